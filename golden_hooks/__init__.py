@@ -1,0 +1,35 @@
+"""Check golden baselines, update markers and Rewind ledgers against git."""
+
+from __future__ import annotations
+
+import os
+
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.findings import Finding, Report
+
+__version__ = "0.1.0"
+__all__ = ["Finding", "GoldenHooksError", "Report", "verify"]
+
+
+def verify(
+    path: str | os.PathLike[str] = ".",
+    *,
+    staged: bool = False,
+    base: str | None = None,
+    head: str | None = None,
+    everything: bool = False,
+) -> Report:
+    """Judge a change in the repository that holds `path`.
+
+    The change is the work tree against HEAD; with `staged`, the index against HEAD; with `base`,
+    `head` against its merge base. `everything` also checks what the change does not reach.
+    Raises GoldenHooksError when the change cannot be judged.
+    """
+    from golden_hooks import engine
+    from golden_hooks.git.change import select_change
+    from golden_hooks.git.repository import Repository
+    from golden_hooks.options import Options
+
+    with Repository.discover(path) as repo:
+        change = select_change(repo, staged=staged, base=base, head=head)
+        return engine.verify(change, Options(everything=everything))

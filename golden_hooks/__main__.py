@@ -1,0 +1,3 @@
+from golden_hooks.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Baselines in golden-lock's format: are they intact, and still reproduced?"""

@@ -1,0 +1,1 @@
+"""Arguments in, a rendered report out: one thin module for each command."""

@@ -1,0 +1,69 @@
+"""The argument parser, and the arguments that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import textwrap
+from typing import NoReturn
+
+from golden_hooks.errors import UsageError
+from golden_hooks.options import Shard, parse_shard
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line, and ends its help with an example."""
+
+    def __init__(self, prog: str, description: str | None, example: str) -> None:
+        super().__init__(
+            prog=prog,
+            description=description,
+            epilog=f"example:\n{textwrap.indent(example, '  ')}",
+            # A fixed width: measuring the terminal would import shutil on every start.
+            formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message, f"see {self.prog} --help")
+
+
+def positive_integer(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def add_jobs(parser: Parser) -> None:
+    parser.add_argument(
+        "--jobs",
+        type=positive_integer,
+        metavar="N",
+        help="how many commands run at once (default: one for each CPU)",
+    )
+
+
+def add_shard(parser: Parser) -> None:
+    parser.add_argument(
+        "--shard",
+        type=parse_shard,
+        default=Shard(),
+        metavar="I/N",
+        help="do only the Ith of N slices of the work",
+    )
+
+
+def add_guard(parser: Parser) -> None:
+    parser.add_argument(
+        "--guard",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="guard these files as well as the configured ones; repeatable",
+    )
+
+
+def add_revisions(parser: Parser) -> None:
+    """The flags that choose a change; `select_change` takes their values."""
+    parser.add_argument("--staged", action="store_true", help="compare the index with HEAD")
+    parser.add_argument("--base", metavar="REF", help="compare a commit with its merge base")
+    parser.add_argument("--head", metavar="REF", help="the commit to judge (default: HEAD)")

@@ -1,0 +1,95 @@
+"""The `golden-hooks` command: pick the subcommand and turn its outcome into an exit code."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from golden_hooks import __version__, system
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import complain, prepare_streams, say
+from golden_hooks.errors import GoldenHooksError, UsageError
+
+# Only the module of the command that runs is imported.
+COMMANDS = {
+    "verify": "judge a change: baselines, update markers and ledgers",
+    "freeze": "store the output of a command, or a file, as a baseline",
+    "check": "compare baselines with today's output, or update them",
+    "list": "list the baselines",
+    "approve": "declare a rewrite, with its reason",
+    "hook": "what the git hooks run",
+}
+_OVERVIEW = """\
+usage: golden-hooks COMMAND [OPTIONS]
+
+Refuse undeclared rewrites of golden files.
+
+commands:
+{commands}
+
+options:
+  --canary   plant faults in a scratch repository and see each one caught
+  --version  print the version
+  --help     show this text; after a command, show that command's options
+
+example:
+  golden-hooks freeze report --cmd 'python report.py'
+  golden-hooks verify
+
+exit codes: 0 fine, 1 a finding of severity error, 2 could not judge"""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return guarded("golden-hooks", lambda: _dispatch(sys.argv[1:] if argv is None else argv))
+
+
+def guarded(program: str, work: Callable[[], int]) -> int:
+    """Run a whole program, so that whatever stops it becomes one line and an exit code."""
+    prepare_streams()
+    system.interrupt_on_termination()
+    try:
+        code = work()
+        sys.stdout.flush()
+        return code
+    except GoldenHooksError as error:
+        complain(f"{program}: error: {error}")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        complain(f"{program}: error: {where}{error.strerror or error}")
+    except KeyboardInterrupt:
+        complain(f"{program}: interrupted")
+        return 130
+    return 2
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if not argv:
+        raise UsageError("no command given", "see golden-hooks --help")
+    name, *rest = argv
+    if name in ("-h", "--help", "help"):
+        rows = "\n".join(f"  {command:9}  {summary}" for command, summary in COMMANDS.items())
+        say(_OVERVIEW.format(commands=rows), lines=True)
+        return 0
+    if name == "--version":
+        say(f"golden-hooks {__version__}")
+        return 0
+    if name not in COMMANDS and name != "--canary":
+        raise _unknown(name)
+    module = importlib.import_module(f"golden_hooks.cli.{name.lstrip('-')}")
+    if hasattr(module, "dispatch"):  # A command with subcommands of its own.
+        return int(module.dispatch(rest))
+    parser = Parser(f"golden-hooks {name}", module.__doc__, module.EXAMPLE)
+    module.configure(parser)
+    return int(module.run(parser.parse_intermixed_args(rest)))
+
+
+def _unknown(name: str) -> UsageError:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, [*COMMANDS, "--canary", "--version"], n=1)
+    fix = f"did you mean '{close[0]}'?" if close else "see golden-hooks --help"
+    return UsageError(f"unknown {'option' if name.startswith('-') else 'command'} '{name}'", fix)

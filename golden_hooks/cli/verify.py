@@ -1,0 +1,67 @@
+"""Judge a change: are baselines intact and reproduced, rewrites declared, ledgers only appended?
+
+Without --staged or --base, the work tree is compared with HEAD.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from golden_hooks import engine
+from golden_hooks.cli import arguments
+from golden_hooks.cli.output import add_format, deliver
+from golden_hooks.findings import Report
+from golden_hooks.git.change import select_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.options import PARTS, Options, parse_parts
+
+EXAMPLE = """\
+golden-hooks verify --staged
+golden-hooks verify --base origin/main --all --format json"""
+
+
+def configure(parser: arguments.Parser) -> None:
+    arguments.add_revisions(parser)
+    add_options(parser)
+
+
+def add_options(parser: arguments.Parser) -> None:
+    parser.add_argument(
+        "--all", action="store_true", help="check every baseline and ledger, reached or not"
+    )
+    parser.add_argument(
+        "--only",
+        type=parse_parts,
+        action="extend",
+        metavar="PARTS",
+        help=f"check only these of {','.join(PARTS)}",
+    )
+    arguments.add_guard(parser)
+    parser.add_argument(
+        "--allow-outside",
+        action="store_true",
+        help="let baselines read source files outside the repository",
+    )
+    arguments.add_jobs(parser)
+    arguments.add_shard(parser)
+    add_format(parser)
+
+
+def chosen_options(args: argparse.Namespace) -> Options:
+    return Options(
+        everything=args.all,
+        only=tuple(args.only or PARTS),
+        guard=tuple(args.guard),
+        jobs=args.jobs,
+        shard=args.shard,
+        allow_outside=args.allow_outside,
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    def judge() -> Report:
+        with Repository.discover() as repo:
+            change = select_change(repo, staged=args.staged, base=args.base, head=args.head)
+            return engine.verify(change, chosen_options(args))
+
+    return deliver(args, judge)

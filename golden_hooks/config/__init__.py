@@ -1,0 +1,61 @@
+"""The optional settings in `.golden/config.toml`."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.config.guard import GuardSettings, read_guard
+from golden_hooks.config.table import Table
+from golden_hooks.errors import ConfigError
+from golden_hooks.files import require_inside
+from golden_hooks.git.snapshot import Snapshot
+
+SIZE_LIMIT = 1024 * 1024
+
+
+class Config(NamedTuple):
+    guard: GuardSettings = GuardSettings()
+    default_branch: str | None = None
+
+
+def parse_config(data: bytes) -> Config:
+    top = Table(_parse_toml(data), "")
+    config = Config(guard=read_guard(top.table("guard")), default_branch=top.text("default_branch"))
+    top.finish()
+    return config
+
+
+def snapshot_config(snapshot: Snapshot) -> Config:
+    entry = snapshot.entry(layout.CONFIG)
+    if entry is None:
+        return Config()
+    if not entry.is_file:
+        raise ConfigError(f"{layout.CONFIG} is not a regular file", "replace the link with a file")
+    return parse_config(snapshot.content(entry))
+
+
+def disk_config(top: str) -> Config:
+    path = os.path.join(top, layout.CONFIG)
+    require_inside(path, top)
+    try:
+        with open(path, "rb") as stream:
+            return parse_config(stream.read(SIZE_LIMIT + 1))
+    except (FileNotFoundError, NotADirectoryError):
+        return Config()
+
+
+def _parse_toml(data: bytes) -> dict[str, object]:
+    import tomli
+
+    if len(data) > SIZE_LIMIT:
+        raise ConfigError(f"{layout.CONFIG} is larger than 1 MiB", "use fewer, wider globs")
+    try:
+        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return tomli.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{layout.CONFIG} is not UTF-8", "save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        fix = "resolve the merge conflict" if b"\n=======" in data else "correct it"
+        raise ConfigError(f"{layout.CONFIG} is not valid TOML: {error}", fix) from error

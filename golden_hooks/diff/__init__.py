@@ -1,0 +1,1 @@
+"""Line diffs: computing them and showing them."""

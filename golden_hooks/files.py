@@ -1,0 +1,43 @@
+"""Write files whole or not at all, and only where they were meant to go."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+from golden_hooks import system
+from golden_hooks.errors import GoldenHooksError
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is in `folder` once links are followed. It need not exist."""
+    real, root = os.path.realpath(path), os.path.realpath(folder)
+    return real == root or real.startswith(os.path.join(root, ""))
+
+
+def require_inside(path: str, folder: str) -> None:
+    if not is_inside(path, folder):
+        raise GoldenHooksError(
+            f"{path} leads outside {folder}", "replace the symbolic link with a real file or folder"
+        )
+
+
+def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
+    """After a crash or a full disk, `path` holds its old bytes or the new ones."""
+    folder, name = os.path.split(os.path.abspath(path))
+    scratch = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        with open(scratch, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(scratch, path)
+        system.sync_folder(folder)
+    except OSError as error:
+        raise GoldenHooksError(
+            f"cannot write {path}: {error.strerror}", "check the path, its permissions and the disk"
+        ) from error
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(scratch)

@@ -1,0 +1,106 @@
+"""A change: two snapshots and what differs between them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Literal
+
+from golden_hooks.errors import MissingHistoryError, UsageError
+from golden_hooks.git import history
+from golden_hooks.git.rawdiff import PathChanges, index_changes, tree_changes
+from golden_hooks.git.repository import UNSHALLOW, Repository
+from golden_hooks.git.snapshot import Snapshot
+
+Kind = Literal["work tree", "staged", "range"]
+_EMPTY_BLOBS = (
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
+
+
+class Change:
+    def __init__(
+        self,
+        kind: Kind,
+        before: str | None,
+        after: Snapshot,
+        paths: PathChanges,
+        *,
+        other_parents: tuple[str, ...] = (),
+        base_ref: str | None = None,
+    ) -> None:
+        self.kind = kind
+        self.repo = after.repo
+        self.before = after.altered(before, {path: entry.old for path, entry in paths.items()})
+        self.after = after
+        self.paths = paths
+        self.other_parents = other_parents
+        """What is being merged in, while a merge is being committed."""
+        self.base_ref = base_ref
+        """The base as the user would type it, for the commands that we suggest."""
+
+    @cached_property
+    def commits(self) -> list[history.Commit]:
+        """The commits of a range, oldest first; none while the change is not yet committed."""
+        if self.after.commit is None:
+            return []
+        span = [self.after.commit, *([f"^{self.before.commit}"] if self.before.commit else [])]
+        if history.crosses_shallow_edge(self.repo, *span):
+            raise MissingHistoryError("this shallow clone lacks commits of the range", UNSHALLOW)
+        return history.log(self.repo, "--topo-order", "--reverse", *span, "--")
+
+    def against(self, commit: str | None) -> Change:
+        """The same result, seen as a change from another commit."""
+        if self.after.commit is None:
+            return index_change(self.repo, commit, self.kind)
+        return commit_change(self.repo, commit, self.after.commit, self.base_ref)
+
+
+def select_change(
+    repo: Repository, *, staged: bool = False, base: str | None = None, head: str | None = None
+) -> Change:
+    if staged and base is not None:
+        raise UsageError("--staged and --base exclude each other", "choose one")
+    if head is not None and base is None:
+        raise UsageError("--head needs --base", "add --base with the branch to compare against")
+    if base is not None:
+        return range_change(repo, base, "HEAD" if head is None else head)
+    return staged_change(repo) if staged else work_tree_change(repo)
+
+
+def staged_change(repo: Repository) -> Change:
+    return index_change(repo, repo.head, "staged", history.merge_heads(repo))
+
+
+def work_tree_change(repo: Repository) -> Change:
+    """What `git add --all` would stage."""
+    from golden_hooks.git.scratch import work_tree_index
+
+    return index_change(work_tree_index(repo), repo.head, "work tree", history.merge_heads(repo))
+
+
+def range_change(repo: Repository, base: str, head: str = "HEAD") -> Change:
+    """What `git diff BASE...HEAD` shows."""
+    return commit_change(repo, history.merge_base(repo, base, head), repo.commit(head), base)
+
+
+def commit_change(
+    repo: Repository, before: str | None, after: str, base_ref: str | None = None
+) -> Change:
+    """From one commit id to another, related or not; from nothing if `before` is None."""
+    paths = {} if before == after else tree_changes(repo, before, after)
+    snapshot = Snapshot.of_commit(repo, after)
+    return Change("range", before, snapshot, paths, base_ref=base_ref or before)
+
+
+def index_change(
+    repo: Repository, before: str | None, kind: Kind, other_parents: tuple[str, ...] = ()
+) -> Change:
+    after = Snapshot.of_index(repo)
+    paths = index_changes(repo, before)
+    if any(new and new.oid in _EMPTY_BLOBS for _, new in paths.values()):
+        # `git add --intent-to-add` lists an empty file that the commit will not hold.
+        listed, paths = paths, index_changes(repo, before, "--ita-invisible-in-index")
+        intended = (path for path, entry in listed.items() if paths.get(path) != entry)
+        after = after.altered(None, dict.fromkeys(intended))
+    return Change(kind, before, after, paths, other_parents=other_parents)

@@ -1,0 +1,98 @@
+"""Commits, and how they relate."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from golden_hooks.errors import GitError, MissingHistoryError
+from golden_hooks.git.repository import UNSHALLOW, Repository
+
+
+class Commit(NamedTuple):
+    oid: str
+    parents: tuple[str, ...]
+    author: str
+    date: str
+    message: str
+
+    @property
+    def parent(self) -> str | None:
+        return self.parents[0] if self.parents else None
+
+
+def log(repo: Repository, *args: str) -> list[Commit]:
+    """The commits that `git rev-list` selects with these arguments."""
+    layout = "--format=%x00%H%x00%P%x00%an <%ae>%x00%aI%x00%B%x00"
+    output = repo.run("--literal-pathspecs", "rev-list", "--encoding=UTF-8", layout, *args)
+    fields = output.decode("utf-8", "replace").split("\0")
+    return [
+        Commit(fields[at], tuple(fields[at + 1].split()), *fields[at + 2 : at + 5])
+        for at in range(1, len(fields), 6)
+    ]
+
+
+def recorded_parents(repo: Repository, commit: str) -> tuple[str, ...]:
+    """A commit's parents, even at the edge of a shallow clone, where git reports none."""
+    header = repo.objects.read(commit).partition(b"\n\n")[0]
+    return tuple(line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent "))
+
+
+def find_merge_base(repo: Repository, one: str, other: str) -> str | None:
+    found = repo.attempt("merge-base", one, other)
+    return None if found.returncode else found.stdout.decode().strip()
+
+
+def merge_base(repo: Repository, base_ref: str, head_ref: str) -> str:
+    head, base = repo.commit(head_ref), repo.commit(base_ref)
+    found = find_merge_base(repo, base, head)
+    # Across a shallow edge git may settle for an older ancestor than the real merge base.
+    if found and (found in (base, head) or not crosses_shallow_edge(repo, f"{base}...{head}")):
+        return found
+    if repo.is_shallow:
+        raise MissingHistoryError(
+            f"this shallow clone lacks the merge base of {base_ref} and {head_ref}", UNSHALLOW
+        )
+    raise GitError(f"{base_ref} and {head_ref} share no history", "choose another base")
+
+
+def crosses_shallow_edge(repo: Repository, *revisions: str) -> bool:
+    """Whether a range holds a commit whose parents were never fetched."""
+    if not repo.is_shallow:
+        return False
+    roots = repo.text("rev-list", "--max-parents=0", *revisions, "--").split()
+    return any(recorded_parents(repo, root) for root in roots)
+
+
+def merge_heads(repo: Repository) -> tuple[str, ...]:
+    """The other parents of the merge that is being committed."""
+    try:
+        with open(os.path.join(repo.git_dir, "MERGE_HEAD"), encoding="ascii") as stream:
+            return tuple(stream.read().split())
+    except FileNotFoundError:
+        return ()
+
+
+def default_branch(repo: Repository, configured: str | None) -> str | None:
+    """A ref for the branch that work is merged into, if there is one."""
+    if configured:
+        names = [configured]
+    else:
+        remote_head = repo.attempt("symbolic-ref", "-q", "refs/remotes/origin/HEAD").stdout
+        names = [os.fsdecode(remote_head).strip().removeprefix("refs/remotes/origin/")]
+        names = [*filter(None, names), "main", "master"]
+    for name in names:
+        # The remote's copy first: a local one may be stale, or hold commits not yet merged.
+        for ref in (f"origin/{name}", name):
+            if repo.find_commit(ref):
+                return ref
+    return None
+
+
+def require_default_branch(repo: Repository, configured: str | None) -> str:
+    if ref := default_branch(repo, configured):
+        return ref
+    raise GitError(
+        f"the default branch '{configured}' does not exist" if configured else "no default branch",
+        "set default_branch in .golden/config.toml, or run: git remote set-head origin --auto",
+    )

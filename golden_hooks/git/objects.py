@@ -1,0 +1,108 @@
+"""Read git objects through one long-lived `git cat-file`, never a process per file."""
+
+from __future__ import annotations
+
+import contextlib
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from typing import IO, TYPE_CHECKING, cast
+
+from golden_hooks.errors import MissingHistoryError
+
+if TYPE_CHECKING:
+    from golden_hooks.git.repository import Repository
+
+# Requests in flight must fit the smallest pipe (4 KiB), or both ends would wait for each other.
+_BATCH = 60
+
+
+class ObjectStore:
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._lock = threading.Lock()
+        self._reader: subprocess.Popen[bytes] | None = None
+
+    def read(self, oid: str) -> bytes:
+        return next(self.read_many([oid]))
+
+    def read_many(self, oids: Sequence[str]) -> Iterator[bytes]:
+        for start in range(0, len(oids), _BATCH):
+            batch = oids[start : start + _BATCH]
+            for oid, data in zip(batch, self._request(batch), strict=True):
+                if data is None:
+                    raise _missing(oid)
+                yield data
+
+    def find(self, oid: str) -> bytes | None:
+        """An object that may never have reached this clone."""
+        return self._request([oid])[0]
+
+    def sizes(self, oids: Sequence[str]) -> list[int | None]:
+        """The size of each object without reading it; None for one that is absent."""
+        request = "".join(f"{oid}\n" for oid in oids).encode()
+        answer = self._repo.run("cat-file", "--batch-check=%(objectsize)", stdin=request)
+        return [int(line) if line.isdigit() else None for line in answer.splitlines()]
+
+    @contextlib.contextmanager
+    def open(self, oid: str) -> Iterator[IO[bytes]]:
+        """Stream a blob that is too large to hold."""
+        with self._start("blob", oid) as child:
+            stream = cast(IO[bytes], child.stdout)
+            try:
+                yield stream
+                # A stream cut short by a failing git must not pass for a short file.
+                if not stream.read(1) and child.wait():
+                    raise _missing(oid)
+            finally:
+                child.kill()
+
+    def close(self) -> None:
+        reader, self._reader = self._reader, None
+        if reader is not None:
+            with contextlib.suppress(OSError), reader:
+                reader.kill()
+
+    def _start(self, *args: str) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            ("git", "cat-file", *args),
+            cwd=self._repo.top,
+            env=self._repo.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            bufsize=1 << 16,
+        )
+
+    def _request(self, oids: Sequence[str]) -> list[bytes | None]:
+        with self._lock:
+            self._reader = self._reader or self._start("--batch")
+            requests = cast(IO[bytes], self._reader.stdin)
+            answers = cast(IO[bytes], self._reader.stdout)
+            found: list[bytes | None] = []
+            with contextlib.suppress(BrokenPipeError, EOFError):
+                requests.write("".join(f"{oid}\n" for oid in oids).encode())
+                requests.flush()
+                while len(found) < len(oids):
+                    found.append(_read_answer(answers))
+                return found
+            self.close()  # Git dies when a partial clone cannot fetch an object.
+            return found + [None] * (len(oids) - len(found))
+
+
+def _read_answer(answers: IO[bytes]) -> bytes | None:
+    header = answers.readline().split()
+    if not header:
+        raise EOFError
+    if not header[-1].isdigit():
+        return None
+    data = answers.read(int(header[-1]))
+    if not answers.read(1):
+        raise EOFError
+    return data
+
+
+def _missing(oid: str) -> MissingHistoryError:
+    return MissingHistoryError(
+        f"git cannot read object {oid}", "if this is a partial clone, run: git fetch --refetch"
+    )

@@ -1,0 +1,165 @@
+"""Find a repository and run git in it.
+
+The git command does the reading, because libgit2 misreads or cannot open many real repositories
+(reftable, SHA-256, split and sparse indexes, partial clones) and is slow to import.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import subprocess
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Self
+
+from golden_hooks.errors import GitError, MissingHistoryError, NoRepositoryError
+from golden_hooks.git.objects import ObjectStore
+
+UNSHALLOW = "run: git fetch --unshallow"
+# These would change what our own pathspecs and diffs mean.
+_IGNORED_VARIABLES = ("_PATHSPECS", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF")
+
+
+class Repository:
+    """A work tree and its git directory. Close it to stop helpers and remove scratch folders."""
+
+    def __init__(
+        self, top: str, git_dir: str, object_format: str, head: str | None, env: Mapping[str, str]
+    ) -> None:
+        self.top = top
+        self.git_dir = git_dir
+        self.object_format = object_format
+        self.head = head
+        """The commit that HEAD named when the repository was opened; None if it is unborn."""
+        self.env = env
+        self.cleanup = contextlib.ExitStack()
+
+    @classmethod
+    def discover(cls, path: str | os.PathLike[str] = ".") -> Self:
+        folder = os.path.abspath(path)
+        if not os.path.isdir(folder):
+            raise NoRepositoryError(f"{folder} is not a folder", "name a folder of the repository")
+        env = {k: v for k, v in os.environ.items() if not k.endswith(_IGNORED_VARIABLES)}
+        env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LANGUAGE": "C"}
+        here = os.path.samefile(folder, ".")
+        if here and "GIT_WORK_TREE" in env:
+            env |= {k: os.path.abspath(env[k]) for k in ("GIT_DIR", "GIT_WORK_TREE") if k in env}
+        else:
+            # Hooks of a linked worktree get GIT_DIR alone, which makes any subfolder the top.
+            env.pop("GIT_DIR", None)
+            env.pop("GIT_WORK_TREE", None)
+        query = ("--show-toplevel", "--absolute-git-dir", "--show-object-format")
+        result = _run(("rev-parse", *query, "--quiet", "--verify", "HEAD^{commit}"), folder, env)
+        lines = os.fsdecode(result.stdout).split("\n")[:-1]
+        if len(lines) < len(query):
+            raise _not_a_repository(folder, result.stderr)
+        top, git_dir = os.path.normpath(lines[0]), os.path.normpath(lines[1])
+        index = os.path.join(top, env.get("GIT_INDEX_FILE", ""))
+        if not here and os.path.realpath(os.path.dirname(index)) != git_dir:
+            env.pop("GIT_INDEX_FILE", None)  # It belongs to the repository whose hook called us.
+        return cls(top, git_dir, lines[2], lines[3] if len(lines) > 3 else None, env)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cleanup.close()
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """Run git at the top of the work tree; the caller judges the exit code."""
+        return _run(args, self.top, self.env, stdin)
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        result = self.attempt(*args, stdin=stdin)
+        if result.returncode:
+            command = next(arg for arg in args if arg[0] != "-" and "=" not in arg)
+            raise GitError(f"git {command} failed: {_complaint(result.stderr)}")
+        return result.stdout
+
+    def text(self, *args: str) -> str:
+        return os.fsdecode(self.run(*args)).removesuffix("\n")
+
+    def paths(self, *args: str) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.run(*args)).split("\0")[:-1]
+
+    @cached_property
+    def objects(self) -> ObjectStore:
+        return self.cleanup.enter_context(contextlib.closing(ObjectStore(self)))
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def find_commit(self, ref: str) -> str | None:
+        found = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        return None if found.returncode else found.stdout.decode().strip()
+
+    def commit(self, ref: str) -> str:
+        """The id of the commit that `ref` names."""
+        if found := self.find_commit(ref):
+            return found
+        if self.head is None and ref == "HEAD":
+            raise GitError("HEAD has no commit yet", "commit first, or use --staged")
+        if self.is_shallow:
+            raise MissingHistoryError(
+                f"'{ref}' is not a commit of this shallow clone",
+                f"check the name, or {UNSHALLOW} origin '+refs/heads/*:refs/remotes/origin/*'",
+            )
+        raise GitError(f"'{ref}' is not a commit here", "check the name, or run: git fetch")
+
+    def git_path(self, name: str) -> str:
+        """Where git keeps `index`, `hooks`, `objects` and the like for this work tree."""
+        return os.path.join(self.top, self.text("rev-parse", "--git-path", name))
+
+    def settings(self, key: str) -> list[str]:
+        """Every value of a git config key."""
+        return os.fsdecode(self.attempt("config", "-z", "--get-all", key).stdout).split("\0")[:-1]
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.top, path))
+
+    def relative(self, path: str) -> str:
+        """A path on disk as git spells it: empty for the top, starting with `..` if outside."""
+        folder, name = os.path.split(os.path.abspath(path))
+        resolved = os.path.join(os.path.realpath(folder), name)
+        if os.path.realpath(resolved) == self.top:
+            return ""
+        return os.path.relpath(resolved, self.top).replace(os.sep, "/")
+
+    def scratch_folder(self) -> str:
+        """A temporary folder that lasts until the repository is closed."""
+        import tempfile
+
+        folder = tempfile.TemporaryDirectory(prefix="golden-hooks-", ignore_cleanup_errors=True)
+        return os.path.realpath(self.cleanup.enter_context(folder))
+
+    def with_variables(self, **variables: str) -> Repository:
+        """The same repository seen through other variables; it is closed with this one."""
+        env = {**self.env, **variables}
+        view = Repository(self.top, self.git_dir, self.object_format, self.head, env)
+        return self.cleanup.enter_context(view)
+
+
+def _run(
+    args: tuple[str, ...], cwd: str, env: Mapping[str, str], stdin: bytes = b""
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            ("git", *args), cwd=cwd, env=env, input=stdin, capture_output=True, check=False
+        )
+    except FileNotFoundError as error:
+        raise GitError("git was not found on PATH", "install git 2.30 or newer") from error
+
+
+def _complaint(stderr: bytes) -> str:
+    return " ".join(os.fsdecode(stderr).removeprefix("fatal: ").split())
+
+
+def _not_a_repository(folder: str, stderr: bytes) -> GitError:
+    if b"not a git repository" in stderr or b"work tree" in stderr:
+        return NoRepositoryError(
+            f"{folder} is not inside a git repository", "change to one, or run: git init"
+        )
+    return GitError(f"git cannot open the repository: {_complaint(stderr)}")

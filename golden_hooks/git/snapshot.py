@@ -1,0 +1,135 @@
+"""The files of a commit or an index, as git records them."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from golden_hooks import globs
+
+if TYPE_CHECKING:
+    from golden_hooks.git.repository import Repository
+
+SYMLINK = "120000"
+SUBMODULE = "160000"
+
+
+class Entry(NamedTuple):
+    mode: str
+    oid: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+class Listing:
+    """Git's sorted list of files, parsed only where it is looked at: it can be very long."""
+
+    def __init__(self, load: Callable[[], bytes], oid_field: int) -> None:
+        self._load = load
+        self._oid_field = oid_field
+
+    @cached_property
+    def _records(self) -> list[bytes]:
+        return self._load().split(b"\0")[:-1]
+
+    def starting_with(self, prefix: str) -> Iterator[tuple[str, Entry]]:
+        records, wanted = self._records, os.fsencode(prefix)
+        for position in range(bisect_left(records, wanted, key=_path_of), len(records)):
+            if not _path_of(records[position]).startswith(wanted):
+                return
+            yield self._parse(records[position])
+
+    def containing(self, fragment: str) -> Iterator[tuple[str, Entry]]:
+        wanted = os.fsencode(fragment)
+        found = [record for record in self._records if wanted in record]
+        return (self._parse(record) for record in found if wanted in _path_of(record))
+
+    def _parse(self, record: bytes) -> tuple[str, Entry]:
+        head, _, path = os.fsdecode(record).partition("\t")
+        fields = head.split(" ")
+        return path, Entry(fields[0], fields[self._oid_field])
+
+
+def _path_of(record: bytes) -> bytes:
+    return record.partition(b"\t")[2]
+
+
+class Snapshot:
+    """One side of a change. `commit` is None for an index, and before the first commit."""
+
+    def __init__(
+        self,
+        repo: Repository,
+        commit: str | None,
+        listing: Listing,
+        overrides: Mapping[str, Entry | None] | None = None,
+    ) -> None:
+        self.repo = repo
+        self.commit = commit
+        self._listing = listing
+        self._overrides = overrides or {}
+
+    @classmethod
+    def of_commit(cls, repo: Repository, commit: str) -> Snapshot:
+        return cls(repo, commit, Listing(lambda: repo.run("ls-tree", "-r", "-z", commit), 2))
+
+    @classmethod
+    def of_index(cls, repo: Repository) -> Snapshot:
+        return cls(repo, None, Listing(lambda: repo.run("ls-files", "--stage", "-z"), 1))
+
+    def altered(self, commit: str | None, entries: Mapping[str, Entry | None]) -> Snapshot:
+        """Another snapshot, given as its difference from this one, so that it needs no listing."""
+        return Snapshot(self.repo, commit, self._listing, {**self._overrides, **entries})
+
+    def entry(self, path: str) -> Entry | None:
+        if path in self._overrides:
+            return self._overrides[path]
+        found, entry = next(self._listing.starting_with(path), (None, None))
+        return entry if found == path else None
+
+    def starting_with(self, prefix: str = "") -> Iterator[tuple[str, Entry]]:
+        listed = self._listing.starting_with(prefix)
+        return self._with_overrides(listed, lambda path: path.startswith(prefix))
+
+    def containing(self, fragment: str) -> Iterator[tuple[str, Entry]]:
+        listed = self._listing.containing(fragment)
+        return self._with_overrides(listed, lambda path: fragment in path)
+
+    def candidates(self, pattern: str) -> Iterator[str]:
+        """The paths that a glob might match; cheaper than `matching`."""
+        if prefix := globs.literal_prefix(pattern):
+            found = self.starting_with(prefix)
+        else:
+            found = self.containing(max(globs.literal_fragments(pattern), key=len, default=""))
+        glob = globs.Globs([pattern])
+        return (path for path, _ in found if glob.might_match(path))
+
+    def matching(self, pattern: str) -> Iterator[str]:
+        return filter(globs.Globs([pattern]).matches, self.candidates(pattern))
+
+    def read(self, path: str) -> bytes | None:
+        entry = self.entry(path)
+        return None if entry is None else self.content(entry)
+
+    def content(self, entry: Entry) -> bytes:
+        """A file's bytes, a link's target, or the commit that a submodule is at."""
+        if entry.mode == SUBMODULE:
+            return f"Subproject commit {entry.oid}\n".encode()
+        return self.repo.objects.read(entry.oid)
+
+    def checked_out(self, path: str, entry: Entry) -> bytes:
+        """A file as a checkout would write it: line ends converted, LFS content fetched."""
+        return self.repo.run("cat-file", "--filters", f"--path={path}", entry.oid)
+
+    def _with_overrides(
+        self, listed: Iterable[tuple[str, Entry]], wanted: Callable[[str], bool]
+    ) -> Iterator[tuple[str, Entry]]:
+        yield from (item for item in listed if item[0] not in self._overrides)
+        for path, entry in self._overrides.items():
+            if entry is not None and wanted(path):
+                yield path, entry

@@ -1,0 +1,106 @@
+"""A folder in which commands see exactly the files that are being judged."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from golden_hooks import system
+from golden_hooks.errors import GitError
+from golden_hooks.files import is_inside
+from golden_hooks.git.change import Change
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.scratch import PRIVATE_INDEX, empty_index
+from golden_hooks.git.snapshot import SUBMODULE, Snapshot
+
+# Python trusts bytecode by its source's size and mtime, which two versions of a file can share.
+_NEVER_LINKED = ("__pycache__/", ".pyc")
+
+
+class Workspace(NamedTuple):
+    root: str
+    is_export: bool
+
+    @property
+    def note(self) -> str:
+        if self.is_export:
+            return "commands ran in a temporary export: the work tree differs from what is judged"
+        return "commands ran in the work tree"
+
+
+def workspace_for(change: Change) -> Workspace:
+    """The work tree if it equals the result of the change, else an export of that result."""
+    if _work_tree_matches(change):
+        return Workspace(change.repo.top, is_export=False)
+    root = os.path.join(change.repo.scratch_folder(), os.path.basename(change.repo.top))
+    export(change.after, root)
+    link_ignored(change.repo, root)
+    return Workspace(root, is_export=True)
+
+
+def export(snapshot: Snapshot, root: str) -> None:
+    """Check a commit or an index out into `root`, with those submodules that are at hand."""
+    repo = snapshot.repo
+    if snapshot.commit is not None:
+        repo = empty_index(repo)
+        repo.run(*PRIVATE_INDEX, "-c", "index.sparse=false", "read-tree", snapshot.commit)
+    os.makedirs(root, exist_ok=True)
+    checkout = ("checkout-index", "--all", f"--prefix={root}/")
+    # Git before 2.36 has no such flag, and needs none.
+    if repo.attempt(*checkout, "--ignore-skip-worktree-bits").returncode:
+        repo.run(*checkout, "--force")
+    if snapshot.entry(".gitmodules"):
+        _export_submodules(snapshot, root)
+
+
+def _export_submodules(snapshot: Snapshot, root: str) -> None:
+    for path, entry in snapshot.starting_with():
+        folder = snapshot.repo.absolute(path)
+        if entry.mode == SUBMODULE and os.path.exists(os.path.join(folder, ".git")):
+            with Repository.discover(folder) as submodule:
+                if not submodule.find_commit(entry.oid):
+                    raise GitError(
+                        f"submodule {path} lacks commit {entry.oid[:12]}",
+                        "run: git submodule foreach git fetch",
+                    )
+                export(Snapshot.of_commit(submodule, entry.oid), os.path.join(root, path))
+                link_ignored(submodule, os.path.join(root, path))
+
+
+def link_ignored(repo: Repository, root: str) -> None:
+    """Give an export the work tree's ignored paths, such as `node_modules` and `.venv`."""
+    flags = ("--others", "--ignored", "--exclude-standard", "--directory")
+    for listed in repo.paths("ls-files", "-z", *flags):
+        path = os.path.join(root, listed.rstrip("/"))
+        folder = os.path.dirname(path)
+        if listed.endswith(_NEVER_LINKED) or os.path.lexists(path) or not is_inside(folder, root):
+            continue
+        try:
+            os.makedirs(folder, exist_ok=True)
+        except (FileExistsError, NotADirectoryError):
+            continue  # The export has a file where the work tree has this folder.
+        system.link(repo.absolute(listed), path)
+
+
+def untracked_paths(repo: Repository) -> list[str]:
+    return repo.paths("ls-files", "-z", "--others", "--exclude-standard")
+
+
+def is_ignored(repo: Repository, path: str) -> bool:
+    return repo.attempt("check-ignore", "--quiet", "--", f"./{path}").returncode == 0
+
+
+def _work_tree_matches(change: Change) -> bool:
+    repo, commit = change.repo, change.after.commit
+    if commit not in (None, repo.head):
+        return False
+    # `git status`, because `git diff` refreshes the index on disk.
+    flags = ("--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules=untracked")
+    if any(commit or line[1] != " " for line in repo.paths("status", *flags)):
+        return False
+    # Git does not look at files marked assume-unchanged or skip-worktree.
+    if any(line[0] != "H" for line in repo.paths("ls-files", "-z", "-v")):
+        return False
+    # After `git rm --cached`, a command must not pass thanks to the copy left on disk.
+    left = (path for path, entry in change.paths.items() if entry.new is None)
+    return not any(os.path.isfile(repo.absolute(path)) for path in left)

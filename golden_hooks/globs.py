@@ -1,0 +1,70 @@
+"""Globs as in .gitignore."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from golden_hooks.errors import UsageError
+
+if TYPE_CHECKING:
+    from pathspec import PathSpec
+    from pathspec.pattern import Pattern
+
+
+class Globs:
+    """A list of patterns, of which the last to match decides; `!` negates one."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self.patterns = tuple(patterns)
+        self._fragments = [literal_fragments(p) for p in self.patterns if not p.startswith("!")]
+
+    def matches(self, path: str) -> bool:
+        return self.might_match(path) and self._spec.match_file(path, separators=())
+
+    def might_match(self, path: str) -> bool:
+        """A necessary condition, which spares an idle hook the import of pathspec."""
+        return any(all(part in path for part in parts) for parts in self._fragments)
+
+    def validate(self) -> None:
+        """Raise UsageError now if a pattern is malformed."""
+        self._spec  # noqa: B018
+
+    @cached_property
+    def _spec(self) -> PathSpec[Pattern]:
+        from pathspec import PathSpec
+
+        try:
+            return PathSpec.from_lines("gitignore", self.patterns, backend="simple")
+        except (ValueError, re.error) as error:
+            raise UsageError(
+                f"bad glob among {', '.join(self.patterns)}: {error}", "write it as in .gitignore"
+            ) from error
+
+
+def literal_fragments(pattern: str) -> list[str]:
+    """Pieces of text that every matching path contains."""
+    plain = re.split(r"[\[\\]", pattern.rstrip(), maxsplit=1)[0]
+    return [part for piece in re.split(r"[*?]+", plain) if (part := piece.strip("/"))]
+
+
+def literal_prefix(pattern: str) -> str:
+    """Text that every matching path starts with."""
+    pattern = pattern.rstrip().rstrip("/")
+    if "/" not in pattern:
+        return ""
+    return re.split(r"[*?\[\\]", pattern.lstrip("/"), maxsplit=1)[0]
+
+
+def rooted(pattern: str, folder: str = "") -> str:
+    """A pattern that was written for `folder`, as one for the top of the repository."""
+    sign, body = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+    anchored = "/" in body.rstrip("/")
+    if not folder and not body.startswith(("./", "../")):
+        return pattern
+    escaped = re.sub(r"[*?\[\]\\]", r"\\\g<0>", folder)
+    path = posixpath.normpath(posixpath.join(escaped, "" if anchored else "**", body.lstrip("/")))
+    return f"{sign}/{'**' if path == '.' else path}{'/' if body.endswith('/') else ''}"

@@ -1,0 +1,1 @@
+"""Update markers: was each rewrite of a guarded file declared?"""

@@ -1,0 +1,1 @@
+"""Work that writes: freezing, updating, approving and setting up."""

@@ -1,0 +1,185 @@
+"""Run a user's command: bounded in time and output, and never left behind."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import IO, NamedTuple, TypeVar, cast
+
+from golden_hooks import system
+from golden_hooks.environment import user_environment
+
+OUTPUT_LIMIT = 256 * 1024 * 1024
+DEFAULT_TIMEOUT = 600.0
+CANNOT_START = (126, 127)
+"""The shell's exit codes for a program that is not executable, or not found."""
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Outcome(NamedTuple):
+    stdout: bytes
+    stderr: bytes
+    exit_code: int
+    """Negative when a signal ended the command: minus the signal's number."""
+    timed_out: bool = False
+    overflowed: bool = False
+    """A stream passed OUTPUT_LIMIT, so the command was ended."""
+
+
+class _Pool:
+    """The children of one `parallel` call, so that an interrupt can end them all."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._pids: set[int] = set()
+        self._cancelled = False
+
+    @contextlib.contextmanager
+    def holding(self, pid: int) -> Iterator[None]:
+        with self._lock:
+            if self._cancelled:
+                raise KeyboardInterrupt
+            self._pids.add(pid)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._pids.discard(pid)
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cancelled = True
+            for pid in self._pids:
+                system.kill_group(pid)
+
+
+_worker = threading.local()
+
+
+@contextlib.contextmanager
+def started(
+    command: str | Sequence[str],
+    cwd: str,
+    *,
+    env: Mapping[str, str] | None = None,
+    stdin: int | IO[bytes] = subprocess.DEVNULL,
+    stdout: int | IO[bytes] = subprocess.PIPE,
+    stderr: int | IO[bytes] = subprocess.PIPE,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Start a command in a process group of its own; a string goes to the shell.
+
+    The group is killed on leaving, unless the command has been waited for and nothing was raised.
+    """
+    child = subprocess.Popen(
+        command,
+        shell=isinstance(command, str),
+        cwd=cwd,
+        env=user_environment() if env is None else env,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        bufsize=0,
+        **system.OWN_GROUP,
+    )
+    finished = False
+    try:
+        with getattr(_worker, "pool", _Pool()).holding(child.pid):
+            yield child
+        finished = child.returncode is not None
+    finally:
+        if not finished:
+            system.kill_group(child.pid)
+            child.wait()
+
+
+def run(
+    command: str | Sequence[str],
+    cwd: str,
+    *,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Outcome:
+    """Run a command to its end. Raises OSError if not even the shell could be started."""
+    deadline = time.monotonic() + timeout
+    source = subprocess.PIPE if stdin else subprocess.DEVNULL
+    with started(command, cwd, env=env, stdin=source) as child:
+        # Threads, because Windows cannot select on pipes.
+        out, err = _Reader(child.stdout, child.pid), _Reader(child.stderr, child.pid)
+        if stdin:
+            threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
+        timed_out = not _ends_by(deadline, child, (out, err))
+        if timed_out:
+            system.kill_group(child.pid)
+            child.wait()
+            _ends_by(time.monotonic() + 1, child, (out, err))
+    overflowed = out.overflowed or err.overflowed
+    return Outcome(out.data(), err.data(), child.returncode, timed_out, overflowed)
+
+
+class _Reader(threading.Thread):
+    def __init__(self, pipe: IO[bytes] | None, pid: int) -> None:
+        super().__init__(daemon=True)
+        self._pipe = cast(IO[bytes], pipe)
+        self._pid = pid
+        self._buffer = io.BytesIO()
+        self.overflowed = False
+        self.start()
+
+    def run(self) -> None:
+        with self._pipe:
+            while chunk := self._pipe.read(1 << 16):
+                if self._buffer.tell() + len(chunk) > OUTPUT_LIMIT:
+                    self.overflowed = True
+                    system.kill_group(self._pid)
+                    return
+                self._buffer.write(chunk)
+
+    def data(self) -> bytes:
+        return self._buffer.getvalue()
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    # A command may well finish without reading its input.
+    with contextlib.suppress(OSError), pipe:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[pipe.write(rest) :]
+
+
+def _ends_by(deadline: float, child: subprocess.Popen[bytes], readers: Sequence[_Reader]) -> bool:
+    def remaining() -> float:
+        return min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)
+
+    for reader in readers:
+        reader.join(remaining())
+        if reader.is_alive():
+            return False
+    try:
+        child.wait(remaining())
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
+) -> Iterator[Result]:
+    """`work` on each item, in threads; results in order. Leaving early ends every child."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = _Pool()
+    threads = ThreadPoolExecutor(
+        jobs or system.cpu_count(), initializer=setattr, initargs=(_worker, "pool", pool)
+    )
+    try:
+        yield from threads.map(work, items)
+    finally:
+        pool.cancel()
+        threads.shutdown(cancel_futures=True)

@@ -1,0 +1,95 @@
+"""Every call that differs between POSIX and Windows."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from typing import Any
+
+if sys.platform == "win32":
+    SCRIPTS_FOLDER = "Scripts"
+    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+    def kill_group(pid: int) -> None:
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
+
+    def signal_group(pid: int, number: int) -> None:
+        # The only signal that Windows delivers to a group.
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.CTRL_BREAK_EVENT)
+
+    def process_exists(pid: int) -> bool:
+        query = ["tasklist", "/NH", "/FO", "CSV", "/FI", f"PID eq {pid}"]
+        return f'"{pid}"'.encode() in subprocess.run(query, capture_output=True, check=False).stdout
+
+    def link(target: str, path: str) -> None:
+        # Symbolic links need a privilege; junctions and hard links do not.
+        if os.path.isdir(target):
+            import _winapi
+
+            _winapi.CreateJunction(target, path)
+        else:
+            import shutil
+
+            shutil.copy2(target, path)
+
+    def sync_folder(path: str) -> None:
+        """Windows cannot open a folder to flush it; NTFS journals renames itself."""
+
+    def quote_argument(word: str) -> str:
+        """`word` as one argument on a cmd.exe command line."""
+        quoted = subprocess.list2cmdline([word])
+        return "".join(f"^{c}" if c in '()%!^"<>&|' else c for c in quoted)
+
+else:
+    SCRIPTS_FOLDER = "bin"
+    OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+
+    def kill_group(pid: int) -> None:
+        signal_group(pid, signal.SIGKILL)
+
+    def signal_group(pid: int, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, number)
+
+    def process_exists(pid: int) -> bool:
+        try:
+            os.kill(pid, 0)
+        except (ProcessLookupError, OverflowError):
+            return False
+        except PermissionError:
+            pass
+        return True
+
+    def link(target: str, path: str) -> None:
+        os.symlink(target, path)
+
+    def sync_folder(path: str) -> None:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            with contextlib.suppress(OSError):  # Some network file systems cannot.
+                os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+    def quote_argument(word: str) -> str:
+        """`word` as one argument on a /bin/sh command line."""
+        import shlex
+
+        return shlex.quote(word)
+
+
+def interrupt_on_termination() -> None:
+    """Treat being told to stop like Ctrl-C, so that children and scratch folders are cleaned up."""
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number is not None and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+
+
+def cpu_count() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1

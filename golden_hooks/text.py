@@ -1,0 +1,52 @@
+"""Make text from a repository safe to show and to paste."""
+
+from __future__ import annotations
+
+import os
+import re
+
+# Controls, line separators, invisible and direction-changing marks, and undecodable bytes.
+_UNSAFE = (
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
+    "\ufeff\ufffe\uffff\ud800-\udfff]"
+)
+_SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r"}
+
+
+def decode(data: bytes) -> str:
+    """Bytes as text, with nothing lost: `visible` later draws the bad ones."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def visible(text: str) -> str:
+    """One line in which nothing can act on a terminal or hide from the reader."""
+    return text if text.isprintable() else re.sub(_UNSAFE, _escape, text)
+
+
+def visible_lines(text: str) -> str:
+    """As `visible`, but line breaks stay."""
+    return "\n".join(map(visible, text.split("\n")))
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if 0xDC80 <= code <= 0xDCFF:
+        return f"\\x{code - 0xDC00:02x}"
+    return _SHORT_ESCAPES.get(match[0]) or (f"\\x{code:02x}" if code < 0x80 else f"\\u{code:04x}")
+
+
+def shell_word(word: str) -> str:
+    """One printable word that a POSIX shell reads back as exactly `word`."""
+    import shlex
+
+    if visible(word) == word and "\t" not in word:
+        return shlex.quote(word)
+    octal = "".join(
+        chr(byte) if bytes([byte]).isalnum() or byte in b"./_" else f"\\{byte:03o}"
+        for byte in os.fsencode(word)
+    )
+    return f"\"$(printf '{octal}')\""
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,75 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import SCRIPTS, Folder, Repo
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+GIT_CONFIG = """\
+[user]
+    name = Test
+    email = test@example.invalid
+[init]
+    defaultBranch = main
+    templateDir =
+[core]
+    editor = true
+    fsync = none
+[gc]
+    auto = 0
+[maintenance]
+    auto = false
+[protocol "file"]
+    allow = always
+[advice]
+    detachedHead = false
+"""
+INHERITED = ("GIT_", "GITHUB_", "GITLAB_", "PRE_COMMIT", "PREK_", "REWIND_", "RUNNER_")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sealed_environment(tmp_path_factory):
+    """No setting of the developer's git, terminal or CI reaches a test."""
+    config = tmp_path_factory.mktemp("home") / "gitconfig"
+    config.write_text(GIT_CONFIG)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(INHERITED) or name in ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS"):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(config))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
+        patch.setenv("XDG_CONFIG_HOME", str(config.parent))
+        patch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A folder outside any repository."""
+    return Folder(tmp_path / "folder")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A repository with no commit yet."""
+    return Repo.create(tmp_path / "repo")
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    """Files written by golden-lock and Rewind themselves, which the project does not carry."""
+    location = os.environ.get("GOLDEN_HOOKS_FIXTURES")
+    if not location:
+        pytest.skip("set GOLDEN_HOOKS_FIXTURES to the folder of golden-lock and Rewind fixtures")
+    return Path(location)

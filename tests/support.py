@@ -1,0 +1,122 @@
+"""Real repositories and real processes for the tests."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).parent.parent
+SCRIPTS = Path(sys.executable).parent
+GOLDEN_HOOKS = (sys.executable, "-m", "golden_hooks")
+
+
+class Result(subprocess.CompletedProcess):
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+    def findings(self, rule=None):
+        return [found for found in self.json["findings"] if rule in (None, found["rule"])]
+
+    @property
+    def errors(self):
+        """The (rule, path) of each error in a JSON report."""
+        return [(f["rule"], f["path"]) for f in self.findings() if f["severity"] == "error"]
+
+
+class Folder:
+    """A folder to write files and run commands in."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+        self.path.mkdir(parents=True, exist_ok=True)
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def write(self, name, content):
+        file = self / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def read(self, name):
+        return (self / name).read_bytes().decode()
+
+    def copy_in(self, source, name="."):
+        """Copy a folder's content without its permissions: fixtures are read-only."""
+        for file in Path(source).rglob("*"):
+            if file.is_file():
+                self.write(Path(name, file.relative_to(source)), file.read_bytes())
+
+    def remove(self, name):
+        target = self / name
+        shutil.rmtree(target) if target.is_dir() and not target.is_symlink() else target.unlink()
+
+    def run(self, *command, code=0, cwd=".", env=None, stdin=""):
+        """Run a command and insist on its exit code, unless `code` is None."""
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self / cwd,
+            env={k: str(v) for k, v in {**os.environ, **(env or {})}.items() if v is not None},
+            input=stdin.encode(),
+            capture_output=True,
+            timeout=300,
+        )
+        streams = (data.decode("utf-8", "surrogateescape") for data in (done.stdout, done.stderr))
+        result = Result(command, done.returncode, *streams)
+        assert code in (None, result.returncode), (
+            f"{command} exited {result.returncode}, not {code}:\n{result.output}"
+        )
+        return result
+
+    def cli(self, *args, **options):
+        result = self.run(*GOLDEN_HOOKS, *args, **options)
+        assert "Traceback (most recent call last):" not in result.stderr.split("\n") or (
+            "golden_hooks" not in result.stderr
+        ), result.stderr
+        return result
+
+    def refuses(self, *args, code=2, **options):
+        """Bad input: one line on stderr, and no file changed. Returns that line."""
+        before = self.state()
+        result = self.cli(*args, code=code, **options)
+        assert len(result.stderr.splitlines()) == 1, result.stderr
+        assert self.state() == before
+        return result.stderr
+
+    def state(self):
+        """Every file's bytes, git's own included."""
+        return {file: file.read_bytes() for file in self.path.rglob("*") if file.is_file()}
+
+
+class Repo(Folder):
+    @classmethod
+    def create(cls, path, *flags):
+        repo = cls(path)
+        repo.git("init", "--quiet", *flags)
+        return repo
+
+    def git(self, *args, **options):
+        return self.run("git", *args, **options).stdout.strip()
+
+    def commit(self, message="work", files=None):
+        """Write `files`, commit everything, and return the commit's id."""
+        for name, content in (files or {}).items():
+            self.write(name, content)
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message", message)
+        return self.git("rev-parse", "HEAD")
+
+    def clone(self, path, *flags):
+        self.git("clone", "--quiet", *flags, self.path.as_uri(), path)
+        return Repo(path)
+
+    def verify(self, *args, **options):
+        return self.cli("verify", "--format", "json", *args, **options)

@@ -1,0 +1,35 @@
+import sys
+
+from golden_hooks import process
+
+
+def test_streams_and_exit_code_are_kept_apart(tmp_path):
+    outcome = process.run("echo out; echo err >&2; exit 3", str(tmp_path))
+    assert outcome == process.Outcome(b"out\n", b"err\n", 3)
+
+
+def test_stdin_is_empty_unless_given(tmp_path):
+    assert process.run("cat", str(tmp_path)).stdout == b""
+    assert process.run("cat", str(tmp_path), stdin=b"x" * 300_000).stdout == b"x" * 300_000
+
+
+def test_a_timeout_ends_the_whole_group(tmp_path):
+    outcome = process.run("echo early; sleep 60 & sleep 60", str(tmp_path), timeout=0.5)
+    assert (outcome.timed_out, outcome.stdout) == (True, b"early\n")
+
+
+def test_endless_output_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "OUTPUT_LIMIT", 100_000)
+    outcome = process.run([sys.executable, "-c", "while True: print('y' * 99)"], str(tmp_path))
+    assert outcome.overflowed
+    assert len(outcome.stdout) <= 100_000
+
+
+def test_parallel_commands_overlap_and_keep_their_order(tmp_path):
+    # Each waits for the other's file, so neither could finish alone.
+    commands = [
+        f"touch {own}; until [ -e {other} ]; do sleep 0.01; done; echo {own}"
+        for own, other in ("ab", "ba")
+    ]
+    outcomes = process.parallel(lambda c: process.run(c, str(tmp_path), timeout=30), commands, 2)
+    assert [outcome.stdout for outcome in outcomes] == [b"a\n", b"b\n"]
