@@ -1,11 +1,18 @@
-"""Plain lines for the terminal. Nothing in them can act on it."""
+"""Lines for the terminal. Nothing in them can act on it, or on a workflow's runner."""
 
 from __future__ import annotations
 
 import io
+import os
 import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
+from golden_hooks.report.styled import Line, plain
 from golden_hooks.text import visible, visible_lines
+
+if TYPE_CHECKING:
+    from golden_hooks.diff.delta import Delta
 
 
 def prepare_streams() -> None:
@@ -17,10 +24,45 @@ def prepare_streams() -> None:
 
 def say(text: str = "", *, lines: bool = False) -> None:
     """Print to stdout. Line breaks in `text` are drawn, unless `lines` says they are ours."""
-    print(visible_lines(text) if lines else visible(text))
+    print(for_log(visible_lines(text) if lines else visible(text)))
 
 
 def complain(text: str, *, lines: bool = False) -> None:
     """As `say`, to stderr."""
     sys.stdout.flush()
-    print(visible_lines(text) if lines else visible(text), file=sys.stderr)
+    print(for_log(visible_lines(text) if lines else visible(text)), file=sys.stderr)
+
+
+def show(lines: Iterable[Line], *, colour: bool = True) -> None:
+    """Print styled lines to stdout, in colour if it is a terminal."""
+    if colour and _wants_colour():
+        from golden_hooks.report.terminal import coloured
+
+        sys.stdout.write(for_log(coloured(lines)))
+    else:
+        sys.stdout.write(for_log(plain(lines)))
+
+
+def show_diff(delta: Delta, limit: int | None = None, context: int = 0) -> None:
+    """Print what `excerpt` returns; on a terminal in colour, with the changed words marked."""
+    from golden_hooks.diff.excerpt import rows
+    from golden_hooks.report.text import diff_lines
+
+    show(diff_lines(rows(delta, limit, context)))
+
+
+def for_log(text: str) -> str:
+    """In a GitHub workflow, whatever is printed is also searched for commands."""
+    if not os.environ.get("GITHUB_ACTIONS"):
+        return text
+    from golden_hooks.report.workflow import defused
+
+    return defused(text)
+
+
+def _wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    if forced := os.environ.get("FORCE_COLOR"):
+        return forced != "0"
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"

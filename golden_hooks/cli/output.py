@@ -3,32 +3,76 @@
 from __future__ import annotations
 
 import argparse
-import json
+import contextlib
+import importlib
+import os
+import sys
 from collections.abc import Callable
 
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.cli.console import say
+from golden_hooks.cli.console import for_log, show
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.files import write_atomically
 from golden_hooks.findings import Report
+from golden_hooks.report.text import report_lines
+from golden_hooks.report.verdict import Verdict, not_judged
+
+FORMATS = ("text", "json", "github")
+"""Each is a module of `report` with a function `render`, imported only when chosen."""
 
 
 def add_format(parser: Parser) -> None:
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument(
+        "--format", choices=FORMATS, default="text", help="how to write the report (default: text)"
+    )
+    parser.add_argument(
+        "--output", metavar="FILE", help="write the report to FILE, and print it as text"
+    )
 
 
-def deliver(args: argparse.Namespace, judge: Callable[[], Report]) -> int:
-    """Render the report that `judge` returns, and give the exit code."""
-    report = judge()
-    if args.format == "json":
-        keys = ("rule", "severity", "path", "line", "end_line", "message", "hint", "diff")
-        findings = [
-            {key: getattr(finding, key) for key in keys} | dict(finding.details)
-            for finding in report.findings
-        ]
-        body = {"version": 1, "ok": report.ok, "checked": report.checked, "findings": findings}
-        print(json.dumps(body | {"notes": report.notes}))
+def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> int:
+    """Render what `judge` returns, and give the exit code.
+
+    A command with further JSON keys, a headline or exit codes of its own returns a Verdict.
+    """
+    path = None if args.output == "-" else args.output
+    try:
+        result = judge()
+    except (GoldenHooksError, OSError) as error:
+        # A reader of the report must find the failure, not nothing or an earlier run's pass.
+        with contextlib.suppress(GoldenHooksError):
+            if path:
+                _save(path, _rendered(args.format, not_judged(error)))
+            elif args.format != "text":
+                _print(args.format, not_judged(error))
+        raise
+    verdict = result if isinstance(result, Verdict) else Verdict(result)
+    try:
+        if path:
+            _save(path, _rendered(args.format, verdict))
+    finally:
+        _print("text" if path else args.format, verdict)
+    return verdict.code
+
+
+def _rendered(name: str, verdict: Verdict) -> str:
+    return str(importlib.import_module(f"golden_hooks.report.{name}").render(verdict))
+
+
+def _print(name: str, verdict: Verdict) -> None:
+    if name == "text":
+        # One clean line is not worth loading the colour library on every commit.
+        show(report_lines(verdict), colour=bool(verdict.report.findings))
+        return
+    text = _rendered(name, verdict)
+    sys.stdout.flush()
+    # These formats are UTF-8 whatever the terminal's encoding.
+    sys.stdout.buffer.write((for_log(text) if name == "markdown" else text).encode())
+
+
+def _save(path: str, text: str) -> None:
+    if os.path.abspath(path).startswith("/dev/") and os.path.exists(path):
+        with open(path, "ab") as device:  # /dev/stdout and the like cannot be replaced.
+            device.write(text.encode())
     else:
-        for finding in report.findings:
-            say(f"{finding.severity} {finding.rule} {finding.path}: {finding.message}")
-            for text in filter(None, (finding.diff, finding.hint)):
-                say(text, lines=True)
-    return 0 if report.ok else 1
+        write_atomically(path, text.encode())

@@ -1,29 +1,136 @@
-"""A delta as line-numbered text."""
+"""A delta as line-numbered rows, and as text."""
 
 from __future__ import annotations
 
-from golden_hooks.diff.delta import Delta
-from golden_hooks.text import decode, visible
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from golden_hooks.diff.delta import Delta, Hunk
+from golden_hooks.diff.drawing import Line, Piece, draw_context, draw_hunk
 
 LINE_LIMIT = 40
+_BOM = b"\xef\xbb\xbf"
 
 
-def excerpt(delta: Delta, limit: int = LINE_LIMIT) -> str:
-    """The first `limit` differing lines. A line and its replacement count as one."""
-    width = len(str(max(len(delta.old_lines), len(delta.new_lines))))
-    rows: list[str] = []
-    differing = 0
-    for hunk in delta.hunks:
-        if (room := limit - differing) > 0:
-            for number, line in enumerate(delta.removed(hunk)[:room], hunk.old_start + 1):
-                rows.append(f"{number:>{width}} {'':{width}} -{_shown(line)}")
-            for number, line in enumerate(delta.added(hunk)[:room], hunk.new_start + 1):
-                rows.append(f"{'':{width}} {number:>{width}} +{_shown(line)}")
-        differing += max(hunk.old_end - hunk.old_start, hunk.new_end - hunk.new_start)
-    if differing > limit:
-        rows.append(f"+{differing - limit} more differing lines")
-    return "\n".join(rows)
+class Row(NamedTuple):
+    """One line of a diff, safe to print."""
+
+    numbers: str
+    """The old and the new line number, aligned; empty on a remark."""
+    sign: str
+    """`-`, `+`, a blank for context, or empty on a remark."""
+    pieces: Line
+
+    @property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
+
+    def __str__(self) -> str:
+        return f"{self.numbers}{self.sign}{self.text}"
 
 
-def _shown(line: bytes) -> str:
-    return visible(decode(line.removesuffix(b"\n")))
+def excerpt(delta: Delta, limit: int | None = LINE_LIMIT, context: int = 0) -> str:
+    """The first `limit` differing lines, or all. A line and its replacement count as one."""
+    return "\n".join(map(str, rows(delta, limit, context)))
+
+
+def rows(
+    delta: Delta,
+    limit: int | None = LINE_LIMIT,
+    context: int = 0,
+    hunks: Sequence[Hunk] | None = None,
+) -> list[Row]:
+    """As `excerpt`, and never empty. `hunks` chooses a part of the delta."""
+    if delta.is_binary and delta.old != delta.new:
+        return _binary_rows(delta)
+    hunks = delta.hunks if hunks is None else hunks
+    if not hunks:
+        return [_remark(f"\\ {_without_lines(delta)}")]
+    found = [_remark(f"\\ {remark}")] if (remark := _invisible_difference(delta)) else []
+    found += _Layout(delta, limit, context).rows(hunks)
+    if limit is not None and (more := differing_lines(hunks) - limit) > 0:
+        found.append(_remark(f"+{more} more differing lines"))
+    return found
+
+
+def differing_lines(hunks: Sequence[Hunk]) -> int:
+    return sum([b - a if b - a > d - c else d - c for a, b, c, d in hunks])
+
+
+class _Layout:
+    def __init__(self, delta: Delta, limit: int | None, context: int) -> None:
+        self._delta = delta
+        self._limit = limit
+        self._context = context
+        self._width = len(str(max(len(delta.old_lines), len(delta.new_lines))))
+        endings = {side.endswith(b"\n") for side in (delta.old, delta.new) if side}
+        self._final_newline_differs = len(endings) > 1
+
+    def rows(self, hunks: Sequence[Hunk]) -> Iterator[Row]:
+        room = differing_lines(hunks) if self._limit is None else self._limit
+        shown_to = 0
+        for at, hunk in enumerate(hunks):
+            if room <= 0:
+                return
+            start = max(hunk.old_start - self._context, shown_to)
+            if self._context and at and start > shown_to:
+                yield _remark("...")
+            yield from self._unchanged(start, hunk.old_start, hunk.new_start - hunk.old_start)
+            yield from self._changed(hunk, room)
+            room -= differing_lines([hunk])
+            stop = hunks[at + 1].old_start if at + 1 < len(hunks) else len(self._delta.old_lines)
+            shown_to = min(hunk.old_end + self._context, stop)
+            if room >= 0:
+                yield from self._unchanged(hunk.old_end, shown_to, hunk.new_end - hunk.old_end)
+
+    def _unchanged(self, start: int, stop: int, shift: int) -> Iterator[Row]:
+        for number, line in enumerate(self._delta.old_lines[start:stop], start + 1):
+            yield Row(self._numbers(number, number + shift), " ", draw_context(line))
+
+    def _changed(self, hunk: Hunk, room: int) -> Iterator[Row]:
+        removed, added = self._delta.removed(hunk)[:room], self._delta.added(hunk)[:room]
+        old, new = draw_hunk(removed, added, complete=self._limit is None)
+        for number, line in enumerate(old, hunk.old_start + 1):
+            yield Row(self._numbers(number, ""), "-", line)
+        yield from self._ending(removed)
+        for number, line in enumerate(new, hunk.new_start + 1):
+            yield Row(self._numbers("", number), "+", line)
+        yield from self._ending(added)
+
+    def _ending(self, lines: list[bytes]) -> Iterator[Row]:
+        if self._final_newline_differs and lines and not lines[-1].endswith(b"\n"):
+            yield _remark("\\ no newline at the end of the file")
+
+    def _numbers(self, old: int | str, new: int | str) -> str:
+        return f"{old:>{self._width}} {new:>{self._width}} "
+
+
+def _remark(text: str) -> Row:
+    return Row("", "", [Piece(text)])
+
+
+def _binary_rows(delta: Delta) -> list[Row]:
+    from golden_hooks.diff.binary import describe_binary
+
+    sides = (("-", delta.old), ("+", delta.new))
+    return [Row("", sign, [Piece(describe_binary(d))]) for sign, d in sides if d is not None]
+
+
+def _without_lines(delta: Delta) -> str:
+    if delta.old == delta.new:
+        return "the content is the same"
+    return f"an empty file was {'added' if delta.old is None else 'deleted'}"
+
+
+def _invisible_difference(delta: Delta) -> str | None:
+    old, new = delta.old, delta.new
+    if not old or not new:
+        return None
+    if old.removeprefix(_BOM) == new.removeprefix(_BOM):
+        return f"only a byte order mark (BOM) was {'added' if len(new) > len(old) else 'removed'}"
+    growth = len(new) - len(old)
+    if growth and growth == new.count(b"\r\n") - old.count(b"\r\n"):
+        same = old.replace(b"\r\n", b"\n") == new.replace(b"\r\n", b"\n")
+        direction = "LF became CRLF" if growth > 0 else "CRLF became LF"
+        return f"only line ends differ: {direction}" if same else None
+    return None

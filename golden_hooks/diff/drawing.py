@@ -1,0 +1,142 @@
+"""Draw differing lines so that the difference can be seen, however small or far along it is."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from golden_hooks.diff.words import SEARCH_LIMIT, changed_words
+from golden_hooks.text import decode, visible
+
+WIDTH = 200
+"""Longer lines are cut around their differences."""
+_KEPT = 40
+_BLANKS = str.maketrans(" \t", "·→")
+# Marks and fillers that count as printable, yet take no room.
+_HIDDEN = "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+
+
+class Piece(NamedTuple):
+    text: str
+    changed: bool = False
+
+
+Line = list[Piece]
+
+
+def draw_hunk(
+    removed: list[bytes], added: list[bytes], *, complete: bool
+) -> tuple[list[Line], list[Line]]:
+    """Both sides of a hunk. With `complete`, only unchanged text is ever cut."""
+    old, new = ([decode(line.removesuffix(b"\n")) for line in side] for side in (removed, added))
+    if old and new and len(old) != len(new) and sum(map(len, old + new)) <= SEARCH_LIMIT:
+        old_lines, new_lines = map(_split_lines, _marked("\n".join(old), "\n".join(new)))
+    else:
+        pairs = [_marked(*pair) for pair in zip(old, new, strict=False)]
+        old_lines = [pair[0] for pair in pairs] + [[Piece(text)] for text in old[len(pairs) :]]
+        new_lines = [pair[1] for pair in pairs] + [[Piece(text)] for text in new[len(pairs) :]]
+    old_lines, new_lines = ([_cut(x, complete) for x in side] for side in (old_lines, new_lines))
+    old_drawn, new_drawn = list(map(_drawn, old_lines)), list(map(_drawn, new_lines))
+    for at, (one, other) in enumerate(zip(old, new, strict=False)):
+        if one != other and _appearance(old_drawn[at]) == _appearance(new_drawn[at]):
+            old_drawn[at], new_drawn[at] = _spelt_out(old_lines[at]), _spelt_out(new_lines[at])
+    return old_drawn, new_drawn
+
+
+def draw_context(line: bytes) -> Line:
+    pieces = _cut([Piece(decode(line.removesuffix(b"\n")))], complete=False)
+    return [Piece(visible(piece.text)) for piece in pieces]
+
+
+def _marked(old: str, new: str) -> tuple[Line, Line]:
+    changes = changed_words(old, new)
+    return _pieces(old, [c.old for c in changes]), _pieces(new, [c.new for c in changes])
+
+
+def _pieces(text: str, spans: list[slice]) -> Line:
+    """An empty changed piece stays: it holds the place of what the other side has there."""
+    pieces, done = [], 0
+    for span in spans:
+        pieces += [Piece(text[done : span.start]), Piece(text[span], True)]
+        done = span.stop
+    return [*pieces, Piece(text[done:])]
+
+
+def _split_lines(pieces: Line) -> list[Line]:
+    lines: list[Line] = [[]]
+    for piece in pieces:
+        first, *rest = piece.text.split("\n")
+        lines[-1].append(Piece(first, piece.changed))
+        lines += [[Piece(text, piece.changed)] for text in rest]
+    return lines
+
+
+def _cut(line: Line, complete: bool) -> Line:
+    if sum(len(piece.text) for piece in line) <= WIDTH:
+        return line
+    if len(line) == 1:
+        return line if complete else [Piece(_ends(line[0].text, WIDTH - _KEPT, _KEPT))]
+    kept: Line = []
+    room = WIDTH
+    for at, (text, changed) in enumerate(line):
+        if room <= 0 and not complete:
+            return [*kept, Piece(_ends("".join(piece.text for piece in line[at:]), 0, 0))]
+        if not changed:
+            text = _ends(text, _KEPT if at else 0, _KEPT if at < len(line) - 1 else 0)
+        elif not complete:
+            text = _ends(text, 2 * _KEPT, _KEPT)
+        kept.append(Piece(text, changed))
+        room -= len(text)
+    return kept
+
+
+def _ends(text: str, head: int, tail: int) -> str:
+    hidden = len(text) - head - tail
+    if hidden <= _KEPT:
+        return text
+    return f"{text[:head]}[…{hidden:,} characters…]{text[head + hidden :]}"
+
+
+def _drawn(line: Line) -> Line:
+    whole = "".join(piece.text for piece in line)
+    trailing_from = len(whole.rstrip(" \t\r"))
+    drawn, done = [], 0
+    for text, changed in line:
+        plain = 0 if changed and _only_blanks_changed(line) else max(trailing_from - done, 0)
+        done += len(text)
+        text = _printable(text[:plain] + text[plain:].translate(_BLANKS))
+        if changed and not text.isascii():
+            text = re.sub(_HIDDEN, lambda match: _escaped(match[0]), text)
+        drawn.append(Piece(text, changed))
+    return drawn
+
+
+def _only_blanks_changed(line: Line) -> bool:
+    return not any(piece.changed and piece.text.strip() for piece in line)
+
+
+def _printable(text: str) -> str:
+    text = visible(text)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\t" else _escaped(c) for c in text)
+
+
+def _escaped(character: str) -> str:
+    code = ord(character)
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+
+def _appearance(line: Line) -> str:
+    return unicodedata.normalize("NFC", "".join(piece.text for piece in line))
+
+
+def _spelt_out(line: Line) -> Line:
+    """For two lines that would look the same, such as a composed and a decomposed accent."""
+
+    def spelt(text: str) -> str:
+        text = visible(text.replace("\\", "\\\\"))
+        return "".join(c if c.isascii() else _escaped(c) for c in text).translate(_BLANKS)
+
+    return [Piece(spelt(text) if changed else _printable(text), changed) for text, changed in line]

@@ -1,0 +1,66 @@
+"""Which words differ between two texts."""
+
+from __future__ import annotations
+
+import re
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+from golden_hooks.diff.delta import Delta
+
+SEARCH_LIMIT = 4000
+"""A differing stretch of more characters than this counts as one change."""
+_MARGIN = 64
+# A number is one word, so that 1.20 -> 1.21 and 35.20 -> 35.21 are different edits.
+_WORD = re.compile(r"\d{1,32}(?:[.,]\d{1,32}){1,4}|\w{1,48}|[ \t]{1,48}|.", re.DOTALL)
+
+Parts = TypeVar("Parts", str, list[str])
+
+
+class WordChange(NamedTuple):
+    old: slice
+    new: slice
+
+
+def changed_words(old: str, new: str) -> list[WordChange]:
+    if old == new:
+        return []
+    start = spare = 0
+    if max(len(old), len(new)) > SEARCH_LIMIT:
+        head, tail = _shared_ends(old, new)
+        if max(len(old), len(new)) - head - tail > SEARCH_LIMIT:
+            return [WordChange(slice(head, len(old) - tail), slice(head, len(new) - tail))]
+        start, spare = max(head - _MARGIN, 0), max(tail - _MARGIN, 0)
+    old_words, new_words = (_WORD.findall(text, start, len(text) - spare) for text in (old, new))
+    old_at, new_at = ([*accumulate(map(len, w), initial=start)] for w in (old_words, new_words))
+    return [
+        WordChange(slice(old_at[a], old_at[b]), slice(new_at[c], new_at[d]))
+        for a, b, c, d in _differing_runs(old_words, new_words)
+    ]
+
+
+def _differing_runs(old: list[str], new: list[str]) -> list[tuple[int, ...]]:
+    head, tail = _shared_ends(old, new)
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if set(old).isdisjoint(new):
+        return [(head, head + len(old), head, head + len(new))]
+    # One word to a line lets the line differ do the work.
+    sides = ("".join(f"{word!a}\n" for word in words).encode() for words in (old, new))
+    return [tuple(head + at for at in hunk) for hunk in Delta(*sides).hunks]
+
+
+def _shared_ends(old: Parts, new: Parts) -> tuple[int, int]:
+    head = _shared_start(old, new)
+    return head, _shared_start(old[head:][::-1], new[head:][::-1])
+
+
+def _shared_start(one: Parts, other: Parts) -> int:
+    """By halving, because a line may be megabytes long."""
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low

@@ -1,0 +1,57 @@
+"""What every format renders: a report, and the conclusion drawn from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from golden_hooks.findings import SEVERITIES, Finding, Report
+from golden_hooks.text import counted
+
+
+class Verdict(NamedTuple):
+    """A report, with what a command that has more outcomes than pass and fail adds to it."""
+
+    report: Report
+    exit_code: int = 0
+    """A report that holds an error never exits with 0, whatever stands here."""
+    headline: str | None = None
+    """Stands in place of `ok` or `failed` in the summary line."""
+    keys: Mapping[str, object] = MappingProxyType({})
+    """Further top-level JSON keys."""
+
+    @property
+    def code(self) -> int:
+        return self.exit_code or int(not self.report.ok)
+
+    @property
+    def ok(self) -> bool:
+        return not self.code
+
+    @property
+    def outcome(self) -> str:
+        return self.headline or ("ok" if self.ok else "failed")
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """For the formats that have no verdict of their own: a failure always holds an error."""
+        if self.ok or not self.report.ok:
+            return self.report.findings
+        return (Finding("no-verdict", "error", "", self.outcome), *self.report.findings)
+
+
+def not_judged(error: Exception) -> Verdict:
+    return Verdict(Report(), 2, f"could not judge: {error}", {"error": str(error)})
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    """Such as `2 errors, 1 notice`; empty without findings."""
+    numbers = {level: sum(f.severity == level for f in findings) for level in SEVERITIES}
+    return ", ".join(counted(number, level) for level, number in numbers.items() if number)
+
+
+def coverage(report: Report) -> str:
+    """Such as `3 baselines, 12 skipped, 1 guarded change`."""
+    labels = ((name.replace("_", " "), number) for name, number in report.checked.items())
+    return ", ".join(counted(number, label.removesuffix("s"), label) for label, number in labels)
