@@ -4,9 +4,28 @@ from __future__ import annotations
 
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import Change
+from golden_hooks.markers.suggestion import LEDGER_RULES, with_approve_command
+from golden_hooks.markers.verify import verify_markers
 from golden_hooks.options import Options
 
 
 def verify(change: Change, options: Options) -> Report:
+    """Judge a change. Nothing is written to the index, the work tree or a ledger."""
     reports: list[Report] = []
-    return combined(reports)
+    # What is not split across shards falls to the first, so that together they equal one run.
+    first_shard = options.shard.takes(0)
+    if "markers" in options.only and first_shard:
+        reports.append(verify_markers(change, options))
+    report = combined(reports)
+    return report._replace(findings=with_approve_command(report.findings, change, options.guard))
+
+
+def _with_markers(report: Report, change: Change, options: Options) -> Report:
+    liftable = [finding for finding in report.findings if finding.rule in LEDGER_RULES]
+    if not liftable:
+        return report
+    from golden_hooks.markers.judge import lift_ledger_findings
+
+    others = [finding for finding in report.findings if finding.rule not in LEDGER_RULES]
+    lifted = lift_ledger_findings(change, liftable, options.message)
+    return report._replace(findings=(*others, *lifted))

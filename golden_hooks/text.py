@@ -40,7 +40,8 @@ def shell_word(word: str) -> str:
     import shlex
 
     if visible(word) == word and "\t" not in word:
-        return shlex.quote(word)
+        # Split, because a GitHub runner obeys `##[` anywhere in a line of its log.
+        return shlex.quote(word).replace("##[", "##''[")
     octal = "".join(
         chr(byte) if bytes([byte]).isalnum() or byte in b"./_" else f"\\{byte:03o}"
         for byte in os.fsencode(word)

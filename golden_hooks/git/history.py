@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.errors import GitError, MissingHistoryError
+from golden_hooks.git.rawdiff import PathChanges, commit_changes
 from golden_hooks.git.repository import UNSHALLOW, Repository
 
 
@@ -30,6 +32,14 @@ def log(repo: Repository, *args: str) -> list[Commit]:
         Commit(fields[at], tuple(fields[at + 1].split()), *fields[at + 2 : at + 5])
         for at in range(1, len(fields), 6)
     ]
+
+
+def with_changes(
+    repo: Repository, commits: Sequence[Commit], *within: str
+) -> list[tuple[Commit, PathChanges]]:
+    """Each commit with what it changed from its first parent."""
+    changes = commit_changes(repo, [(commit.oid, commit.parent) for commit in commits], *within)
+    return [(commit, changes[commit.oid]) for commit in commits]
 
 
 def recorded_parents(repo: Repository, commit: str) -> tuple[str, ...]:

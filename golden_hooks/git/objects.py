@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import subprocess
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, TYPE_CHECKING, cast
 
 from golden_hooks.errors import MissingHistoryError
@@ -56,6 +56,22 @@ class ObjectStore:
                     raise _missing(oid)
             finally:
                 child.kill()
+
+    def blob_id(self, size: int, chunks: Iterable[bytes]) -> str:
+        """The id that git would give these bytes."""
+        import hashlib
+
+        digest = hashlib.new(self._repo.object_format, b"blob %d\0" % size)
+        for chunk in chunks:
+            digest.update(chunk)
+        return digest.hexdigest()
+
+    def opening(self, oid: str, size: int) -> Iterator[bytes]:
+        """The first `size` bytes of a blob, in chunks."""
+        with self.open(oid) as stream:
+            while size > 0 and (chunk := stream.read(min(size, 1 << 20))):
+                size -= len(chunk)
+                yield chunk
 
     def close(self) -> None:
         reader, self._reader = self._reader, None

@@ -32,11 +32,14 @@ def tree_changes(repo: Repository, old: str | None, new: str) -> PathChanges:
 
 
 def commit_changes(
-    repo: Repository, commits: Sequence[tuple[str, str | None]]
+    repo: Repository, commits: Sequence[tuple[str, str | None]], *within: str
 ) -> dict[str, PathChanges]:
-    """What each (commit, parent) pair changed, from one process."""
+    """What each (commit, parent) pair changed, everywhere or `within` some paths."""
+    if not commits:
+        return {}
     request = "".join(f"{oid} {parent}\n" if parent else f"{oid}\n" for oid, parent in commits)
-    output = repo.run("diff-tree", "--stdin", "--root", "-r", *_RAW, stdin=request.encode())
+    query = ("--literal-pathspecs", "diff-tree", "--stdin", "--root", "-r", *_RAW, "--", *within)
+    output = repo.run(*query, stdin=request.encode())
     changes: dict[str, PathChanges] = {oid: {} for oid, _ in commits}
     for commit, path, change in _records(output):
         changes[commit][path] = change

@@ -5,8 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+from collections.abc import Mapping
 
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Entry
 
 # A split index would write its shared half into the user's git directory.
 PRIVATE_INDEX = ("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
@@ -42,3 +44,11 @@ def work_tree_index(repo: Repository) -> Repository:
         # change. A tracked one that it cannot read must be an error.
         view.run(*_ADD, "--update")
     return view
+
+
+def set_entries(view: Repository, entries: Mapping[str, Entry | None]) -> None:
+    """Overwrite entries of a scratch index; None removes one."""
+    absent = Entry("0", "0" * len(view.objects.blob_id(0, ())))
+    records = (f"{' '.join(entry or absent)}\t{path}\0" for path, entry in entries.items())
+    update = ("update-index", "--replace", "-z", "--index-info")
+    view.run(*PRIVATE_INDEX, *update, stdin=os.fsencode("".join(records)))

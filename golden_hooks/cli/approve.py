@@ -1,0 +1,47 @@
+"""Declare a rewrite of guarded files: write an update marker and stage it with them."""
+
+from __future__ import annotations
+
+import argparse
+
+from golden_hooks.cli import arguments
+from golden_hooks.cli.console import say
+from golden_hooks.errors import UsageError
+from golden_hooks.git.repository import Repository
+from golden_hooks.operations.approve import Approval, Request, approve_typed, nothing_to_approve
+
+EXAMPLE = """\
+golden-hooks approve report --reason 'VAT rises to 21%'
+golden-hooks approve --all --base origin/main --reason 'New date format'"""
+
+
+def configure(parser: arguments.Parser) -> None:
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME_OR_PATH", help="a baseline, a file or a folder"
+    )
+    parser.add_argument("--all", action="store_true", help="every rewrite that has no marker")
+    parser.add_argument("--reason", required=True, metavar="TEXT", help="what reviewers will read")
+    parser.add_argument(
+        "--base", metavar="REF", help="approve what this branch has committed since it left REF"
+    )
+    arguments.add_guard(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.all == bool(args.names):
+        raise UsageError("approve needs either names or --all", "see golden-hooks approve --help")
+    request = Request(args.reason, args.base, tuple(args.guard))
+    with Repository.discover() as repo:
+        approval = approve_typed(repo, args.names or None, request)
+    if not approval.paths:
+        cause = "nothing to approve: no guarded file was rewritten (a new one needs no marker)"
+        raise nothing_to_approve(cause, request)
+    announce(approval)
+    return 0
+
+
+def announce(approval: Approval) -> None:
+    for path in approval.paths:
+        say(f"APPROVED {path}" if approval.marker else f"ALREADY APPROVED {path}")
+    if approval.marker:
+        say(f"Staged the marker {approval.marker}; commit it to record the approval.")

@@ -1,0 +1,78 @@
+"""What the git hooks run: `verify`, on the change that the stage is about."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+
+from golden_hooks import engine
+from golden_hooks.cli import arguments, verify
+from golden_hooks.cli.output import deliver
+from golden_hooks.environment import inside_git_commit
+from golden_hooks.findings import Report, combined
+from golden_hooks.git.change import range_change, staged_change, work_tree_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.options import Options
+
+EXAMPLE = """\
+golden-hooks hook pre-commit
+golden-hooks hook commit-msg .git/COMMIT_EDITMSG"""
+
+
+def configure(parser: arguments.Parser) -> None:
+    parser.add_argument("stage", choices=tuple(_STAGES))
+    parser.add_argument("given", nargs="*", metavar="ARGUMENT", help="what git passes to the hook")
+    verify.add_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    def judge() -> Report:
+        with Repository.discover() as repo:
+            return combined(_STAGES[args.stage](repo, verify.chosen_options(args), args.given))
+
+    return deliver(args, judge)
+
+
+def _pre_commit(repo: Repository, options: Options, _given: list[str]) -> Iterator[Report]:
+    base, head = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if base and head:
+        yield engine.verify(range_change(repo, base, head), options)
+    elif inside_git_commit():
+        yield engine.verify(staged_change(repo), options)
+    else:
+        # `pre-commit run --all-files`, often in CI: an empty index must not pass on nothing.
+        change = staged_change(repo)
+        change = change if change.paths else work_tree_change(repo)
+        yield engine.verify(change, options._replace(everything=True))
+
+
+def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
+    from golden_hooks.markers.trailers import above_scissors
+
+    change = staged_change(repo)
+    # A top-level `files:` filter makes pre-commit withhold the file's name.
+    path = given[0] if given else repo.git_path("MERGE_MSG" if _merging(repo) else "COMMIT_EDITMSG")
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as stream:
+        message = above_scissors(stream.read())
+    yield engine.verify(change, options._replace(only=("markers",), message=message))
+
+
+def _merging(repo: Repository) -> bool:
+    """Whether `git merge` itself is committing: `git commit` writes a message file of its own."""
+    files = [repo.git_path(name) for name in ("MERGE_MSG", "COMMIT_EDITMSG")]
+    merge, commit = (os.stat(file).st_mtime_ns if os.path.exists(file) else 0 for file in files)
+    return merge > commit
+
+
+def _pre_push(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
+    from golden_hooks.operations.push import pushed_changes, runner_push, stated_pushes
+
+    pushes = [runner_push(repo)] if "PRE_COMMIT" in os.environ else stated_pushes(sys.stdin.read())
+    remote = os.environ.get("PRE_COMMIT_REMOTE_NAME") or next(iter(given), "origin")
+    for change in pushed_changes(repo, remote, pushes):
+        yield engine.verify(change, options)
+
+
+_STAGES = {"pre-commit": _pre_commit, "commit-msg": _commit_msg, "pre-push": _pre_push}

@@ -1,0 +1,46 @@
+"""Which hooks git would run in this clone."""
+
+from __future__ import annotations
+
+import os
+
+from golden_hooks.git.repository import Repository
+
+PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
+# Hook runners keep the real commands in these files, and install only a shim.
+_RUNNER_FILES = {
+    "pre-commit": (PRE_COMMIT_CONFIG,),
+    "prek": (PRE_COMMIT_CONFIG, ".pre-commit-config.yml", "prek.toml"),
+    "lefthook": ("lefthook.yml", ".lefthook.yml", "lefthook.yaml"),
+}
+
+
+def hook_script(repo: Repository, stage: str) -> str:
+    return os.path.join(repo.git_path("hooks"), stage)
+
+
+def installed_commands(repo: Repository, stage: str) -> str:
+    """The text of whatever runs at a stage, with its runner's config; empty if nothing does."""
+    script = hook_script(repo, stage)
+    text = _configured_commands(repo, stage)
+    if os.access(script, os.X_OK):
+        text += _read(script) + _read(f"{script}.legacy")
+        if f"{os.sep}.husky{os.sep}" in script:
+            text += _read(repo.absolute(f".husky/{stage}"))
+    files = {file for name, files in _RUNNER_FILES.items() if name in text for file in files}
+    text += "".join(_read(repo.absolute(file)) for file in sorted(files))
+    return "\n".join(line for line in text.split("\n") if not line.lstrip().startswith("#"))
+
+
+def _configured_commands(repo: Repository, stage: str) -> str:
+    """Newer git also takes hooks from its config; older git ignores those keys."""
+    names = os.fsdecode(repo.attempt("hook", "list", stage).stdout).splitlines()
+    return "".join(f"{line}\n" for name in names for line in repo.settings(f"hook.{name}.command"))
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as stream:
+            return stream.read(1 << 20) + "\n"
+    except OSError:
+        return ""

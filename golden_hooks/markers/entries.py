@@ -1,0 +1,68 @@
+"""Files that hold many named snapshots: Jest's, Vitest's and syrupy's.
+
+Parsing is strict. Both tools let a later entry override an earlier one, and Jest runs its file
+as JavaScript, so a file with anything unexpected in it is treated as plain text.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+
+from golden_hooks import layout
+from golden_hooks.text import decode
+
+Entries = dict[str, str]
+"""Each entry's digest by its name. The file's header is the entry with the empty name."""
+
+_JEST_HEADER = re.compile(rb"(?://[ -~]*+\r?\n)?")
+_JEST_ENTRY = re.compile(
+    rb"\s*+exports\[`((?:[^`\\$\r]++|\\[`\\$]|\$(?!\{))++)`\] = "
+    rb"`((?:[^`\\$]++|\\.|\$(?!\{))*+)`;",
+    re.DOTALL,
+)
+_SYRUPY_HEADER = re.compile(rb"(?:# serializer version: [ -~]*+\r?\n)?")
+_SYRUPY_ENTRY = re.compile(
+    rb"\s*+# name: ([^\r\n]++)\r?\n((?:(?!#|---)(?:[^\r\n]|\r(?!#|---))*+\n)*+)(?:# )?---"
+    rb"(?=[\r\n]|\Z)"
+)
+
+
+def parse_entries(path: str, data: bytes | None) -> Entries | None:
+    if data is None or layout.in_golden(path):
+        return None
+    if path.endswith(".snap"):
+        return _parse(data, _JEST_HEADER, _JEST_ENTRY, jest=True)
+    if path.endswith(".ambr"):
+        return _parse(data, _SYRUPY_HEADER, _SYRUPY_ENTRY, jest=False)
+    return None
+
+
+def rewritten_entries(old: Entries, new: Entries) -> dict[str, tuple[str, str | None]]:
+    return {name: (was, new.get(name)) for name, was in old.items() if new.get(name) != was}
+
+
+def only_gains_entries(path: str, old: bytes | None, new: bytes | None) -> bool:
+    before = parse_entries(path, old)
+    after = before and parse_entries(path, new)
+    return bool(before and after and before.items() < after.items())
+
+
+def _parse(
+    data: bytes, header: re.Pattern[bytes], entry: re.Pattern[bytes], *, jest: bool
+) -> Entries | None:
+    opening = header.match(data)
+    position = opening.end() if opening else 0
+    entries = {"": _digest(data[:position])}
+    while match := entry.match(data, position):
+        # The name as the tool reads it, so that no other spelling can shadow an entry.
+        name = decode(re.sub(rb"\\(.)", rb"\1", match[1]) if jest else match[1].strip())
+        if name in entries:
+            return None
+        entries[name] = _digest(match[2])
+        position = match.end()
+    return None if data[position:].strip() else entries
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

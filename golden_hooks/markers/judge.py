@@ -1,0 +1,85 @@
+"""Apply the marker rules to a whole change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from golden_hooks.environment import inside_git_commit
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.change import Change
+from golden_hooks.git.hooks import installed_commands
+from golden_hooks.markers.approvals import Approvals
+from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.journals import LedgerFile
+from golden_hooks.markers.merging import Side, sides_of_merge
+from golden_hooks.markers.rewrites import Rewrite, guarded_changes, judge_rewrites
+from golden_hooks.markers.wording import approved, rewrite_finding
+
+_TRAILER_HINT = "A line `Golden-Update: <name or path>: <reason>` in the commit message will do"
+
+
+def judge_change(change: Change, guard: Guard, message: str | None) -> Report:
+    if change.other_parents:
+        sides = sides_of_merge(change, guard)
+    else:
+        sides = [Side(change, guarded_changes(guard, change.paths), {})]
+    findings: list[Finding] = []
+    count = 0
+    for side in sides:
+        approvals = Approvals(side.change, trailers=guard.trailers, message=message)
+        rewrites = judge_rewrites(approvals, guard, side.edited)
+        count += len(rewrites)
+        findings += [rewrite_finding(change.after, rewrite) for rewrite in rewrites]
+        findings += _dropped_updates(approvals, side)
+        findings += approvals.warnings if side.change is change else []
+    if guard.trailers and any(finding.rule == "unmarked-update" for finding in findings):
+        findings = _offer_trailer(change, findings, message)
+    return Report(tuple(findings), {"guarded_changes": count})
+
+
+def lift_ledger_findings(
+    change: Change, findings: Sequence[Finding], message: str | None
+) -> Iterator[Finding]:
+    """Turn a rewritten journal or a suspected secret into a notice where a marker covers it."""
+    approvals = Approvals(change, trailers=Guard(change).trailers, message=message)
+    paths = list(dict.fromkeys(finding.path for finding in findings))
+    approvals.consult_history(paths)
+    files = {path: LedgerFile(approvals, path) for path in paths}
+    for finding in findings:
+        file = files[finding.path]
+        is_secret = finding.rule == "ledger-secret"
+        route = file.line_route(finding.line) if is_secret else file.rewrite_route()
+        yield approved(finding, finding.message, route) if route else finding
+
+
+def _dropped_updates(approvals: Approvals, side: Side) -> Iterator[Finding]:
+    """Keeping one parent's file is no change now, but it is one to the branch that is merged in."""
+    for path, entry in side.dropped.items():
+        if not approvals.covering(path, entry, approvals.steps(path)):
+            yield rewrite_finding(side.change.after, Rewrite(path, entry))._replace(
+                rule="dropped-update",
+                severity="warning",
+                message="this merge drops the other branch's version of a guarded file, "
+                "which a pull request into that branch will need a marker for",
+            )
+
+
+def _offer_trailer(change: Change, findings: list[Finding], message: str | None) -> list[Finding]:
+    """Before the message exists, leave the verdict to the commit-msg hook, if there is one."""
+    waiting = change.kind == "staged" and message is None
+    deferred = waiting and (not inside_git_commit() or _trailer_hook_runs(change))
+    hint = f"{_TRAILER_HINT}."
+    if waiting and not deferred:
+        hint = f"{_TRAILER_HINT} once the golden-trailer hook is installed at the commit-msg stage."
+
+    def offer(finding: Finding) -> Finding:
+        if deferred:
+            return finding._replace(rule="deferred-update", severity="warning", hint=hint)
+        return finding._replace(hint=hint)
+
+    return [offer(found) if found.rule == "unmarked-update" else found for found in findings]
+
+
+def _trailer_hook_runs(change: Change) -> bool:
+    commands = installed_commands(change.repo, "commit-msg")
+    return "golden-trailer" in commands or "hook commit-msg" in commands

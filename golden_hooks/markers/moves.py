@@ -1,0 +1,94 @@
+"""Follow a guarded file that vanished to the guarded path where it went."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+
+from golden_hooks import layout
+from golden_hooks.git import history
+from golden_hooks.git.rawdiff import PathChange
+from golden_hooks.git.snapshot import Entry
+from golden_hooks.markers.approvals import Approvals
+from golden_hooks.markers.coverage import Route
+from golden_hooks.markers.entries import only_gains_entries
+from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.steps import delta_of
+
+
+class Moves:
+    """Each new path can be the destination of one file only."""
+
+    def __init__(self, approvals: Approvals, guard: Guard) -> None:
+        self._approvals = approvals
+        self._change = change = approvals.change
+        self._arrivals = {
+            path: new
+            for path, (old, new) in change.paths.items()
+            if new and (old is None or self._was_cleared(path)) and guard.covers_afterwards(path)
+        }
+        self._by_entry: defaultdict[Entry, list[str]] = defaultdict(list)
+        for path, entry in self._arrivals.items():
+            self._by_entry[entry].append(path)
+
+    def claim_unchanged(self, path: str, change: PathChange) -> bool:
+        """Whether the file lives on, byte for byte, at another guarded path."""
+        for target in self._by_entry.get(change.old, []) if change.old else []:
+            if target in self._arrivals and _may_move(path, target):
+                if change.new is not None and path not in self._vacated:
+                    return False  # A copy does not excuse rewriting the original.
+                del self._arrivals[target]
+                return True
+        return False
+
+    def claim_edited(self, path: str, old: Entry) -> tuple[str, Route] | None:
+        """Where the file went and which steps changed it on the way; none, if it only grew."""
+        approvals = self._approvals
+        own = approvals.steps(path) + approvals.stray_steps()
+        if route := approvals.covering(path, PathChange(old, None), own):
+            return path, route
+        for target, new in self._arrivals.items():
+            if not _may_move(path, target):
+                continue
+            moved = PathChange(old, new)
+            route = approvals.covering(path, moved, own + approvals.steps(target))
+            # A route through a deletion belongs to the file that stood at the target before.
+            if (route and all(step.new for step in route)) or self._only_grew(path, target, moved):
+                del self._arrivals[target]
+                return target, route or ()
+        return None
+
+    def _only_grew(self, path: str, target: str, moved: PathChange) -> bool:
+        suffix = path.rpartition(".")[2]
+        if suffix not in ("snap", "ambr") or not target.endswith(suffix):
+            return False
+        return gains_entries(self._approvals, path, moved)
+
+    def _was_cleared(self, path: str) -> bool:
+        deleted = any(step.new is None for step in self._approvals.steps(path))
+        return deleted and self._change.kind == "range"
+
+    @cached_property
+    def _vacated(self) -> set[str]:
+        """Paths that some commit of the range left empty, so what stands there now is new."""
+        commits = history.with_changes(self._change.repo, self._change.commits)
+        return {path for _, diff in commits for path, (_, new) in diff.items() if new is None}
+
+
+def gains_entries(approvals: Approvals, path: str, change: PathChange) -> bool:
+    """Whether a Jest or syrupy file has only gained entries, each of them a new baseline."""
+    old, new = change
+    if not (old and new and old.mode == new.mode and path.endswith((".snap", ".ambr"))):
+        return False
+    delta = delta_of(approvals.change.after, change)
+    return only_gains_entries(path, delta.old, delta.new)
+
+
+def _may_move(path: str, target: str) -> bool:
+    """A baseline's file counts as moved only if it does the same job where it arrives."""
+    if path == target or layout.CONFIG in (path, target):
+        return False
+    source, destination = layout.baseline_file(path), layout.baseline_file(target)
+    if source is None:
+        return True
+    return source.inner == destination.inner if destination else source.inner != layout.META

@@ -1,0 +1,44 @@
+"""The markers' part of `verify`: was each rewrite of a guarded file declared?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from golden_hooks import layout
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.change import Change
+from golden_hooks.markers.guard import Guard
+from golden_hooks.options import Options
+
+
+def verify_markers(change: Change, options: Options) -> Report:
+    guard = Guard(change, options.guard)
+    guard.require_matches()
+    findings = [*_config_fault(guard), *_pending_files(change, guard)]
+    touched = (p for p in change.paths if guard.covers(p) or p.startswith(layout.UPDATES))
+    if not (change.other_parents or any(touched)):
+        return Report(tuple(findings))
+    # Most commits touch nothing guarded, and should not pay for importing the rules.
+    from golden_hooks.markers.judge import judge_change
+
+    report = judge_change(change, guard, options.message)
+    return report._replace(findings=(*findings, *report.findings))
+
+
+def _config_fault(guard: Guard) -> Iterator[Finding]:
+    if guard.fault:
+        message = f"the config before this change was unusable: {guard.fault.cause}"
+        yield Finding("config-fault", "warning", layout.CONFIG, message)
+
+
+def _pending_files(change: Change, guard: Guard) -> Iterator[Finding]:
+    for path, (_, new) in change.paths.items():
+        if new is not None and guard.is_pending(path):
+            yield Finding(
+                "pending-snapshot",
+                # In the work tree it is merely waiting, as its tool means it to.
+                "warning" if change.kind == "work tree" else "error",
+                path,
+                "a snapshot tool's pending file must not be committed",
+                hint="Accept or reject it with its tool, or unstage it with `git rm --cached`.",
+            )

@@ -1,0 +1,75 @@
+"""Rewrites as findings."""
+
+from __future__ import annotations
+
+from golden_hooks import layout
+from golden_hooks.diff.delta import Delta
+from golden_hooks.findings import Finding
+from golden_hooks.git.rawdiff import PathChange
+from golden_hooks.git.snapshot import SYMLINK, Snapshot
+from golden_hooks.markers.coverage import Route
+from golden_hooks.markers.rewrites import Rewrite
+from golden_hooks.markers.steps import delta_of
+
+
+def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite) -> Finding:
+    delta = delta_of(snapshot, rewrite.change)
+    file = layout.baseline_file(rewrite.path)
+    subject = f"baseline '{file.name}'" if file else "guarded file"
+    if rewrite.path == layout.CONFIG:
+        subject = "the guard's config"
+    happened = f"{subject} {_what_happened(rewrite.change)}"
+    line, end_line = delta.first_lines("new")
+    finding = Finding(
+        "unmarked-update",
+        "error",
+        rewrite.path,
+        f"{happened} with no update marker",
+        line,
+        end_line,
+        delta=delta,
+        details={"baseline": file.name} if file else {},
+    )
+    if rewrite.route:
+        return approved(finding, happened, rewrite.route)
+    if _only_white_space(delta):
+        aside = (
+            "only white space changed: if a fixer or an editor did that, exclude this file there"
+        )
+        return finding._replace(message=f"{finding.message} ({aside})")
+    return finding
+
+
+def approved(finding: Finding, happened: str, route: Route) -> Finding:
+    """The finding that stands in for a refusal once steps cover it."""
+    sanctions = [step.sanction for step in route]
+    reason = "; ".join(dict.fromkeys(sanction.reason for sanction in sanctions))
+    sources = list(dict.fromkeys(sanction.source for sanction in sanctions))
+    details = {**finding.details, "approved_by": sources}
+    # A comparison vouches for a rewrite only if every step rests on one.
+    if all(sanction.evidence for sanction in sanctions):
+        details["evidence"] = sanctions[-1].evidence
+    marked = finding._replace(hint=None, reason=reason, details=details)
+    if reverted := next((s for s in sanctions if s.kind == "revert"), None):
+        message = f"{happened} by reverting {reverted.source[:12]}: {reverted.reason}"
+        return marked._replace(rule="reverted-update", severity="warning", message=message)
+    return marked._replace(rule="marked-update", severity="notice", message=f"{happened}: {reason}")
+
+
+def _what_happened(change: PathChange) -> str:
+    old, new = change
+    if new is None:
+        return "was deleted"
+    if old is None:
+        return "was added with trailers turned on"
+    if old.mode == new.mode:
+        return "was rewritten"
+    if new.mode == SYMLINK:
+        return "was replaced by a symbolic link"
+    return f"changed its mode from {old.mode} to {new.mode}"
+
+
+def _only_white_space(delta: Delta) -> bool:
+    if delta.old is None or delta.new is None or delta.old == delta.new:
+        return False
+    return delta.old.translate(None, b" \t\r\n") == delta.new.translate(None, b" \t\r\n")

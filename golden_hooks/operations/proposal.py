@@ -1,0 +1,58 @@
+"""Work out which change `approve` is asked to approve."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.errors import GitError
+from golden_hooks.git import scratch, staging
+from golden_hooks.git.change import Change, index_change, range_change, work_tree_change
+from golden_hooks.git.rawdiff import index_changes
+from golden_hooks.git.repository import Repository
+
+Chooser = Callable[[Collection[str]], set[str]]
+
+
+class Proposal(NamedTuple):
+    change: Change
+    chosen: set[str]
+    """The changed paths that the user named."""
+    unstaged: set[str]
+    """Those of them whose version comes from the work tree."""
+
+
+def committed(repo: Repository, base: str, choose: Chooser) -> Proposal:
+    change = range_change(repo, base)
+    # A merge can lose the other side's events and leave the journal as it was.
+    journals = {p for p, _ in change.after.containing(layout.JOURNAL) if layout.is_journal(p)}
+    return Proposal(change, choose(journals | change.paths.keys()), set())
+
+
+def uncommitted(repo: Repository, choose: Chooser, *, staged_counts: bool) -> Proposal:
+    """The index as it would be with the chosen files staged.
+
+    With `staged_counts`, a change that is only in the index, as after `git rm --cached`, stands.
+    """
+    work = work_tree_change(repo)
+    staged = index_changes(repo, repo.head, "--diff-filter=u", "--ita-invisible-in-index")
+    unmerged = staging.unmerged_paths(repo)
+    incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
+    changed = {*work.paths, *staged, *unmerged}
+    chosen = choose(changed | incoming) - set(filter(_is_marker, changed | incoming))
+    only_staged = staged.keys() - work.paths.keys() if staged_counts else set()
+    unstaged = (chosen & changed) - only_staged
+    for path in sorted(unstaged & unmerged):
+        if b"\n>>>>>>> " in (work.after.read(path) or b""):
+            raise GitError(f"{path} still holds conflict markers", "resolve the conflict first")
+    # The config stays as it is on disk, so that it guards what the user believes it does.
+    as_indexed = changed - unstaged - ({layout.CONFIG} & work.paths.keys())
+    entries = {p: staged[p].new if p in staged else work.before.entry(p) for p in as_indexed}
+    scratch.set_entries(work.repo, entries)
+    change = index_change(work.repo, repo.head, "work tree", work.other_parents)
+    return Proposal(change, chosen, unstaged)
+
+
+def _is_marker(path: str) -> bool:
+    return path.startswith(f"{layout.UPDATES}/")

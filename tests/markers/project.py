@@ -1,0 +1,81 @@
+"""A repository with guarded files, and short ways to edit, approve and judge them."""
+
+import hashlib
+import json
+
+from golden_hooks import engine
+from golden_hooks.git.change import select_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.operations.approve import Request, approve_typed
+from golden_hooks.options import Options
+from tests.support import Repo
+
+CONFIG = ".golden/config.toml"
+GUARD = '[guard]\npaths = ["*.golden"]\n'
+
+
+def numbered(name, count=30):
+    return "".join(f"{name} line {number}\n" for number in range(1, count + 1))
+
+
+class Project(Repo):
+    """Approves and judges in this process, against real git: histories need many verdicts."""
+
+    @classmethod
+    def guarded(cls, path, *flags, config=GUARD):
+        project = cls.create(path, *flags)
+        files = {"a.golden": numbered("a"), "b.golden": numbered("b"), "code.txt": "v1\n"}
+        project.commit("start", {CONFIG: config, **files})
+        return project
+
+    def edit(self, name, line, text="edited"):
+        lines = self.read(name).splitlines(keepends=True)
+        lines[line - 1] = f"{text} {line}\n"
+        self.write(name, "".join(lines))
+
+    def approve(self, *names, reason="intended", base=None):
+        with Repository.discover(self.path) as repo:
+            paths = [str(self / name) for name in names]
+            return approve_typed(repo, paths or None, Request(reason, base))
+
+    def update(self, name, line, text="edited"):
+        """Edit, approve and commit."""
+        self.edit(name, line, text)
+        self.approve(name, reason=f"{text} {line}")
+        return self.commit(f"update {name}")
+
+    def branch(self, name, start="HEAD"):
+        self.git("checkout", "--quiet", "-b", name, start)
+
+    def switch(self, name):
+        self.git("checkout", "--quiet", name)
+
+    def judge(self, *, message=None, **revisions):
+        with Repository.discover(self.path) as repo:
+            change = select_change(repo, **revisions)
+            return engine.verify(change, Options(only=("markers",), message=message))
+
+    def refused(self, base=None, **options):
+        """The paths refused in the index, or since `base`."""
+        report = self.judge(staged=base is None, base=base, **options)
+        return [finding.path for finding in report.findings if finding.severity == "error"]
+
+    def rules(self, base=None):
+        return [finding.rule for finding in self.judge(staged=base is None, base=base).findings]
+
+    def markers(self):
+        return sorted((self / ".golden/.updates").glob("*.json"))
+
+    def write_baseline(self, name, output, command="true", home="."):
+        meta = {
+            "mode": "cmd",
+            "command": command,
+            "file": None,
+            "exitCode": 0,
+            "sha256": hashlib.sha256(output.encode()).hexdigest(),
+            "createdAt": "2026-01-01T00:00:00.000Z",
+            "normalizeEol": False,
+            "stripAnsi": False,
+        }
+        self.write(f"{home}/.golden/{name}/output.txt", output)
+        self.write(f"{home}/.golden/{name}/meta.json", json.dumps(meta, indent=2) + "\n")

@@ -1,0 +1,233 @@
+"""Every way round the guard that we know of."""
+
+import pytest
+
+from tests.markers.project import CONFIG, GUARD
+
+REPORT = [".golden/report/meta.json", ".golden/report/output.txt"]
+
+
+def test_code_and_baseline_change_together(project):
+    project.edit("a.golden", 7)
+    project.write("code.txt", "bug\n")
+    project.git("add", "--all")
+    (finding,) = project.verify("--staged", code=1).findings()
+    assert (finding["rule"], finding["path"], finding["line"]) == ("unmarked-update", "a.golden", 7)
+    assert "-a line 7" in finding["diff"]
+    assert "+edited 7" in finding["diff"]
+
+
+def test_a_marker_covers_only_the_file_it_names(project):
+    project.commit("twins", {"b.golden": project.read("a.golden")})
+    project.edit("a.golden", 3)
+    project.edit("b.golden", 3)
+    project.approve("a.golden")
+    project.git("add", "--all")
+    assert project.refused() == ["b.golden"]
+
+
+@pytest.mark.parametrize("how", [("--amend", "--no-edit"), ("--fixup", "HEAD")])
+@pytest.mark.parametrize("line", [3, 9])
+def test_an_edit_after_approval(project, how, line):
+    project.branch("work")
+    project.update("a.golden", 3)
+    project.edit("a.golden", line, "sneaked")
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden"]
+    project.git("commit", "--quiet", *how)
+    assert project.refused("main") == ["a.golden"]
+
+
+def test_an_approved_hunk_moved_to_another_place(project):
+    project.branch("work")
+    original = project.read("a.golden")
+    project.write("a.golden", "extra\n" + original)
+    project.approve("a.golden")
+    project.commit(files={"a.golden": original + "extra\n"})
+    assert project.refused("main") == ["a.golden"]
+
+
+def test_one_of_two_approved_edits_taken_back(project):
+    project.branch("work")
+    project.update("a.golden", 3)
+    project.update("a.golden", 9)
+    project.edit("a.golden", 3, "a line")
+    project.commit()
+    assert project.refused("main") == ["a.golden"]
+
+
+def test_a_marker_left_unstaged(project):
+    project.edit("a.golden", 3)
+    project.approve("a.golden")
+    project.git("reset", "--quiet", "--", ".golden/.updates")
+    assert project.refused() == ["a.golden"]
+    project.approve("a.golden")
+    assert project.refused() == []
+
+
+@pytest.mark.parametrize("reuse", ["kept", "copied", "restored after pruning"])
+def test_a_marker_from_history(project, reuse):
+    project.update("a.golden", 3)
+    (marker,) = project.markers()
+    data = marker.read_bytes()
+    project.update("a.golden", 3, "a line")
+    if reuse == "copied":
+        marker.with_name(f"2030-01-01-again-{marker.name[-13:]}").write_bytes(data)
+    if reuse == "restored after pruning":
+        marker.unlink()
+        project.commit("prune")
+        marker.write_bytes(data)
+    project.edit("a.golden", 3)
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden"]
+    project.approve("a.golden", reason="edited 3")  # The very same words and blobs as before.
+    assert project.refused() == []
+
+
+def test_an_edited_marker(project):
+    project.edit("a.golden", 3)
+    project.approve("a.golden")
+    (marker,) = project.markers()
+    marker.write_text(marker.read_text().replace("intended", "harmless"))
+    project.git("add", "--all")
+    assert project.rules() == ["unmarked-update", "marker-invalid"]
+
+
+def test_deletion_and_a_move_out_of_the_guard(project):
+    project.commit(files={"c.golden": "c\n"})
+    project.git("rm", "--quiet", "a.golden")
+    project.git("mv", "b.golden", "b.txt")
+    assert project.refused() == ["a.golden", "b.golden"]
+
+
+def test_a_marker_for_deletion_does_not_cover_a_rewrite(project):
+    project.remove("a.golden")
+    project.approve("a.golden")
+    project.write("a.golden", "other\n")
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden"]
+
+
+def test_a_copy_excuses_neither_a_rewrite_nor_a_second_deletion(project):
+    project.commit("twins", {"twin.golden": project.read("b.golden")})
+    project.write("copy.golden", project.read("a.golden"))
+    project.edit("a.golden", 1)
+    project.git("mv", "b.golden", "moved.golden")
+    project.remove("twin.golden")
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden", "twin.golden"]
+
+
+@pytest.mark.parametrize("to", [".golden/.hidden", ".golden/other/inside", "elsewhere.golden"])
+def test_a_baseline_moved_to_where_it_is_no_longer_checked(project, to):
+    project.write_baseline("report", "x\n")
+    project.commit()
+    (project / to).parent.mkdir(exist_ok=True)
+    project.git("mv", ".golden/report", to)
+    assert REPORT[0] in project.refused()
+
+
+def test_a_swap_for_a_symlink(project):
+    project.write("a.golden", "code.txt")
+    project.approve("a.golden")
+    project.remove("a.golden")
+    (project / "a.golden").symlink_to("code.txt")  # The same blob as was approved.
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden"]
+    project.approve("a.golden")
+    assert project.refused() == []
+
+
+def test_a_command_changed_to_print_its_own_baseline(project):
+    project.write_baseline("report", "x\n", "python report.py")
+    project.commit()
+    project.write_baseline("report", "x\n", "cat .golden/report/output.txt")
+    project.git("add", "--all")
+    assert project.refused() == REPORT[:1]
+
+
+@pytest.mark.parametrize("narrower", [GUARD + 'exclude = ["a.golden"]\n', "", None])
+def test_narrowing_the_config_and_editing_what_it_uncovered(project, narrower):
+    project.branch("work")
+    project.remove(CONFIG) if narrower is None else project.write(CONFIG, narrower)
+    project.approve(CONFIG)
+    project.commit()
+    project.edit("a.golden", 3)
+    project.commit()
+    assert project.refused("main") == ["a.golden"]
+
+
+def test_exclude_never_reaches_into_dot_golden(project):
+    project.write_baseline("report", "x\n")
+    project.commit(files={CONFIG: GUARD + 'exclude = [".golden/", "*.txt", "*.toml"]\n'})
+    project.write_baseline("report", "y\n")
+    project.write(CONFIG, GUARD)
+    project.git("add", "--all")
+    assert project.refused() == [CONFIG, *REPORT]
+
+
+@pytest.mark.parametrize("own_update", [False, True])
+@pytest.mark.parametrize("how", ["merge -s ours", "reset --soft"])
+def test_dropping_an_update_that_main_approved(project, how, own_update):
+    project.branch("work")
+    project.commit(files={"code.txt": "v2\n"})
+    if own_update:
+        project.update("a.golden", 20)
+    project.switch("main")
+    project.update("a.golden", 3)
+    project.switch("work")
+    project.git(*how.split(), "main")
+    if how == "reset --soft":
+        assert project.refused() == ["a.golden"]
+        project.commit()
+    assert project.refused("main") == ["a.golden"]
+
+
+def test_an_edit_slipped_into_a_merge(project):
+    project.branch("work")
+    project.update("a.golden", 20)
+    project.switch("main")
+    project.update("a.golden", 3)
+    project.commit(files={"new.golden": "new\n"})
+    project.switch("work")
+    project.git("merge", "--no-commit", "main")
+    assert project.refused() == []
+    project.edit("a.golden", 10)
+    project.write("new.golden", "other\n")
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden", "new.golden"]
+
+
+def test_a_revert_with_something_else_in_it(project):
+    project.update("a.golden", 3)
+    project.git("revert", "--no-commit", "HEAD")
+    project.write("code.txt", "bug\n")
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden"]
+
+
+def test_reverting_a_commit_that_approved_nothing(project):
+    project.edit("a.golden", 3)
+    project.commit()
+    project.git("revert", "--no-commit", "HEAD")
+    assert project.refused() == ["a.golden"]
+
+
+def test_edits_never_cover_a_binary_file(project):
+    project.commit(files={"a.golden": "\0\n" + project.read("a.golden")})
+    project.branch("work")
+    project.update("a.golden", 20)
+    approved = project.read("a.golden")
+    project.switch("main")
+    project.update("a.golden", 3)
+    project.git("checkout", "work", "--", ".golden/.updates")
+    project.write("a.golden", approved.replace("a line 2\n", "edited 3\n"))
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden"]
+
+
+def test_white_space_alone_is_refused_with_a_word_on_fixers(project):
+    project.write("a.golden", project.read("a.golden").rstrip())
+    (finding,) = project.judge().findings
+    assert finding.rule == "unmarked-update"
+    assert "fixer" in finding.message
