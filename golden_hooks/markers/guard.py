@@ -29,11 +29,7 @@ class Reach:
         return named and not self._pending.matches(path) and not self._exclude.matches(path)
 
     def is_pending(self, path: str) -> bool:
-        return (
-            self._pending.matches(path)
-            and not layout.in_golden(path)
-            and not self._exclude.matches(path)
-        )
+        return self._pending.matches(path) and not self._exclude.matches(path)
 
 
 class Guard:
@@ -56,18 +52,15 @@ class Guard:
         self._extra = Globs(map(rooted, extra))
 
     def covers(self, path: str) -> bool:
-        return self.covers_afterwards(path) or self._before.covers(path)
+        return self.covers_afterwards(path) or (_is_foreign(path) and self._before.covers(path))
 
     def covers_afterwards(self, path: str) -> bool:
         if path == layout.CONFIG or layout.baseline_file(path):
             return True
-        # Markers are pruned, and ledgers grow, however wide a glob is.
-        if path.startswith(f"{layout.UPDATES}/") or layout.in_ledger(path):
-            return False
-        return self._after.covers(path) or self._extra.matches(path)
+        return _is_foreign(path) and (self._after.covers(path) or self._extra.matches(path))
 
     def is_pending(self, path: str) -> bool:
-        return self._after.is_pending(path) or self._before.is_pending(path)
+        return _is_foreign(path) and (self._after.is_pending(path) or self._before.is_pending(path))
 
     def require_matches(self) -> None:
         """A glob that matches nothing guards nothing, and would do so in silence."""
@@ -87,5 +80,16 @@ def unmatched(settings: GuardSettings, snapshots: Sequence[Snapshot]) -> list[st
     return [
         label
         for label, globs in wanted.items()
-        if not any(any(side.matching(glob)) for side in snapshots for glob in globs)
+        if not any(_matches_a_file(glob, side) for side in snapshots for glob in globs)
     ]
+
+
+def _matches_a_file(glob: str, snapshot: Snapshot) -> bool:
+    # As in .gitignore, `*.golden` also matches all that the folder `.golden/` holds.
+    found = snapshot.matching(glob)
+    return any(found) if layout.in_golden(glob) else any(map(_is_foreign, found))
+
+
+def _is_foreign(path: str) -> bool:
+    """Globs reach only other tools' files: markers are pruned and ledgers grow, under any glob."""
+    return not (layout.in_golden(path) or layout.in_ledger(path))

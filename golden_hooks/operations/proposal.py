@@ -40,7 +40,7 @@ def uncommitted(repo: Repository, choose: Chooser, *, staged_counts: bool) -> Pr
     unmerged = staging.unmerged_paths(repo)
     incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
     changed = {*work.paths, *staged, *unmerged}
-    chosen = choose(changed | incoming) - set(filter(_is_marker, changed | incoming))
+    chosen = choose(changed | incoming) - {p for p in changed | incoming if _is_marker(p)}
     only_staged = staged.keys() - work.paths.keys() if staged_counts else set()
     unstaged = (chosen & changed) - only_staged
     for path in sorted(unstaged & unmerged):
