@@ -17,7 +17,7 @@ from golden_hooks.findings import Report
 from golden_hooks.report.text import report_lines
 from golden_hooks.report.verdict import Verdict, not_judged
 
-FORMATS = ("text", "json", "github")
+FORMATS = ("text", "json", "github", "markdown", "sarif", "junit", "gitlab")
 """Each is a module of `report` with a function `render`, imported only when chosen."""
 
 

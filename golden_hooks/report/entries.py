@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks import layout
@@ -54,8 +54,7 @@ class Entry(NamedTuple):
             found.append(("also", "this file shares its other edits with another entry"))
         return found
 
-    @property
-    def likeness(self) -> str:
+    def likeness(self, quote: Callable[[str], str] = '"{}"'.format) -> str:
         """What the other findings have in common with the example."""
         others = len(self.findings) - 1
         if self.example.delta is None:
@@ -66,7 +65,7 @@ class Entry(NamedTuple):
         sentence += counted(others, "more file")
         short = all(len(side) <= _NAMED_EDIT_WIDTH for edit in self.edits for side in edit)
         if short and 0 < len(self.edits) <= _NAMED_EDITS:
-            sentence += f" ({', '.join(map(_worded, self.edits))})"
+            sentence += f" ({', '.join(_worded(edit, quote) for edit in self.edits)})"
         return sentence
 
     def others(self, limit: int) -> list[tuple[str, str]]:
@@ -111,8 +110,8 @@ def _abbreviated(value: object) -> str:
     return text[:12] if len(text) in (40, 64) and not text.strip("0123456789abcdef") else text
 
 
-def _worded(edit: Edit) -> str:
-    old, new = ("a blank line" if side == "\n" else f'"{side}"' for side in edit)
+def _worded(edit: Edit, quote: Callable[[str], str]) -> str:
+    old, new = ("a line break" if side == "\n" else quote(side.removesuffix("\n")) for side in edit)
     if not all(edit):
         return f"{old} removed" if edit[0] else f"{new} added"
     return f"{old} became {new}"

@@ -76,4 +76,4 @@ def _opening(entry: Entry) -> Iterator[str]:
     yield from (f"{label}: {remark}" for label, remark in entry.remarks)
     if others := len(entry.findings) - 1:
         places = ", ".join(place for place, _ in entry.others(_LISTED_FILES))
-        yield f"{entry.likeness}: {places}{', …' if others > _LISTED_FILES else ''}"
+        yield f"{entry.likeness()}: {places}{', …' if others > _LISTED_FILES else ''}"

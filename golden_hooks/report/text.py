@@ -94,7 +94,7 @@ def _body(entry: Entry, closing: Collection[str]) -> Iterator[Line]:
         yield [(f"{label}: ", "faint"), (visible(remark), "")]
     yield from diff_lines(entry.rows(LINE_LIMIT))
     if others := len(entry.findings) - 1:
-        yield [(f"{visible(entry.likeness)}:", "strong")]
+        yield [(f"{visible(entry.likeness())}:", "strong")]
         for place, message in entry.others(_LISTED_FILES):
             yield [_INDENT, (visible(f"{place}: {message}" if message else place), "")]
         yield from ([_INDENT, *line] for line in _more(others - _LISTED_FILES, "more", "more"))

@@ -1,0 +1,43 @@
+"""One finding at a time, for the formats that another tool lists and groups by itself."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.findings import Finding
+from golden_hooks.report.callouts import callouts
+from golden_hooks.report.entries import Entry, clipped
+from golden_hooks.report.folding import folded
+from golden_hooks.report.verdict import Verdict
+from golden_hooks.text import visible
+
+
+class Record(NamedTuple):
+    finding: Finding
+    path: str
+    """Never empty: these formats cannot hold a finding on no file."""
+    summary: str
+    """One printable line: the message, callouts and reason."""
+    repeat: int
+    """How many earlier findings have the same rule and path."""
+
+    @property
+    def fingerprint(self) -> str:
+        """The same in the next run, even if the lines have moved."""
+        identity = ascii((self.finding.rule, self.path, self.repeat))
+        return hashlib.sha256(identity.encode()).hexdigest()
+
+
+def records(verdict: Verdict) -> Iterator[Record]:
+    seen: Counter[tuple[str, str]] = Counter()
+    for finding in folded(verdict.findings):
+        entry = Entry([finding], callouts(finding))
+        parts = [clipped(finding.message), *entry.warnings]
+        parts += [f"{label}: {remark}" for label, remark in entry.remarks]
+        key = (finding.rule, finding.path)
+        yield Record(finding, finding.path or layout.GOLDEN, visible("; ".join(parts)), seen[key])
+        seen[key] += 1
