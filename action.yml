@@ -1,0 +1,98 @@
+name: golden-hooks
+description: Refuse undeclared rewrites of golden files, and show reviewers what changed.
+branding:
+  icon: lock
+  color: yellow
+
+inputs:
+  scope:
+    description: "`all` checks every committed baseline and ledger; `changed`, those the change reaches."
+    default: all
+  only:
+    description: The parts to check, from `baselines,markers,ledger`.
+    default: baselines,markers,ledger
+  guard:
+    description: Globs to guard as well as the configured ones, one on each line.
+    default: ""
+  shard:
+    description: "`I/N`, to do only the Ith of N slices of the work."
+    default: ""
+  working-directory:
+    description: Where the repository is checked out, relative to the workspace.
+    default: .
+  python:
+    description: The Python that runs golden-hooks, as a path, a command or a version such as `3.13`.
+    default: ""
+  comment:
+    description: "`true` keeps one comment on the pull request up to date. Needs `pull-requests: write`."
+    default: "false"
+  token:
+    description: Fetches missing history and posts the comment. The step that runs commands lacks it.
+    default: ${{ github.token }}
+
+outputs:
+  ok:
+    description: "`true` if the change was judged and has no error, else `false`."
+    value: ${{ steps.verify.outputs.ok || 'false' }}
+  errors:
+    description: The number of errors.
+    value: ${{ steps.verify.outputs.errors }}
+  warnings:
+    description: The number of warnings.
+    value: ${{ steps.verify.outputs.warnings }}
+  notices:
+    description: The number of notices, such as approved updates.
+    value: ${{ steps.verify.outputs.notices }}
+  report:
+    description: The path of the JSON report.
+    value: ${{ steps.verify.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - id: install
+      name: Install golden-hooks
+      shell: bash
+      env:
+        GOLDEN_HOOKS_ACTION_PYTHON: ${{ inputs.python }}
+      run: bash "$GITHUB_ACTION_PATH/golden_hooks/github/install.sh"
+
+    - id: fetch
+      name: Fetch the history of the change
+      shell: bash
+      env:
+        GOLDEN_HOOKS_ACTION_PYTHON: ${{ steps.install.outputs.python }}
+        GOLDEN_HOOKS_ACTION_ONLY: ${{ inputs.only }}
+        GOLDEN_HOOKS_ACTION_GUARD: ${{ inputs.guard }}
+        GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
+        GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        GOLDEN_HOOKS_ACTION_TOKEN: ${{ inputs.token }}
+      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github fetch'
+
+    - id: verify
+      name: Verify
+      shell: bash
+      env:
+        GOLDEN_HOOKS_ACTION_PYTHON: ${{ steps.install.outputs.python }}
+        GOLDEN_HOOKS_ACTION_PLAN: ${{ steps.fetch.outputs.plan }}
+        GOLDEN_HOOKS_ACTION_SCOPE: ${{ inputs.scope }}
+        GOLDEN_HOOKS_ACTION_ONLY: ${{ inputs.only }}
+        GOLDEN_HOOKS_ACTION_GUARD: ${{ inputs.guard }}
+        GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
+        GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        GOLDEN_HOOKS_ACTION_COMMENT: ${{ inputs.comment }}
+      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github verify'
+
+    - id: comment
+      name: Comment on the pull request
+      if: ${{ !cancelled() && inputs.comment == 'true' && steps.verify.outputs.comment != '' }}
+      shell: bash
+      env:
+        GOLDEN_HOOKS_ACTION_PYTHON: ${{ steps.install.outputs.python }}
+        GOLDEN_HOOKS_ACTION_BODY: ${{ steps.verify.outputs.comment }}
+        GOLDEN_HOOKS_ACTION_FINDINGS: ${{ steps.verify.outputs.findings }}
+        GOLDEN_HOOKS_ACTION_ONLY: ${{ inputs.only }}
+        GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
+        GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        GOLDEN_HOOKS_ACTION_TOKEN: ${{ inputs.token }}
+      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github comment'

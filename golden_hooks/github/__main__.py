@@ -1,0 +1,19 @@
+"""What action.yml runs: `python -m golden_hooks.github fetch|verify|comment`."""
+
+import sys
+
+from golden_hooks.cli.main import guarded
+from golden_hooks.errors import UsageError
+from golden_hooks.github import steps
+
+_STEPS = {"fetch": steps.fetch, "verify": steps.verify, "comment": steps.comment}
+
+
+def _run() -> int:
+    if len(sys.argv) != 2 or sys.argv[1] not in _STEPS:
+        raise UsageError("no such step of the Action", f"choose from {', '.join(_STEPS)}")
+    return _STEPS[sys.argv[1]]()
+
+
+if __name__ == "__main__":
+    sys.exit(guarded("golden-hooks", _run))

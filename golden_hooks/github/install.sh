@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# The Action's first step: install golden-hooks into a virtualenv of its own. Nothing is activated
+# or added to PATH, so baseline commands keep the job's tools.
+set -euo pipefail
+
+wanted=${GOLDEN_HOOKS_ACTION_PYTHON:-}
+cache=${RUNNER_TOOL_CACHE:-/nonexistent}/Python
+# Work outside the checkout: its .python-version must not choose the interpreter.
+[[ $wanted != */* || $wanted == /* || $wanted == ?:* ]] || wanted=$PWD/$wanted
+cd "$RUNNER_TEMP"
+
+if [[ -z $wanted ]]; then
+  candidates=(python3 python python3.{14,13,12,11} "$cache"/3.*/*/{bin/python3,python.exe})
+elif [[ $wanted =~ ^3\.[0-9]+$ ]]; then
+  candidates=("python$wanted" "$cache/$wanted".*/*/{bin/python3,python.exe})
+else
+  candidates=("$wanted")
+fi
+
+python=
+for candidate in "${candidates[@]}"; do
+  # Debian's Python lacks ensurepip unless python3-venv is installed.
+  if "$candidate" -I -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' &>/dev/null
+  then
+    python=$candidate
+    break
+  fi
+done
+if [[ -z $python ]]; then
+  echo "::error title=golden-hooks::No Python 3.11 or newer with venv was found;" \
+    "run actions/setup-python first, or give its path in the input python"
+  exit 2
+fi
+
+# A job that uses the Action twice installs it once.
+key=$(printf '%s\n' "$GITHUB_ACTION_PATH" "$python" | cksum)
+venv=$RUNNER_TEMP/golden-hooks-venv-${key%% *}
+own=$venv/bin/python
+[[ ${RUNNER_OS:-} != Windows ]] || own=$venv/Scripts/python.exe
+if [[ ! -e $venv/installed ]]; then
+  "$python" -I -m venv --clear "$venv"
+  # The job's index and proxy settings apply; those about its own packages do not.
+  unset PIP_USER PIP_TARGET PIP_PREFIX PIP_ROOT PIP_CONSTRAINT PIP_REQUIRE_HASHES PYTHONPATH
+  if ! "$own" -I -m pip install --quiet --disable-pip-version-check --no-input --no-compile \
+    "$GITHUB_ACTION_PATH"; then
+    echo "::error title=golden-hooks::pip could not install golden-hooks;" \
+      "let the job reach a package index, or set PIP_INDEX_URL"
+    exit 2
+  fi
+  touch "$venv/installed"
+fi
+echo "python=$own" >>"$GITHUB_OUTPUT"
