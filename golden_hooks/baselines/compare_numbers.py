@@ -1,0 +1,93 @@
+"""Compare text exactly, and the numbers in it within a tolerance."""
+
+from __future__ import annotations
+
+import re
+
+from golden_hooks.baselines.comparison import Comparison, Mismatch, invisible_difference
+from golden_hooks.baselines.tolerance import Tolerance, shortened
+from golden_hooks.diff.delta import Delta, split_lines
+from golden_hooks.text import counted
+
+# What only looks like numbers is matched first, and so stays text: `1e-4567` in a UUID is not zero.
+_TOKEN = re.compile(
+    r"""
+      [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
+    | (?=[0-9]*+[a-f])[0-9a-f]{7,}+(?![+-][0-9])    # a hash
+    | 0x[0-9a-f]+
+    | [0-9]++(?:\.[0-9]++){2,}                      # a version or an address
+    | [0-9]++(?::[0-9]{2})++(?:\.[0-9]+)?           # a time of day
+    | 0[0-9]++(?!\.[0-9])                           # a padded code
+    | (?P<number>[+-]?(?:
+          [0-9]?\.[0-9]{4,}+[+-][0-9]{3}(?![0-9.])  # Fortran drops the letter for a third digit
+        | (?:[0-9]++\.[0-9]*+|\.[0-9]++)[edq][+-]?[0-9]+
+        | [0-9]++(?:e[+-]?|[dq][+-])[0-9]++(?![a-f])
+        | [0-9]*+\.[0-9]+
+        | [0-9]++\.(?=[\s,\]])(?![\r\n])
+        | [0-9]+
+        | (?:nan|inf(?:inity)?)\b
+      ))
+    | [a-z_]\w*+(?:\.[0-9]+)*                       # a name, such as x1 or v1.5
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+
+
+def compare_numbers(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
+    old, new = split_lines(expected), split_lines(actual)
+    if len(old) != len(new):
+        summary = f"{counted(len(old), 'line')} became {len(new):,}"
+        shown = without_tolerated(expected, actual, comparison)
+        return Mismatch(invisible_difference(expected, actual) or summary, shown)
+    tolerance = Tolerance(comparison)
+    found = {
+        number: difference
+        for number, (before, after) in enumerate(zip(old, new, strict=True), 1)
+        if before != after and (difference := _difference(before, after, tolerance, number))
+    }
+    if not found:
+        return None
+    shown = b"".join(new[at] if at + 1 in found else line for at, line in enumerate(old))
+    line, difference = next(iter(found.items()))
+    summary = invisible_difference(expected, shown) or f"line {line}: {difference}"
+    if tolerance.worst is None:
+        return Mismatch(summary, shown, line)
+    worst = f"{tolerance.worst:.3g}"
+    summary += f"; worst deviation {worst} on line {tolerance.worst_place}"
+    return Mismatch(summary, shown, line, {"worst_deviation": worst})
+
+
+def without_tolerated(expected: bytes, actual: bytes, comparison: Comparison) -> bytes:
+    """`actual`, with the lines that are within tolerance put back as they were."""
+    shapes = (re.sub(rb"[+-]?[0-9][0-9.eEdD+-]*", b"0", data) for data in (expected, actual))
+    old, new = split_lines(expected), split_lines(actual)
+    hunks = [] if len(old) == len(new) else Delta(*shapes).hunks
+    tolerance = Tolerance(comparison)
+    old_at = new_at = 0
+    for old_start, old_end, _, new_end in [*hunks, (len(old), 0, 0, 0)]:
+        for at, before in enumerate(old[old_at:old_start], new_at):
+            if before != new[at] and not _difference(before, new[at], tolerance, at):
+                new[at] = before
+        old_at, new_at = old_end, new_end
+    return b"".join(new)
+
+
+def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) -> str:
+    (old_text, old_numbers), (new_text, new_numbers) = _split(before), _split(after)
+    if old_text != new_text:
+        return "the text differs"
+    pairs = zip(old_numbers, new_numbers, strict=True)
+    far = [pair for pair in pairs if not tolerance.accepts(*pair, line)]
+    return f"expected {shortened(far[0][0])}, got {shortened(far[0][1])}" if far else ""
+
+
+def _split(line: bytes) -> tuple[list[str], list[str]]:
+    """The numbers of a line, and the text around them."""
+    text = line.decode("latin-1")
+    pieces, numbers, at = [], [], 0
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup:
+            pieces.append(text[at : match.start()])
+            numbers.append(match[0])
+            at = match.end()
+    return [*pieces, text[at:]], numbers

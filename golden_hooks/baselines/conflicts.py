@@ -1,0 +1,23 @@
+"""Git's conflict markers in a baseline's files."""
+
+from __future__ import annotations
+
+import re
+
+
+def has_conflict(data: bytes) -> bool:
+    return all(re.search(rb"(?m)^%b{7}" % sign, data) for sign in (b"<", b"=", b">"))
+
+
+def conflict_sides(data: bytes) -> tuple[bytes, bytes]:
+    """The file with every conflict resolved as ours, and as theirs."""
+    sides: tuple[list[bytes], list[bytes]] = ([], [])
+    after_marker = {b"<": sides[:1], b"|": (), b"=": sides[1:], b">": sides}
+    receivers: tuple[list[bytes], ...] = sides
+    for line in data.splitlines(keepends=True):
+        if line[:1] in after_marker and line.startswith(line[:1] * 7):
+            receivers = after_marker[line[:1]]
+        else:
+            for side in receivers:
+                side.append(line)
+    return b"".join(sides[0]), b"".join(sides[1])

@@ -1,0 +1,153 @@
+"""Check the reached baselines of a change for damage and drift."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+
+from golden_hooks import layout
+from golden_hooks.baselines.capture import Capture, Place, capture_command, capture_content
+from golden_hooks.baselines.damage import digest
+from golden_hooks.baselines.faults import BaselineFault, Damage
+from golden_hooks.baselines.inputs import Inputs
+from golden_hooks.baselines.judge import Verdict, judge
+from golden_hooks.baselines.meta import Meta
+from golden_hooks.baselines.names import name_problem
+from golden_hooks.baselines.reach import Tracked, read_metas, source_path
+from golden_hooks.baselines.schedule import scheduled
+from golden_hooks.baselines.sources import NotTrusted, Sources
+from golden_hooks.baselines.widening import newly_hidden
+from golden_hooks.baselines.wording import Wording
+from golden_hooks.findings import Finding, Report, combined
+from golden_hooks.git.change import Change
+from golden_hooks.git.workspace import Workspace, workspace_for
+from golden_hooks.options import Options
+from golden_hooks.text import counted
+
+Reached = tuple[Tracked, Meta | Damage]
+
+
+class Examiner:
+    def __init__(
+        self, change: Change, options: Options, inputs: Inputs, everyone: Sequence[Tracked]
+    ) -> None:
+        self._change = change
+        self._options = options
+        self._inputs = inputs
+        self._sources = Sources(change.after, options, lambda: self._workspace().root)
+        self._namesakes: dict[tuple[str, str], list[str]] = {}
+        for other in everyone:
+            self._namesakes.setdefault((other.home, other.name.lower()), []).append(other.name)
+        self._lock = threading.Lock()
+        self._prepared: Workspace | None = None
+        self._commands_ran = False
+
+    def examine(self, reached: Sequence[Reached]) -> Report:
+        # Before any command runs, since commands may leave files behind.
+        settings = [tuple(self._setting_findings(*item)) for item in reached]
+        if not self._options.untrusted and any(
+            isinstance(meta, Meta) and meta.runs_commands for _, meta in reached
+        ):
+            self._workspace()
+            self._commands_ran = True
+        reports = scheduled(
+            lambda position: self._examine_one(*reached[position], settings[position]),
+            [isinstance(meta, Meta) and meta.serial for _, meta in reached],
+            self._options.jobs,
+        )
+        report = combined(reports)
+        notes = sorted(self._sources.notes)
+        if self._commands_ran:
+            notes.insert(0, self._workspace().note)
+        if skipped := report.checked["skipped"]:
+            notes.append(
+                f"{counted(skipped, 'baseline')} not reproduced: an untrusted change may not "
+                "run commands or read files that it does not hold"
+            )
+        return report._replace(notes=tuple(notes))
+
+    def _workspace(self) -> Workspace:
+        with self._lock:
+            self._prepared = self._prepared or workspace_for(self._change)
+            return self._prepared
+
+    def _setting_findings(self, baseline: Tracked, meta: Meta | Damage) -> Iterator[Finding]:
+        wording = Wording(self._change, baseline, meta)
+        namesakes = self._namesakes[baseline.home, baseline.name.lower()]
+        if problem := name_problem(baseline.name, namesakes):
+            yield wording.bad_name(problem)
+        if isinstance(meta, Meta):
+            yield from map(wording.fault, self._inputs.faults(baseline.home, meta, exact=True))
+            yield from wording.untracked_inputs(self._inputs.untracked(baseline.home, meta))
+
+    def _examine_one(
+        self, baseline: Tracked, meta: Meta | Damage, findings: tuple[Finding, ...]
+    ) -> Report:
+        wording = Wording(self._change, baseline, meta)
+        if isinstance(meta, Damage):
+            return Report((*findings, wording.fault(meta)), {"baselines": 1})
+        top = self._change.repo.top
+        root = self._prepared.root if self._prepared else top
+        place = Place(os.path.normpath(os.path.join(root, baseline.home)), (root, top))
+        verdict = self._judge(baseline, meta, place)
+        findings += (*wording.verdict(verdict), *self._widened(baseline, verdict, place, wording))
+        withheld = self._options.untrusted and (verdict.actual is None or bool(meta.invariants))
+        if not Report(findings).ok:
+            return Report(findings, {"baselines": 1})
+        if withheld:
+            return Report(findings, {"skipped": 1})
+        return Report(findings, {"baselines": 1}, passed=(baseline.folder,))
+
+    def _judge(self, baseline: Tracked, meta: Meta, place: Place) -> Verdict:
+        def produce() -> Iterator[Capture]:
+            if meta.mode != "cmd":
+                source = source_path(self._change.after, baseline.home, meta)
+                try:
+                    for content in self._sources.readings(source, meta.mode):
+                        yield capture_content(content, meta, place)
+                except NotTrusted:
+                    return
+            elif not self._options.untrusted:
+                yield capture_command(meta, place)
+
+        try:
+            files = {name: self._stored(baseline, name, sha) for name, sha in meta.digests.items()}
+        except Damage as damage:
+            return Verdict(meta, {}, fault=damage)
+        allowed = meta._replace(invariants=()) if self._options.untrusted else meta
+        return judge(allowed, files, produce(), place)
+
+    def _stored(self, baseline: Tracked, file: str, sha256: str) -> bytes | None:
+        if (entry := baseline.files.get(file)) is None:
+            return None
+        if not entry.is_file:
+            raise Damage(file, "is not a regular file")
+        data = self._change.after.content(entry)
+        if digest(data) == sha256:
+            return data
+        converted = self._change.after.checked_out(baseline.path(file), entry)
+        return converted if digest(converted) == sha256 else data
+
+    def _widened(
+        self, baseline: Tracked, verdict: Verdict, place: Place, wording: Wording
+    ) -> Iterator[Finding]:
+        before = self._change.before
+        changed = self._change.paths.get(baseline.path(layout.META))
+        if not verdict.meta.masks or changed is None or changed.old is None:
+            return
+        old = next(read_metas(before, [baseline._replace(files={layout.META: changed.old})]))
+        if isinstance(old, Damage):
+            return
+        for file in verdict.meta.digests:
+            output = (
+                verdict.actual.unmasked[file]
+                if verdict.actual
+                else before.read(baseline.path(file))
+            )
+            try:
+                delta = newly_hidden(output or b"", old.masks, verdict.meta.masks, place.roots)
+            except BaselineFault:
+                continue  # A broken old mask is being repaired; a broken new one is reported.
+            if delta is not None:
+                yield wording.widened_mask(file, delta)

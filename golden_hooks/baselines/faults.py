@@ -1,0 +1,32 @@
+"""The ways in which one baseline cannot be judged. Other baselines are judged regardless."""
+
+from __future__ import annotations
+
+from golden_hooks import layout
+from golden_hooks.errors import GoldenHooksError
+
+
+class BaselineFault(GoldenHooksError):
+    """An error to `check`, and a finding to `verify`."""
+
+    def __init__(self, rule: str, cause: str, fix: str = "", file: str = layout.META) -> None:
+        super().__init__(cause, fix)
+        self.rule = rule
+        self.file = file
+        """The file to point at, inside the baseline's folder."""
+
+
+class Damage(BaselineFault):
+    """The baseline's own files are missing or contradict each other."""
+
+    def __init__(self, file: str, cause: str, fix: str = "", *, conflict: bool = False) -> None:
+        super().__init__("baseline-damaged", f"{file} {cause}".strip(), fix, file)
+        self.conflict = conflict
+        self.original: bytes | None = None
+        """The bytes that the file should hold, where they could be found."""
+
+
+def too_large(what: str) -> BaselineFault:
+    return BaselineFault(
+        "output-too-large", f"{what} is larger than 256 MiB", "pin a summary of it"
+    )

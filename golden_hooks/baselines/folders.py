@@ -1,0 +1,117 @@
+"""A pinned folder as one text: a heading for each file, then its content.
+
+One file diffs well in review, is replaced atomically, and is beyond the reach of .gitignore.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from golden_hooks.baselines.comparison import Comparison, Mismatch, compare, invisible_difference
+from golden_hooks.text import decode
+
+_HEADING = re.compile(rb"^==> (.*) <==\n", re.MULTILINE)
+_NO_NEWLINE = b"\\ no final newline\n"
+_NAMES_SHOWN = 5
+
+
+class Link(NamedTuple):
+    target: bytes
+
+
+Files = Mapping[str, bytes | Link]
+
+
+class _Section(NamedTuple):
+    name: str
+    heading: bytes
+    body: bytes
+
+    @property
+    def is_text(self) -> bool:
+        return not self.body.startswith(b"\\ ")
+
+    @property
+    def is_json(self) -> bool:
+        return self.is_text and self.name.endswith(".json")
+
+    @property
+    def text(self) -> bytes:
+        return self.body.removesuffix(_NO_NEWLINE)
+
+
+def pack(files: Files, normalize: Callable[[bytes], bytes]) -> bytes:
+    return b"".join(
+        b"==> %b <==\n%b" % (_quoted(name), _body(files[name], normalize)) for name in sorted(files)
+    )
+
+
+def compare_folders(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
+    """With `json`, files of other kinds are compared as bytes."""
+    if expected == actual:
+        return None
+    old, new = _sections(expected), _sections(actual)
+    changed, shown = [], []
+    for key, section in new.items():
+        body = section.body
+        if key in old:
+            mismatch = _compare_bodies(old[key], section, comparison)
+            body = mismatch.shown if mismatch else old[key].body
+            if mismatch:
+                changed.append(section.name + (mismatch.summary and f" ({mismatch.summary})"))
+        shown.append(section.heading + body)
+    groups = {
+        "changed": changed,
+        "added": [section.name for key, section in new.items() if key not in old],
+        "missing": [section.name for key, section in old.items() if key not in new],
+    }
+    summary = "; ".join(f"{what}: {_some(names)}" for what, names in groups.items() if names)
+    if not summary:
+        return None
+    return Mismatch(invisible_difference(expected, actual) or summary, b"".join(shown))
+
+
+def json_files(packed: bytes) -> dict[str, bytes]:
+    return {s.name: s.text for s in _sections(packed).values() if s.is_json}
+
+
+def _quoted(name: str) -> bytes:
+    plain = name.isprintable() and not name.startswith('"')
+    return (name if plain else json.dumps(name)).encode()
+
+
+def _body(content: bytes | Link, normalize: Callable[[bytes], bytes]) -> bytes:
+    """Lines that start with a backslash are ours, or escaped."""
+    if isinstance(content, Link):
+        return b"\\ link to %b\n" % _quoted(decode(content.target))
+    if b"\0" in content:
+        return b"\\ binary, sha256 %b\n" % hashlib.sha256(content).hexdigest().encode()
+    text = re.sub(rb"(?m)^(?=\\|==> )", rb"\\", normalize(content))
+    return text if text.endswith(b"\n") or not text else text + b"\n" + _NO_NEWLINE
+
+
+def _sections(text: bytes) -> dict[tuple[bytes, int], _Section]:
+    """Keyed by name and occurrence, since a mask can make two names alike."""
+    preamble, *pieces = _HEADING.split(text)
+    sections = {(b"", -1): _Section("(no file)", b"", preamble)} if preamble else {}
+    seen: dict[bytes, int] = {}
+    for name, body in zip(pieces[::2], pieces[1::2], strict=True):
+        seen[name] = seen.get(name, 0) + 1
+        sections[name, seen[name]] = _Section(decode(name), b"==> %b <==\n" % name, body)
+    return sections
+
+
+def _compare_bodies(old: _Section, new: _Section, comparison: Comparison) -> Mismatch | None:
+    if comparison.mode == "json" and old.is_json:
+        return compare(old.text, new.text, comparison)
+    by_numbers = comparison.mode == "numbers" and old.is_text
+    return compare(old.body, new.body, comparison if by_numbers else Comparison())
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")

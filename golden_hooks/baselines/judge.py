@@ -1,0 +1,98 @@
+"""Hold a capture against what is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.baselines.capture import Capture, Parts, Place, last_words, violations
+from golden_hooks.baselines.comparison import Comparison, Mismatch, compare
+from golden_hooks.baselines.damage import altered, digest, intact
+from golden_hooks.baselines.faults import BaselineFault, Damage
+from golden_hooks.baselines.folders import compare_folders
+from golden_hooks.baselines.meta import Meta
+
+
+class Verdict(NamedTuple):
+    """All that is known about one baseline after checking it."""
+
+    meta: Meta
+    stored: Parts
+    actual: Capture | None = None
+    mismatches: Mapping[str, Mismatch] = {}
+    """By the name of the stored file."""
+    violations: tuple[str, ...] = ()
+    fault: BaselineFault | None = None
+
+    @property
+    def exit_changed(self) -> bool:
+        return self.actual is not None and self.actual.exit_code != self.meta.exit_code
+
+    @property
+    def drifted(self) -> bool:
+        return bool(self.mismatches) or self.exit_changed
+
+    @property
+    def exit_summary(self) -> str:
+        if self.actual is None or not self.exit_changed:
+            return ""
+        said = last_words(self.actual.stderr) if self.actual.exit_code else ""
+        return f"the exit code changed from {self.meta.exit_code} to {self.actual.exit_code}{said}"
+
+
+def judge(
+    meta: Meta,
+    files: Mapping[str, bytes | None],
+    captures: Iterator[Capture],
+    place: Place,
+) -> Verdict:
+    """Check one baseline, given its stored files.
+
+    `captures` lazily yields the output, then any other reading of the same source (git may
+    convert line ends). One that matches is enough; the first is the one reported.
+    """
+    try:
+        stored = {name: intact(name, files[name], sha256) for name, sha256 in meta.digests.items()}
+    except Damage as damage:
+        return Verdict(meta, {}, fault=_diagnosed(damage, meta, files[damage.file], captures))
+    verdict = Verdict(meta, stored)
+    try:
+        for capture in captures:
+            reading = Verdict(meta, stored, capture, mismatches(meta, stored, capture.parts))
+            if verdict.actual is None or not reading.drifted:
+                verdict = reading
+            if not reading.drifted:
+                break
+        if verdict.actual is not None:
+            return verdict._replace(violations=tuple(violations(meta, verdict.actual, place)))
+    except BaselineFault as fault:
+        return verdict._replace(fault=fault)
+    return verdict
+
+
+def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch]:
+    found = {}
+    for name, data in expected.items():
+        comparison = meta.comparison
+        if name != layout.OUTPUT and comparison.mode == "json":
+            comparison = Comparison()  # Only stdout is a JSON document.
+        differ = compare_folders if meta.mode == "dir" else compare
+        if mismatch := differ(data, actual[name], comparison):
+            found[name] = mismatch
+    return found
+
+
+def _diagnosed(
+    damage: Damage, meta: Meta, data: bytes | None, captures: Iterator[Capture]
+) -> Damage:
+    """Today's output may be the frozen one, and then shows what was done to the file."""
+    if data is None or damage.conflict or damage.original is not None:
+        return damage
+    try:
+        for capture in captures:
+            if digest(capture.parts[damage.file]) == meta.digests[damage.file]:
+                return altered(damage.file, data, capture.parts[damage.file])
+    except BaselineFault:
+        pass  # The damage comes first.
+    return damage

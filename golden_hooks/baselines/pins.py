@@ -1,0 +1,36 @@
+"""The environment variables that make output depend on who runs a command."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from golden_hooks.environment import user_environment
+
+DEFAULT_PINS: Mapping[str, str] = {
+    "TZ": "UTC",
+    "LANG": "C.UTF-8",
+    "LC_ALL": "C.UTF-8",
+    "LANGUAGE": "",  # gettext prefers it even to LC_ALL.
+    "COLUMNS": "80",
+    "LINES": "24",
+    "PYTHONHASHSEED": "0",
+}
+
+
+def pins_with(added: Mapping[str, str], *, inherit: bool = False) -> dict[str, str]:
+    """The default pins and the user's own; with `inherit`, only the user's."""
+    pins = {} if inherit else dict(DEFAULT_PINS)
+    if any(name == "LANG" or name.startswith("LC_") for name in added) and not inherit:
+        pins["LC_ALL"] = ""  # It would override the locale that the user asks for.
+        categories = ("COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME")
+        pins |= {f"LC_{category}": "" for category in categories}
+    return pins | dict(added)
+
+
+def is_variable(name: str, value: str) -> bool:
+    return bool(name) and "=" not in name and "\0" not in name + value
+
+
+def pinned_environment(pins: Mapping[str, str], cwd: str) -> dict[str, str]:
+    # An inherited PWD may spell the folder through a link, and the shell would keep that.
+    return {**user_environment(), "PWD": cwd, **pins}

@@ -1,0 +1,140 @@
+"""Find the baselines of a snapshot, and those that a change can affect. An idle hook stops here."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.baselines.faults import Damage
+from golden_hooks.baselines.meta import RESTORE, Meta, parse_meta
+from golden_hooks.errors import UsageError
+from golden_hooks.git.change import Change
+from golden_hooks.git.snapshot import Entry, Snapshot
+from golden_hooks.globs import Globs, literal_prefix, rooted
+
+# Wider than a legal name, so that a baseline which was renamed to an illegal one is not lost.
+_PATH = re.compile(r"((?:(.*?)/)??\.golden/([^./][^/]*))(?:/(.+))?", re.DOTALL)
+
+
+class Tracked(NamedTuple):
+    """A baseline as git records it."""
+
+    folder: str
+    home: str
+    name: str
+    files: dict[str, Entry]
+    """By their path inside the folder; the empty path is a link or submodule in its place."""
+
+    def path(self, file: str) -> str:
+        return layout.join(self.folder, file)
+
+
+def tracked_baselines(snapshot: Snapshot) -> list[Tracked]:
+    found: dict[str, Tracked] = {}
+    for path, entry in snapshot.containing(f"{layout.GOLDEN}/"):
+        match = _PATH.fullmatch(path)
+        if match and (match[4] or not entry.is_file) and path != layout.CONFIG:
+            if match[1] not in found:
+                found[match[1]] = Tracked(match[1], match[2] or "", match[3], {})
+            found[match[1]].files[match[4] or ""] = entry
+    return [found[folder] for folder in sorted(found)]
+
+
+def read_metas(snapshot: Snapshot, baselines: Sequence[Tracked]) -> Iterator[Meta | Damage]:
+    entries = [baseline.files.get(layout.META) for baseline in baselines]
+    blobs = snapshot.repo.objects.read_many([e.oid for e in entries if e and e.is_file])
+    for baseline, entry in zip(baselines, entries, strict=True):
+        if "" in baseline.files:
+            yield Damage("", "the folder is a link", "replace it with the folder itself")
+        elif entry is None:
+            yield Damage(layout.META, "is missing", "restore it from git, or delete the folder")
+        elif not entry.is_file:
+            yield Damage(layout.META, "is not a regular file", RESTORE)
+        else:
+            yield _parsed(snapshot, baseline, next(blobs))
+
+
+def _parsed(snapshot: Snapshot, baseline: Tracked, data: bytes) -> Meta | Damage:
+    if is_lfs_pointer(data):
+        data = snapshot.checked_out(baseline.path(layout.META), baseline.files[layout.META])
+    try:
+        return parse_meta(data)
+    except Damage as damage:
+        return damage
+
+
+def is_lfs_pointer(data: bytes) -> bool:
+    return data.startswith(b"version https://git-lfs.github.com/spec/")
+
+
+def input_globs(home: str, meta: Meta) -> list[str]:
+    return [rooted(pattern, home) for pattern in meta.inputs]
+
+
+def source_path(snapshot: Snapshot, home: str, meta: Meta) -> str:
+    """The source, from the top of the repository: empty for the top, with `..` if outside."""
+    if os.path.isabs(meta.source):
+        return snapshot.repo.relative(meta.source)
+    path = posixpath.normpath(posixpath.join(home, meta.source))
+    return "" if path == "." else path
+
+
+class Reach:
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._by_inputs: dict[tuple[str, ...], bool] = {}
+
+    def includes(self, baseline: Tracked, meta: Meta) -> bool:
+        if self._touches(f"{baseline.folder}/"):
+            return True
+        if meta.inputs and self._touches_inputs(tuple(input_globs(baseline.home, meta))):
+            return True
+        if meta.mode == "cmd":
+            return not meta.inputs
+        after = self._change.after
+        source = source_path(after, baseline.home, meta)
+        inside = f"{source}/" if source else ""
+        if source in self._change.paths or self._touches(inside):
+            return True
+        if meta.mode == "dir":
+            plain = next(after.starting_with(inside), None) is not None
+        else:
+            plain = (entry := after.entry(source)) is not None and entry.is_file
+        # A source that is ignored, outside or behind a link can change with no trace in the diff.
+        return not plain and not (meta.inputs and self._is_unlinked(source))
+
+    def _is_unlinked(self, path: str) -> bool:
+        """Whether git records neither the path nor a link or submodule on the way to it."""
+        steps = path.split("/")
+        prefixes = ("/".join(steps[: count + 1]) for count in range(len(steps)))
+        return not any(map(self._change.after.entry, prefixes))
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return sorted(self._change.paths)
+
+    def _starting_with(self, prefix: str) -> Iterator[str]:
+        for position in range(bisect_left(self._paths, prefix), len(self._paths)):
+            if not self._paths[position].startswith(prefix):
+                return
+            yield self._paths[position]
+
+    def _touches(self, prefix: str) -> bool:
+        return next(self._starting_with(prefix), None) is not None
+
+    def _touches_inputs(self, patterns: tuple[str, ...]) -> bool:
+        if patterns not in self._by_inputs:
+            prefixes = {literal_prefix(p) for p in patterns if not p.startswith("!")}
+            near = [path for prefix in prefixes for path in self._starting_with(prefix)]
+            try:
+                touched = bool(near) and any(map(Globs(patterns).matches, near))
+            except UsageError:
+                touched = True  # Checking the baseline reports the malformed glob.
+            self._by_inputs[patterns] = touched
+        return self._by_inputs[patterns]

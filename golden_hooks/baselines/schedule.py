@@ -1,0 +1,23 @@
+"""Run baselines side by side, except those that must run alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Sequence
+from itertools import groupby
+from typing import TypeVar
+
+from golden_hooks import process
+
+Result = TypeVar("Result")
+
+
+def scheduled(
+    work: Callable[[int], Result], serial: Sequence[bool], jobs: int | None
+) -> Generator[Result, None, None]:
+    """`work` on each position of `serial`, in order; alone where that holds True."""
+    for alone, group in groupby(range(len(serial)), key=serial.__getitem__):
+        positions = list(group)
+        if alone or len(positions) == 1:
+            yield from map(work, positions)
+        else:
+            yield from process.parallel(work, positions, jobs)

@@ -1,0 +1,102 @@
+"""What two runs of one command say about its masks, and which mask it lacks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from golden_hooks.baselines.comparison import Comparison, compare
+from golden_hooks.baselines.faults import BaselineFault
+from golden_hooks.baselines.masks import NAMED, REPO_PATH, Mask, masked
+from golden_hooks.diff.delta import Delta
+from golden_hooks.text import decode, shell_word
+
+_MASKS_SUGGESTED = 5
+_LINES_STUDIED = 200
+_LINE_LIMIT = 10_000
+_WORD = r"(\w+(?:[.:+/=-]\w+)*)"
+_SHAPES = (r"\d+", r"[\d.]+", "[0-9a-f]+", r"\w+", r"[\w.:+/=-]+")
+
+
+def weigh_masks(
+    masks: Sequence[Mask], runs: Sequence[bytes], roots: Sequence[str]
+) -> tuple[tuple[Mask, ...], list[str]]:
+    """The masks with `varied` filled in, and a warning for each that the runs do not justify."""
+    seen = [masked(run, masks, roots).hidden for run in runs]
+    weighed, warnings = [], []
+    for mask in masks:
+        first, last = seen[0][mask], seen[-1][mask]
+        weighed.append(mask._replace(varied=first != last if len(runs) > 1 else None))
+        steady = [one for one, other in zip(first, last, strict=False) if one == other]
+        if not first and not last:
+            warnings.append(f"the mask {mask.label} hides nothing")
+        # The repository's path varies between machines, never between two runs.
+        elif steady and len(runs) > 1 and mask.name != REPO_PATH:
+            warnings.append(
+                f"the mask {mask.label} hides text that was equal on both runs, "
+                f"such as '{steady[0][:80]}'; narrow it, unless that text varies elsewhere"
+            )
+    return tuple(weighed), warnings
+
+
+def advice(first: bytes, second: bytes, roots: Sequence[str]) -> str:
+    """What would make two differing outputs equal. A mask is tried before it is suggested."""
+    if sorted(re.findall(rb"\w+|\S", first)) == sorted(re.findall(rb"\w+|\S", second)):
+        return "only the order or the spacing varies, so sort the output"
+    if compare(first, second, Comparison("numbers", 0, 1e-9)) is None:
+        return "only the last digits of numbers vary, so add: --compare numbers --rtol 1e-9"
+    try:
+        if masks := _fitting_masks(first, second, roots):
+            return f"if that is noise, add: {' '.join(map(_flags, masks))}"
+    except BaselineFault:
+        pass  # Our own guess ran away.
+    return "make the output steady, or hide what varies with --mask REGEX --why TEXT"
+
+
+def _flags(mask: Mask) -> str:
+    if mask.name:
+        return f"--named-mask {mask.name}"
+    return f"--mask {shell_word(mask.pattern or '')} --why 'WHY IT VARIES'"
+
+
+def _fitting_masks(first: bytes, second: bytes, roots: Sequence[str]) -> list[Mask]:
+    masks: list[Mask] = []
+    for mask in (Mask(name=name) for name in NAMED if name != REPO_PATH):
+        one, other = (masked(run, [mask], roots) for run in (first, second))
+        if one.hidden != other.hidden:
+            masks.append(mask)
+            first, second = one.data, other.data
+    for pattern in dict.fromkeys(_patterns(Delta(first, second))):
+        if first == second or len(masks) >= _MASKS_SUGGESTED:
+            break
+        masks.append(Mask(pattern))
+        first, second = (masked(run, masks[-1:]).data for run in (first, second))
+    return masks if first == second else []
+
+
+def _patterns(delta: Delta) -> Iterator[str]:
+    pairs = (
+        pair
+        for hunk in delta.hunks
+        for pair in zip(delta.removed(hunk), delta.added(hunk), strict=False)
+    )
+    for _, lines in zip(range(_LINES_STUDIED), pairs, strict=False):
+        old, new = (re.split(_WORD, decode(line[:_LINE_LIMIT]).rstrip("\r\n")) for line in lines)
+        for at in range(1, min(len(old), len(new)), 2):
+            if old[at] != new[at]:
+                steady = at >= 2 and old[at - 2] == new[at - 2]
+                yield _pattern(
+                    "".join(old[at - 2 if steady else at - 1 : at]), old[at], new[at], at == 1
+                )
+
+
+def _pattern(context: str, old: str, new: str, opens_line: bool) -> str:
+    """The narrowest shape that fits both words, tied to the text before them."""
+    # Keep a label such as `req-` or `pid=`, but no digits that merely happened to agree.
+    label = re.match(r"(?:[^\W\d]+[.:+/=_-])*", old)
+    prefix = label[0] if label and new.startswith(label[0]) else ""
+    words = (old[len(prefix) :], new[len(prefix) :])
+    shape = next((s for s in _SHAPES if all(re.fullmatch(s, word) for word in words)), _SHAPES[-1])
+    literal = re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", prefix or context)
+    before = f"^{literal}" if opens_line and not prefix else literal
+    return f"^{shape}" if before == "^" else f"(?<={before}){shape}"

@@ -1,0 +1,76 @@
+"""Replace the files of a baseline together: after a kill, all are old or all are new."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+
+from golden_hooks import system
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.files import write_atomically
+
+_PREFIX = ".swap-"
+
+
+def replace_files(folder: str, files: Mapping[str, bytes | None]) -> None:
+    """Write these files (None removes one) and keep the folder's others."""
+    golden, name = os.path.split(folder)
+    scratch = None
+    try:
+        scratch = tempfile.mkdtemp(prefix=_PREFIX, dir=golden)
+        # Whatever a kill leaves behind must not end up in a commit.
+        with open(os.path.join(scratch, ".gitignore"), "wb") as stream:
+            stream.write(b"*\n")
+        fresh = os.path.join(scratch, "new")
+        if os.path.isdir(folder):
+            shutil.copytree(
+                folder, fresh, symlinks=True, ignore=lambda at, _: files if at == folder else ()
+            )
+        for file, data in files.items():
+            if data is not None:
+                write_atomically(os.path.join(fresh, file), data)
+        _move_in(fresh, folder, os.path.join(scratch, "old", name))
+        system.sync_folder(golden)
+    except (OSError, GoldenHooksError) as error:
+        cause = error.__cause__ or error
+        raise GoldenHooksError(
+            f"cannot write {folder}: {getattr(cause, 'strerror', None) or cause}",
+            "check its permissions and the disk",
+        ) from error
+    finally:
+        if scratch is not None:
+            _put_back(scratch)
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def recover(golden: str) -> None:
+    """Undo a replacement that was killed between its two renames."""
+    for name in os.listdir(golden):
+        if name.startswith(_PREFIX):
+            _put_back(os.path.join(golden, name))
+
+
+def _move_in(fresh: str, folder: str, parked: str) -> None:
+    if os.path.lexists(folder):
+        os.mkdir(os.path.dirname(parked))
+        os.rename(folder, parked)
+    os.rename(fresh, folder)
+
+
+def _put_back(scratch: str) -> None:
+    old = os.path.join(scratch, "old")
+    # While "new" is still there, it never took the old folder's place.
+    if (
+        os.path.islink(scratch)
+        or os.path.islink(old)
+        or not os.path.isdir(os.path.join(scratch, "new"))
+    ):
+        return
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        for name in os.listdir(old):
+            folder = os.path.join(os.path.dirname(scratch), name)
+            if not os.path.lexists(folder):
+                os.rename(os.path.join(old, name), folder)

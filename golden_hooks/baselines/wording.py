@@ -1,0 +1,153 @@
+"""The findings about one baseline, each with its place and its remedy."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from golden_hooks import environment, layout
+from golden_hooks.baselines.comparison import Mismatch
+from golden_hooks.baselines.faults import BaselineFault, Damage
+from golden_hooks.baselines.judge import Verdict
+from golden_hooks.baselines.meta import Meta
+from golden_hooks.baselines.reach import Tracked, source_path
+from golden_hooks.diff.delta import Delta
+from golden_hooks.files import is_inside
+from golden_hooks.findings import Finding, Severity
+from golden_hooks.git.change import Change
+from golden_hooks.text import shell_word
+
+_UNTRACKED_SHOWN = 10
+
+
+def remedy(fault: BaselineFault, label: str) -> str:
+    """The way out of a fault; `label` is the baseline as the user would type it."""
+    if not isinstance(fault, Damage):
+        return fault.fix
+    if fault.conflict:
+        return fault.fix or f"to regenerate it, run: {_update(label)}"
+    if fault.file in ("", layout.META):
+        return fault.fix
+    first = f"{fault.fix}; then" if fault.fix else "restore it from git, or"
+    return f"{first} regenerate it: {_update(label)} --force"
+
+
+def _update(label: str) -> str:
+    return f"{environment.program()} check {shell_word(label)} --update"
+
+
+class Wording:
+    def __init__(self, change: Change, baseline: Tracked, meta: Meta | Damage) -> None:
+        self._change = change
+        self._baseline = baseline
+        self._details: dict[str, object] = {"baseline": baseline.name}
+        if isinstance(meta, Meta):
+            self._details["provenance"] = meta.provenance
+
+    def verdict(self, verdict: Verdict) -> Iterator[Finding]:
+        if verdict.fault is not None:
+            yield self.fault(verdict.fault)
+        for file, mismatch in verdict.mismatches.items():
+            yield self._drift(verdict, file, mismatch)
+        if verdict.exit_changed and not verdict.mismatches:
+            yield self._drift(verdict, layout.OUTPUT, None)
+        for violation in verdict.violations:
+            hint = "repair the program: no update is stored while an invariant fails"
+            yield self._finding("invariant-violated", layout.META, violation, hint=hint)
+
+    def fault(self, fault: BaselineFault) -> Finding:
+        hint = remedy(fault, self._label())
+        finding = self._finding(fault.rule, fault.file, fault.cause, hint=hint)
+        if isinstance(fault, Damage) and fault.original is not None:
+            delta = Delta(fault.original, self._change.after.read(finding.path))
+            line, end_line = delta.first_lines("new")
+            return finding._replace(delta=delta, line=line, end_line=end_line)
+        return finding
+
+    def bad_name(self, problem: str) -> Finding:
+        # golden-lock allows such names, so one that is already committed must not block work.
+        known = self._change.before.entry(self._baseline.path(layout.META)) is not None
+        severity: Severity = "warning" if known else "error"
+        hint = "rename the folder with git mv"
+        return self._finding(
+            "baseline-name", layout.META, f"its name {problem}", severity, hint=hint
+        )
+
+    def untracked_inputs(self, paths: Sequence[str]) -> Iterator[Finding]:
+        for path in paths[:_UNTRACKED_SHOWN]:
+            message = f"{path} matches its inputs but is untracked, so the commit lacks it"
+            if len(paths) > _UNTRACKED_SHOWN:
+                message += f" (one of {len(paths):,})"
+            hint = f"run: git add -- {shell_word(path)}"
+            yield self._finding("untracked-input", "", message, "warning", hint=hint)._replace(
+                path=path
+            )
+
+    def widened_mask(self, file: str, delta: Delta) -> Finding:
+        line, end_line = delta.first_lines("new")
+        return self._finding(
+            "mask-widened",
+            file,
+            "its masks now hide text that was compared before",
+            "warning",
+            hint="check that the removed text really varies from run to run",
+            delta=delta,
+            line=line,
+            end_line=end_line,
+        )
+
+    def _drift(self, verdict: Verdict, file: str, mismatch: Mismatch | None) -> Finding:
+        meta = verdict.meta
+        clauses, details = [], dict(self._details)
+        if mismatch is not None:
+            what = meta.source or ("the output" if file == layout.OUTPUT else "stderr")
+            whose = "the baseline" if meta.oracle is None else f"the oracle ({meta.oracle})"
+            clauses.append(
+                f"{what} differs from {whose}{mismatch.summary and ': '}{mismatch.summary}"
+            )
+            details |= mismatch.details
+        if verdict.actual is not None and verdict.exit_changed:
+            clauses.append(verdict.exit_summary)
+            details |= {"expected_exit": meta.exit_code, "actual_exit": verdict.actual.exit_code}
+        finding = self._finding(
+            "baseline-drift", file, "; ".join(clauses), hint=self._drift_hint(verdict, mismatch)
+        )._replace(details=details)
+        if mismatch is None:
+            return finding
+        delta = Delta(verdict.stored[file], mismatch.shown)
+        path = finding.path
+        line, end_line = (mismatch.line,) * 2 if mismatch.line else delta.first_lines("old")
+        source = source_path(self._change.after, self._baseline.home, meta)
+        if meta.mode == "file" and source.split("/")[0] != "..":
+            path, (line, end_line) = source, delta.first_lines("new")
+        return finding._replace(path=path, delta=delta, line=line, end_line=end_line)
+
+    def _drift_hint(self, verdict: Verdict, mismatch: Mismatch | None) -> str:
+        command = f"{_update(self._label())} --reason 'WHY IT CHANGED'"
+        if verdict.meta.oracle is not None:
+            swap = f"{environment.program()} oracle DIR --source TEXT"
+            return f"repair the program, or take new output from the oracle: {swap}"
+        if verdict.exit_changed and verdict.actual is not None and verdict.actual.exit_code:
+            return f"repair the program; if it is meant to fail, run: {command} --force"
+        if mismatch is not None and mismatch.summary.startswith("only line ends"):
+            return (
+                f"if line ends do not matter, freeze it with --normalize-eol; else run: {command}"
+            )
+        return f"if the change is intended, run: {command}"
+
+    def _finding(
+        self, rule: str, file: str, message: str, severity: Severity = "error", **more: Any
+    ) -> Finding:
+        message = f"baseline {self._baseline.name}: {message}"
+        path = self._baseline.path(file)
+        return Finding(rule, severity, path, message, details=self._details, **more)
+
+    def _label(self) -> str:
+        """The baseline as an argument that works in the current folder."""
+        repo = self._change.repo
+        here = os.getcwd() if is_inside(".", repo.top) else repo.top
+        if os.path.realpath(here) == repo.absolute(self._baseline.home):
+            return self._baseline.name
+        path = os.path.relpath(repo.absolute(self._baseline.folder), here).replace(os.sep, "/")
+        return f"./{path}" if path.startswith("-") else path

@@ -1,0 +1,122 @@
+"""Compare baselines with today's output, or update them.
+
+Without names, every baseline of the nearest .golden/ folder and of those beneath it.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+from collections.abc import Iterable
+
+from golden_hooks import layout
+from golden_hooks.baselines.faults import BaselineFault
+from golden_hooks.baselines.store import Baseline
+from golden_hooks.baselines.wording import remedy
+from golden_hooks.cli import rewriting
+from golden_hooks.cli.arguments import Parser, add_jobs
+from golden_hooks.cli.console import complain, say
+from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.excerpt import excerpt
+from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.operations.check import Checked, check_baselines
+from golden_hooks.operations.site import Site, open_site
+from golden_hooks.operations.update import update
+
+EXAMPLE = """\
+golden-hooks check
+golden-hooks check report --update --reason 'VAT rises to 21%'"""
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a baseline's name or folder")
+    parser.add_argument("--update", action="store_true", help="store output that differs")
+    rewriting.add_reason(parser)
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="update even to a new failure or to empty output, and over an oracle or damage",
+    )
+    parser.add_argument(
+        "--allow-outside",
+        action="store_true",
+        help="let baselines read source files outside the repository",
+    )
+    add_jobs(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.update and (args.force or args.reason is not None):
+        raise UsageError(
+            f"{'--force' if args.force else '--reason'} needs --update", "add --update"
+        )
+    with open_site() as site:
+        rewriting.require_approvable(site, args.reason)
+        baselines = site.select(args.names)
+        results = check_baselines(site, baselines, jobs=args.jobs, allow_outside=args.allow_outside)
+        with contextlib.closing(results):
+            if args.update:
+                # Nothing is written while commands still run: they may read .golden/.
+                return _update_all(site, list(results), args)
+            return max(map(_report, results))
+
+
+def _report(checked: Checked) -> int:
+    baseline, verdict = checked
+    if verdict.drifted:
+        oracle = "" if verdict.meta.oracle is None else f" (oracle: {verdict.meta.oracle})"
+        complain(f"MISMATCH {baseline.label}{oracle}")
+        if verdict.exit_changed:
+            complain(verdict.exit_summary)
+        for file, mismatch in verdict.mismatches.items():
+            if file != layout.OUTPUT or mismatch.summary:
+                complain(
+                    ": ".join(
+                        filter(None, ("" if file == layout.OUTPUT else file, mismatch.summary))
+                    )
+                )
+            complain(excerpt(Delta(verdict.stored[file], mismatch.shown)), lines=True)
+    _report_violations(baseline, verdict.violations)
+    if verdict.fault is not None:
+        return _report_error(baseline, verdict.fault)
+    if verdict.drifted or verdict.violations:
+        return 1
+    say(f"MATCH {baseline.label}")
+    return 0
+
+
+def _update_all(site: Site, results: Iterable[Checked], args: argparse.Namespace) -> int:
+    code = 0
+    to_declare = []
+    for checked in results:
+        baseline = checked.baseline
+        try:
+            updated = update(site, checked, force=args.force, allow_outside=args.allow_outside)
+        except GoldenHooksError as error:
+            code = _report_error(baseline, error, "not updated: ")
+            continue
+        if updated.violations:
+            _report_violations(baseline, updated.violations, "not updated: ")
+            code = max(code, 1)
+            continue
+        if updated.written:
+            say(rewriting.headline("UPDATED", baseline, updated.meta))
+            rewriting.say_written(site, updated.written)
+        else:
+            say(f"UP-TO-DATE {baseline.label}")
+        # An earlier update of it may still lack its reason.
+        if updated.written or args.reason is not None:
+            to_declare.append(baseline)
+    rewriting.declare(site, to_declare, args.reason)
+    return code
+
+
+def _report_violations(baseline: Baseline, violations: Iterable[str], result: str = "") -> None:
+    for violation in violations:
+        complain(f"VIOLATED {baseline.label}: {result}{violation}")
+
+
+def _report_error(baseline: Baseline, error: GoldenHooksError, result: str = "") -> int:
+    fix = remedy(error, baseline.label) if isinstance(error, BaselineFault) else error.fix
+    complain(f"golden-hooks: error: {baseline.label}: {result}{error.cause}; {fix}")
+    return 2

@@ -1,0 +1,37 @@
+"""List the baselines: name, mode, date, hash and provenance, separated by tabs."""
+
+from __future__ import annotations
+
+import argparse
+
+from golden_hooks.baselines.faults import Damage
+from golden_hooks.baselines.wording import remedy
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import complain, say
+from golden_hooks.operations.site import open_site
+
+EXAMPLE = "golden-hooks list | grep self-pinned"
+
+
+def configure(parser: Parser) -> None:
+    """It takes no arguments."""
+
+
+def run(args: argparse.Namespace) -> int:
+    code = 0
+    with open_site() as site:
+        for baseline in site.baselines:
+            try:
+                meta = baseline.meta()
+            except Damage as damage:
+                # To golden-lock, a folder without meta.json is no baseline.
+                severity = "warning" if damage.cause == "meta.json is missing" else "error"
+                fix = remedy(damage, baseline.label)
+                complain(f"golden-hooks: {severity}: {baseline.label}: {damage.cause}; {fix}")
+                code = 2 if severity == "error" else code
+                continue
+            fields = (baseline.label, meta.mode, meta.created_at, meta.sha256[:12], meta.provenance)
+            say("\t".join(field.replace("\t", " ") for field in fields))
+        if not site.baselines:
+            complain("no baselines here")
+    return code

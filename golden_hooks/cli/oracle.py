@@ -1,0 +1,43 @@
+"""Replace the expected output of baselines with that of an independent implementation.
+
+DIR holds a file NAME or NAME.EXTENSION for each baseline to replace; a folder for a --dir baseline.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from golden_hooks.cli import rewriting
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.comparing import filled
+from golden_hooks.cli.console import complain, say
+from golden_hooks.operations.oracle import plan_swap
+from golden_hooks.operations.site import open_site
+
+EXAMPLE = "golden-hooks oracle reference/ --source 'SciPy 1.14' --reason 'independent results'"
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("folder", metavar="DIR")
+    parser.add_argument(
+        "--source", required=True, type=filled, metavar="TEXT", help="which implementation wrote it"
+    )
+    parser.add_argument("--allow-empty", action="store_true", help="accept empty output")
+    rewriting.add_reason(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with open_site() as site:
+        rewriting.require_approvable(site, args.reason)
+        plan = plan_swap(site, args.folder, args.source, allow_empty=args.allow_empty)
+        for baseline, meta, changes in plan.swaps:
+            written = baseline.write(changes)
+            say(rewriting.headline("ORACLE", baseline, meta))
+            rewriting.say_written(site, written)
+        for baseline in plan.uncovered:
+            say(f"UNCHANGED {baseline.label}: {args.folder} holds nothing for it")
+        for path in plan.unused:
+            complain(f"warning: {path} is named after no baseline")
+        declared = [swap.baseline for swap in plan.swaps if swap.changes or args.reason is not None]
+        rewriting.declare(site, declared, args.reason)
+    return 0

@@ -1,0 +1,59 @@
+"""What the commands that rewrite baselines share: `--reason`, and saying what was written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from golden_hooks import environment
+from golden_hooks.baselines.meta import Meta
+from golden_hooks.baselines.store import Baseline
+from golden_hooks.cli.approve import announce
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import say
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.operations.approve import approve, require_reason
+from golden_hooks.operations.site import Site
+from golden_hooks.text import shell_word
+
+
+def add_reason(parser: Parser) -> None:
+    parser.add_argument(
+        "--reason", metavar="TEXT", help="also approve the rewrite, and stage it with its marker"
+    )
+
+
+def require_approvable(site: Site, reason: str | None) -> None:
+    """Call this before anything is written."""
+    if reason is not None:
+        require_reason(reason)
+        site.require_repo("--reason")
+
+
+def headline(word: str, baseline: Baseline, meta: Meta) -> str:
+    return f"{word} {baseline.label} [{meta.mode}] sha256={meta.sha256[:12]}"
+
+
+def say_written(site: Site, paths: Sequence[str]) -> None:
+    for path in paths:
+        say(f"  {'wrote' if os.path.exists(path) else 'removed'} {site.shown(path)}")
+
+
+def declare(site: Site, baselines: Sequence[Baseline], reason: str | None) -> None:
+    """Approve rewritten baselines; without a reason, say how to."""
+    if site.repo is None or not baselines:
+        return
+    if reason is not None:
+        announce(approve(site.repo, [baseline.folder for baseline in baselines], reason))
+        return
+    if site.repo.head is None:
+        return
+    head = Snapshot.of_commit(site.repo, site.repo.head)
+    labels = [
+        shell_word(baseline.label)
+        for baseline in baselines
+        if any(head.starting_with(f"{site.repo.relative(baseline.folder)}/"))
+    ]
+    if labels:
+        command = f"{environment.program()} approve {' '.join(labels)} --reason 'WHY IT CHANGED'"
+        say(f"a rewrite needs a reason before it can be committed; run: {command}")
