@@ -75,5 +75,12 @@ def program() -> str:
         return "golden-hooks"
     if shutil.which("golden-hooks", path=user_environment().get("PATH", "")):
         return "golden-hooks"
+    return installed_program()
+
+
+def installed_program() -> str:
+    """A command that starts this very copy, whatever PATH holds."""
+    import shutil
+
     script = shutil.which("golden-hooks", path=os.path.join(sys.prefix, system.SCRIPTS_FOLDER))
     return shell_word(script) if script else f"{shell_word(sys.executable)} -m golden_hooks"

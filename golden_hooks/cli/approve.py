@@ -16,9 +16,7 @@ golden-hooks approve --all --base origin/main --reason 'New date format'"""
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME_OR_PATH", help="a baseline, a file or a folder"
-    )
+    arguments.add_names(parser)
     parser.add_argument("--all", action="store_true", help="every rewrite that has no marker")
     parser.add_argument("--reason", required=True, metavar="TEXT", help="what reviewers will read")
     parser.add_argument(

@@ -67,3 +67,19 @@ def add_revisions(parser: Parser) -> None:
     parser.add_argument("--staged", action="store_true", help="compare the index with HEAD")
     parser.add_argument("--base", metavar="REF", help="compare a commit with its merge base")
     parser.add_argument("--head", metavar="REF", help="the commit to judge (default: HEAD)")
+
+
+def add_names(parser: Parser) -> None:
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME_OR_PATH", help="a baseline, a file or a folder"
+    )
+
+
+def add_text_or_json(parser: Parser) -> None:
+    parser.add_argument(
+        "--format", choices=("text", "json"), default="text", help="how to print (default: text)"
+    )
+
+
+def add_dry_run(parser: Parser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="say what would be done; do nothing")

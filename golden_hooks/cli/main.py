@@ -19,6 +19,12 @@ COMMANDS = {
     "check": "compare baselines with today's output, or update them",
     "list": "list the baselines",
     "approve": "declare a rewrite, with its reason",
+    "review": "walk through pending rewrites: accept, restore or skip each",
+    "diff": "print pending rewrites",
+    "log": "tell who changed a baseline, when and why",
+    "prune": "remove the markers that the default branch already holds",
+    "init": "protect this repository: config, hook and workflow",
+    "doctor": "say whether the guard is really on",
     "hook": "what the git hooks run",
 }
 _OVERVIEW = """\

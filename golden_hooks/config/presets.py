@@ -7,25 +7,58 @@ from typing import NamedTuple
 
 class Preset(NamedTuple):
     snapshots: tuple[str, ...]
+    fixer_exclude: str
+    """The same files as a regular expression, which is what pre-commit's `exclude` takes."""
     pending: tuple[str, ...] = ()
     """Output that awaits a decision, and should never be committed."""
+    signature: tuple[str, ...] = ()
+    """What tells this tool from another with a like layout. By default, `snapshots`."""
 
 
 PRESETS = {
-    "go": Preset(("*.golden", "**/testdata/**/*.golden.*", "**/testdata/golden/**")),
+    "go": Preset(
+        snapshots=("*.golden", "**/testdata/**/*.golden.*", "**/testdata/golden/**"),
+        fixer_exclude=r"\.golden($|[./])|(^|/)testdata/golden/",
+    ),
     "jest": Preset(
-        ("**/__snapshots__/**", "**/__file_snapshots__/**", "**/__image_snapshots__/**"),
-        ("**/__diff_output__/**", "**/__received_output__/**"),
+        snapshots=(
+            "**/__snapshots__/**",
+            "**/__file_snapshots__/**",
+            "**/__image_snapshots__/**",
+            "*.[jt]s.snap",
+            "*.[jt]sx.snap",
+        ),
+        fixer_exclude=r"(^|/)__(file_|image_)?snapshots__/|\.snap$",
+        pending=("**/__diff_output__/**", "**/__received_output__/**"),
+        signature=("**/__snapshots__/*.snap", "**/__image_snapshots__/**", "*.[jt]s.snap"),
     ),
-    "syrupy": Preset(("**/__snapshots__/**", "*.ambr")),
+    "syrupy": Preset(
+        snapshots=("**/__snapshots__/**", "*.ambr"),
+        fixer_exclude=r"(^|/)__snapshots__/|\.ambr$",
+        signature=("*.ambr", "**/__snapshots__/test_*/**"),
+    ),
     "insta": Preset(
-        ("*.snap", "**/snapshots/*.snap.*"), ("*.snap.new", "*.snap.new.*", "*.pending-snap")
+        snapshots=("*.snap", "**/snapshots/*.snap.*"),
+        fixer_exclude=r"\.snap($|\.)",
+        pending=("*.snap.new", "*.snap.new.*", "*.pending-snap"),
+        signature=("*.snap", "!**/__snapshots__/**", "!*.[jt]s.snap", "!*.[jt]sx.snap"),
     ),
-    "approvaltests": Preset(("*.approved.*",), ("*.received.*",)),
-    "verify": Preset(("*.verified.*", "*.verified/"), ("*.received.*", "*.received/")),
+    "approvaltests": Preset(
+        snapshots=("*.approved.*",), fixer_exclude=r"\.approved\.", pending=("*.received.*",)
+    ),
+    "verify": Preset(
+        snapshots=("*.verified.*", "*.verified/"),
+        fixer_exclude=r"\.verified[./]",
+        pending=("*.received.*", "*.received/"),
+    ),
     "playwright": Preset(
-        ("*.*-snapshots/", "**/__screenshots__/**"),
-        ("**/test-results/**/*-actual.*", "**/test-results/**/*-diff.*"),
+        snapshots=("*.*-snapshots/", "**/__screenshots__/**"),
+        fixer_exclude=r"-snapshots/|(^|/)__screenshots__/",
+        pending=("**/test-results/**/*-actual.*", "**/test-results/**/*-diff.*"),
     ),
-    "testthat": Preset(("**/_snaps/**",), ("**/_snaps/**/*.new.*",)),
+    "testthat": Preset(
+        snapshots=("**/_snaps/**",),
+        fixer_exclude=r"(^|/)_snaps/",
+        pending=("**/_snaps/**/*.new.*",),
+    ),
 }

@@ -128,6 +128,14 @@ class Repository:
             return ""
         return os.path.relpath(resolved, self.top).replace(os.sep, "/")
 
+    def read_text(self, path: str) -> str:
+        """A small settings file or script on disk, ending in LF; empty if it cannot be read."""
+        try:
+            with open(self.absolute(path), encoding="utf-8-sig", errors="replace") as stream:
+                return stream.read(1 << 20) + "\n"
+        except OSError:
+            return ""
+
     def scratch_folder(self) -> str:
         """A temporary folder that lasts until the repository is closed."""
         import tempfile

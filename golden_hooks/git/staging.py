@@ -19,7 +19,7 @@ def stage(repo: Repository, paths: Iterable[str]) -> None:
     # First what is gone, or has had its folder replaced by a link: git will not look beyond one.
     gone = [path for path in ordered if not _is_on_disk(repo, path)]
     present = sorted(set(ordered).difference(gone))
-    _require_unlocked(repo)
+    require_unlocked(repo)
     for flags, group in ((("--force-remove",), gone), (("--add", "--replace"), present)):
         if group:
             repo.run("update-index", *flags, "-z", "--stdin", stdin=_nul_separated(group))
@@ -27,7 +27,7 @@ def stage(repo: Repository, paths: Iterable[str]) -> None:
 
 def restore(repo: Repository, commit: str, paths: Iterable[str]) -> None:
     """Put these paths back as the commit has them, in the index and on disk."""
-    _require_unlocked(repo)
+    require_unlocked(repo)
     flags = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
     source = f"--source={commit}"
     repo.run("--literal-pathspecs", "restore", source, *flags, stdin=_nul_separated(paths))
@@ -45,7 +45,7 @@ def _is_on_disk(repo: Repository, path: str) -> bool:
     return (is_file or is_submodule) and os.path.realpath(folder) == folder
 
 
-def _require_unlocked(repo: Repository) -> None:
+def require_unlocked(repo: Repository) -> None:
     lock = repo.git_path("index") + ".lock"
     if os.path.exists(lock):
         raise GitError(

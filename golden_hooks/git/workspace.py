@@ -69,8 +69,7 @@ def _export_submodules(snapshot: Snapshot, root: str) -> None:
 
 def link_ignored(repo: Repository, root: str) -> None:
     """Give an export the work tree's ignored paths, such as `node_modules` and `.venv`."""
-    flags = ("--others", "--ignored", "--exclude-standard", "--directory")
-    for listed in repo.paths("ls-files", "-z", *flags):
+    for listed in ignored_paths(repo):
         path = os.path.join(root, listed.rstrip("/"))
         folder = os.path.dirname(path)
         if listed.endswith(_NEVER_LINKED) or os.path.lexists(path) or not is_inside(folder, root):
@@ -84,6 +83,13 @@ def link_ignored(repo: Repository, root: str) -> None:
 
 def untracked_paths(repo: Repository) -> list[str]:
     return repo.paths("ls-files", "-z", "--others", "--exclude-standard")
+
+
+def ignored_paths(repo: Repository) -> list[str]:
+    """A folder that is ignored as a whole is listed once, ending in `/`."""
+    return repo.paths(
+        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
 
 
 def is_ignored(repo: Repository, path: str) -> bool:

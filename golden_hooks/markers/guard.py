@@ -26,10 +26,13 @@ class Reach:
 
     def covers(self, path: str) -> bool:
         named = self._paths.matches(path) or self._snapshots.matches(path)
-        return named and not self._pending.matches(path) and not self._exclude.matches(path)
+        return named and not self._pending.matches(path) and not self.excludes(path)
+
+    def excludes(self, path: str) -> bool:
+        return self._exclude.matches(path)
 
     def is_pending(self, path: str) -> bool:
-        return self._pending.matches(path) and not self._exclude.matches(path)
+        return self._pending.matches(path) and not self.excludes(path)
 
 
 class Guard:
@@ -52,15 +55,15 @@ class Guard:
         self._extra = Globs(map(rooted, extra))
 
     def covers(self, path: str) -> bool:
-        return self.covers_afterwards(path) or (_is_foreign(path) and self._before.covers(path))
+        return self.covers_afterwards(path) or (is_foreign(path) and self._before.covers(path))
 
     def covers_afterwards(self, path: str) -> bool:
         if path == layout.CONFIG or layout.baseline_file(path):
             return True
-        return _is_foreign(path) and (self._after.covers(path) or self._extra.matches(path))
+        return is_foreign(path) and (self._after.covers(path) or self._extra.matches(path))
 
     def is_pending(self, path: str) -> bool:
-        return _is_foreign(path) and (self._after.is_pending(path) or self._before.is_pending(path))
+        return is_foreign(path) and (self._after.is_pending(path) or self._before.is_pending(path))
 
     def require_matches(self) -> None:
         """A glob that matches nothing guards nothing, and would do so in silence."""
@@ -87,9 +90,9 @@ def unmatched(settings: GuardSettings, snapshots: Sequence[Snapshot]) -> list[st
 def _matches_a_file(glob: str, snapshot: Snapshot) -> bool:
     # As in .gitignore, `*.golden` also matches all that the folder `.golden/` holds.
     found = snapshot.matching(glob)
-    return any(found) if layout.in_golden(glob) else any(map(_is_foreign, found))
+    return any(found) if layout.in_golden(glob) else any(map(is_foreign, found))
 
 
-def _is_foreign(path: str) -> bool:
+def is_foreign(path: str) -> bool:
     """Globs reach only other tools' files: markers are pruned and ledgers grow, under any glob."""
     return not (layout.in_golden(path) or layout.in_ledger(path))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from golden_hooks.environment import inside_git_commit
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
-from golden_hooks.git.hooks import installed_commands
+from golden_hooks.git.hooks import runs_us
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.journals import LedgerFile
@@ -67,7 +67,7 @@ def _dropped_updates(approvals: Approvals, side: Side) -> Iterator[Finding]:
 def _offer_trailer(change: Change, findings: list[Finding], message: str | None) -> list[Finding]:
     """Before the message exists, leave the verdict to the commit-msg hook, if there is one."""
     waiting = change.kind == "staged" and message is None
-    deferred = waiting and (not inside_git_commit() or _trailer_hook_runs(change))
+    deferred = waiting and (not inside_git_commit() or runs_us(change.repo, "commit-msg"))
     hint = f"{_TRAILER_HINT}."
     if waiting and not deferred:
         hint = f"{_TRAILER_HINT} once the golden-trailer hook is installed at the commit-msg stage."
@@ -78,8 +78,3 @@ def _offer_trailer(change: Change, findings: list[Finding], message: str | None)
         return finding._replace(hint=hint)
 
     return [offer(found) if found.rule == "unmarked-update" else found for found in findings]
-
-
-def _trailer_hook_runs(change: Change) -> bool:
-    commands = installed_commands(change.repo, "commit-msg")
-    return "golden-trailer" in commands or "hook commit-msg" in commands

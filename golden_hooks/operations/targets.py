@@ -21,7 +21,7 @@ def unit_of(path: str) -> str:
 
 def select(repo: Repository, target: str, paths: Collection[str]) -> set[str]:
     """Those of `paths` that a baseline's name, a file or a folder stands for, in whole units."""
-    for place in _places(repo, target):
+    for place in places(repo, target):
         if found := [path for path in paths if not place or f"{path}/".startswith(f"{place}/")]:
             return whole_units(found, paths)
     files = [file for file in map(layout.baseline_file, paths) if file and file.name == target]
@@ -36,7 +36,7 @@ def whole_units(chosen: Iterable[str], paths: Iterable[str]) -> set[str]:
     return {path for path in paths if unit_of(path) in units}
 
 
-def _places(repo: Repository, target: str) -> list[str]:
+def places(repo: Repository, target: str) -> list[str]:
     """A name in the nearest `.golden/` folders, then a path from here, then one from the top."""
     if not target:
         return []

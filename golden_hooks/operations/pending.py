@@ -1,0 +1,55 @@
+"""Rewrites that have not been committed yet: list them, and take them back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from golden_hooks import engine
+from golden_hooks.errors import UsageError
+from golden_hooks.files import require_inside
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git import staging
+from golden_hooks.git.change import Change
+from golden_hooks.operations import targets
+from golden_hooks.options import Options
+
+
+def rewrites(change: Change, names: Sequence[str], guard: Sequence[str]) -> Report:
+    """The rewrites of a change, marked or not; with names, only theirs."""
+    report = engine.verify(change, Options(only=("markers",), guard=tuple(guard)))
+    findings = [finding for finding in report.findings if finding.delta is not None]
+    if names:
+        known = {*change.paths, *(path for path, _ in change.after.starting_with())}
+        chosen: set[str] = set()
+        for name in names:
+            if not (found := targets.select(change.repo, name, known)):
+                raise UsageError(f"no baseline or file is called '{name}'", "see golden-hooks list")
+            chosen |= found
+        findings = [finding for finding in findings if finding.path in chosen]
+    return Report(tuple(findings), {"guarded_changes": len(findings)})
+
+
+def unmarked_by_unit(report: Report) -> dict[str, list[Finding]]:
+    """What awaits a decision: a baseline's files are decided together."""
+    units: dict[str, list[Finding]] = {}
+    for finding in report.findings:
+        if finding.reason is None:
+            units.setdefault(targets.unit_of(finding.path), []).append(finding)
+    return units
+
+
+def restore(change: Change, unit: str) -> None:
+    """Put a baseline or guarded file back as HEAD has it."""
+    repo = change.repo
+    paths = {path: entry for path, entry in change.paths.items() if targets.unit_of(path) == unit}
+    held = [path for path, entry in paths.items() if entry.old]
+    if repo.head is None or not held:
+        raise UsageError(f"HEAD has no other version of {unit}", "accept or skip it")
+    added = [path for path in paths if path not in held]
+    for path in added:
+        require_inside(os.path.dirname(repo.absolute(path)), repo.top)
+    staging.restore(repo, repo.head, held)
+    for path in added:
+        os.unlink(repo.absolute(path))
+    staging.stage(repo, added)

@@ -1,0 +1,1 @@
+"""Turn the guard on in a repository, and tell whether it is on."""

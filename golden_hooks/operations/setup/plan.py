@@ -1,0 +1,67 @@
+"""What `init` means to do. All of it is worked out before any of it is done."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.files import is_inside, write_atomically
+from golden_hooks.git.repository import Repository
+
+_BOM = "\ufeff"
+
+
+class Edit(NamedTuple):
+    location: str
+    data: bytes
+    summary: str
+    executable: bool
+
+
+class Plan:
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self.edits: list[Edit] = []
+        self.commands: list[list[str]] = []
+        self.kept: list[str] = []
+        """What was already in place."""
+        self.advice: list[str] = []
+        """What is left for the user to do."""
+
+    def read(self, path: str) -> str | None:
+        """A file's text with LF line ends and no BOM; `write` puts both back as they were."""
+        text = self._raw(path)
+        return None if text is None else text.removeprefix(_BOM).replace("\r\n", "\n")
+
+    def write(self, path: str, text: str, summary: str, *, executable: bool = False) -> None:
+        old = self._raw(path) or ""
+        text = text.replace("\n", "\r\n") if "\r\n" in old else text
+        text = _BOM + text if old.startswith(_BOM) else text
+        data = text.encode("utf-8", "surrogateescape")
+        self.edits.append(
+            Edit(os.path.realpath(self.repo.absolute(path)), data, summary, executable)
+        )
+
+    def apply(self) -> None:
+        for edit in self.edits:
+            mode = os.stat(edit.location).st_mode if os.path.exists(edit.location) else 0o666
+            write_atomically(edit.location, edit.data, mode & 0o777 | 0o111 * edit.executable)
+
+    def may_write(self, path: str) -> bool:
+        own = (self.repo.top, self.repo.text("rev-parse", "--git-common-dir"))
+        return any(is_inside(self.repo.absolute(path), self.repo.absolute(root)) for root in own)
+
+    def _raw(self, path: str) -> str | None:
+        if not self.may_write(path):
+            raise GoldenHooksError(
+                f"{path} leads outside the repository", "replace the symbolic link with a real file"
+            )
+        try:
+            with open(self.repo.absolute(path), "rb") as stream:
+                data = stream.read()
+        except FileNotFoundError:
+            return None
+        if b"\0" in data:
+            raise GoldenHooksError(f"{path} is not UTF-8 text", "save it as UTF-8")
+        return data.decode("utf-8", "surrogateescape")
