@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from golden_hooks.baselines.verify import verify_baselines
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.markers.suggestion import LEDGER_RULES, with_approve_command
@@ -16,6 +17,8 @@ def verify(change: Change, options: Options) -> Report:
     first_shard = options.shard.takes(0)
     if "markers" in options.only and first_shard:
         reports.append(verify_markers(change, options))
+    if "baselines" in options.only:
+        reports.append(verify_baselines(change, options))
     report = combined(reports)
     return report._replace(findings=with_approve_command(report.findings, change, options.guard))
 

@@ -39,6 +39,9 @@ if sys.platform == "win32":
     def sync_folder(path: str) -> None:
         """Windows cannot open a folder to flush it; NTFS journals renames itself."""
 
+    def exchange(one: str, other: str) -> bool:
+        return False
+
     def quote_argument(word: str) -> str:
         """`word` as one argument on a cmd.exe command line."""
         quoted = subprocess.list2cmdline([word])
@@ -74,6 +77,16 @@ else:
                 os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+    def exchange(one: str, other: str) -> bool:
+        """Swap two folders in one step. False if this system or file system cannot."""
+        import ctypes
+
+        libc = ctypes.CDLL(None)
+        paths, swap, cwd = (os.fsencode(one), os.fsencode(other)), 2, -100
+        if hasattr(libc, "renameat2"):
+            return not libc.renameat2(cwd, paths[0], cwd, paths[1], swap)
+        return hasattr(libc, "renamex_np") and not libc.renamex_np(*paths, swap)
 
     def quote_argument(word: str) -> str:
         """`word` as one argument on a /bin/sh command line."""

@@ -18,6 +18,7 @@ COMMANDS = {
     "freeze": "store the output of a command, or a file, as a baseline",
     "check": "compare baselines with today's output, or update them",
     "list": "list the baselines",
+    "oracle": "take expected output from an independent implementation",
     "approve": "declare a rewrite, with its reason",
     "review": "walk through pending rewrites: accept, restore or skip each",
     "diff": "print pending rewrites",

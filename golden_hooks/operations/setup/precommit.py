@@ -12,7 +12,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from golden_hooks.errors import ConfigError
 from golden_hooks.git.hooks import PRE_COMMIT_CONFIG
