@@ -1,0 +1,153 @@
+"""The audit of one ledger taken alone: hashes, chain, checkpoint, records and evidence.
+
+It only reads, and it streams the journal.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+from golden_hooks.ledger import checkpoint, derived, names, parsing
+from golden_hooks.ledger.chain import Chain
+from golden_hooks.ledger.checkpoint import Checkpoint
+from golden_hooks.ledger.events import Head
+from golden_hooks.ledger.faults import FAULT_LIMIT, Fault
+from golden_hooks.ledger.projection import Projection
+from golden_hooks.ledger.source import Source
+from golden_hooks.ledger.values import Event
+
+Observer = Callable[[int, Event], None]
+"""Is shown each readable event with its line number, before the verdict is known."""
+
+
+class Audit(NamedTuple):
+    faults: tuple[Fault, ...]
+    """One for each cause, in the order of the layers."""
+    head: Head
+    checkpoint: Head | None
+    """The head that the checkpoint names."""
+    events: int
+    valid_events: int
+    records: int
+    """How many record files were compared with the replay."""
+    evidence: int
+
+    @property
+    def trusted(self) -> bool:
+        return not self.faults
+
+    @property
+    def chain_intact(self) -> bool:
+        return not self.faults_in(names.JOURNAL)
+
+    @property
+    def lagging(self) -> bool:
+        """Whether the checkpoint is right but behind, as an interrupted write leaves it."""
+        behind = self.checkpoint is not None and self.checkpoint.sequence < self.head.sequence
+        return behind and self.chain_intact and not self.faults_in(names.CHECKPOINT)
+
+    def faults_in(self, name: str) -> list[Fault]:
+        """The faults of a file, or of the files in a folder."""
+        return [fault for fault in self.faults if fault.file.partition("/")[0] == name]
+
+
+class Reading:
+    """One pass over journal lines: the chain, the replay, and how they meet the checkpoint."""
+
+    def __init__(self, claim: Checkpoint, chain: Chain, projection: Projection) -> None:
+        self.claim = claim
+        self.chain = chain
+        self.projection = projection
+        self.lagging: dict[str, bytes | None] = {}
+        self._at_claim = (chain.head, 0)
+
+    def read(self, lines: Iterable[bytes], observe: Observer | None = None) -> None:
+        chain, projection = self.chain, self.projection
+        claimed = self.claim.head.sequence if self.claim.head else float("inf")
+        for event, line in chain.walk(lines):
+            if observe:
+                observe(chain.line, event)
+            if chain.faults:
+                continue
+            if event["sequence"] <= claimed:
+                projection.apply(event, len(line))
+                self._at_claim = (chain.head, projection.highest_incident)
+                continue
+            if (incident := event["incidentId"]) not in self.lagging:
+                known = incident in projection
+                self.lagging[incident] = projection.draft(incident) if known else None
+            projection.apply(event, len(line))
+
+    @property
+    def blocker(self) -> Fault | None:
+        """The first reason why nothing can be derived from this journal or appended to it."""
+        if self.chain.faults:
+            return self.chain.faults[0]
+        return self.claim.head and checkpoint.contradiction(self.claim.head, self._at_claim[0])
+
+    def faults(self) -> list[Fault]:
+        """Those of the journal and of the checkpoint."""
+        claim, found = self.claim, list(self.chain.faults)
+        if claim.fault:
+            needed = self.chain.head.sequence or claim.fault != checkpoint.ABSENT.fault
+            return [*found, claim.fault] if needed else found
+        if found:
+            return found
+        fault = self.blocker or checkpoint.field_fault(claim.fields, *self._at_claim)
+        return [fault] if fault else []
+
+    def verdict(self, source: Source, records: list[str], evidence: list[str]) -> Audit:
+        """Judge these record and evidence files as well. No records at all is normal."""
+        faults, chain = self.faults(), self.chain
+        compared = 0 if self.blocker else len(records)
+        if compared:
+            found = derived.record_faults(source, self.projection, records, self.lagging)
+            faults += _capped(found, "records")
+        faults += _capped(derived.evidence_faults(source, evidence), "evidence files")
+        counts = (chain.examined, chain.valid, compared, len(evidence))
+        return Audit(tuple(faults), chain.head, self.claim.head, *counts)
+
+
+def audit(source: Source, observe: Observer | None = None) -> Audit:
+    with Projection() as projection:
+        reading = read_journal(source, projection, observe)
+        return reading.verdict(source, stored_records(source), stored_evidence(source))
+
+
+def read_journal(
+    source: Source, projection: Projection, observe: Observer | None = None
+) -> Reading:
+    reading = Reading(stored_checkpoint(source), Chain(), projection)
+    try:
+        with source.open_journal() as stream:
+            reading.read(parsing.lines(stream), observe)
+    except parsing.UnreadableError as error:
+        reading.chain.faults.append(Fault(error.kind, names.JOURNAL, f"the journal {error}"))
+    return reading
+
+
+def stored_checkpoint(source: Source) -> Checkpoint:
+    if not source.has(names.CHECKPOINT):
+        return checkpoint.ABSENT
+    (data,) = source.contents([names.CHECKPOINT], parsing.SIZE_LIMIT)
+    if isinstance(data, bytes):
+        return checkpoint.read_checkpoint(data)
+    return checkpoint.unusable(str(data))
+
+
+def stored_records(source: Source) -> list[str]:
+    return list(filter(names.is_record, source.listing(names.RECORDS)))
+
+
+def stored_evidence(source: Source) -> list[str]:
+    return list(filter(names.is_evidence, source.listing(names.EVIDENCE)))
+
+
+def _capped(faults: Iterable[Fault], what: str) -> list[Fault]:
+    rest = iter(faults)
+    shown = list(islice(rest, FAULT_LIMIT))
+    if more := sum(1 for _ in rest):
+        shown[-1] = shown[-1]._replace(message=f"{shown[-1].message} (and {more:,} more {what})")
+    return shown

@@ -1,0 +1,48 @@
+"""The ways in which a ledger can contradict itself."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from golden_hooks.errors import GoldenHooksError
+
+FAULT_LIMIT = 20
+"""Of each layer. Past that, more faults tell the reader nothing new."""
+
+# `{rewind}` stands for the way in which the reader can start that command.
+RESTORE = "restore the file from git or a backup"
+REBUILD = "run: {rewind} rebuild"
+MERGE = "while the merge or rebase is stopped at the conflict, run: {rewind} merge"
+
+
+class Fault(NamedTuple):
+    kind: str
+    """Rewind's error type, where it has one."""
+    file: str
+    """Relative to the ledger's folder."""
+    message: str
+    fix: str = RESTORE
+    line: int | None = None
+    sequence: int | None = None
+    incident: str | None = None
+
+    def hint(self, rewind: str = "rewind") -> str:
+        return self.fix.replace("{rewind}", rewind)
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class LedgerError(GoldenHooksError):
+    """A ledger cannot be read or written. `code` is for `rewind --json`."""
+
+    code = "ERR_LEDGER"
+
+
+class UntrustedLedgerError(LedgerError):
+    code = "ERR_INTEGRITY"
+
+    def __init__(self, refusal: str, fault: Fault) -> None:
+        super().__init__(f"{refusal}: {fault.place}: {fault.message}", fault.hint())
+        self.fault = fault

@@ -1,0 +1,112 @@
+"""Judge the ledgers that a change reaches, and word what is wrong as findings."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+
+from golden_hooks.environment import program
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.change import Change
+from golden_hooks.ledger import names
+from golden_hooks.ledger.appended import audit_append
+from golden_hooks.ledger.audit import Audit, audit
+from golden_hooks.ledger.committed import CommittedLedger
+from golden_hooks.ledger.exposure import Exposure
+from golden_hooks.ledger.faults import REBUILD, Fault
+from golden_hooks.ledger.history import History
+from golden_hooks.ledger.journals import Journals
+from golden_hooks.text import shell_word
+
+_KEEP = "A journal may only grow. Restore it, and record a correction as a new event."
+_KEEP_BOTH = "To keep the events of both sides, merge again and resolve with: {rewind} merge"
+_SCRUB = "Revoke the credential. To redact the ledger and seal it again, run: {rewind} scrub"
+
+
+def judge_ledgers(
+    change: Change, touched: Mapping[str, Collection[str]], *, everything: bool
+) -> Report:
+    """`touched` has the changed names in each ledger folder that is to be audited."""
+    journals = Journals(change.repo)
+    history = History(change, journals)
+    cases = [
+        _Case(CommittedLedger(change.after, folder), touched[folder], history, journals, everything)
+        for folder in sorted(touched)
+    ]
+    findings = [finding for case in cases for finding in case.findings()]
+    broken = {case.journal_path: case.first_broken_line for case in cases}
+    for rewrite in history.rewrites({case.journal_path for case in cases if case.append}):
+        # An edit that breaks the chain is one cause, and has been reported.
+        if not (line := broken.get(rewrite.path)) or line > (rewrite.line or 0):
+            hint = _KEEP_BOTH if "lost_from" in rewrite.details else _KEEP
+            findings.append(rewrite._replace(hint=_spelt(hint, posixpath.dirname(rewrite.path))))
+    failed = [finding.path for finding in findings if finding.severity == "error"]
+    passed = tuple(
+        case.journal_path
+        for case in cases
+        if case.ledger.journal and not any(path.startswith(case.ledger.path("")) for path in failed)
+    )
+    return Report(
+        tuple(findings), {"ledger_events": sum(c.audit.events for c in cases)}, (), passed
+    )
+
+
+class _Case:
+    """One ledger, as the change leaves it."""
+
+    def __init__(
+        self,
+        ledger: CommittedLedger,
+        touched: Collection[str],
+        history: History,
+        journals: Journals,
+        everything: bool,
+    ) -> None:
+        self.ledger = ledger
+        self.journal_path = ledger.path(names.JOURNAL)
+        self._touched = touched
+        earlier = [
+            CommittedLedger(parent, posixpath.dirname(path))
+            for parent, path in history.origins(self.journal_path)
+        ]
+        self._exposure = Exposure(ledger, earlier, journals)
+        before = CommittedLedger(history.parents[0], ledger.folder)
+        scan = self._exposure.scan
+        self.append = None if everything else audit_append(before, ledger, touched, scan)
+
+    @cached_property
+    def audit(self) -> Audit:
+        return self.append or audit(self.ledger, self._exposure.scan_if_new)
+
+    @property
+    def first_broken_line(self) -> int | None:
+        return next((fault.line for fault in self.audit.faults if fault.line), None)
+
+    def findings(self) -> Iterator[Finding]:
+        path, folder = self.ledger.path, self.ledger.folder
+        yield from map(self._broken, self.audit.faults)
+        if self.audit.lagging and self.audit.checkpoint:
+            behind = f"event {self.audit.checkpoint.sequence} of {self.audit.head.sequence}"
+            message = f"the checkpoint names {behind}, as after an interrupted write"
+            hint = _spelt(REBUILD, folder)
+            yield Finding("ledger-lagging", "warning", path(names.CHECKPOINT), message, hint=hint)
+        scrub = None
+        for name, line, kind in self._exposure.leaks(self._touched):
+            scrub = scrub or _spelt(_SCRUB, folder)
+            message = f"a new {'event' if name == names.JOURNAL else 'evidence file'} holds {kind}"
+            yield Finding("ledger-secret", "error", path(name), message, line, hint=scrub)
+
+    def _broken(self, fault: Fault) -> Finding:
+        path, hint = self.ledger.path(fault.file), _spelt(fault.fix, self.ledger.folder)
+        details = {"error_type": fault.kind}
+        return Finding(
+            "ledger-broken", "error", path, fault.message, fault.line, hint=hint, details=details
+        )
+
+
+def _spelt(hint: str, folder: str) -> str:
+    """The hint as a sentence, with a command that works from the top of the repository."""
+    home = posixpath.dirname(folder)
+    root = f" --root {shell_word(f'./{home}')}" if home else ""
+    return (hint[0].upper() + hint[1:]).replace("{rewind}", f"{program()} rewind{root}")

@@ -1,0 +1,204 @@
+"""Find and redact credentials in text.
+
+Redaction is generous, because a needless label costs little. Detection refuses a commit, so it
+passes over placeholders, prose and code. Whatever is detected is also redacted. Every pattern
+takes time in proportion to the text.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+_Match = re.Match[str]
+
+_PLACEHOLDER = (
+    r"(?i)change.?me|example|placeholder|dummy|redacted|filtered|masked|your[_-]|x{5}|\*{3}|\.{3}|…"
+    r"|^(?:\$[{(]|\$\w+$|<.*>$|%.*[%s]$|\{.*\}$|~?\.{0,2}/[\w.-]+/[a-z0-9_./-]*$)"
+    r"|^(?:my|test|fake)?[_-]?(?:pass(?:word|wd)?|secret|token|postgres|root|admin|guest)$"
+)
+_NO_VALUE = r"(?i)null|none|nil|undefined|true|false|string|str|yes|no|\*+|[\W_]{0,3}"
+_SECRET_NAME = (
+    r"pass(?:word|wd|phrase)|[_;]p(?:wd|ass)|secret|token"
+    r"|(?:api|access|private|secret|account|signing|encryption)[_-]?key(?:_base)?"
+)
+_NAME_WORDS = ("pass", "pwd", "secret", "token", "key")
+_VALUE = (
+    r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){1,4096}+"""
+    r"""|(?:(?!\\[n"'])[^\s"'`,;&()<>\[\]{}])++))"""
+)
+
+
+class Secret(NamedTuple):
+    kind: str
+    """What it is, such as `a GitHub token`. Never a part of the credential."""
+    start: int
+    end: int
+    label: str
+    certain: bool
+    """False for what is worth redacting but not worth refusing a commit for."""
+
+
+def _is_real(match: _Match) -> bool | None:
+    return not re.search(_PLACEHOLDER, match["secret"])
+
+
+def _is_whole(match: _Match) -> bool | None:
+    """For formats with a telling prefix, which only documentation and masks imitate."""
+    return not re.search(r"EXAMPLE|(.)\1{11}", match["secret"][-20:])
+
+
+def _is_random(match: _Match) -> bool | None:
+    value = match["secret"]
+    mixed = re.search(r"\d", value) or len(re.findall("[a-z][A-Z]", value)) > 3
+    return _is_real(match) if mixed else None
+
+
+def _is_key_block(match: _Match) -> bool | None:
+    return True if re.search(r"[A-Za-z0-9+/]{16}", match["secret"]) else None
+
+
+def _is_assigned(match: _Match) -> bool | None:
+    """True for a literal, False for what may be one, None for what is surely not."""
+    value, sign, name = match["secret"], match["sign"], match["name"].lower()
+    after = match.string[match.end() : match.end() + 1]
+    if re.fullmatch(_NO_VALUE, value) or (not match["quote"] and after in ("(", "[")):
+        return None
+    wordy = re.fullmatch(r"[A-Za-z_.$-]+[!?:]?", value) and not _is_random(match)
+    # Alone, the word mostly comes from a parser: "unexpected token: 'else'".
+    alone = not re.search(r"[\w-]", match.string[max(match.start() - 1, 0) : match.start()])
+    if name == "token" and alone and (len(value) < 16 or wordy or " " in value):
+        return False if sign == "=" else None
+    if wordy and not match["quote"] and (sign != "=" or after in (",", ")")):
+        return False
+    return len(value) >= 6 and value.count(" ") < 4 and _is_real(match)
+
+
+class _Rule(NamedTuple):
+    kind: str
+    label: str
+    words: tuple[str, ...]
+    """The pattern is tried only on text that holds one of these, in any case."""
+    pattern: str
+    judge: Callable[[_Match], bool | None] = _is_whole
+
+
+def _token(prefix: str, rest: str) -> str:
+    return rf"(?P<secret>(?:(?<![A-Za-z0-9])|(?<=\\n)|(?<=\dm)|(?<=%3D))(?:{prefix}){rest})"
+
+
+_KEY_LINE = r"-----{} [A-Z0-9 ]{{0,30}}PRIVATE KEY(?: BLOCK)?-----"
+_RULES = (
+    _Rule(
+        "a private key",
+        "PRIVATE_KEY",
+        ("private key",),
+        f"(?P<secret>{_KEY_LINE.format('BEGIN')}"
+        rf"(?:(?s:(?!-----BEGIN).){{0,16384}}?{_KEY_LINE.format('END')}"
+        r"|(?:(?:\s|\\[rn])++[A-Za-z0-9+/=]{16,}+)++))",
+        _is_key_block,
+    ),
+    _Rule(
+        "a GitHub token",
+        "GITHUB_TOKEN",
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        r"(?P<secret>(?:gh[pousr]_[A-Za-z0-9]{20}|github_pat_\w{22})\w*+)",
+    ),
+    _Rule("a GitLab token", "GITLAB_TOKEN", ("glpat-",), _token("glpat-", r"[\w-]{20,}+")),
+    _Rule("an AWS access key", "AWS_KEY", ("akia", "asia"), _token("AKIA|ASIA", r"[A-Z0-9]{16}\b")),
+    _Rule(
+        "a Slack token",
+        "SLACK_TOKEN",
+        ("xox", "xapp-", "hooks.slack.com"),
+        _token(r"xox[abeprs]-|xapp-|hooks\.slack\.com/services/", r"[A-Za-z0-9/-]{10,}+"),
+    ),
+    _Rule("an API key", "API_KEY", ("sk-",), _token("sk-", r"[\w-]{20,}+"), _is_random),
+    _Rule("a Stripe key", "API_KEY", ("k_live_",), _token("[sr]k_live_", r"[A-Za-z0-9]{16,}+")),
+    _Rule("a Google API key", "API_KEY", ("aiza",), _token("AIza", r"[\w-]{35}")),
+    _Rule("an npm token", "NPM_TOKEN", ("npm_",), _token("npm_", r"[A-Za-z0-9]{36}\b")),
+    _Rule("a PyPI token", "PYPI_TOKEN", ("pypi-age",), _token("pypi-AgE", r"[\w-]{50,}+")),
+    _Rule(
+        "a JSON web token",
+        "JWT",
+        (".eyj",),
+        r"(?P<secret>(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+)",
+    ),
+    _Rule(
+        "a bearer token",
+        "TOKEN",
+        ("bearer",),
+        r"(?i:\bbearer)[ \t]{1,9}(?P<secret>[\w.~+/-]{12,}+=*+)",
+        _is_random,
+    ),
+    _Rule(
+        "an Authorization header",
+        "TOKEN",
+        ("authorization",),
+        r"""(?i:authorization["']?[:=] {0,9}["']?(?:basic|token|bearer) )"""
+        r"(?P<secret>[\w.~+/-]{8,}+=*+)",
+        _is_real,
+    ),
+    _Rule(
+        "a password in a URL",
+        "",
+        ("@",),
+        r"""://[^\s:/@"]{0,256}+:(?!\d+[?#])(?P<secret>[^\s/"]{1,512})@""",
+        _is_real,
+    ),
+    _Rule(
+        "a password or key",
+        "",
+        _NAME_WORDS,
+        rf"""(?P<name>(?i:{_SECRET_NAME}))\\?["']?"""
+        rf"(?P<sign>[ \t]{{0,9}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,9}}){_VALUE}",
+        _is_assigned,
+    ),
+    _Rule(
+        "a password or key",
+        "",
+        ("--",),
+        rf"--(?:[a-z]{{1,20}}-){{0,3}}(?P<name>{_SECRET_NAME})(?P<sign> )(?!-){_VALUE}",
+        _is_assigned,
+    ),
+)
+
+
+def redact(text: str) -> str:
+    """`text` with a `[REDACTED...]` label in place of each credential."""
+    parts, done = [], 0
+    for secret in _scan(text):
+        if secret.start >= done:
+            parts += [text[done : secret.start], secret.label]
+        done = max(done, secret.end)
+    return "".join(parts) + text[done:]
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The credentials that must not be committed, in order."""
+    return [secret for secret in _scan(text) if secret.certain]
+
+
+def _scan(text: str) -> list[Secret]:
+    lowered = text.lower()
+    rules = (rule for rule in _RULES if any(word in lowered for word in rule.words))
+    return sorted((found for rule in rules for found in _matches(rule, text)), key=_start)
+
+
+def _matches(rule: _Rule, text: str) -> Iterator[Secret]:
+    label = f"[REDACTED_{rule.label}]" if rule.label else "[REDACTED]"
+    for match in _compiled(rule.pattern).finditer(text):
+        if not match["secret"].startswith("[REDACTED"):
+            certain = rule.judge(match)
+            if certain is not None:
+                yield Secret(rule.kind, *match.span("secret"), label, certain)
+
+
+def _start(secret: Secret) -> int:
+    return secret.start
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)

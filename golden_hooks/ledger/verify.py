@@ -1,0 +1,41 @@
+"""Which ledgers a change reaches. Most reach none, and then nothing more is imported."""
+
+from __future__ import annotations
+
+from golden_hooks import layout
+from golden_hooks.findings import Report
+from golden_hooks.git.change import Change
+from golden_hooks.options import Options
+
+_INSIDE = f"/{layout.LEDGER}/"
+
+
+def verify_ledgers(change: Change, options: Options) -> Report:
+    touched: dict[str, set[str]] = {}
+    for path in change.paths:
+        if layout.in_ledger(path):
+            folder, name = split(path)
+            touched.setdefault(folder, set()).add(name)
+    if options.everything:
+        for path, _ in change.after.containing(_INSIDE[1:]):
+            if layout.in_ledger(path):
+                touched.setdefault(split(path)[0], set())
+    # A merge can drop one side's events and leave the other side's journal just as it was.
+    if not (touched or change.other_parents or _is_range_with_ledger(change)):
+        return Report()
+    from golden_hooks.ledger.judge import judge_ledgers
+
+    return judge_ledgers(change, touched, everything=options.everything)
+
+
+def split(path: str) -> tuple[str, str]:
+    """The `.rewind` folder that holds a path, and the name inside it."""
+    home, _, name = f"/{path}".rpartition(_INSIDE)
+    return layout.join(home[1:], layout.LEDGER), name
+
+
+def _is_range_with_ledger(change: Change) -> bool:
+    if change.after.commit in (None, change.before.commit):
+        return False
+    found = change.after.containing(f"{layout.LEDGER}/{layout.JOURNAL}")
+    return any(layout.is_journal(path) for path, _ in found)
