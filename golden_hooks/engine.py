@@ -5,6 +5,7 @@ from __future__ import annotations
 from golden_hooks.baselines.verify import verify_baselines
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import Change
+from golden_hooks.ledger.verify import verify_ledgers
 from golden_hooks.markers.suggestion import LEDGER_RULES, with_approve_command
 from golden_hooks.markers.verify import verify_markers
 from golden_hooks.options import Options
@@ -17,6 +18,8 @@ def verify(change: Change, options: Options) -> Report:
     first_shard = options.shard.takes(0)
     if "markers" in options.only and first_shard:
         reports.append(verify_markers(change, options))
+    if "ledger" in options.only and first_shard:
+        reports.append(_with_markers(verify_ledgers(change, options), change, options))
     if "baselines" in options.only:
         reports.append(verify_baselines(change, options))
     report = combined(reports)

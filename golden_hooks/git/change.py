@@ -49,6 +49,10 @@ class Change:
             raise MissingHistoryError("this shallow clone lacks commits of the range", UNSHALLOW)
         return history.log(self.repo, "--topo-order", "--reverse", *span, "--")
 
+    @cached_property
+    def other_sides(self) -> list[Snapshot]:
+        return [Snapshot.of_commit(self.repo, parent) for parent in self.other_parents]
+
     def against(self, commit: str | None) -> Change:
         """The same result, seen as a change from another commit."""
         if self.after.commit is None:

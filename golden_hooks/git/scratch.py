@@ -52,3 +52,16 @@ def set_entries(view: Repository, entries: Mapping[str, Entry | None]) -> None:
     records = (f"{' '.join(entry or absent)}\t{path}\0" for path, entry in entries.items())
     update = ("update-index", "--replace", "-z", "--index-info")
     view.run(*PRIVATE_INDEX, *update, stdin=os.fsencode("".join(records)))
+
+
+def new_repository(folder: str, env: Mapping[str, str]) -> Repository:
+    """An empty repository in `folder`, for a self-test."""
+    repo = Repository(folder, os.path.join(folder, ".git"), "sha1", None, env)
+    repo.run("init", "--quiet", "--object-format=sha1", "--template=")
+    return repo
+
+
+def commit_everything(repo: Repository) -> None:
+    repo.run("add", "--all")
+    identity = ("-c", "user.name=golden-hooks", "-c", "user.email=canary@example.invalid")
+    repo.run(*identity, "commit", "--quiet", "--message", "canary")

@@ -5,9 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from golden_hooks.findings import Finding
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.coverage import Route, shortest_route
 from golden_hooks.markers.marker import Step
+
+
+def lost_journal(finding: Finding) -> str | None:
+    """The blob of the parent's journal whose events a merge dropped."""
+    lost = finding.details.get("lost_from")
+    return lost if isinstance(lost, str) else None
 
 
 class LedgerFile:
@@ -21,8 +28,11 @@ class LedgerFile:
         self._opens = cache(self._is_opening)
         self._lines = cache(self._count_lines)
 
-    def rewrite_route(self) -> Route | None:
-        """The steps that lead from the old journal to the new, with appends between them."""
+    def rewrite_route(self, lost: str | None) -> Route | None:
+        """The steps that lead from the old journal to the new, with appends between them.
+
+        If a merge lost another parent's events, they start at that parent's journal instead.
+        """
 
         def moves(oid: str | None) -> Iterator[tuple[Step, str | None]]:
             return ((step, step.new) for step in self._steps if self._opens(oid, step.old))
@@ -32,7 +42,7 @@ class LedgerFile:
                 return self._new is None or self._change.kind == "range"
             return self._opens(oid, self._new)
 
-        return shortest_route(self._old, moves, arrived)
+        return shortest_route(lost or self._old, moves, arrived)
 
     def line_route(self, line: int | None) -> Route | None:
         """The step that approved a version which already held this line."""

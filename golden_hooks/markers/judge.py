@@ -10,7 +10,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.hooks import runs_us
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.journals import LedgerFile
+from golden_hooks.markers.journals import LedgerFile, lost_journal
 from golden_hooks.markers.merging import Side, sides_of_merge
 from golden_hooks.markers.rewrites import Rewrite, guarded_changes, judge_rewrites
 from golden_hooks.markers.wording import approved, rewrite_finding
@@ -47,8 +47,10 @@ def lift_ledger_findings(
     files = {path: LedgerFile(approvals, path) for path in paths}
     for finding in findings:
         file = files[finding.path]
-        is_secret = finding.rule == "ledger-secret"
-        route = file.line_route(finding.line) if is_secret else file.rewrite_route()
+        if finding.rule == "ledger-secret":
+            route = file.line_route(finding.line)
+        else:
+            route = file.rewrite_route(lost_journal(finding))
         yield approved(finding, finding.message, route) if route else finding
 
 

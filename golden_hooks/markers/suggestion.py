@@ -47,4 +47,4 @@ def _command(paths: Iterable[str], base: str | None, guard: Sequence[str]) -> st
         words += ["--base", base]
     for glob in guard:
         words += [f"--guard={glob}"] if glob.startswith("-") else ["--guard", glob]
-    return " ".join([program(), *map(shell_word, [*words, "--reason", "why this changed"])])
+    return " ".join([program(), *map(shell_word, [*words, "--reason", "WHY IT CHANGED"])])

@@ -13,15 +13,17 @@ from golden_hooks import engine, layout
 from golden_hooks.config import snapshot_config
 from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.files import require_inside, write_atomically
+from golden_hooks.findings import Finding
 from golden_hooks.git import history, staging
 from golden_hooks.git.change import Change, range_change
 from golden_hooks.git.rawdiff import PathChange
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.git.snapshot import Entry
 from golden_hooks.markers import marker
 from golden_hooks.markers.added import removed_markers
+from golden_hooks.markers.journals import lost_journal
 from golden_hooks.markers.marker import Step
-from golden_hooks.markers.steps import step_for
+from golden_hooks.markers.steps import PLAIN_MODE, step_for
 from golden_hooks.markers.suggestion import APPROVABLE
 from golden_hooks.operations import proposal, targets
 from golden_hooks.options import Options
@@ -86,13 +88,14 @@ def _record(
 ) -> Approval:
     change = proposed.change
     refused, marked = _verdicts(change, request.guard)
-    paths = sorted(refused & proposed.chosen)
+    paths = sorted(refused.keys() & proposed.chosen)
     named = targets.whole_units([*paths, *marked], proposed.unstaged)
     to_stage = proposed.unstaged if stage_all else named
     if not paths:
         staging.stage(repo, to_stage)
         return Approval(None, tuple(sorted(marked & proposed.chosen)))
-    steps = [*_own_steps(change, paths), *_cumulative_steps(change, paths, request.guard)]
+    steps = [step for path in paths for step in _own_steps(change, path, refused[path])]
+    steps += _cumulative_steps(change, paths, request.guard)
     path, data = _unused_marker(change, steps, request)
     location = repo.absolute(path)
     require_inside(location, repo.top)
@@ -105,22 +108,24 @@ def _record(
     return Approval(path, tuple(paths))
 
 
-def _verdicts(change: Change, guard: tuple[str, ...]) -> tuple[set[str], set[str]]:
-    """The paths that need a marker, and those that have one."""
+def _verdicts(change: Change, guard: tuple[str, ...]) -> tuple[dict[str, list[Finding]], set[str]]:
+    """The paths that need a marker, with their refusals, and the paths that have one."""
     findings = engine.verify(change, Options(only=("markers", "ledger"), guard=guard)).findings
-    refused = {finding.path for finding in findings if finding.rule in APPROVABLE}
+    refused: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if finding.rule in APPROVABLE:
+            refused.setdefault(finding.path, []).append(finding)
     return refused, {finding.path for finding in findings if finding.rule == "marked-update"}
 
 
-def _own_steps(change: Change, paths: Sequence[str]) -> Iterator[Step]:
+def _own_steps(change: Change, path: str, refusals: Sequence[Finding]) -> Iterator[Step]:
     """A step from each parent, so that the marker holds from whichever side a merge is judged."""
-    others = [Snapshot.of_commit(change.repo, parent) for parent in change.other_parents]
-    for path in paths:
-        new = change.after.entry(path)
-        olds = dict.fromkeys(side.entry(path) for side in (change.before, *others))
-        for old in olds:
-            if old != new or layout.in_ledger(path):
-                yield step_for(change.after, path, PathChange(old, new))
+    new = change.after.entry(path)
+    olds = [side.entry(path) for side in (change.before, *change.other_sides)]
+    olds += [Entry(PLAIN_MODE, oid) for oid in map(lost_journal, refusals) if oid]
+    for old in dict.fromkeys(olds):
+        if old != new or layout.in_ledger(path):
+            yield step_for(change.after, path, PathChange(old, new))
 
 
 def _cumulative_steps(change: Change, paths: Sequence[str], guard: tuple[str, ...]) -> list[Step]:
@@ -133,7 +138,7 @@ def _cumulative_steps(change: Change, paths: Sequence[str], guard: tuple[str, ..
         configured = snapshot_config(change.after).default_branch
         branch = range_change(repo, history.require_default_branch(repo, configured))
         earlier = {path: branch.paths[path].old for path in paths if path in branch.paths}
-        refused = _verdicts(branch, guard)[0] if earlier else set()
+        refused = _verdicts(branch, guard)[0] if earlier else {}
         return [
             step_for(change.after, path, PathChange(old, new))._replace(cumulative=True)
             for path, old in earlier.items()

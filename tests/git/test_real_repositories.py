@@ -1,0 +1,223 @@
+"""The kinds of repository, index and commit that people really have."""
+
+import shutil
+
+import pytest
+
+from tests.markers.project import CONFIG, Project
+from tests.support import Repo
+
+REPORT = "pkg/.golden/report/output.txt"
+
+
+def pinned(path, *flags):
+    """Guarded files at the top, and a baseline in a `.golden/` of its own under pkg/."""
+    project = Project.guarded(path, *flags)
+    project.write_baseline("report", "total 1\n", "cat data.txt", home="pkg")
+    project.commit(files={"pkg/data.txt": "total 1\n", "docs/page.txt": "words\n"})
+    return project
+
+
+def install_hook(repo):
+    hook = repo.path / repo.git("rev-parse", "--git-path", "hooks/pre-commit")
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\nexec golden-hooks hook pre-commit\n")
+    hook.chmod(0o755)
+
+
+def linked_worktree(origin, path):
+    origin.git("worktree", "add", "--quiet", "-b", "linked", path)
+    return Repo(path)
+
+
+def submodule(origin, path):
+    outer = Repo.create(path)
+    outer.git("submodule", "add", "--quiet", origin.path.as_uri(), "inner")
+    return Repo(path / "inner")
+
+
+def split_index(origin, path):
+    clone = origin.clone(path, "--config", "core.splitIndex=true")
+    clone.git("update-index", "--split-index")
+    return clone
+
+
+def sparse_index(origin, path):
+    clone = origin.clone(path)
+    clone.git("sparse-checkout", "set", "--sparse-index", "pkg")
+    return clone
+
+
+def partial(kind):
+    def clone(origin, path):
+        origin.git("config", "uploadpack.allowFilter", "true")
+        return origin.clone(path, f"--filter={kind}")
+
+    return clone
+
+
+def created_with(flag):
+    def create(origin, path):
+        if origin.run("git", "init", flag, path, code=None).returncode:
+            pytest.skip(f"this git has no {flag}")
+        return pinned(path)
+
+    return create
+
+
+KINDS = {
+    "linked worktree": linked_worktree,
+    "submodule": submodule,
+    "split index": split_index,
+    "sparse index": sparse_index,
+    "shallow": lambda origin, path: origin.clone(path, "--depth=1"),
+    "blobless": partial("blob:none"),
+    "treeless": partial("tree:0"),
+    "sha256": created_with("--object-format=sha256"),
+    "reftable": created_with("--ref-format=reftable"),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_main_job(tmp_path, kind):
+    repo = KINDS[kind](pinned(tmp_path / "origin"), tmp_path / "repo")
+    install_hook(repo)
+    commit = ("git", "commit", "--all", "--message", "change")
+    repo.write("pkg/data.txt", "total 2\n")
+    assert "baseline-drift" in repo.run(*commit, code=1).output
+    repo.cli("check", "--update", cwd="pkg")
+    refusal = repo.run(*commit, code=1).output
+    assert "unmarked-update" in refusal
+    (command,) = (line for line in refusal.splitlines() if " approve " in line)
+    repo.run("sh", "-c", command, cwd="pkg")
+    repo.run(*commit)
+    report = repo.verify("--base", "HEAD^", "--all")
+    assert REPORT in [finding["path"] for finding in report.findings("marked-update")]
+    assert report.json["checked"]["baselines"] == 1
+
+
+def test_commit_of_one_path_is_judged_alone(tmp_path):
+    repo = pinned(tmp_path)
+    install_hook(repo)
+    repo.edit("a.golden", 3)
+    repo.approve("a.golden")
+    repo.write("code.txt", "v2\n")
+    assert "unmarked-update" in repo.run("git", "commit", "-m", "x", "a.golden", code=1).output
+    repo.git("commit", "-m", "x", "code.txt")
+
+
+def test_the_index_is_judged_whatever_the_work_tree_holds(tmp_path):
+    repo = pinned(tmp_path)
+    repo.write("pkg/data.txt", "bad\n")
+    repo.git("add", "--all")
+    repo.write("pkg/data.txt", "total 1\n")
+    state = repo.state()
+    report = repo.verify("--staged", code=1)
+    assert report.errors == [("baseline-drift", REPORT)]
+    assert any("temporary export" in note for note in report.json["notes"])
+    repo.verify()
+    assert repo.state() == state
+    repo.git("add", "--all")
+    repo.write("pkg/data.txt", "bad\n")
+    repo.verify("--staged")
+
+
+def test_assume_unchanged_cannot_hide_the_indexed_version(tmp_path):
+    repo = pinned(tmp_path)
+    repo.commit(files={"pkg/data.txt": "bad\n"})
+    repo.git("update-index", "--assume-unchanged", "pkg/data.txt")
+    repo.write("pkg/data.txt", "total 1\n")
+    assert repo.verify("--staged", code=1).errors == [("baseline-drift", REPORT)]
+
+
+def test_a_file_removed_only_from_the_index_is_gone(tmp_path):
+    repo = pinned(tmp_path)
+    repo.git("rm", "--quiet", "--cached", "pkg/data.txt", "a.golden")
+    assert len(repo.verify("--staged", code=1).errors) == 2
+    repo.cli("approve", "a.golden", "--reason", "no longer tracked")
+    assert repo.verify("--staged", code=1).errors == [("baseline-drift", REPORT)]
+
+
+def test_an_export_has_ignored_paths_and_submodules(tmp_path):
+    library = Repo.create(tmp_path / "library")
+    library.commit(files={"part.txt": "library\n"})
+    repo = Project.create(tmp_path / "repo")
+    repo.git("submodule", "add", "--quiet", library.path.as_uri(), "lib")
+    repo.write_baseline("both", "library\nmodule\n", "cat lib/part.txt node_modules/m.txt")
+    repo.commit(files={".gitignore": "node_modules/\n", "node_modules/m.txt": "module\n"})
+    repo.write("lib/part.txt", "edited, not committed\n")
+    assert any("export" in note for note in repo.verify("--staged").json["notes"])
+
+
+def test_another_commit_is_judged_without_checking_it_out(tmp_path):
+    repo = pinned(tmp_path)
+    repo.branch("work")
+    repo.commit(files={"pkg/data.txt": "bad\n"})
+    repo.switch("main")
+    report = repo.verify("--base", "main", "--head", "work", code=1)
+    assert report.errors == [("baseline-drift", REPORT)]
+
+
+def test_intent_to_add_is_not_part_of_the_commit(tmp_path):
+    repo = pinned(tmp_path)
+    repo.write_baseline("later", "x\n")
+    repo.git("add", "--intent-to-add", ".")
+    assert repo.verify("--staged", "--all").json["checked"]["baselines"] == 1
+
+
+def test_autocrlf_is_no_rewrite_and_an_approval_binds_what_git_stores(tmp_path):
+    origin = Project.guarded(tmp_path / "origin")
+    repo = origin.clone(tmp_path / "repo", "--config", "core.autocrlf=true")
+    assert "\r\n" in repo.read(CONFIG)
+    repo.write("a.golden", repo.read("a.golden"))
+    assert repo.verify().findings() == []
+    repo.write("a.golden", "other\r\n")
+    repo.cli("approve", "a.golden", "--reason", "intended")
+    repo.commit()
+    assert repo.verify("--base", "HEAD^").findings("marked-update")
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+def test_files_in_lfs(tmp_path):
+    repo = Project.guarded(tmp_path)
+    repo.git("lfs", "install", "--local", "--skip-repo")
+    repo.commit(files={".gitattributes": "*.png.golden filter=lfs -text\n", "x.png.golden": b"\0a"})
+    assert repo.verify().findings() == []
+    repo.write("x.png.golden", b"\0b")
+    assert repo.verify(code=1).errors == [("unmarked-update", "x.png.golden")]
+    repo.approve("x.png.golden")
+    assert repo.rules() == ["marked-update"]
+
+
+def test_missing_history_names_the_fetch_that_mends_it(tmp_path):
+    origin = Project.guarded(tmp_path / "origin")
+    origin.branch("work")
+    origin.edit("a.golden", 3)
+    origin.commit()
+    for number, flag in enumerate(("--single-branch", "--no-single-branch")):
+        clone = origin.clone(tmp_path / f"clone{number}", "--depth=1", flag)
+        error = clone.refuses("verify", "--base", "origin/main")
+        clone.run("sh", "-c", error.partition("run: ")[2])
+        assert clone.verify("--base", "origin/main", code=1).errors
+
+
+def test_a_revert_in_a_shallow_clone_asks_for_history(tmp_path):
+    origin = Project.guarded(tmp_path / "origin")
+    origin.update("a.golden", 3)
+    origin.git("revert", "HEAD")
+    clone = origin.clone(tmp_path / "clone", "--depth=2")
+    assert "git fetch --unshallow" in clone.refuses("verify", "--base", "HEAD^")
+    assert "git fetch --unshallow" in clone.refuses("log")
+
+
+def test_a_command_cannot_reach_the_repository_through_git_variables(tmp_path):
+    origin = Project.guarded(tmp_path / "origin")
+    scratch = "cd $(mktemp -d) && git init -q && touch x && git add x && git commit -qm x"
+    origin.write_baseline("nested", "1\n", f"{scratch} && git rev-list --count HEAD && rm -rf $PWD")
+    origin.commit()
+    repo = linked_worktree(origin, tmp_path / "linked")
+    install_hook(repo)
+    repo.write("code.txt", "v2\n")
+    repo.git("commit", "--all", "--message", "mine")
+    assert repo.git("log", "--format=%s", "main..") == "mine"
+    assert origin.git("config", "core.bare") == "false"
