@@ -42,7 +42,10 @@ def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mism
     if (first := next(differences, None)) is None:
         return None
     others = sum(1 for _ in differences)
-    line = _line_of(first.path[:-1] if first.expected is _ABSENT else first.path, _text(expected))
+    line, actual_line = (
+        _line_of(first.path[:-1] if value is _ABSENT else first.path, _text(data))
+        for value, data in ((first.expected, expected), (first.actual, actual))
+    )
     path, old, new = _spelled(first.path), _shown(first.expected), _shown(first.actual)
     details = {"json_path": path, "expected": old, "actual": new}
     summary = f"{path} (line {line}): expected {old}, got {new}"
@@ -54,7 +57,7 @@ def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mism
     shown = without_tolerated(expected, actual, comparison)
     # Digits inside a string are text, though a line-by-line look takes them for a close number.
     hides = shown == expected or isinstance(first.expected, str)
-    return Mismatch(summary, actual if hides else shown, line, details)
+    return Mismatch(summary, actual if hides else shown, line, details, actual_line)
 
 
 def parse_json(data: bytes) -> object:

@@ -12,22 +12,24 @@ from golden_hooks.text import counted
 # What only looks like numbers is matched first, and so stays text: `1e-4567` in a UUID is not zero.
 _TOKEN = re.compile(
     r"""
-      [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
-    | (?=[0-9]*+[a-f])[0-9a-f]{7,}+(?![+-][0-9])    # a hash
-    | 0x[0-9a-f]+
-    | [0-9]++(?:\.[0-9]++){2,}                      # a version or an address
-    | [0-9]++(?::[0-9]{2})++(?:\.[0-9]+)?           # a time of day
-    | 0[0-9]++(?!\.[0-9])                           # a padded code
+      [+-]?(?:
+          [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
+        | (?=[0-9]*+[a-f])[0-9a-f]{7,}+(?![+-][0-9])  # a hash
+        | 0x[0-9a-f]+
+        | [0-9]++(?:\.[0-9]++){2,}                    # a version or an address
+        | [0-9]++(?::[0-9]{2})++(?:\.[0-9]+)?         # a time of day
+        | 0[0-9]++(?!\.[0-9])                         # a padded code
+      )
     | (?P<number>[+-]?(?:
-          [0-9]?\.[0-9]{4,}+[+-][0-9]{3}(?![0-9.])  # Fortran drops the letter for a third digit
+          [0-9]?\.[0-9]{4,}+[+-][0-9]{3}(?![0-9.])    # Fortran drops the letter for a third digit
         | (?:[0-9]++\.[0-9]*+|\.[0-9]++)[edq][+-]?[0-9]+
         | [0-9]++(?:e[+-]?|[dq][+-])[0-9]++(?![a-f])
         | [0-9]*+\.[0-9]+
-        | [0-9]++\.(?=[\s,\]])(?![\r\n])
+        | [0-9]++\.(?![.a-z])
         | [0-9]+
         | (?:nan|inf(?:inity)?)\b
       ))
-    | [a-z_]\w*+(?:\.[0-9]+)*                       # a name, such as x1 or v1.5
+    | [a-z_]\w*+(?:\.[0-9]+)*                         # a name, such as x1 or v1.5
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )

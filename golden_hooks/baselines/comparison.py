@@ -28,6 +28,8 @@ class Mismatch(NamedTuple):
     line: int | None = None
     """The line of the expected output, where it is known better than from a diff."""
     details: Mapping[str, object] = MappingProxyType({})
+    actual_line: int | None = None
+    """As `line`, in the actual output."""
 
 
 def compare(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:

@@ -50,7 +50,7 @@ def judge(
     """Check one baseline, given its stored files.
 
     `captures` lazily yields the output, then any other reading of the same source (git may
-    convert line ends). One that matches is enough; the first is the one reported.
+    convert line ends). One that matches is enough.
     """
     try:
         stored = {name: intact(name, files[name], sha256) for name, sha256 in meta.digests.items()}
@@ -60,7 +60,7 @@ def judge(
     try:
         for capture in captures:
             reading = Verdict(meta, stored, capture, mismatches(meta, stored, capture.parts))
-            if verdict.actual is None or not reading.drifted:
+            if verdict.actual is None or not reading.drifted or _other_line_ends(verdict):
                 verdict = reading
             if not reading.drifted:
                 break
@@ -81,6 +81,12 @@ def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch
         if mismatch := differ(data, actual[name], comparison):
             found[name] = mismatch
     return found
+
+
+def _other_line_ends(verdict: Verdict) -> bool:
+    """Such a reading differs on every line, which buries the real difference."""
+    actual = verdict.actual.parts[layout.OUTPUT] if verdict.actual else b""
+    return (b"\r\n" in actual) != (b"\r\n" in verdict.stored[layout.OUTPUT])
 
 
 def _diagnosed(

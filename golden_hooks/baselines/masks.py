@@ -13,10 +13,11 @@ from golden_hooks.text import decode
 if TYPE_CHECKING:
     import regex
 
+COUNT_LIMIT = 100
 PATTERN_LIMIT = 2000
 REPEAT_LIMIT = 100_000
-SECONDS = 2.0
-"""How long one mask may take, plus as long again for each million characters."""
+SECONDS = 5.0
+"""How long one mask may take, plus a second for each million characters."""
 
 REPO_PATH, TEMP_PATH = "repo-path", "temp-path"
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?"
@@ -69,11 +70,15 @@ def masked(data: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Mas
     """
     if not masks:
         return Masked(data, {})
+    if len(masks) > COUNT_LIMIT:
+        raise BaselineFault(
+            "mask-invalid", f"there are over {COUNT_LIMIT} masks", "join some with |"
+        )
     text = decode(data)
     hidden: dict[Mask, list[str]] = {}
     # The repository first: on one machine it stands in a temporary folder, on the next it doesn't.
     for mask in sorted(dict.fromkeys(masks), key=lambda mask: mask.name != REPO_PATH):
-        text, hidden[mask] = _apply(mask, text, roots)
+        text, hidden[mask] = _apply(mask, text, roots, SECONDS + len(data) / 1e6)
     return Masked(text.encode("utf-8", "surrogateescape"), hidden)
 
 
@@ -102,7 +107,7 @@ def _repeats(pattern: str) -> int:
     return total
 
 
-def _apply(mask: Mask, text: str, roots: Sequence[str]) -> tuple[str, list[str]]:
+def _apply(mask: Mask, text: str, roots: Sequence[str], seconds: float) -> tuple[str, list[str]]:
     hidden: list[str] = []
     placeholder = f"<{mask.name or 'masked'}>"
 
@@ -112,9 +117,10 @@ def _apply(mask: Mask, text: str, roots: Sequence[str]) -> tuple[str, list[str]]
         hidden.append(match[0])
         return placeholder
 
-    seconds = SECONDS * (1 + len(text) / 1e6)
+    pattern = compiled(_pattern(mask, roots))
     try:
-        return compiled(_pattern(mask, roots)).sub(hide, text, timeout=seconds), hidden
+        # Not concurrent: waiting for the interpreter after each match would use up the time.
+        return pattern.sub(hide, text, concurrent=False, timeout=seconds), hidden
     except (TimeoutError, MemoryError) as error:
         raise BaselineFault(
             "mask-timeout",

@@ -87,7 +87,10 @@ def dump_meta(meta: Meta) -> bytes:
     for key in read.keys() - wanted.keys():
         del record[key]
     record |= {key: value for key, value in wanted.items() if key not in read or read[key] != value}
-    text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+    try:
+        text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+    except RecursionError as error:
+        raise Damage(layout.META, "nests too deeply", RESTORE) from error
     return text.encode("utf-8", "backslashreplace")  # A lone surrogate becomes its JSON escape.
 
 

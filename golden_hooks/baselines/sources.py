@@ -6,6 +6,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 
+from golden_hooks import layout
 from golden_hooks.baselines import disk
 from golden_hooks.baselines.folders import Files, Link
 from golden_hooks.baselines.reach import is_lfs_pointer
@@ -98,8 +99,8 @@ class Sources:
             self.notes.append(f"{path} is outside the repository and was read from disk")
             return content
         # A rule such as `out/*` ignores a folder's files, but not the folder.
-        first = "" if isinstance(content, bytes) else min(content, default=None)
-        if first is not None and not is_ignored(repo, posixpath.join(path, first).rstrip("/")):
+        first = "" if isinstance(content, bytes) else min(content, default="")
+        if not is_ignored(repo, layout.join(path, first)):
             raise disk.missing_source(path, "is not in the commit", "stage it with git add")
         self.notes.append(f"{path} is ignored by git and was read from disk")
         return content

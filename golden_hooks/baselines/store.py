@@ -61,7 +61,8 @@ class Baseline(NamedTuple):
     def changes(self, meta: Meta, parts: Parts) -> dict[str, bytes | None]:
         """The files that storing this would write; None for one that it would remove."""
         self._require_unlinked()
-        wanted = {STDERR: None, **parts, layout.META: dump_meta(meta)}
+        dropped = {STDERR: None} if meta.record.get("stderrSha256") else {}
+        wanted = {**dropped, **parts, layout.META: dump_meta(meta)}
         if len(wanted[layout.META] or b"") > SIZE_LIMIT:
             raise UsageError(f"{layout.META} would be larger than 1 MiB", "use fewer options")
         return {file: data for file, data in wanted.items() if not self._holds(file, data)}

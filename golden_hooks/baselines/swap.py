@@ -6,6 +6,7 @@ import contextlib
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Mapping
 
 from golden_hooks import system
@@ -34,6 +35,7 @@ def replace_files(folder: str, files: Mapping[str, bytes | None]) -> None:
                 write_atomically(os.path.join(fresh, file), data)
         _move_in(fresh, folder, os.path.join(scratch, "old", name))
         system.sync_folder(golden)
+        _sweep(golden)
     except (OSError, GoldenHooksError) as error:
         cause = error.__cause__ or error
         raise GoldenHooksError(
@@ -53,8 +55,18 @@ def recover(golden: str) -> None:
             _put_back(os.path.join(golden, name))
 
 
+def _sweep(golden: str) -> None:
+    """Remove what killed writers left behind, once no live one can be using it."""
+    with contextlib.suppress(OSError), os.scandir(golden) as entries:
+        for entry in entries:
+            if entry.name.startswith(_PREFIX) and time.time() - entry.stat().st_mtime > 3600:
+                shutil.rmtree(entry, ignore_errors=True)
+
+
 def _move_in(fresh: str, folder: str, parked: str) -> None:
     if os.path.lexists(folder):
+        if system.exchange(fresh, folder):
+            return
         os.mkdir(os.path.dirname(parked))
         os.rename(folder, parked)
     os.rename(fresh, folder)

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from golden_hooks.baselines.comparison import Comparison
 
-_INTEGER = re.compile(r"[+-]?[0-9]+")
+_INTEGER = re.compile(r"[+-]?[0-9]+\.?")  # The dot may well end a sentence.
 _FORTRAN_EXPONENT = re.compile(r"[dDqQ]|(?<=[0-9])(?=[+-])")
 _INFINITE = Decimal("Infinity")
 

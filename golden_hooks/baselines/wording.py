@@ -120,7 +120,8 @@ class Wording:
         line, end_line = (mismatch.line,) * 2 if mismatch.line else delta.first_lines("old")
         source = source_path(self._change.after, self._baseline.home, meta)
         if meta.mode == "file" and source.split("/")[0] != "..":
-            path, (line, end_line) = source, delta.first_lines("new")
+            path, known = source, mismatch.actual_line
+            line, end_line = (known, known) if known else delta.first_lines("new")
         return finding._replace(path=path, delta=delta, line=line, end_line=end_line)
 
     def _drift_hint(self, verdict: Verdict, mismatch: Mismatch | None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator
 
 from golden_hooks import environment, layout
@@ -19,7 +20,7 @@ from golden_hooks.files import is_inside
 from golden_hooks.git.workspace import is_ignored
 from golden_hooks.git.worktree import addable_paths
 from golden_hooks.globs import Globs
-from golden_hooks.operations.produce import folder_listing, source_of
+from golden_hooks.operations.produce import captures, folder_listing, source_of
 from golden_hooks.operations.site import Site
 from golden_hooks.text import counted
 
@@ -86,6 +87,11 @@ def doubts(site: Site, baseline: Baseline, meta: Meta, run: Capture) -> Iterator
     for data in run.parts.values():
         if os.fsencode(site.top) in data and masked(data, own_path, [site.top]).data != data:
             yield f"the output holds {site.top}, unlike other clones; add --named-mask repo-path"
+        if time.strftime("%Y-%m-%d", time.gmtime()).encode() in data:
+            yield "the output holds today's date; if that is no coincidence, it fails tomorrow"
+    has_crlf = meta.mode != "cmd" and b"\r\n" in run.parts[layout.OUTPUT]
+    if has_crlf and len(list(captures(site, baseline, meta, allow_outside=True))) > 1:
+        yield f"git records {meta.source} with LF, so other clones will differ; add --normalize-eol"
     if meta.mode == "dir":
         _, ignored = folder_listing(site, source_of(baseline, meta), meta.source)
         if ignored:

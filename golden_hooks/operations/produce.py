@@ -18,7 +18,7 @@ from golden_hooks.operations.site import Site
 
 
 def captures(site: Site, baseline: Baseline, meta: Meta, allow_outside: bool) -> Iterator[Capture]:
-    """The output; for a source checked out with CRLF, first as git would record it."""
+    """The output; then, for a source whose line ends git converts, as git would record it."""
     place = site.place(baseline)
     if meta.mode == "cmd":
         yield capture_command(meta, place)
@@ -31,11 +31,11 @@ def captures(site: Site, baseline: Baseline, meta: Meta, allow_outside: bool) ->
         content = disk.read_files(path, folder_listing(site, path, meta.source)[0], meta.source)
     else:
         content = disk.read_file(path, meta.source)
+    yield capture_content(content, meta, place)
     if site.repo is not None and not meta.normalize_eol and not disk.is_outside(site.repo, path):
         recorded = _as_recorded(site.repo, path, content)
         if recorded != content:
             yield capture_content(recorded, meta, place)
-    yield capture_content(content, meta, place)
 
 
 def source_of(baseline: Baseline, meta: Meta) -> str:

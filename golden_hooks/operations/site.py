@@ -37,7 +37,7 @@ class Site:
         return self.repo
 
     def place(self, baseline: Baseline) -> Place:
-        return Place(baseline.home, (self.top,))
+        return Place(baseline.home, (self.repo.top if self.repo else baseline.home,))
 
     def shown(self, path: str) -> str:
         """A path as the user would type it."""
