@@ -6,7 +6,6 @@ It only reads, and it streams the journal.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import islice
 from typing import NamedTuple
 
 from golden_hooks.ledger import checkpoint, derived, names, parsing
@@ -32,6 +31,7 @@ class Audit(NamedTuple):
     valid_events: int
     records: int
     """How many record files were compared with the replay."""
+    wrong_records: int
     evidence: int
 
     @property
@@ -48,6 +48,11 @@ class Audit(NamedTuple):
         behind = self.checkpoint is not None and self.checkpoint.sequence < self.head.sequence
         return behind and self.chain_intact and not self.faults_in(names.CHECKPOINT)
 
+    @property
+    def lag(self) -> str:
+        behind = f"event {self.checkpoint and self.checkpoint.sequence} of {self.head.sequence}"
+        return f"the checkpoint names {behind}, as after an interrupted write"
+
     def faults_in(self, name: str) -> list[Fault]:
         """The faults of a file, or of the files in a folder."""
         return [fault for fault in self.faults if fault.file.partition("/")[0] == name]
@@ -61,7 +66,7 @@ class Reading:
         self.chain = chain
         self.projection = projection
         self.lagging: dict[str, bytes | None] = {}
-        self._at_claim = (chain.head, 0)
+        self._at_claim = (chain.head, projection.highest_incident)
 
     def read(self, lines: Iterable[bytes], observe: Observer | None = None) -> None:
         chain, projection = self.chain, self.projection
@@ -102,11 +107,13 @@ class Reading:
         """Judge these record and evidence files as well. No records at all is normal."""
         faults, chain = self.faults(), self.chain
         compared = 0 if self.blocker else len(records)
+        drift = []
         if compared:
-            found = derived.record_faults(source, self.projection, records, self.lagging)
-            faults += _capped(found, "records")
-        faults += _capped(derived.evidence_faults(source, evidence), "evidence files")
-        counts = (chain.examined, chain.valid, compared, len(evidence))
+            drift = list(derived.record_faults(source, self.projection, records, self.lagging))
+        faults += _capped(drift, "records")
+        faults += _capped(list(derived.evidence_faults(source, evidence)), "evidence files")
+        wrong = sum(fault.kind != "MISSING_PROJECTION" for fault in drift)
+        counts = (chain.examined, chain.valid, compared, wrong, len(evidence))
         return Audit(tuple(faults), chain.head, self.claim.head, *counts)
 
 
@@ -124,8 +131,12 @@ def read_journal(
         with source.open_journal() as stream:
             reading.read(parsing.lines(stream), observe)
     except parsing.UnreadableError as error:
-        reading.chain.faults.append(Fault(error.kind, names.JOURNAL, f"the journal {error}"))
+        reading.chain.faults.append(unreadable_journal(error))
     return reading
+
+
+def unreadable_journal(error: parsing.UnreadableError) -> Fault:
+    return Fault(error.kind, names.JOURNAL, f"the journal {error}")
 
 
 def stored_checkpoint(source: Source) -> Checkpoint:
@@ -145,9 +156,8 @@ def stored_evidence(source: Source) -> list[str]:
     return list(filter(names.is_evidence, source.listing(names.EVIDENCE)))
 
 
-def _capped(faults: Iterable[Fault], what: str) -> list[Fault]:
-    rest = iter(faults)
-    shown = list(islice(rest, FAULT_LIMIT))
-    if more := sum(1 for _ in rest):
+def _capped(faults: list[Fault], what: str) -> list[Fault]:
+    shown = faults[:FAULT_LIMIT]
+    if more := len(faults) - len(shown):
         shown[-1] = shown[-1]._replace(message=f"{shown[-1].message} (and {more:,} more {what})")
     return shown

@@ -26,8 +26,7 @@ class Exposure:
         self._suspects: dict[int, tuple[str, str]] = {}
 
     def scan(self, line: int, event: Event) -> None:
-        said = [event[key] for key in ("eventId", "type", "incidentId", "timestamp", "payload")]
-        if kind := leaked_kind(said):
+        if kind := leaked_kind(event["payload"]):
             self._suspects[line] = (event["eventId"], kind)
 
     def scan_if_new(self, line: int, event: Event) -> None:

@@ -86,10 +86,8 @@ class _Case:
     def findings(self) -> Iterator[Finding]:
         path, folder = self.ledger.path, self.ledger.folder
         yield from map(self._broken, self.audit.faults)
-        if self.audit.lagging and self.audit.checkpoint:
-            behind = f"event {self.audit.checkpoint.sequence} of {self.audit.head.sequence}"
-            message = f"the checkpoint names {behind}, as after an interrupted write"
-            hint = _spelt(REBUILD, folder)
+        if self.audit.lagging:
+            message, hint = self.audit.lag, _spelt(REBUILD, folder)
             yield Finding("ledger-lagging", "warning", path(names.CHECKPOINT), message, hint=hint)
         scrub = None
         for name, line, kind in self._exposure.leaks(self._touched):

@@ -10,8 +10,13 @@ from golden_hooks.ledger.secrets import find_secrets, redact
 
 def leaked_kind(value: object) -> str | None:
     """What the first credential in a JSON value is, if it holds one."""
-    found = find_secrets("\n\n".join(dict.fromkeys(_strings(value, ""))))
+    found = find_secrets(all_text(value))
     return found[0].kind if found else None
+
+
+def all_text(value: object) -> str:
+    """The strings of a JSON value, apart enough that no pattern runs from one into the next."""
+    return "\n\0\n".join(dict.fromkeys(_strings(value, "")))
 
 
 def leaks_by_line(data: bytes) -> Iterator[tuple[int, str]]:

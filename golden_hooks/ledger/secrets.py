@@ -24,7 +24,8 @@ _SECRET_NAME = (
     r"pass(?:word|wd|phrase)|[_;]p(?:wd|ass)|secret|token"
     r"|(?:api|access|private|secret|account|signing|encryption)[_-]?key(?:_base)?"
 )
-_NAME_WORDS = ("pass", "pwd", "secret", "token", "key")
+_KEYS = ("_key", "-key", "apikey", "sskey", "tekey", "ntkey", "ngkey", "onkey")
+_NAME_WORDS = ("passw", "passphrase", "_pass", ";pass", "_pwd", ";pwd", "secret", "token", *_KEYS)
 _VALUE = (
     r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){1,4096}+"""
     r"""|(?:(?!\\[n"'])[^\s"'`,;&()<>\[\]{}])++))"""
@@ -96,7 +97,7 @@ _RULES = (
         "PRIVATE_KEY",
         ("private key",),
         f"(?P<secret>{_KEY_LINE.format('BEGIN')}"
-        rf"(?:(?s:(?!-----BEGIN).){{0,16384}}?{_KEY_LINE.format('END')}"
+        rf"(?:(?:(?!-----BEGIN)[^\0]){{0,16384}}?{_KEY_LINE.format('END')}"
         r"|(?:(?:\s|\\[rn])++[A-Za-z0-9+/=]{16,}+)++))",
         _is_key_block,
     ),

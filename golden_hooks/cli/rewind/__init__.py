@@ -1,0 +1,119 @@
+"""Record a failure, prove the fix, recall it when the failure returns.
+
+A command is a module of this package (`verify-integrity` is `verify_integrity.py`) with a
+docstring, `EXAMPLE`, `configure(parser)` and `run(args) -> int`. With `TAKES_WORDS = True`, all
+from its first word on is the user's own, and arrives untouched as `args.words`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from types import ModuleType
+
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import complain
+from golden_hooks.cli.main import guarded
+from golden_hooks.cli.rewind import _options
+from golden_hooks.cli.rewind._output import print_json
+from golden_hooks.errors import GoldenHooksError, UsageError
+
+_EXAMPLE = """\
+rewind run python -m pytest
+rewind verify-integrity --json"""
+_EXIT_CODES = "exit codes: 0 fine, 1 an untrusted ledger or an error, 2 wrong usage"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return guarded("rewind", lambda: dispatch(sys.argv[1:] if argv is None else argv))
+
+
+def dispatch(argv: Sequence[str]) -> int:
+    """Run a command. An error may carry its own `exit_code`, and a `code` for `--json`."""
+    leading, rest = _options.split_at_first_word(argv)
+    own_words = [*leading, *rest[1:]]
+    try:
+        module = _command(rest[0]) if rest and rest[0] != "help" else None
+        if module is None:
+            return _run_without_command(leading, rest)
+        words = None
+        if getattr(module, "TAKES_WORDS", False):
+            options, words = _options.split_at_first_word(rest[1:])
+            own_words = [*leading, *options]
+        return int(module.run(_parse(module, rest[0], own_words, words)))
+    except BrokenPipeError:
+        raise
+    except (GoldenHooksError, OSError) as error:
+        return _fail(error, as_json="--json" in own_words)
+
+
+def _parse(
+    module: ModuleType, name: str, own_words: list[str], words: list[str] | None
+) -> argparse.Namespace:
+    parser = Parser(f"rewind {name}", module.__doc__, module.EXAMPLE)
+    module.configure(parser)
+    _options.add_global_options(parser)
+    if words is not None:
+        parser.usage = "%(prog)s [OPTIONS] [--] COMMAND..."
+    # Intermixed parsing loses the meaning of `--` in some versions of Python.
+    parse = parser.parse_args if "--" in own_words else parser.parse_intermixed_args
+    args = parse(own_words)
+    args.root = _options.project_root(args.root)
+    if words is not None:
+        args.words = words
+    return args
+
+
+def _run_without_command(leading: list[str], rest: list[str]) -> int:
+    if rest[1:]:
+        return dispatch([rest[1], "--help"])
+    rows = "\n".join(f"  {name:17} {summary}" for name, summary in _summaries())
+    about = f"{(__doc__ or '').splitlines()[0]}\n\ncommands:\n{rows}\n\n{_EXIT_CODES}"
+    parser = Parser("rewind", about, _EXAMPLE)
+    parser.usage = "%(prog)s [OPTIONS] COMMAND [ARGUMENTS]"
+    _options.add_global_options(parser)
+    parser.parse_args([*leading, *(["--help"] if rest else [])])
+    raise UsageError("no command given", "see rewind --help")
+
+
+def _command(name: str) -> ModuleType:
+    if module := _load(name):
+        return module
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, [known for known, _ in _summaries()], n=1)
+    fix = f"did you mean '{close[0]}'?" if close else "see rewind --help"
+    raise UsageError(f"unknown command '{name}'", fix)
+
+
+def _load(name: str) -> ModuleType | None:
+    file = name.replace("-", "_")
+    if not (re.fullmatch("[a-z][a-z-]*", name) and f"{file}.py" in os.listdir(__path__[0])):
+        return None
+    module = importlib.import_module(f"{__name__}.{file}")
+    return module if hasattr(module, "EXAMPLE") else None
+
+
+def _summaries() -> Iterator[tuple[str, str]]:
+    for file in sorted(os.listdir(__path__[0])):
+        name = file.removesuffix(".py").replace("_", "-")
+        if module := _load(name):
+            yield name, (module.__doc__ or "").partition("\n")[0]
+
+
+def _fail(error: GoldenHooksError | OSError, *, as_json: bool) -> int:
+    message, is_usage = str(error), isinstance(error, UsageError)
+    if isinstance(error, OSError):
+        message = f"{error.filename}: " * bool(error.filename) + (error.strerror or message)
+    exit_code: int = getattr(error, "exit_code", 2 if is_usage else 1)
+    if as_json:
+        code = getattr(error, "code", "ERR_USAGE" if is_usage else "ERR_FAILED")
+        fields = {"name": type(error).__name__, "code": code, "message": message}
+        print_json({"status": "error", "error": fields | {"exitCode": exit_code}})
+    else:
+        complain(f"rewind: error: {message}")
+    return exit_code

@@ -1,0 +1,44 @@
+"""The options that every `rewind` command takes, before or after its name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from golden_hooks import __version__, layout
+from golden_hooks.cli.arguments import Parser, positive_integer
+from golden_hooks.errors import UsageError
+from golden_hooks.ledger.root import find_root
+
+_WITH_VALUE = ("--root", "--limit", "-n", "--timeout", "-t")
+
+
+def add_global_options(parser: Parser) -> None:
+    add = parser.add_argument_group("options of every command").add_argument
+    add("--json", action="store_true", help="print one JSON object, errors included")
+    add("--no-color", dest="color", action="store_false", help="plain text; also set by NO_COLOR")
+    add("--root", metavar="FOLDER", help=f"the folder that holds {layout.LEDGER}; or REWIND_ROOT")
+    add("-n", "--limit", type=positive_integer, metavar="N", help="list at most N entries")
+    add("-t", "--timeout", type=positive_integer, metavar="MS", help="time limit for a command")
+    add("--shell", action="store_true", help="hand a command to the shell")
+    add("--version", action="version", version=f"rewind (golden-hooks) {__version__}")
+
+
+def split_at_first_word(argv: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The leading options with their values, and the rest without a `--` before it."""
+    at = 0
+    while at < len(argv) and argv[at].startswith("-"):
+        if argv[at] == "--":
+            return list(argv[:at]), list(argv[at + 1 :])
+        at += 2 if argv[at] in _WITH_VALUE else 1
+    return list(argv[:at]), list(argv[at:])
+
+
+def project_root(option: str | None) -> str:
+    named = option or os.environ.get("REWIND_ROOT")
+    if not named:
+        return find_root(os.getcwd())
+    if not os.path.isdir(named):
+        source = "--root" if option else "REWIND_ROOT"
+        raise UsageError(f"{source} names {named}, which is not a folder", "correct the path")
+    return os.path.abspath(named)

@@ -1,0 +1,11 @@
+"""What `--json` prints."""
+
+from __future__ import annotations
+
+import json
+
+
+def print_json(value: object) -> None:
+    """In ASCII, so that nothing in it can act on a terminal, or on a workflow's runner."""
+    written = json.dumps(value, indent=2).replace("\x7f", "\\u007f")
+    print(written.replace("##[", "#\\u0023["))

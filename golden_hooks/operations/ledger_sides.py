@@ -1,0 +1,105 @@
+"""The two versions of each ledger in a merge, rebase or cherry-pick that has stopped."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.config import snapshot_config
+from golden_hooks.errors import ConfigError
+from golden_hooks.git import conflicts, history
+from golden_hooks.git.conflicts import BASE, OURS, THEIRS
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Entry, Snapshot
+from golden_hooks.ledger import names
+from golden_hooks.ledger.committed import CommittedLedger, journal_blob, journal_blobs
+from golden_hooks.ledger.journals import Blob, Journals
+from golden_hooks.ledger.verify import split
+
+Side = Literal["ours", "theirs"]
+_Stages = dict[str, dict[int, Entry]]
+
+
+class Conflict(NamedTuple):
+    base: CommittedLedger
+    sides: dict[Side, CommittedLedger]
+    unmerged: list[str]
+    """The names of its files that git could not merge."""
+
+    @property
+    def folder(self) -> str:
+        return self.base.folder
+
+
+def ledger_conflicts(repo: Repository) -> Iterator[Conflict]:
+    """Also a ledger that both sides changed and that has since been resolved in some other way."""
+    stages = conflicts.conflict_stages(repo)
+    incoming = conflicts.incoming_commit(repo)
+    commits = {BASE: incoming and _base(repo, incoming), OURS: repo.head, THEIRS: incoming}
+    trees = {stage: Snapshot.of_commit(repo, commit) for stage, commit in commits.items() if commit}
+    unmerged: dict[str, list[str]] = {}
+    for path in filter(layout.in_ledger, stages):
+        unmerged.setdefault(split(path)[0], []).append(split(path)[1])
+    for folder in sorted({*unmerged, *_diverged(trees)}):
+        base, ours, theirs = (
+            _version(repo, folder, trees.get(stage), stages, stage) for stage in commits
+        )
+        yield Conflict(base, {"ours": ours, "theirs": theirs}, unmerged.get(folder, []))
+
+
+def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journals) -> Side:
+    """The side of whose journal the default branch holds more; ours if that does not decide."""
+    # A squash or a stash is committed as a plain change, which may only append to HEAD.
+    if not (repo.head and conflicts.incoming_commit(repo)):
+        return "ours"
+    for commit in _default_commits(repo, repo.head):
+        default = journal_blob(Snapshot.of_commit(repo, commit), conflict.base.path(names.JOURNAL))
+        ours, theirs = (_held(journals, side.journal, default) for side in conflict.sides.values())
+        if ours != theirs:
+            return "ours" if ours > theirs else "theirs"
+    return "ours"
+
+
+def _default_commits(repo: Repository, head: str) -> Iterator[str]:
+    try:
+        configured = snapshot_config(Snapshot.of_commit(repo, head)).default_branch
+    except ConfigError:
+        configured = None
+    if ref := history.default_branch(repo, configured):
+        refs = dict.fromkeys((ref, ref.removeprefix("origin/")))
+        yield from filter(None, map(repo.find_commit, refs))
+
+
+def _held(journals: Journals, side: Blob, default: Blob) -> int:
+    departure = journals.first_departure(side, default)
+    return len(journals.links(side)) if departure is None else departure
+
+
+def _base(repo: Repository, incoming: str) -> str | None:
+    if history.merge_heads(repo):
+        return history.find_merge_base(repo, "HEAD", incoming)
+    return repo.find_commit(f"{incoming}^")
+
+
+def _diverged(trees: dict[int, Snapshot]) -> Iterator[str]:
+    if OURS not in trees or THEIRS not in trees:
+        return
+    base = journal_blobs(trees[BASE]) if BASE in trees else {}
+    ours = journal_blobs(trees[OURS])
+    for path, theirs in journal_blobs(trees[THEIRS]).items():
+        if path in ours and len({base.get(path), ours[path], theirs}) == 3:
+            yield split(path)[0]
+
+
+def _version(
+    repo: Repository, folder: str, tree: Snapshot | None, stages: _Stages, stage: int
+) -> CommittedLedger:
+    """A side's commit if there is one; else the index's stage, whose records cannot be told."""
+    journal = f"{folder}/{names.JOURNAL}"
+    if tree and (journal not in stages or stages[journal].get(stage) == tree.entry(journal)):
+        return CommittedLedger(tree, folder)
+    index = Snapshot.of_index(repo)
+    entries = {path: versions.get(stage) for path, versions in stages.items()}
+    records = (path for path, _ in index.starting_with(f"{folder}/{names.RECORDS}/"))
+    return CommittedLedger(index.altered(None, entries | dict.fromkeys(records)), folder)
