@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from golden_hooks.diff.delta import Delta, Hunk
@@ -10,16 +10,22 @@ from golden_hooks.diff.excerpt import differing_lines
 from golden_hooks.diff.words import changed_words
 from golden_hooks.text import decode
 
-LINE_LIMIT = 2000
+COMPARED_LINES = 2000
 """A delta with more differing lines is one edit, equal only to one with the very same lines."""
+_REPEATED = 3
+_ODD_LINES = 5
 
 Edit = tuple[str, str]
 """The words that went and the words that came."""
 
 
+def is_too_long(delta: Delta) -> bool:
+    return len(delta.hunks) > COMPARED_LINES or differing_lines(delta.hunks) > COMPARED_LINES
+
+
 def edits(delta: Delta) -> dict[Edit, list[Hunk]]:
     """Each distinct edit of a text file, with the places where it is made."""
-    if len(delta.hunks) > LINE_LIMIT or differing_lines(delta.hunks) > LINE_LIMIT:
+    if is_too_long(delta):
         removed = b"".join([line for hunk in delta.hunks for line in delta.removed(hunk)])
         added = b"".join([line for hunk in delta.hunks for line in delta.added(hunk)])
         return {(decode(removed), decode(added)): delta.hunks}
@@ -28,6 +34,12 @@ def edits(delta: Delta) -> dict[Edit, list[Hunk]]:
         for edit in _word_edits(b"".join(delta.removed(place)), b"".join(delta.added(place))):
             found.setdefault(edit, []).append(place)
     return found
+
+
+def oddities(places: Mapping[Edit, list[Hunk]]) -> list[Hunk]:
+    """Where the rare edits are, if they are few and all the others repeat."""
+    rare = joined(place for found in places.values() if len(found) < _REPEATED for place in found)
+    return rare if differing_lines(rare) <= _ODD_LINES else []
 
 
 def joined(places: Iterable[Hunk]) -> list[Hunk]:

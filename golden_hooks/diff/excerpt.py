@@ -45,11 +45,11 @@ def rows(
         return _binary_rows(delta)
     hunks = delta.hunks if hunks is None else hunks
     if not hunks:
-        return [_remark(f"\\ {_without_lines(delta)}")]
-    found = [_remark(f"\\ {remark}")] if (remark := _invisible_difference(delta)) else []
+        return [remark(f"\\ {_without_lines(delta)}")]
+    found = [remark(f"\\ {named}")] if (named := _invisible_difference(delta)) else []
     found += _Layout(delta, limit, context).rows(hunks)
     if limit is not None and (more := differing_lines(hunks) - limit) > 0:
-        found.append(_remark(f"+{more} more differing lines"))
+        found.append(remark(f"+{more} more differing lines"))
     return found
 
 
@@ -74,7 +74,7 @@ class _Layout:
                 return
             start = max(hunk.old_start - self._context, shown_to)
             if self._context and at and start > shown_to:
-                yield _remark("...")
+                yield remark("...")
             yield from self._unchanged(start, hunk.old_start, hunk.new_start - hunk.old_start)
             yield from self._changed(hunk, room)
             room -= differing_lines([hunk])
@@ -99,13 +99,13 @@ class _Layout:
 
     def _ending(self, lines: list[bytes]) -> Iterator[Row]:
         if self._final_newline_differs and lines and not lines[-1].endswith(b"\n"):
-            yield _remark("\\ no newline at the end of the file")
+            yield remark("\\ no newline at the end of the file")
 
     def _numbers(self, old: int | str, new: int | str) -> str:
         return f"{old:>{self._width}} {new:>{self._width}} "
 
 
-def _remark(text: str) -> Row:
+def remark(text: str) -> Row:
     return Row("", "", [Piece(text)])
 
 

@@ -18,7 +18,7 @@ _TRACEBACKS = (
     rb"goroutine \d+ \[running\]",  # Go
     rb"panicked at ",  # Rust
     rb"\tat [\w$./<>]{1,300}\(",  # JVM
-    rb"   at [^\n]{1,300}:(?:\d+:|line )\d",  # JavaScript, .NET
+    rb"   at [^\n]{1,300}(?:[^\W\d]:\d+:|:line )\d",  # JavaScript, .NET
     rb"\.rb:\d+:in [`']",  # Ruby
     rb"Stack trace:\r?\n#0 ",  # PHP
     rb"Segmentation fault",
@@ -38,7 +38,9 @@ def callouts(finding: Finding) -> list[str]:
     if delta.old is None or delta.new is None:
         return found
     if is_meta(finding.path):
-        return found + _describe_meta(delta.old, delta.new)
+        from golden_hooks.baselines.describe import describe_meta_change
+
+        return found + describe_meta_change(delta.old, delta.new)
     found += filter(None, [_shrinkage(delta)])
     if not delta.is_binary and _gained_traceback(delta.old, delta.new):
         found.append("gained a traceback")
@@ -48,10 +50,6 @@ def callouts(finding: Finding) -> list[str]:
 def is_meta(path: str) -> bool:
     file = layout.baseline_file(path)
     return file is not None and file.inner == layout.META
-
-
-def _describe_meta(old: bytes, new: bytes) -> list[str]:
-    return []
 
 
 def _shrinkage(delta: Delta) -> str | None:

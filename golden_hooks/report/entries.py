@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.diff.delta import Hunk
 from golden_hooks.diff.edits import Edit
-from golden_hooks.diff.excerpt import Row, rows
+from golden_hooks.diff.excerpt import Row, remark, rows
 from golden_hooks.findings import Finding
 from golden_hooks.text import counted
 
@@ -27,14 +26,25 @@ class Entry(NamedTuple):
     """The words that changed in all of them."""
     hunks: Sequence[Hunk] | None = None
     """The part of the example's diff that belongs here, if other entries show the rest."""
+    oddities: Sequence[Hunk] = ()
+    """The few lines of a long diff that break its pattern. They are shown wherever it is cut."""
 
     @property
     def example(self) -> Finding:
         return self.findings[0]
 
-    def rows(self, limit: int | None) -> list[Row]:
+    @property
+    def message(self) -> str:
+        return _message(self.example)
+
+    def rows(self, limit: int) -> list[Row]:
         delta = self.example.delta
-        return [] if delta is None else rows(delta, limit, hunks=self.hunks)
+        if delta is None:
+            return []
+        shown = rows(delta, limit, hunks=self.hunks)
+        odd = rows(delta, hunks=self.oddities) if self.oddities else []
+        missed = [row for row in odd if row not in shown]
+        return [*shown, remark("among them, and unlike the rest:"), *missed] if missed else shown
 
     @property
     def warnings(self) -> list[str]:
@@ -72,20 +82,9 @@ class Entry(NamedTuple):
         """Where the other findings are, each with its message if that says something new."""
         usual = _gist(self.example)
         return [
-            (location(finding), "" if _gist(finding) == usual else clipped(finding.message))
+            (location(finding), "" if _gist(finding) == usual else _message(finding))
             for finding in self.findings[1 : limit + 1]
         ]
-
-    @property
-    def hints(self) -> list[str]:
-        return list(dict.fromkeys(finding.hint for finding in self.findings if finding.hint))
-
-
-def closing_hints(findings: Sequence[Finding]) -> list[str]:
-    """The hints that serve the whole report. They are said once, at its end."""
-    uses = Counter(finding.hint for finding in findings)
-    closing = (f.hint for f in findings if uses[f.hint] > 1 or f.rule == "unmarked-update")
-    return [hint for hint in dict.fromkeys(closing) if hint]
 
 
 def basis(finding: Finding) -> str:
@@ -103,6 +102,11 @@ def location(finding: Finding) -> str:
 
 def clipped(text: str, limit: int = TEXT_LIMIT) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _message(finding: Finding) -> str:
+    """Without the reason, which has a line of its own."""
+    return clipped(finding.message.removesuffix(f": {finding.reason}").strip() or finding.rule)
 
 
 def _abbreviated(value: object) -> str:

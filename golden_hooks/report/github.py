@@ -71,7 +71,7 @@ def _message(entry: Entry, footer: str) -> str:
 
 
 def _opening(entry: Entry) -> Iterator[str]:
-    yield clipped(entry.example.message.strip() or entry.example.rule)
+    yield entry.message
     yield from (f"! {warning}" for warning in entry.warnings)
     yield from (f"{label}: {remark}" for label, remark in entry.remarks)
     if others := len(entry.findings) - 1:

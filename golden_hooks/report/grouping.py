@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.diff.delta import Delta, Hunk
-from golden_hooks.diff.edits import Edit, edits, joined
+from golden_hooks.diff.edits import Edit, edits, is_too_long, joined, oddities
+from golden_hooks.diff.excerpt import LINE_LIMIT, differing_lines
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report.callouts import callouts, is_meta
 from golden_hooks.report.entries import Entry, basis
@@ -56,7 +57,8 @@ def _whole_change(finding: Finding) -> Hashable:
 
 
 def _entries(findings: list[Finding]) -> list[Entry]:
-    if len(findings) == 1 or _whole_change(findings[0]) is not None:
+    first = findings[0]
+    if _whole_change(first) is not None or (len(findings) == 1 and not _may_hide_oddities(first)):
         return [Entry(findings)]
     files = [_Edited(f, f.delta, edits(f.delta)) for f in findings if f.delta]
     by_file: dict[frozenset[Edit], list[_Edited]] = defaultdict(list)
@@ -78,8 +80,16 @@ def _entries(findings: list[Finding]) -> list[Entry]:
 def _entry(files: list[_Edited], shared: list[Edit]) -> Entry:
     files = sorted(files, key=lambda file: len(file.places))  # The purest example first.
     findings = list(_pointing_at(files, shared))
-    whole = len(files[0].places) == len(shared)
-    return Entry(findings, edits=shared, hunks=None if whole else _hunks(files[0], shared))
+    example = files[0]
+    hunks = None if len(example.places) == len(shared) else _hunks(example, shared)
+    places = {edit: example.places[edit] for edit in shared}
+    odd = oddities(places) if _may_hide_oddities(example.finding) else []
+    return Entry(findings, edits=shared, hunks=hunks, oddities=odd)
+
+
+def _may_hide_oddities(finding: Finding) -> bool:
+    delta = finding.delta
+    return bool(delta and not is_too_long(delta) and differing_lines(delta.hunks) > LINE_LIMIT)
 
 
 def _hunks(file: _Edited, shared: list[Edit]) -> list[Hunk]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.excerpt import Row
-from golden_hooks.report.entries import Entry, clipped, closing_hints, location
+from golden_hooks.report.entries import Entry, clipped, location
 from golden_hooks.report.folding import folded
 from golden_hooks.report.grouping import grouped
+from golden_hooks.report.hints import Hints
 from golden_hooks.report.verdict import Verdict, coverage, tally
 from golden_hooks.text import counted, visible, visible_lines
 
@@ -18,6 +19,7 @@ SUMMARY_LIMIT = 1_000_000
 _ICONS = {"error": "❌", "warning": "⚠️", "notice": "📝"}
 _OPEN_LIST = 5
 _CLOSING_ROOM = 400
+_HINT_ROOM = 200
 # GitHub acts on mentions, references, addresses and emoji even behind a backslash, but never in
 # a code span. So every word that is not plainly harmless goes into one.
 _HARMLESS = re.compile(
@@ -37,13 +39,14 @@ _DETAILS = (_Detail(200, 2000), _Detail(40, 100), _Detail(5, 5))
 def render(verdict: Verdict, limit: int = SUMMARY_LIMIT) -> str:
     """At most `limit` bytes: diffs and lists shorten first, and only then are entries left out."""
     findings = folded(verdict.report.findings)
-    entries, closing = grouped(findings), closing_hints(findings)
+    entries = grouped(findings)
+    hints = Hints(entries)
     counts = ". ".join(filter(None, (tally(findings), prose(coverage(verdict.report)))))
     head = f"## golden-hooks: {prose(clipped(verdict.outcome))}\n\n{counts}\n\n"
-    tail = _tail(closing, verdict.report.notes, limit // 8)
+    tail = _tail(hints.closing, verdict.report.notes, limit // 8)
     room = limit - _size(head + tail) - _CLOSING_ROOM
     for detail in _DETAILS:
-        sections = _fitting((_section(entry, closing, detail) for entry in entries), room)
+        sections = _fitting((_section(e, hints.beside(e), detail) for e in entries), room)
         if len(sections) == len(entries):
             break
     if hidden := sum(len(entry.findings) for entry in entries[len(sections) :]):
@@ -74,13 +77,13 @@ def _longest_ticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
 
 
-def _section(entry: Entry, closing: Collection[str], detail: _Detail) -> str:
+def _section(entry: Entry, hints: Sequence[str], detail: _Detail) -> str:
     finding = entry.example
     where = code(location(finding)) if finding.path else code(finding.rule)
     others = len(entry.findings) - 1
     blocks = [
         f"### {_ICONS[finding.severity]} {where}{f' and {others:,} more' if others else ''}",
-        f"{finding.severity} {code(finding.rule)}: {prose(clipped(finding.message))}",
+        f"{finding.severity} {code(finding.rule)}: {prose(entry.message)}",
     ]
     bullets = [f"- **Look:** {prose(warning)}" for warning in entry.warnings]
     bullets += [f"- **{label.title()}:** {prose(remark)}" for label, remark in entry.remarks]
@@ -89,8 +92,10 @@ def _section(entry: Entry, closing: Collection[str], detail: _Detail) -> str:
         blocks.append(fenced("\n".join(map(_diff_line, rows)), "diff"))
     if others:
         blocks += [f"And {entry.likeness(code)}:", _others(entry, detail.listed)]
-    hints = [hint for hint in entry.hints if hint not in closing]
-    blocks += _folded_away(list(map(fenced, hints[: detail.listed])), "hint", "\n\n", 1)
+    fences = _fitting(map(fenced, hints), detail.listed * _HINT_ROOM)
+    blocks += _folded_away(fences, "hint", "\n\n", 1)
+    if left_out := len(hints) - len(fences):
+        blocks.append(f"{counted(left_out, 'more hint')} in the JSON report.")
     return "".join(f"{block}\n\n" for block in blocks if block)
 
 
@@ -120,7 +125,8 @@ def _folded_away(items: list[str], noun: str, between: str, open_up_to: int) -> 
 
 def _tail(hints: Sequence[str], notes: Sequence[str], room: int) -> str:
     """The hints and the notes, each within `room`. A hint is whole or absent."""
-    blocks = _fitting((f"{fenced(hint)}\n\n" for hint in hints), room)
+    last_first = (f"{fenced(hint)}\n\n" for hint in reversed(hints))
+    blocks = _fitting(last_first, room)[::-1]
     if len(blocks) < len(hints):
         blocks.append("The rest is too long for this page: see the log or the JSON report.\n\n")
     remarks = _fitting((f"- Note: {prose(clipped(note))}\n" for note in notes), room)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.findings import Finding
 from golden_hooks.report.callouts import callouts
-from golden_hooks.report.entries import Entry, clipped
+from golden_hooks.report.entries import Entry
 from golden_hooks.report.folding import folded
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.text import visible
@@ -36,7 +36,7 @@ def records(verdict: Verdict) -> Iterator[Record]:
     seen: Counter[tuple[str, str]] = Counter()
     for finding in folded(verdict.findings):
         entry = Entry([finding], callouts(finding))
-        parts = [clipped(finding.message), *entry.warnings]
+        parts = [entry.message, *entry.warnings]
         parts += [f"{label}: {remark}" for label, remark in entry.remarks]
         key = (finding.rule, finding.path)
         yield Record(finding, finding.path or layout.GOLDEN, visible("; ".join(parts)), seen[key])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from golden_hooks.findings import Finding
@@ -36,7 +36,7 @@ def report_lines(verdict: Verdict, entries: Sequence[Entry] | None = None) -> It
         from golden_hooks.report.grouping import grouped
 
         findings = folded(findings)
-        yield from _findings(findings, grouped(findings) if entries is None else entries)
+        yield from _findings(grouped(findings) if entries is None else entries)
     for note in report.notes[:_LISTED_NOTES]:
         yield [(f"note: {visible(note)}", "faint")]
     yield from _more(len(report.notes) - _LISTED_NOTES, "more note")
@@ -57,35 +57,35 @@ def diff_lines(rows: Iterable[Row]) -> Iterator[Line]:
         yield [(row.numbers, "faint"), (row.sign, style), *words]
 
 
-def _findings(findings: Sequence[Finding], entries: Sequence[Entry]) -> Iterator[Line]:
-    from golden_hooks.report.entries import closing_hints
+def _findings(entries: Sequence[Entry]) -> Iterator[Line]:
+    from golden_hooks.report.hints import Hints
 
-    closing = closing_hints(findings)
+    hints = Hints(entries)
     for entry in entries[:_FULL_ENTRIES]:
         yield _heading(entry)
-        yield from ([_INDENT, *line] for line in _body(entry, closing))
+        yield from ([_INDENT, *line] for line in _body(entry, hints.beside(entry)))
         yield []
     for entry in entries[_FULL_ENTRIES:_LISTED_ENTRIES]:
         others = len(entry.findings) - 1
         yield [*_heading(entry), (f" (and {others:,} more)" if others else "", "faint")]
     yield from _more(len(entries) - _LISTED_ENTRIES, "more entry", "more entries")
-    for hint in closing[:_FULL_ENTRIES]:
+    for hint in hints.closing[-_FULL_ENTRIES:]:
         yield from _hint(hint)
         yield []
 
 
 def _heading(entry: Entry) -> Line:
-    from golden_hooks.report.entries import clipped, location
+    from golden_hooks.report.entries import location
 
     finding = entry.example
     return [
         (f"{finding.severity} {visible(finding.rule)}", finding.severity),
         (f" {visible(location(finding))}" if finding.path else "", "strong"),
-        (f": {visible(clipped(finding.message))}", ""),
+        (f": {visible(entry.message)}", ""),
     ]
 
 
-def _body(entry: Entry, closing: Collection[str]) -> Iterator[Line]:
+def _body(entry: Entry, hints: Sequence[str]) -> Iterator[Line]:
     from golden_hooks.diff.excerpt import LINE_LIMIT
 
     for warning in entry.warnings:
@@ -98,7 +98,6 @@ def _body(entry: Entry, closing: Collection[str]) -> Iterator[Line]:
         for place, message in entry.others(_LISTED_FILES):
             yield [_INDENT, (visible(f"{place}: {message}" if message else place), "")]
         yield from ([_INDENT, *line] for line in _more(others - _LISTED_FILES, "more", "more"))
-    hints = [hint for hint in entry.hints if hint not in closing]
     for hint in hints[:_LISTED_HINTS]:
         yield from _hint(hint)
     yield from _more(len(hints) - _LISTED_HINTS, "more hint")

@@ -1,0 +1,80 @@
+import argparse
+import json
+import sys
+
+import pytest
+
+from golden_hooks.cli.console import show_diff
+from golden_hooks.cli.output import deliver
+from golden_hooks.diff.delta import Delta
+from golden_hooks.findings import Report
+from golden_hooks.report.verdict import Verdict
+from tests.report.support import baseline
+
+
+@pytest.fixture
+def rewritten(repo):
+    repo.commit(
+        files=baseline("report", "a\nb\n") | {".gitattributes": "* linguist-generated -diff"}
+    )
+    for name, content in baseline("report", "a\nc\n").items():
+        repo.write(name, content)
+    return repo
+
+
+def test_json_keeps_both_findings_where_text_says_the_rewrite_once(rewritten):
+    result = rewritten.verify(code=1)
+    assert list(result.json) == ["version", "ok", "checked", "findings", "notes"]
+    (output,) = [f for f in result.findings() if f["path"] == ".golden/report/output.txt"]
+    assert (output["line"], output["end_line"], output["diff"]) == (2, 2, "2   -b\n  2 +c")
+    assert len(result.errors) == 2
+    text = rewritten.cli("verify", code=1).stdout
+    assert "meta.json" not in text and "\x1b" not in text
+    assert text.count("golden-hooks approve report") == 1
+
+
+def test_a_file_marked_as_generated_is_still_in_the_summary(rewritten):
+    env = {"PYTHONIOENCODING": "ascii"}
+    assert "+   2 │ c" in rewritten.cli("verify", "--format=markdown", code=1, env=env).stdout
+
+
+def test_output_goes_to_the_file_and_a_failed_run_leaves_no_old_report(rewritten, tmp_path):
+    file = tmp_path / "new" / "report.json"
+    assert "  2 +c" in rewritten.verify("--output", file, code=1).stdout
+    assert len(json.loads(file.read_text())["findings"]) == 2
+    failed = rewritten.verify("--output", file, "--base", "nope", code=2)
+    assert "nope" in json.loads(file.read_text())["error"] and failed.stdout == ""
+    unwritable = rewritten.verify("--output", file / "below", code=2)
+    assert "cannot write" in unwritable.stderr and "  2 +c" in unwritable.stdout
+
+
+def test_json_is_one_object_even_without_a_verdict(folder):
+    result = folder.cli("verify", "--format=json", code=2)
+    assert (result.json["ok"], result.json["findings"]) == (False, [])
+    assert result.stderr == f"golden-hooks: error: {result.json['error']}\n"
+
+
+def test_a_clean_report_loads_no_colour_or_diff_code(repo):
+    repo.commit()
+    command = (sys.executable, "-X", "importtime", "-m", "golden_hooks", "verify", "--staged")
+    result = repo.run(*command, env={"FORCE_COLOR": "1"})
+    assert result.stdout.startswith("ok: 0 baselines, 0 skipped")
+    assert " rich" not in result.stderr and "golden_hooks.diff.excerpt" not in result.stderr
+
+
+def test_a_command_can_add_keys_a_headline_and_an_exit_code(capsys):
+    verdict = Verdict(Report(checked={"cases": 1}), 2, "inconclusive", {"verdict": "?", "ok": True})
+    assert deliver(argparse.Namespace(format="json", output=None), lambda: verdict) == 2
+    body = json.loads(capsys.readouterr().out)
+    assert (body["ok"], body["verdict"]) == (False, "?")
+    deliver(argparse.Namespace(format="text", output=None), lambda: verdict)
+    assert capsys.readouterr().out == "inconclusive: 1 case\n"
+
+
+@pytest.mark.parametrize(("no_colour", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_colour_unless_it_declines(capsys, monkeypatch, no_colour, coloured):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", no_colour)
+    show_diff(Delta(b"a 1\n", b"a 2\n"))
+    assert ("\x1b[7;32m2" in capsys.readouterr().out) is coloured

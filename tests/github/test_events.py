@@ -1,0 +1,115 @@
+"""Events other than a pull request."""
+
+import pytest
+
+from tests.github.support import OUTPUT, ZEROS, event, push, report, run_action
+
+UNMARKED, MARKED = ["unmarked-update"], ["marked-update"]
+
+
+def pushed(origin, branch, before, code=0, env=None, **keys):
+    after = origin.git("rev-parse", branch)
+    payload = push(branch, before, after, **keys)
+    return run_action(origin.checkout(after), "push", payload, code=code, env=env)
+
+
+@pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
+def test_an_approved_update_passes_on_main_after_each_merge_method(origin, method):
+    origin.git("switch", "--quiet", "--create", "topic")
+    origin.approve("VAT rises", report(*"abcXefg"))
+    origin.commit("tidy", {"notes": "1\n"})
+    origin.git("switch", "--quiet", "main")
+    before = origin.commit("main moves on", {"other": "1\n"})
+    if method == "rebase":
+        origin.git("cherry-pick", "main..topic")
+    else:
+        origin.git(
+            "merge", "--quiet", "--no-commit", f"--{method}".replace("merge", "no-ff"), "topic"
+        )
+        origin.commit("the pull request")
+    assert pushed(origin, "main", before).rules == MARKED
+
+
+def test_a_push_to_main_is_judged_whole_and_not_by_its_last_commit(origin):
+    before = origin.git("rev-parse", "HEAD")
+    origin.commit("rewrite", report(*"abcXefg"))
+    origin.pad(3)
+    (error,) = pushed(origin, "main", before, code=1).annotations
+    assert error.place == (OUTPUT, 4) and f"--base {before}" in error.message
+
+
+def test_a_force_push_that_drops_an_update_from_main_is_refused(origin):
+    before = origin.approve("VAT rises", report(*"abcXefg"))
+    origin.git("reset", "--quiet", "--hard", "HEAD^")
+    assert pushed(origin, "main", before, code=1, forced=True).rules == UNMARKED
+    lost = pushed(origin, "main", "1" * 40, code=2, forced=True)
+    assert "which this force push replaced" in lost.report["error"]
+
+
+def test_a_branch_is_judged_whole_whatever_starts_the_run(origin):
+    origin.git("switch", "--quiet", "--create", "topic")
+    refused = origin.commit("rewrite", report(*"abcXefg"))
+    head = origin.pad(2)
+    assert pushed(origin, "topic", ZEROS, code=1).rules == UNMARKED
+    assert pushed(origin, "topic", refused, code=1).rules == UNMARKED
+    by_hand = event(ref="refs/heads/topic")
+    run = run_action(origin.checkout(head), "workflow_dispatch", by_hand, code=1)
+    assert "--base origin/main" in run.annotations[0].message
+    # A protected branch lives on beside main, so each push answers only for itself.
+    assert pushed(origin, "topic", refused, env={"GITHUB_REF_PROTECTED": "true"}).rules == []
+
+
+def test_a_rebased_branch_is_not_blamed_for_what_main_did(origin):
+    origin.commit("a guarded file", {"x.out": "1\n"})
+    origin.git("switch", "--quiet", "--create", "topic")
+    before = origin.approve("VAT rises", report(*"abcXefg"))
+    origin.git("switch", "--quiet", "main")
+    origin.commit("an unmarked rewrite on main", {"x.out": "2\n"})
+    origin.git("rebase", "--quiet", "main", "topic")
+    after = origin.git("rev-parse", "topic")
+    payload = push("topic", before, after, forced=True)
+    assert run_action(origin.checkout(after), "push", payload, guard="*.out").rules == MARKED
+
+
+def test_a_merge_group_is_judged_with_every_entry_before_it(origin):
+    origin.git("switch", "--quiet", "--create", "queue")
+    previous = origin.commit("first entry", report(*"abcXefg"))
+    head = origin.commit("second entry", {"notes": "1\n"})
+    group = {"head_sha": head, "base_sha": previous, "base_ref": "refs/heads/main"}
+    run = run_action(origin.checkout(head), "merge_group", event(merge_group=group), code=1)
+    assert run.rules == UNMARKED
+
+
+def test_a_rerun_after_the_merge_still_judges_the_pull_request(origin):
+    origin.git("switch", "--quiet", "--create", "topic")
+    head = origin.commit("rewrite", report(*"abcXefg"))
+    merge, payload = origin.open_pull_request("topic")
+    origin.git("merge", "--quiet", "--ff-only", merge)
+    assert run_action(origin.checkout(head), "pull_request", payload, code=1).rules == UNMARKED
+
+
+@pytest.mark.parametrize(
+    ("name", "payload"),
+    [
+        ("schedule", {}),
+        ("workflow_dispatch", event(ref="refs/heads/main")),
+        ("push", event(ref="refs/tags/v1")),
+        ("push", push("gone", "1" * 40, ZEROS)),
+    ],
+)
+def test_an_event_without_a_range_checks_everything_and_says_so(origin, name, payload):
+    head = origin.commit("drift", {"report.txt": "other\n"})
+    run = run_action(origin.checkout(head), name, payload, code=1, scope="changed")
+    assert run.rules == ["baseline-drift"] and "this event names no change" in run.summary
+
+
+def test_the_first_push_of_a_repository_checks_its_baselines(origin):
+    assert pushed(origin, "main", ZEROS).report["checked"]["baselines"] == 1
+
+
+def test_a_full_clone_stays_full(origin, tmp_path):
+    clone = origin.clone(tmp_path / "full")
+    before = origin.git("rev-parse", "HEAD")
+    payload = push("main", before, origin.commit("rewrite", report(*"abcXefg")))
+    assert run_action(clone, "push", payload, code=1).rules == UNMARKED
+    assert clone.git("rev-parse", "--is-shallow-repository", "origin/main") == f"false\n{before}"

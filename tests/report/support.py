@@ -1,0 +1,118 @@
+"""Findings to render, and a reader of output that follows the rules of GitHub's runner."""
+
+import hashlib
+import json
+import re
+import shutil
+from typing import NamedTuple
+
+import pytest
+
+from golden_hooks.diff.delta import Delta
+from golden_hooks.findings import Finding, Report, combined
+from golden_hooks.report.verdict import Verdict
+from tests.support import PROJECT, SCRIPTS
+
+APPROVE = "golden-hooks approve --all --reason 'why this changed'"
+COMMANDS = {"error", "warning", "notice", "debug", "group", "endgroup", "echo", "add-mask"}
+COMMANDS |= {"add-matcher", "remove-matcher", "stop-commands", "set-output", "save-state"}
+COMMANDS |= {"set-env", "add-path"}
+
+
+def rewrite(path, old, new, **fields):
+    delta = Delta(*(side.encode() if isinstance(side, str) else side for side in (old, new)))
+    line, end_line = delta.first_lines("new")
+    hint = f"If this is intended:\n{APPROVE}"
+    finding = Finding("unmarked-update", "error", path, "rewritten", line, end_line, hint, delta)
+    return finding._replace(**fields)
+
+
+def approved(path, old, new, reason, **fields):
+    marked = {"rule": "marked-update", "severity": "notice", "hint": None, "reason": reason}
+    return rewrite(path, old, new, **marked | fields)
+
+
+def verdict_of(*findings, **fields):
+    return Verdict(combined([Report(findings, **fields)]))
+
+
+def baseline(name, output, command=None, **settings):
+    """The files of a baseline whose command prints NAME.txt, and that file."""
+    meta = {
+        "mode": "cmd",
+        "command": command or f"cat {name}.txt",
+        "file": None,
+        "exitCode": 0,
+        "sha256": hashlib.sha256(output.encode()).hexdigest(),
+        "createdAt": "2026-01-01T00:00:00.000Z",
+        "normalizeEol": False,
+        "stripAnsi": False,
+    }
+    return {
+        f"{name}.txt": output,
+        f".golden/{name}/output.txt": output,
+        f".golden/{name}/meta.json": json.dumps(meta | settings, indent=2) + "\n",
+    }
+
+
+def program(name):
+    found = shutil.which(name) or shutil.which(name, path=SCRIPTS)
+    return found or pytest.skip(f"{name} is not on PATH; see .ci/action-tools")
+
+
+def installed(name):
+    path = PROJECT / ".tools" / name
+    return path if path.exists() else pytest.skip(f".tools/{name} is missing; run .ci/action-tools")
+
+
+class Command(NamedTuple):
+    name: str
+    properties: dict
+    message: str
+
+    @property
+    def place(self):
+        return self.properties.get("file"), int(self.properties.get("line", 0))
+
+
+def commands(output):
+    """Every command that the runner would carry out, but for stopping and resuming."""
+    found, token = [], None
+    for line in re.split(r"\r\n|\r|\n", output):
+        known = COMMANDS | {token}
+        command = _modern(line, known) or _legacy(line, known)
+        if command is None:
+            continue
+        if token:
+            token = None if command.name == token else token
+        elif command.name == "stop-commands":
+            token = command.message.lower()
+        else:
+            found.append(command)
+    assert token is None, "commands were left turned off"
+    return found
+
+
+def _modern(line, known):
+    match = re.fullmatch(r"\s*::(.*?)::(.*)", line, re.DOTALL)
+    return match and _command(*match.groups(), ",", known)
+
+
+def _legacy(line, known):
+    match = re.search(r"##\[(.*?)\](.*)", line, re.DOTALL)
+    return match and _command(*match.groups(), ";", known)
+
+
+def _command(header, data, separator, known):
+    name, _, listed = header.partition(" ")
+    if name.lower() not in known:
+        return None
+    pairs = (item.partition("=") for item in listed.split(separator))
+    properties = {k: _decoded(v, {"%3A": ":", "%2C": ","}) for k, _, v in pairs if v}
+    return Command(name.lower(), properties, _decoded(data, {}))
+
+
+def _decoded(text, codes):
+    for code, character in {"%0D": "\r", "%0A": "\n", **codes, "%25": "%"}.items():
+        text = text.replace(code, character)
+    return text

@@ -1,0 +1,64 @@
+import pytest
+
+from golden_hooks.layout import CONFIG
+from golden_hooks.report import text
+from golden_hooks.report.callouts import callouts
+from tests.report.support import approved, baseline, rewrite, verdict_of
+
+TRACEBACK = 'Traceback (most recent call last):\n  File "x.py", line 1\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("line\n" * 200, "line\n" * 20, ["shrank from 200 lines to 20"]),
+        ("line\n" * 200, "line\n" * 150, []),
+        ("a\nb\n", "a\n", []),
+        ("x" * 5000, "{}", ["shrank from 5,000 bytes to 2"]),
+        ("a\nb\n", "\n", ["emptied: it had 2 lines"]),
+        (b"\0ab", b"", ["emptied: it had 3 bytes"]),
+        ("ok\n", TRACEBACK, ["gained a traceback"]),
+        ("ok\n", "TypeError\n    at run (/app/x.js:3:9)\n", ["gained a traceback"]),
+        ("ok\n", "thread 'main' panicked at src/main.rs:2:5:\n", ["gained a traceback"]),
+        ("ok\n", "Exception\n\tat app.Main.run(Main.java:3)\n", ["gained a traceback"]),
+        ("ok\n", "opens\n    at 10:30:00\n", []),
+        (TRACEBACK, TRACEBACK + "more\n", []),
+    ],
+)
+def test_a_suspicious_output_is_called_out(old, new, said):
+    assert callouts(rewrite("a", old, new)) == said
+
+
+def test_a_changed_exit_code_or_command_is_said_in_words():
+    drift = rewrite("a", "x\n", "x\n", details={"expected_exit": 0, "actual_exit": 1})
+    assert callouts(drift) == ["the exit code changed from 0 to 1"]
+    meta = ".golden/a/meta.json"
+    old, new = baseline("a", "x\n"), baseline("a", "x\n", "echo x", exitCode=3)
+    said = " ".join(callouts(rewrite(meta, old[meta], new[meta])))
+    assert "command" in said and "echo x" in said and "exit code" in said
+    assert callouts(rewrite(meta, old[meta], b"\xff{")) == []
+
+
+def test_a_changed_guard_is_said_in_words():
+    old = 'default_branch = "main"\n[guard]\npaths = ["a/*", "b/*"]\npresets = ["go"]\n'
+    new = '[guard]\npaths = ["a/*"]\nexclude = ["a/x"]\nmarkers = ["file", "trailer"]\n'
+    assert callouts(rewrite(CONFIG, old, new)) == [
+        "the guard drops the preset go",
+        "the guard no longer covers b/*",
+        "the guard now excludes a/x",
+        "commit trailers now approve updates",
+        "default_branch changed from main to unset",
+    ]
+    assert "the guard no longer covers a/*" in callouts(rewrite(CONFIG, old, None))
+    assert callouts(rewrite(CONFIG, "[broken", new)) == []
+
+
+def test_an_approved_update_shows_its_reason_and_what_it_rests_on():
+    evidence = {"evidence": {"digest": "ab" * 32, "reference": "v1"}}
+    declared = approved("a", "1\n", "2\n", "VAT rises", message="rewritten: VAT rises")
+    compared = approved("b", "1\n", "2\n", "VAT rises", details=evidence)
+    shown = text.render(verdict_of(declared, compared))
+    assert (
+        "a:1: rewritten\n  reason: VAT rises\n  basis: declared contract change\n  1   -1" in shown
+    )
+    assert "basis: rests on reference evidence (digest abababababab, reference v1)" in shown

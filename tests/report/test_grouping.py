@@ -1,0 +1,145 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from golden_hooks.findings import Finding
+from golden_hooks.report import text
+from golden_hooks.report.folding import folded
+from golden_hooks.report.grouping import grouped
+from tests.report.support import APPROVE, approved, baseline, rewrite, verdict_of
+
+
+def blanket(count=80):
+    """The same words change in every file, on lines that are all different."""
+    return [
+        rewrite(f"s{n}", f"page {n} v1\nsum 5\n", f"page {n} v2\nsum 5\n") for n in range(count)
+    ]
+
+
+def shape(findings):
+    return [(entry.example.path, len(entry.findings)) for entry in grouped(folded(findings))]
+
+
+def baseline_rewrite(name, old, new, **settings):
+    before, after = baseline(name, old), baseline(name, new, **settings)
+    return [rewrite(path, before[path], after[path]) for path in before if ".golden" in path]
+
+
+def test_the_same_edit_in_80_files_and_another_in_one_are_two_entries_the_odd_one_first():
+    odd = rewrite("odd", "sum 5\n", "sum 6\n")
+    assert text.render(verdict_of(*blanket(), odd)).split("\n") == [
+        "error unmarked-update odd:1: rewritten",
+        "  1   -sum 5",
+        "    1 +sum 6",
+        "",
+        "error unmarked-update s0:1: rewritten",
+        "  1   -page 0 v1",
+        "    1 +page 0 v2",
+        '  the same edit in 79 more files ("v1" became "v2"):',
+        *(f"    s{n}:1" for n in range(1, 6)),
+        "    and 74 more; --format json lists all",
+        "",
+        "If this is intended:",
+        APPROVE,
+        "",
+        "failed: 81 errors (0 baselines, 0 skipped, 0 guarded changes, 0 ledger events)",
+        "",
+    ]
+
+
+def test_an_odd_line_is_lifted_out_of_a_file_that_also_has_the_common_edit():
+    old = "".join(f"row {n} v1\n" for n in range(100)) + "sum 5\n"
+    odd = rewrite("odd", old, old.replace("v1", "v2").replace("sum 5", "sum 6"))
+    first, common = grouped([*blanket(), odd])
+    assert (first.example.path, first.example.line) == ("odd", 101)
+    assert [row.text for row in first.rows(40)] == ["sum 5", "sum 6"]
+    assert len(common.findings) == 81
+
+
+def test_an_odd_line_is_shown_even_where_a_long_diff_is_cut():
+    old = "".join(f"row {n} v1\n" for n in range(100))
+    new = old.replace("v1", "v2").replace("row 90 v2", "row 90 oops")
+    (entry,) = grouped([rewrite("a", old, new)])
+    assert [row.text for row in entry.rows(40)[80:]] == [
+        "+60 more differing lines",
+        "among them, and unlike the rest:",
+        "row 90 v1",
+        "row 90 oops",
+    ]
+    assert len(entry.rows(100)) == 200
+
+
+def test_each_hint_is_said_once_and_the_approve_command_last():
+    refused = rewrite("a", "1\n", "2\n")
+    scrubbed = Finding("ledger-rewritten", "error", "j", "x", hint=f"restore it\n{refused.hint}")
+    broken = [Finding("ledger-broken", "error", "j", why, hint="repair it") for why in "yz"]
+    shown = text.render(verdict_of(refused, scrubbed, *broken))
+    assert [shown.count(hint) for hint in ("restore it", "repair it", APPROVE)] == [1, 1, 1]
+    assert "j: x\n  restore it\n" in shown
+    assert f"For ledger-broken:\nrepair it\n\n{refused.hint}\n\nfailed" in shown
+
+
+def test_unrelated_rewrites_that_share_a_word_stay_whole():
+    findings = [rewrite(name, f"{name}\nsame\n1\n", f"{name}!{name}\nsame\n2\n") for name in "abc"]
+    assert [(len(entry.findings), entry.hunks) for entry in grouped(findings)] == [(1, None)] * 3
+
+
+def test_numbers_reasons_and_binary_content_keep_entries_apart():
+    findings = [rewrite("a", "1.20\n", "1.21\n"), rewrite("b", "35.20\n", "35.21\n")]
+    findings += [approved("c", "x\n", "y\n", "tax"), approved("d", "x\n", "y\n", "typo")]
+    findings += [rewrite("e", b"\0a", b"\0b"), rewrite("f", b"\0a", b"\0c")]
+    assert len(grouped(findings)) == 6
+
+
+def test_a_callout_comes_first_and_deletions_are_one_entry():
+    shrunk = rewrite("shrunk", "line\n" * 200, "line\n" * 20)
+    deleted = [rewrite(f"gone{n}", f"{n}\n", None) for n in range(3)]
+    odd = rewrite("odd", "a\n", "b\n")
+    assert shape([*deleted, odd, shrunk]) == [("shrunk", 1), ("odd", 1), ("gone0", 3)]
+
+
+def test_a_member_keeps_its_message_where_that_says_something_new():
+    findings = [
+        rewrite(f".golden/{name}/output.txt", "a\n", "b\n", message=f"baseline '{name}' {what}")
+        for name, what in (("a", "drifted"), ("b", "drifted"), ("c", "is a link"))
+    ]
+    assert grouped(findings)[0].others(5) == [
+        (".golden/b/output.txt:1", ""),
+        (".golden/c/output.txt:1", "baseline 'c' is a link"),
+    ]
+
+
+def test_a_new_checksum_is_folded_into_its_output_but_no_other_setting_is():
+    output, meta = baseline_rewrite("a", "1\n", "2\n")
+    assert shape([output, meta]) == [(".golden/a/output.txt", 1)]
+    assert shape([meta]) == [(".golden/a/meta.json", 1)]
+    marked = approved(output.path, "1\n", "2\n", "tax")
+    assert len(shape([marked, meta])) == 2
+    changed = [f for n in "ab" for f in baseline_rewrite(n, f"{n} 1\n", f"{n} 2\n", exitCode=1)]
+    assert sorted(shape(changed)) == [(".golden/a/meta.json", 2), (".golden/a/output.txt", 2)]
+
+
+def test_a_hundred_thousand_changed_lines_give_a_capped_diff():
+    old = "".join(f"line {n}\n" for n in range(100_000))
+    new = old.replace("line", "row")
+    shown = text.render(verdict_of(rewrite("a", old, new), rewrite("b", old, new)))
+    assert "+99960 more differing lines" in shown
+    assert "the same edit in 1 more file:" in shown
+    assert len(shown.split("\n")) < 100
+
+
+def test_thousands_of_distinct_edits_give_bounded_text():
+    shown = text.render(verdict_of(*(rewrite(f"f{n}", "0\n", f"x{n}\n") for n in range(2000))))
+    assert "and 1,800 more entries" in shown
+    assert len(shown.split("\n")) < 400
+
+
+texts = st.lists(st.sampled_from(["a", "b", "c", " ", "\n"]), max_size=6).map("".join)
+
+
+@given(st.lists(st.tuples(texts, texts), min_size=1, max_size=6))
+def test_grouping_loses_no_file_and_never_makes_a_report_longer(pairs):
+    findings = [rewrite(f"f{n}", old, new) for n, (old, new) in enumerate(pairs)]
+    entries = grouped(findings)
+    assert {f.path for entry in entries for f in entry.findings} == {f.path for f in findings}
+    assert len(entries) <= len(findings)
+    assert all(entry.rows(40) for entry in entries)

@@ -1,0 +1,27 @@
+import cmarkgfm
+import pytest
+
+from golden_hooks.report import markdown
+from tests.report.support import APPROVE, approved, rewrite, verdict_of
+
+
+def test_the_summary_lists_every_file_and_says_the_command_once():
+    alike = [rewrite(f"same{n}", "a\n", "b\n") for n in range(80)]
+    verdict = verdict_of(*alike, approved("vat", "20\n", "21\n", "VAT rises to 21%"), notes=("hm",))
+    page = markdown.render(verdict)
+    assert all(f"`same{n}:1`" in page for n in range(80))
+    assert page.count(APPROVE) == 1
+    html = cmarkgfm.github_flavored_markdown_to_html(page)
+    assert "<strong>Reason:</strong> VAT rises to 21%" in html
+    assert "- 1   │ 20\n+   1 │ 21\n" in html
+    assert "<li>Note: hm</li>" in html
+
+
+@pytest.mark.parametrize("limit", [markdown.SUMMARY_LIMIT, 60_000])
+def test_a_huge_report_stays_under_the_limit_and_counts_what_is_left_out(limit):
+    findings = [rewrite(f"f{n}", None, f"{n} {'界' * 190}\n" * 6) for n in range(500)]
+    long_hint = rewrite("a", "1\n", "2\n", rule="other", hint="x" * 2_000_000)
+    page = markdown.render(verdict_of(*findings, long_hint, notes=("n" * 5000,) * 3), limit)
+    assert limit * 0.8 < len(page.encode()) <= limit
+    assert f"{501 - page.count('### ❌')} more findings did not fit" in page
+    assert APPROVE in page and "xxx" not in page
