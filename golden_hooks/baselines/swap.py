@@ -45,7 +45,7 @@ def replace_files(folder: str, files: Mapping[str, bytes | None]) -> None:
     finally:
         if scratch is not None:
             _put_back(scratch)
-            shutil.rmtree(scratch, ignore_errors=True)
+            _discard(scratch)
 
 
 def recover(golden: str) -> None:
@@ -55,12 +55,19 @@ def recover(golden: str) -> None:
             _put_back(os.path.join(golden, name))
 
 
+def _discard(scratch: str) -> None:
+    # Its .gitignore goes last.
+    for folder in (os.path.join(scratch, "old"), os.path.join(scratch, "new"), scratch):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def _sweep(golden: str) -> None:
     """Remove what killed writers left behind, once no live one can be using it."""
     with contextlib.suppress(OSError), os.scandir(golden) as entries:
         for entry in entries:
-            if entry.name.startswith(_PREFIX) and time.time() - entry.stat().st_mtime > 3600:
-                shutil.rmtree(entry, ignore_errors=True)
+            is_scratch = entry.name.startswith(_PREFIX) and not entry.is_symlink()
+            if is_scratch and time.time() - entry.stat().st_mtime > 3600:
+                _discard(entry.path)
 
 
 def _move_in(fresh: str, folder: str, parked: str) -> None:

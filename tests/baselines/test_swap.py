@@ -1,0 +1,60 @@
+import itertools
+import os
+import sys
+
+import pytest
+
+from golden_hooks import system
+from golden_hooks.baselines.store import names_in
+from golden_hooks.baselines.swap import replace_files
+
+OLD = {"meta.json": b"old meta", "output.txt": b"old", "stderr.txt": b"old", "NOTES": b"kept"}
+NEW = {"meta.json": b"new meta", "output.txt": b"new", "NOTES": b"kept"}
+
+
+def survives(step, work):
+    """Run `work` in a child that dies, with no clean-up, before its `step`th system call."""
+    if (pid := os.fork()) == 0:
+        calls = itertools.count()
+
+        def die(event, _):
+            if event.startswith(("open", "os.", "ctypes.")) and next(calls) == step:
+                os._exit(9)
+
+        sys.addaudithook(die)
+        try:
+            work()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    assert code in (0, 9)
+    return code == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("can_exchange", [True, False])
+def test_a_kill_at_any_step_leaves_the_old_or_the_new_files(repo, monkeypatch, can_exchange):
+    repo.write("a/1", "")
+    repo.write("b/2", "")
+    if not can_exchange:
+        monkeypatch.setattr(system, "exchange", lambda one, other: False)
+    elif not system.exchange(str(repo / "a"), str(repo / "b")):
+        pytest.skip("this file system cannot exchange two folders")
+    baseline = repo / ".golden/x"
+    changes = {"meta.json": b"new meta", "output.txt": b"new", "stderr.txt": None}
+    seen = []
+    for step in itertools.count():
+        for name, data in OLD.items():
+            repo.write(f".golden/x/{name}", data)
+        finished = survives(step, lambda: replace_files(str(baseline), changes))
+        if not can_exchange:
+            assert names_in(str(repo.path)) == ["x"]
+        seen.append({file.name: file.read_bytes() for file in baseline.iterdir()})
+        if finished:
+            break
+    assert all(state in (OLD, NEW) for state in seen)
+    assert (seen[0], seen[-2], seen[-1]) == (OLD, NEW, NEW)
+    leftovers = repo.git("ls-files", "--others", "--exclude-standard", ".golden/.swap-*")
+    assert not [path for path in leftovers.split() if not path.endswith("/.gitignore")]

@@ -1,0 +1,201 @@
+import os
+import time
+
+from golden_hooks import system
+from tests.baselines.helpers import meta_of, output_of, plant
+from tests.support import GOLDEN_HOOKS
+
+
+def test_a_mismatch_is_an_aligned_capped_diff_on_stderr_and_nothing_is_written(folder):
+    lines = [f"line {number}\n" for number in range(100)]
+    plant(folder, "inserted", "".join(lines), file="one")
+    plant(folder, "rewritten", "".join(lines), file="all")
+    plant(folder, "exit", "a\n", "echo a; echo broke >&2; exit 4")
+    plant(folder, "latin", b"caf\xe9 \n", r"printf 'caf\350\n'")
+    plant(folder, "same", "a\n", "echo a")
+    folder.write("one", "".join([*lines[:2], "new\n", *lines[2:]]))
+    folder.write("all", "".join(lines).upper())
+    before = folder.state()
+    result = folder.cli("check", code=1)
+    assert result.stdout == "MATCH same\n"
+    exit_code, inserted, latin, rewritten = result.stderr.split("MISMATCH ")[1:]
+    assert exit_code == "exit\nthe exit code changed from 0 to 4: broke\n"
+    assert inserted.split() == ["inserted", "3", "+new"]
+    assert r"caf\xe9" in latin and r"caf\xe8" in latin
+    assert rewritten.endswith("+60 more differing lines\n")
+    assert folder.state() == before
+
+
+def test_what_cannot_be_judged_is_an_error_and_the_rest_is_still_checked(folder):
+    for name in ("edited", "good", "no-meta", "no-output", "not-json"):
+        plant(folder, name, "a\n", "echo a")
+    plant(folder, "gone", "a\n", file="vanished.txt")
+    plant(folder, "no-program", "a\n", "no-such-program")
+    folder.write(".golden/edited/output.txt", "b\n")
+    folder.write(".golden/not-json/meta.json", "{")
+    folder.remove(".golden/no-meta/meta.json")
+    folder.remove(".golden/no-output/output.txt")
+    before = folder.state()
+    for flags, good in (((), "MATCH good\n"), (("--update",), "UP-TO-DATE good\n")):
+        result = folder.cli("check", *flags, code=2)
+        assert result.stdout == good
+        named = [line.split(": ")[2] for line in result.stderr.splitlines()]
+        assert named == ["edited", "gone", "no-meta", "no-output", "no-program", "not-json"]
+    assert folder.state() == before
+
+    listing = folder.cli("list", code=2)
+    sha = meta_of(folder, "good")["sha256"][:12]
+    assert f"good\tcmd\t2020-01-02T03:04:05.678Z\t{sha}\tself-pinned\n" in listing.stdout
+    assert "not-json" in listing.stderr and "no-meta" not in listing.stdout
+    folder.cli("check", "edited", "no-output", "--update", "--force")
+    assert output_of(folder, "edited") == output_of(folder, "no-output") == b"a\n"
+
+
+def test_mistakes(folder):
+    assert "there is no baseline" in folder.refuses("check")
+    plant(folder, "report", "a\n", "echo b")
+    assert "did you mean 'report'?" in folder.refuses("check", "report", "reprot", "--update")
+    assert "needs --update" in folder.refuses("check", "--reason", "why")
+    assert "needs a git repository" in folder.refuses("check", "--update", "--reason", "why")
+
+
+def test_an_update_lists_what_it_wrote_and_leaves_all_else_alone(repo):
+    plant(repo, "a", "old\n", "echo new", owner="billing")
+    plant(repo, "b", "old\n", "echo new")
+    plant(repo, "close", "1.000\n", "echo 1.001", compare="numbers", atol=0.01)
+    repo.commit(files={".golden/a/NOTES.md": "notes\n"})
+    old = meta_of(repo, "a")
+    lines = repo.cli("check", "a", "close", "--update").stdout.splitlines()
+    new = meta_of(repo, "a")
+    assert lines[:4] == [
+        f"UPDATED a [cmd] sha256={new['sha256'][:12]}",
+        "  wrote .golden/a/meta.json",
+        "  wrote .golden/a/output.txt",
+        "UP-TO-DATE close",
+    ]
+    assert "golden-hooks approve a --reason" in lines[4]
+    assert new == old | {"sha256": new["sha256"]}
+    changed = repo.git("status", "--porcelain", "--ignored").split()[1::2]
+    assert changed == [".golden/a/meta.json", ".golden/a/output.txt"]
+
+    repo.cli("check", "--update", "--reason", "All is new")
+    assert len(repo.verify("--staged").findings("marked-update")) == 4
+
+
+def test_an_update_refuses_garbage_unless_forced(folder):
+    plant(folder, "crash", "a\n", "echo half; exit 1")
+    plant(folder, "emptied", "a\n", "echo")
+    plant(folder, "not-json", "[1]\n", "echo oops", compare="json")
+    plant(folder, "wrong", "1\n", "echo -1", invariants=["! grep -e -"])
+    assert "now fails with exit code 1" in folder.refuses("check", "crash", "--update")
+    assert "now empty" in folder.refuses("check", "emptied", "--update")
+    assert "is violated" in folder.refuses("check", "wrong", "--update", "--force", code=1)
+    assert "not usable JSON" in folder.cli("check", "--update", "--force", code=2).stderr
+    assert (meta_of(folder, "crash")["exitCode"], output_of(folder, "emptied")) == (1, b"\n")
+    assert output_of(folder, "not-json") == b"[1]\n"
+
+
+def test_an_invariant_sees_unmasked_output_and_fails_a_matching_baseline(folder):
+    mask = {"pattern": r"-?\d+", "why": "it varies"}
+    plant(folder, "x", "n=<masked>\n", "cat n", masks=[mask], invariants=["grep -q 'n=[0-9]'"])
+    folder.write("n", "n=1\n")
+    folder.cli("check")
+    folder.write("n", "n=-1\n")
+    assert folder.cli("check", code=1).stderr.startswith("VIOLATED x: the invariant")
+
+
+def test_a_timeout_ends_the_whole_group_and_is_not_drift(folder):
+    plant(folder, "hang", "a\n", "sleep 60 & echo $! > pid; wait", timeout=1)
+    result = folder.cli("check", code=2)
+    assert "timed out after 1 s" in result.stderr and "MISMATCH" not in result.stderr
+    pid = folder.read("pid").strip()
+    deadline = time.monotonic() + 10
+    while system.process_exists(int(pid)):
+        if folder.run("ps", "-o", "stat=", "-p", pid, code=None).stdout.startswith("Z"):
+            break  # Dead, and a container's first process may never collect it.
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_commands_run_side_by_side_unless_serial(folder):
+    meet = "touch {}; until [ -e {} ]; do sleep 0.01; done; echo met"
+    plant(folder, "a", "met\n", meet.format("a", "b"), timeout=30)
+    plant(folder, "b", "met\n", meet.format("b", "a"), timeout=30)
+    for name, serial in (("c", True), ("d", False), ("e", True)):
+        plant(
+            folder, name, "ok\n", "mkdir lock && sleep 0.1 && rmdir lock && echo ok", serial=serial
+        )
+    folder.cli("check", "--jobs", "5")
+
+
+def merge_conflict(repo, ours, theirs):
+    """Two branches that each changed the baseline `x`."""
+    plant(repo, "x", "base\n", "cat data")
+    repo.commit()
+    repo.git("switch", "--create", "side")
+    plant(repo, "x", "theirs\n", **theirs)
+    repo.commit()
+    repo.git("switch", "main")
+    plant(repo, "x", "ours\n", **ours)
+    repo.commit(files={"data": "merged\n"})
+    repo.git("-c", "merge.conflictStyle=diff3", "merge", "side", code=1)
+
+
+def test_an_update_repairs_a_merge_conflict(repo):
+    merge_conflict(repo, {"command": "cat data"}, {"command": "cat data", "owner": "billing"})
+    assert "meta.json holds a merge conflict; to regenerate it" in repo.refuses("check")
+    (finding,) = repo.verify("--only", "baselines", code=1).findings()
+    assert finding["rule"] == "baseline-damaged" and "merge conflict" in finding["message"]
+    conflicted = output_of(repo, "x")
+    repo.cli("check", "--update", "--reason", "Both changes")
+    assert (output_of(repo, "x"), meta_of(repo, "x")["owner"]) == (b"merged\n", "billing")
+    repo.verify("--staged")
+
+    repo.write(".golden/x/output.txt", conflicted)
+    assert "output.txt holds a merge conflict" in repo.refuses("check")
+    repo.cli("check", "--update")
+    assert output_of(repo, "x") == b"merged\n"
+
+
+def test_an_update_does_not_choose_between_conflicting_settings(repo):
+    merge_conflict(repo, {"command": "sort data"}, {"command": "uniq data"})
+    assert "`sort data` to `uniq data`" in repo.refuses("check", "--update", "--force")
+
+
+def test_nested_baselines_are_labelled_and_run_in_their_own_folder(repo, folder):
+    for place in (repo, folder):
+        for home in ("api", "web"):
+            plant(place, "name", f"{home}\n", "cat name", home=home)
+            place.write(f"{home}/name", f"{home}\n")
+        plant(place, "hidden", "a\n", "false", home="node_modules/x")
+        place.write(".gitignore", "node_modules/\n")
+        assert place.cli("check").stdout == "MATCH api/.golden/name\nMATCH web/.golden/name\n"
+    assert repo.cli("check", cwd="web").stdout == "MATCH name\n"
+    assert repo.cli("check", "../api/.golden/name/", cwd="web").stdout.count("MATCH") == 1
+    assert "choose from api/.golden/name, web/.golden/name" in repo.refuses("check", "name")
+
+
+def test_links_do_not_lead_reads_or_writes_outside(repo, folder):
+    plant(folder, "x", "secret\n", "echo new")
+    outside = folder.state()
+    plant(repo, "file", "a\n", "echo new")
+    repo.remove(".golden/file/output.txt")
+    os.symlink(folder / ".golden/x/output.txt", repo / ".golden/file/output.txt")
+    os.symlink(folder / ".golden/x", repo / ".golden/folder")
+    result = repo.cli("check", "--update", "--force", code=2)
+    assert "folder: not updated: the folder is a link" in result.stderr
+    assert output_of(repo, "file") == b"new\n"
+    repo.remove(".golden")
+    os.symlink(folder / ".golden", repo / ".golden")
+    assert "leads outside" in repo.refuses("check", "--update")
+    assert "leads outside" in repo.refuses("freeze", "y", "--cmd", "echo a")
+    assert folder.state() == outside
+
+
+def test_a_full_disk_leaves_the_old_baseline(folder):
+    plant(folder, "x", "a\n", "seq 100000")
+    before = folder.state()
+    limited = ("sh", "-c", 'ulimit -f 8; exec "$@"', "sh", *GOLDEN_HOOKS)
+    result = folder.run(*limited, "check", "--update", code=2, env={"PYTHONDONTWRITEBYTECODE": 1})
+    assert "cannot write" in result.stderr and len(result.stderr.splitlines()) == 1
+    assert folder.state() == before
