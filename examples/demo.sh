@@ -10,6 +10,7 @@ git init --quiet --initial-branch=main
 git config user.name Demo
 git config user.email demo@example.invalid
 
+exec 2>&1
 heading() { printf '\n== %s\n' "$1"; }
 run() { printf '$ %s\n' "$1"; eval "$1"; }
 refused() { if run "$1"; then echo 'That should have been refused.' >&2; exit 1; fi; }

@@ -59,7 +59,7 @@ def trials() -> Iterator[Trial]:
         yield cage.trial("an approved rewrite passes")
 
         cage.write(_JOURNAL, journal.replace(b"disk full", b"all is well"))
-        yield cage.trial("an edited ledger event is caught", "ledger-broken", "ledger-rewritten")
+        yield cage.trial("an edited ledger event is caught", "ledger-broken")
         cage.write_ledger("all is well")
         yield cage.trial("a re-sealed ledger is caught", "ledger-rewritten")
 

@@ -1,0 +1,89 @@
+import hashlib
+import json
+import re
+
+import pytest
+
+from tests.markers.project import Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project.guarded(tmp_path / "project")
+    project.write_baseline("report", "one\ntwo\n")
+    project.commit()
+    return project
+
+
+def test_the_marker_format(project):
+    old = project.git("rev-parse", "HEAD:a.golden")
+    project.edit("a.golden", 3)
+    project.cli("approve", "a.golden", "--reason", "VAT rises to 21%")
+    (marker,) = project.markers()
+    digest = hashlib.sha256(marker.read_bytes()).hexdigest()[:8]
+    assert re.fullmatch(rf"\d{{4}}-\d\d-\d\d-vat-rises-to-21-{digest}\.json", marker.name)
+    change = {
+        "path": "a.golden",
+        "from": old,
+        "to": project.git("hash-object", "a.golden"),
+        "edits": [hashlib.sha256(b"-a line 3\n+edited 3\n").hexdigest()],
+    }
+    expected = {"version": 1, "reason": "VAT rises to 21%", "changes": [change]}
+    assert json.loads(marker.read_bytes()) == expected
+
+
+def test_only_what_is_named_is_staged_from_any_folder(project):
+    project.write_baseline("report", "one\nthree\n")
+    project.edit("a.golden", 3)
+    project.write("sub/new.txt", "x\n")
+    project.cli("approve", "report", "--reason", "x", cwd="sub")
+    marker, *files = project.git("diff", "--cached", "--name-only").split()
+    assert marker.startswith(".golden/.updates/")
+    assert files == [".golden/report/meta.json", ".golden/report/output.txt"]
+    assert "ALREADY APPROVED" in project.cli("approve", "report", "--reason", "again").stdout
+    project.cli("approve", "--all", "--reason", "the rest")
+    assert len(project.markers()) == 2
+    assert project.git("status", "--short", "sub") == "?? sub/"
+    assert project.refused() == []
+
+
+def test_the_printed_command_carries_the_base_and_the_extra_guard(project):
+    project.branch("work")
+    project.commit(files={"code.txt": "v2\n"})
+    flags = ("--base", "main", "--guard", "code.*", "--only", "markers")
+    (finding,) = project.verify(*flags, code=1).findings()
+    project.run("sh", "-c", finding["hint"].splitlines()[-1])
+    project.commit()
+    assert project.verify(*flags).findings("marked-update")
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["a.golden"], "--reason"),
+        (["a.golden", "--reason", " "], "reason is empty"),
+        (["--reason", "x"], "names or --all"),
+        (["a.golden", "--all", "--reason", "x"], "names or --all"),
+        (["a.golden", "reprot", "--reason", "x"], "'reprot'"),
+        (["report", "--reason", "x"], "--base"),
+        (["code.txt", "--reason", "x"], "nothing to approve"),
+        (["--all", "--base", "nowhere", "--reason", "x"], "'nowhere' is not a commit"),
+    ],
+)
+def test_mistakes_change_nothing(project, args, words):
+    project.edit("a.golden", 3)
+    project.write("code.txt", "v2\n")
+    assert words in project.refuses("approve", *args)
+
+
+def test_a_locked_index_leaves_no_marker(project):
+    project.edit("a.golden", 3)
+    project.write(".git/index.lock", "")
+    assert "locked" in project.refuses("approve", "a.golden", "--reason", "x")
+
+
+def test_no_marker_is_written_through_a_link(project, folder):
+    (project / ".golden/.updates").symlink_to(folder.path)
+    project.edit("a.golden", 3)
+    assert "leads outside" in project.refuses("approve", "a.golden", "--reason", "x")
+    assert folder.state() == {}

@@ -1,0 +1,124 @@
+"""init and doctor."""
+
+import os
+
+import pytest
+
+from tests.markers.project import CONFIG, Project
+
+RUNNER = ".pre-commit-config.yaml"
+SNAPSHOT = "src/__snapshots__/a.test.js.snap"
+USERS_HOOKS = """\
+# Ours, with care.
+repos:
+-   repo: local   # keep this
+    hooks:
+    -   id: trailing-whitespace
+        name: 'fixer'
+        entry: "true"
+        language: system
+
+# Slow machines.
+fail_fast: true
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project.create(tmp_path / "project")
+    project.commit(files={SNAPSHOT: "old\n", "pkg/testdata/x.golden": "old\n"})
+    return project
+
+
+def problems(project, code=1):
+    return [f["rule"] for f in project.cli("doctor", "--format", "json", code=code).findings()]
+
+
+def test_one_command_protects_a_repository_and_can_be_repeated(project):
+    assert problems(project)[0] == "hook-missing"
+    state = project.state()
+    assert "WOULD WRITE .golden/config.toml" in project.cli("init", "--dry-run").stdout
+    assert project.state() == state
+    assert "guards the snapshots of go, jest" in project.cli("init").stdout
+    state = project.state()
+    assert "Nothing to do" in project.cli("init").stdout
+    assert project.state() == state
+    assert problems(project, code=0) == ["ci-missing"]  # The owner is still a placeholder.
+    assert project.git("check-attr", "text", ".golden/x/output.txt").endswith("unset")
+    workflow = ".github/workflows/golden-hooks.yml"
+    project.run("check-jsonschema", "--builtin-schema", "vendor.github-workflows", workflow)
+    project.commit()
+    project.write(SNAPSHOT, "new\n")
+    assert "unmarked-update" in project.run("git", "commit", "-am", "x", code=1).output
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_comments_and_settings_stay(project, newline):
+    config = '# Mine.\n[guard]\npresets = ["go"]  # only Go so far\nexclude = ["x"]\n'
+    files = {RUNNER: USERS_HOOKS, CONFIG: config}
+    project.commit(files={name: text.replace("\n", newline) for name, text in files.items()})
+    assert "approve .golden/config.toml" in project.cli("init").stdout
+    assert project.read(CONFIG) == config.replace('"go"', '"go", "jest"').replace("\n", newline)
+    remaining = iter(project.read(RUNNER).split(newline))
+    assert all(line in remaining for line in USERS_HOOKS.split("\n"))
+    assert problems(project, code=0) == ["ci-missing"]
+    project.git("add", "--all")
+    assert "unmarked-update" in project.run("git", "commit", "-m", "x", code=1).output
+
+
+@pytest.mark.parametrize("text", ["", "repos: []  # none yet\n", "repos:\nfail_fast: true"])
+def test_an_entry_that_pre_commit_installs(project, text):
+    project.write(RUNNER, text)
+    project.cli("init", "--source", "https://github.com/example/golden-hooks.git", "--rev", "1.0")
+    project.run("pre-commit", "validate-config", RUNNER)
+    assert "- id: golden-hooks" in project.read(RUNNER)
+    assert "example/golden-hooks@1.0" in project.read(".github/workflows/golden-hooks.yml")
+    assert problems(project, code=0) == []
+
+
+def test_a_layout_with_no_safe_place_is_left_to_the_user(project):
+    project.write(RUNNER, text := "repos: [{repo: meta, hooks: [{id: identity}]}]\n")
+    assert "Add this to `repos`" in project.cli("init").stdout
+    assert project.read(RUNNER) == text
+    assert "hook-missing" in problems(project)
+
+
+def test_a_broken_file_stops_init_before_it_writes(project):
+    project.write(RUNNER, "repos: [\n")
+    assert RUNNER in project.refuses("init")
+
+
+def test_an_existing_hook_still_runs(project):
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\ntouch ran\nexit 0\n").chmod(0o755)
+    project.cli("init")
+    project.commit()
+    assert (project / "ran").exists()
+    assert problems(project, code=0) == ["ci-missing"]
+    os.chmod(project / ".git/hooks/pre-commit", 0o644)
+    assert "hook-missing" in problems(project)
+
+
+def test_hooks_shared_with_other_repositories_are_not_touched(project, folder):
+    project.git("config", "core.hooksPath", folder.path)
+    assert "Make it run" in project.cli("init").stdout
+    assert folder.state() == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rule"),
+    [
+        (RUNNER, USERS_HOOKS, "fixer-reaches-baseline"),
+        (".gitignore", "build/\n*.txt\n", "baseline-ignored"),
+        (".gitignore", ".updates\n", "baseline-ignored"),
+        (".gitignore", "__snapshots__/\n", "baseline-ignored"),
+        (CONFIG, '[guard]\npresets = ["go", "jest"]\npaths = ["no/*"]\n', "guard-unmatched"),
+        (CONFIG, "[guard\n", "config-fault"),
+        (CONFIG, '[guard]\npresets = ["go", "jest"]\nmarkers = ["trailer"]\n', "hook-missing"),
+    ],
+)
+def test_doctor_finds_what_turns_the_guard_off(project, name, text, rule):
+    project.cli("init")
+    project.write(name, text)
+    assert [found for found, _ in project.cli("doctor", "--format", "json", code=1).errors] == [
+        rule
+    ]
