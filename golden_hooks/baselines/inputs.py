@@ -58,10 +58,8 @@ class Inputs:
             after = self._change.after
             if exact:
                 found = any(after.matching(pattern))
-            elif prefix := literal_prefix(pattern):
-                found = any(after.starting_with(prefix)) and (
-                    prefix == pattern.lstrip("/") or any(after.candidates(pattern))
-                )
+            elif literal_prefix(pattern):
+                found = any(after.candidates(pattern))
             elif after.entry(pattern):
                 found = True
             else:

@@ -38,7 +38,7 @@ NAMED = {
         r"(?:[nuµμm]?s|m?secs?|(?:nano|micro|milli)?seconds?)\b"
     ),
     "address": r"\b0x[0-9a-fA-F]{6,16}\b",
-    TEMP_PATH: r"(?:/private)?(?:/var/folders|(?:/var)?/tmp)|[A-Za-z]:[\\/]\S*?[\\/]Temp",
+    TEMP_PATH: r"(?:/private)?(?:/var/folders|(?:/var)?/tmp)|[A-Za-z]:[\\/]\S{0,200}?[\\/]Temp",
     REPO_PATH: "",
 }
 PLACEHOLDER = f"<(?:masked|{'|'.join(NAMED)})>"

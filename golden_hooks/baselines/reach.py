@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -17,9 +16,6 @@ from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.globs import Globs, literal_prefix, rooted
-
-# Wider than a legal name, so that a baseline which was renamed to an illegal one is not lost.
-_PATH = re.compile(r"((?:(.*?)/)??\.golden/([^./][^/]*))(?:/(.+))?", re.DOTALL)
 
 
 class Tracked(NamedTuple):
@@ -38,11 +34,14 @@ class Tracked(NamedTuple):
 def tracked_baselines(snapshot: Snapshot) -> list[Tracked]:
     found: dict[str, Tracked] = {}
     for path, entry in snapshot.containing(f"{layout.GOLDEN}/"):
-        match = _PATH.fullmatch(path)
-        if match and (match[4] or not entry.is_file) and path != layout.CONFIG:
-            if match[1] not in found:
-                found[match[1]] = Tracked(match[1], match[2] or "", match[3], {})
-            found[match[1]].files[match[4] or ""] = entry
+        home, _, rest = f"/{path}".partition(f"/{layout.GOLDEN}/")
+        name, _, inner = rest.partition("/")
+        # Any name, so that a baseline which was renamed to an illegal one is not lost.
+        if name[:1] not in ("", ".") and (inner or not entry.is_file) and path != layout.CONFIG:
+            folder = f"{home}/{layout.GOLDEN}/{name}"[1:]
+            if folder not in found:
+                found[folder] = Tracked(folder, home[1:], name, {})
+            found[folder].files[inner] = entry
     return [found[folder] for folder in sorted(found)]
 
 
@@ -95,8 +94,10 @@ class Reach:
             return True
         if meta.inputs and self._touches_inputs(tuple(input_globs(baseline.home, meta))):
             return True
+        if meta.runs_commands and not meta.inputs:
+            return True
         if meta.mode == "cmd":
-            return not meta.inputs
+            return False
         after = self._change.after
         source = source_path(after, baseline.home, meta)
         inside = f"{source}/" if source else ""

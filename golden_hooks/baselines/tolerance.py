@@ -17,16 +17,29 @@ class Tolerance:
     """Judges pairs of numbers, and remembers the worst pair that was not close."""
 
     def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
         self._atol, self._rtol = Decimal(repr(comparison.atol)), Decimal(repr(comparison.rtol))
         self._context = decimal.Context(100, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
         self.worst: Decimal | None = None
         self.worst_place: object = None
 
     def accepts(self, expected: str, actual: str, place: object = None) -> bool:
-        deviation = None if expected == actual else self._excess(expected, actual)
+        if expected == actual or self._plainly_close(expected, actual):
+            return True
+        deviation = self._excess(expected, actual)
         if deviation is not None and (self.worst is None or deviation > self.worst):
             self.worst, self.worst_place = deviation, place
         return deviation is None
+
+    def _plainly_close(self, expected: str, actual: str) -> bool:
+        """A shortcut through floats, with a margin far wider than their rounding."""
+        try:
+            old, new = float(expected), float(actual)
+        except ValueError:
+            return False
+        allowed = self._comparison.atol + self._comparison.rtol * abs(old)
+        bound = abs(new - old) + 1e-14 * (abs(old) + abs(new)) + 1e-300
+        return bound < allowed * 0.99 and not _INTEGER.fullmatch(expected)
 
     def _excess(self, expected: str, actual: str) -> Decimal | None:
         try:

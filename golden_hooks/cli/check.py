@@ -69,13 +69,13 @@ def _report(checked: Checked) -> int:
         if verdict.exit_changed:
             complain(verdict.exit_summary)
         for file, mismatch in verdict.mismatches.items():
-            if file != layout.OUTPUT or mismatch.summary:
-                complain(
-                    ": ".join(
-                        filter(None, ("" if file == layout.OUTPUT else file, mismatch.summary))
-                    )
-                )
-            complain(excerpt(Delta(verdict.stored[file], mismatch.shown)), lines=True)
+            diff = excerpt(Delta(verdict.stored[file], mismatch.shown))
+            if file != layout.OUTPUT:
+                complain(f"in {file}:")
+            # The diff itself remarks on line ends and byte order marks.
+            if mismatch.summary and not diff.startswith("\\ only"):
+                complain(mismatch.summary)
+            complain(diff, lines=True)
     _report_violations(baseline, verdict.violations)
     if verdict.fault is not None:
         return _report_error(baseline, verdict.fault)

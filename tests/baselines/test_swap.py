@@ -36,6 +36,7 @@ def survives(step, work):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("can_exchange", [True, False])
 def test_a_kill_at_any_step_leaves_the_old_or_the_new_files(repo, monkeypatch, can_exchange):
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # It matters to a power cut, not to a kill.
     repo.write("a/1", "")
     repo.write("b/2", "")
     if not can_exchange:

@@ -148,7 +148,7 @@ def test_stderr_is_pinned_beside_the_output(folder):
     folder.cli("freeze", "x", "--cmd", "echo out; cat note >&2", "--stderr")
     assert (output_of(folder, "x"), folder.read(".golden/x/stderr.txt")) == (b"out\n", "old\n")
     folder.write("note", "new\n")
-    assert re.search(r"stderr.txt\n.*-old\n.*\+new", folder.cli("check", code=1).stderr)
+    assert re.search(r"stderr.txt:\n.*-old\n.*\+new", folder.cli("check", code=1).stderr)
     written = folder.cli("check", "--update").stdout
     assert "stderr.txt" in written and "output.txt" not in written
     result = folder.cli("freeze", "x", "--cmd", "echo out", "--force")
