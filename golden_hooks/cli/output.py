@@ -40,7 +40,7 @@ def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> 
         result = judge()
     except (GoldenHooksError, OSError) as error:
         # A reader of the report must find the failure, not nothing or an earlier run's pass.
-        with contextlib.suppress(GoldenHooksError):
+        with contextlib.suppress(GoldenHooksError, OSError):
             if path:
                 _save(path, _rendered(args.format, not_judged(error)))
             elif args.format != "text":
@@ -71,8 +71,15 @@ def _print(name: str, verdict: Verdict) -> None:
 
 
 def _save(path: str, text: str) -> None:
-    if os.path.abspath(path).startswith("/dev/") and os.path.exists(path):
-        with open(path, "ab") as device:  # /dev/stdout and the like cannot be replaced.
-            device.write(text.encode())
+    if _is_stream(path):
+        with open(path, "ab") as stream:
+            stream.write(text.encode())
     else:
         write_atomically(path, text.encode())
+
+
+def _is_stream(path: str) -> bool:
+    """A pipe or a device is written into. Any other link is replaced, never followed."""
+    if os.path.islink(path):
+        return os.path.dirname(os.path.abspath(path)) in ("/dev", "/dev/fd")
+    return os.path.exists(path) and not os.path.isfile(path)

@@ -101,9 +101,12 @@ def _open_checkout() -> Repository:
 def _rehearse(chosen: Range, options: Options, repo: Repository) -> None:
     """Judge the parts that read history, to learn whether this clone has enough of it."""
     parts = tuple(part for part in options.only if part != "baselines")
-    if parts and repo.is_shallow:
-        rehearsal = options._replace(only=parts, everything=False, untrusted=True)
-        engine.verify(chosen.change(repo), rehearsal)
+    if not parts or not repo.is_shallow:
+        return
+    change = chosen.change(repo)
+    report = engine.verify(change, options._replace(only=parts, everything=False, untrusted=True))
+    if any(finding.rule == "unmarked-update" for finding in report.findings):
+        _ = change.commits  # What lifts the refusal, such as a revert, may be beyond the edge.
 
 
 def _planned_range() -> Range:

@@ -61,7 +61,7 @@ class Entry(NamedTuple):
         if example.rule == "marked-update":
             found.append(("basis", basis(example)))
         if self.hunks is not None and len(self.findings) == 1:
-            found.append(("also", "this file shares its other edits with another entry"))
+            found.append(("also", "the other edits of this file are in another entry"))
         return found
 
     def likeness(self, quote: Callable[[str], str] = '"{}"'.format) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import takewhile
 
 from golden_hooks.findings import Finding
@@ -17,9 +17,16 @@ class Hints:
         self._approval = _common_ending(
             {f.hint for f in findings if f.hint and f.rule in APPROVABLE}
         )
+        self._own: dict[int, list[str]] = {}
         rules: dict[str, list[str]] = defaultdict(list)
+        seen: set[Hashable] = set()
         for entry in entries:
-            for hint in self._own(entry):
+            # A file whose edits are in several entries has its hint beside the first.
+            fresh = [f for f in entry.findings if (f.rule, f.path, f.message) not in seen]
+            seen.update((f.rule, f.path, f.message) for f in fresh if f.delta)
+            own = dict.fromkeys(filter(None, map(self._without_approval, fresh)))
+            self._own[id(entry)] = list(own)
+            for hint in own:
                 rules[hint].append(entry.example.rule)
         self._shared = {hint: served for hint, served in rules.items() if len(served) > 1}
 
@@ -31,10 +38,7 @@ class Hints:
         return [*labelled, self._approval] if self._approval else labelled
 
     def beside(self, entry: Entry) -> list[str]:
-        return [hint for hint in self._own(entry) if hint not in self._shared]
-
-    def _own(self, entry: Entry) -> list[str]:
-        return list(dict.fromkeys(filter(None, map(self._without_approval, entry.findings))))
+        return [hint for hint in self._own[id(entry)] if hint not in self._shared]
 
     def _without_approval(self, finding: Finding) -> str | None:
         if finding.hint and finding.rule in APPROVABLE:

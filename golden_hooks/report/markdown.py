@@ -11,12 +11,11 @@ from golden_hooks.report.entries import Entry, clipped, location
 from golden_hooks.report.folding import folded
 from golden_hooks.report.grouping import grouped
 from golden_hooks.report.hints import Hints
-from golden_hooks.report.verdict import Verdict, coverage, tally
+from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.text import counted, visible, visible_lines
 
 SUMMARY_LIMIT = 1_000_000
 """In bytes. GitHub drops a job summary of more than 1 MiB whole."""
-_ICONS = {"error": "❌", "warning": "⚠️", "notice": "📝"}
 _OPEN_LIST = 5
 _CLOSING_ROOM = 400
 _HINT_ROOM = 200
@@ -41,7 +40,7 @@ def render(verdict: Verdict, limit: int = SUMMARY_LIMIT) -> str:
     findings = folded(verdict.report.findings)
     entries = grouped(findings)
     hints = Hints(entries)
-    counts = ". ".join(filter(None, (tally(findings), prose(coverage(verdict.report)))))
+    counts = prose(totals(findings, verdict.report))
     head = f"## golden-hooks: {prose(clipped(verdict.outcome))}\n\n{counts}\n\n"
     tail = _tail(hints.closing, verdict.report.notes, limit // 8)
     room = limit - _size(head + tail) - _CLOSING_ROOM
@@ -82,10 +81,10 @@ def _section(entry: Entry, hints: Sequence[str], detail: _Detail) -> str:
     where = code(location(finding)) if finding.path else code(finding.rule)
     others = len(entry.findings) - 1
     blocks = [
-        f"### {_ICONS[finding.severity]} {where}{f' and {others:,} more' if others else ''}",
-        f"{finding.severity} {code(finding.rule)}: {prose(entry.message)}",
+        f"### {finding.severity.title()} in {where}{f' and {others:,} more' if others else ''}",
+        f"{code(finding.rule)}: {prose(entry.message)}",
     ]
-    bullets = [f"- **Look:** {prose(warning)}" for warning in entry.warnings]
+    bullets = [f"- **Attention:** {_callout(warning)}" for warning in entry.warnings]
     bullets += [f"- **{label.title()}:** {prose(remark)}" for label, remark in entry.remarks]
     blocks.append("\n".join(bullets))
     if rows := entry.rows(detail.diff_lines):
@@ -97,6 +96,12 @@ def _section(entry: Entry, hints: Sequence[str], detail: _Detail) -> str:
     if left_out := len(hints) - len(fences):
         blocks.append(f"{counted(left_out, 'more hint')} in the JSON report.")
     return "".join(f"{block}\n\n" for block in blocks if block)
+
+
+def _callout(text: str) -> str:
+    """These sentences are ours, and quote a command or a glob in backticks."""
+    parts = re.split(r"(?<!\S)`([^`]+)`(?!\S)", text)
+    return " ".join(filter(None, (code(p) if at % 2 else prose(p) for at, p in enumerate(parts))))
 
 
 def _diff_line(row: Row) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from golden_hooks.findings import Finding
 from golden_hooks.report.styled import Line, plain
-from golden_hooks.report.verdict import Verdict, coverage, tally
+from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.text import counted, visible
 
 if TYPE_CHECKING:
@@ -40,8 +40,7 @@ def report_lines(verdict: Verdict, entries: Sequence[Entry] | None = None) -> It
     for note in report.notes[:_LISTED_NOTES]:
         yield [(f"note: {visible(note)}", "faint")]
     yield from _more(len(report.notes) - _LISTED_NOTES, "more note")
-    found, checked = tally(findings), visible(coverage(report))
-    counts = f"{found} ({checked})" if found and checked else found or checked
+    counts = visible(totals(findings, report))
     outcome = (visible(verdict.outcome), "ok" if verdict.ok else "error")
     yield [outcome, (f": {counts}" if counts else "", "")]
 

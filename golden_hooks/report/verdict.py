@@ -45,13 +45,17 @@ def not_judged(error: Exception) -> Verdict:
     return Verdict(Report(), 2, f"could not judge: {error}", {"error": str(error)})
 
 
-def tally(findings: Sequence[Finding]) -> str:
-    """Such as `2 errors, 1 notice`; empty without findings."""
+def totals(findings: Sequence[Finding], report: Report) -> str:
+    """Such as `2 errors, 1 notice (3 baselines, 12 skipped)`."""
+    found, checked = _tally(findings), _coverage(report)
+    return f"{found} ({checked})" if found and checked else found or checked
+
+
+def _tally(findings: Sequence[Finding]) -> str:
     numbers = {level: sum(f.severity == level for f in findings) for level in SEVERITIES}
     return ", ".join(counted(number, level) for level, number in numbers.items() if number)
 
 
-def coverage(report: Report) -> str:
-    """Such as `3 baselines, 12 skipped, 1 guarded change`."""
+def _coverage(report: Report) -> str:
     labels = ((name.replace("_", " "), number) for name, number in report.checked.items())
     return ", ".join(counted(number, label.removesuffix("s"), label) for label, number in labels)

@@ -1,5 +1,6 @@
 import argparse
 import json
+import os
 import sys
 
 import pytest
@@ -46,6 +47,28 @@ def test_output_goes_to_the_file_and_a_failed_run_leaves_no_old_report(rewritten
     assert "nope" in json.loads(file.read_text())["error"] and failed.stdout == ""
     unwritable = rewritten.verify("--output", file / "below", code=2)
     assert "cannot write" in unwritable.stderr and "  2 +c" in unwritable.stdout
+
+
+def test_output_replaces_a_link_and_writes_into_a_pipe(folder):
+    def save(name):
+        deliver(argparse.Namespace(format="json", output=str(folder / name)), Report)
+
+    (folder / "link").symlink_to(folder.write("precious", "kept"))
+    save("link")
+    assert folder.read("precious") == "kept" and json.loads(folder.read("link"))["ok"]
+    os.mkfifo(folder / "pipe")
+    with open(os.open(folder / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        save("pipe")
+        assert json.load(reader)["ok"]
+
+
+def test_an_update_shows_the_changed_line_and_no_date_or_line_number_churn(repo):
+    repo.commit(files=baseline("report", "a\nb\n"))
+    repo.write("report.txt", "top\na\nb\n")
+    repo.cli("check", "--update")
+    diffs = {f["path"].rpartition("/")[2]: f["diff"] for f in repo.verify(code=1).findings()}
+    assert diffs["output.txt"] == "  1 +top"
+    assert ['"sha256"' in line for line in diffs["meta.json"].split("\n")] == [True, True]
 
 
 def test_json_is_one_object_even_without_a_verdict(folder):

@@ -16,6 +16,7 @@ def propose(origin, files):
 
 
 def test_a_rewrite_is_annotated_from_a_checkout_of_the_merge_commit_at_depth_one(origin):
+    origin.pad(20)
     propose(origin, report(*"abcXefg"))
     merge, payload = origin.open_pull_request("topic")
     checkout = origin.checkout(merge)
@@ -45,7 +46,9 @@ def test_an_approved_rewrite_is_a_notice_with_its_reason(origin):
     origin.git("switch", "--quiet", "--create", "topic")
     origin.approve("VAT rises", report(*"abcXefg"))
     merge, payload = origin.open_pull_request("topic")
-    run = run_action(origin.checkout(merge), "pull_request", payload)
+    checkout = origin.checkout(merge)
+    run = run_action(checkout, "pull_request", payload)
+    assert checkout.git("rev-list", "--count", "HEAD") == "3"
     (notice,) = run.annotations
     assert (notice.name, notice.place) == ("notice", (OUTPUT, 4))
     assert "reason: VAT rises" in notice.message and "**Reason:** VAT rises" in run.summary
@@ -75,6 +78,8 @@ def test_thirty_findings_and_no_token_give_ten_annotations_and_a_full_summary(or
 
 def test_a_revert_deep_in_history_is_fetched_and_recognised(origin):
     update = origin.approve("VAT rises", report(*"abcXefg"))
+    origin.remove(".golden/.updates")
+    origin.commit("prune the marker")
     origin.pad(20)
     origin.git("switch", "--quiet", "--create", "topic")
     origin.git("revert", "--no-edit", update)

@@ -53,6 +53,8 @@ def test_an_odd_line_is_lifted_out_of_a_file_that_also_has_the_common_edit():
     assert (first.example.path, first.example.line) == ("odd", 101)
     assert [row.text for row in first.rows(40)] == ["sum 5", "sum 6"]
     assert len(common.findings) == 81
+    shown = text.render(verdict_of(*blanket(), odd._replace(hint=f"check odd\n{odd.hint}")))
+    assert "+sum 6\n  check odd\n" in shown and shown.count("check odd") == 1
 
 
 def test_an_odd_line_is_shown_even_where_a_long_diff_is_cut():

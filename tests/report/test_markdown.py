@@ -2,7 +2,7 @@ import cmarkgfm
 import pytest
 
 from golden_hooks.report import markdown
-from tests.report.support import APPROVE, approved, rewrite, verdict_of
+from tests.report.support import APPROVE, approved, baseline, rewrite, verdict_of
 
 
 def test_the_summary_lists_every_file_and_says_the_command_once():
@@ -17,11 +17,18 @@ def test_the_summary_lists_every_file_and_says_the_command_once():
     assert "<li>Note: hm</li>" in html
 
 
+def test_a_changed_command_is_quoted_as_code():
+    meta = ".golden/a/meta.json"
+    old, new = (baseline("a", "x\n", command)[meta] for command in ("cat a", "echo <b> @team"))
+    page = markdown.render(verdict_of(rewrite(meta, old, new)))
+    assert "**Attention:** the command changed from `cat a` to `echo <b> @team`\n" in page
+
+
 @pytest.mark.parametrize("limit", [markdown.SUMMARY_LIMIT, 60_000])
 def test_a_huge_report_stays_under_the_limit_and_counts_what_is_left_out(limit):
     findings = [rewrite(f"f{n}", None, f"{n} {'界' * 190}\n" * 6) for n in range(500)]
     long_hint = rewrite("a", "1\n", "2\n", rule="other", hint="x" * 2_000_000)
     page = markdown.render(verdict_of(*findings, long_hint, notes=("n" * 5000,) * 3), limit)
     assert limit * 0.8 < len(page.encode()) <= limit
-    assert f"{501 - page.count('### ❌')} more findings did not fit" in page
+    assert f"{501 - page.count('### Error')} more findings did not fit" in page
     assert APPROVE in page and "xxx" not in page
