@@ -26,6 +26,9 @@ COMMANDS = {
     "prune": "remove the markers that the default branch already holds",
     "init": "protect this repository: config, hook and workflow",
     "doctor": "say whether the guard is really on",
+    "compare": "replay a corpus against a reference and a candidate",
+    "gate": "pass a story only with proof of what a user sees",
+    "rewind": "record a failure, prove the fix, recall it when the failure returns",
     "hook": "what the git hooks run",
 }
 _OVERVIEW = """\

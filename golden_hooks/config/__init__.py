@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.config.guard import GuardSettings, read_guard
@@ -12,18 +12,28 @@ from golden_hooks.errors import ConfigError
 from golden_hooks.files import require_inside
 from golden_hooks.git.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from golden_hooks.config.gate import GateSettings
+
 SIZE_LIMIT = 1024 * 1024
 
 
 class Config(NamedTuple):
     guard: GuardSettings = GuardSettings()
     default_branch: str | None = None
+    gate: GateSettings | None = None
 
 
 def parse_config(data: bytes) -> Config:
     top = Table(_parse_toml(data), "")
     config = Config(guard=read_guard(top.table("guard")), default_branch=top.text("default_branch"))
+    gate = top.table("gate")
     top.finish()
+    # A hook should not pay for importing the readers of tables that are not there.
+    if "gate" in top:
+        from golden_hooks.config.gate import read_gate
+
+        config = config._replace(gate=read_gate(gate))
     return config
 
 

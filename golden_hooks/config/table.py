@@ -15,6 +15,9 @@ class Table:
         self._name = name
         self._known: list[str] = []
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._values
+
     def keys(self) -> list[str]:
         return list(self._values)
 

@@ -21,24 +21,27 @@ from golden_hooks.markers.trailers import has_trailer
 def revert_steps(change: Change, paths: Collection[str], *, trailers: bool) -> list[Step]:
     """The steps of each true revert, in this change, that touches one of these paths."""
     steps: list[Step] = []
-    unexplained = any(is_marker_path(p) and new is None for p, (_, new) in change.paths.items())
+    unexplained = False
     for parent, message, diff in _single_parent_commits(change):
-        touched = next((path for path in paths if path in diff), None)
-        if touched is None:
+        touched = [path for path in paths if path in diff]
+        if not touched:
             continue
-        unexplained = unexplained or message.startswith("Revert")
-        if undone := _undone_commit(change.after, parent, diff, touched, trailers):
+        if undone := _undone_commit(change.after, parent, diff, touched[0], trailers):
             sanction = Sanction("revert", undone.oid, undone.message.partition("\n")[0])
             steps += [
-                step_for(change.after, path, diff[path])._replace(sanction=sanction)
-                for path in paths
-                if path in diff
+                step_for(change.after, p, diff[p])._replace(sanction=sanction) for p in touched
             ]
-    if unexplained and not steps and change.repo.is_shallow:
+        elif message.startswith("Revert") or _removes_a_marker(diff):
+            unexplained = True
+    if (unexplained or (not steps and _removes_a_marker(change.paths))) and change.repo.is_shallow:
         raise MissingHistoryError(
             "this looks like a revert, but the shallow clone lacks the commit it undoes", UNSHALLOW
         )
     return steps
+
+
+def _removes_a_marker(diff: PathChanges) -> bool:
+    return any(is_marker_path(path) and new is None for path, (_, new) in diff.items())
 
 
 def _single_parent_commits(change: Change) -> Iterator[tuple[str, str, PathChanges]]:

@@ -221,3 +221,11 @@ def test_a_command_cannot_reach_the_repository_through_git_variables(tmp_path):
     repo.git("commit", "--all", "--message", "mine")
     assert repo.git("log", "--format=%s", "main..") == "mine"
     assert origin.git("config", "core.bare") == "false"
+
+
+def test_one_revert_within_a_shallow_clone_does_not_hide_another_beyond_it(tmp_path):
+    origin = Project.guarded(tmp_path / "origin")
+    older, newer = origin.update("a.golden", 3), origin.update("b.golden", 3)
+    origin.git("revert", newer, older)
+    clone = origin.clone(tmp_path / "clone", "--depth=4")
+    assert "git fetch --unshallow" in clone.refuses("verify", "--base", "HEAD^^")

@@ -18,7 +18,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.markers.guard import Reach, is_foreign, unmatched
 from golden_hooks.operations.setup import workflow
 from golden_hooks.operations.setup.hooks import wanted_hooks
-from golden_hooks.operations.setup.init import missing_presets
+from golden_hooks.operations.setup.init import missing_presets, project_files
 from golden_hooks.operations.setup.precommit import STAGES, RunnerConfig
 from golden_hooks.operations.setup.source import PLACEHOLDER
 from golden_hooks.text import counted
@@ -58,9 +58,8 @@ class _Doctor:
         self._settings = config.guard
         self._reach = Reach(config.guard)
         self._files = work_tree_change(repo).after
-        self._paths = [path for path, _ in self._files.starting_with()]
         self._init = f"Run: {program()} init"
-        self.guarded = list(filter(self._is_guarded, self._paths))
+        self.guarded = [path for path, _ in self._files.starting_with() if self._is_guarded(path)]
 
     def hooks(self) -> Iterator[Finding]:
         for stage in map(STAGES.__getitem__, wanted_hooks(self._settings.trailers)):
@@ -72,7 +71,7 @@ class _Doctor:
         for label in unmatched(self._settings, [self._files]):
             message = f"{label} matches no file"
             yield Finding("guard-unmatched", "error", layout.CONFIG, message, hint="Correct it.")
-        for name in missing_presets(self._settings, self._paths):
+        for name in missing_presets(self._settings, project_files(self._repo)):
             message = f"snapshots in the layout of '{name}' are not guarded"
             yield Finding("guard-incomplete", "warning", layout.CONFIG, message, hint=self._init)
         if not self.guarded:

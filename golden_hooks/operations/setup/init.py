@@ -37,7 +37,7 @@ _KEEP_BYTES = "* -text\n"
 
 def plan_init(repo: Repository, source: Source | None, *, pre_commit: bool) -> Plan:
     plan = Plan(repo)
-    tracked = [path for path, _ in Snapshot.of_index(repo).starting_with()]
+    tracked = project_files(repo)
     config = _plan_config(plan, tracked)
     _plan_attributes(plan, [*tracked, *untracked_paths(repo)])
     hook_ids = hooks.wanted_hooks(config.guard.trailers)
@@ -49,6 +49,12 @@ def plan_init(repo: Repository, source: Source | None, *, pre_commit: bool) -> P
             hooks.plan_plain_hook(plan, STAGES[hook_id])
     _plan_workflow(plan, config, source)
     return plan
+
+
+def project_files(repo: Repository) -> list[str]:
+    """The tracked files, since a preset that matched only strays would fail every commit."""
+    tracked = [path for path, _ in Snapshot.of_index(repo).starting_with()]
+    return tracked if repo.head else [*tracked, *untracked_paths(repo)]
 
 
 def missing_presets(settings: GuardSettings, paths: Sequence[str]) -> list[str]:
