@@ -3,6 +3,7 @@
 import pytest
 
 from tests.github.support import OUTPUT, ZEROS, event, push, report, run_action
+from tests.ledger.builder import lifecycle
 
 UNMARKED, MARKED = ["unmarked-update"], ["marked-update"]
 
@@ -113,3 +114,16 @@ def test_a_full_clone_stays_full(origin, tmp_path):
     payload = push("main", before, origin.commit("rewrite", report(*"abcXefg")))
     assert run_action(clone, "push", payload, code=1).rules == UNMARKED
     assert clone.git("rev-parse", "--is-shallow-repository", "origin/main") == f"false\n{before}"
+
+
+def test_a_force_push_that_drops_ledger_events_is_refused(origin):
+    start = origin.git("rev-parse", "HEAD")
+    journal = lifecycle()
+    journal.first(1).write(origin)
+    origin.commit("one event")
+    origin.pad(3)
+    journal.write(origin)
+    before = origin.commit("more events")
+    assert pushed(origin, "main", start).report["checked"]["ledger_events"] > 1
+    origin.git("reset", "--quiet", "--hard", "HEAD^")
+    assert pushed(origin, "main", before, code=1, forced=True).rules == ["ledger-rewritten"]
