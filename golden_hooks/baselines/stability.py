@@ -27,16 +27,28 @@ def weigh_masks(
     for mask in masks:
         first, last = seen[0][mask], seen[-1][mask]
         weighed.append(mask._replace(varied=first != last if len(runs) > 1 else None))
-        steady = [one for one, other in zip(first, last, strict=False) if one == other]
+        pairs = zip(first, last, strict=False)
+        steady = next(filter(None, (_steady_text(mask, *pair) for pair in pairs)), "")
         if not first and not last:
             warnings.append(f"the mask {mask.label} hides nothing")
         # The repository's path varies between machines, never between two runs.
         elif steady and len(runs) > 1 and mask.name != REPO_PATH:
             warnings.append(
                 f"the mask {mask.label} hides text that was equal on both runs, "
-                f"such as '{steady[0][:80]}'; narrow it, unless that text varies elsewhere"
+                f"such as '{steady[:80]}'; narrow it, unless that text varies elsewhere"
             )
     return tuple(weighed), warnings
+
+
+def _steady_text(mask: Mask, one: str, other: str) -> str:
+    """What two matches have in common, beyond a date and the words that the pattern spells out."""
+    if one == other:
+        return one
+    if mask.pattern is None:
+        return ""
+    words = (re.findall(_WORD, re.sub(NAMED["timestamp"], "", text)) for text in (one, other))
+    common = (word for word, twin in zip(*words, strict=False) if word == twin)
+    return " ".join(word for word in common if word not in mask.pattern.replace("\\", ""))
 
 
 def advice(first: bytes, second: bytes, roots: Sequence[str]) -> str:

@@ -135,6 +135,8 @@ class Wording:
             return (
                 f"if line ends do not matter, freeze it with --normalize-eol; else run: {command}"
             )
+        if mismatch is not None and mismatch.summary.startswith(("only white", "only a final")):
+            return f"if an editor or a whitespace fixer did this, undo it; else run: {command}"
         return f"if the change is intended, run: {command}"
 
     def _finding(

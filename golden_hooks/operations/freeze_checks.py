@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ from golden_hooks import environment, layout
 from golden_hooks.baselines import disk
 from golden_hooks.baselines.capture import Capture, last_words
 from golden_hooks.baselines.inputs import unmatched
-from golden_hooks.baselines.masks import REPO_PATH, Mask, masked
+from golden_hooks.baselines.masks import PLACEHOLDER, REPO_PATH, Mask, masked
 from golden_hooks.baselines.meta import Meta
 from golden_hooks.baselines.names import name_problem
 from golden_hooks.baselines.reach import input_globs
@@ -83,13 +84,16 @@ def require_inputs(site: Site, meta: Meta) -> None:
 def doubts(site: Site, baseline: Baseline, meta: Meta, run: Capture) -> Iterator[str]:
     if meta.exit_code:
         yield f"the command failed with exit code {meta.exit_code}{last_words(run.stderr)}"
+    output = run.parts[layout.OUTPUT]
+    if meta.masks and output.strip() and not re.sub(PLACEHOLDER.encode(), b"", output).strip():
+        yield "the masks hide all of the output, so little is left to compare"
     own_path = [Mask(name=REPO_PATH)]
     for data in run.parts.values():
         if os.fsencode(site.top) in data and masked(data, own_path, [site.top]).data != data:
             yield f"the output holds {site.top}, unlike other clones; add --named-mask repo-path"
         if time.strftime("%Y-%m-%d", time.gmtime()).encode() in data:
             yield "the output holds today's date; if that is no coincidence, it fails tomorrow"
-    has_crlf = meta.mode != "cmd" and b"\r\n" in run.parts[layout.OUTPUT]
+    has_crlf = meta.mode != "cmd" and b"\r\n" in output
     if has_crlf and len(list(captures(site, baseline, meta, allow_outside=True))) > 1:
         yield f"git records {meta.source} with LF, so other clones will differ; add --normalize-eol"
     if meta.mode == "dir":

@@ -103,6 +103,12 @@ def test_masks_are_weighed_against_two_runs():
     assert weigh_masks([Mask("docs")], runs[:1], []) == ((Mask("docs", varied=None),), [])
 
 
+def test_a_greedy_mask_is_doubted_though_its_match_varies():
+    runs = [b"2031-01-02 03:04:05 took 12 ms, total 5", b"2031-01-02 03:04:06 took 15 ms, total 5"]
+    assert weigh_masks([Mask(r"^\S+ \S+"), Mask(r"took \d+ ms")], runs, [])[1] == []
+    assert "such as 'ms total 5'" in weigh_masks([Mask("took .*")], runs, [])[1][0]
+
+
 @pytest.mark.parametrize(
     ("first", "second", "flags"),
     [

@@ -141,6 +141,8 @@ def test_doubtful_baselines_draw_warnings(repo):
     warnings = repo.cli("freeze", "x", "--cmd", command, *masks).stderr
     for text in ("both runs", "<uuid> hides nothing", "repo-path", "today's date", "git ignores"):
         assert text in warnings
+    blind = repo.cli("freeze", "y", "--file", ".gitignore", "--mask", ".+", "--why", "all varies")
+    assert "hide all of the output" in blind.stderr
 
 
 def test_stderr_is_pinned_beside_the_output(folder):
