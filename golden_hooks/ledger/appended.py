@@ -33,7 +33,7 @@ def audit_append(
             return None
         return records.read_record(old.repo.objects.read(entry.oid))
 
-    with new.open_journal() as stream, Projection(earlier) as projection:
+    with new.open_journal() as stream, Projection(earlier=earlier) as projection:
         lines = parsing.lines(stream)
         chain = _skip_committed(lines, old, old.journal)
         if chain is None or chain.head != anchor.head:

@@ -5,9 +5,11 @@ It only reads, and it streams the journal.
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
+from golden_hooks import system
 from golden_hooks.ledger import checkpoint, derived, names, parsing
 from golden_hooks.ledger.chain import Chain
 from golden_hooks.ledger.checkpoint import Checkpoint
@@ -18,7 +20,10 @@ from golden_hooks.ledger.source import Source
 from golden_hooks.ledger.values import Event
 
 Observer = Callable[[int, Event], None]
-"""Is shown each readable event with its line number, before the verdict is known."""
+"""Is shown each readable event with its line number, before the verdict, and perhaps twice."""
+
+SIEVE_FROM = 10_000
+"""From this many events on, a second process is worth its start."""
 
 
 class Audit(NamedTuple):
@@ -118,21 +123,32 @@ class Reading:
 
 
 def audit(source: Source, observe: Observer | None = None) -> Audit:
-    with Projection() as projection:
-        reading = read_journal(source, projection, observe)
-        return reading.verdict(source, stored_records(source), stored_evidence(source))
+    claim, records = stored_checkpoint(source), stored_records(source)
+    is_long = claim.head is not None and claim.head.sequence >= SIEVE_FROM
+    if is_long and records and source.has(names.JOURNAL) and system.cpu_count() > 1:
+        from golden_hooks.ledger.sieve import SievedChain, SieveError, sieved
+
+        with contextlib.suppress(SieveError):
+            return _audit(source, claim, records, observe, SievedChain(), sieved)
+    return _audit(source, claim, records, observe, Chain(), parsing.lines)
 
 
-def read_journal(
-    source: Source, projection: Projection, observe: Observer | None = None
-) -> Reading:
-    reading = Reading(stored_checkpoint(source), Chain(), projection)
-    try:
-        with source.open_journal() as stream:
-            reading.read(parsing.lines(stream), observe)
-    except parsing.UnreadableError as error:
-        reading.chain.faults.append(unreadable_journal(error))
-    return reading
+def _audit(
+    source: Source,
+    claim: Checkpoint,
+    records: list[str],
+    observe: Observer | None,
+    chain: Chain,
+    lines: Callable[[IO[bytes]], Iterable[bytes]],
+) -> Audit:
+    with Projection(source, count_only=not records) as projection:
+        reading = Reading(claim, chain, projection)
+        try:
+            with source.open_journal() as stream:
+                reading.read(lines(stream), observe)
+        except parsing.UnreadableError as error:
+            reading.chain.faults.append(unreadable_journal(error))
+        return reading.verdict(source, records, stored_evidence(source))
 
 
 def unreadable_journal(error: parsing.UnreadableError) -> Fault:

@@ -15,8 +15,9 @@ from golden_hooks.ledger.values import text, units, utf8
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
 _SORTED = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
-# Without digits and signs, and with these folded, every float reads `,.,` or `,..,`.
+# Without digits and signs, and with these folded together, all floats look alike.
 _FOLD = bytes.maketrans(b":[]}e", b",,,,.")
+_FOLDED_FLOAT = re.compile(rb",\.\.?,")
 _ASTRAL_LEADS = (b"\xf0", b"\xf1", b"\xf2", b"\xf3", b"\xf4")
 _KeyOrder = Callable[[Mapping[str, Any]], Iterable[str]]
 
@@ -48,7 +49,7 @@ def quick_canonical(value: object) -> bytes | None:
     except orjson.JSONEncodeError:
         return None
     folded = written.translate(_FOLD, b"0123456789+-")
-    if b",.," in folded or b",..," in folded or not isinstance(value, dict):
+    if _FOLDED_FLOAT.search(folded) or not isinstance(value, dict):
         return None
     late = b"\xee" in written or b"\xef" in written
     return None if late and any(lead in written for lead in _ASTRAL_LEADS) else written

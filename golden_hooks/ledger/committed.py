@@ -73,11 +73,14 @@ class CommittedLedger:
                 yield too_large(limit) if oid else not_a_file()
         yield from self.repo.objects.read_many(batch)
 
-    def surely_holds(self, name: str, data: bytes) -> bool:
-        entry = self.entry(name)
+    def holds(self, name: str, data: bytes) -> bool:
+        entry = self._listed.get(name)
         if entry is None or not entry.is_file:
             return False
         return entry.oid == self.repo.objects.blob_id(len(data), [data])
+
+    def read_again(self, name: str) -> bytes:
+        return self.repo.objects.read(self._listed[name].oid)
 
 
 def open_blob(repo: Repository, oid: str | None) -> contextlib.AbstractContextManager[IO[bytes]]:

@@ -27,7 +27,7 @@ def record_faults(
     doubtful = []
     for incident in projection:
         if name := present.get(incident):
-            if not source.surely_holds(name, projection.draft(incident)):
+            if not projection.is_stored(incident):
                 doubtful.append(name)
         # Rewind 0.1.0 ignores promotions, and so writes no record for one.
         elif lagging.get(incident, b"") is not None and incident not in projection.promoted:

@@ -20,11 +20,11 @@ _KEYS = frozenset((*HASHED, "eventHash", "prevHash", "chainHash"))
 _TEXT_KEYS = ("eventId", "type", "incidentId", "prevHash", "eventHash", "chainHash")
 # The envelope of a canonical line, on either side of its payload.
 _OPENING = re.compile(
-    rb'\{"chainHash":"([0-9a-f]{64})","eventHash":"[0-9a-f]{64}",("eventId":"([\w-]+)"),'
+    rb'\{"chainHash":"([^"]{64})","eventHash":"[^"]{64}",("eventId":"([\w-]+)"),'
     rb'"eventSchemaVersion":1,"incidentId":"[\w-]+","journalFormatVersion":1,"payload":'
 )
 _CLOSING = re.compile(
-    rb'(,"prevHash":"[0-9a-f]{64}"),"sequence":[1-9]\d*,"timestamp":"[^"]*","type":"[^"]+"\}'
+    rb'(,"prevHash":"[^"]{64}"),"sequence":[1-9]\d*,"timestamp":"[^"]*","type":"[^"]+"\}'
 )
 
 
@@ -131,7 +131,7 @@ def readable_events(lines: Iterable[bytes]) -> Iterator[tuple[int, Event]]:
 def skim(line: bytes) -> tuple[str, str] | None:
     """A line's event id and stored chain hash, at little cost. Nothing is verified."""
     if (opening := _OPENING.match(line)) and line.endswith((b'"}\n', b'"}\r\n')):
-        return opening[3].decode(), opening[1].decode()
+        return opening[3].decode(), opening[1].decode("utf-8", "replace")
     found = next(readable_events([line]), None)
     return found and (found[1]["eventId"], found[1]["chainHash"])
 

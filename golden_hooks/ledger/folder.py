@@ -37,6 +37,7 @@ class LedgerFolder:
         self.location = os.path.join(self.root, layout.LEDGER)
         files.require_inside(self.location, self.root)
         self._vetted = {""}
+        self._regular: set[str] = set()
 
     def require_existing(self) -> None:
         if not os.path.isdir(self.location):
@@ -57,9 +58,12 @@ class LedgerFolder:
 
     def listing(self, folder: str) -> list[str]:
         try:
-            return [f"{folder}/{name}" for name in sorted(os.listdir(self.path(f"{folder}/")))]
+            with os.scandir(self.path(f"{folder}/")) as entries:
+                found = {f"{folder}/{it.name}": it.is_file(follow_symlinks=False) for it in entries}
         except (FileNotFoundError, NotADirectoryError):
             return []
+        self._regular.update(filter(found.get, found))
+        return sorted(found)
 
     def open_journal(self) -> IO[bytes]:
         if not self.has(names.JOURNAL):
@@ -81,8 +85,18 @@ class LedgerFolder:
     def contents(self, names: Sequence[str], limit: int) -> Iterator[Content]:
         return (self.read(name, limit) for name in names)
 
-    def surely_holds(self, name: str, data: bytes) -> bool:
-        return False
+    def holds(self, name: str, data: bytes) -> bool:
+        if name not in self._regular:
+            return False
+        try:
+            with io.FileIO(f"{self.location}/{name}") as stream:
+                return stream.read(len(data) + 1) == data
+        except FileNotFoundError:
+            return False
+
+    def read_again(self, name: str) -> bytes:
+        with open(self.path(name), "rb") as stream:
+            return stream.read()
 
     def record(self, incident: str) -> Record | None:
         """What an incident's file says, unchecked; None if it is absent or unusable."""

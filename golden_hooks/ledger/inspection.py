@@ -21,7 +21,7 @@ class StaleMarkError(LedgerError):
 
 
 def audit_folder(folder: LedgerFolder, observe: Observer | None = None) -> Audit:
-    """An absent ledger is trusted, with no events. `observe` may see the journal more than once."""
+    """An absent ledger is trusted, with no events."""
     for _ in range(_ATTEMPTS):
         size = _journal_size(folder)
         verdict = audit(folder, observe)

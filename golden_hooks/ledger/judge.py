@@ -73,11 +73,14 @@ class _Case:
         self._exposure = Exposure(ledger, earlier, journals)
         before = CommittedLedger(history.parents[0], ledger.folder)
         scan = self._exposure.scan
-        self.append = None if everything else audit_append(before, ledger, touched, scan)
+        self._everything = everything
+        self.append = audit_append(before, ledger, touched, scan) if touched else None
 
     @cached_property
     def audit(self) -> Audit:
-        return self.append or audit(self.ledger, self._exposure.scan_if_new)
+        if self.append is None:
+            return audit(self.ledger, self._exposure.scan_if_new)
+        return audit(self.ledger) if self._everything else self.append
 
     @property
     def first_broken_line(self) -> int | None:

@@ -16,6 +16,8 @@ QUARANTINE = "quarantine"
 CACHE = "cache"
 """Local files that can be derived again, such as an index."""
 
+_FILE_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+
 
 def record(incident: str) -> str:
     return f"{RECORDS}/{incident}.json"
@@ -38,7 +40,7 @@ def incident_of(record_name: str) -> str:
 
 
 def can_name_file(incident: str) -> bool:
-    return re.fullmatch(r"\w[\w.-]{0,99}", incident, re.ASCII) is not None
+    return _FILE_NAME.fullmatch(incident) is not None
 
 
 def _is_directly_in(folder: str, name: str) -> bool:

@@ -14,6 +14,7 @@ PROPOSAL, FIX, RUN = "recovery.proposed", "recovery.fixed", "verification.run"
 REPLAYED_TYPES = OPENING_TYPES | {PROPOSAL, FIX, RUN, "incident.resolved"}
 NOTICE = "DERIVED AND REBUILDABLE. Authoritative source of truth is .rewind/journal.jsonl"
 
+_CONTAINERS = (list, dict)
 _Fields = dict[str, Any]
 
 
@@ -79,7 +80,7 @@ def given_fields(event: Event) -> _Fields:
     payload = event["payload"]
     if not isinstance(payload, dict):
         return {}
-    return {key: value for key, value in payload.items() if value or type(value) in (list, dict)}
+    return {key: value for key, value in payload.items() if value or type(value) in _CONTAINERS}
 
 
 def _opened(event: Event, given: _Fields) -> Record:

@@ -25,8 +25,11 @@ class Source(Protocol):
     def contents(self, names: Sequence[str], limit: int) -> Iterator[Content]:
         """Each file's bytes, or why it cannot be read."""
 
-    def surely_holds(self, name: str, data: bytes) -> bool:
-        """Whether the file is known to hold these bytes, without reading it."""
+    def holds(self, name: str, data: bytes) -> bool:
+        """Whether a listed file has exactly these bytes."""
+
+    def read_again(self, name: str) -> bytes:
+        """A file for which `holds` was true."""
 
 
 def not_a_file() -> UnreadableError:

@@ -72,7 +72,8 @@ def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False)
 
     A missing checkpoint may hide a truncation, so only `new_checkpoint` replaces it.
     """
-    with Projection() as projection:
+    stored = audit.stored_records(folder)
+    with Projection(folder) as projection:
         reading = Reading(audit.stored_checkpoint(folder), Chain(), projection)
         try:
             with folder.open_journal() as stream:
@@ -80,7 +81,6 @@ def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False)
                 reading.read(cursor)
         except parsing.UnreadableError as error:
             raise UntrustedLedgerError(refusal, audit.unreadable_journal(error)) from error
-        stored = audit.stored_records(folder)
         if fault := reading.blocker or _unvouched(reading, stored, new_checkpoint):
             raise UntrustedLedgerError(refusal, fault)
         folder.remove(_NOTE)
@@ -139,7 +139,7 @@ def _catch_up(folder: LedgerFolder, state: State) -> State:
         raise _OutOfStepError
 
     head = state.mark.head
-    with folder.open_journal() as stream, Projection(earlier) as projection:
+    with folder.open_journal() as stream, Projection(earlier=earlier) as projection:
         projection.highest_incident = state.highest_incident
         reading = Reading(audit.stored_checkpoint(folder), Chain(head), projection)
         if not seek_past(stream, state.mark):
@@ -173,6 +173,8 @@ def _write_derived(folder: LedgerFolder, reading: Reading, cursor: Cursor, highe
         os.truncate(folder.path(names.JOURNAL), cursor.offset)
     for incident in reading.projection:
         incidents += 1
+        if reading.projection.is_stored(incident):
+            continue
         name, drafted = names.record(incident), reading.projection.draft(incident)
         stored = folder.read(name, records.RECORD_LIMIT)
         if not isinstance(stored, bytes) or records.difference(stored, drafted):

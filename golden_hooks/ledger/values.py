@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import Any
 
 Event = dict[str, Any]
@@ -91,7 +90,6 @@ def _place_point(digits: str, point: int) -> str:
     return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{point - 1:+d}"
 
 
-def incident_number(incident: object) -> int:
+def incident_number(incident: str) -> int:
     """The number of an incident; 0 for an id that is not one."""
-    plain = isinstance(incident, str) and re.fullmatch(r"[0-9]{1,15}", incident)
-    return int(plain[0]) if plain else 0
+    return int(incident) if len(incident) < 16 and incident.isascii() and incident.isdigit() else 0

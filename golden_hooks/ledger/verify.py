@@ -17,9 +17,9 @@ def verify_ledgers(change: Change, options: Options) -> Report:
             folder, name = split(path)
             touched.setdefault(folder, set()).add(name)
     if options.everything:
-        for path, _ in change.after.containing(_INSIDE[1:]):
-            if layout.in_ledger(path):
-                touched.setdefault(split(path)[0], set())
+        for parent in {path.rpartition("/")[0] for path, _ in change.after.containing(_INSIDE[1:])}:
+            if layout.in_ledger(f"{parent}/"):
+                touched.setdefault(split(f"{parent}/")[0], set())
     # A merge can drop one side's events and leave the other side's journal just as it was.
     if not (touched or change.other_parents or _is_range_with_ledger(change)):
         return Report()
