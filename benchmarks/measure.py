@@ -1,0 +1,49 @@
+"""Time whole processes, taking turns so that a change in the machine's load hits all alike."""
+
+from __future__ import annotations
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    command: Sequence[str | Path]
+    cwd: Path
+    exit_code: int = 0
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mebibytes: float
+    """The peak resident memory of the largest process."""
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1000:,.0f} ms"
+
+
+def measure(*jobs: Job, rounds: int) -> list[Cost]:
+    """The median cost of each job, after one run of each to warm the caches."""
+    runs = [[_once(job) for job in jobs] for _ in range(rounds + 1)][1:]
+    return [
+        Cost(statistics.median(c.seconds for c in costs), max(c.mebibytes for c in costs))
+        for costs in zip(*runs, strict=True)
+    ]
+
+
+def _once(job: Job) -> Cost:
+    quiet = subprocess.DEVNULL
+    start = time.perf_counter()
+    child = subprocess.Popen(job.command, cwd=job.cwd, stdin=quiet, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - start
+    child.returncode = os.waitstatus_to_exitcode(status)
+    # A run that failed early would look fast.
+    if child.returncode != job.exit_code:
+        raise SystemExit(f"{job.command} exited with {child.returncode} in {job.cwd}")
+    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
