@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from golden_hooks.baselines.compare_numbers import without_tolerated
 from golden_hooks.baselines.comparison import Comparison, Mismatch
 from golden_hooks.baselines.masks import PLACEHOLDER
+from golden_hooks.baselines.strict_json import unique_keys
 from golden_hooks.baselines.tolerance import Tolerance, shortened
 from golden_hooks.text import counted
 
@@ -80,15 +81,6 @@ def parse_json(data: bytes) -> object:
             return value
         level = [x for item in nested for x in (item.values() if isinstance(item, dict) else item)]
     raise too_deep
-
-
-def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"duplicate key {_shown(key)}")
-        found[key] = value
-    return found
 
 
 def _text(data: bytes) -> str:

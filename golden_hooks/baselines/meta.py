@@ -14,6 +14,7 @@ from golden_hooks.baselines.conflicts import has_conflict
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.masks import NAMED, Mask
 from golden_hooks.baselines.pins import is_variable
+from golden_hooks.baselines.strict_json import unique_keys
 
 SIZE_LIMIT = 1024 * 1024
 STDERR = "stderr.txt"
@@ -94,13 +95,6 @@ def dump_meta(meta: Meta) -> bytes:
     return text.encode("utf-8", "backslashreplace")  # A lone surrogate becomes its JSON escape.
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        raise ValueError("a key occurs twice")
-    return found
-
-
 def _is_text(value: object) -> bool:
     """Whether it can be handed to the operating system."""
     if not isinstance(value, str) or "\0" in value:
@@ -133,7 +127,7 @@ def _is_mask(value: object) -> bool:
     return what and _is_text(value.get("why")) and value.get("varied") in (None, True, False)
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+_DECODER = json.JSONDecoder(object_pairs_hook=unique_keys)
 _Rule = tuple[Callable[[Any], bool], str]
 _TEXT: _Rule = (_is_text, "a string")
 _TEXTS: _Rule = (_is_texts, "a list of strings")

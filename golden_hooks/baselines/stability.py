@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from golden_hooks.baselines.comparison import Comparison, compare
 from golden_hooks.baselines.faults import BaselineFault
@@ -12,6 +13,7 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.text import decode, shell_word
 
 _MASKS_SUGGESTED = 5
+_GUESSES = 60
 _LINES_STUDIED = 200
 _LINE_LIMIT = 10_000
 _WORD = r"(\w+(?:[.:+/=-]\w+)*)"
@@ -78,37 +80,47 @@ def _fitting_masks(first: bytes, second: bytes, roots: Sequence[str]) -> list[Ma
         if one.hidden != other.hidden:
             masks.append(mask)
             first, second = one.data, other.data
-    for pattern in dict.fromkeys(_patterns(Delta(first, second))):
+    for pattern in dict.fromkeys(islice(_patterns(Delta(first, second)), _GUESSES)):
         if first == second or len(masks) >= _MASKS_SUGGESTED:
             break
-        masks.append(Mask(pattern))
-        first, second = (masked(run, masks[-1:]).data for run in (first, second))
+        mask = Mask(pattern)
+        one, other = (masked(run, [mask]) for run in (first, second))
+        pairs = list(zip(one.hidden[mask], other.hidden[mask], strict=False))
+        if pairs and all(text != twin for text, twin in pairs):
+            masks.append(mask)
+            first, second = one.data, other.data
     return masks if first == second else []
 
 
 def _patterns(delta: Delta) -> Iterator[str]:
+    """For each word that differs, patterns from the simplest to the narrowest."""
     pairs = (
         pair
         for hunk in delta.hunks
         for pair in zip(delta.removed(hunk), delta.added(hunk), strict=False)
     )
-    for _, lines in zip(range(_LINES_STUDIED), pairs, strict=False):
+    for lines in islice(pairs, _LINES_STUDIED):
         old, new = (re.split(_WORD, decode(line[:_LINE_LIMIT]).rstrip("\r\n")) for line in lines)
         for at in range(1, min(len(old), len(new)), 2):
             if old[at] != new[at]:
-                steady = at >= 2 and old[at - 2] == new[at - 2]
-                yield _pattern(
-                    "".join(old[at - 2 if steady else at - 1 : at]), old[at], new[at], at == 1
-                )
+                yield from _word_patterns(old, new, at)
 
 
-def _pattern(context: str, old: str, new: str, opens_line: bool) -> str:
-    """The narrowest shape that fits both words, tied to the text before them."""
+def _word_patterns(old: list[str], new: list[str], at: int) -> Iterator[str]:
+    """`old` and `new` alternate between gaps and words; the words at `at` differ."""
     # Keep a label such as `req-` or `pid=`, but no digits that merely happened to agree.
-    label = re.match(r"(?:[^\W\d]+[.:+/=_-])*", old)
-    prefix = label[0] if label and new.startswith(label[0]) else ""
-    words = (old[len(prefix) :], new[len(prefix) :])
+    label = re.match(r"(?:[^\W\d]+[.:+/=_-])*", old[at])
+    prefix = label[0] if label and new[at].startswith(label[0]) else ""
+    words = (old[at][len(prefix) :], new[at][len(prefix) :])
     shape = next((s for s in _SHAPES if all(re.fullmatch(s, word) for word in words)), _SHAPES[-1])
-    literal = re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", prefix or context)
-    before = f"^{literal}" if opens_line and not prefix else literal
-    return f"^{shape}" if before == "^" else f"(?<={before}){shape}"
+    start = at - 2 if at > 2 and old[at - 2] == new[at - 2] else at - 1
+    before = ("^" if at == 1 and not prefix else "") + _literal(prefix or "".join(old[start:at]))
+    pattern = f"^{shape}" if before == "^" else f"(?<={before}){shape}"
+    yield pattern
+    after = _literal("".join(old[at + 1 : at + 3]))
+    yield f"{pattern}(?={after})" if after else f"{pattern}$"
+    yield rf"{pattern[:-1]}{{{len(words[0])}}}\b"
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)

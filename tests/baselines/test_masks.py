@@ -115,6 +115,8 @@ def test_a_greedy_mask_is_doubted_though_its_match_varies():
         ("ok req-81a3 n=5", "ok req-81f7 n=5", ["--mask", "(?<=req-)[0-9a-f]+"]),
         ("pid (4012) up", "pid (4013) up", ["--mask", r"(?<=pid \()\d+"]),
         ("a\n123 rows", "a\n98 rows", ["--mask", r"^\d+"]),
+        ("5 files\n123 rows", "5 files\n98 rows", ["--mask", r"^\d+(?= rows)"]),
+        ("42\n1a2b3c", "42\n9f8e7d", ["--mask", r"^[0-9a-f]{6}\b"]),
         ("took 1.2s", "took 0.9s", ["--named-mask", "duration"]),
         ("0.1000000000001", "0.1000000000002", ["--compare", "numbers"]),
     ],

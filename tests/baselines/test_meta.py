@@ -59,7 +59,7 @@ def test_unknown_keys_survive_a_rewrite_in_place():
         (b"[" * 100_000, "not valid JSON"),
         (b" " * 2_000_000, "larger than 1 MiB"),
         (b"[]", "not a JSON object"),
-        (b'{"mode": "cmd", "mode": "file"}', "occurs twice"),
+        (b'{"mode": "cmd", "mode": "file"}', 'duplicate key "mode"'),
         (b"{\n<<<<<<< a\n=======\n>>>>>>> b\n}", "merge conflict"),
         (with_keys(command=None), 'lacks "command"'),
         (with_keys(mode="file"), 'lacks "file"'),
