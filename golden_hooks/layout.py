@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 GOLDEN = ".golden"
@@ -12,9 +11,6 @@ META = "meta.json"
 OUTPUT = "output.txt"
 LEDGER = ".rewind"
 JOURNAL = "journal.jsonl"
-
-NAME_PATTERN = r"(?![^/]*\.\.)[A-Za-z0-9][A-Za-z0-9._-]*"
-_BASELINE_FILE = re.compile(rf"(?:(.*?)/)??\.golden/({NAME_PATTERN})/(.+)", re.DOTALL)
 
 
 class BaselineFile(NamedTuple):
@@ -31,8 +27,18 @@ class BaselineFile(NamedTuple):
 
 def baseline_file(path: str) -> BaselineFile | None:
     """Split the path of a file that belongs to a baseline."""
-    match = _BASELINE_FILE.fullmatch(path) if GOLDEN in path else None
-    return BaselineFile(match[1] or "", match[2], match[3]) if match else None
+    file = golden_entry(path)
+    return file if file and file.inner else None
+
+
+def golden_entry(path: str) -> BaselineFile | None:
+    """As `baseline_file`, but also for what stands where a baseline's folder should.
+
+    Any name that is not hidden counts, so that an illegal one is still checked and guarded.
+    """
+    home, _, rest = f"/{path}".partition(f"/{GOLDEN}/")
+    name, _, inner = rest.partition("/")
+    return BaselineFile(home[1:], name, inner) if name[:1] not in ("", ".") else None
 
 
 def in_golden(path: str) -> bool:

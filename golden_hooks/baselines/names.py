@@ -12,7 +12,7 @@ _DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 
 
 def is_name(text: str) -> bool:
-    return re.fullmatch(layout.NAME_PATTERN, text) is not None
+    return re.fullmatch(r"(?!.*\.\.)[A-Za-z0-9][A-Za-z0-9._-]*", text) is not None
 
 
 def name_problem(name: str, neighbours: Iterable[str] = ()) -> str | None:

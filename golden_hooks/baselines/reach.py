@@ -34,14 +34,12 @@ class Tracked(NamedTuple):
 def tracked_baselines(snapshot: Snapshot) -> list[Tracked]:
     found: dict[str, Tracked] = {}
     for path, entry in snapshot.containing(f"{layout.GOLDEN}/"):
-        home, _, rest = f"/{path}".partition(f"/{layout.GOLDEN}/")
-        name, _, inner = rest.partition("/")
-        # Any name, so that a baseline which was renamed to an illegal one is not lost.
-        if name[:1] not in ("", ".") and (inner or not entry.is_file) and path != layout.CONFIG:
-            folder = f"{home}/{layout.GOLDEN}/{name}"[1:]
+        file = layout.golden_entry(path)
+        if file and (file.inner or not entry.is_file) and path != layout.CONFIG:
+            folder = path[: -len(file.inner) - 1] if file.inner else path
             if folder not in found:
-                found[folder] = Tracked(folder, home[1:], name, {})
-            found[folder].files[inner] = entry
+                found[folder] = Tracked(folder, file.home, file.name, {})
+            found[folder].files[file.inner] = entry
     return [found[folder] for folder in sorted(found)]
 
 

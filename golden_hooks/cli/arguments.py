@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import textwrap
 from typing import NoReturn
 
 from golden_hooks.errors import UsageError
@@ -17,7 +16,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(
             prog=prog,
             description=description,
-            epilog=f"example:\n{textwrap.indent(example, '  ')}",
+            epilog="\n  ".join(["example:", *example.split("\n")]),
             # A fixed width: measuring the terminal would import shutil on every start.
             formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
             allow_abbrev=False,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -57,6 +59,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def guarded(program: str, work: Callable[[], int]) -> int:
     """Run a whole program, so that whatever stops it becomes one line and an exit code."""
+    # A short-lived process makes few cycles, and looking for them is a tenth of an idle hook.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     prepare_streams()
     system.interrupt_on_termination()
     try:

@@ -8,13 +8,15 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, TYPE_CHECKING, cast
 
-from golden_hooks.errors import MissingHistoryError
+from golden_hooks.errors import GitError, MissingHistoryError
 
 if TYPE_CHECKING:
     from golden_hooks.git.repository import Repository
 
 # Requests in flight must fit the smallest pipe (4 KiB), or both ends would wait for each other.
 _BATCH = 60
+SIZE_LIMIT = 256 * 1024 * 1024
+"""Of a file that is read whole. Journals are streamed, and have none."""
 
 
 class ObjectStore:
@@ -96,13 +98,16 @@ class ObjectStore:
             requests = cast(IO[bytes], self._reader.stdin)
             answers = cast(IO[bytes], self._reader.stdout)
             found: list[bytes | None] = []
-            with contextlib.suppress(BrokenPipeError, EOFError):
+            try:
                 requests.write("".join(f"{oid}\n" for oid in oids).encode())
                 requests.flush()
                 while len(found) < len(oids):
                     found.append(_read_answer(answers))
-                return found
-            self.close()  # Git dies when a partial clone cannot fetch an object.
+            except (BrokenPipeError, EOFError):
+                pass  # Git dies when a partial clone cannot fetch an object.
+            finally:
+                if len(found) < len(oids):  # Unread answers would be taken for the next ones.
+                    self.close()
             return found + [None] * (len(oids) - len(found))
 
 
@@ -112,6 +117,11 @@ def _read_answer(answers: IO[bytes]) -> bytes | None:
         raise EOFError
     if not header[-1].isdigit():
         return None
+    if int(header[-1]) > SIZE_LIMIT:
+        raise GitError(
+            f"a file to be judged is larger than 256 MiB (blob {header[0].decode()})",
+            "store it with Git LFS, or leave it out of the guard and the baselines",
+        )
     data = answers.read(int(header[-1]))
     if not answers.read(1):
         raise EOFError

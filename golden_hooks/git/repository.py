@@ -9,7 +9,8 @@ from __future__ import annotations
 import contextlib
 import os
 import subprocess
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Self
 
@@ -76,6 +77,27 @@ class Repository:
             command = next(arg for arg in args if arg[0] != "-" and "=" not in arg)
             raise GitError(f"git {command} failed: {_complaint(result.stderr)}")
         return result.stdout
+
+    def begin(self, *args: str) -> Callable[[], bytes]:
+        """Run git in the background. The result waits for its output."""
+        outputs: list[bytes | Exception] = []
+
+        def work() -> None:
+            try:
+                outputs.append(self.run(*args))
+            except (GitError, OSError) as error:
+                outputs.append(error)
+
+        def wait() -> bytes:
+            thread.join()
+            if isinstance(outputs[0], Exception):
+                raise outputs[0]
+            return outputs[0]
+
+        thread = threading.Thread(target=work)
+        thread.start()
+        self.cleanup.callback(thread.join)
+        return wait
 
     def text(self, *args: str) -> str:
         return os.fsdecode(self.run(*args)).removesuffix("\n")

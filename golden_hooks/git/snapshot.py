@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -34,29 +33,44 @@ class Listing:
         self._oid_field = oid_field
 
     @cached_property
-    def _records(self) -> list[bytes]:
-        return self._load().split(b"\0")[:-1]
+    def _data(self) -> bytes:
+        """Records of the form `fields TAB path NUL`."""
+        return self._load()
 
     def starting_with(self, prefix: str) -> Iterator[tuple[str, Entry]]:
-        records, wanted = self._records, os.fsencode(prefix)
-        for position in range(bisect_left(records, wanted, key=_path_of), len(records)):
-            if not _path_of(records[position]).startswith(wanted):
-                return
-            yield self._parse(records[position])
+        data, wanted = self._data, os.fsencode(prefix)
+        start = self._first_from(wanted)
+        while start < len(data) and data.startswith(wanted, data.find(b"\t", start) + 1):
+            end = data.find(b"\0", start)
+            yield self._parse(start, end)
+            start = end + 1
 
     def containing(self, fragment: str) -> Iterator[tuple[str, Entry]]:
-        wanted = os.fsencode(fragment)
-        found = [record for record in self._records if wanted in record]
-        return (self._parse(record) for record in found if wanted in _path_of(record))
+        data, wanted = self._data, os.fsencode(fragment)
+        end = -1
+        while 0 <= (hit := data.find(wanted, end + 1)) < len(data):
+            start, end = data.rfind(b"\0", 0, hit) + 1, data.find(b"\0", hit)
+            path, entry = self._parse(start, end)
+            if fragment in path:
+                yield path, entry
 
-    def _parse(self, record: bytes) -> tuple[str, Entry]:
-        head, _, path = os.fsdecode(record).partition("\t")
+    def _first_from(self, path: bytes) -> int:
+        """By binary search, the offset of the first record whose path is not before this one."""
+        data = self._data
+        low, high = 0, len(data)
+        while low < high:
+            start = data.rfind(b"\0", 0, (low + high) // 2) + 1
+            end = data.find(b"\0", start)
+            if data[data.find(b"\t", start) + 1 : end] < path:
+                low = end + 1
+            else:
+                high = start
+        return low
+
+    def _parse(self, start: int, end: int) -> tuple[str, Entry]:
+        head, _, path = os.fsdecode(self._data[start:end]).partition("\t")
         fields = head.split(" ")
         return path, Entry(fields[0], fields[self._oid_field])
-
-
-def _path_of(record: bytes) -> bytes:
-    return record.partition(b"\t")[2]
 
 
 class Snapshot:
@@ -80,7 +94,8 @@ class Snapshot:
 
     @classmethod
     def of_index(cls, repo: Repository) -> Snapshot:
-        return cls(repo, None, Listing(lambda: repo.run("ls-files", "--stage", "-z"), 1))
+        # Started now, so that git lists the index while the caller has it diffed.
+        return cls(repo, None, Listing(repo.begin("ls-files", "--stage", "-z"), 1))
 
     def altered(self, commit: str | None, entries: Mapping[str, Entry | None]) -> Snapshot:
         """Another snapshot, given as its difference from this one, so that it needs no listing."""

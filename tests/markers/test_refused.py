@@ -231,3 +231,11 @@ def test_white_space_alone_is_refused_with_a_word_on_fixers(project):
     (finding,) = project.judge().findings
     assert finding.rule == "unmarked-update"
     assert "fixer" in finding.message
+
+
+def test_a_baseline_with_an_illegal_name_is_guarded_all_the_same(project):
+    project.write_baseline("my report", "x\n")
+    project.commit()
+    project.write_baseline("my report", "y\n")
+    project.git("add", "--all")
+    assert len(project.refused()) == 2

@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from golden_hooks.errors import GitError, MissingHistoryError
+from golden_hooks.git import objects
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Listing
+
+NAMES = st.text("ab/.\t é0", max_size=5)
+
+
+@given(st.sets(NAMES.filter(bool), max_size=12), NAMES)
+def test_a_listing_finds_what_a_plain_search_finds(names, wanted):
+    paths = sorted(names, key=os.fsencode)
+    listing = Listing(lambda: os.fsencode("".join(f"100644 ab0 0\t{p}\0" for p in paths)), 1)
+    assert [p for p, _ in listing.starting_with(wanted)] == [
+        p for p in paths if p.startswith(wanted)
+    ]
+    assert [p for p, _ in listing.containing(wanted)] == [p for p in paths if wanted in p]
+
+
+def test_an_oversized_or_missing_object_is_an_error_and_reading_goes_on(repo, monkeypatch):
+    repo.commit(files={"small": "s", "large": "l" * 500})
+    small, large = repo.git("rev-parse", "HEAD:small", "HEAD:large").split()
+    monkeypatch.setattr(objects, "SIZE_LIMIT", 100)
+    with Repository.discover(repo.path) as opened:
+        with pytest.raises(GitError, match="larger than"):
+            list(opened.objects.read_many([large, small]))
+        with pytest.raises(MissingHistoryError):
+            opened.objects.read("1" * 40)
+        with pytest.raises(MissingHistoryError), opened.objects.open("1" * 40) as stream:
+            stream.read()
+        assert opened.objects.read(small) == b"s"
