@@ -59,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def guarded(program: str, work: Callable[[], int]) -> int:
     """Run a whole program, so that whatever stops it becomes one line and an exit code."""
-    # A short-lived process makes few cycles, and looking for them is a tenth of an idle hook.
+    # A short-lived process makes few cycles, so look for them seldom, and not at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     prepare_streams()
