@@ -105,7 +105,9 @@ class Reading:
             return [*found, claim.fault] if needed else found
         if found:
             return found
-        fault = self.blocker or checkpoint.field_fault(claim.fields, *self._at_claim)
+        fault = self.blocker
+        if not fault and self.chain.head.sequence:
+            fault = checkpoint.field_fault(claim.fields, *self._at_claim)
         return [fault] if fault else []
 
     def verdict(self, source: Source, records: list[str], evidence: list[str]) -> Audit:

@@ -60,7 +60,8 @@ class Chain:
         is_event = error.kind != "MALFORMED_RECORD"
         sequence = self.head.sequence + 1 if is_event else None
         self.examined += is_event
-        self.faults.append(Fault(error.kind, names.JOURNAL, message, fix, self.line, sequence))
+        where = (self.line, sequence, error.incident)
+        self.faults.append(Fault(error.kind, names.JOURNAL, message, fix, *where))
         self._adrift = True
         return len(line) <= parsing.SIZE_LIMIT and not line.startswith((_CONFLICT, _LFS_POINTER))
 

@@ -88,6 +88,7 @@ def contradiction(claimed: Head, actual: Head) -> Fault | None:
 def field_fault(fields: Mapping[str, Any], head: Head, highest_incident: int) -> Fault | None:
     """Judge the other fields of a checkpoint whose sequence and hash are those of `head`."""
     wanted = {**_FIXED, "eventCount": head.sequence, "headEventId": head.event_id}
+    wanted["headChainHash"] = head.chain_hash
     wrong = [key for key, value in wanted.items() if not same(fields.get(key), value)]
     if not (isinstance(fields.get("updatedAt"), str) and _TIME.fullmatch(fields["updatedAt"])):
         wrong.append("updatedAt")

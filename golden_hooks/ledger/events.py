@@ -114,7 +114,8 @@ def decode_exactly(line: bytes) -> tuple[Event, str] | None:
         raise UnreadableError(complaint, "SCHEMA_VIOLATION")
     for key in ("timestamp", "payload"):
         if key not in event:
-            raise UnreadableError(f'lacks the key "{key}"', "CANONICALIZATION_FAILURE")
+            reason = f'lacks the key "{key}"'
+            raise UnreadableError(reason, "CANONICALIZATION_FAILURE", event["incidentId"])
     return event, event_hash(event)
 
 

@@ -49,12 +49,12 @@ class History:
         ]
 
     def rewrites(self, appended: set[str]) -> Iterator[Finding]:
-        """One finding at most for each journal; `appended` ones are known to extend *before*."""
+        """The `appended` journals are known to extend those of the *before* side."""
         if self._change.other_parents:
-            found = list(self._in_pending_merge())
+            yield from self._in_pending_merge()
         else:
-            found = [*self._in_net_change(appended), *self._in_merges_of_range()]
-        return iter({finding.path: finding for finding in reversed(found)}.values())
+            yield from self._in_net_change(appended)
+            yield from self._in_merges_of_range()
 
     def _successor(self, blobs: Blobs, path: str) -> str:
         """Where a parent's journal stands now: a ledger may move to another folder."""
@@ -93,6 +93,7 @@ class History:
         bases = {history.find_merge_base(repo, head, it) for it in self._change.other_parents}
         shared = {blob for base in bases if base for blob in self._blobs_at(base).values()}
         olds: dict[str, list[str]] = {}
+        reported = set()
         for position, blobs in enumerate(self._parent_blobs):
             for path, old in blobs.items():
                 successor = self._successor(blobs, path)
@@ -101,12 +102,15 @@ class History:
                 # A shared event that is gone was rewritten by one side, in a commit of its own.
                 # If the merge only takes that side's journal, it brings that side's marker too.
                 takes_theirs = position == 0 and old in shared
-                if lost := self._journals.lost(old, new, () if takes_theirs else shared):
+                lost = self._journals.lost(old, new, () if takes_theirs else shared)
+                if lost and olds[successor].count(old) == 1:
+                    reported.add(successor)
                     side = "the other branch" if position else "this branch"
                     yield self._loss(path, old, new, lost, f"this merge drops {{}} of {side}")
         for path, versions in olds.items():
             new = self._after.get(path)
-            if new and not any(self._journals.opens(old, new) for old in versions):
+            opened = (self._journals.opens(old, new) for old in versions)
+            if new and path not in reported and not any(opened):
                 yield self._departure(path, versions[0], new)
 
     def _in_merges_of_range(self) -> Iterator[Finding]:
@@ -120,7 +124,9 @@ class History:
             for final in self._after.values():
                 still_lost = set(lost_from(old, final)) if lost else set()
                 lost = [event_id for event_id in lost if event_id in still_lost]
-            if lost:
+            # What the *before* side holds is judged with the net change.
+            anchored = self._journals.contents(self._parent_blobs[0].get(path)) if lost else {}
+            if lost := [event_id for event_id in lost if event_id not in anchored]:
                 what = f"merge {commit.oid[:12]} dropped {{}} of one of its parents"
                 yield self._loss(path, old, self._after.get(path), lost, what)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from golden_hooks.git.repository import Repository
@@ -12,6 +12,7 @@ from golden_hooks.ledger.committed import open_blob
 from golden_hooks.ledger.references import Numbering, identity
 
 Blob = str | None
+_REMEMBERED = 8  # Enough for any one merge; a long range holds hundreds of versions.
 
 
 class Link(NamedTuple):
@@ -30,12 +31,12 @@ class Content(NamedTuple):
 
 
 class Journals:
-    """Reads each version at most once for each kind of question."""
+    """Remembers what it has read of the latest few versions."""
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        self.links = cache(self._links)
-        self.contents = cache(self._contents)
+        self.links = lru_cache(_REMEMBERED)(self._links)
+        self.contents = lru_cache(_REMEMBERED)(self._contents)
 
     def opens(self, old: Blob, new: Blob) -> bool:
         return self.first_departure(old, new) is None

@@ -21,9 +21,12 @@ NESTING_LIMIT = 256
 class UnreadableError(ValueError):
     """The message completes a sentence that starts with the line or the file."""
 
-    def __init__(self, reason: str, kind: str = "MALFORMED_RECORD") -> None:
+    def __init__(
+        self, reason: str, kind: str = "MALFORMED_RECORD", incident: str | None = None
+    ) -> None:
         super().__init__(reason)
         self.kind = kind
+        self.incident = incident
 
 
 def lines(stream: IO[bytes]) -> Iterator[bytes]:

@@ -25,7 +25,7 @@ def record_bytes(record: Record) -> bytes:
 def draft(record: Record) -> bytes:
     """The right content in what is nearly always the right bytes, at a fraction of the cost."""
     try:
-        return orjson.dumps(record, option=orjson.OPT_INDENT_2)
+        return orjson.dumps(record, option=orjson.OPT_INDENT_2 | orjson.OPT_STRICT_INTEGER)
     except orjson.JSONEncodeError:
         return stringify(record, indent=True).encode()
 

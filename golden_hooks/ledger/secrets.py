@@ -13,13 +13,14 @@ from functools import cache
 from typing import NamedTuple
 
 _Match = re.Match[str]
+_PASSES = 5
 
 _PLACEHOLDER = (
     r"(?i)change.?me|example|placeholder|dummy|redacted|filtered|masked|your[_-]|x{5}|\*{3}|\.{3}|…"
     r"|^(?:\$[{(]|\$\w+$|<.*>$|%.*[%s]$|\{.*\}$|~?\.{0,2}/[\w.-]+/[a-z0-9_./-]*$)"
     r"|^(?:my|test|fake)?[_-]?(?:pass(?:word|wd)?|secret|token|postgres|root|admin|guest)$"
 )
-_NO_VALUE = r"(?i)null|none|nil|undefined|true|false|string|str|yes|no|\*+|[\W_]{0,3}"
+_NO_VALUE = r"(?i)null|none|nil|undefined|true|false|string|str|yes|no|\*+|[\W_]{0,3}|[\s),;\]}].*"
 _SECRET_NAME = (
     r"pass(?:word|wd|phrase)|[_;]p(?:wd|ass)|secret|token"
     r"|(?:api|access|private|secret|account|signing|encryption)[_-]?key(?:_base)?"
@@ -28,7 +29,7 @@ _KEYS = ("_key", "-key", "apikey", "sskey", "tekey", "ntkey", "ngkey", "onkey")
 _NAME_WORDS = ("passw", "passphrase", "_pass", ";pass", "_pwd", ";pwd", "secret", "token", *_KEYS)
 _VALUE = (
     r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){1,4096}+"""
-    r"""|(?:(?!\\[n"'])[^\s"'`,;&()<>\[\]{}])++))"""
+    r"""|(?:(?!\\[n"'])[^\s"'`,;&()<>\[\]{}]|[&,;](?=\w)(?![\w-]{1,40}=))++))"""
 )
 
 
@@ -168,12 +169,17 @@ _RULES = (
 
 def redact(text: str) -> str:
     """`text` with a `[REDACTED...]` label in place of each credential."""
-    parts, done = [], 0
-    for secret in _scan(text):
-        if secret.start >= done:
-            parts += [text[done : secret.start], secret.label]
-        done = max(done, secret.end)
-    return "".join(parts) + text[done:]
+    # Taking one away can lay bare another that stood right against it.
+    for _ in range(_PASSES):
+        if not (found := _scan(text)):
+            break
+        parts, done = [], 0
+        for secret in found:
+            if secret.start >= done:
+                parts += [text[done : secret.start], secret.label]
+            done = max(done, secret.end)
+        text = "".join(parts) + text[done:]
+    return text
 
 
 def find_secrets(text: str) -> list[Secret]:

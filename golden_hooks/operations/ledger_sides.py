@@ -18,6 +18,7 @@ from golden_hooks.ledger.journals import Blob, Journals
 from golden_hooks.ledger.verify import split
 
 Side = Literal["ours", "theirs"]
+_RESOLVED = (names.JOURNAL, names.CHECKPOINT, names.RECORDS, names.EVIDENCE)
 _Stages = dict[str, dict[int, Entry]]
 
 
@@ -39,8 +40,9 @@ def ledger_conflicts(repo: Repository) -> Iterator[Conflict]:
     commits = {BASE: incoming and _base(repo, incoming), OURS: repo.head, THEIRS: incoming}
     trees = {stage: Snapshot.of_commit(repo, commit) for stage, commit in commits.items() if commit}
     unmerged: dict[str, list[str]] = {}
-    for path in filter(layout.in_ledger, stages):
-        unmerged.setdefault(split(path)[0], []).append(split(path)[1])
+    for folder, name in map(split, filter(layout.in_ledger, stages)):
+        if name.partition("/")[0] in _RESOLVED:
+            unmerged.setdefault(folder, []).append(name)
     for folder in sorted({*unmerged, *_diverged(trees)}):
         base, ours, theirs = (
             _version(repo, folder, trees.get(stage), stages, stage) for stage in commits
