@@ -1,0 +1,1 @@
+"""The two checks that need a browser: `screenshot` and `trace`."""

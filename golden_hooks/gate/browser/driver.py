@@ -1,0 +1,153 @@
+"""Drive Chromium through one journey. It is a process of its own: a journey may hang or exit."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Iterator
+
+from playwright.sync_api import BrowserContext, Error, Page, Response, sync_playwright
+
+from golden_hooks.gate.browser.journey import explain, follow, project_traceback
+from golden_hooks.gate.browser.sighting import SIGHTING, Order, Sighting, is_app
+from golden_hooks.gate.checks import gist
+from golden_hooks.gate.pack import SCREENSHOT, TRACE
+
+# Chromium itself must contact nobody: only the page under test may.
+_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+)
+_NO_CHROMIUM = (
+    "Chromium was not found on PATH; install it (apt install chromium, or: "
+    "playwright install chromium), or name it in GOLDEN_HOOKS_CHROMIUM"
+)
+_LOOK = """() => {
+  const all = root => [...root.querySelectorAll("*")].flatMap(
+    e => e.shadowRoot ? [e, ...all(e.shadowRoot)] : [e]);
+  const shown = all(document).filter(e => e.checkVisibility({checkOpacity: true}));
+  const sized = e => { const box = e.getBoundingClientRect(); return box.width * box.height > 0; };
+  const overlay = shown.find(e => e.matches(
+    "vite-error-overlay, #webpack-dev-server-client-overlay, [data-nextjs-dialog]"));
+  const roots = shown.filter(e => e === document.body || e.parentNode instanceof ShadowRoot);
+  return {
+    title: document.title,
+    text: roots.map(e => e.innerText ?? "").join("\\n").trim().slice(0, 2000),
+    has_picture: shown.some(e => sized(e) && e.matches(
+      "img, svg, canvas, video, iframe, embed, object, input, textarea, select, button")),
+    overlay: overlay ? overlay.id || overlay.localName : null,
+  };
+}"""
+
+
+class _Witness:
+    """Listens to the browser while the journey drives it."""
+
+    def __init__(self, context: BrowserContext, app: str) -> None:
+        self._app = app
+        self._documents: list[Response] = []
+        self.asserts: list[int] = []
+        self.failed_asserts: list[int] = []
+        self.page_errors: list[str] = []
+        context.on("response", self._note_response)
+        context.on("weberror", lambda event: self._note_error(event.error))
+        context.on("console", lambda message: print(f"console.{message.type}: {message.text}"))
+
+    @contextlib.contextmanager
+    def watch_assert(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except AssertionError:
+            self.failed_asserts.append(line)
+            raise
+        if self._documents:
+            self.asserts.append(line)
+
+    def opened_app(self) -> bool:
+        return any(is_app(found.url, self._app) and _was_sent(found) for found in self._documents)
+
+    def status(self, page: Page) -> int | None:
+        documents = [found for found in self._documents if found.frame == page.main_frame]
+        return documents[-1].status if documents and _was_sent(documents[-1]) else None
+
+    def _note_response(self, response: Response) -> None:
+        if response.request.is_navigation_request():
+            self._documents.append(response)
+
+    def _note_error(self, error: Error) -> None:
+        print(f"uncaught in the page: {error.stack or error.message}")
+        self.page_errors.append(f"{error.name or 'Error'}: {error.message}")
+
+
+def _was_sent(response: Response) -> bool:
+    """False for one that the journey made up with `route.fulfill`."""
+    try:
+        return response.from_service_worker or response.server_addr() is not None
+    except Error:
+        return True  # Its page is closed by now, so it is not the one that is captured.
+
+
+def drive(order: Order) -> Sighting:
+    with sync_playwright() as playwright:
+        chromium = order.chromium or playwright.chromium.executable_path
+        if not os.path.exists(chromium):
+            return Sighting(no_browser=_NO_CHROMIUM)
+        try:
+            browser = playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
+        except Error as error:
+            print(error)
+            return Sighting(no_browser=f"{chromium} did not start: {gist(error.message, 120)}")
+        with browser:
+            context = browser.new_context(
+                base_url=order.url,
+                viewport={"width": 1280, "height": 720},
+                ignore_https_errors=order.url.startswith("https:"),
+            )
+            context.tracing.start(screenshots=True, snapshots=True, sources=True)
+            sighting = _watch_journey(context, order)
+            try:
+                context.tracing.stop(path=os.path.join(order.folder, TRACE))
+            except Error as error:
+                print(f"the trace could not be saved: {error}")
+            return sighting
+
+
+def _watch_journey(context: BrowserContext, order: Order) -> Sighting:
+    witness, page, seen = _Witness(context, order.url), context.new_page(), Sighting()
+    try:
+        last = follow(order.journey, page, witness.watch_assert)
+        page = last if isinstance(last, Page) else page
+    except (Exception, SystemExit) as error:
+        print(project_traceback(error))
+        failure, line = explain(error, order.journey)
+        seen = Sighting(failure=failure, failed_line=line)
+    seen = seen._replace(
+        opened_app=witness.opened_app(),
+        asserts=witness.asserts,
+        failed_asserts=witness.failed_asserts,
+    )
+    try:
+        with contextlib.suppress(Error):  # The last click may have started a navigation.
+            page.wait_for_load_state(timeout=5000)
+        page.screenshot(path=os.path.join(order.folder, SCREENSHOT), animations="disabled")
+        seen = seen._replace(url=page.url, status=witness.status(page), **page.evaluate(_LOOK))
+    except Error as error:
+        return seen._replace(no_capture=gist(error.message.partition("Call log:")[0]))
+    return seen._replace(page_errors=witness.page_errors)
+
+
+def main() -> None:
+    order = Order(*json.loads(sys.argv[1]))
+    sighting = drive(order)
+    with open(os.path.join(order.folder, SIGHTING), "w", encoding="ascii") as stream:
+        json.dump(sighting, stream)
+
+
+if __name__ == "__main__":
+    main()

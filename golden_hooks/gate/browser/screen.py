@@ -1,0 +1,77 @@
+"""The `screenshot` check: the running app was captured, and is neither blank nor an error."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from golden_hooks.gate.browser.sighting import Sighting, is_app
+from golden_hooks.gate.checks import Check, gist
+
+# How servers and frameworks begin an error page that they may send with status 200.
+_ERROR_PAGE = re.compile(
+    r"(?:[45]\d\d\W+)?(?:internal server error|bad gateway|service unavailable"
+    r"|(?:page )?not found$|traceback \(most recent call last\)|cannot (?:get|post) /"
+    r"|application error: a |unexpected application error|unhandled runtime error"
+    r"|whitelabel error page|fatal error:|something went wrong\W*$)",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(r"(?:loading|please wait)?\W*", re.IGNORECASE)
+_LEAST_INK = 16
+"""Pixels that differ from the background; one small letter has more."""
+
+
+def judge_screen(seen: Sighting, png: bytes | None, app: str, ignored: Sequence[str]) -> Check:
+    if png is None or seen.no_capture:
+        problem = f"the page could not be captured: {seen.no_capture or 'there is no file'}"
+    else:
+        problem = _elsewhere(seen, app) or _error(seen, ignored) or _blank(seen, png)
+    if problem:
+        return Check("screenshot", "red", problem)
+    title = f'"{gist(seen.title, 80)}"' if seen.title else "the page"
+    return Check(
+        "screenshot", "green", f"captured {title} at {_path(seen)}, neither blank nor an error"
+    )
+
+
+def _elsewhere(seen: Sighting, app: str) -> str:
+    if seen.url.startswith("chrome-error:"):
+        return "the page is an error: the browser could not load it"
+    if not is_app(seen.url, app):
+        return f"the journey ended on {gist(seen.url, 80)}, which is not the app"
+    return "" if seen.status else f"the page at {_path(seen)} did not come from the server"
+
+
+def _error(seen: Sighting, ignored: Sequence[str]) -> str:
+    if seen.status and seen.status >= 400:
+        return f"the page is an error: {_path(seen)} answered with HTTP {seen.status}"
+    if seen.overlay:
+        return f"the page is an error: it shows a development server's overlay ({seen.overlay})"
+    for words in (seen.title, seen.text.partition("\n")[0]):
+        if _ERROR_PAGE.match(words.strip()):
+            return f'the page is an error: it reads "{gist(words, 80)}"'
+    for error in seen.page_errors:
+        if not any(part in error for part in ignored):
+            return f"the page is an error: its script threw {gist(error)}"
+    return ""
+
+
+def _blank(seen: Sighting, png: bytes) -> str:
+    from PIL import Image
+
+    try:
+        shades = Image.open(io.BytesIO(png)).convert("L").histogram()
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return "the screenshot is not a readable image"
+    if sum(shades) - max(shades) < _LEAST_INK:
+        return "the page is blank: the screenshot is one colour"
+    if not seen.has_picture and _PLACEHOLDER.fullmatch(seen.text):
+        words = f'only "{gist(seen.text, 40)}"' if seen.text else "no text, picture or control"
+        return f"the page is blank: it shows {words}"
+    return ""
+
+
+def _path(seen: Sighting) -> str:
+    return gist(urlsplit(seen.url).path, 80)

@@ -1,0 +1,164 @@
+"""Serve the app, follow a story's journey through it, and judge what was seen."""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import os
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from types import MappingProxyType
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.config.gate import GateSettings, Story
+from golden_hooks.environment import user_environment
+from golden_hooks.gate.browser.screen import judge_screen
+from golden_hooks.gate.browser.server import NoVisitError, Server
+from golden_hooks.gate.browser.sighting import SIGHTING, Order, Sighting
+from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace, staging
+from golden_hooks.gate.checks import Check, Status
+from golden_hooks.gate.commands import Progress
+from golden_hooks.gate.pack import SCREENSHOT, TRACE
+from golden_hooks.gate.running import Log, ending, running
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.text import shell_word
+
+_CHROMIUM_NAMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
+_CHROMIUM_VARIABLE = "GOLDEN_HOOKS_CHROMIUM"
+_DRIVER = (sys.executable, "-P", "-B", "-u", "-X", "utf8", "-m", f"{__package__}.driver")
+
+
+class Step(NamedTuple):
+    """A line of the journey, for the evidence page."""
+
+    line: int
+    source: str
+    outcome: str
+    """`held`, `failed`, `ran`, or empty for a line that made no call."""
+
+
+class Visit(NamedTuple):
+    screenshot: Check
+    trace: Check
+    logs: Sequence[Log] = ()
+    files: Mapping[str, bytes] = MappingProxyType({})
+    steps: Sequence[Step] = ()
+    notes: Sequence[str] = ()
+    address: str = ""
+
+
+def visit_story(tree: Snapshot, settings: GateSettings, story: str, progress: Progress) -> Visit:
+    if not settings.screen:
+        return _both("waived", "the project has no screen ([gate] screen = false)")
+    server, log = None, None
+    try:
+        journey, source = _journey(tree, settings, story)
+        if not (settings.serve and settings.url):
+            raise NoVisitError(
+                "amber", f"[gate] names no app; add serve and url to {layout.CONFIG}"
+            )
+        chromium = _chromium(tree.repo.top, settings.browser)
+        server = Server(settings.serve, settings.url, settings.serve_timeout)
+        order = Order(tree.repo.absolute(journey), server.url, chromium, tree.repo.scratch_folder())
+        progress(settings.serve)
+        with server.serving(tree.repo.top):
+            progress(journey)
+            seen, log = _drive(order, tree.repo.top, journey, settings.journey_timeout)
+        visit = _judged(order, seen, journey, source, settings)
+    except NoVisitError as error:
+        visit = _both(error.status, str(error))
+    return visit._replace(logs=[kept for kept in (log, server.log if server else None) if kept])
+
+
+def _both(status: Status, reason: str) -> Visit:
+    return Visit(Check("screenshot", status, reason), Check("trace", status, reason))
+
+
+def _journey(tree: Snapshot, settings: GateSettings, story: str) -> tuple[str, bytes]:
+    path = settings.stories.get(story, Story()).journey
+    if path is None:
+        close = [] if story in settings.stories else get_close_matches(story, settings.stories, 1)
+        table = f'[gate.stories."{story}"]' if "." in story else f"[gate.stories.{story}]"
+        fix = f"name one under {table}, or set screen = false if the project has none"
+        fix = f"did you mean '{close[0]}'?" if close else fix
+        raise NoVisitError("amber", f"story {story} has no journey; {fix}")
+    entry = tree.entry(path)
+    if entry is None or not entry.is_file:
+        raise NoVisitError("amber", f"the journey {path} is not a file that git would record")
+    return path, tree.content(entry)
+
+
+def _chromium(top: str, configured: str | None) -> str | None:
+    """None leaves it to Playwright, which may have downloaded one."""
+    if not all(map(importlib.util.find_spec, ("playwright", "PIL"))):
+        install = f"{shell_word(sys.executable)} -m pip install playwright pillow"
+        raise NoVisitError(
+            "amber", f"Playwright, the extra `gate`, is not installed; run: {install}"
+        )
+    named = os.environ.get(_CHROMIUM_VARIABLE) or configured
+    if not named:
+        return next(filter(None, map(shutil.which, _CHROMIUM_NAMES)), None)
+    if found := shutil.which(os.path.join(top, named) if os.path.dirname(named) else named):
+        return os.path.abspath(found)
+    fix = f"install it (apt install chromium), or correct {_CHROMIUM_VARIABLE} or [gate] browser"
+    raise NoVisitError("amber", f"the browser {named} was not found; {fix}")
+
+
+def _drive(order: Order, top: str, journey: str, timeout: float) -> tuple[Sighting, Log]:
+    env = user_environment()
+    env.pop("PYTHONOPTIMIZE", None)  # It would strip every `assert`.
+    with running((*_DRIVER, json.dumps(order)), top, env) as program:
+        code = program.wait(timeout)
+    outcome = f"did not end within {timeout:g} s" if code is None else ending(code)
+    if code == 0 and (answer := _left_by_driver(order, SIGHTING)):
+        seen = Sighting(*json.loads(answer))
+        outcome = "failed" if seen.failure or seen.no_browser else "ran to its end"
+    else:
+        detail = "(journey_timeout)" if code is None else "before its end"
+        seen = Sighting(failure=f"{journey} {outcome} {detail}", no_capture="the journey broke off")
+    failed = bool(seen.failure or seen.no_browser)
+    return seen, program.log("journey.log", journey, outcome, failed=failed)
+
+
+def _judged(
+    order: Order, seen: Sighting, journey: str, source: bytes, settings: GateSettings
+) -> Visit:
+    if seen.no_browser:
+        return _both("amber", seen.no_browser)
+    files = {name: data for name in (SCREENSHOT, TRACE) if (data := _left_by_driver(order, name))}
+    calls = read_trace(files[TRACE], order.journey) if TRACE in files else None
+    return Visit(
+        judge_screen(seen, files.get(SCREENSHOT), order.url, settings.ignore_page_errors),
+        judge_trace(seen, calls, journey),
+        files=files,
+        steps=_steps(source, calls or [], seen),
+        notes=staging(calls or []),
+        address=seen.url,
+    )
+
+
+def _steps(source: bytes, calls: list[Call], seen: Sighting) -> list[Step]:
+    outcomes = {call.line: "ran" for call in calls}
+    outcomes |= {call.line: "held" for call in calls if call.method == "expect"}
+    outcomes |= dict.fromkeys(seen.asserts, "held")
+    outcomes |= {call.line: "failed" for call in calls if call.failed}
+    outcomes |= dict.fromkeys((seen.failed_line, *seen.failed_asserts), "failed")
+    lines = (line.decode("utf-8-sig", "replace") for line in source.splitlines())
+    return [Step(number, line, outcomes.get(number, "")) for number, line in enumerate(lines, 1)]
+
+
+def _left_by_driver(order: Order, name: str) -> bytes | None:
+    try:
+        with open(os.path.join(order.folder, name), "rb") as stream:
+            return stream.read()
+    except FileNotFoundError:
+        return None

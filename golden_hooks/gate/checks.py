@@ -1,0 +1,37 @@
+"""The five checks, and what each can say."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Status = Literal["green", "red", "amber", "waived"]
+STATUSES: tuple[Status, ...] = ("green", "red", "amber", "waived")
+BROWSER_CHECKS = ("screenshot", "trace")
+CHECKS = (*BROWSER_CHECKS, "commands", "ledger", "diff")
+
+
+class Check(NamedTuple):
+    id: str
+    status: Status
+    reason: str
+
+    @property
+    def holds(self) -> bool:
+        return self.status == "green" or (self.status == "waived" and self.id in BROWSER_CHECKS)
+
+
+def all_hold(checks: Sequence[Check]) -> bool:
+    return tuple(check.id for check in checks) == CHECKS and all(check.holds for check in checks)
+
+
+def some(items: Sequence[str], separator: str = ", ") -> str:
+    """The first few of many, for a reason that stays one line."""
+    more = f" and {len(items) - 3:,} more" if len(items) > 3 else ""
+    return separator.join(items[:3]) + more
+
+
+def gist(text: str, limit: int = 200) -> str:
+    """Another program's words, as part of one line."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else f"{line[: limit - 3]}..."

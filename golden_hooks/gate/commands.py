@@ -1,0 +1,88 @@
+"""The `commands` check: the project's own checks, and `verify`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from golden_hooks import engine, layout, process
+from golden_hooks.config.gate import GateSettings
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.findings import Finding, Report
+from golden_hooks.gate.checks import Check, Status, gist, some
+from golden_hooks.gate.running import Log, ending, running
+from golden_hooks.gate.stories import breaks_chain
+from golden_hooks.git.change import Change
+from golden_hooks.options import Options
+from golden_hooks.text import counted
+
+Progress = Callable[[str], None]
+Problem = tuple[Status, str]
+
+
+class Commands(NamedTuple):
+    check: Check
+    logs: list[Log]
+    findings: tuple[Finding, ...]
+
+
+def run_commands(change: Change, settings: GateSettings, progress: Progress) -> Commands:
+    """All of them run, so that one report shows everything that is wrong."""
+    logs: list[Log] = []
+    problems: list[Problem] = []
+    for number, command in enumerate(settings.checks, 1):
+        progress(command)
+        log, problem = _run(f"check-{number}.log", command, change.repo.top, settings.check_timeout)
+        logs.append(log)
+        problems += [problem] if problem else []
+    if not settings.checks:
+        problems.append(("amber", f"[gate] checks names no command; add one to {layout.CONFIG}"))
+    progress("verify")
+    try:
+        report = engine.verify(change, Options())
+    except GoldenHooksError as error:
+        report = Report()
+        problems.append(("amber", f"verify could not judge: {error}"))
+    else:
+        logs.append(_verify_log(report))
+        problems += _verify_problems(report)
+    return Commands(_judge(problems, len(settings.checks), report), logs, report.findings)
+
+
+def _run(name: str, command: str, top: str, timeout: float) -> tuple[Log, Problem | None]:
+    with running(command, top) as program:
+        code = program.wait(timeout)
+    outcome = f"did not end within {timeout:g} s" if code is None else ending(code)
+    log = program.log(name, command, outcome, failed=code != 0)
+    quoted = f"`{gist(log.title, 80)}`"
+    if code is None:
+        return log, ("red", f"{quoted} {outcome} (check_timeout)")
+    if code in process.CANNOT_START:
+        return log, ("amber", f"{quoted} could not be started{log.last_words}")
+    return log, ("red", f"{quoted} {outcome}{log.last_words}") if code else None
+
+
+def _verify_problems(report: Report) -> list[Problem]:
+    # A broken chain turns the `ledger` check red; one fault is not reported as two.
+    errors = [f for f in report.findings if f.severity == "error" and not breaks_chain(f)]
+    places = some([f"{finding.rule} {finding.path}" for finding in errors])
+    return [("red", f"verify found {counted(len(errors), 'error')}: {places}")] if errors else []
+
+
+def _judge(problems: list[Problem], commands: int, report: Report) -> Check:
+    if not problems:
+        verdict = "verify found no error" if report.ok else "verify faults only the ledger"
+        return Check("commands", "green", f"{counted(commands, 'command')} exited 0, and {verdict}")
+    problems = sorted(problems, key=lambda problem: problem[0] != "red")
+    return Check("commands", problems[0][0], some([reason for _, reason in problems], "; "))
+
+
+def _verify_log(report: Report) -> Log:
+    lines: list[str] = []
+    for found in report.findings:
+        place = f"{found.path}:{found.line}" if found.line else found.path
+        lines.append(f"{found.severity} {found.rule} {place}: {found.message}")
+        lines += filter(None, (found.reason and f"reason: {found.reason}", found.diff, found.hint))
+    lines += (f"{name.replace('_', ' ')}: {number}" for name, number in report.checked.items())
+    outcome = counted(report.count("error"), "error")
+    return Log("verify.log", "golden-hooks verify", outcome, not report.ok, "\n".join(lines) + "\n")

@@ -1,0 +1,121 @@
+"""One run of the gate: observe, decide, keep the evidence, and record the decision."""
+
+from __future__ import annotations
+
+import json
+from typing import NamedTuple
+
+from golden_hooks.config.gate import Story
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.findings import Finding
+from golden_hooks.gate import pack, stories
+from golden_hooks.gate.browser.visit import visit_story
+from golden_hooks.gate.checks import Check, some
+from golden_hooks.gate.commands import Progress, run_commands
+from golden_hooks.gate.decision import Decision, new_run
+from golden_hooks.gate.leftovers import known_leftovers, remember_leftovers
+from golden_hooks.gate.page import Exhibits, render_page
+from golden_hooks.gate.subject import gate_settings, judge_diff, rule_changes, select_subject
+from golden_hooks.gate.watch import Watch, Writes
+from golden_hooks.git.change import work_tree_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.ledger.events import now
+from golden_hooks.text import counted
+
+
+class Outcome(NamedTuple):
+    decision: Decision
+    recorded: bool
+    findings: tuple[Finding, ...]
+    """Those of `verify`."""
+
+
+def run_gate(
+    repo: Repository, story: str, *, base: str | None, claim: str | None, progress: Progress
+) -> Outcome:
+    watch = Watch(repo)  # First, so that no write falls between naming the tree and watching it.
+    subject = select_subject(repo, base)
+    settings = gate_settings(subject.uncommitted)
+    history = before = stories.read_history(subject.uncommitted)
+    pack.prepare_evidence(repo.top)
+    leftovers = known_leftovers(repo)
+    diff = judge_diff(repo, subject.change, leftovers)
+    try:
+        commands = run_commands(subject.change, settings, progress)
+        visit = visit_story(subject.uncommitted.after, settings, story, progress)
+    finally:
+        writes = watch.writes(leftovers)
+        pack.prepare_evidence(repo.top)  # Again: a check may have run `git clean`.
+        remember_leftovers(repo, {*leftovers, *writes.created})
+    if writes.ledger:
+        history = stories.read_history(work_tree_change(repo))
+    fault = before.fault or history.fault or some(stories.chain_faults(commands.findings), "; ")
+    ledger = _judge_ledger(fault, writes, history.events)
+    notes = [*rule_changes(subject.change, settings, story), *visit.notes]
+    if left := sorted({*leftovers, *writes.created}):
+        notes.append(f"checks left files that git does not ignore: {some(left)}")
+    time = now()
+    decision = Decision(
+        story=story,
+        run=new_run(time),
+        time=time,
+        claim=claim,
+        checks=(visit.screenshot, visit.trace, commands.check, ledger, diff),
+        tree=subject.tree,
+        head=repo.head,
+        base=subject.change.before.commit,
+        previous_state=before.state(story),
+        notes=tuple(notes),
+    )
+    title = settings.stories.get(story, Story()).title
+    logs = [*commands.logs, *visit.logs]
+    exhibits = Exhibits(title, logs, subject.patch, visit.files, visit.steps, visit.address)
+    kept, recorded = _keep(repo.top, decision, exhibits, trusted=not fault)
+    return Outcome(kept, recorded, commands.findings)
+
+
+def _judge_ledger(fault: str, writes: Writes, events: int) -> Check:
+    problems = [f"the ledger is not intact: {fault}"] if fault else []
+    if writes.ledger:
+        problems.append(f"the ledger was written to while the checks ran: {some(writes.ledger)}")
+    if writes.files:
+        problems.append(f"files were written to while the checks ran: {some(writes.files)}")
+    if problems:
+        return Check("ledger", "red", "; ".join(problems))
+    chain = f"the chain of {counted(events, 'event')} is intact" if events else "the ledger is new"
+    return Check("ledger", "green", f"{chain}, and nothing wrote to it or to tracked files")
+
+
+def _keep(
+    top: str, decision: Decision, exhibits: Exhibits, *, trusted: bool
+) -> tuple[Decision, bool]:
+    """The pack comes first: after a kill there is no decision without its evidence."""
+    if not trusted:
+        return _write(top, _unrecorded(decision, "the ledger is not intact"), exhibits), False
+    packed = _write(top, decision, exhibits)
+    try:
+        stories.record(top, packed)
+    except (GoldenHooksError, OSError) as error:
+        pack.remove_pack(top, packed)
+        if decision.passed:
+            decision = decision.with_check(Check("ledger", "amber", str(error)))
+        return _write(top, _unrecorded(decision, str(error)), exhibits), False
+    return packed, True
+
+
+def _unrecorded(decision: Decision, cause: str) -> Decision:
+    return decision._replace(notes=(*decision.notes, f"this decision is not recorded: {cause}"))
+
+
+def _write(top: str, decision: Decision, exhibits: Exhibits) -> Decision:
+    decision = decision.redacted()
+    contents = _contents(decision, exhibits)
+    contents[pack.PAGE] = render_page(decision, exhibits, contents)
+    pack.write_pack(top, decision, contents)
+    return decision._replace(files=pack.digests(contents))
+
+
+def _contents(decision: Decision, exhibits: Exhibits) -> dict[str, bytes]:
+    logs = {log.name: log.text.encode(errors="backslashreplace") for log in exhibits.logs}
+    record = json.dumps(decision.to_json(), indent=2) + "\n"
+    return {**exhibits.files, **logs, pack.PATCH: exhibits.patch, pack.DECISION: record.encode()}

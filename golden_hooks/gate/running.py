@@ -1,0 +1,93 @@
+"""Run a check, a server or a journey with a log, and stop all that it started."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO, NamedTuple, cast
+
+from golden_hooks import process, system
+from golden_hooks.gate.checks import gist
+from golden_hooks.ledger.secrets import redact
+
+LOG_LIMIT = 1024 * 1024
+"""Of a longer output the end is kept."""
+_GRACE = 5.0
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+class Log(NamedTuple):
+    name: str
+    """Of its file in the pack."""
+    title: str
+    outcome: str
+    failed: bool
+    text: str
+
+    @property
+    def last_words(self) -> str:
+        """To end a reason with."""
+        line = self.text.strip().rpartition("\n")[2]
+        return f" ({gist(line, 120)})" if line else ""
+
+
+class Running:
+    def __init__(self, child: subprocess.Popen[bytes]) -> None:
+        self.child = child
+        self._began = time.monotonic()
+        self._output = bytearray()
+        self._dropped = 0
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def wait(self, timeout: float) -> int | None:
+        """The exit code, or None if it is still running by then."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.child.wait(timeout)
+        return self.child.returncode
+
+    def stop(self) -> None:
+        """Ask first, so that a server can release what it holds. The pipe closes with the last."""
+        system.signal_group(self.child.pid, signal.SIGTERM)
+        deadline = time.monotonic() + _GRACE
+        self._reader.join(_GRACE)
+        self.wait(max(deadline - time.monotonic(), 0))
+        system.kill_group(self.child.pid)
+        self.child.wait()
+
+    def log(self, name: str, title: str, outcome: str, *, failed: bool) -> Log:
+        text = _COLOUR.sub("", self._output.decode(errors="replace")).replace("\r\n", "\n")
+        if self._dropped:
+            # From the next line on: half a credential would not be recognised.
+            text = "[earlier output left out]\n" + text.partition("\n")[2]
+        took = f"{time.monotonic() - self._began:.1f} s"
+        return Log(name, redact(title), f"{outcome}, {took}", failed, redact(text))
+
+    def _read(self) -> None:
+        with cast(IO[bytes], self.child.stdout) as pipe:
+            while chunk := pipe.read(1 << 16):
+                self._output += chunk
+                if (excess := len(self._output) - LOG_LIMIT) > 0:
+                    self._dropped += excess
+                    del self._output[:excess]
+
+
+@contextlib.contextmanager
+def running(
+    command: str | Sequence[str], cwd: str, env: Mapping[str, str] | None = None
+) -> Iterator[Running]:
+    with process.started(command, cwd, env=env, stderr=subprocess.STDOUT) as child:
+        program = Running(child)
+        try:
+            yield program
+        finally:
+            program.stop()
+
+
+def ending(code: int) -> str:
+    return f"was ended by signal {-code}" if code < 0 else f"exited with {code}"

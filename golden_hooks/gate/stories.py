@@ -1,0 +1,68 @@
+"""What the ledger says of each story. It is the only place where a story's state is kept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from golden_hooks import engine, layout
+from golden_hooks.findings import Finding
+from golden_hooks.gate.decision import OPEN, PASSED, Decision, read_decision
+from golden_hooks.git.change import Change
+from golden_hooks.ledger import writer
+from golden_hooks.ledger.folder import LedgerFolder
+from golden_hooks.ledger.inspection import audit_folder
+from golden_hooks.ledger.values import Event
+from golden_hooks.options import Options
+
+EVENT_TYPE = "gate.decided"
+UNTRUSTED = "untrusted"
+_NO_INCIDENT = "gate"
+_CHAIN_RULES = ("ledger-broken", "ledger-rewritten")
+
+
+class History(NamedTuple):
+    decisions: tuple[Decision, ...]
+    """Oldest first; none if the ledger cannot be trusted."""
+    events: int
+    fault: str | None = None
+    """Why it cannot."""
+
+    def of(self, story: str) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.story == story]
+
+    def last_pass(self, story: str) -> Decision | None:
+        return next((found for found in reversed(self.of(story)) if found.passed), None)
+
+    def state(self, story: str) -> str:
+        return UNTRUSTED if self.fault else PASSED if self.last_pass(story) else OPEN
+
+
+def read_history(uncommitted: Change) -> History:
+    """Audit the ledger on disk, and hold it against the committed one: it may be re-sealed."""
+    found: dict[int, Decision] = {}
+
+    def observe(line: int, event: Event) -> None:
+        if event["type"] == EVENT_TYPE and (decision := read_decision(event["payload"])):
+            found[line] = decision
+
+    audit = audit_folder(LedgerFolder(uncommitted.repo.top), observe)
+    for fault in audit.faults:
+        return History((), 0, f"{layout.LEDGER}/{fault.place}: {fault.message}; {fault.hint()}")
+    for fault_line in chain_faults(engine.verify(uncommitted, Options(only=("ledger",))).findings):
+        return History((), 0, fault_line)
+    return History(tuple(found.values()), audit.events)
+
+
+def breaks_chain(finding: Finding) -> bool:
+    ours = finding.path.startswith(f"{layout.LEDGER}/")
+    return ours and finding.severity == "error" and finding.rule in _CHAIN_RULES
+
+
+def chain_faults(findings: Sequence[Finding]) -> list[str]:
+    return [f"{found.path}: {found.message}" for found in findings if breaks_chain(found)]
+
+
+def record(top: str, decision: Decision) -> None:
+    with writer.transaction(LedgerFolder(top)) as ledger:
+        ledger.append(EVENT_TYPE, _NO_INCIDENT, decision.to_json())

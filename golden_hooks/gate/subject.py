@@ -1,0 +1,102 @@
+"""What the gate judges: the work tree as git would record it, and the `diff` check on it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.config import snapshot_config
+from golden_hooks.config.gate import GateSettings, Story
+from golden_hooks.errors import ConfigError
+from golden_hooks.gate.checks import Check, some
+from golden_hooks.git import history, trees
+from golden_hooks.git.change import Change, range_change, work_tree_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.workspace import untracked_paths
+from golden_hooks.text import counted
+
+
+class Subject(NamedTuple):
+    change: Change
+    uncommitted: Change
+    """From HEAD to the work tree: the same as `change`, unless there is a base."""
+    tree: str
+    patch: bytes
+
+
+def select_subject(repo: Repository, base: str | None) -> Subject:
+    change = uncommitted = work_tree_change(repo)
+    if base is not None and all(map(layout.in_ledger, uncommitted.paths)):
+        change = range_change(repo, base)  # Only a range has commits, whose trailers count.
+    elif base is not None:
+        change = uncommitted.against(history.merge_base(repo, base, "HEAD"))
+        change.base_ref = base
+    patch = trees.patch(uncommitted.repo, change.before.commit, layout.LEDGER)
+    return Subject(change, uncommitted, tree_id(uncommitted), patch)
+
+
+def tree_id(uncommitted: Change) -> str:
+    view = uncommitted.repo
+    return trees.id_without(view, trees.write_tree(view), layout.LEDGER)
+
+
+def gate_settings(uncommitted: Change) -> GateSettings:
+    """From the tree that is judged, so that its id vouches for the rules as well."""
+    settings = snapshot_config(uncommitted.after).gate
+    if settings is None:
+        raise ConfigError(
+            f"git would record no [gate] table in {layout.CONFIG}",
+            'add one, with checks = ["..."] and either serve and url, or screen = false',
+        )
+    return settings
+
+
+def judge_diff(repo: Repository, change: Change, leftovers: Collection[str]) -> Check:
+    # A shell makes an empty file for `> gate.log` before the gate starts.
+    idle = {*leftovers, *filter(lambda path: _is_empty(repo, path), untracked_paths(repo))}
+    work = [path for path in change.paths if _is_work(path) and path not in idle]
+    since = f"the merge base with {change.base_ref}" if change.base_ref else "HEAD"
+    if not work:
+        fix = "" if change.base_ref else "; for committed work, add --base REF"
+        if change.paths:
+            kinds = "markers, ledger entries and stray files"
+            return Check("diff", "red", f"{kinds} are no work: {some(list(change.paths))}{fix}")
+        return Check("diff", "red", f"the change is empty: nothing differs from {since}{fix}")
+    if hidden := trees.hidden_edits(repo):
+        problem = f"git would not record the edits in {some(hidden)}"
+        fix = "undo them, or commit the submodule, or clear assume-unchanged or skip-worktree"
+        return Check("diff", "amber", f"{problem}; {fix}")
+    return Check("diff", "green", f"{counted(len(work), 'file')} changed: {some(work)}")
+
+
+def rule_changes(change: Change, settings: GateSettings, name: str) -> Iterator[str]:
+    """Where the change sets the very test that it has to pass. A reviewer should read those."""
+    journey = settings.stories.get(name, Story()).journey
+    if journey in change.paths and change.paths[journey].old:
+        yield f"this change also edits the story's journey, {journey}"
+    if layout.CONFIG not in change.paths:
+        return
+    try:
+        old = snapshot_config(change.before).gate
+    except ConfigError:
+        old = None
+    if old is None:
+        yield "this change also sets up [gate]"
+        return
+    if dropped := [f"`{command}`" for command in old.checks if command not in settings.checks]:
+        yield f"this change drops from [gate] checks: {some(dropped)}"
+    for key in ("screen", "serve", "url", "browser", "ignore_page_errors"):
+        if getattr(old, key) != getattr(settings, key):
+            yield f"this change alters [gate] {key}"
+    if (before := old.stories.get(name, Story()).journey) not in (None, journey):
+        yield f"this change replaces the story's journey, which was {before}"
+
+
+def _is_work(path: str) -> bool:
+    return not (layout.in_ledger(path) or path.startswith(f"{layout.UPDATES}/"))
+
+
+def _is_empty(repo: Repository, path: str) -> bool:
+    return os.path.isfile(repo.absolute(path)) and not os.path.getsize(repo.absolute(path))

@@ -1,0 +1,63 @@
+"""Notice any write to the judged files or the ledger, even one that was undone."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import addable_paths
+from golden_hooks.ledger import names
+from golden_hooks.ledger.folder import LedgerFolder
+
+Stamp = tuple[int, ...] | None
+
+
+class Writes(NamedTuple):
+    ledger: list[str]
+    files: list[str]
+    created: list[str]
+    """New files that git does not ignore. They were no part of what was judged."""
+
+
+class Watch:
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._ledger = self._stamps(self._ledger_paths())
+        self._files = self._stamps(self._file_paths())
+
+    def writes(self, unwatched: Collection[str]) -> Writes:
+        ledger = self._stamps({*self._ledger, *self._ledger_paths()})
+        files = self._stamps(path for path in self._files if path not in unwatched)
+        return Writes(
+            sorted(path for path, stamp in ledger.items() if stamp != self._ledger.get(path)),
+            [path for path, stamp in files.items() if stamp != self._files[path]],
+            [path for path in self._file_paths() if path not in self._files],
+        )
+
+    def _file_paths(self) -> list[str]:
+        listed = addable_paths(self._repo)
+        return [path for path in listed if not path.startswith(f"{layout.LEDGER}/")]
+
+    def _ledger_paths(self) -> list[str]:
+        # Not the lock or the caches: reading a ledger may write those.
+        folder = LedgerFolder(self._repo.top)
+        stored = (*folder.listing(names.RECORDS), *folder.listing(names.EVIDENCE))
+        return [f"{layout.LEDGER}/{name}" for name in (names.JOURNAL, names.CHECKPOINT, *stored)]
+
+    def _stamps(self, paths: Iterable[str]) -> dict[str, Stamp]:
+        return {path: _stamp(os.path.join(self._repo.top, path)) for path in paths}
+
+
+def _stamp(path: str) -> Stamp:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    if stat.S_ISDIR(status.st_mode):
+        return (status.st_mode,)  # A submodule: building in it changes its folder's times.
+    # A program can put back a file's bytes and its mtime, but not its ctime.
+    return (status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

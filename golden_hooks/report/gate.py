@@ -1,0 +1,81 @@
+"""The gate's decisions, as a person reads them in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from golden_hooks.gate.checks import some
+from golden_hooks.gate.decision import PASSED, Decision
+from golden_hooks.gate.pack import PAGE
+from golden_hooks.gate.standing import Proof, Standing
+from golden_hooks.report.styled import Line
+from golden_hooks.text import counted, visible
+
+_STYLES = {"green": "ok", "red": "error", "amber": "warning", "waived": "faint"}
+
+
+def decision_lines(decision: Decision, pack: str) -> Iterator[Line]:
+    """`pack` is the decision's folder as the reader would type it."""
+    yield from _observed(decision)
+    yield [(visible(f"evidence: {pack}/{PAGE}"), "")]
+    if decision.passed:
+        yield [("passed", "ok"), (f": {decision.story}, on tree {decision.tree[:12]}", "")]
+    else:
+        yield [("not passed", "error"), (f": {decision.story} stays {decision.state}", "")]
+
+
+def standing_lines(standing: Standing, proof: Proof | None) -> Iterator[Line]:
+    passed, last = standing.last_pass, standing.last_run
+    if passed is None or proof is None:
+        runs = f", in {counted(standing.runs, 'run')}" if standing.runs else ""
+        yield [(f"{standing.story}: ", "strong"), (standing.state, "warning")]
+        yield _fact("verified", f"never{runs}")
+    else:
+        yield [(f"{standing.story}: ", "strong"), (standing.state, "ok")]
+        yield from _proven(passed, proof, standing.current)
+        yield from _observed(passed)
+    if last and last is not passed:
+        yield _fact("last run", f"{_when(last)}, not passed, on tree {last.tree[:12]}", "error")
+        yield from _observed(last)
+
+
+def board_lines(standings: Sequence[Standing]) -> Iterator[Line]:
+    width = max((len(standing.story) for standing in standings), default=0)
+    for standing in standings:
+        remarks = []
+        if passed := standing.last_pass:
+            remarks.append(f"{_when(passed)} on tree {passed.tree[:12]}")
+        if standing.last_run and not standing.last_run.passed:
+            failing = [check.id for check in standing.last_run.checks if not check.holds]
+            remarks.append(f"last run failed on {', '.join(failing)}")
+        state = (standing.state, "ok" if standing.state == PASSED else "warning")
+        rest = f"{' ' * (8 - len(standing.state))}{'; '.join(remarks)}".rstrip()
+        yield [(f"{standing.story:{width}}  ", ""), state, (visible(rest), "faint")]
+
+
+def _proven(passed: Decision, proof: Proof, current: bool) -> Iterator[Line]:
+    yield _fact("verified", _when(passed))
+    if passed.claim:
+        yield _fact("claim", passed.claim)
+    yield _fact("tree", passed.tree)
+    yield _fact("commit", proof.commit or "none here holds that tree")
+    yield _fact("work tree", "the same" if current else "has changed since")
+    detail = some(proof.pack.differences) or passed.pack
+    style = "ok" if proof.pack.status == "unaltered" else "error"
+    yield _fact("pack", f"{proof.pack.status}: {detail}", style)
+
+
+def _observed(decision: Decision) -> Iterator[Line]:
+    for check in decision.checks:
+        status = (f"{check.status:7}", _STYLES[check.status])
+        yield [status, (visible(f"{check.id:11}"), "strong"), (visible(check.reason), "")]
+    for note in decision.notes:
+        yield [(f"note: {visible(note)}", "callout")]
+
+
+def _fact(label: str, value: str, style: str = "") -> Line:
+    return [(f"{label + ':':11}", "faint"), (visible(value), style)]
+
+
+def _when(decision: Decision) -> str:
+    return f"{decision.time[:10]} {decision.time[11:16]} UTC"
