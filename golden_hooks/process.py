@@ -105,8 +105,12 @@ def run(
     env: Mapping[str, str] | None = None,
     stdin: bytes = b"",
     timeout: float = DEFAULT_TIMEOUT,
+    end_strays: bool = False,
 ) -> Outcome:
-    """Run a command to its end. Raises OSError if not even the shell could be started."""
+    """Run a command to its end. Raises OSError if not even the shell could be started.
+
+    What it leaves running in the background, such as a build daemon, lives on unless `end_strays`.
+    """
     deadline = time.monotonic() + timeout
     source = subprocess.PIPE if stdin else subprocess.DEVNULL
     with started(command, cwd, env=env, stdin=source) as child:
@@ -115,7 +119,7 @@ def run(
         if stdin:
             threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
         timed_out = not _ends_by(deadline, child, (out, err))
-        if timed_out:
+        if timed_out or end_strays:
             system.kill_group(child.pid)
             child.wait()
             _ends_by(time.monotonic() + 1, child, (out, err))

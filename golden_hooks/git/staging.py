@@ -15,14 +15,15 @@ def unmerged_paths(repo: Repository) -> set[str]:
 
 def stage(repo: Repository, paths: Iterable[str]) -> None:
     """Stage these paths as they are on disk, present or deleted."""
-    ordered = sorted(paths)
-    # First what is gone, or has had its folder replaced by a link: git will not look beyond one.
-    gone = [path for path in ordered if not _is_on_disk(repo, path)]
-    present = sorted(set(ordered).difference(gone))
     require_unlocked(repo)
-    for flags, group in ((("--force-remove",), gone), (("--add", "--replace"), present)):
-        if group:
-            repo.run("update-index", *flags, "-z", "--stdin", stdin=_nul_separated(group))
+    wanted = set(paths)
+    # Git refuses to look beyond a folder that has become a link.
+    linked = {path for path in wanted if _is_beyond_link(repo, path)}
+    if linked:
+        repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=_nul_separated(linked))
+    if rest := sorted(wanted - linked):
+        flags = ("--add", "--remove", "--replace", "-z", "--stdin")
+        repo.run("update-index", *flags, stdin=_nul_separated(rest))
 
 
 def restore(repo: Repository, commit: str, paths: Iterable[str]) -> None:
@@ -37,12 +38,9 @@ def _nul_separated(paths: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
-def _is_on_disk(repo: Repository, path: str) -> bool:
-    location = repo.absolute(path)
-    folder = os.path.dirname(location)
-    is_file = os.path.islink(location) or os.path.isfile(location)
-    is_submodule = os.path.exists(os.path.join(location, ".git"))
-    return (is_file or is_submodule) and os.path.realpath(folder) == folder
+def _is_beyond_link(repo: Repository, path: str) -> bool:
+    folder = os.path.dirname(repo.absolute(path))
+    return os.path.realpath(folder) != folder
 
 
 def require_unlocked(repo: Repository) -> None:
