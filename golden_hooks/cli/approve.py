@@ -7,12 +7,15 @@ import argparse
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
 from golden_hooks.errors import UsageError
+from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
+from golden_hooks.markers.guard import Guard
 from golden_hooks.operations.approve import Approval, Request, approve_typed, nothing_to_approve
 
 EXAMPLE = """\
 golden-hooks approve report --reason 'VAT rises to 21%'
-golden-hooks approve --all --base origin/main --reason 'New date format'"""
+golden-hooks approve --all --base origin/main --reason 'New date format'
+golden-hooks approve report --reason 'Ported to Rust' --evidence comparison.json"""
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -22,6 +25,11 @@ def configure(parser: arguments.Parser) -> None:
     parser.add_argument(
         "--base", metavar="REF", help="approve what this branch has committed since it left REF"
     )
+    parser.add_argument(
+        "--evidence",
+        metavar="REPORT",
+        help="the JSON report of a passed `compare` of this code, to record in the marker",
+    )
     arguments.add_guard(parser)
 
 
@@ -30,12 +38,23 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("approve needs either names or --all", "see golden-hooks approve --help")
     request = Request(args.reason, args.base, tuple(args.guard))
     with Repository.discover() as repo:
+        if args.evidence is not None:
+            request = request._replace(evidence=_evidence(repo, args.evidence, request))
         approval = approve_typed(repo, args.names or None, request)
     if not approval.paths:
         cause = "nothing to approve: no guarded file was rewritten (a new one needs no marker)"
         raise nothing_to_approve(cause, request)
     announce(approval)
+    if request.evidence and not approval.marker:
+        say("The evidence was not recorded: remove the existing marker first to replace it.")
     return 0
+
+
+def _evidence(repo: Repository, path: str, request: Request) -> dict[str, object]:
+    from golden_hooks.compare.evidence import evidence_from
+
+    guard = Guard(select_change(repo, base=request.base), request.guard)
+    return evidence_from(repo, path, committed=request.base is not None, is_guarded=guard.covers)
 
 
 def announce(approval: Approval) -> None:

@@ -1,0 +1,53 @@
+"""A progress bar for long work. It shows only on a terminal, and leaves nothing behind."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+@contextlib.contextmanager
+def progress_bar(delay: float = 0.0) -> Iterator[Callable[[str, int, int], None]]:
+    """Yields a callback that takes what is being done, how much of it is done, and the total.
+
+    The bar appears at the first call after `delay` seconds, so quick work never loads rich.
+    """
+    wanted = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    due = time.monotonic() + delay
+    bar: Progress | None = None
+    with contextlib.ExitStack() as stack:
+
+        def advance(label: str, done: int, total: int) -> None:
+            nonlocal bar
+            if not wanted or time.monotonic() < due:
+                return
+            if bar is None:
+                bar = stack.enter_context(_new_bar())
+            bar.update(bar.task_ids[0], description=label, completed=done, total=total)
+
+        yield advance
+
+
+def _new_bar() -> Progress:
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.add_task("", total=None)
+    return bar

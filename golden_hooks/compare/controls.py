@@ -1,0 +1,155 @@
+"""Before any case counts: does each side work, and is it really that side's code that runs?"""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import stat
+from collections.abc import Collection, Iterator
+
+from golden_hooks import layout
+from golden_hooks.baselines.capture import last_words
+from golden_hooks.baselines.faults import BaselineFault
+from golden_hooks.compare import tree
+from golden_hooks.compare.cell import Cell, Unobserved
+from golden_hooks.compare.corpus import Case
+from golden_hooks.compare.differences import MISMATCH, differences
+from golden_hooks.compare.observe import STDERR, STDOUT, Observation, observe
+from golden_hooks.compare.settings import Settings
+from golden_hooks.compare.sides import Side, Sides
+from golden_hooks.findings import Finding
+from golden_hooks.text import counted
+
+CONTROL, UNREACHED = "compare-control", "compare-unreached"
+# A pipeline has the exit code of its last command, whatever happened to the others.
+_HIDDEN_FAILURE = re.compile(
+    rb"(?m)^(?:\S*sh: .*(?:not found|Permission denied)$|Traceback \(most recent call last\):)"
+)
+# An installed program may read these too and would choke on nonsense, so they are taken away.
+_SETTINGS_FILE = re.compile(r"(?:^|/)\.[^/]*$|\.(?:toml|json|ya?ml|cfg|ini)$")
+_USE_OWN_CODE = (
+    "Run the revision's own code: by a relative path (./prog, PYTHONPATH=src python -m prog), "
+    "or from what --setup builds inside the export."
+)
+
+
+class Controls:
+    def __init__(self, cell: Cell, case: Case, sides: Sides, settings: Settings, top: str) -> None:
+        self._case = case
+        self._sides = sides
+        self._settings = settings
+        self._top = top
+        self._observe = functools.partial(observe, cell, case=case, settings=settings, pins={})
+
+    def check(self) -> tuple[list[Finding], bool]:
+        """What is wrong, and whether the cases are still worth running."""
+        faults, runs = [], {}
+        for side in self._sides.all:
+            try:
+                runs[side] = self._observe(side)
+            except (Unobserved, BaselineFault) as fault:
+                faults.append(self._failed(str(fault)))
+            else:
+                faults += map(self._failed, _complaints(side, runs[side]))
+        if faults:
+            # A candidate that starts and then fails where the references work is a mismatch.
+            broken = self._sides.candidate
+            ran = broken in runs and any(_complaints(broken, runs[broken]))
+            return faults, ran and len(faults) == 1
+        found = list(self._provenance(runs))
+        return found, all(finding.severity != "error" for finding in found)
+
+    def _failed(self, cause: str) -> Finding:
+        hint = (
+            "The control must exit 0 on every side: mend the command, or choose an input that "
+            "works with --control FILE.\nAn export lacks what git ignores (see --setup, --copy), "
+            'and HOME is empty (--env HOME="$HOME" shares yours).'
+        )
+        return Finding(
+            CONTROL, "error", self._case.source, f"the control failed: {cause}", hint=hint
+        )
+
+    def _provenance(self, runs: dict[Side, Observation]) -> Iterator[Finding]:
+        """Where only the revision tells the sides apart, each must depend on its own files."""
+        candidate = self._sides.candidate
+        rivals = [
+            side
+            for side in self._sides.references
+            if side.command == candidate.command and _changed(side, candidate)
+        ]
+        if not rivals:
+            return
+        for side in (*rivals, candidate):
+            if cause := self._foreign_code(side, runs[side]):
+                yield Finding(CONTROL, "error", self._case.source, cause, hint=_USE_OWN_CODE)
+                return
+        changed = set().union(*(_changed(side, candidate) for side in rivals))
+        changed &= candidate.revision.files.keys()
+        built = self._settings.setup is not None
+        if changed and not built and not self._notices(candidate, runs[candidate], changed):
+            message = (
+                f"the control uses none of the {counted(len(changed), 'changed file')}, "
+                f"such as {min(changed)}"
+            )
+            hint = f"If it should, an installed copy may be running. {_USE_OWN_CODE}"
+            yield Finding(UNREACHED, "warning", self._case.source, message, hint=hint)
+
+    def _foreign_code(self, side: Side, usual: Observation) -> str:
+        if not self._notices(side, usual, None):
+            return (
+                f"the command does not run the code of {side.label}: "
+                "it works the same when every file of that revision is spoiled"
+            )
+        if module := self._imported_from_checkout(side):
+            return f"{side.label} imports {module} from your checkout, not from its own revision"
+        return ""
+
+    def _notices(self, side: Side, usual: Observation, paths: Collection[str] | None) -> bool:
+        """Whether the control behaves otherwise once these files, or all, hold nonsense."""
+        rules = self._settings.rules
+        try:
+            spoiled = self._observe(side, spoil=functools.partial(_spoil, paths))
+            if spoiled.exit_code != usual.exit_code:
+                return True
+            found = differences([usual, self._observe(side)], [spoiled], rules)
+        except (Unobserved, BaselineFault):
+            return True
+        return any(one.kind == MISMATCH and not one.hidden_by for one in found)
+
+    def _imported_from_checkout(self, side: Side) -> str | None:
+        """An editable install gives the work tree's package to every side. Python can tell us."""
+        try:
+            run = self._observe(side, pins={"PYTHONVERBOSE": "1"})
+        except (Unobserved, BaselineFault):
+            return None
+        said = os.fsdecode(run.parts[STDERR].raw + run.parts[STDOUT].raw)
+        top = re.escape(os.path.join(self._top, ""))
+        loaded = re.findall(rf"(?m)^# (?:code object from|.* matches) {top}(.+\.py)\r?$", said)
+        own = self._sides.candidate.revision.files
+        return next((path for path in loaded if path.replace(os.sep, "/") in own), None)
+
+
+def _complaints(side: Side, run: Observation) -> Iterator[str]:
+    stderr = run.parts[STDERR].raw
+    if run.exit_code:
+        yield f"{side.label} exited with {run.exit_code}{last_words(stderr)}"
+    elif _HIDDEN_FAILURE.search(stderr):
+        yield f"{side.label} exited with 0, but a part of the command failed{last_words(stderr)}"
+
+
+def _changed(one: Side, other: Side) -> set[str]:
+    entries = one.revision.files.items() ^ other.revision.files.items()
+    return {path for path, _ in entries if not layout.in_golden(path)}
+
+
+def _spoil(paths: Collection[str] | None, root: str) -> None:
+    """Nonsense rather than nothing: without its code, a side may fall back on an installed copy."""
+    for name, stamp in tree.scan(root).items():
+        if stat.S_ISREG(stamp.mode) and (paths is None or name in paths):
+            path = os.path.join(root, name)
+            os.unlink(path)
+            if not _SETTINGS_FILE.search(name):
+                with open(path, "wb") as stream:
+                    stream.write(b") spoiled (\n")
+                os.chmod(path, stamp.mode)

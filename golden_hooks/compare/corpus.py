@@ -1,0 +1,161 @@
+"""Find the inputs and copy them aside, so that nothing can change them during the run."""
+
+from __future__ import annotations
+
+import glob
+import hashlib
+import itertools
+import os
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from golden_hooks import process
+from golden_hooks.compare.mutations import mutants
+from golden_hooks.compare.settings import Settings
+from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.files import is_inside
+from golden_hooks.git.repository import Repository
+
+INPUT_FOLDER = "golden-input"
+
+
+class Case(NamedTuple):
+    source: str
+    """The corpus file: relative to the top of the repository, or absolute if it is outside."""
+    frozen: str
+    """Where the input's bytes are kept."""
+    sha256: str
+    mutation: str = ""
+    scenario: str = ""
+
+    @property
+    def name(self) -> str:
+        return "#".join(filter(None, (self.source, self.mutation, self.scenario)))
+
+    @property
+    def argument(self) -> str:
+        """The path that the command is given.
+
+        Not the file's own place: a corpus may hold the program's sources, and the reference would
+        then run the candidate's. The folder also keeps a name from being read as an option.
+        """
+        outside = os.path.isabs(self.source)
+        return f"{INPUT_FOLDER}/{os.path.basename(self.source) if outside else self.source}"
+
+    def read(self) -> bytes:
+        with open(self.frozen, "rb") as stream:
+            return stream.read()
+
+
+class Corpus(NamedTuple):
+    files: list[Case]
+    unmatched: list[str]
+    """The globs that found no file."""
+    control: Case | None
+    cases: list[Case]
+    """What this run replays: the files and what is derived from them, or a part of that."""
+    total: int
+
+    @property
+    def digest(self) -> str:
+        listing = "".join(f"{file.sha256} {file.source}\0" for file in self.files)
+        return hashlib.sha256(os.fsencode(listing)).hexdigest()
+
+
+def freeze_corpus(repo: Repository, settings: Settings) -> Corpus:
+    store = _Store(repo)
+    found = {pattern: _sources(repo, settings, pattern) for pattern in settings.corpus}
+    files = [store.file(source) for source in sorted(set().union(*found.values()))]
+    control = files[0] if files else None
+    if settings.control is not None:
+        if not os.path.isfile(os.path.join(repo.absolute(settings.folder), settings.control)):
+            raise UsageError(f"the control {settings.control} is not a file", "check the path")
+        control = store.file(_sources(repo, settings, settings.control).pop())
+    cases = [case for file in files for case in _derived(file, settings, store)]
+    unmatched = [pattern for pattern, sources in found.items() if not sources]
+    return Corpus(files, unmatched, control, _chosen(cases, settings), len(cases))
+
+
+def _sources(repo: Repository, settings: Settings, pattern: str) -> set[str]:
+    start = repo.absolute(settings.folder)
+    named = os.path.normpath(os.path.join(start, pattern))
+    inward = named.startswith(os.path.join(repo.top, "")) or named == repo.top
+    if pattern in settings.confined and not inward:
+        raise UsageError(
+            f"the config names {pattern}, outside the repository", "give it on the command line"
+        )
+    matches = [pattern] if os.path.lexists(named) else _matches(pattern, start)
+    sources = set()
+    for path in (file for match in matches for file in _files(os.path.join(start, match))):
+        if not is_inside(path, repo.top):
+            if inward:
+                raise GoldenHooksError(
+                    f"{os.path.relpath(path, start)} leads outside the repository",
+                    "name its real place on the command line, or narrow the glob",
+                )
+            sources.add(os.path.normpath(path))
+        else:
+            relative = repo.relative(path)
+            sources.add(os.path.normpath(path) if relative.startswith("../") else relative)
+    return sources
+
+
+def _matches(pattern: str, start: str) -> list[str]:
+    """A glob picks files. Only a folder that is named outright stands for all that it holds."""
+    found = glob.glob(pattern, root_dir=start, recursive=True)
+    return [match for match in found if not os.path.isdir(os.path.join(start, match))]
+
+
+def _files(path: str) -> Iterator[str]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    if not os.path.isdir(path):
+        yield path
+        return
+    for folder, folders, names in os.walk(path, onerror=fail):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (os.path.join(folder, name) for name in names if not name.startswith("."))
+
+
+class _Store:
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._folder = repo.scratch_folder()
+        self._numbers = itertools.count()
+
+    def file(self, source: str) -> Case:
+        path = self._repo.absolute(source)
+        if not os.path.isfile(path):
+            raise GoldenHooksError(f"{source} is not a readable file", "mend it or narrow the glob")
+        if os.path.getsize(path) > process.OUTPUT_LIMIT:
+            raise GoldenHooksError(f"{source} is larger than 256 MiB", "use a smaller input")
+        with open(path, "rb") as stream:
+            return self.keep(source, stream.read())
+
+    def keep(self, source: str, data: bytes, mutation: str = "") -> Case:
+        frozen = os.path.join(self._folder, str(next(self._numbers)))
+        with open(frozen, "wb") as stream:
+            stream.write(data)
+        os.chmod(frozen, 0o755 if os.stat(self._repo.absolute(source)).st_mode & 0o100 else 0o644)
+        return Case(source, frozen, hashlib.sha256(data).hexdigest(), mutation)
+
+
+def _derived(file: Case, settings: Settings, store: _Store) -> Iterator[Case]:
+    yield file
+    if settings.mutate:
+        name = posixpath.basename(file.argument)
+        for label, data in mutants(name, file.read(), settings.mutate, settings.seed):
+            yield store.keep(file.source, data, label)
+    yield from (file._replace(scenario=scenario) for scenario in settings.scenarios)
+
+
+def _chosen(cases: list[Case], settings: Settings) -> list[Case]:
+    if settings.only and cases:
+        for name in sorted(set(settings.only).difference(case.name for case in cases)):
+            raise UsageError(
+                f"no case is called {name}", f"write it as the report does, such as {cases[0].name}"
+            )
+        cases = [case for case in cases if case.name in settings.only]
+    return [case for position, case in enumerate(cases) if settings.shard.takes(position)]

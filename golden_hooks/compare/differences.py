@@ -1,0 +1,114 @@
+"""Hold a candidate's runs against a reference's, part by part. No I/O."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from golden_hooks.baselines.compare_json import parse_json
+from golden_hooks.baselines.comparison import Comparison, Mismatch, compare
+from golden_hooks.baselines.folders import compare_folders
+from golden_hooks.baselines.masks import Mask
+from golden_hooks.compare.noise import without_noise
+from golden_hooks.compare.observe import EXIT_CODE, FILES, STDOUT, Observation, Reading
+from golden_hooks.compare.settings import Rules
+
+MISMATCH, NONDETERMINISM = "mismatch", "nondeterminism"
+
+
+class Difference(NamedTuple):
+    part: str
+    kind: str
+    expected: Reading
+    actual: Reading
+    """The candidate's; for nondeterminism, that of another run of the reference."""
+    summary: str
+    shown: tuple[bytes, bytes]
+    """The two texts whose diff shows it best."""
+    hidden_by: tuple[Mask, ...] = ()
+
+
+def differences(
+    references: Sequence[Observation], candidates: Sequence[Observation], rules: Rules
+) -> list[Difference]:
+    """Mismatches come first."""
+    found = []
+    for part in references[0].parts:
+        olds, news = ([run.parts[part] for run in runs] for runs in (references, candidates))
+        if difference := _Part(part, rules.comparison).difference(olds, news):
+            found.append(difference)
+    return sorted(found, key=lambda difference: difference.kind != MISMATCH)
+
+
+class _Part:
+    def __init__(self, name: str, comparison: Comparison) -> None:
+        self._name = name
+        # Only stdout and .json files are JSON documents, and an exit code has no tolerance.
+        exact = comparison.mode == "json" and not name.endswith((STDOUT, FILES))
+        self._comparison = Comparison() if exact or name.endswith(EXIT_CODE) else comparison
+
+    def difference(self, olds: list[Reading], news: list[Reading]) -> Difference | None:
+        first, texts = olds[0], [old.masked.data for old in olds]
+        noise = next(filter(None, (self._between(first, old) for old in olds[1:])), None)
+        for new in news:
+            if found := self._between(first, new):
+                if not noise:
+                    return found
+                if rest := self._beyond_noise(texts, [new.masked.data]):
+                    return found._replace(summary=rest[0].summary, shown=rest[1])
+        return noise._replace(kind=NONDETERMINISM) if noise else self._hidden(olds, news)
+
+    def _between(self, old: Reading, new: Reading) -> Difference | None:
+        mismatch = self._compare(old.masked.data, new.masked.data)
+        if mismatch is None:
+            return None
+        shown = old.masked.data, mismatch.shown
+        return Difference(self._name, MISMATCH, old, new, mismatch.summary, shown)
+
+    def _hidden(self, olds: list[Reading], news: list[Reading]) -> Difference | None:
+        """A difference under a mask, at a place where the reference is steady."""
+        suspects = tuple(mask for mask in olds[0].masked.hidden if _unproven(mask, olds, news))
+        if not suspects:
+            return None
+        # The matches may merely stand in another order, which JSON allows.
+        rest = self._beyond_noise(*([run.normalized for run in runs] for runs in (olds, news)))
+        if rest is None:
+            return None
+        return Difference(self._name, MISMATCH, olds[0], news[0], "", rest[1], suspects)
+
+    def _beyond_noise(
+        self, olds: list[bytes], news: list[bytes]
+    ) -> tuple[Mismatch, tuple[bytes, bytes]] | None:
+        if self._comparison.mode == "json" and self._name != FILES:
+            olds, news = list(map(_in_key_order, olds)), list(map(_in_key_order, news))
+        mismatch = self._compare(olds[0], without_noise(olds, news))
+        return None if mismatch is None else (mismatch, (olds[0], mismatch.shown))
+
+    def _compare(self, old: bytes, new: bytes) -> Mismatch | None:
+        return (compare_folders if self._name == FILES else compare)(old, new, self._comparison)
+
+
+def _unproven(mask: Mask, olds: list[Reading], news: list[Reading]) -> bool:
+    references, candidates = (
+        ["\n".join(run.masked.hidden[mask]).encode("utf-8", "surrogateescape") for run in runs]
+        for runs in (olds, news)
+    )
+    return without_noise(references, candidates) != references[0]
+
+
+def _in_key_order(data: bytes) -> bytes:
+    try:
+        return _spelled(parse_json(data)).encode() + b"\n"
+    except ValueError:
+        return data
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, dict):
+        members = (f"{json.dumps(key)}: {_spelled(value[key])}" for key in sorted(value))
+        return "{" + ",\n".join(members) + "}"
+    if isinstance(value, list):
+        return "[" + ",\n".join(map(_spelled, value)) + "]"
+    # The parser keeps a number as it was written, in a tuple.
+    return str(value[0]) if isinstance(value, tuple) else json.dumps(value)

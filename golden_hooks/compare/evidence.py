@@ -1,0 +1,136 @@
+"""Read a comparison's JSON report as the evidence for an approval."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from golden_hooks import layout
+from golden_hooks.compare.sides import Revision, commit_revision, work_tree_revision
+from golden_hooks.errors import UsageError
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Entry
+from golden_hooks.text import counted
+
+SIZE_LIMIT = 64 * 1024 * 1024
+_AGAIN = "run: golden-hooks compare ... --format json --output REPORT"
+Value = TypeVar("Value")
+
+
+class Compared(NamedTuple):
+    """One side, as the report records it."""
+
+    commit: str | None
+    uncommitted: Mapping[str, Entry | None]
+    digest: str
+    command: str
+
+    @property
+    def revision(self) -> str:
+        return f"uncommitted {self.digest[:12]}" if self.uncommitted else str(self.commit)
+
+
+class Evidence(NamedTuple):
+    corpus: str
+    cases: int
+    references: list[Compared]
+    candidate: Compared
+
+    def for_marker(self) -> dict[str, object]:
+        facts: dict[str, object] = {"corpus": self.corpus, "cases": self.cases}
+        for number, reference in enumerate(self.references, 1):
+            key = "reference" if number == 1 else f"reference_{number}"
+            facts[key] = reference.revision
+            if reference.command != self.candidate.command:
+                facts[f"{key}_command"] = reference.command
+        return facts | {"candidate": self.candidate.revision, "command": self.candidate.command}
+
+
+def evidence_from(
+    repo: Repository, path: str, *, committed: bool, is_guarded: Callable[[str], bool]
+) -> dict[str, object]:
+    """What a marker records of the report at `path`, if that vouches for the code at hand."""
+    with open(path, "rb") as stream:
+        evidence = parse_evidence(stream.read(SIZE_LIMIT + 1), path)
+    present = commit_revision(repo, "HEAD") if committed else work_tree_revision(repo)
+    report = repo.relative(path)
+
+    def code_changes(one: Mapping[str, Entry], other: Mapping[str, Entry]) -> list[str]:
+        # Expected output may well be rewritten after the comparison.
+        paths = {name for name, _ in one.items() ^ other.items()} - {report}
+        exempt = (layout.in_golden, layout.in_ledger, is_guarded)
+        return sorted(name for name in paths if not any(test(name) for test in exempt))
+
+    compared = _files(repo, evidence.candidate, present)
+    if compared is None:
+        raise UsageError(f"the candidate of {path} is not a commit of this repository", _AGAIN)
+    if changed := code_changes(compared, present.files):
+        others = f" and {counted(len(changed) - 1, 'more file')}" if changed[1:] else ""
+        where = "HEAD" if committed else "the work tree"
+        raise UsageError(
+            f"{path} compared other code than {where}: see {changed[0]}{others}", _AGAIN
+        )
+    for reference in evidence.references:
+        files = _files(repo, reference, present)
+        same_command = reference.command == evidence.candidate.command
+        if same_command and files is not None and not code_changes(files, compared):
+            raise UsageError(
+                f"{path} compared the candidate with itself",
+                "compare it with the revision from before the change",
+            )
+    return evidence.for_marker()
+
+
+def parse_evidence(data: bytes, name: str) -> Evidence:
+    if len(data) > SIZE_LIMIT:
+        raise UsageError(f"{name} is larger than 64 MiB", "compare a smaller corpus")
+    try:
+        report = json.loads(data)
+        verdict, record = _typed(report["verdict"], str), report["comparison"]
+        evidence = Evidence(
+            _typed(record["corpus"]["digest"], str),
+            len(_typed(report["cases"], list)),
+            [_compared(side) for side in _typed(record["references"], list)],
+            _compared(record["candidate"]),
+        )
+        if report["version"] != 1 or not evidence.references:
+            raise ValueError
+        ok, complete = _typed(report["ok"], bool), _typed(record["complete"], bool)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise UsageError(f"{name} is not the JSON report of a comparison", _AGAIN) from None
+    if verdict != "passed" or not ok or not evidence.cases:
+        raise UsageError(
+            f"the comparison in {name} did not pass: its verdict is {verdict[:20]}",
+            "mend that, or leave --evidence out to declare a change of contract",
+        )
+    if not complete:
+        raise UsageError(
+            f"{name} covers only a part of its corpus", "compare without --shard and --case"
+        )
+    return evidence
+
+
+def _compared(side: Any) -> Compared:
+    uncommitted = {
+        path: None if entry is None else Entry(*(_typed(x, str) for x in _typed(entry, list)))
+        for path, entry in _typed(side["uncommitted"], dict).items()
+    }
+    commit = None if side["commit"] is None else bytes.fromhex(side["commit"]).hex()
+    return Compared(commit, uncommitted, _typed(side["digest"], str), _typed(side["command"], str))
+
+
+def _typed(value: object, kind: type[Value]) -> Value:
+    if not isinstance(value, kind):
+        raise TypeError
+    return value
+
+
+def _files(repo: Repository, side: Compared, present: Revision) -> dict[str, Entry] | None:
+    """None if this clone cannot tell what the side held."""
+    if side.digest == present.digest:
+        return present.files
+    if side.commit is not None and not repo.find_commit(side.commit):
+        return None
+    committed = {} if side.commit is None else commit_revision(repo, side.commit).files
+    return {path: entry for path, entry in {**committed, **side.uncommitted}.items() if entry}

@@ -1,0 +1,65 @@
+"""Tell, word by word, which differences the reference also shows against itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from golden_hooks.diff.delta import Delta, Hunk
+
+# A number, a time or an id is one word, so that digits which agree by chance prove nothing.
+_WORD = re.compile(rb"(?:-(?=\d))?[\w\x80-\xff]+(?:[.:+-][\w\x80-\xff]+)*| +|.", re.DOTALL)
+
+
+def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> bytes:
+    """The first candidate output, with the first reference's words wherever noise explains it.
+
+    A place is noise if the references differ there, or if a further candidate does not.
+    """
+    if len(set(references)) == 1 and len(set(candidates)) == 1:
+        return candidates[0]
+    base, *others = (_WORD.findall(data) for data in dict.fromkeys(references))
+    words, *reruns = (_WORD.findall(data) for data in dict.fromkeys(candidates))
+    if others and all(sorted(other) == sorted(base) for other in (*others, words)):
+        return references[0]  # The reference shuffles, and a few runs cannot show every order.
+    noise = [hunk for other in others for hunk in _hunks(base, other)]
+    noisy = _covered(noise)
+    elastic = _covered([hunk for hunk in noise if not _keeps_length(hunk)], margin=1)
+    differing = [_covered(_hunks(base, rerun), margin=1) for rerun in reruns]
+    pieces, at = [], 0
+    for hunk in _hunks(base, words):
+        place = _covered([hunk]) or {hunk.old_start}
+        explained = _within(place, hunk, noisy, elastic)
+        if explained or any(place.isdisjoint(places) for places in differing):
+            pieces += words[at : hunk.new_start] + base[hunk.old_start : hunk.old_end]
+            at = hunk.new_end
+    return b"".join(pieces + words[at:])
+
+
+def _within(place: set[int], hunk: Hunk, noisy: set[int], elastic: set[int]) -> bool:
+    """Words may come and go only where they do so in the reference."""
+    if _keeps_length(hunk):
+        return place <= noisy
+    return not place.isdisjoint(elastic) and all(at in noisy or at in elastic for at in place)
+
+
+def _hunks(old: list[bytes], new: list[bytes]) -> list[Hunk]:
+    if len(old) == len(new):
+        return [Hunk(at, at + 1, at, at + 1) for at, word in enumerate(old) if word != new[at]]
+    lines = (b"".join(b"%b\n" % word.replace(b"\n", b"\\n") for word in run) for run in (old, new))
+    return [piece for hunk in Delta(*lines).hunks for piece in _split(hunk)]
+
+
+def _split(hunk: Hunk) -> list[Hunk]:
+    if not _keeps_length(hunk):
+        return [hunk]
+    shift = hunk.new_start - hunk.old_start
+    return [Hunk(at, at + 1, at + shift, at + shift + 1) for at in range(*hunk[:2])]
+
+
+def _keeps_length(hunk: Hunk) -> bool:
+    return hunk.old_end - hunk.old_start == hunk.new_end - hunk.new_start
+
+
+def _covered(hunks: Sequence[Hunk], margin: int = 0) -> set[int]:
+    return {at for hunk in hunks for at in range(hunk.old_start - margin, hunk.old_end + margin)}

@@ -1,0 +1,130 @@
+"""Run one case on one side, and record each thing that it does separately."""
+
+from __future__ import annotations
+
+import subprocess
+import time
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from golden_hooks import process
+from golden_hooks.baselines.capture import last_words
+from golden_hooks.baselines.folders import pack
+from golden_hooks.baselines.masks import Masked, masked
+from golden_hooks.baselines.normalize import normalized
+from golden_hooks.compare import template
+from golden_hooks.compare.cell import Cell, Stage, Unobserved
+from golden_hooks.compare.corpus import Case
+from golden_hooks.compare.settings import Rules, Settings
+from golden_hooks.compare.sides import Side
+
+STDOUT, STDERR, EXIT_CODE, FILES = "stdout", "stderr", "exit code", "files"
+# How a shell reports SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV.
+_SHELL_SIGNALS = (132, 134, 135, 136, 137, 139)
+_POLL_SECONDS = 0.02
+
+
+class Reading(NamedTuple):
+    raw: bytes
+    normalized: bytes
+    masked: Masked
+
+
+class Observation(NamedTuple):
+    parts: Mapping[str, Reading]
+    """By what was observed, such as `stdout` or `second exit code`."""
+    exit_code: int
+    killed: bool = False
+    """In the restart scenario: the first run was still going when its time came."""
+
+    @property
+    def crashed(self) -> bool:
+        return self.exit_code < 0 or self.exit_code in _SHELL_SIGNALS
+
+
+def observe(
+    cell: Cell,
+    side: Side,
+    case: Case,
+    settings: Settings,
+    pins: Mapping[str, str],
+    spoil: Callable[[str], None] | None = None,
+) -> Observation:
+    """Raises Unobserved if there is nothing to judge."""
+    rules = settings.rules
+
+    def normalize(data: bytes) -> bytes:
+        return normalized(data, strip_ansi=rules.strip_ansi, normalize_eol=rules.normalize_eol)
+
+    with cell.staged(side, case, spoil) as stage:
+        env = stage.environment(pins)
+        killed = case.scenario == "restart" and _interrupt(stage, env, settings.timeout)
+        outcomes = _play(stage, env, settings)
+        files = stage.files()
+    parts = {FILES: _reading(pack(files, bytes), pack(files, normalize), rules)}
+    for prefix, outcome in zip(("", "second "), outcomes, strict=False):
+        for name, data in ((STDOUT, outcome.stdout), (STDERR, outcome.stderr)):
+            parts[prefix + name] = _reading(data, normalize(data), rules)
+        code = b"%d\n" % outcome.exit_code
+        parts[prefix + EXIT_CODE] = _reading(code, code, Rules())
+    return Observation(parts, outcomes[0].exit_code, killed)
+
+
+def _reading(raw: bytes, normal: bytes, rules: Rules) -> Reading:
+    return Reading(raw, normal, masked(normal, rules.masks))
+
+
+def _play(stage: Stage, env: Mapping[str, str], settings: Settings) -> list[process.Outcome]:
+    def once(_: int) -> process.Outcome:
+        return _run(stage, env, settings.timeout)
+
+    def unordered(outcome: process.Outcome) -> tuple[int, list[bytes]]:
+        streams = (outcome.stdout, outcome.stderr)
+        return outcome.exit_code, [masked(data, settings.rules.masks).data for data in streams]
+
+    if stage.case.scenario == "concurrent":
+        # Which of the two wins a race is chance. Each one's own output keeps its order.
+        return sorted(process.parallel(once, range(2), jobs=2), key=unordered)
+    return list(map(once, range(2 if stage.case.scenario == "duplicate" else 1)))
+
+
+def _run(stage: Stage, env: Mapping[str, str], timeout: float) -> process.Outcome:
+    label, command = stage.side.label, stage.side.command
+    stdin = stage.case.read() if template.reads_stdin(command) else b""
+    line = template.filled(command, stage.case.argument)
+    try:
+        outcome = process.run(line, stage.cwd, env=env, stdin=stdin, timeout=timeout)
+    except OSError as error:
+        raise Unobserved(f"{label} could not start: {error.strerror}") from None
+    stdout, stderr = map(stage.without_scratch_paths, (outcome.stdout, outcome.stderr))
+    if outcome.timed_out:
+        raise Unobserved(f"{label} timed out after {timeout:g} s")
+    if outcome.overflowed:
+        raise Unobserved(f"{label} printed more than 256 MiB")
+    if outcome.exit_code in process.CANNOT_START:
+        cause = f"(exit code {outcome.exit_code}){last_words(stderr)}"
+        raise Unobserved(f"{label} could not start {cause}")
+    return outcome._replace(stdout=stdout, stderr=stderr)
+
+
+def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
+    """Kill a run at its first pause after it has written a file. False if it ended sooner.
+
+    A kill after a fixed time would hit a fast side and a slow one at different steps.
+    """
+    command, nowhere = stage.side.command, subprocess.DEVNULL
+    line = template.filled(command, stage.case.argument)
+    deadline, earlier = time.monotonic() + timeout, None
+    with open(stage.case.frozen, "rb") as source:
+        stdin = source if template.reads_stdin(command) else nowhere
+        with process.started(
+            line, stage.cwd, env=env, stdin=stdin, stdout=nowhere, stderr=nowhere
+        ) as child:
+            while child.poll() is None:
+                if time.monotonic() > deadline:
+                    raise Unobserved(f"{stage.side.label} timed out after {timeout:g} s")
+                if (written := stage.has_written()) is not None and written == earlier:
+                    return True
+                earlier = written
+                time.sleep(_POLL_SECONDS)
+    return False

@@ -1,0 +1,181 @@
+"""One whole comparison: freeze, build, control, replay, conclude."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import posixpath
+import queue
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from golden_hooks import process, system
+from golden_hooks.compare import template, tree
+from golden_hooks.compare.cell import Cell
+from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
+from golden_hooks.compare.corpus import Case, Corpus, freeze_corpus
+from golden_hooks.compare.differences import MISMATCH
+from golden_hooks.compare.observe import Observation, observe
+from golden_hooks.compare.record import frozen_notes, frozen_record
+from golden_hooks.compare.settings import Settings
+from golden_hooks.compare.sides import Side, Sides, export_side, resolve_sides, set_up
+from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Trial
+from golden_hooks.compare.wording import case_finding
+from golden_hooks.findings import SEVERITIES, Finding, Report
+from golden_hooks.git.repository import Repository
+from golden_hooks.globs import Globs, rooted
+from golden_hooks.text import counted
+
+PASSED, FAILED, BLOCKED = "passed", "failed", "blocked"
+Progress = Callable[[str, int, int], None]
+
+
+class Conclusion(NamedTuple):
+    verdict: str
+    report: Report
+    keys: Mapping[str, object]
+    """What the JSON report holds besides the findings."""
+
+
+def run_comparison(
+    repo: Repository, settings: Settings, replay: str, progress: Progress
+) -> Conclusion:
+    """`replay` is a command line that repeats this run."""
+    sides, corpus = resolve_sides(repo, settings), freeze_corpus(repo, settings)
+    record, notes = frozen_record(settings, corpus, sides), frozen_notes(settings, corpus, sides)
+    for case in [*corpus.files, *filter(None, [corpus.control])]:
+        for side in sides.all:
+            template.filled(side.command, case.argument)
+    findings = list(_doubts(settings, corpus, sides))
+    results: list[Result] = []
+    if corpus.control and corpus.files:
+        faults, results = _Run(repo, settings, sides, progress).play(corpus.control, corpus.cases)
+        findings += faults
+    findings += [case_finding(result, replay) for result in results if result.kind != SAME]
+    findings += _mostly_rejected(results)
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    notes += _restart_notes(results)
+    results = results or [Result(case, UNOBSERVED) for case in corpus.cases]
+    kinds = Counter(result.kind for result in results)
+    checked = {"cases": len(results), "same": kinds[SAME], "skipped": corpus.total - len(results)}
+    passed = tuple(result.case.name for result in results if result.kind == SAME)
+    report = Report(tuple(findings), checked, tuple(notes), passed)
+    verdict = FAILED if kinds[MISMATCH] else PASSED if report.ok else BLOCKED
+    cases = [{"case": r.case.name, "sha256": r.case.sha256, "class": r.kind} for r in results]
+    return Conclusion(verdict, report, {"verdict": verdict, "comparison": record, "cases": cases})
+
+
+class _Run:
+    def __init__(
+        self, repo: Repository, settings: Settings, sides: Sides, progress: Progress
+    ) -> None:
+        self._repo = repo
+        self._settings = settings
+        self._sides = sides
+        self._progress = progress
+        self._builds = list({side.build: side for side in sides.all}.values())
+        self._jobs = settings.jobs or system.cpu_count()
+        self._scratch = repo.scratch_folder()
+        self._cells: queue.LifoQueue[Cell] = queue.LifoQueue()
+
+    def play(self, control: Case, cases: Sequence[Case]) -> tuple[list[Finding], list[Result]]:
+        if faults := list(self._build()):
+            return faults, []
+        built = [tree.scan(side.build) for side in self._builds]
+        for number in range(min(self._jobs, len(cases)) or 1):
+            self._cells.put(Cell(os.path.join(self._scratch, f"{number:04}"), self._settings))
+        self._progress("controls", 0, len(cases))
+        with self._cell() as cell:
+            controls = Controls(cell, control, self._sides, self._settings, self._repo.top)
+            faults, go_on = controls.check()
+        results = self._replay(cases) if go_on else []
+        for side, stamps in zip(self._builds, built, strict=True):
+            if written := tree.touched(stamps, tree.scan(side.build)):
+                faults.append(_shared_state(side, written[0]))
+        return faults, results
+
+    def _build(self) -> Iterator[Finding]:
+        # One after the other: builds share caches and lock files, and use every core anyway.
+        for done, side in enumerate(self._builds):
+            self._progress("building", done, len(self._builds))
+            export_side(self._repo, side, self._settings)
+            if fault := set_up(side, self._settings):
+                hint = "It runs in an export, which has no .git and nothing that git ignores."
+                yield Finding(CONTROL, "error", "", f"the setup of {side.label} {fault}", hint=hint)
+                return
+
+    def _replay(self, cases: Sequence[Case]) -> list[Result]:
+        # Two runs at once start threads of their own, which an interrupt reaches only from here.
+        racing = [case for case in cases if case.scenario == "concurrent"]
+        others = [case for case in cases if case.scenario != "concurrent"]
+        results: dict[Case, Result] = {}
+        for batch in (process.parallel(self._try, others, self._jobs), map(self._try, racing)):
+            for result in batch:
+                results[result.case] = result
+                self._progress("comparing", len(results), len(cases))
+        return [results[case] for case in cases]
+
+    def _try(self, case: Case) -> Result:
+        with self._cell() as cell:
+
+            def run(side: Side, pins: Mapping[str, str]) -> Observation:
+                return observe(cell, side, case, self._settings, pins)
+
+            return Trial(case, self._sides, self._settings, run).result()
+
+    @contextlib.contextmanager
+    def _cell(self) -> Iterator[Cell]:
+        cell = self._cells.get()
+        try:
+            yield cell
+        finally:
+            self._cells.put(cell)
+
+
+def _shared_state(side: Side, path: str) -> Finding:
+    message = f"a case wrote {path} into the build of {side.label}, which all cases share"
+    hint = "The build holds its own absolute path. Have the program write under the current folder."
+    return Finding(CONTROL, "error", "", message, hint=hint)
+
+
+def _doubts(settings: Settings, corpus: Corpus, sides: Sides) -> Iterator[Finding]:
+    """What is wrong with the question itself."""
+    for pattern in corpus.unmatched:
+        hint = "Globs are as in a shell, with ** for any depth, and start where the commands run."
+        yield Finding("compare-corpus", "error", "", f"{pattern} matches no file", hint=hint)
+    candidate = sides.candidate
+    for side in sides.references:
+        if (side.command, side.revision.digest) == (candidate.command, candidate.revision.digest):
+            message = f"{side.label} is the same code as the candidate"
+            hint = "Name the revision from before the change with --reference."
+            yield Finding(UNREACHED, "warning", "", message, hint=hint)
+        if lost := _lost_inputs(settings, corpus, side, candidate):
+            message = f"the corpus has lost {counted(len(lost), 'file')} that {side.label} has"
+            yield Finding("compare-corpus", "warning", min(lost), message)
+
+
+def _lost_inputs(settings: Settings, corpus: Corpus, reference: Side, candidate: Side) -> set[str]:
+    inward = (p for p in settings.corpus if not os.path.isabs(p) and "\\" not in p)
+    globs = Globs(rooted(posixpath.join(".", pattern), settings.folder) for pattern in inward)
+    gone = reference.revision.files.keys() - candidate.revision.files.keys()
+    return set(filter(globs.matches, gone)).difference(file.source for file in corpus.files)
+
+
+def _mostly_rejected(results: Sequence[Result]) -> Iterator[Finding]:
+    plain = [result for result in results if result.case.name == result.case.source]
+    rejected = sum(result.rejected for result in plain)
+    if rejected > 1 and rejected * 2 > len(plain):
+        message = f"the reference exits with an error on {rejected:,} of {len(plain):,} inputs"
+        hint = "Unless the corpus is meant to be rejected, this compares little but error messages."
+        yield Finding("compare-corpus", "warning", "", message, hint=hint)
+
+
+def _restart_notes(results: Sequence[Result]) -> Iterator[str]:
+    restarts = [result for result in results if result.case.scenario == "restart"]
+    if restarts:
+        killed = sum(result.killed for result in restarts)
+        yield (
+            f"restart: the candidate was killed in {killed:,} of {counted(len(restarts), 'case')}; "
+            "a run that never pauses after a write ends first"
+        )

@@ -1,0 +1,48 @@
+"""What a comparison is asked to do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from golden_hooks.baselines.comparison import Comparison
+from golden_hooks.baselines.masks import Mask
+from golden_hooks.options import Shard
+
+
+class Rules(NamedTuple):
+    """When two outputs count as the same."""
+
+    masks: tuple[Mask, ...] = ()
+    comparison: Comparison = Comparison()
+    normalize_eol: bool = False
+    strip_ansi: bool = False
+
+
+class Settings(NamedTuple):
+    command: str
+    corpus: tuple[str, ...]
+    references: tuple[str, ...]
+    reference_commands: tuple[str, ...]
+    candidate: str | None
+    """None for the work tree."""
+    folder: str
+    """Where commands run and paths start, relative to the top of the repository."""
+    confined: frozenset[str]
+    """The paths and globs that the config gave: those may not lead out of the repository."""
+    setup: str | None
+    copies: tuple[str, ...]
+    control: str | None
+    ignored_files: tuple[str, ...]
+    rules: Rules
+    variables: Mapping[str, str]
+    """Set for every run."""
+    pins: Mapping[str, str]
+    """Set for the runs that tell whether a difference is due to the environment."""
+    timeout: float
+    mutate: int
+    seed: int
+    scenarios: tuple[str, ...]
+    only: tuple[str, ...]
+    shard: Shard
+    jobs: int | None

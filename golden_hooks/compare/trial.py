@@ -1,0 +1,123 @@
+"""Run one case as often as it takes to say what class its difference belongs to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from golden_hooks.baselines.faults import BaselineFault
+from golden_hooks.compare.cell import Unobserved
+from golden_hooks.compare.corpus import Case
+from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference, differences
+from golden_hooks.compare.observe import Observation
+from golden_hooks.compare.settings import Settings
+from golden_hooks.compare.sides import Side, Sides
+
+SAME, ENVIRONMENT, UNOBSERVED = "same", "environment", "unobserved"
+VERSION_SPECIFIC = "version-specific"
+_STEADY_RUNS = 4
+"""A reference that agrees with itself this often is taken to be steady."""
+_NOISY_RUNS = 8
+_ENVIRONMENT_ROUNDS = 4
+
+Observer = Callable[[Side, Mapping[str, str]], Observation]
+
+
+class Result(NamedTuple):
+    case: Case
+    kind: str
+    reference: Side | None = None
+    differences: Sequence[Difference] = ()
+    remark: str = ""
+    rejected: bool = False
+    """The reference exited with a code other than 0."""
+    killed: bool = False
+
+
+class _Series(NamedTuple):
+    references: list[Observation]
+    candidates: list[Observation]
+    differences: list[Difference]
+
+    @property
+    def kind(self) -> str:
+        return self.differences[0].kind if self.differences else SAME
+
+
+class Trial:
+    def __init__(self, case: Case, sides: Sides, settings: Settings, observe: Observer) -> None:
+        self._case = case
+        self._sides = sides
+        self._settings = settings
+        self._observe = observe
+
+    def result(self) -> Result:
+        try:
+            outcomes = [self._against(reference) for reference in self._sides.references]
+        except (Unobserved, BaselineFault) as fault:
+            return Result(self._case, UNOBSERVED, remark=str(fault))
+        return self._across_versions(outcomes) if outcomes[1:] else outcomes[0][0]
+
+    def _against(self, reference: Side) -> tuple[Result, _Series]:
+        series = self._series(reference, {}, thorough=True)
+        old, new = series.references[0], series.candidates[0]
+        kind = series.kind
+        if kind == SAME and old.crashed:
+            raise Unobserved(f"both sides crashed (exit code {old.exit_code})")
+        if kind != SAME and self._settings.pins != self._settings.variables:
+            pinned = self._series(reference, self._settings.pins, thorough=kind != MISMATCH)
+            if pinned.kind == SAME and self._follows_the_pins(reference):
+                kind = ENVIRONMENT
+            elif kind == NONDETERMINISM and pinned.kind == MISMATCH:
+                kind, series = MISMATCH, pinned
+        result = Result(self._case, kind, reference, series.differences)
+        return result._replace(rejected=old.exit_code != 0, killed=new.killed), series
+
+    def _series(self, reference: Side, pins: Mapping[str, str], *, thorough: bool) -> _Series:
+        """The reference runs first and last: a clock cannot then tick for the candidate alone."""
+        candidate, rules = self._sides.candidate, self._settings.rules
+        olds, news = [self._observe(reference, pins)], [self._observe(candidate, pins)]
+        while True:
+            olds.append(self._observe(reference, pins))
+            found = differences(olds, news, rules)
+            mismatches = [difference for difference in found if difference.kind == MISMATCH]
+            if not mismatches or len(olds) >= _NOISY_RUNS:
+                break
+            if all(difference.hidden_by for difference in mismatches):
+                news.append(self._observe(candidate, pins))  # Coarse noise often repeats itself.
+            elif not thorough or (len(olds) >= _STEADY_RUNS and _is_steady(olds)):
+                break
+        return _Series(olds, news, found)
+
+    def _follows_the_pins(self, reference: Side) -> bool:
+        """A flaky candidate also agrees now and then, so the difference must come and go on cue."""
+        return all(
+            self._series(reference, {}, thorough=False).kind != SAME
+            and self._series(reference, self._settings.pins, thorough=False).kind == SAME
+            for _ in range(_ENVIRONMENT_ROUNDS)
+        )
+
+    def _across_versions(self, outcomes: list[tuple[Result, _Series]]) -> Result:
+        """The candidate must behave as one of the references, and so as all where they agree."""
+        by_kind = {result.kind: result for result, _ in reversed(outcomes)}
+        odd = by_kind.get(MISMATCH)
+        like = by_kind.get(SAME) or by_kind.get(ENVIRONMENT)
+        if odd is None or NONDETERMINISM in by_kind:
+            return by_kind.get(NONDETERMINISM) or by_kind.get(ENVIRONMENT) or by_kind[SAME]
+        rules = self._settings.rules
+        runs = [series.references for _, series in outcomes]
+        if not any(differences(runs[0], other[:1], rules) for other in runs[1:]):
+            return odd._replace(remark="all references agree here")
+        if like and like.reference:
+            remark = f"it behaves as {like.reference.label}"
+            return odd._replace(kind=VERSION_SPECIFIC, remark=remark)
+        pooled = [run for series in runs for run in series]
+        if not differences(pooled, outcomes[0][1].candidates, rules):
+            remark = "a mask covers it, and the references differ there too"
+            return odd._replace(kind=VERSION_SPECIFIC, remark=remark)
+        return odd._replace(remark="the references differ, and it behaves as none of them")
+
+
+def _is_steady(runs: Sequence[Observation]) -> bool:
+    texts = [[part.masked.data for part in run.parts.values()] for run in runs]
+    return all(text == texts[0] for text in texts)

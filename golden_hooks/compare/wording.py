@@ -1,0 +1,97 @@
+"""The result of a case as a finding."""
+
+from __future__ import annotations
+
+from golden_hooks.baselines.capture import last_words
+from golden_hooks.baselines.stability import advice
+from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
+from golden_hooks.compare.observe import EXIT_CODE, STDERR
+from golden_hooks.compare.trial import ENVIRONMENT, UNOBSERVED, VERSION_SPECIFIC, Result
+from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.excerpt import excerpt
+from golden_hooks.findings import Finding, Severity
+from golden_hooks.text import shell_word
+
+_SEVERITIES: dict[str, Severity] = {ENVIRONMENT: "warning", VERSION_SPECIFIC: "notice"}
+
+
+def case_finding(result: Result, replay: str) -> Finding:
+    """`replay` is the command of this run, to which the case's name is added."""
+    case = result.case
+    command = f"{replay} --case={shell_word(case.name)}"
+    variant = case.mutation or case.scenario
+    details = {
+        "class": result.kind,
+        "case": case.name,
+        "sha256": case.sha256,
+        "replay": command,
+        "differences": [_described(difference) for difference in result.differences],
+    }
+    leading = _leading(result)
+    return Finding(
+        f"compare-{result.kind}",
+        _SEVERITIES.get(result.kind, "error"),
+        case.source,
+        f"{variant}: {_message(result)}" if variant else _message(result),
+        hint="\n".join([*_advice(result), f"Replay: {command}"]),
+        delta=Delta(*leading[0].shown) if leading else None,
+        details=details,
+    )
+
+
+def _leading(result: Result) -> list[Difference]:
+    """The differences that decided the class. An exit code needs no diff, so it comes last."""
+    found = [one for one in result.differences if one.kind == result.differences[0].kind]
+    return sorted(found, key=lambda one: one.part.endswith(EXIT_CODE))
+
+
+def _message(result: Result) -> str:
+    if result.kind == UNOBSERVED or result.reference is None:
+        return result.remark
+    leading, reference = _leading(result), result.reference.label
+    parts = ", ".join(_clause(one, one is leading[0] and len(leading) > 1) for one in leading)
+    if leading[0].kind == NONDETERMINISM:
+        sentence = f"{reference} differs from itself in {parts}"
+    else:
+        sentence = f"differs from {reference} in {parts}"
+    if result.kind == ENVIRONMENT:
+        return f"{sentence}; not once the environment is pinned"
+    return f"{sentence}; {result.remark}" if result.remark else sentence
+
+
+def _clause(difference: Difference, is_shown: bool) -> str:
+    summary = difference.summary
+    if difference.hidden_by:
+        masks = ", ".join(mask.label for mask in difference.hidden_by)
+        summary = f"under the mask {masks}, where the reference never varied"
+    elif difference.part.endswith(EXIT_CODE):
+        summary = f"{int(difference.expected.raw)} became {int(difference.actual.raw)}"
+    elif difference.part.endswith(STDERR) and not difference.expected.raw:
+        summary = f"now says{last_words(difference.actual.raw)}"
+    remarks = "; ".join(filter(None, ("shown" if is_shown else "", summary)))
+    return f"{difference.part} ({remarks})" if remarks else difference.part
+
+
+def _advice(result: Result) -> list[str]:
+    if result.kind == NONDETERMINISM and not (first := _leading(result)[0]).part.endswith(
+        EXIT_CODE
+    ):
+        said = advice(first.expected.masked.data, first.actual.masked.data, ())
+        return [said[0].upper() + said[1:]]
+    if result.kind == ENVIRONMENT:
+        return ["It depends on the time zone, the locale, the terminal's size or the hash seed."]
+    return []
+
+
+def _described(difference: Difference) -> dict[str, object]:
+    old, new = difference.expected, difference.actual
+    return {
+        "observed": difference.part,
+        "between": "reference and candidate" if difference.kind == MISMATCH else "reference runs",
+        "summary": difference.summary,
+        "raw_diff": excerpt(Delta(old.raw, new.raw)),
+        "normalized_diff": (
+            "" if difference.hidden_by else excerpt(Delta(old.masked.data, new.masked.data))
+        ),
+        "hidden_by": [mask.label for mask in difference.hidden_by],
+    }
