@@ -1,0 +1,24 @@
+"""`golden-hooks check --record`."""
+
+from __future__ import annotations
+
+import os
+
+from golden_hooks.cli.rewind._notices import file_and_tell
+from golden_hooks.cli.rewind._options import project_root
+from golden_hooks.files import is_inside
+from golden_hooks.ledger.root import find_root
+from golden_hooks.operations.check import Checked
+from golden_hooks.recovery.drift import drift_failure
+from golden_hooks.text import shell_word
+
+
+def file_drift(checked: Checked, top: str) -> None:
+    """File it in the ledger nearest to the baseline, which is where `verify` will look."""
+    nearest = find_root(checked.baseline.home)
+    root = nearest if is_inside(nearest, top) else top
+    if os.environ.get("REWIND_ROOT"):
+        root = project_root(None)
+    failure = drift_failure(checked.baseline, checked.verdict, root)
+    command = f"golden-hooks check {shell_word(failure.payload['args'][-1])}"
+    file_and_tell(root, failure, shell_word(command))

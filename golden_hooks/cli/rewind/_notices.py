@@ -1,0 +1,56 @@
+"""What is said, on stderr, when a failure has been filed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from golden_hooks.cli.console import complain
+from golden_hooks.cli.rewind._wording import approach, brief
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.recovery.experience import experience
+from golden_hooks.recovery.incidents import Attempt
+from golden_hooks.recovery.recording import Failure, Filed, file_failure
+from golden_hooks.recovery.staleness import staleness
+from golden_hooks.text import counted
+
+_LISTED = 5
+_WIDTH = 300
+
+
+def file_and_tell(root: str, failure: Failure, verify_with: str = "COMMAND") -> Filed | None:
+    """A ledger that cannot be written must not hide the command's own result."""
+    try:
+        filed = file_failure(root, failure)
+    except (GoldenHooksError, OSError) as error:
+        complain(f"rewind: error: the failure was not recorded: {error}")
+        return None
+    for line in _notice(filed):
+        complain(line)
+    flags = f"--cause TEXT --change TEXT --verify-cmd {verify_with}"
+    complain(f"  next: rewind recover {filed.incident.id} {flags}")
+    return filed
+
+
+def _notice(filed: Filed) -> Iterator[str]:
+    incident, known = filed.incident, experience(filed.relatives)
+    seen = f", seen {counted(filed.occurrences, 'time')}" if filed.occurrences > 1 else ""
+    yield f"rewind: recorded incident {incident.id} (fingerprint {incident.fingerprint}{seen})"
+    if earlier := incident.text("regressionOf"):
+        yield f"rewind: REGRESSION of incident {earlier}"
+    for attempt in known.verified[:1]:
+        yield from _attempt("verified fix", attempt)
+        source = next(it for it in filed.relatives if it.id == attempt.incident)
+        for reason in staleness(source, incident.environment)["reasons"]:
+            yield f"    may be stale: {brief(reason)}"
+    for attempt in known.external[:1]:
+        yield from _attempt("external evidence, not proven here", attempt)
+    for attempt in known.failed[:_LISTED]:
+        where = "" if attempt.runs else ", imported"
+        yield from _attempt(f"known failed approach{where}", attempt)
+    if known.failed[_LISTED:]:
+        yield f"  {len(known.failed) - _LISTED} more failed: see rewind show {incident.id}"
+
+
+def _attempt(title: str, attempt: Attempt) -> Iterator[str]:
+    yield f"  {title} (incident {attempt.incident}, attempt {brief(attempt.id)}):"
+    yield from (f"    {label}: {brief(text, _WIDTH)}" for label, text in approach(attempt))

@@ -1,0 +1,62 @@
+"""How incidents and attempts read. Older ledgers hold credentials, so all is redacted again."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable, Iterator
+
+from golden_hooks.cli.console import show
+from golden_hooks.cli.rewind._output import print_json
+from golden_hooks.ledger.leaks import redact_value
+from golden_hooks.ledger.secrets import redact
+from golden_hooks.recovery.cleaning import one_line
+from golden_hooks.recovery.incidents import Attempt, Incident, string
+from golden_hooks.report.styled import Line, Span
+from golden_hooks.text import visible
+
+STANDINGS = {
+    "VERIFIED": ("VERIFIED: its command passed here", "ok"),
+    "FAILED": ("FAILED: its command failed here", "error"),
+    "EXTERNAL": ("EXTERNAL: imported, said to have passed elsewhere, not run here", "warning"),
+    "FAILED_ELSEWHERE": ("FAILED ELSEWHERE: imported, not run here", "warning"),
+    "CLAIMED": ("CLAIMED: said to be fixed, not proven", "warning"),
+    "PROPOSED": ("PROPOSED: not proven", "notice"),
+}
+_STATUS_STYLES = {"RECOVERED": "ok", "REGRESSED": "error", "OPEN": "warning"}
+
+
+def span(text: str, style: str = "") -> Span:
+    return visible(redact(text)), style
+
+
+def brief(text: str, width: int = 100) -> str:
+    """Redacted before it is cut: half a credential would not be recognised."""
+    return one_line(redact(text), width)
+
+
+def status(incident: Incident, width: int = 0) -> Span:
+    return span(incident.status.ljust(width), _STATUS_STYLES.get(incident.status, "notice"))
+
+
+def moment(timestamp: object) -> str:
+    return string(timestamp)[:19].replace("T", " ")
+
+
+def error_summary(incident: Incident) -> str:
+    said = (string(incident.diagnostic.get(key)) for key in ("errorType", "message"))
+    output = incident.text("normalizedError") or incident.text("stderr")
+    fallback = output.partition("\n")[0] or f"exit code {incident.record['exitCode']}"
+    return ": ".join(filter(None, said)) or fallback
+
+
+def approach(attempt: Attempt) -> Iterator[tuple[str, str]]:
+    said = zip(("cause", "change", "command"), attempt.approach, strict=True)
+    return ((f"reported {label}", text) for label, text in said if text)
+
+
+def print_lines(args: argparse.Namespace, lines: Iterable[Line]) -> None:
+    show(lines, colour=args.color)
+
+
+def print_success(**fields: object) -> None:
+    print_json({"status": "success", **redact_value(fields)})

@@ -1,0 +1,23 @@
+"""Print an incident and all that is known about it as JSON, for a coding agent.
+
+It writes nothing and runs no recorded command. The whole ledger is audited first.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.rewind._wording import print_success
+from golden_hooks.recovery.context import context
+
+EXAMPLE = "rewind context latest --json"
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("id", nargs="?", default="latest", metavar="ID", help="default: latest")
+
+
+def run(args: argparse.Namespace) -> int:
+    print_success(**context(args.root, args.id))
+    return 0

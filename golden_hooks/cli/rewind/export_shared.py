@@ -1,0 +1,48 @@
+"""Write the verified fixes to a bundle, redacted and without local paths."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from golden_hooks import files
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import say
+from golden_hooks.cli.rewind._wording import print_success
+from golden_hooks.errors import UsageError
+from golden_hooks.ledger.canonical import stringify
+from golden_hooks.recovery.bundles import DEFAULT_FILE, INCIDENT_LIMIT, SIZE_LIMIT
+from golden_hooks.recovery.bundles.exporting import bundle_of
+from golden_hooks.recovery.memory import Memory
+from golden_hooks.text import counted
+
+EXAMPLE = "rewind export-shared -o fixes.json"
+
+
+def configure(parser: Parser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", metavar="FILE", help=f"default: {DEFAULT_FILE} in the project's root")
+    add("--include-unverified", action="store_true", help="export every incident")
+
+
+def run(args: argparse.Namespace) -> int:
+    path = os.path.abspath(args.output or os.path.join(args.root, DEFAULT_FILE))
+    with Memory(args.root) as memory:
+        is_special = os.path.exists(path) and not os.path.isfile(path)
+        if is_special or files.is_inside(path, memory.folder.location):
+            raise UsageError(f"a bundle cannot be written to {path}", "name another file with -o")
+        bundle = bundle_of(memory.newest(args.limit), args.root, unverified=args.include_unverified)
+    if not bundle["incidents"]:
+        # An empty bundle must not replace the one that a teammate wrote.
+        fix = "verify a fix first, or add --include-unverified"
+        raise UsageError("no incident to export", fix)
+    data, counts = f"{stringify(bundle, indent=True)}\n".encode(), bundle["metadata"]
+    if len(data) > SIZE_LIMIT or counts["totalIncidents"] > INCIDENT_LIMIT:
+        raise UsageError("the bundle would be too large to import", "take the newest with --limit")
+    files.write_atomically(path, data)
+    if args.json:
+        print_success(path=path, bundleFingerprint=bundle["bundleFingerprint"], metadata=counts)
+    else:
+        fixes = counted(counts["totalVerifiedRecoveries"], "verified fix", "verified fixes")
+        say(f"wrote {counted(counts['totalIncidents'], 'incident')} with {fixes} to {path}")
+    return 0

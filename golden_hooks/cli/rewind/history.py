@@ -1,0 +1,48 @@
+"""List the incidents, newest first: 20, or as many as --limit says."""
+
+from __future__ import annotations
+
+import argparse
+
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.rewind import _wording
+from golden_hooks.cli.rewind._wording import brief, span
+from golden_hooks.recovery.incidents import Incident
+from golden_hooks.recovery.memory import Memory
+from golden_hooks.report.styled import Line
+from golden_hooks.text import counted
+
+EXAMPLE = "rewind history --limit 5"
+_DEFAULT_LIMIT = 20
+
+
+def configure(parser: Parser) -> None:
+    """It has no options of its own."""
+
+
+def run(args: argparse.Namespace) -> int:
+    with Memory(args.root) as memory:
+        incidents, total = list(memory.newest(args.limit or _DEFAULT_LIMIT)), memory.count()
+    if args.json:
+        data = [incident.to_json() for incident in incidents]
+        _wording.print_success(total=total, count=len(data), data=data)
+        return 0
+    width = max((len(incident.id) for incident in incidents), default=0)
+    lines = [_row(incident, width) for incident in incidents]
+    if not total:
+        lines.append([span("no incidents yet; record one with: rewind run COMMAND")])
+    elif total > len(incidents):
+        rest = counted(total - len(incidents), "older incident")
+        lines.append([span(f"{rest}; see more with --limit", "faint")])
+    _wording.print_lines(args, lines)
+    return 0
+
+
+def _row(incident: Incident, width: int) -> Line:
+    return [
+        span(f"#{incident.id:<{width}}  ", "strong"),
+        _wording.status(incident, 11),
+        span(f"{_wording.moment(incident.record['startTime'])}  ", "faint"),
+        span(f"{brief(incident.command_line, 40)}  "),
+        span(brief(_wording.error_summary(incident), 60), "faint"),
+    ]

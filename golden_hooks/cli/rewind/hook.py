@@ -1,0 +1,47 @@
+"""Print a shell hook that records failed commands. No profile is edited.
+
+The hook calls `rewind hook record`, which prints nothing and exits with 0 whatever happens.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import sys
+
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.recovery import shells
+from golden_hooks.recovery.live import Ended
+
+EXAMPLE = """\
+eval "$(rewind hook bash)"
+rewind hook powershell | Out-String | Invoke-Expression
+rewind hook record --exit 2 --cmd 'make test'"""
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("what", choices=(*shells.SHELLS, "record"))
+    add = parser.add_argument_group("options of record").add_argument
+    add("--exit", type=int, metavar="N", help="the command's exit code")
+    add("--cmd", metavar="TEXT", help="the command line (default: read from stdin)")
+    add("--stderr", default="", metavar="TEXT", help="what the command said")
+    add("--duration", type=int, default=0, metavar="MS", help="how long it ran")
+    add("--passive", action="store_true", help="only in a project, and not after Ctrl-C or Ctrl-Z")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.what != "record":
+        sys.stdout.write(shells.script(args.what))
+        return 0
+    if args.exit is None:
+        raise UsageError("record needs the command's exit code", "add --exit N")
+    ended = Ended(args.exit, stderr=args.stderr, duration_ms=max(args.duration, 0))
+    with contextlib.suppress(GoldenHooksError, OSError):
+        line = _typed_line() if args.cmd is None else args.cmd
+        shells.record(args.root, line, ended, passive=args.passive)
+    return 0
+
+
+def _typed_line() -> str:
+    return sys.stdin.buffer.read(shells.COMMAND_LIMIT).decode("utf-8-sig", "replace")

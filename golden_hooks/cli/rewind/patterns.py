@@ -1,0 +1,63 @@
+"""Report what recurs: failures, regressions, flaky runs and repeated fixes."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator
+
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.rewind import _wording
+from golden_hooks.cli.rewind._wording import brief, span
+from golden_hooks.ledger.canonical import stringify
+from golden_hooks.recovery.fingerprint import LENGTH
+from golden_hooks.recovery.incidents import Fields
+from golden_hooks.recovery.memory import Memory
+from golden_hooks.recovery.patterns import CAVEAT, RULES, Family, find_patterns
+from golden_hooks.report.styled import Line
+
+EXAMPLE = """\
+rewind patterns
+rewind patterns --explain -f 83282360"""
+_LISTED_IDS = 10
+
+
+def configure(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--explain", action="store_true", help="give each pattern's rule and all its evidence")
+    add("-f", "--fingerprint", default="", metavar="HASH", help="only fingerprints that start so")
+
+
+def run(args: argparse.Namespace) -> int:
+    with Memory(args.root) as memory:
+        found = find_patterns(memory.by_family())
+    wanted = args.fingerprint.strip().lower()[:LENGTH]
+    families = [family for family in found if family.name.startswith(wanted)][: args.limit]
+    if args.json:
+        data = list(map(_as_json, families))
+        _wording.print_success(count=len(data), notice=CAVEAT, data=data)
+        return 0
+    lines = [line for family in families for line in _described(family, args.explain)]
+    _wording.print_lines(args, [*lines, [span(CAVEAT if lines else "no pattern found", "faint")]])
+    return 0
+
+
+def _as_json(family: Family) -> Fields:
+    patterns = [
+        {"type": it.kind, "summary": it.summary, "rule": RULES[it.kind], "evidence": it.evidence}
+        for it in family.patterns
+    ]
+    return {"fingerprint": family.name, "command": family.command_line, "patterns": patterns}
+
+
+def _described(family: Family, explain: bool) -> Iterator[Line]:
+    yield [span(f"{family.name}  ", "strong"), span(brief(family.command_line))]
+    for kind, summary, evidence in family.patterns:
+        ids = evidence["incidentIds"]
+        listed = ", ".join(
+            ["..."] * (len(ids) > _LISTED_IDS) + [f"#{n}" for n in ids[-_LISTED_IDS:]]
+        )
+        yield [span(f"  {kind}  ", "notice"), span(brief(summary)), span(f" ({listed})", "faint")]
+        if explain:
+            yield [span(f"    rule: {RULES[kind]}")]
+            yield [span(f"    evidence: {stringify(evidence)}")]
+    yield []

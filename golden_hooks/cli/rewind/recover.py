@@ -1,0 +1,51 @@
+"""Record an attempt to fix an incident. Only rewind verify proves it."""
+
+from __future__ import annotations
+
+import argparse
+
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import complain, say
+from golden_hooks.cli.rewind._wording import STANDINGS, print_success
+from golden_hooks.recovery import attempts
+from golden_hooks.recovery.incidents import Incident
+from golden_hooks.recovery.memory import Memory
+
+EXAMPLE = """\
+rewind recover 3 --cause 'The pool was too small' --change 'Raise it to 20' \\
+    --verify-cmd 'npm test'"""
+
+
+def configure(parser: Parser) -> None:
+    add = parser.add_argument
+    add("id", metavar="ID", help="an incident's number, or latest")
+    add("--cause", default="", metavar="TEXT", help="why you think it failed")
+    add("--change", default="", metavar="TEXT", help="what you changed")
+    add("--verify-cmd", default="", metavar="COMMAND", help="exits with 0 if the fix works")
+    add("--fixed", action="store_true", help="claim that it is fixed, which proves nothing")
+
+
+def run(args: argparse.Namespace) -> int:
+    payload = attempts.proposal(args.cause, args.change, args.verify_cmd, fixed=args.fixed)
+    with Memory(args.root) as memory:
+        incident = attempts.propose(memory, args.id, payload)
+    if announce(incident, as_json=args.json) and not args.json:
+        say(f"next: rewind verify {incident.id}")
+    return 0
+
+
+def announce(incident: Incident, *, as_json: bool) -> bool:
+    """Tell of the newest attempt. True if it can be verified."""
+    attempt = incident.attempts[-1]
+    if as_json:
+        print_success(attemptId=attempt.fields["id"], data=incident.to_json())
+    else:
+        standing = STANDINGS[attempt.standing][0]
+        say(f"recorded attempt {attempt.id} of incident {incident.id} ({standing})")
+    if attempts.lost_a_credential(attempt):
+        complain(
+            "rewind: warning: a credential was redacted from the command, so it cannot be run; "
+            "record one that reads it from the environment"
+        )
+        return False
+    return bool(attempt.verify_command)

@@ -1,0 +1,61 @@
+"""Run a command, and record it if it fails.
+
+It runs in the project's root. Its output, signals and exit code pass through. If the same failure
+was recovered before, the verified fix and the failed approaches are shown, and none is run.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import complain
+from golden_hooks.cli.rewind._wording import print_success
+from golden_hooks.errors import UsageError
+from golden_hooks.recovery.incidents import Incident
+from golden_hooks.recovery.live import Ended, run_live
+
+EXAMPLE = """\
+rewind run python -m pytest
+rewind run --shell --timeout 60000 'make && ./app'"""
+TAKES_WORDS = True
+
+
+def configure(parser: Parser) -> None:
+    """It has no options of its own."""
+
+
+def run(args: argparse.Namespace) -> int:
+    if not (args.words and args.words[0].strip()):
+        raise UsageError("no command to run", "write it after run, as in: rewind run npm test")
+    if not os.path.samefile(args.root, "."):
+        complain(f"rewind: running in {args.root}")
+    command = " ".join(args.words) if args.shell else args.words
+    ended = run_live(command, args.root, args.timeout, stdout_to=2 if args.json else 1)
+    if ended.timed_out:
+        complain(f"rewind: the command was ended after {args.timeout} ms")
+    # After `rewind run ... | head`, the command has done nothing wrong.
+    is_failure = ended.exit_code and not (ended.disturbed and ended.signal == "SIGPIPE")
+    incident = _record(args, ended) if is_failure else None
+    if args.json:
+        print_success(
+            status="failure" if ended.exit_code else "success",
+            exitCode=ended.exit_code,
+            signal=ended.signal,
+            timedOut=ended.timed_out,
+            durationMs=ended.duration_ms,
+            data=incident and incident.to_json(),
+        )
+    return ended.exit_code
+
+
+def _record(args: argparse.Namespace, ended: Ended) -> Incident | None:
+    # A command that succeeds does not pay for these imports.
+    from golden_hooks.cli.rewind._notices import file_and_tell
+    from golden_hooks.recovery.recording import observed_failure
+
+    if (ended.stderr or ended.stdout or "\n")[-1] != "\n":
+        complain("")
+    filed = file_and_tell(args.root, observed_failure(args.words, ended, args.root, args.root))
+    return filed and filed.incident

@@ -1,0 +1,74 @@
+"""Show and run an incident's verify command, and record the result.
+
+A pass seals the incident. A failure stays for good as a failed approach. The command is that of
+the newest attempt that has one; it runs in the project's root, for 60 s unless --timeout is given.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import complain
+from golden_hooks.cli.rewind import _wording
+from golden_hooks.cli.rewind._dialogue import confirm
+from golden_hooks.cli.rewind._wording import brief, span
+from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.recovery import attempts
+from golden_hooks.recovery.commands import redact_command, runnable
+from golden_hooks.recovery.incidents import Incident
+from golden_hooks.recovery.live import run_live
+from golden_hooks.recovery.memory import Memory
+
+EXAMPLE = "rewind verify 3 --timeout 120000"
+_DEFAULT_TIMEOUT_MS = 60_000
+
+
+class DisturbedError(GoldenHooksError):
+    exit_code = 130
+    code = "ERR_INTERRUPTED"
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("id", metavar="ID", help="an incident's number, or latest")
+    parser.add_argument(
+        "-y", "--yes", action="store_true", help="run a command from a bundle without asking"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    with Memory(args.root) as memory:
+        return verify(memory, memory.find(args.id), args, confirmed=args.yes)
+
+
+def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, confirmed: bool) -> int:
+    attempt = attempts.attempt_to_verify(incident)
+    line = attempts.command_of(attempt)
+    command = runnable(line, shell=args.shell)
+    asks = attempts.may_be_imported(incident, attempt) and not confirmed
+    complain(f"rewind: verifying attempt {brief(attempt.id)} of incident {incident.id} with:")
+    # No label may hide a part of what the user is asked to allow.
+    complain(f"  {line if asks else redact_command(line)}")
+    if asks and not confirm("This command came with an imported incident. Run it?"):
+        raise UsageError("the imported command was not run", "read it, then answer y or add --yes")
+    limit = args.timeout or _DEFAULT_TIMEOUT_MS
+    ended = run_live(command, args.root, limit, stdout_to=2 if args.json else 1)
+    if ended.disturbed:
+        raise DisturbedError("the command was interrupted, so nothing is recorded", "run it again")
+    incident = attempts.record_run(memory, attempt, ended)
+    if args.json:
+        _wording.print_success(
+            status="failure" if ended.exit_code else "success",
+            result="FAILED" if ended.exit_code else "PASSED",
+            exitCode=ended.exit_code,
+            timedOut=ended.timed_out,
+            data=incident.to_json(),
+        )
+    elif ended.exit_code:
+        why = f"ended after {limit} ms" if ended.timed_out else f"exit code {ended.exit_code}"
+        said = f" ({why}): kept as a failed approach; incident {incident.id} is still open"
+        _wording.print_lines(args, [[span("FAILED", "error"), span(said)]])
+    else:
+        said = f": incident {incident.id} is recovered"
+        _wording.print_lines(args, [[span("VERIFIED", "ok"), span(said)]])
+    return ended.exit_code

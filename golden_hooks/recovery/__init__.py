@@ -1,0 +1,1 @@
+"""Failure memory: what the `rewind` commands do."""

@@ -1,0 +1,48 @@
+"""A command that is stored as one line of text."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+
+from golden_hooks.errors import UsageError
+from golden_hooks.ledger.secrets import find_secrets, redact
+
+WORKSPACE = "<WORKSPACE_ROOT>"
+"""What a bundle has in place of the project's folder."""
+_QUOTED = r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+\""""
+
+
+def runnable(line: str, *, shell: bool = False) -> str | list[str]:
+    """The line itself if it needs a shell, else its words."""
+    try:
+        words = _split(line)
+    except ValueError as error:
+        if shell:
+            return line
+        raise UsageError(f"the command cannot be read: {error}", "check its quotes") from error
+    if not words:
+        raise UsageError("the command is empty", "give one that exits with 0 if the fix works")
+    return line if shell or re.search(r"[;|&<>\n]", re.sub(_QUOTED, "", line)) else words
+
+
+def words_of(line: str) -> list[str]:
+    """The words of any line, however it is quoted."""
+    try:
+        return _split(line)
+    except ValueError:
+        return line.split()
+
+
+def redact_command(line: str) -> str:
+    """Redacting on mere suspicion would ruin a command such as `login --token $TOKEN`."""
+    return redact(line) if find_secrets(line) else line
+
+
+def _split(line: str) -> list[str]:
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.sep == "\\":
+        lexer.escape = ""
+    return list(lexer)

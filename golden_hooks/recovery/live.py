@@ -1,0 +1,173 @@
+"""Run a command in front of the user: its output passes through, and so do signals."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import IO, NamedTuple, cast
+
+from golden_hooks import system
+from golden_hooks.errors import GoldenHooksError
+
+CAPTURE_LIMIT = 10 * 1024 * 1024
+_GRACE = 1.0
+"""Seconds for a command to end once told to, and for its children to let go of its output."""
+_FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
+_FROM_KEYBOARD = ("SIGINT", "SIGQUIT")
+_SIGNAL_CODES = {
+    "SIGHUP": 129, "SIGINT": 130, "SIGQUIT": 131, "SIGKILL": 137,
+    "SIGUSR1": 138, "SIGUSR2": 140, "SIGALRM": 142, "SIGTERM": 143,
+}  # fmt: skip
+
+
+class NotStartedError(GoldenHooksError):
+    exit_code = 127
+    code = "ERR_SPAWN"
+
+
+class Ended(NamedTuple):
+    exit_code: int
+    """As a shell would give it."""
+    stdout: str = ""
+    stderr: str = ""
+    duration_ms: int = 0
+    signal: str | None = None
+    timed_out: bool = False
+    disturbed: bool = False
+    """It was sent a signal through us, or its output had nowhere to go."""
+
+    @property
+    def stored_code(self) -> int:
+        """The format has its own numbers for signals, and fingerprints depend on them."""
+        return _SIGNAL_CODES.get(self.signal, 128) if self.signal else self.exit_code
+
+
+def run_live(
+    command: str | Sequence[str], cwd: str, timeout_ms: int | None, *, stdout_to: int = 1
+) -> Ended:
+    """A string goes to the shell. A command that outlives its time limit never counts as passed."""
+    # Only in our own process group can it prompt on the terminal, and be suspended with Ctrl-Z.
+    attended = timeout_ms is None and os.isatty(0)
+    began, child = time.monotonic(), None
+
+    def send(number: int) -> None:
+        if child and attended:
+            child.send_signal(number)
+        elif child:
+            system.signal_group(child.pid, number)
+
+    with _forwarding(send, _FROM_KEYBOARD if attended else ()) as received:
+        child = _start(command, cwd, attended)
+        for number in list(received):
+            send(number)
+        pumps = _Pump(child.stdout, stdout_to), _Pump(child.stderr, 2)
+        timed_out = not _ends_within(child, timeout_ms and min(timeout_ms, 10**12) / 1000)
+        if timed_out:
+            send(signal.SIGTERM)
+            _ends_within(child, _GRACE)
+            system.kill_group(child.pid)
+        code = child.wait()
+    duration_ms = round((time.monotonic() - began) * 1000)
+    stdout, stderr = (pump.finish() for pump in pumps)
+    code = -signal.SIGTERM if timed_out else code
+    name = _signal_name(-code) if code < 0 else None
+    disturbed = bool(received) or any(pump.is_cut_off for pump in pumps)
+    code = 128 - code if code < 0 else code
+    return Ended(code, stdout, stderr, duration_ms, name, timed_out, disturbed)
+
+
+def _start(command: str | Sequence[str], cwd: str, attended: bool) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            command,
+            shell=isinstance(command, str),
+            cwd=cwd,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            **({} if attended else system.OWN_GROUP),
+        )
+    except (OSError, ValueError) as error:
+        name = command if isinstance(command, str) else command[0]
+        cause = f"cannot start '{name}' in {cwd}: {getattr(error, 'strerror', error)}"
+        raise NotStartedError(cause, "check the name, or add --shell for shell syntax") from error
+
+
+@contextlib.contextmanager
+def _forwarding(send: Callable[[int], None], delivered: Sequence[str]) -> Iterator[list[int]]:
+    """Pass signals on, except those that the terminal has `delivered` to the command already."""
+    received: list[int] = []
+
+    def forward(number: int, _frame: object) -> None:
+        received.append(number)
+        if _signal_name(number) not in delivered:
+            send(number)
+
+    numbers = [getattr(signal, name) for name in _FORWARDED if hasattr(signal, name)]
+    # What `nohup` ignores for us stays ignored for the command.
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    previous = {number: signal.signal(number, forward) for number in heeded}
+    try:
+        yield received
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _signal_name(number: int) -> str:
+    return next((known.name for known in signal.Signals if known == number), f"SIG{number}")
+
+
+def _ends_within(child: subprocess.Popen[bytes], seconds: float | None) -> bool:
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        child.wait(seconds)
+    return child.returncode is not None
+
+
+class _Pump(threading.Thread):
+    """Copies a pipe to one of our own streams, and keeps the beginning."""
+
+    def __init__(self, pipe: IO[bytes] | None, target: int) -> None:
+        super().__init__(daemon=True)
+        self._pipe = cast(IO[bytes], pipe)
+        self._target = target
+        self._kept = bytearray()
+        self._is_writing = False
+        self._total = 0
+        self.is_cut_off = False
+        self.start()
+
+    def run(self) -> None:
+        # If our reader goes away, closing the pipe tells the command so, as in any pipeline.
+        with self._pipe:
+            while not self.is_cut_off and (chunk := self._pipe.read(1 << 16)):
+                self._kept += chunk[: CAPTURE_LIMIT - len(self._kept)]
+                self._total += len(chunk)
+                self._pass_on(chunk)
+
+    def _pass_on(self, chunk: bytes) -> None:
+        self._is_writing = True
+        while chunk and not self.is_cut_off:
+            try:
+                chunk = chunk[os.write(self._target, chunk) :]
+            except BlockingIOError:
+                time.sleep(0.01)
+            except OSError:
+                self.is_cut_off = True
+        self._is_writing = False
+
+    def finish(self) -> str:
+        """Wait for a slow reader of ours, but not for a daemon that inherited the pipe."""
+        patience, step, most_left = _GRACE, 0.02, self._total + (1 << 20)
+        while self.is_alive() and patience > 0:
+            self.join(step)
+            patience -= 0 if self._is_writing and self._total <= most_left else step
+        output = bytes(self._kept).decode("utf-8", "replace")
+        if self._total > CAPTURE_LIMIT:
+            output += f"\n[rewind: output truncated after {CAPTURE_LIMIT} bytes limit]\n"
+        return output

@@ -1,0 +1,16 @@
+# Records failed commands for rewind. To use it: eval "$(rewind hook zsh)"
+__rewind_before_command() {
+    typeset -g __rewind_command=$1
+}
+# zsh restores $? after each of these functions.
+__rewind_after_command() {
+    local code=$?
+    emulate -L zsh
+    if [[ $code != 0 && -n ${__rewind_command-} && $__rewind_command != ' '* ]]; then
+        { builtin print -rn -- "$__rewind_command" | @RECORD@ --exit "$code" } >/dev/null 2>&1 || :
+    fi
+    unset __rewind_command
+}
+autoload -Uz add-zsh-hook
+add-zsh-hook preexec __rewind_before_command
+add-zsh-hook precmd __rewind_after_command
