@@ -65,19 +65,20 @@ class Corpus(NamedTuple):
 
 def freeze_corpus(repo: Repository, settings: Settings) -> Corpus:
     store = _Store(repo)
-    found = {pattern: _sources(repo, settings, pattern) for pattern in settings.corpus}
+    found = {pattern: _sources(repo, settings, pattern, wild=True) for pattern in settings.corpus}
     files = [store.file(source) for source in sorted(set().union(*found.values()))]
     control = files[0] if files else None
     if settings.control is not None:
-        if not os.path.isfile(os.path.join(repo.absolute(settings.folder), settings.control)):
+        named = _sources(repo, settings, settings.control, wild=False)
+        if len(named) != 1:
             raise UsageError(f"the control {settings.control} is not a file", "check the path")
-        control = store.file(_sources(repo, settings, settings.control).pop())
+        control = store.file(named.pop())
     cases = [case for file in files for case in _derived(file, settings, store)]
     unmatched = [pattern for pattern, sources in found.items() if not sources]
     return Corpus(files, unmatched, control, _chosen(cases, settings), len(cases))
 
 
-def _sources(repo: Repository, settings: Settings, pattern: str) -> set[str]:
+def _sources(repo: Repository, settings: Settings, pattern: str, *, wild: bool) -> set[str]:
     start = repo.absolute(settings.folder)
     named = os.path.normpath(os.path.join(start, pattern))
     inward = named.startswith(os.path.join(repo.top, "")) or named == repo.top
@@ -85,7 +86,8 @@ def _sources(repo: Repository, settings: Settings, pattern: str) -> set[str]:
         raise UsageError(
             f"the config names {pattern}, outside the repository", "give it on the command line"
         )
-    matches = [pattern] if os.path.lexists(named) else _matches(pattern, start)
+    matches = _matches(pattern, start) if wild else []
+    matches += [pattern] if os.path.lexists(named) else []
     sources = set()
     for path in (file for match in matches for file in _files(os.path.join(start, match))):
         if not is_inside(path, repo.top):

@@ -1,0 +1,87 @@
+"""`approve --evidence`."""
+
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from golden_hooks.compare.evidence import parse_evidence
+from golden_hooks.errors import UsageError
+from tests.compare.project import USUAL, script
+
+APPROVE = ("approve", "--all", "--reason", "port", "--evidence", "report.json")
+SIDE = {"commit": "ab" * 20, "uncommitted": {"p": ["100644", "c"]}, "digest": "d", "command": "x"}
+RECORD = {"corpus": {"digest": "e"}, "references": [SIDE], "candidate": SIDE, "complete": True}
+REPORT = {"version": 1, "ok": True, "verdict": "passed", "comparison": RECORD, "cases": [{}]}
+
+
+def guarded(project):
+    project.write(".golden/config.toml", '[guard]\npaths = ["expected/*"]\n')
+    project.write("expected/one", "old\n")
+    return project.versions(script(), script(), ("a", "b"))
+
+
+def report(project, *flags, code=0):
+    project.cli("compare", *USUAL, *flags, "--format=json", "--output=report.json", code=code)
+    return json.loads(project.read("report.json"))
+
+
+def test_a_passed_comparison_reaches_the_marker_and_the_review(project):
+    commit = guarded(project)
+    digest = report(project)["comparison"]["corpus"]["digest"]
+    project.write("expected/one", "new\n")
+    project.cli(*APPROVE)
+    (marked,) = project.verify().findings("marked-update")
+    assert (marked["evidence"]["corpus"], marked["evidence"]["reference"]) == (digest, commit)
+    assert marked["evidence"]["candidate"].startswith("uncommitted ")
+    assert f"rests on reference evidence (corpus {digest[:12]}" in project.cli("verify").stdout
+
+    project.remove(".golden/.updates")
+    project.commit()
+    project.cli(*APPROVE, "--base", commit)
+    assert project.verify().json["ok"]
+
+
+def test_a_report_that_does_not_vouch_for_this_code_is_refused(project):
+    guarded(project)
+    project.write("expected/one", "new\n")
+    report(project, "--shard", "1/2")
+    assert "only a part" in project.refuses(*APPROVE)
+    report(project, "--case", "corpus/a")
+    assert "only a part" in project.refuses(*APPROVE)
+    passed = report(project)
+    project.write("prog.sh", "echo broken")
+    assert "other code than the work tree: see prog.sh" in project.refuses(*APPROVE)
+    report(project, code=1)
+    assert "its verdict is failed" in project.refuses(*APPROVE)
+    project.git("checkout", "prog.sh")
+    report(project)
+    assert "with itself" in project.refuses(*APPROVE)
+    passed["comparison"]["candidate"]["commit"] = "0" * 40
+    project.write("report.json", json.dumps(passed))
+    assert "not a commit of this repository" in project.refuses(*APPROVE)
+    project.write("report.json", project.verify(code=1).stdout)
+    assert "not the JSON report" in project.refuses(*APPROVE)
+
+
+def test_a_report_reads_the_same_as_editors_save_it():
+    text = json.dumps(REPORT, indent=1).replace("\n", "\r\n")
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert parse_evidence(text.encode(encoding), "report").corpus == "e"
+
+
+@given(st.data())
+def test_a_damaged_report_is_refused_or_still_a_whole_pass(data):
+    damaged = place = json.loads(json.dumps(REPORT))
+    while True:
+        key = data.draw(st.sampled_from(list(place) if isinstance(place, dict) else [0]))
+        if not (place[key] and isinstance(place[key], dict | list) and data.draw(st.booleans())):
+            break
+        place = place[key]
+    place[key] = data.draw(st.sampled_from([None, False, 0, 2, "", "x\0", [], [[]], {}, {"p": 1}]))
+    text = json.dumps(damaged).encode()
+    try:
+        parse_evidence(data.draw(st.sampled_from([text, text[:-9], b"[" * 100_000])), "report")
+    except UsageError:
+        return
+    assert damaged["verdict"] == "passed" and damaged["comparison"]["complete"] is True
