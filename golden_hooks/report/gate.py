@@ -21,7 +21,8 @@ def decision_lines(decision: Decision, pack: str) -> Iterator[Line]:
     if decision.passed:
         yield [("passed", "ok"), (f": {decision.story}, on tree {decision.tree[:12]}", "")]
     else:
-        yield [("not passed", "error"), (f": {decision.story} stays {decision.state}", "")]
+        kept = "keeps its earlier pass" if decision.state == PASSED else f"stays {decision.state}"
+        yield [("not passed", "error"), (f": {decision.story} {kept}", "")]
 
 
 def standing_lines(standing: Standing, proof: Proof | None) -> Iterator[Line]:

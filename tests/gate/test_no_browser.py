@@ -1,6 +1,7 @@
 """Why the browser checks cannot hold, in the cases that need no browser to show it."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -73,6 +74,17 @@ def test_a_browser_that_is_absent_or_broken_is_amber(repo):
     report = gate(repo, env={"GOLDEN_HOOKS_CHROMIUM": "false"})
     assert failing(report) == AMBER
     assert "false did not start" in reason(report, "screenshot")
+
+
+@needs_playwright
+def test_no_chromium_anywhere_is_amber_with_the_install_command(repo, tmp_path):
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    shop(repo, serve=f"{sys.executable} app.py $PORT")
+
+    report = gate(repo, env={"PATH": tmp_path, "PLAYWRIGHT_BROWSERS_PATH": tmp_path})
+
+    assert failing(report) == AMBER
+    assert "apt install chromium" in reason(report, "screenshot")
 
 
 @needs_playwright
