@@ -1,5 +1,6 @@
 """Real repositories and real processes for the tests."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -10,6 +11,27 @@ from pathlib import Path
 PROJECT = Path(__file__).parent.parent
 SCRIPTS = Path(sys.executable).parent
 GOLDEN_HOOKS = (sys.executable, "-m", "golden_hooks")
+
+
+def baseline_files(name, output, command=None, home=".", **keys):
+    """A baseline as golden-lock would write it, with any further keys."""
+    meta = {
+        "mode": "cmd" if command else "file",
+        "command": command,
+        "file": None,
+        "exitCode": 0 if command else None,
+        "sha256": hashlib.sha256(
+            output if isinstance(output, bytes) else output.encode()
+        ).hexdigest(),
+        "createdAt": "2020-01-02T03:04:05.678Z",
+        "normalizeEol": False,
+        "stripAnsi": False,
+    }
+    folder = f"{home}/.golden/{name}".removeprefix("./")
+    return {
+        f"{folder}/output.txt": output,
+        f"{folder}/meta.json": json.dumps(meta | keys, indent=2) + "\n",
+    }
 
 
 class Result(subprocess.CompletedProcess):
@@ -45,6 +67,10 @@ class Folder:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content if isinstance(content, bytes) else content.encode())
         return file
+
+    def write_baseline(self, name, output, command=None, home=".", **keys):
+        for path, content in baseline_files(name, output, command, home, **keys).items():
+            self.write(path, content)
 
     def read(self, name):
         return (self / name).read_bytes().decode()

@@ -1,9 +1,9 @@
-from tests.baselines.helpers import meta_of, output_of, plant, verify
+from tests.baselines.helpers import meta_of, output_of, verify
 
 
 def test_an_older_baseline_checked_out_with_crlf_passes(repo, tmp_path):
-    plant(repo, "cmd", "a\nb\n", r"printf 'a\nb\n'")
-    plant(repo, "file", "a\nb\n", file="data")
+    repo.write_baseline("cmd", "a\nb\n", r"printf 'a\nb\n'")
+    repo.write_baseline("file", "a\nb\n", file="data")
     repo.commit(files={"data": "a\nb\n"})
     clone = repo.clone(tmp_path / "clone", "--config", "core.autocrlf=true")
     assert output_of(clone, "cmd") == (clone / "data").read_bytes() == b"a\r\nb\r\n"
@@ -27,9 +27,9 @@ def test_a_new_folder_keeps_its_bytes_whatever_git_would_convert(repo):
 
 
 def test_changed_line_ends_fail_and_are_named(repo):
-    plant(repo, "cmd", "a\n", "cat data")
-    plant(repo, "file", "a\n", file="data")
-    plant(repo, "lenient", "a\n", file="data", normalizeEol=True)
+    repo.write_baseline("cmd", "a\n", "cat data")
+    repo.write_baseline("file", "a\n", file="data")
+    repo.write_baseline("lenient", "a\n", file="data", normalizeEol=True)
     repo.write("data", "a\r\n")
     findings = verify(repo, code=1).findings()
     assert [finding["baseline"] for finding in findings] == ["cmd", "file"]
@@ -39,9 +39,9 @@ def test_changed_line_ends_fail_and_are_named(repo):
 
 def test_git_or_a_fixer_that_altered_a_baseline_is_named(repo):
     repo.git("config", "core.autocrlf", "input")
-    plant(repo, "converted", "a\r\n", r"printf 'a\r\n'")
-    plant(repo, "ended", "a", "printf a")
-    plant(repo, "trimmed", "a \nb\n", r"printf 'a \nb\n'")
+    repo.write_baseline("converted", "a\r\n", r"printf 'a\r\n'")
+    repo.write_baseline("ended", "a", "printf a")
+    repo.write_baseline("trimmed", "a \nb\n", r"printf 'a \nb\n'")
     repo.write(".golden/ended/output.txt", "a\n")
     repo.write(".golden/trimmed/output.txt", "a\nb\n")
     converted, ended, trimmed = verify(repo, code=1).findings("baseline-damaged")

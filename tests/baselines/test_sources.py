@@ -3,18 +3,18 @@ import shutil
 
 import pytest
 
-from tests.baselines.helpers import by_baseline, output_of, plant, verify
+from tests.baselines.helpers import by_baseline, output_of, verify
 from tests.support import Repo
 
 
 def test_an_ignored_source_is_read_from_disk_and_an_untracked_one_is_not(repo):
-    plant(repo, "built", "a\n", file="dist/out")
+    repo.write_baseline("built", "a\n", file="dist/out")
     repo.commit(files={".gitignore": "dist/\n", "dist/out": "a\n"})
     notes = verify(repo, "--staged").json["notes"]
     assert notes == ["dist/out is ignored by git and was read from disk"]
     repo.write("dist/out", "b\n")
     repo.write("forgotten", "a\n")
-    plant(repo, "new", "a\n", file="forgotten")
+    repo.write_baseline("new", "a\n", file="forgotten")
     repo.git("add", ".golden")
     result = verify(repo, "--staged", code=1)
     assert by_baseline(result) == {"built": "baseline-drift", "new": "source-missing"}
@@ -27,8 +27,8 @@ def test_a_source_outside_is_read_only_with_the_users_say(repo, folder):
     os.symlink("..", repo / "up")
     sources = {"abs": str(secret), "dots": "../folder/secret", "link": "link", "git": ".git/HEAD"}
     for name, file in (sources | {"up": "up/folder/secret"}).items():
-        plant(repo, name, "a\n", file=file)
-    plant(repo, "dir", "a\n", mode="dir", file="up/folder")
+        repo.write_baseline(name, "a\n", file=file)
+    repo.write_baseline("dir", "a\n", mode="dir", file="up/folder")
     repo.commit(files={".gitignore": "HEAD\n"})
     result = verify(repo, code=1)
     assert [rule for rule, _ in result.errors] == ["source-outside"] * 6
@@ -51,8 +51,8 @@ def test_links_and_submodules_are_followed_as_the_commit_has_them(repo, tmp_path
     os.symlink("v1", repo / "current")
     os.symlink("loop", repo / "loop")
     for name, file in {"link": "current/data", "sub": "lib/data"}.items():
-        plant(repo, name, "a\n", file=file, inputs=["other"])
-    plant(repo, "loop", "a\n", file="loop")
+        repo.write_baseline(name, "a\n", file=file, inputs=["other"])
+    repo.write_baseline("loop", "a\n", file="loop")
     repo.commit(files={"v1/data": "a\n", "other": ""})
     repo.write("lib/data", "b\n")
     repo.write("v1/data", "b\n")
@@ -86,7 +86,7 @@ def test_a_folder_is_pinned_with_added_and_missing_files(repo, ignored):
 def test_baselines_and_sources_may_live_in_lfs(repo):
     repo.git("lfs", "install", "--local", "--skip-repo")
     repo.write(".gitattributes", "*.txt filter=lfs -text\n")
-    plant(repo, "big", "a\n", file="data.txt")
+    repo.write_baseline("big", "a\n", file="data.txt")
     repo.commit(files={"data.txt": "a\n"})
     assert repo.git("show", "HEAD:.golden/big/output.txt").startswith("version ")
     verify(repo, "--all")

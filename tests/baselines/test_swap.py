@@ -1,35 +1,15 @@
 import itertools
 import os
-import sys
 
 import pytest
 
 from golden_hooks import system
 from golden_hooks.baselines.store import names_in
 from golden_hooks.baselines.swap import replace_files
+from tests.dying import survives
 
 OLD = {"meta.json": b"old meta", "output.txt": b"old", "stderr.txt": b"old", "NOTES": b"kept"}
 NEW = {"meta.json": b"new meta", "output.txt": b"new", "NOTES": b"kept"}
-
-
-def survives(step, work):
-    """Run `work` in a child that dies, with no clean-up, before its `step`th system call."""
-    if (pid := os.fork()) == 0:
-        calls = itertools.count()
-
-        def die(event, _):
-            if event.startswith(("open", "os.", "ctypes.")) and next(calls) == step:
-                os._exit(9)
-
-        sys.addaudithook(die)
-        try:
-            work()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    assert code in (0, 9)
-    return code == 0
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -5,7 +5,7 @@ from golden_hooks.baselines.verify import verify_baselines
 from golden_hooks.git.change import staged_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options, Shard
-from tests.baselines.helpers import by_baseline, meta_of, plant, verify
+from tests.baselines.helpers import by_baseline, meta_of, verify
 
 
 def staged_report(repo, **options):
@@ -21,10 +21,10 @@ def test_the_golden_lock_project_verifies_clean(repo, fixtures):
 
 
 def test_drift_points_at_the_stored_output_or_at_the_source(repo):
-    plant(repo, "cmd", "a\nb\nc\n", "cat data", home="pkg")
-    plant(repo, "file", "a\nb\nc\n", file="pkg\\data")
-    plant(repo, "exit", "", "grep -q ^b pkg/data")
-    plant(repo, "json", '{\n"a": 1.0,\n"b": 2.0}', file="doc", compare="json", atol=0.1)
+    repo.write_baseline("cmd", "a\nb\nc\n", "cat data", home="pkg")
+    repo.write_baseline("file", "a\nb\nc\n", file="pkg\\data")
+    repo.write_baseline("exit", "", "grep -q ^b pkg/data")
+    repo.write_baseline("json", '{\n"a": 1.0,\n"b": 2.0}', file="doc", compare="json", atol=0.1)
     repo.commit(files={"pkg/data": "a\nb\nc\n", "doc": '{"b": 2.01, "a": 1}'})
     assert verify(repo, "--all").json["checked"]["baselines"] == 4
     repo.commit(files={"pkg/data": "a\nB\nc\n", "doc": '{\n\n\n\n"b": 3.0, "a": 1}'})
@@ -43,9 +43,11 @@ def test_drift_points_at_the_stored_output_or_at_the_source(repo):
 
 
 def test_a_change_reaches_own_files_sources_and_inputs(repo):
-    plant(repo, "always", "a\n", "echo a")
-    plant(repo, "file", "a\n", file="data")
-    plant(repo, "py", "a\n", "echo a", home="pkg", inputs=["*.py", "!skip.py", "../shared/"])
+    repo.write_baseline("always", "a\n", "echo a")
+    repo.write_baseline("file", "a\n", file="data")
+    repo.write_baseline(
+        "py", "a\n", "echo a", home="pkg", inputs=["*.py", "!skip.py", "../shared/"]
+    )
     files = ("data", "top.py", "pkg/deep/a.py", "pkg/skip.py", "shared/x")
     repo.commit(files=dict.fromkeys(files, "a\n"))
     for path, reached in {
@@ -64,8 +66,8 @@ def test_a_change_reaches_own_files_sources_and_inputs(repo):
 
 
 def test_an_idle_commit_imports_nothing_heavy(repo):
-    plant(repo, "cmd", "a\n", "echo a", inputs=["src/*.py", "*.py"])
-    plant(repo, "file", "a\n", file="src/a.py")
+    repo.write_baseline("cmd", "a\n", "echo a", inputs=["src/*.py", "*.py"])
+    repo.write_baseline("file", "a\n", file="src/a.py")
     repo.commit(files={"src/a.py": "a\n", "README": "a\n"})
     repo.write("README", "b\n")
     repo.git("add", "README")
@@ -77,7 +79,7 @@ def test_an_idle_commit_imports_nothing_heavy(repo):
 
 
 def test_inputs_that_hide_changes_are_caught(repo):
-    plant(repo, "partial", "a\n", "cat undeclared", inputs=["src/*.py"])
+    repo.write_baseline("partial", "a\n", "cat undeclared", inputs=["src/*.py"])
     repo.commit(files={"src/a.py": "", "undeclared": "a\n"})
     repo.commit(files={"undeclared": "b\n"})
     assert verify(repo, "--base", "HEAD~").json["checked"]["skipped"] == 1
@@ -98,9 +100,11 @@ def test_inputs_that_hide_changes_are_caught(repo):
 
 
 def test_the_index_is_judged_and_nothing_is_written(repo):
-    plant(repo, "cmd", "good\n", "cat data")
-    plant(repo, "file", "good\n", file="data")
-    plant(repo, "path", "<repo-path>\n", "pwd", masks=[{"name": "repo-path", "why": "varies"}])
+    repo.write_baseline("cmd", "good\n", "cat data")
+    repo.write_baseline("file", "good\n", file="data")
+    repo.write_baseline(
+        "path", "<repo-path>\n", "pwd", masks=[{"name": "repo-path", "why": "varies"}]
+    )
     repo.commit(files={"data": "good\n"})
     repo.write("data", "bad\n")
     report = staged_report(repo)
@@ -116,19 +120,19 @@ def test_the_index_is_judged_and_nothing_is_written(repo):
 
 def test_each_fault_has_its_rule_and_none_is_drift(repo):
     for name in ("edited", "no-meta", "no-output", "not-json", "Twin", "twin"):
-        plant(repo, name, "a\n", "echo a")
+        repo.write_baseline(name, "a\n", "echo a")
     repo.write(".golden/edited/output.txt", "b\n")
     repo.write(".golden/not-json/meta.json", "{")
     repo.remove(".golden/no-meta/meta.json")
     repo.remove(".golden/no-output/output.txt")
     os.symlink("twin", repo / ".golden/link")
-    plant(repo, "two words", "a\n", "echo a")
-    plant(repo, "no-program", "", "no-such-program")
-    plant(repo, "slow", "", "sleep 30", timeout=0.1)
-    plant(repo, "mask", "a\n", "echo a", masks=[{"pattern": "(", "why": "x"}])
-    plant(repo, "invariant", "a\n", "echo a", invariants=["echo no >&2; false"])
-    plant(repo, "no-source", "a\n", file="missing")
-    plant(repo, "glob", "a\n", "echo a", inputs=["\\"])
+    repo.write_baseline("two words", "a\n", "echo a")
+    repo.write_baseline("no-program", "", "no-such-program")
+    repo.write_baseline("slow", "", "sleep 30", timeout=0.1)
+    repo.write_baseline("mask", "a\n", "echo a", masks=[{"pattern": "(", "why": "x"}])
+    repo.write_baseline("invariant", "a\n", "echo a", invariants=["echo no >&2; false"])
+    repo.write_baseline("no-source", "a\n", file="missing")
+    repo.write_baseline("glob", "a\n", "echo a", inputs=["\\"])
     result = verify(repo, code=1)
     twins = (
         ("Twin", "twin") if len({"Twin", "twin"} & set(os.listdir(repo / ".golden"))) > 1 else ()
@@ -154,8 +158,8 @@ def test_each_fault_has_its_rule_and_none_is_drift(repo):
 
 def test_shards_together_equal_one_run(repo):
     for number in range(7):
-        plant(repo, f"b{number}", "0\n", f"echo {number % 2}")
-    plant(repo, "idle", "a\n", file="data")
+        repo.write_baseline(f"b{number}", "0\n", f"echo {number % 2}")
+    repo.write_baseline("idle", "a\n", file="data")
     repo.commit(files={"data": "a\n"})
     whole = staged_report(repo)
     shards = [staged_report(repo, shard=Shard(number, 3)) for number in (1, 2, 3)]
@@ -168,12 +172,12 @@ def test_shards_together_equal_one_run(repo):
 
 def test_an_untrusted_change_runs_nothing_and_reads_only_what_it_holds(repo, folder):
     secret = folder.write("secret", "secret\n")
-    plant(repo, "cmd", "", "touch ran")
-    plant(repo, "damaged", "", "touch ran", sha256="0" * 64)
-    plant(repo, "invariant", "a\n", file="data", invariants=["touch ran"])
-    plant(repo, "file", "b\n", file="data")
-    plant(repo, "outside", "a\n", file=str(secret))
-    plant(repo, "ignored", "a\n", file="token")
+    repo.write_baseline("cmd", "", "touch ran")
+    repo.write_baseline("damaged", "", "touch ran", sha256="0" * 64)
+    repo.write_baseline("invariant", "a\n", file="data", invariants=["touch ran"])
+    repo.write_baseline("file", "b\n", file="data")
+    repo.write_baseline("outside", "a\n", file=str(secret))
+    repo.write_baseline("ignored", "a\n", file="token")
     repo.commit(files={"data": "a\n", ".gitignore": "token\n", "token": "secret\n"})
     report = staged_report(repo, everything=True, untrusted=True, allow_outside=True)
     assert [finding.rule for finding in report.findings] == ["baseline-damaged", "baseline-drift"]

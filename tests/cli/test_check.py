@@ -2,17 +2,17 @@ import os
 import time
 
 from golden_hooks import system
-from tests.baselines.helpers import meta_of, output_of, plant
+from tests.baselines.helpers import meta_of, output_of
 from tests.support import GOLDEN_HOOKS
 
 
 def test_a_mismatch_is_an_aligned_capped_diff_on_stderr_and_nothing_is_written(folder):
     lines = [f"line {number}\n" for number in range(100)]
-    plant(folder, "inserted", "".join(lines), file="one")
-    plant(folder, "rewritten", "".join(lines), file="all")
-    plant(folder, "exit", "a\n", "echo a; echo broke >&2; exit 4")
-    plant(folder, "latin", b"caf\xe9 \n", r"printf 'caf\350\n'")
-    plant(folder, "same", "a\n", "echo a")
+    folder.write_baseline("inserted", "".join(lines), file="one")
+    folder.write_baseline("rewritten", "".join(lines), file="all")
+    folder.write_baseline("exit", "a\n", "echo a; echo broke >&2; exit 4")
+    folder.write_baseline("latin", b"caf\xe9 \n", r"printf 'caf\350\n'")
+    folder.write_baseline("same", "a\n", "echo a")
     folder.write("one", "".join([*lines[:2], "new\n", *lines[2:]]))
     folder.write("all", "".join(lines).upper())
     before = folder.state()
@@ -28,9 +28,9 @@ def test_a_mismatch_is_an_aligned_capped_diff_on_stderr_and_nothing_is_written(f
 
 def test_what_cannot_be_judged_is_an_error_and_the_rest_is_still_checked(folder):
     for name in ("edited", "good", "no-meta", "no-output", "not-json"):
-        plant(folder, name, "a\n", "echo a")
-    plant(folder, "gone", "a\n", file="vanished.txt")
-    plant(folder, "no-program", "a\n", "no-such-program")
+        folder.write_baseline(name, "a\n", "echo a")
+    folder.write_baseline("gone", "a\n", file="vanished.txt")
+    folder.write_baseline("no-program", "a\n", "no-such-program")
     folder.write(".golden/edited/output.txt", "b\n")
     folder.write(".golden/not-json/meta.json", "{")
     folder.remove(".golden/no-meta/meta.json")
@@ -53,16 +53,16 @@ def test_what_cannot_be_judged_is_an_error_and_the_rest_is_still_checked(folder)
 
 def test_mistakes(folder):
     assert "there is no baseline" in folder.refuses("check")
-    plant(folder, "report", "a\n", "echo b")
+    folder.write_baseline("report", "a\n", "echo b")
     assert "did you mean 'report'?" in folder.refuses("check", "report", "reprot", "--update")
     assert "needs --update" in folder.refuses("check", "--reason", "why")
     assert "needs a git repository" in folder.refuses("check", "--update", "--reason", "why")
 
 
 def test_an_update_lists_what_it_wrote_and_leaves_all_else_alone(repo):
-    plant(repo, "a", "old\n", "echo new", owner="billing")
-    plant(repo, "b", "old\n", "echo new")
-    plant(repo, "close", "1.000\n", "echo 1.001", compare="numbers", atol=0.01)
+    repo.write_baseline("a", "old\n", "echo new", owner="billing")
+    repo.write_baseline("b", "old\n", "echo new")
+    repo.write_baseline("close", "1.000\n", "echo 1.001", compare="numbers", atol=0.01)
     repo.commit(files={".golden/a/NOTES.md": "notes\n"})
     old = meta_of(repo, "a")
     lines = repo.cli("check", "a", "close", "--update").stdout.splitlines()
@@ -83,10 +83,10 @@ def test_an_update_lists_what_it_wrote_and_leaves_all_else_alone(repo):
 
 
 def test_an_update_refuses_garbage_unless_forced(folder):
-    plant(folder, "crash", "a\n", "echo half; exit 1")
-    plant(folder, "emptied", "a\n", "echo")
-    plant(folder, "not-json", "[1]\n", "echo oops", compare="json")
-    plant(folder, "wrong", "1\n", "echo -1", invariants=["! grep -e -"])
+    folder.write_baseline("crash", "a\n", "echo half; exit 1")
+    folder.write_baseline("emptied", "a\n", "echo")
+    folder.write_baseline("not-json", "[1]\n", "echo oops", compare="json")
+    folder.write_baseline("wrong", "1\n", "echo -1", invariants=["! grep -e -"])
     assert "now fails with exit code 1" in folder.refuses("check", "crash", "--update")
     assert "now empty" in folder.refuses("check", "emptied", "--update")
     assert "is violated" in folder.refuses("check", "wrong", "--update", "--force", code=1)
@@ -97,7 +97,9 @@ def test_an_update_refuses_garbage_unless_forced(folder):
 
 def test_an_invariant_sees_unmasked_output_and_fails_a_matching_baseline(folder):
     mask = {"pattern": r"-?\d+", "why": "it varies"}
-    plant(folder, "x", "n=<masked>\n", "cat n", masks=[mask], invariants=["grep -q 'n=[0-9]'"])
+    folder.write_baseline(
+        "x", "n=<masked>\n", "cat n", masks=[mask], invariants=["grep -q 'n=[0-9]'"]
+    )
     folder.write("n", "n=1\n")
     folder.cli("check")
     folder.write("n", "n=-1\n")
@@ -105,7 +107,7 @@ def test_an_invariant_sees_unmasked_output_and_fails_a_matching_baseline(folder)
 
 
 def test_a_timeout_ends_the_whole_group_and_is_not_drift(folder):
-    plant(folder, "hang", "a\n", "sleep 60 & echo $! > pid; wait", timeout=1)
+    folder.write_baseline("hang", "a\n", "sleep 60 & echo $! > pid; wait", timeout=1)
     result = folder.cli("check", code=2)
     assert "timed out after 1 s" in result.stderr and "MISMATCH" not in result.stderr
     pid = folder.read("pid").strip()
@@ -119,24 +121,24 @@ def test_a_timeout_ends_the_whole_group_and_is_not_drift(folder):
 
 def test_commands_run_side_by_side_unless_serial(folder):
     meet = "touch {}; until [ -e {} ]; do sleep 0.01; done; echo met"
-    plant(folder, "a", "met\n", meet.format("a", "b"), timeout=30)
-    plant(folder, "b", "met\n", meet.format("b", "a"), timeout=30)
+    folder.write_baseline("a", "met\n", meet.format("a", "b"), timeout=30)
+    folder.write_baseline("b", "met\n", meet.format("b", "a"), timeout=30)
     for name, serial in (("c", True), ("d", False), ("e", True)):
-        plant(
-            folder, name, "ok\n", "mkdir lock && sleep 0.1 && rmdir lock && echo ok", serial=serial
+        folder.write_baseline(
+            name, "ok\n", "mkdir lock && sleep 0.1 && rmdir lock && echo ok", serial=serial
         )
     folder.cli("check", "--jobs", "5")
 
 
 def merge_conflict(repo, ours, theirs):
     """Two branches that each changed the baseline `x`."""
-    plant(repo, "x", "base\n", "cat data")
+    repo.write_baseline("x", "base\n", "cat data")
     repo.commit()
     repo.git("switch", "--create", "side")
-    plant(repo, "x", "theirs\n", **theirs)
+    repo.write_baseline("x", "theirs\n", **theirs)
     repo.commit()
     repo.git("switch", "main")
-    plant(repo, "x", "ours\n", **ours)
+    repo.write_baseline("x", "ours\n", **ours)
     repo.commit(files={"data": "merged\n"})
     repo.git("-c", "merge.conflictStyle=diff3", "merge", "side", code=1)
 
@@ -165,9 +167,9 @@ def test_an_update_does_not_choose_between_conflicting_settings(repo):
 def test_nested_baselines_are_labelled_and_run_in_their_own_folder(repo, folder):
     for place in (repo, folder):
         for home in ("api", "web"):
-            plant(place, "name", f"{home}\n", "cat name", home=home)
+            place.write_baseline("name", f"{home}\n", "cat name", home=home)
             place.write(f"{home}/name", f"{home}\n")
-        plant(place, "hidden", "a\n", "false", home="node_modules/x")
+        place.write_baseline("hidden", "a\n", "false", home="node_modules/x")
         place.write(".gitignore", "node_modules/\n")
         assert place.cli("check").stdout == "MATCH api/.golden/name\nMATCH web/.golden/name\n"
     assert repo.cli("check", cwd="web").stdout == "MATCH name\n"
@@ -176,9 +178,9 @@ def test_nested_baselines_are_labelled_and_run_in_their_own_folder(repo, folder)
 
 
 def test_links_do_not_lead_reads_or_writes_outside(repo, folder):
-    plant(folder, "x", "secret\n", "echo new")
+    folder.write_baseline("x", "secret\n", "echo new")
     outside = folder.state()
-    plant(repo, "file", "a\n", "echo new")
+    repo.write_baseline("file", "a\n", "echo new")
     repo.remove(".golden/file/output.txt")
     os.symlink(folder / ".golden/x/output.txt", repo / ".golden/file/output.txt")
     os.symlink(folder / ".golden/x", repo / ".golden/folder")
@@ -193,7 +195,7 @@ def test_links_do_not_lead_reads_or_writes_outside(repo, folder):
 
 
 def test_a_full_disk_leaves_the_old_baseline(folder):
-    plant(folder, "x", "a\n", "seq 100000")
+    folder.write_baseline("x", "a\n", "seq 100000")
     before = folder.state()
     limited = ("sh", "-c", 'ulimit -f 8; exec "$@"', "sh", *GOLDEN_HOOKS)
     result = folder.run(*limited, "check", "--update", code=2, env={"PYTHONDONTWRITEBYTECODE": 1})

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.baselines.helpers import PYTHON, meta_of, output_of, plant
+from tests.baselines.helpers import PYTHON, meta_of, output_of
 
 
 def test_freeze_stores_bytes_and_exit_code_without_git(folder):
@@ -62,12 +62,12 @@ def test_freezing_the_golden_lock_project_again_changes_no_byte(folder, fixtures
     ],
 )
 def test_a_mistake_is_one_line_and_changes_nothing(repo, args, message):
-    plant(repo, "report", "a\n", "echo a")
+    repo.write_baseline("report", "a\n", "echo a")
     assert message in repo.refuses("freeze", *shlex.split(args))
 
 
 def test_replacing_keeps_the_date_and_unknown_keys_and_says_what_changed(repo):
-    plant(repo, "report", "a\n", "echo a", owner="billing")
+    repo.write_baseline("report", "a\n", "echo a", owner="billing")
     repo.commit()
     result = repo.cli("freeze", "report", "--cmd", "echo b", "--force")
     assert "the command changed from `echo a` to `echo b`" in result.stdout
@@ -79,7 +79,7 @@ def test_replacing_keeps_the_date_and_unknown_keys_and_says_what_changed(repo):
 
 
 def test_from_a_subfolder_paths_are_typed_here_and_commands_run_at_home(repo):
-    plant(repo, "first", "a\n", "echo a")
+    repo.write_baseline("first", "a\n", "echo a")
     repo.write("sub/data.txt", "data\n")
     repo.cli("freeze", "data", "--file", "data.txt", cwd="sub")
     result = repo.cli("freeze", "cat", "--cmd", "cat sub/data.txt", cwd="sub")
@@ -177,7 +177,7 @@ def test_an_oracle_is_evidence_and_is_not_overwritten_lightly(repo):
 
 def test_a_set_of_oracles_is_swapped_in_by_name_or_not_at_all(folder):
     for name in ("a", "b.v2", "c", "left"):
-        plant(folder, name, "1\n", "echo 1", invariants=["grep -q '^[0-9]'"])
+        folder.write_baseline(name, "1\n", "echo 1", invariants=["grep -q '^[0-9]'"])
     for file in ("a.json", "b.v2", "c/output.txt", "typo.txt"):
         folder.write(f"ref/{file}", "2\n")
     folder.write("ref/c/output.txt", "garbage\n")

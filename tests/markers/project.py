@@ -1,8 +1,5 @@
 """A repository with guarded files, and short ways to edit, approve and judge them."""
 
-import hashlib
-import json
-
 from golden_hooks import engine
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
@@ -67,15 +64,4 @@ class Project(Repo):
         return sorted((self / ".golden/.updates").glob("*.json"))
 
     def write_baseline(self, name, output, command="true", home="."):
-        meta = {
-            "mode": "cmd",
-            "command": command,
-            "file": None,
-            "exitCode": 0,
-            "sha256": hashlib.sha256(output.encode()).hexdigest(),
-            "createdAt": "2026-01-01T00:00:00.000Z",
-            "normalizeEol": False,
-            "stripAnsi": False,
-        }
-        self.write(f"{home}/.golden/{name}/output.txt", output)
-        self.write(f"{home}/.golden/{name}/meta.json", json.dumps(meta, indent=2) + "\n")
+        super().write_baseline(name, output, command, home)

@@ -1,7 +1,5 @@
 """Findings to render, and a reader of output that follows the rules of GitHub's runner."""
 
-import hashlib
-import json
 import re
 import shutil
 from typing import NamedTuple
@@ -11,7 +9,7 @@ import pytest
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.report.verdict import Verdict
-from tests.support import PROJECT, SCRIPTS
+from tests.support import PROJECT, SCRIPTS, baseline_files
 
 APPROVE = "golden-hooks approve --all --reason 'why this changed'"
 COMMANDS = {"error", "warning", "notice", "debug", "group", "endgroup", "echo", "add-mask"}
@@ -38,21 +36,8 @@ def verdict_of(*findings, **fields):
 
 def baseline(name, output, command=None, **settings):
     """The files of a baseline whose command prints NAME.txt, and that file."""
-    meta = {
-        "mode": "cmd",
-        "command": command or f"cat {name}.txt",
-        "file": None,
-        "exitCode": 0,
-        "sha256": hashlib.sha256(output.encode()).hexdigest(),
-        "createdAt": "2026-01-01T00:00:00.000Z",
-        "normalizeEol": False,
-        "stripAnsi": False,
-    }
-    return {
-        f"{name}.txt": output,
-        f".golden/{name}/output.txt": output,
-        f".golden/{name}/meta.json": json.dumps(meta | settings, indent=2) + "\n",
-    }
+    files = baseline_files(name, output, command or f"cat {name}.txt", **settings)
+    return {f"{name}.txt": output, **files}
 
 
 def program(name):

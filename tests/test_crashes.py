@@ -1,0 +1,94 @@
+"""After a kill or a full disk, each command leaves the old state or the new one, whole."""
+
+import hashlib
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from golden_hooks.cli.main import main
+from golden_hooks.markers.marker import parse_marker
+from tests.dying import survives
+from tests.markers.project import Project
+from tests.support import PROJECT
+
+OLD, NEW = "old\n" * 3000, "new\n" * 3000
+COMMANDS = {
+    "freeze": ("freeze", "report", "--file", "data.txt", "--force"),
+    "update": ("check", "--update"),
+    "approve": ("approve", "a.golden", "--reason", "intended"),
+}
+
+
+def prepared(path):
+    project = Project.guarded(path)
+    project.write_baseline("report", OLD, "cat data.txt")
+    project.commit(files={"data.txt": OLD})
+    project.write("data.txt", NEW)
+    project.edit("a.golden", 3)
+    return project
+
+
+def state_of(project):
+    """`old` or `new`; anything in between fails."""
+    output = project.read(".golden/report/output.txt")
+    assert output in (OLD, NEW)
+    assert f'"{_sha(output)}"' in project.read(".golden/report/meta.json")
+    for marker in project.markers():
+        assert parse_marker(marker.name, marker.read_bytes())
+    staged = project.git("diff", "--cached", "--name-only").split()
+    assert len(staged) in (0, 2)  # The marker and its file, or neither.
+    return "new" if staged or output == NEW else "old"
+
+
+def _sha(text):
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_kill_at_each_step(tmp_path, monkeypatch, name):
+    original = prepared(tmp_path / "original")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    states = []
+    for step in itertools.count():
+        project = Project(shutil.copytree(original.path, tmp_path / str(step)))
+        monkeypatch.chdir(project.path)
+        finished = survives(step, lambda: main(COMMANDS[name]))
+        states.append(state_of(project))
+        if finished:
+            break
+    assert states == sorted(states, reverse=True)
+    assert set(states[:-1]) == {"old", "new"}
+
+
+def fill_the_disk(mount, name):
+    """In a mount namespace: run the command with ever more room, until it succeeds."""
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", mount], check=True)
+    project = prepared(Path(mount, "project"))
+    filler = Path(mount, "filler")
+    for failures in itertools.count():
+        filler.unlink(missing_ok=True)
+        filler.write_bytes(bytes(shutil.disk_usage(mount).free - 4096 * failures))
+        result = project.cli(*COMMANDS[name], code=None)
+        if result.returncode == 0:
+            break
+        assert (result.returncode, state_of(project)) == (2, "old"), result.output
+        assert "space" in result.stderr.lower(), result.stderr
+    assert failures > 1
+    assert state_of(project) == "new"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_full_disk(folder, name):
+    unshare = ("unshare", "--mount", "--map-root-user")
+    if not shutil.which("unshare") or folder.run(*unshare, "true", code=None).returncode:
+        pytest.skip("a small file system needs a mount namespace")
+    call = f"from tests.test_crashes import *; fill_the_disk({str(folder.path)!r}, {name!r})"
+    folder.run(*unshare, sys.executable, "-c", call, cwd=PROJECT)
