@@ -135,7 +135,7 @@ def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
 def _stored(repo: Repository, names: list[str]) -> CompareSettings | None:
     if not names:
         return None
-    tables: dict[str, CompareSettings] = getattr(disk_config(repo.top), "compare", None) or {}
+    tables = disk_config(repo.top).compare
     if names[0] in tables and not names[1:]:
         return tables[names[0]]
     if os.path.exists(names[-1]):

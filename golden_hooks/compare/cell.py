@@ -82,9 +82,10 @@ class Stage:
         return None
 
     def without_scratch_paths(self, data: bytes) -> bytes:
-        names = {self.work: "repo", self.side.build: "repo", self._home: "home", self._temp: "tmp"}
-        for path, name in {**names, self._root: "scratch"}.items():
-            data = data.replace(os.fsencode(path), f"/<{name}>".encode())
+        names = {self.work: b"/<repo>", self.side.build: b"/<repo>", self._home: b"/<home>"}
+        names[self._temp] = b"/tmp/private"  # Spelled so that the temp-path mask knows it.
+        for path, name in {**names, self._root: b"/<scratch>"}.items():
+            data = data.replace(os.fsencode(path), name)
         return data
 
     def files(self) -> dict[str, bytes | Link]:

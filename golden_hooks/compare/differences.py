@@ -51,13 +51,12 @@ class _Part:
     def difference(self, olds: list[Reading], news: list[Reading]) -> Difference | None:
         first, texts = olds[0], [old.masked.data for old in olds]
         noise = next(filter(None, (self._between(first, old) for old in olds[1:])), None)
-        for new in news:
-            if found := self._between(first, new):
-                if not noise:
-                    return found
-                if rest := self._beyond_noise(texts, [new.masked.data]):
-                    return found._replace(summary=rest[0].summary, shown=rest[1])
-        return noise._replace(kind=NONDETERMINISM) if noise else self._hidden(olds, news)
+        found = next(filter(None, (self._between(first, new) for new in news)), None)
+        if not noise:
+            return found or self._hidden(olds, news)
+        if found and (rest := self._beyond_noise(texts, [new.masked.data for new in news])):
+            return found._replace(summary=rest[0].summary, shown=rest[1])
+        return noise._replace(kind=NONDETERMINISM)
 
     def _between(self, old: Reading, new: Reading) -> Difference | None:
         mismatch = self._compare(old.masked.data, new.masked.data)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from golden_hooks.diff.delta import Delta, Hunk
 
 # A number, a time or an id is one word, so that digits which agree by chance prove nothing.
-_WORD = re.compile(rb"(?:-(?=\d))?[\w\x80-\xff]+(?:[.:+-][\w\x80-\xff]+)*| +|.", re.DOTALL)
+_WORD = re.compile(rb"[\w\x80-\xff+-]+(?:[.:][\w\x80-\xff+-]+)*| +|.", re.DOTALL)
 
 
 def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> bytes:
@@ -25,6 +25,8 @@ def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> b
     noise = [hunk for other in others for hunk in _hunks(base, other)]
     noisy = _covered(noise)
     elastic = _covered([hunk for hunk in noise if not _keeps_length(hunk)], margin=1)
+    # In base64 a slash is as random as the letters around it, though runs may share one by chance.
+    noisy |= {at for at in range(1, len(base)) if base[at] == b"/" and {at - 1, at + 1} <= noisy}
     differing = [_covered(_hunks(base, rerun), margin=1) for rerun in reruns]
     pieces, at = [], 0
     for hunk in _hunks(base, words):

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from golden_hooks import process
+from golden_hooks import process, system
 from golden_hooks.baselines.capture import last_words
 from golden_hooks.baselines.folders import pack
 from golden_hooks.baselines.masks import Masked, masked
@@ -93,7 +93,9 @@ def _run(stage: Stage, env: Mapping[str, str], timeout: float) -> process.Outcom
     stdin = stage.case.read() if template.reads_stdin(command) else b""
     line = template.filled(command, stage.case.argument)
     try:
-        outcome = process.run(line, stage.cwd, env=env, stdin=stdin, timeout=timeout)
+        outcome = process.run(
+            line, stage.cwd, env=env, stdin=stdin, timeout=timeout, end_strays=True
+        )
     except OSError as error:
         raise Unobserved(f"{label} could not start: {error.strerror}") from None
     stdout, stderr = map(stage.without_scratch_paths, (outcome.stdout, outcome.stderr))
@@ -127,4 +129,5 @@ def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
                     return True
                 earlier = written
                 time.sleep(_POLL_SECONDS)
+            system.kill_group(child.pid)
     return False

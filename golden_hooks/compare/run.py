@@ -8,6 +8,7 @@ import posixpath
 import queue
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from golden_hooks import process, system
@@ -110,10 +111,11 @@ class _Run:
         racing = [case for case in cases if case.scenario == "concurrent"]
         others = [case for case in cases if case.scenario != "concurrent"]
         results: dict[Case, Result] = {}
-        for batch in (process.parallel(self._try, others, self._jobs), map(self._try, racing)):
-            for result in batch:
-                results[result.case] = result
-                self._progress("comparing", len(results), len(cases))
+        for result in chain(
+            process.parallel(self._try, others, self._jobs), map(self._try, racing)
+        ):
+            results[result.case] = result
+            self._progress("comparing", len(results), len(cases))
         return [results[case] for case in cases]
 
     def _try(self, case: Case) -> Result:

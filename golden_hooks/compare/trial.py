@@ -83,9 +83,10 @@ class Trial:
             mismatches = [difference for difference in found if difference.kind == MISMATCH]
             if not mismatches or len(olds) >= _NOISY_RUNS:
                 break
-            if all(difference.hidden_by for difference in mismatches):
-                news.append(self._observe(candidate, pins))  # Coarse noise often repeats itself.
-            elif not thorough or (len(olds) >= _STEADY_RUNS and _is_steady(olds)):
+            under_masks = all(difference.hidden_by for difference in mismatches)
+            if under_masks or (thorough and not _is_steady(olds)):
+                news.append(self._observe(candidate, pins))  # It may have been unlucky.
+            elif not thorough or len(olds) >= _STEADY_RUNS:
                 break
         return _Series(olds, news, found)
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks import layout
@@ -13,6 +15,7 @@ from golden_hooks.files import require_inside
 from golden_hooks.git.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from golden_hooks.config.compare import CompareSettings
     from golden_hooks.config.gate import GateSettings
 
 SIZE_LIMIT = 1024 * 1024
@@ -22,18 +25,23 @@ class Config(NamedTuple):
     guard: GuardSettings = GuardSettings()
     default_branch: str | None = None
     gate: GateSettings | None = None
+    compare: Mapping[str, CompareSettings] = MappingProxyType({})
 
 
 def parse_config(data: bytes) -> Config:
     top = Table(_parse_toml(data), "")
     config = Config(guard=read_guard(top.table("guard")), default_branch=top.text("default_branch"))
-    gate = top.table("gate")
+    gate, compare = top.table("gate"), top.table("compare")
     top.finish()
     # A hook should not pay for importing the readers of tables that are not there.
     if "gate" in top:
         from golden_hooks.config.gate import read_gate
 
         config = config._replace(gate=read_gate(gate))
+    if "compare" in top:
+        from golden_hooks.config.compare import read_compare
+
+        config = config._replace(compare=read_compare(compare))
     return config
 
 

@@ -72,6 +72,11 @@ def test_noise_blocks_until_a_mask_covers_it(project):
     project.compare("--mask", r"(?<=id )\w+", "--why", "random", code=0)
 
 
+def test_random_names_of_files_can_be_masked(project):
+    project.behaviours(names=(f"mktemp; echo x > log-{RANDOM}",) * 2)
+    project.compare("--named-mask", "temp-path", "--mask", r"log-\w+", "--why", "random", code=0)
+
+
 def test_neither_noise_nor_a_mask_hides_a_real_difference(project):
     project.behaviours(
         beside=(f"echo {RANDOM} total 5", f"echo {RANDOM} total 6"),

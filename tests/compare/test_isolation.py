@@ -33,6 +33,12 @@ def test_no_case_sees_what_another_left(project, tmp_path):
     assert outside.read("inner/file") == "safe"
 
 
+def test_a_daemon_does_not_outlive_its_case(project):
+    daemon = "(sleep .1; : > late) > /dev/null 2>&1 &"
+    project.versions(daemon, "sleep .3")
+    project.compare("--inherit-env", code=0)
+
+
 def test_any_name_is_passed_safely_and_can_be_replayed(project):
     project.versions('cat "$1"', 'cat "$1"; echo new', NAMES)
     result = project.compare(code=1)
