@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from golden_hooks import layout
 from golden_hooks.diff.delta import Delta
@@ -10,6 +11,8 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.settings import describe_config_change
 from golden_hooks.text import counted
 
+_FIXER = "only white space changed: if a fixer or an editor did that, exclude {} there"
+_REFUSALS = ("unmarked-update", "deferred-update")
 _SHRINK_FROM_LINES = 10
 _SHRINK_FROM_BYTES = 1000
 # Each opens with plain text, which the regular expression engine finds at the speed of a scan.
@@ -26,6 +29,21 @@ _TRACEBACKS = (
 
 
 def callouts(finding: Finding) -> list[str]:
+    return alarms(finding) + fixer_callout([finding])
+
+
+def fixer_callout(findings: Sequence[Finding]) -> list[str]:
+    """No alarm: it neither parts a group nor moves one up, and says of how many it is true."""
+    count = sum(map(_only_white_space, findings))
+    if not count:
+        return []
+    sentence = _FIXER.format("this file" if count == 1 else "these files")
+    if count == len(findings):
+        return [sentence]
+    return [f"in {count:,} of these {len(findings):,} files {sentence}"]
+
+
+def alarms(finding: Finding) -> list[str]:
     found = []
     expected, actual = finding.details.get("expected_exit"), finding.details.get("actual_exit")
     if None not in (expected, actual) and expected != actual:
@@ -50,6 +68,15 @@ def callouts(finding: Finding) -> list[str]:
 def is_meta(path: str) -> bool:
     file = layout.baseline_file(path)
     return file is not None and file.inner == layout.META
+
+
+def _only_white_space(finding: Finding) -> bool:
+    delta = finding.delta
+    if finding.rule not in _REFUSALS or delta is None or delta.old is None or delta.new is None:
+        return False
+    if delta.old == delta.new or delta.is_binary:
+        return False
+    return delta.old.translate(None, b" \t\r\n") == delta.new.translate(None, b" \t\r\n")
 
 
 def _shrinkage(delta: Delta) -> str | None:

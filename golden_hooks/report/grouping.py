@@ -11,7 +11,7 @@ from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.edits import Edit, edits, is_too_long, joined, oddities
 from golden_hooks.diff.excerpt import LINE_LIMIT, differing_lines
 from golden_hooks.findings import SEVERITIES, Finding
-from golden_hooks.report.callouts import callouts, is_meta
+from golden_hooks.report.callouts import alarms, fixer_callout, is_meta
 from golden_hooks.report.entries import Entry, basis
 from golden_hooks.report.folding import changed_settings
 
@@ -27,7 +27,7 @@ def grouped(findings: Sequence[Finding]) -> list[Entry]:
     alike: dict[Hashable, list[Finding]] = defaultdict(list)
     said: dict[Hashable, list[str]] = {}
     for finding in findings:
-        remarks = callouts(finding)
+        remarks = alarms(finding)
         key = (finding.rule, finding.severity, finding.reason, basis(finding), *remarks)
         alike[kind := (key, _whole_change(finding))].append(finding)
         said[kind] = remarks
@@ -36,10 +36,10 @@ def grouped(findings: Sequence[Finding]) -> list[Entry]:
         for kind, members in alike.items()
         for entry in _entries(members)
     ]
-    return sorted(
-        entries,
-        key=lambda e: (SEVERITIES.index(e.example.severity), not e.callouts, len(e.findings)),
+    entries.sort(
+        key=lambda e: (SEVERITIES.index(e.example.severity), not e.callouts, len(e.findings))
     )
+    return [e._replace(callouts=[*e.callouts, *fixer_callout(e.findings)]) for e in entries]
 
 
 def _whole_change(finding: Finding) -> Hashable:

@@ -62,3 +62,14 @@ def test_an_approved_update_shows_its_reason_and_what_it_rests_on():
         "a:1: rewritten\n  reason: VAT rises\n  basis: declared contract change\n  1   -1" in shown
     )
     assert "basis: rests on reference evidence (digest abababababab, reference v1)" in shown
+
+
+def test_white_space_alone_points_to_a_fixer_and_only_for_the_files_where_it_is_true():
+    trimmed = [rewrite(name, "x \ny\n", "x\ny\n") for name in "ab"]
+    assert "fixer" in callouts(trimmed[0])[0]
+    assert callouts(approved("a", "x \n", "x\n", "trim")) == []
+    odd, common = text.render(verdict_of(*trimmed, rewrite("c", "x \ny\n", "x\nz\n"))).split(
+        "\n\n"
+    )[:2]
+    assert "+z" in odd and "white space" not in odd
+    assert "! in 2 of these 3 files only white space changed: if a fixer" in common
