@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from golden_hooks.baselines.verify import verify_baselines
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.verify import verify_ledgers
 from golden_hooks.markers.suggestion import LEDGER_RULES, with_approve_command
-from golden_hooks.markers.verify import verify_markers
-from golden_hooks.options import Options
+from golden_hooks.markers.verify import guards_anything, verify_markers
+from golden_hooks.options import PARTS, Options
+
+NOTHING_GUARDED = "nothing is guarded here: freeze a baseline, or run `golden-hooks init`"
 
 
 def verify(change: Change, options: Options) -> Report:
@@ -22,8 +26,18 @@ def verify(change: Change, options: Options) -> Report:
         reports.append(_with_markers(verify_ledgers(change, options), change, options))
     if "baselines" in options.only:
         reports.append(verify_baselines(change, options))
-    report = combined(reports)
+    report = combined([*reports, Report(notes=tuple(_omissions(change, options)))])
     return report._replace(findings=with_approve_command(report.findings, change, options.guard))
+
+
+def _omissions(change: Change, options: Options) -> Iterator[str]:
+    """A pass must say what it does not vouch for."""
+    if left_out := [part for part in PARTS if part not in options.only]:
+        yield f"not checked: {', '.join(left_out)}"
+    if options.shard.total > 1:
+        yield "shard {} of {}; the first checks markers and ledgers".format(*options.shard)
+    if options.everything and not (options.guard or guards_anything(change)):
+        yield NOTHING_GUARDED
 
 
 def _with_markers(report: Report, change: Change, options: Options) -> Report:

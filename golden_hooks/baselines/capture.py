@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from golden_hooks import layout, process
@@ -32,6 +33,8 @@ class Place(NamedTuple):
     home: str
     roots: tuple[str, ...]
     """The paths of the repository, for the mask that hides them."""
+    variables: Mapping[str, str] = MappingProxyType({})
+    """What an export needs changed in the environment."""
 
 
 def capture_command(meta: Meta, place: Place) -> Capture:
@@ -90,7 +93,7 @@ def _run(
     stdin: bytes = b"",
 ) -> process.Outcome:
     timeout = meta.timeout or process.DEFAULT_TIMEOUT
-    env = pinned_environment(meta.env, place.home)
+    env = pinned_environment({**place.variables, **meta.env}, place.home)
     try:
         outcome = process.run(command, place.home, env=env, stdin=stdin, timeout=timeout)
     except OSError as error:

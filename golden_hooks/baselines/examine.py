@@ -15,6 +15,7 @@ from golden_hooks.baselines.judge import Verdict, judge
 from golden_hooks.baselines.meta import Meta
 from golden_hooks.baselines.names import name_problem
 from golden_hooks.baselines.reach import Tracked, read_metas, source_path
+from golden_hooks.baselines.redirect import redirected
 from golden_hooks.baselines.schedule import scheduled
 from golden_hooks.baselines.sources import NotTrusted, Sources
 from golden_hooks.baselines.widening import newly_hidden
@@ -41,6 +42,7 @@ class Examiner:
             self._namesakes.setdefault((other.home, other.name.lower()), []).append(other.name)
         self._lock = threading.Lock()
         self._prepared: Workspace | None = None
+        self._variables: dict[str, str] = {}
         self._commands_ran = False
 
     def examine(self, reached: Sequence[Reached]) -> Report:
@@ -49,7 +51,7 @@ class Examiner:
         if not self._options.untrusted and any(
             isinstance(meta, Meta) and meta.runs_commands for _, meta in reached
         ):
-            self._workspace()
+            self._variables = redirected(self._change.repo.top, self._workspace().root)
             self._commands_ran = True
         reports = scheduled(
             lambda position: self._examine_one(*reached[position], settings[position]),
@@ -89,7 +91,8 @@ class Examiner:
             return Report((*findings, wording.fault(meta)), {"baselines": 1})
         top = self._change.repo.top
         root = self._prepared.root if self._prepared else top
-        place = Place(os.path.normpath(os.path.join(root, baseline.home)), (root, top))
+        home = os.path.normpath(os.path.join(root, baseline.home))
+        place = Place(home, (root, top), self._variables)
         verdict = self._judge(baseline, meta, place)
         findings += (*wording.verdict(verdict), *self._widened(baseline, verdict, place, wording))
         withheld = self._options.untrusted and (verdict.actual is None or bool(meta.invariants))

@@ -9,6 +9,7 @@ from json import loads
 
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show_diff
+from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import select_change
@@ -50,12 +51,19 @@ def print_rewrites(findings: Sequence[Finding]) -> None:
         for remark in callouts(finding):
             say(f"  {remark}")
         if finding.delta is not None:
-            show_diff(finding.delta, context=_CONTEXT)
+            show_diff(_whole(finding.delta), context=_CONTEXT)
         say()
+
+
+def _whole(delta: Delta) -> Delta:
+    """With the new entries of a Jest file too, which a report leaves out."""
+    return Delta(delta.old, delta.new)
 
 
 def _whole_json(report: Report) -> str:
     body = loads(json.render(Verdict(report)))
     for finding, shown in zip(report.findings, body["findings"], strict=True):
-        shown["diff"] = finding.delta and excerpt(finding.delta, limit=None, context=_CONTEXT)
+        shown["diff"] = finding.delta and excerpt(
+            _whole(finding.delta), limit=None, context=_CONTEXT
+        )
     return json.dumps(body)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from golden_hooks import system
@@ -19,23 +20,20 @@ _NEVER_LINKED = ("__pycache__/", ".pyc")
 
 class Workspace(NamedTuple):
     root: str
-    is_export: bool
-
-    @property
-    def note(self) -> str:
-        if self.is_export:
-            return "commands ran in a temporary export: the work tree differs from what is judged"
-        return "commands ran in the work tree"
+    note: str
+    """Where commands ran, and why."""
 
 
 def workspace_for(change: Change) -> Workspace:
     """The work tree if it equals the result of the change, else an export of that result."""
-    if _work_tree_matches(change):
-        return Workspace(change.repo.top, is_export=False)
+    difference = next(_differences(change), None)
+    if difference is None:
+        return Workspace(change.repo.top, "commands ran in the work tree")
     root = os.path.join(change.repo.scratch_folder(), os.path.basename(change.repo.top))
     export(change.after, root)
     link_ignored(change.repo, root)
-    return Workspace(root, is_export=True)
+    note = f"commands ran in a temporary export, without untracked files, because {difference}"
+    return Workspace(root, note)
 
 
 def export(snapshot: Snapshot, root: str) -> None:
@@ -96,17 +94,20 @@ def is_ignored(repo: Repository, path: str) -> bool:
     return repo.attempt("check-ignore", "--quiet", "--", f"./{path}").returncode == 0
 
 
-def _work_tree_matches(change: Change) -> bool:
+def _differences(change: Change) -> Iterator[str]:
+    """How the work tree differs from what is being judged."""
     repo, commit = change.repo, change.after.commit
     if commit not in (None, repo.head):
-        return False
+        yield "another commit is checked out"
     # `git status`, because `git diff` refreshes the index on disk.
     flags = ("--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules=untracked")
-    if any(commit or line[1] != " " for line in repo.paths("status", *flags)):
-        return False
-    # Git does not look at files marked assume-unchanged or skip-worktree.
-    if any(line[0] != "H" for line in repo.paths("ls-files", "-z", "-v")):
-        return False
+    for line in repo.paths("status", *flags):
+        if commit or line[1] != " ":
+            yield f"{line[3:]} differs on disk"
+    for line in repo.paths("ls-files", "-z", "-v"):
+        if line[0] != "H":
+            yield f"git does not watch {line[2:]} (sparse checkout, or assume-unchanged)"
     # After `git rm --cached`, a command must not pass thanks to the copy left on disk.
-    left = (path for path, entry in change.paths.items() if entry.new is None)
-    return not any(os.path.isfile(repo.absolute(path)) for path in left)
+    for path, entry in change.paths.items():
+        if entry.new is None and os.path.isfile(repo.absolute(path)):
+            yield f"{path} is deleted, but still on disk"

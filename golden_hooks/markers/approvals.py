@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from golden_hooks.diff.delta import Delta
+from golden_hooks.errors import MissingHistoryError
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.rawdiff import PathChange
+from golden_hooks.git.repository import UNSHALLOW
 from golden_hooks.markers import coverage
 from golden_hooks.markers.added import added_steps
 from golden_hooks.markers.coverage import Route
@@ -63,7 +66,25 @@ class Approvals:
         before, after = parse_entries(path, delta.old), parse_entries(path, delta.new)
         if before and after:
             route = coverage.by_entries(before, after, steps, readd=readd)
-        return route or coverage.by_edits(old.oid, edit_digests(delta), steps)
+        if route:
+            return route
+        edits = edit_digests(delta)
+        return coverage.by_edits(old.oid, edits, steps) or coverage.by_edits(
+            old.oid, edits, [self._still_to_do(step, delta.old, edits) for step in steps]
+        )
+
+    def _still_to_do(self, step: Step, old: bytes | None, edits: Sequence[str]) -> Step:
+        """The step without those of its edits that the base has made too since it was approved."""
+        if not step.old or set(step.edits) <= set(edits) or set(step.edits).isdisjoint(edits):
+            return step
+        start = self.change.repo.objects.find(step.old)
+        if start is None and self.change.repo.is_shallow:
+            raise MissingHistoryError(
+                f"this shallow clone lacks the version of {step.path} that a marker starts from",
+                UNSHALLOW,
+            )
+        done = Counter(edit_digests(Delta(start, old)) if start else ())
+        return step._replace(edits=tuple((Counter(step.edits) - done).elements()))
 
     def _add(self, steps: Iterable[Step]) -> None:
         for step in steps:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from typing import NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.text import decode
@@ -28,7 +29,20 @@ _SYRUPY_ENTRY = re.compile(
 )
 
 
+class Located(NamedTuple):
+    """An entry: its lines [start, end), counted from 0, and the digest of its text."""
+
+    start: int
+    end: int
+    digest: str
+
+
 def parse_entries(path: str, data: bytes | None) -> Entries | None:
+    located = locate_entries(path, data)
+    return {name: entry.digest for name, entry in located.items()} if located else None
+
+
+def locate_entries(path: str, data: bytes | None) -> dict[str, Located] | None:
     if data is None or layout.in_golden(path):
         return None
     if path.endswith(".snap"):
@@ -50,16 +64,19 @@ def only_gains_entries(path: str, old: bytes | None, new: bytes | None) -> bool:
 
 def _parse(
     data: bytes, header: re.Pattern[bytes], entry: re.Pattern[bytes], *, jest: bool
-) -> Entries | None:
+) -> dict[str, Located] | None:
     opening = header.match(data)
     position = opening.end() if opening else 0
-    entries = {"": _digest(data[:position])}
+    line = data.count(b"\n", 0, position)
+    entries = {"": Located(0, line, _digest(data[:position]))}
     while match := entry.match(data, position):
         # The name as the tool reads it, so that no other spelling can shadow an entry.
         name = decode(re.sub(rb"\\(.)", rb"\1", match[1]) if jest else match[1].strip())
         if name in entries:
             return None
-        entries[name] = _digest(match[2])
+        start = line + data.count(b"\n", position, match.start(1))
+        line += data.count(b"\n", position, match.end())
+        entries[name] = Located(start, line + 1, _digest(match[2]))
         position = match.end()
     return None if data[position:].strip() else entries
 

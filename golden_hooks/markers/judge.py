@@ -6,13 +6,16 @@ from collections.abc import Iterator, Sequence
 
 from golden_hooks.environment import inside_git_commit
 from golden_hooks.findings import Finding, Report
+from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.hooks import runs_us
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.journals import LedgerFile, lost_journal
 from golden_hooks.markers.merging import Side, sides_of_merge
+from golden_hooks.markers.presentation import likely_successors
 from golden_hooks.markers.rewrites import Rewrite, guarded_changes, judge_rewrites
+from golden_hooks.markers.suggestion import REVERTED
 from golden_hooks.markers.wording import approved, rewrite_finding
 
 _TRAILER_HINT = "A line `Golden-Update: <name or path>: <reason>` in the commit message will do"
@@ -29,11 +32,14 @@ def judge_change(change: Change, guard: Guard, message: str | None) -> Report:
         approvals = Approvals(side.change, trailers=guard.trailers, message=message)
         rewrites = judge_rewrites(approvals, guard, side.edited)
         count += len(rewrites)
-        findings += [rewrite_finding(change.after, rewrite) for rewrite in rewrites]
+        deleted = [rewrite.path for rewrite in rewrites if rewrite.change.new is None]
+        successors = likely_successors(side.change, guard, deleted)
+        findings += [rewrite_finding(change.after, it, successors.get(it.path)) for it in rewrites]
         findings += _dropped_updates(approvals, side)
         findings += approvals.warnings if side.change is change else []
     if guard.trailers and any(finding.rule == "unmarked-update" for finding in findings):
         findings = _offer_trailer(change, findings, message)
+    findings = [_mind_the_squash(change, finding) for finding in findings]
     return Report(tuple(findings), {"guarded_changes": count})
 
 
@@ -66,6 +72,16 @@ def _dropped_updates(approvals: Approvals, side: Side) -> Iterator[Finding]:
             )
 
 
+def _mind_the_squash(change: Change, finding: Finding) -> Finding:
+    if finding.rule != REVERTED or change.kind != "range":
+        return finding
+    span = f"{change.before.commit}..{change.after.commit}"
+    if len(history.log(change.repo, "--no-merges", "-2", span, "--")) < 2:
+        return finding
+    hint = "Squashed with the branch's other commits it is no longer a revert, and needs a marker."
+    return finding._replace(hint=hint)
+
+
 def _offer_trailer(change: Change, findings: list[Finding], message: str | None) -> list[Finding]:
     """Before the message exists, leave the verdict to the commit-msg hook, if there is one."""
     waiting = change.kind == "staged" and message is None
@@ -75,8 +91,7 @@ def _offer_trailer(change: Change, findings: list[Finding], message: str | None)
         hint = f"{_TRAILER_HINT} once the golden-trailer hook is installed at the commit-msg stage."
 
     def offer(finding: Finding) -> Finding:
-        if deferred:
-            return finding._replace(rule="deferred-update", severity="warning", hint=hint)
-        return finding._replace(hint=hint)
+        offered = finding._replace(hint="\n".join(filter(None, (finding.hint, hint))))
+        return offered._replace(rule="deferred-update", severity="warning") if deferred else offered
 
     return [offer(found) if found.rule == "unmarked-update" else found for found in findings]

@@ -12,13 +12,15 @@ from golden_hooks.text import shell_word
 
 LEDGER_RULES = ("ledger-rewritten", "ledger-secret")
 APPROVABLE = ("unmarked-update", "deferred-update", "dropped-update", *LEDGER_RULES)
+REVERTED = "reverted-update"
+"""It needs no marker, but can take one, so as to outlast a squash."""
 _NAME_LIMIT = 12
 
 
 def with_approve_command(
     findings: Sequence[Finding], change: Change, guard: Sequence[str]
 ) -> tuple[Finding, ...]:
-    paths = [finding.path for finding in findings if finding.rule in APPROVABLE]
+    paths = [finding.path for finding in findings if _calls_for_marker(finding)]
     if not paths:
         return tuple(findings)
     where = ""
@@ -27,7 +29,7 @@ def with_approve_command(
     advice = f"If this is intended{where}:\n{_command(paths, change.base_ref, guard)}"
     return tuple(
         finding._replace(hint="\n".join(filter(None, (finding.hint, advice))))
-        if finding.rule in APPROVABLE
+        if _calls_for_marker(finding)
         else finding
         for finding in findings
     )
@@ -38,6 +40,10 @@ def target_for(path: str) -> str:
     if file := layout.baseline_file(path):
         return file.folder if file.home else file.name
     return f"./{path}" if path.startswith("-") else path
+
+
+def _calls_for_marker(finding: Finding) -> bool:
+    return finding.rule in APPROVABLE or (finding.rule == REVERTED and finding.hint is not None)
 
 
 def _command(paths: Iterable[str], base: str | None, guard: Sequence[str]) -> str:

@@ -25,6 +25,17 @@ def verify_markers(change: Change, options: Options) -> Report:
     return report._replace(findings=(*findings, *report.findings))
 
 
+def guards_anything(change: Change) -> bool:
+    """Whether either side has a baseline, a ledger or a configured glob."""
+    for side in (change.after, change.before):
+        if any(layout.baseline_file(path) for path, _ in side.containing(layout.GOLDEN)):
+            return True
+        if any(layout.is_journal(path) for path, _ in side.containing(layout.JOURNAL)):
+            return True
+    settings = Guard(change).config.guard
+    return bool(settings.presets or settings.paths)
+
+
 def _config_fault(guard: Guard) -> Iterator[Finding]:
     if guard.fault:
         message = f"the config before this change was unusable: {guard.fault.cause}"

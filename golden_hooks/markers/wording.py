@@ -8,36 +8,46 @@ from golden_hooks.findings import Finding
 from golden_hooks.git.rawdiff import PathChange
 from golden_hooks.git.snapshot import SYMLINK, Snapshot
 from golden_hooks.markers.coverage import Route
+from golden_hooks.markers.presentation import EntryDelta, by_entry
 from golden_hooks.markers.rewrites import Rewrite
 from golden_hooks.markers.steps import delta_of
+from golden_hooks.text import counted
+
+_NAME_LIMIT = 3
+_FIXER_HINT = "If a white-space fixer or an editor did this, restore the file and exclude it there."
 
 
-def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite) -> Finding:
+def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite, successor: str | None = None) -> Finding:
+    """With a `successor`, the diff of a deleted file is against that new one."""
     delta = delta_of(snapshot, rewrite.change)
+    line, end_line = None, None
     file = layout.baseline_file(rewrite.path)
     subject = f"baseline '{file.name}'" if file else "guarded file"
     if rewrite.path == layout.CONFIG:
         subject = "the guard's config"
     happened = f"{subject} {_what_happened(rewrite.change)}"
-    line, end_line = delta.first_lines("new")
+    aside = ""
+    if successor:
+        delta, aside = (
+            Delta(delta.old, snapshot.read(successor)),
+            f" (diff against the new {successor})",
+        )
+    else:
+        if entries := by_entry(rewrite.path, delta):
+            delta, aside = entries, _entry_names(entries)
+        line, end_line = delta.first_lines("new")
     finding = Finding(
         "unmarked-update",
         "error",
         rewrite.path,
-        f"{happened} with no update marker",
+        f"{happened} with no update marker{aside}",
         line,
         end_line,
+        hint=_FIXER_HINT if _only_white_space(delta) else None,
         delta=delta,
         details={"baseline": file.name} if file else {},
     )
-    if rewrite.route:
-        return approved(finding, happened, rewrite.route)
-    if _only_white_space(delta):
-        aside = (
-            "only white space changed: if a fixer or an editor did that, exclude this file there"
-        )
-        return finding._replace(message=f"{finding.message} ({aside})")
-    return finding
+    return approved(finding, happened + aside, rewrite.route) if rewrite.route else finding
 
 
 def approved(finding: Finding, happened: str, route: Route) -> Finding:
@@ -67,6 +77,15 @@ def _what_happened(change: PathChange) -> str:
     if new.mode == SYMLINK:
         return "was replaced by a symbolic link"
     return f"changed its mode from {old.mode} to {new.mode}"
+
+
+def _entry_names(delta: EntryDelta) -> str:
+    names = [f"'{name}'" if name else "the header" for name in delta.names]
+    more = f" and {len(names) - _NAME_LIMIT} more" if len(names) > _NAME_LIMIT else ""
+    new = counted(delta.new_entries, "new entry", "new entries")
+    return (
+        f" ({', '.join(names[:_NAME_LIMIT])}{more}{f'; {new} not shown' * bool(delta.new_entries)})"
+    )
 
 
 def _only_white_space(delta: Delta) -> bool:

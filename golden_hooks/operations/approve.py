@@ -24,7 +24,7 @@ from golden_hooks.markers.added import removed_markers
 from golden_hooks.markers.journals import lost_journal
 from golden_hooks.markers.marker import Step
 from golden_hooks.markers.steps import PLAIN_MODE, step_for
-from golden_hooks.markers.suggestion import APPROVABLE
+from golden_hooks.markers.suggestion import APPROVABLE, REVERTED
 from golden_hooks.operations import proposal, targets
 from golden_hooks.options import Options
 
@@ -113,7 +113,7 @@ def _verdicts(change: Change, guard: tuple[str, ...]) -> tuple[dict[str, list[Fi
     findings = engine.verify(change, Options(only=("markers", "ledger"), guard=guard)).findings
     refused: dict[str, list[Finding]] = {}
     for finding in findings:
-        if finding.rule in APPROVABLE:
+        if finding.rule in (*APPROVABLE, REVERTED):
             refused.setdefault(finding.path, []).append(finding)
     return refused, {finding.path for finding in findings if finding.rule == "marked-update"}
 
@@ -138,7 +138,8 @@ def _cumulative_steps(change: Change, paths: Sequence[str], guard: tuple[str, ..
         configured = snapshot_config(change.after).default_branch
         branch = range_change(repo, history.require_default_branch(repo, configured))
         earlier = {path: branch.paths[path].old for path in paths if path in branch.paths}
-        refused = _verdicts(branch, guard)[0] if earlier else {}
+        found = _verdicts(branch, guard)[0] if earlier else {}
+        refused = {path for path in found if any(f.rule != REVERTED for f in found[path])}
         return [
             step_for(change.after, path, PathChange(old, new))._replace(cumulative=True)
             for path, old in earlier.items()

@@ -125,3 +125,14 @@ def test_the_canary_fails_when_a_check_is_broken(folder):
     output = folder.cli("--canary", code=1, env={"PYTHONPATH": folder.path}).stdout
     assert "FAIL  an unmarked rewrite is caught" in output
     assert output.splitlines()[-1].startswith("CANARY FAIL")
+
+
+def test_a_pass_says_what_it_does_not_vouch_for(repo):
+    notes = repo.verify("--all", "--only", "ledger", "--shard", "2/2").json["notes"]
+    assert [note.split()[:2] for note in notes] == [
+        ["not", "checked:"],
+        ["shard", "2"],
+        ["nothing", "is"],
+    ]
+    repo.write_baseline("report", "", "true")
+    assert repo.verify("--all").json["notes"] == ["commands ran in the work tree"]

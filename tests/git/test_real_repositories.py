@@ -1,6 +1,7 @@
 """The kinds of repository, index and commit that people really have."""
 
 import shutil
+import sys
 
 import pytest
 
@@ -229,3 +230,19 @@ def test_one_revert_within_a_shallow_clone_does_not_hide_another_beyond_it(tmp_p
     origin.git("revert", newer, older)
     clone = origin.clone(tmp_path / "clone", "--depth=4")
     assert "git fetch --unshallow" in clone.refuses("verify", "--base", "HEAD^^")
+
+
+@pytest.mark.parametrize("link", ["variable", "project.pth", "__editable___project_finder.py"])
+def test_an_export_runs_its_own_copy_of_an_editable_install(tmp_path, link):
+    repo = Project.create(tmp_path)
+    repo.run(sys.executable, "-m", "venv", "--without-pip", ".venv")
+    (site,) = (repo / ".venv").glob("lib/*/site-packages")
+    texts = {"project.pth": f"{repo / 'src'}\n", "variable": ""}
+    (site / link).write_text(texts.get(link, f"MAPPING = {{'app': '{repo / 'src/app'}'}}"))
+    repo.write_baseline("report", "good\n", ".venv/bin/python -B -m app")
+    repo.commit(files={".gitignore": ".venv/\n", "src/app.py": "print('bad')\n"})
+    repo.write("src/app.py", "print('good')\n")
+    env = {"PYTHONPATH": repo / "src"} if link == "variable" else {}
+    report = repo.verify("--staged", code=1, env=env)
+    assert "+bad" in report.findings("baseline-drift")[0]["diff"]
+    assert "src/app.py differs on disk" in report.json["notes"][0]

@@ -212,3 +212,26 @@ def test_a_broken_config_can_be_repaired(project):
     project.write(CONFIG, GUARD)
     project.approve(CONFIG)
     assert project.rules() == ["config-fault", "marked-update"]
+
+
+def test_main_has_since_made_one_of_the_approved_edits_itself(project, tmp_path):
+    project.branch("work")
+    project.edit("a.golden", 7)
+    project.update("a.golden", 15)
+    project.switch("main")
+    project.update("a.golden", 7)
+    project.git("merge", "--squash", "work")
+    project.commit()
+    assert project.rules("HEAD^") == ["marked-update"]
+    shallow = project.clone(tmp_path / "shallow", "--depth=2")
+    assert "--unshallow" in shallow.refuses("verify", "--base", "HEAD^")
+
+
+def test_reverts_that_may_be_squashed_are_told_how_to_stay_approved(project):
+    updates = project.update("a.golden", 3), project.update("b.golden", 3)
+    project.branch("undo")
+    project.git("revert", *updates)
+    warning, _ = project.verify("--base", "main").findings("reverted-update")
+    project.run("sh", "-c", warning["hint"].splitlines()[-1])
+    project.git("reset", "--soft", "main")
+    assert project.rules() == ["marked-update"] * 2

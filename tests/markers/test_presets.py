@@ -142,3 +142,14 @@ def test_binary_files_lfs_pointers_and_odd_names(project):
     assert all(finding["diff"] for finding in findings)
     project.run("sh", "-c", findings[0]["hint"].splitlines()[-1])
     assert project.rules() == ["marked-update"] * len(findings)
+
+
+@pytest.mark.parametrize(("path", "render"), [(JEST, jest), (AMBR, ambr)])
+def test_new_entries_do_not_bury_the_rewritten_ones(repo, path, render):
+    repo.commit(files={path: render(cart="one", gone="two")})
+    repo.write(path, render(aaa="\n  long" * 250, cart="changed"))
+    (finding,) = repo.verify("--guard", path, code=1).findings()
+    assert "changed" in repo.read(path).splitlines()[finding["line"] - 1]
+    assert all(word in finding["message"] for word in ("'cart", "'gone", "1 new entry"))
+    assert all(word in finding["diff"] for word in ("one", "changed", "two"))
+    assert "long" not in finding["diff"]

@@ -230,7 +230,7 @@ def test_white_space_alone_is_refused_with_a_word_on_fixers(project):
     project.write("a.golden", project.read("a.golden").rstrip())
     (finding,) = project.judge().findings
     assert finding.rule == "unmarked-update"
-    assert "fixer" in finding.message
+    assert "fixer" in finding.hint
 
 
 def test_a_baseline_with_an_illegal_name_is_guarded_all_the_same(project):
@@ -239,3 +239,25 @@ def test_a_baseline_with_an_illegal_name_is_guarded_all_the_same(project):
     project.write_baseline("my report", "y\n")
     project.git("add", "--all")
     assert len(project.refused()) == 2
+
+
+def test_half_of_an_approved_rewrite_on_a_newer_main(project):
+    project.branch("work")
+    project.edit("a.golden", 7)
+    project.update("a.golden", 15)
+    project.switch("main")
+    project.update("a.golden", 25)
+    project.git("merge", "--squash", "work")
+    project.edit("a.golden", 7, "a line")
+    project.git("add", "--all")
+    assert project.refused() == ["a.golden"]
+
+
+def test_a_rename_does_not_hide_an_edit_from_the_reviewer(project):
+    project.edit("a.golden", 7)
+    project.git("mv", "a.golden", "renamed.golden")
+    project.write("unrelated.golden", "new\n")
+    (finding,) = project.judge().findings
+    assert (finding.path, finding.line) == ("a.golden", None)
+    assert "renamed.golden" in finding.message
+    assert [row.split()[1] for row in finding.diff.splitlines()] == ["-a", "+edited"]
