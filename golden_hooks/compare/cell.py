@@ -101,7 +101,11 @@ class Stage:
             ]
             if sum(now[name].size for name in names if name in now) > process.OUTPUT_LIMIT:
                 raise Unobserved(f"{self.side.label} wrote more than 256 MiB of files")
-            return dict(filter(None, (self._change(name, now.get(name)) for name in names)))
+            changes = {name: self._change(name, now.get(name)) for name in names}
+            if not changes.get(self._input):
+                # So that an edit in place by one side alone is shown as that edit, not in full.
+                changes[self._input] = f"unchanged {self._input}", self.case.read()
+            return dict(filter(None, changes.values()))
         except OSError as error:
             raise Unobserved(f"{self.side.label} left unreadable files: {error.strerror}") from None
 

@@ -54,6 +54,8 @@ def test_each_thing_that_a_case_does_is_observed_separately(project):
         "code": {"exit code"},
         **{name: {"files"} for name in ("creates", "changes", "deletes", "mode", "home")},
     }
+    edit = finding(result, "changes")["diff"]
+    assert "-1" in edit and "-changes" not in edit
     assert "deleted kept" in finding(result, "deletes")["diff"]
     assert "1 became 2" in finding(result, "code")["message"]
     assert classes(result)["hangs"] == "unobserved"  # A mismatch elsewhere still means failed.
