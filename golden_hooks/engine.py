@@ -25,7 +25,7 @@ def verify(change: Change, options: Options) -> Report:
     if "ledger" in options.only and first_shard:
         reports.append(_with_markers(verify_ledgers(change, options), change, options))
     if "baselines" in options.only:
-        reports.append(verify_baselines(change, options))
+        reports.append(_with_known_fixes(verify_baselines(change, options), change))
     report = combined([*reports, Report(notes=tuple(_omissions(change, options)))])
     return report._replace(findings=with_approve_command(report.findings, change, options.guard))
 
@@ -38,6 +38,14 @@ def _omissions(change: Change, options: Options) -> Iterator[str]:
         yield "shard {} of {}; the first checks markers and ledgers".format(*options.shard)
     if options.everything and not (options.guard or guards_anything(change)):
         yield NOTHING_GUARDED
+
+
+def _with_known_fixes(report: Report, change: Change) -> Report:
+    if not any(finding.rule == "baseline-drift" for finding in report.findings):
+        return report
+    from golden_hooks.recovery.recall import with_known_fixes
+
+    return report._replace(findings=with_known_fixes(report.findings, change))
 
 
 def _with_markers(report: Report, change: Change, options: Options) -> Report:

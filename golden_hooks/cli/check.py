@@ -31,6 +31,9 @@ golden-hooks check report --update --reason 'VAT rises to 21%'"""
 def configure(parser: Parser) -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="a baseline's name or folder")
     parser.add_argument("--update", action="store_true", help="store output that differs")
+    parser.add_argument(
+        "--record", action="store_true", help="file each drift as an incident in the Rewind ledger"
+    )
     rewriting.add_reason(parser)
     parser.add_argument(
         "--force",
@@ -50,6 +53,8 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(
             f"{'--force' if args.force else '--reason'} needs --update", "add --update"
         )
+    if args.update and args.record:
+        raise UsageError("--record and --update exclude each other", "choose one")
     with open_site() as site:
         rewriting.require_approvable(site, args.reason)
         baselines = site.select(args.names)
@@ -58,7 +63,16 @@ def run(args: argparse.Namespace) -> int:
             if args.update:
                 # Nothing is written while commands still run: they may read .golden/.
                 return _update_all(site, list(results), args)
+            if args.record:
+                return max(_record(site, checked) for checked in list(results))
             return max(map(_report, results))
+
+
+def _record(site: Site, checked: Checked) -> int:
+    from golden_hooks.cli.rewind._drift import file_drift
+
+    code = _report(checked)
+    return 2 if checked.verdict.drifted and not file_drift(checked, site.top) else code
 
 
 def _report(checked: Checked) -> int:

@@ -11,7 +11,6 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from golden_hooks import __version__
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.files import is_inside, write_atomically
 from golden_hooks.ledger import lock, names, parsing, replay
@@ -113,7 +112,7 @@ def _runtime() -> Check:
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     if not shutil.which("git"):
         return Check("runtime", "WARN", "git is not on PATH: no commit is recorded", "install git")
-    return Check("runtime", "PASS", f"golden-hooks {__version__}, {versions}")
+    return Check("runtime", "PASS", versions)
 
 
 def _audit_checks(verdict: Audit) -> Iterator[Check]:

@@ -13,12 +13,12 @@ from golden_hooks.recovery.drift import drift_failure
 from golden_hooks.text import shell_word
 
 
-def file_drift(checked: Checked, top: str) -> None:
-    """File it in the ledger nearest to the baseline, which is where `verify` will look."""
+def file_drift(checked: Checked, top: str) -> bool:
+    """File it in the ledger nearest to the baseline, where `verify` looks. False if that failed."""
     nearest = find_root(checked.baseline.home)
     root = nearest if is_inside(nearest, top) else top
     if os.environ.get("REWIND_ROOT"):
         root = project_root(None)
     failure = drift_failure(checked.baseline, checked.verdict, root)
     command = f"golden-hooks check {shell_word(failure.payload['args'][-1])}"
-    file_and_tell(root, failure, shell_word(command))
+    return file_and_tell(root, failure, shell_word(command)) is not None

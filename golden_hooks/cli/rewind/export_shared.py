@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from golden_hooks import files
+from golden_hooks import __version__, files
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.rewind._wording import print_success
@@ -31,7 +31,8 @@ def run(args: argparse.Namespace) -> int:
         is_special = os.path.exists(path) and not os.path.isfile(path)
         if is_special or files.is_inside(path, memory.folder.location):
             raise UsageError(f"a bundle cannot be written to {path}", "name another file with -o")
-        bundle = bundle_of(memory.newest(args.limit), args.root, unverified=args.include_unverified)
+        incidents = memory.newest(args.limit)
+        bundle = bundle_of(incidents, args.root, __version__, unverified=args.include_unverified)
     if not bundle["incidents"]:
         # An empty bundle must not replace the one that a teammate wrote.
         fix = "verify a fix first, or add --include-unverified"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from golden_hooks import __version__
 from golden_hooks.ledger.canonical import sha, stringify
 from golden_hooks.ledger.events import now
 from golden_hooks.ledger.leaks import redact_value
@@ -32,7 +31,9 @@ _STATUSES = {
 }
 
 
-def bundle_of(incidents: Iterable[Incident], root: str, *, unverified: bool) -> Fields:
+def bundle_of(
+    incidents: Iterable[Incident], root: str, version: str, *, unverified: bool
+) -> Fields:
     """`incidents` come newest first."""
     chosen = (
         incident
@@ -45,7 +46,7 @@ def bundle_of(incidents: Iterable[Incident], root: str, *, unverified: bool) -> 
         "$schema": "https://rewind.dev/schemas/v1/shared-recovery.json",
         "format": FORMAT,
         "schemaVersion": 1,
-        "producerVersion": __version__,
+        "producerVersion": version,
         "exportedAt": now(),
         "generator": "rewind export-shared",
         "bundleFingerprint": sha(stringify(entries)),
