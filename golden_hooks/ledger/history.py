@@ -13,12 +13,10 @@ from golden_hooks.git.rawdiff import commit_changes
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.ledger.chain import were
 from golden_hooks.ledger.committed import journal_blobs
-from golden_hooks.ledger.journals import Blob, Journals
+from golden_hooks.ledger.journals import Blob, Blobs, Journals
 from golden_hooks.text import counted
 
 RULE = "ledger-rewritten"
-Blobs = dict[str, str]
-"""A snapshot's journals: the blob at each path."""
 
 
 class History:
@@ -57,14 +55,7 @@ class History:
             yield from self._in_merges_of_range()
 
     def _successor(self, blobs: Blobs, path: str) -> str:
-        """Where a parent's journal stands now: a ledger may move to another folder."""
-        if path in self._after:
-            return path
-        links = self._journals.links
-        first = [link.event_id for link in links(blobs[path])[:1]]
-        arrivals = (other for other in self._after if other not in blobs)
-        moved = (p for p in arrivals if [it.event_id for it in links(self._after[p])[:1]] == first)
-        return next(moved, path)
+        return self._journals.successor(path, blobs, self._after)
 
     def _in_net_change(self, appended: set[str]) -> Iterator[Finding]:
         blobs = self._parent_blobs[0]

@@ -12,6 +12,8 @@ from golden_hooks.ledger.committed import open_blob
 from golden_hooks.ledger.references import Numbering, identity
 
 Blob = str | None
+Blobs = dict[str, str]
+"""A snapshot's journals: the blob at each path."""
 _REMEMBERED = 8  # Enough for any one merge; a long range holds hundreds of versions.
 
 
@@ -37,6 +39,17 @@ class Journals:
         self._repo = repo
         self.links = lru_cache(_REMEMBERED)(self._links)
         self.contents = lru_cache(_REMEMBERED)(self._contents)
+
+    def successor(self, path: str, before: Blobs, after: Blobs) -> str:
+        """Where a journal of `before` stands in `after`: a ledger may move to another folder."""
+        if path in after:
+            return path
+        arrivals = (other for other in after if other not in before)
+        first = self.first_id(before[path])
+        return next((other for other in arrivals if self.first_id(after[other]) == first), path)
+
+    def first_id(self, blob: Blob) -> str | None:
+        return next((link.event_id for link in self.links(blob)), None)
 
     def opens(self, old: Blob, new: Blob) -> bool:
         return self.first_departure(old, new) is None

@@ -20,7 +20,9 @@ _PLACEHOLDER = (
     r"|^(?:\$[{(]|\$\w+$|<.*>$|%.*[%s]$|\{.*\}$|~?\.{0,2}/[\w.-]+/[a-z0-9_./-]*$)"
     r"|^(?:my|test|fake)?[_-]?(?:pass(?:word|wd)?|secret|token|postgres|root|admin|guest)$"
 )
-_NO_VALUE = r"(?i)null|none|nil|undefined|true|false|string|str|yes|no|\*+|[\W_]{0,3}|[\s),;\]}].*"
+_NO_VALUE = (
+    r"(?i)null|none|nil|undefined|true|false|string\??|str|yes|no|\*+|[\W_]{0,3}|[\s),;\]}].*"
+)
 _SECRET_NAME = (
     r"pass(?:word|wd|phrase)|[_;]p(?:wd|ass)|secret|token"
     r"|(?:api|access|private|secret|account|signing|encryption)[_-]?key(?:_base)?"
@@ -73,7 +75,8 @@ def _is_assigned(match: _Match) -> bool | None:
     alone = not re.search(r"[\w-]", match.string[max(match.start() - 1, 0) : match.start()])
     if name == "token" and alone and (len(value) < 16 or wordy or " " in value):
         return False if sign == "=" else None
-    if wordy and not match["quote"] and (sign != "=" or after in (",", ")")):
+    is_code = after in (",", ")") or re.search(f"(?i)[._](?:{_SECRET_NAME})$", value)
+    if wordy and not match["quote"] and (sign != "=" or is_code):
         return False
     return len(value) >= 6 and value.count(" ") < 4 and _is_real(match)
 

@@ -20,9 +20,11 @@ from golden_hooks.ledger.journals import Journals
 from golden_hooks.ledger.lock import locked
 from golden_hooks.ledger.merging import Sequel
 from golden_hooks.ledger.values import Event
+from golden_hooks.ledger.verify import split
 from golden_hooks.operations.ledger_sides import (
     Conflict,
     Side,
+    is_resolved_here,
     ledger_conflicts,
     side_on_default_branch,
 )
@@ -41,7 +43,7 @@ class Merged(NamedTuple):
 def merge_ledgers(repo: Repository, onto: Side | None) -> list[Merged]:
     """Resolve and stage every conflicted ledger. Nothing is written unless all sides are sound."""
     journals = Journals(repo)
-    found = list(ledger_conflicts(repo))
+    found = list(ledger_conflicts(repo, journals))
     if not found:
         raise UsageError(
             "no ledger is in conflict", "run this while a merge or a rebase is stopped at one"
@@ -68,9 +70,9 @@ def _require_sound(conflict: Conflict) -> None:
 def _require_no_rewrite(conflict: Conflict, first: Side, journals: Journals) -> None:
     """The first side's version of a shared event stands, so it must not undo the other's edit."""
     second, base = _other(first), conflict.base.journal
-    oldest = [link.event_id for link in journals.links(base)[:1]]
+    oldest = journals.first_id(base)
     for side, ledger in conflict.sides.items():
-        if not ledger.journal or not journals.contents(ledger.journal).keys() >= set(oldest):
+        if not ledger.journal or (oldest and oldest not in journals.contents(ledger.journal)):
             raise LedgerError(
                 f"cannot merge {conflict.folder}: '{side}' deleted the ledger or began it anew",
                 "keep one side with git checkout or git rm, and approve the loss of the other",
@@ -87,8 +89,7 @@ def _require_no_rewrite(conflict: Conflict, first: Side, journals: Journals) -> 
 
 
 def _resolve(repo: Repository, conflict: Conflict, first: Side, journals: Journals) -> Merged:
-    require_inside(repo.absolute(conflict.folder), repo.top)
-    folder = LedgerFolder(repo.absolute(posixpath.dirname(conflict.folder)))
+    folder = _on_disk(repo, conflict.folder)
     leading, following = conflict.sides[first], conflict.sides[_other(first)]
     sequel = Sequel(_events(leading))
     kept = sequel.head.sequence
@@ -106,8 +107,10 @@ def _resolve(repo: Repository, conflict: Conflict, first: Side, journals: Journa
     with locked(folder):
         quarantined = _save_strays(folder, conflict, journals)
         repairs = upkeep.replace_journal(folder, lines(), fields)
-        _restore_evidence(folder, conflict)
-        _stage(repo, folder, conflict)
+        left_behind = _left_behind(repo, conflict)
+        evidence = _restore_evidence(folder, conflict, left_behind)
+        _stage(repo, folder, conflict, evidence)
+        _clear_former(repo, conflict, left_behind)
     added, quarantined = sequel.head.sequence - kept, quarantined + repairs.quarantined
     return Merged(conflict.folder, first, kept, added, sequel.renumbered, quarantined)
 
@@ -129,20 +132,41 @@ def _save_strays(folder: LedgerFolder, conflict: Conflict, journals: Journals) -
     return [folder.quarantine(names.JOURNAL, strays)] if strays else []
 
 
-def _restore_evidence(folder: LedgerFolder, conflict: Conflict) -> None:
-    """Evidence of one name differs at most in its line ends."""
-    for name in filter(names.is_evidence, conflict.unmerged):
+def _left_behind(repo: Repository, conflict: Conflict) -> set[str]:
+    """The names that the index still has where a moved ledger used to stand."""
+    listed = Snapshot.of_index(repo).starting_with(f"{conflict.former}/") if conflict.former else ()
+    return set(filter(is_resolved_here, (split(path)[1] for path, _ in listed)))
+
+
+def _restore_evidence(folder: LedgerFolder, conflict: Conflict, left_behind: set[str]) -> set[str]:
+    """Either side's file will do: evidence of one name differs at most in its line ends."""
+    evidence = set(filter(names.is_evidence, left_behind.union(conflict.unmerged)))
+    for name in evidence:
         for side in conflict.sides.values():
             if entry := side.entry(name):
                 folder.write(name, side.repo.objects.read(entry.oid))
+    return evidence
 
 
-def _stage(repo: Repository, folder: LedgerFolder, conflict: Conflict) -> None:
-    path = conflict.base.path
+def _clear_former(repo: Repository, conflict: Conflict, left_behind: set[str]) -> None:
+    if conflict.former:
+        former = _on_disk(repo, conflict.former)
+        for name in left_behind:
+            former.remove(name)
+        staging.stage(repo, (f"{conflict.former}/{name}" for name in left_behind))
+
+
+def _on_disk(repo: Repository, folder: str) -> LedgerFolder:
+    require_inside(repo.absolute(folder), repo.top)
+    return LedgerFolder(repo.absolute(posixpath.dirname(folder)))
+
+
+def _stage(repo: Repository, folder: LedgerFolder, conflict: Conflict, evidence: set[str]) -> None:
+    path = conflict.path
     listed = Snapshot.of_index(repo).starting_with(path(f"{names.RECORDS}/"))
     tracked = {name.removeprefix(path("")) for name, _ in listed}
     records = set(filter(names.is_record, tracked))
-    resolved = {names.JOURNAL, names.CHECKPOINT, *filter(names.is_evidence, conflict.unmerged)}
+    resolved = {names.JOURNAL, names.CHECKPOINT, *evidence}
     # One side may have stopped committing records.
     on_both_sides = all(side.has_records for side in conflict.sides.values())
     if records and (on_both_sides or not is_ignored(repo, path(names.record("new")))):

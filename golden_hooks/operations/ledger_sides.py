@@ -13,8 +13,8 @@ from golden_hooks.git.conflicts import BASE, OURS, THEIRS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.ledger import names
-from golden_hooks.ledger.committed import CommittedLedger, journal_blob, journal_blobs
-from golden_hooks.ledger.journals import Blob, Journals
+from golden_hooks.ledger.committed import CommittedLedger, journal_blobs
+from golden_hooks.ledger.journals import Blob, Blobs, Journals
 from golden_hooks.ledger.verify import split
 
 Side = Literal["ours", "theirs"]
@@ -23,31 +23,44 @@ _Stages = dict[str, dict[int, Entry]]
 
 
 class Conflict(NamedTuple):
+    folder: str
+    former: str | None
+    """Where the ledger stood, if one side has moved it."""
     base: CommittedLedger
     sides: dict[Side, CommittedLedger]
     unmerged: list[str]
     """The names of its files that git could not merge."""
 
-    @property
-    def folder(self) -> str:
-        return self.base.folder
+    def path(self, name: str) -> str:
+        return f"{self.folder}/{name}"
 
 
-def ledger_conflicts(repo: Repository) -> Iterator[Conflict]:
+def ledger_conflicts(repo: Repository, journals: Journals) -> Iterator[Conflict]:
     """Also a ledger that both sides changed and that has since been resolved in some other way."""
     stages = conflicts.conflict_stages(repo)
     incoming = conflicts.incoming_commit(repo)
     commits = {BASE: incoming and _base(repo, incoming), OURS: repo.head, THEIRS: incoming}
     trees = {stage: Snapshot.of_commit(repo, commit) for stage, commit in commits.items() if commit}
-    unmerged: dict[str, list[str]] = {}
+    blobs = {stage: journal_blobs(trees[stage]) if stage in trees else {} for stage in commits}
+    moves = dict(_moves(blobs, journals)) if incoming else {}
+    unmerged: dict[str, list[str]] = {folder: [] for folder in _diverged(blobs)}
     for folder, name in map(split, filter(layout.in_ledger, stages)):
-        if name.partition("/")[0] in _RESOLVED:
-            unmerged.setdefault(folder, []).append(name)
-    for folder in sorted({*unmerged, *_diverged(trees)}):
+        if is_resolved_here(name):
+            unmerged.setdefault(moves.get(folder, folder), []).append(name)
+    for folder, listed in sorted(unmerged.items()):
+        former = next((old for old, new in moves.items() if new == folder), None)
         base, ours, theirs = (
-            _version(repo, folder, trees.get(stage), stages, stage) for stage in commits
+            CommittedLedger(trees[stage], former)
+            if former and f"{former}/{names.JOURNAL}" in blobs[stage]
+            else _version(repo, folder, trees.get(stage), stages, stage)
+            for stage in commits
         )
-        yield Conflict(base, {"ours": ours, "theirs": theirs}, unmerged.get(folder, []))
+        yield Conflict(folder, former, base, {"ours": ours, "theirs": theirs}, listed)
+
+
+def is_resolved_here(name: str) -> bool:
+    """Any other file in a ledger's folder is the user's to merge."""
+    return name.partition("/")[0] in _RESOLVED
 
 
 def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journals) -> Side:
@@ -56,7 +69,10 @@ def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journ
     if not (repo.head and conflicts.incoming_commit(repo)):
         return "ours"
     for commit in _default_commits(repo, repo.head):
-        default = journal_blob(Snapshot.of_commit(repo, commit), conflict.base.path(names.JOURNAL))
+        blobs = journal_blobs(Snapshot.of_commit(repo, commit))
+        default = blobs.get(
+            conflict.path(names.JOURNAL), blobs.get(conflict.base.path(names.JOURNAL))
+        )
         ours, theirs = (_held(journals, side.journal, default) for side in conflict.sides.values())
         if ours != theirs:
             return "ours" if ours > theirs else "theirs"
@@ -84,13 +100,16 @@ def _base(repo: Repository, incoming: str) -> str | None:
     return repo.find_commit(f"{incoming}^")
 
 
-def _diverged(trees: dict[int, Snapshot]) -> Iterator[str]:
-    if OURS not in trees or THEIRS not in trees:
-        return
-    base = journal_blobs(trees[BASE]) if BASE in trees else {}
-    ours = journal_blobs(trees[OURS])
-    for path, theirs in journal_blobs(trees[THEIRS]).items():
-        if path in ours and len({base.get(path), ours[path], theirs}) == 3:
+def _moves(blobs: dict[int, Blobs], journals: Journals) -> Iterator[tuple[str, str]]:
+    for side in (OURS, THEIRS):
+        for path in blobs[BASE]:
+            if (successor := journals.successor(path, blobs[BASE], blobs[side])) != path:
+                yield split(path)[0], split(successor)[0]
+
+
+def _diverged(blobs: dict[int, Blobs]) -> Iterator[str]:
+    for path in blobs[OURS].keys() & blobs[THEIRS].keys():
+        if len({version.get(path) for version in blobs.values()}) == 3:
             yield split(path)[0]
 
 

@@ -153,6 +153,50 @@ def test_a_loss_with_no_net_change_is_found_in_the_range_and_can_be_approved(rep
     assert between(repo, "HEAD~2").ok
 
 
+def test_a_loss_approved_during_the_merge_passes_in_the_range(repo, base):
+    diverge(repo, base.failure(3, "main\n"), base.failure(3, "feature\n"))
+    repo.git("merge", "main", code=1)
+    repo.git("checkout", "--theirs", "--", ".rewind")
+    repo.git("add", "--all")
+    repo.cli("approve", JOURNAL, "--reason", "an experiment's noise")
+    assert staged(repo).ok
+    repo.git("commit", "--no-edit")
+    report = between(repo, "main")
+    assert [(it.severity, it.reason) for it in report.findings] == [
+        ("notice", "an experiment's noise")
+    ]
+
+
+def test_a_ledger_that_main_has_moved_takes_a_branchs_events(repo, base):
+    repo.git("switch", "--quiet", "-c", "feature")
+    base.failure(3, "feature\n").write(repo)
+    repo.commit()
+    repo.git("switch", "--quiet", "main")
+    repo.remove(".rewind")
+    base.failure(3, "main\n").write(repo, "app")
+    repo.commit()
+    repo.git("switch", "--quiet", "feature")
+    repo.git("merge", "main", code=1)
+    rewind(repo, "merge")
+    assert len(Journal.read(repo, "app").events) == 8
+    assert (repo.git("ls-files", ".rewind"), len(repo.git("ls-files", "*.log").split())) == ("", 3)
+    assert staged(repo, add=False).findings == ()
+    repo.git("commit", "--no-edit")
+    assert between(repo, "main").findings == between(repo, "HEAD^").findings == ()
+
+
+def test_a_pull_puts_the_remotes_events_first(repo, base, tmp_path):
+    clone = repo.clone(tmp_path / "clone", "--config", "core.autocrlf=true")
+    remote = base.failure(3, "remote\n").write(repo)
+    repo.commit()
+    base.failure(3, "local\n").write(clone)
+    clone.commit()
+    clone.git("pull", "--no-rebase", code=1)
+    rewind(clone, "merge")
+    assert ids(Journal.read(clone))[:7] == ids(remote)
+    assert staged(clone, add=False).findings == ()
+
+
 def test_a_scrub_on_main_reaches_a_branch_that_has_appended(repo):
     token = github_token()
     base = lifecycle().failure(3, f"bad credentials: {token}\n").write(repo)

@@ -4,10 +4,12 @@ import string
 import pytest
 
 from golden_hooks.ledger.canonical import sha
+from golden_hooks.ledger.folder import LedgerFolder
 from golden_hooks.ledger.leaks import leaked_kind, redact_value
 from golden_hooks.ledger.secrets import find_secrets, redact
-from tests.ledger.builder import JOURNAL, Journal, github_token, noise
-from tests.ledger.driving import errors, rewind, staged
+from golden_hooks.ledger.writer import transaction
+from tests.ledger.builder import JOURNAL, Journal, github_token, lifecycle, noise
+from tests.ledger.driving import between, errors, rewind, staged
 
 SECRET = "ledger-secret"
 PEM = "-----{} RSA PRIV" + "ATE KEY-----"
@@ -77,6 +79,7 @@ def test_ordinary_output_is_left_alone(text):
     [
         f"{WORD}=changeme",
         f"{WORD}: required",
+        "api_token=self.api_token",
         f"connect(user=user, {WORD}=db_{WORD})",
         f'{WORD}="${{DB_PASS}}"',
         "postgres://postgres:postgres@localhost/test",
@@ -151,6 +154,39 @@ def test_a_false_positive_is_approved_once_and_its_scrub_takes_a_marker(repo, ba
     assert "approve" in rewind(repo, "scrub").stdout
     assert noise(12) not in repo.read(JOURNAL)
     assert errors(staged(repo)) == [("ledger-rewritten", JOURNAL, 7)]
+
+
+def test_an_approved_scrub_survives_appends_and_a_squash(repo):
+    lifecycle().failure(3, github_token()).write(repo)
+    repo.commit()
+    repo.git("switch", "--quiet", "-c", "feature")
+    rewind(repo, "scrub")
+    repo.git("add", "--all")
+    repo.cli("approve", JOURNAL, "--reason", "leak")
+    repo.commit()
+    record(repo, "later")
+    repo.commit()
+    assert between(repo, "main").ok
+    repo.git("switch", "--quiet", "main")
+    repo.git("merge", "--squash", "feature")
+    assert staged(repo).ok
+    repo.commit()
+    assert between(repo, "HEAD^").ok
+
+
+def test_an_approved_false_positive_does_not_cover_a_later_secret(repo, base):
+    base.failure(3, f"{WORD}={noise(12)}").write(repo)
+    repo.cli("approve", ".rewind", "--reason", "a test fixture")
+    assert staged(repo).ok
+    record(repo, github_token())
+    assert errors(staged(repo)) == [(SECRET, JOURNAL, 8)]
+    repo.commit()
+    assert errors(between(repo, "HEAD^")) == [(SECRET, JOURNAL, 8)]
+
+
+def record(repo, text):
+    with transaction(LedgerFolder(str(repo.path))) as ledger:
+        ledger.append("note", "none", {"text": text})
 
 
 def test_a_committed_secret_is_not_new_when_a_merge_renumbers_it(repo, base):
