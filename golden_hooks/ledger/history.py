@@ -14,6 +14,7 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.ledger.chain import were
 from golden_hooks.ledger.committed import journal_blobs
 from golden_hooks.ledger.journals import Blob, Blobs, Journals
+from golden_hooks.ledger.precedence import leading_journals
 from golden_hooks.text import counted
 
 RULE = "ledger-rewritten"
@@ -63,21 +64,23 @@ class History:
             new = self._after.get(self._successor(blobs, path))
             if path in appended or self._journals.opens(old, new):
                 continue
-            if self._journals.lost(old, new) or not self._may_renumber(path, new):
+            if self._journals.lost(old, new) or not self._may_renumber(path, old, new):
                 yield self._departure(path, old, new)
 
-    def _may_renumber(self, path: str, new: Blob) -> bool:
+    def _may_renumber(self, path: str, old: str, new: Blob) -> bool:
         """Whether history shows a merge or a rebase that put other events first."""
         change, opens = self._change, self._journals.opens
         if change.after.commit is None:
             picked = picked_commit(change.repo)
-            theirs = picked and self._blobs_at(picked).get(path)
-            return bool(theirs) and opens(theirs, new)
+            theirs = self._blobs_at(picked).get(path) if picked else None
+            # A squash and a stash name no commit, so the branch that goes first has to tell.
+            leaders = [theirs, *(blobs.get(path) for blobs in leading_journals(change.repo))]
+            return any(not opens(first, old) and opens(first, new) for first in leaders)
         before = change.before.commit or ""
         if history.find_merge_base(change.repo, before, change.after.commit) != before:
             return True
         steps = self._merge_steps
-        return any(not opens(old, merged) for _, at, old, merged in steps if at == path)
+        return any(not opens(parent, merged) for _, at, parent, merged in steps if at == path)
 
     def _in_pending_merge(self) -> Iterator[Finding]:
         repo, head = self._change.repo, self._change.before.commit or ""

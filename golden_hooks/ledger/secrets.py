@@ -49,15 +49,14 @@ def _is_real(match: _Match) -> bool | None:
     return not re.search(_PLACEHOLDER, match["secret"])
 
 
-def _is_whole(match: _Match) -> bool | None:
-    """For formats with a telling prefix, which only documentation and masks imitate."""
-    return not re.search(r"EXAMPLE|(.)\1{11}", match["secret"][-20:])
+def _is_jumbled(value: str) -> bool:
+    return len(re.findall("[a-z][A-Z]", value)) > 3
 
 
-def _is_random(match: _Match) -> bool | None:
+def _is_opaque(match: _Match) -> bool | None:
+    """After a prefix that also starts ordinary words: is the rest no phrase?"""
     value = match["secret"]
-    mixed = re.search(r"\d", value) or len(re.findall("[a-z][A-Z]", value)) > 3
-    return _is_real(match) if mixed else None
+    return _is_real(match) if re.search(r"\d|[A-Za-z]{20}", value) or _is_jumbled(value) else None
 
 
 def _is_key_block(match: _Match) -> bool | None:
@@ -70,7 +69,7 @@ def _is_assigned(match: _Match) -> bool | None:
     after = match.string[match.end() : match.end() + 1]
     if re.fullmatch(_NO_VALUE, value) or (not match["quote"] and after in ("(", "[")):
         return None
-    wordy = re.fullmatch(r"[A-Za-z_.$-]+[!?:]?", value) and not _is_random(match)
+    wordy = re.fullmatch(r"[A-Za-z_.$-]+[!?:]?", value) and not _is_jumbled(value)
     # Alone, the word mostly comes from a parser: "unexpected token: 'else'".
     alone = not re.search(r"[\w-]", match.string[max(match.start() - 1, 0) : match.start()])
     if name == "token" and alone and (len(value) < 16 or wordy or " " in value):
@@ -87,7 +86,8 @@ class _Rule(NamedTuple):
     words: tuple[str, ...]
     """The pattern is tried only on text that holds one of these, in any case."""
     pattern: str
-    judge: Callable[[_Match], bool | None] = _is_whole
+    judge: Callable[[_Match], bool | None] = bool
+    """By default the form alone is proof."""
 
 
 def _token(prefix: str, rest: str) -> str:
@@ -119,7 +119,7 @@ _RULES = (
         ("xox", "xapp-", "hooks.slack.com"),
         _token(r"xox[abeprs]-|xapp-|hooks\.slack\.com/services/", r"[A-Za-z0-9/-]{10,}+"),
     ),
-    _Rule("an API key", "API_KEY", ("sk-",), _token("sk-", r"[\w-]{20,}+"), _is_random),
+    _Rule("an API key", "API_KEY", ("sk-",), _token("sk-", r"[\w-]{20,}+"), _is_opaque),
     _Rule("a Stripe key", "API_KEY", ("k_live_",), _token("[sr]k_live_", r"[A-Za-z0-9]{16,}+")),
     _Rule("a Google API key", "API_KEY", ("aiza",), _token("AIza", r"[\w-]{35}")),
     _Rule("an npm token", "NPM_TOKEN", ("npm_",), _token("npm_", r"[A-Za-z0-9]{36}\b")),
@@ -135,7 +135,7 @@ _RULES = (
         "TOKEN",
         ("bearer",),
         r"(?i:\bbearer)[ \t]{1,9}(?P<secret>[\w.~+/-]{12,}+=*+)",
-        _is_random,
+        _is_opaque,
     ),
     _Rule(
         "an Authorization header",

@@ -20,8 +20,7 @@ def verify_ledgers(change: Change, options: Options) -> Report:
         for parent in {path.rpartition("/")[0] for path, _ in change.after.containing(_INSIDE[1:])}:
             if layout.in_ledger(f"{parent}/"):
                 touched.setdefault(split(f"{parent}/")[0], set())
-    # A merge can drop one side's events and leave the other side's journal just as it was.
-    if not (touched or change.other_parents or _is_range_with_ledger(change)):
+    if not (touched or _merges_a_ledger(change)):
         return Report()
     from golden_hooks.ledger.judge import judge_ledgers
 
@@ -34,8 +33,13 @@ def split(path: str) -> tuple[str, str]:
     return layout.join(home[1:], layout.LEDGER), name
 
 
-def _is_range_with_ledger(change: Change) -> bool:
-    if change.after.commit in (None, change.before.commit):
+def _merges_a_ledger(change: Change) -> bool:
+    """A merge can drop one side's events and leave the other side's journal just as it was."""
+    if change.after.commit is None:
+        sides = (change.against(parent).paths for parent in change.other_parents)
+        return any(layout.is_journal(path) for paths in sides for path in paths)
+    if change.after.commit == change.before.commit:
         return False
     found = change.after.containing(f"{layout.LEDGER}/{layout.JOURNAL}")
-    return any(layout.is_journal(path) for path, _ in found)
+    has_ledger = any(layout.is_journal(path) for path, _ in found)
+    return has_ledger and any(commit.parents[1:] for commit in change.commits)

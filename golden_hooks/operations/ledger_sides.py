@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from golden_hooks import layout
-from golden_hooks.config import snapshot_config
-from golden_hooks.errors import ConfigError
 from golden_hooks.git import conflicts, history
 from golden_hooks.git.conflicts import BASE, OURS, THEIRS
 from golden_hooks.git.repository import Repository
@@ -15,6 +13,7 @@ from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.ledger import names
 from golden_hooks.ledger.committed import CommittedLedger, journal_blobs
 from golden_hooks.ledger.journals import Blob, Blobs, Journals
+from golden_hooks.ledger.precedence import leading_journals
 from golden_hooks.ledger.verify import split
 
 Side = Literal["ours", "theirs"]
@@ -65,11 +64,7 @@ def is_resolved_here(name: str) -> bool:
 
 def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journals) -> Side:
     """The side of whose journal the default branch holds more; ours if that does not decide."""
-    # A squash or a stash is committed as a plain change, which may only append to HEAD.
-    if not (repo.head and conflicts.incoming_commit(repo)):
-        return "ours"
-    for commit in _default_commits(repo, repo.head):
-        blobs = journal_blobs(Snapshot.of_commit(repo, commit))
+    for blobs in leading_journals(repo):
         default = blobs.get(
             conflict.path(names.JOURNAL), blobs.get(conflict.base.path(names.JOURNAL))
         )
@@ -77,16 +72,6 @@ def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journ
         if ours != theirs:
             return "ours" if ours > theirs else "theirs"
     return "ours"
-
-
-def _default_commits(repo: Repository, head: str) -> Iterator[str]:
-    try:
-        configured = snapshot_config(Snapshot.of_commit(repo, head)).default_branch
-    except ConfigError:
-        configured = None
-    if ref := history.default_branch(repo, configured):
-        refs = dict.fromkeys((ref, ref.removeprefix("origin/")))
-        yield from filter(None, map(repo.find_commit, refs))
 
 
 def _held(journals: Journals, side: Blob, default: Blob) -> int:

@@ -112,6 +112,15 @@ def test_a_rebase_with_the_picked_side_first_passes_the_hook(repo, base):
     assert staged(repo, add=False).ok
 
 
+def test_a_squash_of_main_into_a_branch_keeps_main_first(repo, base):
+    main = base.failure(3, "main\n")
+    diverge(repo, main, base.failure(3, "feature\n"))
+    repo.git("merge", "--squash", "main", code=1)
+    rewind(repo, "merge")
+    assert ids(Journal.read(repo))[:7] == ids(main)
+    assert staged(repo, add=False).findings == ()
+
+
 def test_a_squash_of_a_nested_ledger_without_records(repo):
     base = lifecycle().write(repo, "app", records=False)
     repo.commit(files={".gitignore": "records/\n"})
@@ -185,8 +194,12 @@ def test_a_ledger_that_main_has_moved_takes_a_branchs_events(repo, base):
     assert between(repo, "main").findings == between(repo, "HEAD^").findings == ()
 
 
-def test_a_pull_puts_the_remotes_events_first(repo, base, tmp_path):
+@pytest.mark.parametrize("branch", ["main", "shared"])
+def test_a_pull_puts_the_remotes_events_first(repo, base, tmp_path, branch):
     clone = repo.clone(tmp_path / "clone", "--config", "core.autocrlf=true")
+    repo.git("switch", "--quiet", "-C", branch)
+    clone.git("fetch", "--quiet")
+    clone.git("switch", "--quiet", branch)
     remote = base.failure(3, "remote\n").write(repo)
     repo.commit()
     base.failure(3, "local\n").write(clone)

@@ -20,6 +20,8 @@ def credentials():
     """Text with `{}` for the secret part, and that part."""
     value = noise(24)
     yield "fatal: bad credentials {}", github_token()
+    yield "{}", "gh" + "s_" + "a" * 36
+    yield "{}", "s" + "k-" + "a" * 48
     yield "{}", "github" + "_pat_" + noise(60)
     yield "\x1b[31m{}\x1b[0m", "gl" + "pat-" + noise(20)
     yield "id {} denied", "AK" + "IA" + noise(16, string.ascii_uppercase)
@@ -43,7 +45,7 @@ def credentials():
     yield "token={}&page=2", value
 
 
-@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(22))
+@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(24))
 def test_a_credential_is_found_and_redacted(context, secret):
     text = context.format(secret)
     assert find_secrets(text)
@@ -83,8 +85,7 @@ def test_ordinary_output_is_left_alone(text):
         f"connect(user=user, {WORD}=db_{WORD})",
         f'{WORD}="${{DB_PASS}}"',
         "postgres://postgres:postgres@localhost/test",
-        "AK" + "IAIOSFODNN7" + "EXAMPLE",
-        "gh" + "p_" + "x" * 36,
+        "s" + "k-" + "x" * 40,
     ],
 )
 def test_a_placeholder_is_redacted_but_refuses_no_commit(text):
