@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from golden_hooks.diff.lookalikes import escaped, look_alike, told_apart
 from golden_hooks.diff.words import SEARCH_LIMIT, changed_words
 from golden_hooks.text import decode, visible
 
 WIDTH = 200
 """Longer lines are cut around their differences."""
 _KEPT = 40
+_FOCUSED_CHANGES = 10
 _BLANKS = str.maketrans(" \t", "·→")
 # Marks and fillers that count as printable, yet take no room.
 _HIDDEN = "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
@@ -23,12 +25,20 @@ class Piece(NamedTuple):
 
 
 Line = list[Piece]
+Spans = list[slice]
 
 
 def draw_hunk(
-    removed: list[bytes], added: list[bytes], *, complete: bool
+    removed: list[bytes],
+    added: list[bytes],
+    focus: tuple[Sequence[Spans | None], Sequence[Spans | None]],
+    *,
+    complete: bool,
 ) -> tuple[list[Line], list[Line]]:
-    """Both sides of a hunk. With `complete`, only unchanged text is ever cut."""
+    """Both sides of a hunk. With `complete`, only unchanged text is ever cut.
+
+    `focus` holds, for each line of each side, the changes to keep if it must be cut.
+    """
     old, new = ([decode(line.removesuffix(b"\n")) for line in side] for side in (removed, added))
     if old and new and len(old) != len(new) and sum(map(len, old + new)) <= SEARCH_LIMIT:
         old_lines, new_lines = map(_split_lines, _marked("\n".join(old), "\n".join(new)))
@@ -36,10 +46,16 @@ def draw_hunk(
         pairs = [_marked(*pair) for pair in zip(old, new, strict=False)]
         old_lines = [pair[0] for pair in pairs] + [[Piece(text)] for text in old[len(pairs) :]]
         new_lines = [pair[1] for pair in pairs] + [[Piece(text)] for text in new[len(pairs) :]]
-    old_lines, new_lines = ([_cut(x, complete) for x in side] for side in (old_lines, new_lines))
+    old_lines, new_lines = (
+        [
+            _focused(text, spans) if spans and len(text) > WIDTH else _cut(line, complete)
+            for text, line, spans in zip(*side, strict=True)
+        ]
+        for side in ((old, old_lines, focus[0]), (new, new_lines, focus[1]))
+    )
     old_drawn, new_drawn = list(map(_drawn, old_lines)), list(map(_drawn, new_lines))
     for at, (one, other) in enumerate(zip(old, new, strict=False)):
-        if one != other and _appearance(old_drawn[at]) == _appearance(new_drawn[at]):
+        if one != other and look_alike(_text(old_drawn[at]), _text(new_drawn[at])):
             old_drawn[at], new_drawn[at] = _spelt_out(old_lines[at]), _spelt_out(new_lines[at])
     return old_drawn, new_drawn
 
@@ -49,9 +65,23 @@ def draw_context(line: bytes) -> Line:
     return [Piece(visible(piece.text)) for piece in pieces]
 
 
+def draw_change(line: bytes, span: slice) -> Line:
+    """One line by itself, with one change marked."""
+    return _drawn(_focused(decode(line.removesuffix(b"\n")), [span]))
+
+
 def _marked(old: str, new: str) -> tuple[Line, Line]:
     changes = changed_words(old, new)
-    return _pieces(old, [c.old for c in changes]), _pieces(new, [c.new for c in changes])
+    before, after = _pieces(old, [c.old for c in changes]), _pieces(new, [c.new for c in changes])
+    for at in range(1, len(before), 2):
+        one, other = told_apart(before[at].text, after[at].text)
+        before[at], after[at] = Piece(one, True), Piece(other, True)
+    return before, after
+
+
+def _focused(text: str, spans: Spans) -> Line:
+    room = WIDTH * len(spans) if len(spans) <= _FOCUSED_CHANGES else WIDTH
+    return _cut(_pieces(text, spans), complete=False, room=room)
 
 
 def _pieces(text: str, spans: list[slice]) -> Line:
@@ -72,16 +102,15 @@ def _split_lines(pieces: Line) -> list[Line]:
     return lines
 
 
-def _cut(line: Line, complete: bool) -> Line:
+def _cut(line: Line, complete: bool, room: int = WIDTH) -> Line:
     if sum(len(piece.text) for piece in line) <= WIDTH:
         return line
     if len(line) == 1:
         return line if complete else [Piece(_ends(line[0].text, WIDTH - _KEPT, _KEPT))]
     kept: Line = []
-    room = WIDTH
     for at, (text, changed) in enumerate(line):
         if room <= 0 and not complete:
-            return [*kept, Piece(_ends("".join(piece.text for piece in line[at:]), 0, 0))]
+            return [*kept, Piece(_ends(_text(line[at:]), 0, 0))]
         if not changed:
             text = _ends(text, _KEPT if at else 0, _KEPT if at < len(line) - 1 else 0)
         elif not complete:
@@ -99,7 +128,7 @@ def _ends(text: str, head: int, tail: int) -> str:
 
 
 def _drawn(line: Line) -> Line:
-    whole = "".join(piece.text for piece in line)
+    whole = _text(line)
     trailing_from = len(whole.rstrip(" \t\r"))
     drawn, done = [], 0
     for text, changed in line:
@@ -107,7 +136,7 @@ def _drawn(line: Line) -> Line:
         done += len(text)
         text = _printable(text[:plain] + text[plain:].translate(_BLANKS))
         if changed and not text.isascii():
-            text = re.sub(_HIDDEN, lambda match: _escaped(match[0]), text)
+            text = re.sub(_HIDDEN, lambda match: escaped(match[0]), text)
         drawn.append(Piece(text, changed))
     return drawn
 
@@ -120,16 +149,11 @@ def _printable(text: str) -> str:
     text = visible(text)
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() or c == "\t" else _escaped(c) for c in text)
+    return "".join(c if c.isprintable() or c == "\t" else escaped(c) for c in text)
 
 
-def _escaped(character: str) -> str:
-    code = ord(character)
-    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
-
-
-def _appearance(line: Line) -> str:
-    return unicodedata.normalize("NFC", "".join(piece.text for piece in line))
+def _text(line: Line) -> str:
+    return "".join(piece.text for piece in line)
 
 
 def _spelt_out(line: Line) -> Line:
@@ -137,6 +161,6 @@ def _spelt_out(line: Line) -> Line:
 
     def spelt(text: str) -> str:
         text = visible(text.replace("\\", "\\\\"))
-        return "".join(c if c.isascii() else _escaped(c) for c in text).translate(_BLANKS)
+        return "".join(c if c.isascii() else escaped(c) for c in text).translate(_BLANKS)
 
     return [Piece(spelt(text) if changed else _printable(text), changed) for text, changed in line]

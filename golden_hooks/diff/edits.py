@@ -2,58 +2,81 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta, Hunk
-from golden_hooks.diff.excerpt import differing_lines
-from golden_hooks.diff.words import changed_words
+from golden_hooks.diff.drawing import WIDTH
+from golden_hooks.diff.excerpt import Focus, differing_lines
+from golden_hooks.diff.words import WordChange, changed_words
 from golden_hooks.text import decode
 
 COMPARED_LINES = 2000
 """A delta with more differing lines is one edit, equal only to one with the very same lines."""
-_REPEATED = 3
-_ODD_LINES = 5
+COMPARED_CHARACTERS = 100_000
+"""A longer differing stretch is one edit too."""
+_AROUND = 80
+# Counted in words, so that a longer number nearby does not shift where it ends.
+_NEAREST = re.compile(r"(?:\W*\w+){0,3}\W?")
 
 Edit = tuple[str, str]
 """The words that went and the words that came."""
+
+
+class Site(NamedTuple):
+    """One place where an edit is made."""
+
+    edit: Edit
+    place: Hunk
+    """The lines that it touches."""
+    columns: WordChange | None = None
+    """Where it is in the first of them; None if it takes whole lines."""
+    left: str = ""
+    right: str = ""
+    """The old text on each side of it: the rest of the line, or of a long one the nearest part."""
 
 
 def is_too_long(delta: Delta) -> bool:
     return len(delta.hunks) > COMPARED_LINES or differing_lines(delta.hunks) > COMPARED_LINES
 
 
-def edits(delta: Delta) -> dict[Edit, list[Hunk]]:
-    """Each distinct edit of a text file, with the places where it is made."""
-    if is_too_long(delta):
-        removed = b"".join([line for hunk in delta.hunks for line in delta.removed(hunk)])
-        added = b"".join([line for hunk in delta.hunks for line in delta.added(hunk)])
-        return {(decode(removed), decode(added)): delta.hunks}
-    found: dict[Edit, list[Hunk]] = {}
+def edits(delta: Delta) -> dict[Edit, list[Site]]:
+    """Each distinct edit of a text file that is not too long, with its sites."""
+    found: dict[Edit, list[Site]] = {}
     for place in _places(delta.hunks):
-        for edit in _word_edits(b"".join(delta.removed(place)), b"".join(delta.added(place))):
-            found.setdefault(edit, []).append(place)
+        old, new = place.old_start, place.new_start
+        for site in sites(b"".join(delta.removed(place)), b"".join(delta.added(place))):
+            a, b, c, d = site.place
+            moved = Site(site.edit, Hunk(old + a, old + b, new + c, new + d), *site[2:])
+            found.setdefault(site.edit, []).append(moved)
     return found
 
 
-def oddities(places: Mapping[Edit, list[Hunk]]) -> list[Hunk]:
-    """Where the rare edits are, if they are few and all the others repeat."""
-    rare = joined(place for found in places.values() if len(found) < _REPEATED for place in found)
-    return rare if differing_lines(rare) <= _ODD_LINES else []
-
-
 def joined(places: Iterable[Hunk]) -> list[Hunk]:
-    """Places in order, with neighbours made one hunk again."""
+    """Places in order, with those that touch or overlap made one hunk again."""
     hunks: list[Hunk] = []
     for place in sorted(set(places)):
-        if hunks and (hunks[-1].old_end, hunks[-1].new_end) == (place.old_start, place.new_start):
-            hunks[-1] = hunks[-1]._replace(old_end=place.old_end, new_end=place.new_end)
+        last = hunks[-1] if hunks else None
+        if last and place.old_start <= last.old_end and place.new_start <= last.new_end:
+            ends = max(last.old_end, place.old_end), max(last.new_end, place.new_end)
+            hunks[-1] = Hunk(last.old_start, ends[0], last.new_start, ends[1])
         else:
             hunks.append(place)
     return hunks
 
 
-def _places(hunks: list[Hunk]) -> Iterator[Hunk]:
+def focus_on(chosen: Iterable[Site]) -> Focus:
+    focus = Focus({}, {})
+    for site in sorted(chosen, key=lambda site: site.columns.old.start if site.columns else 0):
+        if site.columns:
+            focus.old.setdefault(site.place.old_start, []).append(site.columns.old)
+            focus.new.setdefault(site.place.new_start, []).append(site.columns.new)
+    return focus
+
+
+def _places(hunks: Iterable[Hunk]) -> Iterator[Hunk]:
     """Line by line where the lines pair up, so that one odd line in a long hunk stands alone."""
     for hunk in hunks:
         old, new = range(hunk.old_start, hunk.old_end), range(hunk.new_start, hunk.new_end)
@@ -63,9 +86,72 @@ def _places(hunks: list[Hunk]) -> Iterator[Hunk]:
             yield hunk
 
 
-@lru_cache(maxsize=1024)
-def _word_edits(removed: bytes, added: bytes) -> tuple[Edit, ...]:
-    old, new = decode(removed), decode(added)
-    if not old or not new or old == new:
-        return ((old, new),)
-    return tuple(dict.fromkeys((old[c.old], new[c.new]) for c in changed_words(old, new)))
+@lru_cache(maxsize=2 * COMPARED_LINES)
+def sites(removed: bytes, added: bytes) -> tuple[Site, ...]:
+    """The edits between two runs of lines, with places counted from the start of each run."""
+    old, new = _Cursor(decode(removed)), _Cursor(decode(added))
+    if removed and added and removed != added:
+        changes = changed_words(old.text, new.text, COMPARED_CHARACTERS)
+    else:
+        changes = [WordChange(slice(0, len(old.text)), slice(0, len(new.text)))]
+    return tuple(_site(old, new, _at_line_start(old.text, new.text, c)) for c in changes)
+
+
+class _Cursor:
+    """Moves forward through a text, so that finding every edit's line reads it only once."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.line = self.line_start = self._at = 0
+
+    def move_to(self, at: int) -> None:
+        if breaks := self.text.count("\n", self._at, at):
+            self.line += breaks
+            self.line_start = self.text.rindex("\n", self._at, at) + 1
+        self._at = at
+
+    def takes_whole_lines(self, span: slice) -> bool:
+        ends_a_line = span.stop in (span.start, len(self.text)) or self.text[span.stop - 1] == "\n"
+        return bool(span.start == self.line_start and ends_a_line)
+
+    def lines(self, span: slice, whole: bool) -> tuple[int, int]:
+        breaks = self.text.count("\n", span.start, span.stop)
+        opens_a_line = span.stop > span.start and self.text[span.stop - 1] != "\n"
+        goes_on = opens_a_line if whole else opens_a_line or span.stop < len(self.text)
+        return self.line, self.line + max(breaks + goes_on, not whole)
+
+    def columns(self, span: slice) -> slice:
+        return slice(span.start - self.line_start, span.stop - self.line_start)
+
+
+def _site(old: _Cursor, new: _Cursor, change: WordChange) -> Site:
+    old.move_to(change.old.start)
+    new.move_to(change.new.start)
+    edit = old.text[change.old], new.text[change.new]
+    whole = old.takes_whole_lines(change.old) and new.takes_whole_lines(change.new)
+    # Words that were put at the start of a line leave the other side empty, but are no line.
+    whole = whole and (all(side[-1:] in "\n" for side in edit) or change.old.stop == len(old.text))
+    place = Hunk(*old.lines(change.old, whole), *new.lines(change.new, whole))
+    if whole:
+        return Site(edit, place)
+    left = old.text[max(old.line_start, change.old.start - WIDTH) : change.old.start]
+    right = old.text[change.old.stop : change.old.stop + WIDTH].partition("\n")[0]
+    if len(left) + len(right) >= WIDTH:
+        left, right = _nearest(left[::-1])[::-1], _nearest(right)
+    columns = WordChange(old.columns(change.old), new.columns(change.new))
+    return Site(edit, place, columns, left, right)
+
+
+def _nearest(text: str) -> str:
+    found = _NEAREST.match(text, 0, _AROUND)
+    return found[0] if found else ""
+
+
+def _at_line_start(old: str, new: str, change: WordChange) -> WordChange:
+    """A line that came or went can be found with the break before it, or the one after it."""
+    if old[change.old] and new[change.new]:
+        return change
+    for text, span in zip((old, new), change, strict=True):
+        if not text.startswith("\n", span.start) or not text.startswith("\n", span.stop):
+            return change
+    return WordChange(*(slice(span.start + 1, span.stop + 1) for span in change))

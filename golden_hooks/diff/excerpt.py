@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta, Hunk
-from golden_hooks.diff.drawing import Line, Piece, draw_context, draw_hunk
+from golden_hooks.diff.drawing import Line, Piece, Spans, draw_context, draw_hunk
 
 LINE_LIMIT = 40
 _BOM = b"\xef\xbb\xbf"
@@ -29,6 +29,13 @@ class Row(NamedTuple):
         return f"{self.numbers}{self.sign}{self.text}"
 
 
+class Focus(NamedTuple):
+    """For each side, by line from 0, the changes around which a long line is to be cut."""
+
+    old: dict[int, Spans]
+    new: dict[int, Spans]
+
+
 def excerpt(delta: Delta, limit: int | None = LINE_LIMIT, context: int = 0) -> str:
     """The first `limit` differing lines, or all. A line and its replacement count as one."""
     return "\n".join(map(str, rows(delta, limit, context)))
@@ -39,6 +46,7 @@ def rows(
     limit: int | None = LINE_LIMIT,
     context: int = 0,
     hunks: Sequence[Hunk] | None = None,
+    focus: Focus | None = None,
 ) -> list[Row]:
     """As `excerpt`, and never empty. `hunks` chooses a part of the delta."""
     if delta.is_binary and delta.old != delta.new:
@@ -47,7 +55,7 @@ def rows(
     if not hunks:
         return [remark(f"\\ {_without_lines(delta)}")]
     found = [remark(f"\\ {named}")] if (named := _invisible_difference(delta)) else []
-    found += _Layout(delta, limit, context).rows(hunks)
+    found += _Layout(delta, limit, context, focus or Focus({}, {})).rows(hunks)
     if limit is not None and (more := differing_lines(hunks) - limit) > 0:
         found.append(remark(f"+{more} more differing lines"))
     return found
@@ -58,7 +66,8 @@ def differing_lines(hunks: Sequence[Hunk]) -> int:
 
 
 class _Layout:
-    def __init__(self, delta: Delta, limit: int | None, context: int) -> None:
+    def __init__(self, delta: Delta, limit: int | None, context: int, focus: Focus) -> None:
+        self._focus = focus
         self._delta = delta
         self._limit = limit
         self._context = context
@@ -89,7 +98,11 @@ class _Layout:
 
     def _changed(self, hunk: Hunk, room: int) -> Iterator[Row]:
         removed, added = self._delta.removed(hunk)[:room], self._delta.added(hunk)[:room]
-        old, new = draw_hunk(removed, added, complete=self._limit is None)
+        wanted = (
+            [self._focus.old.get(hunk.old_start + at) for at in range(len(removed))],
+            [self._focus.new.get(hunk.new_start + at) for at in range(len(added))],
+        )
+        old, new = draw_hunk(removed, added, wanted, complete=self._limit is None)
         for number, line in enumerate(old, hunk.old_start + 1):
             yield Row(self._numbers(number, ""), "-", line)
         yield from self._ending(removed)

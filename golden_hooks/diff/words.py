@@ -22,13 +22,13 @@ class WordChange(NamedTuple):
     new: slice
 
 
-def changed_words(old: str, new: str) -> list[WordChange]:
+def changed_words(old: str, new: str, limit: int = SEARCH_LIMIT) -> list[WordChange]:
     if old == new:
         return []
     start = spare = 0
     if max(len(old), len(new)) > SEARCH_LIMIT:
         head, tail = _shared_ends(old, new)
-        if max(len(old), len(new)) - head - tail > SEARCH_LIMIT:
+        if max(len(old), len(new)) - head - tail > limit:
             return [WordChange(slice(head, len(old) - tail), slice(head, len(new) - tail))]
         start, spare = max(head - _MARGIN, 0), max(tail - _MARGIN, 0)
     old_words, new_words = (_WORD.findall(text, start, len(text) - spare) for text in (old, new))

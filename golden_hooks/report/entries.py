@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
-from golden_hooks.diff.delta import Hunk
-from golden_hooks.diff.edits import Edit
-from golden_hooks.diff.excerpt import Row, remark, rows
+from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.drawing import Line
+from golden_hooks.diff.edits import Edit, Site, focus_on, joined
+from golden_hooks.diff.excerpt import LINE_LIMIT, Row, remark, rows
+from golden_hooks.diff.lookalikes import told_apart
 from golden_hooks.findings import Finding
+from golden_hooks.report.members import Member, members
 from golden_hooks.text import counted
 
 TEXT_LIMIT = 1000
@@ -18,16 +20,28 @@ _NAMED_EDITS = 3
 _NAMED_EDIT_WIDTH = 40
 
 
+class Other(NamedTuple):
+    """A row in the list of an entry's other files."""
+
+    place: str
+    remark: str
+    line: Line
+
+
 class Entry(NamedTuple):
     findings: Sequence[Finding]
     """The first is the example whose diff is shown."""
     callouts: Sequence[str] = ()
     edits: Sequence[Edit] = ()
     """The words that changed in all of them."""
-    hunks: Sequence[Hunk] | None = None
-    """The part of the example's diff that belongs here, if other entries show the rest."""
-    oddities: Sequence[Hunk] = ()
-    """The few lines of a long diff that break its pattern. They are shown wherever it is cut."""
+    sites: Sequence[Sequence[Site]] = ()
+    """Where each of them makes those edits."""
+    is_part: bool = False
+    """Other entries show the rest of the example's diff."""
+    oddities: Sequence[Site] = ()
+    """The few edits of the example that break its pattern. They are shown wherever it is cut."""
+    departure: str | None = None
+    """What sets it apart from an entry with the same words."""
 
     @property
     def example(self) -> Finding:
@@ -41,10 +55,12 @@ class Entry(NamedTuple):
         delta = self.example.delta
         if delta is None:
             return []
-        shown = rows(delta, limit, hunks=self.hunks)
-        odd = rows(delta, hunks=self.oddities) if self.oddities else []
-        missed = [row for row in odd if row not in shown]
-        return [*shown, remark("among them, and unlike the rest:"), *missed] if missed else shown
+        shown = _rows_at(delta, self.sites[0], limit) if self.is_part else rows(delta, limit)
+        odd = _rows_at(delta, self.oddities, LINE_LIMIT) if self.oddities else []
+        texts = {row.numbers: row.text for row in shown}
+        if all(texts.get(row.numbers) == row.text for row in odd if row.sign):
+            return shown
+        return [remark("unlike the rest:"), *odd, remark("from the start:"), *shown]
 
     @property
     def warnings(self) -> list[str]:
@@ -58,9 +74,13 @@ class Entry(NamedTuple):
         """What is said beside the diff, each with its label."""
         example = self.example
         found = [] if example.reason is None else [("reason", clipped(example.reason))]
-        if example.rule == "marked-update":
-            found.append(("basis", basis(example)))
-        if self.hunks is not None and len(self.findings) == 1:
+        if example.rule == "marked-update" and (evidence := basis(example)):
+            found.append(("basis", evidence))
+        elif example.rule == "marked-update" and found:
+            found = [("reason", f"{found[0][1]} (declared)")]
+        if self.departure:
+            found.append(("odd", self.departure))
+        if self.is_part and len(self.findings) == 1:
             found.append(("also", "the other edits of this file are in another entry"))
         return found
 
@@ -78,20 +98,18 @@ class Entry(NamedTuple):
             sentence += f" ({', '.join(_worded(edit, quote) for edit in self.edits)})"
         return sentence
 
-    def others(self, limit: int) -> list[tuple[str, str]]:
-        """Where the other findings are, each with its message if that says something new."""
-        usual = _gist(self.example)
-        return [
-            (location(finding), "" if _gist(finding) == usual else _message(finding))
-            for finding in self.findings[1 : limit + 1]
-        ]
+    def others(self, least: int, most: int) -> tuple[list[Other], int]:
+        """Up to `least` rows, or `most` while each is news, and how many rows are left out."""
+        found = members(self.findings, self.sites)
+        limit = max(least, min(sum(member.is_news for member in found), most))
+        return list(map(_other, found[:limit])), max(len(found) - limit, 0)
 
 
-def basis(finding: Finding) -> str:
-    """What an approved update rests on."""
+def basis(finding: Finding) -> str | None:
+    """What an approved update rests on, if on more than its declared reason."""
     evidence = finding.details.get("evidence")
     if not isinstance(evidence, Mapping):
-        return "declared contract change"
+        return None
     facts = ", ".join(f"{key} {_abbreviated(value)}" for key, value in evidence.items())
     return clipped(f"rests on reference evidence ({facts})")
 
@@ -106,7 +124,25 @@ def clipped(text: str, limit: int = TEXT_LIMIT) -> str:
 
 def _message(finding: Finding) -> str:
     """Without the reason, which has a line of its own."""
-    return clipped(finding.message.removesuffix(f": {finding.reason}").strip() or finding.rule)
+    message = finding.message
+    if finding.reason is not None:
+        # After several steps a message may end with the reason of only one.
+        reasons = (finding.reason, *finding.reason.split("; "))
+        message = min((message.removesuffix(f": {reason}") for reason in reasons), key=len)
+    return clipped(message.strip() or finding.rule)
+
+
+def _rows_at(delta: Delta, sites: Sequence[Site], limit: int) -> list[Row]:
+    return rows(delta, limit, hunks=joined(site.place for site in sites), focus=focus_on(sites))
+
+
+def _other(member: Member) -> Other:
+    finding = member.finding
+    if member.site:
+        finding = finding._replace(line=member.site.place.new_start + 1)
+    remarks = [_message(finding)] if member.own_message else []
+    remarks += [f"in {counted(member.places, 'place')}"] if member.places else []
+    return Other(location(finding), "; ".join(remarks), member.line)
 
 
 def _abbreviated(value: object) -> str:
@@ -115,15 +151,8 @@ def _abbreviated(value: object) -> str:
 
 
 def _worded(edit: Edit, quote: Callable[[str], str]) -> str:
-    old, new = ("a line break" if side == "\n" else quote(side.removesuffix("\n")) for side in edit)
+    sides = told_apart(*edit)
+    old, new = ("a line break" if s == "\n" else quote(s.removesuffix("\n")) for s in sides)
     if not all(edit):
         return f"{old} removed" if edit[0] else f"{new} added"
     return f"{old} became {new}"
-
-
-def _gist(finding: Finding) -> list[str]:
-    """A message's words, without those that name its own file or baseline."""
-    file = layout.baseline_file(finding.path)
-    names = [finding.path, str(finding.details.get("baseline"))]
-    names += [file.folder, file.name] if file else []
-    return [word for word in finding.message.split() if word.strip("'\"`:,.") not in names]

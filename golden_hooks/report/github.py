@@ -19,7 +19,9 @@ QUOTA = 10
 """How many annotations of each severity GitHub shows for a step, or a whole composite action."""
 _TITLE_LIMIT = 255
 _LISTED_FILES = 3
+_LISTED_LINES = 8
 _HINT_ELSEWHERE = "The fix is in the log of this step."
+_OTHER_HINTS = "That is for this file. The others have their own fixes, in the job summary."
 
 
 def render(verdict: Verdict, relocate: Callable[[Finding], Finding] = lambda same: same) -> str:
@@ -60,6 +62,8 @@ def _message(entry: Entry, footer: str) -> str:
     """Within the runner's limit. The diff gives way first, and a command is whole or absent."""
     opening = clipped("\n".join(map(visible, _opening(entry))), workflow.MESSAGE_LIMIT // 3)
     hint = visible_lines(entry.example.hint or "")
+    if any(finding.hint != entry.example.hint for finding in entry.findings):
+        hint = f"{hint}\n{_OTHER_HINTS}".strip()
     if workflow.message_size(hint) > workflow.MESSAGE_LIMIT // 2:
         hint = _HINT_ELSEWHERE
     for limit in (LINE_LIMIT, 20, 10, 5, 2, 1, 0):
@@ -74,6 +78,11 @@ def _opening(entry: Entry) -> Iterator[str]:
     yield entry.message
     yield from (f"! {warning}" for warning in entry.warnings)
     yield from (f"{label}: {remark}" for label, remark in entry.remarks)
-    if others := len(entry.findings) - 1:
-        places = ", ".join(place for place, _ in entry.others(_LISTED_FILES))
-        yield f"{entry.likeness()}: {places}{', …' if others > _LISTED_FILES else ''}"
+    if entry.findings[1:]:
+        yield f"{entry.likeness()}:"
+        others, unlisted = entry.others(_LISTED_FILES, _LISTED_LINES)
+        for place, remark, line in others:
+            text = "".join(piece.text for piece in line)
+            yield f"  {place}{remark and ': '}{remark}{text and '  +'}{text}"
+        if unlisted:
+            yield f"  and {unlisted:,} more in the job summary"

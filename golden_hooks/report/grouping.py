@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from golden_hooks import layout
-from golden_hooks.diff.delta import Delta, Hunk
-from golden_hooks.diff.edits import Edit, edits, is_too_long, joined, oddities
+from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.edits import Edit, Site, edits, is_too_long, joined
 from golden_hooks.diff.excerpt import LINE_LIMIT, differing_lines
+from golden_hooks.diff.oddities import Bulk, are_few, odd_sites
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report.callouts import alarms, fixer_callout, is_meta
+from golden_hooks.report.departures import Holder, Variant, is_minority, variants
 from golden_hooks.report.entries import Entry, basis
 from golden_hooks.report.folding import changed_settings
+from golden_hooks.report.members import gist
+from golden_hooks.text import counted
 
 
 class _Edited(NamedTuple):
     finding: Finding
     delta: Delta
-    places: dict[Edit, list[Hunk]]
+    sites: dict[Variant, list[Site]]
+
+    def sites_of(self, chosen: Iterable[Variant]) -> list[Site]:
+        return sorted((site for v in chosen for site in self.sites[v]), key=lambda s: s.place)
 
 
 def grouped(findings: Sequence[Finding]) -> list[Entry]:
@@ -57,56 +64,106 @@ def _whole_change(finding: Finding) -> Hashable:
 
 
 def _entries(findings: list[Finding]) -> list[Entry]:
-    first = findings[0]
-    if _whole_change(first) is not None or (len(findings) == 1 and not _may_hide_oddities(first)):
-        return [Entry(findings)]
-    files = [_Edited(f, f.delta, edits(f.delta)) for f in findings if f.delta]
-    by_file: dict[frozenset[Edit], list[_Edited]] = defaultdict(list)
+    if _whole_change(findings[0]) is not None:
+        return [Entry(_typical_first(findings))]
+    short: list[tuple[Finding, Delta]] = []
+    long: list[tuple[Finding, Delta]] = []
+    for finding in findings:
+        if delta := finding.delta:
+            (long if is_too_long(delta) else short).append((finding, delta))
+    return _by_words(_edited(short)) + _by_lines(long)
+
+
+def _by_lines(files: list[tuple[Finding, Delta]]) -> list[Entry]:
+    """Each is held against the commonest of the others, to find the lines that set it apart."""
+    groups: dict[tuple[bytes, bytes], tuple[Bulk, list[Finding]]] = {}
+    for finding, delta in files:
+        bulk = Bulk(delta)
+        groups.setdefault((bulk.removed, bulk.added), (bulk, []))[1].append(finding)
+    commonest = sorted(groups.values(), key=lambda group: -len(group[1]))[:2]
+    entries = []
+    for bulk, findings in groups.values():
+        peers = (b for b, theirs in commonest if b is not bulk and len(theirs) >= len(findings))
+        odd = bulk.odd_sites(next(peers, None))
+        first, *rest = _typical_first(findings)
+        entries.append(Entry([_pointing_at(first, odd), *rest], oddities=odd))
+    return entries
+
+
+def _edited(files: list[tuple[Finding, Delta]]) -> list[_Edited]:
+    found = [edits(delta) for _, delta in files]
     holders: dict[Edit, list[int]] = defaultdict(list)
-    for at, file in enumerate(files):
-        by_file[frozenset(file.places)].append(file)
-        for edit in file.places:
+    for at, own in enumerate(found):
+        for edit in own:
             holders[edit].append(at)
-    by_edit: dict[tuple[int, ...], list[Edit]] = defaultdict(list)
+    odd = [any(is_minority(len(holders[edit]), len(files)) for edit in own) for own in found]
+    edited = [_Edited(finding, delta, {}) for finding, delta in files]
     for edit, held_by in holders.items():
-        by_edit[tuple(held_by)].append(edit)
+        group = [Holder(edited[at].delta, found[at][edit], odd[at]) for at in held_by]
+        for at, kinds in zip(held_by, variants(edit, group), strict=True):
+            for site, variant in zip(found[at][edit], kinds, strict=True):
+                edited[at].sites.setdefault(variant, []).append(site)
+    return edited
+
+
+def _by_words(files: list[_Edited]) -> list[Entry]:
+    by_file: dict[frozenset[Variant], list[_Edited]] = defaultdict(list)
+    holders: dict[Variant, list[int]] = defaultdict(list)
+    for at, file in enumerate(files):
+        by_file[frozenset(file.sites)].append(file)
+        for variant in file.sites:
+            holders[variant].append(at)
+    by_edit: dict[tuple[int, ...], list[Variant]] = defaultdict(list)
+    for variant, held_by in holders.items():
+        by_edit[tuple(held_by)].append(variant)
+    spread = {variant: len(held_by) for variant, held_by in holders.items()}
     # Going by edit lifts an odd line out of a file that also has the common edit. But unrelated
     # rewrites share words by chance, and would be torn to pieces: take the shorter reading.
     if len(by_edit) <= len(by_file):
-        return [_entry([files[at] for at in held], shared) for held, shared in by_edit.items()]
-    return [_entry(members, list(members[0].places)) for members in by_file.values()]
+        return [_entry([files[at] for at in held], own, spread) for held, own in by_edit.items()]
+    return [_entry(members, list(members[0].sites), spread) for members in by_file.values()]
 
 
-def _entry(files: list[_Edited], shared: list[Edit]) -> Entry:
-    files = sorted(files, key=lambda file: len(file.places))  # The purest example first.
-    findings = list(_pointing_at(files, shared))
-    example = files[0]
-    hunks = None if len(example.places) == len(shared) else _hunks(example, shared)
-    places = {edit: example.places[edit] for edit in shared}
-    odd = oddities(places) if _may_hide_oddities(example.finding) else []
-    return Entry(findings, edits=shared, hunks=hunks, oddities=odd)
+def _entry(files: list[_Edited], shared: list[Variant], spread: dict[Variant, int]) -> Entry:
+    said = Counter(gist(file.finding) for file in files)
+    # The example is one whose message is true of most, and of those the purest.
+    files = sorted(files, key=lambda file: (-said[gist(file.finding)], len(file.sites)))
+    sites = [file.sites_of(shared) for file in files]
+    alone = files[0].sites_of(v for v in shared if spread[v] == len(files))
+    odd = alone if len(alone) < len(sites[0]) and are_few(alone) else odd_sites(sites[0])
+    unlike = [f"{_made_by(spread.get(Variant(v.edit), 0))}, but {v.how}" for v in shared if v.how]
+    targets = [
+        own if len(file.sites) > len(shared) else [] for file, own in zip(files, sites, strict=True)
+    ]
+    if odd and differing_lines(files[0].delta.hunks) > LINE_LIMIT:
+        targets[0] = odd
+    return Entry(
+        [_pointing_at(file.finding, own) for file, own in zip(files, targets, strict=True)],
+        edits=list(dict.fromkeys(variant.edit for variant in shared)),
+        sites=sites,
+        is_part=len(files[0].sites) > len(shared),
+        oddities=odd,
+        departure=unlike[0] if unlike else None,
+    )
 
 
-def _may_hide_oddities(finding: Finding) -> bool:
+def _made_by(count: int) -> str:
+    return f"the same words changed in {counted(count, 'file') if count else 'other files'}"
+
+
+def _typical_first(findings: list[Finding]) -> list[Finding]:
+    said = Counter(map(gist, findings))
+    return sorted(findings, key=lambda finding: -said[gist(finding)])
+
+
+def _pointing_at(finding: Finding, sites: Sequence[Site]) -> Finding:
+    """The finding, moved from its file's first difference to the first of these, if any."""
     delta = finding.delta
-    return bool(delta and not is_too_long(delta) and differing_lines(delta.hunks) > LINE_LIMIT)
-
-
-def _hunks(file: _Edited, shared: list[Edit]) -> list[Hunk]:
-    return joined(place for edit in shared for place in file.places[edit])
-
-
-def _pointing_at(files: list[_Edited], shared: list[Edit]) -> Iterator[Finding]:
-    """Each finding, moved from its file's first difference to the first of these edits."""
-    for file in files:
-        finding = file.finding
-        if len(file.places) > len(shared):
-            # Drift points into the stored output, which is the old side of its diff.
-            stored = finding.rule == "baseline-drift" and layout.in_golden(finding.path)
-            if finding.line == file.delta.first_lines("old" if stored else "new")[0]:
-                hunk = _hunks(file, shared)[0]
-                start, end = hunk[:2] if stored else hunk[2:]
-                last = len(file.delta.old_lines if stored else file.delta.new_lines)
-                line = min(start + 1, max(last, 1))
-                finding = finding._replace(line=line, end_line=max(end, line))
-        yield finding
+    # Drift points into the stored output, which is the old side of its diff.
+    stored = finding.rule == "baseline-drift" and layout.in_golden(finding.path)
+    if not (delta and sites) or finding.line != delta.first_lines("old" if stored else "new")[0]:
+        return finding
+    hunk = joined(site.place for site in sites)[0]
+    start, end = hunk[:2] if stored else hunk[2:]
+    line = min(start + 1, max(len(delta.old_lines if stored else delta.new_lines), 1))
+    return finding._replace(line=line, end_line=max(end, line))

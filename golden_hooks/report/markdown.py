@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.excerpt import Row
-from golden_hooks.report.entries import Entry, clipped, location
+from golden_hooks.report.entries import Entry, Other, clipped, location
 from golden_hooks.report.folding import folded
 from golden_hooks.report.grouping import grouped
 from golden_hooks.report.hints import Hints
@@ -17,6 +17,7 @@ from golden_hooks.text import counted, visible, visible_lines
 SUMMARY_LIMIT = 1_000_000
 """In bytes. GitHub drops a job summary of more than 1 MiB whole."""
 _OPEN_LIST = 5
+_OPEN_NEWS = 10
 _CLOSING_ROOM = 400
 _HINT_ROOM = 200
 # GitHub acts on mentions, references, addresses and emoji even behind a backslash, but never in
@@ -112,13 +113,24 @@ def _diff_line(row: Row) -> str:
 
 
 def _others(entry: Entry, limit: int) -> str:
-    items = [
-        f"- {code(place)}{': ' if message else ''}{prose(message)}"
-        for place, message in entry.others(limit)
-    ]
-    unlisted = len(entry.findings) - 1 - len(items)
+    """Rows that say something new stay in sight; the others are folded away if they are many."""
+    others, unlisted = entry.others(limit, limit)
+    items = list(map(_other, others))
+    news = len(entry.others(0, min(limit, _OPEN_NEWS))[0])
+    blocks = ["\n".join(items)]
+    if len(items) - news > _OPEN_LIST:
+        blocks = [
+            "\n".join(items[:news]),
+            *_folded_away(items[news:], "more place" if news else "place", "\n", 0),
+        ]
     ending = [f"And {unlisted:,} more in the JSON report."] if unlisted else []
-    return "\n\n".join([*_folded_away(items, "file", "\n", _OPEN_LIST), *ending])
+    return "\n\n".join(filter(None, [*blocks, *ending]))
+
+
+def _other(other: Other) -> str:
+    line = "".join(piece.text for piece in other.line)
+    said = filter(None, (prose(other.remark), line and code(f"+{line}")))
+    return ": ".join([f"- {code(other.place)}", *said])
 
 
 def _folded_away(items: list[str], noun: str, between: str, open_up_to: int) -> list[str]:

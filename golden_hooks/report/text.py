@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _FULL_ENTRIES = 50
 _LISTED_ENTRIES = 200
 _LISTED_FILES = 5
+_LISTED_LINES = 40
 _LISTED_HINTS = 3
 _LISTED_NOTES = 50
 _INDENT = ("  ", "")
@@ -92,11 +93,14 @@ def _body(entry: Entry, hints: Sequence[str]) -> Iterator[Line]:
     for label, remark in entry.remarks:
         yield [(f"{label}: ", "faint"), (visible(remark), "")]
     yield from diff_lines(entry.rows(LINE_LIMIT))
-    if others := len(entry.findings) - 1:
+    if entry.findings[1:]:
         yield [(f"{visible(entry.likeness())}:", "strong")]
-        for place, message in entry.others(_LISTED_FILES):
-            yield [_INDENT, (visible(f"{place}: {message}" if message else place), "")]
-        yield from ([_INDENT, *line] for line in _more(others - _LISTED_FILES, "more", "more"))
+        others, unlisted = entry.others(_LISTED_FILES, _LISTED_LINES)
+        for place, remark, line in others:
+            label = visible(f"{place}: {remark}" if remark else place)
+            words = [(text, "+word" if changed else "+") for text, changed in line]
+            yield [_INDENT, (label, ""), *([("  +", "+"), *words] if line else [])]
+        yield from ([_INDENT, *line] for line in _more(unlisted, "more", "more"))
     for hint in hints[:_LISTED_HINTS]:
         yield from _hint(hint)
     yield from _more(len(hints) - _LISTED_HINTS, "more hint")

@@ -58,10 +58,10 @@ def test_an_approved_update_shows_its_reason_and_what_it_rests_on():
     declared = approved("a", "1\n", "2\n", "VAT rises", message="rewritten: VAT rises")
     compared = approved("b", "1\n", "2\n", "VAT rises", details=evidence)
     shown = text.render(verdict_of(declared, compared))
-    assert (
-        "a:1: rewritten\n  reason: VAT rises\n  basis: declared contract change\n  1   -1" in shown
-    )
+    assert "a:1: rewritten\n  reason: VAT rises (declared)\n  1   -1" in shown
     assert "basis: rests on reference evidence (digest abababababab, reference v1)" in shown
+    reverted = approved("a", "1\n", "2\n", "tax; typo", message="reverted: tax")
+    assert text.render(verdict_of(reverted)).count("tax") == 1
 
 
 def test_white_space_alone_points_to_a_fixer_and_only_for_the_files_where_it_is_true():

@@ -35,7 +35,7 @@ def test_the_same_edit_in_80_files_and_another_in_one_are_two_entries_the_odd_on
         "  1   -page 0 v1",
         "    1 +page 0 v2",
         '  the same edit in 79 more files ("v1" became "v2"):',
-        *(f"    s{n}:1" for n in range(1, 6)),
+        *(f"    s{n}:1  +page {n} v2" for n in range(1, 6)),
         "    and 74 more; --format json lists all",
         "",
         "If this is intended:",
@@ -51,22 +51,24 @@ def test_an_odd_line_is_lifted_out_of_a_file_that_also_has_the_common_edit():
     odd = rewrite("odd", old, old.replace("v1", "v2").replace("sum 5", "sum 6"))
     first, common = grouped([*blanket(), odd])
     assert (first.example.path, first.example.line) == ("odd", 101)
-    assert [row.text for row in first.rows(40)] == ["sum 5", "sum 6"]
-    assert len(common.findings) == 81
+    assert [row.text for row in first.rows(40)[1:3]] == ["sum 5", "sum 6"]
+    assert len(common.findings) == 80
     shown = text.render(verdict_of(*blanket(), odd._replace(hint=f"check odd\n{odd.hint}")))
-    assert "+sum 6\n  check odd\n" in shown and shown.count("check odd") == 1
+    assert "  check odd\n\nerror" in shown and shown.count("check odd") == 1
 
 
 def test_an_odd_line_is_shown_even_where_a_long_diff_is_cut():
     old = "".join(f"row {n} v1\n" for n in range(100))
     new = old.replace("v1", "v2").replace("row 90 v2", "row 90 oops")
     (entry,) = grouped([rewrite("a", old, new)])
-    assert [row.text for row in entry.rows(40)[80:]] == [
-        "+60 more differing lines",
-        "among them, and unlike the rest:",
+    assert [row.text for row in entry.rows(40)[:5]] == [
+        "unlike the rest:",
         "row 90 v1",
         "row 90 oops",
+        "from the start:",
+        "row 0 v1",
     ]
+    assert entry.example.line == 91
     assert len(entry.rows(100)) == 200
 
 
@@ -82,7 +84,7 @@ def test_each_hint_is_said_once_and_the_approve_command_last():
 
 def test_unrelated_rewrites_that_share_a_word_stay_whole():
     findings = [rewrite(name, f"{name}\nsame\n1\n", f"{name}!{name}\nsame\n2\n") for name in "abc"]
-    assert [(len(entry.findings), entry.hunks) for entry in grouped(findings)] == [(1, None)] * 3
+    assert [(len(entry.findings), entry.is_part) for entry in grouped(findings)] == [(1, False)] * 3
 
 
 def test_numbers_reasons_and_binary_content_keep_entries_apart():
@@ -99,14 +101,18 @@ def test_a_callout_comes_first_and_deletions_are_one_entry():
     assert shape([*deleted, odd, shrunk]) == [("shrunk", 1), ("odd", 1), ("gone0", 3)]
 
 
-def test_a_member_keeps_its_message_where_that_says_something_new():
+def test_the_heading_is_true_of_most_and_each_other_message_is_listed_first():
+    said = ["is a link", *["drifted"] * 9, "changed its mode"]
     findings = [
-        rewrite(f".golden/{name}/output.txt", "a\n", "b\n", message=f"baseline '{name}' {what}")
-        for name, what in (("a", "drifted"), ("b", "drifted"), ("c", "is a link"))
+        rewrite(f".golden/b{n}/output.txt", "a\n", "b\n", message=f"baseline 'b{n}' {what}")
+        for n, what in enumerate(said)
     ]
-    assert grouped(findings)[0].others(5) == [
-        (".golden/b/output.txt:1", ""),
-        (".golden/c/output.txt:1", "baseline 'c' is a link"),
+    (entry,) = grouped(findings)
+    assert entry.message == "baseline 'b1' drifted"
+    assert [other[:2] for other in entry.others(3, 40)[0]] == [
+        (".golden/b0/output.txt:1", "baseline 'b0' is a link"),
+        (".golden/b10/output.txt:1", "baseline 'b10' changed its mode"),
+        (".golden/b2/output.txt:1", ""),
     ]
 
 

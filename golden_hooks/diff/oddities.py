@@ -1,0 +1,133 @@
+"""The few edits that break the pattern of a diff that repeats itself."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain, islice
+
+from golden_hooks.diff.delta import Delta, Hunk, split_lines
+from golden_hooks.diff.edits import Edit, Site, joined, sites
+from golden_hooks.diff.excerpt import differing_lines
+from golden_hooks.text import decode
+
+_REPEATED = 3
+_ODD_LINES = 5
+_ODD_SITES = 10
+_SAMPLE = 50
+_CONTEXTS = (0, 2, 8)
+
+
+def shape(text: str) -> str:
+    """What is left of a text if numbers do not count."""
+    return re.sub(r"\d+", "0", text)
+
+
+def word_before(site: Site) -> str:
+    words = re.findall(r"[^\W\d]+", site.left)
+    return words[-1] if words else ""
+
+
+def are_few(chosen: Sequence[Site]) -> bool:
+    few_sites = 0 < len(chosen) <= _ODD_SITES
+    return few_sites and differing_lines(joined(site.place for site in chosen)) <= _ODD_LINES
+
+
+def odd_sites(found: Sequence[Site]) -> list[Site]:
+    """The rare edits, or the common one in a rare place, if they are few and the others repeat."""
+    kinds: tuple[Callable[[Site], Hashable], ...] = (
+        lambda site: (site.edit, word_before(site)),
+        lambda site: site.edit,
+    )
+    for kind in kinds if len(found) > _REPEATED else ():
+        keys = list(map(kind, found))
+        counts = Counter(keys)
+        rare = [site for site, key in zip(found, keys, strict=True) if counts[key] < _REPEATED]
+        if len(rare) < len(found) and are_few(rare):
+            return rare
+    return []
+
+
+class Bulk:
+    """The differing lines of a delta that is too long to be searched for words."""
+
+    def __init__(self, delta: Delta) -> None:
+        self._delta = delta
+        old, new = delta.old_lines, delta.new_lines
+        self.removed = b"".join([line for a, b, _, _ in delta.hunks for line in old[a:b]])
+        self.added = b"".join([line for _, _, c, d in delta.hunks for line in new[c:d]])
+
+    def odd_sites(self, peer: Bulk | None) -> list[Site]:
+        """The lines that a like file lacks, or else that the first lines' edits do not explain."""
+        if peer and (found := self._unlike(peer.added)):
+            return found
+        pairs = self._first_pairs()
+        for rules in _replacements(pairs):
+            unexplained = sum(_replaced(was, rules) != now for was, now in pairs)
+            fits = unexplained <= _ODD_LINES < len(pairs)
+            if fits and (found := self._unlike(_replaced(self.removed, rules))):
+                return found
+        return []
+
+    def _first_pairs(self) -> list[tuple[bytes, bytes]]:
+        old, new = self._delta.old_lines, self._delta.new_lines
+        hunks = (zip(old[a:b], new[c:d], strict=False) for a, b, c, d in self._delta.hunks)
+        return list(islice(chain.from_iterable(hunks), _SAMPLE))
+
+    def _unlike(self, expected: bytes) -> list[Site]:
+        if (
+            expected == self.added
+            or abs(expected.count(b"\n") - self.added.count(b"\n")) > _ODD_LINES
+        ):
+            return []
+        if len(set(split_lines(expected)).difference(split_lines(self.added))) > _ODD_LINES:
+            return []  # Far quicker than learning the same from a diff.
+        rest = Delta(expected, self.added).hunks
+        if not 0 < differing_lines(rest) <= _ODD_LINES:
+            return []
+        old = [line for a, b, _, _ in self._delta.hunks for line in range(a, b)]
+        new = [line for _, _, c, d in self._delta.hunks for line in range(c, d)]
+        if expected.count(b"\n") != self.removed.count(b"\n"):  # A peer's lines are not ours.
+            paired = len(old) == len(new)
+            rest = [
+                Hunk(*((c, d) if paired else (min(c, len(old)),) * 2), c, d) for *_, c, d in rest
+            ]
+        return [Site(("", ""), place) for hunk in rest for place in _in_files(hunk, old, new)]
+
+
+def _in_files(hunk: Hunk, old: list[int], new: list[int]) -> Iterator[Hunk]:
+    """A hunk that counts differing lines only, line by line in the numbers of the files."""
+    a, b, c, d = hunk
+    for step in range(max(b - a, d - c)):
+        yield Hunk(*_line(old, a + step, b), *_line(new, c + step, d))
+
+
+def _line(numbers: list[int], at: int, end: int) -> tuple[int, int]:
+    """From `end` on there is no line, only the place where it would be."""
+    if at < end:
+        return numbers[at], numbers[at] + 1
+    place = numbers[end - 1] + 1 if end else min(numbers, default=0)
+    return place, place
+
+
+def _replacements(pairs: list[tuple[bytes, bytes]]) -> Iterator[list[Edit]]:
+    """The edits that repeat, with ever more of the text around them to tell where they apply."""
+    found = [site for pair in pairs for site in sites(*pair)]
+    for width in _CONTEXTS:
+        counts = Counter(_widened(site, width) for site in found)
+        yield [rule for rule, count in counts.most_common(_ODD_SITES) if count >= _REPEATED]
+
+
+def _widened(site: Site, width: int) -> Edit:
+    left = site.left[-width:] if width else ""
+    right = "" if left or not width else site.right[:width]
+    old, new = (left + side + right for side in site.edit)
+    return old, new
+
+
+def _replaced(data: bytes, rules: list[Edit]) -> bytes:
+    text = decode(data)
+    for old, new in rules:
+        text = text.replace(old, new) if old else text
+    return text.encode("utf-8", "surrogateescape")
