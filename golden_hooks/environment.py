@@ -8,6 +8,9 @@ import sys
 from golden_hooks import system
 from golden_hooks.text import shell_word
 
+PLACEHOLDER_REASON = "WHY IT CHANGED"
+"""Stands in a suggested command for the words that only the user knows."""
+
 # `git rev-parse --local-env-vars`. A child that inherits these commits to the user's repository
 # wherever it runs `git init`.
 _REPOSITORY_VARIABLES = frozenset(

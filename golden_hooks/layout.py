@@ -11,6 +11,8 @@ META = "meta.json"
 OUTPUT = "output.txt"
 LEDGER = ".rewind"
 JOURNAL = "journal.jsonl"
+FROM_TOP = ":/"
+"""As in git, an argument that starts so is a path from the top, whatever the current folder."""
 
 
 class BaselineFile(NamedTuple):

@@ -7,7 +7,7 @@ import io
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import IO, NamedTuple, TypeVar, cast
 
 from golden_hooks import system
@@ -174,7 +174,7 @@ def _ends_by(deadline: float, child: subprocess.Popen[bytes], readers: Sequence[
 
 def parallel(
     work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`work` on each item, in threads; results in order. Leaving early ends every child."""
     from concurrent.futures import ThreadPoolExecutor
 

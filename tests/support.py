@@ -1,5 +1,6 @@
 """Real repositories and real processes for the tests."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -108,6 +109,21 @@ class Folder:
             "golden_hooks" not in result.stderr
         ), result.stderr
         return result
+
+    def drawn_on_terminal(self, *args):
+        """What a successful command writes to stderr when that is a terminal."""
+        import pty
+
+        ours, theirs = pty.openpty()
+        command, env = (*GOLDEN_HOOKS, *args), {**os.environ, "TERM": "xterm"}
+        with subprocess.Popen(command, cwd=self.path, env=env, stderr=theirs) as child:
+            os.close(theirs)
+            drawn = b""
+            with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+                while chunk := terminal.read(4096):
+                    drawn += chunk
+        assert child.returncode == 0, drawn
+        return drawn
 
     def refuses(self, *args, code=2, **options):
         """Bad input: one line on stderr, and no file changed. Returns that line."""

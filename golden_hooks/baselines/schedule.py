@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Generator, Sequence
 from itertools import groupby
 from typing import TypeVar
 
-from golden_hooks import process
+from golden_hooks import process, progress
 
 Result = TypeVar("Result")
 
@@ -18,6 +19,10 @@ def scheduled(
     for alone, group in groupby(range(len(serial)), key=serial.__getitem__):
         positions = list(group)
         if alone or len(positions) == 1:
-            yield from map(work, positions)
+            results: Generator[Result, None, None] = (work(position) for position in positions)
         else:
-            yield from process.parallel(work, positions, jobs)
+            results = process.parallel(work, positions, jobs)
+        with contextlib.closing(results):
+            for position, result in zip(positions, results, strict=True):
+                progress.advance("checking baselines", position + 1, len(serial))
+                yield result

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,7 +12,6 @@ from golden_hooks.baselines.judge import Verdict
 from golden_hooks.baselines.meta import Meta
 from golden_hooks.baselines.reach import Tracked, source_path
 from golden_hooks.diff.delta import Delta
-from golden_hooks.files import is_inside
 from golden_hooks.findings import Finding, Severity
 from golden_hooks.git.change import Change
 from golden_hooks.text import shell_word
@@ -125,7 +123,7 @@ class Wording:
         return finding._replace(path=path, delta=delta, line=line, end_line=end_line)
 
     def _drift_hint(self, verdict: Verdict, mismatch: Mismatch | None) -> str:
-        command = f"{_update(self._label())} --reason 'WHY IT CHANGED'"
+        command = f"{_update(self._label())} --reason '{environment.PLACEHOLDER_REASON}'"
         if verdict.meta.oracle is not None:
             swap = f"{environment.program()} oracle DIR --source TEXT"
             return f"repair the program, or take new output from the oracle: {swap}"
@@ -147,10 +145,4 @@ class Wording:
         return Finding(rule, severity, path, message, details=self._details, **more)
 
     def _label(self) -> str:
-        """The baseline as an argument that works in the current folder."""
-        repo = self._change.repo
-        here = os.getcwd() if is_inside(".", repo.top) else repo.top
-        if os.path.realpath(here) == repo.absolute(self._baseline.home):
-            return self._baseline.name
-        path = os.path.relpath(repo.absolute(self._baseline.folder), here).replace(os.sep, "/")
-        return f"./{path}" if path.startswith("-") else path
+        return self._change.after.argument_for(self._baseline.path(layout.META))

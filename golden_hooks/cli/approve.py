@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 
 from golden_hooks.cli import arguments
-from golden_hooks.cli.console import say
+from golden_hooks.cli.console import complain, say
+from golden_hooks.environment import PLACEHOLDER_REASON
 from golden_hooks.errors import UsageError
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
@@ -22,8 +23,15 @@ def configure(parser: arguments.Parser) -> None:
     arguments.add_names(parser)
     parser.add_argument("--all", action="store_true", help="every rewrite that has no marker")
     parser.add_argument("--reason", required=True, metavar="TEXT", help="what reviewers will read")
-    parser.add_argument(
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument(
         "--base", metavar="REF", help="approve what this branch has committed since it left REF"
+    )
+    start.add_argument(
+        "--from",
+        dest="replaced",
+        metavar="COMMIT",
+        help="approve how HEAD differs from this very commit, as a force push over it needs",
     )
     parser.add_argument(
         "--evidence",
@@ -36,7 +44,9 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.all == bool(args.names):
         raise UsageError("approve needs either names or --all", "see golden-hooks approve --help")
-    request = Request(args.reason, args.base, tuple(args.guard))
+    exact = args.replaced is not None
+    base = args.replaced if exact else args.base
+    request = Request(args.reason, base, tuple(args.guard), exact_base=exact)
     with Repository.discover() as repo:
         if args.evidence is not None:
             request = request._replace(evidence=_evidence(repo, args.evidence, request))
@@ -62,3 +72,9 @@ def announce(approval: Approval) -> None:
         say(f"APPROVED {path}" if approval.marker else f"ALREADY APPROVED {path}")
     if approval.marker:
         say(f"Staged the marker {approval.marker}; commit it to record the approval.")
+    elif approval.paths:
+        say("Commit the marker with them: `git commit PATH` would leave it out.")
+    for path in approval.superseded:
+        complain(f"warning: {path} had unstaged edits, which are now approved and staged too")
+    if approval.reason == PLACEHOLDER_REASON:
+        complain("warning: the reason is the placeholder; delete the marker and approve again")

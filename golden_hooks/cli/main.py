@@ -33,6 +33,7 @@ COMMANDS = {
     "rewind": "record a failure, prove the fix, recall it when the failure returns",
     "hook": "what the git hooks run",
 }
+_OTHER_TOOLS_WORDS = {"update": "check --update", "accept": "approve", "install": "init"}
 _OVERVIEW = """\
 usage: golden-hooks COMMAND [OPTIONS]
 
@@ -75,9 +76,14 @@ def guarded(program: str, work: Callable[[], int]) -> int:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         complain(f"{program}: error: {where}{error.strerror or error}")
+    except UnicodeError as error:
+        complain(f"{program}: error: {error}; use a UTF-8 locale, or set PYTHONUTF8=1")
     except KeyboardInterrupt:
         complain(f"{program}: interrupted")
         return 130
+    except Exception:
+        # A fault of ours. Python's own exit code, 1, would read as a verdict.
+        sys.excepthook(*sys.exc_info())
     return 2
 
 
@@ -105,6 +111,7 @@ def _dispatch(argv: Sequence[str]) -> int:
 def _unknown(name: str) -> UsageError:
     from difflib import get_close_matches
 
-    close = get_close_matches(name, [*COMMANDS, "--canary", "--version"], n=1)
-    fix = f"did you mean '{close[0]}'?" if close else "see golden-hooks --help"
+    meant = {word: word for word in (*COMMANDS, "--canary", "--version")} | _OTHER_TOOLS_WORDS
+    close = get_close_matches(name, meant, n=1)
+    fix = f"did you mean '{meant[close[0]]}'?" if close else "see golden-hooks --help"
     return UsageError(f"unknown {'option' if name.startswith('-') else 'command'} '{name}'", fix)

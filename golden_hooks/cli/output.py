@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import for_log, show
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.files import write_atomically
 from golden_hooks.findings import Report
@@ -37,7 +38,8 @@ def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> 
     """
     path = None if args.output == "-" else args.output
     try:
-        result = judge()
+        with shown_progress():
+            result = judge()
     except (GoldenHooksError, OSError) as error:
         # A reader of the report must find the failure, not nothing or an earlier run's pass.
         with contextlib.suppress(GoldenHooksError, OSError):

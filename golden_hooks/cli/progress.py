@@ -6,15 +6,17 @@ import contextlib
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+from golden_hooks.progress import Listener, heard_by
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 
 @contextlib.contextmanager
-def progress_bar(delay: float = 0.0) -> Iterator[Callable[[str, int, int], None]]:
+def progress_bar(delay: float = 0.0) -> Iterator[Listener]:
     """Yields a callback that takes what is being done, how much of it is done, and the total.
 
     The bar appears at the first call after `delay` seconds, so quick work never loads rich.
@@ -33,6 +35,13 @@ def progress_bar(delay: float = 0.0) -> Iterator[Callable[[str, int, int], None]
             bar.update(bar.task_ids[0], description=label, completed=done, total=total)
 
         yield advance
+
+
+@contextlib.contextmanager
+def shown_progress() -> Iterator[None]:
+    """Show how far baselines and ledgers are, once they have taken a second."""
+    with progress_bar(delay=1.0) as advance, heard_by(advance):
+        yield
 
 
 def _new_bar() -> Progress:

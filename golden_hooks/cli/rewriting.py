@@ -55,5 +55,6 @@ def declare(site: Site, baselines: Sequence[Baseline], reason: str | None) -> No
         if any(head.starting_with(f"{site.repo.relative(baseline.folder)}/"))
     ]
     if labels:
-        command = f"{environment.program()} approve {' '.join(labels)} --reason 'WHY IT CHANGED'"
+        reason = shell_word(environment.PLACEHOLDER_REASON)
+        command = f"{environment.program()} approve {' '.join(labels)} --reason {reason}"
         say(f"a rewrite needs a reason before it can be committed; run: {command}")

@@ -30,6 +30,8 @@ class Config(NamedTuple):
 
 def parse_config(data: bytes) -> Config:
     top = Table(_parse_toml(data), "")
+    for key in filter(top.__contains__, ("presets", "paths", "exclude", "markers")):
+        raise top.error(key, "is an unknown key here", "put it under a line [guard]")
     config = Config(guard=read_guard(top.table("guard")), default_branch=top.text("default_branch"))
     gate, compare = top.table("gate"), top.table("compare")
     top.finish()

@@ -123,7 +123,9 @@ class Repository:
         if found := self.find_commit(ref):
             return found
         if self.head is None and ref == "HEAD":
-            raise GitError("HEAD has no commit yet", "commit first, or use --staged")
+            raise GitError("HEAD has no commit yet", "make a commit first")
+        if ".." in ref:
+            raise GitError(f"'{ref}' is not a commit but a range", "write --base A --head B")
         if self.is_shallow:
             raise MissingHistoryError(
                 f"'{ref}' is not a commit of this shallow clone",

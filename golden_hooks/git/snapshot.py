@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from golden_hooks import globs
+from golden_hooks import globs, layout
 
 if TYPE_CHECKING:
     from golden_hooks.git.repository import Repository
@@ -114,6 +114,14 @@ class Snapshot:
     def containing(self, fragment: str) -> Iterator[tuple[str, Entry]]:
         listed = self._listing.containing(fragment)
         return self._with_overrides(listed, lambda path: fragment in path)
+
+    def argument_for(self, path: str) -> str:
+        """A file, or the baseline that it belongs to, as a command takes it in any folder."""
+        file = layout.baseline_file(path)
+        place = file.folder if file else path
+        namesakes = (f"/{place}/" in f"{other}/" for other, _ in self.containing(f"/{place}"))
+        word = file.name if file and not file.home else place
+        return layout.FROM_TOP + place if word.startswith(("-", ":")) or any(namesakes) else word
 
     def candidates(self, pattern: str) -> Iterator[str]:
         """The paths that a glob might match; cheaper than `matching`."""

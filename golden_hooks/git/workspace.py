@@ -76,7 +76,40 @@ def link_ignored(repo: Repository, root: str) -> None:
             os.makedirs(folder, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
             continue  # The export has a file where the work tree has this folder.
-        system.link(repo.absolute(listed), path)
+        _link(repo, root, repo.absolute(listed), path)
+
+
+def _link(repo: Repository, root: str, original: str, path: str) -> None:
+    """An npm workspace links its own packages from node_modules. Those must lead to the export."""
+    if copy := _exported_target(repo, root, original):
+        system.link(copy, path)
+    elif _holds_own_packages(repo, root, original):
+        os.mkdir(path)
+        for name in os.listdir(original):
+            _link(repo, root, os.path.join(original, name), os.path.join(path, name))
+    else:
+        system.link(original, path)
+
+
+def _holds_own_packages(repo: Repository, root: str, folder: str) -> bool:
+    name = os.path.basename(folder)
+    if not (name in ("node_modules", ".bin") or name.startswith("@")) or not os.path.isdir(folder):
+        return False
+    children = (os.path.join(folder, child) for child in os.listdir(folder))
+    return not os.path.islink(folder) and any(
+        _exported_target(repo, root, child) or _holds_own_packages(repo, root, child)
+        for child in children
+    )
+
+
+def _exported_target(repo: Repository, root: str, link: str) -> str | None:
+    """The export's own copy of what a link in the work tree leads to."""
+    if not (os.path.islink(link) and is_inside(link, repo.top)):
+        return None
+    target = os.path.relpath(os.path.realpath(link), repo.top)
+    copy = os.path.normpath(os.path.join(root, target))
+    is_own = "node_modules" not in target.split(os.sep) and is_inside(copy, root)
+    return copy if is_own and os.path.exists(copy) else None
 
 
 def untracked_paths(repo: Repository) -> list[str]:

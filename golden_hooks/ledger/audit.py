@@ -9,7 +9,7 @@ import contextlib
 from collections.abc import Callable, Iterable
 from typing import IO, NamedTuple
 
-from golden_hooks import system
+from golden_hooks import progress, system
 from golden_hooks.ledger import checkpoint, derived, names, parsing
 from golden_hooks.ledger.chain import Chain
 from golden_hooks.ledger.checkpoint import Checkpoint
@@ -79,6 +79,8 @@ class Reading:
         for event, line in chain.walk(lines):
             if observe:
                 observe(chain.line, event)
+            if not chain.line % 1000 and self.claim.head:
+                progress.advance("auditing the ledger", chain.line, self.claim.head.sequence)
             if chain.faults:
                 continue
             if event["sequence"] <= claimed:

@@ -53,8 +53,13 @@ class Approvals:
 
     def covering(self, path: str, change: PathChange, steps: Sequence[Step]) -> Route | None:
         """Those of the steps that account for a file's net change."""
-        if not steps:
-            return None
+        route = self._route(path, change, steps) if steps else None
+        if route and any(step.cumulative for step in route):
+            # It sums up steps that each had a reason, and reviewers must see them all.
+            return (*(step for step in steps if not step.cumulative), *route)
+        return route
+
+    def _route(self, path: str, change: PathChange, steps: Sequence[Step]) -> Route | None:
         old, new = change
         # Across commits, deleting with a marker and then adding is two allowed changes.
         readd = self.change.kind == "range"

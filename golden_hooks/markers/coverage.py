@@ -53,12 +53,10 @@ def by_blobs(old: Entry | None, new: Entry | None, steps: Sequence[Step]) -> Rou
 
 def by_edits(old: str, edits: Sequence[str], steps: Sequence[Step]) -> Route | None:
     """The file moved on underneath the steps, and its hunks are exactly those of some of them."""
-    # Steps that start at this very blob were not overtaken, so they cannot all be left out.
-    anchored = [step for step in steps if step.old == old and not step.cumulative]
     usable = [step for step in steps if step.edits and step.new and not step.mode]
     for route in _exact_covers(Counter(edits), usable):
         # An unbroken chain names its result, which by_blobs has already found to be another one.
-        if not _is_chain(old, route) and (not anchored or any(s in anchored for s in route)):
+        if not _is_chain(old, route) and not _skips_a_link(old, route, steps):
             return route
     return None
 
@@ -125,6 +123,15 @@ def _exact_covers(edits: Counter[str], steps: Sequence[Step]) -> Iterator[Route]
             for index, offered in enumerate(counted)
             if first in offered and index not in used and offered <= rest
         ]
+
+
+def _skips_a_link(start: str, route: Route, steps: Sequence[Step]) -> bool:
+    """Whether the route ends at a blob from which a step goes on: that edit was taken back."""
+    reached: set[str | None] = {start}
+    for _ in route:
+        reached |= {step.new for step in route if step.old in reached}
+    ends = reached - {step.old for step in route}
+    return any(step.old in ends and not step.cumulative for step in steps)
 
 
 def _is_chain(start: str | None, steps: Route) -> bool:

@@ -15,7 +15,7 @@ from golden_hooks.markers.journals import LedgerFile, lost_journal
 from golden_hooks.markers.merging import Side, sides_of_merge
 from golden_hooks.markers.presentation import likely_successors
 from golden_hooks.markers.rewrites import Rewrite, guarded_changes, judge_rewrites
-from golden_hooks.markers.suggestion import REVERTED
+from golden_hooks.markers.suggestion import TOLERATED
 from golden_hooks.markers.wording import approved, rewrite_finding
 
 _TRAILER_HINT = "A line `Golden-Update: <name or path>: <reason>` in the commit message will do"
@@ -73,12 +73,12 @@ def _dropped_updates(approvals: Approvals, side: Side) -> Iterator[Finding]:
 
 
 def _mind_the_squash(change: Change, finding: Finding) -> Finding:
-    if finding.rule != REVERTED or change.kind != "range":
+    if finding.rule not in TOLERATED or change.kind != "range":
         return finding
     span = f"{change.before.commit}..{change.after.commit}"
     if len(history.log(change.repo, "--no-merges", "-2", span, "--")) < 2:
         return finding
-    hint = "Squashed with the branch's other commits it is no longer a revert, and needs a marker."
+    hint = "Once the branch's commits are squashed into one, this needs a marker."
     return finding._replace(hint=hint)
 
 

@@ -24,9 +24,9 @@ class InvalidMarker(ValueError):
 class Sanction(NamedTuple):
     """Who vouches for a step."""
 
-    kind: Literal["marker", "trailer", "revert"]
+    kind: Literal["marker", "trailer", "revert", "move"]
     source: str
-    """The marker's path, or a commit."""
+    """The marker's path, a commit, or where the file was moved to."""
     reason: str
     evidence: Mapping[str, object] | None = None
 

@@ -31,15 +31,15 @@ class Moves:
         for path, entry in self._arrivals.items():
             self._by_entry[entry].append(path)
 
-    def claim_unchanged(self, path: str, change: PathChange) -> bool:
-        """Whether the file lives on, byte for byte, at another guarded path."""
+    def claim_unchanged(self, path: str, change: PathChange) -> str | None:
+        """The other guarded path at which the file lives on, byte for byte."""
         for target in self._by_entry.get(change.old, []) if change.old else []:
             if target in self._arrivals and _may_move(path, target):
                 if change.new is not None and path not in self._vacated:
-                    return False  # A copy does not excuse rewriting the original.
+                    return None  # A copy does not excuse rewriting the original.
                 del self._arrivals[target]
-                return True
-        return False
+                return target
+        return None
 
     def claim_edited(self, path: str, old: Entry) -> tuple[str, Route] | None:
         """Where the file went and which steps changed it on the way; none, if it only grew."""

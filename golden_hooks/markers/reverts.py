@@ -5,6 +5,7 @@ A removed marker alone proves nothing: `reset --soft main` and `merge -s ours` r
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection, Iterator
 
 from golden_hooks.errors import MissingHistoryError
@@ -13,7 +14,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.rawdiff import PathChange, PathChanges
 from golden_hooks.git.repository import UNSHALLOW
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.marker import Sanction, Step, is_marker_path
+from golden_hooks.markers.marker import InvalidMarker, Sanction, Step, is_marker_path, parse_marker
 from golden_hooks.markers.steps import delta_of, edit_digests, step_for
 from golden_hooks.markers.trailers import has_trailer
 
@@ -31,17 +32,31 @@ def revert_steps(change: Change, paths: Collection[str], *, trailers: bool) -> l
             steps += [
                 step_for(change.after, p, diff[p])._replace(sanction=sanction) for p in touched
             ]
-        elif message.startswith("Revert") or _removes_a_marker(diff):
+        elif message.startswith("Revert") or _withdraws_approval(change, diff, touched):
             unexplained = True
-    if (unexplained or (not steps and _removes_a_marker(change.paths))) and change.repo.is_shallow:
+    unexplained = unexplained or (not steps and _withdraws_approval(change, change.paths, paths))
+    if unexplained and change.repo.is_shallow:
         raise MissingHistoryError(
             "this looks like a revert, but the shallow clone lacks the commit it undoes", UNSHALLOW
         )
     return steps
 
 
-def _removes_a_marker(diff: PathChanges) -> bool:
-    return any(is_marker_path(path) and new is None for path, (_, new) in diff.items())
+def _withdraws_approval(change: Change, diff: PathChanges, paths: Collection[str]) -> bool:
+    """Whether a marker goes together with the update of one of these paths, unlike in a prune."""
+    for name, (old, new) in diff.items():
+        if not (is_marker_path(name) and old and new is None):
+            continue
+        with contextlib.suppress(InvalidMarker):
+            for step in parse_marker(name, change.after.content(old)):
+                if step.path in paths and step.path in diff and _may_undo(diff[step.path], step):
+                    return True
+    return False
+
+
+def _may_undo(change: PathChange, step: Step) -> bool:
+    old, new = (entry and entry.oid for entry in change)
+    return old != step.new or new == step.old
 
 
 def _single_parent_commits(change: Change) -> Iterator[tuple[str, str, PathChanges]]:

@@ -9,6 +9,7 @@ from golden_hooks.git.rawdiff import PathChange, PathChanges
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.coverage import Route
 from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.marker import Sanction, Step
 from golden_hooks.markers.moves import Moves, gains_entries
 
 
@@ -27,9 +28,7 @@ def judge_rewrites(approvals: Approvals, guard: Guard, changed: PathChanges) -> 
     covered = _take_covered(approvals, unsettled)
     if unsettled:
         moves = Moves(approvals, guard)
-        unsettled = {
-            p: change for p, change in unsettled.items() if not moves.claim_unchanged(p, change)
-        }
+        covered += _take_unchanged(moves, unsettled)
     if unsettled:
         approvals.consult_history(list(unsettled))
         covered += _take_covered(approvals, unsettled)
@@ -54,6 +53,18 @@ def _take_covered(approvals: Approvals, unsettled: PathChanges) -> list[Rewrite]
         for path, change in list(unsettled.items())
         if (route := approvals.covering(path, change, approvals.steps(path)))
     ]
+
+
+def _take_unchanged(moves: Moves, unsettled: PathChanges) -> list[Rewrite]:
+    """Moving a file away and adding another in its place are free, but amount to a rewrite."""
+    replaced = []
+    for path, change in list(unsettled.items()):
+        if target := moves.claim_unchanged(path, change):
+            del unsettled[path]
+            if change.new is not None:
+                step = Step(path, None, None, sanction=Sanction("move", target, ""))
+                replaced.append(Rewrite(path, change, (step,)))
+    return replaced
 
 
 def _take_moved(moves: Moves, approvals: Approvals, unsettled: PathChanges) -> list[Rewrite]:

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from golden_hooks import layout
-from golden_hooks.environment import program
+from golden_hooks.environment import PLACEHOLDER_REASON, program
 from golden_hooks.findings import Finding
+from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.text import shell_word
 
 LEDGER_RULES = ("ledger-rewritten", "ledger-secret")
 APPROVABLE = ("unmarked-update", "deferred-update", "dropped-update", *LEDGER_RULES)
-REVERTED = "reverted-update"
-"""It needs no marker, but can take one, so as to outlast a squash."""
+TOLERATED = ("reverted-update", "replaced-file")
+"""These need no marker, but can take one, so as to outlast a squash."""
 _NAME_LIMIT = 12
 
 
@@ -26,7 +27,7 @@ def with_approve_command(
     where = ""
     if change.kind == "range":
         where = ", run this on the branch and commit the marker"
-    advice = f"If this is intended{where}:\n{_command(paths, change.base_ref, guard)}"
+    advice = f"If this is intended{where}:\n{_command(paths, change, guard)}"
     return tuple(
         finding._replace(hint="\n".join(filter(None, (finding.hint, advice))))
         if _calls_for_marker(finding)
@@ -35,22 +36,19 @@ def with_approve_command(
     )
 
 
-def target_for(path: str) -> str:
-    """What a user calls the thing that this file belongs to."""
-    if file := layout.baseline_file(path):
-        return file.folder if file.home else file.name
-    return f"./{path}" if path.startswith("-") else path
-
-
 def _calls_for_marker(finding: Finding) -> bool:
-    return finding.rule in APPROVABLE or (finding.rule == REVERTED and finding.hint is not None)
+    return finding.rule in APPROVABLE or (finding.rule in TOLERATED and finding.hint is not None)
 
 
-def _command(paths: Iterable[str], base: str | None, guard: Sequence[str]) -> str:
-    targets = list(dict.fromkeys(map(target_for, paths)))
-    words = ["approve", *(targets if len(targets) <= _NAME_LIMIT else ["--all"])]
-    if base:
-        words += ["--base", base]
+def _command(paths: Iterable[str], change: Change, guard: Sequence[str]) -> str:
+    units = {file.folder if (file := layout.baseline_file(path)) else path: path for path in paths}
+    words = ["approve", "--all"]
+    if len(units) <= _NAME_LIMIT:
+        words[1:] = map(change.after.argument_for, units.values())
+    if change.base_ref and change.before.commit and change.after.commit:
+        common = history.find_merge_base(change.repo, change.before.commit, change.after.commit)
+        forced = common != change.before.commit
+        words += ["--from", change.before.commit] if forced else ["--base", change.base_ref]
     for glob in guard:
         words += [f"--guard={glob}"] if glob.startswith("-") else ["--guard", glob]
-    return " ".join([program(), *map(shell_word, [*words, "--reason", "WHY IT CHANGED"])])
+    return " ".join([program(), *map(shell_word, [*words, "--reason", PLACEHOLDER_REASON])])

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from golden_hooks import layout
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
-from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.guard import Guard, unmatched
 from golden_hooks.options import Options
 
 
 def verify_markers(change: Change, options: Options) -> Report:
     guard = Guard(change, options.guard)
     guard.require_matches()
-    findings = [*_config_fault(guard), *_pending_files(change, guard)]
+    findings = [*_config_warnings(change, guard), *_pending_files(change, guard)]
     touched = (p for p in change.paths if guard.covers(p) or p.startswith(layout.UPDATES))
     if not (change.other_parents or any(touched)):
         return Report(tuple(findings))
@@ -36,7 +36,19 @@ def guards_anything(change: Change) -> bool:
     return bool(settings.presets or settings.paths)
 
 
-def _config_fault(guard: Guard) -> Iterator[Finding]:
+def stray_config(path: str) -> Finding:
+    message = f"only the {layout.CONFIG} at the top of the repository is read"
+    return Finding("config-fault", "warning", path, message, hint="Move its settings there.")
+
+
+def _config_warnings(change: Change, guard: Guard) -> Iterator[Finding]:
+    for path, (_, new) in change.paths.items():
+        if new and path.endswith(f"/{layout.CONFIG}"):
+            yield stray_config(path)
+    if any(new is None and guard.covers(path) for path, (_, new) in change.paths.items()):
+        for label in unmatched(guard.config.guard, [change.after]):
+            message = f"{label} loses its last file, and will be an error in the next change"
+            yield Finding("guard-unmatched", "warning", layout.CONFIG, message, hint="Remove it.")
     if guard.fault:
         message = f"the config before this change was unusable: {guard.fault.cause}"
         yield Finding("config-fault", "warning", layout.CONFIG, message)

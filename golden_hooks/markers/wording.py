@@ -60,8 +60,13 @@ def approved(finding: Finding, happened: str, route: Route) -> Finding:
     if all(sanction.evidence for sanction in sanctions):
         details["evidence"] = sanctions[-1].evidence
     marked = finding._replace(hint=None, reason=reason, details=details)
+    if sanctions[0].kind == "move":
+        message = f"{happened} in two steps: moved to {sanctions[0].source}, then added anew"
+        return finding._replace(
+            rule="replaced-file", severity="warning", message=message, hint=None
+        )
     if reverted := next((s for s in sanctions if s.kind == "revert"), None):
-        message = f"{happened} by reverting {reverted.source[:12]}: {reverted.reason}"
+        message = f"{happened} by reverting {reverted.source[:12]}: {reason}"
         return marked._replace(rule="reverted-update", severity="warning", message=message)
     return marked._replace(rule="marked-update", severity="notice", message=f"{happened}: {reason}")
 

@@ -15,7 +15,7 @@ from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.files import require_inside, write_atomically
 from golden_hooks.findings import Finding
 from golden_hooks.git import history, staging
-from golden_hooks.git.change import Change, range_change
+from golden_hooks.git.change import Change, commit_change, range_change
 from golden_hooks.git.rawdiff import PathChange
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry
@@ -23,8 +23,9 @@ from golden_hooks.markers import marker
 from golden_hooks.markers.added import removed_markers
 from golden_hooks.markers.journals import lost_journal
 from golden_hooks.markers.marker import Step
+from golden_hooks.markers.overlap import overlapping_steps
 from golden_hooks.markers.steps import PLAIN_MODE, step_for
-from golden_hooks.markers.suggestion import APPROVABLE, REVERTED
+from golden_hooks.markers.suggestion import APPROVABLE, TOLERATED
 from golden_hooks.operations import proposal, targets
 from golden_hooks.options import Options
 
@@ -33,6 +34,9 @@ class Approval(NamedTuple):
     marker: str | None
     """The marker's path; None if nothing needed one."""
     paths: tuple[str, ...]
+    reason: str = ""
+    superseded: tuple[str, ...] = ()
+    """Files of which the work tree's version has taken the place of another staged one."""
 
 
 class Request(NamedTuple):
@@ -40,6 +44,8 @@ class Request(NamedTuple):
     base: str | None = None
     guard: tuple[str, ...] = ()
     evidence: Mapping[str, object] | None = None
+    exact_base: bool = False
+    """Compare with `base` itself, not with the merge base."""
 
 
 def require_reason(text: str) -> str:
@@ -72,8 +78,11 @@ def approve_typed(repo: Repository, names: Sequence[str] | None, request: Reques
     request = request._replace(reason=require_reason(request.reason))
     if request.base is None:
         proposed = proposal.uncommitted(repo, choose, staged_counts=True)
+    elif request.exact_base:
+        change = commit_change(repo, repo.commit(request.base), repo.commit("HEAD"))
+        proposed = proposal.committed(change, choose)
     else:
-        proposed = proposal.committed(repo, request.base, choose)
+        proposed = proposal.committed(range_change(repo, request.base), choose)
     return _record(repo, proposed, request, stage_all=False)
 
 
@@ -96,6 +105,7 @@ def _record(
         return Approval(None, tuple(sorted(marked & proposed.chosen)))
     steps = [step for path in paths for step in _own_steps(change, path, refused[path])]
     steps += _cumulative_steps(change, paths, request.guard)
+    steps += overlapping_steps(change, steps)
     path, data = _unused_marker(change, steps, request)
     location = repo.absolute(path)
     require_inside(location, repo.top)
@@ -105,7 +115,7 @@ def _record(
     except BaseException:
         os.unlink(location)
         raise
-    return Approval(path, tuple(paths))
+    return Approval(path, tuple(paths), request.reason, tuple(sorted(proposed.superseded & named)))
 
 
 def _verdicts(change: Change, guard: tuple[str, ...]) -> tuple[dict[str, list[Finding]], set[str]]:
@@ -113,7 +123,7 @@ def _verdicts(change: Change, guard: tuple[str, ...]) -> tuple[dict[str, list[Fi
     findings = engine.verify(change, Options(only=("markers", "ledger"), guard=guard)).findings
     refused: dict[str, list[Finding]] = {}
     for finding in findings:
-        if finding.rule in (*APPROVABLE, REVERTED):
+        if finding.rule in APPROVABLE + TOLERATED:
             refused.setdefault(finding.path, []).append(finding)
     return refused, {finding.path for finding in findings if finding.rule == "marked-update"}
 
@@ -138,8 +148,7 @@ def _cumulative_steps(change: Change, paths: Sequence[str], guard: tuple[str, ..
         configured = snapshot_config(change.after).default_branch
         branch = range_change(repo, history.require_default_branch(repo, configured))
         earlier = {path: branch.paths[path].old for path in paths if path in branch.paths}
-        found = _verdicts(branch, guard)[0] if earlier else {}
-        refused = {path for path in found if any(f.rule != REVERTED for f in found[path])}
+        refused = _verdicts(branch, guard)[0] if earlier else {}
         return [
             step_for(change.after, path, PathChange(old, new))._replace(cumulative=True)
             for path, old in earlier.items()

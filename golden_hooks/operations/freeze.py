@@ -122,6 +122,12 @@ def _require_storable(
 ) -> None:
     if not any(parts.values()) and not allow_empty:
         fix = "pass --allow-empty if that is intended"
+        if run.exit_code:
+            cause = (
+                f"the output is empty, and the exit code {run.exit_code}{last_words(run.stderr)}"
+            )
+            way_out = f"correct the command; to pin a failure, add --stderr or 2>&1, or {fix}"
+            raise GoldenHooksError(cause, way_out)
         if run.stderr:
             said = last_words(run.stderr)
             cause = f"the output is empty, but the command wrote to stderr{said}"

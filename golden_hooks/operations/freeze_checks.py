@@ -87,12 +87,7 @@ def doubts(site: Site, baseline: Baseline, meta: Meta, run: Capture) -> Iterator
     output = run.parts[layout.OUTPUT]
     if meta.masks and output.strip() and not re.sub(PLACEHOLDER.encode(), b"", output).strip():
         yield "the masks hide all of the output, so little is left to compare"
-    own_path = [Mask(name=REPO_PATH)]
-    for data in run.parts.values():
-        if os.fsencode(site.top) in data and masked(data, own_path, [site.top]).data != data:
-            yield f"the output holds {site.top}, unlike other clones; add --named-mask repo-path"
-        if time.strftime("%Y-%m-%d", time.gmtime()).encode() in data:
-            yield "the output holds today's date; if that is no coincidence, it fails tomorrow"
+    yield from _clone_specific(site, meta, run)
     has_crlf = meta.mode != "cmd" and b"\r\n" in output
     if has_crlf and len(list(captures(site, baseline, meta, allow_outside=True))) > 1:
         yield f"git records {meta.source} with LF, so other clones will differ; add --normalize-eol"
@@ -106,3 +101,17 @@ def doubts(site: Site, baseline: Baseline, meta: Meta, run: Capture) -> Iterator
             if is_ignored(site.repo, site.repo.relative(path)):
                 yield f"git ignores {site.shown(path)}, so no commit will hold it; mend .gitignore"
                 return
+
+
+def _clone_specific(site: Site, meta: Meta, run: Capture) -> Iterator[str]:
+    """What holds only in this folder, or only today."""
+    # An interpreter in the repository's own .venv is no part of what is judged.
+    named = re.compile(rf"{re.escape(site.top)}(?!/\.?venv/|[\w.-])")
+    if any(map(named.search, (meta.command or "", *meta.invariants))):
+        yield f"the command names {site.top}, unlike other clones and exports; use a relative path"
+    own_path = [Mask(name=REPO_PATH)]
+    for data in run.parts.values():
+        if os.fsencode(site.top) in data and masked(data, own_path, [site.top]).data != data:
+            yield f"the output holds {site.top}, unlike other clones; add --named-mask repo-path"
+        if time.strftime("%Y-%m-%d", time.gmtime()).encode() in data:
+            yield "the output holds today's date; if that is no coincidence, it fails tomorrow"

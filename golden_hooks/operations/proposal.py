@@ -8,7 +8,7 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.errors import GitError
 from golden_hooks.git import scratch, staging
-from golden_hooks.git.change import Change, index_change, range_change, work_tree_change
+from golden_hooks.git.change import Change, index_change, work_tree_change
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository
 
@@ -21,10 +21,11 @@ class Proposal(NamedTuple):
     """The changed paths that the user named."""
     unstaged: set[str]
     """Those of them whose version comes from the work tree."""
+    superseded: frozenset[str] = frozenset()
+    """Those of these of which another version is staged."""
 
 
-def committed(repo: Repository, base: str, choose: Chooser) -> Proposal:
-    change = range_change(repo, base)
+def committed(change: Change, choose: Chooser) -> Proposal:
     # A merge can lose the other side's events and leave the journal as it was.
     journals = {p for p, _ in change.after.containing(layout.JOURNAL) if layout.is_journal(p)}
     return Proposal(change, choose(journals | change.paths.keys()), set())
@@ -51,7 +52,8 @@ def uncommitted(repo: Repository, choose: Chooser, *, staged_counts: bool) -> Pr
     entries = {p: staged[p].new if p in staged else work.before.entry(p) for p in as_indexed}
     scratch.set_entries(work.repo, entries)
     change = index_change(work.repo, repo.head, "work tree", work.other_parents)
-    return Proposal(change, chosen, unstaged)
+    superseded = (p for p in unstaged & staged.keys() if staged[p].new != change.after.entry(p))
+    return Proposal(change, chosen, unstaged, frozenset(superseded))
 
 
 def _is_marker(path: str) -> bool:

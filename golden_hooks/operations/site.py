@@ -75,8 +75,9 @@ class Site:
         return self.baselines
 
     def _find(self, argument: str) -> Baseline:
-        for start in (self.here, self.top):
-            path = os.path.normpath(os.path.join(start, argument))
+        starts = [self.here, self.top, os.path.join(self.top, layout.GOLDEN)]
+        for start in [self.top] if argument.startswith(layout.FROM_TOP) else starts:
+            path = os.path.normpath(os.path.join(start, argument.removeprefix(layout.FROM_TOP)))
             golden, name = os.path.split(os.path.dirname(path) if os.path.isfile(path) else path)
             home = os.path.realpath(os.path.dirname(golden))
             is_ours = self.repo is None or is_inside(home, self.top)

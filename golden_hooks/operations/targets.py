@@ -40,6 +40,8 @@ def places(repo: Repository, target: str) -> list[str]:
     """A name in the nearest `.golden/` folders, then a path from here, then one from the top."""
     if not target:
         return []
+    if target.startswith(layout.FROM_TOP):
+        return [target.removeprefix(layout.FROM_TOP).rstrip("/")]
     if os.path.isabs(target):
         return [repo.relative(target)]
     parts = repo.relative(os.getcwd()).split("/")

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -136,3 +137,22 @@ def test_a_pass_says_what_it_does_not_vouch_for(repo):
     ]
     repo.write_baseline("report", "", "true")
     assert repo.verify("--all").json["notes"] == ["commands ran in the work tree"]
+
+
+def test_only_slow_work_shows_progress_and_only_on_a_terminal(repo):
+    assert repo.drawn_on_terminal("verify") == b""
+    repo.write_baseline("slow", "", "sleep 1.1")
+    assert b"checking baselines" in repo.drawn_on_terminal("verify")
+    assert repo.cli("verify").stderr == ""
+
+
+def test_an_idle_hook_imports_nothing_heavy(repo):
+    repo.write_baseline("report", "", "true", inputs=["src/*.py"])
+    repo.commit(files={"src/a.py": "", "notes.txt": "old"})
+    repo.write("notes.txt", "new")
+    repo.git("add", "--all")
+    timed = repo.run(sys.executable, "-X", "importtime", "-m", "golden_hooks", "verify", "--staged")
+    loaded = {line.rpartition("|")[2].strip() for line in timed.stderr.splitlines()}
+    assert "golden_hooks.engine" in loaded
+    heavy = ("dataclasses", "hashlib", "orjson", "pathspec", "pygit2", "regex", "rich", "tempfile")
+    assert loaded.isdisjoint(heavy)

@@ -1,8 +1,5 @@
 """Flags, the config, formats and the progress bar."""
 
-import contextlib
-import os
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -13,7 +10,6 @@ from golden_hooks.config.compare import CompareSettings, read_compare
 from golden_hooks.config.table import Table
 from golden_hooks.errors import ConfigError
 from tests.compare.project import RANDOM, USUAL, classes, finding, script
-from tests.support import GOLDEN_HOOKS
 
 CONFIG = r"""
 [compare.port]
@@ -110,14 +106,6 @@ def test_the_usual_formats(project):
 
 
 def test_a_terminal_gets_a_progress_bar(project):
-    pty = pytest.importorskip("pty")
     project.versions(script(), script(), ("a", "b"))
-    ours, theirs = pty.openpty()
-    command, env = (*GOLDEN_HOOKS, "compare", *USUAL), {**os.environ, "TERM": "xterm"}
-    with subprocess.Popen(command, cwd=project.path, env=env, stderr=theirs) as child:
-        os.close(theirs)
-        drawn = b""
-        with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
-            while chunk := terminal.read(4096):
-                drawn += chunk
-    assert child.returncode == 0 and b"comparing" in drawn and b"2/2" in drawn
+    drawn = project.drawn_on_terminal("compare", *USUAL)
+    assert b"comparing" in drawn and b"2/2" in drawn

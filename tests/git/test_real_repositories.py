@@ -246,3 +246,16 @@ def test_an_export_runs_its_own_copy_of_an_editable_install(tmp_path, link):
     report = repo.verify("--staged", code=1, env=env)
     assert "+bad" in report.findings("baseline-drift")[0]["diff"]
     assert "src/app.py differs on disk" in report.json["notes"][0]
+
+
+def test_an_export_has_its_own_workspace_packages(tmp_path):
+    repo = Project.create(tmp_path)
+    repo.write("node_modules/other/index.js", "other\n")
+    (repo / "node_modules/@shop").mkdir()
+    (repo / "node_modules/@shop/lib").symlink_to("../../packages/lib")
+    command = "cat node_modules/@shop/lib/index.js node_modules/other/index.js"
+    repo.write_baseline("report", "good\nother\n", command)
+    repo.commit(files={".gitignore": "node_modules\n", "packages/lib/index.js": "bad\n"})
+    repo.write("packages/lib/index.js", "good\n")
+    (drift,) = repo.verify("--staged", code=1).findings()
+    assert [row.split()[1] for row in drift["diff"].splitlines()] == ["-good", "+bad"]

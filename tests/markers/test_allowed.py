@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.markers.project import CONFIG, GUARD
+from tests.markers.project import CONFIG, GUARD, Project
 
 
 @pytest.fixture
@@ -235,3 +235,46 @@ def test_reverts_that_may_be_squashed_are_told_how_to_stay_approved(project):
     project.run("sh", "-c", warning["hint"].splitlines()[-1])
     project.git("reset", "--soft", "main")
     assert project.rules() == ["marked-update"] * 2
+
+
+def test_a_stacked_branch_that_edits_its_parents_line_survives_a_rebase(project):
+    project.branch("parent")
+    project.update("a.golden", 5, "first")
+    project.branch("child")
+    project.update("a.golden", 5, "second")
+    project.switch("parent")
+    project.update("a.golden", 25)
+    project.git("rebase", "parent", "child")
+    assert project.refused("main") == []
+
+
+def test_two_edits_of_one_line_can_be_backported(project):
+    project.git("branch", "release")
+    project.update("a.golden", 25)
+    picks = project.update("a.golden", 5, "first"), project.update("a.golden", 5, "second")
+    project.branch("backport", "release")
+    project.git("cherry-pick", *picks)
+    assert project.refused("release") == []
+
+
+def test_every_reason_reaches_the_reviewer(diverged):
+    (finding,) = diverged.judge(base="main").findings
+    assert set(finding.reason.split("; ")) == {"first 20", "second 20", "edited 25"}
+
+
+def test_pruning_in_a_shallow_clone_does_not_look_like_a_revert(project, tmp_path):
+    project.update("a.golden", 3)
+    clone = Project(project.clone(tmp_path / "clone", "--depth=1").path)
+    clone.cli("prune")
+    clone.edit("a.golden", 9)
+    clone.edit("b.golden", 9)
+    assert len(clone.approve().paths) == 2
+
+
+def test_what_will_stop_the_guard_later_is_a_warning_now(project):
+    project.git("rm", "--quiet", "a.golden", "b.golden")
+    project.approve()
+    project.write("pkg/.golden/config.toml", GUARD)
+    project.git("add", "--all")
+    assert project.rules()[:2] == ["config-fault", "guard-unmatched"]
+    assert project.refused() == []

@@ -261,3 +261,26 @@ def test_a_rename_does_not_hide_an_edit_from_the_reviewer(project):
     assert (finding.path, finding.line) == ("a.golden", None)
     assert "renamed.golden" in finding.message
     assert [row.split()[1] for row in finding.diff.splitlines()] == ["-a", "+edited"]
+
+
+@pytest.mark.parametrize("taken_back", [3, 9, 15])
+def test_one_of_three_approved_edits_taken_back(project, taken_back):
+    project.branch("work")
+    for line in (3, 9, 15):
+        project.update("a.golden", line)
+    project.edit("a.golden", taken_back, "a line")
+    project.git("commit", "--all", "--message", "undo")
+    # Without the last edit, the file is exactly as the second approval left it.
+    assert project.refused("main") == ([] if taken_back == 15 else ["a.golden"])
+
+
+def test_a_file_moved_away_and_added_anew_is_shown_to_the_reviewer(project):
+    project.branch("work")
+    project.git("mv", "a.golden", "attic.golden")
+    project.commit()
+    project.commit(files={"a.golden": "bad\n"})
+    (warning,) = project.verify("--base", "main").findings("replaced-file")
+    assert "+bad" in warning["diff"]
+    project.run("sh", "-c", warning["hint"].splitlines()[-1])
+    project.git("reset", "--soft", "main")
+    assert project.rules() == ["marked-update"]

@@ -87,3 +87,40 @@ def test_no_marker_is_written_through_a_link(project, folder):
     project.edit("a.golden", 3)
     assert "leads outside" in project.refuses("approve", "a.golden", "--reason", "x")
     assert folder.state() == {}
+
+
+def test_printed_commands_name_the_same_thing_in_every_folder(project):
+    project.remove(".golden/report")
+    for home in (".", "pkg"):
+        project.write_baseline("total", "1\n", "cat data.txt", home)
+    project.commit(files={"pkg/a.golden": "1\n", "data.txt": "1\n", "pkg/data.txt": "1\n"})
+    project.write("data.txt", "2\n")
+    project.edit("a.golden", 3)
+    project.git("add", "--all")
+    project.write("pkg/a.golden", "unrelated\n")
+    for finding in project.verify("--staged", code=1).findings():
+        command = finding["hint"].splitlines()[-1].rpartition("run: ")[2]
+        assert "placeholder" in project.run("sh", "-c", command, cwd="pkg").stderr
+    project.verify("--staged")
+    assert project.git("diff", "--name-only") == "pkg/a.golden"
+
+
+def test_approving_more_than_was_staged_says_so(project):
+    project.edit("a.golden", 3)
+    project.git("add", "--all")
+    project.edit("a.golden", 9)
+    assert "had unstaged edits" in project.cli("approve", "a.golden", "--reason", "x").stderr
+
+
+def test_a_force_push_that_drops_an_update_can_be_approved(project, tmp_path):
+    project.git("remote", "add", "origin", Project.create(tmp_path / "remote", "--bare").path)
+    project.update("a.golden", 3)
+    project.git("push", "origin", "main")
+    hook = '#!/bin/sh\ngolden-hooks hook pre-push --only markers "$@"\n'
+    project.write(".git/hooks/pre-push", hook).chmod(0o755)
+    project.git("reset", "--hard", "HEAD^")
+    output = project.run("git", "push", "--force", "origin", "main", code=1).output
+    (command,) = (line for line in output.splitlines() if " approve " in line)
+    project.run("sh", "-c", command)
+    project.commit()
+    project.git("push", "--force", "origin", "main")

@@ -30,7 +30,9 @@ def project(tmp_path):
     return project
 
 
-def problems(project, code=1):
+def problems(project, code=1, stage=True):
+    if stage:
+        project.git("add", "--all")
     return [f["rule"] for f in project.cli("doctor", "--format", "json", code=code).findings()]
 
 
@@ -43,6 +45,7 @@ def test_one_command_protects_a_repository_and_can_be_repeated(project):
     state = project.state()
     assert "Nothing to do" in project.cli("init").stdout
     assert project.state() == state
+    assert problems(project, code=0, stage=False) == ["guard-incomplete", "ci-missing"]
     assert problems(project, code=0) == ["ci-missing"]  # The owner is still a placeholder.
     assert project.git("check-attr", "text", ".golden/x/output.txt").endswith("unset")
     workflow = ".github/workflows/golden-hooks.yml"
@@ -62,7 +65,6 @@ def test_comments_and_settings_stay(project, newline):
     remaining = iter(project.read(RUNNER).split(newline))
     assert all(line in remaining for line in USERS_HOOKS.split("\n"))
     assert problems(project, code=0) == ["ci-missing"]
-    project.git("add", "--all")
     assert "unmarked-update" in project.run("git", "commit", "-m", "x", code=1).output
 
 

@@ -10,6 +10,7 @@ import os
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.ledger import names
 from golden_hooks.ledger.audit import Audit
@@ -27,7 +28,8 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     folder = LedgerFolder(args.root)
-    verdict = audit_folder(folder)
+    with shown_progress():
+        verdict = audit_folder(folder)
     status = "TRUSTED" if verdict.trusted else "UNTRUSTED"
     if args.json:
         trust = {"status": status, "isTrusted": verdict.trusted}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from golden_hooks import layout
 from golden_hooks.config import Config, disk_config
+from golden_hooks.config.guard import GuardSettings
 from golden_hooks.environment import program
 from golden_hooks.errors import ConfigError
 from golden_hooks.findings import Finding, Report, combined
@@ -15,7 +16,9 @@ from golden_hooks.git.attributes import ignoring_rules
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.hooks import PRE_COMMIT_CONFIG, runs_us
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.markers.guard import Reach, is_foreign, unmatched
+from golden_hooks.markers.verify import stray_config
 from golden_hooks.operations.setup import workflow
 from golden_hooks.operations.setup.hooks import wanted_hooks
 from golden_hooks.operations.setup.init import missing_presets, project_files
@@ -74,6 +77,12 @@ class _Doctor:
         for name in missing_presets(self._settings, project_files(self._repo)):
             message = f"snapshots in the layout of '{name}' are not guarded"
             yield Finding("guard-incomplete", "warning", layout.CONFIG, message, hint=self._init)
+        yield from (stray_config(path) for path, _ in self._files.containing(f"/{layout.CONFIG}"))
+        staged = Snapshot.of_index(self._repo).entry(layout.CONFIG)
+        if self._settings != GuardSettings() and staged != self._files.entry(layout.CONFIG):
+            message = "these settings are off until the file is staged: hooks read it from git"
+            hint = f"Run: git add {layout.CONFIG}"
+            yield Finding("guard-incomplete", "warning", layout.CONFIG, message, hint=hint)
         if not self.guarded:
             hint = f"Freeze a baseline, or name your snapshots in {layout.CONFIG}."
             yield Finding("guard-incomplete", "warning", "", "nothing is guarded yet", hint=hint)
