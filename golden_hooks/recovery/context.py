@@ -12,6 +12,7 @@ from golden_hooks.recovery import surroundings
 from golden_hooks.recovery.cleaning import snippet
 from golden_hooks.recovery.experience import Experience, contradictions, experience
 from golden_hooks.recovery.incidents import Attempt, Fields, Incident
+from golden_hooks.recovery.index import Advance
 from golden_hooks.recovery.memory import Memory
 from golden_hooks.recovery.patterns import find_patterns
 from golden_hooks.recovery.search import search
@@ -33,10 +34,10 @@ _SAFETY = {
 }
 
 
-def context(root: str, target: str) -> Fields:
+def context(root: str, target: str, advance: Advance) -> Fields:
     """Audits the whole ledger, and writes nothing. An untrusted one is shown, and marked."""
     verdict = audit_folder(LedgerFolder(root))
-    with Memory(root, unchecked=True) as memory:
+    with Memory(root, advance, unchecked=True) as memory:
         incident = None if target == "latest" and not memory.count() else memory.find(target)
         view = _empty(verdict) if incident is None else _view(memory, incident, verdict.trusted)
     return {

@@ -12,7 +12,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 from golden_hooks.errors import GoldenHooksError
@@ -28,6 +28,8 @@ from golden_hooks.recovery.incidents import mapping, string
 
 FILE = f"{names.CACHE}/incidents-1.sqlite"
 REFUSAL = "the ledger is untrusted"
+Advance = Callable[[str, int, int], None]
+"""Is told what is being done, how much of it is done, and the total."""
 _PATIENCE = 120.0
 _TABLES = ("progress", "events", "incidents")
 _SCHEMA = (
@@ -59,8 +61,9 @@ def family_key(fingerprint: str) -> bytes:
 class Index:
     """With `unchecked`, nothing is written and damaged events are taken as they are."""
 
-    def __init__(self, folder: LedgerFolder, *, unchecked: bool = False) -> None:
+    def __init__(self, folder: LedgerFolder, advance: Advance, *, unchecked: bool) -> None:
         self._folder = folder
+        self._advance = advance
         self._unchecked = unchecked
         self._owner = "memory"
         stored = None if unchecked or not folder.has(names.JOURNAL) else self._open_file()
@@ -147,6 +150,7 @@ class Index:
         return _Progress()
 
     def _read_on(self, stream: IO[bytes], progress: _Progress) -> _Progress:
+        total = stream.seek(0, os.SEEK_END)
         stream.seek(progress.size)
         cursor = Cursor(stream, Mark(progress.head, 0, progress.size))
         chain, checksum = Chain(progress.head, progress.lines), progress.checksum
@@ -161,6 +165,7 @@ class Index:
             if chain.faults and not self._unchecked:
                 break
             self._add(event, (cursor.offset - len(line), len(line)))
+            self._advance("Indexing the journal, KiB", cursor.offset >> 10, total >> 10)
         if chain.faults and not self._unchecked:
             raise UntrustedLedgerError(REFUSAL, chain.faults[0])
         return _Progress(self._owner, "", chain.head, chain.line, cursor.offset, checksum)

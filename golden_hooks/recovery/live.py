@@ -17,8 +17,9 @@ from golden_hooks.errors import GoldenHooksError
 CAPTURE_LIMIT = 10 * 1024 * 1024
 _GRACE = 1.0
 """Seconds for a command to end once told to, and for its children to let go of its output."""
-_FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT")
+_INTERRUPTS = (*_FROM_KEYBOARD, "SIGTERM", "SIGHUP")
+_FORWARDED = (*_INTERRUPTS, "SIGUSR1", "SIGUSR2")
 _SIGNAL_CODES = {
     "SIGHUP": 129, "SIGINT": 130, "SIGQUIT": 131, "SIGKILL": 137,
     "SIGUSR1": 138, "SIGUSR2": 140, "SIGALRM": 142, "SIGTERM": 143,
@@ -39,7 +40,7 @@ class Ended(NamedTuple):
     signal: str | None = None
     timed_out: bool = False
     disturbed: bool = False
-    """It was sent a signal through us, or its output had nowhere to go."""
+    """It was told to stop through us, or its output had nowhere to go."""
 
     @property
     def stored_code(self) -> int:
@@ -70,13 +71,15 @@ def run_live(
         if timed_out:
             send(signal.SIGTERM)
             _ends_within(child, _GRACE)
+        interrupted = any(_signal_name(number) in _INTERRUPTS for number in received)
+        if timed_out or (interrupted and not attended):
             system.kill_group(child.pid)
         code = child.wait()
     duration_ms = round((time.monotonic() - began) * 1000)
     stdout, stderr = (pump.finish() for pump in pumps)
     code = -signal.SIGTERM if timed_out else code
     name = _signal_name(-code) if code < 0 else None
-    disturbed = bool(received) or any(pump.is_cut_off for pump in pumps)
+    disturbed = interrupted or any(pump.is_cut_off for pump in pumps)
     code = 128 - code if code < 0 else code
     return Ended(code, stdout, stderr, duration_ms, name, timed_out, disturbed)
 

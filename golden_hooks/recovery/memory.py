@@ -14,7 +14,7 @@ from golden_hooks.ledger.folder import LedgerFolder
 from golden_hooks.ledger.values import Event
 from golden_hooks.ledger.writer import Transaction, transaction
 from golden_hooks.recovery.incidents import Incident, incident_of
-from golden_hooks.recovery.index import REFUSAL, Index, family_key
+from golden_hooks.recovery.index import REFUSAL, Advance, Index, family_key
 
 RELATIVES = 50
 """How far back the attempts at one failure are recalled, in incidents."""
@@ -28,11 +28,14 @@ class UnknownIncidentError(LedgerError):
 class Memory:
     """Refuses a broken chain and a contradicted checkpoint, unless `unchecked`."""
 
-    def __init__(self, root: str, *, unchecked: bool = False) -> None:
+    def __init__(
+        self, root: str, advance: Advance = lambda *_: None, *, unchecked: bool = False
+    ) -> None:
         self.folder = LedgerFolder(root)
         self.root = self.folder.root
         self._unchecked = unchecked
-        self._index = Index(self.folder, unchecked=unchecked)
+        self._index = Index(self.folder, advance, unchecked=unchecked)
+        self._advance = advance
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as on_error:
@@ -106,7 +109,8 @@ class Memory:
     def _select(self, clauses: str, *values: object) -> Iterator[Incident]:
         chosen = self._index.rows(f"SELECT id FROM incidents {clauses}", *values)
         with self.folder.open_journal() as stream:
-            for (incident,) in chosen:
+            for done, (incident,) in enumerate(chosen):
+                self._advance("Reading incidents", done, len(chosen))
                 if not (found := self._events(stream, incident)):
                     self._index.start_over()
                     found = self._events(stream, incident)

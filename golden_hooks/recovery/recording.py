@@ -67,13 +67,12 @@ def with_output(payload: dict[str, Any], stderr: str, stdout: str) -> Failure:
     return Failure(payload | snippets | {"isTruncated": is_cut}, evidence)
 
 
-def file_failure(root: str, failure: Failure) -> Filed:
+def file_failure(memory: Memory, failure: Failure) -> Filed:
     name = failure.payload["fingerprint"]
-    with Memory(root) as memory:
-        with memory.writing() as pending:
-            relatives = memory.relatives(name)
-            incident = open_incident(pending, failure, relatives)
-        return Filed(memory.find(incident), relatives, memory.count(name))
+    with memory.writing() as pending:
+        relatives = memory.relatives(name)
+        incident = open_incident(pending, failure, relatives)
+    return Filed(memory.find(incident), relatives, memory.count(name))
 
 
 def open_incident(pending: Transaction, failure: Failure, relatives: Sequence[Incident]) -> str:

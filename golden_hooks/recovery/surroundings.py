@@ -54,7 +54,8 @@ def _python_version(root: str, command: str) -> str | None:
 
 
 def _version(root: str, name: str) -> str | None:
-    if not (program := shutil.which(name)):
+    # Windows looks in the current folder too, where a clone may have put a program of that name.
+    if not os.path.isabs(program := shutil.which(name) or ""):
         return None
     try:
         if os.path.samefile(program, sys.executable):

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from golden_hooks.cli.console import complain
+from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind._wording import approach, brief
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.recovery.experience import experience
 from golden_hooks.recovery.incidents import Attempt
+from golden_hooks.recovery.memory import Memory
 from golden_hooks.recovery.recording import Failure, Filed, file_failure
 from golden_hooks.recovery.staleness import staleness
 from golden_hooks.text import counted
@@ -20,7 +22,8 @@ _WIDTH = 300
 def file_and_tell(root: str, failure: Failure, verify_with: str = "COMMAND") -> Filed | None:
     """A ledger that cannot be written must not hide the command's own result."""
     try:
-        filed = file_failure(root, failure)
+        with progress_bar(1) as advance, Memory(root, advance) as memory:
+            filed = file_failure(memory, failure)
     except (GoldenHooksError, OSError) as error:
         complain(f"rewind: error: the failure was not recorded: {error}")
         return None

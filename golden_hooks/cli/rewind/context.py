@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 
 from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.recovery.context import context
 
@@ -19,5 +20,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    print_success(**context(args.root, args.id))
+    with progress_bar(1) as advance:
+        view = context(args.root, args.id, advance)
+    print_success(**view)
     return 0

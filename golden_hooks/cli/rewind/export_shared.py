@@ -8,6 +8,7 @@ import os
 from golden_hooks import __version__, files
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
+from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.errors import UsageError
 from golden_hooks.ledger.canonical import stringify
@@ -27,7 +28,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     path = os.path.abspath(args.output or os.path.join(args.root, DEFAULT_FILE))
-    with Memory(args.root) as memory:
+    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
         is_special = os.path.exists(path) and not os.path.isfile(path)
         if is_special or files.is_inside(path, memory.folder.location):
             raise UsageError(f"a bundle cannot be written to {path}", "name another file with -o")

@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Iterable, Iterator
 
 from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import moment, span
 from golden_hooks.ledger.secrets import redact
@@ -27,7 +28,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with Memory(args.root) as memory:
+    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
         incident = memory.find(args.id)
         family = memory.relatives(incident.fingerprint)
     if all(relative.id != incident.id for relative in family):
@@ -86,7 +87,7 @@ def _diagnostic(found: Fields) -> str:
     place = _joined(found, ("sourceFile", "line", "column"), ":")
     basis = _joined(found, ("language", "confidence"), ", ")
     said = _joined(found, ("errorType", "message"), ": ")
-    return said and f"{said} [{basis}]{place and f'{chr(10)}at {place}'}"
+    return said and f"{said} [{basis}]\n{place and f'at {place}'}"
 
 
 def _environment(found: Fields) -> str:

@@ -37,6 +37,7 @@ def run(args: argparse.Namespace) -> int:
             raise UsageError("nothing to record", "answer at least one question")
         incident = attempts.propose(memory, incident.id, attempts.proposal(cause, change, command))
         offer = "Verify it now?"
+        # With --json only one object is printed: the verification's, or else the attempt's.
         if args.json and command and confirm(offer):
             return verify(memory, incident, args, confirmed=True)
         if announce(incident, as_json=args.json) and not args.json and confirm(offer):

@@ -45,5 +45,7 @@ class PathStripper:
 def _pattern(folder: str) -> str:
     first, *names = re.split(r"[/\\]+", folder.rstrip("/\\"))
     # Rewind drops the first slash from the path of a `file://` frame.
-    opening = re.escape(first) + _SEPARATOR + ("?" if not first and len(names) > 1 else "")
+    opening = re.escape(first) + _SEPARATOR
+    if not first and len(names) > 1:
+        opening = f"(?:{opening}|(?<!/))"
     return opening + _SEPARATOR.join(map(re.escape, names))

@@ -13,6 +13,7 @@ from golden_hooks.ledger.folder import LedgerFolder
 from golden_hooks.recovery.commands import words_of
 from golden_hooks.recovery.fingerprint import program_name
 from golden_hooks.recovery.live import Ended
+from golden_hooks.recovery.memory import Memory
 from golden_hooks.recovery.recording import file_failure, observed_failure
 
 SHELLS = ("bash", "zsh", "powershell")
@@ -41,7 +42,8 @@ def record(root: str, line: str, ended: Ended, *, passive: bool) -> None:
         return
     if passive and (ended.exit_code in _NO_FAILURES or not _open_private_ledger(root)):
         return
-    file_failure(root, observed_failure(words, ended, root, os.getcwd()))
+    with Memory(root) as memory:
+        file_failure(memory, observed_failure(words, ended, root, os.getcwd()))
 
 
 def _is_rewind(words: list[str]) -> bool:

@@ -1,0 +1,152 @@
+"""recover, verify and triage."""
+
+import subprocess
+
+import pytest
+
+from golden_hooks.recovery.commands import runnable
+from tests.ledger.builder import Journal, github_token
+from tests.ledger.driving import rewind
+from tests.recovery.support import REWIND, failed, needs_posix, payloads, recovered, stored_text
+
+pytestmark = needs_posix
+
+
+@pytest.fixture
+def broken(folder):
+    failed(Journal(), 1).write(folder)
+    return folder
+
+
+def standings(folder):
+    record = rewind(folder, "show", "1", "--json").json["data"]
+    return record["status"], [attempt["standing"] for attempt in record["recoveryAttempts"]]
+
+
+def test_the_tour(repo):
+    repo.commit(files={"app.sh": "test -e pool || { echo 'pool exhausted' >&2; exit 3; }"})
+    assert "recorded incident 1" in rewind(repo, "run", "sh", "app.sh", code=3).stderr
+    rewind(repo, "recover", "#1", "--change", "Restart", "--verify-cmd", "sh app.sh", "--fixed")
+    assert standings(repo) == ("OPEN", ["CLAIMED"])
+    failure = rewind(repo, "verify", "1", code=3)
+    assert "  sh app.sh" in failure.stderr and "kept as a failed approach" in failure.stdout
+    for name in ("pool", ".env.local", "deploy/id_rsa", "app.sh"):
+        repo.write(name, repo.read("app.sh") + "\n")
+    command = "sh app.sh && echo ran >> log"
+    rewind(repo, "recover", "1", "--cause=No pool", "--change=Add one", "--verify-cmd", command)
+    assert payloads(repo)[-1]["observedChanges"]["files"] == ["app.sh", "deploy/", "pool"]
+    assert rewind(repo, "verify", "latest", "--json").json["result"] == "PASSED"
+    assert standings(repo) == ("RECOVERED", ["FAILED", "VERIFIED"])
+    assert "sealed" in rewind(repo, "verify", "1", code=2).stderr
+    assert "sealed" in rewind(repo, "recover", "1", "--change=x", code=2).stderr
+
+    repo.remove("pool")
+    repo.git("commit", "--quiet", "--all", "--message", "Commits make nothing stale")
+    said = rewind(repo, "run", "sh", "app.sh", code=3).stderr
+    assert "REGRESSION of incident 1" in said and "stale" not in said
+    assert said.index("verified fix") < said.index("Add one") < said.index("failed approach")
+    assert "Restart" in said and repo.read("log") == "ran\n"
+    shown = rewind(repo, "show", "2").stdout
+    assert all(part in shown for part in ("Observed", "reported change   Add one", "not stale"))
+    assert [line[:13] for line in rewind(repo, "history").stdout.splitlines()] == [
+        "#2  REGRESSED",
+        "#1  RECOVERED",
+    ]
+    assert (
+        "EXACT MATCH: VERIFIED" in rewind(repo, "search", payloads(repo)[0]["fingerprint"]).stdout
+    )
+    rewind(repo, "verify-integrity")
+
+
+def test_a_change_of_python_on_the_path_makes_a_fix_stale(folder, monkeypatch):
+    def run_with(version):
+        folder.write("bin/python3", f"#!/bin/sh\necho Python {version}").chmod(0o755)
+        return rewind(folder, "run", "/bin/sh", "-c", "exit 1", code=1).stderr
+
+    monkeypatch.setenv("PATH", str(folder / "bin"))
+    run_with("3.9.1")
+    rewind(folder, "recover", "1", "--verify-cmd", "/bin/sh -c ''")
+    rewind(folder, "verify", "1")
+    assert "may be stale: Python was 3.9.1 and is now 3.14.0" in run_with("3.14.0")
+    assert rewind(folder, "show", "1", "--json").json["staleness"]["isStale"]
+
+
+def test_a_failure_stays_when_the_same_attempt_passes_later(broken):
+    rewind(broken, "recover", "1", "--change=Wait", "--verify-cmd=test -e ready")
+    rewind(broken, "recover", "1", "--cause=A note without a command")
+    rewind(broken, "verify", "1", code=1)
+    broken.write("ready", "")
+    rewind(broken, "verify", "1")
+    assert standings(broken) == ("RECOVERED", ["FAILED", "PROPOSED", "VERIFIED"])
+    assert "CONTRADICTED" in rewind(broken, "show", "1").stdout
+
+
+def test_a_command_that_outlives_its_time_never_passes(broken):
+    rewind(broken, "recover", "1", "--verify-cmd", "trap 'exit 0' TERM; sleep 60 & wait")
+    assert "ended after 200 ms" in rewind(broken, "verify", "1", "-t", "200", code=143).stdout
+    assert standings(broken) == ("OPEN", ["FAILED"])
+
+
+def test_an_interrupted_command_proves_nothing(broken):
+    rewind(broken, "recover", "1", "--verify-cmd", "trap 'exit 0' TERM; echo; sleep 60 & wait")
+    with subprocess.Popen(
+        [*REWIND, "verify", "1"], cwd=broken.path, stdout=subprocess.PIPE
+    ) as child:
+        child.stdout.readline()
+        child.terminate()
+        assert child.wait(30) == 130
+    assert standings(broken) == ("OPEN", ["PROPOSED"])
+
+
+def test_mistakes_record_nothing(broken):
+    for command, code, complaint in (
+        (["recover", "1", "--cause", " ", "--fixed"], 2, "nothing to record"),
+        (["recover", "1", "--verify-cmd", "echo 'a"], 2, "check its quotes"),
+        (["recover", "7", "--cause", "x"], 1, "no incident '7'"),
+        (["show", "../\udcff"], 1, "no incident"),
+        (["verify", "1"], 2, "no command"),
+        (["search", " "], 2, "empty"),
+    ):
+        (line,) = rewind(broken, *command, code=code).stderr.splitlines()
+        assert complaint in line
+    rewind(broken, "recover", "1", "--verify-cmd", "absent")
+    rewind(broken, "verify", "1", code=127)
+    assert len(payloads(broken)) == 2
+
+
+def test_credentials_in_an_attempt_or_its_output_are_not_stored(broken, monkeypatch):
+    token = github_token()
+    said = rewind(broken, "recover", "1", "--cause", token, "--verify-cmd", f"echo {token}")
+    assert "cannot be run" in said.stderr
+    assert "from the environment" in rewind(broken, "verify", "1", code=2).stderr
+    monkeypatch.setenv("KEY", token)
+    rewind(broken, "recover", "1", "--verify-cmd", "echo --token $KEY")
+    rewind(broken, "verify", "1", "--shell")
+    assert payloads(broken)[-1]["output"] == "--token [REDACTED_GITHUB_TOKEN]"
+    assert token not in stored_text(broken)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("""node -e "a(\\"b\\"); c" 'd|e' #f""", ["node", "-e", 'a("b"); c', "d|e", "#f"]),
+        (r"find -exec x \;", ["find", "-exec", "x", ";"]),
+        ("a && b", None),
+        ("a 'b' > c", None),
+        ("true\nfalse", None),
+    ],
+)
+def test_a_command_goes_to_the_shell_only_for_an_unquoted_operator(line, words):
+    assert runnable(line) == (words or line)
+
+
+def test_triage_asks_records_and_offers_to_verify(folder):
+    recovered(2, journal=failed(Journal(), 1)).write(folder)
+    assert "nothing is recorded" in folder.cli("rewind", "triage", stdin="half\n", code=2).stderr
+    declined = folder.cli("rewind", "triage", stdin="\nRestart\necho 'a\ntouch ran\nn\n")
+    assert "verified before: the fix" in declined.stderr and "check its quotes" in declined.stderr
+    assert not (folder / "ran").exists()
+    accepted = folder.cli("rewind", "triage", "1", "--json", stdin="Cause\nChange\necho ok\ny\n")
+    assert accepted.json["result"] == "PASSED"
+    assert standings(folder) == ("RECOVERED", ["PROPOSED", "VERIFIED"])
+    assert "no incident is waiting" in rewind(folder, "triage", code=2).stderr
