@@ -63,3 +63,12 @@ def test_links_lead_somewhere(page):
 def test_the_demo_runs(folder):
     output = folder.run("bash", PROJECT / "examples/demo.sh").output
     assert re.search("FROZEN.*baseline-drift.*unmarked-update.*APPROVED.*reason: VAT", output, re.S)
+
+
+def test_every_rule_in_the_source_is_documented():
+    source = "".join(file.read_text() for file in (PROJECT / "golden_hooks").rglob("*.py"))
+    emitted = r'(?:Finding\(|Fault\(|_finding\(|rule=|RULE = |__init__\()\s*"([a-z]+(?:-[a-z]+)+)"'
+    rules = set(re.findall(emitted, source))
+    assert {"unmarked-update", "baseline-damaged", "ledger-rewritten"} <= rules
+    manual = "".join((PROJECT / "docs" / name).read_text() for name in ("rules.md", "compare.md"))
+    assert [rule for rule in sorted(rules) if f"`{rule}`" not in manual] == []
