@@ -87,5 +87,6 @@ def test_record_by_hand_is_silent_and_recognised_by_run(folder):
     for code in ("0", "2"):
         assert rewind(folder, "hook", "record", "--exit", code, *flags).output == ""
     assert "seen 2 times" in rewind(folder, "run", *words, code=2).stderr
+    assert folder.run("sh", "-c", "rewind hook record --exit 1 <&-").output == ""
     assert "--exit" in rewind(folder, "hook", "record", code=2).stderr
     assert "choose from" in rewind(folder, "hook", "fish", code=2).stderr

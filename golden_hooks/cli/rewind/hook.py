@@ -44,4 +44,5 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _typed_line() -> str:
-    return sys.stdin.buffer.read(shells.COMMAND_LIMIT).decode("utf-8-sig", "replace")
+    with open(0, "rb", closefd=False) as stream:
+        return stream.read(shells.COMMAND_LIMIT).decode("utf-8-sig", "replace")
