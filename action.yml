@@ -21,7 +21,7 @@ inputs:
     description: Where the repository is checked out, relative to the workspace.
     default: .
   python:
-    description: The Python that runs golden-hooks, as a path, a command or a version such as `3.13`.
+    description: The Python that runs golden-hooks, as a path, a command or a version such as `3.13` or `3.x`.
     default: ""
   comment:
     description: "`true` keeps one comment on the pull request up to date. Needs `pull-requests: write`."
@@ -35,7 +35,7 @@ outputs:
     description: "`true` if the change was judged and has no error, else `false`."
     value: ${{ steps.verify.outputs.ok || 'false' }}
   errors:
-    description: The number of errors.
+    description: The number of errors, as the report counts them.
     value: ${{ steps.verify.outputs.errors }}
   warnings:
     description: The number of warnings.
@@ -91,7 +91,10 @@ runs:
         GOLDEN_HOOKS_ACTION_PYTHON: ${{ steps.install.outputs.python }}
         GOLDEN_HOOKS_ACTION_BODY: ${{ steps.verify.outputs.comment }}
         GOLDEN_HOOKS_ACTION_FINDINGS: ${{ steps.verify.outputs.findings }}
+        GOLDEN_HOOKS_ACTION_MATRIX: ${{ toJSON(matrix) }}
+        GOLDEN_HOOKS_ACTION_SCOPE: ${{ inputs.scope }}
         GOLDEN_HOOKS_ACTION_ONLY: ${{ inputs.only }}
+        GOLDEN_HOOKS_ACTION_GUARD: ${{ inputs.guard }}
         GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_TOKEN: ${{ inputs.token }}

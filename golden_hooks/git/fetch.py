@@ -76,6 +76,11 @@ class Remote:
         rows = (line.partition("\t") for line in listing.split("\n"))
         return next((self.commit(oid) for oid, _, name in rows if name == ref), None)
 
+    def is_tagged(self, commit: str) -> bool:
+        """Asks the remote, because a checkout brings no tags along."""
+        listing = self._ask("ls-remote", "--tags", REMOTE)
+        return any(line.startswith(commit.encode()) for line in listing.split(b"\n"))
+
     def with_history(self, work: Callable[[Repository], Result]) -> Result:
         """Do `work`, deepening a shallow clone for as long as that is what stops it."""
         for step in _DEEPENING:

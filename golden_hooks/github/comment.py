@@ -29,9 +29,9 @@ def post(api: Api, repository: str, pull_request: int, report: str, *, create: b
 
 
 def _tag() -> str:
-    """Jobs and shards each keep their own comment, or a passing one would erase a failure."""
+    """Jobs and matrix legs each keep their own comment, or a passing one would erase a failure."""
     job = [os.environ.get(name) for name in ("GITHUB_WORKFLOW", "GITHUB_JOB")]
-    job += map(given, ("shard", "only", "working-directory"))
+    job += map(given, ("matrix", "scope", "only", "guard", "shard", "working-directory"))
     return f"<!-- golden-hooks {hashlib.sha256(ascii(job).encode()).hexdigest()[:12]} -->"
 
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 
+from golden_hooks.config.guard import GuardSettings
 from golden_hooks.errors import UsageError
+from golden_hooks.git.change import Change
+from golden_hooks.markers.guard import unmatched
 from golden_hooks.options import PARTS, Options, Shard, parse_parts, parse_shard
 
 PREFIX = "GOLDEN_HOOKS_ACTION_"
@@ -22,10 +25,27 @@ def chosen_options() -> Options:
     return Options(
         everything=_choice("scope", "all", "changed") == "all",
         only=parse_parts(parts) if parts else PARTS,
-        guard=tuple(filter(None, map(str.strip, given("guard").split("\n")))),
+        guard=_globs(),
         shard=parse_shard(given("shard")) if given("shard") else Shard(),
         untrusted=os.environ.get("GITHUB_EVENT_NAME") in _PRIVILEGED_EVENTS,
     )
+
+
+def require_guard_matches(change: Change, options: Options) -> None:
+    """The engine would refuse these too, but in the words of the command line."""
+    if "markers" not in options.only:
+        return
+    for label in unmatched(GuardSettings(paths=options.guard), (change.after, change.before)):
+        raise UsageError(
+            f"in the input guard, {label} matches no file",
+            "write one glob on each line, as in .gitignore and from the top of the repository, "
+            "with no commas, quotes or dashes",
+        )
+
+
+def _globs() -> tuple[str, ...]:
+    lines = map(str.strip, given("guard").split("\n"))
+    return tuple(line for line in lines if line and not line.startswith("#"))
 
 
 def _choice(name: str, default: str, other: str) -> str:

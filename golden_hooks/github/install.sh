@@ -9,10 +9,13 @@ cache=${RUNNER_TOOL_CACHE:-/nonexistent}/Python
 [[ $wanted != */* || $wanted == /* || $wanted == ?:* ]] || wanted=$PWD/$wanted
 cd "$RUNNER_TEMP"
 
-if [[ -z $wanted ]]; then
+if [[ -z $wanted || $wanted =~ ^3(\.[xX*])?$ ]]; then
   candidates=(python3 python python3.{14,13,12,11} "$cache"/3.*/*/{bin/python3,python.exe})
-elif [[ $wanted =~ ^3\.[0-9]+$ ]]; then
-  candidates=("python$wanted" "$cache/$wanted".*/*/{bin/python3,python.exe})
+elif [[ $wanted =~ ^(3\.[0-9]+)(\.[xX*])?$ ]]; then
+  minor=${BASH_REMATCH[1]}
+  candidates=("python$minor" "$cache/$minor".*/*/{bin/python3,python.exe})
+elif [[ $wanted =~ ^3\.[0-9]+\.[0-9]+$ ]]; then
+  candidates=("$cache/$wanted"/*/{bin/python3,python.exe})
 else
   candidates=("$wanted")
 fi
@@ -27,8 +30,14 @@ for candidate in "${candidates[@]}"; do
   fi
 done
 if [[ -z $python ]]; then
-  echo "::error title=golden-hooks::No Python 3.11 or newer with venv was found;" \
-    "run actions/setup-python first, or give its path in the input python"
+  problem="No Python 3.11 or newer with venv was found"
+  if [[ -n $wanted ]]; then
+    quoted=${GOLDEN_HOOKS_ACTION_PYTHON//[[:cntrl:]]/ }
+    problem="The input python is '${quoted//%/%25}', which names no Python 3.11 or newer with venv"
+    [[ ! $wanted =~ ^3\.[0-9]$ ]] || problem+=" (YAML reads an unquoted ${wanted}0 as $wanted)"
+  fi
+  echo "::error title=golden-hooks::$problem;" \
+    "run actions/setup-python first, or set the input python to a path or to 3.x"
   exit 2
 fi
 

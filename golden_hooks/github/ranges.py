@@ -40,11 +40,34 @@ def choose_range(event: Event, remote: Remote) -> Range:
         return _workflow_run(event, remote)
     if event.name == "push" and event.required("ref").startswith(_HEADS):
         return _push(event, remote)
+    return _checkout(event, remote)
+
+
+def _checkout(event: Event, remote: Remote) -> Range:
+    """The event names no change, but the job may have checked one out."""
     head = remote.commit(remote.view().commit("HEAD"))
-    # Else a run by hand could turn a refused branch green.
-    if event.name == "workflow_dispatch" and (branch_range := _side_branch(event, remote, head)):
-        return branch_range
-    return _tip_only(head)
+    default = event.text("repository.default_branch")
+    if not default or event.name == "schedule" or _is_own_main_line(head, default):
+        return _tip_only(head)
+    # Else a run by hand, or on a comment, could turn a refused branch green.
+    tip = remote.tip(_HEADS + default)
+    base = tip and _merge_base(remote, tip, head)
+    # A tag counts only where the job may have asked for it, not on a branch that bears one.
+    may_be_release = event.name != "issue_comment" and head != os.environ.get("GITHUB_SHA")
+    if not base or base == head or (may_be_release and remote.is_tagged(head)):
+        return _tip_only(head)
+    return _since(base, head, default)
+
+
+def _is_own_main_line(head: str, default: str) -> bool:
+    """Whether the checkout is the event's own tag, default branch or protected branch."""
+    ref = os.environ.get("GITHUB_REF", "")
+    lasting = ref == _HEADS + default or ref.startswith("refs/tags/") or _is_protected()
+    return lasting and head == os.environ.get("GITHUB_SHA")
+
+
+def _is_protected() -> bool:
+    return os.environ.get("GITHUB_REF_PROTECTED") == "true"
 
 
 def _pull_request(event: Event, remote: Remote) -> Range:
@@ -106,7 +129,7 @@ def _workflow_run(event: Event, remote: Remote) -> Range:
 def _push(event: Event, remote: Remote) -> Range:
     before, after = event.commit("before"), event.commit("after")
     if not after.strip("0"):  # A deleted branch; the checkout is of the default one.
-        return _tip_only(remote.commit(remote.view().commit("HEAD")))
+        return _checkout(event, remote)
     after = remote.commit(after)
     created = not before.strip("0")
     if branch_range := _side_branch(event, remote, after, created):
@@ -126,11 +149,11 @@ def _push(event: Event, remote: Remote) -> Range:
     return Range(before, after, f"the push from {before[:12]} to {after[:12]}")
 
 
-def _side_branch(event: Event, remote: Remote, head: str, created: bool = False) -> Range | None:
+def _side_branch(event: Event, remote: Remote, head: str, created: bool) -> Range | None:
     """A working branch is judged whole, as its pull request will be; None for a main line."""
-    ref, default = event.text("ref") or "", event.text("repository.default_branch")
-    protected = os.environ.get("GITHUB_REF_PROTECTED") == "true" and not created
-    if not default or not ref.startswith(_HEADS) or ref == _HEADS + default or protected:
+    ref, default = event.required("ref"), event.text("repository.default_branch")
+    protected = _is_protected() and not created
+    if not default or ref == _HEADS + default or protected:
         return None
     tip = remote.tip(_HEADS + default)
     base = tip and _merge_base(remote, tip, head)

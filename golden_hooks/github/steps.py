@@ -9,19 +9,24 @@ from functools import partial
 
 from golden_hooks import engine
 from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.findings import Finding, Report, combined
+from golden_hooks.git.change import Change
 from golden_hooks.git.fetch import Remote, with_settings
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.github import comment as sticky
 from golden_hooks.github.api import Api, RefusedError
+from golden_hooks.github.checkout import verify_in_checkout
 from golden_hooks.github.event import Event
-from golden_hooks.github.inputs import chosen_options, given
+from golden_hooks.github.inputs import chosen_options, given, require_guard_matches
 from golden_hooks.github.lines import relocated
 from golden_hooks.github.ranges import Range, choose_range
 from golden_hooks.github.runner import Runner, hide_from_commands
+from golden_hooks.markers.verify import guards_anything
 from golden_hooks.options import Options
 from golden_hooks.report import github, markdown, workflow
 from golden_hooks.report import json as json_report
+from golden_hooks.report.folding import folded
 from golden_hooks.report.verdict import Verdict, not_judged
 from golden_hooks.text import visible
 
@@ -53,7 +58,7 @@ def verify() -> int:
         log = github.render(verdict)
     _write(log)
     runner.add_summary(markdown.render(verdict))
-    severities = [finding.severity for finding in verdict.findings]
+    severities = [finding.severity for finding in folded(verdict.findings)]
     runner.set_outputs(
         ok=str(verdict.ok).lower(),
         errors=severities.count("error"),
@@ -104,6 +109,7 @@ def _rehearse(chosen: Range, options: Options, repo: Repository) -> None:
     if not parts or not repo.is_shallow:
         return
     change = chosen.change(repo)
+    require_guard_matches(change, options)
     report = engine.verify(change, options._replace(only=parts, everything=False, untrusted=True))
     if any(finding.rule == "unmarked-update" for finding in report.findings):
         _ = change.commits  # What lifts the refusal, such as a revert, may be beyond the edge.
@@ -124,10 +130,20 @@ def _judge(chosen: Range, options: Options) -> tuple[Verdict, str]:
         if chosen.before == chosen.after:  # No change reaches anything, and nothing is no pass.
             options = options._replace(everything=True)
         change = chosen.change(repo)
-        report = engine.verify(change, options)
+        require_guard_matches(change, options)
+        report = _warning_if_idle(verify_in_checkout(change, options), change, options)
         verdict = Verdict(report._replace(notes=(f"judged {chosen.description}", *report.notes)))
         drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else change.after
         return verdict, github.render(verdict, partial(relocated, judged=change.after, drawn=drawn))
+
+
+def _warning_if_idle(report: Report, change: Change, options: Options) -> Report:
+    """Nobody reads the notes of a green job."""
+    if options.guard or guards_anything(change):
+        return report
+    notes = tuple(note for note in report.notes if note != engine.NOTHING_GUARDED)
+    warning = Finding("nothing-guarded", "warning", "", engine.NOTHING_GUARDED)
+    return combined([report._replace(notes=notes), Report((warning,))])
 
 
 def _warn(problem: str) -> None:

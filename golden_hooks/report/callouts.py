@@ -11,7 +11,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.settings import describe_config_change
 from golden_hooks.text import counted
 
-_FIXER = "only white space changed: if a fixer or an editor did that, exclude {} there"
+_WHITE_SPACE = "only white space changed, as by a fixer or an editor"
 _REFUSALS = ("unmarked-update", "deferred-update")
 _SHRINK_FROM_LINES = 10
 _SHRINK_FROM_BYTES = 1000
@@ -37,10 +37,9 @@ def fixer_callout(findings: Sequence[Finding]) -> list[str]:
     count = sum(map(_only_white_space, findings))
     if not count:
         return []
-    sentence = _FIXER.format("this file" if count == 1 else "these files")
     if count == len(findings):
-        return [sentence]
-    return [f"in {count:,} of these {len(findings):,} files {sentence}"]
+        return [_WHITE_SPACE]
+    return [f"in {count:,} of these {len(findings):,} files {_WHITE_SPACE}"]
 
 
 def alarms(finding: Finding) -> list[str]:

@@ -89,6 +89,7 @@ def run_action(workspace, name, payload, *, code=0, env=None, **inputs):
     values = {f"inputs.{key}": spec["default"] for key, spec in ACTION["inputs"].items()}
     values |= {f"inputs.{key.replace('_', '-')}": value for key, value in inputs.items()}
     values["inputs.token"] = _expanded(values["inputs.token"], {"github.token": TOKEN})
+    values["toJSON(matrix)"] = inputs.get("matrix", "null")
     values["steps.install.outputs.python"] = sys.executable
     job = {
         "GITHUB_ACTIONS": "true",

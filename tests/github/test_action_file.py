@@ -1,6 +1,7 @@
 """action.yml itself: what the linters say of it, and a real run under act."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -18,6 +19,9 @@ on: pull_request
 jobs:
   golden:
     runs-on: ubuntu-latest
+    strategy:
+      matrix:
+        leg: [only]
     steps:
       - uses: actions/checkout@v7
       - run: echo "$PATH" > "{scratch}/path-before"
@@ -62,10 +66,26 @@ def test_the_step_that_runs_commands_is_not_given_the_token():
     assert holders == ["fetch", "comment"]
 
 
-def test_a_missing_python_is_named_with_its_fix(folder):
-    env = {"RUNNER_TEMP": folder.path, "GOLDEN_HOOKS_ACTION_PYTHON": "3.4"}
+@pytest.mark.parametrize(
+    ("wanted", "said"),
+    [("3.1", "is '3.1', which"), ("3.1", "unquoted 3.10"), ("a%0A\n::error::b", "'a%0A ::error")],
+)
+def test_a_missing_python_is_named_with_its_fix(folder, wanted, said):
+    env = {"RUNNER_TEMP": folder.path, "GOLDEN_HOOKS_ACTION_PYTHON": wanted}
     (error,) = commands(folder.run("bash", INSTALL, code=2, env=env).stdout)
-    assert "actions/setup-python" in error.message
+    assert said in error.message and "actions/setup-python" in error.message
+
+
+@pytest.mark.parametrize("wanted", ["3.x", "3", "3.99.x", "3.99.1"])
+def test_a_version_is_read_as_setup_python_reads_it(folder, wanted):
+    for name in ("bin/python3", "Python/3.99.1/x64/bin/python3"):
+        folder.write(name, '#!/bin/sh\n[ "$2" = -c ] || { echo "chosen $0"; exit 7; }\n').chmod(
+            0o755
+        )
+    env = {"RUNNER_TEMP": folder.path, "RUNNER_TOOL_CACHE": folder.path, "GITHUB_ACTION_PATH": "."}
+    env |= {"GOLDEN_HOOKS_ACTION_PYTHON": wanted, "PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
+    chosen = folder.run("bash", INSTALL, code=7, env=env).stdout
+    assert ("3.99.1" in chosen) == ("99" in wanted)
 
 
 def loopback_namespace():
@@ -107,7 +127,7 @@ def test_under_act_it_installs_itself_annotates_comments_and_fails_the_job(origi
     assert any("+   4 │ X" in record.get("content", "") for record in result["records"])
     assert ["+   4 │ X" in comment["body"] for comment in result["comments"]] == [True]
     outputs = json.loads(scratch.read("outputs"))
-    assert (outputs["ok"], outputs["errors"]) == ("false", "2")
+    assert (outputs["ok"], outputs["errors"]) == ("false", "1")
     assert scratch.read("path-before") == scratch.read("path-after")
     assert f"\nPATH={scratch.read('path-before')}" in "\n" + scratch.read("seen")
     assert TOKEN not in scratch.read("seen")

@@ -1,5 +1,6 @@
 import random
 import time
+from functools import partial
 
 import pytest
 
@@ -42,6 +43,20 @@ def test_each_shard_keeps_its_own_comment(api, monkeypatch):
     for shard in ("1/2", "2/2", "1/2"):
         monkeypatch.setenv("GOLDEN_HOOKS_ACTION_SHARD", shard)
         send(api, shard)
+    assert len(api.comments) == 2
+
+
+def test_a_passing_matrix_leg_leaves_a_failing_ones_comment_alone(api, origin):
+    origin.commit("files", {"a.out": "1\n", "b.out": "1\n"})
+    origin.git("switch", "--quiet", "--create", "topic")
+    origin.commit("rewrite", {"a.out": "2\n"})
+    merge, payload = origin.open_pull_request("topic")
+    job = partial(run_action, origin.checkout(merge), "pull_request", payload, comment="true")
+    job = partial(job, env={"GITHUB_API_URL": api.base}, only="markers")
+    job(code=1, guard="a.out")
+    job(guard="b.out")
+    assert ["failed" in comment["body"] for comment in api.comments] == [True]
+    job(code=1, guard="a.out", matrix='{"os": "macos"}')
     assert len(api.comments) == 2
 
 

@@ -104,6 +104,25 @@ def test_an_event_without_a_range_checks_everything_and_says_so(origin, name, pa
     assert run.rules == ["baseline-drift"] and "this event names no change" in run.summary
 
 
+def test_a_checkout_off_the_default_branch_is_judged_unless_it_is_a_release(origin):
+    on_main = {"GITHUB_REF": "refs/heads/main", "GITHUB_SHA": origin.git("rev-parse", "main")}
+    origin.git("switch", "--quiet", "--create", "topic")
+    head = origin.commit("rewrite", report(*"abcXefg"))
+    checkout = origin.checkout(head)
+
+    def rules(name, code, **env):
+        return run_action(checkout, name, event(), code=code, env=on_main | env).rules
+
+    assert rules("workflow_dispatch", 1) == UNMARKED
+    assert rules("schedule", 0) == []
+    release = {"GITHUB_REF": "refs/heads/topic", "GITHUB_SHA": head, "GITHUB_REF_PROTECTED": "true"}
+    assert rules("workflow_dispatch", 0, **release) == []
+    origin.git("tag", "--annotate", "--message", "v1", "v1")
+    assert rules("workflow_dispatch", 0) == []
+    assert rules("workflow_dispatch", 1, GITHUB_REF="refs/heads/topic", GITHUB_SHA=head) == UNMARKED
+    assert rules("issue_comment", 1) == UNMARKED
+
+
 def test_the_first_push_of_a_repository_checks_its_baselines(origin):
     assert pushed(origin, "main", ZEROS).report["checked"]["baselines"] == 1
 
@@ -112,7 +131,7 @@ def test_a_full_clone_stays_full(origin, tmp_path):
     clone = origin.clone(tmp_path / "full")
     before = origin.git("rev-parse", "HEAD")
     payload = push("main", before, origin.commit("rewrite", report(*"abcXefg")))
-    assert run_action(clone, "push", payload, code=1).rules == UNMARKED
+    assert run_action(clone, "push", payload, code=1, only="markers").rules == UNMARKED
     assert clone.git("rev-parse", "--is-shallow-repository", "origin/main") == f"false\n{before}"
 
 

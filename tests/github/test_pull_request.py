@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tests.github.servers import PrivateGit, serving
-from tests.github.support import OUTPUT, TOKEN, event, report, run_action
+from tests.github.support import OUTPUT, TOKEN, Origin, event, report, run_action
 from tests.report.support import baseline
 from tests.support import Folder
 
@@ -25,7 +25,8 @@ def test_a_rewrite_is_annotated_from_a_checkout_of_the_merge_commit_at_depth_one
     assert (error.name, error.place) == ("error", (OUTPUT, 4))
     assert "4   -d\n  4 +X\n" in error.message
     assert "\ngolden-hooks approve report --base origin/main --reason" in error.message
-    assert (run.outputs["ok"], run.outputs["errors"], run.report["ok"]) == ("false", "2", False)
+    assert (run.outputs["ok"], run.outputs["errors"], run.report["ok"]) == ("false", "1", False)
+    assert "failed: 1 error " in run.log
     assert "+   4 │ X" in run.summary
     assert checkout.git("status", "--porcelain", "--ignored") + checkout.git("for-each-ref") == ""
     assert checkout.git("rev-parse", "--is-shallow-repository") == "true"
@@ -37,7 +38,9 @@ def test_annotations_land_on_the_head_and_the_bases_own_changes_are_not_blamed(o
     origin.commit("main moves on", {"list.out": "new\nnew\n1\n2\n3\n4\n5\n", "other.out": "y\n"})
     merge, payload = origin.open_pull_request("topic", stale_base)
     for commit, judged_line in ((merge, 7), (head, 5)):
-        run = run_action(origin.checkout(commit), "pull_request", payload, code=1, guard="*.out\n")
+        run = run_action(
+            origin.checkout(commit), "pull_request", payload, code=1, guard="# ours\n*.out\n"
+        )
         assert [found["line"] for found in run.report["findings"]] == [judged_line]
         assert [error.place for error in run.annotations] == [("list.out", 5)]
 
@@ -63,6 +66,29 @@ def test_a_clean_merge_with_different_output_is_caught_on_the_merge_result(origi
     run_action(origin.checkout(head), "pull_request", payload)
     run = run_action(origin.checkout(merge), "pull_request", payload, code=1)
     assert [error.place for error in run.annotations] == [(".golden/both/output.txt", 1)]
+
+
+def test_a_checkout_of_other_code_never_passes_on_its_build(origin):
+    origin.commit("app", baseline("app", "119\n", "cat dist") | {".gitignore": "dist\n"})
+    propose(origin, {"app.txt": "0\n"})
+    _, payload = origin.open_pull_request("topic")
+    checkout = origin.checkout("main")
+    checkout.write("dist", "119\n")
+    (error,) = run_action(checkout, "pull_request", payload, code=2).annotations
+    assert "remove `ref` from actions/checkout" in error.message
+    run_action(checkout, "pull_request", payload, only="markers,ledger")
+
+
+@pytest.mark.parametrize("scope", ["all", "changed"])
+def test_a_repository_that_guards_nothing_gets_a_warning(tmp_path, scope):
+    origin = Origin.create(tmp_path / "origin")
+    origin.commit("start", {"notes": "1\n"})
+    propose(origin, {"notes": "2\n"})
+    merge, payload = origin.open_pull_request("topic")
+    run = run_action(origin.checkout(merge), "pull_request", payload, scope=scope)
+    (warning,) = run.annotations
+    assert warning.name == "warning" and "nothing is guarded" in warning.message
+    assert run.outputs["warnings"] == "1" and run.summary.count("nothing is guarded") == 1
 
 
 def test_thirty_findings_and_no_token_give_ten_annotations_and_a_full_summary(origin):
@@ -158,6 +184,7 @@ def test_inputs_narrow_the_work_and_name_the_checkout(origin, tmp_path):
     ("inputs", "said"),
     [
         ({"scope": "some"}, "the input scope is 'some'; write all or changed"),
+        ({"guard": "*.txt, *.out"}, "'*.txt, *.out' matches no file; write one glob on each line"),
         ({"shard": "3/2"}, "'3/2' is not a shard"),
         ({"working_directory": ".."}, "run actions/checkout first"),
     ],

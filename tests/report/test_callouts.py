@@ -72,4 +72,4 @@ def test_white_space_alone_points_to_a_fixer_and_only_for_the_files_where_it_is_
         "\n\n"
     )[:2]
     assert "+z" in odd and "white space" not in odd
-    assert "! in 2 of these 3 files only white space changed: if a fixer" in common
+    assert "! in 2 of these 3 files only white space changed, as by a fixer" in common
