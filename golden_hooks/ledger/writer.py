@@ -34,16 +34,6 @@ def transaction(folder: LedgerFolder) -> Iterator[Transaction]:
         pending.commit()
 
 
-def refresh(folder: LedgerFolder) -> State:
-    """Make `records/` current before reading it. With no ledger, nothing is created."""
-    if not any(map(folder.has, (names.JOURNAL, names.CHECKPOINT))):
-        return State()
-    if state := upkeep.current_state(folder):
-        return state
-    with locked(folder):
-        return upkeep.settle(folder, "cannot read the ledger")
-
-
 class Transaction:
     def __init__(self, folder: LedgerFolder, state: State) -> None:
         self.folder = folder

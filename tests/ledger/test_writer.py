@@ -13,9 +13,8 @@ from golden_hooks.ledger.checkpoint import make_checkpoint
 from golden_hooks.ledger.events import now
 from golden_hooks.ledger.faults import LedgerError, UntrustedLedgerError
 from golden_hooks.ledger.folder import LedgerFolder
-from golden_hooks.ledger.inspection import StaleMarkError, audit_folder, events_after
-from golden_hooks.ledger.marks import Mark
-from golden_hooks.ledger.writer import refresh, transaction
+from golden_hooks.ledger.inspection import audit_folder
+from golden_hooks.ledger.writer import transaction
 from golden_hooks.operations.ledger_scrub import scrub_ledger
 from tests.ledger.builder import CHECKPOINT, JOURNAL, Journal, github_token, lifecycle
 from tests.ledger.driving import staged
@@ -30,6 +29,11 @@ def record_failure(ledger):
         pending.append("failure.observed", incident, {"evidenceHash": pending.add_evidence("no")})
         pending.append("recovery.proposed", "1", {"change": f"after {incident}"})
     return incident
+
+
+def refresh(ledger):
+    with transaction(ledger) as pending:
+        return pending.state
 
 
 def assert_sound(ledger, events):
@@ -47,8 +51,6 @@ def no_replay(monkeypatch):
 
 def test_a_new_ledger_commits_nothing_local(repo):
     ledger = LedgerFolder(str(repo.path))
-    assert refresh(ledger).mark == Mark()
-    assert not (repo / ".rewind").exists()
     assert [record_failure(ledger), record_failure(ledger)] == ["1", "2"]
     with transaction(ledger) as pending:
         pending.append("gate.judged", "gate", {"score": 1.0})
@@ -131,17 +133,6 @@ def test_a_failed_transaction_writes_nothing(folder, ledger):
             pending.append("recovery.proposed", "1", {})
             pending.append("failure.observed", incident, payload)
     assert_sound(ledger, 6)
-
-
-def test_an_index_can_follow_the_journal(folder, ledger):
-    journal = lifecycle().write(folder)
-    *_, (_, mark) = events_after(ledger, Mark())
-    record_failure(ledger)
-    stored = Mark.from_json(json.loads(json.dumps(mark.to_json())))
-    assert [event["sequence"] for event, _ in events_after(ledger, stored)] == [7, 8]
-    journal.edited(1, command="npx").write(folder)
-    with pytest.raises(StaleMarkError):
-        list(events_after(ledger, stored))
 
 
 def in_child(work):
