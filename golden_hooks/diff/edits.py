@@ -10,13 +10,13 @@ from typing import NamedTuple
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import WIDTH
 from golden_hooks.diff.excerpt import Focus, differing_lines
-from golden_hooks.diff.words import WordChange, changed_words
+from golden_hooks.diff.words import SEARCH_LIMIT, WordChange, changed_words
 from golden_hooks.text import decode
 
 COMPARED_LINES = 2000
 """A delta with more differing lines is one edit, equal only to one with the very same lines."""
-COMPARED_CHARACTERS = 100_000
-"""A longer differing stretch is one edit too."""
+_FILE_ROOM = 100_000
+_GROUP_ROOM = 1_000_000
 _AROUND = 80
 # Counted in words, so that a longer number nearby does not shift where it ends.
 _NEAREST = re.compile(r"(?:\W*\w+){0,3}\W?")
@@ -42,12 +42,20 @@ def is_too_long(delta: Delta) -> bool:
     return len(delta.hunks) > COMPARED_LINES or differing_lines(delta.hunks) > COMPARED_LINES
 
 
-def edits(delta: Delta) -> dict[Edit, list[Site]]:
-    """Each distinct edit of a text file that is not too long, with its sites."""
+def edits(delta: Delta, files: int = 1) -> dict[Edit, list[Site]]:
+    """Each distinct edit of a text file that is not too long, with its sites.
+
+    Searching a long stretch for words is slow, so the `files` of a group share an allowance.
+    """
     found: dict[Edit, list[Site]] = {}
+    room = min(_FILE_ROOM, _GROUP_ROOM // files)
     for place in _places(delta.hunks):
         old, new = place.old_start, place.new_start
-        for site in sites(b"".join(delta.removed(place)), b"".join(delta.added(place))):
+        removed, added = b"".join(delta.removed(place)), b"".join(delta.added(place))
+        limit = SEARCH_LIMIT
+        if limit < (size := max(len(removed), len(added))) <= room:
+            limit, room = size, room - size
+        for site in sites(removed, added, limit):
             a, b, c, d = site.place
             moved = Site(site.edit, Hunk(old + a, old + b, new + c, new + d), *site[2:])
             found.setdefault(site.edit, []).append(moved)
@@ -87,11 +95,11 @@ def _places(hunks: Iterable[Hunk]) -> Iterator[Hunk]:
 
 
 @lru_cache(maxsize=2 * COMPARED_LINES)
-def sites(removed: bytes, added: bytes) -> tuple[Site, ...]:
+def sites(removed: bytes, added: bytes, limit: int) -> tuple[Site, ...]:
     """The edits between two runs of lines, with places counted from the start of each run."""
     old, new = _Cursor(decode(removed)), _Cursor(decode(added))
     if removed and added and removed != added:
-        changes = changed_words(old.text, new.text, COMPARED_CHARACTERS)
+        changes = changed_words(old.text, new.text, limit)
     else:
         changes = [WordChange(slice(0, len(old.text)), slice(0, len(new.text)))]
     return tuple(_site(old, new, _at_line_start(old.text, new.text, c)) for c in changes)

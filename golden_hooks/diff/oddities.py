@@ -10,6 +10,7 @@ from itertools import chain, islice
 from golden_hooks.diff.delta import Delta, Hunk, split_lines
 from golden_hooks.diff.edits import Edit, Site, joined, sites
 from golden_hooks.diff.excerpt import differing_lines
+from golden_hooks.diff.words import SEARCH_LIMIT
 from golden_hooks.text import decode
 
 _REPEATED = 3
@@ -17,16 +18,26 @@ _ODD_LINES = 5
 _ODD_SITES = 10
 _SAMPLE = 50
 _CONTEXTS = (0, 2, 8)
+_NUMBER = re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d]+")
 
 
 def shape(text: str) -> str:
     """What is left of a text if numbers do not count."""
-    return re.sub(r"\d+", "0", text)
+    return _NUMBER.sub("0", text)
 
 
 def word_before(site: Site) -> str:
-    words = re.findall(r"[^\W\d]+", site.left)
-    return words[-1] if words else ""
+    return _first_word(site.left[::-1])[::-1]
+
+
+def word_after(site: Site) -> str:
+    return _first_word(site.right)
+
+
+def _first_word(text: str) -> str:
+    word = _LETTERS.search(text)
+    return word[0] if word else ""
 
 
 def are_few(chosen: Sequence[Site]) -> bool:
@@ -76,19 +87,17 @@ class Bulk:
         return list(islice(chain.from_iterable(hunks), _SAMPLE))
 
     def _unlike(self, expected: bytes) -> list[Site]:
-        if (
-            expected == self.added
-            or abs(expected.count(b"\n") - self.added.count(b"\n")) > _ODD_LINES
-        ):
+        if expected == self.added:
             return []
-        if len(set(split_lines(expected)).difference(split_lines(self.added))) > _ODD_LINES:
+        wanted, found = split_lines(expected), split_lines(self.added)
+        if max(abs(len(wanted) - len(found)), len(set(wanted).difference(found))) > _ODD_LINES:
             return []  # Far quicker than learning the same from a diff.
         rest = Delta(expected, self.added).hunks
         if not 0 < differing_lines(rest) <= _ODD_LINES:
             return []
         old = [line for a, b, _, _ in self._delta.hunks for line in range(a, b)]
         new = [line for _, _, c, d in self._delta.hunks for line in range(c, d)]
-        if expected.count(b"\n") != self.removed.count(b"\n"):  # A peer's lines are not ours.
+        if len(wanted) != len(old):  # A peer's lines are not ours.
             paired = len(old) == len(new)
             rest = [
                 Hunk(*((c, d) if paired else (min(c, len(old)),) * 2), c, d) for *_, c, d in rest
@@ -113,7 +122,7 @@ def _line(numbers: list[int], at: int, end: int) -> tuple[int, int]:
 
 def _replacements(pairs: list[tuple[bytes, bytes]]) -> Iterator[list[Edit]]:
     """The edits that repeat, with ever more of the text around them to tell where they apply."""
-    found = [site for pair in pairs for site in sites(*pair)]
+    found = [site for pair in pairs for site in sites(*pair, SEARCH_LIMIT)]
     for width in _CONTEXTS:
         counts = Counter(_widened(site, width) for site in found)
         yield [rule for rule, count in counts.most_common(_ODD_SITES) if count >= _REPEATED]

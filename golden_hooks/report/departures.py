@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import Edit, Site
-from golden_hooks.diff.oddities import shape, word_before
+from golden_hooks.diff.oddities import shape, word_after, word_before
 from golden_hooks.text import counted, decode
 
 _SMALLEST_GROUP = 3
@@ -43,11 +42,6 @@ class _Trait(NamedTuple):
     how: str
 
 
-def _word_after(_: Delta, site: Site) -> str:
-    word = re.search(r"[^\W\d]+", site.right)
-    return word[0] if word else ""
-
-
 def _line(delta: Delta, number: int) -> str:
     lines = delta.old_lines
     return decode(lines[number][:_QUOTED]).strip() if 0 <= number < len(lines) else ""
@@ -61,7 +55,7 @@ def _line_below(delta: Delta, site: Site) -> str:
 _ELSEWHERE = "on other lines"
 _TRAITS = (
     _Trait(lambda _, site: word_before(site), _ELSEWHERE),
-    _Trait(_word_after, _ELSEWHERE),
+    _Trait(lambda _, site: word_after(site), _ELSEWHERE),
     _Trait(lambda _, site: shape(f"{site.left}\n{site.right}"), _ELSEWHERE),
     _Trait(lambda _, site: f"{site.left}\n{site.right}", _ELSEWHERE),
     _Trait(_line_below, "not above {}"),

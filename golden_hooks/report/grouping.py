@@ -91,7 +91,7 @@ def _by_lines(files: list[tuple[Finding, Delta]]) -> list[Entry]:
 
 
 def _edited(files: list[tuple[Finding, Delta]]) -> list[_Edited]:
-    found = [edits(delta) for _, delta in files]
+    found = [edits(delta, len(files)) for _, delta in files]
     holders: dict[Edit, list[int]] = defaultdict(list)
     for at, own in enumerate(found):
         for edit in own:

@@ -1,5 +1,7 @@
 """No edit may hide behind a common one, nor be cut out of the entry that it earned."""
 
+from unittest import mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -115,3 +117,21 @@ def test_every_distinct_changed_line_is_somewhere_in_the_report(switched):
     findings = [rewrite(f"p{n}", flags(()), flags(on)) for n, on in enumerate(switched)]
     shown = text.render(verdict_of(*findings))
     assert all(f"+{name}: True" in shown for on in switched for name in on)
+
+
+pieces = st.lists(st.sampled_from(["a", "b", " ", "1", "\n", "\n", "w " * 120]), max_size=8)
+
+
+@pytest.mark.parametrize("compared_lines", [1, 2000])
+@given(pairs=st.lists(st.tuples(pieces, pieces), min_size=1, max_size=4))
+def test_any_files_can_be_reported_whether_or_not_they_count_as_long(compared_lines, pairs):
+    findings = [rewrite(f"p{n}", *map("".join, pair)) for n, pair in enumerate(pairs)]
+    with mock.patch("golden_hooks.diff.edits.COMPARED_LINES", compared_lines):
+        shown = text.render(verdict_of(*findings))
+    assert all(finding.path in shown for finding in findings)
+
+
+def test_long_files_that_differ_in_their_last_line_break_can_be_compared():
+    old, new = "a\n" * 2100, "b\n" * 2100
+    findings = [rewrite("p0", old, f"{new}c"), rewrite("p1", old, new)]
+    assert "+c\n" in text.render(verdict_of(*findings))
