@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from golden_hooks import engine, layout, process
@@ -18,6 +19,10 @@ from golden_hooks.text import counted
 
 Progress = Callable[[str], None]
 Problem = tuple[Status, str]
+# A last step that succeeds whatever came before it.
+_FORGIVING_END = re.compile(
+    r"(?:(?<!\|)\|\s*(?:tail|head|tee|cat)\b|(?:\|\||;)\s*(?:true\b|echo\b|exit 0))[^|;&\n'\"]*$"
+)
 
 
 class Commands(NamedTuple):
@@ -47,6 +52,16 @@ def run_commands(change: Change, settings: GateSettings, progress: Progress) -> 
         logs.append(_verify_log(report))
         problems += _verify_problems(report)
     return Commands(_judge(problems, len(settings.checks), report), logs, report.findings)
+
+
+def forgiving(checks: Sequence[str]) -> list[str]:
+    """Notes on the checks whose exit code may hide a failure."""
+    return [
+        f"check {number} has the exit code of its last step only, which may hide a failure"
+        for number, command in enumerate(map(str.strip, checks), 1)
+        if ("\n" in command.replace("\\\n", "") or _FORGIVING_END.search(command))
+        and not re.search(r"\bset -\w*e|pipefail", command)
+    ]
 
 
 def _run(name: str, command: str, top: str, timeout: float) -> tuple[Log, Problem | None]:

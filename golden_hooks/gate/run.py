@@ -11,7 +11,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
 from golden_hooks.gate.checks import Check, some
-from golden_hooks.gate.commands import Progress, run_commands
+from golden_hooks.gate.commands import Progress, forgiving, run_commands
 from golden_hooks.gate.decision import Decision, new_run
 from golden_hooks.gate.leftovers import known_leftovers, remember_leftovers
 from golden_hooks.gate.page import Exhibits, render_page
@@ -52,6 +52,7 @@ def run_gate(
     fault = before.fault or history.fault or some(stories.chain_faults(commands.findings), "; ")
     ledger = _judge_ledger(fault, writes, history.events)
     notes = [*rule_changes(subject.change, settings, story), *visit.notes]
+    notes += forgiving(settings.checks)
     if left := sorted({*leftovers, *writes.created}):
         notes.append(f"checks left files that git does not ignore: {some(left)}")
     time = now()

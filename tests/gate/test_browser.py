@@ -125,6 +125,13 @@ def test_assertions_that_cannot_be_about_the_app_do_not_count(repo):
     assert "asserted nothing" in reason(report, "trace")
 
 
+def test_an_assert_of_a_locator_cannot_fail_and_is_red(repo):
+    report = gate(journey(shop(repo), 'page.goto("/")\nassert page.get_by_text("Absent")'))
+
+    assert failing(report) == {"trace": "red"}
+    assert "a Locator is always true" in reason(report, "trace")
+
+
 def test_a_page_that_the_journey_made_up_is_not_the_app(repo):
     body = f"""
         page.route("**/*", lambda route: route.fulfill(body="<h1>Done", content_type="text/html"))

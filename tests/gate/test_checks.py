@@ -183,3 +183,8 @@ def test_mistakes_are_refused_in_one_line(repo, tmp_path):
     (repo / ".golden/.evidence").symlink_to(tmp_path)
     assert "symbolic link" in repo.cli("gate", "checkout", code=2).stderr
     assert not (tmp_path / ".gitignore").exists()
+
+
+def test_a_pass_through_a_pipe_carries_a_note(repo):
+    (note,) = gate(screenless(repo, "true", "false | tail -1"), code=0)["notes"]
+    assert note.startswith("check 2 has the exit code of its last step only")

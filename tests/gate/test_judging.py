@@ -17,6 +17,7 @@ from golden_hooks.gate.browser.screen import judge_screen
 from golden_hooks.gate.browser.sighting import Sighting
 from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace
 from golden_hooks.gate.checks import Check
+from golden_hooks.gate.commands import forgiving
 from golden_hooks.gate.decision import Decision, read_decision
 from tests.gate.project import CHECKS, needs_playwright, table
 
@@ -149,6 +150,15 @@ def test_a_damaged_trace_is_never_a_pass():
         (b"async def journey(page): ...", "must be a plain function"),
         (b"def journey(page): yield", "must be a plain function"),
         (b"def journey(page:", "SyntaxError"),
+        (b"def journey(page, base_url): ...", "is given the page alone"),
+        (b"page.goto('/')", "j.py:1: the gate starts the browser"),
+        (b"def journey(page): assert page.bit_length", "cannot fail; call bit_length()"),
+        (b"def journey(page): assert not page or page.bit_length", "cannot fail"),
+        (b"def journey(page): assert (page == 2, 'why')", "line 1 tests a tuple"),
+        (b"def journey(page): assert (n == 2 for n in [page])", "use all(...)"),
+        (b"def journey(page): expect(page)", "the expect on line 1 checks nothing"),
+        (b"def journey(page): expect(page).to_be_visible", "checks nothing"),
+        (b"def journey(page): assert page.bit_length and page == 2", "an assertion failed"),
         (b"\xef\xbb\xbfdef journey(page):\r\n    assert page == 2\r\n", "j.py:2: assert page == 2"),
     ],
 )
@@ -173,3 +183,10 @@ def test_a_stored_decision_passes_by_its_checks_and_not_by_its_word():
 def test_any_payload_is_read_or_ignored(key, value):
     decision = read_decision(PASS.to_json() | {key: value})
     assert decision is None or decision.passed == (key != "checks")
+
+
+def test_only_a_check_that_may_hide_a_failure_is_noted():
+    hiding = ["pytest | tail -5", "pytest || true", "pytest; echo done", "pytest\nruff check"]
+    assert len(forgiving(hiding)) == len(hiding)
+    sound = ["a && echo ok", "a | grep -q ok", "set -e\na\nb", "a \\\n -q\n", "a -k 'x | tail'"]
+    assert forgiving(sound) == []

@@ -14,11 +14,13 @@ from contextlib import AbstractContextManager
 
 from golden_hooks.gate.checks import gist
 
-_WATCH = "__watch_assert__"
+_WATCH, _CONDITION = "__watch_assert__", "__condition__"
+_SHAPE = "def journey(page):"
+_ALWAYS_TRUE = ("Locator", "FrameLocator", "LocatorAssertions", "PageAssertions", "generator")
 
 
 class JourneyError(Exception):
-    """The file is not a journey."""
+    """The file is not a journey, or one of its assertions cannot fail."""
 
 
 class _WatchAsserts(ast.NodeTransformer):
@@ -27,22 +29,59 @@ class _WatchAsserts(ast.NodeTransformer):
     def visit_Assert(self, node: ast.Assert) -> ast.stmt:
         if not any(isinstance(part, ast.Name) for part in ast.walk(node.test)):
             return node  # `assert True` says nothing about the app.
+        if isinstance(node.test, ast.Tuple):
+            raise JourneyError(f"the assert on line {node.lineno} tests a tuple; drop its brackets")
+        node.test = _guarded(node.test)
         watch = ast.Call(ast.Name(_WATCH, ast.Load()), [ast.Constant(node.lineno)], [])
         return ast.copy_location(ast.With([ast.withitem(watch)], [node]), node)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        match node.value:
+            case ast.Call(ast.Name("expect")) | ast.Attribute(ast.Call(ast.Name("expect"))):
+                raise JourneyError(
+                    f"the expect on line {node.lineno} checks nothing; "
+                    "call a matcher, as in expect(...).to_be_visible()"
+                )
+        return node
+
+
+def _guarded(test: ast.expr) -> ast.expr:
+    if isinstance(test, ast.BoolOp):
+        # An earlier operand may only make sure that there is something to look at.
+        guards = test.values[:-1] if isinstance(test.op, ast.And) else []
+        test.values = [*guards, *map(_guarded, test.values[len(guards) :])]
+        return test
+    return ast.copy_location(ast.Call(ast.Name(_CONDITION, ast.Load()), [test], []), test)
+
+
+def _condition(value: object) -> object:
+    """Refuses what is true whatever the page shows."""
+    if inspect.isroutine(value):
+        raise JourneyError(f"this assert cannot fail; call {value.__name__}()")
+    if (kind := type(value).__name__) in _ALWAYS_TRUE:
+        fix = "all(...)" if inspect.isgenerator(value) else "expect(...).to_be_visible()"
+        raise JourneyError(f"this assert cannot fail, as a {kind} is always true; use {fix}")
+    return value
 
 
 def follow(path: str, page: object, watch: Callable[[int], AbstractContextManager[None]]) -> object:
     with open(path, "rb") as stream:
         tree = ast.fix_missing_locations(_WatchAsserts().visit(ast.parse(stream.read(), path)))
     module = sys.modules["journey"] = types.ModuleType("journey")
-    vars(module).update({"__file__": path, _WATCH: watch})
+    vars(module).update({"__file__": path, _WATCH: watch, _CONDITION: _condition})
     sys.path[:0] = [os.path.dirname(path), os.getcwd()]
     exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
     journey = getattr(module, "journey", None)
     if not callable(journey):
-        raise JourneyError("the file has no journey; write: def journey(page):")
+        raise JourneyError(f"the file has no journey; write: {_SHAPE}")
     if inspect.iscoroutinefunction(journey) or inspect.isgeneratorfunction(journey):
         raise JourneyError("journey(page) must be a plain function, using playwright.sync_api")
+    try:
+        inspect.signature(journey).bind(page)
+    except TypeError:
+        raise JourneyError(
+            f'a journey is given the page alone, and page.goto("/") opens the app; write: {_SHAPE}'
+        ) from None
     return journey(page)
 
 
@@ -75,4 +114,8 @@ def _describe(error: BaseException, place: str, source: str | None) -> str:
         return f"the journey exited at {place}, before its end"
     if isinstance(error, JourneyError):
         return f"{place}: {words}"
+    # Playwright's own advice, to use its async API, would lead astray.
+    own_browser = "inside the asyncio loop" in words
+    if own_browser or (isinstance(error, NameError) and error.name == "page"):
+        return f"{place}: the gate starts the browser and hands over its page; write: {_SHAPE}"
     return f"the journey failed at {place}: {type(error).__name__}: {words}"
