@@ -101,7 +101,7 @@ def _scenarios(text: str) -> list[str]:
 
 
 def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
-    stored = _stored(repo, typed.names)
+    stored = _stored(repo, typed)
     args = typed if stored is None else _merged(repo, typed, stored)
     _require_a_question(args)
     Globs(args.ignore_files).validate()
@@ -132,10 +132,15 @@ def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
     )
 
 
-def _stored(repo: Repository, names: list[str]) -> CompareSettings | None:
-    if not names:
+def _stored(repo: Repository, typed: argparse.Namespace) -> CompareSettings | None:
+    names: list[str] = typed.names
+    if not names and typed.cmd:
         return None
     tables = disk_config(repo.top).compare
+    if not names:
+        if tables:
+            raise UsageError("no comparison is named", f"choose from {', '.join(tables)}")
+        return None
     if names[0] in tables and not names[1:]:
         return tables[names[0]]
     if os.path.exists(names[-1]):

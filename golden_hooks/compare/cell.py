@@ -10,6 +10,7 @@ Each side's copy is moved to the same path for its turn, so a path cannot tell t
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import posixpath
 import shutil
@@ -28,6 +29,8 @@ from golden_hooks.globs import Globs
 
 _INPUT_TIME = 946_684_800
 _USUAL_MODES = (stat.S_IFREG | 0o644, stat.S_IFDIR | 0o755)
+# Where the tools that start a program keep logs, caches and counters, which differ in every run.
+_BOOKKEEPING = (".cache", ".config/go", ".gradle", ".m2", ".npm", ".yarn", "go/pkg")
 
 
 class Unobserved(Exception):
@@ -48,11 +51,11 @@ class Stage:
         self._input = layout.join(settings.folder, case.argument)
         self.before: tree.Stamps = {}
         self.after: tree.Stamps | None = None
+        self._outside: dict[str, str] = {}
 
     def prepare(self, stamps: tree.Stamps) -> None:
         for folder in (self._home, self._temp):
-            tree.remove(folder)
-            os.mkdir(folder)
+            os.makedirs(folder, exist_ok=True)
         if layout.join(self._settings.folder, INPUT_FOLDER) in stamps:
             raise UsageError(f"{self.side.label} has a path named {INPUT_FOLDER}", "rename it")
         path = os.path.join(self.work, self._input)
@@ -77,7 +80,7 @@ class Stage:
     def has_written(self) -> tree.Stamps | None:
         """The state of the case's files, once it is no longer what it was given."""
         with contextlib.suppress(OSError):  # The program is still at work on them.
-            now = tree.scan(self.work) | self._home_stamps()
+            now = tree.scan(self.work) | self._outside_stamps()
             return now if now != self.before else None
         return None
 
@@ -93,7 +96,7 @@ class Stage:
         ignored = Globs(self._settings.ignored_files)
         try:
             self.after = tree.scan(self.work)
-            now = self.after | self._home_stamps()
+            now = self.after | self._outside_stamps()
             names = [
                 name
                 for name in tree.touched(self.before, now)
@@ -102,22 +105,37 @@ class Stage:
             if sum(now[name].size for name in names if name in now) > process.OUTPUT_LIMIT:
                 raise Unobserved(f"{self.side.label} wrote more than 256 MiB of files")
             changes = {name: self._change(name, now.get(name)) for name in names}
-            if not changes.get(self._input):
-                # So that an edit in place by one side alone is shown as that edit, not in full.
-                changes[self._input] = f"unchanged {self._input}", self.case.read()
-            return dict(filter(None, changes.values()))
+            written = dict(filter(None, changes.values()))
+            return written if changes.get(self._input) else written | self.untouched_input()
         except OSError as error:
             raise Unobserved(f"{self.side.label} left unreadable files: {error.strerror}") from None
 
-    def _home_stamps(self) -> tree.Stamps:
-        return {f"~/{name}": stamp for name, stamp in tree.scan(self._home).items()}
+    def _outside_stamps(self) -> tree.Stamps:
+        """What stands in HOME, as `~/NAME`, and around the copy, as `../NAME`."""
+        holder = os.path.dirname(self.work)
+        places = (
+            ("~/", self._home, _BOOKKEEPING),
+            ("../", holder, [os.path.basename(self.work)]),
+            ("../../", self._root, [os.path.basename(p) for p in (holder, self._home, self._temp)]),
+        )
+        found = {}
+        for prefix, folder, skipped in places:
+            parents = set(map(posixpath.dirname, skipped))
+            for name, stamp in tree.scan(folder, skipped).items():
+                if not (name in parents and stat.S_ISDIR(stamp.mode)):
+                    found[prefix + name] = stamp
+                    self._outside[prefix + name] = os.path.join(folder, name)
+        return found
+
+    def untouched_input(self) -> dict[str, bytes | Link]:
+        """So that an edit in place by one side alone is shown as that edit, not in full."""
+        return {f"unchanged {self._input}": self.case.read()}
 
     def _change(self, name: str, new: tree.Stamp | None) -> tuple[str, bytes | Link] | None:
         old = self.before.get(name)
         if new is None:
             return f"deleted {name}", b""
-        at_home = name.startswith("~/") and name not in (self.after or ())
-        path = os.path.join(self._home, name[2:]) if at_home else os.path.join(self.work, name)
+        path = self._outside.get(name) or os.path.join(self.work, name)
         content = _content(path, new)
         original = self.case.frozen if name == self._input else os.path.join(self.side.build, name)
         if old and old[:2] == new[:2] and content == _content(original, old):
@@ -148,7 +166,7 @@ class Cell:
         self._root = root
         self._settings = settings
         self._parked: dict[str, tuple[str, tree.Stamps]] = {}
-        self._copies = 0
+        self._numbers = itertools.count()
 
     @contextlib.contextmanager
     def staged(
@@ -156,9 +174,8 @@ class Cell:
     ) -> Iterator[Stage]:
         """`spoil` may alter the side's files before the case sees them."""
         stage = Stage(self._root, side, case, self._settings)
-        holder = os.path.dirname(stage.work)
-        tree.remove(holder)
-        os.makedirs(holder)
+        self._clear()
+        os.makedirs(os.path.dirname(stage.work))
         parked = self._parked.pop(side.build, None)
         parking, stamps = parked or self._fresh_copy(side)
         os.rename(parking, stage.work)
@@ -174,8 +191,17 @@ class Cell:
                 os.rename(stage.work, parking)
                 self._parked[side.build] = parking, stamps
 
+    def _clear(self) -> None:
+        """Moved aside first: a detached helper, such as Go's telemetry, may still be writing."""
+        if os.path.lexists(self._root):
+            os.rename(self._root, used := self._spare_path())
+            with contextlib.suppress(OSError):
+                tree.remove(used)
+
+    def _spare_path(self) -> str:
+        return f"{self._root}-{next(self._numbers)}"
+
     def _fresh_copy(self, side: Side) -> tuple[str, tree.Stamps]:
-        self._copies += 1
-        parking = f"{self._root}-{self._copies}"
+        parking = self._spare_path()
         tree.copy(side.build, parking)
         return parking, tree.scan(parking)

@@ -13,7 +13,7 @@ from golden_hooks.baselines.capture import last_words
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.compare import tree
 from golden_hooks.compare.cell import Cell, Unobserved
-from golden_hooks.compare.corpus import Case
+from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.differences import MISMATCH, differences
 from golden_hooks.compare.observe import STDERR, STDOUT, Observation, observe
 from golden_hooks.compare.settings import Settings
@@ -28,9 +28,16 @@ _HIDDEN_FAILURE = re.compile(
 )
 # An installed program may read these too and would choke on nonsense, so they are taken away.
 _SETTINGS_FILE = re.compile(r"(?:^|/)\.[^/]*$|\.(?:toml|json|ya?ml|cfg|ini)$")
+_CD = re.compile(r"(?<![\w./-])cd\s")
+_MEND_CONTROL = (
+    "The control must exit 0 on every side: mend the command, or choose an input that works with "
+    "--control FILE. If none exits 0, as with a linter, end the command with: ; echo $?\n"
+    "An export lacks what git ignores (see --setup, --copy), "
+    'and HOME is empty (--env HOME="$HOME" shares yours).'
+)
 _USE_OWN_CODE = (
     "Run the revision's own code: by a relative path (./prog, PYTHONPATH=src python -m prog), "
-    "or from what --setup builds inside the export."
+    "or from what --setup builds inside the export. What --copy brings is the same on every side."
 )
 
 
@@ -40,6 +47,8 @@ class Controls:
         self._sides = sides
         self._settings = settings
         self._top = top
+        copied = (os.path.join(top, settings.folder, name) for name in settings.copies)
+        self._copied = tuple(os.path.join(os.path.normpath(path), "") for path in copied)
         self._observe = functools.partial(observe, cell, case=case, settings=settings, pins={})
 
     def check(self) -> tuple[list[Finding], bool]:
@@ -61,11 +70,9 @@ class Controls:
         return found, all(finding.severity != "error" for finding in found)
 
     def _failed(self, cause: str) -> Finding:
-        hint = (
-            "The control must exit 0 on every side: mend the command, or choose an input that "
-            "works with --control FILE.\nAn export lacks what git ignores (see --setup, --copy), "
-            'and HOME is empty (--env HOME="$HOME" shares yours).'
-        )
+        hint = _MEND_CONTROL
+        if INPUT_FOLDER in cause and any(_CD.search(side.command) for side in self._sides.all):
+            hint = '{input} is a relative path: after a cd, write "$OLDPWD"/{input}'
         return Finding(
             CONTROL, "error", self._case.source, f"the control failed: {cause}", hint=hint
         )
@@ -109,13 +116,32 @@ class Controls:
         """Whether the control behaves otherwise once these files, or all, hold nonsense."""
         rules = self._settings.rules
         try:
-            spoiled = self._observe(side, spoil=functools.partial(_spoil, paths))
+            spoiled = self._observe(side, spoil=functools.partial(self._spoil, paths))
             if spoiled.exit_code != usual.exit_code:
                 return True
             found = differences([usual, self._observe(side)], [spoiled], rules)
         except (Unobserved, BaselineFault):
             return True
         return any(one.kind == MISMATCH and not one.hidden_by for one in found)
+
+    def _spoil(self, paths: Collection[str] | None, root: str) -> None:
+        """Nonsense, not nothing: without its code, a side may fall back on an installed copy."""
+        for name, stamp in tree.scan(root).items():
+            path = os.path.join(root, name)
+            wanted = stat.S_ISREG(stamp.mode) and (paths is None or name in paths)
+            if wanted and not self._is_as_copied(name, path):
+                os.unlink(path)
+                if not _SETTINGS_FILE.search(name):
+                    with open(path, "wb") as stream:
+                        stream.write(b") spoiled (\n")
+                    os.chmod(path, stamp.mode)
+
+    def _is_as_copied(self, name: str, path: str) -> bool:
+        """What --copy brought and --setup left alone is the same on every side."""
+        original = os.path.join(self._top, name)
+        if not os.path.join(original, "").startswith(self._copied) or not os.path.isfile(original):
+            return False
+        return os.stat(original).st_mtime_ns == os.stat(path).st_mtime_ns
 
     def _imported_from_checkout(self, side: Side) -> str | None:
         """An editable install gives the work tree's package to every side. Python can tell us."""
@@ -141,15 +167,3 @@ def _complaints(side: Side, run: Observation) -> Iterator[str]:
 def _changed(one: Side, other: Side) -> set[str]:
     entries = one.revision.files.items() ^ other.revision.files.items()
     return {path for path, _ in entries if not layout.in_golden(path)}
-
-
-def _spoil(paths: Collection[str] | None, root: str) -> None:
-    """Nonsense rather than nothing: without its code, a side may fall back on an installed copy."""
-    for name, stamp in tree.scan(root).items():
-        if stat.S_ISREG(stamp.mode) and (paths is None or name in paths):
-            path = os.path.join(root, name)
-            os.unlink(path)
-            if not _SETTINGS_FILE.search(name):
-                with open(path, "wb") as stream:
-                    stream.write(b") spoiled (\n")
-                os.chmod(path, stamp.mode)

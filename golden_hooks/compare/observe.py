@@ -17,6 +17,7 @@ from golden_hooks.compare.cell import Cell, Stage, Unobserved
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.compare.sides import Side
+from golden_hooks.compare.stacks import without_frames
 
 STDOUT, STDERR, EXIT_CODE, FILES = "stdout", "stderr", "exit code", "files"
 # How a shell reports SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV.
@@ -36,6 +37,8 @@ class Observation(NamedTuple):
     exit_code: int
     killed: bool = False
     """In the restart scenario: the first run was still going when its time came."""
+    silent: bool = False
+    """It exited with 0, and printed and wrote nothing."""
 
     @property
     def crashed(self) -> bool:
@@ -61,13 +64,18 @@ def observe(
         killed = case.scenario == "restart" and _interrupt(stage, env, settings.timeout)
         outcomes = _play(stage, env, settings)
         files = stage.files()
+    silent = files == stage.untouched_input() and not any(
+        outcome.stdout or outcome.stderr or outcome.exit_code for outcome in outcomes
+    )
     parts = {FILES: _reading(pack(files, bytes), pack(files, normalize), rules)}
     for prefix, outcome in zip(("", "second "), outcomes, strict=False):
-        for name, data in ((STDOUT, outcome.stdout), (STDERR, outcome.stderr)):
-            parts[prefix + name] = _reading(data, normalize(data), rules)
+        parts[prefix + STDOUT] = _reading(outcome.stdout, normalize(outcome.stdout), rules)
+        said = normalize(outcome.stderr)
+        said = without_frames(said) if outcome.exit_code else said
+        parts[prefix + STDERR] = _reading(outcome.stderr, said, rules)
         code = b"%d\n" % outcome.exit_code
         parts[prefix + EXIT_CODE] = _reading(code, code, Rules())
-    return Observation(parts, outcomes[0].exit_code, killed)
+    return Observation(parts, outcomes[0].exit_code, killed, silent)
 
 
 def _reading(raw: bytes, normal: bytes, rules: Rules) -> Reading:

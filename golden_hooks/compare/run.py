@@ -54,7 +54,7 @@ def run_comparison(
         faults, results = _Run(repo, settings, sides, progress).play(corpus.control, corpus.cases)
         findings += faults
     findings += [case_finding(result, replay) for result in results if result.kind != SAME]
-    findings += _mostly_rejected(results)
+    findings += [*_mostly_rejected(results), *_all_silent(results)]
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     notes += _restart_notes(results)
     results = results or [Result(case, UNOBSERVED) for case in corpus.cases]
@@ -171,6 +171,18 @@ def _mostly_rejected(results: Sequence[Result]) -> Iterator[Finding]:
         message = f"the reference exits with an error on {rejected:,} of {len(plain):,} inputs"
         hint = "Unless the corpus is meant to be rejected, this compares little but error messages."
         yield Finding("compare-corpus", "warning", "", message, hint=hint)
+
+
+def _all_silent(results: Sequence[Result]) -> Iterator[Finding]:
+    if results and all(result.silent and result.kind == SAME for result in results):
+        message = (
+            "no case printed or wrote anything, so this shows only that both sides exit with 0"
+        )
+        hint = (
+            "Print the result, or write it under the current folder: "
+            "what goes to TMPDIR or to an absolute path is not compared."
+        )
+        yield Finding(UNREACHED, "warning", "", message, hint=hint)
 
 
 def _restart_notes(results: Sequence[Result]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import stat
+from collections.abc import Container
 from typing import NamedTuple
 
 
@@ -17,15 +18,17 @@ class Stamp(NamedTuple):
 Stamps = dict[str, Stamp]
 
 
-def scan(root: str) -> Stamps:
-    """Everything under `root`, by its path from there."""
+def scan(root: str, skipped: Container[str] = ()) -> Stamps:
+    """Everything under `root`, by its path from there, but for the `skipped` paths' trees."""
     found: Stamps = {}
     waiting = [""]
     while waiting:
         prefix = waiting.pop()
         with os.scandir(os.path.join(root, prefix)) as entries:
             for entry in entries:
-                name, info = prefix + entry.name, entry.stat(follow_symlinks=False)
+                if (name := prefix + entry.name) in skipped:
+                    continue
+                info = entry.stat(follow_symlinks=False)
                 found[name] = _stamp(info)
                 if stat.S_ISDIR(info.st_mode):
                     waiting.append(f"{name}/")

@@ -32,6 +32,7 @@ class Result(NamedTuple):
     rejected: bool = False
     """The reference exited with a code other than 0."""
     killed: bool = False
+    silent: bool = False
 
 
 class _Series(NamedTuple):
@@ -70,7 +71,7 @@ class Trial:
                 kind = ENVIRONMENT
             elif kind == NONDETERMINISM and pinned.kind == MISMATCH:
                 kind, series = MISMATCH, pinned
-        result = Result(self._case, kind, reference, series.differences)
+        result = Result(self._case, kind, reference, series.differences, silent=old.silent)
         return result._replace(rejected=old.exit_code != 0, killed=new.killed), series
 
     def _series(self, reference: Side, pins: Mapping[str, str], *, thorough: bool) -> _Series:

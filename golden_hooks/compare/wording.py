@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from golden_hooks.baselines.capture import last_words
 from golden_hooks.baselines.stability import advice
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
-from golden_hooks.compare.observe import EXIT_CODE, STDERR
+from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR
 from golden_hooks.compare.trial import ENVIRONMENT, UNOBSERVED, VERSION_SPECIFIC, Result
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
@@ -13,6 +15,7 @@ from golden_hooks.findings import Finding, Severity
 from golden_hooks.text import shell_word
 
 _SEVERITIES: dict[str, Severity] = {ENVIRONMENT: "warning", VERSION_SPECIFIC: "notice"}
+_BINARY = re.compile(rb"(?m)^\\ binary, .*")
 
 
 def case_finding(result: Result, replay: str) -> Finding:
@@ -73,14 +76,23 @@ def _clause(difference: Difference, is_shown: bool) -> str:
 
 
 def _advice(result: Result) -> list[str]:
-    if result.kind == NONDETERMINISM and not (first := _leading(result)[0]).part.endswith(
-        EXIT_CODE
-    ):
-        said = advice(first.expected.masked.data, first.actual.masked.data, ())
-        return [said[0].upper() + said[1:]]
+    if result.kind == NONDETERMINISM:
+        return _against_noise(_leading(result)[0])
     if result.kind == ENVIRONMENT:
         return ["It depends on the time zone, the locale, the terminal's size or the hash seed."]
     return []
+
+
+def _against_noise(difference: Difference) -> list[str]:
+    if difference.part.endswith(EXIT_CODE):
+        return []
+    old, new = difference.expected.masked.data, difference.actual.masked.data
+    ignore = ["A log or a cache can be left out with --ignore-files GLOB."]
+    if difference.part == FILES and _BINARY.findall(old) != _BINARY.findall(new):
+        # A mask over the digest would excuse any content.
+        return ["Have the command print the binary file's content as text and remove it.", *ignore]
+    said = advice(old, new, ())
+    return [said[0].upper() + said[1:], *(ignore if difference.part == FILES else ())]
 
 
 def _described(difference: Difference) -> dict[str, object]:

@@ -44,6 +44,8 @@ class CompareSettings(NamedTuple):
 
 def read_compare(table: Table) -> Mapping[str, CompareSettings]:
     names = table.keys()
+    if "cmd" in names and "corpus" in names:
+        raise table.error("cmd", "belongs to no comparison", "open the table with [compare.NAME]")
     return {name: _read_one(table.table(name)) for name in names}
 
 

@@ -109,3 +109,11 @@ def test_a_terminal_gets_a_progress_bar(project):
     project.versions(script(), script(), ("a", "b"))
     drawn = project.drawn_on_terminal("compare", *USUAL)
     assert b"comparing" in drawn and b"2/2" in drawn
+
+
+def test_a_forgotten_name_is_asked_for(project):
+    settings = 'reference = "HEAD"\ncorpus = "corpus"\ncmd = "sh prog.sh"\n'
+    project.write(".golden/config.toml", f"[compare.prices]\n{settings}")
+    assert "choose from prices" in project.refuses("compare")
+    project.write(".golden/config.toml", f"[compare]\n{settings}")
+    assert "[compare.NAME]" in project.refuses("compare")

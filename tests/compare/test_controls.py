@@ -92,6 +92,35 @@ def test_each_revision_is_built_once_and_never_into_the_checkout(project, tmp_pa
     assert "the setup of the reference HEAD exited with 3: no compiler" in messages(broken)
 
 
+def test_a_copied_build_is_not_the_revisions_code_until_setup_renews_it(project):
+    project.write(".gitignore", "out/\n")
+    project.write("out/prog.sh", "echo stale")
+    project.versions("echo 1", "echo 2")
+    usual = (*WITHOUT_COMMAND, "--copy", "out", "--cmd", "sh out/prog.sh")
+    for flags in ((), ("--setup", "true")):
+        assert "does not run the code" in messages(project.compare(*flags, usual=usual, code=2))
+    project.write("prog.sh", "echo 1 # edited")
+    project.compare("--setup", "cp prog.sh out", usual=usual, code=0)
+
+
+def test_a_comparison_of_nothing_but_exit_codes_is_called_out(project):
+    project.versions('echo 1 > "$TMPDIR/out"', 'echo 2 > "$TMPDIR/out"')
+    assert "no case printed or wrote" in messages(project.compare(code=0), "compare-unreached")
+    project.versions("echo 1 > out", "echo 1 > out")
+    assert not project.compare(code=0).findings()
+
+
+def test_the_hints_for_a_cd_and_for_a_linter_work(project):
+    project.versions('cat "$1"; exit 1', 'cat "$1"; exit 1')
+    for command, hint, mended in (
+        ("cd corpus && sh ../prog.sh {input}", '"$OLDPWD"/{input}', '"$OLDPWD"/{input}; echo $?'),
+        ("sh prog.sh {input}", "; echo $?", "{input}; echo $?"),
+    ):
+        blocked = project.compare("--cmd", command, usual=WITHOUT_COMMAND, code=2)
+        assert hint in blocked.findings()[0]["hint"]
+        project.compare("--cmd", command.replace("{input}", mended), usual=WITHOUT_COMMAND, code=0)
+
+
 def test_writing_into_the_shared_build_blocks(project):
     project.behaviours(b=(': > "$(cat built)/cache"',) * 2)
     assert "wrote cache into the build" in messages(

@@ -10,7 +10,7 @@ import pytest
 from golden_hooks import system
 from golden_hooks.compare.template import filled
 from golden_hooks.errors import UsageError
-from tests.compare.project import USUAL, classes, script
+from tests.compare.project import RANDOM, USUAL, classes, finding, script
 from tests.support import GOLDEN_HOOKS
 
 NAMES = ("-rf", "a b", "it's", '"q"', "$(touch x)", "`touch x`;", "*", "new\nline", "é{input}")
@@ -31,6 +31,21 @@ def test_no_case_sees_what_another_left(project, tmp_path):
     views = (tmp_path / "views").read_text().splitlines()
     assert len(views) >= 3 * 9 and len(set(views)) == 3
     assert outside.read("inner/file") == "safe"
+
+
+def test_files_around_the_copy_are_compared_and_a_tools_bookkeeping_is_not(project):
+    logs = f"mkdir -p ~/.npm ~/.config/go; echo {RANDOM} | tee ~/.npm/log > ~/.config/go/count"
+    project.behaviours(
+        beside=("echo 1 > ../out", "echo 2 > ../out"),
+        above=("echo 1 >> ../../out", "echo 2 >> ../../out"),
+        home=("mkdir ~/.config; echo 1 > ~/.config/app", ":"),
+        logs=(logs, ":"),
+        binary=(f"printf '\\000%s' {RANDOM} > out.gz",) * 2,
+    )
+    result = project.compare("--inherit-env", code=1)
+    differing = dict.fromkeys(("beside", "above", "home"), "mismatch")
+    assert classes(result) == {"a": "same", "logs": "same", "binary": "nondeterminism", **differing}
+    assert "--mask" not in finding(result, "binary")["hint"]
 
 
 def test_a_daemon_does_not_outlive_its_case(project):
