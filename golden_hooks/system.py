@@ -9,6 +9,8 @@ import subprocess
 import sys
 from typing import Any
 
+IS_WINDOWS = sys.platform == "win32"
+
 if sys.platform == "win32":
     SCRIPTS_FOLDER = "Scripts"
     OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}

@@ -26,6 +26,9 @@ from golden_hooks.git.workspace import Workspace, workspace_for
 from golden_hooks.options import Options
 from golden_hooks.text import counted
 
+WITHHELD = (
+    "not reproduced: an untrusted change may not run commands or read files that it does not hold"
+)
 Reached = tuple[Tracked, Meta | Damage]
 
 
@@ -63,10 +66,7 @@ class Examiner:
         if self._commands_ran:
             notes.insert(0, self._workspace().note)
         if skipped := report.checked["skipped"]:
-            notes.append(
-                f"{counted(skipped, 'baseline')} not reproduced: an untrusted change may not "
-                "run commands or read files that it does not hold"
-            )
+            notes.append(f"{counted(skipped, 'baseline')} {WITHHELD}")
         return report._replace(notes=tuple(notes))
 
     def _workspace(self) -> Workspace:

@@ -6,6 +6,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 
+from golden_hooks import system
 from golden_hooks.git.repository import Repository
 
 
@@ -17,7 +18,7 @@ def addable_paths(repo: Repository, *pathspecs: str) -> list[str]:
 
 def converted_on_checkout(repo: Repository, paths: Sequence[str]) -> list[str]:
     """Those paths whose bytes on disk may differ from their blobs."""
-    if sum(len(repo.settings(key)) for key in ("core.autocrlf", "core.eol")) or os.name == "nt":
+    if sum(len(repo.settings(key)) for key in ("core.autocrlf", "core.eol")) or system.IS_WINDOWS:
         return list(paths)
     request = b"".join(os.fsencode(path) + b"\0" for path in paths)
     names = ("eol", "filter", "ident", "working-tree-encoding")

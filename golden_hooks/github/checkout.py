@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from golden_hooks import engine
+from golden_hooks.baselines.examine import WITHHELD
 from golden_hooks.errors import UsageError
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.options import Options
-
-_WITHHELD = "not reproduced"
 
 
 def verify_in_checkout(change: Change, options: Options) -> Report:
@@ -17,7 +16,7 @@ def verify_in_checkout(change: Change, options: Options) -> Report:
     if options.untrusted or judged is None or not commit_change(repo, repo.head, judged).paths:
         return engine.verify(change, options)
     report = engine.verify(change, options._replace(untrusted=True))
-    if any(_WITHHELD in note for note in report.notes):
+    if any(note.endswith(WITHHELD) for note in report.notes):
         raise UsageError(
             f"the job checked out {(repo.head or 'nothing')[:12]}, but this event is about "
             f"{judged[:12]}, so baselines would be checked against a build of other code",

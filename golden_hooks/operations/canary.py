@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks import layout, process
+from golden_hooks import layout, process, system
 from golden_hooks.environment import user_environment
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.files import write_atomically
@@ -24,7 +24,7 @@ from golden_hooks.text import decode
 _SOURCE = "report.txt"
 _OUTPUT = f"{layout.GOLDEN}/report/{layout.OUTPUT}"
 _JOURNAL = f"{layout.LEDGER}/{layout.JOURNAL}"
-_PRINT = f"{'type' if os.name == 'nt' else 'cat'} {_SOURCE}"
+_PRINT = f"{'type' if system.IS_WINDOWS else 'cat'} {_SOURCE}"
 
 
 class Trial(NamedTuple):

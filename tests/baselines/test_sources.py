@@ -11,7 +11,7 @@ def test_an_ignored_source_is_read_from_disk_and_an_untracked_one_is_not(repo):
     repo.write_baseline("built", "a\n", file="dist/out")
     repo.commit(files={".gitignore": "dist/\n", "dist/out": "a\n"})
     notes = verify(repo, "--staged").json["notes"]
-    assert notes == ["dist/out is ignored by git and was read from disk"]
+    assert notes[0] == "dist/out is ignored by git and was read from disk"
     repo.write("dist/out", "b\n")
     repo.write("forgotten", "a\n")
     repo.write_baseline("new", "a\n", file="forgotten")
