@@ -5,14 +5,19 @@ from __future__ import annotations
 import atexit
 import gc
 import importlib
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from golden_hooks import __version__, system
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, prepare_streams, say
 from golden_hooks.errors import GoldenHooksError, UsageError
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 # Only the module of the command that runs is imported.
 COMMANDS = {
@@ -63,6 +68,7 @@ def guarded(program: str, work: Callable[[], int]) -> int:
     # A short-lived process makes few cycles, so look for them seldom, and not at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    _secure_streams()
     prepare_streams()
     system.interrupt_on_termination()
     try:
@@ -70,21 +76,56 @@ def guarded(program: str, work: Callable[[], int]) -> int:
         sys.stdout.flush()
         return code
     except GoldenHooksError as error:
-        complain(f"{program}: error: {error}")
+        _last_words(f"{program}: error: {error}")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout.fileno())
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        complain(f"{program}: error: {where}{error.strerror or error}")
+        _last_words(f"{program}: error: {where}{error.strerror or error}")
     except UnicodeError as error:
-        complain(f"{program}: error: {error}; use a UTF-8 locale, or set PYTHONUTF8=1")
+        _last_words(f"{program}: error: {error}; use a UTF-8 locale, or set PYTHONUTF8=1")
     except KeyboardInterrupt:
-        complain(f"{program}: interrupted")
+        _last_words(f"{program}: interrupted")
         return 130
     except Exception:
         # A fault of ours. Python's own exit code, 1, would read as a verdict.
         sys.excepthook(*sys.exc_info())
     return 2
+
+
+class _Remarks(io.FileIO):
+    """stderr. That nobody hears a remark must neither stop the work nor change the exit code."""
+
+    def write(self, data: ReadableBuffer, /) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return memoryview(data).nbytes
+
+
+def _secure_streams() -> None:
+    """A closed stream becomes the null device, lest the next file that is opened take its place."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            _discard(number)
+            setattr(sys, name, os.fdopen(number, "w" if number else "r", closefd=False))
+    # A Windows console needs Python's own stream, and a caller may have put in another.
+    if (own := sys.__stderr__) and own is sys.stderr and not own.isatty():
+        remarks = io.BufferedWriter(_Remarks(2, "w", closefd=False))
+        sys.stderr = io.TextIOWrapper(remarks, own.encoding, line_buffering=True)
+
+
+def _discard(number: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_RDWR), number)
+    os.set_inheritable(number, True)
+
+
+def _last_words(text: str) -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard(sys.stdout.fileno())
+    complain(text)
 
 
 def _dispatch(argv: Sequence[str]) -> int:

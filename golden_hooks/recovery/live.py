@@ -41,6 +41,8 @@ class Ended(NamedTuple):
     timed_out: bool = False
     disturbed: bool = False
     """It was told to stop through us, or its output had nowhere to go."""
+    write_error: str | None = None
+    """Why its output could not be passed on, unless the reader had merely gone."""
 
     @property
     def stored_code(self) -> int:
@@ -81,7 +83,8 @@ def run_live(
     name = _signal_name(-code) if code < 0 else None
     disturbed = interrupted or any(pump.is_cut_off for pump in pumps)
     code = 128 - code if code < 0 else code
-    return Ended(code, stdout, stderr, duration_ms, name, timed_out, disturbed)
+    write_error = pumps[0].write_error or pumps[1].write_error
+    return Ended(code, stdout, stderr, duration_ms, name, timed_out, disturbed, write_error)
 
 
 def _start(command: str | Sequence[str], cwd: str, attended: bool) -> subprocess.Popen[bytes]:
@@ -143,6 +146,7 @@ class _Pump(threading.Thread):
         self._is_writing = False
         self._total = 0
         self.is_cut_off = False
+        self.write_error: str | None = None
         self.start()
 
     def run(self) -> None:
@@ -160,8 +164,9 @@ class _Pump(threading.Thread):
                 chunk = chunk[os.write(self._target, chunk) :]
             except BlockingIOError:
                 time.sleep(0.01)
-            except OSError:
+            except OSError as error:
                 self.is_cut_off = True
+                self.write_error = None if isinstance(error, BrokenPipeError) else error.strerror
         self._is_writing = False
 
     def finish(self) -> str:

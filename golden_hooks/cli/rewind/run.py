@@ -12,7 +12,7 @@ import os
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.rewind._wording import print_success
-from golden_hooks.errors import UsageError
+from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.recovery.incidents import Incident
 from golden_hooks.recovery.live import Ended, run_live
 
@@ -38,6 +38,10 @@ def run(args: argparse.Namespace) -> int:
     # After `rewind run ... | head`, the command has done nothing wrong.
     is_failure = ended.exit_code and not (ended.disturbed and ended.signal == "SIGPIPE")
     incident = _record(args, ended) if is_failure else None
+    if ended.write_error and not is_failure:
+        # The command wrote to our pipe, and cannot know.
+        cause = f"the command's output could not be written: {ended.write_error}"
+        raise GoldenHooksError(cause, "send it elsewhere, and run the command again")
     if args.json:
         print_success(
             status="failure" if ended.exit_code else "success",

@@ -173,3 +173,33 @@ def test_a_torn_tail_is_passed_over_then_quarantined(folder):
         '{"chainHash":"ab'
     ]
     rewind(folder, "verify-integrity")
+
+
+@pytest.mark.parametrize("redirection", [">&- 2>&-", "<&- >&-", "2>&-", "2>/dev/full"])
+def test_unusable_streams_change_neither_the_exit_code_nor_the_record(folder, redirection):
+    if "full" in redirection and not os.path.exists("/dev/full"):
+        pytest.skip("there is no /dev/full")
+    command = ["sh", "-c", f'"$@" {redirection}', "-", *REWIND, "run", "sh", "-c"]
+    ended = subprocess.run([*command, "cat; printf cut; exit 7"], cwd=folder.path, input=b"")
+    assert ended.returncode == 7
+    assert [payload["stdoutSnippet"] for payload in payloads(folder)] == ["cut"]
+
+
+def test_a_failure_is_recorded_after_the_reader_of_both_streams_has_gone(folder):
+    unread, written = os.pipe()
+    os.close(unread)
+    with started(folder, "printf cut; exit 7", stdout=written, stderr=written) as child:
+        os.close(written)
+    assert child.returncode == 7 == payloads(folder)[0]["exitCode"]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
+def test_output_that_a_full_disk_refused_is_no_success(folder):
+    with open("/dev/full", "wb") as full:
+        with started(folder, "echo lost", stdout=full) as child:
+            assert b"could not be written: No space left" in child.stderr.read()
+        assert child.returncode == 1
+        buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+        streams = {"stdout": full, "stderr": subprocess.PIPE, "env": buffered}
+        ended = subprocess.run([*REWIND, "history"], cwd=folder.path, **streams)
+    assert ended.returncode == 2 and ended.stderr.count(b"\n") == 1
