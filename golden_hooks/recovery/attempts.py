@@ -10,7 +10,8 @@ from golden_hooks.ledger.leaks import redact_value
 from golden_hooks.ledger.values import trim, utf8
 from golden_hooks.recovery import surroundings
 from golden_hooks.recovery.cleaning import clean, snippet
-from golden_hooks.recovery.commands import WORKSPACE, redact_command, runnable, words_of
+from golden_hooks.recovery.commands import WORKSPACE, redact_command, runnable, unexpanded, words_of
+from golden_hooks.recovery.credentials import handed_to
 from golden_hooks.recovery.incidents import Attempt, Fields, Incident
 from golden_hooks.recovery.live import Ended
 from golden_hooks.recovery.memory import Memory
@@ -21,9 +22,10 @@ _REDACTED = "[REDACTED"
 
 def proposal(cause: str, change: str, command: str, *, fixed: bool = False) -> Fields:
     """The payload of an attempt, without its number."""
+    known = handed_to([cause, change, command])
     texts = {
-        "cause": storable(cause).strip() or None,
-        "change": storable(change).strip() or None,
+        "cause": storable(cause, known).strip() or None,
+        "change": storable(change, known).strip() or None,
         "verifyCmd": redact_command(clean(utf8(command).decode())).strip() or None,
     }
     return {
@@ -82,6 +84,13 @@ def lost_a_credential(attempt: Attempt) -> bool:
     return _REDACTED in attempt.verify_command
 
 
+def shell_warning(attempt: Attempt) -> str | None:
+    """Unexpanded, `test -n "$NAME"` passes whatever the variable holds."""
+    if found := unexpanded(command_of(attempt)):
+        return f"rewind: warning: without --shell, {found} in the command is taken literally"
+    return None
+
+
 def command_of(attempt: Attempt) -> str:
     return attempt.verify_command.replace(WORKSPACE, ".")
 
@@ -121,8 +130,9 @@ def _repeated(attempt: Attempt) -> Fields:
 
 
 def _run_payload(root: str, command: str, ended: Ended) -> Fields:
-    streams = (ended.stdout, ended.stderr)
-    output = snippet(trim("\n".join(filter(None, (trim(storable(it)) for it in streams)))))
+    known = handed_to([command])
+    streams = (trim(storable(stream, known)) for stream in (ended.stdout, ended.stderr))
+    output = snippet("\n".join(filter(None, streams)))
     environment = surroundings.environment(root, next(iter(words_of(command)), ""))
     setting = {"environment": environment, "git": surroundings.git_state(root)}
     return {

@@ -8,6 +8,7 @@ import shlex
 
 from golden_hooks.errors import UsageError
 from golden_hooks.ledger.secrets import find_secrets, redact
+from golden_hooks.recovery.credentials import handed_to, masked
 
 WORKSPACE = "<WORKSPACE_ROOT>"
 """What a bundle has in place of the project's folder."""
@@ -27,6 +28,18 @@ def runnable(line: str, *, shell: bool = False) -> str | list[str]:
     return line if shell or re.search(r"[;|&<>\n]", re.sub(_QUOTED, "", line)) else words
 
 
+def unexpanded(line: str) -> str | None:
+    """The first thing in it that a shell would expand, if the line is not going to one."""
+    if isinstance(runnable(line), str):
+        return None
+    bare = re.sub(_QUOTED, "''", line)
+    outside_single_quotes = re.sub(_QUOTED, lambda it: it[0] * it[0].startswith('"'), line)
+    found = re.search(r"(?<!\\)(?:\$[\w{(]\w*[})]?|`)", outside_single_quotes) or re.search(
+        r"^\w+=|^!(?= )|(?<!\S)~|\*", bare
+    )
+    return found[0] if found else None
+
+
 def words_of(line: str) -> list[str]:
     """The words of any line, however it is quoted."""
     try:
@@ -37,6 +50,7 @@ def words_of(line: str) -> list[str]:
 
 def redact_command(line: str) -> str:
     """Redacting on mere suspicion would ruin a command such as `login --token $TOKEN`."""
+    line = masked(line, handed_to([line]))
     return redact(line) if find_secrets(line) else line
 
 

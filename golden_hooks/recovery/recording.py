@@ -12,6 +12,7 @@ from golden_hooks.ledger.values import utf8
 from golden_hooks.ledger.writer import Transaction
 from golden_hooks.recovery import surroundings
 from golden_hooks.recovery.cleaning import clean, snippet
+from golden_hooks.recovery.credentials import handed_to, masked
 from golden_hooks.recovery.diagnostics import diagnose
 from golden_hooks.recovery.fingerprint import fingerprint, normalized_error
 from golden_hooks.recovery.incidents import Fields, Incident
@@ -31,14 +32,15 @@ class Filed(NamedTuple):
     occurrences: int
 
 
-def storable(text: str) -> str:
+def storable(text: str, credentials: Sequence[str] = ()) -> str:
     """Cleaned first, since a colour code can stand in the middle of a credential."""
-    return redact(clean(utf8(text).decode()))
+    return redact(masked(clean(utf8(text).decode()), credentials))
 
 
 def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) -> Failure:
-    words = redact_value([utf8(word).decode() for word in words])
-    stderr, stdout = storable(ended.stderr), storable(ended.stdout)
+    known = handed_to(words)
+    words = redact_value([utf8(masked(word, known)).decode() for word in words])
+    stderr, stdout = storable(ended.stderr, known), storable(ended.stdout, known)
     error = normalized_error(stderr, stdout)
     setting = {
         "cwd": cwd,

@@ -90,3 +90,10 @@ def test_record_by_hand_is_silent_and_recognised_by_run(folder):
     assert folder.run("sh", "-c", "rewind hook record --exit 1 <&-").output == ""
     assert "--exit" in rewind(folder, "hook", "record", code=2).stderr
     assert "choose from" in rewind(folder, "hook", "fish", code=2).stderr
+
+
+def test_json_is_one_object_here_too(folder):
+    assert "hook record" in rewind(folder, "hook", "bash", "--json").json["script"]
+    record = ("hook", "record", "--json", "--cmd", "make", "--exit")
+    assert rewind(folder, *record, "0").json == {"status": "success", "data": None}
+    assert rewind(folder, *record, "2").json["data"]["id"] == "1"

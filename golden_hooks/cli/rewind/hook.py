@@ -1,6 +1,6 @@
 """Print a shell hook that records failed commands. No profile is edited.
 
-The hook calls `rewind hook record`, which prints nothing and exits with 0 whatever happens.
+The hook calls `rewind hook record`, which prints only with --json and always exits with 0.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import contextlib
 import sys
 
 from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.recovery import shells
 from golden_hooks.recovery.live import Ended
@@ -32,14 +33,21 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.what != "record":
-        sys.stdout.write(shells.script(args.what))
+        script = shells.script(args.what)
+        if args.json:
+            print_json({"status": "success", "shell": args.what, "script": script})
+        else:
+            sys.stdout.write(script)
         return 0
     if args.exit is None:
         raise UsageError("record needs the command's exit code", "add --exit N")
     ended = Ended(args.exit, stderr=args.stderr, duration_ms=max(args.duration, 0))
+    incident = None
     with contextlib.suppress(GoldenHooksError, OSError):
         line = _typed_line() if args.cmd is None else args.cmd
-        shells.record(args.root, line, ended, passive=args.passive)
+        incident = shells.record(args.root, line, ended, passive=args.passive)
+    if args.json:
+        print_json({"status": "success", "data": incident and incident.to_json()})
     return 0
 
 

@@ -30,8 +30,11 @@ def run(args: argparse.Namespace) -> int:
     payload = attempts.proposal(args.cause, args.change, args.verify_cmd, fixed=args.fixed)
     with progress_bar(1) as advance, Memory(args.root, advance) as memory:
         incident = attempts.propose(memory, args.id, payload)
-    if announce(incident, as_json=args.json) and not args.json:
-        say(f"next: rewind verify {incident.id}")
+    if announce(incident, as_json=args.json):
+        if warning := attempts.shell_warning(incident.attempts[-1]):
+            complain(warning)
+        if not args.json:
+            say(f"next: rewind verify {incident.id}{' --shell' if warning or args.shell else ''}")
     return 0
 
 

@@ -12,7 +12,7 @@ from golden_hooks.cli.rewind.recover import announce
 from golden_hooks.cli.rewind.verify import verify
 from golden_hooks.errors import UsageError
 from golden_hooks.recovery import attempts
-from golden_hooks.recovery.commands import runnable
+from golden_hooks.recovery.commands import runnable, unexpanded
 from golden_hooks.recovery.experience import experience
 from golden_hooks.recovery.incidents import Incident
 from golden_hooks.recovery.memory import Memory
@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> int:
         if not (cause or change or command):
             raise UsageError("nothing to record", "answer at least one question")
         incident = attempts.propose(memory, incident.id, attempts.proposal(cause, change, command))
-        offer = "Verify it now?"
+        args.shell = args.shell or bool(command and unexpanded(command))
+        offer = "Verify it now, in a shell?" if args.shell else "Verify it now?"
         # With --json only one object is printed: the verification's, or else the attempt's.
         if args.json and command and confirm(offer):
             return verify(memory, incident, args, confirmed=True)

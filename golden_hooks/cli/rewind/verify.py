@@ -49,6 +49,8 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     complain(f"rewind: verifying attempt {brief(attempt.id)} of incident {incident.id} with:")
     # No label may hide a part of what the user is asked to allow.
     complain(f"  {line if asks else redact_command(line)}")
+    if not args.shell and (warning := attempts.shell_warning(attempt)):
+        complain(warning)
     if asks and not confirm("This command came with an imported incident. Run it?"):
         raise UsageError("the imported command was not run", "read it, then answer y or add --yes")
     limit = args.timeout or _DEFAULT_TIMEOUT_MS

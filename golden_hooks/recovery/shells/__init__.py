@@ -12,6 +12,7 @@ from golden_hooks import layout
 from golden_hooks.ledger.folder import LedgerFolder
 from golden_hooks.recovery.commands import words_of
 from golden_hooks.recovery.fingerprint import program_name
+from golden_hooks.recovery.incidents import Incident
 from golden_hooks.recovery.live import Ended
 from golden_hooks.recovery.memory import Memory
 from golden_hooks.recovery.recording import file_failure, observed_failure
@@ -35,15 +36,15 @@ def script(shell: str) -> str:
     return re.sub("|".join(values), lambda match: values[match[0]], template)
 
 
-def record(root: str, line: str, ended: Ended, *, passive: bool) -> None:
+def record(root: str, line: str, ended: Ended, *, passive: bool) -> Incident | None:
     """With `passive`, nobody asked for this one, so it must leave nothing in the user's way."""
     words = words_of(line[:COMMAND_LIMIT].strip())
     if not (ended.exit_code and words and words[0]) or _is_rewind(words):
-        return
+        return None
     if passive and (ended.exit_code in _NO_FAILURES or not _open_private_ledger(root)):
-        return
+        return None
     with Memory(root) as memory:
-        file_failure(memory, observed_failure(words, ended, root, os.getcwd()))
+        return file_failure(memory, observed_failure(words, ended, root, os.getcwd())).incident
 
 
 def _is_rewind(words: list[str]) -> bool:

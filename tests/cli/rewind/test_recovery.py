@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from golden_hooks.recovery.commands import runnable
+from golden_hooks.recovery.commands import runnable, unexpanded
 from tests.ledger.builder import Journal, github_token
 from tests.ledger.driving import rewind
 from tests.recovery.support import REWIND, failed, needs_posix, payloads, recovered, stored_text
@@ -150,3 +150,19 @@ def test_triage_asks_records_and_offers_to_verify(folder):
     assert accepted.json["result"] == "PASSED"
     assert standings(folder) == ("RECOVERED", ["PROPOSED", "VERIFIED"])
     assert "no incident is waiting" in rewind(folder, "triage", code=2).stderr
+
+
+def test_a_command_that_needs_a_shell_to_mean_anything_is_pointed_to_one(broken):
+    said = rewind(broken, "recover", "1", "--verify-cmd", 'test -n "$UNSET_NAME"')
+    assert "$UNSET_NAME in the command is taken literally" in said.stderr
+    assert said.stdout.endswith("next: rewind verify 1 --shell\n")
+    assert "literally" not in rewind(broken, "verify", "1", "--shell", code=1).stderr
+    broken.cli("rewind", "triage", stdin='\n\ntest -n "$UNSET_NAME"\ny\n', code=1)
+    assert "taken literally" in rewind(broken, "verify", "1").stderr
+
+
+def test_what_only_a_shell_would_expand():
+    found = {"ls *.lock": "*", "CI=1 make": "CI=", "! grep x": "!", "ls ~/a": "~", "a `b`": "`"}
+    assert {line: unexpanded(line) for line in found} == found
+    for line in ("awk '$1 * 2'", r'echo "\$A *" \$B', "grep a$", "git show HEAD~1", "a $B | c"):
+        assert unexpanded(line) is None

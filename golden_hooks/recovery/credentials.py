@@ -1,0 +1,78 @@
+"""Credentials that have no telling form, but that a command was handed.
+
+They are known from its words and its environment, and so can be found wherever it repeats them.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from golden_hooks.ledger.secrets import find_secrets, redact
+
+_LABEL = "[REDACTED]"
+_SHORTEST_ECHO = 8
+_NAME = r"(?i:(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret)[_-]?key))"
+_VAGUE_NAME = r"(?:\b|_)(?:KEY|PAT|AUTH|CREDENTIALS?)"
+
+# NUL parts the words of a command. A blank parts those of a script that is itself one word.
+_GAP = r"[ \0]"
+_LATER = rf"[^;|&\n]{{0,500}}?{_GAP}"
+_VALUE = r"""((?<=\0)[^\0]+|"[^"\0]+|'[^'\0]+|[^\s\0"';|&]+)"""
+_PLACES = (
+    ("curl", rf"""curl\b{_LATER}(?:-[a-zA-Z]*u|--user){_GAP}?["']?[^\s\0:]{{0,256}}:{_VALUE}"""),
+    ("-p", rf"\b(?:mysql|mariadb){_LATER}-p{_VALUE}"),
+    ("-p", rf"\bsshpass{_GAP}-p{_GAP}?{_VALUE}"),
+    ("-p", rf"\b(?:(?:docker|podman|registry|az|oc){_GAP}login|mongo\w*){_LATER}-p{_GAP}{_VALUE}"),
+    ("redis-cli", rf"redis-cli{_LATER}-a{_GAP}{_VALUE}"),
+    ("set", rf"\bset{_GAP}[\w./:-]{{0,200}}{_NAME}{_GAP}{_VALUE}"),
+    ("--", rf"\0--[a-z-]{{0,60}}{_NAME}[=\0](?!-)([^\0]+)"),
+    ("ookie", rf"""(?:\b[Cc]ookie: ?|--cookie{_GAP}["']?)(?=[\w.-]+=)([^\0"'\n]+)"""),
+)
+
+
+def handed_to(words: Sequence[str]) -> list[str]:
+    """The credentials in a command and in the environment, longest first."""
+    line = "\0".join(words)
+    placed = (
+        value.lstrip("\"'")
+        for sign, pattern in _PLACES
+        if sign in line
+        for value in re.findall(pattern, line)
+    )
+    settings = (f"{name}={value}" for name, value in os.environ.items())
+    named = _named("\n".join((" ".join(words), *settings)))
+    found = {*filter(_is_literal, placed), *filter(_is_distinctive, named)}
+    # One of a known form keeps the label that names its kind.
+    return sorted((value for value in found if not _has_known_form(value)), key=len, reverse=True)
+
+
+def masked(text: str, credentials: Sequence[str]) -> str:
+    for credential in credentials:
+        text = text.replace(credential, _LABEL)
+    return text
+
+
+def _named(text: str) -> Iterator[str]:
+    yield from (text[secret.start : secret.end] for secret in find_secrets(text))
+    # Such a name is as often that of a cache key or a file, so the value must look drawn by lot.
+    for value in re.findall(rf"""{_VAGUE_NAME}=["']?(\w[\w+/=-]{{11,}})(?![^\s"';])""", text):
+        if all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d")) or (
+            re.fullmatch("[0-9a-f]{32}", value)
+        ):
+            yield value
+
+
+def _is_literal(value: str) -> bool:
+    """Not a placeholder, a variable or a path."""
+    return bool(find_secrets(f'password="{value}"'))
+
+
+def _is_distinctive(value: str) -> bool:
+    """A plain word or number would also be found where it is no credential."""
+    return len(value) >= _SHORTEST_ECHO and not re.fullmatch(r"[a-z_.-]+|[\d.]+", value)
+
+
+def _has_known_form(value: str) -> bool:
+    return bool(re.fullmatch(r"\[REDACTED\w*\]", redact(value)))
