@@ -13,6 +13,7 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.text import decode, shell_word
 
 _MASKS_SUGGESTED = 5
+_UNIX_TIME = rb"(?<![\d.])[12]\d{9}(?:\.?\d{1,9})?\b"
 _GUESSES = 60
 _LINES_STUDIED = 200
 _LINE_LIMIT = 10_000
@@ -57,7 +58,9 @@ def advice(first: bytes, second: bytes, roots: Sequence[str]) -> str:
     """What would make two differing outputs equal. A mask is tried before it is suggested."""
     if sorted(re.findall(rb"\w+|\S", first)) == sorted(re.findall(rb"\w+|\S", second)):
         return "only the order or the spacing varies, so sort the output"
-    if compare(first, second, Comparison("numbers", 0, 1e-9)) is None:
+    # A Unix time also differs only in its last digits, but a tolerance would last two seconds.
+    is_close = compare(first, second, Comparison("numbers", 0, 1e-9)) is None
+    if is_close and re.findall(_UNIX_TIME, first) == re.findall(_UNIX_TIME, second):
         return "only the last digits of numbers vary, so add: --compare numbers --rtol 1e-9"
     try:
         if masks := _fitting_masks(first, second, roots):

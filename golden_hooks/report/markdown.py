@@ -57,7 +57,7 @@ def render(verdict: Verdict, limit: int = SUMMARY_LIMIT) -> str:
 
 def prose(text: str) -> str:
     """Text from a repository, for the middle of a line."""
-    words = visible(text).split()
+    words = re.findall(r"`[^`]{1,500}`\S*|\S+", visible(text))  # A `command` stays whole.
     return " ".join(word if _HARMLESS.fullmatch(word) else code(word) for word in words)
 
 

@@ -137,3 +137,8 @@ def test_only_a_wider_mask_hides_text_anew():
     assert (delta.old, delta.new) == (b"<masked> total 5\nend\n", b"<masked>\nend\n")
     assert newly_hidden(output, wide, narrow, []) is None
     assert newly_hidden(output, narrow, [Mask("req-[0-9]+")], []) is None
+
+
+def test_a_unix_time_is_offered_a_mask_and_rounding_a_tolerance():
+    assert "--mask" in advice(b"at 1798196262.098617\n", b"at 1798196263.100001\n", [])
+    assert "--rtol" in advice(b"x 435.64026096753474\n", b"x 435.6402609675347\n", [])

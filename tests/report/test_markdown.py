@@ -2,6 +2,7 @@ import cmarkgfm
 import pytest
 
 from golden_hooks.report import markdown
+from golden_hooks.report.markdown import prose
 from tests.report.support import APPROVE, approved, baseline, rewrite, verdict_of
 
 
@@ -32,3 +33,7 @@ def test_a_huge_report_stays_under_the_limit_and_counts_what_is_left_out(limit):
     assert limit * 0.8 < len(page.encode()) <= limit
     assert f"{501 - page.count('### Error')} more findings did not fit" in page
     assert APPROVE in page and "xxx" not in page
+
+
+def test_a_quoted_command_is_one_piece_of_code():
+    assert prose("ran `cat {input}` twice") == "ran `` `cat {input}` `` twice"
