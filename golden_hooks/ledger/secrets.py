@@ -72,7 +72,8 @@ def _is_assigned(match: _Match) -> bool | None:
     wordy = re.fullmatch(r"[A-Za-z_.$-]+[!?:]?", value) and not _is_jumbled(value)
     # Alone, the word mostly comes from a parser: "unexpected token: 'else'".
     alone = not re.search(r"[\w-]", match.string[max(match.start() - 1, 0) : match.start()])
-    if name == "token" and alone and (len(value) < 16 or wordy or " " in value):
+    is_short = len(value) < 16 and not match[0].startswith("--")
+    if name == "token" and alone and (is_short or wordy or " " in value):
         return False if sign == "=" else None
     is_code = after in (",", ")") or re.search(f"(?i)[._](?:{_SECRET_NAME})$", value)
     if wordy and not match["quote"] and (sign != "=" or is_code):

@@ -43,9 +43,11 @@ def credentials():
     yield "api_key: {}", value
     yield "aws_secret_access_key = {}", "/" + noise(39)
     yield "token={}&page=2", value
+    yield "login --token {}", "7" + noise(9)
+    yield "login --registry-token {}", "7" + noise(9)
 
 
-@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(24))
+@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(26))
 def test_a_credential_is_found_and_redacted(context, secret):
     text = context.format(secret)
     assert find_secrets(text)
@@ -66,6 +68,7 @@ def test_a_credential_is_found_and_redacted(context, secret):
         f"{WORD}: null, secret=None",
         f'input("Your {WORD}: "), retries=3, echo="no"',
         "Bearer authentication failed",
+        "error: --token is required",
         "max_tokens=4096 tokenizer=cl100k_base",
         f"assert user.{WORD} == expected1",
         PEM.format("BEGIN"),

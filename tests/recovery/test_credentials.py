@@ -35,12 +35,12 @@ def stored(monkeypatch):
         "env STRIPE_KEY={} make",
         "login --password 'my {}'",
         "login --password='my {}'",
-        "login --token {}x",
+        "login --token {}",
     ],
 )
 def test_a_credential_on_a_command_line_is_stored_nowhere(stored, line):
     line = line.format(VALUE)
-    echo = f"refused: {line}" if "'" in line else f"refused {VALUE}x"
+    echo = f"refused: {line}" if "'" in line else f"refused {VALUE}"
     assert VALUE not in stored(shlex.split(line), echo)
     assert VALUE not in stored(["sh", "-c", line], echo)
     assert VALUE not in json.dumps(proposal(line, line, line))
