@@ -108,6 +108,9 @@ class _Case:
 
 def _spelt(hint: str, folder: str) -> str:
     """The hint as a sentence, with a command that works from the top of the repository."""
+    if hint.endswith(REBUILD):
+        # Often the files on disk are right already, and `git commit -a` left out a new one.
+        hint += f" && git add --all -- {shell_word(folder)}"
     home = posixpath.dirname(folder)
     root = f" --root {shell_word(f'./{home}')}" if home else ""
     return (hint[0].upper() + hint[1:]).replace("{rewind}", f"{program()} rewind{root}")

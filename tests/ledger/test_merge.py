@@ -290,3 +290,17 @@ def test_any_two_branches_merge_into_the_sum_of_their_stories():
         assert len(added) == len(second.events) - len(base.events)
         merged = stories(replay([*first.events, *added]))
         assert merged == stories(first.records) | stories(second.records)
+
+
+@pytest.mark.parametrize("command", [("cherry-pick", "feature"), ("stash", "pop")])
+def test_a_cherry_pick_and_a_stash_are_resolved_like_a_merge(repo, base, command):
+    main, feature = base.failure(3, "main\n"), base.failure(3, "feature\n")
+    feature.write(repo)
+    repo.git("add", "--all")
+    repo.git("stash")
+    diverge(repo, main, feature)
+    repo.git("switch", "--quiet", "main")
+    repo.git(*command, code=1)
+    rewind(repo, "merge")
+    assert ids(Journal.read(repo)) == ids(main) + ids(feature)[6:]
+    assert staged(repo, add=False).findings == ()

@@ -1,6 +1,7 @@
 """Ledgers in a change: what is audited, and what history allows."""
 
 import json
+import subprocess
 import sys
 
 import pytest
@@ -147,6 +148,15 @@ def test_a_ledger_may_stand_in_any_folder_and_move_whole(repo, base):
     base.write(repo)
     repo.remove("a b/app/.rewind/checkpoint.json")
     assert "rewind --root './a b/app' rebuild" in staged(repo).findings[0].hint
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_the_hint_for_a_record_that_was_not_staged_mends_it(repo, base):
+    base.failure(3).write(repo)
+    repo.git("add", "--update")
+    (finding,) = repo.verify("--staged", code=1).findings()
+    subprocess.run(finding["hint"].removeprefix("Run: "), shell=True, cwd=repo.path, check=True)
+    repo.verify("--staged")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")

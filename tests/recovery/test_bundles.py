@@ -176,3 +176,9 @@ def test_rewinds_bundle_imports_as_it_does_there_and_exports_alike(folder, other
     )
     assert stringify(ours["incidents"][1]) == stringify(theirs["incidents"][1])
     assert list(ours) == list(theirs) and "/home/dev" not in other.read(FILE)
+
+
+def test_a_dash_prints_the_bundle(folder):
+    recovered().write(folder)
+    assert rewind(folder, "export-shared", "-o", "-").json["format"] == FORMAT
+    assert not (folder / "-").exists()

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from golden_hooks import __version__, layout
 from golden_hooks.cli.arguments import Parser, positive_integer
 from golden_hooks.errors import UsageError
+from golden_hooks.ledger.names import CHECKPOINT, JOURNAL
 from golden_hooks.ledger.root import find_root
 
 _WITH_VALUE = ("--root", "--limit", "-n", "--timeout", "-t")
@@ -38,7 +39,21 @@ def project_root(option: str | None) -> str:
     named = option or os.environ.get("REWIND_ROOT")
     if not named:
         return find_root(os.getcwd())
+    source = "--root" if option else "REWIND_ROOT"
     if not os.path.isdir(named):
-        source = "--root" if option else "REWIND_ROOT"
         raise UsageError(f"{source} names {named}, which is not a folder", "correct the path")
-    return os.path.abspath(named)
+    root = os.path.abspath(named)
+    if _is_a_ledger(root):
+        # Taken for a project, it would have no ledger, and so pass every audit.
+        cause = f"{source} names {named}, which is a ledger itself"
+        raise UsageError(cause, f"name a folder that holds it as {layout.LEDGER}")
+    return root
+
+
+def _is_a_ledger(folder: str) -> bool:
+    held = {
+        name
+        for name in (layout.LEDGER, JOURNAL, CHECKPOINT)
+        if os.path.exists(os.path.join(folder, name))
+    }
+    return os.path.basename(folder) == layout.LEDGER or held == {JOURNAL, CHECKPOINT}

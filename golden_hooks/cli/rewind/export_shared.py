@@ -9,6 +9,7 @@ from golden_hooks import __version__, files
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.errors import UsageError
 from golden_hooks.ledger.canonical import stringify
@@ -22,7 +23,8 @@ EXAMPLE = "rewind export-shared -o fixes.json"
 
 def configure(parser: Parser) -> None:
     add = parser.add_argument
-    add("-o", "--output", metavar="FILE", help=f"default: {DEFAULT_FILE} in the project's root")
+    default = f"default: {DEFAULT_FILE} in the project's root"
+    add("-o", "--output", metavar="FILE", help=f"- for stdout; {default}")
     add("--include-unverified", action="store_true", help="export every incident")
 
 
@@ -41,6 +43,9 @@ def run(args: argparse.Namespace) -> int:
     data, counts = f"{stringify(bundle, indent=True)}\n".encode(), bundle["metadata"]
     if len(data) > SIZE_LIMIT or counts["totalIncidents"] > INCIDENT_LIMIT:
         raise UsageError("the bundle would be too large to import", "take the newest with --limit")
+    if args.output == "-":
+        print_json(bundle)
+        return 0
     files.write_atomically(path, data)
     if args.json:
         print_success(path=path, bundleFingerprint=bundle["bundleFingerprint"], metadata=counts)

@@ -1,3 +1,4 @@
+import shutil
 import sys
 import types
 
@@ -102,3 +103,11 @@ def test_rebuild_refuses_to_hide_damage(folder):
         error = rewind(folder, "rebuild", "--json", code=1).json["error"]
         assert (error["code"], error["exitCode"]) == ("ERR_INTEGRITY", 1)
         assert before.items() <= folder.state().items()
+
+
+def test_a_ledger_is_not_taken_for_a_project_without_one(folder):
+    lifecycle().write(folder)
+    shutil.copytree(folder / ".rewind", folder / "backup")
+    for root in (".rewind/", "backup"):
+        refusal = folder.cli("rewind", "verify-integrity", "--root", root, code=2)
+        assert "a ledger itself" in refusal.stderr
