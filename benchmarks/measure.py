@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import os
 import statistics
 import subprocess
@@ -29,7 +30,9 @@ class Cost(NamedTuple):
 
 def measure(*jobs: Job, rounds: int) -> list[Cost]:
     """The median cost of each job, after one run of each to warm the caches."""
-    runs = [[_once(job) for job in jobs] for _ in range(rounds + 1)][1:]
+    # From a fresh process: a child's peak memory starts at the size of its parent.
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        runs = [pool.map(_once, jobs) for _ in range(rounds + 1)][1:]
     return [
         Cost(statistics.median(c.seconds for c in costs), max(c.mebibytes for c in costs))
         for costs in zip(*runs, strict=True)
@@ -45,5 +48,5 @@ def _once(job: Job) -> Cost:
     child.returncode = os.waitstatus_to_exitcode(status)
     # A run that failed early would look fast.
     if child.returncode != job.exit_code:
-        raise SystemExit(f"{job.command} exited with {child.returncode} in {job.cwd}")
+        raise RuntimeError(f"{job.command} exited with {child.returncode} in {job.cwd}")
     return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))

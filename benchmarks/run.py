@@ -40,15 +40,18 @@ class Row(NamedTuple):
 def idle(scratch: Path) -> Iterator[Row]:
     small = repositories.idle_commit(scratch / "small", 10_000, 20)
     large = repositories.idle_commit(scratch / "large", 100_000, 1_000)
-    python, few, many = measure(
+    guarded = repositories.idle_commit(scratch / "guarded", 10_000, 20, presets=True)
+    python, few, many, globbed = measure(
         Job((sys.executable, "-c", "pass"), small),
-        *(Job((*VERIFY, "--staged"), folder) for folder in (small, large)),
+        *(Job((*VERIFY, "--staged"), folder) for folder in (small, large, guarded)),
         rounds=25,
     )
     work = "`verify --staged`, reaching nothing; 10,000 files, 20 baselines"
     yield Row(f"{work}: {few}", f"`python -c pass`: {python}", few.seconds / python.seconds, 6)
     work = "the same with 100,000 files and 1,000 baselines"
     yield Row(f"{work}: {many}", "the row above", many.seconds / few.seconds, 3)
+    work = "the first row with two presets in the config"
+    yield Row(f"{work}: {globbed}", "`python -c pass`", globbed.seconds / python.seconds)
 
 
 def commands(scratch: Path) -> Iterator[Row]:

@@ -45,6 +45,17 @@ class Globs:
             ) from error
 
 
+def plainly_matches(pattern: str, path: str) -> bool:
+    """A sufficient condition, for the commonest shapes: `*.x`, `dir/*.x` and `**/dir/**`."""
+    folder, slash, name = pattern.rpartition("/")
+    if re.fullmatch(r"\*\*/[\w.-]+/\*\*", pattern):
+        return folder[2:] + slash in f"/{path}"
+    if not re.fullmatch(r"/?([\w.-]+/)*\*[\w.-]+", pattern):
+        return False
+    in_place = not slash or path.rpartition("/")[0] == folder.lstrip("/")
+    return in_place and path.endswith(name[1:])
+
+
 def literal_fragments(pattern: str) -> list[str]:
     """Pieces of text that every matching path contains."""
     plain = re.split(r"[\[\\]", pattern.rstrip(), maxsplit=1)[0]

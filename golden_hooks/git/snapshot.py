@@ -132,8 +132,11 @@ class Snapshot:
         glob = globs.Globs([pattern])
         return (path for path, _ in found if glob.might_match(path))
 
-    def matching(self, pattern: str) -> Iterator[str]:
-        return filter(globs.Globs([pattern]).matches, self.candidates(pattern))
+    def matching(self, pattern: str, among: Callable[[str], bool] = bool) -> Iterator[str]:
+        glob, found = globs.Globs([pattern]), filter(among, self.candidates(pattern))
+        return (
+            path for path in found if globs.plainly_matches(pattern, path) or glob.matches(path)
+        )
 
     def read(self, path: str) -> bytes | None:
         entry = self.entry(path)

@@ -89,8 +89,7 @@ def unmatched(settings: GuardSettings, snapshots: Sequence[Snapshot]) -> list[st
 
 def _matches_a_file(glob: str, snapshot: Snapshot) -> bool:
     # As in .gitignore, `*.golden` also matches all that the folder `.golden/` holds.
-    found = snapshot.matching(glob)
-    return any(found) if layout.in_golden(glob) else any(map(is_foreign, found))
+    return any(snapshot.matching(glob, among=bool if layout.in_golden(glob) else is_foreign))
 
 
 def is_foreign(path: str) -> bool:

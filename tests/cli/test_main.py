@@ -148,7 +148,9 @@ def test_only_slow_work_shows_progress_and_only_on_a_terminal(repo):
 
 def test_an_idle_hook_imports_nothing_heavy(repo):
     repo.write_baseline("report", "", "true", inputs=["src/*.py"])
-    repo.commit(files={"src/a.py": "", "notes.txt": "old"})
+    repo.write(".golden/config.toml", '[guard]\npresets = ["go", "jest"]\n')
+    files = ("src/a.py", "notes.txt", "t/a.golden", "t/__snapshots__/a.js.snap")
+    repo.commit(files=dict.fromkeys(files, "old"))
     repo.write("notes.txt", "new")
     repo.git("add", "--all")
     timed = repo.run(sys.executable, "-X", "importtime", "-m", "golden_hooks", "verify", "--staged")

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from golden_hooks.config import Config, parse_config
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.globs import Globs, literal_prefix, rooted
+from golden_hooks.globs import Globs, literal_prefix, plainly_matches, rooted
 from golden_hooks.markers.entries import parse_entries
 from golden_hooks.markers.marker import InvalidMarker, Step, marker_bytes, marker_path, parse_marker
 from tests.markers.test_presets import ambr, jest
@@ -98,3 +99,12 @@ def test_the_quick_tests_of_a_glob_never_rule_out_a_match(pieces, parts):
         if globs._spec.match_file(path):
             assert globs.might_match(path)
             assert path.startswith(literal_prefix(pattern))
+
+
+def test_a_plain_match_is_always_a_match():
+    names = ("a", "b", "a.b", "ab")
+    paths = ["/".join(parts) for depth in (1, 2, 3) for parts in product(names, repeat=depth)]
+    patterns = ("*.b", "*b", "/*.b", "a/*.b", "/a/b/*b", "**/a/**", "**/a.b/**", "a/**/*.b", "*")
+    plain = [(glob, path) for glob in patterns for path in paths if plainly_matches(glob, path)]
+    assert {glob for glob, _ in plain} == set(patterns[:-2])
+    assert all(Globs([glob]).matches(path) for glob, path in plain)
