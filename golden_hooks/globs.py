@@ -58,7 +58,7 @@ def plainly_matches(pattern: str, path: str) -> bool:
 
 def literal_fragments(pattern: str) -> list[str]:
     """Pieces of text that every matching path contains."""
-    plain = re.split(r"[\[\\]", pattern.rstrip(), maxsplit=1)[0]
+    plain = re.split(r"[\[\\]", re.sub(r"\[\w+\]", "?", pattern.rstrip()), maxsplit=1)[0]
     return [part for piece in re.split(r"[*?]+", plain) if (part := piece.strip("/"))]
 
 
