@@ -50,7 +50,6 @@ def _sha(text):
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_kill_at_each_step(tmp_path, monkeypatch, name):
     original = prepared(tmp_path / "original")

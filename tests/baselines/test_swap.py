@@ -13,7 +13,6 @@ NEW = {"meta.json": b"new meta", "output.txt": b"new", "NOTES": b"kept"}
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("can_exchange", [True, False])
 def test_a_kill_at_any_step_leaves_the_old_or_the_new_files(repo, monkeypatch, can_exchange):
     monkeypatch.setattr(os, "fsync", lambda _: None)  # It matters to a power cut, not to a kill.

@@ -1,12 +1,13 @@
 """The kinds of repository, index and commit that people really have."""
 
+import os
 import shutil
 import sys
 
 import pytest
 
 from tests.markers.project import CONFIG, Project
-from tests.support import Repo
+from tests.support import PROJECT, Repo
 
 REPORT = "pkg/.golden/report/output.txt"
 
@@ -59,9 +60,9 @@ def partial(kind):
 
 def created_with(flag):
     def create(origin, path):
-        if origin.run("git", "init", flag, path, code=None).returncode:
+        if origin.run("git", "init", flag, path.with_name("probe"), code=None).returncode:
             pytest.skip(f"this git has no {flag}")
-        return pinned(path)
+        return pinned(path, flag)
 
     return create
 
@@ -80,7 +81,9 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_main_job(tmp_path, kind):
+def test_the_main_job(tmp_path, monkeypatch, kind):
+    if kind == "reftable":  # It needs git 2.45, which .ci/programs installs.
+        monkeypatch.setenv("PATH", str(PROJECT / ".tools/languages/bin"), prepend=os.pathsep)
     repo = KINDS[kind](pinned(tmp_path / "origin"), tmp_path / "repo")
     install_hook(repo)
     commit = ("git", "commit", "--all", "--message", "change")
