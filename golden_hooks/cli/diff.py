@@ -17,6 +17,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.operations.pending import rewrites
 from golden_hooks.report import json
 from golden_hooks.report.callouts import callouts
+from golden_hooks.report.folding import folded
 from golden_hooks.report.verdict import Verdict
 
 EXAMPLE = """\
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def print_rewrites(findings: Sequence[Finding]) -> None:
-    for finding in findings:
+    for finding in folded(findings):
         say(f"{finding.path}: {finding.message}")
         for remark in callouts(finding):
             say(f"  {remark}")

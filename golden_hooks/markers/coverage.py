@@ -131,7 +131,9 @@ def _skips_a_link(start: str, route: Route, steps: Sequence[Step]) -> bool:
     for _ in route:
         reached |= {step.new for step in route if step.old in reached}
     ends = reached - {step.old for step in route}
-    return any(step.old in ends and not step.cumulative for step in steps)
+    made = {edit for step in route for edit in step.edits}
+    onward = (step for step in steps if step.old in ends and not step.cumulative)
+    return not all(step.edits and made.issuperset(step.edits) for step in onward)
 
 
 def _is_chain(start: str | None, steps: Route) -> bool:

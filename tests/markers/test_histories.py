@@ -97,7 +97,8 @@ class History:
     )
 
 
-@pytest.mark.parametrize("seed", range(8))
+# 68 cherry-picks a step from the very blob that later becomes the merge base.
+@pytest.mark.parametrize("seed", [*range(8), 68])
 def test_an_honest_history_is_never_refused(tmp_path, seed):
     history = History(Project.guarded(tmp_path), seed)
     for _ in range(4):

@@ -18,6 +18,7 @@ def test_review_accepts_restores_and_skips(project):
     project.remove("b.golden")
     output = project.cli("review", stdin="what?\na\n\nVAT rises\ns\nr\n").stdout
     assert "+new" in output
+    assert "sha256" not in output
     assert "1 accepted, 1 restored, 1 left." in output
     assert project.read("b.golden") == numbered("b")
     findings = project.judge().findings
