@@ -22,6 +22,16 @@ def require_inside(path: str, folder: str) -> None:
         )
 
 
+def read_if_present(path: str, limit: int = -1) -> bytes | None:
+    """Opening a FIFO would hang, so anything but a regular file is an error."""
+    if not os.path.exists(path):
+        return None
+    if not os.path.isfile(path):
+        raise GoldenHooksError(f"{path} is not a regular file", "remove it, or put a file there")
+    with open(path, "rb") as stream:
+        return stream.read(limit)
+
+
 def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
     """After a crash or a full disk, `path` holds its old bytes or the new ones."""
     folder, name = os.path.split(os.path.abspath(path))

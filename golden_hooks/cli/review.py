@@ -60,7 +60,7 @@ class _Session:
             say()
             return False
         if choice == "restore":
-            pending.restore(self._change, unit)
+            pending.restore(self._repo, self._change, unit)
             say(f"RESTORED {unit}")
         self.done[choice] += 1
         return choice != "quit"

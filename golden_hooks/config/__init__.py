@@ -11,7 +11,7 @@ from golden_hooks import layout
 from golden_hooks.config.guard import GuardSettings, read_guard
 from golden_hooks.config.table import Table
 from golden_hooks.errors import ConfigError
-from golden_hooks.files import require_inside
+from golden_hooks.files import read_if_present, require_inside
 from golden_hooks.git.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -59,11 +59,8 @@ def snapshot_config(snapshot: Snapshot) -> Config:
 def disk_config(top: str) -> Config:
     path = os.path.join(top, layout.CONFIG)
     require_inside(path, top)
-    try:
-        with open(path, "rb") as stream:
-            return parse_config(stream.read(SIZE_LIMIT + 1))
-    except (FileNotFoundError, NotADirectoryError):
-        return Config()
+    data = read_if_present(path, SIZE_LIMIT + 1)
+    return Config() if data is None else parse_config(data)
 
 
 def _parse_toml(data: bytes) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -93,10 +94,16 @@ def default_branch(repo: Repository, configured: str | None) -> str | None:
         names = [*filter(None, names), "main", "master"]
     for name in names:
         # The remote's copy first: a local one may be stale, or hold commits not yet merged.
-        for ref in (f"origin/{name}", name):
+        for ref in (f"refs/remotes/origin/{name}", f"refs/heads/{name}", f"refs/remotes/{name}"):
             if repo.find_commit(ref):
-                return ref
+                # The shortest spelling that no stray branch or tag shadows.
+                return repo.text("rev-parse", "--abbrev-ref=strict", ref)
     return None
+
+
+def branch_name(ref: str) -> str:
+    """The branch that a result of `default_branch` stands for."""
+    return re.sub(r"^(?:refs/)?(?:heads/|(?:remotes/)?origin/)", "", ref)
 
 
 def require_default_branch(repo: Repository, configured: str | None) -> str:

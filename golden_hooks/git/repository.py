@@ -15,6 +15,7 @@ from functools import cached_property
 from typing import Self
 
 from golden_hooks.errors import GitError, MissingHistoryError, NoRepositoryError
+from golden_hooks.files import read_if_present, require_inside
 from golden_hooks.git.objects import ObjectStore
 
 UNSHALLOW = "run: git fetch --unshallow"
@@ -120,8 +121,14 @@ class Repository:
 
     def commit(self, ref: str) -> str:
         """The id of the commit that `ref` names."""
-        if found := self.find_commit(ref):
-            return found
+        found = self.attempt("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        if b"refname" in found.stderr and b"ambiguous" in found.stderr:
+            raise GitError(
+                f"'{ref}' names more than one branch or tag",
+                "delete the stray one, or write the full name, such as refs/remotes/origin/main",
+            )
+        if not found.returncode:
+            return found.stdout.decode().strip()
         if self.head is None and ref == "HEAD":
             raise GitError("HEAD has no commit yet", "make a commit first")
         if ".." in ref:
@@ -153,12 +160,14 @@ class Repository:
         return os.path.relpath(resolved, self.top).replace(os.sep, "/")
 
     def read_text(self, path: str) -> str:
-        """A small settings file or script on disk, ending in LF; empty if it cannot be read."""
-        try:
-            with open(self.absolute(path), encoding="utf-8-sig", errors="replace") as stream:
-                return stream.read(1 << 20) + "\n"
-        except OSError:
-            return ""
+        """A small settings file or script on disk; empty if there is none.
+
+        A relative path is the repository's, so it may not lead outside.
+        """
+        if not os.path.isabs(path):
+            require_inside(self.absolute(path), self.top)
+        data = read_if_present(self.absolute(path), 1 << 20) or b""
+        return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
     def scratch_folder(self) -> str:
         """A temporary folder that lasts until the repository is closed."""

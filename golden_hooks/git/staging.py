@@ -13,15 +13,15 @@ def unmerged_paths(repo: Repository) -> set[str]:
     return {record.partition("\t")[2] for record in repo.paths("ls-files", "--unmerged", "-z")}
 
 
-def stage(repo: Repository, paths: Iterable[str]) -> None:
-    """Stage these paths as they are on disk, present or deleted."""
+def stage(repo: Repository, paths: Iterable[str], deleted: Iterable[str] = ()) -> None:
+    """Stage `paths` as they are on disk, and the removal of `deleted` whatever is there."""
     require_unlocked(repo)
     wanted = set(paths)
     # Git refuses to look beyond a folder that has become a link.
-    linked = {path for path in wanted if _is_beyond_link(repo, path)}
-    if linked:
-        repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=_nul_separated(linked))
-    if rest := sorted(wanted - linked):
+    removed = {*deleted, *(path for path in wanted if _is_beyond_link(repo, path))}
+    if removed:
+        repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=_nul_separated(removed))
+    if rest := sorted(wanted - removed):
         flags = ("--add", "--remove", "--replace", "-z", "--stdin")
         repo.run("update-index", *flags, stdin=_nul_separated(rest))
 

@@ -20,6 +20,6 @@ def leading_journals(repo: Repository) -> Iterator[Blobs]:
     except ConfigError:
         config = None
     default = history.default_branch(repo, config.default_branch if config else None) or ""
-    refs = filter(None, (default, default.removeprefix("origin/"), "@{upstream}"))
+    refs = filter(None, (default, history.branch_name(default), "@{upstream}"))
     for commit in dict.fromkeys(filter(None, map(repo.find_commit, refs))):
         yield journal_blobs(Snapshot.of_commit(repo, commit))

@@ -47,7 +47,17 @@ def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite, successor: str | None 
         delta=delta,
         details={"baseline": file.name} if file else {},
     )
-    return approved(finding, happened + aside, rewrite.route) if rewrite.route else finding
+    if not rewrite.route:
+        return finding
+    # Each of the two steps was allowed, but nobody has declared what the file now holds.
+    if rewrite.change.new is not None and (last := rewrite.route[-1]).new is None:
+        moved = last.sanction.kind == "move"
+        first = f"moved to {last.sanction.source}" if moved else f"deleted ({last.sanction.reason})"
+        message = f"{happened} in two steps: {first}, then added anew"
+        return finding._replace(
+            rule="replaced-file", severity="warning", message=message, hint=None
+        )
+    return approved(finding, happened + aside, rewrite.route)
 
 
 def approved(finding: Finding, happened: str, route: Route) -> Finding:
@@ -60,11 +70,6 @@ def approved(finding: Finding, happened: str, route: Route) -> Finding:
     if all(sanction.evidence for sanction in sanctions):
         details["evidence"] = sanctions[-1].evidence
     marked = finding._replace(hint=None, reason=reason, details=details)
-    if sanctions[0].kind == "move":
-        message = f"{happened} in two steps: moved to {sanctions[0].source}, then added anew"
-        return finding._replace(
-            rule="replaced-file", severity="warning", message=message, hint=None
-        )
     if reverted := next((s for s in sanctions if s.kind == "revert"), None):
         message = f"{happened} by reverting {reverted.source[:12]}: {reason}"
         return marked._replace(rule="reverted-update", severity="warning", message=message)

@@ -49,7 +49,7 @@ class Request(NamedTuple):
 
 
 def require_reason(text: str) -> str:
-    if not text.strip():
+    if not any(character.isprintable() and not character.isspace() for character in text):
         raise UsageError("the reason is empty", "say with --reason why this changed")
     return text.strip()
 
@@ -100,8 +100,9 @@ def _record(
     paths = sorted(refused.keys() & proposed.chosen)
     named = targets.whole_units([*paths, *marked], proposed.unstaged)
     to_stage = proposed.unstaged if stage_all else named
+    deleted = {path for path in to_stage if change.after.entry(path) is None} | proposed.withdrawn
     if not paths:
-        staging.stage(repo, to_stage)
+        staging.stage(repo, to_stage, deleted)
         return Approval(None, tuple(sorted(marked & proposed.chosen)))
     steps = [step for path in paths for step in _own_steps(change, path, refused[path])]
     steps += _cumulative_steps(change, paths, request.guard)
@@ -111,7 +112,7 @@ def _record(
     require_inside(location, repo.top)
     write_atomically(location, data)
     try:
-        staging.stage(repo, [path, *to_stage])
+        staging.stage(repo, [path, *to_stage], deleted)
     except BaseException:
         os.unlink(location)
         raise

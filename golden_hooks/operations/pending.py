@@ -11,6 +11,7 @@ from golden_hooks.files import require_inside
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git import staging
 from golden_hooks.git.change import Change
+from golden_hooks.git.repository import Repository
 from golden_hooks.operations import targets
 from golden_hooks.options import Options
 
@@ -39,9 +40,8 @@ def unmarked_by_unit(report: Report) -> dict[str, list[Finding]]:
     return units
 
 
-def restore(change: Change, unit: str) -> None:
-    """Put a baseline or guarded file back as HEAD has it."""
-    repo = change.repo
+def restore(repo: Repository, change: Change, unit: str) -> None:
+    """Put a baseline or guarded file back as HEAD has it, on disk and in the user's own index."""
     paths = {path: entry for path, entry in change.paths.items() if targets.unit_of(path) == unit}
     held = [path for path, entry in paths.items() if entry.old]
     if repo.head is None or not held:

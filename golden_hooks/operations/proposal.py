@@ -23,6 +23,8 @@ class Proposal(NamedTuple):
     """Those of them whose version comes from the work tree."""
     superseded: frozenset[str] = frozenset()
     """Those of these of which another version is staged."""
+    withdrawn: frozenset[str] = frozenset()
+    """Markers that are staged but not committed, and that the user has deleted."""
 
 
 def committed(change: Change, choose: Chooser) -> Proposal:
@@ -48,12 +50,15 @@ def uncommitted(repo: Repository, choose: Chooser, *, staged_counts: bool) -> Pr
         if b"\n>>>>>>> " in (work.after.read(path) or b""):
             raise GitError(f"{path} still holds conflict markers", "resolve the conflict first")
     # The config stays as it is on disk, so that it guards what the user believes it does.
-    as_indexed = changed - unstaged - ({layout.CONFIG} & work.paths.keys())
+    withdrawn = {
+        p for p in staged.keys() - work.paths.keys() if _is_marker(p) and not staged[p].old
+    }
+    as_indexed = changed - unstaged - withdrawn - ({layout.CONFIG} & work.paths.keys())
     entries = {p: staged[p].new if p in staged else work.before.entry(p) for p in as_indexed}
     scratch.set_entries(work.repo, entries)
     change = index_change(work.repo, repo.head, "work tree", work.other_parents)
     superseded = (p for p in unstaged & staged.keys() if staged[p].new != change.after.entry(p))
-    return Proposal(change, chosen, unstaged, frozenset(superseded))
+    return Proposal(change, chosen, unstaged, frozenset(superseded), frozenset(withdrawn))
 
 
 def _is_marker(path: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from golden_hooks.config import snapshot_config
-from golden_hooks.errors import UsageError
+from golden_hooks.errors import ConfigError, UsageError
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, commit_change, range_change
 from golden_hooks.git.repository import Repository
@@ -50,15 +50,24 @@ def pushed_changes(repo: Repository, remote: str, pushes: Iterable[Push]) -> Ite
 
 def _pushed_change(repo: Repository, remote: str, push: Push, commit: str) -> Change:
     """A branch is judged as its pull request will be; the default branch, from the remote's tip."""
-    configured = snapshot_config(Snapshot.of_commit(repo, commit)).default_branch
-    default = history.default_branch(repo, configured)
-    name = (default or "").removeprefix("origin/")
-    if default and push.remote_ref != f"refs/heads/{name}":
+    default = _default_branch(repo, commit)
+    if default and push.remote_ref != f"refs/heads/{history.branch_name(default)}":
         return range_change(repo, default, commit)
     # For a forced push the runners give a fork point, not the tip that would be overwritten.
-    tracking = f"{remote}/{push.remote_ref.removeprefix('refs/heads/')}"
+    tracking = f"refs/remotes/{remote}/{push.remote_ref.removeprefix('refs/heads/')}"
     tips = (tracking, push.remote_tip) if "PRE_COMMIT" in os.environ else (push.remote_tip,)
     for tip in filter(None, tips):
         if before := repo.find_commit(tip):
             return commit_change(repo, before, commit, tip)
     return commit_change(repo, push.remote_tip and repo.commit(push.remote_tip), commit)
+
+
+def _default_branch(repo: Repository, pushed: str) -> str | None:
+    """As the usual default branch configures it: a push must not choose its own judge."""
+    usual = history.default_branch(repo, None)
+    authority = Snapshot.of_commit(repo, repo.commit(usual) if usual else pushed)
+    try:
+        configured = snapshot_config(authority).default_branch
+    except ConfigError:
+        return usual  # The push may be its repair.
+    return history.default_branch(repo, configured) or usual

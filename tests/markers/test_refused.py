@@ -284,3 +284,13 @@ def test_a_file_moved_away_and_added_anew_is_shown_to_the_reviewer(project):
     project.run("sh", "-c", warning["hint"].splitlines()[-1])
     project.git("reset", "--soft", "main")
     assert project.rules() == ["marked-update"]
+
+
+def test_the_reason_for_a_deletion_is_not_lent_to_new_content(project):
+    project.branch("work")
+    project.remove("a.golden")
+    project.approve("a.golden", reason="obsolete")
+    project.commit()
+    project.commit(files={"a.golden": "other\n"})
+    (finding,) = project.judge(base="main").findings
+    assert (finding.rule, finding.reason) == ("replaced-file", None)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.markers.project import Project
+from tests.markers.project import CONFIG, GUARD, Project
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_the_printed_command_carries_the_base_and_the_extra_guard(project):
     ("args", "words"),
     [
         (["a.golden"], "--reason"),
-        (["a.golden", "--reason", " "], "reason is empty"),
+        (["a.golden", "--reason", " \u200b"], "reason is empty"),
         (["--reason", "x"], "names or --all"),
         (["a.golden", "--all", "--reason", "x"], "names or --all"),
         (["a.golden", "reprot", "--reason", "x"], "'reprot'"),
@@ -124,3 +124,42 @@ def test_a_force_push_that_drops_an_update_can_be_approved(project, tmp_path):
     project.run("sh", "-c", command)
     project.commit()
     project.git("push", "--force", "origin", "main")
+
+
+@pytest.mark.parametrize("left_on_disk", ["an ignored file", "a folder"])
+def test_an_approved_deletion_stays_a_deletion(project, left_on_disk):
+    project.git("rm", "--quiet", "--cached", "a.golden")
+    if left_on_disk == "a folder":
+        project.remove("a.golden")
+        project.write("a.golden/inner", "x\n")
+    else:
+        project.write(".gitignore", "a.golden\n")
+    project.git("add", "--all")
+    project.cli("approve", "a.golden", "--reason", "x")
+    assert "a.golden" not in project.git("ls-files").split("\n")
+    assert project.rules() == ["marked-update"]
+
+
+def test_deleting_a_marker_and_approving_again_changes_the_reason(project):
+    project.edit("a.golden", 3)
+    project.approve("a.golden", reason="WHY IT CHANGED")
+    project.remove(".golden/.updates")
+    project.approve("a.golden", reason="the real one")
+    assert [finding.reason for finding in project.judge(staged=True).findings] == ["the real one"]
+    assert project.git("diff", "--name-only") == ""
+
+
+@pytest.mark.parametrize("trick", ["config", "branch"])
+def test_a_push_cannot_choose_what_it_is_judged_against(project, tmp_path, trick):
+    project.git("remote", "add", "origin", Project.create(tmp_path / "remote", "--bare").path)
+    project.git("push", "origin", "main")
+    hook = '#!/bin/sh\ngolden-hooks hook pre-push --only markers "$@"\n'
+    project.write(".git/hooks/pre-push", hook).chmod(0o755)
+    project.branch("work")
+    project.commit(files={"a.golden": "rewritten\n"})
+    if trick == "config":
+        project.commit(files={CONFIG: 'default_branch = "work"\n' + GUARD})
+    else:
+        project.git("branch", "origin/main")
+        assert "more than one" in project.refuses("verify", "--base", "origin/main")
+    assert "unmarked-update a.golden" in project.run("git", "push", "origin", "work", code=1).output

@@ -15,12 +15,13 @@ def test_review_accepts_restores_and_skips(project):
     project.commit()
     project.write_baseline("report", "new\n")
     project.edit("a.golden", 3)
-    project.remove("b.golden")
+    project.git("rm", "--quiet", "b.golden")
     output = project.cli("review", stdin="what?\na\n\nVAT rises\ns\nr\n").stdout
     assert "+new" in output
     assert "sha256" not in output
     assert "1 accepted, 1 restored, 1 left." in output
     assert project.read("b.golden") == numbered("b")
+    assert project.git("status", "--short", "b.golden") == ""
     findings = project.judge().findings
     assert [f.path for f in findings if f.severity == "error"] == ["a.golden"]
     assert {f.reason for f in findings} == {None, "VAT rises"}

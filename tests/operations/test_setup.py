@@ -124,3 +124,36 @@ def test_doctor_finds_what_turns_the_guard_off(project, name, text, rule):
     assert [found for found, _ in project.cli("doctor", "--format", "json", code=1).errors] == [
         rule
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "works"),
+    [
+        ("golden-hooks hook pre-commit", True),
+        ("set -eu\ngolden-hooks verify --staged\necho done", True),
+        ("golden-hooks hook pre-commit\necho done", False),
+        ("golden-hooks hook pre-commit || true", False),
+        ("exit 0\ngolden-hooks hook pre-commit", False),
+        ("echo golden-hooks hook pre-commit", False),
+        ("/gone/bin/golden-hooks hook pre-commit || exit $?", False),
+    ],
+)
+def test_a_hook_counts_only_if_a_refusal_stops_the_commit(project, body, works):
+    project.write(".git/hooks/pre-commit", f"#!/bin/sh\n{body}\n").chmod(0o755)
+    assert ("hook-missing" in problems(project, code=None)) is not works
+    project.cli("init")
+    project.commit()
+    project.write(SNAPSHOT, "new\n")
+    assert "unmarked-update" in project.run("git", "commit", "-am", "x", code=1).output
+
+
+@pytest.mark.parametrize("name", [CONFIG, RUNNER, ".github/workflows/golden-hooks.yml"])
+def test_neither_a_fifo_nor_a_link_to_the_outside_is_read(project, folder, name):
+    (project / name).parent.mkdir(parents=True, exist_ok=True)
+    os.mkfifo(project / name)
+    for command in ("init", "doctor"):
+        assert "not a regular file" in project.refuses(command)
+    project.remove(name)
+    (project / name).symlink_to(folder.write("private", "uses: golden-hooks\n"))
+    for command in ("init", "doctor"):
+        assert "leads outside" in project.refuses(command)

@@ -67,7 +67,7 @@ class _Doctor:
     def hooks(self) -> Iterator[Finding]:
         for stage in map(STAGES.__getitem__, wanted_hooks(self._settings.trailers)):
             if not runs_us(self._repo, stage):
-                message = f"no {stage} hook runs golden-hooks in this clone"
+                message = f"no {stage} hook of this clone runs golden-hooks and stops if it refuses"
                 yield Finding("hook-missing", "error", "", message, hint=self._init)
 
     def globs(self) -> Iterator[Finding]:

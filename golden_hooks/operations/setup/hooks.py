@@ -10,7 +10,13 @@ from collections.abc import Sequence
 from golden_hooks import layout
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.environment import installed_program, program
-from golden_hooks.git.hooks import PRE_COMMIT_CONFIG, hook_script, installed_commands, runs_us
+from golden_hooks.git.hooks import (
+    PRE_COMMIT_CONFIG,
+    has_runner,
+    hook_script,
+    is_stale_call,
+    runs_us,
+)
 from golden_hooks.operations.setup.plan import Plan
 from golden_hooks.operations.setup.precommit import STAGES, RunnerConfig, entry_text
 from golden_hooks.operations.setup.source import Source
@@ -66,6 +72,7 @@ def plan_plain_hook(plan: Plan, stage: str) -> None:
     arguments = ' "$1"' if stage == "commit-msg" else ""
     line = f"{program() if shared else installed_program()} hook {stage}{arguments} || exit $?\n"
     text = plan.read(script) if plan.may_write(script) and not os.path.islink(script) else "#!"
+    text = text and "\n".join(old for old in text.split("\n") if not is_stale_call(old, stage))
     first, _, rest = (text or "#!/bin/sh\n").partition("\n")
     if not first.startswith("#!"):
         plan.write(script, line + (text or ""), "runs golden-hooks first", executable=True)
@@ -79,7 +86,7 @@ def plan_plain_hook(plan: Plan, stage: str) -> None:
 
 
 def _plan_runner_install(plan: Plan, stage: str) -> None:
-    if re.search(r"pre_commit|pre-commit\.com|prek", installed_commands(plan.repo, stage)):
+    if has_runner(plan.repo, stage):
         plan.kept.append(f"the {stage} hook")
         return
     runner = next(filter(shutil.which, ("pre-commit", "prek")), None)

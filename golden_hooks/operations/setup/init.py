@@ -111,7 +111,7 @@ def _plan_workflow(plan: Plan, config: Config, source: Source | None) -> None:
         plan.kept.append(job[0] if job else workflow.WORKFLOW)
         return
     branch = history.default_branch(plan.repo, config.default_branch)
-    branch = (branch or config.default_branch or "main").removeprefix("origin/")
+    branch = history.branch_name(branch or config.default_branch or "main")
     action = action_reference(source)
     plan.write(workflow.WORKFLOW, workflow.workflow_text(branch, action), "checks pull requests")
     if PLACEHOLDER in action:

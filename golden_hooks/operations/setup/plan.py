@@ -6,7 +6,7 @@ import os
 from typing import NamedTuple
 
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.files import is_inside, write_atomically
+from golden_hooks.files import is_inside, read_if_present, write_atomically
 from golden_hooks.git.repository import Repository
 
 _BOM = "\ufeff"
@@ -57,10 +57,8 @@ class Plan:
             raise GoldenHooksError(
                 f"{path} leads outside the repository", "replace the symbolic link with a real file"
             )
-        try:
-            with open(self.repo.absolute(path), "rb") as stream:
-                data = stream.read()
-        except FileNotFoundError:
+        data = read_if_present(self.repo.absolute(path))
+        if data is None:
             return None
         if b"\0" in data:
             raise GoldenHooksError(f"{path} is not UTF-8 text", "save it as UTF-8")
