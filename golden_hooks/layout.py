@@ -47,6 +47,10 @@ def in_golden(path: str) -> bool:
     return f"/{GOLDEN}/" in f"/{path}"
 
 
+def in_updates(path: str) -> bool:
+    return path.startswith(f"{UPDATES}/")
+
+
 def in_ledger(path: str) -> bool:
     return f"/{LEDGER}/" in f"/{path}"
 

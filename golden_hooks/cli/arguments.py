@@ -61,6 +61,14 @@ def add_guard(parser: Parser) -> None:
     )
 
 
+def add_allow_outside(parser: Parser) -> None:
+    parser.add_argument(
+        "--allow-outside",
+        action="store_true",
+        help="let baselines read source files outside the repository",
+    )
+
+
 def add_revisions(parser: Parser) -> None:
     """The flags that choose a change; `select_change` takes their values."""
     parser.add_argument("--staged", action="store_true", help="compare the index with HEAD")

@@ -14,7 +14,7 @@ from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.store import Baseline
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli import rewriting
-from golden_hooks.cli.arguments import Parser, add_jobs
+from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
 from golden_hooks.cli.console import complain, say
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
@@ -40,11 +40,7 @@ def configure(parser: Parser) -> None:
         action="store_true",
         help="update even to a new failure or to empty output, and over an oracle or damage",
     )
-    parser.add_argument(
-        "--allow-outside",
-        action="store_true",
-        help="let baselines read source files outside the repository",
-    )
+    add_allow_outside(parser)
     add_jobs(parser)
 
 

@@ -37,11 +37,7 @@ def add_options(parser: arguments.Parser) -> None:
         help=f"check only these of {','.join(PARTS)}",
     )
     arguments.add_guard(parser)
-    parser.add_argument(
-        "--allow-outside",
-        action="store_true",
-        help="let baselines read source files outside the repository",
-    )
+    arguments.add_allow_outside(parser)
     arguments.add_jobs(parser)
     arguments.add_shard(parser)
     add_format(parser)

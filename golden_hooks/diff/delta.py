@@ -39,6 +39,12 @@ class Delta:
         """Git's own test: a NUL byte near the start."""
         return any(b"\0" in (side or b"")[:8000] for side in (self.old, self.new))
 
+    @property
+    def differs_only_in_white_space(self) -> bool:
+        if self.old is None or self.new is None or self.old == self.new:
+            return False
+        return self.old.translate(None, b" \t\r\n") == self.new.translate(None, b" \t\r\n")
+
     @cached_property
     def hunks(self) -> list[Hunk]:
         """Myers, no context, no indent heuristic. Markers store digests of exactly these."""

@@ -95,7 +95,7 @@ def rule_changes(change: Change, settings: GateSettings, name: str) -> Iterator[
 
 
 def _is_work(path: str) -> bool:
-    return not (layout.in_ledger(path) or path.startswith(f"{layout.UPDATES}/"))
+    return not (layout.in_ledger(path) or layout.in_updates(path))
 
 
 def _is_empty(repo: Repository, path: str) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 
 from golden_hooks.git import history
 from golden_hooks.git.repository import Repository
@@ -33,9 +32,3 @@ def picked_commit(repo: Repository) -> str | None:
 def incoming_commit(repo: Repository) -> str | None:
     """The commit that is "theirs". A squash and a stash name none."""
     return next(iter(history.merge_heads(repo)), None) or picked_commit(repo)
-
-
-def untrack(repo: Repository, paths: Iterable[str]) -> None:
-    """Take paths out of the index, in conflict or not, and leave them on disk."""
-    listed = os.fsencode("".join(f"{path}\0" for path in paths))
-    repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=listed)

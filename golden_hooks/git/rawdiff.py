@@ -22,12 +22,12 @@ PathChanges = dict[str, PathChange]
 
 
 def index_changes(repo: Repository, commit: str | None, *flags: str) -> PathChanges:
-    output = repo.run("diff-index", "--cached", *_RAW, *flags, commit or _empty_tree(repo), "--")
+    output = repo.run("diff-index", "--cached", *_RAW, *flags, commit or empty_tree(repo), "--")
     return {path: change for _, path, change in _records(output)}
 
 
 def tree_changes(repo: Repository, old: str | None, new: str) -> PathChanges:
-    output = repo.run("diff-tree", "-r", *_RAW, old or _empty_tree(repo), new, "--")
+    output = repo.run("diff-tree", "-r", *_RAW, old or empty_tree(repo), new, "--")
     return {path: change for _, path, change in _records(output)}
 
 
@@ -46,7 +46,7 @@ def commit_changes(
     return changes
 
 
-def _empty_tree(repo: Repository) -> str:
+def empty_tree(repo: Repository) -> str:
     return repo.text("hash-object", "-t", "tree", "--stdin")
 
 

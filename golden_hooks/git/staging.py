@@ -1,4 +1,4 @@
-"""The user's own index: what is in conflict, and staging files."""
+"""Stage and restore files in the user's own index."""
 
 from __future__ import annotations
 
@@ -7,10 +7,6 @@ from collections.abc import Iterable
 
 from golden_hooks.errors import GitError
 from golden_hooks.git.repository import Repository
-
-
-def unmerged_paths(repo: Repository) -> set[str]:
-    return {record.partition("\t")[2] for record in repo.paths("ls-files", "--unmerged", "-z")}
 
 
 def stage(repo: Repository, paths: Iterable[str], deleted: Iterable[str] = ()) -> None:

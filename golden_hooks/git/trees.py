@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 
+from golden_hooks.git.rawdiff import empty_tree
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.scratch import PRIVATE_INDEX
 from golden_hooks.git.snapshot import Snapshot
@@ -38,7 +39,7 @@ def find_commit_holding(repo: Repository, wanted: str, without: str) -> str | No
 
 def patch(view: Repository, commit: str | None, without: str) -> bytes:
     """From a commit to an index as a unified diff, leaving out one top-level entry."""
-    start = commit or view.text("hash-object", "-t", "tree", "--stdin")
+    start = commit or empty_tree(view)
     flags = ("--cached", "--patch", "--find-renames", "--full-index")
     spelling = ("-c", "core.quotePath=false")
     return view.run(*spelling, "diff-index", *flags, start, "--", f":(exclude){without}")

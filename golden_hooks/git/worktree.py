@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Sequence
 
@@ -31,8 +30,8 @@ def converted_on_checkout(repo: Repository, paths: Sequence[str]) -> list[str]:
 
 def would_record(repo: Repository, path: str, data: bytes) -> bool:
     """Whether adding the file at `path` would store exactly `data`."""
-    blob = hashlib.new(repo.object_format, b"blob %d\0%b" % (len(data), data))
-    return repo.attempt("hash-object", "--", path).stdout.decode().strip() == blob.hexdigest()
+    blob = repo.objects.blob_id(len(data), [data])
+    return repo.attempt("hash-object", "--", path).stdout.decode().strip() == blob
 
 
 def add_setting(repo: Repository, key: str, value: str) -> None:

@@ -31,8 +31,7 @@ class History:
     @cached_property
     def parents(self) -> list[Snapshot]:
         """The *before* side, and whatever is being merged into it."""
-        others = (self._change.against(commit).before for commit in self._change.other_parents)
-        return [self._change.before, *others]
+        return [self._change.before, *self._change.other_sides]
 
     @cached_property
     def _parent_blobs(self) -> list[Blobs]:
@@ -143,7 +142,7 @@ class History:
         return steps
 
     def _blobs_at(self, commit: str) -> Blobs:
-        return journal_blobs(self._change.against(commit).before)
+        return journal_blobs(Snapshot.of_commit(self._change.repo, commit))
 
     def _departure(self, path: str, old: str, new: Blob) -> Finding:
         before, after = self._journals.links(old), self._journals.links(new)

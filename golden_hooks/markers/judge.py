@@ -39,7 +39,7 @@ def judge_change(change: Change, guard: Guard, message: str | None) -> Report:
         findings += approvals.warnings if side.change is change else []
     if guard.trailers and any(finding.rule == "unmarked-update" for finding in findings):
         findings = _offer_trailer(change, findings, message)
-    findings = [_mind_the_squash(change, finding) for finding in findings]
+    findings = _mind_the_squash(change, findings)
     return Report(tuple(findings), {"guarded_changes": count})
 
 
@@ -72,14 +72,14 @@ def _dropped_updates(approvals: Approvals, side: Side) -> Iterator[Finding]:
             )
 
 
-def _mind_the_squash(change: Change, finding: Finding) -> Finding:
-    if finding.rule not in TOLERATED or change.kind != "range":
-        return finding
+def _mind_the_squash(change: Change, findings: list[Finding]) -> list[Finding]:
+    if change.kind != "range" or not any(finding.rule in TOLERATED for finding in findings):
+        return findings
     span = f"{change.before.commit}..{change.after.commit}"
     if len(history.log(change.repo, "--no-merges", "-2", span, "--")) < 2:
-        return finding
+        return findings
     hint = "Once the branch's commits are squashed into one, this needs a marker."
-    return finding._replace(hint=hint)
+    return [found._replace(hint=hint) if found.rule in TOLERATED else found for found in findings]
 
 
 def _offer_trailer(change: Change, findings: list[Finding], message: str | None) -> list[Finding]:

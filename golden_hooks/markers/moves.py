@@ -13,6 +13,7 @@ from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.coverage import Route
 from golden_hooks.markers.entries import only_gains_entries
 from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.marker import Step
 from golden_hooks.markers.steps import delta_of
 
 
@@ -44,7 +45,7 @@ class Moves:
     def claim_edited(self, path: str, old: Entry) -> tuple[str, Route] | None:
         """Where the file went and which steps changed it on the way; none, if it only grew."""
         approvals = self._approvals
-        own = approvals.steps(path) + approvals.stray_steps()
+        own = approvals.steps(path) + self._stray_steps
         if route := approvals.covering(path, PathChange(old, None), own):
             return path, route
         for target, new in self._arrivals.items():
@@ -59,14 +60,17 @@ class Moves:
         return None
 
     def _only_grew(self, path: str, target: str, moved: PathChange) -> bool:
-        suffix = path.rpartition(".")[2]
-        if suffix not in ("snap", "ambr") or not target.endswith(suffix):
-            return False
-        return gains_entries(self._approvals, path, moved)
+        same_kind = target.endswith(path.rpartition(".")[2])
+        return same_kind and gains_entries(self._approvals, path, moved)
 
     def _was_cleared(self, path: str) -> bool:
         deleted = any(step.new is None for step in self._approvals.steps(path))
         return deleted and self._change.kind == "range"
+
+    @cached_property
+    def _stray_steps(self) -> list[Step]:
+        """Read on first use, which is after history has been consulted."""
+        return self._approvals.stray_steps()
 
     @cached_property
     def _vacated(self) -> set[str]:

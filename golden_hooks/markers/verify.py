@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from golden_hooks import layout
+from golden_hooks.config import snapshot_config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.markers.guard import Guard, unmatched
@@ -32,7 +33,7 @@ def guards_anything(change: Change) -> bool:
             return True
         if any(layout.is_journal(path) for path, _ in side.containing(layout.JOURNAL)):
             return True
-    settings = Guard(change).config.guard
+    settings = snapshot_config(change.after).guard
     return bool(settings.presets or settings.paths)
 
 

@@ -43,7 +43,7 @@ def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite, successor: str | None 
         f"{happened} with no update marker{aside}",
         line,
         end_line,
-        hint=_FIXER_HINT if _only_white_space(delta) else None,
+        hint=_FIXER_HINT if delta.differs_only_in_white_space else None,
         delta=delta,
         details={"baseline": file.name} if file else {},
     )
@@ -96,9 +96,3 @@ def _entry_names(delta: EntryDelta) -> str:
     return (
         f" ({', '.join(names[:_NAME_LIMIT])}{more}{f'; {new} not shown' * bool(delta.new_entries)})"
     )
-
-
-def _only_white_space(delta: Delta) -> bool:
-    if delta.old is None or delta.new is None or delta.old == delta.new:
-        return False
-    return delta.old.translate(None, b" \t\r\n") == delta.new.translate(None, b" \t\r\n")

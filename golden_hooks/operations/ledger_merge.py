@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from golden_hooks.errors import UsageError
 from golden_hooks.files import require_inside
-from golden_hooks.git import conflicts, staging
+from golden_hooks.git import staging
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.workspace import is_ignored
@@ -172,5 +172,5 @@ def _stage(repo: Repository, folder: LedgerFolder, conflict: Conflict, evidence:
     if records and (on_both_sides or not is_ignored(repo, path(names.record("new")))):
         resolved |= {*records, *audit.stored_records(folder)}
     elif records:
-        conflicts.untrack(repo, map(path, records))
+        staging.stage(repo, (), deleted=map(path, records))
     staging.stage(repo, map(path, resolved))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.errors import GitError
-from golden_hooks.git import scratch, staging
+from golden_hooks.git import scratch
 from golden_hooks.git.change import Change, index_change, work_tree_change
+from golden_hooks.git.conflicts import conflict_stages
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository
 
@@ -40,26 +41,22 @@ def uncommitted(repo: Repository, choose: Chooser, *, staged_counts: bool) -> Pr
     """
     work = work_tree_change(repo)
     staged = index_changes(repo, repo.head, "--diff-filter=u", "--ita-invisible-in-index")
-    unmerged = staging.unmerged_paths(repo)
+    unmerged = set(conflict_stages(repo))
     incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
     changed = {*work.paths, *staged, *unmerged}
-    chosen = choose(changed | incoming) - {p for p in changed | incoming if _is_marker(p)}
+    chosen = choose(changed | incoming) - {p for p in changed | incoming if layout.in_updates(p)}
     only_staged = staged.keys() - work.paths.keys() if staged_counts else set()
     unstaged = (chosen & changed) - only_staged
     for path in sorted(unstaged & unmerged):
         if b"\n>>>>>>> " in (work.after.read(path) or b""):
             raise GitError(f"{path} still holds conflict markers", "resolve the conflict first")
-    # The config stays as it is on disk, so that it guards what the user believes it does.
     withdrawn = {
-        p for p in staged.keys() - work.paths.keys() if _is_marker(p) and not staged[p].old
+        p for p in staged.keys() - work.paths.keys() if layout.in_updates(p) and not staged[p].old
     }
+    # The config stays as it is on disk, so that it guards what the user believes it does.
     as_indexed = changed - unstaged - withdrawn - ({layout.CONFIG} & work.paths.keys())
     entries = {p: staged[p].new if p in staged else work.before.entry(p) for p in as_indexed}
     scratch.set_entries(work.repo, entries)
     change = index_change(work.repo, repo.head, "work tree", work.other_parents)
     superseded = (p for p in unstaged & staged.keys() if staged[p].new != change.after.entry(p))
     return Proposal(change, chosen, unstaged, frozenset(superseded), frozenset(withdrawn))
-
-
-def _is_marker(path: str) -> bool:
-    return path.startswith(f"{layout.UPDATES}/")

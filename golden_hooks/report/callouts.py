@@ -71,11 +71,9 @@ def is_meta(path: str) -> bool:
 
 def _only_white_space(finding: Finding) -> bool:
     delta = finding.delta
-    if finding.rule not in _REFUSALS or delta is None or delta.old is None or delta.new is None:
+    if finding.rule not in _REFUSALS or delta is None or delta.is_binary:
         return False
-    if delta.old == delta.new or delta.is_binary:
-        return False
-    return delta.old.translate(None, b" \t\r\n") == delta.new.translate(None, b" \t\r\n")
+    return delta.differs_only_in_white_space
 
 
 def _shrinkage(delta: Delta) -> str | None:
