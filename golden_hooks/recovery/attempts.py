@@ -10,7 +10,14 @@ from golden_hooks.ledger.leaks import redact_value
 from golden_hooks.ledger.values import trim, utf8
 from golden_hooks.recovery import surroundings
 from golden_hooks.recovery.cleaning import clean, snippet
-from golden_hooks.recovery.commands import WORKSPACE, redact_command, runnable, unexpanded, words_of
+from golden_hooks.recovery.commands import (
+    WORKSPACE,
+    redact_command,
+    runnable,
+    unexpanded,
+    unexpanded_argument,
+    words_of,
+)
 from golden_hooks.recovery.credentials import handed_to
 from golden_hooks.recovery.incidents import Attempt, Fields, Incident
 from golden_hooks.recovery.live import Ended
@@ -84,8 +91,18 @@ def lost_a_credential(attempt: Attempt) -> bool:
     return _REDACTED in attempt.verify_command
 
 
+def require_no_shell_needed(attempt: Attempt) -> None:
+    """Unexpanded, `test -n "$NAME"` passes whatever the variable holds, and a verdict is final."""
+    if word := unexpanded_argument(command_of(attempt)):
+        raise UsageError(
+            f"only a shell would expand {redact_command(word)}, so the command was not run",
+            f"run: rewind verify {attempt.incident} --shell; or record it in single quotes",
+        )
+
+
 def shell_warning(attempt: Attempt) -> str | None:
-    """Unexpanded, `test -n "$NAME"` passes whatever the variable holds."""
+    if word := unexpanded_argument(command_of(attempt)):
+        return f"rewind: warning: {word} in the command needs rewind verify --shell"
     if found := unexpanded(command_of(attempt)):
         return f"rewind: warning: without --shell, {found} in the command is taken literally"
     return None

@@ -13,6 +13,7 @@ from golden_hooks.recovery.credentials import handed_to, masked
 WORKSPACE = "<WORKSPACE_ROOT>"
 """What a bundle has in place of the project's folder."""
 _QUOTED = r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+\""""
+_SUBSTITUTION = r"(?<!\\)(?:\$[\w{(]\w*[})]?|`)"
 
 
 def runnable(line: str, *, shell: bool = False) -> str | list[str]:
@@ -28,13 +29,27 @@ def runnable(line: str, *, shell: bool = False) -> str | list[str]:
     return line if shell or re.search(r"[;|&<>\n]", re.sub(_QUOTED, "", line)) else words
 
 
+def unexpanded_argument(line: str) -> str | None:
+    """An argument that is meant to hold a variable's value, if the line is not going to a shell.
+
+    One with a blank in it is more likely a script, whose own interpreter will expand it.
+    """
+    if isinstance(runnable(line), str):
+        return None
+    for word in re.findall(rf"(?:{_QUOTED}|\S)+", line):
+        active = _outside_single_quotes(word)
+        found = re.search(_SUBSTITUTION, active)
+        if found and (not re.search(r"\s", word) or not active[: found.start()].strip('"')):
+            return word
+    return None
+
+
 def unexpanded(line: str) -> str | None:
     """The first thing in it that a shell would expand, if the line is not going to one."""
     if isinstance(runnable(line), str):
         return None
     bare = re.sub(_QUOTED, "''", line)
-    outside_single_quotes = re.sub(_QUOTED, lambda it: it[0] * it[0].startswith('"'), line)
-    found = re.search(r"(?<!\\)(?:\$[\w{(]\w*[})]?|`)", outside_single_quotes) or re.search(
+    found = re.search(_SUBSTITUTION, _outside_single_quotes(line)) or re.search(
         r"^\w+=|^!(?= )|(?<!\S)~|\*", bare
     )
     return found[0] if found else None
@@ -52,6 +67,10 @@ def redact_command(line: str) -> str:
     """Redacting on mere suspicion would ruin a command such as `login --token $TOKEN`."""
     line = masked(line, handed_to([line]))
     return redact(line) if find_secrets(line) else line
+
+
+def _outside_single_quotes(text: str) -> str:
+    return re.sub(_QUOTED, lambda it: it[0] * it[0].startswith('"'), text)
 
 
 def _split(line: str) -> list[str]:

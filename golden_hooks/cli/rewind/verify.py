@@ -45,6 +45,8 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     attempt = attempts.attempt_to_verify(incident)
     line = attempts.command_of(attempt)
     command = runnable(line, shell=args.shell)
+    if not args.shell:
+        attempts.require_no_shell_needed(attempt)
     asks = attempts.may_be_imported(incident, attempt) and not confirmed
     complain(f"rewind: verifying attempt {brief(attempt.id)} of incident {incident.id} with:")
     # No label may hide a part of what the user is asked to allow.

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from golden_hooks.recovery.commands import runnable, unexpanded
+from golden_hooks.recovery.commands import runnable, unexpanded, unexpanded_argument
 from tests.ledger.builder import Journal, github_token
 from tests.ledger.driving import rewind
 from tests.recovery.support import REWIND, failed, needs_posix, payloads, recovered, stored_text
@@ -154,11 +154,21 @@ def test_triage_asks_records_and_offers_to_verify(folder):
 
 def test_a_command_that_needs_a_shell_to_mean_anything_is_pointed_to_one(broken):
     said = rewind(broken, "recover", "1", "--verify-cmd", 'test -n "$UNSET_NAME"')
-    assert "$UNSET_NAME in the command is taken literally" in said.stderr
+    assert '"$UNSET_NAME" in the command needs rewind verify --shell' in said.stderr
     assert said.stdout.endswith("next: rewind verify 1 --shell\n")
+    assert "rewind verify 1 --shell" in rewind(broken, "verify", "1", code=2).stderr
+    assert standings(broken)[1] == ["PROPOSED"]
     assert "literally" not in rewind(broken, "verify", "1", "--shell", code=1).stderr
     broken.cli("rewind", "triage", stdin='\n\ntest -n "$UNSET_NAME"\ny\n', code=1)
+    rewind(broken, "recover", "1", "--verify-cmd", 'sh -c "test -n $HOME"')
     assert "taken literally" in rewind(broken, "verify", "1").stderr
+
+
+def test_an_argument_that_stands_for_a_value_is_told_from_a_script():
+    values = ("$A", '"${A}/b c"', "--to=$A", '"$(cat a)"', "`a`")
+    assert [unexpanded_argument(f"test {word} x") for word in values] == list(values)
+    for line in ("awk '$1'", r"echo \$A", 'sh -c "exit $A"', "grep a$", "ls *", "a $B | c"):
+        assert unexpanded_argument(line) is None
 
 
 def test_what_only_a_shell_would_expand():
