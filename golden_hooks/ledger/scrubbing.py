@@ -14,6 +14,7 @@ from golden_hooks.ledger.leaks import all_text, redact_value
 from golden_hooks.ledger.secrets import find_secrets, redact
 from golden_hooks.ledger.values import Event
 
+_LABEL = "[REDACTED]"
 # Shorter or plainer values could as well be ordinary words elsewhere in the ledger.
 _DISTINCTIVE = re.compile(r"(?=.*\d).{8,256}|.{16,256}")
 
@@ -25,8 +26,7 @@ class Scrubber:
         self._values: set[str] = set()
 
     def learn(self, content: str) -> None:
-        found = (content[secret.start : secret.end] for secret in find_secrets(content))
-        self._values.update(filter(_DISTINCTIVE.fullmatch, found))
+        self._values.update(filter(_DISTINCTIVE.fullmatch, _credentials(content)))
 
     def learn_from(self, _line: int, event: Event) -> None:
         self.learn(all_text(event["payload"]))
@@ -38,7 +38,7 @@ class Scrubber:
         """`renamed` has the new hash of each evidence file that was redacted, by its old name."""
         payload = original = event["payload"]
         if self._is_tainted(all_text(payload)):
-            payload = self._forget(redact_value(payload))
+            payload = self._forget(redact_value(_without_echoes(payload)))
         if isinstance(payload, dict):
             payload = payload | _new_hashes(original, payload, renamed)
         return event if payload == original else event | {"payload": payload}
@@ -49,7 +49,7 @@ class Scrubber:
     def _forget(self, value: Any) -> Any:
         if isinstance(value, str):
             for secret in self._longest_first:
-                value = value.replace(secret, "[REDACTED]")
+                value = value.replace(secret, _LABEL)
         elif isinstance(value, list):
             return [self._forget(item) for item in value]
         elif isinstance(value, dict):
@@ -59,6 +59,20 @@ class Scrubber:
     @cached_property
     def _longest_first(self) -> list[str]:
         return sorted(self._values, key=lambda value: (-len(value), value))
+
+
+def _credentials(content: str) -> list[str]:
+    return [content[secret.start : secret.end] for secret in find_secrets(content)]
+
+
+def _without_echoes(payload: Any) -> Any:
+    """A command is stored twice, and only in its whole line does a password show as one."""
+    match payload:
+        case {"fullCommand": str(line), "args": list(words)}:
+            for secret in _credentials(line):
+                words = [it.replace(secret, _LABEL) if isinstance(it, str) else it for it in words]
+            return payload | {"args": words}
+    return payload
 
 
 def resealed(lines: Iterable[bytes], replacements: Mapping[int, Event]) -> Iterator[bytes]:

@@ -12,8 +12,11 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from golden_hooks.ledger.passwords import PLACES
+
 _Match = re.Match[str]
 _PASSES = 5
+_SHORTEST = 6
 
 _PLACEHOLDER = (
     r"(?i)change.?me|example|placeholder|dummy|redacted|filtered|masked|your[_-]|x{5}|\*{3}|\.{3}|…"
@@ -59,6 +62,10 @@ def _is_opaque(match: _Match) -> bool | None:
     return _is_real(match) if re.search(r"\d|[A-Za-z]{20}", value) or _is_jumbled(value) else None
 
 
+def _is_password(match: _Match) -> bool | None:
+    return True if len(match["secret"]) >= _SHORTEST and _is_real(match) else None
+
+
 def _is_key_block(match: _Match) -> bool | None:
     return True if re.search(r"[A-Za-z0-9+/]{16}", match["secret"]) else None
 
@@ -78,7 +85,7 @@ def _is_assigned(match: _Match) -> bool | None:
     is_code = after in (",", ")") or re.search(f"(?i)[._](?:{_SECRET_NAME})$", value)
     if wordy and not match["quote"] and (sign != "=" or is_code):
         return False
-    return len(value) >= 6 and value.count(" ") < 4 and _is_real(match)
+    return len(value) >= _SHORTEST and value.count(" ") < 4 and _is_real(match)
 
 
 class _Rule(NamedTuple):
@@ -168,6 +175,7 @@ _RULES = (
         rf"--(?:[a-z]{{1,20}}-){{0,3}}(?P<name>{_SECRET_NAME})(?P<sign> )(?!-){_VALUE}",
         _is_assigned,
     ),
+    *(_Rule("a password in a command", "", *place, _is_password) for place in PLACES.items()),
 )
 
 

@@ -40,7 +40,7 @@ def unexpanded_argument(line: str) -> str | None:
         active = _outside_single_quotes(word)
         found = re.search(_SUBSTITUTION, active)
         if found and (not re.search(r"\s", word) or not active[: found.start()].strip('"')):
-            return word
+            return str(word)
     return None
 
 

@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.ledger.passwords import GAP, PLACES, VALUE
 from golden_hooks.ledger.secrets import find_secrets, redact
 
 _LABEL = "[REDACTED]"
@@ -16,20 +17,12 @@ _SHORTEST_ECHO = 8
 _NAME = r"(?i:(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret)[_-]?key))"
 _VAGUE_NAME = r"(?:\b|_)(?:KEY|PAT|AUTH|CREDENTIALS?)"
 
-# NUL parts the words of a command. A blank parts those of a script that is itself one word.
-_GAP = r"[ \0]"
-_LATER = rf"[^;|&\n]{{0,500}}?{_GAP}"
-_VALUE = r"""((?<=\0)[^\0]+|"[^"\0]+|'[^'\0]+|[^\s\0"';|&]+)"""
-_PLACES = (
-    ("curl", rf"""curl\b{_LATER}(?:-[a-zA-Z]*u|--user){_GAP}?["']?[^\s\0:]{{0,256}}:{_VALUE}"""),
-    ("-p", rf"\b(?:mysql|mariadb){_LATER}-p{_VALUE}"),
-    ("-p", rf"\bsshpass{_GAP}-p{_GAP}?{_VALUE}"),
-    ("-p", rf"\b(?:(?:docker|podman|registry|az|oc){_GAP}login|mongo\w*){_LATER}-p{_GAP}{_VALUE}"),
-    ("redis-cli", rf"redis-cli{_LATER}-a{_GAP}{_VALUE}"),
-    ("set", rf"\bset{_GAP}[\w./:-]{{0,200}}{_NAME}{_GAP}{_VALUE}"),
-    ("--", rf"\0--[a-z-]{{0,60}}{_NAME}[=\0](?!-)([^\0]+)"),
-    ("ookie", rf"""(?:\b[Cc]ookie: ?|--cookie{_GAP}["']?)(?=[\w.-]+=)([^\0"'\n]+)"""),
-)
+# These three also occur in prose and in harmless headers, so they refuse no commit.
+_PLACES = PLACES | {
+    ("set",): rf"\bset{GAP}[\w./:-]{{0,200}}{_NAME}{GAP}{VALUE}",
+    ("--",): rf"\0--[a-z-]{{0,60}}{_NAME}[=\0](?!-)([^\0]+)",
+    ("ookie",): rf"""(?:\b[Cc]ookie: ?|--cookie{GAP}["']?)(?=[\w.-]+=)([^\0"'\n]+)""",
+}
 
 
 def handed_to(words: Sequence[str]) -> list[str]:
@@ -37,8 +30,8 @@ def handed_to(words: Sequence[str]) -> list[str]:
     line = "\0".join(words)
     placed = (
         value.lstrip("\"'")
-        for sign, pattern in _PLACES
-        if sign in line
+        for signs, pattern in _PLACES.items()
+        if any(sign in line for sign in signs)
         for value in re.findall(pattern, line)
     )
     settings = (f"{name}={value}" for name, value in os.environ.items())

@@ -43,11 +43,18 @@ def credentials():
     yield "api_key: {}", value
     yield "aws_secret_access_key = {}", "/" + noise(39)
     yield "token={}&page=2", value
+    yield "+ curl -sSu admin:{} localhost", noise(8)
+    yield "curl localhost --user 'admin:{}'", noise(8)
+    yield "/usr/bin/mysqldump -u app -p{} shop", noise(8)
+    yield "mongosh -p '{}' --username app", "two words"
+    yield "sshpass -p {} ssh host", noise(8)
+    yield "docker login -u ci -p {}", noise(8)
+    yield "redis-cli -h db -a {} ping", noise(8)
     yield "login --token {}", "7" + noise(9)
     yield "login --registry-token {}", "7" + noise(9)
 
 
-@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(26))
+@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(33))
 def test_a_credential_is_found_and_redacted(context, secret):
     text = context.format(secret)
     assert find_secrets(text)
@@ -71,6 +78,11 @@ def test_a_credential_is_found_and_redacted(context, secret):
         "error: --token is required",
         "max_tokens=4096 tokenizer=cl100k_base",
         f"assert user.{WORD} == expected1",
+        "gcc -I/usr/include/mysql -pthread -pedantic",
+        "docker run --name mysql -p3306:3306 mysql",
+        "docker run --name mongo -u 999 -p 127.0.0.1:27017:27017 mongo",
+        "pytest -k mongo -p no:cacheprovider",
+        'curl -u "admin:$PASS" localhost; curl -u "anonymous:" https://localhost/a',
         PEM.format("BEGIN"),
         sha("evidence"),
     ],
@@ -118,6 +130,8 @@ def test_repetitive_text_takes_no_longer_than_any_other():
     # Each would run for minutes if a pattern went back over the text.
     for unit in ("a", " ", "eyJ", "sk-", "://a:", "--a-", f'{WORD}="', f"{WORD}=", "_" + WORD):
         assert redact(f"@ .eyJ {unit * (200_000 // len(unit))}").startswith("@ .eyJ ")
+    for unit in ("curl ", "curl -u a", "mysql ", "mongo -u ", "az login "):
+        assert "REDACTED" not in redact(unit * 5000)
     assert "REDACTED" not in redact(PEM.format("BEGIN") * 10_000)
 
 
@@ -146,6 +160,16 @@ def test_a_new_secret_is_refused_on_each_line_and_scrub_needs_no_marker(repo, ba
     assert run["outputHash"] == sha(run["output"])
     assert staged(repo).findings == ()
     assert rewind(repo, "scrub").stdout == "no credential found\n"
+
+
+def test_a_password_among_the_words_of_a_command_is_refused_and_scrubbed(repo, base):
+    words = ["-u", "app", "-pzebras", "shop"]
+    command = {"command": "mysql", "args": words, "fullCommand": " ".join(["mysql", *words])}
+    base.add("failure.observed", "3", **command).write(repo)
+    assert errors(staged(repo)) == [(SECRET, JOURNAL, 7)]
+    rewind(repo, "scrub")
+    assert "zebras" not in repo.read(JOURNAL) + repo.read(".rewind/records/3.json")
+    assert staged(repo).findings == ()
 
 
 def test_a_false_positive_is_approved_once_and_its_scrub_takes_a_marker(repo, base):
