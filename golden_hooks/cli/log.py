@@ -37,6 +37,8 @@ def run(args: argparse.Namespace) -> int:
         say(
             f"{commit.oid[:12]}  {commit.date[:10]}  {commit.author}  {record.action} {record.unit}"
         )
+        if record.origin:
+            say(f"    from: {record.origin}")
         say(f"    commit: {_subject(record)}")
         for reason in record.reasons:
             say(f"    reason: {reason}")
@@ -60,4 +62,4 @@ def _document(record: Record) -> dict[str, object]:
         "path": record.unit,
         "action": record.action,
         "reasons": record.reasons,
-    }
+    } | ({"from": record.origin} if record.origin else {})

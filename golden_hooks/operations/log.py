@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ class Record(NamedTuple):
     unit: str
     action: str
     reasons: tuple[str, ...]
+    origin: str | None = None
+    """Where it stood before it was moved."""
 
 
 def records(repo: Repository, name: str | None, guard: Sequence[str]) -> Iterator[Record]:
@@ -41,17 +43,59 @@ def records(repo: Repository, name: str | None, guard: Sequence[str]) -> Iterato
     now = commit_change(repo, head, head)
     wanted: Callable[[str], bool] = bool if name else Guard(now, guard).covers
     within = _places(repo, now.after, name) if name else []
-    commits = history.log(repo, "--topo-order", head, "--", *within)
-    if name and not commits:
+    if name and not history.log(repo, "-1", head, "--", *within):
         raise UsageError(f"history has nothing called '{name}'", "see golden-hooks list")
     reasons = _Reasons(repo, head)
+    told: set[tuple[str, str]] = set()
+    trails = deque([(head, within)])
+    while trails:
+        tip, places = trails.popleft()
+        for record in _trail(now.after, tip, places, wanted, reasons):
+            if (record.commit.oid, record.unit) in told:
+                continue
+            told.add((record.commit.oid, record.unit))
+            yield record
+            if record.origin and record.commit.parent and record.unit in places:
+                trails.append((record.commit.parent, [record.origin]))
+
+
+def _trail(
+    now: Snapshot, tip: str, within: Sequence[str], wanted: Callable[[str], bool], reasons: _Reasons
+) -> Iterator[Record]:
+    commits = history.log(now.repo, "--topo-order", tip, "--", *within)
     for start in range(0, len(commits), _PAGE):
-        for commit, paths in _own_changes(repo, commits[start : start + _PAGE], within):
-            units: defaultdict[str, PathChanges] = defaultdict(dict)
-            for path in filter(wanted, paths):
-                units[targets.unit_of(path)][path] = paths[path]
+        for commit, paths in _own_changes(now.repo, commits[start : start + _PAGE], within):
+            units = everywhere = _by_unit(paths, wanted)
+            if within and any(None in change for change in paths.values()):
+                ((_, whole),) = history.with_changes(now.repo, [commit])
+                everywhere = _by_unit(whole, wanted)
+            origins = _origins(everywhere)
+            moved_to = {origin: unit for unit, origin in origins.items()}
             for unit, files in units.items():
-                yield Record(commit, unit, _action(now.after, files), reasons.of(commit, files))
+                if (target := moved_to.get(unit, unit)) in origins:
+                    yield Record(commit, target, "moved", (), origins[target])
+                else:
+                    yield Record(commit, unit, _action(now, files), reasons.of(commit, files))
+
+
+def _by_unit(paths: PathChanges, wanted: Callable[[str], bool]) -> dict[str, PathChanges]:
+    units: defaultdict[str, PathChanges] = defaultdict(dict)
+    for path in filter(wanted, paths):
+        units[targets.unit_of(path)][path] = paths[path]
+    return units
+
+
+def _origins(units: dict[str, PathChanges]) -> dict[str, str]:
+    """Where each added unit came from, if the same commit deleted one just like it."""
+    gone: defaultdict[frozenset[object], deque[str]] = defaultdict(deque)
+    added = {}
+    for unit, files in units.items():
+        content = frozenset((p[len(unit) :], old or new) for p, (old, new) in files.items())
+        if all(new is None for _, new in files.values()):
+            gone[content].append(unit)
+        elif all(old is None for old, _ in files.values()):
+            added[unit] = content
+    return {unit: gone[content].popleft() for unit, content in added.items() if gone[content]}
 
 
 def _places(repo: Repository, snapshot: Snapshot, name: str) -> list[str]:

@@ -79,6 +79,39 @@ def test_log_tells_who_when_and_why(project):
     assert "'nope'" in project.refuses("log", "nope")
 
 
+def test_log_follows_a_move(project):
+    def told(*name):
+        changes = project.cli("log", *name, "--format", "json").json["changes"]
+        return [(c["action"], c["path"], c.get("from"), c["reasons"]) for c in changes]
+
+    project.update("a.golden", 3)
+    project.write_baseline("report", "1\n")
+    project.commit("add")
+    project.git("mv", "a.golden", "c.golden")
+    project.git("mv", ".golden/report", ".golden/invoice")
+    project.git("mv", "b.golden", "unguarded.txt")
+    project.commit("move")
+    assert (
+        told("c.golden")
+        == told("a.golden")
+        == [
+            ("moved", "c.golden", "a.golden", []),
+            ("rewritten", "a.golden", None, ["edited 3"]),
+            ("added", "a.golden", None, []),
+        ]
+    )
+    assert [change[:2] for change in told("invoice")] == [
+        ("moved", ".golden/invoice"),
+        ("added", ".golden/report"),
+    ]
+    assert sorted(change[:2] for change in told("-n", "3")) == [
+        ("deleted", "b.golden"),
+        ("moved", ".golden/invoice"),
+        ("moved", "c.golden"),
+    ]
+    assert "from: a.golden" in project.cli("log", "c.golden").stdout
+
+
 def test_prune_keeps_the_markers_that_a_branch_still_needs(project):
     project.update("a.golden", 3)
     (spent,) = project.markers()
