@@ -1,8 +1,14 @@
-"""Kill a piece of work at a chosen step."""
+"""Kill a piece of work at a chosen step, or fill the disk under it."""
 
 import itertools
 import os
+import shutil
+import subprocess
 import sys
+
+import pytest
+
+from tests.support import PROJECT, Folder
 
 _WRITING = os.O_WRONLY | os.O_RDWR
 _CHANGES = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "ctypes.")
@@ -28,3 +34,28 @@ def survives(step, work):
     code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     assert code in (0, 9)
     return code == 0
+
+
+def on_a_small_disk(folder, work, *args):
+    """Call a test module's function with a folder of 1 MiB, in a mount namespace of its own."""
+    unshare = ("unshare", "--mount", "--map-root-user")
+    if not shutil.which("unshare") or folder.run(*unshare, "true", code=None).returncode:
+        pytest.skip("a small file system needs a mount namespace")
+    arguments = ", ".join([f"mounted({str(folder.path)!r})", *map(repr, args)])
+    imports = f"from {__name__} import mounted; from {work.__module__} import {work.__name__}"
+    call = f"{imports}; {work.__name__}({arguments})"
+    folder.run(*unshare, sys.executable, "-c", call, cwd=PROJECT)
+
+
+def mounted(path):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", path], check=True)
+    return Folder(path)
+
+
+def ever_more_room(disk):
+    """Leave no page free, then one, and so on."""
+    filler = disk / "filler"
+    for pages in itertools.count():
+        filler.unlink(missing_ok=True)
+        filler.write_bytes(bytes(shutil.disk_usage(disk.path).free - 4096 * pages))
+        yield pages

@@ -4,18 +4,14 @@ import hashlib
 import itertools
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
-from pathlib import Path
 
 import pytest
 
 from golden_hooks.cli.main import main
 from golden_hooks.markers.marker import parse_marker
-from tests.dying import survives
+from tests.dying import ever_more_room, on_a_small_disk, survives
 from tests.markers.project import Project
-from tests.support import PROJECT
 
 OLD, NEW = "old\n" * 3000, "new\n" * 3000
 COMMANDS = {
@@ -67,17 +63,14 @@ def test_a_kill_at_each_step(tmp_path, monkeypatch, name):
     assert set(states[:-1]) == {"old", "new"}
 
 
-def fill_the_disk(mount, name):
-    """In a mount namespace: run the command with ever more room, until it succeeds."""
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", mount], check=True)
-    project = prepared(Path(mount, "project"))
-    filler = Path(mount, "filler")
-    for failures in itertools.count():
-        filler.unlink(missing_ok=True)
-        filler.write_bytes(bytes(shutil.disk_usage(mount).free - 4096 * failures))
+def fill_the_disk(disk, name):
+    project = prepared(disk / "project")
+    failures = 0
+    for _ in ever_more_room(disk):
         result = project.cli(*COMMANDS[name], code=None)
         if result.returncode == 0:
             break
+        failures += 1
         assert (result.returncode, state_of(project)) == (2, "old"), result.output
         assert "space" in result.stderr.lower(), result.stderr
     assert failures > 1
@@ -86,8 +79,4 @@ def fill_the_disk(mount, name):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_full_disk(folder, name):
-    unshare = ("unshare", "--mount", "--map-root-user")
-    if not shutil.which("unshare") or folder.run(*unshare, "true", code=None).returncode:
-        pytest.skip("a small file system needs a mount namespace")
-    call = f"from tests.test_crashes import *; fill_the_disk({str(folder.path)!r}, {name!r})"
-    folder.run(*unshare, sys.executable, "-c", call, cwd=PROJECT)
+    on_a_small_disk(folder, fill_the_disk, name)

@@ -25,6 +25,13 @@ Observer = Callable[[int, Event], None]
 SIEVE_FROM = 10_000
 """From this many events on, a second process is worth its start."""
 
+LOST_JOURNAL = Fault(
+    "ORPHAN_PROJECTION",
+    names.JOURNAL,
+    "the journal is missing or empty, but there are records",
+    f"restore the journal, or delete {names.RECORDS}/ to start afresh",
+)
+
 
 class Audit(NamedTuple):
     faults: tuple[Fault, ...]
@@ -99,6 +106,11 @@ class Reading:
             return self.chain.faults[0]
         return self.claim.head and checkpoint.contradiction(self.claim.head, self._at_claim[0])
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether there is neither an event nor a checkpoint to vouch for that."""
+        return bool(self.claim.fault) and not self.chain.head.sequence
+
     def faults(self) -> list[Fault]:
         """Those of the journal and of the checkpoint."""
         claim, found = self.claim, list(self.chain.faults)
@@ -115,7 +127,9 @@ class Reading:
     def verdict(self, source: Source, records: list[str], evidence: list[str]) -> Audit:
         """Judge these record and evidence files as well. No records at all is normal."""
         faults, chain = self.faults(), self.chain
-        compared = 0 if self.blocker else len(records)
+        lost = bool(records) and not faults and self.is_blank
+        faults += [LOST_JOURNAL] if lost else []
+        compared = 0 if self.blocker or lost else len(records)
         drift = []
         if compared:
             drift = list(derived.record_faults(source, self.projection, records, self.lagging))

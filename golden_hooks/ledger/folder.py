@@ -18,6 +18,7 @@ from golden_hooks.ledger.source import Content, not_a_file, too_large
 from golden_hooks.ledger.values import Record
 
 _PRIVATE = 0o600
+_MOVE_AWAY = "move it out of the way, and try again"
 _IGNORE = ".gitignore"
 _LOCAL_ONLY = (
     f"/{names.LOCK}",
@@ -107,7 +108,7 @@ class LedgerFolder:
 
     def prepare(self) -> None:
         """Create the folder, with a `.gitignore` that keeps local files out of commits."""
-        os.makedirs(self.location, 0o700, exist_ok=True)
+        _make_folder(self.location)
         # A new one ignores itself: untracked, it would stand in the way of a pull that brings one.
         found = self.read(_IGNORE, 1 << 20) if self.has(_IGNORE) else f"/{_IGNORE}".encode()
         if isinstance(found, bytes):
@@ -160,13 +161,19 @@ class LedgerFolder:
         return kept
 
     def remove(self, name: str) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(self.path(name))
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(self._file_path(name))
 
     def place(self, name: str) -> str:
         """As `path`, with the folder created."""
+        path = self._file_path(name)
+        _make_folder(os.path.dirname(path))
+        return path
+
+    def _file_path(self, name: str) -> str:
         path = self.path(name)
-        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        if os.path.isdir(path) and not os.path.islink(path):
+            raise LedgerError(f"{path} is a folder, where a file belongs", _MOVE_AWAY)
         return path
 
     def _size(self, name: str) -> int:
@@ -174,6 +181,13 @@ class LedgerFolder:
         if not stat.S_ISREG(status.st_mode):
             raise not_a_file()
         return status.st_size
+
+
+def _make_folder(path: str) -> None:
+    try:
+        os.makedirs(path, 0o700, exist_ok=True)
+    except FileExistsError as error:
+        raise LedgerError(f"{error.filename} is not a folder", _MOVE_AWAY) from error
 
 
 def open_private(path: str, flags: int) -> int:

@@ -159,10 +159,8 @@ def _records_reach(folder: LedgerFolder, state: State) -> bool:
 
 
 def _unvouched(reading: Reading, stored: list[str], new_checkpoint: bool) -> Fault | None:
-    if stored and reading.claim.fault and not reading.chain.head.sequence:
-        message = "the journal is missing or empty, but there are records"
-        fix = f"restore the journal, or delete {names.RECORDS}/ to start afresh"
-        return Fault("ORPHAN_PROJECTION", names.JOURNAL, message, fix)
+    if stored and reading.is_blank:
+        return audit.LOST_JOURNAL
     return reading.claim.fault if reading.faults() and not new_checkpoint else None
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from golden_hooks import system
+from golden_hooks.errors import GoldenHooksError
 from golden_hooks.ledger import audit, checkpoint, derived, events, names, parsing, replay, upkeep
 from golden_hooks.ledger.canonical import sha
 from golden_hooks.ledger.events import Head
@@ -94,12 +95,19 @@ class Transaction:
         if not folder.has(names.CHECKPOINT):
             # After a kill the first event then has a lagging checkpoint, not a missing one.
             upkeep.write_checkpoint(folder, Head(), 0)
+        for (
+            incident
+        ) in self._records:  # An obstacle would not go away by itself, so it is an error.
+            folder.place(names.record(incident))
         end = _append(folder, b"".join(self._lines))
-        for incident, record in self._records.items():
-            folder.write(names.record(incident), record_bytes(replay.summarised(record)))
-        upkeep.write_checkpoint(folder, self.head, self._highest)
         self.state = State(Mark(self.head, end - len(self._lines[-1]), end), self._highest)
-        upkeep.write_note(folder, self.state)
+        # The events stand now, so an error would wrongly say that they were not recorded. What
+        # cannot be written lags, as after a kill: `verify` warns, and the next write catches up.
+        with contextlib.suppress(GoldenHooksError, OSError):
+            for incident, record in self._records.items():
+                folder.write(names.record(incident), record_bytes(replay.summarised(record)))
+            upkeep.write_checkpoint(folder, self.head, self._highest)
+            upkeep.write_note(folder, self.state)
         self._lines, self._records = [], {}
 
 

@@ -114,6 +114,31 @@ def test_mistakes_record_nothing(broken):
     assert len(payloads(broken)) == 2
 
 
+def test_a_lost_journal_is_not_taken_for_a_new_ledger(broken):
+    broken.remove(".rewind/journal.jsonl")
+    broken.remove(".rewind/checkpoint.json")
+    for command in ("history", "verify-integrity", "rebuild"):
+        said = rewind(broken, command, code=1).output
+        assert said.count("the journal is missing or empty") == said.count("restore the") == 1
+    broken.remove(".rewind/records")
+    assert "no incidents yet" in rewind(broken, "history").stdout
+
+
+@pytest.mark.parametrize("name", ["records", "evidence", "cache", "tmp", "cache/head.json"])
+def test_the_wrong_kind_of_file_in_a_ledger_is_named_and_loses_nothing(broken, name):
+    rewind(broken, "run", "false", code=1)
+    obstacle = broken / f".rewind/{name}"
+    make = obstacle.touch if obstacle.is_dir() else obstacle.mkdir
+    broken.remove(obstacle)
+    make()
+    journal = broken.read(".rewind/journal.jsonl")
+    said = rewind(broken, "run", "false", code=1).stderr
+    assert f"{obstacle} is " in said and "move it out of the way" in said
+    assert broken.read(".rewind/journal.jsonl") == journal
+    broken.remove(obstacle)
+    assert "recorded incident 3" in rewind(broken, "run", "false", code=1).stderr
+
+
 def test_credentials_in_an_attempt_or_its_output_are_not_stored(broken, monkeypatch):
     token = github_token()
     said = rewind(broken, "recover", "1", "--cause", token, "--verify-cmd", f"echo {token}")

@@ -1,0 +1,55 @@
+"""After a kill or a full disk, a story has passed only if its evidence is whole."""
+
+import itertools
+import os
+import shutil
+import tempfile
+
+from golden_hooks.cli.main import main
+from golden_hooks.gate.standing import Board
+from golden_hooks.git.repository import Repository
+from tests.dying import ever_more_room, on_a_small_disk, survives
+from tests.gate.project import gate, screenless
+from tests.support import Repo
+
+
+def state_of(project):
+    with Repository.discover(project.path) as repo:
+        board = Board(repo)
+        standing = board.standing("checkout")
+        assert board.fault is None
+        if standing.last_pass:
+            assert board.proof(standing.last_pass).pack.status == "unaltered"
+    return standing.state
+
+
+def test_a_kill_at_each_step(repo, tmp_path, monkeypatch):
+    screenless(repo, "true")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    states = []
+    for step in itertools.count():
+        project = Repo(shutil.copytree(repo.path, tmp_path / str(step)))
+        monkeypatch.chdir(project.path)
+        finished = survives(step, lambda: main(("gate", "checkout")))
+        states.append(state_of(project))
+        if finished:
+            break
+    assert states == sorted(states)
+    assert set(states[:-1]) == {"open", "passed"}
+
+
+def fill_the_disk(disk):
+    project = screenless(Repo.create(disk / "project"), "true")
+    outcomes = []
+    for _ in ever_more_room(disk):
+        outcomes.append(gate(project, code=None)["ok"])
+        (disk / "filler").unlink()
+        assert state_of(project) == ("passed" if outcomes[-1] else "open")
+        if outcomes[-1]:
+            break
+    assert len(outcomes) > 2
+
+
+def test_a_full_disk(folder):
+    on_a_small_disk(folder, fill_the_disk)
