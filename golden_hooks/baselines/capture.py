@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from golden_hooks import layout, process
 from golden_hooks.baselines.faults import BaselineFault, too_large
-from golden_hooks.baselines.folders import Files, pack
-from golden_hooks.baselines.masks import masked
+from golden_hooks.baselines.folders import Files, masker, pack
 from golden_hooks.baselines.meta import STDERR, Meta
 from golden_hooks.baselines.normalize import normalized
 from golden_hooks.baselines.pins import pinned_environment
@@ -80,7 +79,8 @@ def _normalized(data: bytes, meta: Meta) -> bytes:
 def _captured(
     parts: Parts, meta: Meta, place: Place, exit_code: int | None = None, stderr: bytes = b""
 ) -> Capture:
-    hidden = {name: masked(data, meta.masks, place.roots).data for name, data in parts.items()}
+    mask = masker(meta.mode)
+    hidden = {name: mask(data, meta.masks, place.roots).data for name, data in parts.items()}
     return Capture(hidden, parts, exit_code, stderr)
 
 

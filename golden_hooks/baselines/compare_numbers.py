@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from golden_hooks.baselines.comparison import Comparison, Mismatch, invisible_difference
@@ -12,7 +13,8 @@ from golden_hooks.text import counted
 # What only looks like numbers is matched first, and so stays text: `1e-4567` in a UUID is not zero.
 _TOKEN = re.compile(
     r"""
-      [+-]?(?:
+      \x1b\[[0-9;]*+[a-z]                             # a colour code
+    | [+-]?(?:
           [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
         | (?=[0-9]*+[a-f])[0-9a-f]{7,}+(?![+-][0-9])  # a hash
         | 0x[0-9a-f]+
@@ -29,10 +31,14 @@ _TOKEN = re.compile(
         | [0-9]+
         | (?:nan|inf(?:inity)?)\b
       ))
+    | [a-uw-z](?=[0-9]++\.[0-9]++(?!\.[0-9]))         # a command of an SVG path or of G-code
     | [a-z_]\w*+(?:\.[0-9]+)*                         # a name, such as x1 or v1.5
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+# In NumPy's `[1. 2.]` the dots are those of floats. Elsewhere one may end a sentence.
+_ARRAY = re.compile(r"(?:^|\[)(?:[-+0-9., \t]|nan|inf)++(?:[\]\r\n]|$)")
+_COARSENESS = 30
 
 
 def compare_numbers(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
@@ -61,17 +67,40 @@ def compare_numbers(expected: bytes, actual: bytes, comparison: Comparison) -> M
 
 def without_tolerated(expected: bytes, actual: bytes, comparison: Comparison) -> bytes:
     """`actual`, with the lines that are within tolerance put back as they were."""
-    shapes = (re.sub(rb"[+-]?[0-9][0-9.eEdD+-]*", b"0", data) for data in (expected, actual))
     old, new = split_lines(expected), split_lines(actual)
-    hunks = [] if len(old) == len(new) else Delta(*shapes).hunks
     tolerance = Tolerance(comparison)
+
+    def restore(old_lines: range, new_lines: range) -> None:
+        for was, now in zip(old_lines, new_lines, strict=False):
+            if old[was] != new[now] and not _difference(old[was], new[now], tolerance, now):
+                new[now] = old[was]
+
+    hunks = []
+    if len(old) != len(new):
+        hunks = Delta(*(_coarse(data, comparison) for data in (expected, actual))).hunks
     old_at = new_at = 0
-    for old_start, old_end, _, new_end in [*hunks, (len(old), 0, 0, 0)]:
-        for at, before in enumerate(old[old_at:old_start], new_at):
-            if before != new[at] and not _difference(before, new[at], tolerance, at):
-                new[at] = before
-        old_at, new_at = old_end, new_end
+    for a, b, c, d in [*hunks, (len(old), len(old), len(new), len(new))]:
+        # A number on the edge of its step parts two lines that are close, so hunks are tried too.
+        restore(range(old_at, b), range(new_at, d))
+        restore(range(a, b)[::-1], range(c, d)[::-1])
+        old_at, new_at = b, d
     return b"".join(new)
+
+
+def _coarse(data: bytes, comparison: Comparison) -> bytes:
+    """Numbers in steps far wider than the tolerance, so that a diff aligns lines that are close."""
+
+    def stepped(match: re.Match[bytes]) -> bytes:
+        try:
+            value = float(match[0].lower().replace(b"d", b"e"))
+            width = _COARSENESS * (comparison.atol + comparison.rtol * abs(value))
+            step = 10.0 ** math.ceil(math.log10(width))
+            # The offset keeps round numbers, which are common, off the edges.
+            return b"%.12g" % (math.floor(value / step + 1 / math.pi) * step)
+        except (ValueError, ArithmeticError):
+            return b"0" if comparison.atol or comparison.rtol else match[0]
+
+    return re.sub(rb"[+-]?[0-9]++(?:\.[0-9]*+)?(?:[eEdD][+-]?[0-9]++)?", stepped, data)
 
 
 def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) -> str:
@@ -86,6 +115,8 @@ def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) ->
 def _split(line: bytes) -> tuple[list[str], list[str]]:
     """The numbers of a line, and the text around them."""
     text = line.decode("latin-1")
+    if re.search(r"\.(?![0-9])", text):
+        text = _ARRAY.sub(lambda row: re.sub(r"(?<=[0-9])\.(?![0-9.])", ".0", row[0]), text)
     pieces, numbers, at = [], [], 0
     for match in _TOKEN.finditer(text):
         if match.lastgroup:

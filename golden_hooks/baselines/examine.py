@@ -10,6 +10,7 @@ from golden_hooks import layout
 from golden_hooks.baselines.capture import Capture, Place, capture_command, capture_content
 from golden_hooks.baselines.damage import digest
 from golden_hooks.baselines.faults import BaselineFault, Damage
+from golden_hooks.baselines.folders import masker
 from golden_hooks.baselines.inputs import Inputs
 from golden_hooks.baselines.judge import Verdict, judge
 from golden_hooks.baselines.meta import Meta
@@ -142,6 +143,7 @@ class Examiner:
         old = next(read_metas(before, [baseline._replace(files={layout.META: changed.old})]))
         if isinstance(old, Damage):
             return
+        masks, hide = verdict.meta.masks, masker(verdict.meta.mode)
         for file in verdict.meta.digests:
             output = (
                 verdict.actual.unmasked[file]
@@ -149,7 +151,7 @@ class Examiner:
                 else before.read(baseline.path(file))
             )
             try:
-                delta = newly_hidden(output or b"", old.masks, verdict.meta.masks, place.roots)
+                delta = newly_hidden(output or b"", old.masks, masks, place.roots, hide)
             except BaselineFault:
                 continue  # A broken old mask is being repaired; a broken new one is reported.
             if delta is not None:

@@ -8,14 +8,16 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks.baselines.comparison import Comparison, Mismatch, compare, invisible_difference
+from golden_hooks.baselines.masks import Mask, Masked, Masker, masked
 from golden_hooks.text import decode
 
 _HEADING = re.compile(rb"^==> (.*) <==\n", re.MULTILINE)
 _NO_NEWLINE = b"\\ no final newline\n"
+_LINK = b"\\ link to "
 _NAMES_SHOWN = 5
 
 
@@ -43,11 +45,45 @@ class _Section(NamedTuple):
     def text(self) -> bytes:
         return self.body.removesuffix(_NO_NEWLINE)
 
+    @property
+    def content(self) -> bytes:
+        """A text file's own bytes."""
+        text, open_ended, _ = self.body.partition(b"\n" + _NO_NEWLINE)
+        return re.sub(rb"(?m)^\\", b"", text if open_ended else self.body)
+
 
 def pack(files: Files, normalize: Callable[[bytes], bytes]) -> bytes:
     return b"".join(
         b"==> %b <==\n%b" % (_quoted(name), _body(files[name], normalize)) for name in sorted(files)
     )
+
+
+def masked_folder(packed: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Masked:
+    """Mask each name, text and link target by itself: no match may take in another file."""
+    if not masks:
+        return Masked(packed, {})
+    hidden: dict[Mask, list[str]] = {mask: [] for mask in masks}
+
+    def hide(data: bytes) -> bytes:
+        done = masked(data, masks, roots)
+        for mask, texts in done.hidden.items():
+            hidden[mask] += texts
+        return done.data
+
+    parts = []
+    for (name, _), section in _sections(packed).items():
+        parts.append(section.heading and b"==> %b <==\n" % hide(name))
+        if section.is_text:
+            parts.append(_escaped(hide(section.content)))
+        elif section.body.startswith(_LINK):
+            parts.append(_LINK + hide(section.body[len(_LINK) : -1]) + b"\n")
+        else:
+            parts.append(section.body)
+    return Masked(b"".join(parts), hidden)
+
+
+def masker(mode: str) -> Masker:
+    return masked_folder if mode == "dir" else masked
 
 
 def compare_folders(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
@@ -87,10 +123,14 @@ def _quoted(name: str) -> bytes:
 def _body(content: bytes | Link, normalize: Callable[[bytes], bytes]) -> bytes:
     """Lines that start with a backslash are ours, or escaped."""
     if isinstance(content, Link):
-        return b"\\ link to %b\n" % _quoted(decode(content.target))
+        return _LINK + _quoted(decode(content.target)) + b"\n"
     if b"\0" in content:
         return b"\\ binary, sha256 %b\n" % hashlib.sha256(content).hexdigest().encode()
-    text = re.sub(rb"(?m)^(?=\\|==> )", rb"\\", normalize(content))
+    return _escaped(normalize(content))
+
+
+def _escaped(content: bytes) -> bytes:
+    text = re.sub(rb"(?m)^(?=\\|==> )", rb"\\", content)
     return text if text.endswith(b"\n") or not text else text + b"\n" + _NO_NEWLINE
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks.baselines.faults import BaselineFault
@@ -61,6 +61,9 @@ class Mask(NamedTuple):
 class Masked(NamedTuple):
     data: bytes
     hidden: dict[Mask, list[str]]
+
+
+Masker = Callable[[bytes, Sequence[Mask], Sequence[str]], Masked]
 
 
 def masked(data: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Masked:

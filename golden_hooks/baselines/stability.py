@@ -8,7 +8,7 @@ from itertools import islice
 
 from golden_hooks.baselines.comparison import Comparison, compare
 from golden_hooks.baselines.faults import BaselineFault
-from golden_hooks.baselines.masks import NAMED, REPO_PATH, Mask, masked
+from golden_hooks.baselines.masks import NAMED, REPO_PATH, Mask, Masker, masked
 from golden_hooks.diff.delta import Delta
 from golden_hooks.text import decode, shell_word
 
@@ -22,10 +22,10 @@ _SHAPES = (r"\d+", r"[\d.]+", "[0-9a-f]+", r"\w+", r"[\w.:+/=-]+")
 
 
 def weigh_masks(
-    masks: Sequence[Mask], runs: Sequence[bytes], roots: Sequence[str]
+    masks: Sequence[Mask], runs: Sequence[bytes], roots: Sequence[str], hide: Masker = masked
 ) -> tuple[tuple[Mask, ...], list[str]]:
     """The masks with `varied` filled in, and a warning for each that the runs do not justify."""
-    seen = [masked(run, masks, roots).hidden for run in runs]
+    seen = [hide(run, masks, roots).hidden for run in runs]
     weighed, warnings = [], []
     for mask in masks:
         first, last = seen[0][mask], seen[-1][mask]

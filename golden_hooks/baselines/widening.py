@@ -5,17 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from golden_hooks.baselines.masks import PLACEHOLDER, Mask, masked
+from golden_hooks.baselines.masks import PLACEHOLDER, Mask, Masker, masked
 from golden_hooks.diff.delta import Delta
 
 
 def newly_hidden(
-    output: bytes, old: Sequence[Mask], new: Sequence[Mask], roots: Sequence[str]
+    output: bytes,
+    old: Sequence[Mask],
+    new: Sequence[Mask],
+    roots: Sequence[str],
+    hide: Masker = masked,
 ) -> Delta | None:
     """The output under the old masks and under the new, if they hide any more of it."""
     if [mask.label for mask in old] == [mask.label for mask in new]:
         return None
-    delta = Delta(masked(output, old, roots).data, masked(output, new, roots).data)
+    delta = Delta(hide(output, old, roots).data, hide(output, new, roots).data)
     for hunk in delta.hunks:
         before, after = (_in_sight(lines) for lines in (delta.removed(hunk), delta.added(hunk)))
         # Narrowing a mask only adds to what is in sight.

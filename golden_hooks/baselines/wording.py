@@ -100,7 +100,7 @@ class Wording:
         clauses, details = [], dict(self._details)
         if mismatch is not None:
             what = meta.source or ("the output" if file == layout.OUTPUT else "stderr")
-            whose = "the baseline" if meta.oracle is None else f"the oracle ({meta.oracle})"
+            whose = f"the oracle ({meta.oracle})" if meta.oracle else "the self-pinned baseline"
             clauses.append(
                 f"{what} differs from {whose}{mismatch.summary and ': '}{mismatch.summary}"
             )

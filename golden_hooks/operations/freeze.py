@@ -14,6 +14,7 @@ from golden_hooks.baselines import disk
 from golden_hooks.baselines.capture import Capture, Parts, last_words, violations
 from golden_hooks.baselines.describe import describe_change
 from golden_hooks.baselines.faults import Damage
+from golden_hooks.baselines.folders import masker
 from golden_hooks.baselines.judge import mismatches
 from golden_hooks.baselines.meta import Meta
 from golden_hooks.baselines.stability import advice, weigh_masks
@@ -79,7 +80,7 @@ def freeze(site: Site, request: Request) -> Frozen:
     _require_storable(site, baseline, meta, runs[0], parts, request.allow_empty)
     place = site.place(baseline)
     outputs = [b"\n".join(run.unmasked.values()) for run in runs]
-    masks, doubts = weigh_masks(meta.masks, outputs, place.roots)
+    masks, doubts = weigh_masks(meta.masks, outputs, place.roots, masker(meta.mode))
     meta = sealed(meta, parts)._replace(exit_code=runs[0].exit_code, masks=masks, created_at=_now())
     changes: list[str] = []
     if exists and (old := _replaced_meta(baseline, request.force)):

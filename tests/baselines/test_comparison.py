@@ -200,3 +200,29 @@ def test_numbers_agree_with_float_arithmetic(value, offset, layout):
     if not math.isclose(abs(other - value), 0.25, rel_tol=1e-5):
         found = differs(f"x {value!r}", f"x {layout.format(other)}", "numbers", atol=0.25)
         assert bool(found) == (abs(other - value) > 0.25)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "close"),
+    [
+        ("x = [1000. 2000.]", "x = [1001. 2000.]", True),
+        ("  1000. nan 2000.\n", "  1000. nan 2001.\n", True),
+        ("Rows: 1000. 3 failed", "Rows: 1001. 3 failed", False),
+        ("On 25 December 2026.", "On 25 December 2027.", False),
+        ('d="M10.5 2L3.25 4"', 'd="M10.501 2L3.251 4"', True),
+        ("\x1b[32m15e-1\x1b[0m", "\x1b[32m1.501\x1b[0m", True),
+        ("\x1b[32m1.5", "\x1b[31m1.5", False),
+        ("v1.500", "v1.501", False),
+        ("r1.500.2", "r1.501.2", False),
+    ],
+)
+def test_a_float_is_told_from_what_looks_like_one(old, new, close):
+    assert (differs(old, new, "numbers", rtol=0.01) is None) == close
+
+
+@pytest.mark.parametrize("tolerance", [{"atol": 1e-3}, {"rtol": 1e-4}])
+def test_lines_that_went_stand_alone_among_noisy_ones(tolerance):
+    old = "".join(f"{n}.5 {n / 7}\n" for n in range(1, 300))
+    new = "".join(f"{n}.50001 {n / 7 + 1e-6}\n" for n in range(1, 300) if n not in (5, 200))
+    delta = Delta(old.encode(), differs(old, new, "numbers", **tolerance).shown)
+    assert delta.hunks == [(4, 5, 4, 4), (199, 200, 198, 198)]

@@ -2,7 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golden_hooks.baselines.comparison import Comparison
-from golden_hooks.baselines.folders import Link, compare_folders, pack
+from golden_hooks.baselines.folders import Link, compare_folders, masked_folder, pack
+from golden_hooks.baselines.masks import Mask
 
 LINES = [b"a", b"\n", b"\\", b"==> a <==\n", b"\\ no final newline\n", b"\\ link to a\n", b"\0"]
 CONTENT = st.lists(st.sampled_from(LINES), max_size=3).map(b"".join) | st.just(Link(b"a"))
@@ -34,3 +35,26 @@ def test_json_applies_to_json_files_only():
     assert compare_folders(old, packed(close | {"b.txt": b"1.01\n"}), comparison).summary == (
         "changed: b.txt"
     )
+
+
+@given(FILES)
+def test_masking_a_packed_folder_is_masking_each_text(files):
+    def by_hand(content):
+        is_text = isinstance(content, bytes) and b"\0" not in content
+        return content.replace(b"\\", b"<masked>") if is_text else content
+
+    plain = {name: content for name, content in files.items() if name in "ab"}
+    expected = packed({name: by_hand(content) for name, content in plain.items()})
+    assert masked_folder(packed(plain), [Mask(r"\\")]).data == expected
+
+
+def test_a_mask_hides_neither_a_binary_file_nor_the_files_after_its_own(folder):
+    folder.write("out/a.txt", "build 3f9a1c2e\nlog:\nnoise\n")
+    folder.write("out/b.bin", b"\0one")
+    masks = ("--mask", "[0-9a-f]{8,}", "--why", "ids", "--mask", "(?s)log:.*", "--why", "tail")
+    folder.cli("freeze", "out", "--dir", "out", *masks)
+    folder.write("out/a.txt", "build 77777777\nlog:\nother\n")
+    folder.cli("check")
+    folder.write("out/b.bin", b"\0two")
+    folder.write("out/c.txt", "new\n")
+    assert "changed: b.bin; added: c.txt" in folder.cli("check", code=1).stderr
