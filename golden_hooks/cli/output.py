@@ -36,7 +36,7 @@ def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> 
 
     A command with further JSON keys, a headline or exit codes of its own returns a Verdict.
     """
-    path = None if args.output == "-" else args.output
+    path = None if args.output in ("-", "/dev/stdout", "/dev/fd/1") else args.output
     try:
         with shown_progress():
             result = judge()

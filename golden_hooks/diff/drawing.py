@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from golden_hooks.diff.lookalikes import escaped, look_alike, told_apart
 from golden_hooks.diff.words import SEARCH_LIMIT, changed_words
-from golden_hooks.text import decode, visible
+from golden_hooks.text import counted, decode, visible
 
 WIDTH = 200
 """Longer lines are cut around their differences."""
@@ -110,7 +110,7 @@ def _cut(line: Line, complete: bool, room: int = WIDTH) -> Line:
     kept: Line = []
     for at, (text, changed) in enumerate(line):
         if room <= 0 and not complete:
-            return [*kept, Piece(_ends(_text(line[at:]), 0, 0))]
+            return [*kept, Piece(_rest(line[at:]))]
         if not changed:
             text = _ends(text, _KEPT if at else 0, _KEPT if at < len(line) - 1 else 0)
         elif not complete:
@@ -118,6 +118,14 @@ def _cut(line: Line, complete: bool, room: int = WIDTH) -> Line:
         kept.append(Piece(text, changed))
         room -= len(text)
     return kept
+
+
+def _rest(pieces: Line) -> str:
+    """What there is no room for. Unlike other cuts it may hide differences, and then says so."""
+    text, changes = _text(pieces), sum(piece.changed for piece in pieces)
+    if not changes or len(text) <= _KEPT:
+        return _ends(text, 0, 0)
+    return f"[…{len(text):,} characters with {counted(changes, 'more difference')}…]"
 
 
 def _ends(text: str, head: int, tail: int) -> str:

@@ -19,12 +19,19 @@ _ODD_SITES = 10
 _SAMPLE = 50
 _CONTEXTS = (0, 2, 8)
 _NUMBER = re.compile(r"\d+")
+_FIGURE = re.compile(r"\b[0-9a-f]{7,}\b|-?\d+(?:[.,]\d+)*")
 _LETTERS = re.compile(r"[^\W\d]+")
 
 
 def shape(text: str) -> str:
     """What is left of a text if numbers do not count."""
     return _NUMBER.sub("0", text)
+
+
+def edit_shape(edit: Edit) -> Edit:
+    """What is left of an edit if neither numbers nor hashes count."""
+    old, new = (_FIGURE.sub("0", side) for side in edit)
+    return old, new
 
 
 def word_before(site: Site) -> str:
@@ -50,6 +57,7 @@ def odd_sites(found: Sequence[Site]) -> list[Site]:
     kinds: tuple[Callable[[Site], Hashable], ...] = (
         lambda site: (site.edit, word_before(site)),
         lambda site: site.edit,
+        lambda site: edit_shape(site.edit),
     )
     for kind in kinds if len(found) > _REPEATED else ():
         keys = list(map(kind, found))

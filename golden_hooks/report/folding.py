@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from golden_hooks import layout
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
-from golden_hooks.report.callouts import is_meta
+from golden_hooks.report.callouts import alarms, is_meta
 
 _FOLLOW_THE_OUTPUT = ("sha256", "createdAt")
 
@@ -45,4 +45,5 @@ def _is_bookkeeping(finding: Finding) -> bool:
     delta = finding.delta
     if delta is None or delta.old == delta.new or not is_meta(finding.path):
         return False
-    return delta.new is None or changed_settings(delta) == []
+    # A new checksum is news if it is an oracle's.
+    return delta.new is None or (changed_settings(delta) == [] and not alarms(finding))

@@ -10,7 +10,7 @@ from golden_hooks import layout
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import Edit, Site, edits, is_too_long, joined
 from golden_hooks.diff.excerpt import LINE_LIMIT, differing_lines
-from golden_hooks.diff.oddities import Bulk, are_few, odd_sites
+from golden_hooks.diff.oddities import Bulk, are_few, edit_shape, odd_sites
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report.callouts import alarms, fixer_callout, is_meta
 from golden_hooks.report.departures import Holder, Variant, is_minority, variants
@@ -18,6 +18,8 @@ from golden_hooks.report.entries import Entry, basis
 from golden_hooks.report.folding import changed_settings
 from golden_hooks.report.members import gist
 from golden_hooks.text import counted
+
+_CROWD = 5
 
 
 class _Edited(NamedTuple):
@@ -43,10 +45,24 @@ def grouped(findings: Sequence[Finding]) -> list[Entry]:
         for kind, members in alike.items()
         for entry in _entries(members)
     ]
-    entries.sort(
-        key=lambda e: (SEVERITIES.index(e.example.severity), not e.callouts, len(e.findings))
-    )
+    entries = _odd_ones_first(entries)
     return [e._replace(callouts=[*e.callouts, *fixer_callout(e.findings)]) for e in entries]
+
+
+def _odd_ones_first(entries: list[Entry]) -> list[Entry]:
+    """Many entries that differ only in their numbers, as recomputed totals do, are not rare."""
+    shapes = [(e.example.severity, frozenset(map(edit_shape, e.edits))) for e in entries]
+    sizes: dict[Hashable, list[int]] = defaultdict(list)
+    for entry, shape in zip(entries, shapes, strict=True):
+        sizes[shape] += [len(entry.findings)] if entry.edits else []
+    crowds = {shape: sum(own) for shape, own in sizes.items() if len(own) >= _CROWD}
+
+    def rank(at: int) -> tuple[int, ...]:
+        entry, size = entries[at], len(entries[at].findings)
+        gravity = SEVERITIES.index(entry.example.severity)
+        return gravity, not entry.callouts, crowds.get(shapes[at], size), size
+
+    return [entries[at] for at in sorted(range(len(entries)), key=rank)]
 
 
 def _whole_change(finding: Finding) -> Hashable:

@@ -101,3 +101,8 @@ def test_a_terminal_gets_colour_unless_it_declines(capsys, monkeypatch, no_colou
     monkeypatch.setenv("NO_COLOR", no_colour)
     show_diff(Delta(b"a 1\n", b"a 2\n"))
     assert ("\x1b[7;32m2" in capsys.readouterr().out) is coloured
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs /dev/stdout")
+def test_output_to_stdout_is_the_report_alone(rewritten):
+    assert rewritten.verify("--output", "/dev/stdout", code=1).json["ok"] is False

@@ -151,3 +151,30 @@ def test_grouping_loses_no_file_and_never_makes_a_report_longer(pairs):
     assert {f.path for entry in entries for f in entry.findings} == {f.path for f in findings}
     assert len(entries) <= len(findings)
     assert all(entry.rows(40) for entry in entries)
+
+
+def test_an_odd_edit_comes_before_a_crowd_that_each_have_a_number_of_their_own():
+    def page(n, allowed="false"):
+        return rewrite(f"f{n}", "allow: false\n\ntotal 100\n", f"allow: {allowed}\n\ntotal 1{n}\n")
+
+    crowd = [page(n) for n in range(10, 60)]
+    assert shape([*crowd, page(77, "true"), page(78, "true")])[:2] == [("f77", 1), ("f78", 1)]
+
+
+def test_a_cut_line_counts_the_differences_that_it_hides_and_shows_the_odd_one():
+    def line(shift):
+        cells = (
+            f"n={n * 10 + shift} {'x' * 100} admin={bool(shift and n == 10)}" for n in range(20)
+        )
+        return " ".join(cells) + "\n"
+
+    shown = text.render(verdict_of(rewrite("a", line(0), line(1))))
+    assert "admin=True" in shown
+    assert "characters with 19 more differences…]" in shown
+
+
+def test_new_output_of_the_same_oracle_is_called_out():
+    oracle = {"oracle": {"source": "ref"}}
+    before, after = baseline("a", "1\n", **oracle), baseline("a", "2\n", **oracle)
+    findings = [rewrite(path, before[path], after[path]) for path in before if ".golden" in path]
+    assert "the output of the oracle (ref) was replaced" in text.render(verdict_of(*findings))
