@@ -1,4 +1,4 @@
-"""Where a work tree stands, for the record of a failure."""
+"""Where a work tree stands."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.journals import LedgerFile, lost_journal
 from golden_hooks.markers.merging import Side, sides_of_merge
 from golden_hooks.markers.presentation import likely_successors
-from golden_hooks.markers.rewrites import Rewrite, guarded_changes, judge_rewrites
+from golden_hooks.markers.rewrites import guarded_changes, judge_rewrites
 from golden_hooks.markers.suggestion import TOLERATED
 from golden_hooks.markers.wording import approved, rewrite_finding
 
@@ -35,7 +35,7 @@ def judge_change(change: Change, guard: Guard, message: str | None) -> Report:
         deleted = [rewrite.path for rewrite in rewrites if rewrite.change.new is None]
         successors = likely_successors(side.change, guard, deleted)
         findings += [rewrite_finding(change.after, it, successors.get(it.path)) for it in rewrites]
-        findings += _dropped_updates(approvals, side)
+        findings += _dropped_updates(approvals, guard, side, own=side.change is change)
         findings += approvals.warnings if side.change is change else []
     if guard.trailers and any(finding.rule == "unmarked-update" for finding in findings):
         findings = _offer_trailer(change, findings, message)
@@ -60,15 +60,18 @@ def lift_ledger_findings(
         yield approved(finding, finding.message, route) if route else finding
 
 
-def _dropped_updates(approvals: Approvals, side: Side) -> Iterator[Finding]:
-    """Keeping one parent's file is no change now, but it is one to the branch that is merged in."""
-    for path, entry in side.dropped.items():
-        if not approvals.covering(path, entry, approvals.steps(path)):
-            yield rewrite_finding(side.change.after, Rewrite(path, entry))._replace(
+def _dropped_updates(
+    approvals: Approvals, guard: Guard, side: Side, *, own: bool
+) -> Iterator[Finding]:
+    """Taking one parent's file is no change now, but it is one when seen from the other."""
+    whose, judge = ("this", "the push") if own else ("the other", "a pull request into that branch")
+    for rewrite in judge_rewrites(approvals, guard, side.dropped):
+        if not rewrite.route:
+            yield rewrite_finding(side.change.after, rewrite)._replace(
                 rule="dropped-update",
                 severity="warning",
-                message="this merge drops the other branch's version of a guarded file, "
-                "which a pull request into that branch will need a marker for",
+                message=f"this merge drops {whose} branch's version of a guarded file, "
+                f"which {judge} will need a marker for",
             )
 
 

@@ -9,6 +9,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.merges import is_clean_merge
 from golden_hooks.git.rawdiff import PathChange, PathChanges
 from golden_hooks.git.snapshot import Entry, Snapshot
+from golden_hooks.git.state import current_ref
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.rewrites import guarded_changes
 
@@ -20,7 +21,7 @@ class Side(NamedTuple):
     edited: PathChanges
     """Files that are neither a parent's version nor git's own merge."""
     dropped: PathChanges
-    """Files that keep HEAD's version although this parent had changed them."""
+    """Files that take the other parent's version although this one had changed them."""
 
 
 def sides_of_merge(change: Change, guard: Guard) -> list[Side]:
@@ -28,7 +29,9 @@ def sides_of_merge(change: Change, guard: Guard) -> list[Side]:
     bases = [_merge_base(change, parent) for parent in change.other_parents]
     sides = []
     seen: set[str] = set()
-    for view, base in zip(views, [None, *bases], strict=True):
+    # A working branch may give up its own update. The default branch is judged from its old tip.
+    own_base = bases[0] if _on_default_branch(change, guard) else None
+    for view, base in zip(views, [own_base, *bases], strict=True):
         guarded = guarded_changes(guard, view.paths)
         edited = {
             path: entry
@@ -38,13 +41,21 @@ def sides_of_merge(change: Change, guard: Guard) -> list[Side]:
             and not _merges_cleanly(path, views, bases[0])
         }
         seen |= edited.keys()
+        rival = views[1] if view is change else change
         dropped = {
             path: entry
             for path, entry in guarded.items()
-            if base and path not in change.paths and base.entry(path) != entry.old
+            if base and path not in rival.paths and base.entry(path) != entry.old
         }
         sides.append(Side(view, edited, dropped))
     return sides
+
+
+def _on_default_branch(change: Change, guard: Guard) -> bool:
+    default = history.default_branch(change.repo, guard.config.default_branch)
+    return bool(
+        default and current_ref(change.repo) == f"refs/heads/{history.branch_name(default)}"
+    )
 
 
 def _merge_base(change: Change, parent: str) -> Snapshot | None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections import defaultdict
 from functools import cached_property
+from itertools import accumulate
 
 from golden_hooks import layout
 from golden_hooks.git import history
@@ -34,7 +36,9 @@ class Moves:
 
     def claim_unchanged(self, path: str, change: PathChange) -> str | None:
         """The other guarded path at which the file lives on, byte for byte."""
-        for target in self._by_entry.get(change.old, []) if change.old else []:
+        if change.old is None or self._is_shadowed(path):
+            return None
+        for target in self._by_entry.get(change.old, []):
             if target in self._arrivals and _may_move(path, target):
                 if change.new is not None and path not in self._vacated:
                     return None  # A copy does not excuse rewriting the original.
@@ -48,6 +52,8 @@ class Moves:
         own = approvals.steps(path) + self._stray_steps
         if route := approvals.covering(path, PathChange(old, None), own):
             return path, route
+        if self._is_shadowed(path):
+            return None
         for target, new in self._arrivals.items():
             if not _may_move(path, target):
                 continue
@@ -58,6 +64,11 @@ class Moves:
                 del self._arrivals[target]
                 return target, route or ()
         return None
+
+    def _is_shadowed(self, path: str) -> bool:
+        """Whether a link or a submodule took a folder's place: tests still read the old path."""
+        folders = accumulate(path.split("/")[:-1], posixpath.join)
+        return any(entry and not entry.is_file for entry in map(self._change.after.entry, folders))
 
     def _only_grew(self, path: str, target: str, moved: PathChange) -> bool:
         same_kind = target.endswith(path.rpartition(".")[2])

@@ -122,6 +122,32 @@ def test_keeping_ours_in_a_merge_is_a_warning_that_approve_lifts(project):
     assert project.refused("main") == []
 
 
+@pytest.mark.parametrize(("into", "other"), [("main", "work"), ("work", "main")])
+def test_taking_theirs_in_a_merge_matters_only_on_the_default_branch(project, into, other):
+    project.branch("work")
+    project.update("a.golden", 3, "work")
+    project.switch("main")
+    tip = project.update("a.golden", 3, "main")
+    project.switch(into)
+    project.git("merge", "--no-commit", "--strategy-option", "theirs", other)
+    assert project.rules() == (["dropped-update"] if into == "main" else [])
+    if into == "main":
+        project.approve("a.golden")
+    project.commit()
+    assert project.refused(tip) == []
+
+
+def test_a_merge_that_follows_a_move_drops_nothing(project):
+    project.branch("work")
+    project.git("mv", "a.golden", "z.golden")
+    project.commit()
+    project.switch("main")
+    project.update("a.golden", 3)
+    project.switch("work")
+    project.git("merge", "--no-commit", "main")
+    assert "dropped-update" not in project.rules()
+
+
 def test_approval_in_a_later_commit(project):
     project.branch("work")
     project.edit("a.golden", 3)

@@ -294,3 +294,17 @@ def test_the_reason_for_a_deletion_is_not_lent_to_new_content(project):
     project.commit(files={"a.golden": "other\n"})
     (finding,) = project.judge(base="main").findings
     assert (finding.rule, finding.reason) == ("replaced-file", None)
+
+
+def test_a_move_is_not_free_if_a_link_takes_the_place_of_the_folder(project):
+    project.commit(files={"data/c.golden": "119\n"})
+    project.branch("work")
+    project.git("mv", "data", "old")
+    assert project.refused() == []
+    project.write("new/c.golden", "121\n")
+    (project / "data").symlink_to("new")
+    project.git("add", "--all")
+    assert project.refused() == ["data/c.golden"]
+    project.approve()
+    project.commit()
+    assert project.refused("main") == []
