@@ -136,7 +136,7 @@ def _stored(repo: Repository, typed: argparse.Namespace) -> CompareSettings | No
     names: list[str] = typed.names
     if not names and typed.cmd:
         return None
-    tables = disk_config(repo.top).compare
+    tables = disk_config(repo).compare
     if not names:
         if tables:
             raise UsageError("no comparison is named", f"choose from {', '.join(tables)}")

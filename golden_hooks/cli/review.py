@@ -60,7 +60,7 @@ class _Session:
             say()
             return False
         if choice == "restore":
-            pending.restore(self._repo, self._change, unit)
+            pending.restore(self._repo, self._change, unit, self._guard)
             say(f"RESTORED {unit}")
         self.done[choice] += 1
         return choice != "quit"
@@ -77,7 +77,7 @@ class _Session:
 def _ask_choice() -> str:
     while True:
         answer = (
-            input("[a]ccept, [r]estore the committed version, [s]kip, [q]uit? ").strip().lower()
+            input("[a]ccept, [r]estore the last good version, [s]kip, [q]uit? ").strip().lower()
         )
         for choice in _CHOICES:
             if answer in (choice, choice[0]):

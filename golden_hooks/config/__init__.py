@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,6 +11,7 @@ from golden_hooks.config.guard import GuardSettings, read_guard
 from golden_hooks.config.table import Table
 from golden_hooks.errors import ConfigError
 from golden_hooks.files import read_if_present, require_inside
+from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -56,10 +56,12 @@ def snapshot_config(snapshot: Snapshot) -> Config:
     return parse_config(snapshot.content(entry))
 
 
-def disk_config(top: str) -> Config:
-    path = os.path.join(top, layout.CONFIG)
-    require_inside(path, top)
-    data = read_if_present(path, SIZE_LIMIT + 1)
+def disk_config(repo: Repository) -> Config:
+    from golden_hooks.git.sparse import read_left_out
+
+    path = repo.absolute(layout.CONFIG)
+    require_inside(path, repo.top)
+    data = read_if_present(path, SIZE_LIMIT + 1) or read_left_out(repo, layout.CONFIG)
     return Config() if data is None else parse_config(data)
 
 

@@ -14,8 +14,16 @@ _RUNNER_FILES = {
     "prek": (PRE_COMMIT_CONFIG, ".pre-commit-config.yml", "prek.toml"),
     "lefthook": ("lefthook.yml", ".lefthook.yml", "lefthook.yaml"),
 }
-_HOOK_IDS = {"pre-commit": "golden-(?:hooks|markers)(?!-)", "commit-msg": "golden-trailer"}
-_SUBCOMMANDS = {"pre-commit": "(?:hook pre-commit|verify)", "commit-msg": "hook commit-msg"}
+_HOOK_IDS = {
+    "pre-commit": "golden-(?:hooks|markers)(?!-)",
+    "commit-msg": "golden-trailer",
+    "pre-push": "golden-hooks-push",
+}
+_SUBCOMMANDS = {
+    "pre-commit": "(?:hook pre-commit|verify)",
+    "commit-msg": "hook commit-msg",
+    "pre-push": "hook pre-push",
+}
 
 
 def hook_script(repo: Repository, stage: str) -> str:

@@ -16,6 +16,7 @@ from golden_hooks.git.snapshot import SUBMODULE, Snapshot
 
 # Python trusts bytecode by its source's size and mtime, which two versions of a file can share.
 _NEVER_LINKED = ("__pycache__/", ".pyc")
+_STRAYS_NAMED = 3
 
 
 class Workspace(NamedTuple):
@@ -28,7 +29,7 @@ def workspace_for(change: Change) -> Workspace:
     """The work tree if it equals the result of the change, else an export of that result."""
     difference = next(_differences(change), None)
     if difference is None:
-        return Workspace(change.repo.top, "commands ran in the work tree")
+        return Workspace(change.repo.top, f"commands ran in the work tree{_strays(change)}")
     root = os.path.join(change.repo.scratch_folder(), os.path.basename(change.repo.top))
     export(change.after, root)
     link_ignored(change.repo, root)
@@ -125,6 +126,15 @@ def ignored_paths(repo: Repository) -> list[str]:
 
 def is_ignored(repo: Repository, path: str) -> bool:
     return repo.attempt("check-ignore", "--quiet", "--", f"./{path}").returncode == 0
+
+
+def _strays(change: Change) -> str:
+    """After a forgotten `git add`, a command passes here and fails in every other clone."""
+    paths = [] if change.kind == "work tree" else untracked_paths(change.repo)
+    if not paths:
+        return ""
+    more = f" and {len(paths) - _STRAYS_NAMED:,} more" if paths[_STRAYS_NAMED:] else ""
+    return f", where they could also read the untracked {', '.join(paths[:_STRAYS_NAMED])}{more}"
 
 
 def _differences(change: Change) -> Iterator[str]:

@@ -10,7 +10,8 @@ from golden_hooks.errors import UsageError
 from golden_hooks.files import require_inside
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git import staging
-from golden_hooks.git.change import Change
+from golden_hooks.git.change import Change, staged_change
+from golden_hooks.git.conflicts import conflict_stages
 from golden_hooks.git.repository import Repository
 from golden_hooks.operations import targets
 from golden_hooks.options import Options
@@ -40,16 +41,30 @@ def unmarked_by_unit(report: Report) -> dict[str, list[Finding]]:
     return units
 
 
-def restore(repo: Repository, change: Change, unit: str) -> None:
-    """Put a baseline or guarded file back as HEAD has it, on disk and in the user's own index."""
+def restore(repo: Repository, change: Change, unit: str, guard: Sequence[str]) -> None:
+    """Put a baseline or guarded file back as it was last approved: in the index, else in HEAD."""
+    source = repo.head
+    if _is_approved_in_index(repo, unit, guard):
+        source = repo.text("write-tree")
+        change = change.against(source)
     paths = {path: entry for path, entry in change.paths.items() if targets.unit_of(path) == unit}
     held = [path for path, entry in paths.items() if entry.old]
-    if repo.head is None or not held:
+    if source is None or not held:
         raise UsageError(f"HEAD has no other version of {unit}", "accept or skip it")
     added = [path for path in paths if path not in held]
     for path in added:
         require_inside(os.path.dirname(repo.absolute(path)), repo.top)
-    staging.restore(repo, repo.head, held)
+    staging.restore(repo, source, held)
     for path in added:
         os.unlink(repo.absolute(path))
     staging.stage(repo, added)
+
+
+def _is_approved_in_index(repo: Repository, unit: str, guard: Sequence[str]) -> bool:
+    """New Jest entries need no marker, so they count too."""
+    if conflict_stages(repo):
+        return False
+    staged = staged_change(repo)
+    own = [entry for path, entry in staged.paths.items() if targets.unit_of(path) == unit]
+    is_there = bool(own) and all(entry.new for entry in own)
+    return is_there and unit not in unmarked_by_unit(rewrites(staged, (), guard))

@@ -16,7 +16,7 @@ from golden_hooks.markers.marker import is_marker_path
 
 def spent_markers(repo: Repository) -> tuple[str, list[str]]:
     """The default branch, and the markers of the index that it held when this branch left it."""
-    branch = history.require_default_branch(repo, disk_config(repo.top).default_branch)
+    branch = history.require_default_branch(repo, disk_config(repo).default_branch)
     # The merge base, not the tip: after a squash, this branch still needs its own markers.
     base = Snapshot.of_commit(repo, history.merge_base(repo, branch, "HEAD"))
     indexed = Snapshot.of_index(repo).starting_with(f"{layout.UPDATES}/")

@@ -137,6 +137,9 @@ def test_a_pass_says_what_it_does_not_vouch_for(repo):
     ]
     repo.write_baseline("report", "", "true")
     assert repo.verify("--all").json["notes"] == ["commands ran in the work tree"]
+    repo.commit()
+    repo.write("forgotten.py", "")
+    assert repo.verify("--all", "--staged").json["notes"][0].endswith("untracked forgotten.py")
 
 
 def test_only_slow_work_shows_progress_and_only_on_a_terminal(repo):

@@ -163,3 +163,15 @@ def test_a_push_cannot_choose_what_it_is_judged_against(project, tmp_path, trick
         project.git("branch", "origin/main")
         assert "more than one" in project.refuses("verify", "--base", "origin/main")
     assert "unmarked-update a.golden" in project.run("git", "push", "origin", "work", code=1).output
+
+
+def test_a_branch_with_a_history_of_its_own_is_judged_from_its_own_tip(project, tmp_path):
+    project.git("remote", "add", "origin", Project.create(tmp_path / "remote", "--bare").path)
+    project.git("push", "origin", "main")
+    hook = '#!/bin/sh\ngolden-hooks hook pre-push --only markers "$@"\n'
+    project.write(".git/hooks/pre-push", hook).chmod(0o755)
+    project.git("checkout", "--orphan", "pages")
+    project.commit("another start")
+    project.git("push", "origin", "pages")
+    project.commit(files={"a.golden": "rewritten\n"})
+    assert "unmarked-update" in project.run("git", "push", "origin", "pages", code=1).output

@@ -27,6 +27,16 @@ def test_review_accepts_restores_and_skips(project):
     assert {f.reason for f in findings} == {None, "VAT rises"}
 
 
+def test_review_restores_no_further_than_what_is_approved(project):
+    project.edit("a.golden", 5)
+    project.approve("a.golden")
+    approved = project.read("a.golden")
+    project.edit("a.golden", 25)
+    project.cli("review", stdin="r\n")
+    assert project.read("a.golden") == approved
+    assert project.rules() == ["marked-update"]
+
+
 def test_review_without_answers_changes_nothing(project):
     assert "Nothing to review" in project.cli("review").stdout
     project.edit("a.golden", 3)

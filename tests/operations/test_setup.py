@@ -157,3 +157,34 @@ def test_neither_a_fifo_nor_a_link_to_the_outside_is_read(project, folder, name)
     (project / name).symlink_to(folder.write("private", "uses: golden-hooks\n"))
     for command in ("init", "doctor"):
         assert "leads outside" in project.refuses(command)
+
+
+def test_what_a_sparse_checkout_leaves_out_is_read_and_never_replaced(project):
+    project.cli("init")
+    project.commit()
+    project.git("sparse-checkout", "set", "src")
+    assert problems(project, code=0, stage=False) == ["ci-missing"]  # Only the placeholder.
+    assert "Nothing to do" in project.cli("init").stdout
+    project.commit(files={"src/a.approved.txt": "old\n"})
+    assert "git sparse-checkout add .golden" in project.cli("init", code=2).stderr
+    assert not (project / ".golden").exists()
+
+
+def test_a_push_hook_that_is_listed_must_be_installed(project):
+    hooks = "".join(f"  - id: {name}\n" for name in ("golden-hooks", "golden-hooks-push"))
+    project.write(RUNNER, f"repos:\n- repo: ../hooks\n  rev: v1\n  hooks:\n{hooks}")
+    project.run("pre-commit", "install")
+    assert problems(project)[0] == "hook-missing"
+    project.cli("init")
+    assert (project / ".git/hooks/pre-push").exists()
+    assert "hook-missing" not in problems(project, code=0)
+
+
+def test_snapshots_that_the_guard_cannot_see_are_named(project):
+    project.write("src/a.approved.txt", "old\n")
+    assert "approvaltests are untracked" in project.cli("init").output
+    project.remove("src/a.approved.txt")
+    project.write("data.txt", "old\n")
+    (project / "pkg/testdata/y.golden").symlink_to("../../data.txt")
+    project.git("add", "--all")
+    assert "a link to data.txt, which is not guarded" in project.cli("doctor").stdout

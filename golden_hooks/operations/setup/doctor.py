@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Iterator
 
 from golden_hooks import layout
@@ -16,7 +17,7 @@ from golden_hooks.git.attributes import ignoring_rules
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.hooks import PRE_COMMIT_CONFIG, runs_us
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.git.snapshot import SYMLINK, Snapshot
 from golden_hooks.markers.guard import Reach, is_foreign, unmatched
 from golden_hooks.markers.verify import stray_config
 from golden_hooks.operations.setup import workflow
@@ -35,7 +36,7 @@ _FUTURE_FILES = (
 
 def diagnose(repo: Repository) -> Report:
     try:
-        config = disk_config(repo.top)
+        config = disk_config(repo)
     except ConfigError as error:
         return Report(
             (Finding("config-fault", "error", layout.CONFIG, error.cause, hint=error.fix),)
@@ -65,7 +66,7 @@ class _Doctor:
         self.guarded = [path for path, _ in self._files.starting_with() if self._is_guarded(path)]
 
     def hooks(self) -> Iterator[Finding]:
-        for stage in map(STAGES.__getitem__, wanted_hooks(self._settings.trailers)):
+        for stage in map(STAGES.__getitem__, wanted_hooks(self._repo, self._settings.trailers)):
             if not runs_us(self._repo, stage):
                 message = f"no {stage} hook of this clone runs golden-hooks and stops if it refuses"
                 yield Finding("hook-missing", "error", "", message, hint=self._init)
@@ -77,6 +78,7 @@ class _Doctor:
         for name in missing_presets(self._settings, project_files(self._repo)):
             message = f"snapshots in the layout of '{name}' are not guarded"
             yield Finding("guard-incomplete", "warning", layout.CONFIG, message, hint=self._init)
+        yield from self._unguarded_targets()
         yield from (stray_config(path) for path, _ in self._files.containing(f"/{layout.CONFIG}"))
         staged = Snapshot.of_index(self._repo).entry(layout.CONFIG)
         if self._settings != GuardSettings() and staged != self._files.entry(layout.CONFIG):
@@ -112,6 +114,19 @@ class _Doctor:
         elif PLACEHOLDER in job[1]:
             message = f"the workflow still names the placeholder {PLACEHOLDER}"
             yield Finding("ci-missing", "warning", job[0], message, hint="Name the Action's owner.")
+
+    def _unguarded_targets(self) -> Iterator[Finding]:
+        """The guard sees where a link points, not what stands there."""
+        for path in self.guarded:
+            entry = self._files.entry(path)
+            if entry is None or entry.mode != SYMLINK:
+                continue
+            link = os.fsdecode(self._files.content(entry))
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
+            if not self._is_guarded(target):
+                message = f"it is a link to {target}, which is not guarded"
+                hint = f"Add the target to `paths` in {layout.CONFIG}."
+                yield Finding("guard-incomplete", "warning", path, message, hint=hint)
 
     def _is_guarded(self, path: str) -> bool:
         if is_foreign(path):

@@ -17,6 +17,7 @@ from golden_hooks.git.hooks import (
     is_stale_call,
     runs_us,
 )
+from golden_hooks.git.repository import Repository
 from golden_hooks.operations.setup.plan import Plan
 from golden_hooks.operations.setup.precommit import STAGES, RunnerConfig, entry_text
 from golden_hooks.operations.setup.source import Source
@@ -24,8 +25,11 @@ from golden_hooks.operations.setup.source import Source
 _OWN_FILES = r"(^|/)\.(golden|rewind)/"
 
 
-def wanted_hooks(trailers: bool) -> list[str]:
-    return list(STAGES) if trailers else ["golden-hooks"]
+def wanted_hooks(repo: Repository, trailers: bool) -> list[str]:
+    """The push hook is opt-in: listing it in the runner's config asks for it."""
+    listed = RunnerConfig(repo.read_text(PRE_COMMIT_CONFIG)).hook_ids
+    optional = {"golden-trailer": trailers, "golden-hooks-push": "golden-hooks-push" in listed}
+    return [hook_id for hook_id in STAGES if optional.get(hook_id, True)]
 
 
 def plan_runner_entry(
@@ -69,7 +73,7 @@ def plan_plain_hook(plan: Plan, stage: str) -> None:
     script = plan.repo.absolute(f".husky/{stage}") if husky else script
     # A hook in the work tree is shared with people whose paths differ.
     shared = not plan.repo.relative(script).startswith((".git/", "../"))
-    arguments = ' "$1"' if stage == "commit-msg" else ""
+    arguments = {"commit-msg": ' "$1"', "pre-push": ' "$@"'}.get(stage, "")
     line = f"{program() if shared else installed_program()} hook {stage}{arguments} || exit $?\n"
     text = plan.read(script) if plan.may_write(script) and not os.path.islink(script) else "#!"
     text = text and "\n".join(old for old in text.split("\n") if not is_stale_call(old, stage))

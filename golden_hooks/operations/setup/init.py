@@ -39,8 +39,14 @@ def plan_init(repo: Repository, source: Source | None, *, pre_commit: bool) -> P
     plan = Plan(repo)
     tracked = project_files(repo)
     config = _plan_config(plan, tracked)
-    _plan_attributes(plan, [*tracked, *untracked_paths(repo)])
-    hook_ids = hooks.wanted_hooks(config.guard.trailers)
+    untracked = untracked_paths(repo)
+    if waiting := missing_presets(config.guard, untracked):
+        plan.advice.append(
+            f"Snapshots in the layout of {', '.join(waiting)} are untracked, and so not guarded. "
+            "Stage them and run init again."
+        )
+    _plan_attributes(plan, [*tracked, *untracked])
+    hook_ids = hooks.wanted_hooks(repo, config.guard.trailers)
     if pre_commit or os.path.exists(repo.absolute(PRE_COMMIT_CONFIG)):
         guarded = list(filter(Reach(config.guard).covers, tracked))
         hooks.plan_runner_entry(plan, hook_ids, source, config.guard.presets, guarded)
@@ -70,7 +76,7 @@ def missing_presets(settings: GuardSettings, paths: Sequence[str]) -> list[str]:
 
 
 def _plan_config(plan: Plan, tracked: Sequence[str]) -> Config:
-    config = disk_config(plan.repo.top)
+    config = disk_config(plan.repo)
     found = missing_presets(config.guard, tracked)
     old = plan.read(layout.CONFIG)
     if old is not None and not found:

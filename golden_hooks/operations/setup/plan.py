@@ -8,6 +8,8 @@ from typing import NamedTuple
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.files import is_inside, read_if_present, write_atomically
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.sparse import read_left_out
+from golden_hooks.text import shell_word
 
 _BOM = "\ufeff"
 
@@ -35,6 +37,12 @@ class Plan:
         return None if text is None else text.removeprefix(_BOM).replace("\r\n", "\n")
 
     def write(self, path: str, text: str, summary: str, *, executable: bool = False) -> None:
+        if read_left_out(self.repo, path) is not None:
+            folder = shell_word(os.path.dirname(path) or f"/{path}")
+            raise GoldenHooksError(
+                f"{path} needs an edit, but this sparse checkout leaves it out",
+                f"run: git sparse-checkout add {folder}",
+            )
         old = self._raw(path) or ""
         text = text.replace("\n", "\r\n") if "\r\n" in old else text
         text = _BOM + text if old.startswith(_BOM) else text
@@ -58,7 +66,7 @@ class Plan:
                 f"{path} leads outside the repository", "replace the symbolic link with a real file"
             )
         data = read_if_present(self.repo.absolute(path))
-        if data is None:
+        if data is None and (data := read_left_out(self.repo, path)) is None:
             return None
         if b"\0" in data:
             raise GoldenHooksError(f"{path} is not UTF-8 text", "save it as UTF-8")

@@ -19,7 +19,11 @@ from golden_hooks.errors import ConfigError
 from golden_hooks.git.hooks import PRE_COMMIT_CONFIG
 from golden_hooks.operations.setup.source import Source
 
-STAGES = {"golden-hooks": "pre-commit", "golden-trailer": "commit-msg"}
+STAGES = {
+    "golden-hooks": "pre-commit",
+    "golden-trailer": "commit-msg",
+    "golden-hooks-push": "pre-push",
+}
 _PART_HOOKS = ("golden-baselines", "golden-markers", "rewind-ledger")
 _FIXERS = (
     "trailing-whitespace",

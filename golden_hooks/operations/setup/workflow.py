@@ -7,6 +7,8 @@ import json
 import re
 
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.sparse import left_out, read_left_out
+from golden_hooks.text import decode
 
 WORKFLOW = ".github/workflows/golden-hooks.yml"
 _TEMPLATE = """\
@@ -40,8 +42,8 @@ def workflow_text(branch: str, action: str) -> str:
 def find_ci_job(repo: Repository) -> tuple[str, str] | None:
     """The path and text of a CI file that runs golden-hooks."""
     workflows = glob.glob(".github/workflows/*.y*ml", root_dir=repo.top)
-    for path in (*sorted(workflows), *_OTHER_CI):
-        text = repo.read_text(path)
+    for path in (*sorted(workflows), *_OTHER_CI, *left_out(repo, ".github/workflows")):
+        text = repo.read_text(path) or decode(read_left_out(repo, path) or b"")
         if re.search(_CALL, text):
             return path.replace("\\", "/"), text
     return None
