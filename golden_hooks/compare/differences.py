@@ -55,7 +55,8 @@ class _Part:
         if not noise:
             return found or self._hidden(olds, news)
         if found and (rest := self._beyond_noise(texts, [new.masked.data for new in news])):
-            return found._replace(summary=rest[0].summary, shown=rest[1])
+            remarks = filter(None, (rest[0].summary, "noise is shown as the reference has it"))
+            return found._replace(summary="; ".join(remarks), shown=rest[1])
         return noise._replace(kind=NONDETERMINISM)
 
     def _between(self, old: Reading, new: Reading) -> Difference | None:

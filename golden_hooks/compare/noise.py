@@ -9,6 +9,7 @@ from golden_hooks.diff.delta import Delta, Hunk
 
 # A number, a time or an id is one word, so that digits which agree by chance prove nothing.
 _WORD = re.compile(rb"[\w\x80-\xff+-]+(?:[.:][\w\x80-\xff+-]+)*| +|.", re.DOTALL)
+_REACH = 8
 
 
 def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> bytes:
@@ -36,6 +37,13 @@ def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> b
             pieces += words[at : hunk.new_start] + base[hunk.old_start : hunk.old_end]
             at = hunk.new_end
     return b"".join(pieces + words[at:])
+
+
+def landmarks(old: bytes, new: bytes) -> set[bytes]:
+    """The plain word before each difference: it names that place in other cases too."""
+    words = _WORD.findall(old)
+    before = (words[max(at - _REACH, 0) : at] for at, *_ in _hunks(words, _WORD.findall(new)))
+    return {next(filter(bytes.isalpha, reversed(near)), b"") for near in before}
 
 
 def _within(place: set[int], hunk: Hunk, noisy: set[int], elastic: set[int]) -> bool:

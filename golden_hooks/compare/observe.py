@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 import time
 from collections.abc import Callable, Mapping
@@ -9,8 +10,8 @@ from typing import NamedTuple
 
 from golden_hooks import process, system
 from golden_hooks.baselines.capture import last_words
-from golden_hooks.baselines.folders import pack
-from golden_hooks.baselines.masks import Masked, masked
+from golden_hooks.baselines.folders import masked_folder, pack
+from golden_hooks.baselines.masks import Masked, Masker, masked
 from golden_hooks.baselines.normalize import normalized
 from golden_hooks.compare import template
 from golden_hooks.compare.cell import Cell, Stage, Unobserved
@@ -22,6 +23,7 @@ from golden_hooks.compare.stacks import without_frames
 STDOUT, STDERR, EXIT_CODE, FILES = "stdout", "stderr", "exit code", "files"
 # How a shell reports SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV.
 _SHELL_SIGNALS = (132, 134, 135, 136, 137, 139)
+_NOT_FOUND = rb"(?m)^\S*(?:sh: .*: (?:command )?not found|: line \d+: .*: command not found)$"
 _POLL_SECONDS = 0.02
 
 
@@ -43,6 +45,12 @@ class Observation(NamedTuple):
     @property
     def crashed(self) -> bool:
         return self.exit_code < 0 or self.exit_code in _SHELL_SIGNALS
+
+    @property
+    def missing_program(self) -> bytes | None:
+        """A shell's complaint. A pipeline exits as its last command does, whatever came before."""
+        found = re.search(_NOT_FOUND, self.parts[STDERR].raw)
+        return found and found[0]
 
 
 def observe(
@@ -67,7 +75,7 @@ def observe(
     silent = files == stage.untouched_input() and not any(
         outcome.stdout or outcome.stderr or outcome.exit_code for outcome in outcomes
     )
-    parts = {FILES: _reading(pack(files, bytes), pack(files, normalize), rules)}
+    parts = {FILES: _reading(pack(files, bytes), pack(files, normalize), rules, masked_folder)}
     for prefix, outcome in zip(("", "second "), outcomes, strict=False):
         parts[prefix + STDOUT] = _reading(outcome.stdout, normalize(outcome.stdout), rules)
         said = normalize(outcome.stderr)
@@ -78,8 +86,8 @@ def observe(
     return Observation(parts, outcomes[0].exit_code, killed, silent)
 
 
-def _reading(raw: bytes, normal: bytes, rules: Rules) -> Reading:
-    return Reading(raw, normal, masked(normal, rules.masks))
+def _reading(raw: bytes, normal: bytes, rules: Rules, hide: Masker = masked) -> Reading:
+    return Reading(raw, normal, hide(normal, rules.masks, ()))
 
 
 def _play(stage: Stage, env: Mapping[str, str], settings: Settings) -> list[process.Outcome]:
@@ -111,10 +119,19 @@ def _run(stage: Stage, env: Mapping[str, str], timeout: float) -> process.Outcom
         raise Unobserved(f"{label} timed out after {timeout:g} s")
     if outcome.overflowed:
         raise Unobserved(f"{label} printed more than 256 MiB")
-    if outcome.exit_code in process.CANNOT_START:
-        cause = f"(exit code {outcome.exit_code}){last_words(stderr)}"
+    code = _echoed_exit_code(command, stdout) or outcome.exit_code
+    if code in process.CANNOT_START:
+        cause = f"(exit code {code}){last_words(stderr)}"
         raise Unobserved(f"{label} could not start {cause}")
     return outcome._replace(stdout=stdout, stderr=stderr)
+
+
+def _echoed_exit_code(command: str, stdout: bytes) -> int | None:
+    """`; echo $?` lets a linter pass its control, but must not let a missing one pass."""
+    echoed = re.search(r'echo "?\$\?"?\s*$', command) and re.search(
+        rb"(?m)^12[67]\n\Z", stdout[-5:]
+    )
+    return int(echoed[0]) if echoed else None
 
 
 def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:

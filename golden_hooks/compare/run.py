@@ -19,6 +19,7 @@ from golden_hooks.compare.corpus import Case, Corpus, freeze_corpus
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.observe import Observation, observe
 from golden_hooks.compare.record import frozen_notes, frozen_record
+from golden_hooks.compare.second_look import reconsidered
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides, export_side, resolve_sides, set_up
 from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Trial
@@ -116,7 +117,11 @@ class _Run:
         ):
             results[result.case] = result
             self._progress("comparing", len(results), len(cases))
-        return [results[case] for case in cases]
+        return reconsidered([results[case] for case in cases], self._settings.rules, self._observe)
+
+    def _observe(self, case: Case, side: Side, pins: Mapping[str, str]) -> Observation:
+        with self._cell() as cell:
+            return observe(cell, side, case, self._settings, pins)
 
     def _try(self, case: Case) -> Result:
         with self._cell() as cell:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from golden_hooks.baselines.capture import last_words
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.compare.cell import Unobserved
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference, differences
+from golden_hooks.compare.noise import landmarks
 from golden_hooks.compare.observe import Observation
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
@@ -21,6 +23,19 @@ _NOISY_RUNS = 8
 _ENVIRONMENT_ROUNDS = 4
 
 Observer = Callable[[Side, Mapping[str, str]], Observation]
+Place = tuple[str, bytes]
+"""What was observed, and a landmark in it."""
+
+
+class Series(NamedTuple):
+    references: list[Observation]
+    candidates: list[Observation]
+    differences: list[Difference]
+    pins: Mapping[str, str]
+
+    @property
+    def kind(self) -> str:
+        return self.differences[0].kind if self.differences else SAME
 
 
 class Result(NamedTuple):
@@ -33,16 +48,10 @@ class Result(NamedTuple):
     """The reference exited with a code other than 0."""
     killed: bool = False
     silent: bool = False
-
-
-class _Series(NamedTuple):
-    references: list[Observation]
-    candidates: list[Observation]
-    differences: list[Difference]
-
-    @property
-    def kind(self) -> str:
-        return self.differences[0].kind if self.differences else SAME
+    noisy: frozenset[Place] = frozenset()
+    """Where the reference differed from itself, masked or not."""
+    series: Series | None = None
+    """The runs, if they leave a doubt that other cases may settle."""
 
 
 class Trial:
@@ -59,12 +68,14 @@ class Trial:
             return Result(self._case, UNOBSERVED, remark=str(fault))
         return self._across_versions(outcomes) if outcomes[1:] else outcomes[0][0]
 
-    def _against(self, reference: Side) -> tuple[Result, _Series]:
+    def _against(self, reference: Side) -> tuple[Result, Series]:
         series = self._series(reference, {}, thorough=True)
         old, new = series.references[0], series.candidates[0]
         kind = series.kind
         if kind == SAME and old.crashed:
             raise Unobserved(f"both sides crashed (exit code {old.exit_code})")
+        if kind == SAME and not old.exit_code and (complaint := old.missing_program):
+            raise Unobserved(f"a part of the command could not start{last_words(complaint)}")
         if kind != SAME and self._settings.pins != self._settings.variables:
             pinned = self._series(reference, self._settings.pins, thorough=kind != MISMATCH)
             if pinned.kind == SAME and self._follows_the_pins(reference):
@@ -72,9 +83,13 @@ class Trial:
             elif kind == NONDETERMINISM and pinned.kind == MISMATCH:
                 kind, series = MISMATCH, pinned
         result = Result(self._case, kind, reference, series.differences, silent=old.silent)
+        is_open = kind == MISMATCH or (kind == SAME and len(series.candidates) > 1)
+        result = result._replace(
+            noisy=_noisy(series.references), series=series if is_open else None
+        )
         return result._replace(rejected=old.exit_code != 0, killed=new.killed), series
 
-    def _series(self, reference: Side, pins: Mapping[str, str], *, thorough: bool) -> _Series:
+    def _series(self, reference: Side, pins: Mapping[str, str], *, thorough: bool) -> Series:
         """The reference runs first and last: a clock cannot then tick for the candidate alone."""
         candidate, rules = self._sides.candidate, self._settings.rules
         olds, news = [self._observe(reference, pins)], [self._observe(candidate, pins)]
@@ -89,7 +104,7 @@ class Trial:
                 news.append(self._observe(candidate, pins))  # It may have been unlucky.
             elif not thorough or len(olds) >= _STEADY_RUNS:
                 break
-        return _Series(olds, news, found)
+        return Series(olds, news, found, pins)
 
     def _follows_the_pins(self, reference: Side) -> bool:
         """A flaky candidate also agrees now and then, so the difference must come and go on cue."""
@@ -99,14 +114,14 @@ class Trial:
             for _ in range(_ENVIRONMENT_ROUNDS)
         )
 
-    def _across_versions(self, outcomes: list[tuple[Result, _Series]]) -> Result:
+    def _across_versions(self, outcomes: list[tuple[Result, Series]]) -> Result:
         """The candidate must behave as one of the references, and so as all where they agree."""
         by_kind = {result.kind: result for result, _ in reversed(outcomes)}
         odd = by_kind.get(MISMATCH)
         like = by_kind.get(SAME) or by_kind.get(ENVIRONMENT)
         if odd is None or NONDETERMINISM in by_kind:
             return by_kind.get(NONDETERMINISM) or by_kind.get(ENVIRONMENT) or by_kind[SAME]
-        rules = self._settings.rules
+        rules, odd = self._settings.rules, odd._replace(series=None)
         runs = [series.references for _, series in outcomes]
         if not any(differences(runs[0], other[:1], rules) for other in runs[1:]):
             return odd._replace(remark="all references agree here")
@@ -118,6 +133,15 @@ class Trial:
             remark = "a mask covers it, and the references differ there too"
             return odd._replace(kind=VERSION_SPECIFIC, remark=remark)
         return odd._replace(remark="the references differ, and it behaves as none of them")
+
+
+def _noisy(runs: Sequence[Observation]) -> frozenset[Place]:
+    return frozenset(
+        (part, word)
+        for part, first in runs[0].parts.items()
+        for other in {run.parts[part].normalized for run in runs[1:]} - {first.normalized}
+        for word in landmarks(first.normalized, other)
+    )
 
 
 def _is_steady(runs: Sequence[Observation]) -> bool:

@@ -2,6 +2,8 @@
 
 import hashlib
 
+import pytest
+
 from tests.compare.project import RANDOM, USUAL, classes, finding, script
 
 
@@ -171,3 +173,38 @@ def test_shards_together_equal_one_run(project):
     assert [shard["checked"]["cases"] for shard in shards] == [4, 4, 4]
     assert [shard["verdict"] for shard in shards] == ["failed", "passed", "failed"]
     assert all(s["comparison"]["corpus"] == whole["comparison"]["corpus"] for s in shards)
+
+
+def on_runs(tmp_path, name, pattern):
+    """Shell code that prints 2 on the runs whose number matches, and 1 on all others."""
+    count = f'"{tmp_path}/{name}-$word"'
+    branches = f"{pattern}) echo took 2;; *) echo took 1;;"
+    return f"echo >> {count}; case $(($(wc -l < {count}))) in {branches} esac"
+
+
+DIGITS = ("--mask", r"\d+", "--why", "timing")
+
+
+def test_a_mask_does_not_excuse_a_flaky_candidate_where_the_reference_is_steady(project, tmp_path):
+    project.behaviours(b=("echo took 1", on_runs(tmp_path, "new", "1")))
+    assert "never varied" in finding(project.compare(*DIGITS, code=1), "b")["message"]
+
+
+def test_coarse_noise_that_another_case_shows_in_the_reference_is_excused(project, tmp_path):
+    varying = on_runs(tmp_path, "old", "2")
+    project.behaviours(b=("echo took 1", on_runs(tmp_path, "new", "1")), c=(varying, "echo took 1"))
+    project.compare(*DIGITS, code=0)
+
+
+def test_a_mismatch_where_other_cases_are_noisy_gets_more_runs_of_the_reference(project, tmp_path):
+    rarely, soon = on_runs(tmp_path, "old", "15"), on_runs(tmp_path, "old", "2")
+    project.behaviours(b=(rarely, "echo took 2"), c=(soon, "echo took 1"))
+    found = classes(project.compare(code=2))
+    assert found == {"a": "same", "b": "nondeterminism", "c": "nondeterminism"}
+
+
+@pytest.mark.parametrize("ending", ["| cat", "2>/dev/null; echo $?"])
+def test_a_missing_program_is_unobserved_behind_a_later_command(project, ending):
+    project.behaviours(b=("no-such-helper", "no-such-helper"))
+    usual = (*USUAL[:-1], f"{USUAL[-1]} {ending}")
+    assert classes(project.compare(code=2, usual=usual)) == {"a": "same", "b": "unobserved"}

@@ -1,0 +1,64 @@
+"""Coarse noise, such as `0.01 s`, can hide from the few runs of one case. Other cases show it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from golden_hooks.baselines.faults import BaselineFault
+from golden_hooks.compare.cell import Unobserved
+from golden_hooks.compare.corpus import Case
+from golden_hooks.compare.differences import MISMATCH, Difference, differences
+from golden_hooks.compare.noise import landmarks
+from golden_hooks.compare.observe import Observation
+from golden_hooks.compare.settings import Rules
+from golden_hooks.compare.sides import Side
+from golden_hooks.compare.trial import SAME, UNOBSERVED, Place, Result, Series
+
+_PATIENT_RUNS = 24
+
+Observer = Callable[[Case, Side, Mapping[str, str]], Observation]
+
+
+def reconsidered(results: Sequence[Result], rules: Rules, observe: Observer) -> list[Result]:
+    """Settle the cases that the noise of the whole run calls into question.
+
+    A candidate that agreed only on a further run is excused where the reference varies too, in
+    any case. A mismatch at such a place stands only after many more runs of the reference.
+    """
+    noisy = frozenset().union(*(result.noisy for result in results))
+    settled, has_failed = [], False
+    for result in results:
+        if (series := result.series) and result.reference:
+            own = _mismatches(series, rules)
+            varies = _places(own) <= noisy
+            # Once a mismatch has stood up to that, the verdict is known, and patience buys little.
+            if (result.kind == SAME and not varies) or (result.kind == MISMATCH and varies):
+                result = _patiently(result, series, rules, None if has_failed else observe)
+                has_failed = has_failed or result.kind == MISMATCH
+        settled.append(result)
+    return settled
+
+
+def _patiently(result: Result, series: Series, rules: Rules, observe: Observer | None) -> Result:
+    runs = series.references
+    try:
+        while observe and result.reference and len(runs) < _PATIENT_RUNS:
+            if not _mismatches(series, rules):
+                break
+            runs.append(observe(result.case, result.reference, series.pins))
+    except (Unobserved, BaselineFault) as fault:
+        return Result(result.case, UNOBSERVED, remark=str(fault))
+    # What only a further run of the candidate got wrong is wrong all the same.
+    found = differences(runs, series.candidates, rules)
+    found = _mismatches(series, rules) or found
+    return result._replace(kind=found[0].kind if found else SAME, differences=found)
+
+
+def _mismatches(series: Series, rules: Rules) -> list[Difference]:
+    """Of the candidate's first run, with no further one to excuse it."""
+    found = differences(series.references, series.candidates[:1], rules)
+    return [difference for difference in found if difference.kind == MISMATCH]
+
+
+def _places(found: Sequence[Difference]) -> set[Place]:
+    return {(one.part, word) for one in found for word in landmarks(*one.shown)}
