@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -10,12 +11,16 @@ from golden_hooks import layout
 from golden_hooks.config import snapshot_config
 from golden_hooks.config.gate import GateSettings, Story
 from golden_hooks.errors import ConfigError
+from golden_hooks.files import read_if_present
 from golden_hooks.gate.checks import Check, some
 from golden_hooks.git import history, trees
 from golden_hooks.git.change import Change, range_change, work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import untracked_paths
 from golden_hooks.text import counted
+
+_PACK = rb"\.evidence[/\\][^/\\\s]+[/\\]\d{8}T\d{6}Z-[0-9a-f]{6}"
+_REPORT_LIMIT = 1 << 20
 
 
 class Subject(NamedTuple):
@@ -54,8 +59,7 @@ def gate_settings(uncommitted: Change) -> GateSettings:
 
 
 def judge_diff(repo: Repository, change: Change, leftovers: Collection[str]) -> Check:
-    # A shell makes an empty file for `> gate.log` before the gate starts.
-    idle = {*leftovers, *filter(lambda path: _is_empty(repo, path), untracked_paths(repo))}
+    idle = {*leftovers, *(path for path in untracked_paths(repo) if _is_our_output(repo, path))}
     work = [path for path in change.paths if _is_work(path) and path not in idle]
     since = f"the merge base with {change.base_ref}" if change.base_ref else "HEAD"
     if not work:
@@ -98,5 +102,10 @@ def _is_work(path: str) -> bool:
     return not (layout.in_ledger(path) or layout.in_updates(path))
 
 
-def _is_empty(repo: Repository, path: str) -> bool:
-    return os.path.isfile(repo.absolute(path)) and not os.path.getsize(repo.absolute(path))
+def _is_our_output(repo: Repository, path: str) -> bool:
+    """The file of `> gate.log`: empty while the gate runs, and naming its pack afterwards."""
+    file = repo.absolute(path)
+    if os.path.islink(file) or not os.path.isfile(file):
+        return False
+    data = read_if_present(file, _REPORT_LIMIT)
+    return not data or re.search(_PACK, data) is not None

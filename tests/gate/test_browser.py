@@ -81,6 +81,8 @@ def test_a_failed_assertion_turns_the_trace_red_alone(repo):
     [
         (None, "/page.html answered with HTTP 404"),
         ('<h1 style="color: white">Hidden</h1>', "blank: the screenshot is one colour"),
+        ("<nav>Shop</nav><h1>500 Internal Server Error</h1>", 'it reads "500 Internal'),
+        ("<h1><img src=nope.png></h1>", "blank: it shows no text"),
         ("<h1>Cart</h1><script>cart.draw()</script>", "ReferenceError: cart is not defined"),
     ],
 )

@@ -188,3 +188,10 @@ def test_mistakes_are_refused_in_one_line(repo, tmp_path):
 def test_a_pass_through_a_pipe_carries_a_note(repo):
     (note,) = gate(screenless(repo, "true", "false | tail -1"), code=0)["notes"]
     assert note.startswith("check 2 has the exit code of its last step only")
+
+
+def test_a_saved_report_of_the_gate_is_no_work(repo):
+    screenless(repo, "true").git("restore", "code.txt")
+    repo.run("sh", "-c", "golden-hooks gate checkout --format json > out.json", code=1)
+    repo.run("sh", "-c", "golden-hooks gate checkout | tee out.txt")
+    assert failing(gate(repo)) == {"diff": "red"}

@@ -33,13 +33,15 @@ _LOOK = """() => {
     e => e.shadowRoot ? [e, ...all(e.shadowRoot)] : [e]);
   const shown = all(document).filter(e => e.checkVisibility({checkOpacity: true}));
   const sized = e => { const box = e.getBoundingClientRect(); return box.width * box.height > 0; };
+  const broken = e => e.matches("img") && e.complete && !e.naturalWidth;
   const overlay = shown.find(e => e.matches(
     "vite-error-overlay, #webpack-dev-server-client-overlay, [data-nextjs-dialog]"));
   const roots = shown.filter(e => e === document.body || e.parentNode instanceof ShadowRoot);
   return {
     title: document.title,
     text: roots.map(e => e.innerText ?? "").join("\\n").trim().slice(0, 2000),
-    has_picture: shown.some(e => sized(e) && e.matches(
+    heading: (shown.find(e => e.matches("h1"))?.innerText ?? "").slice(0, 2000),
+    has_picture: shown.some(e => sized(e) && !broken(e) && e.matches(
       "img, svg, canvas, video, iframe, embed, object, input, textarea, select, button")),
     overlay: overlay ? overlay.id || overlay.localName : null,
   };

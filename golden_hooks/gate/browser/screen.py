@@ -15,7 +15,9 @@ _ERROR_PAGE = re.compile(
     r"(?:[45]\d\d\W+)?(?:internal server error|bad gateway|service unavailable"
     r"|(?:page )?not found$|traceback \(most recent call last\)|cannot (?:get|post) /"
     r"|application error: a |unexpected application error|unhandled runtime error"
-    r"|whitelabel error page|fatal error:|something went wrong\W*$)",
+    r"|whitelabel error page|fatal error:|something went wrong\W*$"
+    r"|(?:uncaught )?(?:error|[a-z]+(?-i:Error))(?::|\W*$)"
+    r"|an (?:unexpected )?error (?:has )?occurred)",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"(?:loading|please wait)?\W*", re.IGNORECASE)
@@ -49,8 +51,8 @@ def _error(seen: Sighting, ignored: Sequence[str]) -> str:
         return f"the page is an error: {_path(seen)} answered with HTTP {seen.status}"
     if seen.overlay:
         return f"the page is an error: it shows a development server's overlay ({seen.overlay})"
-    for words in (seen.title, seen.text.partition("\n")[0]):
-        if _ERROR_PAGE.match(words.strip()):
+    for words in (seen.title, seen.text.partition("\n")[0], seen.heading):
+        if _ERROR_PAGE.match(words.strip()) and not any(part in words for part in ignored):
             return f'the page is an error: it reads "{gist(words, 80)}"'
     for error in seen.page_errors:
         if not any(part in error for part in ignored):

@@ -36,6 +36,7 @@ class Sighting(NamedTuple):
     """Of the last page; None unless a server sent it."""
     title: str = ""
     text: str = ""
+    heading: str = ""
     has_picture: bool = False
     overlay: str | None = None
     page_errors: Sequence[str] = ()
