@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from collections.abc import Sequence
 
 from golden_hooks.errors import UsageError
 from golden_hooks.ledger.secrets import find_secrets, redact
@@ -13,6 +14,7 @@ from golden_hooks.recovery.credentials import handed_to, masked
 WORKSPACE = "<WORKSPACE_ROOT>"
 """What a bundle has in place of the project's folder."""
 _QUOTED = r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+\""""
+_OPERATORS = (";", "&&", "||", "|", "&")
 _SUBSTITUTION = r"(?<!\\)(?:\$[\w{(]\w*[})]?|`)"
 
 
@@ -53,6 +55,14 @@ def unexpanded(line: str) -> str | None:
         r"^\w+=|^!(?= )|(?<!\S)~|\*", bare
     )
     return found[0] if found else None
+
+
+def shell_line(words: Sequence[str]) -> str:
+    """Words joined for a shell. An argument that holds a blank stays one, as in `sh -c 'a b'`."""
+    return " ".join(
+        shlex.quote(word) if before not in _OPERATORS and re.search(r"\s", word) else word
+        for before, word in zip([";", *words], words, strict=False)
+    )
 
 
 def words_of(line: str) -> list[str]:

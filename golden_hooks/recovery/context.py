@@ -136,7 +136,7 @@ def _matches(
             "matchType": "EXACT" if score is None else "SIMILAR",
             "similarity": score,
             "evidenceStrength": strength,
-            "verificationState": proven if other.is_recovered else "UNVERIFIED",
+            "verificationState": proven if other.was_recovered else "UNVERIFIED",
             "command": other.record["command"],
             "fullCommand": other.command_line,
             "firstSeen": other.record["startTime"],

@@ -99,6 +99,11 @@ class Incident(NamedTuple):
         return self.status == "RECOVERED"
 
     @property
+    def was_recovered(self) -> bool:
+        """Also true if a merge has put another branch's attempt after the pass."""
+        return self.is_recovered or any(it.standing == "VERIFIED" for it in self.attempts)
+
+    @property
     def runs(self) -> list[Run]:
         return [run for attempt in self.attempts for run in attempt.runs]
 

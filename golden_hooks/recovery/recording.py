@@ -79,7 +79,7 @@ def file_failure(memory: Memory, failure: Failure) -> Filed:
 
 def open_incident(pending: Transaction, failure: Failure, relatives: Sequence[Incident]) -> str:
     """Gives the new id. It is a regression if one of the `relatives` was recovered."""
-    recovered = next((relative.id for relative in relatives if relative.is_recovered), None)
+    recovered = next((relative.id for relative in relatives if relative.was_recovered), None)
     digest = pending.add_evidence(failure.evidence)
     links = {
         "evidenceHash": digest,

@@ -26,7 +26,7 @@ class Match(NamedTuple):
 
     @property
     def confidence(self) -> str:
-        if self.incident.is_recovered and self.score >= 0.40:
+        if self.incident.was_recovered and self.score >= 0.40:
             return "VERIFIED"
         return "LIKELY" if self.score >= 0.35 else "NOT PROVEN"
 

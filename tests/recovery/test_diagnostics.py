@@ -152,3 +152,8 @@ def test_fuzzed_output_always_gives_a_diagnostic_that_can_be_stored():
         assert found["confidence"] != EXACT or found["errorType"]
         languages.add(found["language"])
     assert languages == {"python", "rust", "go", "node", None}
+
+
+def test_a_rust_backtrace_is_no_node_stack():
+    trace = "Error: no config\n\nStack backtrace:\n   0: app::main\n      at ./src/main.rs:1:78\n"
+    assert diagnose(trace, "")["confidence"] == "INFERRED"

@@ -31,7 +31,11 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("no command to run", "write it after run, as in: rewind run npm test")
     if not os.path.samefile(args.root, "."):
         complain(f"rewind: running in {args.root}")
-    command = " ".join(args.words) if args.shell else args.words
+    command = args.words
+    if args.shell:
+        from golden_hooks.recovery.commands import shell_line
+
+        command = shell_line(args.words)
     ended = run_live(command, args.root, args.timeout, stdout_to=2 if args.json else 1)
     if ended.timed_out:
         complain(f"rewind: the command was ended after {args.timeout} ms")

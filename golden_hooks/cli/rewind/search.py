@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _described(match: Match) -> Iterator[Line]:
     incident, known = match.incident, experience([match.incident])
-    style = "ok" if match.is_exact and incident.is_recovered else "notice"
+    style = "ok" if match.is_exact and incident.was_recovered else "notice"
     score = span(f"  {match.score:.2f}  {brief(match.reason)}", "faint")
     yield [span(f"#{incident.id}  ", "strong"), span(match.label, style), score]
     yield [span(f"  {brief(incident.command_line, 60)}: {brief(_wording.error_summary(incident))}")]

@@ -67,8 +67,8 @@ def _frame(line: str) -> Frame | None:
     if where.endswith(")"):
         function, _, where = where[:-1].partition(" (")
     match = _PLACE.fullmatch(where)
-    # Three numbers are a time of day.
-    if not match or match[1][-2:].isdigit():
+    # Three numbers are a time of day. Rust's backtraces have such lines too.
+    if not match or match[1][-2:].isdigit() or match[1].endswith(".rs"):
         return None
     return Frame(function, _path(match[1]), int(match[2]), int(match[3]), raw)
 

@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from golden_hooks.ledger.folder import LedgerFolder
+from golden_hooks.ledger.writer import transaction
 from golden_hooks.recovery.commands import runnable, unexpanded, unexpanded_argument
 from tests.ledger.builder import Journal, github_token
 from tests.ledger.driving import rewind
@@ -201,3 +203,21 @@ def test_what_only_a_shell_would_expand():
     assert {line: unexpanded(line) for line in found} == found
     for line in ("awk '$1 * 2'", r'echo "\$A *" \$B', "grep a$", "git show HEAD~1", "a $B | c"):
         assert unexpanded(line) is None
+
+
+def test_a_new_change_is_not_credited_to_the_attempt_that_failed(broken):
+    rewind(broken, "recover", "1", "--change", "wrong idea", "--verify-cmd", "test -e ok")
+    rewind(broken, "verify", "1", code=1)
+    broken.write("ok", "")
+    rewind(broken, "recover", "1", "--change", "right idea")
+    assert "attempt 2 has no command" in rewind(broken, "verify", "1", code=2).stderr
+    assert standings(broken) == ("OPEN", ["FAILED", "PROPOSED"])
+
+
+def test_a_failure_returns_as_a_regression_although_a_merge_reopened_it(folder):
+    rewind(folder, "run", "false", code=1)
+    rewind(folder, "recover", "1", "--change", "the fix", "--verify-cmd", "true")
+    rewind(folder, "verify", "1")
+    with transaction(LedgerFolder(str(folder.path))) as ledger:
+        ledger.append("recovery.proposed", "1", {"cause": "another branch's guess"})
+    assert "REGRESSION of incident 1" in rewind(folder, "run", "false", code=1).stderr
