@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from golden_hooks.ledger import names, parsing
 from golden_hooks.ledger.committed import CommittedLedger
@@ -12,6 +13,14 @@ from golden_hooks.ledger.leaks import leaked_kind, leaks_by_line
 from golden_hooks.ledger.values import Event
 
 _OUTPUT_FOLDERS = (f"{names.EVIDENCE}/", f"{names.QUARANTINE}/")
+
+
+class Leak(NamedTuple):
+    file: str
+    line: int
+    kind: str
+    event: str | None = None
+    """A digest of the event that stays the same when a merge renumbers it."""
 
 
 class Exposure:
@@ -33,16 +42,16 @@ class Exposure:
         if self._journal_is_new and event["chainHash"] not in self._committed:
             self.scan(line, event)
 
-    def leaks(self, touched: Iterable[str]) -> Iterator[tuple[str, int, str]]:
-        """The file, the line and the kind of each credential."""
+    def leaks(self, touched: Iterable[str]) -> Iterator[Leak]:
         for line, (event_id, kind) in sorted(self._suspects.items()):
             if not self._was_only_renumbered(event_id):
-                yield names.JOURNAL, line, kind
+                content = self._journals.contents(self._ledger.journal).get(event_id)
+                yield Leak(names.JOURNAL, line, kind, content and content.identity)
         outputs = sorted(filter(self._is_new_output, touched))
         contents = self._ledger.contents(outputs, parsing.SIZE_LIMIT)
         for name, data in zip(outputs, contents, strict=True):
             if isinstance(data, bytes):
-                yield from ((name, line, kind) for line, kind in leaks_by_line(data))
+                yield from (Leak(name, line, kind) for line, kind in leaks_by_line(data))
 
     @cached_property
     def _journal_is_new(self) -> bool:

@@ -93,10 +93,11 @@ class _Case:
             message, hint = self.audit.lag, _spelt(REBUILD, folder)
             yield Finding("ledger-lagging", "warning", path(names.CHECKPOINT), message, hint=hint)
         scrub = None
-        for name, line, kind in self._exposure.leaks(self._touched):
+        for name, line, kind, event in self._exposure.leaks(self._touched):
             scrub = scrub or _spelt(_SCRUB, folder)
             message = f"a new {'event' if name == names.JOURNAL else 'evidence file'} holds {kind}"
-            yield Finding("ledger-secret", "error", path(name), message, line, hint=scrub)
+            finding = Finding("ledger-secret", "error", path(name), message, line, hint=scrub)
+            yield finding._replace(details={"event": event}) if event else finding
 
     def _broken(self, fault: Fault) -> Finding:
         path, hint = self.ledger.path(fault.file), _spelt(fault.fix, self.ledger.folder)

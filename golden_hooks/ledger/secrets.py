@@ -25,6 +25,7 @@ _PLACEHOLDER = (
 )
 _NO_VALUE = (
     r"(?i)null|none|nil|undefined|true|false|string\??|str|yes|no|\*+|[\W_]{0,3}|[\s),;\]}].*"
+    r"|\d{4}-\d\d-\d\d[T ]\d\d:[\d:.Z+-]+"
 )
 _SECRET_NAME = (
     r"pass(?:word|wd|phrase)|[_;]p(?:wd|ass)|secret|token"
@@ -32,7 +33,10 @@ _SECRET_NAME = (
 )
 _KEYS = ("_key", "-key", "apikey", "sskey", "tekey", "ntkey", "ngkey", "onkey")
 _NAME_WORDS = ("passw", "passphrase", "_pass", ";pass", "_pwd", ";pwd", "secret", "token", *_KEYS)
+_TYPE = r"(?:&(?:'static )?)?(?:(?:Secret)?[Ss]tr(?:ing)?|bytes|Final|(?:Optional|Final)\[str\])"
+_ANNOTATION = rf"(?:: ?{_TYPE}(?: \| None)?(?= ?=))"
 _VALUE = (
+    r"""(?:(?:[bru]{1,2}|(?:Some|String|SecretStr)\()(?=\\?["']))?"""
     r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){1,4096}+"""
     r"""|(?:(?!\\[n"'])[^\s"'`,;&()<>\[\]{}]|[&,;](?=\w)(?![\w-]{1,40}=))++))"""
 )
@@ -59,7 +63,16 @@ def _is_jumbled(value: str) -> bool:
 def _is_opaque(match: _Match) -> bool | None:
     """After a prefix that also starts ordinary words: is the rest no phrase?"""
     value = match["secret"]
+    if re.fullmatch(r"[a-z]{1,15}+(?:-[a-z]{1,15}+\d{0,2}+){2,}", value):
+        return None
     return _is_real(match) if re.search(r"\d|[A-Za-z]{20}", value) or _is_jumbled(value) else None
+
+
+def _is_drawn_by_lot(match: _Match) -> bool | None:
+    """Where a name could stand as well, as `gitlab-ci-token` does before the host of a URL."""
+    value = match["secret"]
+    is_mixed = len(re.findall(r"[A-Za-z]\d", value)) > 2 or _is_jumbled(value)
+    return _is_real(match) if is_mixed else None
 
 
 def _is_password(match: _Match) -> bool | None:
@@ -161,10 +174,33 @@ _RULES = (
         _is_real,
     ),
     _Rule(
+        "a password in a URL",
+        "",
+        ("@",),
+        # With a slash in it. What follows a port is a path.
+        r"""://[\w.%+-]{1,256}+:(?!\d++(?:[/?#]|\Z))(?=[^\s/"@]{0,512}+/)"""
+        r"""(?P<secret>[^\s"@]{1,512}+)@(?=[\w.-]++[:/])""",
+        _is_drawn_by_lot,
+    ),
+    _Rule(
+        "a token in a URL",
+        "TOKEN",
+        ("@",),
+        r"://(?P<secret>[\w-]{20,256}+)(?::(?:x-oauth-basic)?)?@",
+        _is_drawn_by_lot,
+    ),
+    _Rule(
+        "a password or key",
+        "",
+        ("</",),
+        rf"<(?P<tag>[\w:.-]{{0,60}}?(?i:{_SECRET_NAME}))>(?P<secret>[^<\s]{{1,4096}}+)</(?P=tag)>",
+        _is_password,
+    ),
+    _Rule(
         "a password or key",
         "",
         _NAME_WORDS,
-        rf"""(?P<name>(?i:{_SECRET_NAME}))\\?["']?"""
+        rf"""(?P<name>(?i:{_SECRET_NAME}))(?:\\?["']\]?)?{_ANNOTATION}?"""
         rf"(?P<sign>[ \t]{{0,9}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,9}}){_VALUE}",
         _is_assigned,
     ),

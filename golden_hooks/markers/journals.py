@@ -17,6 +17,12 @@ def lost_journal(finding: Finding) -> str | None:
     return lost if isinstance(lost, str) else None
 
 
+def suspected_event(finding: Finding) -> str | None:
+    """The digest of the event in which a secret was found."""
+    event = finding.details.get("event")
+    return event if isinstance(event, str) else None
+
+
 class LedgerFile:
     """What the markers of a change approve in one journal or evidence file."""
 
@@ -44,9 +50,11 @@ class LedgerFile:
 
         return shortest_route(lost or self._old, moves, arrived)
 
-    def line_route(self, line: int | None) -> Route | None:
-        """The step that approved a version which already held this line."""
+    def line_route(self, line: int | None, event: str | None) -> Route | None:
+        """The step that approved this event, or a version which already held this line."""
         for step in self._steps:
+            if event in step.events:
+                return (step,)
             if not (step.new and self._opens(step.new, self._new)):
                 continue
             if step.new == self._new or (line and line <= self._lines(step.new)):

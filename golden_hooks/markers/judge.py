@@ -11,7 +11,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.hooks import runs_us
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.journals import LedgerFile, lost_journal
+from golden_hooks.markers.journals import LedgerFile, lost_journal, suspected_event
 from golden_hooks.markers.merging import Side, sides_of_merge
 from golden_hooks.markers.presentation import likely_successors
 from golden_hooks.markers.rewrites import guarded_changes, judge_rewrites
@@ -54,7 +54,7 @@ def lift_ledger_findings(
     for finding in findings:
         file = files[finding.path]
         if finding.rule == "ledger-secret":
-            route = file.line_route(finding.line)
+            route = file.line_route(finding.line, suspected_event(finding))
         else:
             route = file.rewrite_route(lost_journal(finding))
         yield approved(finding, finding.message, route) if route else finding

@@ -42,6 +42,8 @@ class Step(NamedTuple):
     """In a file of named snapshots, the digests of each one rewritten or removed."""
     size: int | None = None
     """For a journal, the length approved: more may be appended later."""
+    events: tuple[str, ...] = ()
+    """For a journal, the digests of events that only seem to hold a secret."""
     cumulative: bool = False
     """It sums up earlier steps, from the merge base."""
     sanction: Sanction = Sanction("marker", "", "")
@@ -103,7 +105,12 @@ def _seal(data: bytes) -> str:
 
 
 def _step_document(step: Step) -> dict[str, object]:
-    optional = {"mode": step.mode, "entries": dict(step.entries), "cumulative": step.cumulative}
+    optional = {
+        "mode": step.mode,
+        "entries": dict(step.entries),
+        "events": step.events,
+        "cumulative": step.cumulative,
+    }
     return {
         "path": step.path,
         "from": step.old,
@@ -120,8 +127,9 @@ def _parse_step(change: Any, sanction: Sanction) -> Step:
         raise InvalidMarker("'from' and 'to' must be blob ids or null")
     edits = _field(change, "edits", list | None) or []
     entries = _field(change, "entries", dict | None) or {}
-    if not all(isinstance(edit, str) for edit in edits):
-        raise InvalidMarker("'edits' must be a list of digests")
+    events = _field(change, "events", list | None) or []
+    if not all(isinstance(digest, str) for digest in (*edits, *events)):
+        raise InvalidMarker("'edits' and 'events' must be lists of digests")
     if not all(map(_is_entry_edit, entries.values())):
         raise InvalidMarker("'entries' must hold pairs of digests")
     return Step(
@@ -132,6 +140,7 @@ def _parse_step(change: Any, sanction: Sanction) -> Step:
         mode=_field(change, "mode", str | None),
         entries={name: (pair[0], pair[1]) for name, pair in entries.items()},
         size=_field(change, "size", int | None),
+        events=tuple(events),
         cumulative=bool(_field(change, "cumulative", bool | None)),
         sanction=sanction,
     )

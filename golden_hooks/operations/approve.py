@@ -21,7 +21,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry
 from golden_hooks.markers import marker
 from golden_hooks.markers.added import removed_markers
-from golden_hooks.markers.journals import lost_journal
+from golden_hooks.markers.journals import lost_journal, suspected_event
 from golden_hooks.markers.marker import Step
 from golden_hooks.markers.overlap import overlapping_steps
 from golden_hooks.markers.steps import PLAIN_MODE, step_for
@@ -134,9 +134,10 @@ def _own_steps(change: Change, path: str, refusals: Sequence[Finding]) -> Iterat
     new = change.after.entry(path)
     olds = [side.entry(path) for side in (change.before, *change.other_sides)]
     olds += [Entry(PLAIN_MODE, oid) for oid in map(lost_journal, refusals) if oid]
+    events = tuple(filter(None, map(suspected_event, refusals)))
     for old in dict.fromkeys(olds):
         if old != new or layout.in_ledger(path):
-            yield step_for(change.after, path, PathChange(old, new))
+            yield step_for(change.after, path, PathChange(old, new))._replace(events=events)
 
 
 def _cumulative_steps(change: Change, paths: Sequence[str], guard: tuple[str, ...]) -> list[Step]:

@@ -50,11 +50,18 @@ def credentials():
     yield "sshpass -p {} ssh host", noise(8)
     yield "docker login -u ci -p {}", noise(8)
     yield "redis-cli -h db -a {} ping", noise(8)
+    yield f"{WORD} = b'{{}}'", noise(8)
+    yield f'{WORD}: Some("{{}}")', noise(8)
+    yield f'{WORD}: str = "{{}}"', noise(8)
+    yield "os.environ['API_TOKEN'] = '{}'", noise(8)
+    yield f"<db{WORD}>{{}}</db{WORD}>", noise(8)
+    yield "https://{}@git.invalid/r.git", sha("a token")[:40]
+    yield "postgres://app:{}@db/x", "ab/" + sha("a key")[:20]
     yield "login --token {}", "7" + noise(9)
     yield "login --registry-token {}", "7" + noise(9)
 
 
-@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(33))
+@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(40))
 def test_a_credential_is_found_and_redacted(context, secret):
     text = context.format(secret)
     assert find_secrets(text)
@@ -78,6 +85,10 @@ def test_a_credential_is_found_and_redacted(context, secret):
         "error: --token is required",
         "max_tokens=4096 tokenizer=cl100k_base",
         f"assert user.{WORD} == expected1",
+        "No matching distribution found for s" + "k-learn-extra-contrib-plugins-v2",
+        "Error: invalid token: 2026-12-25T10:00:00Z",
+        "ssh://continuous-integration-2@host/r.git http://host:80/a1b2c3d4/@scope/x",
+        f"<{WORD}>${{env.PASS}}</{WORD}> <token>else</token>",
         "gcc -I/usr/include/mysql -pthread -pedantic",
         "docker run --name mysql -p3306:3306 mysql",
         "docker run --name mongo -u 999 -p 127.0.0.1:27017:27017 mongo",
@@ -130,7 +141,7 @@ def test_repetitive_text_takes_no_longer_than_any_other():
     # Each would run for minutes if a pattern went back over the text.
     for unit in ("a", " ", "eyJ", "sk-", "://a:", "--a-", f'{WORD}="', f"{WORD}=", "_" + WORD):
         assert redact(f"@ .eyJ {unit * (200_000 // len(unit))}").startswith("@ .eyJ ")
-    for unit in ("curl ", "curl -u a", "mysql ", "mongo -u ", "az login "):
+    for unit in ("curl ", "curl -u a", "mysql ", "mongo -u ", "az login ", "</<a", "@://a:a/"):
         assert "REDACTED" not in redact(unit * 5000)
     assert "REDACTED" not in redact(PEM.format("BEGIN") * 10_000)
 
@@ -235,3 +246,21 @@ def test_scrub_does_not_seal_over_damage(folder):
     journal = folder.read(JOURNAL)
     assert "event 2 was edited" in rewind(folder, "scrub", code=1).stderr
     assert folder.read(JOURNAL) == journal
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+def test_an_approved_false_positive_stays_approved_when_it_is_renumbered(repo, base, how):
+    repo.git("branch", "feature")
+    base.failure(3, "main\n").write(repo)
+    repo.commit()
+    repo.git("switch", "--quiet", "feature")
+    record(repo, f"{WORD}={noise(12)}")
+    repo.cli("approve", ".rewind", "--reason", "a test fixture")
+    repo.commit()
+    repo.git(how, "main", code=1)
+    rewind(repo, "merge")
+    repo.git(how, "--continue", env={"GIT_EDITOR": "true"})
+    assert between(repo, "main").ok
+    record(repo, github_token())
+    repo.commit()
+    assert errors(between(repo, "main")) == [(SECRET, JOURNAL, 9)]
