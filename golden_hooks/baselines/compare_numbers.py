@@ -31,13 +31,14 @@ _TOKEN = re.compile(
         | [0-9]+
         | (?:nan|inf(?:inity)?)\b
       ))
-    | [a-uw-z](?=[0-9]++\.[0-9]++(?!\.[0-9]))         # a command of an SVG path or of G-code
     | [a-z_]\w*+(?:\.[0-9]+)*                         # a name, such as x1 or v1.5
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # In NumPy's `[1. 2.]` the dots are those of floats. Elsewhere one may end a sentence.
 _ARRAY = re.compile(r"(?:^|\[)(?:[-+0-9., \t]|nan|inf)++(?:[\]\r\n]|$)")
+# In the data of an SVG path, `L10.5` is a command and a number. Elsewhere it may be a code.
+_SVG_PATH = re.compile(r"""(?<=\bd=["'])[Mm][-+0-9.,\sACEHLMQSTVZacehlmqstvz]++""")
 _COARSENESS = 30
 
 
@@ -117,6 +118,8 @@ def _split(line: bytes) -> tuple[list[str], list[str]]:
     text = line.decode("latin-1")
     if re.search(r"\.(?![0-9])", text):
         text = _ARRAY.sub(lambda row: re.sub(r"(?<=[0-9])\.(?![0-9.])", ".0", row[0]), text)
+    if "d=" in text:
+        text = _SVG_PATH.sub(lambda path: re.sub(r"(?i)[a-df-z]", "\\g<0>\0", path[0]), text)
     pieces, numbers, at = [], [], 0
     for match in _TOKEN.finditer(text):
         if match.lastgroup:

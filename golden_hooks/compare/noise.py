@@ -9,7 +9,10 @@ from golden_hooks.diff.delta import Delta, Hunk
 
 # A number, a time or an id is one word, so that digits which agree by chance prove nothing.
 _WORD = re.compile(rb"[\w\x80-\xff+-]+(?:[.:][\w\x80-\xff+-]+)*| +|.", re.DOTALL)
-_REACH = 8
+_LABEL = re.compile(rb"[A-Za-z_\x80-\xff]\D*+\d{0,2}")
+
+Landmark = tuple[bytes, int]
+"""The last plain word before a place on its line, and how many values stand between them."""
 
 
 def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> bytes:
@@ -39,11 +42,21 @@ def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> b
     return b"".join(pieces + words[at:])
 
 
-def landmarks(old: bytes, new: bytes) -> set[bytes]:
-    """The plain word before each difference: it names that place in other cases too."""
-    words = _WORD.findall(old)
-    before = (words[max(at - _REACH, 0) : at] for at, *_ in _hunks(words, _WORD.findall(new)))
-    return {next(filter(bytes.isalpha, reversed(near)), b"") for near in before}
+def landmarks(old: bytes, new: bytes) -> set[Landmark]:
+    """Name each place where two outputs differ, in a way that holds in other cases too."""
+    words, found = _WORD.findall(old), set()
+    differing = {hunk.old_start for hunk in _hunks(words, _WORD.findall(new))}
+    label, values = b"", 0
+    for at, word in enumerate([*words, b""]):
+        if at in differing:
+            found.add((label, values))
+        if word == b"\n":
+            label, values = b"", 0
+        elif _LABEL.fullmatch(word):
+            label, values = word, 0
+        else:
+            values += word[:1].isalnum()
+    return found
 
 
 def _within(place: set[int], hunk: Hunk, noisy: set[int], elastic: set[int]) -> bool:

@@ -23,7 +23,10 @@ from golden_hooks.compare.stacks import without_frames
 STDOUT, STDERR, EXIT_CODE, FILES = "stdout", "stderr", "exit code", "files"
 # How a shell reports SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV.
 _SHELL_SIGNALS = (132, 134, 135, 136, 137, 139)
-_NOT_FOUND = rb"(?m)^\S*(?:sh: .*: (?:command )?not found|: line \d+: .*: command not found)$"
+_NOT_FOUND = (
+    rb"(?m)^\S*(?:sh: .*: (?:command )?not found"
+    rb"|: line \d+: .*: (?:command not found|No such file or directory))$"
+)
 _POLL_SECONDS = 0.02
 
 
@@ -46,10 +49,9 @@ class Observation(NamedTuple):
     def crashed(self) -> bool:
         return self.exit_code < 0 or self.exit_code in _SHELL_SIGNALS
 
-    @property
-    def missing_program(self) -> bytes | None:
+    def missing_program(self, side: Side) -> bytes | None:
         """A shell's complaint. A pipeline exits as its last command does, whatever came before."""
-        found = re.search(_NOT_FOUND, self.parts[STDERR].raw)
+        found = re.search(_NOT_FOUND, self.parts[STDOUT if "2>&1" in side.command else STDERR].raw)
         return found and found[0]
 
 

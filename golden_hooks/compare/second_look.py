@@ -61,4 +61,4 @@ def _mismatches(series: Series, rules: Rules) -> list[Difference]:
 
 
 def _places(found: Sequence[Difference]) -> set[Place]:
-    return {(one.part, word) for one in found for word in landmarks(*one.shown)}
+    return {(one.part, mark) for one in found for mark in landmarks(*one.shown)}

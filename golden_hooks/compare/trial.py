@@ -10,7 +10,7 @@ from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.compare.cell import Unobserved
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference, differences
-from golden_hooks.compare.noise import landmarks
+from golden_hooks.compare.noise import Landmark, landmarks
 from golden_hooks.compare.observe import Observation
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
@@ -23,7 +23,7 @@ _NOISY_RUNS = 8
 _ENVIRONMENT_ROUNDS = 4
 
 Observer = Callable[[Side, Mapping[str, str]], Observation]
-Place = tuple[str, bytes]
+Place = tuple[str, Landmark]
 """What was observed, and a landmark in it."""
 
 
@@ -74,7 +74,7 @@ class Trial:
         kind = series.kind
         if kind == SAME and old.crashed:
             raise Unobserved(f"both sides crashed (exit code {old.exit_code})")
-        if kind == SAME and not old.exit_code and (complaint := old.missing_program):
+        if kind == SAME and not old.exit_code and (complaint := old.missing_program(reference)):
             raise Unobserved(f"a part of the command could not start{last_words(complaint)}")
         if kind != SAME and self._settings.pins != self._settings.variables:
             pinned = self._series(reference, self._settings.pins, thorough=kind != MISMATCH)
@@ -137,10 +137,10 @@ class Trial:
 
 def _noisy(runs: Sequence[Observation]) -> frozenset[Place]:
     return frozenset(
-        (part, word)
+        (part, landmark)
         for part, first in runs[0].parts.items()
         for other in {run.parts[part].normalized for run in runs[1:]} - {first.normalized}
-        for word in landmarks(first.normalized, other)
+        for landmark in landmarks(first.normalized, other)
     )
 
 

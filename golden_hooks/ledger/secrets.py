@@ -36,7 +36,7 @@ _NAME_WORDS = ("passw", "passphrase", "_pass", ";pass", "_pwd", ";pwd", "secret"
 _TYPE = r"(?:&(?:'static )?)?(?:(?:Secret)?[Ss]tr(?:ing)?|bytes|Final|(?:Optional|Final)\[str\])"
 _ANNOTATION = rf"(?:: ?{_TYPE}(?: \| None)?(?= ?=))"
 _VALUE = (
-    r"""(?:(?:[bru]{1,2}|(?:Some|String|SecretStr)\()(?=\\?["']))?"""
+    r"""(?:(?P<prefix>[bfru]{1,2}|(?:Some|String|SecretStr)\()(?=\\?["']))?"""
     r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){1,4096}+"""
     r"""|(?:(?!\\[n"'])[^\s"'`,;&()<>\[\]{}]|[&,;](?=\w)(?![\w-]{1,40}=))++))"""
 )
@@ -79,6 +79,13 @@ def _is_password(match: _Match) -> bool | None:
     return True if len(match["secret"]) >= _SHORTEST and _is_real(match) else None
 
 
+def _is_tagged(match: _Match) -> bool | None:
+    tag = match["tag"].lower()
+    if tag.endswith("publickeytoken"):
+        return None
+    return _is_drawn_by_lot(match) if tag.endswith("token") else _is_password(match)
+
+
 def _is_key_block(match: _Match) -> bool | None:
     return True if re.search(r"[A-Za-z0-9+/]{16}", match["secret"]) else None
 
@@ -89,6 +96,8 @@ def _is_assigned(match: _Match) -> bool | None:
     after = match.string[match.end() : match.end() + 1]
     if re.fullmatch(_NO_VALUE, value) or (not match["quote"] and after in ("(", "[")):
         return None
+    if match["prefix"] in ("r", "rb", "br"):
+        return False  # Mostly a pattern, as in a lexer's `NUMBER_TOKEN = r"[0-9]+"`.
     wordy = re.fullmatch(r"[A-Za-z_.$-]+[!?:]?", value) and not _is_jumbled(value)
     # Alone, the word mostly comes from a parser: "unexpected token: 'else'".
     alone = not re.search(r"[\w-]", match.string[max(match.start() - 1, 0) : match.start()])
@@ -193,8 +202,9 @@ _RULES = (
         "a password or key",
         "",
         ("</",),
-        rf"<(?P<tag>[\w:.-]{{0,60}}?(?i:{_SECRET_NAME}))>(?P<secret>[^<\s]{{1,4096}}+)</(?P=tag)>",
-        _is_password,
+        rf"<(?P<tag>[\w:.-]{{0,60}}?(?i:{_SECRET_NAME}))(?: [^<>]{{0,200}}+)?>(?:<!\[CDATA\[)?"
+        r"(?P<secret>(?:(?!\]\]>)[^<\s]){1,4096}+)(?:\]\]>)?</(?P=tag)>",
+        _is_tagged,
     ),
     _Rule(
         "a password or key",

@@ -42,10 +42,10 @@ class Step(NamedTuple):
     """In a file of named snapshots, the digests of each one rewritten or removed."""
     size: int | None = None
     """For a journal, the length approved: more may be appended later."""
-    events: tuple[str, ...] = ()
-    """For a journal, the digests of events that only seem to hold a secret."""
     cumulative: bool = False
     """It sums up earlier steps, from the merge base."""
+    events: tuple[str, ...] = ()
+    """For a journal, the digests of events that only seem to hold a secret."""
     sanction: Sanction = Sanction("marker", "", "")
 
 

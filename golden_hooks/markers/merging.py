@@ -30,8 +30,8 @@ def sides_of_merge(change: Change, guard: Guard) -> list[Side]:
     sides = []
     seen: set[str] = set()
     # A working branch may give up its own update. The default branch is judged from its old tip.
-    own_base = bases[0] if _on_default_branch(change, guard) else None
-    for view, base in zip(views, [own_base, *bases], strict=True):
+    published = _published_tip(change, guard)
+    for view, base in zip(views, [published and bases[0], *bases], strict=True):
         guarded = guarded_changes(guard, view.paths)
         edited = {
             path: entry
@@ -47,15 +47,19 @@ def sides_of_merge(change: Change, guard: Guard) -> list[Side]:
             for path, entry in guarded.items()
             if base and path not in rival.paths and base.entry(path) != entry.old
         }
+        if published and view is change:
+            dropped = {p: it for p, it in dropped.items() if published.entry(p) == it.old}
         sides.append(Side(view, edited, dropped))
     return sides
 
 
-def _on_default_branch(change: Change, guard: Guard) -> bool:
-    default = history.default_branch(change.repo, guard.config.default_branch)
-    return bool(
-        default and current_ref(change.repo) == f"refs/heads/{history.branch_name(default)}"
-    )
+def _published_tip(change: Change, guard: Guard) -> Snapshot | None:
+    """The default branch as others have it, if that is the branch being merged into."""
+    repo = change.repo
+    default = history.default_branch(repo, guard.config.default_branch)
+    if not default or current_ref(repo) != f"refs/heads/{history.branch_name(default)}":
+        return None
+    return Snapshot.of_commit(repo, repo.commit(default))
 
 
 def _merge_base(change: Change, parent: str) -> Snapshot | None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import accumulate
 
 from golden_hooks import layout
 from golden_hooks.git import history
 from golden_hooks.git.rawdiff import PathChange
-from golden_hooks.git.snapshot import Entry
+from golden_hooks.git.snapshot import SYMLINK, Entry, Snapshot
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.coverage import Route
 from golden_hooks.markers.entries import only_gains_entries
@@ -30,16 +31,15 @@ class Moves:
             for path, (old, new) in change.paths.items()
             if new and (old is None or self._was_cleared(path)) and guard.covers_afterwards(path)
         }
+        self._redirected = cache(partial(redirected, change.after))
         self._by_entry: defaultdict[Entry, list[str]] = defaultdict(list)
         for path, entry in self._arrivals.items():
             self._by_entry[entry].append(path)
 
     def claim_unchanged(self, path: str, change: PathChange) -> str | None:
         """The other guarded path at which the file lives on, byte for byte."""
-        if change.old is None or self._is_shadowed(path):
-            return None
-        for target in self._by_entry.get(change.old, []):
-            if target in self._arrivals and _may_move(path, target):
+        for target in self._by_entry.get(change.old, []) if change.old else []:
+            if target in self._arrivals and self._may_go(path, target):
                 if change.new is not None and path not in self._vacated:
                     return None  # A copy does not excuse rewriting the original.
                 del self._arrivals[target]
@@ -52,10 +52,8 @@ class Moves:
         own = approvals.steps(path) + self._stray_steps
         if route := approvals.covering(path, PathChange(old, None), own):
             return path, route
-        if self._is_shadowed(path):
-            return None
         for target, new in self._arrivals.items():
-            if not _may_move(path, target):
+            if not self._may_go(path, target):
                 continue
             moved = PathChange(old, new)
             route = approvals.covering(path, moved, own + approvals.steps(target))
@@ -65,10 +63,8 @@ class Moves:
                 return target, route or ()
         return None
 
-    def _is_shadowed(self, path: str) -> bool:
-        """Whether a link or a submodule took a folder's place: tests still read the old path."""
-        folders = accumulate(path.split("/")[:-1], posixpath.join)
-        return any(entry and not entry.is_file for entry in map(self._change.after.entry, folders))
+    def _may_go(self, path: str, target: str) -> bool:
+        return _may_move(path, target) and self._redirected(path) in (None, target)
 
     def _only_grew(self, path: str, target: str, moved: PathChange) -> bool:
         same_kind = target.endswith(path.rpartition(".")[2])
@@ -88,6 +84,18 @@ class Moves:
         """Paths that some commit of the range left empty, so what stands there now is new."""
         commits = history.with_changes(self._change.repo, self._change.commits)
         return {path for _, diff in commits for path, (_, new) in diff.items() if new is None}
+
+
+def redirected(snapshot: Snapshot, path: str) -> str | None:
+    """What a test now reads at `path`, if a link or a submodule has taken a folder's place."""
+    for folder in accumulate(path.split("/")[:-1], posixpath.join):
+        entry = snapshot.entry(folder)
+        if entry and entry.mode == SYMLINK:
+            link = posixpath.join(posixpath.dirname(folder), os.fsdecode(snapshot.content(entry)))
+            return posixpath.normpath(link + path[len(folder) :])
+        if entry and not entry.is_file:
+            return path
+    return None
 
 
 def gains_entries(approvals: Approvals, path: str, change: PathChange) -> bool:

@@ -8,6 +8,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.git.rawdiff import PathChange
 from golden_hooks.git.snapshot import SYMLINK, Snapshot
 from golden_hooks.markers.coverage import Route
+from golden_hooks.markers.moves import redirected
 from golden_hooks.markers.presentation import EntryDelta, by_entry
 from golden_hooks.markers.rewrites import Rewrite
 from golden_hooks.markers.steps import delta_of
@@ -26,6 +27,8 @@ def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite, successor: str | None 
     if rewrite.path == layout.CONFIG:
         subject = "the guard's config"
     happened = f"{subject} {_what_happened(rewrite.change)}"
+    if rewrite.change.new is None and redirected(snapshot, rewrite.path):
+        happened = f"{subject} lost its folder to a link or a submodule"
     aside = ""
     if successor:
         delta, aside = (

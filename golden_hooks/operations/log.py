@@ -73,7 +73,8 @@ def _trail(
             moved_to = {origin: unit for unit, origin in origins.items()}
             for unit, files in units.items():
                 if (target := moved_to.get(unit, unit)) in origins:
-                    yield Record(commit, target, "moved", (), origins[target])
+                    why = reasons.of(commit, everywhere[origins[target]])  # Out of the guard.
+                    yield Record(commit, target, "moved", why, origins[target])
                 else:
                     yield Record(commit, unit, _action(now, files), reasons.of(commit, files))
 

@@ -81,8 +81,9 @@ def attempt_to_verify(incident: Incident) -> Attempt:
     attempt = next((it for it in reversed(incident.attempts) if it.verify_command), None)
     if attempt is None:
         raise UsageError(f"incident {incident.id} has no command to verify with", f"run: {again}")
-    newest = incident.attempts[-1]
-    if attempt.has_failed and newest.change not in ("", attempt.change):
+    later = incident.attempts[incident.attempts.index(attempt) :]
+    newest = next((it for it in reversed(later) if it.change), attempt)
+    if attempt.has_failed and newest.change != attempt.change:
         # A pass would be credited to the change that has already failed.
         cause = f"attempt {newest.id} has no command, and that of attempt {attempt.id} has failed"
         raise UsageError(cause, f"record the new change with its command: {again}")

@@ -58,11 +58,14 @@ def unexpanded(line: str) -> str | None:
 
 
 def shell_line(words: Sequence[str]) -> str:
-    """Words joined for a shell. An argument that holds a blank stays one, as in `sh -c 'a b'`."""
-    return " ".join(
-        shlex.quote(word) if before not in _OPERATORS and re.search(r"\s", word) else word
-        for before, word in zip([";", *words], words, strict=False)
-    )
+    """Words joined for a shell, as in Rewind. Plain text and a script after -c stay one word."""
+
+    def is_argument(before: str, word: str) -> bool:
+        is_text = " " in word and before not in _OPERATORS and re.fullmatch(r"[\w ,.:/-]+", word)
+        return bool(is_text or (re.fullmatch("-[a-z]?c", before) and re.search(r"\s", word)))
+
+    pairs = zip([";", *words], words, strict=False)
+    return " ".join(shlex.quote(pair[1]) if is_argument(*pair) else pair[1] for pair in pairs)
 
 
 def words_of(line: str) -> list[str]:

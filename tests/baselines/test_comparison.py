@@ -213,7 +213,7 @@ def test_numbers_agree_with_float_arithmetic(value, offset, layout):
         ("\x1b[32m15e-1\x1b[0m", "\x1b[32m1.501\x1b[0m", True),
         ("\x1b[32m1.5", "\x1b[31m1.5", False),
         ("v1.500", "v1.501", False),
-        ("r1.500.2", "r1.501.2", False),
+        ("J45.20 Q1.2024", "J45.21 Q1.2025", False),
     ],
 )
 def test_a_float_is_told_from_what_looks_like_one(old, new, close):

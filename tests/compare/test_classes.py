@@ -203,8 +203,9 @@ def test_a_mismatch_where_other_cases_are_noisy_gets_more_runs_of_the_reference(
     assert found == {"a": "same", "b": "nondeterminism", "c": "nondeterminism"}
 
 
-@pytest.mark.parametrize("ending", ["| cat", "2>/dev/null; echo $?"])
-def test_a_missing_program_is_unobserved_behind_a_later_command(project, ending):
-    project.behaviours(b=("no-such-helper", "no-such-helper"))
-    usual = (*USUAL[:-1], f"{USUAL[-1]} {ending}")
+@pytest.mark.parametrize("ending", ["| cat", "2>&1 | cat", "2>/dev/null; echo $?"])
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_a_missing_program_is_unobserved_behind_a_later_command(project, shell, ending):
+    project.behaviours(b=("./no-such-helper", "./no-such-helper"))
+    usual = (*USUAL[:-1], f"{shell} prog.sh {{input}} {ending}")
     assert classes(project.compare(code=2, usual=usual)) == {"a": "same", "b": "unobserved"}

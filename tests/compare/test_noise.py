@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golden_hooks.compare.noise import without_noise
+from golden_hooks.compare.noise import landmarks, without_noise
 
 
 @pytest.mark.parametrize(
@@ -39,3 +39,12 @@ def test_a_steady_reference_explains_nothing_and_a_steady_line_survives(one, oth
     assert without_noise([one, one], [other]) == other
     references = [b"total 5\n\n" + text for text in (one, other)]
     assert without_noise(references, [b"total 6\n\n" + third]) != references[0]
+
+
+def test_a_place_is_named_by_its_label_or_its_column():
+    old = b'{"run_id": 17, "total_due": 5}\n1,2,3\n'
+    assert landmarks(old, old.replace(b"17", b"18")) == {(b"run_id", 0)}
+    assert landmarks(old, old.replace(b"5", b"9").replace(b"3", b"4")) == {
+        (b"total_due", 0),
+        (b"", 2),
+    }

@@ -57,11 +57,13 @@ def credentials():
     yield f"<db{WORD}>{{}}</db{WORD}>", noise(8)
     yield "https://{}@git.invalid/r.git", sha("a token")[:40]
     yield "postgres://app:{}@db/x", "ab/" + sha("a key")[:20]
+    yield f'<{WORD} type="plain"><![CDATA[{{}}]]></{WORD}>', noise(8)
+    yield f'{WORD} = f"{{}}"', noise(8)
     yield "login --token {}", "7" + noise(9)
     yield "login --registry-token {}", "7" + noise(9)
 
 
-@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(40))
+@pytest.mark.parametrize(("context", "secret"), list(credentials()), ids=range(42))
 def test_a_credential_is_found_and_redacted(context, secret):
     text = context.format(secret)
     assert find_secrets(text)
@@ -88,7 +90,9 @@ def test_a_credential_is_found_and_redacted(context, secret):
         "No matching distribution found for s" + "k-learn-extra-contrib-plugins-v2",
         "Error: invalid token: 2026-12-25T10:00:00Z",
         "ssh://continuous-integration-2@host/r.git http://host:80/a1b2c3d4/@scope/x",
-        f"<{WORD}>${{env.PASS}}</{WORD}> <token>else</token>",
+        f"<{WORD}>${{env.PASS}}</{WORD}> <token>identifier</token>",
+        "<PublicKeyToken>b77a5c561934e089</PublicKeyToken>",
+        "cc -o mysql main.o -pthread; go test -tags mysql -parallel 4",
         "gcc -I/usr/include/mysql -pthread -pedantic",
         "docker run --name mysql -p3306:3306 mysql",
         "docker run --name mongo -u 999 -p 127.0.0.1:27017:27017 mongo",
@@ -107,6 +111,7 @@ def test_ordinary_output_is_left_alone(text):
     [
         f"{WORD}=changeme",
         f"{WORD}: required",
+        'NUMBER_TOKEN = r"[0-9]+"',
         "api_token=self.api_token",
         f"connect(user=user, {WORD}=db_{WORD})",
         f'{WORD}="${{DB_PASS}}"',

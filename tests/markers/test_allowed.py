@@ -137,6 +137,14 @@ def test_taking_theirs_in_a_merge_matters_only_on_the_default_branch(project, in
     assert project.refused(tip) == []
 
 
+def test_a_pull_may_drop_an_update_that_was_never_pushed(project, tmp_path):
+    clone = Project(project.clone(tmp_path / "clone").path)
+    project.update("a.golden", 3, "theirs")
+    clone.update("a.golden", 3, "ours")
+    clone.git("pull", "--no-rebase", "--no-commit", "--strategy-option", "theirs")
+    assert clone.rules() == []
+
+
 def test_a_merge_that_follows_a_move_drops_nothing(project):
     project.branch("work")
     project.git("mv", "a.golden", "z.golden")

@@ -16,6 +16,7 @@ from golden_hooks.markers.marker import InvalidMarker, Step, marker_bytes, marke
 from tests.markers.test_presets import ambr, jest
 
 STEP = Step("a.golden", "a" * 40, "b" * 40, ("c" * 64,), "100755", {"x": ("d", None)}, 3, True)
+STEP = STEP._replace(events=("f",))
 MARKER = marker_bytes("Grüße", [STEP], {"corpus": "e"})
 SETTINGS = 'default_branch = "trunk"\n\n[guard]\npresets = ["go"]\npaths = ["é/*.txt"]\n'
 VALUES = st.recursive(

@@ -301,10 +301,15 @@ def test_a_move_is_not_free_if_a_link_takes_the_place_of_the_folder(project):
     project.branch("work")
     project.git("mv", "data", "old")
     assert project.refused() == []
+    (project / "data").symlink_to("old")
+    project.git("add", "--all")
+    assert project.refused() == []
+    project.remove("data")
     project.write("new/c.golden", "121\n")
     (project / "data").symlink_to("new")
     project.git("add", "--all")
     assert project.refused() == ["data/c.golden"]
+    assert "lost its folder to a link" in project.judge(staged=True).findings[0].message
     project.approve()
     project.commit()
     assert project.refused("main") == []

@@ -100,7 +100,9 @@ def test_log_follows_a_move(project):
     project.git("mv", "a.golden", "c.golden")
     project.git("mv", ".golden/report", ".golden/invoice")
     project.git("mv", "b.golden", "unguarded.txt")
+    project.approve("b.golden", reason="unguard")
     project.commit("move")
+    assert told("b.golden")[0] == ("moved", "unguarded.txt", "b.golden", ["unguard"])
     assert (
         told("c.golden")
         == told("a.golden")

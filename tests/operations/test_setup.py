@@ -186,5 +186,7 @@ def test_snapshots_that_the_guard_cannot_see_are_named(project):
     project.remove("src/a.approved.txt")
     project.write("data.txt", "old\n")
     (project / "pkg/testdata/y.golden").symlink_to("../../data.txt")
+    (project / "all.golden").symlink_to("src/__snapshots__")
     project.git("add", "--all")
-    assert "a link to data.txt, which is not guarded" in project.cli("doctor").stdout
+    said = project.cli("doctor").stdout
+    assert "a link to data.txt, which is not guarded" in said and "all.golden" not in said

@@ -16,7 +16,7 @@ _ERROR_PAGE = re.compile(
     r"|(?:page )?not found$|traceback \(most recent call last\)|cannot (?:get|post) /"
     r"|application error: a |unexpected application error|unhandled runtime error"
     r"|whitelabel error page|fatal error:|something went wrong\W*$"
-    r"|(?:uncaught )?(?:error|[a-z]+(?-i:Error))(?::|\W*$)"
+    r"|(?:uncaught )?(?:error|[a-z]+(?-i:Error)): \S|error [45]\d\d\b"
     r"|an (?:unexpected )?error (?:has )?occurred)",
     re.IGNORECASE,
 )
@@ -52,8 +52,10 @@ def _error(seen: Sighting, ignored: Sequence[str]) -> str:
     if seen.overlay:
         return f"the page is an error: it shows a development server's overlay ({seen.overlay})"
     for words in (seen.title, seen.text.partition("\n")[0], seen.heading):
-        if _ERROR_PAGE.match(words.strip()) and not any(part in words for part in ignored):
-            return f'the page is an error: it reads "{gist(words, 80)}"'
+        # The word alone may be a button, unless it heads the page.
+        is_bare = words.strip(" !.").lower() == "error" and words in (seen.title, seen.heading)
+        if (is_bare or _ERROR_PAGE.match(words.strip())) and not any(p in words for p in ignored):
+            return f'the page is an error: it reads "{gist(words, 80)}" (see ignore_page_errors)'
     for error in seen.page_errors:
         if not any(part in error for part in ignored):
             return f"the page is an error: its script threw {gist(error)}"

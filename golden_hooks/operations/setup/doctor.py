@@ -123,7 +123,8 @@ class _Doctor:
                 continue
             link = os.fsdecode(self._files.content(entry))
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
-            if not self._is_guarded(target):
+            inside = [name for name, _ in self._files.starting_with(f"{target}/")]
+            if not all(map(self._is_guarded, inside or [target])):
                 message = f"it is a link to {target}, which is not guarded"
                 hint = f"Add the target to `paths` in {layout.CONFIG}."
                 yield Finding("guard-incomplete", "warning", path, message, hint=hint)

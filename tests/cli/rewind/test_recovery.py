@@ -210,8 +210,9 @@ def test_a_new_change_is_not_credited_to_the_attempt_that_failed(broken):
     rewind(broken, "verify", "1", code=1)
     broken.write("ok", "")
     rewind(broken, "recover", "1", "--change", "right idea")
+    rewind(broken, "recover", "1", "--cause", "an afterthought")
     assert "attempt 2 has no command" in rewind(broken, "verify", "1", code=2).stderr
-    assert standings(broken) == ("OPEN", ["FAILED", "PROPOSED"])
+    assert standings(broken) == ("OPEN", ["FAILED", "PROPOSED", "PROPOSED"])
 
 
 def test_a_failure_returns_as_a_regression_although_a_merge_reopened_it(folder):

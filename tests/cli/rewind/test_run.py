@@ -96,6 +96,7 @@ def test_on_a_terminal_the_command_can_prompt_and_gets_ctrl_c(folder):
         (["-t", "50", "sh", "-c", "trap '' TERM; sleep 60"], 143, (143, "SIGTERM")),
         (["--shell", "true && exit 4"], 4, (4, None)),
         (["--shell", "true a", "&&", "sh", "-c", "exit 6"], 6, (6, None)),
+        (["--shell", "test", "-n", '"$(true a)"', "|| exit 7"], 7, (7, None)),
         (["sh", "-c", "sleep 3 & exit 5"], 5, (5, None)),
     ],
 )
