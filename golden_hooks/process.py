@@ -76,24 +76,26 @@ def started(
 
     The group is killed on leaving, unless the command has been waited for and nothing was raised.
     """
-    child = subprocess.Popen(
-        command,
-        shell=isinstance(command, str),
-        cwd=cwd,
-        env=user_environment() if env is None else env,
-        stdin=stdin,
-        stdout=stdout,
-        stderr=stderr,
-        bufsize=0,
-        **system.OWN_GROUP,
-    )
-    finished = False
+    child, finished = None, False
     try:
+        # Interrupted half-way, Popen would leave a child that nobody knows of.
+        with system.interrupts_deferred():
+            child = subprocess.Popen(
+                command,
+                shell=isinstance(command, str),
+                cwd=cwd,
+                env=user_environment() if env is None else env,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                bufsize=0,
+                **system.OWN_GROUP,
+            )
         with getattr(_worker, "pool", _Pool()).holding(child.pid):
             yield child
         finished = child.returncode is not None
     finally:
-        if not finished:
+        if child and not finished:
             system.kill_group(child.pid)
             child.wait()
 

@@ -7,9 +7,12 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+from collections.abc import Iterator
 from typing import Any
 
 IS_WINDOWS = sys.platform == "win32"
+_TERMINATIONS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 if sys.platform == "win32":
     SCRIPTS_FOLDER = "Scripts"
@@ -99,10 +102,27 @@ else:
 
 def interrupt_on_termination() -> None:
     """Treat being told to stop like Ctrl-C, so that children and scratch folders are cleaned up."""
-    for name in ("SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number is not None and signal.getsignal(number) == signal.SIG_DFL:
+    for number in _TERMINATIONS:
+        if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
+
+
+@contextlib.contextmanager
+def interrupts_deferred() -> Iterator[None]:
+    """Raise KeyboardInterrupt only after the block. Unlike a signal mask, no child inherits it."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, *_TERMINATIONS) if is_main else ()
+    held = [number for number in numbers if signal.getsignal(number) is signal.default_int_handler]
+    caught: list[int] = []
+    try:
+        for number in held:
+            signal.signal(number, lambda arrived, _: caught.append(arrived))
+        yield
+    finally:
+        for number in held:
+            signal.signal(number, signal.default_int_handler)
+        if caught:
+            raise KeyboardInterrupt
 
 
 def cpu_count() -> int:

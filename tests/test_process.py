@@ -33,3 +33,28 @@ def test_parallel_commands_overlap_and_keep_their_order(tmp_path):
     ]
     outcomes = process.parallel(lambda c: process.run(c, str(tmp_path), timeout=30), commands, 2)
     assert [outcome.stdout for outcome in outcomes] == [b"a\n", b"b\n"]
+
+
+INTERRUPTED_START = """
+import signal, subprocess
+from golden_hooks import process
+
+class Interrupted(subprocess.Popen):
+    def __init__(self, *args, **options):
+        global child
+        super().__init__(*args, **options)
+        child = self
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+subprocess.Popen = Interrupted
+try:
+    process.run(["sleep", "60"], ".")
+except KeyboardInterrupt:
+    print("left behind" if child.poll() is None else "ended")
+    child.kill()
+"""
+
+
+def test_an_interrupt_while_a_command_starts_leaves_no_child(folder):
+    assert folder.run(sys.executable, "-c", INTERRUPTED_START).stdout == "ended\n"
