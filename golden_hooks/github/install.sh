@@ -11,6 +11,8 @@ cd "$RUNNER_TEMP"
 
 if [[ -z $wanted || $wanted =~ ^3(\.[xX*])?$ ]]; then
   candidates=(python3 python python3.{14,13,12,11} "$cache"/3.*/*/{bin/python3,python.exe})
+elif [[ $wanted =~ ^3\.[0-9]$ ]]; then
+  candidates=(false) # Too old, although conda has a python3.1 that is a link to its own Python.
 elif [[ $wanted =~ ^(3\.[0-9]+)(\.[xX*])?$ ]]; then
   minor=${BASH_REMATCH[1]}
   candidates=("python$minor" "$cache/$minor".*/*/{bin/python3,python.exe})

@@ -72,6 +72,8 @@ def test_the_step_that_runs_commands_is_not_given_the_token():
 )
 def test_a_missing_python_is_named_with_its_fix(folder, wanted, said):
     env = {"RUNNER_TEMP": folder.path, "GOLDEN_HOOKS_ACTION_PYTHON": wanted}
+    folder.write("bin/python3.1", "#!/bin/sh\n").chmod(0o755)  # As conda's link to a newer one.
+    env["PATH"] = f"{folder / 'bin'}:{os.environ['PATH']}"
     (error,) = commands(folder.run("bash", INSTALL, code=2, env=env).stdout)
     assert said in error.message and "actions/setup-python" in error.message
 
