@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 
 import pytest
 
+from golden_hooks.cli.main import main
 from tests.support import PROJECT, Folder
 
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -36,6 +38,19 @@ def survives(step, work):
     return code == 0
 
 
+def killed_at_each_step(original, command, tmp_path, monkeypatch):
+    """Copies of a project in which a command died ever later. In the last one it finished."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    for step in itertools.count():
+        project = type(original)(shutil.copytree(original.path, tmp_path / str(step)))
+        monkeypatch.chdir(project.path)
+        finished = survives(step, lambda: main(command))
+        yield project
+        if finished:
+            return
+
+
 def on_a_small_disk(folder, work, *args):
     """Call a test module's function with a folder of 1 MiB, in a mount namespace of its own."""
     unshare = ("unshare", "--mount", "--map-root-user")
@@ -58,4 +73,4 @@ def ever_more_room(disk):
     for pages in itertools.count():
         filler.unlink(missing_ok=True)
         filler.write_bytes(bytes(shutil.disk_usage(disk.path).free - 4096 * pages))
-        yield pages
+        yield

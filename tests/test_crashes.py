@@ -1,16 +1,11 @@
 """After a kill or a full disk, each command leaves the old state or the new one, whole."""
 
 import hashlib
-import itertools
-import os
-import shutil
-import tempfile
 
 import pytest
 
-from golden_hooks.cli.main import main
 from golden_hooks.markers.marker import parse_marker
-from tests.dying import ever_more_room, on_a_small_disk, survives
+from tests.dying import ever_more_room, killed_at_each_step, on_a_small_disk
 from tests.markers.project import Project
 
 OLD, NEW = "old\n" * 3000, "new\n" * 3000
@@ -49,16 +44,9 @@ def _sha(text):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_kill_at_each_step(tmp_path, monkeypatch, name):
     original = prepared(tmp_path / "original")
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(os, "fsync", lambda _: None)
-    states = []
-    for step in itertools.count():
-        project = Project(shutil.copytree(original.path, tmp_path / str(step)))
-        monkeypatch.chdir(project.path)
-        finished = survives(step, lambda: main(COMMANDS[name]))
-        states.append(state_of(project))
-        if finished:
-            break
+    states = list(
+        map(state_of, killed_at_each_step(original, COMMANDS[name], tmp_path, monkeypatch))
+    )
     assert states == sorted(states, reverse=True)
     assert set(states[:-1]) == {"old", "new"}
 

@@ -1,14 +1,8 @@
 """After a kill or a full disk, a story has passed only if its evidence is whole."""
 
-import itertools
-import os
-import shutil
-import tempfile
-
-from golden_hooks.cli.main import main
 from golden_hooks.gate.standing import Board
 from golden_hooks.git.repository import Repository
-from tests.dying import ever_more_room, on_a_small_disk, survives
+from tests.dying import ever_more_room, killed_at_each_step, on_a_small_disk
 from tests.gate.project import gate, screenless
 from tests.support import Repo
 
@@ -25,16 +19,9 @@ def state_of(project):
 
 def test_a_kill_at_each_step(repo, tmp_path, monkeypatch):
     screenless(repo, "true")
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(os, "fsync", lambda _: None)
-    states = []
-    for step in itertools.count():
-        project = Repo(shutil.copytree(repo.path, tmp_path / str(step)))
-        monkeypatch.chdir(project.path)
-        finished = survives(step, lambda: main(("gate", "checkout")))
-        states.append(state_of(project))
-        if finished:
-            break
+    states = list(
+        map(state_of, killed_at_each_step(repo, ("gate", "checkout"), tmp_path, monkeypatch))
+    )
     assert states == sorted(states)
     assert set(states[:-1]) == {"open", "passed"}
 

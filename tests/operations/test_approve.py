@@ -112,12 +112,16 @@ def test_approving_more_than_was_staged_says_so(project):
     assert "had unstaged edits" in project.cli("approve", "a.golden", "--reason", "x").stderr
 
 
-def test_a_force_push_that_drops_an_update_can_be_approved(project, tmp_path):
+def publish_and_guard_pushes(project, tmp_path):
     project.git("remote", "add", "origin", Project.create(tmp_path / "remote", "--bare").path)
-    project.update("a.golden", 3)
     project.git("push", "origin", "main")
     hook = '#!/bin/sh\ngolden-hooks hook pre-push --only markers "$@"\n'
     project.write(".git/hooks/pre-push", hook).chmod(0o755)
+
+
+def test_a_force_push_that_drops_an_update_can_be_approved(project, tmp_path):
+    project.update("a.golden", 3)
+    publish_and_guard_pushes(project, tmp_path)
     project.git("reset", "--hard", "HEAD^")
     output = project.run("git", "push", "--force", "origin", "main", code=1).output
     (command,) = (line for line in output.splitlines() if " approve " in line)
@@ -151,10 +155,7 @@ def test_deleting_a_marker_and_approving_again_changes_the_reason(project):
 
 @pytest.mark.parametrize("trick", ["config", "branch"])
 def test_a_push_cannot_choose_what_it_is_judged_against(project, tmp_path, trick):
-    project.git("remote", "add", "origin", Project.create(tmp_path / "remote", "--bare").path)
-    project.git("push", "origin", "main")
-    hook = '#!/bin/sh\ngolden-hooks hook pre-push --only markers "$@"\n'
-    project.write(".git/hooks/pre-push", hook).chmod(0o755)
+    publish_and_guard_pushes(project, tmp_path)
     project.branch("work")
     project.commit(files={"a.golden": "rewritten\n"})
     if trick == "config":
@@ -166,10 +167,7 @@ def test_a_push_cannot_choose_what_it_is_judged_against(project, tmp_path, trick
 
 
 def test_a_branch_with_a_history_of_its_own_is_judged_from_its_own_tip(project, tmp_path):
-    project.git("remote", "add", "origin", Project.create(tmp_path / "remote", "--bare").path)
-    project.git("push", "origin", "main")
-    hook = '#!/bin/sh\ngolden-hooks hook pre-push --only markers "$@"\n'
-    project.write(".git/hooks/pre-push", hook).chmod(0o755)
+    publish_and_guard_pushes(project, tmp_path)
     project.git("checkout", "--orphan", "pages")
     project.commit("another start")
     project.git("push", "origin", "pages")
