@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.compare.cell import Unobserved
@@ -29,34 +30,42 @@ def reconsidered(results: Sequence[Result], rules: Rules, observe: Observer) -> 
     settled, has_failed = [], False
     for result in results:
         if (series := result.series) and result.reference:
-            own = _mismatches(series, rules)
-            varies = _places(own) <= noisy
-            # Once a mismatch has stood up to that, the verdict is known, and patience buys little.
+            found = _first_mismatches(series.references, series, rules)
+            varies = _places(found) <= noisy
             if (result.kind == SAME and not varies) or (result.kind == MISMATCH and varies):
-                result = _patiently(result, series, rules, None if has_failed else observe)
+                again = partial(observe, result.case, result.reference, series.pins)
+                # Once a mismatch has stood up to that, the verdict is known.
+                limit = 0 if has_failed else _PATIENT_RUNS
+                result = _patiently(result, series, found, rules, again, limit)
                 has_failed = has_failed or result.kind == MISMATCH
         settled.append(result)
     return settled
 
 
-def _patiently(result: Result, series: Series, rules: Rules, observe: Observer | None) -> Result:
-    runs = series.references
+def _patiently(
+    result: Result,
+    series: Series,
+    found: list[Difference],
+    rules: Rules,
+    again: Callable[[], Observation],
+    limit: int,
+) -> Result:
+    """Run the reference `again` until it explains what was `found`, or has had `limit` runs."""
+    runs = list(series.references)
     try:
-        while observe and result.reference and len(runs) < _PATIENT_RUNS:
-            if not _mismatches(series, rules):
-                break
-            runs.append(observe(result.case, result.reference, series.pins))
+        while found and len(runs) < limit:
+            runs.append(again())
+            found = _first_mismatches(runs, series, rules)
     except (Unobserved, BaselineFault) as fault:
         return Result(result.case, UNOBSERVED, remark=str(fault))
     # What only a further run of the candidate got wrong is wrong all the same.
-    found = differences(runs, series.candidates, rules)
-    found = _mismatches(series, rules) or found
+    found = found or differences(runs, series.candidates, rules)
     return result._replace(kind=found[0].kind if found else SAME, differences=found)
 
 
-def _mismatches(series: Series, rules: Rules) -> list[Difference]:
+def _first_mismatches(runs: list[Observation], series: Series, rules: Rules) -> list[Difference]:
     """Of the candidate's first run, with no further one to excuse it."""
-    found = differences(series.references, series.candidates[:1], rules)
+    found = differences(runs, series.candidates[:1], rules)
     return [difference for difference in found if difference.kind == MISMATCH]
 
 

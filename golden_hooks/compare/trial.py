@@ -82,12 +82,19 @@ class Trial:
                 kind = ENVIRONMENT
             elif kind == NONDETERMINISM and pinned.kind == MISMATCH:
                 kind, series = MISMATCH, pinned
-        result = Result(self._case, kind, reference, series.differences, silent=old.silent)
         is_open = kind == MISMATCH or (kind == SAME and len(series.candidates) > 1)
-        result = result._replace(
-            noisy=_noisy(series.references), series=series if is_open else None
+        result = Result(
+            self._case,
+            kind,
+            reference,
+            series.differences,
+            rejected=old.exit_code != 0,
+            killed=new.killed,
+            silent=old.silent,
+            noisy=_noisy(series.references),
+            series=series if is_open else None,
         )
-        return result._replace(rejected=old.exit_code != 0, killed=new.killed), series
+        return result, series
 
     def _series(self, reference: Side, pins: Mapping[str, str], *, thorough: bool) -> Series:
         """The reference runs first and last: a clock cannot then tick for the candidate alone."""
