@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 
 # Controls, line separators, invisible and direction-changing marks, and undecodable bytes.
 _UNSAFE = (
@@ -51,3 +52,9 @@ def shell_word(word: str) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(items: Sequence[str], separator: str = ", ", *, limit: int = 3) -> str:
+    """The first few of many, for a sentence that stays one line."""
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return separator.join(items[:limit]) + more

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from golden_hooks.baselines.comparison import Comparison, Mismatch, compare, invisible_difference
 from golden_hooks.baselines.masks import Mask, Masked, Masker, masked
-from golden_hooks.text import decode
+from golden_hooks.text import decode, some
 
 _HEADING = re.compile(rb"^==> (.*) <==\n", re.MULTILINE)
 _NO_NEWLINE = b"\\ no final newline\n"
@@ -105,7 +105,9 @@ def compare_folders(expected: bytes, actual: bytes, comparison: Comparison) -> M
         "added": [section.name for key, section in new.items() if key not in old],
         "missing": [section.name for key, section in old.items() if key not in new],
     }
-    summary = "; ".join(f"{what}: {_some(names)}" for what, names in groups.items() if names)
+    summary = "; ".join(
+        f"{what}: {some(names, limit=_NAMES_SHOWN)}" for what, names in groups.items() if names
+    )
     if not summary:
         return None
     return Mismatch(invisible_difference(expected, actual) or summary, b"".join(shown))
@@ -150,8 +152,3 @@ def _compare_bodies(old: _Section, new: _Section, comparison: Comparison) -> Mis
         return compare(old.text, new.text, comparison)
     by_numbers = comparison.mode == "numbers" and old.is_text
     return compare(old.body, new.body, comparison if by_numbers else Comparison())
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -25,12 +25,6 @@ def all_hold(checks: Sequence[Check]) -> bool:
     return tuple(check.id for check in checks) == CHECKS and all(check.holds for check in checks)
 
 
-def some(items: Sequence[str], separator: str = ", ") -> str:
-    """The first few of many, for a reason that stays one line."""
-    more = f" and {len(items) - 3:,} more" if len(items) > 3 else ""
-    return separator.join(items[:3]) + more
-
-
 def gist(text: str, limit: int = 200) -> str:
     """Another program's words, as part of one line."""
     line = " ".join(text.split())

@@ -10,12 +10,12 @@ from golden_hooks import engine, layout, process
 from golden_hooks.config.gate import GateSettings
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.findings import Finding, Report
-from golden_hooks.gate.checks import Check, Status, gist, some
+from golden_hooks.gate.checks import Check, Status, gist
 from golden_hooks.gate.running import Log, ending, running
 from golden_hooks.gate.stories import breaks_chain
 from golden_hooks.git.change import Change
 from golden_hooks.options import Options
-from golden_hooks.text import counted
+from golden_hooks.text import counted, some
 
 Progress = Callable[[str], None]
 Problem = tuple[Status, str]

@@ -10,7 +10,7 @@ from golden_hooks.errors import GoldenHooksError
 from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
-from golden_hooks.gate.checks import Check, some
+from golden_hooks.gate.checks import Check
 from golden_hooks.gate.commands import Progress, forgiving, run_commands
 from golden_hooks.gate.decision import Decision, new_run
 from golden_hooks.gate.leftovers import known_leftovers, remember_leftovers
@@ -20,7 +20,7 @@ from golden_hooks.gate.watch import Watch, Writes
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.ledger.events import now
-from golden_hooks.text import counted
+from golden_hooks.text import counted, some
 
 
 class Outcome(NamedTuple):

@@ -12,12 +12,12 @@ from golden_hooks.config import snapshot_config
 from golden_hooks.config.gate import GateSettings, Story
 from golden_hooks.errors import ConfigError
 from golden_hooks.files import read_if_present
-from golden_hooks.gate.checks import Check, some
+from golden_hooks.gate.checks import Check
 from golden_hooks.git import history, trees
 from golden_hooks.git.change import Change, range_change, work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import untracked_paths
-from golden_hooks.text import counted
+from golden_hooks.text import counted, some
 
 _PACK = rb"\.evidence[/\\][^/\\\s]+[/\\]\d{8}T\d{6}Z-[0-9a-f]{6}"
 _REPORT_LIMIT = 1 << 20

@@ -106,6 +106,11 @@ def branch_name(ref: str) -> str:
     return re.sub(r"^(?:refs/)?(?:heads/|(?:remotes/)?origin/)", "", ref)
 
 
+def branch_ref(ref: str) -> str:
+    """That branch as HEAD and a push name it."""
+    return f"refs/heads/{branch_name(ref)}"
+
+
 def require_default_branch(repo: Repository, configured: str | None) -> str:
     if ref := default_branch(repo, configured):
         return ref

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -106,6 +107,14 @@ class Snapshot:
             return self._overrides[path]
         found, entry = next(self._listing.starting_with(path), (None, None))
         return entry if found == path else None
+
+    def link_target(self, path: str) -> str | None:
+        """The path that a symbolic link names, followed no further; None for anything else."""
+        entry = self.entry(path)
+        if entry is None or entry.mode != SYMLINK:
+            return None
+        link = os.fsdecode(self.content(entry))
+        return posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
 
     def starting_with(self, prefix: str = "") -> Iterator[tuple[str, Entry]]:
         listed = self._listing.starting_with(prefix)

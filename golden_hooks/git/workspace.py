@@ -13,10 +13,10 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.scratch import PRIVATE_INDEX, empty_index
 from golden_hooks.git.snapshot import SUBMODULE, Snapshot
+from golden_hooks.text import some
 
 # Python trusts bytecode by its source's size and mtime, which two versions of a file can share.
 _NEVER_LINKED = ("__pycache__/", ".pyc")
-_STRAYS_NAMED = 3
 
 
 class Workspace(NamedTuple):
@@ -131,10 +131,7 @@ def is_ignored(repo: Repository, path: str) -> bool:
 def _strays(change: Change) -> str:
     """After a forgotten `git add`, a command passes here and fails in every other clone."""
     paths = [] if change.kind == "work tree" else untracked_paths(change.repo)
-    if not paths:
-        return ""
-    more = f" and {len(paths) - _STRAYS_NAMED:,} more" if paths[_STRAYS_NAMED:] else ""
-    return f", where they could also read the untracked {', '.join(paths[:_STRAYS_NAMED])}{more}"
+    return f", where they could also read the untracked {some(paths)}" if paths else ""
 
 
 def _differences(change: Change) -> Iterator[str]:

@@ -12,14 +12,12 @@ _LATER = rf"(?={GAP})[^;|&\n]{{0,500}}?{GAP}"
 # Neither `gcc -I/usr/include/mysql -pthread` nor `docker run --name mysql -p3306:3306` has one.
 _PROGRAM = r"(?:(?<![\w/.-])|(?<=bin/))"
 _LOGS_IN = rf"(?={_LATER}(?:-[uh]|--user|--host)){_LATER}"
+_MYSQL = r"(?:mysql|mariadb)[a-z-]{0,12}+"
 _NO_PORT = r"(?![\d.]++:\d)"
 
 PLACES = {
     ("curl",): rf"\bcurl{_LATER}(?:-[a-zA-Z]{{0,9}}u|--user){GAP}?[^\s\0:]{{0,256}}+:{VALUE}",
-    (
-        "mysql",
-        "mariadb",
-    ): rf"{_PROGRAM}(?:mysql|mariadb)[a-z-]{{0,12}}+{_LOGS_IN}-p{_NO_PORT}{VALUE}",
+    ("mysql", "mariadb"): rf"{_PROGRAM}{_MYSQL}{_LOGS_IN}-p{_NO_PORT}{VALUE}",
     ("mongo",): rf"{_PROGRAM}mongo[a-z]{{0,9}}+{_LOGS_IN}-p{GAP}{_NO_PORT}{VALUE}",
     ("sshpass",): rf"\bsshpass{GAP}-p{GAP}?{VALUE}",
     ("login",): rf"\b(?:docker|podman|registry|az|oc){GAP}login{_LATER}-p{GAP}{VALUE}",

@@ -11,10 +11,9 @@ from golden_hooks.ledger import events, names
 from golden_hooks.ledger.canonical import sha
 from golden_hooks.ledger.events import Head
 from golden_hooks.ledger.leaks import all_text, redact_value
-from golden_hooks.ledger.secrets import find_secrets, redact
+from golden_hooks.ledger.secrets import credentials_in, find_secrets, masked, redact
 from golden_hooks.ledger.values import Event
 
-_LABEL = "[REDACTED]"
 # Shorter or plainer values could as well be ordinary words elsewhere in the ledger.
 _DISTINCTIVE = re.compile(r"(?=.*\d).{8,256}|.{16,256}")
 
@@ -26,7 +25,7 @@ class Scrubber:
         self._values: set[str] = set()
 
     def learn(self, content: str) -> None:
-        self._values.update(filter(_DISTINCTIVE.fullmatch, _credentials(content)))
+        self._values.update(filter(_DISTINCTIVE.fullmatch, credentials_in(content)))
 
     def learn_from(self, _line: int, event: Event) -> None:
         self.learn(all_text(event["payload"]))
@@ -48,11 +47,10 @@ class Scrubber:
 
     def _forget(self, value: Any) -> Any:
         if isinstance(value, str):
-            for secret in self._longest_first:
-                value = value.replace(secret, _LABEL)
-        elif isinstance(value, list):
+            return masked(value, self._longest_first)
+        if isinstance(value, list):
             return [self._forget(item) for item in value]
-        elif isinstance(value, dict):
+        if isinstance(value, dict):
             return {self._forget(key): self._forget(item) for key, item in value.items()}
         return value
 
@@ -61,16 +59,12 @@ class Scrubber:
         return sorted(self._values, key=lambda value: (-len(value), value))
 
 
-def _credentials(content: str) -> list[str]:
-    return [content[secret.start : secret.end] for secret in find_secrets(content)]
-
-
 def _without_echoes(payload: Any) -> Any:
     """A command is stored twice, and only in its whole line does a password show as one."""
     match payload:
         case {"fullCommand": str(line), "args": list(words)}:
-            for secret in _credentials(line):
-                words = [it.replace(secret, _LABEL) if isinstance(it, str) else it for it in words]
+            known = credentials_in(line)
+            words = [masked(word, known) if isinstance(word, str) else word for word in words]
             return payload | {"args": words}
     return payload
 

@@ -8,13 +8,14 @@ takes time in proportion to the text.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from golden_hooks.ledger.passwords import PLACES
 
 _Match = re.Match[str]
+_LABEL = "[REDACTED]"
 _PASSES = 5
 _SHORTEST = 6
 
@@ -245,6 +246,17 @@ def find_secrets(text: str) -> list[Secret]:
     return [secret for secret in _scan(text) if secret.certain]
 
 
+def credentials_in(text: str) -> list[str]:
+    return [text[secret.start : secret.end] for secret in find_secrets(text)]
+
+
+def masked(text: str, credentials: Iterable[str]) -> str:
+    """`text` without these known values, whether or not anything marks them as secret."""
+    for credential in credentials:
+        text = text.replace(credential, _LABEL)
+    return text
+
+
 def _scan(text: str) -> list[Secret]:
     lowered = text.lower()
     rules = (rule for rule in _RULES if any(word in lowered for word in rule.words))
@@ -252,7 +264,7 @@ def _scan(text: str) -> list[Secret]:
 
 
 def _matches(rule: _Rule, text: str) -> Iterator[Secret]:
-    label = f"[REDACTED_{rule.label}]" if rule.label else "[REDACTED]"
+    label = f"[REDACTED_{rule.label}]" if rule.label else _LABEL
     for match in _compiled(rule.pattern).finditer(text):
         if not match["secret"].startswith("[REDACTED"):
             certain = rule.judge(match)

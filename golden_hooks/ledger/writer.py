@@ -95,9 +95,8 @@ class Transaction:
         if not folder.has(names.CHECKPOINT):
             # After a kill the first event then has a lagging checkpoint, not a missing one.
             upkeep.write_checkpoint(folder, Head(), 0)
-        for (
-            incident
-        ) in self._records:  # An obstacle would not go away by itself, so it is an error.
+        # An obstacle would not go away by itself, so it is an error.
+        for incident in self._records:
             folder.place(names.record(incident))
         end = _append(folder, b"".join(self._lines))
         self.state = State(Mark(self.head, end - len(self._lines[-1]), end), self._highest)

@@ -57,7 +57,7 @@ def _published_tip(change: Change, guard: Guard) -> Snapshot | None:
     """The default branch as others have it, if that is the branch being merged into."""
     repo = change.repo
     default = history.default_branch(repo, guard.config.default_branch)
-    if not default or current_ref(repo) != f"refs/heads/{history.branch_name(default)}":
+    if not default or current_ref(repo) != history.branch_ref(default):
         return None
     return Snapshot.of_commit(repo, repo.commit(default))
 

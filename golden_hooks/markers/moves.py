@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections import defaultdict
 from functools import cache, cached_property, partial
@@ -11,7 +10,7 @@ from itertools import accumulate
 from golden_hooks import layout
 from golden_hooks.git import history
 from golden_hooks.git.rawdiff import PathChange
-from golden_hooks.git.snapshot import SYMLINK, Entry, Snapshot
+from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.coverage import Route
 from golden_hooks.markers.entries import only_gains_entries
@@ -89,12 +88,9 @@ class Moves:
 def redirected(snapshot: Snapshot, path: str) -> str | None:
     """What a test now reads at `path`, if a link or a submodule has taken a folder's place."""
     for folder in accumulate(path.split("/")[:-1], posixpath.join):
-        entry = snapshot.entry(folder)
-        if entry and entry.mode == SYMLINK:
-            link = posixpath.join(posixpath.dirname(folder), os.fsdecode(snapshot.content(entry)))
-            return posixpath.normpath(link + path[len(folder) :])
-        if entry and not entry.is_file:
-            return path
+        if (entry := snapshot.entry(folder)) and not entry.is_file:
+            target = snapshot.link_target(folder)
+            return posixpath.normpath(target + path[len(folder) :]) if target else path
     return None
 
 

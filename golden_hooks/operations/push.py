@@ -51,7 +51,7 @@ def pushed_changes(repo: Repository, remote: str, pushes: Iterable[Push]) -> Ite
 def _pushed_change(repo: Repository, remote: str, push: Push, commit: str) -> Change:
     """A branch is judged as its pull request will be; the default branch, from the remote's tip."""
     default = _default_branch(repo, commit)
-    is_other = default and push.remote_ref != f"refs/heads/{history.branch_name(default)}"
+    is_other = default and push.remote_ref != history.branch_ref(default)
     # A branch with a history of its own, such as gh-pages, is a main line too.
     if default and is_other and (repo.is_shallow or history.find_merge_base(repo, default, commit)):
         return range_change(repo, default, commit)

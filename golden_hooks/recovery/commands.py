@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Sequence
 
 from golden_hooks.errors import UsageError
-from golden_hooks.ledger.secrets import find_secrets, redact
-from golden_hooks.recovery.credentials import handed_to, masked
+from golden_hooks.ledger.secrets import find_secrets, masked, redact
+from golden_hooks.recovery.credentials import handed_to
 
 WORKSPACE = "<WORKSPACE_ROOT>"
 """What a bundle has in place of the project's folder."""

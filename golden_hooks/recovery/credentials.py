@@ -10,9 +10,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from golden_hooks.ledger.passwords import GAP, PLACES, VALUE
-from golden_hooks.ledger.secrets import find_secrets, redact
+from golden_hooks.ledger.secrets import credentials_in, find_secrets, redact
 
-_LABEL = "[REDACTED]"
 _SHORTEST_ECHO = 8
 _NAME = r"(?i:(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret)[_-]?key))"
 _VAGUE_NAME = r"(?:\b|_)(?:KEY|PAT|AUTH|CREDENTIALS?)"
@@ -41,14 +40,8 @@ def handed_to(words: Sequence[str]) -> list[str]:
     return sorted((value for value in found if not _has_known_form(value)), key=len, reverse=True)
 
 
-def masked(text: str, credentials: Sequence[str]) -> str:
-    for credential in credentials:
-        text = text.replace(credential, _LABEL)
-    return text
-
-
 def _named(text: str) -> Iterator[str]:
-    yield from (text[secret.start : secret.end] for secret in find_secrets(text))
+    yield from credentials_in(text)
     # Such a name is as often that of a cache key or a file, so the value must look drawn by lot.
     for value in re.findall(rf"""{_VAGUE_NAME}=["']?(\w[\w+/=-]{{11,}})(?![^\s"';])""", text):
         if all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d")) or (

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from golden_hooks.ledger import names
 from golden_hooks.ledger.leaks import redact_value
-from golden_hooks.ledger.secrets import redact
+from golden_hooks.ledger.secrets import masked, redact
 from golden_hooks.ledger.values import utf8
 from golden_hooks.ledger.writer import Transaction
 from golden_hooks.recovery import surroundings
 from golden_hooks.recovery.cleaning import clean, snippet
-from golden_hooks.recovery.credentials import handed_to, masked
+from golden_hooks.recovery.credentials import handed_to
 from golden_hooks.recovery.diagnostics import diagnose
 from golden_hooks.recovery.fingerprint import fingerprint, normalized_error
 from golden_hooks.recovery.incidents import Fields, Incident

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from golden_hooks.gate.checks import some
 from golden_hooks.gate.decision import PASSED, Decision
 from golden_hooks.gate.pack import PAGE
 from golden_hooks.gate.standing import Proof, Standing
 from golden_hooks.report.styled import Line
-from golden_hooks.text import counted, visible
+from golden_hooks.text import counted, some, visible
 
 _STYLES = {"green": "ok", "red": "error", "amber": "warning", "waived": "faint"}
 

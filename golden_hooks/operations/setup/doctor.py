@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Iterator
 
 from golden_hooks import layout
@@ -17,7 +16,7 @@ from golden_hooks.git.attributes import ignoring_rules
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.hooks import PRE_COMMIT_CONFIG, runs_us
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.snapshot import SYMLINK, Snapshot
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.markers.guard import Reach, is_foreign, unmatched
 from golden_hooks.markers.verify import stray_config
 from golden_hooks.operations.setup import workflow
@@ -62,11 +61,12 @@ class _Doctor:
         self._settings = config.guard
         self._reach = Reach(config.guard)
         self._files = work_tree_change(repo).after
+        self._runner = RunnerConfig(repo.read_text(PRE_COMMIT_CONFIG))
         self._init = f"Run: {program()} init"
         self.guarded = [path for path, _ in self._files.starting_with() if self._is_guarded(path)]
 
     def hooks(self) -> Iterator[Finding]:
-        for stage in map(STAGES.__getitem__, wanted_hooks(self._repo, self._settings.trailers)):
+        for stage in map(STAGES.__getitem__, wanted_hooks(self._runner, self._settings.trailers)):
             if not runs_us(self._repo, stage):
                 message = f"no {stage} hook of this clone runs golden-hooks and stops if it refuses"
                 yield Finding("hook-missing", "error", "", message, hint=self._init)
@@ -90,10 +90,9 @@ class _Doctor:
             yield Finding("guard-incomplete", "warning", "", "nothing is guarded yet", hint=hint)
 
     def fixers(self) -> Iterator[Finding]:
-        runner = RunnerConfig(self._repo.read_text(PRE_COMMIT_CONFIG))
         # meta.json is already as a fixer would leave it.
         exposed = [path for path in self.guarded if os.path.basename(path) != layout.META]
-        for hook_id, path in runner.fixed_paths(exposed):
+        for hook_id, path in self._runner.fixed_paths(exposed):
             hint = f"Add the guarded files to the `exclude` of {hook_id}."
             message = f"the fixer {hook_id} would rewrite guarded files, such as {path}"
             yield Finding("fixer-reaches-baseline", "error", PRE_COMMIT_CONFIG, message, hint=hint)
@@ -118,11 +117,8 @@ class _Doctor:
     def _unguarded_targets(self) -> Iterator[Finding]:
         """The guard sees where a link points, not what stands there."""
         for path in self.guarded:
-            entry = self._files.entry(path)
-            if entry is None or entry.mode != SYMLINK:
+            if (target := self._files.link_target(path)) is None:
                 continue
-            link = os.fsdecode(self._files.content(entry))
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
             inside = [name for name, _ in self._files.starting_with(f"{target}/")]
             if not all(map(self._is_guarded, inside or [target])):
                 message = f"it is a link to {target}, which is not guarded"

@@ -17,7 +17,6 @@ from golden_hooks.git.hooks import (
     is_stale_call,
     runs_us,
 )
-from golden_hooks.git.repository import Repository
 from golden_hooks.operations.setup.plan import Plan
 from golden_hooks.operations.setup.precommit import STAGES, RunnerConfig, entry_text
 from golden_hooks.operations.setup.source import Source
@@ -25,10 +24,12 @@ from golden_hooks.operations.setup.source import Source
 _OWN_FILES = r"(^|/)\.(golden|rewind)/"
 
 
-def wanted_hooks(repo: Repository, trailers: bool) -> list[str]:
+def wanted_hooks(runner: RunnerConfig, trailers: bool) -> list[str]:
     """The push hook is opt-in: listing it in the runner's config asks for it."""
-    listed = RunnerConfig(repo.read_text(PRE_COMMIT_CONFIG)).hook_ids
-    optional = {"golden-trailer": trailers, "golden-hooks-push": "golden-hooks-push" in listed}
+    optional = {
+        "golden-trailer": trailers,
+        "golden-hooks-push": not runner.lacks("golden-hooks-push"),
+    }
     return [hook_id for hook_id in STAGES if optional.get(hook_id, True)]
 
 

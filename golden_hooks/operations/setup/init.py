@@ -22,7 +22,7 @@ from golden_hooks.globs import Globs
 from golden_hooks.markers.guard import Reach, is_foreign
 from golden_hooks.operations.setup import hooks, workflow
 from golden_hooks.operations.setup.plan import Plan
-from golden_hooks.operations.setup.precommit import STAGES
+from golden_hooks.operations.setup.precommit import STAGES, RunnerConfig
 from golden_hooks.operations.setup.source import PLACEHOLDER, Source, action_reference
 
 _NEW_CONFIG = """\
@@ -46,7 +46,8 @@ def plan_init(repo: Repository, source: Source | None, *, pre_commit: bool) -> P
             "Stage them and run init again."
         )
     _plan_attributes(plan, [*tracked, *untracked])
-    hook_ids = hooks.wanted_hooks(repo, config.guard.trailers)
+    runner = RunnerConfig(repo.read_text(PRE_COMMIT_CONFIG))
+    hook_ids = hooks.wanted_hooks(runner, config.guard.trailers)
     if pre_commit or os.path.exists(repo.absolute(PRE_COMMIT_CONFIG)):
         guarded = list(filter(Reach(config.guard).covers, tracked))
         hooks.plan_runner_entry(plan, hook_ids, source, config.guard.presets, guarded)
