@@ -7,12 +7,13 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from golden_hooks.ledger import events, names, upkeep
-from golden_hooks.ledger.canonical import sha
-from golden_hooks.ledger.events import Head
-from golden_hooks.ledger.folder import LedgerFolder
-from golden_hooks.ledger.lock import locked
-from golden_hooks.ledger.writer import transaction
+from golden_hooks.ledger.disk import rebuild
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.lock import locked
+from golden_hooks.ledger.disk.writer import transaction
+from golden_hooks.ledger.format import events, names
+from golden_hooks.ledger.format.canonical import sha
+from golden_hooks.ledger.format.events import Head
 
 Draft = tuple[str, str, dict[str, Any]]
 _VARIABLES = [
@@ -25,7 +26,7 @@ def write_ledger(folder: str | os.PathLike[str], events: int) -> None:
     """Create `.rewind` in `folder`, as our own writer would leave it. No evidence is kept."""
     ledger = LedgerFolder(os.fspath(folder))
     with locked(ledger):
-        upkeep.replace_journal(ledger, _lines(events), {})
+        rebuild.replace_journal(ledger, _lines(events), {})
 
 
 def append_events(folder: str | os.PathLike[str], events: int) -> None:

@@ -43,7 +43,7 @@ def _omissions(change: Change, options: Options) -> Iterator[str]:
 def _with_known_fixes(report: Report, change: Change) -> Report:
     if not any(finding.rule == "baseline-drift" for finding in report.findings):
         return report
-    from golden_hooks.recovery.recall import with_known_fixes
+    from golden_hooks.rewind.recall import with_known_fixes
 
     return report._replace(findings=with_known_fixes(report.findings, change))
 

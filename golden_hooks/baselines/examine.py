@@ -7,24 +7,24 @@ import threading
 from collections.abc import Iterator, Sequence
 
 from golden_hooks import layout
-from golden_hooks.baselines.capture import Capture, Place, capture_command, capture_content
-from golden_hooks.baselines.damage import digest
-from golden_hooks.baselines.faults import BaselineFault, Damage
-from golden_hooks.baselines.folders import masker
+from golden_hooks.baselines.format.damage import digest
+from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.inputs import Inputs
 from golden_hooks.baselines.judge import Verdict, judge
-from golden_hooks.baselines.meta import Meta
-from golden_hooks.baselines.names import name_problem
 from golden_hooks.baselines.reach import Tracked, read_metas, source_path
-from golden_hooks.baselines.redirect import redirected
-from golden_hooks.baselines.schedule import scheduled
-from golden_hooks.baselines.sources import NotTrusted, Sources
+from golden_hooks.baselines.running.capture import Capture, Place, capture_command, capture_content
+from golden_hooks.baselines.running.folders import masker
+from golden_hooks.baselines.running.redirect import redirected
+from golden_hooks.baselines.running.schedule import scheduled
+from golden_hooks.baselines.running.sources import NotTrusted, Sources
 from golden_hooks.baselines.widening import newly_hidden
 from golden_hooks.baselines.wording import Wording
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.git.workspace import Workspace, workspace_for
 from golden_hooks.options import Options
+from golden_hooks.output.faults import BaselineFault, Damage
 from golden_hooks.text import counted
 
 WITHHELD = (

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
-from golden_hooks.baselines.faults import BaselineFault
-from golden_hooks.baselines.meta import Meta
+from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.reach import input_globs
 from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.globs import Globs, literal_prefix
+from golden_hooks.output.faults import BaselineFault
 
 # A glob with no leading folder costs a pass over every file's name. Past this many, those of
 # unreached baselines wait: a change that removes a glob's last match reaches its baseline.

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from golden_hooks import layout
-from golden_hooks.baselines.capture import Capture, Parts, Place, last_words, violations
-from golden_hooks.baselines.comparison import Comparison, Mismatch, compare
-from golden_hooks.baselines.damage import altered, digest, intact
-from golden_hooks.baselines.faults import BaselineFault, Damage
-from golden_hooks.baselines.folders import compare_folders
-from golden_hooks.baselines.meta import Meta
+from golden_hooks.baselines.format.damage import altered, digest, intact
+from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.running.capture import Capture, Parts, Place, last_words, violations
+from golden_hooks.baselines.running.folders import compare_folders
+from golden_hooks.output.comparison import Comparison, Mismatch, compare
+from golden_hooks.output.faults import BaselineFault, Damage
 
 
 class Verdict(NamedTuple):

@@ -10,12 +10,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from golden_hooks import layout
-from golden_hooks.baselines.faults import Damage
-from golden_hooks.baselines.meta import RESTORE, Meta, parse_meta
+from golden_hooks.baselines.format.meta import RESTORE, Meta, parse_meta
 from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.globs import Globs, literal_prefix, rooted
+from golden_hooks.output.faults import Damage
 
 
 class Tracked(NamedTuple):

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from golden_hooks.baselines.comparison import Comparison, compare
-from golden_hooks.baselines.faults import BaselineFault
-from golden_hooks.baselines.masks import NAMED, REPO_PATH, Mask, Masker, masked
 from golden_hooks.diff.delta import Delta
+from golden_hooks.output.comparison import Comparison, compare
+from golden_hooks.output.faults import BaselineFault
+from golden_hooks.output.masks import NAMED, REPO_PATH, Mask, Masker, masked
 from golden_hooks.text import decode, shell_word
 
 _MASKS_SUGGESTED = 5

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from golden_hooks import layout
-from golden_hooks.baselines.capture import Parts
-from golden_hooks.baselines.folders import json_files
-from golden_hooks.baselines.meta import Meta
+from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.running.capture import Parts
+from golden_hooks.baselines.running.folders import json_files
 from golden_hooks.errors import GoldenHooksError
 
 
 def require_comparable(meta: Meta, parts: Parts) -> None:
     if meta.comparison.mode != "json":
         return
-    from golden_hooks.baselines.compare_json import parse_json
+    from golden_hooks.output.compare_json import parse_json
 
     output = parts[layout.OUTPUT]
     for name, data in (

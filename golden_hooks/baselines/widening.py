@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from golden_hooks.baselines.masks import PLACEHOLDER, Mask, Masker, masked
 from golden_hooks.diff.delta import Delta
+from golden_hooks.output.masks import PLACEHOLDER, Mask, Masker, masked
 
 
 def newly_hidden(

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from golden_hooks import environment, layout
-from golden_hooks.baselines.comparison import Mismatch
-from golden_hooks.baselines.faults import BaselineFault, Damage
+from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.judge import Verdict
-from golden_hooks.baselines.meta import Meta
 from golden_hooks.baselines.reach import Tracked, source_path
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding, Severity
 from golden_hooks.git.change import Change
+from golden_hooks.output.comparison import Mismatch
+from golden_hooks.output.faults import BaselineFault, Damage
 from golden_hooks.text import shell_word
 
 _UNTRACKED_SHOWN = 10

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from golden_hooks.approve.record import Approval, Request, approve_typed, nothing_to_approve
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import complain, say
 from golden_hooks.environment import PLACEHOLDER_REASON
@@ -11,7 +12,6 @@ from golden_hooks.errors import UsageError
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.markers.guard import Guard
-from golden_hooks.operations.approve import Approval, Request, approve_typed, nothing_to_approve
 
 EXAMPLE = """\
 golden-hooks approve report --reason 'VAT rises to 21%'

@@ -10,8 +10,10 @@ import contextlib
 from collections.abc import Iterable
 
 from golden_hooks import layout
-from golden_hooks.baselines.faults import BaselineFault
-from golden_hooks.baselines.store import Baseline
+from golden_hooks.baselines.check import Checked, check_baselines
+from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.locate import Site, open_site
+from golden_hooks.baselines.update import update
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
@@ -19,9 +21,7 @@ from golden_hooks.cli.console import complain, say
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.operations.check import Checked, check_baselines
-from golden_hooks.operations.site import Site, open_site
-from golden_hooks.operations.update import update
+from golden_hooks.output.faults import BaselineFault
 
 EXAMPLE = """\
 golden-hooks check

@@ -10,7 +10,6 @@ import argparse
 import os
 
 from golden_hooks import layout, process
-from golden_hooks.baselines.masks import NAMED, Mask
 from golden_hooks.cli import arguments, comparing
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.output import add_format, deliver
@@ -24,6 +23,7 @@ from golden_hooks.environment import program
 from golden_hooks.errors import ConfigError, UsageError
 from golden_hooks.git.repository import Repository
 from golden_hooks.globs import Globs
+from golden_hooks.output.masks import NAMED, Mask
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.text import shell_word
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 import argparse
 import math
 
-from golden_hooks.baselines.comparison import MODES, Comparison
-from golden_hooks.baselines.masks import NAMED, Mask, compiled
-from golden_hooks.baselines.pins import is_variable, pins_with
+from golden_hooks.baselines.format.pins import is_variable, pins_with
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.errors import UsageError
+from golden_hooks.output.comparison import MODES, Comparison
+from golden_hooks.output.masks import NAMED, Mask, compiled
 
 
 def add_normalization(parser: Parser) -> None:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from json import loads
 
+from golden_hooks.approve.pending import rewrites
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show_diff
 from golden_hooks.diff.delta import Delta
@@ -14,10 +15,9 @@ from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.operations.pending import rewrites
-from golden_hooks.report import json
-from golden_hooks.report.callouts import callouts
-from golden_hooks.report.folding import folded
+from golden_hooks.report.digest.callouts import callouts
+from golden_hooks.report.digest.folding import folded
+from golden_hooks.report.formats import json
 from golden_hooks.report.verdict import Verdict
 
 EXAMPLE = """\

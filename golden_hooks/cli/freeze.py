@@ -8,15 +8,15 @@ from __future__ import annotations
 import argparse
 
 from golden_hooks import layout
-from golden_hooks.baselines.meta import Meta
+from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.freeze import Frozen, Request, Unstable, freeze
+from golden_hooks.baselines.locate import Site, open_site
 from golden_hooks.cli import comparing, rewriting
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.console import complain, say
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.errors import UsageError
-from golden_hooks.operations.freeze import Frozen, Request, Unstable, freeze
-from golden_hooks.operations.site import Site, open_site
 
 EXAMPLE = """\
 golden-hooks freeze report --cmd 'python report.py' --input '*.py'

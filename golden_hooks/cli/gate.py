@@ -18,9 +18,9 @@ from golden_hooks.findings import Report
 from golden_hooks.gate.decision import VERSION
 from golden_hooks.gate.standing import Board
 from golden_hooks.git.repository import Repository
+from golden_hooks.report.formats.json import dumps
+from golden_hooks.report.formats.text import report_lines
 from golden_hooks.report.gate import board_lines, decision_lines, standing_lines
-from golden_hooks.report.json import dumps
-from golden_hooks.report.text import report_lines
 from golden_hooks.report.verdict import Verdict
 
 EXAMPLE = """\

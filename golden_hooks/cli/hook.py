@@ -67,7 +67,7 @@ def _merging(repo: Repository) -> bool:
 
 
 def _pre_push(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
-    from golden_hooks.operations.push import pushed_changes, runner_push, stated_pushes
+    from golden_hooks.branches.push import pushed_changes, runner_push, stated_pushes
 
     pushes = [runner_push(repo)] if "PRE_COMMIT" in os.environ else stated_pushes(sys.stdin.read())
     remote = os.environ.get("PRE_COMMIT_REMOTE_NAME") or next(iter(given), "origin")

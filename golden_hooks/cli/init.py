@@ -12,9 +12,9 @@ from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.git.repository import Repository
-from golden_hooks.operations.setup.init import plan_init
-from golden_hooks.operations.setup.plan import Plan
-from golden_hooks.operations.setup.source import find_source
+from golden_hooks.setup.init import plan_init
+from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.source import find_source
 from golden_hooks.text import decode
 
 EXAMPLE = """\

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 
-from golden_hooks.baselines.faults import Damage
+from golden_hooks.baselines.locate import open_site
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
-from golden_hooks.operations.site import open_site
+from golden_hooks.output.faults import Damage
 
 EXAMPLE = "golden-hooks list | grep self-pinned"
 

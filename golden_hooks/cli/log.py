@@ -6,11 +6,11 @@ import argparse
 import sys
 from itertools import islice
 
+from golden_hooks.approve.log import Record, records
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
 from golden_hooks.git.repository import Repository
-from golden_hooks.operations.log import Record, records
-from golden_hooks.report.json import VERSION, dumps
+from golden_hooks.report.formats.json import VERSION, dumps
 
 EXAMPLE = "golden-hooks log report"
 

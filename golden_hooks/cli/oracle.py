@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import argparse
 
+from golden_hooks.baselines.locate import open_site
+from golden_hooks.baselines.oracle import plan_swap
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.console import complain, say
-from golden_hooks.operations.oracle import plan_swap
-from golden_hooks.operations.site import open_site
 
 EXAMPLE = "golden-hooks oracle reference/ --source 'SciPy 1.14' --reason 'independent results'"
 

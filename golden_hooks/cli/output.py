@@ -15,11 +15,11 @@ from golden_hooks.cli.progress import shown_progress
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.files import write_atomically
 from golden_hooks.findings import Report
-from golden_hooks.report.text import report_lines
+from golden_hooks.report.formats.text import report_lines
 from golden_hooks.report.verdict import Verdict, not_judged
 
 FORMATS = ("text", "json", "github", "markdown", "sarif", "junit", "gitlab")
-"""Each is a module of `report` with a function `render`, imported only when chosen."""
+"""Each is a module of `report.formats` with a function `render`, imported only when chosen."""
 
 
 def add_format(parser: Parser) -> None:
@@ -58,7 +58,7 @@ def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> 
 
 
 def _rendered(name: str, verdict: Verdict) -> str:
-    return str(importlib.import_module(f"golden_hooks.report.{name}").render(verdict))
+    return str(importlib.import_module(f"golden_hooks.report.formats.{name}").render(verdict))
 
 
 def _print(name: str, verdict: Verdict) -> None:

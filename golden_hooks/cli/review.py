@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 from collections import Counter
 
+from golden_hooks.approve import pending
+from golden_hooks.approve.record import Request, approve_typed
 from golden_hooks.cli import arguments
 from golden_hooks.cli.approve import announce
 from golden_hooks.cli.console import say
 from golden_hooks.cli.diff import print_rewrites
 from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.operations import pending
-from golden_hooks.operations.approve import Request, approve_typed
 from golden_hooks.text import visible
 
 EXAMPLE = "golden-hooks review"

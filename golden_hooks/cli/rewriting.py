@@ -6,14 +6,14 @@ import os
 from collections.abc import Sequence
 
 from golden_hooks import environment
-from golden_hooks.baselines.meta import Meta
-from golden_hooks.baselines.store import Baseline
+from golden_hooks.approve.record import approve, require_reason
+from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.locate import Site
 from golden_hooks.cli.approve import announce
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.operations.approve import approve, require_reason
-from golden_hooks.operations.site import Site
 from golden_hooks.text import shell_word
 
 

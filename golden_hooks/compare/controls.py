@@ -9,16 +9,16 @@ import stat
 from collections.abc import Collection, Iterator
 
 from golden_hooks import layout
-from golden_hooks.baselines.capture import last_words
-from golden_hooks.baselines.faults import BaselineFault
+from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.compare import tree
-from golden_hooks.compare.cell import Cell, Unobserved
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.differences import MISMATCH, differences
 from golden_hooks.compare.observe import STDERR, STDOUT, Observation, observe
+from golden_hooks.compare.sandbox import Cell, Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.findings import Finding
+from golden_hooks.output.faults import BaselineFault
 from golden_hooks.text import counted
 
 CONTROL, UNREACHED = "compare-control", "compare-unreached"

@@ -9,16 +9,16 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from golden_hooks import process, system
-from golden_hooks.baselines.capture import last_words
-from golden_hooks.baselines.folders import masked_folder, pack
-from golden_hooks.baselines.masks import Masked, Masker, masked
-from golden_hooks.baselines.normalize import normalized
+from golden_hooks.baselines.running.capture import last_words
+from golden_hooks.baselines.running.folders import masked_folder, pack
 from golden_hooks.compare import template
-from golden_hooks.compare.cell import Cell, Stage, Unobserved
 from golden_hooks.compare.corpus import Case
+from golden_hooks.compare.sandbox import Cell, Stage, Unobserved
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.compare.sides import Side
 from golden_hooks.compare.stacks import without_frames
+from golden_hooks.output.masks import Masked, Masker, masked
+from golden_hooks.output.normalize import normalized
 
 STDOUT, STDERR, EXIT_CODE, FILES = "stdout", "stderr", "exit code", "files"
 # How a shell reports SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV.

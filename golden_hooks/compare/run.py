@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from golden_hooks import process, system
 from golden_hooks.compare import template, tree
-from golden_hooks.compare.cell import Cell
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
 from golden_hooks.compare.corpus import Case, Corpus, freeze_corpus
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.observe import Observation, observe
 from golden_hooks.compare.record import frozen_notes, frozen_record
-from golden_hooks.compare.second_look import reconsidered
+from golden_hooks.compare.reruns import reconsidered
+from golden_hooks.compare.sandbox import Cell
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides, export_side, resolve_sides, set_up
 from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Trial

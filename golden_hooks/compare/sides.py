@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from golden_hooks import process
-from golden_hooks.baselines.capture import last_words
-from golden_hooks.baselines.pins import pinned_environment
+from golden_hooks.baselines.format.pins import pinned_environment
+from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.compare import tree
 from golden_hooks.compare.settings import Settings
 from golden_hooks.errors import GitError, UsageError

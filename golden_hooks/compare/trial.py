@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.capture import last_words
-from golden_hooks.baselines.faults import BaselineFault
-from golden_hooks.compare.cell import Unobserved
+from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference, differences
 from golden_hooks.compare.noise import Landmark, landmarks
 from golden_hooks.compare.observe import Observation
+from golden_hooks.compare.sandbox import Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
+from golden_hooks.output.faults import BaselineFault
 
 SAME, ENVIRONMENT, UNOBSERVED = "same", "environment", "unobserved"
 VERSION_SPECIFIC = "version-specific"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from golden_hooks.baselines.capture import last_words
+from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.baselines.stability import advice
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
 from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR

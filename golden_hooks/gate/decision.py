@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from golden_hooks import layout
 from golden_hooks.config.gate import is_story_name
 from golden_hooks.gate.checks import STATUSES, Check, all_hold
-from golden_hooks.ledger.secrets import redact
+from golden_hooks.secrets.patterns import redact
 
 VERSION = 1
 EVIDENCE = f"{layout.GOLDEN}/.evidence"

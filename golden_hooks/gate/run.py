@@ -19,7 +19,7 @@ from golden_hooks.gate.subject import gate_settings, judge_diff, rule_changes, s
 from golden_hooks.gate.watch import Watch, Writes
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.ledger.events import now
+from golden_hooks.ledger.format.events import now
 from golden_hooks.text import counted, some
 
 

@@ -13,7 +13,7 @@ from typing import IO, NamedTuple, cast
 
 from golden_hooks import process, system
 from golden_hooks.gate.checks import gist
-from golden_hooks.ledger.secrets import redact
+from golden_hooks.secrets.patterns import redact
 
 LOG_LIMIT = 1024 * 1024
 """Of a longer output the end is kept."""

@@ -9,10 +9,10 @@ from golden_hooks import engine, layout
 from golden_hooks.findings import Finding
 from golden_hooks.gate.decision import OPEN, PASSED, Decision, read_decision
 from golden_hooks.git.change import Change
-from golden_hooks.ledger import writer
-from golden_hooks.ledger.folder import LedgerFolder
-from golden_hooks.ledger.inspection import audit_folder
-from golden_hooks.ledger.values import Event
+from golden_hooks.ledger.disk import writer
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.format.values import Event
 from golden_hooks.options import Options
 
 EVENT_TYPE = "gate.decided"

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
-from golden_hooks.ledger import names
-from golden_hooks.ledger.folder import LedgerFolder
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.format import names
 
 Stamp = tuple[int, ...] | None
 

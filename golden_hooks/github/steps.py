@@ -24,9 +24,10 @@ from golden_hooks.github.ranges import Range, choose_range
 from golden_hooks.github.runner import Runner, hide_from_commands
 from golden_hooks.markers.verify import guards_anything
 from golden_hooks.options import Options
-from golden_hooks.report import github, markdown, workflow
-from golden_hooks.report import json as json_report
-from golden_hooks.report.folding import folded
+from golden_hooks.report import workflow
+from golden_hooks.report.digest.folding import folded
+from golden_hooks.report.formats import github, markdown
+from golden_hooks.report.formats import json as json_report
 from golden_hooks.report.verdict import Verdict, not_judged
 from golden_hooks.text import visible
 

@@ -9,14 +9,14 @@ from functools import cached_property
 from golden_hooks.environment import program
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
-from golden_hooks.ledger import names
-from golden_hooks.ledger.appended import audit_append
-from golden_hooks.ledger.audit import Audit, audit
-from golden_hooks.ledger.committed import CommittedLedger
-from golden_hooks.ledger.exposure import Exposure
-from golden_hooks.ledger.faults import REBUILD, Fault
-from golden_hooks.ledger.history import History
-from golden_hooks.ledger.journals import Journals
+from golden_hooks.ledger.audit.appended import audit_append
+from golden_hooks.ledger.audit.full import Audit, audit
+from golden_hooks.ledger.format import names
+from golden_hooks.ledger.format.faults import REBUILD, Fault
+from golden_hooks.ledger.history.anchor import History
+from golden_hooks.ledger.history.committed import CommittedLedger
+from golden_hooks.ledger.history.journals import Journals
+from golden_hooks.ledger.new_secrets import Exposure
 from golden_hooks.text import shell_word
 
 _KEEP = "A journal may only grow. Restore it, and record a correction as a new event."

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from golden_hooks.ledger import events, names
-from golden_hooks.ledger.canonical import sha
-from golden_hooks.ledger.events import Head
-from golden_hooks.ledger.leaks import all_text, redact_value
-from golden_hooks.ledger.secrets import credentials_in, find_secrets, masked, redact
-from golden_hooks.ledger.values import Event
+from golden_hooks.ledger.format import events, names
+from golden_hooks.ledger.format.canonical import sha
+from golden_hooks.ledger.format.events import Head
+from golden_hooks.ledger.format.values import Event
+from golden_hooks.secrets.documents import all_text, redact_value
+from golden_hooks.secrets.patterns import credentials_in, find_secrets, masked, redact
 
 # Shorter or plainer values could as well be ordinary words elsewhere in the ledger.
 _DISTINCTIVE = re.compile(r"(?=.*\d).{8,256}|.{16,256}")

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.findings import Finding
-from golden_hooks.report.callouts import callouts
-from golden_hooks.report.entries import Entry
-from golden_hooks.report.folding import folded
+from golden_hooks.report.digest.callouts import callouts
+from golden_hooks.report.digest.entries import Entry
+from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.text import visible
 

@@ -4,8 +4,8 @@ import os
 import pytest
 
 from golden_hooks import system
-from golden_hooks.baselines.store import names_in
-from golden_hooks.baselines.swap import replace_files
+from golden_hooks.baselines.format.store import names_in
+from golden_hooks.baselines.format.swap import replace_files
 from tests.dying import survives
 
 OLD = {"meta.json": b"old meta", "output.txt": b"old", "stderr.txt": b"old", "NOTES": b"kept"}

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from golden_hooks.config import parse_config
 from golden_hooks.errors import ConfigError
 from golden_hooks.gate.browser.journey import explain, follow
+from golden_hooks.gate.browser.protocol import Sighting
 from golden_hooks.gate.browser.screen import judge_screen
-from golden_hooks.gate.browser.sighting import Sighting
 from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace
 from golden_hooks.gate.checks import Check
 from golden_hooks.gate.commands import forgiving

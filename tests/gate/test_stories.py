@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from golden_hooks.ledger import checkpoint, events
+from golden_hooks.ledger.audit import checkpoint
+from golden_hooks.ledger.format import events
 from tests.gate.project import CONFIG, JOURNAL, failing, gate, reason, screenless
 from tests.support import Repo
 

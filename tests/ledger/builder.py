@@ -4,12 +4,12 @@ import random
 import string
 from pathlib import Path
 
-from golden_hooks.ledger import events, names
-from golden_hooks.ledger.canonical import sha
-from golden_hooks.ledger.checkpoint import make_checkpoint
-from golden_hooks.ledger.events import Head
-from golden_hooks.ledger.records import record_bytes
-from golden_hooks.ledger.replay import replay
+from golden_hooks.ledger.audit.checkpoint import make_checkpoint
+from golden_hooks.ledger.format import events, names
+from golden_hooks.ledger.format.canonical import sha
+from golden_hooks.ledger.format.events import Head
+from golden_hooks.ledger.format.records import record_bytes
+from golden_hooks.ledger.format.replay import replay
 
 JOURNAL = ".rewind/journal.jsonl"
 CHECKPOINT = ".rewind/checkpoint.json"

@@ -1,6 +1,6 @@
 import pytest
 
-from golden_hooks.ledger.folder import LedgerFolder
+from golden_hooks.ledger.disk.folder import LedgerFolder
 from tests.ledger.builder import lifecycle
 
 

@@ -5,10 +5,11 @@ import random
 import pytest
 
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.ledger import audit, events, parsing, projection, sieve
-from golden_hooks.ledger.checkpoint import make_checkpoint
-from golden_hooks.ledger.folder import LedgerFolder
-from golden_hooks.ledger.inspection import audit_folder
+from golden_hooks.ledger.audit import full, worker
+from golden_hooks.ledger.audit.checkpoint import make_checkpoint
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.format import events, parsing, projection
 from tests.ledger.builder import CHECKPOINT, JOURNAL, Journal, lifecycle
 from tests.ledger.driving import rewind, staged
 
@@ -268,13 +269,13 @@ def test_a_second_process_reaches_the_same_verdicts(repo, monkeypatch):
         repo.write(JOURNAL, content)
         seen, plain = [], audit_folder(ledger)
         with monkeypatch.context() as patch:
-            patch.setattr(audit, "SIEVE_FROM", 1)
+            patch.setattr(full, "SIEVE_FROM", 1)
             patch.setattr("golden_hooks.system.cpu_count", lambda: 2)
             assert audit_folder(ledger, lambda line, _, seen=seen: seen.append(line)) == plain
             assert staged(repo).ok == plain.trusted == (content == sound)
         assert not plain.trusted or seen == [1, 3, 4, 5, 6, 7, 8]
-    with ledger.open_journal() as stream, pytest.raises(sieve.SieveError):
-        list(sieve.sieved(stream))
+    with ledger.open_journal() as stream, pytest.raises(worker.SieveError):
+        list(worker.sieved(stream))
 
 
 def test_damaged_bytes_never_crash_and_never_pass_for_other_content(folder, ledger):

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from golden_hooks.ledger import events, parsing
-from golden_hooks.ledger.canonical import canonical, canonical_bytes, sha, stringify
-from golden_hooks.ledger.events import Head
-from golden_hooks.ledger.records import record_bytes
+from golden_hooks.ledger.format import events, parsing
+from golden_hooks.ledger.format.canonical import canonical, canonical_bytes, sha, stringify
+from golden_hooks.ledger.format.events import Head
+from golden_hooks.ledger.format.records import record_bytes
 
 AWKWARD = '09ae.,:"\\/\n\x00\x1f\x7f\x85é\u2028\ue000\uff5e\ufeff\U0001f600\ud83d\ude00'
 NUMBERS = [1.0, -0.0, 1e21, 1e20, 1e16, 1e-6, 1e-7, 0.1 + 0.2, 2**53, 2**53 + 1, 2**63, 10**25]

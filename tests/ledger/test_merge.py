@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from golden_hooks.ledger import events
-from golden_hooks.ledger.merging import Sequel
-from golden_hooks.ledger.replay import replay
+from golden_hooks.ledger.format import events
+from golden_hooks.ledger.format.replay import replay
+from golden_hooks.ledger.reseal import Sequel
 from tests.ledger.builder import JOURNAL, Journal, github_token, lifecycle
 from tests.ledger.driving import between, errors, rewind, staged
 

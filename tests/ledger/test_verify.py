@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from golden_hooks.ledger.checkpoint import make_checkpoint
+from golden_hooks.ledger.audit.checkpoint import make_checkpoint
 from tests.ledger.builder import CHECKPOINT, JOURNAL, Journal, lifecycle
 from tests.ledger.driving import between, errors, staged
 

@@ -8,14 +8,14 @@ import sys
 import pytest
 
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.ledger import lock, upkeep
-from golden_hooks.ledger.checkpoint import make_checkpoint
-from golden_hooks.ledger.events import now
-from golden_hooks.ledger.faults import LedgerError, UntrustedLedgerError
-from golden_hooks.ledger.folder import LedgerFolder
-from golden_hooks.ledger.inspection import audit_folder
-from golden_hooks.ledger.writer import transaction
-from golden_hooks.operations.ledger_scrub import scrub_ledger
+from golden_hooks.ledger.audit.checkpoint import make_checkpoint
+from golden_hooks.ledger.disk import lock, rebuild
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.disk.writer import transaction
+from golden_hooks.ledger.format.events import now
+from golden_hooks.ledger.format.faults import LedgerError, UntrustedLedgerError
+from golden_hooks.ledger.scrub import scrub_ledger
 from tests.ledger.builder import CHECKPOINT, JOURNAL, Journal, github_token, lifecycle
 from tests.ledger.driving import staged
 
@@ -44,7 +44,7 @@ def assert_sound(ledger, events):
 @pytest.fixture
 def no_replay(monkeypatch):
     def forbid():
-        monkeypatch.setattr(upkeep, "rebuild", lambda *_, **__: pytest.fail("it replayed"))
+        monkeypatch.setattr(rebuild, "rebuild", lambda *_, **__: pytest.fail("it replayed"))
 
     return forbid
 

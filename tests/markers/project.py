@@ -1,9 +1,9 @@
 """A repository with guarded files, and short ways to edit, approve and judge them."""
 
 from golden_hooks import engine
+from golden_hooks.approve.record import Request, approve_typed
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.operations.approve import Request, approve_typed
 from golden_hooks.options import Options
 from tests.support import Repo
 

@@ -1,8 +1,8 @@
 import pytest
 
 from golden_hooks.layout import CONFIG
-from golden_hooks.report import text
-from golden_hooks.report.callouts import callouts
+from golden_hooks.report.digest.callouts import callouts
+from golden_hooks.report.formats import text
 from tests.report.support import approved, baseline, rewrite, verdict_of
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "x.py", line 1\n'

@@ -1,4 +1,5 @@
-from golden_hooks.report import github, workflow
+from golden_hooks.report import workflow
+from golden_hooks.report.formats import github
 from tests.report.support import APPROVE, approved, commands, rewrite, verdict_of
 
 

@@ -2,9 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golden_hooks.findings import Finding
-from golden_hooks.report import text
-from golden_hooks.report.folding import folded
-from golden_hooks.report.grouping import grouped
+from golden_hooks.report.digest.folding import folded
+from golden_hooks.report.digest.grouping import grouped
+from golden_hooks.report.formats import text
 from tests.report.support import APPROVE, approved, baseline, rewrite, verdict_of
 
 

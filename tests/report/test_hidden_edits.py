@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golden_hooks.report import github, markdown, text
-from golden_hooks.report.grouping import grouped
+from golden_hooks.report.digest.grouping import grouped
+from golden_hooks.report.formats import github, markdown, text
 from tests.report.support import commands, rewrite, verdict_of
 
 FLAGS = "page @\nbeta: {}\nadmin: {}\n".format

@@ -1,8 +1,8 @@
 import cmarkgfm
 import pytest
 
-from golden_hooks.report import markdown
-from golden_hooks.report.markdown import prose
+from golden_hooks.report.formats import markdown
+from golden_hooks.report.formats.markdown import prose
 from tests.report.support import APPROVE, approved, baseline, rewrite, verdict_of
 
 

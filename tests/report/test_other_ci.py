@@ -6,7 +6,7 @@ import xmlschema
 
 from golden_hooks.errors import GitError
 from golden_hooks.findings import Finding
-from golden_hooks.report import gitlab, junit, sarif
+from golden_hooks.report.formats import gitlab, junit, sarif
 from golden_hooks.report.verdict import not_judged
 from tests.report.support import approved, installed, program, rewrite, verdict_of
 

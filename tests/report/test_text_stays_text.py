@@ -18,7 +18,8 @@ from hypothesis import strategies as st
 
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.output import FORMATS, deliver
-from golden_hooks.report import markdown, terminal, text
+from golden_hooks.report import terminal
+from golden_hooks.report.formats import markdown, text
 from tests.report.support import approved, commands, rewrite, verdict_of
 
 PIECES = ["\n", "\r", " ", "\u3000", "::error::", "##[error]", "%0A", "`", "```", "````\n", "|"]

@@ -8,11 +8,11 @@ from golden_hooks.cli.console import complain
 from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind._wording import approach, brief
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.recovery.experience import experience
-from golden_hooks.recovery.incidents import Attempt
-from golden_hooks.recovery.memory import Memory
-from golden_hooks.recovery.recording import Failure, Filed, file_failure
-from golden_hooks.recovery.staleness import staleness
+from golden_hooks.rewind.experience import experience
+from golden_hooks.rewind.incidents import Attempt
+from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.recording import Failure, Filed, file_failure
+from golden_hooks.rewind.staleness import staleness
 from golden_hooks.text import counted
 
 _LISTED = 5

@@ -10,7 +10,7 @@ import argparse
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind._wording import print_success
-from golden_hooks.recovery.context import context
+from golden_hooks.rewind.context import context
 
 EXAMPLE = "rewind context latest --json"
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from golden_hooks.cli.arguments import Parser, add_dry_run
 from golden_hooks.cli.rewind._wording import print_lines, print_success, span
 from golden_hooks.errors import UsageError
-from golden_hooks.ledger.folder import LedgerFolder
-from golden_hooks.recovery.doctor import Check, examine
-from golden_hooks.recovery.repair import repair
+from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.report.styled import Line
+from golden_hooks.rewind.doctor import Check, examine
+from golden_hooks.rewind.repair import repair
 
 EXAMPLE = """\
 rewind doctor

@@ -12,10 +12,10 @@ from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.errors import UsageError
-from golden_hooks.ledger.canonical import stringify
-from golden_hooks.recovery.bundles import DEFAULT_FILE, INCIDENT_LIMIT, SIZE_LIMIT
-from golden_hooks.recovery.bundles.exporting import bundle_of
-from golden_hooks.recovery.memory import Memory
+from golden_hooks.ledger.format.canonical import stringify
+from golden_hooks.rewind.bundles import DEFAULT_FILE, INCIDENT_LIMIT, SIZE_LIMIT
+from golden_hooks.rewind.bundles.exporting import bundle_of
+from golden_hooks.rewind.memory import Memory
 from golden_hooks.text import counted
 
 EXAMPLE = "rewind export-shared -o fixes.json"

@@ -8,9 +8,9 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import brief, span
-from golden_hooks.recovery.incidents import Incident
-from golden_hooks.recovery.memory import Memory
 from golden_hooks.report.styled import Line
+from golden_hooks.rewind.incidents import Incident
+from golden_hooks.rewind.memory import Memory
 from golden_hooks.text import counted
 
 EXAMPLE = "rewind history --limit 5"

@@ -12,8 +12,8 @@ import sys
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.recovery import shells
-from golden_hooks.recovery.live import Ended
+from golden_hooks.rewind import shells
+from golden_hooks.rewind.passthrough import Ended
 
 EXAMPLE = """\
 eval "$(rewind hook bash)"

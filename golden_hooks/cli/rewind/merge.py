@@ -12,7 +12,7 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.git.repository import Repository
-from golden_hooks.operations.ledger_merge import Merged, merge_ledgers
+from golden_hooks.ledger.merge import Merged, merge_ledgers
 from golden_hooks.text import counted
 
 EXAMPLE = """\

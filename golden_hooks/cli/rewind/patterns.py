@@ -9,12 +9,12 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import brief, span
-from golden_hooks.ledger.canonical import stringify
-from golden_hooks.recovery.fingerprint import LENGTH
-from golden_hooks.recovery.incidents import Fields
-from golden_hooks.recovery.memory import Memory
-from golden_hooks.recovery.patterns import CAVEAT, RULES, Family, find_patterns
+from golden_hooks.ledger.format.canonical import stringify
 from golden_hooks.report.styled import Line
+from golden_hooks.rewind.fingerprint import LENGTH
+from golden_hooks.rewind.incidents import Fields
+from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.patterns import CAVEAT, RULES, Family, find_patterns
 
 EXAMPLE = """\
 rewind patterns

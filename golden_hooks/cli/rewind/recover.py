@@ -8,9 +8,9 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind._wording import STANDINGS, print_success
-from golden_hooks.recovery import attempts
-from golden_hooks.recovery.incidents import Incident
-from golden_hooks.recovery.memory import Memory
+from golden_hooks.rewind import attempts
+from golden_hooks.rewind.incidents import Incident
+from golden_hooks.rewind.memory import Memory
 
 EXAMPLE = """\
 rewind recover 3 --cause 'The pool was too small' --change 'Raise it to 20' \\

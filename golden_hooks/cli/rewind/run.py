@@ -13,8 +13,8 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.recovery.incidents import Incident
-from golden_hooks.recovery.live import Ended, run_live
+from golden_hooks.rewind.incidents import Incident
+from golden_hooks.rewind.passthrough import Ended, run_live
 
 EXAMPLE = """\
 rewind run python -m pytest
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         complain(f"rewind: running in {args.root}")
     command = args.words
     if args.shell:
-        from golden_hooks.recovery.commands import shell_line
+        from golden_hooks.rewind.commands import shell_line
 
         command = shell_line(args.words)
     ended = run_live(command, args.root, args.timeout, stdout_to=2 if args.json else 1)
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 def _record(args: argparse.Namespace, ended: Ended) -> Incident | None:
     # A command that succeeds does not pay for these imports.
     from golden_hooks.cli.rewind._notices import file_and_tell
-    from golden_hooks.recovery.recording import observed_failure
+    from golden_hooks.rewind.recording import observed_failure
 
     if (ended.stderr or ended.stdout or "\n")[-1] != "\n":
         complain("")

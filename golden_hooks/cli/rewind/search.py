@@ -13,10 +13,10 @@ from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import brief, span
 from golden_hooks.errors import UsageError
-from golden_hooks.recovery.experience import experience
-from golden_hooks.recovery.memory import Memory
-from golden_hooks.recovery.search import Match, search
 from golden_hooks.report.styled import Line
+from golden_hooks.rewind.experience import experience
+from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.search import Match, search
 
 EXAMPLE = "rewind search connection pool exhausted"
 _DEFAULT_LIMIT = 10

@@ -9,13 +9,13 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import progress_bar
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import moment, span
-from golden_hooks.ledger.secrets import redact
-from golden_hooks.recovery import surroundings
-from golden_hooks.recovery.experience import contradictions, experience
-from golden_hooks.recovery.incidents import Attempt, Fields, Incident, mapping, string
-from golden_hooks.recovery.memory import Memory
-from golden_hooks.recovery.staleness import staleness
 from golden_hooks.report.styled import Line
+from golden_hooks.rewind import surroundings
+from golden_hooks.rewind.experience import contradictions, experience
+from golden_hooks.rewind.incidents import Attempt, Fields, Incident, mapping, string
+from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.staleness import staleness
+from golden_hooks.secrets.patterns import redact
 
 EXAMPLE = """\
 rewind show 3

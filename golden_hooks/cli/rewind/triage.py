@@ -11,11 +11,11 @@ from golden_hooks.cli.rewind._wording import brief, error_summary
 from golden_hooks.cli.rewind.recover import announce
 from golden_hooks.cli.rewind.verify import verify
 from golden_hooks.errors import UsageError
-from golden_hooks.recovery import attempts
-from golden_hooks.recovery.commands import runnable, unexpanded
-from golden_hooks.recovery.experience import experience
-from golden_hooks.recovery.incidents import Incident
-from golden_hooks.recovery.memory import Memory
+from golden_hooks.rewind import attempts
+from golden_hooks.rewind.commands import runnable, unexpanded
+from golden_hooks.rewind.experience import experience
+from golden_hooks.rewind.incidents import Incident
+from golden_hooks.rewind.memory import Memory
 
 EXAMPLE = "rewind triage"
 _LISTED = 5

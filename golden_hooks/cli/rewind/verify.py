@@ -14,11 +14,11 @@ from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._dialogue import confirm
 from golden_hooks.cli.rewind._wording import brief, span
 from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.recovery import attempts
-from golden_hooks.recovery.commands import redact_command, runnable
-from golden_hooks.recovery.incidents import Incident
-from golden_hooks.recovery.live import run_live
-from golden_hooks.recovery.memory import Memory
+from golden_hooks.rewind import attempts
+from golden_hooks.rewind.commands import redact_command, runnable
+from golden_hooks.rewind.incidents import Incident
+from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.passthrough import run_live
 
 EXAMPLE = "rewind verify 3 --timeout 120000"
 _DEFAULT_TIMEOUT_MS = 60_000

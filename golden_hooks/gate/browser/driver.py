@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from playwright.sync_api import BrowserContext, Error, Page, Response, sync_playwright
 
 from golden_hooks.gate.browser.journey import explain, follow, project_traceback
-from golden_hooks.gate.browser.sighting import SIGHTING, Order, Sighting, is_app
+from golden_hooks.gate.browser.protocol import SIGHTING, Order, Sighting, is_app
 from golden_hooks.gate.checks import gist
 from golden_hooks.gate.pack import SCREENSHOT, TRACE
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from golden_hooks.gate.browser.sighting import Sighting, is_app
+from golden_hooks.gate.browser.protocol import Sighting, is_app
 from golden_hooks.gate.checks import Check, gist
 
 # How servers and frameworks begin an error page that they may send with status 200.

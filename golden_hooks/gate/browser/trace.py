@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
-from golden_hooks.gate.browser.sighting import Sighting
+from golden_hooks.gate.browser.protocol import Sighting
 from golden_hooks.gate.checks import Check
 from golden_hooks.text import counted
 

@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 
-from golden_hooks.ledger.folder import LedgerFolder
-from golden_hooks.ledger.writer import transaction
-from golden_hooks.recovery.commands import runnable, unexpanded, unexpanded_argument
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.writer import transaction
+from golden_hooks.rewind.commands import runnable, unexpanded, unexpanded_argument
 from tests.ledger.builder import Journal, github_token
 from tests.ledger.driving import rewind
-from tests.recovery.support import REWIND, failed, needs_posix, payloads, recovered, stored_text
+from tests.rewind.support import REWIND, failed, needs_posix, payloads, recovered, stored_text
 
 pytestmark = needs_posix
 

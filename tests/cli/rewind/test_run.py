@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from golden_hooks.ledger.canonical import sha
-from golden_hooks.ledger.folder import LedgerFolder
-from golden_hooks.recovery import live
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.format.canonical import sha
+from golden_hooks.rewind import passthrough
 from tests.ledger.builder import JOURNAL, github_token, lifecycle
 from tests.ledger.driving import rewind
 from tests.ledger.test_writer import each_kill
-from tests.recovery.support import REWIND, needs_posix, payloads, stored_text
+from tests.rewind.support import REWIND, needs_posix, payloads, stored_text
 
 pytestmark = needs_posix
 
@@ -101,7 +101,7 @@ def test_on_a_terminal_the_command_can_prompt_and_gets_ctrl_c(folder):
     ],
 )
 def test_every_way_of_ending(folder, monkeypatch, words, code, stored):
-    monkeypatch.setattr(live, "_GRACE", 0.1)
+    monkeypatch.setattr(passthrough, "_GRACE", 0.1)
     rewind(folder, "run", *words, code=code)
     (payload,) = payloads(folder)
     assert (payload["exitCode"], payload["signal"]) == stored
@@ -118,7 +118,7 @@ def test_what_cannot_start_or_loses_its_reader_is_not_recorded(folder):
 
 
 def test_capture_is_capped_but_output_is_not(folder, monkeypatch, capfd):
-    monkeypatch.setattr(live, "CAPTURE_LIMIT", 100_000)
+    monkeypatch.setattr(passthrough, "CAPTURE_LIMIT", 100_000)
     rewind(folder, "run", "sh", "-c", "yes | head -c 300000; exit 1", code=1)
     assert len(capfd.readouterr().out) == 300_000
     (payload,) = payloads(folder)

@@ -1,0 +1,1 @@
+"""What `approve`, `review`, `diff`, `log` and `prune` do."""

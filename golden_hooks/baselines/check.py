@@ -1,0 +1,47 @@
+"""Compare the baselines on disk with today's output."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from typing import NamedTuple
+
+from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.judge import Verdict, judge
+from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.running.produce import captures
+from golden_hooks.baselines.running.schedule import scheduled
+from golden_hooks.output.faults import Damage
+
+
+class Checked(NamedTuple):
+    baseline: Baseline
+    verdict: Verdict
+    """If not even `meta.json` could be read, only its `fault` means anything."""
+
+
+def check_baselines(
+    site: Site, baselines: Sequence[Baseline], *, jobs: int | None, allow_outside: bool
+) -> Generator[Checked, None, None]:
+    """A result for each baseline, in order, as they become ready."""
+    metas = [_meta(baseline) for baseline in baselines]
+
+    def check(position: int) -> Checked:
+        baseline, meta = baselines[position], metas[position]
+        if isinstance(meta, Damage):
+            return Checked(baseline, Verdict(Meta(""), {}, fault=meta))
+        try:
+            files = {name: baseline.read(name) for name in meta.digests}
+        except Damage as damage:
+            return Checked(baseline, Verdict(meta, {}, fault=damage))
+        produced = captures(site, baseline, meta, allow_outside)
+        return Checked(baseline, judge(meta, files, produced, site.place(baseline)))
+
+    return scheduled(check, [isinstance(meta, Meta) and meta.serial for meta in metas], jobs)
+
+
+def _meta(baseline: Baseline) -> Meta | Damage:
+    try:
+        return baseline.meta()
+    except Damage as damage:
+        return damage

@@ -1,0 +1,1 @@
+"""A baseline's files: their format, and reading and writing them."""

@@ -1,0 +1,50 @@
+"""Is a stored output the one that `meta.json` describes? If not, what happened to it?"""
+
+from __future__ import annotations
+
+import hashlib
+
+from golden_hooks.conflict_markers import has_conflict
+from golden_hooks.output.comparison import invisible_difference
+from golden_hooks.output.faults import Damage
+from golden_hooks.output.normalize import with_lf
+
+_GIT_FIX = "put `* -text` in .golden/.gitattributes so that git keeps its bytes"
+_FIXER_FIX = r"keep whitespace fixers and editors out of it (pre-commit: exclude: (^|/)\.golden/)"
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def intact(file: str, data: bytes | None, sha256: str) -> bytes:
+    """The frozen bytes, even from a checkout that turned LF into CRLF. Raises Damage."""
+    if data is None:
+        raise Damage(file, "is missing")
+    if digest(data) == sha256:
+        return data
+    if digest(lf := with_lf(data)) == sha256:
+        return lf
+    if has_conflict(data):
+        raise Damage(file, "holds a merge conflict", conflict=True)
+    # What git's line-end conversion and an end-of-file fixer can be undone to.
+    for guess in (lf.replace(b"\n", b"\r\n"), data.removesuffix(b"\n"), data + b"\n"):
+        if digest(guess) == sha256:
+            raise altered(file, data, guess)
+    raise Damage(file, "does not match the sha256 in meta.json")
+
+
+def altered(file: str, data: bytes, original: bytes) -> Damage:
+    """The damage to a file whose frozen bytes are known."""
+    how = invisible_difference(original, data)
+    if with_lf(data) == with_lf(original):
+        damage = Damage(
+            file, f"was altered, probably by git's line-end conversion: {how}", _GIT_FIX
+        )
+    elif how:
+        cause = f"was altered, probably by a whitespace fixer or an editor: {how}"
+        damage = Damage(file, cause, _FIXER_FIX)
+    else:
+        damage = Damage(file, "was edited and does not match the sha256 in meta.json")
+    damage.original = original
+    return damage

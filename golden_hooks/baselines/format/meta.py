@@ -1,0 +1,232 @@
+"""`meta.json`: golden-lock's keys, then ours where they are used."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.baselines.format.pins import is_variable
+from golden_hooks.conflict_markers import has_conflict
+from golden_hooks.output.comparison import MODES, Comparison
+from golden_hooks.output.faults import Damage
+from golden_hooks.output.masks import NAMED, Mask
+from golden_hooks.strictjson import unique_keys
+
+SIZE_LIMIT = 1024 * 1024
+STDERR = "stderr.txt"
+RESTORE = "restore it from git, or freeze the baseline again with --force"
+
+
+class Meta(NamedTuple):
+    mode: str
+    command: str | None = None
+    file: str | None = None
+    exit_code: int | None = None
+    sha256: str = ""
+    created_at: str = ""
+    normalize_eol: bool = False
+    strip_ansi: bool = False
+    stderr_sha256: str | None = None
+    """None unless stderr is pinned."""
+    inputs: tuple[str, ...] = ()
+    env: Mapping[str, str] = MappingProxyType({})
+    timeout: float | None = None
+    serial: bool = False
+    masks: tuple[Mask, ...] = ()
+    comparison: Comparison = Comparison()
+    invariants: tuple[str, ...] = ()
+    oracle: str | None = None
+    """Where the expected output came from, if not from the program itself."""
+    record: Mapping[str, Any] = MappingProxyType({})
+    """The file as it was read, unknown keys included."""
+
+    @property
+    def provenance(self) -> str:
+        return "self-pinned" if self.oracle is None else "oracle"
+
+    @property
+    def digests(self) -> dict[str, str]:
+        """The files that hold the expected output, each with its SHA-256."""
+        stderr = {} if self.stderr_sha256 is None else {STDERR: self.stderr_sha256}
+        return {layout.OUTPUT: self.sha256, **stderr}
+
+    @property
+    def source(self) -> str:
+        """The pinned file or folder, with `/` even if it was frozen on Windows."""
+        return (self.file or "").replace("\\", "/")
+
+    @property
+    def runs_commands(self) -> bool:
+        return self.mode == "cmd" or bool(self.invariants)
+
+
+def parse_meta(data: bytes) -> Meta:
+    """Raises Damage."""
+    if len(data) > SIZE_LIMIT:
+        raise Damage(layout.META, "is larger than 1 MiB", RESTORE)
+    try:
+        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        record = _DECODER.decode(data.decode("utf-16" if utf16 else "utf-8").removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        if has_conflict(data):
+            raise Damage(layout.META, "holds a merge conflict", conflict=True) from error
+        raise Damage(layout.META, f"is not valid JSON: {error}", RESTORE) from error
+    if not isinstance(record, dict):
+        raise Damage(layout.META, "is not a JSON object", RESTORE)
+    _validate(record)
+    return _from_record(record)
+
+
+def dump_meta(meta: Meta) -> bytes:
+    """Keys that did not change stay as they were read, in their order."""
+    record, wanted = dict(meta.record), _to_record(meta)
+    read = _to_record(_from_record(record)) if record else {}
+    for key in read.keys() - wanted.keys():
+        del record[key]
+    record |= {key: value for key, value in wanted.items() if key not in read or read[key] != value}
+    try:
+        text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+    except RecursionError as error:
+        raise Damage(layout.META, "nests too deeply", RESTORE) from error
+    return text.encode("utf-8", "backslashreplace")  # A lone surrogate becomes its JSON escape.
+
+
+def _is_text(value: object) -> bool:
+    """Whether it can be handed to the operating system."""
+    if not isinstance(value, str) or "\0" in value:
+        return False
+    return value.isascii() or not re.search("[\ud800-\udc7f\udd00-\udfff]", value)
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(_is_text(item) and item.strip() for item in value)
+
+
+def _is_digest(value: object) -> bool:
+    return isinstance(value, str) and len(value) == 64 and not value.strip("0123456789abcdef")
+
+
+def _is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < 1e308
+
+
+def _is_env(value: object) -> bool:
+    if not isinstance(value, dict) or not all(isinstance(item, str) for item in value.values()):
+        return False
+    return _is_text("".join([*value, *value.values()])) and all(map(is_variable, value, value))
+
+
+def _is_mask(value: object) -> bool:
+    if not isinstance(value, dict) or ("name" in value) == ("pattern" in value):
+        return False
+    what = value["name"] in tuple(NAMED) if "name" in value else _is_text(value["pattern"])
+    return what and _is_text(value.get("why")) and value.get("varied") in (None, True, False)
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=unique_keys)
+_Rule = tuple[Callable[[Any], bool], str]
+_TEXT: _Rule = (_is_text, "a string")
+_TEXTS: _Rule = (_is_texts, "a list of strings")
+_FLAG: _Rule = (lambda value: isinstance(value, bool), "true or false")
+_DIGEST: _Rule = (_is_digest, "64 lower-case hex digits")
+_AMOUNT: _Rule = (_is_amount, "a number, 0 or more")
+_RULES: dict[str, _Rule] = {
+    "mode": (lambda value: value in ("cmd", "file", "dir"), '"cmd", "file" or "dir"'),
+    "command": _TEXT,
+    "file": _TEXT,
+    "exitCode": (lambda value: type(value) is int, "a whole number"),
+    "sha256": _DIGEST,
+    "createdAt": _TEXT,
+    "normalizeEol": _FLAG,
+    "stripAnsi": _FLAG,
+    "stderrSha256": _DIGEST,
+    "inputs": _TEXTS,
+    "env": (_is_env, "an object of variables and their values"),
+    "timeout": (lambda value: _is_amount(value) and value > 0, "a number above 0"),
+    "serial": _FLAG,
+    "masks": (
+        lambda value: isinstance(value, list) and all(map(_is_mask, value)),
+        'a list of objects, each with "why" and either "pattern" or a known "name"',
+    ),
+    "compare": (lambda value: value in MODES, '"bytes", "json" or "numbers"'),
+    "atol": _AMOUNT,
+    "rtol": _AMOUNT,
+    "invariants": _TEXTS,
+    "oracle": (
+        lambda value: isinstance(value, dict) and _is_text(value.get("source")),
+        'an object with a "source"',
+    ),
+}
+
+
+def _validate(record: Mapping[str, Any]) -> None:
+    for key, value in record.items():
+        if value is not None and (rule := _RULES.get(key)) and not rule[0](value):
+            raise Damage(layout.META, f'is wrong: "{key}" must be {rule[1]}', RESTORE)
+    is_command = record.get("mode") == "cmd"
+    for key in ("mode", "sha256", *(("command", "exitCode") if is_command else ("file",))):
+        if record.get(key) in (None, ""):
+            raise Damage(layout.META, f'lacks "{key}"', RESTORE)
+    if not is_command and record.get("stderrSha256"):
+        raise Damage(layout.META, 'has "stderrSha256" but no command', RESTORE)
+
+
+def _from_record(record: Mapping[str, Any]) -> Meta:
+    get = record.get
+    return Meta(
+        mode=record["mode"],
+        command=get("command"),
+        file=get("file"),
+        exit_code=get("exitCode") if record["mode"] == "cmd" else None,
+        sha256=record["sha256"],
+        created_at=get("createdAt") or "",
+        normalize_eol=bool(get("normalizeEol")),
+        strip_ansi=bool(get("stripAnsi")),
+        stderr_sha256=get("stderrSha256"),
+        inputs=tuple(get("inputs") or ()),
+        env=get("env") or {},
+        timeout=get("timeout"),
+        serial=bool(get("serial")),
+        masks=tuple(
+            Mask(mask.get("pattern"), mask.get("name"), mask["why"], mask.get("varied"))
+            for mask in get("masks") or ()
+        ),
+        comparison=Comparison(get("compare") or "bytes", get("atol") or 0.0, get("rtol") or 0.0),
+        invariants=tuple(get("invariants") or ()),
+        oracle=(get("oracle") or {}).get("source"),
+        record=record,
+    )
+
+
+def _to_record(meta: Meta) -> dict[str, Any]:
+    additions = {
+        "inputs": list(meta.inputs),
+        "stderrSha256": meta.stderr_sha256,
+        "env": dict(meta.env),
+        "timeout": meta.timeout,
+        "serial": meta.serial,
+        "masks": [
+            ({"name": mask.name} if mask.name else {"pattern": mask.pattern})
+            | {"why": mask.why, "varied": mask.varied}
+            for mask in meta.masks
+        ],
+        "compare": meta.comparison.mode != "bytes" and meta.comparison.mode,
+        "atol": meta.comparison.atol,
+        "rtol": meta.comparison.rtol,
+        "invariants": list(meta.invariants),
+        "oracle": meta.oracle is not None and {"source": meta.oracle},
+    }
+    return {
+        "mode": meta.mode,
+        "command": meta.command,
+        "file": meta.file,
+        "exitCode": meta.exit_code,
+        "sha256": meta.sha256,
+        "createdAt": meta.created_at,
+        "normalizeEol": meta.normalize_eol,
+        "stripAnsi": meta.strip_ansi,
+    } | {key: value for key, value in additions.items() if value}

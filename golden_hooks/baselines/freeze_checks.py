@@ -1,0 +1,117 @@
+"""Mistakes in the arguments of `freeze` that would only show later, or on another machine."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterator
+
+from golden_hooks import environment, layout
+from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.names import name_problem
+from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.inputs import unmatched
+from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.reach import input_globs
+from golden_hooks.baselines.running import disk
+from golden_hooks.baselines.running.capture import Capture, last_words
+from golden_hooks.baselines.running.produce import captures, folder_listing, source_of
+from golden_hooks.errors import UsageError
+from golden_hooks.files import is_inside
+from golden_hooks.git.workspace import is_ignored
+from golden_hooks.git.worktree import addable_paths
+from golden_hooks.globs import Globs
+from golden_hooks.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
+from golden_hooks.text import counted
+
+
+def new_baseline(site: Site, name: str) -> Baseline:
+    baseline = site.baseline(site.home, name)
+    golden = os.path.join(site.home, layout.GOLDEN)
+    if problem := name_problem(name, os.listdir(golden) if os.path.isdir(golden) else ()):
+        raise UsageError(f"the name '{name}' {problem}", "choose another")
+    if os.path.isfile(baseline.folder):
+        raise UsageError(f"{site.shown(baseline.folder)} is a file", "choose another name")
+    return baseline
+
+
+def already_exists(baseline: Baseline) -> UsageError:
+    return UsageError(
+        f"the baseline '{baseline.name}' already exists",
+        "replace it with --reason TEXT or --force, or keep its settings and run: "
+        f"{environment.program()} check {baseline.name} --update",
+    )
+
+
+def with_stored_source(site: Site, meta: Meta, allow_outside: bool) -> Meta:
+    """The source was typed relative to the current folder, and is stored relative to the home."""
+    if meta.file is None:
+        return meta
+    path = os.path.normpath(os.path.join(site.here, meta.file))
+    if os.sep == "/" and "\\" in meta.file:
+        raise UsageError(f"{meta.file} holds a backslash", "write the path with /")
+    if is_inside(path, os.path.join(site.home, layout.GOLDEN)):
+        raise UsageError(f"{meta.file} is inside {layout.GOLDEN}/", "name what the program wrote")
+    outside = disk.is_outside(site.repo, path) if site.repo else not is_inside(path, site.top)
+    if outside and not allow_outside:
+        raise UsageError(
+            f"{meta.file} is outside {site.top}", "pass --allow-outside if that is intended"
+        )
+    if os.path.isabs(meta.file):
+        if outside:
+            return meta
+        path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    return meta._replace(file=os.path.relpath(path, site.home).replace(os.sep, "/"))
+
+
+def require_inputs(site: Site, meta: Meta) -> None:
+    if not meta.inputs:
+        return
+    Globs(meta.inputs).validate()
+    if all(pattern.startswith("!") for pattern in meta.inputs):
+        raise unmatched(" ".join(meta.inputs))
+    if site.repo is None:
+        return
+    paths = addable_paths(site.repo)
+    for written, pattern in zip(
+        meta.inputs, input_globs(site.repo.relative(site.home), meta), strict=True
+    ):
+        if not pattern.startswith("!") and not any(map(Globs([pattern]).matches, paths)):
+            raise unmatched(written)
+
+
+def doubts(site: Site, baseline: Baseline, meta: Meta, run: Capture) -> Iterator[str]:
+    if meta.exit_code:
+        yield f"the command failed with exit code {meta.exit_code}{last_words(run.stderr)}"
+    output = run.parts[layout.OUTPUT]
+    if meta.masks and output.strip() and not re.sub(PLACEHOLDER.encode(), b"", output).strip():
+        yield "the masks hide all of the output, so little is left to compare"
+    yield from _clone_specific(site, meta, run)
+    has_crlf = meta.mode != "cmd" and b"\r\n" in output
+    if has_crlf and len(list(captures(site, baseline, meta, allow_outside=True))) > 1:
+        yield f"git records {meta.source} with LF, so other clones will differ; add --normalize-eol"
+    if meta.mode == "dir":
+        _, ignored = folder_listing(site, source_of(baseline, meta), meta.source)
+        if ignored:
+            yield f"{counted(ignored, 'git-ignored file')} in {meta.source} will not be compared"
+    if site.repo is not None:
+        for file in (layout.META, *meta.digests):
+            path = os.path.join(baseline.folder, file)
+            if is_ignored(site.repo, site.repo.relative(path)):
+                yield f"git ignores {site.shown(path)}, so no commit will hold it; mend .gitignore"
+                return
+
+
+def _clone_specific(site: Site, meta: Meta, run: Capture) -> Iterator[str]:
+    """What holds only in this folder, or only today."""
+    # An interpreter in the repository's own .venv is no part of what is judged.
+    named = re.compile(rf"{re.escape(site.top)}(?!/\.?venv/|[\w.-])")
+    if any(map(named.search, (meta.command or "", *meta.invariants))):
+        yield f"the command names {site.top}, unlike other clones and exports; use a relative path"
+    own_path = [Mask(name=REPO_PATH)]
+    for data in run.parts.values():
+        if os.fsencode(site.top) in data and masked(data, own_path, [site.top]).data != data:
+            yield f"the output holds {site.top}, unlike other clones; add --named-mask repo-path"
+        if time.strftime("%Y-%m-%d", time.gmtime()).encode() in data:
+            yield "the output holds today's date; if that is no coincidence, it fails tomorrow"

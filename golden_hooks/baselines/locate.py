@@ -1,0 +1,123 @@
+"""Where the user stands, and which baselines that puts within reach. Git is optional."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+
+from golden_hooks import environment, layout
+from golden_hooks.baselines.format.store import Baseline, names_in
+from golden_hooks.baselines.running.capture import Place
+from golden_hooks.errors import NoRepositoryError, UsageError
+from golden_hooks.files import is_inside, require_inside
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import addable_paths
+
+_NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
+
+
+class Site:
+    def __init__(self, repo: Repository | None) -> None:
+        self.repo = repo
+        self.here = os.path.realpath(os.getcwd())
+        self._nearest = self._nearest_home()
+        self.home = self._nearest or self.here
+        """The folder whose `.golden/` a plain name refers to."""
+        self.top = repo.top if repo else self.home
+
+    def require_repo(self, flag: str) -> Repository:
+        if self.repo is None:
+            raise NoRepositoryError(
+                f"{flag} needs a git repository", "leave it out, or run: git init"
+            )
+        return self.repo
+
+    def place(self, baseline: Baseline) -> Place:
+        return Place(baseline.home, (self.repo.top if self.repo else baseline.home,))
+
+    def shown(self, path: str) -> str:
+        """A path as the user would type it."""
+        relative = os.path.relpath(path, self.here).replace(os.sep, "/")
+        return f"./{relative}" if relative.startswith("-") else relative
+
+    def baseline(self, home: str, name: str) -> Baseline:
+        golden = os.path.join(home, layout.GOLDEN)
+        if os.path.islink(golden):
+            require_inside(golden, self.top)
+        label = name if home == self.home else self.shown(os.path.join(golden, name))
+        return Baseline(home, name, label)
+
+    @cached_property
+    def baselines(self) -> list[Baseline]:
+        """Those of the home, and of the `.golden/` folders beneath it."""
+        root = self._nearest or self.top
+        homes = sorted({root, *self._homes_beneath(root)})
+        return [baseline for home in homes for baseline in self.baselines_of(home)]
+
+    def baselines_of(self, home: str) -> list[Baseline]:
+        self.baseline(home, "")  # Even listing must not follow a link to the outside.
+        return [self.baseline(home, name) for name in names_in(home)]
+
+    def select(self, arguments: Sequence[str]) -> list[Baseline]:
+        """The baselines with these names or folders; with none, all."""
+        if arguments:
+            own = {baseline.name: baseline for baseline in self.baselines_of(self.home)}
+            return list(dict.fromkeys(own.get(word) or self._find(word) for word in arguments))
+        if not self.baselines:
+            raise UsageError(
+                f"there is no baseline in {self._nearest or self.top}",
+                f"create one: {environment.program()} freeze NAME --cmd COMMAND",
+            )
+        return self.baselines
+
+    def _find(self, argument: str) -> Baseline:
+        starts = [self.here, self.top, os.path.join(self.top, layout.GOLDEN)]
+        for start in [self.top] if argument.startswith(layout.FROM_TOP) else starts:
+            path = os.path.normpath(os.path.join(start, argument.removeprefix(layout.FROM_TOP)))
+            golden, name = os.path.split(os.path.dirname(path) if os.path.isfile(path) else path)
+            home = os.path.realpath(os.path.dirname(golden))
+            is_ours = self.repo is None or is_inside(home, self.top)
+            if os.path.basename(golden) == layout.GOLDEN and is_ours and name in names_in(home):
+                return self.baseline(home, name)
+        namesakes = [baseline for baseline in self.baselines if baseline.name == argument]
+        if len(namesakes) == 1:
+            return namesakes[0]
+        if namesakes:
+            labels = ", ".join(baseline.label for baseline in namesakes)
+            raise UsageError(f"several baselines are named '{argument}'", f"choose from {labels}")
+        close = get_close_matches(argument, [baseline.label for baseline in self.baselines], n=1)
+        fix = f"did you mean '{close[0]}'?" if close else f"see {environment.program()} list"
+        raise UsageError(f"there is no baseline named '{argument}'", fix)
+
+    def _nearest_home(self) -> str | None:
+        folder = self.here
+        while not os.path.isdir(os.path.join(folder, layout.GOLDEN)):
+            if folder == os.path.dirname(folder) or (self.repo and folder == self.repo.top):
+                return None
+            folder = os.path.dirname(folder)
+        return folder
+
+    def _homes_beneath(self, root: str) -> Iterator[str]:
+        if self.repo is not None:
+            paths = addable_paths(self.repo, f":(glob)**/{layout.GOLDEN}/**")
+            homes = {f"/{path}".partition(f"/{layout.GOLDEN}/")[0][1:] for path in paths}
+            yield from (h for h in map(self.repo.absolute, homes) if is_inside(h, root))
+            return
+        for folder, children, _ in os.walk(root):
+            if layout.GOLDEN in children:
+                yield folder
+            children[:] = [c for c in children if not c.startswith(".") and c not in _NOT_SEARCHED]
+
+
+@contextlib.contextmanager
+def open_site() -> Iterator[Site]:
+    try:
+        repo = Repository.discover() if shutil.which("git") else None
+    except NoRepositoryError:
+        repo = None
+    with repo or contextlib.nullcontext():
+        yield Site(repo)

@@ -1,0 +1,97 @@
+"""Take expected output from an independent implementation."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.baselines.format.damage import intact
+from golden_hooks.baselines.format.meta import STDERR, Meta
+from golden_hooks.baselines.format.store import Baseline, sealed
+from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.running import disk
+from golden_hooks.baselines.running.capture import capture_content, violations
+from golden_hooks.baselines.storable import require_comparable
+from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.files import is_inside
+from golden_hooks.output.faults import BaselineFault
+
+
+class Swap(NamedTuple):
+    baseline: Baseline
+    meta: Meta
+    changes: dict[str, bytes | None]
+
+
+class Plan(NamedTuple):
+    swaps: Sequence[Swap]
+    unused: Sequence[str]
+    """What the oracle's folder holds for no baseline."""
+    uncovered: Sequence[Baseline]
+    """The baselines for which it holds nothing."""
+
+
+def read_oracle(site: Site, baseline: Baseline, meta: Meta, path: str) -> bytes:
+    """An oracle's output, normalised and masked like the program's own."""
+    if is_inside(path, baseline.folder) or (
+        meta.file
+        and os.path.realpath(path) == os.path.realpath(os.path.join(baseline.home, meta.source))
+    ):
+        raise UsageError(
+            f"{path} is the program's own output", "name that of another implementation"
+        )
+    place = site.place(baseline)
+    capture = capture_content(disk.read_source(path, meta.mode, path), meta, place)
+    for violation in violations(meta, capture, place):
+        raise GoldenHooksError(f"{path} cannot be right: {violation}", "check the oracle")
+    return capture.parts[layout.OUTPUT]
+
+
+def plan_swap(site: Site, folder: str, source: str, *, allow_empty: bool) -> Plan:
+    """Match a folder's files to baselines by name. Any fault stops the whole swap."""
+    if not os.path.isdir(folder):
+        raise UsageError(f"{folder} is not a folder", "name the folder of the oracle's outputs")
+    baselines = {baseline.name: baseline for baseline in site.baselines_of(site.home)}
+    paths: dict[str, str] = {}
+    unused = []
+    for entry in sorted(name for name in os.listdir(folder) if not name.startswith(".")):
+        name = entry if entry in baselines else os.path.splitext(entry)[0]
+        path = os.path.join(folder, entry)
+        if name in paths:
+            raise UsageError(f"{paths[name]} and {path} are both for '{name}'", "remove one")
+        if name in baselines:
+            paths[name] = path
+        else:
+            unused.append(path)
+    if not paths:
+        raise UsageError(
+            f"nothing in {folder} is named after a baseline",
+            "name the files NAME or NAME.EXTENSION",
+        )
+    swaps = []
+    for name, path in paths.items():
+        try:
+            swaps.append(_swap(site, baselines[name], folder, path, source, allow_empty))
+        except GoldenHooksError as error:
+            raise GoldenHooksError(f"{name}: {error.cause}", error.fix) from error
+    return Plan(swaps, unused, [found for name, found in baselines.items() if name not in paths])
+
+
+def _swap(
+    site: Site, baseline: Baseline, folder: str, path: str, source: str, allow_empty: bool
+) -> Swap:
+    meta = baseline.meta()._replace(oracle=source)
+    if meta.mode != "dir" and os.path.isdir(path):
+        path = os.path.join(path, layout.OUTPUT)  # Another project's .golden/ folder.
+    if not is_inside(path, folder):
+        raise BaselineFault("source-outside", f"{path} leads outside {folder}", "copy the file in")
+    parts = {layout.OUTPUT: read_oracle(site, baseline, meta, path)}
+    if not parts[layout.OUTPUT] and not allow_empty:
+        raise GoldenHooksError(f"{path} is empty", "pass --allow-empty if that is intended")
+    require_comparable(meta, parts)
+    if meta.stderr_sha256 is not None:
+        parts[STDERR] = intact(STDERR, baseline.read(STDERR), meta.stderr_sha256)
+    meta = sealed(meta, parts)
+    return Swap(baseline, meta, baseline.changes(meta, parts))

@@ -1,0 +1,1 @@
+"""Produce a baseline's current output, from its command, file or folder."""

@@ -1,0 +1,91 @@
+"""Store today's output as the expected one, unless it looks like garbage."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.baselines.check import Checked
+from golden_hooks.baselines.format.damage import digest
+from golden_hooks.baselines.format.describe import describe_change
+from golden_hooks.baselines.format.meta import Meta, parse_meta
+from golden_hooks.baselines.format.store import Baseline, sealed
+from golden_hooks.baselines.judge import Verdict
+from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.running.capture import Capture, Parts, last_words, violations
+from golden_hooks.baselines.running.produce import captures
+from golden_hooks.baselines.storable import require_comparable
+from golden_hooks.conflict_markers import conflict_sides
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.output.faults import Damage
+
+FORCE = "pass --force if that is intended"
+
+
+class Updated(NamedTuple):
+    meta: Meta
+    written: Sequence[str] = ()
+    """Absolute paths; none if the baseline was up to date, or an invariant blocked it."""
+    violations: Sequence[str] = ()
+
+
+def update(site: Site, checked: Checked, *, force: bool, allow_outside: bool) -> Updated:
+    """Raises GoldenHooksError when the update is refused."""
+    baseline, verdict = checked
+    fault = verdict.fault
+    if isinstance(fault, Damage) and (fault.conflict or (force and verdict.meta.mode)):
+        olds = _conflicted_metas(baseline) if fault.file == layout.META else [verdict.meta]
+        actual = next(captures(site, baseline, olds[0], allow_outside))
+        broken = tuple(violations(olds[0], actual, site.place(baseline)))
+        verdict = Verdict(olds[0], {}, actual, violations=broken)
+    elif fault is not None:
+        raise fault
+    else:
+        olds = [verdict.meta]
+    if verdict.violations or verdict.actual is None or (verdict.stored and not verdict.drifted):
+        return Updated(verdict.meta, violations=verdict.violations)
+    # What is within tolerance stays as it is, so that small drifts cannot add up.
+    kept = {name: data for name, data in verdict.stored.items() if name not in verdict.mismatches}
+    parts = {**verdict.actual.parts, **kept}
+    meta = sealed(verdict.meta, parts)._replace(exit_code=verdict.actual.exit_code)
+    oracles = (old.oracle for old in olds if old.oracle and old.sha256 == meta.sha256)
+    meta = meta._replace(oracle=next(oracles, None))
+    require_comparable(meta, parts)
+    if not force:
+        refuse_garbage(olds, meta, verdict.actual)
+        _refuse_emptied(olds, parts)
+    return Updated(meta, baseline.write(baseline.changes(meta, parts)))
+
+
+def refuse_garbage(olds: Sequence[Meta], new: Meta, actual: Capture) -> None:
+    """`olds` is the baseline as it was: both sides of it, after a merge conflict."""
+    if new.exit_code and all(old.exit_code != new.exit_code for old in olds):
+        raise GoldenHooksError(
+            f"the command now fails with exit code {new.exit_code}{last_words(actual.stderr)}",
+            FORCE,
+        )
+    for old in olds:
+        if old.oracle is not None and new.oracle is None:
+            raise GoldenHooksError(
+                f"the program's own output would overwrite an oracle ({old.oracle})", FORCE
+            )
+
+
+def _refuse_emptied(olds: Sequence[Meta], parts: Parts) -> None:
+    output = parts[layout.OUTPUT]
+    if not output.strip() and all(old.sha256 not in (digest(b""), digest(output)) for old in olds):
+        raise GoldenHooksError("the output is now empty", FORCE)
+
+
+def _conflicted_metas(baseline: Baseline) -> list[Meta]:
+    """Both sides of a conflict in `meta.json`, provided that they produce output alike."""
+    ours, theirs = map(parse_meta, conflict_sides(baseline.read(layout.META) or b""))
+    same_results = {field: getattr(ours, field) for field in ("sha256", "exit_code", "oracle")}
+    if differences := describe_change(ours, theirs._replace(**same_results)):
+        raise Damage(
+            layout.META,
+            f"holds a merge conflict over its settings ({differences[0]})",
+            "resolve that by hand, keep either sha256, and update with --force",
+        )
+    return [ours._replace(record={**theirs.record, **ours.record}), theirs]

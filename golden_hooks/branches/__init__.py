@@ -1,0 +1,1 @@
+"""What a branch will be merged into, and what a push changes."""

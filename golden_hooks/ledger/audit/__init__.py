@@ -1,0 +1,1 @@
+"""Audit one ledger: hashes, chain, checkpoint, records and evidence."""

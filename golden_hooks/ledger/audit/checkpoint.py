@@ -1,0 +1,108 @@
+"""The third layer: `checkpoint.json`, which names the journal's head."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from golden_hooks.ledger.audit.chain import were
+from golden_hooks.ledger.format import names, parsing
+from golden_hooks.ledger.format.canonical import canonical
+from golden_hooks.ledger.format.events import Head, now
+from golden_hooks.ledger.format.faults import MERGE, REBUILD, Fault
+from golden_hooks.ledger.format.values import same
+
+HIGHEST = "highestIncidentId"
+_FIXED = {"checkpointFormatVersion": 1, "journalId": "rewind-ledger"}
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", re.ASCII)
+_START_OVER = (
+    f"restore the journal; or, if it is right as it stands, delete {names.CHECKPOINT} and {REBUILD}"
+)
+
+
+class Checkpoint(NamedTuple):
+    """What was read. Without a head, `fault` says why."""
+
+    head: Head | None
+    fields: Mapping[str, Any]
+    fault: Fault | None = None
+
+
+def make_checkpoint(
+    head: Head,
+    *,
+    previous: Mapping[str, Any] | None = None,
+    highest_incident: int = 0,
+    timestamp: str | None = None,
+) -> bytes:
+    """The file's bytes. Other writers' keys in `previous` stay, their incident count updated."""
+    fields = {
+        **(previous or {}),
+        **_FIXED,
+        "headSequence": head.sequence,
+        "headEventId": head.event_id,
+        "headChainHash": head.chain_hash,
+        "eventCount": head.sequence,
+        "updatedAt": timestamp or now(),
+    }
+    if HIGHEST in fields:
+        fields[HIGHEST] = max(highest_incident, claimed_highest(fields)) or None
+    return f"{canonical(fields)}\n".encode()
+
+
+def read_checkpoint(data: bytes) -> Checkpoint:
+    if b"\n=======" in data:
+        return unusable("holds an unresolved merge conflict", fix=MERGE)
+    try:
+        fields = parsing.parse(data)
+    except parsing.UnreadableError as error:
+        return unusable(str(error))
+    sequence = fields.get("headSequence") if isinstance(fields, dict) else None
+    if type(sequence) is not int or sequence < 0:
+        return unusable("names no head, so it vouches for nothing", "CHECKPOINT_MISMATCH")
+    head = Head(sequence, fields.get("headEventId"), fields.get("headChainHash"))
+    return Checkpoint(head if sequence else Head(), fields)
+
+
+def claimed_highest(fields: Mapping[str, Any]) -> int:
+    claimed = fields.get(HIGHEST)
+    return claimed if type(claimed) is int else 0
+
+
+def contradiction(claimed: Head, actual: Head) -> Fault | None:
+    """`actual` is the journal's event at the claimed sequence, or its last if it is shorter."""
+    if actual.sequence < claimed.sequence:
+        lost = were(actual.sequence + 1, claimed.sequence)
+        cause = f"{lost} deleted: the checkpoint names a later head than the journal has"
+    elif actual.chain_hash != claimed.chain_hash:
+        cause = (
+            f"the checkpoint has another hash for event {claimed.sequence}: "
+            "the journal was re-sealed, or the checkpoint edited"
+        )
+    else:
+        return None
+    return Fault("CHECKPOINT_MISMATCH", names.CHECKPOINT, cause, _START_OVER)
+
+
+def field_fault(fields: Mapping[str, Any], head: Head, highest_incident: int) -> Fault | None:
+    """Judge the other fields of a checkpoint whose sequence and hash are those of `head`."""
+    wanted = {**_FIXED, "eventCount": head.sequence, "headEventId": head.event_id}
+    wanted["headChainHash"] = head.chain_hash
+    wrong = [key for key, value in wanted.items() if not same(fields.get(key), value)]
+    if not (isinstance(fields.get("updatedAt"), str) and _TIME.fullmatch(fields["updatedAt"])):
+        wrong.append("updatedAt")
+    if fields.get(HIGHEST) is not None and claimed_highest(fields) < highest_incident:
+        wrong.append(HIGHEST)
+    if not wrong:
+        return None
+    cause = f"the checkpoint has a wrong {' and '.join(wrong)}"
+    return Fault("CHECKPOINT_MISMATCH", names.CHECKPOINT, cause, REBUILD)
+
+
+def unusable(reason: str, kind: str = "CHECKPOINT_MISSING", fix: str = "") -> Checkpoint:
+    fix = fix or f"restore it; or, if the journal is complete, {REBUILD}"
+    return Checkpoint(None, {}, Fault(kind, names.CHECKPOINT, f"the checkpoint {reason}", fix))
+
+
+ABSENT = unusable("is missing")

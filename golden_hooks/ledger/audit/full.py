@@ -1,0 +1,198 @@
+"""The audit of one ledger taken alone: hashes, chain, checkpoint, records and evidence.
+
+It only reads, and it streams the journal.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable
+from typing import IO, NamedTuple
+
+from golden_hooks import progress, system
+from golden_hooks.ledger.audit import checkpoint, derived
+from golden_hooks.ledger.audit.chain import Chain
+from golden_hooks.ledger.audit.checkpoint import Checkpoint
+from golden_hooks.ledger.format import names, parsing
+from golden_hooks.ledger.format.events import Head
+from golden_hooks.ledger.format.faults import FAULT_LIMIT, Fault
+from golden_hooks.ledger.format.projection import Projection
+from golden_hooks.ledger.format.source import Source
+from golden_hooks.ledger.format.values import Event
+
+Observer = Callable[[int, Event], None]
+"""Is shown each readable event with its line number, before the verdict, and perhaps twice."""
+
+SIEVE_FROM = 10_000
+"""From this many events on, a second process is worth its start."""
+
+LOST_JOURNAL = Fault(
+    "ORPHAN_PROJECTION",
+    names.JOURNAL,
+    "the journal is missing or empty, but there are records",
+    f"restore the journal, or delete {names.RECORDS}/ to start afresh",
+)
+
+
+class Audit(NamedTuple):
+    faults: tuple[Fault, ...]
+    """One for each cause, in the order of the layers."""
+    head: Head
+    checkpoint: Head | None
+    """The head that the checkpoint names."""
+    events: int
+    valid_events: int
+    records: int
+    """How many record files were compared with the replay."""
+    wrong_records: int
+    evidence: int
+
+    @property
+    def trusted(self) -> bool:
+        return not self.faults
+
+    @property
+    def chain_intact(self) -> bool:
+        return not self.faults_in(names.JOURNAL)
+
+    @property
+    def lagging(self) -> bool:
+        """Whether the checkpoint is right but behind, as an interrupted write leaves it."""
+        behind = self.checkpoint is not None and self.checkpoint.sequence < self.head.sequence
+        return behind and self.chain_intact and not self.faults_in(names.CHECKPOINT)
+
+    @property
+    def lag(self) -> str:
+        behind = f"event {self.checkpoint and self.checkpoint.sequence} of {self.head.sequence}"
+        return f"the checkpoint names {behind}, as after an interrupted write"
+
+    def faults_in(self, name: str) -> list[Fault]:
+        """The faults of a file, or of the files in a folder."""
+        return [fault for fault in self.faults if fault.file.partition("/")[0] == name]
+
+
+class Reading:
+    """One pass over journal lines: the chain, the replay, and how they meet the checkpoint."""
+
+    def __init__(self, claim: Checkpoint, chain: Chain, projection: Projection) -> None:
+        self.claim = claim
+        self.chain = chain
+        self.projection = projection
+        self.lagging: dict[str, bytes | None] = {}
+        self._at_claim = (chain.head, projection.highest_incident)
+
+    def read(self, lines: Iterable[bytes], observe: Observer | None = None) -> None:
+        chain, projection = self.chain, self.projection
+        claimed = self.claim.head.sequence if self.claim.head else float("inf")
+        for event, line in chain.walk(lines):
+            if observe:
+                observe(chain.line, event)
+            if not chain.line % 1000 and self.claim.head:
+                progress.advance("auditing the ledger", chain.line, self.claim.head.sequence)
+            if chain.faults:
+                continue
+            if event["sequence"] <= claimed:
+                projection.apply(event, len(line))
+                self._at_claim = (chain.head, projection.highest_incident)
+                continue
+            if (incident := event["incidentId"]) not in self.lagging:
+                known = incident in projection
+                self.lagging[incident] = projection.draft(incident) if known else None
+            projection.apply(event, len(line))
+
+    @property
+    def blocker(self) -> Fault | None:
+        """The first reason why nothing can be derived from this journal or appended to it."""
+        if self.chain.faults:
+            return self.chain.faults[0]
+        return self.claim.head and checkpoint.contradiction(self.claim.head, self._at_claim[0])
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether there is neither an event nor a checkpoint to vouch for that."""
+        return bool(self.claim.fault) and not self.chain.head.sequence
+
+    def faults(self) -> list[Fault]:
+        """Those of the journal and of the checkpoint."""
+        claim, found = self.claim, list(self.chain.faults)
+        if claim.fault:
+            needed = self.chain.head.sequence or claim.fault != checkpoint.ABSENT.fault
+            return [*found, claim.fault] if needed else found
+        if found:
+            return found
+        fault = self.blocker
+        if not fault and self.chain.head.sequence:
+            fault = checkpoint.field_fault(claim.fields, *self._at_claim)
+        return [fault] if fault else []
+
+    def verdict(self, source: Source, records: list[str], evidence: list[str]) -> Audit:
+        """Judge these record and evidence files as well. No records at all is normal."""
+        faults, chain = self.faults(), self.chain
+        lost = bool(records) and not faults and self.is_blank
+        faults += [LOST_JOURNAL] if lost else []
+        compared = 0 if self.blocker or lost else len(records)
+        drift = []
+        if compared:
+            drift = list(derived.record_faults(source, self.projection, records, self.lagging))
+        faults += _capped(drift, "records")
+        faults += _capped(list(derived.evidence_faults(source, evidence)), "evidence files")
+        wrong = sum(fault.kind != "MISSING_PROJECTION" for fault in drift)
+        counts = (chain.examined, chain.valid, compared, wrong, len(evidence))
+        return Audit(tuple(faults), chain.head, self.claim.head, *counts)
+
+
+def audit(source: Source, observe: Observer | None = None) -> Audit:
+    claim, records = stored_checkpoint(source), stored_records(source)
+    is_long = claim.head is not None and claim.head.sequence >= SIEVE_FROM
+    if is_long and records and source.has(names.JOURNAL) and system.cpu_count() > 1:
+        from golden_hooks.ledger.audit.worker import SievedChain, SieveError, sieved
+
+        with contextlib.suppress(SieveError):
+            return _audit(source, claim, records, observe, SievedChain(), sieved)
+    return _audit(source, claim, records, observe, Chain(), parsing.lines)
+
+
+def _audit(
+    source: Source,
+    claim: Checkpoint,
+    records: list[str],
+    observe: Observer | None,
+    chain: Chain,
+    lines: Callable[[IO[bytes]], Iterable[bytes]],
+) -> Audit:
+    with Projection(source, count_only=not records) as projection:
+        reading = Reading(claim, chain, projection)
+        try:
+            with source.open_journal() as stream:
+                reading.read(lines(stream), observe)
+        except parsing.UnreadableError as error:
+            reading.chain.faults.append(unreadable_journal(error))
+        return reading.verdict(source, records, stored_evidence(source))
+
+
+def unreadable_journal(error: parsing.UnreadableError) -> Fault:
+    return Fault(error.kind, names.JOURNAL, f"the journal {error}")
+
+
+def stored_checkpoint(source: Source) -> Checkpoint:
+    if not source.has(names.CHECKPOINT):
+        return checkpoint.ABSENT
+    (data,) = source.contents([names.CHECKPOINT], parsing.SIZE_LIMIT)
+    if isinstance(data, bytes):
+        return checkpoint.read_checkpoint(data)
+    return checkpoint.unusable(str(data))
+
+
+def stored_records(source: Source) -> list[str]:
+    return list(filter(names.is_record, source.listing(names.RECORDS)))
+
+
+def stored_evidence(source: Source) -> list[str]:
+    return list(filter(names.is_evidence, source.listing(names.EVIDENCE)))
+
+
+def _capped(faults: list[Fault], what: str) -> list[Fault]:
+    shown = faults[:FAULT_LIMIT]
+    if more := len(faults) - len(shown):
+        shown[-1] = shown[-1]._replace(message=f"{shown[-1].message} (and {more:,} more {what})")
+    return shown

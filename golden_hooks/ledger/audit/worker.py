@@ -1,0 +1,70 @@
+"""Check the chain of a long journal in a second process, while this one replays it.
+
+That process passes on each line that it finds sound, and stops at the first that it does not.
+"""
+
+from __future__ import annotations
+
+import io
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from typing import IO, cast
+
+import orjson
+
+from golden_hooks import process
+from golden_hooks.ledger.audit.chain import Chain
+from golden_hooks.ledger.format import parsing
+from golden_hooks.ledger.format.events import Head
+from golden_hooks.ledger.format.values import Event
+
+_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; sys.exit(it.main())"
+_BUFFER = 1 << 14
+
+
+class SieveError(Exception):
+    """The journal has a fault, or the second process failed. A plain walk will tell which."""
+
+
+class SievedChain(Chain):
+    """A walk along the lines of `sieved`, which are not judged again."""
+
+    def walk(self, lines: Iterable[bytes]) -> Iterator[tuple[Event, bytes]]:
+        for line in lines:
+            self.line += 1
+            if line == b"\n":
+                continue
+            try:
+                event = orjson.loads(line)
+            except orjson.JSONDecodeError:
+                event = parsing.parse(line)
+            self.examined = self.valid = sequence = self.examined + 1
+            self.head = Head(sequence, event["eventId"], event["chainHash"])
+            yield event, line
+
+
+def sieved(journal: IO[bytes]) -> Iterator[bytes]:
+    """The lines of an unread journal. SieveError, at the latest after the last, if not all pass."""
+    command = (sys.executable, "-I", "-c", _START, *sys.path)
+    try:
+        with process.started(command, ".", stdin=journal, stderr=subprocess.DEVNULL) as child:
+            with io.BufferedReader(cast(io.RawIOBase, child.stdout), 1 << 16) as passed:
+                yield from (line for line in passed if line.endswith(b"\n"))
+            if child.wait():
+                raise SieveError
+    except OSError as error:
+        raise SieveError from error
+
+
+def main() -> int:
+    chain, sent = Chain(), 0
+    with open(0, "rb", 1 << 16) as journal, open(1, "wb", _BUFFER) as out:
+        for _, line in chain.walk(parsing.lines(journal)):
+            if chain.faults:
+                break
+            # Blank lines go too, so that line numbers agree.
+            out.write(b"\n" * (chain.line - sent - 1))
+            out.write(line if line.endswith(b"\n") else line + b"\n")
+            sent = chain.line
+    return len(chain.faults)

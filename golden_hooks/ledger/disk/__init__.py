@@ -1,0 +1,1 @@
+"""Read and write a ledger in the work tree."""

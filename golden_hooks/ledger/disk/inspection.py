@@ -1,0 +1,26 @@
+"""Read a ledger on disk without the lock, and without changing it."""
+
+from __future__ import annotations
+
+import os
+
+from golden_hooks.ledger.audit.full import Audit, Observer, audit
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.format import names
+
+_ATTEMPTS = 3
+
+
+def audit_folder(folder: LedgerFolder, observe: Observer | None = None) -> Audit:
+    """An absent ledger is trusted, with no events."""
+    for _ in range(_ATTEMPTS):
+        size = _journal_size(folder)
+        verdict = audit(folder, observe)
+        # An append between reading the journal and reading the records looks like drift.
+        if verdict.trusted or size == _journal_size(folder):
+            break
+    return verdict
+
+
+def _journal_size(folder: LedgerFolder) -> int:
+    return os.lstat(folder.path(names.JOURNAL)).st_size if folder.has(names.JOURNAL) else 0

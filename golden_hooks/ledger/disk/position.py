@@ -1,0 +1,73 @@
+"""A place in a journal on disk, from which to go on reading instead of starting over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple
+
+from golden_hooks.ledger.audit.chain import is_torn
+from golden_hooks.ledger.format import events, parsing
+from golden_hooks.ledger.format.events import Head
+
+
+class Mark(NamedTuple):
+    """An event, and the bytes of its line and of any blank ones after it.
+
+    By default, the start of any journal.
+    """
+
+    head: Head = Head()
+    start: int = 0
+    end: int = 0
+
+    def to_json(self) -> list[Any]:
+        return [*self.head, self.start, self.end]
+
+    @classmethod
+    def from_json(cls, stored: object) -> Mark | None:
+        match stored:
+            case [int(sequence), str() | None as event_id, str(chain_hash), int(start), int(end)]:
+                return cls(Head(sequence, event_id, chain_hash), start, end)
+        return None
+
+
+def seek_past(stream: IO[bytes], mark: Mark) -> bool:
+    """Go to the end of the marked line; False if this journal does not have that event there."""
+    if mark == Mark():
+        return stream.seek(0) == 0
+    if not 0 <= mark.start < mark.end <= min(mark.start + parsing.SIZE_LIMIT, stream.seek(0, 2)):
+        return False
+    stream.seek(mark.start)
+    try:
+        decoded = events.decode(stream.read(mark.end - mark.start))
+    except parsing.UnreadableError:
+        return False
+    if decoded is None:
+        return False
+    event, true_hash = decoded
+    intact = events.chain_hash(event["prevHash"], true_hash) == event["chainHash"]
+    return intact and true_hash == event["eventHash"] and Head.of(event) == mark.head
+
+
+class Cursor:
+    """The lines that follow a mark, without a torn last one."""
+
+    def __init__(self, stream: IO[bytes], mark: Mark) -> None:
+        self._stream = stream
+        self._start = mark.start
+        self.offset = mark.end
+        self.torn = b""
+
+    def __iter__(self) -> Iterator[bytes]:
+        for line in parsing.lines(self._stream):
+            if is_torn(line):
+                self.torn = line
+                return
+            self.offset += len(line)
+            if line.startswith(b"{") or not parsing.is_blank(line):
+                self._start = self.offset - len(line)
+            yield line
+
+    def mark(self, head: Head) -> Mark:
+        """The mark of the line that was read last, which holds `head`."""
+        return Mark(head, self._start, self.offset) if head.sequence else Mark()

@@ -1,0 +1,188 @@
+"""Bring the derived files of a ledger on disk into step with its journal. Hold the lock.
+
+Writes go in one order: journal, records, checkpoint, and last a local note of how far the records
+reach. Whatever a kill, a pull or another writer left undone is then found from that note.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from golden_hooks.ledger.audit import checkpoint, full
+from golden_hooks.ledger.audit.chain import Chain
+from golden_hooks.ledger.audit.full import Reading
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.position import Cursor, Mark, seek_past
+from golden_hooks.ledger.format import names, parsing, records
+from golden_hooks.ledger.format.events import Head
+from golden_hooks.ledger.format.faults import Fault, UntrustedLedgerError
+from golden_hooks.ledger.format.projection import Projection
+from golden_hooks.ledger.format.values import Record
+
+_NOTE = f"{names.CACHE}/head.json"
+
+
+class State(NamedTuple):
+    mark: Mark = Mark()
+    """The journal's last event."""
+    highest_incident: int = 0
+
+
+class Repairs(NamedTuple):
+    state: State
+    incidents: int
+    """How many the replayed events touched."""
+    written: list[str]
+    quarantined: list[str]
+
+
+class _OutOfStepError(Exception):
+    """The records are not where the note says, so only a whole replay will do."""
+
+
+def current_state(folder: LedgerFolder) -> State | None:
+    """The state, if nothing needs to be done. This only reads, and needs no lock."""
+    state = _read_note(folder)
+    if state is None or not _records_fit(folder, state):
+        return None
+    try:
+        with folder.open_journal() as stream:
+            at_end = seek_past(stream, state.mark) and not stream.read(1)
+    except parsing.UnreadableError:
+        return None
+    return state if at_end and full.stored_checkpoint(folder).head == state.mark.head else None
+
+
+def settle(folder: LedgerFolder, refusal: str) -> State:
+    """Catch up with the events past the note; replay everything only if that cannot be done."""
+    if state := current_state(folder):
+        return state
+    if state := _read_note(folder):
+        try:
+            return _catch_up(folder, state)
+        except (_OutOfStepError, parsing.UnreadableError):
+            pass
+    return rebuild(folder, refusal).state
+
+
+def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False) -> Repairs:
+    """Derive every record again. A broken chain or a contradicted checkpoint changes nothing.
+
+    A missing checkpoint may hide a truncation, so only `new_checkpoint` replaces it.
+    """
+    stored = full.stored_records(folder)
+    with Projection(folder) as projection:
+        reading = Reading(full.stored_checkpoint(folder), Chain(), projection)
+        try:
+            with folder.open_journal() as stream:
+                cursor = Cursor(stream, Mark())
+                reading.read(cursor)
+        except parsing.UnreadableError as error:
+            raise UntrustedLedgerError(refusal, full.unreadable_journal(error)) from error
+        if fault := reading.blocker or _unvouched(reading, stored, new_checkpoint):
+            raise UntrustedLedgerError(refusal, fault)
+        folder.remove(_NOTE)
+        orphans = [name for name in stored if names.incident_of(name) not in projection]
+        moved = [folder.quarantine(name) for name in orphans]
+        repairs = _write_derived(folder, reading, cursor, projection.highest_incident)
+    return repairs._replace(quarantined=repairs.quarantined + moved)
+
+
+def replace_journal(
+    folder: LedgerFolder, lines: Iterable[bytes], checkpoint_fields: Mapping[str, Any]
+) -> Repairs:
+    """Put a re-sealed journal in place. After a kill the old one or the new one is there, sound."""
+    with folder.new_journal(lines):
+        folder.remove(_NOTE)
+        # A checkpoint at the very start lags behind either journal, and contradicts neither.
+        start = checkpoint.make_checkpoint(Head(), previous=checkpoint_fields)
+        folder.write(names.CHECKPOINT, start)
+    return rebuild(folder, "the new journal is unsound")
+
+
+def write_checkpoint(folder: LedgerFolder, head: Head, highest_incident: int) -> None:
+    previous = full.stored_checkpoint(folder).fields
+    data = checkpoint.make_checkpoint(head, previous=previous, highest_incident=highest_incident)
+    folder.write(names.CHECKPOINT, data)
+
+
+def write_note(folder: LedgerFolder, state: State) -> None:
+    note = {"mark": state.mark.to_json(), "highestIncident": state.highest_incident}
+    folder.write_derived(_NOTE, json.dumps(note).encode())
+
+
+def _read_note(folder: LedgerFolder) -> State | None:
+    data = folder.read(_NOTE, 4096)
+    try:
+        note = parsing.parse(data) if isinstance(data, bytes) else None
+    except parsing.UnreadableError:
+        return None
+    match note:
+        case {"mark": stored, "highestIncident": int(highest)} if mark := Mark.from_json(stored):
+            return State(mark, highest)
+    return None
+
+
+def _records_fit(folder: LedgerFolder, state: State) -> bool:
+    following = names.record(str(state.highest_incident + 1))
+    return _records_reach(folder, state) and not folder.has(following)
+
+
+def _catch_up(folder: LedgerFolder, state: State) -> State:
+    def earlier(incident: str) -> Record:
+        record = folder.record(incident) or {}
+        match record.get("_projection"):
+            case {"derivedFromSequence": int(at)} if at <= head.sequence:
+                return record
+        raise _OutOfStepError
+
+    head = state.mark.head
+    with folder.open_journal() as stream, Projection(earlier=earlier) as projection:
+        projection.highest_incident = state.highest_incident
+        reading = Reading(full.stored_checkpoint(folder), Chain(head), projection)
+        if not seek_past(stream, state.mark):
+            raise _OutOfStepError
+        cursor = Cursor(stream, state.mark)
+        reading.read(cursor)
+        if reading.blocker or reading.claim.fault or not _records_reach(folder, state):
+            raise _OutOfStepError
+        state = _write_derived(folder, reading, cursor, projection.highest_incident).state
+    if not _records_fit(folder, state):
+        raise _OutOfStepError
+    return state
+
+
+def _records_reach(folder: LedgerFolder, state: State) -> bool:
+    return not state.highest_incident or folder.has(names.record(str(state.highest_incident)))
+
+
+def _unvouched(reading: Reading, stored: list[str], new_checkpoint: bool) -> Fault | None:
+    if stored and reading.is_blank:
+        return full.LOST_JOURNAL
+    return reading.claim.fault if reading.faults() and not new_checkpoint else None
+
+
+def _write_derived(folder: LedgerFolder, reading: Reading, cursor: Cursor, highest: int) -> Repairs:
+    written, moved, incidents = [], [], 0
+    if cursor.torn:
+        moved.append(folder.quarantine(f"{names.JOURNAL}.torn", cursor.torn))
+        os.truncate(folder.path(names.JOURNAL), cursor.offset)
+    for incident in reading.projection:
+        incidents += 1
+        if reading.projection.is_stored(incident):
+            continue
+        name, drafted = names.record(incident), reading.projection.draft(incident)
+        stored = folder.read(name, records.RECORD_LIMIT)
+        if not isinstance(stored, bytes) or records.difference(stored, drafted):
+            folder.write_derived(name, records.polished(drafted))
+            written.append(name)
+    head = reading.chain.head
+    if reading.faults() or (reading.claim.head or Head()) != head:
+        write_checkpoint(folder, head, highest)
+        written.append(names.CHECKPOINT)
+    state = State(cursor.mark(head), highest)
+    write_note(folder, state)
+    return Repairs(state, incidents, written, moved)

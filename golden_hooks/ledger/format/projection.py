@@ -1,0 +1,112 @@
+"""Replay a journal of any length in bounded memory."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import IO, Self, cast
+
+from golden_hooks.ledger.format import names, records, replay
+from golden_hooks.ledger.format.source import Source
+from golden_hooks.ledger.format.values import Event, Record, incident_number
+
+# Incidents are mostly worked on soon after they open, so few come back once set aside.
+LIVE_BYTES = 64 * 1024
+LIVE_RECORDS = 16
+
+
+class Projection:
+    """The records that events lead to. Only the most recently touched stay in memory.
+
+    The others wait in a scratch file, unless the `stored` ledger has those very bytes. `earlier`
+    gives an incident's record as it stood before the first event that is applied here. With
+    `count_only`, no record is kept, for a ledger that has none to compare.
+    """
+
+    def __init__(
+        self,
+        stored: Source | None = None,
+        earlier: Callable[[str], Record | None] = lambda _: None,
+        *,
+        count_only: bool = False,
+    ) -> None:
+        self.highest_incident = 0
+        self.promoted: set[str] = set()
+        self._earlier = earlier
+        self._stored = stored
+        self._count_only = count_only
+        self._places: dict[str, tuple[int, int] | None] = {}
+        self._live: OrderedDict[str, tuple[Record, int]] = OrderedDict()
+        self._weight = 0
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def __contains__(self, incident: str) -> bool:
+        return incident in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        """The incidents that events have touched, in order of first appearance."""
+        return iter(self._places)
+
+    def apply(self, event: Event, size: int) -> None:
+        """`size` is the length of the event's line."""
+        incident, kind = event["incidentId"], event["type"]
+        if kind in replay.OPENING_TYPES:
+            self.highest_incident = max(self.highest_incident, incident_number(incident))
+            if kind == replay.PROMOTION:
+                self.promoted.add(incident)
+        if self._count_only or kind not in replay.REPLAYED_TYPES:
+            return
+        before = None if kind in replay.OPENING_TYPES else self._record(incident)
+        if (record := replay.advance(before, event)) is None:
+            return
+        self._places[incident] = (0, 0)
+        held = self._live.pop(incident, None)
+        self._live[incident] = (record, size + (held[1] if held else 0))
+        self._weight += size
+        while self._weight > LIVE_BYTES and len(self._live) > LIVE_RECORDS:
+            self._set_oldest_aside()
+
+    def draft(self, incident: str) -> bytes:
+        """The record of an incident that events have touched, as `records.draft` gives it."""
+        if held := self._live.get(incident):
+            return records.draft(replay.summarised(held[0]))
+        if (place := self._places[incident]) is None:
+            return cast(Source, self._stored).read_again(names.record(incident))
+        self._scratch.seek(place[0])
+        return self._scratch.read(place[1])
+
+    def is_stored(self, incident: str) -> bool:
+        """Whether the stored file is already known to be right."""
+        return self._places[incident] is None
+
+    def _record(self, incident: str) -> Record | None:
+        if held := self._live.get(incident):
+            return held[0]
+        if incident in self._places:
+            return records.load_draft(self.draft(incident))
+        return self._earlier(incident)
+
+    def _set_oldest_aside(self) -> None:
+        incident, (record, weight) = self._live.popitem(last=False)
+        self._weight -= weight
+        drafted = records.draft(replay.summarised(record))
+        if self._stored and self._stored.holds(names.record(incident), drafted):
+            self._places[incident] = None
+        else:
+            self._places[incident] = (self._scratch.seek(0, os.SEEK_END), len(drafted))
+            self._scratch.write(drafted)
+
+    @cached_property
+    def _scratch(self) -> IO[bytes]:
+        import tempfile
+
+        return self._cleanup.enter_context(tempfile.TemporaryFile())

@@ -1,0 +1,98 @@
+"""Record files: their bytes, and whether one says what the journal says."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import orjson
+
+from golden_hooks.ledger.format import parsing
+from golden_hooks.ledger.format.canonical import canonical, stringify
+from golden_hooks.ledger.format.values import Record
+
+RECORD_LIMIT = 256 * 1024 * 1024
+_NESTING = parsing.NESTING_LIMIT + 4  # A run stands deeper in a record than in its event.
+# Where orjson's layout may differ from JavaScript's: a float, or a key that is an array index.
+_FLOAT_OR_INDEX = re.compile(rb' (?:-?\d+[.e][\d.e+-]+,?\n|"\d+":)')
+
+
+def record_bytes(record: Record) -> bytes:
+    """The record's file, as Rewind writes it."""
+    return polished(draft(record))
+
+
+def draft(record: Record) -> bytes:
+    """The right content in what is nearly always the right bytes, at a fraction of the cost."""
+    try:
+        return orjson.dumps(record, option=orjson.OPT_INDENT_2 | orjson.OPT_STRICT_INTEGER)
+    except orjson.JSONEncodeError:
+        return stringify(record, indent=True).encode()
+
+
+def polished(drafted: bytes) -> bytes:
+    if not _FLOAT_OR_INDEX.search(drafted):
+        return drafted
+    return stringify(_parse(drafted), indent=True).encode()
+
+
+def load_draft(drafted: bytes) -> Record:
+    try:
+        record: Record = orjson.loads(drafted)
+    except orjson.JSONDecodeError:
+        record = _parse(drafted)
+    return record
+
+
+def read_record(data: bytes) -> Record | None:
+    """A stored record, if it has the shape that further events can be applied to."""
+    try:
+        record = _parse(data)
+    except parsing.UnreadableError:
+        return None
+    attempts = record.get("recoveryAttempts") if isinstance(record, dict) else None
+    usable = _are_objects(attempts) and all(
+        "id" in attempt and _are_objects(attempt.get("verificationRuns"))
+        for attempt in attempts or ()
+    )
+    return record if usable else None
+
+
+def difference(stored: bytes, drafted: bytes) -> str | None:
+    """How a file departs from the replayed record, in words; None if only in layout."""
+    if stored == drafted or _differs_in_key_order_at_most(stored, drafted):
+        return None
+    try:
+        found = _parse(stored)
+    except parsing.UnreadableError as error:
+        return str(error)
+    if not isinstance(found, dict):
+        return "is not a JSON object"
+    wanted = _parse(drafted)
+    found.setdefault("_projection", wanted["_projection"])
+    for key in wanted | found:
+        if key not in wanted or key not in found or canonical(found[key]) != canonical(wanted[key]):
+            return f"differs from the journal in {parsing.key_name(key)}"
+    return None
+
+
+def _differs_in_key_order_at_most(stored: bytes, drafted: bytes) -> bool:
+    try:
+        found = orjson.loads(stored)
+        # orjson drops a repeated key silently; writing the value back shows that.
+        faithful = orjson.dumps(found, option=orjson.OPT_INDENT_2) == stored
+        return faithful and _sorted(found) == _sorted(orjson.loads(drafted))
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return False
+
+
+def _sorted(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+
+
+def _parse(data: bytes) -> Any:
+    return parsing.parse(data, nesting=_NESTING)
+
+
+def _are_objects(items: object) -> bool:
+    return isinstance(items, list) and all(isinstance(item, dict) for item in items)

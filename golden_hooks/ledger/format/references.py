@@ -1,0 +1,96 @@
+"""What an event's numbers refer to.
+
+A merge renumbers incidents, attempts and runs. Said in event ids, which never change, a reference
+reads the same before and after.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from golden_hooks.ledger.format import replay
+from golden_hooks.ledger.format.canonical import canonical_bytes, sha
+from golden_hooks.ledger.format.values import Event, incident_number, same, text
+
+_NUMBERS = {
+    replay.PROPOSAL: ("attemptId",),
+    replay.FIX: ("attemptId",),
+    replay.RUN: ("attemptId", "runId"),
+}
+
+
+class References(NamedTuple):
+    """The ids of the events that opened what an event names; None for what does not exist."""
+
+    incident: str | None
+    """For an event that opens an incident: the one of the same number that it replaces."""
+    attempt: str | None
+    regression_of: str | None
+
+
+class Attempt:
+    def __init__(self, number: Any) -> None:
+        self.number = number
+        self.runs = 0
+
+
+class Incident:
+    def __init__(self, number: str) -> None:
+        self.number = number
+        self.attempts: dict[str, Attempt] = {}
+        """By the id of the event that proposed each."""
+
+    def attempt_named(self, given: dict[str, Any]) -> str | None:
+        if not self.attempts:
+            return None
+        wanted = given.get("attemptId", next(reversed(self.attempts.values())).number)
+        numbered = self.attempts.items()
+        return next((key for key, it in numbered if same(it.number, wanted)), None)
+
+
+class Numbering:
+    """The numbers in use in one journal, as far as it has been followed."""
+
+    def __init__(self) -> None:
+        self.highest_incident = 0
+        self.incidents: dict[str, Incident] = {}
+        """By the id of the event that opened each."""
+        self.openers: dict[str, str] = {}
+        """That id, by incident number."""
+
+    def resolve(self, event: Event) -> References:
+        given = replay.given_fields(event)
+        opener = self.openers.get(event["incidentId"])
+        attempt = earlier = None
+        if opener and event["type"] in (replay.FIX, replay.RUN):
+            attempt = self.incidents[opener].attempt_named(given)
+        if "regressionOf" in given:
+            earlier = self.openers.get(text(given["regressionOf"]))
+        return References(opener, attempt, earlier)
+
+    def follow(self, event: Event) -> References:
+        """Resolve the event's references, and take in what it opens."""
+        found, number = self.resolve(event), event["incidentId"]
+        if event["type"] in replay.OPENING_TYPES:
+            self.incidents[event["eventId"]] = Incident(number)
+            self.openers[number] = event["eventId"]
+            self.highest_incident = max(self.highest_incident, incident_number(number))
+        elif found.incident:
+            attempts = self.incidents[found.incident].attempts
+            if event["type"] == replay.PROPOSAL:
+                given = replay.given_fields(event)
+                attempts[event["eventId"]] = Attempt(given.get("attemptId", len(attempts) + 1))
+            elif found.attempt and event["type"] == replay.RUN:
+                attempts[found.attempt].runs += 1
+        return found
+
+
+def identity(event: Event, references: References) -> str:
+    """A digest of all that an event says, apart from how things are numbered."""
+    content = {key: event[key] for key in ("eventId", "timestamp", "type", "payload")}
+    if isinstance(payload := event["payload"], dict):
+        resolved = ("regressionOf",) if references.regression_of else ()
+        dropped = (*_NUMBERS.get(event["type"], ()), *resolved)
+        content["payload"] = {key: payload[key] for key in payload if key not in dropped}
+    name = None if incident_number(event["incidentId"]) else event["incidentId"]
+    return sha(canonical_bytes(content | {"references": list(references), "name": name}))[:32]

@@ -1,0 +1,1 @@
+"""Ledgers as git records them, and how their versions relate."""

@@ -1,0 +1,174 @@
+"""The last layer: a committed journal is the trusted anchor of every later one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from golden_hooks.findings import Finding
+from golden_hooks.git import history
+from golden_hooks.git.change import Change
+from golden_hooks.git.conflicts import picked_commit
+from golden_hooks.git.rawdiff import commit_changes
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.ledger.audit.chain import were
+from golden_hooks.ledger.history.committed import journal_blobs
+from golden_hooks.ledger.history.journals import Blob, Blobs, Journals
+from golden_hooks.ledger.history.precedence import leading_journals
+from golden_hooks.text import counted
+
+RULE = "ledger-rewritten"
+
+
+class History:
+    """Whether the journals of a change still hold all that was committed before it."""
+
+    def __init__(self, change: Change, journals: Journals) -> None:
+        self._change = change
+        self._journals = journals
+        self._after = journal_blobs(change.after)
+
+    @cached_property
+    def parents(self) -> list[Snapshot]:
+        """The *before* side, and whatever is being merged into it."""
+        return [self._change.before, *self._change.other_sides]
+
+    @cached_property
+    def _parent_blobs(self) -> list[Blobs]:
+        return list(map(journal_blobs, self.parents))
+
+    def origins(self, path: str) -> list[tuple[Snapshot, str]]:
+        """Each parent that has this journal, with its path there."""
+        return [
+            (parent, old_path)
+            for parent, blobs in zip(self.parents, self._parent_blobs, strict=True)
+            for old_path in blobs
+            if self._successor(blobs, old_path) == path
+        ]
+
+    def rewrites(self, appended: set[str]) -> Iterator[Finding]:
+        """The `appended` journals are known to extend those of the *before* side."""
+        if self._change.other_parents:
+            yield from self._in_pending_merge()
+        else:
+            yield from self._in_net_change(appended)
+            yield from self._in_merges_of_range()
+
+    def _successor(self, blobs: Blobs, path: str) -> str:
+        return self._journals.successor(path, blobs, self._after)
+
+    def _in_net_change(self, appended: set[str]) -> Iterator[Finding]:
+        blobs = self._parent_blobs[0]
+        for path, old in blobs.items():
+            new = self._after.get(self._successor(blobs, path))
+            if path in appended or self._journals.opens(old, new):
+                continue
+            if self._journals.lost(old, new) or not self._may_renumber(path, old, new):
+                yield self._departure(path, old, new)
+
+    def _may_renumber(self, path: str, old: str, new: Blob) -> bool:
+        """Whether history shows a merge or a rebase that put other events first."""
+        change, opens = self._change, self._journals.opens
+        if change.after.commit is None:
+            picked = picked_commit(change.repo)
+            theirs = self._blobs_at(picked).get(path) if picked else None
+            # A squash and a stash name no commit, so the branch that goes first has to tell.
+            leaders = [theirs, *(blobs.get(path) for blobs in leading_journals(change.repo))]
+            return any(not opens(first, old) and opens(first, new) for first in leaders)
+        before = change.before.commit or ""
+        if history.find_merge_base(change.repo, before, change.after.commit) != before:
+            return True
+        steps = self._merge_steps
+        return any(not opens(parent, merged) for _, at, parent, merged in steps if at == path)
+
+    def _in_pending_merge(self) -> Iterator[Finding]:
+        repo, head = self._change.repo, self._change.before.commit or ""
+        bases = {history.find_merge_base(repo, head, it) for it in self._change.other_parents}
+        shared = {blob for base in bases if base for blob in self._blobs_at(base).values()}
+        olds: dict[str, list[str]] = {}
+        reported = set()
+        for position, blobs in enumerate(self._parent_blobs):
+            for path, old in blobs.items():
+                successor = self._successor(blobs, path)
+                new = self._after.get(successor)
+                olds.setdefault(successor, []).append(old)
+                # A shared event that is gone was rewritten by one side, in a commit of its own.
+                # If the merge only takes that side's journal, it brings that side's marker too.
+                takes_theirs = position == 0 and old in shared
+                lost = self._journals.lost(old, new, () if takes_theirs else shared)
+                if lost and olds[successor].count(old) == 1:
+                    reported.add(successor)
+                    side = "the other branch" if position else "this branch"
+                    yield self._loss(path, old, new, lost, f"this merge drops {{}} of {side}")
+        for path, versions in olds.items():
+            new = self._after.get(path)
+            opened = (self._journals.opens(old, new) for old in versions)
+            if new and path not in reported and not any(opened):
+                yield self._departure(path, versions[0], new)
+
+    def _in_merges_of_range(self) -> Iterator[Finding]:
+        """A branch's own events leave no trace in the net change when a merge drops them."""
+        repo, lost_from = self._change.repo, self._journals.lost
+        for commit, path, old, merged in self._merge_steps:
+            if not lost_from(old, merged):
+                continue
+            base = history.find_merge_base(repo, *commit.parents[:2])
+            lost = lost_from(old, merged, list(self._blobs_at(base).values()) if base else [])
+            for final in self._after.values():
+                still_lost = set(lost_from(old, final)) if lost else set()
+                lost = [event_id for event_id in lost if event_id in still_lost]
+            # What the *before* side holds is judged with the net change.
+            anchored = self._journals.contents(self._parent_blobs[0].get(path)) if lost else {}
+            if lost := [event_id for event_id in lost if event_id not in anchored]:
+                what = f"merge {commit.oid[:12]} dropped {{}} of one of its parents"
+                yield self._loss(path, old, self._after.get(path), lost, what)
+
+    @cached_property
+    def _merge_steps(self) -> list[tuple[history.Commit, str, str, Blob]]:
+        """For each merge of a range: a journal, as a parent had it and as the merge left it."""
+        paths = sorted(self._after | self._parent_blobs[0])
+        merges = [commit for commit in self._change.commits if commit.parents[1:]] if paths else []
+        steps = []
+        for position in range(max((len(commit.parents) for commit in merges), default=0)):
+            wide = [commit for commit in merges if position < len(commit.parents)]
+            pairs = [(commit.oid, commit.parents[position]) for commit in wide]
+            changes = commit_changes(self._change.repo, pairs, *paths)
+            steps += [
+                (commit, path, old.oid, new.oid if new and new.is_file else None)
+                for commit in wide
+                for path, (old, new) in changes[commit.oid].items()
+                if old and old.is_file and path in paths
+            ]
+        return steps
+
+    def _blobs_at(self, commit: str) -> Blobs:
+        return journal_blobs(Snapshot.of_commit(self._change.repo, commit))
+
+    def _departure(self, path: str, old: str, new: Blob) -> Finding:
+        before, after = self._journals.links(old), self._journals.links(new)
+        at = self._journals.first_departure(old, new) or 0
+        if new is None:
+            message = f"the journal was deleted, with its {counted(len(before), 'committed event')}"
+        elif at >= len(after):
+            message = f"committed {were(at + 1, len(before))} dropped"
+        elif before[at].event_id == after[at].event_id:
+            message = f"committed event {at + 1} was changed"
+        elif any(link.event_id == before[at].event_id for link in after):
+            message = f"committed event {at + 1} was moved"
+        else:
+            message = f"committed event {at + 1} was dropped or replaced"
+        return Finding(RULE, "error", path, message, self._line(path, old, new))
+
+    def _loss(self, path: str, old: str, new: Blob, lost: list[str], what: str) -> Finding:
+        message = what.format(counted(len(lost), "event"))
+        line = self._line(path, old, new)
+        return Finding(RULE, "error", path, message, line, details={"lost_from": old})
+
+    def _line(self, path: str, old: str, new: Blob) -> int | None:
+        """Where the first event that departs from `old` stands, or would stand."""
+        if path not in self._after:
+            return None
+        after, at = self._journals.links(new), self._journals.first_departure(old, new) or 0
+        if at < len(after):
+            return after[at].line
+        return after[-1].line + 1 if after else 1

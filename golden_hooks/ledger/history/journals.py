@@ -1,0 +1,105 @@
+"""Compare versions of a journal. Each is named by its blob id, or by None where there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+from golden_hooks.git.repository import Repository
+from golden_hooks.ledger.format import events, parsing, replay
+from golden_hooks.ledger.format.references import Numbering, identity
+from golden_hooks.ledger.history.committed import open_blob
+
+Blob = str | None
+Blobs = dict[str, str]
+"""A snapshot's journals: the blob at each path."""
+_REMEMBERED = 8  # Enough for any one merge; a long range holds hundreds of versions.
+
+
+class Link(NamedTuple):
+    line: int
+    event_id: str
+    chain_hash: str
+
+
+class Content(NamedTuple):
+    """What one event says, whatever its place and its numbers."""
+
+    line: int
+    identity: str
+    incident: str | None
+    """The id of the event that opened its incident."""
+
+
+class Journals:
+    """Remembers what it has read of the latest few versions."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self.links = lru_cache(_REMEMBERED)(self._links)
+        self.contents = lru_cache(_REMEMBERED)(self._contents)
+
+    def successor(self, path: str, before: Blobs, after: Blobs) -> str:
+        """Where a journal of `before` stands in `after`: a ledger may move to another folder."""
+        if path in after:
+            return path
+        arrivals = (other for other in after if other not in before)
+        first = self.first_id(before[path])
+        return next((other for other in arrivals if self.first_id(after[other]) == first), path)
+
+    def first_id(self, blob: Blob) -> str | None:
+        return next((link.event_id for link in self.links(blob)), None)
+
+    def opens(self, old: Blob, new: Blob) -> bool:
+        return self.first_departure(old, new) is None
+
+    def first_departure(self, old: Blob, new: Blob) -> int | None:
+        """The position, from 0, of the first event of `old` that `new` lacks as it was sealed.
+
+        In a sound journal a chain hash vouches for all before it, whatever the line ends.
+        """
+        if old is None or old == new:
+            return None
+        kept = {link.chain_hash for link in self.links(new)}
+        return next(
+            (at for at, it in enumerate(self.links(old)) if it.chain_hash not in kept), None
+        )
+
+    def lost(self, old: Blob, new: Blob, excused: Collection[Blob] = ()) -> list[str]:
+        """The ids of the events of `old` that `new` lacks, or holds altered or out of turn.
+
+        Renumbering loses nothing. An event that stands just so in an `excused` version may go.
+        """
+        if old in excused or self.opens(old, new):
+            return []
+        kept = self.contents(new)
+        reached: dict[str | None, int] = {}
+        lost = []
+        for event_id, content in self.contents(old).items():
+            found = kept.get(event_id)
+            in_turn = found and found.line > reached.get(content.incident, 0)
+            if found and in_turn and found.identity == content.identity:
+                reached[content.incident] = found.line if content.incident else 0
+            elif not any(self.holds(blob, event_id, content) for blob in excused):
+                lost.append(event_id)
+        return lost
+
+    def holds(self, blob: Blob, event_id: str, content: Content) -> bool:
+        found = self.contents(blob).get(event_id)
+        return found is not None and found.identity == content.identity
+
+    def _links(self, blob: Blob) -> list[Link]:
+        with open_blob(self._repo, blob) as stream:
+            skimmed = enumerate(map(events.skim, parsing.lines(stream)), 1)
+            return [Link(line, *found) for line, found in skimmed if found]
+
+    def _contents(self, blob: Blob) -> dict[str, Content]:
+        numbering, contents = Numbering(), {}
+        with open_blob(self._repo, blob) as stream:
+            for line, event in events.readable_events(parsing.lines(stream)):
+                references = numbering.follow(event)
+                opens = event["type"] in replay.OPENING_TYPES
+                incident = event["eventId"] if opens else references.incident
+                contents[event["eventId"]] = Content(line, identity(event, references), incident)
+        return contents

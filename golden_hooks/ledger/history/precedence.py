@@ -1,0 +1,25 @@
+"""Whose events go first when two branches have appended."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from golden_hooks.config import snapshot_config
+from golden_hooks.errors import ConfigError
+from golden_hooks.git import history
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.ledger.history.committed import journal_blobs
+from golden_hooks.ledger.history.journals import Blobs
+
+
+def leading_journals(repo: Repository) -> Iterator[Blobs]:
+    """Those of the default branch, on the remote and then here; then of this branch's upstream."""
+    try:
+        config = snapshot_config(Snapshot.of_commit(repo, repo.head)) if repo.head else None
+    except ConfigError:
+        config = None
+    default = history.default_branch(repo, config.default_branch if config else None) or ""
+    refs = filter(None, (default, history.branch_name(default), "@{upstream}"))
+    for commit in dict.fromkeys(filter(None, map(repo.find_commit, refs))):
+        yield journal_blobs(Snapshot.of_commit(repo, commit))

@@ -1,0 +1,178 @@
+"""Resolve the conflict that two branches get when both have appended to a ledger."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from golden_hooks.errors import UsageError
+from golden_hooks.files import require_inside
+from golden_hooks.git import staging
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.git.workspace import is_ignored
+from golden_hooks.ledger.audit import full
+from golden_hooks.ledger.disk import rebuild
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.lock import locked
+from golden_hooks.ledger.format import events, names, parsing
+from golden_hooks.ledger.format.faults import LedgerError, UntrustedLedgerError
+from golden_hooks.ledger.format.values import Event
+from golden_hooks.ledger.history.committed import CommittedLedger
+from golden_hooks.ledger.history.journals import Journals
+from golden_hooks.ledger.history.sides import (
+    Conflict,
+    Side,
+    is_resolved_here,
+    ledger_conflicts,
+    side_on_default_branch,
+)
+from golden_hooks.ledger.reseal import Sequel
+from golden_hooks.ledger.verify import split
+
+
+class Merged(NamedTuple):
+    folder: str
+    first: Side
+    kept: int
+    """How many events the first side has."""
+    added: int
+    renumbered: dict[str, str]
+    quarantined: list[str]
+
+
+def merge_ledgers(repo: Repository, onto: Side | None) -> list[Merged]:
+    """Resolve and stage every conflicted ledger. Nothing is written unless all sides are sound."""
+    journals = Journals(repo)
+    found = list(ledger_conflicts(repo, journals))
+    if not found:
+        raise UsageError(
+            "no ledger is in conflict", "run this while a merge or a rebase is stopped at one"
+        )
+    orders = [(it, onto or side_on_default_branch(repo, it, journals)) for it in found]
+    for conflict, first in orders:
+        _require_sound(conflict)
+        _require_no_rewrite(conflict, first, journals)
+    return [_resolve(repo, conflict, first, journals) for conflict, first in orders]
+
+
+def _other(side: Side) -> Side:
+    return "theirs" if side == "ours" else "ours"
+
+
+def _require_sound(conflict: Conflict) -> None:
+    for side, ledger in conflict.sides.items():
+        if faults := full.audit(ledger).faults:
+            fix = "abort, repair that side in a commit of its own, and start again"
+            refusal = f"cannot merge {conflict.folder}, as '{side}' fails its audit"
+            raise UntrustedLedgerError(refusal, faults[0]._replace(fix=fix))
+
+
+def _require_no_rewrite(conflict: Conflict, first: Side, journals: Journals) -> None:
+    """The first side's version of a shared event stands, so it must not undo the other's edit."""
+    second, base = _other(first), conflict.base.journal
+    oldest = journals.first_id(base)
+    for side, ledger in conflict.sides.items():
+        if not ledger.journal or (oldest and oldest not in journals.contents(ledger.journal)):
+            raise LedgerError(
+                f"cannot merge {conflict.folder}: '{side}' deleted the ledger or began it anew",
+                "keep one side with git checkout or git rm, and approve the loss of the other",
+            )
+    leading = journals.contents(conflict.sides[first].journal)
+    for event_id, content in journals.contents(conflict.sides[second].journal).items():
+        differs = event_id in leading and leading[event_id].identity != content.identity
+        if differs and not journals.holds(base, event_id, content):
+            raise LedgerError(
+                f"cannot merge {conflict.folder}: '{second}' rewrote the event on line "
+                f"{content.line}, which both sides have",
+                f"merge without that rewrite and repeat it afterwards, or use --onto {second}",
+            )
+
+
+def _resolve(repo: Repository, conflict: Conflict, first: Side, journals: Journals) -> Merged:
+    folder = _on_disk(repo, conflict.folder)
+    leading, following = conflict.sides[first], conflict.sides[_other(first)]
+    sequel = Sequel(_events(leading))
+    kept = sequel.head.sequence
+    # The other side's `highestIncidentId` is outdated by renumbering, but must stay a key.
+    fields = {
+        **full.stored_checkpoint(following).fields,
+        **full.stored_checkpoint(leading).fields,
+    }
+
+    def lines() -> Iterator[bytes]:
+        with leading.open_journal() as stream:
+            yield from (line if line[-1:] == b"\n" else line + b"\n" for line in stream)
+        yield from sequel.lines(_events(following))
+
+    with locked(folder):
+        quarantined = _save_strays(folder, conflict, journals)
+        repairs = rebuild.replace_journal(folder, lines(), fields)
+        left_behind = _left_behind(repo, conflict)
+        evidence = _restore_evidence(folder, conflict, left_behind)
+        _stage(repo, folder, conflict, evidence)
+        _clear_former(repo, conflict, left_behind)
+    added, quarantined = sequel.head.sequence - kept, quarantined + repairs.quarantined
+    return Merged(conflict.folder, first, kept, added, sequel.renumbered, quarantined)
+
+
+def _events(ledger: CommittedLedger) -> Iterator[Event]:
+    with ledger.open_journal() as stream:
+        yield from (event for _, event in events.readable_events(parsing.lines(stream)))
+
+
+def _save_strays(folder: LedgerFolder, conflict: Conflict, journals: Journals) -> list[str]:
+    """Events recorded since the conflict belong to neither side, and must not just vanish."""
+    sides = [journals.contents(side.journal) for side in conflict.sides.values()]
+    with folder.open_journal() as stream:
+        strays = b"".join(
+            line
+            for line in parsing.lines(stream)
+            if (skimmed := events.skim(line)) and not any(skimmed[0] in side for side in sides)
+        )
+    return [folder.quarantine(names.JOURNAL, strays)] if strays else []
+
+
+def _left_behind(repo: Repository, conflict: Conflict) -> set[str]:
+    """The names that the index still has where a moved ledger used to stand."""
+    listed = Snapshot.of_index(repo).starting_with(f"{conflict.former}/") if conflict.former else ()
+    return set(filter(is_resolved_here, (split(path)[1] for path, _ in listed)))
+
+
+def _restore_evidence(folder: LedgerFolder, conflict: Conflict, left_behind: set[str]) -> set[str]:
+    """Either side's file will do: evidence of one name differs at most in its line ends."""
+    evidence = set(filter(names.is_evidence, left_behind.union(conflict.unmerged)))
+    for name in evidence:
+        for side in conflict.sides.values():
+            if entry := side.entry(name):
+                folder.write(name, side.repo.objects.read(entry.oid))
+    return evidence
+
+
+def _clear_former(repo: Repository, conflict: Conflict, left_behind: set[str]) -> None:
+    if conflict.former:
+        former = _on_disk(repo, conflict.former)
+        for name in left_behind:
+            former.remove(name)
+        staging.stage(repo, (f"{conflict.former}/{name}" for name in left_behind))
+
+
+def _on_disk(repo: Repository, folder: str) -> LedgerFolder:
+    require_inside(repo.absolute(folder), repo.top)
+    return LedgerFolder(repo.absolute(posixpath.dirname(folder)))
+
+
+def _stage(repo: Repository, folder: LedgerFolder, conflict: Conflict, evidence: set[str]) -> None:
+    path = conflict.path
+    listed = Snapshot.of_index(repo).starting_with(path(f"{names.RECORDS}/"))
+    tracked = {name.removeprefix(path("")) for name, _ in listed}
+    records = set(filter(names.is_record, tracked))
+    resolved = {names.JOURNAL, names.CHECKPOINT, *evidence}
+    # One side may have stopped committing records.
+    on_both_sides = all(side.has_records for side in conflict.sides.values())
+    if records and (on_both_sides or not is_ignored(repo, path(names.record("new")))):
+        resolved |= {*records, *full.stored_records(folder)}
+    elif records:
+        staging.stage(repo, (), deleted=map(path, records))
+    staging.stage(repo, map(path, resolved))

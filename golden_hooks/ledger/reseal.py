@@ -1,0 +1,95 @@
+"""Seal one branch's events onto the other branch's journal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from golden_hooks.ledger.format import events, replay
+from golden_hooks.ledger.format.events import Head
+from golden_hooks.ledger.format.faults import LedgerError
+from golden_hooks.ledger.format.references import Incident, Numbering, References, identity
+from golden_hooks.ledger.format.values import Event, incident_number, is_number, same, text
+
+
+class Sequel:
+    """What follows the `first` journal. Events are told apart by id, so none is taken twice."""
+
+    def __init__(self, first: Iterable[Event]) -> None:
+        self.head = Head()
+        self.renumbered: dict[str, str] = {}
+        """The new number of each incident that could not keep its own."""
+        self._numbering = Numbering()
+        self._known: set[str] = set()
+        for event in first:
+            self._take(event)
+
+    def lines(self, second: Iterable[Event]) -> Iterator[bytes]:
+        """The events that only `second` has, in its order, with their ids and timestamps."""
+        numbering = Numbering()
+        for event in second:
+            meant = numbering.follow(event)
+            if event["eventId"] in self._known:
+                continue
+            sealed = events.reseal(self.head, self._renumber(event, meant))
+            if identity(sealed, self._take(sealed)) != identity(event, meant):
+                raise LedgerError(
+                    f"event {event['sequence']} would refer to another incident after the merge",
+                    "let the other side go first, with --onto",
+                )
+            if (
+                event["type"] in replay.OPENING_TYPES
+                and event["incidentId"] != sealed["incidentId"]
+            ):
+                self.renumbered[event["incidentId"]] = sealed["incidentId"]
+            yield events.encode(sealed)
+
+    def _take(self, event: Event) -> References:
+        self._known.add(event["eventId"])
+        self.head = Head.of(event)
+        return self._numbering.follow(event)
+
+    def _renumber(self, event: Event, meant: References) -> Event:
+        incidents = self._numbering.incidents
+        mended: dict[str, Any] = {}
+        if meant.regression_of:
+            number = incidents[meant.regression_of].number
+            if number != text(event["payload"]["regressionOf"]):
+                mended["regressionOf"] = number
+        if meant.incident:
+            incident = incidents[meant.incident]
+            number = incident.number
+            mended |= _attempt_numbers(event, meant, incident)
+        else:
+            number = self._free_number(event)
+        payload = event["payload"]
+        if mended and isinstance(payload, dict):
+            payload = payload | mended
+        return event | {"incidentId": number, "payload": payload}
+
+    def _free_number(self, event: Event) -> str:
+        """For a new incident, or for an event that names none and must go on naming none."""
+        own: str = event["incidentId"]
+        highest = self._numbering.highest_incident
+        overtaken = event["type"] in replay.OPENING_TYPES and 0 < incident_number(own) <= highest
+        return str(highest + 1) if overtaken or own in self._numbering.openers else own
+
+
+def _attempt_numbers(event: Event, meant: References, incident: Incident) -> dict[str, Any]:
+    """Both sides may have added attempts to one incident, or runs to one attempt."""
+    given = replay.given_fields(event)
+    taken = [attempt.number for attempt in incident.attempts.values()]
+    free = max([len(taken), *filter(is_number, taken)]) + 1
+    if event["type"] == replay.PROPOSAL:
+        own = given.get("attemptId", len(taken) + 1)
+        return {"attemptId": free} if any(same(own, number) for number in taken) else {}
+    if event["type"] not in (replay.FIX, replay.RUN):
+        return {}
+    attempt = incident.attempts.get(meant.attempt or "")
+    mended = {}
+    if incident.attempt_named(given) != meant.attempt:
+        mended["attemptId"] = attempt.number if attempt else free
+    run = given.get("runId", 0) if event["type"] == replay.RUN else 0
+    if attempt and is_number(run) and 0 < run <= attempt.runs:
+        mended["runId"] = attempt.runs + 1
+    return mended

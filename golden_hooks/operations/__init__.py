@@ -1,1 +1,0 @@
-"""Work that writes: freezing, updating, approving and setting up."""

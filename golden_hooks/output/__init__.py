@@ -1,0 +1,1 @@
+"""Compare and mask a command's output. Baselines and `compare` both use it."""

@@ -1,0 +1,155 @@
+"""Compare JSON by structure: key order and layout are ignored, array order and types are not."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from golden_hooks.output.compare_numbers import without_tolerated
+from golden_hooks.output.comparison import Comparison, Mismatch
+from golden_hooks.output.masks import PLACEHOLDER
+from golden_hooks.output.tolerance import Tolerance, shortened
+from golden_hooks.strictjson import unique_keys
+from golden_hooks.text import counted
+
+DEPTH_LIMIT = 200
+Path = tuple[str | int, ...]
+_STRING = r'"(?:[^"\\]++|\\.?)*+"?'
+_TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},:]|[^\s"\[\]{{}},:]+', re.DOTALL)
+_ABSENT = object()
+
+
+class _Number(NamedTuple):
+    text: str
+
+
+class _Difference(NamedTuple):
+    path: Path
+    expected: object
+    actual: object
+
+
+def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
+    values = []
+    for side, data in (("expected", expected), ("actual", actual)):
+        try:
+            values.append(parse_json(data))
+        except ValueError as error:
+            return Mismatch(f"the {side} output is not usable JSON: {error}", actual)
+    tolerance = Tolerance(comparison)
+    differences = _differences(values[0], values[1], (), tolerance)
+    if (first := next(differences, None)) is None:
+        return None
+    others = sum(1 for _ in differences)
+    line, actual_line = (
+        _line_of(first.path[:-1] if value is _ABSENT else first.path, _text(data))
+        for value, data in ((first.expected, expected), (first.actual, actual))
+    )
+    path, old, new = _spelled(first.path), _shown(first.expected), _shown(first.actual)
+    details = {"json_path": path, "expected": old, "actual": new}
+    summary = f"{path} (line {line}): expected {old}, got {new}"
+    if others:
+        summary += f"; {counted(others, 'more difference')}"
+    if tolerance.worst is not None and isinstance(tolerance.worst_place, tuple):
+        details["worst_deviation"] = worst = f"{tolerance.worst:.3g}"
+        summary += f"; worst deviation {worst} at {_spelled(tolerance.worst_place)}"
+    shown = without_tolerated(expected, actual, comparison)
+    # Digits inside a string are text, though a line-by-line look takes them for a close number.
+    hides = shown == expected or isinstance(first.expected, str)
+    return Mismatch(summary, actual if hides else shown, line, details, actual_line)
+
+
+def parse_json(data: bytes) -> object:
+    """Raises ValueError for what is not JSON, repeats a key, or nests too deeply."""
+    too_deep = ValueError(f"it nests deeper than {DEPTH_LIMIT} levels")
+    try:
+        value = json.loads(
+            _text(data),
+            parse_int=_Number,
+            parse_float=_Number,
+            parse_constant=_Number,
+            object_pairs_hook=unique_keys,
+        )
+    except RecursionError:
+        raise too_deep from None
+    level = [value]
+    for _ in range(DEPTH_LIMIT + 1):
+        nested = [item for item in level if isinstance(item, dict | list)]
+        if not nested:
+            return value
+        level = [x for item in nested for x in (item.values() if isinstance(item, dict) else item)]
+    raise too_deep
+
+
+def _text(data: bytes) -> str:
+    """The document, in which a masked number has become a string."""
+    text = data.decode("utf-8-sig")
+    if not re.search(PLACEHOLDER, text):
+        return text
+    return _TOKEN.sub(lambda m: json.dumps(m[0]) if _is_masked_value(m[0]) else m[0], text)
+
+
+def _is_masked_value(token: str) -> bool:
+    return token[0] != '"' and "<" in token and re.search(PLACEHOLDER, token) is not None
+
+
+def _differences(old: object, new: object, path: Path, tol: Tolerance) -> Iterator[_Difference]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _differences(old.get(key, _ABSENT), new.get(key, _ABSENT), (*path, key), tol)
+    elif isinstance(old, list) and isinstance(new, list):
+        for at in range(max(len(old), len(new))):
+            before, after = (side[at] if at < len(side) else _ABSENT for side in (old, new))
+            yield from _differences(before, after, (*path, at), tol)
+    elif isinstance(old, _Number) and isinstance(new, _Number):
+        if not tol.accepts(old.text, new.text, path):
+            yield _Difference(path, old, new)
+    elif old != new:
+        yield _Difference(path, old, new)
+
+
+def _line_of(wanted: Path, text: str) -> int:
+    """The line on which the value at a path starts."""
+    target = list(wanted)
+    path: list[str | int] = []
+    previous = ""
+    expects_key = False
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token in ("]", "}"):
+            path.pop()
+            expects_key = False
+        elif token == ":":
+            path[-1], expects_key = json.loads(previous), False
+        elif token == ",":
+            if isinstance(path[-1], int):
+                path[-1] += 1
+            else:
+                expects_key = True
+        elif not expects_key:
+            if path == target:
+                return text.count("\n", 0, match.start()) + 1
+            if token in ("[", "{"):
+                path.append(0 if token == "[" else "")
+                expects_key = token == "{"
+        previous = token
+    return 1
+
+
+def _spelled(path: Path) -> str:
+    steps = (
+        f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{json.dumps(step)}]"
+        for step in path
+    )
+    return shortened("$" + "".join(steps), 200)
+
+
+def _shown(value: object) -> str:
+    if value is _ABSENT:
+        return "nothing"
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "an array"
+    text = value.text if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
+    return shortened(text)

@@ -1,0 +1,1 @@
+"""Group and rank findings, for all formats alike."""

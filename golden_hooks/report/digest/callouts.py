@@ -1,0 +1,96 @@
+"""What a reviewer must not miss in a diff, in words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from golden_hooks import layout
+from golden_hooks.diff.delta import Delta
+from golden_hooks.findings import Finding
+from golden_hooks.report.digest.settings import describe_config_change
+from golden_hooks.text import counted
+
+_WHITE_SPACE = "only white space changed, as by a fixer or an editor"
+_REFUSALS = ("unmarked-update", "deferred-update")
+_SHRINK_FROM_LINES = 10
+_SHRINK_FROM_BYTES = 1000
+# Each opens with plain text, which the regular expression engine finds at the speed of a scan.
+_TRACEBACKS = (
+    rb"Traceback \(most recent call last\)",  # Python
+    rb"goroutine \d+ \[running\]",  # Go
+    rb"panicked at ",  # Rust
+    rb"\tat [\w$./<>]{1,300}\(",  # JVM
+    rb"   at [^\n]{1,300}(?:[^\W\d]:\d+:|:line )\d",  # JavaScript, .NET
+    rb"\.rb:\d+:in [`']",  # Ruby
+    rb"Stack trace:\r?\n#0 ",  # PHP
+    rb"Segmentation fault",
+)
+
+
+def callouts(finding: Finding) -> list[str]:
+    return alarms(finding) + fixer_callout([finding])
+
+
+def fixer_callout(findings: Sequence[Finding]) -> list[str]:
+    """No alarm: it neither parts a group nor moves one up, and says of how many it is true."""
+    count = sum(map(_only_white_space, findings))
+    if not count:
+        return []
+    if count == len(findings):
+        return [_WHITE_SPACE]
+    return [f"in {count:,} of these {len(findings):,} files {_WHITE_SPACE}"]
+
+
+def alarms(finding: Finding) -> list[str]:
+    found = []
+    expected, actual = finding.details.get("expected_exit"), finding.details.get("actual_exit")
+    if None not in (expected, actual) and expected != actual:
+        found.append(f"the exit code changed from {expected} to {actual}")
+    delta = finding.delta
+    if delta is None:
+        return found
+    if finding.path == layout.CONFIG:
+        return found + describe_config_change(delta.old, delta.new)
+    if delta.old is None or delta.new is None:
+        return found
+    if is_meta(finding.path):
+        from golden_hooks.baselines.format.describe import describe_meta_change
+
+        return found + describe_meta_change(delta.old, delta.new)
+    found += filter(None, [_shrinkage(delta)])
+    if not delta.is_binary and _gained_traceback(delta.old, delta.new):
+        found.append("gained a traceback")
+    return found
+
+
+def is_meta(path: str) -> bool:
+    file = layout.baseline_file(path)
+    return file is not None and file.inner == layout.META
+
+
+def _only_white_space(finding: Finding) -> bool:
+    delta = finding.delta
+    if finding.rule not in _REFUSALS or delta is None or delta.is_binary:
+        return False
+    return delta.differs_only_in_white_space
+
+
+def _shrinkage(delta: Delta) -> str | None:
+    old, new = delta.old or b"", delta.new or b""
+    if not delta.is_binary:
+        before, after = len(delta.old_lines), len(delta.new_lines)
+        if old and not old.isspace() and (not new or new.isspace()):
+            return f"emptied: it had {counted(before, 'line')}"
+        if before >= _SHRINK_FROM_LINES and after * 2 <= before:
+            return f"shrank from {before:,} lines to {after:,}"
+    elif not new:
+        return f"emptied: it had {counted(len(old), 'byte')}"
+    if len(old) >= _SHRINK_FROM_BYTES and len(new) * 2 <= len(old):
+        return f"shrank from {len(old):,} bytes to {len(new):,}"
+    return None
+
+
+def _gained_traceback(old: bytes, new: bytes) -> bool:
+    counts = ((len(re.findall(sign, new)), sign) for sign in _TRACEBACKS)
+    return any(count and count > len(re.findall(sign, old)) for count, sign in counts)

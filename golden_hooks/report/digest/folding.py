@@ -1,0 +1,49 @@
+"""A rewritten output brings a new checksum in `meta.json`. That is one fact, so it is said once."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from golden_hooks import layout
+from golden_hooks.diff.delta import Delta
+from golden_hooks.findings import Finding
+from golden_hooks.report.digest.callouts import alarms, is_meta
+
+_FOLLOW_THE_OUTPUT = ("sha256", "createdAt")
+
+
+def folded(findings: Sequence[Finding]) -> list[Finding]:
+    """Without the findings on `meta.json` that only repeat one on the same baseline."""
+    explained = {_subject(f) for f in findings if f.delta and not is_meta(f.path)}
+    return [f for f in findings if not (_subject(f) in explained and _is_bookkeeping(f))]
+
+
+def changed_settings(delta: Delta) -> list[tuple[str, str]] | None:
+    """The old and new form of each setting that changed; None if `meta.json` cannot be read."""
+    try:
+        old, new = (json.loads(side or b"") for side in (delta.old, delta.new))
+        before, after = (
+            {key: json.dumps({key: value}) for key, value in side.items()} for side in (old, new)
+        )
+    except (ValueError, RecursionError, AttributeError):
+        return None
+    return [
+        (before.get(key, ""), after.get(key, ""))
+        for key in before | after
+        if key not in _FOLLOW_THE_OUTPUT and before.get(key) != after.get(key)
+    ]
+
+
+def _subject(finding: Finding) -> tuple[object, ...]:
+    file = layout.baseline_file(finding.path)
+    deleted = finding.delta is not None and finding.delta.new is None
+    return file and file.folder, finding.rule, finding.severity, finding.reason, deleted
+
+
+def _is_bookkeeping(finding: Finding) -> bool:
+    delta = finding.delta
+    if delta is None or delta.old == delta.new or not is_meta(finding.path):
+        return False
+    # A new checksum is news if it is an oracle's.
+    return delta.new is None or (changed_settings(delta) == [] and not alarms(finding))

@@ -1,0 +1,172 @@
+"""Record what was tried against an incident, and what its verification showed."""
+
+from __future__ import annotations
+
+from golden_hooks.errors import UsageError
+from golden_hooks.ledger.format import replay
+from golden_hooks.ledger.format.canonical import sha
+from golden_hooks.ledger.format.faults import LedgerError
+from golden_hooks.ledger.format.values import trim, utf8
+from golden_hooks.rewind import surroundings
+from golden_hooks.rewind.cleaning import clean, snippet
+from golden_hooks.rewind.commands import (
+    WORKSPACE,
+    redact_command,
+    runnable,
+    unexpanded,
+    unexpanded_argument,
+    words_of,
+)
+from golden_hooks.rewind.incidents import Attempt, Fields, Incident
+from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.rewind.recording import storable
+from golden_hooks.secrets.documents import redact_value
+from golden_hooks.secrets.known import handed_to
+
+_REDACTED = "[REDACTED"
+
+
+def proposal(cause: str, change: str, command: str, *, fixed: bool = False) -> Fields:
+    """The payload of an attempt, without its number."""
+    known = handed_to([cause, change, command])
+    texts = {
+        "cause": storable(cause, known).strip() or None,
+        "change": storable(change, known).strip() or None,
+        "verifyCmd": redact_command(clean(utf8(command).decode())).strip() or None,
+    }
+    return {
+        **texts,
+        **{f"{key}Provenance": text and "USER_REPORTED" for key, text in texts.items()},
+        "isFixed": fixed,
+        "status": "FIXED" if fixed else "PROPOSED",
+        "evidenceQuality": "USER_REPORTED" if texts["change"] and not fixed else "UNVERIFIED",
+        "isExternal": False,
+        "externalVerification": None,
+        "observedChanges": None,
+    }
+
+
+def propose(memory: Memory, typed: str, payload: Fields) -> Incident:
+    """Add an attempt, and give the incident as it then stands."""
+    if not any(payload[key] for key in ("cause", "change", "verifyCmd")):
+        raise UsageError("nothing to record", "give --cause, --change or --verify-cmd")
+    if payload["verifyCmd"]:
+        runnable(payload["verifyCmd"])
+    require_open(memory.find(typed))
+    observed = {"observedChanges": redact_value(surroundings.observed_changes(memory.root))}
+    with memory.writing() as pending:
+        incident = require_open(memory.find(typed))
+        number = {"attemptId": len(incident.attempts) + 1}
+        pending.append(replay.PROPOSAL, incident.id, payload | observed | number)
+    return _with_attempts(memory.find(incident.id), number["attemptId"])
+
+
+def _with_attempts(incident: Incident, count: int) -> Incident:
+    """Without the attempts that other writers have added since."""
+    return incident._replace(attempts=incident.attempts[:count])
+
+
+def require_open(incident: Incident) -> Incident:
+    if incident.is_recovered:
+        cause = f"incident {incident.id} is already recovered, and sealed"
+        raise UsageError(cause, "if the failure is back, record it with rewind run")
+    return incident
+
+
+def attempt_to_verify(incident: Incident) -> Attempt:
+    """The newest attempt that has a command."""
+    require_open(incident)
+    again = f"rewind recover {incident.id} --change TEXT --verify-cmd COMMAND"
+    attempt = next((it for it in reversed(incident.attempts) if it.verify_command), None)
+    if attempt is None:
+        raise UsageError(f"incident {incident.id} has no command to verify with", f"run: {again}")
+    later = incident.attempts[incident.attempts.index(attempt) :]
+    newest = next((it for it in reversed(later) if it.change), attempt)
+    if attempt.has_failed and newest.change != attempt.change:
+        # A pass would be credited to the change that has already failed.
+        cause = f"attempt {newest.id} has no command, and that of attempt {attempt.id} has failed"
+        raise UsageError(cause, f"record the new change with its command: {again}")
+    if lost_a_credential(attempt):
+        cause = f"a credential was redacted from the command of attempt {attempt.id}"
+        raise UsageError(cause, f"record one that reads it from the environment: {again}")
+    return attempt
+
+
+def lost_a_credential(attempt: Attempt) -> bool:
+    return _REDACTED in attempt.verify_command
+
+
+def require_no_shell_needed(attempt: Attempt) -> None:
+    """Unexpanded, `test -n "$NAME"` passes whatever the variable holds, and a verdict is final."""
+    if word := unexpanded_argument(command_of(attempt)):
+        raise UsageError(
+            f"only a shell would expand {redact_command(word)}, so the command was not run",
+            f"run: rewind verify {attempt.incident} --shell; or record it in single quotes",
+        )
+
+
+def shell_warning(attempt: Attempt) -> str | None:
+    if word := unexpanded_argument(command_of(attempt)):
+        return f"rewind: warning: {word} in the command needs rewind verify --shell"
+    if found := unexpanded(command_of(attempt)):
+        return f"rewind: warning: without --shell, {found} in the command is taken literally"
+    return None
+
+
+def command_of(attempt: Attempt) -> str:
+    return attempt.verify_command.replace(WORKSPACE, ".")
+
+
+def may_be_imported(incident: Incident, attempt: Attempt) -> bool:
+    """An imported attempt that was never run bears no mark, but its incident lists no variables."""
+    unmarked = attempt.fields["evidenceQuality"] != "USER_REPORTED"
+    return attempt.is_imported or (unmarked and "envKeys" not in incident.environment)
+
+
+def record_run(memory: Memory, attempt: Attempt, ended: Ended) -> Incident:
+    """Add the outcome of the attempt's command, and give the incident as it then stands."""
+    payload = _run_payload(memory.root, command_of(attempt), ended)
+    with memory.writing() as pending:
+        incident = memory.find(attempt.incident)
+        current = next((it for it in incident.attempts if _is_same(it, attempt)), None)
+        if current is None:
+            cause = f"incident {incident.id} was renumbered while its command ran"
+            raise LedgerError(cause, "look it up with rewind history, and verify it again")
+        number = current.fields["id"]
+        # A verdict stays for good, so a second run belongs to a new attempt.
+        if current.runs or current.has_failed:
+            number = len(incident.attempts) + 1
+            pending.append(replay.PROPOSAL, incident.id, _repeated(current) | {"attemptId": number})
+        pending.append(replay.RUN, incident.id, payload | {"attemptId": number, "runId": 1})
+    return memory.find(incident.id)
+
+
+def _is_same(one: Attempt, other: Attempt) -> bool:
+    keys = ("id", "createdAt", "verifyCmd")
+    return all(one.fields[key] == other.fields[key] for key in keys)
+
+
+def _repeated(attempt: Attempt) -> Fields:
+    origin = {key: attempt.fields[key] for key in ("isExternal", "externalVerification")}
+    return {**proposal(*attempt.approach), **redact_value(origin)}
+
+
+def _run_payload(root: str, command: str, ended: Ended) -> Fields:
+    known = handed_to([command])
+    streams = (trim(storable(stream, known)) for stream in (ended.stdout, ended.stderr))
+    output = snippet("\n".join(filter(None, streams)))
+    environment = surroundings.environment(root, next(iter(words_of(command)), ""))
+    setting = {"environment": environment, "git": surroundings.git_state(root)}
+    return {
+        "command": redact_command(command),
+        "exitCode": ended.stored_code,
+        "durationMs": ended.duration_ms,
+        "output": output,
+        "outputHash": sha(output),
+        "environmentFingerprint": environment["fingerprint"],
+        "result": "FAILED" if ended.exit_code else "PASSED",
+        "provenance": "DIRECTLY_VERIFIED",
+        "evidenceQuality": "DIRECT",
+        **redact_value(setting),
+    }

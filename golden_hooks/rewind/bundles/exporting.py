@@ -1,0 +1,118 @@
+"""Build a bundle. Every string in it is redacted, and stripped of paths."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from golden_hooks.ledger.format.canonical import sha, stringify
+from golden_hooks.ledger.format.events import now
+from golden_hooks.rewind.bundles import ENVIRONMENT_KEYS, FORMAT
+from golden_hooks.rewind.bundles.paths import PathStripper
+from golden_hooks.rewind.commands import redact_command
+from golden_hooks.rewind.incidents import Attempt, Fields, Incident
+from golden_hooks.secrets.documents import redact_value
+
+_INCIDENT_KEYS = (
+    "fingerprint", "command", "args", "fullCommand", "normalizedError", "exitCode", "durationMs",
+    "startTime", "endTime", "stderr",
+)  # fmt: skip
+_DIAGNOSTIC_KEYS = (
+    "language", "runtime", "errorType", "errorCode", "message", "sourceFile", "line", "column",
+    "confidence",
+)  # fmt: skip
+_FRAME_KEYS = ("function", "file", "line", "column", "raw")
+# What was only heard of is not passed on as proven.
+_STATUSES = {
+    "VERIFIED": "VERIFIED",
+    "FAILED": "FAILED",
+    "FAILED_ELSEWHERE": "FAILED",
+    "CLAIMED": "FIXED",
+}
+
+
+def bundle_of(
+    incidents: Iterable[Incident], root: str, version: str, *, unverified: bool
+) -> Fields:
+    """`incidents` come newest first."""
+    chosen = (
+        incident
+        for incident in incidents
+        if unverified or any(attempt.standing == "VERIFIED" for attempt in incident.attempts)
+    )
+    entries = [shared_form(incident, root) for incident in chosen][::-1]
+    attempts = (attempt for entry in entries for attempt in entry["recoveryAttempts"])
+    return {
+        "$schema": "https://rewind.dev/schemas/v1/shared-recovery.json",
+        "format": FORMAT,
+        "schemaVersion": 1,
+        "producerVersion": version,
+        "exportedAt": now(),
+        "generator": "rewind export-shared",
+        "bundleFingerprint": sha(stringify(entries)),
+        "metadata": {
+            "totalIncidents": len(entries),
+            "totalVerifiedRecoveries": sum(attempt["status"] == "VERIFIED" for attempt in attempts),
+            "description": "Failures and what was tried against them",
+            "includedUnverified": unverified,
+        },
+        "incidents": entries,
+    }
+
+
+def shared_form(incident: Incident, root: str) -> Fields:
+    environment = _picked(incident.environment, ENVIRONMENT_KEYS)
+    if python := incident.environment.get("pythonVersion"):
+        environment["pythonVersion"] = python
+    entry = {
+        "originalIncidentId": incident.id,
+        **_picked(incident.record, _INCIDENT_KEYS),
+        "diagnostic": _diagnostic(incident.diagnostic),
+        "environment": environment,
+        "git": {"isGit": bool(incident.git.get("isGit")), "branch": incident.git.get("branch")},
+    }
+    entry = redact_value(entry) | {"recoveryAttempts": list(map(_attempt, incident.attempts))}
+    # A teammate's incident names the folder of their own clone.
+    cwd = incident.text("cwd")
+    folders = (root, os.path.realpath(root), *([] if cwd.startswith(root + os.sep) else [cwd]))
+    return dict(PathStripper(folders).strip(entry))
+
+
+def _diagnostic(found: Fields) -> Fields | None:
+    listed = found.get("stackFrames")
+    frames = [it for it in listed if isinstance(it, dict)] if isinstance(listed, list) else []
+    shared = _picked(found, _DIAGNOSTIC_KEYS) | {
+        "message": found.get("message") or "",
+        "stackFrames": [_picked(frame, _FRAME_KEYS) | {"callee": None} for frame in frames],
+    }
+    return shared if found else None
+
+
+def _attempt(attempt: Attempt) -> Fields:
+    fields = attempt.fields
+    shared = {"attemptId": fields["id"], "createdAt": fields["createdAt"]}
+    for key in ("cause", "change", "verifyCmd"):
+        shared[key] = fields[key]
+        shared[f"{key}Provenance"] = fields[f"{key}Provenance"] or "USER_REPORTED"
+    shared |= {
+        "status": _STATUSES.get(attempt.standing, "PROPOSED"),
+        "evidenceQuality": fields["evidenceQuality"],
+        "verificationEvidence": _evidence(attempt),
+    }
+    return {**redact_value(shared), "verifyCmd": redact_command(attempt.verify_command) or None}
+
+
+def _evidence(attempt: Attempt) -> Fields | None:
+    if not attempt.runs:
+        return None
+    run = next((run for run in attempt.runs if run.passed), attempt.runs[-1]).fields
+    return {
+        "runId": run["id"],
+        **_picked(run, ("exitCode", "durationMs")),
+        "verifiedAt": run["completedAt"],
+        **_picked(run, ("outputHash", "result")),
+    }
+
+
+def _picked(fields: Fields, keys: Iterable[str]) -> Fields:
+    return {key: fields.get(key) for key in keys}

@@ -1,0 +1,94 @@
+"""A command that is stored as one line of text."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+
+from golden_hooks.errors import UsageError
+from golden_hooks.secrets.known import handed_to
+from golden_hooks.secrets.patterns import find_secrets, masked, redact
+
+WORKSPACE = "<WORKSPACE_ROOT>"
+"""What a bundle has in place of the project's folder."""
+_QUOTED = r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+\""""
+_OPERATORS = (";", "&&", "||", "|", "&")
+_SUBSTITUTION = r"(?<!\\)(?:\$[\w{(]\w*[})]?|`)"
+
+
+def runnable(line: str, *, shell: bool = False) -> str | list[str]:
+    """The line itself if it needs a shell, else its words."""
+    try:
+        words = _split(line)
+    except ValueError as error:
+        if shell:
+            return line
+        raise UsageError(f"the command cannot be read: {error}", "check its quotes") from error
+    if not words:
+        raise UsageError("the command is empty", "give one that exits with 0 if the fix works")
+    return line if shell or re.search(r"[;|&<>\n]", re.sub(_QUOTED, "", line)) else words
+
+
+def unexpanded_argument(line: str) -> str | None:
+    """An argument that is meant to hold a variable's value, if the line is not going to a shell.
+
+    One with a blank in it is more likely a script, whose own interpreter will expand it.
+    """
+    if isinstance(runnable(line), str):
+        return None
+    for word in re.findall(rf"(?:{_QUOTED}|\S)+", line):
+        active = _outside_single_quotes(word)
+        found = re.search(_SUBSTITUTION, active)
+        if found and (not re.search(r"\s", word) or not active[: found.start()].strip('"')):
+            return str(word)
+    return None
+
+
+def unexpanded(line: str) -> str | None:
+    """The first thing in it that a shell would expand, if the line is not going to one."""
+    if isinstance(runnable(line), str):
+        return None
+    bare = re.sub(_QUOTED, "''", line)
+    found = re.search(_SUBSTITUTION, _outside_single_quotes(line)) or re.search(
+        r"^\w+=|^!(?= )|(?<!\S)~|\*", bare
+    )
+    return found[0] if found else None
+
+
+def shell_line(words: Sequence[str]) -> str:
+    """Words joined for a shell, as in Rewind. Plain text and a script after -c stay one word."""
+
+    def is_argument(before: str, word: str) -> bool:
+        is_text = " " in word and before not in _OPERATORS and re.fullmatch(r"[\w ,.:/-]+", word)
+        return bool(is_text or (re.fullmatch("-[a-z]?c", before) and re.search(r"\s", word)))
+
+    pairs = zip([";", *words], words, strict=False)
+    return " ".join(shlex.quote(pair[1]) if is_argument(*pair) else pair[1] for pair in pairs)
+
+
+def words_of(line: str) -> list[str]:
+    """The words of any line, however it is quoted."""
+    try:
+        return _split(line)
+    except ValueError:
+        return line.split()
+
+
+def redact_command(line: str) -> str:
+    """Redacting on mere suspicion would ruin a command such as `login --token $TOKEN`."""
+    line = masked(line, handed_to([line]))
+    return redact(line) if find_secrets(line) else line
+
+
+def _outside_single_quotes(text: str) -> str:
+    return re.sub(_QUOTED, lambda it: it[0] * it[0].startswith('"'), text)
+
+
+def _split(line: str) -> list[str]:
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.sep == "\\":
+        lexer.escape = ""
+    return list(lexer)

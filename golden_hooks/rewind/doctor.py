@@ -1,0 +1,214 @@
+"""Examine a ledger and the machine that it is on."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import platform
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.files import is_inside, write_atomically
+from golden_hooks.ledger.audit.full import Audit, stored_evidence
+from golden_hooks.ledger.disk import lock
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.format import names, parsing, replay
+from golden_hooks.ledger.format.faults import Fault
+from golden_hooks.ledger.format.values import Event
+from golden_hooks.secrets.documents import leaked_kind, leaks_by_line
+from golden_hooks.secrets.patterns import redact
+from golden_hooks.text import counted
+
+REPAIR = "run: rewind doctor --repair"
+_SYNTAX = ("MALFORMED_RECORD", "SCHEMA_VIOLATION", "CANONICALIZATION_FAILURE")
+_SEQUENCE = ("SEQUENCE_GAP", "DUPLICATE_EVENT_ID")
+_LITTLE_ROOM = 64 * 1024 * 1024
+
+
+class Check(NamedTuple):
+    name: str
+    status: Literal["PASS", "WARN", "FAIL"]
+    message: str
+    fix: str = ""
+
+
+class _Survey:
+    """What the audit's pass over the journal shows besides. It may pass more than once."""
+
+    def __init__(self) -> None:
+        self.incidents: set[str] = set()
+        self.leaks: set[int] = set()
+
+    def observe(self, line: int, event: Event) -> None:
+        if event["type"] in replay.OPENING_TYPES:
+            self.incidents.add(event["incidentId"])
+        if leaked_kind(event["payload"]):
+            self.leaks.add(line)
+
+
+def examine(folder: LedgerFolder) -> list[Check]:
+    """Nothing is changed, and no ledger is created."""
+    survey = _Survey()
+    verdict = audit_folder(folder, survey.observe)
+    counts = (
+        counted(verdict.events, "event"),
+        counted(len(survey.incidents), "incident"),
+        counted(verdict.evidence, "evidence file"),
+    )
+    return [
+        _storage(folder),
+        _lock(folder),
+        _configuration(folder),
+        _runtime(),
+        *_audit_checks(verdict),
+        _temporary_files(folder),
+        _redaction(folder, sorted(survey.leaks)),
+        _write_probe(folder),
+        _disk_use(folder),
+        Check("counts", "PASS", ", ".join(counts)),
+        _quarantine(folder),
+    ]
+
+
+def _storage(folder: LedgerFolder) -> Check:
+    if not os.path.lexists(folder.location):
+        return Check("storage", "PASS", f"no ledger yet at {folder.location}")
+    for name in ("", names.RECORDS, names.EVIDENCE, names.TMP, names.QUARANTINE, names.CACHE):
+        path = os.path.normpath(os.path.join(folder.location, name))
+        if os.path.lexists(path) and not os.path.isdir(path):
+            return Check("storage", "FAIL", f"{path} is not a folder", "move it away")
+    return Check("storage", "PASS", folder.location)
+
+
+def _lock(folder: LedgerFolder) -> Check:
+    if not folder.has(names.LOCK):
+        return Check("lock", "PASS", "free")
+    by_hand = f"if nothing is writing, delete {folder.path(names.LOCK)}"
+    if (holder := lock.holder(folder)) is None:
+        return Check("lock", "FAIL", "it names no owner", by_hand)
+    held = f"held for {holder.age:.0f} s by process {holder.pid} on {holder.hostname}"
+    if holder.is_dead:
+        wait = f"it lapses after {lock.STALE_AGE:.0f} s"
+        return Check(
+            "lock", "WARN", f"{held}, which has ended", REPAIR if holder.is_stale else wait
+        )
+    return Check("lock", "WARN", held, by_hand)
+
+
+def _configuration(folder: LedgerFolder) -> Check:
+    named = os.environ.get("REWIND_ROOT")
+    if named and os.path.realpath(named) != os.path.realpath(folder.root):
+        cause = f"REWIND_ROOT names {named}, so without --root another ledger is used"
+        return Check("configuration", "WARN", cause, "unset REWIND_ROOT")
+    where = "" if is_inside(".", folder.root) else ", outside the current folder"
+    return Check("configuration", "PASS", f"commands run in {folder.root}{where}")
+
+
+def _runtime() -> Check:
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    if not shutil.which("git"):
+        return Check("runtime", "WARN", "git is not on PATH: no commit is recorded", "install git")
+    return Check("runtime", "PASS", versions)
+
+
+def _audit_checks(verdict: Audit) -> Iterator[Check]:
+    journal, records = verdict.faults_in(names.JOURNAL), verdict.faults_in(names.RECORDS)
+    syntax = [fault for fault in journal if fault.kind in _SYNTAX]
+    sequence = [fault for fault in journal if fault.kind in _SEQUENCE]
+    others = [fault for fault in verdict.faults if fault not in (*syntax, *sequence, *records)]
+    yield _judged("syntax", syntax, "every line is an event")
+    yield _judged("sequence", sequence, "no gap and no repeat")
+    if verdict.lagging and not others:
+        yield Check("integrity", "WARN", verdict.lag, REPAIR)
+    else:
+        yield _judged(
+            "integrity", others or journal, "hashes, chain, checkpoint and evidence agree"
+        )
+    if not is_replayable(verdict):
+        yield Check("record consistency", "WARN", "not checked", "mend the journal first")
+        yield Check("replayability", "FAIL", "the journal cannot be relied on", "see above")
+        return
+    compared = f"{counted(verdict.records, 'record')} compared with the journal"
+    yield _judged("record consistency", [it._replace(fix=REPAIR) for it in records], compared)
+    yield Check("replayability", "PASS", f"{counted(verdict.events, 'event')} replayed")
+
+
+def is_replayable(verdict: Audit) -> bool:
+    return verdict.chain_intact and not verdict.faults_in(names.CHECKPOINT)
+
+
+def _judged(name: str, faults: Sequence[Fault], otherwise: str) -> Check:
+    if not faults:
+        return Check(name, "PASS", otherwise)
+    first, more = faults[0], f" (and {len(faults) - 1} more)" if faults[1:] else ""
+    return Check(name, "FAIL", f"{first.place}: {first.message}{more}", first.hint())
+
+
+def leftovers(folder: LedgerFolder) -> list[str]:
+    """Temporary files too old to belong to a write in progress."""
+    places = (names.TMP, names.RECORDS, names.EVIDENCE, names.QUARANTINE, ".")
+    listed = (name.removeprefix("./") for place in places for name in folder.listing(place))
+    found = []
+    for name in (name for name in listed if name.endswith(".tmp")):
+        with contextlib.suppress(FileNotFoundError):
+            path = folder.path(name)
+            if time.time() - os.lstat(path).st_mtime > lock.STALE_AGE and not os.path.isdir(path):
+                found.append(name)
+    return found
+
+
+def _temporary_files(folder: LedgerFolder) -> Check:
+    if found := leftovers(folder):
+        return Check("temporary files", "WARN", f"{counted(len(found), 'file')} left over", REPAIR)
+    return Check("temporary files", "PASS", "none left over")
+
+
+def _redaction(folder: LedgerFolder, lines: Sequence[int]) -> Check:
+    sample = "gh" + "p_" + os.urandom(18).hex()
+    if sample in redact(f"token {sample}"):
+        return Check("redaction", "FAIL", "a made-up token got through", "reinstall golden-hooks")
+    places = [f"{names.JOURNAL}:{line}" for line in lines]
+    for name in stored_evidence(folder):
+        data = folder.read(name, parsing.SIZE_LIMIT)
+        if isinstance(data, bytes) and any(leaks_by_line(data)):
+            places.append(name)
+    if places:
+        cause = f"a credential is stored in {counted(len(places), 'place')}, first in {places[0]}"
+        return Check("redaction", "FAIL", cause, "revoke it, and run: rewind scrub")
+    return Check("redaction", "PASS", "it works, and no credential is stored")
+
+
+def _write_probe(folder: LedgerFolder) -> Check:
+    place = folder.location if os.path.isdir(folder.location) else folder.root
+    path = os.path.join(place, f".probe-{os.urandom(4).hex()}.tmp")
+    try:
+        write_atomically(path, b"probe")
+        os.unlink(path)
+    except GoldenHooksError as error:
+        return Check("write probe", "FAIL", error.cause, error.fix)
+    return Check("write probe", "PASS", "a file was written, synced and removed")
+
+
+def _disk_use(folder: LedgerFolder) -> Check:
+    used = 0
+    for place, _, files in os.walk(folder.location):
+        for name in files:
+            with contextlib.suppress(FileNotFoundError):
+                used += os.lstat(os.path.join(place, name)).st_size
+    free = shutil.disk_usage(folder.root).free
+    message = f"{used / 2**20:,.1f} MiB used, {free >> 20:,} MiB free"
+    if free < _LITTLE_ROOM:
+        return Check("disk use", "WARN", message, "make room on the disk")
+    return Check("disk use", "PASS", message)
+
+
+def _quarantine(folder: LedgerFolder) -> Check:
+    if kept := folder.listing(names.QUARANTINE):
+        fix = f"look through {folder.path(names.QUARANTINE)}, then empty it"
+        return Check("quarantine", "WARN", f"{counted(len(kept), 'file')} set aside", fix)
+    return Check("quarantine", "PASS", "empty")

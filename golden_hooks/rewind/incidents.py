@@ -1,0 +1,153 @@
+"""Incidents and their attempts, with every field in its expected type whatever a payload held."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from golden_hooks.ledger.format import replay
+from golden_hooks.ledger.format.values import Event, Record, text, truthy
+from golden_hooks.rewind.fingerprint import LENGTH
+
+Fields = dict[str, Any]
+Standing = Literal["VERIFIED", "FAILED", "EXTERNAL", "FAILED_ELSEWHERE", "CLAIMED", "PROPOSED"]
+_UNTESTED: dict[str, Standing] = {"FAILED": "FAILED_ELSEWHERE", "FIXED": "CLAIMED"}
+
+
+def string(value: object) -> str:
+    return text(value) if truthy(value) else ""
+
+
+def mapping(value: object) -> Fields:
+    return value if isinstance(value, dict) else {}
+
+
+def strings(value: object) -> list[str]:
+    return list(map(text, value)) if isinstance(value, list) else []
+
+
+class Run(NamedTuple):
+    fields: Fields
+    passed: bool
+    command: str
+    environment: Fields
+    git: Fields
+    """Like `environment`, the incident's if the run's writer recorded none."""
+
+
+class Attempt(NamedTuple):
+    incident: str
+    fields: Fields
+    cause: str
+    change: str
+    verify_command: str
+    runs: list[Run]
+
+    @property
+    def id(self) -> str:
+        return text(self.fields["id"])
+
+    @property
+    def approach(self) -> tuple[str, str, str]:
+        return self.cause, self.change, self.verify_command
+
+    @property
+    def gist(self) -> str:
+        return self.change or self.cause or self.verify_command
+
+    @property
+    def standing(self) -> Standing:
+        """Only a run in this ledger verifies. A stored status is anybody's word."""
+        if self.runs:
+            return "VERIFIED" if self.runs[-1].passed else "FAILED"
+        status = string(self.fields["status"])
+        if status == "VERIFIED":
+            return "EXTERNAL" if self.is_imported else "CLAIMED"
+        return _UNTESTED.get(status, "PROPOSED")
+
+    @property
+    def has_failed(self) -> bool:
+        return self.standing == "FAILED_ELSEWHERE" or not all(run.passed for run in self.runs)
+
+    @property
+    def is_imported(self) -> bool:
+        return bool(self.fields["isExternal"]) or self.fields["externalVerification"] is not None
+
+    @property
+    def changed_files(self) -> list[str]:
+        return strings(mapping(self.fields["observedChanges"]).get("files"))
+
+
+class Incident(NamedTuple):
+    record: Record
+    id: str
+    status: str
+    fingerprint: str
+    command_line: str
+    environment: Fields
+    git: Fields
+    diagnostic: Fields
+    attempts: list[Attempt]
+
+    @property
+    def family(self) -> str:
+        """What incidents of the same failure share."""
+        return self.fingerprint[:LENGTH]
+
+    @property
+    def is_recovered(self) -> bool:
+        return self.status == "RECOVERED"
+
+    @property
+    def was_recovered(self) -> bool:
+        """Also true if a merge has put another branch's attempt after the pass."""
+        return self.is_recovered or any(it.standing == "VERIFIED" for it in self.attempts)
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for attempt in self.attempts for run in attempt.runs]
+
+    def text(self, key: str) -> str:
+        return string(self.record[key])
+
+    def to_json(self) -> Record:
+        attempts = [it.fields | {"standing": it.standing} for it in self.attempts]
+        return self.record | {"recoveryAttempts": attempts}
+
+
+def incident_of(events: Sequence[Event]) -> Incident:
+    """Replay one incident's events, the first of which opens it."""
+    record: Record = {}
+    payloads: dict[int, Fields] = {}
+    for event in events:
+        advanced = replay.advance(record, event)
+        record = advanced or record
+        if advanced and event["type"] == replay.RUN:
+            # A record drops where a run took place, so that is taken from its event.
+            runs = (run for it in record["recoveryAttempts"] for run in it["verificationRuns"][-1:])
+            payloads[next(id(r) for r in runs if id(r) not in payloads)] = mapping(event["payload"])
+    return Incident(
+        replay.summarised(record),
+        record["id"],
+        record["status"],
+        string(record["fingerprint"]),
+        string(record["fullCommand"]),
+        mapping(record["environment"]),
+        mapping(record["git"]),
+        mapping(record["diagnostic"]),
+        [_attempt(record, fields, payloads) for fields in record["recoveryAttempts"]],
+    )
+
+
+def _attempt(record: Record, fields: Fields, payloads: dict[int, Fields]) -> Attempt:
+    cause, change, command = (string(fields[key]) for key in ("cause", "change", "verifyCmd"))
+    runs = [_run(run, record | payloads[id(run)]) for run in fields["verificationRuns"]]
+    return Attempt(record["id"], fields, cause, change, command, runs)
+
+
+def _run(fields: Fields, setting: Fields) -> Run:
+    environment = mapping(setting["environment"]) | {
+        "fingerprint": fields["environmentFingerprint"]
+    }
+    passed = fields["result"] == "PASSED"
+    return Run(fields, passed, string(fields["command"]), environment, mapping(setting["git"]))

@@ -1,0 +1,143 @@
+"""What recurs in a ledger. A pattern is a count of observations, and never names a cause."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from golden_hooks.rewind.commands import words_of
+from golden_hooks.rewind.experience import approach_key
+from golden_hooks.rewind.incidents import Attempt, Fields, Incident, Run, string
+from golden_hooks.rewind.staleness import major_versions
+from golden_hooks.text import counted
+
+RULES = {
+    "RECURRING_FAILURE": "2 or more incidents have one fingerprint",
+    "RECURRING_REGRESSION": "a failure came back after a verified fix",
+    "LIKELY_FLAKY": "3 or more runs of one command, on one commit and in one environment, had "
+    "mixed outcomes; uncommitted edits between them are not taken into account",
+    "ENVIRONMENT_CORRELATED": "of 3 or more incidents, 75% or more were on one platform, and the "
+    "ledger has seen at least two",
+    "RUNTIME_CORRELATED": "of 3 or more incidents, 75% or more were on one major version, and the "
+    "ledger has seen at least two",
+    "COMMAND_CORRELATED": "2 or more incidents all came from one command",
+    "REPEATED_FAILED_RECOVERY": "one approach failed its verification 2 or more times",
+    "FREQUENTLY_VERIFIED_RECOVERY": "one approach passed its verification 2 or more times",
+}
+CAVEAT = "Patterns count what was observed together. None of them says why."
+_LEAST_OBSERVATIONS = 3
+_SKEW = 0.75
+
+
+class Pattern(NamedTuple):
+    kind: str
+    summary: str
+    evidence: Fields
+    """Always has `incidentIds`."""
+
+
+class Family(NamedTuple):
+    name: str
+    """The digits that its fingerprints share."""
+    command_line: str
+    patterns: list[Pattern]
+
+
+class _Tally(NamedTuple):
+    """All that is kept of a family until the ledger's exposure is known."""
+
+    family: Family
+    settings: dict[str, dict[str, list[str]]]
+    """The incidents' ids, by dimension and value."""
+
+
+def find_patterns(incidents: Iterable[Incident]) -> list[Family]:
+    """`incidents` come grouped by fingerprint. Families with the most patterns are first."""
+    exposure: dict[str, set[str]] = defaultdict(set)
+    tallies = []
+    for name, members in groupby(incidents, key=lambda incident: incident.family):
+        family = list(members)[::-1]
+        settings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for incident in family:
+            for dimension, value in _setting(incident.environment):
+                settings[dimension][value].append(incident.id)
+            for environment in (incident.environment, *(run.environment for run in incident.runs)):
+                for dimension, value in _setting(environment):
+                    exposure[dimension].add(value)
+        if name and (found := [*_recurrences(family), *_flakiness(family), *_approaches(family)]):
+            tallies.append(_Tally(Family(name, family[-1].command_line, found), settings))
+    for tally in tallies:
+        tally.family.patterns.extend(_correlations(tally.settings, exposure))
+    return sorted((tally.family for tally in tallies), key=lambda family: -len(family.patterns))
+
+
+def _setting(environment: Fields) -> Iterator[tuple[str, str]]:
+    known = {"platform": string(environment.get("platform")), **major_versions(environment)}
+    return ((dimension, value) for dimension, value in known.items() if value)
+
+
+def _recurrences(family: Sequence[Incident]) -> Iterator[Pattern]:
+    ids = [incident.id for incident in family]
+    if len(ids) > 1:
+        yield Pattern("RECURRING_FAILURE", f"seen {len(ids)} times", {"incidentIds": ids})
+    if returns := [incident.id for incident in family if incident.text("regressionOf")]:
+        summary = f"came back {counted(len(returns), 'time')} after a verified fix"
+        yield Pattern("RECURRING_REGRESSION", summary, {"incidentIds": returns})
+    if len(ids) > 1 and len({incident.command_line for incident in family}) == 1:
+        evidence = {"incidentIds": ids, "command": family[0].command_line}
+        yield Pattern("COMMAND_CORRELATED", f"all {len(ids)} came from one command", evidence)
+
+
+def _flakiness(family: Sequence[Incident]) -> Iterator[Pattern]:
+    outcomes: dict[tuple[str, str, str], list[tuple[str, bool]]] = defaultdict(list)
+    for incident in family:
+        outcomes[_conditions(incident, incident.command_line)].append((incident.id, False))
+        for run in incident.runs:
+            # An incident stores its words without their quotes.
+            command = " ".join(words_of(run.command))
+            outcomes[_conditions(run, command)].append((incident.id, run.passed))
+    for conditions, results in outcomes.items():
+        passes = sum(passed for _, passed in results)
+        if all(conditions) and len(results) >= _LEAST_OBSERVATIONS and 0 < passes < len(results):
+            summary = f"{passes} of {len(results)} runs passed on commit {conditions[0][:12]}"
+            evidence: Fields = {"incidentIds": list(dict(results)), "runs": len(results)}
+            evidence |= zip(("commit", "command", "environment"), conditions, strict=True)
+            yield Pattern("LIKELY_FLAKY", summary, evidence | {"passes": passes})
+
+
+def _conditions(place: Incident | Run, command: str) -> tuple[str, str, str]:
+    commit, machine = place.git.get("headCommit"), place.environment.get("fingerprint")
+    return string(commit), command, string(machine)
+
+
+def _approaches(family: Sequence[Incident]) -> Iterator[Pattern]:
+    tried: dict[str, list[Attempt]] = defaultdict(list)
+    for incident in family:
+        for attempt in incident.attempts:
+            tried[approach_key(attempt)].append(attempt)
+    for attempts in tried.values():
+        for kind, passed, verb in (
+            ("REPEATED_FAILED_RECOVERY", False, "failed"),
+            ("FREQUENTLY_VERIFIED_RECOVERY", True, "passed"),
+        ):
+            ids = [it.incident for it in attempts for run in it.runs if run.passed == passed]
+            if len(ids) > 1:
+                said = attempts[0].gist
+                evidence = {"incidentIds": list(dict.fromkeys(ids)), "approach": said}
+                yield Pattern(kind, f"{verb} {len(ids)} times: {said}", evidence)
+
+
+def _correlations(
+    settings: Mapping[str, Mapping[str, list[str]]], exposure: Mapping[str, set[str]]
+) -> Iterator[Pattern]:
+    for dimension, seen in settings.items():
+        value, ids = max(seen.items(), key=lambda item: len(item[1]))
+        total = sum(map(len, seen.values()))
+        is_skewed = total >= _LEAST_OBSERVATIONS and len(ids) >= _SKEW * total
+        if is_skewed and len(exposure[dimension]) > 1:
+            kind = "ENVIRONMENT_CORRELATED" if dimension == "platform" else "RUNTIME_CORRELATED"
+            counts = {name: len(seen.get(name, ())) for name in sorted(exposure[dimension])}
+            evidence = {"incidentIds": ids, "dimension": dimension, "counts": counts}
+            yield Pattern(kind, f"{len(ids)} of {total} were on {dimension} {value}", evidence)

@@ -1,0 +1,132 @@
+"""Tell whoever meets a drift which fix was verified for that baseline before."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.files import is_inside
+from golden_hooks.findings import Finding
+from golden_hooks.git.change import Change
+from golden_hooks.git.workspace import is_ignored
+from golden_hooks.ledger.audit.full import audit
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.format import names, replay
+from golden_hooks.ledger.format.source import Source
+from golden_hooks.ledger.format.values import Event
+from golden_hooks.ledger.history.committed import CommittedLedger
+from golden_hooks.ledger.verify import verify_ledgers
+from golden_hooks.options import Options
+from golden_hooks.rewind import drift
+from golden_hooks.rewind.cleaning import one_line
+from golden_hooks.rewind.incidents import Attempt, Fields, incident_of, mapping, string, strings
+from golden_hooks.secrets.patterns import redact
+
+_RULE = "baseline-drift"
+_WIDTH = 200
+
+
+class _Fix(NamedTuple):
+    home: str
+    """The folder that holds the ledger."""
+    baseline: Fields
+    attempt: Attempt
+
+    def concerns(self, finding: Finding) -> bool:
+        folder, source = (
+            posixpath.normpath(layout.join(self.home, string(self.baseline.get(key))))
+            for key in ("path", "source")
+        )
+        is_place = finding.path.startswith(f"{folder}/") or finding.path == source
+        return is_place and self.baseline["name"] == finding.details.get("baseline")
+
+
+def with_known_fixes(findings: Sequence[Finding], change: Change) -> tuple[Finding, ...]:
+    """The same findings, where each drift's hint opens with the verified fix if there is one."""
+    drifted = {str(it.details.get("baseline")) for it in findings if it.rule == _RULE}
+    homes = sorted(_homes(change, drifted), key=len, reverse=True)
+    fixes = [fix for home in homes for fix in _trusted_fixes(change, home, drifted)]
+    return tuple(_with_fix(it, fixes) if it.rule == _RULE else it for it in findings)
+
+
+def _homes(change: Change, drifted: set[str]) -> set[str]:
+    """The folders above those baselines, in any of which their ledger may stand."""
+    homes = set()
+    for path, _ in change.after.containing(f"{layout.GOLDEN}/") if drifted else ():
+        if (file := layout.baseline_file(path)) and file.name in drifted:
+            parts = file.home.split("/")
+            homes |= {"/".join(parts[:depth]) for depth in range(len(parts) + 1)}
+    return homes
+
+
+def _trusted_fixes(change: Change, home: str, drifted: set[str]) -> list[_Fix]:
+    # A hint is a courtesy: whatever is wrong with a ledger, the drift is still reported.
+    try:
+        source = _ledger(change, home)
+        fixes = list(_verified_fixes(source, home, drifted)) if source else []
+        return [] if fixes and _is_rewritten(change, home) else fixes
+    except (GoldenHooksError, OSError):
+        return []
+
+
+def _ledger(change: Change, home: str) -> Source | None:
+    repo, folder = change.repo, layout.join(home, layout.LEDGER)
+    committed = CommittedLedger(change.after, folder)
+    if committed.has(names.JOURNAL):
+        return committed
+    if not is_inside(repo.absolute(home), repo.top):
+        return None
+    local = LedgerFolder(repo.absolute(home))
+    is_private = local.has(names.JOURNAL) and is_ignored(repo, committed.path(names.JOURNAL))
+    return local if is_private else None
+
+
+def _verified_fixes(source: Source, home: str, drifted: set[str]) -> Iterator[_Fix]:
+    """Newest first, and none unless the whole audit passes."""
+    histories: dict[str, list[Event]] = {}
+
+    def observe(_line: int, event: Event) -> None:
+        if event["type"] in replay.OPENING_TYPES:
+            histories.pop(event["incidentId"], None)
+            if string(_baseline(event).get("name")) in drifted:
+                histories[event["incidentId"]] = []
+        if event["incidentId"] in histories:
+            histories[event["incidentId"]].append(event)
+
+    if audit(source, observe).trusted:
+        for events in reversed(histories.values()):
+            for attempt in reversed(incident_of(events).attempts):
+                if attempt.standing == "VERIFIED":
+                    yield _Fix(home, _baseline(events[0]), attempt)
+
+
+def _baseline(event: Event) -> Fields:
+    return mapping(mapping(event["payload"]).get(drift.KEY))
+
+
+def _is_rewritten(change: Change, home: str) -> bool:
+    """A journal that was sealed again passes its own audit; only git shows it."""
+    journal = layout.join(home, layout.LEDGER, names.JOURNAL)
+    found = verify_ledgers(change, Options()).findings if journal in change.paths else ()
+    return any(it.rule == "ledger-rewritten" and it.path == journal for it in found)
+
+
+def _with_fix(finding: Finding, fixes: Sequence[_Fix]) -> Finding:
+    known = [fix for fix in fixes if fix.concerns(finding)]
+    if not known:
+        return finding
+    digest = finding.delta and drift.drift_digest(drift.changed_lines(finding.delta))
+    same = next((fix for fix in known if digest in strings(fix.baseline.get("drifts"))), None)
+    attempt = (same or known[0]).attempt
+    which = "this same drift" if same else "an earlier drift of this baseline"
+    said = {
+        "reported cause": attempt.cause,
+        "reported change": attempt.change,
+        "verified with": attempt.runs[-1].command,
+    }
+    lines = [f"a fix was verified for {which} (Rewind incident {attempt.incident}):"]
+    lines += [f"  {label}: {one_line(redact(it), _WIDTH)}" for label, it in said.items() if it]
+    return finding._replace(hint="\n".join(filter(None, (*lines, finding.hint))))

@@ -1,0 +1,92 @@
+"""File a failure as an incident. Everything is redacted before it is hashed or stored."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from golden_hooks.ledger.disk.writer import Transaction
+from golden_hooks.ledger.format import names
+from golden_hooks.ledger.format.values import utf8
+from golden_hooks.rewind import surroundings
+from golden_hooks.rewind.cleaning import clean, snippet
+from golden_hooks.rewind.diagnostics import diagnose
+from golden_hooks.rewind.fingerprint import fingerprint, normalized_error
+from golden_hooks.rewind.incidents import Fields, Incident
+from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.secrets.documents import redact_value
+from golden_hooks.secrets.known import handed_to
+from golden_hooks.secrets.patterns import masked, redact
+
+
+class Failure(NamedTuple):
+    payload: Fields
+    evidence: str
+
+
+class Filed(NamedTuple):
+    incident: Incident
+    relatives: list[Incident]
+    """Earlier incidents of the same failure, with what was tried."""
+    occurrences: int
+
+
+def storable(text: str, credentials: Sequence[str] = ()) -> str:
+    """Cleaned first, since a colour code can stand in the middle of a credential."""
+    return redact(masked(clean(utf8(text).decode()), credentials))
+
+
+def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) -> Failure:
+    known = handed_to(words)
+    words = redact_value([utf8(masked(word, known)).decode() for word in words])
+    stderr, stdout = storable(ended.stderr, known), storable(ended.stdout, known)
+    error = normalized_error(stderr, stdout)
+    setting = {
+        "cwd": cwd,
+        "environment": surroundings.environment(root, words[0]),
+        "git": surroundings.git_state(root),
+    }
+    payload = {
+        "command": words[0],
+        "args": words[1:],
+        # Joined, two words can spell a credential that neither holds.
+        "fullCommand": redact(" ".join(words)),
+        "durationMs": ended.duration_ms,
+        "exitCode": ended.stored_code,
+        "signal": ended.signal,
+        "fingerprint": fingerprint(words, ended.stored_code, ended.signal, error),
+        "normalizedError": snippet(error),
+        "diagnostic": diagnose(stderr, stdout),
+    }
+    return with_output(payload | redact_value(setting), stderr, stdout)
+
+
+def with_output(payload: dict[str, Any], stderr: str, stdout: str) -> Failure:
+    snippets = {"stderrSnippet": snippet(stderr), "stdoutSnippet": snippet(stdout)}
+    is_cut = list(snippets.values()) != [stderr, stdout]
+    evidence = "\n".join(filter(None, (stderr, stdout)))
+    return Failure(payload | snippets | {"isTruncated": is_cut}, evidence)
+
+
+def file_failure(memory: Memory, failure: Failure) -> Filed:
+    name = failure.payload["fingerprint"]
+    with memory.writing() as pending:
+        relatives = memory.relatives(name)
+        incident = open_incident(pending, failure, relatives)
+    return Filed(memory.find(incident), relatives, memory.count(name))
+
+
+def open_incident(pending: Transaction, failure: Failure, relatives: Sequence[Incident]) -> str:
+    """Gives the new id. It is a regression if one of the `relatives` was recovered."""
+    recovered = next((relative.id for relative in relatives if relative.was_recovered), None)
+    digest = pending.add_evidence(failure.evidence)
+    links = {
+        "evidenceHash": digest,
+        "evidenceRef": names.evidence(digest),
+        "regressionOf": recovered,
+    }
+    incident = pending.new_incident_id()
+    kind = "regression.detected" if recovered else "failure.observed"
+    pending.append(kind, incident, failure.payload | links)
+    return incident

@@ -1,0 +1,31 @@
+"""Mend what can be derived again. The journal and the evidence are never touched."""
+
+from __future__ import annotations
+
+from golden_hooks.ledger.disk import lock, rebuild
+from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.format import names
+from golden_hooks.rewind import index
+from golden_hooks.rewind.doctor import is_replayable, leftovers
+from golden_hooks.text import counted
+
+
+def repair(folder: LedgerFolder, *, dry_run: bool) -> list[str]:
+    """What was done, or would be."""
+    holder, verdict, files = lock.holder(folder), audit_folder(folder), leftovers(folder)
+    steps = ["remove the lock of a process that has ended"] if holder and holder.is_stale else []
+    if files:
+        steps.append(f"remove {counted(len(files), 'temporary file')}")
+    # A checkpoint that is missing or contradicts the journal may be the only sign of a loss.
+    derive = is_replayable(verdict) and bool(verdict.lagging or verdict.faults_in(names.RECORDS))
+    if derive:
+        steps.append("derive the records, the checkpoint and the index from the journal")
+    if steps and not dry_run:
+        with lock.locked(folder):  # Taking it removes a stale one.
+            for name in files:
+                folder.remove(name)
+            if derive:
+                folder.remove(index.FILE)
+                rebuild.rebuild(folder, "cannot repair")
+    return steps

@@ -1,0 +1,1 @@
+"""Find credentials, and redact them from all that is stored or published."""

@@ -1,0 +1,98 @@
+"""A self-test: plant each kind of fault in a scratch repository and see it caught.
+
+It drives the real command in real processes, so it also proves this installation and its git.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from golden_hooks import layout, process, system
+from golden_hooks.environment import user_environment
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.files import write_atomically
+from golden_hooks.git import scratch
+from golden_hooks.ledger.audit.checkpoint import make_checkpoint
+from golden_hooks.ledger.format import events
+from golden_hooks.text import decode
+
+_SOURCE = "report.txt"
+_OUTPUT = f"{layout.GOLDEN}/report/{layout.OUTPUT}"
+_JOURNAL = f"{layout.LEDGER}/{layout.JOURNAL}"
+_PRINT = f"{'type' if system.IS_WINDOWS else 'cat'} {_SOURCE}"
+
+
+class Trial(NamedTuple):
+    claim: str
+    expected: set[str]
+    """The rules of the errors that `verify` should report."""
+    found: set[str]
+
+    @property
+    def passed(self) -> bool:
+        return self.expected == self.found
+
+
+def trials() -> Iterator[Trial]:
+    with tempfile.TemporaryDirectory(prefix="golden-canary-", ignore_cleanup_errors=True) as folder:
+        cage = _Cage(os.path.realpath(folder))
+        cage.write(_SOURCE, b"total: 100\n")
+        cage.command("freeze", "report", "--cmd", _PRINT)
+        journal = cage.write_ledger("disk full")
+        scratch.commit_everything(cage.repo)
+        yield cage.trial("an untouched project passes")
+
+        cage.write(_OUTPUT, b"total: 0\n")
+        yield cage.trial("a damaged baseline is caught", "baseline-damaged", only="baselines")
+        cage.write(_OUTPUT, b"total: 100\n")
+
+        cage.write(_SOURCE, b"total: 121\n")
+        yield cage.trial("drift is caught", "baseline-drift")
+        cage.command("check", "--update")
+        yield cage.trial("an unmarked rewrite is caught", "unmarked-update")
+        cage.command("approve", "report", "--reason", "canary")
+        yield cage.trial("an approved rewrite passes")
+
+        cage.write(_JOURNAL, journal.replace(b"disk full", b"all is well"))
+        yield cage.trial("an edited ledger event is caught", "ledger-broken")
+        cage.write_ledger("all is well")
+        yield cage.trial("a re-sealed ledger is caught", "ledger-rewritten")
+
+
+class _Cage:
+    def __init__(self, folder: str) -> None:
+        # None of the user's hooks, signing or ignore rules belong in the scratch repository.
+        homes = dict.fromkeys(("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"), os.devnull)
+        self._env = user_environment() | homes | {"GIT_CONFIG_NOSYSTEM": "1"}
+        self.repo = scratch.new_repository(folder, self._env)
+
+    def write(self, path: str, data: bytes) -> None:
+        write_atomically(self.repo.absolute(path), data)
+
+    def write_ledger(self, message: str) -> bytes:
+        event = events.seal(events.Head(), "failure.observed", "1", {"stderr": message})
+        self.write(_JOURNAL, events.encode(event))
+        self.write(f"{layout.LEDGER}/checkpoint.json", make_checkpoint(events.Head.of(event)))
+        return events.encode(event)
+
+    def command(self, *words: str, codes: tuple[int, ...] = (0,)) -> process.Outcome:
+        outcome = process.run(
+            [sys.executable, "-m", "golden_hooks", *words], self.repo.top, env=self._env
+        )
+        if outcome.exit_code not in codes:
+            raise GoldenHooksError(f"{words[0]} failed: {decode(outcome.stderr).strip()}")
+        return outcome
+
+    def trial(self, claim: str, *expected: str, only: str = "baselines,markers,ledger") -> Trial:
+        verify = ("verify", "--all", "--only", only, "--format", "json")
+        outcome = self.command(*verify, codes=(0, 1))
+        findings = json.loads(outcome.stdout)["findings"]
+        found = {finding["rule"] for finding in findings if finding["severity"] == "error"}
+        if bool(found) != bool(outcome.exit_code):
+            found.add(f"exit code {outcome.exit_code}")
+        return Trial(claim, set(expected), found)

@@ -1,0 +1,102 @@
+"""Plan the hooks: an entry for pre-commit where the repository uses it, else plain git hooks."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+
+from golden_hooks import layout
+from golden_hooks.config.presets import PRESETS
+from golden_hooks.environment import installed_program, program
+from golden_hooks.git.hooks import (
+    PRE_COMMIT_CONFIG,
+    has_runner,
+    hook_script,
+    is_stale_call,
+    runs_us,
+)
+from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.runners.precommit import STAGES, RunnerConfig, entry_text
+from golden_hooks.setup.source import Source
+
+_OWN_FILES = r"(^|/)\.(golden|rewind)/"
+
+
+def wanted_hooks(runner: RunnerConfig, trailers: bool) -> list[str]:
+    """The push hook is opt-in: listing it in the runner's config asks for it."""
+    optional = {
+        "golden-trailer": trailers,
+        "golden-hooks-push": not runner.lacks("golden-hooks-push"),
+    }
+    return [hook_id for hook_id in STAGES if optional.get(hook_id, True)]
+
+
+def plan_runner_entry(
+    plan: Plan,
+    hook_ids: Sequence[str],
+    source: Source | None,
+    presets: Sequence[str],
+    guarded: Sequence[str],
+) -> None:
+    original = RunnerConfig(plan.read(PRE_COMMIT_CONFIG) or "")
+    pattern = "|".join([_OWN_FILES, *(PRESETS[name].fixer_exclude for name in presets)])
+    future = f"{layout.GOLDEN}/new/{layout.OUTPUT}"
+    text = original.with_fixers_excluding(pattern, [future, *guarded])
+    done = ["kept white-space fixers off the baselines"] if text != original.text else []
+    if missing := list(filter(original.lacks, hook_ids)):
+        entry = entry_text(missing, source, program())
+        if extended := RunnerConfig(text).with_entry(entry):
+            text = extended
+            done.insert(0, f"added {' and '.join(missing)}")
+            if source is None:
+                plan.advice.append(
+                    f"The entry in {PRE_COMMIT_CONFIG} calls an installed golden-hooks. For one "
+                    "that pre-commit installs for everyone, use --source URL --rev REF instead."
+                )
+        else:
+            plan.advice.append(f"Add this to `repos` in {PRE_COMMIT_CONFIG}:\n{entry}")
+    if done:
+        plan.write(PRE_COMMIT_CONFIG, text, ", ".join(done))
+    else:
+        plan.kept.append(PRE_COMMIT_CONFIG)
+    for hook_id in hook_ids:
+        _plan_runner_install(plan, STAGES[hook_id])
+
+
+def plan_plain_hook(plan: Plan, stage: str) -> None:
+    if runs_us(plan.repo, stage):
+        plan.kept.append(f"the {stage} hook")
+        return
+    script = hook_script(plan.repo, stage)
+    husky = os.path.dirname(script).endswith(os.path.join(".husky", "_"))
+    script = plan.repo.absolute(f".husky/{stage}") if husky else script
+    # A hook in the work tree is shared with people whose paths differ.
+    shared = not plan.repo.relative(script).startswith((".git/", "../"))
+    arguments = {"commit-msg": ' "$1"', "pre-push": ' "$@"'}.get(stage, "")
+    line = f"{program() if shared else installed_program()} hook {stage}{arguments} || exit $?\n"
+    text = plan.read(script) if plan.may_write(script) and not os.path.islink(script) else "#!"
+    text = text and "\n".join(old for old in text.split("\n") if not is_stale_call(old, stage))
+    first, _, rest = (text or "#!/bin/sh\n").partition("\n")
+    if not first.startswith("#!"):
+        plan.write(script, line + (text or ""), "runs golden-hooks first", executable=True)
+    elif re.search(r"\b(ba|da|z|k)?sh\b", first):
+        # First, because the script may end in `exec` or `exit`.
+        plan.write(script, f"{first}\n{line}{rest}", "runs golden-hooks first", executable=True)
+    else:
+        plan.advice.append(
+            f"{script} is not this repository's own shell script. Make it run:\n{line}"
+        )
+
+
+def _plan_runner_install(plan: Plan, stage: str) -> None:
+    if has_runner(plan.repo, stage):
+        plan.kept.append(f"the {stage} hook")
+        return
+    runner = next(filter(shutil.which, ("pre-commit", "prek")), None)
+    # pre-commit refuses to install beside core.hooksPath.
+    if runner and not plan.repo.settings("core.hooksPath"):
+        plan.commands.append([runner, "install", "--hook-type", stage])
+    else:
+        plan_plain_hook(plan, stage)
