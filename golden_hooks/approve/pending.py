@@ -12,7 +12,7 @@ from golden_hooks.files import require_inside
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git import staging
 from golden_hooks.git.change import Change, staged_change
-from golden_hooks.git.conflicts import conflict_stages
+from golden_hooks.git.merges import conflict_stages
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options
 

@@ -9,7 +9,7 @@ from golden_hooks import layout
 from golden_hooks.errors import GitError
 from golden_hooks.git import scratch
 from golden_hooks.git.change import Change, index_change, work_tree_change
-from golden_hooks.git.conflicts import conflict_stages
+from golden_hooks.git.merges import conflict_stages
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository
 

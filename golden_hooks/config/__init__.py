@@ -57,7 +57,7 @@ def snapshot_config(snapshot: Snapshot) -> Config:
 
 
 def disk_config(repo: Repository) -> Config:
-    from golden_hooks.git.sparse import read_left_out
+    from golden_hooks.git.worktree import read_left_out
 
     path = repo.absolute(layout.CONFIG)
     require_inside(path, repo.top)

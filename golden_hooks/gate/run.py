@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import json
+import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from golden_hooks.config.gate import Story
 from golden_hooks.errors import GoldenHooksError
+from golden_hooks.files import write_atomically
 from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
 from golden_hooks.gate.checks import Check
 from golden_hooks.gate.commands import Progress, forgiving, run_commands
 from golden_hooks.gate.decision import Decision, new_run
-from golden_hooks.gate.leftovers import known_leftovers, remember_leftovers
+from golden_hooks.gate.pack import evidence_path
 from golden_hooks.gate.page import Exhibits, render_page
 from golden_hooks.gate.subject import gate_settings, judge_diff, rule_changes, select_subject
 from golden_hooks.gate.watch import Watch, Writes
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.workspace import untracked_paths
 from golden_hooks.ledger.format.events import now
 from golden_hooks.text import counted, some
+
+_NAME = ".leftovers"
+_SIZE_LIMIT = 16 * 1024 * 1024
 
 
 class Outcome(NamedTuple):
@@ -120,3 +127,17 @@ def _contents(decision: Decision, exhibits: Exhibits) -> dict[str, bytes]:
     logs = {log.name: log.text.encode(errors="backslashreplace") for log in exhibits.logs}
     record = json.dumps(decision.to_json(), indent=2) + "\n"
     return {**exhibits.files, **logs, pack.PATCH: exhibits.patch, pack.DECISION: record.encode()}
+
+
+def known_leftovers(repo: Repository) -> set[str]:
+    """One that has been staged since is the user's own."""
+    try:
+        with open(evidence_path(repo.top, _NAME), "rb") as stream:
+            listed = os.fsdecode(stream.read(_SIZE_LIMIT)).split("\0")
+    except FileNotFoundError:
+        return set()
+    return set(listed).intersection(untracked_paths(repo))
+
+
+def remember_leftovers(repo: Repository, paths: Iterable[str]) -> None:
+    write_atomically(evidence_path(repo.top, _NAME), os.fsencode("\0".join(sorted(paths))))

@@ -12,7 +12,7 @@ from golden_hooks.gate.stories import read_history
 from golden_hooks.gate.subject import tree_id
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.trees import find_commit_holding
+from golden_hooks.git.scratch import find_commit_holding
 
 
 class Standing(NamedTuple):

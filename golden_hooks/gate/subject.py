@@ -13,7 +13,7 @@ from golden_hooks.config.gate import GateSettings, Story
 from golden_hooks.errors import ConfigError
 from golden_hooks.files import read_if_present
 from golden_hooks.gate.checks import Check
-from golden_hooks.git import history, trees
+from golden_hooks.git import history, scratch
 from golden_hooks.git.change import Change, range_change, work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import untracked_paths
@@ -38,13 +38,13 @@ def select_subject(repo: Repository, base: str | None) -> Subject:
     elif base is not None:
         change = uncommitted.against(history.merge_base(repo, base, "HEAD"))
         change.base_ref = base
-    patch = trees.patch(uncommitted.repo, change.before.commit, layout.LEDGER)
+    patch = scratch.patch(uncommitted.repo, change.before.commit, layout.LEDGER)
     return Subject(change, uncommitted, tree_id(uncommitted), patch)
 
 
 def tree_id(uncommitted: Change) -> str:
     view = uncommitted.repo
-    return trees.id_without(view, trees.write_tree(view), layout.LEDGER)
+    return scratch.id_without(view, scratch.write_tree(view), layout.LEDGER)
 
 
 def gate_settings(uncommitted: Change) -> GateSettings:
@@ -68,7 +68,7 @@ def judge_diff(repo: Repository, change: Change, leftovers: Collection[str]) -> 
             kinds = "markers, ledger entries and stray files"
             return Check("diff", "red", f"{kinds} are no work: {some(list(change.paths))}{fix}")
         return Check("diff", "red", f"the change is empty: nothing differs from {since}{fix}")
-    if hidden := trees.hidden_edits(repo):
+    if hidden := scratch.hidden_edits(repo):
         problem = f"git would not record the edits in {some(hidden)}"
         fix = "undo them, or commit the submodule, or clear assume-unchanged or skip-worktree"
         return Check("diff", "amber", f"{problem}; {fix}")

@@ -1,9 +1,10 @@
-"""What git makes of the files on disk."""
+"""The work tree as git sees it: tracked, ignored, converted and sparse files, and its branch."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from golden_hooks import system
 from golden_hooks.git.repository import Repository
@@ -38,3 +39,51 @@ def add_setting(repo: Repository, key: str, value: str) -> None:
     """Add a value to a key of this clone's own config."""
     if value not in repo.settings(key):
         repo.run("config", "--local", "--add", key, value)
+
+
+class IgnoreRule(NamedTuple):
+    source: str
+    line: int
+    pattern: str
+
+
+def ignoring_rules(repo: Repository, paths: Sequence[str]) -> dict[str, IgnoreRule]:
+    """The rule that ignores each of these paths that is ignored, whether tracked or not."""
+    request = os.fsencode("".join(f"./{path}\0" for path in paths))
+    answer = repo.attempt("check-ignore", "--no-index", "-v", "-z", "--stdin", stdin=request)
+    fields = iter(os.fsdecode(answer.stdout).split("\0")[:-1])
+    return {
+        path.removeprefix("./"): IgnoreRule(source, int(line), pattern)
+        for source, line, pattern, path in zip(fields, fields, fields, fields, strict=True)
+        if not pattern.startswith("!")
+    }
+
+
+def converted_paths(repo: Repository, folder: str) -> list[str]:
+    """Files under `folder` that git stores with LF and has checked out with CR LF."""
+    records = repo.paths("--literal-pathspecs", "ls-files", "--eol", "-z", "--", folder)
+    described = (record.partition("\t") for record in records)
+    return [path for ends, _, path in described if ends.split()[:2] == ["i/lf", "w/crlf"]]
+
+
+def left_out(repo: Repository, *paths: str) -> list[str]:
+    """The files at or under these paths that are tracked, but not checked out."""
+    listed = repo.paths("--literal-pathspecs", "ls-files", "-z", "-t", "--", *paths)
+    skipped = (line[2:] for line in listed if line[0] == "S")
+    return [path for path in skipped if not os.path.lexists(repo.absolute(path))]
+
+
+def read_left_out(repo: Repository, path: str) -> bytes | None:
+    if os.path.isabs(path) or path not in left_out(repo, path):
+        return None
+    return repo.run("cat-file", "blob", f":0:{path}")
+
+
+def current_ref(repo: Repository) -> str | None:
+    """Such as `refs/heads/main`; None while HEAD is detached."""
+    return os.fsdecode(repo.attempt("symbolic-ref", "--quiet", "HEAD").stdout).strip() or None
+
+
+def uncommitted_paths(repo: Repository) -> list[str]:
+    """What is staged, modified or untracked. A new folder is listed once."""
+    return [line[3:] for line in repo.paths("status", "--porcelain", "-z", "--no-renames")]

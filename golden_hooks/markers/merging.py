@@ -9,7 +9,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.merges import is_clean_merge
 from golden_hooks.git.rawdiff import PathChange, PathChanges
 from golden_hooks.git.snapshot import Entry, Snapshot
-from golden_hooks.git.state import current_ref
+from golden_hooks.git.worktree import current_ref
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.rewrites import guarded_changes
 

@@ -12,11 +12,11 @@ from golden_hooks.environment import program
 from golden_hooks.errors import ConfigError
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git import workspace
-from golden_hooks.git.attributes import ignoring_rules
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.hooks import PRE_COMMIT_CONFIG, runs_us
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.git.worktree import ignoring_rules
 from golden_hooks.markers.guard import Reach, is_foreign, unmatched
 from golden_hooks.markers.verify import stray_config
 from golden_hooks.setup.forges import github

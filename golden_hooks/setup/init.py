@@ -13,11 +13,11 @@ from golden_hooks.config.guard import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.environment import program
 from golden_hooks.git import history
-from golden_hooks.git.attributes import converted_paths
 from golden_hooks.git.hooks import PRE_COMMIT_CONFIG
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.workspace import untracked_paths
+from golden_hooks.git.worktree import converted_paths
 from golden_hooks.globs import Globs
 from golden_hooks.markers.guard import Reach, is_foreign
 from golden_hooks.setup import hooks

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.files import is_inside, read_if_present, write_atomically
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.sparse import read_left_out
+from golden_hooks.git.worktree import read_left_out
 from golden_hooks.text import shell_word
 
 _BOM = "\ufeff"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from golden_hooks import __version__, layout
 from golden_hooks.cli.arguments import Parser, positive_integer
 from golden_hooks.errors import UsageError
-from golden_hooks.ledger.disk.root import find_root
+from golden_hooks.ledger.disk.folder import find_root
 from golden_hooks.ledger.format.names import CHECKPOINT, JOURNAL
 
 _WITH_VALUE = ("--root", "--limit", "-n", "--timeout", "-t")

@@ -1,4 +1,4 @@
-"""A ledger on disk. No link in it leads a read or a write outside it."""
+"""Find a ledger on disk and read it. No link in it leads a read or a write outside it."""
 
 from __future__ import annotations
 
@@ -193,3 +193,14 @@ def _make_folder(path: str) -> None:
 def open_private(path: str, flags: int) -> int:
     """An `opener` for files that only their owner may read: they hold command output."""
     return os.open(path, flags, _PRIVATE)
+
+
+def find_root(start: str) -> str:
+    """The nearest folder upwards that holds `.rewind`, else `.git`; else `start`."""
+    for landmark in (layout.LEDGER, ".git"):
+        folder, previous = os.path.abspath(start), None
+        while folder != previous:
+            if os.path.exists(os.path.join(folder, landmark)):
+                return folder
+            folder, previous = os.path.dirname(folder), folder
+    return os.path.abspath(start)

@@ -8,7 +8,7 @@ from functools import cached_property
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
-from golden_hooks.git.conflicts import picked_commit
+from golden_hooks.git.merges import picked_commit
 from golden_hooks.git.rawdiff import commit_changes
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.ledger.audit.chain import were

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from golden_hooks import layout
-from golden_hooks.git import conflicts, history
-from golden_hooks.git.conflicts import BASE, OURS, THEIRS
+from golden_hooks.git import history, merges
+from golden_hooks.git.merges import BASE, OURS, THEIRS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.ledger.format import names
@@ -36,8 +36,8 @@ class Conflict(NamedTuple):
 
 def ledger_conflicts(repo: Repository, journals: Journals) -> Iterator[Conflict]:
     """Also a ledger that both sides changed and that has since been resolved in some other way."""
-    stages = conflicts.conflict_stages(repo)
-    incoming = conflicts.incoming_commit(repo)
+    stages = merges.conflict_stages(repo)
+    incoming = merges.incoming_commit(repo)
     commits = {BASE: incoming and _base(repo, incoming), OURS: repo.head, THEIRS: incoming}
     trees = {stage: Snapshot.of_commit(repo, commit) for stage, commit in commits.items() if commit}
     blobs = {stage: journal_blobs(trees[stage]) if stage in trees else {} for stage in commits}

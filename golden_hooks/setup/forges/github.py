@@ -7,7 +7,7 @@ import json
 import re
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.sparse import left_out, read_left_out
+from golden_hooks.git.worktree import left_out, read_left_out
 from golden_hooks.text import decode
 
 WORKFLOW = ".github/workflows/golden-hooks.yml"
