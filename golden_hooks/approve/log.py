@@ -24,7 +24,7 @@ from golden_hooks.markers.trailers import trailer_reason
 _PAGE = 500
 
 
-class Record(NamedTuple):
+class LogEntry(NamedTuple):
     """What one commit did to one baseline or guarded file."""
 
     commit: history.Commit
@@ -35,7 +35,7 @@ class Record(NamedTuple):
     """Where it stood before it was moved."""
 
 
-def records(repo: Repository, name: str | None, guard: Sequence[str]) -> Iterator[Record]:
+def records(repo: Repository, name: str | None, guard: Sequence[str]) -> Iterator[LogEntry]:
     """Newest first, for one baseline or path, or else for everything guarded."""
     head = repo.commit("HEAD")
     if history.crosses_shallow_edge(repo, head):
@@ -61,7 +61,7 @@ def records(repo: Repository, name: str | None, guard: Sequence[str]) -> Iterato
 
 def _trail(
     now: Snapshot, tip: str, within: Sequence[str], wanted: Callable[[str], bool], reasons: _Reasons
-) -> Iterator[Record]:
+) -> Iterator[LogEntry]:
     commits = history.log(now.repo, "--topo-order", tip, "--", *within)
     for start in range(0, len(commits), _PAGE):
         for commit, paths in _own_changes(now.repo, commits[start : start + _PAGE], within):
@@ -74,9 +74,9 @@ def _trail(
             for unit, files in units.items():
                 if (target := moved_to.get(unit, unit)) in origins:
                     why = reasons.of(commit, everywhere[origins[target]])  # Out of the guard.
-                    yield Record(commit, target, "moved", why, origins[target])
+                    yield LogEntry(commit, target, "moved", why, origins[target])
                 else:
-                    yield Record(commit, unit, _action(now, files), reasons.of(commit, files))
+                    yield LogEntry(commit, unit, _action(now, files), reasons.of(commit, files))
 
 
 def _by_unit(paths: PathChanges, wanted: Callable[[str], bool]) -> dict[str, PathChanges]:
@@ -154,12 +154,12 @@ class _Reasons:
         if change.old is None:
             return []
         steps = self._steps[path]
-        own = [step.sanction.reason for adder, step in steps if adder.oid == commit.oid]
+        own = [step.approval.reason for adder, step in steps if adder.oid == commit.oid]
         if trailer := trailer_reason(commit.message, path):
             own.append(trailer)
         # Else an approval that came later; an earlier one for the same bytes says nothing of this.
         later = (
-            step.sanction.reason
+            step.approval.reason
             for adder, step in steps
             if step.new == (change.new and change.new.oid)
             and step.old != step.new

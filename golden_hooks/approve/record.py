@@ -40,7 +40,7 @@ class Approval(NamedTuple):
     """Files of which the work tree's version has taken the place of another staged one."""
 
 
-class Request(NamedTuple):
+class ApprovalRequest(NamedTuple):
     reason: str
     base: str | None = None
     guard: tuple[str, ...] = ()
@@ -62,10 +62,12 @@ def approve(repo: Repository, names: Sequence[str], reason: str) -> Approval:
         return set().union(*(targets.select(repo, name, paths) for name in names))
 
     proposed = proposal.uncommitted(repo, choose, staged_counts=False)
-    return _record(repo, proposed, Request(require_reason(reason)), stage_all=True)
+    return _record(repo, proposed, ApprovalRequest(require_reason(reason)), stage_all=True)
 
 
-def approve_typed(repo: Repository, names: Sequence[str] | None, request: Request) -> Approval:
+def approve_typed(
+    repo: Repository, names: Sequence[str] | None, request: ApprovalRequest
+) -> Approval:
     """Approve what the user named, or every rewrite. A name that has not changed is a mistake."""
 
     def choose(paths: Collection[str]) -> set[str]:
@@ -87,14 +89,14 @@ def approve_typed(repo: Repository, names: Sequence[str] | None, request: Reques
     return _record(repo, proposed, request, stage_all=False)
 
 
-def nothing_to_approve(cause: str, request: Request) -> UsageError:
+def nothing_to_approve(cause: str, request: ApprovalRequest) -> UsageError:
     if request.base:
         return UsageError(cause, "check the name; without --base, uncommitted changes are approved")
     return UsageError(cause, "check the name, or add --base BRANCH if the change is committed")
 
 
 def _record(
-    repo: Repository, proposed: proposal.Proposal, request: Request, *, stage_all: bool
+    repo: Repository, proposed: proposal.Proposal, request: ApprovalRequest, *, stage_all: bool
 ) -> Approval:
     change = proposed.change
     refused, marked = _verdicts(change, request.guard)
@@ -160,7 +162,9 @@ def _cumulative_steps(change: Change, paths: Sequence[str], guard: tuple[str, ..
     return []
 
 
-def _unused_marker(change: Change, steps: Sequence[Step], request: Request) -> tuple[str, bytes]:
+def _unused_marker(
+    change: Change, steps: Sequence[Step], request: ApprovalRequest
+) -> tuple[str, bytes]:
     """The same update can recur with the same reason, but a marker's bytes count only once."""
     repo = change.repo
     sides = (change.before, change.after)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.judge import Verdict, judge
-from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.judge import Judgement, judge
+from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.running.produce import captures
 from golden_hooks.baselines.running.schedule import scheduled
 from golden_hooks.output.faults import Damage
@@ -16,12 +16,12 @@ from golden_hooks.output.faults import Damage
 
 class Checked(NamedTuple):
     baseline: Baseline
-    verdict: Verdict
+    verdict: Judgement
     """If not even `meta.json` could be read, only its `fault` means anything."""
 
 
 def check_baselines(
-    site: Site, baselines: Sequence[Baseline], *, jobs: int | None, allow_outside: bool
+    project: Project, baselines: Sequence[Baseline], *, jobs: int | None, allow_outside: bool
 ) -> Generator[Checked, None, None]:
     """A result for each baseline, in order, as they become ready."""
     metas = [_meta(baseline) for baseline in baselines]
@@ -29,13 +29,13 @@ def check_baselines(
     def check(position: int) -> Checked:
         baseline, meta = baselines[position], metas[position]
         if isinstance(meta, Damage):
-            return Checked(baseline, Verdict(Meta(""), {}, fault=meta))
+            return Checked(baseline, Judgement(Meta(""), {}, fault=meta))
         try:
             files = {name: baseline.read(name) for name in meta.digests}
         except Damage as damage:
-            return Checked(baseline, Verdict(meta, {}, fault=damage))
-        produced = captures(site, baseline, meta, allow_outside)
-        return Checked(baseline, judge(meta, files, produced, site.place(baseline)))
+            return Checked(baseline, Judgement(meta, {}, fault=damage))
+        produced = captures(project, baseline, meta, allow_outside)
+        return Checked(baseline, judge(meta, files, produced, project.place(baseline)))
 
     return scheduled(check, [isinstance(meta, Meta) and meta.serial for meta in metas], jobs)
 

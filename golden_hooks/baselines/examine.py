@@ -11,7 +11,7 @@ from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.inputs import Inputs
-from golden_hooks.baselines.judge import Verdict, judge
+from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.reach import Tracked, read_metas, source_path
 from golden_hooks.baselines.running.capture import Capture, Place, capture_command, capture_content
 from golden_hooks.baselines.running.folders import masker
@@ -103,7 +103,7 @@ class Examiner:
             return Report(findings, {"skipped": 1})
         return Report(findings, {"baselines": 1}, passed=(baseline.folder,))
 
-    def _judge(self, baseline: Tracked, meta: Meta, place: Place) -> Verdict:
+    def _judge(self, baseline: Tracked, meta: Meta, place: Place) -> Judgement:
         def produce() -> Iterator[Capture]:
             if meta.mode != "cmd":
                 source = source_path(self._change.after, baseline.home, meta)
@@ -118,7 +118,7 @@ class Examiner:
         try:
             files = {name: self._stored(baseline, name, sha) for name, sha in meta.digests.items()}
         except Damage as damage:
-            return Verdict(meta, {}, fault=damage)
+            return Judgement(meta, {}, fault=damage)
         allowed = meta._replace(invariants=()) if self._options.untrusted else meta
         return judge(allowed, files, produce(), place)
 
@@ -134,7 +134,7 @@ class Examiner:
         return converted if digest(converted) == sha256 else data
 
     def _widened(
-        self, baseline: Tracked, verdict: Verdict, place: Place, wording: Wording
+        self, baseline: Tracked, verdict: Judgement, place: Place, wording: Wording
     ) -> Iterator[Finding]:
         before = self._change.before
         changed = self._change.paths.get(baseline.path(layout.META))

@@ -15,7 +15,7 @@ from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.judge import mismatches
-from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.oracle import read_oracle
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import Capture, Parts, last_words, violations
@@ -32,7 +32,7 @@ from golden_hooks.output.faults import Damage
 _CLOCK = rb"\d\d:\d\d:\d\d|\b[12]\d{9}\b"
 
 
-class Request(NamedTuple):
+class FreezeRequest(NamedTuple):
     name: str
     meta: Meta
     """The settings, with `file` as typed. Hashes, exit code and date are filled in."""
@@ -63,22 +63,22 @@ class Unstable(GoldenHooksError):
         self.delta = delta
 
 
-def freeze(site: Site, request: Request) -> Frozen:
-    baseline = freeze_checks.new_baseline(site, request.name)
-    exists = any(other.name == baseline.name for other in site.baselines_of(site.home))
+def freeze(project: Project, request: FreezeRequest) -> Frozen:
+    baseline = freeze_checks.new_baseline(project, request.name)
+    exists = any(other.name == baseline.name for other in project.baselines_of(project.home))
     if exists and not (request.replace or request.force):
         raise freeze_checks.already_exists(baseline)
-    meta = freeze_checks.with_stored_source(site, request.meta, request.allow_outside)
-    freeze_checks.require_inputs(site, meta)
-    runs = _steady_runs(site, baseline, meta, request)
+    meta = freeze_checks.with_stored_source(project, request.meta, request.allow_outside)
+    freeze_checks.require_inputs(project, meta)
+    runs = _steady_runs(project, baseline, meta, request)
     parts = runs[0].parts
     warnings = []
     if request.oracle_path is not None:
-        parts = {**parts, layout.OUTPUT: read_oracle(site, baseline, meta, request.oracle_path)}
+        parts = {**parts, layout.OUTPUT: read_oracle(project, baseline, meta, request.oracle_path)}
         if mismatches(meta, parts, runs[0].parts):
             warnings.append("the program's output differs from the oracle, so check will fail")
-    _require_storable(site, baseline, meta, runs[0], parts, request.allow_empty)
-    place = site.place(baseline)
+    _require_storable(project, baseline, meta, runs[0], parts, request.allow_empty)
+    place = project.place(baseline)
     outputs = [b"\n".join(run.unmasked.values()) for run in runs]
     masks, doubts = weigh_masks(meta.masks, outputs, place.roots, masker(meta.mode))
     meta = sealed(meta, parts)._replace(exit_code=runs[0].exit_code, masks=masks, created_at=_now())
@@ -88,26 +88,28 @@ def freeze(site: Site, request: Request) -> Frozen:
         changes = describe_change(old, meta)
         if not request.force:
             refuse_garbage([old], meta, runs[0])
-    warnings += [*doubts, *freeze_checks.doubts(site, baseline, meta, runs[0])]
+    warnings += [*doubts, *freeze_checks.doubts(project, baseline, meta, runs[0])]
     written = baseline.write(baseline.changes(meta, parts))
     source = source_of(baseline, meta)
-    if site.repo is not None and meta.mode != "cmd" and disk.is_outside(site.repo, source):
-        add_setting(site.repo, disk.ALLOW_OUTSIDE, source)
+    if project.repo is not None and meta.mode != "cmd" and disk.is_outside(project.repo, source):
+        add_setting(project.repo, disk.ALLOW_OUTSIDE, source)
     return Frozen(baseline, meta, parts, written, exists, changes, warnings)
 
 
-def _steady_runs(site: Site, baseline: Baseline, meta: Meta, request: Request) -> list[Capture]:
-    first = next(captures(site, baseline, meta, request.allow_outside))
+def _steady_runs(
+    project: Project, baseline: Baseline, meta: Meta, request: FreezeRequest
+) -> list[Capture]:
+    first = next(captures(project, baseline, meta, request.allow_outside))
     if request.once or meta.mode != "cmd":
         return [first]
     if any(re.search(_CLOCK, data[: 1 << 20]) for data in first.unmasked.values()):
         # Two runs within one second would take a clock for a constant.
         time.sleep(1.02 - time.time() % 1)
-    second = next(captures(site, baseline, meta, request.allow_outside))
+    second = next(captures(project, baseline, meta, request.allow_outside))
     for file, mismatch in mismatches(meta, first.parts, second.parts).items():
         raise Unstable(
             f"{'the output' if file == layout.OUTPUT else 'stderr'} differed between two runs",
-            advice(first.parts[file], mismatch.shown, site.place(baseline).roots),
+            advice(first.parts[file], mismatch.shown, project.place(baseline).roots),
             Delta(first.parts[file], mismatch.shown),
         )
     if first.exit_code != second.exit_code:
@@ -119,7 +121,7 @@ def _steady_runs(site: Site, baseline: Baseline, meta: Meta, request: Request) -
 
 
 def _require_storable(
-    site: Site, baseline: Baseline, meta: Meta, run: Capture, parts: Parts, allow_empty: bool
+    project: Project, baseline: Baseline, meta: Meta, run: Capture, parts: Parts, allow_empty: bool
 ) -> None:
     if not any(parts.values()) and not allow_empty:
         fix = "pass --allow-empty if that is intended"
@@ -135,7 +137,7 @@ def _require_storable(
             raise GoldenHooksError(cause, f"pin that with --stderr or 2>&1, or {fix}")
         raise GoldenHooksError("the output is empty", fix)
     require_comparable(meta, parts)
-    for violation in violations(meta, run, site.place(baseline)):
+    for violation in violations(meta, run, project.place(baseline)):
         raise GoldenHooksError(violation, "repair the program or the invariant")
 
 

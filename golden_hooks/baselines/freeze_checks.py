@@ -12,7 +12,7 @@ from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.inputs import unmatched
-from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.reach import input_globs
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import Capture, last_words
@@ -26,13 +26,13 @@ from golden_hooks.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
 from golden_hooks.text import counted
 
 
-def new_baseline(site: Site, name: str) -> Baseline:
-    baseline = site.baseline(site.home, name)
-    golden = os.path.join(site.home, layout.GOLDEN)
+def new_baseline(project: Project, name: str) -> Baseline:
+    baseline = project.baseline(project.home, name)
+    golden = os.path.join(project.home, layout.GOLDEN)
     if problem := name_problem(name, os.listdir(golden) if os.path.isdir(golden) else ()):
         raise UsageError(f"the name '{name}' {problem}", "choose another")
     if os.path.isfile(baseline.folder):
-        raise UsageError(f"{site.shown(baseline.folder)} is a file", "choose another name")
+        raise UsageError(f"{project.shown(baseline.folder)} is a file", "choose another name")
     return baseline
 
 
@@ -44,74 +44,78 @@ def already_exists(baseline: Baseline) -> UsageError:
     )
 
 
-def with_stored_source(site: Site, meta: Meta, allow_outside: bool) -> Meta:
+def with_stored_source(project: Project, meta: Meta, allow_outside: bool) -> Meta:
     """The source was typed relative to the current folder, and is stored relative to the home."""
     if meta.file is None:
         return meta
-    path = os.path.normpath(os.path.join(site.here, meta.file))
+    path = os.path.normpath(os.path.join(project.here, meta.file))
     if os.sep == "/" and "\\" in meta.file:
         raise UsageError(f"{meta.file} holds a backslash", "write the path with /")
-    if is_inside(path, os.path.join(site.home, layout.GOLDEN)):
+    if is_inside(path, os.path.join(project.home, layout.GOLDEN)):
         raise UsageError(f"{meta.file} is inside {layout.GOLDEN}/", "name what the program wrote")
-    outside = disk.is_outside(site.repo, path) if site.repo else not is_inside(path, site.top)
+    outside = (
+        disk.is_outside(project.repo, path) if project.repo else not is_inside(path, project.top)
+    )
     if outside and not allow_outside:
         raise UsageError(
-            f"{meta.file} is outside {site.top}", "pass --allow-outside if that is intended"
+            f"{meta.file} is outside {project.top}", "pass --allow-outside if that is intended"
         )
     if os.path.isabs(meta.file):
         if outside:
             return meta
         path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    return meta._replace(file=os.path.relpath(path, site.home).replace(os.sep, "/"))
+    return meta._replace(file=os.path.relpath(path, project.home).replace(os.sep, "/"))
 
 
-def require_inputs(site: Site, meta: Meta) -> None:
+def require_inputs(project: Project, meta: Meta) -> None:
     if not meta.inputs:
         return
     Globs(meta.inputs).validate()
     if all(pattern.startswith("!") for pattern in meta.inputs):
         raise unmatched(" ".join(meta.inputs))
-    if site.repo is None:
+    if project.repo is None:
         return
-    paths = addable_paths(site.repo)
+    paths = addable_paths(project.repo)
     for written, pattern in zip(
-        meta.inputs, input_globs(site.repo.relative(site.home), meta), strict=True
+        meta.inputs, input_globs(project.repo.relative(project.home), meta), strict=True
     ):
         if not pattern.startswith("!") and not any(map(Globs([pattern]).matches, paths)):
             raise unmatched(written)
 
 
-def doubts(site: Site, baseline: Baseline, meta: Meta, run: Capture) -> Iterator[str]:
+def doubts(project: Project, baseline: Baseline, meta: Meta, run: Capture) -> Iterator[str]:
     if meta.exit_code:
         yield f"the command failed with exit code {meta.exit_code}{last_words(run.stderr)}"
     output = run.parts[layout.OUTPUT]
     if meta.masks and output.strip() and not re.sub(PLACEHOLDER.encode(), b"", output).strip():
         yield "the masks hide all of the output, so little is left to compare"
-    yield from _clone_specific(site, meta, run)
+    yield from _clone_specific(project, meta, run)
     has_crlf = meta.mode != "cmd" and b"\r\n" in output
-    if has_crlf and len(list(captures(site, baseline, meta, allow_outside=True))) > 1:
+    if has_crlf and len(list(captures(project, baseline, meta, allow_outside=True))) > 1:
         yield f"git records {meta.source} with LF, so other clones will differ; add --normalize-eol"
     if meta.mode == "dir":
-        _, ignored = folder_listing(site, source_of(baseline, meta), meta.source)
+        _, ignored = folder_listing(project, source_of(baseline, meta), meta.source)
         if ignored:
             yield f"{counted(ignored, 'git-ignored file')} in {meta.source} will not be compared"
-    if site.repo is not None:
+    if project.repo is not None:
         for file in (layout.META, *meta.digests):
             path = os.path.join(baseline.folder, file)
-            if is_ignored(site.repo, site.repo.relative(path)):
-                yield f"git ignores {site.shown(path)}, so no commit will hold it; mend .gitignore"
+            if is_ignored(project.repo, project.repo.relative(path)):
+                shown = project.shown(path)
+                yield f"git ignores {shown}, so no commit will hold it; mend .gitignore"
                 return
 
 
-def _clone_specific(site: Site, meta: Meta, run: Capture) -> Iterator[str]:
+def _clone_specific(project: Project, meta: Meta, run: Capture) -> Iterator[str]:
     """What holds only in this folder, or only today."""
     # An interpreter in the repository's own .venv is no part of what is judged.
-    named = re.compile(rf"{re.escape(site.top)}(?!/\.?venv/|[\w.-])")
+    named = re.compile(rf"{re.escape(project.top)}(?!/\.?venv/|[\w.-])")
     if any(map(named.search, (meta.command or "", *meta.invariants))):
-        yield f"the command names {site.top}, unlike other clones and exports; use a relative path"
+        top = project.top
+        yield f"the command names {top}, unlike other clones and exports; use a relative path"
     own_path = [Mask(name=REPO_PATH)]
     for data in run.parts.values():
-        if os.fsencode(site.top) in data and masked(data, own_path, [site.top]).data != data:
-            yield f"the output holds {site.top}, unlike other clones; add --named-mask repo-path"
+        if os.fsencode(project.top) in data and masked(data, own_path, [project.top]).data != data:
+            yield f"the output holds {project.top}, unlike other clones; add --named-mask repo-path"
         if time.strftime("%Y-%m-%d", time.gmtime()).encode() in data:
             yield "the output holds today's date; if that is no coincidence, it fails tomorrow"

@@ -14,7 +14,7 @@ from golden_hooks.output.comparison import Comparison, Mismatch, compare
 from golden_hooks.output.faults import BaselineFault, Damage
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     """All that is known about one baseline after checking it."""
 
     meta: Meta
@@ -46,7 +46,7 @@ def judge(
     files: Mapping[str, bytes | None],
     captures: Iterator[Capture],
     place: Place,
-) -> Verdict:
+) -> Judgement:
     """Check one baseline, given its stored files.
 
     `captures` lazily yields the output, then any other reading of the same source (git may
@@ -55,11 +55,11 @@ def judge(
     try:
         stored = {name: intact(name, files[name], sha256) for name, sha256 in meta.digests.items()}
     except Damage as damage:
-        return Verdict(meta, {}, fault=_diagnosed(damage, meta, files[damage.file], captures))
-    verdict = Verdict(meta, stored)
+        return Judgement(meta, {}, fault=_diagnosed(damage, meta, files[damage.file], captures))
+    verdict = Judgement(meta, stored)
     try:
         for capture in captures:
-            reading = Verdict(meta, stored, capture, mismatches(meta, stored, capture.parts))
+            reading = Judgement(meta, stored, capture, mismatches(meta, stored, capture.parts))
             if verdict.actual is None or not reading.drifted or _other_line_ends(verdict):
                 verdict = reading
             if not reading.drifted:
@@ -83,7 +83,7 @@ def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch
     return found
 
 
-def _other_line_ends(verdict: Verdict) -> bool:
+def _other_line_ends(verdict: Judgement) -> bool:
     """Such a reading differs on every line, which buries the real difference."""
     actual = verdict.actual.parts[layout.OUTPUT] if verdict.actual else b""
     return (b"\r\n" in actual) != (b"\r\n" in verdict.stored[layout.OUTPUT])

@@ -20,7 +20,7 @@ from golden_hooks.git.worktree import addable_paths
 _NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 
 
-class Site:
+class Project:
     def __init__(self, repo: Repository | None) -> None:
         self.repo = repo
         self.here = os.path.realpath(os.getcwd())
@@ -114,10 +114,10 @@ class Site:
 
 
 @contextlib.contextmanager
-def open_site() -> Iterator[Site]:
+def open_project() -> Iterator[Project]:
     try:
         repo = Repository.discover() if shutil.which("git") else None
     except NoRepositoryError:
         repo = None
     with repo or contextlib.nullcontext():
-        yield Site(repo)
+        yield Project(repo)

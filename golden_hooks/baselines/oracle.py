@@ -10,7 +10,7 @@ from golden_hooks import layout
 from golden_hooks.baselines.format.damage import intact
 from golden_hooks.baselines.format.meta import STDERR, Meta
 from golden_hooks.baselines.format.store import Baseline, sealed
-from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import capture_content, violations
 from golden_hooks.baselines.storable import require_comparable
@@ -25,7 +25,7 @@ class Swap(NamedTuple):
     changes: dict[str, bytes | None]
 
 
-class Plan(NamedTuple):
+class OraclePlan(NamedTuple):
     swaps: Sequence[Swap]
     unused: Sequence[str]
     """What the oracle's folder holds for no baseline."""
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
     """The baselines for which it holds nothing."""
 
 
-def read_oracle(site: Site, baseline: Baseline, meta: Meta, path: str) -> bytes:
+def read_oracle(project: Project, baseline: Baseline, meta: Meta, path: str) -> bytes:
     """An oracle's output, normalised and masked like the program's own."""
     if is_inside(path, baseline.folder) or (
         meta.file
@@ -42,18 +42,18 @@ def read_oracle(site: Site, baseline: Baseline, meta: Meta, path: str) -> bytes:
         raise UsageError(
             f"{path} is the program's own output", "name that of another implementation"
         )
-    place = site.place(baseline)
+    place = project.place(baseline)
     capture = capture_content(disk.read_source(path, meta.mode, path), meta, place)
     for violation in violations(meta, capture, place):
         raise GoldenHooksError(f"{path} cannot be right: {violation}", "check the oracle")
     return capture.parts[layout.OUTPUT]
 
 
-def plan_swap(site: Site, folder: str, source: str, *, allow_empty: bool) -> Plan:
+def plan_swap(project: Project, folder: str, source: str, *, allow_empty: bool) -> OraclePlan:
     """Match a folder's files to baselines by name. Any fault stops the whole swap."""
     if not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder", "name the folder of the oracle's outputs")
-    baselines = {baseline.name: baseline for baseline in site.baselines_of(site.home)}
+    baselines = {baseline.name: baseline for baseline in project.baselines_of(project.home)}
     paths: dict[str, str] = {}
     unused = []
     for entry in sorted(name for name in os.listdir(folder) if not name.startswith(".")):
@@ -73,21 +73,23 @@ def plan_swap(site: Site, folder: str, source: str, *, allow_empty: bool) -> Pla
     swaps = []
     for name, path in paths.items():
         try:
-            swaps.append(_swap(site, baselines[name], folder, path, source, allow_empty))
+            swaps.append(_swap(project, baselines[name], folder, path, source, allow_empty))
         except GoldenHooksError as error:
             raise GoldenHooksError(f"{name}: {error.cause}", error.fix) from error
-    return Plan(swaps, unused, [found for name, found in baselines.items() if name not in paths])
+    return OraclePlan(
+        swaps, unused, [found for name, found in baselines.items() if name not in paths]
+    )
 
 
 def _swap(
-    site: Site, baseline: Baseline, folder: str, path: str, source: str, allow_empty: bool
+    project: Project, baseline: Baseline, folder: str, path: str, source: str, allow_empty: bool
 ) -> Swap:
     meta = baseline.meta()._replace(oracle=source)
     if meta.mode != "dir" and os.path.isdir(path):
         path = os.path.join(path, layout.OUTPUT)  # Another project's .golden/ folder.
     if not is_inside(path, folder):
         raise BaselineFault("source-outside", f"{path} leads outside {folder}", "copy the file in")
-    parts = {layout.OUTPUT: read_oracle(site, baseline, meta, path)}
+    parts = {layout.OUTPUT: read_oracle(project, baseline, meta, path)}
     if not parts[layout.OUTPUT] and not allow_empty:
         raise GoldenHooksError(f"{path} is empty", "pass --allow-empty if that is intended")
     require_comparable(meta, parts)

@@ -11,8 +11,8 @@ from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.meta import Meta, parse_meta
 from golden_hooks.baselines.format.store import Baseline, sealed
-from golden_hooks.baselines.judge import Verdict
-from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.judge import Judgement
+from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.running.capture import Capture, Parts, last_words, violations
 from golden_hooks.baselines.running.produce import captures
 from golden_hooks.baselines.storable import require_comparable
@@ -30,15 +30,15 @@ class Updated(NamedTuple):
     violations: Sequence[str] = ()
 
 
-def update(site: Site, checked: Checked, *, force: bool, allow_outside: bool) -> Updated:
+def update(project: Project, checked: Checked, *, force: bool, allow_outside: bool) -> Updated:
     """Raises GoldenHooksError when the update is refused."""
     baseline, verdict = checked
     fault = verdict.fault
     if isinstance(fault, Damage) and (fault.conflict or (force and verdict.meta.mode)):
         olds = _conflicted_metas(baseline) if fault.file == layout.META else [verdict.meta]
-        actual = next(captures(site, baseline, olds[0], allow_outside))
-        broken = tuple(violations(olds[0], actual, site.place(baseline)))
-        verdict = Verdict(olds[0], {}, actual, violations=broken)
+        actual = next(captures(project, baseline, olds[0], allow_outside))
+        broken = tuple(violations(olds[0], actual, project.place(baseline)))
+        verdict = Judgement(olds[0], {}, actual, violations=broken)
     elif fault is not None:
         raise fault
     else:

@@ -7,7 +7,7 @@ from typing import Any
 
 from golden_hooks import environment, layout
 from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.judge import Verdict
+from golden_hooks.baselines.judge import Judgement
 from golden_hooks.baselines.reach import Tracked, source_path
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding, Severity
@@ -43,7 +43,7 @@ class Wording:
         if isinstance(meta, Meta):
             self._details["provenance"] = meta.provenance
 
-    def verdict(self, verdict: Verdict) -> Iterator[Finding]:
+    def verdict(self, verdict: Judgement) -> Iterator[Finding]:
         if verdict.fault is not None:
             yield self.fault(verdict.fault)
         for file, mismatch in verdict.mismatches.items():
@@ -95,7 +95,7 @@ class Wording:
             end_line=end_line,
         )
 
-    def _drift(self, verdict: Verdict, file: str, mismatch: Mismatch | None) -> Finding:
+    def _drift(self, verdict: Judgement, file: str, mismatch: Mismatch | None) -> Finding:
         meta = verdict.meta
         clauses, details = [], dict(self._details)
         if mismatch is not None:
@@ -122,7 +122,7 @@ class Wording:
             line, end_line = (known, known) if known else delta.first_lines("new")
         return finding._replace(path=path, delta=delta, line=line, end_line=end_line)
 
-    def _drift_hint(self, verdict: Verdict, mismatch: Mismatch | None) -> str:
+    def _drift_hint(self, verdict: Judgement, mismatch: Mismatch | None) -> str:
         command = f"{_update(self._label())} --reason '{environment.PLACEHOLDER_REASON}'"
         if verdict.meta.oracle is not None:
             swap = f"{environment.program()} oracle DIR --source TEXT"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from golden_hooks.approve.record import Approval, Request, approve_typed, nothing_to_approve
+from golden_hooks.approve.record import Approval, ApprovalRequest, approve_typed, nothing_to_approve
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import complain, say
 from golden_hooks.environment import PLACEHOLDER_REASON
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("approve needs either names or --all", "see golden-hooks approve --help")
     exact = args.replaced is not None
     base = args.replaced if exact else args.base
-    request = Request(args.reason, base, tuple(args.guard), exact_base=exact)
+    request = ApprovalRequest(args.reason, base, tuple(args.guard), exact_base=exact)
     with Repository.discover() as repo:
         if args.evidence is not None:
             request = request._replace(evidence=_evidence(repo, args.evidence, request))
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _evidence(repo: Repository, path: str, request: Request) -> dict[str, object]:
+def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> dict[str, object]:
     from golden_hooks.compare.evidence import evidence_from
 
     guard = Guard(select_change(repo, base=request.base), request.guard)

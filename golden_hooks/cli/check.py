@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from golden_hooks import layout
 from golden_hooks.baselines.check import Checked, check_baselines
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.locate import Site, open_site
+from golden_hooks.baselines.locate import Project, open_project
 from golden_hooks.baselines.update import update
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli import rewriting
@@ -51,24 +51,26 @@ def run(args: argparse.Namespace) -> int:
         )
     if args.update and args.record:
         raise UsageError("--record and --update exclude each other", "choose one")
-    with open_site() as site:
-        rewriting.require_approvable(site, args.reason)
-        baselines = site.select(args.names)
-        results = check_baselines(site, baselines, jobs=args.jobs, allow_outside=args.allow_outside)
+    with open_project() as project:
+        rewriting.require_approvable(project, args.reason)
+        baselines = project.select(args.names)
+        results = check_baselines(
+            project, baselines, jobs=args.jobs, allow_outside=args.allow_outside
+        )
         with contextlib.closing(results):
             if args.update:
                 # Nothing is written while commands still run: they may read .golden/.
-                return _update_all(site, list(results), args)
+                return _update_all(project, list(results), args)
             if args.record:
-                return max(_record(site, checked) for checked in list(results))
+                return max(_record(project, checked) for checked in list(results))
             return max(map(_report, results))
 
 
-def _record(site: Site, checked: Checked) -> int:
+def _record(project: Project, checked: Checked) -> int:
     from golden_hooks.cli.rewind._drift import file_drift
 
     code = _report(checked)
-    return 2 if checked.verdict.drifted and not file_drift(checked, site.top) else code
+    return 2 if checked.verdict.drifted and not file_drift(checked, project.top) else code
 
 
 def _report(checked: Checked) -> int:
@@ -95,13 +97,13 @@ def _report(checked: Checked) -> int:
     return 0
 
 
-def _update_all(site: Site, results: Iterable[Checked], args: argparse.Namespace) -> int:
+def _update_all(project: Project, results: Iterable[Checked], args: argparse.Namespace) -> int:
     code = 0
     to_declare = []
     for checked in results:
         baseline = checked.baseline
         try:
-            updated = update(site, checked, force=args.force, allow_outside=args.allow_outside)
+            updated = update(project, checked, force=args.force, allow_outside=args.allow_outside)
         except GoldenHooksError as error:
             code = _report_error(baseline, error, "not updated: ")
             continue
@@ -111,13 +113,13 @@ def _update_all(site: Site, results: Iterable[Checked], args: argparse.Namespace
             continue
         if updated.written:
             say(rewriting.headline("UPDATED", baseline, updated.meta))
-            rewriting.say_written(site, updated.written)
+            rewriting.say_written(project, updated.written)
         else:
             say(f"UP-TO-DATE {baseline.label}")
         # An earlier update of it may still lack its reason.
         if updated.written or args.reason is not None:
             to_declare.append(baseline)
-    rewriting.declare(site, to_declare, args.reason)
+    rewriting.declare(project, to_declare, args.reason)
     return code
 
 

@@ -9,8 +9,8 @@ import argparse
 
 from golden_hooks import layout
 from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.freeze import Frozen, Request, Unstable, freeze
-from golden_hooks.baselines.locate import Site, open_site
+from golden_hooks.baselines.freeze import FreezeRequest, Frozen, Unstable, freeze
+from golden_hooks.baselines.locate import Project, open_project
 from golden_hooks.cli import comparing, rewriting
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.comparing import filled
@@ -63,7 +63,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    request = Request(
+    request = FreezeRequest(
         args.name,
         _settings(args),
         oracle_path=args.oracle,
@@ -73,19 +73,19 @@ def run(args: argparse.Namespace) -> int:
         replace=args.reason is not None,
         force=args.force,
     )
-    with open_site() as site:
-        rewriting.require_approvable(site, args.reason)
-        if site.home != site.here and request.meta.runs_commands:
-            complain(f"note: commands run in {site.home}, which holds {layout.GOLDEN}/")
+    with open_project() as project:
+        rewriting.require_approvable(project, args.reason)
+        if project.home != project.here and request.meta.runs_commands:
+            complain(f"note: commands run in {project.home}, which holds {layout.GOLDEN}/")
         try:
-            frozen = freeze(site, request)
+            frozen = freeze(project, request)
         except Unstable as unstable:
             if unstable.delta is not None:
                 complain(excerpt(unstable.delta), lines=True)
             raise
-        _report(site, frozen)
+        _report(project, frozen)
         if frozen.replaced and (frozen.written or args.reason is not None):
-            rewriting.declare(site, [frozen.baseline], args.reason)
+            rewriting.declare(project, [frozen.baseline], args.reason)
     return 0
 
 
@@ -117,7 +117,7 @@ def _settings(args: argparse.Namespace) -> Meta:
     )
 
 
-def _report(site: Site, frozen: Frozen) -> None:
+def _report(project: Project, frozen: Frozen) -> None:
     meta = frozen.meta
     size = len(frozen.parts[layout.OUTPUT])
     line = f"{rewriting.headline('FROZEN', frozen.baseline, meta)} {size} bytes"
@@ -125,6 +125,6 @@ def _report(site: Site, frozen: Frozen) -> None:
     for change in frozen.changes:
         say(f"  {change}")
     if frozen.replaced:
-        rewriting.say_written(site, frozen.written)
+        rewriting.say_written(project, frozen.written)
     for warning in frozen.warnings:
         complain(f"warning: {warning}")

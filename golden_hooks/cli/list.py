@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from golden_hooks.baselines.locate import open_site
+from golden_hooks.baselines.locate import open_project
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
@@ -19,8 +19,8 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     code = 0
-    with open_site() as site:
-        for baseline in site.baselines:
+    with open_project() as project:
+        for baseline in project.baselines:
             try:
                 meta = baseline.meta()
             except Damage as damage:
@@ -32,6 +32,6 @@ def run(args: argparse.Namespace) -> int:
                 continue
             fields = (baseline.label, meta.mode, meta.created_at, meta.sha256[:12], meta.provenance)
             say("\t".join(field.replace("\t", " ") for field in fields))
-        if not site.baselines:
+        if not project.baselines:
             complain("no baselines here")
     return code

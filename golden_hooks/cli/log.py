@@ -6,7 +6,7 @@ import argparse
 import sys
 from itertools import islice
 
-from golden_hooks.approve.log import Record, records
+from golden_hooks.approve.log import LogEntry, records
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
 from golden_hooks.git.repository import Repository
@@ -49,11 +49,11 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _subject(record: Record) -> str:
+def _subject(record: LogEntry) -> str:
     return record.commit.message.partition("\n")[0]
 
 
-def _document(record: Record) -> dict[str, object]:
+def _document(record: LogEntry) -> dict[str, object]:
     return {
         "commit": record.commit.oid,
         "date": record.commit.date,

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import argparse
 
-from golden_hooks.baselines.locate import open_site
+from golden_hooks.baselines.locate import open_project
 from golden_hooks.baselines.oracle import plan_swap
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser
@@ -27,17 +27,17 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with open_site() as site:
-        rewriting.require_approvable(site, args.reason)
-        plan = plan_swap(site, args.folder, args.source, allow_empty=args.allow_empty)
+    with open_project() as project:
+        rewriting.require_approvable(project, args.reason)
+        plan = plan_swap(project, args.folder, args.source, allow_empty=args.allow_empty)
         for baseline, meta, changes in plan.swaps:
             written = baseline.write(changes)
             say(rewriting.headline("ORACLE", baseline, meta))
-            rewriting.say_written(site, written)
+            rewriting.say_written(project, written)
         for baseline in plan.uncovered:
             say(f"UNCHANGED {baseline.label}: {args.folder} holds nothing for it")
         for path in plan.unused:
             complain(f"warning: {path} is named after no baseline")
         declared = [swap.baseline for swap in plan.swaps if swap.changes or args.reason is not None]
-        rewriting.declare(site, declared, args.reason)
+        rewriting.declare(project, declared, args.reason)
     return 0

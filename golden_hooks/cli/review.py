@@ -6,7 +6,7 @@ import argparse
 from collections import Counter
 
 from golden_hooks.approve import pending
-from golden_hooks.approve.record import Request, approve_typed
+from golden_hooks.approve.record import ApprovalRequest, approve_typed
 from golden_hooks.cli import arguments
 from golden_hooks.cli.approve import announce
 from golden_hooks.cli.console import say
@@ -70,7 +70,7 @@ class _Session:
         while not (reason := input(prompt).strip() or self._reason):
             say("Reviewers need a reason.")
         self._reason = reason
-        request = Request(reason, guard=self._guard)
+        request = ApprovalRequest(reason, guard=self._guard)
         announce(approve_typed(self._repo, [self._repo.absolute(unit)], request))
 
 

@@ -9,7 +9,7 @@ from golden_hooks import environment
 from golden_hooks.approve.record import approve, require_reason
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.locate import Project
 from golden_hooks.cli.approve import announce
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
@@ -23,36 +23,36 @@ def add_reason(parser: Parser) -> None:
     )
 
 
-def require_approvable(site: Site, reason: str | None) -> None:
+def require_approvable(project: Project, reason: str | None) -> None:
     """Call this before anything is written."""
     if reason is not None:
         require_reason(reason)
-        site.require_repo("--reason")
+        project.require_repo("--reason")
 
 
 def headline(word: str, baseline: Baseline, meta: Meta) -> str:
     return f"{word} {baseline.label} [{meta.mode}] sha256={meta.sha256[:12]}"
 
 
-def say_written(site: Site, paths: Sequence[str]) -> None:
+def say_written(project: Project, paths: Sequence[str]) -> None:
     for path in paths:
-        say(f"  {'wrote' if os.path.exists(path) else 'removed'} {site.shown(path)}")
+        say(f"  {'wrote' if os.path.exists(path) else 'removed'} {project.shown(path)}")
 
 
-def declare(site: Site, baselines: Sequence[Baseline], reason: str | None) -> None:
+def declare(project: Project, baselines: Sequence[Baseline], reason: str | None) -> None:
     """Approve rewritten baselines; without a reason, say how to."""
-    if site.repo is None or not baselines:
+    if project.repo is None or not baselines:
         return
     if reason is not None:
-        announce(approve(site.repo, [baseline.folder for baseline in baselines], reason))
+        announce(approve(project.repo, [baseline.folder for baseline in baselines], reason))
         return
-    if site.repo.head is None:
+    if project.repo.head is None:
         return
-    head = Snapshot.of_commit(site.repo, site.repo.head)
+    head = Snapshot.of_commit(project.repo, project.repo.head)
     labels = [
         shell_word(baseline.label)
         for baseline in baselines
-        if any(head.starting_with(f"{site.repo.relative(baseline.folder)}/"))
+        if any(head.starting_with(f"{project.repo.relative(baseline.folder)}/"))
     ]
     if labels:
         reason = shell_word(environment.PLACEHOLDER_REASON)

@@ -14,7 +14,7 @@ from golden_hooks.compare import tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.differences import MISMATCH, differences
 from golden_hooks.compare.observe import STDERR, STDOUT, Observation, observe
-from golden_hooks.compare.sandbox import Cell, Unobserved
+from golden_hooks.compare.sandbox import Sandbox, Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.findings import Finding
@@ -42,14 +42,16 @@ _USE_OWN_CODE = (
 
 
 class Controls:
-    def __init__(self, cell: Cell, case: Case, sides: Sides, settings: Settings, top: str) -> None:
+    def __init__(
+        self, sandbox: Sandbox, case: Case, sides: Sides, settings: Settings, top: str
+    ) -> None:
         self._case = case
         self._sides = sides
         self._settings = settings
         self._top = top
         copied = (os.path.join(top, settings.folder, name) for name in settings.copies)
         self._copied = tuple(os.path.join(os.path.normpath(path), "") for path in copied)
-        self._observe = functools.partial(observe, cell, case=case, settings=settings, pins={})
+        self._observe = functools.partial(observe, sandbox, case=case, settings=settings, pins={})
 
     def check(self) -> tuple[list[Finding], bool]:
         """What is wrong, and whether the cases are still worth running."""

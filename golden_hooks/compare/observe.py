@@ -13,7 +13,7 @@ from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.baselines.running.folders import masked_folder, pack
 from golden_hooks.compare import template
 from golden_hooks.compare.corpus import Case
-from golden_hooks.compare.sandbox import Cell, Stage, Unobserved
+from golden_hooks.compare.sandbox import Sandbox, Stage, Unobserved
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.compare.sides import Side
 from golden_hooks.compare.stacks import without_frames
@@ -56,7 +56,7 @@ class Observation(NamedTuple):
 
 
 def observe(
-    cell: Cell,
+    sandbox: Sandbox,
     side: Side,
     case: Case,
     settings: Settings,
@@ -69,7 +69,7 @@ def observe(
     def normalize(data: bytes) -> bytes:
         return normalized(data, strip_ansi=rules.strip_ansi, normalize_eol=rules.normalize_eol)
 
-    with cell.staged(side, case, spoil) as stage:
+    with sandbox.staged(side, case, spoil) as stage:
         env = stage.environment(pins)
         killed = case.scenario == "restart" and _interrupt(stage, env, settings.timeout)
         outcomes = _play(stage, env, settings)

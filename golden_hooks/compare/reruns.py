@@ -12,15 +12,15 @@ from golden_hooks.compare.observe import Observation
 from golden_hooks.compare.sandbox import Unobserved
 from golden_hooks.compare.settings import Rules
 from golden_hooks.compare.sides import Side
-from golden_hooks.compare.trial import SAME, UNOBSERVED, Place, Result, Series
+from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Series, Spot
 from golden_hooks.output.faults import BaselineFault
 
 _PATIENT_RUNS = 24
 
-Observer = Callable[[Case, Side, Mapping[str, str]], Observation]
+CaseObserver = Callable[[Case, Side, Mapping[str, str]], Observation]
 
 
-def reconsidered(results: Sequence[Result], rules: Rules, observe: Observer) -> list[Result]:
+def reconsidered(results: Sequence[Result], rules: Rules, observe: CaseObserver) -> list[Result]:
     """Settle the cases that the noise of the whole run calls into question.
 
     A candidate that agreed only on a further run is excused where the reference varies too, in
@@ -36,13 +36,13 @@ def reconsidered(results: Sequence[Result], rules: Rules, observe: Observer) -> 
                 again = partial(observe, result.case, result.reference, series.pins)
                 # Once a mismatch has stood up to that, the verdict is known.
                 limit = 0 if has_failed else _PATIENT_RUNS
-                result = _patiently(result, series, found, rules, again, limit)
+                result = rerun_reference(result, series, found, rules, again, limit)
                 has_failed = has_failed or result.kind == MISMATCH
         settled.append(result)
     return settled
 
 
-def _patiently(
+def rerun_reference(
     result: Result,
     series: Series,
     found: list[Difference],
@@ -69,5 +69,5 @@ def _first_mismatches(runs: list[Observation], series: Series, rules: Rules) -> 
     return [difference for difference in found if difference.kind == MISMATCH]
 
 
-def _places(found: Sequence[Difference]) -> set[Place]:
+def _places(found: Sequence[Difference]) -> set[Spot]:
     return {(one.part, mark) for one in found for mark in landmarks(*one.shown)}

@@ -19,7 +19,7 @@ from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.observe import Observation, observe
 from golden_hooks.compare.record import frozen_notes, frozen_record
 from golden_hooks.compare.reruns import reconsidered
-from golden_hooks.compare.sandbox import Cell
+from golden_hooks.compare.sandbox import Sandbox
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides, export_side, resolve_sides, set_up
 from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Trial
@@ -79,17 +79,19 @@ class _Run:
         self._builds = list({side.build: side for side in sides.all}.values())
         self._jobs = settings.jobs or system.cpu_count()
         self._scratch = repo.scratch_folder()
-        self._cells: queue.LifoQueue[Cell] = queue.LifoQueue()
+        self._sandboxes: queue.LifoQueue[Sandbox] = queue.LifoQueue()
 
     def play(self, control: Case, cases: Sequence[Case]) -> tuple[list[Finding], list[Result]]:
         if faults := list(self._build()):
             return faults, []
         built = [tree.scan(side.build) for side in self._builds]
         for number in range(min(self._jobs, len(cases)) or 1):
-            self._cells.put(Cell(os.path.join(self._scratch, f"{number:04}"), self._settings))
+            self._sandboxes.put(
+                Sandbox(os.path.join(self._scratch, f"{number:04}"), self._settings)
+            )
         self._progress("controls", 0, len(cases))
-        with self._cell() as cell:
-            controls = Controls(cell, control, self._sides, self._settings, self._repo.top)
+        with self._sandbox() as sandbox:
+            controls = Controls(sandbox, control, self._sides, self._settings, self._repo.top)
             faults, go_on = controls.check()
         results = self._replay(cases) if go_on else []
         for side, stamps in zip(self._builds, built, strict=True):
@@ -120,24 +122,24 @@ class _Run:
         return reconsidered([results[case] for case in cases], self._settings.rules, self._observe)
 
     def _observe(self, case: Case, side: Side, pins: Mapping[str, str]) -> Observation:
-        with self._cell() as cell:
-            return observe(cell, side, case, self._settings, pins)
+        with self._sandbox() as sandbox:
+            return observe(sandbox, side, case, self._settings, pins)
 
     def _try(self, case: Case) -> Result:
-        with self._cell() as cell:
+        with self._sandbox() as sandbox:
 
             def run(side: Side, pins: Mapping[str, str]) -> Observation:
-                return observe(cell, side, case, self._settings, pins)
+                return observe(sandbox, side, case, self._settings, pins)
 
             return Trial(case, self._sides, self._settings, run).result()
 
     @contextlib.contextmanager
-    def _cell(self) -> Iterator[Cell]:
-        cell = self._cells.get()
+    def _sandbox(self) -> Iterator[Sandbox]:
+        sandbox = self._sandboxes.get()
         try:
-            yield cell
+            yield sandbox
         finally:
-            self._cells.put(cell)
+            self._sandboxes.put(sandbox)
 
 
 def _shared_state(side: Side, path: str) -> Finding:

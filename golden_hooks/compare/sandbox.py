@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from golden_hooks import layout, process
 from golden_hooks.baselines.format.pins import pinned_environment
-from golden_hooks.baselines.running.folders import Link
+from golden_hooks.baselines.running.folders import Symlink
 from golden_hooks.compare import template, tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.settings import Settings
@@ -91,7 +91,7 @@ class Stage:
             data = data.replace(os.fsencode(path), name)
         return data
 
-    def files(self) -> dict[str, bytes | Link]:
+    def files(self) -> dict[str, bytes | Symlink]:
         """What was created, changed or deleted, each under a heading that says which."""
         ignored = Globs(self._settings.ignored_files)
         try:
@@ -127,11 +127,11 @@ class Stage:
                     self._outside[prefix + name] = os.path.join(folder, name)
         return found
 
-    def untouched_input(self) -> dict[str, bytes | Link]:
+    def untouched_input(self) -> dict[str, bytes | Symlink]:
         """So that an edit in place by one side alone is shown as that edit, not in full."""
         return {f"unchanged {self._input}": self.case.read()}
 
-    def _change(self, name: str, new: tree.Stamp | None) -> tuple[str, bytes | Link] | None:
+    def _change(self, name: str, new: tree.Stamp | None) -> tuple[str, bytes | Symlink] | None:
         old = self.before.get(name)
         if new is None:
             return f"deleted {name}", b""
@@ -141,10 +141,10 @@ class Stage:
         if old and old[:2] == new[:2] and content == _content(original, old):
             return None
         usual = old.mode == new.mode if old else new.mode in _USUAL_MODES
-        mode = "" if usual or isinstance(content, Link) else f" as {stat.filemode(new.mode)}"
+        mode = "" if usual or isinstance(content, Symlink) else f" as {stat.filemode(new.mode)}"
         heading = f"{'changed' if old else 'created'}{mode} {_slashed(name, new)}"
-        if isinstance(content, Link):
-            return heading, Link(self.without_scratch_paths(content.target))
+        if isinstance(content, Symlink):
+            return heading, Symlink(self.without_scratch_paths(content.target))
         return heading, self.without_scratch_paths(content)
 
 
@@ -152,16 +152,16 @@ def _slashed(name: str, stamp: tree.Stamp) -> str:
     return f"{name}/" if stat.S_ISDIR(stamp.mode) else name
 
 
-def _content(path: str, stamp: tree.Stamp) -> bytes | Link:
+def _content(path: str, stamp: tree.Stamp) -> bytes | Symlink:
     if stat.S_ISLNK(stamp.mode):
-        return Link(os.fsencode(os.readlink(path)))
+        return Symlink(os.fsencode(os.readlink(path)))
     if not stat.S_ISREG(stamp.mode):
         return b""
     with open(path, "rb") as stream:
         return stream.read()
 
 
-class Cell:
+class Sandbox:
     def __init__(self, root: str, settings: Settings) -> None:
         self._root = root
         self._settings = settings

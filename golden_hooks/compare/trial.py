@@ -22,8 +22,8 @@ _STEADY_RUNS = 4
 _NOISY_RUNS = 8
 _ENVIRONMENT_ROUNDS = 4
 
-Observer = Callable[[Side, Mapping[str, str]], Observation]
-Place = tuple[str, Landmark]
+SideObserver = Callable[[Side, Mapping[str, str]], Observation]
+Spot = tuple[str, Landmark]
 """What was observed, and a landmark in it."""
 
 
@@ -48,14 +48,14 @@ class Result(NamedTuple):
     """The reference exited with a code other than 0."""
     killed: bool = False
     silent: bool = False
-    noisy: frozenset[Place] = frozenset()
+    noisy: frozenset[Spot] = frozenset()
     """Where the reference differed from itself, masked or not."""
     series: Series | None = None
     """The runs, if they leave a doubt that other cases may settle."""
 
 
 class Trial:
-    def __init__(self, case: Case, sides: Sides, settings: Settings, observe: Observer) -> None:
+    def __init__(self, case: Case, sides: Sides, settings: Settings, observe: SideObserver) -> None:
         self._case = case
         self._sides = sides
         self._settings = settings
@@ -142,7 +142,7 @@ class Trial:
         return odd._replace(remark="the references differ, and it behaves as none of them")
 
 
-def _noisy(runs: Sequence[Observation]) -> frozenset[Place]:
+def _noisy(runs: Sequence[Observation]) -> frozenset[Spot]:
     return frozenset(
         (part, landmark)
         for part, first in runs[0].parts.items()

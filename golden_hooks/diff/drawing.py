@@ -24,7 +24,7 @@ class Piece(NamedTuple):
     changed: bool = False
 
 
-Line = list[Piece]
+MarkedLine = list[Piece]
 Spans = list[slice]
 
 
@@ -34,7 +34,7 @@ def draw_hunk(
     focus: tuple[Sequence[Spans | None], Sequence[Spans | None]],
     *,
     complete: bool,
-) -> tuple[list[Line], list[Line]]:
+) -> tuple[list[MarkedLine], list[MarkedLine]]:
     """Both sides of a hunk. With `complete`, only unchanged text is ever cut.
 
     `focus` holds, for each line of each side, the changes to keep if it must be cut.
@@ -60,17 +60,17 @@ def draw_hunk(
     return old_drawn, new_drawn
 
 
-def draw_context(line: bytes) -> Line:
+def draw_context(line: bytes) -> MarkedLine:
     pieces = _cut([Piece(decode(line.removesuffix(b"\n")))], complete=False)
     return [Piece(visible(piece.text)) for piece in pieces]
 
 
-def draw_change(line: bytes, span: slice) -> Line:
+def draw_change(line: bytes, span: slice) -> MarkedLine:
     """One line by itself, with one change marked."""
     return _drawn(_focused(decode(line.removesuffix(b"\n")), [span]))
 
 
-def _marked(old: str, new: str) -> tuple[Line, Line]:
+def _marked(old: str, new: str) -> tuple[MarkedLine, MarkedLine]:
     changes = changed_words(old, new)
     before, after = _pieces(old, [c.old for c in changes]), _pieces(new, [c.new for c in changes])
     for at in range(1, len(before), 2):
@@ -79,12 +79,12 @@ def _marked(old: str, new: str) -> tuple[Line, Line]:
     return before, after
 
 
-def _focused(text: str, spans: Spans) -> Line:
+def _focused(text: str, spans: Spans) -> MarkedLine:
     room = WIDTH * len(spans) if len(spans) <= _FOCUSED_CHANGES else WIDTH
     return _cut(_pieces(text, spans), complete=False, room=room)
 
 
-def _pieces(text: str, spans: list[slice]) -> Line:
+def _pieces(text: str, spans: list[slice]) -> MarkedLine:
     """An empty changed piece stays: it holds the place of what the other side has there."""
     pieces, done = [], 0
     for span in spans:
@@ -93,8 +93,8 @@ def _pieces(text: str, spans: list[slice]) -> Line:
     return [*pieces, Piece(text[done:])]
 
 
-def _split_lines(pieces: Line) -> list[Line]:
-    lines: list[Line] = [[]]
+def _split_lines(pieces: MarkedLine) -> list[MarkedLine]:
+    lines: list[MarkedLine] = [[]]
     for piece in pieces:
         first, *rest = piece.text.split("\n")
         lines[-1].append(Piece(first, piece.changed))
@@ -102,12 +102,12 @@ def _split_lines(pieces: Line) -> list[Line]:
     return lines
 
 
-def _cut(line: Line, complete: bool, room: int = WIDTH) -> Line:
+def _cut(line: MarkedLine, complete: bool, room: int = WIDTH) -> MarkedLine:
     if sum(len(piece.text) for piece in line) <= WIDTH:
         return line
     if len(line) == 1:
         return line if complete else [Piece(_ends(line[0].text, WIDTH - _KEPT, _KEPT))]
-    kept: Line = []
+    kept: MarkedLine = []
     for at, (text, changed) in enumerate(line):
         if room <= 0 and not complete:
             return [*kept, Piece(_rest(line[at:]))]
@@ -120,7 +120,7 @@ def _cut(line: Line, complete: bool, room: int = WIDTH) -> Line:
     return kept
 
 
-def _rest(pieces: Line) -> str:
+def _rest(pieces: MarkedLine) -> str:
     """What there is no room for. Unlike other cuts it may hide differences, and then says so."""
     text, changes = _text(pieces), sum(piece.changed for piece in pieces)
     if not changes or len(text) <= _KEPT:
@@ -135,7 +135,7 @@ def _ends(text: str, head: int, tail: int) -> str:
     return f"{text[:head]}[…{hidden:,} characters…]{text[head + hidden :]}"
 
 
-def _drawn(line: Line) -> Line:
+def _drawn(line: MarkedLine) -> MarkedLine:
     whole = _text(line)
     trailing_from = len(whole.rstrip(" \t\r"))
     drawn, done = [], 0
@@ -149,7 +149,7 @@ def _drawn(line: Line) -> Line:
     return drawn
 
 
-def _only_blanks_changed(line: Line) -> bool:
+def _only_blanks_changed(line: MarkedLine) -> bool:
     return not any(piece.changed and piece.text.strip() for piece in line)
 
 
@@ -160,11 +160,11 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\t" else escaped(c) for c in text)
 
 
-def _text(line: Line) -> str:
+def _text(line: MarkedLine) -> str:
     return "".join(piece.text for piece in line)
 
 
-def _spelt_out(line: Line) -> Line:
+def _spelt_out(line: MarkedLine) -> MarkedLine:
     """For two lines that would look the same, such as a composed and a decomposed accent."""
 
     def spelt(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta, Hunk
-from golden_hooks.diff.drawing import Line, Piece, Spans, draw_context, draw_hunk
+from golden_hooks.diff.drawing import MarkedLine, Piece, Spans, draw_context, draw_hunk
 
 LINE_LIMIT = 40
 _BOM = b"\xef\xbb\xbf"
@@ -19,7 +19,7 @@ class Row(NamedTuple):
     """The old and the new line number, aligned; empty on a remark."""
     sign: str
     """`-`, `+`, a blank for context, or empty on a remark."""
-    pieces: Line
+    pieces: MarkedLine
 
     @property
     def text(self) -> str:

@@ -17,7 +17,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.options import Options
 from golden_hooks.text import counted, some
 
-Progress = Callable[[str], None]
+Announcer = Callable[[str], None]
 Problem = tuple[Status, str]
 # A last step that succeeds whatever came before it.
 _FORGIVING_END = re.compile(
@@ -31,7 +31,7 @@ class Commands(NamedTuple):
     findings: tuple[Finding, ...]
 
 
-def run_commands(change: Change, settings: GateSettings, progress: Progress) -> Commands:
+def run_commands(change: Change, settings: GateSettings, progress: Announcer) -> Commands:
     """All of them run, so that one report shows everything that is wrong."""
     logs: list[Log] = []
     problems: list[Problem] = []

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from golden_hooks import __version__
 from golden_hooks.gate import pack
-from golden_hooks.gate.browser.visit import Step
+from golden_hooks.gate.browser.visit import JourneyStep
 from golden_hooks.gate.decision import Decision
 from golden_hooks.gate.running import Log
 from golden_hooks.text import counted, decode, visible_lines
@@ -24,12 +24,12 @@ _LOG_LENGTH = 40_000
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 
 
-class Exhibits(NamedTuple):
+class Artifacts(NamedTuple):
     title: str | None
     logs: Sequence[Log]
     patch: bytes
     files: Mapping[str, bytes]
-    steps: Sequence[Step]
+    steps: Sequence[JourneyStep]
     address: str
 
 
@@ -48,7 +48,7 @@ class FileDiff(NamedTuple):
     left_out: int
 
 
-def render_page(decision: Decision, exhibits: Exhibits, contents: Mapping[str, bytes]) -> bytes:
+def render_page(decision: Decision, exhibits: Artifacts, contents: Mapping[str, bytes]) -> bytes:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,

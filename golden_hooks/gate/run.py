@@ -14,10 +14,10 @@ from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
 from golden_hooks.gate.checks import Check
-from golden_hooks.gate.commands import Progress, forgiving, run_commands
+from golden_hooks.gate.commands import Announcer, forgiving, run_commands
 from golden_hooks.gate.decision import Decision, new_run
 from golden_hooks.gate.pack import evidence_path
-from golden_hooks.gate.page import Exhibits, render_page
+from golden_hooks.gate.page import Artifacts, render_page
 from golden_hooks.gate.subject import gate_settings, judge_diff, rule_changes, select_subject
 from golden_hooks.gate.watch import Watch, Writes
 from golden_hooks.git.change import work_tree_change
@@ -30,7 +30,7 @@ _NAME = ".leftovers"
 _SIZE_LIMIT = 16 * 1024 * 1024
 
 
-class Outcome(NamedTuple):
+class GateResult(NamedTuple):
     decision: Decision
     recorded: bool
     findings: tuple[Finding, ...]
@@ -38,8 +38,8 @@ class Outcome(NamedTuple):
 
 
 def run_gate(
-    repo: Repository, story: str, *, base: str | None, claim: str | None, progress: Progress
-) -> Outcome:
+    repo: Repository, story: str, *, base: str | None, claim: str | None, progress: Announcer
+) -> GateResult:
     watch = Watch(repo)  # First, so that no write falls between naming the tree and watching it.
     subject = select_subject(repo, base)
     settings = gate_settings(subject.uncommitted)
@@ -77,9 +77,9 @@ def run_gate(
     )
     title = settings.stories.get(story, Story()).title
     logs = [*commands.logs, *visit.logs]
-    exhibits = Exhibits(title, logs, subject.patch, visit.files, visit.steps, visit.address)
+    exhibits = Artifacts(title, logs, subject.patch, visit.files, visit.steps, visit.address)
     kept, recorded = _keep(repo.top, decision, exhibits, trusted=not fault)
-    return Outcome(kept, recorded, commands.findings)
+    return GateResult(kept, recorded, commands.findings)
 
 
 def _judge_ledger(fault: str, writes: Writes, events: int) -> Check:
@@ -95,7 +95,7 @@ def _judge_ledger(fault: str, writes: Writes, events: int) -> Check:
 
 
 def _keep(
-    top: str, decision: Decision, exhibits: Exhibits, *, trusted: bool
+    top: str, decision: Decision, exhibits: Artifacts, *, trusted: bool
 ) -> tuple[Decision, bool]:
     """The pack comes first: after a kill there is no decision without its evidence."""
     if not trusted:
@@ -115,7 +115,7 @@ def _unrecorded(decision: Decision, cause: str) -> Decision:
     return decision._replace(notes=(*decision.notes, f"this decision is not recorded: {cause}"))
 
 
-def _write(top: str, decision: Decision, exhibits: Exhibits) -> Decision:
+def _write(top: str, decision: Decision, exhibits: Artifacts) -> Decision:
     decision = decision.redacted()
     contents = _contents(decision, exhibits)
     contents[pack.PAGE] = render_page(decision, exhibits, contents)
@@ -123,7 +123,7 @@ def _write(top: str, decision: Decision, exhibits: Exhibits) -> Decision:
     return decision._replace(files=pack.digests(contents))
 
 
-def _contents(decision: Decision, exhibits: Exhibits) -> dict[str, bytes]:
+def _contents(decision: Decision, exhibits: Artifacts) -> dict[str, bytes]:
     logs = {log.name: log.text.encode(errors="backslashreplace") for log in exhibits.logs}
     record = json.dumps(decision.to_json(), indent=2) + "\n"
     return {**exhibits.files, **logs, pack.PATCH: exhibits.patch, pack.DECISION: record.encode()}

@@ -15,7 +15,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.scratch import find_commit_holding
 
 
-class Standing(NamedTuple):
+class StoryStatus(NamedTuple):
     story: str
     state: str
     title: str | None
@@ -50,9 +50,9 @@ class Board:
     def stories(self) -> list[str]:
         return sorted({*self._configured, *(found.story for found in self._history.decisions)})
 
-    def standing(self, story: str) -> Standing:
+    def standing(self, story: str) -> StoryStatus:
         runs, passed = self._history.of(story), self._history.last_pass(story)
-        return Standing(
+        return StoryStatus(
             story=story,
             state=self._history.state(story),
             title=self._configured[story].title if story in self._configured else None,

@@ -21,7 +21,7 @@ _NO_INCIDENT = "gate"
 _CHAIN_RULES = ("ledger-broken", "ledger-rewritten")
 
 
-class History(NamedTuple):
+class StoryHistory(NamedTuple):
     decisions: tuple[Decision, ...]
     """Oldest first; none if the ledger cannot be trusted."""
     events: int
@@ -38,7 +38,7 @@ class History(NamedTuple):
         return UNTRUSTED if self.fault else PASSED if self.last_pass(story) else OPEN
 
 
-def read_history(uncommitted: Change) -> History:
+def read_history(uncommitted: Change) -> StoryHistory:
     """Audit the ledger on disk, and hold it against the committed one: it may be re-sealed."""
     found: dict[int, Decision] = {}
 
@@ -48,10 +48,12 @@ def read_history(uncommitted: Change) -> History:
 
     audit = audit_folder(LedgerFolder(uncommitted.repo.top), observe)
     for fault in audit.faults:
-        return History((), 0, f"{layout.LEDGER}/{fault.place}: {fault.message}; {fault.hint()}")
+        return StoryHistory(
+            (), 0, f"{layout.LEDGER}/{fault.place}: {fault.message}; {fault.hint()}"
+        )
     for fault_line in chain_faults(engine.verify(uncommitted, Options(only=("ledger",))).findings):
-        return History((), 0, fault_line)
-    return History(tuple(found.values()), audit.events)
+        return StoryHistory((), 0, fault_line)
+    return StoryHistory(tuple(found.values()), audit.events)
 
 
 def breaks_chain(finding: Finding) -> bool:

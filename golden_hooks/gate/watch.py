@@ -13,7 +13,7 @@ from golden_hooks.git.worktree import addable_paths
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.format import names
 
-Stamp = tuple[int, ...] | None
+WriteStamp = tuple[int, ...] | None
 
 
 class Writes(NamedTuple):
@@ -48,11 +48,11 @@ class Watch:
         stored = (*folder.listing(names.RECORDS), *folder.listing(names.EVIDENCE))
         return [f"{layout.LEDGER}/{name}" for name in (names.JOURNAL, names.CHECKPOINT, *stored)]
 
-    def _stamps(self, paths: Iterable[str]) -> dict[str, Stamp]:
+    def _stamps(self, paths: Iterable[str]) -> dict[str, WriteStamp]:
         return {path: _stamp(os.path.join(self._repo.top, path)) for path in paths}
 
 
-def _stamp(path: str) -> Stamp:
+def _stamp(path: str) -> WriteStamp:
     try:
         status = os.lstat(path)
     except OSError:

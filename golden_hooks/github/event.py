@@ -13,13 +13,13 @@ SIZE_LIMIT = 32 * 1024 * 1024
 _FIX = "run this as a step of a GitHub workflow"
 
 
-class Event:
+class WorkflowEvent:
     def __init__(self, name: str, payload: object) -> None:
         self.name = name
         self._payload = payload
 
     @classmethod
-    def current(cls) -> Event:
+    def current(cls) -> WorkflowEvent:
         name, path = os.environ.get("GITHUB_EVENT_NAME"), os.environ.get("GITHUB_EVENT_PATH")
         if not name or not path:
             raise UsageError("GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set", _FIX)

@@ -10,7 +10,7 @@ from golden_hooks.git import history
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.fetch import REMOTE, Remote
 from golden_hooks.git.repository import Repository
-from golden_hooks.github.event import Event
+from golden_hooks.github.event import WorkflowEvent
 
 _HEADS = "refs/heads/"
 
@@ -28,7 +28,7 @@ class Range(NamedTuple):
         return commit_change(repo, self.before, self.after, self.base_ref)
 
 
-def choose_range(event: Event, remote: Remote) -> Range:
+def choose_range(event: WorkflowEvent, remote: Remote) -> Range:
     """Fetches what it needs to decide."""
     if event.name.startswith("pull_request"):
         return _pull_request(event, remote)
@@ -43,7 +43,7 @@ def choose_range(event: Event, remote: Remote) -> Range:
     return _checkout(event, remote)
 
 
-def _checkout(event: Event, remote: Remote) -> Range:
+def _checkout(event: WorkflowEvent, remote: Remote) -> Range:
     """The event names no change, but the job may have checked one out."""
     head = remote.commit(remote.view().commit("HEAD"))
     default = event.text("repository.default_branch")
@@ -70,7 +70,7 @@ def _is_protected() -> bool:
     return os.environ.get("GITHUB_REF_PROTECTED") == "true"
 
 
-def _pull_request(event: Event, remote: Remote) -> Range:
+def _pull_request(event: WorkflowEvent, remote: Remote) -> Range:
     head = event.commit("pull_request.head.sha")
     branch = event.required("pull_request.base.ref")
     merge = _test_merge(event, remote, head)
@@ -83,7 +83,7 @@ def _pull_request(event: Event, remote: Remote) -> Range:
     return Range(base, merge, description, f"{REMOTE}/{branch}", drawn_on=head)
 
 
-def _test_merge(event: Event, remote: Remote, head: str) -> str | None:
+def _test_merge(event: WorkflowEvent, remote: Remote, head: str) -> str | None:
     """GitHub's merge of this very head, unless the job chose to check out the head itself."""
     repo = remote.view()
 
@@ -109,7 +109,7 @@ def _proposal(remote: Remote, head: str, branch: str, recorded_base: str) -> Ran
     return _since(base, head, branch)
 
 
-def _workflow_run(event: Event, remote: Remote) -> Range:
+def _workflow_run(event: WorkflowEvent, remote: Remote) -> Range:
     head = remote.commit(event.commit("workflow_run.head_sha"))
     pull = "workflow_run.pull_requests.0"
     if branch := event.text(f"{pull}.base.ref"):
@@ -126,7 +126,7 @@ def _workflow_run(event: Event, remote: Remote) -> Range:
     return Range(remote.commit(parents[0]), head, f"{head[:12]} against its first parent")
 
 
-def _push(event: Event, remote: Remote) -> Range:
+def _push(event: WorkflowEvent, remote: Remote) -> Range:
     before, after = event.commit("before"), event.commit("after")
     if not after.strip("0"):  # A deleted branch; the checkout is of the default one.
         return _checkout(event, remote)
@@ -149,7 +149,7 @@ def _push(event: Event, remote: Remote) -> Range:
     return Range(before, after, f"the push from {before[:12]} to {after[:12]}")
 
 
-def _side_branch(event: Event, remote: Remote, head: str, created: bool) -> Range | None:
+def _side_branch(event: WorkflowEvent, remote: Remote, head: str, created: bool) -> Range | None:
     """A working branch is judged whole, as its pull request will be; None for a main line."""
     ref, default = event.required("ref"), event.text("repository.default_branch")
     protected = _is_protected() and not created

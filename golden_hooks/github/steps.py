@@ -17,7 +17,7 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.github import comment as sticky
 from golden_hooks.github.api import Api, RefusedError
 from golden_hooks.github.checkout import verify_in_checkout
-from golden_hooks.github.event import Event
+from golden_hooks.github.event import WorkflowEvent
 from golden_hooks.github.inputs import chosen_options, given, require_guard_matches
 from golden_hooks.github.lines import relocated
 from golden_hooks.github.ranges import Range, choose_range
@@ -36,7 +36,7 @@ def fetch() -> int:
     """Choose the range and fetch its history. A failure is left for `verify` to report."""
     plan: dict[str, object]
     try:
-        options, event = chosen_options(), Event.current()
+        options, event = chosen_options(), WorkflowEvent.current()
         with _open_checkout() as repo:
             remote = Remote(repo, os.environ.get("GITHUB_SERVER_URL", ""), given("token"))
             chosen = choose_range(event, remote)
@@ -75,7 +75,7 @@ def verify() -> int:
 def comment() -> int:
     """Never fails the job: the verdict is already in the annotations and the summary."""
     try:
-        if (number := Event.current().pull_request) is None:
+        if (number := WorkflowEvent.current().pull_request) is None:
             return 0
         api = Api(os.environ.get("GITHUB_API_URL", ""), given("token"))
         with open(given("body"), encoding="utf-8") as stream:

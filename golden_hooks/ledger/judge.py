@@ -13,7 +13,7 @@ from golden_hooks.ledger.audit.appended import audit_append
 from golden_hooks.ledger.audit.full import Audit, audit
 from golden_hooks.ledger.format import names
 from golden_hooks.ledger.format.faults import REBUILD, Fault
-from golden_hooks.ledger.history.anchor import History
+from golden_hooks.ledger.history.anchor import Anchor
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
 from golden_hooks.ledger.new_secrets import Exposure
@@ -29,7 +29,7 @@ def judge_ledgers(
 ) -> Report:
     """`touched` has the changed names in each ledger folder that is to be audited."""
     journals = Journals(change.repo)
-    history = History(change, journals)
+    history = Anchor(change, journals)
     cases = [
         _Case(CommittedLedger(change.after, folder), touched[folder], history, journals, everything)
         for folder in sorted(touched)
@@ -59,7 +59,7 @@ class _Case:
         self,
         ledger: CommittedLedger,
         touched: Collection[str],
-        history: History,
+        history: Anchor,
         journals: Journals,
         everything: bool,
     ) -> None:

@@ -23,18 +23,18 @@ from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
 from golden_hooks.ledger.history.sides import (
     Conflict,
-    Side,
+    SideName,
     is_resolved_here,
     ledger_conflicts,
     side_on_default_branch,
 )
-from golden_hooks.ledger.reseal import Sequel
+from golden_hooks.ledger.reseal import JournalAppender
 from golden_hooks.ledger.verify import split
 
 
 class Merged(NamedTuple):
     folder: str
-    first: Side
+    first: SideName
     kept: int
     """How many events the first side has."""
     added: int
@@ -42,7 +42,7 @@ class Merged(NamedTuple):
     quarantined: list[str]
 
 
-def merge_ledgers(repo: Repository, onto: Side | None) -> list[Merged]:
+def merge_ledgers(repo: Repository, onto: SideName | None) -> list[Merged]:
     """Resolve and stage every conflicted ledger. Nothing is written unless all sides are sound."""
     journals = Journals(repo)
     found = list(ledger_conflicts(repo, journals))
@@ -57,7 +57,7 @@ def merge_ledgers(repo: Repository, onto: Side | None) -> list[Merged]:
     return [_resolve(repo, conflict, first, journals) for conflict, first in orders]
 
 
-def _other(side: Side) -> Side:
+def _other(side: SideName) -> SideName:
     return "theirs" if side == "ours" else "ours"
 
 
@@ -69,7 +69,7 @@ def _require_sound(conflict: Conflict) -> None:
             raise UntrustedLedgerError(refusal, faults[0]._replace(fix=fix))
 
 
-def _require_no_rewrite(conflict: Conflict, first: Side, journals: Journals) -> None:
+def _require_no_rewrite(conflict: Conflict, first: SideName, journals: Journals) -> None:
     """The first side's version of a shared event stands, so it must not undo the other's edit."""
     second, base = _other(first), conflict.base.journal
     oldest = journals.first_id(base)
@@ -90,10 +90,10 @@ def _require_no_rewrite(conflict: Conflict, first: Side, journals: Journals) -> 
             )
 
 
-def _resolve(repo: Repository, conflict: Conflict, first: Side, journals: Journals) -> Merged:
+def _resolve(repo: Repository, conflict: Conflict, first: SideName, journals: Journals) -> Merged:
     folder = _on_disk(repo, conflict.folder)
     leading, following = conflict.sides[first], conflict.sides[_other(first)]
-    sequel = Sequel(_events(leading))
+    sequel = JournalAppender(_events(leading))
     kept = sequel.head.sequence
     # The other side's `highestIncidentId` is outdated by renumbering, but must stay a key.
     fields = {

@@ -8,11 +8,11 @@ from typing import Any
 from golden_hooks.ledger.format import events, replay
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import LedgerError
-from golden_hooks.ledger.format.references import Incident, Numbering, References, identity
+from golden_hooks.ledger.format.references import IncidentReference, Numbering, References, identity
 from golden_hooks.ledger.format.values import Event, incident_number, is_number, same, text
 
 
-class Sequel:
+class JournalAppender:
     """What follows the `first` journal. Events are told apart by id, so none is taken twice."""
 
     def __init__(self, first: Iterable[Event]) -> None:
@@ -75,7 +75,9 @@ class Sequel:
         return str(highest + 1) if overtaken or own in self._numbering.openers else own
 
 
-def _attempt_numbers(event: Event, meant: References, incident: Incident) -> dict[str, Any]:
+def _attempt_numbers(
+    event: Event, meant: References, incident: IncidentReference
+) -> dict[str, Any]:
     """Both sides may have added attempts to one incident, or runs to one attempt."""
     given = replay.given_fields(event)
     taken = [attempt.number for attempt in incident.attempts.values()]

@@ -69,7 +69,7 @@ def by_entries(old: Entries, new: Entries, steps: Sequence[Step], *, readd: bool
     for name in old:
         if name in settled or old[name] == new.get(name):
             continue
-        names, related = _tangle(name, old, steps)
+        names, related = _linked_entries(name, old, steps)
         found = _entry_route({name: old[name] for name in names}, new, related, readd)
         if found is None:
             return None
@@ -78,7 +78,7 @@ def by_entries(old: Entries, new: Entries, steps: Sequence[Step], *, readd: bool
     return route or None
 
 
-def _tangle(name: str, old: Entries, steps: Sequence[Step]) -> tuple[set[str], list[Step]]:
+def _linked_entries(name: str, old: Entries, steps: Sequence[Step]) -> tuple[set[str], list[Step]]:
     """The entries that share a step with this one, directly or not, and those steps."""
     names = {name}
     while True:

@@ -14,7 +14,7 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.globs import Globs, rooted
 
 
-class Reach:
+class GuardedFiles:
     """The files that one `[guard]` table names."""
 
     def __init__(self, settings: GuardSettings) -> None:
@@ -50,8 +50,8 @@ class Guard:
             except ConfigError as error:
                 old, self.fault = Config(), error
         self.trailers = old.guard.trailers
-        self._after = Reach(self.config.guard)
-        self._before = self._after if old.guard == self.config.guard else Reach(old.guard)
+        self._after = GuardedFiles(self.config.guard)
+        self._before = self._after if old.guard == self.config.guard else GuardedFiles(old.guard)
         self._extra = Globs(map(rooted, extra))
 
     def covers(self, path: str) -> bool:

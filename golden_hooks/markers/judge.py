@@ -12,7 +12,7 @@ from golden_hooks.git.hooks import runs_us
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.journals import LedgerFile, lost_journal, suspected_event
-from golden_hooks.markers.merging import Side, sides_of_merge
+from golden_hooks.markers.merging import ParentView, sides_of_merge
 from golden_hooks.markers.presentation import likely_successors
 from golden_hooks.markers.rewrites import guarded_changes, judge_rewrites
 from golden_hooks.markers.suggestion import TOLERATED
@@ -25,7 +25,7 @@ def judge_change(change: Change, guard: Guard, message: str | None) -> Report:
     if change.other_parents:
         sides = sides_of_merge(change, guard)
     else:
-        sides = [Side(change, guarded_changes(guard, change.paths), {})]
+        sides = [ParentView(change, guarded_changes(guard, change.paths), {})]
     findings: list[Finding] = []
     count = 0
     for side in sides:
@@ -39,7 +39,7 @@ def judge_change(change: Change, guard: Guard, message: str | None) -> Report:
         findings += approvals.warnings if side.change is change else []
     if guard.trailers and any(finding.rule == "unmarked-update" for finding in findings):
         findings = _offer_trailer(change, findings, message)
-    findings = _mind_the_squash(change, findings)
+    findings = _warn_if_squashed(change, findings)
     return Report(tuple(findings), {"guarded_changes": count})
 
 
@@ -61,7 +61,7 @@ def lift_ledger_findings(
 
 
 def _dropped_updates(
-    approvals: Approvals, guard: Guard, side: Side, *, own: bool
+    approvals: Approvals, guard: Guard, side: ParentView, *, own: bool
 ) -> Iterator[Finding]:
     """Taking one parent's file is no change now, but it is one when seen from the other."""
     whose, judge = ("this", "the push") if own else ("the other", "a pull request into that branch")
@@ -75,7 +75,7 @@ def _dropped_updates(
             )
 
 
-def _mind_the_squash(change: Change, findings: list[Finding]) -> list[Finding]:
+def _warn_if_squashed(change: Change, findings: list[Finding]) -> list[Finding]:
     if change.kind != "range" or not any(finding.rule in TOLERATED for finding in findings):
         return findings
     span = f"{change.before.commit}..{change.after.commit}"

@@ -21,7 +21,7 @@ class InvalidMarker(ValueError):
     """The file approves nothing; the message says why."""
 
 
-class Sanction(NamedTuple):
+class ApprovalSource(NamedTuple):
     """Who vouches for a step."""
 
     kind: Literal["marker", "trailer", "revert", "move"]
@@ -46,7 +46,7 @@ class Step(NamedTuple):
     """It sums up earlier steps, from the merge base."""
     events: tuple[str, ...] = ()
     """For a journal, the digests of events that only seem to hold a secret."""
-    sanction: Sanction = Sanction("marker", "", "")
+    approval: ApprovalSource = ApprovalSource("marker", "", "")
 
 
 def marker_bytes(
@@ -94,8 +94,8 @@ def parse_marker(path: str, data: bytes) -> list[Step]:
     if not _field(document, "reason", str).strip():
         raise InvalidMarker("it gives no reason")
     evidence = _field(document, "evidence", dict | None)
-    sanction = Sanction("marker", path, document["reason"], evidence)
-    return [_parse_step(change, sanction) for change in _field(document, "changes", list)]
+    approval = ApprovalSource("marker", path, document["reason"], evidence)
+    return [_parse_step(change, approval) for change in _field(document, "changes", list)]
 
 
 def _seal(data: bytes) -> str:
@@ -121,7 +121,7 @@ def _step_document(step: Step) -> dict[str, object]:
     }
 
 
-def _parse_step(change: Any, sanction: Sanction) -> Step:
+def _parse_step(change: Any, approval: ApprovalSource) -> Step:
     old, new = _field(change, "from", str | None), _field(change, "to", str | None)
     if "to" not in change or not all(oid is None or re.fullmatch(_OID, oid) for oid in (old, new)):
         raise InvalidMarker("'from' and 'to' must be blob ids or null")
@@ -142,7 +142,7 @@ def _parse_step(change: Any, sanction: Sanction) -> Step:
         size=_field(change, "size", int | None),
         events=tuple(events),
         cumulative=bool(_field(change, "cumulative", bool | None)),
-        sanction=sanction,
+        approval=approval,
     )
 
 

@@ -14,7 +14,7 @@ from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.rewrites import guarded_changes
 
 
-class Side(NamedTuple):
+class ParentView(NamedTuple):
     """The merge as a change from one of its parents."""
 
     change: Change
@@ -24,7 +24,7 @@ class Side(NamedTuple):
     """Files that take the other parent's version although this one had changed them."""
 
 
-def sides_of_merge(change: Change, guard: Guard) -> list[Side]:
+def sides_of_merge(change: Change, guard: Guard) -> list[ParentView]:
     views = [change, *map(change.against, change.other_parents)]
     bases = [_merge_base(change, parent) for parent in change.other_parents]
     sides = []
@@ -49,7 +49,7 @@ def sides_of_merge(change: Change, guard: Guard) -> list[Side]:
         }
         if published and view is change:
             dropped = {p: it for p, it in dropped.items() if published.entry(p) == it.old}
-        sides.append(Side(view, edited, dropped))
+        sides.append(ParentView(view, edited, dropped))
     return sides
 
 

@@ -14,7 +14,13 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.rawdiff import PathChange, PathChanges
 from golden_hooks.git.repository import UNSHALLOW
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.marker import InvalidMarker, Sanction, Step, is_marker_path, parse_marker
+from golden_hooks.markers.marker import (
+    ApprovalSource,
+    InvalidMarker,
+    Step,
+    is_marker_path,
+    parse_marker,
+)
 from golden_hooks.markers.steps import delta_of, edit_digests, step_for
 from golden_hooks.markers.trailers import has_trailer
 
@@ -28,9 +34,9 @@ def revert_steps(change: Change, paths: Collection[str], *, trailers: bool) -> l
         if not touched:
             continue
         if undone := _undone_commit(change.after, parent, diff, touched[0], trailers):
-            sanction = Sanction("revert", undone.oid, undone.message.partition("\n")[0])
+            approval = ApprovalSource("revert", undone.oid, undone.message.partition("\n")[0])
             steps += [
-                step_for(change.after, p, diff[p])._replace(sanction=sanction) for p in touched
+                step_for(change.after, p, diff[p])._replace(approval=approval) for p in touched
             ]
         elif message.startswith("Revert") or _withdraws_approval(change, diff, touched):
             unexplained = True

@@ -9,7 +9,7 @@ from golden_hooks.git.rawdiff import PathChange, PathChanges
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.coverage import Route
 from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.marker import Sanction, Step
+from golden_hooks.markers.marker import ApprovalSource, Step
 from golden_hooks.markers.moves import Moves, gains_entries
 
 
@@ -62,7 +62,7 @@ def _take_unchanged(moves: Moves, unsettled: PathChanges) -> list[Rewrite]:
         if target := moves.claim_unchanged(path, change):
             del unsettled[path]
             if change.new is not None:
-                step = Step(path, None, None, sanction=Sanction("move", target, ""))
+                step = Step(path, None, None, approval=ApprovalSource("move", target, ""))
                 replaced.append(Rewrite(path, change, (step,)))
     return replaced
 

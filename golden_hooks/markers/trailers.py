@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from golden_hooks import layout
 from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.marker import Sanction, Step
+from golden_hooks.markers.marker import ApprovalSource, Step
 from golden_hooks.markers.steps import step_for
 
 _TRAILER = re.compile(r"^[ \t]*(?:\* )?Golden-Update[ \t]*:[ \t]*(.+)$", re.I | re.MULTILINE)
@@ -42,8 +42,8 @@ def trailer_steps(
     """What one commit's trailers approve: that commit's own change to each file they name."""
     for path, change in paths.items():
         if reason := trailer_reason(message, path):
-            sanction = Sanction("trailer", source, reason)
-            yield step_for(snapshot, path, change)._replace(sanction=sanction)
+            approval = ApprovalSource("trailer", source, reason)
+            yield step_for(snapshot, path, change)._replace(approval=approval)
 
 
 def has_trailer(message: str) -> bool:

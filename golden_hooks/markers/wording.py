@@ -54,8 +54,8 @@ def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite, successor: str | None 
         return finding
     # Each of the two steps was allowed, but nobody has declared what the file now holds.
     if rewrite.change.new is not None and (last := rewrite.route[-1]).new is None:
-        moved = last.sanction.kind == "move"
-        first = f"moved to {last.sanction.source}" if moved else f"deleted ({last.sanction.reason})"
+        moved = last.approval.kind == "move"
+        first = f"moved to {last.approval.source}" if moved else f"deleted ({last.approval.reason})"
         message = f"{happened} in two steps: {first}, then added anew"
         return finding._replace(
             rule="replaced-file", severity="warning", message=message, hint=None
@@ -65,15 +65,15 @@ def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite, successor: str | None 
 
 def approved(finding: Finding, happened: str, route: Route) -> Finding:
     """The finding that stands in for a refusal once steps cover it."""
-    sanctions = [step.sanction for step in route]
-    reason = "; ".join(dict.fromkeys(sanction.reason for sanction in sanctions))
-    sources = list(dict.fromkeys(sanction.source for sanction in sanctions))
+    approvals = [step.approval for step in route]
+    reason = "; ".join(dict.fromkeys(approval.reason for approval in approvals))
+    sources = list(dict.fromkeys(approval.source for approval in approvals))
     details = {**finding.details, "approved_by": sources}
     # A comparison vouches for a rewrite only if every step rests on one.
-    if all(sanction.evidence for sanction in sanctions):
-        details["evidence"] = sanctions[-1].evidence
+    if all(approval.evidence for approval in approvals):
+        details["evidence"] = approvals[-1].evidence
     marked = finding._replace(hint=None, reason=reason, details=details)
-    if reverted := next((s for s in sanctions if s.kind == "revert"), None):
+    if reverted := next((s for s in approvals if s.kind == "revert"), None):
         message = f"{happened} by reverting {reverted.source[:12]}: {reason}"
         return marked._replace(rule="reverted-update", severity="warning", message=message)
     return marked._replace(rule="marked-update", severity="notice", message=f"{happened}: {reason}")

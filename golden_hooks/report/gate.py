@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from golden_hooks.gate.decision import PASSED, Decision
 from golden_hooks.gate.pack import PAGE
-from golden_hooks.gate.standing import Proof, Standing
+from golden_hooks.gate.standing import Proof, StoryStatus
 from golden_hooks.report.styled import Line
 from golden_hooks.text import counted, some, visible
 
@@ -24,7 +24,7 @@ def decision_lines(decision: Decision, pack: str) -> Iterator[Line]:
         yield [("not passed", "error"), (f": {decision.story} {kept}", "")]
 
 
-def standing_lines(standing: Standing, proof: Proof | None) -> Iterator[Line]:
+def standing_lines(standing: StoryStatus, proof: Proof | None) -> Iterator[Line]:
     passed, last = standing.last_pass, standing.last_run
     if passed is None or proof is None:
         runs = f", in {counted(standing.runs, 'run')}" if standing.runs else ""
@@ -39,7 +39,7 @@ def standing_lines(standing: Standing, proof: Proof | None) -> Iterator[Line]:
         yield from _observed(last)
 
 
-def board_lines(standings: Sequence[Standing]) -> Iterator[Line]:
+def board_lines(standings: Sequence[StoryStatus]) -> Iterator[Line]:
     width = max((len(standing.story) for standing in standings), default=0)
     for standing in standings:
         remarks = []

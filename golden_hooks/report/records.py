@@ -10,13 +10,13 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
-from golden_hooks.report.digest.entries import Entry
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.text import visible
 
 
-class Record(NamedTuple):
+class ToolRecord(NamedTuple):
     finding: Finding
     path: str
     """Never empty: these formats cannot hold a finding on no file."""
@@ -32,12 +32,14 @@ class Record(NamedTuple):
         return hashlib.sha256(identity.encode()).hexdigest()
 
 
-def records(verdict: Verdict) -> Iterator[Record]:
+def records(verdict: Verdict) -> Iterator[ToolRecord]:
     seen: Counter[tuple[str, str]] = Counter()
     for finding in folded(verdict.findings):
-        entry = Entry([finding], callouts(finding))
+        entry = DigestEntry([finding], callouts(finding))
         parts = [entry.message, *entry.warnings]
         parts += [f"{label}: {remark}" for label, remark in entry.remarks]
         key = (finding.rule, finding.path)
-        yield Record(finding, finding.path or layout.GOLDEN, visible("; ".join(parts)), seen[key])
+        yield ToolRecord(
+            finding, finding.path or layout.GOLDEN, visible("; ".join(parts)), seen[key]
+        )
         seen[key] += 1

@@ -30,7 +30,7 @@ _SEQUENCE = ("SEQUENCE_GAP", "DUPLICATE_EVENT_ID")
 _LITTLE_ROOM = 64 * 1024 * 1024
 
 
-class Check(NamedTuple):
+class Diagnosis(NamedTuple):
     name: str
     status: Literal["PASS", "WARN", "FAIL"]
     message: str
@@ -51,7 +51,7 @@ class _Survey:
             self.leaks.add(line)
 
 
-def examine(folder: LedgerFolder) -> list[Check]:
+def examine(folder: LedgerFolder) -> list[Diagnosis]:
     """Nothing is changed, and no ledger is created."""
     survey = _Survey()
     verdict = audit_folder(folder, survey.observe)
@@ -70,53 +70,55 @@ def examine(folder: LedgerFolder) -> list[Check]:
         _redaction(folder, sorted(survey.leaks)),
         _write_probe(folder),
         _disk_use(folder),
-        Check("counts", "PASS", ", ".join(counts)),
+        Diagnosis("counts", "PASS", ", ".join(counts)),
         _quarantine(folder),
     ]
 
 
-def _storage(folder: LedgerFolder) -> Check:
+def _storage(folder: LedgerFolder) -> Diagnosis:
     if not os.path.lexists(folder.location):
-        return Check("storage", "PASS", f"no ledger yet at {folder.location}")
+        return Diagnosis("storage", "PASS", f"no ledger yet at {folder.location}")
     for name in ("", names.RECORDS, names.EVIDENCE, names.TMP, names.QUARANTINE, names.CACHE):
         path = os.path.normpath(os.path.join(folder.location, name))
         if os.path.lexists(path) and not os.path.isdir(path):
-            return Check("storage", "FAIL", f"{path} is not a folder", "move it away")
-    return Check("storage", "PASS", folder.location)
+            return Diagnosis("storage", "FAIL", f"{path} is not a folder", "move it away")
+    return Diagnosis("storage", "PASS", folder.location)
 
 
-def _lock(folder: LedgerFolder) -> Check:
+def _lock(folder: LedgerFolder) -> Diagnosis:
     if not folder.has(names.LOCK):
-        return Check("lock", "PASS", "free")
+        return Diagnosis("lock", "PASS", "free")
     by_hand = f"if nothing is writing, delete {folder.path(names.LOCK)}"
     if (holder := lock.holder(folder)) is None:
-        return Check("lock", "FAIL", "it names no owner", by_hand)
+        return Diagnosis("lock", "FAIL", "it names no owner", by_hand)
     held = f"held for {holder.age:.0f} s by process {holder.pid} on {holder.hostname}"
     if holder.is_dead:
         wait = f"it lapses after {lock.STALE_AGE:.0f} s"
-        return Check(
+        return Diagnosis(
             "lock", "WARN", f"{held}, which has ended", REPAIR if holder.is_stale else wait
         )
-    return Check("lock", "WARN", held, by_hand)
+    return Diagnosis("lock", "WARN", held, by_hand)
 
 
-def _configuration(folder: LedgerFolder) -> Check:
+def _configuration(folder: LedgerFolder) -> Diagnosis:
     named = os.environ.get("REWIND_ROOT")
     if named and os.path.realpath(named) != os.path.realpath(folder.root):
         cause = f"REWIND_ROOT names {named}, so without --root another ledger is used"
-        return Check("configuration", "WARN", cause, "unset REWIND_ROOT")
+        return Diagnosis("configuration", "WARN", cause, "unset REWIND_ROOT")
     where = "" if is_inside(".", folder.root) else ", outside the current folder"
-    return Check("configuration", "PASS", f"commands run in {folder.root}{where}")
+    return Diagnosis("configuration", "PASS", f"commands run in {folder.root}{where}")
 
 
-def _runtime() -> Check:
+def _runtime() -> Diagnosis:
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     if not shutil.which("git"):
-        return Check("runtime", "WARN", "git is not on PATH: no commit is recorded", "install git")
-    return Check("runtime", "PASS", versions)
+        return Diagnosis(
+            "runtime", "WARN", "git is not on PATH: no commit is recorded", "install git"
+        )
+    return Diagnosis("runtime", "PASS", versions)
 
 
-def _audit_checks(verdict: Audit) -> Iterator[Check]:
+def _audit_checks(verdict: Audit) -> Iterator[Diagnosis]:
     journal, records = verdict.faults_in(names.JOURNAL), verdict.faults_in(names.RECORDS)
     syntax = [fault for fault in journal if fault.kind in _SYNTAX]
     sequence = [fault for fault in journal if fault.kind in _SEQUENCE]
@@ -124,29 +126,29 @@ def _audit_checks(verdict: Audit) -> Iterator[Check]:
     yield _judged("syntax", syntax, "every line is an event")
     yield _judged("sequence", sequence, "no gap and no repeat")
     if verdict.lagging and not others:
-        yield Check("integrity", "WARN", verdict.lag, REPAIR)
+        yield Diagnosis("integrity", "WARN", verdict.lag, REPAIR)
     else:
         yield _judged(
             "integrity", others or journal, "hashes, chain, checkpoint and evidence agree"
         )
     if not is_replayable(verdict):
-        yield Check("record consistency", "WARN", "not checked", "mend the journal first")
-        yield Check("replayability", "FAIL", "the journal cannot be relied on", "see above")
+        yield Diagnosis("record consistency", "WARN", "not checked", "mend the journal first")
+        yield Diagnosis("replayability", "FAIL", "the journal cannot be relied on", "see above")
         return
     compared = f"{counted(verdict.records, 'record')} compared with the journal"
     yield _judged("record consistency", [it._replace(fix=REPAIR) for it in records], compared)
-    yield Check("replayability", "PASS", f"{counted(verdict.events, 'event')} replayed")
+    yield Diagnosis("replayability", "PASS", f"{counted(verdict.events, 'event')} replayed")
 
 
 def is_replayable(verdict: Audit) -> bool:
     return verdict.chain_intact and not verdict.faults_in(names.CHECKPOINT)
 
 
-def _judged(name: str, faults: Sequence[Fault], otherwise: str) -> Check:
+def _judged(name: str, faults: Sequence[Fault], otherwise: str) -> Diagnosis:
     if not faults:
-        return Check(name, "PASS", otherwise)
+        return Diagnosis(name, "PASS", otherwise)
     first, more = faults[0], f" (and {len(faults) - 1} more)" if faults[1:] else ""
-    return Check(name, "FAIL", f"{first.place}: {first.message}{more}", first.hint())
+    return Diagnosis(name, "FAIL", f"{first.place}: {first.message}{more}", first.hint())
 
 
 def leftovers(folder: LedgerFolder) -> list[str]:
@@ -162,16 +164,20 @@ def leftovers(folder: LedgerFolder) -> list[str]:
     return found
 
 
-def _temporary_files(folder: LedgerFolder) -> Check:
+def _temporary_files(folder: LedgerFolder) -> Diagnosis:
     if found := leftovers(folder):
-        return Check("temporary files", "WARN", f"{counted(len(found), 'file')} left over", REPAIR)
-    return Check("temporary files", "PASS", "none left over")
+        return Diagnosis(
+            "temporary files", "WARN", f"{counted(len(found), 'file')} left over", REPAIR
+        )
+    return Diagnosis("temporary files", "PASS", "none left over")
 
 
-def _redaction(folder: LedgerFolder, lines: Sequence[int]) -> Check:
+def _redaction(folder: LedgerFolder, lines: Sequence[int]) -> Diagnosis:
     sample = "gh" + "p_" + os.urandom(18).hex()
     if sample in redact(f"token {sample}"):
-        return Check("redaction", "FAIL", "a made-up token got through", "reinstall golden-hooks")
+        return Diagnosis(
+            "redaction", "FAIL", "a made-up token got through", "reinstall golden-hooks"
+        )
     places = [f"{names.JOURNAL}:{line}" for line in lines]
     for name in stored_evidence(folder):
         data = folder.read(name, parsing.SIZE_LIMIT)
@@ -179,22 +185,22 @@ def _redaction(folder: LedgerFolder, lines: Sequence[int]) -> Check:
             places.append(name)
     if places:
         cause = f"a credential is stored in {counted(len(places), 'place')}, first in {places[0]}"
-        return Check("redaction", "FAIL", cause, "revoke it, and run: rewind scrub")
-    return Check("redaction", "PASS", "it works, and no credential is stored")
+        return Diagnosis("redaction", "FAIL", cause, "revoke it, and run: rewind scrub")
+    return Diagnosis("redaction", "PASS", "it works, and no credential is stored")
 
 
-def _write_probe(folder: LedgerFolder) -> Check:
+def _write_probe(folder: LedgerFolder) -> Diagnosis:
     place = folder.location if os.path.isdir(folder.location) else folder.root
     path = os.path.join(place, f".probe-{os.urandom(4).hex()}.tmp")
     try:
         write_atomically(path, b"probe")
         os.unlink(path)
     except GoldenHooksError as error:
-        return Check("write probe", "FAIL", error.cause, error.fix)
-    return Check("write probe", "PASS", "a file was written, synced and removed")
+        return Diagnosis("write probe", "FAIL", error.cause, error.fix)
+    return Diagnosis("write probe", "PASS", "a file was written, synced and removed")
 
 
-def _disk_use(folder: LedgerFolder) -> Check:
+def _disk_use(folder: LedgerFolder) -> Diagnosis:
     used = 0
     for place, _, files in os.walk(folder.location):
         for name in files:
@@ -203,12 +209,12 @@ def _disk_use(folder: LedgerFolder) -> Check:
     free = shutil.disk_usage(folder.root).free
     message = f"{used / 2**20:,.1f} MiB used, {free >> 20:,} MiB free"
     if free < _LITTLE_ROOM:
-        return Check("disk use", "WARN", message, "make room on the disk")
-    return Check("disk use", "PASS", message)
+        return Diagnosis("disk use", "WARN", message, "make room on the disk")
+    return Diagnosis("disk use", "PASS", message)
 
 
-def _quarantine(folder: LedgerFolder) -> Check:
+def _quarantine(folder: LedgerFolder) -> Diagnosis:
     if kept := folder.listing(names.QUARANTINE):
         fix = f"look through {folder.path(names.QUARANTINE)}, then empty it"
-        return Check("quarantine", "WARN", f"{counted(len(kept), 'file')} set aside", fix)
-    return Check("quarantine", "PASS", "empty")
+        return Diagnosis("quarantine", "WARN", f"{counted(len(kept), 'file')} set aside", fix)
+    return Diagnosis("quarantine", "PASS", "empty")

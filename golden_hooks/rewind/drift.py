@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.judge import Verdict
+from golden_hooks.baselines.judge import Judgement
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import rows
 from golden_hooks.ledger.format.canonical import sha
@@ -19,7 +19,7 @@ KEY = "baseline"
 _LINES = 200
 
 
-def drift_failure(baseline: Baseline, verdict: Verdict, root: str) -> Failure:
+def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
     def relative(path: str) -> str:
         return os.path.relpath(path, root).replace(os.sep, "/")
 

@@ -10,8 +10,8 @@ from golden_hooks.ledger.format.values import Event, Record, text, truthy
 from golden_hooks.rewind.fingerprint import LENGTH
 
 Fields = dict[str, Any]
-Standing = Literal["VERIFIED", "FAILED", "EXTERNAL", "FAILED_ELSEWHERE", "CLAIMED", "PROPOSED"]
-_UNTESTED: dict[str, Standing] = {"FAILED": "FAILED_ELSEWHERE", "FIXED": "CLAIMED"}
+AttemptStatus = Literal["VERIFIED", "FAILED", "EXTERNAL", "FAILED_ELSEWHERE", "CLAIMED", "PROPOSED"]
+_UNTESTED: dict[str, AttemptStatus] = {"FAILED": "FAILED_ELSEWHERE", "FIXED": "CLAIMED"}
 
 
 def string(value: object) -> str:
@@ -56,7 +56,7 @@ class Attempt(NamedTuple):
         return self.change or self.cause or self.verify_command
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> AttemptStatus:
         """Only a run in this ledger verifies. A stored status is anybody's word."""
         if self.runs:
             return "VERIFIED" if self.runs[-1].passed else "FAILED"

@@ -19,7 +19,7 @@ from golden_hooks.errors import GoldenHooksError
 from golden_hooks.ledger.audit import full
 from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.disk.folder import LedgerFolder, open_private
-from golden_hooks.ledger.disk.position import Cursor, Mark
+from golden_hooks.ledger.disk.position import Cursor, Position
 from golden_hooks.ledger.format import names, parsing, replay
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import UntrustedLedgerError
@@ -153,7 +153,7 @@ class Index:
     def _read_on(self, stream: IO[bytes], progress: _Progress) -> _Progress:
         total = stream.seek(0, os.SEEK_END)
         stream.seek(progress.size)
-        cursor = Cursor(stream, Mark(progress.head, 0, progress.size))
+        cursor = Cursor(stream, Position(progress.head, 0, progress.size))
         chain, checksum = Chain(progress.head, progress.lines), progress.checksum
 
         def summed() -> Iterator[bytes]:

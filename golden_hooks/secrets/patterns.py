@@ -111,7 +111,7 @@ def _is_assigned(match: _Match) -> bool | None:
     return len(value) >= _SHORTEST and value.count(" ") < 4 and _is_real(match)
 
 
-class _Rule(NamedTuple):
+class _Detector(NamedTuple):
     kind: str
     label: str
     words: tuple[str, ...]
@@ -127,7 +127,7 @@ def _token(prefix: str, rest: str) -> str:
 
 _KEY_LINE = r"-----{} [A-Z0-9 ]{{0,30}}PRIVATE KEY(?: BLOCK)?-----"
 _RULES = (
-    _Rule(
+    _Detector(
         "a private key",
         "PRIVATE_KEY",
         ("private key",),
@@ -136,39 +136,41 @@ _RULES = (
         r"|(?:(?:\s|\\[rn])++[A-Za-z0-9+/=]{16,}+)++))",
         _is_key_block,
     ),
-    _Rule(
+    _Detector(
         "a GitHub token",
         "GITHUB_TOKEN",
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
         r"(?P<secret>(?:gh[pousr]_[A-Za-z0-9]{20}|github_pat_\w{22})\w*+)",
     ),
-    _Rule("a GitLab token", "GITLAB_TOKEN", ("glpat-",), _token("glpat-", r"[\w-]{20,}+")),
-    _Rule("an AWS access key", "AWS_KEY", ("akia", "asia"), _token("AKIA|ASIA", r"[A-Z0-9]{16}\b")),
-    _Rule(
+    _Detector("a GitLab token", "GITLAB_TOKEN", ("glpat-",), _token("glpat-", r"[\w-]{20,}+")),
+    _Detector(
+        "an AWS access key", "AWS_KEY", ("akia", "asia"), _token("AKIA|ASIA", r"[A-Z0-9]{16}\b")
+    ),
+    _Detector(
         "a Slack token",
         "SLACK_TOKEN",
         ("xox", "xapp-", "hooks.slack.com"),
         _token(r"xox[abeprs]-|xapp-|hooks\.slack\.com/services/", r"[A-Za-z0-9/-]{10,}+"),
     ),
-    _Rule("an API key", "API_KEY", ("sk-",), _token("sk-", r"[\w-]{20,}+"), _is_opaque),
-    _Rule("a Stripe key", "API_KEY", ("k_live_",), _token("[sr]k_live_", r"[A-Za-z0-9]{16,}+")),
-    _Rule("a Google API key", "API_KEY", ("aiza",), _token("AIza", r"[\w-]{35}")),
-    _Rule("an npm token", "NPM_TOKEN", ("npm_",), _token("npm_", r"[A-Za-z0-9]{36}\b")),
-    _Rule("a PyPI token", "PYPI_TOKEN", ("pypi-age",), _token("pypi-AgE", r"[\w-]{50,}+")),
-    _Rule(
+    _Detector("an API key", "API_KEY", ("sk-",), _token("sk-", r"[\w-]{20,}+"), _is_opaque),
+    _Detector("a Stripe key", "API_KEY", ("k_live_",), _token("[sr]k_live_", r"[A-Za-z0-9]{16,}+")),
+    _Detector("a Google API key", "API_KEY", ("aiza",), _token("AIza", r"[\w-]{35}")),
+    _Detector("an npm token", "NPM_TOKEN", ("npm_",), _token("npm_", r"[A-Za-z0-9]{36}\b")),
+    _Detector("a PyPI token", "PYPI_TOKEN", ("pypi-age",), _token("pypi-AgE", r"[\w-]{50,}+")),
+    _Detector(
         "a JSON web token",
         "JWT",
         (".eyj",),
         r"(?P<secret>(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+)",
     ),
-    _Rule(
+    _Detector(
         "a bearer token",
         "TOKEN",
         ("bearer",),
         r"(?i:\bbearer)[ \t]{1,9}(?P<secret>[\w.~+/-]{12,}+=*+)",
         _is_opaque,
     ),
-    _Rule(
+    _Detector(
         "an Authorization header",
         "TOKEN",
         ("authorization",),
@@ -176,14 +178,14 @@ _RULES = (
         r"(?P<secret>[\w.~+/-]{8,}+=*+)",
         _is_real,
     ),
-    _Rule(
+    _Detector(
         "a password in a URL",
         "",
         ("@",),
         r"""://[^\s:/@"]{0,256}+:(?!\d+[?#])(?P<secret>[^\s/"]{1,512})@""",
         _is_real,
     ),
-    _Rule(
+    _Detector(
         "a password in a URL",
         "",
         ("@",),
@@ -192,14 +194,14 @@ _RULES = (
         r"""(?P<secret>[^\s"@]{1,512}+)@(?=[\w.-]++[:/])""",
         _is_drawn_by_lot,
     ),
-    _Rule(
+    _Detector(
         "a token in a URL",
         "TOKEN",
         ("@",),
         r"://(?P<secret>[\w-]{20,256}+)(?::(?:x-oauth-basic)?)?@",
         _is_drawn_by_lot,
     ),
-    _Rule(
+    _Detector(
         "a password or key",
         "",
         ("</",),
@@ -207,7 +209,7 @@ _RULES = (
         r"(?P<secret>(?:(?!\]\]>)[^<\s]){1,4096}+)(?:\]\]>)?</(?P=tag)>",
         _is_tagged,
     ),
-    _Rule(
+    _Detector(
         "a password or key",
         "",
         _NAME_WORDS,
@@ -215,14 +217,14 @@ _RULES = (
         rf"(?P<sign>[ \t]{{0,9}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,9}}){_VALUE}",
         _is_assigned,
     ),
-    _Rule(
+    _Detector(
         "a password or key",
         "",
         ("--",),
         rf"--(?:[a-z]{{1,20}}-){{0,3}}(?P<name>{_SECRET_NAME})(?P<sign> )(?!-){_VALUE}",
         _is_assigned,
     ),
-    *(_Rule("a password in a command", "", *place, _is_password) for place in PLACES.items()),
+    *(_Detector("a password in a command", "", *place, _is_password) for place in PLACES.items()),
 )
 
 
@@ -263,7 +265,7 @@ def _scan(text: str) -> list[Secret]:
     return sorted((found for rule in rules for found in _matches(rule, text)), key=_start)
 
 
-def _matches(rule: _Rule, text: str) -> Iterator[Secret]:
+def _matches(rule: _Detector, text: str) -> Iterator[Secret]:
     label = f"[REDACTED_{rule.label}]" if rule.label else _LABEL
     for match in _compiled(rule.pattern).finditer(text):
         if not match["secret"].startswith("[REDACTED"):

@@ -27,7 +27,7 @@ _JOURNAL = f"{layout.LEDGER}/{layout.JOURNAL}"
 _PRINT = f"{'type' if system.IS_WINDOWS else 'cat'} {_SOURCE}"
 
 
-class Trial(NamedTuple):
+class PlantedFault(NamedTuple):
     claim: str
     expected: set[str]
     """The rules of the errors that `verify` should report."""
@@ -38,7 +38,7 @@ class Trial(NamedTuple):
         return self.expected == self.found
 
 
-def trials() -> Iterator[Trial]:
+def trials() -> Iterator[PlantedFault]:
     with tempfile.TemporaryDirectory(prefix="golden-canary-", ignore_cleanup_errors=True) as folder:
         cage = _Cage(os.path.realpath(folder))
         cage.write(_SOURCE, b"total: 100\n")
@@ -88,11 +88,13 @@ class _Cage:
             raise GoldenHooksError(f"{words[0]} failed: {decode(outcome.stderr).strip()}")
         return outcome
 
-    def trial(self, claim: str, *expected: str, only: str = "baselines,markers,ledger") -> Trial:
+    def trial(
+        self, claim: str, *expected: str, only: str = "baselines,markers,ledger"
+    ) -> PlantedFault:
         verify = ("verify", "--all", "--only", only, "--format", "json")
         outcome = self.command(*verify, codes=(0, 1))
         findings = json.loads(outcome.stdout)["findings"]
         found = {finding["rule"] for finding in findings if finding["severity"] == "error"}
         if bool(found) != bool(outcome.exit_code):
             found.add(f"exit code {outcome.exit_code}")
-        return Trial(claim, set(expected), found)
+        return PlantedFault(claim, set(expected), found)

@@ -17,7 +17,7 @@ from golden_hooks.git.hooks import PRE_COMMIT_CONFIG, runs_us
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import ignoring_rules
-from golden_hooks.markers.guard import Reach, is_foreign, unmatched
+from golden_hooks.markers.guard import GuardedFiles, is_foreign, unmatched
 from golden_hooks.markers.verify import stray_config
 from golden_hooks.setup.forges import github
 from golden_hooks.setup.hooks import wanted_hooks
@@ -59,7 +59,7 @@ class _Doctor:
     def __init__(self, repo: Repository, config: Config) -> None:
         self._repo = repo
         self._settings = config.guard
-        self._reach = Reach(config.guard)
+        self._reach = GuardedFiles(config.guard)
         self._files = work_tree_change(repo).after
         self._runner = RunnerConfig(repo.read_text(PRE_COMMIT_CONFIG))
         self._init = f"Run: {program()} init"

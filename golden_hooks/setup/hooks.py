@@ -19,7 +19,7 @@ from golden_hooks.git.hooks import (
 )
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners.precommit import STAGES, RunnerConfig, entry_text
-from golden_hooks.setup.source import Source
+from golden_hooks.setup.source import Origin
 
 _OWN_FILES = r"(^|/)\.(golden|rewind)/"
 
@@ -36,7 +36,7 @@ def wanted_hooks(runner: RunnerConfig, trailers: bool) -> list[str]:
 def plan_runner_entry(
     plan: Plan,
     hook_ids: Sequence[str],
-    source: Source | None,
+    source: Origin | None,
     presets: Sequence[str],
     guarded: Sequence[str],
 ) -> None:

@@ -19,12 +19,12 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.workspace import untracked_paths
 from golden_hooks.git.worktree import converted_paths
 from golden_hooks.globs import Globs
-from golden_hooks.markers.guard import Reach, is_foreign
+from golden_hooks.markers.guard import GuardedFiles, is_foreign
 from golden_hooks.setup import hooks
 from golden_hooks.setup.forges import github
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners.precommit import STAGES, RunnerConfig
-from golden_hooks.setup.source import PLACEHOLDER, Source, action_reference
+from golden_hooks.setup.source import PLACEHOLDER, Origin, action_reference
 
 _NEW_CONFIG = """\
 # Rewriting or deleting a guarded file needs an update marker: golden-hooks approve --help
@@ -36,7 +36,7 @@ paths = []  # further globs, as in .gitignore
 _KEEP_BYTES = "* -text\n"
 
 
-def plan_init(repo: Repository, source: Source | None, *, pre_commit: bool) -> Plan:
+def plan_init(repo: Repository, source: Origin | None, *, pre_commit: bool) -> Plan:
     plan = Plan(repo)
     tracked = project_files(repo)
     config = _plan_config(plan, tracked)
@@ -50,7 +50,7 @@ def plan_init(repo: Repository, source: Source | None, *, pre_commit: bool) -> P
     runner = RunnerConfig(repo.read_text(PRE_COMMIT_CONFIG))
     hook_ids = hooks.wanted_hooks(runner, config.guard.trailers)
     if pre_commit or os.path.exists(repo.absolute(PRE_COMMIT_CONFIG)):
-        guarded = list(filter(Reach(config.guard).covers, tracked))
+        guarded = list(filter(GuardedFiles(config.guard).covers, tracked))
         hooks.plan_runner_entry(plan, hook_ids, source, config.guard.presets, guarded)
     else:
         for hook_id in hook_ids:
@@ -67,7 +67,7 @@ def project_files(repo: Repository) -> list[str]:
 
 def missing_presets(settings: GuardSettings, paths: Sequence[str]) -> list[str]:
     """The layouts found among the files that the user has neither guarded nor excluded."""
-    reach = Reach(settings)
+    reach = GuardedFiles(settings)
     undecided = [p for p in paths if is_foreign(p) and not (reach.covers(p) or reach.excludes(p))]
     return [
         name
@@ -113,7 +113,7 @@ def _plan_attributes(plan: Plan, paths: Sequence[str]) -> None:
             plan.write(path, _KEEP_BYTES + old, "keeps git from converting line ends")
 
 
-def _plan_workflow(plan: Plan, config: Config, source: Source | None) -> None:
+def _plan_workflow(plan: Plan, config: Config, source: Origin | None) -> None:
     job = github.find_ci_job(plan.repo)
     if job or plan.read(github.WORKFLOW) is not None:
         plan.kept.append(job[0] if job else github.WORKFLOW)

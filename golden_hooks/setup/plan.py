@@ -14,7 +14,7 @@ from golden_hooks.text import shell_word
 _BOM = "\ufeff"
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     location: str
     data: bytes
     summary: str
@@ -24,7 +24,7 @@ class Edit(NamedTuple):
 class Plan:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
-        self.edits: list[Edit] = []
+        self.edits: list[FileEdit] = []
         self.commands: list[list[str]] = []
         self.kept: list[str] = []
         """What was already in place."""
@@ -48,7 +48,7 @@ class Plan:
         text = _BOM + text if old.startswith(_BOM) else text
         data = text.encode("utf-8", "surrogateescape")
         self.edits.append(
-            Edit(os.path.realpath(self.repo.absolute(path)), data, summary, executable)
+            FileEdit(os.path.realpath(self.repo.absolute(path)), data, summary, executable)
         )
 
     def apply(self) -> None:

@@ -12,28 +12,28 @@ from golden_hooks.errors import UsageError
 PLACEHOLDER = "YOUR-ORG"
 
 
-class Source(NamedTuple):
+class Origin(NamedTuple):
     url: str
     rev: str
 
 
-def find_source(url: str | None, rev: str | None) -> Source | None:
+def find_source(url: str | None, rev: str | None) -> Origin | None:
     """What the user said, else the git URL that this copy was installed from."""
     if (url is None) != (rev is None):
         raise UsageError("--source and --rev go together", "give the git URL and a tag or commit")
     if url is not None and rev is not None:
-        return Source(url, rev)
+        return Origin(url, rev)
     try:
         origin = json.loads(
             metadata.distribution("golden-hooks").read_text("direct_url.json") or ""
         )
-        found = Source(origin["url"], origin["vcs_info"]["commit_id"])
+        found = Origin(origin["url"], origin["vcs_info"]["commit_id"])
     except (metadata.PackageNotFoundError, ValueError, KeyError):
         return None
     return None if found.url.startswith("file:") else found
 
 
-def action_reference(source: Source | None) -> str:
+def action_reference(source: Origin | None) -> str:
     """What follows `uses:` in a workflow."""
     match = source and re.search(r"github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", source.url)
     if source and match and re.fullmatch(r"[\w./-]+", source.rev):

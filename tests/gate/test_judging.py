@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from golden_hooks.config import parse_config
 from golden_hooks.errors import ConfigError
 from golden_hooks.gate.browser.journey import explain, follow
-from golden_hooks.gate.browser.protocol import Sighting
+from golden_hooks.gate.browser.protocol import BrowserResult
 from golden_hooks.gate.browser.screen import judge_screen
 from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace
 from golden_hooks.gate.checks import Check
@@ -22,7 +22,7 @@ from golden_hooks.gate.decision import Decision, read_decision
 from tests.gate.project import CHECKS, needs_playwright, table
 
 APP = "http://127.0.0.1:8000"
-SOUND = Sighting(opened_app=True, url=f"{APP}/cart", status=200, title="Shop", text="Total 3")
+SOUND = BrowserResult(opened_app=True, url=f"{APP}/cart", status=200, title="Shop", text="Total 3")
 GREEN = tuple(Check(name, "green", "fine") for name in CHECKS)
 PASS = Decision("s", "run", "time", None, GREEN, "tree", None, None, "open", (), {"a.log": "00"})
 JSON = st.recursive(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from golden_hooks.errors import UsageError
 from golden_hooks.github import event
-from golden_hooks.github.event import Event
+from golden_hooks.github.event import WorkflowEvent
 
 leaves = st.sampled_from(
     [None, True, 7, 1.5, "", "main", "--upload-pack=x", "a\0", "\ud800", "a" * 40]
@@ -20,7 +20,7 @@ def read(folder, monkeypatch):
     def read(data):
         monkeypatch.setenv("GITHUB_EVENT_NAME", "push")
         monkeypatch.setenv("GITHUB_EVENT_PATH", str(folder.write("event.json", data)))
-        return Event.current()
+        return WorkflowEvent.current()
 
     return read
 
@@ -39,7 +39,7 @@ def test_an_unreadable_event_is_one_line(read, monkeypatch, data):
 @given(payloads, leaves)
 def test_only_a_commit_id_is_ever_taken_for_one(payload, sha):
     for body in (payload, {"pull_request": {"head": {"sha": sha}, "number": payload}}):
-        found = Event("pull_request", body)
+        found = WorkflowEvent("pull_request", body)
         assert found.pull_request in (None, 7)
         with contextlib.suppress(UsageError):
             assert found.commit("pull_request.head.sha") == "a" * 40

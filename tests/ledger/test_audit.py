@@ -269,13 +269,13 @@ def test_a_second_process_reaches_the_same_verdicts(repo, monkeypatch):
         repo.write(JOURNAL, content)
         seen, plain = [], audit_folder(ledger)
         with monkeypatch.context() as patch:
-            patch.setattr(full, "SIEVE_FROM", 1)
+            patch.setattr(full, "WORKER_FROM", 1)
             patch.setattr("golden_hooks.system.cpu_count", lambda: 2)
             assert audit_folder(ledger, lambda line, _, seen=seen: seen.append(line)) == plain
             assert staged(repo).ok == plain.trusted == (content == sound)
         assert not plain.trusted or seen == [1, 3, 4, 5, 6, 7, 8]
-    with ledger.open_journal() as stream, pytest.raises(worker.SieveError):
-        list(worker.sieved(stream))
+    with ledger.open_journal() as stream, pytest.raises(worker.WorkerError):
+        list(worker.prechecked(stream))
 
 
 def test_damaged_bytes_never_crash_and_never_pass_for_other_content(folder, ledger):

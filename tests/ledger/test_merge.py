@@ -6,7 +6,7 @@ import pytest
 
 from golden_hooks.ledger.format import events
 from golden_hooks.ledger.format.replay import replay
-from golden_hooks.ledger.reseal import Sequel
+from golden_hooks.ledger.reseal import JournalAppender
 from tests.ledger.builder import JOURNAL, Journal, github_token, lifecycle
 from tests.ledger.driving import between, errors, rewind, staged
 
@@ -286,7 +286,10 @@ def test_any_two_branches_merge_into_the_sum_of_their_stories():
     for _ in range(300):
         base = grow(Journal().failure(1, "first"), chance, "base")
         first, second = grow(base, chance, "first"), grow(base, chance, "second")
-        added = [it for _, it in events.readable_events(Sequel(first.events).lines(second.events))]
+        added = [
+            it
+            for _, it in events.readable_events(JournalAppender(first.events).lines(second.events))
+        ]
         assert len(added) == len(second.events) - len(base.events)
         merged = stories(replay([*first.events, *added]))
         assert merged == stories(first.records) | stories(second.records)

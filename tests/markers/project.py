@@ -1,7 +1,7 @@
 """A repository with guarded files, and short ways to edit, approve and judge them."""
 
 from golden_hooks import engine
-from golden_hooks.approve.record import Request, approve_typed
+from golden_hooks.approve.record import ApprovalRequest, approve_typed
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options
@@ -33,7 +33,7 @@ class Project(Repo):
     def approve(self, *names, reason="intended", base=None):
         with Repository.discover(self.path) as repo:
             paths = [str(self / name) for name in names]
-            return approve_typed(repo, paths or None, Request(reason, base))
+            return approve_typed(repo, paths or None, ApprovalRequest(reason, base))
 
     def update(self, name, line, text="edited"):
         """Edit, approve and commit."""

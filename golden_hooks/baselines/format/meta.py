@@ -128,13 +128,13 @@ def _is_mask(value: object) -> bool:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=unique_keys)
-_Rule = tuple[Callable[[Any], bool], str]
-_TEXT: _Rule = (_is_text, "a string")
-_TEXTS: _Rule = (_is_texts, "a list of strings")
-_FLAG: _Rule = (lambda value: isinstance(value, bool), "true or false")
-_DIGEST: _Rule = (_is_digest, "64 lower-case hex digits")
-_AMOUNT: _Rule = (_is_amount, "a number, 0 or more")
-_RULES: dict[str, _Rule] = {
+_KeyRule = tuple[Callable[[Any], bool], str]
+_TEXT: _KeyRule = (_is_text, "a string")
+_TEXTS: _KeyRule = (_is_texts, "a list of strings")
+_FLAG: _KeyRule = (lambda value: isinstance(value, bool), "true or false")
+_DIGEST: _KeyRule = (_is_digest, "64 lower-case hex digits")
+_AMOUNT: _KeyRule = (_is_amount, "a number, 0 or more")
+_RULES: dict[str, _KeyRule] = {
     "mode": (lambda value: value in ("cmd", "file", "dir"), '"cmd", "file" or "dir"'),
     "command": _TEXT,
     "file": _TEXT,

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterable, Iterator
 
 from golden_hooks import layout
-from golden_hooks.baselines.running.folders import Link
+from golden_hooks.baselines.running.folders import Symlink
 from golden_hooks.files import is_inside
 from golden_hooks.git.repository import Repository
 from golden_hooks.output.faults import BaselineFault, too_large
@@ -86,13 +86,13 @@ def is_pinnable(name: str) -> bool:
     return not any(step in _NEVER_PINNED for step in name.split("/"))
 
 
-def read_files(folder: str, names: Iterable[str], shown: str) -> dict[str, bytes | Link]:
-    files: dict[str, bytes | Link] = {}
+def read_files(folder: str, names: Iterable[str], shown: str) -> dict[str, bytes | Symlink]:
+    files: dict[str, bytes | Symlink] = {}
     size = 0
     for name in names:
         path = os.path.join(folder, name)
         if os.path.islink(path):
-            files[name] = Link(os.fsencode(os.readlink(path)))
+            files[name] = Symlink(os.fsencode(os.readlink(path)))
         else:
             files[name] = data = read_file(path, f"{shown}/{name}")
             size += len(data)
@@ -101,5 +101,5 @@ def read_files(folder: str, names: Iterable[str], shown: str) -> dict[str, bytes
     return files
 
 
-def read_source(path: str, mode: str, shown: str) -> bytes | dict[str, bytes | Link]:
+def read_source(path: str, mode: str, shown: str) -> bytes | dict[str, bytes | Symlink]:
     return read_files(path, walk(path, shown), shown) if mode == "dir" else read_file(path, shown)

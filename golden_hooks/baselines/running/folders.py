@@ -21,11 +21,11 @@ _LINK = b"\\ link to "
 _NAMES_SHOWN = 5
 
 
-class Link(NamedTuple):
+class Symlink(NamedTuple):
     target: bytes
 
 
-Files = Mapping[str, bytes | Link]
+Files = Mapping[str, bytes | Symlink]
 
 
 class _Section(NamedTuple):
@@ -122,9 +122,9 @@ def _quoted(name: str) -> bytes:
     return (name if plain else json.dumps(name)).encode()
 
 
-def _body(content: bytes | Link, normalize: Callable[[bytes], bytes]) -> bytes:
+def _body(content: bytes | Symlink, normalize: Callable[[bytes], bytes]) -> bytes:
     """Lines that start with a backslash are ours, or escaped."""
-    if isinstance(content, Link):
+    if isinstance(content, Symlink):
         return _LINK + _quoted(decode(content.target)) + b"\n"
     if b"\0" in content:
         return b"\\ binary, sha256 %b\n" % hashlib.sha256(content).hexdigest().encode()

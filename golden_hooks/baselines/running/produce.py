@@ -7,33 +7,39 @@ from collections.abc import Iterator
 
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.locate import Site
+from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import Capture, capture_command, capture_content
-from golden_hooks.baselines.running.folders import Files, Link
+from golden_hooks.baselines.running.folders import Files, Symlink
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import is_ignored
 from golden_hooks.git.worktree import addable_paths, would_record
 from golden_hooks.output.normalize import with_lf
 
 
-def captures(site: Site, baseline: Baseline, meta: Meta, allow_outside: bool) -> Iterator[Capture]:
+def captures(
+    project: Project, baseline: Baseline, meta: Meta, allow_outside: bool
+) -> Iterator[Capture]:
     """The output; then, for a source whose line ends git converts, as git would record it."""
-    place = site.place(baseline)
+    place = project.place(baseline)
     if meta.mode == "cmd":
         yield capture_command(meta, place)
         return
     path = source_of(baseline, meta)
-    if site.repo is not None:
-        disk.require_permitted(site.repo, path, allow_outside)
+    if project.repo is not None:
+        disk.require_permitted(project.repo, path, allow_outside)
     content: bytes | Files
     if meta.mode == "dir":
-        content = disk.read_files(path, folder_listing(site, path, meta.source)[0], meta.source)
+        content = disk.read_files(path, folder_listing(project, path, meta.source)[0], meta.source)
     else:
         content = disk.read_file(path, meta.source)
     yield capture_content(content, meta, place)
-    if site.repo is not None and not meta.normalize_eol and not disk.is_outside(site.repo, path):
-        recorded = _as_recorded(site.repo, path, content)
+    if (
+        project.repo is not None
+        and not meta.normalize_eol
+        and not disk.is_outside(project.repo, path)
+    ):
+        recorded = _as_recorded(project.repo, path, content)
         if recorded != content:
             yield capture_content(recorded, meta, place)
 
@@ -42,16 +48,16 @@ def source_of(baseline: Baseline, meta: Meta) -> str:
     return os.path.realpath(os.path.join(baseline.home, meta.source))
 
 
-def folder_listing(site: Site, path: str, shown: str) -> tuple[list[str], int]:
+def folder_listing(project: Project, path: str, shown: str) -> tuple[list[str], int]:
     """The files of a pinned folder, and how many git-ignored ones are left out.
 
     A commit lacks the ignored files, so they count only in a folder that has no others.
     """
     names = disk.walk(path, shown)
-    if site.repo is None or disk.is_outside(site.repo, path):
+    if project.repo is None or disk.is_outside(project.repo, path):
         return names, 0
-    inner = site.repo.relative(path)
-    listed = addable_paths(site.repo, f":(literal){inner}" if inner else ".")
+    inner = project.repo.relative(path)
+    listed = addable_paths(project.repo, f":(literal){inner}" if inner else ".")
     addable = {name[len(inner) :].lstrip("/") for name in listed if name != inner}
     kept = [name for name in names if name in addable] if addable else names
     return kept, len(names) - len(kept)
@@ -61,7 +67,9 @@ def _as_recorded(repo: Repository, path: str, content: bytes | Files) -> bytes |
     if isinstance(content, bytes):
         return _converted(repo, path, content)
     return {
-        name: data if isinstance(data, Link) else _converted(repo, os.path.join(path, name), data)
+        name: data
+        if isinstance(data, Symlink)
+        else _converted(repo, os.path.join(path, name), data)
         for name, data in content.items()
     }
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from golden_hooks import layout
 from golden_hooks.baselines.reach import is_lfs_pointer
 from golden_hooks.baselines.running import disk
-from golden_hooks.baselines.running.folders import Files, Link
+from golden_hooks.baselines.running.folders import Files, Symlink
 from golden_hooks.files import is_inside
 from golden_hooks.git.snapshot import SUBMODULE, SYMLINK, Entry, Snapshot
 from golden_hooks.git.workspace import is_ignored
@@ -38,10 +38,10 @@ class Sources:
             yield self._from_disk(path, mode, in_submodule)
             return
         blobs = self._snapshot.repo.objects.read_many([entry.oid for entry in entries.values()])
-        files: dict[str, bytes | Link] = {}
+        files: dict[str, bytes | Symlink] = {}
         for (name, entry), data in zip(entries.items(), blobs, strict=True):
             if entry.mode == SYMLINK:
-                files[name] = Link(data)
+                files[name] = Symlink(data)
             else:
                 files[name] = (
                     self._snapshot.checked_out(name, entry) if is_lfs_pointer(data) else data
@@ -110,4 +110,4 @@ def _shaped(files: Files, path: str, mode: str) -> bytes | Files:
     if mode == "dir":
         return {name[len(path) :].lstrip("/"): content for name, content in files.items()}
     content = files[path]
-    return content.target if isinstance(content, Link) else content
+    return content.target if isinstance(content, Symlink) else content

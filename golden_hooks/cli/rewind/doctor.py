@@ -10,7 +10,7 @@ from golden_hooks.cli.rewind._wording import print_lines, print_success, span
 from golden_hooks.errors import UsageError
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.report.styled import Line
-from golden_hooks.rewind.doctor import Check, examine
+from golden_hooks.rewind.doctor import Diagnosis, examine
 from golden_hooks.rewind.repair import repair
 
 EXAMPLE = """\
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     return int(worst == "FAIL")
 
 
-def _described(check: Check) -> Iterator[Line]:
+def _described(check: Diagnosis) -> Iterator[Line]:
     yield [span(check.status, _STYLES[check.status]), span(f"  {check.name:<20}{check.message}")]
     if check.fix:
         yield [span(f"{'':26}{check.fix}", "faint")]

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from playwright.sync_api import BrowserContext, Error, Page, Response, sync_playwright
 
 from golden_hooks.gate.browser.journey import explain, follow, project_traceback
-from golden_hooks.gate.browser.protocol import SIGHTING, Order, Sighting, is_app
+from golden_hooks.gate.browser.protocol import SIGHTING, BrowserRequest, BrowserResult, is_app
 from golden_hooks.gate.checks import gist
 from golden_hooks.gate.pack import SCREENSHOT, TRACE
 
@@ -95,16 +95,16 @@ def _was_sent(response: Response) -> bool:
         return True  # Its page is closed by now, so it is not the one that is captured.
 
 
-def drive(order: Order) -> Sighting:
+def drive(order: BrowserRequest) -> BrowserResult:
     with sync_playwright() as playwright:
         chromium = order.chromium or playwright.chromium.executable_path
         if not os.path.exists(chromium):
-            return Sighting(no_browser=_NO_CHROMIUM)
+            return BrowserResult(no_browser=_NO_CHROMIUM)
         try:
             browser = playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
         except Error as error:
             print(error)
-            return Sighting(no_browser=f"{chromium} did not start: {gist(error.message, 120)}")
+            return BrowserResult(no_browser=f"{chromium} did not start: {gist(error.message, 120)}")
         with browser:
             context = browser.new_context(
                 base_url=order.url,
@@ -120,15 +120,15 @@ def drive(order: Order) -> Sighting:
             return sighting
 
 
-def _watch_journey(context: BrowserContext, order: Order) -> Sighting:
-    witness, page, seen = _Witness(context, order.url), context.new_page(), Sighting()
+def _watch_journey(context: BrowserContext, order: BrowserRequest) -> BrowserResult:
+    witness, page, seen = _Witness(context, order.url), context.new_page(), BrowserResult()
     try:
         last = follow(order.journey, page, witness.watch_assert)
         page = last if isinstance(last, Page) else page
     except (Exception, SystemExit) as error:
         print(project_traceback(error))
         failure, line = explain(error, order.journey)
-        seen = Sighting(failure=failure, failed_line=line)
+        seen = BrowserResult(failure=failure, failed_line=line)
     seen = seen._replace(
         opened_app=witness.opened_app(),
         asserts=witness.asserts,
@@ -145,7 +145,7 @@ def _watch_journey(context: BrowserContext, order: Order) -> Sighting:
 
 
 def main() -> None:
-    order = Order(*json.loads(sys.argv[1]))
+    order = BrowserRequest(*json.loads(sys.argv[1]))
     sighting = drive(order)
     with open(os.path.join(order.folder, SIGHTING), "w", encoding="ascii") as stream:
         json.dump(sighting, stream)

@@ -12,7 +12,7 @@ from golden_hooks.gate.browser.server import port_of
 SIGHTING = "sighting.json"
 
 
-class Order(NamedTuple):
+class BrowserRequest(NamedTuple):
     journey: str
     url: str
     chromium: str | None
@@ -20,7 +20,7 @@ class Order(NamedTuple):
     """Where the screenshot, the trace and the sighting go."""
 
 
-class Sighting(NamedTuple):
+class BrowserResult(NamedTuple):
     no_browser: str | None = None
     """Why nothing was seen at all."""
     failure: str | None = None

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from golden_hooks.gate.browser.protocol import Sighting, is_app
+from golden_hooks.gate.browser.protocol import BrowserResult, is_app
 from golden_hooks.gate.checks import Check, gist
 
 # How servers and frameworks begin an error page that they may send with status 200.
@@ -25,7 +25,7 @@ _LEAST_INK = 16
 """Pixels that differ from the background; one small letter has more."""
 
 
-def judge_screen(seen: Sighting, png: bytes | None, app: str, ignored: Sequence[str]) -> Check:
+def judge_screen(seen: BrowserResult, png: bytes | None, app: str, ignored: Sequence[str]) -> Check:
     if png is None or seen.no_capture:
         problem = f"the page could not be captured: {seen.no_capture or 'there is no file'}"
     else:
@@ -38,7 +38,7 @@ def judge_screen(seen: Sighting, png: bytes | None, app: str, ignored: Sequence[
     )
 
 
-def _elsewhere(seen: Sighting, app: str) -> str:
+def _elsewhere(seen: BrowserResult, app: str) -> str:
     if seen.url.startswith("chrome-error:"):
         return "the page is an error: the browser could not load it"
     if not is_app(seen.url, app):
@@ -46,7 +46,7 @@ def _elsewhere(seen: Sighting, app: str) -> str:
     return "" if seen.status else f"the page at {_path(seen)} did not come from the server"
 
 
-def _error(seen: Sighting, ignored: Sequence[str]) -> str:
+def _error(seen: BrowserResult, ignored: Sequence[str]) -> str:
     if seen.status and seen.status >= 400:
         return f"the page is an error: {_path(seen)} answered with HTTP {seen.status}"
     if seen.overlay:
@@ -62,7 +62,7 @@ def _error(seen: Sighting, ignored: Sequence[str]) -> str:
     return ""
 
 
-def _blank(seen: Sighting, png: bytes) -> str:
+def _blank(seen: BrowserResult, png: bytes) -> str:
     from PIL import Image
 
     try:
@@ -77,5 +77,5 @@ def _blank(seen: Sighting, png: bytes) -> str:
     return ""
 
 
-def _path(seen: Sighting) -> str:
+def _path(seen: BrowserResult) -> str:
     return gist(urlsplit(seen.url).path, 80)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
-from golden_hooks.gate.browser.protocol import Sighting
+from golden_hooks.gate.browser.protocol import BrowserResult
 from golden_hooks.gate.checks import Check
 from golden_hooks.text import counted
 
@@ -47,7 +47,7 @@ def read_trace(data: bytes, journey: str) -> list[Call] | None:
         return None
 
 
-def judge_trace(seen: Sighting, calls: list[Call] | None, journey: str) -> Check:
+def judge_trace(seen: BrowserResult, calls: list[Call] | None, journey: str) -> Check:
     if problem := seen.failure or _problem(seen, calls, journey):
         return Check("trace", "red", problem)
     steps = [call for call in calls or () if call.line]
@@ -66,7 +66,7 @@ def staging(calls: list[Call]) -> list[str]:
     return [f"the journey {what} (line {line})" for what, line in first.items()]
 
 
-def _problem(seen: Sighting, calls: list[Call] | None, journey: str) -> str:
+def _problem(seen: BrowserResult, calls: list[Call] | None, journey: str) -> str:
     if calls is None:
         return "no valid trace was recorded; leave tracing and closing to the gate"
     if not seen.opened_app:

@@ -15,12 +15,12 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.config.gate import GateSettings, Story
 from golden_hooks.environment import user_environment
-from golden_hooks.gate.browser.protocol import SIGHTING, Order, Sighting
+from golden_hooks.gate.browser.protocol import SIGHTING, BrowserRequest, BrowserResult
 from golden_hooks.gate.browser.screen import judge_screen
 from golden_hooks.gate.browser.server import NoVisitError, Server
 from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace, staging
 from golden_hooks.gate.checks import Check, Status
-from golden_hooks.gate.commands import Progress
+from golden_hooks.gate.commands import Announcer
 from golden_hooks.gate.pack import SCREENSHOT, TRACE
 from golden_hooks.gate.running import Log, ending, running
 from golden_hooks.git.snapshot import Snapshot
@@ -37,7 +37,7 @@ _CHROMIUM_VARIABLE = "GOLDEN_HOOKS_CHROMIUM"
 _DRIVER = (sys.executable, "-P", "-B", "-u", "-X", "utf8", "-m", f"{__package__}.driver")
 
 
-class Step(NamedTuple):
+class JourneyStep(NamedTuple):
     """A line of the journey, for the evidence page."""
 
     line: int
@@ -51,12 +51,12 @@ class Visit(NamedTuple):
     trace: Check
     logs: Sequence[Log] = ()
     files: Mapping[str, bytes] = MappingProxyType({})
-    steps: Sequence[Step] = ()
+    steps: Sequence[JourneyStep] = ()
     notes: Sequence[str] = ()
     address: str = ""
 
 
-def visit_story(tree: Snapshot, settings: GateSettings, story: str, progress: Progress) -> Visit:
+def visit_story(tree: Snapshot, settings: GateSettings, story: str, progress: Announcer) -> Visit:
     if not settings.screen:
         return _both("waived", "the project has no screen ([gate] screen = false)")
     server, log = None, None
@@ -68,7 +68,9 @@ def visit_story(tree: Snapshot, settings: GateSettings, story: str, progress: Pr
             )
         chromium = _chromium(tree.repo.top, settings.browser)
         server = Server(settings.serve, settings.url, settings.serve_timeout)
-        order = Order(tree.repo.absolute(journey), server.url, chromium, tree.repo.scratch_folder())
+        order = BrowserRequest(
+            tree.repo.absolute(journey), server.url, chromium, tree.repo.scratch_folder()
+        )
         progress(settings.serve)
         with server.serving(tree.repo.top):
             progress(journey)
@@ -113,24 +115,28 @@ def _chromium(top: str, configured: str | None) -> str | None:
     raise NoVisitError("amber", f"the browser {named} was not found; {fix}")
 
 
-def _drive(order: Order, top: str, journey: str, timeout: float) -> tuple[Sighting, Log]:
+def _drive(
+    order: BrowserRequest, top: str, journey: str, timeout: float
+) -> tuple[BrowserResult, Log]:
     env = user_environment()
     env.pop("PYTHONOPTIMIZE", None)  # It would strip every `assert`.
     with running((*_DRIVER, json.dumps(order)), top, env) as program:
         code = program.wait(timeout)
     outcome = f"did not end within {timeout:g} s" if code is None else ending(code)
     if code == 0 and (answer := _left_by_driver(order, SIGHTING)):
-        seen = Sighting(*json.loads(answer))
+        seen = BrowserResult(*json.loads(answer))
         outcome = "failed" if seen.failure or seen.no_browser else "ran to its end"
     else:
         detail = "(journey_timeout)" if code is None else "before its end"
-        seen = Sighting(failure=f"{journey} {outcome} {detail}", no_capture="the journey broke off")
+        seen = BrowserResult(
+            failure=f"{journey} {outcome} {detail}", no_capture="the journey broke off"
+        )
     failed = bool(seen.failure or seen.no_browser)
     return seen, program.log("journey.log", journey, outcome, failed=failed)
 
 
 def _judged(
-    order: Order, seen: Sighting, journey: str, source: bytes, settings: GateSettings
+    order: BrowserRequest, seen: BrowserResult, journey: str, source: bytes, settings: GateSettings
 ) -> Visit:
     if seen.no_browser:
         return _both("amber", seen.no_browser)
@@ -146,17 +152,19 @@ def _judged(
     )
 
 
-def _steps(source: bytes, calls: list[Call], seen: Sighting) -> list[Step]:
+def _steps(source: bytes, calls: list[Call], seen: BrowserResult) -> list[JourneyStep]:
     outcomes = {call.line: "ran" for call in calls}
     outcomes |= {call.line: "held" for call in calls if call.method == "expect"}
     outcomes |= dict.fromkeys(seen.asserts, "held")
     outcomes |= {call.line: "failed" for call in calls if call.failed}
     outcomes |= dict.fromkeys((seen.failed_line, *seen.failed_asserts), "failed")
     lines = (line.decode("utf-8-sig", "replace") for line in source.splitlines())
-    return [Step(number, line, outcomes.get(number, "")) for number, line in enumerate(lines, 1)]
+    return [
+        JourneyStep(number, line, outcomes.get(number, "")) for number, line in enumerate(lines, 1)
+    ]
 
 
-def _left_by_driver(order: Order, name: str) -> bytes | None:
+def _left_by_driver(order: BrowserRequest, name: str) -> bytes | None:
     try:
         with open(os.path.join(order.folder, name), "rb") as stream:
             return stream.read()

@@ -19,7 +19,10 @@ from golden_hooks.ledger.history.committed import CommittedLedger
 
 
 def audit_append(
-    old: CommittedLedger, new: CommittedLedger, touched: Collection[str], observe: full.Observer
+    old: CommittedLedger,
+    new: CommittedLedger,
+    touched: Collection[str],
+    observe: full.EventObserver,
 ) -> full.Audit | None:
     """A trusted audit of the new events and the `touched` files, or None."""
     if not (old.journal and new.journal) or (new.has_records and not old.has_records):
@@ -39,7 +42,7 @@ def audit_append(
         chain = _skip_committed(lines, old, old.journal)
         if chain is None or chain.head != anchor.head:
             return None
-        reading = full.Reading(claim, chain, projection)
+        reading = full.JournalPass(claim, chain, projection)
         reading.read(lines, observe)
         due = {names.record(incident) for incident in projection}
         changed = set(filter(names.is_record, touched))

@@ -20,10 +20,10 @@ from golden_hooks.ledger.format.projection import Projection
 from golden_hooks.ledger.format.source import Source
 from golden_hooks.ledger.format.values import Event
 
-Observer = Callable[[int, Event], None]
+EventObserver = Callable[[int, Event], None]
 """Is shown each readable event with its line number, before the verdict, and perhaps twice."""
 
-SIEVE_FROM = 10_000
+WORKER_FROM = 10_000
 """From this many events on, a second process is worth its start."""
 
 LOST_JOURNAL = Fault(
@@ -71,7 +71,7 @@ class Audit(NamedTuple):
         return [fault for fault in self.faults if fault.file.partition("/")[0] == name]
 
 
-class Reading:
+class JournalPass:
     """One pass over journal lines: the chain, the replay, and how they meet the checkpoint."""
 
     def __init__(self, claim: Checkpoint, chain: Chain, projection: Projection) -> None:
@@ -81,7 +81,7 @@ class Reading:
         self.lagging: dict[str, bytes | None] = {}
         self._at_claim = (chain.head, projection.highest_incident)
 
-    def read(self, lines: Iterable[bytes], observe: Observer | None = None) -> None:
+    def read(self, lines: Iterable[bytes], observe: EventObserver | None = None) -> None:
         chain, projection = self.chain, self.projection
         claimed = self.claim.head.sequence if self.claim.head else float("inf")
         for event, line in chain.walk(lines):
@@ -141,14 +141,14 @@ class Reading:
         return Audit(tuple(faults), chain.head, self.claim.head, *counts)
 
 
-def audit(source: Source, observe: Observer | None = None) -> Audit:
+def audit(source: Source, observe: EventObserver | None = None) -> Audit:
     claim, records = stored_checkpoint(source), stored_records(source)
-    is_long = claim.head is not None and claim.head.sequence >= SIEVE_FROM
+    is_long = claim.head is not None and claim.head.sequence >= WORKER_FROM
     if is_long and records and source.has(names.JOURNAL) and system.cpu_count() > 1:
-        from golden_hooks.ledger.audit.worker import SievedChain, SieveError, sieved
+        from golden_hooks.ledger.audit.worker import PrecheckedChain, WorkerError, prechecked
 
-        with contextlib.suppress(SieveError):
-            return _audit(source, claim, records, observe, SievedChain(), sieved)
+        with contextlib.suppress(WorkerError):
+            return _audit(source, claim, records, observe, PrecheckedChain(), prechecked)
     return _audit(source, claim, records, observe, Chain(), parsing.lines)
 
 
@@ -156,12 +156,12 @@ def _audit(
     source: Source,
     claim: Checkpoint,
     records: list[str],
-    observe: Observer | None,
+    observe: EventObserver | None,
     chain: Chain,
     lines: Callable[[IO[bytes]], Iterable[bytes]],
 ) -> Audit:
     with Projection(source, count_only=not records) as projection:
-        reading = Reading(claim, chain, projection)
+        reading = JournalPass(claim, chain, projection)
         try:
             with source.open_journal() as stream:
                 reading.read(lines(stream), observe)

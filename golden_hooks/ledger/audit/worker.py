@@ -23,12 +23,12 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; sys.
 _BUFFER = 1 << 14
 
 
-class SieveError(Exception):
+class WorkerError(Exception):
     """The journal has a fault, or the second process failed. A plain walk will tell which."""
 
 
-class SievedChain(Chain):
-    """A walk along the lines of `sieved`, which are not judged again."""
+class PrecheckedChain(Chain):
+    """A walk along the lines of `prechecked`, which are not judged again."""
 
     def walk(self, lines: Iterable[bytes]) -> Iterator[tuple[Event, bytes]]:
         for line in lines:
@@ -44,7 +44,7 @@ class SievedChain(Chain):
             yield event, line
 
 
-def sieved(journal: IO[bytes]) -> Iterator[bytes]:
+def prechecked(journal: IO[bytes]) -> Iterator[bytes]:
     """The lines of an unread journal. SieveError, at the latest after the last, if not all pass."""
     command = (sys.executable, "-I", "-c", _START, *sys.path)
     try:
@@ -52,9 +52,9 @@ def sieved(journal: IO[bytes]) -> Iterator[bytes]:
             with io.BufferedReader(cast(io.RawIOBase, child.stdout), 1 << 16) as passed:
                 yield from (line for line in passed if line.endswith(b"\n"))
             if child.wait():
-                raise SieveError
+                raise WorkerError
     except OSError as error:
-        raise SieveError from error
+        raise WorkerError from error
 
 
 def main() -> int:

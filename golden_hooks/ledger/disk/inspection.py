@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from golden_hooks.ledger.audit.full import Audit, Observer, audit
+from golden_hooks.ledger.audit.full import Audit, EventObserver, audit
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.format import names
 
 _ATTEMPTS = 3
 
 
-def audit_folder(folder: LedgerFolder, observe: Observer | None = None) -> Audit:
+def audit_folder(folder: LedgerFolder, observe: EventObserver | None = None) -> Audit:
     """An absent ledger is trusted, with no events."""
     for _ in range(_ATTEMPTS):
         size = _journal_size(folder)

@@ -27,7 +27,7 @@ class LockContentionError(LedgerError):
     code = "ERR_LOCK_CONTENTION"
 
 
-class Holder(NamedTuple):
+class LockHolder(NamedTuple):
     pid: int
     hostname: str
     age: float
@@ -53,7 +53,7 @@ def locked(folder: LedgerFolder) -> Iterator[None]:
             folder.remove(names.LOCK)
 
 
-def holder(folder: LedgerFolder) -> Holder | None:
+def holder(folder: LedgerFolder) -> LockHolder | None:
     """Who holds the lock; None if there is no lock, or one that does not parse."""
     return _parse(_read(folder))
 
@@ -120,17 +120,17 @@ def _read(folder: LedgerFolder) -> bytes:
     return data if isinstance(data, bytes) else b""
 
 
-def _parse(held: bytes) -> Holder | None:
+def _parse(held: bytes) -> LockHolder | None:
     try:
         fields = json.loads(held)
         age = datetime.now(UTC) - datetime.fromisoformat(fields["createdAt"])
-        found = Holder(fields["pid"], fields["hostname"], age.total_seconds())
+        found = LockHolder(fields["pid"], fields["hostname"], age.total_seconds())
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
     return found if type(found.pid) is int and found.pid > 0 else None
 
 
-def _contention(path: str, found: Holder | None) -> LockContentionError:
+def _contention(path: str, found: LockHolder | None) -> LockContentionError:
     if found is None:
         return LockContentionError(f"{path} names no owner", "if nothing is writing, delete it")
     if found.is_dead:

@@ -10,7 +10,7 @@ from golden_hooks.ledger.format import events, parsing
 from golden_hooks.ledger.format.events import Head
 
 
-class Mark(NamedTuple):
+class Position(NamedTuple):
     """An event, and the bytes of its line and of any blank ones after it.
 
     By default, the start of any journal.
@@ -24,16 +24,16 @@ class Mark(NamedTuple):
         return [*self.head, self.start, self.end]
 
     @classmethod
-    def from_json(cls, stored: object) -> Mark | None:
+    def from_json(cls, stored: object) -> Position | None:
         match stored:
             case [int(sequence), str() | None as event_id, str(chain_hash), int(start), int(end)]:
                 return cls(Head(sequence, event_id, chain_hash), start, end)
         return None
 
 
-def seek_past(stream: IO[bytes], mark: Mark) -> bool:
+def seek_past(stream: IO[bytes], mark: Position) -> bool:
     """Go to the end of the marked line; False if this journal does not have that event there."""
-    if mark == Mark():
+    if mark == Position():
         return stream.seek(0) == 0
     if not 0 <= mark.start < mark.end <= min(mark.start + parsing.SIZE_LIMIT, stream.seek(0, 2)):
         return False
@@ -52,7 +52,7 @@ def seek_past(stream: IO[bytes], mark: Mark) -> bool:
 class Cursor:
     """The lines that follow a mark, without a torn last one."""
 
-    def __init__(self, stream: IO[bytes], mark: Mark) -> None:
+    def __init__(self, stream: IO[bytes], mark: Position) -> None:
         self._stream = stream
         self._start = mark.start
         self.offset = mark.end
@@ -68,6 +68,6 @@ class Cursor:
                 self._start = self.offset - len(line)
             yield line
 
-    def mark(self, head: Head) -> Mark:
+    def mark(self, head: Head) -> Position:
         """The mark of the line that was read last, which holds `head`."""
-        return Mark(head, self._start, self.offset) if head.sequence else Mark()
+        return Position(head, self._start, self.offset) if head.sequence else Position()

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from golden_hooks.ledger.audit import checkpoint, full
 from golden_hooks.ledger.audit.chain import Chain
-from golden_hooks.ledger.audit.full import Reading
+from golden_hooks.ledger.audit.full import JournalPass
 from golden_hooks.ledger.disk.folder import LedgerFolder
-from golden_hooks.ledger.disk.position import Cursor, Mark, seek_past
+from golden_hooks.ledger.disk.position import Cursor, Position, seek_past
 from golden_hooks.ledger.format import names, parsing, records
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import Fault, UntrustedLedgerError
@@ -26,7 +26,7 @@ _NOTE = f"{names.CACHE}/head.json"
 
 
 class State(NamedTuple):
-    mark: Mark = Mark()
+    mark: Position = Position()
     """The journal's last event."""
     highest_incident: int = 0
 
@@ -75,10 +75,10 @@ def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False)
     """
     stored = full.stored_records(folder)
     with Projection(folder) as projection:
-        reading = Reading(full.stored_checkpoint(folder), Chain(), projection)
+        reading = JournalPass(full.stored_checkpoint(folder), Chain(), projection)
         try:
             with folder.open_journal() as stream:
-                cursor = Cursor(stream, Mark())
+                cursor = Cursor(stream, Position())
                 reading.read(cursor)
         except parsing.UnreadableError as error:
             raise UntrustedLedgerError(refusal, full.unreadable_journal(error)) from error
@@ -121,7 +121,9 @@ def _read_note(folder: LedgerFolder) -> State | None:
     except parsing.UnreadableError:
         return None
     match note:
-        case {"mark": stored, "highestIncident": int(highest)} if mark := Mark.from_json(stored):
+        case {"mark": stored, "highestIncident": int(highest)} if mark := Position.from_json(
+            stored
+        ):
             return State(mark, highest)
     return None
 
@@ -142,7 +144,7 @@ def _catch_up(folder: LedgerFolder, state: State) -> State:
     head = state.mark.head
     with folder.open_journal() as stream, Projection(earlier=earlier) as projection:
         projection.highest_incident = state.highest_incident
-        reading = Reading(full.stored_checkpoint(folder), Chain(head), projection)
+        reading = JournalPass(full.stored_checkpoint(folder), Chain(head), projection)
         if not seek_past(stream, state.mark):
             raise _OutOfStepError
         cursor = Cursor(stream, state.mark)
@@ -159,13 +161,15 @@ def _records_reach(folder: LedgerFolder, state: State) -> bool:
     return not state.highest_incident or folder.has(names.record(str(state.highest_incident)))
 
 
-def _unvouched(reading: Reading, stored: list[str], new_checkpoint: bool) -> Fault | None:
+def _unvouched(reading: JournalPass, stored: list[str], new_checkpoint: bool) -> Fault | None:
     if stored and reading.is_blank:
         return full.LOST_JOURNAL
     return reading.claim.fault if reading.faults() and not new_checkpoint else None
 
 
-def _write_derived(folder: LedgerFolder, reading: Reading, cursor: Cursor, highest: int) -> Repairs:
+def _write_derived(
+    folder: LedgerFolder, reading: JournalPass, cursor: Cursor, highest: int
+) -> Repairs:
     written, moved, incidents = [], [], 0
     if cursor.torn:
         moved.append(folder.quarantine(f"{names.JOURNAL}.torn", cursor.torn))

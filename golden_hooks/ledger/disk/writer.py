@@ -13,7 +13,7 @@ from golden_hooks.ledger.audit import checkpoint, derived, full
 from golden_hooks.ledger.disk import rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder, open_private
 from golden_hooks.ledger.disk.lock import locked
-from golden_hooks.ledger.disk.position import Mark
+from golden_hooks.ledger.disk.position import Position
 from golden_hooks.ledger.disk.rebuild import State
 from golden_hooks.ledger.format import events, names, parsing, replay
 from golden_hooks.ledger.format.canonical import sha
@@ -101,7 +101,7 @@ class Transaction:
         for incident in self._records:
             folder.place(names.record(incident))
         end = _append(folder, b"".join(self._lines))
-        self.state = State(Mark(self.head, end - len(self._lines[-1]), end), self._highest)
+        self.state = State(Position(self.head, end - len(self._lines[-1]), end), self._highest)
         # The events stand now, so an error would wrongly say that they were not recorded. What
         # cannot be written lags, as after a kill: `verify` warns, and the next write catches up.
         with contextlib.suppress(GoldenHooksError, OSError):

@@ -28,16 +28,16 @@ class References(NamedTuple):
     regression_of: str | None
 
 
-class Attempt:
+class AttemptReference:
     def __init__(self, number: Any) -> None:
         self.number = number
         self.runs = 0
 
 
-class Incident:
+class IncidentReference:
     def __init__(self, number: str) -> None:
         self.number = number
-        self.attempts: dict[str, Attempt] = {}
+        self.attempts: dict[str, AttemptReference] = {}
         """By the id of the event that proposed each."""
 
     def attempt_named(self, given: dict[str, Any]) -> str | None:
@@ -53,7 +53,7 @@ class Numbering:
 
     def __init__(self) -> None:
         self.highest_incident = 0
-        self.incidents: dict[str, Incident] = {}
+        self.incidents: dict[str, IncidentReference] = {}
         """By the id of the event that opened each."""
         self.openers: dict[str, str] = {}
         """That id, by incident number."""
@@ -72,14 +72,16 @@ class Numbering:
         """Resolve the event's references, and take in what it opens."""
         found, number = self.resolve(event), event["incidentId"]
         if event["type"] in replay.OPENING_TYPES:
-            self.incidents[event["eventId"]] = Incident(number)
+            self.incidents[event["eventId"]] = IncidentReference(number)
             self.openers[number] = event["eventId"]
             self.highest_incident = max(self.highest_incident, incident_number(number))
         elif found.incident:
             attempts = self.incidents[found.incident].attempts
             if event["type"] == replay.PROPOSAL:
                 given = replay.given_fields(event)
-                attempts[event["eventId"]] = Attempt(given.get("attemptId", len(attempts) + 1))
+                attempts[event["eventId"]] = AttemptReference(
+                    given.get("attemptId", len(attempts) + 1)
+                )
             elif found.attempt and event["type"] == replay.RUN:
                 attempts[found.attempt].runs += 1
         return found

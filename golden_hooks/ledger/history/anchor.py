@@ -20,7 +20,7 @@ from golden_hooks.text import counted
 RULE = "ledger-rewritten"
 
 
-class History:
+class Anchor:
     """Whether the journals of a change still hold all that was committed before it."""
 
     def __init__(self, change: Change, journals: Journals) -> None:

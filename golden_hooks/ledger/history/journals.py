@@ -17,13 +17,13 @@ Blobs = dict[str, str]
 _REMEMBERED = 8  # Enough for any one merge; a long range holds hundreds of versions.
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     line: int
     event_id: str
     chain_hash: str
 
 
-class Content(NamedTuple):
+class EventContent(NamedTuple):
     """What one event says, whatever its place and its numbers."""
 
     line: int
@@ -85,21 +85,23 @@ class Journals:
                 lost.append(event_id)
         return lost
 
-    def holds(self, blob: Blob, event_id: str, content: Content) -> bool:
+    def holds(self, blob: Blob, event_id: str, content: EventContent) -> bool:
         found = self.contents(blob).get(event_id)
         return found is not None and found.identity == content.identity
 
-    def _links(self, blob: Blob) -> list[Link]:
+    def _links(self, blob: Blob) -> list[ChainLink]:
         with open_blob(self._repo, blob) as stream:
             skimmed = enumerate(map(events.skim, parsing.lines(stream)), 1)
-            return [Link(line, *found) for line, found in skimmed if found]
+            return [ChainLink(line, *found) for line, found in skimmed if found]
 
-    def _contents(self, blob: Blob) -> dict[str, Content]:
+    def _contents(self, blob: Blob) -> dict[str, EventContent]:
         numbering, contents = Numbering(), {}
         with open_blob(self._repo, blob) as stream:
             for line, event in events.readable_events(parsing.lines(stream)):
                 references = numbering.follow(event)
                 opens = event["type"] in replay.OPENING_TYPES
                 incident = event["eventId"] if opens else references.incident
-                contents[event["eventId"]] = Content(line, identity(event, references), incident)
+                contents[event["eventId"]] = EventContent(
+                    line, identity(event, references), incident
+                )
         return contents

@@ -16,7 +16,7 @@ from golden_hooks.ledger.history.journals import Blob, Blobs, Journals
 from golden_hooks.ledger.history.precedence import leading_journals
 from golden_hooks.ledger.verify import split
 
-Side = Literal["ours", "theirs"]
+SideName = Literal["ours", "theirs"]
 _RESOLVED = (names.JOURNAL, names.CHECKPOINT, names.RECORDS, names.EVIDENCE)
 _Stages = dict[str, dict[int, Entry]]
 
@@ -26,7 +26,7 @@ class Conflict(NamedTuple):
     former: str | None
     """Where the ledger stood, if one side has moved it."""
     base: CommittedLedger
-    sides: dict[Side, CommittedLedger]
+    sides: dict[SideName, CommittedLedger]
     unmerged: list[str]
     """The names of its files that git could not merge."""
 
@@ -62,7 +62,7 @@ def is_resolved_here(name: str) -> bool:
     return name.partition("/")[0] in _RESOLVED
 
 
-def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journals) -> Side:
+def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journals) -> SideName:
     """The side of whose journal the default branch holds more; ours if that does not decide."""
     for blobs in leading_journals(repo):
         default = blobs.get(

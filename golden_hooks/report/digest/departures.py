@@ -28,7 +28,7 @@ class Variant(NamedTuple):
     how: str = ""
 
 
-class Holder(NamedTuple):
+class EditedFile(NamedTuple):
     """A file that makes the edit."""
 
     delta: Delta
@@ -67,7 +67,7 @@ def is_minority(part: int, whole: int) -> bool:
     return whole >= _SMALLEST_GROUP and part <= max(whole // _MINORITY, 1)
 
 
-def variants(edit: Edit, holders: Sequence[Holder]) -> list[list[Variant]]:
+def variants(edit: Edit, holders: Sequence[EditedFile]) -> list[list[Variant]]:
     """For each holder, the variant of each of its sites."""
     usual = Variant(edit)
     found = [[usual] * len(holder.sites) for holder in holders]

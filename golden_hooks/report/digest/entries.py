@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.drawing import Line
+from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.edits import Edit, Site, focus_on, joined
 from golden_hooks.diff.excerpt import LINE_LIMIT, Row, remark, rows
 from golden_hooks.diff.lookalikes import told_apart
@@ -25,10 +25,10 @@ class Other(NamedTuple):
 
     place: str
     remark: str
-    line: Line
+    line: MarkedLine
 
 
-class Entry(NamedTuple):
+class DigestEntry(NamedTuple):
     findings: Sequence[Finding]
     """The first is the example whose diff is shown."""
     callouts: Sequence[str] = ()

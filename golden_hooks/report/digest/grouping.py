@@ -12,8 +12,8 @@ from golden_hooks.diff.edits import Edit, Site, edits, is_too_long, joined
 from golden_hooks.diff.excerpt import LINE_LIMIT, differing_lines
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report.digest.callouts import alarms, fixer_callout, is_meta
-from golden_hooks.report.digest.departures import Holder, Variant, is_minority, variants
-from golden_hooks.report.digest.entries import Entry, basis
+from golden_hooks.report.digest.departures import EditedFile, Variant, is_minority, variants
+from golden_hooks.report.digest.entries import DigestEntry, basis
 from golden_hooks.report.digest.folding import changed_settings
 from golden_hooks.report.digest.members import gist
 from golden_hooks.report.digest.outliers import Bulk, are_few, edit_shape, odd_sites
@@ -31,7 +31,7 @@ class _Edited(NamedTuple):
         return sorted((site for v in chosen for site in self.sites[v]), key=lambda s: s.place)
 
 
-def grouped(findings: Sequence[Finding]) -> list[Entry]:
+def grouped(findings: Sequence[Finding]) -> list[DigestEntry]:
     """Gravest first; within a severity those with a callout, then the rarest."""
     alike: dict[Hashable, list[Finding]] = defaultdict(list)
     said: dict[Hashable, list[str]] = {}
@@ -49,7 +49,7 @@ def grouped(findings: Sequence[Finding]) -> list[Entry]:
     return [e._replace(callouts=[*e.callouts, *fixer_callout(e.findings)]) for e in entries]
 
 
-def _odd_ones_first(entries: list[Entry]) -> list[Entry]:
+def _odd_ones_first(entries: list[DigestEntry]) -> list[DigestEntry]:
     """Many entries that differ only in their numbers, as recomputed totals do, are not rare."""
     shapes = [(e.example.severity, frozenset(map(edit_shape, e.edits))) for e in entries]
     sizes: dict[Hashable, list[int]] = defaultdict(list)
@@ -79,9 +79,9 @@ def _whole_change(finding: Finding) -> Hashable:
     return None
 
 
-def _entries(findings: list[Finding]) -> list[Entry]:
+def _entries(findings: list[Finding]) -> list[DigestEntry]:
     if _whole_change(findings[0]) is not None:
-        return [Entry(_typical_first(findings))]
+        return [DigestEntry(_typical_first(findings))]
     short: list[tuple[Finding, Delta]] = []
     long: list[tuple[Finding, Delta]] = []
     for finding in findings:
@@ -90,7 +90,7 @@ def _entries(findings: list[Finding]) -> list[Entry]:
     return _by_words(_edited(short)) + _by_lines(long)
 
 
-def _by_lines(files: list[tuple[Finding, Delta]]) -> list[Entry]:
+def _by_lines(files: list[tuple[Finding, Delta]]) -> list[DigestEntry]:
     """Each is held against the commonest of the others, to find the lines that set it apart."""
     groups: dict[tuple[bytes, bytes], tuple[Bulk, list[Finding]]] = {}
     for finding, delta in files:
@@ -102,7 +102,7 @@ def _by_lines(files: list[tuple[Finding, Delta]]) -> list[Entry]:
         peers = (b for b, theirs in commonest if b is not bulk and len(theirs) >= len(findings))
         odd = bulk.odd_sites(next(peers, None))
         first, *rest = _typical_first(findings)
-        entries.append(Entry([_pointing_at(first, odd), *rest], oddities=odd))
+        entries.append(DigestEntry([_pointing_at(first, odd), *rest], oddities=odd))
     return entries
 
 
@@ -115,14 +115,14 @@ def _edited(files: list[tuple[Finding, Delta]]) -> list[_Edited]:
     odd = [any(is_minority(len(holders[edit]), len(files)) for edit in own) for own in found]
     edited = [_Edited(finding, delta, {}) for finding, delta in files]
     for edit, held_by in holders.items():
-        group = [Holder(edited[at].delta, found[at][edit], odd[at]) for at in held_by]
+        group = [EditedFile(edited[at].delta, found[at][edit], odd[at]) for at in held_by]
         for at, kinds in zip(held_by, variants(edit, group), strict=True):
             for site, variant in zip(found[at][edit], kinds, strict=True):
                 edited[at].sites.setdefault(variant, []).append(site)
     return edited
 
 
-def _by_words(files: list[_Edited]) -> list[Entry]:
+def _by_words(files: list[_Edited]) -> list[DigestEntry]:
     by_file: dict[frozenset[Variant], list[_Edited]] = defaultdict(list)
     holders: dict[Variant, list[int]] = defaultdict(list)
     for at, file in enumerate(files):
@@ -140,7 +140,7 @@ def _by_words(files: list[_Edited]) -> list[Entry]:
     return [_entry(members, list(members[0].sites), spread) for members in by_file.values()]
 
 
-def _entry(files: list[_Edited], shared: list[Variant], spread: dict[Variant, int]) -> Entry:
+def _entry(files: list[_Edited], shared: list[Variant], spread: dict[Variant, int]) -> DigestEntry:
     said = Counter(gist(file.finding) for file in files)
     # The example is one whose message is true of most, and of those the purest.
     files = sorted(files, key=lambda file: (-said[gist(file.finding)], len(file.sites)))
@@ -153,7 +153,7 @@ def _entry(files: list[_Edited], shared: list[Variant], spread: dict[Variant, in
     ]
     if odd and differing_lines(files[0].delta.hunks) > LINE_LIMIT:
         targets[0] = odd
-    return Entry(
+    return DigestEntry(
         [_pointing_at(file.finding, own) for file, own in zip(files, targets, strict=True)],
         edits=list(dict.fromkeys(variant.edit for variant in shared)),
         sites=sites,

@@ -8,11 +8,11 @@ from itertools import takewhile
 
 from golden_hooks.findings import Finding
 from golden_hooks.markers.suggestion import APPROVABLE
-from golden_hooks.report.digest.entries import Entry
+from golden_hooks.report.digest.entries import DigestEntry
 
 
 class Hints:
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[DigestEntry]) -> None:
         findings = (finding for entry in entries for finding in entry.findings)
         self._approval = _common_ending(
             {f.hint for f in findings if f.hint and f.rule in APPROVABLE}
@@ -37,7 +37,7 @@ class Hints:
         labelled = [f"For {', '.join(dict.fromkeys(rules))}:\n{hint}" for hint, rules in shared]
         return [*labelled, self._approval] if self._approval else labelled
 
-    def beside(self, entry: Entry) -> list[str]:
+    def beside(self, entry: DigestEntry) -> list[str]:
         return [hint for hint in self._own[id(entry)] if hint not in self._shared]
 
     def _without_approval(self, finding: Finding) -> str | None:

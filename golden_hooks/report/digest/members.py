@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks import layout
-from golden_hooks.diff.drawing import WIDTH, Line, draw_change
+from golden_hooks.diff.drawing import WIDTH, MarkedLine, draw_change
 from golden_hooks.diff.edits import Site
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.outliers import shape
@@ -27,7 +27,7 @@ class Member(NamedTuple):
     """It differs from every earlier row in more than its name and its numbers."""
 
     @property
-    def line(self) -> Line:
+    def line(self) -> MarkedLine:
         """That line as it now reads."""
         delta, site = self.finding.delta, self.site
         if not (delta and site and site.columns):

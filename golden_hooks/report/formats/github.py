@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from golden_hooks.diff.excerpt import LINE_LIMIT
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report import workflow
-from golden_hooks.report.digest.entries import Entry, clipped
+from golden_hooks.report.digest.entries import DigestEntry, clipped
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.formats.text import report_lines
@@ -40,7 +40,7 @@ def render(verdict: Verdict, relocate: Callable[[Finding], Finding] = lambda sam
     return "".join(commands) + workflow.without_commands("".join(log))
 
 
-def _left_out(entries: list[Entry]) -> str:
+def _left_out(entries: list[DigestEntry]) -> str:
     if not entries:
         return ""
     more = counted(sum(len(e.findings) for e in entries), f"more {entries[0].example.severity}")
@@ -58,7 +58,7 @@ def _annotation(finding: Finding, message: str) -> str:
     )
 
 
-def _message(entry: Entry, footer: str) -> str:
+def _message(entry: DigestEntry, footer: str) -> str:
     """Within the runner's limit. The diff gives way first, and a command is whole or absent."""
     opening = clipped("\n".join(map(visible, _opening(entry))), workflow.MESSAGE_LIMIT // 3)
     hint = visible_lines(entry.example.hint or "")
@@ -74,7 +74,7 @@ def _message(entry: Entry, footer: str) -> str:
     return "\n\n".join(filter(None, (opening, _HINT_ELSEWHERE, footer)))
 
 
-def _opening(entry: Entry) -> Iterator[str]:
+def _opening(entry: DigestEntry) -> Iterator[str]:
     yield entry.message
     yield from (f"! {warning}" for warning in entry.warnings)
     yield from (f"{label}: {remark}" for label, remark in entry.remarks)

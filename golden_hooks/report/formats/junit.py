@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from xml.etree import ElementTree
 
-from golden_hooks.report.records import Record, records
+from golden_hooks.report.records import ToolRecord, records
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.text import counted, visible, visible_lines
 
@@ -40,7 +40,7 @@ def _add_case(suite: ElementTree.Element, group: str, name: str) -> ElementTree.
     return ElementTree.SubElement(suite, "testcase", classname=group, name=visible(name))
 
 
-def _add_finding(suite: ElementTree.Element, record: Record, failing_tag: str) -> None:
+def _add_finding(suite: ElementTree.Element, record: ToolRecord, failing_tag: str) -> None:
     finding = record.finding
     # GitLab keeps only the first of two cases with one name.
     name = f"{record.path} ({record.repeat + 1})" if record.repeat else record.path

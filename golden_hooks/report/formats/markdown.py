@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.excerpt import Row
-from golden_hooks.report.digest.entries import Entry, Other, clipped, location
+from golden_hooks.report.digest.entries import DigestEntry, Other, clipped, location
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.digest.hints import Hints
@@ -77,7 +77,7 @@ def _longest_ticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
 
 
-def _section(entry: Entry, hints: Sequence[str], detail: _Detail) -> str:
+def _section(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> str:
     finding = entry.example
     where = code(location(finding)) if finding.path else code(finding.rule)
     others = len(entry.findings) - 1
@@ -112,7 +112,7 @@ def _diff_line(row: Row) -> str:
     return f"{row.sign} {row.numbers}{'│ ' if row.numbers else ''}{row.text}"
 
 
-def _others(entry: Entry, limit: int) -> str:
+def _others(entry: DigestEntry, limit: int) -> str:
     """Rows that say something new stay in sight; the others are folded away if they are many."""
     others, unlisted = entry.others(limit, limit)
     items = list(map(_other, others))

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from golden_hooks import __version__
 from golden_hooks.report.formats.json import dumps
 from golden_hooks.report.formats.markdown import fenced, prose
-from golden_hooks.report.records import Record, records
+from golden_hooks.report.records import ToolRecord, records
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.text import visible
 
@@ -53,7 +53,7 @@ def _rule(name: str) -> dict[str, object]:
     }
 
 
-def _result(record: Record) -> dict[str, object]:
+def _result(record: ToolRecord) -> dict[str, object]:
     finding = record.finding
     blocks = [block for block in (finding.diff, finding.hint) if block]
     lines = [record.summary, *(line for block in blocks for line in block.split("\n"))]

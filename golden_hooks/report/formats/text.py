@@ -12,7 +12,7 @@ from golden_hooks.text import counted, visible
 
 if TYPE_CHECKING:
     from golden_hooks.diff.excerpt import Row
-    from golden_hooks.report.digest.entries import Entry
+    from golden_hooks.report.digest.entries import DigestEntry
 
 _FULL_ENTRIES = 50
 _LISTED_ENTRIES = 200
@@ -28,7 +28,7 @@ def render(verdict: Verdict) -> str:
     return plain(report_lines(verdict))
 
 
-def report_lines(verdict: Verdict, entries: Sequence[Entry] | None = None) -> Iterator[Line]:
+def report_lines(verdict: Verdict, entries: Sequence[DigestEntry] | None = None) -> Iterator[Line]:
     """`entries` saves grouping the findings again, for a caller that already has."""
     report = verdict.report
     findings: Sequence[Finding] = report.findings
@@ -57,7 +57,7 @@ def diff_lines(rows: Iterable[Row]) -> Iterator[Line]:
         yield [(row.numbers, "faint"), (row.sign, style), *words]
 
 
-def _findings(entries: Sequence[Entry]) -> Iterator[Line]:
+def _findings(entries: Sequence[DigestEntry]) -> Iterator[Line]:
     from golden_hooks.report.digest.hints import Hints
 
     hints = Hints(entries)
@@ -74,7 +74,7 @@ def _findings(entries: Sequence[Entry]) -> Iterator[Line]:
         yield []
 
 
-def _heading(entry: Entry) -> Line:
+def _heading(entry: DigestEntry) -> Line:
     from golden_hooks.report.digest.entries import location
 
     finding = entry.example
@@ -85,7 +85,7 @@ def _heading(entry: Entry) -> Line:
     ]
 
 
-def _body(entry: Entry, hints: Sequence[str]) -> Iterator[Line]:
+def _body(entry: DigestEntry, hints: Sequence[str]) -> Iterator[Line]:
     from golden_hooks.diff.excerpt import LINE_LIMIT
 
     for warning in entry.warnings:

@@ -17,7 +17,7 @@ from ruamel.yaml.error import YAMLError
 
 from golden_hooks.errors import ConfigError
 from golden_hooks.git.hooks import PRE_COMMIT_CONFIG
-from golden_hooks.setup.source import Source
+from golden_hooks.setup.source import Origin
 
 STAGES = {
     "golden-hooks": "pre-commit",
@@ -106,7 +106,7 @@ class RunnerConfig:
             return None
 
 
-def entry_text(hook_ids: Sequence[str], source: Source | None, program: str) -> str:
+def entry_text(hook_ids: Sequence[str], source: Origin | None, program: str) -> str:
     """An item of `repos`. With no address to install from, the hooks call an installed copy."""
     if source:
         head = f"- repo: {_scalar(source.url)}\n  rev: {json.dumps(source.rev)}\n  hooks:\n"
