@@ -1,8 +1,12 @@
-"""Git's conflict markers in a baseline's files."""
+"""Recognise git's conflict markers in a file, and split it into its two sides."""
 
 from __future__ import annotations
 
 import re
+
+
+def opens_conflict(line: bytes) -> bool:
+    return line.startswith(b"<" * 7)
 
 
 def has_conflict(data: bytes) -> bool:

@@ -1,10 +1,10 @@
-"""Make text from a repository safe to show and to paste."""
+"""Turn bytes into text, and make text from a repository safe to show and to paste."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # Controls, line separators, invisible and direction-changing marks, and undecodable bytes.
 _UNSAFE = (
@@ -17,6 +17,13 @@ _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r"}
 def decode(data: bytes) -> str:
     """Bytes as text, with nothing lost: `visible` later draws the bad ones."""
     return data.decode("utf-8", "surrogateescape")
+
+
+def file_text(data: bytes, errors: str = "strict") -> str:
+    """The text of a file that a person may have saved, with a BOM or as UTF-16 too."""
+    from json import detect_encoding
+
+    return data.decode(detect_encoding(data), errors)
 
 
 def visible(text: str) -> str:
@@ -58,3 +65,16 @@ def some(items: Sequence[str], separator: str = ", ", *, limit: int = 3) -> str:
     """The first few of many, for a sentence that stays one line."""
     more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     return separator.join(items[:limit]) + more
+
+
+def clipped(text: str, limit: int) -> str:
+    """At most `limit` characters, the last of them `…` if some were cut."""
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def did_you_mean(word: str, known: Iterable[str], otherwise: str) -> str:
+    """The fix for a name that is unknown: the nearest known one, if any is near."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, list(known), n=1)
+    return f"did you mean '{close[0]}'?" if close else otherwise

@@ -1,0 +1,26 @@
+"""Git LFS pointers, which git records in place of a file's content."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+_OPENING = b"version https://git-lfs.github.com/spec/"
+# Extensions transform the content, so a pointer that has one names no digest of it.
+_POINTER = rb"v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize (\d{1,20})\r?\n?"
+_SIZE_LIMIT = 1024
+
+
+class Pointer(NamedTuple):
+    sha256: str
+    size: int
+
+
+def is_pointer(data: bytes) -> bool:
+    return len(data) < _SIZE_LIMIT and data.startswith(_OPENING)
+
+
+def parse_pointer(data: bytes) -> Pointer | None:
+    """The digest and size of the content; None for anything but a plain pointer."""
+    found = is_pointer(data) and re.fullmatch(_POINTER, data[len(_OPENING) :])
+    return Pointer(found[1].decode(), int(found[2])) if found else None
