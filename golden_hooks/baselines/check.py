@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.running.produce import captures
 from golden_hooks.baselines.running.schedule import scheduled
-from golden_hooks.output.faults import Damage
 
 
 class Checked(NamedTuple):

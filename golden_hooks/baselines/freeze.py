@@ -12,6 +12,7 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.format.describe import describe_change
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.judge import mismatches
@@ -27,7 +28,6 @@ from golden_hooks.baselines.update import refuse_garbage
 from golden_hooks.diff.delta import Delta
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.git.worktree import add_setting
-from golden_hooks.output.faults import Damage
 
 _CLOCK = rb"\d\d:\d\d:\d\d|\b[12]\d{9}\b"
 

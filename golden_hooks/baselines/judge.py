@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.baselines.format.damage import altered, digest, intact
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.running.capture import Capture, Parts, Place, last_words, violations
 from golden_hooks.baselines.running.folders import compare_folders
 from golden_hooks.output.comparison import Comparison, Mismatch, compare
-from golden_hooks.output.faults import BaselineFault, Damage
+from golden_hooks.output.faults import BaselineFault
 
 
 class Judgement(NamedTuple):

@@ -10,12 +10,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from golden_hooks import layout
+from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
 from golden_hooks.baselines.format.meta import RESTORE, Meta, parse_meta
 from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.globs import Globs, literal_prefix, rooted
-from golden_hooks.output.faults import Damage
 
 
 class Tracked(NamedTuple):
@@ -48,9 +48,9 @@ def read_metas(snapshot: Snapshot, baselines: Sequence[Tracked]) -> Iterator[Met
     blobs = snapshot.repo.objects.read_many([e.oid for e in entries if e and e.is_file])
     for baseline, entry in zip(baselines, entries, strict=True):
         if "" in baseline.files:
-            yield Damage("", "the folder is a link", "replace it with the folder itself")
+            yield linked_folder()
         elif entry is None:
-            yield Damage(layout.META, "is missing", "restore it from git, or delete the folder")
+            yield missing_meta()
         elif not entry.is_file:
             yield Damage(layout.META, "is not a regular file", RESTORE)
         else:

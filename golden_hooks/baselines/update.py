@@ -9,6 +9,7 @@ from golden_hooks import layout
 from golden_hooks.baselines.check import Checked
 from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.describe import describe_change
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, parse_meta
 from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.judge import Judgement
@@ -18,7 +19,6 @@ from golden_hooks.baselines.running.produce import captures
 from golden_hooks.baselines.storable import require_comparable
 from golden_hooks.conflict_markers import conflict_sides
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.output.faults import Damage
 
 FORCE = "pass --force if that is intended"
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from golden_hooks import strictjson
 from golden_hooks.output.compare_numbers import without_tolerated
 from golden_hooks.output.comparison import Comparison, Mismatch
 from golden_hooks.output.masks import PLACEHOLDER
 from golden_hooks.output.tolerance import Tolerance, shortened
-from golden_hooks.strictjson import unique_keys
 from golden_hooks.text import counted
 
 DEPTH_LIMIT = 200
@@ -63,24 +63,13 @@ def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mism
 
 def parse_json(data: bytes) -> object:
     """Raises ValueError for what is not JSON, repeats a key, or nests too deeply."""
-    too_deep = ValueError(f"it nests deeper than {DEPTH_LIMIT} levels")
-    try:
-        value = json.loads(
-            _text(data),
-            parse_int=_Number,
-            parse_float=_Number,
-            parse_constant=_Number,
-            object_pairs_hook=unique_keys,
-        )
-    except RecursionError:
-        raise too_deep from None
-    level = [value]
-    for _ in range(DEPTH_LIMIT + 1):
-        nested = [item for item in level if isinstance(item, dict | list)]
-        if not nested:
-            return value
-        level = [x for item in nested for x in (item.values() if isinstance(item, dict) else item)]
-    raise too_deep
+    return strictjson.loads(
+        _text(data),
+        max_depth=DEPTH_LIMIT,
+        parse_int=_Number,
+        parse_float=_Number,
+        parse_constant=_Number,
+    )
 
 
 def _text(data: bytes) -> str:

@@ -19,14 +19,13 @@ class BaselineFault(GoldenHooksError):
 class Damage(BaselineFault):
     """The baseline's own files are missing or contradict each other."""
 
-    def __init__(self, file: str, cause: str, fix: str = "", *, conflict: bool = False) -> None:
+    def __init__(
+        self, file: str, cause: str, fix: str = "", *, conflict: bool = False, missing: bool = False
+    ) -> None:
         super().__init__("baseline-damaged", f"{file} {cause}".strip(), fix, file)
         self.conflict = conflict
+        """Whether the file holds git's conflict markers."""
+        self.missing = missing
+        """Whether the file does not exist."""
         self.original: bytes | None = None
         """The bytes that the file should hold, where they could be found."""
-
-
-def too_large(what: str) -> BaselineFault:
-    return BaselineFault(
-        "output-too-large", f"{what} is larger than 256 MiB", "pin a summary of it"
-    )

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import hashlib
 
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.conflict_markers import has_conflict
 from golden_hooks.output.comparison import invisible_difference
-from golden_hooks.output.faults import Damage
 from golden_hooks.output.normalize import with_lf
 
 _GIT_FIX = "put `* -text` in .golden/.gitattributes so that git keeps its bytes"
@@ -20,7 +20,7 @@ def digest(data: bytes) -> str:
 def intact(file: str, data: bytes | None, sha256: str) -> bytes:
     """The frozen bytes, even from a checkout that turned LF into CRLF. Raises Damage."""
     if data is None:
-        raise Damage(file, "is missing")
+        raise Damage(file, "is missing", missing=True)
     if digest(data) == sha256:
         return data
     if digest(lf := with_lf(data)) == sha256:

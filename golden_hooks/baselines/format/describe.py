@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, parse_meta
-from golden_hooks.output.faults import Damage
 
 
 def describe_meta_change(old: bytes, new: bytes) -> list[str]:

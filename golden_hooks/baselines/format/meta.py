@@ -8,13 +8,13 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks import layout, strictjson
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.pins import is_variable
 from golden_hooks.conflict_markers import has_conflict
 from golden_hooks.output.comparison import MODES, Comparison
-from golden_hooks.output.faults import Damage
 from golden_hooks.output.masks import NAMED, Mask
-from golden_hooks.strictjson import unique_keys
+from golden_hooks.text import file_text
 
 SIZE_LIMIT = 1024 * 1024
 STDERR = "stderr.txt"
@@ -69,9 +69,9 @@ def parse_meta(data: bytes) -> Meta:
     if len(data) > SIZE_LIMIT:
         raise Damage(layout.META, "is larger than 1 MiB", RESTORE)
     try:
-        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        record = _DECODER.decode(data.decode("utf-16" if utf16 else "utf-8").removeprefix("\ufeff"))
-    except (ValueError, RecursionError) as error:
+        # Converting a file to UTF-16 keeps its old BOM behind the new one.
+        record = strictjson.loads(file_text(data).removeprefix("\ufeff"))
+    except ValueError as error:
         if has_conflict(data):
             raise Damage(layout.META, "holds a merge conflict", conflict=True) from error
         raise Damage(layout.META, f"is not valid JSON: {error}", RESTORE) from error
@@ -127,7 +127,6 @@ def _is_mask(value: object) -> bool:
     return what and _is_text(value.get("why")) and value.get("varied") in (None, True, False)
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=unique_keys)
 _KeyRule = tuple[Callable[[Any], bool], str]
 _TEXT: _KeyRule = (_is_text, "a string")
 _TEXTS: _KeyRule = (_is_texts, "a list of strings")

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.baselines.format import swap
 from golden_hooks.baselines.format.damage import digest
+from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
 from golden_hooks.baselines.format.meta import SIZE_LIMIT, STDERR, Meta, dump_meta, parse_meta
 from golden_hooks.baselines.running.capture import Parts
 from golden_hooks.errors import UsageError
 from golden_hooks.files import write_atomically
-from golden_hooks.output.faults import Damage
 from golden_hooks.process import OUTPUT_LIMIT
 
 ATTRIBUTES = (
@@ -55,7 +55,7 @@ class Baseline(NamedTuple):
 
     def meta(self) -> Meta:
         if (data := self.read(layout.META)) is None:
-            raise Damage(layout.META, "is missing", "restore it from git, or delete the folder")
+            raise missing_meta()
         return parse_meta(data)
 
     def changes(self, meta: Meta, parts: Parts) -> dict[str, bytes | None]:
@@ -88,7 +88,7 @@ class Baseline(NamedTuple):
 
     def _require_unlinked(self) -> None:
         if os.path.islink(self.folder):
-            raise Damage("", "the folder is a link", "replace it with the folder itself")
+            raise linked_folder()
 
 
 def sealed(meta: Meta, parts: Parts) -> Meta:

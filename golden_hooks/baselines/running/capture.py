@@ -7,10 +7,11 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from golden_hooks import layout, process
+from golden_hooks.baselines.format.faults import too_large
 from golden_hooks.baselines.format.meta import STDERR, Meta
 from golden_hooks.baselines.format.pins import pinned_environment
 from golden_hooks.baselines.running.folders import Files, masker, pack
-from golden_hooks.output.faults import BaselineFault, too_large
+from golden_hooks.output.faults import BaselineFault
 from golden_hooks.output.normalize import normalized
 from golden_hooks.text import decode
 

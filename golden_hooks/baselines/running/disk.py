@@ -7,10 +7,11 @@ import stat
 from collections.abc import Iterable, Iterator
 
 from golden_hooks import layout
+from golden_hooks.baselines.format.faults import too_large
 from golden_hooks.baselines.running.folders import Symlink
 from golden_hooks.files import is_inside
 from golden_hooks.git.repository import Repository
-from golden_hooks.output.faults import BaselineFault, too_large
+from golden_hooks.output.faults import BaselineFault
 from golden_hooks.process import OUTPUT_LIMIT
 from golden_hooks.text import shell_word
 

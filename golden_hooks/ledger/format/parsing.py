@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import orjson
 
+from golden_hooks import strictjson
 from golden_hooks.ledger.format.canonical import quick_canonical
 from golden_hooks.ledger.format.values import SAFE_INTEGER, trim
 
@@ -40,16 +41,21 @@ def is_blank(line: bytes) -> bool:
 
 def parse(data: bytes, *, nesting: int = NESTING_LIMIT) -> Any:
     """The value that JavaScript would read, unless the text is ambiguous or nested too deep."""
-    too_deep = UnreadableError(f"is nested deeper than the limit of {nesting} levels")
     try:
-        value = _DECODER.decode(trim(data.decode("utf-8", "replace")))
+        return strictjson.loads(
+            trim(data.decode("utf-8", "replace")),
+            max_depth=nesting,
+            parse_int=_number,
+            parse_float=_number,
+            parse_constant=_constant,
+        )
     except json.JSONDecodeError as error:
         raise UnreadableError("is not valid JSON") from error
-    except RecursionError as error:
-        raise too_deep from error
-    if data.count(b"[") + data.count(b"{") > nesting and _depth(value) > nesting:
-        raise too_deep
-    return value
+    except strictjson.NestingError as error:
+        raise UnreadableError(f"is nested deeper than the limit of {nesting} levels") from error
+    except strictjson.RepeatedKeyError as error:
+        # No cause is chained: its message quotes the key, which could be a credential.
+        raise UnreadableError(f"has {key_name(error.key)} twice", "SCHEMA_VIOLATION") from None
 
 
 def parse_if_canonical(line: bytes) -> Any:
@@ -66,26 +72,6 @@ def key_name(key: str) -> str:
     return f'the key "{key}"' if len(key) < 20 and key.isidentifier() else "a key"
 
 
-def _depth(value: object) -> int:
-    depth, level = 0, [value]
-    while level := [item for item in level if isinstance(item, (list, dict))]:
-        depth += 1
-        level = [inner for item in level for inner in _children(item)]
-    return depth
-
-
-def _children(container: Any) -> Any:
-    return container.values() if isinstance(container, dict) else container
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        twice = next(key for key, _ in pairs if found.pop(key, pairs) is pairs)
-        raise UnreadableError(f"has {key_name(twice)} twice", "SCHEMA_VIOLATION")
-    return found
-
-
 def _number(spelling: str) -> float:
     number = float(spelling)
     if math.isinf(number):
@@ -95,8 +81,3 @@ def _number(spelling: str) -> float:
 
 def _constant(_name: str) -> None:
     raise UnreadableError("is not valid JSON")
-
-
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=_object, parse_int=_number, parse_float=_number, parse_constant=_constant
-)
