@@ -8,9 +8,10 @@ from golden_hooks.baselines.verify import verify_baselines
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.verify import verify_ledgers
-from golden_hooks.markers.suggestion import LEDGER_RULES, with_approve_command
+from golden_hooks.markers.suggestion import with_approve_command
 from golden_hooks.markers.verify import guards_anything, verify_markers
 from golden_hooks.options import PARTS, Options
+from golden_hooks.rules import LEDGER_RULES
 
 NOTHING_GUARDED = "nothing is guarded here: freeze a baseline, or run `golden-hooks init`"
 

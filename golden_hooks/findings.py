@@ -4,19 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from golden_hooks.rules import RULES
+from golden_hooks.rules import Severity as Severity
 
 if TYPE_CHECKING:
     from golden_hooks.diff.delta import Delta
 
-Severity = Literal["error", "warning", "notice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "notice")
 COUNTERS = ("baselines", "skipped", "guarded_changes", "ledger_events")
 
 
 # NamedTuple throughout the start-up path: importing dataclasses costs as much as starting Python.
+class Remedy(NamedTuple):
+    """The parts of a hint that ends in an `approve` command."""
+
+    advice: str | None
+    """What is particular to this finding."""
+    condition: str
+    """The line that introduces the command."""
+    command: str
+
+    @property
+    def offer(self) -> str:
+        return f"{self.condition}\n{self.command}"
+
+    @property
+    def hint(self) -> str:
+        return f"{self.advice}\n{self.offer}" if self.advice else self.offer
+
+
 class Finding(NamedTuple):
-    """One fact about one file. Its text is raw: each renderer escapes it for its own medium."""
+    """One fact about one file. Its text is raw: each renderer escapes it for its own medium.
+
+    `message` and `hint` are whole sentences for people. Code reads the other fields instead.
+    """
 
     rule: str
     severity: Severity
@@ -31,7 +54,34 @@ class Finding(NamedTuple):
     reason: str | None = None
     """Why an update was approved, in the approver's words."""
     details: Mapping[str, object] = MappingProxyType({})
-    """Further JSON keys that only some rules have."""
+    """Further keys for the JSON report. Nothing else reads them."""
+    happened: str | None = None
+    """The message without the reason, if it ends in one."""
+    gist: str | None = None
+    """The message without the reason and the names of its own file and baseline, if it has any."""
+    remedy: Remedy | None = None
+    baseline: str | None = None
+    """The name of the baseline that it is about."""
+    exit_codes: tuple[int, int] | None = None
+    """The expected and the actual exit code, if they differ."""
+    evidence: Mapping[str, object] | None = None
+    """The comparison that an approved update rests on."""
+    lost_from: str | None = None
+    """The blob of the parent's journal whose events a merge dropped."""
+    event: str | None = None
+    """The digest of the ledger event in which a secret was found."""
+
+    @classmethod
+    def of(
+        cls, rule: str, path: str, message: str, *, special: bool = False, **fields: Any
+    ) -> Finding:
+        """A finding with its rule's severity; if `special`, with the rule's other severity."""
+        row = RULES[rule]
+        return cls(rule, (special and row.sometimes) or row.severity, path, message, **fields)
+
+    def under(self, rule: str) -> Finding:
+        """The same finding under another rule, with that rule's severity."""
+        return self._replace(rule=rule, severity=RULES[rule].severity)
 
     @property
     def diff(self) -> str | None:
@@ -51,6 +101,8 @@ class Report(NamedTuple):
     """How the verdict was reached, such as where commands ran."""
     passed: tuple[str, ...] = ()
     """The paths of the baselines and ledgers that were checked and found sound."""
+    withheld: int = 0
+    """How many baselines were not reproduced because the change is untrusted."""
 
     @property
     def ok(self) -> bool:
@@ -61,16 +113,18 @@ class Report(NamedTuple):
 
 
 def combined(reports: Iterable[Report]) -> Report:
-    """One report that holds all of these, gravest findings first."""
+    """One report that holds all of these, most severe findings first."""
     findings: list[Finding] = []
     checked = dict.fromkeys(COUNTERS, 0)
     notes: list[str] = []
     passed: list[str] = []
+    withheld = 0
     for report in reports:
         findings += report.findings
         notes += report.notes
         passed += report.passed
+        withheld += report.withheld
         for name, number in report.checked.items():
             checked[name] = checked.get(name, 0) + number
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    return Report(tuple(findings), checked, tuple(dict.fromkeys(notes)), tuple(passed))
+    return Report(tuple(findings), checked, tuple(dict.fromkeys(notes)), tuple(passed), withheld)

@@ -9,9 +9,14 @@ import re
 
 import pytest
 
+from golden_hooks.compare.controls import CONTROL, UNREACHED
+from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM
+from golden_hooks.compare.trial import ENVIRONMENT, UNOBSERVED, VERSION_SPECIFIC
+from golden_hooks.rules import RULES
 from tests.support import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+RULES_PAGE = PROJECT / "docs/rules.md"
 SEPARATOR = "@@ exit code"
 
 
@@ -65,10 +70,22 @@ def test_the_demo_runs(folder):
     assert re.search("FROZEN.*baseline-drift.*unmarked-update.*APPROVED.*reason: VAT", output, re.S)
 
 
-def test_every_rule_in_the_source_is_documented():
-    source = "".join(file.read_text() for file in (PROJECT / "golden_hooks").rglob("*.py"))
-    emitted = r'(?:Finding\(|Fault\(|_finding\(|rule=|RULE = |__init__\()\s*"([a-z]+(?:-[a-z]+)+)"'
-    rules = set(re.findall(emitted, source))
-    assert {"unmarked-update", "baseline-damaged", "ledger-rewritten"} <= rules
-    manual = "".join((PROJECT / "docs" / name).read_text() for name in ("rules.md", "compare.md"))
-    assert [rule for rule in sorted(rules) if f"`{rule}`" not in manual] == []
+def test_the_manual_lists_the_rules_of_the_table_with_their_severities():
+    documented = {}
+    for ids, severities in re.findall(r"^\| (`.*?) \| (.*?) \|", RULES_PAGE.read_text(), re.M):
+        for rule in re.findall("`(.*?)`", ids):
+            documented.setdefault(rule, []).extend(re.findall("error|warning|notice", severities))
+    assert documented == {
+        rule.id: [rule.severity, *filter(None, [rule.sometimes])] for rule in RULES.values()
+    }
+
+
+def test_the_table_has_the_rules_that_the_source_emits_and_no_others():
+    files = [file for file in (PROJECT / "golden_hooks").rglob("*.py") if file.name != "rules.py"]
+    source = "".join(file.read_text() for file in files)
+    callers = r"(?:Finding|Finding\.of|\.under|Fault|_finding|__init__)\(|rule=|RULE = "
+    emitted = set(re.findall(rf'(?:{callers})\s*"([a-z]+(?:-[a-z]+)+)"', source))
+    classes = (MISMATCH, NONDETERMINISM, ENVIRONMENT, UNOBSERVED, VERSION_SPECIFIC)
+    emitted |= {CONTROL, UNREACHED, *(f"compare-{kind}" for kind in classes)}
+    assert emitted - set(RULES) == set()
+    assert [rule for rule in RULES if rule not in emitted and f'"{rule}"' not in source] == []

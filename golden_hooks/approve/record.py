@@ -27,8 +27,8 @@ from golden_hooks.markers.journals import lost_journal, suspected_event
 from golden_hooks.markers.marker import Step
 from golden_hooks.markers.overlap import overlapping_steps
 from golden_hooks.markers.steps import PLAIN_MODE, step_for
-from golden_hooks.markers.suggestion import APPROVABLE, TOLERATED
 from golden_hooks.options import Options
+from golden_hooks.rules import APPROVABLE, TOLERATED
 
 
 class Approval(NamedTuple):

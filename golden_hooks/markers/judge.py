@@ -15,8 +15,8 @@ from golden_hooks.markers.journals import LedgerFile, lost_journal, suspected_ev
 from golden_hooks.markers.merging import ParentView, sides_of_merge
 from golden_hooks.markers.presentation import likely_successors
 from golden_hooks.markers.rewrites import guarded_changes, judge_rewrites
-from golden_hooks.markers.suggestion import TOLERATED
 from golden_hooks.markers.wording import approved, rewrite_finding
+from golden_hooks.rules import TOLERATED
 
 _TRAILER_HINT = "A line `Golden-Update: <name or path>: <reason>` in the commit message will do"
 

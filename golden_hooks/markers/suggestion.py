@@ -9,12 +9,9 @@ from golden_hooks.environment import PLACEHOLDER_REASON, program
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
+from golden_hooks.rules import APPROVABLE, TOLERATED
 from golden_hooks.text import shell_word
 
-LEDGER_RULES = ("ledger-rewritten", "ledger-secret")
-APPROVABLE = ("unmarked-update", "deferred-update", "dropped-update", *LEDGER_RULES)
-TOLERATED = ("reverted-update", "replaced-file")
-"""These need no marker, but can take one, so as to outlast a squash."""
 _NAME_LIMIT = 12
 
 

@@ -7,8 +7,8 @@ from collections.abc import Hashable, Sequence
 from itertools import takewhile
 
 from golden_hooks.findings import Finding
-from golden_hooks.markers.suggestion import APPROVABLE
 from golden_hooks.report.digest.entries import DigestEntry
+from golden_hooks.rules import APPROVABLE
 
 
 class Hints:

@@ -12,10 +12,11 @@ from golden_hooks.report.formats.json import dumps
 from golden_hooks.report.formats.markdown import fenced, prose
 from golden_hooks.report.records import ToolRecord, records
 from golden_hooks.report.verdict import Verdict
+from golden_hooks.rules import RULES, Rule
 from golden_hooks.text import visible
 
 RESULT_LIMIT = 25_000
-"""GitHub refuses a run with more results. The gravest come first, so the verdict is kept."""
+"""GitHub refuses a run with more results. The most severe come first, so the verdict is kept."""
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
 
@@ -26,7 +27,7 @@ def render(verdict: Verdict) -> str:
     notes = list(verdict.report.notes)
     if next(remaining, None):
         notes.append(f"only the first {RESULT_LIMIT:,} findings are listed")
-    rules = [_rule(name) for name in sorted({record.finding.rule for record in found})]
+    rules = [_rule(RULES[name]) for name in sorted({record.finding.rule for record in found})]
     invocation = {
         "executionSuccessful": verdict.code < 2,
         "exitCode": verdict.code,
@@ -43,13 +44,14 @@ def render(verdict: Verdict) -> str:
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _rule(name: str) -> dict[str, object]:
-    title = name.replace("-", " ").capitalize()
+def _rule(rule: Rule) -> dict[str, object]:
+    where = f"The cause and the fix are under {rule.id} in golden-hooks' docs/rules.md."
     return {
-        "id": name,
-        "shortDescription": {"text": title},
-        "fullDescription": {"text": f"{title}, as found by golden-hooks."},
-        "help": {"text": f"The cause and the fix are under {name} in golden-hooks' docs/rules.md."},
+        "id": rule.id,
+        "shortDescription": {"text": rule.id.replace("-", " ").capitalize()},
+        "fullDescription": {"text": rule.summary},
+        "defaultConfiguration": {"level": _LEVELS[rule.severity]},
+        "help": {"text": where},
     }
 
 

@@ -1,0 +1,84 @@
+"""The table of all rules. To add one, add a row here and a row to docs/rules.md."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "notice"]
+
+
+class Rule(NamedTuple):
+    id: str
+    severity: Severity
+    summary: str
+    marker: Literal["lifts", "optional"] | None = None
+    """`lifts`: a marker turns the finding into a notice.
+
+    `optional`: the change needs no marker now, but will once its commits are squashed.
+    """
+    sometimes: Severity | None = None
+    """The severity in the special case that docs/rules.md names."""
+
+
+_MARKERS = (
+    Rule("unmarked-update", "error", "A guarded file changed with no update marker.", "lifts"),
+    Rule("marked-update", "notice", "A guarded file changed, and a marker gives the reason."),
+    Rule("reverted-update", "warning", "A revert undid an approved update.", "optional"),
+    Rule("replaced-file", "warning", "A new file took a guarded file's place.", "optional"),
+    Rule("dropped-update", "warning", "A merge drops one side's update.", "lifts"),
+    Rule("deferred-update", "warning", "The commit message must declare an update.", "lifts"),
+    Rule("marker-invalid", "warning", "A new marker is malformed, edited or already used."),
+    Rule("pending-snapshot", "error", "A pending snapshot is in the change.", sometimes="warning"),
+    Rule("config-fault", "warning", "A config is unusable or misplaced.", sometimes="error"),
+    Rule("guard-unmatched", "warning", "A preset or glob matches no file.", sometimes="error"),
+)
+_BASELINES = (
+    Rule("baseline-drift", "error", "The output or exit code differs from the baseline."),
+    Rule("baseline-damaged", "error", "A baseline's files are missing or inconsistent."),
+    Rule("baseline-name", "error", "A baseline's name is not portable.", sometimes="warning"),
+    Rule("invariant-violated", "error", "An invariant refused the output."),
+    Rule("command-not-started", "error", "The shell could not start a baseline's command."),
+    Rule("command-timeout", "error", "A command ran past its timeout."),
+    Rule("output-too-large", "error", "The output is over the size limit."),
+    Rule("source-missing", "error", "A baseline's source does not exist or is untracked."),
+    Rule("source-outside", "error", "A baseline's source is outside the repository."),
+    Rule("input-unmatched", "error", "An input glob is malformed or matches no tracked file."),
+    Rule("untracked-input", "warning", "An untracked file matches a baseline's inputs."),
+    Rule("mask-invalid", "error", "A mask is malformed or too large."),
+    Rule("mask-timeout", "error", "A mask is too slow."),
+    Rule("mask-widened", "warning", "Masks now hide text that was compared before."),
+)
+_LEDGERS = (
+    Rule("ledger-broken", "error", "A ledger contradicts itself."),
+    Rule("ledger-rewritten", "error", "Committed events were changed or dropped.", "lifts"),
+    Rule("ledger-secret", "error", "A new event or evidence file holds a credential.", "lifts"),
+    Rule("ledger-lagging", "warning", "A ledger's checkpoint is behind its journal."),
+)
+_DOCTOR = (
+    Rule("hook-missing", "error", "No hook runs golden-hooks at a stage that needs it."),
+    Rule("fixer-reaches-baseline", "error", "A white-space fixer would rewrite guarded files."),
+    Rule("baseline-ignored", "error", "An ignore rule keeps baselines or markers out of commits."),
+    Rule("guard-incomplete", "warning", "Some expected outputs are not guarded."),
+    Rule("ci-missing", "warning", "No CI job runs golden-hooks."),
+)
+_COMPARE = (
+    Rule("compare-mismatch", "error", "The candidate differs where the reference is steady."),
+    Rule("compare-nondeterminism", "error", "The reference differs from itself."),
+    Rule("compare-environment", "warning", "The sides differ until the environment is pinned."),
+    Rule("compare-unobserved", "error", "A case did not run to its end."),
+    Rule("compare-version-specific", "notice", "The candidate matches only some references."),
+    Rule("compare-control", "error", "The setup or the control input failed."),
+    Rule("compare-corpus", "error", "The corpus is empty or incomplete.", sometimes="warning"),
+    Rule("compare-unreached", "warning", "The cases may not reach the changed code."),
+)
+_OTHERS = (
+    Rule("nothing-guarded", "warning", "The Action found no baseline, ledger or guard."),
+    Rule("no-verdict", "error", "The change could not be judged."),
+)
+
+RULES = {
+    rule.id: rule for rule in (*_MARKERS, *_BASELINES, *_LEDGERS, *_DOCTOR, *_COMPARE, *_OTHERS)
+}
+APPROVABLE = tuple(rule.id for rule in RULES.values() if rule.marker == "lifts")
+TOLERATED = tuple(rule.id for rule in RULES.values() if rule.marker == "optional")
+LEDGER_RULES = tuple(rule.id for rule in _LEDGERS if rule.marker == "lifts")
