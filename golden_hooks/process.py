@@ -116,39 +116,55 @@ def run(
     deadline = time.monotonic() + timeout
     source = subprocess.PIPE if stdin else subprocess.DEVNULL
     with started(command, cwd, env=env, stdin=source) as child:
+        out, err = _Capture(child.pid), _Capture(child.pid)
         # Threads, because Windows cannot select on pipes.
-        out, err = _Reader(child.stdout, child.pid), _Reader(child.stderr, child.pid)
+        readers = OutputReader(child.stdout, out.add), OutputReader(child.stderr, err.add)
         if stdin:
             threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
-        timed_out = not _ends_by(deadline, child, (out, err))
+        timed_out = not _ends_by(deadline, child, readers)
         if timed_out or end_strays:
             system.kill_group(child.pid)
             child.wait()
-            _ends_by(time.monotonic() + 1, child, (out, err))
+            _ends_by(time.monotonic() + 1, child, readers)
     overflowed = out.overflowed or err.overflowed
-    return Outcome(out.data(), err.data(), child.returncode, timed_out, overflowed)
+    return Outcome(
+        out.buffer.getvalue(), err.buffer.getvalue(), child.returncode, timed_out, overflowed
+    )
 
 
-class _Reader(threading.Thread):
-    def __init__(self, pipe: IO[bytes] | None, pid: int) -> None:
+class OutputReader(threading.Thread):
+    """Reads a child's pipe in the background and passes each chunk to `consume`.
+
+    The pipe is closed when it ends, or when `consume` returns False.
+    """
+
+    def __init__(self, pipe: IO[bytes] | None, consume: Callable[[bytes], bool]) -> None:
         super().__init__(daemon=True)
         self._pipe = cast(IO[bytes], pipe)
-        self._pid = pid
-        self._buffer = io.BytesIO()
-        self.overflowed = False
+        self._consume = consume
         self.start()
 
     def run(self) -> None:
         with self._pipe:
-            while chunk := self._pipe.read(1 << 16):
-                if self._buffer.tell() + len(chunk) > OUTPUT_LIMIT:
-                    self.overflowed = True
-                    system.kill_group(self._pid)
-                    return
-                self._buffer.write(chunk)
+            while (chunk := self._pipe.read(1 << 16)) and self._consume(chunk):
+                pass
 
-    def data(self) -> bytes:
-        return self._buffer.getvalue()
+
+class _Capture:
+    """Collects one stream, and kills the command if it exceeds OUTPUT_LIMIT."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self.buffer = io.BytesIO()
+        self.overflowed = False
+
+    def add(self, chunk: bytes) -> bool:
+        if self.buffer.tell() + len(chunk) > OUTPUT_LIMIT:
+            self.overflowed = True
+            system.kill_group(self._pid)
+            return False
+        self.buffer.write(chunk)
+        return True
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:
@@ -159,7 +175,9 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
             rest = rest[pipe.write(rest) :]
 
 
-def _ends_by(deadline: float, child: subprocess.Popen[bytes], readers: Sequence[_Reader]) -> bool:
+def _ends_by(
+    deadline: float, child: subprocess.Popen[bytes], readers: Sequence[OutputReader]
+) -> bool:
     def remaining() -> float:
         return min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)
 

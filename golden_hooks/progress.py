@@ -1,4 +1,4 @@
-"""Long work says how far it is. Only a caller that listens pays for it."""
+"""Report the progress of long work to a listener, such as the terminal's progress bar."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ _listeners: list[Listener] = []
 
 
 def advance(label: str, done: int, total: int) -> None:
-    for listener in _listeners:
-        listener(label, done, total)
+    """Tell the innermost listener, if there is one: a terminal has room for one bar."""
+    if _listeners:
+        _listeners[-1](label, done, total)
 
 
 @contextlib.contextmanager

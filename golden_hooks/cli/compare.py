@@ -13,7 +13,7 @@ from golden_hooks import layout, process
 from golden_hooks.cli import arguments, comparing
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.output import add_format, deliver
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.compare.mutations import COUNT_LIMIT
 from golden_hooks.compare.run import BLOCKED, run_comparison
 from golden_hooks.compare.settings import Rules, Settings
@@ -85,9 +85,9 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     def judge() -> Verdict:
-        with Repository.discover() as repo, progress_bar() as progress:
+        with Repository.discover() as repo, shown_progress(delay=0):
             settings = _settings(repo, args)
-            verdict, report, keys = run_comparison(repo, settings, _replay(args), progress)
+            verdict, report, keys = run_comparison(repo, settings, _replay(args))
         return Verdict(report, 2 if verdict == BLOCKED else 0, verdict, keys)
 
     return deliver(args, judge)

@@ -15,6 +15,7 @@ from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import range_change, staged_change, work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options
+from golden_hooks.text import file_text
 
 EXAMPLE = """\
 golden-hooks hook pre-commit
@@ -54,8 +55,9 @@ def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterato
     change = staged_change(repo)
     # A top-level `files:` filter makes pre-commit withhold the file's name.
     path = given[0] if given else repo.git_path("MERGE_MSG" if _merging(repo) else "COMMIT_EDITMSG")
-    with open(path, encoding="utf-8-sig", errors="surrogateescape") as stream:
-        message = above_scissors(stream.read())
+    with open(path, "rb") as stream:
+        text = file_text(stream.read(), "surrogateescape")
+    message = above_scissors(text.replace("\r\n", "\n").replace("\r", "\n"))
     yield engine.verify(change, options._replace(only=("markers",), message=message))
 
 

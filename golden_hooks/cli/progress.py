@@ -9,17 +9,17 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from golden_hooks.progress import Listener, heard_by
+from golden_hooks.progress import heard_by
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 
 @contextlib.contextmanager
-def progress_bar(delay: float = 0.0) -> Iterator[Listener]:
-    """Yields a callback that takes what is being done, how much of it is done, and the total.
+def shown_progress(delay: float = 1.0) -> Iterator[None]:
+    """Show what the enclosed work reports to `progress.advance`.
 
-    The bar appears at the first call after `delay` seconds, so quick work never loads rich.
+    The bar appears at the first report after `delay` seconds, so quick work never loads rich.
     """
     wanted = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     due = time.monotonic() + delay
@@ -34,14 +34,8 @@ def progress_bar(delay: float = 0.0) -> Iterator[Listener]:
                 bar = stack.enter_context(_new_bar())
             bar.update(bar.task_ids[0], description=label, completed=done, total=total)
 
-        yield advance
-
-
-@contextlib.contextmanager
-def shown_progress() -> Iterator[None]:
-    """Show how far baselines and ledgers are, once they have taken a second."""
-    with progress_bar(delay=1.0) as advance, heard_by(advance):
-        yield
+        with heard_by(advance):
+            yield
 
 
 def _new_bar() -> Progress:

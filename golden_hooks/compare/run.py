@@ -7,11 +7,11 @@ import os
 import posixpath
 import queue
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from golden_hooks import process, system
+from golden_hooks import process, progress, system
 from golden_hooks.compare import template, tree
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
 from golden_hooks.compare.corpus import Case, Corpus, freeze_corpus
@@ -30,7 +30,6 @@ from golden_hooks.globs import Globs, rooted
 from golden_hooks.text import counted
 
 PASSED, FAILED, BLOCKED = "passed", "failed", "blocked"
-Progress = Callable[[str, int, int], None]
 
 
 class Conclusion(NamedTuple):
@@ -40,9 +39,7 @@ class Conclusion(NamedTuple):
     """What the JSON report holds besides the findings."""
 
 
-def run_comparison(
-    repo: Repository, settings: Settings, replay: str, progress: Progress
-) -> Conclusion:
+def run_comparison(repo: Repository, settings: Settings, replay: str) -> Conclusion:
     """`replay` is a command line that repeats this run."""
     sides, corpus = resolve_sides(repo, settings), freeze_corpus(repo, settings)
     record, notes = frozen_record(settings, corpus, sides), frozen_notes(settings, corpus, sides)
@@ -52,7 +49,7 @@ def run_comparison(
     findings = list(_doubts(settings, corpus, sides))
     results: list[Result] = []
     if corpus.control and corpus.files:
-        faults, results = _Run(repo, settings, sides, progress).play(corpus.control, corpus.cases)
+        faults, results = _Run(repo, settings, sides).play(corpus.control, corpus.cases)
         findings += faults
     findings += [case_finding(result, replay) for result in results if result.kind != SAME]
     findings += [*_mostly_rejected(results), *_all_silent(results)]
@@ -69,13 +66,10 @@ def run_comparison(
 
 
 class _Run:
-    def __init__(
-        self, repo: Repository, settings: Settings, sides: Sides, progress: Progress
-    ) -> None:
+    def __init__(self, repo: Repository, settings: Settings, sides: Sides) -> None:
         self._repo = repo
         self._settings = settings
         self._sides = sides
-        self._progress = progress
         self._builds = list({side.build: side for side in sides.all}.values())
         self._jobs = settings.jobs or system.cpu_count()
         self._scratch = repo.scratch_folder()
@@ -89,7 +83,7 @@ class _Run:
             self._sandboxes.put(
                 Sandbox(os.path.join(self._scratch, f"{number:04}"), self._settings)
             )
-        self._progress("controls", 0, len(cases))
+        progress.advance("controls", 0, len(cases))
         with self._sandbox() as sandbox:
             controls = Controls(sandbox, control, self._sides, self._settings, self._repo.top)
             faults, go_on = controls.check()
@@ -102,7 +96,7 @@ class _Run:
     def _build(self) -> Iterator[Finding]:
         # One after the other: builds share caches and lock files, and use every core anyway.
         for done, side in enumerate(self._builds):
-            self._progress("building", done, len(self._builds))
+            progress.advance("building", done, len(self._builds))
             export_side(self._repo, side, self._settings)
             if fault := set_up(side, self._settings):
                 hint = "It runs in an export, which has no .git and nothing that git ignores."
@@ -118,7 +112,7 @@ class _Run:
             process.parallel(self._try, others, self._jobs), map(self._try, racing)
         ):
             results[result.case] = result
-            self._progress("comparing", len(results), len(cases))
+            progress.advance("comparing", len(results), len(cases))
         return reconsidered([results[case] for case in cases], self._settings.rules, self._observe)
 
     def _observe(self, case: Case, side: Side, pins: Mapping[str, str]) -> Observation:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from golden_hooks.text import clipped
+
 Status = Literal["green", "red", "amber", "waived"]
 STATUSES: tuple[Status, ...] = ("green", "red", "amber", "waived")
 BROWSER_CHECKS = ("screenshot", "trace")
@@ -27,5 +29,4 @@ def all_hold(checks: Sequence[Check]) -> bool:
 
 def gist(text: str, limit: int = 200) -> str:
     """Another program's words, as part of one line."""
-    line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[: limit - 3]}..."
+    return clipped(" ".join(text.split()), limit)

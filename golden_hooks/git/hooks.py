@@ -6,6 +6,7 @@ import os
 import re
 
 from golden_hooks.git.repository import Repository
+from golden_hooks.text import decode
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 # Hook runners keep the real commands in these files, and install only a shim.
@@ -28,6 +29,17 @@ _SUBCOMMANDS = {
 
 def hook_script(repo: Repository, stage: str) -> str:
     return os.path.join(repo.git_path("hooks"), stage)
+
+
+def configured_commands(repo: Repository, stage: str) -> list[str]:
+    """The hooks defined in git's config. Empty with an older git, which ignores those keys."""
+    names = os.fsdecode(repo.attempt("hook", "list", stage).stdout).splitlines()
+    return [line for name in names for line in repo.settings(f"hook.{name}.command")]
+
+
+def script_text(repo: Repository, path: str) -> str:
+    """A script's text. Not `read_text`, because a shell cannot run one saved as UTF-16."""
+    return decode(repo.read_bytes(path)).replace("\r\n", "\n")
 
 
 def has_runner(repo: Repository, stage: str) -> bool:

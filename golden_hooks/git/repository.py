@@ -17,6 +17,7 @@ from typing import Self
 from golden_hooks.errors import GitError, MissingHistoryError, NoRepositoryError
 from golden_hooks.files import read_if_present, require_inside
 from golden_hooks.git.objects import ObjectStore
+from golden_hooks.text import file_text
 
 UNSHALLOW = "run: git fetch --unshallow"
 # These would change what our own pathspecs and diffs mean.
@@ -160,14 +161,17 @@ class Repository:
         return os.path.relpath(resolved, self.top).replace(os.sep, "/")
 
     def read_text(self, path: str) -> str:
+        """As `read_bytes`, decoded and with LF line ends."""
+        return file_text(self.read_bytes(path), "replace").replace("\r\n", "\n")
+
+    def read_bytes(self, path: str) -> bytes:
         """A small settings file or script on disk; empty if there is none.
 
         A relative path is the repository's, so it may not lead outside.
         """
         if not os.path.isabs(path):
             require_inside(self.absolute(path), self.top)
-        data = read_if_present(self.absolute(path), 1 << 20) or b""
-        return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        return read_if_present(self.absolute(path), 1 << 20) or b""
 
     def scratch_folder(self) -> str:
         """A temporary folder that lasts until the repository is closed."""

@@ -24,6 +24,7 @@ from golden_hooks.ledger.format import names, parsing, replay
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event, incident_number, same, utf8
+from golden_hooks.progress import advance
 from golden_hooks.rewind.fingerprint import LENGTH
 from golden_hooks.rewind.incidents import mapping, string
 
@@ -62,9 +63,8 @@ def family_key(fingerprint: str) -> bytes:
 class Index:
     """With `unchecked`, nothing is written and damaged events are taken as they are."""
 
-    def __init__(self, folder: LedgerFolder, advance: Advance, *, unchecked: bool) -> None:
+    def __init__(self, folder: LedgerFolder, *, unchecked: bool) -> None:
         self._folder = folder
-        self._advance = advance
         self._unchecked = unchecked
         self._owner = "memory"
         stored = None if unchecked or not folder.has(names.JOURNAL) else self._open_file()
@@ -120,7 +120,7 @@ class Index:
                 self._database.execute(f"CREATE {statement}")
             progress, stamp = self._progress(), self._stamp()
             is_known = after_own_append or progress.stamp == stamp
-            if not (progress.owner and (is_known or _still_opens(stream, progress))):
+            if not (progress.owner and (is_known or _is_prefix(stream, progress))):
                 progress = _Progress(self._owner)
                 for table in _TABLES:
                     self._database.execute(f"DELETE FROM {table}")
@@ -166,7 +166,7 @@ class Index:
             if chain.faults and not self._unchecked:
                 break
             self._add(event, (cursor.offset - len(line), len(line)))
-            self._advance("Indexing the journal, KiB", cursor.offset >> 10, total >> 10)
+            advance("Indexing the journal, KiB", cursor.offset >> 10, total >> 10)
         if chain.faults and not self._unchecked:
             raise UntrustedLedgerError(REFUSAL, chain.faults[0])
         return _Progress(self._owner, "", chain.head, chain.line, cursor.offset, checksum)
@@ -197,7 +197,7 @@ def _connect(path: str) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None)
 
 
-def _still_opens(stream: IO[bytes], progress: _Progress) -> bool:
+def _is_prefix(stream: IO[bytes], progress: _Progress) -> bool:
     checksum, left = 0, progress.size
     while left > 0 and (chunk := stream.read(min(left, 1 << 20))):
         checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)

@@ -14,8 +14,9 @@ from golden_hooks.ledger.format import events, names, parsing
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import Fault, LedgerError, UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event
+from golden_hooks.progress import advance
 from golden_hooks.rewind.incidents import Incident, incident_of
-from golden_hooks.rewind.index import REFUSAL, Advance, Index, family_key
+from golden_hooks.rewind.index import REFUSAL, Index, family_key
 
 RELATIVES = 50
 """How far back the attempts at one failure are recalled, in incidents."""
@@ -29,14 +30,11 @@ class UnknownIncidentError(LedgerError):
 class Memory:
     """Refuses a broken chain and a contradicted checkpoint, unless `unchecked`."""
 
-    def __init__(
-        self, root: str, advance: Advance = lambda *_: None, *, unchecked: bool = False
-    ) -> None:
+    def __init__(self, root: str, _advance: object = None, *, unchecked: bool = False) -> None:
         self.folder = LedgerFolder(root)
         self.root = self.folder.root
         self._unchecked = unchecked
-        self._index = Index(self.folder, advance, unchecked=unchecked)
-        self._advance = advance
+        self._index = Index(self.folder, unchecked=unchecked)
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as on_error:
@@ -113,7 +111,7 @@ class Memory:
         chosen = self._index.rows(f"SELECT id FROM incidents {clauses}", *values)
         with self.folder.open_journal() as stream:
             for done, (incident,) in enumerate(chosen):
-                self._advance("Reading incidents", done, len(chosen))
+                advance("Reading incidents", done, len(chosen))
                 if not (found := self._events(stream, incident)):
                     self._index.start_over()
                     found = self._events(stream, incident)

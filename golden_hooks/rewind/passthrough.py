@@ -6,13 +6,13 @@ import contextlib
 import os
 import signal
 import subprocess
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import IO, NamedTuple, cast
+from typing import IO, NamedTuple
 
 from golden_hooks import system
 from golden_hooks.errors import GoldenHooksError
+from golden_hooks.process import OutputReader
 
 CAPTURE_LIMIT = 10 * 1024 * 1024
 _GRACE = 1.0
@@ -50,7 +50,7 @@ class Ended(NamedTuple):
         return _SIGNAL_CODES.get(self.signal, 128) if self.signal else self.exit_code
 
 
-def run_live(
+def run_attached(
     command: str | Sequence[str], cwd: str, timeout_ms: int | None, *, stdout_to: int = 1
 ) -> Ended:
     """A string goes to the shell. A command that outlives its time limit never counts as passed."""
@@ -135,27 +135,24 @@ def _ends_within(child: subprocess.Popen[bytes], seconds: float | None) -> bool:
     return child.returncode is not None
 
 
-class _Pump(threading.Thread):
+class _Pump:
     """Copies a pipe to one of our own streams, and keeps the beginning."""
 
     def __init__(self, pipe: IO[bytes] | None, target: int) -> None:
-        super().__init__(daemon=True)
-        self._pipe = cast(IO[bytes], pipe)
         self._target = target
         self._kept = bytearray()
         self._is_writing = False
         self._total = 0
         self.is_cut_off = False
         self.write_error: str | None = None
-        self.start()
+        self._reader = OutputReader(pipe, self._consume)
 
-    def run(self) -> None:
+    def _consume(self, chunk: bytes) -> bool:
+        self._kept += chunk[: CAPTURE_LIMIT - len(self._kept)]
+        self._total += len(chunk)
+        self._pass_on(chunk)
         # If our reader goes away, closing the pipe tells the command so, as in any pipeline.
-        with self._pipe:
-            while not self.is_cut_off and (chunk := self._pipe.read(1 << 16)):
-                self._kept += chunk[: CAPTURE_LIMIT - len(self._kept)]
-                self._total += len(chunk)
-                self._pass_on(chunk)
+        return not self.is_cut_off
 
     def _pass_on(self, chunk: bytes) -> None:
         self._is_writing = True
@@ -172,8 +169,8 @@ class _Pump(threading.Thread):
     def finish(self) -> str:
         """Wait for a slow reader of ours, but not for a daemon that inherited the pipe."""
         patience, step, most_left = _GRACE, 0.02, self._total + (1 << 20)
-        while self.is_alive() and patience > 0:
-            self.join(step)
+        while self._reader.is_alive() and patience > 0:
+            self._reader.join(step)
             patience -= 0 if self._is_writing and self._total <= most_left else step
         output = bytes(self._kept).decode("utf-8", "replace")
         if self._total > CAPTURE_LIMIT:

@@ -13,16 +13,18 @@ from golden_hooks.errors import ConfigError
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git import workspace
 from golden_hooks.git.change import work_tree_change
-from golden_hooks.git.hooks import PRE_COMMIT_CONFIG, runs_us
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import ignoring_rules
 from golden_hooks.markers.guard import GuardedFiles, is_foreign, unmatched
 from golden_hooks.markers.verify import stray_config
+from golden_hooks.runners.installed import runs_us
+from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG
+from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.forges import github
 from golden_hooks.setup.hooks import wanted_hooks
 from golden_hooks.setup.init import missing_presets, project_files
-from golden_hooks.setup.runners.precommit import STAGES, RunnerConfig
+from golden_hooks.setup.runners.precommit import EditableConfig
 from golden_hooks.setup.source import PLACEHOLDER
 from golden_hooks.text import counted
 
@@ -61,7 +63,7 @@ class _Doctor:
         self._settings = config.guard
         self._reach = GuardedFiles(config.guard)
         self._files = work_tree_change(repo).after
-        self._runner = RunnerConfig(repo.read_text(PRE_COMMIT_CONFIG))
+        self._runner = EditableConfig(repo.read_text(PRE_COMMIT_CONFIG))
         self._init = f"Run: {program()} init"
         self.guarded = [path for path, _ in self._files.starting_with() if self._is_guarded(path)]
 

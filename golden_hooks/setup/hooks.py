@@ -10,25 +10,24 @@ from collections.abc import Sequence
 from golden_hooks import layout
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.environment import installed_program, program
-from golden_hooks.git.hooks import (
-    PRE_COMMIT_CONFIG,
-    has_runner,
-    hook_script,
-    is_stale_call,
-    runs_us,
-)
+from golden_hooks.git.hooks import hook_script
+from golden_hooks.runners import husky
+from golden_hooks.runners.installed import has_pre_commit, runs_us
+from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
+from golden_hooks.runners.scripts import is_stale_call
+from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.plan import Plan
-from golden_hooks.setup.runners.precommit import STAGES, RunnerConfig, entry_text
+from golden_hooks.setup.runners.precommit import EditableConfig, entry_text
 from golden_hooks.setup.source import Origin
 
 _OWN_FILES = r"(^|/)\.(golden|rewind)/"
 
 
-def wanted_hooks(runner: RunnerConfig, trailers: bool) -> list[str]:
+def wanted_hooks(runner: PreCommitConfig, trailers: bool) -> list[str]:
     """The push hook is opt-in: listing it in the runner's config asks for it."""
     optional = {
         "golden-trailer": trailers,
-        "golden-hooks-push": not runner.lacks("golden-hooks-push"),
+        "golden-hooks-push": "pre-push" in runner.our_stages,
     }
     return [hook_id for hook_id in STAGES if optional.get(hook_id, True)]
 
@@ -40,14 +39,14 @@ def plan_runner_entry(
     presets: Sequence[str],
     guarded: Sequence[str],
 ) -> None:
-    original = RunnerConfig(plan.read(PRE_COMMIT_CONFIG) or "")
+    original = EditableConfig(plan.read(PRE_COMMIT_CONFIG) or "")
     pattern = "|".join([_OWN_FILES, *(PRESETS[name].fixer_exclude for name in presets)])
     future = f"{layout.GOLDEN}/new/{layout.OUTPUT}"
     text = original.with_fixers_excluding(pattern, [future, *guarded])
     done = ["kept white-space fixers off the baselines"] if text != original.text else []
-    if missing := list(filter(original.lacks, hook_ids)):
+    if missing := [name for name in hook_ids if STAGES[name] not in original.our_stages]:
         entry = entry_text(missing, source, program())
-        if extended := RunnerConfig(text).with_entry(entry):
+        if extended := EditableConfig(text).with_entry(entry):
             text = extended
             done.insert(0, f"added {' and '.join(missing)}")
             if source is None:
@@ -69,9 +68,7 @@ def plan_plain_hook(plan: Plan, stage: str) -> None:
     if runs_us(plan.repo, stage):
         plan.kept.append(f"the {stage} hook")
         return
-    script = hook_script(plan.repo, stage)
-    husky = os.path.dirname(script).endswith(os.path.join(".husky", "_"))
-    script = plan.repo.absolute(f".husky/{stage}") if husky else script
+    script = husky.user_script(plan.repo, stage) or hook_script(plan.repo, stage)
     # A hook in the work tree is shared with people whose paths differ.
     shared = not plan.repo.relative(script).startswith((".git/", "../"))
     arguments = {"commit-msg": ' "$1"', "pre-push": ' "$@"'}.get(stage, "")
@@ -91,7 +88,7 @@ def plan_plain_hook(plan: Plan, stage: str) -> None:
 
 
 def _plan_runner_install(plan: Plan, stage: str) -> None:
-    if has_runner(plan.repo, stage):
+    if has_pre_commit(plan.repo, stage):
         plan.kept.append(f"the {stage} hook")
         return
     runner = next(filter(shutil.which, ("pre-commit", "prek")), None)

@@ -13,17 +13,17 @@ from golden_hooks.config.guard import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.environment import program
 from golden_hooks.git import history
-from golden_hooks.git.hooks import PRE_COMMIT_CONFIG
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.workspace import untracked_paths
 from golden_hooks.git.worktree import converted_paths
 from golden_hooks.globs import Globs
 from golden_hooks.markers.guard import GuardedFiles, is_foreign
+from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
+from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup import hooks
 from golden_hooks.setup.forges import github
 from golden_hooks.setup.plan import Plan
-from golden_hooks.setup.runners.precommit import STAGES, RunnerConfig
 from golden_hooks.setup.source import PLACEHOLDER, Origin, action_reference
 
 _NEW_CONFIG = """\
@@ -47,7 +47,7 @@ def plan_init(repo: Repository, source: Origin | None, *, pre_commit: bool) -> P
             "Stage them and run init again."
         )
     _plan_attributes(plan, [*tracked, *untracked])
-    runner = RunnerConfig(repo.read_text(PRE_COMMIT_CONFIG))
+    runner = PreCommitConfig(repo.read_text(PRE_COMMIT_CONFIG))
     hook_ids = hooks.wanted_hooks(runner, config.guard.trailers)
     if pre_commit or os.path.exists(repo.absolute(PRE_COMMIT_CONFIG)):
         guarded = list(filter(GuardedFiles(config.guard).covers, tracked))

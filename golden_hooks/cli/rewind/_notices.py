@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from golden_hooks.cli.console import complain
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._wording import approach, brief
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.rewind.experience import experience
@@ -22,7 +22,7 @@ _WIDTH = 300
 def file_and_tell(root: str, failure: Failure, verify_with: str = "COMMAND") -> Filed | None:
     """A ledger that cannot be written must not hide the command's own result."""
     try:
-        with progress_bar(1) as advance, Memory(root, advance) as memory:
+        with shown_progress(), Memory(root) as memory:
             filed = file_failure(memory, failure)
     except (GoldenHooksError, OSError) as error:
         complain(f"rewind: error: the failure was not recorded: {error}")

@@ -8,8 +8,9 @@ from __future__ import annotations
 import argparse
 
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._wording import print_success
+from golden_hooks.progress import advance
 from golden_hooks.rewind.context import context
 
 EXAMPLE = "rewind context latest --json"
@@ -20,7 +21,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with progress_bar(1) as advance:
+    with shown_progress():
         view = context(args.root, args.id, advance)
     print_success(**view)
     return 0

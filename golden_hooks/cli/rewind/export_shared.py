@@ -8,7 +8,7 @@ import os
 from golden_hooks import __version__, files
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.errors import UsageError
@@ -30,7 +30,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     path = os.path.abspath(args.output or os.path.join(args.root, DEFAULT_FILE))
-    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
+    with shown_progress(), Memory(args.root) as memory:
         is_special = os.path.exists(path) and not os.path.isfile(path)
         if is_special or files.is_inside(path, memory.folder.location):
             raise UsageError(f"a bundle cannot be written to {path}", "name another file with -o")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import brief, span
 from golden_hooks.report.styled import Line
@@ -22,7 +22,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
+    with shown_progress(), Memory(args.root) as memory:
         incidents, total = list(memory.newest(args.limit or _DEFAULT_LIMIT)), memory.count()
     if args.json:
         data = [incident.to_json() for incident in incidents]

@@ -14,6 +14,7 @@ from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind import shells
 from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.text import file_text
 
 EXAMPLE = """\
 eval "$(rewind hook bash)"
@@ -53,4 +54,4 @@ def run(args: argparse.Namespace) -> int:
 
 def _typed_line() -> str:
     with open(0, "rb", closefd=False) as stream:
-        return stream.read(shells.COMMAND_LIMIT).decode("utf-8-sig", "replace")
+        return file_text(stream.read(shells.COMMAND_LIMIT), "replace")

@@ -8,7 +8,7 @@ import os
 from golden_hooks import files
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.rewind.bundles import DEFAULT_FILE, SIZE_LIMIT
 from golden_hooks.rewind.bundles.importing import import_incidents
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         raise BundleError(path, f"cannot be read: {error.strerror}", "name the bundle") from error
     if bundle.is_edited:
         complain(f"rewind: warning: {path} has been edited since it was exported")
-    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
+    with shown_progress(), Memory(args.root) as memory:
         ids = import_incidents(memory, bundle.incidents, again=args.overwrite)
     skipped = len(bundle.incidents) - len(ids)
     if args.json:

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Iterator
 
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import brief, span
 from golden_hooks.ledger.format.canonical import stringify
@@ -29,7 +29,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
+    with shown_progress(), Memory(args.root) as memory:
         found = find_patterns(memory.by_family())
     wanted = args.fingerprint.strip().lower()[:LENGTH]
     families = [family for family in found if family.name.startswith(wanted)][: args.limit]

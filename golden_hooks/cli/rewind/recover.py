@@ -6,7 +6,7 @@ import argparse
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._wording import STANDINGS, print_success
 from golden_hooks.rewind import attempts
 from golden_hooks.rewind.incidents import Incident
@@ -28,7 +28,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     payload = attempts.proposal(args.cause, args.change, args.verify_cmd, fixed=args.fixed)
-    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
+    with shown_progress(), Memory(args.root) as memory:
         incident = attempts.propose(memory, args.id, payload)
     if announce(incident, as_json=args.json):
         if warning := attempts.shell_warning(incident.attempts[-1]):

@@ -14,7 +14,7 @@ from golden_hooks.cli.console import complain
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind.incidents import Incident
-from golden_hooks.rewind.passthrough import Ended, run_live
+from golden_hooks.rewind.passthrough import Ended, run_attached
 
 EXAMPLE = """\
 rewind run python -m pytest
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         from golden_hooks.rewind.commands import shell_line
 
         command = shell_line(args.words)
-    ended = run_live(command, args.root, args.timeout, stdout_to=2 if args.json else 1)
+    ended = run_attached(command, args.root, args.timeout, stdout_to=2 if args.json else 1)
     if ended.timed_out:
         complain(f"rewind: the command was ended after {args.timeout} ms")
     # After `rewind run ... | head`, the command has done nothing wrong.

@@ -9,7 +9,7 @@ import argparse
 from collections.abc import Iterator
 
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import brief, span
 from golden_hooks.errors import UsageError
@@ -29,7 +29,7 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not (query := " ".join(args.query).strip()):
         raise UsageError("the query is empty", "give words from the error, or a fingerprint")
-    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
+    with shown_progress(), Memory(args.root) as memory:
         matches = search(memory.newest(), query, args.limit or _DEFAULT_LIMIT)
     if args.json:
         _wording.print_success(query=query, count=len(matches), data=[m.to_json() for m in matches])

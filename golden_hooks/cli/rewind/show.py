@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Iterable, Iterator
 
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.cli.progress import progress_bar
+from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import moment, span
 from golden_hooks.report.styled import Line
@@ -28,7 +28,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with progress_bar(1) as advance, Memory(args.root, advance) as memory:
+    with shown_progress(), Memory(args.root) as memory:
         incident = memory.find(args.id)
         family = memory.relatives(incident.fingerprint)
     if all(relative.id != incident.id for relative in family):

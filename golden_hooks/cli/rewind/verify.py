@@ -18,7 +18,7 @@ from golden_hooks.rewind import attempts
 from golden_hooks.rewind.commands import redact_command, runnable
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.memory import Memory
-from golden_hooks.rewind.passthrough import run_live
+from golden_hooks.rewind.passthrough import run_attached
 
 EXAMPLE = "rewind verify 3 --timeout 120000"
 _DEFAULT_TIMEOUT_MS = 60_000
@@ -56,7 +56,7 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     if asks and not confirm("This command came with an imported incident. Run it?"):
         raise UsageError("the imported command was not run", "read it, then answer y or add --yes")
     limit = args.timeout or _DEFAULT_TIMEOUT_MS
-    ended = run_live(command, args.root, limit, stdout_to=2 if args.json else 1)
+    ended = run_attached(command, args.root, limit, stdout_to=2 if args.json else 1)
     if ended.disturbed:
         raise DisturbedError("the command was interrupted, so nothing is recorded", "run it again")
     incident = attempts.record_run(memory, attempt, ended)

@@ -8,7 +8,7 @@ import re
 
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_out, read_left_out
-from golden_hooks.text import decode
+from golden_hooks.text import file_text
 
 WORKFLOW = ".github/workflows/golden-hooks.yml"
 _TEMPLATE = """\
@@ -43,7 +43,7 @@ def find_ci_job(repo: Repository) -> tuple[str, str] | None:
     """The path and text of a CI file that runs golden-hooks."""
     workflows = glob.glob(".github/workflows/*.y*ml", root_dir=repo.top)
     for path in (*sorted(workflows), *_OTHER_CI, *left_out(repo, ".github/workflows")):
-        text = repo.read_text(path) or decode(read_left_out(repo, path) or b"")
+        text = repo.read_text(path) or file_text(read_left_out(repo, path) or b"", "replace")
         if re.search(_CALL, text):
             return path.replace("\\", "/"), text
     return None

@@ -1,4 +1,4 @@
-"""Read and extend `.pre-commit-config.yaml`.
+"""Extend `.pre-commit-config.yaml`.
 
 The parser only finds the places. New lines are spliced into the text, so that every byte of the
 user's comments and layout stays.
@@ -12,19 +12,11 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from golden_hooks.errors import ConfigError
-from golden_hooks.git.hooks import PRE_COMMIT_CONFIG
+from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
+from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.source import Origin
 
-STAGES = {
-    "golden-hooks": "pre-commit",
-    "golden-trailer": "commit-msg",
-    "golden-hooks-push": "pre-push",
-}
-_PART_HOOKS = ("golden-baselines", "golden-markers", "rewind-ledger")
 _FIXERS = (
     "trailing-whitespace",
     "end-of-file-fixer",
@@ -35,23 +27,12 @@ _FIXERS = (
 )
 
 
-class RunnerConfig:
+class EditableConfig(PreCommitConfig):
+    """A config with its text. Each edit returns new text."""
+
     def __init__(self, text: str) -> None:
         self.text = text if text.endswith("\n") or not text else text + "\n"
-        try:
-            self._top: Any = YAML().load(text) or {}
-            repos = self._top.get("repos") or []
-            self._hooks: list[Any] = [hook for repo in repos for hook in repo.get("hooks") or []]
-            self.hook_ids = {hook["id"] for hook in self._hooks}
-        except (YAMLError, AttributeError, KeyError, TypeError, RecursionError) as error:
-            cause = (
-                f"{PRE_COMMIT_CONFIG} is not a pre-commit config: {' '.join(str(error).split())}"
-            )
-            raise ConfigError(cause, "correct it; pre-commit validate-config shows how") from error
-
-    def lacks(self, hook_id: str) -> bool:
-        stand_ins = _PART_HOOKS if hook_id == "golden-hooks" else ()
-        return self.hook_ids.isdisjoint([hook_id, *stand_ins])
+        super().__init__(text)
 
     def fixed_paths(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Each white-space fixer that would be handed one of the paths, and that path."""
@@ -62,14 +43,14 @@ class RunnerConfig:
     def with_entry(self, entry: str) -> str | None:
         """The text with one more item in `repos`; None if its layout leaves no safe place."""
         lines = self.text.splitlines(keepends=True)
-        repos = self._top.get("repos")
+        repos = self.top.get("repos")
         if not repos:
             empty = re.compile(r"^repos:[ \t]*(?:\[[ \t]*\])?(?=[ \t]*(?:#|$))(.*)\n", re.MULTILINE)
             block = textwrap.indent(entry, "  ")
             text, found = empty.subn(lambda match: f"repos:{match[1]}\n{block}", self.text, count=1)
             return self._checked(text if found else f"{self.text}repos:\n{block}")
         first, _ = repos.lc.item(0)
-        following = [row for key in self._top if (row := self._top.lc.key(key)[0]) > first]
+        following = [row for key in self.top if (row := self.top.lc.key(key)[0]) > first]
         end = min(following, default=len(lines))
         while not lines[end - 1].strip() or lines[end - 1].startswith("#"):
             end -= 1
@@ -87,7 +68,7 @@ class RunnerConfig:
         return self._checked("".join(lines)) or self.text
 
     def _fixers(self) -> list[Any]:
-        return [hook for hook in self._hooks if hook["id"] in _FIXERS]
+        return [hook for hook in self.hooks if hook["id"] in _FIXERS]
 
     def _selects(self, hook: Any, path: str) -> bool:
         types = [*hook.get("types", []), *hook.get("types_or", [])]
@@ -96,12 +77,12 @@ class RunnerConfig:
         return all(
             _searches(scope.get("files", ""), path)
             and not _searches(scope.get("exclude", "^$"), path)
-            for scope in (self._top, hook)
+            for scope in (self.top, hook)
         )
 
     def _checked(self, text: str) -> str | None:
         try:
-            return text if self.hook_ids <= RunnerConfig(text).hook_ids else None
+            return text if self.hook_ids <= PreCommitConfig(text).hook_ids else None
         except ConfigError:
             return None
 
