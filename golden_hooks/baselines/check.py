@@ -10,7 +10,7 @@ from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.locate import Project
-from golden_hooks.baselines.running.produce import captures
+from golden_hooks.baselines.produce import captures
 from golden_hooks.baselines.running.schedule import scheduled
 
 

@@ -18,10 +18,10 @@ from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.judge import mismatches
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.oracle import read_oracle
+from golden_hooks.baselines.produce import captures, source_of
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import Capture, Parts, last_words, violations
 from golden_hooks.baselines.running.folders import masker
-from golden_hooks.baselines.running.produce import captures, source_of
 from golden_hooks.baselines.stability import advice, weigh_masks
 from golden_hooks.baselines.storable import require_comparable
 from golden_hooks.baselines.update import refuse_garbage

@@ -13,10 +13,10 @@ from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.inputs import unmatched
 from golden_hooks.baselines.locate import Project
+from golden_hooks.baselines.produce import captures, folder_listing, source_of
 from golden_hooks.baselines.reach import input_globs
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import Capture, last_words
-from golden_hooks.baselines.running.produce import captures, folder_listing, source_of
 from golden_hooks.errors import UsageError
 from golden_hooks.files import is_inside
 from golden_hooks.git.workspace import is_ignored

@@ -14,8 +14,8 @@ from golden_hooks.baselines.format.meta import Meta, parse_meta
 from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.judge import Judgement
 from golden_hooks.baselines.locate import Project
+from golden_hooks.baselines.produce import captures
 from golden_hooks.baselines.running.capture import Capture, Parts, last_words, violations
-from golden_hooks.baselines.running.produce import captures
 from golden_hooks.baselines.storable import require_comparable
 from golden_hooks.conflict_markers import conflict_sides
 from golden_hooks.errors import GoldenHooksError

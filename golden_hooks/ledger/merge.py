@@ -13,6 +13,13 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.workspace import is_ignored
 from golden_hooks.ledger.audit import full
+from golden_hooks.ledger.conflicts import (
+    Conflict,
+    SideName,
+    is_resolved_here,
+    ledger_conflicts,
+    side_on_default_branch,
+)
 from golden_hooks.ledger.disk import rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.lock import locked
@@ -21,13 +28,6 @@ from golden_hooks.ledger.format.faults import LedgerError, UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
-from golden_hooks.ledger.history.sides import (
-    Conflict,
-    SideName,
-    is_resolved_here,
-    ledger_conflicts,
-    side_on_default_branch,
-)
 from golden_hooks.ledger.reseal import JournalAppender
 from golden_hooks.ledger.verify import split
 
