@@ -13,14 +13,14 @@ from golden_hooks import layout
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.faults import Damage
-from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.judge import mismatches
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.oracle import read_oracle
 from golden_hooks.baselines.produce import captures, source_of
 from golden_hooks.baselines.running import disk
-from golden_hooks.baselines.running.capture import Capture, Parts, last_words, violations
+from golden_hooks.baselines.running.capture import Capture, last_words, violations
 from golden_hooks.baselines.running.folders import masker
 from golden_hooks.baselines.stability import advice, weigh_masks
 from golden_hooks.baselines.storable import require_comparable

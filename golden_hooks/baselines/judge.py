@@ -8,8 +8,8 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.baselines.format.damage import altered, digest, intact
 from golden_hooks.baselines.format.faults import Damage
-from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.running.capture import Capture, Parts, Place, last_words, violations
+from golden_hooks.baselines.format.meta import Meta, Parts
+from golden_hooks.baselines.running.capture import Capture, Place, last_words, violations
 from golden_hooks.baselines.running.folders import compare_folders
 from golden_hooks.output.comparison import Comparison, Mismatch, compare
 from golden_hooks.output.faults import BaselineFault
@@ -60,10 +60,10 @@ def judge(
     verdict = Judgement(meta, stored)
     try:
         for capture in captures:
-            reading = Judgement(meta, stored, capture, mismatches(meta, stored, capture.parts))
-            if verdict.actual is None or not reading.drifted or _other_line_ends(verdict):
-                verdict = reading
-            if not reading.drifted:
+            candidate = Judgement(meta, stored, capture, mismatches(meta, stored, capture.parts))
+            if verdict.actual is None or not candidate.drifted or _other_line_ends(verdict):
+                verdict = candidate
+            if not candidate.drifted:
                 break
         if verdict.actual is not None:
             return verdict._replace(violations=tuple(violations(meta, verdict.actual, place)))

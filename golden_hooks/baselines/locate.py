@@ -6,16 +6,17 @@ import contextlib
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 
 from golden_hooks import environment, layout
+from golden_hooks.baselines import targets
 from golden_hooks.baselines.format.store import Baseline, names_in
 from golden_hooks.baselines.running.capture import Place
 from golden_hooks.errors import NoRepositoryError, UsageError
 from golden_hooks.files import is_inside, require_inside
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
+from golden_hooks.text import did_you_mean
 
 _NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 
@@ -54,9 +55,7 @@ class Project:
     @cached_property
     def baselines(self) -> list[Baseline]:
         """Those of the home, and of the `.golden/` folders beneath it."""
-        root = self._nearest or self.top
-        homes = sorted({root, *self._homes_beneath(root)})
-        return [baseline for home in homes for baseline in self.baselines_of(home)]
+        return self._baselines_beneath(self._nearest or self.top)
 
     def baselines_of(self, home: str) -> list[Baseline]:
         self.baseline(home, "")  # Even listing must not follow a link to the outside.
@@ -74,24 +73,30 @@ class Project:
             )
         return self.baselines
 
+    def relative(self, path: str) -> str:
+        """A path on disk, relative to the top and with `/`. Links are not resolved."""
+        relative = os.path.relpath(path, self.top).replace(os.sep, "/")
+        return "" if relative == "." else relative
+
     def _find(self, argument: str) -> Baseline:
-        starts = [self.here, self.top, os.path.join(self.top, layout.GOLDEN)]
-        for start in [self.top] if argument.startswith(layout.FROM_TOP) else starts:
-            path = os.path.normpath(os.path.join(start, argument.removeprefix(layout.FROM_TOP)))
+        """Apply the rule of `targets` to the baselines on disk."""
+        for place in targets.places(self, argument):
+            path = os.path.normpath(os.path.join(self.top, place))
             golden, name = os.path.split(os.path.dirname(path) if os.path.isfile(path) else path)
             home = os.path.realpath(os.path.dirname(golden))
             is_ours = self.repo is None or is_inside(home, self.top)
             if os.path.basename(golden) == layout.GOLDEN and is_ours and name in names_in(home):
                 return self.baseline(home, name)
-        namesakes = [baseline for baseline in self.baselines if baseline.name == argument]
-        if len(namesakes) == 1:
-            return namesakes[0]
-        if namesakes:
-            labels = ", ".join(baseline.label for baseline in namesakes)
-            raise UsageError(f"several baselines are named '{argument}'", f"choose from {labels}")
-        close = get_close_matches(argument, [baseline.label for baseline in self.baselines], n=1)
-        fix = f"did you mean '{close[0]}'?" if close else f"see {environment.program()} list"
+        known = {self.relative(found.folder): found for found in self._baselines_beneath(self.top)}
+        if folder := targets.nearest_namesake(self, argument, known):
+            return known[folder]
+        labels = (baseline.label for baseline in known.values())
+        fix = did_you_mean(argument, labels, f"see {environment.program()} list")
         raise UsageError(f"there is no baseline named '{argument}'", fix)
+
+    def _baselines_beneath(self, root: str) -> list[Baseline]:
+        homes = sorted({root, *self._homes_beneath(root)})
+        return [baseline for home in homes for baseline in self.baselines_of(home)]
 
     def _nearest_home(self) -> str | None:
         folder = self.here

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks import layout, lfs
 from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
 from golden_hooks.baselines.format.meta import RESTORE, Meta, parse_meta
 from golden_hooks.errors import UsageError
@@ -58,16 +58,12 @@ def read_metas(snapshot: Snapshot, baselines: Sequence[Tracked]) -> Iterator[Met
 
 
 def _parsed(snapshot: Snapshot, baseline: Tracked, data: bytes) -> Meta | Damage:
-    if is_lfs_pointer(data):
+    if lfs.is_pointer(data):
         data = snapshot.checked_out(baseline.path(layout.META), baseline.files[layout.META])
     try:
         return parse_meta(data)
     except Damage as damage:
         return damage
-
-
-def is_lfs_pointer(data: bytes) -> bool:
-    return data.startswith(b"version https://git-lfs.github.com/spec/")
 
 
 def input_globs(home: str, meta: Meta) -> list[str]:

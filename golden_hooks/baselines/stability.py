@@ -10,7 +10,7 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.output.comparison import Comparison, compare
 from golden_hooks.output.faults import BaselineFault
 from golden_hooks.output.masks import NAMED, REPO_PATH, Mask, Masker, masked
-from golden_hooks.text import decode, shell_word
+from golden_hooks.text import clipped, decode, shell_word
 
 _MASKS_SUGGESTED = 5
 _UNIX_TIME = rb"(?<![\d.])[12]\d{9}(?:\.?\d{1,9})?\b"
@@ -38,7 +38,7 @@ def weigh_masks(
         elif steady and len(runs) > 1 and mask.name != REPO_PATH:
             warnings.append(
                 f"the mask {mask.label} hides text that was equal on both runs, "
-                f"such as '{steady[:80]}'; narrow it, unless that text varies elsewhere"
+                f"such as '{clipped(steady, 80)}'; narrow it, unless that text varies elsewhere"
             )
     return tuple(weighed), warnings
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from golden_hooks import layout
-from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.running.capture import Parts
+from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.running.folders import json_files
 from golden_hooks.errors import GoldenHooksError
 

@@ -1,14 +1,28 @@
-"""Resolve the names and paths that a user types to files of the repository."""
+"""Resolve a name or path that a user types. Every command that takes a baseline uses this rule.
+
+The first of these that exists wins:
+
+1. the name, in the `.golden/` of the current folder, then of each folder above it;
+2. the path, from the current folder, then from the top of the repository;
+3. the only baseline of that name beneath the current folder, then beneath each folder above it.
+"""
 
 from __future__ import annotations
 
 import os
 import posixpath
 from collections.abc import Collection, Iterable
+from typing import Protocol
 
 from golden_hooks import layout
 from golden_hooks.errors import UsageError
-from golden_hooks.git.repository import Repository
+
+
+class PathRoot(Protocol):
+    """A repository, or a project without git."""
+
+    def relative(self, path: str) -> str:
+        """A path on disk, relative to the top and with `/`; empty for the top itself."""
 
 
 def unit_of(path: str) -> str:
@@ -19,16 +33,14 @@ def unit_of(path: str) -> str:
     return layout.join(home[1:], layout.LEDGER) if found else path
 
 
-def select(repo: Repository, target: str, paths: Collection[str]) -> set[str]:
-    """Those of `paths` that a baseline's name, a file or a folder stands for, in whole units."""
-    for place in places(repo, target):
-        if found := [path for path in paths if not place or f"{path}/".startswith(f"{place}/")]:
+def select(root: PathRoot, target: str, paths: Collection[str]) -> set[str]:
+    """The `paths` that `target` refers to, extended to whole baselines and ledgers."""
+    for place in places(root, target):
+        if found := _beneath(place, paths):
             return whole_units(found, paths)
-    files = [file for file in map(layout.baseline_file, paths) if file and file.name == target]
-    folders = sorted({file.folder for file in files})
-    if len(folders) > 1:
-        raise UsageError(f"several baselines are named '{target}'", f"say {' or '.join(folders)}")
-    return {path for path in paths if unit_of(path) in folders}
+    files = filter(None, map(layout.baseline_file, paths))
+    folder = nearest_namesake(root, target, {file.folder for file in files})
+    return {path for path in paths if unit_of(path) == folder}
 
 
 def whole_units(chosen: Iterable[str], paths: Iterable[str]) -> set[str]:
@@ -36,16 +48,39 @@ def whole_units(chosen: Iterable[str], paths: Iterable[str]) -> set[str]:
     return {path for path in paths if unit_of(path) in units}
 
 
-def places(repo: Repository, target: str) -> list[str]:
-    """A name in the nearest `.golden/` folders, then a path from here, then one from the top."""
+def places(root: PathRoot, target: str) -> list[str]:
+    """Steps 1 and 2: the paths that `target` may refer to, in order, relative to the top."""
     if not target:
         return []
     if target.startswith(layout.FROM_TOP):
         return [target.removeprefix(layout.FROM_TOP).rstrip("/")]
     if os.path.isabs(target):
-        return [repo.relative(target)]
-    parts = repo.relative(os.getcwd()).split("/")
-    homes = ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
-    named = [layout.join(home, layout.GOLDEN, target) for home in homes]
-    # Suggested commands spell paths from the top, and may be pasted in any folder.
-    return [*named, repo.relative(target), posixpath.normpath(target)]
+        return [root.relative(target)]
+    is_path = any(step in (".", "..") for step in target.split("/"))
+    named = [layout.join(home, layout.GOLDEN, target) for home in _ancestors(root) if not is_path]
+    # Suggested commands give paths from the top, and may be pasted in any folder.
+    return [*named, root.relative(target), posixpath.normpath(target)]
+
+
+def nearest_namesake(root: PathRoot, name: str, folders: Iterable[str]) -> str | None:
+    """Step 3: the one of these baseline folders that has this name. Raises UsageError on a tie."""
+    namesakes = sorted(folder for folder in folders if posixpath.basename(folder) == name)
+    for ancestor in _ancestors(root):
+        found = _beneath(ancestor, namesakes)
+        if len(found) > 1:
+            raise UsageError(
+                f"several baselines are named '{name}'", f"choose from {', '.join(found)}"
+            )
+        if found:
+            return found[0]
+    return None
+
+
+def _ancestors(root: PathRoot) -> list[str]:
+    """The current folder, then each one above it up to the top."""
+    parts = root.relative(os.getcwd()).split("/")
+    return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
+
+
+def _beneath(folder: str, paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if not folder or f"{path}/".startswith(f"{folder}/")]

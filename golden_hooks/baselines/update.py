@@ -10,12 +10,12 @@ from golden_hooks.baselines.check import Checked
 from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.faults import Damage
-from golden_hooks.baselines.format.meta import Meta, parse_meta
+from golden_hooks.baselines.format.meta import Meta, Parts, parse_meta
 from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.judge import Judgement
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.produce import captures
-from golden_hooks.baselines.running.capture import Capture, Parts, last_words, violations
+from golden_hooks.baselines.running.capture import Capture, last_words, violations
 from golden_hooks.baselines.storable import require_comparable
 from golden_hooks.conflict_markers import conflict_sides
 from golden_hooks.errors import GoldenHooksError

@@ -21,7 +21,7 @@ def newly_hidden(
         return None
     delta = Delta(hide(output, old, roots).data, hide(output, new, roots).data)
     for hunk in delta.hunks:
-        before, after = (_in_sight(lines) for lines in (delta.removed(hunk), delta.added(hunk)))
+        before, after = (_unmasked(lines) for lines in (delta.removed(hunk), delta.added(hunk)))
         # Narrowing a mask only adds to what is in sight.
         remaining = iter(after)
         if not all(byte in remaining for byte in before):
@@ -29,5 +29,5 @@ def newly_hidden(
     return None
 
 
-def _in_sight(lines: list[bytes]) -> bytes:
+def _unmasked(lines: list[bytes]) -> bytes:
     return re.sub(PLACEHOLDER.encode(), b"", b"".join(lines))

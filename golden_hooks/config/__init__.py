@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from golden_hooks import layout
 from golden_hooks.config.guard import GuardSettings, read_guard
 from golden_hooks.config.table import Table
+from golden_hooks.conflict_markers import has_conflict
 from golden_hooks.errors import ConfigError
 from golden_hooks.files import read_if_present, require_inside
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.text import file_text
 
 if TYPE_CHECKING:
     from golden_hooks.config.compare import CompareSettings
@@ -71,10 +73,9 @@ def _parse_toml(data: bytes) -> dict[str, object]:
     if len(data) > SIZE_LIMIT:
         raise ConfigError(f"{layout.CONFIG} is larger than 1 MiB", "use fewer, wider globs")
     try:
-        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return tomli.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+        return tomli.loads(file_text(data))
     except UnicodeDecodeError as error:
         raise ConfigError(f"{layout.CONFIG} is not UTF-8", "save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
-        fix = "resolve the merge conflict" if b"\n=======" in data else "correct it"
+        fix = "resolve the merge conflict" if has_conflict(data) else "correct it"
         raise ConfigError(f"{layout.CONFIG} is not valid TOML: {error}", fix) from error

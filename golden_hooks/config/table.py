@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 
 from golden_hooks import layout
 from golden_hooks.errors import ConfigError
+from golden_hooks.text import did_you_mean
 
 
 class Table:
@@ -84,7 +85,4 @@ class Table:
 
 
 def _suggestion(word: str, known: Collection[str]) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(word, list(known), n=1)
-    return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}"
+    return did_you_mean(word, known, f"choose from {', '.join(known)}")

@@ -75,8 +75,8 @@ def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journ
 
 
 def _held(journals: Journals, side: Blob, default: Blob) -> int:
-    departure = journals.first_departure(side, default)
-    return len(journals.links(side)) if departure is None else departure
+    position = journals.first_difference(side, default)
+    return len(journals.links(side)) if position is None else position
 
 
 def _base(repo: Repository, incoming: str) -> str | None:

@@ -93,8 +93,8 @@ def _require_no_rewrite(conflict: Conflict, first: SideName, journals: Journals)
 def _resolve(repo: Repository, conflict: Conflict, first: SideName, journals: Journals) -> Merged:
     folder = _on_disk(repo, conflict.folder)
     leading, following = conflict.sides[first], conflict.sides[_other(first)]
-    sequel = JournalAppender(_events(leading))
-    kept = sequel.head.sequence
+    appender = JournalAppender(_events(leading))
+    kept = appender.head.sequence
     # The other side's `highestIncidentId` is outdated by renumbering, but must stay a key.
     fields = {
         **full.stored_checkpoint(following).fields,
@@ -104,7 +104,7 @@ def _resolve(repo: Repository, conflict: Conflict, first: SideName, journals: Jo
     def lines() -> Iterator[bytes]:
         with leading.open_journal() as stream:
             yield from (line if line[-1:] == b"\n" else line + b"\n" for line in stream)
-        yield from sequel.lines(_events(following))
+        yield from appender.lines(_events(following))
 
     with locked(folder):
         quarantined = _save_strays(folder, conflict, journals)
@@ -113,8 +113,8 @@ def _resolve(repo: Repository, conflict: Conflict, first: SideName, journals: Jo
         evidence = _restore_evidence(folder, conflict, left_behind)
         _stage(repo, folder, conflict, evidence)
         _clear_former(repo, conflict, left_behind)
-    added, quarantined = sequel.head.sequence - kept, quarantined + repairs.quarantined
-    return Merged(conflict.folder, first, kept, added, sequel.renumbered, quarantined)
+    added, quarantined = appender.head.sequence - kept, quarantined + repairs.quarantined
+    return Merged(conflict.folder, first, kept, added, appender.renumbered, quarantined)
 
 
 def _events(ledger: CommittedLedger) -> Iterator[Event]:

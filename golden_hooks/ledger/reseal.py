@@ -51,20 +51,20 @@ class JournalAppender:
 
     def _renumber(self, event: Event, meant: References) -> Event:
         incidents = self._numbering.incidents
-        mended: dict[str, Any] = {}
+        fixed: dict[str, Any] = {}
         if meant.regression_of:
             number = incidents[meant.regression_of].number
             if number != text(event["payload"]["regressionOf"]):
-                mended["regressionOf"] = number
+                fixed["regressionOf"] = number
         if meant.incident:
             incident = incidents[meant.incident]
             number = incident.number
-            mended |= _attempt_numbers(event, meant, incident)
+            fixed |= _attempt_numbers(event, meant, incident)
         else:
             number = self._free_number(event)
         payload = event["payload"]
-        if mended and isinstance(payload, dict):
-            payload = payload | mended
+        if fixed and isinstance(payload, dict):
+            payload = payload | fixed
         return event | {"incidentId": number, "payload": payload}
 
     def _free_number(self, event: Event) -> str:
@@ -88,10 +88,10 @@ def _attempt_numbers(
     if event["type"] not in (replay.FIX, replay.RUN):
         return {}
     attempt = incident.attempts.get(meant.attempt or "")
-    mended = {}
+    fixed = {}
     if incident.attempt_named(given) != meant.attempt:
-        mended["attemptId"] = attempt.number if attempt else free
+        fixed["attemptId"] = attempt.number if attempt else free
     run = given.get("runId", 0) if event["type"] == replay.RUN else 0
     if attempt and is_number(run) and 0 < run <= attempt.runs:
-        mended["runId"] = attempt.runs + 1
-    return mended
+        fixed["runId"] = attempt.runs + 1
+    return fixed

@@ -74,6 +74,7 @@ def parse_json(data: bytes) -> object:
 
 def _text(data: bytes) -> str:
     """The document, in which a masked number has become a string."""
+    # Not `file_text`: output that changed its encoding must not compare as equal.
     text = data.decode("utf-8-sig")
     if not re.search(PLACEHOLDER, text):
         return text

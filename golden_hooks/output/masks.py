@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.text import decode
+from golden_hooks.text import clipped, decode
 
 if TYPE_CHECKING:
     import regex
@@ -94,9 +94,8 @@ def compiled(pattern: str) -> regex.Pattern[str]:
         return regex.compile(pattern, regex.MULTILINE)
     # Malformed patterns make the library raise all sorts, not only its own error.
     except Exception as error:
-        raise BaselineFault(
-            "mask-invalid", f"the mask /{pattern[:200]}/ is not usable: {error}", "correct it"
-        ) from error
+        cause = f"the mask /{clipped(pattern, 200)}/ is not usable: {error}"
+        raise BaselineFault("mask-invalid", cause, "correct it") from error
 
 
 def _repeats(pattern: str) -> int:

@@ -20,6 +20,9 @@ SIZE_LIMIT = 1024 * 1024
 STDERR = "stderr.txt"
 RESTORE = "restore it from git, or freeze the baseline again with --force"
 
+Parts = Mapping[str, bytes]
+"""Output, by the name of the file that stores it: `output.txt`, and perhaps `stderr.txt`."""
+
 
 class Meta(NamedTuple):
     mode: str

@@ -11,8 +11,14 @@ from golden_hooks import layout
 from golden_hooks.baselines.format import swap
 from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
-from golden_hooks.baselines.format.meta import SIZE_LIMIT, STDERR, Meta, dump_meta, parse_meta
-from golden_hooks.baselines.running.capture import Parts
+from golden_hooks.baselines.format.meta import (
+    SIZE_LIMIT,
+    STDERR,
+    Meta,
+    Parts,
+    dump_meta,
+    parse_meta,
+)
 from golden_hooks.errors import UsageError
 from golden_hooks.files import write_atomically
 from golden_hooks.process import OUTPUT_LIMIT

@@ -8,15 +8,12 @@ from typing import NamedTuple
 
 from golden_hooks import layout, process
 from golden_hooks.baselines.format.faults import too_large
-from golden_hooks.baselines.format.meta import STDERR, Meta
+from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
 from golden_hooks.baselines.format.pins import pinned_environment
 from golden_hooks.baselines.running.folders import Files, masker, pack
 from golden_hooks.output.faults import BaselineFault
 from golden_hooks.output.normalize import normalized
-from golden_hooks.text import decode
-
-Parts = Mapping[str, bytes]
-"""Output, by the name of the file that stores it: `output.txt`, and perhaps `stderr.txt`."""
+from golden_hooks.text import clipped, decode
 
 
 class Capture(NamedTuple):
@@ -70,7 +67,7 @@ def violations(meta: Meta, capture: Capture, place: Place) -> Iterator[str]:
 def last_words(stream: bytes) -> str:
     """The last line that a command wrote, to append to a sentence."""
     line = decode(stream[-4096:]).strip().rpartition("\n")[2].strip()
-    return f": {line[:200]}" if line else ""
+    return f": {clipped(line, 200)}" if line else ""
 
 
 def _normalized(data: bytes, meta: Meta) -> bytes:

@@ -6,8 +6,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 
-from golden_hooks import layout
-from golden_hooks.baselines.reach import is_lfs_pointer
+from golden_hooks import layout, lfs
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.folders import Files, Symlink
 from golden_hooks.files import is_inside
@@ -30,7 +29,7 @@ class Sources:
         self._checkout = checkout
         self.notes: list[str] = []
 
-    def readings(self, source: str, mode: str) -> Iterator[bytes | Files]:
+    def contents(self, source: str, mode: str) -> Iterator[bytes | Files]:
         """What git records; then, if that may differ, what a checkout would hold."""
         path, in_submodule = self._resolve(source)
         entries = self._entries(path, mode)
@@ -44,13 +43,15 @@ class Sources:
                 files[name] = Symlink(data)
             else:
                 files[name] = (
-                    self._snapshot.checked_out(name, entry) if is_lfs_pointer(data) else data
+                    self._snapshot.checked_out(name, entry) if lfs.is_pointer(data) else data
                 )
         yield _shaped(files, path, mode)
         regular = [name for name, entry in entries.items() if entry.is_file]
         if converted := converted_on_checkout(self._snapshot.repo, regular):
             files |= {name: self._snapshot.checked_out(name, entries[name]) for name in converted}
             yield _shaped(files, path, mode)
+
+    readings = contents
 
     def _entries(self, path: str, mode: str) -> dict[str, Entry]:
         if mode == "file":

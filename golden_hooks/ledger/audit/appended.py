@@ -42,14 +42,14 @@ def audit_append(
         chain = _skip_committed(lines, old, old.journal)
         if chain is None or chain.head != anchor.head:
             return None
-        reading = full.JournalPass(claim, chain, projection)
-        reading.read(lines, observe)
+        scan = full.JournalPass(claim, chain, projection)
+        scan.read(lines, observe)
         due = {names.record(incident) for incident in projection}
         changed = set(filter(names.is_record, touched))
         if new.has_records and not (changed <= due and all(map(new.has, due))):
             return None
         evidence = [name for name in touched if names.is_evidence(name) and new.has(name)]
-        verdict = reading.verdict(new, sorted(due) if new.has_records else [], evidence)
+        verdict = scan.verdict(new, sorted(due) if new.has_records else [], evidence)
     return verdict if verdict.trusted and not verdict.lagging else None
 
 

@@ -8,15 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from golden_hooks import lfs
+from golden_hooks.conflict_markers import opens_conflict
 from golden_hooks.ledger.format import events, names, parsing
 from golden_hooks.ledger.format.events import Head
-from golden_hooks.ledger.format.faults import FAULT_LIMIT, MERGE, RESTORE, Fault
+from golden_hooks.ledger.format.faults import FAULT_LIMIT, MERGE, RESTORE, Fault, were
 from golden_hooks.ledger.format.parsing import UnreadableError
 from golden_hooks.ledger.format.replay import OPENING_TYPES
 from golden_hooks.ledger.format.values import Event
-
-_CONFLICT = b"<<<<<<<"
-_LFS_POINTER = b"version https://git-lfs"
 
 
 class Chain:
@@ -29,7 +28,7 @@ class Chain:
         self.valid = 0
         self.faults: list[Fault] = []
         self._seen = set(seen)
-        self._adrift = False
+        self._after_damage = False
         self._gaps: list[tuple[range, int]] = []
 
     def walk(self, lines: Iterable[bytes]) -> Iterator[tuple[Event, bytes]]:
@@ -39,7 +38,7 @@ class Chain:
             try:
                 decoded = events.decode(line)
             except UnreadableError as error:
-                if not self._survives_unreadable(line, error):
+                if not self._report_unreadable(line, error):
                     return
             else:
                 if decoded:
@@ -48,11 +47,12 @@ class Chain:
             if len(self.faults) >= FAULT_LIMIT:
                 return
 
-    def _survives_unreadable(self, line: bytes, error: UnreadableError) -> bool:
+    def _report_unreadable(self, line: bytes, error: UnreadableError) -> bool:
         message, fix = f"line {self.line} {error}", RESTORE
-        if line.startswith(_CONFLICT):
+        is_conflict, is_pointer = opens_conflict(line), lfs.is_pointer(line)
+        if is_conflict:
             message, fix = "the journal holds an unresolved merge conflict", MERGE
-        elif line.startswith(_LFS_POINTER):
+        elif is_pointer:
             message, fix = "the journal is a Git LFS pointer", "keep the journal out of Git LFS"
         elif is_torn(line):
             message = f"line {self.line} is torn: a write was cut short"
@@ -62,8 +62,8 @@ class Chain:
         self.examined += is_event
         where = (self.line, sequence, error.incident)
         self.faults.append(Fault(error.kind, names.JOURNAL, message, fix, *where))
-        self._adrift = True
-        return len(line) <= parsing.SIZE_LIMIT and not line.startswith((_CONFLICT, _LFS_POINTER))
+        self._after_damage = True
+        return len(line) <= parsing.SIZE_LIMIT and not (is_conflict or is_pointer)
 
     def _judge(self, event: Event, true_hash: str) -> None:
         self.examined += 1
@@ -71,29 +71,29 @@ class Chain:
         if true_hash != event["eventHash"]:
             self._edited(event, "EVENT_HASH_MISMATCH", "its content no longer matches its hash")
         elif events.chain_hash(event["prevHash"], true_hash) != event["chainHash"]:
-            if self._adrift or event["prevHash"] == self.head.chain_hash:
+            if self._after_damage or event["prevHash"] == self.head.chain_hash:
                 self._edited(event, "CHAIN_HASH_MISMATCH", "its chainHash is wrong")
             else:
                 self._edited(event, "CHAIN_BREAK", "its prevHash is wrong")
         else:
             self._link(event)
-            self._adrift = False
+            self._after_damage = False
         self._seen.add(event["eventId"])
         self.valid += len(self.faults) == known
 
     def _edited(self, event: Event, kind: str, how: str) -> None:
-        number = event["sequence"] if self._adrift else self.head.sequence + 1
+        number = event["sequence"] if self._after_damage else self.head.sequence + 1
         kind = kind if number == event["sequence"] else "SEQUENCE_GAP"
         self._report(kind, event, f"event {number} was edited: {how}")
         self.head = Head(number, event["eventId"], event["chainHash"])
-        self._adrift = True
+        self._after_damage = True
 
     def _link(self, event: Event) -> None:
         number, expected = event["sequence"], self.head.sequence + 1
-        if number != expected and not self._adrift:
+        if number != expected and not self._after_damage:
             self._misplaced(event, number, expected)
             return
-        if event["prevHash"] != self.head.chain_hash and not self._adrift:
+        if event["prevHash"] != self.head.chain_hash and not self._after_damage:
             cause = f"event {number} does not follow event {number - 1}: one of them was replaced"
             self._report("CHAIN_BREAK", event, cause if number > 1 else "event 1 was replaced")
         elif event["eventId"] in self._seen:
@@ -133,7 +133,3 @@ def is_torn(line: bytes) -> bool:
     except UnreadableError as error:
         return error.kind == "MALFORMED_RECORD"
     return False
-
-
-def were(first: int, last: int) -> str:
-    return f"event {first} was" if first == last else f"events {first} to {last} were"

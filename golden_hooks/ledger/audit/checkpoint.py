@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from golden_hooks.ledger.audit.chain import were
+from golden_hooks.conflict_markers import has_conflict
 from golden_hooks.ledger.format import names, parsing
 from golden_hooks.ledger.format.canonical import canonical
 from golden_hooks.ledger.format.events import Head, now
-from golden_hooks.ledger.format.faults import MERGE, REBUILD, Fault
+from golden_hooks.ledger.format.faults import MERGE, REBUILD, Fault, were
 from golden_hooks.ledger.format.values import same
 
 HIGHEST = "highestIncidentId"
@@ -52,7 +52,7 @@ def make_checkpoint(
 
 
 def read_checkpoint(data: bytes) -> Checkpoint:
-    if b"\n=======" in data:
+    if has_conflict(data):
         return unusable("holds an unresolved merge conflict", fix=MERGE)
     try:
         fields = parsing.parse(data)

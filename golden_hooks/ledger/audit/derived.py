@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterator, Mapping, Sequence
 
+from golden_hooks import lfs
 from golden_hooks.ledger.format import names, parsing, records
 from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.faults import REBUILD, Fault
@@ -57,8 +58,8 @@ def evidence_faults(source: Source, logs: Sequence[str]) -> Iterator[Fault]:
 def is_named_by(name: str, data: bytes) -> bool:
     if name == names.evidence(sha(data)):
         return True
-    if data.startswith(b"version https://git-lfs") and len(data) < 200:
-        return name == names.evidence(data.partition(b"oid sha256:")[2][:64].decode("latin-1"))
+    if pointer := lfs.parse_pointer(data):
+        return name == names.evidence(pointer.sha256)
     # Evidence is stored with LF, so CRLF and a BOM come from git or from an editor.
     return name == names.evidence(sha(data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")))
 

@@ -161,13 +161,13 @@ def _audit(
     lines: Callable[[IO[bytes]], Iterable[bytes]],
 ) -> Audit:
     with Projection(source, count_only=not records) as projection:
-        reading = JournalPass(claim, chain, projection)
+        scan = JournalPass(claim, chain, projection)
         try:
             with source.open_journal() as stream:
-                reading.read(lines(stream), observe)
+                scan.read(lines(stream), observe)
         except parsing.UnreadableError as error:
-            reading.chain.faults.append(unreadable_journal(error))
-        return reading.verdict(source, records, stored_evidence(source))
+            scan.chain.faults.append(unreadable_journal(error))
+        return scan.verdict(source, records, stored_evidence(source))
 
 
 def unreadable_journal(error: parsing.UnreadableError) -> Fault:

@@ -112,6 +112,7 @@ class LedgerFolder:
         # A new one ignores itself: untracked, it would stand in the way of a pull that brings one.
         found = self.read(_IGNORE, 1 << 20) if self.has(_IGNORE) else f"/{_IGNORE}".encode()
         if isinstance(found, bytes):
+            # Decoded as git does, which skips a BOM but cannot read UTF-16.
             listed = found.decode("utf-8-sig", "replace").splitlines()
             if missing := "".join(f"{line}\n" for line in _LOCAL_ONLY if line not in listed):
                 self.write(_IGNORE, (found and found.rstrip(b"\n") + b"\n") + missing.encode())

@@ -31,31 +31,32 @@ class Position(NamedTuple):
         return None
 
 
-def seek_past(stream: IO[bytes], mark: Position) -> bool:
+def seek_past(stream: IO[bytes], position: Position) -> bool:
     """Go to the end of the marked line; False if this journal does not have that event there."""
-    if mark == Position():
+    if position == Position():
         return stream.seek(0) == 0
-    if not 0 <= mark.start < mark.end <= min(mark.start + parsing.SIZE_LIMIT, stream.seek(0, 2)):
+    limit = min(position.start + parsing.SIZE_LIMIT, stream.seek(0, 2))
+    if not 0 <= position.start < position.end <= limit:
         return False
-    stream.seek(mark.start)
+    stream.seek(position.start)
     try:
-        decoded = events.decode(stream.read(mark.end - mark.start))
+        decoded = events.decode(stream.read(position.end - position.start))
     except parsing.UnreadableError:
         return False
     if decoded is None:
         return False
     event, true_hash = decoded
     intact = events.chain_hash(event["prevHash"], true_hash) == event["chainHash"]
-    return intact and true_hash == event["eventHash"] and Head.of(event) == mark.head
+    return intact and true_hash == event["eventHash"] and Head.of(event) == position.head
 
 
 class Cursor:
-    """The lines that follow a mark, without a torn last one."""
+    """The lines that follow a position, without a torn last one."""
 
-    def __init__(self, stream: IO[bytes], mark: Position) -> None:
+    def __init__(self, stream: IO[bytes], position: Position) -> None:
         self._stream = stream
-        self._start = mark.start
-        self.offset = mark.end
+        self._start = position.start
+        self.offset = position.end
         self.torn = b""
 
     def __iter__(self) -> Iterator[bytes]:
@@ -68,6 +69,6 @@ class Cursor:
                 self._start = self.offset - len(line)
             yield line
 
-    def mark(self, head: Head) -> Position:
-        """The mark of the line that was read last, which holds `head`."""
+    def position(self, head: Head) -> Position:
+        """The position of the line that was read last, which holds `head`."""
         return Position(head, self._start, self.offset) if head.sequence else Position()

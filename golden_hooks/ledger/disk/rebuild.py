@@ -15,6 +15,7 @@ from golden_hooks.ledger.audit import checkpoint, full
 from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.audit.full import JournalPass
 from golden_hooks.ledger.disk.folder import LedgerFolder
+from golden_hooks.ledger.disk.lock import locked
 from golden_hooks.ledger.disk.position import Cursor, Position, seek_past
 from golden_hooks.ledger.format import names, parsing, records
 from golden_hooks.ledger.format.events import Head
@@ -26,9 +27,13 @@ _NOTE = f"{names.CACHE}/head.json"
 
 
 class State(NamedTuple):
-    mark: Position = Position()
+    position: Position = Position()
     """The journal's last event."""
     highest_incident: int = 0
+
+    @property
+    def mark(self) -> Position:
+        return self.position
 
 
 class Repairs(NamedTuple):
@@ -50,10 +55,10 @@ def current_state(folder: LedgerFolder) -> State | None:
         return None
     try:
         with folder.open_journal() as stream:
-            at_end = seek_past(stream, state.mark) and not stream.read(1)
+            at_end = seek_past(stream, state.position) and not stream.read(1)
     except parsing.UnreadableError:
         return None
-    return state if at_end and full.stored_checkpoint(folder).head == state.mark.head else None
+    return state if at_end and full.stored_checkpoint(folder).head == state.position.head else None
 
 
 def settle(folder: LedgerFolder, refusal: str) -> State:
@@ -68,6 +73,13 @@ def settle(folder: LedgerFolder, refusal: str) -> State:
     return rebuild(folder, refusal).state
 
 
+def rebuild_ledger(folder: LedgerFolder) -> Repairs:
+    """No event is changed. A torn last line and records of no incident go to quarantine."""
+    folder.require_existing()
+    with locked(folder):
+        return rebuild(folder, "cannot rebuild", new_checkpoint=True)
+
+
 def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False) -> Repairs:
     """Derive every record again. A broken chain or a contradicted checkpoint changes nothing.
 
@@ -75,19 +87,19 @@ def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False)
     """
     stored = full.stored_records(folder)
     with Projection(folder) as projection:
-        reading = JournalPass(full.stored_checkpoint(folder), Chain(), projection)
+        scan = JournalPass(full.stored_checkpoint(folder), Chain(), projection)
         try:
             with folder.open_journal() as stream:
                 cursor = Cursor(stream, Position())
-                reading.read(cursor)
+                scan.read(cursor)
         except parsing.UnreadableError as error:
             raise UntrustedLedgerError(refusal, full.unreadable_journal(error)) from error
-        if fault := reading.blocker or _unvouched(reading, stored, new_checkpoint):
+        if fault := scan.blocker or _checkpoint_fault(scan, stored, new_checkpoint):
             raise UntrustedLedgerError(refusal, fault)
         folder.remove(_NOTE)
         orphans = [name for name in stored if names.incident_of(name) not in projection]
         moved = [folder.quarantine(name) for name in orphans]
-        repairs = _write_derived(folder, reading, cursor, projection.highest_incident)
+        repairs = _write_derived(folder, scan, cursor, projection.highest_incident)
     return repairs._replace(quarantined=repairs.quarantined + moved)
 
 
@@ -110,7 +122,7 @@ def write_checkpoint(folder: LedgerFolder, head: Head, highest_incident: int) ->
 
 
 def write_note(folder: LedgerFolder, state: State) -> None:
-    note = {"mark": state.mark.to_json(), "highestIncident": state.highest_incident}
+    note = {"mark": state.position.to_json(), "highestIncident": state.highest_incident}
     folder.write_derived(_NOTE, json.dumps(note).encode())
 
 
@@ -121,10 +133,10 @@ def _read_note(folder: LedgerFolder) -> State | None:
     except parsing.UnreadableError:
         return None
     match note:
-        case {"mark": stored, "highestIncident": int(highest)} if mark := Position.from_json(
+        case {"mark": stored, "highestIncident": int(highest)} if position := Position.from_json(
             stored
         ):
-            return State(mark, highest)
+            return State(position, highest)
     return None
 
 
@@ -141,17 +153,17 @@ def _catch_up(folder: LedgerFolder, state: State) -> State:
                 return record
         raise _OutOfStepError
 
-    head = state.mark.head
+    head = state.position.head
     with folder.open_journal() as stream, Projection(earlier=earlier) as projection:
         projection.highest_incident = state.highest_incident
-        reading = JournalPass(full.stored_checkpoint(folder), Chain(head), projection)
-        if not seek_past(stream, state.mark):
+        scan = JournalPass(full.stored_checkpoint(folder), Chain(head), projection)
+        if not seek_past(stream, state.position):
             raise _OutOfStepError
-        cursor = Cursor(stream, state.mark)
-        reading.read(cursor)
-        if reading.blocker or reading.claim.fault or not _records_reach(folder, state):
+        cursor = Cursor(stream, state.position)
+        scan.read(cursor)
+        if scan.blocker or scan.claim.fault or not _records_reach(folder, state):
             raise _OutOfStepError
-        state = _write_derived(folder, reading, cursor, projection.highest_incident).state
+        state = _write_derived(folder, scan, cursor, projection.highest_incident).state
     if not _records_fit(folder, state):
         raise _OutOfStepError
     return state
@@ -161,32 +173,32 @@ def _records_reach(folder: LedgerFolder, state: State) -> bool:
     return not state.highest_incident or folder.has(names.record(str(state.highest_incident)))
 
 
-def _unvouched(reading: JournalPass, stored: list[str], new_checkpoint: bool) -> Fault | None:
-    if stored and reading.is_blank:
+def _checkpoint_fault(scan: JournalPass, stored: list[str], new_checkpoint: bool) -> Fault | None:
+    if stored and scan.is_blank:
         return full.LOST_JOURNAL
-    return reading.claim.fault if reading.faults() and not new_checkpoint else None
+    return scan.claim.fault if scan.faults() and not new_checkpoint else None
 
 
 def _write_derived(
-    folder: LedgerFolder, reading: JournalPass, cursor: Cursor, highest: int
+    folder: LedgerFolder, scan: JournalPass, cursor: Cursor, highest: int
 ) -> Repairs:
     written, moved, incidents = [], [], 0
     if cursor.torn:
         moved.append(folder.quarantine(f"{names.JOURNAL}.torn", cursor.torn))
         os.truncate(folder.path(names.JOURNAL), cursor.offset)
-    for incident in reading.projection:
+    for incident in scan.projection:
         incidents += 1
-        if reading.projection.is_stored(incident):
+        if scan.projection.is_stored(incident):
             continue
-        name, drafted = names.record(incident), reading.projection.draft(incident)
+        name, drafted = names.record(incident), scan.projection.draft(incident)
         stored = folder.read(name, records.RECORD_LIMIT)
         if not isinstance(stored, bytes) or records.difference(stored, drafted):
             folder.write_derived(name, records.polished(drafted))
             written.append(name)
-    head = reading.chain.head
-    if reading.faults() or (reading.claim.head or Head()) != head:
+    head = scan.chain.head
+    if scan.faults() or (scan.claim.head or Head()) != head:
         write_checkpoint(folder, head, highest)
         written.append(names.CHECKPOINT)
-    state = State(cursor.mark(head), highest)
+    state = State(cursor.position(head), highest)
     write_note(folder, state)
     return Repairs(state, incidents, written, moved)

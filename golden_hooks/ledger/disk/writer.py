@@ -42,7 +42,7 @@ class Transaction:
         self.folder = folder
         self.state = state
         """What is on disk: without the appended events until the transaction has ended."""
-        self.head = state.mark.head
+        self.head = state.position.head
         self._highest = state.highest_incident
         self._reserved = checkpoint.claimed_highest(full.stored_checkpoint(folder).fields)
         self._lines: list[bytes] = []

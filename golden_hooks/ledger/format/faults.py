@@ -46,3 +46,8 @@ class UntrustedLedgerError(LedgerError):
     def __init__(self, refusal: str, fault: Fault) -> None:
         super().__init__(f"{refusal}: {fault.place}: {fault.message}", fault.hint())
         self.fault = fault
+
+
+def were(first: int, last: int) -> str:
+    """The start of a sentence about a range of events."""
+    return f"event {first} was" if first == last else f"events {first} to {last} were"

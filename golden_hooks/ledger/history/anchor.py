@@ -11,7 +11,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.merges import picked_commit
 from golden_hooks.git.rawdiff import commit_changes
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.ledger.audit.chain import were
+from golden_hooks.ledger.format.faults import were
 from golden_hooks.ledger.history.committed import journal_blobs
 from golden_hooks.ledger.history.journals import Blob, Blobs, Journals
 from golden_hooks.ledger.history.precedence import leading_journals
@@ -61,25 +61,25 @@ class Anchor:
         blobs = self._parent_blobs[0]
         for path, old in blobs.items():
             new = self._after.get(self._successor(blobs, path))
-            if path in appended or self._journals.opens(old, new):
+            if path in appended or self._journals.is_prefix(old, new):
                 continue
             if self._journals.lost(old, new) or not self._may_renumber(path, old, new):
-                yield self._departure(path, old, new)
+                yield self._rewrite(path, old, new)
 
     def _may_renumber(self, path: str, old: str, new: Blob) -> bool:
         """Whether history shows a merge or a rebase that put other events first."""
-        change, opens = self._change, self._journals.opens
+        change, is_prefix = self._change, self._journals.is_prefix
         if change.after.commit is None:
             picked = picked_commit(change.repo)
             theirs = self._blobs_at(picked).get(path) if picked else None
             # A squash and a stash name no commit, so the branch that goes first has to tell.
             leaders = [theirs, *(blobs.get(path) for blobs in leading_journals(change.repo))]
-            return any(not opens(first, old) and opens(first, new) for first in leaders)
+            return any(not is_prefix(first, old) and is_prefix(first, new) for first in leaders)
         before = change.before.commit or ""
         if history.find_merge_base(change.repo, before, change.after.commit) != before:
             return True
         steps = self._merge_steps
-        return any(not opens(parent, merged) for _, at, parent, merged in steps if at == path)
+        return any(not is_prefix(parent, merged) for _, at, parent, merged in steps if at == path)
 
     def _in_pending_merge(self) -> Iterator[Finding]:
         repo, head = self._change.repo, self._change.before.commit or ""
@@ -102,9 +102,9 @@ class Anchor:
                     yield self._loss(path, old, new, lost, f"this merge drops {{}} of {side}")
         for path, versions in olds.items():
             new = self._after.get(path)
-            opened = (self._journals.opens(old, new) for old in versions)
-            if new and path not in reported and not any(opened):
-                yield self._departure(path, versions[0], new)
+            extended = (self._journals.is_prefix(old, new) for old in versions)
+            if new and path not in reported and not any(extended):
+                yield self._rewrite(path, versions[0], new)
 
     def _in_merges_of_range(self) -> Iterator[Finding]:
         """A branch's own events leave no trace in the net change when a merge drops them."""
@@ -144,9 +144,9 @@ class Anchor:
     def _blobs_at(self, commit: str) -> Blobs:
         return journal_blobs(Snapshot.of_commit(self._change.repo, commit))
 
-    def _departure(self, path: str, old: str, new: Blob) -> Finding:
+    def _rewrite(self, path: str, old: str, new: Blob) -> Finding:
         before, after = self._journals.links(old), self._journals.links(new)
-        at = self._journals.first_departure(old, new) or 0
+        at = self._journals.first_difference(old, new) or 0
         if new is None:
             message = f"the journal was deleted, with its {counted(len(before), 'committed event')}"
         elif at >= len(after):
@@ -168,7 +168,7 @@ class Anchor:
         """Where the first event that departs from `old` stands, or would stand."""
         if path not in self._after:
             return None
-        after, at = self._journals.links(new), self._journals.first_departure(old, new) or 0
+        after, at = self._journals.links(new), self._journals.first_difference(old, new) or 0
         if at < len(after):
             return after[at].line
         return after[-1].line + 1 if after else 1

@@ -51,10 +51,10 @@ class Journals:
     def first_id(self, blob: Blob) -> str | None:
         return next((link.event_id for link in self.links(blob)), None)
 
-    def opens(self, old: Blob, new: Blob) -> bool:
-        return self.first_departure(old, new) is None
+    def is_prefix(self, old: Blob, new: Blob) -> bool:
+        return self.first_difference(old, new) is None
 
-    def first_departure(self, old: Blob, new: Blob) -> int | None:
+    def first_difference(self, old: Blob, new: Blob) -> int | None:
         """The position, from 0, of the first event of `old` that `new` lacks as it was sealed.
 
         In a sound journal a chain hash vouches for all before it, whatever the line ends.
@@ -71,7 +71,7 @@ class Journals:
 
         Renumbering loses nothing. An event that stands just so in an `excused` version may go.
         """
-        if old in excused or self.opens(old, new):
+        if old in excused or self.is_prefix(old, new):
             return []
         kept = self.contents(new)
         reached: dict[str | None, int] = {}
