@@ -1,11 +1,11 @@
-"""The main job: a Change in, a Report out."""
+"""Judge a Change, and return a Report."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from golden_hooks.baselines.verify import verify_baselines
-from golden_hooks.findings import Report, combined
+from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.verify import verify_ledgers
 from golden_hooks.markers.suggestion import with_approve_command
@@ -13,13 +13,17 @@ from golden_hooks.markers.verify import guards_anything, verify_markers
 from golden_hooks.options import PARTS, Options
 from golden_hooks.rules import LEDGER_RULES
 
-NOTHING_GUARDED = "nothing is guarded here: freeze a baseline, or run `golden-hooks init`"
+_NOTHING_GUARDED = "nothing is guarded here: freeze a baseline, or run `golden-hooks init`"
 
 
-def verify(change: Change, options: Options) -> Report:
-    """Judge a change. Nothing is written to the index, the work tree or a ledger."""
+def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False) -> Report:
+    """Judge a change. Nothing is written to the index, the work tree or a ledger.
+
+    That nothing is guarded is a note, given with `options.everything`. `warn_if_unguarded` makes it
+    a warning, which CI shows on a passing run too.
+    """
     reports: list[Report] = []
-    # What is not split across shards falls to the first, so that together they equal one run.
+    # The first shard runs the checks that are not split, so all shards together equal one run.
     first_shard = options.shard.takes(0)
     if "markers" in options.only and first_shard:
         reports.append(verify_markers(change, options))
@@ -27,18 +31,23 @@ def verify(change: Change, options: Options) -> Report:
         reports.append(_with_markers(verify_ledgers(change, options), change, options))
     if "baselines" in options.only:
         reports.append(_with_known_fixes(verify_baselines(change, options), change))
-    report = combined([*reports, Report(notes=tuple(_omissions(change, options)))])
+    reports.append(Report(notes=tuple(_omissions(options))))
+    wants_to_know = warn_if_unguarded or options.everything
+    if wants_to_know and not (options.guard or guards_anything(change)):
+        warning = Finding.of("nothing-guarded", "", _NOTHING_GUARDED)
+        reports.append(
+            Report((warning,)) if warn_if_unguarded else Report(notes=(warning.message,))
+        )
+    report = combined(reports)
     return report._replace(findings=with_approve_command(report.findings, change, options.guard))
 
 
-def _omissions(change: Change, options: Options) -> Iterator[str]:
-    """A pass must say what it does not vouch for."""
+def _omissions(options: Options) -> Iterator[str]:
+    """Notes on what was not checked, so that a partial pass is not taken for a full one."""
     if left_out := [part for part in PARTS if part not in options.only]:
         yield f"not checked: {', '.join(left_out)}"
     if options.shard.total > 1:
         yield "shard {} of {}; the first checks markers and ledgers".format(*options.shard)
-    if options.everything and not (options.guard or guards_anything(change)):
-        yield NOTHING_GUARDED
 
 
 def _with_known_fixes(report: Report, change: Change) -> Report:

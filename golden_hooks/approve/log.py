@@ -15,7 +15,7 @@ from golden_hooks.git.change import commit_change
 from golden_hooks.git.rawdiff import PathChange, PathChanges
 from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.entries import only_gains_entries
+from golden_hooks.markers.entries import may_have_entries, only_gains_entries
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.marker import InvalidMarker, Step, is_marker_path, parse_marker
 from golden_hooks.markers.steps import delta_of
@@ -111,7 +111,7 @@ def _places(repo: Repository, snapshot: Snapshot, name: str) -> list[str]:
 def _own_changes(
     repo: Repository, commits: Sequence[history.Commit], within: Sequence[str]
 ) -> Iterator[tuple[history.Commit, PathChanges]]:
-    """A merge is the author only of what differs from both of its parents."""
+    """Each commit with its changes. For a merge, only what differs from both parents."""
     merges = [
         commit._replace(parents=commit.parents[1:]) for commit in commits if commit.parents[1:]
     ]
@@ -126,7 +126,7 @@ def _action(snapshot: Snapshot, files: PathChanges) -> str:
     if all(new is None for _, new in files.values()):
         return "deleted"
     for path, change in files.items():
-        delta = delta_of(snapshot, change) if path.endswith((".snap", ".ambr")) else None
+        delta = delta_of(snapshot, change) if may_have_entries(path) else None
         if not (delta and only_gains_entries(path, delta.old, delta.new)):
             return "rewritten"
     return "extended"

@@ -1,4 +1,4 @@
-"""Remove markers that have done their work."""
+"""Remove markers whose updates have been merged."""
 
 from __future__ import annotations
 

@@ -23,7 +23,6 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry
 from golden_hooks.markers import marker
 from golden_hooks.markers.added import removed_markers
-from golden_hooks.markers.journals import lost_journal, suspected_event
 from golden_hooks.markers.marker import Step
 from golden_hooks.markers.overlap import overlapping_steps
 from golden_hooks.markers.steps import PLAIN_MODE, step_for

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from golden_hooks import layout
 from golden_hooks.baselines.format.damage import digest
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.inputs import Inputs
@@ -24,10 +25,10 @@ from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.git.workspace import Workspace, workspace_for
 from golden_hooks.options import Options
-from golden_hooks.output.faults import BaselineFault, Damage
+from golden_hooks.output.faults import BaselineFault
 from golden_hooks.text import counted
 
-WITHHELD = (
+_WITHHELD = (
     "not reproduced: an untrusted change may not run commands or read files that it does not hold"
 )
 Reached = tuple[Tracked, Meta | Damage]
@@ -66,8 +67,8 @@ class Examiner:
         notes = sorted(self._sources.notes)
         if self._commands_ran:
             notes.insert(0, self._workspace().note)
-        if skipped := report.checked["skipped"]:
-            notes.append(f"{counted(skipped, 'baseline')} {WITHHELD}")
+        if report.withheld:
+            notes.append(f"{counted(report.withheld, 'baseline')} {_WITHHELD}")
         return report._replace(notes=tuple(notes))
 
     def _workspace(self) -> Workspace:
@@ -100,7 +101,7 @@ class Examiner:
         if not Report(findings).ok:
             return Report(findings, {"baselines": 1})
         if withheld:
-            return Report(findings, {"skipped": 1})
+            return Report(findings, {"skipped": 1}, withheld=1)
         return Report(findings, {"baselines": 1}, passed=(baseline.folder,))
 
     def _judge(self, baseline: Tracked, meta: Meta, place: Place) -> Judgement:

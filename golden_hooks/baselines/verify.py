@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.inputs import Inputs
 from golden_hooks.baselines.reach import Reach, Tracked, read_metas, tracked_baselines
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.options import Options
-from golden_hooks.output.faults import Damage
 
 
 def verify_baselines(change: Change, options: Options) -> Report:

@@ -6,21 +6,23 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from golden_hooks import environment, layout
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.judge import Judgement
 from golden_hooks.baselines.reach import Tracked, source_path
 from golden_hooks.diff.delta import Delta
-from golden_hooks.findings import Finding, Severity
+from golden_hooks.diff.invisible import invisible_kind
+from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
 from golden_hooks.output.comparison import Mismatch
-from golden_hooks.output.faults import BaselineFault, Damage
+from golden_hooks.output.faults import BaselineFault
 from golden_hooks.text import shell_word
 
 _UNTRACKED_SHOWN = 10
 
 
 def remedy(fault: BaselineFault, label: str) -> str:
-    """The way out of a fault; `label` is the baseline as the user would type it."""
+    """How to fix a fault; `label` is the baseline as the user would type it."""
     if not isinstance(fault, Damage):
         return fault.fix
     if fault.conflict:
@@ -29,6 +31,13 @@ def remedy(fault: BaselineFault, label: str) -> str:
         return fault.fix
     first = f"{fault.fix}; then" if fault.fix else "restore it from git, or"
     return f"{first} regenerate it: {_update(label)} --force"
+
+
+def drift_delta(verdict: Judgement, file: str) -> Delta:
+    """The stored and the actual output of a file that differs."""
+    # The summaries of the other comparisons name an invisible difference.
+    explained = verdict.meta.comparison.mode != "json"
+    return Delta(verdict.stored[file], verdict.mismatches[file].shown, explained=explained)
 
 
 def _update(label: str) -> str:
@@ -58,7 +67,7 @@ class Wording:
         hint = remedy(fault, self._label())
         finding = self._finding(fault.rule, fault.file, fault.cause, hint=hint)
         if isinstance(fault, Damage) and fault.original is not None:
-            delta = Delta(fault.original, self._change.after.read(finding.path))
+            delta = Delta(fault.original, self._change.after.read(finding.path), explained=True)
             line, end_line = delta.first_lines("new")
             return finding._replace(delta=delta, line=line, end_line=end_line)
         return finding
@@ -66,21 +75,19 @@ class Wording:
     def bad_name(self, problem: str) -> Finding:
         # golden-lock allows such names, so one that is already committed must not block work.
         known = self._change.before.entry(self._baseline.path(layout.META)) is not None
-        severity: Severity = "warning" if known else "error"
         hint = "rename the folder with git mv"
         return self._finding(
-            "baseline-name", layout.META, f"its name {problem}", severity, hint=hint
+            "baseline-name", layout.META, f"its name {problem}", special=known, hint=hint
         )
 
     def untracked_inputs(self, paths: Sequence[str]) -> Iterator[Finding]:
         for path in paths[:_UNTRACKED_SHOWN]:
-            message = f"{path} matches its inputs but is untracked, so the commit lacks it"
+            message = "matches its inputs but is untracked, so the commit lacks it"
             if len(paths) > _UNTRACKED_SHOWN:
                 message += f" (one of {len(paths):,})"
             hint = f"run: git add -- {shell_word(path)}"
-            yield self._finding("untracked-input", "", message, "warning", hint=hint)._replace(
-                path=path
-            )
+            finding = self._finding("untracked-input", "", message, subject=path, hint=hint)
+            yield finding._replace(path=path)
 
     def widened_mask(self, file: str, delta: Delta) -> Finding:
         line, end_line = delta.first_lines("new")
@@ -88,7 +95,6 @@ class Wording:
             "mask-widened",
             file,
             "its masks now hide text that was compared before",
-            "warning",
             hint="check that the removed text really varies from run to run",
             delta=delta,
             line=line,
@@ -97,23 +103,26 @@ class Wording:
 
     def _drift(self, verdict: Judgement, file: str, mismatch: Mismatch | None) -> Finding:
         meta = verdict.meta
-        clauses, details = [], dict(self._details)
+        subject, clauses, details = "", [], dict(self._details)
+        delta = drift_delta(verdict, file) if mismatch is not None else None
         if mismatch is not None:
-            what = meta.source or ("the output" if file == layout.OUTPUT else "stderr")
+            subject = meta.source or ""
+            what = "" if subject else "the output " if file == layout.OUTPUT else "stderr "
             whose = f"the oracle ({meta.oracle})" if meta.oracle else "the self-pinned baseline"
             clauses.append(
-                f"{what} differs from {whose}{mismatch.summary and ': '}{mismatch.summary}"
+                f"{what}differs from {whose}{mismatch.summary and ': '}{mismatch.summary}"
             )
             details |= mismatch.details
+        exit_codes = None
         if verdict.actual is not None and verdict.exit_changed:
             clauses.append(verdict.exit_summary)
-            details |= {"expected_exit": meta.exit_code, "actual_exit": verdict.actual.exit_code}
+            exit_codes = (meta.exit_code, verdict.actual.exit_code)
+        hint = self._drift_hint(verdict, delta)
         finding = self._finding(
-            "baseline-drift", file, "; ".join(clauses), hint=self._drift_hint(verdict, mismatch)
+            "baseline-drift", file, "; ".join(clauses), subject, hint=hint, exit_codes=exit_codes
         )._replace(details=details)
-        if mismatch is None:
+        if mismatch is None or delta is None:
             return finding
-        delta = Delta(verdict.stored[file], mismatch.shown)
         path = finding.path
         line, end_line = (mismatch.line,) * 2 if mismatch.line else delta.first_lines("old")
         source = source_path(self._change.after, self._baseline.home, meta)
@@ -122,27 +131,31 @@ class Wording:
             line, end_line = (known, known) if known else delta.first_lines("new")
         return finding._replace(path=path, delta=delta, line=line, end_line=end_line)
 
-    def _drift_hint(self, verdict: Judgement, mismatch: Mismatch | None) -> str:
+    def _drift_hint(self, verdict: Judgement, delta: Delta | None) -> str:
         command = f"{_update(self._label())} --reason '{environment.PLACEHOLDER_REASON}'"
         if verdict.meta.oracle is not None:
             swap = f"{environment.program()} oracle DIR --source TEXT"
             return f"repair the program, or take new output from the oracle: {swap}"
         if verdict.exit_changed and verdict.actual is not None and verdict.actual.exit_code:
             return f"repair the program; if it is meant to fail, run: {command} --force"
-        if mismatch is not None and mismatch.summary.startswith("only line ends"):
+        kind = None
+        if delta is not None and delta.explained:
+            kind = invisible_kind(delta.old or b"", delta.new or b"")
+        if kind == "line ends":
             return (
                 f"if line ends do not matter, freeze it with --normalize-eol; else run: {command}"
             )
-        if mismatch is not None and mismatch.summary.startswith(("only white", "only a final")):
+        if kind in ("whitespace", "final newline"):
             return f"if an editor or a whitespace fixer did this, undo it; else run: {command}"
         return f"if the change is intended, run: {command}"
 
-    def _finding(
-        self, rule: str, file: str, message: str, severity: Severity = "error", **more: Any
-    ) -> Finding:
-        message = f"baseline {self._baseline.name}: {message}"
-        path = self._baseline.path(file)
-        return Finding(rule, severity, path, message, details=self._details, **more)
+    def _finding(self, rule: str, file: str, gist: str, subject: str = "", **more: Any) -> Finding:
+        """`subject` is the path that the sentence starts with, if any."""
+        name, path = self._baseline.name, self._baseline.path(file)
+        message = f"baseline {name}: {subject}{subject and ' '}{gist}"
+        return Finding.of(
+            rule, path, message, gist=gist, baseline=name, details=self._details, **more
+        )
 
     def _label(self) -> str:
         return self._change.after.argument_for(self._baseline.path(layout.META))

@@ -14,11 +14,10 @@ from golden_hooks.baselines.check import Checked, check_baselines
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project, open_project
 from golden_hooks.baselines.update import update
-from golden_hooks.baselines.wording import remedy
+from golden_hooks.baselines.wording import drift_delta, remedy
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
 from golden_hooks.cli.console import complain, say
-from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.output.faults import BaselineFault
@@ -81,13 +80,11 @@ def _report(checked: Checked) -> int:
         if verdict.exit_changed:
             complain(verdict.exit_summary)
         for file, mismatch in verdict.mismatches.items():
-            diff = excerpt(Delta(verdict.stored[file], mismatch.shown))
             if file != layout.OUTPUT:
                 complain(f"in {file}:")
-            # The diff itself remarks on line ends and byte order marks.
-            if mismatch.summary and not diff.startswith("\\ only"):
+            if mismatch.summary:
                 complain(mismatch.summary)
-            complain(diff, lines=True)
+            complain(excerpt(drift_delta(verdict, file)), lines=True)
     _report_violations(baseline, verdict.violations)
     if verdict.fault is not None:
         return _report_error(baseline, verdict.fault)

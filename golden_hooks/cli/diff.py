@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
-from json import loads
 
 from golden_hooks.approve.pending import rewrites
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show_diff
+from golden_hooks.cli.output import reporting_failure
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.findings import Finding, Report
+from golden_hooks.findings import Finding
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.report.digest.callouts import callouts
@@ -34,11 +34,11 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with Repository.discover() as repo:
+    with reporting_failure(args.format), Repository.discover() as repo:
         change = select_change(repo, staged=args.staged, base=args.base, head=args.head)
         report = rewrites(change, args.names, args.guard)
     if args.format == "json":
-        sys.stdout.write(_whole_json(report))
+        sys.stdout.write(json.render(Verdict(report), _whole_diff))
     elif report.findings:
         print_rewrites(report.findings)
     else:
@@ -61,10 +61,5 @@ def _whole(delta: Delta) -> Delta:
     return Delta(delta.old, delta.new)
 
 
-def _whole_json(report: Report) -> str:
-    body = loads(json.render(Verdict(report)))
-    for finding, shown in zip(report.findings, body["findings"], strict=True):
-        shown["diff"] = finding.delta and excerpt(
-            _whole(finding.delta), limit=None, context=_CONTEXT
-        )
-    return json.dumps(body)
+def _whole_diff(finding: Finding) -> str | None:
+    return excerpt(_whole(finding.delta), limit=None, context=_CONTEXT) if finding.delta else None

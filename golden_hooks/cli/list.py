@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 
+from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.locate import open_project
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
-from golden_hooks.output.faults import Damage
 
 EXAMPLE = "golden-hooks list | grep self-pinned"
 
@@ -25,10 +25,10 @@ def run(args: argparse.Namespace) -> int:
                 meta = baseline.meta()
             except Damage as damage:
                 # To golden-lock, a folder without meta.json is no baseline.
-                severity = "warning" if damage.cause == "meta.json is missing" else "error"
+                severity = "warning" if damage.missing else "error"
                 fix = remedy(damage, baseline.label)
                 complain(f"golden-hooks: {severity}: {baseline.label}: {damage.cause}; {fix}")
-                code = 2 if severity == "error" else code
+                code = code if damage.missing else 2
                 continue
             fields = (baseline.label, meta.mode, meta.created_at, meta.sha256[:12], meta.provenance)
             say("\t".join(field.replace("\t", " ") for field in fields))

@@ -9,6 +9,7 @@ from itertools import islice
 from golden_hooks.approve.log import LogEntry, records
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
+from golden_hooks.cli.output import reporting_failure
 from golden_hooks.git.repository import Repository
 from golden_hooks.report.formats.json import VERSION, dumps
 
@@ -27,7 +28,7 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with Repository.discover() as repo:
+    with reporting_failure(args.format), Repository.discover() as repo:
         found = list(islice(records(repo, args.name, args.guard), args.limit))
     if args.format == "json":
         sys.stdout.write(dumps({"version": VERSION, "changes": list(map(_document, found))}))

@@ -7,7 +7,7 @@ import contextlib
 import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import for_log, show
@@ -37,17 +37,8 @@ def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> 
     A command with further JSON keys, a headline or exit codes of its own returns a Verdict.
     """
     path = None if args.output in ("-", "/dev/stdout", "/dev/fd/1") else args.output
-    try:
-        with shown_progress():
-            result = judge()
-    except (GoldenHooksError, OSError) as error:
-        # A reader of the report must find the failure, not nothing or an earlier run's pass.
-        with contextlib.suppress(GoldenHooksError, OSError):
-            if path:
-                _save(path, _rendered(args.format, not_judged(error)))
-            elif args.format != "text":
-                _print(args.format, not_judged(error))
-        raise
+    with reporting_failure(args.format, path), shown_progress():
+        result = judge()
     verdict = result if isinstance(result, Verdict) else Verdict(result)
     try:
         if path:
@@ -55,6 +46,23 @@ def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> 
     finally:
         _print("text" if path else args.format, verdict)
     return verdict.code
+
+
+@contextlib.contextmanager
+def reporting_failure(format_name: str, path: str | None = None) -> Iterator[None]:
+    """If the block fails, write the failure as a report before the error goes on.
+
+    Otherwise a program that reads the report would find nothing, or an earlier run's pass.
+    """
+    try:
+        yield
+    except (GoldenHooksError, OSError) as error:
+        with contextlib.suppress(GoldenHooksError, OSError):
+            if path:
+                _save(path, _rendered(format_name, not_judged(error)))
+            elif format_name != "text":
+                _print(format_name, not_judged(error))
+        raise
 
 
 def _rendered(name: str, verdict: Verdict) -> str:

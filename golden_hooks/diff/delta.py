@@ -22,9 +22,11 @@ class Hunk(NamedTuple):
 class Delta:
     """Two versions of a file; None where it does not exist. Hunks are computed on first use."""
 
-    def __init__(self, old: bytes | None, new: bytes | None) -> None:
+    def __init__(self, old: bytes | None, new: bytes | None, *, explained: bool = False) -> None:
         self.old = old
         self.new = new
+        self.explained = explained
+        """The message beside it names an invisible difference, so the diff does not repeat that."""
 
     @cached_property
     def old_lines(self) -> list[bytes]:

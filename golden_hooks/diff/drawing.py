@@ -121,7 +121,7 @@ def _cut(line: MarkedLine, complete: bool, room: int = WIDTH) -> MarkedLine:
 
 
 def _rest(pieces: MarkedLine) -> str:
-    """What there is no room for. Unlike other cuts it may hide differences, and then says so."""
+    """A placeholder for text that does not fit. It counts the differences that it hides."""
     text, changes = _text(pieces), sum(piece.changed for piece in pieces)
     if not changes or len(text) <= _KEPT:
         return _ends(text, 0, 0)

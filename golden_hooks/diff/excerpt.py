@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine, Piece, Spans, draw_context, draw_hunk
+from golden_hooks.diff.invisible import invisible_difference, invisible_kind
 
 LINE_LIMIT = 40
-_BOM = b"\xef\xbb\xbf"
 
 
 class Row(NamedTuple):
@@ -54,7 +54,7 @@ def rows(
     hunks = delta.hunks if hunks is None else hunks
     if not hunks:
         return [remark(f"\\ {_without_lines(delta)}")]
-    found = [remark(f"\\ {named}")] if (named := _invisible_difference(delta)) else []
+    found = [remark(f"\\ {named}")] if (named := _invisible_remark(delta)) else []
     found += _Layout(delta, limit, context, focus or Focus({}, {})).rows(hunks)
     if limit is not None and (more := differing_lines(hunks) - limit) > 0:
         found.append(remark(f"+{more} more differing lines"))
@@ -135,15 +135,10 @@ def _without_lines(delta: Delta) -> str:
     return f"an empty file was {'added' if delta.old is None else 'deleted'}"
 
 
-def _invisible_difference(delta: Delta) -> str | None:
+def _invisible_remark(delta: Delta) -> str | None:
+    """Only for a BOM and line ends: the rows mark other white space where it stands."""
     old, new = delta.old, delta.new
-    if not old or not new:
+    if delta.explained or not old or not new:
         return None
-    if old.removeprefix(_BOM) == new.removeprefix(_BOM):
-        return f"only a byte order mark (BOM) was {'added' if len(new) > len(old) else 'removed'}"
-    growth = len(new) - len(old)
-    if growth and growth == new.count(b"\r\n") - old.count(b"\r\n"):
-        same = old.replace(b"\r\n", b"\n") == new.replace(b"\r\n", b"\n")
-        direction = "LF became CRLF" if growth > 0 else "CRLF became LF"
-        return f"only line ends differ: {direction}" if same else None
-    return None
+    is_named = invisible_kind(old, new) in ("bom", "line ends")
+    return invisible_difference(old, new) if is_named else None

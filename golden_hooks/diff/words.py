@@ -55,7 +55,7 @@ def _shared_ends(old: Parts, new: Parts) -> tuple[int, int]:
 
 
 def _shared_start(one: Parts, other: Parts) -> int:
-    """By halving, because a line may be megabytes long."""
+    """A binary search, because a line may be megabytes long."""
     low, high = 0, min(len(one), len(other))
     while low < high:
         middle = (low + high + 1) // 2

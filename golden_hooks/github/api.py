@@ -1,4 +1,4 @@
-"""The little of GitHub's REST API that a comment needs: paging, and patience with rate limits."""
+"""The part of GitHub's REST API that a comment needs, with paging and waits for rate limits."""
 
 from __future__ import annotations
 

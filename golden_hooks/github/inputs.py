@@ -32,7 +32,7 @@ def chosen_options() -> Options:
 
 
 def require_guard_matches(change: Change, options: Options) -> None:
-    """The engine would refuse these too, but in the words of the command line."""
+    """Refuse unmatched globs here, so that the message names the input instead of the flag."""
     if "markers" not in options.only:
         return
     for label in unmatched(GuardSettings(paths=options.guard), (change.after, change.before)):

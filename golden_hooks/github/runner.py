@@ -34,7 +34,7 @@ class Runner:
 
 
 def hide_from_commands() -> None:
-    """Leave a baseline's command no token, and no way to steer later steps by accident."""
+    """Remove tokens and the runner's files from the environment that baselines' commands get."""
     for name in list(os.environ):
         if name in _SECRETS + _CHANNELS or name.startswith(("INPUT_", inputs.PREFIX)):
             del os.environ[name]

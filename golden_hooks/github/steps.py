@@ -9,8 +9,6 @@ from functools import partial
 
 from golden_hooks import engine
 from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.findings import Finding, Report, combined
-from golden_hooks.git.change import Change
 from golden_hooks.git.fetch import Remote, with_settings
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
@@ -22,7 +20,6 @@ from golden_hooks.github.inputs import chosen_options, given, require_guard_matc
 from golden_hooks.github.lines import relocated
 from golden_hooks.github.ranges import Range, choose_range
 from golden_hooks.github.runner import Runner, hide_from_commands
-from golden_hooks.markers.verify import guards_anything
 from golden_hooks.options import Options
 from golden_hooks.report import workflow
 from golden_hooks.report.digest.folding import folded
@@ -113,7 +110,7 @@ def _rehearse(chosen: Range, options: Options, repo: Repository) -> None:
     require_guard_matches(change, options)
     report = engine.verify(change, options._replace(only=parts, everything=False, untrusted=True))
     if any(finding.rule == "unmarked-update" for finding in report.findings):
-        _ = change.commits  # What lifts the refusal, such as a revert, may be beyond the edge.
+        _ = change.commits  # What lifts the refusal, such as a revert, may not be fetched yet.
 
 
 def _planned_range() -> Range:
@@ -128,23 +125,14 @@ def _judge(chosen: Range, options: Options) -> tuple[Verdict, str]:
     """The verdict, and its annotations and log."""
     with _open_checkout() as repo:
         hide_from_commands()
-        if chosen.before == chosen.after:  # No change reaches anything, and nothing is no pass.
+        if chosen.before == chosen.after:  # An empty change reaches nothing, so check everything.
             options = options._replace(everything=True)
         change = chosen.change(repo)
         require_guard_matches(change, options)
-        report = _warning_if_idle(verify_in_checkout(change, options), change, options)
+        report = verify_in_checkout(change, options)
         verdict = Verdict(report._replace(notes=(f"judged {chosen.description}", *report.notes)))
         drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else change.after
         return verdict, github.render(verdict, partial(relocated, judged=change.after, drawn=drawn))
-
-
-def _warning_if_idle(report: Report, change: Change, options: Options) -> Report:
-    """Nobody reads the notes of a green job."""
-    if options.guard or guards_anything(change):
-        return report
-    notes = tuple(note for note in report.notes if note != engine.NOTHING_GUARDED)
-    warning = Finding("nothing-guarded", "warning", "", engine.NOTHING_GUARDED)
-    return combined([report._replace(notes=notes), Report((warning,))])
 
 
 def _warn(problem: str) -> None:

@@ -1,4 +1,4 @@
-"""Judge the ledgers that a change reaches, and word what is wrong as findings."""
+"""Judge the ledgers that a change reaches, and report what is wrong as findings."""
 
 from __future__ import annotations
 
@@ -39,8 +39,10 @@ def judge_ledgers(
     for rewrite in history.rewrites({case.journal_path for case in cases if case.append}):
         # An edit that breaks the chain is one cause, and has been reported.
         if not (line := broken.get(rewrite.path)) or line > (rewrite.line or 0):
-            hint = _KEEP_BOTH if "lost_from" in rewrite.details else _KEEP
-            findings.append(rewrite._replace(hint=_spelt(hint, posixpath.dirname(rewrite.path))))
+            hint = _KEEP_BOTH if rewrite.lost_from else _KEEP
+            findings.append(
+                rewrite._replace(hint=_with_command(hint, posixpath.dirname(rewrite.path)))
+            )
     failed = [finding.path for finding in findings if finding.severity == "error"]
     passed = tuple(
         case.journal_path
@@ -90,24 +92,25 @@ class _Case:
         path, folder = self.ledger.path, self.ledger.folder
         yield from map(self._broken, self.audit.faults)
         if self.audit.lagging:
-            message, hint = self.audit.lag, _spelt(REBUILD, folder)
-            yield Finding("ledger-lagging", "warning", path(names.CHECKPOINT), message, hint=hint)
+            message, hint = self.audit.lag, _with_command(REBUILD, folder)
+            yield Finding.of("ledger-lagging", path(names.CHECKPOINT), message, hint=hint)
         scrub = None
         for name, line, kind, event in self._exposure.leaks(self._touched):
-            scrub = scrub or _spelt(_SCRUB, folder)
+            scrub = scrub or _with_command(_SCRUB, folder)
             message = f"a new {'event' if name == names.JOURNAL else 'evidence file'} holds {kind}"
-            finding = Finding("ledger-secret", "error", path(name), message, line, hint=scrub)
-            yield finding._replace(details={"event": event}) if event else finding
+            yield Finding.of(
+                "ledger-secret", path(name), message, line=line, hint=scrub, event=event or None
+            )
 
     def _broken(self, fault: Fault) -> Finding:
-        path, hint = self.ledger.path(fault.file), _spelt(fault.fix, self.ledger.folder)
+        path, hint = self.ledger.path(fault.file), _with_command(fault.fix, self.ledger.folder)
         details = {"error_type": fault.kind}
-        return Finding(
-            "ledger-broken", "error", path, fault.message, fault.line, hint=hint, details=details
+        return Finding.of(
+            "ledger-broken", path, fault.message, line=fault.line, hint=hint, details=details
         )
 
 
-def _spelt(hint: str, folder: str) -> str:
+def _with_command(hint: str, folder: str) -> str:
     """The hint as a sentence, with a command that works from the top of the repository."""
     if hint.endswith(REBUILD):
         # Often the files on disk are right already, and `git commit -a` left out a new one.

@@ -33,7 +33,7 @@ def added_steps(change: Change) -> tuple[list[Step], list[Finding]]:
         except InvalidMarker as error:
             message = f"this marker approves nothing: {error}"
             hint = "Delete it, and let `approve` write a new one."
-            warnings.append(Finding("marker-invalid", "warning", path, message, hint=hint))
+            warnings.append(Finding.of("marker-invalid", path, message, hint=hint))
     return steps, warnings
 
 

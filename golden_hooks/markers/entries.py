@@ -27,6 +27,11 @@ _SYRUPY_ENTRY = re.compile(
     rb"\s*+# name: ([^\r\n]++)\r?\n((?:(?!#|---)(?:[^\r\n]|\r(?!#|---))*+\n)*+)(?:# )?---"
     rb"(?=[\r\n]|\Z)"
 )
+_GRAMMARS = {
+    ".snap": (_JEST_HEADER, _JEST_ENTRY, True),
+    ".ambr": (_SYRUPY_HEADER, _SYRUPY_ENTRY, False),
+}
+"""By suffix: the header, an entry, and whether names have JavaScript's escapes."""
 
 
 class Located(NamedTuple):
@@ -37,19 +42,29 @@ class Located(NamedTuple):
     digest: str
 
 
+def may_have_entries(path: str) -> bool:
+    """Whether the file is worth reading for entries, going by its path."""
+    return _suffix(path) in _GRAMMARS and not layout.in_golden(path)
+
+
+def same_format(path: str, other: str) -> bool:
+    return _suffix(path) == _suffix(other)
+
+
+def _suffix(path: str) -> str:
+    return f".{path.rpartition('.')[2]}" if "." in path else ""
+
+
 def parse_entries(path: str, data: bytes | None) -> Entries | None:
     located = locate_entries(path, data)
     return {name: entry.digest for name, entry in located.items()} if located else None
 
 
 def locate_entries(path: str, data: bytes | None) -> dict[str, Located] | None:
-    if data is None or layout.in_golden(path):
+    if data is None or not may_have_entries(path):
         return None
-    if path.endswith(".snap"):
-        return _parse(data, _JEST_HEADER, _JEST_ENTRY, jest=True)
-    if path.endswith(".ambr"):
-        return _parse(data, _SYRUPY_HEADER, _SYRUPY_ENTRY, jest=False)
-    return None
+    header, entry, jest = _GRAMMARS[_suffix(path)]
+    return _parse(data, header, entry, jest=jest)
 
 
 def rewritten_entries(old: Entries, new: Entries) -> dict[str, tuple[str, str | None]]:

@@ -5,22 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from golden_hooks.findings import Finding
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.coverage import Route, shortest_route
 from golden_hooks.markers.marker import Step
-
-
-def lost_journal(finding: Finding) -> str | None:
-    """The blob of the parent's journal whose events a merge dropped."""
-    lost = finding.details.get("lost_from")
-    return lost if isinstance(lost, str) else None
-
-
-def suspected_event(finding: Finding) -> str | None:
-    """The digest of the event in which a secret was found."""
-    event = finding.details.get("event")
-    return event if isinstance(event, str) else None
 
 
 class LedgerFile:

@@ -11,7 +11,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.hooks import runs_us
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.journals import LedgerFile, lost_journal, suspected_event
+from golden_hooks.markers.journals import LedgerFile
 from golden_hooks.markers.merging import ParentView, sides_of_merge
 from golden_hooks.markers.presentation import likely_successors
 from golden_hooks.markers.rewrites import guarded_changes, judge_rewrites
@@ -54,22 +54,22 @@ def lift_ledger_findings(
     for finding in findings:
         file = files[finding.path]
         if finding.rule == "ledger-secret":
-            route = file.line_route(finding.line, suspected_event(finding))
+            route = file.line_route(finding.line, finding.event)
         else:
-            route = file.rewrite_route(lost_journal(finding))
-        yield approved(finding, finding.message, route) if route else finding
+            route = file.rewrite_route(finding.lost_from)
+        yield approved(finding, route) if route else finding
 
 
 def _dropped_updates(
     approvals: Approvals, guard: Guard, side: ParentView, *, own: bool
 ) -> Iterator[Finding]:
-    """Taking one parent's file is no change now, but it is one when seen from the other."""
+    """Warn when a merge keeps one parent's version and so drops the other's update."""
     whose, judge = ("this", "the push") if own else ("the other", "a pull request into that branch")
     for rewrite in judge_rewrites(approvals, guard, side.dropped):
         if not rewrite.route:
-            yield rewrite_finding(side.change.after, rewrite)._replace(
-                rule="dropped-update",
-                severity="warning",
+            finding = rewrite_finding(side.change.after, rewrite).under("dropped-update")
+            yield finding._replace(
+                gist=None,
                 message=f"this merge drops {whose} branch's version of a guarded file, "
                 f"which {judge} will need a marker for",
             )
@@ -95,6 +95,6 @@ def _offer_trailer(change: Change, findings: list[Finding], message: str | None)
 
     def offer(finding: Finding) -> Finding:
         offered = finding._replace(hint="\n".join(filter(None, (finding.hint, hint))))
-        return offered._replace(rule="deferred-update", severity="warning") if deferred else offered
+        return offered.under("deferred-update") if deferred else offered
 
     return [offer(found) if found.rule == "unmarked-update" else found for found in findings]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks import layout, strictjson
+from golden_hooks.text import file_text
 
 VERSION = 1
 SIZE_LIMIT = 64 * 1024 * 1024
@@ -82,10 +84,12 @@ def parse_marker(path: str, data: bytes) -> list[Step]:
     if len(data) > SIZE_LIMIT:
         raise InvalidMarker("it is larger than 64 MiB")
     # An editor or a checkout may add a BOM or CRs without anyone editing the marker.
-    plain = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    plain = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
     try:
-        document = json.loads(plain.decode())
-    except (ValueError, RecursionError) as error:
+        document = strictjson.loads(file_text(data))
+    except strictjson.RepeatedKeyError as error:
+        raise InvalidMarker(f"it has a {error}") from error
+    except ValueError as error:
         raise InvalidMarker("it is not valid JSON") from error
     if not path.endswith((f"-{_seal(data)}.json", f"-{_seal(plain)}.json")):
         raise InvalidMarker("it was edited: its bytes do not match the digest in its name")

@@ -13,7 +13,7 @@ from golden_hooks.git.rawdiff import PathChange
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.coverage import Route
-from golden_hooks.markers.entries import only_gains_entries
+from golden_hooks.markers.entries import may_have_entries, only_gains_entries, same_format
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.marker import Step
 from golden_hooks.markers.steps import delta_of
@@ -66,8 +66,7 @@ class Moves:
         return _may_move(path, target) and self._redirected(path) in (None, target)
 
     def _only_grew(self, path: str, target: str, moved: PathChange) -> bool:
-        same_kind = target.endswith(path.rpartition(".")[2])
-        return same_kind and gains_entries(self._approvals, path, moved)
+        return same_format(path, target) and gains_entries(self._approvals, path, moved)
 
     def _was_cleared(self, path: str) -> bool:
         deleted = any(step.new is None for step in self._approvals.steps(path))
@@ -97,7 +96,7 @@ def redirected(snapshot: Snapshot, path: str) -> str | None:
 def gains_entries(approvals: Approvals, path: str, change: PathChange) -> bool:
     """Whether a Jest or syrupy file has only gained entries, each of them a new baseline."""
     old, new = change
-    if not (old and new and old.mode == new.mode and path.endswith((".snap", ".ambr"))):
+    if not (old and new and old.mode == new.mode and may_have_entries(path)):
         return False
     delta = delta_of(approvals.change.after, change)
     return only_gains_entries(path, delta.old, delta.new)

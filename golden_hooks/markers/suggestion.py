@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from golden_hooks import layout
 from golden_hooks.environment import PLACEHOLDER_REASON, program
-from golden_hooks.findings import Finding
+from golden_hooks.findings import Finding, Remedy
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.rules import APPROVABLE, TOLERATED
@@ -24,13 +24,13 @@ def with_approve_command(
     where = ""
     if change.kind == "range":
         where = ", run this on the branch and commit the marker"
-    advice = f"If this is intended{where}:\n{_command(paths, change, guard)}"
-    return tuple(
-        finding._replace(hint="\n".join(filter(None, (finding.hint, advice))))
-        if _calls_for_marker(finding)
-        else finding
-        for finding in findings
-    )
+    condition, command = f"If this is intended{where}:", _command(paths, change, guard)
+
+    def with_remedy(finding: Finding) -> Finding:
+        remedy = Remedy(finding.hint, condition, command)
+        return finding._replace(remedy=remedy, hint=remedy.hint)
+
+    return tuple(with_remedy(found) if _calls_for_marker(found) else found for found in findings)
 
 
 def _calls_for_marker(finding: Finding) -> bool:

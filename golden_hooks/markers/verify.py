@@ -39,7 +39,7 @@ def guards_anything(change: Change) -> bool:
 
 def stray_config(path: str) -> Finding:
     message = f"only the {layout.CONFIG} at the top of the repository is read"
-    return Finding("config-fault", "warning", path, message, hint="Move its settings there.")
+    return Finding.of("config-fault", path, message, hint="Move its settings there.")
 
 
 def _config_warnings(change: Change, guard: Guard) -> Iterator[Finding]:
@@ -49,20 +49,20 @@ def _config_warnings(change: Change, guard: Guard) -> Iterator[Finding]:
     if any(new is None and guard.covers(path) for path, (_, new) in change.paths.items()):
         for label in unmatched(guard.config.guard, [change.after]):
             message = f"{label} loses its last file, and will be an error in the next change"
-            yield Finding("guard-unmatched", "warning", layout.CONFIG, message, hint="Remove it.")
+            yield Finding.of("guard-unmatched", layout.CONFIG, message, hint="Remove it.")
     if guard.fault:
         message = f"the config before this change was unusable: {guard.fault.cause}"
-        yield Finding("config-fault", "warning", layout.CONFIG, message)
+        yield Finding.of("config-fault", layout.CONFIG, message)
 
 
 def _pending_files(change: Change, guard: Guard) -> Iterator[Finding]:
     for path, (_, new) in change.paths.items():
         if new is not None and guard.is_pending(path):
-            yield Finding(
+            yield Finding.of(
                 "pending-snapshot",
-                # In the work tree it is merely waiting, as its tool means it to.
-                "warning" if change.kind == "work tree" else "error",
                 path,
                 "a snapshot tool's pending file must not be committed",
+                # In the work tree it is only waiting for review, as its tool intends.
+                special=change.kind == "work tree",
                 hint="Accept or reject it with its tool, or unstage it with `git rm --cached`.",
             )

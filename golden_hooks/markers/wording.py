@@ -23,12 +23,9 @@ def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite, successor: str | None 
     delta = delta_of(snapshot, rewrite.change)
     line, end_line = None, None
     file = layout.baseline_file(rewrite.path)
-    subject = f"baseline '{file.name}'" if file else "guarded file"
-    if rewrite.path == layout.CONFIG:
-        subject = "the guard's config"
-    happened = f"{subject} {_what_happened(rewrite.change)}"
+    happened = _what_happened(rewrite.change)
     if rewrite.change.new is None and redirected(snapshot, rewrite.path):
-        happened = f"{subject} lost its folder to a link or a submodule"
+        happened = "lost its folder to a link or a submodule"
     aside = ""
     if successor:
         delta, aside = (
@@ -39,44 +36,54 @@ def rewrite_finding(snapshot: Snapshot, rewrite: Rewrite, successor: str | None 
         if entries := by_entry(rewrite.path, delta):
             delta, aside = entries, _entry_names(entries)
         line, end_line = delta.first_lines("new")
-    finding = Finding(
+    finding = Finding.of(
         "unmarked-update",
-        "error",
         rewrite.path,
-        f"{happened} with no update marker{aside}",
-        line,
-        end_line,
-        hint=_FIXER_HINT if delta.differs_only_in_white_space else None,
+        "",
+        line=line,
+        end_line=end_line,
         delta=delta,
-        details={"baseline": file.name} if file else {},
+        baseline=file.name if file else None,
     )
     if not rewrite.route:
-        return finding
+        hint = _FIXER_HINT if delta.differs_only_in_white_space else None
+        return _saying(finding, f"{happened} with no update marker{aside}")._replace(hint=hint)
     # Each of the two steps was allowed, but nobody has declared what the file now holds.
     if rewrite.change.new is not None and (last := rewrite.route[-1]).new is None:
         moved = last.approval.kind == "move"
         first = f"moved to {last.approval.source}" if moved else f"deleted ({last.approval.reason})"
-        message = f"{happened} in two steps: {first}, then added anew"
-        return finding._replace(
-            rule="replaced-file", severity="warning", message=message, hint=None
-        )
-    return approved(finding, happened + aside, rewrite.route)
+        steps = f"{happened} in two steps: {first}, then added anew"
+        return _saying(finding.under("replaced-file"), steps)
+    return approved(_saying(finding, happened + aside), rewrite.route)
 
 
-def approved(finding: Finding, happened: str, route: Route) -> Finding:
-    """The finding that stands in for a refusal once steps cover it."""
+def approved(finding: Finding, route: Route) -> Finding:
+    """The finding that replaces a refusal once steps cover it. `finding` says what happened."""
     approvals = [step.approval for step in route]
     reason = "; ".join(dict.fromkeys(approval.reason for approval in approvals))
     sources = list(dict.fromkeys(approval.source for approval in approvals))
-    details = {**finding.details, "approved_by": sources}
+    reverted = next((approval for approval in approvals if approval.kind == "revert"), None)
+    how = f" by reverting {reverted.source[:12]}" if reverted else ""
     # A comparison vouches for a rewrite only if every step rests on one.
-    if all(approval.evidence for approval in approvals):
-        details["evidence"] = approvals[-1].evidence
-    marked = finding._replace(hint=None, reason=reason, details=details)
-    if reverted := next((s for s in approvals if s.kind == "revert"), None):
-        message = f"{happened} by reverting {reverted.source[:12]}: {reason}"
-        return marked._replace(rule="reverted-update", severity="warning", message=message)
-    return marked._replace(rule="marked-update", severity="notice", message=f"{happened}: {reason}")
+    compared = all(approval.evidence for approval in approvals)
+    return finding.under("reverted-update" if reverted else "marked-update")._replace(
+        message=f"{finding.message}{how}: {reason}",
+        happened=finding.message + how,
+        gist=(finding.gist or finding.message) + how,
+        reason=reason,
+        hint=None,
+        evidence=approvals[-1].evidence if compared else None,
+        details={**finding.details, "approved_by": sources},
+    )
+
+
+def _saying(finding: Finding, predicate: str) -> Finding:
+    """The finding with a message that names its file and goes on with `predicate`."""
+    kind = "the guard's config" if finding.path == layout.CONFIG else "guarded file"
+    subject = kind
+    if finding.baseline is not None:
+        kind, subject = "baseline", f"baseline '{finding.baseline}'"
+    return finding._replace(message=f"{subject} {predicate}", gist=f"{kind} {predicate}")
 
 
 def _what_happened(change: PathChange) -> str:

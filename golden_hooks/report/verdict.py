@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from golden_hooks.findings import SEVERITIES, Finding, Report
+from golden_hooks.findings import COUNTERS, SEVERITIES, Finding, Report
 from golden_hooks.text import counted
 
 
@@ -35,10 +35,10 @@ class Verdict(NamedTuple):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """For the formats that have no verdict of their own: a failure always holds an error."""
+        """The findings, with an error added if a failure has none: some formats show no verdict."""
         if self.ok or not self.report.ok:
             return self.report.findings
-        return (Finding("no-verdict", "error", "", self.outcome), *self.report.findings)
+        return (Finding.of("no-verdict", "", self.outcome), *self.report.findings)
 
 
 def not_judged(error: Exception) -> Verdict:
@@ -57,5 +57,10 @@ def _tally(findings: Sequence[Finding]) -> str:
 
 
 def _coverage(report: Report) -> str:
-    labels = ((name.replace("_", " "), number) for name, number in report.checked.items())
+    """What was checked. The common counters are left out where they are zero.
+
+    A command with counters of its own, such as `compare`, shows them all.
+    """
+    has_own = not set(report.checked).issubset(COUNTERS)
+    labels = [(name.replace("_", " "), n) for name, n in report.checked.items() if n or has_own]
     return ", ".join(counted(number, label.removesuffix("s"), label) for label, number in labels)

@@ -6,7 +6,7 @@ import os
 import re
 
 MESSAGE_LIMIT = 4096
-"""In UTF-16 units. The runner cuts a longer message without a word."""
+"""In UTF-16 units. The runner silently truncates a longer message."""
 _DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 

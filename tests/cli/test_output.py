@@ -81,7 +81,7 @@ def test_a_clean_report_loads_no_colour_or_diff_code(repo):
     repo.commit()
     command = (sys.executable, "-X", "importtime", "-m", "golden_hooks", "verify", "--staged")
     result = repo.run(*command, env={"FORCE_COLOR": "1"})
-    assert result.stdout.startswith("ok: 0 baselines, 0 skipped")
+    assert result.stdout == "ok\n"
     assert " rich" not in result.stderr and "golden_hooks.diff.excerpt" not in result.stderr
 
 

@@ -50,7 +50,7 @@ def test_context_has_both_numbers_and_is_never_repeated():
     [
         (b"a \n", b"a\n", "-a·"),
         (b"a\tb\n", b"a b\n", "-a→b"),
-        (b"a\nb\n", b"a\r\nb\r\n", "only line ends differ: LF became CRLF"),
+        (b"a\nb\n", b"a\r\nb\r\n", "only line ends differ (LF became CRLF)"),
         (b"a\nb\n", b"a\r\nc\n", "+a\\r"),
         (b"a\n", b"\xef\xbb\xbfa\n", "only a byte order mark (BOM) was added"),
         (b"a\n", b"a", "+a\n\\ no newline at the end of the file"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.findings import Finding, Report, combined
+from golden_hooks.findings import Finding, Remedy, Report, combined
 from golden_hooks.report.verdict import Verdict
 from tests.support import PROJECT, SCRIPTS, baseline_files
 
@@ -20,9 +20,14 @@ COMMANDS |= {"set-env", "add-path"}
 def rewrite(path, old, new, **fields):
     delta = Delta(*(side.encode() if isinstance(side, str) else side for side in (old, new)))
     line, end_line = delta.first_lines("new")
-    hint = f"If this is intended:\n{APPROVE}"
-    finding = Finding("unmarked-update", "error", path, "rewritten", line, end_line, hint, delta)
-    return finding._replace(**fields)
+    finding = Finding("unmarked-update", "error", path, "rewritten", line, end_line, delta=delta)
+    return (finding if "hint" in fields else advised(finding, None))._replace(**fields)
+
+
+def advised(finding, advice):
+    """The finding with the approve command, after any advice of its own."""
+    remedy = Remedy(advice, "If this is intended:", APPROVE)
+    return finding._replace(remedy=remedy, hint=remedy.hint)
 
 
 def approved(path, old, new, reason, **fields):

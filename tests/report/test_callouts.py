@@ -30,7 +30,7 @@ def test_a_suspicious_output_is_called_out(old, new, said):
 
 
 def test_a_changed_exit_code_or_command_is_said_in_words():
-    drift = rewrite("a", "x\n", "x\n", details={"expected_exit": 0, "actual_exit": 1})
+    drift = rewrite("a", "x\n", "x\n", exit_codes=(0, 1))
     assert callouts(drift) == ["the exit code changed from 0 to 1"]
     meta = ".golden/a/meta.json"
     old, new = baseline("a", "x\n"), baseline("a", "x\n", "echo x", exitCode=3)
@@ -55,12 +55,16 @@ def test_a_changed_guard_is_said_in_words():
 
 def test_an_approved_update_shows_its_reason_and_what_it_rests_on():
     evidence = {"evidence": {"digest": "ab" * 32, "reference": "v1"}}
-    declared = approved("a", "1\n", "2\n", "VAT rises", message="rewritten: VAT rises")
-    compared = approved("b", "1\n", "2\n", "VAT rises", details=evidence)
+    declared = approved(
+        "a", "1\n", "2\n", "VAT rises", message="rewritten: VAT rises", happened="rewritten"
+    )
+    compared = approved("b", "1\n", "2\n", "VAT rises", **evidence)
     shown = text.render(verdict_of(declared, compared))
     assert "a:1: rewritten\n  reason: VAT rises (declared)\n  1   -1" in shown
     assert "basis: rests on reference evidence (digest abababababab, reference v1)" in shown
-    reverted = approved("a", "1\n", "2\n", "tax; typo", message="reverted: tax")
+    reverted = approved(
+        "a", "1\n", "2\n", "tax; typo", message="reverted: tax", happened="reverted"
+    )
     assert text.render(verdict_of(reverted)).count("tax") == 1
 
 

@@ -5,7 +5,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.formats import text
-from tests.report.support import APPROVE, approved, baseline, rewrite, verdict_of
+from tests.report.support import APPROVE, advised, approved, baseline, rewrite, verdict_of
 
 
 def blanket(count=80):
@@ -41,7 +41,7 @@ def test_the_same_edit_in_80_files_and_another_in_one_are_two_entries_the_odd_on
         "If this is intended:",
         APPROVE,
         "",
-        "failed: 81 errors (0 baselines, 0 skipped, 0 guarded changes, 0 ledger events)",
+        "failed: 81 errors",
         "",
     ]
 
@@ -53,7 +53,7 @@ def test_an_odd_line_is_lifted_out_of_a_file_that_also_has_the_common_edit():
     assert (first.example.path, first.example.line) == ("odd", 101)
     assert [row.text for row in first.rows(40)[1:3]] == ["sum 5", "sum 6"]
     assert len(common.findings) == 80
-    shown = text.render(verdict_of(*blanket(), odd._replace(hint=f"check odd\n{odd.hint}")))
+    shown = text.render(verdict_of(*blanket(), advised(odd, "check odd")))
     assert "  check odd\n\nerror" in shown and shown.count("check odd") == 1
 
 
@@ -74,7 +74,7 @@ def test_an_odd_line_is_shown_even_where_a_long_diff_is_cut():
 
 def test_each_hint_is_said_once_and_the_approve_command_last():
     refused = rewrite("a", "1\n", "2\n")
-    scrubbed = Finding("ledger-rewritten", "error", "j", "x", hint=f"restore it\n{refused.hint}")
+    scrubbed = advised(Finding.of("ledger-rewritten", "j", "x"), "restore it")
     broken = [Finding("ledger-broken", "error", "j", why, hint="repair it") for why in "yz"]
     shown = text.render(verdict_of(refused, scrubbed, *broken))
     assert [shown.count(hint) for hint in ("restore it", "repair it", APPROVE)] == [1, 1, 1]
@@ -104,7 +104,9 @@ def test_a_callout_comes_first_and_deletions_are_one_entry():
 def test_the_heading_is_true_of_most_and_each_other_message_is_listed_first():
     said = ["is a link", *["drifted"] * 9, "changed its mode"]
     findings = [
-        rewrite(f".golden/b{n}/output.txt", "a\n", "b\n", message=f"baseline 'b{n}' {what}")
+        rewrite(
+            f".golden/b{n}/output.txt", "a\n", "b\n", message=f"baseline 'b{n}' {what}"
+        )._replace(gist=what)
         for n, what in enumerate(said)
     ]
     (entry,) = grouped(findings)

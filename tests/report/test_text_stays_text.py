@@ -35,7 +35,7 @@ def holding(words):
     content = os.fsencode(words)
     return verdict_of(
         *(rewrite(words + n, b"old\n", content, message=words + n, hint=words) for n in "12"),
-        approved(words, b"old\n", content, words, details={"evidence": {words: words}}),
+        approved(words, b"old\n", content, words, evidence={words: words}),
         notes=(words,),
     )._replace(headline=words)
 

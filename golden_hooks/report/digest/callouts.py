@@ -44,9 +44,8 @@ def fixer_callout(findings: Sequence[Finding]) -> list[str]:
 
 def alarms(finding: Finding) -> list[str]:
     found = []
-    expected, actual = finding.details.get("expected_exit"), finding.details.get("actual_exit")
-    if None not in (expected, actual) and expected != actual:
-        found.append(f"the exit code changed from {expected} to {actual}")
+    if finding.exit_codes:
+        found.append("the exit code changed from {} to {}".format(*finding.exit_codes))
     delta = finding.delta
     if delta is None:
         return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
@@ -12,7 +12,7 @@ from golden_hooks.diff.excerpt import LINE_LIMIT, Row, remark, rows
 from golden_hooks.diff.lookalikes import told_apart
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.members import Member, members
-from golden_hooks.text import counted
+from golden_hooks.text import clipped, counted
 
 TEXT_LIMIT = 1000
 _CALLOUT_LIMIT = 20
@@ -65,7 +65,7 @@ class DigestEntry(NamedTuple):
     @property
     def warnings(self) -> list[str]:
         """The callouts, bounded in number and length."""
-        shown = [clipped(callout) for callout in self.callouts[:_CALLOUT_LIMIT]]
+        shown = [clipped(callout, TEXT_LIMIT) for callout in self.callouts[:_CALLOUT_LIMIT]]
         hidden = len(self.callouts) - len(shown)
         return [*shown, f"and {counted(hidden, 'more change')}"] if hidden else shown
 
@@ -73,7 +73,7 @@ class DigestEntry(NamedTuple):
     def remarks(self) -> list[tuple[str, str]]:
         """What is said beside the diff, each with its label."""
         example = self.example
-        found = [] if example.reason is None else [("reason", clipped(example.reason))]
+        found = [] if example.reason is None else [("reason", clipped(example.reason, TEXT_LIMIT))]
         if example.rule == "marked-update" and (evidence := basis(example)):
             found.append(("basis", evidence))
         elif example.rule == "marked-update" and found:
@@ -107,29 +107,19 @@ class DigestEntry(NamedTuple):
 
 def basis(finding: Finding) -> str | None:
     """What an approved update rests on, if on more than its declared reason."""
-    evidence = finding.details.get("evidence")
-    if not isinstance(evidence, Mapping):
+    if not (evidence := finding.evidence):
         return None
     facts = ", ".join(f"{key} {_abbreviated(value)}" for key, value in evidence.items())
-    return clipped(f"rests on reference evidence ({facts})")
+    return clipped(f"rests on reference evidence ({facts})", TEXT_LIMIT)
 
 
 def location(finding: Finding) -> str:
-    return clipped(finding.path) + (f":{finding.line}" if finding.line else "")
-
-
-def clipped(text: str, limit: int = TEXT_LIMIT) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+    return clipped(finding.path, TEXT_LIMIT) + (f":{finding.line}" if finding.line else "")
 
 
 def _message(finding: Finding) -> str:
     """Without the reason, which has a line of its own."""
-    message = finding.message
-    if finding.reason is not None:
-        # After several steps a message may end with the reason of only one.
-        reasons = (finding.reason, *finding.reason.split("; "))
-        message = min((message.removesuffix(f": {reason}") for reason in reasons), key=len)
-    return clipped(message.strip() or finding.rule)
+    return clipped((finding.happened or finding.message).strip() or finding.rule, TEXT_LIMIT)
 
 
 def _rows_at(delta: Delta, sites: Sequence[Site], limit: int) -> list[Row]:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
 from golden_hooks.diff.drawing import WIDTH, MarkedLine, draw_change
 from golden_hooks.diff.edits import Site
 from golden_hooks.findings import Finding
@@ -56,12 +55,9 @@ def members(findings: Sequence[Finding], sites: Sequence[Sequence[Site]]) -> lis
     return [rows[at] for at in order]
 
 
-def gist(finding: Finding) -> tuple[str, ...]:
-    """A message's words, without those that name its own file or baseline."""
-    file = layout.baseline_file(finding.path)
-    names = [finding.path, str(finding.details.get("baseline"))]
-    names += [file.folder, file.name] if file else []
-    return tuple(word for word in finding.message.split() if word.strip("'\"`:,.") not in names)
+def gist(finding: Finding) -> str:
+    """What a finding says, apart from which file or baseline it says it of."""
+    return finding.gist or finding.message
 
 
 def _unseen(finding: Finding, sites: Sequence[Site], seen: set[Hashable]) -> Iterator[Site]:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from golden_hooks.diff.excerpt import LINE_LIMIT
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report import workflow
-from golden_hooks.report.digest.entries import DigestEntry, clipped
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.formats.text import report_lines
 from golden_hooks.report.styled import plain
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.text import counted, visible, visible_lines
+from golden_hooks.text import clipped, counted, visible, visible_lines
 
 QUOTA = 10
 """How many annotations of each severity GitHub shows for a step, or a whole composite action."""
@@ -36,7 +36,7 @@ def render(verdict: Verdict, relocate: Callable[[Finding], Finding] = lambda sam
             commands.append(_annotation(relocate(entry.example), message))
         log += [f"{left_out}\n"] if left_out else []
     log.append(plain(report_lines(verdict, entries)))
-    # Annotations go first: a problem matcher that fires on the log draws on the same quota.
+    # Annotations go first: a problem matcher that fires on the log uses the same quota.
     return "".join(commands) + workflow.without_commands("".join(log))
 
 

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
+from operator import attrgetter
 
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.verdict import Verdict
 
 VERSION = 1
-_KEYS = ("rule", "severity", "path", "line", "end_line", "message", "hint", "diff")
+_KEYS = ("rule", "severity", "path", "line", "end_line", "message", "hint")
+_KEYS_IF_SET = ("reason", "baseline", "evidence", "lost_from", "event")
 
 
-def render(verdict: Verdict) -> str:
+def render(verdict: Verdict, diff: Callable[[Finding], str | None] = attrgetter("diff")) -> str:
+    """`diff` gives each finding's diff, for a command that shows more than the excerpt."""
     report = verdict.report
     body = {
         "version": VERSION,
         "ok": verdict.ok,
         "checked": dict(report.checked),
-        "findings": [_finding(finding) for finding in report.findings],
+        "findings": [_finding(finding, diff(finding)) for finding in report.findings],
         "notes": report.notes,
     }
     return dumps(body | {key: value for key, value in verdict.keys.items() if key not in body})
@@ -29,10 +33,11 @@ def dumps(value: object) -> str:
     return json.dumps(value).replace("##[", "##\\u005b") + "\n"
 
 
-def _finding(finding: Finding) -> dict[str, object]:
-    body = {key: getattr(finding, key) for key in _KEYS}
-    if finding.reason is not None:
-        body["reason"] = finding.reason
+def _finding(finding: Finding, diff: str | None) -> dict[str, object]:
+    body = {key: getattr(finding, key) for key in _KEYS} | {"diff": diff}
+    body |= {key: value for key in _KEYS_IF_SET if (value := getattr(finding, key)) is not None}
+    if finding.exit_codes:
+        body["expected_exit"], body["actual_exit"] = finding.exit_codes
     if remarks := callouts(finding):
         body["callouts"] = remarks
     return body | {key: value for key, value in finding.details.items() if key not in body}

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.excerpt import Row
-from golden_hooks.report.digest.entries import DigestEntry, Other, clipped, location
+from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, location
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.verdict import Verdict, totals
-from golden_hooks.text import counted, visible, visible_lines
+from golden_hooks.text import clipped, counted, visible, visible_lines
 
 SUMMARY_LIMIT = 1_000_000
 """In bytes. GitHub drops a job summary of more than 1 MiB whole."""
@@ -42,7 +42,7 @@ def render(verdict: Verdict, limit: int = SUMMARY_LIMIT) -> str:
     entries = grouped(findings)
     hints = Hints(entries)
     counts = prose(totals(findings, verdict.report))
-    head = f"## golden-hooks: {prose(clipped(verdict.outcome))}\n\n{counts}\n\n"
+    head = f"## golden-hooks: {prose(clipped(verdict.outcome, TEXT_LIMIT))}\n\n{counts}\n\n"
     tail = _tail(hints.closing, verdict.report.notes, limit // 8)
     room = limit - _size(head + tail) - _CLOSING_ROOM
     for detail in _DETAILS:
@@ -146,7 +146,7 @@ def _tail(hints: Sequence[str], notes: Sequence[str], room: int) -> str:
     blocks = _fitting(last_first, room)[::-1]
     if len(blocks) < len(hints):
         blocks.append("The rest is too long for this page: see the log or the JSON report.\n\n")
-    remarks = _fitting((f"- Note: {prose(clipped(note))}\n" for note in notes), room)
+    remarks = _fitting((f"- Note: {prose(clipped(note, TEXT_LIMIT))}\n" for note in notes), room)
     if len(remarks) < len(notes):
         remarks.append(f"- And {counted(len(notes) - len(remarks), 'more note')}.\n")
     return "".join(["### What to do\n\n" if hints else "", *blocks, *remarks])
