@@ -135,8 +135,8 @@ def _own_steps(change: Change, path: str, refusals: Sequence[Finding]) -> Iterat
     """A step from each parent, so that the marker holds from whichever side a merge is judged."""
     new = change.after.entry(path)
     olds = [side.entry(path) for side in (change.before, *change.other_sides)]
-    olds += [Entry(PLAIN_MODE, oid) for oid in map(lost_journal, refusals) if oid]
-    events = tuple(filter(None, map(suspected_event, refusals)))
+    olds += [Entry(PLAIN_MODE, found.lost_from) for found in refusals if found.lost_from]
+    events = tuple(found.event for found in refusals if found.event)
     for old in dict.fromkeys(olds):
         if old != new or layout.in_ledger(path):
             yield step_for(change.after, path, PathChange(old, new))._replace(events=events)

@@ -109,7 +109,7 @@ class Examiner:
             if meta.mode != "cmd":
                 source = source_path(self._change.after, baseline.home, meta)
                 try:
-                    for content in self._sources.readings(source, meta.mode):
+                    for content in self._sources.contents(source, meta.mode):
                         yield capture_content(content, meta, place)
                 except NotTrusted:
                     return
