@@ -1,4 +1,4 @@
-"""Run a user's command: bounded in time and output, and never left behind."""
+"""Run a user's command with limits on time and output, and kill it if we are interrupted."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def started(
     """
     child, finished = None, False
     try:
-        # Interrupted half-way, Popen would leave a child that nobody knows of.
+        # An interrupt inside Popen would leave an orphaned child.
         with system.interrupts_deferred():
             child = subprocess.Popen(
                 command,
@@ -168,7 +168,7 @@ class _Capture:
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:
-    # A command may well finish without reading its input.
+    # A command may finish without reading its input.
     with contextlib.suppress(OSError), pipe:
         rest = memoryview(data)
         while rest:
@@ -195,7 +195,7 @@ def _ends_by(
 def parallel(
     work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
 ) -> Generator[Result, None, None]:
-    """`work` on each item, in threads; results in order. Leaving early ends every child."""
+    """Run `work` on each item in threads, yielding in order. Closing early kills every child."""
     from concurrent.futures import ThreadPoolExecutor
 
     pool = _Pool()

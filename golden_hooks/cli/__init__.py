@@ -1,1 +1,1 @@
-"""Arguments in, a rendered report out: one thin module for each command."""
+"""The command line: one thin module per command, which parses arguments and prints a report."""

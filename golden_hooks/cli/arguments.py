@@ -10,7 +10,7 @@ from golden_hooks.options import Shard, parse_shard
 
 
 class Parser(argparse.ArgumentParser):
-    """Reports a mistake in one line, and ends its help with an example."""
+    """An argument parser that raises one-line usage errors and ends its help with an example."""
 
     def __init__(self, prog: str, description: str | None, example: str) -> None:
         super().__init__(

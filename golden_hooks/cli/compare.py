@@ -154,7 +154,10 @@ def _stored(repo: Repository, typed: argparse.Namespace) -> CompareSettings | No
 def _merged(
     repo: Repository, typed: argparse.Namespace, stored: CompareSettings
 ) -> argparse.Namespace:
-    """A flag replaces its key, but masks and variables add up. Typed paths start here."""
+    """Merge flags over the config: a flag replaces its key, but masks and variables accumulate.
+
+    Paths on the command line are relative to the current folder.
+    """
     values = vars(typed).copy()
     if here := repo.relative(os.getcwd()):
         values["corpus"] = [os.path.join(here, path) for path in typed.corpus]
@@ -188,7 +191,7 @@ def _require_a_question(args: argparse.Namespace) -> None:
 
 
 def _replay(args: argparse.Namespace) -> str:
-    """The command as it was typed, without what chooses cases or shapes the report."""
+    """Rebuild the command line, without the flags that select cases or format the report."""
     words = [program(), "compare", *map(shell_word, args.names)]
     for key in CompareSettings._fields:
         value = getattr(args, key)

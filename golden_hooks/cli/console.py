@@ -1,4 +1,4 @@
-"""Lines for the terminal. Nothing in them can act on it, or on a workflow's runner."""
+"""Print to the terminal, escaping control characters and GitHub workflow commands."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 
 def prepare_streams() -> None:
-    """A terminal that lacks a character gets an escape instead of a crash."""
+    """Make stdout and stderr escape characters that they cannot encode, instead of crashing."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
 
 
 def say(text: str = "", *, lines: bool = False) -> None:
-    """Print to stdout. Line breaks in `text` are drawn, unless `lines` says they are ours."""
+    """Print to stdout. Line breaks in `text` are escaped unless `lines` is set."""
     print(for_log(visible_lines(text) if lines else visible(text)))
 
 
@@ -52,7 +52,7 @@ def show_diff(delta: Delta, limit: int | None = None, context: int = 0) -> None:
 
 
 def for_log(text: str) -> str:
-    """In a GitHub workflow, whatever is printed is also searched for commands."""
+    """Neutralise workflow commands on GitHub Actions, whose runner parses all that is printed."""
     if not os.environ.get("GITHUB_ACTIONS"):
         return text
     from golden_hooks.report.workflow import defused

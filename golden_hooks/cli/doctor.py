@@ -1,4 +1,4 @@
-"""Say whether the guard is really on: hooks installed, globs matching, nothing eating baselines."""
+"""Check that the guard is on: hooks installed, globs matching, no fixer rewriting baselines."""
 
 from __future__ import annotations
 

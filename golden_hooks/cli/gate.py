@@ -32,7 +32,9 @@ _CLAIM_LIMIT = 10_000
 
 def configure(parser: Parser) -> None:
     parser.add_argument("story", nargs="?", metavar="STORY", help="the piece of work to judge")
-    parser.add_argument("--base", metavar="REF", help="judge all since the merge base with REF")
+    parser.add_argument(
+        "--base", metavar="REF", help="judge all changes since the merge base with REF"
+    )
     parser.add_argument("--claim", metavar="TEXT", help="what is said to be done, for the record")
     looking = parser.add_mutually_exclusive_group()
     looking.add_argument(

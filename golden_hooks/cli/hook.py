@@ -43,7 +43,7 @@ def _pre_commit(repo: Repository, options: Options, _given: list[str]) -> Iterat
     elif inside_git_commit():
         yield engine.verify(staged_change(repo), options)
     else:
-        # `pre-commit run --all-files`, often in CI: an empty index must not pass on nothing.
+        # `pre-commit run --all-files`, often in CI: with nothing staged, judge the work tree.
         change = staged_change(repo)
         change = change if change.paths else work_tree_change(repo)
         yield engine.verify(change, options._replace(everything=True))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import gc
-import importlib
 import io
 import os
 import sys
@@ -12,14 +11,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from golden_hooks import __version__, system
-from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, prepare_streams, say
+from golden_hooks.cli.dispatch import Dispatcher
 from golden_hooks.errors import GoldenHooksError, UsageError
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-# Only the module of the command that runs is imported.
 COMMANDS = {
     "verify": "judge a change: baselines, update markers and ledgers",
     "freeze": "store the output of a command, or a file, as a baseline",
@@ -39,6 +37,12 @@ COMMANDS = {
     "hook": "what the git hooks run",
 }
 _OTHER_TOOLS_WORDS = {"update": "check --update", "accept": "approve", "install": "init"}
+_DISPATCHER = Dispatcher(
+    "golden-hooks",
+    "golden_hooks.cli",
+    [*COMMANDS, "--canary"],
+    {"--version": "--version", **_OTHER_TOOLS_WORDS},
+)
 _OVERVIEW = """\
 usage: golden-hooks COMMAND [OPTIONS]
 
@@ -64,8 +68,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def guarded(program: str, work: Callable[[], int]) -> int:
-    """Run a whole program, so that whatever stops it becomes one line and an exit code."""
-    # A short-lived process makes few cycles, so look for them seldom, and not at exit.
+    """Run a program, and turn any expected exception into a one-line error and an exit code."""
+    # A short-lived process makes few reference cycles, so collect rarely, and not at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     _secure_streams()
@@ -76,25 +80,25 @@ def guarded(program: str, work: Callable[[], int]) -> int:
         sys.stdout.flush()
         return code
     except GoldenHooksError as error:
-        _last_words(f"{program}: error: {error}")
+        _report_error(f"{program}: error: {error}")
     except BrokenPipeError:
         _discard(sys.stdout.fileno())
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        _last_words(f"{program}: error: {where}{error.strerror or error}")
+        _report_error(f"{program}: error: {where}{error.strerror or error}")
     except UnicodeError as error:
-        _last_words(f"{program}: error: {error}; use a UTF-8 locale, or set PYTHONUTF8=1")
+        _report_error(f"{program}: error: {error}; use a UTF-8 locale, or set PYTHONUTF8=1")
     except KeyboardInterrupt:
-        _last_words(f"{program}: interrupted")
+        _report_error(f"{program}: interrupted")
         return 130
     except Exception:
-        # A fault of ours. Python's own exit code, 1, would read as a verdict.
+        # A bug in golden-hooks. Python's own exit code, 1, would be taken for a verdict.
         sys.excepthook(*sys.exc_info())
     return 2
 
 
-class _Remarks(io.FileIO):
-    """stderr. That nobody hears a remark must neither stop the work nor change the exit code."""
+class _BestEffortStderr(io.FileIO):
+    """stderr that ignores write errors, so they cannot stop the work or change the exit code."""
 
     def write(self, data: ReadableBuffer, /) -> int:
         try:
@@ -104,15 +108,15 @@ class _Remarks(io.FileIO):
 
 
 def _secure_streams() -> None:
-    """A closed stream becomes the null device, lest the next file that is opened take its place."""
+    """Reopen closed standard streams on the null device, so no file reuses their descriptors."""
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         if getattr(sys, name) is None:
             _discard(number)
             setattr(sys, name, os.fdopen(number, "w" if number else "r", closefd=False))
-    # A Windows console needs Python's own stream, and a caller may have put in another.
+    # A Windows console needs Python's own stream, and a caller may have replaced it.
     if (own := sys.__stderr__) and own is sys.stderr and not own.isatty():
-        remarks = io.BufferedWriter(_Remarks(2, "w", closefd=False))
-        sys.stderr = io.TextIOWrapper(remarks, own.encoding, line_buffering=True)
+        buffer = io.BufferedWriter(_BestEffortStderr(2, "w", closefd=False))
+        sys.stderr = io.TextIOWrapper(buffer, own.encoding, line_buffering=True)
 
 
 def _discard(number: int) -> None:
@@ -120,7 +124,7 @@ def _discard(number: int) -> None:
     os.set_inheritable(number, True)
 
 
-def _last_words(text: str) -> None:
+def _report_error(text: str) -> None:
     try:
         sys.stdout.flush()
     except OSError:
@@ -139,20 +143,4 @@ def _dispatch(argv: Sequence[str]) -> int:
     if name == "--version":
         say(f"golden-hooks {__version__}")
         return 0
-    if name not in COMMANDS and name != "--canary":
-        raise _unknown(name)
-    module = importlib.import_module(f"golden_hooks.cli.{name.lstrip('-')}")
-    if hasattr(module, "dispatch"):  # A command with subcommands of its own.
-        return int(module.dispatch(rest))
-    parser = Parser(f"golden-hooks {name}", module.__doc__, module.EXAMPLE)
-    module.configure(parser)
-    return int(module.run(parser.parse_intermixed_args(rest)))
-
-
-def _unknown(name: str) -> UsageError:
-    from difflib import get_close_matches
-
-    meant = {word: word for word in (*COMMANDS, "--canary", "--version")} | _OTHER_TOOLS_WORDS
-    close = get_close_matches(name, meant, n=1)
-    fix = f"did you mean '{meant[close[0]]}'?" if close else "see golden-hooks --help"
-    return UsageError(f"unknown {'option' if name.startswith('-') else 'command'} '{name}'", fix)
+    return _DISPATCHER.run(name, rest)

@@ -1,4 +1,4 @@
-"""A progress bar for long work. It shows only on a terminal, and leaves nothing behind."""
+"""A transient progress bar for long work, shown only on a terminal."""
 
 from __future__ import annotations
 

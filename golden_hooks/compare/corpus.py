@@ -1,4 +1,4 @@
-"""Find the inputs and copy them aside, so that nothing can change them during the run."""
+"""Find the corpus files and copy them to scratch, so that they cannot change during the run."""
 
 from __future__ import annotations
 
@@ -35,10 +35,11 @@ class Case(NamedTuple):
 
     @property
     def argument(self) -> str:
-        """The path that the command is given.
+        """The input path that is passed to the command.
 
-        Not the file's own place: a corpus may hold the program's sources, and the reference would
-        then run the candidate's. The folder also keeps a name from being read as an option.
+        It differs from the file's own path: a corpus may hold the program's sources, and the
+        reference would then run the candidate's. The folder prefix also keeps a name from being
+        read as an option.
         """
         outside = os.path.isabs(self.source)
         return f"{INPUT_FOLDER}/{os.path.basename(self.source) if outside else self.source}"
@@ -54,7 +55,7 @@ class Corpus(NamedTuple):
     """The globs that found no file."""
     control: Case | None
     cases: list[Case]
-    """What this run replays: the files and what is derived from them, or a part of that."""
+    """The cases to replay: the files and those derived from them, or a selected subset."""
     total: int
 
     @property
@@ -104,7 +105,7 @@ def _sources(repo: Repository, settings: Settings, pattern: str, *, wild: bool) 
 
 
 def _matches(pattern: str, start: str) -> list[str]:
-    """A glob picks files. Only a folder that is named outright stands for all that it holds."""
+    """List the files that a glob matches. A folder is expanded only if it is named literally."""
     found = glob.glob(pattern, root_dir=start, recursive=True)
     return [match for match in found if not os.path.isdir(os.path.join(start, match))]
 
@@ -130,7 +131,7 @@ class _Store:
     def file(self, source: str) -> Case:
         path = self._repo.absolute(source)
         if not os.path.isfile(path):
-            raise GoldenHooksError(f"{source} is not a readable file", "mend it or narrow the glob")
+            raise GoldenHooksError(f"{source} is not a readable file", "fix it or narrow the glob")
         if os.path.getsize(path) > process.OUTPUT_LIMIT:
             raise GoldenHooksError(f"{source} is larger than 256 MiB", "use a smaller input")
         with open(path, "rb") as stream:

@@ -1,4 +1,4 @@
-"""Hold a candidate's runs against a reference's, part by part. No I/O."""
+"""Compare a candidate's runs with a reference's, one observed part at a time. No I/O."""
 
 from __future__ import annotations
 
@@ -22,17 +22,17 @@ class Difference(NamedTuple):
     kind: str
     expected: Reading
     actual: Reading
-    """The candidate's; for nondeterminism, that of another run of the reference."""
+    """The candidate's reading; for nondeterminism, that of another run of the reference."""
     summary: str
     shown: tuple[bytes, bytes]
-    """The two texts whose diff shows it best."""
+    """The two texts to diff in the report."""
     hidden_by: tuple[Mask, ...] = ()
 
 
 def differences(
     references: Sequence[Observation], candidates: Sequence[Observation], rules: Rules
 ) -> list[Difference]:
-    """Mismatches come first."""
+    """Classify each difference between the runs, mismatches first."""
     found = []
     for part in references[0].parts:
         olds, news = ([run.parts[part] for run in runs] for runs in (references, candidates))
@@ -67,11 +67,11 @@ class _Part:
         return Difference(self._name, MISMATCH, old, new, mismatch.summary, shown)
 
     def _hidden(self, olds: list[Reading], news: list[Reading]) -> Difference | None:
-        """A difference under a mask, at a place where the reference is steady."""
+        """Find a difference that a mask hides although the reference is deterministic there."""
         suspects = tuple(mask for mask in olds[0].masked.hidden if _unproven(mask, olds, news))
         if not suspects:
             return None
-        # The matches may merely stand in another order, which JSON allows.
+        # The matches may only be reordered, which JSON allows.
         rest = self._beyond_noise(*([run.normalized for run in runs] for runs in (olds, news)))
         if rest is None:
             return None

@@ -50,14 +50,14 @@ class Evidence(NamedTuple):
 def evidence_from(
     repo: Repository, path: str, *, committed: bool, is_guarded: Callable[[str], bool]
 ) -> dict[str, object]:
-    """What a marker records of the report at `path`, if that vouches for the code at hand."""
+    """Build a marker's evidence from the report at `path`, which must cover the current code."""
     with open(path, "rb") as stream:
         evidence = parse_evidence(stream.read(SIZE_LIMIT + 1), path)
     present = commit_revision(repo, "HEAD") if committed else work_tree_revision(repo)
     report = repo.relative(path)
 
     def code_changes(one: Mapping[str, Entry], other: Mapping[str, Entry]) -> list[str]:
-        # Expected output may well be rewritten after the comparison.
+        # Expected output is often updated after the comparison.
         paths = {name for name, _ in one.items() ^ other.items()} - {report}
         exempt = (layout.in_golden, layout.in_ledger, is_guarded)
         return sorted(name for name in paths if not any(test(name) for test in exempt))
@@ -102,7 +102,7 @@ def parse_evidence(data: bytes, name: str) -> Evidence:
     if verdict != "passed" or not ok or not evidence.cases:
         raise UsageError(
             f"the comparison in {name} did not pass: its verdict is {verdict[:20]}",
-            "mend that, or leave --evidence out to declare a change of contract",
+            "fix that, or leave --evidence out to declare a change of contract",
         )
     if not complete:
         raise UsageError(
@@ -127,7 +127,7 @@ def _typed(value: object, kind: type[Value]) -> Value:
 
 
 def _files(repo: Repository, side: Compared, present: Revision) -> dict[str, Entry] | None:
-    """None if this clone cannot tell what the side held."""
+    """The side's files; None if this clone cannot determine them."""
     if side.digest == present.digest:
         return present.files
     if side.commit is not None and not repo.find_commit(side.commit):

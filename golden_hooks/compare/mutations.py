@@ -1,4 +1,4 @@
-"""Derive awkward inputs from a good one. The same seed always derives the same inputs."""
+"""Derive edge-case inputs from a valid one. The same seed always gives the same inputs."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _NUMBER = re.compile(rb"(?<![\w.])-?\d+(?:\.\d+)?(?![\w.])")
 _WORD = re.compile(rb"\w+")
 _EDGES = (0, -1, 2**31 - 1, 2**31, -(2**31) - 1, 2**53 + 1, 2**63, -(2**63) - 1, "1e308", "-0.0")
 _FIELD = b"golden_unknown"
-# Where a field can be added, and the field, for the first syntax that the input seems to have.
+# For each syntax: where a field can be inserted, and the field. The first match is used.
 _SYNTAXES = (
     (rb'\{(?=\s*")', b'"%b": 1, ' % _FIELD),
     (rb"\A\s*\[?\s*\{(?=\s*\})", b'"%b": 1' % _FIELD),

@@ -1,4 +1,4 @@
-"""Tell, word by word, which differences the reference also shows against itself."""
+"""Find, word by word, the differences that also occur between runs of the reference."""
 
 from __future__ import annotations
 
@@ -7,18 +7,19 @@ from collections.abc import Sequence
 
 from golden_hooks.diff.delta import Delta, Hunk
 
-# A number, a time or an id is one word, so that digits which agree by chance prove nothing.
+# A number, time or id is one word, so that digits that agree by chance are not a match.
 _WORD = re.compile(rb"[\w\x80-\xff+-]+(?:[.:][\w\x80-\xff+-]+)*| +|.", re.DOTALL)
 _LABEL = re.compile(rb"[A-Za-z_\x80-\xff]\D*+\d{0,2}")
 
 Landmark = tuple[bytes, int]
-"""The last plain word before a place on its line, and how many values stand between them."""
+"""A position in an output: the last plain word on its line, and the values counted since."""
 
 
 def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> bytes:
-    """The first candidate output, with the first reference's words wherever noise explains it.
+    """Return the first candidate output, with its noisy words replaced by the first reference's.
 
-    A place is noise if the references differ there, or if a further candidate does not.
+    A position is noisy if the references differ there, or if another run of the candidate matches
+    them.
     """
     if len(set(references)) == 1 and len(set(candidates)) == 1:
         return candidates[0]
@@ -43,7 +44,7 @@ def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> b
 
 
 def landmarks(old: bytes, new: bytes) -> set[Landmark]:
-    """Name each place where two outputs differ, in a way that holds in other cases too."""
+    """Locate each difference between two outputs, in a form that is comparable across cases."""
     words, found = _WORD.findall(old), set()
     differing = {hunk.old_start for hunk in _hunks(words, _WORD.findall(new))}
     label, values = b"", 0
@@ -60,7 +61,7 @@ def landmarks(old: bytes, new: bytes) -> set[Landmark]:
 
 
 def _within(place: set[int], hunk: Hunk, noisy: set[int], elastic: set[int]) -> bool:
-    """Words may come and go only where they do so in the reference."""
+    """Whether a change is noise. Words may be added or lost only as in the reference."""
     if _keeps_length(hunk):
         return place <= noisy
     return not place.isdisjoint(elastic) and all(at in noisy or at in elastic for at in place)

@@ -1,4 +1,4 @@
-"""Coarse noise, such as `0.01 s`, can hide from the few runs of one case. Other cases show it."""
+"""Rerun doubtful cases, because coarse noise such as `0.01 s` may show only in other cases."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ CaseObserver = Callable[[Case, Side, Mapping[str, str]], Observation]
 
 
 def reconsidered(results: Sequence[Result], rules: Rules, observe: CaseObserver) -> list[Result]:
-    """Settle the cases that the noise of the whole run calls into question.
+    """Reclassify doubtful cases, using the noise seen in all cases.
 
-    A candidate that agreed only on a further run is excused where the reference varies too, in
-    any case. A mismatch at such a place stands only after many more runs of the reference.
+    A candidate that matched only on a rerun is accepted where the reference also varies, in any
+    case. A mismatch at such a position is confirmed only after many more runs of the reference.
     """
     noisy = frozenset().union(*(result.noisy for result in results))
     settled, has_failed = [], False
@@ -34,7 +34,7 @@ def reconsidered(results: Sequence[Result], rules: Rules, observe: CaseObserver)
             varies = _places(found) <= noisy
             if (result.kind == SAME and not varies) or (result.kind == MISMATCH and varies):
                 again = partial(observe, result.case, result.reference, series.pins)
-                # Once a mismatch has stood up to that, the verdict is known.
+                # One confirmed mismatch decides the verdict.
                 limit = 0 if has_failed else _PATIENT_RUNS
                 result = rerun_reference(result, series, found, rules, again, limit)
                 has_failed = has_failed or result.kind == MISMATCH
@@ -50,7 +50,7 @@ def rerun_reference(
     again: Callable[[], Observation],
     limit: int,
 ) -> Result:
-    """Run the reference `again` until it explains what was `found`, or has had `limit` runs."""
+    """Call `again` until the reference's runs explain the `found` differences, or reach `limit`."""
     runs = list(series.references)
     try:
         while found and len(runs) < limit:
@@ -58,13 +58,13 @@ def rerun_reference(
             found = _first_mismatches(runs, series, rules)
     except (Unobserved, BaselineFault) as fault:
         return Result(result.case, UNOBSERVED, remark=str(fault))
-    # What only a further run of the candidate got wrong is wrong all the same.
+    # A mismatch in a later run of the candidate still counts.
     found = found or differences(runs, series.candidates, rules)
     return result._replace(kind=found[0].kind if found else SAME, differences=found)
 
 
 def _first_mismatches(runs: list[Observation], series: Series, rules: Rules) -> list[Difference]:
-    """Of the candidate's first run, with no further one to excuse it."""
+    """The mismatches of the candidate's first run, ignoring its reruns."""
     found = differences(runs, series.candidates[:1], rules)
     return [difference for difference in found if difference.kind == MISMATCH]
 

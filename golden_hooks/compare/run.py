@@ -1,4 +1,4 @@
-"""One whole comparison: freeze, build, control, replay, conclude."""
+"""Run a comparison: copy the corpus, build the sides, run the controls, replay and report."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Conclusion(NamedTuple):
 
 
 def run_comparison(repo: Repository, settings: Settings, replay: str) -> Conclusion:
-    """`replay` is a command line that repeats this run."""
+    """Compare the sides. `replay` is a command line that repeats this run, for hints."""
     sides, corpus = resolve_sides(repo, settings), freeze_corpus(repo, settings)
     record, notes = frozen_record(settings, corpus, sides), frozen_notes(settings, corpus, sides)
     for case in [*corpus.files, *filter(None, [corpus.control])]:
@@ -94,17 +94,17 @@ class _Run:
         return faults, results
 
     def _build(self) -> Iterator[Finding]:
-        # One after the other: builds share caches and lock files, and use every core anyway.
+        # Sequential, because builds share caches and lock files, and use every core anyway.
         for done, side in enumerate(self._builds):
             progress.advance("building", done, len(self._builds))
             export_side(self._repo, side, self._settings)
             if fault := set_up(side, self._settings):
                 hint = "It runs in an export, which has no .git and nothing that git ignores."
-                yield Finding(CONTROL, "error", "", f"the setup of {side.label} {fault}", hint=hint)
+                yield Finding.of(CONTROL, "", f"the setup of {side.label} {fault}", hint=hint)
                 return
 
     def _replay(self, cases: Sequence[Case]) -> list[Result]:
-        # Two runs at once start threads of their own, which an interrupt reaches only from here.
+        # Concurrent cases start their own threads, which an interrupt reaches only from this one.
         racing = [case for case in cases if case.scenario == "concurrent"]
         others = [case for case in cases if case.scenario != "concurrent"]
         results: dict[Case, Result] = {}
@@ -139,23 +139,23 @@ class _Run:
 def _shared_state(side: Side, path: str) -> Finding:
     message = f"a case wrote {path} into the build of {side.label}, which all cases share"
     hint = "The build holds its own absolute path. Have the program write under the current folder."
-    return Finding(CONTROL, "error", "", message, hint=hint)
+    return Finding.of(CONTROL, "", message, hint=hint)
 
 
 def _doubts(settings: Settings, corpus: Corpus, sides: Sides) -> Iterator[Finding]:
-    """What is wrong with the question itself."""
+    """Report setup problems: globs that match nothing, identical sides and deleted inputs."""
     for pattern in corpus.unmatched:
         hint = "Globs are as in a shell, with ** for any depth, and start where the commands run."
-        yield Finding("compare-corpus", "error", "", f"{pattern} matches no file", hint=hint)
+        yield Finding.of("compare-corpus", "", f"{pattern} matches no file", hint=hint)
     candidate = sides.candidate
     for side in sides.references:
         if (side.command, side.revision.digest) == (candidate.command, candidate.revision.digest):
             message = f"{side.label} is the same code as the candidate"
             hint = "Name the revision from before the change with --reference."
-            yield Finding(UNREACHED, "warning", "", message, hint=hint)
+            yield Finding.of(UNREACHED, "", message, hint=hint)
         if lost := _lost_inputs(settings, corpus, side, candidate):
             message = f"the corpus has lost {counted(len(lost), 'file')} that {side.label} has"
-            yield Finding("compare-corpus", "warning", min(lost), message)
+            yield Finding.of("compare-corpus", min(lost), message, special=True)
 
 
 def _lost_inputs(settings: Settings, corpus: Corpus, reference: Side, candidate: Side) -> set[str]:
@@ -171,7 +171,7 @@ def _mostly_rejected(results: Sequence[Result]) -> Iterator[Finding]:
     if rejected > 1 and rejected * 2 > len(plain):
         message = f"the reference exits with an error on {rejected:,} of {len(plain):,} inputs"
         hint = "Unless the corpus is meant to be rejected, this compares little but error messages."
-        yield Finding("compare-corpus", "warning", "", message, hint=hint)
+        yield Finding.of("compare-corpus", "", message, hint=hint, special=True)
 
 
 def _all_silent(results: Sequence[Result]) -> Iterator[Finding]:
@@ -183,7 +183,7 @@ def _all_silent(results: Sequence[Result]) -> Iterator[Finding]:
             "Print the result, or write it under the current folder: "
             "what goes to TMPDIR or to an absolute path is not compared."
         )
-        yield Finding(UNREACHED, "warning", "", message, hint=hint)
+        yield Finding.of(UNREACHED, "", message, hint=hint)
 
 
 def _restart_notes(results: Sequence[Result]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A private place in which one case runs at a time, and which is put back afterwards.
+"""A sandbox folder that runs one case at a time, and is restored after each.
 
     ROOT/work/NAME   a copy of one side's build, with the input in it
     ROOT/home        HOME
@@ -34,11 +34,11 @@ _BOOKKEEPING = (".cache", ".config/go", ".gradle", ".m2", ".npm", ".yarn", "go/p
 
 
 class Unobserved(Exception):
-    """A run gave no answer to judge. The text is a clause that says why."""
+    """A run produced no usable observation. The message is a clause that says why."""
 
 
 class Stage:
-    """One side, ready for one case."""
+    """One side's files and environment, prepared for one case."""
 
     def __init__(self, root: str, side: Side, case: Case, settings: Settings) -> None:
         self.side = side
@@ -78,15 +78,15 @@ class Stage:
         return {**env, **pins, **self._settings.variables}
 
     def has_written(self) -> tree.Stamps | None:
-        """The state of the case's files, once it is no longer what it was given."""
-        with contextlib.suppress(OSError):  # The program is still at work on them.
+        """The state of the case's files, if the program has changed any."""
+        with contextlib.suppress(OSError):  # The program is still writing them.
             now = tree.scan(self.work) | self._outside_stamps()
             return now if now != self.before else None
         return None
 
     def without_scratch_paths(self, data: bytes) -> bytes:
         names = {self.work: b"/<repo>", self.side.build: b"/<repo>", self._home: b"/<home>"}
-        names[self._temp] = b"/tmp/private"  # Spelled so that the temp-path mask knows it.
+        names[self._temp] = b"/tmp/private"  # Spelled so that the temp-path mask matches it.
         for path, name in {**names, self._root: b"/<scratch>"}.items():
             data = data.replace(os.fsencode(path), name)
         return data
@@ -111,7 +111,7 @@ class Stage:
             raise Unobserved(f"{self.side.label} left unreadable files: {error.strerror}") from None
 
     def _outside_stamps(self) -> tree.Stamps:
-        """What stands in HOME, as `~/NAME`, and around the copy, as `../NAME`."""
+        """Stamp the files in HOME, as `~/NAME`, and those beside the copy, as `../NAME`."""
         holder = os.path.dirname(self.work)
         places = (
             ("~/", self._home, _BOOKKEEPING),
@@ -128,7 +128,7 @@ class Stage:
         return found
 
     def untouched_input(self) -> dict[str, bytes | Symlink]:
-        """So that an edit in place by one side alone is shown as that edit, not in full."""
+        """The unchanged input, so that an in-place edit by only one side is shown as a diff."""
         return {f"unchanged {self._input}": self.case.read()}
 
     def _change(self, name: str, new: tree.Stamp | None) -> tuple[str, bytes | Symlink] | None:
@@ -170,29 +170,29 @@ class Sandbox:
 
     @contextlib.contextmanager
     def staged(
-        self, side: Side, case: Case, spoil: Callable[[str], None] | None = None
+        self, side: Side, case: Case, corrupt: Callable[[str], None] | None = None
     ) -> Iterator[Stage]:
-        """`spoil` may alter the side's files before the case sees them."""
+        """Prepare a side for a case. `corrupt` may alter its files first, as a control."""
         stage = Stage(self._root, side, case, self._settings)
         self._clear()
         os.makedirs(os.path.dirname(stage.work))
         parked = self._parked.pop(side.build, None)
         parking, stamps = parked or self._fresh_copy(side)
         os.rename(parking, stage.work)
-        if spoil:
-            spoil(stage.work)
+        if corrupt:
+            corrupt(stage.work)
             stamps = tree.scan(stage.work)
         stage.prepare(stamps)
         yield stage
-        # A copy that cannot be put back is not parked, so the next case gets a fresh one.
-        if stage.after is not None and not spoil:
+        # A copy that cannot be restored is not reused, so the next case gets a fresh one.
+        if stage.after is not None and not corrupt:
             with contextlib.suppress(OSError):
                 stamps = tree.restore(stage.work, side.build, stamps, stage.after)
                 os.rename(stage.work, parking)
                 self._parked[side.build] = parking, stamps
 
     def _clear(self) -> None:
-        """Moved aside first: a detached helper, such as Go's telemetry, may still be writing."""
+        """Move a folder aside and delete it: a daemon, such as Go's telemetry, may still write."""
         if os.path.lexists(self._root):
             os.rename(self._root, used := self._spare_path())
             with contextlib.suppress(OSError):

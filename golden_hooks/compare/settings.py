@@ -1,4 +1,4 @@
-"""What a comparison is asked to do."""
+"""The settings of a comparison."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from golden_hooks.output.masks import Mask
 
 
 class Rules(NamedTuple):
-    """When two outputs count as the same."""
+    """The rules that decide whether two outputs are equal."""
 
     masks: tuple[Mask, ...] = ()
     comparison: Comparison = Comparison()
@@ -29,16 +29,16 @@ class Settings(NamedTuple):
     folder: str
     """Where commands run and paths start, relative to the top of the repository."""
     confined: frozenset[str]
-    """The paths and globs that the config gave: those may not lead out of the repository."""
+    """The paths and globs from the config, which must stay inside the repository."""
     setup: str | None
     copies: tuple[str, ...]
     control: str | None
     ignored_files: tuple[str, ...]
     rules: Rules
     variables: Mapping[str, str]
-    """Set for every run."""
+    """Environment variables for every run."""
     pins: Mapping[str, str]
-    """Set for the runs that tell whether a difference is due to the environment."""
+    """Variables for the runs that test whether a difference is due to the environment."""
     timeout: float
     mutate: int
     seed: int

@@ -1,4 +1,4 @@
-"""A stack trace quotes the program's source, so any refactoring changes it. No I/O."""
+"""Strip stack frames, which quote the source and so change with any refactoring. No I/O."""
 
 from __future__ import annotations
 
@@ -15,5 +15,5 @@ _FRAMES = re.compile(
 
 
 def without_frames(stderr: bytes) -> bytes:
-    """The error's type and message stay."""
+    """Remove the frames of stack traces, keeping each error's type and message."""
     return _FRAMES.sub(b"  <stack frames>\n", stderr)

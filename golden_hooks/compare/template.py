@@ -9,7 +9,7 @@ from golden_hooks.errors import UsageError
 
 PLACEHOLDER = "{input}"
 VARIABLE = "GOLDEN_INPUT"
-# What the shell reads as one piece. Inside any of them but the first, our quotes would not quote.
+# Shell constructs. Inside any but the first, the quotes that we add would have no effect.
 _PIECE = re.compile(
     r"""(?P<word>(["']?)\{input\}\2)|\\.|'[^']*'?|"(?:[^"\\]|\\.)*"?|`[^`]*`?|<<.*|(?<!\S)#[^\n]*""",
     re.DOTALL,
@@ -21,7 +21,7 @@ def reads_stdin(command: str) -> bool:
 
 
 def filled(command: str, path: str) -> str:
-    """Raises UsageError where the shell would take a part of the path for code."""
+    """Substitute the input's path. Raises UsageError if the shell could run part of it as code."""
     quoted = system.quote_argument(path)
 
     def fill(piece: re.Match[str]) -> str:
@@ -29,7 +29,7 @@ def filled(command: str, path: str) -> str:
             return quoted
         if PLACEHOLDER in piece[0] and quoted != path:
             raise UsageError(
-                f"{PLACEHOLDER} stands inside quotes, where {path} cannot be passed safely",
+                f"{PLACEHOLDER} is inside quotes, where {path} cannot be passed safely",
                 f'move it out of them, or use the variable "${VARIABLE}" there',
             )
         return piece[0].replace(PLACEHOLDER, path)

@@ -1,4 +1,4 @@
-"""Notice what happened to a folder, and undo it. No link is ever followed."""
+"""Detect and undo changes to a folder, without following symbolic links."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ Stamps = dict[str, Stamp]
 
 
 def scan(root: str, skipped: Container[str] = ()) -> Stamps:
-    """Everything under `root`, by its path from there, but for the `skipped` paths' trees."""
+    """Stamp everything under `root` by relative path, except the `skipped` subtrees."""
     found: Stamps = {}
     waiting = [""]
     while waiting:
@@ -62,7 +62,7 @@ def restore(root: str, original: str, before: Stamps, now: Stamps) -> Stamps:
     if os.path.islink(root):
         raise NotADirectoryError(root)
     names = touched(before, now)
-    # Every removal comes first: afterwards a restored link may stand where a folder stood.
+    # Remove first: afterwards a restored link may have replaced a folder.
     for name in filter(now.__contains__, reversed(names)):
         remove(os.path.join(root, name))
     lost = [name for name in names if name in before]
@@ -73,7 +73,7 @@ def restore(root: str, original: str, before: Stamps, now: Stamps) -> Stamps:
 
 
 def remove(path: str) -> None:
-    """Even what a program has made read-only."""
+    """Delete a file or folder, even if it is read-only."""
     if not os.path.lexists(path):
         return
     if os.path.islink(path) or not os.path.isdir(path):

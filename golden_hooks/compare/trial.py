@@ -1,4 +1,4 @@
-"""Run one case as often as it takes to say what class its difference belongs to."""
+"""Run one case as many times as needed to classify its difference."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ from golden_hooks.output.faults import BaselineFault
 SAME, ENVIRONMENT, UNOBSERVED = "same", "environment", "unobserved"
 VERSION_SPECIFIC = "version-specific"
 _STEADY_RUNS = 4
-"""A reference that agrees with itself this often is taken to be steady."""
+"""A reference with this many identical runs is treated as deterministic."""
 _NOISY_RUNS = 8
 _ENVIRONMENT_ROUNDS = 4
 
 SideObserver = Callable[[Side, Mapping[str, str]], Observation]
 Spot = tuple[str, Landmark]
-"""What was observed, and a landmark in it."""
+"""An observed part, such as stdout, and a position in it."""
 
 
 class Series(NamedTuple):
@@ -51,7 +51,7 @@ class Result(NamedTuple):
     noisy: frozenset[Spot] = frozenset()
     """Where the reference differed from itself, masked or not."""
     series: Series | None = None
-    """The runs, if they leave a doubt that other cases may settle."""
+    """The runs, kept if the result is doubtful and other cases may decide it."""
 
 
 class Trial:
@@ -97,7 +97,7 @@ class Trial:
         return result, series
 
     def _series(self, reference: Side, pins: Mapping[str, str], *, thorough: bool) -> Series:
-        """The reference runs first and last: a clock cannot then tick for the candidate alone."""
+        """Run the reference before and after the candidate, so a clock tick shows as noise."""
         candidate, rules = self._sides.candidate, self._settings.rules
         olds, news = [self._observe(reference, pins)], [self._observe(candidate, pins)]
         while True:
@@ -108,13 +108,13 @@ class Trial:
                 break
             under_masks = all(difference.hidden_by for difference in mismatches)
             if under_masks or (thorough and not _is_steady(olds)):
-                news.append(self._observe(candidate, pins))  # It may have been unlucky.
+                news.append(self._observe(candidate, pins))  # The mismatch may be random.
             elif not thorough or len(olds) >= _STEADY_RUNS:
                 break
         return Series(olds, news, found, pins)
 
     def _follows_the_pins(self, reference: Side) -> bool:
-        """A flaky candidate also agrees now and then, so the difference must come and go on cue."""
+        """Whether the difference reliably follows the pinned variables, unlike a flaky one."""
         return all(
             self._series(reference, {}, thorough=False).kind != SAME
             and self._series(reference, self._settings.pins, thorough=False).kind == SAME
@@ -122,7 +122,7 @@ class Trial:
         )
 
     def _across_versions(self, outcomes: list[tuple[Result, Series]]) -> Result:
-        """The candidate must behave as one of the references, and so as all where they agree."""
+        """Require the candidate to match one of the references, and so all where they agree."""
         by_kind = {result.kind: result for result, _ in reversed(outcomes)}
         odd = by_kind.get(MISMATCH)
         like = by_kind.get(SAME) or by_kind.get(ENVIRONMENT)

@@ -1,4 +1,4 @@
-"""The five checks, and what each can say."""
+"""The gate's five checks and their statuses."""
 
 from __future__ import annotations
 
@@ -28,5 +28,5 @@ def all_hold(checks: Sequence[Check]) -> bool:
 
 
 def gist(text: str, limit: int = 200) -> str:
-    """Another program's words, as part of one line."""
+    """Collapse another program's output to one line of at most `limit` characters."""
     return clipped(" ".join(text.split()), limit)

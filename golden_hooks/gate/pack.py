@@ -1,4 +1,4 @@
-"""Evidence packs on disk: written whole, and checked against their digests later."""
+"""Write evidence packs atomically, and check them against their digests later."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def evidence_path(top: str, name: str) -> str:
 
 
 def prepare_evidence(top: str) -> None:
-    """The folder ignores itself, so that no setup is needed and a run is never a change."""
+    """Create the evidence folder with its own .gitignore, so that a run changes nothing in git."""
     files.write_atomically(evidence_path(top, ".gitignore"), b"*\n")
 
 

@@ -1,4 +1,4 @@
-"""The evidence page: one HTML file that needs no other, runs no script and loads nothing."""
+"""Render the evidence page: one self-contained HTML file with no scripts."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class FileDiff(NamedTuple):
     left_out: int
 
 
-def render_page(decision: Decision, exhibits: Artifacts, contents: Mapping[str, bytes]) -> bytes:
+def render_page(decision: Decision, artifacts: Artifacts, contents: Mapping[str, bytes]) -> bytes:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -59,9 +59,9 @@ def render_page(decision: Decision, exhibits: Artifacts, contents: Mapping[str, 
     )
     page = environment.get_template("page.html").render(
         decision=decision,
-        exhibits=exhibits,
+        artifacts=artifacts,
         screenshot=base64.b64encode(contents.get(pack.SCREENSHOT, b"")).decode(),
-        diffs=list(_file_diffs(exhibits.patch)),
+        diffs=list(_file_diffs(artifacts.patch)),
         digests=pack.digests(contents),
         sizes={name: len(data) for name, data in contents.items()},
         log_length=_LOG_LENGTH,
@@ -72,7 +72,7 @@ def render_page(decision: Decision, exhibits: Artifacts, contents: Mapping[str, 
 
 
 def _harmless(value: object) -> object:
-    """Escaping stops markup; this also draws the marks that hide or reorder text."""
+    """Make invisible and direction-changing characters visible, which HTML escaping does not."""
     is_text = isinstance(value, str) and not isinstance(value, Markup)
     return visible_lines(str(value)) if is_text else value
 

@@ -1,4 +1,4 @@
-"""Where a story stands: was it ever verified, on which tree, and is the evidence unaltered?"""
+"""A story's status: whether it passed, on which tree, and whether its evidence is intact."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class StoryStatus(NamedTuple):
 
 
 class Proof(NamedTuple):
-    """What can still be shown for a pass."""
+    """The evidence that remains for a passed story."""
 
     commit: str | None
     pack: Condition

@@ -1,4 +1,4 @@
-"""What the ledger says of each story. It is the only place where a story's state is kept."""
+"""Read each story's decisions from the ledger, the only place that stores them."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class StoryHistory(NamedTuple):
     """Oldest first; none if the ledger cannot be trusted."""
     events: int
     fault: str | None = None
-    """Why it cannot."""
+    """Why the ledger cannot be trusted."""
 
     def of(self, story: str) -> list[Decision]:
         return [decision for decision in self.decisions if decision.story == story]
@@ -39,7 +39,7 @@ class StoryHistory(NamedTuple):
 
 
 def read_history(uncommitted: Change) -> StoryHistory:
-    """Audit the ledger on disk, and hold it against the committed one: it may be re-sealed."""
+    """Audit the ledger on disk, and compare it with the committed one to detect re-sealing."""
     found: dict[int, Decision] = {}
 
     def observe(line: int, event: Event) -> None:

@@ -48,7 +48,7 @@ def tree_id(uncommitted: Change) -> str:
 
 
 def gate_settings(uncommitted: Change) -> GateSettings:
-    """From the tree that is judged, so that its id vouches for the rules as well."""
+    """Read [gate] from the judged tree, so that the tree's id covers the settings too."""
     settings = snapshot_config(uncommitted.after).gate
     if settings is None:
         raise ConfigError(
@@ -65,8 +65,9 @@ def judge_diff(repo: Repository, change: Change, leftovers: Collection[str]) -> 
     if not work:
         fix = "" if change.base_ref else "; for committed work, add --base REF"
         if change.paths:
-            kinds = "markers, ledger entries and stray files"
-            return Check("diff", "red", f"{kinds} are no work: {some(list(change.paths))}{fix}")
+            cause = "only markers, ledger entries or untracked files changed"
+            paths = some(list(change.paths))
+            return Check("diff", "red", f"{cause}, which does not count as work: {paths}{fix}")
         return Check("diff", "red", f"the change is empty: nothing differs from {since}{fix}")
     if hidden := scratch.hidden_edits(repo):
         problem = f"git would not record the edits in {some(hidden)}"
@@ -76,7 +77,7 @@ def judge_diff(repo: Repository, change: Change, leftovers: Collection[str]) -> 
 
 
 def rule_changes(change: Change, settings: GateSettings, name: str) -> Iterator[str]:
-    """Where the change sets the very test that it has to pass. A reviewer should read those."""
+    """Describe the change's edits to [gate] and the journey, which a reviewer should read."""
     journey = settings.stories.get(name, Story()).journey
     if journey in change.paths and change.paths[journey].old:
         yield f"this change also edits the story's journey, {journey}"
@@ -103,7 +104,7 @@ def _is_work(path: str) -> bool:
 
 
 def _is_our_output(repo: Repository, path: str) -> bool:
-    """The file of `> gate.log`: empty while the gate runs, and naming its pack afterwards."""
+    """Whether a file is our redirected output (`> gate.log`): empty, or naming an earlier pack."""
     file = repo.absolute(path)
     if os.path.islink(file) or not os.path.isfile(file):
         return False

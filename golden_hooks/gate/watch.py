@@ -1,4 +1,4 @@
-"""Notice any write to the judged files or the ledger, even one that was undone."""
+"""Detect any write to the judged files or the ledger, even one that was undone."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Writes(NamedTuple):
     ledger: list[str]
     files: list[str]
     created: list[str]
-    """New files that git does not ignore. They were no part of what was judged."""
+    """New files that git does not ignore. They were not judged."""
 
 
 class Watch:

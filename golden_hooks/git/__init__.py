@@ -1,1 +1,1 @@
-"""The only code that knows git."""
+"""Access to git. No other package runs it."""

@@ -54,7 +54,7 @@ class Change:
         return [Snapshot.of_commit(self.repo, parent) for parent in self.other_parents]
 
     def against(self, commit: str | None) -> Change:
-        """The same result, seen as a change from another commit."""
+        """The same result, as a change from another commit."""
         if self.after.commit is None:
             return index_change(self.repo, commit, self.kind)
         return commit_change(self.repo, commit, self.after.commit, self.base_ref)

@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 
 def with_settings(env: Mapping[str, str], settings: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """The variables that add git settings to those in `env`, with nothing written to disk."""
+    """Return variables that add git settings to those in `env`, without writing to disk."""
     count = env.get("GIT_CONFIG_COUNT", "")
     added: dict[str, str] = {}
     for number, (key, value) in enumerate(settings, int(count) if count.isdecimal() else 0):
@@ -36,11 +36,11 @@ def with_settings(env: Mapping[str, str], settings: Iterable[tuple[str, str]]) -
 
 
 class Remote:
-    """`token` is sent to `server` only, and reaches git through its environment alone."""
+    """A remote to fetch from. `token` goes only to `server`, and only via git's environment."""
 
     def __init__(self, repo: Repository, server: str = "", token: str = "") -> None:
         own = repo.with_variables(GIT_TERMINAL_PROMPT="0")
-        # Without the token as a second try: the checkout's own credentials may reach further.
+        # Retry without the token: the checkout's own credentials may have more access.
         self._logins = [own]
         if server and token:
             key = f"http.{server.rstrip('/')}/.extraheader"
@@ -51,11 +51,11 @@ class Remote:
         self._tips: dict[str, None] = {}
 
     def view(self) -> Repository:
-        """The repository as it is now; an earlier view remembers the history that it saw."""
+        """Reopen the repository, because an earlier instance has cached the history that it saw."""
         return self._logins[0].with_variables()
 
     def commit(self, oid: str) -> str:
-        """Make sure of one commit, whose history `with_history` may then deepen."""
+        """Fetch one commit if it is missing. `with_history` can then deepen its history."""
         repo = self.view()
         if not repo.find_commit(oid):
             # A depth would make a full clone shallow.
@@ -77,12 +77,12 @@ class Remote:
         return next((self.commit(oid) for oid, _, name in rows if name == ref), None)
 
     def is_tagged(self, commit: str) -> bool:
-        """Asks the remote, because a checkout brings no tags along."""
+        """Ask the remote about tags, because a CI checkout fetches none."""
         listing = self._ask("ls-remote", "--tags", REMOTE)
         return any(line.startswith(commit.encode()) for line in listing.split(b"\n"))
 
     def with_history(self, work: Callable[[Repository], Result]) -> Result:
-        """Do `work`, deepening a shallow clone for as long as that is what stops it."""
+        """Run `work`, deepening a shallow clone and retrying while it fails for lack of history."""
         for step in _DEEPENING:
             repo = self.view()
             try:

@@ -1,4 +1,4 @@
-"""Commits, and how they relate."""
+"""Query commits, merge bases and the default branch."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def find_merge_base(repo: Repository, one: str, other: str) -> str | None:
 def merge_base(repo: Repository, base_ref: str, head_ref: str) -> str:
     head, base = repo.commit(head_ref), repo.commit(base_ref)
     found = find_merge_base(repo, base, head)
-    # Across a shallow edge git may settle for an older ancestor than the real merge base.
+    # At a shallow boundary git may return an older ancestor than the real merge base.
     if found and (found in (base, head) or not crosses_shallow_edge(repo, f"{base}...{head}")):
         return found
     if repo.is_shallow:
@@ -102,12 +102,12 @@ def default_branch(repo: Repository, configured: str | None) -> str | None:
 
 
 def branch_name(ref: str) -> str:
-    """The branch that a result of `default_branch` stands for."""
+    """The branch name for a result of `default_branch`."""
     return re.sub(r"^(?:refs/)?(?:heads/|(?:remotes/)?origin/)", "", ref)
 
 
 def branch_ref(ref: str) -> str:
-    """That branch as HEAD and a push name it."""
+    """The full ref of that branch, as HEAD and a push name it."""
     return f"refs/heads/{branch_name(ref)}"
 
 

@@ -1,4 +1,4 @@
-"""Merges: one that has stopped at a conflict, and git's own result for a file."""
+"""Inspect a merge that stopped at a conflict, and compute git's own merge of a file."""
 
 from __future__ import annotations
 
@@ -50,5 +50,5 @@ def picked_commit(repo: Repository) -> str | None:
 
 
 def incoming_commit(repo: Repository) -> str | None:
-    """The commit that is "theirs". A squash and a stash name none."""
+    """The commit that is "theirs". None for a squash or a stash, which record none."""
     return next(iter(history.merge_heads(repo)), None) or picked_commit(repo)

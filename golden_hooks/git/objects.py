@@ -13,10 +13,10 @@ from golden_hooks.errors import GitError, MissingHistoryError
 if TYPE_CHECKING:
     from golden_hooks.git.repository import Repository
 
-# Requests in flight must fit the smallest pipe (4 KiB), or both ends would wait for each other.
+# Pending requests must fit the smallest pipe (4 KiB), or both ends would deadlock.
 _BATCH = 60
 SIZE_LIMIT = 256 * 1024 * 1024
-"""Of a file that is read whole. Journals are streamed, and have none."""
+"""The largest file that is read into memory. Journals are streamed, and have no limit."""
 
 
 class ObjectStore:
@@ -37,7 +37,7 @@ class ObjectStore:
                 yield data
 
     def find(self, oid: str) -> bytes | None:
-        """An object that may never have reached this clone."""
+        """Read an object that may be missing from this clone."""
         return self._request([oid])[0]
 
     def sizes(self, oids: Sequence[str]) -> list[int | None]:
@@ -53,7 +53,7 @@ class ObjectStore:
             stream = cast(IO[bytes], child.stdout)
             try:
                 yield stream
-                # A stream cut short by a failing git must not pass for a short file.
+                # If git fails, a truncated stream must not be taken for a short file.
                 if not stream.read(1) and child.wait():
                     raise _missing(oid)
             finally:
@@ -106,7 +106,7 @@ class ObjectStore:
             except (BrokenPipeError, EOFError):
                 pass  # Git dies when a partial clone cannot fetch an object.
             finally:
-                if len(found) < len(oids):  # Unread answers would be taken for the next ones.
+                if len(found) < len(oids):  # Unread responses would be mistaken for later ones.
                     self.close()
             return found + [None] * (len(oids) - len(found))
 

@@ -70,7 +70,7 @@ class Repository:
         self.cleanup.close()
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """Run git at the top of the work tree; the caller judges the exit code."""
+        """Run git at the top of the work tree; the caller checks the exit code."""
         return _run(args, self.top, self.env, stdin)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
@@ -81,7 +81,7 @@ class Repository:
         return result.stdout
 
     def begin(self, *args: str) -> Callable[[], bytes]:
-        """Run git in the background. The result waits for its output."""
+        """Start git in the background. Returns a function that waits for its output."""
         outputs: list[bytes | Exception] = []
 
         def work() -> None:
@@ -105,7 +105,7 @@ class Repository:
         return os.fsdecode(self.run(*args)).removesuffix("\n")
 
     def paths(self, *args: str) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """Run a command that was given `-z`, and split its output."""
         return os.fsdecode(self.run(*args)).split("\0")[:-1]
 
     @cached_property
@@ -153,7 +153,7 @@ class Repository:
         return os.path.normpath(os.path.join(self.top, path))
 
     def relative(self, path: str) -> str:
-        """A path on disk as git spells it: empty for the top, starting with `..` if outside."""
+        """Convert a disk path to git's form: empty for the top, starting with `..` if outside."""
         folder, name = os.path.split(os.path.abspath(path))
         resolved = os.path.join(os.path.realpath(folder), name)
         if os.path.realpath(resolved) == self.top:
@@ -165,9 +165,9 @@ class Repository:
         return file_text(self.read_bytes(path), "replace").replace("\r\n", "\n")
 
     def read_bytes(self, path: str) -> bytes:
-        """A small settings file or script on disk; empty if there is none.
+        """Read a small settings file or script from disk; empty if it is missing.
 
-        A relative path is the repository's, so it may not lead outside.
+        A relative path is resolved from the top of the repository, and must stay inside it.
         """
         if not os.path.isabs(path):
             require_inside(self.absolute(path), self.top)
@@ -181,7 +181,7 @@ class Repository:
         return os.path.realpath(self.cleanup.enter_context(folder))
 
     def with_variables(self, **variables: str) -> Repository:
-        """The same repository seen through other variables; it is closed with this one."""
+        """A copy of this repository with other environment variables. It closes with this one."""
         env = {**self.env, **variables}
         view = Repository(self.top, self.git_dir, self.object_format, self.head, env)
         return self.cleanup.enter_context(view)

@@ -1,4 +1,4 @@
-"""Ask git what it would record, and name that tree, leaving the user's index and objects alone."""
+"""Compute the tree that git would record, without touching the user's index or objects."""
 
 from __future__ import annotations
 
@@ -84,7 +84,10 @@ def id_without(repo: Repository, tree: str, name: str) -> str:
 
 
 def find_commit_holding(repo: Repository, wanted: str, without: str) -> str | None:
-    """Of the newest run of commits whose tree, less one entry, has the id `wanted`, the first."""
+    """Find a commit whose tree, without one entry, has the id `wanted`.
+
+    Of the newest consecutive run of such commits, the first is returned.
+    """
     query = ("rev-list", "--all", f"--max-count={SEARCHED_COMMITS}", "--format=%T")
     words = repo.text(*query).split()
     found = None

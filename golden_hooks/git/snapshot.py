@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
 
 class Listing:
-    """Git's sorted list of files, parsed only where it is looked at: it can be very long."""
+    """Git's sorted file list, parsed on demand because it can be very long."""
 
     def __init__(self, load: Callable[[], bytes], oid_field: int) -> None:
         self._load = load
@@ -95,11 +95,11 @@ class Snapshot:
 
     @classmethod
     def of_index(cls, repo: Repository) -> Snapshot:
-        # Started now, so that git lists the index while the caller has it diffed.
+        # Started now, so that git lists the index while the caller computes its diff.
         return cls(repo, None, Listing(repo.begin("ls-files", "--stage", "-z"), 1))
 
     def altered(self, commit: str | None, entries: Mapping[str, Entry | None]) -> Snapshot:
-        """Another snapshot, given as its difference from this one, so that it needs no listing."""
+        """Derive a snapshot from its differences to this one, which avoids listing it again."""
         return Snapshot(self.repo, commit, self._listing, {**self._overrides, **entries})
 
     def entry(self, path: str) -> Entry | None:
@@ -125,7 +125,7 @@ class Snapshot:
         return self._with_overrides(listed, lambda path: fragment in path)
 
     def argument_for(self, path: str) -> str:
-        """A file, or the baseline that it belongs to, as a command takes it in any folder."""
+        """The command-line argument for a file or its baseline, valid from any folder."""
         file = layout.baseline_file(path)
         place = file.folder if file else path
         namesakes = (f"/{place}/" in f"{other}/" for other, _ in self.containing(f"/{place}"))

@@ -23,7 +23,7 @@ def stage(repo: Repository, paths: Iterable[str], deleted: Iterable[str] = ()) -
 
 
 def restore(repo: Repository, commit: str, paths: Iterable[str]) -> None:
-    """Put these paths back as the commit has them, in the index and on disk."""
+    """Restore these paths from the commit, in the index and on disk."""
     require_unlocked(repo)
     flags = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
     source = f"--source={commit}"

@@ -1,4 +1,4 @@
-"""A folder in which commands see exactly the files that are being judged."""
+"""Provide a folder in which commands see exactly the files that are being judged."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _NEVER_LINKED = ("__pycache__/", ".pyc")
 class Workspace(NamedTuple):
     root: str
     note: str
-    """Where commands ran, and why."""
+    """A note for the report that says where commands ran, and why."""
 
 
 def workspace_for(change: Change) -> Workspace:
@@ -38,7 +38,7 @@ def workspace_for(change: Change) -> Workspace:
 
 
 def export(snapshot: Snapshot, root: str) -> None:
-    """Check a commit or an index out into `root`, with those submodules that are at hand."""
+    """Check a commit or an index out into `root`, with the submodules that are checked out."""
     repo = snapshot.repo
     if snapshot.commit is not None:
         repo = empty_index(repo)
@@ -81,7 +81,7 @@ def link_ignored(repo: Repository, root: str) -> None:
 
 
 def _link(repo: Repository, root: str, original: str, path: str) -> None:
-    """An npm workspace links its own packages from node_modules. Those must lead to the export."""
+    """Link an ignored path, redirecting an npm workspace's own packages to the export."""
     if copy := _exported_target(repo, root, original):
         system.link(copy, path)
     elif _holds_own_packages(repo, root, original):
@@ -104,7 +104,7 @@ def _holds_own_packages(repo: Repository, root: str, folder: str) -> bool:
 
 
 def _exported_target(repo: Repository, root: str, link: str) -> str | None:
-    """The export's own copy of what a link in the work tree leads to."""
+    """The export's copy of the target of a link in the work tree."""
     if not (os.path.islink(link) and is_inside(link, repo.top)):
         return None
     target = os.path.relpath(os.path.realpath(link), repo.top)
@@ -118,7 +118,7 @@ def untracked_paths(repo: Repository) -> list[str]:
 
 
 def ignored_paths(repo: Repository) -> list[str]:
-    """A folder that is ignored as a whole is listed once, ending in `/`."""
+    """List the ignored paths. A wholly ignored folder is listed once, ending in `/`."""
     return repo.paths(
         "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
     )
@@ -129,7 +129,7 @@ def is_ignored(repo: Repository, path: str) -> bool:
 
 
 def _strays(change: Change) -> str:
-    """After a forgotten `git add`, a command passes here and fails in every other clone."""
+    """Name the untracked files: a command that needs one passes here and fails in other clones."""
     paths = [] if change.kind == "work tree" else untracked_paths(change.repo)
     return f", where they could also read the untracked {some(paths)}" if paths else ""
 

@@ -38,7 +38,7 @@ class Diagnosis(NamedTuple):
 
 
 class _Survey:
-    """What the audit's pass over the journal shows besides. It may pass more than once."""
+    """Extra facts collected while the audit reads the journal, which it may do more than once."""
 
     def __init__(self) -> None:
         self.incidents: set[str] = set()
@@ -52,7 +52,7 @@ class _Survey:
 
 
 def examine(folder: LedgerFolder) -> list[Diagnosis]:
-    """Nothing is changed, and no ledger is created."""
+    """Run every check, without changing or creating a ledger."""
     survey = _Survey()
     verdict = audit_folder(folder, survey.observe)
     counts = (
@@ -93,7 +93,7 @@ def _lock(folder: LedgerFolder) -> Diagnosis:
         return Diagnosis("lock", "FAIL", "it names no owner", by_hand)
     held = f"held for {holder.age:.0f} s by process {holder.pid} on {holder.hostname}"
     if holder.is_dead:
-        wait = f"it lapses after {lock.STALE_AGE:.0f} s"
+        wait = f"it expires after {lock.STALE_AGE:.0f} s"
         return Diagnosis(
             "lock", "WARN", f"{held}, which has ended", REPAIR if holder.is_stale else wait
         )
@@ -176,7 +176,7 @@ def _redaction(folder: LedgerFolder, lines: Sequence[int]) -> Diagnosis:
     sample = "gh" + "p_" + os.urandom(18).hex()
     if sample in redact(f"token {sample}"):
         return Diagnosis(
-            "redaction", "FAIL", "a made-up token got through", "reinstall golden-hooks"
+            "redaction", "FAIL", "a test token was not redacted", "reinstall golden-hooks"
         )
     places = [f"{names.JOURNAL}:{line}" for line in lines]
     for name in stored_evidence(folder):

@@ -1,4 +1,4 @@
-"""What the attempts at one failure add up to."""
+"""Summarise the attempts to fix one failure."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _RUNS_COMPARED = 200
 
 
 class Experience(NamedTuple):
-    """Each list is newest first, and has an approach once."""
+    """The approaches tried for a failure. Each list is newest first, without duplicates."""
 
     verified: list[Attempt]
     external: list[Attempt]
@@ -22,7 +22,7 @@ class Experience(NamedTuple):
 
 
 def experience(family: Sequence[Incident]) -> Experience:
-    """`family` is newest first."""
+    """Summarise the attempts in `family`, which is newest first."""
     attempts = [attempt for incident in family for attempt in reversed(incident.attempts)]
     return Experience(
         _distinct(attempt for attempt in attempts if attempt.standing == "VERIFIED"),
@@ -39,7 +39,7 @@ def _distinct(attempts: Iterable[Attempt]) -> list[Attempt]:
 
 
 def contradictions(family: Sequence[Incident]) -> Fields:
-    """Where one approach both passed and failed. A good fix after a bad one is no conflict."""
+    """Find approaches that both passed and failed. Different approaches never conflict."""
     found = sorted(_conflicts(family), key=lambda conflict: str(conflict["classification"]))
     classification = found[0]["classification"] if found else "CONSISTENT"
     summary = {
@@ -70,7 +70,7 @@ def _conflicts(family: Sequence[Incident]) -> Iterator[Fields]:
 
 
 def approach_key(attempt: Attempt) -> str:
-    """What was done, whatever its case and spacing."""
+    """Identify an approach, ignoring case and spacing."""
     return " ".join(attempt.gist.lower().split())
 
 

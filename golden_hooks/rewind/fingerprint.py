@@ -1,4 +1,4 @@
-"""Name a failure so that its next occurrence gets the same name. The rules are Rewind's."""
+"""Fingerprint a failure so that its recurrences match, following Rewind's rules."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"(?i)\[pid{_SPACE}*\d+\]", "[pid <PID>]"),
     (r"(?i)\(pid=\d+\)", "(pid=<PID>)"),
     (rf"\b(?:pid|PID|process{_SPACE}+id)[:={SPACES}]+\d+\b", "pid <PID>"),
-    # The second branch passes over any other path, which would else be read again and again.
+    # The second branch consumes any other path, which would otherwise be rescanned many times.
     (
         rf"(?i)[a-z]:\\(?:({_PATH}*\\(?:temp|tmp)\\{_PATH}+)|{_PATH}*)",
         lambda match: "<TEMP_PATH>" if match[1] else match[0],
@@ -39,13 +39,13 @@ _RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (rf"(?:/tmp|/var/tmp|/private/tmp|/var/folders/{_PATH}+)/{_PATH}+", "<TEMP_PATH>"),
     (rf"(?i)\b(?:in|took){_SPACE}+{_DURATION}\b", "in <DURATION>"),
     (rf"(?i)\({_SPACE}*{_DURATION}{_SPACE}*\)", "(<DURATION>)"),
-    # Ours: Rust prints a thread id, with which no panic would ever be seen twice.
+    # Not in Rewind: Rust prints a thread id, which would give every panic a new fingerprint.
     (r"' \(\d+\) panicked at ", "' panicked at "),
 )
 
 
 def normalized_error(stderr: str, stdout: str) -> str:
-    """The output without what differs from run to run."""
+    """Remove the parts of the output that differ from run to run."""
     error = with_lf(stderr if trim(stderr) else stdout)
     for pattern, replacement in _RULES:
         error = re.sub(pattern, replacement, error, flags=re.ASCII)

@@ -1,4 +1,4 @@
-"""Incidents and their attempts, with every field in its expected type whatever a payload held."""
+"""Incidents and their attempts, with each payload field coerced to its expected type."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Run(NamedTuple):
     command: str
     environment: Fields
     git: Fields
-    """Like `environment`, the incident's if the run's writer recorded none."""
+    """The run's git state. Like `environment`, it falls back to the incident's."""
 
 
 class Attempt(NamedTuple):
@@ -57,7 +57,7 @@ class Attempt(NamedTuple):
 
     @property
     def standing(self) -> AttemptStatus:
-        """Only a run in this ledger verifies. A stored status is anybody's word."""
+        """The attempt's status. Only a run in this ledger verifies it, not a stored status."""
         if self.runs:
             return "VERIFIED" if self.runs[-1].passed else "FAILED"
         status = string(self.fields["status"])
@@ -91,7 +91,7 @@ class Incident(NamedTuple):
 
     @property
     def family(self) -> str:
-        """What incidents of the same failure share."""
+        """The key shared by incidents of the same failure."""
         return self.fingerprint[:LENGTH]
 
     @property
@@ -100,7 +100,7 @@ class Incident(NamedTuple):
 
     @property
     def was_recovered(self) -> bool:
-        """Also true if a merge has put another branch's attempt after the pass."""
+        """Whether any attempt passed, even if a merge put another branch's attempt after it."""
         return self.is_recovered or any(it.standing == "VERIFIED" for it in self.attempts)
 
     @property
@@ -116,14 +116,14 @@ class Incident(NamedTuple):
 
 
 def incident_of(events: Sequence[Event]) -> Incident:
-    """Replay one incident's events, the first of which opens it."""
+    """Build an incident by replaying its events, starting with the one that created it."""
     record: Record = {}
     payloads: dict[int, Fields] = {}
     for event in events:
         advanced = replay.advance(record, event)
         record = advanced or record
         if advanced and event["type"] == replay.RUN:
-            # A record drops where a run took place, so that is taken from its event.
+            # A record omits where a run took place, so that is taken from its event.
             runs = (run for it in record["recoveryAttempts"] for run in it["verificationRuns"][-1:])
             payloads[next(id(r) for r in runs if id(r) not in payloads)] = mapping(event["payload"])
     return Incident(

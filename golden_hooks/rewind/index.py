@@ -1,8 +1,8 @@
-"""Where each incident's events stand in the journal, so that few of them need to be read.
+"""Index the offsets of each incident's events in the journal, so that few need to be read.
 
-The index holds places and hashes, never a verdict. Events enter it only along a sound chain, and
-are checked against their hashes again whenever they are read. A journal that anyone else has
-touched is compared with a checksum of all that was indexed.
+The index holds offsets and hashes, never a verdict. Events are added only along a valid chain, and
+are checked against their hashes again when read. If another process has touched the journal, it is
+compared with a checksum of all that was indexed.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ _SCHEMA = (
 
 class _Progress(NamedTuple):
     owner: str = ""
-    """The index's own file. One that was copied here, or came with a clone, is not believed."""
+    """Identifies the index file, so that one that was copied or cloned here is not trusted."""
     stamp: str = ""
     head: Head = Head()
     lines: int = 0
@@ -61,7 +61,7 @@ def family_key(fingerprint: str) -> bytes:
 
 
 class Index:
-    """With `unchecked`, nothing is written and damaged events are taken as they are."""
+    """The SQLite index. With `unchecked`, nothing is written and damaged events are accepted."""
 
     def __init__(self, folder: LedgerFolder, *, unchecked: bool) -> None:
         self._folder = folder
@@ -81,14 +81,14 @@ class Index:
             return self._database.execute(query, values).fetchall()
 
     def catch_up(self, *, after_own_append: bool = False) -> None:
-        """Raises UntrustedLedgerError if the chain is broken."""
+        """Index the new events. Raises UntrustedLedgerError if the chain is broken."""
         try:
             self._catch_up(after_own_append)
         except sqlite3.Error:
             self.start_over()
 
     def start_over(self) -> None:
-        """Drop an index that is damaged or has no room. The next command makes a new one."""
+        """Drop an index that is damaged or out of disk space. The next command rebuilds it."""
         self.close()
         if self._owner != "memory":
             with contextlib.suppress(OSError):
@@ -97,7 +97,7 @@ class Index:
         self._catch_up(False)
 
     def _open_file(self) -> sqlite3.Connection | None:
-        """None in a ledger that cannot be written, which is then indexed in memory."""
+        """Open the index file. None if the ledger is read-only; it is then indexed in memory."""
         try:
             if os.path.islink(self._folder.path(FILE)):
                 self._folder.remove(FILE)

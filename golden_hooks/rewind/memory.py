@@ -1,4 +1,4 @@
-"""A project's incidents, read from the journal itself: an edited record file misleads nobody."""
+"""Read a project's incidents from the journal, so that edited record files have no effect."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from golden_hooks.rewind.incidents import Incident, incident_of
 from golden_hooks.rewind.index import REFUSAL, Index, family_key
 
 RELATIVES = 50
-"""How far back the attempts at one failure are recalled, in incidents."""
+"""The most incidents of one failure whose attempts are recalled."""
 _NEWEST_FIRST = "ORDER BY number DESC, opened DESC"
 
 
@@ -28,7 +28,7 @@ class UnknownIncidentError(LedgerError):
 
 
 class Memory:
-    """Refuses a broken chain and a contradicted checkpoint, unless `unchecked`."""
+    """A ledger's incidents. Unless `unchecked`, a broken chain or checkpoint is an error."""
 
     def __init__(self, root: str, _advance: object = None, *, unchecked: bool = False) -> None:
         self.folder = LedgerFolder(root)
@@ -39,7 +39,7 @@ class Memory:
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as on_error:
             on_error.callback(self._index.close)
-            # A writer may come between the checkpoint and the journal, but not twice.
+            # Retry once: a writer may append between our reads of the checkpoint and the journal.
             if (fault := self._refresh() and self._refresh()) and not self._unchecked:
                 raise UntrustedLedgerError(REFUSAL, fault)
             on_error.pop_all()
@@ -50,7 +50,7 @@ class Memory:
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[Transaction]:
-        """Inside, what is read is the latest and stays so, without the events being appended."""
+        """Lock the ledger for writing. Reads inside see all but the events being appended."""
         with transaction(self.folder) as pending:
             self._index.catch_up()
             yield pending
@@ -120,7 +120,7 @@ class Memory:
                 yield incident_of(found)
 
     def _events(self, stream: IO[bytes], incident: str) -> list[Event]:
-        """Empty if one of them is not what was indexed."""
+        """Read an incident's events. Empty if one of them differs from what was indexed."""
         found = []
         for at, size, indexed in self._index.rows(
             "SELECT at, size, hash FROM incidents JOIN events ON incident = incidents.id"

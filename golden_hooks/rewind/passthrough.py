@@ -1,4 +1,4 @@
-"""Run a command in front of the user: its output passes through, and so do signals."""
+"""Run a command in the foreground, passing its output and signals through."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from golden_hooks.process import OutputReader
 
 CAPTURE_LIMIT = 10 * 1024 * 1024
 _GRACE = 1.0
-"""Seconds for a command to end once told to, and for its children to let go of its output."""
+"""Seconds for a command to exit after a signal, and for its children to close its output."""
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT")
 _INTERRUPTS = (*_FROM_KEYBOARD, "SIGTERM", "SIGHUP")
 _FORWARDED = (*_INTERRUPTS, "SIGUSR1", "SIGUSR2")
@@ -33,27 +33,27 @@ class NotStartedError(GoldenHooksError):
 
 class Ended(NamedTuple):
     exit_code: int
-    """As a shell would give it."""
+    """The exit code as a shell would report it."""
     stdout: str = ""
     stderr: str = ""
     duration_ms: int = 0
     signal: str | None = None
     timed_out: bool = False
     disturbed: bool = False
-    """It was told to stop through us, or its output had nowhere to go."""
+    """We forwarded an interrupt to it, or its output could not be written."""
     write_error: str | None = None
-    """Why its output could not be passed on, unless the reader had merely gone."""
+    """Why its output could not be written; None for a closed pipe."""
 
     @property
     def stored_code(self) -> int:
-        """The format has its own numbers for signals, and fingerprints depend on them."""
+        """The exit code in the ledger's own signal numbering, on which fingerprints depend."""
         return _SIGNAL_CODES.get(self.signal, 128) if self.signal else self.exit_code
 
 
 def run_attached(
     command: str | Sequence[str], cwd: str, timeout_ms: int | None, *, stdout_to: int = 1
 ) -> Ended:
-    """A string goes to the shell. A command that outlives its time limit never counts as passed."""
+    """Run a command; a string goes to the shell. One that times out never counts as passed."""
     # Only in our own process group can it prompt on the terminal, and be suspended with Ctrl-Z.
     attended = timeout_ms is None and os.isatty(0)
     began, child = time.monotonic(), None

@@ -1,4 +1,4 @@
-"""What recurs in a ledger. A pattern is a count of observations, and never names a cause."""
+"""Find what recurs in a ledger. A pattern counts observations, and never claims a cause."""
 
 from __future__ import annotations
 
@@ -40,13 +40,13 @@ class Pattern(NamedTuple):
 
 class Family(NamedTuple):
     name: str
-    """The digits that its fingerprints share."""
+    """The prefix that its fingerprints share."""
     command_line: str
     patterns: list[Pattern]
 
 
 class _Tally(NamedTuple):
-    """All that is kept of a family until the ledger's exposure is known."""
+    """A family's counts, kept until the totals for the whole ledger are known."""
 
     family: Family
     settings: dict[str, dict[str, list[str]]]
@@ -54,7 +54,7 @@ class _Tally(NamedTuple):
 
 
 def find_patterns(incidents: Iterable[Incident]) -> list[Family]:
-    """`incidents` come grouped by fingerprint. Families with the most patterns are first."""
+    """Find patterns in `incidents`, grouped by fingerprint. Families with the most come first."""
     exposure: dict[str, set[str]] = defaultdict(set)
     tallies = []
     for name, members in groupby(incidents, key=lambda incident: incident.family):

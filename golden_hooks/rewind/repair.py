@@ -1,4 +1,4 @@
-"""Mend what can be derived again. The journal and the evidence are never touched."""
+"""Rebuild a ledger's derived files. The journal and the evidence are never changed."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from golden_hooks.text import counted
 
 
 def repair(folder: LedgerFolder, *, dry_run: bool) -> list[str]:
-    """What was done, or would be."""
+    """Repair the ledger, and return the actions taken, or planned in a dry run."""
     holder, verdict, files = lock.holder(folder), audit_folder(folder), leftovers(folder)
     steps = ["remove the lock of a process that has ended"] if holder and holder.is_stale else []
     if files:
@@ -22,7 +22,7 @@ def repair(folder: LedgerFolder, *, dry_run: bool) -> list[str]:
     if derive:
         steps.append("derive the records, the checkpoint and the index from the journal")
     if steps and not dry_run:
-        with lock.locked(folder):  # Taking it removes a stale one.
+        with lock.locked(folder):  # Acquiring the lock removes a stale one.
             for name in files:
                 folder.remove(name)
             if derive:

@@ -1,4 +1,4 @@
-"""Whether the conditions of an incident still hold. New commits alone never count."""
+"""Detect changed conditions that may make a fix stale. New commits alone never count."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ _COMMONPLACE = ("PATH", "PORT", "NODE_ENV")
 
 
 def major_versions(environment: Fields) -> dict[str, str]:
-    """Empty where unknown. Python removes features from 3.11 to 3.12, so those are its majors."""
+    """Each runtime's major version; empty if unknown.
+
+    Python's includes the minor number, because 3.12 removes features of 3.11.
+    """
     node = re.match(r"v?(\d+)", string(environment.get("nodeVersion")))
     return {
         "Node": string(environment.get("nodeMajor")) or (node[1] if node else ""),
@@ -47,7 +50,7 @@ def _differences(recorded: Fields, present: Fields) -> Iterator[Fields]:
 
 
 def _lost_variables(incident: Incident, present: Fields) -> list[str]:
-    """Those that the latest fix names."""
+    """The environment variables that the latest fix names and that are no longer set."""
     last = incident.attempts[-1] if incident.attempts else None
     if last is None or not last.change:
         return []

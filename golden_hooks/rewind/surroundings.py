@@ -1,4 +1,4 @@
-"""The machine and the work tree, as observed around a failure or a fix."""
+"""Record the machine and the work tree at the time of a failure or a fix."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _LISTED_CHANGES = 10
 
 
 def environment(root: str, command: str = "") -> dict[str, Any]:
-    """Of variables only the names are kept, apart from a few whose values are harmless."""
+    """Describe the machine. Only the names of variables are kept, except a few harmless values."""
     names = sorted(os.environ, key=units)
     machine = platform.machine().lower()
     node, python = _version(root, "node"), _python_version(root, command)

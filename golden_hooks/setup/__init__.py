@@ -1,1 +1,1 @@
-"""Turn the guard on in a repository, and tell whether it is on."""
+"""Install the guard in a repository, and check that it is on."""

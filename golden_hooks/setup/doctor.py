@@ -1,4 +1,4 @@
-"""Is the guard really on?"""
+"""Check that the guard is on: hooks, globs, fixers, ignore rules and CI."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def diagnose(repo: Repository) -> Report:
         config = disk_config(repo)
     except ConfigError as error:
         return Report(
-            (Finding("config-fault", "error", layout.CONFIG, error.cause, hint=error.fix),)
+            (Finding.of("config-fault", layout.CONFIG, error.cause, hint=error.fix, special=True),)
         )
     doctor = _Doctor(repo, config)
     checks = {
@@ -71,25 +71,27 @@ class _Doctor:
         for stage in map(STAGES.__getitem__, wanted_hooks(self._runner, self._settings.trailers)):
             if not runs_us(self._repo, stage):
                 message = f"no {stage} hook of this clone runs golden-hooks and stops if it refuses"
-                yield Finding("hook-missing", "error", "", message, hint=self._init)
+                yield Finding.of("hook-missing", "", message, hint=self._init)
 
     def globs(self) -> Iterator[Finding]:
         for label in unmatched(self._settings, [self._files]):
             message = f"{label} matches no file"
-            yield Finding("guard-unmatched", "error", layout.CONFIG, message, hint="Correct it.")
+            yield Finding.of(
+                "guard-unmatched", layout.CONFIG, message, hint="Correct it.", special=True
+            )
         for name in missing_presets(self._settings, project_files(self._repo)):
             message = f"snapshots in the layout of '{name}' are not guarded"
-            yield Finding("guard-incomplete", "warning", layout.CONFIG, message, hint=self._init)
+            yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=self._init)
         yield from self._unguarded_targets()
         yield from (stray_config(path) for path, _ in self._files.containing(f"/{layout.CONFIG}"))
         staged = Snapshot.of_index(self._repo).entry(layout.CONFIG)
         if self._settings != GuardSettings() and staged != self._files.entry(layout.CONFIG):
             message = "these settings are off until the file is staged: hooks read it from git"
             hint = f"Run: git add {layout.CONFIG}"
-            yield Finding("guard-incomplete", "warning", layout.CONFIG, message, hint=hint)
+            yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=hint)
         if not self.guarded:
             hint = f"Freeze a baseline, or name your snapshots in {layout.CONFIG}."
-            yield Finding("guard-incomplete", "warning", "", "nothing is guarded yet", hint=hint)
+            yield Finding.of("guard-incomplete", "", "nothing is guarded yet", hint=hint)
 
     def fixers(self) -> Iterator[Finding]:
         # meta.json is already as a fixer would leave it.
@@ -97,7 +99,7 @@ class _Doctor:
         for hook_id, path in self._runner.fixed_paths(exposed):
             hint = f"Add the guarded files to the `exclude` of {hook_id}."
             message = f"the fixer {hook_id} would rewrite guarded files, such as {path}"
-            yield Finding("fixer-reaches-baseline", "error", PRE_COMMIT_CONFIG, message, hint=hint)
+            yield Finding.of("fixer-reaches-baseline", PRE_COMMIT_CONFIG, message, hint=hint)
 
     def ignore_rules(self) -> Iterator[Finding]:
         on_disk = [path for path in workspace.ignored_paths(self._repo) if self._is_hidden(path)]
@@ -105,19 +107,19 @@ class _Doctor:
         for rule, path in {rule: path for path, rule in reversed(rules.items())}.items():
             message = f"the ignore rule '{rule.pattern}' keeps files such as {path} out of commits"
             hint = "Narrow it, or add an exception with `!`."
-            yield Finding("baseline-ignored", "error", rule.source, message, rule.line, hint=hint)
+            yield Finding.of("baseline-ignored", rule.source, message, line=rule.line, hint=hint)
 
     def ci(self) -> Iterator[Finding]:
         job = github.find_ci_job(self._repo)
         if job is None:
             message = "no CI job runs golden-hooks, and git skips hooks on rebase and --no-verify"
-            yield Finding("ci-missing", "warning", "", message, hint=self._init)
+            yield Finding.of("ci-missing", "", message, hint=self._init)
         elif PLACEHOLDER in job[1]:
             message = f"the workflow still names the placeholder {PLACEHOLDER}"
-            yield Finding("ci-missing", "warning", job[0], message, hint="Name the Action's owner.")
+            yield Finding.of("ci-missing", job[0], message, hint="Name the Action's owner.")
 
     def _unguarded_targets(self) -> Iterator[Finding]:
-        """The guard sees where a link points, not what stands there."""
+        """Warn about links to unguarded files: guarding a link does not guard its target."""
         for path in self.guarded:
             if (target := self._files.link_target(path)) is None:
                 continue
@@ -125,7 +127,7 @@ class _Doctor:
             if not all(map(self._is_guarded, inside or [target])):
                 message = f"it is a link to {target}, which is not guarded"
                 hint = f"Add the target to `paths` in {layout.CONFIG}."
-                yield Finding("guard-incomplete", "warning", path, message, hint=hint)
+                yield Finding.of("guard-incomplete", path, message, hint=hint)
 
     def _is_guarded(self, path: str) -> bool:
         if is_foreign(path):

@@ -1,4 +1,4 @@
-"""Plan the hooks: an entry for pre-commit where the repository uses it, else plain git hooks."""
+"""Plan the hooks: a pre-commit entry if the repository uses it, otherwise plain git hooks."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _OWN_FILES = r"(^|/)\.(golden|rewind)/"
 
 
 def wanted_hooks(runner: PreCommitConfig, trailers: bool) -> list[str]:
-    """The push hook is opt-in: listing it in the runner's config asks for it."""
+    """The hook ids to install. The push hook is wanted only if the runner's config lists it."""
     optional = {
         "golden-trailer": trailers,
         "golden-hooks-push": "pre-push" in runner.our_stages,

@@ -1,4 +1,4 @@
-"""Plan what takes a repository to protected."""
+"""Plan the edits with which `init` protects a repository."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def plan_init(repo: Repository, source: Origin | None, *, pre_commit: bool) -> P
 
 
 def project_files(repo: Repository) -> list[str]:
-    """The tracked files, since a preset that matched only strays would fail every commit."""
+    """List the tracked files. A preset that matched only untracked ones would fail every commit."""
     tracked = [path for path, _ in Snapshot.of_index(repo).starting_with()]
     return tracked if repo.head else [*tracked, *untracked_paths(repo)]
 

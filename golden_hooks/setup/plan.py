@@ -1,4 +1,4 @@
-"""What `init` means to do. All of it is worked out before any of it is done."""
+"""The edits and commands of `init`, all planned before any is applied."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Where teammates and CI can get golden-hooks from."""
+"""Find the git URL from which teammates and CI can install golden-hooks."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Origin(NamedTuple):
 
 
 def find_source(url: str | None, rev: str | None) -> Origin | None:
-    """What the user said, else the git URL that this copy was installed from."""
+    """Use the given URL and revision, or else those that this copy was installed from."""
     if (url is None) != (rev is None):
         raise UsageError("--source and --rev go together", "give the git URL and a tag or commit")
     if url is not None and rev is not None:
@@ -34,7 +34,7 @@ def find_source(url: str | None, rev: str | None) -> Origin | None:
 
 
 def action_reference(source: Origin | None) -> str:
-    """What follows `uses:` in a workflow."""
+    """The value of `uses:` in a workflow."""
     match = source and re.search(r"github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", source.url)
     if source and match and re.fullmatch(r"[\w./-]+", source.rev):
         return f"{match[1]}@{source.rev}"

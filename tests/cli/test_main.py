@@ -27,6 +27,9 @@ def test_version(folder):
     [
         ([], "--help"),
         (["verfy"], "did you mean 'verify'"),
+        (["update"], "did you mean 'check --update'"),
+        (["rewind", "verify-integrty"], "did you mean 'verify-integrity'"),
+        (["rewind", "_options"], "unknown command"),
         (["verify", "--stage"], "--stage"),
         (["verify", "--only", "marker"], "baselines,markers,ledger"),
         (["verify", "--format", "yaml"], "'yaml'"),

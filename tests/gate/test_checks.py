@@ -120,7 +120,7 @@ def test_no_work_turns_diff_red_alone(repo):
     repo.write("gate.log", "")
     report = gate(repo)
     assert (statuses(report)["diff"], statuses(report)["ledger"]) == ("red", "green")
-    assert "are no work" in reason(report, "diff")
+    assert "does not count as work" in reason(report, "diff")
 
 
 def test_base_covers_committed_and_uncommitted_work(repo):

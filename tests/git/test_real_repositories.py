@@ -193,7 +193,7 @@ def test_files_in_lfs(tmp_path):
     assert repo.rules() == ["marked-update"]
 
 
-def test_missing_history_names_the_fetch_that_mends_it(tmp_path):
+def test_missing_history_names_the_fetch_that_fixes_it(tmp_path):
     origin = Project.guarded(tmp_path / "origin")
     origin.branch("work")
     origin.edit("a.golden", 3)

@@ -26,7 +26,7 @@ def test_a_sound_ledger_passes_every_check_and_is_not_changed(folder):
     assert "--repair" in rewind(folder, "doctor", "--dry-run", code=2).stderr
 
 
-def test_repair_mends_derived_data_only(folder):
+def test_repair_fixes_derived_data_only(folder):
     journal = lifecycle().write(folder)
     folder.write(CHECKPOINT, journal.first(5).files()["checkpoint.json"])
     folder.write(".rewind/records/1.json", "{")

@@ -55,6 +55,16 @@ def test_one_command_protects_a_repository_and_can_be_repeated(project):
     assert "unmarked-update" in project.run("git", "commit", "-am", "x", code=1).output
 
 
+def test_an_edited_file_keeps_its_bom_and_line_ends(project):
+    file = project.path / RUNNER
+    before = b"\xef\xbb\xbf# caf\xc3\xa9\r\nrepos:\r\n"
+    file.write_bytes(before)
+    project.cli("init")
+    after = file.read_bytes()
+    assert after.startswith(before + b"  - repo: local\r\n")
+    assert after.count(b"\n") == after.count(b"\r\n")
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_comments_and_settings_stay(project, newline):
     config = '# Mine.\n[guard]\npresets = ["go"]  # only Go so far\nexclude = ["x"]\n'

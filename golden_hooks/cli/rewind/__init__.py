@@ -1,22 +1,20 @@
 """Record a failure, prove the fix, recall it when the failure returns.
 
-A command is a module of this package (`verify-integrity` is `verify_integrity.py`) with a
-docstring, `EXAMPLE`, `configure(parser)` and `run(args) -> int`. With `TAKES_WORDS = True`, all
-from its first word on is the user's own, and arrives untouched as `args.words`.
+Each public module of this package is a command, as `cli/dispatch.py` describes. If it sets
+`TAKES_WORDS = True`, everything from its first positional argument on is the user's command line,
+and arrives unparsed as `args.words`.
 """
 
 from __future__ import annotations
 
 import argparse
-import importlib
 import os
-import re
 import sys
-from collections.abc import Iterator, Sequence
-from types import ModuleType
+from collections.abc import Sequence
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
+from golden_hooks.cli.dispatch import Dispatcher
 from golden_hooks.cli.main import guarded
 from golden_hooks.cli.rewind import _options
 from golden_hooks.cli.rewind._output import print_json
@@ -26,6 +24,15 @@ _EXAMPLE = """\
 rewind run python -m pytest
 rewind verify-integrity --json"""
 _EXIT_CODES = "exit codes: 0 fine, 1 an untrusted ledger or an error, 2 wrong usage"
+_DISPATCHER = Dispatcher(
+    "rewind",
+    __name__,
+    sorted(
+        file.removesuffix(".py").replace("_", "-")
+        for file in os.listdir(__path__[0])
+        if file.endswith(".py") and file[0].isalpha()
+    ),
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -37,25 +44,20 @@ def dispatch(argv: Sequence[str]) -> int:
     leading, rest = _options.split_at_first_word(argv)
     own_words = [*leading, *rest[1:]]
     try:
-        module = _command(rest[0]) if rest and rest[0] != "help" else None
-        if module is None:
+        if not rest or rest[0] == "help":
             return _run_without_command(leading, rest)
         words = None
-        if getattr(module, "TAKES_WORDS", False):
+        if getattr(_DISPATCHER.load(rest[0]), "TAKES_WORDS", False):
             options, words = _options.split_at_first_word(rest[1:])
             own_words = [*leading, *options]
-        return int(module.run(_parse(module, rest[0], own_words, words)))
+        return _DISPATCHER.run(rest[0], own_words, lambda parser, own: _parse(parser, own, words))
     except BrokenPipeError:
         raise
     except (GoldenHooksError, OSError) as error:
         return _fail(error, as_json="--json" in own_words)
 
 
-def _parse(
-    module: ModuleType, name: str, own_words: list[str], words: list[str] | None
-) -> argparse.Namespace:
-    parser = Parser(f"rewind {name}", module.__doc__, module.EXAMPLE)
-    module.configure(parser)
+def _parse(parser: Parser, own_words: Sequence[str], words: list[str] | None) -> argparse.Namespace:
     _options.add_global_options(parser)
     if words is not None:
         parser.usage = "%(prog)s [OPTIONS] [--] COMMAND..."
@@ -71,7 +73,7 @@ def _parse(
 def _run_without_command(leading: list[str], rest: list[str]) -> int:
     if rest[1:]:
         return dispatch([rest[1], "--help"])
-    rows = "\n".join(f"  {name:17} {summary}" for name, summary in _summaries())
+    rows = "\n".join(f"  {name:17} {_summary(name)}" for name in _DISPATCHER.names)
     about = f"{(__doc__ or '').splitlines()[0]}\n\ncommands:\n{rows}\n\n{_EXIT_CODES}"
     parser = Parser("rewind", about, _EXAMPLE)
     parser.usage = "%(prog)s [OPTIONS] COMMAND [ARGUMENTS]"
@@ -80,29 +82,8 @@ def _run_without_command(leading: list[str], rest: list[str]) -> int:
     raise UsageError("no command given", "see rewind --help")
 
 
-def _command(name: str) -> ModuleType:
-    if module := _load(name):
-        return module
-    from difflib import get_close_matches
-
-    close = get_close_matches(name, [known for known, _ in _summaries()], n=1)
-    fix = f"did you mean '{close[0]}'?" if close else "see rewind --help"
-    raise UsageError(f"unknown command '{name}'", fix)
-
-
-def _load(name: str) -> ModuleType | None:
-    file = name.replace("-", "_")
-    if not (re.fullmatch("[a-z][a-z-]*", name) and f"{file}.py" in os.listdir(__path__[0])):
-        return None
-    module = importlib.import_module(f"{__name__}.{file}")
-    return module if hasattr(module, "EXAMPLE") else None
-
-
-def _summaries() -> Iterator[tuple[str, str]]:
-    for file in sorted(os.listdir(__path__[0])):
-        name = file.removesuffix(".py").replace("_", "-")
-        if module := _load(name):
-            yield name, (module.__doc__ or "").partition("\n")[0]
+def _summary(name: str) -> str:
+    return (_DISPATCHER.load(name).__doc__ or "").partition("\n")[0]
 
 
 def _fail(error: GoldenHooksError | OSError, *, as_json: bool) -> int:

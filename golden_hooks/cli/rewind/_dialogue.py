@@ -1,4 +1,4 @@
-"""Questions to the user. They go to stderr, so that stdout stays what `--json` promises."""
+"""Prompt the user on stderr, so that stdout holds only the `--json` output."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from golden_hooks.text import decode
 
 
 def ask(question: str) -> str | None:
-    """None at the end of the input."""
+    """Prompt for one line. Returns None at the end of the input."""
     sys.stdout.flush()
     print(f"{question} ", end="", file=sys.stderr, flush=True)
     line = sys.stdin.buffer.readline() if sys.stdin else b""

@@ -1,4 +1,4 @@
-"""`golden-hooks check --record`."""
+"""Record a baseline's drift as an incident, for `golden-hooks check --record`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from golden_hooks.text import shell_word
 
 
 def file_drift(checked: Checked, top: str) -> bool:
-    """File it in the ledger nearest to the baseline, where `verify` looks. False if that failed."""
+    """Record drift in the ledger nearest the baseline, which `verify` reads. False on failure."""
     nearest = find_root(checked.baseline.home)
     root = nearest if is_inside(nearest, top) else top
     if os.environ.get("REWIND_ROOT"):

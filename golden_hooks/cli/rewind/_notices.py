@@ -1,4 +1,4 @@
-"""What is said, on stderr, when a failure has been filed."""
+"""Record a failure, and print on stderr what is known about it."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _WIDTH = 300
 
 
 def file_and_tell(root: str, failure: Failure, verify_with: str = "COMMAND") -> Filed | None:
-    """A ledger that cannot be written must not hide the command's own result."""
+    """Record and report a failure. Ledger errors only print, to keep the command's exit code."""
     try:
         with shown_progress(), Memory(root) as memory:
             filed = file_failure(memory, failure)

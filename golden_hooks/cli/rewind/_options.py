@@ -26,7 +26,7 @@ def add_global_options(parser: Parser) -> None:
 
 
 def split_at_first_word(argv: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The leading options with their values, and the rest without a `--` before it."""
+    """Split `argv` into the leading options and the rest, dropping a `--` between them."""
     at = 0
     while at < len(argv) and argv[at].startswith("-"):
         if argv[at] == "--":
@@ -44,7 +44,7 @@ def project_root(option: str | None) -> str:
         raise UsageError(f"{source} names {named}, which is not a folder", "correct the path")
     root = os.path.abspath(named)
     if _is_a_ledger(root):
-        # Taken for a project, it would have no ledger, and so pass every audit.
+        # Treated as a project root, it would contain no ledger and so pass every audit.
         cause = f"{source} names {named}, which is a ledger itself"
         raise UsageError(cause, f"name a folder that holds it as {layout.LEDGER}")
     return root

@@ -6,6 +6,6 @@ import json
 
 
 def print_json(value: object) -> None:
-    """In ASCII, so that nothing in it can act on a terminal, or on a workflow's runner."""
+    """Print ASCII-only JSON, so that it cannot control a terminal or a workflow's runner."""
     written = json.dumps(value, indent=2).replace("\x7f", "\\u007f")
     print(written.replace("##[", "#\\u0023["))

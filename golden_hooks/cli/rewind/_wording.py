@@ -1,4 +1,4 @@
-"""How incidents and attempts read. Older ledgers hold credentials, so all is redacted again."""
+"""Format incidents and attempts. All text is redacted again: older ledgers hold credentials."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def span(text: str, style: str = "") -> Span:
 
 
 def brief(text: str, width: int = 100) -> str:
-    """Redacted before it is cut: half a credential would not be recognised."""
+    """Redact text and then shorten it, since a truncated credential would not be recognised."""
     return one_line(redact(text), width)
 
 

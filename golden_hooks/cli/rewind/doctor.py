@@ -1,4 +1,4 @@
-"""Check the ledger and its surroundings; --repair mends derived data."""
+"""Check the ledger and its environment; --repair rebuilds derived data."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         lines = [[span(f"{'would' if args.dry_run else 'did'} {step}")] for step in steps]
         if args.repair and not steps:
-            lines.append([span("nothing that --repair can mend")])
+            lines.append([span("nothing that --repair can fix")])
         lines += (line for check in checks for line in _described(check))
         print_lines(args, [*lines, [span(_HEALTH[worst], _STYLES[worst])]])
     return int(worst == "FAIL")

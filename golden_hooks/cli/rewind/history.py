@@ -18,7 +18,7 @@ _DEFAULT_LIMIT = 20
 
 
 def configure(parser: Parser) -> None:
-    """It has no options of its own."""
+    """The command has no options of its own."""
 
 
 def run(args: argparse.Namespace) -> int:

@@ -25,7 +25,9 @@ _LISTED_IDS = 10
 def configure(parser: Parser) -> None:
     add = parser.add_argument
     add("--explain", action="store_true", help="give each pattern's rule and all its evidence")
-    add("-f", "--fingerprint", default="", metavar="HASH", help="only fingerprints that start so")
+    add(
+        "-f", "--fingerprint", default="", metavar="HASH", help="only fingerprints with this prefix"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

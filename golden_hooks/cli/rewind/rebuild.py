@@ -12,7 +12,7 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.ledger.disk.folder import LedgerFolder
-from golden_hooks.ledger.disk.ledger_rebuild import rebuild_ledger
+from golden_hooks.ledger.disk.rebuild import rebuild_ledger
 from golden_hooks.ledger.format import names
 from golden_hooks.text import counted
 
@@ -20,12 +20,12 @@ EXAMPLE = "rewind rebuild"
 
 
 def configure(parser: Parser) -> None:
-    """It has no options of its own."""
+    """The command has no options of its own."""
 
 
 def run(args: argparse.Namespace) -> int:
     repairs = rebuild_ledger(LedgerFolder(args.root))
-    events = repairs.state.mark.head.sequence
+    events = repairs.state.position.head.sequence
     if args.json:
         counts = {"events": events, "incidents": repairs.incidents}
         files = {"written": repairs.written, "quarantined": repairs.quarantined}

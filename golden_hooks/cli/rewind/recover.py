@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def announce(incident: Incident, *, as_json: bool) -> bool:
-    """Tell of the newest attempt. True if it can be verified."""
+    """Print the newest attempt. Returns whether it can be verified."""
     attempt = incident.attempts[-1]
     if as_json:
         print_success(attemptId=attempt.fields["id"], data=incident.to_json())

@@ -23,7 +23,7 @@ TAKES_WORDS = True
 
 
 def configure(parser: Parser) -> None:
-    """It has no options of its own."""
+    """The command has no options of its own."""
 
 
 def run(args: argparse.Namespace) -> int:
@@ -39,11 +39,11 @@ def run(args: argparse.Namespace) -> int:
     ended = run_attached(command, args.root, args.timeout, stdout_to=2 if args.json else 1)
     if ended.timed_out:
         complain(f"rewind: the command was ended after {args.timeout} ms")
-    # After `rewind run ... | head`, the command has done nothing wrong.
+    # After `rewind run ... | head`, the closed pipe is not the command's failure.
     is_failure = ended.exit_code and not (ended.disturbed and ended.signal == "SIGPIPE")
     incident = _record(args, ended) if is_failure else None
     if ended.write_error and not is_failure:
-        # The command wrote to our pipe, and cannot know.
+        # The command wrote to our pipe, so it never saw the write error.
         cause = f"the command's output could not be written: {ended.write_error}"
         raise GoldenHooksError(cause, "send it elsewhere, and run the command again")
     if args.json:
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _record(args: argparse.Namespace, ended: Ended) -> Incident | None:
-    # A command that succeeds does not pay for these imports.
+    # Imported late, so that a command that succeeds does not load them.
     from golden_hooks.cli.rewind._notices import file_and_tell
     from golden_hooks.rewind.recording import observed_failure
 

@@ -49,7 +49,7 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
         attempts.require_no_shell_needed(attempt)
     asks = attempts.may_be_imported(incident, attempt) and not confirmed
     complain(f"rewind: verifying attempt {brief(attempt.id)} of incident {incident.id} with:")
-    # No label may hide a part of what the user is asked to allow.
+    # Unredacted when we ask, so that the user sees the whole command that they allow.
     complain(f"  {line if asks else redact_command(line)}")
     if not args.shell and (warning := attempts.shell_warning(attempt)):
         complain(warning)

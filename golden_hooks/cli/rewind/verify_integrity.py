@@ -23,7 +23,7 @@ EXAMPLE = "rewind verify-integrity --json"
 
 
 def configure(parser: Parser) -> None:
-    """It has no options of its own."""
+    """The command has no options of its own."""
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,4 +1,4 @@
-"""Read what went wrong, and where, from the output of a failed program."""
+"""Parse the error and its location from the output of a failed program."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from golden_hooks.rewind.diagnostics.model import Diagnostic
 
 LINES_AT_EACH_END = 5000
 LINE_LENGTH = 1000
-# A program's own trace outranks anything that only looks like one, in either stream.
+# A real stack trace, in either stream, takes precedence over text that resembles one.
 _TIERS = (
     (python.traceback, rust.error, go.panic, node.stack),
     (python.pytest_failure, go.message, node.bare_error),

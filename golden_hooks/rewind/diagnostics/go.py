@@ -41,7 +41,7 @@ def panic(lines: list[str]) -> Diagnostic | None:
 
 
 def message(lines: list[str]) -> Diagnostic | None:
-    """The compiler gives a column, and a test's log does not."""
+    """Parse a compiler error or a test's log line. Only the compiler gives a column."""
     if not (match := next(filter(None, map(_MESSAGE.fullmatch, lines)), None)):
         return None
     column = int(match[3]) if match[3] else None

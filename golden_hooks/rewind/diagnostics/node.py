@@ -24,7 +24,7 @@ _CODE_PROPERTY = re.compile(r" {2}code: '(\w+)',?")
 
 
 def stack(lines: list[str], depth: int = 0) -> Diagnostic | None:
-    """The first error that has frames."""
+    """Parse the first error that has stack frames."""
     start = next((at for at, line in enumerate(lines) if _frame(line)), None)
     if start is None:
         return None
@@ -46,7 +46,7 @@ def stack(lines: list[str], depth: int = 0) -> Diagnostic | None:
 
 
 def bare_error(lines: list[str]) -> Diagnostic | None:
-    """Without frames, the line could as well come from another language."""
+    """Parse an error line without frames, which could also come from another language."""
     found = next((it for it in map(_error, lines) if it and it.message), None)
     return found and found._replace(confidence=INFERRED)
 
@@ -74,7 +74,7 @@ def _frame(line: str) -> Frame | None:
 
 
 def _quoted_source(lines: list[str]) -> Frame | None:
-    """A syntax error has no frame in its file, but Node prints the place first."""
+    """Locate a syntax error from the position that Node prints first, as it has no frame."""
     match = next(filter(None, map(_SOURCE.fullmatch, lines)), None)
     return match and Frame(None, _path(match[1]), int(match[2]), None, match[0])
 

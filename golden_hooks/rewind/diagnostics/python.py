@@ -22,7 +22,7 @@ _PYTEST_PLACE = re.compile(rf"(\S+\.py):{NUMBER}: (?:in \S+|([A-Za-z_][\w.]*))")
 
 
 def traceback(lines: list[str]) -> Diagnostic | None:
-    """The last traceback; its cause is the first of the same chain."""
+    """Parse the last traceback. Its cause is the first traceback of the same chain."""
     main = first = None
     for found, is_linked in _tracebacks(lines):
         first = (first or main) if is_linked else None
@@ -34,7 +34,7 @@ def _tracebacks(lines: list[str]) -> Iterator[tuple[Diagnostic, bool]]:
     frames: list[Frame] = []
     margin, is_open, is_linked = 0, False, False
     for line in lines:
-        # An exception group draws a border, and test runners indent what they capture.
+        # An exception group prints a border, and test runners indent what they capture.
         content = line.lstrip(" |+")
         indent = len(line) - len(content)
         if content.endswith(_HEADER):
@@ -60,7 +60,7 @@ def _diagnostic(
 
 
 def pytest_failure(lines: list[str]) -> Diagnostic | None:
-    """The first `E   ...` line, with the place that closes its section or stands before it."""
+    """Parse the first `E   ...` line, with the location that ends its section or precedes it."""
     said = place = kind = None
     for line in lines:
         if line.startswith("E   "):

@@ -13,7 +13,7 @@ _SITE = re.compile(rf"(.+):{NUMBER}:{NUMBER}:?")
 
 
 def error(lines: list[str]) -> Diagnostic | None:
-    """The first compiler error or panic. Cargo's closing `error:` line is neither."""
+    """Parse the first compiler error or panic, ignoring Cargo's closing `error:` line."""
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         if match := _ERROR.fullmatch(line):
             code, place = match[1], _place(_SPAN.fullmatch(following))
@@ -21,7 +21,7 @@ def error(lines: list[str]) -> Diagnostic | None:
                 kind = f"CompilerError[{code}]" if code else "CompilerError"
                 return Diagnostic("rust", kind, match[2], line, place, error_code=code)
         elif match := _PANIC.fullmatch(line):
-            # Before Rust 1.73 the message stood in quotes before the place.
+            # Before Rust 1.73 the message came in quotes before the location.
             quoted, _, site = match[1].rpartition("', ")
             message = quoted[1:] or following or None
             return Diagnostic("rust", "panic", message, line, _place(_SITE.fullmatch(site)))

@@ -1,1 +1,1 @@
-"""One module for each hook runner."""
+"""Edit hook runners' configs: one module for each runner."""

@@ -35,7 +35,7 @@ class EditableConfig(PreCommitConfig):
         super().__init__(text)
 
     def fixed_paths(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Each white-space fixer that would be handed one of the paths, and that path."""
+        """Yield each white-space fixer that would run on one of the paths, with that path."""
         for hook in self._fixers():
             if found := next((path for path in paths if self._selects(hook, path)), None):
                 yield hook["id"], found
@@ -88,7 +88,7 @@ class EditableConfig(PreCommitConfig):
 
 
 def entry_text(hook_ids: Sequence[str], source: Origin | None, program: str) -> str:
-    """An item of `repos`. With no address to install from, the hooks call an installed copy."""
+    """Render an item of `repos`. Without a source URL, the hooks call an installed copy."""
     if source:
         head = f"- repo: {_scalar(source.url)}\n  rev: {json.dumps(source.rev)}\n  hooks:\n"
         return head + "".join(f"    - id: {hook_id}\n" for hook_id in hook_ids)

@@ -57,7 +57,7 @@ def test_the_words_of_a_users_command_are_never_options(folder, monkeypatch):
     seen = []
     module = types.SimpleNamespace(__doc__="", EXAMPLE="", TAKES_WORDS=True)
     module.configure, module.run = lambda _: None, lambda args: seen.append(args) or 7
-    monkeypatch.setattr(frame, "_load", lambda _: module)
+    monkeypatch.setattr(frame._DISPATCHER, "load", lambda _: module)
     words = ["pytest", "--json", "-n", "auto", "--", "--help"]
     rewind(folder, "-t", "5", "run", "--shell", *words, code=7)
     rewind(folder, "run", "--json", "--", "-odd", code=7)
@@ -80,7 +80,7 @@ def test_verify_integrity_names_the_cause_in_rewinds_shape(folder):
     assert (report["journal"]["valid"], report["journal"]["chainIntact"]) == (4, False)
 
 
-def test_rebuild_mends_derived_files_and_loses_none(folder):
+def test_rebuild_fixes_derived_files_and_loses_none(folder):
     assert "there is no ledger" in rewind(folder, "rebuild", code=1).stderr
     lifecycle().write(folder)
     assert rewind(folder, "rebuild", "--json").json["written"] == []
