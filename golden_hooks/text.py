@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 # Controls, line separators, invisible and direction-changing marks, and undecodable bytes.
 _UNSAFE = (
@@ -72,9 +72,12 @@ def clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
-def did_you_mean(word: str, known: Iterable[str], otherwise: str) -> str:
-    """The fix for a name that is unknown: the nearest known one, if any is near."""
+def did_you_mean(
+    word: str, known: Iterable[str], otherwise: str, *, aliases: Mapping[str, str] | None = None
+) -> str:
+    """The fix for an unknown name: the nearest known one, or what the nearest alias stands for."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word, list(known), n=1)
-    return f"did you mean '{close[0]}'?" if close else otherwise
+    meant = {name: name for name in known} | dict(aliases or {})
+    close = get_close_matches(word, meant, n=1)
+    return f"did you mean '{meant[close[0]]}'?" if close else otherwise
