@@ -8,7 +8,6 @@ from golden_hooks.environment import inside_git_commit
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
-from golden_hooks.git.hooks import runs_us
 from golden_hooks.markers.approvals import Approvals
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.journals import LedgerFile
@@ -17,6 +16,7 @@ from golden_hooks.markers.presentation import likely_successors
 from golden_hooks.markers.rewrites import guarded_changes, judge_rewrites
 from golden_hooks.markers.wording import approved, rewrite_finding
 from golden_hooks.rules import TOLERATED
+from golden_hooks.runners.installed import runs_us
 
 _TRAILER_HINT = "A line `Golden-Update: <name or path>: <reason>` in the commit message will do"
 

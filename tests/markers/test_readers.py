@@ -42,7 +42,7 @@ def test_a_marker_reads_back_as_editors_and_checkouts_save_it():
     for data in (MARKER, MARKER.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + MARKER):
         (step,) = parse_marker(path, data)
         assert step._replace(approval=STEP.approval) == STEP
-        assert step.sanction.reason == "Grüße"
+        assert step.approval.reason == "Grüße"
 
 
 @given(mutated(MARKER).filter(lambda data: data.replace(b"\r\n", b"\n") != MARKER))

@@ -8,6 +8,7 @@ from golden_hooks.errors import GitError
 from golden_hooks.findings import Finding
 from golden_hooks.report.formats import gitlab, junit, sarif
 from golden_hooks.report.verdict import not_judged
+from golden_hooks.rules import RULES
 from tests.report.support import approved, installed, program, rewrite, verdict_of
 
 MIXED = verdict_of(
@@ -75,3 +76,10 @@ def test_a_run_without_a_verdict_never_reads_as_clean(module, failure):
     written = module.render(not_judged(GitError("no history")))
     assert failure in written and "could not judge: no history" in written
     assert failure not in module.render(verdict_of())
+
+
+def test_sarif_describes_a_rule_from_the_table():
+    report = json.loads(sarif.render(verdict_of(Finding.of("marked-update", "a", "rewritten"))))
+    (rule,) = report["runs"][0]["tool"]["driver"]["rules"]
+    assert rule["fullDescription"]["text"] == RULES["marked-update"].summary
+    assert rule["defaultConfiguration"] == {"level": "note"}
