@@ -1,19 +1,23 @@
-"""The `golden-hooks` command: pick the subcommand and turn its outcome into an exit code."""
+"""The `golden-hooks` command, and the dispatcher and error handling that `rewind` shares."""
 
 from __future__ import annotations
 
+import argparse
 import atexit
 import gc
+import importlib
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from golden_hooks import __version__, system
+from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, prepare_streams, say
-from golden_hooks.cli.dispatch import Dispatcher
 from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.text import did_you_mean
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -37,12 +41,6 @@ COMMANDS = {
     "hook": "what the git hooks run",
 }
 _OTHER_TOOLS_WORDS = {"update": "check --update", "accept": "approve", "install": "init"}
-_DISPATCHER = Dispatcher(
-    "golden-hooks",
-    "golden_hooks.cli",
-    [*COMMANDS, "--canary"],
-    {"--version": "--version", **_OTHER_TOOLS_WORDS},
-)
 _OVERVIEW = """\
 usage: golden-hooks COMMAND [OPTIONS]
 
@@ -61,6 +59,56 @@ example:
   golden-hooks verify
 
 exit codes: 0 fine, 1 a finding of severity error, 2 could not judge"""
+
+Parse = Callable[[Parser, Sequence[str]], argparse.Namespace]
+
+
+class Dispatcher:
+    """Finds a program's subcommand, parses its arguments and runs it.
+
+    A subcommand is a module with a docstring, `EXAMPLE`, `configure(parser)` and `run(args)`, or
+    with `dispatch(words)` if it has subcommands of its own. Only the one that runs is imported.
+    `aliases` maps other words to what the error message should suggest for them.
+    """
+
+    def __init__(
+        self,
+        program: str,
+        package: str,
+        names: Collection[str],
+        aliases: Mapping[str, str] | None = None,
+    ) -> None:
+        self.names = names
+        self._program = program
+        self._package = package
+        self._aliases = aliases or {}
+
+    def load(self, name: str) -> ModuleType:
+        """Import a subcommand: `verify-integrity` is `verify_integrity.py`."""
+        if name not in self.names:
+            kind = "option" if name.startswith("-") else "command"
+            otherwise = f"see {self._program} --help"
+            fix = did_you_mean(name, self.names, otherwise, aliases=self._aliases)
+            raise UsageError(f"unknown {kind} '{name}'", fix)
+        return importlib.import_module(f"{self._package}.{name.lstrip('-').replace('-', '_')}")
+
+    def run(
+        self, name: str, words: Sequence[str], parse: Parse = Parser.parse_intermixed_args
+    ) -> int:
+        module = self.load(name)
+        if hasattr(module, "dispatch"):
+            return int(module.dispatch(words))
+        parser = Parser(f"{self._program} {name}", module.__doc__, module.EXAMPLE)
+        module.configure(parser)
+        return int(module.run(parse(parser, words)))
+
+
+_DISPATCHER = Dispatcher(
+    "golden-hooks",
+    "golden_hooks.cli",
+    [*COMMANDS, "--canary"],
+    {"--version": "--version", **_OTHER_TOOLS_WORDS},
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

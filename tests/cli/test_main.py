@@ -27,7 +27,7 @@ def test_version(folder):
     [
         ([], "--help"),
         (["verfy"], "did you mean 'verify'"),
-        (["update"], "did you mean 'check --update'"),
+        (["updat"], "did you mean 'check --update'"),
         (["rewind", "verify-integrty"], "did you mean 'verify-integrity'"),
         (["rewind", "_options"], "unknown command"),
         (["verify", "--stage"], "--stage"),

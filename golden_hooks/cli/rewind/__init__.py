@@ -1,6 +1,6 @@
 """Record a failure, prove the fix, recall it when the failure returns.
 
-Each public module of this package is a command, as `cli/dispatch.py` describes. If it sets
+Each public module of this package is a command, as `Dispatcher` describes. If it sets
 `TAKES_WORDS = True`, everything from its first positional argument on is the user's command line,
 and arrives unparsed as `args.words`.
 """
@@ -14,8 +14,7 @@ from collections.abc import Sequence
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
-from golden_hooks.cli.dispatch import Dispatcher
-from golden_hooks.cli.main import guarded
+from golden_hooks.cli.main import Dispatcher, guarded
 from golden_hooks.cli.rewind import _options
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.errors import GoldenHooksError, UsageError
