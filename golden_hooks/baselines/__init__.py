@@ -1,1 +1,1 @@
-"""Baselines in golden-lock's format: are they intact, and still reproduced?"""
+"""Create, check and update baselines, which are stored in golden-lock's format."""

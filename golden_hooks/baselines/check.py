@@ -1,4 +1,4 @@
-"""Compare the baselines on disk with today's output."""
+"""Compare the baselines on disk with the current output."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from golden_hooks.baselines.running.schedule import scheduled
 class Checked(NamedTuple):
     baseline: Baseline
     verdict: Judgement
-    """If not even `meta.json` could be read, only its `fault` means anything."""
+    """If `meta.json` could not be read, only its `fault` is set."""
 
 
 def check_baselines(

@@ -1,4 +1,4 @@
-"""Make a baseline: capture the output, see that it is steady, and store it."""
+"""Create a baseline: capture the output, check that it is repeatable, and store it."""
 
 from __future__ import annotations
 
@@ -103,7 +103,7 @@ def _steady_runs(
     if request.once or meta.mode != "cmd":
         return [first]
     if any(re.search(_CLOCK, data[: 1 << 20]) for data in first.unmasked.values()):
-        # Two runs within one second would take a clock for a constant.
+        # Wait for the next second, or a timestamp would be equal in both runs.
         time.sleep(1.02 - time.time() % 1)
     second = next(captures(project, baseline, meta, request.allow_outside))
     for file, mismatch in mismatches(meta, first.parts, second.parts).items():
@@ -145,7 +145,7 @@ def _replaced_meta(baseline: Baseline, force: bool) -> Meta | None:
     try:
         return baseline.meta()
     except Damage as damage:
-        # It may have been an oracle, for all we know.
+        # An unreadable meta.json may describe an oracle, which only --force may replace.
         if force or not os.path.lexists(os.path.join(baseline.folder, layout.META)):
             return None
         raise GoldenHooksError(damage.cause, "pass --force to replace the baseline") from damage

@@ -1,4 +1,4 @@
-"""Mistakes in the arguments of `freeze` that would only show later, or on another machine."""
+"""Check the arguments of `freeze` for mistakes that would fail later or on another machine."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def already_exists(baseline: Baseline) -> UsageError:
 
 
 def with_stored_source(project: Project, meta: Meta, allow_outside: bool) -> Meta:
-    """The source was typed relative to the current folder, and is stored relative to the home."""
+    """Convert the source path from relative to the current folder to relative to the home."""
     if meta.file is None:
         return meta
     path = os.path.normpath(os.path.join(project.here, meta.file))
@@ -102,13 +102,13 @@ def doubts(project: Project, baseline: Baseline, meta: Meta, run: Capture) -> It
             path = os.path.join(baseline.folder, file)
             if is_ignored(project.repo, project.repo.relative(path)):
                 shown = project.shown(path)
-                yield f"git ignores {shown}, so no commit will hold it; mend .gitignore"
+                yield f"git ignores {shown}, so no commit will hold it; fix .gitignore"
                 return
 
 
 def _clone_specific(project: Project, meta: Meta, run: Capture) -> Iterator[str]:
-    """What holds only in this folder, or only today."""
-    # An interpreter in the repository's own .venv is no part of what is judged.
+    """Warn about a command or output that depends on this clone's path or on today's date."""
+    # A path into the repository's own .venv names a tool, not the code under test.
     named = re.compile(rf"{re.escape(project.top)}(?!/\.?venv/|[\w.-])")
     if any(map(named.search, (meta.command or "", *meta.invariants))):
         top = project.top

@@ -1,4 +1,4 @@
-"""Input globs that match nothing, or match what the commit lacks: either hides a change."""
+"""Find input globs that match nothing or match untracked files. Both can hide a change."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from golden_hooks.git.change import Change
 from golden_hooks.globs import Globs, literal_prefix
 from golden_hooks.output.faults import BaselineFault
 
-# A glob with no leading folder costs a pass over every file's name. Past this many, those of
-# unreached baselines wait: a change that removes a glob's last match reaches its baseline.
+# A glob with no leading folder needs a scan of all paths, so only this many are checked for
+# unaffected baselines. That is safe: removing a glob's last match affects its baseline.
 _IDLE_SCANS = 4
 
 
@@ -24,7 +24,7 @@ class Inputs:
         self._scans = 0
 
     def faults(self, home: str, meta: Meta, *, exact: bool) -> Iterator[BaselineFault]:
-        """Without `exact`, only those that can be found cheaply."""
+        """The globs that match nothing. Without `exact`, only those that are cheap to find."""
         patterns = input_globs(home, meta)
         try:
             if exact and patterns:

@@ -1,4 +1,4 @@
-"""Hold a capture against what is stored."""
+"""Compare a baseline's current output with its stored output."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from golden_hooks.output.faults import BaselineFault
 
 
 class Judgement(NamedTuple):
-    """All that is known about one baseline after checking it."""
+    """The result of checking one baseline."""
 
     meta: Meta
     stored: Parts
@@ -50,7 +50,7 @@ def judge(
 ) -> Judgement:
     """Check one baseline, given its stored files.
 
-    `captures` lazily yields the output, then any other reading of the same source (git may
+    `captures` lazily yields the output, then any other version of the same source (git may
     convert line ends). One that matches is enough.
     """
     try:
@@ -85,7 +85,7 @@ def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch
 
 
 def _other_line_ends(verdict: Judgement) -> bool:
-    """Such a reading differs on every line, which buries the real difference."""
+    """Whether the line ends differ, which would bury the real difference in the diff."""
     actual = verdict.actual.parts[layout.OUTPUT] if verdict.actual else b""
     return (b"\r\n" in actual) != (b"\r\n" in verdict.stored[layout.OUTPUT])
 
@@ -93,7 +93,7 @@ def _other_line_ends(verdict: Judgement) -> bool:
 def _diagnosed(
     damage: Damage, meta: Meta, data: bytes | None, captures: Iterator[Capture]
 ) -> Damage:
-    """Today's output may be the frozen one, and then shows what was done to the file."""
+    """If the current output has the stored hash, use it to show how the file was altered."""
     if data is None or damage.conflict or damage.original is not None:
         return damage
     try:
@@ -101,5 +101,5 @@ def _diagnosed(
             if digest(capture.parts[damage.file]) == meta.digests[damage.file]:
                 return altered(damage.file, data, capture.parts[damage.file])
     except BaselineFault:
-        pass  # The damage comes first.
+        pass  # Report the damage, not the failure to diagnose it.
     return damage

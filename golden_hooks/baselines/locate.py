@@ -1,4 +1,4 @@
-"""Where the user stands, and which baselines that puts within reach. Git is optional."""
+"""Find the baselines on disk from the current folder, with or without git."""
 
 from __future__ import annotations
 
@@ -54,15 +54,15 @@ class Project:
 
     @cached_property
     def baselines(self) -> list[Baseline]:
-        """Those of the home, and of the `.golden/` folders beneath it."""
+        """The baselines of the home, and of the `.golden/` folders beneath it."""
         return self._baselines_beneath(self._nearest or self.top)
 
     def baselines_of(self, home: str) -> list[Baseline]:
-        self.baseline(home, "")  # Even listing must not follow a link to the outside.
+        self.baseline(home, "")  # Raises if `.golden` is a link out of the project.
         return [self.baseline(home, name) for name in names_in(home)]
 
     def select(self, arguments: Sequence[str]) -> list[Baseline]:
-        """The baselines with these names or folders; with none, all."""
+        """The baselines with these names or paths; all of them if there are no arguments."""
         if arguments:
             own = {baseline.name: baseline for baseline in self.baselines_of(self.home)}
             return list(dict.fromkeys(own.get(word) or self._find(word) for word in arguments))

@@ -28,9 +28,9 @@ class Swap(NamedTuple):
 class OraclePlan(NamedTuple):
     swaps: Sequence[Swap]
     unused: Sequence[str]
-    """What the oracle's folder holds for no baseline."""
+    """The entries of the oracle's folder that match no baseline."""
     uncovered: Sequence[Baseline]
-    """The baselines for which it holds nothing."""
+    """The baselines that have no entry in the oracle's folder."""
 
 
 def read_oracle(project: Project, baseline: Baseline, meta: Meta, path: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Today's output of a baseline, from the files on disk."""
+"""Capture a baseline's current output from the work tree."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from golden_hooks.output.normalize import with_lf
 def captures(
     project: Project, baseline: Baseline, meta: Meta, allow_outside: bool
 ) -> Iterator[Capture]:
-    """The output; then, for a source whose line ends git converts, as git would record it."""
+    """Yield the output, then the source as git would record it if git converts its line ends."""
     place = project.place(baseline)
     if meta.mode == "cmd":
         yield capture_command(meta, place)
@@ -51,7 +51,7 @@ def source_of(baseline: Baseline, meta: Meta) -> str:
 def folder_listing(project: Project, path: str, shown: str) -> tuple[list[str], int]:
     """The files of a pinned folder, and how many git-ignored ones are left out.
 
-    A commit lacks the ignored files, so they count only in a folder that has no others.
+    Commits lack ignored files, so they are included only if the folder has no other files.
     """
     names = disk.walk(path, shown)
     if project.repo is None or disk.is_outside(project.repo, path):

@@ -1,4 +1,4 @@
-"""Find the baselines of a snapshot, and those that a change can affect. An idle hook stops here."""
+"""Find the baselines that a change can affect. If there are none, the hook imports no more."""
 
 from __future__ import annotations
 
@@ -71,7 +71,7 @@ def input_globs(home: str, meta: Meta) -> list[str]:
 
 
 def source_path(snapshot: Snapshot, home: str, meta: Meta) -> str:
-    """The source, from the top of the repository: empty for the top, with `..` if outside."""
+    """The source's path from the repository's top: empty for the top, with `..` if outside."""
     if os.path.isabs(meta.source):
         return snapshot.repo.relative(meta.source)
     path = posixpath.normpath(posixpath.join(home, meta.source))

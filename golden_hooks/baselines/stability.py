@@ -1,4 +1,4 @@
-"""What two runs of one command say about its masks, and which mask it lacks."""
+"""Compare two runs of a command, to warn about needless masks and suggest missing ones."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SHAPES = (r"\d+", r"[\d.]+", "[0-9a-f]+", r"\w+", r"[\w.:+/=-]+")
 def weigh_masks(
     masks: Sequence[Mask], runs: Sequence[bytes], roots: Sequence[str], hide: Masker = masked
 ) -> tuple[tuple[Mask, ...], list[str]]:
-    """The masks with `varied` filled in, and a warning for each that the runs do not justify."""
+    """The masks with `varied` filled in, and a warning for each that hides constant text."""
     seen = [hide(run, masks, roots).hidden for run in runs]
     weighed, warnings = [], []
     for mask in masks:
@@ -44,7 +44,7 @@ def weigh_masks(
 
 
 def _steady_text(mask: Mask, one: str, other: str) -> str:
-    """What two matches have in common, beyond a date and the words that the pattern spells out."""
+    """The words that two matches share, except timestamps and the pattern's literal words."""
     if one == other:
         return one
     if mask.pattern is None:
@@ -55,10 +55,10 @@ def _steady_text(mask: Mask, one: str, other: str) -> str:
 
 
 def advice(first: bytes, second: bytes, roots: Sequence[str]) -> str:
-    """What would make two differing outputs equal. A mask is tried before it is suggested."""
+    """Suggest how to make two outputs equal. A mask is tested before it is suggested."""
     if sorted(re.findall(rb"\w+|\S", first)) == sorted(re.findall(rb"\w+|\S", second)):
         return "only the order or the spacing varies, so sort the output"
-    # A Unix time also differs only in its last digits, but a tolerance would last two seconds.
+    # Unix times also differ only in their last digits, but would soon exceed the tolerance.
     is_close = compare(first, second, Comparison("numbers", 0, 1e-9)) is None
     if is_close and re.findall(_UNIX_TIME, first) == re.findall(_UNIX_TIME, second):
         return "only the last digits of numbers vary, so add: --compare numbers --rtol 1e-9"
@@ -66,8 +66,8 @@ def advice(first: bytes, second: bytes, roots: Sequence[str]) -> str:
         if masks := _fitting_masks(first, second, roots):
             return f"if that is noise, add: {' '.join(map(_flags, masks))}"
     except BaselineFault:
-        pass  # Our own guess ran away.
-    return "make the output steady, or hide what varies with --mask REGEX --why TEXT"
+        pass  # A guessed pattern timed out.
+    return "make the output deterministic, or hide what varies with --mask REGEX --why TEXT"
 
 
 def _flags(mask: Mask) -> str:

@@ -1,4 +1,4 @@
-"""Output that could never be compared is refused before it is stored."""
+"""Refuse to store output that the baseline's comparison mode cannot parse."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ class PathRoot(Protocol):
 
 
 def unit_of(path: str) -> str:
-    """The baseline or ledger that a file belongs to, which changes as one; else the file itself."""
+    """The folder of the baseline or ledger that holds a file; else the file itself."""
     if file := layout.baseline_file(path):
         return file.folder
     home, found, _ = f"/{path}".partition(f"/{layout.LEDGER}/")

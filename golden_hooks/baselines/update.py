@@ -1,4 +1,4 @@
-"""Store today's output as the expected one, unless it looks like garbage."""
+"""Store the current output as the expected one, unless it looks like a failure."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def update(project: Project, checked: Checked, *, force: bool, allow_outside: bo
         olds = [verdict.meta]
     if verdict.violations or verdict.actual is None or (verdict.stored and not verdict.drifted):
         return Updated(verdict.meta, violations=verdict.violations)
-    # What is within tolerance stays as it is, so that small drifts cannot add up.
+    # Keep files that are within tolerance, so that small drifts cannot add up.
     kept = {name: data for name, data in verdict.stored.items() if name not in verdict.mismatches}
     parts = {**verdict.actual.parts, **kept}
     meta = sealed(verdict.meta, parts)._replace(exit_code=verdict.actual.exit_code)
@@ -59,7 +59,7 @@ def update(project: Project, checked: Checked, *, force: bool, allow_outside: bo
 
 
 def refuse_garbage(olds: Sequence[Meta], new: Meta, actual: Capture) -> None:
-    """`olds` is the baseline as it was: both sides of it, after a merge conflict."""
+    """Refuse a new failure or a lost oracle. After a conflict, `olds` holds both sides."""
     if new.exit_code and all(old.exit_code != new.exit_code for old in olds):
         raise GoldenHooksError(
             f"the command now fails with exit code {new.exit_code}{last_words(actual.stderr)}",
@@ -79,7 +79,7 @@ def _refuse_emptied(olds: Sequence[Meta], parts: Parts) -> None:
 
 
 def _conflicted_metas(baseline: Baseline) -> list[Meta]:
-    """Both sides of a conflict in `meta.json`, provided that they produce output alike."""
+    """Both sides of a conflict in `meta.json`. Raises Damage if their settings differ."""
     ours, theirs = map(parse_meta, conflict_sides(baseline.read(layout.META) or b""))
     same_results = {field: getattr(ours, field) for field in ("sha256", "exit_code", "oracle")}
     if differences := describe_change(ours, theirs._replace(**same_results)):

@@ -1,4 +1,4 @@
-"""What a change of masks takes out of sight."""
+"""Find the output that a change of masks newly hides."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ def newly_hidden(
     roots: Sequence[str],
     hide: Masker = masked,
 ) -> Delta | None:
-    """The output under the old masks and under the new, if they hide any more of it."""
+    """The diff from the old masks' output to the new masks', if the new ones hide more."""
     if [mask.label for mask in old] == [mask.label for mask in new]:
         return None
     delta = Delta(hide(output, old, roots).data, hide(output, new, roots).data)
     for hunk in delta.hunks:
         before, after = (_unmasked(lines) for lines in (delta.removed(hunk), delta.added(hunk)))
-        # Narrowing a mask only adds to what is in sight.
+        # If a mask was only narrowed, the old visible text is a subsequence of the new.
         remaining = iter(after)
         if not all(byte in remaining for byte in before):
             return delta

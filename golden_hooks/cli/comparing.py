@@ -1,6 +1,6 @@
 """The flags that say how output is produced, masked and compared.
 
-Each `add_` function has a `chosen_` one that turns the parsed flags into a checked value.
+An `add_` function declares flags, and its `chosen_` function validates their parsed values.
 """
 
 from __future__ import annotations

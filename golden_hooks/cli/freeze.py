@@ -1,6 +1,6 @@
 """Store the output of a command, a file or a folder as a baseline in .golden/NAME/.
 
-A command is run twice, in a pinned environment, and refused if its output is not steady.
+A command is run twice, in a pinned environment, and refused if the two outputs differ.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ golden-hooks freeze orbit --file orbit.json --compare json --atol 1e-9"""
 
 _SWITCHES = {
     "--stderr": "pin stderr too",
-    "--serial": "never run it beside other commands",
+    "--serial": "never run it in parallel with others",
     "--once": "do not run the command a second time",
     "--allow-empty": "accept empty output",
     "--allow-outside": "accept a source outside the repository",
@@ -56,7 +56,9 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--oracle", metavar="PATH", help="expect this output of an independent implementation"
     )
-    parser.add_argument("--source", type=filled, metavar="TEXT", help="which one that is")
+    parser.add_argument(
+        "--source", type=filled, metavar="TEXT", help="the name of that implementation"
+    )
     for flag, text in _SWITCHES.items():
         parser.add_argument(flag, action="store_true", help=text)
     rewriting.add_reason(parser)

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         for baseline in plan.uncovered:
             say(f"UNCHANGED {baseline.label}: {args.folder} holds nothing for it")
         for path in plan.unused:
-            complain(f"warning: {path} is named after no baseline")
+            complain(f"warning: {path} matches no baseline")
         declared = [swap.baseline for swap in plan.swaps if swap.changes or args.reason is not None]
         rewriting.declare(project, declared, args.reason)
     return 0

@@ -1,4 +1,4 @@
-"""What the commands that rewrite baselines share: `--reason`, and saying what was written."""
+"""Shared by the commands that rewrite baselines: `--reason`, and the list of written files."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def add_reason(parser: Parser) -> None:
 
 
 def require_approvable(project: Project, reason: str | None) -> None:
-    """Call this before anything is written."""
+    """Check that `--reason` can be honoured. Call this before anything is written."""
     if reason is not None:
         require_reason(reason)
         project.require_repo("--reason")
@@ -40,7 +40,7 @@ def say_written(project: Project, paths: Sequence[str]) -> None:
 
 
 def declare(project: Project, baselines: Sequence[Baseline], reason: str | None) -> None:
-    """Approve rewritten baselines; without a reason, say how to."""
+    """Approve rewritten baselines. Without a reason, print the command that does."""
     if project.repo is None or not baselines:
         return
     if reason is not None:

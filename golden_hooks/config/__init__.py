@@ -37,7 +37,7 @@ def parse_config(data: bytes) -> Config:
     config = Config(guard=read_guard(top.table("guard")), default_branch=top.text("default_branch"))
     gate, compare = top.table("gate"), top.table("compare")
     top.finish()
-    # A hook should not pay for importing the readers of tables that are not there.
+    # Import a table's reader only if the table is present, to keep the hook's start fast.
     if "gate" in top:
         from golden_hooks.config.gate import read_gate
 

@@ -36,7 +36,7 @@ class GateSettings(NamedTuple):
 
 
 def is_story_name(name: str) -> bool:
-    """A story's name is also that of a folder, on any system."""
+    """Whether the name is valid. It becomes a folder name, so it must be portable."""
     return re.fullmatch(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,78}[A-Za-z0-9])?", name) is not None
 
 

@@ -10,9 +10,9 @@ class Preset(NamedTuple):
     fixer_exclude: str
     """The same files as a regular expression, which is what pre-commit's `exclude` takes."""
     pending: tuple[str, ...] = ()
-    """Output that awaits a decision, and should never be committed."""
+    """Output that is not yet accepted, and should never be committed."""
     signature: tuple[str, ...] = ()
-    """What tells this tool from another with a like layout. By default, `snapshots`."""
+    """The globs that distinguish this tool from similar ones. By default, `snapshots`."""
 
 
 PRESETS = {

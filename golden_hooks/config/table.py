@@ -61,7 +61,7 @@ class Table:
         return [Table(item, self._full(key)) for item in value]
 
     def finish(self) -> None:
-        """Refuse every key that nothing has asked for."""
+        """Raise ConfigError for any key that has not been read."""
         for key in self._values:
             if key not in self._known:
                 raise self.error(key, "is an unknown key", _suggestion(key, self._known))

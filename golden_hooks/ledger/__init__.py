@@ -1,1 +1,1 @@
-"""Ledgers in Rewind's format: is the chain sound, and was it only appended to?"""
+"""Read, write and audit ledgers in Rewind's format, and check that they are append-only."""

@@ -1,4 +1,4 @@
-"""The two versions of each ledger in a merge, rebase or cherry-pick that has stopped."""
+"""Find both versions of each ledger in a merge, rebase or cherry-pick that has stopped."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _Stages = dict[str, dict[int, Entry]]
 class Conflict(NamedTuple):
     folder: str
     former: str | None
-    """Where the ledger stood, if one side has moved it."""
+    """The ledger's previous folder, if one side has moved it."""
     base: CommittedLedger
     sides: dict[SideName, CommittedLedger]
     unmerged: list[str]
@@ -35,7 +35,7 @@ class Conflict(NamedTuple):
 
 
 def ledger_conflicts(repo: Repository, journals: Journals) -> Iterator[Conflict]:
-    """Also a ledger that both sides changed and that has since been resolved in some other way."""
+    """The conflicted ledgers, including those that have since been resolved in another way."""
     stages = merges.conflict_stages(repo)
     incoming = merges.incoming_commit(repo)
     commits = {BASE: incoming and _base(repo, incoming), OURS: repo.head, THEIRS: incoming}
@@ -58,12 +58,12 @@ def ledger_conflicts(repo: Repository, journals: Journals) -> Iterator[Conflict]
 
 
 def is_resolved_here(name: str) -> bool:
-    """Any other file in a ledger's folder is the user's to merge."""
+    """Whether `rewind merge` resolves this file. The user merges any other."""
     return name.partition("/")[0] in _RESOLVED
 
 
 def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journals) -> SideName:
-    """The side of whose journal the default branch holds more; ours if that does not decide."""
+    """The side that shares more events with the default branch; ours on a tie."""
     for blobs in leading_journals(repo):
         default = blobs.get(
             conflict.path(names.JOURNAL), blobs.get(conflict.base.path(names.JOURNAL))
@@ -101,7 +101,7 @@ def _diverged(blobs: dict[int, Blobs]) -> Iterator[str]:
 def _version(
     repo: Repository, folder: str, tree: Snapshot | None, stages: _Stages, stage: int
 ) -> CommittedLedger:
-    """A side's commit if there is one; else the index's stage, whose records cannot be told."""
+    """A side's ledger from its commit, or else from the index's stage, without records."""
     journal = f"{folder}/{names.JOURNAL}"
     if tree and (journal not in stages or stages[journal].get(stage) == tree.entry(journal)):
         return CommittedLedger(tree, folder)

@@ -43,7 +43,7 @@ class Merged(NamedTuple):
 
 
 def merge_ledgers(repo: Repository, onto: SideName | None) -> list[Merged]:
-    """Resolve and stage every conflicted ledger. Nothing is written unless all sides are sound."""
+    """Resolve and stage every conflicted ledger. Writes nothing unless all sides pass the audit."""
     journals = Journals(repo)
     found = list(ledger_conflicts(repo, journals))
     if not found:
@@ -70,13 +70,13 @@ def _require_sound(conflict: Conflict) -> None:
 
 
 def _require_no_rewrite(conflict: Conflict, first: SideName, journals: Journals) -> None:
-    """The first side's version of a shared event stands, so it must not undo the other's edit."""
+    """Refuse if the second side edited a shared event, as the first side's version is kept."""
     second, base = _other(first), conflict.base.journal
     oldest = journals.first_id(base)
     for side, ledger in conflict.sides.items():
         if not ledger.journal or (oldest and oldest not in journals.contents(ledger.journal)):
             raise LedgerError(
-                f"cannot merge {conflict.folder}: '{side}' deleted the ledger or began it anew",
+                f"cannot merge {conflict.folder}: '{side}' deleted the ledger or started a new one",
                 "keep one side with git checkout or git rm, and approve the loss of the other",
             )
     leading = journals.contents(conflict.sides[first].journal)
@@ -123,7 +123,7 @@ def _events(ledger: CommittedLedger) -> Iterator[Event]:
 
 
 def _save_strays(folder: LedgerFolder, conflict: Conflict, journals: Journals) -> list[str]:
-    """Events recorded since the conflict belong to neither side, and must not just vanish."""
+    """Quarantine events recorded since the conflict, which neither side has."""
     sides = [journals.contents(side.journal) for side in conflict.sides.values()]
     with folder.open_journal() as stream:
         strays = b"".join(
@@ -135,13 +135,13 @@ def _save_strays(folder: LedgerFolder, conflict: Conflict, journals: Journals) -
 
 
 def _left_behind(repo: Repository, conflict: Conflict) -> set[str]:
-    """The names that the index still has where a moved ledger used to stand."""
+    """The files that the index still has in a moved ledger's previous folder."""
     listed = Snapshot.of_index(repo).starting_with(f"{conflict.former}/") if conflict.former else ()
     return set(filter(is_resolved_here, (split(path)[1] for path, _ in listed)))
 
 
 def _restore_evidence(folder: LedgerFolder, conflict: Conflict, left_behind: set[str]) -> set[str]:
-    """Either side's file will do: evidence of one name differs at most in its line ends."""
+    """Write evidence from either side: files of one name differ at most in line ends."""
     evidence = set(filter(names.is_evidence, left_behind.union(conflict.unmerged)))
     for name in evidence:
         for side in conflict.sides.values():

@@ -13,7 +13,7 @@ from golden_hooks.ledger.format.values import Event, incident_number, is_number,
 
 
 class JournalAppender:
-    """What follows the `first` journal. Events are told apart by id, so none is taken twice."""
+    """Appends events to the `first` journal, skipping those whose id it already has."""
 
     def __init__(self, first: Iterable[Event]) -> None:
         self.head = Head()
@@ -68,7 +68,7 @@ class JournalAppender:
         return event | {"incidentId": number, "payload": payload}
 
     def _free_number(self, event: Event) -> str:
-        """For a new incident, or for an event that names none and must go on naming none."""
+        """A number for a new incident, or an unused one for an event whose incident is unknown."""
         own: str = event["incidentId"]
         highest = self._numbering.highest_incident
         overtaken = event["type"] in replay.OPENING_TYPES and 0 < incident_number(own) <= highest
@@ -78,7 +78,7 @@ class JournalAppender:
 def _attempt_numbers(
     event: Event, meant: References, incident: IncidentReference
 ) -> dict[str, Any]:
-    """Both sides may have added attempts to one incident, or runs to one attempt."""
+    """Renumber an attempt or run if both sides used its number."""
     given = replay.given_fields(event)
     taken = [attempt.number for attempt in incident.attempts.values()]
     free = max([len(taken), *filter(is_number, taken)]) + 1

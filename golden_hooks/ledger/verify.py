@@ -1,4 +1,4 @@
-"""Which ledgers a change reaches. Most reach none, and then nothing more is imported."""
+"""Find the ledgers that a change affects. Most affect none, and then nothing more is imported."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def split(path: str) -> tuple[str, str]:
 
 
 def _merges_a_ledger(change: Change) -> bool:
-    """A merge can drop one side's events and leave the other side's journal just as it was."""
+    """Whether a merge involves a ledger. It can drop events without changing the journal."""
     if change.after.commit is None:
         sides = (change.against(parent).paths for parent in change.other_parents)
         return any(layout.is_journal(path) for paths in sides for path in paths)

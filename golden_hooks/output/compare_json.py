@@ -56,7 +56,7 @@ def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mism
         details["worst_deviation"] = worst = f"{tolerance.worst:.3g}"
         summary += f"; worst deviation {worst} at {_spelled(tolerance.worst_place)}"
     shown = without_tolerated(expected, actual, comparison)
-    # Digits inside a string are text, though a line-by-line look takes them for a close number.
+    # The line-by-line pass treats digits in a string as a number, and could hide the difference.
     hides = shown == expected or isinstance(first.expected, str)
     return Mismatch(summary, actual if hides else shown, line, details, actual_line)
 
@@ -73,7 +73,7 @@ def parse_json(data: bytes) -> object:
 
 
 def _text(data: bytes) -> str:
-    """The document, in which a masked number has become a string."""
+    """Decode the document, and quote masked numbers so that it stays valid JSON."""
     # Not `file_text`: output that changed its encoding must not compare as equal.
     text = data.decode("utf-8-sig")
     if not re.search(PLACEHOLDER, text):

@@ -10,7 +10,7 @@ from golden_hooks.output.comparison import Comparison, Mismatch, invisible_diffe
 from golden_hooks.output.tolerance import Tolerance, shortened
 from golden_hooks.text import counted
 
-# What only looks like numbers is matched first, and so stays text: `1e-4567` in a UUID is not zero.
+# Lookalikes are matched first and stay text, so that `1e-4567` in a UUID is not read as zero.
 _TOKEN = re.compile(
     r"""
       \x1b\[[0-9;]*+[a-z]                             # a colour code
@@ -81,7 +81,7 @@ def without_tolerated(expected: bytes, actual: bytes, comparison: Comparison) ->
         hunks = Delta(*(_coarse(data, comparison) for data in (expected, actual))).hunks
     old_at = new_at = 0
     for a, b, c, d in [*hunks, (len(old), len(old), len(new), len(new))]:
-        # A number on the edge of its step parts two lines that are close, so hunks are tried too.
+        # Rounding can separate two close numbers, so the lines inside hunks are tried too.
         restore(range(old_at, b), range(new_at, d))
         restore(range(a, b)[::-1], range(c, d)[::-1])
         old_at, new_at = b, d
@@ -89,7 +89,7 @@ def without_tolerated(expected: bytes, actual: bytes, comparison: Comparison) ->
 
 
 def _coarse(data: bytes, comparison: Comparison) -> bytes:
-    """Numbers in steps far wider than the tolerance, so that a diff aligns lines that are close."""
+    """Round numbers to steps far wider than the tolerance, so that a diff aligns close lines."""
 
     def stepped(match: re.Match[bytes]) -> bytes:
         try:

@@ -22,11 +22,11 @@ class Comparison(NamedTuple):
 
 class Mismatch(NamedTuple):
     summary: str
-    """What differs, as a clause; empty when the diff says it all."""
+    """What differs, as a clause; empty if the diff needs no explanation."""
     shown: bytes
-    """The actual output for a diff, in which lines that are within tolerance read as expected."""
+    """The actual output to diff, with lines within tolerance replaced by the expected ones."""
     line: int | None = None
-    """The line of the expected output, where it is known better than from a diff."""
+    """The line in the expected output, if the comparison locates it better than a diff."""
     details: Mapping[str, object] = MappingProxyType({})
     actual_line: int | None = None
     """As `line`, in the actual output."""

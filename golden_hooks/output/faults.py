@@ -1,4 +1,4 @@
-"""The ways in which one baseline cannot be judged. Other baselines are judged regardless."""
+"""The error for output that cannot be produced or masked. It affects only one baseline."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from golden_hooks.errors import GoldenHooksError
 
 
 class BaselineFault(GoldenHooksError):
-    """An error to `check`, and a finding to `verify`."""
+    """`check` reports it as an error, and `verify` as a finding."""
 
     def __init__(self, rule: str, cause: str, fix: str = "", file: str = layout.META) -> None:
         super().__init__(cause, fix)

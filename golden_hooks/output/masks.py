@@ -67,9 +67,9 @@ Masker = Callable[[bytes, Sequence[Mask], Sequence[str]], Masked]
 
 
 def masked(data: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Masked:
-    """Apply masks in order. `roots` are the paths at which the repository stands.
+    """Apply masks in order. `roots` are the paths of the repository.
 
-    Raises BaselineFault for a pattern that is malformed or runs away.
+    Raises BaselineFault for a pattern that is malformed or times out.
     """
     if not masks:
         return Masked(data, {})
@@ -79,7 +79,7 @@ def masked(data: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Mas
         )
     text = decode(data)
     hidden: dict[Mask, list[str]] = {}
-    # The repository first: on one machine it stands in a temporary folder, on the next it doesn't.
+    # Mask the repository's path first: on some machines it is inside a temporary folder.
     for mask in sorted(dict.fromkeys(masks), key=lambda mask: mask.name != REPO_PATH):
         text, hidden[mask] = _apply(mask, text, roots, SECONDS + len(data) / 1e6)
     return Masked(text.encode("utf-8", "surrogateescape"), hidden)
@@ -92,14 +92,14 @@ def compiled(pattern: str) -> regex.Pattern[str]:
         if len(pattern) > PATTERN_LIMIT or _repeats(pattern) > REPEAT_LIMIT:
             raise ValueError("it is too large")
         return regex.compile(pattern, regex.MULTILINE)
-    # Malformed patterns make the library raise all sorts, not only its own error.
+    # For a malformed pattern, `regex` raises many types besides its own error.
     except Exception as error:
         cause = f"the mask /{clipped(pattern, 200)}/ is not usable: {error}"
         raise BaselineFault("mask-invalid", cause, "correct it") from error
 
 
 def _repeats(pattern: str) -> int:
-    """A bound on what counted repeats unroll to: compiling does that, with no time limit."""
+    """An upper bound on the expansion of counted repeats, which compiling does with no timeout."""
     total = 0
     for token in re.findall(r"\\.|\)?\{\d+", pattern):
         if token[0] == ")":
@@ -121,7 +121,7 @@ def _apply(mask: Mask, text: str, roots: Sequence[str], seconds: float) -> tuple
 
     pattern = compiled(_pattern(mask, roots))
     try:
-        # Not concurrent: waiting for the interpreter after each match would use up the time.
+        # Keep the GIL: taking it back after each match would use up the timeout.
         return pattern.sub(hide, text, concurrent=False, timeout=seconds), hidden
     except (TimeoutError, MemoryError) as error:
         raise BaselineFault(

@@ -1,4 +1,4 @@
-"""golden-lock's two normalisations, byte for byte."""
+"""Strip ANSI codes and normalise line ends, exactly as golden-lock does."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Compare numbers as they were written: in decimal, so that no float rounds a difference away."""
+"""Compare numbers in decimal, so that float rounding cannot hide a difference."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _INFINITE = Decimal("Infinity")
 
 
 class Tolerance:
-    """Judges pairs of numbers, and remembers the worst pair that was not close."""
+    """Compares pairs of numbers, and records the largest deviation beyond the tolerance."""
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
@@ -32,7 +32,7 @@ class Tolerance:
         return deviation is None
 
     def _plainly_close(self, expected: str, actual: str) -> bool:
-        """A shortcut through floats, with a margin far wider than their rounding."""
+        """A fast path in floats, with a margin far wider than their rounding error."""
         try:
             old, new = float(expected), float(actual)
         except ValueError:

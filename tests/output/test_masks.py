@@ -128,7 +128,7 @@ def test_advice_names_what_fits(first, second, flags):
 
 def test_advice_offers_no_mask_that_would_not_fit():
     assert "sort the output" in advice(b"{'a', 'b'}\n", b"{'b', 'a'}\n", [])
-    assert "make the output steady" in advice(b"a\n", b"a\nretrying\n", [])
+    assert "make the output deterministic" in advice(b"a\n", b"a\nretrying\n", [])
 
 
 def test_only_a_wider_mask_hides_text_anew():

@@ -1,4 +1,4 @@
-"""Is a stored output the one that `meta.json` describes? If not, what happened to it?"""
+"""Check a stored output against its hash in `meta.json`, and diagnose a mismatch."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def intact(file: str, data: bytes | None, sha256: str) -> bytes:
         return lf
     if has_conflict(data):
         raise Damage(file, "holds a merge conflict", conflict=True)
-    # What git's line-end conversion and an end-of-file fixer can be undone to.
+    # Try to undo git's line-end conversion or an end-of-file fixer.
     for guess in (lf.replace(b"\n", b"\r\n"), data.removesuffix(b"\n"), data + b"\n"):
         if digest(guess) == sha256:
             raise altered(file, data, guess)
@@ -35,7 +35,7 @@ def intact(file: str, data: bytes | None, sha256: str) -> bytes:
 
 
 def altered(file: str, data: bytes, original: bytes) -> Damage:
-    """The damage to a file whose frozen bytes are known."""
+    """Describe how a file was changed, given its original bytes."""
     how = invisible_difference(original, data)
     if with_lf(data) == with_lf(original):
         damage = Damage(

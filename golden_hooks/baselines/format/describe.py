@@ -1,4 +1,4 @@
-"""Put a change of `meta.json` into words, for the reviewer."""
+"""Describe a change of `meta.json` for the reviewer."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from golden_hooks.baselines.format.meta import Meta, parse_meta
 
 
 def describe_meta_change(old: bytes, new: bytes) -> list[str]:
-    """A sentence for each setting that changed; none if only the output did, or for damage."""
+    """A sentence for each changed setting; none if either side is damaged."""
     try:
         return describe_change(parse_meta(old), parse_meta(new))
     except Damage:

@@ -1,4 +1,4 @@
-"""`meta.json`: golden-lock's keys, then ours where they are used."""
+"""Read and write `meta.json`: golden-lock's keys, then ours if they are set."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ class Meta(NamedTuple):
 
 
 def parse_meta(data: bytes) -> Meta:
-    """Raises Damage."""
+    """Parse and validate `meta.json`. Raises Damage."""
     if len(data) > SIZE_LIMIT:
         raise Damage(layout.META, "is larger than 1 MiB", RESTORE)
     try:
@@ -85,7 +85,7 @@ def parse_meta(data: bytes) -> Meta:
 
 
 def dump_meta(meta: Meta) -> bytes:
-    """Keys that did not change stay as they were read, in their order."""
+    """Serialise `meta`. Unchanged and unknown keys keep their values and order."""
     record, wanted = dict(meta.record), _to_record(meta)
     read = _to_record(_from_record(record)) if record else {}
     for key in read.keys() - wanted.keys():
@@ -99,7 +99,7 @@ def dump_meta(meta: Meta) -> bytes:
 
 
 def _is_text(value: object) -> bool:
-    """Whether it can be handed to the operating system."""
+    """Whether it is a string that is valid in a command, a path or the environment."""
     if not isinstance(value, str) or "\0" in value:
         return False
     return value.isascii() or not re.search("[\ud800-\udc7f\udd00-\udfff]", value)

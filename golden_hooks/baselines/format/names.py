@@ -16,7 +16,7 @@ def is_name(text: str) -> bool:
 
 
 def name_problem(name: str, neighbours: Iterable[str] = ()) -> str | None:
-    """Why `name` cannot stand beside the other names of its `.golden/` folder."""
+    """Why `name` is not allowed in a `.golden/` folder that holds `neighbours`, or None."""
     if not is_name(name):
         return (
             "must start with a letter or digit and hold only those, '.', '_' and '-', and no '..'"

@@ -1,4 +1,4 @@
-"""The environment variables that make output depend on who runs a command."""
+"""Pin the environment variables that would make output differ between machines."""
 
 from __future__ import annotations
 
@@ -32,5 +32,5 @@ def is_variable(name: str, value: str) -> bool:
 
 
 def pinned_environment(pins: Mapping[str, str], cwd: str) -> dict[str, str]:
-    # An inherited PWD may spell the folder through a link, and the shell would keep that.
+    # An inherited PWD may name the folder through a symlink, and the shell would keep that.
     return {**user_environment(), "PWD": cwd, **pins}

@@ -1,4 +1,4 @@
-"""A baseline's files on disk."""
+"""Read and write a baseline's files on disk."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Baseline(NamedTuple):
         return os.path.join(self.home, layout.GOLDEN, self.name)
 
     def read(self, file: str) -> bytes | None:
-        """Raises Damage for a link or any other thing that is not a plain file."""
+        """The file's bytes, or None if it is absent. Raises Damage unless it is a regular file."""
         self._require_unlinked()
         path = os.path.join(self.folder, file)
         limit = SIZE_LIMIT if file == layout.META else OUTPUT_LIMIT
@@ -74,11 +74,11 @@ class Baseline(NamedTuple):
         return {file: data for file, data in wanted.items() if not self._holds(file, data)}
 
     def write(self, changes: Mapping[str, bytes | None]) -> list[str]:
-        """Store `changes` as one step, and return the paths of the files that changed."""
+        """Store `changes` atomically, and return the paths of the files that changed."""
         written = [os.path.join(self.folder, file) for file in sorted(changes)]
         golden = os.path.dirname(self.folder)
         attributes = os.path.join(golden, ".gitattributes")
-        # Not for older baselines: those checked out with CRLF would suddenly read as modified.
+        # Only for the first baseline: existing ones checked out with CRLF would show as modified.
         if not os.path.lexists(attributes) and not names_in(self.home):
             write_atomically(attributes, ATTRIBUTES)
             written.insert(0, attributes)
@@ -98,13 +98,13 @@ class Baseline(NamedTuple):
 
 
 def sealed(meta: Meta, parts: Parts) -> Meta:
-    """`meta`, describing these outputs."""
+    """`meta` with the hashes of these outputs."""
     stderr = digest(parts[STDERR]) if STDERR in parts else None
     return meta._replace(sha256=digest(parts[layout.OUTPUT]), stderr_sha256=stderr)
 
 
 def names_in(home: str) -> list[str]:
-    """The baselines of one `.golden/` folder, sound or not."""
+    """The names of the baselines in one `.golden/` folder, including damaged ones."""
     golden = os.path.join(home, layout.GOLDEN)
     if not os.path.isdir(golden):
         return []

@@ -1,4 +1,4 @@
-"""Replace the files of a baseline together: after a kill, all are old or all are new."""
+"""Replace a baseline's files atomically: after a crash, all are old or all are new."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def replace_files(folder: str, files: Mapping[str, bytes | None]) -> None:
     scratch = None
     try:
         scratch = tempfile.mkdtemp(prefix=_PREFIX, dir=golden)
-        # Whatever a kill leaves behind must not end up in a commit.
+        # Keep git from committing the scratch folder if this process is killed.
         with open(os.path.join(scratch, ".gitignore"), "wb") as stream:
             stream.write(b"*\n")
         fresh = os.path.join(scratch, "new")
@@ -56,13 +56,13 @@ def recover(golden: str) -> None:
 
 
 def _discard(scratch: str) -> None:
-    # Its .gitignore goes last.
+    # Remove the .gitignore last, so that git never sees the other files.
     for folder in (os.path.join(scratch, "old"), os.path.join(scratch, "new"), scratch):
         shutil.rmtree(folder, ignore_errors=True)
 
 
 def _sweep(golden: str) -> None:
-    """Remove what killed writers left behind, once no live one can be using it."""
+    """Remove the scratch folders of killed writers, once they are too old to be in use."""
     with contextlib.suppress(OSError), os.scandir(golden) as entries:
         for entry in entries:
             is_scratch = entry.name.startswith(_PREFIX) and not entry.is_symlink()
@@ -81,7 +81,7 @@ def _move_in(fresh: str, folder: str, parked: str) -> None:
 
 def _put_back(scratch: str) -> None:
     old = os.path.join(scratch, "old")
-    # While "new" is still there, it never took the old folder's place.
+    # If "new" still exists, the second rename did not happen.
     if (
         os.path.islink(scratch)
         or os.path.islink(old)

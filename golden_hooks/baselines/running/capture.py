@@ -1,4 +1,4 @@
-"""Produce a baseline's output as it is today, and hold it against the invariants."""
+"""Run a baseline's command and invariants, and normalise and mask the output."""
 
 from __future__ import annotations
 
@@ -31,11 +31,11 @@ class Place(NamedTuple):
     roots: tuple[str, ...]
     """The paths of the repository, for the mask that hides them."""
     variables: Mapping[str, str] = MappingProxyType({})
-    """What an export needs changed in the environment."""
+    """The environment variables to override when running in an export."""
 
 
 def capture_command(meta: Meta, place: Place) -> Capture:
-    """Raises BaselineFault if the command gave no answer to judge."""
+    """Run the command. Raises BaselineFault if it cannot start, times out or writes too much."""
     outcome = _run("the command", meta.command or "", meta, place, meta.exit_code)
     streams = {layout.OUTPUT: outcome.stdout, STDERR: outcome.stderr}
     parts = {name: _normalized(streams[name], meta) for name in meta.digests}
@@ -55,7 +55,7 @@ def capture_content(content: bytes | Files, meta: Meta, place: Place) -> Capture
 
 
 def violations(meta: Meta, capture: Capture, place: Place) -> Iterator[str]:
-    """A sentence for each invariant that refuses the output, which it sees before masking."""
+    """A sentence for each invariant that fails. Invariants get the unmasked output."""
     for invariant in meta.invariants:
         what = f"the invariant `{invariant}`"
         outcome = _run(what, invariant, meta, place, stdin=capture.unmasked[layout.OUTPUT])

@@ -1,4 +1,4 @@
-"""Read a source from the disk: bounded, and outside the repository only with the user's say."""
+"""Read a source from disk, with a size limit. A path outside the repository needs permission."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _NEVER_PINNED = (".git", layout.GOLDEN)
 
 
 def is_outside(repo: Repository, path: str) -> bool:
-    """Git's own folder counts as outside: it holds credentials, and a diff would print them."""
+    """Whether a path is outside the work tree. `.git` counts, as it can hold credentials."""
     steps = os.path.relpath(os.path.realpath(path), repo.top) if is_inside(path, repo.top) else None
     return steps is None or ".git" in steps.lower().split(os.sep)
 

@@ -1,6 +1,6 @@
-"""A pinned folder as one text: a heading for each file, then its content.
+"""Store a pinned folder as one text: a heading for each file, then its content.
 
-One file diffs well in review, is replaced atomically, and is beyond the reach of .gitignore.
+A single file is easy to review, is replaced atomically, and has no parts for .gitignore to hide.
 """
 
 from __future__ import annotations
@@ -59,7 +59,7 @@ def pack(files: Files, normalize: Callable[[bytes], bytes]) -> bytes:
 
 
 def masked_folder(packed: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Masked:
-    """Mask each name, text and link target by itself: no match may take in another file."""
+    """Mask each name, text and link target separately, so that no match spans two files."""
     if not masks:
         return Masked(packed, {})
     hidden: dict[Mask, list[str]] = {mask: [] for mask in masks}
@@ -123,7 +123,7 @@ def _quoted(name: str) -> bytes:
 
 
 def _body(content: bytes | Symlink, normalize: Callable[[bytes], bytes]) -> bytes:
-    """Lines that start with a backslash are ours, or escaped."""
+    """A file's section. A leading backslash marks an annotation or an escaped line."""
     if isinstance(content, Symlink):
         return _LINK + _quoted(decode(content.target)) + b"\n"
     if b"\0" in content:

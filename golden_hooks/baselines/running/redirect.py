@@ -24,7 +24,7 @@ def redirected(top: str, root: str) -> dict[str, str]:
         if not (os.path.isabs(folder) and is_inside(folder, top)):
             return folder
         copy = os.path.normpath(os.path.join(root, os.path.relpath(os.path.realpath(folder), top)))
-        # What the export only links to, such as .venv, keeps its own name.
+        # A folder that the export only links to, such as .venv, keeps its original path.
         return copy if is_inside(copy, root) else folder
 
     paths = {name: env[name].split(os.pathsep) for name in _SEARCH_PATHS if env.get(name)}

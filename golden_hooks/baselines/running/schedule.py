@@ -1,4 +1,4 @@
-"""Run baselines side by side, except those that must run alone."""
+"""Run baselines in parallel, except those marked as serial."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 def scheduled(
     work: Callable[[int], Result], serial: Sequence[bool], jobs: int | None
 ) -> Generator[Result, None, None]:
-    """`work` on each position of `serial`, in order; alone where that holds True."""
+    """Yield `work(i)` for each index of `serial`, in order. Where it is True, run that alone."""
     for alone, group in groupby(range(len(serial)), key=serial.__getitem__):
         positions = list(group)
         if alone or len(positions) == 1:

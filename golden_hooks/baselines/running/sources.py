@@ -19,7 +19,7 @@ _LINK_LIMIT = 40
 
 
 class NotTrusted(Exception):
-    """The source is not in the commit, and a stranger's change may not look elsewhere."""
+    """The source is not in the commit, and an untrusted change may not read from disk."""
 
 
 class Sources:
@@ -30,7 +30,7 @@ class Sources:
         self.notes: list[str] = []
 
     def contents(self, source: str, mode: str) -> Iterator[bytes | Files]:
-        """What git records; then, if that may differ, what a checkout would hold."""
+        """Yield the source as git records it, then as checked out if that may differ."""
         path, in_submodule = self._resolve(source)
         entries = self._entries(path, mode)
         if not entries:

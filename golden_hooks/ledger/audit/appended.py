@@ -1,6 +1,6 @@
-"""The short audit of an append: compare the committed bytes, and judge only what is new.
+"""The fast audit of an append: hash the committed bytes, and check only the new events.
 
-It can only say that all is well. At any doubt it gives way to the full audit.
+It never reports a fault. If anything is wrong or uncertain, the caller runs the full audit.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ def audit_append(
     touched: Collection[str],
     observe: full.EventObserver,
 ) -> full.Audit | None:
-    """A trusted audit of the new events and the `touched` files, or None."""
+    """Audit the new events and the `touched` files; None if the full audit is needed."""
     if not (old.journal and new.journal) or (new.has_records and not old.has_records):
         return None
     anchor, claim = full.stored_checkpoint(old), full.stored_checkpoint(new)
@@ -56,12 +56,12 @@ def audit_append(
 def _can_build_on(anchor: Checkpoint, claim: Checkpoint) -> bool:
     if claim.fields.get(checkpoint.HIGHEST) is None:
         return True
-    # Only the old checkpoint can vouch for the incidents of the events that are not read.
+    # The skipped events are not parsed, so their highest incident comes from the old checkpoint.
     return 0 < checkpoint.claimed_highest(anchor.fields) <= checkpoint.claimed_highest(claim.fields)
 
 
 def _skip_committed(lines: Iterator[bytes], old: CommittedLedger, blob: str) -> Chain | None:
-    """Read past the old journal's bytes, and give a chain that goes on from its last event."""
+    """Skip the old journal's bytes, and return a chain that continues from its last event."""
     remaining = old.repo.objects.sizes([blob])[0]
     if not remaining:
         return None

@@ -1,7 +1,7 @@
 """The first two layers of the audit: each event's own hash, and the chain between events.
 
-One cause gives one fault. After a damaged line the walk takes the next sound event at its word,
-instead of reporting all that follows from the damage.
+After a damaged line the walk resumes from the next valid event, so that one cause is reported
+as one fault.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ class Chain:
         self._gaps: list[tuple[range, int]] = []
 
     def walk(self, lines: Iterable[bytes]) -> Iterator[tuple[Event, bytes]]:
-        """Judge every line, and yield each readable event with its line. Faults pile up."""
+        """Check every line, collect `faults`, and yield each readable event with its line."""
         for line in lines:
             self.line += 1
             try:
@@ -104,12 +104,12 @@ class Chain:
 
     def _misplaced(self, event: Event, number: int, expected: int) -> None:
         for missing, at in self._gaps:
-            if number in missing:  # Not deleted after all.
-                cause = f"events are out of order: {missing.stop} stands before {missing.start}"
+            if number in missing:  # The event was moved, not deleted.
+                cause = f"events are out of order: {missing.stop} comes before {missing.start}"
                 self.faults[at] = self.faults[at]._replace(message=cause)
                 return
         if event["eventId"] in self._seen:
-            self._report("SEQUENCE_GAP", event, f"event {number} stands in the journal twice")
+            self._report("SEQUENCE_GAP", event, f"event {number} is in the journal twice")
             return
         if number > expected:
             self._gaps.append((range(expected, number), len(self.faults)))
@@ -125,7 +125,7 @@ class Chain:
 
 
 def is_torn(line: bytes) -> bool:
-    """Whether this is what a write leaves when it is cut short: no line end, and no whole JSON."""
+    """Whether the line is a partial write: no line end, and incomplete JSON."""
     if line.endswith(b"\n") or len(line) > parsing.SIZE_LIMIT or parsing.is_blank(line):
         return False
     try:

@@ -16,13 +16,11 @@ from golden_hooks.ledger.format.values import same
 HIGHEST = "highestIncidentId"
 _FIXED = {"checkpointFormatVersion": 1, "journalId": "rewind-ledger"}
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", re.ASCII)
-_START_OVER = (
-    f"restore the journal; or, if it is right as it stands, delete {names.CHECKPOINT} and {REBUILD}"
-)
+_START_OVER = f"restore the journal; or, if it is correct, delete {names.CHECKPOINT} and {REBUILD}"
 
 
 class Checkpoint(NamedTuple):
-    """What was read. Without a head, `fault` says why."""
+    """A parsed checkpoint. If it has no head, `fault` says why."""
 
     head: Head | None
     fields: Mapping[str, Any]
@@ -36,7 +34,7 @@ def make_checkpoint(
     highest_incident: int = 0,
     timestamp: str | None = None,
 ) -> bytes:
-    """The file's bytes. Other writers' keys in `previous` stay, their incident count updated."""
+    """The file's bytes. Other writers' keys in `previous` are kept; their count is updated."""
     fields = {
         **(previous or {}),
         **_FIXED,
@@ -60,7 +58,7 @@ def read_checkpoint(data: bytes) -> Checkpoint:
         return unusable(str(error))
     sequence = fields.get("headSequence") if isinstance(fields, dict) else None
     if type(sequence) is not int or sequence < 0:
-        return unusable("names no head, so it vouches for nothing", "CHECKPOINT_MISMATCH")
+        return unusable("does not name the last event", "CHECKPOINT_MISMATCH")
     head = Head(sequence, fields.get("headEventId"), fields.get("headChainHash"))
     return Checkpoint(head if sequence else Head(), fields)
 
@@ -71,7 +69,7 @@ def claimed_highest(fields: Mapping[str, Any]) -> int:
 
 
 def contradiction(claimed: Head, actual: Head) -> Fault | None:
-    """`actual` is the journal's event at the claimed sequence, or its last if it is shorter."""
+    """Compare the claimed head with the event at its sequence, or the last if there is none."""
     if actual.sequence < claimed.sequence:
         lost = were(actual.sequence + 1, claimed.sequence)
         cause = f"{lost} deleted: the checkpoint names a later head than the journal has"
@@ -86,7 +84,7 @@ def contradiction(claimed: Head, actual: Head) -> Fault | None:
 
 
 def field_fault(fields: Mapping[str, Any], head: Head, highest_incident: int) -> Fault | None:
-    """Judge the other fields of a checkpoint whose sequence and hash are those of `head`."""
+    """Check the other fields of a checkpoint whose sequence and hash match `head`."""
     wanted = {**_FIXED, "eventCount": head.sequence, "headEventId": head.event_id}
     wanted["headChainHash"] = head.chain_hash
     wrong = [key for key, value in wanted.items() if not same(fields.get(key), value)]

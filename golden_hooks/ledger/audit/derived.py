@@ -1,4 +1,4 @@
-"""The layers that hang on the journal: records against a replay, evidence against its name."""
+"""The last layers of the audit: records against a replay, and evidence against its hash."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ def record_faults(
     stored: Sequence[str],
     lagging: Mapping[str, bytes | None],
 ) -> Iterator[Fault]:
-    """Judge the `stored` record files, and miss those of the projection that are not among them.
+    """Compare the `stored` record files with the projection, and report missing ones.
 
-    `lagging` has the records that events past the checkpoint touch, as they stood at the
-    checkpoint (None if not yet opened). An interrupted write leaves them so.
+    `lagging` has the records that events past the checkpoint touch, as they were at the
+    checkpoint (None if not yet opened). An interrupted write leaves them in that state.
     """
     present = {names.incident_of(name): name for name in stored}
     doubtful = []
@@ -51,7 +51,7 @@ def evidence_faults(source: Source, logs: Sequence[str]) -> Iterator[Fault]:
             continue
         else:
             complaint = "was edited: its content no longer matches the hash in its name"
-        fix = "restore the file, or delete it: a ledger is sound without its evidence"
+        fix = "restore the file, or delete it: a ledger is valid without its evidence"
         yield Fault("EVIDENCE_MISMATCH", name, f"the evidence {complaint}", fix)
 
 

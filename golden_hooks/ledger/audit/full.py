@@ -1,4 +1,4 @@
-"""The audit of one ledger taken alone: hashes, chain, checkpoint, records and evidence.
+"""Audit one version of a ledger: hashes, chain, checkpoint, records and evidence.
 
 It only reads, and it streams the journal.
 """
@@ -21,16 +21,16 @@ from golden_hooks.ledger.format.source import Source
 from golden_hooks.ledger.format.values import Event
 
 EventObserver = Callable[[int, Event], None]
-"""Is shown each readable event with its line number, before the verdict, and perhaps twice."""
+"""Called with each readable event and its line number, before the verdict and perhaps twice."""
 
 WORKER_FROM = 10_000
-"""From this many events on, a second process is worth its start."""
+"""From this many events on, a second process saves more time than it takes to start."""
 
 LOST_JOURNAL = Fault(
     "ORPHAN_PROJECTION",
     names.JOURNAL,
     "the journal is missing or empty, but there are records",
-    f"restore the journal, or delete {names.RECORDS}/ to start afresh",
+    f"restore the journal, or delete {names.RECORDS}/ to start over",
 )
 
 
@@ -72,7 +72,7 @@ class Audit(NamedTuple):
 
 
 class JournalPass:
-    """One pass over journal lines: the chain, the replay, and how they meet the checkpoint."""
+    """One pass over a journal: check the chain, replay it, and compare it with the checkpoint."""
 
     def __init__(self, claim: Checkpoint, chain: Chain, projection: Projection) -> None:
         self.claim = claim
@@ -109,11 +109,11 @@ class JournalPass:
 
     @property
     def is_blank(self) -> bool:
-        """Whether there is neither an event nor a checkpoint to vouch for that."""
+        """Whether the ledger has neither events nor a usable checkpoint."""
         return bool(self.claim.fault) and not self.chain.head.sequence
 
     def faults(self) -> list[Fault]:
-        """Those of the journal and of the checkpoint."""
+        """The faults of the journal and of the checkpoint."""
         claim, found = self.claim, list(self.chain.faults)
         if claim.fault:
             needed = self.chain.head.sequence or claim.fault != checkpoint.ABSENT.fault
@@ -126,7 +126,7 @@ class JournalPass:
         return [fault] if fault else []
 
     def verdict(self, source: Source, records: list[str], evidence: list[str]) -> Audit:
-        """Judge these record and evidence files as well. No records at all is normal."""
+        """Check these record and evidence files too. A ledger may have no records at all."""
         faults, chain = self.faults(), self.chain
         lost = bool(records) and not faults and self.is_blank
         faults += [LOST_JOURNAL] if lost else []

@@ -1,6 +1,6 @@
 """Check the chain of a long journal in a second process, while this one replays it.
 
-That process passes on each line that it finds sound, and stops at the first that it does not.
+The worker forwards each valid line, and stops at the first invalid one.
 """
 
 from __future__ import annotations
@@ -24,11 +24,11 @@ _BUFFER = 1 << 14
 
 
 class WorkerError(Exception):
-    """The journal has a fault, or the second process failed. A plain walk will tell which."""
+    """The journal has a fault, or the worker failed. The caller audits again in one process."""
 
 
 class PrecheckedChain(Chain):
-    """A walk along the lines of `prechecked`, which are not judged again."""
+    """A walk over the lines from `prechecked`, which are not checked again."""
 
     def walk(self, lines: Iterable[bytes]) -> Iterator[tuple[Event, bytes]]:
         for line in lines:
@@ -45,7 +45,7 @@ class PrecheckedChain(Chain):
 
 
 def prechecked(journal: IO[bytes]) -> Iterator[bytes]:
-    """The lines of an unread journal. SieveError, at the latest after the last, if not all pass."""
+    """Yield an unread journal's lines. Raises WorkerError, at the latest at the end, on a fault."""
     command = (sys.executable, "-I", "-c", _START, *sys.path)
     try:
         with process.started(command, ".", stdin=journal, stderr=subprocess.DEVNULL) as child:
@@ -63,7 +63,7 @@ def main() -> int:
         for _, line in chain.walk(parsing.lines(journal)):
             if chain.faults:
                 break
-            # Blank lines go too, so that line numbers agree.
+            # Forward blank lines too, so that line numbers agree.
             out.write(b"\n" * (chain.line - sent - 1))
             out.write(line if line.endswith(b"\n") else line + b"\n")
             sent = chain.line

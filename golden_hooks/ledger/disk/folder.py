@@ -1,4 +1,4 @@
-"""Find a ledger on disk and read it. No link in it leads a read or a write outside it."""
+"""Find, read and write a ledger's files. Links that lead outside its folder are refused."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class LedgerFolder:
             )
 
     def path(self, name: str) -> str:
-        """Where a file stands, its folder known to be inside. It may itself be a link."""
+        """A file's path, after checking that its folder is inside. The file may be a link."""
         folder = name.rpartition("/")[0]
         if folder not in self._vetted:
             files.require_inside(os.path.join(self.location, folder), self.location)
@@ -100,7 +100,7 @@ class LedgerFolder:
             return stream.read()
 
     def record(self, incident: str) -> Record | None:
-        """What an incident's file says, unchecked; None if it is absent or unusable."""
+        """An incident's stored record, unaudited; None if it is absent or unusable."""
         if not names.can_name_file(incident):
             return None
         data = self.read(names.record(incident), records.RECORD_LIMIT)
@@ -109,7 +109,7 @@ class LedgerFolder:
     def prepare(self) -> None:
         """Create the folder, with a `.gitignore` that keeps local files out of commits."""
         _make_folder(self.location)
-        # A new one ignores itself: untracked, it would stand in the way of a pull that brings one.
+        # A new .gitignore ignores itself, or it would block a pull that brings a tracked one.
         found = self.read(_IGNORE, 1 << 20) if self.has(_IGNORE) else f"/{_IGNORE}".encode()
         if isinstance(found, bytes):
             # Decoded as git does, which skips a BOM but cannot read UTF-16.
@@ -118,11 +118,11 @@ class LedgerFolder:
                 self.write(_IGNORE, (found and found.rstrip(b"\n") + b"\n") + missing.encode())
 
     def write(self, name: str, data: bytes) -> None:
-        """Replace a file whole, and wait for the disk."""
+        """Replace a file atomically, and sync it to disk."""
         files.write_atomically(self.place(name), data, _PRIVATE)
 
     def write_derived(self, name: str, data: bytes) -> None:
-        """Replace a file whole without waiting: after a power cut it can be derived again."""
+        """Replace a file atomically without syncing: it can be rebuilt after a power cut."""
         with self.scratch() as stream:
             stream.write(data)
             stream.close()
@@ -141,7 +141,7 @@ class LedgerFolder:
 
     @contextlib.contextmanager
     def new_journal(self, lines: Iterable[bytes]) -> Iterator[None]:
-        """Write a journal aside, and put it in place once the block has run."""
+        """Write a journal to a scratch file, and move it into place when the block ends."""
         with self.scratch() as stream:
             stream.writelines(lines)
             stream.flush()

@@ -1,4 +1,4 @@
-"""Read a ledger on disk without the lock, and without changing it."""
+"""Audit a ledger on disk without taking the lock or changing anything."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _ATTEMPTS = 3
 
 
 def audit_folder(folder: LedgerFolder, observe: EventObserver | None = None) -> Audit:
-    """An absent ledger is trusted, with no events."""
+    """Audit, and retry if a writer interfered. An absent ledger passes, with no events."""
     for _ in range(_ATTEMPTS):
         size = _journal_size(folder)
         verdict = audit(folder, observe)

@@ -19,7 +19,7 @@ from golden_hooks.ledger.format.events import now
 from golden_hooks.ledger.format.faults import LedgerError
 
 PATIENCE = 3.0
-"""Seconds to wait for one holder. A queue that moves is waited out."""
+"""Seconds to wait for one holder. The wait restarts whenever the holder changes."""
 STALE_AGE = 30.0
 
 
@@ -38,7 +38,7 @@ class LockHolder(NamedTuple):
 
     @property
     def is_stale(self) -> bool:
-        """Age counts too: containers can share a host name and not see each other's processes."""
+        """Dead and old. Containers can share a host name without seeing each other's processes."""
         return self.age > STALE_AGE and self.is_dead
 
 
@@ -78,7 +78,7 @@ def _acquire(folder: LedgerFolder) -> bytes:
 
 
 def _create(folder: LedgerFolder, claim: bytes) -> bool:
-    # Linked into place whole: nobody may remove the empty lock that a kill could otherwise leave.
+    # Link a complete file into place: a kill could leave an empty lock, which never expires.
     path = folder.path(names.LOCK)
     with folder.scratch() as stream:
         stream.write(claim)
@@ -103,7 +103,7 @@ def _create_in_place(path: str, claim: bytes) -> bool:
 
 
 def _remove_stale(folder: LedgerFolder, held: bytes) -> bool:
-    # Of several waiters only one may do this, or a slow one would remove its successor's lock.
+    # Only one waiter may do this, or a slow one would remove the next holder's lock.
     turn = f"{names.TMP}/unlock-{sha(held)[:16]}.tmp"
     if not _create_in_place(folder.place(turn), b""):
         return False
@@ -136,7 +136,7 @@ def _contention(path: str, found: LockHolder | None) -> LockContentionError:
     if found.is_dead:
         return LockContentionError(
             f"the ledger is locked by process {found.pid}, which has ended",
-            f"the lock lapses {STALE_AGE:.0f} s after it was taken; or delete {path}",
+            f"the lock expires {STALE_AGE:.0f} s after it was taken; or delete {path}",
         )
     return LockContentionError(
         f"the ledger is locked by process {found.pid} on {found.hostname}",

@@ -1,4 +1,4 @@
-"""A place in a journal on disk, from which to go on reading instead of starting over."""
+"""A position in a journal on disk, so that reading can resume there."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from golden_hooks.ledger.format.events import Head
 
 
 class Position(NamedTuple):
-    """An event, and the bytes of its line and of any blank ones after it.
+    """An event, and the byte range of its line and of any blank lines after it.
 
     By default, the start of any journal.
     """
@@ -32,7 +32,7 @@ class Position(NamedTuple):
 
 
 def seek_past(stream: IO[bytes], position: Position) -> bool:
-    """Go to the end of the marked line; False if this journal does not have that event there."""
+    """Seek to the end of `position`; False if this journal does not have that event there."""
     if position == Position():
         return stream.seek(0) == 0
     limit = min(position.start + parsing.SIZE_LIMIT, stream.seek(0, 2))
@@ -70,5 +70,5 @@ class Cursor:
             yield line
 
     def position(self, head: Head) -> Position:
-        """The position of the line that was read last, which holds `head`."""
+        """The position of the last line read, which holds `head`."""
         return Position(head, self._start, self.offset) if head.sequence else Position()

@@ -1,7 +1,8 @@
-"""Bring the derived files of a ledger on disk into step with its journal. Hold the lock.
+"""Rebuild a ledger's records and checkpoint from its journal, in full or incrementally.
 
-Writes go in one order: journal, records, checkpoint, and last a local note of how far the records
-reach. Whatever a kill, a pull or another writer left undone is then found from that note.
+Files are written in one order: journal, records, checkpoint, and last a local note of the position
+reached. The note reveals any work left by a kill, a pull or another writer. Callers that write
+must hold the lock, except for `rebuild_ledger`, which takes it.
 """
 
 from __future__ import annotations
@@ -45,11 +46,11 @@ class Repairs(NamedTuple):
 
 
 class _OutOfStepError(Exception):
-    """The records are not where the note says, so only a whole replay will do."""
+    """The records do not match the note, so a full replay is needed."""
 
 
 def current_state(folder: LedgerFolder) -> State | None:
-    """The state, if nothing needs to be done. This only reads, and needs no lock."""
+    """The state, if the derived files are up to date. This only reads, and needs no lock."""
     state = _read_note(folder)
     if state is None or not _records_fit(folder, state):
         return None
@@ -62,7 +63,7 @@ def current_state(folder: LedgerFolder) -> State | None:
 
 
 def settle(folder: LedgerFolder, refusal: str) -> State:
-    """Catch up with the events past the note; replay everything only if that cannot be done."""
+    """Apply the events after the note's position, or replay everything if that fails."""
     if state := current_state(folder):
         return state
     if state := _read_note(folder):
@@ -74,7 +75,7 @@ def settle(folder: LedgerFolder, refusal: str) -> State:
 
 
 def rebuild_ledger(folder: LedgerFolder) -> Repairs:
-    """No event is changed. A torn last line and records of no incident go to quarantine."""
+    """Lock and rebuild. A torn last line and orphaned records are moved to quarantine."""
     folder.require_existing()
     with locked(folder):
         return rebuild(folder, "cannot rebuild", new_checkpoint=True)
@@ -106,13 +107,13 @@ def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False)
 def replace_journal(
     folder: LedgerFolder, lines: Iterable[bytes], checkpoint_fields: Mapping[str, Any]
 ) -> Repairs:
-    """Put a re-sealed journal in place. After a kill the old one or the new one is there, sound."""
+    """Replace the journal with a re-sealed one. A kill leaves the old or the new one intact."""
     with folder.new_journal(lines):
         folder.remove(_NOTE)
         # A checkpoint at the very start lags behind either journal, and contradicts neither.
         start = checkpoint.make_checkpoint(Head(), previous=checkpoint_fields)
         folder.write(names.CHECKPOINT, start)
-    return rebuild(folder, "the new journal is unsound")
+    return rebuild(folder, "the new journal fails its audit")
 
 
 def write_checkpoint(folder: LedgerFolder, head: Head, highest_incident: int) -> None:

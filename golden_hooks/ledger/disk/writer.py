@@ -41,7 +41,7 @@ class Transaction:
     def __init__(self, folder: LedgerFolder, state: State) -> None:
         self.folder = folder
         self.state = state
-        """What is on disk: without the appended events until the transaction has ended."""
+        """The state on disk, which lacks the appended events until the transaction ends."""
         self.head = state.position.head
         self._highest = state.highest_incident
         self._reserved = checkpoint.claimed_highest(full.stored_checkpoint(folder).fields)
@@ -54,7 +54,7 @@ class Transaction:
         return str(self._reserved)
 
     def record(self, incident: str) -> Record | None:
-        """An incident as it stands, with this transaction's events. Do not change it."""
+        """An incident's record, including this transaction's events. Do not modify it."""
         if incident in self._records:
             return replay.summarised(self._records[incident])
         found = self.folder.record(incident)
@@ -66,7 +66,7 @@ class Transaction:
         return found
 
     def add_evidence(self, output: str) -> str:
-        """Store a failure's output, and give its hash; `names.evidence` makes the reference."""
+        """Store a failure's output and return its hash, which `names.evidence` takes."""
         digest = sha(output)
         name = names.evidence(digest)
         stored = self.folder.read(name, parsing.SIZE_LIMIT)
@@ -97,12 +97,12 @@ class Transaction:
         if not folder.has(names.CHECKPOINT):
             # After a kill the first event then has a lagging checkpoint, not a missing one.
             rebuild.write_checkpoint(folder, Head(), 0)
-        # An obstacle would not go away by itself, so it is an error.
+        # Fail before appending if a record's path is blocked: no later write could fix that.
         for incident in self._records:
             folder.place(names.record(incident))
         end = _append(folder, b"".join(self._lines))
         self.state = State(Position(self.head, end - len(self._lines[-1]), end), self._highest)
-        # The events stand now, so an error would wrongly say that they were not recorded. What
+        # The events are stored, so an error now would wrongly say that they were not. A file that
         # cannot be written lags, as after a kill: `verify` warns, and the next write catches up.
         with contextlib.suppress(GoldenHooksError, OSError):
             for incident, record in self._records.items():
@@ -130,7 +130,7 @@ def _checked(
 
 
 def _append(folder: LedgerFolder, data: bytes) -> int:
-    """Add whole lines to the journal, or nothing. Gives its new size."""
+    """Append all of these lines or none, and return the journal's new size."""
     path = folder.path(names.JOURNAL)
     with open(path, "a+b", buffering=0, opener=open_private) as stream:
         size = stream.seek(0, os.SEEK_END)

@@ -66,7 +66,7 @@ def _serialise(value: object, order: _KeyOrder, newline: str) -> str:
     written = "".join(parts)
     if written.isascii() or not _SURROGATE.search(written):
         return written
-    # Two halves of a pair that Python holds apart are one character to JavaScript.
+    # JavaScript treats two adjacent surrogates as one character; Python does not.
     paired = units(written).decode("utf-16-be", "surrogatepass")
     return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", paired)
 

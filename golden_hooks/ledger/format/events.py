@@ -1,4 +1,4 @@
-"""One line of a journal: sealing an event onto a head, and reading it back."""
+"""Seal an event into a journal line, and parse it back."""
 
 from __future__ import annotations
 
@@ -87,14 +87,14 @@ def chain_hash(previous: str, own: str) -> str:
 
 
 def decode(line: bytes) -> tuple[Event, str] | None:
-    """A line's event and the hash that its content really has; None for a blank line."""
+    """A line's event and the hash computed from its content; None for a blank line."""
     if len(line) > parsing.SIZE_LIMIT:
         raise UnreadableError(f"is longer than the limit of {parsing.SIZE_LIMIT >> 20} MiB")
     return decode_quickly(line.rstrip(b"\r\n")) or decode_exactly(line)
 
 
 def decode_quickly(line: bytes) -> tuple[Event, str] | None:
-    """A canonical line already holds the text to hash, around the three keys that are not."""
+    """The fast path: a canonical line, minus its three hash keys, is the text to hash."""
     opening = _OPENING.match(line)
     closing = opening and _CLOSING.fullmatch(line, line.rfind(b',"prevHash":'))
     if not opening or not closing:

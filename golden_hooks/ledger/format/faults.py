@@ -1,4 +1,4 @@
-"""The ways in which a ledger can contradict itself."""
+"""The faults that an audit reports, and the errors of reading or writing a ledger."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from typing import NamedTuple
 from golden_hooks.errors import GoldenHooksError
 
 FAULT_LIMIT = 20
-"""Of each layer. Past that, more faults tell the reader nothing new."""
+"""The most faults that are reported for each layer of the audit."""
 
-# `{rewind}` stands for the way in which the reader can start that command.
+# `{rewind}` is replaced by the command that starts Rewind for this user.
 RESTORE = "restore the file from git or a backup"
 REBUILD = "run: {rewind} rebuild"
 MERGE = "while the merge or rebase is stopped at the conflict, run: {rewind} merge"

@@ -68,7 +68,7 @@ def parse_if_canonical(line: bytes) -> Any:
 
 
 def key_name(key: str) -> str:
-    """A key for a message. An odd one is not quoted, as it could be a credential."""
+    """Name a key in a message. An unusual key is not quoted, as it could be a credential."""
     return f'the key "{key}"' if len(key) < 20 and key.isidentifier() else "a key"
 
 

@@ -13,15 +13,15 @@ from golden_hooks.ledger.format import names, records, replay
 from golden_hooks.ledger.format.source import Source
 from golden_hooks.ledger.format.values import Event, Record, incident_number
 
-# Incidents are mostly worked on soon after they open, so few come back once set aside.
+# Most events concern recent incidents, so a small cache rarely misses.
 LIVE_BYTES = 64 * 1024
 LIVE_RECORDS = 16
 
 
 class Projection:
-    """The records that events lead to. Only the most recently touched stay in memory.
+    """The records derived from events. Only the most recently touched stay in memory.
 
-    The others wait in a scratch file, unless the `stored` ledger has those very bytes. `earlier`
+    The others go to a scratch file, unless the `stored` ledger has the same bytes. `earlier`
     gives an incident's record as it stood before the first event that is applied here. With
     `count_only`, no record is kept, for a ledger that has none to compare.
     """

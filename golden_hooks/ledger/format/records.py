@@ -1,4 +1,4 @@
-"""Record files: their bytes, and whether one says what the journal says."""
+"""Serialise record files, and compare a stored one with the replayed record."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from golden_hooks.ledger.format.canonical import canonical, stringify
 from golden_hooks.ledger.format.values import Record
 
 RECORD_LIMIT = 256 * 1024 * 1024
-_NESTING = parsing.NESTING_LIMIT + 4  # A run stands deeper in a record than in its event.
+_NESTING = parsing.NESTING_LIMIT + 4  # A run is nested deeper in a record than in its event.
 # Where orjson's layout may differ from JavaScript's: a float, or a key that is an array index.
 _FLOAT_OR_INDEX = re.compile(rb' (?:-?\d+[.e][\d.e+-]+,?\n|"\d+":)')
 
@@ -23,7 +23,7 @@ def record_bytes(record: Record) -> bytes:
 
 
 def draft(record: Record) -> bytes:
-    """The right content in what is nearly always the right bytes, at a fraction of the cost."""
+    """Serialise quickly. The layout can differ from Rewind's, which `polished` corrects."""
     try:
         return orjson.dumps(record, option=orjson.OPT_INDENT_2 | orjson.OPT_STRICT_INTEGER)
     except orjson.JSONEncodeError:
@@ -59,7 +59,7 @@ def read_record(data: bytes) -> Record | None:
 
 
 def difference(stored: bytes, drafted: bytes) -> str | None:
-    """How a file departs from the replayed record, in words; None if only in layout."""
+    """Describe how a file differs from the replayed record; None if only in layout."""
     if stored == drafted or _differs_in_key_order_at_most(stored, drafted):
         return None
     try:

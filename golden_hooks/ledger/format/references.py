@@ -1,7 +1,7 @@
-"""What an event's numbers refer to.
+"""Resolve the incident and attempt numbers in an event to event ids.
 
-A merge renumbers incidents, attempts and runs. Said in event ids, which never change, a reference
-reads the same before and after.
+A merge renumbers incidents, attempts and runs. Event ids never change, so a resolved reference
+is the same before and after the merge.
 """
 
 from __future__ import annotations
@@ -69,7 +69,7 @@ class Numbering:
         return References(opener, attempt, earlier)
 
     def follow(self, event: Event) -> References:
-        """Resolve the event's references, and take in what it opens."""
+        """Resolve the event's references, and register the incident, attempt or run it adds."""
         found, number = self.resolve(event), event["incidentId"]
         if event["type"] in replay.OPENING_TYPES:
             self.incidents[event["eventId"]] = IncidentReference(number)
@@ -88,7 +88,7 @@ class Numbering:
 
 
 def identity(event: Event, references: References) -> str:
-    """A digest of all that an event says, apart from how things are numbered."""
+    """A digest of an event's content that does not depend on numbering."""
     content = {key: event[key] for key in ("eventId", "timestamp", "type", "payload")}
     if isinstance(payload := event["payload"], dict):
         resolved = ("regressionOf",) if references.regression_of else ()

@@ -1,4 +1,4 @@
-"""JavaScript's view of JSON values, on which the ledger's format rests."""
+"""JavaScript's semantics for JSON values, which the ledger's format depends on."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The last layer: a committed journal is the trusted anchor of every later one."""
+"""Check that journals are append-only, by comparing them with their committed versions."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ class Anchor:
         if change.after.commit is None:
             picked = picked_commit(change.repo)
             theirs = self._blobs_at(picked).get(path) if picked else None
-            # A squash and a stash name no commit, so the branch that goes first has to tell.
+            # A squash or a stash records no commit, so consult the branches whose events go first.
             leaders = [theirs, *(blobs.get(path) for blobs in leading_journals(change.repo))]
             return any(not is_prefix(first, old) and is_prefix(first, new) for first in leaders)
         before = change.before.commit or ""
@@ -107,7 +107,7 @@ class Anchor:
                 yield self._rewrite(path, versions[0], new)
 
     def _in_merges_of_range(self) -> Iterator[Finding]:
-        """A branch's own events leave no trace in the net change when a merge drops them."""
+        """Find a branch's events that a merge dropped, which the net change does not show."""
         repo, lost_from = self._change.repo, self._journals.lost
         for commit, path, old, merged in self._merge_steps:
             if not lost_from(old, merged):
@@ -165,7 +165,7 @@ class Anchor:
         return Finding(RULE, "error", path, message, line, details={"lost_from": old})
 
     def _line(self, path: str, old: str, new: Blob) -> int | None:
-        """Where the first event that departs from `old` stands, or would stand."""
+        """The line of the first event that differs from `old`, or where it would be."""
         if path not in self._after:
             return None
         after, at = self._journals.links(new), self._journals.first_difference(old, new) or 0

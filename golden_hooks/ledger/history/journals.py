@@ -24,7 +24,7 @@ class ChainLink(NamedTuple):
 
 
 class EventContent(NamedTuple):
-    """What one event says, whatever its place and its numbers."""
+    """An event's content, independent of its position and numbering."""
 
     line: int
     identity: str
@@ -33,7 +33,7 @@ class EventContent(NamedTuple):
 
 
 class Journals:
-    """Remembers what it has read of the latest few versions."""
+    """Compares journal blobs, and caches the most recently read ones."""
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
@@ -41,7 +41,7 @@ class Journals:
         self.contents = lru_cache(_REMEMBERED)(self._contents)
 
     def successor(self, path: str, before: Blobs, after: Blobs) -> str:
-        """Where a journal of `before` stands in `after`: a ledger may move to another folder."""
+        """The path in `after` of a journal of `before`: a ledger may move to another folder."""
         if path in after:
             return path
         arrivals = (other for other in after if other not in before)
@@ -57,7 +57,7 @@ class Journals:
     def first_difference(self, old: Blob, new: Blob) -> int | None:
         """The position, from 0, of the first event of `old` that `new` lacks as it was sealed.
 
-        In a sound journal a chain hash vouches for all before it, whatever the line ends.
+        In a valid journal a chain hash covers all earlier events, whatever the line ends.
         """
         if old is None or old == new:
             return None
@@ -67,9 +67,9 @@ class Journals:
         )
 
     def lost(self, old: Blob, new: Blob, excused: Collection[Blob] = ()) -> list[str]:
-        """The ids of the events of `old` that `new` lacks, or holds altered or out of turn.
+        """The ids of the events of `old` that `new` lacks, or has altered or reordered.
 
-        Renumbering loses nothing. An event that stands just so in an `excused` version may go.
+        Renumbering is not a loss, nor is dropping an event that an `excused` version has too.
         """
         if old in excused or self.is_prefix(old, new):
             return []

@@ -1,4 +1,4 @@
-"""Whose events go first when two branches have appended."""
+"""Decide whose events go first when two branches have appended to a journal."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from golden_hooks.ledger.history.journals import Blobs
 
 
 def leading_journals(repo: Repository) -> Iterator[Blobs]:
-    """Those of the default branch, on the remote and then here; then of this branch's upstream."""
+    """The journals of the default branch, remote then local, then of this branch's upstream."""
     try:
         config = snapshot_config(Snapshot.of_commit(repo, repo.head)) if repo.head else None
     except ConfigError:

@@ -83,9 +83,9 @@ def test_changing_any_hashed_value_is_found_on_its_line(folder, ledger):
     [
         ("12456", 3, "event 3 was deleted"),
         ("3456", 1, "events 1 to 2 were deleted"),
-        ("132456", 2, "events are out of order: 3 stands before 2"),
-        ("152346", 2, "events are out of order: 5 stands before 2"),
-        ("1232456", 4, "event 2 stands in the journal twice"),
+        ("132456", 2, "events are out of order: 3 comes before 2"),
+        ("152346", 2, "events are out of order: 5 comes before 2"),
+        ("1232456", 4, "event 2 is in the journal twice"),
     ],
 )
 def test_a_misplaced_line_is_one_cause(folder, ledger, order, line, message):
