@@ -6,7 +6,8 @@ import math
 import re
 
 from golden_hooks.diff.delta import Delta, split_lines
-from golden_hooks.output.comparison import Comparison, Mismatch, invisible_difference
+from golden_hooks.diff.invisible import invisible_difference
+from golden_hooks.output.comparison import Comparison, Mismatch
 from golden_hooks.output.tolerance import Tolerance, shortened
 from golden_hooks.text import counted
 

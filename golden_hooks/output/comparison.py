@@ -6,10 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from golden_hooks.output.normalize import with_lf
-
 MODES = ("bytes", "json", "numbers")
-BOM = b"\xef\xbb\xbf"
 
 
 class Comparison(NamedTuple):
@@ -43,22 +40,6 @@ def compare(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch 
         from golden_hooks.output.compare_numbers import compare_numbers
 
         return compare_numbers(expected, actual, comparison)
-    return Mismatch(invisible_difference(expected, actual), actual)
+    from golden_hooks.diff.invisible import invisible_difference
 
-
-def invisible_difference(old: bytes, new: bytes) -> str:
-    """Name a difference that is hard to see in a diff; empty for any other."""
-    if old.removeprefix(BOM) == new.removeprefix(BOM):
-        return f"only a byte order mark (BOM) was {'added' if len(new) > len(old) else 'removed'}"
-    if with_lf(old) == with_lf(new):
-        return f"only line ends differ ({_line_ends(old)} became {_line_ends(new)})"
-    if old.rstrip(b"\r\n") == new.rstrip(b"\r\n"):
-        return f"only a final newline was {'added' if len(new) > len(old) else 'removed'}"
-    if old.translate(None, b" \t\r\n") == new.translate(None, b" \t\r\n"):
-        return "only whitespace differs"
-    return ""
-
-
-def _line_ends(data: bytes) -> str:
-    crlf = data.count(b"\r\n")
-    return "LF" if not crlf else "CRLF" if crlf == data.count(b"\n") else "mixed CRLF and LF"
+    return Mismatch(invisible_difference(expected, actual) or "", actual)

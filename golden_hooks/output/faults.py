@@ -14,18 +14,3 @@ class BaselineFault(GoldenHooksError):
         self.rule = rule
         self.file = file
         """The file to point at, inside the baseline's folder."""
-
-
-class Damage(BaselineFault):
-    """The baseline's own files are missing or contradict each other."""
-
-    def __init__(
-        self, file: str, cause: str, fix: str = "", *, conflict: bool = False, missing: bool = False
-    ) -> None:
-        super().__init__("baseline-damaged", f"{file} {cause}".strip(), fix, file)
-        self.conflict = conflict
-        """Whether the file holds git's conflict markers."""
-        self.missing = missing
-        """Whether the file does not exist."""
-        self.original: bytes | None = None
-        """The bytes that the file should hold, where they could be found."""

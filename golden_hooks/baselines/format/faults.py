@@ -3,9 +3,22 @@
 from __future__ import annotations
 
 from golden_hooks import layout
-from golden_hooks.output.faults import BaselineFault, Damage
+from golden_hooks.output.faults import BaselineFault
 
-__all__ = ["Damage", "linked_folder", "missing_meta", "too_large"]
+
+class Damage(BaselineFault):
+    """The baseline's own files are missing or contradict each other."""
+
+    def __init__(
+        self, file: str, cause: str, fix: str = "", *, conflict: bool = False, missing: bool = False
+    ) -> None:
+        super().__init__("baseline-damaged", f"{file} {cause}".strip(), fix, file)
+        self.conflict = conflict
+        """Whether the file holds git's conflict markers."""
+        self.missing = missing
+        """Whether the file does not exist."""
+        self.original: bytes | None = None
+        """The bytes that the file should hold, where they could be found."""
 
 
 def missing_meta() -> Damage:

@@ -51,8 +51,6 @@ class Sources:
             files |= {name: self._snapshot.checked_out(name, entries[name]) for name in converted}
             yield _shaped(files, path, mode)
 
-    readings = contents
-
     def _entries(self, path: str, mode: str) -> dict[str, Entry]:
         if mode == "file":
             entry = self._snapshot.entry(path)

@@ -32,10 +32,6 @@ class State(NamedTuple):
     """The journal's last event."""
     highest_incident: int = 0
 
-    @property
-    def mark(self) -> Position:
-        return self.position
-
 
 class Repairs(NamedTuple):
     state: State

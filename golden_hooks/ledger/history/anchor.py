@@ -157,12 +157,12 @@ class Anchor:
             message = f"committed event {at + 1} was moved"
         else:
             message = f"committed event {at + 1} was dropped or replaced"
-        return Finding(RULE, "error", path, message, self._line(path, old, new))
+        return Finding.of(RULE, path, message, line=self._line(path, old, new))
 
     def _loss(self, path: str, old: str, new: Blob, lost: list[str], what: str) -> Finding:
         message = what.format(counted(len(lost), "event"))
         line = self._line(path, old, new)
-        return Finding(RULE, "error", path, message, line, details={"lost_from": old})
+        return Finding.of(RULE, path, message, line=line, lost_from=old)
 
     def _line(self, path: str, old: str, new: Blob) -> int | None:
         """The line of the first event that differs from `old`, or where it would be."""
