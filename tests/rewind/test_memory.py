@@ -35,7 +35,7 @@ def test_history_show_and_run_read_a_few_events_of_a_long_journal(folder, monkey
     rewind(folder, "run", "false", code=1)
     decoded, decode = [], events.decode
     monkeypatch.setattr(events, "decode", lambda line: decoded.append(line) or decode(line))
-    monkeypatch.setattr(index, "_still_opens", None)
+    monkeypatch.setattr(index, "_is_prefix", None)
     assert "180 older incidents" in rewind(folder, "history").stdout
     assert "the fix" in rewind(folder, "show", "RW-1").stdout
     assert "seen 2 times" in rewind(folder, "run", "false", code=1).stderr
