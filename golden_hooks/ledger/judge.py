@@ -39,8 +39,6 @@ def judge_ledgers(
     for rewrite in history.rewrites({case.journal_path for case in cases if case.append}):
         # An edit that breaks the chain is one cause, and has been reported.
         if not (line := broken.get(rewrite.path)) or line > (rewrite.line or 0):
-            if isinstance(lost := rewrite.details.get("lost_from"), str):
-                rewrite = rewrite._replace(lost_from=lost)
             hint = _KEEP_BOTH if rewrite.lost_from else _KEEP
             findings.append(
                 rewrite._replace(hint=_with_command(hint, posixpath.dirname(rewrite.path)))
