@@ -221,7 +221,7 @@ def test_a_full_disk_leaves_the_journal_as_it_was(folder, ledger):
 
 def test_concurrent_writers_lose_nothing(folder, ledger):
     script = (
-        "from golden_hooks.ledger.writer import LedgerFolder, transaction\n"
+        "from golden_hooks.ledger.disk.writer import LedgerFolder, transaction\n"
         "for _ in range(8):\n"
         "    with transaction(LedgerFolder('.')) as it:\n"
         "        it.append('failure.observed', it.new_incident_id(), {})"
