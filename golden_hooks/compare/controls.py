@@ -1,4 +1,4 @@
-"""Before any case counts: does each side work, and is it really that side's code that runs?"""
+"""Check, before any case runs, that each side works and runs its own revision's code."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import stat
 from collections.abc import Collection, Iterator
 
 from golden_hooks import layout
-from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.compare import tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.differences import MISMATCH, differences
@@ -29,8 +28,8 @@ _HIDDEN_FAILURE = re.compile(
 # An installed program may read these too and would choke on nonsense, so they are taken away.
 _SETTINGS_FILE = re.compile(r"(?:^|/)\.[^/]*$|\.(?:toml|json|ya?ml|cfg|ini)$")
 _CD = re.compile(r"(?<![\w./-])cd\s")
-_MEND_CONTROL = (
-    "The control must exit 0 on every side: mend the command, or choose an input that works with "
+_FIX_CONTROL = (
+    "The control must exit 0 on every side: fix the command, or choose an input that works with "
     "--control FILE. If none exits 0, as with a linter, end the command with: ; echo $?\n"
     "An export lacks what git ignores (see --setup, --copy), "
     'and HOME is empty (--env HOME="$HOME" shares yours).'
@@ -72,7 +71,7 @@ class Controls:
         return found, all(finding.severity != "error" for finding in found)
 
     def _failed(self, cause: str) -> Finding:
-        hint = _MEND_CONTROL
+        hint = _FIX_CONTROL
         if INPUT_FOLDER in cause and any(_CD.search(side.command) for side in self._sides.all):
             hint = '{input} is a relative path: after a cd, write "$OLDPWD"/{input}'
         return Finding(
@@ -108,7 +107,7 @@ class Controls:
         if not self._notices(side, usual, None):
             return (
                 f"the command does not run the code of {side.label}: "
-                "it works the same when every file of that revision is spoiled"
+                "it works the same when every file of that revision is corrupted"
             )
         if module := self._imported_from_checkout(side):
             return f"{side.label} imports {module} from your checkout, not from its own revision"
@@ -118,16 +117,16 @@ class Controls:
         """Whether the control behaves otherwise once these files, or all, hold nonsense."""
         rules = self._settings.rules
         try:
-            spoiled = self._observe(side, spoil=functools.partial(self._spoil, paths))
-            if spoiled.exit_code != usual.exit_code:
+            corrupted = self._observe(side, corrupt=functools.partial(self._corrupt, paths))
+            if corrupted.exit_code != usual.exit_code:
                 return True
-            found = differences([usual, self._observe(side)], [spoiled], rules)
+            found = differences([usual, self._observe(side)], [corrupted], rules)
         except (Unobserved, BaselineFault):
             return True
         return any(one.kind == MISMATCH and not one.hidden_by for one in found)
 
-    def _spoil(self, paths: Collection[str] | None, root: str) -> None:
-        """Nonsense, not nothing: without its code, a side may fall back on an installed copy."""
+    def _corrupt(self, paths: Collection[str] | None, root: str) -> None:
+        """Overwrite files with nonsense. If they were deleted, an installed copy might run."""
         for name, stamp in tree.scan(root).items():
             path = os.path.join(root, name)
             wanted = stat.S_ISREG(stamp.mode) and (paths is None or name in paths)
@@ -135,7 +134,7 @@ class Controls:
                 os.unlink(path)
                 if not _SETTINGS_FILE.search(name):
                     with open(path, "wb") as stream:
-                        stream.write(b") spoiled (\n")
+                        stream.write(b") corrupted (\n")
                     os.chmod(path, stamp.mode)
 
     def _is_as_copied(self, name: str, path: str) -> bool:
@@ -146,7 +145,7 @@ class Controls:
         return os.stat(original).st_mtime_ns == os.stat(path).st_mtime_ns
 
     def _imported_from_checkout(self, side: Side) -> str | None:
-        """An editable install gives the work tree's package to every side. Python can tell us."""
+        """A module that Python loads from the work tree, as after an editable install."""
         try:
             run = self._observe(side, pins={"PYTHONVERBOSE": "1"})
         except (Unobserved, BaselineFault):
@@ -161,9 +160,9 @@ class Controls:
 def _complaints(side: Side, run: Observation) -> Iterator[str]:
     stderr = run.parts[STDERR].raw
     if run.exit_code:
-        yield f"{side.label} exited with {run.exit_code}{last_words(stderr)}"
+        yield f"{side.label} exited with {run.exit_code}{side.last_words(stderr)}"
     elif _HIDDEN_FAILURE.search(stderr):
-        yield f"{side.label} exited with 0, but a part of the command failed{last_words(stderr)}"
+        yield f"{side.label} exited with 0, but a part of the command failed{side.last_words(stderr)}"
 
 
 def _changed(one: Side, other: Side) -> set[str]:

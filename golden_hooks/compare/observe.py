@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from golden_hooks import process, system
-from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.baselines.running.folders import masked_folder, pack
 from golden_hooks.compare import template
 from golden_hooks.compare.corpus import Case
@@ -50,7 +49,7 @@ class Observation(NamedTuple):
         return self.exit_code < 0 or self.exit_code in _SHELL_SIGNALS
 
     def missing_program(self, side: Side) -> bytes | None:
-        """A shell's complaint. A pipeline exits as its last command does, whatever came before."""
+        """A shell's `not found` message, which a pipeline's exit code would hide."""
         found = re.search(_NOT_FOUND, self.parts[STDOUT if "2>&1" in side.command else STDERR].raw)
         return found and found[0]
 
@@ -61,7 +60,7 @@ def observe(
     case: Case,
     settings: Settings,
     pins: Mapping[str, str],
-    spoil: Callable[[str], None] | None = None,
+    corrupt: Callable[[str], None] | None = None,
 ) -> Observation:
     """Raises Unobserved if there is nothing to judge."""
     rules = settings.rules
@@ -69,7 +68,7 @@ def observe(
     def normalize(data: bytes) -> bytes:
         return normalized(data, strip_ansi=rules.strip_ansi, normalize_eol=rules.normalize_eol)
 
-    with sandbox.staged(side, case, spoil) as stage:
+    with sandbox.staged(side, case, corrupt) as stage:
         env = stage.environment(pins)
         killed = case.scenario == "restart" and _interrupt(stage, env, settings.timeout)
         outcomes = _play(stage, env, settings)
@@ -123,7 +122,7 @@ def _run(stage: Stage, env: Mapping[str, str], timeout: float) -> process.Outcom
         raise Unobserved(f"{label} printed more than 256 MiB")
     code = _echoed_exit_code(command, stdout) or outcome.exit_code
     if code in process.CANNOT_START:
-        cause = f"(exit code {code}){last_words(stderr)}"
+        cause = f"(exit code {code}){stage.side.last_words(stderr)}"
         raise Unobserved(f"{label} could not start {cause}")
     return outcome._replace(stdout=stdout, stderr=stderr)
 

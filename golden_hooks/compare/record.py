@@ -8,14 +8,14 @@ from golden_hooks.compare.sides import Side, Sides
 
 
 def frozen_record(settings: Settings, corpus: Corpus, sides: Sides) -> dict[str, object]:
-    rules = settings.rules
+    rules, redactor = settings.rules, sides.candidate.redactor
     return {
         "corpus": {"digest": corpus.digest, "files": len(corpus.files), "globs": settings.corpus},
         "control": corpus.control.source if corpus.control else None,
         "references": [_side(side) for side in sides.references],
         "candidate": _side(sides.candidate),
         "folder": settings.folder,
-        "setup": settings.setup,
+        "setup": settings.setup and redactor.command(settings.setup),
         "copy": settings.copies,
         "ignore_files": settings.ignored_files,
         "masks": [{"pattern": m.pattern, "name": m.name, "why": m.why} for m in rules.masks],
@@ -24,7 +24,7 @@ def frozen_record(settings: Settings, corpus: Corpus, sides: Sides) -> dict[str,
         "rtol": rules.comparison.rtol,
         "normalize_eol": rules.normalize_eol,
         "strip_ansi": rules.strip_ansi,
-        "env": dict(settings.variables),
+        "env": redactor.value(dict(settings.variables)),
         "pins": dict(settings.pins),
         "timeout": settings.timeout,
         "mutate": settings.mutate,
@@ -55,11 +55,12 @@ def _side(side: Side) -> dict[str, object]:
         "commit": revision.commit,
         "uncommitted": dict(revision.uncommitted),
         "digest": revision.digest,
-        "command": side.command,
+        "command": side.redactor.command(side.command),
     }
 
 
 def _place(side: Side) -> str:
     revision = side.revision
     commit = (revision.commit or "no commit")[:12]
-    return f"`{side.command}` at {commit}{' with uncommitted changes' * bool(revision.uncommitted)}"
+    command = side.redactor.command(side.command)
+    return f"`{command}` at {commit}{' with uncommitted changes' * bool(revision.uncommitted)}"

@@ -20,6 +20,7 @@ from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import SUBMODULE, Entry, Snapshot
 from golden_hooks.git.workspace import export
+from golden_hooks.secrets.redaction import Redactor
 
 WORK_TREE = "work tree"
 SETUP_SECONDS = 3600.0
@@ -56,6 +57,11 @@ class Side(NamedTuple):
     command: str
     build: str
     """The folder of the built revision. Cases run in copies of it."""
+    redactor: Redactor
+    """For all that a report quotes. Verdicts are reached on the output as it was."""
+
+    def last_words(self, stream: bytes) -> str:
+        return last_words(self.redactor.data(stream))
 
 
 class Sides(NamedTuple):
@@ -92,17 +98,19 @@ def resolve_sides(repo: Repository, settings: Settings) -> Sides:
     chosen = settings.candidate
     candidate = work_tree_revision(repo) if chosen is None else commit_revision(repo, chosen)
     scratch, builds = repo.scratch_folder(), dict[Revision, str]()
+    commands = [settings.command, *settings.reference_commands, settings.setup or ""]
+    redactor = Redactor(commands, dict(settings.variables))
 
     def side(label: str, revision: Revision, command: str) -> Side:
-        # Of one length, for the programs that align or cut a path.
+        # All builds have paths of one length, for programs that align or clip a path.
         place = os.path.join(scratch, f"{len(builds):03}", os.path.basename(repo.top))
-        return Side(label, revision, command, builds.setdefault(revision, place))
+        return Side(label, revision, command, builds.setdefault(revision, place), redactor)
 
     references = []
     for revision in named or [candidate]:
         for command in settings.reference_commands or [settings.command]:
             names = [revision.name] if named else []
-            names += [f"`{command}`"] if settings.reference_commands[1:] else []
+            names += [f"`{redactor.text(command)}`"] if settings.reference_commands[1:] else []
             references.append(side(" ".join(["the reference", *names]), revision, command))
     return Sides(references, side("the candidate", candidate, settings.command))
 
@@ -152,5 +160,5 @@ def set_up(side: Side, settings: Settings) -> str:
     outcome = process.run(settings.setup, home, env=env, timeout=seconds)
     if outcome.timed_out:
         return f"timed out after {seconds:g} s"
-    said = last_words(outcome.stderr) or last_words(outcome.stdout)
+    said = side.last_words(outcome.stderr) or side.last_words(outcome.stdout)
     return f"exited with {outcome.exit_code}{said}" if outcome.exit_code else ""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.baselines.stability import advice
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
-from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR
+from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR, Reading
 from golden_hooks.compare.trial import ENVIRONMENT, UNOBSERVED, VERSION_SPECIFIC, Result
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.findings import Finding, Severity
+from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.text import shell_word
 
 _SEVERITIES: dict[str, Severity] = {ENVIRONMENT: "warning", VERSION_SPECIFIC: "notice"}
@@ -21,7 +23,12 @@ _BINARY = re.compile(rb"(?m)^\\ binary, .*")
 def case_finding(result: Result, replay: str) -> Finding:
     """`replay` is the command of this run, to which the case's name is added."""
     case = result.case
-    command = f"{replay} --case={shell_word(case.name)}"
+    redactor = result.reference.redactor if result.reference else Redactor(replay)
+    result = result._replace(
+        differences=[_redacted(difference, redactor) for difference in result.differences],
+        remark=redactor.text(result.remark),
+    )
+    command = f"{redactor.command(replay)} --case={shell_word(case.name)}"
     variant = case.mutation or case.scenario
     details = {
         "class": result.kind,
@@ -39,6 +46,27 @@ def case_finding(result: Result, replay: str) -> Finding:
         hint="\n".join([*_advice(result), f"Replay: {command}"]),
         delta=Delta(*leading[0].shown) if leading else None,
         details=details,
+    )
+
+
+def _redacted(difference: Difference, redactor: Redactor) -> Difference:
+    """Redact whole outputs, because a diff may show only a part of a credential."""
+    redact = functools.cache(redactor.data)
+
+    def reading(it: Reading) -> Reading:
+        masked = it.masked._replace(data=redact(it.masked.data))
+        return Reading(redact(it.raw), redact(it.normalized), masked)
+
+    old, new = map(redact, difference.shown)
+    summary = redactor.text(difference.summary)
+    if (old, new) != difference.shown:
+        # The summary may quote a clipped value, which would not be recognised.
+        summary = "only in a redacted credential" if old == new else "credentials are redacted"
+    return difference._replace(
+        expected=reading(difference.expected),
+        actual=reading(difference.actual),
+        summary=summary,
+        shown=(old, new),
     )
 
 

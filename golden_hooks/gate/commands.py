@@ -15,6 +15,7 @@ from golden_hooks.gate.running import Log, ending, running
 from golden_hooks.gate.stories import breaks_chain
 from golden_hooks.git.change import Change
 from golden_hooks.options import Options
+from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.text import counted, some
 
 Announcer = Callable[[str], None]
@@ -32,11 +33,11 @@ class Commands(NamedTuple):
 
 
 def run_commands(change: Change, settings: GateSettings, progress: Announcer) -> Commands:
-    """All of them run, so that one report shows everything that is wrong."""
+    """Run every check, even after a failure, so that one report shows everything that is wrong."""
     logs: list[Log] = []
     problems: list[Problem] = []
     for number, command in enumerate(settings.checks, 1):
-        progress(command)
+        progress(Redactor(command).text(command))
         log, problem = _run(f"check-{number}.log", command, change.repo.top, settings.check_timeout)
         logs.append(log)
         problems += [problem] if problem else []
@@ -100,4 +101,5 @@ def _verify_log(report: Report) -> Log:
         lines += filter(None, (found.reason and f"reason: {found.reason}", found.diff, found.hint))
     lines += (f"{name.replace('_', ' ')}: {number}" for name, number in report.checked.items())
     outcome = counted(report.count("error"), "error")
-    return Log("verify.log", "golden-hooks verify", outcome, not report.ok, "\n".join(lines) + "\n")
+    text = Redactor().text("\n".join(lines) + "\n")
+    return Log("verify.log", "golden-hooks verify", outcome, not report.ok, text)

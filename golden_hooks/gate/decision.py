@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from golden_hooks import layout
 from golden_hooks.config.gate import is_story_name
 from golden_hooks.gate.checks import STATUSES, Check, all_hold
-from golden_hooks.secrets.patterns import redact
+from golden_hooks.secrets.redaction import Redactor
 
 VERSION = 1
 EVIDENCE = f"{layout.GOLDEN}/.evidence"
@@ -51,11 +51,16 @@ class Decision(NamedTuple):
         return self._replace(checks=tuple(new if old.id == new.id else old for old in self.checks))
 
     def redacted(self) -> Decision:
-        """Reasons quote commands and their output, and a ledger is often committed."""
+        """A copy without credentials: reasons quote output, and a ledger is often committed."""
+        redactor = Redactor()
+
+        def storable(text: str) -> str:
+            return redactor.text(text).encode(errors="backslashreplace").decode()
+
         return self._replace(
-            claim=self.claim and _storable(self.claim),
-            checks=tuple(check._replace(reason=_storable(check.reason)) for check in self.checks),
-            notes=tuple(map(_storable, self.notes)),
+            claim=self.claim and storable(self.claim),
+            checks=tuple(check._replace(reason=storable(check.reason)) for check in self.checks),
+            notes=tuple(map(storable, self.notes)),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -82,7 +87,7 @@ def new_run(time: str) -> str:
 
 
 def read_decision(payload: object) -> Decision | None:
-    """None unless it is whole. Its names lead to files, so none may hold a path."""
+    """Parse a stored decision, or return None. Names become file names, so they are checked."""
     match payload:
         case {
             "version": 1,
@@ -116,7 +121,3 @@ def _are_digests(files: Mapping[str, object]) -> bool:
     return bool(files) and all(
         re.fullmatch(_FILE_NAME, name) and isinstance(digest, str) for name, digest in files.items()
     )
-
-
-def _storable(text: str) -> str:
-    return redact(text.encode(errors="backslashreplace").decode())

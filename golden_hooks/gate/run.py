@@ -97,7 +97,7 @@ def _judge_ledger(fault: str, writes: Writes, events: int) -> Check:
 def _keep(
     top: str, decision: Decision, exhibits: Artifacts, *, trusted: bool
 ) -> tuple[Decision, bool]:
-    """The pack comes first: after a kill there is no decision without its evidence."""
+    """Write the pack, then record the decision, so a kill leaves no decision without evidence."""
     if not trusted:
         return _write(top, _unrecorded(decision, "the ledger is not intact"), exhibits), False
     packed = _write(top, decision, exhibits)
@@ -130,7 +130,7 @@ def _contents(decision: Decision, exhibits: Artifacts) -> dict[str, bytes]:
 
 
 def known_leftovers(repo: Repository) -> set[str]:
-    """One that has been staged since is the user's own."""
+    """The files that earlier checks left behind and that are still untracked."""
     try:
         with open(evidence_path(repo.top, _NAME), "rb") as stream:
             listed = os.fsdecode(stream.read(_SIZE_LIMIT)).split("\0")

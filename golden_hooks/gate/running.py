@@ -13,12 +13,11 @@ from typing import IO, NamedTuple, cast
 
 from golden_hooks import process, system
 from golden_hooks.gate.checks import gist
-from golden_hooks.secrets.patterns import redact
+from golden_hooks.secrets.redaction import COLOUR, Redactor
 
 LOG_LIMIT = 1024 * 1024
 """Of a longer output the end is kept."""
 _GRACE = 5.0
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Log(NamedTuple):
@@ -31,14 +30,15 @@ class Log(NamedTuple):
 
     @property
     def last_words(self) -> str:
-        """To end a reason with."""
+        """The last line of the output, to append to a reason."""
         line = self.text.strip().rpartition("\n")[2]
         return f" ({gist(line, 120)})" if line else ""
 
 
 class Running:
-    def __init__(self, child: subprocess.Popen[bytes]) -> None:
+    def __init__(self, child: subprocess.Popen[bytes], redactor: Redactor) -> None:
         self.child = child
+        self._redactor = redactor
         self._began = time.monotonic()
         self._output = bytearray()
         self._dropped = 0
@@ -52,7 +52,7 @@ class Running:
         return self.child.returncode
 
     def stop(self) -> None:
-        """Ask first, so that a server can release what it holds. The pipe closes with the last."""
+        """Send SIGTERM so that a server can clean up, then kill what is left of the group."""
         system.signal_group(self.child.pid, signal.SIGTERM)
         deadline = time.monotonic() + _GRACE
         self._reader.join(_GRACE)
@@ -61,11 +61,12 @@ class Running:
         self.child.wait()
 
     def log(self, name: str, title: str, outcome: str, *, failed: bool) -> Log:
-        text = _COLOUR.sub("", self._output.decode(errors="replace")).replace("\r\n", "\n")
+        text = re.sub(COLOUR, "", self._output.decode(errors="replace")).replace("\r\n", "\n")
         if self._dropped:
             # From the next line on: half a credential would not be recognised.
             text = "[earlier output left out]\n" + text.partition("\n")[2]
         took = f"{time.monotonic() - self._began:.1f} s"
+        redact = self._redactor.text
         return Log(name, redact(title), f"{outcome}, {took}", failed, redact(text))
 
     def _read(self) -> None:
@@ -82,7 +83,7 @@ def running(
     command: str | Sequence[str], cwd: str, env: Mapping[str, str] | None = None
 ) -> Iterator[Running]:
     with process.started(command, cwd, env=env, stderr=subprocess.STDOUT) as child:
-        program = Running(child)
+        program = Running(child, Redactor(command, env))
         try:
             yield program
         finally:

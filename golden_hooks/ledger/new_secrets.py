@@ -24,7 +24,7 @@ class Leak(NamedTuple):
 
 
 class Exposure:
-    """Watches an audit go by. What one of the `earlier` ledgers holds is not new."""
+    """Collects credentials during an audit, except those that an `earlier` ledger holds."""
 
     def __init__(
         self, ledger: CommittedLedger, earlier: Sequence[CommittedLedger], journals: Journals

@@ -22,8 +22,10 @@ from golden_hooks.ledger.format.faults import UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event, utf8
 from golden_hooks.ledger.history.committed import journal_blob
 from golden_hooks.ledger.history.journals import Journals
-from golden_hooks.secrets.documents import all_text, redact_value
-from golden_hooks.secrets.patterns import credentials_in, find_secrets, masked, redact
+from golden_hooks.secrets.detection import credentials_in, find_secrets
+from golden_hooks.secrets.documents import all_text
+from golden_hooks.secrets.redaction import Redactor
+from golden_hooks.text import file_text
 
 # Shorter or plainer values could as well be ordinary words elsewhere in the ledger.
 _DISTINCTIVE = re.compile(r"(?=.*\d).{8,256}|.{16,256}")
@@ -64,7 +66,7 @@ def plan_scrub(folder: LedgerFolder) -> Scrub:
 
 
 def scrub_ledger(folder: LedgerFolder) -> Scrub:
-    """Ids and timestamps stay. Old evidence goes last, so that a second try finishes the work."""
+    """Scrub, keeping ids and timestamps. Old evidence is removed last, so a retry can finish."""
     folder.require_existing()
     with locked(folder):
         scrub = plan_scrub(folder)
@@ -106,11 +108,11 @@ def _scrubbed_lines(folder: LedgerFolder, scrub: Scrub) -> Iterator[bytes]:
 def _outputs(folder: LedgerFolder) -> Iterator[tuple[str, str]]:
     for name in folder.listing(names.EVIDENCE) + folder.listing(names.QUARANTINE):
         if isinstance(data := folder.read(name, parsing.SIZE_LIMIT), bytes):
-            yield name, data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+            yield name, file_text(data, "replace").replace("\r\n", "\n")
 
 
 class Scrubber:
-    """Learns the credentials first, so as to remove them also where nothing marks them as such."""
+    """Collects the credentials first, to remove them also where nothing marks them."""
 
     def __init__(self) -> None:
         self._values: set[str] = set()
@@ -122,13 +124,13 @@ class Scrubber:
         self.learn(all_text(event["payload"]))
 
     def clean_text(self, content: str) -> str:
-        return self._forget(redact(content)) if self._is_tainted(content) else content
+        return self._redactor.text(content) if self._is_tainted(content) else content
 
     def clean_event(self, event: Event, renamed: Mapping[str, str]) -> Event:
         """`renamed` has the new hash of each evidence file that was redacted, by its old name."""
         payload = original = event["payload"]
         if self._is_tainted(all_text(payload)):
-            payload = self._forget(redact_value(_without_echoes(payload)))
+            payload = self._redactor.value(_without_echoes(payload))
         if isinstance(payload, dict):
             payload = payload | _new_hashes(original, payload, renamed)
         return event if payload == original else event | {"payload": payload}
@@ -136,32 +138,23 @@ class Scrubber:
     def _is_tainted(self, content: str) -> bool:
         return bool(find_secrets(content)) or any(value in content for value in self._values)
 
-    def _forget(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return masked(value, self._longest_first)
-        if isinstance(value, list):
-            return [self._forget(item) for item in value]
-        if isinstance(value, dict):
-            return {self._forget(key): self._forget(item) for key, item in value.items()}
-        return value
-
     @cached_property
-    def _longest_first(self) -> list[str]:
-        return sorted(self._values, key=lambda value: (-len(value), value))
+    def _redactor(self) -> Redactor:
+        return Redactor.of_values(self._values)
 
 
 def _without_echoes(payload: Any) -> Any:
-    """A command is stored twice, and only in its whole line does a password show as one."""
+    """Redact from `args` the passwords that are recognisable only in `fullCommand`."""
     match payload:
         case {"fullCommand": str(line), "args": list(words)}:
-            known = credentials_in(line)
-            words = [masked(word, known) if isinstance(word, str) else word for word in words]
+            known = Redactor.of_values(credentials_in(line))
+            words = [known.known_only(word) if isinstance(word, str) else word for word in words]
             return payload | {"args": words}
     return payload
 
 
 def resealed(lines: Iterable[bytes], replacements: Mapping[int, Event]) -> Iterator[bytes]:
-    """A sound journal with some events replaced, by line. What stands before them is untouched."""
+    """A valid journal with some events replaced, by line. Earlier lines are untouched."""
     head, first = Head(), min(replacements)
     for number, line in enumerate(lines, 1):
         decoded = events.decode(line)

@@ -21,18 +21,16 @@ from golden_hooks.rewind.incidents import Attempt, Fields, Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.passthrough import Ended
 from golden_hooks.rewind.recording import storable
-from golden_hooks.secrets.documents import redact_value
-from golden_hooks.secrets.known import handed_to
-
-_REDACTED = "[REDACTED"
+from golden_hooks.secrets.detector import LABEL_START
+from golden_hooks.secrets.redaction import Redactor
 
 
 def proposal(cause: str, change: str, command: str, *, fixed: bool = False) -> Fields:
     """The payload of an attempt, without its number."""
-    known = handed_to([cause, change, command])
+    redactor = Redactor([cause, change, command])
     texts = {
-        "cause": storable(cause, known).strip() or None,
-        "change": storable(change, known).strip() or None,
+        "cause": storable(cause, redactor).strip() or None,
+        "change": storable(change, redactor).strip() or None,
         "verifyCmd": redact_command(clean(utf8(command).decode())).strip() or None,
     }
     return {
@@ -54,7 +52,7 @@ def propose(memory: Memory, typed: str, payload: Fields) -> Incident:
     if payload["verifyCmd"]:
         runnable(payload["verifyCmd"])
     require_open(memory.find(typed))
-    observed = {"observedChanges": redact_value(surroundings.observed_changes(memory.root))}
+    observed = {"observedChanges": Redactor().value(surroundings.observed_changes(memory.root))}
     with memory.writing() as pending:
         incident = require_open(memory.find(typed))
         number = {"attemptId": len(incident.attempts) + 1}
@@ -94,11 +92,11 @@ def attempt_to_verify(incident: Incident) -> Attempt:
 
 
 def lost_a_credential(attempt: Attempt) -> bool:
-    return _REDACTED in attempt.verify_command
+    return LABEL_START in attempt.verify_command
 
 
 def require_no_shell_needed(attempt: Attempt) -> None:
-    """Unexpanded, `test -n "$NAME"` passes whatever the variable holds, and a verdict is final."""
+    """Refuse a command that needs a shell: unexpanded, `test -n "$NAME"` always passes."""
     if word := unexpanded_argument(command_of(attempt)):
         raise UsageError(
             f"only a shell would expand {redact_command(word)}, so the command was not run",
@@ -119,7 +117,7 @@ def command_of(attempt: Attempt) -> str:
 
 
 def may_be_imported(incident: Incident, attempt: Attempt) -> bool:
-    """An imported attempt that was never run bears no mark, but its incident lists no variables."""
+    """Whether it may come from a bundle. Until it is run, only the missing `envKeys` tells."""
     unmarked = attempt.fields["evidenceQuality"] != "USER_REPORTED"
     return attempt.is_imported or (unmarked and "envKeys" not in incident.environment)
 
@@ -134,7 +132,7 @@ def record_run(memory: Memory, attempt: Attempt, ended: Ended) -> Incident:
             cause = f"incident {incident.id} was renumbered while its command ran"
             raise LedgerError(cause, "look it up with rewind history, and verify it again")
         number = current.fields["id"]
-        # A verdict stays for good, so a second run belongs to a new attempt.
+        # A verdict is final, so a second run belongs to a new attempt.
         if current.runs or current.has_failed:
             number = len(incident.attempts) + 1
             pending.append(replay.PROPOSAL, incident.id, _repeated(current) | {"attemptId": number})
@@ -149,12 +147,12 @@ def _is_same(one: Attempt, other: Attempt) -> bool:
 
 def _repeated(attempt: Attempt) -> Fields:
     origin = {key: attempt.fields[key] for key in ("isExternal", "externalVerification")}
-    return {**proposal(*attempt.approach), **redact_value(origin)}
+    return {**proposal(*attempt.approach), **Redactor().value(origin)}
 
 
 def _run_payload(root: str, command: str, ended: Ended) -> Fields:
-    known = handed_to([command])
-    streams = (trim(storable(stream, known)) for stream in (ended.stdout, ended.stderr))
+    redactor = Redactor(command)
+    streams = (trim(storable(stream, redactor)) for stream in (ended.stdout, ended.stderr))
     output = snippet("\n".join(filter(None, streams)))
     environment = surroundings.environment(root, next(iter(words_of(command)), ""))
     setting = {"environment": environment, "git": surroundings.git_state(root)}
@@ -168,5 +166,5 @@ def _run_payload(root: str, command: str, ended: Ended) -> Fields:
         "result": "FAILED" if ended.exit_code else "PASSED",
         "provenance": "DIRECTLY_VERIFIED",
         "evidenceQuality": "DIRECT",
-        **redact_value(setting),
+        **redactor.value(setting),
     }

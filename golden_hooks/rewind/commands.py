@@ -8,8 +8,7 @@ import shlex
 from collections.abc import Sequence
 
 from golden_hooks.errors import UsageError
-from golden_hooks.secrets.known import handed_to
-from golden_hooks.secrets.patterns import find_secrets, masked, redact
+from golden_hooks.secrets.redaction import Redactor
 
 WORKSPACE = "<WORKSPACE_ROOT>"
 """What a bundle has in place of the project's folder."""
@@ -77,9 +76,7 @@ def words_of(line: str) -> list[str]:
 
 
 def redact_command(line: str) -> str:
-    """Redacting on mere suspicion would ruin a command such as `login --token $TOKEN`."""
-    line = masked(line, handed_to([line]))
-    return redact(line) if find_secrets(line) else line
+    return Redactor(line).command(line)
 
 
 def _outside_single_quotes(text: str) -> str:

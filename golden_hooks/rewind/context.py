@@ -16,7 +16,7 @@ from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.patterns import find_patterns
 from golden_hooks.rewind.search import search
 from golden_hooks.rewind.staleness import staleness
-from golden_hooks.secrets.patterns import redact
+from golden_hooks.secrets.redaction import redact
 
 _LISTED = 5
 _QUERY_LENGTH = 2000

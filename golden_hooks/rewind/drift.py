@@ -12,6 +12,7 @@ from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.rewind.fingerprint import LENGTH
 from golden_hooks.rewind.passthrough import Ended
 from golden_hooks.rewind.recording import Failure, observed_failure, storable
+from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.text import decode
 
 KEY = "baseline"
@@ -24,12 +25,14 @@ def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
         return os.path.relpath(path, root).replace(os.sep, "/")
 
     folder, meta = relative(baseline.folder), verdict.meta
-    deltas = [Delta(verdict.stored[file], it.shown) for file, it in verdict.mismatches.items()]
-    changes = [changed_lines(delta) for delta in deltas]
-    report = filter(None, (f"baseline {baseline.name} drifted", verdict.exit_summary, *changes))
+    redactor = Redactor(meta.command or (), dict(meta.env))
+    pairs = [(verdict.stored[file], it.shown) for file, it in verdict.mismatches.items()]
+    changes = [changed_lines(Delta(*pair)) for pair in pairs]
+    shown = [changed_lines(Delta(*map(redactor.data, pair))) for pair in pairs]
+    report = filter(None, (f"baseline {baseline.name} drifted", verdict.exit_summary, *shown))
     said = decode(verdict.actual.stderr) if verdict.actual and verdict.exit_changed else ""
     label = baseline.name if relative(baseline.home) == "." else folder
-    ended = Ended(1, stdout=said, stderr="\n".join(report))
+    ended = Ended(1, stdout=redactor.text(said), stderr="\n".join(report))
     failure = observed_failure(["golden-hooks", "check", label], ended, root, root)
     subject = {
         "name": baseline.name,
@@ -41,9 +44,10 @@ def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
 
 
 def changed_lines(delta: Delta) -> str:
-    """Without line numbers, so that a drift is known again after the baseline has grown."""
+    """The diff without line numbers, so that a drift is recognised after the baseline grew."""
     return "\n".join(row.sign + row.text for row in rows(delta, _LINES))
 
 
 def drift_digest(lines: str) -> str:
-    return sha(storable(lines))[:LENGTH]
+    """Identify a drift. It must not depend on the environment, as other machines look it up."""
+    return sha(storable(lines, Redactor.of_values()))[:LENGTH]

@@ -23,7 +23,7 @@ from golden_hooks.options import Options
 from golden_hooks.rewind import drift
 from golden_hooks.rewind.cleaning import one_line
 from golden_hooks.rewind.incidents import Attempt, Fields, incident_of, mapping, string, strings
-from golden_hooks.secrets.patterns import redact
+from golden_hooks.secrets.redaction import redact
 
 _RULE = "baseline-drift"
 _WIDTH = 200

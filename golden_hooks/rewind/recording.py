@@ -15,9 +15,7 @@ from golden_hooks.rewind.fingerprint import fingerprint, normalized_error
 from golden_hooks.rewind.incidents import Fields, Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.passthrough import Ended
-from golden_hooks.secrets.documents import redact_value
-from golden_hooks.secrets.known import handed_to
-from golden_hooks.secrets.patterns import masked, redact
+from golden_hooks.secrets.redaction import Redactor
 
 
 class Failure(NamedTuple):
@@ -32,15 +30,15 @@ class Filed(NamedTuple):
     occurrences: int
 
 
-def storable(text: str, credentials: Sequence[str] = ()) -> str:
-    """Cleaned first, since a colour code can stand in the middle of a credential."""
-    return redact(masked(clean(utf8(text).decode()), credentials))
+def storable(text: str, redactor: Redactor) -> str:
+    """Output as it is stored: without terminal escapes, and redacted."""
+    return redactor.text(clean(utf8(text).decode()))
 
 
 def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) -> Failure:
-    known = handed_to(words)
-    words = redact_value([utf8(masked(word, known)).decode() for word in words])
-    stderr, stdout = storable(ended.stderr, known), storable(ended.stdout, known)
+    redactor = Redactor(words)
+    words = [utf8(word).decode() for word in redactor.arguments(words)]
+    stderr, stdout = storable(ended.stderr, redactor), storable(ended.stdout, redactor)
     error = normalized_error(stderr, stdout)
     setting = {
         "cwd": cwd,
@@ -51,7 +49,7 @@ def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) ->
         "command": words[0],
         "args": words[1:],
         # Joined, two words can spell a credential that neither holds.
-        "fullCommand": redact(" ".join(words)),
+        "fullCommand": redactor.text(" ".join(words)),
         "durationMs": ended.duration_ms,
         "exitCode": ended.stored_code,
         "signal": ended.signal,
@@ -59,7 +57,7 @@ def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) ->
         "normalizedError": snippet(error),
         "diagnostic": diagnose(stderr, stdout),
     }
-    return with_output(payload | redact_value(setting), stderr, stdout)
+    return with_output(payload | redactor.value(setting), stderr, stdout)
 
 
 def with_output(payload: dict[str, Any], stderr: str, stdout: str) -> Failure:
@@ -78,7 +76,7 @@ def file_failure(memory: Memory, failure: Failure) -> Filed:
 
 
 def open_incident(pending: Transaction, failure: Failure, relatives: Sequence[Incident]) -> str:
-    """Gives the new id. It is a regression if one of the `relatives` was recovered."""
+    """Append an incident and return its id. It is a regression if a relative was recovered."""
     recovered = next((relative.id for relative in relatives if relative.was_recovered), None)
     digest = pending.add_evidence(failure.evidence)
     links = {

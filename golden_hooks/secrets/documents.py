@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from golden_hooks.secrets.patterns import find_secrets, redact
+from golden_hooks.secrets.detection import find_secrets
+from golden_hooks.text import file_text
 
 
 def leaked_kind(value: object) -> str | None:
@@ -15,13 +16,13 @@ def leaked_kind(value: object) -> str | None:
 
 
 def all_text(value: object) -> str:
-    """The strings of a JSON value, apart enough that no pattern runs from one into the next."""
+    """The strings of a JSON value, separated so that no pattern can span two of them."""
     return "\n\0\n".join(dict.fromkeys(_strings(value, "")))
 
 
 def leaks_by_line(data: bytes) -> Iterator[tuple[int, str]]:
     """Each line of a file on which a credential starts, and what it is."""
-    content = data.decode("utf-8", "replace")
+    content = file_text(data, "replace")
     line, counted, reported = 1, 0, 0
     for secret in find_secrets(content):
         line += content.count("\n", counted, secret.start)
@@ -31,36 +32,32 @@ def leaks_by_line(data: bytes) -> Iterator[tuple[int, str]]:
             yield line, secret.kind
 
 
-def redact_value(value: Any, lead: str = "") -> Any:
-    """A copy of a JSON value with every string redacted, `["--token", "..."]` included."""
-    if isinstance(value, str):
-        led = redact(lead + value)
-        return led[len(lead) :] if led.startswith(lead) else redact(value)
-    if isinstance(value, list):
-        return [redact_value(item, lead) for lead, item in _led_items(value)]
-    if isinstance(value, dict):
-        return {redact(key): redact_value(item, _key_lead(key)) for key, item in value.items()}
-    return value
+def with_leads(container: list[Any] | dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each item, after the text that names it: its key, or the flag before it."""
+    if isinstance(container, dict):
+        for key, item in container.items():
+            name = container.get("name", key) if key == "value" else key
+            yield f'{name if isinstance(name, str) else key}: "', item
+        return
+    for before, item in zip([None, *container], container, strict=False):
+        is_flag = isinstance(before, str) and before.startswith("--") and "=" not in before
+        yield f"{before} " if is_flag else "", item
 
 
 def _strings(value: object, lead: str) -> Iterator[str]:
     if isinstance(value, str):
         yield lead + value
-    elif isinstance(value, list):
-        for lead, item in _led_items(value):
+    elif isinstance(value, list | dict):
+        if isinstance(value, dict):
+            yield from (
+                key for key, item in value.items() if key == "value" or not isinstance(item, str)
+            )
+        for lead, item in with_leads(value):
             yield from _strings(item, lead)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if not isinstance(item, str):
-                yield key
-            yield from _strings(item, _key_lead(key))
 
 
-def _key_lead(key: str) -> str:
-    return f'{key}: "'
+def redact_value(value: Any) -> Any:
+    """The former home of `redaction.redact_value`."""
+    from golden_hooks.secrets import redaction
 
-
-def _led_items(items: list[Any]) -> Iterator[tuple[str, Any]]:
-    for before, item in zip([None, *items], items, strict=False):
-        is_flag = isinstance(before, str) and before.startswith("--") and "=" not in before
-        yield f"{before} " if is_flag else "", item
+    return redaction.redact_value(value)

@@ -1,64 +1,65 @@
-"""Credentials that have no telling form, but that a command was handed.
+"""The credentials that a command was given, in its arguments or its environment.
 
-They are known from its words and its environment, and so can be found wherever it repeats them.
+Once a value is known, it can be redacted wherever the command repeats it, whatever its form.
 """
 
 from __future__ import annotations
 
-import os
+import base64
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import quote, quote_plus, unquote
 
-from golden_hooks.secrets.passwords import GAP, PLACES, VALUE
-from golden_hooks.secrets.patterns import credentials_in, find_secrets, redact
-
-_SHORTEST_ECHO = 8
-_NAME = r"(?i:(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret)[_-]?key))"
-_VAGUE_NAME = r"(?:\b|_)(?:KEY|PAT|AUTH|CREDENTIALS?)"
-
-# These three also occur in prose and in harmless headers, so they refuse no commit.
-_PLACES = PLACES | {
-    ("set",): rf"\bset{GAP}[\w./:-]{{0,200}}{_NAME}{GAP}{VALUE}",
-    ("--",): rf"\0--[a-z-]{{0,60}}{_NAME}[=\0](?!-)([^\0]+)",
-    ("ookie",): rf"""(?:\b[Cc]ookie: ?|--cookie{GAP}["']?)(?=[\w.-]+=)([^\0"'\n]+)""",
-}
+from golden_hooks.secrets import values
+from golden_hooks.secrets.detection import suspects_in
+from golden_hooks.secrets.detector import LABEL_START
+from golden_hooks.secrets.names import meaning_of
 
 
-def handed_to(words: Sequence[str]) -> list[str]:
-    """The credentials in a command and in the environment, longest first."""
-    line = "\0".join(words)
-    placed = (
-        value.lstrip("\"'")
-        for signs, pattern in _PLACES.items()
-        if any(sign in line for sign in signs)
-        for value in re.findall(pattern, line)
-    )
-    settings = (f"{name}={value}" for name, value in os.environ.items())
-    named = _named("\n".join((" ".join(words), *settings)))
-    found = {*filter(_is_literal, placed), *filter(_is_distinctive, named)}
-    # One of a known form keeps the label that names its kind.
-    return sorted((value for value in found if not _has_known_form(value)), key=len, reverse=True)
+def known_values(words: Sequence[str], environment: Mapping[str, str]) -> set[str]:
+    """Each credential, in all the spellings in which a program may print it."""
+    settings = [*environment.items(), *_settings_in(words)]
+    found = {value.strip() for name, value in settings if _is_credential(name, value.strip())}
+    for text in ("\0".join(words), "\n\0".join(environment.values())):
+        placed = (text[secret.start : secret.end] for secret in suspects_in(text))
+        found.update(form for value in placed for form in (value, unquote(value)))
+    return {form for value in filter(_is_distinctive, found) for form in _spellings(value)}
 
 
-def _named(text: str) -> Iterator[str]:
-    yield from credentials_in(text)
-    # Such a name is as often that of a cache key or a file, so the value must look drawn by lot.
-    for value in re.findall(rf"""{_VAGUE_NAME}=["']?(\w[\w+/=-]{{11,}})(?![^\s"';])""", text):
-        if all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d")) or (
-            re.fullmatch("[0-9a-f]{32}", value)
-        ):
-            yield value
+def _settings_in(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The pairs in `NAME=VALUE`, `--name VALUE` and `config set name VALUE`."""
+    for earlier, name, value in zip(["", *words], words, [*words[1:], ""], strict=False):
+        if match := re.fullmatch(r"(?s)([\w.-]{1,120})=(.*)", name):
+            yield match[1], match[2]
+        elif (name.startswith("-") or earlier == "set") and not value.startswith("-"):
+            yield name[-120:], value
 
 
-def _is_literal(value: str) -> bool:
-    """Not a placeholder, a variable or a path."""
-    return bool(find_secrets(f'password="{value}"'))
+def _is_credential(name: str, value: str) -> bool:
+    meaning = meaning_of(name)
+    if not meaning or values.is_no_value(value):
+        return False
+    if meaning == "vague":
+        is_generated = re.fullmatch(r"[\w+/=:.-]{12,}", value) and values.is_random(value)
+        return bool(is_generated) and not re.match(r"[A-Za-z][a-z]{2,}-[a-z]{3,}-", value)
+    return meaning == "password" or values.is_mixed(value) or len(value) >= 16
 
 
 def _is_distinctive(value: str) -> bool:
-    """A plain word or number would also be found where it is no credential."""
-    return len(value) >= _SHORTEST_ECHO and not re.fullmatch(r"[a-z_.-]+|[\d.]+", value)
+    """Whether it is unlikely to occur in the output by chance."""
+    is_common = values.is_default(value) or (values.is_message(value) and len(value) < 16)
+    return len(value) >= values.SHORTEST and not is_common and LABEL_START not in value
 
 
-def _has_known_form(value: str) -> bool:
-    return bool(re.fullmatch(r"\[REDACTED\w*\]", redact(value)))
+def _spellings(value: str) -> Iterator[str]:
+    data = value.encode(errors="replace")
+    yield from (value, quote(data), quote(data, safe=""), quote_plus(data))
+    yield from (json.dumps(value)[1:-1], repr(value)[1:-1], value.replace("'", "'\\''"))
+    if "\n" in value:
+        yield from re.findall(r"[A-Za-z0-9+/=]{40,}", value)
+    if len(data) >= 9:
+        yield base64.b64encode(data).decode()
+        # Inside a longer Base64 text, such as `user:password`, it starts at one of three offsets.
+        for tail in (data, data[1:], data[2:]):
+            yield base64.b64encode(tail[: len(tail) // 3 * 3]).decode()

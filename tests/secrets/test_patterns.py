@@ -6,8 +6,9 @@ import pytest
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.writer import transaction
 from golden_hooks.ledger.format.canonical import sha
-from golden_hooks.secrets.documents import leaked_kind, redact_value
-from golden_hooks.secrets.patterns import find_secrets, redact
+from golden_hooks.secrets.detection import find_secrets
+from golden_hooks.secrets.documents import leaked_kind
+from golden_hooks.secrets.redaction import redact, redact_value
 from tests.ledger.builder import JOURNAL, Journal, github_token, lifecycle, noise
 from tests.ledger.driving import between, errors, rewind, staged
 
@@ -98,6 +99,11 @@ def test_a_credential_is_found_and_redacted(context, secret):
         "docker run --name mongo -u 999 -p 127.0.0.1:27017:27017 mongo",
         "pytest -k mongo -p no:cacheprovider",
         'curl -u "admin:$PASS" localhost; curl -u "anonymous:" https://localhost/a',
+        f"{WORD}: required",
+        'NUMBER_TOKEN = r"[0-9]+"',
+        "api_token=self.api_token",
+        f"connect(user=user, {WORD}=db_{WORD})",
+        f'{WORD}="${{DB_PASS}}"',
         PEM.format("BEGIN"),
         sha("evidence"),
     ],
@@ -110,11 +116,6 @@ def test_ordinary_output_is_left_alone(text):
     "text",
     [
         f"{WORD}=changeme",
-        f"{WORD}: required",
-        'NUMBER_TOKEN = r"[0-9]+"',
-        "api_token=self.api_token",
-        f"connect(user=user, {WORD}=db_{WORD})",
-        f'{WORD}="${{DB_PASS}}"',
         "postgres://postgres:postgres@localhost/test",
         "s" + "k-" + "x" * 40,
     ],

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from golden_hooks.gate.checks import gist
+from golden_hooks.secrets.redaction import Redactor
 
 _WATCH, _CONDITION = "__watch_assert__", "__condition__"
 _SHAPE = "def journey(page):"
@@ -105,9 +106,8 @@ def project_traceback(error: BaseException) -> str:
 
 def _describe(error: BaseException, place: str, source: str | None) -> str:
     # Playwright's messages go on with a log, which journey.log has.
-    words = gist(
-        "; ".join(map(str.strip, str(error).partition("Call log:")[0].strip().split("\n")))
-    )
+    message = Redactor().text(str(error)).partition("Call log:")[0]
+    words = gist("; ".join(map(str.strip, message.strip().split("\n"))))
     if isinstance(error, AssertionError):
         return f"an assertion failed at {place}: {words or source}"
     if isinstance(error, SystemExit):

@@ -39,7 +39,7 @@ class Server:
 
     @contextlib.contextmanager
     def serving(self, top: str) -> Iterator[None]:
-        """Ours is the server that was not there before, ran throughout, and is gone afterwards."""
+        """Run the server. The port must be free before and after, or another program answered."""
         if self._is_listening():
             fix = f"stop it, or put {PORT} in serve and url"
             raise NoVisitError("amber", f"something else already listens at {self.url}; {fix}")

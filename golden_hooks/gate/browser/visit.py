@@ -8,7 +8,6 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -24,7 +23,8 @@ from golden_hooks.gate.commands import Announcer
 from golden_hooks.gate.pack import SCREENSHOT, TRACE
 from golden_hooks.gate.running import Log, ending, running
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.text import shell_word
+from golden_hooks.secrets.redaction import Redactor
+from golden_hooks.text import did_you_mean, file_text, shell_word
 
 _CHROMIUM_NAMES = (
     "chromium",
@@ -71,7 +71,7 @@ def visit_story(tree: Snapshot, settings: GateSettings, story: str, progress: An
         order = BrowserRequest(
             tree.repo.absolute(journey), server.url, chromium, tree.repo.scratch_folder()
         )
-        progress(settings.serve)
+        progress(Redactor(settings.serve).text(settings.serve))
         with server.serving(tree.repo.top):
             progress(journey)
             seen, log = _drive(order, tree.repo.top, journey, settings.journey_timeout)
@@ -88,10 +88,9 @@ def _both(status: Status, reason: str) -> Visit:
 def _journey(tree: Snapshot, settings: GateSettings, story: str) -> tuple[str, bytes]:
     path = settings.stories.get(story, Story()).journey
     if path is None:
-        close = [] if story in settings.stories else get_close_matches(story, settings.stories, 1)
         table = f'[gate.stories."{story}"]' if "." in story else f"[gate.stories.{story}]"
         fix = f"name one under {table}, or set screen = false if the project has none"
-        fix = f"did you mean '{close[0]}'?" if close else fix
+        fix = fix if story in settings.stories else did_you_mean(story, settings.stories, fix)
         raise NoVisitError("amber", f"story {story} has no journey; {fix}")
     entry = tree.entry(path)
     if entry is None or not entry.is_file:
@@ -100,7 +99,7 @@ def _journey(tree: Snapshot, settings: GateSettings, story: str) -> tuple[str, b
 
 
 def _chromium(top: str, configured: str | None) -> str | None:
-    """None leaves it to Playwright, which may have downloaded one."""
+    """The browser's path, or None to use the one that Playwright downloaded."""
     if not all(map(importlib.util.find_spec, ("playwright", "PIL"))):
         install = f"{shell_word(sys.executable)} -m pip install playwright pillow"
         raise NoVisitError(
@@ -148,7 +147,7 @@ def _judged(
         files=files,
         steps=_steps(source, calls or [], seen),
         notes=staging(calls or []),
-        address=seen.url,
+        address=Redactor().text(seen.url),
     )
 
 
@@ -158,7 +157,7 @@ def _steps(source: bytes, calls: list[Call], seen: BrowserResult) -> list[Journe
     outcomes |= dict.fromkeys(seen.asserts, "held")
     outcomes |= {call.line: "failed" for call in calls if call.failed}
     outcomes |= dict.fromkeys((seen.failed_line, *seen.failed_asserts), "failed")
-    lines = (line.decode("utf-8-sig", "replace") for line in source.splitlines())
+    lines = (line.decode() for line in file_text(source, "replace").encode().splitlines())
     return [
         JourneyStep(number, line, outcomes.get(number, "")) for number, line in enumerate(lines, 1)
     ]

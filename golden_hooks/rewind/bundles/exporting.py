@@ -11,7 +11,7 @@ from golden_hooks.rewind.bundles import ENVIRONMENT_KEYS, FORMAT
 from golden_hooks.rewind.bundles.paths import PathStripper
 from golden_hooks.rewind.commands import redact_command
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident
-from golden_hooks.secrets.documents import redact_value
+from golden_hooks.secrets.redaction import Redactor
 
 _INCIDENT_KEYS = (
     "fingerprint", "command", "args", "fullCommand", "normalizedError", "exitCode", "durationMs",
@@ -22,7 +22,7 @@ _DIAGNOSTIC_KEYS = (
     "confidence",
 )  # fmt: skip
 _FRAME_KEYS = ("function", "file", "line", "column", "raw")
-# What was only heard of is not passed on as proven.
+# A fix that was imported but not verified here is not exported as verified.
 _STATUSES = {
     "VERIFIED": "VERIFIED",
     "FAILED": "FAILED",
@@ -71,7 +71,9 @@ def shared_form(incident: Incident, root: str) -> Fields:
         "environment": environment,
         "git": {"isGit": bool(incident.git.get("isGit")), "branch": incident.git.get("branch")},
     }
-    entry = redact_value(entry) | {"recoveryAttempts": list(map(_attempt, incident.attempts))}
+    redactor = Redactor(incident.text("fullCommand"))
+    attempts = [_attempt(attempt, redactor) for attempt in incident.attempts]
+    entry = redactor.value(entry) | {"recoveryAttempts": attempts}
     # A teammate's incident names the folder of their own clone.
     cwd = incident.text("cwd")
     folders = (root, os.path.realpath(root), *([] if cwd.startswith(root + os.sep) else [cwd]))
@@ -88,7 +90,7 @@ def _diagnostic(found: Fields) -> Fields | None:
     return shared if found else None
 
 
-def _attempt(attempt: Attempt) -> Fields:
+def _attempt(attempt: Attempt, redactor: Redactor) -> Fields:
     fields = attempt.fields
     shared = {"attemptId": fields["id"], "createdAt": fields["createdAt"]}
     for key in ("cause", "change", "verifyCmd"):
@@ -99,7 +101,7 @@ def _attempt(attempt: Attempt) -> Fields:
         "evidenceQuality": fields["evidenceQuality"],
         "verificationEvidence": _evidence(attempt),
     }
-    return {**redact_value(shared), "verifyCmd": redact_command(attempt.verify_command) or None}
+    return {**redactor.value(shared), "verifyCmd": redact_command(attempt.verify_command) or None}
 
 
 def _evidence(attempt: Attempt) -> Fields | None:

@@ -15,7 +15,8 @@ from golden_hooks.rewind.bundles import ENVIRONMENT_KEYS, FORMAT, INCIDENT_LIMIT
 from golden_hooks.rewind.cleaning import snippet
 from golden_hooks.rewind.incidents import Fields, string, strings
 from golden_hooks.rewind.recording import Failure, storable, with_output
-from golden_hooks.secrets.documents import redact_value
+from golden_hooks.secrets.redaction import Redactor
+from golden_hooks.text import file_text
 
 ATTEMPT_LIMIT = 1000
 NESTING_LIMIT = 32
@@ -54,8 +55,7 @@ class Bundle(NamedTuple):
 def read_bundle(data: bytes, name: str) -> Bundle:
     if len(data) > SIZE_LIMIT:
         raise BundleError(name, f"is larger than the limit of {SIZE_LIMIT >> 20} MiB")
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # As Windows PowerShell redirects.
-        data = data.decode("utf-16", "replace").encode()
+    data = file_text(data, "replace").encode()
     try:
         top = parsing.parse(data, nesting=NESTING_LIMIT)
     except parsing.UnreadableError as error:
@@ -70,7 +70,10 @@ def read_bundle(data: bytes, name: str) -> Bundle:
         raise BundleError(name, "has no list of incidents")
     if len(entries) > INCIDENT_LIMIT:
         raise BundleError(name, f"has more than the limit of {INCIDENT_LIMIT:,} incidents")
-    incidents = [_incident(it, f"{name}: incident {at}") for at, it in enumerate(entries, 1)]
+    redactor = Redactor()
+    incidents = [
+        _incident(it, f"{name}: incident {at}", redactor) for at, it in enumerate(entries, 1)
+    ]
     return Bundle(incidents, top.get("bundleFingerprint") != sha(stringify(entries)))
 
 
@@ -83,7 +86,7 @@ def _typed(value: Any, kinds: _Kinds, place: str) -> Fields:
     return {key: value.get(key) for key in kinds}
 
 
-def _incident(value: Any, place: str) -> Shared:
+def _incident(value: Any, place: str, redactor: Redactor) -> Shared:
     entry = _typed(value, _INCIDENT, place)
     attempts = entry.pop("recoveryAttempts") or []
     if len(attempts) > ATTEMPT_LIMIT:
@@ -92,23 +95,24 @@ def _incident(value: Any, place: str) -> Shared:
     keys = (*ENVIRONMENT_KEYS, "pythonVersion")
     payload = entry | {
         "args": strings(entry["args"]),
-        "normalizedError": snippet(storable(string(entry["normalizedError"]))),
+        "normalizedError": snippet(storable(string(entry["normalizedError"]), redactor)),
         "signal": None,
         "environment": {key: it for key, it in (environment or {}).items() if key in keys},
         "git": {key: it for key, it in (git or {}).items() if key in ("isGit", "branch")},
     }
-    failure = with_output(redact_value(payload), storable(string(stderr)), "")
+    failure = with_output(redactor.value(payload), storable(string(stderr), redactor), "")
     return Shared(
-        failure, [_attempt(it, f"{place}, attempt {n}") for n, it in enumerate(attempts, 1)]
+        failure,
+        [_attempt(it, f"{place}, attempt {n}", redactor) for n, it in enumerate(attempts, 1)],
     )
 
 
-def _attempt(value: Any, place: str) -> Fields:
+def _attempt(value: Any, place: str, redactor: Redactor) -> Fields:
     entry = _typed(value, _ATTEMPT, place)
     status = entry["status"] if entry["status"] in ("VERIFIED", "FAILED", "FIXED") else "PROPOSED"
     return proposal(*(string(entry[key]) for key in ("cause", "change", "verifyCmd"))) | {
         "status": status,
         "isExternal": status == "VERIFIED",
         "evidenceQuality": "SUPPORTED" if status == "VERIFIED" else "UNVERIFIED",
-        "externalVerification": redact_value(entry["verificationEvidence"]),
+        "externalVerification": redactor.value(entry["verificationEvidence"]),
     }

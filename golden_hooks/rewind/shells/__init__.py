@@ -26,7 +26,7 @@ _NO_FAILURES = (130, 141, 146, 148)
 
 
 def script(shell: str) -> str:
-    """It names this very Python, so that it works whichever virtualenv is active later."""
+    """The hook for a shell. It names this Python, so it works in any virtualenv."""
     if shell == "powershell":
         program = "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", sys.executable) + "'"
     else:
@@ -37,7 +37,7 @@ def script(shell: str) -> str:
 
 
 def record(root: str, line: str, ended: Ended, *, passive: bool) -> Incident | None:
-    """With `passive`, nobody asked for this one, so it must leave nothing in the user's way."""
+    """Record a failed command. `passive` skips interrupts, and folders outside a project."""
     words = words_of(line[:COMMAND_LIMIT].strip())
     if not (ended.exit_code and words and words[0]) or _is_rewind(words):
         return None
@@ -54,7 +54,7 @@ def _is_rewind(words: list[str]) -> bool:
 
 
 def _open_private_ledger(root: str) -> bool:
-    """False outside a project. A new ledger ignores itself, lest shell history be committed."""
+    """False outside a project. A new ledger is git-ignored, to keep shell history private."""
     if os.path.isdir(os.path.join(root, layout.LEDGER)):
         return True
     if not (os.path.exists(os.path.join(root, ".git")) or os.environ.get("REWIND_ROOT")):

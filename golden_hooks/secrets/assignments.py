@@ -1,0 +1,185 @@
+"""Credentials that are given to a telling name, as in `DB_PASSWORD=...` or `--token ...`."""
+
+from __future__ import annotations
+
+import re
+
+from golden_hooks.secrets import values
+from golden_hooks.secrets.detector import (
+    CERTAIN,
+    HARMLESS,
+    LIKELY,
+    Certainty,
+    Detector,
+    Match,
+    before,
+)
+from golden_hooks.secrets.names import KEYWORDS, Meaning, meaning_of
+
+_KIND = "a password or key"
+_NAME = rf"(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(KEYWORDS)}))(?P<name>[\w.-]{{2,120}}+)"
+_QUOTE = r"""(?:\\{0,3}["']|&quot;)"""
+_BLANKS = r"[ \t]{0,40}+"
+_TYPE = r"(?:&(?:'static )?)?(?:(?:Secret)?[Ss]tr(?:ing)?|bytes|Final|(?:Optional|Final)\[str\])"
+_ANNOTATION = rf"(?::? ?{_TYPE}(?: \| None)?(?= ?=))"
+_END_OF_BARE_VALUE = (
+    r"""\\[nr"']|</|&&|\|\||[&,;][\w.-]{1,40}[=:]|;[A-Z][a-z]{1,20} """
+    r"""|[,;)\]}>.]{1,9}+(?:[\s\0"'\\]|\Z)"""
+)
+_VALUE = (
+    rf"""(?P<prefix>[bfru]{{1,2}}|(?:Some|String|SecretStr)\(|\[ ?)?(?P<quote>{_QUOTE})?"""
+    r"""(?(quote)|(?(prefix)(?!)))"""
+    r"""(?P<secret>(?(quote)(?:\\\\|(?!(?P=quote))(?:\\["']|[^\0\n])){1,4096}+"""
+    rf"""|(?:(?!{_END_OF_BARE_VALUE})[^\x00-\x20"'`])++))"""
+)
+# An identifier followed by a call, an index, type arguments or a member.
+_CODE = (
+    r"[&*!(]{0,2}[A-Za-z_$]++(?:\d{1,3}[a-z_]*+)?(?:!?[(\[<]|::|->|\??\.[A-Za-z_]{2}).*"
+    r"|[A-Z]?[a-z]++(?:[A-Z_][a-z]++)++\d"
+)
+
+
+def _judge_assigned(match: Match) -> Certainty:
+    name, value, sign = match["name"], match["secret"], match["sign"]
+    meaning = meaning_of(name)
+    if not meaning or values.is_no_value(value) or values.is_message(value):
+        return HARMLESS
+    if match["quote"]:
+        # A raw string is mostly a lexer's pattern, and a quote before `)` or `,` closes a string.
+        if re.match(r"[\s),;\]}]", value) or ("r" in (match["prefix"] or "")[:2] and "[" in value):
+            return HARMLESS
+    elif re.fullmatch(_CODE, value) and not (
+        name.isupper() and sign == "=" and values.is_random(value)
+    ):
+        return HARMLESS
+    if meaning == "vague":
+        return _judge_vague(name, value, sign)
+    if values.is_words(value):
+        return _judge_words(match, meaning)
+    if not values.is_mixed(value):
+        return LIKELY if meaning == "password" and len(value) >= values.SHORTEST else HARMLESS
+    if values.is_resource_name(value):
+        is_set = sign == "=" and name.isupper()
+        return LIKELY if is_set or (meaning == "password" and len(value) > 13) else HARMLESS
+    if meaning == "token" and (len(value) < 8 or " " in value):
+        return LIKELY if name.isupper() and len(value) >= values.SHORTEST else HARMLESS
+    if name.lower() == "token" and len(value) < 16:  # As in a parser's `unexpected token: x1`.
+        return LIKELY if sign == "=" or values.is_random(value) else HARMLESS
+    is_variable = not match["quote"] and re.fullmatch(r"[a-z_]+\d", value) and sign != "="
+    return LIKELY if is_variable else values.as_password(value)
+
+
+def _judge_vague(name: str, value: str, sign: str) -> Certainty:
+    """Such a name is as often that of a cache key or a digest, so the value must look random."""
+    if len(value) < 12 or " " in value or not values.is_random(value):
+        return HARMLESS
+    if re.match(r"[A-Za-z][a-z]{2,}[/_-][a-z]{3,}[/_-]", value):
+        return HARMLESS
+    is_digest = re.fullmatch(r"[\da-fA-F-]+", value) and re.fullmatch(
+        "(?i)keys?|sig|signature|session", name
+    )
+    return HARMLESS if is_digest and sign != "=" else LIKELY
+
+
+def _judge_words(match: Match, meaning: Meaning) -> Certainty:
+    """Judge a value without digits, which may as well be prose or a variable."""
+    name, value, sign = match["name"], match["secret"], match["sign"]
+    is_exported = sign == "=" and name.isupper()
+    if len(value) < 4 or (meaning == "token" and not is_exported and len(value) < 20):
+        return HARMLESS
+    if match["quote"]:
+        is_phrase = meaning == "password" and re.fullmatch("[a-z]+(?: [a-z]+){1,3}", value)
+        return values.as_password(value) if is_phrase or is_exported else LIKELY
+    after = match.string[match.end() : match.end() + 3]
+    if is_exported or name.startswith("--"):
+        is_metavariable = value.isupper() or (sign != "=" and re.match(" [a-z ]", after))
+        if is_metavariable:
+            return HARMLESS
+        return values.as_password(value) if meaning == "password" else LIKELY
+    is_code = re.match(r"[,)]|;(?!\w)", after) or "_" in value or sign.strip() == ":="
+    is_prose = ":" in sign and re.match(r" [A-Za-z(]", after)
+    return HARMLESS if is_code or is_prose else LIKELY
+
+
+def _judge_paired(match: Match) -> Certainty:
+    """Judge two strings side by side, which are often just two items of a list."""
+    value = match["secret"]
+    is_item = not values.is_mixed(value) and not match["name"].isupper()
+    is_name = re.fullmatch(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[A-Z]+", value)
+    return HARMLESS if is_item or is_name else min(LIKELY, _judge_assigned(match))
+
+
+def _judge_spaced(match: Match) -> Certainty:
+    """Judge a value after a blank, as in a config file, a table or a sentence."""
+    name, value = match["name"], match["secret"]
+    if re.search(r"(?i)^test|^\d", name) or re.search(r"[\[(=]|::", value.rstrip("=")):
+        return HARMLESS
+    if meaning_of(name) == "password":
+        is_secret = values.is_mixed(value) and len(value) >= values.SHORTEST
+    else:
+        is_digest = meaning_of(name) == "vague" and not re.search("[g-z]", value)
+        is_secret = len(value) >= 12 and values.is_random(value) and not is_digest
+    return min(LIKELY, _judge_assigned(match)) if is_secret else HARMLESS
+
+
+def _judge_flag(match: Match) -> Certainty:
+    certainty = _judge_assigned(match) if match["name"].startswith("--") else HARMLESS
+    if values.is_words(match["secret"]) and not before(match, 1).strip("\n\t["):
+        return min(certainty, LIKELY)
+    return certainty
+
+
+def _judge_tagged(match: Match) -> Certainty:
+    meaning, value = meaning_of(match["name"]), match["secret"]
+    if not meaning or values.is_message(value):
+        return HARMLESS
+    if meaning == "password":
+        return values.as_password(value)
+    ceiling = LIKELY if meaning == "vague" else CERTAIN
+    return min(ceiling, values.as_password(value)) if values.is_random(value) else HARMLESS
+
+
+DETECTORS = (
+    Detector(
+        _KIND,
+        "",
+        KEYWORDS,
+        rf"{_NAME}(?:{_QUOTE}?\]?){_ANNOTATION}?"
+        rf"(?P<sign>{_BLANKS}(?:=>|[:?]=|=(?!=)|:(?!:)){_BLANKS}){_VALUE}",
+        _judge_assigned,
+    ),
+    Detector(_KIND, "", ("--",), rf"(?=--){_NAME}(?P<sign> )(?!-){_VALUE}", _judge_flag),
+    Detector(
+        _KIND,
+        "",
+        ("value",),
+        # `{"name": "DB_PASSWORD", "value": ...}`, and the same in YAML and XML.
+        rf"{_NAME}{_QUOTE}?,?(?:\s|\\n){{0,40}}+{_QUOTE}?(?:Parameter)?[Vv]alue{_QUOTE}?"
+        rf"(?P<sign> ?[:=] ?){_VALUE}",
+        _judge_assigned,
+    ),
+    Detector(
+        _KIND,
+        "",
+        KEYWORDS,
+        # `define('DB_PASSWORD', ...)`, `setPassword(...)` and `["--token", ...]`.
+        rf"{_NAME}(?P<sign>{_QUOTE}, ?|\()(?=b?{_QUOTE}){_VALUE}",
+        _judge_paired,
+    ),
+    Detector(
+        _KIND,
+        "",
+        KEYWORDS,
+        rf"{_NAME}(?P<sign>(?: is:?| was| for [^\s:]{{1,60}}+:|[ \t]{{1,40}}+\||%3D|:\r?\n)?"
+        rf"(?:(?<=%3D)|[ \t]{{1,40}}+))(?!-){_VALUE}",
+        _judge_spaced,
+    ),
+    Detector(
+        _KIND,
+        "",
+        ("</",),
+        rf"<(?:\w{{1,20}}:)?{_NAME}(?: [^<>]{{0,200}}+)?>(?:<!\[CDATA\[)?"
+        r"(?P<secret>(?:(?!\]\]>)[^<\s\0]){1,4096}+)(?:\]\]>)?</",
+        _judge_tagged,
+    ),
+)
