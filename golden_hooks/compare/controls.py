@@ -74,9 +74,7 @@ class Controls:
         hint = _FIX_CONTROL
         if INPUT_FOLDER in cause and any(_CD.search(side.command) for side in self._sides.all):
             hint = '{input} is a relative path: after a cd, write "$OLDPWD"/{input}'
-        return Finding(
-            CONTROL, "error", self._case.source, f"the control failed: {cause}", hint=hint
-        )
+        return Finding.of(CONTROL, self._case.source, f"the control failed: {cause}", hint=hint)
 
     def _provenance(self, runs: dict[Side, Observation]) -> Iterator[Finding]:
         """Where only the revision tells the sides apart, each must depend on its own files."""
@@ -90,7 +88,7 @@ class Controls:
             return
         for side in (*rivals, candidate):
             if cause := self._foreign_code(side, runs[side]):
-                yield Finding(CONTROL, "error", self._case.source, cause, hint=_USE_OWN_CODE)
+                yield Finding.of(CONTROL, self._case.source, cause, hint=_USE_OWN_CODE)
                 return
         changed = set().union(*(_changed(side, candidate) for side in rivals))
         changed &= candidate.revision.files.keys()
@@ -101,7 +99,7 @@ class Controls:
                 f"such as {min(changed)}"
             )
             hint = f"If it should, an installed copy may be running. {_USE_OWN_CODE}"
-            yield Finding(UNREACHED, "warning", self._case.source, message, hint=hint)
+            yield Finding.of(UNREACHED, self._case.source, message, hint=hint)
 
     def _foreign_code(self, side: Side, usual: Observation) -> str:
         if not self._notices(side, usual, None):
@@ -162,7 +160,8 @@ def _complaints(side: Side, run: Observation) -> Iterator[str]:
     if run.exit_code:
         yield f"{side.label} exited with {run.exit_code}{side.last_words(stderr)}"
     elif _HIDDEN_FAILURE.search(stderr):
-        yield f"{side.label} exited with 0, but a part of the command failed{side.last_words(stderr)}"
+        said = side.last_words(stderr)
+        yield f"{side.label} exited with 0, but a part of the command failed{said}"
 
 
 def _changed(one: Side, other: Side) -> set[str]:

@@ -9,14 +9,13 @@ from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.baselines.stability import advice
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
 from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR, Reading
-from golden_hooks.compare.trial import ENVIRONMENT, UNOBSERVED, VERSION_SPECIFIC, Result
+from golden_hooks.compare.trial import ENVIRONMENT, UNOBSERVED, Result
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.findings import Finding, Severity
+from golden_hooks.findings import Finding
 from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.text import shell_word
 
-_SEVERITIES: dict[str, Severity] = {ENVIRONMENT: "warning", VERSION_SPECIFIC: "notice"}
 _BINARY = re.compile(rb"(?m)^\\ binary, .*")
 
 
@@ -38,9 +37,8 @@ def case_finding(result: Result, replay: str) -> Finding:
         "differences": [_described(difference) for difference in result.differences],
     }
     leading = _leading(result)
-    return Finding(
+    return Finding.of(
         f"compare-{result.kind}",
-        _SEVERITIES.get(result.kind, "error"),
         case.source,
         f"{variant}: {_message(result)}" if variant else _message(result),
         hint="\n".join([*_advice(result), f"Replay: {command}"]),

@@ -77,8 +77,8 @@ def run_gate(
     )
     title = settings.stories.get(story, Story()).title
     logs = [*commands.logs, *visit.logs]
-    exhibits = Artifacts(title, logs, subject.patch, visit.files, visit.steps, visit.address)
-    kept, recorded = _keep(repo.top, decision, exhibits, trusted=not fault)
+    artifacts = Artifacts(title, logs, subject.patch, visit.files, visit.steps, visit.address)
+    kept, recorded = _keep(repo.top, decision, artifacts, trusted=not fault)
     return GateResult(kept, recorded, commands.findings)
 
 
@@ -95,19 +95,19 @@ def _judge_ledger(fault: str, writes: Writes, events: int) -> Check:
 
 
 def _keep(
-    top: str, decision: Decision, exhibits: Artifacts, *, trusted: bool
+    top: str, decision: Decision, artifacts: Artifacts, *, trusted: bool
 ) -> tuple[Decision, bool]:
     """Write the pack, then record the decision, so a kill leaves no decision without evidence."""
     if not trusted:
-        return _write(top, _unrecorded(decision, "the ledger is not intact"), exhibits), False
-    packed = _write(top, decision, exhibits)
+        return _write(top, _unrecorded(decision, "the ledger is not intact"), artifacts), False
+    packed = _write(top, decision, artifacts)
     try:
         stories.record(top, packed)
     except (GoldenHooksError, OSError) as error:
         pack.remove_pack(top, packed)
         if decision.passed:
             decision = decision.with_check(Check("ledger", "amber", str(error)))
-        return _write(top, _unrecorded(decision, str(error)), exhibits), False
+        return _write(top, _unrecorded(decision, str(error)), artifacts), False
     return packed, True
 
 
@@ -115,18 +115,18 @@ def _unrecorded(decision: Decision, cause: str) -> Decision:
     return decision._replace(notes=(*decision.notes, f"this decision is not recorded: {cause}"))
 
 
-def _write(top: str, decision: Decision, exhibits: Artifacts) -> Decision:
+def _write(top: str, decision: Decision, artifacts: Artifacts) -> Decision:
     decision = decision.redacted()
-    contents = _contents(decision, exhibits)
-    contents[pack.PAGE] = render_page(decision, exhibits, contents)
+    contents = _contents(decision, artifacts)
+    contents[pack.PAGE] = render_page(decision, artifacts, contents)
     pack.write_pack(top, decision, contents)
     return decision._replace(files=pack.digests(contents))
 
 
-def _contents(decision: Decision, exhibits: Artifacts) -> dict[str, bytes]:
-    logs = {log.name: log.text.encode(errors="backslashreplace") for log in exhibits.logs}
+def _contents(decision: Decision, artifacts: Artifacts) -> dict[str, bytes]:
+    logs = {log.name: log.text.encode(errors="backslashreplace") for log in artifacts.logs}
     record = json.dumps(decision.to_json(), indent=2) + "\n"
-    return {**exhibits.files, **logs, pack.PATCH: exhibits.patch, pack.DECISION: record.encode()}
+    return {**artifacts.files, **logs, pack.PATCH: artifacts.patch, pack.DECISION: record.encode()}
 
 
 def known_leftovers(repo: Repository) -> set[str]:

@@ -6,10 +6,9 @@ import contextlib
 import re
 import signal
 import subprocess
-import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, NamedTuple, cast
+from typing import NamedTuple
 
 from golden_hooks import process, system
 from golden_hooks.gate.checks import gist
@@ -42,8 +41,7 @@ class Running:
         self._began = time.monotonic()
         self._output = bytearray()
         self._dropped = 0
-        self._reader = threading.Thread(target=self._read, daemon=True)
-        self._reader.start()
+        self._reader = process.OutputReader(child.stdout, self._keep_tail)
 
     def wait(self, timeout: float) -> int | None:
         """The exit code, or None if it is still running by then."""
@@ -69,13 +67,12 @@ class Running:
         redact = self._redactor.text
         return Log(name, redact(title), f"{outcome}, {took}", failed, redact(text))
 
-    def _read(self) -> None:
-        with cast(IO[bytes], self.child.stdout) as pipe:
-            while chunk := pipe.read(1 << 16):
-                self._output += chunk
-                if (excess := len(self._output) - LOG_LIMIT) > 0:
-                    self._dropped += excess
-                    del self._output[:excess]
+    def _keep_tail(self, chunk: bytes) -> bool:
+        self._output += chunk
+        if (excess := len(self._output) - LOG_LIMIT) > 0:
+            self._dropped += excess
+            del self._output[:excess]
+        return True
 
 
 @contextlib.contextmanager

@@ -11,7 +11,6 @@ from golden_hooks.rewind import surroundings
 from golden_hooks.rewind.cleaning import snippet
 from golden_hooks.rewind.experience import Experience, contradictions, experience
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident
-from golden_hooks.rewind.index import Advance
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.patterns import find_patterns
 from golden_hooks.rewind.search import search
@@ -34,10 +33,10 @@ _SAFETY = {
 }
 
 
-def context(root: str, target: str, advance: Advance) -> Fields:
+def context(root: str, target: str) -> Fields:
     """Audits the whole ledger, and writes nothing. An untrusted one is shown, and marked."""
     verdict = audit_folder(LedgerFolder(root))
-    with Memory(root, advance, unchecked=True) as memory:
+    with Memory(root, unchecked=True) as memory:
         incident = None if target == "latest" and not memory.count() else memory.find(target)
         view = _empty(verdict) if incident is None else _view(memory, incident, verdict.trusted)
     return {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from golden_hooks.secrets import values
 from golden_hooks.secrets.detector import (
@@ -14,10 +15,10 @@ from golden_hooks.secrets.detector import (
     Match,
     before,
 )
-from golden_hooks.secrets.names import KEYWORDS, Meaning, meaning_of
+from golden_hooks.secrets.names import KEYWORDS, Meaning, may_hold_password, meaning_of, name_starts
 
 _KIND = "a password or key"
-_NAME = rf"(?<![\w.-])(?=[\w.-]{{0,80}}?(?i:{'|'.join(KEYWORDS)}))(?P<name>[\w.-]{{2,120}}+)"
+_NAME = r"(?P<name>[\w.-]++)"
 _QUOTE = r"""(?:\\{0,3}["']|&quot;)"""
 _BLANKS = r"[ \t]{0,40}+"
 _TYPE = r"(?:&(?:'static )?)?(?:(?:Secret)?[Ss]tr(?:ing)?|bytes|Final|(?:Optional|Final)\[str\])"
@@ -32,9 +33,11 @@ _VALUE = (
     r"""(?P<secret>(?(quote)(?:\\\\|(?!(?P=quote))(?:\\["']|[^\0\n])){1,4096}+"""
     rf"""|(?:(?!{_END_OF_BARE_VALUE})[^\x00-\x20"'`])++))"""
 )
+# As in `password for root@db: ...`, `secret is set to ...` and `key provided: ...`.
+_VERB = r"(?: is| was| has been)?(?: [a-z]{2,12}ed| set| reset)?(?: to| as| for [^\s:]{1,60}+)?:?"
 # An identifier followed by a call, an index, type arguments or a member.
 _CODE = (
-    r"[&*!(]{0,2}[A-Za-z_$]++(?:\d{1,3}[a-z_]*+)?(?:!?[(\[<]|::|->|\??\.[A-Za-z_]{2}).*"
+    r"[&*!(]{0,2}[A-Za-z_$]++(?:\d{1,3}[a-z_]*+)?(?:!?[(\[<]|::|->|\??\.[A-Za-z_]).*"
     r"|[A-Z]?[a-z]++(?:[A-Z_][a-z]++)++\d"
 )
 
@@ -48,9 +51,7 @@ def _judge_assigned(match: Match) -> Certainty:
         # A raw string is mostly a lexer's pattern, and a quote before `)` or `,` closes a string.
         if re.match(r"[\s),;\]}]", value) or ("r" in (match["prefix"] or "")[:2] and "[" in value):
             return HARMLESS
-    elif re.fullmatch(_CODE, value) and not (
-        name.isupper() and sign == "=" and values.is_random(value)
-    ):
+    elif _is_code(name, sign, value):
         return HARMLESS
     if meaning == "vague":
         return _judge_vague(name, value, sign)
@@ -69,8 +70,21 @@ def _judge_assigned(match: Match) -> Certainty:
     return LIKELY if is_variable else values.as_password(value)
 
 
+def _is_code(name: str, sign: str, value: str) -> bool:
+    """Whether an unquoted value is an expression, or the rest of `group:artifact:version`."""
+    if sign == ":" and re.fullmatch(r"[a-z][a-z\d.-]*+:[\w.:-]+", value):
+        return True
+    head = re.split(r"[(\[<]", value)[0]
+    is_exported = name.isupper() and sign == "=" and re.search(r"\d", value)
+    has_number = head == value and re.search(r"\d\d", value)
+    is_literal = is_exported or has_number or values.is_random(head)
+    return not is_literal and bool(re.fullmatch(_CODE, value))
+
+
 def _judge_vague(name: str, value: str, sign: str) -> Certainty:
     """Such a name is as often that of a cache key or a digest, so the value must look random."""
+    if may_hold_password(name) and _is_chosen_password(value):
+        return LIKELY
     if len(value) < 12 or " " in value or not values.is_random(value):
         return HARMLESS
     if re.match(r"[A-Za-z][a-z]{2,}[/_-][a-z]{3,}[/_-]", value):
@@ -79,6 +93,11 @@ def _judge_vague(name: str, value: str, sign: str) -> Certainty:
         "(?i)keys?|sig|signature|session", name
     )
     return HARMLESS if is_digest and sign != "=" else LIKELY
+
+
+def _is_chosen_password(value: str) -> bool:
+    is_name = values.is_resource_name(value) or " " in value
+    return len(value) >= 8 and values.is_mixed(value) and not is_name
 
 
 def _judge_words(match: Match, meaning: Meaning) -> Certainty:
@@ -112,10 +131,12 @@ def _judge_paired(match: Match) -> Certainty:
 def _judge_spaced(match: Match) -> Certainty:
     """Judge a value after a blank, as in a config file, a table or a sentence."""
     name, value = match["name"], match["secret"]
-    if re.search(r"(?i)^test|^\d", name) or re.search(r"[\[(=]|::", value.rstrip("=")):
+    if name.lower().startswith("test") or re.search(r"^[\[(]|=[^=]|::", value):
         return HARMLESS
     if meaning_of(name) == "password":
         is_secret = values.is_mixed(value) and len(value) >= values.SHORTEST
+    elif name in ("AUTH", "PASS"):  # The commands of Redis, FTP and POP3.
+        is_secret = _is_chosen_password(value) and not re.search(r"^Test|[/_]", value)
     else:
         is_digest = meaning_of(name) == "vague" and not re.search("[g-z]", value)
         is_secret = len(value) >= 12 and values.is_random(value) and not is_digest
@@ -139,47 +160,47 @@ def _judge_tagged(match: Match) -> Certainty:
     return min(ceiling, values.as_password(value)) if values.is_random(value) else HARMLESS
 
 
+def _judge_login(match: Match) -> Certainty:
+    value = match["secret"]
+    return min(LIKELY, values.as_password(value)) if _is_chosen_password(value) else HARMLESS
+
+
+def _named(
+    rest: str,
+    judge: Callable[[Match], Certainty],
+    words: tuple[str, ...] = KEYWORDS,
+    lead: str = "",
+) -> Detector:
+    return Detector(_KIND, "", words, lead + _NAME + rest, judge, name_starts)
+
+
 DETECTORS = (
-    Detector(
-        _KIND,
-        "",
-        KEYWORDS,
-        rf"{_NAME}(?:{_QUOTE}?\]?){_ANNOTATION}?"
+    _named(
+        rf"(?:{_QUOTE}?\]?){_ANNOTATION}?"
         rf"(?P<sign>{_BLANKS}(?:=>|[:?]=|=(?!=)|:(?!:)){_BLANKS}){_VALUE}",
         _judge_assigned,
     ),
-    Detector(_KIND, "", ("--",), rf"(?=--){_NAME}(?P<sign> )(?!-){_VALUE}", _judge_flag),
-    Detector(
-        _KIND,
-        "",
-        ("value",),
-        # `{"name": "DB_PASSWORD", "value": ...}`, and the same in YAML and XML.
-        rf"{_NAME}{_QUOTE}?,?(?:\s|\\n){{0,40}}+{_QUOTE}?(?:Parameter)?[Vv]alue{_QUOTE}?"
-        rf"(?P<sign> ?[:=] ?){_VALUE}",
+    _named(rf"(?P<sign> )(?!-){_VALUE}", _judge_flag, ("--",), "(?=--)"),
+    # `{"name": "DB_PASSWORD", "value": ...}`, and the same in YAML, XML and HTML.
+    _named(
+        rf"""{_QUOTE}?,?(?: (?:id|name|type)="[^"]{{0,60}}+"){{0,3}}(?:\s|\\n){{0,40}}+"""
+        rf"{_QUOTE}?(?:Parameter)?[Vv]alue{_QUOTE}?(?P<sign> ?[:=] ?){_VALUE}",
         _judge_assigned,
+        ("value",),
     ),
-    Detector(
-        _KIND,
-        "",
-        KEYWORDS,
-        # `define('DB_PASSWORD', ...)`, `setPassword(...)` and `["--token", ...]`.
-        rf"{_NAME}(?P<sign>{_QUOTE}, ?|\()(?=b?{_QUOTE}){_VALUE}",
-        _judge_paired,
-    ),
-    Detector(
-        _KIND,
-        "",
-        KEYWORDS,
-        rf"{_NAME}(?P<sign>(?: is:?| was| for [^\s:]{{1,60}}+:|[ \t]{{1,40}}+\||%3D|:\r?\n)?"
-        rf"(?:(?<=%3D)|[ \t]{{1,40}}+))(?!-){_VALUE}",
+    # `define('DB_PASSWORD', ...)`, `setPassword(...)` and `["--token", ...]`.
+    _named(rf"(?P<sign>{_QUOTE}, ?|\()(?=b?{_QUOTE}){_VALUE}", _judge_paired),
+    # `auth=("admin", ...)` and `login("admin", ...)`.
+    _named(rf" ?=? ?\({_QUOTE}[\w@.-]{{1,80}}+{_QUOTE}, ?(?={_QUOTE}){_VALUE}", _judge_login),
+    _named(
+        rf"(?P<sign>%3D|(?:{_BLANKS}[|│]|:\r?\n|{_VERB})[ \t]{{1,40}}+)(?!-){_VALUE}",
         _judge_spaced,
     ),
-    Detector(
-        _KIND,
-        "",
-        ("</",),
-        rf"<(?:\w{{1,20}}:)?{_NAME}(?: [^<>]{{0,200}}+)?>(?:<!\[CDATA\[)?"
+    _named(
+        r"(?: [^<>]{0,200}+)?>(?:<!\[CDATA\[)?"
         r"(?P<secret>(?:(?!\]\]>)[^<\s\0]){1,4096}+)(?:\]\]>)?</",
         _judge_tagged,
+        ("</",),
+        "(?<=[<:])",
     ),
 )

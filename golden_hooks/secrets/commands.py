@@ -87,6 +87,12 @@ DETECTORS = (
     ),
     _detector(("7z",), rf"7za?{_LATER}-p(?!\0)"),
     _detector(("vault",), rf"vault{_GAP}login{_GAP}(?!-)"),
+    _detector(("securestring",), r"(?i:ConvertTo-SecureString(?: -String)?) (?!-)"),
+    _detector(("/user:",), rf"net{_GAP}use{_LATER}/user:[^\s\0]{{1,256}}+{_GAP}(?!/)"),
+    _detector(
+        ("rabbitmqctl",),
+        rf"rabbitmqctl{_GAP}(?:add_user|change_password){_GAP}[^\s\0]{{1,256}}+{_GAP}",
+    ),
     _option("sqlcmd|bcp|zip|unzip|mosquitto_pub|mosquitto_sub|ipmitool", "-P"),
     _option("ldapsearch|ldapadd|ldapmodify|ldapwhoami", "-w"),
     _option("twine|cqlsh|rabbitmqadmin", "-p"),

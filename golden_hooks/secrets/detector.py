@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -42,16 +42,24 @@ class Detector(NamedTuple):
     pattern: str
     """Its group `secret` is the credential."""
     judge: Callable[[Match], Certainty] = lambda _: CERTAIN
+    starts: Callable[[str], Iterable[int]] | None = None
+    """Finds the only places where the pattern can start, which is faster than searching."""
 
     def find(self, text: str) -> Iterator[Secret]:
         label = f"{LABEL_START}_{self.label}]" if self.label else LABEL
-        search, position = _compiled(self.pattern).search, 0
-        while match := search(text, position):
+        starts, position = iter(self.starts(text) if self.starts else ()), 0
+        while match := self._next_match(text, position, starts):
             start, position = match.span("secret")
             if not match["secret"].startswith(LABEL_START) and (certainty := self.judge(match)):
                 yield Secret(self.kind, start, position, label, certainty is CERTAIN)
             elif match.start() < start and position - start < _LONGEST_RETRY:
                 position = start
+
+    def _next_match(self, text: str, position: int, starts: Iterator[int]) -> Match | None:
+        if self.starts is None:
+            return _compiled(self.pattern).search(text, position)
+        tries = (_compiled(self.pattern).match(text, at) for at in starts if at >= position)
+        return next(filter(None, tries), None)
 
 
 def before(match: Match, length: int) -> str:

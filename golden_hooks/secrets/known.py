@@ -14,7 +14,7 @@ from urllib.parse import quote, quote_plus, unquote
 from golden_hooks.secrets import values
 from golden_hooks.secrets.detection import suspects_in
 from golden_hooks.secrets.detector import LABEL_START
-from golden_hooks.secrets.names import meaning_of
+from golden_hooks.secrets.names import may_hold_password, meaning_of
 
 
 def known_values(words: Sequence[str], environment: Mapping[str, str]) -> set[str]:
@@ -40,6 +40,8 @@ def _is_credential(name: str, value: str) -> bool:
     meaning = meaning_of(name)
     if not meaning or values.is_no_value(value):
         return False
+    if may_hold_password(name) and values.is_mixed(value) and not values.is_resource_name(value):
+        return True
     if meaning == "vague":
         is_generated = re.fullmatch(r"[\w+/=:.-]{12,}", value) and values.is_random(value)
         return bool(is_generated) and not re.match(r"[A-Za-z][a-z]{2,}-[a-z]{3,}-", value)

@@ -11,7 +11,22 @@ from golden_hooks.secrets.values import words_in
 Meaning = Literal["password", "token", "vague"]
 """A password may be any text, a token is no plain word, and a vague name needs a random value."""
 
-KEYWORDS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "sess", "sid", "sig", "pat")
+KEYWORDS = (
+    "pass",
+    "pw",
+    "secret",
+    "token",
+    "key",
+    "auth",
+    "cred",
+    "sess",
+    "sid",
+    "sig",
+    "pat",
+    "psk",
+    "login",
+)
+_NAME_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _PASSWORD = (
     r".*(?:pass(?:word|wd|phrase|code)|pwd)|(?:db|ssh|store|key|require|smtp|pg)pass|masterauth"
 )
@@ -21,7 +36,7 @@ _KEY_KINDS = (
 _TOKEN = rf".*(?:secret|token)|(?:{_KEY_KINDS})key"
 _VAGUE = (
     r"(?:key|password|secret|token|cred|credential)s?|auth|pat|pass|pw|sig|signature"
-    r"|session|.*sess(?:ion)?id|sid"
+    r"|session|.*sess(?:ion)?id|sid|psk|login"
 )
 # Before the keyword: the value is public, or belongs to a parser, a pager or a cache.
 _PUBLIC = (
@@ -36,6 +51,23 @@ _ABOUT = (
     r"|env|var|command|cmd|helper|provider|method|mode|algorithm|encoder|version|error|sock"
     r"|fingerprint|checksum|digest|sha|hint|test|spec|py|[jt]s|go|rs|rb|java|c|h|o|stdin|user"
 )
+
+
+@lru_cache(maxsize=1)  # Several detectors ask about the same text in turn.
+def name_starts(text: str) -> list[int]:
+    """Where each name starts that suggests a credential."""
+    lowered, starts = text.encode("ascii", "replace").lower(), []
+    for match in re.finditer(rf"(?:{'|'.join(KEYWORDS)})[\w.-]*+".encode(), lowered):
+        lead = lowered[max(match.start() - 80, 0) : match.start()]
+        start = match.start() - len(lead) + len(lead.rstrip(_NAME_CHARACTERS))
+        if match.end() - start <= 120 and meaning_of(text[start : match.end()]):
+            starts.append(start)
+    return starts
+
+
+def may_hold_password(name: str) -> bool:
+    """Whether a vague name may also hold a password that a person chose."""
+    return bool(re.search(r"(?i)(?:\b|_)(?:pass|pw|psk|auth|creds?|credentials?)$", name))
 
 
 @lru_cache(maxsize=1024)

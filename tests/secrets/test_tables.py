@@ -15,7 +15,7 @@ from tests.ledger.builder import noise
 VALUES = {
     "<P>": "Winter" + "Moon42",
     "<S>": "p@ss(Lm9" + "&#Vt4!x",
-    "<W>": "correct" + "horse",
+    "<W>": "purple" + "horse",
     "<T>": noise(40, seed=5),
     "<H>": noise(32, "0123456789abcdef"),
 }

@@ -10,7 +10,6 @@ import argparse
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._wording import print_success
-from golden_hooks.progress import advance
 from golden_hooks.rewind.context import context
 
 EXAMPLE = "rewind context latest --json"
@@ -22,6 +21,6 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with shown_progress():
-        view = context(args.root, args.id, advance)
+        view = context(args.root, args.id)
     print_success(**view)
     return 0

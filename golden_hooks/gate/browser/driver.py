@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from playwright.sync_api import BrowserContext, Error, Page, Response, sync_playwright
 
 from golden_hooks.gate.browser.journey import explain, follow, project_traceback
-from golden_hooks.gate.browser.protocol import SIGHTING, BrowserRequest, BrowserResult, is_app
+from golden_hooks.gate.browser.protocol import RESULT_FILE, BrowserRequest, BrowserResult, is_app
 from golden_hooks.gate.checks import gist
 from golden_hooks.gate.pack import SCREENSHOT, TRACE
 
@@ -95,9 +95,9 @@ def _was_sent(response: Response) -> bool:
         return True  # Its page is closed by now, so it is not the one that is captured.
 
 
-def drive(order: BrowserRequest) -> BrowserResult:
+def drive(request: BrowserRequest) -> BrowserResult:
     with sync_playwright() as playwright:
-        chromium = order.chromium or playwright.chromium.executable_path
+        chromium = request.chromium or playwright.chromium.executable_path
         if not os.path.exists(chromium):
             return BrowserResult(no_browser=_NO_CHROMIUM)
         try:
@@ -107,27 +107,27 @@ def drive(order: BrowserRequest) -> BrowserResult:
             return BrowserResult(no_browser=f"{chromium} did not start: {gist(error.message, 120)}")
         with browser:
             context = browser.new_context(
-                base_url=order.url,
+                base_url=request.url,
                 viewport={"width": 1280, "height": 720},
-                ignore_https_errors=order.url.startswith("https:"),
+                ignore_https_errors=request.url.startswith("https:"),
             )
             context.tracing.start(screenshots=True, snapshots=True, sources=True)
-            sighting = _watch_journey(context, order)
+            result = _watch_journey(context, request)
             try:
-                context.tracing.stop(path=os.path.join(order.folder, TRACE))
+                context.tracing.stop(path=os.path.join(request.folder, TRACE))
             except Error as error:
                 print(f"the trace could not be saved: {error}")
-            return sighting
+            return result
 
 
-def _watch_journey(context: BrowserContext, order: BrowserRequest) -> BrowserResult:
-    witness, page, seen = _Witness(context, order.url), context.new_page(), BrowserResult()
+def _watch_journey(context: BrowserContext, request: BrowserRequest) -> BrowserResult:
+    witness, page, seen = _Witness(context, request.url), context.new_page(), BrowserResult()
     try:
-        last = follow(order.journey, page, witness.watch_assert)
+        last = follow(request.journey, page, witness.watch_assert)
         page = last if isinstance(last, Page) else page
     except (Exception, SystemExit) as error:
         print(project_traceback(error))
-        failure, line = explain(error, order.journey)
+        failure, line = explain(error, request.journey)
         seen = BrowserResult(failure=failure, failed_line=line)
     seen = seen._replace(
         opened_app=witness.opened_app(),
@@ -137,7 +137,7 @@ def _watch_journey(context: BrowserContext, order: BrowserRequest) -> BrowserRes
     try:
         with contextlib.suppress(Error):  # The last click may have started a navigation.
             page.wait_for_load_state(timeout=5000)
-        page.screenshot(path=os.path.join(order.folder, SCREENSHOT), animations="disabled")
+        page.screenshot(path=os.path.join(request.folder, SCREENSHOT), animations="disabled")
         seen = seen._replace(url=page.url, status=witness.status(page), **page.evaluate(_LOOK))
     except Error as error:
         return seen._replace(no_capture=gist(error.message.partition("Call log:")[0]))
@@ -145,10 +145,10 @@ def _watch_journey(context: BrowserContext, order: BrowserRequest) -> BrowserRes
 
 
 def main() -> None:
-    order = BrowserRequest(*json.loads(sys.argv[1]))
-    sighting = drive(order)
-    with open(os.path.join(order.folder, SIGHTING), "w", encoding="ascii") as stream:
-        json.dump(sighting, stream)
+    request = BrowserRequest(*json.loads(sys.argv[1]))
+    result = drive(request)
+    with open(os.path.join(request.folder, RESULT_FILE), "w", encoding="ascii") as stream:
+        json.dump(result, stream)
 
 
 if __name__ == "__main__":

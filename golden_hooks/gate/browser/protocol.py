@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from golden_hooks.config.gate import is_loopback
 from golden_hooks.gate.browser.server import port_of
 
-SIGHTING = "sighting.json"
+RESULT_FILE = "result.json"
 
 
 class BrowserRequest(NamedTuple):
@@ -17,7 +17,7 @@ class BrowserRequest(NamedTuple):
     url: str
     chromium: str | None
     folder: str
-    """Where the screenshot, the trace and the sighting go."""
+    """Where the screenshot, the trace and the result go."""
 
 
 class BrowserResult(NamedTuple):

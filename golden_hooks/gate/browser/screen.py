@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from golden_hooks.gate.browser.protocol import BrowserResult, is_app
 from golden_hooks.gate.checks import Check, gist
+from golden_hooks.secrets.redaction import Redactor
 
 # How servers and frameworks begin an error page that they may send with status 200.
 _ERROR_PAGE = re.compile(
@@ -32,17 +33,22 @@ def judge_screen(seen: BrowserResult, png: bytes | None, app: str, ignored: Sequ
         problem = _elsewhere(seen, app) or _error(seen, ignored) or _blank(seen, png)
     if problem:
         return Check("screenshot", "red", problem)
-    title = f'"{gist(seen.title, 80)}"' if seen.title else "the page"
+    title = f'"{_quoted(seen.title, 80)}"' if seen.title else "the page"
     return Check(
         "screenshot", "green", f"captured {title} at {_path(seen)}, neither blank nor an error"
     )
+
+
+def _quoted(text: str, limit: int = 200) -> str:
+    """Redacted first, because a clipped credential is not recognised."""
+    return gist(Redactor().text(text), limit)
 
 
 def _elsewhere(seen: BrowserResult, app: str) -> str:
     if seen.url.startswith("chrome-error:"):
         return "the page is an error: the browser could not load it"
     if not is_app(seen.url, app):
-        return f"the journey ended on {gist(seen.url, 80)}, which is not the app"
+        return f"the journey ended on {_quoted(seen.url, 80)}, which is not the app"
     return "" if seen.status else f"the page at {_path(seen)} did not come from the server"
 
 
@@ -55,10 +61,10 @@ def _error(seen: BrowserResult, ignored: Sequence[str]) -> str:
         # The word alone may be a button, unless it heads the page.
         is_bare = words.strip(" !.").lower() == "error" and words in (seen.title, seen.heading)
         if (is_bare or _ERROR_PAGE.match(words.strip())) and not any(p in words for p in ignored):
-            return f'the page is an error: it reads "{gist(words, 80)}" (see ignore_page_errors)'
+            return f'the page is an error: it reads "{_quoted(words, 80)}" (see ignore_page_errors)'
     for error in seen.page_errors:
         if not any(part in error for part in ignored):
-            return f"the page is an error: its script threw {gist(error)}"
+            return f"the page is an error: its script threw {_quoted(error)}"
     return ""
 
 
@@ -72,10 +78,10 @@ def _blank(seen: BrowserResult, png: bytes) -> str:
     if sum(shades) - max(shades) < _LEAST_INK:
         return "the page is blank: the screenshot is one colour"
     if not seen.has_picture and _PLACEHOLDER.fullmatch(seen.text):
-        words = f'only "{gist(seen.text, 40)}"' if seen.text else "no text, picture or control"
+        words = f'only "{_quoted(seen.text, 40)}"' if seen.text else "no text, picture or control"
         return f"the page is blank: it shows {words}"
     return ""
 
 
 def _path(seen: BrowserResult) -> str:
-    return gist(urlsplit(seen.url).path, 80)
+    return _quoted(urlsplit(seen.url).path, 80)

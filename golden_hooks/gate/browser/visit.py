@@ -14,7 +14,7 @@ from typing import NamedTuple
 from golden_hooks import layout
 from golden_hooks.config.gate import GateSettings, Story
 from golden_hooks.environment import user_environment
-from golden_hooks.gate.browser.protocol import SIGHTING, BrowserRequest, BrowserResult
+from golden_hooks.gate.browser.protocol import RESULT_FILE, BrowserRequest, BrowserResult
 from golden_hooks.gate.browser.screen import judge_screen
 from golden_hooks.gate.browser.server import NoVisitError, Server
 from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace, staging
@@ -68,14 +68,14 @@ def visit_story(tree: Snapshot, settings: GateSettings, story: str, progress: An
             )
         chromium = _chromium(tree.repo.top, settings.browser)
         server = Server(settings.serve, settings.url, settings.serve_timeout)
-        order = BrowserRequest(
+        request = BrowserRequest(
             tree.repo.absolute(journey), server.url, chromium, tree.repo.scratch_folder()
         )
         progress(Redactor(settings.serve).text(settings.serve))
         with server.serving(tree.repo.top):
             progress(journey)
-            seen, log = _drive(order, tree.repo.top, journey, settings.journey_timeout)
-        visit = _judged(order, seen, journey, source, settings)
+            seen, log = _drive(request, tree.repo.top, journey, settings.journey_timeout)
+        visit = _judged(request, seen, journey, source, settings)
     except NoVisitError as error:
         visit = _both(error.status, str(error))
     return visit._replace(logs=[kept for kept in (log, server.log if server else None) if kept])
@@ -115,14 +115,14 @@ def _chromium(top: str, configured: str | None) -> str | None:
 
 
 def _drive(
-    order: BrowserRequest, top: str, journey: str, timeout: float
+    request: BrowserRequest, top: str, journey: str, timeout: float
 ) -> tuple[BrowserResult, Log]:
     env = user_environment()
     env.pop("PYTHONOPTIMIZE", None)  # It would strip every `assert`.
-    with running((*_DRIVER, json.dumps(order)), top, env) as program:
+    with running((*_DRIVER, json.dumps(request)), top, env) as program:
         code = program.wait(timeout)
     outcome = f"did not end within {timeout:g} s" if code is None else ending(code)
-    if code == 0 and (answer := _left_by_driver(order, SIGHTING)):
+    if code == 0 and (answer := _left_by_driver(request, RESULT_FILE)):
         seen = BrowserResult(*json.loads(answer))
         outcome = "failed" if seen.failure or seen.no_browser else "ran to its end"
     else:
@@ -135,14 +135,18 @@ def _drive(
 
 
 def _judged(
-    order: BrowserRequest, seen: BrowserResult, journey: str, source: bytes, settings: GateSettings
+    request: BrowserRequest,
+    seen: BrowserResult,
+    journey: str,
+    source: bytes,
+    settings: GateSettings,
 ) -> Visit:
     if seen.no_browser:
         return _both("amber", seen.no_browser)
-    files = {name: data for name in (SCREENSHOT, TRACE) if (data := _left_by_driver(order, name))}
-    calls = read_trace(files[TRACE], order.journey) if TRACE in files else None
+    files = {name: data for name in (SCREENSHOT, TRACE) if (data := _left_by_driver(request, name))}
+    calls = read_trace(files[TRACE], request.journey) if TRACE in files else None
     return Visit(
-        judge_screen(seen, files.get(SCREENSHOT), order.url, settings.ignore_page_errors),
+        judge_screen(seen, files.get(SCREENSHOT), request.url, settings.ignore_page_errors),
         judge_trace(seen, calls, journey),
         files=files,
         steps=_steps(source, calls or [], seen),
@@ -163,9 +167,9 @@ def _steps(source: bytes, calls: list[Call], seen: BrowserResult) -> list[Journe
     ]
 
 
-def _left_by_driver(order: BrowserRequest, name: str) -> bytes | None:
+def _left_by_driver(request: BrowserRequest, name: str) -> bytes | None:
     try:
-        with open(os.path.join(order.folder, name), "rb") as stream:
+        with open(os.path.join(request.folder, name), "rb") as stream:
             return stream.read()
     except FileNotFoundError:
         return None

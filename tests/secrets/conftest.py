@@ -1,0 +1,3 @@
+from tests.ledger.conftest import base
+
+__all__ = ["base"]
