@@ -12,7 +12,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 from golden_hooks.errors import GoldenHooksError
@@ -30,8 +30,6 @@ from golden_hooks.rewind.incidents import mapping, string
 
 FILE = f"{names.CACHE}/incidents-1.sqlite"
 REFUSAL = "the ledger is untrusted"
-Advance = Callable[[str, int, int], None]
-"""Is told what is being done, how much of it is done, and the total."""
 _PATIENCE = 120.0
 _TABLES = ("progress", "events", "incidents")
 _SCHEMA = (

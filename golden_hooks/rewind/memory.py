@@ -30,7 +30,7 @@ class UnknownIncidentError(LedgerError):
 class Memory:
     """A ledger's incidents. Unless `unchecked`, a broken chain or checkpoint is an error."""
 
-    def __init__(self, root: str, _advance: object = None, *, unchecked: bool = False) -> None:
+    def __init__(self, root: str, *, unchecked: bool = False) -> None:
         self.folder = LedgerFolder(root)
         self.root = self.folder.root
         self._unchecked = unchecked
