@@ -13,7 +13,6 @@ from golden_hooks.secrets.detector import (
     Certainty,
     Detector,
     Match,
-    before,
 )
 from golden_hooks.secrets.names import KEYWORDS, Meaning, may_hold_password, meaning_of, name_starts
 
@@ -25,7 +24,7 @@ _TYPE = r"(?:&(?:'static )?)?(?:(?:Secret)?[Ss]tr(?:ing)?|bytes|Final|(?:Optiona
 _ANNOTATION = rf"(?::? ?{_TYPE}(?: \| None)?(?= ?=))"
 _END_OF_BARE_VALUE = (
     r"""\\[nr"']|</|&&|\|\||[&,;][\w.-]{1,40}[=:]|;[A-Z][a-z]{1,20} """
-    r"""|[,;)\]}>.]{1,9}+(?:[\s\0"'\\]|\Z)"""
+    r"""|[,;:)\]}>.]{1,9}+(?:[\s\0"'\\]|\Z)"""
 )
 _VALUE = (
     rf"""(?P<prefix>[bfru]{{1,2}}|(?:Some|String|SecretStr)\(|\[ ?)?(?P<quote>{_QUOTE})?"""
@@ -34,10 +33,11 @@ _VALUE = (
     rf"""|(?:(?!{_END_OF_BARE_VALUE})[^\x00-\x20"'`])++))"""
 )
 # As in `password for root@db: ...`, `secret is set to ...` and `key provided: ...`.
-_VERB = r"(?: is| was| has been)?(?: [a-z]{2,12}ed| set| reset)?(?: to| as| for [^\s:]{1,60}+)?:?"
+_VERB = r"(?: is| was| has been)?(?: [a-z]{2,12}ed| set| reset)?(?: to| as| for \S{1,99}(?=:))?:?"
+_REGEX = r"\][+*]|\\[dsw][+*{]|^\(\?"
 # An identifier followed by a call, an index, type arguments or a member.
 _CODE = (
-    r"[&*!(]{0,2}[A-Za-z_$]++(?:\d{1,3}[a-z_]*+)?(?:!?[(\[<]|::|->|\??\.[A-Za-z_]).*"
+    r"[&*!(]{0,2}[A-Za-z_$]++(?:\d{1,5}[a-z_]*+)?(?:!?[(\[<]|::|->|\??\.[A-Za-z_]).*"
     r"|[A-Z]?[a-z]++(?:[A-Z_][a-z]++)++\d"
 )
 
@@ -48,8 +48,8 @@ def _judge_assigned(match: Match) -> Certainty:
     if not meaning or values.is_no_value(value) or values.is_message(value):
         return HARMLESS
     if match["quote"]:
-        # A raw string is mostly a lexer's pattern, and a quote before `)` or `,` closes a string.
-        if re.match(r"[\s),;\]}]", value) or ("r" in (match["prefix"] or "")[:2] and "[" in value):
+        # A quote before `)` or `,` closes a string.
+        if re.match(r"[\s),;\]}]", value) or re.search(_REGEX, value):
             return HARMLESS
     elif _is_code(name, sign, value):
         return HARMLESS
@@ -59,9 +59,13 @@ def _judge_assigned(match: Match) -> Certainty:
         return _judge_words(match, meaning)
     if not values.is_mixed(value):
         return LIKELY if meaning == "password" and len(value) >= values.SHORTEST else HARMLESS
-    if values.is_resource_name(value):
-        is_set = sign == "=" and name.isupper()
-        return LIKELY if is_set or (meaning == "password" and len(value) > 13) else HARMLESS
+    if values.is_resource_name(value) or values.is_identifier(value):
+        is_set = (
+            match["quote"] or sign == "="
+            if meaning == "password"
+            else sign == "=" and name.isupper()
+        )
+        return LIKELY if is_set or (meaning == "password" and len(value) >= 10) else HARMLESS
     if meaning == "token" and (len(value) < 8 or " " in value):
         return LIKELY if name.isupper() and len(value) >= values.SHORTEST else HARMLESS
     if name.lower() == "token" and len(value) < 16:  # As in a parser's `unexpected token: x1`.
@@ -71,13 +75,16 @@ def _judge_assigned(match: Match) -> Certainty:
 
 
 def _is_code(name: str, sign: str, value: str) -> bool:
-    """Whether an unquoted value is an expression, or the rest of `group:artifact:version`."""
+    """Whether an unquoted value is an expression, a setting, or the rest of `group:name:1.0`."""
     if sign == ":" and re.fullmatch(r"[a-z][a-z\d.-]*+:[\w.:-]+", value):
+        return True
+    if sign != "=" and re.match(r"[a-z_]{2,20}=[^=]", value):
         return True
     head = re.split(r"[(\[<]", value)[0]
     is_exported = name.isupper() and sign == "=" and re.search(r"\d", value)
-    has_number = head == value and re.search(r"\d\d", value)
-    is_literal = is_exported or has_number or values.is_random(head)
+    has_number = head == value and re.search(r"\d\d\W?$", value)
+    has_noise = any(map(values.is_random, re.findall(r"(?=[A-Za-z]{0,20}\d)[A-Za-z\d]{12,}", head)))
+    is_literal = is_exported or has_number or has_noise
     return not is_literal and bool(re.fullmatch(_CODE, value))
 
 
@@ -96,7 +103,7 @@ def _judge_vague(name: str, value: str, sign: str) -> Certainty:
 
 
 def _is_chosen_password(value: str) -> bool:
-    is_name = values.is_resource_name(value) or " " in value
+    is_name = values.is_resource_name(value) or values.is_identifier(value) or " " in value
     return len(value) >= 8 and values.is_mixed(value) and not is_name
 
 
@@ -145,9 +152,8 @@ def _judge_spaced(match: Match) -> Certainty:
 
 def _judge_flag(match: Match) -> Certainty:
     certainty = _judge_assigned(match) if match["name"].startswith("--") else HARMLESS
-    if values.is_words(match["secret"]) and not before(match, 1).strip("\n\t["):
-        return min(certainty, LIKELY)
-    return certainty
+    # A word may be prose, as in "the --password option".
+    return min(certainty, LIKELY) if values.is_words(match["secret"]) else certainty
 
 
 def _judge_tagged(match: Match) -> Certainty:
@@ -176,7 +182,7 @@ def _named(
 
 DETECTORS = (
     _named(
-        rf"(?:{_QUOTE}?\]?){_ANNOTATION}?"
+        rf"(?:\[\d?\]|{_QUOTE}?\]?){_ANNOTATION}?"
         rf"(?P<sign>{_BLANKS}(?:=>|[:?]=|=(?!=)|:(?!:)){_BLANKS}){_VALUE}",
         _judge_assigned,
     ),

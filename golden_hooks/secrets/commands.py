@@ -93,6 +93,8 @@ DETECTORS = (
         ("rabbitmqctl",),
         rf"rabbitmqctl{_GAP}(?:add_user|change_password){_GAP}[^\s\0]{{1,256}}+{_GAP}",
     ),
+    _detector(("http ", "https ", "http\0"), rf"https?{_LATER}(?:-a|--auth){_GAP}{_USER}:"),
+    _detector(("secret",), rf"gh{_GAP}secret{_GAP}set{_LATER}(?:-b|--body){_GAP}"),
     _option("sqlcmd|bcp|zip|unzip|mosquitto_pub|mosquitto_sub|ipmitool", "-P"),
     _option("ldapsearch|ldapadd|ldapmodify|ldapwhoami", "-w"),
     _option("twine|cqlsh|rabbitmqadmin", "-p"),
@@ -100,8 +102,9 @@ DETECTORS = (
     Detector(
         "a password in a command",
         "",
-        ("--password-stdin",),
-        rf"echo {_VALUE}[\"']? ?\|[^\n|]{{0,200}}--password-stdin",
+        ("--password-stdin", "--with-token", "chpasswd", "sudo -s"),
+        rf"echo {_VALUE}[\"']? ?\|[^\n|]{{0,200}}"
+        "(?:--password-stdin|--with-token|chpasswd|sudo -S)",
         _judge_likely,
     ),
 )

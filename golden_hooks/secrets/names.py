@@ -28,7 +28,8 @@ KEYWORDS = (
 )
 _NAME_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _PASSWORD = (
-    r".*(?:pass(?:word|wd|phrase|code)|pwd)|(?:db|ssh|store|key|require|smtp|pg)pass|masterauth"
+    r".*(?:pass(?:word|wd|phrase|code)|pwd)|(?:bind|root|admin|user|db)pw"
+    r"|(?:db|ssh|store|key|require|smtp|pg)pass|masterauth"
 )
 _KEY_KINDS = (
     "api|access|private|secret|account|signing|encryption|master|license|auth|app|subscription"
@@ -41,7 +42,7 @@ _VAGUE = (
 # Before the keyword: the value is public, or belongs to a parser, a pager or a cache.
 _PUBLIC = (
     r"public|pub|publishable|cache|restore|primary|foreign|partition|sort|idempotency|page|next"
-    r"|continuation|cancellation|eos|bos|pad|unk|sep|cls|mask|unexpected|gpg|host|object"
+    r"|continuation|cancellation|eos|bos|pad|unk|sep|cls|mask|unexpected|gpg|host|object|recv"
 )
 _SWITCH = r"--?(?:no|ask|show|skip|use|with|without)-"
 # After the keyword: the value describes the credential.

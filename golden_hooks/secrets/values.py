@@ -82,6 +82,13 @@ def is_resource_name(value: str) -> bool:
     )
 
 
+def is_identifier(value: str) -> bool:
+    """Whether it is like `DEPLOY_KEY_V2`, `test_sha256_key` or `OAuth2Provider`."""
+    snake = r"(?:[A-Z]++\d{0,3}+_)++[A-Z]*+\d{0,3}|(?:[a-z]++\d{0,3}+_)++[a-z]*+\d{0,3}"
+    camel = r"(?:[A-Z]{0,3}+[a-z]{2,}+\d{0,3}+)+?[A-Z][a-z]{2,}"
+    return bool(re.fullmatch(f"{snake}|{camel}", value))
+
+
 def is_jumbled(value: str) -> bool:
     """Whether its case changes more often than that of an identifier."""
     changes = len(re.findall("[a-z][A-Z]", value))
