@@ -17,7 +17,7 @@ from golden_hooks.secrets.detector import (
 from golden_hooks.secrets.names import KEYWORDS, Meaning, may_hold_password, meaning_of, name_starts
 
 _KIND = "a password or key"
-_NAME = r"(?P<name>[\w.-]++)"
+_NAME = r"(?P<name>(?:[\w-]|\.(?!\.))++)"
 _QUOTE = r"""(?:\\{0,3}["']|&quot;)"""
 _BLANKS = r"[ \t]{0,40}+"
 _TYPE = r"(?:&(?:'static )?)?(?:(?:Secret)?[Ss]tr(?:ing)?|bytes|Final|(?:Optional|Final)\[str\])"
@@ -199,7 +199,7 @@ DETECTORS = (
     # `auth=("admin", ...)` and `login("admin", ...)`.
     _named(rf" ?=? ?\({_QUOTE}[\w@.-]{{1,80}}+{_QUOTE}, ?(?={_QUOTE}){_VALUE}", _judge_login),
     _named(
-        rf"(?P<sign>%3D|(?:{_BLANKS}[|│]|:\r?\n|{_VERB})[ \t]{{1,40}}+)(?!-){_VALUE}",
+        rf"(?P<sign>%3D|\.{{3,80}}+|(?:{_BLANKS}[|│]|:\r?\n|{_VERB})[ \t]{{1,40}}+)(?!-){_VALUE}",
         _judge_spaced,
     ),
     _named(

@@ -12,7 +12,8 @@ from golden_hooks.secrets.detector import HARMLESS, LIKELY, Certainty, Detector,
 _GAP = r"[ \0]"
 _VALUE = (
     r"""["']?(?!\s)"""
-    r"""(?P<secret>(?<=\0)[^\0]++|(?<=\0-p)[^\0]++|(?<=")[^"\0\n]++|(?<=')[^'\0\n]++|[^\s\0"';|&]++)"""
+    r"""(?P<secret>(?<=\0)[^\0]++|(?<=\0-p)[^\0]++|(?<=")[^"\0\n]++|(?<=')[^'\0\n]++"""
+    r"""|(?:[^\s\0"';|&]|&(?![\s&]))++)"""
 )
 _LATER = rf"(?={_GAP})[^;|&\n]{{0,500}}?{_GAP}"
 _NO_PORT = r"(?![\d.]++:\d)"
@@ -95,6 +96,7 @@ DETECTORS = (
     ),
     _detector(("http ", "https ", "http\0"), rf"https?{_LATER}(?:-a|--auth){_GAP}{_USER}:"),
     _detector(("secret",), rf"gh{_GAP}secret{_GAP}set{_LATER}(?:-b|--body){_GAP}"),
+    _detector(("lftp",), rf"lftp{_LATER}-u{_GAP}[\w@.-]{{1,256}}+,"),
     _option("sqlcmd|bcp|zip|unzip|mosquitto_pub|mosquitto_sub|ipmitool", "-P"),
     _option("ldapsearch|ldapadd|ldapmodify|ldapwhoami", "-w"),
     _option("twine|cqlsh|rabbitmqadmin", "-p"),

@@ -36,7 +36,7 @@ _MESSAGE_WORD = (
     r"|empty|blank|(?:un|re)?set|unknown|absent|present|found|(?:mis)?match(?:es)?|optional|default"
     r"|mandatory|(?:in)?active|always|never|auto|include|omit|inherit|read|write|prompt|ask|timeout"
     r"|str|string|text|int|integer|number|bool|boolean|bytes|object|any|value|varchar|char|field"
-    r"|bearer|basic|keyring|env|stdin|pending|missing|sensitive|(?:un)?available|forbidden|same"
+    r"|(?:option|flag|argument)s?|bearer|basic|keyring|env|stdin|pending|missing|sensitive|(?:un)?available|forbidden|same"
     r"|(?:pass(?:word|wd|phrase)|secret|token|key|credential)s?|[a-z]{3,}(?:ed|tion)"
 )
 
