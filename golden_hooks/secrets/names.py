@@ -78,7 +78,9 @@ def meaning_of(name: str) -> Meaning | None:
         if meaning := _meaning_of_word(words[at], words[at - 1] if at else ""):
             lead, rest = " ".join(words[max(at - 2, 0) : at + 1]), words[at + 1 :]
             is_public = meaning != "password" and re.search(rf"\b(?:{_PUBLIC})\b", lead)
-            if is_public or re.match(_SWITCH, name):
+            # A password's hash can be cracked, but that of `envKeys` is only an identifier.
+            is_digest = meaning == "vague" and "hash" in rest
+            if is_public or is_digest or re.match(_SWITCH, name):
                 return None
             if any(re.fullmatch(_ABOUT, word) for word in rest):
                 return "vague" if (words[at], *rest) == ("session", "id") else None
