@@ -21,7 +21,7 @@ from golden_hooks.ledger.format import names, parsing, replay
 from golden_hooks.ledger.format.faults import Fault
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.secrets.documents import leaked_kind, leaks_by_line
-from golden_hooks.secrets.patterns import redact
+from golden_hooks.secrets.redaction import redact
 from golden_hooks.text import counted
 
 REPAIR = "run: rewind doctor --repair"

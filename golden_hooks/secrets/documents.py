@@ -54,10 +54,3 @@ def _strings(value: object, lead: str) -> Iterator[str]:
             )
         for lead, item in with_leads(value):
             yield from _strings(item, lead)
-
-
-def redact_value(value: Any) -> Any:
-    """The former home of `redaction.redact_value`."""
-    from golden_hooks.secrets import redaction
-
-    return redaction.redact_value(value)

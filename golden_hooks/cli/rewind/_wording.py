@@ -10,8 +10,7 @@ from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.report.styled import Line, Span
 from golden_hooks.rewind.cleaning import one_line
 from golden_hooks.rewind.incidents import Attempt, Incident, string
-from golden_hooks.secrets.documents import redact_value
-from golden_hooks.secrets.patterns import redact
+from golden_hooks.secrets.redaction import redact, redact_value
 from golden_hooks.text import visible
 
 STANDINGS = {

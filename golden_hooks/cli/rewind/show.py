@@ -15,7 +15,7 @@ from golden_hooks.rewind.experience import contradictions, experience
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident, mapping, string
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.staleness import staleness
-from golden_hooks.secrets.patterns import redact
+from golden_hooks.secrets.redaction import redact
 
 EXAMPLE = """\
 rewind show 3
