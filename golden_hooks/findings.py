@@ -62,6 +62,8 @@ class Finding(NamedTuple):
     remedy: Remedy | None = None
     baseline: str | None = None
     """The name of the baseline that it is about."""
+    entry: str | None = None
+    """The expectation's name, in a file that holds several."""
     exit_codes: tuple[int, int] | None = None
     """The expected and the actual exit code, if they differ."""
     evidence: Mapping[str, object] | None = None

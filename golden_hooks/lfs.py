@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 _OPENING = b"version https://git-lfs.github.com/spec/"
@@ -14,6 +15,19 @@ _SIZE_LIMIT = 1024
 class Pointer(NamedTuple):
     sha256: str
     size: int
+
+    def as_bytes(self) -> bytes:
+        return b"%bv1\noid sha256:%b\nsize %d\n" % (_OPENING, self.sha256.encode(), self.size)
+
+
+def pointer_to(chunks: Iterable[bytes]) -> Pointer:
+    import hashlib
+
+    digest, size = hashlib.sha256(), 0
+    for chunk in chunks:
+        digest.update(chunk)
+        size += len(chunk)
+    return Pointer(digest.hexdigest(), size)
 
 
 def is_pointer(data: bytes) -> bool:

@@ -25,9 +25,25 @@ _MARKERS = (
     Rule("marked-update", "notice", "A guarded file changed, and a marker gives the reason."),
     Rule("reverted-update", "warning", "A revert undid an approved update.", "optional"),
     Rule("replaced-file", "warning", "A new file took a guarded file's place.", "optional"),
-    Rule("dropped-update", "warning", "A merge drops one side's update.", "lifts"),
+    Rule("dropped-update", "warning", "A merge drops one side's update.", "lifts", "error"),
     Rule("deferred-update", "warning", "The commit message must declare an update.", "lifts"),
     Rule("marker-invalid", "warning", "A new marker is malformed, edited or already used."),
+    Rule(
+        "renamed-snapshot", "notice", "Entries were renamed or renumbered, which needs no marker."
+    ),
+    Rule("placeholder-reason", "warning", "A marker's reason is the placeholder."),
+    Rule("conflicted-snapshot", "error", "An expectation gained conflict markers.", "lifts"),
+    Rule(
+        "unreadable-snapshot", "error", "A changed file's inline snapshots cannot be read.", "lifts"
+    ),
+    Rule(
+        "unchecked-snapshot",
+        "warning",
+        "A snapshot stays, but its test was deleted, renamed or skipped.",
+    ),
+    Rule(
+        "sibling-unchanged", "notice", "Another platform's snapshot still holds the replaced lines."
+    ),
     Rule("pending-snapshot", "error", "A pending snapshot is in the change.", sometimes="warning"),
     Rule("config-fault", "warning", "A config is unusable or misplaced.", sometimes="error"),
     Rule("guard-unmatched", "warning", "A preset or glob matches no file.", sometimes="error"),
@@ -35,6 +51,7 @@ _MARKERS = (
 _BASELINES = (
     Rule("baseline-drift", "error", "The output or exit code differs from the baseline."),
     Rule("baseline-damaged", "error", "A baseline's files are missing or inconsistent."),
+    Rule("baseline-missing", "error", "A family has an input with no baseline, or the reverse."),
     Rule("baseline-name", "error", "A baseline's name is not portable.", sometimes="warning"),
     Rule("invariant-violated", "error", "An invariant refused the output."),
     Rule("command-not-started", "error", "The shell could not start a baseline's command."),
@@ -59,6 +76,8 @@ _DOCTOR = (
     Rule("fixer-reaches-baseline", "error", "A white-space fixer would rewrite guarded files."),
     Rule("baseline-ignored", "error", "An ignore rule keeps baselines or markers out of commits."),
     Rule("guard-incomplete", "warning", "Some expected outputs are not guarded."),
+    Rule("versions-differ", "warning", "The hook and CI are pinned to different revisions."),
+    Rule("owners-missing", "warning", "No code owner answers for markers."),
     Rule("ci-missing", "warning", "No CI job runs golden-hooks."),
 )
 _COMPARE = (
@@ -72,6 +91,9 @@ _COMPARE = (
     Rule("compare-unreached", "warning", "The cases may not reach the changed code."),
 )
 _OTHERS = (
+    Rule("story-passed", "notice", "The change holds a decision that passes a story."),
+    Rule("story-refused", "warning", "The change holds a decision that refuses a story."),
+    Rule("accepted-difference", "notice", "The change accepts a difference that compare found."),
     Rule("nothing-guarded", "warning", "The Action found no baseline, ledger or guard."),
     Rule("no-verdict", "error", "The change could not be judged."),
 )

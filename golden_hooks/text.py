@@ -26,6 +26,16 @@ def file_text(data: bytes, errors: str = "strict") -> str:
     return data.decode(detect_encoding(data), errors)
 
 
+def path_to_utf8(path: str) -> str:
+    """A path or an argument as a UTF-8 locale reads it, which is how stored files spell it."""
+    return decode(os.fsencode(path))
+
+
+def path_from_utf8(text: str) -> str:
+    """A stored path as this locale reads the same bytes."""
+    return os.fsdecode(text.encode("utf-8", "surrogateescape"))
+
+
 def visible(text: str) -> str:
     """One line in which nothing can act on a terminal or hide from the reader."""
     return text if text.isprintable() else re.sub(_UNSAFE, _escape, text)

@@ -26,15 +26,20 @@ SIZE_LIMIT = 1024 * 1024
 class Config(NamedTuple):
     guard: GuardSettings = GuardSettings()
     default_branch: str | None = None
+    main_lines: tuple[str, ...] = ()
+    """Globs for the branches that work is merged into, besides the default one."""
     gate: GateSettings | None = None
     compare: Mapping[str, CompareSettings] = MappingProxyType({})
 
 
 def parse_config(data: bytes) -> Config:
     top = Table(_parse_toml(data), "")
-    for key in filter(top.__contains__, ("presets", "paths", "exclude", "markers")):
+    for key in filter(
+        top.__contains__, ("presets", "paths", "exclude", "markers", "inline", "drafts")
+    ):
         raise top.error(key, "is an unknown key here", "put it under a line [guard]")
-    config = Config(guard=read_guard(top.table("guard")), default_branch=top.text("default_branch"))
+    guard = read_guard(top.table("guard"))
+    config = Config(guard, top.text("default_branch"), top.texts("main_lines"))
     gate, compare = top.table("gate"), top.table("compare")
     top.finish()
     # Import a table's reader only if the table is present, to keep the hook's start fast.

@@ -13,6 +13,10 @@ class GuardSettings(NamedTuple):
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     trailers: bool = False
+    inline: bool = False
+    """Guard the inline snapshots of source files."""
+    drafts: bool = False
+    """The hook accepts what the pull request's check would."""
 
 
 def read_guard(table: Table) -> GuardSettings:
@@ -21,6 +25,8 @@ def read_guard(table: Table) -> GuardSettings:
         paths=table.texts("paths"),
         exclude=table.texts("exclude"),
         trailers="trailer" in table.texts("markers", ("file", "trailer")),
+        inline=table.flag("inline"),
+        drafts=table.flag("drafts"),
     )
     table.finish()
     return settings

@@ -22,7 +22,16 @@ class Hunk(NamedTuple):
 class Delta:
     """Two versions of a file; None where it does not exist. Hunks are computed on first use."""
 
-    def __init__(self, old: bytes | None, new: bytes | None, *, explained: bool = False) -> None:
+    def __init__(
+        self,
+        old: bytes | None,
+        new: bytes | None,
+        *,
+        explained: bool = False,
+        starts: tuple[int, int] = (1, 1),
+    ) -> None:
+        self.starts = starts
+        """The line at which the old and the new side begin, if they are parts of a file."""
         self.old = old
         self.new = new
         self.explained = explained
@@ -80,8 +89,8 @@ class Delta:
         hunk = self.hunks[0]
         start, end = hunk[:2] if side == "old" else hunk[2:]
         last = max(len(self.old_lines if side == "old" else self.new_lines), 1)
-        line = min(start + 1, last)
-        return line, max(end, line)
+        line, above = min(start + 1, last), self.starts[side == "new"] - 1
+        return line + above, max(end, line) + above
 
 
 def split_lines(data: bytes) -> list[bytes]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from golden_hooks.errors import GitError, MissingHistoryError
@@ -41,6 +41,34 @@ def with_changes(
     """Each commit with what it changed from its first parent."""
     changes = commit_changes(repo, [(commit.oid, commit.parent) for commit in commits], *within)
     return [(commit, changes[commit.oid]) for commit in commits]
+
+
+def deleting_commits(
+    repo: Repository, revisions: Sequence[str], pathspecs: Iterable[str]
+) -> list[Commit]:
+    """The commits that delete a file which the pathspecs match, newest first."""
+    request = os.fsencode("\n".join([*revisions, "--", *pathspecs, ""]))
+    flags = ("--no-renames", "--no-follow", "--no-show-signature", "--diff-filter=D", "--no-patch")
+    oids = repo.run("log", *flags, "--format=%H", "--stdin", stdin=request).decode().split()
+    return log(repo, "--no-walk=unsorted", *oids, "--") if oids else []
+
+
+def fates_of(repo: Repository, tip: str, paths: Collection[str]) -> dict[str, str | None]:
+    """For each path that history last deleted, the file that git takes for its new name, if any."""
+    fates: dict[str, str | None] = {}
+    for commit in deleting_commits(repo, [tip], (f":(literal){path}" for path in paths)):
+        query = ("diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=DR")
+        fields = iter(repo.paths(*query, "--no-commit-id", commit.oid))
+        for status in fields:
+            path, target = next(fields), next(fields) if status[0] == "R" else None
+            if path in paths:
+                fates.setdefault(path, target)
+    return fates
+
+
+def common_ancestor(repo: Repository, commits: Sequence[str]) -> list[str]:
+    """The newest commit that all of these descend from; none if one of them is not in the clone."""
+    return repo.attempt("merge-base", "--octopus", *commits).stdout.decode().split()
 
 
 def recorded_parents(repo: Repository, commit: str) -> tuple[str, ...]:

@@ -19,6 +19,15 @@ SIZE_LIMIT = 256 * 1024 * 1024
 """The largest file that is read into memory. Journals are streamed, and have no limit."""
 
 
+class OversizedBlobError(GitError):
+    def __init__(self, oid: str, size: int) -> None:
+        super().__init__(
+            f"a file to be judged is larger than 256 MiB (blob {oid})",
+            "store it with Git LFS, or leave it out of the guard and the baselines",
+        )
+        self.size = size
+
+
 class ObjectStore:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
@@ -118,10 +127,7 @@ def _read_answer(answers: IO[bytes]) -> bytes | None:
     if not header[-1].isdigit():
         return None
     if int(header[-1]) > SIZE_LIMIT:
-        raise GitError(
-            f"a file to be judged is larger than 256 MiB (blob {header[0].decode()})",
-            "store it with Git LFS, or leave it out of the guard and the baselines",
-        )
+        raise OversizedBlobError(header[0].decode(), int(header[-1]))
     data = answers.read(int(header[-1]))
     if not answers.read(1):
         raise EOFError

@@ -9,6 +9,7 @@ from golden_hooks.config import Config, snapshot_config
 from golden_hooks.config.guard import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.errors import ConfigError
+from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.globs import Globs, rooted
@@ -18,6 +19,7 @@ class GuardedFiles:
     """The files that one `[guard]` table names."""
 
     def __init__(self, settings: GuardSettings) -> None:
+        self._inline = settings.inline
         presets = [PRESETS[name] for name in settings.presets]
         self._snapshots = Globs(glob for preset in presets for glob in preset.snapshots)
         self._pending = Globs(glob for preset in presets for glob in preset.pending)
@@ -27,6 +29,9 @@ class GuardedFiles:
     def covers(self, path: str) -> bool:
         named = self._paths.matches(path) or self._snapshots.matches(path)
         return named and not self._pending.matches(path) and not self.excludes(path)
+
+    def covers_inline(self, path: str) -> bool:
+        return self._inline and has_language(path) and not self.excludes(path)
 
     def excludes(self, path: str) -> bool:
         return self._exclude.matches(path)
@@ -49,6 +54,7 @@ class Guard:
                 old = snapshot_config(change.before)
             except ConfigError as error:
                 old, self.fault = Config(), error
+        self.earlier_config = old
         self.trailers = old.guard.trailers
         self._after = GuardedFiles(self.config.guard)
         self._before = self._after if old.guard == self.config.guard else GuardedFiles(old.guard)
@@ -61,6 +67,16 @@ class Guard:
         if path == layout.CONFIG or layout.baseline_file(path):
             return True
         return is_foreign(path) and (self._after.covers(path) or self._extra.matches(path))
+
+    def reaches(self, path: str) -> bool:
+        """Whether a file is guarded, as a whole or in its inline snapshots."""
+        inline = self._before.covers_inline(path) or self._after.covers_inline(path)
+        return (inline and is_foreign(path)) or self.covers(path)
+
+    def reaches_afterwards(self, path: str) -> bool:
+        return (self._after.covers_inline(path) and is_foreign(path)) or self.covers_afterwards(
+            path
+        )
 
     def is_pending(self, path: str) -> bool:
         return is_foreign(path) and (self._after.is_pending(path) or self._before.is_pending(path))
