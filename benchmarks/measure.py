@@ -12,6 +12,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+SCRIPTS = Path(sys.executable).parent
+VERIFY = (SCRIPTS / "golden-hooks", "verify")
+
+
+class Row(NamedTuple):
+    work: str
+    against: str
+    value: float
+    target: float | None = None
+    unit: str = "x"
+
+    @property
+    def missed(self) -> bool:
+        return self.target is not None and self.value > self.target
+
+    def __str__(self) -> str:
+        target = "" if self.target is None else f"{self.target:.3g}{self.unit}"
+        cells = (self.work, self.against, f"{self.value:.3g}{self.unit}", target)
+        return f"| {' | '.join(cells)}{' MISSED' * self.missed} |"
+
 
 class Job(NamedTuple):
     command: Sequence[str | Path]

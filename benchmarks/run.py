@@ -2,39 +2,21 @@
 
 from __future__ import annotations
 
+import importlib
 import os
+import pkgutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks import repositories
 from benchmarks.ledger_data import append_events, write_ledger
-from benchmarks.measure import Job, measure
+from benchmarks.measure import SCRIPTS, VERIFY, Job, Row, measure
 from golden_hooks.system import cpu_count
 
-SCRIPTS = Path(sys.executable).parent
-VERIFY = (SCRIPTS / "golden-hooks", "verify")
 REWIND = SCRIPTS / "rewind"
 LOADS = "import json\nfor line in open('.rewind/journal.jsonl', 'rb'): json.loads(line)"
-
-
-class Row(NamedTuple):
-    work: str
-    against: str
-    value: float
-    target: float | None = None
-    unit: str = "x"
-
-    @property
-    def missed(self) -> bool:
-        return self.target is not None and self.value > self.target
-
-    def __str__(self) -> str:
-        target = "" if self.target is None else f"{self.target:.3g}{self.unit}"
-        cells = (self.work, self.against, f"{self.value:.3g}{self.unit}", target)
-        return f"| {' | '.join(cells)}{' MISSED' * self.missed} |"
 
 
 def idle(scratch: Path) -> Iterator[Row]:
@@ -123,7 +105,10 @@ def _ledger(scratch: Path, events: int) -> Path:
 
 
 def main(names: list[str]) -> int:
-    groups = {group.__name__: group for group in (idle, commands, diff, ledger)}
+    found = [idle, commands, diff, ledger]
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        found += getattr(importlib.import_module(f"benchmarks.{module.name}"), "GROUPS", ())
+    groups = {group.__name__: group for group in found}
     if unknown := set(names) - groups.keys():
         raise SystemExit(f"unknown benchmark {min(unknown)}; choose from {', '.join(groups)}")
     os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
