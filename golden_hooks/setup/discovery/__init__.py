@@ -1,0 +1,1 @@
+"""Find the expected outputs that nothing guards."""
