@@ -20,6 +20,11 @@ class Row(NamedTuple):
     sign: str
     """`-`, `+`, a blank for context, or empty on a remark."""
     pieces: MarkedLine
+    old: int | None = None
+    new: int | None = None
+    """Its line in the old and in the new file, from 1."""
+    source: Delta | None = None
+    """The delta that it was drawn from."""
 
     @property
     def text(self) -> str:
@@ -71,7 +76,9 @@ class _Layout:
         self._delta = delta
         self._limit = limit
         self._context = context
-        self._width = len(str(max(len(delta.old_lines), len(delta.new_lines))))
+        self._width = len(
+            str(max(len(delta.old_lines), len(delta.new_lines)) + max(delta.starts) - 1)
+        )
         endings = {side.endswith(b"\n") for side in (delta.old, delta.new) if side}
         self._final_newline_differs = len(endings) > 1
 
@@ -93,8 +100,8 @@ class _Layout:
                 yield from self._unchanged(hunk.old_end, shown_to, hunk.new_end - hunk.old_end)
 
     def _unchanged(self, start: int, stop: int, shift: int) -> Iterator[Row]:
-        for number, line in enumerate(self._delta.old_lines[start:stop], start + 1):
-            yield Row(self._numbers(number, number + shift), " ", draw_context(line))
+        for number, line in enumerate(self._delta.old_lines[start:stop], start):
+            yield self._row(number, number + shift, " ", draw_context(line))
 
     def _changed(self, hunk: Hunk, room: int) -> Iterator[Row]:
         removed, added = self._delta.removed(hunk)[:room], self._delta.added(hunk)[:room]
@@ -103,19 +110,23 @@ class _Layout:
             [self._focus.new.get(hunk.new_start + at) for at in range(len(added))],
         )
         old, new = draw_hunk(removed, added, wanted, complete=self._limit is None)
-        for number, line in enumerate(old, hunk.old_start + 1):
-            yield Row(self._numbers(number, ""), "-", line)
+        for number, line in enumerate(old, hunk.old_start):
+            yield self._row(number, None, "-", line)
         yield from self._ending(removed)
-        for number, line in enumerate(new, hunk.new_start + 1):
-            yield Row(self._numbers("", number), "+", line)
+        for number, line in enumerate(new, hunk.new_start):
+            yield self._row(None, number, "+", line)
         yield from self._ending(added)
 
     def _ending(self, lines: list[bytes]) -> Iterator[Row]:
         if self._final_newline_differs and lines and not lines[-1].endswith(b"\n"):
             yield remark("\\ no newline at the end of the file")
 
-    def _numbers(self, old: int | str, new: int | str) -> str:
-        return f"{old:>{self._width}} {new:>{self._width}} "
+    def _row(self, old: int | None, new: int | None, sign: str, line: MarkedLine) -> Row:
+        """`old` and `new` count the lines of the delta, from 0."""
+        old = None if old is None else old + self._delta.starts[0]
+        new = None if new is None else new + self._delta.starts[1]
+        numbers = f"{old or '':>{self._width}} {new or '':>{self._width}} "
+        return Row(numbers, sign, line, old, new, self._delta)
 
 
 def remark(text: str) -> Row:

@@ -12,6 +12,7 @@ from golden_hooks.diff.excerpt import LINE_LIMIT, Row, remark, rows
 from golden_hooks.diff.lookalikes import told_apart
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.members import Member, members
+from golden_hooks.report.views.view import View
 from golden_hooks.text import clipped, counted
 
 TEXT_LIMIT = 1000
@@ -42,6 +43,20 @@ class DigestEntry(NamedTuple):
     """The few edits of the example that break its pattern. They are shown wherever it is cut."""
     departure: str | None = None
     """What sets it apart from an entry with the same words."""
+    views: Sequence[View] = ()
+    """One for each finding; empty if they have no diff."""
+    why: str | None = None
+    """Why it ranks where it does."""
+
+    @property
+    def view(self) -> View | None:
+        return self.views[0] if self.views else None
+
+    @property
+    def command(self) -> str | None:
+        """The command that approves its files, with all their edits; None if none is refused."""
+        remedy = self.example.remedy
+        return remedy.command if remedy else None
 
     @property
     def example(self) -> Finding:
@@ -51,11 +66,13 @@ class DigestEntry(NamedTuple):
     def message(self) -> str:
         return _message(self.example)
 
-    def rows(self, limit: int) -> list[Row]:
+    def rows(self, limit: int, context: int = 0) -> list[Row]:
         delta = self.example.delta
         if delta is None:
             return []
-        shown = _rows_at(delta, self.sites[0], limit) if self.is_part else rows(delta, limit)
+        shown = (
+            _rows_at(delta, self.sites[0], limit) if self.is_part else rows(delta, limit, context)
+        )
         odd = _rows_at(delta, self.oddities, LINE_LIMIT) if self.oddities else []
         texts = {row.numbers: row.text for row in shown}
         if all(texts.get(row.numbers) == row.text for row in odd if row.sign):

@@ -1,0 +1,124 @@
+"""Terminal output: changes of the visible text first, then those of colour or style."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+
+from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.excerpt import Row, differing_lines, remark, rows
+from golden_hooks.diff.words import changed_words
+from golden_hooks.report.views.escapes import Look, Run, screen, spelt, without_escapes
+from golden_hooks.report.views.view import Layer, View
+from golden_hooks.text import counted, decode, visible
+
+STYLE = "colour or style changed, in text that stayed the same"
+_SAME = "no visible text, colour or style changed: only how the escape codes spell them"
+
+
+def view(path: str, delta: Delta) -> View | None:
+    return TerminalView(delta)
+
+
+class TerminalView(View):
+    kind = "terminal"
+
+    @cached_property
+    def _text(self) -> Delta:
+        sides = (self.delta.old, self.delta.new)
+        old, new = (side and _encode(without_escapes(decode(side))) for side in sides)
+        return Delta(old, new, starts=self.delta.starts)
+
+    @cached_property
+    def _style(self) -> Delta:
+        """The new text in its old looks and in its new ones, on the lines whose text stayed."""
+        was, now = ([*map(spelt, _screen(side))] for side in (self.delta.old, self.delta.new))
+        before = now.copy()
+        for old, new in self._kept_lines():
+            before[new] = was[old]
+        start = self.delta.starts[1]
+        return Delta(*(_encode("\n".join(side)) for side in (before, now)), starts=(start, start))
+
+    def _kept_lines(self) -> Iterator[tuple[int, int]]:
+        old_at = new_at = 0
+        ends = (len(self._text.old_lines), 0, len(self._text.new_lines), 0)
+        for a, b, c, d in [*self._text.hunks, ends]:
+            yield from zip(range(old_at, a), range(new_at, c), strict=False)
+            old_at, new_at = b, d
+
+    @cached_property
+    def layers(self) -> Sequence[Layer]:
+        both = (Layer(self._text), Layer(self._style, STYLE))
+        return [layer for layer in both if layer.delta.old != layer.delta.new]
+
+    @property
+    def triviality(self) -> str | None:
+        return None if self.layers else _SAME
+
+    @property
+    def account(self) -> str | None:
+        text, style = (differing_lines(delta.hunks) for delta in (self._text, self._style))
+        said = [
+            f"the text of {counted(text, 'line')} changed" if text else "no visible text changed"
+        ]
+        said += [f"colour or style changed in {counted(style, 'line')}"] if style else []
+        return self.triviality or f"{'; '.join(said)} (escape codes are not shown)"
+
+    def rows(self, limit: int | None, context: int = 0) -> list[Row]:
+        found: list[Row] = []
+        for delta, aspect in self.layers:
+            found += [remark(f"{aspect}:")] if aspect else []
+            found += rows(delta, limit, 0 if aspect else context)
+        return found or [remark(_SAME)]
+
+    def coloured(self, row: Row) -> list[Run]:
+        """The whole line of a row of this view in its own looks, safe to print.
+
+        Changed words are marked. Empty for a remark.
+        """
+        if not row.sign:
+            return []
+        old_start, new_start = self.delta.starts
+        if row.new is not None:
+            runs = _screen(self.delta.new)[row.new - new_start]
+        elif row.old is not None and row.source is self._style:
+            old = {new: old for old, new in self._kept_lines()}[row.old - new_start]
+            runs = _screen(self.delta.old)[old]
+        else:
+            runs = _screen(self.delta.old)[(row.old or old_start) - old_start]
+        text = "".join(run.text for run in runs)
+        kept = "".join(piece.text for piece in row.pieces if not piece.changed)
+        is_marked = row.source is not self._style and any(piece.changed for piece in row.pieces)
+        spans = _spans(row, text, kept) if is_marked else []
+        return [run._replace(text=visible(run.text)) for run in _marked(runs, spans)]
+
+
+def _spans(row: Row, text: str, kept: str) -> list[slice]:
+    """Where the changed words of a row lie in its uncut line."""
+    if len(row.text) != len(text):
+        return [change.new for change in changed_words(kept, text)]
+    spans, at = [], 0
+    for piece in row.pieces:
+        spans += [slice(at, at + len(piece.text))] if piece.changed else []
+        at += len(piece.text)
+    return spans
+
+
+def _marked(runs: list[Run], spans: list[slice]) -> list[Run]:
+    marked = {at for span in spans for at in range(span.start, span.stop)}
+    cells = ((character, run.look) for run in runs for character in run.text)
+    parts: list[tuple[list[str], Look, bool]] = []
+    for at, (character, look) in enumerate(cells):
+        if not parts or parts[-1][1:] != (look, at in marked):
+            parts.append(([], look, at in marked))
+        parts[-1][0].append(character)
+    return [Run("".join(text), look, changed) for text, look, changed in parts]
+
+
+@lru_cache(maxsize=2)
+def _screen(data: bytes | None) -> list[list[Run]]:
+    return list(screen(decode(data or b"")))
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
