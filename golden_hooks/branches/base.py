@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from golden_hooks.branches.main_lines import is_main_line, main_lines
 from golden_hooks.config import Config
-from golden_hooks.git import history
+from golden_hooks.errors import GitError
+from golden_hooks.git import history, refs
+from golden_hooks.git.refs import Branch
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.worktree import current_ref
 
 
 class BranchBase(NamedTuple):
@@ -16,19 +19,54 @@ class BranchBase(NamedTuple):
     fork: str
     """Its merge base with HEAD."""
     on_main_line: bool
-    """HEAD's branch is itself that main line."""
+    """HEAD's branch is itself a main line: that one, unless it is not yet published."""
 
 
 def find_base(repo: Repository, config: Config) -> BranchBase | None:
     """The base of the checked-out branch; None if there is none, or history does not reach it."""
-    ref = history.default_branch(repo, config.default_branch)
-    fork = ref and repo.head and history.find_merge_base(repo, ref, repo.head)
-    if not (ref and fork):
+    name = repo.branches.current
+    found = repo.head and left_last(repo, base_candidates(repo, config, name), repo.head)
+    if not (repo.head and found):
         return None
-    return BranchBase(ref, fork, current_ref(repo) == history.branch_ref(ref))
+    line, fork = found
+    if not history.is_certain_merge_base(repo, fork, line.commit, repo.head):
+        return None
+    on_main_line = name is not None and is_main_line(repo, config, name)
+    return BranchBase(refs.short_name(repo, line), fork, on_main_line)
+
+
+def require_base(repo: Repository, config: Config) -> BranchBase:
+    """As `find_base`, with an error that says why there is none."""
+    if base := find_base(repo, config):
+        return base
+    for line in base_candidates(repo, config, repo.branches.current):
+        history.merge_base(repo, refs.short_name(repo, line), "HEAD")  # Raises the cause.
+    configured = config.default_branch
+    raise GitError(
+        f"the default branch '{configured}' does not exist" if configured else "no default branch",
+        "set default_branch in .golden/config.toml, or run: git remote set-head origin --auto",
+    )
 
 
 def main_line_holds(repo: Repository, config: Config, commit: str) -> bool:
     """Whether a commit has landed: a main line, as published, descends from it."""
-    ref = history.default_branch(repo, config.default_branch)
-    return ref is not None and history.find_merge_base(repo, ref, commit) == commit
+    return history.is_reachable(repo, commit, [line.commit for line in main_lines(repo, config)])
+
+
+def base_candidates(repo: Repository, config: Config, name: str | None) -> list[Branch]:
+    """The copies of the main line that a local branch is or tracks; else of every main line."""
+    lines, upstream = main_lines(repo, config), repo.branches.upstream_of(name)
+    own = [line for line in lines if line.name == name]
+    return own or [line for line in lines if upstream and line.name == upstream.name] or lines
+
+
+def left_last(repo: Repository, lines: Sequence[Branch], head: str) -> tuple[Branch, str] | None:
+    """The first of the lines that share the newest commit with `head`, and that commit."""
+    tips = dict.fromkeys(line.commit for line in lines)
+    fork = history.find_merge_base(repo, head, *tips) if tips else None
+    if fork is None:
+        return None
+    if len(tips) == 1:
+        return lines[0], fork
+    holders = refs.containing(repo, fork)
+    return next(((line, fork) for line in lines if line.ref in holders), None)

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks.config import snapshot_config
-from golden_hooks.errors import ConfigError, UsageError
+from golden_hooks.branches.base import base_candidates, left_last
+from golden_hooks.branches.main_lines import default_branch, is_main_line
+from golden_hooks.config import Config, snapshot_config
+from golden_hooks.errors import ConfigError, GitError, UsageError
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, commit_change, range_change
+from golden_hooks.git.refs import HEADS, REMOTES, Branch, advertised_tips, short_name
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 
 
 class Push(NamedTuple):
+    local_ref: str
     local: str
     remote_ref: str
     remote_tip: str | None
@@ -28,18 +32,20 @@ def stated_pushes(lines: str) -> list[Push]:
         fields = line.rsplit(" ", 3)
         if len(fields) != 4:
             raise UsageError(f"'{line}' is not a line from git push", "run this as a pre-push hook")
-        _, local, remote_ref, remote_tip = fields
+        local_ref, local, remote_ref, remote_tip = fields
         if local.strip("0"):
-            pushes.append(Push(local, remote_ref, remote_tip if remote_tip.strip("0") else None))
+            replaced = remote_tip if remote_tip.strip("0") else None
+            pushes.append(Push(local_ref, local, remote_ref, replaced))
     return pushes
 
 
 def runner_push(repo: Repository) -> Push:
     """pre-commit and prek consume stdin, and pass on the first ref only."""
     variable = os.environ.get
-    local = variable("PRE_COMMIT_TO_REF") or variable("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    local_ref = variable("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    local = repo.commit(variable("PRE_COMMIT_TO_REF") or local_ref)
     remote_ref = variable("PRE_COMMIT_REMOTE_BRANCH", "")
-    return Push(repo.commit(local), remote_ref, variable("PRE_COMMIT_FROM_REF"))
+    return Push(local_ref, local, remote_ref, variable("PRE_COMMIT_FROM_REF"))
 
 
 def pushed_changes(repo: Repository, remote: str, pushes: Iterable[Push]) -> Iterator[Change]:
@@ -49,27 +55,86 @@ def pushed_changes(repo: Repository, remote: str, pushes: Iterable[Push]) -> Ite
 
 
 def _pushed_change(repo: Repository, remote: str, push: Push, commit: str) -> Change:
-    """A branch is judged as its pull request will be; the default branch, from the remote's tip."""
-    default = _default_branch(repo, commit)
-    is_other = default and push.remote_ref != history.branch_ref(default)
-    # A branch with a history of its own, such as gh-pages, is a main line too.
-    if default and is_other and (repo.is_shallow or history.find_merge_base(repo, default, commit)):
-        return range_change(repo, default, commit)
-    # For a forced push the runners give a fork point, not the tip that would be overwritten.
-    tracking = f"refs/remotes/{remote}/{push.remote_ref.removeprefix('refs/heads/')}"
-    tips = (tracking, push.remote_tip) if "PRE_COMMIT" in os.environ else (push.remote_tip,)
-    for tip in filter(None, tips):
-        if before := repo.find_commit(tip):
-            return commit_change(repo, before, commit, tip)
-    return commit_change(repo, push.remote_tip and repo.commit(push.remote_tip), commit)
+    """A branch is judged as its pull request will be; a main line, from the tip it replaces."""
+    name = push.remote_ref.removeprefix(HEADS)
+    config = _published_config(repo, remote, commit)
+    lines = _targets(repo, config, push)
+    published = [line for line in lines if line.remote]
+    # With no base, as for a history of its own such as gh-pages, a branch is a main line too.
+    if not is_main_line(repo, config, name) and (change := _proposal(repo, published, commit)):
+        return change
+    if tip := _replaced_tip(repo, remote, push):
+        return commit_change(repo, repo.commit(tip), commit, tip)
+    if change := _proposal(repo, published, commit):
+        return change
+    if shared := _newest_shared(repo, remote, commit):
+        return commit_change(repo, shared, commit)
+    # The remote has none of this history, so every file is new to it.
+    others = [line for line in lines if line.name != name]
+    return _proposal(repo, others, commit) or commit_change(repo, None, commit)
 
 
-def _default_branch(repo: Repository, pushed: str) -> str | None:
-    """As the usual default branch configures it: a push must not choose its own judge."""
-    usual = history.default_branch(repo, None)
-    authority = Snapshot.of_commit(repo, repo.commit(usual) if usual else pushed)
+def _published_config(repo: Repository, remote: str, commit: str) -> Config:
+    """The config of the default branch: a push must not choose its own judge."""
+    usual = default_branch(repo, Config())
+    tips = [branch.commit for branch in repo.branches.listed if branch.remote == remote]
+    shared = history.find_merge_base(repo, commit, *tips) if tips and not usual else None
+    config = _config_at(repo, usual.commit if usual else shared)
+    chosen = default_branch(repo, config)
+    if chosen is None:
+        return config._replace(default_branch=None)
+    if chosen == usual:
+        return config
+    listed = _config_at(repo, chosen.commit).main_lines
+    return config._replace(main_lines=(*config.main_lines, *listed))
+
+
+def _config_at(repo: Repository, commit: str | None) -> Config:
     try:
-        configured = snapshot_config(authority).default_branch
+        return snapshot_config(Snapshot.of_commit(repo, commit)) if commit else Config()
     except ConfigError:
-        return usual  # The push may be its repair.
-    return history.default_branch(repo, configured) or usual
+        return Config()  # The push may be its repair.
+
+
+def _targets(repo: Repository, config: Config, push: Push) -> list[Branch]:
+    """The branches that the pushed one may be merged into."""
+    is_current = push.local_ref == "HEAD"
+    source = repo.branches.current if is_current else push.local_ref.removeprefix(HEADS)
+    lines, upstream = base_candidates(repo, config, source), repo.branches.upstream_of(source)
+    # While no release branch is listed, only tracking one tells that a branch is a backport.
+    if upstream and upstream.remote and not config.main_lines:
+        is_own_copy = upstream.name in (source, push.remote_ref.removeprefix(HEADS))
+        return lines if is_own_copy else [*lines, upstream]
+    return lines
+
+
+def _proposal(repo: Repository, lines: Sequence[Branch], commit: str) -> Change | None:
+    """The change that a pull request into the line that it left last would show."""
+    found = left_last(repo, lines, commit)
+    # In a shallow clone the fork may lie beyond the edge, which `range_change` reports.
+    line = found[0] if found else lines[0] if lines and repo.is_shallow else None
+    return line and range_change(repo, short_name(repo, line), commit)
+
+
+def _replaced_tip(repo: Repository, remote: str, push: Push) -> str | None:
+    # For a forced push the runners give a fork point, not the tip that would be overwritten.
+    tracking = f"{REMOTES}{remote}/{push.remote_ref.removeprefix(HEADS)}"
+    is_known = "PRE_COMMIT" in os.environ and repo.find_commit(tracking)
+    return tracking if is_known else push.remote_tip
+
+
+def _newest_shared(repo: Repository, remote: str, commit: str) -> str | None:
+    """The newest ancestor of `commit` that the remote has; None if it has none."""
+    copies = {branch.commit for branch in repo.branches.listed if branch.remote == remote}
+    if copies:
+        return history.find_merge_base(repo, commit, *copies)
+    # A push to a URL, or to a remote that was never fetched, has no copies.
+    tips = advertised_tips(repo, remote)
+    known = history.present_commits(repo, tips)
+    shared = history.find_merge_base(repo, commit, *known) if known else None
+    if shared is None and len(known) < len(tips):
+        raise GitError(
+            "this clone lacks the remote's branches, so the push has nothing to be compared with",
+            "fetch from that remote, then push again",
+        )
+    return shared

@@ -1,4 +1,4 @@
-"""Remove the update markers that the default branch already holds. History keeps their reasons."""
+"""Remove the update markers that the main line already holds. History keeps their reasons."""
 
 from __future__ import annotations
 

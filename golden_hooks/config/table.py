@@ -85,4 +85,5 @@ class Table:
 
 
 def _suggestion(word: str, known: Collection[str]) -> str:
-    return did_you_mean(word, known, f"choose from {', '.join(known)}")
+    fix = did_you_mean(word, known, f"choose from {', '.join(known)}.")
+    return f"{fix} If it comes from a later version of golden-hooks, upgrade"

@@ -71,22 +71,43 @@ def common_ancestor(repo: Repository, commits: Sequence[str]) -> list[str]:
     return repo.attempt("merge-base", "--octopus", *commits).stdout.decode().split()
 
 
+def present_commits(repo: Repository, oids: Iterable[str]) -> list[str]:
+    """Those of the commits that the clone has."""
+    request = "".join(f"{oid}\n" for oid in oids).encode()
+    query = ("rev-list", "--no-walk", "--ignore-missing", "--stdin")
+    return repo.run(*query, stdin=request).decode().split()
+
+
 def recorded_parents(repo: Repository, commit: str) -> tuple[str, ...]:
     """A commit's parents, even at the edge of a shallow clone, where git reports none."""
     header = repo.objects.read(commit).partition(b"\n\n")[0]
     return tuple(line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent "))
 
 
-def find_merge_base(repo: Repository, one: str, other: str) -> str | None:
-    found = repo.attempt("merge-base", one, other)
+def find_merge_base(repo: Repository, one: str, *others: str) -> str | None:
+    """The newest commit that `one` shares with any of the others."""
+    found = repo.attempt("merge-base", one, *others)
     return None if found.returncode else found.stdout.decode().strip()
+
+
+def is_certain_merge_base(repo: Repository, found: str, one: str, other: str) -> bool:
+    """At a shallow boundary git may return an older ancestor than the real merge base."""
+    return found in (one, other) or not crosses_shallow_edge(repo, f"{one}...{other}")
+
+
+def is_reachable(repo: Repository, commit: str, tips: Collection[str]) -> bool:
+    """Whether one of the tips is `commit`, or descends from it."""
+    if not tips or commit in tips:
+        return bool(tips)
+    request = "".join(f"^{tip}\n" for tip in tips).encode()
+    beyond = repo.attempt("rev-list", "-1", commit, "--stdin", "--", stdin=request)
+    return not (beyond.returncode or beyond.stdout)
 
 
 def merge_base(repo: Repository, base_ref: str, head_ref: str) -> str:
     head, base = repo.commit(head_ref), repo.commit(base_ref)
     found = find_merge_base(repo, base, head)
-    # At a shallow boundary git may return an older ancestor than the real merge base.
-    if found and (found in (base, head) or not crosses_shallow_edge(repo, f"{base}...{head}")):
+    if found and is_certain_merge_base(repo, found, base, head):
         return found
     if repo.is_shallow:
         raise MissingHistoryError(

@@ -12,12 +12,15 @@ import subprocess
 import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from golden_hooks.errors import GitError, MissingHistoryError, NoRepositoryError
 from golden_hooks.files import read_if_present, require_inside
 from golden_hooks.git.objects import ObjectStore
 from golden_hooks.text import file_text
+
+if TYPE_CHECKING:
+    from golden_hooks.git.refs import Branches
 
 UNSHALLOW = "run: git fetch --unshallow"
 # These would change what our own pathspecs and diffs mean.
@@ -116,13 +119,22 @@ class Repository:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
+    @cached_property
+    def branches(self) -> Branches:
+        from golden_hooks.git.refs import list_branches
+
+        return list_branches(self)
+
     def find_commit(self, ref: str) -> str | None:
         found = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         return None if found.returncode else found.stdout.decode().strip()
 
     def commit(self, ref: str) -> str:
         """The id of the commit that `ref` names."""
-        found = self.attempt("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        warn = ("-c", "core.warnAmbiguousRefs=true")
+        found = self.attempt(
+            *warn, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"
+        )
         if b"refname" in found.stderr and b"ambiguous" in found.stderr:
             raise GitError(
                 f"'{ref}' names more than one branch or tag",

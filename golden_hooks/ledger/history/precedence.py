@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from golden_hooks.config import snapshot_config
+from golden_hooks.branches.main_lines import default_branch
+from golden_hooks.config import Config, snapshot_config
 from golden_hooks.errors import ConfigError
-from golden_hooks.git import history
+from golden_hooks.git.refs import HEADS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.ledger.history.committed import journal_blobs
@@ -16,10 +17,10 @@ from golden_hooks.ledger.history.journals import Blobs
 def leading_journals(repo: Repository) -> Iterator[Blobs]:
     """The journals of the default branch, remote then local, then of this branch's upstream."""
     try:
-        config = snapshot_config(Snapshot.of_commit(repo, repo.head)) if repo.head else None
+        config = snapshot_config(Snapshot.of_commit(repo, repo.head)) if repo.head else Config()
     except ConfigError:
-        config = None
-    default = history.default_branch(repo, config.default_branch if config else None) or ""
-    refs = filter(None, (default, history.branch_name(default), "@{upstream}"))
+        config = Config()
+    default = default_branch(repo, config)
+    refs = (*((default.ref, HEADS + default.name) if default else ()), "@{upstream}")
     for commit in dict.fromkeys(filter(None, map(repo.find_commit, refs))):
         yield journal_blobs(Snapshot.of_commit(repo, commit))

@@ -1,0 +1,81 @@
+"""Which branches work is merged into: the default branch, and those that `main_lines` names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from golden_hooks.config import Config
+from golden_hooks.git.refs import Branch, Branches
+from golden_hooks.git.repository import Repository
+
+_USUAL_NAMES = ("main", "master")
+_OTHER_NAMES = ("trunk", "develop")
+
+
+def default_branch_name(repo: Repository, config: Config) -> str | None:
+    """From the config, else a remote's HEAD, else the only candidate. It need not exist."""
+    if not config.default_branch:
+        return next(iter(repo.branches.remote_heads), None) or _only_candidate(repo.branches)
+    named = _named_with_remote(repo, config)
+    return named.name if named else config.default_branch
+
+
+def is_main_line(repo: Repository, config: Config, name: str) -> bool:
+    return name == default_branch_name(repo, config) or is_listed(name, config.main_lines)
+
+
+def is_listed(name: str, globs: Iterable[str]) -> bool:
+    """Match as GitHub matches branch names: only `**` crosses a slash."""
+    return any(
+        fnmatchcase(name, glob) and ("**" in glob or name.count("/") == glob.count("/"))
+        for glob in globs
+    )
+
+
+def main_lines(repo: Repository, config: Config) -> list[Branch]:
+    """The main lines as published, the default branch first.
+
+    Local branches count only if no remote holds a main line: they may be stale, or hold commits
+    that have not been merged.
+    """
+    default, named = default_branch_name(repo, config), _named_with_remote(repo, config)
+    lines = [
+        branch
+        for branch in repo.branches.listed
+        if branch.name == default or is_listed(branch.name, config.main_lines)
+        if named is None or branch.remote == named.remote
+    ]
+    lines.sort(key=lambda branch: branch.name != default)
+    return [branch for branch in lines if branch.remote] or lines
+
+
+def default_branch(repo: Repository, config: Config) -> Branch | None:
+    """The default branch as published; None if the clone lacks it."""
+    return next(iter(main_lines(repo, config._replace(main_lines=()))), None)
+
+
+def _named_with_remote(repo: Repository, config: Config) -> Branch | None:
+    """The branch that a setting such as `default_branch = "upstream/main"` means."""
+    listed, wanted = repo.branches.listed, config.default_branch
+    if not wanted or any(branch.name == wanted for branch in listed):
+        return None
+    return next((it for it in listed if it.remote and f"{it.remote}/{it.name}" == wanted), None)
+
+
+def _only_candidate(branches: Branches) -> str | None:
+    published = {branch.name for branch in branches.listed if branch.remote}
+    local = {branch.name for branch in branches.listed if not branch.remote}
+    # The branch in use is more likely work than a main line, unless its name says otherwise.
+    others = local - {branches.current}
+    for names, among in (
+        (_USUAL_NAMES + _OTHER_NAMES, published),
+        (_USUAL_NAMES, local),
+        (_OTHER_NAMES, others),
+    ):
+        if found := next((name for name in names if name in among), None):
+            return found
+    # A CI checkout or a single-branch clone holds only the branch in use, which proves nothing.
+    if len(published) == 1 and branches.current not in (None, *published):
+        return published.pop()
+    return None

@@ -1,0 +1,93 @@
+"""List a clone's branches, its own and its remotes' copies."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from golden_hooks.files import read_if_present
+
+if TYPE_CHECKING:
+    from golden_hooks.git.repository import Repository
+
+HEADS = "refs/heads/"
+REMOTES = "refs/remotes/"
+
+
+class Branch(NamedTuple):
+    name: str
+    """Without the remote, such as `release/1`."""
+    remote: str | None
+    """None for a local branch."""
+    ref: str
+    commit: str
+    upstream: str
+    """The full ref that a local branch tracks; empty if there is none."""
+
+
+class Branches(NamedTuple):
+    listed: tuple[Branch, ...]
+    """Local ones, then those of `origin`, then those of other remotes."""
+    remote_heads: tuple[str, ...]
+    """The names of the branches that the remotes' HEADs point to, in that order."""
+    current: str | None
+    """The name of the branch that is checked out, or is being rebased."""
+
+    def upstream_of(self, name: str | None) -> Branch | None:
+        ref = next((it.upstream for it in self.listed if (it.name, it.remote) == (name, None)), "")
+        return next((it for it in self.listed if it.ref == ref), None)
+
+
+def list_branches(repo: Repository) -> Branches:
+    layout = "--format=%(refname)%00%(objectname)%00%(upstream)%00%(symref)%00%(HEAD)"
+    lines = repo.text("for-each-ref", layout, HEADS, REMOTES).split("\n")
+    rows = [line.split("\0") for line in lines if line]
+    # Only the list of remotes tells where a name with a slash in it ends.
+    is_nested = any(row[0].startswith(REMOTES) and row[0].count("/") > 3 for row in rows)
+    remotes = repo.text("remote").split("\n") if is_nested else []
+    rows.sort(key=lambda row: not row[0].startswith((HEADS, f"{REMOTES}origin/")))
+    listed, remote_heads, current = [], [], None
+    for ref, commit, upstream, target, mark in rows:
+        name, remote = _split(ref, remotes)
+        if not target:
+            listed.append(Branch(name, remote, ref, commit, upstream))
+        elif remote and name == "HEAD":
+            remote_heads.append(_split(target, remotes)[0])
+        if mark == "*":
+            current = name
+    return Branches(tuple(listed), tuple(remote_heads), current or _being_rebased(repo))
+
+
+def containing(repo: Repository, commit: str) -> set[str]:
+    """The full refs of the branches that descend from a commit."""
+    query = ("for-each-ref", "--format=%(refname)", f"--contains={commit}", HEADS, REMOTES)
+    return set(repo.text(*query).split("\n"))
+
+
+def short_name(repo: Repository, branch: Branch) -> str:
+    """The shortest spelling that no stray branch or tag shadows."""
+    return repo.text("rev-parse", "--abbrev-ref=strict", branch.ref)
+
+
+def advertised_tips(repo: Repository, remote: str) -> set[str]:
+    """Ask a remote for the commits of its branches."""
+    listing = repo.text("ls-remote", "--heads", "--end-of-options", remote)
+    return {line.partition("\t")[0] for line in listing.split("\n") if line}
+
+
+def _split(ref: str, remotes: Sequence[str]) -> tuple[str, str | None]:
+    if not ref.startswith(REMOTES):
+        return ref.removeprefix(HEADS), None
+    path = ref.removeprefix(REMOTES)
+    owners = (remote for remote in remotes if path.startswith(f"{remote}/"))
+    remote = max(owners, key=len, default=path.partition("/")[0])
+    return path[len(remote) + 1 :], remote
+
+
+def _being_rebased(repo: Repository) -> str | None:
+    for folder in ("rebase-merge", "rebase-apply"):
+        noted = read_if_present(os.path.join(repo.git_dir, folder, "head-name"), 4096) or b""
+        if (ref := os.fsdecode(noted).strip()).startswith(HEADS):
+            return ref.removeprefix(HEADS)
+    return None

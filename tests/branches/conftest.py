@@ -1,0 +1,8 @@
+import pytest
+
+from tests.branches.support import Published
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Published.guarded(tmp_path / "project")
