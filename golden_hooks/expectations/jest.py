@@ -1,47 +1,36 @@
-"""Jest's and Vitest's `.snap` files.
+"""The snapshot files of Jest, Vitest and node:test.
 
-Jest runs the file as JavaScript, where a later entry overrides an earlier one. So anything but
-plain entries with distinct names makes it unreadable.
+Each runs its file as JavaScript, where a later entry overrides an earlier one. So anything but
+plain entries with distinct names makes it unreadable. That includes an escape that the tools do
+not write, which could spell another entry's name, or be a syntax error that voids all entries.
 """
 
 from __future__ import annotations
 
 import re
 
-from golden_hooks.expectations.model import Expectation, UnreadableFile
-from golden_hooks.text import decode
+from golden_hooks.expectations.entries import Match, numbered, read_entries, utf8
+from golden_hooks.expectations.model import Expectation
 
-_HEADER = re.compile(rb"(?://[ -~]*+\r?\n)?")
-_ENTRY = re.compile(
-    rb"\s*+exports\[`((?:[^`\\$\r]++|\\[`\\$]|\$(?!\{))++)`\] = "
-    rb"`((?:[^`\\$]++|\\[`\\$]|\$(?!\{))*+)`;",
-)
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?://[ -~]*+\r?\n)?")
+_TEXT = rb"(?:[^`\\$]++|\\[`\\$]|\$(?!\{))"
+_ENTRY = re.compile(rb"\s*+exports\[`(%s++)`\] = `(%s*+)`;(?:\r?\n)?" % (_TEXT, _TEXT))
 
 
 def read(path: str, data: bytes) -> list[Expectation]:
     header = _HEADER.match(data)
-    position, counted_to, line = header.end() if header else 0, 0, 1
-    found: dict[str, Expectation] = {}
-    while match := _ENTRY.match(data, position):
-        name, value = decode(_unescaped(match[1])), _unescaped(match[2]).replace(b"\r\n", b"\n")
-        if name in found:
-            raise UnreadableFile(f"the name '{name}' is repeated")
-        line += data.count(b"\n", counted_to, match.start(2))
-        counted_to, position = match.start(2), match.end()
-        padded = len(value) > 2 and value[0] == value[-1] == ord("\n")
-        test, _, number = name.rpartition(" ")
-        found[name] = Expectation(
-            name,
-            value[1:-1] if padded else value,
-            line + padded,
-            match.span(2),
-            match.span(),
-            *((test, int(number)) if number.isdecimal() else (None, 0)),
-        )
-    if data[position:].strip():
-        raise UnreadableFile("it holds more than entries")
-    return list(found.values())
+    return read_entries(data, header.end() if header else 0, _ENTRY, _expectation)
 
 
-def _unescaped(text: bytes) -> bytes:
-    return re.sub(rb"\\(.)", rb"\1", text)
+def _expectation(match: Match, line: int) -> Expectation:
+    name, value = utf8(_evaluated(match[1]), line), _evaluated(match[2])
+    padded = len(value) > 2 and value[0] == value[-1] == ord("\n")
+    test, position = numbered(name, " ") or (None, 0)
+    value = value[1:-1] if padded else value
+    return Expectation(name, value, line + padded, match.span(2), match.span(), test, position)
+
+
+def _evaluated(text: bytes) -> bytes:
+    """The value of a template literal, in which JavaScript reads CR and CRLF as LF."""
+    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return b"".join(re.split(rb"\\(.)", text)) if b"\\" in text else text

@@ -1,11 +1,70 @@
-"""Which reader a file has. No other module knows a suffix."""
+"""Which reader a file has. No other module knows a suffix.
+
+Several tools share a suffix, and some store raw output under it, so a file must also begin as its
+format does.
+"""
 
 from __future__ import annotations
 
 import posixpath
+import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 from golden_hooks import layout
+from golden_hooks.expectations import (
+    api_reports,
+    baseline_meta,
+    go_snaps,
+    insta,
+    jest,
+    overrides,
+    syrupy,
+    testthat,
+)
 from golden_hooks.expectations.model import Expectation
+
+Sources = Callable[[str, bytes], tuple[str, ...]]
+
+
+class _Format(NamedTuple):
+    path: str
+    """A pattern for the end of `/` and the path."""
+    opening: bytes
+    """A pattern for the start of the file."""
+    read: Callable[[str, bytes], list[Expectation]]
+    sources: Sources = lambda path, data: ()
+
+
+def _beside(*names: str) -> Sources:
+    """Tests that stand beside the snapshots' folder. `{}` is the snapshot file's stem."""
+
+    def sources(path: str, data: bytes) -> tuple[str, ...]:
+        folder, name = posixpath.split(path)
+        folder = re.sub(r"/__snapshots__(?=/|$)|/_snaps(/[^/]+)?$", "", f"/{folder}")[1:]
+        return tuple(layout.join(folder, it.format(name.rpartition(".")[0])) for it in names)
+
+    return sources
+
+
+_BOM = rb"(?:\xef\xbb\xbf)?"
+_JEST = _BOM + rb"(?:// \w+ Snapshot v1|(?://[^\n]*+\n)?\s*+exports\[`)"
+_INSTA = rb"---\r?\n(?:source|expression|created|assertion_line): "
+_R_TESTS = _beside("test-{}.R", "test-{}.r", "test_{}.R", "test_{}.r")
+_FORMATS = (
+    _Format(r"\.snap(shot)?", _JEST, jest.read, _beside("{}")),
+    _Format(r"\.snap", _INSTA, insta.read, insta.sources),
+    _Format(r"\.snap", rb"[\r\n]*+\[[^\n]+? - [0-9]", go_snaps.read, _beside("{}.go")),
+    _Format(r"\.ambr", rb"# serializer version: |# name: ", syrupy.read, _beside("{}.py")),
+    _Format(r"/_snaps/[^/]+\.md", rb"# ", testthat.read, _R_TESTS),
+    # A folder in `_snaps/` holds either a variant, or whole files that a test wrote.
+    _Format(r"/_snaps/[^/]+/[^/]+\.md", rb"# .*+\n\r?\n    Code\r?\n", testthat.read, _R_TESTS),
+    _Format(r"\.api\.md", _BOM + rb"## (?:\w+ )?API Report File for ", api_reports.read_nested),
+    _Format(r"\.klib\.api", rb"// Klib ABI Dump|\Z", api_reports.read_nested),
+    _Format(r"\.api", rb"(?:public|protected) [a-z ]*class |\Z", api_reports.read_nested),
+    _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", api_reports.read_flat),
+)
+_META = _Format("", b"", baseline_meta.read)
 
 
 def stored_expectations(path: str, data: bytes) -> list[Expectation] | None:
@@ -13,19 +72,28 @@ def stored_expectations(path: str, data: bytes) -> list[Expectation] | None:
 
     Raises UnreadableFile if its format has a reader that cannot account for all of it.
     """
-    if layout.in_golden(path) or not path.endswith(".snap") or b"exports[" not in data:
-        return None
-    from golden_hooks.expectations import jest
-
-    return jest.read(path, data)
+    found = _format(path, data)
+    return found.read(path, data) if found else None
 
 
 def test_sources(path: str, data: bytes) -> tuple[str, ...]:
     """Where the tests of a snapshot file stand, as whole paths or as their last parts."""
-    folder, name = posixpath.split(path)
-    return (layout.join(folder.removesuffix("__snapshots__").rstrip("/"), name[: -len(".snap")]),)
+    found = _format(path, data)
+    return found.sources(path, data) if found else ()
 
 
 def overridden_files(path: str) -> tuple[str, ...]:
     """The files, any of which makes adding `path` a change to what an existing test expects."""
-    return ()
+    if layout.in_golden(path):
+        return ()
+    return overrides.pg_regress(path) or overrides.compiletest(path)
+
+
+def _format(path: str, data: bytes) -> _Format | None:
+    if layout.in_golden(path):
+        file = layout.baseline_file(path)
+        return _META if file and file.inner == layout.META else None
+    for it in _FORMATS:
+        if re.search(rf"{it.path}\Z", f"/{path}") and re.match(it.opening, data):
+            return it
+    return None

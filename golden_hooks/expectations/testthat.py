@@ -1,0 +1,33 @@
+"""testthat's `_snaps/*.md`: a heading for each test, then its indented values, parted by `---`.
+
+testthat drops the lines around a heading or a rule whatever they hold, so they must be blank.
+"""
+
+from __future__ import annotations
+
+import re
+
+from golden_hooks.expectations.entries import Match, read_entries, utf8
+from golden_hooks.expectations.model import Expectation, UnreadableFile
+
+# A value's line may be blank, if an editor trimmed it. The last blank line is not the value's.
+_ENTRY = re.compile(
+    rb"(?:# ([^\r\n]++)|---)\r?\n\r?\n"
+    rb"((?:    [^\r\n]*+\r?\n|\r?\n(?=    |\r?\n))++)\r?\n"
+)
+
+
+def read(path: str, data: bytes) -> list[Expectation]:
+    test, position = "", 0
+
+    def build(match: Match, line: int) -> Expectation:
+        nonlocal test, position
+        test, position = (utf8(match[1], line - 2), 1) if match[1] else (test, position + 1)
+        if not test:
+            raise UnreadableFile("line 1 is not the heading of a test")
+        value = b"\n".join(row[4:] for row in match[2].splitlines())
+        # A later value is known only by its place, so it cannot be put back by itself.
+        extent = match.span() if position == 1 else None
+        return Expectation(f"{test} {position}", value, line, match.span(2), extent, test, position)
+
+    return read_entries(data, 0, _ENTRY, build)
