@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import io
-import re
+import marshal
+import weakref
+from _thread import RLock
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
-_HUNK_HEADER = rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
+from golden_hooks.diff.hunks import EXACT_LIMIT, evident_hunks, myers, rough_hunks
+from golden_hooks.diff.hunks import Hunk as Hunk
 
+if TYPE_CHECKING:
+    from golden_hooks.diff.spill import Spilled
 
-class Hunk(NamedTuple):
-    """Old lines [old_start, old_end) became new lines [new_start, new_end), counted from 0."""
-
-    old_start: int
-    old_end: int
-    new_start: int
-    new_end: int
+_SMALL = 2048
+_RESIDENT_BYTES = 4 * 2**20
+_RESIDENT_DELTAS = 3
 
 
 class Delta:
-    """Two versions of a file; None where it does not exist. Hunks are computed on first use."""
+    """Two versions of a file; None where it does not exist. Hunks are computed on first use.
+
+    Only the deltas that were loaded last stay in memory. The others wait in a temporary file and
+    come back on use, so a report costs the memory of its largest file and not of all.
+    """
 
     def __init__(
         self,
@@ -32,10 +37,26 @@ class Delta:
     ) -> None:
         self.starts = starts
         """The line at which the old and the new side begin, if they are parts of a file."""
-        self.old = old
-        self.new = new
         self.explained = explained
         """The message beside it names an invisible difference, so the diff does not repeat that."""
+        self.sizes = (None if old is None else len(old), None if new is None else len(new))
+        """Of each side, in bytes. Unlike `old` and `new`, they never have to be read back."""
+        self.is_same = old == new
+        self.is_binary = b"\0" in (old or b"")[:8000] or b"\0" in (new or b"")[:8000]
+        """Git's own test: a NUL byte near the start."""
+        self._is_rough = False
+        self._spilled: dict[str, Spilled] = {}
+        self._weight = len(old or b"") + len(new or b"")
+        vars(self).update(old=old, new=new)
+        _residents.admit(self)
+
+    @cached_property
+    def old(self) -> bytes | None:
+        return self._read_back("old")
+
+    @cached_property
+    def new(self) -> bytes | None:
+        return self._read_back("new")
 
     @cached_property
     def old_lines(self) -> list[bytes]:
@@ -46,35 +67,31 @@ class Delta:
         return split_lines(self.new or b"")
 
     @cached_property
-    def is_binary(self) -> bool:
-        """Git's own test: a NUL byte near the start."""
-        return any(b"\0" in (side or b"")[:8000] for side in (self.old, self.new))
-
-    @property
     def differs_only_in_white_space(self) -> bool:
-        if self.old is None or self.new is None or self.old == self.new:
+        if self.old is None or self.new is None or self.is_same:
             return False
         return self.old.translate(None, b" \t\r\n") == self.new.translate(None, b" \t\r\n")
 
     @cached_property
     def hunks(self) -> list[Hunk]:
         """Myers, no context, no indent heuristic. Markers store digests of exactly these."""
+        if "hunks" in self._spilled:
+            return list(map(Hunk._make, marshal.loads(self._read_back("hunks") or b"")))
         old, new = self.old or b"", self.new or b""
         if old == new:
             return []
         if not old or not new:
             return [Hunk(0, len(self.old_lines), 0, len(self.new_lines))]
-        import pygit2
+        if max(len(old), len(new)) <= EXACT_LIMIT:
+            return evident_hunks(self.old_lines, self.new_lines) or myers(old, new)
+        rough = rough_hunks(self.old_lines, self.new_lines)
+        self._is_rough = rough is not None
+        return rough or myers(old, new)
 
-        # The patch keeps no reference to its inputs, so `old` and `new` must outlive it.
-        patch = pygit2.Patch.create_from(
-            old, new, flag=pygit2.enums.DiffOption.FORCE_TEXT, context_lines=0
-        )
-        # Reading the headers is many times faster than walking pygit2's hunk objects.
-        return [
-            Hunk(*_span(old_at, old_count), *_span(new_at, new_count))
-            for old_at, old_count, new_at, new_count in re.findall(_HUNK_HEADER, patch.data)
-        ]
+    @property
+    def is_rough(self) -> bool:
+        """It is too large to compare in full: its last hunk stands for all that follows."""
+        return bool(self.hunks) and self._is_rough
 
     def removed(self, hunk: Hunk) -> list[bytes]:
         return self.old_lines[hunk.old_start : hunk.old_end]
@@ -92,13 +109,51 @@ class Delta:
         line, above = min(start + 1, last), self.starts[side == "new"] - 1
         return line + above, max(end, line) + above
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Delta, (self.old, self.new), {"explained": self.explained, "starts": self.starts}
+
+    def _read_back(self, name: str) -> bytes | None:
+        _residents.admit(self)
+        return self._spilled[name].read() if name in self._spilled else None
+
+    def _leave_memory(self) -> None:
+        from golden_hooks.diff.spill import spill
+
+        held = vars(self)
+        try:
+            for name in ("old", "new", "hunks"):
+                if (value := held.get(name)) is not None and name not in self._spilled:
+                    data = marshal.dumps(list(map(tuple, value))) if name == "hunks" else value
+                    self._spilled[name] = spill(data)
+        except OSError:
+            return  # With no room on disk, it stays in memory.
+        for name in ("old", "new", "hunks", "old_lines", "new_lines"):
+            held.pop(name, None)
+
+
+class _Residents:
+    """The large deltas that are in memory, oldest first."""
+
+    def __init__(self) -> None:
+        self._weights: dict[weakref.ref[Delta], int] = {}
+        self._total = 0
+        self._lock = RLock()
+
+    def admit(self, delta: Delta) -> None:
+        if delta._weight <= _SMALL:
+            return
+        with self._lock:
+            self._total += delta._weight - self._weights.pop(key := weakref.ref(delta), 0)
+            self._weights[key] = delta._weight
+            while self._total > _RESIDENT_BYTES and len(self._weights) > _RESIDENT_DELTAS:
+                self._total -= self._weights.pop(oldest := next(iter(self._weights)))
+                if leaving := oldest():
+                    leaving._leave_memory()
+
+
+_residents = _Residents()
+
 
 def split_lines(data: bytes) -> list[bytes]:
     """Lines with their ends. Only LF ends one, as in git."""
     return io.BytesIO(data).readlines()
-
-
-def _span(start: bytes, count: bytes) -> tuple[int, int]:
-    length = int(count or 1)
-    first = int(start) - 1 if length else int(start)
-    return first, first + length

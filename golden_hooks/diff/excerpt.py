@@ -10,6 +10,7 @@ from golden_hooks.diff.drawing import MarkedLine, Piece, Spans, draw_context, dr
 from golden_hooks.diff.invisible import invisible_difference, invisible_kind
 
 LINE_LIMIT = 40
+_ROUGH_LIMIT = 1000
 
 
 class Row(NamedTuple):
@@ -54,14 +55,18 @@ def rows(
     focus: Focus | None = None,
 ) -> list[Row]:
     """As `excerpt`, and never empty. `hunks` chooses a part of the delta."""
-    if delta.is_binary and delta.old != delta.new:
+    if delta.is_binary and not delta.is_same:
         return _binary_rows(delta)
     hunks = delta.hunks if hunks is None else hunks
     if not hunks:
         return [remark(f"\\ {_without_lines(delta)}")]
     found = [remark(f"\\ {named}")] if (named := _invisible_remark(delta)) else []
+    if delta.is_rough and hunks[-1] == delta.hunks[-1]:
+        hunks, limit = hunks[:-1] or hunks, limit or _ROUGH_LIMIT
     found += _Layout(delta, limit, context, focus or Focus({}, {})).rows(hunks)
-    if limit is not None and (more := differing_lines(hunks) - limit) > 0:
+    if delta.is_rough:
+        found.append(remark("the change is too large to show in full; `git diff` shows the rest"))
+    elif limit is not None and (more := differing_lines(hunks) - limit) > 0:
         found.append(remark(f"+{more} more differing lines"))
     return found
 

@@ -1,0 +1,87 @@
+"""Find the lines that differ between two texts."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+EXACT_LIMIT = 8 * 2**20
+"""In bytes. Markers store digests of the hunks of texts up to this size, so those never change."""
+_LARGE_DIFFERENCE = 20_000
+_WINDOW = 2000
+_HUNK_HEADER = rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
+_SHORT_TEXT = 1000
+# Among more unmatched lines than this, git may count a common line between them as changed.
+_FEW_LINES = 6
+
+
+class Hunk(NamedTuple):
+    """Old lines [old_start, old_end) became new lines [new_start, new_end), counted from 0."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+def myers(old: bytes, new: bytes) -> list[Hunk]:
+    """Git's hunks, with no context and no indent heuristic."""
+    import pygit2
+
+    # The patch keeps no reference to its inputs, so `old` and `new` must outlive it.
+    patch = pygit2.Patch.create_from(
+        old, new, flag=pygit2.enums.DiffOption.FORCE_TEXT, context_lines=0
+    )
+    # Reading the headers is many times faster than walking pygit2's hunk objects.
+    return [
+        Hunk(*_span(old_at, old_count), *_span(new_at, new_count))
+        for old_at, old_count, new_at, new_count in re.findall(_HUNK_HEADER, patch.data)
+    ]
+
+
+def _span(start: bytes, count: bytes) -> tuple[int, int]:
+    length = int(count or 1)
+    first = int(start) - 1 if length else int(start)
+    return first, first + length
+
+
+def evident_hunks(old: list[bytes], new: list[bytes]) -> list[Hunk] | None:
+    """What `myers` would return, if no differing line is on both sides; else None.
+
+    That leaves no choice of alignment, and spares most commits the slow import of pygit2.
+    """
+    if max(len(old), len(new)) > _SHORT_TEXT:
+        return None
+    in_old, in_new = set(old), set(new)
+    hunks = []
+    a = c = 0
+    while a < len(old) or c < len(new):
+        if a < len(old) and c < len(new) and old[a] == new[c]:
+            a, c = a + 1, c + 1
+            continue
+        b, d = a, c
+        while b < len(old) and old[b] not in in_new:
+            b += 1
+        while d < len(new) and new[d] not in in_old:
+            d += 1
+        if (a, c) == (b, d):
+            return None
+        hunks.append(Hunk(a, b, c, d))
+        a, c = b, d
+    changed = max(sum(b - a for a, b, _, _ in hunks), sum(d - c for _, _, c, d in hunks))
+    return hunks if len(hunks) == 1 or changed <= _FEW_LINES else None
+
+
+def rough_hunks(old: list[bytes], new: list[bytes]) -> list[Hunk] | None:
+    """The first hunks of two texts that differ a lot, then all the rest as one; else None."""
+    before, after = Counter(old), Counter(new)
+    surplus = sum(count - min(count, after.get(line, 0)) for line, count in before.items())
+    if max(surplus, surplus + len(new) - len(old)) <= _LARGE_DIFFERENCE:
+        return None
+    pairs = enumerate(zip(old, new, strict=False))
+    start = next((at for at, (was, now) in pairs if was != now), min(len(old), len(new)))
+    window = (b"".join(side[start : start + _WINDOW]) for side in (old, new))
+    # The last hunk of a window may be an artefact of where that ends.
+    *first, last = (Hunk(*(start + at for at in hunk)) for hunk in myers(*window))
+    return [*first, Hunk(last.old_start, len(old), last.new_start, len(new))]

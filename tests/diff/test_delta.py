@@ -1,0 +1,62 @@
+import copy
+import random
+import tracemalloc
+
+from golden_hooks.diff import hunks, spill
+from golden_hooks.diff.delta import Delta, Hunk
+from golden_hooks.diff.excerpt import excerpt
+
+
+def test_the_shortcut_gives_exactly_the_hunks_of_git():
+    chance, taken = random.Random(1), 0
+    for _ in range(4000):
+        common = [b"\n", b"}\n", b"a\n", b"b\n"][: chance.randint(1, 4)]
+        old, new = [], []
+        for n in range(chance.randint(1, 8)):
+            kept = chance.choices(common, k=chance.choice([0, 1, 1, 2, 9]))
+            for name, side in ((b"old", old), (b"new", new)):
+                side += kept + [b"%b %d\n" % (name, n)] * chance.choice([0, 0, 1, 1, 3, 8])
+                side += chance.choices(common, k=chance.random() < 0.05)
+        if old and new and (found := hunks.evident_hunks(old, new)):
+            taken += 1
+            assert found == hunks.myers(b"".join(old), b"".join(new)), (old, new)
+    assert taken > 500
+
+
+def large(n):
+    old = b"".join(b"%d %d %b\n" % (n, line, b"x" * 1000) for line in range(500))
+    return old, old.replace(b" 250 ", b" changed ")
+
+
+def test_many_large_deltas_take_the_memory_of_a_few_and_lose_nothing():
+    tracemalloc.start()
+    deltas = [Delta(*large(n)) for n in range(60)] + [Delta(large(0)[0], None)]
+    assert all(delta.hunks and delta.old_lines for delta in deltas)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000_000
+    for n, delta in enumerate(deltas[:-1]):
+        assert (delta.old, delta.new, delta.hunks) == (*large(n), [Hunk(250, 251, 250, 251)])
+    assert deltas[-1].new is None and copy.deepcopy(deltas[0]).old == large(0)[0]
+
+
+def test_deltas_stay_in_memory_if_the_disk_is_full(monkeypatch):
+    def full(data):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(spill, "spill", full)
+    deltas = [Delta(*large(n)) for n in range(10)]
+    assert deltas[0].new == large(0)[1]
+
+
+def test_a_huge_file_that_changed_all_over_is_shown_in_part_and_says_so(monkeypatch):
+    monkeypatch.setattr("golden_hooks.diff.delta.EXACT_LIMIT", 1000)
+    old = b"".join(b"same\nold %d\n" % n for n in range(30_000))
+    delta = Delta(old, old.replace(b"old", b"new"))
+    assert delta.is_rough and delta.hunks[-1][1::2] == (60_000, 60_000)
+    for limit in (40, None):
+        shown = excerpt(delta, limit)
+        assert "+new 0\n" in shown and "same" not in shown
+        assert shown.endswith("too large to show in full; `git diff` shows the rest")
+    few = Delta(old, old.replace(b"old 7\n", b"7\n").replace(b"old 29999\n", b"9\n"))
+    assert not few.is_rough and len(few.hunks) == 2
