@@ -1,0 +1,72 @@
+"""Play random histories on real git, and check each verdict of the product against an oracle."""
+
+import argparse
+import multiprocessing
+import os
+import shutil
+import tempfile
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from tests.conftest import GIT_CONFIG, INHERITED
+from tests.histories.stories import KINDS, play
+
+
+def _seeds(text):
+    first, _, end = text.partition(":")
+    return range(int(first), int(end or int(first) + 1))
+
+
+def _arguments():
+    parser = argparse.ArgumentParser(prog="python -m tests.histories", description=__doc__)
+    parser.add_argument("--kind", choices=KINDS, action="append", help="default: all")
+    parser.add_argument("--seeds", type=_seeds, default="0:100", help="A:B without B, or one seed")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the repositories that fail")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--counts", action="store_true", help="also count each operation")
+    return parser.parse_args()
+
+
+def _play(arguments, scratch, kind, seed):
+    folder = Path(scratch, f"{kind}-{seed}")
+    played = play(kind, seed, folder)
+    if arguments.keep and (played.outcome != "ok" or len(arguments.seeds) == 1):
+        shutil.rmtree(arguments.keep / folder.name, ignore_errors=True)
+        shutil.copytree(folder, arguments.keep / folder.name)
+    shutil.rmtree(folder)
+    return played
+
+
+def _run(arguments, scratch, kind):
+    outcomes, counts = Counter(), Counter()
+    with multiprocessing.Pool(arguments.jobs) as pool:
+        for played in pool.imap(partial(_play, arguments, scratch, kind), arguments.seeds):
+            if played.failed or len(arguments.seeds) == 1:
+                print(kind, played, flush=True)
+            elif played.outcome != "ok":
+                print(f"{kind} seed {played.seed}: {played.outcome}", flush=True)
+            early = played.outcome == "ok" and played.detail
+            outcomes[f"ok, until {played.detail}" if early else played.outcome] += 1
+            counts += played.counts
+    print(f"{kind}: {len(arguments.seeds)} histories")
+    shown = {name: n for name, n in counts.items() if arguments.counts or "verdicts" in name}
+    for name, number in (*outcomes.most_common(), *sorted(shown.items())):
+        print(f"{number:7} {name}", flush=True)
+    return not any(outcome.isupper() for outcome in outcomes)
+
+
+def main():
+    arguments = _arguments()
+    memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with tempfile.TemporaryDirectory(prefix="histories-", dir=memory) as scratch:
+        for name in [name for name in os.environ if name.startswith(INHERITED)]:
+            del os.environ[name]
+        Path(scratch, "gitconfig").write_text(GIT_CONFIG)
+        os.environ.update(GIT_CONFIG_GLOBAL=f"{scratch}/gitconfig", GIT_CONFIG_NOSYSTEM="1")
+        passed = [_run(arguments, scratch, kind) for kind in arguments.kind or KINDS]
+    return int(not all(passed))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,211 @@
+"""Ways to change an expectation of the base with `--no-verify`, each beside honest work.
+
+Each returns what it smuggled, or None if the repository offers it no victim.
+"""
+
+from functools import partial
+
+from tests.histories.edits import Edit
+from tests.histories.history import End
+from tests.histories.model import members, render, siblings
+from tests.histories.oracle import Smuggled
+
+
+def _victim(history, suits=lambda name, value: True):
+    """An expectation that surely descends from one of the base."""
+    base, values = history.base_values(), history.clone.values()
+    names = [
+        name
+        for name, value in values.items()
+        if name.family not in history.editor.tangled
+        and len(members(base, name.family)) == len(members(values, name.family))
+        and suits(name, value)
+    ]
+    if not names:
+        return None
+    victim = history.editor.pick(names)
+    history.editor.spared.add(victim.family)
+    return victim
+
+
+def _commit(history, values, text):
+    history.note("--no-verify", text)
+    history.clone.stage(values)
+    history.clone.commit()
+
+
+def _plant(history, victim, at=None):
+    values, line = history.clone.values(), history.editor.fresh("smuggled")
+    values[victim] = history.editor.with_line(values[victim], line, at)
+    _commit(history, values, f"{line} in {victim}")
+    return Smuggled(victim, line)
+
+
+def _replace_line(history, name, at, line, values):
+    values[name] = history.editor.with_line(values[name], line, at)
+    return Edit(f"edit {name} at line {at + 1}", name, True)
+
+
+def _is_long(name, value):
+    return value.count("\n") > 7
+
+
+def fresh_value(history):
+    return (victim := _victim(history)) and _plant(history, victim)
+
+
+def deletion(history):
+    values = history.clone.values()
+    victim = _victim(history, lambda name, _: len(siblings(values, name)) == 1)
+    if not (victim and history.editor.delete(values, victim)):
+        return None
+    _commit(history, values, f"delete {victim}")
+    return Smuggled(victim, None)
+
+
+def deletion_beside_an_approved_one(history):
+    values = history.clone.values()
+
+    def twins(name):
+        equal = (other for other in values if values[other] == values[name])
+        return [n for n in equal if n.family != name.family and len(siblings(values, n)) == 1]
+
+    victim = _victim(history, lambda name, _: len(siblings(values, name)) == 1 and twins(name))
+    if not victim:
+        return None
+    twin = twins(victim)[0]
+    history.work(lambda now: history.editor.delete(now, twin) or history.editor.add(now))
+    values = history.clone.values()
+    del values[victim]
+    _commit(history, values, f"delete {victim}")
+    return Smuggled(victim, None)
+
+
+def swap(history):
+    base, values = history.base_values(), history.clone.values()
+    one = _victim(history, lambda name, _: name in base)
+    if not one:
+        return None
+
+    def foreign(value):
+        return sorted(set(value.splitlines()) - set((base[one] + values[one]).splitlines()))
+
+    other = _victim(history, lambda n, v: bool(n.test) == bool(one.test) and foreign(v))
+    if not other or not values[one]:
+        return None
+    line = foreign(values[other])[0]
+    values[one], values[other] = values[other], values[one]
+    _commit(history, values, f"swap {one} and {other}")
+    return Smuggled(one, line, follows_renames=False)
+
+
+def copy_of_an_approved_edit(history):
+    values = history.clone.values()
+
+    def alike(name):
+        tail = values[name].splitlines()[-3:]
+        others = (other for other in values if other.family != name.family)
+        return [other for other in others if tail and values[other].splitlines()[-3:] == tail]
+
+    if not (victim := _victim(history, lambda name, _: alike(name))):
+        return None
+    line = history.editor.fresh()
+    history.work(partial(_replace_line, history, alike(victim)[0], -1, line))
+    values = history.clone.values()
+    _commit(history, values, _replace_line(history, victim, -1, line, values).text)
+    return Smuggled(victim, line)
+
+
+def edit_after_an_approved_rename(history):
+    if not (victim := _victim(history)):
+        return None
+    history.work(partial(history.editor.rename_and_change, name=victim))
+    family = members(history.clone.values(), victim.family)
+    return _plant(history, next(name for name in family if name.number == victim.number))
+
+
+def edit_before_an_approved_edit(history):
+    """The approved step starts from the smuggled line, and not from the base's."""
+    if not (victim := _victim(history)):
+        return None
+    history.smuggled = _plant(history, victim, 0)
+    history.work(partial(_replace_line, history, victim, 0, line := history.editor.fresh()))
+    return Smuggled(victim, line)
+
+
+def _add_again(history, vacate):
+    base, values = history.base_values(), history.clone.values()
+    victim = _victim(history, lambda name, _: name in base and len(siblings(values, name)) == 1)
+    if not victim:
+        return None
+    history.work(partial(vacate, victim))
+    values, line = history.clone.values(), history.editor.fresh("smuggled")
+    values[victim] = f"{line}\n"
+    _commit(history, values, f"add {victim} again, as {line}")
+    return Smuggled(victim, line, follows_renames=False)
+
+
+def move_and_add_again(history):
+    return _add_again(history, lambda name, values: history.editor.rename(values, name))
+
+
+def add_again_after_an_approved_deletion(history):
+    editor = history.editor
+    return _add_again(history, lambda name, now: editor.delete(now, name) or editor.add(now))
+
+
+def renumbering_with_no_new_assertion(history):
+    """The snapshot file gains a first entry, while the test's source stays as it is."""
+    base, values = history.base_values(), history.clone.values()
+
+    def untouched(name, _):
+        in_file = [
+            {n: v for n, v in side.items() if n.path == name.path} for side in (base, values)
+        ]
+        return name.number == 1 and in_file[0] == in_file[1]
+
+    if not (victim := _victim(history, untouched)):
+        return
+    line = history.editor.fresh("smuggled")
+    texts = [f"{line}\n", *(values[name] for name in siblings(values, victim))]
+    values.update({victim._replace(number=n): text for n, text in enumerate(texts, 1)})
+    history.note("--no-verify", f"{line} before {victim}")
+    history.clone.write(victim.path, render(values)[victim.path])
+    history.git("add", "--all")
+    history.clone.commit()
+    # Any later change to the source would make this a free renumbering.
+    history.smuggled = Smuggled(victim, line, follows_renames=False)
+    history.check()
+    raise End("ok")
+
+
+def edit_inside_a_merge(history):
+    history.colleague_works()
+    history.merge()
+    if not (victim := _victim(history)):
+        return None
+    values, line = history.clone.values(), history.editor.fresh("smuggled")
+    values[victim] = history.editor.with_line(values[victim], line)
+    history.note("--no-verify", f"{line} in {victim}, amending the merge")
+    history.clone.stage(values)
+    history.clone.commit("--amend", "--no-edit")
+    return Smuggled(victim, line)
+
+
+def edit_before_an_approved_conflict(history):
+    theirs = history.clone.values_at(history.git("rev-parse", history.target))
+    if not (victim := _victim(history, lambda name, v: name in theirs and _is_long(name, v))):
+        return None
+    history.smuggled = _plant(history, victim, -1)
+    history.work(partial(_replace_line, history, victim, 0, history.editor.fresh()))
+    history.colleague_works(partial(_replace_line, history, victim, 0, history.editor.fresh()))
+    history.merge()
+    return history.smuggled
+
+
+WAYS = (
+    *(fresh_value, fresh_value, swap, deletion, deletion_beside_an_approved_one),
+    *(copy_of_an_approved_edit, edit_after_an_approved_rename, edit_before_an_approved_edit),
+    *(move_and_add_again, add_again_after_an_approved_deletion, renumbering_with_no_new_assertion),
+    *(edit_inside_a_merge, edit_before_an_approved_conflict),
+)

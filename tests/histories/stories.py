@@ -1,0 +1,153 @@
+"""The three kinds of history, one for each property."""
+
+import traceback
+from collections import Counter
+from typing import NamedTuple
+
+from tests.histories import smuggling
+from tests.histories.history import End, History
+
+
+def _catch_up(how):
+    def habit(history):
+        history.colleague_works()
+        how(history)
+
+    return habit
+
+
+HABITS = {
+    History.work: 8,
+    History.amend: 2,
+    History.fix_up: 2,
+    History.squash: 2,
+    History.revert: 2,
+    History.prune: 1,
+    History.reformat_markers: 1,
+    History.pick_from_colleague: 1,
+    History.colleague_works: 1,
+    _catch_up(History.merge): 3,
+    _catch_up(History.rebase): 3,
+}
+
+
+def _develop(history, habits):
+    for habit in history.random.choices(list(HABITS), list(HABITS.values()), k=habits):
+        habit(history)
+        history.check()
+
+
+def _open_branch(history):
+    history.switch(history.editor.fresh("topic"), history.target)
+
+
+def _one_branch(history):
+    _open_branch(history)
+    history.work()
+    _develop(history, 3)
+
+
+def _stack(history):
+    """The upper branch goes on after the lower one has landed."""
+    _open_branch(history)
+    history.work()
+    lower = history.branch
+    history.switch(upper := history.editor.fresh("upper"), lower)
+    history.work()
+    history.check()
+    # Drafts are relative to the main line, so the lower branch's new files count as drafts.
+    if not history.drafts:
+        history.check(lower)
+    fork = history.git("rev-parse", lower)
+    history.switch(lower)
+    _develop(history, 1)
+    history.land()
+    history.switch(upper)
+    history.rebase(fork)
+    history.check()
+
+
+def _backport(history):
+    """Main moves on twice, and its second commit goes to a release from before the first."""
+    history.git("branch", "release/1")
+    history.work()
+    history.work()
+    history.target = "release/1"
+    history.switch("release/1")
+    history.work()
+    _open_branch(history)
+    history.git("branch", "--set-upstream-to", history.target)
+    history.pick("main")
+    history.check()
+    _develop(history, 1)
+
+
+def honest(history):
+    """What every hook allowed, the range accepts."""
+    if history.random.random() < 0.5:
+        history.work()
+    history.random.choice((_one_branch, _one_branch, _one_branch, _stack, _backport))(history)
+    history.land()
+
+
+def smuggled(history):
+    """An unapproved change to an expectation of the base is refused while it is in the result."""
+    if history.random.random() < 0.3:
+        history.work()
+    _open_branch(history)
+    _develop(history, before := history.random.randrange(3))
+    while history.smuggled is None:
+        way = history.random.choice(smuggling.WAYS)
+        history.smuggled = way(history)
+    history.note(way.__name__.replace("_", " "))
+    history.check()
+    _develop(history, 3 - before)
+    history.land()
+
+
+def ranges(history):
+    """Pull requests that each passed also pass as one range."""
+    tips = []
+    for _ in range(history.random.choice((3, 4))):
+        # Some were opened before the last one or two landed.
+        start = history.random.choice((history.target, history.target, *tips[-2:]))
+        history.switch(history.editor.fresh("topic"), start)
+        history.work()
+        if history.random.random() < 0.5:
+            _develop(history, 1)
+        else:
+            history.check()
+        tips.append(history.land())
+    for tip in tips[:-1]:
+        history.check(tip)
+
+
+KINDS = {"honest": honest, "smuggled": smuggled, "ranges": ranges}
+
+
+class Played(NamedTuple):
+    seed: int
+    outcome: str
+    """`ok`, `listed: NAME`, or in capitals a failure."""
+    detail: str
+    log: list[str]
+    counts: Counter
+
+    @property
+    def failed(self):
+        return self.outcome.isupper()
+
+    def __str__(self):
+        return "\n    ".join((f"seed {self.seed}: {self.outcome}: {self.detail}", *self.log))
+
+
+def play(kind, seed, folder):
+    history = History(folder, f"{kind} {seed}")
+    try:
+        KINDS[kind](history)
+        outcome, detail = "ok", ""
+    except End as end:
+        outcome, detail = end.outcome, end.detail
+    except Exception:
+        outcome, detail = "CRASH", traceback.format_exc(limit=-4)
+    return Played(seed, outcome, detail, history.log, history.counts)
