@@ -1,0 +1,102 @@
+"""Render an expression in one layout, whatever a formatter did to it.
+
+Markers store digests of the result: see `values`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+
+from tree_sitter import Node
+
+from golden_hooks.expectations.inline import values
+from golden_hooks.expectations.inline.syntax import check_depth, text, tokens, unwrapped
+
+_LISTS = {
+    *("argument_list", "dictionary", "list", "set", "tuple"),
+    *("literal_value", "arguments", "array", "object"),
+}
+_NUMBERS = {"integer", "float", "number", "int_literal", "float_literal", "imaginary_literal"}
+_OPERATIONS = {
+    *("binary_operator", "boolean_operator", "comparison_operator", "not_operator", "await"),
+    *("unary_operator", "conditional_expression", "lambda"),
+    *("binary_expression", "unary_expression", "ternary_expression", "arrow_function"),
+}
+_PAIRS = {"pair", "keyed_element"}
+# Their parts stand side by side, with no space.
+_TIGHT = {
+    *("call", "attribute", "keyword_argument", "subscript", "unary_operator", "slice"),
+    *("list_splat", "dictionary_splat", "call_expression", "member_expression"),
+    *("selector_expression", "composite_literal", "qualified_type", "unary_expression"),
+    *("slice_type", "array_type", "map_type", "pointer_type", "interface_type"),
+}
+_SUBJECT_TOKENS = 200
+_REMEMBERED = 2000
+# Formatters add and remove these.
+_OPTIONAL = {"(", ")", "{", "}", ",", ";", "==", "@"}
+
+StringRenderer = Callable[[Node, bytes, int], bytes | None]
+"""From a node, its indentation and its depth to a string's canonical form; None if it is none."""
+
+
+_recent: dict[tuple[StringRenderer, bytes | None], bytes] = {}
+
+
+def rendered_once(node: Node, string: StringRenderer) -> bytes:
+    """As `rendered`, but remembered: the two sides of a change share nearly all their values."""
+    key = string, node.text
+    if key not in _recent:
+        if len(_recent) == _REMEMBERED:
+            _recent.clear()
+        _recent[key] = rendered(node, string)
+    return _recent[key]
+
+
+def rendered(node: Node, string: StringRenderer, indent: bytes = b"", depth: int = 0) -> bytes:
+    node = unwrapped(node)
+    kind = node.type
+    check_depth(node, depth)
+    if (literal := string(node, indent, depth)) is not None:
+        return literal
+    if not node.child_count:
+        return values.number(text(node)) if kind in _NUMBERS else text(node)
+    children = tokens(node)
+    if kind in _LISTS:
+        inner = indent + values.INDENT
+        items = [rendered(it, string, inner, depth + 1) for it in children if it.is_named]
+        if kind == "tuple" and len(items) == 1 and b"\n" not in items[0]:
+            return b"(%s,)" % items[0]
+        return values.listed(text(children[0]), items, text(children[-1]), indent)
+    parts = []
+    bare = kind in _PAIRS or kind in ("keyword_argument", "literal_element")
+    for child, following in zip(children, [*children[1:], None], strict=True):
+        closes = following is None or following.type in (")", "}")
+        if child.type == ";" or (child.type == "," and closes):
+            continue
+        part = rendered(child, string, indent, depth + 1)
+        # The source's parentheses are gone, so these show how operators group.
+        parts.append(part if bare or unwrapped(child).type not in _OPERATIONS else b"(%s)" % part)
+    if kind in _PAIRS and len(parts) == 3:
+        return b"%s: %s" % (parts[0], parts[2])
+    if kind == "named_expression":
+        return b"(%s)" % b" ".join(parts)
+    return (b"" if kind in _TIGHT else b" ").join(parts)
+
+
+def gist(node: Node, string: Callable[[Node], bytes | None], omitted: Container[int] = ()) -> bytes:
+    """The first tokens of some code, without those that a formatter may change."""
+    words: list[bytes] = []
+    pending = [node]
+    while pending and len(words) < _SUBJECT_TOKENS:
+        node = pending.pop()
+        if node.is_extra or node.type in _OPTIONAL or node.id in omitted:
+            continue
+        if (literal := string(node)) is not None:
+            words.append(literal)
+        elif node.child_count:
+            pending += node.children[::-1]
+        elif node.type in _NUMBERS:
+            words.append(values.number(text(node)).removesuffix(b".0"))
+        else:
+            words.append(text(node))
+    return b" ".join(b" ".join(words).split())

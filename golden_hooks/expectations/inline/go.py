@@ -1,0 +1,105 @@
+"""autogold's `autogold.Expect(...)` and go-snaps's `snaps.Inline(...)`."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+import tree_sitter_go
+from tree_sitter import Node
+
+from golden_hooks.expectations.inline import values
+from golden_hooks.expectations.inline.expressions import gist, rendered, rendered_once
+from golden_hooks.expectations.inline.syntax import (
+    Dialect,
+    Lineage,
+    Scope,
+    Site,
+    field,
+    operands,
+    text,
+    unwrapped,
+)
+from golden_hooks.text import decode
+
+_ESCAPES = (
+    rb"(?P<byte>x[0-9a-fA-F]{2})|(?P<code>u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})"
+    rb"|(?P<octal_byte>[0-7]{3})|."
+)
+_ALIAS = rb'(?m)^(?:import)?[ \t]*(\w+)[ \t]+"github\.com/[\w./-]*/(autogold|snaps)(?:/v\d+)?"'
+# `Want(name, value)` is autogold's first version.
+_FUNCTIONS = {(b"autogold", b"Expect"), (b"autogold", b"Want"), (b"snaps", b"Inline")}
+_BETWEEN = ("argument_list", "selector_expression", "literal_element", "keyed_element")
+
+
+def dialect(path: str, data: bytes) -> Dialect:
+    packages = {b"autogold": b"autogold", b"snaps": b"snaps", **dict(re.findall(_ALIAS, data))}
+    return Dialect(
+        tree_sitter_go.language,
+        (rb"(?<=[.\s])(?:Expect|Want|Inline)\s*\(",),
+        partial(_site, packages),
+        _scope,
+        frozenset(("function_declaration", "method_declaration", "call_expression")),
+        "/",
+        rb"\bfunc\s",
+        _string,
+    )
+
+
+def _site(packages: dict[bytes, bytes], lineage: Lineage) -> Site | None:
+    call, selector, name = lineage[-3:]
+    if call.type != "call_expression" or selector.type != "selector_expression":
+        return None
+    package = packages.get(text(field(selector, "operand")))
+    holder = field(call, "arguments")
+    if (package, text(name)) not in _FUNCTIONS or not (arguments := operands(holder)):
+        return None
+    argument = arguments[-1]
+    at = len(lineage) - 4
+    parent = lineage[at]
+    while lineage[at].type in _BETWEEN:
+        at -= 1
+    if package == b"snaps":
+        value = _string(unwrapped(argument))
+        is_asserted = text(lineage[at].child(0)).endswith(b"MatchInlineSnapshot")
+    else:
+        value = rendered_once(argument, _quoted)
+        is_asserted = text(parent.child_by_field_name("field")) == b"Equal"
+    unused = values.UNUSED if parent.type == "expression_statement" else values.STORED
+    notes = [] if is_asserted else [unused]
+    if value is None:
+        value, notes = rendered(argument, _quoted), [values.COMPUTED, *notes]
+    return Site(holder, argument.byte_range, values.noted(value, notes), lineage[at])
+
+
+def _string(node: Node) -> bytes | None:
+    if node.type == "raw_string_literal":
+        return text(node)[1:-1].replace(b"\r", b"")
+    if node.type == "interpreted_string_literal":
+        return values.unescaped(text(node)[1:-1], _ESCAPES, values.C_ESCAPES)
+    return None
+
+
+def _quoted(node: Node, indent: bytes, depth: int) -> bytes | None:
+    content = _string(node)
+    return None if content is None else values.quoted(values.escaped(content), indent)
+
+
+def _scope(node: Node) -> Scope | None:
+    if node.type != "call_expression":
+        title = decode(text(node.child_by_field_name("name")))
+        return Scope(title, title.startswith("Test"), _skips(node))
+    arguments = operands(node.child_by_field_name("arguments"))
+    is_run = text(field(node, "function").child_by_field_name("field")) == b"Run"
+    if not is_run or len(arguments) != 2 or arguments[1].type != "func_literal":
+        return None
+    name = _string(arguments[0])
+    title = decode(gist(arguments[0], _string) if name is None else name)
+    return Scope(title, skipped=_skips(arguments[1]), computed=name is None)
+
+
+def _skips(function: Node) -> bool:
+    """Whether it starts with `t.Skip(...)`, perhaps after one other statement."""
+    body = operands(function.child_by_field_name("body"))
+    statements = operands(body[0]) if body and body[0].type == "statement_list" else body
+    return any(re.match(rb"\w+\.Skip(?:f|Now)?\(", text(it)) for it in statements[:2])

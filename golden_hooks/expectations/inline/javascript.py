@@ -1,0 +1,196 @@
+"""Jest's and Vitest's inline snapshots and Playwright's aria snapshots, in JS and TypeScript."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from golden_hooks.expectations.inline import values
+from golden_hooks.expectations.inline.expressions import gist, rendered
+from golden_hooks.expectations.inline.syntax import (
+    Dialect,
+    Lineage,
+    Scope,
+    Site,
+    field,
+    operands,
+    text,
+    unwrapped,
+)
+from golden_hooks.expectations.inline.table import TRIGGERS
+from golden_hooks.text import decode
+
+_MATCHER = re.compile(rb"to\w*InlineSnapshot|toMatchAriaSnapshot")
+_ARIA = (b"toMatchAriaSnapshot", b"toMatchAriaInlineSnapshot")
+_STANDARD = (b"toMatchInlineSnapshot", b"toThrowErrorMatchingInlineSnapshot", *_ARIA)
+_GROUP = rb"[xf]?(?:describe|suite|context)"
+# With the names that projects give to `test.extend(...)`.
+_TEST = rb"[xf]?(?:it|test|specify)|\w+(?:Test|It)|(?:test|it)[A-Z_]\w*"
+_DECLARER = re.compile(rb"(?P<group>%s)|%s" % (_GROUP, _TEST))
+_NOT_TESTS = {b"step", b"extend", b"use", b"beforeEach", b"beforeAll", b"afterEach", b"afterAll"}
+_FUNCTIONS = ("arrow_function", "function_expression")
+_STRINGS = ("string", "template_string")
+_NAMES = ("identifier", "member_expression", "undefined")
+_ESCAPES = (
+    rb"(?P<code>x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,6}\})|(?P<octal>[0-7]{1,3})"
+    rb"|(?P<nothing>\n)|[nrtbfv]|(?P<same>.)"
+)
+_SURROGATE_PAIR = rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]"
+
+
+def dialect(path: str, data: bytes) -> Dialect:
+    import tree_sitter_typescript as typescript
+
+    # TSX is a superset of JavaScript, and also reads most of the Flow types that Jest projects use.
+    is_typescript = path.endswith((".ts", ".mts", ".cts"))
+    return Dialect(
+        typescript.language_typescript if is_typescript else typescript.language_tsx,
+        TRIGGERS["javascript"],
+        _site,
+        _scope,
+        frozenset(("call_expression", "function_declaration")),
+        " > ",
+        rb"\b(?:%s)\s*[.(]" % _TEST,
+        _string,
+    )
+
+
+def _site(lineage: Lineage) -> Site | None:
+    call, member, name = lineage[-3:]
+    if name.type != "property_identifier" or not _MATCHER.fullmatch(matcher := text(name)):
+        return None
+    if call.type != "call_expression" or call.child_by_field_name("function") != member:
+        return None
+    holder, receiver = field(call, "arguments"), field(member, "object")
+    arguments = [holder] if holder.type in _STRINGS else operands(holder)
+    notes = [] if matcher in _STANDARD else [matcher]
+    if b"not" in _chain(receiver, through_calls=False):
+        notes.append(values.NEGATED)
+    if len(arguments) > 1 and matcher not in _ARIA and not _is_text(arguments[0]):
+        notes.append(b"properties " + rendered(arguments.pop(0), _quoted))
+    if not arguments or unwrapped(arguments[0]).type in ("object", *_NAMES):
+        # Not recorded yet, or kept elsewhere. A site all the same if an error ate the value.
+        return Site(holder, holder.byte_range, b"", None) if holder.has_error else None
+    literal = unwrapped(arguments[0])
+    content = _content(literal, notes)
+    if matcher in _ARIA and not content.strip():
+        return None  # This asks Playwright to record one.
+    value = values.aria_template(content) if matcher in _ARIA else _dedented(content)
+    padding = int(value != content and bool(re.match(rb"[^`]*`[ \t]*\n", text(literal))))
+    return Site(holder, arguments[0].byte_range, values.noted(value, notes), receiver, padding)
+
+
+def _is_text(node: Node) -> bool:
+    node = unwrapped(node)
+    return node.type in _STRINGS or _template_of(node) is not None
+
+
+def _template_of(node: Node) -> Node | None:
+    """The template of a tagged template."""
+    template = node.child_by_field_name("arguments") if node.type == "call_expression" else None
+    return template if template and template.type == "template_string" else None
+
+
+def _content(node: Node, notes: list[bytes]) -> bytes:
+    """The text of a snapshot's argument. It adds a note for one that is no plain literal."""
+    if template := _template_of(node):
+        notes.append(b"tagged " + rendered(field(node, "function"), _quoted))
+        return text(template)[1:-1]
+    if (content := _string(node)) is not None:
+        return content
+    notes.append(values.COMPUTED)
+    return _interpolated(node, 0) if node.type == "template_string" else rendered(node, _quoted)
+
+
+def _dedented(content: bytes) -> bytes:
+    """Without the padding lines and the indentation that Jest adds to a value of several lines."""
+    lines = content.split(b"\n")
+    if len(lines) < 3 or lines[0].strip() or lines[-1].strip():
+        return content
+    body = lines[1:-1]
+    first = next((line for line in body if line.strip()), b"")
+    margin = first[: values.margin_of(first)]
+    if all(line.startswith(margin) or not line for line in body):
+        body = [line[len(margin) :] for line in body]
+    return b"\n".join(body)
+
+
+def _string(node: Node) -> bytes | None:
+    if node.type not in _STRINGS or _substitutions(node):
+        return None
+    return _unescaped(text(node)[1:-1])
+
+
+def _substitutions(node: Node) -> list[Node]:
+    return [child for child in node.children if child.type == "template_substitution"]
+
+
+def _interpolated(node: Node, depth: int) -> bytes:
+    parts = (
+        b"${%s}" % b"".join(rendered(it, _quoted, b"", depth + 2) for it in operands(child))
+        if child.type == "template_substitution"
+        else _unescaped(text(child)).replace(b"$", b"\\$")
+        for child in operands(node)
+    )
+    return b"".join(parts)
+
+
+def _unescaped(source: bytes) -> bytes:
+    def joined(pair: re.Match[bytes]) -> bytes:
+        halves = pair[0].decode("utf-8", "surrogatepass")
+        return halves.encode("utf-16", "surrogatepass").decode("utf-16").encode()
+
+    return re.sub(_SURROGATE_PAIR, joined, values.unescaped(source, _ESCAPES, values.C_ESCAPES))
+
+
+def _quoted(node: Node, indent: bytes, depth: int) -> bytes | None:
+    if node.type not in _STRINGS:
+        return None
+    content = _string(node)
+    if content is None:
+        return b"`%s`" % _interpolated(node, depth)
+    # Formatters add and remove the quotes of a key.
+    is_key = (
+        (after := node.next_sibling) and after.type == ":" and re.fullmatch(rb"[\w$]+", content)
+    )
+    if is_key and node.parent and node.parent.type == "pair":
+        return content
+    return values.quoted(values.escaped(content), indent)
+
+
+def _chain(node: Node, *, through_calls: bool) -> list[bytes]:
+    """The names in `a.b(...).c`, from the left. The first is empty if it starts with no name."""
+    names: list[bytes] = []
+    while len(names) < 8:
+        node = unwrapped(node)
+        if node.type == "member_expression":
+            names.append(text(node.child_by_field_name("property")))
+            node = field(node, "object")
+        elif node.type == "call_expression" and through_calls:
+            names.append(b"()")
+            node = field(node, "function")
+        else:
+            break
+    return [text(node) if node.type == "identifier" else b"", *reversed(names)]
+
+
+def _scope(node: Node) -> Scope | None:
+    if node.type == "function_declaration":
+        return Scope(decode(text(node.child_by_field_name("name"))), computed=True)
+    first, *modifiers = _chain(field(node, "function"), through_calls=True)
+    if not (declarer := _DECLARER.fullmatch(first)) or _NOT_TESTS.intersection(modifiers):
+        return None
+    arguments = operands(node.child_by_field_name("arguments"))
+    if not arguments or not any(it.type in (*_FUNCTIONS, "identifier") for it in arguments[1:]):
+        return None
+    title = _string(arguments[0])
+    options = [gist(it, _string) for it in arguments[1:] if it.type == "object"]
+    return Scope(
+        decode(gist(arguments[0], _string) if title is None else title),
+        is_test=not declarer["group"] and b"describe" not in modifiers,
+        skipped=first in (b"xit", b"xtest", b"xdescribe", b"xcontext", b"xspecify")
+        or not {b"skip", b"todo", b"fixme", b"fails", b"failing"}.isdisjoint(modifiers)
+        or any(re.search(rb"\b(?:skip|todo) : true\b", it) for it in options),
+        computed=title is None or b"each" in modifiers or b"for" in modifiers,
+    )

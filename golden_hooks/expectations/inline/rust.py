@@ -1,0 +1,122 @@
+"""insta's `@"..."` in any macro, expect-test's `expect![...]` and snapbox's `str![...]`."""
+
+from __future__ import annotations
+
+import re
+
+import tree_sitter_rust
+from tree_sitter import Node
+
+from golden_hooks.expectations.inline import values
+from golden_hooks.expectations.inline.expressions import gist
+from golden_hooks.expectations.inline.syntax import Dialect, Lineage, Scope, Site, text, tokens
+from golden_hooks.expectations.inline.table import TRIGGERS
+from golden_hooks.expectations.insta import compared
+from golden_hooks.text import decode
+
+_ESCAPES = rb"(?P<code>x[0-9a-fA-F]{2}|u\{[0-9a-fA-F][0-9a-fA-F_]{0,11}\})|(?P<nothing>\n\s*)|."
+_SIMPLE_ESCAPES = values.C_ESCAPES | {b"0": b"\0"}
+_BETWEEN = ("field_expression", "arguments", "reference_expression", "field_initializer")
+
+
+def dialect(path: str, data: bytes) -> Dialect:
+    return Dialect(
+        tree_sitter_rust.language,
+        TRIGGERS["rust"],
+        lambda lineage: _insta(lineage) if lineage[-1].type == "@" else _macro(lineage, data),
+        _scope,
+        frozenset(("function_item", "mod_item", "macro_definition")),
+        "::",
+        rb"\bfn\s",
+        _string,
+    )
+
+
+def _insta(lineage: Lineage) -> Site | None:
+    arguments, sign = lineage[-2:]
+    if arguments.type not in ("token_tree", "token_repetition"):
+        return None
+    # After a name, `@` binds a pattern, as in `matches!(word, found @ "a")`.
+    before, literal = _neighbour(sign, -1), _neighbour(sign, 1)
+    if before is None or literal is None or before.type not in ("(", "[", "{", ","):
+        return None
+    if (content := _string(literal)) is None:
+        return None
+    lines = content.rstrip().split(b"\n")
+    margin = min(values.margin_of(line) for line in lines if line) if len(lines) > 1 else 0
+    dedented = decode(b"\n".join(line[margin:] for line in lines))
+    value = compared(dedented).encode("utf-8", "surrogateescape")
+    padding = len(lines) - 1 - value.count(b"\n") if b"\n" in text(literal) else 0
+    return Site(literal, literal.byte_range, value, arguments, padding)
+
+
+def _macro(lineage: Lineage, data: bytes) -> Site | None:
+    name = lineage[-1]
+    # In another macro's arguments `str` is a type's name, and the call is three loose tokens.
+    if (word := text(name)) not in (b"expect", b"str") or "string" in lineage[-2].type:
+        return None
+    outer = len(lineage) - (3 if lineage[-2].type == "scoped_identifier" else 2)
+    bang = _neighbour(lineage[outer + 1], 1)
+    holder = bang and _neighbour(bang, 1)
+    if not (bang and holder and bang.type == "!" and holder.type == "token_tree"):
+        return None
+    inner = tokens(holder)[1:-1]
+    if len(inner) == 1 and inner[0].type == "token_tree":
+        inner = tokens(inner[0])[1:-1]
+    # Both macros read no argument as the empty string, and leave it so while the output is empty.
+    content = _string(inner[0]) if len(inner) == 1 else None if inner else b""
+    if content is None and not holder.has_error:
+        return None
+    content = content or b""
+    padded = content.startswith(b"\n")
+    if word == b"expect":
+        value = _without_margin(content[padded:]) if b"\n" in content else content
+    else:
+        value = content[padded:].removesuffix(b"\n")
+    notes = []
+    if re.compile(rb"(?:\s*\.\s*\w+\(\))*?\s*\.\s*unordered\b").match(data, holder.end_byte):
+        notes.append(b"unordered")
+    if lineage[outer].type == "macro_invocation":
+        outer -= 1
+        if lineage[outer].type == "expression_statement":
+            notes.append(values.UNUSED)
+        while lineage[outer].type in _BETWEEN:
+            outer -= 1
+    return Site(holder, holder.byte_range, values.noted(value, notes), lineage[outer], padded)
+
+
+def _without_margin(content: bytes) -> bytes:
+    lines = content.split(b"\n")
+    margin = min((values.margin_of(line) for line in lines if line.strip()), default=0)
+    return b"\n".join([line[margin:] for line in lines])
+
+
+def _neighbour(node: Node, direction: int) -> Node | None:
+    """The next or the previous sibling that is no comment."""
+    while sibling := node.next_sibling if direction > 0 else node.prev_sibling:
+        if not sibling.is_extra:
+            return sibling
+        node = sibling
+    return None
+
+
+def _string(node: Node) -> bytes | None:
+    if node.type not in ("string_literal", "raw_string_literal"):
+        return None
+    content = text(node).partition(b'"')[2].rpartition(b'"')[0]
+    is_raw = node.type == "raw_string_literal"
+    return content if is_raw else values.unescaped(content, _ESCAPES, _SIMPLE_ESCAPES)
+
+
+def _scope(node: Node) -> Scope:
+    title = decode(text(node.child_by_field_name("name")))
+    attributes = []
+    while (before := _neighbour(node, -1)) and before.type == "attribute_item":
+        attributes.append(gist(node := before, _string))
+    return Scope(
+        title,
+        is_test=any(re.match(rb"# \[ (?:\w+ :: )*\w*test(?:_\w+)? ", it) for it in attributes),
+        skipped=any(re.match(rb"# \[ (?:ignore |cfg (?:any|false) \])", it) for it in attributes),
+        # test-case and rstest make a test for each case.
+        computed=any(re.match(rb"# \[ (?:\w+ :: )*(?:test_\w+|rstest) ", it) for it in attributes),
+    )

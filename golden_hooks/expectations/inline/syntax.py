@@ -1,0 +1,123 @@
+"""What the readers of source code share: the shape of a language, and helpers for its trees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from golden_hooks.expectations.model import ByteRange, UnreadableFile
+
+MAX_DEPTH = 200
+
+Lineage = list[Node]
+"""A node's ancestors from the root down, and then the node."""
+
+
+class Site(NamedTuple):
+    """One snapshot in a syntax tree."""
+
+    holder: Node
+    """The node that holds the value. A syntax error in it leaves the value in doubt."""
+    span: ByteRange
+    value: bytes
+    subject: Node | None
+    """Code that says what is asserted. The holders in it are left out."""
+    padding: int = 0
+    """The lines between the start of the span and the value's first."""
+
+
+class Scope(NamedTuple):
+    """A test, or something that groups tests or code."""
+
+    title: str
+    is_test: bool = False
+    """The test runner collects it."""
+    skipped: bool = False
+    """Whatever the platform or the settings."""
+    computed: bool = False
+    """Its name is only known at run time."""
+
+
+class Dialect(NamedTuple):
+    """How to read one file."""
+
+    grammar: Callable[[], object]
+    triggers: tuple[bytes, ...]
+    """Patterns, one of which starts in each snapshot's call."""
+    site: Callable[[Lineage], Site | None]
+    """The snapshot to which the token at a trigger belongs, if any."""
+    scope: Callable[[Node], Scope | None]
+    scope_types: frozenset[str]
+    separator: str
+    declarations: bytes
+    """A pattern that starts in each test's declaration."""
+    string: Callable[[Node], bytes | None]
+    """The text of a string literal; None for any other node."""
+
+
+def text(node: Node | None) -> bytes:
+    """A node's source, with line ends as compilers read them."""
+    return ((node and node.text) or b"").replace(b"\r\n", b"\n")
+
+
+def field(node: Node, name: str) -> Node:
+    """A child that the grammar requires."""
+    child = node.child_by_field_name(name)
+    if child is None:
+        raise syntax_error(node)
+    return child
+
+
+def operands(node: Node | None) -> list[Node]:
+    """The children that are neither punctuation nor comments."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def tokens(node: Node) -> list[Node]:
+    """The children that are not comments."""
+    return [child for child in node.children if not child.is_extra]
+
+
+def unwrapped(node: Node) -> Node:
+    while node.type == "parenthesized_expression" and len(inner := operands(node)) == 1:
+        node = inner[0]
+    return node
+
+
+def lineages(root: Node, offsets: Iterable[int]) -> Iterator[Lineage]:
+    """For each of these ascending offsets, the nodes that hold it. The list is reused.
+
+    One pass with no queries: compiling a query costs more than parsing a large file.
+    """
+    lineage, unvisited = [root], [root.children[::-1]]
+    for offset in offsets:
+        while len(lineage) > 1 and lineage[-1].end_byte <= offset:
+            lineage.pop()
+            unvisited.pop()
+        while children := unvisited[-1]:
+            if children[-1].start_byte > offset:
+                break
+            if (child := children.pop()).end_byte > offset:
+                check_depth(child, len(lineage))
+                lineage.append(child)
+                unvisited.append(child.children[::-1])
+        yield lineage
+
+
+def check_depth(node: Node, depth: int) -> None:
+    if depth > MAX_DEPTH:
+        line = line_of(node)
+        raise UnreadableFile(f"line {line} is nested more than {MAX_DEPTH} levels deep")
+
+
+def syntax_error(node: Node) -> UnreadableFile:
+    """Names the first error in a node, or else the node."""
+    while faulty := next((child for child in node.children if child.has_error), None):
+        node = faulty
+    return UnreadableFile(f"a syntax error at line {line_of(node)} may hide or alter a snapshot")
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1

@@ -1,0 +1,163 @@
+"""Transcripts of cram and prysk, trycmd and testscript. Only their expected output is read."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from golden_hooks.expectations.inline import values
+from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
+from golden_hooks.text import decode
+
+_BOM = b"\xef\xbb\xbf"
+_LINE_START = rb"(?:^|(?<=\A\xef\xbb\xbf))"
+_REST = rb"(?:[^\r\n]++|\r(?!\n))*+"
+"""The rest of a line, without its end."""
+_PERL = rb"(?m)^(?:#!.*perl|use (?:strict|warnings|lib\b|v?5|Test\w*::))"
+_CRAM = re.compile(
+    rb"(?m)%s  (?:\$|>>>) (%s(?:\r?\n  (?:>|\.\.\.) %s)*+)((?:\r?\n  (?!\$ |>>> )%s)*+)"
+    % (_LINE_START, _REST, _REST, _REST)
+)
+_FENCE = re.compile(rb"(?m)%s(`{3,}+)(%s)" % (_LINE_START, _REST))
+_TRYCMD = re.compile(rb"(?m)^\$ (%s(?:\r?\n> %s)*+)((?:\r?\n(?!\$ )%s)*+)" % (_REST, _REST, _REST))
+_TOML_STRING = (
+    rb'''"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}|"(?:[^"\\\n]++|\\.)*+"'''
+    rb"""|'''(?:[^']++|'(?!''))*+'{3,5}|'[^'\n]*+'"""
+)
+_TOML = re.compile(
+    rb"(?ms)%s[ \t]*+(?:[\"']?(?P<key>stdout|stderr)[\"']?[ \t]*=[ \t]*(?P<text>%s)"
+    rb"|(?P<status>(?:status[ \t]*[.=]|\[status\]\s*+)[^\n]*+\n?))|#[^\n]*+|%s"
+    % (_LINE_START, _TOML_STRING, _TOML_STRING)
+)
+_SECTION = re.compile(rb"(?m)^-- (%s)(?<= --)(?:\r?\n|\Z)" % _REST)
+_COMPARE = re.compile(
+    rb"(?m)%s[ \t]*+(?:cd[ \t]++(?P<folder>\S++)|(?P<guards>(?:\[[^]\n]*+\][ \t]*+|![ \t]*+)*+)"
+    rb"cmp(?:env)?[ \t]++(?:-q[ \t]++)?(?P<actual>'[^'\n]*+'|\S++)[ \t]++"
+    rb"(?P<expected>'[^'\n]*+'|\S++))" % _LINE_START
+)
+
+
+def _cram(data: bytes) -> list[Expectation]:
+    commands = () if re.search(_PERL, data) else _CRAM.finditer(data)
+    return _outputs(data, commands, b"\n  ")
+
+
+def _trycmd(data: bytes) -> list[Expectation]:
+    commands = (hit for span in _console_blocks(data) for hit in _TRYCMD.finditer(data, *span))
+    return _outputs(data, commands, b"\n")
+
+
+def _console_blocks(data: bytes) -> Iterator[ByteRange]:
+    """The fenced blocks that trycmd runs, each without its last line end."""
+    opening = None
+    for fence in _FENCE.finditer(data):
+        if opening is None:
+            opening = fence
+        elif len(fence[1]) >= len(opening[1]):
+            words = {word.strip() for word in opening[2].split(b",")}
+            if words & {b"", b"console", b"trycmd"} and b"ignore" not in words:
+                end = fence.start() - 1
+                yield opening.end(), end - data.endswith(b"\r", 0, end)
+            opening = None
+    if opening and b"\n$ " in data[opening.end() :]:
+        line = data.count(b"\n", 0, opening.start()) + 1
+        raise UnreadableFile(f"the block that opens at line {line} is never closed")
+
+
+def _outputs(data: bytes, commands: Iterable[re.Match[bytes]], margin: bytes) -> list[Expectation]:
+    """Named by number and not by command, because editing a command needs no marker."""
+    found: list[Expectation] = []
+    line, counted_to = 1, 0
+    for position, command in enumerate(commands, 1):
+        line += data.count(b"\n", counted_to, command.start(2))
+        counted_to = command.start(2)
+        # trycmd reads a blank line before the next command as a separator.
+        output = command[2].replace(b"\r\n", b"\n")
+        if margin == b"\n" and data.startswith((b"\n$ ", b"\r\n$ "), command.end()):
+            output = output.removesuffix(b"\n")
+        found.append(
+            Expectation(
+                f"command {position}",
+                (output.replace(margin, b"\n") + b"\n")[1:],
+                line + bool(output),
+                command.span(2),
+                test="command",
+                position=position,
+                subject=decode(b" ".join(command[1].split())),
+            )
+        )
+    return found
+
+
+def _trycmd_toml(data: bytes) -> list[Expectation]:
+    import json
+
+    import tomli
+
+    try:
+        case = tomli.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise UnreadableFile(f"it is not valid TOML: {error}") from None
+    # Cargo.toml has `[[bin]]`, which is a list.
+    if not ("args" in case or isinstance(case.get("bin"), dict)):
+        return []
+    top = len(_BOM) if data.startswith(_BOM) else 0
+    spans = {"status": (top, top)}
+    for hit in reversed(list(_TOML.finditer(data))):
+        if hit["key"] or hit["status"]:
+            spans[decode(hit["key"] or b"status")] = hit.span("text" if hit["key"] else "status")
+    # With no `status`, a case expects success: adding one changes that.
+    expected = {"status": json.dumps(case.get("status", "success"), sort_keys=True, default=str)}
+    expected |= {key: case[key] for key in ("stdout", "stderr") if key in case}
+    found = []
+    for key, value in expected.items():
+        if key not in spans or not isinstance(value, str):
+            raise UnreadableFile(f"its `{key}` is not a plain string")
+        start = spans[key][0]
+        padded = bool(re.compile(rb"""['"]{3}\r?\n""").match(data, start))
+        line = data.count(b"\n", 0, start) + 1 + padded
+        found.append(_single(key, value.encode(), line, spans[key], key))
+    return sorted(found, key=lambda it: it.span)
+
+
+def _testscript(data: bytes) -> list[Expectation]:
+    headers = list(_SECTION.finditer(data))
+    uses: dict[bytes, list[re.Match[bytes]]] = {}
+    folder = b"/"
+    for command in _COMPARE.finditer(data, 0, headers[0].start() if headers else 0):
+        word = (command["folder"] or command["expected"]).strip(b"'")
+        path = posixpath.normpath(posixpath.join(folder, re.sub(rb"^\$\{?WORK\}?/?", b"/", word)))
+        if command["folder"]:
+            folder = path
+        else:
+            uses.setdefault(path, []).append(command)
+    found: dict[str, Expectation] = {}
+    line, counted_to = 1, 0
+    ends = [*(header.start() for header in headers[1:]), len(data)]
+    for header, end in zip(headers, ends, strict=False):
+        name = header[1].removesuffix(b"--").strip()
+        line += data.count(b"\n", counted_to, header.end())
+        counted_to = header.end()
+        if compared := uses.get(posixpath.normpath(b"/" + name.removeprefix(b"$WORK/"))):
+            value = data[header.end() : end].replace(b"\r\n", b"\n")
+            value += b"\n" if value and not value.endswith(b"\n") else b""
+            guards = {b"".join(command["guards"].split()) for command in compared}
+            notes = [] if b"" in guards else [b"compared under " + it for it in sorted(guards)]
+            span, subject = (header.end(), end), decode(compared[0]["actual"])
+            # Of two sections with one name, the later overwrites the earlier.
+            found.pop(test := decode(name), None)
+            found[test] = _single(test, values.noted(value, notes), line, span, subject)
+    return list(found.values())
+
+
+def _single(test: str, value: bytes, line: int, span: ByteRange, subject: str) -> Expectation:
+    return Expectation(f"{test} 1", value, line, span, test=test, position=1, subject=subject)
+
+
+READERS: dict[str, Callable[[bytes], list[Expectation]]] = {
+    "cram": _cram,
+    "trycmd": _trycmd,
+    "trycmd_toml": _trycmd_toml,
+    "testscript": _testscript,
+}

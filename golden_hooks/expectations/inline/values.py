@@ -1,0 +1,93 @@
+"""Canonical forms that several languages share.
+
+Markers store digests of values: a change to any form here voids the markers of open branches.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+
+INDENT = b"    "
+
+# How a snapshot is used, where that is anything but a plain assertion of equality.
+NEGATED = b"negated"
+COMPUTED = b"computed"
+STORED = b"stored or passed on"
+UNUSED = b"never asserted"
+
+C_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"\\": b"\\", b"'": b"'", b'"': b'"'}
+C_ESCAPES |= {b"a": b"\a", b"b": b"\b", b"f": b"\f", b"v": b"\v"}
+_SHORT = {b"\\": b"\\\\", b"\r": b"\\r", b"\t": b"\\t"}
+
+
+def noted(value: bytes, notes: Iterable[bytes]) -> bytes:
+    """A value with a last line for each note, so that weakening its assertion changes it."""
+    return value + b"".join(b"\n(snapshot: %s)" % note for note in notes)
+
+
+def character(code: int) -> bytes:
+    """In UTF-8. A number past Unicode's last, which no compiler accepts, stays a number."""
+    return chr(code).encode("utf-8", "surrogatepass") if code < 0x110000 else b"\\U%08x" % code
+
+
+def unescaped(text: bytes, pattern: bytes, simple: Mapping[bytes, bytes]) -> bytes:
+    """Decode backslash escapes. The name of the group that matches says how.
+
+    `code` and `byte` hold hexadecimal digits, `octal` and `octal_byte` octal ones, `same` stands
+    for itself and `nothing` vanishes. Whatever else matches is looked up in `simple`.
+    """
+
+    def replace(match: re.Match[bytes]) -> bytes:
+        kind = match.lastgroup or ""
+        if not kind:
+            return simple.get(match[0][1:], match[0])
+        if kind in ("same", "nothing"):
+            return match[kind] if kind == "same" else b""
+        number = int(match[kind].strip(b"xuU{}").replace(b"_", b""), 8 if "octal" in kind else 16)
+        return bytes([number & 0xFF]) if "byte" in kind else character(number)
+
+    return re.sub(rb"(?s)\\(?:" + pattern + rb")", replace, text) if b"\\" in text else text
+
+
+def escaped(text: bytes) -> bytes:
+    """With escapes for backslashes and control characters other than the line feed."""
+    return re.sub(
+        rb"[\x00-\x09\x0b-\x1f\x7f\\]", lambda m: _SHORT.get(m[0]) or b"\\x%02x" % m[0][0], text
+    )
+
+
+def quoted(text: bytes, indent: bytes = b"") -> bytes:
+    """Escaped text as a string in an expression: in quotes, or as a block of its lines."""
+    if b"\n" not in text:
+        if b'"' in text and b"'" not in text:
+            return b"'%s'" % text
+        return b'"%s"' % text.replace(b'"', b'\\"')
+    body = text.replace(b'"""', b'\\"\\"\\"') + (b"" if text.endswith(b"\n") else b"\\\n")
+    return (b'"""\\\n%s"""' % body).replace(b"\n", b"\n" + indent)
+
+
+def listed(opening: bytes, items: list[bytes], closing: bytes, indent: bytes) -> bytes:
+    """One item to a line, unless there is only one short one. Items are indented already."""
+    if not items or (len(items) == 1 and b"\n" not in items[0]):
+        return opening + b"".join(items) + closing
+    lines = b"".join(b"%s%s%s,\n" % (indent, INDENT, item) for item in items)
+    return b"%s\n%s%s%s" % (opening, lines, indent, closing)
+
+
+def number(text: bytes) -> bytes:
+    """One spelling for those that formatters exchange, such as `1.50`, `1.5` and `15E-1`."""
+    text = text.lower().replace(b"_", b"")
+    match = re.fullmatch(rb"((?:\d++\.\d*+|\.\d++|\d++(?=e))(?:e[-+]?\d++)?)([ij]?)", text)
+    return repr(float(match[1])).encode() + match[2] if match else text
+
+
+def aria_template(text: bytes) -> bytes:
+    """Playwright's YAML, less its indentation and blank lines, which it ignores."""
+    lines = [line for line in text.split(b"\n") if line.strip()]
+    margin = min(map(margin_of, lines), default=0)
+    return b"\n".join(line[margin:] for line in lines)
+
+
+def margin_of(line: bytes) -> int:
+    return len(line) - len(line.lstrip(b" \t"))
