@@ -15,11 +15,11 @@ from golden_hooks.git.change import commit_change
 from golden_hooks.git.rawdiff import PathChange, PathChanges
 from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.entries import may_have_entries, only_gains_entries
 from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.marker import InvalidMarker, Step, is_marker_path, parse_marker
-from golden_hooks.markers.steps import delta_of
+from golden_hooks.markers.marker import InvalidMarker, is_marker_path, parse_marker
+from golden_hooks.markers.model import Step
 from golden_hooks.markers.trailers import trailer_reason
+from golden_hooks.markers.versions import FileVersion, VersionStore
 
 _PAGE = 500
 
@@ -126,8 +126,9 @@ def _action(snapshot: Snapshot, files: PathChanges) -> str:
     if all(new is None for _, new in files.values()):
         return "deleted"
     for path, change in files.items():
-        delta = delta_of(snapshot, change) if may_have_entries(path) else None
-        if not (delta and only_gains_entries(path, delta.old, delta.new)):
+        store = VersionStore(snapshot)
+        old, new = (it and store.versions(FileVersion(path, it, False)) for it in change)
+        if not (old and new and {it[:2] for it in old} < {it[:2] for it in new}):
             return "rewritten"
     return "extended"
 
@@ -143,8 +144,8 @@ class _Reasons:
             for path, (old, new) in paths.items():
                 if is_marker_path(path) and new and new.is_file and not old:
                     with contextlib.suppress(InvalidMarker):
-                        for step in parse_marker(path, repo.objects.read(new.oid)):
-                            self._steps[step.path].append((commit, step))
+                        for step in parse_marker(path, repo.objects.read(new.oid)).steps:
+                            self._steps[step.address.path].append((commit, step))
 
     def of(self, commit: history.Commit, files: PathChanges) -> tuple[str, ...]:
         found = [reason for path in files for reason in self._of_file(commit, path, files[path])]

@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import os
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks import engine, layout
 from golden_hooks.approve import proposal
+from golden_hooks.approve.steps import StepWriter
 from golden_hooks.baselines import targets
-from golden_hooks.config import snapshot_config
-from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.errors import UsageError
 from golden_hooks.files import require_inside, write_atomically
 from golden_hooks.findings import Finding
-from golden_hooks.git import history, staging
+from golden_hooks.git import staging
 from golden_hooks.git.change import Change, commit_change, range_change
-from golden_hooks.git.rawdiff import PathChange
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.snapshot import Entry
 from golden_hooks.markers import marker
-from golden_hooks.markers.added import removed_markers
-from golden_hooks.markers.marker import Step
-from golden_hooks.markers.overlap import overlapping_steps
-from golden_hooks.markers.steps import PLAIN_MODE, step_for
+from golden_hooks.markers.added import used_seals
+from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.judge import ruling_of
+from golden_hooks.markers.model import ApprovalSource, Rewrite, Step
+from golden_hooks.markers.net import NetJudge
 from golden_hooks.options import Options
 from golden_hooks.rules import APPROVABLE, TOLERATED
 
@@ -98,18 +96,23 @@ def _record(
     repo: Repository, proposed: proposal.Proposal, request: ApprovalRequest, *, stage_all: bool
 ) -> Approval:
     change = proposed.change
-    refused, marked = _verdicts(change, request.guard)
-    paths = sorted(refused.keys() & proposed.chosen)
-    named = targets.whole_units([*paths, *marked], proposed.unstaged)
+    net = NetJudge(change, _guard(change, request), Options(guard=request.guard))
+    chosen = [it for it in ruling_of(net).rewrites if not proposed.chosen.isdisjoint(it.paths)]
+    rewrites = [it for it in chosen if not it.route or it.is_tolerated]
+    ledgers, marked = _ledger_verdicts(change, proposed.chosen)
+    marked |= {path for it in chosen if it.route for path in it.paths}
+    paths = sorted({*ledgers, *(it.address.path for it in rewrites)})
+    named = targets.whole_units([*paths, *marked, *_paths(rewrites)], proposed.unstaged)
     to_stage = proposed.unstaged if stage_all else named
     deleted = {path for path in to_stage if change.after.entry(path) is None} | proposed.withdrawn
     if not paths:
         staging.stage(repo, to_stage, deleted)
-        return Approval(None, tuple(sorted(marked & proposed.chosen)))
-    steps = [step for path in paths for step in _own_steps(change, path, refused[path])]
-    steps += _cumulative_steps(change, paths, request.guard)
-    steps += overlapping_steps(change, steps)
-    path, data = _unused_marker(change, steps, request)
+        return Approval(None, tuple(sorted(marked)))
+    approval = ApprovalSource("marker", "", request.reason, request.evidence)
+    writer = StepWriter(net, approval)
+    steps = writer.steps(rewrites)
+    steps += [step for path in ledgers for step in writer.ledger_steps(path, ledgers[path])]
+    path, data = _unused_marker(change, approval, steps, writer.fork or repo.head)
     location = repo.absolute(path)
     require_inside(location, repo.top)
     write_atomically(location, data)
@@ -121,59 +124,43 @@ def _record(
     return Approval(path, tuple(paths), request.reason, tuple(sorted(proposed.superseded & named)))
 
 
-def _verdicts(change: Change, guard: tuple[str, ...]) -> tuple[dict[str, list[Finding]], set[str]]:
-    """The paths that need a marker, with their refusals, and the paths that have one."""
-    findings = engine.verify(change, Options(only=("markers", "ledger"), guard=guard)).findings
+def _paths(rewrites: Sequence[Rewrite]) -> set[str]:
+    return {path for rewrite in rewrites for path in rewrite.paths}
+
+
+def _guard(change: Change, request: ApprovalRequest) -> Guard:
+    """CI judges a branch merged into its base, whose config may be newer than the branch."""
+    if request.base and change.after.commit:
+        tip = change.repo.commit(request.base)
+        change = commit_change(change.repo, tip, change.after.commit)
+    guard = Guard(change, request.guard)
+    guard.require_matches()
+    return guard
+
+
+def _ledger_verdicts(change: Change, chosen: set[str]) -> tuple[dict[str, list[Finding]], set[str]]:
+    """The ledger files that need a marker, with their refusals, and those that have one."""
     refused: dict[str, list[Finding]] = {}
+    if not any(map(layout.in_ledger, chosen)):
+        return refused, set()
+    findings = engine.verify(change, Options(only=("ledger",))).findings
+    findings = tuple(finding for finding in findings if finding.path in chosen)
     for finding in findings:
         if finding.rule in APPROVABLE + TOLERATED:
             refused.setdefault(finding.path, []).append(finding)
     return refused, {finding.path for finding in findings if finding.rule == "marked-update"}
 
 
-def _own_steps(change: Change, path: str, refusals: Sequence[Finding]) -> Iterator[Step]:
-    """A step from each parent, so that the marker holds from whichever side a merge is judged."""
-    new = change.after.entry(path)
-    olds = [side.entry(path) for side in (change.before, *change.other_sides)]
-    olds += [Entry(PLAIN_MODE, found.lost_from) for found in refusals if found.lost_from]
-    events = tuple(found.event for found in refusals if found.event)
-    for old in dict.fromkeys(olds):
-        if old != new or layout.in_ledger(path):
-            yield step_for(change.after, path, PathChange(old, new))._replace(events=events)
-
-
-def _cumulative_steps(change: Change, paths: Sequence[str], guard: tuple[str, ...]) -> list[Step]:
-    """The whole step from the merge base: with it, two edits of one line survive a rebase."""
-    repo = change.repo
-    if change.kind == "range" or repo.head is None:
-        return []
-    # With no default branch, or too little history, the marker holds just its own steps.
-    with contextlib.suppress(GoldenHooksError):
-        configured = snapshot_config(change.after).default_branch
-        branch = range_change(repo, history.require_default_branch(repo, configured))
-        earlier = {path: branch.paths[path].old for path in paths if path in branch.paths}
-        refused = _verdicts(branch, guard)[0] if earlier else {}
-        return [
-            step_for(change.after, path, PathChange(old, new))._replace(cumulative=True)
-            for path, old in earlier.items()
-            if old and path not in refused and old != (new := change.after.entry(path))
-        ]
-    return []
-
-
 def _unused_marker(
-    change: Change, steps: Sequence[Step], request: ApprovalRequest
+    change: Change, approval: ApprovalSource, steps: list[Step], after: str | None
 ) -> tuple[str, bytes]:
-    """The same update can recur with the same reason, but a marker's bytes count only once."""
-    repo = change.repo
-    sides = (change.before, change.after)
-    used = {entry.oid for side in sides for _, entry in side.starting_with(f"{layout.UPDATES}/")}
-    used |= removed_markers(repo, repo.head).keys()
-    drafts = (
-        marker.marker_bytes(request.reason, steps, request.evidence, serial)
-        for serial in itertools.count(1)
-    )
-    data = next(draft for draft in drafts if repo.objects.blob_id(len(draft), [draft]) not in used)
-    if len(data) > marker.SIZE_LIMIT:
-        raise UsageError("the marker would be larger than 64 MiB", "approve fewer files at a time")
-    return marker.marker_path(data, request.reason, time.strftime("%Y-%m-%d", time.gmtime())), data
+    """The same update can recur with the same reason, but a marker counts only once."""
+    date = time.strftime("%Y-%m-%d", time.gmtime())
+    head = change.after if change.kind == "range" else change.before
+    for serial in itertools.count(1):
+        path, data = marker.marker_file(approval, steps, after, date, serial)
+        if len(data) > marker.SIZE_LIMIT:
+            raise UsageError("the marker would be larger than 64 MiB", "approve fewer at a time")
+        if not change.after.entry(path) and not used_seals(head, [marker.parse_marker(path, data)]):
+            break
+    return path, data

@@ -2,53 +2,99 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from golden_hooks import layout
+from golden_hooks.environment import PLACEHOLDER_REASON
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
-from golden_hooks.git.repository import Repository
-from golden_hooks.markers.marker import InvalidMarker, Step, is_marker_path, parse_marker
+from golden_hooks.git.snapshot import Entry, Snapshot
+from golden_hooks.markers.marker import (
+    InvalidMarker,
+    Marker,
+    NewerMarker,
+    is_marker_path,
+    parse_marker,
+)
+from golden_hooks.markers.model import Step
+
+_NAMED_IN_ONE_SEARCH = 20
 
 
-def added_steps(change: Change) -> tuple[list[Step], list[Finding]]:
-    """The steps of the valid new markers, and a warning for each of the others."""
-    added = {
-        path: new.oid
-        for path, (old, new) in change.paths.items()
-        if is_marker_path(path) and old is None and new is not None and new.is_file
-    }
-    if not added:
-        return [], []
-    held = {entry.oid for _, entry in change.before.starting_with(f"{layout.UPDATES}/")}
-    removed = removed_markers(change.repo, change.before.commit)
+def added_steps(
+    change: Change, among: Container[str] | None = None
+) -> tuple[list[Step], list[Finding]]:
+    """The steps of the valid new markers, and warnings about the markers."""
+    markers: dict[str, Marker] = {}
+    faults: dict[str, InvalidMarker] = {}
+    wanted = change.paths if among is None else among
+    for path, (old, new) in change.paths.items():
+        if is_marker_path(path) and not old and new and new.is_file and path in wanted:
+            try:
+                markers[path] = parse_marker(path, change.after.content(new))
+            except InvalidMarker as error:
+                faults[path] = error
+    used = used_seals(change.before, list(markers.values()))
     steps: list[Step] = []
     warnings: list[Finding] = []
-    contents = change.repo.objects.read_many(list(added.values()))
-    for (path, oid), data in zip(added.items(), contents, strict=True):
-        try:
-            found = parse_marker(path, data)
-            if oid in held or (oid in removed and not _undone(change.repo, removed[oid], found)):
-                raise InvalidMarker("an earlier change already used it")
-            steps += found
-        except InvalidMarker as error:
-            message = f"this marker approves nothing: {error}"
-            hint = "Delete it, and let `approve` write a new one."
-            warnings.append(Finding.of("marker-invalid", path, message, hint=hint))
-    return steps, warnings
+    for path, marker in markers.items():
+        if marker.seal in used:
+            faults[path] = InvalidMarker("an earlier change already used it")
+            continue
+        used.add(marker.seal)
+        steps += marker.steps
+        if marker.approval.reason.strip() == PLACEHOLDER_REASON:
+            message = "this marker's reason is the placeholder, which tells a reviewer nothing"
+            hint = "Delete it, and `approve` again with the real reason."
+            warnings.append(Finding.of("placeholder-reason", path, message, hint=hint))
+    return steps, [*(_invalid(path, fault) for path, fault in faults.items()), *warnings]
 
 
-def removed_markers(repo: Repository, tip: str | None) -> dict[str, history.Commit]:
-    """The blob of each marker that history has dropped, with the last commit to drop it."""
-    commits = history.log(repo, "--reverse", tip, "--", layout.UPDATES) if tip else []
-    return {
-        old.oid: commit
-        for commit, paths in history.with_changes(repo, commits, layout.UPDATES)
-        for old, new in paths.values()
-        if old is not None and new is None
-    }
+def used_seals(tip: Snapshot, markers: list[Marker]) -> set[str]:
+    """Those of the markers that a commit holds, or that its history held and has pruned."""
+    if not markers or tip.commit is None:
+        return set()
+    held = {m.seal for m in markers if any(_holders(tip, m.seal))}
+    return held | _pruned(tip, tip.commit, {m.seal: m for m in markers if m.seal not in held})
 
 
-def _undone(repo: Repository, remover: history.Commit, steps: list[Step]) -> bool:
-    """Whether the marker left together with its update, as in a revert. It may then return."""
-    ((_, paths),) = history.with_changes(repo, [remover])
-    return all(step.path in paths for step in steps)
+def _holders(tip: Snapshot, seal: str) -> list[str]:
+    return [path for path, _ in tip.containing(f"-{seal}.json") if is_marker_path(path)]
+
+
+def _pruned(tip: Snapshot, commit: str, markers: dict[str, Marker]) -> set[str]:
+    """A marker that left together with its update, as in a revert, may return."""
+    repo, starts = tip.repo, {marker.after for marker in markers.values()}
+    if not markers or starts == {commit}:
+        return set()
+    since = [] if None in starts else history.common_ancestor(repo, [*filter(None, starts)])
+    named = [f":(glob){layout.UPDATES}/*-{seal}.json" for seal in markers]
+    within = named if len(named) <= _NAMED_IN_ONE_SEARCH else [layout.UPDATES]
+    removers = history.deleting_commits(repo, [commit, *(f"^{it}" for it in since)], within)
+    verdicts: dict[str, bool] = {}
+    for _, paths in history.with_changes(repo, removers):
+        for path, (_, new) in paths.items():
+            seal = path.removesuffix(".json").rpartition("-")[2]
+            if new is None and is_marker_path(path) and seal in markers:
+                undone = all(step.address.path in paths for step in markers[seal].steps)
+                verdicts.setdefault(seal, not undone)
+    return {seal for seal, was_pruned in verdicts.items() if was_pruned}
+
+
+def _invalid(path: str, fault: InvalidMarker) -> Finding:
+    hint = "Delete it, and let `approve` write a new one."
+    if isinstance(fault, NewerMarker):
+        hint = "Upgrade golden-hooks here."
+    return Finding.of("marker-invalid", path, f"this marker approves nothing: {fault}", hint=hint)
+
+
+def named_paths(snapshot: Snapshot, path: str, entry: Entry | None) -> set[str]:
+    """The files that a marker's steps name; none if this is no valid marker."""
+    if not (entry and entry.is_file and is_marker_path(path)):
+        return set()
+    try:
+        steps = parse_marker(path, snapshot.content(entry)).steps
+    except InvalidMarker:
+        return set()
+    return {address.path for step in steps for address in step.addresses}

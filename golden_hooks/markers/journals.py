@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
-from golden_hooks.markers.approvals import Approvals
-from golden_hooks.markers.coverage import Route, shortest_route
-from golden_hooks.markers.marker import Step
+from golden_hooks.git.change import Change
+from golden_hooks.markers.model import Route, Step
+from golden_hooks.markers.routes import shortest_route
 
 
 class LedgerFile:
     """What the markers of a change approve in one journal or evidence file."""
 
-    def __init__(self, approvals: Approvals, path: str) -> None:
-        self._change = approvals.change
-        self._steps = approvals.steps(path)
+    def __init__(self, change: Change, path: str, steps: Sequence[Step]) -> None:
+        self._change = change
+        self._steps = [step for step in steps if step.address.path == path]
         old, new = self._change.before.entry(path), self._change.after.entry(path)
         self._old, self._new = old and old.oid, new and new.oid
         self._opens = cache(self._is_opening)

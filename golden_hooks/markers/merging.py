@@ -1,78 +1,137 @@
-"""While a merge is being committed, tell the merger's own edits from what the parents bring."""
+"""While a merge is being committed, tell the merger's own edits from what the parents bring.
+
+12. What a parent brings is no change of the merge. Anything else is, and so is dropping an update
+    that a main line has. Approving it approves the resolution, and no earlier edit of the branch.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
 
+from golden_hooks.branches.base import BranchBase, find_base
 from golden_hooks.git import history
-from golden_hooks.git.change import Change
-from golden_hooks.git.merges import is_clean_merge
-from golden_hooks.git.rawdiff import PathChange, PathChanges
-from golden_hooks.git.snapshot import Entry, Snapshot
-from golden_hooks.git.worktree import current_ref
-from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.rewrites import guarded_changes
+from golden_hooks.git.change import Change, commit_change
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.markers.coverage import rule_on
+from golden_hooks.markers.model import Address, Rewrite, Ruling
+from golden_hooks.markers.net import NetJudge, steps_of_parent
 
 
-class ParentView(NamedTuple):
-    """The merge as a change from one of its parents."""
-
-    change: Change
-    edited: PathChanges
-    """Files that are neither a parent's version nor git's own merge."""
-    dropped: PathChanges
-    """Files that take the other parent's version although this one had changed them."""
-
-
-def sides_of_merge(change: Change, guard: Guard) -> list[ParentView]:
-    views = [change, *map(change.against, change.other_parents)]
-    bases = [_merge_base(change, parent) for parent in change.other_parents]
-    sides = []
-    seen: set[str] = set()
-    # A working branch may give up its own update. The default branch is judged from its old tip.
-    published = _published_tip(change, guard)
-    for view, base in zip(views, [published and bases[0], *bases], strict=True):
-        guarded = guarded_changes(guard, view.paths)
-        edited = {
-            path: entry
-            for path, entry in guarded.items()
-            if path not in seen
-            and all(path in other.paths for other in views)
-            and not _merges_cleanly(path, views, bases[0])
-        }
-        seen |= edited.keys()
-        rival = views[1] if view is change else change
-        dropped = {
-            path: entry
-            for path, entry in guarded.items()
-            if base and path not in rival.paths and base.entry(path) != entry.old
-        }
-        if published and view is change:
-            dropped = {p: it for p, it in dropped.items() if published.entry(p) == it.old}
-        sides.append(ParentView(view, edited, dropped))
-    return sides
+def rule_on_merge(net: NetJudge) -> Ruling:
+    """Judge the result from the parent that a later check will start from, then from the others."""
+    change = net.change
+    views = parent_views(change)
+    paths = _contested_paths(net, views)
+    if not paths:
+        return Ruling([], [], {}, [])
+    base = find_base(change.repo, net.guard.earlier_config)
+    if _brings_the_base(net, base):
+        views.reverse()
+    first, *others = views
+    ruling = _seen_from(net, first, views, paths)
+    plain = {it.address.path for it in ruling.rewrites if it.route and not it.address.entry}
+    seconds = [_seen_from(net, view, views, paths - plain) for view in others]
+    rewrites = [
+        judged
+        for rewrite in ruling.rewrites
+        for judged in _judged_first(rewrite, first is change, base, seconds, net)
+    ]
+    settled = {side.address for it in ruling.rewrites for side in it[:2] if side}
+    for view, second in zip(others, seconds, strict=True):
+        for rewrite in second.rewrites:
+            if not settled.isdisjoint(side.address for side in rewrite[:2] if side):
+                continue
+            if rewrite.route or _differs(rewrite, ruling):
+                rewrites.append(rewrite)
+            elif view is not change:
+                rewrites.append(rewrite._replace(cause="dropped elsewhere"))
+    return Ruling([it for it in rewrites if not _is_brought(it, views)], [], {}, [])
 
 
-def _published_tip(change: Change, guard: Guard) -> Snapshot | None:
-    """The default branch as others have it, if that is the branch being merged into."""
-    repo = change.repo
-    default = history.default_branch(repo, guard.config.default_branch)
-    if not default or current_ref(repo) != history.branch_ref(default):
-        return None
-    return Snapshot.of_commit(repo, repo.commit(default))
+def parent_views(change: Change) -> list[Change]:
+    """The merge as a change from each of its parents."""
+    return [change, *map(change.against, change.other_parents)]
 
 
-def _merge_base(change: Change, parent: str) -> Snapshot | None:
-    head = change.before.commit
-    found = head and history.find_merge_base(change.repo, head, parent)
-    return Snapshot.of_commit(change.repo, found) if found else None
+def fork_of(one: Change, other: Change) -> str | None:
+    return history.find_merge_base(one.repo, str(one.before.commit), str(other.before.commit))
 
 
-def _merges_cleanly(path: str, views: list[Change], base: Snapshot | None) -> bool:
-    match base and base.entry(path), [view.paths[path] for view in views]:
-        case Entry() as common, [
-            PathChange(Entry() as ours, Entry() as result),
-            PathChange(Entry() as theirs, _),
-        ]:
-            return is_clean_merge(views[0].after, result, common, ours, theirs)
-    return False
+def _contested_paths(net: NetJudge, views: Sequence[Change]) -> set[str]:
+    """The guarded files whose result is not simply that of the only parent to change them."""
+    paths = {path for view in views for path in view.paths if net.guard.reaches(path)}
+    if not paths:
+        return paths
+    fork = fork_of(views[0], views[1])
+    common = Snapshot.of_commit(net.change.repo, fork) if fork else None
+
+    def is_taken_over(path: str) -> bool:
+        differing = [view.paths[path].old for view in views if path in view.paths]
+        start = common and common.entry(path)
+        return len(differing) < len(views) and all(old == start for old in differing)
+
+    contested = {path for path in paths if not is_taken_over(path)}
+    # The other end of a rename has to be seen too.
+    ends = {p for view in views for p, it in view.paths.items() if None in it and p in paths}
+    return contested | ends if contested & ends else contested
+
+
+def _brings_the_base(net: NetJudge, base: BranchBase | None) -> bool:
+    repo, theirs = net.change.repo, net.change.other_parents[-1]
+    if base and base.on_main_line:
+        return history.find_merge_base(repo, base.ref, theirs) == theirs
+    return net.has_landed(theirs)
+
+
+def _seen_from(
+    net: NetJudge, view: Change, views: Sequence[Change], paths: Collection[str]
+) -> Ruling:
+    if not paths:
+        return Ruling([], [], {}, [])
+    steps = list(net.markers(net.change)[0])
+    for other in views:
+        if other is not view:
+            brought = commit_change(view.repo, fork_of(view, other), str(other.before.commit))
+            steps += steps_of_parent(net.bare(brought, paths), approved_only=False)
+    ruling = rule_on(view, net.guard, net.store, steps, paths)
+    if ruling.refused and net.guard.trailers and net.options.message is not None:
+        steps += net.claimed_steps(view, paths, net.options.message)
+        return rule_on(view, net.guard, net.store, steps, paths)
+    return ruling
+
+
+def _judged_first(
+    rewrite: Rewrite,
+    is_ours: bool,
+    base: BranchBase | None,
+    seconds: Sequence[Ruling],
+    net: NetJudge,
+) -> Iterator[Rewrite]:
+    if rewrite.route or all(_differs(rewrite, second) for second in seconds):
+        yield rewrite
+    elif not is_ours:
+        yield rewrite._replace(cause="dropped")
+    elif base and base.on_main_line and rewrite.old:
+        # A branch may give up an update of its own, until that has been published.
+        published = Snapshot.of_commit(net.change.repo, base.fork)
+        if published.entry(rewrite.address.path) == rewrite.old.file.entry:
+            yield rewrite._replace(cause="dropped")
+
+
+def _differs(rewrite: Rewrite, other: Ruling) -> bool:
+    """Whether the result differs here from another parent too."""
+    address = rewrite.new.address if rewrite.new else rewrite.address
+    names = [side.address for it in other.rewrites for side in it[:2] if side]
+    names += [version.address for version in other.arrivals]
+    return any(_overlap(address, name) for name in names)
+
+
+def _overlap(one: Address, other: Address) -> bool:
+    return one.path == other.path and (one.entry == other.entry or not (one.entry and other.entry))
+
+
+def _is_brought(rewrite: Rewrite, views: Sequence[Change]) -> bool:
+    """Whether it is covered, and nothing new: a parent's version, or the parents' edits."""
+    is_taken = any(rewrite.paths[-1] not in view.paths for view in views)
+    is_merged = all(step.approval.kind == "parent" for step in rewrite.route)
+    return bool(rewrite.route) and (is_taken or is_merged)

@@ -1,44 +1,29 @@
-"""Describe the change of one file as a step that a marker can record."""
+"""Describe a change as steps that a marker can record."""
 
 from __future__ import annotations
 
-import hashlib
-
 from golden_hooks import layout
-from golden_hooks.diff.delta import Delta
 from golden_hooks.git.rawdiff import PathChange
-from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.entries import parse_entries, rewritten_entries
-from golden_hooks.markers.marker import Step
-
-PLAIN_MODE = "100644"
+from golden_hooks.git.repository import Repository
+from golden_hooks.markers.imprints import imprints_between
+from golden_hooks.markers.model import PLAIN_MODE, Address, ApprovalSource, Rewrite, Step
 
 
-def delta_of(snapshot: Snapshot, change: PathChange) -> Delta:
-    old, new = (entry and snapshot.content(entry) for entry in change)
-    return Delta(old, new)
-
-
-def edit_digests(delta: Delta) -> tuple[str, ...]:
-    """One digest for each hunk: the same edit has the same digest wherever the file has moved."""
-    if delta.is_binary:
-        return ()
-    return tuple(
-        hashlib.sha256(
-            b"".join([b"-" + line for line in delta.removed(hunk)])
-            + b"".join([b"+" + line for line in delta.added(hunk)])
-        ).hexdigest()
-        for hunk in delta.hunks
+def step_for(rewrite: Rewrite, approval: ApprovalSource) -> Step:
+    old, new = rewrite.old, rewrite.new
+    return Step(
+        rewrite.address,
+        old.id if old else None,
+        new.id if new else None,
+        imprints_between(old, new),
+        target=new.address if new and new.address != rewrite.address else None,
+        mode=new.mode if new and new.mode != (old.mode if old else PLAIN_MODE) else None,
+        approval=approval,
     )
 
 
-def step_for(snapshot: Snapshot, path: str, change: PathChange) -> Step:
+def ledger_step(repo: Repository, path: str, change: PathChange, approval: ApprovalSource) -> Step:
+    """A journal is too large to diff, so its step is bound to its length instead."""
     old, new = change
-    mode = new.mode if new and new.mode != (old.mode if old else PLAIN_MODE) else None
-    step = Step(path, old and old.oid, new and new.oid, mode=mode)
-    if layout.is_journal(path):  # Too large to diff, and bound by its length instead.
-        return step._replace(size=new and snapshot.repo.objects.sizes([new.oid])[0])
-    delta = delta_of(snapshot, change)
-    before, after = parse_entries(path, delta.old), parse_entries(path, delta.new)
-    entries = rewritten_entries(before, after) if before and after else {}
-    return step._replace(edits=edit_digests(delta), entries=entries)
+    size = repo.objects.sizes([new.oid])[0] if new and layout.is_journal(path) else None
+    return Step(Address(path), old and old.oid, new and new.oid, size=size, approval=approval)

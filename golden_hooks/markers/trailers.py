@@ -10,10 +10,11 @@ import re
 from collections.abc import Iterator
 
 from golden_hooks import layout
+from golden_hooks.git import history
+from golden_hooks.git.change import Change
 from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.marker import ApprovalSource, Step
-from golden_hooks.markers.steps import step_for
+from golden_hooks.markers.model import ApprovalSource, Claim
 
 _TRAILER = re.compile(r"^[ \t]*(?:\* )?Golden-Update[ \t]*:[ \t]*(.+)$", re.I | re.MULTILINE)
 _SCISSORS = re.compile(r"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
@@ -36,14 +37,26 @@ def trailer_reason(message: str, path: str) -> str | None:
     return None
 
 
-def trailer_steps(
-    snapshot: Snapshot, source: str, message: str, paths: PathChanges
-) -> Iterator[Step]:
-    """What one commit's trailers approve: that commit's own change to each file they name."""
-    for path, change in paths.items():
-        if reason := trailer_reason(message, path):
-            approval = ApprovalSource("trailer", source, reason)
-            yield step_for(snapshot, path, change)._replace(approval=approval)
+def trailer_claims(change: Change, message: str | None) -> Iterator[Claim]:
+    """Each commit's own change, with the trailers that speak for it.
+
+    `message` is that of the commit being made, which the change then is.
+    """
+    if message is not None:
+        yield change, _sources("this commit", message, change.paths)
+        return
+    commits = [commit for commit in change.commits if has_trailer(commit.message)]
+    # A merge's trailer speaks for its difference from each parent.
+    for number in range(max((len(commit.parents) for commit in commits), default=0)):
+        sides = [it._replace(parents=it.parents[number:]) for it in commits if it.parents[number:]]
+        for commit, paths in history.with_changes(change.repo, sides):
+            own = Change("range", commit.parent, Snapshot.of_commit(change.repo, commit.oid), paths)
+            yield own, _sources(commit.oid, commit.message, paths)
+
+
+def _sources(commit: str, message: str, paths: PathChanges) -> dict[str, ApprovalSource]:
+    reasons = {path: trailer_reason(message, path) for path in paths}
+    return {path: ApprovalSource("trailer", commit, why) for path, why in reasons.items() if why}
 
 
 def has_trailer(message: str) -> bool:

@@ -22,7 +22,7 @@ def verify_markers(change: Change, options: Options) -> Report:
     # Most commits touch nothing guarded, and should not pay for importing the rules.
     from golden_hooks.markers.judge import judge_change
 
-    report = judge_change(change, guard, options.message)
+    report = judge_change(change, guard, options)
     return report._replace(findings=(*findings, *report.findings))
 
 

@@ -1,4 +1,5 @@
 import hashlib
+import itertools
 import json
 import re
 
@@ -20,16 +21,22 @@ def test_the_marker_format(project):
     project.edit("a.golden", 3)
     project.cli("approve", "a.golden", "--reason", "VAT rises to 21%")
     (marker,) = project.markers()
-    digest = hashlib.sha256(marker.read_bytes()).hexdigest()[:8]
+    document = json.loads(marker.read_bytes())
+    canonical = json.dumps(document, sort_keys=True, separators=(",", ":"))
+    digest = hashlib.sha256(canonical.encode()).hexdigest()[:12]
     assert re.fullmatch(rf"\d{{4}}-\d\d-\d\d-vat-rises-to-21-{digest}\.json", marker.name)
-    change = {
-        "path": "a.golden",
-        "from": old,
-        "to": project.git("hash-object", "a.golden"),
-        "edits": [hashlib.sha256(b"-a line 3\n+edited 3\n").hexdigest()],
-    }
-    expected = {"version": 1, "reason": "VAT rises to 21%", "changes": [change]}
-    assert json.loads(marker.read_bytes()) == expected
+
+    def weight(*lines):
+        pairs = (f"{len(a) + 1} {a}\n{b}\n".encode() for a, b in itertools.pairwise(lines))
+        return sum(int(hashlib.sha256(pair).hexdigest()[:32], 16) for pair in pairs)
+
+    gain = weight("a line 2", "edited 3", "a line 4") - weight("a line 2", "a line 3", "a line 4")
+    edit = f"{gain % 2**128:032x}:{weight('a line 2', 'edited 3') >> 96:08x}"
+    new, head = project.git("hash-object", "a.golden"), project.git("rev-parse", "HEAD")
+    change = {"path": "a.golden", "from": old, "to": new, "edits": [edit]}
+    reason = "VAT rises to 21%"
+    assert document == {"reason": reason, "version": 2, "after": head, "changes": [change]}
+    assert len(marker.read_bytes().splitlines()) == 7
 
 
 def test_only_what_is_named_is_staged_from_any_folder(project):

@@ -35,6 +35,11 @@ class Project(Repo):
             paths = [str(self / name) for name in names]
             return approve_typed(repo, paths or None, ApprovalRequest(reason, base))
 
+    def follow(self, hint, **options):
+        """Run the command that ends a hint, with a reason in the placeholder's place."""
+        command = hint.splitlines()[-1].rpartition("run: ")[2]
+        return self.run("sh", "-c", command.replace("WHY IT CHANGED", "intended"), **options)
+
     def update(self, name, line, text="edited"):
         """Edit, approve and commit."""
         self.edit(name, line, text)

@@ -216,6 +216,7 @@ def test_free_steps_between_approved_ones(project, steps):
             project.git("mv", name, name := f"moved{number}.golden")
         elif step == "a":
             project.write("a.golden", "fresh\n")
+            project.approve("a.golden")
         else:
             project.edit(name, number) if step == "e" else project.remove(name)
             project.approve(name)
@@ -258,7 +259,7 @@ def test_main_has_since_made_one_of_the_approved_edits_itself(project, tmp_path)
     project.commit()
     assert project.rules("HEAD^") == ["marked-update"]
     shallow = project.clone(tmp_path / "shallow", "--depth=2")
-    assert "--unshallow" in shallow.refuses("verify", "--base", "HEAD^")
+    assert shallow.verify("--base", "HEAD^").findings("marked-update")
 
 
 def test_reverts_that_may_be_squashed_are_told_how_to_stay_approved(project):
@@ -266,7 +267,7 @@ def test_reverts_that_may_be_squashed_are_told_how_to_stay_approved(project):
     project.branch("undo")
     project.git("revert", *updates)
     warning, _ = project.verify("--base", "main").findings("reverted-update")
-    project.run("sh", "-c", warning["hint"].splitlines()[-1])
+    project.follow(warning["hint"])
     project.git("reset", "--soft", "main")
     assert project.rules() == ["marked-update"] * 2
 

@@ -274,14 +274,14 @@ def test_one_of_three_approved_edits_taken_back(project, taken_back):
     assert project.refused("main") == ([] if taken_back == 15 else ["a.golden"])
 
 
-def test_a_file_moved_away_and_added_anew_is_shown_to_the_reviewer(project):
+def test_a_file_moved_away_and_added_anew_needs_a_marker(project):
     project.branch("work")
     project.git("mv", "a.golden", "attic.golden")
     project.commit()
     project.commit(files={"a.golden": "bad\n"})
-    (warning,) = project.verify("--base", "main").findings("replaced-file")
-    assert "+bad" in warning["diff"]
-    project.run("sh", "-c", warning["hint"].splitlines()[-1])
+    (refusal,) = project.verify("--base", "main", code=1).findings()
+    assert "+bad" in refusal["diff"]
+    project.follow(refusal["hint"])
     project.git("reset", "--soft", "main")
     assert project.rules() == ["marked-update"]
 
@@ -293,7 +293,7 @@ def test_the_reason_for_a_deletion_is_not_lent_to_new_content(project):
     project.commit()
     project.commit(files={"a.golden": "other\n"})
     (finding,) = project.judge(base="main").findings
-    assert (finding.rule, finding.reason) == ("replaced-file", None)
+    assert (finding.rule, finding.reason) == ("unmarked-update", None)
 
 
 def test_a_move_is_not_free_if_a_link_takes_the_place_of_the_folder(project):

@@ -1,0 +1,104 @@
+"""Gather what approves something in a change, and apply the rules to its net effect."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+
+from golden_hooks import layout
+from golden_hooks.branches.base import main_line_holds
+from golden_hooks.findings import Finding
+from golden_hooks.git import history
+from golden_hooks.git.change import Change
+from golden_hooks.markers.added import added_steps
+from golden_hooks.markers.coverage import rule_on
+from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.model import ApprovalSource, Claim, Rewrite, Ruling, Step
+from golden_hooks.markers.reverts import revert_claims
+from golden_hooks.markers.steps import ledger_step, step_for
+from golden_hooks.markers.trailers import trailer_claims
+from golden_hooks.markers.versions import VersionStore
+from golden_hooks.options import Options
+
+PARENT = ApprovalSource("parent", "", "")
+
+
+class NetJudge:
+    """Judges one change, and the other changes that its verdict depends on."""
+
+    def __init__(self, change: Change, guard: Guard, options: Options) -> None:
+        self.change, self.guard, self.options = change, guard, options
+        self.store = VersionStore(change.after)
+        self.markers = cache(self._markers)
+        """The steps of the markers that a change adds, and warnings about them."""
+        self.has_landed = cache(self._has_landed)
+
+    def rule(self, change: Change, more: Sequence[Step] = ()) -> Ruling:
+        """With the change's markers; for what they leave refused, with trailers and reverts too."""
+        guard, steps = self.guard_of(change), [*self.markers(change)[0], *more]
+        ruling = rule_on(change, guard, self.store, steps)
+        paths = {path for rewrite in ruling.refused for path in rewrite.paths}
+        message = self.options.message if change is self.change else None
+        if paths and (claimed := self.claimed_steps(change, paths, message)):
+            return rule_on(change, guard, self.store, [*steps, *claimed])
+        return ruling
+
+    def bare(self, change: Change, paths: Collection[str] | None = None) -> Ruling:
+        """As if nothing approved anything."""
+        return rule_on(change, self.guard_of(change), self.store, (), paths)
+
+    def guard_of(self, change: Change) -> Guard:
+        config = self.change.after.entry(layout.CONFIG)
+        unchanged = layout.CONFIG not in self.change.paths and layout.CONFIG not in change.paths
+        if change is self.change or (unchanged and change.after.entry(layout.CONFIG) == config):
+            return self.guard
+        return Guard(change, self.guard.extra)
+
+    def claimed_steps(
+        self, change: Change, paths: Collection[str], message: str | None
+    ) -> list[Step]:
+        """The steps of the trailers and true reverts that touch these paths."""
+        trailers = self.guard_of(change).trailers
+        merging = bool(self.change.other_parents) and change.kind != "range"
+        claims = [] if merging else revert_claims(change, self.store, paths, trailers=trailers)
+        if trailers:
+            claims += trailer_claims(change, message)
+        return [step for claim in claims if claim[1] for step in self._steps_of(claim)]
+
+    def _steps_of(self, claim: Claim) -> Iterator[Step]:
+        change, sources = claim
+        for path in filter(layout.in_ledger, sources):
+            yield ledger_step(change.repo, path, change.paths[path], sources[path])
+        for rewrite in self.bare(change).rewrites:
+            if named := [path for path in rewrite.paths if path in sources]:
+                yield step_for(rewrite, sources[named[0]])
+
+    def _markers(self, change: Change) -> tuple[list[Step], list[Finding]]:
+        if not change.other_parents:
+            return added_steps(change)
+        # In a merge, a marker that a parent brings is about that parent's own commits.
+        own = {p for p in change.paths if not any(side.entry(p) for side in change.other_sides)}
+        return added_steps(change, own)
+
+    def _has_landed(self, commit: str) -> bool:
+        repo = self.change.repo
+        known = self.options.landed and history.is_reachable(repo, commit, self.options.landed)
+        return bool(known) or main_line_holds(repo, self.guard.earlier_config, commit)
+
+
+def steps_of_parent(ruling: Ruling, *, approved_only: bool) -> list[Step]:
+    """What one side of a merge brings, as steps that lead the other side to the result."""
+    steps = [step_for(Rewrite(old, new), PARENT) for old, new in ruling.renamed]
+    for rewrite in ruling.rewrites:
+        if rewrite.route or not approved_only:
+            steps.append(step_for(rewrite, _summary(rewrite)))
+    return steps
+
+
+def _summary(rewrite: Rewrite) -> ApprovalSource:
+    approvals = [step.approval for step in rewrite.route if step.approval.kind != "parent"]
+    if not approvals:
+        return PARENT
+    reason = "; ".join(dict.fromkeys(filter(None, (it.reason for it in approvals))))
+    weakest = next((it for it in approvals if it.kind == "revert"), approvals[-1])
+    return weakest._replace(reason=reason, kind="landed" if rewrite.is_replaced else weakest.kind)

@@ -1,0 +1,108 @@
+"""Steps whose names neither side of a change has, as after a rename on another branch."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+
+from golden_hooks.errors import MissingHistoryError
+from golden_hooks.git import history
+from golden_hooks.git.change import Change
+from golden_hooks.git.repository import UNSHALLOW
+from golden_hooks.markers import imprints
+from golden_hooks.markers.differences import Differences
+from golden_hooks.markers.model import Address, Rewrite, Step
+from golden_hooks.markers.pool import StepPool
+
+_RENAME_LIMIT = 10
+
+
+def connect_renamed_files(change: Change, pool: StepPool) -> bool:
+    """Connect each file that steps name to where the base's history moved it, if it did."""
+    named = {step.address.path for _, steps in pool.trails() for step in steps}
+    absent = {
+        path: path for path in named if _is_plain_path(path) and not change.before.entry(path)
+    }
+    connected = False
+    for _ in range(_RENAME_LIMIT):
+        if not absent or change.before.commit is None:
+            break
+        fates = history.fates_of(change.repo, change.before.commit, set(absent.values()))
+        for path, now in absent.items():
+            if now in fates:
+                # The steps of a file that was deleted belong to no other.
+                pool.connect_files(path, fates[now] or "")
+                connected = True
+        onward = {path: fates.get(now) for path, now in absent.items()}
+        absent = {path: now for path, now in onward.items() if now and not change.before.entry(now)}
+    return connected
+
+
+class Strays:
+    """Git takes an edit along to the file's other name, as in a backport to before a rename."""
+
+    def __init__(self, change: Change, found: Differences, pool: StepPool) -> None:
+        self._change, self._found, self._pool = change, found, pool
+
+    def fitting(self, rewrite: Rewrite, own: Sequence[Step]) -> Iterator[list[Step]]:
+        """The stray trails that, each as a whole, may be what this rewrite's own steps lack."""
+        old, new = rewrite.old, rewrite.new
+        if old is None or not self._trails:
+            return
+        lacking = imprints.weight_of(new) - imprints.weight_of(old)
+        weights = (lacking, lacking - sum(imprints.total(step.imprints) for step in own))
+        keys = [old.id, *(step.new for step in own), *(it % imprints.MODULUS for it in weights)]
+        for trail in (trail for key in dict.fromkeys(keys) for trail in self._trails.get(key, ())):
+            if self._pool.is_unspent(trail) and self._may_be_about(trail, rewrite):
+                if self._change.repo.is_shallow and trail[0].address.path not in rewrite.paths:
+                    cause = f"this shallow clone cannot tell what became of {trail[0].address.path}"
+                    raise MissingHistoryError(cause, UNSHALLOW)
+                yield trail
+
+    @cached_property
+    def _trails(self) -> dict[Hashable, list[list[Step]]]:
+        """By their weight; those of version 1, which have none, by each value that they leave."""
+        trails: defaultdict[Hashable, list[list[Step]]] = defaultdict(list)
+        for names, steps in self._pool.trails():
+            if any(map(self._exists, names)):
+                continue
+            trails[imprints.total(it for step in steps for it in step.imprints)].append(steps)
+            for start in {step.old for step in steps if step.hunks is not None}:
+                trails[start].append(steps)
+        return trails
+
+    @cached_property
+    def _new_values(self) -> set[str]:
+        return {version.id for version in self._found.arrived.values()}
+
+    def _exists(self, address: Address) -> bool:
+        path, change = address.path, self._change
+        if address in self._found.before or address in self._found.after:
+            return True
+        was_read = bool(address.entry) and path in change.paths
+        return not path or (
+            not was_read and bool(change.before.entry(path) or change.after.entry(path))
+        )
+
+    def _may_be_about(self, trail: list[Step], rewrite: Rewrite) -> bool:
+        path, entry = rewrite.address
+        named = trail[0].address
+        same_kind = posixpath.splitext(named.path)[1] == posixpath.splitext(path)[1]
+        if not (named.path == path or (same_kind and named.entry == entry)):
+            return False
+        # Any file of the same content would fit a removal, so version 2 records the earlier name.
+        if any(step.new is None and step.hunks is None for step in trail):
+            return False
+        # A trail that ends in a new value is about that one.
+        ends = {step.new for step in trail} - {step.old for step in trail}
+        renamed = rewrite.new is not None and rewrite.new.address in self._found.arrived
+        return ends.isdisjoint(self._new_values) or bool(
+            renamed and rewrite.new and rewrite.new.id in ends
+        )
+
+
+def _is_plain_path(path: str) -> bool:
+    """A marker may hold any text; only a path inside the repository can be asked about."""
+    return path.isprintable() and {"", ".", ".."}.isdisjoint(path.split("/"))
