@@ -62,8 +62,11 @@ runs:
       shell: bash
       env:
         GOLDEN_HOOKS_ACTION_PYTHON: ${{ steps.install.outputs.python }}
+        GOLDEN_HOOKS_ACTION_SCOPE: ${{ inputs.scope }}
         GOLDEN_HOOKS_ACTION_ONLY: ${{ inputs.only }}
         GOLDEN_HOOKS_ACTION_GUARD: ${{ inputs.guard }}
+        # Git Bash would take a glob that starts with a slash for a path, and rewrite it.
+        MSYS2_ENV_CONV_EXCL: GOLDEN_HOOKS_ACTION_GUARD
         GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_TOKEN: ${{ inputs.token }}
@@ -78,6 +81,7 @@ runs:
         GOLDEN_HOOKS_ACTION_SCOPE: ${{ inputs.scope }}
         GOLDEN_HOOKS_ACTION_ONLY: ${{ inputs.only }}
         GOLDEN_HOOKS_ACTION_GUARD: ${{ inputs.guard }}
+        MSYS2_ENV_CONV_EXCL: GOLDEN_HOOKS_ACTION_GUARD
         GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_COMMENT: ${{ inputs.comment }}
@@ -95,6 +99,7 @@ runs:
         GOLDEN_HOOKS_ACTION_SCOPE: ${{ inputs.scope }}
         GOLDEN_HOOKS_ACTION_ONLY: ${{ inputs.only }}
         GOLDEN_HOOKS_ACTION_GUARD: ${{ inputs.guard }}
+        MSYS2_ENV_CONV_EXCL: GOLDEN_HOOKS_ACTION_GUARD
         GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_TOKEN: ${{ inputs.token }}

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from golden_hooks.branches.base import base_candidates, left_last
 from golden_hooks.branches.main_lines import default_branch, is_main_line
-from golden_hooks.config import Config, snapshot_config
-from golden_hooks.errors import ConfigError, GitError, UsageError
+from golden_hooks.config import Config, config_or_default
+from golden_hooks.errors import GitError, UsageError
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, commit_change, range_change
 from golden_hooks.git.refs import HEADS, REMOTES, Branch, advertised_tips, short_name
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.snapshot import Snapshot
 
 
 class Push(NamedTuple):
@@ -79,21 +78,14 @@ def _published_config(repo: Repository, remote: str, commit: str) -> Config:
     usual = default_branch(repo, Config())
     tips = [branch.commit for branch in repo.branches.listed if branch.remote == remote]
     shared = history.find_merge_base(repo, commit, *tips) if tips and not usual else None
-    config = _config_at(repo, usual.commit if usual else shared)
+    config = config_or_default(repo, usual.commit if usual else shared)
     chosen = default_branch(repo, config)
     if chosen is None:
         return config._replace(default_branch=None)
     if chosen == usual:
         return config
-    listed = _config_at(repo, chosen.commit).main_lines
+    listed = config_or_default(repo, chosen.commit).main_lines
     return config._replace(main_lines=(*config.main_lines, *listed))
-
-
-def _config_at(repo: Repository, commit: str | None) -> Config:
-    try:
-        return snapshot_config(Snapshot.of_commit(repo, commit)) if commit else Config()
-    except ConfigError:
-        return Config()  # The push may be its repair.
 
 
 def _targets(repo: Repository, config: Config, push: Push) -> list[Branch]:

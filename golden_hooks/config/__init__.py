@@ -63,6 +63,14 @@ def snapshot_config(snapshot: Snapshot) -> Config:
     return parse_config(snapshot.content(entry))
 
 
+def config_or_default(repo: Repository, commit: str | None) -> Config:
+    """A commit's config; the defaults if that is broken, so that its repair can be judged."""
+    try:
+        return snapshot_config(Snapshot.of_commit(repo, commit)) if commit else Config()
+    except ConfigError:
+        return Config()
+
+
 def disk_config(repo: Repository) -> Config:
     from golden_hooks.git.worktree import read_left_out
 

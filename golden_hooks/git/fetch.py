@@ -1,13 +1,16 @@
-"""Fetch the commits that a CI checkout left out, and no more. No ref is created or moved."""
+"""Fetch the commits and files that a CI checkout left out. No ref is created or moved."""
 
 from __future__ import annotations
 
 import base64
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from golden_hooks.errors import GitError, MissingHistoryError
+from golden_hooks.git import history
+from golden_hooks.git.refs import HEADS
 from golden_hooks.git.repository import Repository
 
 REMOTE = "origin"
@@ -25,14 +28,11 @@ _FIX = "give the job the permission contents: read, or check out with fetch-dept
 Result = TypeVar("Result")
 
 
-def with_settings(env: Mapping[str, str], settings: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Return variables that add git settings to those in `env`, without writing to disk."""
-    count = env.get("GIT_CONFIG_COUNT", "")
-    added: dict[str, str] = {}
-    for number, (key, value) in enumerate(settings, int(count) if count.isdecimal() else 0):
-        added |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        added["GIT_CONFIG_COUNT"] = str(number + 1)
-    return added
+def _with_settings(repo: Repository, settings: Iterable[str]) -> Repository:
+    """Add settings as `git -c` does, but off the command line. GIT_CONFIG_COUNT needs git 2.31."""
+    quoted = ("'{}'".format(setting.replace("'", "'\\''")) for setting in settings)
+    words = filter(None, (repo.env.get("GIT_CONFIG_PARAMETERS"), *quoted))
+    return repo.with_variables(GIT_CONFIG_PARAMETERS=" ".join(words))
 
 
 class Remote:
@@ -46,8 +46,8 @@ class Remote:
             key = f"http.{server.rstrip('/')}/.extraheader"
             secret = base64.b64encode(f"x-access-token:{token}".encode()).decode()
             # The empty value drops a header that the checkout left: GitHub refuses two.
-            headers = [(key, ""), (key, f"AUTHORIZATION: basic {secret}")]
-            self._logins.insert(0, own.with_variables(**with_settings(own.env, headers)))
+            headers = [f"{key}=", f"{key}=AUTHORIZATION: basic {secret}"]
+            self._logins.insert(0, _with_settings(own, headers))
         self._tips: dict[str, None] = {}
 
     def view(self) -> Repository:
@@ -58,8 +58,7 @@ class Remote:
         """Fetch one commit if it is missing. `with_history` can then deepen its history."""
         repo = self.view()
         if not repo.find_commit(oid):
-            # A depth would make a full clone shallow.
-            self._ask(*_FETCH, *(["--depth=1"] if repo.is_shallow else []), REMOTE, oid)
+            self._fetch_commits([oid])
         found = repo.commit(oid)
         self._tips[found] = None
         return found
@@ -75,6 +74,31 @@ class Remote:
             raise
         rows = (line.partition("\t") for line in listing.split("\n"))
         return next((self.commit(oid) for oid, _, name in rows if name == ref), None)
+
+    def branch_tips(self, wanted: Callable[[str], bool]) -> dict[str, str]:
+        """The commits of the wanted branches on the remote, by name, fetched."""
+        rows = os.fsdecode(self._ask("ls-remote", "--heads", REMOTE)).split("\n")
+        pairs = (row.partition(f"\t{HEADS}") for row in rows if row)
+        tips = {name: oid for oid, _, name in pairs if wanted(name)}
+        if absent := {*tips.values()} - {*history.present_commits(self.view(), tips.values())}:
+            self._fetch_commits(absent)
+        self._tips |= dict.fromkeys(tips.values())
+        return tips
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether the clone left out files, as a filter or a sparse checkout does."""
+        keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        return not self.view().attempt("config", "--get-regexp", keys).returncode
+
+    def files(self, commits: Sequence[str], wanted: Collection[str]) -> None:
+        """Fetch those of the wanted blobs of these commits that a partial clone lacks."""
+        query = ("rev-list", "--objects", "--no-walk", "--missing=print", "--quiet")
+        listed = self.view().text(*query, *commits, "--").split("\n")
+        if absent := [line[1:] for line in listed if line[:1] == "?" and line[1:] in wanted]:
+            # Negotiation would claim these blobs, because the clone has their commits.
+            command = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--filter=blob:none")
+            self._ask(*command, "--stdin", REMOTE, stdin="\n".join([*absent, ""]).encode())
 
     def is_tagged(self, commit: str) -> bool:
         """Ask the remote about tags, because a CI checkout fetches none."""
@@ -93,11 +117,15 @@ class Remote:
             self._ask(*_FETCH, step, REMOTE, *self._tips)
         return work(self.view())
 
-    def _ask(self, *args: str) -> bytes:
+    def _fetch_commits(self, oids: Iterable[str]) -> None:
+        # A depth would make a full clone shallow.
+        self._ask(*_FETCH, *(["--depth=1"] if self.view().is_shallow else []), REMOTE, *oids)
+
+    def _ask(self, *args: str, stdin: bytes = b"") -> bytes:
         failures = []
         for login in self._logins:
             try:
-                return login.run(*args)
+                return login.run(*args, stdin=stdin)
             except GitError as error:
                 failures.append(error.cause)
         raise GitError(failures[0], _FIX)

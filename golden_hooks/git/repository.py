@@ -42,12 +42,13 @@ class Repository:
         self.cleanup = contextlib.ExitStack()
 
     @classmethod
-    def discover(cls, path: str | os.PathLike[str] = ".") -> Self:
+    def discover(cls, path: str | os.PathLike[str] = ".", **variables: str) -> Self:
         folder = os.path.abspath(path)
         if not os.path.isdir(folder):
             raise NoRepositoryError(f"{folder} is not a folder", "name a folder of the repository")
         env = {k: v for k, v in os.environ.items() if not k.endswith(_IGNORED_VARIABLES)}
         env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LANGUAGE": "C"}
+        env |= variables
         here = os.path.samefile(folder, ".")
         if here and "GIT_WORK_TREE" in env:
             env |= {k: os.path.abspath(env[k]) for k in ("GIT_DIR", "GIT_WORK_TREE") if k in env}

@@ -1,4 +1,4 @@
-"""What action.yml runs: `python -m golden_hooks.github fetch|verify|comment`."""
+"""What action.yml runs: `python -m golden_hooks.github fetch|verify|link|comment`."""
 
 import sys
 
@@ -6,7 +6,12 @@ from golden_hooks.cli.main import guarded
 from golden_hooks.errors import UsageError
 from golden_hooks.github import steps
 
-_STEPS = {"fetch": steps.fetch, "verify": steps.verify, "comment": steps.comment}
+_STEPS = {
+    "fetch": steps.fetch,
+    "verify": steps.verify,
+    "link": steps.link,
+    "comment": steps.comment,
+}
 
 
 def _run() -> int:

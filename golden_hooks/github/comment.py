@@ -32,6 +32,9 @@ def _tag() -> str:
     """Jobs and matrix legs each keep their own comment, or a passing one would erase a failure."""
     job = [os.environ.get(name) for name in ("GITHUB_WORKFLOW", "GITHUB_JOB")]
     job += map(given, ("matrix", "scope", "only", "guard", "shard", "working-directory"))
+    # A run on a comment judges its checkout, which need not be the pull request.
+    if os.environ.get("GITHUB_EVENT_NAME") == "issue_comment":
+        job.append("issue_comment")
     return f"<!-- golden-hooks {hashlib.sha256(ascii(job).encode()).hexdigest()[:12]} -->"
 
 

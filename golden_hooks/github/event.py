@@ -59,8 +59,32 @@ class WorkflowEvent:
 
     @property
     def pull_request(self) -> int | None:
-        keys = ("pull_request.number", "number", "workflow_run.pull_requests.0.number")
+        keys = ["pull_request.number", "number"]
+        if self.get("issue.pull_request") is not None:
+            keys.append("issue.number")
+        if pull := self.run_pull_request:
+            keys.append(f"{pull}.number")
         return next((value for value in map(self.get, keys) if type(value) is int), None)
+
+    @property
+    def run_pull_request(self) -> str | None:
+        """The key of the pull request that a `workflow_run` is about, if it names one.
+
+        GitHub lists every open pull request from the run's branch, also those into other
+        repositories, and none that comes from a fork.
+        """
+        listed, key = self.get("workflow_run.pull_requests"), "workflow_run.pull_requests.{}"
+        is_on_default = self.get("workflow_run.head_branch") == self.get(
+            "repository.default_branch"
+        )
+        if not isinstance(listed, list) or (
+            is_on_default and self.get("workflow_run.event") == "push"
+        ):
+            return None
+        for pull in map(key.format, range(min(len(listed), 100))):
+            if self.get(f"{pull}.base.repo.id") == self.get("repository.id"):
+                return pull
+        return None
 
     def _lacking(self, key: str) -> UsageError:
         return UsageError(f"the {self.name} event has no usable {key}", _FIX)

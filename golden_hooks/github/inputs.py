@@ -19,8 +19,13 @@ def given(name: str) -> str:
     return os.environ.get(PREFIX + name.upper().replace("-", "_"), "").strip()
 
 
+def is_on(name: str) -> bool:
+    return _choice(name, "false", "true") == "true"
+
+
 def chosen_options() -> Options:
-    _choice("comment", "false", "true")
+    for name in ("comment", "html"):
+        is_on(name)
     parts = ",".join(given("only").replace(",", " ").split())
     return Options(
         everything=_choice("scope", "all", "changed") == "all",

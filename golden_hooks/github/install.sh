@@ -22,20 +22,24 @@ else
   candidates=("$wanted")
 fi
 
+# Debian's Python lacks ensurepip unless python3-venv is installed. orjson, a dependency, supports
+# neither PyPy nor a free-threaded build.
+probe='import ensurepip, sys, sysconfig
+sys.exit(sys.version_info < (3, 11) or sys.implementation.name != "cpython"
+         or bool(sysconfig.get_config_var("Py_GIL_DISABLED")))'
 python=
 for candidate in "${candidates[@]}"; do
-  # Debian's Python lacks ensurepip unless python3-venv is installed.
-  if "$candidate" -I -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' &>/dev/null
-  then
+  if "$candidate" -I -c "$probe" &>/dev/null; then
     python=$candidate
     break
   fi
 done
 if [[ -z $python ]]; then
-  problem="No Python 3.11 or newer with venv was found"
+  needed="Python 3.11 or newer with venv (PyPy and free-threaded builds do not count)"
+  problem="No $needed was found"
   if [[ -n $wanted ]]; then
     quoted=${GOLDEN_HOOKS_ACTION_PYTHON//[[:cntrl:]]/ }
-    problem="The input python is '${quoted//%/%25}', which names no Python 3.11 or newer with venv"
+    problem="The input python is '${quoted//%/%25}', which names no $needed"
     [[ ! $wanted =~ ^3\.[0-9]$ ]] || problem+=" (YAML reads an unquoted ${wanted}0 as $wanted)"
   fi
   echo "::error title=golden-hooks::$problem;" \

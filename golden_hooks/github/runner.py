@@ -38,6 +38,8 @@ def hide_from_commands() -> None:
     for name in list(os.environ):
         if name in _SECRETS + _CHANNELS or name.startswith(("INPUT_", inputs.PREFIX)):
             del os.environ[name]
+    if os.environ.get("MSYS2_ENV_CONV_EXCL", "").startswith(inputs.PREFIX):  # Set by action.yml.
+        del os.environ["MSYS2_ENV_CONV_EXCL"]
 
 
 def _append(path: str | None, text: str) -> None:

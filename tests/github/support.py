@@ -34,25 +34,45 @@ class Origin(Repo):
             self.git("commit", "--quiet", "--allow-empty", "--message", f"padding {number}")
         return self.git("rev-parse", "HEAD")
 
-    def open_pull_request(self, branch, base_sha=None):
-        """The test merge of `branch` into main, and the event."""
-        head, base = self.git("rev-parse", branch, "main").split()
+    def open_pull_request(self, branch, base_sha=None, into="main"):
+        """The test merge of `branch`, and the event."""
+        head, base = self.git("rev-parse", branch, into).split()
         self.git("switch", "--quiet", "--detach", base)
         self.git("merge", "--quiet", "--no-ff", "--no-edit", head)
         merge = self.git("rev-parse", "HEAD")
         self.git("update-ref", "refs/pull/7/merge", merge)
         self.git("switch", "--quiet", "main")
-        sides = {"head": {"sha": head}, "base": {"ref": "main", "sha": base_sha or base}}
+        sides = {
+            "head": {"ref": branch, "sha": head},
+            "base": {"ref": into, "sha": base_sha or base},
+        }
         return merge, event(pull_request={"number": 7, **sides})
 
-    def checkout(self, commit):
-        """As actions/checkout leaves it: one commit, detached."""
+    def checkout(self, commit, flags=("--depth=1",), sparse=None):
+        """As actions/checkout leaves it: by default one commit, detached."""
         count = len(list(self.path.parent.glob("checkout*")))
         repo = Repo.create(self.path.parent / f"checkout{count}")
         repo.git("remote", "add", "origin", self.path.as_uri())
-        repo.git("fetch", "--quiet", "--no-tags", "--depth=1", "origin", commit)
+        if any(flag.startswith("--filter") for flag in flags):
+            self.git("config", "uploadpack.allowFilter", "true")
+        repo.git("fetch", "--quiet", "--no-tags", *flags, "origin", commit)
+        if sparse:
+            repo.git("sparse-checkout", "set", "--cone", sparse)
         repo.git("checkout", "--quiet", "--detach", "FETCH_HEAD")
         return repo
+
+
+def propose(origin, files):
+    origin.git("switch", "--quiet", "--create", "topic")
+    head = origin.commit("topic", files)
+    origin.git("switch", "--quiet", "main")
+    return head
+
+
+def pushed(origin, branch, before, code=0, env=None, **keys):
+    after = origin.git("rev-parse", branch)
+    payload = push(branch, before, after, **keys)
+    return run_action(origin.checkout(after), "push", payload, code=code, env=env)
 
 
 def event(**keys):

@@ -90,6 +90,26 @@ def test_a_version_is_read_as_setup_python_reads_it(folder, wanted):
     assert ("3.99.1" in chosen) == ("99" in wanted)
 
 
+@pytest.mark.parametrize(
+    "disguise",
+    ["sys.implementation.name = 'pypy'", "sysconfig.get_config_vars()['Py_GIL_DISABLED'] = 1"],
+)
+def test_a_python_that_orjson_does_not_support_is_passed_over(folder, disguise):
+    for name, code in (("python3", disguise), ("python", "pass")):
+        probe = f'exec {sys.executable} -I -c "import ensurepip, sys, sysconfig; {code}; $3"'
+        script = f'#!/bin/sh\n[ "$2" != -c ] || {probe}\necho "$0"; exit 7\n'
+        folder.write(f"bin/{name}", script).chmod(0o755)
+    env = {"RUNNER_TEMP": folder.path, "GITHUB_ACTION_PATH": "."}
+    env["PATH"] = f"{folder / 'bin'}:{os.environ['PATH']}"
+    assert folder.run("bash", INSTALL, code=7, env=env).stdout == f"{folder / 'bin/python'}\n"
+
+
+def test_git_bash_is_told_to_leave_globs_alone():
+    guard = "GOLDEN_HOOKS_ACTION_GUARD"
+    given = [step["env"] for step in ACTION["runs"]["steps"] if guard in step.get("env", {})]
+    assert [env.get("MSYS2_ENV_CONV_EXCL") for env in given] == [guard] * 3
+
+
 def loopback_namespace():
     for flags in ("-n", "-rn"):
         prefix = [program("unshare"), flags]

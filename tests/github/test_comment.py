@@ -7,7 +7,7 @@ import pytest
 from golden_hooks.github.api import Api, ApiError
 from golden_hooks.github.comment import post
 from tests.github.servers import BOT
-from tests.github.support import TOKEN, run_action
+from tests.github.support import TOKEN, event, propose, report, run_action
 
 PERSON = {"login": "someone", "type": "User"}
 
@@ -58,6 +58,15 @@ def test_a_passing_matrix_leg_leaves_a_failing_ones_comment_alone(api, origin):
     assert ["failed" in comment["body"] for comment in api.comments] == [True]
     job(code=1, guard="a.out", matrix='{"os": "macos"}')
     assert len(api.comments) == 2
+
+
+def test_a_run_on_a_comment_answers_on_a_pull_request_but_not_on_an_issue(api, origin):
+    checkout = origin.checkout(propose(origin, report(*"abcXefg")))
+    options = {"code": 1, "env": {"GITHUB_API_URL": api.base}, "comment": "true"}
+    run_action(checkout, "issue_comment", event(issue={"number": 7}), **options)
+    assert api.comments == []
+    run_action(checkout, "issue_comment", event(issue={"number": 7, "pull_request": {}}), **options)
+    assert len(api.comments) == 1
 
 
 def test_rate_limits_are_waited_out_as_github_asks(api, waits):

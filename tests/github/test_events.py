@@ -2,16 +2,10 @@
 
 import pytest
 
-from tests.github.support import OUTPUT, ZEROS, event, push, report, run_action
+from tests.github.support import OUTPUT, ZEROS, event, push, pushed, report, run_action
 from tests.ledger.builder import lifecycle
 
 UNMARKED, MARKED = ["unmarked-update"], ["marked-update"]
-
-
-def pushed(origin, branch, before, code=0, env=None, **keys):
-    after = origin.git("rev-parse", branch)
-    payload = push(branch, before, after, **keys)
-    return run_action(origin.checkout(after), "push", payload, code=code, env=env)
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
@@ -56,8 +50,6 @@ def test_a_branch_is_judged_whole_whatever_starts_the_run(origin):
     by_hand = event(ref="refs/heads/topic")
     run = run_action(origin.checkout(head), "workflow_dispatch", by_hand, code=1)
     assert "--base origin/main" in run.annotations[0].message
-    # A protected branch lives on beside main, so each push answers only for itself.
-    assert pushed(origin, "topic", refused, env={"GITHUB_REF_PROTECTED": "true"}).rules == []
 
 
 def test_a_rebased_branch_is_not_blamed_for_what_main_did(origin):
@@ -89,6 +81,39 @@ def test_a_rerun_after_the_merge_still_judges_the_pull_request(origin):
     assert run_action(origin.checkout(head), "pull_request", payload, code=1).rules == UNMARKED
 
 
+@pytest.mark.parametrize("method", ["squash", "rebase"])
+def test_a_closed_pull_request_is_judged_by_what_it_added(origin, method):
+    origin.commit("guarded", {"x.out": "1\n"})
+    origin.git("switch", "--quiet", "--create", "topic")
+    origin.commit("rewrite", report(*"abcXefg"))
+    head = origin.commit("notes", {"notes": "1\n"})
+    _, payload = origin.open_pull_request("topic")
+    origin.commit("another's unmarked rewrite", {"x.out": "2\n"})
+    origin.git("cherry-pick", *(["--no-commit"] if method == "squash" else []), "main..topic")
+    last = origin.commit("squashed") if method == "squash" else origin.git("rev-parse", "HEAD")
+    origin.git("update-ref", "-d", "refs/pull/7/merge")
+    origin.git("update-ref", "refs/pull/7/head", head)
+    payload["pull_request"] |= {"merged": True, "merge_commit_sha": last}
+    run = run_action(origin.checkout(last), "pull_request", payload, code=1, guard="*.out")
+    assert [error.place for error in run.annotations] == [(OUTPUT, 4)]
+
+
+def test_a_workflow_run_ignores_pull_requests_into_other_repositories(origin, api):
+    old = origin.git("rev-parse", "HEAD")
+    origin.commit("an old rewrite", report(*"abcXefg"))
+    head = origin.pad(1)
+    theirs = {"number": 7, "base": {"ref": "main", "sha": old, "repo": {"id": 2}}}
+    payload = event(workflow_run={"head_sha": head, "pull_requests": [theirs]})
+    payload["repository"]["id"] = 1
+    options = {"env": {"GITHUB_API_URL": api.base}, "comment": "true"}
+    checkout = origin.checkout(head)
+    assert run_action(checkout, "workflow_run", payload, **options).rules == []
+    assert api.requests == []
+    theirs["base"]["repo"]["id"] = 1
+    assert run_action(checkout, "workflow_run", payload, code=1, **options).rules == UNMARKED
+    assert len(api.comments) == 1
+
+
 @pytest.mark.parametrize(
     ("name", "payload"),
     [
@@ -115,8 +140,6 @@ def test_a_checkout_off_the_default_branch_is_judged_unless_it_is_a_release(orig
 
     assert rules("workflow_dispatch", 1) == UNMARKED
     assert rules("schedule", 0) == []
-    release = {"GITHUB_REF": "refs/heads/topic", "GITHUB_SHA": head, "GITHUB_REF_PROTECTED": "true"}
-    assert rules("workflow_dispatch", 0, **release) == []
     origin.git("tag", "--annotate", "--message", "v1", "v1")
     assert rules("workflow_dispatch", 0) == []
     assert rules("workflow_dispatch", 1, GITHUB_REF="refs/heads/topic", GITHUB_SHA=head) == UNMARKED

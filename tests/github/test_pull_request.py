@@ -3,16 +3,9 @@ import os
 import pytest
 
 from tests.github.servers import PrivateGit, serving
-from tests.github.support import OUTPUT, TOKEN, Origin, event, report, run_action
+from tests.github.support import OUTPUT, TOKEN, Origin, event, propose, report, run_action
 from tests.report.support import baseline
 from tests.support import Folder
-
-
-def propose(origin, files):
-    origin.git("switch", "--quiet", "--create", "topic")
-    head = origin.commit("topic", files)
-    origin.git("switch", "--quiet", "main")
-    return head
 
 
 def test_a_rewrite_is_annotated_from_a_checkout_of_the_merge_commit_at_depth_one(origin):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from golden_hooks.branches.main_lines import default_branch
-from golden_hooks.config import Config, snapshot_config
-from golden_hooks.errors import ConfigError
+from golden_hooks.config import config_or_default
 from golden_hooks.git.refs import HEADS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
@@ -16,11 +15,7 @@ from golden_hooks.ledger.history.journals import Blobs
 
 def leading_journals(repo: Repository) -> Iterator[Blobs]:
     """The journals of the default branch, remote then local, then of this branch's upstream."""
-    try:
-        config = snapshot_config(Snapshot.of_commit(repo, repo.head)) if repo.head else Config()
-    except ConfigError:
-        config = Config()
-    default = default_branch(repo, config)
+    default = default_branch(repo, config_or_default(repo, repo.head))
     refs = (*((default.ref, HEADS + default.name) if default else ()), "@{upstream}")
     for commit in dict.fromkeys(filter(None, map(repo.find_commit, refs))):
         yield journal_blobs(Snapshot.of_commit(repo, commit))

@@ -73,7 +73,10 @@ def _result(record: ToolRecord) -> dict[str, object]:
             "markdown": _braced(markdown),
         },
         "locations": [{"physicalLocation": place}],
-        "partialFingerprints": {"goldenHooks/v1": record.fingerprint},
+        # GitHub matches alerts across runs by primaryLocationLineHash alone.
+        "partialFingerprints": dict.fromkeys(
+            ("goldenHooks/v1", "primaryLocationLineHash"), record.fingerprint
+        ),
     }
 
 

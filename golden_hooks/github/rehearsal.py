@@ -1,0 +1,48 @@
+"""Fetch all that judging a range will read, while the step still holds the token."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from golden_hooks import engine
+from golden_hooks.git.change import commit_change
+from golden_hooks.git.fetch import Remote
+from golden_hooks.git.repository import Repository
+from golden_hooks.github.inputs import require_guard_matches
+from golden_hooks.github.ranges import Range
+from golden_hooks.options import Options
+
+
+def rehearse(remote: Remote, chosen: Range, options: Options) -> None:
+    """Judge the range without running a command, and fetch what that proves to be missing."""
+    options = options._replace(untrusted=True, can_fetch=True)
+    if remote.is_partial:
+        _fetch_files(remote, chosen, options)
+    if remote.is_partial or remote.view().is_shallow:
+        remote.with_history(partial(_read_history, chosen, options, remote.is_partial))
+
+
+def _fetch_files(remote: Remote, chosen: Range, options: Options) -> None:
+    """Git would fetch them itself, but one at a time, and some only when the token is gone."""
+    repo = remote.view()
+    change = chosen.change(repo)
+    for commit in filter(None, (chosen.before, chosen.drawn_on)):
+        paths = commit_change(repo, commit, chosen.after).paths.values()
+        remote.files([commit, chosen.after], {side.oid for it in paths for side in it if side})
+    if "baselines" in options.only:
+        report = engine.verify(change, options._replace(only=("baselines",)))
+        if report.checked["baselines"] or report.withheld:  # A command may read any file.
+            remote.files([chosen.after], {entry.oid for _, entry in change.after.starting_with()})
+
+
+def _read_history(chosen: Range, options: Options, is_partial: bool, repo: Repository) -> None:
+    parts = tuple(part for part in options.only if part != "baselines")
+    if not parts:
+        return
+    change = chosen.change(repo)
+    require_guard_matches(change, options)
+    # Ledgers that the change does not touch need no history, only their files.
+    everything = options.everything and is_partial
+    report = engine.verify(change, options._replace(only=parts, everything=everything))
+    if any(finding.rule == "unmarked-update" for finding in report.findings):
+        _ = change.commits  # What lifts the refusal, such as a revert, may not be fetched yet.
