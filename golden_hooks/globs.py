@@ -70,6 +70,17 @@ def literal_prefix(pattern: str) -> str:
     return re.split(r"[*?\[\\]", pattern.lstrip("/"), maxsplit=1)[0]
 
 
+def named_folders(pattern: str) -> list[str]:
+    """A pattern for each folder that this one spells out on the way to its files."""
+    *folders, last = pattern.rstrip().lstrip("/").split("/")
+    top = "/" if last or len(folders) > 1 else ""  # `name/` stands at any depth.
+    return [
+        top + "/".join(folders[:depth])
+        for depth, name in enumerate(folders, 1)
+        if name and not pattern.startswith("!") and not re.search(r"[*?\[\\]", name)
+    ]
+
+
 def rooted(pattern: str, folder: str = "") -> str:
     """A pattern that was written for `folder`, as one for the top of the repository."""
     sign, body = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)

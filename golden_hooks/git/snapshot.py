@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
+_MARKERS = f"{layout.UPDATES}/"
 
 
 class Entry(NamedTuple):
@@ -46,14 +48,31 @@ class Listing:
             yield self._parse(start, end)
             start = end + 1
 
-    def containing(self, fragment: str) -> Iterator[tuple[str, Entry]]:
+    def containing(self, fragment: str, *, markers: bool) -> Iterator[tuple[str, Entry]]:
         data, wanted = self._data, os.fsencode(fragment)
         end = -1
         while 0 <= (hit := data.find(wanted, end + 1)) < len(data):
             start, end = data.rfind(b"\0", 0, hit) + 1, data.find(b"\0", hit)
             path, entry = self._parse(start, end)
-            if fragment in path:
+            if not markers and path.startswith(_MARKERS):
+                end = self._marker_records()[1] - 1
+            elif fragment in path:
                 yield path, entry
+
+    def paths(self) -> list[str]:
+        """All but the markers, without parsing each record."""
+        start, end = self._marker_records()
+        return re.findall("\t([^\0]*)\0", os.fsdecode(self._data[:start] + self._data[end:]))
+
+    def with_mode(self, mode: str) -> Iterator[tuple[str, Entry]]:
+        data, start = b"\0" + self._data, -1
+        while (start := data.find(f"\0{mode} ".encode(), start + 1)) >= 0:
+            yield self._parse(start, self._data.find(b"\0", start))
+
+    def _marker_records(self) -> tuple[int, int]:
+        """They stand together, so any number of them is skipped in one step. `0` follows `/`."""
+        start, end = (self._first_from(f"{layout.UPDATES}{it}".encode()) for it in "/0")
+        return start, end
 
     def _first_from(self, path: bytes) -> int:
         """By binary search, the offset of the first record whose path is not before this one."""
@@ -120,15 +139,29 @@ class Snapshot:
         listed = self._listing.starting_with(prefix)
         return self._with_overrides(listed, lambda path: path.startswith(prefix))
 
-    def containing(self, fragment: str) -> Iterator[tuple[str, Entry]]:
-        listed = self._listing.containing(fragment)
-        return self._with_overrides(listed, lambda path: fragment in path)
+    def containing(self, fragment: str, *, markers: bool = True) -> Iterator[tuple[str, Entry]]:
+        """A search that has no use for markers should say so, as there may be thousands."""
+        listed = self._listing.containing(fragment, markers=markers)
+        return self._with_overrides(
+            listed, lambda path: fragment in path and (markers or not layout.in_updates(path))
+        )
+
+    def paths(self) -> list[str]:
+        """Every file but the markers."""
+        kept = [path for path in self._listing.paths() if path not in self._overrides]
+        return kept + [p for p, it in self._overrides.items() if it and not layout.in_updates(p)]
+
+    def links_and_submodules(self) -> Iterator[str]:
+        listed = (item for mode in (SYMLINK, SUBMODULE) for item in self._listing.with_mode(mode))
+        return (path for path, it in self._with_overrides(listed, bool) if not it.is_file)
 
     def argument_for(self, path: str) -> str:
         """The command-line argument for a file or its baseline, valid from any folder."""
         file = layout.baseline_file(path)
         place = file.folder if file else path
-        namesakes = (f"/{place}/" in f"{other}/" for other, _ in self.containing(f"/{place}"))
+        namesakes = (
+            f"/{place}/" in f"{other}/" for other, _ in self.containing(f"/{place}", markers=False)
+        )
         word = file.name if file and not file.home else place
         return layout.FROM_TOP + place if word.startswith(("-", ":")) or any(namesakes) else word
 
@@ -137,7 +170,8 @@ class Snapshot:
         if prefix := globs.literal_prefix(pattern):
             found = self.starting_with(prefix)
         else:
-            found = self.containing(max(globs.literal_fragments(pattern), key=len, default=""))
+            fragment = max(globs.literal_fragments(pattern), key=len, default="")
+            found = self.containing(fragment, markers=False)
         glob = globs.Globs([pattern])
         return (path for path, _ in found if glob.might_match(path))
 

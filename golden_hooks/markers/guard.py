@@ -12,7 +12,10 @@ from golden_hooks.errors import ConfigError
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.globs import Globs, rooted
+from golden_hooks.globs import Globs, named_folders, rooted
+
+_ANY_FILE = "any file"
+"""A name that a glob matches only if it matches everything in the folder."""
 
 
 class GuardedFiles:
@@ -21,14 +24,30 @@ class GuardedFiles:
     def __init__(self, settings: GuardSettings) -> None:
         self._inline = settings.inline
         presets = [PRESETS[name] for name in settings.presets]
-        self._snapshots = Globs(glob for preset in presets for glob in preset.snapshots)
-        self._pending = Globs(glob for preset in presets for glob in preset.pending)
+        self._presets = [(Globs(preset.snapshots), Globs(preset.pending)) for preset in presets]
         self._paths = Globs(map(rooted, settings.paths))
+        self._folders = [Globs([it]) for glob in self._paths.patterns for it in named_folders(glob)]
         self._exclude = Globs(map(rooted, settings.exclude))
 
     def covers(self, path: str) -> bool:
-        named = self._paths.matches(path) or self._snapshots.matches(path)
-        return named and not self._pending.matches(path) and not self.excludes(path)
+        """A preset's pending globs narrow only that preset, and free nothing that others guard."""
+        named = self._paths.matches(path) or any(
+            snapshots.matches(path) and not pending.matches(path)
+            for snapshots, pending in self._presets
+        )
+        return named and not self.excludes(path)
+
+    def covers_folder(self, path: str) -> bool:
+        """Whether a link or a submodule at this path stands in for guarded files.
+
+        It does if all in the folder would be guarded, or if one of `paths` leads through it. That a
+        preset's glob does is not enough: `api` and `testdata` often hold no snapshots.
+        """
+        inside, name = f"{path}/{_ANY_FILE}", path.rpartition("/")[2]
+        on_the_way = any(
+            it.patterns[0].rpartition("/")[2] == name and it.matches(path) for it in self._folders
+        )
+        return self.covers(inside) or (on_the_way and not self.excludes(inside))
 
     def covers_inline(self, path: str) -> bool:
         return self._inline and has_language(path) and not self.excludes(path)
@@ -37,7 +56,7 @@ class GuardedFiles:
         return self._exclude.matches(path)
 
     def is_pending(self, path: str) -> bool:
-        return self._pending.matches(path) and not self.excludes(path)
+        return any(it.matches(path) for _, it in self._presets) and not self.excludes(path)
 
 
 class Guard:
@@ -58,15 +77,17 @@ class Guard:
         self.trailers = old.guard.trailers
         self._after = GuardedFiles(self.config.guard)
         self._before = self._after if old.guard == self.config.guard else GuardedFiles(old.guard)
-        self._extra = Globs(map(rooted, extra))
+        self._extra = GuardedFiles(GuardSettings(paths=self.extra))
 
     def covers(self, path: str) -> bool:
-        return self.covers_afterwards(path) or (is_foreign(path) and self._before.covers(path))
+        return self.covers_afterwards(path) or (
+            self._before is not self._after and self._is_named(path, self._before)
+        )
 
     def covers_afterwards(self, path: str) -> bool:
         if path == layout.CONFIG or layout.baseline_file(path):
             return True
-        return is_foreign(path) and (self._after.covers(path) or self._extra.matches(path))
+        return self._is_named(path, self._after, self._extra)
 
     def reaches(self, path: str) -> bool:
         """Whether a file is guarded, as a whole or in its inline snapshots."""
@@ -84,23 +105,52 @@ class Guard:
     def require_matches(self) -> None:
         """A glob that matches nothing guards nothing, and would do so in silence."""
         sides = (self._change.after, self._change.before)
-        for label in unmatched(self.config.guard, sides):
+        for label in unmatched_globs(self.config.guard.paths, sides):
             raise ConfigError(f"{label} matches no file", f"correct it in {layout.CONFIG}")
-        for label in unmatched(GuardSettings(paths=self.extra), sides):
+        for label in unmatched_globs(self.extra, sides):
             raise ConfigError(
                 f"{label} matches no file", "write --guard as in .gitignore, from the top folder"
             )
 
+    def _is_named(self, path: str, *tables: GuardedFiles) -> bool:
+        if not is_foreign(path):
+            return False
+        if any(table.covers(path) for table in tables):
+            return True
+        change = self._change
+        sides = change.paths.get(path) or (change.before.entry(path), change.after.entry(path))
+        leads_away = any(entry and not entry.is_file for entry in sides)
+        return leads_away and any(table.covers_folder(path) for table in tables)
+
 
 def unmatched(settings: GuardSettings, snapshots: Sequence[Snapshot]) -> list[str]:
     """Name each preset and glob that matches no file of any of the snapshots."""
-    wanted = {f"the preset '{name}'": PRESETS[name].snapshots for name in settings.presets}
-    wanted |= {f"the guard glob '{p}'": (rooted(p),) for p in settings.paths if p[:1] != "!"}
+    presets = unmatched_presets(settings.presets, snapshots)
+    return presets + unmatched_globs(settings.paths, snapshots)
+
+
+def unmatched_presets(names: Sequence[str], snapshots: Sequence[Snapshot]) -> list[str]:
     return [
-        label
-        for label, globs in wanted.items()
-        if not any(_matches_a_file(glob, side) for side in snapshots for glob in globs)
+        f"the preset '{name}'"
+        for name in names
+        if not _guards_any(PRESETS[name].snapshots, GuardSettings(presets=(name,)), snapshots)
     ]
+
+
+def unmatched_globs(globs: Sequence[str], snapshots: Sequence[Snapshot]) -> list[str]:
+    return [
+        f"the guard glob '{glob}'"
+        for glob in globs
+        if glob[:1] != "!"
+        and not _guards_any([rooted(glob)], GuardSettings(paths=(glob,)), snapshots)
+    ]
+
+
+def _guards_any(globs: Sequence[str], alone: GuardSettings, snapshots: Sequence[Snapshot]) -> bool:
+    if any(_matches_a_file(glob, side) for side in snapshots for glob in globs):
+        return True
+    links = (path for side in snapshots for path in side.links_and_submodules())
+    return any(map(GuardedFiles(alone).covers_folder, filter(is_foreign, links)))
 
 
 def _matches_a_file(glob: str, snapshot: Snapshot) -> bool:

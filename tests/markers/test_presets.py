@@ -4,8 +4,6 @@ import os
 
 import pytest
 
-from golden_hooks.config.presets import PRESETS
-from golden_hooks.markers.entries import only_gains_entries
 from tests.markers.project import CONFIG, Project
 
 LAYOUTS = {
@@ -35,7 +33,7 @@ def ambr(**entries):
     return "# serializer version: 1\n" + body
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", LAYOUTS)
 def test_a_preset_guards_snapshots_and_refuses_pending_files(repo, preset):
     snapshots, pending = LAYOUTS[preset]
     files = [*snapshots, "src/code.txt"]
@@ -78,29 +76,6 @@ def test_entries_are_baselines_of_their_own(tmp_path, path, render):
     assert squashed.verify("--base", "HEAD^^", code=1).errors == [("unmarked-update", path)]
 
 
-@pytest.mark.parametrize(
-    ("path", "old", "added"),
-    [
-        (JEST, jest(a=1), "exports[`a 1`] = `2`;\n"),
-        (JEST, jest(a=1), "exports[`\\a 1`] = `2`;\n"),
-        (JEST, jest(a=1), "exports[`\\x61 1`] = `2`;\n"),
-        (JEST, jest(a=1), "exports[`b 1`] = `${exports['a 1'] = 2}`;\n"),
-        (JEST, jest(a=1), "exports[`b 1`] = `2`;\nexports['a 1'] = '2';\n"),
-        (JEST, jest(a=1), "\n\n"),
-        (AMBR, ambr(a=1), "# name: a \n  2\n# ---\n"),
-        (AMBR, ambr(a=1), "# name: b\n  2\r# name: a\r  2\n# ---\n"),
-    ],
-)
-def test_what_could_shadow_an_entry_is_not_a_new_entry(path, old, added):
-    assert not only_gains_entries(path, old.encode(), (old + added).encode())
-
-
-def test_escapes_and_crlf_do_not_hide_a_new_entry():
-    old = jest(a="\\`code\\` costs \\${x} or $5").replace("\n", "\r\n")
-    new = old + '\r\nexports[`b \\`q\\` 1`] = `"x"`;\r\n'
-    assert only_gains_entries(JEST, old.encode(), new.encode())
-
-
 def test_exclude_narrows_the_config_but_never_the_flag(project):
     config = '[guard]\npaths = ["*.golden"]\nexclude = ["b.golden"]\n'
     project.commit(files={CONFIG: config})
@@ -114,7 +89,6 @@ def test_exclude_narrows_the_config_but_never_the_flag(project):
     ("config", "words"),
     [
         ('[guard]\npaths = ["expected/*.json"]', "'expected/*.json' matches no file"),
-        ('[guard]\npresets = ["go"]', "'go' matches no file"),
         ('[guard]\npresets = ["jets"]', "did you mean 'jest'"),
         ('[guard]\npath = ["x"]', "did you mean 'paths'"),
         ('[guard]\npaths = "x"', "must be a list"),

@@ -1,0 +1,97 @@
+"""Snapshots kept for each platform. A developer can update only those of the one at hand."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+
+from golden_hooks import layout, lfs
+from golden_hooks.diff.delta import Delta
+from golden_hooks.expectations.model import UnreadableFile
+from golden_hooks.expectations.table import stored_expectations
+from golden_hooks.findings import Finding
+from golden_hooks.git.change import Change
+from golden_hooks.git.objects import OversizedBlobError
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.text import some
+
+_WORD = (
+    r"(?:linux|darwin|mac(?:os)?|osx|windows|win(?:32|64)?|unix|(?:free|open|net)bsd|android|ios"
+    r"|amd64|arm64|aarch64|x64|x86(?:_64)?|(?:dotnet|net|core|mono)\d+_\d+)(?![a-z0-9])"
+)
+_PLATFORM = re.compile(rf"(?ai)(?<![a-z0-9]){_WORD}(?:[-_.]{_WORD})*")
+"""As in Go's `a_linux_amd64`, Playwright's `a-chromium-win32` and Verify's `A.OSX.DotNet8_0`."""
+_UPDATES = ("unmarked-update", "marked-update", "deferred-update")
+
+
+def unchanged_siblings(change: Change, findings: Sequence[Finding]) -> Iterator[Finding]:
+    """One notice for each family of files in which an update left some platforms behind."""
+    updates: defaultdict[str, dict[str, Delta]] = defaultdict(dict)
+    for it in findings:
+        if it.rule in _UPDATES and it.delta and None not in (it.delta.old, it.delta.new):
+            updates[it.path][it.entry or ""] = it.delta
+    families, told = cache(partial(_families, change.after)), set()
+    for path, deltas in updates.items():
+        platform, family = _PLATFORM.search(path), _family(path)
+        if not platform or family in told or path.endswith(f"/{layout.META}"):
+            continue
+        others = [it for it in families(path[: platform.start()])[family] if it != path]
+        if behind := [it for it in others if _is_behind(change, it, deltas)]:
+            told.add(family)
+            state = "did not change" if all(map(_is_opaque, deltas.values())) else "kept old lines"
+            yield Finding.of(
+                "sibling-unchanged",
+                path,
+                f"this changed, but {some(behind)} {state}",
+                gist=f"this changed, but another platform's snapshot {state}",
+                hint="If the change holds there too, update them on their platforms.",
+                details={"siblings": behind},
+            )
+
+
+def _family(path: str) -> str:
+    return _PLATFORM.sub("\0", path)
+
+
+def _families(files: Snapshot, prefix: str) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path, entry in files.starting_with(prefix):
+        if entry.is_file and _PLATFORM.match(path, len(prefix)):
+            found[_family(path)].append(path)
+    return found
+
+
+def _is_behind(change: Change, sibling: str, deltas: dict[str, Delta]) -> bool:
+    if all(map(_is_opaque, deltas.values())):
+        return sibling not in change.paths
+    values = _values(change.after, sibling)
+    return any(_holds_old(values[name], it) for name, it in deltas.items() if name in values)
+
+
+def _is_opaque(delta: Delta) -> bool:
+    """It has no lines to look for. An image differs between platforms in any case."""
+    return delta.is_binary or lfs.is_pointer(delta.new or b"")
+
+
+def _values(files: Snapshot, path: str) -> dict[str, bytes]:
+    try:
+        data = files.read(path) or b""
+    except OversizedBlobError:
+        return {}
+    values = {"": data}
+    with suppress(UnreadableFile):
+        values |= {it.name: it.value for it in stored_expectations(path, data) or ()}
+    return values
+
+
+def _holds_old(value: bytes, delta: Delta) -> bool:
+    """Whether it is the old value, or has all lines that one hunk replaced. Line ends aside."""
+    rows, old, new = (side.splitlines() for side in (value, delta.old or b"", delta.new or b""))
+    if rows in (old, new):
+        return rows != new
+    held, kept = set(rows), {b"", *new}
+    replaced = ({row.rstrip(b"\r\n") for row in delta.removed(hunk)} for hunk in delta.hunks)
+    return any(lines <= held and not lines <= kept for lines in replaced)
