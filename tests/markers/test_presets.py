@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from golden_hooks.environment import PLACEHOLDER_REASON
 from tests.markers.project import CONFIG, Project
 
 LAYOUTS = {
@@ -114,7 +115,9 @@ def test_binary_files_lfs_pointers_and_odd_names(project):
     findings = project.verify("--staged", code=1).findings()
     assert len(findings) == len(odd) + 2
     assert all(finding["diff"] for finding in findings)
-    project.run("sh", "-c", findings[0]["hint"].splitlines()[-1])
+    project.run(
+        "sh", "-c", findings[0]["hint"].splitlines()[-1].replace(PLACEHOLDER_REASON, "meant")
+    )
     assert project.rules() == ["marked-update"] * len(findings)
 
 
@@ -122,8 +125,8 @@ def test_binary_files_lfs_pointers_and_odd_names(project):
 def test_new_entries_do_not_bury_the_rewritten_ones(repo, path, render):
     repo.commit(files={path: render(cart="one", gone="two")})
     repo.write(path, render(aaa="\n  long" * 250, cart="changed"))
-    (finding,) = repo.verify("--guard", path, code=1).findings()
-    assert "changed" in repo.read(path).splitlines()[finding["line"] - 1]
-    assert all(word in finding["message"] for word in ("'cart", "'gone", "1 new entry"))
-    assert all(word in finding["diff"] for word in ("one", "changed", "two"))
-    assert "long" not in finding["diff"]
+    changed, gone = repo.verify("--guard", path, code=1).findings()
+    assert "changed" in repo.read(path).splitlines()[changed["line"] - 1]
+    assert "'cart" in changed["message"] and "'gone" in gone["message"]
+    assert "one" in changed["diff"] and "changed" in changed["diff"] and "two" in gone["diff"]
+    assert "long" not in changed["diff"]
