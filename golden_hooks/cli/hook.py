@@ -50,6 +50,7 @@ def _pre_commit(repo: Repository, options: Options, _given: list[str]) -> Iterat
 
 
 def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
+    from golden_hooks.markers.guard import Guard
     from golden_hooks.markers.trailers import above_scissors
 
     change = staged_change(repo)
@@ -58,7 +59,9 @@ def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterato
     with open(path, "rb") as stream:
         text = file_text(stream.read(), "surrogateescape")
     message = above_scissors(text.replace("\r\n", "\n").replace("\r", "\n"))
-    yield engine.verify(change, options._replace(only=("markers",), message=message))
+    # Where a trailer may declare a rewritten journal, pre-commit left its verdict to this stage.
+    parts = ("markers", "ledger") if Guard(change).trailers else ("markers",)
+    yield engine.verify(change, options._replace(only=parts, message=message))
 
 
 def _merging(repo: Repository) -> bool:
