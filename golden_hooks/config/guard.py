@@ -17,6 +17,8 @@ class GuardSettings(NamedTuple):
     """Guard the inline snapshots of source files."""
     drafts: bool = False
     """The hook accepts what the pull request's check would."""
+    dismissed: tuple[str, ...] = ()
+    """Globs for files that `init` and `doctor` never suggest. They change no verdict."""
 
 
 def read_guard(table: Table) -> GuardSettings:
@@ -27,6 +29,7 @@ def read_guard(table: Table) -> GuardSettings:
         trailers="trailer" in table.texts("markers", ("file", "trailer")),
         inline=table.flag("inline"),
         drafts=table.flag("drafts"),
+        dismissed=table.texts("dismissed"),
     )
     table.finish()
     return settings

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from golden_hooks import layout
 from golden_hooks.config import Config
@@ -14,10 +15,14 @@ from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import ignoring_rules
-from golden_hooks.markers.guard import GuardedFiles, is_foreign, unmatched
+from golden_hooks.markers.guard import GuardedFiles, is_foreign, unmatched_globs, unmatched_presets
 from golden_hooks.markers.verify import stray_config
-from golden_hooks.setup.guarding import missing_presets, project_files
-from golden_hooks.text import counted
+from golden_hooks.setup.discovery import names
+from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
+from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
+from golden_hooks.setup.discovery.patterns import PathList, literal
+from golden_hooks.setup.settings import OFFERS, as_lines, offered_settings
+from golden_hooks.text import counted, file_text, some
 
 _FUTURE_FILES = (
     f"{layout.UPDATES}/2030-01-01-reason-00000000.json",
@@ -32,51 +37,138 @@ class GuardAudit:
         self._settings = config.guard
         self._reach = GuardedFiles(config.guard)
         self._files = work_tree_change(repo).after
-        self._init = f"Run: {program()} init"
-        self.guarded = [path for path, _ in self._files.starting_with() if self._is_guarded(path)]
+        self._config = config
+        self._gaps = Gaps(repo, config.guard)
+        self._entries = dict(self._files.starting_with())
+        foreign = guarded_among(PathList(filter(is_foreign, self._entries)), config.guard)
+        self.guarded = [
+            path
+            for path in self._entries
+            if path in foreign or (not is_foreign(path) and self._is_guarded(path))
+        ]
 
     def counts(self) -> tuple[str, ...]:
         """The closing notes: what is guarded, and what is not."""
-        return (f"{counted(len(self.guarded), 'file')} guarded",)
+        gaps = self._gaps
+        likely = sum(map(len, gaps.presets.values())) + sum(len(s.paths) for s in gaps.suggestions)
+        guarded = [counted(len(self.guarded), "file")]
+        left = [counted(likely, "likely expected output")]
+        census, skipped = self._inline
+        held = self._guarded_inline
+        if held:
+            guarded.append(counted(held, "inline snapshot"))
+        if census.total > held:
+            left.append(counted(census.total - held, "inline snapshot"))
+        if gaps.dismissed:
+            left.append(counted(len(gaps.dismissed), "dismissed file"))
+        if ignored := [path for path in self._ignored if is_foreign(path)]:
+            left.append(f"what git ignores in guarded places ({some(ignored, limit=1)})")
+        notes = (f"{' and '.join(guarded)} guarded", f"not guarded: {', '.join(left)}")
+        if uncounted := skipped + len(census.unreadable):
+            return (*notes, f"inline snapshots not counted in {counted(uncounted, 'source file')}")
+        return notes
 
     def globs(self) -> Iterator[Finding]:
-        for label in unmatched(self._settings, [self._files]):
+        for label in unmatched_presets(self._settings.presets, [self._files]):
+            hint = "Remove it, unless its first snapshot is yet to come."
+            yield Finding.of(
+                "guard-unmatched", layout.CONFIG, f"{label} matches no file", hint=hint
+            )
+        for label in unmatched_globs(self._settings.paths, [self._files]):
             message = f"{label} matches no file"
             yield Finding.of(
                 "guard-unmatched", layout.CONFIG, message, hint="Correct it.", special=True
             )
-        for name in missing_presets(self._settings, project_files(self._repo)):
-            message = f"snapshots in the layout of '{name}' are not guarded"
-            yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=self._init)
+        yield from self._unguarded_outputs()
         yield from self._unguarded_targets()
+        yield from self._offers()
         yield from (stray_config(path) for path, _ in self._files.containing(f"/{layout.CONFIG}"))
         staged = Snapshot.of_index(self._repo).entry(layout.CONFIG)
         if self._settings != GuardSettings() and staged != self._files.entry(layout.CONFIG):
             message = "these settings are off until the file is staged: hooks read it from git"
             hint = f"Run: git add {layout.CONFIG}"
             yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=hint)
-        if not self.guarded:
+        if not (self.guarded or self._guarded_inline):
             hint = f"Freeze a baseline, or name your snapshots in {layout.CONFIG}."
             yield Finding.of("guard-incomplete", "", "nothing is guarded yet", hint=hint)
 
     def ignore_rules(self) -> Iterator[Finding]:
-        on_disk = [path for path in workspace.ignored_paths(self._repo) if self._is_hidden(path)]
-        rules = ignoring_rules(self._repo, [*on_disk, *self.guarded, *_FUTURE_FILES])
+        # Other tools write by-products beside their snapshots, which teams ignore on purpose. A
+        # rule is wrong only if it matches what is committed, or what golden-hooks itself writes.
+        own = [path for path in self._ignored if not is_foreign(path)]
+        rules = ignoring_rules(self._repo, [*own, *self.guarded, *_FUTURE_FILES])
         for rule, path in {rule: path for path, rule in reversed(rules.items())}.items():
             message = f"the ignore rule '{rule.pattern}' keeps files such as {path} out of commits"
             hint = "Narrow it, or add an exception with `!`."
             yield Finding.of("baseline-ignored", rule.source, message, line=rule.line, hint=hint)
 
+    @cached_property
+    def _inline(self) -> InlineCount:
+        # A file that is guarded as a whole is counted as one.
+        whole = set(self.guarded)
+        paths = (path for path, it in self._entries.items() if it.is_file and path not in whole)
+        return count_inline(self._repo.top, paths)
+
+    @property
+    def _guarded_inline(self) -> int:
+        counts = self._inline.census.counts
+        return sum(counts[path] for path in filter(self._reach.covers_inline, counts))
+
+    @cached_property
+    def _ignored(self) -> list[str]:
+        return list(filter(self._is_hidden, workspace.ignored_paths(self._repo)))
+
+    def _unguarded_outputs(self) -> Iterator[Finding]:
+        for name, paths in self._gaps.presets.items():
+            message = f"pending files in the layout of '{name}' are not refused"
+            if paths:
+                files = f"{counted(len(paths), 'file')}, such as {min(paths)}"
+                message = f"snapshots in the layout of '{name}' are not guarded: {files}"
+            hint = f"Run: {program()} init"
+            yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=hint)
+        for suggestion in self._gaps.suggestions:
+            yield Finding.of(
+                "guard-incomplete",
+                layout.CONFIG,
+                f"likely expected outputs are not guarded: {suggestion}",
+                hint=f"Put it in `paths` or `dismissed`, or run: {program()} init --suggested",
+                details={"glob": suggestion.glob, "files": len(suggestion.paths)},
+            )
+
+    def _offers(self) -> Iterator[Finding]:
+        if (data := self._files.read(layout.CONFIG)) is None:
+            return
+        for key, value in offered_settings(self._repo, self._config, file_text(data)).items():
+            message = f"`{as_lines({key: value}).splitlines()[-1]}` is not set: it {OFFERS[key]}"
+            hint = f"Give it any value, or run: {program()} init --suggested"
+            yield _notice(layout.CONFIG, message, hint)
+
     def _unguarded_targets(self) -> Iterator[Finding]:
-        """Warn about links to unguarded files: guarding a link does not guard its target."""
-        for path in self.guarded:
-            if (target := self._files.link_target(path)) is None:
+        """Report links and submodules in guarded places: tests read what lies behind them."""
+        for path in filter(is_foreign, self._files.links_and_submodules()):
+            is_held = self._reach.covers(path) or self._reach.covers_folder(path)
+            if not (is_held or self._looks_like_outputs(path)):
                 continue
-            inside = [name for name, _ in self._files.starting_with(f"{target}/")]
-            if not all(map(self._is_guarded, inside or [target])):
+            target = self._files.link_target(path)
+            if target is not None and not all(map(self._is_guarded, self._files_at(target))):
                 message = f"it is a link to {target}, which is not guarded"
                 hint = f"Add the target to `paths` in {layout.CONFIG}."
                 yield Finding.of("guard-incomplete", path, message, hint=hint)
+            elif target is None and is_held:
+                message = "it is a submodule: moving it needs a marker, but its files are not read"
+                yield _notice(path, message, "Run golden-hooks in that repository too.")
+            elif target is None:
+                message = "it is a submodule, whose content is not guarded"
+                hint = f"Add /{literal(path)} to `paths`, so that moving it needs a marker."
+                yield Finding.of("guard-incomplete", path, message, hint=hint)
+
+    def _files_at(self, path: str) -> list[str]:
+        return [name for name, _ in self._files.starting_with(f"{path}/")] or [path]
+
+    def _looks_like_outputs(self, path: str) -> bool:
+        is_declined = self._reach.excludes(path) or path in self._gaps.dismissed
+        is_telling = path.rpartition("/")[2].strip("_.").lower() in names.EXPECTED
+        return is_telling and names.test_root(path) is not None and not is_declined
 
     def _is_guarded(self, path: str) -> bool:
         if is_foreign(path):
@@ -87,5 +179,11 @@ class GuardAudit:
         """Whether an ignored file or folder is, or holds, something that should be committed."""
         if layout.in_ledger(path) or path.endswith((".tmp", ".DS_Store")):
             return False
+        if self._reach.is_pending(path):
+            return False
         inner = (f"{path}x/x", f"{path}x") if path.endswith("/") else (path,)
         return any(map(self._is_guarded, inner))
+
+
+def _notice(path: str, message: str, hint: str) -> Finding:
+    return Finding.of("guard-incomplete", path, message, hint=hint)._replace(severity="notice")

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-import tomlkit
-
 from golden_hooks import layout
 from golden_hooks.config import Config, disk_config, parse_config
 from golden_hooks.config.guard import GuardSettings
@@ -13,11 +11,15 @@ from golden_hooks.config.presets import PRESETS
 from golden_hooks.environment import program
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.git.workspace import untracked_paths
-from golden_hooks.globs import Globs, rooted
-from golden_hooks.markers.guard import GuardedFiles, is_foreign
-from golden_hooks.setup.discovery.patterns import regex_of
+from golden_hooks.globs import rooted
+from golden_hooks.setup import settings as editing
+from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
+from golden_hooks.setup.discovery.gaps import project_files as project_files
+from golden_hooks.setup.discovery.layouts import mistaken_sources
+from golden_hooks.setup.discovery.patterns import PathList, literal, regex_of
+from golden_hooks.setup.discovery.suggestions import Suggestion
 from golden_hooks.setup.plan import Plan
+from golden_hooks.text import counted, some, visible
 
 Ask = Callable[[str], str]
 """Shows a question on the terminal and returns the line typed."""
@@ -25,21 +27,50 @@ Ask = Callable[[str], str]
 _NEW_CONFIG = """\
 # Rewriting or deleting a guarded file needs an update marker: golden-hooks approve --help
 # Baselines in .golden/ and ledgers in .rewind/ are always guarded.
+{main_lines}
 [guard]
 presets = []  # other tools' snapshot layouts
 paths = []  # further globs, as in .gitignore
+inline = true  # also the snapshots that are written in test code
+drafts = true  # a branch may edit its own new snapshots without a marker
 """
+_ANSWERS = {"": "yes", "y": "yes", "yes": "yes", "n": "no", "no": "no", "never": "never"}
+_LISTED = 20
 
 
 def plan_config(plan: Plan, *, suggested: bool = False, ask: Ask | None = None) -> Config:
     """Plan the edit of the config, and return the settings as they will be."""
-    config = _plan_config(plan, project_files(plan.repo))
-    untracked = untracked_paths(plan.repo)
-    if waiting := missing_presets(config.guard, untracked):
+    config = disk_config(plan.repo)
+    old = plan.read(layout.CONFIG)
+    gaps = Gaps(plan.repo, config.guard)
+    offers = editing.offered_settings(plan.repo, config, old or "")
+    answers = _decide(gaps.suggestions, suggested, ask)
+    lists = {
+        "presets": list(gaps.presets),
+        "paths": [suggestion.glob for suggestion in answers["yes"]],
+        "exclude": [f"/{literal(path)}" for path in mistaken_sources(gaps.files, gaps.presets)],
+        "dismissed": [suggestion.glob for suggestion in answers["never"]],
+    }
+    additions = (offers if suggested and old is not None else {}) | {
+        key: items for key, items in lists.items() if items
+    }
+    text = editing.with_additions(_new_config(offers) if old is None else old, additions)
+    if text is None:
+        plan.kept.append(layout.CONFIG)
         plan.advice.append(
-            f"Snapshots in the layout of {', '.join(waiting)} are untracked, and so not guarded. "
-            "Stage them and run init again."
+            f"{layout.CONFIG} cannot be edited safely, and is unchanged. Add these settings to it, "
+            f"appending to the lists that it has:\n{editing.as_lines(additions)}"
         )
+    elif old is None or additions:
+        plan.write(layout.CONFIG, text, _summary(additions, answers["yes"]))
+        config = parse_config(text.encode())
+    else:
+        plan.kept.append(layout.CONFIG)
+    if text is not None and answers["yes"]:
+        plan.advice.append(_listing("Added to `paths`:", answers["yes"]))
+    _advise_on_gaps(plan, gaps, config.guard, answers["no"])
+    if additions or old is None:
+        _advise_marker(plan)
     return config
 
 
@@ -47,7 +78,7 @@ def guarded_globs(settings: GuardSettings) -> list[str]:
     """What formatters must leave alone, as the lines of an ignore file at the top."""
     presets = [glob for name in settings.presets for glob in PRESETS[name].snapshots]
     # The presets come last, because a `!` among `paths` does not narrow them.
-    own = [f"{layout.GOLDEN}/", ".rewind/"]
+    own = [f"{layout.GOLDEN}/", f"{layout.LEDGER}/"]
     return [*map(rooted, settings.paths), *dict.fromkeys([*presets, *own])]
 
 
@@ -58,41 +89,80 @@ def guarded_regex(settings: GuardSettings) -> str:
 
 def guarded_paths(repo: Repository, settings: GuardSettings) -> list[str]:
     """The project's files that presets and `paths` guard."""
-    return list(filter(GuardedFiles(settings).covers, project_files(repo)))
+    return sorted(guarded_among(PathList(project_files(repo)), settings))
 
 
-def project_files(repo: Repository) -> list[str]:
-    """List the tracked files. A preset that matched only untracked ones would fail every commit."""
-    tracked = [path for path, _ in Snapshot.of_index(repo).starting_with()]
-    return tracked if repo.head else [*tracked, *untracked_paths(repo)]
+def _new_config(offers: editing.Additions) -> str:
+    if "main_lines" not in offers:
+        return _NEW_CONFIG.format(main_lines="")
+    line = editing.as_lines({"main_lines": offers["main_lines"]})
+    return _NEW_CONFIG.format(main_lines=f"\n{line}  # the branches that work is merged into\n")
 
 
-def missing_presets(settings: GuardSettings, paths: Sequence[str]) -> list[str]:
-    """The layouts found among the files that the user has neither guarded nor excluded."""
-    reach = GuardedFiles(settings)
-    undecided = [p for p in paths if is_foreign(p) and not (reach.covers(p) or reach.excludes(p))]
-    return [
-        name
-        for name, preset in PRESETS.items()
-        if name not in settings.presets
-        and any(map(Globs(preset.signature or preset.snapshots).matches, undecided))
-    ]
+def _decide(
+    suggestions: Sequence[Suggestion], take_all: bool, ask: Ask | None
+) -> dict[str, list[Suggestion]]:
+    answers: dict[str, list[Suggestion]] = {"yes": [], "no": [], "never": []}
+    for suggestion in suggestions:
+        answer = "yes" if take_all else None if ask else "no"
+        question = (
+            f"Likely expected outputs: {visible(str(suggestion))}\n"
+            f"  such as {visible(some(sorted(suggestion.paths), limit=2))}\n"
+            "Guard them? [Y/n/never] "
+        )
+        while answer is None and ask:
+            answer = _ANSWERS.get(ask(question).strip().lower())
+            question = "Answer y, n, or never to not be asked again: "
+        answers[answer or "no"].append(suggestion)
+    return answers
 
 
-def _plan_config(plan: Plan, tracked: Sequence[str]) -> Config:
-    config = disk_config(plan.repo)
-    found = missing_presets(config.guard, tracked)
-    old = plan.read(layout.CONFIG)
-    if old is not None and not found:
-        plan.kept.append(layout.CONFIG)
-        return config
-    document = tomlkit.parse(_NEW_CONFIG if old is None else old)
-    if found:
-        document.setdefault("guard", tomlkit.table()).setdefault("presets", []).extend(found)
-    text = tomlkit.dumps(document)
-    layouts = f"the snapshots of {', '.join(found)}" if found else ".golden/ and .rewind/"
-    plan.write(layout.CONFIG, text, f"guards {layouts}")
+def _summary(additions: editing.Additions, taken: Sequence[Suggestion]) -> str:
+    parts = []
+    if isinstance(presets := additions.get("presets"), list):
+        parts.append(f"guards the snapshots of {', '.join(presets)}")
+    if taken:
+        parts.append(f"guards {counted(sum(len(it.paths) for it in taken), 'file')} by `paths`")
+    if others := [key for key in additions if key not in ("presets", "paths")]:
+        parts.append(f"sets {', '.join(others)}")
+    return "; ".join(parts) or "guards .golden/ and .rewind/"
+
+
+def _listing(heading: str, suggestions: Sequence[Suggestion]) -> str:
+    lines = [f"  {visible(str(suggestion))}" for suggestion in suggestions]
+    return f"{heading}\n" + some(lines, "\n", limit=_LISTED)
+
+
+def _advise_on_gaps(
+    plan: Plan, gaps: Gaps, settings: GuardSettings, left: Sequence[Suggestion]
+) -> None:
+    if waiting := gaps.untracked_presets():
+        plan.advice.append(
+            f"Snapshots in the layout of {', '.join(waiting)} are untracked, and so not guarded. "
+            "Stage them and run init again."
+        )
+    if left:
+        plan.advice.append(
+            _listing("These look like expected outputs, and are NOT guarded:", left)
+            + f"\nTo guard them all, run: {program()} init --suggested"
+            + f"\nOr put each glob in `paths` or `dismissed`, under [guard] in {layout.CONFIG}."
+        )
+    if not (guarded_among(gaps.files, settings) or _has_baselines(plan.repo)):
+        inline = ", apart from any inline snapshots" if settings.inline else ""
+        plan.advice.append(
+            f"Nothing is guarded yet{inline}. Name your expected outputs in `paths` of "
+            f"{layout.CONFIG}, or record one with: {program()} freeze"
+        )
+
+
+def _has_baselines(repo: Repository) -> bool:
+    own = Snapshot.of_index(repo).containing(f"{layout.GOLDEN}/")
+    return any(layout.baseline_file(path) for path, _ in own)
+
+
+def _advise_marker(plan: Plan) -> None:
     if plan.repo.head and Snapshot.of_commit(plan.repo, plan.repo.head).entry(layout.CONFIG):
-        command = f"{program()} approve {layout.CONFIG} --reason 'Guard {', '.join(found)}'"
-        plan.advice.append(f"The config is itself guarded. Declare the change:\n{command}")
-    return parse_config(text.encode())
+        command = f"{program()} approve {layout.CONFIG} --reason 'Update what is guarded'"
+        plan.advice.append(
+            f"The config is itself guarded, so changing it needs a marker. Run:\n{command}"
+        )

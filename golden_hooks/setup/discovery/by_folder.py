@@ -1,0 +1,139 @@
+"""Clues in the names of folders, such as `expected/`, or `target/` beside `source/`."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from golden_hooks.setup.discovery import names
+from golden_hooks.setup.discovery.names import EXPECTED, FIXTURE, INPUT, PRODUCED
+from golden_hooks.setup.discovery.patterns import literal
+from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
+
+_ROLES = EXPECTED | PRODUCED | INPUT | FIXTURE
+_SUITES = frozenset(
+    {"expect", "golden", "goldens", "snapshot", "snapshots", "baseline", "approvals"}
+)
+"""These also name a whole suite, with its inputs and its code."""
+_FILLER = frozenset({"test", "tests", "files", "data", "images", "image", "dir"})
+
+
+def folder_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
+    """Clues for the files in telling folders. `known` are the expected outputs found so far."""
+    held: dict[str, list[str]] = defaultdict(list)
+    for folder, found in survey.folders.items():
+        if home := _telling_folder(folder):
+            held[home] += [join(folder, name) for name in found if not names.is_housekeeping(name)]
+    inner = Counter(above for home, paths in held.items() for above in ancestors(home) if paths)
+    inputs = survey.input_folders
+    for home, paths in held.items():
+        parent, _, name = home.rpartition("/")
+        role = set(names.words(name)) - _FILLER
+        data = [path for path in paths if not _is_input(path)]
+        if role <= _SUITES:
+            # In a suite that names its expected outputs, the other files are inputs.
+            if inner[home] > 1 or 4 * sum(path in known for path in paths) >= len(paths):
+                continue
+            if not any(map(str.isupper, name)) and _is_package(paths):
+                data = [path for path in data if not names.is_code(path)]
+        tests = sum(names.is_test_code(path.rpartition("/")[2]) for path in paths)
+        if 3 * tests > len(paths) and parent not in inputs and "expected" not in role:
+            continue
+        if evidence := _folder_evidence(survey, home, data, parent in inputs):
+            for path in data:
+                kind = "" if len(data) == len(paths) else _kind(path)
+                yield Clue(path, f"{literal(name)}/**{kind}", evidence)
+
+
+def mirror_clues(survey: Survey) -> Iterator[Clue]:
+    """Clues for a folder that repeats the names in a folder of inputs beside it."""
+    sources = {
+        parent: source
+        for parent, source in survey.input_folders.items()
+        if names.test_root(parent) and not source.endswith(("/src", "/code"))
+    }
+    tops = [("", top) for top in ("test", "tests") if survey.files.starting_with(f"{top}/")]
+    for parent, source in (*sources.items(), *tops[:1]):
+        cases = defaultdict(list)
+        for path in survey.files.starting_with(join(parent, "")):
+            child, slash, rest = path[len(join(parent, "")) :].partition("/")
+            if slash:
+                cases[child].append((rest.partition(".")[0], path))
+        given = {case for case, _ in cases.pop(source.rpartition("/")[2], ())}
+        for child, found in cases.items():
+            shared = sum(case in given for case, _ in found) if len(given) >= 3 else 0
+            role = set(names.words(child))
+            # At the top, `lib/` repeats the names in `test/` as `result/` does.
+            may_hold = role.isdisjoint(INPUT | FIXTURE) if parent else role <= EXPECTED | PRODUCED
+            if may_hold and shared >= max(3, 0.8 * len(found)):
+                evidence = f"named like the inputs in {source}/"
+                yield from (Clue(path, f"{literal(child)}/**", evidence) for _, path in found)
+
+
+@lru_cache(maxsize=4096)
+def _is_telling(name: str) -> bool:
+    return not _ROLES.isdisjoint(names.words(name))
+
+
+def _telling_folder(folder: str) -> str | None:
+    """The innermost folder with a word for outputs, unless one for inputs lies further in."""
+    produced = None
+    for above in ancestors(folder):
+        if not _is_telling(above.rpartition("/")[2]):
+            continue
+        found = [w for w in names.words(above.rpartition("/")[2]) if w not in _FILLER]
+        if found[0] == "expected" or (found[-1] in EXPECTED and len(found) <= 2):
+            # All that lies in `expected/` is output, its `src/` too.
+            if produced != "" or not _SUITES.issuperset(found[-1:]):
+                return above
+        elif produced is None and len(found) == 1:
+            if found[0] in PRODUCED:
+                produced = above
+            elif found[0] in INPUT or found[0] in FIXTURE:
+                produced = ""
+        elif produced is None and found[-1] in ("output", "outputs", "results", "reference"):
+            produced = above
+    return produced or None
+
+
+def _folder_evidence(survey: Survey, home: str, data: list[str], has_inputs: bool) -> str | None:
+    parent, _, name = home.rpartition("/")
+    role, among_tests = set(names.words(name)), names.test_root(home) is not None
+    if not data:
+        return None
+    if has_inputs and (among_tests or "expected" in role):
+        return f"in `{name}/`, beside a folder of inputs"
+    # `adding-snapshots/` and `reference/` with code in them are test cases about these things.
+    is_vague = "expected" not in role and not (role & EXPECTED and len(role - _FILLER) == 1)
+    if is_vague and role - _FILLER - {"out", "output"} and any(map(names.is_code, data)):
+        return None
+    if role & EXPECTED:
+        beside_tests = any(map(names.is_test_code, survey.folders.get(parent, ())))
+        if among_tests and (role - _SUITES or names.test_root(parent) or not _is_package(data)):
+            return f"in `{name}/`, among tests"
+        if (beside_tests or "expected" in role) and not _is_package(data):
+            return f"in `{name}/`"
+        return None
+    is_plain = len(role - _FILLER) == 1 or role & {"reference", "results"}
+    # `inputs/refs/` holds what the inputs refer to.
+    is_input = not INPUT.isdisjoint(set(names.words(parent)) - {"src"})
+    if among_tests and is_plain and not is_input and not _is_package(data):
+        return f"in `{name}/`, among tests"
+    return None
+
+
+def _is_package(paths: list[str]) -> bool:
+    """Whether files are mostly the code of one language, as those of a package are."""
+    kinds = Counter(names.suffix(path) for path in paths if names.is_code(path))
+    return 2 * max(kinds.values(), default=0) > len(paths)
+
+
+def _is_input(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return not {"in", "input"}.isdisjoint(name.lower().split("."))
+
+
+def _kind(path: str) -> str:
+    end = names.suffix(path)
+    return f"/*.{literal(end)}" if end else f"/{literal(path.rpartition('/')[2])}"

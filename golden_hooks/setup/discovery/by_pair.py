@@ -1,0 +1,78 @@
+"""Clues in pairs of files that differ only in their suffix, such as `a.md` and `a.html`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from golden_hooks.setup.discovery import names
+from golden_hooks.setup.discovery.patterns import literal
+from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
+
+_FEWEST_PAIRS = 3
+# Formats from the one most often read by a program under test to the one most often written.
+_ORDER = (
+    "in input test source src",
+    "",  # Any other suffix.
+    "md markdown rst adoc",
+    "js css",
+    "xml csv yaml yml txt",
+    "html json svg",
+    "png",
+    "ast rast tokens tree native ir ll diff dump parsed errors log dot mmd puml",
+)
+_RANK = {end: rank for rank, ends in enumerate(_ORDER) for end in ends.split()}
+_TEMPLATES = frozenset({"j2", "jinja", "tmpl", "tpl", "mustache", "hbs", "liquid", "erb", "ejs"})
+_SETTINGS = frozenset({"config", "options", "opts", "settings", "meta", "schema", "module"})
+_ASSETS = frozenset(
+    {"jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "ico", "avif", "tgz", "zip"}
+)
+
+
+def pair_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
+    """A case that has an expected output among `known` is skipped: the rest are its inputs."""
+    pairs = defaultdict(list)
+    for folder, found in survey.test_folders.items():
+        if folder.endswith(("input", "inputs")):
+            continue
+        cases = defaultdict(list)
+        for name in found:
+            if not names.is_test_code(name) and not names.is_housekeeping(name):
+                cases[names.stem(name)].append(name)
+        for case in cases.values():
+            if len(case) > 1 and not any(join(folder, name) in known for name in case):
+                for source, output in _roles(case):
+                    key = (names.test_root(folder) or "", source, names.suffix(output))
+                    pairs[key].append(join(folder, output))
+    for (root, source, end), paths in pairs.items():
+        if len(paths) >= _FEWEST_PAIRS and (test := _test_naming(survey, root, source, end)):
+            evidence = f"each beside a `.{source}` of its name; {test} names `.{end}`"
+            yield from (Clue(path, f"*.{literal(end)}", evidence, False) for path in paths)
+
+
+def _roles(case: list[str]) -> Iterator[tuple[str, str]]:
+    """The suffix of a case's input, with each of its outputs."""
+    first = min(case, key=lambda name: (_rank(name), len(name)))
+    source = names.suffix(first)
+    for name in case:
+        end = names.suffix(name)
+        is_context = source in _TEMPLATES and end in ("json", "yaml", "yml")
+        is_page_part = {source, end} <= {"html", "js", "css"} or source in _ASSETS
+        is_context |= not _SETTINGS.isdisjoint(name.split(".")[1:]) or source == "map"
+        # `a.js` goes with `a.json`, `a.js.json` and `a.tree.json`; `a.1.js` not with `a.2.json`.
+        same_case = name.startswith(first.rpartition(".")[0] + ".")
+        if end and same_case and _rank(name) > _rank(first) and not (is_context or is_page_part):
+            yield source, name
+
+
+def _rank(name: str) -> int:
+    return 0 if {"in", "input"} & {*name.split(".")[1:]} else _RANK.get(names.suffix(name), 1)
+
+
+def _test_naming(survey: Survey, root: str, source: str, end: str) -> str | None:
+    """The nearest test that names the output's suffix; by choice one that names the input's too."""
+    tests = survey.tests_naming(end)
+    for folder in ancestors(root):
+        if near := [path for path in tests if path.startswith(folder)]:
+            return min(near, key=lambda path: f".{source}" not in survey.tests[path])
+    return None

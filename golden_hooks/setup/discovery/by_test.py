@@ -1,0 +1,123 @@
+"""Clues in the code of the tests: the files that they compare with, or rewrite on request."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from golden_hooks.setup.discovery import names
+from golden_hooks.setup.discovery.patterns import PathList, literal
+from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
+
+_FILE_NAME = re.compile(r"""["'`]([^"'`\s]{0,200}\.\w{1,12})["'`]""")
+_FILE_ASSERTION = re.compile(
+    r"(toMatchFileSnapshot|toMatchFile|matchesGoldenFile|\b(?:expect_)?file!|goldenVs\w+)"
+    r"""[\s(\[]+(?:"[^"]*" +(?="))?["'`]([^"'`\n]{1,200})["'`]"""
+)
+_EXPECTED_VARIABLE = re.compile(
+    r"(?i)(golden|baseline|snapshot|(expect(ed)?|want|reference)_?\w*(file|path))\w*\s*(:=|[:=(])"
+    r"|\b(expected|want)\w*(, \w+)?\s*:?=.*(read|open|load|include_)"
+)
+_UPDATE_FLAG = re.compile(
+    r"""["'`.](-{0,2}(?:update|bless|regen(?:erate)?|overwrite)(?:-[a-z]+)?)["'`]"""
+    r", ?(?:false|action)"
+    r"|\b([A-Z_]*(?:UPDATE|BLESS|REGEN|OVERWRITE)[A-Z_]*)[\"'`)]"
+)
+_WRITE = re.compile(r"(?i)write_?(file|text|bytes)|fs::write")
+_PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%[sdv]|\\\*")
+_GLOBS_TRIED = 200
+
+
+def named_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
+    by_name = defaultdict(list)
+    for folder, found in survey.folders.items():
+        for name in found:
+            by_name[name].append(folder)
+    globs_left = _GLOBS_TRIED
+    for test, text in survey.tests.items():
+        for written, is_certain in dict(_named_files(text)).items():
+            glob = _PLACEHOLDER.sub("*", literal(written))
+            if is_certain:
+                glob = posixpath.normpath(join(literal(posixpath.dirname(test)), glob))
+            if is_certain or not ("*" in glob or re.match(r"\.\w", written)):
+                paths = _exact(survey, test, written, by_name) if "*" not in glob else set()
+                paths = paths or (survey.files.matching(f"/{glob}") if is_certain else set())
+            elif (globs_left := globs_left - 1) > 0:
+                paths = _similar(survey, test, glob)
+                if _are_inputs(paths, known):
+                    continue
+            else:
+                continue
+            for path in paths:
+                if _may_be_output(survey, path) or (is_certain and not _is_generated(path)):
+                    end = names.suffix(path)
+                    shape = f"*.{literal(end)}" if end else "*"
+                    yield Clue(path, shape, f"{test} compares with them")
+
+
+def update_flag(text: str) -> str | None:
+    """The flag or variable with which a test rewrites its expected outputs."""
+    flag = _UPDATE_FLAG.search(text) if _WRITE.search(text) else None
+    return flag and (flag[1] or flag[2])
+
+
+def _named_files(text: str) -> Iterator[tuple[str, bool]]:
+    """Each file name that is used as an expected output, and whether an assertion says so."""
+    rewrites = None
+    for match in _FILE_NAME.finditer(text):
+        line = text[max(0, match.start() - 120) : match.start()].rpartition("\n")[2]
+        if _EXPECTED_VARIABLE.search(line):
+            yield match[1], False
+        elif _WRITE.search(line):
+            rewrites = bool(update_flag(text)) if rewrites is None else rewrites
+            if rewrites:
+                yield match[1], False
+    if any(call in text for call in ("toMatchFile", "GoldenFile", "file!", "goldenVs")):
+        yield from ((match[2], True) for match in _FILE_ASSERTION.finditer(text))
+
+
+def _exact(survey: Survey, test: str, written: str, by_name: dict[str, list[str]]) -> set[str]:
+    """The file with this ending that is nearest to the test, if no other is as near."""
+    tail = "/" + re.sub(r"^(\.*/)+", "", written)
+    name = tail.rpartition("/")[2]
+    paths = [
+        p for folder in by_name.get(name, ()) if f"/{(p := join(folder, name))}".endswith(tail)
+    ]
+    for folder in ancestors(posixpath.dirname(test)):
+        if near := {path for path in paths if path.startswith(join(folder, ""))}:
+            return near if len(near) == 1 else set()
+    return set()
+
+
+def _similar(survey: Survey, test: str, glob: str) -> set[str]:
+    """The files beside a test that fit a name with placeholders, or a bare suffix."""
+    glob = re.sub(r"^(\.+/|/)+", "", glob)
+    near = PathList(survey.files.starting_with(join(posixpath.dirname(test), "")))
+    found = near.matching(f"**/{'*' if glob.startswith('.') else ''}{glob}")
+    if not re.fullmatch(r"[*/]*\.\w+", glob):
+        return found
+    # A suffix alone also fits fixtures, so each file needs an input of the same name.
+    cases = {path.rpartition(".")[0] for path in near.paths if path not in found}
+    return {path for path in found if path.rpartition(".")[0] in cases and not names.is_code(path)}
+
+
+def _are_inputs(paths: set[str], known: set[str]) -> bool:
+    """Whether most of the files have a known expected output of their name."""
+    cases = {path.rpartition(".")[0] for path in known - paths}
+    return 2 * sum(path.rpartition(".")[0] in cases or path in cases for path in paths) > len(paths)
+
+
+def _is_generated(path: str) -> bool:
+    """Whether a test keeps a part of the product up to date, and not an output of its own."""
+    folder = posixpath.dirname(path)
+    is_output = not (names.EXPECTED | names.PRODUCED).isdisjoint(names.words(path))
+    return not (is_output or names.test_root(folder)) and (names.is_code(path))
+
+
+def _may_be_output(survey: Survey, path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    is_input = not names.INPUT.isdisjoint(names.words(name))
+    is_test = names.is_test_code(name) or names.is_housekeeping(name)
+    return folder in survey.test_folders and not (is_input or is_test)

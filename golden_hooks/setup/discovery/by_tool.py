@@ -1,0 +1,85 @@
+"""Clues for tools whose files have no telling name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from golden_hooks.setup.discovery import names
+from golden_hooks.setup.discovery.survey import Clue, Survey, join
+
+_MIXED = "each holds its commands too, so any edit of the test will need a marker"
+# The suffix, the tool, whether a manifest must list it, and what such a file holds.
+_TRANSCRIPTS = (
+    ("t", "cram", False, r"(?m)^  \$ "),
+    ("trycmd", "trycmd", False, r"(?m)^\$ "),
+    ("md", "scrut", False, r"(?m)^```.*\n[$%] "),
+    ("toml", "trycmd", True, r"(?m)^std(out|err) *="),
+    ("txtar", "go-internal", True, r"(?m)^(! )?(cmp|stdout|stderr) "),
+    ("txt", "go-internal", True, r"(?m)^(! )?(cmp|stdout|stderr) "),
+)
+_SAMPLE = 3
+_FEWEST_PAGES = 10
+_FILES_OPENED = 3000
+
+
+def tool_clues(survey: Survey) -> Iterator[Clue]:
+    yield from _regressions(survey)
+    yield from _selfie(survey)
+    yield from _ava_reports(survey)
+    yield from _transcripts(survey)
+
+
+def _regressions(survey: Survey) -> Iterator[Clue]:
+    """pytest-regressions writes to a folder named after the test's module."""
+    for test, text in survey.tests.items():
+        if not test.endswith(".py") or not re.search(r"\w_regression\b", text):
+            continue
+        folder = test.removesuffix(".py")
+        module = "*_test" if folder.endswith("_test") else "test_*"
+        manifest = survey.manifest_listing("pytest-regressions")
+        evidence = f"{test} uses pytest-regressions" + (
+            f", as {manifest} lists" if manifest else ""
+        )
+        for name in survey.folders.get(folder, ()):
+            # pytest-datadir keeps inputs in the same folder.
+            start = "test" if "datadir" in text else ""
+            if name.startswith(start) and not (names.is_code(name) or names.is_housekeeping(name)):
+                yield Clue(join(folder, name), f"{module}/{start}*.{names.suffix(name)}", evidence)
+
+
+def _selfie(survey: Survey) -> Iterator[Clue]:
+    """`.ss` is also Scheme, so it counts only beside a test of its name."""
+    for folder, found in survey.folders.items():
+        if snapshots := [name for name in found if name.endswith(".ss")]:
+            tests = {names.stem(name) for name in found if names.is_test_code(name)}
+            for name in snapshots:
+                if names.stem(name) in tests:
+                    yield Clue(join(folder, name), "*.ss", "Selfie's, each beside its test")
+
+
+def _ava_reports(survey: Survey) -> Iterator[Clue]:
+    """Outside `snapshots/`, AVA's readable report is known by the binary file beside it."""
+    binaries = survey.files.matching("*.snap")
+    for path in survey.files.matching("*.[jt]s.md", "*.[cm][jt]s.md"):
+        if (test := path.removesuffix(".md")) + ".snap" in binaries:
+            yield Clue(path, f"*.{names.suffix(test)}.md", "AVA's reports, each beside its `.snap`")
+
+
+def _transcripts(survey: Survey) -> Iterator[Clue]:
+    """Tests that are sessions of commands with their output. A folder is judged by a sample."""
+    opened = 0
+    for end, tool, needs_listing, content in _TRANSCRIPTS:
+        manifest = survey.manifest_listing(tool) if needs_listing else None
+        if needs_listing and not manifest:
+            continue
+        source = f"{manifest} lists {tool}" if manifest else "sessions of shell commands"
+        for folder, found in survey.test_folders.items():
+            paths = [join(folder, name) for name in found if name.endswith(f".{end}")]
+            # A few pages with commands in them are documentation.
+            if end == "md" and len(paths) < _FEWEST_PAGES:
+                continue
+            if (opened := opened + len(paths[:_SAMPLE])) > _FILES_OPENED:
+                return
+            if any(re.search(content, survey.read(path, 20_000)) for path in paths[:_SAMPLE]):
+                yield from (Clue(path, f"*.{end}", f"{source}; {_MIXED}") for path in paths)

@@ -1,0 +1,95 @@
+"""What the name of a file or folder says about its part in a test."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, lru_cache
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+EXPECTED = _set(
+    "expected expect expects expectation expectations golden goldens goldenfiles snapshot "
+    "snapshots snap snaps baseline baselines approved approvals want wanted stdout stderr"
+)
+"""Words that, among tests, mean an expected output."""
+PRODUCED = _set(
+    "out output outputs result results reference references ref refs gold exp after fixed target "
+    "screenshots answer answers ans correct rendered formatted"
+)
+"""Words that mean one only with more evidence, such as an input beside it."""
+PRODUCED_SUFFIXES = _set("ok good right check chk err res")
+INPUT = _set("in input inputs source sources src before given original orig actual code")
+FIXTURE = _set("fixture fixtures mock mocks stub stubs cassettes helpers utils support")
+CODE = _set(
+    "py pyi js jsx mjs cjs ts tsx mts cts go rs java kt kts scala groovy swift m mm c h cc cpp cxx "
+    "hpp cs fs vb rb php pl pm lua dart ex exs erl hs ml mli clj r jl zig nim cr sh bash bats ps1 "
+    "gleam elm vue svelte"
+)
+
+_TESTS = _set("test tests testing testsuite spec specs e2e regress regression unittest unittests")
+_DATA = _set("testdata testcases testfiles fixtures fixture golden goldens")
+_NOT_OURS = _set("node_modules vendor third_party thirdparty 3rdparty site-packages .github")
+_HOUSEKEEPING = re.compile(
+    r"\.git\w+|\.keep|\.editorconfig|\.DS_Store|README(\.\w+)?|LICENSE.*|Makefile|CMakeLists\.txt"
+    r"|BUILD(\.bazel)?|dune|__init__\.py|conftest\.py|OWNERS|build\.gradle(\.kts)?|.*\.lock"
+)
+_TEST_NAME = re.compile(r"^tests?[_.-]|[_.-](tests?|spec)\.\w+$|\w(Tests?|Spec|Suite)\.\w+$")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]+")
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def suffix(path: str) -> str:
+    _, dot, end = path.rpartition(".")
+    return end if dot and "/" not in end else ""
+
+
+def stem(name: str) -> str:
+    """A file's name up to its first dot."""
+    return name[:1] + name[1:].partition(".")[0]
+
+
+def is_code(path: str) -> bool:
+    return suffix(path).lower() in CODE
+
+
+def is_test_code(name: str) -> bool:
+    is_named = "est" in name or "pec" in name or "Suite" in name  # Much faster than the pattern.
+    return is_named and is_code(name) and _TEST_NAME.search(name) is not None
+
+
+def is_housekeeping(name: str) -> bool:
+    return _HOUSEKEEPING.fullmatch(name) is not None
+
+
+def is_vendored(folder: str) -> bool:
+    """Whether a folder is another project's. One inside test data is part of a test case."""
+    root = test_root(folder)
+    return not _NOT_OURS.isdisjoint((root or folder).split("/"))
+
+
+@cache
+def test_root(folder: str) -> str | None:
+    """The outermost folder of tests or of their data that holds this one, or is it."""
+    parent, _, name = folder.rpartition("/")
+    return (parent and test_root(parent)) or (folder if _names_tests(name) else None)
+
+
+def is_product_code(path: str) -> bool:
+    """Whether a file is source code outside the tests, as `invoice.approved.ts` may be."""
+    folder = path.rpartition("/")[0]
+    return is_code(path) and not test_root(folder) and EXPECTED.isdisjoint(words(folder))
+
+
+@cache
+def _names_tests(name: str) -> bool:
+    found = words(name)
+    if found[-1:] in (("spec",), ("specs",), ("regression",)) and len(found) > 1:
+        return found[-1] == "specs"  # Not `openapi-spec` or `linear_regression`.
+    return name == "t" or not _TESTS.isdisjoint(found) or "".join(found) in _DATA | _TESTS

@@ -1,0 +1,173 @@
+"""Turn the clues into a few globs, each with its count and its evidence."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from golden_hooks.globs import literal_fragments
+from golden_hooks.setup.discovery import by_folder, by_name, by_pair, by_test, by_tool, names
+from golden_hooks.setup.discovery.patterns import literal
+from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
+from golden_hooks.text import counted
+
+_PRECISION = 0.8
+"""The share of a glob's files that must have a clue. The rest are taken to be of their kind."""
+_PRECISION_IN_FOLDER = 0.6
+_ROOTS_TO_MERGE = 3
+_SINGLE_FILES = 20
+_FEW_GLOBS = 8
+_STRANGERS = 5
+
+
+class Suggestion(NamedTuple):
+    glob: str
+    paths: frozenset[str]
+    """The files that it would newly guard."""
+    evidence: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{self.glob} ({counted(len(self.paths), 'file')}): {'; '.join(self.evidence)}"
+
+
+def suggest(survey: Survey) -> list[Suggestion]:
+    """The globs for the likely expected outputs that are not settled, the largest first."""
+    clues = _clues(survey)
+    groups = defaultdict(list)
+    for clue in clues.values():
+        groups[clue.shape].append(clue.path)
+    writer = _GlobWriter(survey, clues)
+    found = [item for shape, paths in groups.items() for item in writer.globs(shape, paths)]
+    suggestions: list[Suggestion] = []
+    taken: set[str] = set()
+    for glob, paths in sorted(found, key=lambda item: (-len(item[1]), item[0])):
+        if new := sorted((paths - taken) & clues.keys()):
+            evidence = Counter(clues[path].evidence for path in new).most_common(1)[0][0]
+            more = _test_evidence(survey, glob, new[0], evidence) if len(suggestions) < 50 else ()
+            suggestions.append(Suggestion(glob, frozenset(paths - taken), (evidence, *more)))
+            taken |= paths
+    return suggestions
+
+
+def _clues(survey: Survey) -> dict[str, Clue]:
+    """One clue for each file. That of a folder wins, as it gives the plainest glob."""
+    by_file = {clue.path: clue for clue in by_name.file_clues(survey)}
+    known = {*by_file, *survey.settled}
+    clues = {clue.path: clue for clue in by_tool.tool_clues(survey)} | by_file
+    clues |= {clue.path: clue for clue in by_folder.mirror_clues(survey)}
+    pairs = list(by_pair.pair_clues(survey, known))
+    known.update(clue.path for clue in pairs)
+    clues |= {clue.path: clue for clue in by_folder.folder_clues(survey, known)}
+    for clue in (*pairs, *by_test.named_clues(survey, known)):
+        clues.setdefault(clue.path, clue)
+    return {path: clue for path, clue in clues.items() if path not in survey.settled}
+
+
+class _GlobWriter:
+    """Find the widest globs of a shape that take in few files without a clue."""
+
+    def __init__(self, survey: Survey, clues: dict[str, Clue]) -> None:
+        self._survey = survey
+        self._clues = clues
+
+    def globs(self, shape: str, paths: list[str]) -> Iterator[tuple[str, set[str]]]:
+        roots = defaultdict(list)
+        for path in paths:
+            roots[self._start(shape, path)].append(path)
+        alike = Counter(posixpath.basename(root) for root in roots if root)
+        for name, count in alike.items():
+            glob = f"**/{literal(name)}/**/{shape}"
+            if count >= _ROOTS_TO_MERGE and (matched := self._precise(glob)):
+                yield glob, matched
+                roots = defaultdict(list, {r: p for r, p in roots.items() if p[0] not in matched})
+        for root, inside in roots.items():
+            yield from self._within(root, shape, inside)
+
+    def _start(self, shape: str, path: str) -> str:
+        """The widest folder to try: that of the tests, which takes in the cases yet to come."""
+        folder, home = posixpath.dirname(path), _home(shape, path)
+        root = names.test_root(folder) or folder.partition("/")[0]
+        return min(root, home, key=len)
+
+    def _within(self, folder: str, shape: str, paths: list[str]) -> Iterator[tuple[str, set[str]]]:
+        homes = {_home(shape, path) for path in paths}
+        # One folder's files do not show that others with their suffix will be expected outputs.
+        is_bare = re.fullmatch(r"\*(\.\w+)?", shape) and shape[2:] not in names.EXPECTED
+        is_flat = homes == {folder} or (len(homes) == 1 and bool("/**" in shape or is_bare))
+        place = f"/{literal(min(homes))}/" if is_flat else f"/{literal(folder)}/**/"
+        glob = _plain(place + shape)
+        matched = self._precise(glob, _PRECISION_IN_FOLDER if is_flat else _PRECISION)
+        if matched and (is_flat or not self._reaches_strangers(matched)):
+            yield glob, matched
+        elif is_flat and shape.count("/") == 1 and "**" not in shape:
+            yield from self._within(min(homes), posixpath.basename(shape), paths)
+        elif is_flat:
+            for path in [path for path in paths if self._clues[path].stands_alone][:_SINGLE_FILES]:
+                yield _plain(f"/{literal(path)}"), {path}
+        else:
+            children = defaultdict(list)
+            for path in paths:
+                rest = _home(shape, path)[len(folder) :].lstrip("/")
+                children[join(folder, rest.partition("/")[0]) if rest else folder].append(path)
+            narrower = [
+                item for child in children for item in self._within(child, shape, children[child])
+            ]
+            yield from [(glob, matched)] if matched and len(narrower) > _FEW_GLOBS else narrower
+
+    def _reaches_strangers(self, matched: set[str]) -> bool:
+        """Whether many of the files lie in a folder in which none has a clue."""
+        known = {posixpath.dirname(path) for path in matched if path in self._clues}
+        known = {above for folder in known for above in ancestors(folder)}
+        others = (posixpath.dirname(path) for path in matched if path not in self._clues)
+        strange = Counter(f for folder in others for f in ancestors(folder) if f not in known)
+        return max(strange.values(), default=0) >= _STRANGERS
+
+    def _precise(self, glob: str, precision: float = _PRECISION) -> set[str]:
+        matched = self._survey.files.matching(glob)
+        if not matched.isdisjoint(self._survey.declined):
+            return set()
+        matched = {path for path in matched if path not in self._survey.settled}
+        others = [path for path in matched if path not in self._clues]
+        # One test among the files would make the hook refuse ordinary work.
+        if any(names.is_test_code(posixpath.basename(path)) for path in others):
+            return set()
+        return matched if len(others) <= (1 - precision) * len(matched) else set()
+
+
+def _home(shape: str, path: str) -> str:
+    """The folder from which a shape matches a path."""
+    head, deep, _ = shape.partition("/**")
+    if deep:
+        name = head.replace("\\", "")
+        return f"/{path}".rpartition(f"/{name}/")[0][1:]
+    return "/".join(path.split("/")[: -1 - shape.count("/")])
+
+
+def _plain(glob: str) -> str:
+    """Drop the leading slash where another one anchors the glob."""
+    glob = glob.lstrip("/")
+    return glob if "/" in glob else f"/{glob}"
+
+
+def _test_evidence(survey: Survey, glob: str, path: str, known: str) -> Iterator[str]:
+    """What the nearest test that names the telling part of a glob adds to the evidence."""
+    parts = [part for piece in literal_fragments(glob) for part in piece.split("/")]
+    if not (word := next((part for part in reversed(parts) if len(part.strip("._-")) > 3), None)):
+        return
+    spelling = re.compile(f"""{re.escape(word)}(?:["'`/]|(?<=[._-])[\\w$%{{])""")
+    tests = [
+        test
+        for test, text in survey.tests.items()
+        if word in text and spelling.search(text) and test != path
+    ]
+    root = names.test_root(posixpath.dirname(path)) or posixpath.dirname(path)
+    near = [test for test in tests if test.startswith(posixpath.dirname(root))]
+    if near:
+        test = max(near, key=lambda test: len(posixpath.commonpath([test, path])))
+        if flag := by_test.update_flag(survey.tests[test]):
+            yield f"{test} rewrites files on `{flag}`"
+        elif " names " not in known and test not in known:
+            yield f"{test} names `{word}`"

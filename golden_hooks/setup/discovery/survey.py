@@ -1,0 +1,139 @@
+"""The files of a repository as discovery sees them: by folder, with the text of the tests."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from golden_hooks.setup.discovery import names
+from golden_hooks.setup.discovery.patterns import PathList
+from golden_hooks.text import file_text
+
+# These bound the time on a large repository.
+_TESTS_READ = 2000
+_TEXT_READ = 8_000_000
+_FILE_READ = 200_000
+_MANIFESTS_READ = 200
+_MANIFESTS = frozenset(
+    {"Cargo.toml", "go.mod", "package.json", "pyproject.toml", "setup.py", "setup.cfg", "tox.ini"}
+)
+
+
+class Clue(NamedTuple):
+    """A reason to take one file for an expected output."""
+
+    path: str
+    shape: str
+    """A glob for such files, without the folders that lead to them."""
+    evidence: str
+    stands_alone: bool = True
+    """Whether it is strong enough to suggest the file by name, where no wider glob fits."""
+
+
+class Survey:
+    def __init__(
+        self, top: str, files: PathList, settled: Collection[str], declined: Collection[str]
+    ) -> None:
+        self._top = top
+        self._naming: dict[str, list[str]] = {}
+        self.files = files
+        self.settled = settled
+        """The files that are guarded, pending, excluded or declined already."""
+        self.declined = declined
+        """The files that the team has chosen not to guard, and that a new glob must not match."""
+        folders = defaultdict(list)
+        for path in files.paths:
+            folder, _, name = path.rpartition("/")
+            folders[folder].append(name)
+        self._roots = {f: names.test_root(f) for f in folders if not names.is_vendored(f)}
+        self.folders = {folder: folders[folder] for folder in self._roots}
+        self.test_folders = {f: folders[f] for f, root in self._roots.items() if root}
+
+    def read(self, path: str, limit: int = _FILE_READ) -> str:
+        return file_text(read_start(os.path.join(self._top, path), limit) or b"", "replace")
+
+    @cached_property
+    def tests(self) -> dict[str, str]:
+        """The text of the tests and their helpers, those with most data around them first."""
+        data: defaultdict[str, int] = defaultdict(int)
+        for folder, found in self.test_folders.items():
+            for above in ancestors(folder):
+                data[above] += len(found)
+
+        ranked = sorted((is_data, -data[at], path) for at, path, is_data in self._test_sources())
+        texts, left = {}, _TEXT_READ
+        for _, _, path in ranked[:_TESTS_READ]:
+            texts[path] = self.read(path)
+            if (left := left - len(texts[path])) < 0:
+                break
+        return texts
+
+    @cached_property
+    def input_folders(self) -> dict[str, str]:
+        """Each folder that has a folder of inputs, with that folder."""
+        found = {}
+        for folder in sorted({above for inner in self.folders for above in ancestors(inner)}):
+            parent, _, name = folder.rpartition("/")
+            if name.lower().strip("_") in names.INPUT and (
+                name != "src" or names.test_root(parent)
+            ):
+                found[parent] = folder
+        return found
+
+    def tests_naming(self, suffix: str) -> list[str]:
+        """The tests with a string that ends in this file suffix, or is it."""
+        if suffix not in self._naming:
+            spelling = re.compile(f"""{re.escape(suffix)}(?<=[."'`]{re.escape(suffix)})["'`$]""")
+            self._naming[suffix] = [t for t, text in self.tests.items() if spelling.search(text)]
+        return self._naming[suffix]
+
+    def manifest_listing(self, tool: str) -> str | None:
+        return next((path for path, text in self._manifests.items() if tool in text), None)
+
+    @cached_property
+    def _manifests(self) -> dict[str, str]:
+        paths = [
+            join(folder, name)
+            for folder, found in self.folders.items()
+            for name in found
+            if name in _MANIFESTS or name.startswith("requirements")
+        ]
+        return {path: self.read(path) for path in sorted(paths, key=len)[:_MANIFESTS_READ]}
+
+    def _test_sources(self) -> Iterator[tuple[str, str, bool]]:
+        """The folder and path of each, and whether it is more likely a test's data."""
+        for folder, found in self.folders.items():
+            root = self._roots[folder]
+            # Sources with no test's name are data if they are many, or lie deep among the tests.
+            holds_data = len(found) > 100 or folder.count("/", len(root or folder)) > 1
+            for name in filter(names.is_code if root else names.is_test_code, found):
+                if (path := join(folder, name)) not in self.settled:
+                    yield folder, path, holds_data and not names.is_test_code(name)
+
+
+def read_start(location: str, limit: int) -> bytes | None:
+    """None for a link, and for a file that is not checked out or may not be read."""
+    try:
+        if stat.S_ISREG((status := os.lstat(location)).st_mode):
+            with open(location, "rb") as stream:
+                return stream.read(min(limit, status.st_size))
+    except OSError:
+        pass
+    return None
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """A folder, and each one that holds it, up to the top."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""

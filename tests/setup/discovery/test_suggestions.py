@@ -1,0 +1,80 @@
+"""Expected outputs are told from inputs, fixtures and code. A `+` marks the expected ones."""
+
+import pytest
+
+from golden_hooks.globs import Globs
+from golden_hooks.setup.discovery.patterns import PathList
+from golden_hooks.setup.discovery.suggestions import suggest
+from golden_hooks.setup.discovery.survey import Survey
+
+UPDATING = """var update = flag.Bool("update", false, "")
+os.WriteFile("testdata/" + name + ".txt", got, 0o644)"""
+# The files, in which `#` stands for three test cases, and the text of some.
+CASES = {
+    "a suite": ("+tests/golden/expected/#.json tests/golden/cases/#.json tests/golden/run.py", {}),
+    "case folders": ("test/f/#/input.js +test/f/#/output.js test/f/#/options.json", {}),
+    "a tree as output": ("test/#/main.js +test/#/_expected/src/main.js", {}),
+    "a suite of cases": ("tests/golden/#/main.c +tests/golden/#/expected.txt", {}),
+    "suffixes": ("tests/#.in +tests/#.out tests/#.c +tests/#.c.ok build/a.out", {}),
+    "mirrored folders": ("tests/source/#.c +tests/colored/#.c tests/other/x.c", {}),
+    "results at the top": ("test/#.xml +result/#.xml lib/#.c", {}),
+    "snapshots": ("+ui_tests/snapshots/#.png db/migrations/snapshots/#.json", {}),
+    "pairs": ("test/s/#.md +test/s/#.html docs/#.md docs/#.html", {"test/run.js": "f + '.html'"}),
+    "pairs that no test reads": ("test/s/#.md test/s/#.html", {}),
+    "a template's data": ("test/#.j2 test/#.json", {"test/run.py": "f + '.json'"}),
+    "code about output": ("tests/output/test_#.py tests/test_output.py src/snapshot/#.go", {}),
+    "fixtures": ("tests/fixtures/#.json tests/inputs/refs/#.txt tests/tf/outputs.tf", {}),
+    "vendored": ("vendor/x/tests/expected/#.txt", {}),
+    "special characters": ("+tests/[id]/expected/#.txt", {}),
+    "a file snapshot": (
+        "+src/output/x src/data.json",
+        {"src/a.test.ts": 'expect(a).toMatchFileSnapshot("./output/x")'},
+    ),
+    "a file snapshot for each case": (
+        "+src/pages/#.html src/pages/#.ts",
+        {"src/a.test.ts": "expect(a).toMatchFileSnapshot(\n`./pages/${name}.html`)"},
+    ),
+    "a named file": (
+        "+p/testdata/list.json p/testdata/a.json p/testdata/b.json",
+        {"p/a_test.go": 'golden: "testdata/list.json",\nload("testdata/a.json")'},
+    ),
+    "an update flag": ("p/testdata/#.yaml +p/testdata/#.txt", {"p/a_test.go": UPDATING}),
+    "pytest-regressions": (
+        "+tests/test_a/test_#.yml tests/test_a/rows.yml tests/test_b/test_#.yml tests/test_b.py",
+        {"tests/test_a.py": "def test_a(data_regression, datadir): ..."},
+    ),
+    "selfie": ("src/test/ATest.kt +src/test/ATest.ss src/test/lists.ss", {}),
+    "cram and Perl": ("+test/a.t", {"test/a.t": "  $ echo 1\n  1\n", "t/b.t": "use Test::More;"}),
+}
+
+
+def suggestions(folder, paths, texts):
+    for name, text in texts.items():
+        folder.write(name, text)
+    return suggest(Survey(str(folder.path), PathList({*paths, *texts}), set(), set()))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_only_the_expected_outputs_are_suggested(folder, case):
+    listed, texts = CASES[case]
+    marked = {word.replace("#", name) for word in listed.split() for name in ("ant", "bee", "cow")}
+    paths = {word.lstrip("+") for word in marked}
+    found = suggestions(folder, paths, texts)
+    wanted = {word[1:] for word in marked if word[0] == "+"}
+    assert set(filter(Globs(it.glob for it in found).matches, {*paths, *texts})) == wanted
+    assert sum(len(it.paths) for it in found) == len(wanted)
+    assert len(found) <= 2
+
+
+def test_a_suggestion_gives_its_count_and_evidence(folder):
+    paths = [f"p/testdata/{name}.{end}" for name in "abc" for end in ("yaml", "txt")]
+    [found] = suggestions(folder, paths, {"p/a_test.go": UPDATING})
+    assert str(found) == (
+        "p/testdata/*.txt (3 files): p/a_test.go compares with them; "
+        "p/a_test.go rewrites files on `update`"
+    )
+
+
+def test_many_packages_share_one_glob(folder):
+    paths = [f"pkg/{name}/testdata/a.{end}" for name in "abcd" for end in ("in", "want")]
+    assert [it.glob for it in suggestions(folder, paths, {})] == ["**/testdata/**/*.want"]
