@@ -18,7 +18,7 @@ from golden_hooks.findings import Report
 from golden_hooks.report.formats.text import report_lines
 from golden_hooks.report.verdict import Verdict, not_judged
 
-FORMATS = ("text", "json", "github", "markdown", "sarif", "junit", "gitlab")
+FORMATS = ("text", "json", "github", "markdown", "sarif", "junit", "gitlab", "html")
 """Each is a module of `report.formats` with a function `render`, imported only when chosen."""
 
 

@@ -1,10 +1,83 @@
-"""Images, described by their headers."""
+"""Images: the share of pixels that changed, where, and any change of size."""
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
+
 from golden_hooks.diff.delta import Delta
-from golden_hooks.report.views.view import View
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.git.lfs_store import LfsStore
+from golden_hooks.git.repository import Repository
+from golden_hooks.lfs import parse_pointer
+from golden_hooks.report.views.image_facts import ImageChange
+from golden_hooks.report.views.view import Layer, View
+
+_SUFFIXES = (".png", ".apng", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
+_SIGNATURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|BM.{12}[(l|]\0\0\0", re.DOTALL
+)
+_LFS_LIMIT = 200_000_000
 
 
 def view(path: str, delta: Delta) -> View | None:
-    return View(delta) if delta.is_binary else None
+    """The content decides. The suffix speaks only for a damaged file or a bare LFS pointer."""
+    found = ImageView(delta)
+    if path.lower().endswith(_SUFFIXES) or any(map(is_image, found.contents())):
+        return found
+    return None
+
+
+def is_image(data: bytes | None) -> bool:
+    return bool(data and _SIGNATURE.match(data))
+
+
+class ImageView(View):
+    kind = "image"
+
+    def contents(self) -> tuple[bytes | None, bytes | None]:
+        """The old and the new file. An LFS pointer gives way to its content, if that is here."""
+        return _content(self.delta.old), _content(self.delta.new)
+
+    @cached_property
+    def change(self) -> ImageChange:
+        from golden_hooks.report.views.image_pixels import compare_images
+
+        return compare_images(*self.contents())
+
+    @property
+    def account(self) -> str:
+        return self.change.account
+
+    @property
+    def size(self) -> float:
+        """What could not be compared may have changed in any way, so it comes first."""
+        return self.change.pixels.share if self.change.pixels else 1.0
+
+    @property
+    def triviality(self) -> str | None:
+        is_rewritten = self.change.is_only_reencoded and self.delta.old != self.delta.new
+        return self.account if is_rewritten else None
+
+    @property
+    def layers(self) -> Sequence[Layer]:
+        return ()
+
+
+def _content(data: bytes | None) -> bytes | None:
+    pointer = parse_pointer(data or b"")
+    if pointer and pointer.size <= _LFS_LIMIT and (store := _lfs_store(os.getcwd())):
+        return store.read(pointer) or data
+    return data
+
+
+@cache
+def _lfs_store(folder: str) -> LfsStore | None:
+    """Objects are checked against their digest, so any repository's store is safe to ask."""
+    try:
+        with Repository.discover(folder) as repo:
+            return LfsStore(repo)
+    except GoldenHooksError:
+        return None

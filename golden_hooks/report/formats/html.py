@@ -1,0 +1,49 @@
+"""`--format html`: the review as one page that loads nothing and reads without scripts."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from importlib.resources import files
+
+from markupsafe import Markup
+
+from golden_hooks.report import page
+from golden_hooks.report.digest.entries import TEXT_LIMIT
+from golden_hooks.report.digest.hints import Hints
+from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of
+from golden_hooks.report.page.redaction import redacted
+from golden_hooks.report.verdict import Verdict, totals
+from golden_hooks.text import clipped
+
+PAGE_LIMIT = 20_000_000
+"""In bytes."""
+_TEMPLATE_ROOM = 30_000
+
+
+def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
+    """At most `limit` bytes. What is left out is the lowest in rank, and is counted."""
+    verdict = redacted(verdict)
+    findings, entries, callouts = digest(verdict)[:3]
+    hints = Hints(entries)
+    outcome = clipped(verdict.outcome, TEXT_LIMIT)
+    counts = totals(findings, verdict.report)
+    header = part("header", verdict.ok, outcome, counts, findings, entries, callouts)
+    closing = part("closing", hints.closing, verdict.report.notes)
+    if size_of(closing) > limit // 8:
+        closing = part("closing", (), ["The hints and notes did not fit. See the JSON report."])
+    cards = fitting_cards(entries, hints, limit - size_of(header, closing) - _TEMPLATE_ROOM)
+    script = files(page).joinpath("templates/review.js").read_text("utf-8")
+    return TEMPLATES.get_template("review.html").render(
+        ok=verdict.ok,
+        header=header,
+        closing=closing,
+        cards=cards,
+        sheet=[card for card in cards if card.body and card.body.tile],
+        bare=sum(card.body is None and card.entry.view is not None for card in cards),
+        unlisted=sum(len(entry.findings) for entry in entries[len(cards) :]),
+        megabytes=f"{limit / 1e6:g}",
+        script=Markup(script),
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

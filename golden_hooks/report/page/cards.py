@@ -1,0 +1,95 @@
+"""One card for each entry, and the choice of what fits on the page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from golden_hooks.pages.templating import templates_of
+from golden_hooks.report.digest.entries import DigestEntry, location
+from golden_hooks.report.digest.hints import Hints
+from golden_hooks.report.page.columns import side_by_side
+from golden_hooks.report.page.figures import Figure
+from golden_hooks.report.views.image import ImageView
+
+DIFF_LINES = 400
+_CONTEXT = 3
+_LISTED = 2000
+_FRAME = 500
+"""The bytes that the page puts around a card's parts, at most."""
+
+TEMPLATES = templates_of(__package__)
+TEMPLATES.globals.update(location=location)
+
+
+class Body(NamedTuple):
+    """The diff or the pictures of an entry."""
+
+    html: Markup
+    tile: Markup = Markup()
+    """Its part of the contact sheet."""
+    stylesheet: Markup = Markup()
+
+
+class Card(NamedTuple):
+    rank: int
+    entry: DigestEntry
+    link: Markup
+    """Its row in the ranked list."""
+    head: Markup
+    foot: Markup
+    body: Body | None = None
+    """None if it did not fit."""
+
+
+def fitting_cards(entries: Sequence[DigestEntry], hints: Hints, room: int) -> list[Card]:
+    """Cards of `room` bytes at most. The last lose their bodies first, and only then their place.
+
+    Diffs get their room before pictures, which take far more of it.
+    """
+    cards: list[Card] = []
+    for_bodies, room = room // 2, room - room // 2
+    for rank, entry in enumerate(entries, 1):
+        link, head = (part(name, entry, rank) for name in ("link", "head"))
+        foot = part("foot", entry, hints.beside(entry), _LISTED)
+        if (size := size_of(link, head, foot) + _FRAME) > room:
+            break
+        room -= size
+        cards.append(Card(rank, entry, link, head, foot))
+    room += for_bodies
+    largest = room // 2
+    for card in sorted(cards, key=lambda card: isinstance(card.entry.view, ImageView)):
+        body = _body(card.entry, card.rank)
+        if (size := size_of(*body)) > largest:
+            continue  # One huge image must not push out all that follow it.
+        if (room := room - size) < 0:
+            break
+        cards[card.rank - 1] = card._replace(body=body)
+    return cards
+
+
+def _body(entry: DigestEntry, rank: int) -> Body:
+    view = entry.view
+    if view is None or view.triviality:
+        return Body(Markup())
+    if not isinstance(view, ImageView):
+        pairs = side_by_side(entry.rows(DIFF_LINES, _CONTEXT), view)
+        return Body(part("diff", pairs, view.kind))
+    figure = Figure(view, rank)
+    tile = part("tile", figure, entry, rank)
+    return Body(part("pictures", figure), tile, Markup(figure.stylesheet()))
+
+
+def part(name: str, *arguments: object) -> Markup:
+    """Render a macro of `parts.html`."""
+    html = str(getattr(TEMPLATES.get_template("parts.html").module, name)(*arguments))
+    # If the page is printed to a log, GitHub's runner must find no command in it.
+    html = re.sub(r"(\n[^\S\n]*):(?=:)", r"\1&#58;", html.replace("##[", "#&#35;["))
+    return Markup(html)
+
+
+def size_of(*parts: str) -> int:
+    return sum(len(text) if text.isascii() else len(text.encode()) for text in parts)

@@ -1,0 +1,76 @@
+"""Decode an image into frames of RGBA pixels, or say why that cannot be done."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator
+
+from PIL import Image, ImageOps
+
+PIXEL_LIMIT = 40_000_000
+"""Of one image, over all its frames."""
+FRAME_LIMIT = 1000
+# What every browser shows. Pillow's other decoders never see a file from a repository.
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
+_PNG_DEPTH_AT = 24
+
+
+class UnreadableImageError(Exception):
+    """Its text completes the sentence "The image ..."."""
+
+
+class Decoder:
+    """The header is read at once, and the pixels by `frames`."""
+
+    def __init__(self, data: bytes) -> None:
+        with _reading():
+            self._image = image = Image.open(io.BytesIO(data), formats=_FORMATS)
+            # The further pictures in a camera's JPEG are previews, not an animation.
+            self.format = "JPEG" if image.format == "MPO" else str(image.format)
+            self.frame_count = 1 if self.format == "JPEG" else getattr(image, "n_frames", 1)
+        if self.frame_count > FRAME_LIMIT:
+            raise UnreadableImageError(f"has more than {FRAME_LIMIT:,} frames")
+        if image.width * image.height * self.frame_count > PIXEL_LIMIT:
+            raise _too_large()
+        self.is_deep = self.format == "PNG" and data[_PNG_DEPTH_AT] == 16
+        """It has 16 bits to a channel, of which `frames` keeps the upper 8."""
+        self.colour_profile = (image.info.get("icc_profile"), image.info.get("gamma"))
+        self.timing: list[object] = [image.info.get("loop")] if self.frame_count > 1 else []
+        """The number of loops, and the duration of each frame that was read."""
+
+    def frames(self) -> Iterator[Image.Image]:
+        """As a browser shows them. A frame is valid until the next is asked for."""
+        image = self._image
+        for number in range(self.frame_count):
+            with _reading():
+                image.seek(number)
+                image.load()
+                if self.frame_count > 1:
+                    self.timing.append(image.info.get("duration"))
+                elif "exif" in image.info:
+                    ImageOps.exif_transpose(image, in_place=True)
+                frame = _rgba(image)
+            yield frame
+
+
+def _rgba(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip at 255.
+        image = image.convert("I").point(lambda value: value * (1 / 256)).convert("L")
+    return image if image.mode == "RGBA" else image.convert("RGBA")
+
+
+def _too_large() -> UnreadableImageError:
+    return UnreadableImageError(f"has more than {PIXEL_LIMIT:,} pixels")
+
+
+@contextlib.contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Image.DecompressionBombError:
+        raise _too_large() from None
+    except Exception as error:  # Pillow's decoders raise a dozen types for a bad file.
+        raise UnreadableImageError("is damaged") from error
