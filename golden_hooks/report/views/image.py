@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
+from weakref import WeakKeyDictionary
 
 from golden_hooks.diff.delta import Delta
 from golden_hooks.errors import GoldenHooksError
@@ -20,6 +21,8 @@ _SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|BM.{12}[(l|]\0\0\0", re.DOTALL
 )
 _LFS_LIMIT = 200_000_000
+# One run may render several formats, each with views of its own.
+_COMPARED: WeakKeyDictionary[Delta, ImageChange] = WeakKeyDictionary()
 
 
 def view(path: str, delta: Delta) -> View | None:
@@ -41,11 +44,13 @@ class ImageView(View):
         """The old and the new file. An LFS pointer gives way to its content, if that is here."""
         return _content(self.delta.old), _content(self.delta.new)
 
-    @cached_property
+    @property
     def change(self) -> ImageChange:
-        from golden_hooks.report.views.image_pixels import compare_images
+        if self.delta not in _COMPARED:
+            from golden_hooks.report.views.image_pixels import compare_images
 
-        return compare_images(*self.contents())
+            _COMPARED[self.delta] = compare_images(*self.contents())
+        return _COMPARED[self.delta]
 
     @property
     def account(self) -> str:

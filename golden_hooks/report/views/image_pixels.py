@@ -9,8 +9,8 @@ from functools import reduce
 from PIL import Image, ImageChops
 
 from golden_hooks.lfs import is_pointer
-from golden_hooks.report.views.image_facts import FAINT, ImageChange, Picture, Pixels
 from golden_hooks.report.views.image_decoding import PIXEL_LIMIT, Decoder, UnreadableImageError
+from golden_hooks.report.views.image_facts import FAINT, ImageChange, Picture, Pixels
 
 _ONLY_A_POINTER = "is a Git LFS pointer whose content is not in this clone"
 _LEVELS = [0] + [1] * FAINT + [2] * (255 - FAINT)
