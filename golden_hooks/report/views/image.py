@@ -63,8 +63,7 @@ class ImageView(View):
 
     @property
     def triviality(self) -> str | None:
-        is_rewritten = self.change.is_only_reencoded and self.delta.old != self.delta.new
-        return self.account if is_rewritten else None
+        return self.account if self.change.is_only_reencoded and not self.delta.is_same else None
 
     @property
     def layers(self) -> Sequence[Layer]:

@@ -33,8 +33,11 @@ def compare_images(old: bytes | None, new: bytes | None) -> ImageChange:
     for frames in (old_frames, new_frames):
         for _ in frames:  # The longer side may be damaged further on.
             pass
-    if distances is None or not before.decoder or not after.decoder:
+    if not before.decoder or not after.decoder:
         return ImageChange(before.picture, after.picture)
+    if distances is None:
+        remark = f"not compared: together they span more than {PIXEL_LIMIT:,} pixels"
+        return ImageChange(before.picture, after.picture, remarks=(remark,))
     return ImageChange(
         before.picture,
         after.picture,

@@ -1,0 +1,86 @@
+"""The review page in Chromium."""
+
+import io
+import shutil
+
+import pytest
+from PIL import Image
+
+from golden_hooks.report.formats import html
+from tests.report.pictures import png
+from tests.report.support import rewrite, verdict_of
+
+playwright = pytest.importorskip("playwright.sync_api", reason="the extra `gate` is not installed")
+QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-gpu")
+SVG = '<svg onload="document.title = {}"><script>document.title = "ran"</script></svg>\n'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    chromium = next(found, None) or pytest.skip("Chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open the page. It must ask for no other file, and cause no error."""
+    verdict = verdict_of(
+        rewrite("logo.svg", SVG.format(1), SVG.format(2)),
+        rewrite("log.ansi", "\x1b[31mfailed\x1b[0m 1 job\n", "\x1b[31mfailed\x1b[0m 2 jobs\n"),
+        rewrite("long/" * 30 + "a.txt", "x" * 150 + " old\n", "x" * 150 + " new\n"),
+        rewrite("big.png", png((900, 500)), png((900, 500), patch=(0, 0, 450, 500))),
+        rewrite("dot.png", png((900, 500)), png((900, 500), patch=(5, 5, 8, 8))),
+    )
+    file = tmp_path / "review.html"
+    file.write_text(html.render(verdict), "utf-8")
+    pages, requests, errors = [], set(), []
+
+    def opened(**options):
+        pages.append(page := browser.new_page(**options))
+        page.on("request", lambda request: requests.add(request.url))
+        page.on("console", errors.append)
+        page.on("pageerror", errors.append)
+        page.goto(file.as_uri())
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert (requests, errors) == ({file.as_uri()}, [])
+
+
+def colour_at(locator, across):
+    image = Image.open(io.BytesIO(locator.screenshot())).convert("RGB")
+    return image.getpixel((int(image.width * across), image.height // 2))
+
+
+def test_it_reads_without_scripts_on_a_phone_in_the_dark(visit):
+    size = {"width": 360, "height": 700}
+    page = visit(java_script_enabled=False, viewport=size, color_scheme="dark")
+    expect = playwright.expect
+    expect(page.locator("body")).to_have_css("background-color", "rgb(15, 19, 24)")
+    expect(page.locator(".terminal .new span").first).to_have_css("color", "rgb(205, 49, 49)")
+    assert page.locator("button, input").filter(visible=True).count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    big = page.locator("article", has_text="big.png")
+    seen = [colour_at(big.locator(f".{side}"), 0.25) for side in ("before", "after", "difference")]
+    assert seen == [(255, 255, 255), (0, 0, 0), (255, 0, 96)]
+    assert page.locator("article", has_text="dot.png").get_by_text("close up").count() == 3
+
+
+def test_keys_move_filter_and_slide(visit):
+    page = visit()
+    assert page.title() == "golden-hooks review: failed"
+    assert page.locator("svg").count() == 0
+    for key in "jjjk":
+        page.keyboard.press(key)
+    assert page.evaluate("document.activeElement.id") == "e2"
+    page.keyboard.type("/big.png\n")
+    assert page.locator("article:visible").count() == page.locator(".sheet li:visible").count() == 1
+    assert page.get_by_role("status").inner_text() == "1 of 5 entries"
+    page.keyboard.press("s")
+    assert colour_at(page.locator(".stack"), 0.25) == (255, 255, 255)
+    page.keyboard.press("Home")
+    assert colour_at(page.locator(".stack"), 0.25) == (0, 0, 0)
