@@ -28,7 +28,7 @@ def visit(browser, tmp_path):
     """Open the page. It must ask for no other file, and cause no error."""
     verdict = verdict_of(
         rewrite("logo.svg", SVG.format(1), SVG.format(2)),
-        rewrite("log.ansi", "\x1b[31mfailed\x1b[0m 1 job\n", "\x1b[31mfailed\x1b[0m 2 jobs\n"),
+        rewrite("log.ansi", "\x1b[31mfailed\x1b[0m 4 job\n", "\x1b[31mfailed\x1b[0m 7 jobs\n"),
         rewrite("long/" * 30 + "a.txt", "x" * 150 + " old\n", "x" * 150 + " new\n"),
         rewrite("big.png", png((900, 500)), png((900, 500), patch=(0, 0, 450, 500))),
         rewrite("dot.png", png((900, 500)), png((900, 500), patch=(5, 5, 8, 8))),
