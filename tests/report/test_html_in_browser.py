@@ -61,7 +61,7 @@ def test_it_reads_without_scripts_on_a_phone_in_the_dark(visit):
     page = visit(java_script_enabled=False, viewport=size, color_scheme="dark")
     expect = playwright.expect
     expect(page.locator("body")).to_have_css("background-color", "rgb(15, 19, 24)")
-    expect(page.locator(".terminal .new span").first).to_have_css("color", "rgb(205, 49, 49)")
+    expect(page.locator(".terminal .new [style]").first).to_have_css("color", "rgb(205, 49, 49)")
     assert page.locator("button, input").filter(visible=True).count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     big = page.locator("article", has_text="big.png")

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from golden_hooks.pages.templating import templates_of
 from golden_hooks.report.digest.entries import DigestEntry, location
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.page.columns import side_by_side
 from golden_hooks.report.page.figures import Figure
+from golden_hooks.report.page.templating import templates_of
 from golden_hooks.report.views.image import ImageView
 
 DIFF_LINES = 400
@@ -46,10 +46,7 @@ class Card(NamedTuple):
 
 
 def fitting_cards(entries: Sequence[DigestEntry], hints: Hints, room: int) -> list[Card]:
-    """Cards of `room` bytes at most. The last lose their bodies first, and only then their place.
-
-    Diffs get their room before pictures, which take far more of it.
-    """
+    """Cards of `room` bytes at most. The last lose their body first, and then their place."""
     cards: list[Card] = []
     for_bodies, room = room // 2, room - room // 2
     for rank, entry in enumerate(entries, 1):
@@ -61,7 +58,7 @@ def fitting_cards(entries: Sequence[DigestEntry], hints: Hints, room: int) -> li
         cards.append(Card(rank, entry, link, head, foot))
     room += for_bodies
     largest = room // 2
-    for card in sorted(cards, key=lambda card: isinstance(card.entry.view, ImageView)):
+    for card in sorted(cards, key=_claim_to_room):
         body = _body(card.entry, card.rank)
         if (size := size_of(*body)) > largest:
             continue  # One huge image must not push out all that follow it.
@@ -69,6 +66,12 @@ def fitting_cards(entries: Sequence[DigestEntry], hints: Hints, room: int) -> li
             break
         cards[card.rank - 1] = card._replace(body=body)
     return cards
+
+
+def _claim_to_room(card: Card) -> tuple[bool, float]:
+    """Diffs by rank, then images, which take far more room, by how much of them changed."""
+    view = card.entry.view
+    return (True, -view.size) if isinstance(view, ImageView) else (False, 0)
 
 
 def _body(entry: DigestEntry, rank: int) -> Body:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import zlib
 from collections.abc import Iterator
 from functools import reduce
 
@@ -77,9 +78,13 @@ def _distances(old: Image.Image, new: Image.Image) -> Image.Image:
             canvas.paste(255, (0, 0, *side.size))
         canvas.paste(_distances(old.crop(shared), new.crop(shared)))
         return canvas
-    largest = reduce(ImageChops.lighter, ImageChops.difference(old, new).split())
+    *colours, alpha = ImageChops.difference(old, new).split()
+    largest, opacity = reduce(ImageChops.lighter, colours), new.getchannel("A")
+    if alpha.getbbox():
+        largest = ImageChops.lighter(largest, alpha)
+        opacity = ImageChops.lighter(opacity, old.getchannel("A"))
     # A difference is no more visible than the pixel is opaque.
-    return ImageChops.darker(largest, ImageChops.lighter(old.getchannel(3), new.getchannel(3)))
+    return ImageChops.darker(largest, opacity)
 
 
 def _measured(distances: Image.Image, frames: list[int]) -> Pixels:
@@ -91,7 +96,7 @@ def _measured(distances: Image.Image, frames: list[int]) -> Pixels:
     levels = levels.point(_LEVELS)
     levels.putpalette(_LEVEL_COLOURS)
     mask = io.BytesIO()
-    levels.save(mask, "PNG", bits=2, transparency=0, compress_level=1)
+    levels.save(mask, "PNG", bits=2, transparency=0, compress_type=zlib.Z_RLE)
     return Pixels(
         *distances.size,
         changed=sum(counts[1:]),
