@@ -13,7 +13,10 @@ from golden_hooks.expectations.entries import Match, numbered, read_entries, utf
 from golden_hooks.expectations.model import Expectation
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?://[ -~]*+\r?\n)?")
-_TEXT = rb"(?:[^`\\$]++|\\[`\\$]|\$(?!\{))"
+# node:test escapes names as JSON does. Surrogates are left out: a pair respells another character.
+_ESCAPE = rb'\\([`\\$"bfnrt]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})'
+_CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
+_TEXT = rb"(?:[^`\\$]++|%s|\$(?!\{))" % _ESCAPE.replace(b"(", b"(?:", 1)
 _ENTRY = re.compile(rb"\s*+exports\[`(%s++)`\] = `(%s*+)`;(?:\r?\n)?" % (_TEXT, _TEXT))
 
 
@@ -33,4 +36,9 @@ def _expectation(match: Match, line: int) -> Expectation:
 def _evaluated(text: bytes) -> bytes:
     """The value of a template literal, in which JavaScript reads CR and CRLF as LF."""
     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return b"".join(re.split(rb"\\(.)", text)) if b"\\" in text else text
+    return re.sub(_ESCAPE, _unescaped, text)
+
+
+def _unescaped(escape: Match) -> bytes:
+    code = escape[1]
+    return chr(int(code[1:], 16)).encode() if code[1:] else _CONTROLS.get(code, code)

@@ -10,9 +10,10 @@ import re
 from golden_hooks.expectations.entries import Match, read_entries, utf8
 from golden_hooks.expectations.model import Expectation, UnreadableFile
 
+# A heading is limited in length, because the name of each of its values repeats it.
 # A value's line may be blank, if an editor trimmed it. The last blank line is not the value's.
 _ENTRY = re.compile(
-    rb"(?:# ([^\r\n]++)|---)\r?\n\r?\n"
+    rb"(?:# ([^\r\n]{1,2000}+)|---)\r?\n\r?\n"
     rb"((?:    [^\r\n]*+\r?\n|\r?\n(?=    |\r?\n))++)\r?\n"
 )
 

@@ -97,6 +97,11 @@ def test_syrupy_1_ends_an_entry_with_a_bare_rule():
     assert values(AMBR, "# name: a\n  1\n---\n# name: b\n  2\n---\n") == {"a": "1", "b": "2"}
 
 
+def test_node_escapes_a_name_as_json_does():
+    text = 'exports[`\\"a\\"\\r\\u001b\\\\n 1`] = `\n1\n`;\n'
+    assert values(NODE, text) == {'"a"\r\x1b\\n 1': "1"}
+
+
 def test_javascript_reads_a_cr_in_a_name_as_a_newline():
     assert values(JEST, "exports[`a\rb 1`] = `1`;\n") == {"a\nb 1": "1"}
 
@@ -109,6 +114,8 @@ def test_javascript_reads_a_cr_in_a_name_as_a_newline():
         (JEST, "exports[`c 1`] = `${exports['a 1'] = 2}`;\n"),
         (JEST, "exports[`c 1`] = `\\01`;\n"),
         (JEST, "exports['a 1'] = '2';\n"),
+        (JEST, "exports[`\\u0061 \\`b\\` 1`] = `2`;\n"),
+        (JEST, "exports[`\\ud83d\\ude00 1`] = `2`;\n"),
         (JEST, "exports[`c\r1`] = `1`;\nexports[`c\n1`] = `2`;\n"),
         (JEST, "exports[`\udcff 1`] = `2`;\n"),
         (AMBR, "# name: test_a[1.5] \n  2\n# ---\n"),

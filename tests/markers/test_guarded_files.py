@@ -176,3 +176,25 @@ def test_an_images_sibling_is_behind_if_it_did_not_change(tmp_path):
     project.commit(files={path: b"\0" + path.encode() for path in paths})
     stage(project, {linux: b"\0new"})
     assert found(project, "sibling-unchanged")[linux].details["siblings"] == [darwin]
+
+
+def test_a_siblings_entry_is_compared_with_the_same_entry(tmp_path):
+    def jest(a, b):
+        return f"exports[`a 1`] = `{a}`;\n\nexports[`b 1`] = `{b}`;\n"
+
+    project = start(tmp_path, 'presets = ["jest"]')
+    project.commit(files={"linux.js.snap": jest(1, 2), "darwin.js.snap": jest(2, 1)})
+    project.commit(files={"win32.js.snap": jest(1, 3)})
+    stage(project, {"linux.js.snap": jest(5, 2)})
+    (notice,) = found(project, "sibling-unchanged").values()
+    assert notice.details["siblings"] == ["win32.js.snap"]
+
+
+def test_a_source_file_is_judged_if_either_side_has_inline_snapshots(tmp_path):
+    test = 'test("a", () => { expect(f()).toMatchInlineSnapshot(`1`); });\n'
+    project = start(tmp_path, "inline = true", "plain.js")
+    project.commit(files={"a.test.js": test})
+    stage(project, {"plain.js": "f();\n"})
+    assert project.rules() == []
+    stage(project, {"a.test.js": 'test("a", () => { f(); });\n'})
+    assert project.refused() == ["a.test.js"]
