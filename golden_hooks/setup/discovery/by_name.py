@@ -51,6 +51,7 @@ class _Siblings:
         return self.has_input or (is_usual and 1 < len(self._names) < 10)
 
 
+@lru_cache(maxsize=4096)
 def _case_name(name: str) -> str:
     """A file's name without its suffix and the words for its role: `a` for `a.out.json`."""
     parts = _PART.findall(name.rpartition(".")[0] or name)

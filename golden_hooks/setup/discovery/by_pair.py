@@ -71,8 +71,7 @@ def _rank(name: str) -> int:
 
 def _test_naming(survey: Survey, root: str, source: str, end: str) -> str | None:
     """The nearest test that names the output's suffix; by choice one that names the input's too."""
-    tests = survey.tests_naming(end)
     for folder in ancestors(root):
-        if near := [path for path in tests if path.startswith(folder)]:
-            return min(near, key=lambda path: f".{source}" not in survey.tests[path])
+        if near := survey.tests_naming(end).starting_with(folder):
+            return next((path for path in near if f".{source}" in survey.tests[path]), near[0])
     return None

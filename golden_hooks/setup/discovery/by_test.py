@@ -26,6 +26,7 @@ _UPDATE_FLAG = re.compile(
     r"|\b([A-Z_]*(?:UPDATE|BLESS|REGEN|OVERWRITE)[A-Z_]*)[\"'`)]"
 )
 _WRITE = re.compile(r"(?i)write_?(file|text|bytes)|fs::write")
+_TELLING_WORD = re.compile(r"golden|baseline|snapshot|expect[^(]|want|reference|write")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%[sdv]|\\\*")
 _GLOBS_TRIED = 200
 
@@ -66,8 +67,8 @@ def update_flag(text: str) -> str | None:
 def _named_files(text: str) -> Iterator[tuple[str, bool]]:
     """Each file name that is used as an expected output, and whether an assertion says so."""
     rewrites = None
-    for match in _FILE_NAME.finditer(text):
-        line = text[max(0, match.start() - 120) : match.start()].rpartition("\n")[2]
+    for match in _FILE_NAME.finditer("\n".join(_telling_lines(text))):
+        line = match.string[max(0, match.start() - 120) : match.start()].rpartition("\n")[2]
         if _EXPECTED_VARIABLE.search(line):
             yield match[1], False
         elif _WRITE.search(line):
@@ -76,6 +77,12 @@ def _named_files(text: str) -> Iterator[tuple[str, bool]]:
                 yield match[1], False
     if any(call in text for call in ("toMatchFile", "GoldenFile", "file!", "goldenVs")):
         yield from ((match[2], True) for match in _FILE_ASSERTION.finditer(text))
+
+
+def _telling_lines(text: str) -> list[str]:
+    """Each line, once, that may name an expected output: the patterns are too slow for all."""
+    lines = [line for line in dict.fromkeys(text.split("\n")) if "." in line]
+    return [line for line in lines if _TELLING_WORD.search(line.lower())]
 
 
 def _exact(survey: Survey, test: str, written: str, by_name: dict[str, list[str]]) -> set[str]:

@@ -40,7 +40,7 @@ class Survey:
         self, top: str, files: PathList, settled: Collection[str], declined: Collection[str]
     ) -> None:
         self._top = top
-        self._naming: dict[str, list[str]] = {}
+        self._naming: dict[str, PathList] = {}
         self.files = files
         self.settled = settled
         """The files that are guarded, pending, excluded or declined already."""
@@ -85,11 +85,11 @@ class Survey:
                 found[parent] = folder
         return found
 
-    def tests_naming(self, suffix: str) -> list[str]:
+    def tests_naming(self, suffix: str) -> PathList:
         """The tests with a string that ends in this file suffix, or is it."""
         if suffix not in self._naming:
             spelling = re.compile(f"""{re.escape(suffix)}(?<=[."'`]{re.escape(suffix)})["'`$]""")
-            self._naming[suffix] = [t for t, text in self.tests.items() if spelling.search(text)]
+            self._naming[suffix] = PathList(t for t in self.tests if spelling.search(self.tests[t]))
         return self._naming[suffix]
 
     def manifest_listing(self, tool: str) -> str | None:
