@@ -17,7 +17,7 @@ _ORDER = (
     "md markdown rst adoc",
     "js css",
     "xml csv yaml yml txt",
-    "html json svg",
+    "html json svg latex tex man roff",
     "png",
     "ast rast tokens tree native ir ll diff dump parsed errors log dot mmd puml",
 )
@@ -45,9 +45,15 @@ def pair_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
                     key = (names.test_root(folder) or "", source, names.suffix(output))
                     pairs[key].append(join(folder, output))
     for (root, source, end), paths in pairs.items():
-        if len(paths) >= _FEWEST_PAIRS and (test := _test_naming(survey, root, source, end)):
+        # Code beside a few of the inputs supports them; compiled output lies beside most.
+        fewest = max(_FEWEST_PAIRS, _count(survey, root, source) // 10 if end in names.CODE else 0)
+        if len(paths) >= fewest and (test := _test_naming(survey, root, source, end)):
             evidence = f"each beside a `.{source}` of its name; {test} names `.{end}`"
             yield from (Clue(path, f"*.{literal(end)}", evidence, False) for path in paths)
+
+
+def _count(survey: Survey, root: str, end: str) -> int:
+    return sum(path.endswith(f".{end}") for path in survey.files.starting_with(f"{root}/"))
 
 
 def _roles(case: list[str]) -> Iterator[tuple[str, str]]:

@@ -22,10 +22,10 @@ _EXPECTED_VARIABLE = re.compile(
 )
 _UPDATE_FLAG = re.compile(
     r"""["'`.](-{0,2}(?:update|bless|regen(?:erate)?|overwrite)(?:-[a-z]+)?)["'`]"""
-    r", ?(?:false|action)"
+    r",\s*(?:false|action)"
     r"|\b([A-Z_]*(?:UPDATE|BLESS|REGEN|OVERWRITE)[A-Z_]*)[\"'`)]"
 )
-_WRITE = re.compile(r"(?i)write_?(file|text|bytes)|fs::write")
+_WRITE = re.compile(r"(?i)write_?(file|text|bytes)|fs::write|\.write\(")
 _TELLING_WORD = re.compile(r"golden|baseline|snapshot|expect[^(]|want|reference|write")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%[sdv]|\\\*")
 _GLOBS_TRIED = 200

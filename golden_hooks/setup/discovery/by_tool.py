@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from golden_hooks.setup.discovery import names
+from golden_hooks.setup.discovery.by_test import update_flag
 from golden_hooks.setup.discovery.survey import Clue, Survey, join
 
-_MIXED = "each holds its commands too, so any edit of the test will need a marker"
+_MIXED = "each holds its input too, so any edit of the test will need a marker"
 # The suffix, the tool, whether a manifest must list it, and what such a file holds.
 _TRANSCRIPTS = (
     ("t", "cram", False, r"(?m)^  \$ "),
@@ -17,6 +19,10 @@ _TRANSCRIPTS = (
     ("toml", "trycmd", True, r"(?m)^std(out|err) *="),
     ("txtar", "go-internal", True, r"(?m)^(! )?(cmp|stdout|stderr) "),
     ("txt", "go-internal", True, r"(?m)^(! )?(cmp|stdout|stderr) "),
+)
+# A line that opens the expected part of a case, such as `--EXPECT--`, `[out]` or `----`.
+_OUTPUT_SECTION = re.compile(
+    r"(?mi)^([-=#\[]+ ?(expect\w*|out(put)?|want|result|tokens|ast|stdout)\b[-=\] ]*|----)\r?$"
 )
 _SAMPLE = 3
 _FEWEST_PAGES = 10
@@ -28,6 +34,7 @@ def tool_clues(survey: Survey) -> Iterator[Clue]:
     yield from _selfie(survey)
     yield from _ava_reports(survey)
     yield from _transcripts(survey)
+    yield from _sectioned(survey)
 
 
 def _regressions(survey: Survey) -> Iterator[Clue]:
@@ -83,3 +90,20 @@ def _transcripts(survey: Survey) -> Iterator[Clue]:
                 return
             if any(re.search(content, survey.read(path, 20_000)) for path in paths[:_SAMPLE]):
                 yield from (Clue(path, f"*.{end}", f"{source}; {_MIXED}") for path in paths)
+
+
+def _sectioned(survey: Survey) -> Iterator[Clue]:
+    """Cases with a section for their output, which a test's update flag rewrites in place."""
+    kinds = defaultdict(list)
+    for folder, found in survey.test_folders.items():
+        for name in found:
+            if names.suffix(name) in ("", "txt", "test", "txtar", "slt"):
+                kinds[folder, names.suffix(name)].append(join(folder, name))
+    flags = ((test, update_flag(text)) for test, text in survey.tests.items())
+    updater = next((f"{t} rewrites files on `{f}`" for t, f in flags if f), None) if kinds else None
+    if updater is None:
+        return
+    for (_, end), paths in list(kinds.items())[: _FILES_OPENED // _SAMPLE]:
+        if all(_OUTPUT_SECTION.search(survey.read(path, 20_000)) for path in paths[:_SAMPLE]):
+            shape = f"*.{end}" if end else "*"
+            yield from (Clue(path, shape, f"{updater}; {_MIXED}", False) for path in paths)

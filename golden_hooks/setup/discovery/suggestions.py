@@ -155,8 +155,10 @@ def _plain(glob: str) -> str:
 def _test_evidence(survey: Survey, glob: str, path: str, known: str) -> Iterator[str]:
     """What the nearest test that names the telling part of a glob adds to the evidence."""
     parts = [part for piece in literal_fragments(glob) for part in piece.split("/")]
-    if not (word := next((part for part in reversed(parts) if len(part.strip("._-")) > 3), None)):
+    telling = [part for part in parts if len(part.strip("._-")) > 2 and not names.test_root(part)]
+    if not telling:
         return
+    word = telling[-1]
     spelling = re.compile(f"""{re.escape(word)}(?:["'`/]|(?<=[._-])[\\w$%{{])""")
     tests = [
         test
@@ -167,7 +169,7 @@ def _test_evidence(survey: Survey, glob: str, path: str, known: str) -> Iterator
     near = [test for test in tests if test.startswith(posixpath.dirname(root))]
     if near:
         test = max(near, key=lambda test: len(posixpath.commonpath([test, path])))
-        if flag := by_test.update_flag(survey.tests[test]):
+        if (flag := by_test.update_flag(survey.tests[test])) and flag not in known:
             yield f"{test} rewrites files on `{flag}`"
         elif " names " not in known and test not in known:
             yield f"{test} names `{word}`"

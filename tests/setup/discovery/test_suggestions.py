@@ -43,6 +43,14 @@ CASES = {
         "+tests/test_a/test_#.yml tests/test_a/rows.yml tests/test_b/test_#.yml tests/test_b.py",
         {"tests/test_a.py": "def test_a(data_regression, datadir): ..."},
     ),
+    "cases with an output section": (
+        "+p/testdata/a.txt",
+        {
+            "p/a_test.go": UPDATING.replace(".txt", ""),
+            "p/testdata/a.txt": "1+1\n-- out --\n2\n",
+            "p/testdata/words/b.txt": "out\n",
+        },
+    ),
     "selfie": ("src/test/ATest.kt +src/test/ATest.ss src/test/lists.ss", {}),
     "cram and Perl": ("+test/a.t", {"test/a.t": "  $ echo 1\n  1\n", "t/b.t": "use Test::More;"}),
 }
