@@ -82,6 +82,10 @@ def test_the_same_pixels_are_only_reencoded(new):
     assert view(png(patch=HALF), new).triviality == REENCODED
 
 
+def test_the_same_bytes_are_not_called_reencoded():
+    assert view(png(), png()).triviality is None
+
+
 def test_opacity_counts_and_the_colour_of_a_clear_pixel_does_not():
     def rgba(*colour):
         return png(colour=colour, mode="RGBA")

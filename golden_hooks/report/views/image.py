@@ -27,6 +27,8 @@ _COMPARED: WeakKeyDictionary[Delta, ImageChange] = WeakKeyDictionary()
 
 def view(path: str, delta: Delta) -> View | None:
     """The content decides. The suffix speaks only for a damaged file or a bare LFS pointer."""
+    if delta.is_same:  # Only its mode or its path changed.
+        return None
     found = ImageView(delta)
     if path.lower().endswith(_SUFFIXES) or any(map(is_image, found.contents())):
         return found
@@ -63,7 +65,7 @@ class ImageView(View):
 
     @property
     def triviality(self) -> str | None:
-        return self.account if self.change.is_only_reencoded and not self.delta.is_same else None
+        return self.account if self.change.is_only_reencoded else None
 
     @property
     def layers(self) -> Sequence[Layer]:
