@@ -29,7 +29,7 @@ def folder_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
     inputs = survey.input_folders
     for home, paths in held.items():
         parent, _, name = home.rpartition("/")
-        role = set(names.words(name)) - _FILLER
+        role = set(_role_words(name))
         data = [path for path in paths if not _is_input(path)]
         if role <= _SUITES:
             # In a suite that names its expected outputs, the other files are inputs.
@@ -76,16 +76,21 @@ def _is_telling(name: str) -> bool:
     return not _ROLES.isdisjoint(names.words(name))
 
 
+def _role_words(name: str) -> list[str]:
+    found = (word for word in names.words(name) if word not in _FILLER)
+    return ["expected" if word.startswith("expectation") else word for word in found]
+
+
 def _telling_folder(folder: str) -> str | None:
     """The innermost folder with a word for outputs, unless one for inputs lies further in."""
     produced = None
     for above in ancestors(folder):
         if not _is_telling(above.rpartition("/")[2]):
             continue
-        found = [w for w in names.words(above.rpartition("/")[2]) if w not in _FILLER]
-        if found[0] == "expected" or (found[-1] in EXPECTED and len(found) <= 2):
+        found = _role_words(above.rpartition("/")[2])
+        if found[0] == "expected" or (len(found) <= 2 and not EXPECTED.isdisjoint(found)):
             # All that lies in `expected/` is output, its `src/` too.
-            if produced != "" or not _SUITES.issuperset(found[-1:]):
+            if produced != "" or _SUITES.isdisjoint(found):
                 return above
         elif produced is None and len(found) == 1:
             if found[0] in PRODUCED:
@@ -99,14 +104,14 @@ def _telling_folder(folder: str) -> str | None:
 
 def _folder_evidence(survey: Survey, home: str, data: list[str], has_inputs: bool) -> str | None:
     parent, _, name = home.rpartition("/")
-    role, among_tests = set(names.words(name)), names.test_root(home) is not None
+    role, among_tests = set(_role_words(name)), names.test_root(home) is not None
     if not data:
         return None
     if has_inputs and (among_tests or "expected" in role):
         return f"in `{name}/`, beside a folder of inputs"
     # `adding-snapshots/` and `reference/` with code in them are test cases about these things.
-    is_vague = "expected" not in role and not (role & EXPECTED and len(role - _FILLER) == 1)
-    if is_vague and role - _FILLER - {"out", "output"} and any(map(names.is_code, data)):
+    is_vague = "expected" not in role and not (role & EXPECTED and len(role) == 1)
+    if is_vague and role - {"out", "output"} and any(map(names.is_code, data)):
         return None
     if role & EXPECTED:
         beside_tests = any(map(names.is_test_code, survey.folders.get(parent, ())))
@@ -115,7 +120,7 @@ def _folder_evidence(survey: Survey, home: str, data: list[str], has_inputs: boo
         if (beside_tests or "expected" in role) and not _is_package(data):
             return f"in `{name}/`"
         return None
-    is_plain = len(role - _FILLER) == 1 or role & {"reference", "results"}
+    is_plain = len(role) == 1 or role & {"reference", "results"}
     # `inputs/refs/` holds what the inputs refer to.
     is_input = not INPUT.isdisjoint(set(names.words(parent)) - {"src"})
     if among_tests and is_plain and not is_input and not _is_package(data):

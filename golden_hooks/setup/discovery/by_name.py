@@ -15,6 +15,7 @@ from golden_hooks.setup.discovery.survey import Clue, Survey, join
 _TELLING = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES
 _ANY_TELLING = re.compile("|".join(sorted(_TELLING)))
 _PART = re.compile(r"[^._-]+")
+_USUAL = frozenset({"out", "output", "result", "gold"})
 _OUTSIDE_TESTS = frozenset({"expected", "golden", "stdout", "stderr"})
 
 
@@ -47,8 +48,13 @@ class _Siblings:
             return True
         if case := _case_name(name):
             return any(word not in _PART.findall(other) for other in self._cases[case])
-        is_usual = word.lower() in ("out", "output", "result") and not names.is_code(name)
-        return self.has_input or (is_usual and 1 < len(self._names) < 10)
+        return self.has_input
+
+    def is_odd_one(self, name: str, word: str) -> bool:
+        """Whether a file is data beside files of another kind, and not one case about `word`."""
+        alike = self._cases[_case_name(name)]
+        is_alone = len(alike) == 1 or not any(map(names.is_code, alike))
+        return is_alone and not names.is_code(name) and any(word not in it for it in self._names)
 
 
 @lru_cache(maxsize=4096)
@@ -60,34 +66,37 @@ def _case_name(name: str) -> str:
 
 def _file_clue(name: str, siblings: _Siblings, among_tests: bool) -> Clue | None:
     parts = list(_PART.finditer(name))
-    last = len(parts) - 1
-    # The role is named by the suffix, the word before it, or the first word.
-    inner = [i for i, part in enumerate(parts) if part[0] in ("expected", "golden")]
-    for index in dict.fromkeys(i for i in (last, last - 1, 0, *inner) if 0 <= i <= last):
-        part = parts[index]
+    if not INPUT.isdisjoint(part[0] for part in parts[-2:] if len(parts) > 1):
+        return None
+    # The role is named by the suffix, the word before it or the first word; rarely by another.
+    inner = [part for part in parts if part[0] in ("expected", "golden")]
+    for part in (*reversed(parts[-2:]), *parts[:1], *inner):
         word, before, after = part[0].lower(), name[: part.start()], name[part.end() :]
-        is_suffix = before.endswith(".") and not after
+        dotted = before.endswith(".")
+        is_suffix = dotted and not after
         if word not in _TELLING or (word in names.PRODUCED_SUFFIXES and not is_suffix):
             continue
         paired = siblings.has_partner(name, part[0])
-        if names.is_test_code(name) and not (paired and before.endswith(".")):
+        if names.is_test_code(name) and not (paired and dotted):
             return None
-        if index < last and (parts[last][0] in INPUT or parts[last - 1][0] in INPUT):
-            return None
-        dotted = before.endswith(".")
-        is_bare = not _case_name(name) and word in ("expected", "golden")
-        plain = word in EXPECTED and (dotted or not names.is_code(name))
-        plain &= dotted or word.startswith(("expected", "golden", "want")) or last <= 1
-        plain |= is_bare and word == "expected" and among_tests
-        if not (
-            among_tests or (word in _OUTSIDE_TESTS and plain and (dotted or paired or is_bare))
-        ):
+        is_plain = _is_plain(name, word, dotted, among_tests)
+        is_placed = dotted or paired or not _case_name(name)
+        if not (among_tests or (word in _OUTSIDE_TESTS and is_plain and is_placed)):
             continue
-        # `a.out` needs no partner, but `a-out.js` may be a case about something that is left out.
-        if not (plain or paired or (is_suffix and word in ("out", "output", "result", "gold"))):
-            continue
-        start = before if not before.strip("._-") else f"*{before[-1]}"
-        shape = start + literal(part[0]) + (f"{after[0]}*" if after else "")
-        beside = "" if plain else ", each beside its input"
-        return Clue(name, shape, f"named `{part[0]}`{beside}", plain)
+        is_usual = word in _USUAL and (is_suffix or siblings.is_odd_one(name, part[0]))
+        if is_plain or paired or is_usual:
+            start = before if not before.strip("._-") else f"*{before[-1]}"
+            shape = start + literal(part[0]) + (f"{after[0]}*" if after else "")
+            beside = ", each beside its input" if paired and not is_plain else ""
+            is_strong = is_plain or is_suffix or (paired and word in _USUAL)
+            return Clue(name, shape, f"named `{part[0]}`{beside}", is_strong)
     return None
+
+
+def _is_plain(name: str, word: str, dotted: bool, among_tests: bool) -> bool:
+    """Whether the word needs no input beside it: not so in `snapshot-list.md` or `a_stdout.c`."""
+    if word not in EXPECTED or dotted:
+        return word in EXPECTED
+    if names.is_code(name):
+        return among_tests and word == "expected" and not _case_name(name)
+    return word.startswith(("expected", "golden", "want")) or len(_PART.findall(name)) <= 2

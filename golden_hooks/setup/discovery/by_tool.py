@@ -106,4 +106,4 @@ def _sectioned(survey: Survey) -> Iterator[Clue]:
     for (_, end), paths in list(kinds.items())[: _FILES_OPENED // _SAMPLE]:
         if all(_OUTPUT_SECTION.search(survey.read(path, 20_000)) for path in paths[:_SAMPLE]):
             shape = f"*.{end}" if end else "*"
-            yield from (Clue(path, shape, f"{updater}; {_MIXED}", False) for path in paths)
+            yield from (Clue(path, shape, f"{updater}; {_MIXED}") for path in paths)

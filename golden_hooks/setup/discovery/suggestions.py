@@ -18,6 +18,7 @@ _PRECISION = 0.8
 """The share of a glob's files that must have a clue. The rest are taken to be of their kind."""
 _PRECISION_IN_FOLDER = 0.6
 _ROOTS_TO_MERGE = 3
+_FEWEST_WEAK = 3
 _SINGLE_FILES = 20
 _FEW_GLOBS = 8
 _STRANGERS = 5
@@ -40,7 +41,12 @@ def suggest(survey: Survey) -> list[Suggestion]:
     for clue in clues.values():
         groups[clue.shape].append(clue.path)
     writer = _GlobWriter(survey, clues)
-    found = [item for shape, paths in groups.items() for item in writer.globs(shape, paths)]
+    found = [
+        item
+        for shape, paths in groups.items()
+        if len(paths) >= _FEWEST_WEAK or any(clues[path].stands_alone for path in paths)
+        for item in writer.globs(shape, paths)
+    ]
     suggestions: list[Suggestion] = []
     taken: set[str] = set()
     for glob, paths in sorted(found, key=lambda item: (-len(item[1]), item[0])):

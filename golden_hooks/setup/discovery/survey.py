@@ -32,7 +32,7 @@ class Clue(NamedTuple):
     """A glob for such files, without the folders that lead to them."""
     evidence: str
     stands_alone: bool = True
-    """Whether it is strong enough to suggest the file by name, where no wider glob fits."""
+    """Whether it is strong enough to suggest this file, without others of its shape."""
 
 
 class Survey:

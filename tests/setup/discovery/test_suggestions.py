@@ -13,6 +13,9 @@ os.WriteFile("testdata/" + name + ".txt", got, 0o644)"""
 CASES = {
     "a suite": ("+tests/golden/expected/#.json tests/golden/cases/#.json tests/golden/run.py", {}),
     "case folders": ("test/f/#/input.js +test/f/#/output.js test/f/#/options.json", {}),
+    "an output for each target": ("test/#/compose.yaml +test/#/output-k8s.yaml", {}),
+    "a case about output": ("test/output-format.js test/output-format.txt test/#.js", {}),
+    "a qualified folder": ("+tests/expectations-c/#.c tests/rust/#.rs", {}),
     "a tree as output": ("test/#/main.js +test/#/_expected/src/main.js", {}),
     "a suite of cases": ("tests/golden/#/main.c +tests/golden/#/expected.txt", {}),
     "suffixes": ("tests/#.in +tests/#.out tests/#.c +tests/#.c.ok build/a.out", {}),
