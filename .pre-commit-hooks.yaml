@@ -1,11 +1,13 @@
 # Each hook reads the change from git itself. always_run, because pre-commit passes no deleted
-# file and would otherwise skip a commit that only deletes a baseline.
+# file and would otherwise skip a commit that only deletes a baseline. language_version, because a
+# project's default_language_version may be older than golden-hooks needs.
 - id: golden-hooks
   name: golden-hooks
   description: Check baselines, update markers and Rewind ledgers.
   entry: golden-hooks hook pre-commit
   language: python
-  stages: [pre-commit]
+  language_version: python3
+  stages: [pre-commit, manual]
   always_run: true
   pass_filenames: false
   require_serial: true
@@ -16,7 +18,8 @@
   description: Check that baselines are intact and still reproduced.
   entry: golden-hooks hook pre-commit --only baselines
   language: python
-  stages: [pre-commit]
+  language_version: python3
+  stages: [pre-commit, manual]
   always_run: true
   pass_filenames: false
   require_serial: true
@@ -27,7 +30,8 @@
   description: Refuse a rewrite of a guarded file that has no update marker.
   entry: golden-hooks hook pre-commit --only markers
   language: python
-  stages: [pre-commit]
+  language_version: python3
+  stages: [pre-commit, manual]
   always_run: true
   pass_filenames: false
   require_serial: true
@@ -38,7 +42,8 @@
   description: Check that Rewind ledgers are sound and only appended to.
   entry: golden-hooks hook pre-commit --only ledger
   language: python
-  stages: [pre-commit]
+  language_version: python3
+  stages: [pre-commit, manual]
   always_run: true
   pass_filenames: false
   require_serial: true
@@ -49,6 +54,7 @@
   description: Accept Golden-Update lines in the commit message as update markers.
   entry: golden-hooks hook commit-msg
   language: python
+  language_version: python3
   stages: [commit-msg]
   always_run: true
   pass_filenames: true
@@ -60,6 +66,7 @@
   description: Judge the range that is being pushed.
   entry: golden-hooks hook pre-push
   language: python
+  language_version: python3
   stages: [pre-push]
   always_run: true
   pass_filenames: false

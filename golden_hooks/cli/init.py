@@ -1,4 +1,4 @@
-"""Protect this repository: write the config, .gitattributes, the hook and a GitHub workflow.
+"""Protect this repository: write the config, the hook for its runner and the job for its forge.
 
 Snapshot layouts are detected. It is safe to repeat, and keeps your comments and settings.
 """
@@ -6,24 +6,36 @@ Snapshot layouts are detected. It is safe to repeat, and keeps your comments and
 from __future__ import annotations
 
 import argparse
+import sys
 
-from golden_hooks import process
 from golden_hooks.cli import arguments
-from golden_hooks.cli.console import say
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.cli.planned import carry_out
 from golden_hooks.git.repository import Repository
+from golden_hooks.setup.ci import FORGES
 from golden_hooks.setup.init import plan_init
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.source import find_source
-from golden_hooks.text import decode
+from golden_hooks.text import visible_lines
 
 EXAMPLE = """\
 golden-hooks init --dry-run
+golden-hooks init --suggested --ci gitlab
 golden-hooks init --source https://github.com/YOUR-ORG/golden-hooks --rev v0.1.0"""
+_CLOSING = "Commit the new files. `golden-hooks doctor` tells whether the guard is on."
 
 
 def configure(parser: arguments.Parser) -> None:
     arguments.add_dry_run(parser)
+    parser.add_argument(
+        "--suggested",
+        action="store_true",
+        help="guard all likely expected outputs, and turn on the newer settings, without asking",
+    )
+    parser.add_argument(
+        "--ci",
+        choices=tuple(FORGES),
+        help="where to add the job (default: told from the repository's remotes and files)",
+    )
     parser.add_argument(
         "--pre-commit",
         action="store_true",
@@ -32,41 +44,29 @@ def configure(parser: arguments.Parser) -> None:
     parser.add_argument(
         "--source",
         metavar="URL",
-        help="the git URL from which pre-commit and the workflow get golden-hooks "
+        help="the git URL from which teammates and CI get golden-hooks "
         "(default: the one this copy was installed from)",
     )
     parser.add_argument("--rev", metavar="REF", help="the tag or commit of --source")
 
 
 def run(args: argparse.Namespace) -> int:
-    source = find_source(args.source, args.rev)
+    interactive = sys.stdin.isatty() and sys.stdout.isatty() and not args.dry_run
+    request = InitRequest(
+        source=find_source(args.source, args.rev),
+        pre_commit=args.pre_commit,
+        source_given=args.source is not None,
+        ci=args.ci,
+        suggested=args.suggested,
+        ask=_ask if interactive else None,
+    )
     with Repository.discover() as repo:
-        plan = plan_init(repo, source, pre_commit=args.pre_commit or args.source is not None)
-    if not args.dry_run:
-        plan.apply()
-    for name in plan.kept:
-        say(f"KEPT {name}")
-    for edit in plan.edits:
-        verb = "WOULD WRITE" if args.dry_run else "WROTE"
-        say(f"{verb} {repo.relative(edit.location)}: {edit.summary}")
-    for command in plan.commands:
-        if not args.dry_run:
-            _install(plan, command)
-        say(f"{'WOULD RUN' if args.dry_run else 'RAN'} {' '.join(command)}")
-    for advice in plan.advice:
-        say(f"\n{advice.rstrip()}", lines=True)
-    if not (plan.edits or plan.commands or plan.advice):
-        say("Nothing to do.")
-    elif not args.dry_run:
-        say(
-            "\nCommit the new files. `golden-hooks doctor` tells whether the guard is on.",
-            lines=True,
-        )
-    return 0
+        plan = plan_init(repo, request)
+    return carry_out(plan, _CLOSING, dry_run=args.dry_run)
 
 
-def _install(plan: Plan, command: list[str]) -> None:
-    outcome = process.run(command, plan.repo.top)
-    if outcome.exit_code:
-        complaint = " ".join(decode(outcome.stdout + outcome.stderr).split())
-        raise GoldenHooksError(f"{' '.join(command)} failed: {complaint}", "mend that; repeat init")
+def _ask(question: str) -> str:
+    try:
+        return input(visible_lines(question))
+    except EOFError:
+        return "n"

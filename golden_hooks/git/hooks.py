@@ -9,7 +9,13 @@ from golden_hooks.text import decode
 
 
 def hook_script(repo: Repository, stage: str) -> str:
-    return os.path.join(repo.git_path("hooks"), stage)
+    # Git prints `core.hooksPath` as it was typed, and with `/` on Windows too.
+    return os.path.normpath(os.path.join(repo.git_path("hooks"), stage))
+
+
+def default_hook_script(repo: Repository, stage: str) -> str:
+    """The script that git runs while `core.hooksPath` is not set."""
+    return repo.absolute(os.path.join(repo.text("rev-parse", "--git-common-dir"), "hooks", stage))
 
 
 def configured_commands(repo: Repository, stage: str) -> list[str]:

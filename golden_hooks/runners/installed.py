@@ -11,7 +11,7 @@ from golden_hooks.runners import husky, lefthook, precommit, scripts
 
 def runs_us(repo: Repository, stage: str) -> bool:
     """Whether git runs golden-hooks at this stage, and stops if it refuses."""
-    commands = _commands(repo, stage)
+    commands = hook_commands(repo, stage)
     return (
         any(scripts.runs_us(command, stage) for command in commands)
         or lefthook.runs_us(repo, stage, commands)
@@ -19,12 +19,7 @@ def runs_us(repo: Repository, stage: str) -> bool:
     )
 
 
-def has_pre_commit(repo: Repository, stage: str) -> bool:
-    """Whether pre-commit or prek is installed at this stage."""
-    return bool(precommit.config_files(_commands(repo, stage)))
-
-
-def _commands(repo: Repository, stage: str) -> list[str]:
+def hook_commands(repo: Repository, stage: str) -> list[str]:
     """What git runs at the stage, with the scripts that a runner's shim goes on to run."""
     commands, script = configured_commands(repo, stage), hook_script(repo, stage)
     if os.access(script, os.X_OK):

@@ -2,23 +2,36 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from golden_hooks.errors import ConfigError
 from golden_hooks.git.hooks import script_text
 from golden_hooks.git.repository import Repository
+from golden_hooks.runners.documents import listed, parse_document
+from golden_hooks.runners.scripts import finds_program, starts
 from golden_hooks.runners.stages import STAGES, calls_us
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
-# Text that identifies a runner's shim, and the files which that runner reads.
-_CONFIGS = {
-    "pre-commit.com": (PRE_COMMIT_CONFIG,),
-    "prek": (PRE_COMMIT_CONFIG, ".pre-commit-config.yml", "prek.toml"),
-}
+CONFIGS = ("prek.toml", PRE_COMMIT_CONFIG, ".pre-commit-config.yml")
+"""prek reads the first of these that exists."""
 # golden-baselines and rewind-ledger are absent because they let an unmarked rewrite pass.
 _GUARDING_HOOKS = STAGES | {"golden-markers": "pre-commit"}
 _LEGACY_STAGES = {"commit": "pre-commit", "push": "pre-push"}
+
+
+class ListedHook(NamedTuple):
+    keys: tuple[str | int, ...]
+    """The way to it from the top of the config."""
+    id: str
+    settings: Any
+    repo: Any
+
+    @property
+    def command(self) -> str:
+        words = [self.settings.get("entry", ""), *listed(self.settings.get("args"))]
+        return " ".join(map(str, words))
 
 
 class PreCommitConfig:
@@ -26,48 +39,52 @@ class PreCommitConfig:
 
     def __init__(self, text: str, file: str = PRE_COMMIT_CONFIG, *, strict: bool = True) -> None:
         """With `strict`, a repeated YAML key is an error. pre-commit itself accepts one."""
-        import tomllib
-
-        from ruamel.yaml import YAML
-        from ruamel.yaml.error import YAMLError
-
-        yaml = YAML()
-        yaml.allow_duplicate_keys = not strict
+        self.top: Any = parse_document(text, file, strict=strict)
         try:
-            self.top: Any = (tomllib.loads if file.endswith(".toml") else yaml.load)(text) or {}
             repos = self.top.get("repos") or []
-            listed = [(repo, hook) for repo in repos for hook in repo.get("hooks") or []]
-            self.hooks: list[Any] = [hook for _, hook in listed]
-            self.hook_ids = {hook["id"] for hook in self.hooks}
-            self.our_stages = {stage for pair in listed for stage in self._our_stages(*pair)}
-            """The stages at which a listed hook runs golden-hooks."""
-        except (
-            YAMLError,
-            ValueError,
-            AttributeError,
-            KeyError,
-            TypeError,
-            RecursionError,
-        ) as error:
+            self.hooks = [
+                ListedHook(("repos", row, "hooks", number), str(hook["id"]), hook, repo)
+                for row, repo in enumerate(repos)
+                for number, hook in enumerate(repo.get("hooks") or [])
+            ]
+            self._ours = [(stage, hook) for hook in self.hooks for stage in self._stages_of(hook)]
+            self.our_stages = {stage for stage, _ in self._ours}
+            """The stages at which a listed hook runs golden-hooks, on some commits at least."""
+        except (AttributeError, KeyError, TypeError) as error:
             cause = f"{file} is not a pre-commit config: {' '.join(str(error).split())}"
             raise ConfigError(cause, "correct it; pre-commit validate-config shows how") from error
 
-    def _our_stages(self, repo: Any, hook: Any) -> Iterator[str]:
+    def guard_at(self, stage: str) -> ListedHook | None:
+        """The hook that runs golden-hooks at this stage, even on a commit that only deletes."""
+        for hook in (hook for named, hook in self._ours if named == stage):
+            published = hook.repo.get("repo") != "local"
+            if stage != "pre-commit" or hook.settings.get("always_run", published):
+                return hook
+        return None
+
+    def _stages_of(self, hook: ListedHook) -> Iterator[str]:
         # Our published hooks name their stage, which takes precedence over `default_stages`.
-        published = repo.get("repo") != "local" and _GUARDING_HOOKS.get(hook["id"])
-        named = hook.get("stages", [published] if published else [])
+        published = hook.repo.get("repo") != "local" and _GUARDING_HOOKS.get(hook.id)
+        named = hook.settings.get("stages", [published] if published else [])
         named = named or self.top.get("default_stages") or STAGES.values()
         stages = {_LEGACY_STAGES.get(name, name) for name in named}
-        command = " ".join(map(str, [hook.get("entry", ""), *(hook.get("args") or [])]))
         for stage in stages.intersection(STAGES.values()):
-            if _GUARDING_HOOKS.get(hook["id"]) == stage or calls_us(command, stage):
+            implied = published == stage and "entry" not in hook.settings
+            if calls_us(f"golden-hooks hook {stage}" * implied + hook.command, stage):
                 yield stage
 
 
-def config_files(commands: Sequence[str]) -> list[str]:
-    """The configs of the runners that these hook commands start; empty if they start neither."""
-    text = "\n".join(commands)
-    return sorted({file for sign, files in _CONFIGS.items() if sign in text for file in files})
+def config_file(repo: Repository) -> str | None:
+    return next((file for file in CONFIGS if os.path.exists(repo.absolute(file))), None)
+
+
+def started_config(repo: Repository, commands: Sequence[str]) -> str | None:
+    """The config of the runner that these hook commands start; None if they start neither."""
+    if any("generated by pre-commit" in text for text in commands):
+        return PRE_COMMIT_CONFIG
+    if any(starts(text, r"\bprek\b") for text in commands):
+        return config_file(repo) or PRE_COMMIT_CONFIG
+    return None
 
 
 def legacy_script(repo: Repository, shim: str) -> str:
@@ -77,11 +94,11 @@ def legacy_script(repo: Repository, shim: str) -> str:
 
 def runs_us(repo: Repository, stage: str, commands: Sequence[str]) -> bool:
     """`commands` is what git runs at the stage."""
-    return any(stage in _stages_in(repo.read_text(file), file) for file in config_files(commands))
-
-
-def _stages_in(text: str, file: str) -> set[str]:
+    if (file := started_config(repo, commands)) is None:
+        return False
     try:
-        return PreCommitConfig(text, file, strict=False).our_stages
+        hook = PreCommitConfig(repo.read_text(file), file, strict=False).guard_at(stage)
     except ConfigError:
-        return set()  # The runner cannot read it either, so it runs none of its hooks.
+        return False  # The runner cannot read it either, so it runs none of its hooks.
+    skipped = os.environ.get("SKIP", "").replace(" ", "").split(",")
+    return hook is not None and hook.id not in skipped and finds_program(hook.command)

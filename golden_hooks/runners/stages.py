@@ -18,5 +18,9 @@ _SUBCOMMANDS = {
 
 
 def calls_us(command: str, stage: str) -> bool:
-    """Whether a command line contains the golden-hooks command for this stage."""
-    return re.search(rf"golden.hooks\S* {_SUBCOMMANDS[stage]}", command) is not None
+    """Whether a command line contains the golden-hooks command for this stage.
+
+    With an `--only` that leaves out the markers it does not count: an unmarked rewrite would pass.
+    """
+    call = rf"golden.hooks\S* {_SUBCOMMANDS[stage]}(?![^;&|\n]*--only[ =](?!\S*markers))"
+    return re.search(call, command) is not None

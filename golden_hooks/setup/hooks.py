@@ -1,99 +1,153 @@
-"""Plan the hooks: a pre-commit entry if the repository uses it, otherwise plain git hooks."""
+"""The hooks: a call in the team's runner, and a clone in which git really reaches it."""
 
 from __future__ import annotations
 
-import os
-import re
+import contextlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from golden_hooks import layout
-from golden_hooks.config.presets import PRESETS
-from golden_hooks.environment import installed_program, program
-from golden_hooks.git.hooks import hook_script
-from golden_hooks.runners import husky
-from golden_hooks.runners.installed import has_pre_commit, runs_us
+from golden_hooks.config import Config
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.hooks import default_hook_script, hook_script
+from golden_hooks.git.repository import Repository
+from golden_hooks.runners.husky import user_script
+from golden_hooks.runners.installed import runs_us
 from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
-from golden_hooks.runners.scripts import is_stale_call
-from golden_hooks.runners.stages import STAGES
+from golden_hooks.runners.stages import STAGES, calls_us
+from golden_hooks.setup.outcome import outcome, run_init
 from golden_hooks.setup.plan import Plan
-from golden_hooks.setup.runners.precommit import EditableConfig, entry_text
+from golden_hooks.setup.request import InitRequest
+from golden_hooks.setup.runners import (
+    hooks_path,
+    husky,
+    lefthook,
+    precommit,
+    shell,
+    simple_git_hooks,
+)
+from golden_hooks.setup.runners.interface import HookRunner
 from golden_hooks.setup.source import Origin
 
-_OWN_FILES = r"(^|/)\.(golden|rewind)/"
+RUNNERS: tuple[HookRunner, ...] = (husky, lefthook, simple_git_hooks, precommit, hooks_path)
+"""Of several, the first is taken: an install by npm replaces the hooks of those after it."""
+_OVERWRITING = RUNNERS[:3]
+_NOT_ON_PATH = "golden-hooks is not on PATH, so the team's hook skips it"
 
 
-def wanted_hooks(runner: PreCommitConfig, trailers: bool) -> list[str]:
-    """The hook ids to install. The push hook is wanted only if the runner's config lists it."""
-    optional = {
-        "golden-trailer": trailers,
-        "golden-hooks-push": "pre-push" in runner.our_stages,
-    }
-    return [hook_id for hook_id in STAGES if optional.get(hook_id, True)]
+def team_runner(repo: Repository) -> tuple[HookRunner, str] | None:
+    """The runner that the repository uses and its place, preferring one that git starts here."""
+    found = [(runner, place) for runner in RUNNERS if (place := runner.find(repo))]
+    active = (pair for pair in found if pair[0].is_active(repo, "pre-commit"))
+    return next(active, found[0] if found else None)
 
 
-def plan_runner_entry(
-    plan: Plan,
-    hook_ids: Sequence[str],
-    source: Origin | None,
-    presets: Sequence[str],
-    guarded: Sequence[str],
-) -> None:
-    original = EditableConfig(plan.read(PRE_COMMIT_CONFIG) or "")
-    pattern = "|".join([_OWN_FILES, *(PRESETS[name].fixer_exclude for name in presets)])
-    future = f"{layout.GOLDEN}/new/{layout.OUTPUT}"
-    text = original.with_fixers_excluding(pattern, [future, *guarded])
-    done = ["kept white-space fixers off the baselines"] if text != original.text else []
-    if missing := [name for name in hook_ids if STAGES[name] not in original.our_stages]:
-        entry = entry_text(missing, source, program())
-        if extended := EditableConfig(text).with_entry(entry):
-            text = extended
-            done.insert(0, f"added {' and '.join(missing)}")
-            if source is None:
-                plan.advice.append(
-                    f"The entry in {PRE_COMMIT_CONFIG} calls an installed golden-hooks. For one "
-                    "that pre-commit installs for everyone, use --source URL --rev REF instead."
-                )
-        else:
-            plan.advice.append(f"Add this to `repos` in {PRE_COMMIT_CONFIG}:\n{entry}")
-    if done:
-        plan.write(PRE_COMMIT_CONFIG, text, ", ".join(done))
+def install(plan: Plan, request: InitRequest, config: Config) -> None:
+    repo = plan.repo
+    team = team_runner(repo)
+    if request.pre_commit or (request.source_given and team is None):
+        team = precommit, precommit.find(repo) or PRE_COMMIT_CONFIG
+    stages = _wanted_stages(repo, config)
+    if team is None:
+        for stage in stages:
+            _plan_clone_hook(plan, stage, request.source)
+        return
+    runner, place = team
+    if missing := [stage for stage in stages if not runner.lists_us(repo, place, stage)]:
+        runner.add(plan, place, missing, request.source)
+        if not shutil.which("golden-hooks") and not (runner is precommit and request.source):
+            plan.advice.append(f"{_NOT_ON_PATH}. Install it with pipx or uv tool.")
     else:
-        plan.kept.append(PRE_COMMIT_CONFIG)
-    for hook_id in hook_ids:
-        _plan_runner_install(plan, STAGES[hook_id])
+        plan.kept.append(place)
+    for stage in stages:
+        _plan_activation(plan, runner, stage, request.source)
 
 
-def plan_plain_hook(plan: Plan, stage: str) -> None:
+def examine(repo: Repository, config: Config) -> Report:
+    team = team_runner(repo)
+    through = f", and are listed in {team[1]}" if team else ""
+    return outcome(_faults(repo, config, team), f"the hooks are installed{through}")
+
+
+def remove(plan: Plan) -> None:
+    repo = plan.repo
+    for runner in RUNNERS:
+        runner.remove(plan)
+    scripts = [
+        find(repo, stage)
+        for stage in STAGES.values()
+        for find in (hook_script, default_hook_script)
+    ]
+    # pre-commit and lefthook set aside the script that they find.
+    for script in (script + suffix for script in scripts for suffix in ("", ".legacy", ".old")):
+        shell.remove_from_script(plan, script)
+    team = team_runner(repo)
+    places = [team[1], *(f"{team[1]}/{stage}" for stage in STAGES.values())] if team else []
+    for path in dict.fromkeys(map(repo.absolute, [*scripts, *places])):
+        if plan.may_write(path) and _still_calls_us(plan, path):
+            plan.advice.append(
+                f"{repo.relative(path)} has a call that init did not add. Edit it yourself."
+            )
+
+
+def _still_calls_us(plan: Plan, path: str) -> bool:
+    with contextlib.suppress(GoldenHooksError):  # A folder or a compiled hook.
+        text = plan.read(path) or ""
+        return "id: golden-" in text or any(calls_us(text, stage) for stage in STAGES.values())
+    return False
+
+
+def _wanted_stages(repo: Repository, config: Config) -> list[str]:
+    """The push hook is wanted only if pre-commit's config lists it."""
+    place = precommit.find(repo) or PRE_COMMIT_CONFIG
+    listed = PreCommitConfig(repo.read_text(place), place, strict=False)
+    optional = {
+        "commit-msg": config.guard.trailers,
+        "pre-push": "pre-push" in listed.our_stages,
+    }
+    return [stage for stage in STAGES.values() if optional.get(stage, True)]
+
+
+def _plan_activation(plan: Plan, runner: HookRunner, stage: str, source: Origin | None) -> None:
+    repo = plan.repo
+    # pre-commit and lefthook refuse to install beside core.hooksPath.
+    command = None if repo.settings("core.hooksPath") else runner.activation(repo, stage)
+    if runner.is_active(repo, stage):
+        plan.kept.append(f"the {stage} hook")
+    elif command is None:
+        # Until the runner is installed, a script of this clone's own keeps the guard on.
+        _plan_clone_hook(plan, stage, source)
+    elif command not in plan.commands:
+        plan.commands.append(command)
+
+
+def _plan_clone_hook(plan: Plan, stage: str, source: Origin | None) -> None:
+    script = hook_script(plan.repo, stage)
     if runs_us(plan.repo, stage):
         plan.kept.append(f"the {stage} hook")
-        return
-    script = husky.user_script(plan.repo, stage) or hook_script(plan.repo, stage)
-    # A hook in the work tree is shared with people whose paths differ.
-    shared = not plan.repo.relative(script).startswith((".git/", "../"))
-    arguments = {"commit-msg": ' "$1"', "pre-push": ' "$@"'}.get(stage, "")
-    line = f"{program() if shared else installed_program()} hook {stage}{arguments} || exit $?\n"
-    text = plan.read(script) if plan.may_write(script) and not os.path.islink(script) else "#!"
-    text = text and "\n".join(old for old in text.split("\n") if not is_stale_call(old, stage))
-    first, _, rest = (text or "#!/bin/sh\n").partition("\n")
-    if not first.startswith("#!"):
-        plan.write(script, line + (text or ""), "runs golden-hooks first", executable=True)
-    elif re.search(r"\b(ba|da|z|k)?sh\b", first):
-        # First, because the script may end in `exec` or `exit`.
-        plan.write(script, f"{first}\n{line}{rest}", "runs golden-hooks first", executable=True)
+    elif user_script(script):
+        plan.advice.append(f"Git looks for the {stage} hook among Husky's. Run: npm install")
     else:
-        plan.advice.append(
-            f"{script} is not this repository's own shell script. Make it run:\n{line}"
-        )
+        shell.add_to_script(plan, script, stage, source)
 
 
-def _plan_runner_install(plan: Plan, stage: str) -> None:
-    if has_pre_commit(plan.repo, stage):
-        plan.kept.append(f"the {stage} hook")
-        return
-    runner = next(filter(shutil.which, ("pre-commit", "prek")), None)
-    # pre-commit refuses to install beside core.hooksPath.
-    if runner and not plan.repo.settings("core.hooksPath"):
-        plan.commands.append([runner, "install", "--hook-type", stage])
-    else:
-        plan_plain_hook(plan, stage)
+def _faults(
+    repo: Repository, config: Config, team: tuple[HookRunner, str] | None
+) -> Iterator[Finding]:
+    for stage in _wanted_stages(repo, config):
+        listed = team is not None and team[0].lists_us(repo, team[1], stage)
+        if not runs_us(repo, stage):
+            message = f"no {stage} hook of this clone runs golden-hooks and stops if it refuses"
+            hint = run_init()
+            if team and listed and team[0].is_active(repo, stage):
+                hint = (
+                    f"{team[0].NAME} lists it, but skips it here. Put golden-hooks on PATH, and "
+                    "see that no variable or local setting turns the hook off."
+                )
+            yield Finding.of("hook-missing", "", message, hint=hint)
+        elif team and not listed and team[0] in _OVERWRITING:
+            message = (
+                f"it does not list golden-hooks for {stage}, and {team[0].NAME} will replace the "
+                "hook that runs it now"
+            )
+            yield Finding.of("hook-missing", team[1], message, hint=run_init())

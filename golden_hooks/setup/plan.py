@@ -1,21 +1,26 @@
-"""The edits and commands of `init`, all planned before any is applied."""
+"""The edits and commands of `init` or `uninstall`, all planned before any is applied."""
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Callable
 from typing import NamedTuple
 
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.files import is_inside, read_if_present, write_atomically
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import read_left_out
+from golden_hooks.setup.edits.lines import CREATED
 from golden_hooks.text import file_text, shell_word
 
 
 class FileEdit(NamedTuple):
     location: str
-    data: bytes
+    data: bytes | None
+    """None deletes the file."""
     summary: str
     executable: bool
 
@@ -23,49 +28,121 @@ class FileEdit(NamedTuple):
 class Plan:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
-        self.edits: list[FileEdit] = []
+        self._edits: dict[str, FileEdit] = {}
         self.commands: list[list[str]] = []
         self.kept: list[str] = []
-        """What was already in place."""
+        """What stays as it is."""
         self.advice: list[str] = []
         """What is left for the user to do."""
 
+    @property
+    def edits(self) -> list[FileEdit]:
+        return list(self._edits.values())
+
     def read(self, path: str) -> str | None:
-        """A file's text with LF line ends and no BOM; `write` puts both back as they were."""
-        data = self._raw(path)
-        return None if data is None else file_text(data, "surrogateescape").replace("\r\n", "\n")
+        """A file's text as planned so far, with LF line ends and no BOM; `write` puts both back.
+
+        Mixed line ends are left as they are.
+        """
+        if (data := self._raw(path)) is None:
+            return None
+        text = file_text(data, "surrogateescape")
+        return text.replace("\r\n", "\n") if _is_crlf(data) else text
 
     def write(self, path: str, text: str, summary: str, *, executable: bool = False) -> None:
+        old = self._raw(path) or b""
+        text = text.replace("\n", "\r\n") if _is_crlf(old) else text
+        data = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode("utf-8", "surrogateescape")
+        self._record(path, data, summary, executable)
+
+    def add(
+        self,
+        path: str,
+        change: Callable[[str], str | None],
+        summary: str,
+        *,
+        new: str = CREATED,
+        executable: bool = False,
+    ) -> bool:
+        """Plan an addition that `take_out` can undo. False if `change` finds no safe place.
+
+        `change` is given whole lines: the file's, or else `new`.
+        """
+        old = self.read(path)
+        text = _keeping_the_end(change, new if old is None else old)
+        if text is not None and text != old:
+            self.write(path, text, summary, executable=executable)
+        return text is not None
+
+    def take_out(self, path: str, change: Callable[[str], str], summary: str) -> None:
+        """Plan a removal. A file that `add` created goes too, unless the user has added to it."""
+        if not self.may_write(path) or b"golden-hooks" not in (self._bytes(path) or b""):
+            return
+        old = self.read(path) or ""
+        text = _keeping_the_end(change, old) or ""
+        rest = re.sub(rf"(?m)^{re.escape(CREATED[:-1])}\r?(\n|\Z)", "", text)
+        if rest != text and rest.strip() in ("", "#!/bin/sh"):
+            self.delete(path, summary)
+        elif rest != old:
+            self.write(path, rest, summary)
+
+    def delete(self, path: str, summary: str) -> None:
+        self._record(path, None, summary, False)
+
+    def apply(self) -> None:
+        for edit in self.edits:
+            if edit.data is None:
+                os.unlink(edit.location)
+                # As git does, remove the folders that this leaves empty.
+                with contextlib.suppress(OSError):
+                    os.removedirs(os.path.dirname(edit.location))
+                continue
+            mode = os.stat(edit.location).st_mode if os.path.exists(edit.location) else 0o666
+            write_atomically(edit.location, edit.data, mode & 0o777 | 0o111 * edit.executable)
+
+    def may_write(self, path: str) -> bool:
+        location = self.repo.absolute(path)
+        return is_inside(location, self.repo.top) or is_inside(
+            location, self.repo.absolute(self.repo.text("rev-parse", "--git-common-dir"))
+        )
+
+    def _record(self, path: str, data: bytes | None, summary: str, executable: bool) -> None:
         if read_left_out(self.repo, path) is not None:
             folder = shell_word(os.path.dirname(path) or f"/{path}")
             raise GoldenHooksError(
                 f"{path} needs an edit, but this sparse checkout leaves it out",
                 f"run: git sparse-checkout add {folder}",
             )
-        old = self._raw(path) or b""
-        text = text.replace("\n", "\r\n") if b"\r\n" in old else text
-        data = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode("utf-8", "surrogateescape")
-        self.edits.append(
-            FileEdit(os.path.realpath(self.repo.absolute(path)), data, summary, executable)
-        )
+        location = os.path.realpath(self.repo.absolute(path))
+        if earlier := self._edits.get(location):
+            summary = ", ".join(dict.fromkeys([*earlier.summary.split(", "), *summary.split(", ")]))
+            executable = executable or earlier.executable
+        self._edits[location] = FileEdit(location, data, summary, executable)
 
-    def apply(self) -> None:
-        for edit in self.edits:
-            mode = os.stat(edit.location).st_mode if os.path.exists(edit.location) else 0o666
-            write_atomically(edit.location, edit.data, mode & 0o777 | 0o111 * edit.executable)
-
-    def may_write(self, path: str) -> bool:
-        own = (self.repo.top, self.repo.text("rev-parse", "--git-common-dir"))
-        return any(is_inside(self.repo.absolute(path), self.repo.absolute(root)) for root in own)
+    def _bytes(self, path: str) -> bytes | None:
+        if edit := self._edits.get(os.path.realpath(self.repo.absolute(path))):
+            return edit.data
+        data = read_if_present(self.repo.absolute(path))
+        return read_left_out(self.repo, path) if data is None else data
 
     def _raw(self, path: str) -> bytes | None:
         if not self.may_write(path):
             raise GoldenHooksError(
                 f"{path} leads outside the repository", "replace the symbolic link with a real file"
             )
-        data = read_if_present(self.repo.absolute(path))
-        if data is None and (data := read_left_out(self.repo, path)) is None:
-            return None
-        if b"\0" in data or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        data = self._bytes(path)
+        if data and (b"\0" in data or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))):
             raise GoldenHooksError(f"{path} is not UTF-8 text", "save it as UTF-8")
         return data
+
+
+def _is_crlf(data: bytes) -> bool:
+    return data.count(b"\r\n") == data.count(b"\n") > 0
+
+
+def _keeping_the_end(change: Callable[[str], str | None], text: str) -> str | None:
+    """Apply a change to whole lines. A text that had no final newline has none afterwards."""
+    if text.endswith("\n") or not text:
+        return change(text)
+    changed = change(text + "\n")
+    return changed and changed.removesuffix("\n")

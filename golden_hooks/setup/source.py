@@ -15,6 +15,8 @@ PLACEHOLDER = "YOUR-ORG"
 class Origin(NamedTuple):
     url: str
     rev: str
+    requested: str | None = None
+    """The tag or branch that stood for `rev`, if this copy was installed by one."""
 
 
 def find_source(url: str | None, rev: str | None) -> Origin | None:
@@ -22,12 +24,23 @@ def find_source(url: str | None, rev: str | None) -> Origin | None:
     if (url is None) != (rev is None):
         raise UsageError("--source and --rev go together", "give the git URL and a tag or commit")
     if url is not None and rev is not None:
+        if not all(re.fullmatch(r"[^\s'\"`$\\;&|<>(){}#]+", word) for word in (url, rev)):
+            raise UsageError(
+                "--source or --rev holds a space, a quote or another character special to a shell",
+                "give a plain git URL, percent-encoded if need be, and a tag or commit",
+            )
         return Origin(url, rev)
+    return installed_source()
+
+
+def installed_source() -> Origin | None:
+    """Where this copy came from; None unless it was installed from a git URL that others have."""
     try:
         origin = json.loads(
             metadata.distribution("golden-hooks").read_text("direct_url.json") or ""
         )
-        found = Origin(origin["url"], origin["vcs_info"]["commit_id"])
+        vcs = origin["vcs_info"]
+        found = Origin(origin["url"], vcs["commit_id"], vcs.get("requested_revision"))
     except (metadata.PackageNotFoundError, ValueError, KeyError):
         return None
     return None if found.url.startswith("file:") else found
@@ -39,3 +52,17 @@ def action_reference(source: Origin | None) -> str:
     if source and match and re.fullmatch(r"[\w./-]+", source.rev):
         return f"{match[1]}@{source.rev}"
     return f"{PLACEHOLDER}/golden-hooks@main"
+
+
+def requirement(source: Origin | None) -> str:
+    """What to give pip."""
+    if source is None:
+        return f"git+https://github.com/{PLACEHOLDER}/golden-hooks"
+    url = re.sub(r"^([\w.-]+@[\w.-]+):/?", r"ssh://\1/", source.url.removeprefix("git+"))
+    return f"git+{url if '://' in url else f'file://{url}'}@{source.rev}"
+
+
+def pinned_revision(text: str) -> str | None:
+    """The revision in an Action reference or a requirement, if the text has one for this tool."""
+    match = re.search(r"(?m)^[^#\n]*golden.hooks(?:\.git)?/?@([\w./-]*\w)", text)
+    return match[1] if match and PLACEHOLDER not in match[0] else None

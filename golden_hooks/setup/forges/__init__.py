@@ -1,1 +1,1 @@
-"""One module for each forge's CI."""
+"""Add the CI job, read it back and take it out: one module for each forge, as `Forge`."""

@@ -1,1 +1,1 @@
-"""Edit hook runners' configs: one module for each runner."""
+"""Add golden-hooks to a hook runner, and take it out: one module for each, as `HookRunner`."""

@@ -1,115 +1,143 @@
-"""Extend `.pre-commit-config.yaml`.
-
-The parser only finds the places. New lines are spliced into the text, so that every byte of the
-user's comments and layout stays.
-"""
+"""pre-commit and prek: an entry in their config, from which they can install golden-hooks."""
 
 from __future__ import annotations
 
 import json
-import re
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+import os
+import shutil
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from golden_hooks.errors import ConfigError
+from golden_hooks.git.repository import Repository
+from golden_hooks.runners import precommit
+from golden_hooks.runners.documents import mapping, readable_document
+from golden_hooks.runners.installed import hook_commands
 from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
 from golden_hooks.runners.stages import STAGES
+from golden_hooks.setup.edits.lines import ADDED, block_lines, with_block, without_blocks
+from golden_hooks.setup.edits.yaml_nodes import HOLDER, scalar, with_child, without_added_nodes
+from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.runners.shell import shared_call
 from golden_hooks.setup.source import Origin
 
-_FIXERS = (
-    "trailing-whitespace",
-    "end-of-file-fixer",
-    "mixed-line-ending",
-    "fix-byte-order-marker",
-    "remove-crlf",
-    "remove-tabs",
-)
+NAME = "pre-commit"
+_HOOK_IDS = {stage: hook_id for hook_id, stage in STAGES.items()}
 
 
-class EditableConfig(PreCommitConfig):
-    """A config with its text. Each edit returns new text."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text if text.endswith("\n") or not text else text + "\n"
-        super().__init__(text)
-
-    def fixed_paths(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Yield each white-space fixer that would run on one of the paths, with that path."""
-        for hook in self._fixers():
-            if found := next((path for path in paths if self._selects(hook, path)), None):
-                yield hook["id"], found
-
-    def with_entry(self, entry: str) -> str | None:
-        """The text with one more item in `repos`; None if its layout leaves no safe place."""
-        lines = self.text.splitlines(keepends=True)
-        repos = self.top.get("repos")
-        if not repos:
-            empty = re.compile(r"^repos:[ \t]*(?:\[[ \t]*\])?(?=[ \t]*(?:#|$))(.*)\n", re.MULTILINE)
-            block = textwrap.indent(entry, "  ")
-            text, found = empty.subn(lambda match: f"repos:{match[1]}\n{block}", self.text, count=1)
-            return self._checked(text if found else f"{self.text}repos:\n{block}")
-        first, _ = repos.lc.item(0)
-        following = [row for key in self.top if (row := self.top.lc.key(key)[0]) > first]
-        end = min(following, default=len(lines))
-        while not lines[end - 1].strip() or lines[end - 1].startswith("#"):
-            end -= 1
-        lines.insert(end, textwrap.indent(entry, " " * repos.lc.col))
-        return self._checked("".join(lines))
-
-    def with_fixers_excluding(self, pattern: str, paths: Sequence[str]) -> str:
-        """The text with an `exclude` for each fixer that has none and would reach these paths."""
-        lines = self.text.splitlines(keepends=True)
-        for hook in reversed(self._fixers()):
-            plain = "id" in dict(hook.non_merged_items()) and not hook.fa.flow_style()
-            if plain and "exclude" not in hook and any(self._selects(hook, p) for p in paths):
-                row, column = hook.lc.key("id")
-                lines.insert(row + 1, f"{' ' * column}exclude: '{pattern}'\n")
-        return self._checked("".join(lines)) or self.text
-
-    def _fixers(self) -> list[Any]:
-        return [hook for hook in self.hooks if hook["id"] in _FIXERS]
-
-    def _selects(self, hook: Any, path: str) -> bool:
-        types = [*hook.get("types", []), *hook.get("types_or", [])]
-        if types and not {"text", "file", "plain-text"}.intersection(types):
-            return False
-        return all(
-            _searches(scope.get("files", ""), path)
-            and not _searches(scope.get("exclude", "^$"), path)
-            for scope in (self.top, hook)
-        )
-
-    def _checked(self, text: str) -> str | None:
-        try:
-            return text if self.hook_ids <= PreCommitConfig(text).hook_ids else None
-        except ConfigError:
-            return None
-
-
-def entry_text(hook_ids: Sequence[str], source: Origin | None, program: str) -> str:
-    """Render an item of `repos`. Without a source URL, the hooks call an installed copy."""
-    if source:
-        head = f"- repo: {_scalar(source.url)}\n  rev: {json.dumps(source.rev)}\n  hooks:\n"
-        return head + "".join(f"    - id: {hook_id}\n" for hook_id in hook_ids)
-    return "- repo: local\n  hooks:\n" + "".join(
-        f"    - id: {hook_id}\n"
-        f"      name: {hook_id}\n"
-        f"      entry: {_scalar(f'{program} hook {STAGES[hook_id]}')}\n"
-        "      language: system\n"
-        f"      stages: [{STAGES[hook_id]}]\n"
-        "      always_run: true\n"
-        f"      pass_filenames: {json.dumps(STAGES[hook_id] == 'commit-msg')}\n"
-        for hook_id in hook_ids
+def find(repo: Repository) -> str | None:
+    started = precommit.started_config(repo, hook_commands(repo, "pre-commit"))
+    return (
+        started
+        if started and os.path.exists(repo.absolute(started))
+        else precommit.config_file(repo)
     )
 
 
-def _scalar(text: str) -> str:
-    return text if re.fullmatch(r"[\w/]([\w./@ -]|:(?=\S))*\w", text) else json.dumps(text)
+def is_active(repo: Repository, stage: str) -> bool:
+    return precommit.started_config(repo, hook_commands(repo, stage)) is not None
 
 
-def _searches(pattern: object, path: str) -> bool:
-    try:
-        return re.search(str(pattern), path) is not None
-    except re.error as error:
-        raise ConfigError(f"{PRE_COMMIT_CONFIG}: bad pattern {pattern}", "correct it") from error
+def lists_us(repo: Repository, place: str, stage: str) -> bool:
+    return PreCommitConfig(repo.read_text(place), place, strict=False).guard_at(stage) is not None
+
+
+def pinned_revision(repo: Repository, place: str) -> str | None:
+    """The `rev` of the entry, if the runner installs golden-hooks itself."""
+    hook = PreCommitConfig(repo.read_text(place), place, strict=False).guard_at("pre-commit")
+    return str(hook.repo["rev"]) if hook and "rev" in hook.repo else None
+
+
+def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) -> None:
+    hooks = [_hook(stage, source) for stage in stages]
+    head = {"repo": source.url, "rev": source.rev} if source else {"repo": "local"}
+    if place.endswith(".toml"):
+        entry = "\n".join(_toml_entry(head, hooks))
+        change = partial(_with_toml_entry, entry)
+    else:
+        entry = _yaml_entry(head, hooks)
+        change = partial(with_child, keys=["repos"], child=entry)
+    if not plan.add(place, change, f"added {' and '.join(hook['id'] for hook in hooks)}"):
+        plan.advice.append(f"Add this to `repos` in {place}:\n{entry}")
+    elif source is None:
+        plan.advice.append(
+            f"The entry in {place} calls an installed golden-hooks. For one that pre-commit "
+            "installs for everyone, use --source URL --rev REF instead."
+        )
+    elif "pre-commit" in stages:
+        _skip_on_hosted_service(plan, place)
+
+
+def activation(repo: Repository, stage: str) -> list[str] | None:
+    programs = ("pre-commit", "prek") if find(repo) in (None, PRE_COMMIT_CONFIG) else ("prek",)
+    program = next(filter(shutil.which, programs), None)
+    return [program, "install", "--hook-type", stage] if program else None
+
+
+def remove(plan: Plan) -> None:
+    repo = plan.repo
+    for file in precommit.CONFIGS:
+        change = without_blocks if file.endswith(".toml") else without_added_nodes
+        plan.take_out(file, change, "took out golden-hooks")
+    if not (place := find(repo)) or not any(edit.data is None for edit in plan.edits):
+        return
+    if plan.read(place) is None:
+        # Without its config, the runner's hook would fail every commit.
+        plan.advice.append(f"Once {place} is gone, other clones need: pre-commit uninstall")
+        for stage in filter(partial(is_active, repo), STAGES.values()):
+            program = "prek" if "prek" in "".join(hook_commands(repo, stage)) else NAME
+            if shutil.which(program):
+                plan.commands.append([program, "uninstall", "--hook-type", stage])
+
+
+def _hook(stage: str, source: Origin | None) -> dict[str, Any]:
+    """Without a source URL, the hook calls an installed copy."""
+    hook_id = _HOOK_IDS[stage]
+    if source:
+        return {"id": hook_id}
+    return {
+        "id": hook_id,
+        "name": hook_id,
+        "entry": f"sh -c '{shared_call(stage, None, '')}'",
+        "language": "system",
+        "stages": [stage, "manual"] if stage == "pre-commit" else [stage],
+        "always_run": True,
+        "pass_filenames": False,
+        "verbose": True,  # Or the line for those who lack the program would be hidden.
+    }
+
+
+def _yaml_entry(head: dict[str, str], hooks: Sequence[dict[str, Any]]) -> str:
+    lines = [f"- repo: {scalar(head['repo'])}"]
+    lines += [f"  rev: {json.dumps(head['rev'])}"] if "rev" in head else []
+    lines.append(f"  hooks: {HOLDER}")
+    for hook in hooks:
+        lines.append(f"    - id: {hook['id']} {ADDED}")
+        lines += [
+            f"      {key}: {scalar(value) if isinstance(value, str) else json.dumps(value)}"
+            for key, value in hook.items()
+            if key != "id"
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _toml_entry(head: dict[str, str], hooks: Sequence[dict[str, Any]]) -> list[str]:
+    lines = []
+    for name, table in [("repos", head), *(("repos.hooks", hook) for hook in hooks)]:
+        lines += [f"[[{name}]]", *(f"{key} = {json.dumps(table[key])}" for key in table)]
+    return lines
+
+
+def _with_toml_entry(entry: str, text: str) -> str | None:
+    result = with_block(text, [*block_lines(text), entry])
+    return result if readable_document(result, ".toml") else None
+
+
+def _skip_on_hosted_service(plan: Plan, place: str) -> None:
+    """pre-commit.ci has neither the network nor the project's dependencies to run baselines."""
+    service = mapping(readable_document(plan.read(place) or "", place).get("ci"))
+    if not service or "golden-hooks" in str(service.get("skip")):
+        return
+    change = partial(with_child, keys=["ci", "skip"], child=f"- golden-hooks {ADDED}\n")
+    if place.endswith(".toml") or not plan.add(place, change, "skipped it on pre-commit.ci"):
+        plan.advice.append(f"For pre-commit.ci, add golden-hooks to `ci: skip` in {place}.")

@@ -1,0 +1,68 @@
+"""Parse the YAML, TOML and JSON files in which other tools keep their settings."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from golden_hooks.errors import ConfigError
+
+
+def parse_document(text: str, file: str, *, strict: bool = False) -> dict[Any, Any]:
+    """The file's top-level mapping. YAML nodes keep their positions, for edits of the text.
+
+    With `strict`, a repeated YAML key is an error.
+    """
+    import json
+    import tomllib
+
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        if file.endswith(".toml"):
+            top = tomllib.loads(text)
+        elif file.endswith((".json", ".jsonc")):
+            top = json.loads(plain_json(text).strip() or "{}")
+        else:
+            yaml = YAML()
+            yaml.allow_duplicate_keys = not strict
+            # A GitLab config may begin with a document that declares its inputs.
+            documents = list(yaml.load_all(text))
+            top = documents[-1] if documents else {}
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        cause = f"{file} cannot be parsed: {' '.join(str(error).split())}"
+        raise ConfigError(cause, "correct it") from error
+    if not isinstance(top, dict | None):
+        raise ConfigError(f"{file} does not hold a mapping", "correct it")
+    return mapping(top)
+
+
+def readable_document(text: str, file: str) -> dict[Any, Any]:
+    """As `parse_document`, but empty if broken: its own tool then runs nothing of it either."""
+    try:
+        return parse_document(text, file)
+    except ConfigError:
+        return {}
+
+
+def plain_json(text: str) -> str:
+    """JSON with its comments and trailing commas blanked out, so that offsets stay the same."""
+    for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[\]}])"):
+        text = re.sub(
+            rf'("(?:[^"\\]|\\.)*")|{extra}',
+            lambda match: match[1] or " " * len(match[0]),
+            text,
+            flags=re.DOTALL,
+        )
+    return text
+
+
+def mapping(value: object) -> dict[Any, Any]:
+    """A setting that should be a mapping; empty if it is anything else."""
+    return value if isinstance(value, dict) else {}
+
+
+def listed(value: object) -> list[Any]:
+    """A setting that takes one value or a list of them, as a list."""
+    return value if isinstance(value, list) else [] if value is None else [value]

@@ -1,0 +1,117 @@
+"""The gate: a CI job on the forge that the repository really uses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from golden_hooks.branches.main_lines import default_branch_name
+from golden_hooks.config import Config
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.repository import Repository
+from golden_hooks.setup.forges import github, gitlab, other
+from golden_hooks.setup.forges.interface import CiJob, Forge
+from golden_hooks.setup.outcome import run_init
+from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.request import InitRequest
+from golden_hooks.setup.source import PLACEHOLDER
+from golden_hooks.setup.versions import differing_versions
+
+FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab}
+
+
+def install(plan: Plan, request: InitRequest, config: Config) -> None:
+    repo, lines = plan.repo, _main_lines(plan.repo, config)
+    forges = [FORGES[request.ci]] if request.ci else _forges_in_use(repo)
+    found = _best_job(repo, forges if request.ci else [*forges, other], lines)
+    if found is None:
+        forges[0].add(plan, lines, request.source)
+        return
+    plan.kept.append(found[1].path)
+    plan.advice += [
+        f"{fault.path}: {fault.message}. {fault.hint}" for fault in _gaps(*found, lines)
+    ]
+
+
+def examine(repo: Repository, config: Config) -> Report:
+    lines, forges = _main_lines(repo, config), _forges_in_use(repo)
+    nowhere = "the gate runs nowhere: a rebase or --no-verify gets past the hooks"
+    if (found := _best_job(repo, [*forges, other], lines)) is None:
+        where = "CI" if forges[0] is other else forges[0].NAME
+        message = f"no {where} job runs golden-hooks, and git skips hooks on rebase and --no-verify"
+        return Report((Finding.of("ci-missing", "", message, hint=run_init()),), notes=(nowhere,))
+    forge, job = found
+    findings = [*_gaps(forge, job, lines), *differing_versions(repo, job)]
+    if unfinished := re.search(rf"(?m)^[^#\n]*{PLACEHOLDER}", job.installs):
+        message = f"the job still names the placeholder {PLACEHOLDER}"
+        hint = "Name the place where you keep golden-hooks."
+        findings.append(Finding.of("ci-missing", job.path, message, hint=hint))
+    events = [forge.REQUESTS] if job.requests else []
+    events += [f"pushes to {', '.join(job.pushes)}"] if job.pushes else []
+    if unfinished or not job.blocks or not events:
+        return Report(tuple(findings), notes=(nowhere,))
+    when = "" if job.pushes is None else f", on {' and on '.join(events)}"
+    return Report(tuple(findings), notes=(f"the gate runs in {job.path}{when}",))
+
+
+def remove(plan: Plan) -> None:
+    for forge in (*FORGES.values(), other):
+        before = len(plan.edits)
+        forge.remove(plan)
+        edited = [plan.repo.relative(edit.location) for edit in plan.edits[before:]]
+        if edited and forge is github:
+            plan.advice.append(
+                "If the check `verify` is required, drop that requirement before you merge this: "
+                "a pull request that removes the job never reports it."
+            )
+        for job in forge.jobs(plan.repo, ["main"]):
+            if job.path not in edited:
+                plan.advice.append(f"{job.path} has a job that init did not add. Edit it yourself.")
+
+
+def _main_lines(repo: Repository, config: Config) -> list[str]:
+    default = default_branch_name(repo, config) or repo.branches.current or "main"
+    return list(dict.fromkeys([default, *config.main_lines]))
+
+
+def _forges_in_use(repo: Repository) -> list[Forge]:
+    """Told from the remotes' hosts, else from the CI files. The likeliest comes first."""
+    remotes = sorted(repo.text("remote").split("\n"), key=lambda name: name != "origin")
+    urls = [url for name in remotes if name for url in repo.settings(f"remote.{name}.url")]
+    hosts = [
+        match[1]
+        for url in urls
+        if (match := re.match(r"(?:[\w+]+://)?(?:[^/]*@)?([^/:]+)[:/]", url))
+    ]
+    signs: dict[str, Forge] = {**FORGES, **dict.fromkeys(other.HOSTS, other)}
+    hosted = [forge for host in hosts for sign, forge in signs.items() if sign in host.lower()]
+    with_files: list[Forge] = [forge for forge in (gitlab, github, other) if forge.has_files(repo)]
+    # Of a forge and its mirror, the one that has CI files is where the team works.
+    return [forge for forge in hosted if forge in with_files] or hosted or with_files or [github]
+
+
+def _best_job(
+    repo: Repository, forges: Sequence[Forge], lines: Sequence[str]
+) -> tuple[Forge, CiJob] | None:
+    """The job with the fewest gaps, credited with the pushes that the others check."""
+    found = [(forge, job) for forge in forges for job in forge.jobs(repo, lines)]
+    if not found:
+        return None
+    forge, best = max(found, key=lambda pair: (pair[1].blocks, pair[1].requests))
+    if best.pushes is None:
+        return forge, best
+    pushes = {line for _, job in found if job.blocks or job is best for line in job.pushes or ()}
+    return forge, best._replace(pushes=tuple(line for line in lines if line in pushes))
+
+
+def _gaps(forge: Forge, job: CiJob, lines: Sequence[str]) -> Iterator[Finding]:
+    if not job.blocks:
+        message = "the job is turned off, or passes even if golden-hooks refuses"
+        yield Finding.of("ci-missing", job.path, message, hint="Let it fail the pipeline.")
+    if not job.requests:
+        message = f"the job does not run on all {forge.REQUESTS} for {', '.join(lines)}"
+        yield Finding.of("ci-missing", job.path, message, hint="Widen its triggers.")
+    if job.pushes is not None and (missing := [line for line in lines if line not in job.pushes]):
+        message = f"the job does not run on pushes to {', '.join(missing)}"
+        hint = "Name the repository's main lines in its triggers."
+        yield Finding.of("ci-missing", job.path, message, hint=hint)

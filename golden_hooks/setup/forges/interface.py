@@ -1,0 +1,67 @@
+"""What `init`, `doctor` and `uninstall` ask of a forge."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import read_left_out
+from golden_hooks.runners import scripts
+from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.source import Origin
+from golden_hooks.text import file_text
+
+
+class CiJob(NamedTuple):
+    """A job that runs golden-hooks."""
+
+    path: str
+    installs: str
+    """The text that says where it gets golden-hooks from."""
+    blocks: bool
+    """A refusal fails the pipeline."""
+    requests: bool = True
+    """It runs on changes that are proposed for any main line."""
+    pushes: tuple[str, ...] | None = None
+    """The main lines on which it runs; None if that is not known."""
+
+
+class Forge(Protocol):
+    """A module with these members. `lines` are the main lines, as names or globs, default first."""
+
+    NAME: str
+    REQUESTS: str
+    """What the forge calls proposed changes."""
+
+    def has_files(self, repo: Repository) -> bool:
+        """Whether the repository holds CI files of the team's own for this forge."""
+
+    def jobs(self, repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]: ...
+
+    def add(self, plan: Plan, lines: Sequence[str], source: Origin | None) -> None: ...
+
+    def remove(self, plan: Plan) -> None: ...
+
+
+def ci_text(repo: Repository, path: str) -> str:
+    """A CI file's text, even if a sparse checkout leaves it out."""
+    return repo.read_text(path) or file_text(read_left_out(repo, path) or b"", "replace")
+
+
+def sample_branch(line: str) -> str:
+    """A branch that a main line's glob stands for."""
+    return re.sub(r"\*+|\?", "1", re.sub(r"\[(.)[^\]]*\]", r"\1", line))
+
+
+def judges_range(script: str) -> bool:
+    """Whether a script judges commits. Without a base, a fresh checkout holds no change."""
+    return scripts.starts(
+        script.replace("\\\n", " "), r"golden.hooks\S* verify(?!.*--only[ =](?!\S*markers)).*--base"
+    )
+
+
+def fails_on_refusal(script: str) -> bool:
+    """As CI runs a script: any failing line ends it."""
+    return scripts.stops_on_refusal("set -e\n" + script.replace("\\\n", " "), "pre-commit")

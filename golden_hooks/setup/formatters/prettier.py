@@ -1,0 +1,85 @@
+"""Prettier, which reads the `.prettierignore` of the folder that it is run in."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import partial
+
+from golden_hooks import layout
+from golden_hooks.git.worktree import addable_paths
+from golden_hooks.globs import Globs
+from golden_hooks.runners import lefthook, precommit, scripts
+from golden_hooks.setup.edits.lines import with_block, without_blocks
+from golden_hooks.setup.formatters.known import PRETTIER, Exposure
+from golden_hooks.setup.formatters.targets import FormatterTargets
+from golden_hooks.setup.outcome import run_init
+from golden_hooks.setup.plan import Plan
+
+_IGNORE = ".prettierignore"
+
+
+def exclude(plan: Plan, targets: FormatterTargets) -> None:
+    for folder, file in _ignore_files(plan, targets):
+        if _reached(plan, targets, folder, file):
+            lines = [line for glob in targets.globs if (line := _within(folder, glob))]
+            plan.add(file, partial(with_block, lines=lines), "keeps prettier off guarded files")
+
+
+def exposures(plan: Plan, targets: FormatterTargets) -> Iterator[Exposure]:
+    for folder, file in _ignore_files(plan, targets):
+        if path := _reached(plan, targets, folder, file):
+            hint = f"Add the guarded files to {file}. {run_init()}"
+            yield Exposure(file, "prettier", layout.join(folder, path), hint)
+
+
+def remove(plan: Plan) -> None:
+    for file in addable_paths(plan.repo):
+        if file.endswith("ignore"):
+            plan.take_out(file, without_blocks, "no longer lists guarded files")
+
+
+def _ignore_files(plan: Plan, targets: FormatterTargets) -> list[tuple[str, str]]:
+    """Each folder in which prettier is run, with the ignore file that it reads there."""
+    repo = plan.repo
+    found: dict[tuple[str, str], None] = {}
+    runners = (lefthook.config_file(repo), precommit.config_file(repo), ".husky/pre-commit")
+    for path in (*targets.settings_files, *filter(None, runners)):
+        folder, name = posixpath.split(path) if path not in runners else ("", path)
+        if folder and not targets.below(folder):
+            continue
+        text = "\n".join(scripts.commands(repo.read_text(path)))
+        # A package that only depends on prettier, or sets its style, is formatted from the top.
+        runs_here = name == _IGNORE or re.search(r"(prettier|oxfmt) |pretty-quick", text)
+        if runs_here or re.search(PRETTIER.pattern, text) or "prettier" in name:
+            named = re.findall(r"prettier [^\n]*?--ignore-path[ =]([\w./-]+)", text)
+            # Listing them in .gitignore would keep the guarded files out of commits.
+            own = next((file for file in named if not file.endswith(".gitignore")), _IGNORE)
+            folder = folder if runs_here else ""
+            own = posixpath.normpath(layout.join(folder, own))
+            if plan.may_write(own):
+                found[posixpath.dirname(own), own] = None
+    return list(found)
+
+
+def _reached(plan: Plan, targets: FormatterTargets, folder: str, file: str) -> str | None:
+    ignored = Globs(line for line in (plan.read(file) or "").splitlines() if line.strip(" !/"))
+    handled = PRETTIER.handled(plan.repo, targets.below(folder))
+    return next((path for path in handled if not ignored.matches(path)), None)
+
+
+def _within(folder: str, glob: str) -> str | None:
+    """A line for the top as one for a folder; None if it matches nothing there."""
+    if not folder or "/" not in glob.rstrip("/"):
+        return glob
+    parts = glob.lstrip("/").split("/")
+    for name in folder.split("/"):
+        if parts[0] == "**":
+            return "/".join(parts)
+        if not fnmatchcase(name, parts.pop(0)):
+            return None
+        if not any(parts):
+            return "*"
+    return "/" + "/".join(parts)

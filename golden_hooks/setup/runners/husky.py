@@ -1,0 +1,67 @@
+"""Husky: a script for each hook, in a folder that git reads only after `npm install`."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Sequence
+
+from golden_hooks.git.hooks import hook_script
+from golden_hooks.git.repository import Repository
+from golden_hooks.runners.documents import mapping, readable_document
+from golden_hooks.runners.husky import user_script
+from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.runners import hooks_path, shell
+from golden_hooks.setup.source import Origin
+
+NAME = "husky"
+_FOLDER = ".husky"
+
+
+def find(repo: Repository) -> str | None:
+    if script := user_script(hook_script(repo, "pre-commit")):
+        return repo.relative(os.path.dirname(script))
+    manifest = readable_document(repo.read_text("package.json"), "package.json")
+    for command in map(str, mapping(manifest.get("scripts")).values()):
+        if call := re.search(
+            r"(?:^|&& |npx )husky(?: install)?(?: ([\w./-]+))? *(?:$|[&|;])", command
+        ):
+            return posixpath.normpath(call[1] or _FOLDER)
+    if os.path.isdir(repo.absolute(_FOLDER)):
+        return _FOLDER
+    # A package in a subfolder keeps the hooks of the whole repository.
+    nested = repo.paths("ls-files", "-z", "--", f":(glob)*/{_FOLDER}/*")
+    return posixpath.dirname(nested[0]) if nested else None
+
+
+def is_active(repo: Repository, stage: str) -> bool:
+    shim = hook_script(repo, stage)
+    if user_script(shim):
+        return os.path.exists(shim)
+    return _FOLDER in shim.split(os.sep)  # Up to version 8, git ran the team's scripts itself.
+
+
+def lists_us(repo: Repository, place: str, stage: str) -> bool:
+    if _runs_directly(repo):
+        return hooks_path.lists_us(repo, place, stage)
+    return shell.script_calls_us(repo, repo.absolute(f"{place}/{stage}"), stage, "set -e\n")
+
+
+def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) -> None:
+    started_by = "" if _runs_directly(plan.repo) else "sh -e"
+    for stage in stages:
+        script = plan.repo.absolute(f"{place}/{stage}")
+        shell.add_to_script(plan, script, stage, source, started_by)
+
+
+def activation(repo: Repository, stage: str) -> list[str] | None:
+    return None
+
+
+def remove(plan: Plan) -> None:
+    hooks_path.remove(plan)
+
+
+def _runs_directly(repo: Repository) -> bool:
+    return is_active(repo, "pre-commit") and not user_script(hook_script(repo, "pre-commit"))
