@@ -13,6 +13,11 @@ def has_conflict(data: bytes) -> bool:
     return all(re.search(rb"(?m)^%b{7}" % sign, data) for sign in (b"<", b"=", b">"))
 
 
+def count_conflicts(data: bytes) -> int:
+    """How many lines open or close a conflict."""
+    return len(re.findall(rb"(?m)^(?:<{7}|>{7})", data))
+
+
 def conflict_sides(data: bytes) -> tuple[bytes, bytes]:
     """The file with every conflict resolved as ours, and as theirs."""
     sides: tuple[list[bytes], list[bytes]] = ([], [])

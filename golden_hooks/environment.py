@@ -39,6 +39,11 @@ _COMMIT_PREFIXES = ("GIT_AUTHOR_", "GIT_EDITOR", "GIT_EXEC_PATH", "GIT_REFLOG_AC
 _RUNNER_STAMPS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
 
 
+def is_placeholder(reason: str) -> bool:
+    """However it was quoted, spaced or capitalised."""
+    return "".join(filter(str.isalnum, reason)).upper() == PLACEHOLDER_REASON.replace(" ", "")
+
+
 def inside_git_commit() -> bool:
     """Whether git started us, from one of the hooks of `git commit`."""
     return "GIT_INDEX_FILE" in os.environ

@@ -32,12 +32,20 @@ def read_if_present(path: str, limit: int = -1) -> bytes | None:
         return stream.read(limit)
 
 
-def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
-    """After a crash or a full disk, `path` holds its old bytes or the new ones."""
+def write_atomically(
+    path: str, data: bytes, mode: int = 0o666, *, scratch_folder: str | None = None
+) -> None:
+    """After a crash or a full disk, `path` holds its old bytes or the new ones.
+
+    A kill leaves a temporary file beside it, or in `scratch_folder` if that is on the same disk.
+    """
     folder, name = os.path.split(os.path.abspath(path))
-    scratch = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.tmp")
+    temporary = f".{name[:100]}.{os.urandom(4).hex()}.tmp"
+    scratch = os.path.join(folder, temporary)
     try:
         os.makedirs(folder, exist_ok=True)
+        if scratch_folder and os.stat(scratch_folder).st_dev == os.stat(folder).st_dev:
+            scratch = os.path.join(scratch_folder, temporary)
         with open(scratch, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as stream:
             stream.write(data)
             stream.flush()

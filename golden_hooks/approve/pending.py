@@ -1,20 +1,25 @@
-"""Rewrites that have not been committed yet: list them, and take them back."""
+"""List the rewrites of a change, and group those that await a decision."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
-from golden_hooks import engine
+from golden_hooks import engine, layout
+from golden_hooks.approve.bound import is_bookkeeping
 from golden_hooks.baselines import targets
+from golden_hooks.diff.edits import edits, is_too_long
 from golden_hooks.errors import UsageError
-from golden_hooks.files import require_inside
-from golden_hooks.findings import Finding, Report
-from golden_hooks.git import staging
-from golden_hooks.git.change import Change, staged_change
-from golden_hooks.git.merges import conflict_stages
-from golden_hooks.git.repository import Repository
+from golden_hooks.findings import Report
+from golden_hooks.git.change import Change
+from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.judge import ruling_of
+from golden_hooks.markers.model import Rewrite, Ruling
+from golden_hooks.markers.net import NetJudge
+from golden_hooks.markers.wording import delta_of
 from golden_hooks.options import Options
+
+Decision = list[Rewrite]
+"""What is accepted or restored as one: an expectation, or the files of a baseline."""
 
 
 def rewrites(change: Change, names: Sequence[str], guard: Sequence[str]) -> Report:
@@ -22,49 +27,53 @@ def rewrites(change: Change, names: Sequence[str], guard: Sequence[str]) -> Repo
     report = engine.verify(change, Options(only=("markers",), guard=tuple(guard)))
     findings = [finding for finding in report.findings if finding.delta is not None]
     if names:
-        known = {*change.paths, *(path for path, _ in change.after.starting_with())}
-        chosen: set[str] = set()
-        for name in names:
-            if not (found := targets.select(change.repo, name, known)):
-                raise UsageError(f"no baseline or file is called '{name}'", "see golden-hooks list")
-            chosen |= found
+        chosen = _named_paths(change, names)
         findings = [finding for finding in findings if finding.path in chosen]
-    return Report(tuple(findings), {"guarded_changes": len(findings)})
+    files = {finding.path for finding in findings}
+    return report._replace(findings=tuple(findings), checked={"guarded_changes": len(files)})
 
 
-def unmarked_by_unit(report: Report) -> dict[str, list[Finding]]:
-    """What awaits a decision: a baseline's files are decided together."""
-    units: dict[str, list[Finding]] = {}
-    for finding in report.findings:
-        if finding.reason is None:
-            units.setdefault(targets.unit_of(finding.path), []).append(finding)
-    return units
+def uncommitted_ruling(change: Change, guard: Sequence[str]) -> Ruling:
+    own = Guard(change, guard)
+    own.require_matches()
+    return ruling_of(NetJudge(change, own, Options(guard=tuple(guard))))
 
 
-def restore(repo: Repository, change: Change, unit: str, guard: Sequence[str]) -> None:
-    """Put a baseline or guarded file back as it was last approved: in the index, else in HEAD."""
-    source = repo.head
-    if _is_approved_in_index(repo, unit, guard):
-        source = repo.text("write-tree")
-        change = change.against(source)
-    paths = {path: entry for path, entry in change.paths.items() if targets.unit_of(path) == unit}
-    held = [path for path, entry in paths.items() if entry.old]
-    if source is None or not held:
-        raise UsageError(f"HEAD has no other version of {unit}", "accept or skip it")
-    added = [path for path in paths if path not in held]
-    for path in added:
-        require_inside(os.path.dirname(repo.absolute(path)), repo.top)
-    staging.restore(repo, source, held)
-    for path in added:
-        os.unlink(repo.absolute(path))
-    staging.stage(repo, added)
+def open_decisions(
+    change: Change, names: Sequence[str], guard: Sequence[str]
+) -> list[list[Decision]]:
+    """The unmarked rewrites, in groups that make the same edits. The smallest groups come first."""
+    chosen = _named_paths(change, names) if names else None
+    decisions: dict[Hashable, Decision] = {}
+    for rewrite in uncommitted_ruling(change, guard).refused:
+        path = rewrite.address.path
+        if chosen is None or chosen.intersection(rewrite.paths):
+            # A baseline's files, and the entries of a deleted file, are decided together.
+            is_whole = layout.baseline_file(path) or not change.after.entry(path)
+            key = targets.unit_of(path) if is_whole else rewrite.address
+            decisions.setdefault(key, []).append(rewrite)
+    groups: dict[Hashable, list[Decision]] = {}
+    for unit, decision in decisions.items():
+        groups.setdefault(_edits_of(decision) or unit, []).append(decision)
+    return sorted(groups.values(), key=len)
 
 
-def _is_approved_in_index(repo: Repository, unit: str, guard: Sequence[str]) -> bool:
-    """New Jest entries need no marker, so they count too."""
-    if conflict_stages(repo):
-        return False
-    staged = staged_change(repo)
-    own = [entry for path, entry in staged.paths.items() if targets.unit_of(path) == unit]
-    is_there = bool(own) and all(entry.new for entry in own)
-    return is_there and unit not in unmarked_by_unit(rewrites(staged, (), guard))
+def _named_paths(change: Change, names: Sequence[str]) -> set[str]:
+    known = {*change.paths, *(path for path, _ in change.after.starting_with())}
+    chosen: set[str] = set()
+    for name in names:
+        if not (found := targets.select(change.repo, name, known)):
+            raise UsageError(f"no baseline or file is called '{name}'", "see golden-hooks list")
+        chosen |= found
+    return chosen
+
+
+def _edits_of(decision: Decision) -> Hashable:
+    """The words that it replaces; empty if it does anything else, and so has to be seen alone."""
+    own = [rewrite for rewrite in decision if not is_bookkeeping(rewrite)]
+    if len(own) != 1 or not (own[0].keeps_name and own[0].old and own[0].new):
+        return None
+    delta = delta_of(own[0])
+    if delta.is_binary or is_too_long(delta) or own[0].old.mode != own[0].new.mode:
+        return None
+    return frozenset(edits(delta))

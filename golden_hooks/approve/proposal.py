@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from golden_hooks import layout
+from golden_hooks.conflict_markers import count_conflicts
 from golden_hooks.errors import GitError
 from golden_hooks.git import scratch
 from golden_hooks.git.change import Change, index_change, work_tree_change
-from golden_hooks.git.merges import conflict_stages
+from golden_hooks.git.merges import conflict_stages, conflicting_versions
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository
+from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.net import NetJudge
+from golden_hooks.options import Options
 
 Chooser = Callable[[Collection[str]], set[str]]
 
@@ -34,7 +38,9 @@ def committed(change: Change, choose: Chooser) -> Proposal:
     return Proposal(change, choose(journals | change.paths.keys()), set())
 
 
-def uncommitted(repo: Repository, choose: Chooser, *, staged_counts: bool) -> Proposal:
+def uncommitted(
+    repo: Repository, choose: Chooser, *, staged_counts: bool, guard: Sequence[str] = ()
+) -> Proposal:
     """The index as it would be with the chosen files staged.
 
     With `staged_counts`, a change that is only in the index, as after `git rm --cached`, stands.
@@ -45,11 +51,10 @@ def uncommitted(repo: Repository, choose: Chooser, *, staged_counts: bool) -> Pr
     incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
     changed = {*work.paths, *staged, *unmerged}
     chosen = choose(changed | incoming) - {p for p in changed | incoming if layout.in_updates(p)}
+    chosen |= _other_ends(work, chosen, guard)
     only_staged = staged.keys() - work.paths.keys() if staged_counts else set()
     unstaged = (chosen & changed) - only_staged
-    for path in sorted(unstaged & unmerged):
-        if b"\n>>>>>>> " in (work.after.read(path) or b""):
-            raise GitError(f"{path} still holds conflict markers", "resolve the conflict first")
+    require_resolved(work, unstaged & unmerged)
     withdrawn = {
         p for p in staged.keys() - work.paths.keys() if layout.in_updates(p) and not staged[p].old
     }
@@ -60,3 +65,23 @@ def uncommitted(repo: Repository, choose: Chooser, *, staged_counts: bool) -> Pr
     change = index_change(work.repo, repo.head, "work tree", work.other_parents)
     superseded = (p for p in unstaged & staged.keys() if staged[p].new != change.after.entry(p))
     return Proposal(change, chosen, unstaged, frozenset(superseded), frozenset(withdrawn))
+
+
+def require_resolved(change: Change, paths: Iterable[str]) -> None:
+    """Some tests expect conflict markers, so refuse only those that git has just written."""
+    versions = conflicting_versions(change.repo) if change.kind != "range" else {}
+    for path in sorted(versions.keys() & set(paths)):
+        sides = [count_conflicts(change.after.content(entry)) for entry in versions[path]]
+        if count_conflicts(change.after.read(path) or b"") > max(sides):
+            raise GitError(f"{path} still holds conflict markers", "resolve the conflict first")
+
+
+def _other_ends(work: Change, chosen: set[str], guard: Sequence[str]) -> set[str]:
+    """A rename is approved and staged whole, whichever of its two files was named."""
+    own = Guard(work, guard)
+    ends = {path for path, it in work.paths.items() if None in it and own.reaches(path)}
+    if ends <= chosen or chosen.isdisjoint(ends):
+        return set()
+    ruling = NetJudge(work, own, Options()).bare(work, ends)
+    pairs = [*(rewrite.paths for rewrite in ruling.rewrites), *ruling.moved_files.items()]
+    return {path for pair in pairs if not chosen.isdisjoint(pair) for path in pair}

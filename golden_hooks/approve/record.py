@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import itertools
 import os
-import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks import engine, layout
-from golden_hooks.approve import proposal
+from golden_hooks.approve import bound, proposal, storing
 from golden_hooks.approve.steps import StepWriter
 from golden_hooks.baselines import targets
+from golden_hooks.environment import is_placeholder
 from golden_hooks.errors import UsageError
-from golden_hooks.files import require_inside, write_atomically
 from golden_hooks.findings import Finding
 from golden_hooks.git import staging
 from golden_hooks.git.change import Change, commit_change, range_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.markers import marker
-from golden_hooks.markers.added import used_seals
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.judge import ruling_of
-from golden_hooks.markers.model import ApprovalSource, Rewrite, Step
+from golden_hooks.markers.model import Address, ApprovalSource, Rewrite, Step
 from golden_hooks.markers.net import NetJudge
 from golden_hooks.options import Options
 from golden_hooks.rules import APPROVABLE, TOLERATED
@@ -35,6 +31,8 @@ class Approval(NamedTuple):
     reason: str = ""
     superseded: tuple[str, ...] = ()
     """Files of which the work tree's version has taken the place of another staged one."""
+    beyond: tuple[Address, ...] = ()
+    """Expectations that changed in more than the bound allows, and stay refused."""
 
 
 class ApprovalRequest(NamedTuple):
@@ -44,11 +42,22 @@ class ApprovalRequest(NamedTuple):
     evidence: Mapping[str, object] | None = None
     exact_base: bool = False
     """Compare with `base` itself, not with the merge base."""
+    only: frozenset[Address] | None = None
+    """Of the named files' expectations, approve no others."""
+    bound: tuple[tuple[str, str], ...] = ()
+    """Approve only the expectations whose whole change is these replacements."""
+    if_any: bool = False
+    """It is no mistake if nothing matches."""
 
 
 def require_reason(text: str) -> str:
     if not any(character.isprintable() and not character.isspace() for character in text):
         raise UsageError("the reason is empty", "say with --reason why this changed")
+    if is_placeholder(text):
+        raise UsageError(
+            f"'{text.strip()}' is a placeholder, not a reason",
+            "say in your own words why this changed",
+        )
     return text.strip()
 
 
@@ -72,12 +81,15 @@ def approve_typed(
             return set(paths)
         selected = {name: targets.select(repo, name, paths) for name in names}
         for name in (name for name, found in selected.items() if not found):
+            if request.if_any and os.path.lexists(name):
+                continue
             raise nothing_to_approve(f"no changed baseline or file is called '{name}'", request)
         return set().union(*selected.values())
 
     request = request._replace(reason=require_reason(request.reason))
+    bound.require_edits(request.bound)
     if request.base is None:
-        proposed = proposal.uncommitted(repo, choose, staged_counts=True)
+        proposed = proposal.uncommitted(repo, choose, staged_counts=True, guard=request.guard)
     elif request.exact_base:
         change = commit_change(repo, repo.commit(request.base), repo.commit("HEAD"))
         proposed = proposal.committed(change, choose)
@@ -97,31 +109,62 @@ def _record(
 ) -> Approval:
     change = proposed.change
     net = NetJudge(change, _guard(change, request), Options(guard=request.guard))
-    chosen = [it for it in ruling_of(net).rewrites if not proposed.chosen.isdisjoint(it.paths)]
+    chosen = [it for it in ruling_of(net).rewrites if _is_chosen(it, proposed, request)]
     rewrites = [it for it in chosen if not it.route or it.is_tolerated]
-    ledgers, marked = _ledger_verdicts(change, proposed.chosen)
-    marked |= {path for it in chosen if it.route for path in it.paths}
-    paths = sorted({*ledgers, *(it.address.path for it in rewrites)})
+    covered = [it for it in chosen if it.route and not it.is_tolerated]
+    ledgers, marked = _ledger_verdicts(change, set() if request.bound else proposed.chosen)
+    rewrites, beyond = _within_bound(rewrites, covered, request)
+    proposal.require_resolved(change, _paths(rewrites))
+    source = ApprovalSource("marker", "", request.reason, request.evidence, bound=request.bound)
+    retold = [] if rewrites or ledgers or request.bound else _retold_steps(change, covered, source)
+    paths = {*ledgers, *(it.address.path for it in rewrites), *(it.address.path for it in retold)}
+    marked |= _paths(covered)
     named = targets.whole_units([*paths, *marked, *_paths(rewrites)], proposed.unstaged)
     to_stage = proposed.unstaged if stage_all else named
     deleted = {path for path in to_stage if change.after.entry(path) is None} | proposed.withdrawn
     if not paths:
         staging.stage(repo, to_stage, deleted)
-        return Approval(None, tuple(sorted(marked)))
-    approval = ApprovalSource("marker", "", request.reason, request.evidence)
-    writer = StepWriter(net, approval)
-    steps = writer.steps(rewrites)
+        return Approval(None, tuple(sorted(marked)), beyond=beyond)
+    writer = StepWriter(net, source)
+    steps = [*retold, *writer.steps(rewrites)]
     steps += [step for path in ledgers for step in writer.ledger_steps(path, ledgers[path])]
-    path, data = _unused_marker(change, approval, steps, writer.fork or repo.head)
-    location = repo.absolute(path)
-    require_inside(location, repo.top)
-    write_atomically(location, data)
-    try:
-        staging.stage(repo, [path, *to_stage], deleted)
-    except BaseException:
-        os.unlink(location)
-        raise
-    return Approval(path, tuple(paths), request.reason, tuple(sorted(proposed.superseded & named)))
+    path, data = storing.unused_marker(change, source, steps, writer.fork or repo.head)
+    storing.store(repo, {path: data, **storing.without_steps(change, retold)}, to_stage, deleted)
+    superseded = tuple(sorted(proposed.superseded & named))
+    return Approval(path, tuple(sorted(paths)), request.reason, superseded, beyond)
+
+
+def _is_chosen(rewrite: Rewrite, proposed: proposal.Proposal, request: ApprovalRequest) -> bool:
+    wanted = request.only is None or rewrite.address in request.only
+    return wanted and not proposed.chosen.isdisjoint(rewrite.paths)
+
+
+def _within_bound(
+    rewrites: list[Rewrite], covered: list[Rewrite], request: ApprovalRequest
+) -> tuple[list[Rewrite], tuple[Address, ...]]:
+    """The rewrites to approve, and the names of those that stay refused."""
+    if not request.bound:
+        return rewrites, ()
+    if not request.if_any:
+        bound.require_matches([*rewrites, *covered], request.bound)
+    within, beyond = bound.split_by_bound(rewrites, request.bound)
+    return within, tuple(it.address for it in beyond if not (it.route or bound.is_bookkeeping(it)))
+
+
+def _retold_steps(change: Change, covered: Sequence[Rewrite], source: ApprovalSource) -> list[Step]:
+    """Until a marker is committed, approving again gives its steps the new reason."""
+    return [
+        step
+        for rewrite in (covered if change.kind != "range" else ())
+        for step in rewrite.route
+        if step.approval.kind == "marker"
+        and step.approval.source in change.paths
+        and step.hunks is None
+        and (
+            step.approval.reason != source.reason
+            or source.evidence not in (None, step.approval.evidence)
+        )
+    ]
 
 
 def _paths(rewrites: Sequence[Rewrite]) -> set[str]:
@@ -149,18 +192,3 @@ def _ledger_verdicts(change: Change, chosen: set[str]) -> tuple[dict[str, list[F
         if finding.rule in APPROVABLE + TOLERATED:
             refused.setdefault(finding.path, []).append(finding)
     return refused, {finding.path for finding in findings if finding.rule == "marked-update"}
-
-
-def _unused_marker(
-    change: Change, approval: ApprovalSource, steps: list[Step], after: str | None
-) -> tuple[str, bytes]:
-    """The same update can recur with the same reason, but a marker counts only once."""
-    date = time.strftime("%Y-%m-%d", time.gmtime())
-    head = change.after if change.kind == "range" else change.before
-    for serial in itertools.count(1):
-        path, data = marker.marker_file(approval, steps, after, date, serial)
-        if len(data) > marker.SIZE_LIMIT:
-            raise UsageError("the marker would be larger than 64 MiB", "approve fewer at a time")
-        if not change.after.entry(path) and not used_seals(head, [marker.parse_marker(path, data)]):
-            break
-    return path, data

@@ -3,26 +3,49 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import sys
 
-from golden_hooks.approve.record import Approval, ApprovalRequest, approve_typed, nothing_to_approve
+from golden_hooks.approve.record import (
+    Approval,
+    ApprovalRequest,
+    approve_typed,
+    nothing_to_approve,
+    require_reason,
+)
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import complain, say
-from golden_hooks.environment import PLACEHOLDER_REASON
 from golden_hooks.errors import UsageError
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.model import Address
+from golden_hooks.text import visible
 
 EXAMPLE = """\
 golden-hooks approve report --reason 'VAT rises to 21%'
 golden-hooks approve --all --base origin/main --reason 'New date format'
+golden-hooks approve --edit 1.0 1.1 --if-any --reason 'Bump lib to 1.1'
 golden-hooks approve report --reason 'Ported to Rust' --evidence comparison.json"""
 
 
 def configure(parser: arguments.Parser) -> None:
     arguments.add_names(parser)
     parser.add_argument("--all", action="store_true", help="every rewrite that has no marker")
-    parser.add_argument("--reason", required=True, metavar="TEXT", help="what reviewers will read")
+    parser.add_argument(
+        "--reason", metavar="TEXT", help="what reviewers will read; a terminal asks"
+    )
+    parser.add_argument(
+        "--edit",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("OLD", "NEW"),
+        help="only the expectations whose whole change is such replacements; repeatable",
+    )
+    parser.add_argument(
+        "--if-any", action="store_true", help="exit with 0 if there is nothing to approve"
+    )
     start = parser.add_mutually_exclusive_group()
     start.add_argument(
         "--base", metavar="REF", help="approve what this branch has committed since it left REF"
@@ -42,22 +65,56 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.all == bool(args.names):
+    if (args.all and args.names) or not (args.all or args.names or args.edit):
         raise UsageError("approve needs either names or --all", "see golden-hooks approve --help")
     exact = args.replaced is not None
-    base = args.replaced if exact else args.base
-    request = ApprovalRequest(args.reason, base, tuple(args.guard), exact_base=exact)
+    request = ApprovalRequest(
+        _reason(args.reason),
+        args.replaced if exact else args.base,
+        tuple(args.guard),
+        exact_base=exact,
+        bound=tuple((old, new) for old, new in args.edit),
+        if_any=args.if_any,
+    )
     with Repository.discover() as repo:
         if args.evidence is not None:
             request = request._replace(evidence=_evidence(repo, args.evidence, request))
         approval = approve_typed(repo, args.names or None, request)
-    if not approval.paths:
+    announce(approval)
+    if not approval.paths and args.if_any:
+        say("Nothing to approve.")
+    elif not approval.paths and approval.beyond:
+        raise UsageError("nothing to approve: each change is more than those edits", "review them")
+    elif not approval.paths:
         cause = "nothing to approve: no guarded file was rewritten (a new one needs no marker)"
         raise nothing_to_approve(cause, request)
-    announce(approval)
-    if request.evidence and not approval.marker:
+    elif request.evidence and not approval.marker:
         say("The evidence was not recorded: remove the existing marker first to replace it.")
     return 0
+
+
+def _reason(given: str | None) -> str:
+    if given is not None:
+        return given
+    with contextlib.suppress(EOFError):
+        if sys.stdin.isatty():
+            return ask_reason()
+    raise UsageError("approve needs a reason", "say with --reason why this changed")
+
+
+def ask_reason(last: str = "") -> str:
+    """An empty answer repeats the last reason. Raises EOFError if there is no answer."""
+    while True:
+        try:
+            return require_reason(
+                input(f"Reason [{visible(last)}]: " if last else "Reason: ") or last
+            )
+        except UsageError:
+            say("Reviewers need a reason, in your own words.")
+
+
+def label(address: Address) -> str:
+    return f"{address.path} '{address.entry}'" if address.entry else address.path
 
 
 def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> dict[str, object]:
@@ -76,5 +133,5 @@ def announce(approval: Approval) -> None:
         say("Commit the marker with them: `git commit PATH` would leave it out.")
     for path in approval.superseded:
         complain(f"warning: {path} had unstaged edits, which are now approved and staged too")
-    if approval.reason == PLACEHOLDER_REASON:
-        complain("warning: the reason is the placeholder; delete the marker and approve again")
+    for address in approval.beyond:
+        say(f"NOT APPROVED {label(address)}: it changed in other ways")

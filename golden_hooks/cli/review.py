@@ -1,22 +1,32 @@
-"""Walk through the rewrites that have no marker yet: accept each with a reason, restore or skip."""
+"""Walk through the rewrites that have no marker yet: accept each with a reason, restore or skip.
+
+Expectations that make the same edits are asked about together.
+"""
 
 from __future__ import annotations
 
 import argparse
-from collections import Counter
+from collections import Counter, deque
 
-from golden_hooks.approve import pending
+from golden_hooks import layout
+from golden_hooks.approve.pending import Decision, open_decisions
 from golden_hooks.approve.record import ApprovalRequest, approve_typed
+from golden_hooks.approve.restore import restore
+from golden_hooks.baselines import targets
 from golden_hooks.cli import arguments
-from golden_hooks.cli.approve import announce
-from golden_hooks.cli.console import say
+from golden_hooks.cli.approve import announce, ask_reason, label
+from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.diff import print_rewrites
+from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.text import visible
+from golden_hooks.markers.model import Ruling
+from golden_hooks.markers.wording import ruling_findings
+from golden_hooks.text import some
 
 EXAMPLE = "golden-hooks review"
 _CHOICES = ("accept", "restore", "skip", "quit")
+_LISTED = 10
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -27,18 +37,13 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: argparse.Namespace) -> int:
     with Repository.discover() as repo:
         change = work_tree_change(repo)
-        units = pending.unmarked_by_unit(pending.rewrites(change, args.names, args.guard))
-        if not units:
+        groups = open_decisions(change, args.names, args.guard)
+        if not groups:
             say("Nothing to review: every rewrite has a marker.")
             return 0
-        session = _Session(repo, change, tuple(args.guard))
-        for number, (unit, findings) in enumerate(units.items(), 1):
-            say(f"[{number}/{len(units)}] {unit}")
-            print_rewrites(findings)
-            if not session.decide(unit):
-                break
-    accepted, restored = session.done["accept"], session.done["restore"]
-    say(f"{accepted} accepted, {restored} restored, {len(units) - accepted - restored} left.")
+        done = _Session(repo, change, tuple(args.guard)).walk(groups)
+    left = sum(map(len, groups)) - done["accept"] - done["restore"]
+    say(f"{done['accept']} accepted, {done['restore']} restored, {left} left.")
     return 0
 
 
@@ -48,37 +53,64 @@ class _Session:
         self._change = change
         self._guard = guard
         self._reason = ""
-        self.done: Counter[str] = Counter()
 
-    def decide(self, unit: str) -> bool:
-        """Ask about one baseline or file and act on the answer. False ends the review."""
+    def walk(self, groups: list[list[Decision]]) -> Counter[str]:
+        """Ask about each group and act on the answer. Returns how often each was given."""
+        done: Counter[str] = Counter()
+        waiting, number = deque(groups), 0
+        while waiting:
+            group, number = waiting.popleft(), number + 1
+            self._show(f"[{number}/{number + len(waiting)}]", group)
+            try:
+                choice = self._decide(group)
+            except EOFError:
+                say()
+                break
+            if choice == "quit":
+                break
+            if choice == "each":
+                waiting.extendleft([decision] for decision in reversed(group))
+            done[choice] += len(group)
+        return done
+
+    def _show(self, counter: str, group: list[Decision]) -> None:
+        say(f"{counter} {_label(group[0])}")
+        print_rewrites(list(ruling_findings(self._change, Ruling(group[0], [], {}, []))))
+        if group[1:]:
+            others = some([_label(decision) for decision in group[1:]], limit=_LISTED)
+            say(f"The same words, and no others, changed in {len(group) - 1:,} more: {others}")
+
+    def _decide(self, group: list[Decision]) -> str:
+        choice = _ask_choice(several=len(group) > 1)
+        rewrites = [rewrite for decision in group for rewrite in decision]
         try:
-            choice = _ask_choice()
             if choice == "accept":
-                self._accept(unit)
-        except EOFError:
-            say()
-            return False
-        if choice == "restore":
-            pending.restore(self._repo, self._change, unit, self._guard)
-            say(f"RESTORED {unit}")
-        self.done[choice] += 1
-        return choice != "quit"
-
-    def _accept(self, unit: str) -> None:
-        prompt = f"Reason [{visible(self._reason)}]: " if self._reason else "Reason: "
-        while not (reason := input(prompt).strip() or self._reason):
-            say("Reviewers need a reason.")
-        self._reason = reason
-        request = ApprovalRequest(reason, guard=self._guard)
-        announce(approve_typed(self._repo, [self._repo.absolute(unit)], request))
+                self._reason = ask_reason(self._reason)
+                only = frozenset(rewrite.address for rewrite in rewrites)
+                request = ApprovalRequest(self._reason, guard=self._guard, only=only)
+                names = sorted({layout.FROM_TOP + path for it in rewrites for path in it.paths})
+                announce(approve_typed(self._repo, names, request))
+            elif choice == "restore":
+                restore(self._repo, self._change, rewrites, self._guard)
+                for decision in group:
+                    say(f"RESTORED {_label(decision)}")
+        except UsageError as error:
+            complain(f"skipped: {error}")
+            return "skip"
+        return choice
 
 
-def _ask_choice() -> str:
+def _label(decision: Decision) -> str:
+    address = decision[0].address
+    return targets.unit_of(address.path) if decision[1:] or not address.entry else label(address)
+
+
+def _ask_choice(*, several: bool) -> str:
+    prompt = "[a]ccept, [r]estore the last good version, [s]kip, [q]uit? "
+    if several:
+        prompt = "[a]ccept all, [r]estore all, decide [e]ach, [s]kip, [q]uit? "
     while True:
-        answer = (
-            input("[a]ccept, [r]estore the last good version, [s]kip, [q]uit? ").strip().lower()
-        )
-        for choice in _CHOICES:
+        answer = input(prompt).strip().lower()
+        for choice in (*_CHOICES, *["each"] * several):
             if answer in (choice, choice[0]):
                 return choice

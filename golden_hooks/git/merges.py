@@ -1,4 +1,4 @@
-"""Inspect a merge that stopped at a conflict, and compute git's own merge of a file."""
+"""Inspect a merge, rebase or cherry-pick that stopped at a conflict."""
 
 from __future__ import annotations
 
@@ -6,39 +6,30 @@ import os
 
 from golden_hooks.git import history
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.snapshot import Entry, Snapshot
+from golden_hooks.git.snapshot import Entry
 
 BASE, OURS, THEIRS = 1, 2, 3
 
 
-def is_clean_merge(
-    snapshot: Snapshot, result: Entry, base: Entry, ours: Entry, theirs: Entry
-) -> bool:
-    """Whether `result` is what merging `ours` and `theirs` gives with no conflict."""
-    if result.mode != (theirs.mode if ours.mode == base.mode else ours.mode):
-        return False
-    folder = snapshot.repo.scratch_folder()
-    files = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
-    for file, entry in zip(files, (ours, base, theirs), strict=True):
-        with open(file, "wb") as stream:
-            stream.write(snapshot.content(entry))
-    wanted = snapshot.content(result)
-    # `git merge` aligns by histogram; merge-file can too, from git 2.44 on.
-    for flags in ((), ("--diff-algorithm=histogram",)):
-        merged = snapshot.repo.attempt("merge-file", "--stdout", *flags, *files)
-        if merged.returncode == 0 and merged.stdout == wanted:
-            return True
-    return False
-
-
-def conflict_stages(repo: Repository) -> dict[str, dict[int, Entry]]:
+def conflict_stages(repo: Repository, which: str = "--unmerged") -> dict[str, dict[int, Entry]]:
     """The versions of each unmerged path, by stage. A side that lacks the file has none."""
     stages: dict[str, dict[int, Entry]] = {}
-    for record in repo.paths("ls-files", "--unmerged", "-z"):
+    for record in repo.paths("ls-files", which, "-z"):
         head, _, path = record.partition("\t")
         mode, oid, stage = head.split(" ")
         stages.setdefault(path, {})[int(stage)] = Entry(mode, oid)
     return stages
+
+
+def conflicting_versions(repo: Repository) -> dict[str, list[Entry]]:
+    """The sides of each file that conflicted since the last commit, even if it has been staged."""
+    versions: dict[str, list[Entry]] = {}
+    # Git keeps its record of a resolved conflict until the next checkout, even after a commit.
+    is_open = incoming_commit(repo) or os.path.exists(os.path.join(repo.git_dir, "MERGE_MSG"))
+    for flag in ("--unmerged", *["--resolve-undo"] * bool(is_open)):
+        for path, stages in conflict_stages(repo, flag).items():
+            versions[path] = list(stages.values())
+    return versions
 
 
 def picked_commit(repo: Repository) -> str | None:

@@ -3,23 +3,39 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from golden_hooks.errors import GitError
 from golden_hooks.git.repository import Repository
 
 
-def stage(repo: Repository, paths: Iterable[str], deleted: Iterable[str] = ()) -> None:
-    """Stage `paths` as they are on disk, and the removal of `deleted` whatever is there."""
+def stage(
+    repo: Repository,
+    paths: Iterable[str],
+    deleted: Iterable[str] = (),
+    *,
+    contents: Mapping[str, bytes] | None = None,
+    mode: str = "100644",
+) -> None:
+    """Stage `paths` as they are on disk; whatever is there, `contents` and that `deleted` go."""
     require_unlocked(repo)
     wanted = set(paths)
     # Git refuses to look beyond a folder that has become a link.
     removed = {*deleted, *(path for path in wanted if _is_beyond_link(repo, path))}
     if removed:
         repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=_nul_separated(removed))
-    if rest := sorted(wanted - removed):
-        flags = ("--add", "--remove", "--replace", "-z", "--stdin")
+    given = []
+    for path, data in (contents or {}).items():
+        oid = repo.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
+        given += ["--cacheinfo", mode, oid, path]
+    if (rest := sorted(wanted - removed)) or given:
+        flags = ("--add", "--remove", "--replace", *given, "-z", "--stdin")
         repo.run("update-index", *flags, stdin=_nul_separated(rest))
+
+
+def staged_content(repo: Repository, path: str) -> bytes:
+    """Empty if the index lacks the file, or holds it unmerged."""
+    return repo.attempt("cat-file", "blob", f":0:{path}").stdout
 
 
 def restore(repo: Repository, commit: str, paths: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 
 from golden_hooks import layout
-from golden_hooks.environment import PLACEHOLDER_REASON
+from golden_hooks.environment import is_placeholder
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
@@ -44,7 +44,7 @@ def added_steps(
             continue
         used.add(marker.seal)
         steps += marker.steps
-        if marker.approval.reason.strip() == PLACEHOLDER_REASON:
+        if is_placeholder(marker.approval.reason):
             message = "this marker's reason is the placeholder, which tells a reviewer nothing"
             hint = "Delete it, and `approve` again with the real reason."
             warnings.append(Finding.of("placeholder-reason", path, message, hint=hint))

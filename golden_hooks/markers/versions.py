@@ -94,7 +94,7 @@ class VersionStore:
         data = self.data(file.entry)
         parsed = self._recent[file.entry][1]
         if file not in parsed:
-            parsed[file] = _parse(file, data)
+            parsed[file] = parse_file(file, data)
         return parsed[file]
 
     def data(self, entry: Entry) -> bytes:
@@ -125,7 +125,7 @@ class VersionStore:
             return lfs.pointer_to(chunks).as_bytes()
 
 
-def _parse(file: FileVersion, data: bytes) -> FileContent:
+def parse_file(file: FileVersion, data: bytes) -> FileContent:
     path = file.path
     try:
         if file.inline:

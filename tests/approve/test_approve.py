@@ -47,7 +47,7 @@ def test_only_what_is_named_is_staged_from_any_folder(project):
     marker, *files = project.git("diff", "--cached", "--name-only").split()
     assert marker.startswith(".golden/.updates/")
     assert files == [".golden/report/meta.json", ".golden/report/output.txt"]
-    assert "ALREADY APPROVED" in project.cli("approve", "report", "--reason", "again").stdout
+    assert "ALREADY APPROVED" in project.cli("approve", "report", "--reason", "x").stdout
     project.cli("approve", "--all", "--reason", "the rest")
     assert len(project.markers()) == 2
     assert project.git("status", "--short", "sub") == "?? sub/"
@@ -59,7 +59,7 @@ def test_the_printed_command_carries_the_base_and_the_extra_guard(project):
     project.commit(files={"code.txt": "v2\n"})
     flags = ("--base", "main", "--guard", "code.*", "--only", "markers")
     (finding,) = project.verify(*flags, code=1).findings()
-    project.run("sh", "-c", finding["hint"].splitlines()[-1])
+    project.follow(finding["hint"])
     project.commit()
     assert project.verify(*flags).findings("marked-update")
 
@@ -69,6 +69,7 @@ def test_the_printed_command_carries_the_base_and_the_extra_guard(project):
     [
         (["a.golden"], "--reason"),
         (["a.golden", "--reason", " \u200b"], "reason is empty"),
+        (["a.golden", "--reason", "why it changed."], "placeholder"),
         (["--reason", "x"], "names or --all"),
         (["a.golden", "--all", "--reason", "x"], "names or --all"),
         (["a.golden", "reprot", "--reason", "x"], "'reprot'"),
@@ -107,7 +108,8 @@ def test_printed_commands_name_the_same_thing_in_every_folder(project):
     project.write("pkg/a.golden", "unrelated\n")
     for finding in project.verify("--staged", code=1).findings():
         command = finding["hint"].splitlines()[-1].rpartition("run: ")[2]
-        assert "placeholder" in project.run("sh", "-c", command, cwd="pkg").stderr
+        assert "placeholder" in project.run("sh", "-c", command, cwd="pkg", code=2).stderr
+        project.follow(command, cwd="pkg")
     project.verify("--staged")
     assert project.git("diff", "--name-only") == "pkg/a.golden"
 
@@ -132,7 +134,7 @@ def test_a_force_push_that_drops_an_update_can_be_approved(project, tmp_path):
     project.git("reset", "--hard", "HEAD^")
     output = project.run("git", "push", "--force", "origin", "main", code=1).output
     (command,) = (line for line in output.splitlines() if " approve " in line)
-    project.run("sh", "-c", command)
+    project.follow(command)
     project.commit()
     project.git("push", "--force", "origin", "main")
 
@@ -153,7 +155,7 @@ def test_an_approved_deletion_stays_a_deletion(project, left_on_disk):
 
 def test_deleting_a_marker_and_approving_again_changes_the_reason(project):
     project.edit("a.golden", 3)
-    project.approve("a.golden", reason="WHY IT CHANGED")
+    project.approve("a.golden", reason="a typo")
     project.remove(".golden/.updates")
     project.approve("a.golden", reason="the real one")
     assert [finding.reason for finding in project.judge(staged=True).findings] == ["the real one"]

@@ -1,0 +1,47 @@
+"""review, by expectation and by group of like edits."""
+
+import pytest
+
+from tests.approve.test_bound import SNAP, jest
+from tests.markers.project import CONFIG, Project
+
+BEFORE = {"a": "lib 1.0 a", "b": "lib 1.0 b", "c": "lib 1.0 c", "gone": "g", "total": "119"}
+AFTER = {"a": "lib 1.1 a", "b": "lib 1.1 b", "c": "lib 1.1 c", "total": "666"}
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project.create(tmp_path / "project")
+    config = '[guard]\npresets = ["jest"]\ninline = true\n'
+    project.commit(files={CONFIG: config, SNAP: jest(**BEFORE)})
+    return project
+
+
+@pytest.mark.parametrize("staged", [False, True])
+def test_some_entries_of_a_file_are_accepted_and_others_restored(project, staged):
+    project.write(SNAP, jest(**AFTER))
+    if staged:
+        project.git("add", "--all")
+    output = project.cli("review", stdin="r\nr\na\nbump\n").stdout
+    assert "changed in 2 more" in output
+    assert "3 accepted, 2 restored, 0 left." in output
+    assert project.read(SNAP) == jest(**BEFORE | AFTER | {"total": "119"})
+    assert project.rules() == ["marked-update"] * 3
+    assert project.git("diff", "--name-only") == ""
+
+
+def test_a_group_can_be_decided_one_by_one(project):
+    project.write(SNAP, jest(**BEFORE | AFTER | {"total": "119"}))
+    assert (
+        "1 accepted, 1 restored, 1 left." in project.cli("review", stdin="e\na\nx\nr\ns\n").stdout
+    )
+    findings = project.judge(staged=True).findings
+    assert [(it.entry, it.reason) for it in findings] == [("c 1", None), ("a 1", "x")]
+
+
+def test_an_inline_literal_is_restored_and_the_code_around_it_stays(project):
+    source = "test('t', () => {{\r\n  expect({}).toMatchInlineSnapshot(`{}`);\r\n}});\r\n"
+    project.commit(files={"a.test.js": source.format("total()", "119")})
+    project.write("a.test.js", "// new\r\n" + source.format("total(2)", "666"))
+    project.cli("review", stdin="r\n")
+    assert project.read("a.test.js") == "// new\r\n" + source.format("total(2)", "119")
