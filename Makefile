@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUNNABLE := .venv/.runnable
 READY := .venv/.installed
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test lint bench histories
 
 setup: $(READY)
 
@@ -22,6 +22,9 @@ demo: $(RUNNABLE)
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
+
+histories: $(READY)
+	$(BIN)/python -m tests.histories --seeds 0:2000 --jobs 2 $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

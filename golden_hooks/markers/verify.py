@@ -11,6 +11,7 @@ from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.markers.guard import Guard, unmatched_globs, unmatched_presets
+from golden_hooks.markers.unchecked import unchecked_snapshots
 from golden_hooks.options import Options
 
 
@@ -18,6 +19,7 @@ def verify_markers(change: Change, options: Options) -> Report:
     guard = Guard(change, options.guard)
     guard.require_matches()
     findings = [*_config_warnings(change, guard), *_pending_files(change, guard)]
+    findings += unchecked_snapshots(change, guard)
     if not (change.other_parents or _touches_guarded(change, guard)):
         return Report(tuple(findings))
     # Most commits touch nothing guarded, and should not pay for importing the rules.

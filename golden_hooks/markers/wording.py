@@ -41,6 +41,15 @@ def rewrite_finding(after: Snapshot, rewrite: Rewrite) -> Finding:
     shown = new if new and not is_missed else old or new
     assert shown is not None
     line, end_line = delta.first_lines("new") if shown is new else (None, None)
+    if line and end_line and new and new.file.inline:
+        # An expression is shown one element to a line, which its literal need not be.
+        last = (
+            new.store.data(new.file.entry).count(
+                b"\n", 0, new.outline.span[1] if new.outline else None
+            )
+            + 1
+        )
+        line, end_line = min(line, last), min(end_line, last)
     if new is None and shown.address.entry:
         line = end_line = _line_left_by(after, shown)
     file = layout.baseline_file(shown.address.path)

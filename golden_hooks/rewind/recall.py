@@ -55,7 +55,7 @@ def with_known_fixes(findings: Sequence[Finding], change: Change) -> tuple[Findi
 def _homes(change: Change, drifted: set[str]) -> set[str]:
     """The folders above those baselines, in any of which their ledger may stand."""
     homes = set()
-    for path, _ in change.after.containing(f"{layout.GOLDEN}/") if drifted else ():
+    for path, _ in change.after.containing(f"{layout.GOLDEN}/", markers=False) if drifted else ():
         if (file := layout.baseline_file(path)) and file.name in drifted:
             parts = file.home.split("/")
             homes |= {"/".join(parts[:depth]) for depth in range(len(parts) + 1)}
