@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import io
-import warnings
 from collections.abc import Iterator
 
 from PIL import Image, ImageOps
@@ -68,8 +67,7 @@ def _too_large() -> UnreadableImageError:
 @contextlib.contextmanager
 def _reading() -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except Image.DecompressionBombError:
         raise _too_large() from None
     except Exception as error:  # Pillow's decoders raise a dozen types for a bad file.

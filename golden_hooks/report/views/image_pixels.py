@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import warnings
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
 from PIL import Image, ImageChops
@@ -21,19 +23,15 @@ _LEVEL_COLOURS = (0, 0, 0, 245, 166, 35, 255, 0, 96)
 def compare_images(old: bytes | None, new: bytes | None) -> ImageChange:
     """Decode each side once, and keep no pixels: a change may hold thousands of images."""
     before, after = _Side(old), _Side(new)
-    old_frames, new_frames = before.frames(), after.frames()
     distances: Image.Image | None = None
     changed_frames = []
-    for number, (one, other) in enumerate(zip(old_frames, new_frames, strict=False), 1):
+    for number, (one, other) in enumerate(_pairs(before.frames(), after.frames()), 1):
         if max(one.width, other.width) * max(one.height, other.height) > PIXEL_LIMIT:
-            break  # A wide image became a tall one.
+            continue  # A wide image became a tall one.
         found = _distances(one, other)
         if found.getbbox():
             changed_frames.append(number)
         distances = found if distances is None else ImageChops.lighter(distances, found)
-    for frames in (old_frames, new_frames):
-        for _ in frames:  # The longer side may be damaged further on.
-            pass
     if not before.decoder or not after.decoder:
         return ImageChange(before.picture, after.picture)
     if distances is None:
@@ -67,6 +65,23 @@ class _Side:
             self.decoder = decoder
         except UnreadableImageError as error:
             self.picture = Picture(problem=str(error))
+
+
+def _pairs(
+    old: Iterator[Image.Image], new: Iterator[Image.Image]
+) -> Iterator[tuple[Image.Image, Image.Image]]:
+    """The frames that both sides have. The longer is read to its end, where it may be damaged.
+
+    Pillow decodes without the interpreter's lock, so a second thread halves the wait.
+    """
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(1) as pool:
+        while True:
+            pending = pool.submit(lambda: next(old, None))
+            other, one = next(new, None), pending.result()
+            if one is None and other is None:
+                return
+            if one is not None and other is not None:
+                yield one, other
 
 
 def _distances(old: Image.Image, new: Image.Image) -> Image.Image:
