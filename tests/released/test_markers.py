@@ -1,0 +1,137 @@
+"""Markers that a released version wrote keep approving what they approved, and no more.
+
+`markers/record.sh` wrote each stream, and says what is in it. Add one for a new release; edit none.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.markers.project import Project
+
+STREAMS = sorted(Path(__file__).parent.glob("markers/*.fast-import"))
+EDITED = {
+    "plain": "plain.golden",
+    "jest": "__snapshots__/a.test.js.snap",
+    "syrupy": "__snapshots__/test_a.ambr",
+    "insta": "snapshots/a__total.snap",
+}
+TOPICS = (
+    *EDITED,
+    *("baseline", "binary", "mode", "config", "deleted-file", "deleted-entry"),
+    *("renamed-file", "renamed-entry", "moved-then-edited", "approved-later", "conflict"),
+)
+
+
+@pytest.fixture(scope="module", params=STREAMS, ids=lambda stream: stream.stem)
+def imported(request, tmp_path_factory):
+    project = Project.create(tmp_path_factory.mktemp("released"))
+    project.git("fast-import", "--quiet", stdin=request.param.read_bytes().decode())
+    project.git("reset", "--hard")
+    return project.path
+
+
+@pytest.fixture
+def project(imported, tmp_path):
+    return Project(shutil.copytree(imported, tmp_path / "project"))
+
+
+def replace(project, path, old, new):
+    assert old in project.read(path)
+    project.write(path, project.read(path).replace(old, new))
+
+
+def assert_approved(project, base):
+    rules = project.rules(base)
+    assert {"marked-update", "replaced-file"} & set(rules)
+    assert set(rules) <= {"marked-update", "replaced-file"}
+
+
+def assert_approved_however_it_lands(project):
+    """As it stands, then squashed onto each base, then rebased."""
+    tip = project.git("rev-parse", "HEAD")
+    assert_approved(project, "main")
+    has_merged_main = project.git("merge-base", "main", tip) == project.git("rev-parse", "main")
+    for base in ("main",) if has_merged_main else ("root", "main"):
+        project.git("checkout", "--quiet", "--detach", base)
+        project.git("merge", "--squash", tip)
+        assert project.refused() == []
+        project.commit("squashed")
+        assert_approved(project, base)
+    if not has_merged_main:
+        project.git("rebase", "main", tip)
+        assert_approved(project, "main")
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_each_kind_of_step_still_approves(project, topic):
+    project.switch(f"topic/{topic}")
+    assert_approved_however_it_lands(project)
+
+
+@pytest.mark.parametrize("topic", ["plain", "jest", "baseline", "renamed-file"])
+def test_a_formatter_does_not_void_them(project, topic):
+    project.switch(f"topic/{topic}")
+    for marker in project.markers():
+        marker.write_text(json.dumps(json.loads(marker.read_bytes()), indent=4, sort_keys=True))
+    project.commit("format")
+    assert_approved_however_it_lands(project)
+
+
+def test_a_formatter_does_not_make_an_old_one_new(project):
+    updated = project.read("plain.golden")
+    project.git("checkout", "root", "--", "plain.golden")
+    project.approve()
+    project.commit("back")
+    project.branch("work")
+    project.write("plain.golden", updated)
+    for marker in project.markers():
+        marker.write_text(json.dumps(json.loads(marker.read_bytes())))
+    project.commit("format, and update again")
+    assert project.refused("main") == ["plain.golden"]
+
+
+@pytest.mark.parametrize("old", ["second", "row 15"], ids=["same line", "another line"])
+@pytest.mark.parametrize("topic", EDITED)
+def test_beside_a_new_marker_for_the_same_expectation(project, topic, old):
+    project.switch(f"topic/{topic}")
+    replace(project, EDITED[topic], f"{topic} {old}", f"{topic} third")
+    assert project.approve().marker
+    project.commit()
+    assert_approved_however_it_lands(project)
+
+
+@pytest.mark.parametrize("topic", ["jest", "syrupy"])
+def test_beside_a_new_marker_for_a_one_line_entry(project, topic):
+    project.switch(f"topic/{topic}")
+    replace(project, EDITED[topic], "121", "123")
+    assert project.approve().marker
+    project.commit()
+    assert_approved_however_it_lands(project)
+
+
+def test_after_a_new_marker_on_the_same_branch(project):
+    project.branch("work", "root")
+    replace(project, "plain.golden", "row 15", "newer")
+    project.approve()
+    project.commit()
+    project.git("cherry-pick", "root..topic/plain")
+    assert_approved_however_it_lands(project)
+
+
+@pytest.mark.parametrize("topic", EDITED)
+def test_they_do_not_cover_a_later_edit(project, topic):
+    project.switch(f"topic/{topic}")
+    replace(project, EDITED[topic], f"{topic} row 15", f"{topic} unapproved")
+    project.commit()
+    assert project.refused("main") == [EDITED[topic]]
+    project.git("rebase", "main")
+    assert project.refused("main") == [EDITED[topic]]
+
+
+def test_a_rename_with_an_edit_was_recorded_as_a_deletion_and_draws_a_warning(project):
+    project.switch("topic/renamed-file")
+    assert project.refused("main") == []
+    assert "replaced-file" in project.rules("main")
