@@ -7,9 +7,11 @@ import shutil
 import tempfile
 from collections import Counter
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from tests.conftest import GIT_CONFIG, INHERITED
+from tests.histories.breaks import BREAKS
 from tests.histories.stories import KINDS, play
 
 
@@ -25,6 +27,15 @@ def _arguments():
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the repositories that fail")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--counts", action="store_true", help="also count each operation")
+    parser.add_argument(
+        "--break",
+        dest="rules",
+        type=int,
+        choices=BREAKS,
+        nargs="*",
+        metavar="RULE",
+        help="break each of these rules (default: all), and find a history that notices",
+    )
     return parser.parse_args()
 
 
@@ -44,8 +55,8 @@ def _run(arguments, scratch, kind):
         for played in pool.imap(partial(_play, arguments, scratch, kind), arguments.seeds):
             if played.failed or len(arguments.seeds) == 1:
                 print(kind, played, flush=True)
-            elif played.outcome != "ok":
-                print(f"{kind} seed {played.seed}: {played.outcome}", flush=True)
+            elif played.outcome != "ok" or (played.detail and arguments.counts):
+                print(f"{kind} seed {played.seed}: {played.outcome} {played.detail}", flush=True)
             early = played.outcome == "ok" and played.detail
             outcomes[f"ok, until {played.detail}" if early else played.outcome] += 1
             counts += played.counts
@@ -56,6 +67,19 @@ def _run(arguments, scratch, kind):
     return not any(outcome.isupper() for outcome in outcomes)
 
 
+def _is_noticed(arguments, scratch, rule):
+    """Whether some history fails with this rule broken, and only then."""
+    for kind, seed in product(arguments.kind or [BREAKS[rule].kind], arguments.seeds):
+        with BREAKS[rule].applied():
+            played = _play(arguments, scratch, kind, seed)
+        is_wrong = played.outcome.startswith("FALSE")
+        if is_wrong and not _play(arguments, scratch, kind, seed).failed:
+            print(f"rule {rule}: {played.outcome} in {kind} seed {seed}", flush=True)
+            return True
+    print(f"rule {rule}: NOT NOTICED", flush=True)
+    return False
+
+
 def main():
     arguments = _arguments()
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
@@ -64,7 +88,10 @@ def main():
             del os.environ[name]
         Path(scratch, "gitconfig").write_text(GIT_CONFIG)
         os.environ.update(GIT_CONFIG_GLOBAL=f"{scratch}/gitconfig", GIT_CONFIG_NOSYSTEM="1")
-        passed = [_run(arguments, scratch, kind) for kind in arguments.kind or KINDS]
+        if arguments.rules is None:
+            passed = [_run(arguments, scratch, kind) for kind in arguments.kind or KINDS]
+        else:
+            passed = [_is_noticed(arguments, scratch, rule) for rule in arguments.rules or BREAKS]
     return int(not all(passed))
 
 

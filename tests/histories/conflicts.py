@@ -57,17 +57,18 @@ def _resolve_marker(clone, path, blobs):
 
 def _merged(clone, editor, base, ours, theirs):
     values = {}
-    for name in sorted(ours.keys() | theirs.keys()):
-        old, left, right = (side.get(name) for side in (base, ours, theirs))
+    for family in sorted({name.family for name in (*ours, *theirs)}):
+        old, left, right = (model.members(side, family) for side in (base, ours, theirs))
         if old in (left, right) or left == right:
-            value = right if left == old else left
-        elif None in (left, right):
-            editor.tangled.add(name.family)
-            value = editor.random.choice((left, right))
+            values |= right if left == old else left
+        elif left.keys() == right.keys():
+            for name in left:
+                texts = (left[name], old.get(name, ""), right[name])
+                values[name] = _merged_text(clone, editor, *texts)
         else:
-            value = _merged_text(clone, editor, left, old or "", right)
-        if value is not None:
-            values[name] = value
+            # One side renamed the test or changed its assertions, so only one version can stay.
+            editor.tangled.add(family)
+            values |= editor.random.choice((left, right))
     return values
 
 
@@ -76,6 +77,8 @@ def _merged_text(clone, editor, *texts):
         ours, theirs = region.groups()
         return editor.random.choice((ours, theirs, ours + theirs, f"{editor.fresh()}\n"))
 
+    if texts[1] in (texts[0], texts[2]):
+        return texts[2] if texts[0] == texts[1] else texts[0]
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in ("ours", "base", "theirs")]
         for file, text in zip(files, texts, strict=True):

@@ -29,8 +29,9 @@ class End(Exception):
 
 
 class History:
-    def __init__(self, path, seed):
-        self.random = random.Random(seed)
+    def __init__(self, path, kind, seed):
+        self.seed = seed
+        self.random = random.Random(f"{kind} {seed}")
         self.editor = Editor(self.random)
         self.clone = Clone(path)
         self.git = self.clone.git
@@ -116,7 +117,7 @@ class History:
         """Edit, and get that past the hook."""
         before = self.clone.values()
         after = dict(before)
-        made = (edit or self.editor.any)(after)
+        made = (edit and edit(after)) or self.editor.any(after)
         self.note("edit", f"- {made.text}")
         self.clone.stage(after)
         self.hook(
@@ -259,7 +260,8 @@ class History:
             self.follow_hints()
         self.note(f"land by {how}")
         branch, tip = self.branch, self.git("rev-parse", self.target)
-        self.switch(self.target)
+        # A main line vouches for what it already has, and a smuggler's check comes before that.
+        self.switch(tip if self.smuggled else self.target)
         if how == "rebase":
             self.git("merge", "--ff-only", f"{branch}-rebased")
         else:

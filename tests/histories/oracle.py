@@ -43,7 +43,8 @@ class Smuggled(NamedTuple):
     def is_in(self, base, result):
         """Whether the change is surely part of the net change from `base` to `result`."""
         old, new = (self._lineage(values) for values in (base, result))
-        if not old:
+        # If a conflict has left two copies, either one may count as new.
+        if not old or len({name[:2] for name in new}) > len({name[:2] for name in old}):
             return False
         if self.line is None:
             return len(new) < len(old) and not any(

@@ -2,6 +2,7 @@
 
 import traceback
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 from tests.histories import smuggling
@@ -16,8 +17,21 @@ def _catch_up(how):
     return habit
 
 
+def _edit_own_addition(history):
+    added = history.work(history.editor.add).target
+    history.work(partial(history.editor.change, name=added))
+
+
+def _reuse_a_name(history):
+    editor = history.editor
+    history.work(lambda values: editor.random.choice((editor.rename, editor.delete))(values))
+    history.work(editor.add_again)
+
+
 HABITS = {
-    History.work: 8,
+    History.work: 7,
+    _edit_own_addition: 1,
+    _reuse_a_name: 1,
     History.amend: 2,
     History.fix_up: 2,
     History.squash: 2,
@@ -96,9 +110,10 @@ def smuggled(history):
         history.work()
     _open_branch(history)
     _develop(history, before := history.random.randrange(3))
-    while history.smuggled is None:
+    way = smuggling.WAYS[history.seed % len(smuggling.WAYS)]
+    while not (planted := way(history)):
         way = history.random.choice(smuggling.WAYS)
-        history.smuggled = way(history)
+    history.smuggled = planted
     history.note(way.__name__.replace("_", " "))
     history.check()
     _develop(history, 3 - before)
@@ -118,6 +133,8 @@ def ranges(history):
         else:
             history.check()
         tips.append(history.land())
+        if history.random.random() < 0.25:
+            history.prune()
     for tip in tips[:-1]:
         history.check(tip)
 
@@ -142,7 +159,7 @@ class Played(NamedTuple):
 
 
 def play(kind, seed, folder):
-    history = History(folder, f"{kind} {seed}")
+    history = History(folder, kind, seed)
     try:
         KINDS[kind](history)
         outcome, detail = "ok", ""

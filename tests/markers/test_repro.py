@@ -284,7 +284,7 @@ def test_the_printed_command_works_on_a_branch_from_before_the_config(tmp_path):
 
 
 def test_a_trailer_for_a_rewritten_journal_gets_one_verdict(tmp_path):
-    project = started(tmp_path, {"a.golden": "1\n"}, f'markers = ["file", "trailer"]\n{GUARD}')
+    project = started(tmp_path, {"a.golden": "1\n"}, f'{GUARD}markers = ["file", "trailer"]\n')
 
     def record(text):
         project.run("rewind", "run", "sh", "-c", f"echo {text} >&2; exit 3", code=3)
