@@ -60,6 +60,8 @@ def _run(arguments, scratch, kind):
             early = played.outcome == "ok" and played.detail
             outcomes[f"ok, until {played.detail}" if early else played.outcome] += 1
             counts += played.counts
+            if outcomes.total() % 100 == 0:
+                print(f"{kind}, so far: {dict(outcomes)}", flush=True)
     print(f"{kind}: {len(arguments.seeds)} histories")
     shown = {name: n for name, n in counts.items() if arguments.counts or "verdicts" in name}
     for name, number in (*outcomes.most_common(), *sorted(shown.items())):

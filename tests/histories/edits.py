@@ -1,5 +1,6 @@
 """The changes that people make to expectations. Each alters the values that it is given."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from tests.histories.model import Name, jest_path, plain_path, siblings, stem
@@ -19,6 +20,10 @@ class Editor:
         """Families whose names no longer tell which value descends from which."""
         self.spared = set()
         """Families that must not become tangled."""
+        self.reshaped = Counter()
+        """How often each family has gained or lost an assertion."""
+        self.renamed_twins = set()
+        """Families that were renamed while another expectation had the same value."""
         self.favourites = []
         self.vacated = []
         self._made = 0
@@ -87,6 +92,7 @@ class Editor:
         if len({other.path for other in values if bool(other.test) == bool(name.test)}) < 2:
             return None
         del values[name]
+        self.reshaped[name.family] += 1
         self.vacated.append(name)
         return Edit(f"delete {name}", name, True)
 
@@ -112,6 +118,8 @@ class Editor:
                 path = self.random.choice(sorted({other.path for other in values if other.test}))
                 test = name.family + suffix
             moves = {old: Name(path, test, old.number) for old in siblings(values, name)}
+        counts = Counter(values.values())
+        self.renamed_twins |= {old.family for old in moves if counts[values[old]] > 1}
         for old, new in moves.items():
             values[new] = values.pop(old)
         self.vacated.append(name)
@@ -152,6 +160,7 @@ class Editor:
         if name.family in self.spared:
             return False
         self.tangled.add(name.family)
+        self.reshaped[name.family] += 1
         return True
 
     WEIGHTS = {  # noqa: RUF012

@@ -38,6 +38,8 @@ class History:
         self.drafts = self.random.random() < 0.4
         self.branch = self.target = "main"
         self.smuggled = None
+        self.reverted = set()
+        """The families that a revert has changed."""
         self.log = [f"drafts = {self.drafts}"]
         self.counts = Counter()
         self.clone.write(".golden/config.toml", CONFIG.format(drafts=str(self.drafts).lower()))
@@ -179,12 +181,15 @@ class History:
         ).split()
         if commits:
             self.note("revert", (commit := self.random.choice(commits))[:7])
-            self.editor.tangled.update(self._families_renamed_by(commit))
+            self._note_undoing(commit)
             self._finish("revert", "--no-commit", commit)
 
-    def _families_renamed_by(self, commit):
+    def _note_undoing(self, commit):
         before, after = (self.clone.values_at(ref) for ref in (f"{commit}^", commit))
-        return {name.family for name in before.keys() ^ after.keys()}
+        reshaped = {name.family for name in before.keys() ^ after.keys()}
+        self.editor.tangled |= reshaped
+        self.editor.reshaped.update(reshaped)
+        self.reverted |= {name.family for name, _ in before.items() ^ after.items()}
 
     def prune(self):
         if product.prune(self.clone):
@@ -260,8 +265,8 @@ class History:
             self.follow_hints()
         self.note(f"land by {how}")
         branch, tip = self.branch, self.git("rev-parse", self.target)
-        # A main line vouches for what it already has, and a smuggler's check comes before that.
-        self.switch(tip if self.smuggled else self.target)
+        # A main line vouches for free steps that it holds one by one, so judge those beforehand.
+        self.switch(tip if self.smuggled and how == "rebase" else self.target)
         if how == "rebase":
             self.git("merge", "--ff-only", f"{branch}-rebased")
         else:

@@ -87,11 +87,6 @@ def siblings(values, name):
     return sorted(other for other in values if other[:2] == name[:2])
 
 
-def repeats_lines(text):
-    lines = text.splitlines()
-    return len(set(lines)) < len(lines)
-
-
 def starting_values(random):
     """Files of which some are alike, some equal, and some full of repeated lines."""
 
