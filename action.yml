@@ -26,6 +26,9 @@ inputs:
   comment:
     description: "`true` keeps one comment on the pull request up to date. Needs `pull-requests: write`."
     default: "false"
+  html:
+    description: "`true` uploads the report as one HTML page, and links it from the job summary."
+    default: "false"
   token:
     description: Fetches missing history and posts the comment. The step that runs commands lacks it.
     default: ${{ github.token }}
@@ -46,6 +49,9 @@ outputs:
   report:
     description: The path of the JSON report.
     value: ${{ steps.verify.outputs.report }}
+  html:
+    description: The path of the HTML page, if the input `html` is `true`.
+    value: ${{ steps.verify.outputs.html }}
 
 runs:
   using: composite
@@ -85,7 +91,27 @@ runs:
         GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_COMMENT: ${{ inputs.comment }}
+        GOLDEN_HOOKS_ACTION_HTML: ${{ inputs.html }}
       run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github verify'
+
+    - id: upload
+      name: Upload the HTML page
+      if: ${{ !cancelled() && steps.verify.outputs.html != '' }}
+      continue-on-error: true
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ steps.verify.outputs.artifact }}
+        path: ${{ steps.verify.outputs.html }}
+        archive: false
+
+    - id: link
+      name: Link the HTML page
+      if: ${{ !cancelled() && steps.verify.outputs.html != '' }}
+      shell: bash
+      env:
+        GOLDEN_HOOKS_ACTION_PYTHON: ${{ steps.install.outputs.python }}
+        GOLDEN_HOOKS_ACTION_PAGE_URL: ${{ steps.upload.outputs.artifact-url }}
+      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github link'
 
     - id: comment
       name: Comment on the pull request
@@ -95,6 +121,7 @@ runs:
         GOLDEN_HOOKS_ACTION_PYTHON: ${{ steps.install.outputs.python }}
         GOLDEN_HOOKS_ACTION_BODY: ${{ steps.verify.outputs.comment }}
         GOLDEN_HOOKS_ACTION_FINDINGS: ${{ steps.verify.outputs.findings }}
+        GOLDEN_HOOKS_ACTION_PAGE_URL: ${{ steps.upload.outputs.artifact-url }}
         GOLDEN_HOOKS_ACTION_MATRIX: ${{ toJSON(matrix) }}
         GOLDEN_HOOKS_ACTION_SCOPE: ${{ inputs.scope }}
         GOLDEN_HOOKS_ACTION_ONLY: ${{ inputs.only }}

@@ -28,6 +28,8 @@ jobs:
           python-version: "3.11"
       - run: python -m pip install .
       - uses: ./
+        with:
+          html: true
 
   platforms:
     strategy:

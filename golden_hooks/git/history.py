@@ -1,9 +1,8 @@
-"""Query commits, merge bases and the default branch."""
+"""Query commits and merge bases."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -131,39 +130,3 @@ def merge_heads(repo: Repository) -> tuple[str, ...]:
             return tuple(stream.read().split())
     except FileNotFoundError:
         return ()
-
-
-def default_branch(repo: Repository, configured: str | None) -> str | None:
-    """A ref for the branch that work is merged into, if there is one."""
-    if configured:
-        names = [configured]
-    else:
-        remote_head = repo.attempt("symbolic-ref", "-q", "refs/remotes/origin/HEAD").stdout
-        names = [os.fsdecode(remote_head).strip().removeprefix("refs/remotes/origin/")]
-        names = [*filter(None, names), "main", "master"]
-    for name in names:
-        # The remote's copy first: a local one may be stale, or hold commits not yet merged.
-        for ref in (f"refs/remotes/origin/{name}", f"refs/heads/{name}", f"refs/remotes/{name}"):
-            if repo.find_commit(ref):
-                # The shortest spelling that no stray branch or tag shadows.
-                return repo.text("rev-parse", "--abbrev-ref=strict", ref)
-    return None
-
-
-def branch_name(ref: str) -> str:
-    """The branch name for a result of `default_branch`."""
-    return re.sub(r"^(?:refs/)?(?:heads/|(?:remotes/)?origin/)", "", ref)
-
-
-def branch_ref(ref: str) -> str:
-    """The full ref of that branch, as HEAD and a push name it."""
-    return f"refs/heads/{branch_name(ref)}"
-
-
-def require_default_branch(repo: Repository, configured: str | None) -> str:
-    if ref := default_branch(repo, configured):
-        return ref
-    raise GitError(
-        f"the default branch '{configured}' does not exist" if configured else "no default branch",
-        "set default_branch in .golden/config.toml, or run: git remote set-head origin --auto",
-    )

@@ -5,9 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from golden_hooks import engine
+from golden_hooks.errors import MissingHistoryError
+from golden_hooks.git import history
 from golden_hooks.git.change import commit_change
 from golden_hooks.git.fetch import Remote
-from golden_hooks.git.repository import Repository
+from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.github.inputs import require_guard_matches
 from golden_hooks.github.ranges import Range
 from golden_hooks.options import Options
@@ -44,5 +46,9 @@ def _read_history(chosen: Range, options: Options, is_partial: bool, repo: Repos
     # Ledgers that the change does not touch need no history, only their files.
     everything = options.everything and is_partial
     report = engine.verify(change, options._replace(only=parts, everything=everything))
-    if any(finding.rule == "unmarked-update" for finding in report.findings):
-        _ = change.commits  # What lifts the refusal, such as a revert, may not be fetched yet.
+    if not any(finding.rule == "unmarked-update" for finding in report.findings):
+        return
+    _ = change.commits  # What lifts the refusal, such as a revert, may not be fetched yet.
+    # Nor may the commits that show a main line to hold the range's steps.
+    if chosen.landed and history.crosses_shallow_edge(repo, *chosen.landed, f"^{chosen.after}"):
+        raise MissingHistoryError("this shallow clone lacks commits of a main line", UNSHALLOW)

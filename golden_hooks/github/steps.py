@@ -21,7 +21,6 @@ from golden_hooks.github.checkout import verify_in_checkout
 from golden_hooks.github.event import WorkflowEvent
 from golden_hooks.github.inputs import chosen_options, given, require_guard_matches
 from golden_hooks.github.lines import relocated
-from golden_hooks.github.publishing import redacted, without_fresh_output
 from golden_hooks.github.ranges import Range, choose_ranges
 from golden_hooks.github.rehearsal import rehearse
 from golden_hooks.github.runner import Runner, hide_from_commands
@@ -30,6 +29,7 @@ from golden_hooks.report import workflow
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.formats import github, markdown
 from golden_hooks.report.formats import json as json_report
+from golden_hooks.report.redaction import redacted, without_fresh_output
 from golden_hooks.report.verdict import Verdict, not_judged
 from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.text import visible
@@ -65,8 +65,15 @@ def verify() -> int:
         verdict = not_judged(error)
         log = github.render(verdict)
     _write(log)
-    runner.add_summary(markdown.render(verdict))
     public = redacted(verdict, redactor)
+    page_path, opening = "", ""
+    if page_name:
+        from golden_hooks.report.formats import html
+
+        page_path = runner.keep(page_name, html.render(public))
+        if run := page.run_url():
+            opening = page.link(f"Artifact of this run: {page_name}", f"{run}#artifacts")
+    runner.add_summary(opening + markdown.render(verdict))
     comment = markdown.render(without_fresh_output(public), sticky.SIZE_LIMIT)
     severities = [finding.severity for finding in folded(verdict.findings)]
     runner.set_outputs(
@@ -77,7 +84,7 @@ def verify() -> int:
         report=runner.keep("report.json", json_report.render(public)),
         comment=runner.keep("comment.md", comment),
         findings=len(severities),
-        page="",
+        html=page_path,
         artifact=page_name or "",
     )
     return verdict.code

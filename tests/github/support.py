@@ -111,6 +111,7 @@ def run_action(workspace, name, payload, *, code=0, env=None, **inputs):
     values["inputs.token"] = _expanded(values["inputs.token"], {"github.token": TOKEN})
     values["toJSON(matrix)"] = inputs.get("matrix", "null")
     values["steps.install.outputs.python"] = sys.executable
+    values["steps.upload.outputs.artifact-url"] = ""
     job = {
         "GITHUB_ACTIONS": "true",
         "GITHUB_EVENT_NAME": name,
@@ -121,7 +122,9 @@ def run_action(workspace, name, payload, *, code=0, env=None, **inputs):
     }
     log, worst = "", 0
     for step in ACTION["runs"]["steps"][1:]:
-        if "if" in step and values["inputs.comment"] != "true":
+        wanted_by = {"upload": "html", "link": "html", "comment": "comment"}.get(step["id"])
+        # The upload is another project's action, and here fails by never running.
+        if "uses" in step or (wanted_by and values[f"inputs.{wanted_by}"] != "true"):
             continue
         own = {key: _expanded(value, values) for key, value in step["env"].items()}
         own["GITHUB_OUTPUT"] = temp.write("outputs", "")

@@ -1,42 +1,16 @@
-"""action.yml itself: what the linters say of it, and a real run under act."""
+"""action.yml itself: what the linters say of it, and its choice of a Python."""
 
-import json
 import os
 import re
-import shutil
-import subprocess
 import sys
 
 import pytest
 
-from tests.github.support import ACTION, OUTPUT, TOKEN, report
-from tests.report.support import baseline, commands, installed, program
-from tests.support import PROJECT, Folder
+from tests.github.support import ACTION
+from tests.report.support import commands, program
+from tests.support import PROJECT
 
 INSTALL = PROJECT / "golden_hooks/github/install.sh"
-WORKFLOW = """\
-on: pull_request
-jobs:
-  golden:
-    runs-on: ubuntu-latest
-    strategy:
-      matrix:
-        leg: [only]
-    steps:
-      - uses: actions/checkout@v7
-      - run: echo "$PATH" > "{scratch}/path-before"
-      - id: golden
-        uses: example/golden-hooks@v1
-        with:
-          comment: true
-          python: {python}
-      - if: ${{{{ !cancelled() }}}}
-        env:
-          OUTPUTS: ${{{{ toJSON(steps.golden.outputs) }}}}
-        run: |
-          echo "$PATH" > "{scratch}/path-after"
-          echo "$OUTPUTS" > "{scratch}/outputs"
-"""
 
 
 def test_the_schema_and_zizmor_accept_it(folder):
@@ -62,7 +36,7 @@ def test_actionlint_accepts_the_documented_workflows(repo):
 
 
 def test_the_step_that_runs_commands_is_not_given_the_token():
-    holders = [step["id"] for step in ACTION["runs"]["steps"] if "token" in str(step["env"])]
+    holders = [step["id"] for step in ACTION["runs"]["steps"] if "inputs.token" in str(step)]
     assert holders == ["fetch", "comment"]
 
 
@@ -108,48 +82,3 @@ def test_git_bash_is_told_to_leave_globs_alone():
     guard = "GOLDEN_HOOKS_ACTION_GUARD"
     given = [step["env"] for step in ACTION["runs"]["steps"] if guard in step.get("env", {})]
     assert [env.get("MSYS2_ENV_CONV_EXCL") for env in given] == [guard] * 3
-
-
-def loopback_namespace():
-    for flags in ("-n", "-rn"):
-        prefix = [program("unshare"), flags]
-        tried = subprocess.run(
-            [*prefix, program("ip"), "link", "set", "lo", "up"], capture_output=True
-        )
-        if tried.returncode == 0:
-            return prefix
-    pytest.skip(f"no loopback-only network namespace for act: {tried.stderr.decode().strip()}")
-
-
-def test_under_act_it_installs_itself_annotates_comments_and_fails_the_job(origin, tmp_path):
-    program("act")
-    wheels, namespace = installed("wheels"), loopback_namespace()
-    scratch, action = Folder(tmp_path / "scratch"), Folder(tmp_path / "action")
-    for name in ("action.yml", "pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(PROJECT / name, action.path)
-    shutil.copytree(PROJECT / "golden_hooks", action / "golden_hooks")
-    workflow = WORKFLOW.format(scratch=scratch.path, python=sys.executable)
-    spy = baseline("spy", "x\n", f"env > {scratch / 'seen'}; echo x")
-    origin.commit("workflow", {".github/workflows/golden.yml": workflow} | spy)
-    origin.git("switch", "--quiet", "--create", "topic")
-    origin.commit("rewrite", report(*"abcXefg"))
-    merge, payload = origin.open_pull_request("topic")
-    scratch.write("event.json", json.dumps(payload))
-
-    checkout = origin.checkout(merge)
-    checkout.git("update-ref", "refs/remotes/pull/7/merge", merge)  # act drops an empty refs/.
-    arguments = (checkout.path, scratch.path, action.path, wheels)
-    driver = (sys.executable, "-m", "tests.github.under_act", *arguments)
-    result = Folder(PROJECT).run(*namespace, *driver).json
-
-    log = "\n".join(record["msg"] for record in result["records"]) + result["stderr"]
-    raw = [record["raw"] for record in result["records"] if record.get("command") == "error"]
-    assert [error.place for error in commands("\n".join(raw))] == [(OUTPUT, 4)], log
-    assert result["code"] == 1
-    assert any("+   4 │ X" in record.get("content", "") for record in result["records"])
-    assert ["+   4 │ X" in comment["body"] for comment in result["comments"]] == [True]
-    outputs = json.loads(scratch.read("outputs"))
-    assert (outputs["ok"], outputs["errors"]) == ("false", "1")
-    assert scratch.read("path-before") == scratch.read("path-after")
-    assert f"\nPATH={scratch.read('path-before')}" in "\n" + scratch.read("seen")
-    assert TOKEN not in scratch.read("seen")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding, Report
-from golden_hooks.github.publishing import redacted
+from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.secrets.redaction import Redactor
 from tests.github.support import propose, report, run_action
@@ -23,17 +23,17 @@ def test_fresh_output_stays_out_of_the_comment_and_known_secrets_out_of_files(or
     merge, payload = origin.open_pull_request("topic")
     env = SECRETS | {"GITHUB_API_URL": api.base, "GITHUB_RUN_ID": "5"}
     env["GITHUB_SERVER_URL"] = "https://github.example"
-    run = run_action(
-        origin.checkout(merge), "pull_request", payload, code=1, env=env, comment="true"
-    )
+    inputs = {"comment": "true", "html": "true"}
+    run = run_action(origin.checkout(merge), "pull_request", payload, code=1, env=env, **inputs)
 
     assert run.summary.count(SECRETS["NICKNAME"]) >= 4
     (comment,) = (found["body"] for found in api.comments)
     assert not any(secret in comment for secret in SECRETS.values())
     assert all(name in comment for name in ("drifts", "fails", "absent", "refused", "from 0 to 3"))
     assert "│ X" in comment and "(<https://github.example/o/r/actions/runs/5>)" in comment
-    text = Path(run.outputs["report"]).read_text()
-    assert SECRETS["DB_PASSWORD"] not in text and text.count("[REDACTED] plain-looking") >= 4
+    for output in ("report", "html"):
+        text = Path(run.outputs[output]).read_text("utf-8")
+        assert "Tr0ub4dor" not in text and "REDACTED" in text and "plain-looking" in text
 
 
 def test_redaction_hides_no_rewrite_without_saying_so():
@@ -42,4 +42,16 @@ def test_redaction_hides_no_rewrite_without_saying_so():
     findings = tuple(Finding.of(rule, f"{rule}.txt", "differs", delta=delta) for rule in rules)
     result = redacted(Verdict(Report(findings)), Redactor.of_values()).report
     assert [finding.delta for finding in result.findings] == [delta, None]
-    assert result.notes[0].startswith("in baseline-drift.txt, a difference lies in redacted text")
+    assert "only in a redacted credential" in result.findings[1].message
+    known = redacted(Verdict(Report(findings)), Redactor.of_values(["swordfish", "Tr0ub4dor"]))
+    assert "in unmarked-update.txt, all that differs is redacted" in known.report.notes[0]
+
+
+def test_each_run_of_the_action_has_a_page_of_its_own_and_only_on_request(origin):
+    def page(**inputs):
+        run = run_action(origin, "schedule", {}, env={"GITHUB_JOB": "golden"}, **inputs)
+        return Path(run.outputs["html"]).name
+
+    assert page() == ""
+    first, second = page(html="true", shard="1/2"), page(html="true", shard="1/2")
+    assert first != second and first.startswith("golden-hooks-golden-1of2-")

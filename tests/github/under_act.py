@@ -1,5 +1,6 @@
 """Run act against the mock API. act reaches outward as it starts, so this insists on a network
 namespace with nothing but loopback: `unshare -n python -m tests.github.under_act ...`.
+Tests call it through `act.Act`.
 """
 
 import json
@@ -11,7 +12,7 @@ from tests.github.servers import CommentApi, serving
 from tests.github.support import TOKEN
 
 
-def main(workspace, scratch, action, wheels):
+def main(workspace, scratch, event, wheels, *flags):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     links = json.loads(subprocess.check_output(["ip", "-json", "link", "show", "up"]))
     if [link["ifname"] for link in links if link] != ["lo"]:
@@ -23,6 +24,10 @@ def main(workspace, scratch, action, wheels):
         "DOCKER_HOST": f"unix://{scratch}/none.sock",
     }
     with serving(CommentApi()) as api:
+        # GitHub gives a fork's pull request a read-only token.
+        with open(f"{scratch}/event.json") as stream:
+            head = json.load(stream).get("pull_request", {}).get("head", {})
+        api.writable = not head.get("repo", {}).get("fork")
         job = {
             "GITHUB_REPOSITORY": "o/r",
             "GITHUB_API_URL": api.base,
@@ -31,13 +36,13 @@ def main(workspace, scratch, action, wheels):
             "PIP_CONFIG_FILE": os.devnull,
         }
         command = [
-            *("act", "pull_request", "-e", f"{scratch}/event.json", "--json"),
+            *("act", event, "-e", f"{scratch}/event.json", "--json"),
             *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode"),
             *("--container-daemon-socket", "-", "--no-cache-server"),
             *("--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
             *("-s", f"GITHUB_TOKEN={TOKEN}"),
-            *("--local-repository", f"example/golden-hooks@v1={action}"),
             *(f"--env={name}={value}" for name, value in job.items()),
+            *flags,
         ]
         done = subprocess.run(command, cwd=workspace, env=env, capture_output=True, text=True)
     records = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]

@@ -13,7 +13,7 @@ from golden_hooks.report.digest.entries import TEXT_LIMIT
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import digest
 from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of
-from golden_hooks.report.page.redaction import redacted
+from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.text import clipped
 
