@@ -160,3 +160,10 @@ def test_a_resealed_ledger_is_refused_at_its_line(repo, use, fixtures):
     use(repo, "rewind-ledger")
     repo.copy_in(fixtures / "rewind/ledgers/resealed-new-checkpoint/ledger", ".rewind")
     assert "ledger-rewritten .rewind/journal.jsonl:4" in refusal(repo, "--all")
+
+
+def test_the_manual_stage_runs_whatever_python_the_project_names(tmp_path, use, runner):
+    repo = Project.guarded(tmp_path)
+    use(repo, "golden-hooks", default_language_version={"python": "python3.9"})
+    repo.write("a.golden", "rewritten\n")
+    assert "unmarked-update" in repo.run(runner, "run", "--hook-stage", "manual", code=1).output

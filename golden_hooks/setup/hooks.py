@@ -38,6 +38,8 @@ _NOT_ON_PATH = "golden-hooks is not on PATH, so the team's hook skips it"
 def team_runner(repo: Repository) -> tuple[HookRunner, str] | None:
     """The runner that the repository uses and its place, preferring one that git starts here."""
     found = [(runner, place) for runner in RUNNERS if (place := runner.find(repo))]
+    if husky.prepared_folder(repo):
+        return found[0]  # The next `npm install` hands the hooks to Husky.
     active = (pair for pair in found if pair[0].is_active(repo, "pre-commit"))
     return next(active, found[0] if found else None)
 

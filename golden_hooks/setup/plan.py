@@ -29,6 +29,7 @@ class Plan:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
         self._edits: dict[str, FileEdit] = {}
+        self._created: set[str] = set()
         self.commands: list[list[str]] = []
         self.kept: list[str] = []
         """What stays as it is."""
@@ -81,7 +82,9 @@ class Plan:
         old = self.read(path) or ""
         text = _keeping_the_end(change, old) or ""
         rest = re.sub(rf"(?m)^{re.escape(CREATED[:-1])}\r?(\n|\Z)", "", text)
-        if rest != text and rest.strip() in ("", "#!/bin/sh"):
+        if rest != text:
+            self._created.add(self.repo.absolute(path))
+        if self.repo.absolute(path) in self._created and rest.strip() in ("", "#!/bin/sh"):
             self.delete(path, summary)
         elif rest != old:
             self.write(path, rest, summary)

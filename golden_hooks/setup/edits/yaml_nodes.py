@@ -6,6 +6,7 @@ import json
 import re
 import textwrap
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from golden_hooks.errors import ConfigError
@@ -122,7 +123,7 @@ def _nested(keys: Keys, child: str) -> str:
 
 
 def _add(data: Any, keys: Keys, child: Any) -> None:
-    for key, following in zip(keys, [*keys[1:], None], strict=True):
+    for key, following in zip_longest(keys, keys[1:]):
         if isinstance(key, str) and not data.get(key):
             data[key] = type(child)() if following is None else {}
         data = data[key]

@@ -45,7 +45,8 @@ golden-hooks: {mark}
   script:
     - |
       base=${{CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${{CI_MERGE_REQUEST_DIFF_BASE_SHA:-{pushed}}}}}
-      git cat-file -e "$base^{{commit}}" 2>/dev/null || base=origin/$CI_DEFAULT_BRANCH
+      case $base in *[!0]*) ;; *) base=origin/$CI_DEFAULT_BRANCH ;; esac
+      git cat-file -e "$base" 2>/dev/null || git fetch origin "$base"
       golden-hooks verify --all --base "$base" --format html >golden-hooks.html || true
       golden-hooks verify --all --base "$base" --format gitlab --output golden-hooks.json
   artifacts:

@@ -6,6 +6,7 @@ from golden_hooks import layout
 from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.repository import Repository
+from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.formatters import lefthook, lint_staged, precommit, prettier
 from golden_hooks.setup.formatters.known import Exposure
 from golden_hooks.setup.formatters.targets import FormatterTargets
@@ -22,7 +23,7 @@ _FUTURE_FILES = (
 def install(plan: Plan, request: InitRequest, config: Config) -> None:
     targets = FormatterTargets.of(plan.repo, config)
     # What the first baseline or ledger will bring is excluded now, while it costs one line.
-    ahead = targets._replace(paths=[*targets.paths, *_FUTURE_FILES])
+    ahead = targets._replace(files=PathList([*targets.files.paths, *_FUTURE_FILES]))
     prettier.exclude(plan, ahead)
     precommit.exclude(plan, ahead)
     lefthook.exclude(plan, targets)

@@ -44,7 +44,7 @@ def _reaching(
         formatter = formatter_in(job.command)
         root = str([*job.setting("root"), ""][0]).removeprefix("./")
         globs, excluded = job.setting("glob") or ["*"], job.setting("exclude")
-        for path in formatter.handled(plan.repo, targets.paths) if formatter else ():
+        for path in formatter.handled(plan.repo, targets.files.paths) if formatter else ():
             if path.startswith(root) and _matches(globs, path) and not _matches(excluded, path):
                 yield job, path
                 break

@@ -51,7 +51,7 @@ def _reaching(plan: Plan, file: str, targets: FormatterTargets) -> Iterator[tupl
         formatter = PRETTIER if _is_prettier(hook) else formatter_in(f"{hook.id} {hook.command}")
         # Without --autofix this one rewrites nothing, but fails until the user does.
         formatter = formatter or formatter_in(f"{hook.id} --autofix")
-        for path in formatter.handled(plan.repo, targets.paths) if formatter else ():
+        for path in formatter.handled(plan.repo, targets.files.paths) if formatter else ():
             if _has_type(hook, path) and all(
                 _selects(s, path) for s in (config.top, hook.settings)
             ):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -10,8 +11,8 @@ from functools import partial
 
 from golden_hooks import layout
 from golden_hooks.git.worktree import addable_paths
-from golden_hooks.globs import Globs
 from golden_hooks.runners import lefthook, precommit, scripts
+from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.edits.lines import with_block, without_blocks
 from golden_hooks.setup.formatters.known import PRETTIER, Exposure
 from golden_hooks.setup.formatters.targets import FormatterTargets
@@ -37,7 +38,7 @@ def exposures(plan: Plan, targets: FormatterTargets) -> Iterator[Exposure]:
 
 def remove(plan: Plan) -> None:
     for file in addable_paths(plan.repo):
-        if file.endswith("ignore"):
+        if file.endswith("ignore") and not os.path.isdir(plan.repo.absolute(file)):
             plan.take_out(file, without_blocks, "no longer lists guarded files")
 
 
@@ -54,7 +55,7 @@ def _ignore_files(plan: Plan, targets: FormatterTargets) -> list[tuple[str, str]
         # A package that only depends on prettier, or sets its style, is formatted from the top.
         runs_here = name == _IGNORE or re.search(r"(prettier|oxfmt) |pretty-quick", text)
         if runs_here or re.search(PRETTIER.pattern, text) or "prettier" in name:
-            named = re.findall(r"prettier [^\n]*?--ignore-path[ =]([\w./-]+)", text)
+            named = re.findall(r"prettier [^\n]*?--ignore-path[ =]([\w./-]*ignore)\b", text)
             # Listing them in .gitignore would keep the guarded files out of commits.
             own = next((file for file in named if not file.endswith(".gitignore")), _IGNORE)
             folder = folder if runs_here else ""
@@ -65,9 +66,10 @@ def _ignore_files(plan: Plan, targets: FormatterTargets) -> list[tuple[str, str]
 
 
 def _reached(plan: Plan, targets: FormatterTargets, folder: str, file: str) -> str | None:
-    ignored = Globs(line for line in (plan.read(file) or "").splitlines() if line.strip(" !/"))
-    handled = PRETTIER.handled(plan.repo, targets.below(folder))
-    return next((path for path in handled if not ignored.matches(path)), None)
+    lines = [line for line in (plan.read(file) or "").splitlines() if line.strip(" !/")]
+    handled = PathList(PRETTIER.handled(plan.repo, targets.below(folder)))
+    ignored = handled.matching(*(line for line in lines if not line.startswith("#")))
+    return next((path for path in handled.paths if path not in ignored), None)
 
 
 def _within(folder: str, glob: str) -> str | None:

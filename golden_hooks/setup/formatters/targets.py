@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-import posixpath
-import re
 from typing import NamedTuple, Self
 
 from golden_hooks import layout
 from golden_hooks.config import Config
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
-from golden_hooks.markers.guard import GuardedFiles, is_foreign
+from golden_hooks.setup.discovery.gaps import guarded_among
+from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.guarding import guarded_globs, guarded_regex
 
-_SETTINGS = re.compile(r"package\.json$|\.?(prettier|lint-?staged|oxfmt)(rc|ignore|\.config)")
+_SETTINGS = (
+    "package.json",
+    ".prettierignore",
+    ".prettierrc*",
+    "prettier.config.*",
+    ".oxfmtrc*",
+    ".lintstagedrc*",
+    "lint-staged.config.*",
+)
 
 
 class FormatterTargets(NamedTuple):
-    paths: list[str]
+    files: PathList
     globs: list[str]
     """The same files and those to come, as the lines of an ignore file at the top."""
     regex: str
@@ -26,22 +33,16 @@ class FormatterTargets(NamedTuple):
 
     @classmethod
     def of(cls, repo: Repository, config: Config) -> Self:
-        guarded, paths, settings_files = GuardedFiles(config.guard), [], []
-        for path in addable_paths(repo):
-            name = posixpath.basename(path)
-            if not is_foreign(path):
-                # Markers and meta.json are compared once parsed, so formatting changes nothing.
-                if layout.in_ledger(path) or (layout.baseline_file(path) and name != layout.META):
-                    paths.append(path)
-            elif guarded.covers(path):
-                paths.append(path)
-            elif _SETTINGS.match(name) and "node_modules/" not in path:
-                settings_files.append(path)
+        files = PathList(addable_paths(repo))
+        guarded = guarded_among(files, config.guard)
+        # Markers and meta.json are compared once parsed, so formatting them changes nothing.
+        own = files.matching(f"{layout.LEDGER}/", f"**/{layout.GOLDEN}/**/{layout.OUTPUT}")
+        settings_files = sorted(files.matching(*_SETTINGS, "!node_modules/") - guarded)
         # A `!` line would take back what the user's own lines exclude.
         globs = [glob for glob in guarded_globs(config.guard) if not glob.startswith("!")]
-        return cls(paths, globs, guarded_regex(config.guard), settings_files)
+        return cls(PathList(guarded | own), globs, guarded_regex(config.guard), settings_files)
 
     def below(self, folder: str) -> list[str]:
         """The paths in a folder, relative to it."""
         prefix = layout.join(folder, "x")[:-1]
-        return [path.removeprefix(prefix) for path in self.paths if path.startswith(prefix)]
+        return [path.removeprefix(prefix) for path in self.files.starting_with(prefix)]

@@ -11,6 +11,7 @@ from golden_hooks.git.hooks import hook_script
 from golden_hooks.git.repository import Repository
 from golden_hooks.runners.documents import mapping, readable_document
 from golden_hooks.runners.husky import user_script
+from golden_hooks.runners.installed import runs_us
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners import hooks_path, shell
 from golden_hooks.setup.source import Origin
@@ -22,17 +23,24 @@ _FOLDER = ".husky"
 def find(repo: Repository) -> str | None:
     if script := user_script(hook_script(repo, "pre-commit")):
         return repo.relative(os.path.dirname(script))
+    if prepared := prepared_folder(repo):
+        return prepared
+    if os.path.isdir(repo.absolute(_FOLDER)):
+        return _FOLDER
+    # A package in a subfolder keeps the hooks of the whole repository.
+    nested = repo.paths("ls-files", "-z", "--", f":(glob)*/{_FOLDER}/*")
+    return posixpath.dirname(nested[0]) if nested else None
+
+
+def prepared_folder(repo: Repository) -> str | None:
+    """The folder that a script of package.json, such as `prepare`, gives to Husky."""
     manifest = readable_document(repo.read_text("package.json"), "package.json")
     for command in map(str, mapping(manifest.get("scripts")).values()):
         if call := re.search(
             r"(?:^|&& |npx )husky(?: install)?(?: ([\w./-]+))? *(?:$|[&|;])", command
         ):
             return posixpath.normpath(call[1] or _FOLDER)
-    if os.path.isdir(repo.absolute(_FOLDER)):
-        return _FOLDER
-    # A package in a subfolder keeps the hooks of the whole repository.
-    nested = repo.paths("ls-files", "-z", "--", f":(glob)*/{_FOLDER}/*")
-    return posixpath.dirname(nested[0]) if nested else None
+    return None
 
 
 def is_active(repo: Repository, stage: str) -> bool:
@@ -43,6 +51,8 @@ def is_active(repo: Repository, stage: str) -> bool:
 
 
 def lists_us(repo: Repository, place: str, stage: str) -> bool:
+    if is_active(repo, stage) and runs_us(repo, stage):
+        return True  # Perhaps through another runner, which the team's script starts.
     if _runs_directly(repo):
         return hooks_path.lists_us(repo, place, stage)
     return shell.script_calls_us(repo, repo.absolute(f"{place}/{stage}"), stage, "set -e\n")

@@ -10,7 +10,7 @@ from functools import partial
 from golden_hooks.git.repository import Repository
 from golden_hooks.runners import scripts
 from golden_hooks.runners.documents import readable_document
-from golden_hooks.runners.installed import runs_us
+from golden_hooks.runners.installed import hook_commands, runs_us
 from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.edits import json_members
 from golden_hooks.setup.plan import Plan
@@ -36,7 +36,7 @@ def find(repo: Repository) -> str | None:
 
 def is_active(repo: Repository, stage: str) -> bool:
     """Its script is a copy, so it is up to date only once it holds our call."""
-    return runs_us(repo, stage)
+    return "SIMPLE_GIT_HOOKS" in "".join(hook_commands(repo, stage)) and runs_us(repo, stage)
 
 
 def lists_us(repo: Repository, place: str, stage: str) -> bool:

@@ -1,0 +1,155 @@
+"""The job goes to the forge that the team uses, and `doctor` says truthfully where it runs."""
+
+import json
+
+import pytest
+
+from golden_hooks.runners.documents import parse_document
+from golden_hooks.setup.forges.gitlab import job_text
+from golden_hooks.setup.forges.gitlab_rules import branch_pipeline, holds, includes
+from tests.markers.project import CONFIG
+from tests.setup.team import SNAPSHOT, SOURCE, Team
+
+GITLAB = ".gitlab-ci.yml"
+WORKFLOW = ".github/workflows/golden-hooks.yml"
+THEIRS = {GITLAB: "stages: [build, check]\nunit:\n  stage: check\n  script: [go test ./...]\n"}
+RELEASES = {CONFIG: 'main_lines = ["main", "release/*"]\n[guard]\npresets = ["go"]\n'}
+ZEROS = "0" * 40
+
+
+@pytest.mark.parametrize(
+    ("remote", "files", "wish", "written"),
+    [
+        ("https://gitlab.example.invalid/org/x.git", {".github/workflows/a.yml": ""}, None, GITLAB),
+        ("git@github.com:org/gitlab.git", THEIRS, None, WORKFLOW),
+        ("git@git.example.invalid:org/x.git", THEIRS, None, GITLAB),
+        ("git@github.com:org/x.git", {}, "gitlab", GITLAB),
+        ("git@bitbucket.org:org/x.git", {}, None, None),
+        ("../x.git", {"Jenkinsfile": ""}, None, None),
+    ],
+)
+def test_the_forge_is_told_from_remotes_and_files(tmp_path, remote, files, wish, written):
+    team = Team.having(tmp_path, files)
+    team.git("remote", "add", "origin", remote)
+    advice = "".join(team.init(ci=wish).advice)
+    jobs = [name for name, data in team.own_files().items() if b"golden-hooks" in data]
+    assert jobs == [written] * bool(written)
+    assert ("golden-hooks verify --all --base origin/main" in advice) is not bool(written)
+
+
+def test_a_workflow_is_no_gate_on_gitlab(tmp_path):
+    team = Team.having(tmp_path, THEIRS)
+    team.init(ci="github")
+    assert "no GitLab job" in team.faults("ci-missing")[0]
+    assert team.doctor().notes[-1].startswith("the gate runs nowhere")
+
+
+@pytest.mark.parametrize(
+    ("forge", "file", "schema", "requests"),
+    [("gitlab", GITLAB, "gitlab-ci", "merge"), ("github", WORKFLOW, "github-workflows", "pull")],
+)
+def test_the_job_is_valid_and_names_the_main_lines(tmp_path, forge, file, schema, requests):
+    team = Team.having(tmp_path, RELEASES | (THEIRS if forge == "gitlab" else {}))
+    team.init()
+    team.run("check-jsonschema", "--builtin-schema", f"vendor.{schema}", file)
+    where = f"the gate runs in {file}, on {requests} requests and on pushes to main, release/*"
+    assert team.doctor().notes[-1] == where
+    team.replace(CONFIG, "release/*", "stable")
+    assert team.faults("ci-missing") == ["the job does not run on pushes to stable"]
+
+
+def test_the_workflow_names_the_only_branch(tmp_path):
+    team = Team.having(tmp_path / "team", {})
+    team.git("branch", "--move", "trunk")
+    clone = Team(team.clone(tmp_path / "clone").path)
+    clone.init()
+    assert 'branches: ["trunk"]' in clone.read(WORKFLOW)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        (GITLAB, "  needs: []\n", "  allow_failure: true\n"),
+        (GITLAB, "  needs: []\n", "  when: manual\n"),
+        (GITLAB, "\ngolden-hooks:", "\n.golden-hooks:"),
+        (GITLAB, "--output golden-hooks.json", "|| true"),
+        (GITLAB, "stages:", "workflow: {rules: [{if: $CI_COMMIT_TAG}]}\nstages:"),
+        (WORKFLOW, "    steps:", "    continue-on-error: true\n    steps:"),
+        (WORKFLOW, "    steps:", "    if: ${{ false }}\n    steps:"),
+    ],
+)
+def test_a_job_that_cannot_refuse_is_no_gate(tmp_path, file, old, new):
+    team = Team.having(tmp_path, THEIRS if file == GITLAB else {})
+    team.init()
+    team.replace(file, old, new)
+    report = team.doctor()
+    assert "ci-missing" in [found.rule for found in report.findings]
+    assert report.notes[-1].startswith("the gate runs nowhere")
+
+
+@pytest.mark.parametrize(
+    ("files", "job"),
+    [({".pre-commit-config.yaml": ""}, WORKFLOW), (THEIRS | {"lefthook.yml": ""}, GITLAB)],
+)
+def test_the_hook_and_ci_are_pinned_to_one_revision(tmp_path, files, job):
+    team = Team.having(tmp_path, files)
+    team.init()
+    assert not team.faults("versions-differ")
+    team.replace(job, "@v1.0", "@v2.0")
+    assert "CI is pinned to v2.0" in team.faults("versions-differ")[0]
+
+
+def pipeline(team, text=None, **variables):
+    """Run the job's script on what is checked out, as the runner does. Returns the rules found."""
+    job = parse_document(text or team.read(GITLAB), GITLAB)["golden-hooks"]
+    variables = {"CI_DEFAULT_BRANCH": "main", "CI_COMMIT_BEFORE_SHA": ZEROS, **variables}
+    assert includes({}, job, variables)
+    done = team.run("bash", "-eo", "pipefail", "-c", job["script"][0], env=variables, code=None)
+    assert "<html" in team.read(job["artifacts"]["paths"][0])
+    items = json.loads(team.read(job["artifacts"]["reports"]["codequality"]))
+    team.git("clean", "--force")
+    return done.returncode, [item["check_name"] for item in items]
+
+
+def test_the_gitlab_job_in_each_kind_of_pipeline(tmp_path):
+    team = Team.having(tmp_path, THEIRS)
+    assert "workflow:" in "".join(team.init().advice)
+    fork = team.save()
+    team.write(SNAPSHOT, "main's own, whose marker was pruned\n")
+    target = team.save()
+    team.git("update-ref", "refs/remotes/origin/main", target)
+    refused, passed = (1, ["unmarked-update"]), (0, [])
+    assert pipeline(team, CI_COMMIT_BRANCH="main", CI_COMMIT_BEFORE_SHA=fork) == refused
+    assert pipeline(team, CI_COMMIT_BRANCH="main") == passed  # Scheduled.
+
+    request = {"CI_MERGE_REQUEST_IID": "1", "CI_MERGE_REQUEST_DIFF_BASE_SHA": fork}
+    assert pipeline(team, **request, CI_MERGE_REQUEST_TARGET_BRANCH_SHA="") == refused
+    team.git("checkout", "--quiet", "--detach", fork)
+    team.write("README.md", "hello\n")
+    team.save()
+    team.git("merge", "--quiet", "--no-verify", "--no-edit", target)
+    assert pipeline(team, **request, CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target) == passed
+
+
+def test_with_branch_pipelines_only_a_second_push_is_still_refused(tmp_path):
+    team = Team.having(tmp_path, RELEASES)
+    team.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    first = team.commit(files={SNAPSHOT: "new\n"})
+    team.commit(files={"README.md": "hello\n"})
+    config = {"workflow": {"rules": [{"if": "$CI_COMMIT_BRANCH"}]}}
+    text = job_text(config, ["main", "release/*"], SOURCE)
+    assert pipeline(team, text, CI_COMMIT_BRANCH="topic", CI_COMMIT_BEFORE_SHA=first)[0] == 1
+    assert pipeline(team, text, CI_COMMIT_BRANCH="release/1", CI_COMMIT_BEFORE_SHA=first)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH || $CI_COMMIT_TAG && $CI_COMMIT_TAG", True),
+        ("($CI_COMMIT_BRANCH || $CI_COMMIT_TAG) && $CI_PIPELINE_SOURCE != 'push'", False),
+        ("$CI_COMMIT_TAG == null && $CI_COMMIT_BRANCH =~ /^MAIN$/i", True),
+        ("$CI_COMMIT_BRANCH ==", False),
+    ],
+)
+def test_gitlabs_conditions(expression, expected):
+    assert holds(expression, branch_pipeline("main", "main")) is expected
