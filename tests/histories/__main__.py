@@ -10,7 +10,8 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from tests.conftest import GIT_CONFIG, INHERITED
+from tests.conftest import GIT_CONFIG
+from tests.histories import speed
 from tests.histories.breaks import BREAKS
 from tests.histories.stories import KINDS, play
 
@@ -51,7 +52,7 @@ def _play(arguments, scratch, kind, seed):
 
 def _run(arguments, scratch, kind):
     outcomes, counts = Counter(), Counter()
-    with multiprocessing.Pool(arguments.jobs) as pool:
+    with multiprocessing.get_context("fork").Pool(arguments.jobs) as pool:
         for played in pool.imap(partial(_play, arguments, scratch, kind), arguments.seeds):
             if played.failed or len(arguments.seeds) == 1:
                 print(kind, played, flush=True)
@@ -86,10 +87,9 @@ def main():
     arguments = _arguments()
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     with tempfile.TemporaryDirectory(prefix="histories-", dir=memory) as scratch:
-        for name in [name for name in os.environ if name.startswith(INHERITED)]:
-            del os.environ[name]
         Path(scratch, "gitconfig").write_text(GIT_CONFIG)
-        os.environ.update(GIT_CONFIG_GLOBAL=f"{scratch}/gitconfig", GIT_CONFIG_NOSYSTEM="1")
+        speed.keep_only_variables(GIT_CONFIG_GLOBAL=f"{scratch}/gitconfig", TMPDIR=scratch)
+        speed.remember_settled_answers()
         if arguments.rules is None:
             passed = [_run(arguments, scratch, kind) for kind in arguments.kind or KINDS]
         else:

@@ -20,6 +20,14 @@ def unmerged(clone):
     return stages
 
 
+def leaves_out(clone, stages, line):
+    """Whether all conflicts are between lines, and this line is in none of them."""
+    if line is None or any(len(blobs) < 3 for blobs in stages.values()):
+        return False
+    texts = ((clone.path / path).read_text() for path in stages)
+    return not any(line in region[0] for text in texts for region in _REGION.finditer(text))
+
+
 def resolve(clone, editor, stages):
     """Stage a resolution of every unmerged path."""
     kept = set()

@@ -95,21 +95,25 @@ class History:
         if not refused:
             raise End("FALSE PASS", f"verify --base {base}: {self.smuggled}")
 
-    def hook(self, refuses=None):
+    def hook(self, refuses=None, *, may_show_smuggled=True):
         """Run the hook on the index, and approve if it refuses."""
         refused = product.errors(product.verify(self.clone))
         if self.smuggled is None and refuses not in (None, bool(refused)):
             outcome = "FALSE ALARM" if refused else "FALSE PASS"
             raise End(outcome, f"verify --staged: {product.summary(refused)}")
         if refused:
+            if self.smuggled and may_show_smuggled:
+                self._end_if_shown(refused)
             self.approve(refused)
             if self.smuggled is None:
                 self.must_pass("verify --staged, after approve")
 
-    def approve(self, shown, base=None):
-        for finding in shown if self.smuggled else ():
+    def _end_if_shown(self, findings):
+        for finding in findings:
             if finding.delta and self.smuggled.is_shown(finding.path, *product.sides(finding)):
                 raise End("ok", "the smuggled change was shown to an approver")
+
+    def approve(self, shown, base=None):
         self.note("approve", f"{f'--base {base} ' * bool(base)}({product.summary(shown)})")
         product.approve(self.clone, self.editor.fresh("reason "), base)
 
@@ -232,8 +236,15 @@ class History:
     def resolve(self):
         stages = conflicts.unmerged(self.clone)
         self.note("conflict", f"in {', '.join(stages)}")
+        # Approving a merge approves its resolution alone, whatever else is printed.
+        is_apart = (
+            (self.clone.path / ".git/MERGE_HEAD").exists()
+            and self.smuggled
+            and conflicts.leaves_out(self.clone, stages, self.smuggled.line)
+        )
         conflicts.resolve(self.clone, self.editor, stages)
-        self.hook()
+        is_apart = is_apart and self.smuggled.victim.family not in self.editor.tangled
+        self.hook(may_show_smuggled=not is_apart)
 
     def _finish(self, *command, clean_passes=False):
         if not self.clone.succeeds(*command):
