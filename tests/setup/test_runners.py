@@ -14,6 +14,8 @@ PRE_COMMIT = ".pre-commit-config.yaml"
 CALL = "golden-hooks hook pre-commit"
 # A "formatter" that puts the snapshot back: the commit passes only if golden-hooks runs after it.
 FORMAT = f"test ! -e restore || git checkout -q HEAD -- {SNAPSHOT}"
+EXCLUDING = f"pre-commit:\n  exclude: ['*.golden']\n  jobs:\n  - run: {FORMAT}\n"
+ENDING_EARLY = f"#!/bin/sh\ntest -e restore || exit 0\nexec sh -c '{FORMAT}'\n"
 
 
 def without_the_program(tmp_path):
@@ -44,9 +46,7 @@ def case(program, files, *install):
         ),
         case(
             "lefthook",
-            {
-                ".lefthook.yaml": f"pre-commit:\n  exclude: ['*.golden']\n  jobs:\n  - run: {FORMAT}\n"
-            },
+            {".lefthook.yaml": EXCLUDING},
             "install",
         ),
         case("husky", {".husky/pre-commit": f"{FORMAT}\n"}),
@@ -56,9 +56,7 @@ def case(program, files, *install):
         ),
         case(
             "git",
-            {
-                ".githooks/pre-commit": f"#!/bin/sh\ntest -e restore || exit 0\nexec sh -c '{FORMAT}'\n"
-            },
+            {".githooks/pre-commit": ENDING_EARLY},
             *("config", "core.hooksPath", ".githooks"),
         ),
     ],
