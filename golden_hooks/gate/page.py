@@ -7,15 +7,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import jinja2
-from markupsafe import Markup
-
-from golden_hooks import __version__
 from golden_hooks.gate import pack
 from golden_hooks.gate.browser.visit import JourneyStep
 from golden_hooks.gate.decision import Decision
 from golden_hooks.gate.running import Log
-from golden_hooks.text import counted, decode, visible_lines
+from golden_hooks.pages.templating import templates_of
+from golden_hooks.text import decode
 
 _DIFF_LINES = 3000
 _LINES_OF_A_FILE = 400
@@ -49,32 +46,20 @@ class FileDiff(NamedTuple):
 
 
 def render_page(decision: Decision, artifacts: Artifacts, contents: Mapping[str, bytes]) -> bytes:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        finalize=_harmless,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = environment.get_template("page.html").render(
-        decision=decision,
-        artifacts=artifacts,
-        screenshot=base64.b64encode(contents.get(pack.SCREENSHOT, b"")).decode(),
-        diffs=list(_file_diffs(artifacts.patch)),
-        digests=pack.digests(contents),
-        sizes={name: len(data) for name, data in contents.items()},
-        log_length=_LOG_LENGTH,
-        counted=counted,
-        version=__version__,
+    page = (
+        templates_of(__package__)
+        .get_template("page.html")
+        .render(
+            decision=decision,
+            artifacts=artifacts,
+            screenshot=base64.b64encode(contents.get(pack.SCREENSHOT, b"")).decode(),
+            diffs=list(_file_diffs(artifacts.patch)),
+            digests=pack.digests(contents),
+            sizes={name: len(data) for name, data in contents.items()},
+            log_length=_LOG_LENGTH,
+        )
     )
     return page.encode()
-
-
-def _harmless(value: object) -> object:
-    """Make invisible and direction-changing characters visible, which HTML escaping does not."""
-    is_text = isinstance(value, str) and not isinstance(value, Markup)
-    return visible_lines(str(value)) if is_text else value
 
 
 def _file_diffs(patch: bytes) -> Iterator[FileDiff]:
