@@ -43,6 +43,7 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
         sheet=[card for card in cards if card.body and card.body.tile],
         bare=sum(card.body is None and card.entry.view is not None for card in cards),
         unlisted=sum(len(entry.findings) for entry in entries[len(cards) :]),
+        has_rewrites=any(f.rule in ("marked-update", "unmarked-update") for f in findings),
         megabytes=f"{limit / 1e6:g}",
         script=Markup(script),
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -70,7 +70,7 @@ for (const pictures of all(".pictures")) {
     else pictures.append(slider(frames));
     for (const triptych of all(".triptych", pictures)) triptych.hidden = !open;
     button.setAttribute("aria-pressed", String(!open));
-    (pictures.querySelector("input") ?? button).focus();
+    (pictures.querySelector("input") ?? button).focus({ preventScroll: true });
   };
   pictures.prepend(button);
 }
