@@ -16,6 +16,7 @@ _SUITES = frozenset(
     {"expect", "golden", "goldens", "snapshot", "snapshots", "baseline", "approvals"}
 )
 """These also name a whole suite, with its inputs and its code."""
+_DATA = frozenset({"assets", "cases", "data", "fixtures", "samples"})
 _FILLER = frozenset({"test", "tests", "files", "data", "images", "image", "dir"})
 
 
@@ -30,7 +31,7 @@ def folder_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
     for home, paths in held.items():
         parent, _, name = home.rpartition("/")
         role = set(_role_words(name))
-        data = [path for path in paths if not _is_input(path)]
+        data = [path for path in paths if role == {"expected"} or not _is_input(path)]
         if role <= _SUITES:
             # In a suite that names its expected outputs, the other files are inputs.
             if inner[home] > 1 or 4 * sum(path in known for path in paths) >= len(paths):
@@ -53,6 +54,10 @@ def mirror_clues(survey: Survey) -> Iterator[Clue]:
         for parent, source in survey.input_folders.items()
         if names.test_root(parent) and not source.endswith(("/src", "/code"))
     }
+    for folder in survey.test_folders:
+        parent, _, name = folder.rpartition("/")
+        if name in _DATA and names.test_root(parent):
+            sources.setdefault(parent, folder)
     tops = [("", top) for top in ("test", "tests") if survey.files.starting_with(f"{top}/")]
     for parent, source in (*sources.items(), *tops[:1]):
         cases = defaultdict(list)
@@ -66,6 +71,8 @@ def mirror_clues(survey: Survey) -> Iterator[Clue]:
             role = set(names.words(child))
             # At the top, `lib/` repeats the names in `test/` as `result/` does.
             may_hold = role.isdisjoint(INPUT | FIXTURE) if parent else role <= EXPECTED | PRODUCED
+            if source.rpartition("/")[2] in _DATA:  # Its names are those of the tests' code too.
+                may_hold &= not any(names.is_code(path) for _, path in found)
             if may_hold and shared >= max(3, 0.8 * len(found)):
                 evidence = f"named like the inputs in {source}/"
                 yield from (Clue(path, f"{literal(child)}/**", evidence) for _, path in found)
@@ -97,7 +104,7 @@ def _telling_folder(folder: str) -> str | None:
                 produced = above
             elif found[0] in INPUT or found[0] in FIXTURE:
                 produced = ""
-        elif produced is None and found[-1] in ("output", "outputs", "results", "reference"):
+        elif produced is None and found[-1] in ("output", "outputs", "results"):
             produced = above
     return produced or None
 
@@ -120,7 +127,7 @@ def _folder_evidence(survey: Survey, home: str, data: list[str], has_inputs: boo
         if (beside_tests or "expected" in role) and not _is_package(data):
             return f"in `{name}/`"
         return None
-    is_plain = len(role) == 1 or role & {"reference", "results"}
+    is_plain = len(role) == 1 or "results" in role
     # `inputs/refs/` holds what the inputs refer to.
     is_input = not INPUT.isdisjoint(set(names.words(parent)) - {"src"})
     if among_tests and is_plain and not is_input and not _is_package(data):

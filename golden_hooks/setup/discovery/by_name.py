@@ -16,13 +16,25 @@ _TELLING = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES
 _ANY_TELLING = re.compile("|".join(sorted(_TELLING)))
 _PART = re.compile(r"[^._-]+")
 _USUAL = frozenset({"out", "output", "result", "gold"})
+_FEWEST_ELSEWHERE = 5
 _OUTSIDE_TESTS = frozenset({"expected", "golden", "stdout", "stderr"})
 
 
 def file_clues(survey: Survey) -> Iterator[Clue]:
+    elsewhere = defaultdict(list)
     for folder, found in survey.folders.items():
-        for clue in _clues_among(tuple(found), folder in survey.test_folders):
-            yield clue._replace(path=join(folder, clue.path))
+        among_tests = folder in survey.test_folders
+        for clue in _clues_among(tuple(found), among_tests):
+            placed = clue._replace(path=join(folder, clue.path))
+            if among_tests or clue.stands_alone:
+                yield placed
+            else:
+                elsewhere[clue.shape].append(placed)
+    # Outside the tests, `zoom-out.svg` lies beside `zoom.svg` too: a test must name the pattern.
+    for shape, clues in elsewhere.items():
+        ending = re.compile(re.escape(shape.strip("*").rstrip("._-")) + r"[\"'`.]")
+        if len(clues) >= _FEWEST_ELSEWHERE and any(map(ending.search, survey.tests.values())):
+            yield from clues
 
 
 @lru_cache(maxsize=256)  # The folders of test cases tend to hold the same names.
@@ -81,14 +93,15 @@ def _file_clue(name: str, siblings: _Siblings, among_tests: bool) -> Clue | None
             return None
         is_plain = _is_plain(name, word, dotted, among_tests)
         is_placed = dotted or paired or not _case_name(name)
-        if not (among_tests or (word in _OUTSIDE_TESTS and is_plain and is_placed)):
+        is_at_home = among_tests or (word in _OUTSIDE_TESTS and is_plain and is_placed)
+        if not (is_at_home or (paired and (word in _USUAL or word == "expected"))):
             continue
         is_usual = word in _USUAL and (is_suffix or siblings.is_odd_one(name, part[0]))
         if is_plain or paired or is_usual:
             start = before if not before.strip("._-") else f"*{before[-1]}"
             shape = start + literal(part[0]) + (f"{after[0]}*" if after else "")
             beside = ", each beside its input" if paired and not is_plain else ""
-            is_strong = is_plain or is_suffix or (paired and word in _USUAL)
+            is_strong = is_at_home and (is_plain or is_suffix or (paired and word in _USUAL))
             return Clue(name, shape, f"named `{part[0]}`{beside}", is_strong)
     return None
 

@@ -16,6 +16,12 @@ CASES = {
     "an output for each target": ("test/#/compose.yaml +test/#/output-k8s.yaml", {}),
     "a case about output": ("test/output-format.js test/output-format.txt test/#.js", {}),
     "a qualified folder": ("+tests/expectations-c/#.c tests/rust/#.rs", {}),
+    "a mirror of the data": ("test/assets/#.y +test/known/# test/rules/#.rb", {}),
+    "pairs outside the tests": (
+        "data/#.hs +data/#-out.hs data/more/#.hs +data/more/#-out.hs",
+        {"tests/Spec.hs": 'name ++ "-out"'},
+    ),
+    "icons": ("icons/#.svg icons/#-out.svg icons/dark/#.svg icons/dark/#-out.svg", {}),
     "a tree as output": ("test/#/main.js +test/#/_expected/src/main.js", {}),
     "a suite of cases": ("tests/golden/#/main.c +tests/golden/#/expected.txt", {}),
     "suffixes": ("tests/#.in +tests/#.out tests/#.c +tests/#.c.ok build/a.out", {}),
