@@ -14,10 +14,10 @@ from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.markers.guard import Guard
 from golden_hooks.text import counted
 
-_HINTS = {
-    "skipped": "Run the test again, or remove its snapshots and approve that.",
-    "deleted or renamed": "Move its snapshots to the new name, or remove them and approve that.",
-    "no longer a test": "Make it a test again, or remove its snapshots and approve that.",
+_WORDING = {
+    "skipped": ("is skipped", "Run the test again"),
+    "gone": ("was deleted or renamed", "Move its snapshots to the new name"),
+    "demoted": ("is no longer a test", "Make it a test again"),
 }
 
 
@@ -50,7 +50,7 @@ def _of_source(change: Change, guard: Guard, path: str) -> Iterator[Finding]:
         return
     for test, fate, count, line in stopped.inline() if inline else ():
         yield _finding(path, test, fate, count, line)
-    for file in stored:
+    for file in stored if stored and stopped.affects_files else ():
         for test, fate, count, line in stopped.stored(file, change.after.read(file) or b""):
             if fate == "skipped" or not _moved_to_helper(change, path, test):
                 yield _finding(file, test, fate, count, line)
@@ -81,6 +81,7 @@ def _moved_to_helper(change: Change, path: str, test: str) -> bool:
 
 
 def _finding(path: str, test: str, fate: str, count: int, line: int) -> Finding:
-    tense = "was" if fate == "deleted or renamed" else "is"
-    message = f"nothing checks {counted(count, 'snapshot')} of '{test}', which {tense} {fate}"
-    return Finding.of("unchecked-snapshot", path, message, line=line, hint=_HINTS[fate])
+    happened, fix = _WORDING[fate]
+    message = f"nothing checks {counted(count, 'snapshot')} of '{test}', which {happened}"
+    hint = f"{fix}, or remove its snapshots and approve that."
+    return Finding.of("unchecked-snapshot", path, message, line=line, hint=hint)

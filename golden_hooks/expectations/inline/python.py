@@ -19,10 +19,10 @@ from golden_hooks.expectations.inline.syntax import (
     Scope,
     Site,
     field,
+    neighbour,
     operands,
     syntax_error,
     text,
-    tokens,
     unwrapped,
 )
 from golden_hooks.expectations.inline.table import TRIGGERS
@@ -137,11 +137,9 @@ def _usage(lineage: Lineage) -> tuple[list[bytes], Node, bool]:
 
 def _comparison(node: Node, call: Node) -> list[bytes]:
     """The operators on either side of the call, as they read with the call on the right."""
-    parts = tokens(node)
-    at = parts.index(call)
-    words = [b" ".join(text(parts[it]).split()) for it in (at - 1, (at + 1) % len(parts))]
-    operators = [words[0]] * (at > 0) + [_MIRRORED.get(words[1], words[1])] * (at < len(parts) - 1)
-    return [b"compared with " + it for it in operators if it != b"=="]
+    left, right = (b" ".join(text(neighbour(node, call, side)).split()) for side in (-1, 1))
+    operators = left, _MIRRORED.get(right, right)
+    return [b"compared with " + it for it in operators if it not in (b"", b"==")]
 
 
 def _text_site(call: Node, function: bytes) -> Site | None:

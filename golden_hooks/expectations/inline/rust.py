@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 import tree_sitter_rust
 from tree_sitter import Node
 
 from golden_hooks.expectations.inline import values
 from golden_hooks.expectations.inline.expressions import gist
-from golden_hooks.expectations.inline.syntax import Dialect, Lineage, Scope, Site, text, tokens
+from golden_hooks.expectations.inline.syntax import (
+    Dialect,
+    Lineage,
+    Scope,
+    Site,
+    neighbour,
+    text,
+    tokens,
+)
 from golden_hooks.expectations.inline.table import TRIGGERS
 from golden_hooks.expectations.insta import compared
 from golden_hooks.text import decode
 
 _ESCAPES = rb"(?P<code>x[0-9a-fA-F]{2}|u\{[0-9a-fA-F][0-9a-fA-F_]{0,11}\})|(?P<nothing>\n\s*)|."
 _SIMPLE_ESCAPES = values.C_ESCAPES | {b"0": b"\0"}
+_INERT = rb"# \[ (?:allow|expect|cfg|doc|ignore|inline|path|should_panic|track_caller|rustfmt) "
 _BETWEEN = ("field_expression", "arguments", "reference_expression", "field_initializer")
 
 
@@ -23,24 +33,26 @@ def dialect(path: str, data: bytes) -> Dialect:
     return Dialect(
         tree_sitter_rust.language,
         TRIGGERS["rust"],
-        lambda lineage: _insta(lineage) if lineage[-1].type == "@" else _macro(lineage, data),
-        _scope,
+        lambda lineage: (_insta if lineage[-1].type == "@" else _macro)(lineage, data),
+        partial(_scope, data),
         frozenset(("function_item", "mod_item", "macro_definition")),
         "::",
         rb"\bfn\s",
-        _string,
+        partial(_string, data),
+        # The grammar takes `str` for a type even before `!`, so strings are read from `data`.
+        re.sub(rb"str(?<!\wstr)(?=\s*+!\s*+\[)", b"STR", data),
     )
 
 
-def _insta(lineage: Lineage) -> Site | None:
+def _insta(lineage: Lineage, data: bytes) -> Site | None:
     arguments, sign = lineage[-2:]
     if arguments.type not in ("token_tree", "token_repetition"):
         return None
     # After a name, `@` binds a pattern, as in `matches!(word, found @ "a")`.
-    before, literal = _neighbour(sign, -1), _neighbour(sign, 1)
+    before, literal = neighbour(arguments, sign, -1), neighbour(arguments, sign, 1)
     if before is None or literal is None or before.type not in ("(", "[", "{", ","):
         return None
-    if (content := _string(literal)) is None:
+    if (content := _string(data, literal)) is None:
         return None
     lines = content.rstrip().split(b"\n")
     margin = min(values.margin_of(line) for line in lines if line) if len(lines) > 1 else 0
@@ -52,19 +64,18 @@ def _insta(lineage: Lineage) -> Site | None:
 
 def _macro(lineage: Lineage, data: bytes) -> Site | None:
     name = lineage[-1]
-    # In another macro's arguments `str` is a type's name, and the call is three loose tokens.
-    if (word := text(name)) not in (b"expect", b"str") or "string" in lineage[-2].type:
+    if name.type != "identifier" or (word := text(name)) not in (b"expect", b"STR"):
         return None
+    # By siblings, because in another macro's arguments the call is three loose tokens.
     outer = len(lineage) - (3 if lineage[-2].type == "scoped_identifier" else 2)
-    bang = _neighbour(lineage[outer + 1], 1)
-    holder = bang and _neighbour(bang, 1)
+    bang, holder = (neighbour(lineage[outer], lineage[outer + 1], step) for step in (1, 2))
     if not (bang and holder and bang.type == "!" and holder.type == "token_tree"):
         return None
     inner = tokens(holder)[1:-1]
     if len(inner) == 1 and inner[0].type == "token_tree":
         inner = tokens(inner[0])[1:-1]
     # Both macros read no argument as the empty string, and leave it so while the output is empty.
-    content = _string(inner[0]) if len(inner) == 1 else None if inner else b""
+    content = _string(data, inner[0]) if len(inner) == 1 else None if inner else b""
     if content is None and not holder.has_error:
         return None
     content = content or b""
@@ -91,32 +102,28 @@ def _without_margin(content: bytes) -> bytes:
     return b"\n".join([line[margin:] for line in lines])
 
 
-def _neighbour(node: Node, direction: int) -> Node | None:
-    """The next or the previous sibling that is no comment."""
-    while sibling := node.next_sibling if direction > 0 else node.prev_sibling:
-        if not sibling.is_extra:
-            return sibling
-        node = sibling
-    return None
-
-
-def _string(node: Node) -> bytes | None:
+def _string(data: bytes, node: Node) -> bytes | None:
     if node.type not in ("string_literal", "raw_string_literal"):
         return None
-    content = text(node).partition(b'"')[2].rpartition(b'"')[0]
+    source = data[node.start_byte : node.end_byte].replace(b"\r\n", b"\n")
+    content = source.partition(b'"')[2].rpartition(b'"')[0]
     is_raw = node.type == "raw_string_literal"
     return content if is_raw else values.unescaped(content, _ESCAPES, _SIMPLE_ESCAPES)
 
 
-def _scope(node: Node) -> Scope:
+def _scope(data: bytes, node: Node) -> Scope:
     title = decode(text(node.child_by_field_name("name")))
     attributes = []
-    while (before := _neighbour(node, -1)) and before.type == "attribute_item":
-        attributes.append(gist(node := before, _string))
+    parent = node.parent
+    before = neighbour(parent, node, -1)
+    while before and before.type == "attribute_item":
+        attributes.append(gist(before, partial(_string, data)))
+        before = neighbour(parent, before, -1)
+    # Any other attribute may be a macro that makes tests, under names of its own.
+    macros = [it for it in attributes if not re.match(_INERT, it)]
     return Scope(
         title,
-        is_test=any(re.match(rb"# \[ (?:\w+ :: )*\w*test(?:_\w+)? ", it) for it in attributes),
+        is_test=node.type == "function_item" and bool(macros),
         skipped=any(re.match(rb"# \[ (?:ignore |cfg (?:any|false) \])", it) for it in attributes),
-        # test-case and rstest make a test for each case.
-        computed=any(re.match(rb"# \[ (?:\w+ :: )*(?:test_\w+|rstest) ", it) for it in attributes),
+        computed=not all(re.match(rb"# \[ (?:\w+ :: )*test ", it) for it in macros),
     )

@@ -80,7 +80,7 @@ class _ParsedFile:
         self.dialect: Dialect = import_module(f"{__package__}.{source_language(path)}").dialect(
             path, data
         )
-        self.root = _parser(self.dialect.grammar).parse(data).root_node
+        self.root = _parser(self.dialect.grammar).parse(self.dialect.respelled or data).root_node
         self._data = data
         self._scopes: dict[int, Scope | None] = {}
         self._first_error = _first_error(self.root) if self.root.has_error else None

@@ -6,24 +6,34 @@ It says nothing where a name is computed, a skip is conditional or the file has 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from golden_hooks.expectations import table
 from golden_hooks.expectations.inline.source import declared_tests, read_source
 from golden_hooks.expectations.inline.syntax import Scope
 from golden_hooks.expectations.inline.table import has_trigger, source_language
 from golden_hooks.expectations.model import Expectation
+from golden_hooks.text import decode
 
-SKIPPED, GONE, DEMOTED = "skipped", "deleted or renamed", "no longer a test"
+Fate = Literal["runs", "skipped", "gone", "demoted"]
 
 # The lines that declare or skip a test. If none of them changed, there is no need to parse.
 _DECLARATION = {
-    "javascript": rb"\b[xf]?(?:describe|suite|context|specify|it|\w*[tT]est)\w*+\s*+[.(]\s*+.*"
-    rb"|skip.*|todo.*|/\*|\*/|//",
+    "javascript": rb"(?:describe|suite|context|specify|[iI]t|[tT]est)\w{0,40}+\s*+[.(]\s*+.*"
+    rb"|\bx\w|skip.*|todo.*|/\*|\*/|//",
     "rust": rb"#\[.*|fn .*|mod .*",
     "python": rb"def .*|class .*|skip.*|xfail.*|expectedFailure",
     "go": rb"func .*|Skip.*",
+}
+
+# A name that may live on, though no test that we know of has it: as the title given to a project's
+# own function, or as the explicit name of an insta snapshot.
+_NAMED_OTHERWISE = {
+    "javascript": rb"(?m)^[ \t]*+(?![xf]?(?:it|test|describe)\b)[\w.]++\(\s*+['\"`](.*?)['\"`],",
+    "rust": rb'"(\w++)"\s*+,',
 }
 
 Titles = tuple[str, ...]
@@ -31,7 +41,7 @@ Titles = tuple[str, ...]
 
 class Unchecked(NamedTuple):
     test: str
-    fate: str
+    fate: Fate
     snapshots: int
     line: int
     """Of the first."""
@@ -45,47 +55,55 @@ class StoppedTests:
         before, after = ([it.rstrip() for it in pattern.findall(side)] for side in (old, new))
         self.any = before != after
         """False if the edit certainly stops none."""
-        self._stored_names: dict[str, tuple[str, str]] | None = None
 
     def inline(self) -> Iterator[Unchecked]:
         """Inline snapshots that ran before, and now stand in a test that does not."""
         if not has_trigger(self._path, self._old):
             return
         old, new = (read_source(self._path, side) for side in (self._old, self._new))
-        ran = {it.value for it in old.expectations if _runs(old.scopes[it.test or ""])}
+        before = ((it.value, old.scopes[it.test or ""]) for it in old.expectations)
+        ran = {value: scopes for value, scopes in before if _runs(scopes)}
         idle = {test for test, scopes in old.scopes.items() if not _runs(scopes)}
-        found = []
+        found: list[tuple[tuple[str, Fate], Expectation]] = []
         for it in new.expectations:
             scopes = new.scopes[test := it.test or ""]
-            if _runs(scopes) or test in idle or (it.value not in ran and test not in old.scopes):
+            earlier = old.scopes.get(test) or ran.get(it.value)
+            if _runs(scopes) or test in idle or not (earlier and scopes):
                 continue
             if any(scope.skipped for scope in scopes):
-                found.append(((test, SKIPPED), it))
-            elif self._is_never_called(scopes):
-                found.append(((test, DEMOTED), it))
+                found.append(((test, "skipped"), it))
+            elif self._is_demoted(earlier[-1].title, scopes[-1].title):
+                found.append(((test, "demoted"), it))
         yield from _grouped(found)
 
     def stored(self, path: str, data: bytes) -> Iterator[Unchecked]:
         """The entries of a snapshot file whose test ran before, and no longer does."""
-        if self._stored_names is None:
-            self._stored_names = self._names_in_files()
-        sources = table.test_sources(path, data) if self._stored_names else ()
+        sources = table.test_sources(path, data)
         if not f"/{self._path}".endswith(tuple(f"/{source}" for source in sources)):
             return
         found = []
         for it in table.stored_expectations(path, data) or ():
             names = (self._stored_names.get(name) for name in self._owners(it))
-            if (owner := next(filter(None, names), None)) and owner[1]:
+            if (owner := next(filter(None, names), None)) and owner[1] != "runs":
                 found.append((owner, it))
         yield from _grouped(found)
 
-    def _is_never_called(self, scopes: tuple[Scope, ...]) -> bool:
-        """A function that the file names only once is no helper that a test was split into."""
-        name = re.escape(scopes[-1].title.encode("utf-8", "surrogateescape")) if scopes else b""
-        return bool(name) and len(re.findall(rb"\b%s\b" % name, self._new)) == 1
+    @property
+    def affects_files(self) -> bool:
+        """Whether `stored` can find anything, which saves reading a folder of snapshots."""
+        return bool(self._stored_names)
 
-    def _names_in_files(self) -> dict[str, tuple[str, str]]:
-        """By its name in a snapshot file, each test and its fate, which is empty if it runs."""
+    def _is_demoted(self, old_name: str, name: str) -> bool:
+        """Whether a test lost its prefix or attribute, and is no helper that something calls."""
+        return re.sub(r"^[Tt]est_?", "", old_name) in name and self._words[name] == 1
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        return Counter(re.findall(r"\w+", decode(self._new)))
+
+    @cached_property
+    def _stored_names(self) -> dict[str, tuple[str, Fate]]:
+        """By its name in a snapshot file, each test and its fate."""
         old, new = (declared_tests(self._path, side) for side in (self._old, self._new))
         if old is None or new is None:
             return {}
@@ -95,27 +113,31 @@ class StoppedTests:
         # A new test with a computed name may be the old one, and so may a method that moved.
         vague = any(_is_computed(it) and _titles(it) not in known for it in new)
         moved = {titles[-1] for titles in running} if self._language == "python" else set()
-        names: dict[str, tuple[str, str]] = {}
+        taken = set(
+            map(decode, re.findall(_NAMED_OTHERWISE.get(self._language, rb"\Z."), self._new))
+        )
+        names: dict[str, tuple[str, Fate]] = {}
         for scopes in old:
             titles = _titles(scopes)
-            fate = SKIPPED if titles in skipped else "" if vague or titles[-1] in moved else GONE
-            if _runs(scopes) and not _is_computed(scopes) and not self._is_named(titles):
+            spellings = tuple(self._spellings(titles))
+            absent: Fate = "runs" if vague or titles[-1] in moved else "gone"
+            fate: Fate = "skipped" if titles in skipped else absent
+            if (
+                _runs(scopes)
+                and not _is_computed(scopes)
+                and taken.isdisjoint((*titles, *spellings))
+            ):
                 shown = (" > " if self._language == "javascript" else ".").join(titles)
-                names |= dict.fromkeys(self._spellings(titles), (shown, fate))
+                names |= dict.fromkeys(spellings, (shown, fate))
         for titles in running:
-            names |= dict.fromkeys(self._spellings(titles), ("", ""))
-        return names if any(fate for _, fate in names.values()) else {}
+            names |= dict.fromkeys(self._spellings(titles), ("", "runs"))
+        return names if any(fate != "runs" for _, fate in names.values()) else {}
 
     def _spellings(self, titles: Titles) -> Iterable[str]:
         if self._language == "rust":
             return (titles[-1].removeprefix("test_"),)
         separators = (" > ", " ") if self._language == "javascript" else (".",)
         return (separator.join(titles) for separator in separators)
-
-    def _is_named(self, titles: Titles) -> bool:
-        """Whether insta may be given this test's name as the explicit name of a snapshot."""
-        name = titles[-1].removeprefix("test_").encode("utf-8", "surrogateescape")
-        return self._language == "rust" and b'"%s"' % name in self._new
 
     def _owners(self, entry: Expectation) -> Iterator[str]:
         """What the test of an entry may be called, the longest name first."""
@@ -141,8 +163,8 @@ def _titles(scopes: tuple[Scope, ...]) -> Titles:
     return tuple(it.title for it in scopes)
 
 
-def _grouped(found: Iterable[tuple[tuple[str, str], Expectation]]) -> Iterator[Unchecked]:
-    lines: dict[tuple[str, str], list[int]] = {}
+def _grouped(found: Iterable[tuple[tuple[str, Fate], Expectation]]) -> Iterator[Unchecked]:
+    lines: dict[tuple[str, Fate], list[int]] = {}
     for owner, expectation in found:
         lines.setdefault(owner, []).append(expectation.line)
     return (Unchecked(*owner, len(at), at[0]) for owner, at in lines.items())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -55,6 +56,8 @@ class Dialect(NamedTuple):
     """A pattern that starts in each test's declaration."""
     string: Callable[[Node], bytes | None]
     """The text of a string literal; None for any other node."""
+    respelled: bytes | None = None
+    """What to parse instead of the file, if the grammar needs help. It has the same offsets."""
 
 
 def text(node: Node | None) -> bytes:
@@ -78,6 +81,22 @@ def operands(node: Node | None) -> list[Node]:
 def tokens(node: Node) -> list[Node]:
     """The children that are not comments."""
     return [child for child in node.children if not child.is_extra]
+
+
+def neighbour(parent: Node | None, node: Node, distance: int) -> Node | None:
+    """A later sibling or, at a negative distance, an earlier one. Comments do not count."""
+    siblings, places = _numbered_tokens(parent) if parent else ([], {})
+    at = places.get(node.id)
+    return (
+        siblings[at + distance] if at is not None and 0 <= at + distance < len(siblings) else None
+    )
+
+
+# The library's own `prev_sibling` searches from the first, which is quadratic in a long list.
+@lru_cache(maxsize=8)
+def _numbered_tokens(parent: Node) -> tuple[list[Node], dict[int, int]]:
+    siblings = tokens(parent)
+    return siblings, {node.id: at for at, node in enumerate(siblings)}
 
 
 def unwrapped(node: Node) -> Node:

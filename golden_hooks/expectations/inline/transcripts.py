@@ -10,11 +10,12 @@ from golden_hooks.expectations.inline import values
 from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
 from golden_hooks.text import decode
 
+_PATH_MAX = 4096
 _BOM = b"\xef\xbb\xbf"
 _LINE_START = rb"(?:^|(?<=\A\xef\xbb\xbf))"
 _REST = rb"(?:[^\r\n]++|\r(?!\n))*+"
 """The rest of a line, without its end."""
-_PERL = rb"(?m)^(?:#!.*perl|use (?:strict|warnings|lib\b|v?5|Test\w*::))"
+_PERL = rb"(?m)%s(?:#!.*perl|use (?:strict|warnings|lib\b|v?5|Test\w*::))" % _LINE_START
 _CRAM = re.compile(
     rb"(?m)%s  (?:\$|>>>) (%s(?:\r?\n  (?:>|\.\.\.) %s)*+)((?:\r?\n  (?!\$ |>>> )%s)*+)"
     % (_LINE_START, _REST, _REST, _REST)
@@ -40,46 +41,43 @@ _COMPARE = re.compile(
 
 def _cram(data: bytes) -> list[Expectation]:
     commands = () if re.search(_PERL, data) else _CRAM.finditer(data)
-    return _outputs(data, commands, b"\n  ")
+    return _outputs(data, commands, lambda lines: (lines.replace(b"\n  ", b"\n") + b"\n")[1:])
 
 
 def _trycmd(data: bytes) -> list[Expectation]:
     commands = (hit for span in _console_blocks(data) for hit in _TRYCMD.finditer(data, *span))
-    return _outputs(data, commands, b"\n")
+    # trycmd drops the last line end, so output that ends in one is followed by a blank line.
+    return _outputs(data, commands, lambda lines: lines[1:])
 
 
 def _console_blocks(data: bytes) -> Iterator[ByteRange]:
     """The fenced blocks that trycmd runs, each without its last line end."""
-    opening = None
-    for fence in _FENCE.finditer(data):
-        if opening is None:
-            opening = fence
-        elif len(fence[1]) >= len(opening[1]):
-            words = {word.strip() for word in opening[2].split(b",")}
-            if words & {b"", b"console", b"trycmd"} and b"ignore" not in words:
-                end = fence.start() - 1
-                yield opening.end(), end - data.endswith(b"\r", 0, end)
-            opening = None
-    if opening and b"\n$ " in data[opening.end() :]:
-        line = data.count(b"\n", 0, opening.start()) + 1
-        raise UnreadableFile(f"the block that opens at line {line} is never closed")
+    fences = _FENCE.finditer(data)
+    for opening in fences:
+        closing = next((it.start() for it in fences if len(it[1]) >= len(opening[1])), len(data))
+        words = {word.strip() for word in opening[2].split(b",")}
+        if words & {b"", b"console", b"trycmd"} and b"ignore" not in words:
+            line_end = data.endswith(b"\n", 0, closing) + data.endswith(b"\r\n", 0, closing)
+            yield opening.end(), closing - line_end
 
 
-def _outputs(data: bytes, commands: Iterable[re.Match[bytes]], margin: bytes) -> list[Expectation]:
-    """Named by number and not by command, because editing a command needs no marker."""
+def _outputs(
+    data: bytes, commands: Iterable[re.Match[bytes]], value: Callable[[bytes], bytes]
+) -> list[Expectation]:
+    """Named by number and not by command, because editing a command needs no marker.
+
+    A match's groups are the command and its output, each line of which follows a line end.
+    """
     found: list[Expectation] = []
     line, counted_to = 1, 0
     for position, command in enumerate(commands, 1):
         line += data.count(b"\n", counted_to, command.start(2))
         counted_to = command.start(2)
-        # trycmd reads a blank line before the next command as a separator.
         output = command[2].replace(b"\r\n", b"\n")
-        if margin == b"\n" and data.startswith((b"\n$ ", b"\r\n$ "), command.end()):
-            output = output.removesuffix(b"\n")
         found.append(
             Expectation(
                 f"command {position}",
-                (output.replace(margin, b"\n") + b"\n")[1:],
+                value(output),
                 line + bool(output),
                 command.span(2),
                 test="command",
@@ -129,7 +127,7 @@ def _testscript(data: bytes) -> list[Expectation]:
         word = (command["folder"] or command["expected"]).strip(b"'")
         path = posixpath.normpath(posixpath.join(folder, re.sub(rb"^\$\{?WORK\}?/?", b"/", word)))
         if command["folder"]:
-            folder = path
+            folder = path[:_PATH_MAX]
         else:
             uses.setdefault(path, []).append(command)
     found: dict[str, Expectation] = {}

@@ -1,0 +1,69 @@
+import pytest
+
+from golden_hooks.expectations.inline.census import count_snapshots
+from golden_hooks.expectations.inline.table import MAX_BYTES, inline_expectations
+from golden_hooks.expectations.model import UnreadableFile
+from tests.expectations.inline.reading import named, values
+
+# A test with a snapshot, and code that no grammar knows.
+FILES = {
+    "a.ts": (
+        "it('a', () => {\nexpect(x).toMatchInlineSnapshot(`1`);\n});\n",
+        "let a = b |> c(%);\n",
+    ),
+    "a.rs": ('fn a() {\nassert_snapshot!(x, @"1");\n}\n', "fn b() { become await of c; }\n"),
+    "a.py": ("def test_a():\n    assert x == snapshot(1)\n", "lazy import b\nc = d?.e\n"),
+    "a.go": ("func TestA() {\nautogold.Expect(1).Equal(t, x)\n}\n", "func b() { c := d()? }\n"),
+}
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_newer_syntax_elsewhere_changes_nothing(path):
+    test, newer = FILES[path]
+    assert named(path, newer + test) == named(path, test + newer) == named(path, test) != {}
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("a.ts", "expect(x).toMatchInlineSnapshot(`1);\n"),
+        ("a.ts", "expect(x).toMatchInlineSnapshot(`1` ?! `2`);\n"),
+        ("a.ts", "let a = #`;\nexpect(x).toMatchInlineSnapshot(`1`);\n"),
+        ("a.rs", 'fn a() { m!(x, @r#"1"); }\n'),
+        ("a.rs", 'fn a() { let b = "; m!(x, @"1"); }\n'),
+        ("a.py", "assert x == snapshot([1, ?])\n"),
+        ("a.py", "assert x == snapshot([1\n"),
+        ("a.py", "assert x ?= snapshot(1)\n"),
+        ("a.go", "func a() { autogold.Expect(1 ? 2).Equal(t, x) }\n"),
+    ],
+)
+def test_an_error_that_may_hide_or_alter_a_snapshot(path, source):
+    with pytest.raises(UnreadableFile, match=r"syntax error at line \d"):
+        inline_expectations(path, source.encode())
+
+
+@pytest.mark.parametrize("template", ["assert x == snapshot({}1{})", "assert x == {}snapshot(1){}"])
+def test_nesting(template):
+    assert (
+        len(values("a.py", "import inline_snapshot\n" + template.format("[" * 190, "]" * 190))) == 1
+    )
+    with pytest.raises(UnreadableFile, match="line 1 is nested more than 200 levels"):
+        inline_expectations("a.py", template.format("[" * 9000, "]" * 9000).encode())
+
+
+def test_size_and_encoding():
+    test = FILES["a.py"][0]
+    census = count_snapshots(
+        [
+            ("twice.py", test.encode() * 2),
+            ("large.py", test.encode() + b"#" * MAX_BYTES),
+            ("plain.py", b"#" * (MAX_BYTES + 1)),
+            ("wide.py", test.encode("utf-16")),
+            ("latin.py", test.replace("1", "'é'").encode("latin-1")),
+        ]
+    )
+    assert (census.counts, census.total) == ({"twice.py": 2, "latin.py": 1}, 3)
+    assert census.unreadable == {
+        "large.py": "it is larger than 4 MiB; split or exclude it",
+        "wide.py": "it is UTF-16, which snapshot tools do not read; save it as UTF-8",
+    }

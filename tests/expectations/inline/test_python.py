@@ -1,0 +1,169 @@
+import ast
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.expectations.inline.reading import named, read, restored, values
+
+SOURCE = '''\
+from ._wrapper import snapshot
+
+class TestUser:
+    @pytest.mark.parametrize("a, b", [(1, snapshot(2))])
+    def test_dump(self, a, b):
+        assert dump() == snapshot({'name': IsStr(), 'tags': ['a', "it's"], 'bio': 'x\\ny'})
+        assert snapshot(0) == len(x) and ok, "why"
+
+    def test_text(self):
+        self.assertExpectedInline(text, """\\
+a
+""")
+        self.assertExpectedRaisesInline(ValueError, f, expect="b")
+        expect(page).to_match_aria_snapshot("""
+            - list
+        """)
+'''
+DUMP = '''\
+{
+    "name": IsStr(),
+    "tags": [
+        "a",
+        "it's",
+    ],
+    "bio": """\\
+    x
+    y\\
+    """,
+}'''
+
+
+def value(expression):
+    (found,) = values("a.py", f"assert x == snapshot({expression})\n")
+    return found
+
+
+def test_names_values_and_lines():
+    assert named("test_a.py", SOURCE) == {
+        "TestUser.test_dump 1": "2\n(snapshot: stored or passed on)",
+        "TestUser.test_dump 2": DUMP,
+        "TestUser.test_dump 3": "0",
+        "TestUser.test_text 1": "a\n",
+        "TestUser.test_text 2": "b",
+        "TestUser.test_text 3": "- list",
+    }
+    assert [it.line for it in read("test_a.py", SOURCE)] == [4, 6, 7, 11, 13, 15]
+
+
+def test_a_span_restores_the_literal_alone():
+    edited = SOURCE.replace("dump()", "load()")
+    rewritten = edited.replace("IsStr()", "ANY").replace('"b"', "'c'")
+    assert restored("test_a.py", SOURCE, rewritten) == edited
+
+
+SAME = [
+    ["'ab'", '"a" "b"', "(u'a'\n  # why\n R'b')", "'''\\\na\\x62'''", "f'ab'", "'\\141\\u0062'"],
+    ["'\\\\'  '\\\\'", "r'\\\\'"],
+    ["b'\\xFFa'", "B'\\377' b'a'"],
+    ["'\\xffa'"],
+    ["'\\N{dash}'", "'\\N{DASH}'"],
+    ["r'\\N{DASH}'", "'\\\\N{DASH}'"],
+    ["f'{a[\"b\"]+1!r:>3}{{'", "f\"{a['b'] + 1!r:>3}\" '{'"],
+    ["f'{a}'"],
+    ["'{a}'"],
+    ["1.0", "1.", "1.00", "10E-1"],
+    ["1", "(1)", "((1))"],
+    ["(1,)", "(\n1,\n)"],
+    ["'1'"],
+    ["0XAB", "0xab"],
+    ["a+b*c", "a + (b * c)", "(a\n + b * c)", "a + \\\n b * c"],
+    ["(a+b)*c"],
+    ["F(a=-1, *b)", "F(\n a = (-1),\n *b,  # why\n)"],
+    ["[a for a in b]", "[\n a\n for a in (b)\n]"],
+    ["{'a': (b := C())}", '{"a": (b:=C()),}'],
+    ["[]"],
+    ["()"],
+]
+
+
+def test_spellings_are_equal_and_values_are_not():
+    groups = [set(map(value, group)) for group in SAME]
+    assert [group for group in groups if len(group) > 1] == []
+    assert len(set.union(*groups)) == len(SAME)
+
+
+_TEXT = st.text("a \"'\\\n\r\t\0{é", max_size=6)
+_DATA = st.recursive(
+    st.none()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | st.binary()
+    | _TEXT,
+    lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(_TEXT, inner),
+    max_leaves=6,
+)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(_DATA)
+def test_a_rendering_loses_nothing(data):
+    """Less the indentation of its blocks of text, it is Python for the same data."""
+    lines, margin = [], None
+    for line in value(repr(data)).split("\n"):
+        lines.append(line[margin:])
+        if margin is None or line[margin:].startswith('"""'):
+            opens = line.endswith('"""\\') and not line.endswith('\\"""\\')
+            margin = len(line) - len(line.lstrip(" ")) if opens else None
+    assert repr(ast.literal_eval("\n".join(lines))) == repr(data)
+
+
+def test_each_weaker_form_has_another_value():
+    forms = [
+        "assert x == snapshot([1])",
+        "assert x != snapshot([1])",
+        "assert x <= snapshot([1])",
+        "assert snapshot([1]) <= x",
+        "assert x in snapshot([1])",
+        "assert x not in snapshot([1])",
+        "assert not x == snapshot([1])",
+        "assert x == snapshot([1]) or True",
+        "assert x == snapshot([1]) if x else True",
+        "assert (x == snapshot([1]), 'why')",
+        "assert x == snapshot([1])[0]",
+        "x == snapshot([1])",
+        "same = x == snapshot([1])",
+        "print(x, snapshot([1]))",
+    ]
+    header = "from inline_snapshot import snapshot\n"
+    assert len(set(values("a.py", header + "\n".join(forms)))) == len(forms)
+    for form in ("assert x, x == snapshot([1])", "assert snapshot([1])"):
+        assert values("a.py", header + form) == ["[1]\n(snapshot: never asserted)"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "assert x == snapshot()",
+        "assert x == snapshot(name='syrupy')",
+        "# assert x == snapshot(1)",
+        "'assert x == snapshot(1)'",
+        "assert x == disk.snapshot(1)",
+        "def snapshot(disk): ...\nsnapshot('sda')",
+        "from .disks import snapshot\nsaved = snapshot('sda')",
+        "assert snapshot(disk) == saved",
+    ],
+)
+def test_what_holds_no_value(source):
+    assert read("disks.py", source) == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from inline_snapshot import snapshot as s\nassert x == s(1)",
+        "import inline_snapshot\nassert x == inline_snapshot.snapshot(1)",
+        "from expecttest import Expect\nExpect('1').assert_expected(x)",
+    ],
+)
+def test_other_ways_to_import(source):
+    assert values("a.py", source) == ["1"]
