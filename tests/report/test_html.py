@@ -54,6 +54,11 @@ def test_a_failure_to_judge_and_a_clean_run_are_pages_too(folder, repo):
     assert "Nothing to review" in html.render(verdict_of())
 
 
+def test_output_that_looks_the_same_is_listed_without_a_diff():
+    page = html.render(verdict_of(rewrite("a", "\x1b[1ma\x1b[0m\n", "\x1b[1ma\x1b[m\n")))
+    assert "<small>no visible text" in page and "<table" not in page
+
+
 def test_each_image_is_embedded_once_however_often_it_is_shown():
     pairs = [(png(colour=colour), png(patch=(0, 0, 9, 9))) for colour in ("red", "blue")]
     page = html.render(verdict_of(*(rewrite(f"{n}.png", *pair) for n, pair in enumerate(pairs))))
