@@ -26,7 +26,7 @@ def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False)
     # The first shard runs the checks that are not split, so all shards together equal one run.
     first_shard = options.shard.takes(0)
     if "markers" in options.only and first_shard:
-        reports.append(verify_markers(change, options))
+        reports.append(_with_surroundings(verify_markers(change, options), change, options))
     if "ledger" in options.only and first_shard:
         reports.append(_with_markers(verify_ledgers(change, options), change, options))
     if "baselines" in options.only:
@@ -48,6 +48,14 @@ def _omissions(options: Options) -> Iterator[str]:
         yield f"not checked: {', '.join(left_out)}"
     if options.shard.total > 1:
         yield "shard {} of {}; the first checks markers and ledgers".format(*options.shard)
+
+
+def _with_surroundings(report: Report, change: Change, options: Options) -> Report:
+    if not (rewrites := [finding for finding in report.findings if finding.delta]):
+        return report
+    from golden_hooks.markers.surroundings import surroundings
+
+    return report._replace(surroundings=surroundings(change, rewrites, options.guard))
 
 
 def _with_known_fixes(report: Report, change: Change) -> Report:

@@ -25,6 +25,10 @@ class Remedy(NamedTuple):
     condition: str
     """The line that introduces the command."""
     command: str
+    argument: str | None = None
+    """The shell word that names this finding's file to `approve`."""
+    around: tuple[str, str] = ("", "")
+    """What stands before and after such words in a command."""
 
     @property
     def offer(self) -> str:
@@ -95,6 +99,18 @@ class Finding(NamedTuple):
         return excerpt(self.delta)
 
 
+class Surroundings(NamedTuple):
+    """The change in which expectations were rewritten, as far as a report shows or ranks by it."""
+
+    is_staged: bool = False
+    diff_command: str = "golden-hooks diff"
+    """It prints the rewrites in full."""
+    code: tuple[Delta, ...] = ()
+    """The other text files that changed."""
+    is_alone: bool = False
+    """Nothing but expectations changed."""
+
+
 class Report(NamedTuple):
     findings: tuple[Finding, ...] = ()
     checked: Mapping[str, int] = MappingProxyType({})
@@ -105,6 +121,8 @@ class Report(NamedTuple):
     """The paths of the baselines and ledgers that were checked and found sound."""
     withheld: int = 0
     """How many baselines were not reproduced because the change is untrusted."""
+    surroundings: Surroundings | None = None
+    """Only if expectations were rewritten."""
 
     @property
     def ok(self) -> bool:
@@ -121,12 +139,15 @@ def combined(reports: Iterable[Report]) -> Report:
     notes: list[str] = []
     passed: list[str] = []
     withheld = 0
+    around = None
     for report in reports:
         findings += report.findings
         notes += report.notes
         passed += report.passed
         withheld += report.withheld
+        around = around or report.surroundings
         for name, number in report.checked.items():
             checked[name] = checked.get(name, 0) + number
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    return Report(tuple(findings), checked, tuple(dict.fromkeys(notes)), tuple(passed), withheld)
+    said = tuple(dict.fromkeys(notes))
+    return Report(tuple(findings), checked, said, tuple(passed), withheld, around)

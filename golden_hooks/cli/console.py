@@ -46,7 +46,7 @@ def show(lines: Iterable[Line], *, colour: bool = True) -> None:
 def show_diff(delta: Delta, limit: int | None = None, context: int = 0) -> None:
     """Print what `excerpt` returns; on a terminal in colour, with the changed words marked."""
     from golden_hooks.diff.excerpt import rows
-    from golden_hooks.report.formats.text import diff_lines
+    from golden_hooks.report.formats.text_entries import diff_lines
 
     show(diff_lines(rows(delta, limit, context)))
 

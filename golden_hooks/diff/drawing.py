@@ -13,6 +13,7 @@ from golden_hooks.text import counted, decode, visible
 WIDTH = 200
 """Longer lines are cut around their differences."""
 _KEPT = 40
+_SEARCHED = 300_000
 _FOCUSED_CHANGES = 10
 _BLANKS = str.maketrans(" \t", "·→")
 # Marks and fillers that count as printable, yet take no room.
@@ -43,12 +44,14 @@ def draw_hunk(
     if old and new and len(old) != len(new) and sum(map(len, old + new)) <= SEARCH_LIMIT:
         old_lines, new_lines = map(_split_lines, _marked("\n".join(old), "\n".join(new)))
     else:
-        pairs = [_marked(*pair) for pair in zip(old, new, strict=False)]
+        long = sum(len(text) > SEARCH_LIMIT for text in new)
+        limit = max(_SEARCHED // max(long, 1), SEARCH_LIMIT)
+        pairs = [_marked(*pair, limit) for pair in zip(old, new, strict=False)]
         old_lines = [pair[0] for pair in pairs] + [[Piece(text)] for text in old[len(pairs) :]]
         new_lines = [pair[1] for pair in pairs] + [[Piece(text)] for text in new[len(pairs) :]]
     old_lines, new_lines = (
         [
-            _focused(text, spans) if spans and len(text) > WIDTH else _cut(line, complete)
+            _focused(text, spans, complete) if spans and len(text) > WIDTH else _cut(line, complete)
             for text, line, spans in zip(*side, strict=True)
         ]
         for side in ((old, old_lines, focus[0]), (new, new_lines, focus[1]))
@@ -70,8 +73,8 @@ def draw_change(line: bytes, span: slice) -> MarkedLine:
     return _drawn(_focused(decode(line.removesuffix(b"\n")), [span]))
 
 
-def _marked(old: str, new: str) -> tuple[MarkedLine, MarkedLine]:
-    changes = changed_words(old, new)
+def _marked(old: str, new: str, limit: int = SEARCH_LIMIT) -> tuple[MarkedLine, MarkedLine]:
+    changes = changed_words(old, new, limit)
     before, after = _pieces(old, [c.old for c in changes]), _pieces(new, [c.new for c in changes])
     for at in range(1, len(before), 2):
         one, other = told_apart(before[at].text, after[at].text)
@@ -79,9 +82,8 @@ def _marked(old: str, new: str) -> tuple[MarkedLine, MarkedLine]:
     return before, after
 
 
-def _focused(text: str, spans: Spans) -> MarkedLine:
-    room = WIDTH * len(spans) if len(spans) <= _FOCUSED_CHANGES else WIDTH
-    return _cut(_pieces(text, spans), complete=False, room=room)
+def _focused(text: str, spans: Spans, complete: bool = False) -> MarkedLine:
+    return _cut(_pieces(text, spans), complete)
 
 
 def _pieces(text: str, spans: list[slice]) -> MarkedLine:
@@ -102,19 +104,21 @@ def _split_lines(pieces: MarkedLine) -> list[MarkedLine]:
     return lines
 
 
-def _cut(line: MarkedLine, complete: bool, room: int = WIDTH) -> MarkedLine:
+def _cut(line: MarkedLine, complete: bool) -> MarkedLine:
     if sum(len(piece.text) for piece in line) <= WIDTH:
         return line
     if len(line) == 1:
         return line if complete else [Piece(_ends(line[0].text, WIDTH - _KEPT, _KEPT))]
     kept: MarkedLine = []
+    changes = sum(piece.changed for piece in line)
+    room = WIDTH * changes if changes <= _FOCUSED_CHANGES else WIDTH
     for at, (text, changed) in enumerate(line):
         if room <= 0 and not complete:
             return [*kept, Piece(_rest(line[at:]))]
         if not changed:
             text = _ends(text, _KEPT if at else 0, _KEPT if at < len(line) - 1 else 0)
         elif not complete:
-            text = _ends(text, 2 * _KEPT, _KEPT)
+            text = _ends(text, 2 * _KEPT, _KEPT, " that may all differ")
         kept.append(Piece(text, changed))
         room -= len(text)
     return kept
@@ -128,11 +132,11 @@ def _rest(pieces: MarkedLine) -> str:
     return f"[…{len(text):,} characters with {counted(changes, 'more difference')}…]"
 
 
-def _ends(text: str, head: int, tail: int) -> str:
+def _ends(text: str, head: int, tail: int, remark: str = "") -> str:
     hidden = len(text) - head - tail
     if hidden <= _KEPT:
         return text
-    return f"{text[:head]}[…{hidden:,} characters…]{text[head + hidden :]}"
+    return f"{text[:head]}[…{hidden:,} characters{remark}…]{text[head + hidden :]}"
 
 
 def _drawn(line: MarkedLine) -> MarkedLine:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,7 +17,9 @@ COMPARED_LINES = 2000
 """A delta with more differing lines is one edit, equal only to one with the very same lines."""
 _FILE_ROOM = 100_000
 _GROUP_ROOM = 1_000_000
+_KEPT_CHARACTERS = 20_000_000
 _AROUND = 80
+_QUOTED = 60
 # Counted in words, so that a longer number nearby does not shift where it ends.
 _NEAREST = re.compile(r"(?:\W*\w+){0,3}\W?")
 
@@ -36,30 +38,54 @@ class Site(NamedTuple):
     left: str = ""
     right: str = ""
     """The old text on each side of it: the rest of the line, or of a long one the nearest part."""
+    above: str = ""
+    below: str = ""
+    """The start of the old line before it, and of the one after it."""
+    is_long: bool = False
+    """Its new line is too long to be drawn whole."""
 
 
-def is_too_long(delta: Delta) -> bool:
-    return len(delta.hunks) > COMPARED_LINES or differing_lines(delta.hunks) > COMPARED_LINES
+Edits = dict[Edit, list[Site]]
 
 
-def edits(delta: Delta, files: int = 1) -> dict[Edit, list[Site]]:
-    """Each distinct edit of a text file that is not too long, with its sites.
+def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, Edits]:
+    """The edits of each text that is not too long, the shortest first while the allowance lasts."""
+    lengths = {delta: differing_lines(delta.hunks) for delta in deltas}
+    found, room = {}, _KEPT_CHARACTERS
+    for delta in sorted(lengths, key=lengths.__getitem__):
+        if room < 0 or lengths[delta] > COMPARED_LINES:
+            break
+        found[delta] = own = _edits(delta, min(_FILE_ROOM, _GROUP_ROOM // len(deltas)))
+        room -= sum(len(old) + len(new) + WIDTH * len(at) for (old, new), at in own.items())
+    return found
 
-    Searching a long stretch for words is slow, so the `files` of a group share an allowance.
-    """
-    found: dict[Edit, list[Site]] = {}
-    room = min(_FILE_ROOM, _GROUP_ROOM // files)
+
+def _edits(delta: Delta, room: int) -> Edits:
+    """Searching a long stretch for words is slow, so only `room` bytes of those are searched."""
+    found: Edits = {}
     for place in _places(delta.hunks):
         old, new = place.old_start, place.new_start
         removed, added = b"".join(delta.removed(place)), b"".join(delta.added(place))
         limit = SEARCH_LIMIT
         if limit < (size := max(len(removed), len(added))) <= room:
             limit, room = size, room - size
-        for site in sites(removed, added, limit):
+        for site in (_known_sites if size <= WIDTH else sites)(removed, added, limit):
             a, b, c, d = site.place
-            moved = Site(site.edit, Hunk(old + a, old + b, new + c, new + d), *site[2:])
+            moved = Site(
+                site.edit,
+                Hunk(old + a, old + b, new + c, new + d),
+                *site[2:5],
+                above=_quoted(delta.old_lines, old + a - 1),
+                below=_quoted(delta.old_lines, old + b),
+                is_long=size > WIDTH
+                and len(b"".join(delta.new_lines[new + c : new + c + 1])) > WIDTH,
+            )
             found.setdefault(site.edit, []).append(moved)
     return found
+
+
+def _quoted(lines: list[bytes], number: int) -> str:
+    return decode(lines[number][:_QUOTED]).strip() if 0 <= number < len(lines) else ""
 
 
 def joined(places: Iterable[Hunk]) -> list[Hunk]:
@@ -79,9 +105,15 @@ def focus_on(chosen: Iterable[Site]) -> Focus:
     focus = Focus({}, {})
     for site in sorted(chosen, key=lambda site: site.columns.old.start if site.columns else 0):
         if site.columns:
-            focus.old.setdefault(site.place.old_start, []).append(site.columns.old)
-            focus.new.setdefault(site.place.new_start, []).append(site.columns.new)
+            if site.place.old_end > site.place.old_start:
+                _add(focus.old.setdefault(site.place.old_start, []), site.columns.old)
+            _add(focus.new.setdefault(site.place.new_start, []), site.columns.new)
     return focus
+
+
+def _add(spans: list[slice], span: slice) -> None:
+    if not spans or (span.start >= spans[-1].stop and span != spans[-1]):
+        spans.append(span)
 
 
 def _places(hunks: Iterable[Hunk]) -> Iterator[Hunk]:
@@ -94,7 +126,6 @@ def _places(hunks: Iterable[Hunk]) -> Iterator[Hunk]:
             yield hunk
 
 
-@lru_cache(maxsize=2 * COMPARED_LINES)
 def sites(removed: bytes, added: bytes, limit: int) -> tuple[Site, ...]:
     """The edits between two runs of lines, with places counted from the start of each run."""
     old, new = _Cursor(decode(removed)), _Cursor(decode(added))
@@ -103,6 +134,9 @@ def sites(removed: bytes, added: bytes, limit: int) -> tuple[Site, ...]:
     else:
         changes = [WordChange(slice(0, len(old.text)), slice(0, len(new.text)))]
     return tuple(_site(old, new, _at_line_start(old.text, new.text, c)) for c in changes)
+
+
+_known_sites = lru_cache(maxsize=2 * COMPARED_LINES)(sites)
 
 
 class _Cursor:

@@ -8,8 +8,12 @@ from typing import NamedTuple
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine, Piece, Spans, draw_context, draw_hunk
 from golden_hooks.diff.invisible import invisible_difference, invisible_kind
+from golden_hooks.diff.sections import section
+from golden_hooks.text import visible
 
 LINE_LIMIT = 40
+CONTEXT = 2
+ALL_EDITS = 10_000
 _ROUGH_LIMIT = 1000
 
 
@@ -54,7 +58,10 @@ def rows(
     hunks: Sequence[Hunk] | None = None,
     focus: Focus | None = None,
 ) -> list[Row]:
-    """As `excerpt`, and never empty. `hunks` chooses a part of the delta."""
+    """As `excerpt`, and never empty. `hunks` chooses a part of the delta.
+
+    From a `limit` of ALL_EDITS on, a long line is cut only where it did not change.
+    """
     if delta.is_binary and not delta.is_same:
         return _binary_rows(delta)
     hunks = delta.hunks if hunks is None else hunks
@@ -62,7 +69,10 @@ def rows(
         return [remark(f"\\ {_without_lines(delta)}")]
     found = [remark(f"\\ {named}")] if (named := _invisible_remark(delta)) else []
     if delta.is_rough and hunks[-1] == delta.hunks[-1]:
-        hunks, limit = hunks[:-1] or hunks, limit or _ROUGH_LIMIT
+        hunks, limit = (
+            hunks[:-1] or hunks,
+            _ROUGH_LIMIT if limit is None else min(limit, _ROUGH_LIMIT),
+        )
     found += _Layout(delta, limit, context, focus or Focus({}, {})).rows(hunks)
     if delta.is_rough:
         found.append(remark("the change is too large to show in full; `git diff` shows the rest"))
@@ -93,16 +103,34 @@ class _Layout:
         for at, hunk in enumerate(hunks):
             if room <= 0:
                 return
-            start = max(hunk.old_start - self._context, shown_to)
-            if self._context and at and start > shown_to:
-                yield remark("...")
+            start = max(self._kept(hunk)[0], shown_to)
+            if self._context and start > shown_to:
+                yield from self._gap(hunk, start, is_first=not at)
             yield from self._unchanged(start, hunk.old_start, hunk.new_start - hunk.old_start)
             yield from self._changed(hunk, room)
             room -= differing_lines([hunk])
             stop = hunks[at + 1].old_start if at + 1 < len(hunks) else len(self._delta.old_lines)
-            shown_to = min(hunk.old_end + self._context, stop)
+            shown_to = min(self._kept(hunk)[1], stop)
             if room >= 0:
                 yield from self._unchanged(hunk.old_end, shown_to, hunk.new_end - hunk.old_end)
+
+    def _kept(self, hunk: Hunk) -> tuple[int, int]:
+        """How far the context of a hunk reaches. It ends at a change that is not being shown."""
+        old, new = self._delta.old_lines, self._delta.new_lines
+        a, b, c, d = hunk
+        while hunk.old_start - a < self._context and a and c and old[a - 1] == new[c - 1]:
+            a, c = a - 1, c - 1
+        while (
+            b - hunk.old_end < self._context and b < len(old) and old[b : b + 1] == new[d : d + 1]
+        ):
+            b, d = b + 1, d + 1
+        return a, b
+
+    def _gap(self, hunk: Hunk, start: int, is_first: bool) -> Iterator[Row]:
+        if name := section(self._delta.old_lines, hunk.old_start, start):
+            yield remark(f"@@ {visible(name)}")
+        elif not is_first:
+            yield remark("...")
 
     def _unchanged(self, start: int, stop: int, shift: int) -> Iterator[Row]:
         for number, line in enumerate(self._delta.old_lines[start:stop], start):
@@ -114,7 +142,9 @@ class _Layout:
             [self._focus.old.get(hunk.old_start + at) for at in range(len(removed))],
             [self._focus.new.get(hunk.new_start + at) for at in range(len(added))],
         )
-        old, new = draw_hunk(removed, added, wanted, complete=self._limit is None)
+        old, new = draw_hunk(
+            removed, added, wanted, complete=(self._limit is None or self._limit >= ALL_EDITS)
+        )
         for number, line in enumerate(old, hunk.old_start):
             yield self._row(number, None, "-", line)
         yield from self._ending(removed)

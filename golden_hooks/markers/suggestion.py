@@ -24,10 +24,13 @@ def with_approve_command(
     where = ""
     if change.kind == "range":
         where = ", run this on the branch and commit the marker"
-    condition, command = f"If this is intended{where}:", _command(paths, change, guard)
+    condition = f"If this is intended{where}:"
+    around = f"{program()} approve", _options(change, guard)
+    command = f" {_names(paths, change)} ".join(around)
 
     def with_remedy(finding: Finding) -> Finding:
-        remedy = Remedy(finding.hint, condition, command)
+        argument = shell_word(change.after.argument_for(finding.path))
+        remedy = Remedy(finding.hint, condition, command, argument, around)
         return finding._replace(remedy=remedy, hint=remedy.hint)
 
     return tuple(with_remedy(found) if _calls_for_marker(found) else found for found in findings)
@@ -37,15 +40,19 @@ def _calls_for_marker(finding: Finding) -> bool:
     return finding.rule in APPROVABLE or (finding.rule in TOLERATED and finding.hint is not None)
 
 
-def _command(paths: Iterable[str], change: Change, guard: Sequence[str]) -> str:
+def _names(paths: Iterable[str], change: Change) -> str:
     units = {file.folder if (file := layout.baseline_file(path)) else path: path for path in paths}
-    words = ["approve", "--all"]
-    if len(units) <= _NAME_LIMIT:
-        words[1:] = map(change.after.argument_for, units.values())
+    if len(units) > _NAME_LIMIT:
+        return "--all"
+    return " ".join(shell_word(change.after.argument_for(path)) for path in units.values())
+
+
+def _options(change: Change, guard: Sequence[str]) -> str:
+    words = []
     if change.base_ref and change.before.commit and change.after.commit:
         common = history.find_merge_base(change.repo, change.before.commit, change.after.commit)
         forced = common != change.before.commit
         words += ["--from", change.before.commit] if forced else ["--base", change.base_ref]
     for glob in guard:
         words += [f"--guard={glob}"] if glob.startswith("-") else ["--guard", glob]
-    return " ".join([program(), *map(shell_word, [*words, "--reason", PLACEHOLDER_REASON])])
+    return " ".join(map(shell_word, [*words, "--reason", PLACEHOLDER_REASON]))

@@ -18,10 +18,10 @@ DEPTH_LIMIT = 200
 Path = tuple[str | int, ...]
 _STRING = r'"(?:[^"\\]++|\\.?)*+"?'
 _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},:]|[^\s"\[\]{{}},:]+', re.DOTALL)
-_ABSENT = object()
+ABSENT = object()
 
 
-class _Number(NamedTuple):
+class JsonNumber(NamedTuple):
     text: str
 
 
@@ -44,17 +44,21 @@ def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mism
         return None
     others = sum(1 for _ in differences)
     line, actual_line = (
-        _line_of(first.path[:-1] if value is _ABSENT else first.path, _text(data))
+        _line_of(first.path[:-1] if value is ABSENT else first.path, _text(data))
         for value, data in ((first.expected, expected), (first.actual, actual))
     )
-    path, old, new = _spelled(first.path), _shown(first.expected), _shown(first.actual)
+    path, old, new = (
+        spelled_path(first.path),
+        shown_value(first.expected),
+        shown_value(first.actual),
+    )
     details = {"json_path": path, "expected": old, "actual": new}
     summary = f"{path} (line {line}): expected {old}, got {new}"
     if others:
         summary += f"; {counted(others, 'more difference')}"
     if tolerance.worst is not None and isinstance(tolerance.worst_place, tuple):
         details["worst_deviation"] = worst = f"{tolerance.worst:.3g}"
-        summary += f"; worst deviation {worst} at {_spelled(tolerance.worst_place)}"
+        summary += f"; worst deviation {worst} at {spelled_path(tolerance.worst_place)}"
     shown = without_tolerated(expected, actual, comparison)
     # The line-by-line pass treats digits in a string as a number, and could hide the difference.
     hides = shown == expected or isinstance(first.expected, str)
@@ -66,9 +70,9 @@ def parse_json(data: bytes) -> object:
     return strictjson.loads(
         _text(data),
         max_depth=DEPTH_LIMIT,
-        parse_int=_Number,
-        parse_float=_Number,
-        parse_constant=_Number,
+        parse_int=JsonNumber,
+        parse_float=JsonNumber,
+        parse_constant=JsonNumber,
     )
 
 
@@ -88,12 +92,12 @@ def _is_masked_value(token: str) -> bool:
 def _differences(old: object, new: object, path: Path, tol: Tolerance) -> Iterator[_Difference]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
-            yield from _differences(old.get(key, _ABSENT), new.get(key, _ABSENT), (*path, key), tol)
+            yield from _differences(old.get(key, ABSENT), new.get(key, ABSENT), (*path, key), tol)
     elif isinstance(old, list) and isinstance(new, list):
         for at in range(max(len(old), len(new))):
-            before, after = (side[at] if at < len(side) else _ABSENT for side in (old, new))
+            before, after = (side[at] if at < len(side) else ABSENT for side in (old, new))
             yield from _differences(before, after, (*path, at), tol)
-    elif isinstance(old, _Number) and isinstance(new, _Number):
+    elif isinstance(old, JsonNumber) and isinstance(new, JsonNumber):
         if not tol.accepts(old.text, new.text, path):
             yield _Difference(path, old, new)
     elif old != new:
@@ -128,7 +132,7 @@ def _line_of(wanted: Path, text: str) -> int:
     return 1
 
 
-def _spelled(path: Path) -> str:
+def spelled_path(path: Path) -> str:
     steps = (
         f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{json.dumps(step)}]"
         for step in path
@@ -136,10 +140,10 @@ def _spelled(path: Path) -> str:
     return shortened("$" + "".join(steps), 200)
 
 
-def _shown(value: object) -> str:
-    if value is _ABSENT:
+def shown_value(value: object) -> str:
+    if value is ABSENT:
         return "nothing"
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else "an array"
-    text = value.text if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
+    text = value.text if isinstance(value, JsonNumber) else json.dumps(value, ensure_ascii=False)
     return shortened(text)

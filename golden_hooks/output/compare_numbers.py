@@ -106,7 +106,7 @@ def _coarse(data: bytes, comparison: Comparison) -> bytes:
 
 
 def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) -> str:
-    (old_text, old_numbers), (new_text, new_numbers) = _split(before), _split(after)
+    (old_text, old_numbers), (new_text, new_numbers) = split_numbers(before), split_numbers(after)
     if old_text != new_text:
         return "the text differs"
     pairs = zip(old_numbers, new_numbers, strict=True)
@@ -114,7 +114,7 @@ def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) ->
     return f"expected {shortened(far[0][0])}, got {shortened(far[0][1])}" if far else ""
 
 
-def _split(line: bytes) -> tuple[list[str], list[str]]:
+def split_numbers(line: bytes) -> tuple[list[str], list[str]]:
     """The numbers of a line, and the text around them."""
     text = line.decode("latin-1")
     if re.search(r"\.(?![0-9])", text):

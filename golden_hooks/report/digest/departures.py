@@ -6,17 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import Edit, Site
 from golden_hooks.report.digest.outliers import shape, word_after, word_before
-from golden_hooks.text import counted, decode
+from golden_hooks.text import counted
 
 _SMALLEST_GROUP = 3
 _MINORITY = 4
 """One file in this many may depart from the rest; more are a pattern of their own."""
 _DEPARTURES = 5
 """More ways to depart than this are variety, which the entry lists."""
-_QUOTED = 60
 
 
 class Variant(NamedTuple):
@@ -31,35 +29,25 @@ class Variant(NamedTuple):
 class EditedFile(NamedTuple):
     """A file that makes the edit."""
 
-    delta: Delta
     sites: list[Site]
     has_own_edit: bool
     """Whether it also makes an edit that few others do."""
 
 
 class _Trait(NamedTuple):
-    of: Callable[[Delta, Site], str]
+    of: Callable[[Site], str]
     how: str
-
-
-def _line(delta: Delta, number: int) -> str:
-    lines = delta.old_lines
-    return decode(lines[number][:_QUOTED]).strip() if 0 <= number < len(lines) else ""
-
-
-def _line_below(delta: Delta, site: Site) -> str:
-    """It tells where a whole line came or went, and says little about changed words."""
-    return "" if site.columns else _line(delta, site.place.old_end)
 
 
 _ELSEWHERE = "on other lines"
 _TRAITS = (
-    _Trait(lambda _, site: word_before(site), _ELSEWHERE),
-    _Trait(lambda _, site: word_after(site), _ELSEWHERE),
-    _Trait(lambda _, site: shape(f"{site.left}\n{site.right}"), _ELSEWHERE),
-    _Trait(lambda _, site: f"{site.left}\n{site.right}", _ELSEWHERE),
-    _Trait(_line_below, "not above {}"),
-    _Trait(lambda delta, site: _line(delta, site.place.old_start - 1), "not below {}"),
+    _Trait(word_before, _ELSEWHERE),
+    _Trait(word_after, _ELSEWHERE),
+    _Trait(lambda site: shape(f"{site.left}\n{site.right}"), _ELSEWHERE),
+    _Trait(lambda site: f"{site.left}\n{site.right}", _ELSEWHERE),
+    # The line below tells where a whole line came or went, and says little about changed words.
+    _Trait(lambda site: "" if site.columns else site.below, "not above {}"),
+    _Trait(lambda site: site.above, "not below {}"),
 )
 
 
@@ -74,7 +62,7 @@ def variants(edit: Edit, holders: Sequence[EditedFile]) -> list[list[Variant]]:
     if len(holders) < _SMALLEST_GROUP:
         return found
     for trait in _TRAITS:
-        values = [[trait.of(holder.delta, site) for site in holder.sites] for holder in holders]
+        values = [[trait.of(site) for site in holder.sites] for holder in holders]
         for file, at in _rare(values):
             if found[file][at] is usual:
                 value = values[file][at]

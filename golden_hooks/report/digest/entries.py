@@ -5,18 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from golden_hooks.diff.delta import Delta
+from golden_hooks import layout
+from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.edits import Edit, Site, focus_on, joined
-from golden_hooks.diff.excerpt import LINE_LIMIT, Row, remark, rows
+from golden_hooks.diff.excerpt import ALL_EDITS, LINE_LIMIT, Row, differing_lines, remark, rows
 from golden_hooks.diff.lookalikes import told_apart
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.members import Member, members
+from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.views.view import View
 from golden_hooks.text import clipped, counted
 
 TEXT_LIMIT = 1000
 _CALLOUT_LIMIT = 20
+_LISTED_VALUES = 200
+_SHORT_DIFF = 5
+_ODD_LINES = 8
+_MARGIN = 0.5
 _NAMED_EDITS = 3
 _NAMED_EDIT_WIDTH = 40
 
@@ -47,6 +53,10 @@ class DigestEntry(NamedTuple):
     """One for each finding; empty if they have no diff."""
     why: str | None = None
     """Why it ranks where it does."""
+    suspects: Sequence[Suspect] = ()
+    """Its least explained lines, in any of its files."""
+    aspect: str = ""
+    """What changed, if not the content itself."""
 
     @property
     def view(self) -> View | None:
@@ -56,7 +66,10 @@ class DigestEntry(NamedTuple):
     def command(self) -> str | None:
         """The command that approves its files, with all their edits; None if none is refused."""
         remedy = self.example.remedy
-        return remedy.command if remedy else None
+        if remedy is None or remedy.argument is None:
+            return remedy.command if remedy else None
+        words = dict.fromkeys(f.remedy.argument or "" for f in self.findings if f.remedy)
+        return f" {' '.join(words)} ".join(remedy.around)
 
     @property
     def example(self) -> Finding:
@@ -67,17 +80,56 @@ class DigestEntry(NamedTuple):
         return _message(self.example)
 
     def rows(self, limit: int, context: int = 0) -> list[Row]:
-        delta = self.example.delta
-        if delta is None:
+        """The example's first `limit` differing lines, after the odd ones that lie beyond them."""
+        delta, view = self.example.delta, self.view
+        if delta is None or view is None:
             return []
-        shown = (
-            _rows_at(delta, self.sites[0], limit) if self.is_part else rows(delta, limit, context)
-        )
-        odd = _rows_at(delta, self.oddities, LINE_LIMIT) if self.oddities else []
+        if view.triviality or not view.layers:
+            return view.rows(limit, context)
+        context = 0 if self.aspect else context
+        if self.is_part:
+            shown = _rows_at(delta, self.sites[0], limit, context)
+        else:
+            shown = [*view.listing(min(limit, _LISTED_VALUES)), *rows(delta, limit, context)]
+        chosen = self.oddities or [suspect.site for suspect in self._own_suspects()]
+        odd = _rows_at(delta, chosen, LINE_LIMIT) if chosen and self.is_cut(limit) else []
         texts = {row.numbers: row.text for row in shown}
-        if all(texts.get(row.numbers) == row.text for row in odd if row.sign):
+        if limit >= ALL_EDITS > self._length or all(
+            texts.get(row.numbers) == row.text for row in odd if row.sign
+        ):
             return shown
         return [remark("unlike the rest:"), *odd, remark("from the start:"), *shown]
+
+    def is_cut(self, limit: int) -> bool:
+        """Whether `rows` and the list of its files may leave out a changed line or word."""
+        delta = self.example.delta
+        if delta is None or delta.is_binary:
+            return False
+        if not self.sites:
+            return bool(self.findings[1:]) or self._length > limit
+        return self._length > limit or any(site.is_long for site in self.sites[0])
+
+    def at_its_suspect(self) -> DigestEntry:
+        """With the example pointing at its least explained line, if the diff is a long one."""
+        own = self._own_suspects()
+        if not own or self._length <= _SHORT_DIFF:
+            return self
+        example = pointing_at(self.example, [own[0].site.place], always=True)
+        oddities = [*self.oddities, *(s.site for s in own)] if self.oddities else ()
+        return self._replace(findings=[example, *self.findings[1:]], oddities=oddities)
+
+    @property
+    def _length(self) -> int:
+        if self.is_part:
+            return differing_lines(joined(site.place for site in self.sites[0]))
+        return differing_lines(self.example.delta.hunks) if self.example.delta else 0
+
+    def _own_suspects(self) -> list[Suspect]:
+        """Those of the example that stand out from the others."""
+        own = [s for s in self.suspects if s.word.delta is self.example.delta]
+        if len(own) > _ODD_LINES:
+            return [s for s in own[:_ODD_LINES] if s.score > own[-1].score + _MARGIN]
+        return own
 
     @property
     def warnings(self) -> list[str]:
@@ -95,6 +147,9 @@ class DigestEntry(NamedTuple):
             found.append(("basis", evidence))
         elif example.rule == "marked-update" and found:
             found = [("reason", f"{found[0][1]} (declared)")]
+        if view := self.view:
+            said = (view.triviality, self.aspect or view.account)
+            found += [("change", clipped(text, TEXT_LIMIT)) for text in dict.fromkeys(said) if text]
         if self.departure:
             found.append(("odd", self.departure))
         if self.is_part and len(self.findings) == 1:
@@ -106,10 +161,12 @@ class DigestEntry(NamedTuple):
         others = len(self.findings) - 1
         if self.example.delta is None:
             return f"the same in {counted(others, 'more place')}"
-        if self.example.delta.new is None:
-            return f"{counted(others, 'more file')} deleted"
-        sentence = f"the same {'edits' if self.edits[1:] else 'edit'} in "
-        sentence += counted(others, "more file")
+        noun = "more snapshot" if any(f.entry for f in self.findings) else "more file"
+        if self.example.delta.sizes[1] is None:
+            return f"{counted(others, noun)} deleted"
+        if self.view and self.view.triviality:
+            return f"the same is true of {counted(others, noun)}"
+        sentence = f"the same {'edits' if self.edits[1:] else 'edit'} in {counted(others, noun)}"
         short = all(len(side) <= _NAMED_EDIT_WIDTH for edit in self.edits for side in edit)
         if short and 0 < len(self.edits) <= _NAMED_EDITS:
             sentence += f" ({', '.join(_worded(edit, quote) for edit in self.edits)})"
@@ -139,15 +196,31 @@ def _message(finding: Finding) -> str:
     return clipped((finding.happened or finding.message).strip() or finding.rule, TEXT_LIMIT)
 
 
-def _rows_at(delta: Delta, sites: Sequence[Site], limit: int) -> list[Row]:
-    return rows(delta, limit, hunks=joined(site.place for site in sites), focus=focus_on(sites))
+def pointing_at(finding: Finding, places: Sequence[Hunk], always: bool = False) -> Finding:
+    """The finding, moved from its file's first difference to the first of these, if any."""
+    delta = finding.delta
+    # Drift points into the stored output, which is the old side of its diff.
+    stored = finding.rule == "baseline-drift" and layout.in_golden(finding.path)
+    if not (delta and places and finding.line):
+        return finding
+    if not always and finding.line != delta.first_lines("old" if stored else "new")[0]:
+        return finding
+    start, end = places[0][:2] if stored else places[0][2:]
+    line = min(start + 1, max(len(delta.old_lines if stored else delta.new_lines), 1))
+    above = delta.starts[not stored] - 1
+    return finding._replace(line=line + above, end_line=max(end, line) + above)
+
+
+def _rows_at(delta: Delta, sites: Sequence[Site], limit: int, context: int = 0) -> list[Row]:
+    return rows(delta, limit, context, joined(site.place for site in sites), focus_on(sites))
 
 
 def _other(member: Member) -> Other:
     finding = member.finding
-    if member.site:
-        finding = finding._replace(line=member.site.place.new_start + 1)
+    if member.site and finding.delta:
+        finding = finding._replace(line=member.site.place.new_start + finding.delta.starts[1])
     remarks = [_message(finding)] if member.own_message else []
+    remarks += [clipped(finding.entry, TEXT_LIMIT)] if finding.entry and not remarks else []
     remarks += [f"in {counted(member.places, 'place')}"] if member.places else []
     return Other(location(finding), "; ".join(remarks), member.line)
 

@@ -1,25 +1,35 @@
-"""Group findings that make the same edit, and put the odd ones first."""
+"""Group findings that make the same edit."""
 
 from __future__ import annotations
 
+import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
-from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.edits import Edit, Site, edits, is_too_long, joined
+from golden_hooks.diff.delta import Delta, Hunk
+from golden_hooks.diff.edits import Edit, Edits, Site, edits_of_all, joined
 from golden_hooks.diff.excerpt import LINE_LIMIT, differing_lines
-from golden_hooks.findings import SEVERITIES, Finding
+from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import alarms, fixer_callout, is_meta
 from golden_hooks.report.digest.departures import EditedFile, Variant, is_minority, variants
-from golden_hooks.report.digest.entries import DigestEntry, basis
+from golden_hooks.report.digest.entries import DigestEntry, basis, pointing_at
 from golden_hooks.report.digest.folding import changed_settings
 from golden_hooks.report.digest.members import gist
-from golden_hooks.report.digest.outliers import Bulk, are_few, edit_shape, odd_sites
+from golden_hooks.report.digest.outliers import Bulk, are_few, odd_sites
+from golden_hooks.report.digest.ranking import ranked
+from golden_hooks.report.views.table import view_of
+from golden_hooks.report.views.view import View
 from golden_hooks.text import counted
 
-_CROWD = 5
+
+class _Kind(NamedTuple):
+    """What findings must have in common to share an entry, besides their edits."""
+
+    verdict: Hashable
+    callouts: tuple[str, ...]
+    whole: Hashable
+    aspect: str = ""
 
 
 class _Edited(NamedTuple):
@@ -31,83 +41,100 @@ class _Edited(NamedTuple):
         return sorted((site for v in chosen for site in self.sites[v]), key=lambda s: s.place)
 
 
-def grouped(findings: Sequence[Finding]) -> list[DigestEntry]:
-    """Gravest first; within a severity those with a callout, then the rarest."""
-    alike: dict[Hashable, list[Finding]] = defaultdict(list)
-    said: dict[Hashable, list[str]] = {}
+def grouped(findings: Sequence[Finding], code: Sequence[Delta] = ()) -> list[DigestEntry]:
+    """The entries of a report, ranked. `code` is what else the change touches."""
+    alike: dict[_Kind, list[Finding]] = defaultdict(list)
+    views: dict[Delta, View] = {}
     for finding in findings:
-        remarks = alarms(finding)
-        key = (finding.rule, finding.severity, finding.reason, basis(finding), *remarks)
-        alike[kind := (key, _whole_change(finding))].append(finding)
-        said[kind] = remarks
+        said = (finding.rule, finding.severity, finding.reason, basis(finding))
+        remarks = tuple(alarms(finding))
+        view = view_of(finding.path, finding.delta) if finding.delta else None
+        whole = _whole_change(finding, view)
+        if view:
+            views[view.delta] = view
+        if whole is not None or view is None:
+            alike[_Kind(said, remarks, whole)].append(finding)
+            continue
+        for layer in view.layers:
+            views[layer.delta] = view
+            alike[_Kind(said, remarks, None, layer.aspect)].append(_on_layer(finding, layer.delta))
+    texts = [(kind, f.delta) for kind, own in alike.items() if kind.whole is None for f in own]
+    found = edits_of_all([delta for _, delta in texts if delta])
     entries = [
-        entry._replace(callouts=said[kind])
+        entry._replace(
+            callouts=kind.callouts,
+            aspect=kind.aspect,
+            views=[views[finding.delta] for finding in entry.findings if finding.delta],
+        )
         for kind, members in alike.items()
-        for entry in _entries(members)
+        for entry in _entries(members, found if kind.whole is None else None)
     ]
-    entries = _odd_ones_first(entries)
-    return [e._replace(callouts=[*e.callouts, *fixer_callout(e.findings)]) for e in entries]
+    content = {d: found[d] for kind, d in texts if d and d in found and not kind.aspect}
+    return [
+        entry._replace(callouts=[*entry.callouts, *fixer_callout(entry.findings)])
+        for entry in ranked(entries, content, code)
+    ]
 
 
-def _odd_ones_first(entries: list[DigestEntry]) -> list[DigestEntry]:
-    """Many entries that differ only in their numbers, as recomputed totals do, are not rare."""
-    shapes = [(e.example.severity, frozenset(map(edit_shape, e.edits))) for e in entries]
-    sizes: dict[Hashable, list[int]] = defaultdict(list)
-    for entry, shape in zip(entries, shapes, strict=True):
-        sizes[shape] += [len(entry.findings)] if entry.edits else []
-    crowds = {shape: sum(own) for shape, own in sizes.items() if len(own) >= _CROWD}
-
-    def rank(at: int) -> tuple[int, ...]:
-        entry, size = entries[at], len(entries[at].findings)
-        gravity = SEVERITIES.index(entry.example.severity)
-        return gravity, not entry.callouts, crowds.get(shapes[at], size), size
-
-    return [entries[at] for at in sorted(range(len(entries)), key=rank)]
-
-
-def _whole_change(finding: Finding) -> Hashable:
+def _whole_change(finding: Finding, view: View | None) -> Hashable:
     """What identifies a change that is not compared edit by edit; None for one that is."""
     delta = finding.delta
-    if delta is None or delta.old == delta.new:
+    if delta is None or view is None or delta.is_same:
         return finding.message, delta is None
-    if delta.new is None:
+    if delta.sizes[1] is None:
         return "deleted"
-    if delta.is_binary or not (delta.old or delta.new):
-        return delta.old, delta.new
+    if view.triviality:
+        return view.triviality
+    if not view.layers or not any(delta.sizes) or finding.rule == "renamed-snapshot":
+        return _fingerprint(delta.old, delta.new)
     if is_meta(finding.path) and (settings := changed_settings(delta)):
         return frozenset(settings)  # Each has a checksum of its own, which must not part them.
     return None
 
 
-def _entries(findings: list[Finding]) -> list[DigestEntry]:
-    if _whole_change(findings[0]) is not None:
+def _on_layer(finding: Finding, layer: Delta) -> Finding:
+    if layer is finding.delta:
+        return finding
+    return pointing_at(finding, layer.hunks[:1])._replace(delta=layer)
+
+
+def _entries(findings: list[Finding], found: Mapping[Delta, Edits] | None) -> list[DigestEntry]:
+    if found is None:
         return [DigestEntry(_typical_first(findings))]
     short: list[tuple[Finding, Delta]] = []
     long: list[tuple[Finding, Delta]] = []
     for finding in findings:
         if delta := finding.delta:
-            (long if is_too_long(delta) else short).append((finding, delta))
-    return _by_words(_edited(short)) + _by_lines(long)
+            (short if delta in found else long).append((finding, delta))
+    return _by_words(_edited(short, [found[delta] for _, delta in short])) + _by_lines(long)
 
 
 def _by_lines(files: list[tuple[Finding, Delta]]) -> list[DigestEntry]:
     """Each is held against the commonest of the others, to find the lines that set it apart."""
-    groups: dict[tuple[bytes, bytes], tuple[Bulk, list[Finding]]] = {}
+    groups: dict[Hashable, tuple[Delta, list[Finding]]] = {}
     for finding, delta in files:
         bulk = Bulk(delta)
-        groups.setdefault((bulk.removed, bulk.added), (bulk, []))[1].append(finding)
+        groups.setdefault(_fingerprint(bulk.removed, bulk.added), (delta, []))[1].append(finding)
     commonest = sorted(groups.values(), key=lambda group: -len(group[1]))[:2]
     entries = []
-    for bulk, findings in groups.values():
-        peers = (b for b, theirs in commonest if b is not bulk and len(theirs) >= len(findings))
-        odd = bulk.odd_sites(next(peers, None))
+    for delta, findings in groups.values():
+        peers = (Bulk(d) for d, own in commonest if d is not delta and len(own) >= len(findings))
+        odd = [] if delta.is_rough else Bulk(delta).odd_sites(next(peers, None))
         first, *rest = _typical_first(findings)
-        entries.append(DigestEntry([_pointing_at(first, odd), *rest], oddities=odd))
+        entries.append(DigestEntry([pointing_at(first, _places(odd)), *rest], oddities=odd))
     return entries
 
 
-def _edited(files: list[tuple[Finding, Delta]]) -> list[_Edited]:
-    found = [edits(delta, len(files)) for _, delta in files]
+def _fingerprint(*sides: bytes | None) -> Hashable:
+    """Equal for equal bytes, and small enough to keep for every file."""
+    return tuple(side and hashlib.sha256(side).digest() for side in sides)
+
+
+def _places(sites: Iterable[Site]) -> list[Hunk]:
+    return joined(site.place for site in sites)
+
+
+def _edited(files: list[tuple[Finding, Delta]], found: list[Edits]) -> list[_Edited]:
     holders: dict[Edit, list[int]] = defaultdict(list)
     for at, own in enumerate(found):
         for edit in own:
@@ -115,7 +142,7 @@ def _edited(files: list[tuple[Finding, Delta]]) -> list[_Edited]:
     odd = [any(is_minority(len(holders[edit]), len(files)) for edit in own) for own in found]
     edited = [_Edited(finding, delta, {}) for finding, delta in files]
     for edit, held_by in holders.items():
-        group = [EditedFile(edited[at].delta, found[at][edit], odd[at]) for at in held_by]
+        group = [EditedFile(found[at][edit], odd[at]) for at in held_by]
         for at, kinds in zip(held_by, variants(edit, group), strict=True):
             for site, variant in zip(found[at][edit], kinds, strict=True):
                 edited[at].sites.setdefault(variant, []).append(site)
@@ -154,7 +181,7 @@ def _entry(files: list[_Edited], shared: list[Variant], spread: dict[Variant, in
     if odd and differing_lines(files[0].delta.hunks) > LINE_LIMIT:
         targets[0] = odd
     return DigestEntry(
-        [_pointing_at(file.finding, own) for file, own in zip(files, targets, strict=True)],
+        [pointing_at(file.finding, _places(own)) for file, own in zip(files, targets, strict=True)],
         edits=list(dict.fromkeys(variant.edit for variant in shared)),
         sites=sites,
         is_part=len(files[0].sites) > len(shared),
@@ -170,16 +197,3 @@ def _made_by(count: int) -> str:
 def _typical_first(findings: list[Finding]) -> list[Finding]:
     said = Counter(map(gist, findings))
     return sorted(findings, key=lambda finding: -said[gist(finding)])
-
-
-def _pointing_at(finding: Finding, sites: Sequence[Site]) -> Finding:
-    """The finding, moved from its file's first difference to the first of these, if any."""
-    delta = finding.delta
-    # Drift points into the stored output, which is the old side of its diff.
-    stored = finding.rule == "baseline-drift" and layout.in_golden(finding.path)
-    if not (delta and sites) or finding.line != delta.first_lines("old" if stored else "new")[0]:
-        return finding
-    hunk = joined(site.place for site in sites)[0]
-    start, end = hunk[:2] if stored else hunk[2:]
-    line = min(start + 1, max(len(delta.old_lines if stored else delta.new_lines), 1))
-    return finding._replace(line=line, end_line=max(end, line))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks.diff.drawing import WIDTH, MarkedLine, draw_change
+from golden_hooks.diff.drawing import MarkedLine, draw_change
 from golden_hooks.diff.edits import Site
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.outliers import shape
@@ -66,7 +66,7 @@ def _unseen(finding: Finding, sites: Sequence[Site], seen: set[Hashable]) -> Ite
         line = site.place.new_start
         if finding.delta and site.columns and _text(site) not in seen and line not in shown_whole:
             yield site
-            if len(finding.delta.new_lines[line]) <= WIDTH:
+            if not site.is_long:
                 shown_whole.add(line)
         seen.add(_text(site))
 

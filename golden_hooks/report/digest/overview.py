@@ -8,8 +8,10 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
+from golden_hooks.report.digest.suspects import Suspect, shortlist
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.report.views.table import view_of
+
+_ALONE = "only expectations changed: no code or test in this change accounts for them"
 
 
 class Digest(NamedTuple):
@@ -18,12 +20,18 @@ class Digest(NamedTuple):
     entries: list[DigestEntry]
     callouts: list[str]
     """What to say above the entries."""
+    diff_command: str | None = None
+    """It prints the rewrites in full."""
+
+    @property
+    def suspects(self) -> list[Suspect]:
+        """The lines to read first."""
+        return shortlist(suspect for entry in self.entries for suspect in entry.suspects)
 
 
 def digest(verdict: Verdict) -> Digest:
     findings = folded(verdict.findings)
-    entries = [
-        entry._replace(views=[view_of(f.path, f.delta) for f in entry.findings if f.delta])
-        for entry in grouped(findings)
-    ]
-    return Digest(findings, entries, [])
+    if (around := verdict.report.surroundings) is None:
+        return Digest(findings, grouped(findings), [])
+    callouts = [_ALONE] if around.is_alone else []
+    return Digest(findings, grouped(findings, around.code), callouts, around.diff_command)

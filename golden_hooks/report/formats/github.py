@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 
-from golden_hooks.diff.excerpt import LINE_LIMIT
+from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report import workflow
 from golden_hooks.report.digest.entries import DigestEntry
-from golden_hooks.report.digest.folding import folded
-from golden_hooks.report.digest.grouping import grouped
+from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.digest.suspects import shortlist
 from golden_hooks.report.formats.text import report_lines
+from golden_hooks.report.formats.text_entries import suspect_lines
 from golden_hooks.report.styled import plain
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.text import clipped, counted, visible, visible_lines
@@ -18,6 +20,7 @@ from golden_hooks.text import clipped, counted, visible, visible_lines
 QUOTA = 10
 """How many annotations of each severity GitHub shows for a step, or a whole composite action."""
 _TITLE_LIMIT = 255
+_FOOTER_ROOM = 2000
 _LISTED_FILES = 3
 _LISTED_LINES = 8
 _HINT_ELSEWHERE = "The fix is in the log of this step."
@@ -26,16 +29,21 @@ _OTHER_HINTS = "That is for this file. The others have their own fixes, in the j
 
 def render(verdict: Verdict, relocate: Callable[[Finding], Finding] = lambda same: same) -> str:
     """`relocate` moves a finding to the lines on which GitHub will draw it."""
-    entries = grouped(folded(verdict.findings))
+    found = digest(verdict)
     commands, log = [], []
     for severity in SEVERITIES:
-        level = [entry for entry in entries if entry.example.severity == severity]
+        level = [entry for entry in found.entries if entry.example.severity == severity]
         left_out = _left_out(level[QUOTA:])
+        footer = "\n".join([left_out, *_least_explained(level[QUOTA:])])
         for number, entry in enumerate(level[:QUOTA], 1):
-            message = _message(entry, left_out if number == QUOTA else "")
+            if entry is found.entries[0]:
+                entry = entry._replace(callouts=[*found.callouts, *entry.callouts])
+            message = _message(entry, footer if number == QUOTA else "")
             commands.append(_annotation(relocate(entry.example), message))
         log += [f"{left_out}\n"] if left_out else []
-    log.append(plain(report_lines(verdict, entries)))
+    log.append(
+        plain(report_lines(verdict, found if verdict.report.findings == verdict.findings else None))
+    )
     # Annotations go first: a problem matcher that fires on the log uses the same quota.
     return "".join(commands) + workflow.without_commands("".join(log))
 
@@ -45,6 +53,15 @@ def _left_out(entries: list[DigestEntry]) -> str:
         return ""
     more = counted(sum(len(e.findings) for e in entries), f"more {entries[0].example.severity}")
     return f"{more} not annotated: GitHub shows only {QUOTA}. See the job summary or the log."
+
+
+def _least_explained(entries: list[DigestEntry]) -> list[str]:
+    """Lines of the entries that get no annotation, for the last one that does."""
+    suspects = shortlist(suspect for entry in entries for suspect in entry.suspects)
+    said = [plain(suspect_lines(suspect)).rstrip("\n") for suspect in suspects]
+    sizes = accumulate(map(workflow.message_size, said))
+    kept = [text for text, size in zip(said, sizes, strict=True) if size < _FOOTER_ROOM]
+    return ["The least explained of their lines:", *kept] if kept else []
 
 
 def _annotation(finding: Finding, message: str) -> str:
@@ -66,8 +83,8 @@ def _message(entry: DigestEntry, footer: str) -> str:
         hint = f"{hint}\n{_OTHER_HINTS}".strip()
     if workflow.message_size(hint) > workflow.MESSAGE_LIMIT // 2:
         hint = _HINT_ELSEWHERE
-    for limit in (LINE_LIMIT, 20, 10, 5, 2, 1, 0):
-        diff = "\n".join(map(str, entry.rows(limit)))
+    for limit in (LINE_LIMIT, 30, 20, 10, 5, 2, 1, 0):
+        diff = "\n".join(map(str, entry.rows(limit, CONTEXT * (limit == LINE_LIMIT))))
         message = "\n\n".join(filter(None, (opening, diff, hint, footer)))
         if workflow.message_size(message) <= workflow.MESSAGE_LIMIT:
             return message

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
-from golden_hooks.diff.excerpt import Row
+from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
 from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, location
 from golden_hooks.report.digest.folding import folded
-from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.digest.hints import Hints
+from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.text import clipped, counted, visible, visible_lines
 
 SUMMARY_LIMIT = 1_000_000
 """In bytes. GitHub drops a job summary of more than 1 MiB whole."""
+_FIRST_SCREEN = 4000
+_COMMITTED = ("unmarked-update", "marked-update", "reverted-update", "replaced-file")
+_OPEN_ROWS = 40
 _OPEN_LIST = 5
 _OPEN_NEWS = 10
 _CLOSING_ROOM = 400
@@ -26,39 +33,87 @@ _HARMLESS = re.compile(
     r"""[("']{0,2}(?!GH-\d)(?:\d+(?:[.,]\d+)+|[^\W_]+(?:['-][^\W_]+)*)%?[)"']{0,2}[,.;:!?]?""",
     re.IGNORECASE,
 )
+_PROSE = re.compile(
+    r"(?P<opening>\(?)(?:`(?P<command>.{1,1000}?)`|(?P<mask>/.{1,1000}?/))"
+    r"(?P<closing>\)?[,.;:]?)(?!\S)|\S+"
+)
 
 
 class _Detail(NamedTuple):
     diff_lines: int
+    context: int
     listed: int
 
 
-_DETAILS = (_Detail(200, 2000), _Detail(40, 100), _Detail(5, 5))
+_DETAILS = (
+    _Detail(ALL_EDITS, CONTEXT, ALL_EDITS),
+    _Detail(ALL_EDITS, 0, 2000),
+    _Detail(200, 0, 2000),
+    _Detail(40, 0, 100),
+    _Detail(5, 0, 5),
+)
 
 
-def render(verdict: Verdict, limit: int = SUMMARY_LIMIT) -> str:
-    """At most `limit` bytes: diffs and lists shorten first, and only then are entries left out."""
-    findings = folded(verdict.report.findings)
-    entries = grouped(findings)
-    hints = Hints(entries)
-    counts = prose(totals(findings, verdict.report))
+def render(
+    verdict: Verdict, limit: int = SUMMARY_LIMIT, trees: tuple[str, str] | None = None
+) -> str:
+    """At most `limit` bytes: diffs and lists shorten first, and only then are entries left out.
+
+    `trees` are the addresses under which the forge serves files before and after the change.
+    """
+    found = digest(verdict)
+    entries, hints = found.entries, Hints(found.entries)
+    counts = prose(totals(folded(verdict.report.findings), verdict.report))
     head = f"## golden-hooks: {prose(clipped(verdict.outcome, TEXT_LIMIT))}\n\n{counts}\n\n"
+    head += "".join(f"**Attention:** {prose(callout)}\n\n" for callout in found.callouts)
+    first = _shortlist(found.suspects, min(_FIRST_SCREEN, limit // 8) - len(head))
     tail = _tail(hints.closing, verdict.report.notes, limit // 8)
-    room = limit - _size(head + tail) - _CLOSING_ROOM
+    rest = f"To see every rewrite in full:\n\n{fenced(found.diff_command or '')}\n\n"
+    room = limit - _size(head + first + rest + tail) - _CLOSING_ROOM
     for detail in _DETAILS:
-        sections = _fitting((_section(e, hints.beside(e), detail) for e in entries), room)
+        sections = _fitting((_section(e, hints.beside(e), detail, trees) for e in entries), room)
         if len(sections) == len(entries):
             break
     if hidden := sum(len(entry.findings) for entry in entries[len(sections) :]):
         more = counted(hidden, "more finding")
         sections.append(f"**{more} did not fit here.** The JSON report holds them all.\n\n")
-    return f"{head}{''.join(sections)}{tail}".rstrip() + "\n"
+    if found.diff_command and (hidden or any(e.is_cut(detail.diff_lines) for e in entries)):
+        sections.append(rest)
+    body = "".join(sections)
+    return f"{head}{first * (len(head + body) > _FIRST_SCREEN)}{body}{tail}".rstrip() + "\n"
+
+
+def _shortlist(suspects: Sequence[Suspect], room: int) -> str:
+    """Of a report that is longer than a screen, the lines to read first."""
+    if not suspects:
+        return ""
+    folder = posixpath.commonpath([posixpath.dirname(s.finding.path) for s in suspects])
+
+    def item(suspect: Suspect) -> str:
+        path = clipped(suspect.finding.path[len(folder) :].lstrip("/"), TEXT_LIMIT)
+        line = "".join(piece.text for piece in suspect.drawn())
+        said = visible(f"# {path}:{suspect.line}{suspect.test}: {suspect.happened()}")
+        return f"{said}\n+ {line}\n" if line else f"{said}\n"
+
+    title = "### Read these first\n\nThe rest of the change explains these lines least"
+    title += f", under {code(clipped(folder, TEXT_LIMIT) + '/')}:" if folder else ":"
+    items = _fitting(map(item, suspects), room - len(title) - 20)
+    return f"{title}\n\n{fenced(''.join(items)[:-1], 'diff')}\n\n" if items else ""
 
 
 def prose(text: str) -> str:
-    """Text from a repository, for the middle of a line."""
-    words = re.findall(r"`[^`]{1,500}`\S*|\S+", visible(text))  # A `command` stays whole.
-    return " ".join(word if _HARMLESS.fullmatch(word) else code(word) for word in words)
+    """Text from a repository, for the middle of a line.
+
+    A `command` and a /mask/ each become one code span, so that they can be copied as they stand.
+    """
+    parts = []
+    for found in _PROSE.finditer(visible(text)):
+        opening, command, mask, closing = found.group("opening", "command", "mask", "closing")
+        if command or mask:
+            parts.append(f"{opening}{code(command or mask)}{closing}")
+        else:
+            parts.append(found[0] if _HARMLESS.fullmatch(found[0]) else code(found[0]))
+    return " ".join(parts)
 
 
 def code(text: str) -> str:
@@ -77,7 +132,9 @@ def _longest_ticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
 
 
-def _section(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> str:
+def _section(
+    entry: DigestEntry, hints: Sequence[str], detail: _Detail, trees: tuple[str, str] | None
+) -> str:
     finding = entry.example
     where = code(location(finding)) if finding.path else code(finding.rule)
     others = len(entry.findings) - 1
@@ -85,11 +142,10 @@ def _section(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> str:
         f"### {finding.severity.title()} in {where}{f' and {others:,} more' if others else ''}",
         f"{code(finding.rule)}: {prose(entry.message)}",
     ]
-    bullets = [f"- **Attention:** {_callout(warning)}" for warning in entry.warnings]
+    bullets = [f"- **Attention:** {prose(warning)}" for warning in entry.warnings]
     bullets += [f"- **{label.title()}:** {prose(remark)}" for label, remark in entry.remarks]
     blocks.append("\n".join(bullets))
-    if rows := entry.rows(detail.diff_lines):
-        blocks.append(fenced("\n".join(map(_diff_line, rows)), "diff"))
+    blocks += [_pictures(entry, trees), *_diff(entry.rows(detail.diff_lines, detail.context))]
     if others:
         blocks += [f"And {entry.likeness(code)}:", _others(entry, detail.listed)]
     fences = _fitting(map(fenced, hints), detail.listed * _HINT_ROOM)
@@ -99,10 +155,29 @@ def _section(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> str:
     return "".join(f"{block}\n\n" for block in blocks if block)
 
 
-def _callout(text: str) -> str:
-    """These sentences are ours, and quote a command or a glob in backticks."""
-    parts = re.split(r"(?<!\S)`([^`]+)`(?!\S)", text)
-    return " ".join(filter(None, (code(p) if at % 2 else prose(p) for at, p in enumerate(parts))))
+def _diff(rows: Sequence[Row]) -> list[str]:
+    """A long diff is folded away but for its start."""
+    lines = list(map(_diff_line, rows))
+    if len(lines) <= 2 * _OPEN_ROWS:
+        return [fenced("\n".join(lines), "diff")] if lines else []
+    start, rest = (
+        fenced("\n".join(part), "diff") for part in (lines[:_OPEN_ROWS], lines[_OPEN_ROWS:])
+    )
+    summary = f"<details><summary>{counted(len(lines) - _OPEN_ROWS, 'more row')}</summary>"
+    return [start, summary, rest, "</details>"]
+
+
+def _pictures(entry: DigestEntry, trees: tuple[str, str] | None) -> str:
+    """Both sides of an image, from the commits: a summary cannot hold images of its own."""
+    view, finding = entry.view, entry.example
+    if not (trees and view and view.kind == "image" and finding.rule in _COMMITTED):
+        return ""
+    path = quote(os.fsencode(finding.path))
+    before, after = (
+        "" if size is None else f"![{side}]({quote(tree, ':/')}/{path}?raw=true)"
+        for side, tree, size in zip(("before", "after"), trees, view.delta.sizes, strict=True)
+    )
+    return f"| Before | After |\n|---|---|\n| {before} | {after} |"
 
 
 def _diff_line(row: Row) -> str:

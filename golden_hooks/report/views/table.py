@@ -3,30 +3,54 @@
 from __future__ import annotations
 
 import importlib
+import re
 from collections.abc import Callable
 
-from golden_hooks import lfs
+from golden_hooks import layout, lfs
 from golden_hooks.diff.delta import Delta
 from golden_hooks.report.views.view import View
+
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]")
+# Starts with plain text, which is found at the speed of a scan.
+_FRACTION = re.compile(rb"\.(?<=\d\.)\d|e-(?<=\de-)\d")
 
 
 def _is_opaque(delta: Delta) -> bool:
     return delta.is_binary or any(lfs.is_pointer(side or b"") for side in (delta.old, delta.new))
 
 
+def _is_rewritten_text(delta: Delta) -> bool:
+    return all(delta.sizes) and not (delta.is_binary or delta.is_same or delta.is_rough)
+
+
 def _has_escapes(delta: Delta) -> bool:
-    return not delta.is_binary and any(b"\x1b[" in (side or b"") for side in (delta.old, delta.new))
+    return _is_rewritten_text(delta) and any(b"\x1b" in (s or b"") for s in (delta.old, delta.new))
+
+
+def _may_be_json(delta: Delta) -> bool:
+    return _is_rewritten_text(delta) and bool(_JSON_START.match(delta.new or b""))
+
+
+def _changes_fractions(delta: Delta) -> bool:
+    return _is_rewritten_text(delta) and any(
+        _FRACTION.search(b"".join(delta.removed(hunk) + delta.added(hunk))) for hunk in delta.hunks
+    )
 
 
 _VIEWS: tuple[tuple[Callable[[Delta], bool], str], ...] = (
     (_is_opaque, "image"),
     (_has_escapes, "terminal"),
+    (_may_be_json, "json"),
+    (_changes_fractions, "numbers"),
 )
 """A cheap test, and the module whose `view(path, delta)` is then asked. It may return None."""
 
 
 def view_of(path: str, delta: Delta) -> View:
     """The first view that takes the change, else plain text."""
+    file = layout.baseline_file(path)
+    if file and file.inner == layout.META:  # Its callouts say what changed.
+        return View(delta)
     for applies, name in _VIEWS:
         if applies(delta):
             found: View | None = importlib.import_module(f"{__package__}.{name}").view(path, delta)

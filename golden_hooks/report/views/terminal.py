@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import repeat
 
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import Row, differing_lines, remark, rows
@@ -12,7 +13,8 @@ from golden_hooks.report.views.escapes import Look, Run, screen, spelt, without_
 from golden_hooks.report.views.view import Layer, View
 from golden_hooks.text import counted, decode, visible
 
-STYLE = "colour or style changed, in text that stayed the same"
+STYLE = "colour or style changed"
+_RAW = "`git diff` shows the escape codes"
 _SAME = "no visible text, colour or style changed: only how the escape codes spell them"
 
 
@@ -31,25 +33,30 @@ class TerminalView(View):
 
     @cached_property
     def _style(self) -> Delta:
-        """The new text in its old looks and in its new ones, on the lines whose text stayed."""
-        was, now = ([*map(spelt, _screen(side))] for side in (self.delta.old, self.delta.new))
-        before = now.copy()
-        for old, new in self._kept_lines():
-            before[new] = was[old]
+        """The lines whose looks changed, with those in words. Others are new on both sides."""
+        was, now = _screen(self.delta.old), _screen(self.delta.new)
+        after = list(map(spelt, now))
+        before = after.copy()
+        for old, new, is_edited in self._paired_lines():
+            if was[old] != now[new] and not (is_edited and _looks(was[old]) == _looks(now[new])):
+                before[new] = spelt(was[old])
         start = self.delta.starts[1]
-        return Delta(*(_encode("\n".join(side)) for side in (before, now)), starts=(start, start))
+        return Delta(*(_encode("\n".join(side)) for side in (before, after)), starts=(start, start))
 
-    def _kept_lines(self) -> Iterator[tuple[int, int]]:
+    def _paired_lines(self) -> Iterator[tuple[int, int, bool]]:
+        """The old and new position of each line that has both, and whether its text changed."""
         old_at = new_at = 0
-        ends = (len(self._text.old_lines), 0, len(self._text.new_lines), 0)
+        ends = (len(self._text.old_lines),) * 2 + (len(self._text.new_lines),) * 2
         for a, b, c, d in [*self._text.hunks, ends]:
-            yield from zip(range(old_at, a), range(new_at, c), strict=False)
+            yield from zip(range(old_at, a), range(new_at, c), repeat(False))
+            if b - a == d - c:
+                yield from zip(range(a, b), range(c, d), repeat(True))
             old_at, new_at = b, d
 
     @cached_property
     def layers(self) -> Sequence[Layer]:
         both = (Layer(self._text), Layer(self._style, STYLE))
-        return [layer for layer in both if layer.delta.old != layer.delta.new]
+        return [layer for layer in both if not layer.delta.is_same]
 
     @property
     def triviality(self) -> str | None:
@@ -62,14 +69,10 @@ class TerminalView(View):
             f"the text of {counted(text, 'line')} changed" if text else "no visible text changed"
         ]
         said += [f"colour or style changed in {counted(style, 'line')}"] if style else []
-        return self.triviality or f"{'; '.join(said)} (escape codes are not shown)"
+        return None if self.triviality else "; ".join([*said, _RAW])
 
     def rows(self, limit: int | None, context: int = 0) -> list[Row]:
-        found: list[Row] = []
-        for delta, aspect in self.layers:
-            found += [remark(f"{aspect}:")] if aspect else []
-            found += rows(delta, limit, 0 if aspect else context)
-        return found or [remark(_SAME)]
+        return super().rows(limit, context) if self.layers else [remark(_RAW)]
 
     def coloured(self, row: Row) -> list[Run]:
         """The whole line of a row of this view in its own looks, safe to print.
@@ -82,7 +85,7 @@ class TerminalView(View):
         if row.new is not None:
             runs = _screen(self.delta.new)[row.new - new_start]
         elif row.old is not None and row.source is self._style:
-            old = {new: old for old, new in self._kept_lines()}[row.old - new_start]
+            old = {new: old for old, new, _ in self._paired_lines()}.get(row.old - new_start, -1)
             runs = _screen(self.delta.old)[old]
         else:
             runs = _screen(self.delta.old)[(row.old or old_start) - old_start]
@@ -91,6 +94,10 @@ class TerminalView(View):
         is_marked = row.source is not self._style and any(piece.changed for piece in row.pieces)
         spans = _spans(row, text, kept) if is_marked else []
         return [run._replace(text=visible(run.text)) for run in _marked(runs, spans)]
+
+
+def _looks(runs: list[Run]) -> set[Look]:
+    return {run.look for run in runs if run.text.strip()}
 
 
 def _spans(row: Row, text: str, kept: str) -> list[slice]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.excerpt import Row, rows
+from golden_hooks.diff.excerpt import Row, remark, rows
 
 
 class Layer(NamedTuple):
@@ -46,6 +46,17 @@ class View:
         """Empty if the change is no text: it then joins only files with the same bytes."""
         return () if self.delta.is_binary else (Layer(self.delta),)
 
+    def listing(self, limit: int | None) -> list[Row]:
+        """Remarks that stand before the rows, such as the names of the changed values."""
+        return []
+
     def rows(self, limit: int | None, context: int = 0) -> list[Row]:
         """The first `limit` differing lines, or all, and a count of the rest."""
-        return rows(self.delta, limit, context)
+        found = self.listing(limit)
+        for delta, aspect in self.layers or [Layer(self.delta)]:
+            found += (
+                [remark(f"{aspect}:"), *rows(delta, limit)]
+                if aspect
+                else rows(delta, limit, context)
+            )
+        return found

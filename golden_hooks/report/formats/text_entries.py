@@ -1,0 +1,151 @@
+"""The entries of a report as lines of text: in full for a log, or two screens for a commit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from golden_hooks.diff.drawing import MarkedLine
+from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
+from golden_hooks.report.digest.entries import DigestEntry, location
+from golden_hooks.report.digest.hints import Hints
+from golden_hooks.report.digest.overview import Digest
+from golden_hooks.report.digest.suspects import Suspect
+from golden_hooks.report.styled import Line
+from golden_hooks.text import counted, visible
+
+_SCREEN = 45
+_COLUMNS = 100
+_FULL_ENTRIES = 50
+_LISTED_ENTRIES = 200
+_LISTED_HINTS = 3
+_INDENT = ("  ", "")
+_ELSEWHERE = "--format json lists all"
+
+
+class _Detail(NamedTuple):
+    diff_lines: int
+    context: int
+    files: int
+    news: int
+    """How many other files are listed while each says something new."""
+    suspects: int
+
+
+_FULL = _Detail(LINE_LIMIT, CONTEXT, 5, 40, 10)
+_BRIEF = _Detail(4, 1, 3, 4, 8)
+
+
+def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
+    entries, hints = found.entries, Hints(found.entries)
+    for callout in found.callouts:
+        yield [(f"! {visible(callout)}", "callout")]
+    detail = _FULL
+    body = _fitting((_block(e, hints, detail) for e in entries), (1 + is_brief) * _SCREEN)
+    if is_long := len(body) < len(entries):
+        detail = _BRIEF if is_brief else _FULL
+        first = list(_shortlist(found.suspects[: detail.suspects]))
+        yield from first
+        blocks = (_block(entry, hints, detail) for entry in entries[:_FULL_ENTRIES])
+        body = _fitting(blocks, 2 * _SCREEN - 10 - _height(first)) if is_brief else list(blocks)
+        body = body or [_block(entries[0], hints, detail)]
+    for block in body:
+        yield from block
+    rest = entries[len(body) :]
+    # `diff` shows only rewrites, so a brief report names some of the findings that are none.
+    named = [e for e in rest if not e.view][:5] if is_brief else rest[: _LISTED_ENTRIES - len(body)]
+    for entry in named:
+        others = len(entry.findings) - 1
+        yield [*_heading(entry), (f" (and {others:,} more)" if others else "", "faint")]
+    yield from _more(len(rest) - len(named), "more entry", "more entries")
+    if found.diff_command and (is_long or any(e.is_cut(detail.diff_lines) for e in entries)):
+        yield [("To see every rewrite in full: ", "faint"), (found.diff_command, "")]
+        yield []
+    for hint in hints.closing[-(_LISTED_HINTS if is_brief and is_long else _FULL_ENTRIES) :]:
+        yield from _hint(hint)
+        yield []
+
+
+def diff_lines(rows: Iterable[Row]) -> Iterator[Line]:
+    for row in rows:
+        style = {"-": "-", "+": "+", " ": ""}.get(row.sign, "faint")
+        # Where nothing on a line stayed, highlighting would say no more than its colour.
+        partly = any(not changed and text.strip() for text, changed in row.pieces)
+        words = [
+            (text, f"{style}word" if changed and partly else style) for text, changed in row.pieces
+        ]
+        yield [(row.numbers, "faint"), (row.sign, style), *words]
+
+
+def suspect_lines(suspect: Suspect) -> Iterator[Line]:
+    place = location(suspect.finding._replace(line=suspect.line))
+    yield [(visible(place), "strong"), (visible(f"{suspect.test}: {suspect.happened()}"), "")]
+    if line := suspect.drawn():
+        yield _added(line)
+
+
+def _shortlist(suspects: Sequence[Suspect]) -> Iterator[Line]:
+    if suspects:
+        yield [("Least explained by the rest of the change:", "strong")]
+        yield from ([_INDENT, *line] for suspect in suspects for line in suspect_lines(suspect))
+        yield []
+
+
+def _fitting(blocks: Iterable[list[Line]], room: int) -> list[list[Line]]:
+    kept = []
+    for block in blocks:
+        room -= _height(block)
+        if room < 0:
+            break
+        kept.append(block)
+    return kept
+
+
+def _height(lines: Iterable[Line]) -> int:
+    """How many rows of a terminal they take."""
+    return sum(1 + sum(len(text) for text, _ in line) // _COLUMNS for line in lines)
+
+
+def _block(entry: DigestEntry, hints: Hints, detail: _Detail) -> list[Line]:
+    body = _body(entry, hints.beside(entry), detail)
+    return [_heading(entry), *([_INDENT, *line] for line in body), []]
+
+
+def _heading(entry: DigestEntry) -> Line:
+    finding = entry.example
+    return [
+        (f"{finding.severity} {visible(finding.rule)}", finding.severity),
+        (f" {visible(location(finding))}" if finding.path else "", "strong"),
+        (f": {visible(entry.message)}", ""),
+    ]
+
+
+def _body(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> Iterator[Line]:
+    for warning in entry.warnings:
+        yield [(f"! {visible(warning)}", "callout")]
+    for label, remark in entry.remarks:
+        yield [(f"{label}: ", "faint"), (visible(remark), "")]
+    yield from diff_lines(entry.rows(detail.diff_lines, detail.context))
+    if entry.findings[1:]:
+        yield [(f"{visible(entry.likeness())}:", "strong")]
+        others, unlisted = entry.others(detail.files, detail.news)
+        for place, remark, line in others:
+            label = visible(f"{place}: {remark}" if remark else place)
+            yield [_INDENT, (label, ""), *(_added(line) if line else [])]
+        yield from ([_INDENT, *line] for line in _more(unlisted, "more", "more"))
+    for hint in hints[:_LISTED_HINTS]:
+        yield from _hint(hint)
+    yield from _more(len(hints) - _LISTED_HINTS, "more hint")
+
+
+def _added(line: MarkedLine) -> Line:
+    return [("  +", "+"), *((text, "+word" if changed else "+") for text, changed in line)]
+
+
+def _hint(hint: str) -> Iterator[Line]:
+    return ([(visible(line), "")] for line in hint.split("\n"))
+
+
+def _more(number: int, noun: str, plural: str | None = None) -> Iterator[Line]:
+    if number > 0:
+        yield [(f"and {counted(number, noun, plural)}; {_ELSEWHERE}", "faint")]

@@ -1,0 +1,122 @@
+"""Text with fractional numbers: how far they moved, with rounding noise set aside."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from golden_hooks.diff.delta import Delta
+from golden_hooks.output.compare_numbers import split_numbers
+from golden_hooks.report.views.view import Layer, View
+from golden_hooks.text import counted
+
+NOISE = 1e-13
+"""A relative deviation up to this is what another compiler or order of summation gives."""
+ONLY_NOISE = f"only rounding noise: no number moved by more than {NOISE:g} of its size"
+_COMPARED_BYTES = 2_000_000
+
+
+class Deviation(NamedTuple):
+    absolute: float
+    relative: float
+    size: float
+    """The larger of the two numbers, without its sign."""
+    is_whole: bool
+    place: str
+
+    def is_noise(self, scale: float) -> bool:
+        """A residue beside zero is measured against `scale`, the size of the numbers around it."""
+        is_residue = self.size <= NOISE / 10 * min(scale, 1)
+        return not self.is_whole and (self.relative <= NOISE or is_residue)
+
+
+def deviation(old: str, new: str, place: str = "") -> Deviation:
+    is_whole = all(text.lstrip("+-").isdigit() for text in (old, new))
+    try:
+        before, after = (float(text.lower().replace("d", "e")) for text in (old, new))
+    except ValueError:
+        before = after = math.nan
+    if not math.isfinite(absolute := abs(after - before)):
+        return Deviation(math.inf, math.inf, math.inf, is_whole, place)
+    relative = absolute / abs(before) if before else math.inf if after else 0.0
+    return Deviation(absolute, relative, max(abs(before), abs(after)), is_whole, place)
+
+
+def worst(deviations: Sequence[Deviation]) -> str:
+    far = max(deviations, key=lambda found: found.absolute)
+    steep = max(deviations, key=lambda found: found.relative)
+    if far.place == steep.place:
+        return f"worst deviation {far.absolute:.3g}, relative {steep.relative:.3g}, {far.place}"
+    return (
+        f"worst deviation {far.absolute:.3g} {far.place}, "
+        f"relative {steep.relative:.3g} {steep.place}"
+    )
+
+
+def view(path: str, delta: Delta) -> View | None:
+    found = NumbersView(delta)
+    return found if found.has_fractions else None
+
+
+class NumbersView(View):
+    kind = "numbers"
+
+    def __init__(self, delta: Delta) -> None:
+        super().__init__(delta)
+        lines = list(_numeric_lines(delta))
+        every = [moved for _, _, own in lines for moved in own]
+        scale = max((moved.size for moved in every), default=0)
+        real = [moved for moved in every if not moved.is_noise(scale)]
+        noisy = {old: new for old, new, own in lines if all(m.is_noise(scale) for m in own)}
+        self.has_fractions = not all(moved.is_whole for moved in every)
+        self._size = min(max((moved.relative for moved in real), default=1.0), 1.0)
+        self._layer = _without(delta, noisy) if noisy else delta
+        said = [worst(real or every)] if every else []
+        if noisy and not self._layer.is_same:
+            said.append(f"`git diff` also shows {counted(len(noisy), 'line')} of rounding noise")
+        self._account = "; ".join(said) or None
+
+    @property
+    def account(self) -> str | None:
+        return self._account
+
+    @property
+    def size(self) -> float:
+        return self._size
+
+    @property
+    def triviality(self) -> str | None:
+        return ONLY_NOISE if self._layer.is_same else None
+
+    @property
+    def layers(self) -> Sequence[Layer]:
+        return () if self._layer.is_same else (Layer(self._layer),)
+
+
+def _numeric_lines(delta: Delta) -> Iterator[tuple[int, int, list[Deviation]]]:
+    """The old and new position of each line in which only numbers changed, and how."""
+    pairs = [
+        pair
+        for a, b, c, d in delta.hunks
+        if b - a == d - c and not delta.is_rough
+        for pair in zip(range(a, b), range(c, d), strict=True)
+    ]
+    # A worst deviation of some lines only would mislead.
+    if sum(len(delta.old_lines[old]) for old, _ in pairs) > _COMPARED_BYTES:
+        return
+    for old, new in pairs:
+        old_text, old_numbers = split_numbers(delta.old_lines[old])
+        new_text, new_numbers = split_numbers(delta.new_lines[new])
+        if old_text == new_text:
+            place = f"on line {new + delta.starts[1]}"
+            both = zip(old_numbers, new_numbers, strict=True)
+            if moved := [deviation(was, now, place) for was, now in both if was != now]:
+                yield old, new, moved
+
+
+def _without(delta: Delta, noisy: dict[int, int]) -> Delta:
+    """The delta with the noise already in its old side."""
+    new = delta.new_lines
+    old = (new[noisy[at]] if at in noisy else line for at, line in enumerate(delta.old_lines))
+    return Delta(b"".join(old), delta.new, starts=delta.starts)
