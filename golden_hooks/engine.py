@@ -51,7 +51,8 @@ def _omissions(options: Options) -> Iterator[str]:
 
 
 def _with_surroundings(report: Report, change: Change, options: Options) -> Report:
-    if not (rewrites := [finding for finding in report.findings if finding.delta]):
+    rewrites = [f for f in report.findings if f.delta and f.rule != "renamed-snapshot"]
+    if not rewrites:
         return report
     from golden_hooks.markers.surroundings import surroundings
 

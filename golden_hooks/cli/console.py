@@ -6,13 +6,9 @@ import io
 import os
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from golden_hooks.report.styled import Line, plain
 from golden_hooks.text import visible, visible_lines
-
-if TYPE_CHECKING:
-    from golden_hooks.diff.delta import Delta
 
 
 def prepare_streams() -> None:
@@ -41,14 +37,6 @@ def show(lines: Iterable[Line], *, colour: bool = True) -> None:
         sys.stdout.write(for_log(coloured(lines)))
     else:
         sys.stdout.write(for_log(plain(lines)))
-
-
-def show_diff(delta: Delta, limit: int | None = None, context: int = 0) -> None:
-    """Print what `excerpt` returns; on a terminal in colour, with the changed words marked."""
-    from golden_hooks.diff.excerpt import rows
-    from golden_hooks.report.formats.text_entries import diff_lines
-
-    show(diff_lines(rows(delta, limit, context)))
 
 
 def for_log(text: str) -> str:

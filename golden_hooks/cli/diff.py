@@ -8,21 +8,23 @@ from collections.abc import Sequence
 
 from golden_hooks.approve.pending import rewrites
 from golden_hooks.cli import arguments
-from golden_hooks.cli.console import say, show_diff
-from golden_hooks.cli.output import reporting_failure
-from golden_hooks.diff.delta import Delta
+from golden_hooks.cli.console import say, show
+from golden_hooks.cli.output import deliver, reporting_failure
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.findings import Finding
+from golden_hooks.errors import UsageError
+from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.formats import json
+from golden_hooks.report.formats.text_entries import diff_lines
 from golden_hooks.report.verdict import Verdict
+from golden_hooks.report.views.table import view_of
 
 EXAMPLE = """\
 golden-hooks diff report
-golden-hooks diff --base origin/main --format json"""
+golden-hooks diff --base origin/main --format html --output review.html"""
 _CONTEXT = 3
 
 
@@ -30,13 +32,28 @@ def configure(parser: arguments.Parser) -> None:
     arguments.add_names(parser)
     arguments.add_revisions(parser)
     arguments.add_guard(parser)
-    arguments.add_text_or_json(parser)
+    parser.add_argument(
+        "--format",
+        choices=("text", "json", "html"),
+        default="text",
+        help="how to print (default: text)",
+    )
+    parser.add_argument("--output", metavar="FILE", help="write the page of --format html to FILE")
 
 
 def run(args: argparse.Namespace) -> int:
-    with reporting_failure(args.format), Repository.discover() as repo:
-        change = select_change(repo, staged=args.staged, base=args.base, head=args.head)
-        report = rewrites(change, args.names, args.guard)
+    def judge() -> Report:
+        with Repository.discover() as repo:
+            change = select_change(repo, staged=args.staged, base=args.base, head=args.head)
+            return rewrites(change, args.names, args.guard)
+
+    if args.format == "html":
+        deliver(args, judge)
+        return 0
+    if args.output:
+        raise UsageError("--output is for --format html", "redirect the output with > FILE")
+    with reporting_failure(args.format):
+        report = judge()
     if args.format == "json":
         sys.stdout.write(json.render(Verdict(report), _whole_diff))
     elif report.findings:
@@ -49,17 +66,13 @@ def run(args: argparse.Namespace) -> int:
 def print_rewrites(findings: Sequence[Finding]) -> None:
     for finding in folded(findings):
         say(f"{finding.path}: {finding.message}")
-        for remark in callouts(finding):
+        view = finding.delta and view_of(finding.path, finding.delta)
+        for remark in [*callouts(finding), *(view.summary if view else ())]:
             say(f"  {remark}")
-        if finding.delta is not None:
-            show_diff(_whole(finding.delta), context=_CONTEXT)
+        if view:
+            show(diff_lines(view.rows(None, _CONTEXT)))
         say()
 
 
-def _whole(delta: Delta) -> Delta:
-    """With the new entries of a Jest file too, which a report leaves out."""
-    return Delta(delta.old, delta.new)
-
-
 def _whole_diff(finding: Finding) -> str | None:
-    return excerpt(_whole(finding.delta), limit=None, context=_CONTEXT) if finding.delta else None
+    return excerpt(finding.delta, limit=None, context=_CONTEXT) if finding.delta else None

@@ -5,10 +5,12 @@ import sys
 
 import pytest
 
-from golden_hooks.cli.console import show_diff
+from golden_hooks.cli.console import show
 from golden_hooks.cli.output import deliver
 from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.excerpt import rows
 from golden_hooks.findings import Report
+from golden_hooks.report.formats.text_entries import diff_lines
 from golden_hooks.report.verdict import Verdict
 from tests.report.support import baseline
 
@@ -99,7 +101,7 @@ def test_a_terminal_gets_colour_unless_it_declines(capsys, monkeypatch, no_colou
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("NO_COLOR", no_colour)
-    show_diff(Delta(b"a 1\n", b"a 2\n"))
+    show(diff_lines(rows(Delta(b"a 1\n", b"a 2\n"))))
     assert ("\x1b[7;32m2" in capsys.readouterr().out) is coloured
 
 

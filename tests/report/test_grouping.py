@@ -34,6 +34,7 @@ def test_the_same_edit_in_80_files_and_another_in_one_are_two_entries_the_odd_on
         "error unmarked-update s0:1: rewritten",
         "  1   -page 0 v1",
         "    1 +page 0 v2",
+        "  2 2  sum 5",
         '  the same edit in 79 more files ("v1" became "v2"):',
         *(f"    s{n}:1  +page {n} v2" for n in range(1, 6)),
         "    and 74 more; --format json lists all",

@@ -36,4 +36,6 @@ def test_a_huge_report_stays_under_the_limit_and_counts_what_is_left_out(limit):
 
 
 def test_a_quoted_command_is_one_piece_of_code():
-    assert prose("ran `cat {input}` twice") == "ran `` `cat {input}` `` twice"
+    assert prose("ran `cat {input}` twice") == "ran `cat {input}` twice"
+    assert prose("(`echo `date`x`), then") == "(`` echo `date`x ``), then"
+    assert prose(r"mask /(?<=id )\d+/: pid") == r"mask `/(?<=id )\d+/`: pid"

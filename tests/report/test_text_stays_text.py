@@ -99,7 +99,12 @@ def test_markdown_gains_no_markup_and_github_finds_nothing_to_link(words):
     source = markdown.render(holding(words))
     page = Page(cmarkgfm.github_flavored_markdown_to_html(source, Options.CMARK_OPT_UNSAFE))
     assert set(page.tags) <= OUR_TAGS
-    assert [page.tags.count(tag) for tag in ("h2", "h3", "pre")] == [1, 3, 3]
+    shortlist = "\n### Read these first\n" in source
+    assert [page.tags.count(tag) for tag in ("h2", "h3", "pre")] == [
+        1,
+        2 + shortlist,
+        3 + shortlist,
+    ]
     assert page.tags.count("strong") == source.count("\n- **")
     assert not re.search(r"[@#$]|GH-\d|:smile:", page.prose)
 

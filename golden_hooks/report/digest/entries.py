@@ -148,8 +148,8 @@ class DigestEntry(NamedTuple):
         elif example.rule == "marked-update" and found:
             found = [("reason", f"{found[0][1]} (declared)")]
         if view := self.view:
-            said = (view.triviality, self.aspect or view.account)
-            found += [("change", clipped(text, TEXT_LIMIT)) for text in dict.fromkeys(said) if text]
+            said = [self.aspect] if self.aspect else view.summary
+            found += [("change", clipped(text, TEXT_LIMIT)) for text in said]
         if self.departure:
             found.append(("odd", self.departure))
         if self.is_part and len(self.findings) == 1:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from math import inf, log2
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.edits import Edit, Site
+from golden_hooks.diff.edits import Edits
 from golden_hooks.findings import SEVERITIES
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.surprise import Evidence
@@ -15,7 +15,7 @@ from golden_hooks.report.digest.suspects import Suspect, shortlist
 
 def ranked(
     entries: Sequence[DigestEntry],
-    edits: Mapping[Delta, Mapping[Edit, Sequence[Site]]],
+    edits: Mapping[Delta, Edits],
     code: Sequence[Delta],
 ) -> list[DigestEntry]:
     """`edits` are those of each file's content, and `code` is what else changed."""

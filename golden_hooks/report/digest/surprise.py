@@ -1,191 +1,175 @@
-"""Score each word that a change brings by how little the rest of the change explains it."""
+"""Score each word that a change brings by how little the rest of the change explains it.
+
+The weights began as a logistic fit to the plants of benchmarks/ranking.py. They are rounded, and
+set by hand for what plants do not exercise: the change's code, signs, and the size of a deviation.
+"""
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, chain, islice, pairwise
-from math import log2
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, pairwise
+from math import log2, log10
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.edits import Edit, Site
-from golden_hooks.text import decode
+from golden_hooks.diff.edits import Edit, Edits
+from golden_hooks.report.digest.new_words import NewWord, new_words, words_of
+from golden_hooks.text import counted
 
-_WORDS = re.compile(r"\d+(?:\.\d+)+|\w+|\n")
-_HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,}$")
-_NEAR = 48
-_SCORED_WORDS = 150_000
-_READ_BYTES = 6_000_000
-WEIGHTS: dict[str, float] = {"files": -1, "sites": -1, "swap": 3, "code": -2}
-
-
-class NewWord(NamedTuple):
-    """A word that an edit brings, or the whole edit if it brings none."""
-
-    delta: Delta
-    site: Site
-    line: int
-    column: int
-    before: str
-    text: str
-    after: str
-    replaced: str | None
-    """The one word that stood there, if the edit is no more than that."""
-    company: int
-    """How many words the edit brings."""
-
-
-def _kind(word: str) -> str:
-    return "0" if word[:1].isdigit() else word
-
-
-def _step(word: NewWord) -> int | None:
-    old, new = word.replaced or "", word.text
-    return (
-        int(new) - int(old) if old.isdecimal() and new.isdecimal() and len(old + new) < 40 else None
-    )
+_SCORED_WORDS = 60_000
+_WORDS_PER_FILE = 100
+_READ_BYTES = 3_000_000
+_CROWD = 5
 
 
 class Evidence:
-    def __init__(
-        self, files: Mapping[Delta, Mapping[Edit, Sequence[Site]]], code: Sequence[Delta]
-    ) -> None:
-        share = max(_SCORED_WORDS // max(len(files), 1), 200) * 10
-        by_file = {d: list(islice(_new_words(d, e), share)) for d, e in files.items()}
-        self.words = words = list(chain.from_iterable(by_file.values()))
-        self.files = Counter(edit for edits in files.values() for edit in edits)
-        self.sites = Counter()
-        self.gone = Counter()
-        self.gone_here = {}
-        self.in_file = {}
-        self.on_line = Counter()
-        for delta, edits in files.items():
-            own = self.gone_here[delta] = set()
-            self.in_file[delta] = len(edits)
+    """What a change says about its own new words."""
+
+    def __init__(self, files: Mapping[Delta, Edits], code: Sequence[Delta]) -> None:
+        self._edits = files
+        self._words: list[NewWord] = []
+        for done, (delta, edits) in enumerate(files.items()):
+            share = (_SCORED_WORDS - len(self._words)) // (len(files) - done)
+            self._words += islice(new_words(delta, edits), max(share, _WORDS_PER_FILE))
+        self._files = Counter(edit for edits in files.values() for edit in edits)
+        self._sites: Counter[Edit] = Counter()
+        for edits in files.values():
             for edit, sites in edits.items():
-                self.sites[edit] += len(sites)
-                old = set(_WORDS.findall(edit[0]))
-                own |= old
-                for w in old:
-                    self.gone[w] += len(sites)
-        self.on_line = Counter((w.delta, w.line) for w in words)
-        self.fresh = Counter(w.text for w in words)
-        self.fresh_files = Counter(t for _, t in {(w.delta, w.text) for w in words})
-        self.slots = defaultdict(Counter)
-        self.lefts = defaultdict(Counter)
-        self.olds = defaultdict(Counter)
-        for w in words:
-            self.slots[_kind(w.before), _kind(w.after)][w.text] += 1
-            if w.replaced:
-                self.olds[w.replaced][w.text] += 1
-        self.slot_top = {k: max(c.values()) for k, c in self.slots.items()}
-        self.old_top = {k: max(c.values()) for k, c in self.olds.items()}
-        self.steps = Counter(map(_step, words))
-        self.old, self.new, self.own = Counter(), Counter(), {}
-        self.frames = Counter()
-        for delta in files:
-            o, n = (["\n", *_WORDS.findall(decode(s or b"")), "\n"] for s in (delta.old, delta.new))
-            self.own[delta] = set(chain(o, pairwise(o)))
-            self.old.update(chain(o, pairwise(o), zip(o, o[1:], o[2:])))
-            self.new.update(chain(n, pairwise(n), zip(n, n[1:], n[2:])))
-            self.frames.update(zip(n, n[2:]))
-        self.code, self.uncode, self.allcode = set(), set(), set()
-        for delta in code:
-            a, b = set(delta.old_lines), set(delta.new_lines)
-            n = _WORDS.findall(decode(b"".join(b - a)))
-            self.code.update(n, pairwise(n))
-            self.uncode.update(_WORDS.findall(decode(b"".join(a - b))))
-            self.allcode.update(_WORDS.findall(decode(delta.new or b"")))
+                self._sites[edit] += len(sites)
+        self._brought = Counter(word.text for word in self._words)
+        self._on_line = Counter((word.delta, word.line) for word in self._words)
+        self._steps = Counter(map(_step, self._words))
+        self._slots: dict[Hashable, Counter[str]] = defaultdict(Counter)
+        self._successors: dict[str | None, set[str]] = defaultdict(set)
+        for word in self._words:
+            self._slots[_slot(word)][word.text] += 1
+            self._successors[word.replaced].add(word.text)
+        self._usual = {slot: max(held.values()) for slot, held in self._slots.items()}
+        self._count_phrases()
+        self._code = _new_in(code) if self._words else set()
 
-    def scores(self):
-        for word in self.words:
-            yield word, sum(WEIGHTS.get(k, 0) * v for k, v in self.signs(word).items())
+    def scores(self) -> Iterator[tuple[NewWord, float]]:
+        return ((word, self._score(word)) for word in self._words)
 
-    def why(self, word):
-        return None
+    def why(self, word: NewWord) -> str:
+        """The strongest reason for the score."""
+        edit = word.site.edit
+        if self._files[edit] > 1:
+            return f"the same edit is made in {counted(self._files[edit], 'snapshot')}"
+        if self._is_in_code(word):
+            return "its new words appear in the change's own code"
+        if self._sites[edit] > 1:
+            return f"the same edit is made in {counted(self._sites[edit], 'place')}"
+        if (variety := len(self._slots[_slot(word)])) >= _CROWD:
+            return f"one of {variety:,} different values that changed in like places"
+        if self._survives(word):
+            return "the old value stays in like places, and no other file makes this edit"
+        return "no other file makes this edit, and the change's code does not explain it"
 
-    def signs(self, w: NewWord) -> dict[str, float]:
-        t, o, edit = w.text, w.replaced, w.site.edit
-        pairs = (w.before, t), (t, w.after)
-        slot = _kind(w.before), _kind(w.after)
-        swap = o is not None
-        tri = self.new[w.before, t, w.after]
-        step = _step(w)
-        return {
-            "files": log2(self.files[edit]),
-            "sites": log2(self.sites[edit]),
-            "shared": self.sites[edit] > 1,
-            "fresh": log2(self.fresh[t]),
-            "fresh1": self.fresh[t] > 1,
-            "freshfiles": log2(self.fresh_files[t]),
-            "tri": tri > 1,
-            "trilog": log2(tri or 1),
-            "newpairs": sum(self.new[p] > 1 for p in pairs),
-            "oldpairs": sum(self.old[p] > 0 for p in pairs),
-            "ownpairs": sum(p in self.own[w.delta] for p in pairs),
-            "oldtri": self.old[w.before, t, w.after] > 0,
-            "own": t in self.own[w.delta],
-            "known": self.old[t] > 0,
-            "code": t in self.code,
-            "codenew": t in self.code and t not in self.uncode and not t[:1].isdigit(),
-            "allcode": t in self.allcode,
-            "codepairs": sum(p in self.code for p in pairs),
-            "uncode": swap and o in self.uncode,
-            "swap": swap,
-            "alike": bool(o) and o[:1].isdigit() == t[:1].isdigit(),
-            "company": log2(w.company),
-            "insertion": not edit[0].strip(),
-            "wordless": not t[:1].isalnum(),
-            "number": t[:1].isdigit(),
-            "numswap": swap and t[:1].isdigit(),
-            "gone": log2(self.gone[o] or 1) if o else 0,
-            "variety": log2(len(self.olds[o])) if o else 0,
-            "departs": log2(self.old_top[o] / self.olds[o][t]) if o else 0,
-            "slotvariety": log2(len(self.slots[slot])),
-            "slotdeparts": log2(self.slot_top[slot] / self.slots[slot][t]),
-            "frame": log2(max(self.frames[w.before, w.after], 1) / max(tri, 1)) if tri else 0,
-            "frame1": self.frames[w.before, w.after] > tri,
-            "survives": bool(o) and self.new[w.before, o, w.after] > 0,
-            "oldstays": bool(o) and self.new[o] > 0,
-            "moved": t in self.gone_here[w.delta],
-            "gonealso": self.gone[t] > 0,
-            "oldfresh": bool(o) and self.fresh[o] > 0,
-            "infile": log2(self.in_file[w.delta]),
-            "online": log2(self.on_line[w.delta, w.line]),
-            "near": sum((w.delta, w.line + d) in self.on_line for d in (-1, 1)),
-            "step": log2(self.steps[step]) if step is not None else 0,
-            "hash": bool(_HASH.match(t)),
-            "similar": bool(o)
-            and not t[:1].isdigit()
-            and (o.lower() in t.lower() or t.lower() in o.lower() or o[:4] == t[:4]),
-            "neighboursnew": sum(self.old[x] == 0 for x in (w.before, w.after)),
-        }
+    def _score(self, word: NewWord) -> float:
+        before, text, after, old = word.before, word.text, word.after, word.replaced
+        edit, slot, phrase = word.site.edit, _slot(word), (before, text, after)
+        pairs = (before, text), (text, after)
+        step = _step(word)
+        # What is done again and again was done on purpose.
+        repeated = (
+            1.0 * log2(self._files[edit])
+            + 1.3 * log2(self._sites[edit])
+            + 0.6 * log2(self._brought[text])
+            + 0.9 * (log2(self._steps[step]) if step else 0)
+        )
+        # So is what the code says, or what the snapshots said already.
+        known = (
+            1.5 * self._is_in_code(word)
+            + 0.6 * ((pairs[0] in self._code) + (pairs[1] in self._code))
+            + 1.8 * (phrase in self._old)
+            + 0.25 * ((self._new[pairs[0]] > 1) + (self._new[pairs[1]] > 1))
+        )
+        # Where much changes anyway, as ids and totals do, one more change says little.
+        busy = (
+            0.9 * log2(len(self._slots[slot]))
+            + 0.6 * (log2(len(self._successors[old])) if old else 0)
+            + 0.65 * log2(len(self._edits[word.delta]))
+            + 0.35 * log2(self._on_line[word.delta, word.line])
+            + 0.8 * (not edit[0].strip())
+        )
+        # One value for another, where like places hold something else.
+        unlike = (
+            1.0 * (old is not None)
+            + 1.7 * (bool(old) and _is_number(old or "") == _is_number(text))
+            + 2.0 * self._survives(word)
+            + 1.0 * (self._frames[before, after] > self._new[phrase])
+            + 0.5 * log2(self._usual[slot] / self._slots[slot][text])
+        )
+        return unlike - repeated - known - busy - 0.3 * _digits_kept(word)
+
+    def _is_in_code(self, word: NewWord) -> bool:
+        return len(word.text) > 1 and word.text in self._code
+
+    def _survives(self, word: NewWord) -> bool:
+        return bool(word.replaced) and (word.before, word.replaced, word.after) in self._new
+
+    def _count_phrases(self) -> None:
+        """Count, in the whole of the changed files, only the phrases that a score asks about."""
+        wanted: set[Hashable] = set()
+        for word in self._words:
+            before, text, after = word.before, word.text, word.after
+            wanted.update(((before, text), (text, after), (before, text, after)))
+            wanted.add((before, word.replaced, after))
+        frames = {(word.before, word.after) for word in self._words}
+        self._old: set[Hashable] = set()
+        self._new: Counter[Hashable] = Counter()
+        self._frames: Counter[Hashable] = Counter()
+        room = _READ_BYTES
+        for delta in sorted(self._edits, key=_size):
+            if (room := room - _size(delta)) < 0:
+                break
+            old, new = words_of(delta.old), words_of(delta.new)
+            self._old |= wanted.intersection(_triples(old))
+            self._new.update(filter(wanted.__contains__, chain(pairwise(new), _triples(new))))
+            self._frames.update(filter(frames.__contains__, zip(new, new[2:], strict=False)))
 
 
-def _new_words(delta: Delta, edits: Mapping[Edit, Sequence[Site]]) -> Iterator[NewWord]:
-    text = decode(delta.new or b"")
-    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    for (old, new), sites in sorted(edits.items(), key=lambda item: len(item[0][1])):
-        went = [word for word in _WORDS.findall(old) if word != "\n"]
-        for site in sites:
-            line = site.place.new_start
-            start = starts[line] + (site.columns.new.start if site.columns else 0)
-            end = start + len(new)
-            came = list(_WORDS.finditer(text, start, end))
-            before = _WORDS.findall(text, max(start - _NEAR, 0), start)[-1:] or ["\n"]
-            after = _WORDS.findall(text, end, end + _NEAR)[:1] or ["\n"]
-            row = [*before, *(match[0] for match in came), *after]
-            company = len(came) - new.count("\n")
-            replaced = "".join(went) if company <= 1 and len(went) <= 1 else None
-            if not company:
-                column = start - starts[line]
-                yield NewWord(delta, site, line, column, row[0], new, row[-1], replaced, 1)
-                continue
-            for at, match in enumerate(came):
-                if match[0] == "\n":
-                    line += 1
-                else:
-                    column = match.start() - starts[line]
-                    yield NewWord(delta, site, line, column, *row[at : at + 3], replaced, company)
+def _new_in(code: Iterable[Delta]) -> set[Hashable]:
+    """The words and pairs of words that the added lines of a file have, and its removed ones lack."""
+    found: set[Hashable] = set()
+    for delta in code:
+        old, new = dict.fromkeys(delta.old_lines), dict.fromkeys(delta.new_lines)
+        added = words_of(b"".join(line for line in new if line not in old))
+        removed = words_of(b"".join(line for line in old if line not in new))
+        found |= {*added, *pairwise(added)}.difference(removed, pairwise(removed))
+    return found
+
+
+def _triples(words: list[str]) -> Iterator[Hashable]:
+    return zip(words, words[1:], words[2:], strict=False)
+
+
+def _size(delta: Delta) -> int:
+    return max(size or 0 for size in delta.sizes)
+
+
+def _is_number(word: str) -> bool:
+    return word[:1].isdigit()
+
+
+def _slot(word: NewWord) -> Hashable:
+    """Its neighbours, with all numbers alike."""
+    return _is_number(word.before) or word.before, _is_number(word.after) or word.after
+
+
+def _step(word: NewWord) -> int | None:
+    """By how much a whole number moved. Line numbers, for one, all move by the same step."""
+    old, new = word.replaced or "", word.text
+    is_whole = old.isdecimal() and new.isdecimal() and len(old + new) < 40
+    return int(new) - int(old) if is_whole else None
+
+
+def _digits_kept(word: NewWord) -> float:
+    """In how many leading digits a fraction agrees with the one that it replaced."""
+    if "." not in word.text or not word.replaced:
+        return 0
+    try:
+        return min(max(-log10(abs(float(word.text) / float(word.replaced) - 1)), 0), 16)
+    except (ValueError, ArithmeticError):
+        return 0

@@ -11,7 +11,7 @@ from golden_hooks.diff.edits import Site
 from golden_hooks.diff.lookalikes import told_apart
 from golden_hooks.diff.words import WordChange
 from golden_hooks.findings import SEVERITIES, Finding
-from golden_hooks.report.digest.surprise import NewWord
+from golden_hooks.report.digest.new_words import NewWord
 from golden_hooks.text import clipped
 
 SHORTLIST = 24

@@ -9,10 +9,11 @@ from operator import attrgetter
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.verdict import Verdict
+from golden_hooks.report.views.table import view_of
 
 VERSION = 1
 _KEYS = ("rule", "severity", "path", "line", "end_line", "message", "hint")
-_KEYS_IF_SET = ("reason", "baseline", "evidence", "lost_from", "event")
+_KEYS_IF_SET = ("reason", "baseline", "entry", "evidence", "lost_from", "event")
 
 
 def render(verdict: Verdict, diff: Callable[[Finding], str | None] = attrgetter("diff")) -> str:
@@ -40,4 +41,6 @@ def _finding(finding: Finding, diff: str | None) -> dict[str, object]:
         body["expected_exit"], body["actual_exit"] = finding.exit_codes
     if remarks := callouts(finding):
         body["callouts"] = remarks
+    if finding.delta and (said := view_of(finding.path, finding.delta).summary):
+        body["change"] = "; ".join(said)
     return body | {key: value for key, value in finding.details.items() if key not in body}

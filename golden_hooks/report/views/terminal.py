@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import repeat
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.excerpt import Row, differing_lines, remark, rows
+from golden_hooks.diff.excerpt import Row, differing_lines, remark
 from golden_hooks.diff.words import changed_words
 from golden_hooks.report.views.escapes import Look, Run, screen, spelt, without_escapes
 from golden_hooks.report.views.view import Layer, View

@@ -42,6 +42,11 @@ class View:
         return None
 
     @property
+    def summary(self) -> list[str]:
+        """All that is said beside the rows."""
+        return list(dict.fromkeys(filter(None, (self.triviality, self.account))))
+
+    @property
     def layers(self) -> Sequence[Layer]:
         """Empty if the change is no text: it then joins only files with the same bytes."""
         return () if self.delta.is_binary else (Layer(self.delta),)
