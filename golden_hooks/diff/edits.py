@@ -48,21 +48,29 @@ class Site(NamedTuple):
 Edits = dict[Edit, list[Site]]
 
 
+def is_too_long(delta: Delta) -> bool:
+    return len(delta.hunks) > COMPARED_LINES or differing_lines(delta.hunks) > COMPARED_LINES
+
+
 def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, Edits]:
     """The edits of each text that is not too long, the shortest first while the allowance lasts."""
     lengths = {delta: differing_lines(delta.hunks) for delta in deltas}
     found, room = {}, _KEPT_CHARACTERS
     for delta in sorted(lengths, key=lengths.__getitem__):
-        if room < 0 or lengths[delta] > COMPARED_LINES:
+        if room < 0 or is_too_long(delta):
             break
-        found[delta] = own = _edits(delta, min(_FILE_ROOM, _GROUP_ROOM // len(deltas)))
+        found[delta] = own = edits(delta, len(deltas))
         room -= sum(len(old) + len(new) + WIDTH * len(at) for (old, new), at in own.items())
     return found
 
 
-def _edits(delta: Delta, room: int) -> Edits:
-    """Searching a long stretch for words is slow, so only `room` bytes of those are searched."""
+def edits(delta: Delta, files: int = 1) -> Edits:
+    """Each distinct edit of a text file that is not too long, with its sites.
+
+    Searching a long stretch for words is slow, so the `files` of a group share an allowance.
+    """
     found: Edits = {}
+    room = min(_FILE_ROOM, _GROUP_ROOM // files)
     for place in _places(delta.hunks):
         old, new = place.old_start, place.new_start
         removed, added = b"".join(delta.removed(place)), b"".join(delta.added(place))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ _CALLOUT_LIMIT = 20
 _LISTED_VALUES = 200
 _SHORT_DIFF = 5
 _ODD_LINES = 8
-_MARGIN = 0.5
+_REPEATED = 3
 _NAMED_EDITS = 3
 _NAMED_EDIT_WIDTH = 40
 
@@ -125,11 +126,10 @@ class DigestEntry(NamedTuple):
         return differing_lines(self.example.delta.hunks) if self.example.delta else 0
 
     def _own_suspects(self) -> list[Suspect]:
-        """Those of the example that stand out from the others."""
-        own = [s for s in self.suspects if s.word.delta is self.example.delta]
-        if len(own) > _ODD_LINES:
-            return [s for s in own[:_ODD_LINES] if s.score > own[-1].score + _MARGIN]
-        return own
+        """Those of the example, but for edits that it makes again and again."""
+        made = Counter(site.edit for sites in self.sites[:1] for site in sites)
+        own = (s for s in self.suspects if s.word.delta is self.example.delta)
+        return [s for s in own if made[s.word.site.edit] < _REPEATED][:_ODD_LINES]
 
     @property
     def warnings(self) -> list[str]:

@@ -131,7 +131,7 @@ class Evidence:
 
 
 def _new_in(code: Iterable[Delta]) -> set[Hashable]:
-    """The words and pairs of words that the added lines of a file have, and its removed ones lack."""
+    """The words and pairs of words that a file's added lines have, and its removed ones lack."""
     found: set[Hashable] = set()
     for delta in code:
         old, new = dict.fromkeys(delta.old_lines), dict.fromkeys(delta.new_lines)

@@ -51,7 +51,9 @@ class JsonView(NumbersView):
         ]
         said += [worst(moved)] if moved else []
         if changes and noise:
-            said.append(f"`git diff` also shows rounding noise in {counted(len(noise), 'value')}")
+            said.append(f"rounding noise in {counted(len(noise), 'value')}")
+        if changes and self._layer is not delta:
+            said.append("`git diff` also shows the lines with nothing but noise")
         self._account = "; ".join(said) or None
         if moved and len(moved) == len(changes):
             self._size = min(max(found.relative for found in moved), 1.0)

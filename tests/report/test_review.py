@@ -1,0 +1,137 @@
+"""A blanket update, read through the real commands."""
+
+import shlex
+
+import cmarkgfm
+import pytest
+
+from benchmarks import ranking
+from golden_hooks.report.digest.grouping import grouped
+from golden_hooks.report.formats import github, markdown
+from tests.report.support import commands, rewrite, verdict_of
+
+GUARD = {".golden/config.toml": '[guard]\npaths = ["*.out"]\npresets = []\n'}
+ALONE = "only expectations changed"
+
+
+def word(number):
+    return "".join(chr(ord("a") + int(digit)) for digit in str(number))
+
+
+def page(n, version, total=120):
+    rows = "".join(f"{word(n)} row {row} id {n * 1000 + row * version}\n" for row in range(30))
+    return f"{rows}total {total}\nend\n"
+
+
+def pages(version, count=60):
+    return {f"p{n}.out": page(n, version) for n in range(count)}
+
+
+def test_a_refusal_at_commit_is_two_screens_and_its_command_shows_the_rest(repo):
+    repo.commit(files=GUARD | pages(1))
+    for name, content in (pages(7) | {"p41.out": page(41, 7, total=12)}).items():
+        repo.write(name, content.replace("row 3 ", f"row {name[1:-4]}x "))
+    repo.git("add", "--all")
+    lines = repo.cli("verify", "--staged", code=1).stdout.split("\n")
+    assert len(lines) < 100 and ALONE in lines[0]
+    assert lines[2:4] == ['  p41.out:31: "120" became "12"', "    +total 12"]
+    (offer,) = (line for line in lines if line.startswith("To see every rewrite"))
+    assert offer.endswith(" diff --staged")
+    whole = repo.cli("diff", "--staged").stdout
+    assert all(f"id {n * 1000 + 29 * 7}\n" in whole for n in range(60))
+
+
+def test_words_of_the_changes_own_code_explain_an_edit(repo):
+    repo.commit(files=GUARD | {"a.out": "Cart\n", "b.out": "Total\n", "app.py": "title = 'Cart'\n"})
+    for name, content in {"a.out": "Basket\n", "b.out": "Oops\n"}.items():
+        repo.write(name, content)
+    assert ALONE in repo.cli("verify", "--format", "markdown", code=1).stdout
+    repo.write("app.py", "title = 'Basket'\n")
+    report = repo.cli("verify", code=1).stdout
+    assert report.index("b.out") < report.index("a.out") and ALONE not in report
+
+
+@pytest.mark.parametrize(("call", "is_alone"), [("f(1)", True), ("f(2)", False)])
+def test_code_beside_an_inline_snapshot_counts_as_code(repo, call, is_alone):
+    source = "test('a', () => {{\n  const x = {};\n  expect(x).toMatchInlineSnapshot(`{}`);\n}});\n"
+    config = {".golden/config.toml": "[guard]\ninline = true\n"}
+    repo.commit(files=config | {"a.test.js": source.format("f(1)", 1)})
+    repo.write("a.test.js", source.format(call, 2))
+    assert (ALONE in repo.cli("verify", code=1).stdout) is is_alone
+
+
+def test_a_changed_body_is_not_buried_by_changed_headers(repo):
+    def snaps(expression):
+        form = "---\nsource: src/lib.rs\nexpression: {}\n---\nrow {}\ntotal 5\n"
+        return {f"snapshots/t{n}.snap": form.format(expression(n), n) for n in range(30)}
+
+    config = {".golden/config.toml": '[guard]\npresets = ["insta"]\n'}
+    repo.commit(files=config | snaps(lambda _: "out"))
+    for name, content in snaps(word).items():
+        repo.write(name, content.replace("27\ntotal 5", "27\ntotal 0"))
+    first = commands(repo.cli("verify", "--format", "github", code=1).stdout)[0]
+    assert first.place == ("snapshots/t27.snap", 6)
+
+
+def test_a_jest_value_has_its_tests_name_and_its_group_a_command_that_works(repo):
+    def snap(total):
+        return f"// Jest Snapshot v1\n\nexports[`cart adds tax 1`] = `\ntotal {total}\n`;\n"
+
+    config = {".golden/config.toml": '[guard]\npresets = ["jest"]\n'}
+    names = ("__snapshots__/a b.js.snap", "__snapshots__/c.js.snap")
+    repo.commit(files=config | dict.fromkeys(names, snap(1)))
+    repo.write(names[0], snap(2))
+    repo.write(names[1], snap(3))
+    assert "cart adds tax 1" in repo.cli("verify", code=1).stdout
+    html = repo.cli("diff", "--format", "html").stdout.replace("&#39;", "'")
+    command = f"approve {shlex.quote(names[0])} --reason"
+    assert command in html
+    repo.cli(*shlex.split(command), "tax rises")
+    assert [finding["path"] for finding in repo.verify(code=1).errors] == [names[1]]
+
+
+def test_a_clean_commit_counts_nothing_that_is_not_there(repo):
+    repo.commit(files=GUARD | {"a.out": "1\n"})
+    assert repo.cli("verify", "--staged").stdout == "ok\n"
+
+
+def test_the_summary_opens_with_the_odd_line_and_holds_every_changed_one():
+    old, new = ("".join(page(n, version) for n in range(20)) for version in (1, 7))
+    findings = [rewrite(f"d/p{n}", page(n, 1), page(n, 7)) for n in range(30)]
+    findings.append(rewrite("d/long", old, new.replace("bj row 20", "oops row 20")))
+    summary = markdown.render(verdict_of(*findings))
+    assert 'under `d/`:\n\n```diff\n# long:629: "bj" became "oops"\n+ oops row 20' in summary[:300]
+    assert "│ bj row 29 id 19203\n" in summary and "more differing lines" not in summary
+    assert commands(github.render(verdict_of(*findings)))[0].place == ("d/long", 629)
+
+
+def test_the_last_annotation_has_the_least_explained_lines_of_the_rest():
+    shrunk = [rewrite(f"s{n}", "a\n" * 20, f"{word(n)}x\n") for n in range(10)]
+    last = commands(github.render(verdict_of(*shrunk, rewrite("t", "sum 5\n", "sum 6\n"))))[-1]
+    assert last.message.endswith('t:1: "5" became "6"\n  +sum 6')
+
+
+def test_each_entry_says_why_it_ranks_where_it_does():
+    findings = [rewrite(f"p{n}", "v1\n", "v2\n") for n in range(3)] + [rewrite("o", "a\n", "b\n")]
+    odd, common = (entry.why for entry in grouped(findings))
+    assert odd.startswith("no other file") and "in 3 snapshots" in common
+
+
+def test_the_summary_shows_an_image_from_both_commits():
+    finding = rewrite("a (1)|b.png", b"\x89PNG\r\n\x1a\n\0a", b"\x89PNG\r\n\x1a\n\0b")
+    trees = ("https://forge.invalid/o/r/blob/111", "https://forge.invalid/o/r/blob/222")
+    html = cmarkgfm.github_flavored_markdown_to_html(
+        markdown.render(verdict_of(finding), trees=trees)
+    )
+    assert all(f'<img src="{tree}/a%20%281%29%7Cb.png?raw=true"' in html for tree in trees)
+    drift = verdict_of(finding._replace(rule="baseline-drift"))
+    assert "![" not in markdown.render(drift, trees=trees) + markdown.render(verdict_of(finding))
+
+
+def test_the_benchmark_finds_its_plants_and_no_others(repo):
+    repo.commit(files=pages(1, 6))
+    repo.commit(files=pages(7, 6))
+    trials = list(ranking.trials(repo.path, "*.out", commits=1, plants=1, seed=0))
+    assert [trial.plant.kind for trial in trials] == ["new", "neighbour"]
+    assert not any(ranking.outcomes(trial)["absent"] for trial in trials)
+    assert ranking.outcomes(trials[0]._replace(report=trials[1].report))["absent"]
