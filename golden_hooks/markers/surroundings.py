@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from golden_hooks import layout
 from golden_hooks.diff.delta import Delta
@@ -60,11 +62,17 @@ def _read(change: Change, paths: Sequence[str]) -> dict[str, Delta]:
 
 
 def _is_all_in(file: Delta, values: Sequence[Delta]) -> bool:
-    """Whether each hunk of a source file lies within one of its inline snapshots."""
-    spans = [(value.starts[1] - 2, value.starts[1] + len(value.new_lines)) for value in values]
-    return all(
-        any(a <= hunk.new_start and hunk.new_end <= b for a, b in spans) for hunk in file.hunks
-    )
+    """Whether inline snapshots account for every line and word that changed in a source file."""
+    spans = [(value.starts[1] - 1, value.starts[1] + len(value.new_lines) + 1) for value in values]
+    if not all(any(a <= c and d <= b for a, b in spans) for _, _, c, d in file.hunks):
+        return False
+    old = _tokens([file.old, *(value.new for value in values)])
+    return old == _tokens([file.new, *(value.old for value in values)])
+
+
+def _tokens(texts: Iterable[bytes | None]) -> Counter[bytes]:
+    """Without white space, quotes and backslashes, which belong to a literal's spelling."""
+    return Counter(re.findall(rb"\w+|[^\s\\'\"`]", b" ".join(filter(None, texts))))
 
 
 def _diff_command(change: Change, globs: Sequence[str]) -> str:

@@ -87,7 +87,7 @@ def test_a_jest_value_has_its_tests_name_and_its_group_a_command_that_works(repo
     command = f"approve {shlex.quote(names[0])} --reason"
     assert command in html
     repo.cli(*shlex.split(command), "tax rises")
-    assert [finding["path"] for finding in repo.verify(code=1).errors] == [names[1]]
+    assert [path for _, path in repo.verify(code=1).errors] == [names[1]]
 
 
 def test_a_clean_commit_counts_nothing_that_is_not_there(repo):
