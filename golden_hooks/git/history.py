@@ -65,6 +65,14 @@ def fates_of(repo: Repository, tip: str, paths: Collection[str]) -> dict[str, st
     return fates
 
 
+def first_parent_chain(repo: Repository, tips: Collection[str], since: str) -> set[str]:
+    """The commits at which these branches have stood, apart from `since` and its ancestors."""
+    request = "".join(f"{it}\n" for it in (*tips, f"^{since}")).encode()
+    return set(
+        repo.attempt("rev-list", "--first-parent", "--stdin", stdin=request).stdout.decode().split()
+    )
+
+
 def common_ancestor(repo: Repository, commits: Sequence[str]) -> list[str]:
     """The newest commit that all of these descend from; none if one of them is not in the clone."""
     return repo.attempt("merge-base", "--octopus", *commits).stdout.decode().split()

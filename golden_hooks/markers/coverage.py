@@ -56,7 +56,7 @@ class _Coverage:
         self._change, self._guard, self._store, self._pool = change, guard, store, pool
         self._moved = self._moved_files(paths)
         unread = {*self._moved, *self._moved.values()}
-        self._found = Differences(change, guard, store, (p for p in paths if p not in unread))
+        self._found = Differences(change, guard, store, pool, (p for p in paths if p not in unread))
         self._gone, self._arrived = dict(self._found.gone), dict(self._found.arrived)
         self._covered: list[Rewrite] = []
         self._renamed = list(self._found.renumbered)

@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from golden_hooks import layout
 from golden_hooks.expectations import table
 from golden_hooks.git.change import Change
 from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.model import Address
+from golden_hooks.markers.model import Address, Step
+from golden_hooks.markers.pool import StepPool
 from golden_hooks.markers.renumbering import Pairs, align, by_name
+from golden_hooks.markers.routes import by_chain
 from golden_hooks.markers.versions import FileVersion, Version, VersionStore
 
 
 class Differences:
     """The expectations of these paths that do not have the same name and value on both sides."""
 
-    def __init__(self, change: Change, guard: Guard, store: VersionStore, paths: Iterable[str]):
-        self._change, self._guard, self._store = change, guard, store
+    def __init__(
+        self,
+        change: Change,
+        guard: Guard,
+        store: VersionStore,
+        pool: StepPool,
+        paths: Iterable[str],
+    ):
+        self._change, self._guard, self._store, self._pool = change, guard, store, pool
         self.changed: list[tuple[Version, Version]] = []
         self.renumbered: list[tuple[Version, Version]] = []
         self.gone: dict[Address, Version] = {}
@@ -60,10 +69,8 @@ class Differences:
         for test, (old, new) in tests.items():
             named = by_name(old, new)
             pairs = named
-            if test and old and new and not all(_is_kept(*pair) for pair in named if pair[0]):
-                pairs = align(old, new, source_changed=self._source_changed(new[0])) or named
-            elif old and new and old[0].file.inline:
-                pairs = align(old, new, source_changed=True) or named
+            if old and new and self._may_have_shifted(named, new[0]):
+                pairs = align(old, new, self._pool.of_test([*old, *new])) or named
             if test and (set(map(_names, pairs)) != set(map(_names, named))):
                 self.shifted.add(test)
                 self._sort(pairs)
@@ -87,9 +94,13 @@ class Differences:
             elif new and not old and self._guard.reaches_afterwards(new.address.path):
                 self.arrived[new.address] = new
 
-    def _source_changed(self, version: Version) -> bool:
+    def _may_have_shifted(self, named: Pairs, version: Version) -> bool:
+        """Numbers shift only if the test's source changes."""
         if version.file.inline:
             return True
+        steps = self._pool.steps
+        if all(new and _is_led(old, new, steps(old.address)) for old, new in named if old):
+            return False
         sources = table.test_sources(version.address.path, self._store.data(version.file.entry))
         endings = tuple(f"/{source}" for source in sources)
         return any(f"/{path}".endswith(endings) for path in self._change.paths)
@@ -106,8 +117,8 @@ class Differences:
         return is_new and any(map(change.before.entry, table.overridden_files(path)))
 
 
-def _is_kept(old: Version | None, new: Version | None) -> bool:
-    return old is not None and new is not None and old.value == new.value
+def _is_led(old: Version, new: Version, steps: Sequence[Step]) -> bool:
+    return old.value == new.value or by_chain(old.value, new.value, steps) is not None
 
 
 def _names(pair: tuple[Version | None, Version | None]) -> tuple[Address | None, ...]:

@@ -15,7 +15,8 @@ from golden_hooks.git.merges import incoming_commit
 from golden_hooks.markers.added import named_paths
 from golden_hooks.markers.merging import rule_on_merge
 from golden_hooks.markers.model import Rewrite, Ruling
-from golden_hooks.markers.net import NetJudge
+from golden_hooks.markers.net import PARENT, NetJudge
+from golden_hooks.markers.steps import step_for
 
 
 def rule_on_commit(net: NetJudge) -> Ruling:
@@ -40,13 +41,12 @@ def rule_on_commit(net: NetJudge) -> Ruling:
     suspect |= withdrawn & branch.paths.keys()
     if drafts and not base.on_main_line:
         whole = net.rule(branch)
-        ruling = ruling._replace(
-            rewrites=[it for it in ruling.rewrites if not _is_draft(it, whole)]
-        )
-    elif suspect:
-        whole = net.rule(branch)
-    else:
+        kept = [it for it in ruling.rewrites if not _is_draft(it, whole)]
+        ruling = ruling._replace(rewrites=kept)
+    if not suspect:
         return ruling
+    # What this commit is refused for already will get its steps, or be taken back.
+    whole = net.rule(branch, [step_for(it, PARENT) for it in ruling.refused])
     found = _seen_only_from_base(net, ruling, whole, base.fork, suspect, withdrawn)
     return ruling._replace(rewrites=[*ruling.rewrites, *found])
 

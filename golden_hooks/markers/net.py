@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from golden_hooks import layout
-from golden_hooks.branches.base import main_line_holds
+from golden_hooks.branches.main_lines import main_lines
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
@@ -81,9 +81,12 @@ class NetJudge:
         return added_steps(change, own)
 
     def _has_landed(self, commit: str) -> bool:
-        repo = self.change.repo
-        known = self.options.landed and history.is_reachable(repo, commit, self.options.landed)
-        return bool(known) or main_line_holds(repo, self.guard.earlier_config, commit)
+        return history.is_reachable(self.change.repo, commit, self.main_line_tips)
+
+    @cached_property
+    def main_line_tips(self) -> list[str]:
+        lines = main_lines(self.change.repo, self.guard.earlier_config)
+        return [*self.options.landed, *(line.commit for line in lines)]
 
 
 def steps_of_parent(ruling: Ruling, *, approved_only: bool) -> list[Step]:

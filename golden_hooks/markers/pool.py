@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from golden_hooks.markers.model import Address, Route, Step
 from golden_hooks.markers.versions import Version
@@ -72,6 +72,11 @@ class StepPool:
             and step.address.entry.startswith(test)
             and _NUMBER.fullmatch(step.address.entry, len(test))
         ]
+
+    def of_test(self, versions: Sequence[Version]) -> list[Step]:
+        """The unspent steps about any of one test's values."""
+        named = self.steps(*(version.address for version in versions))
+        return list({id(it): it for it in (*named, *self.siblings(versions[0]))}.values())
 
     def trails(self) -> Iterator[tuple[list[Address], list[Step]]]:
         """The names and the unspent steps of each trail that has any."""

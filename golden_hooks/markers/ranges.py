@@ -3,7 +3,8 @@
 10. An expectation is covered if the range can be cut into parts that each cover it, under the name
     that it has there. A week of approved updates passes although their markers were pruned.
 11. Free parts never add up to a rewrite. A name that went and came back with another value, or an
-    edit while the range had stopped guarding the file, passes only once a main line has it.
+    edit while the range had stopped guarding the file, passes only if a main line took that
+    step as a change of its own.
 """
 
 from __future__ import annotations
@@ -130,7 +131,7 @@ class RangeJudge:
             cuts = {base: [start]}
             for commit in commits:
                 inherited = [cut for parent in commit.parents for cut in cuts.get(parent, ())]
-                kept = _carried(commit, cuts, touched, rewrite.address.path)
+                kept = _carried(commit, cuts, touched, rewrite)
                 if kept is None and _may_help(commit, inherited, touched, rewrite.address.path):
                     tried = {cut.commit: cut for cut in (*inherited, start)}.values()
                     found = (self._advance(rewrite, cut, commit, was_guarded) for cut in tried)
@@ -171,7 +172,7 @@ class RangeJudge:
                 )
                 reached = _Cut(commit, address, cut.route + route, in_test)
             elif was_guarded.reaches(home.path):
-                if not self._net.has_landed(commit):
+                if not self._has_landed(part):
                     return None
                 reached = reached._replace(route=(*cut.route, _landed(home, commit)))
         return self._take_name_back(rewrite, cut, reached, part) if rewrite.keeps_name else reached
@@ -189,9 +190,16 @@ class RangeJudge:
         if rewrite.old and value == rewrite.old.id:
             return _Cut(commit, home, ())
         approved = [it for it in part.steps if it.end == home and it.kind and it.new == value]
-        if approved or self._net.has_landed(commit):
+        if approved or self._has_landed(part):
             return _Cut(commit, home, (*reached.route, *(approved[:1] or [_landed(home, commit)])))
         return None if was_absent else reached
+
+    def _has_landed(self, part: _Part) -> bool:
+        """Whether a main line took the part as a change of its own, which then had to pass."""
+        start, end = str(part.change.before.commit), str(part.change.after.commit)
+        tips = self._net.main_line_tips
+        ends = history.first_parent_chain(self._repo, tips, start) if tips else set()
+        return end in ends and history.recorded_parents(self._repo, end)[0] == start
 
     def _judge_part(self, start: str, commit: history.Commit, with_sides: bool) -> _Part:
         change = commit_change(self._repo, start, commit.oid)
@@ -236,12 +244,16 @@ def _is_touched(paths: set[str], cut: _Cut, home: str) -> bool:
 
 
 def _carried(
-    commit: history.Commit, cuts: dict[str, list[_Cut]], touched: _Touched, home: str
+    commit: history.Commit, cuts: dict[str, list[_Cut]], touched: _Touched, rewrite: Rewrite
 ) -> list[_Cut] | None:
     """The cuts of a parent that is covered, if the commit leaves the expectation alone."""
+    home = rewrite.address.path
     for parent in commit.parents:
         own = cuts.get(parent)
         is_covered = own and own[0].commit == parent
+        # A name that a merged branch took again is judged by the merge, as rule 11 needs.
+        if own and parent != commit.parent and rewrite.keeps_name and not own[0].in_test:
+            continue
         if own and is_covered and not _is_touched(touched[commit.oid, parent], own[0], home):
             return [own[0]._replace(commit=commit.oid), *own[1:]]
     return None

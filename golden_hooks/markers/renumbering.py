@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import zip_longest
 
+from golden_hooks.markers.model import Step
 from golden_hooks.markers.versions import Version
 
 Pairs = list[tuple[Version | None, Version | None]]
 """Each value of either side once, with its counterpart if it has one."""
 
 _ALIGN_LIMIT = 2000
+_TABLE_LIMIT = 10_000
 
 
 def by_name(old: Sequence[Version], new: Sequence[Version]) -> Pairs:
@@ -20,17 +22,22 @@ def by_name(old: Sequence[Version], new: Sequence[Version]) -> Pairs:
     return pairs + [(None, version) for version in unpaired.values()]
 
 
-def align(old: list[Version], new: list[Version], *, source_changed: bool) -> Pairs | None:
-    """Pairs by asserted expression and by order; None if only the numbers can be trusted."""
+def align(old: list[Version], new: list[Version], steps: Sequence[Step]) -> Pairs | None:
+    """Pairs by asserted expression and by order; None if only the numbers can be trusted.
+
+    `steps` are those that name the test. They tell an edited value from a removed one.
+    """
     old, new = (sorted(side, key=_position) for side in (old, new))
-    same_shape = list(map(_subject, old)) == list(map(_subject, new))
-    if same_shape or not source_changed or max(len(old), len(new)) > _ALIGN_LIMIT:
+    if max(len(old), len(new)) > _ALIGN_LIMIT or not _is_counted(old, new):
         return None
-    partner = _by_sole_subject(old, new)
-    if len(old) != len(new):
-        for key in (_subject_and_value, _subject):
+    partner = _by_steps(old, new, steps) if steps else None
+    if partner is None:
+        if list(map(_subject, old)) == list(map(_subject, new)):
+            return None
+        partner = _by_sole_subject(old, new)
+        for key in (_subject_and_value, _subject) if len(old) != len(new) else ():
             partner |= _in_order(old, new, partner, key)
-    partner |= _in_gaps(old, new, partner)
+        partner |= _in_gaps(old, new, partner)
     for at, to in partner.items():
         # A value that shifts must take its expression along, or it may now stand for another.
         shifted = old[at].address != new[to].address and old[at].value == new[to].value
@@ -39,6 +46,51 @@ def align(old: list[Version], new: list[Version], *, source_changed: bool) -> Pa
     taken = set(partner.values())
     pairs: Pairs = [(it, new[partner[at]] if at in partner else None) for at, it in enumerate(old)]
     return pairs + [(None, it) for at, it in enumerate(new) if at not in taken]
+
+
+def _is_counted(old: list[Version], new: list[Version]) -> bool:
+    """A test counts its values without a gap. With a file for each, only changed ones are seen."""
+    first = _position(old[0])
+    sides = ([*map(_position, side)] for side in (old, new))
+    return not old[0].address.entry or all(it == [*range(first, first + len(it))] for it in sides)
+
+
+def _by_steps(
+    old: list[Version], new: list[Version], steps: Sequence[Step]
+) -> dict[int, int] | None:
+    """The most pairs, in order, such that each old value stays, or steps edit or remove it."""
+    if len(old) * len(new) > _TABLE_LIMIT:
+        return None
+    fates = [_reachable(version.id, steps) for version in old]
+    subjects = set(map(_subject, new))
+
+    def fits(at: int, to: int) -> bool:
+        follows = _subject(old[at]) == _subject(new[to]) or _subject(old[at]) not in subjects
+        return follows and new[to].id in fates[at]
+
+    # For each number of new values used so far, the best pairs for the old ones so far.
+    best: dict[int, tuple[tuple[int, int], ...]] = {0: ()}
+    for at in range(len(old)):
+        onward = dict(best) if None in fates[at] else {}
+        for used, pairs in best.items():
+            to = next((to for to in range(used, len(new)) if fits(at, to)), None)
+            if to is not None and len(onward.get(to + 1, ())) <= len(pairs):
+                onward[to + 1] = (*pairs, (at, to))
+        best = onward
+    if not best:
+        return None
+    partner = dict(max(best.values(), key=len))
+    # An approved removal says nothing of a new value under the same name.
+    unpaired = {it.address: to for to, it in enumerate(new) if to not in partner.values()}
+    removed = (at for at, it in enumerate(old) if at not in partner and it.address in unpaired)
+    return partner | {at: unpaired[old[at].address] for at in removed}
+
+
+def _reachable(start: str, steps: Sequence[Step]) -> set[str | None]:
+    reached: set[str | None] = {start}
+    while more := {step.new for step in steps if step.old and step.old in reached} - reached:
+        reached |= more
+    return reached
 
 
 def _by_sole_subject(old: list[Version], new: list[Version]) -> dict[int, int]:

@@ -207,14 +207,14 @@ def _as_one_deletion(after: Snapshot, rewrites: Sequence[Rewrite]) -> list[Rewri
 
 def _rename_notices(ruling: Ruling) -> Iterator[Finding]:
     """Only a person can tell a new assertion from a flipped one, so show what each name holds."""
-    by_file: defaultdict[str, list[tuple[Version, Version]]] = defaultdict(list)
+    by_file: defaultdict[object, list[tuple[Version, Version]]] = defaultdict(list)
     for old, new in ruling.renamed:
         if old.address.entry != new.address.entry or (old.test and old.test == new.test):
-            by_file[new.address.path].append((old, new))
+            by_file[new.address.path if new.address.entry else new.test].append((old, new))
     fresh: defaultdict[tuple[str, str] | None, list[Version]] = defaultdict(list)
     for version in ruling.additions:
         fresh[version.test].append(version)
-    for path, pairs in by_file.items():
+    for pairs in by_file.values():
         tests = dict.fromkeys(new.test for old, new in pairs if new.test and old.test == new.test)
         added = [version for test in tests for version in fresh.pop(test, ())]
         told = [f"{_label(new)} is new: {_glimpse(new)}" for new in added]
@@ -223,7 +223,7 @@ def _rename_notices(ruling: Ruling) -> Iterator[Finding]:
         values = [*added, *(new for _, new in pairs)]
         yield Finding.of(
             "renamed-snapshot",
-            path,
+            values[0].address.path,
             f"{summary}: {some(told, '; ', limit=5)}",
             line=values[0].outline.line if values[0].outline else None,
             delta=Delta(_listing([old for old, _ in pairs]), _listing(values)),
