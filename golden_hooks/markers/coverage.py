@@ -24,7 +24,7 @@ They judge the net change between two snapshots. `ranges` and `hook` build on th
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from golden_hooks.git.change import Change
 from golden_hooks.markers import imprints, renames, routes, strays
@@ -224,13 +224,17 @@ class _Coverage:
                 self._covered.append(it._replace(route=route))
         return [it for it in refused if it.address not in left]
 
-    def _likely_rewrites(self) -> Iterator[Rewrite]:
+    def _likely_rewrites(self) -> list[Rewrite]:
         """What is still gone, each beside the new value that seems to have taken its place."""
-        pairs = renames.likely_renames(
-            self._change.after, self._gone.values(), self._arrived.values()
-        )
+        # Version 1 recorded a rename with an edit as a bare deletion, so show what came instead.
+        bare = [it for it in self._covered if not it.new and it.route[-1].hunks is not None]
+        gone = [*self._gone.values(), *(it.old for it in bare if it.old)]
+        pairs = renames.likely_renames(self._change.after, gone, self._arrived.values())
         successors = {old.address: new for old, new in pairs}
-        return (Rewrite(old, successors.get(address)) for address, old in self._gone.items())
+        self._covered = [
+            it._replace(new=it.new or successors.get(it.address)) for it in self._covered
+        ]
+        return [Rewrite(old, successors.get(address)) for address, old in self._gone.items()]
 
     def _cover_by_strays(self, refused: list[Rewrite]) -> list[Rewrite]:
         if not (refused and self._pool):
@@ -265,7 +269,7 @@ class _Coverage:
         new = entry and self._store.whole(old.file._replace(path=path, entry=entry))
         steps = self._pool.steps(*map(Address, rewrite.paths))
         route = self._route(old, new, steps) if steps and rewrite.old.outline else None
-        # Version 1 recorded a rename with an edit as a bare deletion.
+        # With version 1, a deletion also stood for a rename with an edit, or a replacement.
         if not route and (len(rewrite.paths) > 1 or self._change.kind == "range"):
             route = routes.by_chain(old.value, None, (it for it in steps if it.hunks is not None))
         return route

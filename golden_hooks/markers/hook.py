@@ -66,8 +66,9 @@ def _with_resolutions(net: NetJudge, ruling: Ruling) -> Ruling:
 
 
 def _reshaped_paths(ruling: Ruling) -> set[str]:
-    """The files in which a name appears or a value changes its name."""
-    versions = (*ruling.arrivals, *(side for pair in ruling.renamed for side in pair))
+    """The files in which a name appears, or a test's values may have changed their numbers."""
+    versions = [*ruling.arrivals, *(side for pair in ruling.renamed for side in pair)]
+    versions += [it.old for it in ruling.rewrites if it.old and it.old.test and not it.new]
     return {*(version.address.path for version in versions), *ruling.moved_files.values()}
 
 

@@ -9,14 +9,16 @@ from collections.abc import Iterator, Sequence
 from golden_hooks.diff.delta import Delta
 from golden_hooks.errors import MissingHistoryError
 from golden_hooks.git.repository import UNSHALLOW, Repository
+from golden_hooks.markers.imprints import imprints_between
 from golden_hooks.markers.model import PLAIN_MODE, Route, Step
-from golden_hooks.markers.routes import SEARCH_LIMIT, by_chain, is_chain
+from golden_hooks.markers.routes import SEARCH_LIMIT, by_chain, by_edits, is_chain
 from golden_hooks.markers.versions import Version
 
 
 def legacy_route(
     repo: Repository, old: Version, new: Version | None, steps: Sequence[Step]
 ) -> Route | None:
+    newer = [step for step in steps if step.hunks is None]
     steps = [step for step in steps if step.hunks is not None]
     if not steps:
         return None
@@ -25,9 +27,20 @@ def legacy_route(
     if new is None or old.mode != new.mode or not old.file.entry.is_file:
         return None
     hunks = _hunk_digests(Delta(old.content(), new.content()))
-    return _by_hunks(old.id, hunks, steps) or _by_hunks(
-        old.id, hunks, [_still_to_do(repo, step, old, hunks) for step in steps]
-    )
+    if route := _by_hunks(old.id, hunks, steps):
+        return route
+    if newer and (route := by_edits(old, new, [*newer, *_with_imprints(old, new, hunks, steps)])):
+        return route
+    return _by_hunks(old.id, hunks, [_still_to_do(repo, step, old, hunks) for step in steps])
+
+
+def _with_imprints(
+    old: Version, new: Version, hunks: Sequence[str], steps: Sequence[Step]
+) -> list[Step]:
+    """The steps whose hunks all stand in the net change, in the form that adds up with newer ones."""
+    known = dict(zip(hunks, imprints_between(old, new), strict=False))
+    whole = (step for step in steps if known.keys() >= set(step.hunks or ()))
+    return [step._replace(imprints=tuple(known[it] for it in step.hunks or ())) for step in whole]
 
 
 def _spelling(version: Version) -> tuple[str, str]:

@@ -20,7 +20,7 @@ class StepPool:
         self._names: dict[Address, list[Address]] = {}
         self._steps: defaultdict[Address, list[Step]] = defaultdict(list)
         self._in_file: defaultdict[str, list[Step]] = defaultdict(list)
-        self._spent: set[int] = set()
+        self._spent: dict[int, Step] = {}
         for step in steps:
             self._steps[step.address].append(step)
             for address in step.addresses:
@@ -85,10 +85,10 @@ class StepPool:
                 yield names, steps
 
     def is_unspent(self, route: Iterable[Step]) -> bool:
-        return self._spent.isdisjoint(map(id, route))
+        return self._spent.keys().isdisjoint(map(id, route))
 
     def spend(self, route: Route) -> None:
-        self._spent.update(map(id, route))
+        self._spent.update((id(step), step) for step in route)  # Held, so that no id is reused.
 
     def _lead(self, address: Address) -> Address:
         if address not in self._leader:

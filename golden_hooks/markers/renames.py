@@ -47,6 +47,9 @@ def free_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Ver
     matcher.pair_sole(lambda it: (it.value, _file_name(it), it.address.entry))
     matcher.pair_sole(lambda it: (it.value, _folder(it), it.address.entry))
     matcher.pair_in_order(lambda it: (it.value, it.address.entry), lambda it: True)
+    matcher.pair_sole(
+        lambda it: it.outline and it.outline.subject and (it.value, it.outline.subject)
+    )
     matcher.pair_runs(lambda it: it.test or it.address.path)
     matcher.pair_runs(lambda it: it.address.path)
     matcher.pair_sole(lambda it: it.value)
@@ -56,6 +59,7 @@ def free_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Ver
 def likely_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]) -> Renames:
     """Pair each gone value with a new one beside it or like it, so that a rename hides no edit."""
     matcher = _Matcher(after, gone, arrived)
+    matcher.pair_in_order(lambda it: it.value, lambda it: bool(it.address.entry))
     matcher.pair_sole(lambda it: (_role(it), _file_name(it), it.address.entry))
     matcher.pair_sole(lambda it: it.address.entry and (_role(it), it.address.entry))
     matcher.pair_sole(lambda it: (it.address.path, (it.outline and it.outline.subject) or it.id))

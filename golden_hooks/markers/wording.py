@@ -36,9 +36,7 @@ def ruling_findings(change: Change, ruling: Ruling) -> Iterator[Finding]:
 def rewrite_finding(after: Snapshot, rewrite: Rewrite) -> Finding:
     delta = delta_of(rewrite)
     old, new = rewrite.old, rewrite.new
-    # A refusal names the file that is missed, since the new one only seems to be the same.
-    is_missed = not rewrite.route and len(rewrite.paths) > 1
-    shown = new if new and not is_missed else old or new
+    shown = new if new and not _is_missed(rewrite) else old or new
     assert shown is not None
     line, end_line = delta.first_lines("new") if shown is new else (None, None)
     if line and end_line and new and new.file.inline:
@@ -50,7 +48,7 @@ def rewrite_finding(after: Snapshot, rewrite: Rewrite) -> Finding:
             + 1
         )
         line, end_line = min(line, last), min(end_line, last)
-    if new is None and shown.address.entry:
+    if shown is old and shown.address.entry:
         line = end_line = _line_left_by(after, shown)
     file = layout.baseline_file(shown.address.path)
     finding = Finding.of(
@@ -143,7 +141,7 @@ def _what_happened(after: Snapshot, rewrite: Rewrite) -> str:
         return "was added with trailers turned on" if is_config else "was added to override another"
     if not rewrite.keeps_name and redirected(after, old.address.path):
         return "lost its folder to a link or a submodule"
-    if new is None or (not rewrite.keeps_name and (not rewrite.route or rewrite.is_replaced)):
+    if new is None or (not rewrite.keeps_name and (_is_missed(rewrite) or rewrite.is_replaced)):
         return "was removed" if old.address.entry else "was deleted"
     if rewrite.cause == "replacement":
         return "had left this branch, and came back with another value"
@@ -154,11 +152,23 @@ def _what_happened(after: Snapshot, rewrite: Rewrite) -> str:
     return f"changed its mode from {old.mode} to {new.mode}"
 
 
+def _is_unclear_rename(rewrite: Rewrite) -> bool:
+    return bool(rewrite.old and rewrite.new and rewrite.old.value == rewrite.new.value)
+
+
+def _is_missed(rewrite: Rewrite) -> bool:
+    """A refusal names what is gone, if the new one only seems to be the same."""
+    return not rewrite.route and (len(rewrite.paths) > 1 or _is_unclear_rename(rewrite))
+
+
 def _successor(rewrite: Rewrite) -> str:
     if rewrite.new is None or rewrite.keeps_name or rewrite.old is None:
         return ""
+    if _is_unclear_rename(rewrite):
+        name = _name(rewrite.new, rewrite.old)
+        return f" (the new {name} has its value, but so have others, so that is no sure rename)"
     if len(rewrite.paths) == 1:
-        return f" (it was '{rewrite.address.entry}', which is gone)"
+        return f" (it was '{rewrite.address.entry}')"
     return f" (diff against the new {_name(rewrite.new, rewrite.old)})"
 
 
