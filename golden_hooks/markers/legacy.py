@@ -37,7 +37,7 @@ def legacy_route(
 def _with_imprints(
     old: Version, new: Version, hunks: Sequence[str], steps: Sequence[Step]
 ) -> list[Step]:
-    """The steps whose hunks all stand in the net change, in the form that adds up with newer ones."""
+    """The steps whose hunks are all in the net change, in a form that adds up with newer ones."""
     known = dict(zip(hunks, imprints_between(old, new), strict=False))
     whole = (step for step in steps if known.keys() >= set(step.hunks or ()))
     return [step._replace(imprints=tuple(known[it] for it in step.hunks or ())) for step in whole]

@@ -79,7 +79,8 @@ def _by_steps(
         best = onward
     if not best:
         return None
-    partner = dict(max(best.values(), key=len))
+    most = max(best.values(), key=len)
+    partner = dict(most)
     # An approved removal says nothing of a new value under the same name.
     unpaired = {it.address: to for to, it in enumerate(new) if to not in partner.values()}
     removed = (at for at, it in enumerate(old) if at not in partner and it.address in unpaired)
