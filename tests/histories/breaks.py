@@ -94,7 +94,7 @@ BREAKS = {
     8: Break("smuggled", coverage._Coverage, "_route", _a_rename_covers_later_edits),
     9: Break("smuggled", pool.StepPool, "steps", _any_step_serves_any_expectation),
     10: Break("ranges", ranges.RangeJudge, "rule", _only_the_net_change),
-    11: Break("smuggled", NetJudge, "has_landed", _every_commit_has_landed),
+    11: Break("smuggled", NetJudge, "_has_landed", _every_commit_has_landed),
     12: Break("honest", hook, "rule_on_merge", _a_merge_is_a_plain_commit),
     13: Break("honest", hook, "_seen_only_from_base", _nothing_seen_from_the_base),
     14: Break("honest", hook, "_is_draft", _no_drafts),
