@@ -59,6 +59,13 @@ def test_output_that_looks_the_same_is_listed_without_a_diff():
     assert "<small>no visible text" in page and "<table" not in page
 
 
+def test_the_message_of_most_entries_is_said_once():
+    findings = [rewrite(name, "old\n", f"{name}\n", message="the usual") for name in "abc"]
+    page = html.render(verdict_of(*findings, rewrite("d", "old\n", None, message="gone")))
+    cards = "".join(re.findall("<article.*?</article>", page, re.DOTALL))
+    assert "otherwise: the usual" in page and "the usual" not in cards and "gone" in cards
+
+
 def test_each_image_is_embedded_once_however_often_it_is_shown():
     pairs = [(png(colour=colour), png(patch=(0, 0, 9, 9))) for colour in ("red", "blue")]
     page = html.render(verdict_of(*(rewrite(f"{n}.png", *pair) for n, pair in enumerate(pairs))))

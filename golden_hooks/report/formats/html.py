@@ -12,7 +12,7 @@ from golden_hooks.report import page
 from golden_hooks.report.digest.entries import TEXT_LIMIT
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import digest
-from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of
+from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of, usual_message
 from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.text import clipped
@@ -29,11 +29,13 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     hints = Hints(entries)
     outcome = clipped(verdict.outcome, TEXT_LIMIT)
     counts = totals(findings, verdict.report)
-    header = part("header", verdict.ok, outcome, counts, findings, entries, callouts)
+    usual = usual_message(entries)
+    header = part("header", verdict.ok, outcome, counts, findings, entries, callouts, usual)
     closing = part("closing", hints.closing, verdict.report.notes)
     if size_of(closing) > limit // 8:
         closing = part("closing", (), ["The hints and notes did not fit. See the JSON report."])
-    cards = fitting_cards(entries, hints, limit - size_of(header, closing) - _TEMPLATE_ROOM)
+    room = limit - size_of(header, closing) - _TEMPLATE_ROOM
+    cards = fitting_cards(entries, hints, usual, room)
     script = files(page).joinpath("templates/review.js").read_text("utf-8")
     return TEMPLATES.get_template("review.html").render(
         ok=verdict.ok,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -45,12 +46,22 @@ class Card(NamedTuple):
     """None if it did not fit."""
 
 
-def fitting_cards(entries: Sequence[DigestEntry], hints: Hints, room: int) -> list[Card]:
+def usual_message(entries: Sequence[DigestEntry]) -> str | None:
+    """The message of most entries, which the page says once at the top instead."""
+    for message, count in Counter(entry.message for entry in entries).most_common(1):
+        if count > max(len(entries) // 2, 2):
+            return message
+    return None
+
+
+def fitting_cards(
+    entries: Sequence[DigestEntry], hints: Hints, usual: str | None, room: int
+) -> list[Card]:
     """Cards of `room` bytes at most. The last lose their body first, and then their place."""
     cards: list[Card] = []
     for_bodies, room = room // 2, room - room // 2
     for rank, entry in enumerate(entries, 1):
-        link, head = (part(name, entry, rank) for name in ("link", "head"))
+        link, head = part("link", entry, rank), part("head", entry, rank, usual)
         foot = part("foot", entry, hints.beside(entry), _LISTED)
         if (size := size_of(link, head, foot) + _FRAME) > room:
             break
