@@ -35,35 +35,35 @@ _REMEMBERED = 2000
 # Formatters add and remove these.
 _OPTIONAL = {"(", ")", "{", "}", ",", ";", "==", "@"}
 
-StringRenderer = Callable[[Node, bytes, int], bytes | None]
-"""From a node, its indentation and its depth to a string's canonical form; None if it is none."""
+OwnForm = Callable[[Node, bytes, int], bytes | None]
+"""From a node, its indentation and its depth to the form that its language gives it, if any."""
 
 
-_recent: dict[tuple[StringRenderer, bytes | None], bytes] = {}
+_recent: dict[tuple[OwnForm, bytes | None], bytes] = {}
 
 
-def rendered_once(node: Node, string: StringRenderer) -> bytes:
+def rendered_once(node: Node, own: OwnForm) -> bytes:
     """As `rendered`, but remembered: the two sides of a change share nearly all their values."""
-    key = string, node.text
+    key = own, node.text
     if key not in _recent:
         if len(_recent) == _REMEMBERED:
             _recent.clear()
-        _recent[key] = rendered(node, string)
+        _recent[key] = rendered(node, own)
     return _recent[key]
 
 
-def rendered(node: Node, string: StringRenderer, indent: bytes = b"", depth: int = 0) -> bytes:
+def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> bytes:
     node = unwrapped(node)
     kind = node.type
     check_depth(node, depth)
-    if (literal := string(node, indent, depth)) is not None:
+    if (literal := own(node, indent, depth)) is not None:
         return literal
     if not node.child_count:
         return values.number(text(node)) if kind in _NUMBERS else text(node)
     children = tokens(node)
     if kind in _LISTS:
         inner = indent + values.INDENT
-        items = [rendered(it, string, inner, depth + 1) for it in children if it.is_named]
+        items = [rendered(it, own, inner, depth + 1) for it in children if it.is_named]
         if kind == "tuple" and len(items) == 1 and b"\n" not in items[0]:
             return b"(%s,)" % items[0]
         return values.listed(text(children[0]), items, text(children[-1]), indent)
@@ -73,7 +73,7 @@ def rendered(node: Node, string: StringRenderer, indent: bytes = b"", depth: int
         closes = following is None or following.type in (")", "}")
         if child.type == ";" or (child.type == "," and closes):
             continue
-        part = rendered(child, string, indent, depth + 1)
+        part = rendered(child, own, indent, depth + 1)
         # The source's parentheses are gone, so these show how operators group.
         parts.append(part if bare or unwrapped(child).type not in _OPERATIONS else b"(%s)" % part)
     if kind in _PAIRS and len(parts) == 3:

@@ -63,12 +63,12 @@ def _site(packages: dict[bytes, bytes], lineage: Lineage) -> Site | None:
         value = _string(unwrapped(argument))
         is_asserted = text(lineage[at].child(0)).endswith(b"MatchInlineSnapshot")
     else:
-        value = rendered_once(argument, _quoted)
+        value = rendered_once(argument, _canonical)
         is_asserted = text(parent.child_by_field_name("field")) == b"Equal"
     unused = values.UNUSED if parent.type == "expression_statement" else values.STORED
     notes = [] if is_asserted else [unused]
     if value is None:
-        value, notes = rendered(argument, _quoted), [values.COMPUTED, *notes]
+        value, notes = rendered(argument, _canonical), [values.COMPUTED, *notes]
     return Site(holder, argument.byte_range, values.noted(value, notes), lineage[at])
 
 
@@ -80,9 +80,37 @@ def _string(node: Node) -> bytes | None:
     return None
 
 
-def _quoted(node: Node, indent: bytes, depth: int) -> bytes | None:
+def _canonical(node: Node, indent: bytes, depth: int) -> bytes | None:
+    if node.type == "int_literal" and re.fullmatch(rb"0[0-7]+", text(node)):
+        return b"0o" + text(node)[1:]  # As gofumpt writes it.
+    if node.type == "literal_element" and (body := _without_implied_type(node)):
+        return rendered(body, _canonical, indent, depth + 1)
     content = _string(node)
     return None if content is None else values.quoted(values.escaped(content), indent)
+
+
+def _without_implied_type(element: Node) -> Node | None:
+    """The braces of `T{...}` in a `[]T`, or of `&T{...}` in a `[]*T`: all that `gofmt -s` keeps."""
+    (literal, *_), pointer = operands(element) or [element], b""
+    if literal.type == "unary_expression" and text(literal.child(0)) == b"&":
+        literal, pointer = field(literal, "operand"), b"*"
+    if literal.type != "composite_literal" or not (implied := _implied_type(element)):
+        return None
+    is_implied = text(implied) == pointer + text(field(literal, "type"))
+    return field(literal, "body") if is_implied else None
+
+
+def _implied_type(element: Node) -> Node | None:
+    """The type that a slice, an array or a map gives to one of its keys or elements."""
+    body, role = element.parent, "value"
+    if body and body.type == "keyed_element":
+        body, role = body.parent, "key" if body.child(0) == element else "value"
+    if not (owner := body and body.parent):
+        return None
+    container = owner.child_by_field_name("type") or _implied_type(owner)
+    if container is None:
+        return None
+    return container.child_by_field_name(role if container.type == "map_type" else "element")
 
 
 def _scope(node: Node) -> Scope | None:

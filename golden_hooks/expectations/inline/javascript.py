@@ -68,7 +68,7 @@ def _site(lineage: Lineage) -> Site | None:
     if b"not" in _chain(receiver, through_calls=False):
         notes.append(values.NEGATED)
     if len(arguments) > 1 and matcher not in _ARIA and not _is_text(arguments[0]):
-        notes.append(b"properties " + rendered(arguments.pop(0), _quoted))
+        notes.append(b"properties " + rendered(arguments.pop(0), _canonical))
     if not arguments or unwrapped(arguments[0]).type in ("object", *_NAMES):
         # Not recorded yet, or kept elsewhere. A site all the same if an error ate the value.
         return Site(holder, holder.byte_range, b"", None) if holder.has_error else None
@@ -95,12 +95,12 @@ def _template_of(node: Node) -> Node | None:
 def _content(node: Node, notes: list[bytes]) -> bytes:
     """The text of a snapshot's argument. It adds a note for one that is no plain literal."""
     if template := _template_of(node):
-        notes.append(b"tagged " + rendered(field(node, "function"), _quoted))
+        notes.append(b"tagged " + rendered(field(node, "function"), _canonical))
         return text(template)[1:-1]
     if (content := _string(node)) is not None:
         return content
     notes.append(values.COMPUTED)
-    return _interpolated(node, 0) if node.type == "template_string" else rendered(node, _quoted)
+    return _interpolated(node, 0) if node.type == "template_string" else rendered(node, _canonical)
 
 
 def _dedented(content: bytes) -> bytes:
@@ -128,7 +128,7 @@ def _substitutions(node: Node) -> list[Node]:
 
 def _interpolated(node: Node, depth: int) -> bytes:
     parts = (
-        b"${%s}" % b"".join(rendered(it, _quoted, b"", depth + 2) for it in operands(child))
+        b"${%s}" % b"".join(rendered(it, _canonical, b"", depth + 2) for it in operands(child))
         if child.type == "template_substitution"
         else _unescaped(text(child)).replace(b"$", b"\\$")
         for child in operands(node)
@@ -144,7 +144,9 @@ def _unescaped(source: bytes) -> bytes:
     return re.sub(_SURROGATE_PAIR, joined, values.unescaped(source, _ESCAPES, values.C_ESCAPES))
 
 
-def _quoted(node: Node, indent: bytes, depth: int) -> bytes | None:
+def _canonical(node: Node, indent: bytes, depth: int) -> bytes | None:
+    if node.type == "formal_parameters" and [it.type for it in operands(node)] == ["identifier"]:
+        return text(operands(node)[0])  # `(x) => x` is `x => x`.
     if node.type not in _STRINGS:
         return None
     content = _string(node)
@@ -162,7 +164,7 @@ def _quoted(node: Node, indent: bytes, depth: int) -> bytes | None:
 def _chain(node: Node, *, through_calls: bool) -> list[bytes]:
     """The names in `a.b(...).c`, from the left. The first is empty if it starts with no name."""
     names: list[bytes] = []
-    while len(names) < 8:
+    while True:
         node = unwrapped(node)
         if node.type == "member_expression":
             names.append(text(node.child_by_field_name("property")))

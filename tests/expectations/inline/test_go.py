@@ -40,3 +40,13 @@ def test_dropping_the_assertion_changes_the_value():
 
 def test_a_span_restores_the_literal_alone():
     assert restored("a.go", SOURCE, SOURCE.replace("Expect(nil)", "Expect(1)")) == SOURCE
+
+
+def test_gofmt_may_simplify():
+    def value(expression):
+        return values("a.go", f"func a() {{ autogold.Expect({expression}).Equal(t, got) }}")
+
+    simple = value("map[K][]*T{{1}: {{Mode: 0o644}}}")
+    assert value("map[K][]*T{K{1}: []*T{&T{Mode: 0644}}}") == simple
+    assert value("map[K][]*T{{1}: {&T{Mode: 0644}}}") == simple
+    assert value("[]any{T{}}") != value("[]any{U{}}")

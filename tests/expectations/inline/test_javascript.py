@@ -93,10 +93,12 @@ def test_each_weaker_form_has_another_value():
 
 
 def test_a_formatter_changes_neither_subject_nor_matchers():
-    (one,) = read("a.ts", "expect(f('a',x=>1.50,{'b':1})).toMatchInlineSnapshot({'id':g(1.0)},`1`)")
+    (one,) = read(
+        "a.ts", "expect(f('a',x=>1.50,{'b':1})).toMatchInlineSnapshot({'id':g(x=>1.0)},`1`)"
+    )
     (other,) = read(
         "a.ts",
         'expect(\n f("a", (x) => 1.5, { b: 1, }), // why\n)\n'
-        ".toMatchInlineSnapshot(\n { id: g(1.0,), },\n `1`,\n);",
+        ".toMatchInlineSnapshot(\n { id: g((x) => 1.0,), },\n `1`,\n);",
     )
     assert (one.value, one.subject) == (other.value, other.subject)
