@@ -166,4 +166,5 @@ def test_the_manual_stage_runs_whatever_python_the_project_names(tmp_path, use, 
     repo = Project.guarded(tmp_path)
     use(repo, "golden-hooks", default_language_version={"python": "python3.9"})
     repo.write("a.golden", "rewritten\n")
+    repo.git("add", "--all")
     assert "unmarked-update" in repo.run(runner, "run", "--hook-stage", "manual", code=1).output

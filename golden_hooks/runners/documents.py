@@ -14,14 +14,14 @@ def parse_document(text: str, file: str, *, strict: bool = False) -> dict[Any, A
     With `strict`, a repeated YAML key is an error.
     """
     import json
-    import tomllib
 
+    import tomli  # Unlike tomllib, it reads TOML 1.1, as prek does.
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
     try:
         if file.endswith(".toml"):
-            top = tomllib.loads(text)
+            top = tomli.loads(text)
         elif file.endswith((".json", ".jsonc")):
             top = json.loads(plain_json(text).strip() or "{}")
         else:

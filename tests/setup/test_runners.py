@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from golden_hooks.runners.lefthook import our_commands
 from golden_hooks.runners.scripts import stops_on_refusal
 from tests.setup.team import SNAPSHOT, Team, needs
+from tests.support import PROJECT
 
 PRE_COMMIT = ".pre-commit-config.yaml"
 CALL = "golden-hooks hook pre-commit"
@@ -174,3 +176,10 @@ def test_a_lefthook_job_counts_only_if_it_always_runs(hook, counts):
 )
 def test_ways_of_losing_a_refusal(script):
     assert not stops_on_refusal(script, "pre-commit")
+
+
+def test_the_manuals_entry_draws_no_warning_from_pre_commit(folder):
+    entry = re.search(r"```yaml\n(.*?)```", (PROJECT / "docs/hooks.md").read_text(), re.DOTALL)[1]
+    folder.write(PRE_COMMIT, entry)
+    assert folder.run("pre-commit", "validate-config", PRE_COMMIT).output == ""
+    assert "skip: [golden-hooks]" in entry

@@ -2,6 +2,7 @@
 
 import pytest
 
+from golden_hooks.runners.documents import parse_document
 from tests.setup.team import SNAPSHOT, Team
 
 PRE_COMMIT = ".pre-commit-config.yaml"
@@ -30,7 +31,8 @@ LAYOUTS = [
     {PRE_COMMIT: FIXERS, ".gitlab-ci.yml": "test:\n  script: |\n    make\n    # done\n"},
     {PRE_COMMIT: "repos: []  # none yet\n", ".gitlab-ci.yml": ""},
     {PRE_COMMIT: ""},
-    {"prek.toml": '# Ours.\n[[repos]]\nrepo = "builtin"\nhooks = [{ id = "check-json" }]\n'},
+    {PRE_COMMIT: "repos:\nci:\n  skip: [ pylint ]  # slow\n"},
+    {"prek.toml": '# Ours.\n[[repos]]\nrepo = "builtin"\nhooks = [{\nid = "check-json",\n}]\n'},
     {"lefthook.yml": "# Examples.\n# pre-commit:\n"},
     {"lefthook.yml": "pre-commit:\n    commands: {}\npre-push:\n    jobs: []\n"},
     {"lefthook.yaml": "pre-commit:\n  jobs: [{run: make}]\n"},
@@ -66,6 +68,13 @@ def test_a_fresh_clone_takes_out_exactly_what_init_added(tmp_path, files, saved)
     assert not [line for line in clone.uninstall().advice if "yourself" in line]
     assert clone.own_files() == before
     assert not (clone / ".github").exists()
+
+
+@pytest.mark.parametrize("setting", ["autofix_prs: false", "skip: [a]", "skip:\n  - a"])
+def test_the_entry_is_skipped_on_pre_commit_ci(tmp_path, setting):
+    team = Team.having(tmp_path, {PRE_COMMIT: f"ci:\n  {setting}\n"})
+    team.init()
+    assert parse_document(team.read(PRE_COMMIT), PRE_COMMIT)["ci"]["skip"][-1] == "golden-hooks"
 
 
 def test_what_users_added_since_stays(tmp_path):

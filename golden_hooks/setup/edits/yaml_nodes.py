@@ -10,12 +10,13 @@ from itertools import zip_longest
 from typing import Any
 
 from golden_hooks.errors import ConfigError
-from golden_hooks.runners.documents import parse_document
+from golden_hooks.runners.documents import parse_document, readable_document
 from golden_hooks.setup.edits.lines import ADDED, split_lines
 
 HOLDER = "# added for golden-hooks"
 """Ends a key that was added to hold ours. It stays if the user has put more under it."""
 _WAS_EMPTY = re.compile(r"( +)# was (\[ *\]|\{ *\}) before golden-hooks")
+_LISTED = re.compile(r" +# (\S+) was listed by golden-hooks init")
 
 Keys = Sequence[str | int]
 
@@ -46,6 +47,15 @@ def with_child(text: str, keys: Keys, child: str) -> str | None:
         return None  # A node is not of the kind that the tool documents.
 
 
+def with_word(text: str, keys: Keys, word: str) -> str | None:
+    """As `with_child`, for a plain word. That can also join a flow list that stands on one line."""
+    if result := with_child(text, keys, f"- {word} {ADDED}\n"):
+        return result
+    flow = rf"(?m)^( *{keys[-1]}: +\[[^][#\n]*[^][#\s,])( *\])"
+    result, count = re.subn(flow, rf"\1, {word}\2 # {word} was listed by golden-hooks init", text)
+    return result if count == 1 and readable_document(result, ".yml") else None
+
+
 def without_added_nodes(text: str) -> str:
     lines = split_lines(text)
     # From the end, so that children go before their parents are looked at.
@@ -58,6 +68,8 @@ def without_added_nodes(text: str) -> str:
                 lines[row] = re.sub(rf" +{HOLDER}", "", lines[row])
             else:
                 remove_node(lines, _item_of_hooks(lines, row))
+        elif note := _LISTED.search(line):
+            lines[row] = lines[row].replace(note[0], "").replace(f", {note[1]}", "", 1)
         elif _WAS_EMPTY.search(line):
             restored = r"\1\2" if _end(lines, row) == row + 1 else ""
             lines[row] = _WAS_EMPTY.sub(restored, lines[row])

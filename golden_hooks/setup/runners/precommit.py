@@ -16,7 +16,13 @@ from golden_hooks.runners.installed import hook_commands
 from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
 from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.edits.lines import ADDED, block_lines, with_block, without_blocks
-from golden_hooks.setup.edits.yaml_nodes import HOLDER, scalar, with_child, without_added_nodes
+from golden_hooks.setup.edits.yaml_nodes import (
+    HOLDER,
+    scalar,
+    with_child,
+    with_word,
+    without_added_nodes,
+)
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners.shell import shared_call
 from golden_hooks.setup.source import Origin
@@ -138,6 +144,6 @@ def _skip_on_hosted_service(plan: Plan, place: str) -> None:
     service = mapping(readable_document(plan.read(place) or "", place).get("ci"))
     if not service or "golden-hooks" in str(service.get("skip")):
         return
-    change = partial(with_child, keys=["ci", "skip"], child=f"- golden-hooks {ADDED}\n")
+    change = partial(with_word, keys=["ci", "skip"], word="golden-hooks")
     if place.endswith(".toml") or not plan.add(place, change, "skipped it on pre-commit.ci"):
         plan.advice.append(f"For pre-commit.ci, add golden-hooks to `ci: skip` in {place}.")
