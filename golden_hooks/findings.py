@@ -72,6 +72,10 @@ class Finding(NamedTuple):
     """The expected and the actual exit code, if they differ."""
     evidence: Mapping[str, object] | None = None
     """The comparison that an approved update rests on."""
+    bound: tuple[tuple[str, str], ...] = ()
+    """The replacements to which its approval was limited, as old and new text."""
+    agents: tuple[str, ...] = ()
+    """The coding agents that approved it."""
     lost_from: str | None = None
     """The blob of the parent's journal whose events a merge dropped."""
     event: str | None = None

@@ -17,6 +17,7 @@ from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.digest.folding import folded
+from golden_hooks.report.digest.overview import omission
 from golden_hooks.report.formats import json
 from golden_hooks.report.formats.text_entries import diff_lines
 from golden_hooks.report.verdict import Verdict
@@ -58,6 +59,8 @@ def run(args: argparse.Namespace) -> int:
         sys.stdout.write(json.render(Verdict(report), _whole_diff))
     elif report.findings:
         print_rewrites(report.findings)
+        if left_out := omission(report.findings):
+            say(left_out)
     else:
         say("No guarded file is rewritten. To compare baselines with today's output, use `check`.")
     return 0

@@ -88,6 +88,7 @@ def approved(finding: Finding, route: Route) -> Finding:
     how = f" by reverting {reverted.source[:12]}" if reverted else ""
     # A comparison vouches for a rewrite only if every step rests on one.
     compared = all(approval.evidence for approval in approvals)
+    bound = tuple(dict.fromkeys(edit for approval in approvals for edit in approval.bound))
     return finding.under("reverted-update" if reverted else "marked-update")._replace(
         message=f"{finding.message}{how}: {reason}",
         happened=finding.message + how,
@@ -95,6 +96,9 @@ def approved(finding: Finding, route: Route) -> Finding:
         reason=reason,
         hint=None,
         evidence=approvals[-1].evidence if compared else None,
+        # Likewise, one step without a bound could have changed anything.
+        bound=bound if all(approval.bound for approval in approvals) else (),
+        agents=tuple(dict.fromkeys(approval.agent for approval in approvals if approval.agent)),
         details={**finding.details, "approved_by": sources},
     )
 

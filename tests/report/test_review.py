@@ -8,7 +8,7 @@ import pytest
 from benchmarks import ranking
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.formats import github, markdown
-from tests.report.support import commands, rewrite, verdict_of
+from tests.report.support import approved, commands, rewrite, verdict_of
 
 GUARD = {".golden/config.toml": '[guard]\npaths = ["*.out"]\npresets = []\n'}
 ALONE = "only expectations changed"
@@ -88,6 +88,27 @@ def test_a_jest_value_has_its_tests_name_and_its_group_a_command_that_works(repo
     assert command in html
     repo.cli(*shlex.split(command), "tax rises")
     assert [path for _, path in repo.verify(code=1).errors] == [names[1]]
+
+
+def test_a_group_offers_its_edit_as_a_bound_unless_that_reaches_an_odd_entry(repo):
+    names = [f"p{n}.out" for n in range(8)]
+    repo.commit(files=GUARD | dict.fromkeys([*names, "odd.out"], "beta: off\nadmin: off\n"))
+    for name in names:
+        repo.write(name, "beta: on\nadmin: off\n")
+    repo.write("odd.out", "beta: off\nadmin: on\n")
+    assert "--edit" not in repo.cli("verify", code=1).stdout
+    repo.write("odd.out", "beta: off\nadmin: gone\n")
+    assert "approve --edit off on --reason" in repo.cli("verify", code=1).stdout
+    repo.cli("approve", "--edit", "off", "on", "--reason", "launch")
+    assert 'bound: approved only for "off" to "on"' in repo.cli("verify", code=1).stdout
+    assert repo.verify(code=1).findings("marked-update")[0]["bound"] == [["off", "on"]]
+
+
+def test_an_agent_is_named_beside_its_reason_and_parts_a_group():
+    own, agents = (
+        approved(n, "1", "2", "tax", agents=a) for n, a in (("a", ()), ("b", ("codex",)))
+    )
+    assert markdown.render(verdict_of(own, agents)).count("**Agent:** approved by codex") == 1
 
 
 def test_a_clean_commit_counts_nothing_that_is_not_there(repo):

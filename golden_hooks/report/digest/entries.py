@@ -16,7 +16,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.digest.members import Member, members
 from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.views.view import View
-from golden_hooks.text import clipped, counted
+from golden_hooks.text import clipped, counted, shell_word
 
 TEXT_LIMIT = 1000
 _CALLOUT_LIMIT = 20
@@ -58,6 +58,8 @@ class DigestEntry(NamedTuple):
     """Its least explained lines, in any of its files."""
     aspect: str = ""
     """What changed, if not the content itself."""
+    is_bounded: bool = False
+    """Its edits, given to `approve --edit`, approve nothing outside it."""
 
     @property
     def view(self) -> View | None:
@@ -65,10 +67,13 @@ class DigestEntry(NamedTuple):
 
     @property
     def command(self) -> str | None:
-        """The command that approves its files, with all their edits; None if none is refused."""
+        """The command that approves its edits, or else its whole files; None if none is refused."""
         remedy = self.example.remedy
         if remedy is None or remedy.argument is None:
             return remedy.command if remedy else None
+        if self.is_bounded:
+            edits = (f"--edit {shell_word(old)} {shell_word(new)}" for old, new in self.edits)
+            return f" {' '.join(edits)} ".join(remedy.around)
         words = dict.fromkeys(f.remedy.argument or "" for f in self.findings if f.remedy)
         return f" {' '.join(words)} ".join(remedy.around)
 
@@ -147,6 +152,11 @@ class DigestEntry(NamedTuple):
             found.append(("basis", evidence))
         elif example.rule == "marked-update" and found:
             found = [("reason", f"{found[0][1]} (declared)")]
+        if example.bound:
+            edits = ", ".join(f'"{old}" to "{new}"' for old, new in example.bound)
+            found.append(("bound", clipped(f"approved only for {edits}", TEXT_LIMIT)))
+        if example.agents:
+            found.append(("agent", clipped(f"approved by {', '.join(example.agents)}", TEXT_LIMIT)))
         if view := self.view:
             said = [self.aspect] if self.aspect else view.summary
             found += [("change", clipped(text, TEXT_LIMIT)) for text in said]

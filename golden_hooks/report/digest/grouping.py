@@ -47,17 +47,20 @@ def grouped(findings: Sequence[Finding], code: Sequence[Delta] = ()) -> list[Dig
     views: dict[Delta, View] = {}
     for finding in findings:
         said = (finding.rule, finding.severity, finding.reason, basis(finding))
+        approval = (finding.bound, finding.agents)
         remarks = tuple(alarms(finding))
         view = view_of(finding.path, finding.delta) if finding.delta else None
         whole = _whole_change(finding, view)
         if view:
             views[view.delta] = view
         if whole is not None or view is None:
-            alike[_Kind(said, remarks, whole)].append(finding)
+            alike[_Kind((said, approval), remarks, whole)].append(finding)
             continue
         for layer in view.layers:
             views[layer.delta] = view
-            alike[_Kind(said, remarks, None, layer.aspect)].append(_on_layer(finding, layer.delta))
+            alike[_Kind((said, approval), remarks, None, layer.aspect)].append(
+                _on_layer(finding, layer.delta)
+            )
     texts = [(kind, f.delta) for kind, own in alike.items() if kind.whole is None for f in own]
     found = edits_of_all([delta for _, delta in texts if delta])
     entries = [

@@ -37,6 +37,7 @@ def dumps(value: object) -> str:
 def _finding(finding: Finding, diff: str | None) -> dict[str, object]:
     body = {key: getattr(finding, key) for key in _KEYS} | {"diff": diff}
     body |= {key: value for key in _KEYS_IF_SET if (value := getattr(finding, key)) is not None}
+    body |= {key: value for key in ("bound", "agents") if (value := getattr(finding, key))}
     if finding.exit_codes:
         body["expected_exit"], body["actual_exit"] = finding.exit_codes
     if remarks := callouts(finding):

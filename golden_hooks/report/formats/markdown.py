@@ -13,7 +13,7 @@ from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
 from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, location
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.hints import Hints
-from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.digest.overview import digest, omission
 from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.text import clipped, counted, visible, visible_lines
@@ -79,6 +79,8 @@ def render(
         sections.append(f"**{more} did not fit here.** The JSON report holds them all.\n\n")
     if found.diff_command and (hidden or any(e.is_cut(detail.diff_lines) for e in entries)):
         sections.append(rest)
+    if left_out := omission(found.findings):
+        sections.append(f"{left_out}\n\n")
     body = "".join(sections)
     return f"{head}{first * (len(head + body) > _FIRST_SCREEN)}{body}{tail}".rstrip() + "\n"
 
@@ -148,6 +150,8 @@ def _section(
     blocks += [_pictures(entry, trees), *_diff(entry.rows(detail.diff_lines, detail.context))]
     if others:
         blocks += [f"And {entry.likeness(code)}:", _others(entry, detail.listed)]
+    if entry.is_bounded:
+        blocks += ["To approve only this edit:", fenced(entry.command or "")]
     fences = _fitting(map(fenced, hints), detail.listed * _HINT_ROOM)
     blocks += _folded_away(fences, "hint", "\n\n", 1)
     if left_out := len(hints) - len(fences):

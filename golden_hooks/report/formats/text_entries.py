@@ -9,7 +9,7 @@ from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
 from golden_hooks.report.digest.entries import DigestEntry, location
 from golden_hooks.report.digest.hints import Hints
-from golden_hooks.report.digest.overview import Digest
+from golden_hooks.report.digest.overview import Digest, omission
 from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.styled import Line
 from golden_hooks.text import counted, visible
@@ -58,6 +58,8 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
         others = len(entry.findings) - 1
         yield [*_heading(entry), (f" (and {others:,} more)" if others else "", "faint")]
     yield from _more(len(rest) - len(named), "more entry", "more entries")
+    if left_out := omission(found.findings):
+        yield [(left_out, "faint")]
     if found.diff_command and (is_long or any(e.is_cut(detail.diff_lines) for e in entries)):
         yield [("To see every rewrite in full: ", "faint"), (found.diff_command, "")]
         yield []
@@ -133,6 +135,8 @@ def _body(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> Iterator
             label = visible(f"{place}: {remark}" if remark else place)
             yield [_INDENT, (label, ""), *(_added(line) if line else [])]
         yield from ([_INDENT, *line] for line in _more(unlisted, "more", "more"))
+    if entry.is_bounded:
+        yield [("To approve only this edit: ", "faint"), (visible(entry.command or ""), "")]
     for hint in hints[:_LISTED_HINTS]:
         yield from _hint(hint)
     yield from _more(len(hints) - _LISTED_HINTS, "more hint")
