@@ -12,16 +12,16 @@ from golden_hooks.git.change import Change
 from golden_hooks.ledger.audit.appended import audit_append
 from golden_hooks.ledger.audit.full import Audit, audit
 from golden_hooks.ledger.format import names
-from golden_hooks.ledger.format.faults import REBUILD, Fault
+from golden_hooks.ledger.format.faults import REBUILD, Fault, Remedy
 from golden_hooks.ledger.history.anchor import Anchor
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
 from golden_hooks.ledger.new_secrets import Exposure
 from golden_hooks.text import shell_word
 
-_KEEP = "A journal may only grow. Restore it, and record a correction as a new event."
-_KEEP_BOTH = "To keep the events of both sides, merge again and resolve with: {rewind} merge"
-_SCRUB = "Revoke the credential. To redact the ledger and seal it again, run: {rewind} scrub"
+_KEEP = Remedy("A journal may only grow. Restore it, and record a correction as a new event.")
+_KEEP_BOTH = Remedy("To keep the events of both sides, merge again and resolve with:", "merge")
+_SCRUB = Remedy("Revoke the credential. To redact the ledger and seal it again, run:", "scrub")
 
 
 def judge_ledgers(
@@ -110,11 +110,12 @@ class _Case:
         )
 
 
-def _with_command(hint: str, folder: str) -> str:
-    """The hint as a sentence, with a command that works from the top of the repository."""
-    if hint.endswith(REBUILD):
-        # Often the files on disk are right already, and `git commit -a` left out a new one.
-        hint += f" && git add --all -- {shell_word(folder)}"
+def _with_command(remedy: Remedy, folder: str) -> str:
+    """The remedy as a sentence, with a command that works from the top of the repository."""
     home = posixpath.dirname(folder)
     root = f" --root {shell_word(f'./{home}')}" if home else ""
-    return (hint[0].upper() + hint[1:]).replace("{rewind}", f"{program()} rewind{root}")
+    hint = remedy.spelled(f"{program()} rewind{root}")
+    if remedy.command == "rebuild":
+        # Often the files on disk are right already, and `git commit -a` left out a new one.
+        hint += f" && git add --all -- {shell_word(folder)}"
+    return hint[0].upper() + hint[1:]

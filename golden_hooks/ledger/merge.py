@@ -24,7 +24,7 @@ from golden_hooks.ledger.disk import rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.lock import locked
 from golden_hooks.ledger.format import events, names, parsing
-from golden_hooks.ledger.format.faults import LedgerError, UntrustedLedgerError
+from golden_hooks.ledger.format.faults import LedgerError, Remedy, UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
@@ -66,7 +66,7 @@ def _require_sound(conflict: Conflict) -> None:
         if faults := full.audit(ledger).faults:
             fix = "abort, repair that side in a commit of its own, and start again"
             refusal = f"cannot merge {conflict.folder}, as '{side}' fails its audit"
-            raise UntrustedLedgerError(refusal, faults[0]._replace(fix=fix))
+            raise UntrustedLedgerError(refusal, faults[0]._replace(fix=Remedy(fix)))
 
 
 def _require_no_rewrite(conflict: Conflict, first: SideName, journals: Journals) -> None:

@@ -18,7 +18,7 @@ from golden_hooks.ledger.disk import lock
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.inspection import audit_folder
 from golden_hooks.ledger.format import names, parsing, replay
-from golden_hooks.ledger.format.faults import Fault
+from golden_hooks.ledger.format.faults import Fault, Remedy
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.secrets.documents import leaked_kind, leaks_by_line
 from golden_hooks.secrets.redaction import redact
@@ -136,7 +136,9 @@ def _audit_checks(verdict: Audit) -> Iterator[Diagnosis]:
         yield Diagnosis("replayability", "FAIL", "the journal cannot be relied on", "see above")
         return
     compared = f"{counted(verdict.records, 'record')} compared with the journal"
-    yield _judged("record consistency", [it._replace(fix=REPAIR) for it in records], compared)
+    yield _judged(
+        "record consistency", [it._replace(fix=Remedy(REPAIR)) for it in records], compared
+    )
     yield Diagnosis("replayability", "PASS", f"{counted(verdict.events, 'event')} replayed")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from golden_hooks import lfs
 from golden_hooks.ledger.format import names, parsing, records
 from golden_hooks.ledger.format.canonical import sha
-from golden_hooks.ledger.format.faults import REBUILD, Fault
+from golden_hooks.ledger.format.faults import REBUILD, Fault, Remedy
 from golden_hooks.ledger.format.projection import Projection
 from golden_hooks.ledger.format.source import Content, Source
 
@@ -51,7 +51,7 @@ def evidence_faults(source: Source, logs: Sequence[str]) -> Iterator[Fault]:
             continue
         else:
             complaint = "was edited: its content no longer matches the hash in its name"
-        fix = "restore the file, or delete it: a ledger is valid without its evidence"
+        fix = Remedy("restore the file, or delete it: a ledger is valid without its evidence")
         yield Fault("EVIDENCE_MISMATCH", name, f"the evidence {complaint}", fix)
 
 

@@ -15,7 +15,7 @@ from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.audit.checkpoint import Checkpoint
 from golden_hooks.ledger.format import names, parsing
 from golden_hooks.ledger.format.events import Head
-from golden_hooks.ledger.format.faults import FAULT_LIMIT, Fault
+from golden_hooks.ledger.format.faults import FAULT_LIMIT, Fault, Remedy
 from golden_hooks.ledger.format.projection import Projection
 from golden_hooks.ledger.format.source import Source
 from golden_hooks.ledger.format.values import Event
@@ -30,7 +30,7 @@ LOST_JOURNAL = Fault(
     "ORPHAN_PROJECTION",
     names.JOURNAL,
     "the journal is missing or empty, but there are records",
-    f"restore the journal, or delete {names.RECORDS}/ to start over",
+    Remedy(f"restore the journal, or delete {names.RECORDS}/ to start over"),
 )
 
 

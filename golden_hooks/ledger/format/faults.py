@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from golden_hooks.errors import GoldenHooksError
 
 FAULT_LIMIT = 20
 """The most faults that are reported for each layer of the audit."""
 
-# `{rewind}` is replaced by the command that starts Rewind for this user.
-RESTORE = "restore the file from git or a backup"
-REBUILD = "run: {rewind} rebuild"
-MERGE = "while the merge or rebase is stopped at the conflict, run: {rewind} merge"
+
+class Remedy(NamedTuple):
+    """What to do about a fault: some words, which may lead up to a `rewind` command."""
+
+    words: str
+    command: Literal["rebuild", "merge", "scrub"] | None = None
+
+    def spelled(self, rewind: str = "rewind") -> str:
+        """`rewind` is what starts Rewind for this user."""
+        return f"{self.words} {rewind} {self.command}" if self.command else self.words
+
+
+RESTORE = Remedy("restore the file from git or a backup")
+REBUILD = Remedy("run:", "rebuild")
+MERGE = Remedy("while the merge or rebase is stopped at the conflict, run:", "merge")
 
 
 class Fault(NamedTuple):
@@ -21,13 +32,13 @@ class Fault(NamedTuple):
     file: str
     """Relative to the ledger's folder."""
     message: str
-    fix: str = RESTORE
+    fix: Remedy = RESTORE
     line: int | None = None
     sequence: int | None = None
     incident: str | None = None
 
     def hint(self, rewind: str = "rewind") -> str:
-        return self.fix.replace("{rewind}", rewind)
+        return self.fix.spelled(rewind)
 
     @property
     def place(self) -> str:
