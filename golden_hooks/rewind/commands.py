@@ -27,7 +27,12 @@ def runnable(line: str, *, shell: bool = False) -> str | list[str]:
         raise UsageError(f"the command cannot be read: {error}", "check its quotes") from error
     if not words:
         raise UsageError("the command is empty", "give one that exits with 0 if the fix works")
-    return line if shell or re.search(r"[;|&<>\n]", re.sub(_QUOTED, "", line)) else words
+    return line if shell or has_operator(line) else words
+
+
+def has_operator(line: str) -> bool:
+    """Whether it has a separator, a pipe or a redirection outside quotes."""
+    return bool(re.search(r"[;|&<>\n]", re.sub(_QUOTED, "", line)))
 
 
 def unexpanded_argument(line: str) -> str | None:

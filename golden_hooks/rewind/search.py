@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from golden_hooks.ledger.format.values import incident_number, trim, units
@@ -66,6 +66,24 @@ def search(incidents: Iterable[Incident], query: str, limit: int) -> list[Match]
     matches = (_match(incident, query, wanted) for incident in incidents) if query else ()
     good = (match for match in matches if match.score >= _LEAST_SCORE)
     return heapq.nlargest(limit, good, key=lambda it: (it.score, incident_number(it.incident.id)))
+
+
+def fixes_first(
+    matches: Sequence[Match], query: str, relatives: Callable[[str], Iterable[Incident]]
+) -> list[Match]:
+    """As many matches, with each failure's best recovered incident before its other incidents.
+
+    A recurrence is newer and has fewer words, so by score it would hide the fix that it needs.
+    """
+    ordered: dict[str, Match] = {}
+    seen = set()
+    for match in matches:
+        if (name := match.incident.fingerprint) and name not in seen:
+            seen.add(name)
+            recovered = (it for it in relatives(name) if it.was_recovered)
+            ordered |= {fix.incident.id: fix for fix in search(recovered, query, 1)}
+        ordered.setdefault(match.incident.id, match)
+    return list(ordered.values())[: len(matches)]
 
 
 def _match(incident: Incident, query: str, wanted: list[str]) -> Match:

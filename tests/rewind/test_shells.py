@@ -1,6 +1,7 @@
 """The hooks, in real interactive shells."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -42,7 +43,7 @@ def test_bash_and_zsh(repo, tmp_path, name):
     lines = [
         'set -u; HISTCONTROL=ignorespace; precmd() { echo "theirs=$?"; }; PROMPT_COMMAND=precmd',
         ". ./hook.sh; . ./hook.sh",
-        f"sh -c 'exit 3' {github_token()} '$(touch run)'",
+        f"sh -c 'sleep .2; exit 3' {github_token()} '$(touch run)'",
         "",
         'echo "kept=$?"',
         " sh -c 'exit 4'",
@@ -55,11 +56,11 @@ def test_bash_and_zsh(repo, tmp_path, name):
     ]
     output = typed(repo, shell, lines, home)
     assert all(said in output for said in ("theirs=3", "kept=3", "kept=7"))
-    assert not any(
-        said in output for said in ("rewind:", "Traceback", "unbound", "parameter not")
-    ), output
+    assert not any(said in output for said in ("Traceback", "unbound", "parameter not")), output
+    assert re.findall("rewind:.*", output) == ["rewind: recorded incident 1"]
     repo.write(JOURNAL, repo.read(JOURNAL).removesuffix("broken\n"))
-    assert recorded(repo) == [("sh -c exit 3 [REDACTED_GITHUB_TOKEN] $(touch run)", 3)]
+    assert recorded(repo) == [("sh -c sleep .2; exit 3 [REDACTED_GITHUB_TOKEN] $(touch run)", 3)]
+    assert 200 <= payloads(repo)[0]["durationMs"] < 120_000
     assert github_token() not in stored_text(repo)
     assert repo.git("status", "--porcelain") == "?? golden_hooks/\n?? hook.sh"
     assert not list(home.iterdir())
@@ -70,7 +71,7 @@ def test_powershell(repo, tmp_path):
     lines = [
         'Set-StrictMode -Version Latest; function prompt { "theirs=$? " }',
         "1..2 | % { rewind hook powershell | Out-String | Invoke-Expression }",
-        "sh -c 'exit 3' caf\u00e9",
+        "sh -c 'sleep .2; exit 3' caf\u00e9",
         '"kept=$? $LASTEXITCODE"',
         "Get-Item absent",
         "",
@@ -78,7 +79,9 @@ def test_powershell(repo, tmp_path):
     ]
     output = typed(repo, shell, lines, tmp_path)
     assert "theirs=False" in output and "kept=False 3" in output
-    assert recorded(repo) == [("sh -c exit 3 caf\u00e9", 3), ("Get-Item absent", 1)]
+    assert recorded(repo) == [("sh -c sleep .2; exit 3 caf\u00e9", 3), ("Get-Item absent", 1)]
+    assert re.findall(r"rewind: recorded incident (\d)", output) == ["1", "2"]
+    assert 200 <= payloads(repo)[0]["durationMs"] < 120_000
 
 
 def test_record_by_hand_is_silent_and_recognised_by_run(folder):

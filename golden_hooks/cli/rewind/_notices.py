@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind._wording import approach, brief
+from golden_hooks.cli.rewind._wording import approach, brief, conflict
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.rewind.experience import experience
+from golden_hooks.rewind.experience import contradictions, experience
 from golden_hooks.rewind.incidents import Attempt
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.recording import Failure, Filed, file_failure
@@ -52,6 +52,9 @@ def _notice(filed: Filed) -> Iterator[str]:
         yield from _attempt(f"known failed approach{where}", attempt)
     if known.failed[_LISTED:]:
         yield f"  {len(known.failed) - _LISTED} more failed: see rewind show {incident.id}"
+    if (found := contradictions(filed.relatives))["hasConflicts"]:
+        yield f"  {found['classification']}: {found['summary']}"
+        yield from (f"    {brief(conflict(it), _WIDTH)}" for it in found["conflicts"][:_LISTED])
 
 
 def _attempt(title: str, attempt: Attempt) -> Iterator[str]:

@@ -18,11 +18,11 @@ def add_global_options(parser: Parser) -> None:
     add = parser.add_argument_group("options of every command").add_argument
     add("--json", action="store_true", help="print one JSON object, errors included")
     add("--no-color", dest="color", action="store_false", help="plain text; also set by NO_COLOR")
-    add("--root", metavar="FOLDER", help=f"the folder that holds {layout.LEDGER}; or REWIND_ROOT")
+    add("--root", metavar="FOLDER", help=f"the project, or its {layout.LEDGER}; or REWIND_ROOT")
     add("-n", "--limit", type=positive_integer, metavar="N", help="list at most N entries")
     add("-t", "--timeout", type=positive_integer, metavar="MS", help="time limit for a command")
     add("--shell", action="store_true", help="hand a command to the shell")
-    add("--version", action="version", version=f"rewind (golden-hooks) {__version__}")
+    add("-v", "--version", action="version", version=f"rewind (golden-hooks) {__version__}")
 
 
 def split_at_first_word(argv: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -43,6 +43,8 @@ def project_root(option: str | None) -> str:
     if not os.path.isdir(named):
         raise UsageError(f"{source} names {named}, which is not a folder", "correct the path")
     root = os.path.abspath(named)
+    if os.path.basename(root) == layout.LEDGER:
+        return os.path.dirname(root)
     if _is_a_ledger(root):
         # Treated as a project root, it would contain no ledger and so pass every audit.
         cause = f"{source} names {named}, which is a ledger itself"
@@ -56,4 +58,4 @@ def _is_a_ledger(folder: str) -> bool:
         for name in (layout.LEDGER, JOURNAL, CHECKPOINT)
         if os.path.exists(os.path.join(folder, name))
     }
-    return os.path.basename(folder) == layout.LEDGER or held == {JOURNAL, CHECKPOINT}
+    return held == {JOURNAL, CHECKPOINT}

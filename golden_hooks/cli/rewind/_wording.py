@@ -9,7 +9,7 @@ from golden_hooks.cli.console import show
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.report.styled import Line, Span
 from golden_hooks.rewind.cleaning import one_line
-from golden_hooks.rewind.incidents import Attempt, Incident, string
+from golden_hooks.rewind.incidents import Attempt, Fields, Incident, string
 from golden_hooks.secrets.redaction import redact, redact_value
 from golden_hooks.text import visible
 
@@ -51,6 +51,14 @@ def error_summary(incident: Incident) -> str:
 def approach(attempt: Attempt) -> Iterator[tuple[str, str]]:
     said = zip(("cause", "change", "command"), attempt.approach, strict=True)
     return ((f"reported {label}", text) for label, text in said if text)
+
+
+def conflict(pair: Fields) -> str:
+    """Where one approach passed, and where it failed."""
+    return ", ".join(
+        f"{result} in incident {pair[result]['incidentId']}, attempt {pair[result]['attemptId']}"
+        for result in ("passed", "failed")
+    )
 
 
 def print_lines(args: argparse.Namespace, lines: Iterable[Line]) -> None:

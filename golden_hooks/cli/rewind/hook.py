@@ -1,6 +1,6 @@
 """Print a shell hook that records failed commands. No profile is edited.
 
-The hook calls `rewind hook record`, which prints only with --json and always exits with 0.
+The hook calls `rewind hook record`, which exits with 0 even if nothing could be recorded.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import contextlib
 import sys
 
 from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli.console import say
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind import shells
@@ -29,7 +30,11 @@ def configure(parser: Parser) -> None:
     add("--cmd", metavar="TEXT", help="the command line (default: read from stdin)")
     add("--stderr", default="", metavar="TEXT", help="what the command said")
     add("--duration", type=int, default=0, metavar="MS", help="how long it ran")
-    add("--passive", action="store_true", help="only in a project, and not after Ctrl-C or Ctrl-Z")
+    add(
+        "--passive",
+        action="store_true",
+        help="only in a project, not after Ctrl-C or Ctrl-Z; print the incident's number",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -49,6 +54,9 @@ def run(args: argparse.Namespace) -> int:
         incident = shells.record(args.root, line, ended, passive=args.passive)
     if args.json:
         print_json({"status": "success", "data": incident and incident.to_json()})
+    elif incident and args.passive:
+        # On stdout, so that the hooks can discard whatever a broken installation prints.
+        say(f"rewind: recorded incident {incident.id}")
     return 0
 
 

@@ -13,12 +13,13 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.rewind._wording import print_success
 from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.rewind.commands import has_operator, shell_line
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.passthrough import Ended, run_attached
 
 EXAMPLE = """\
 rewind run python -m pytest
-rewind run --shell --timeout 60000 'make && ./app'"""
+rewind run --timeout 60000 'make && ./app'"""
 TAKES_WORDS = True
 
 
@@ -32,9 +33,7 @@ def run(args: argparse.Namespace) -> int:
     if not os.path.samefile(args.root, "."):
         complain(f"rewind: running in {args.root}")
     command = args.words
-    if args.shell:
-        from golden_hooks.rewind.commands import shell_line
-
+    if args.shell or _is_compound(args.words, args.root):
         command = shell_line(args.words)
     ended = run_attached(command, args.root, args.timeout, stdout_to=2 if args.json else 1)
     if ended.timed_out:
@@ -56,6 +55,13 @@ def run(args: argparse.Namespace) -> int:
             data=incident and incident.to_json(),
         )
     return ended.exit_code
+
+
+def _is_compound(words: list[str], root: str) -> bool:
+    """Whether the command is one word that names no file, and holds an operator of the shell."""
+    if len(words) > 1 or os.path.exists(os.path.join(root, words[0])):
+        return False
+    return has_operator(words[0])
 
 
 def _record(args: argparse.Namespace, ended: Ended) -> Incident | None:

@@ -16,7 +16,7 @@ from golden_hooks.errors import UsageError
 from golden_hooks.report.styled import Line
 from golden_hooks.rewind.experience import experience
 from golden_hooks.rewind.memory import Memory
-from golden_hooks.rewind.search import Match, search
+from golden_hooks.rewind.search import Match, fixes_first, search
 
 EXAMPLE = "rewind search connection pool exhausted"
 _DEFAULT_LIMIT = 10
@@ -31,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("the query is empty", "give words from the error, or a fingerprint")
     with shown_progress(), Memory(args.root) as memory:
         matches = search(memory.newest(), query, args.limit or _DEFAULT_LIMIT)
+        matches = fixes_first(matches, query, memory.relatives)
     if args.json:
         _wording.print_success(query=query, count=len(matches), data=[m.to_json() for m in matches])
     else:

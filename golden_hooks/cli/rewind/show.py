@@ -117,13 +117,7 @@ def _analysis(stale: Fields, conflicts: Fields) -> Iterator[Line]:
     changes = [
         f"{it['field']} was {it['recorded']} and is now {it['current']}" for it in stale["diffs"]
     ]
-    pairs = [
-        ", ".join(
-            f"{result} in incident {it[result]['incidentId']}, attempt {it[result]['attemptId']}"
-            for result in ("passed", "failed")
-        )
-        for it in conflicts["conflicts"]
-    ]
+    pairs = map(_wording.conflict, conflicts["conflicts"])
     evidence = f"{conflicts['classification']}: {conflicts['summary']}"
     yield from ([], [span("Derived", "strong")])
     yield from _rows([("staleness", "\n".join([verdict, *changes]))])

@@ -4,6 +4,7 @@ import types
 
 import pytest
 
+from golden_hooks import __version__
 from golden_hooks.cli import rewind as frame
 from tests.ledger.builder import CHECKPOINT, JOURNAL, lifecycle
 from tests.ledger.driving import rewind
@@ -108,6 +109,11 @@ def test_rebuild_refuses_to_hide_damage(folder):
 def test_a_ledger_is_not_taken_for_a_project_without_one(folder):
     lifecycle().write(folder)
     shutil.copytree(folder / ".rewind", folder / "backup")
-    for root in (".rewind/", "backup"):
-        refusal = folder.cli("rewind", "verify-integrity", "--root", root, code=2)
-        assert "a ledger itself" in refusal.stderr
+    assert "a ledger itself" in folder.cli("rewind", "history", "--root", "backup", code=2).stderr
+    folder.write(JOURNAL, "damaged\n")
+    refusal = folder.cli("rewind", "verify-integrity", "--root", ".rewind/", code=1)
+    assert "UNTRUSTED" in refusal.stdout
+
+
+def test_the_version_has_a_short_flag(folder):
+    assert folder.cli("rewind", "-v").stdout == f"rewind (golden-hooks) {__version__}\n"

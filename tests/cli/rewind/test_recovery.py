@@ -222,3 +222,31 @@ def test_a_failure_returns_as_a_regression_although_a_merge_reopened_it(folder):
     with transaction(LedgerFolder(str(folder.path))) as ledger:
         ledger.append("recovery.proposed", "1", {"cause": "another branch's guess"})
     assert "REGRESSION of incident 1" in rewind(folder, "run", "false", code=1).stderr
+
+
+def test_a_recurrence_says_that_its_fix_has_also_failed(folder):
+    command = ("sh", "-c", "test -e ok")
+    rewind(folder, "run", *command, code=1)
+    rewind(folder, "recover", "1", "--change", "restart", "--verify-cmd", "test -e ok")
+    rewind(folder, "verify", "1", code=1)
+    assert "CONTRADICTED" not in rewind(folder, "run", *command, code=1).stderr
+    folder.write("ok", "")
+    rewind(folder, "verify", "1")
+    folder.remove("ok")
+    said = rewind(folder, "run", *command, code=1).stderr
+    assert "CONTRADICTED: one approach both passed and failed" in said
+    assert "passed in incident 1, attempt 2, failed in incident 1, attempt 1" in said
+
+
+def test_search_puts_a_verified_fix_before_its_recurrences_but_not_before_a_better_match(folder):
+    journal = recovered(1, output="pool exhausted")
+    for number in (2, 3):
+        journal = failed(journal, number, output="pool exhausted")
+    failed(journal, 4, "bb22", output="pool closed").write(folder)
+
+    def found(*query):
+        return [match["id"] for match in rewind(folder, "search", *query, "--json").json["data"]]
+
+    assert found("pool exhausted") == ["1", "3", "2", "4"]
+    assert found("pool closed") == ["4", "1", "3", "2"]
+    assert found("aa11", "-n", "1") == ["1"]

@@ -205,3 +205,11 @@ def test_output_that_a_full_disk_refused_is_no_success(folder):
         streams = {"stdout": full, "stderr": subprocess.PIPE, "env": buffered}
         ended = subprocess.run([*REWIND, "history"], cwd=folder.path, **streams)
     assert ended.returncode == 2 and ended.stderr.count(b"\n") == 1
+
+
+def test_one_word_with_an_operator_goes_to_the_shell_unless_it_names_a_file(folder):
+    assert folder.cli("rewind", "run", "echo a && exit 4", code=4).stdout == "a\n"
+    assert [payload["fullCommand"] for payload in payloads(folder)] == ["echo a && exit 4"]
+    assert folder.cli("rewind", "run", "echo", "a", "&&", "false").stdout == "a && false\n"
+    folder.write("r&d", "#!/bin/sh\necho mine\n").chmod(0o755)
+    assert folder.cli("rewind", "run", "./r&d").stdout == "mine\n"
