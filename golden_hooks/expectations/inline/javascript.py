@@ -145,8 +145,9 @@ def _unescaped(source: bytes) -> bytes:
 
 
 def _canonical(node: Node, indent: bytes, depth: int) -> bytes | None:
-    if node.type == "formal_parameters" and [it.type for it in operands(node)] == ["identifier"]:
-        return text(operands(node)[0])  # `(x) => x` is `x => x`.
+    parameters = operands(node) if node.type == "formal_parameters" else []
+    if len(parameters) == 1 and re.fullmatch(rb"[\w$]+", text(parameters[0])):
+        return text(parameters[0])  # `(x) => x` is `x => x`.
     if node.type not in _STRINGS:
         return None
     content = _string(node)
