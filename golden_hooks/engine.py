@@ -28,7 +28,8 @@ def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False)
     if "markers" in options.only and first_shard:
         reports.append(_with_surroundings(verify_markers(change, options), change, options))
     if "ledger" in options.only and first_shard:
-        reports.append(_with_markers(verify_ledgers(change, options), change, options))
+        ledgers = _with_markers(verify_ledgers(change, options), change, options)
+        reports.append(_with_stories(ledgers, change))
     if "baselines" in options.only:
         reports.append(_with_known_fixes(verify_baselines(change, options), change))
     reports.append(Report(notes=tuple(_omissions(options))))
@@ -65,6 +66,15 @@ def _with_known_fixes(report: Report, change: Change) -> Report:
     from golden_hooks.rewind.recall import with_known_fixes
 
     return report._replace(findings=with_known_fixes(report.findings, change))
+
+
+def _with_stories(report: Report, change: Change) -> Report:
+    if not report.decisions:
+        return report
+    from golden_hooks.evidence.added_decisions import decision_findings
+
+    stories = decision_findings(change, report.decisions)
+    return report._replace(findings=(*report.findings, *stories))
 
 
 def _with_markers(report: Report, change: Change, options: Options) -> Report:

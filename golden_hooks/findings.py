@@ -80,6 +80,12 @@ class Finding(NamedTuple):
     """The blob of the parent's journal whose events a merge dropped."""
     event: str | None = None
     """The digest of the ledger event in which a secret was found."""
+    title: str | None = None
+    """A heading, for a finding whose path says little."""
+    facts: tuple[tuple[str, str], ...] = ()
+    """What to list under the message, each with its label."""
+    warnings: tuple[str, ...] = ()
+    """What a reviewer must not miss, and no diff shows."""
 
     @classmethod
     def of(
@@ -127,6 +133,8 @@ class Report(NamedTuple):
     """How many baselines were not reproduced because the change is untrusted."""
     surroundings: Surroundings | None = None
     """Only if expectations were rewritten."""
+    decisions: tuple[tuple[int, object], ...] = ()
+    """From the ledgers' part only: the line and payload of each decision that the change adds."""
 
     @property
     def ok(self) -> bool:

@@ -7,10 +7,13 @@ from typing import NamedTuple
 GOLDEN = ".golden"
 CONFIG = ".golden/config.toml"
 UPDATES = ".golden/.updates"
+ACCEPTED = ".golden/.accepted"
 META = "meta.json"
 OUTPUT = "output.txt"
 LEDGER = ".rewind"
 JOURNAL = "journal.jsonl"
+DECISION_EVENT = "gate.decided"
+"""The type of the ledger event that holds a decision of the gate."""
 FROM_TOP = ":/"
 """As in git, an argument that starts so is a path from the top, whatever the current folder."""
 
@@ -49,6 +52,10 @@ def in_golden(path: str) -> bool:
 
 def in_updates(path: str) -> bool:
     return path.startswith(f"{UPDATES}/")
+
+
+def in_accepted(path: str) -> bool:
+    return path.startswith(f"{ACCEPTED}/")
 
 
 def in_ledger(path: str) -> bool:

@@ -10,21 +10,24 @@ import argparse
 import os
 import sys
 
-from golden_hooks.cli.arguments import Parser, add_text_or_json
+from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, show
+from golden_hooks.cli.output import print_markdown
 from golden_hooks.config.gate import STORY_NAMES, is_story_name
 from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.evidence.decision import VERSION
 from golden_hooks.findings import Report
-from golden_hooks.gate.decision import VERSION
 from golden_hooks.gate.standing import Board
 from golden_hooks.git.repository import Repository
+from golden_hooks.report import gate_markdown
 from golden_hooks.report.formats.json import dumps
 from golden_hooks.report.formats.text import report_lines
-from golden_hooks.report.gate import board_lines, decision_lines, standing_lines
+from golden_hooks.report.gate import board_lines, check_lines, decision_lines, standing_lines
 from golden_hooks.report.verdict import Verdict
 
 EXAMPLE = """\
 golden-hooks gate checkout --base origin/main --claim "The cart shows the total with VAT"
+golden-hooks gate checkout --check
 golden-hooks gate checkout --show
 golden-hooks gate --list"""
 _CLAIM_LIMIT = 10_000
@@ -38,12 +41,22 @@ def configure(parser: Parser) -> None:
     parser.add_argument("--claim", metavar="TEXT", help="what is said to be done, for the record")
     looking = parser.add_mutually_exclusive_group()
     looking.add_argument(
+        "--check",
+        action="store_true",
+        help="run nothing; exit with 0 only if the last decision is a pass for this very tree",
+    )
+    looking.add_argument(
         "--show",
         action="store_true",
         help="say whether the story was verified, on which tree, and if its pack is unaltered",
     )
     looking.add_argument("--list", action="store_true", help="give every story's state")
-    add_text_or_json(parser)
+    parser.add_argument(
+        "--format",
+        choices=("text", "json", "markdown"),
+        default="text",
+        help="how to write the result; markdown suits a job summary (default: text)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -52,16 +65,20 @@ def run(args: argparse.Namespace) -> int:
         with Repository.discover() as repo:
             if args.list:
                 return _list(Board(repo), args)
+            if args.check:
+                return _check(Board(repo), args)
             return _show(Board(repo), args) if args.show else _judge(repo, args)
     except (GoldenHooksError, OSError) as error:
         if args.format == "json":
             sys.stdout.write(dumps({"version": VERSION, "ok": False, "error": str(error)}))
+        elif args.format == "markdown":
+            print_markdown(gate_markdown.error_markdown(error))
         raise
 
 
 def _check_arguments(args: argparse.Namespace) -> None:
-    if (args.show or args.list) and (args.base, args.claim) != (None, None):
-        raise UsageError("--show and --list run nothing", "leave out --base and --claim")
+    if (args.check or args.show or args.list) and (args.base, args.claim) != (None, None):
+        raise UsageError("--check, --show and --list run nothing", "leave out --base and --claim")
     if args.list and args.story is not None:
         raise UsageError("--list takes no story", "for one story, use --show")
     if not args.list and args.story is None:
@@ -79,6 +96,8 @@ def _judge(repo: Repository, args: argparse.Namespace) -> int:
     decision = outcome.decision
     if args.format == "json":
         sys.stdout.write(dumps(decision.to_json() | {"recorded": outcome.recorded}))
+    elif args.format == "markdown":
+        print_markdown(gate_markdown.run_markdown(decision))
     else:
         if errors := tuple(found for found in outcome.findings if found.severity == "error"):
             show([*report_lines(Verdict(Report(errors), headline="verify")), []])
@@ -91,6 +110,18 @@ def _progress(what: str) -> None:
         complain(f"running {what}")
 
 
+def _check(board: Board, args: argparse.Namespace) -> int:
+    standing = board.standing(args.story)
+    if args.format == "json":
+        _print_json(standing.proven, board, standing.to_json())
+    elif args.format == "markdown":
+        print_markdown(gate_markdown.check_markdown(standing))
+    else:
+        show(check_lines(standing))
+    _warn(board)
+    return 0 if standing.proven else 1
+
+
 def _show(board: Board, args: argparse.Namespace) -> int:
     standing = board.standing(args.story)
     proof = board.proof(standing.last_pass) if standing.last_pass else None
@@ -98,6 +129,8 @@ def _show(board: Board, args: argparse.Namespace) -> int:
     if args.format == "json":
         shown = {"commit": proof and proof.commit, "pack": proof and proof.pack._asdict()}
         _print_json(ok, board, standing.to_json() | shown)
+    elif args.format == "markdown":
+        print_markdown(gate_markdown.standing_markdown(standing, proof))
     elif board.fault:
         show(board_lines([standing]))
     else:
@@ -110,6 +143,8 @@ def _list(board: Board, args: argparse.Namespace) -> int:
     standings = [board.standing(story) for story in board.stories()]
     if args.format == "json":
         _print_json(not board.fault, board, {"stories": [found.to_json() for found in standings]})
+    elif args.format == "markdown":
+        print_markdown(gate_markdown.board_markdown(standings))
     else:
         show(board_lines(standings))
     if not standings and not board.fault:

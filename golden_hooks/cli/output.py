@@ -74,10 +74,17 @@ def _print(name: str, verdict: Verdict) -> None:
         # One clean line is not worth loading the colour library on every commit.
         show(report_lines(verdict), colour=bool(verdict.report.findings))
         return
-    text = _rendered(name, verdict)
+    (print_markdown if name == "markdown" else _print_utf8)(_rendered(name, verdict))
+
+
+def print_markdown(text: str) -> None:
+    _print_utf8(for_log(text))
+
+
+def _print_utf8(text: str) -> None:
     sys.stdout.flush()
     # These formats are UTF-8 whatever the terminal's encoding.
-    sys.stdout.buffer.write((for_log(text) if name == "markdown" else text).encode())
+    sys.stdout.buffer.write(text.encode())
 
 
 def _save(path: str, text: str) -> None:

@@ -29,6 +29,8 @@ class GateSettings(NamedTuple):
     url: str | None
     browser: str | None
     ignore_page_errors: tuple[str, ...]
+    watch: tuple[str, ...]
+    """Globs of git-ignored files to which nothing may write."""
     check_timeout: float
     serve_timeout: float
     journey_timeout: float
@@ -56,6 +58,7 @@ def read_gate(table: Table) -> GateSettings:
         url=_url(table),
         browser=table.text("browser"),
         ignore_page_errors=table.texts("ignore_page_errors"),
+        watch=table.texts("watch"),
         check_timeout=_seconds(table, "check_timeout", 600),
         serve_timeout=_seconds(table, "serve_timeout", 60),
         journey_timeout=_seconds(table, "journey_timeout", 120),

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from golden_hooks import engine, layout, process
 from golden_hooks.config.gate import GateSettings
 from golden_hooks.errors import GoldenHooksError
+from golden_hooks.evidence.checks import Check, Status, gist
 from golden_hooks.findings import Finding, Report
-from golden_hooks.gate.checks import Check, Status, gist
 from golden_hooks.gate.running import Log, ending, running
 from golden_hooks.gate.stories import breaks_chain
 from golden_hooks.git.change import Change

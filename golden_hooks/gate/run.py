@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from golden_hooks.config.gate import Story
 from golden_hooks.errors import GoldenHooksError
+from golden_hooks.evidence.checks import Check
+from golden_hooks.evidence.decision import Decision, new_run
 from golden_hooks.files import write_atomically
 from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
-from golden_hooks.gate.checks import Check
 from golden_hooks.gate.commands import Announcer, forgiving, run_commands
-from golden_hooks.gate.decision import Decision, new_run
 from golden_hooks.gate.pack import evidence_path
 from golden_hooks.gate.page import Artifacts, render_page
 from golden_hooks.gate.subject import gate_settings, judge_diff, rule_changes, select_subject
@@ -43,6 +43,7 @@ def run_gate(
     watch = Watch(repo)  # First, so that no write falls between naming the tree and watching it.
     subject = select_subject(repo, base)
     settings = gate_settings(subject.uncommitted)
+    idle_globs = watch.include(settings.watch)
     history = before = stories.read_history(subject.uncommitted)
     pack.prepare_evidence(repo.top)
     leftovers = known_leftovers(repo)
@@ -57,9 +58,10 @@ def run_gate(
     if writes.ledger:
         history = stories.read_history(work_tree_change(repo))
     fault = before.fault or history.fault or some(stories.chain_faults(commands.findings), "; ")
-    ledger = _judge_ledger(fault, writes, history.events)
+    ledger = _judge_ledger(fault, writes, history.events, bool(settings.watch))
     notes = [*rule_changes(subject.change, settings, story), *visit.notes]
     notes += forgiving(settings.checks)
+    notes += (f"[gate] watch: {glob} matched no file before the checks" for glob in idle_globs)
     if left := sorted({*leftovers, *writes.created}):
         notes.append(f"checks left files that git does not ignore: {some(left)}")
     time = now()
@@ -82,7 +84,7 @@ def run_gate(
     return GateResult(kept, recorded, commands.findings)
 
 
-def _judge_ledger(fault: str, writes: Writes, events: int) -> Check:
+def _judge_ledger(fault: str, writes: Writes, events: int, watches_more: bool) -> Check:
     problems = [f"the ledger is not intact: {fault}"] if fault else []
     if writes.ledger:
         problems.append(f"the ledger was written to while the checks ran: {some(writes.ledger)}")
@@ -91,7 +93,8 @@ def _judge_ledger(fault: str, writes: Writes, events: int) -> Check:
     if problems:
         return Check("ledger", "red", "; ".join(problems))
     chain = f"the chain of {counted(events, 'event')} is intact" if events else "the ledger is new"
-    return Check("ledger", "green", f"{chain}, and nothing wrote to it or to tracked files")
+    files = "tracked or watched files" if watches_more else "tracked files"
+    return Check("ledger", "green", f"{chain}, and nothing wrote to it or to {files}")
 
 
 def _keep(

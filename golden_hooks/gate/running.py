@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks import process, system
-from golden_hooks.gate.checks import gist
+from golden_hooks.evidence.checks import gist
 from golden_hooks.secrets.redaction import COLOUR, Redactor
 
 LOG_LIMIT = 1024 * 1024

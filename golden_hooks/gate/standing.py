@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.config import snapshot_config
-from golden_hooks.gate.decision import Decision
+from golden_hooks.evidence.decision import Decision, tree_id
 from golden_hooks.gate.pack import Condition, pack_condition
 from golden_hooks.gate.stories import read_history
-from golden_hooks.gate.subject import tree_id
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.scratch import find_commit_holding
@@ -25,9 +24,19 @@ class StoryStatus(NamedTuple):
     current: bool
     """Whether the work tree is still the tree of the last pass."""
 
+    @property
+    def stale(self) -> bool:
+        return self.last_pass is not None and not self.current
+
+    @property
+    def proven(self) -> bool:
+        """Whether the last decision is a pass for the work tree."""
+        return self.current and self.last_run is self.last_pass
+
     def to_json(self) -> dict[str, Any]:
         decisions = {"last_pass": self.last_pass, "last_run": self.last_run}
-        return self._asdict() | {key: found and found.to_json() for key, found in decisions.items()}
+        stored = {key: found and found.to_json() for key, found in decisions.items()}
+        return self._asdict() | stored | {"stale": self.stale, "proven": self.proven}
 
 
 class Proof(NamedTuple):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks import engine, layout
+from golden_hooks.evidence.decision import OPEN, PASSED, Decision, read_decision
 from golden_hooks.findings import Finding
-from golden_hooks.gate.decision import OPEN, PASSED, Decision, read_decision
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.disk import writer
 from golden_hooks.ledger.disk.folder import LedgerFolder
@@ -15,7 +15,6 @@ from golden_hooks.ledger.disk.inspection import audit_folder
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.options import Options
 
-EVENT_TYPE = "gate.decided"
 UNTRUSTED = "untrusted"
 _NO_INCIDENT = "gate"
 _CHAIN_RULES = ("ledger-broken", "ledger-rewritten")
@@ -43,7 +42,7 @@ def read_history(uncommitted: Change) -> StoryHistory:
     found: dict[int, Decision] = {}
 
     def observe(line: int, event: Event) -> None:
-        if event["type"] == EVENT_TYPE and (decision := read_decision(event["payload"])):
+        if event["type"] == layout.DECISION_EVENT and (decision := read_decision(event["payload"])):
             found[line] = decision
 
     audit = audit_folder(LedgerFolder(uncommitted.repo.top), observe)
@@ -67,4 +66,4 @@ def chain_faults(findings: Sequence[Finding]) -> list[str]:
 
 def record(top: str, decision: Decision) -> None:
     with writer.transaction(LedgerFolder(top)) as ledger:
-        ledger.append(EVENT_TYPE, _NO_INCIDENT, decision.to_json())
+        ledger.append(layout.DECISION_EVENT, _NO_INCIDENT, decision.to_json())

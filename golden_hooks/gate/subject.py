@@ -11,10 +11,12 @@ from golden_hooks import layout
 from golden_hooks.config import snapshot_config
 from golden_hooks.config.gate import GateSettings, Story
 from golden_hooks.errors import ConfigError
+from golden_hooks.evidence.checks import Check
+from golden_hooks.evidence.decision import tree_id
 from golden_hooks.files import read_if_present
-from golden_hooks.gate.checks import Check
 from golden_hooks.git import history, scratch
 from golden_hooks.git.change import Change, range_change, work_tree_change
+from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import untracked_paths
 from golden_hooks.text import counted, some
@@ -42,11 +44,6 @@ def select_subject(repo: Repository, base: str | None) -> Subject:
     return Subject(change, uncommitted, tree_id(uncommitted), patch)
 
 
-def tree_id(uncommitted: Change) -> str:
-    view = uncommitted.repo
-    return scratch.id_without(view, scratch.write_tree(view), layout.LEDGER)
-
-
 def gate_settings(uncommitted: Change) -> GateSettings:
     """Read [gate] from the judged tree, so that the tree's id covers the settings too."""
     settings = snapshot_config(uncommitted.after).gate
@@ -69,6 +66,9 @@ def judge_diff(repo: Repository, change: Change, leftovers: Collection[str]) -> 
             paths = some(list(change.paths))
             return Check("diff", "red", f"{cause}, which does not count as work: {paths}{fix}")
         return Check("diff", "red", f"the change is empty: nothing differs from {since}{fix}")
+    if all(_changes_only_blanks(change, path) for path in work):
+        cause = "only blank lines or the white space that ends a line changed"
+        return Check("diff", "red", f"{cause}, which does not count as work: {some(work)}")
     if hidden := scratch.hidden_edits(repo):
         problem = f"git would not record the edits in {some(hidden)}"
         fix = "undo them, or commit the submodule, or clear assume-unchanged or skip-worktree"
@@ -92,7 +92,7 @@ def rule_changes(change: Change, settings: GateSettings, name: str) -> Iterator[
         return
     if dropped := [f"`{command}`" for command in old.checks if command not in settings.checks]:
         yield f"this change drops from [gate] checks: {some(dropped)}"
-    for key in ("screen", "serve", "url", "browser", "ignore_page_errors"):
+    for key in ("screen", "serve", "url", "browser", "ignore_page_errors", "watch"):
         if getattr(old, key) != getattr(settings, key):
             yield f"this change alters [gate] {key}"
     if (before := old.stories.get(name, Story()).journey) not in (None, journey):
@@ -100,7 +100,24 @@ def rule_changes(change: Change, settings: GateSettings, name: str) -> Iterator[
 
 
 def _is_work(path: str) -> bool:
-    return not (layout.in_ledger(path) or layout.in_updates(path))
+    return not (layout.in_ledger(path) or layout.in_updates(path) or layout.in_accepted(path))
+
+
+def _changes_only_blanks(change: Change, path: str) -> bool:
+    """Indentation and spaces inside a line can matter, so they count as work."""
+    sides = change.paths[path]
+    modes = {entry.mode for entry in sides if entry}
+    if len(modes) > 1 or not all(entry.is_file for entry in sides if entry):
+        return False
+    try:
+        old, new = (change.repo.objects.read(entry.oid) if entry else b"" for entry in sides)
+    except OversizedBlobError:
+        return False
+    return old != new and b"\0" not in new and _filled_lines(old) == _filled_lines(new)
+
+
+def _filled_lines(data: bytes) -> list[bytes]:
+    return list(filter(None, map(bytes.rstrip, data.splitlines())))
 
 
 def _is_our_output(repo: Repository, path: str) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from golden_hooks import layout
+from golden_hooks.evidence.decision import EVIDENCE
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
+from golden_hooks.globs import Globs
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.format import names
 
@@ -28,19 +30,42 @@ class Watch:
         self._repo = repo
         self._ledger = self._stamps(self._ledger_paths())
         self._files = self._stamps(self._file_paths())
+        self._globs = Globs(())
+        self._named: dict[str, WriteStamp] = {}
+
+    def include(self, patterns: Sequence[str]) -> list[str]:
+        """Also watch the files of these globs, ignored or not. Returns those that match none."""
+        self._globs = Globs(patterns)
+        self._globs.validate()
+        self._named = self._named_stamps()
+        wanted = (pattern for pattern in patterns if not pattern.startswith("!"))
+        return [it for it in wanted if not any(map(Globs([it]).matches, self._named))]
 
     def writes(self, unwatched: Collection[str]) -> Writes:
         ledger = self._stamps({*self._ledger, *self._ledger_paths()})
         files = self._stamps(path for path in self._files if path not in unwatched)
+        written = [path for path, stamp in files.items() if stamp != self._files[path]]
+        written += (path for path, _ in self._named.items() ^ self._named_stamps().items())
         return Writes(
             sorted(path for path, stamp in ledger.items() if stamp != self._ledger.get(path)),
-            [path for path, stamp in files.items() if stamp != self._files[path]],
+            sorted(set(written)),
             [path for path in self._file_paths() if path not in self._files],
         )
 
     def _file_paths(self) -> list[str]:
         listed = addable_paths(self._repo)
         return [path for path in listed if not path.startswith(f"{layout.LEDGER}/")]
+
+    def _named_stamps(self) -> dict[str, WriteStamp]:
+        if not self._globs.patterns:
+            return {}
+        paths = filter(self._globs.matches, self._repo.paths("ls-files", "-z", "--cached", "-o"))
+        # A database is often a link to the real file.
+        return {
+            path: _stamp(os.path.realpath(self._repo.absolute(path)))
+            for path in paths
+            if not (layout.in_ledger(path) or path.startswith(f"{EVIDENCE}/"))
+        }
 
     def _ledger_paths(self) -> list[str]:
         # Not the lock or the caches: reading a ledger may write those.

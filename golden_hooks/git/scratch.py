@@ -7,7 +7,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from golden_hooks.git.rawdiff import empty_tree
 from golden_hooks.git.repository import Repository
@@ -81,6 +81,12 @@ def write_tree(view: Repository) -> str:
 def id_without(repo: Repository, tree: str, name: str) -> str:
     """The id that `tree` would have without its entry `name`; its own if it has none."""
     return _id_without(repo.object_format, repo.objects.read(tree), name)
+
+
+def trees_without(repo: Repository, commits: Sequence[str], name: str) -> list[str]:
+    """As `id_without`, for the tree of each commit."""
+    trees = [data.split(maxsplit=2)[1].decode() for data in repo.objects.read_many(commits)]
+    return [_id_without(repo.object_format, data, name) for data in repo.objects.read_many(trees)]
 
 
 def find_commit_holding(repo: Repository, wanted: str, without: str) -> str | None:

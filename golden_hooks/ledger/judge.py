@@ -6,13 +6,15 @@ import posixpath
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
+from golden_hooks import layout
 from golden_hooks.environment import program
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.audit.appended import audit_append
-from golden_hooks.ledger.audit.full import Audit, audit
+from golden_hooks.ledger.audit.full import Audit, EventObserver, audit
 from golden_hooks.ledger.format import names
 from golden_hooks.ledger.format.faults import REBUILD, Fault, Remedy
+from golden_hooks.ledger.format.values import Event
 from golden_hooks.ledger.history.anchor import Anchor
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
@@ -49,9 +51,9 @@ def judge_ledgers(
         for case in cases
         if case.ledger.journal and not any(path.startswith(case.ledger.path("")) for path in failed)
     )
-    return Report(
-        tuple(findings), {"ledger_events": sum(c.audit.events for c in cases)}, (), passed
-    )
+    checked = {"ledger_events": sum(case.audit.events for case in cases)}
+    decisions = tuple(found for case in cases for found in case.new_decisions())
+    return Report(tuple(findings), checked, (), passed, decisions=decisions)
 
 
 class _Case:
@@ -74,14 +76,15 @@ class _Case:
         ]
         self._exposure = Exposure(ledger, earlier, journals)
         before = CommittedLedger(history.parents[0], ledger.folder)
-        scan = self._exposure.scan
+        self._decisions: dict[int, Event] = {}
         self._everything = everything
+        scan = self._also_noting_decisions(self._exposure.scan)
         self.append = audit_append(before, ledger, touched, scan) if touched else None
 
     @cached_property
     def audit(self) -> Audit:
         if self.append is None:
-            return audit(self.ledger, self._exposure.scan_if_new)
+            return audit(self.ledger, self._also_noting_decisions(self._exposure.scan_if_new))
         return audit(self.ledger) if self._everything else self.append
 
     @property
@@ -101,6 +104,21 @@ class _Case:
             yield Finding.of(
                 "ledger-secret", path(name), message, line=line, hint=scrub, event=event or None
             )
+
+    def new_decisions(self) -> Iterator[tuple[int, object]]:
+        """The gate writes only to the ledger at the top, and a broken chain vouches for nothing."""
+        if self.ledger.folder == layout.LEDGER and self._touched and not self.audit.faults:
+            for line, event in self._decisions.items():
+                if not self._exposure.was_only_renumbered(event["eventId"]):
+                    yield line, event["payload"]
+
+    def _also_noting_decisions(self, scan: EventObserver) -> EventObserver:
+        def observe(line: int, event: Event) -> None:
+            scan(line, event)
+            if event["type"] == layout.DECISION_EVENT:
+                self._decisions[line] = event
+
+        return observe
 
     def _broken(self, fault: Fault) -> Finding:
         path, hint = self.ledger.path(fault.file), _with_command(fault.fix, self.ledger.folder)

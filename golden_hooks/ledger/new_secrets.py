@@ -44,7 +44,7 @@ class Exposure:
 
     def leaks(self, touched: Iterable[str]) -> Iterator[Leak]:
         for line, (event_id, kind) in sorted(self._suspects.items()):
-            if not self._was_only_renumbered(event_id):
+            if not self.was_only_renumbered(event_id):
                 content = self._journals.contents(self._ledger.journal).get(event_id)
                 yield Leak(names.JOURNAL, line, kind, content and content.identity)
         outputs = sorted(filter(self._is_new_output, touched))
@@ -67,7 +67,7 @@ class Exposure:
         links = self._journals.links
         return {link.event_id for old in self._earlier for link in links(old.journal)}
 
-    def _was_only_renumbered(self, event_id: str) -> bool:
+    def was_only_renumbered(self, event_id: str) -> bool:
         if event_id not in self._committed_ids:
             return False
         content = self._journals.contents(self._ledger.journal)[event_id]

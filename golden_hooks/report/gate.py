@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from golden_hooks.gate.decision import PASSED, Decision
+from golden_hooks.evidence.decision import PASSED, Decision
 from golden_hooks.gate.pack import PAGE
 from golden_hooks.gate.standing import Proof, StoryStatus
+from golden_hooks.gate.stories import UNTRUSTED
 from golden_hooks.report.styled import Line
 from golden_hooks.text import counted, some, visible
 
@@ -42,15 +43,46 @@ def standing_lines(standing: StoryStatus, proof: Proof | None) -> Iterator[Line]
 def board_lines(standings: Sequence[StoryStatus]) -> Iterator[Line]:
     width = max((len(standing.story) for standing in standings), default=0)
     for standing in standings:
-        remarks = []
-        if passed := standing.last_pass:
-            remarks.append(f"{_when(passed)} on tree {passed.tree[:12]}")
-        if standing.last_run and not standing.last_run.passed:
-            failing = [check.id for check in standing.last_run.checks if not check.holds]
-            remarks.append(f"last run failed on {', '.join(failing)}")
-        state = (standing.state, "ok" if standing.state == PASSED else "warning")
+        remarks = standing_remarks(standing)
+        state = (standing.state, "ok" if standing.proven else "warning")
         rest = f"{' ' * (8 - len(standing.state))}{'; '.join(remarks)}".rstrip()
         yield [(f"{standing.story:{width}}  ", ""), state, (visible(rest), "faint")]
+
+
+def check_lines(standing: StoryStatus) -> Iterator[Line]:
+    last, cause = standing.last_run, why_unproven(standing)
+    if last and not last.passed:
+        yield from _observed(last)
+    if last and not cause:
+        yield [("proven", "ok"), (f": {standing.story}, on tree {last.tree[:12]}", "")]
+    else:
+        yield [("not proven", "error"), (visible(f": {standing.story}: {cause}"), "")]
+
+
+def why_unproven(standing: StoryStatus) -> str | None:
+    last = standing.last_run
+    if standing.proven:
+        return None
+    if standing.state == UNTRUSTED:
+        return "the ledger is not intact"
+    if last is None:
+        return "the ledger holds no decision on it; run the gate, and commit .rewind/"
+    if not last.passed:
+        return f"its last run failed on {_failing(last)}"
+    return f"its pass is stale: it is for tree {last.tree[:12]}, not this one; run the gate again"
+
+
+def standing_remarks(standing: StoryStatus) -> Iterator[str]:
+    if passed := standing.last_pass:
+        yield f"{_when(passed)} on tree {passed.tree[:12]}"
+    if standing.stale:
+        yield "stale: the work tree has changed since"
+    if standing.last_run and not standing.last_run.passed:
+        yield f"last run failed on {_failing(standing.last_run)}"
+
+
+def _failing(decision: Decision) -> str:
+    return ", ".join(check.id for check in decision.checks if not check.holds)
 
 
 def _proven(passed: Decision, proof: Proof, current: bool) -> Iterator[Line]:

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from golden_hooks import process
 from golden_hooks.config.gate import PORT
 from golden_hooks.environment import user_environment
-from golden_hooks.gate.checks import Status
+from golden_hooks.evidence.checks import Status
 from golden_hooks.gate.running import Log, Running, ending, running
 
 _STILL_STARTING = (502, 503, 504)

@@ -43,7 +43,7 @@ def fixer_callout(findings: Sequence[Finding]) -> list[str]:
 
 
 def alarms(finding: Finding) -> list[str]:
-    found = []
+    found = list(finding.warnings)
     if finding.exit_codes:
         found.append("the exit code changed from {} to {}".format(*finding.exit_codes))
     delta = finding.delta

@@ -157,6 +157,7 @@ class DigestEntry(NamedTuple):
             found.append(("bound", clipped(f"approved only for {edits}", TEXT_LIMIT)))
         if example.agents:
             found.append(("agent", clipped(f"approved by {', '.join(example.agents)}", TEXT_LIMIT)))
+        found += [(label, clipped(text, TEXT_LIMIT)) for label, text in example.facts]
         if view := self.view:
             said = [self.aspect] if self.aspect else view.summary
             found += [("change", clipped(text, TEXT_LIMIT)) for text in said]

@@ -47,7 +47,7 @@ def grouped(findings: Sequence[Finding], code: Sequence[Delta] = ()) -> list[Dig
     views: dict[Delta, View] = {}
     for finding in findings:
         said = (finding.rule, finding.severity, finding.reason, basis(finding))
-        approval = (finding.bound, finding.agents)
+        approval = (finding.bound, finding.agents, finding.facts)
         remarks = tuple(alarms(finding))
         view = view_of(finding.path, finding.delta) if finding.delta else None
         whole = _whole_change(finding, view)

@@ -140,8 +140,10 @@ def _section(
     finding = entry.example
     where = code(location(finding)) if finding.path else code(finding.rule)
     others = len(entry.findings) - 1
+    title = prose(clipped(finding.title or "", TEXT_LIMIT))
+    title = title or f"{finding.severity.title()} in {where}"
     blocks = [
-        f"### {finding.severity.title()} in {where}{f' and {others:,} more' if others else ''}",
+        f"### {title}{f' and {others:,} more' if others else ''}",
         f"{code(finding.rule)}: {prose(entry.message)}",
     ]
     bullets = [f"- **Attention:** {prose(warning)}" for warning in entry.warnings]

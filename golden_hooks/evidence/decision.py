@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.config.gate import is_story_name
-from golden_hooks.gate.checks import STATUSES, Check, all_hold
+from golden_hooks.evidence.checks import STATUSES, Check, all_hold
+from golden_hooks.git import scratch
+from golden_hooks.git.change import Change
 from golden_hooks.secrets.redaction import Redactor
 
 VERSION = 1
@@ -80,6 +82,15 @@ class Decision(NamedTuple):
             "run": self.run,
             "pack": self.pack,
         } | ({"files": dict(self.files)} if self.files else {})
+
+
+def tree_id(change: Change) -> str:
+    """The id by which a decision would name the result of this change."""
+    if change.after.commit:
+        return scratch.trees_without(change.repo, [change.after.commit], layout.LEDGER)[0]
+    # The work tree is read through a scratch index already.
+    view = scratch.copied_index(change.repo) if change.kind == "staged" else change.repo
+    return scratch.id_without(view, scratch.write_tree(view), layout.LEDGER)
 
 
 def new_run(time: str) -> str:
