@@ -42,8 +42,9 @@ def plan_config(plan: Plan, *, suggested: bool = False, ask: Ask | None = None) 
     """Plan the edit of the config, and return the settings as they will be."""
     config = disk_config(plan.repo)
     old = plan.read(layout.CONFIG)
-    gaps = Gaps(plan.repo, config.guard)
     offers = editing.offered_settings(plan.repo, config, old or "")
+    gains_inline = "inline" in offers and (suggested or old is None)
+    gaps = Gaps(plan.repo, config.guard._replace(inline=config.guard.inline or gains_inline))
     answers = _decide(gaps.suggestions, suggested, ask)
     lists = {
         "presets": list(gaps.presets),

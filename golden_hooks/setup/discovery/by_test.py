@@ -20,6 +20,10 @@ _EXPECTED_VARIABLE = re.compile(
     r"(?i)(golden|baseline|snapshot|(expect(ed)?|want|reference)_?\w*(file|path))\w*\s*(:=|[:=(])"
     r"|\b(expected|want)\w*(, \w+)?\s*:?=.*(read|open|load|include_)"
 )
+_READ_AS_EXPECTED = re.compile(
+    r"\b(?:expected|want)\w*(?:, \w+|: ?\w+)? *:?=.{0,80}?"
+    r"(?:(?:[rR]ead|open|load|contents)\w*\(&?(\w+)[,)]|\b(\w+)\.read_(?:text|bytes)\()"
+)
 _UPDATE_FLAG = re.compile(
     r"""["'`.](-{0,2}(?:update|bless|regen(?:erate)?|overwrite)(?:-[a-z]+)?)["'`]"""
     r",\s*(?:false|action)"
@@ -29,6 +33,9 @@ _WRITE = re.compile(r"(?i)write_?(file|text|bytes)|fs::write|\.write\(")
 _TELLING_WORD = re.compile(r"golden|baseline|snapshot|expect[^(]|want|reference|write")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%[sdv]|\\\*")
 _GLOBS_TRIED = 200
+_VARIABLES_FOLLOWED = 10
+_ARCHIVES = frozenset({"tgz", "gz", "zip", "jar", "whl"})
+"""Tests unpack or download these far more often than they compare with them."""
 
 
 def named_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
@@ -55,6 +62,8 @@ def named_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
                 if _may_be_output(survey, path) or (is_certain and not _is_generated(path)):
                     end = names.suffix(path)
                     shape = f"*.{literal(end)}" if end else "*"
+                    if "*" in glob and glob.endswith(f"/{literal(posixpath.basename(path))}"):
+                        shape = posixpath.basename(glob)  # Each case has a file of this name.
                     yield Clue(path, shape, f"{test} compares with them")
 
 
@@ -67,7 +76,9 @@ def update_flag(text: str) -> str | None:
 def _named_files(text: str) -> Iterator[tuple[str, bool]]:
     """Each file name that is used as an expected output, and whether an assertion says so."""
     rewrites = None
-    for match in _FILE_NAME.finditer("\n".join(_telling_lines(text))):
+    telling = "\n".join(_telling_lines(text))
+    yield from ((name, False) for name in _read_through_variables(telling, text))
+    for match in _FILE_NAME.finditer(telling):
         line = match.string[max(0, match.start() - 120) : match.start()].rpartition("\n")[2]
         if _EXPECTED_VARIABLE.search(line):
             yield match[1], False
@@ -79,9 +90,18 @@ def _named_files(text: str) -> Iterator[tuple[str, bool]]:
         yield from ((match[2], True) for match in _FILE_ASSERTION.finditer(text))
 
 
+def _read_through_variables(telling: str, text: str) -> Iterator[str]:
+    """The name in `file = "a.json"`, given `expected = read(file)` and no other such `file`."""
+    variables = dict.fromkeys(it[1] or it[2] for it in _READ_AS_EXPECTED.finditer(telling))
+    for variable in list(variables)[:_VARIABLES_FOLLOWED]:
+        values = re.findall(rf"{variable}(?<!\w{variable})(?:: ?\w+)? *:?=(.*)", text)
+        if len(values) == 1:
+            yield from _FILE_NAME.findall(values[0])[-1:]
+
+
 def _telling_lines(text: str) -> list[str]:
     """Each line, once, that may name an expected output: the patterns are too slow for all."""
-    lines = [line for line in dict.fromkeys(text.split("\n")) if "." in line]
+    lines = [line for line in dict.fromkeys(text.split("\n")) if "." in line or "=" in line]
     return [line for line in lines if _TELLING_WORD.search(line.lower())]
 
 
@@ -125,6 +145,6 @@ def _is_generated(path: str) -> bool:
 
 def _may_be_output(survey: Survey, path: str) -> bool:
     folder, _, name = path.rpartition("/")
-    is_input = not names.INPUT.isdisjoint(names.words(name))
+    is_input = not names.INPUT.isdisjoint(names.words(name)) or names.suffix(name) in _ARCHIVES
     is_test = names.is_test_code(name) or names.is_housekeeping(name)
     return folder in survey.test_folders and not (is_input or is_test)

@@ -6,8 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.by_test import update_flag
+from golden_hooks.setup.discovery.patterns import literal
 from golden_hooks.setup.discovery.survey import Clue, Survey, join
 
 _MIXED = "each holds its input too, so any edit of the test will need a marker"
@@ -19,6 +21,7 @@ _TRANSCRIPTS = (
     ("toml", "trycmd", True, r"(?m)^std(out|err) *="),
     ("txtar", "go-internal", True, r"(?m)^(! )?(cmp|stdout|stderr) "),
     ("txt", "go-internal", True, r"(?m)^(! )?(cmp|stdout|stderr) "),
+    ("txt", "tree-sitter", True, r"(?m)^={3,}\r?\n.+\n(:.*\n)*={3,}\r?$"),
 )
 # A line that opens the expected part of a case, such as `--EXPECT--`, `[out]` or `----`.
 _OUTPUT_SECTION = re.compile(
@@ -33,7 +36,10 @@ def tool_clues(survey: Survey) -> Iterator[Clue]:
     yield from _regressions(survey)
     yield from _selfie(survey)
     yield from _ava_reports(survey)
-    yield from _transcripts(survey)
+    for clue in (*_transcripts(survey), *_trycmd_cases(survey)):
+        # `inline` guards only a transcript's output, and a glob would guard its commands too.
+        if not (survey.inline and has_language(clue.path)):
+            yield clue
     yield from _sectioned(survey)
 
 
@@ -90,6 +96,17 @@ def _transcripts(survey: Survey) -> Iterator[Clue]:
                 return
             if any(re.search(content, survey.read(path, 20_000)) for path in paths[:_SAMPLE]):
                 yield from (Clue(path, f"*.{end}", f"{source}; {_MIXED}") for path in paths)
+
+
+def _trycmd_cases(survey: Survey) -> Iterator[Clue]:
+    """The files that a test hands to trycmd, which are often a project's examples or README."""
+    for test, text in survey.tests.items():
+        if test.endswith(".rs") and "trycmd" in text:
+            crate = f"/{test}".rpartition("/tests/")[0]
+            for glob in re.findall(r'\.case\("([\w*./-]+)"\)', text):
+                for path in survey.files.matching(f"{literal(crate)}/{glob}"):
+                    evidence = f"{test} runs them with trycmd; {_MIXED}"
+                    yield Clue(path, f"*.{literal(names.suffix(path))}", evidence)
 
 
 def _sectioned(survey: Survey) -> Iterator[Clue]:

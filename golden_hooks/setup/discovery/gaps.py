@@ -55,7 +55,7 @@ class Gaps:
         wider = self._settings._replace(presets=(*self._settings.presets, *self.presets))
         settled = self._settled.union(*self.presets.values(), _pending(self.files, wider))
         declined = self._declined(self.files) - self.guarded
-        return suggest(Survey(self._repo.top, self.files, settled, declined))
+        return suggest(Survey(self._repo.top, self.files, settled, declined, inline=wider.inline))
 
     def untracked_presets(self) -> list[str]:
         """The presets that only untracked snapshots call for."""

@@ -37,11 +37,19 @@ class Clue(NamedTuple):
 
 class Survey:
     def __init__(
-        self, top: str, files: PathList, settled: Collection[str], declined: Collection[str]
+        self,
+        top: str,
+        files: PathList,
+        settled: Collection[str],
+        declined: Collection[str],
+        *,
+        inline: bool = False,
     ) -> None:
         self._top = top
         self._naming: dict[str, PathList] = {}
         self.files = files
+        self.inline = inline
+        """Whether inline snapshots are guarded, and with them the output in transcripts."""
         self.settled = settled
         """The files that are guarded, pending, excluded or declined already."""
         self.declined = declined

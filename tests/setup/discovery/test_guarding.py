@@ -64,6 +64,16 @@ def test_a_new_glob_leaves_out_what_the_team_declined(repo, line):
     assert "tests/expected/a.json" in init(repo, suggested=True)[0].guard.paths
 
 
+@pytest.mark.parametrize(
+    ("settings", "paths"),
+    [({}, ()), ({CONFIG: "[guard]\n"}, ()), ({CONFIG: SETTLED}, ("test/*.t",))],
+)
+def test_a_transcript_is_guarded_whole_only_without_inline(repo, settings, paths):
+    repo.commit(files={"test/a.t": "  $ echo 1\n  1\n", **settings})
+    assert init(repo, suggested=True)[0].guard.paths == paths
+    assert doctor(repo)[0] == []
+
+
 def test_a_new_config_names_the_published_main_lines(repo):
     repo.commit(files=OUTPUTS)
     for name in ("main", "develop", "release/1.2", "release/notes-fix", "topic"):

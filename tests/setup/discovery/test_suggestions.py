@@ -47,6 +47,23 @@ CASES = {
         "+p/testdata/list.json p/testdata/a.json p/testdata/b.json",
         {"p/a_test.go": 'golden: "testdata/list.json",\nload("testdata/a.json")'},
     ),
+    "a name that is read through a variable": (
+        "test/cases/#/main.ts +test/cases/#/schema.json test/cases/tsconfig.json",
+        {"test/run.ts": "const file = `${dir}/schema.json`;\nconst expected = read(file);"},
+    ),
+    "a variable that names inputs too": (
+        "test/cases/#/a.json test/cases/#/b.json",
+        {"test/run.py": 'f = "{}/a.json"\nrun(f)\nf = "{}/b.json"\nexpected = f.read_text()'},
+    ),
+    "an archive": ("p/testdata/a.tgz", {"p/a_test.go": 'expectFile: "testdata/a.tgz",'}),
+    "trycmd's examples": (
+        "+cli/examples/#.md cli/examples/#.rs cli/README.md",
+        {"cli/tests/examples.rs": 'trycmd::TestCases::new().case("examples/**/*.md");'},
+    ),
+    "tree-sitter's corpus": (
+        "+test/corpus/a.txt",
+        {"test/corpus/a.txt": "===\nSum\n===\n1+1\n---\n(sum)\n", "package.json": "tree-sitter"},
+    ),
     "an update flag": ("p/testdata/#.yaml +p/testdata/#.txt", {"p/a_test.go": UPDATING}),
     "pytest-regressions": (
         "+tests/test_a/test_#.yml tests/test_a/rows.yml tests/test_b/test_#.yml tests/test_b.py",
