@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.github.servers import PrivateGit, serving
-from tests.github.support import OUTPUT, propose, report, run_action
+from tests.github.support import OUTPUT, propose, push, report, run_action
 from tests.ledger.builder import lifecycle
 from tests.report.support import baseline
 from tests.support import Folder
@@ -24,10 +24,10 @@ def private(origin):
     """Runs the Action on a checkout that can reach its origin only with the token."""
     with serving(PrivateGit(origin.path.parent)) as server:
 
-        def run(checkout, payload, env=None, **options):
+        def run(checkout, payload, env=None, event="pull_request", **options):
             checkout.git("remote", "set-url", "origin", f"{server.url}/origin")
             env = {"GITHUB_SERVER_URL": server.url} | (env or {})
-            return run_action(checkout, "pull_request", payload, env=env, **options)
+            return run_action(checkout, event, payload, env=env, **options)
 
         yield run
 
@@ -54,6 +54,22 @@ def test_a_partial_clone_of_a_private_repository_is_judged(origin, private, flag
     places = [(found.name, *found.place) for found in run.annotations]
     assert places == [("error", "tests/list.out", 5), ("notice", OUTPUT, 4)]
     assert run.report["checked"]["baselines"] == 2
+
+
+@pytest.mark.parametrize("flags", [["--depth=1"], ["--filter=blob:none", "--depth=1"]])
+def test_a_push_gets_the_steps_that_its_net_change_hides(origin, private, flags):
+    config = {".golden/config.toml": '[guard]\npaths = ["*.out"]\n'}
+    before = origin.commit("guard", config | {"a.out": "1\n", "b.out": "b\n"})
+    origin.remove("a.out")
+    origin.approve("obsolete", {})
+    origin.pad(3)
+    after = origin.commit("a new test", {"a.out": "2\n"})
+    options = {"event": "push", "only": "markers", "html": "true"}
+    run = private(origin.checkout(after, flags), push("main", before, after), **options)
+    assert run.rules == ["replaced-file"]
+    origin.git("branch", "topic", after)
+    origin.git("reset", "--quiet", "--hard", before)
+    private(origin.checkout(after, flags), push("topic", before, after), code=1, **options)
 
 
 def test_a_sparse_checkout_gets_no_other_files_unless_a_baseline_must_run(origin, private):
