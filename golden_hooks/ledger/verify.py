@@ -17,7 +17,7 @@ def verify_ledgers(change: Change, options: Options) -> Report:
             folder, name = split(path)
             touched.setdefault(folder, set()).add(name)
     if options.everything:
-        for parent in {path.rpartition("/")[0] for path, _ in change.after.containing(_INSIDE[1:])}:
+        for parent in {path.rpartition("/")[0] for path in change.after.paths()}:
             if layout.in_ledger(f"{parent}/"):
                 touched.setdefault(split(f"{parent}/")[0], set())
     if not (touched or _merges_a_ledger(change)):

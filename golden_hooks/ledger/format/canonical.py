@@ -18,7 +18,8 @@ _SORTED = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
 # Without digits and signs, and with these folded together, all floats look alike.
 _FOLD = bytes.maketrans(b":[]}e", b",,,,.")
 _FOLDED_FLOAT = re.compile(rb",\.\.?,")
-_ASTRAL_LEADS = (b"\xf0", b"\xf1", b"\xf2", b"\xf3", b"\xf4")
+# From a character beyond U+FFFF to the end of its string, and the colon if that is a key.
+_AFTER_ASTRAL = re.compile(rb'[\xf0-\xf4](?:[^"\\]++|\\.)*+"(:?)')
 _KeyOrder = Callable[[Mapping[str, Any]], Iterable[str]]
 
 
@@ -51,8 +52,9 @@ def quick_canonical(value: object) -> bytes | None:
     folded = written.translate(_FOLD, b"0123456789+-")
     if _FOLDED_FLOAT.search(folded) or not isinstance(value, dict):
         return None
-    late = b"\xee" in written or b"\xef" in written
-    return None if late and any(lead in written for lead in _ASTRAL_LEADS) else written
+    # UTF-16 and UTF-8 disagree only on U+E000..U+FFFF against a character beyond them.
+    is_ambiguous = (0xEE in written or 0xEF in written) and b":" in _AFTER_ASTRAL.findall(written)
+    return None if is_ambiguous else written
 
 
 def stringify(value: object, *, indent: bool = False) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import IO, Self, cast
 
-from golden_hooks.ledger.format import names, records, replay
+from golden_hooks.ledger.format import key_order, names, records, replay
 from golden_hooks.ledger.format.source import Source
 from golden_hooks.ledger.format.values import Event, Record, incident_number
 
@@ -41,6 +41,7 @@ class Projection:
         self._places: dict[str, tuple[int, int] | None] = {}
         self._live: OrderedDict[str, tuple[Record, int]] = OrderedDict()
         self._weight = 0
+        self._reorder = False
         self._cleanup = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -98,12 +99,23 @@ class Projection:
     def _set_oldest_aside(self) -> None:
         incident, (record, weight) = self._live.popitem(last=False)
         self._weight -= weight
-        drafted = records.draft(replay.summarised(record))
-        if self._stored and self._stored.holds(names.record(incident), drafted):
+        if self._matches_file(names.record(incident), replay.summarised(record)):
             self._places[incident] = None
         else:
+            drafted = records.draft(record)
             self._places[incident] = (self._scratch.seek(0, os.SEEK_END), len(drafted))
             self._scratch.write(drafted)
+
+    def _matches_file(self, name: str, record: Record) -> bool:
+        """Try both usual orders of keys, starting with the one that matched last."""
+        if not self._stored:
+            return False
+        for reorder in (self._reorder, not self._reorder):
+            drafted = records.draft(key_order.as_appended(record) if reorder else record)
+            if self._stored.holds(name, drafted):
+                self._reorder = reorder
+                return True
+        return False
 
     @cached_property
     def _scratch(self) -> IO[bytes]:

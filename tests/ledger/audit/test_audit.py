@@ -9,7 +9,8 @@ from golden_hooks.ledger.audit import full, worker
 from golden_hooks.ledger.audit.checkpoint import make_checkpoint
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.inspection import audit_folder
-from golden_hooks.ledger.format import events, parsing, projection
+from golden_hooks.ledger.disk.writer import transaction
+from golden_hooks.ledger.format import events, key_order, parsing, projection, records, replay
 from tests.ledger.builder import CHECKPOINT, JOURNAL, Journal, lifecycle
 from tests.ledger.driving import rewind, staged
 
@@ -52,6 +53,39 @@ def test_replay_writes_the_records_that_rewind_wrote(fixtures, folder):
             assert json.loads(ours) == json.loads(theirs.read_bytes())
             assert len(ours) == len(theirs.read_bytes())
         folder.remove(".rewind")
+
+
+def test_the_key_order_of_rewinds_records_is_guessed_to_the_byte(fixtures):
+    for name in ("lifecycle", "diagnostics", "bundle-source"):
+        source = fixtures / "rewind/ledgers" / name / "ledger"
+        lines = (source / "journal.jsonl").read_bytes().splitlines()
+        for incident, record in replay.replay(map(json.loads, lines)).items():
+            theirs = (source / "records" / f"{incident}.json").read_bytes()
+            assert records.draft(key_order.as_appended(record)) == theirs
+
+
+@pytest.mark.parametrize(
+    "diagnostic",
+    [{"line": 1, "extra": 2}, {"stackFrames": [[{"raw": 0}], "x"], "nestedCause": {}}, [], "text"],
+)
+def test_guessing_the_order_changes_no_content(diagnostic):
+    record = {"diagnostic": diagnostic, "git": {"ref": None, "isGit": False}}
+    assert key_order.as_appended(record) == record
+
+
+def test_records_in_either_key_order_are_judged_after_leaving_memory(folder, ledger, monkeypatch):
+    monkeypatch.setattr(projection, "LIVE_BYTES", 0)
+    monkeypatch.setattr(projection, "LIVE_RECORDS", 1)
+    with transaction(ledger) as journal:
+        for incident in "1234":
+            journal.append("failure.observed", incident, {"git": {"isGit": True, "branch": "a"}})
+        journal.append("recovery.proposed", "2", {"change": "restart"})
+    for incident, branch in (("1", "a"), ("2", "a"), ("3", "b")):
+        git = {"isGit": True, "branch": branch}
+        edit_json(
+            folder, f".rewind/records/{incident}.json", lambda it, git=git: it.update(git=git)
+        )
+    assert [it[:2] for it in faults(ledger)] == [("PROJECTION_DRIFT", "records/3.json")]
 
 
 def leaves(value, path):

@@ -9,7 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from golden_hooks.ledger.format import events, parsing
-from golden_hooks.ledger.format.canonical import canonical, canonical_bytes, sha, stringify
+from golden_hooks.ledger.format.canonical import (
+    canonical,
+    canonical_bytes,
+    quick_canonical,
+    sha,
+    stringify,
+)
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.records import record_bytes
 
@@ -94,6 +100,19 @@ def test_the_fast_path_never_disagrees_with_the_exact_one():
             assert quick in (None, exact)
             taken += quick is not None
     assert 1000 < taken < 4000
+
+
+@pytest.mark.parametrize(
+    ("payload", "is_quick"),
+    [
+        ({"output": '⚠\ufe0f 🚨": \\', "z": "🚨"}, True),
+        ({'🚨\\"': 1, "\uff5e": 2}, False),
+        ({"a": "🚨\\", "b": {"🚨": 1, "\uff5e": 2}}, False),
+    ],
+)
+def test_only_an_emoji_in_a_key_leaves_the_fast_path(payload, is_quick):
+    assert (quick_canonical(payload) is not None) == is_quick
+    assert canonical_bytes(payload) == canonical(payload).encode()
 
 
 @settings(max_examples=150)
