@@ -125,6 +125,10 @@ class _Coverage:
         if len(sides) == 2 and sides[0].address == sides[1].address:
             # Rule 6: a step that took the value to another name says nothing of this one.
             steps = [step for step in steps if step.end not in self._found.arrived]
+        elif len(sides) == 2:
+            # A replacement starts from the name's own earlier value, never from one moved there.
+            names = self._pool.names(sides[0].address)
+            steps = [it for it in steps if it.kind != "replacement" or it.address in names]
         if rewrite.old and rewrite.old.test:
             shifted = rewrite.old.test in self._found.shifted
             own = set(map(id, steps))

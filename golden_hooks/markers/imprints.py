@@ -27,6 +27,8 @@ TEXT_LIMIT = 8 * 1024 * 1024
 Pair = tuple[bytes, bytes]
 _EDGE = b""
 """Stands before the first line and after the last. No line is empty."""
+_OPEN_EDGE = b"\\"
+"""Stands after a last line that has no newline."""
 
 
 class NetHunk(NamedTuple):
@@ -88,6 +90,9 @@ def _is_text(content: bytes) -> bool:
 
 
 def _edged(lines: list[bytes]) -> list[bytes]:
+    """A line counts the same whether or not it is the last, which in an entry has no newline."""
+    if lines and not lines[-1].endswith(b"\n"):
+        return [_EDGE, *lines[:-1], lines[-1] + b"\n", _OPEN_EDGE]
     return [_EDGE, *lines, _EDGE]
 
 

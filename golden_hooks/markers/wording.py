@@ -177,9 +177,9 @@ def _successor(rewrite: Rewrite) -> str:
 
 
 def _other_name(rewrite: Rewrite, shown: Version) -> str:
-    return (
-        f" (it was {_name(rewrite.old, shown)})" if rewrite.old and not rewrite.keeps_name else ""
-    )
+    old = rewrite.old
+    is_renamed = old and old.address != shown.address and not rewrite.keeps_name
+    return f" (it was {_name(old, shown)})" if old and is_renamed else ""
 
 
 def _name(version: Version, beside: Version) -> str:

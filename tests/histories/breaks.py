@@ -5,7 +5,6 @@ from typing import NamedTuple
 from unittest import mock
 
 from golden_hooks.markers import coverage, differences, hook, pool, ranges, renames, routes
-from golden_hooks.markers.net import NetJudge
 
 
 class Break(NamedTuple):
@@ -50,7 +49,7 @@ def _a_value_may_go_anywhere(real, self, pairs):
     self.changed[:] = [(old, new) for old, new in self.changed if old.value not in kept]
 
 
-def _the_source_need_not_change(real, self, version):
+def _the_source_need_not_change(real, self, named, version):
     return True
 
 
@@ -67,7 +66,7 @@ def _only_the_net_change(real, self, change):
     return self._net.rule(change)
 
 
-def _every_commit_has_landed(real, self, commit):
+def _every_part_has_landed(real, self, part):
     return True
 
 
@@ -90,11 +89,11 @@ BREAKS = {
     4: Break("honest", differences.Differences, "_overrides", _every_new_name_needs_a_marker),
     5: Break("honest", renames, "free_renames", _a_rename_may_change_the_value),
     6: Break("smuggled", differences.Differences, "_sort", _a_value_may_go_anywhere),
-    7: Break("smuggled", differences.Differences, "_source_changed", _the_source_need_not_change),
+    7: Break("smuggled", differences.Differences, "_may_have_shifted", _the_source_need_not_change),
     8: Break("smuggled", coverage._Coverage, "_route", _a_rename_covers_later_edits),
     9: Break("smuggled", pool.StepPool, "steps", _any_step_serves_any_expectation),
     10: Break("ranges", ranges.RangeJudge, "rule", _only_the_net_change),
-    11: Break("smuggled", NetJudge, "_has_landed", _every_commit_has_landed),
+    11: Break("smuggled", ranges.RangeJudge, "_has_landed", _every_part_has_landed),
     12: Break("honest", hook, "rule_on_merge", _a_merge_is_a_plain_commit),
     13: Break("honest", hook, "_seen_only_from_base", _nothing_seen_from_the_base),
     14: Break("honest", hook, "_is_draft", _no_drafts),

@@ -10,6 +10,8 @@ def hook_refuses(edit, base, before, after, *, tangled, drafts):
     """Whether the hook refuses `edit` with no marker, on a branch that passed before it."""
     name = edit.target
     if edit.rewrites:
+        if drafts and name.family in tangled:
+            return None  # The value may be the branch's own, under a name of the base.
         if name in base and name in after:
             return True if after[name] not in (*base.values(), before.get(name)) else None
         if name in base:

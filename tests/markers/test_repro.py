@@ -97,6 +97,27 @@ def test_an_approved_deletion_does_not_cover_equal_files(tmp_path):
     assert len(project.refused("main")) == 2
 
 
+def test_an_approved_replacement_does_not_cover_the_deletion_of_an_equal_file(tmp_path):
+    project = started(tmp_path, {"a.golden": "ok\n", "b.golden": "ok\n", "c.golden": "1"})
+    project.remove("a.golden")
+    approved(project)
+    project.git("rm", "b.golden")
+    project.commit()
+    project.write("a.golden", "new\n")
+    project.git("add", "--all")
+    project.approve("a.golden")
+    project.commit()
+    assert project.refused("main") == ["b.golden"]
+
+
+def test_an_approved_deletion_names_no_other_file(project):
+    project.remove("a.golden")
+    project.approve(reason="unused")
+    assert [it.message for it in project.judge(staged=True).findings] == [
+        "guarded file was deleted: unused"
+    ]
+
+
 def test_an_approved_edit_does_not_cover_the_same_edit_of_another_moved_file(tmp_path):
     files = {"user.golden": "user\nallow: false\n", "guest.golden": "guest\nallow: false\nx\n"}
     project = started(tmp_path, files)
@@ -216,6 +237,16 @@ def test_an_edit_is_backported_to_before_a_rename_with_an_edit(crossed):
     crossed.branch("backport", "main")
     crossed.git("cherry-pick", "rename")
     assert crossed.refused("main") == []
+
+
+def test_an_edit_stays_approved_when_its_neighbour_becomes_an_entrys_last_line(tmp_path):
+    project = started(tmp_path, {SNAP: jest(("a 1", "\n1\n2\n3\n4\n"))}, JEST)
+    approved(project, {SNAP: jest(("a 1", "\n1\ntwo\n3\n4\n"))})
+    project.switch("main")
+    approved(project, {SNAP: jest(("a 1", "\n1\n2\n3\n"))})
+    project.switch("work")
+    project.git("rebase", "main")
+    assert project.refused("main") == []
 
 
 def test_a_new_entry_stays_free_when_main_gains_a_repeated_key(tmp_path):
