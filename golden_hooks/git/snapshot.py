@@ -40,6 +40,10 @@ class Listing:
         """Records of the form `fields TAB path NUL`."""
         return self._load()
 
+    def entry(self, path: str) -> Entry | None:
+        found, entry = next(self.starting_with(path), (None, None))
+        return entry if found == path else None
+
     def starting_with(self, prefix: str) -> Iterator[tuple[str, Entry]]:
         data, wanted = self._data, os.fsencode(prefix)
         start = self._first_from(wanted)
@@ -124,8 +128,7 @@ class Snapshot:
     def entry(self, path: str) -> Entry | None:
         if path in self._overrides:
             return self._overrides[path]
-        found, entry = next(self._listing.starting_with(path), (None, None))
-        return entry if found == path else None
+        return self._listing.entry(path)
 
     def link_target(self, path: str) -> str | None:
         """The path that a symbolic link names, followed no further; None for anything else."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 from golden_hooks import layout
 from golden_hooks.environment import is_placeholder
@@ -23,7 +23,10 @@ _NAMED_IN_ONE_SEARCH = 20
 
 
 def added_steps(
-    change: Change, among: Container[str] | None = None
+    change: Change,
+    among: Container[str] | None = None,
+    *,
+    used_among: Callable[[Snapshot, list[Marker]], set[str]] | None = None,
 ) -> tuple[list[Step], list[Finding]]:
     """The steps of the valid new markers, and warnings about the markers."""
     markers: dict[str, Marker] = {}
@@ -35,7 +38,7 @@ def added_steps(
                 markers[path] = parse_marker(path, change.after.content(new))
             except InvalidMarker as error:
                 faults[path] = error
-    used = used_seals(change.before, list(markers.values()))
+    used = (used_among or used_seals)(change.before, list(markers.values()))
     steps: list[Step] = []
     warnings: list[Finding] = []
     for path, marker in markers.items():

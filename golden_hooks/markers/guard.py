@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from golden_hooks import layout
 from golden_hooks.config import Config, snapshot_config
@@ -59,6 +60,10 @@ class GuardedFiles:
         return any(it.matches(path) for _, it in self._presets) and not self.excludes(path)
 
 
+_guarded_files = lru_cache(maxsize=16)(GuardedFiles)
+"""Globs are slow to compile, and most commits of a history have the same ones."""
+
+
 class Guard:
     """What the config of either side names, so that a change cannot uncover what it edits."""
 
@@ -75,9 +80,9 @@ class Guard:
                 old, self.fault = Config(), error
         self.earlier_config = old
         self.trailers = old.guard.trailers
-        self._after = GuardedFiles(self.config.guard)
-        self._before = self._after if old.guard == self.config.guard else GuardedFiles(old.guard)
-        self._extra = GuardedFiles(GuardSettings(paths=self.extra))
+        self._after = _guarded_files(self.config.guard)
+        self._before = self._after if old.guard == self.config.guard else _guarded_files(old.guard)
+        self._extra = _guarded_files(GuardSettings(paths=self.extra))
 
     def covers(self, path: str) -> bool:
         return self.covers_afterwards(path) or (

@@ -9,9 +9,7 @@
 from __future__ import annotations
 
 from golden_hooks import layout
-from golden_hooks.branches.base import find_base
 from golden_hooks.git.change import Change, commit_change
-from golden_hooks.git.merges import incoming_commit
 from golden_hooks.markers.added import named_paths
 from golden_hooks.markers.merging import rule_on_merge
 from golden_hooks.markers.model import Rewrite, Ruling
@@ -33,7 +31,7 @@ def rule_on_commit(net: NetJudge) -> Ruling:
         for path, (old, _) in change.paths.items()
         for named in named_paths(change.before, path, old)
     }
-    base = (drafts or reshaped or withdrawn) and find_base(change.repo, net.guard.earlier_config)
+    base = (drafts or reshaped or withdrawn) and net.base
     if not base or base.fork == change.before.commit:
         return ruling
     branch = change.against(base.fork)
@@ -54,7 +52,7 @@ def rule_on_commit(net: NetJudge) -> Ruling:
 def _with_resolutions(net: NetJudge, ruling: Ruling) -> Ruling:
     """Rule 12: a resolution's step counts for as long as git waits for that resolution."""
     steps = {(it.end, it.new): it for it in net.markers(net.change)[0] if it.kind == "resolution"}
-    if not (steps and incoming_commit(net.change.repo)):
+    if not (steps and net.is_resolving()):
         return ruling
 
     def resolved(rewrite: Rewrite) -> Rewrite:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from golden_hooks.branches.base import BranchBase, find_base
+from golden_hooks.branches.base import BranchBase
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.snapshot import Snapshot
@@ -24,7 +24,7 @@ def rule_on_merge(net: NetJudge) -> Ruling:
     paths = _contested_paths(net, views)
     if not paths:
         return Ruling([], [], {}, [])
-    base = find_base(change.repo, net.guard.earlier_config)
+    base = net.base
     if _brings_the_base(net, base):
         views.reverse()
     first, *others = views

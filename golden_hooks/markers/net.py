@@ -6,13 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
 
 from golden_hooks import layout
+from golden_hooks.branches.base import BranchBase, find_base
 from golden_hooks.branches.main_lines import main_lines
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
-from golden_hooks.markers.added import added_steps
+from golden_hooks.git.merges import incoming_commit
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.markers.added import added_steps, used_seals
 from golden_hooks.markers.coverage import rule_on
 from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.marker import Marker
 from golden_hooks.markers.model import ApprovalSource, Claim, Rewrite, Ruling, Step
 from golden_hooks.markers.reverts import revert_claims
 from golden_hooks.markers.steps import ledger_step, step_for
@@ -60,7 +64,7 @@ class NetJudge:
         """The steps of the trailers and true reverts that touch these paths."""
         trailers = self.guard_of(change).trailers
         merging = bool(self.change.other_parents) and change.kind != "range"
-        claims = [] if merging else revert_claims(change, self.store, paths, trailers=trailers)
+        claims = [] if merging else self.reverts(change, paths, trailers=trailers)
         if trailers:
             claims += trailer_claims(change, message)
         return [step for claim in claims if claim[1] for step in self._steps_of(claim)]
@@ -75,13 +79,29 @@ class NetJudge:
 
     def _markers(self, change: Change) -> tuple[list[Step], list[Finding]]:
         if not change.other_parents:
-            return added_steps(change)
+            return added_steps(change, used_among=self.used_seals)
         # In a merge, a marker that a parent brings is about that parent's own commits.
         own = {p for p in change.paths if not any(side.entry(p) for side in change.other_sides)}
-        return added_steps(change, own)
+        return added_steps(change, own, used_among=self.used_seals)
 
     def _has_landed(self, commit: str) -> bool:
         return history.is_reachable(self.change.repo, commit, self.main_line_tips)
+
+    # What the rules ask about a change's surroundings. `log` answers these for a past commit.
+
+    def used_seals(self, tip: Snapshot, markers: list[Marker]) -> set[str]:
+        return used_seals(tip, markers)
+
+    def reverts(self, change: Change, paths: Collection[str], *, trailers: bool) -> list[Claim]:
+        return revert_claims(change, self.store, paths, trailers=trailers)
+
+    def is_resolving(self) -> bool:
+        """Whether git waits for the resolution of a conflict."""
+        return incoming_commit(self.change.repo) is not None
+
+    @cached_property
+    def base(self) -> BranchBase | None:
+        return find_base(self.change.repo, self.guard.earlier_config)
 
     @cached_property
     def main_line_tips(self) -> list[str]:
