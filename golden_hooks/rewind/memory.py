@@ -101,7 +101,7 @@ class Memory:
         query = "SELECT position, id, hash FROM events WHERE position <= ? ORDER BY 1 DESC LIMIT 1"
         rows = self._index.rows(query, min(claim.head.sequence, 1 << 62) if claim.head else 1)
         if claim.head is None:
-            if rows or claim.fault != checkpoint.ABSENT.fault:
+            if rows or claim is not checkpoint.ABSENT:
                 return claim.fault
             return full.LOST_JOURNAL if full.stored_records(self.folder) else None
         reached = Head(rows[0][0], rows[0][1].decode(), rows[0][2]) if rows else Head()

@@ -116,7 +116,7 @@ class JournalPass:
         """The faults of the journal and of the checkpoint."""
         claim, found = self.claim, list(self.chain.faults)
         if claim.fault:
-            needed = self.chain.head.sequence or claim.fault != checkpoint.ABSENT.fault
+            needed = self.chain.head.sequence or claim is not checkpoint.ABSENT
             return [*found, claim.fault] if needed else found
         if found:
             return found
