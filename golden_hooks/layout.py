@@ -14,6 +14,8 @@ LEDGER = ".rewind"
 JOURNAL = "journal.jsonl"
 DECISION_EVENT = "gate.decided"
 """The type of the ledger event that holds a decision of the gate."""
+MEMBER = "--"
+"""A member of a family is named FAMILY--INPUT."""
 FROM_TOP = ":/"
 """As in git, an argument that starts so is a path from the top, whatever the current folder."""
 
@@ -28,6 +30,15 @@ class BaselineFile(NamedTuple):
     @property
     def folder(self) -> str:
         return join(self.home, GOLDEN, self.name)
+
+    @property
+    def family(self) -> str | None:
+        """Going by its name alone; only its `meta.json` says for certain."""
+        return family_name(self.name) if MEMBER in self.name else None
+
+
+def family_name(member: str) -> str:
+    return member.partition(MEMBER)[0]
 
 
 def baseline_file(path: str) -> BaselineFile | None:

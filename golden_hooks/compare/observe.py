@@ -8,9 +8,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from golden_hooks import process, system
+from golden_hooks import process, system, template
 from golden_hooks.baselines.running.folders import masked_folder, pack
-from golden_hooks.compare import template
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.sandbox import Sandbox, Stage, Unobserved
 from golden_hooks.compare.settings import Rules, Settings

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from golden_hooks import process, progress, system
-from golden_hooks.compare import template, tree
+from golden_hooks import process, progress, system, template
+from golden_hooks.compare import tree
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
 from golden_hooks.compare.corpus import Case, Corpus, freeze_corpus
 from golden_hooks.compare.differences import MISMATCH

@@ -17,10 +17,10 @@ import shutil
 import stat
 from collections.abc import Callable, Iterator, Mapping
 
-from golden_hooks import layout, process
+from golden_hooks import layout, process, template
 from golden_hooks.baselines.format.pins import pinned_environment
 from golden_hooks.baselines.running.folders import Symlink
-from golden_hooks.compare import template, tree
+from golden_hooks.compare import tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side
