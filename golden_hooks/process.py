@@ -71,6 +71,7 @@ def started(
     stdin: int | IO[bytes] = subprocess.DEVNULL,
     stdout: int | IO[bytes] = subprocess.PIPE,
     stderr: int | IO[bytes] = subprocess.PIPE,
+    pipesize: int = -1,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Start a command in a process group of its own; a string goes to the shell.
 
@@ -89,6 +90,7 @@ def started(
                 stdout=stdout,
                 stderr=stderr,
                 bufsize=0,
+                pipesize=pipesize,
                 **system.OWN_GROUP,
             )
         with getattr(_worker, "pool", _Pool()).holding(child.pid):

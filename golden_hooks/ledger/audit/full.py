@@ -91,14 +91,15 @@ class JournalPass:
                 progress.advance("auditing the ledger", chain.line, self.claim.head.sequence)
             if chain.faults:
                 continue
-            if event["sequence"] <= claimed:
-                projection.apply(event, len(line))
-                self._at_claim = (chain.head, projection.highest_incident)
-                continue
-            if (incident := event["incidentId"]) not in self.lagging:
+            sequence = event["sequence"]
+            if sequence > claimed and (incident := event["incidentId"]) not in self.lagging:
                 known = incident in projection
                 self.lagging[incident] = projection.draft(incident) if known else None
             projection.apply(event, len(line))
+            if sequence == claimed:
+                self._at_claim = (Head.of(event), projection.highest_incident)
+        if chain.head.sequence < claimed:
+            self._at_claim = (chain.head, projection.highest_incident)
 
     @property
     def blocker(self) -> Fault | None:

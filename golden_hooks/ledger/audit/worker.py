@@ -20,7 +20,9 @@ from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.values import Event
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; sys.exit(it.main())"
-_BUFFER = 1 << 14
+_BUFFER = 1 << 16
+_PIPE = 1 << 20
+"""With the usual 64 KiB, each process waits whenever the other is briefly slow."""
 
 
 class WorkerError(Exception):
@@ -28,9 +30,13 @@ class WorkerError(Exception):
 
 
 class PrecheckedChain(Chain):
-    """A walk over the lines from `prechecked`, which are not checked again."""
+    """A walk over the lines from `prechecked`, which are not checked again.
+
+    `head` is set only at the end.
+    """
 
     def walk(self, lines: Iterable[bytes]) -> Iterator[tuple[Event, bytes]]:
+        event = None
         for line in lines:
             self.line += 1
             if line == b"\n":
@@ -39,17 +45,20 @@ class PrecheckedChain(Chain):
                 event = orjson.loads(line)
             except orjson.JSONDecodeError:
                 event = parsing.parse(line)
-            self.examined = self.valid = sequence = self.examined + 1
-            self.head = Head(sequence, event["eventId"], event["chainHash"])
             yield event, line
+        if event:
+            self.head = Head.of(event)
+            self.examined = self.valid = self.head.sequence
 
 
 def prechecked(journal: IO[bytes]) -> Iterator[bytes]:
     """Yield an unread journal's lines. Raises WorkerError, at the latest at the end, on a fault."""
     command = (sys.executable, "-I", "-c", _START, *sys.path)
     try:
-        with process.started(command, ".", stdin=journal, stderr=subprocess.DEVNULL) as child:
-            with io.BufferedReader(cast(io.RawIOBase, child.stdout), 1 << 16) as passed:
+        with process.started(
+            command, ".", stdin=journal, stderr=subprocess.DEVNULL, pipesize=_PIPE
+        ) as child:
+            with io.BufferedReader(cast(io.RawIOBase, child.stdout), _BUFFER) as passed:
                 yield from (line for line in passed if line.endswith(b"\n"))
             if child.wait():
                 raise WorkerError
@@ -59,12 +68,13 @@ def prechecked(journal: IO[bytes]) -> Iterator[bytes]:
 
 def main() -> int:
     chain, sent = Chain(), 0
-    with open(0, "rb", 1 << 16) as journal, open(1, "wb", _BUFFER) as out:
+    with open(0, "rb", _BUFFER) as journal, open(1, "wb", _BUFFER) as out:
         for _, line in chain.walk(parsing.lines(journal)):
             if chain.faults:
                 break
             # Forward blank lines too, so that line numbers agree.
-            out.write(b"\n" * (chain.line - sent - 1))
+            if blanks := chain.line - sent - 1:
+                out.write(b"\n" * blanks)
             out.write(line if line.endswith(b"\n") else line + b"\n")
             sent = chain.line
     return len(chain.faults)

@@ -17,18 +17,16 @@ class _Order:
 
     def __init__(self, keys: str = "", **inner: _Order) -> None:
         self._blank = dict.fromkeys(keys.split())
-        self.inner = inner
+        self.inner = list(inner.items())
 
     def applied(self, value: Any) -> Any:
         """A reordered copy of an object, or of each object in a list. Unknown keys go last."""
-        if isinstance(value, list):
-            return [self.applied(item) for item in value]
         if not isinstance(value, dict):
-            return value
+            return list(map(self.applied, value)) if isinstance(value, list) else value
         ordered = self._blank | value
         if len(ordered) != len(value):
             ordered = {key: item for key, item in ordered.items() if key in value}
-        for key, order in self.inner.items():
+        for key, order in self.inner:
             if item := value.get(key):
                 ordered[key] = order.applied(item)
         return ordered
@@ -40,7 +38,7 @@ _DIAGNOSTIC = _Order(
     stackFrames=_Order("function file line column raw"),
     confidenceByField=_Order("language errorType errorCode location message"),
 )
-_DIAGNOSTIC.inner["nestedCause"] = _DIAGNOSTIC
+_DIAGNOSTIC.inner.append(("nestedCause", _DIAGNOSTIC))
 _RECORD = _Order(
     diagnostic=_DIAGNOSTIC,
     git=_Order("isGit gitDir headCommit ref branch detached workingTreeState"),

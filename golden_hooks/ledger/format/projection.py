@@ -60,18 +60,20 @@ class Projection:
     def apply(self, event: Event, size: int) -> None:
         """`size` is the length of the event's line."""
         incident, kind = event["incidentId"], event["type"]
-        if kind in replay.OPENING_TYPES:
+        if opens := kind in replay.OPENING_TYPES:
             self.highest_incident = max(self.highest_incident, incident_number(incident))
             if kind == replay.PROMOTION:
                 self.promoted.add(incident)
         if self._count_only or kind not in replay.REPLAYED_TYPES:
             return
-        before = None if kind in replay.OPENING_TYPES else self._record(incident)
+        before, weight = self._live.get(incident, (None, 0))
+        if before is None and not opens:
+            before = self._reloaded(incident)
         if (record := replay.advance(before, event)) is None:
             return
         self._places[incident] = (0, 0)
-        held = self._live.pop(incident, None)
-        self._live[incident] = (record, size + (held[1] if held else 0))
+        self._live[incident] = (record, weight + size)
+        self._live.move_to_end(incident)
         self._weight += size
         while self._weight > LIVE_BYTES and len(self._live) > LIVE_RECORDS:
             self._set_oldest_aside()
@@ -89,9 +91,7 @@ class Projection:
         """Whether the stored file is already known to be right."""
         return self._places[incident] is None
 
-    def _record(self, incident: str) -> Record | None:
-        if held := self._live.get(incident):
-            return held[0]
+    def _reloaded(self, incident: str) -> Record | None:
         if incident in self._places:
             return records.load_draft(self.draft(incident))
         return self._earlier(incident)

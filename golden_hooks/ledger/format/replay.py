@@ -80,7 +80,9 @@ def summarised(record: Record) -> Record:
         for attempt in attempts
     ]
     runs = [run for attempt in attempts for run in attempt["verificationRuns"]]
-    record["verification"] = _verification(max(runs, key=_start)) if runs else None
+    if len(runs) > 1:  # The sort key is slow, and most incidents have one run.
+        runs = [max(runs, key=_start)]
+    record["verification"] = _verification(runs[0]) if runs else None
     return record
 
 
