@@ -78,7 +78,7 @@ def ledger(scratch: Path) -> Iterator[Row]:
     )
     against = f"`json.loads` on each line: {loads}"
     for name, cost in (("`verify --all`", full), ("`rewind verify-integrity`", on_disk)):
-        yield Row(f"{name}, 100,000 events: {cost}", against, cost.seconds / loads.seconds, 3)
+        yield Row(f"{name}, 100,000 events: {cost}", against, cost.seconds / loads.seconds, 2.5)
         yield Row("its memory", "", cost.mebibytes, 300, " MiB")
     yield Row(
         "`verify --all`, 100,000 events", f"10,000: {smaller}", full.seconds / smaller.seconds
