@@ -62,6 +62,12 @@ def literal_fragments(pattern: str) -> list[str]:
     return [part for piece in re.split(r"[*?]+", plain) if (part := piece.strip("/"))]
 
 
+def literal_glob(path: str) -> str:
+    """A pattern for this path. It has `?` for what a pattern cannot spell, such as a line break."""
+    escaped = re.sub(r"[*?\[\\]", r"\\\g<0>", path)
+    return "/" + re.sub(r"[\r\n]|\s\Z", "?", escaped)
+
+
 def literal_prefix(pattern: str) -> str:
     """Text that every matching path starts with."""
     pattern = pattern.rstrip().rstrip("/")

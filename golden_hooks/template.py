@@ -20,17 +20,25 @@ def reads_stdin(command: str) -> bool:
     return PLACEHOLDER not in command and VARIABLE not in command
 
 
-def filled(command: str, path: str) -> str:
-    """Substitute the input's path. Raises UsageError if the shell could run part of it as code."""
+def filled(command: str, path: str, *, variable: bool = True) -> str:
+    """Substitute the input's path. Raises UsageError if the shell could run part of it as code.
+
+    `variable` says whether the command will find the path in VARIABLE too.
+    """
     quoted = system.quote_argument(path)
+    is_nested = False
 
     def fill(piece: re.Match[str]) -> str:
-        if piece["word"]:
+        nonlocal is_nested
+        if piece["word"] and not is_nested:
             return quoted
+        # Quotes start afresh inside "$(...)", so from here on we cannot tell what is quoted.
+        is_nested |= piece[0].startswith('"') and piece[0].count("$(") > piece[0].count(")")
         if PLACEHOLDER in piece[0] and quoted != path:
+            other_way = f'use the variable "${VARIABLE}" there' if variable else "rename the file"
             raise UsageError(
                 f"{PLACEHOLDER} is inside quotes, where {path} cannot be passed safely",
-                f'move it out of them, or use the variable "${VARIABLE}" there',
+                f"move it out of them, or {other_way}",
             )
         return piece[0].replace(PLACEHOLDER, path)
 

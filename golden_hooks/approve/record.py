@@ -61,11 +61,12 @@ def require_reason(text: str) -> str:
     return text.strip()
 
 
-def approve(repo: Repository, names: Sequence[str], reason: str) -> Approval:
+def approve(repo: Repository, folders: Sequence[str], reason: str) -> Approval:
     """Approve baselines that were just written. Those that need no marker are only staged."""
 
     def choose(paths: Collection[str]) -> set[str]:
-        return set().union(*(targets.select(repo, name, paths) for name in names))
+        units = set(map(repo.relative, folders))
+        return {path for path in paths if targets.unit_of(path) in units}
 
     proposed = proposal.uncommitted(repo, choose, staged_counts=False)
     return _record(repo, proposed, ApprovalRequest(require_reason(reason)), stage_all=True)

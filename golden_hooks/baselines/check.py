@@ -24,7 +24,7 @@ def check_baselines(
     project: Project, baselines: Sequence[Baseline], *, jobs: int | None, allow_outside: bool
 ) -> Generator[Checked, None, None]:
     """A result for each baseline, in order, as they become ready."""
-    metas = [_meta(baseline) for baseline in baselines]
+    metas = [baseline.meta_or_damage() for baseline in baselines]
 
     def check(position: int) -> Checked:
         baseline, meta = baselines[position], metas[position]
@@ -38,10 +38,3 @@ def check_baselines(
         return Checked(baseline, judge(meta, files, produced, project.place(baseline)))
 
     return scheduled(check, [isinstance(meta, Meta) and meta.serial for meta in metas], jobs)
-
-
-def _meta(baseline: Baseline) -> Meta | Damage:
-    try:
-        return baseline.meta()
-    except Damage as damage:
-        return damage

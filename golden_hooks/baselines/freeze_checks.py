@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from golden_hooks import environment, layout
+from golden_hooks import layout
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import Baseline
@@ -20,7 +20,7 @@ from golden_hooks.baselines.running.capture import Capture, last_words
 from golden_hooks.errors import UsageError
 from golden_hooks.files import is_inside
 from golden_hooks.git.workspace import is_ignored
-from golden_hooks.git.worktree import addable_paths
+from golden_hooks.git.worktree import addable_paths, ignoring_rules
 from golden_hooks.globs import Globs
 from golden_hooks.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
 from golden_hooks.text import counted
@@ -36,22 +36,17 @@ def new_baseline(project: Project, name: str) -> Baseline:
     return baseline
 
 
-def already_exists(baseline: Baseline) -> UsageError:
-    return UsageError(
-        f"the baseline '{baseline.name}' already exists",
-        "replace it with --reason TEXT or --force, or keep its settings and run: "
-        f"{environment.program()} check {baseline.name} --update",
-    )
-
-
-def with_stored_source(project: Project, meta: Meta, allow_outside: bool) -> Meta:
+def with_stored_source(
+    project: Project, meta: Meta, allow_outside: bool, home: str | None = None
+) -> Meta:
     """Convert the source path from relative to the current folder to relative to the home."""
     if meta.file is None:
         return meta
+    home = home or project.home
     path = os.path.normpath(os.path.join(project.here, meta.file))
     if os.sep == "/" and "\\" in meta.file:
         raise UsageError(f"{meta.file} holds a backslash", "write the path with /")
-    if is_inside(path, os.path.join(project.home, layout.GOLDEN)):
+    if is_inside(path, os.path.join(home, layout.GOLDEN)):
         raise UsageError(f"{meta.file} is inside {layout.GOLDEN}/", "name what the program wrote")
     outside = (
         disk.is_outside(project.repo, path) if project.repo else not is_inside(path, project.top)
@@ -64,10 +59,10 @@ def with_stored_source(project: Project, meta: Meta, allow_outside: bool) -> Met
         if outside:
             return meta
         path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    return meta._replace(file=os.path.relpath(path, project.home).replace(os.sep, "/"))
+    return meta._replace(file=os.path.relpath(path, home).replace(os.sep, "/"))
 
 
-def require_inputs(project: Project, meta: Meta) -> None:
+def require_inputs(project: Project, home: str, meta: Meta) -> None:
     if not meta.inputs:
         return
     Globs(meta.inputs).validate()
@@ -77,7 +72,7 @@ def require_inputs(project: Project, meta: Meta) -> None:
         return
     paths = addable_paths(project.repo)
     for written, pattern in zip(
-        meta.inputs, input_globs(project.repo.relative(project.home), meta), strict=True
+        meta.inputs, input_globs(project.repo.relative(home), meta), strict=True
     ):
         if not pattern.startswith("!") and not any(map(Globs([pattern]).matches, paths)):
             raise unmatched(written)
@@ -97,13 +92,22 @@ def doubts(project: Project, baseline: Baseline, meta: Meta, run: Capture) -> It
         _, ignored = folder_listing(project, source_of(baseline, meta), meta.source)
         if ignored:
             yield f"{counted(ignored, 'git-ignored file')} in {meta.source} will not be compared"
-    if project.repo is not None:
-        for file in (layout.META, *meta.digests):
-            path = os.path.join(baseline.folder, file)
-            if is_ignored(project.repo, project.repo.relative(path)):
-                shown = project.shown(path)
-                yield f"git ignores {shown}, so no commit will hold it; fix .gitignore"
-                return
+
+
+def ignored_files(project: Project, frozen: Sequence[tuple[Baseline, Meta]]) -> Iterator[str]:
+    """Warn about the first file of these baselines that git would leave out."""
+    if project.repo is None:
+        return
+    paths = [
+        project.relative(os.path.join(baseline.folder, file))
+        for baseline, meta in frozen
+        for file in (layout.META, *meta.digests)
+    ]
+    for path in ignoring_rules(project.repo, paths):
+        if is_ignored(project.repo, path):  # A rule does not apply to a tracked file.
+            shown = project.shown(project.repo.absolute(path))
+            yield f"git ignores {shown}, so no commit will hold it; fix .gitignore"
+            return
 
 
 def _clone_specific(project: Project, meta: Meta, run: Capture) -> Iterator[str]:

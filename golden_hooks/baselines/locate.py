@@ -7,6 +7,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from golden_hooks import environment, layout
 from golden_hooks.baselines import targets
@@ -62,10 +63,11 @@ class Project:
         return [self.baseline(home, name) for name in names_in(home)]
 
     def select(self, arguments: Sequence[str]) -> list[Baseline]:
-        """The baselines with these names or paths; all of them if there are no arguments."""
+        """The baselines with these names or paths, or of these families; else all of them."""
         if arguments:
             own = {baseline.name: baseline for baseline in self.baselines_of(self.home)}
-            return list(dict.fromkeys(own.get(word) or self._find(word) for word in arguments))
+            found = ([own[word]] if word in own else self._find(word) for word in arguments)
+            return list(dict.fromkeys(chain.from_iterable(found)))
         if not self.baselines:
             raise UsageError(
                 f"there is no baseline in {self._nearest or self.top}",
@@ -78,21 +80,29 @@ class Project:
         relative = os.path.relpath(path, self.top).replace(os.sep, "/")
         return "" if relative == "." else relative
 
-    def _find(self, argument: str) -> Baseline:
+    def _find(self, argument: str) -> list[Baseline]:
         """Apply the rule of `targets` to the baselines on disk."""
         for place in targets.places(self, argument):
             path = os.path.normpath(os.path.join(self.top, place))
             golden, name = os.path.split(os.path.dirname(path) if os.path.isfile(path) else path)
             home = os.path.realpath(os.path.dirname(golden))
             is_ours = self.repo is None or is_inside(home, self.top)
-            if os.path.basename(golden) == layout.GOLDEN and is_ours and name in names_in(home):
-                return self.baseline(home, name)
+            is_home = os.path.basename(golden) == layout.GOLDEN and is_ours
+            if is_home and (named := self._named(home, name)):
+                return named
         known = {self.relative(found.folder): found for found in self._baselines_beneath(self.top)}
         if folder := targets.nearest_namesake(self, argument, known):
-            return known[folder]
-        labels = (baseline.label for baseline in known.values())
+            home = os.path.normpath(os.path.join(self.top, folder, os.pardir, os.pardir))
+            return self._named(home, argument)
+        labels = {baseline.label for baseline in known.values()}
+        labels |= set(map(layout.family_name, labels))
         fix = did_you_mean(argument, labels, f"see {environment.program()} list")
         raise UsageError(f"there is no baseline named '{argument}'", fix)
+
+    def _named(self, home: str, name: str) -> list[Baseline]:
+        names = names_in(home)
+        members = [other for other in names if other.startswith(name + layout.MEMBER)]
+        return [self.baseline(home, found) for found in ([name] if name in names else members)]
 
     def _baselines_beneath(self, root: str) -> list[Baseline]:
         homes = sorted({root, *self._homes_beneath(root)})

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import posixpath
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from golden_hooks import layout, lfs
+from golden_hooks.baselines.format.family import family_globs, input_path
 from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
 from golden_hooks.baselines.format.meta import RESTORE, Meta, parse_meta
 from golden_hooks.errors import UsageError
@@ -82,12 +83,15 @@ class Reach:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._by_inputs: dict[tuple[str, ...], bool] = {}
+        self._beyond_family: dict[tuple[str, tuple[str, ...]], bool] = {}
 
     def includes(self, baseline: Tracked, meta: Meta) -> bool:
         if self._touches(f"{baseline.folder}/"):
             return True
         if meta.inputs and self._touches_inputs(tuple(input_globs(baseline.home, meta))):
             return True
+        if meta.family:
+            return self._includes_member(baseline, meta, meta.family.each)
         if meta.runs_commands and not meta.inputs:
             return True
         if meta.mode == "cmd":
@@ -103,6 +107,33 @@ class Reach:
             plain = (entry := after.entry(source)) is not None and entry.is_file
         # A source that is ignored, outside or behind a link can change with no trace in the diff.
         return not plain and not (meta.inputs and self._is_unlinked(source))
+
+    def includes_family(self, home: str, name: str, each: Iterable[str]) -> bool:
+        """Whether the change touches a member, or a file that the family's globs match."""
+        members = layout.join(home, layout.GOLDEN, name + layout.MEMBER)
+        return self._touches(members) or self._touches_inputs(family_globs(home, each).patterns)
+
+    def _includes_member(self, member: Tracked, meta: Meta, each: tuple[str, ...]) -> bool:
+        path = input_path(member.home, meta)
+        if path in self._change.paths or path in self._links:
+            return True
+        if meta.inputs:
+            return False
+        # With no shared inputs, any file may be the program, except the other members' own.
+        members = layout.join(member.home, layout.GOLDEN, layout.family_name(member.name))
+        if (members, each) not in self._beyond_family:
+            own = (members + layout.MEMBER, f"{layout.UPDATES}/")
+            others = (other for other in self._paths if not other.startswith(own))
+            try:
+                is_within = all(map(family_globs(member.home, each).matches, others))
+            except UsageError:
+                is_within = False
+            self._beyond_family[members, each] = not (self._paths and is_within)
+        return self._beyond_family[members, each]
+
+    @cached_property
+    def _links(self) -> set[str]:
+        return set(self._change.after.links_and_submodules())
 
     def _is_unlinked(self, path: str) -> bool:
         """Whether git records neither the path nor a link or submodule on the way to it."""

@@ -5,6 +5,8 @@ The first of these that exists wins:
 1. the name, in the `.golden/` of the current folder, then of each folder above it;
 2. the path, from the current folder, then from the top of the repository;
 3. the only baseline of that name beneath the current folder, then beneath each folder above it.
+
+Wherever a baseline's name may stand, so may a family's.
 """
 
 from __future__ import annotations
@@ -21,6 +23,8 @@ from golden_hooks.errors import UsageError
 class PathRoot(Protocol):
     """A repository, or a project without git."""
 
+    top: str
+
     def relative(self, path: str) -> str:
         """A path on disk, relative to the top and with `/`; empty for the top itself."""
 
@@ -36,11 +40,13 @@ def unit_of(path: str) -> str:
 def select(root: PathRoot, target: str, paths: Collection[str]) -> set[str]:
     """The `paths` that `target` refers to, extended to whole baselines and ledgers."""
     for place in places(root, target):
-        if found := _beneath(place, paths):
+        if found := _beneath(place, paths) or _of_family(root, place, paths):
             return whole_units(found, paths)
     files = filter(None, map(layout.baseline_file, paths))
     folder = nearest_namesake(root, target, {file.folder for file in files})
-    return {path for path in paths if unit_of(path) == folder}
+    if folder is None:
+        return set()
+    return {path for path in paths if unit_of(path) == folder} or {*_of_family(root, folder, paths)}
 
 
 def whole_units(chosen: Iterable[str], paths: Iterable[str]) -> set[str]:
@@ -63,8 +69,17 @@ def places(root: PathRoot, target: str) -> list[str]:
 
 
 def nearest_namesake(root: PathRoot, name: str, folders: Iterable[str]) -> str | None:
-    """Step 3: the one of these baseline folders that has this name. Raises UsageError on a tie."""
-    namesakes = sorted(folder for folder in folders if posixpath.basename(folder) == name)
+    """Step 3: the one of these baseline folders that has this name. Raises UsageError on a tie.
+
+    For a family, it is the folder that a baseline of its name would have.
+    """
+    namesakes = sorted(
+        {
+            posixpath.join(golden, name)
+            for golden, own in map(posixpath.split, folders)
+            if name in (own, layout.family_name(own))
+        }
+    )
     for ancestor in _ancestors(root):
         found = _beneath(ancestor, namesakes)
         if len(found) > 1:
@@ -84,3 +99,11 @@ def _ancestors(root: PathRoot) -> list[str]:
 
 def _beneath(folder: str, paths: Iterable[str]) -> list[str]:
     return [path for path in paths if not folder or f"{path}/".startswith(f"{folder}/")]
+
+
+def _of_family(root: PathRoot, folder: str, paths: Iterable[str]) -> list[str]:
+    """The members' files, unless `folder` exists and so names a baseline."""
+    is_in_golden = posixpath.basename(posixpath.dirname(folder)) == layout.GOLDEN
+    if not is_in_golden or os.path.isdir(os.path.join(root.top, folder)):
+        return []
+    return [path for path in paths if path.startswith(folder + layout.MEMBER)]

@@ -54,7 +54,7 @@ def update(project: Project, checked: Checked, *, force: bool, allow_outside: bo
     require_comparable(meta, parts)
     if not force:
         refuse_garbage(olds, meta, verdict.actual)
-        _refuse_emptied(olds, parts)
+        refuse_emptied(olds, parts)
     return Updated(meta, baseline.write(baseline.changes(meta, parts)))
 
 
@@ -72,7 +72,7 @@ def refuse_garbage(olds: Sequence[Meta], new: Meta, actual: Capture) -> None:
             )
 
 
-def _refuse_emptied(olds: Sequence[Meta], parts: Parts) -> None:
+def refuse_emptied(olds: Sequence[Meta], parts: Parts) -> None:
     output = parts[layout.OUTPUT]
     if not output.strip() and all(old.sha256 not in (digest(b""), digest(output)) for old in olds):
         raise GoldenHooksError("the output is now empty", FORCE)

@@ -1,12 +1,14 @@
-"""Find the output that a change of masks newly hides."""
+"""Find the output that a change of masks or of tolerance newly hides."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from golden_hooks.diff.delta import Delta
+from golden_hooks.output.comparison import Comparison
 from golden_hooks.output.masks import PLACEHOLDER, Mask, Masker, masked
+from golden_hooks.text import counted
 
 
 def newly_hidden(
@@ -27,6 +29,31 @@ def newly_hidden(
         if not all(byte in remaining for byte in before):
             return delta
     return None
+
+
+def newly_tolerated(output: bytes, old: Comparison, new: Comparison) -> Iterator[str]:
+    """Sentences on the changes to `output` that only the new comparison would let pass."""
+    from golden_hooks.output.compare_numbers import decimals_in
+
+    if new.mode == "json" != old.mode:
+        yield "the layout and the order of keys are no longer compared"
+
+    def margin(value: float, comparison: Comparison) -> float:
+        return comparison.atol + comparison.rtol * abs(value)
+
+    numbers = list(decimals_in(output))
+    looser = [(line, value) for line, value in numbers if margin(value, new) > margin(value, old)]
+    if not looser:
+        return
+    # The smallest number loses the most of its meaning.
+    line, value = min(looser, key=lambda item: (not item[1], abs(item[1])))
+    low, high = value - margin(value, new), value + margin(value, new)
+    yield (
+        f"{len(looser):,} of {counted(len(numbers), 'decimal number')} may now deviate further: "
+        f"{value:.12g} on line {line} passes from {low:.12g} to {high:.12g}"
+    )
+    if lost := sum(margin(value, old) < abs(value) <= margin(value, new) for _, value in looser):
+        yield f"{lost:,} of them would even pass as 0"
 
 
 def _unmasked(lines: list[bytes]) -> bytes:

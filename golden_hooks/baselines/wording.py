@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from golden_hooks import environment, layout
+from golden_hooks.baselines.format.family import Family, membership, shared_settings
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.judge import Judgement
@@ -19,6 +20,7 @@ from golden_hooks.output.faults import BaselineFault
 from golden_hooks.text import shell_word
 
 _UNTRACKED_SHOWN = 10
+UNPINNED = "has no baseline in the family {}"
 
 
 def remedy(fault: BaselineFault, label: str) -> str:
@@ -31,6 +33,17 @@ def remedy(fault: BaselineFault, label: str) -> str:
         return fault.fix
     first = f"{fault.fix}; then" if fault.fix else "restore it from git, or"
     return f"{first} regenerate it: {_update(label)} --force"
+
+
+def orphaned(family: Family, member: str) -> str:
+    path = membership(family.members[member]).input
+    return f"its input {path} is gone, or does not match the family's glob"
+
+
+def outdated(family: Family, member: str) -> str:
+    if shared_settings(family.members[member]) == shared_settings(family.settings):
+        return f"its command is not that of the family {family.name}"
+    return f"its settings are not those of the family {family.name}"
 
 
 def drift_delta(verdict: Judgement, file: str) -> Delta:
@@ -51,6 +64,8 @@ class Wording:
         self._details: dict[str, object] = {"baseline": baseline.name}
         if isinstance(meta, Meta):
             self._details["provenance"] = meta.provenance
+            if meta.family:
+                self._details["family"] = layout.family_name(baseline.name)
 
     def verdict(self, verdict: Judgement) -> Iterator[Finding]:
         if verdict.fault is not None:
@@ -142,9 +157,7 @@ class Wording:
         if delta is not None and delta.explained:
             kind = invisible_kind(delta.old or b"", delta.new or b"")
         if kind == "line ends":
-            return (
-                f"if line ends do not matter, freeze it with --normalize-eol; else run: {command}"
-            )
+            return f"if line ends do not matter, amend it with --normalize-eol; else run: {command}"
         if kind in ("whitespace", "final newline"):
             return f"if an editor or a whitespace fixer did this, undo it; else run: {command}"
         return f"if the change is intended, run: {command}"
@@ -158,4 +171,6 @@ class Wording:
         )
 
     def _label(self) -> str:
+        if "family" in self._details and not self._baseline.home:
+            return layout.family_name(self._baseline.name)
         return self._change.after.argument_for(self._baseline.path(layout.META))

@@ -7,20 +7,25 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from golden_hooks import layout
+from golden_hooks import environment, layout
+from golden_hooks.baselines import wording
 from golden_hooks.baselines.check import Checked, check_baselines
+from golden_hooks.baselines.draft import Leeway
+from golden_hooks.baselines.families import Chosen, chosen_families, inputs_of
+from golden_hooks.baselines.format.family import Gaps
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project, open_project
+from golden_hooks.baselines.plans import Plan
 from golden_hooks.baselines.update import update
-from golden_hooks.baselines.wording import drift_delta, remedy
-from golden_hooks.cli import rewriting
+from golden_hooks.cli import plans, rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
 from golden_hooks.cli.console import complain, say
+from golden_hooks.cli.plans import report_error
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.output.faults import BaselineFault
+from golden_hooks.text import shell_word
 
 EXAMPLE = """\
 golden-hooks check
@@ -28,8 +33,10 @@ golden-hooks check report --update --reason 'VAT rises to 21%'"""
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help="a baseline's name or folder")
-    parser.add_argument("--update", action="store_true", help="store output that differs")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a baseline, or a family")
+    parser.add_argument(
+        "--update", action="store_true", help="store output that differs; add and drop members"
+    )
     parser.add_argument(
         "--record", action="store_true", help="file each drift as an incident in the Rewind ledger"
     )
@@ -53,16 +60,57 @@ def run(args: argparse.Namespace) -> int:
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)
         baselines = project.select(args.names)
+        families = [(it, _gaps(project, it)) for it in chosen_families(project, baselines)]
+        set_aside = {
+            project.baseline(chosen.itself.home, name)
+            for chosen, gaps in families
+            for name in (
+                chosen.names if isinstance(gaps, GoldenHooksError) else gaps.orphans + gaps.outdated
+            )
+        }
+        baselines = [baseline for baseline in baselines if baseline not in set_aside]
         results = check_baselines(
             project, baselines, jobs=args.jobs, allow_outside=args.allow_outside
         )
         with contextlib.closing(results):
             if args.update:
                 # Nothing is written while commands still run: they may read .golden/.
-                return _update_all(project, list(results), args)
+                return _update_all(project, list(results), families, args)
             if args.record:
-                return max(_record(project, checked) for checked in list(results))
-            return max(map(_report, results))
+                codes = [_record(project, checked) for checked in list(results)]
+            else:
+                codes = list(map(_report, results))
+        return max([*codes, *(_report_gaps(project, *family) for family in families)])
+
+
+def _gaps(project: Project, chosen: Chosen) -> Gaps | GoldenHooksError:
+    """Those of the named members, and the unpinned inputs too if all were named."""
+    try:
+        gaps = chosen.family.gaps(inputs_of(project, chosen.itself.home, chosen.family.settings))
+    except GoldenHooksError as error:
+        return error
+    orphans, outdated = ([name for name in names if name in chosen.names] for names in gaps[1:])
+    return Gaps(gaps.unpinned if chosen.is_whole else [], orphans, outdated)
+
+
+def _report_gaps(project: Project, chosen: Chosen, gaps: Gaps | GoldenHooksError) -> int:
+    itself, family, _ = chosen
+    if isinstance(gaps, GoldenHooksError):
+        return report_error(itself, gaps)
+    for path in gaps.unpinned:
+        complain(f"MISSING {itself.label}: {path} {wording.UNPINNED.format(family.name)}")
+    for word, names, sentence in (
+        ("MISSING", gaps.orphans, wording.orphaned),
+        ("MISMATCH", gaps.outdated, wording.outdated),
+    ):
+        for name in names:
+            complain(
+                f"{word} {project.baseline(itself.home, name).label}: {sentence(family, name)}"
+            )
+    if any(gaps):
+        command = f"{environment.program()} check {shell_word(itself.label)} --update"
+        complain(f"to bring the family up to date, run: {command}")
+    return int(any(gaps))
 
 
 def _record(project: Project, checked: Checked) -> int:
@@ -84,17 +132,28 @@ def _report(checked: Checked) -> int:
                 complain(f"in {file}:")
             if mismatch.summary:
                 complain(mismatch.summary)
-            complain(excerpt(drift_delta(verdict, file)), lines=True)
+            complain(excerpt(wording.drift_delta(verdict, file)), lines=True)
     _report_violations(baseline, verdict.violations)
     if verdict.fault is not None:
-        return _report_error(baseline, verdict.fault)
+        return report_error(baseline, verdict.fault)
     if verdict.drifted or verdict.violations:
         return 1
     say(f"MATCH {baseline.label}")
     return 0
 
 
-def _update_all(project: Project, results: Iterable[Checked], args: argparse.Namespace) -> int:
+def _update_all(
+    project: Project,
+    results: Iterable[Checked],
+    families: Sequence[tuple[Chosen, Gaps | GoldenHooksError]],
+    args: argparse.Namespace,
+) -> int:
+    plan = Plan(project, Leeway(force=args.force, jobs=args.jobs))
+    for chosen, gaps in families:
+        if isinstance(gaps, GoldenHooksError):
+            plan.errors.append((chosen.itself, gaps))
+        else:
+            plan.close_gaps(chosen, gaps)
     code = 0
     to_declare = []
     for checked in results:
@@ -102,7 +161,7 @@ def _update_all(project: Project, results: Iterable[Checked], args: argparse.Nam
         try:
             updated = update(project, checked, force=args.force, allow_outside=args.allow_outside)
         except GoldenHooksError as error:
-            code = _report_error(baseline, error, "not updated: ")
+            code = report_error(baseline, error, "not updated: ")
             continue
         if updated.violations:
             _report_violations(baseline, updated.violations, "not updated: ")
@@ -116,16 +175,15 @@ def _update_all(project: Project, results: Iterable[Checked], args: argparse.Nam
         # An earlier update of it may still lack its reason.
         if updated.written or args.reason is not None:
             to_declare.append(baseline)
-    rewriting.declare(project, to_declare, args.reason)
+    changed = plan.carry_out()
+    plans.report(plan, changed, "UPDATED")
+    for baseline, refusal in plan.errors:
+        code = report_error(baseline, refusal, "not updated: ")
+    whole = [chosen.itself for chosen, _ in families if chosen.is_whole]
+    rewriting.declare(project, [*to_declare, *sorted(changed)], args.reason, whole)
     return code
 
 
 def _report_violations(baseline: Baseline, violations: Iterable[str], result: str = "") -> None:
     for violation in violations:
         complain(f"VIOLATED {baseline.label}: {result}{violation}")
-
-
-def _report_error(baseline: Baseline, error: GoldenHooksError, result: str = "") -> int:
-    fix = remedy(error, baseline.label) if isinstance(error, BaselineFault) else error.fix
-    complain(f"golden-hooks: error: {baseline.label}: {result}{error.cause}; {fix}")
-    return 2

@@ -1,6 +1,7 @@
 """Store the output of a command, a file or a folder as a baseline in .golden/NAME/.
 
 A command is run twice, in a pinned environment, and refused if the two outputs differ.
+With --each, it stores a family: one baseline for each file that the glob matches.
 """
 
 from __future__ import annotations
@@ -8,11 +9,13 @@ from __future__ import annotations
 import argparse
 
 from golden_hooks import layout
-from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.freeze import FreezeRequest, Frozen, Unstable, freeze
+from golden_hooks.baselines.draft import Leeway, Unstable
+from golden_hooks.baselines.format.meta import Membership, Meta
+from golden_hooks.baselines.freeze import FreezeRequest, Frozen, freeze
+from golden_hooks.baselines.freeze_family import plan_family
 from golden_hooks.baselines.locate import Project, open_project
-from golden_hooks.cli import comparing, rewriting
-from golden_hooks.cli.arguments import Parser
+from golden_hooks.cli import comparing, plans, rewriting
+from golden_hooks.cli.arguments import Parser, add_jobs
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.console import complain, say
 from golden_hooks.diff.excerpt import excerpt
@@ -21,6 +24,7 @@ from golden_hooks.errors import UsageError
 EXAMPLE = """\
 golden-hooks freeze report --cmd 'python report.py' --input '*.py'
 golden-hooks freeze log --cmd ./serve-once --mask 'req-[0-9]+' --why 'ids are random'
+golden-hooks freeze scenes --each 'scenes/*.json' --cmd './render {input}' --input 'src/**'
 golden-hooks freeze orbit --file orbit.json --compare json --atol 1e-9"""
 
 _SWITCHES = {
@@ -29,19 +33,35 @@ _SWITCHES = {
     "--once": "do not run the command a second time",
     "--allow-empty": "accept empty output",
     "--allow-outside": "accept a source outside the repository",
-    "--force": "replace an existing baseline, even an oracle, without approving that",
 }
 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("name", metavar="NAME")
-    source = parser.add_mutually_exclusive_group(required=True)
+    add_settings(parser, needs_source=True)
+    parser.add_argument(
+        "--oracle", metavar="PATH", help="expect this output of an independent implementation"
+    )
+    parser.add_argument(
+        "--source", type=filled, metavar="TEXT", help="the name of that implementation"
+    )
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="replace an existing baseline, even an oracle, without approving that",
+    )
+
+
+def add_settings(parser: Parser, *, needs_source: bool) -> None:
+    """The flags that `amend` takes too."""
+    source = parser.add_mutually_exclusive_group(required=needs_source)
     source.add_argument(
         "--cmd", type=filled, metavar="COMMAND", help="pin its stdout and exit code"
     )
     source.add_argument("--file", type=filled, metavar="PATH", help="pin a file")
     source.add_argument("--dir", type=filled, metavar="PATH", help="pin every file of a folder")
     for flag, metavar, text in (
+        ("--each", "GLOB", "run the command with each matching file as {input}; repeatable"),
         ("--input", "GLOB", "check it only when a matching file changes; repeatable"),
         ("--invariant", "COMMAND", "must succeed, given the output on stdin; repeatable"),
     ):
@@ -53,32 +73,26 @@ def configure(parser: Parser) -> None:
     comparing.add_comparison(parser)
     comparing.add_pins(parser)
     comparing.add_timeout(parser)
-    parser.add_argument(
-        "--oracle", metavar="PATH", help="expect this output of an independent implementation"
-    )
-    parser.add_argument(
-        "--source", type=filled, metavar="TEXT", help="the name of that implementation"
-    )
     for flag, text in _SWITCHES.items():
         parser.add_argument(flag, action="store_true", help=text)
+    add_jobs(parser)
     rewriting.add_reason(parser)
+
+
+def chosen_leeway(args: argparse.Namespace) -> Leeway:
+    return Leeway(args.once, args.allow_empty, args.allow_outside, args.force, args.jobs)
 
 
 def run(args: argparse.Namespace) -> int:
     request = FreezeRequest(
-        args.name,
-        _settings(args),
-        oracle_path=args.oracle,
-        once=args.once,
-        allow_empty=args.allow_empty,
-        allow_outside=args.allow_outside,
-        replace=args.reason is not None,
-        force=args.force,
+        args.name, _settings(args), args.oracle, chosen_leeway(args), args.reason is not None
     )
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)
         if project.home != project.here and request.meta.runs_commands:
             complain(f"note: commands run in {project.home}, which holds {layout.GOLDEN}/")
+        if args.each:
+            return _freeze_family(project, request, args.reason)
         try:
             frozen = freeze(project, request)
         except Unstable as unstable:
@@ -91,14 +105,31 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _freeze_family(project: Project, request: FreezeRequest, reason: str | None) -> int:
+    plan = plan_family(project, request)
+    if plan.errors:
+        return plans.refuse(plan)
+    changed = plan.carry_out()
+    plans.report(plan, changed, "UPDATED")
+    if plan.rewritten or plan.dropped:
+        declared = changed if reason is None else {*changed, *(it[0] for it in plan.rewritten)}
+        itself = project.baseline(project.home, request.name)
+        rewriting.declare(project, sorted(declared), reason, [itself])
+    return 0
+
+
 def _settings(args: argparse.Namespace) -> Meta:
     if (args.oracle is None) != (args.source is None):
         raise UsageError(
             "--oracle and --source go together", "say which implementation wrote the file"
         )
     runs_commands = args.cmd is not None or bool(args.invariant)
-    if args.stderr and args.cmd is None:
-        raise UsageError("--stderr needs --cmd", "leave it out")
+    if (args.stderr or args.each) and args.cmd is None:
+        raise UsageError(f"{'--each' if args.each else '--stderr'} needs --cmd", "leave it out")
+    if args.each and args.oracle:
+        raise UsageError(
+            "--oracle is for one baseline", "freeze the family, then see: oracle --help"
+        )
     if not runs_commands and (args.env or args.timeout or args.serial):
         raise UsageError("--env, --timeout and --serial need a command", "leave them out")
     return Meta(
@@ -116,6 +147,7 @@ def _settings(args: argparse.Namespace) -> Meta:
         comparison=comparing.chosen_comparison(args),
         invariants=tuple(args.invariant),
         oracle=args.source,
+        family=Membership(tuple(args.each), args.cmd) if args.each else None,
     )
 
 

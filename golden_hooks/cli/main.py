@@ -26,6 +26,7 @@ COMMANDS = {
     "verify": "judge a change: baselines, update markers and ledgers",
     "freeze": "store the output of a command, or a file, as a baseline",
     "check": "compare baselines with today's output, or update them",
+    "amend": "change the command, inputs, masks or tolerance of a baseline",
     "list": "list the baselines",
     "oracle": "take expected output from an independent implementation",
     "approve": "declare a rewrite, with its reason",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from golden_hooks import environment
+from golden_hooks import environment, layout
 from golden_hooks.approve.record import approve, require_reason
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
@@ -39,8 +39,16 @@ def say_written(project: Project, paths: Sequence[str]) -> None:
         say(f"  {'wrote' if os.path.exists(path) else 'removed'} {project.shown(path)}")
 
 
-def declare(project: Project, baselines: Sequence[Baseline], reason: str | None) -> None:
-    """Approve rewritten baselines. Without a reason, print the command that does."""
+def declare(
+    project: Project,
+    baselines: Sequence[Baseline],
+    reason: str | None,
+    families: Sequence[Baseline] = (),
+) -> None:
+    """Approve rewritten baselines. Without a reason, print the command that does.
+
+    That command names each of the `families` in place of its members.
+    """
     if project.repo is None or not baselines:
         return
     if reason is not None:
@@ -49,11 +57,12 @@ def declare(project: Project, baselines: Sequence[Baseline], reason: str | None)
     if project.repo.head is None:
         return
     head = Snapshot.of_commit(project.repo, project.repo.head)
-    labels = [
-        shell_word(baseline.label)
-        for baseline in baselines
-        if any(head.starting_with(f"{project.repo.relative(baseline.folder)}/"))
-    ]
+    whole = {(family.home, family.name): family for family in families}
+    labels = dict.fromkeys(
+        shell_word(whole.get((it.home, layout.family_name(it.name)), it).label)
+        for it in baselines
+        if any(head.starting_with(f"{project.repo.relative(it.folder)}/"))
+    )
     if labels:
         reason = shell_word(environment.PLACEHOLDER_REASON)
         command = f"{environment.program()} approve {' '.join(labels)} --reason {reason}"

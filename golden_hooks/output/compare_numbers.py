@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
+from collections.abc import Iterator
 
 from golden_hooks.diff.delta import Delta, split_lines
 from golden_hooks.diff.invisible import invisible_difference
@@ -65,6 +67,17 @@ def compare_numbers(expected: bytes, actual: bytes, comparison: Comparison) -> M
     worst = f"{tolerance.worst:.3g}"
     summary += f"; worst deviation {worst} on line {tolerance.worst_place}"
     return Mismatch(summary, shown, line, {"worst_deviation": worst})
+
+
+def decimals_in(text: bytes) -> Iterator[tuple[int, float]]:
+    """The finite numbers that are not written as integers, each with its line."""
+    for number, line in enumerate(split_lines(text), 1):
+        for token in _TOKEN.finditer(line.decode("latin-1")):
+            written = token["number"]
+            if written and not written.lstrip("+-").rstrip(".").isdigit():
+                with contextlib.suppress(ValueError):  # Fortran's exponents.
+                    if math.isfinite(value := float(written)):
+                        yield number, value
 
 
 def without_tolerated(expected: bytes, actual: bytes, comparison: Comparison) -> bytes:

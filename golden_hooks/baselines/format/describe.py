@@ -17,7 +17,12 @@ def describe_meta_change(old: bytes, new: bytes) -> list[str]:
 
 
 def describe_change(old: Meta, new: Meta) -> list[str]:
-    return [*_provenance(old, new), *_production(old, new), *_judging(old, new)]
+    return [
+        *_provenance(old, new),
+        *_membership(old, new),
+        *_production(old, new),
+        *_judging(old, new),
+    ]
 
 
 def _provenance(old: Meta, new: Meta) -> Iterator[str]:
@@ -31,8 +36,20 @@ def _provenance(old: Meta, new: Meta) -> Iterator[str]:
         yield f"the output of the oracle ({new.oracle}) was replaced"
 
 
+def _membership(old: Meta, new: Meta) -> Iterator[str]:
+    if old.family and new.family:
+        if old.family.each != new.family.each:
+            was, now = (", ".join(_quoted(family.each)) for family in (old.family, new.family))
+            yield f"the family's glob changed from {was} to {now}"
+    elif old.family or new.family:
+        yield "it left its family" if old.family else "it joined a family"
+
+
 def _production(old: Meta, new: Meta) -> Iterator[str]:
     (old_kind, old_what), (new_kind, new_what) = _subject(old), _subject(new)
+    if old.family and new.family and old.family.command != new.family.command:
+        # In the same words for every member, so that a report can say it once.
+        old_what, new_what = old.family.command, new.family.command
     if old_kind != new_kind:
         yield f"the {old_kind} `{old_what}` was replaced by the {new_kind} `{new_what}`"
     elif old_what != new_what:

@@ -12,6 +12,7 @@ from golden_hooks import layout, strictjson
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.pins import is_variable
 from golden_hooks.conflict_markers import has_conflict
+from golden_hooks.globs import literal_glob
 from golden_hooks.output.comparison import MODES, Comparison
 from golden_hooks.output.masks import NAMED, Mask
 from golden_hooks.text import file_text
@@ -22,6 +23,19 @@ RESTORE = "restore it from git, or freeze the baseline again with --force"
 
 Parts = Mapping[str, bytes]
 """Output, by the name of the file that stores it: `output.txt`, and perhaps `stderr.txt`."""
+
+
+class Membership(NamedTuple):
+    """What makes a baseline a member of a family."""
+
+    each: tuple[str, ...]
+    """The globs of the family's inputs."""
+    command: str
+    """The family's command, with `{input}` in it."""
+    input: str = ""
+    """This member's file, relative to the home."""
+    revision: int = 1
+    """It grows when the family's settings change, so that the newer of two can be told."""
 
 
 class Meta(NamedTuple):
@@ -36,6 +50,7 @@ class Meta(NamedTuple):
     stderr_sha256: str | None = None
     """None unless stderr is pinned."""
     inputs: tuple[str, ...] = ()
+    """For a member of a family, only those that all members share."""
     env: Mapping[str, str] = MappingProxyType({})
     timeout: float | None = None
     serial: bool = False
@@ -44,6 +59,7 @@ class Meta(NamedTuple):
     invariants: tuple[str, ...] = ()
     oracle: str | None = None
     """Where the expected output came from, if not from the program itself."""
+    family: Membership | None = None
     record: Mapping[str, Any] = MappingProxyType({})
     """The file as it was read, unknown keys included."""
 
@@ -89,7 +105,7 @@ def dump_meta(meta: Meta) -> bytes:
     record, wanted = dict(meta.record), _to_record(meta)
     read = _to_record(_from_record(record)) if record else {}
     for key in read.keys() - wanted.keys():
-        del record[key]
+        record.pop(key, None)
     record |= {key: value for key, value in wanted.items() if key not in read or read[key] != value}
     try:
         text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
@@ -130,6 +146,13 @@ def _is_mask(value: object) -> bool:
     return what and _is_text(value.get("why")) and value.get("varied") in (None, True, False)
 
 
+def _is_membership(value: object) -> bool:
+    if not isinstance(value, dict) or type(value.get("revision")) is not int:
+        return False
+    texts = [value.get("command"), value.get("input")]
+    return _is_texts(texts) and bool(value.get("each")) and _is_texts(value["each"])
+
+
 _KeyRule = tuple[Callable[[Any], bool], str]
 _TEXT: _KeyRule = (_is_text, "a string")
 _TEXTS: _KeyRule = (_is_texts, "a list of strings")
@@ -162,6 +185,7 @@ _RULES: dict[str, _KeyRule] = {
         lambda value: isinstance(value, dict) and _is_text(value.get("source")),
         'an object with a "source"',
     ),
+    "family": (_is_membership, 'an object with "each", "command", "input" and "revision"'),
 }
 
 
@@ -173,12 +197,18 @@ def _validate(record: Mapping[str, Any]) -> None:
     for key in ("mode", "sha256", *(("command", "exitCode") if is_command else ("file",))):
         if record.get(key) in (None, ""):
             raise Damage(layout.META, f'lacks "{key}"', RESTORE)
-    if not is_command and record.get("stderrSha256"):
-        raise Damage(layout.META, 'has "stderrSha256" but no command', RESTORE)
+    for key in () if is_command else ("stderrSha256", "family"):
+        if record.get(key):
+            raise Damage(layout.META, f'has "{key}" but no command', RESTORE)
 
 
 def _from_record(record: Mapping[str, Any]) -> Meta:
     get = record.get
+    inputs, family = tuple(get("inputs") or ()), None
+    if held := get("family"):
+        family = Membership(tuple(held["each"]), held["command"], held["input"], held["revision"])
+        if inputs[-1:] == (literal_glob(family.input),):
+            inputs = inputs[:-1]
     return Meta(
         mode=record["mode"],
         command=get("command"),
@@ -189,7 +219,7 @@ def _from_record(record: Mapping[str, Any]) -> Meta:
         normalize_eol=bool(get("normalizeEol")),
         strip_ansi=bool(get("stripAnsi")),
         stderr_sha256=get("stderrSha256"),
-        inputs=tuple(get("inputs") or ()),
+        inputs=inputs,
         env=get("env") or {},
         timeout=get("timeout"),
         serial=bool(get("serial")),
@@ -200,13 +230,16 @@ def _from_record(record: Mapping[str, Any]) -> Meta:
         comparison=Comparison(get("compare") or "bytes", get("atol") or 0.0, get("rtol") or 0.0),
         invariants=tuple(get("invariants") or ()),
         oracle=(get("oracle") or {}).get("source"),
+        family=family,
         record=record,
     )
 
 
 def _to_record(meta: Meta) -> dict[str, Any]:
+    # A release that knows no families must still check a member when its own input changes.
+    own = [literal_glob(meta.family.input)] if meta.family and meta.inputs else []
     additions = {
-        "inputs": list(meta.inputs),
+        "inputs": [*meta.inputs, *own],
         "stderrSha256": meta.stderr_sha256,
         "env": dict(meta.env),
         "timeout": meta.timeout,
@@ -221,6 +254,7 @@ def _to_record(meta: Meta) -> dict[str, Any]:
         "rtol": meta.comparison.rtol,
         "invariants": list(meta.invariants),
         "oracle": meta.oracle is not None and {"source": meta.oracle},
+        "family": meta.family and {**meta.family._asdict(), "each": list(meta.family.each)},
     }
     return {
         "mode": meta.mode,

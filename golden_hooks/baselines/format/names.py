@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from golden_hooks import layout
+from golden_hooks.globs import literal_prefix
 
 LENGTH_LIMIT = 128
+FAMILY_LENGTH_LIMIT = 64
+_INPUT_PART_LIMIT = 48
 _DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 
 
@@ -33,3 +38,32 @@ def name_problem(name: str, neighbours: Iterable[str] = ()) -> str | None:
         if other != name and other.lower() == name.lower():
             return f"collides with '{other}' on macOS and Windows"
     return None
+
+
+def family_name_problem(name: str) -> str | None:
+    if layout.MEMBER in f"{name}-":
+        return f"holds '{layout.MEMBER}' or ends with '-', like the start of a member's name"
+    if len(name) > FAMILY_LENGTH_LIMIT:
+        return f"is longer than {FAMILY_LENGTH_LIMIT} characters"
+    return name_problem(name)
+
+
+def member_name(family: str, each: Sequence[str], path: str, taken: Container[str] = ()) -> str:
+    """`scenes--arm` for `data/arm.json`. `taken` holds the names in use, in lower case.
+
+    It has no dots, so that a rule of .gitignore such as `*.log` does not hide the folder.
+    """
+    prefixes = [literal_prefix(glob.removeprefix("./")) for glob in each if glob[:1] != "!"]
+    folder = posixpath.commonprefix(prefixes).rpartition("/")[0]
+    stem = posixpath.splitext(path.removeprefix(f"{folder}/"))[0]
+    words = "-".join(re.findall(r"[A-Za-z0-9_]+", stem))[-_INPUT_PART_LIMIT:].lstrip("-")
+    name = f"{family}{layout.MEMBER}{words}"
+    is_whole = bool(words) and stem.isascii() and len(stem) <= _INPUT_PART_LIMIT
+    attempt = 0
+    while not is_whole or name.lower() in taken:
+        from zlib import crc32
+
+        code = crc32(os.fsencode(path), attempt)
+        name = f"{family}{layout.MEMBER}{words}{words and '-'}{code:08x}"
+        is_whole, attempt = True, attempt + 1
+    return name

@@ -19,8 +19,18 @@ DEFAULT_PINS: Mapping[str, str] = {
 
 def pins_with(added: Mapping[str, str], *, inherit: bool = False) -> dict[str, str]:
     """The default pins and the user's own; with `inherit`, only the user's."""
-    pins = {} if inherit else dict(DEFAULT_PINS)
-    if any(name == "LANG" or name.startswith("LC_") for name in added) and not inherit:
+    return amended_pins(None, added, inherit=inherit)
+
+
+def amended_pins(
+    stored: Mapping[str, str] | None, added: Mapping[str, str], *, inherit: bool
+) -> dict[str, str]:
+    """As `pins_with`, starting from the `stored` pins, if there are any yet."""
+    pins = dict(DEFAULT_PINS if stored is None else stored)
+    if inherit:
+        pins = {name: value for name, value in pins.items() if DEFAULT_PINS.get(name) != value}
+    names_a_locale = any(name == "LANG" or name.startswith("LC_") for name in added)
+    if names_a_locale and pins.get("LC_ALL") == DEFAULT_PINS["LC_ALL"]:
         pins["LC_ALL"] = ""  # It would override the locale that the user asks for.
         categories = ("COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME")
         pins |= {f"LC_{category}": "" for category in categories}

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import stat
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks import environment, layout
 from golden_hooks.baselines.format import swap
 from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
@@ -64,6 +65,12 @@ class Baseline(NamedTuple):
             raise missing_meta()
         return parse_meta(data)
 
+    def meta_or_damage(self) -> Meta | Damage:
+        try:
+            return self.meta()
+        except Damage as damage:
+            return damage
+
     def changes(self, meta: Meta, parts: Parts) -> dict[str, bytes | None]:
         """The files that storing this would write; None for one that it would remove."""
         self._require_unlinked()
@@ -73,18 +80,28 @@ class Baseline(NamedTuple):
             raise UsageError(f"{layout.META} would be larger than 1 MiB", "use fewer options")
         return {file: data for file, data in wanted.items() if not self._holds(file, data)}
 
-    def write(self, changes: Mapping[str, bytes | None]) -> list[str]:
-        """Store `changes` atomically, and return the paths of the files that changed."""
+    def write(self, changes: Mapping[str, bytes | None], *, is_new: bool = False) -> list[str]:
+        """Store `changes` atomically, and return the paths of the files that changed.
+
+        With `is_new`, raises UsageError if the baseline has appeared in the meantime.
+        """
         written = [os.path.join(self.folder, file) for file in sorted(changes)]
         golden = os.path.dirname(self.folder)
         attributes = os.path.join(golden, ".gitattributes")
         # Only for the first baseline: existing ones checked out with CRLF would show as modified.
-        if not os.path.lexists(attributes) and not names_in(self.home):
+        if not os.path.lexists(attributes) and not _has_baselines(golden):
             write_atomically(attributes, ATTRIBUTES)
             written.insert(0, attributes)
-        if changes:
-            swap.replace_files(self.folder, changes)
+        if changes or is_new:
+            try:
+                swap.replace_files(self.folder, changes, is_new=is_new)
+            except swap.FolderExists:
+                raise already_exists("baseline", self.name) from None
+            _sweep_once(golden)
         return written
+
+    def remove(self) -> None:
+        swap.remove(self.folder)
 
     def _holds(self, file: str, data: bytes | None) -> bool:
         try:
@@ -95,6 +112,17 @@ class Baseline(NamedTuple):
     def _require_unlinked(self) -> None:
         if os.path.islink(self.folder):
             raise linked_folder()
+
+
+_sweep_once = functools.cache(swap.sweep)
+
+
+def already_exists(kind: str, name: str) -> UsageError:
+    return UsageError(
+        f"the {kind} '{name}' already exists",
+        "replace it with --reason TEXT or --force, or keep its settings and run: "
+        f"{environment.program()} check {name} --update",
+    )
 
 
 def sealed(meta: Meta, parts: Parts) -> Meta:
@@ -110,13 +138,22 @@ def names_in(home: str) -> list[str]:
         return []
     swap.recover(golden)
     with os.scandir(golden) as entries:
-        return sorted(e.name for e in entries if not e.name.startswith(".") and _has_files(e))
+        return sorted(e.name for e in entries if _is_baseline(e))
 
 
-def _has_files(entry: os.DirEntry[str]) -> bool:
+def _has_baselines(golden: str) -> bool:
+    if not os.path.isdir(golden):
+        return False
+    with os.scandir(golden) as entries:
+        return any(map(_is_baseline, entries))
+
+
+def _is_baseline(entry: os.DirEntry[str]) -> bool:
+    if entry.name.startswith("."):
+        return False
     if entry.is_symlink():
         return layout.join(layout.GOLDEN, entry.name) != layout.CONFIG
     try:
-        return entry.is_dir() and any(not name.startswith(".") for name in os.listdir(entry))
+        return swap.has_files(entry.path)
     except PermissionError:
         return True

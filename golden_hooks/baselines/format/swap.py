@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from golden_hooks import system
 from golden_hooks.errors import GoldenHooksError
@@ -16,15 +16,13 @@ from golden_hooks.files import write_atomically
 _PREFIX = ".swap-"
 
 
-def replace_files(folder: str, files: Mapping[str, bytes | None]) -> None:
+class FolderExists(Exception):
+    """Another process has just created the folder."""
+
+
+def replace_files(folder: str, files: Mapping[str, bytes | None], *, is_new: bool = False) -> None:
     """Write these files (None removes one) and keep the folder's others."""
-    golden, name = os.path.split(folder)
-    scratch = None
-    try:
-        scratch = tempfile.mkdtemp(prefix=_PREFIX, dir=golden)
-        # Keep git from committing the scratch folder if this process is killed.
-        with open(os.path.join(scratch, ".gitignore"), "wb") as stream:
-            stream.write(b"*\n")
+    with _scratch_beside(folder) as scratch:
         fresh = os.path.join(scratch, "new")
         if os.path.isdir(folder):
             shutil.copytree(
@@ -33,9 +31,32 @@ def replace_files(folder: str, files: Mapping[str, bytes | None]) -> None:
         for file, data in files.items():
             if data is not None:
                 write_atomically(os.path.join(fresh, file), data)
-        _move_in(fresh, folder, os.path.join(scratch, "old", name))
+        if is_new:
+            _create(fresh, folder, scratch)
+        else:
+            _move_in(fresh, folder, scratch)
+
+
+def remove(folder: str) -> None:
+    with _scratch_beside(folder) as scratch:
+        os.rename(folder, os.path.join(scratch, "gone"))
+
+
+def has_files(folder: str) -> bool:
+    return os.path.isdir(folder) and any(not name.startswith(".") for name in os.listdir(folder))
+
+
+@contextlib.contextmanager
+def _scratch_beside(folder: str) -> Iterator[str]:
+    golden = os.path.dirname(folder)
+    scratch = None
+    try:
+        scratch = tempfile.mkdtemp(prefix=_PREFIX, dir=golden)
+        # Keep git from committing the scratch folder if this process is killed.
+        with open(os.path.join(scratch, ".gitignore"), "wb") as stream:
+            stream.write(b"*\n")
+        yield scratch
         system.sync_folder(golden)
-        _sweep(golden)
     except (OSError, GoldenHooksError) as error:
         cause = error.__cause__ or error
         raise GoldenHooksError(
@@ -57,11 +78,11 @@ def recover(golden: str) -> None:
 
 def _discard(scratch: str) -> None:
     # Remove the .gitignore last, so that git never sees the other files.
-    for folder in (os.path.join(scratch, "old"), os.path.join(scratch, "new"), scratch):
-        shutil.rmtree(folder, ignore_errors=True)
+    for inner in ("old", "new", "gone", ""):
+        shutil.rmtree(os.path.join(scratch, inner).rstrip(os.sep), ignore_errors=True)
 
 
-def _sweep(golden: str) -> None:
+def sweep(golden: str) -> None:
     """Remove the scratch folders of killed writers, once they are too old to be in use."""
     with contextlib.suppress(OSError), os.scandir(golden) as entries:
         for entry in entries:
@@ -70,7 +91,17 @@ def _sweep(golden: str) -> None:
                 _discard(entry.path)
 
 
-def _move_in(fresh: str, folder: str, parked: str) -> None:
+def _create(fresh: str, folder: str, scratch: str) -> None:
+    try:
+        os.rename(fresh, folder)  # It fails if the folder holds anything, so only one can win.
+    except OSError:
+        if has_files(folder):
+            raise FolderExists from None
+        _move_in(fresh, folder, scratch)
+
+
+def _move_in(fresh: str, folder: str, scratch: str) -> None:
+    parked = os.path.join(scratch, "old", os.path.basename(folder))
     if os.path.lexists(folder):
         if system.exchange(fresh, folder):
             return

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from golden_hooks import process, progress
+from golden_hooks.errors import GoldenHooksError
 
 Result = TypeVar("Result")
 
@@ -26,3 +27,17 @@ def scheduled(
             for position, result in zip(positions, results, strict=True):
                 progress.advance("checking baselines", position + 1, len(serial))
                 yield result
+
+
+def attempted(
+    work: Callable[[int], Result], serial: Sequence[bool], jobs: int | None
+) -> Generator[Result | GoldenHooksError, None, None]:
+    """As `scheduled`, but an error is a result, so that it does not stop the others."""
+
+    def attempt(position: int) -> Result | GoldenHooksError:
+        try:
+            return work(position)
+        except GoldenHooksError as error:
+            return error
+
+    return scheduled(attempt, serial, jobs)

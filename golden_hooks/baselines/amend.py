@@ -1,0 +1,183 @@
+"""Give baselines new settings, without letting an unrelated drift ride along."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from golden_hooks import environment, layout
+from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts, replacing
+from golden_hooks.baselines.format.damage import intact
+from golden_hooks.baselines.format.meta import Meta, Parts
+from golden_hooks.baselines.format.store import Baseline, sealed
+from golden_hooks.baselines.judge import Judgement, judge, mismatches
+from golden_hooks.baselines.locate import Project
+from golden_hooks.baselines.produce import captures
+from golden_hooks.baselines.running.folders import masker
+from golden_hooks.baselines.running.schedule import attempted
+from golden_hooks.baselines.stability import weigh_masks
+from golden_hooks.baselines.storable import require_comparable
+from golden_hooks.baselines.update import refuse_emptied, refuse_garbage
+from golden_hooks.baselines.widening import newly_hidden, newly_tolerated
+from golden_hooks.diff.delta import Delta
+from golden_hooks.errors import GoldenHooksError
+from golden_hooks.output.normalize import normalized
+
+
+class Amendment(NamedTuple):
+    baseline: Baseline
+    old: Meta
+    settings: Meta
+
+
+class Effect(NamedTuple):
+    """Something that the person who amends should see."""
+
+    sentence: str
+    delta: Delta | None = None
+
+
+class Amended(NamedTuple):
+    draft: Draft
+    effects: Sequence[Effect]
+
+
+def amended(
+    project: Project, amendments: Sequence[Amendment], leeway: Leeway, *, update: bool
+) -> list[Amended | GoldenHooksError]:
+    """What each baseline would become, or why it cannot. Nothing is written.
+
+    The stored output stays, under the new masks, as long as the program still matches it. Other
+    output is taken only if the old settings pass, so that the new ones must be its cause, or with
+    `update`.
+    """
+
+    def trial(position: int) -> Judgement:
+        return _trial(project, amendments[position], leeway, update)
+
+    serial = [it.old.serial or it.settings.serial for it in amendments]
+    with contextlib.closing(attempted(trial, serial, leeway.jobs)) as tried:
+        trials = list(zip(amendments, tried, strict=True))
+    wanted = [
+        Wanted(amendment.baseline, verdict.meta._replace(oracle=None))
+        for amendment, verdict in trials
+        if isinstance(verdict, Judgement) and verdict.drifted
+    ]
+    fresh = iter(list(drafts(project, wanted, leeway._replace(allow_empty=True))))
+    results: list[Amended | GoldenHooksError] = []
+    for amendment, verdict in trials:
+        try:
+            if isinstance(verdict, GoldenHooksError):
+                raise verdict
+            if verdict.drifted:
+                results.append(_rewritten(project, amendment, verdict, next(fresh), leeway))
+            else:
+                results.append(_kept(project, amendment, verdict))
+        except GoldenHooksError as error:
+            results.append(error)
+    return results
+
+
+def _trial(project: Project, amendment: Amendment, leeway: Leeway, update: bool) -> Judgement:
+    """Check the stored output under the new settings."""
+    baseline, old, settings = amendment
+
+    def judged(meta: Meta, parts: Parts) -> Judgement:
+        produced = captures(project, baseline, meta, leeway.allow_outside)
+        return judge(meta, parts, produced, project.place(baseline))
+
+    stored = {file: intact(file, baseline.read(file), sha) for file, sha in old.digests.items()}
+    carried = {
+        file: _carried(project, amendment, stored.get(file, b"")) for file in settings.digests
+    }
+    own = {field: getattr(old, field) for field in ("created_at", "oracle", "record")}
+    exit_code = (old.exit_code or 0) if settings.mode == "cmd" else None
+    verdict = judged(sealed(settings, carried)._replace(exit_code=exit_code, **own), carried)
+    if verdict.fault is not None:
+        raise verdict.fault
+    for violation in verdict.violations:
+        raise GoldenHooksError(violation, "repair the program or the invariant")
+    if verdict.drifted and not update:
+        before = judged(old._replace(invariants=()), stored)
+        if before.drifted or before.fault:
+            raise GoldenHooksError(
+                "it fails with its old settings too, so the new ones may not be the only cause",
+                f"see {environment.program()} check, or add --update to store today's output",
+            )
+    return verdict
+
+
+def _carried(project: Project, amendment: Amendment, data: bytes) -> bytes:
+    """Stored output as the new settings would have stored it."""
+    baseline, old, new = amendment
+    known = {mask.label for mask in old.masks}
+    added = [mask for mask in new.masks if mask.label not in known]
+    data = normalized(
+        data,
+        strip_ansi=new.strip_ansi and not old.strip_ansi,
+        normalize_eol=new.normalize_eol and not old.normalize_eol,
+    )
+    return masker(new.mode)(data, added, project.place(baseline).roots).data
+
+
+def _kept(project: Project, amendment: Amendment, verdict: Judgement) -> Amended:
+    baseline, old, _ = amendment
+    meta, run = verdict.meta, verdict.actual
+    assert run is not None
+    require_comparable(meta, verdict.stored)
+    own = {mask.label: mask.varied for mask in old.masks}
+    masks = tuple(mask._replace(varied=own.get(mask.label)) for mask in meta.masks)
+    output, roots = b"\n".join(run.unmasked.values()), project.place(baseline).roots
+    is_masked_anew = not all(mask.label in own for mask in masks)
+    warnings = weigh_masks(masks, [output], roots, masker(meta.mode))[1] if is_masked_anew else []
+    draft = Draft(baseline, meta._replace(masks=masks), verdict.stored, run, warnings)
+    return Amended(draft, _hidden(project, old, draft))
+
+
+def _rewritten(
+    project: Project,
+    amendment: Amendment,
+    verdict: Judgement,
+    draft: Draft | GoldenHooksError,
+    leeway: Leeway,
+) -> Amended:
+    if isinstance(draft, GoldenHooksError):
+        raise draft
+    old = amendment.old
+    kept = {file: data for file, data in verdict.stored.items() if file not in verdict.mismatches}
+    parts = {**draft.parts, **kept}
+    meta = sealed(draft.meta, parts)._replace(oracle=old.oracle if layout.OUTPUT in kept else None)
+    if not leeway.force:
+        refuse_garbage([old], meta, draft.run)
+    if not (leeway.force or leeway.allow_empty):
+        refuse_emptied([old], parts)
+    draft = replacing(draft._replace(meta=meta, parts=parts), old)
+    effects = [
+        Effect(f"{file} changes:", Delta(verdict.stored[file], parts[file]))
+        for file in verdict.mismatches
+    ]
+    if verdict.exit_changed:
+        effects.append(Effect(verdict.exit_summary))
+    return Amended(draft, [*effects, *_hidden(project, old, draft)])
+
+
+def _hidden(project: Project, old: Meta, draft: Draft) -> list[Effect]:
+    """What the old settings compared, and the new ones let pass."""
+    new, roots = draft.meta, project.place(draft.baseline).roots
+    effects = [
+        Effect(f"the masks now hide this in {file}:", delta)
+        for file, output in draft.run.unmasked.items()
+        if (delta := newly_hidden(output, old.masks, new.masks, roots, masker(new.mode)))
+    ]
+    if old.comparison != new.comparison:
+        as_before = mismatches(
+            new._replace(comparison=old.comparison), draft.parts, draft.run.parts
+        )
+        effects += [
+            Effect(f"this difference in {file} now passes:", Delta(draft.parts[file], it.shown))
+            for file, it in as_before.items()
+        ]
+        output = draft.parts[layout.OUTPUT]
+        effects += map(Effect, newly_tolerated(output, old.comparison, new.comparison))
+    return effects

@@ -1,0 +1,51 @@
+"""Check that a family has one member for each input that git records, and one set of settings."""
+
+from __future__ import annotations
+
+import posixpath
+
+from golden_hooks import environment, layout
+from golden_hooks.baselines.format.family import Family, family_globs, inputs_among, membership
+from golden_hooks.baselines.wording import UNPINNED, orphaned, outdated
+from golden_hooks.errors import UsageError
+from golden_hooks.findings import Finding
+from golden_hooks.git.change import Change
+from golden_hooks.text import shell_word
+
+
+def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], list[str]]:
+    """The findings, and the folders of the members whose input is gone."""
+    golden = layout.join(home, layout.GOLDEN)
+    label = shell_word(f"{layout.FROM_TOP}{golden}/{family.name}" if home else family.name)
+    update = f"{environment.program()} check {label} --update"
+    with_reason = f"{update} --reason {shell_word(environment.PLACEHOLDER_REASON)}"
+
+    def on_member(rule: str, name: str, gist: str, hint: str) -> Finding:
+        details = {"baseline": name, "family": family.name}
+        path, message = f"{golden}/{name}/{layout.META}", f"baseline {name}: {gist}"
+        return Finding.of(rule, path, message, gist=gist, hint=hint, baseline=name, details=details)
+
+    def on_input(path: str) -> Finding:
+        path = posixpath.normpath(posixpath.join(home, path))
+        gist = UNPINNED.format(family.name)
+        hint = f"run this, and stage what it writes: {update}"
+        details = {"family": family.name}
+        message = f"{path} {gist}"
+        return Finding.of("baseline-missing", path, message, gist=gist, hint=hint, details=details)
+
+    each = membership(family.settings).each
+    patterns = (glob for glob in family_globs(home, each).patterns if glob[:1] != "!")
+    candidates = (path for pattern in patterns for path in change.after.candidates(pattern))
+    try:
+        inputs = inputs_among(home, each, candidates)
+    except UsageError as error:
+        return [on_member("input-unmatched", min(family.members), error.cause, error.fix)], []
+    gaps = family.gaps(inputs)
+    findings = list(map(on_input, gaps.unpinned))
+    for name in gaps.orphans:
+        hint = f"restore or stage the input; to drop the baseline, run: {with_reason}"
+        findings.append(on_member("baseline-missing", name, orphaned(family, name), hint))
+    for name in gaps.outdated:
+        hint = f"to give it the family's, run: {with_reason}"
+        findings.append(on_member("baseline-damaged", name, outdated(family, name), hint))
+    return findings, [f"{golden}/{name}" for name in gaps.orphans]

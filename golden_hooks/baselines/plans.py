@@ -1,0 +1,159 @@
+"""Work out every baseline that a command will add, rewrite or drop, before any is written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+
+from golden_hooks import layout, system
+from golden_hooks.baselines import freeze_checks
+from golden_hooks.baselines.amend import Amendment, Effect, amended
+from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts, replacing
+from golden_hooks.baselines.families import Chosen
+from golden_hooks.baselines.format.damage import digest
+from golden_hooks.baselines.format.family import Gaps, member_settings, membership
+from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.names import member_name
+from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.locate import Project
+from golden_hooks.baselines.update import FORCE, refuse_garbage
+from golden_hooks.errors import GoldenHooksError
+
+
+class Plan:
+    def __init__(self, project: Project, leeway: Leeway) -> None:
+        self._project = project
+        self._leeway = leeway
+        self.added: list[Draft] = []
+        self.rewritten: list[Draft] = []
+        self.dropped: list[Baseline] = []
+        self.effects: dict[Baseline, Sequence[Effect]] = {}
+        self.errors: list[tuple[Baseline, GoldenHooksError]] = []
+
+    def amend(self, amendments: Sequence[Amendment], *, update: bool) -> None:
+        results = amended(self._project, amendments, self._leeway, update=update)
+        for amendment, result in zip(amendments, results, strict=True):
+            if isinstance(result, GoldenHooksError):
+                self.errors.append((amendment.baseline, result))
+            else:
+                self.rewritten.append(result.draft)
+                self.effects[amendment.baseline] = result.effects
+
+    def align(self, chosen: Chosen, settings: Meta, names: Sequence[str], *, update: bool) -> None:
+        """Give these members the settings."""
+        amendments = []
+        for name in names:
+            old = chosen.family.members[name]
+            baseline = self._project.baseline(chosen.itself.home, name)
+            amendments.append(
+                Amendment(baseline, old, member_settings(settings, membership(old).input))
+            )
+        self.amend(amendments, update=update)
+
+    def add(
+        self, family: Baseline, settings: Meta, inputs: Sequence[str], others: Sequence[Meta] = ()
+    ) -> None:
+        """Freeze a member for each input. It may fail, or be empty, only as `others` do."""
+        leeway = self._leeway
+        if leeway.force or any(meta.sha256 == digest(b"") for meta in others):
+            leeway = leeway._replace(allow_empty=True)
+        wanted = list(self._named(family, settings, inputs))
+        known = [
+            settings._replace(exit_code=code, oracle=None)
+            for code in {it.exit_code for it in others}
+        ]
+        for item, draft in zip(wanted, list(drafts(self._project, wanted, leeway)), strict=True):
+            try:
+                if isinstance(draft, GoldenHooksError):
+                    raise draft
+                if others and not leeway.force:
+                    refuse_garbage(known, draft.meta, draft.run)
+                if isinstance(old := item.baseline.meta_or_damage(), Meta):
+                    self.rewritten.append(replacing(draft, old))
+                else:
+                    self.added.append(draft)
+            except GoldenHooksError as error:
+                self.errors.append((item.baseline, error))
+
+    def reshape(
+        self, chosen: Chosen, settings: Meta, inputs: Sequence[str], *, update: bool
+    ) -> None:
+        """Give a whole family these settings and inputs."""
+        members = chosen.family.members
+        gaps = chosen.family.gaps(inputs, settings)
+        staying = sorted(members.keys() - set(gaps.orphans))
+        self.align(chosen, settings, staying, update=update)
+        self.add(chosen.itself, settings, gaps.unpinned, list(members.values()))
+        self.drop(chosen, gaps.orphans)
+
+    def close_gaps(self, chosen: Chosen, gaps: Gaps) -> None:
+        settings, refused = chosen.family.settings, len(self.errors)
+        try:
+            self.align(chosen, settings, gaps.outdated, update=True)
+            self.add(chosen.itself, settings, gaps.unpinned, list(chosen.family.members.values()))
+        except GoldenHooksError as error:
+            self.errors.append((chosen.itself, error))
+        # An input may have been renamed: its old member stays until the new one can be stored.
+        if len(self.errors) == refused:
+            self.drop(chosen, gaps.orphans)
+
+    def drop(self, chosen: Chosen, names: Sequence[str]) -> None:
+        for name in names:
+            baseline = self._project.baseline(chosen.itself.home, name)
+            oracle = chosen.family.members[name].oracle
+            if oracle is None or self._leeway.force:
+                self.dropped.append(baseline)
+            else:
+                error = GoldenHooksError(f"dropping it would lose an oracle ({oracle})", FORCE)
+                self.errors.append((baseline, error))
+
+    def warnings(self) -> dict[str, list[Baseline]]:
+        """Each warning once, with the baselines that it is about."""
+        found: dict[str, list[Baseline]] = {}
+        for draft in (*self.added, *self.rewritten):
+            for warning in draft.warnings:
+                found.setdefault(warning, []).append(draft.baseline)
+        ignored = freeze_checks.ignored_files(self._project, [it[:2] for it in self.added])
+        return found | {warning: [] for warning in ignored}
+
+    def carry_out(self) -> set[Baseline]:
+        """Write it all, and return the baselines that changed.
+
+        Ctrl-C waits until that is done. After a kill each baseline is whole, and those to be
+        dropped go last, so running the command again finishes the work.
+        """
+        writes, new = self._writes(), {draft.baseline for draft in self.added}
+        with system.interrupts_deferred():
+            for baseline, changes in writes.items():
+                baseline.write(changes, is_new=baseline in new)
+            for baseline in self.dropped:
+                baseline.remove()
+        return {*writes, *self.dropped}
+
+    def changing(self) -> set[Baseline]:
+        """What `carry_out` would return."""
+        return {*self._writes(), *self.dropped}
+
+    def _writes(self) -> dict[Baseline, dict[str, bytes | None]]:
+        return {
+            draft.baseline: changes
+            for draft in (*self.rewritten, *self.added)
+            if (changes := draft.baseline.changes(draft.meta, draft.parts))
+        }
+
+    def _named(self, family: Baseline, settings: Meta, inputs: Sequence[str]) -> Iterator[Wanted]:
+        golden = os.path.join(family.home, layout.GOLDEN)
+        taken = {name.lower() for name in (os.listdir(golden) if os.path.isdir(golden) else ())}
+        each = membership(settings).each
+        for path in inputs:
+            meta = member_settings(settings, path)
+            baseline = self._project.baseline(family.home, member_name(family.name, each, path))
+            # golden-lock drops the keys that it does not know, so a member may need taking back.
+            holder = baseline.meta_or_damage()
+            if not (
+                isinstance(holder, Meta) and holder.command == meta.command and not holder.oracle
+            ):
+                name = member_name(family.name, each, path, taken)
+                baseline = self._project.baseline(family.home, name)
+            taken.add(baseline.name.lower())
+            yield Wanted(baseline, meta)
