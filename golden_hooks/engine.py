@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from golden_hooks import layout
 from golden_hooks.baselines.verify import verify_baselines
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
@@ -27,6 +28,7 @@ def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False)
     first_shard = options.shard.takes(0)
     if "markers" in options.only and first_shard:
         reports.append(_with_surroundings(verify_markers(change, options), change, options))
+        reports.append(_accepted_differences(change))
     if "ledger" in options.only and first_shard:
         ledgers = _with_markers(verify_ledgers(change, options), change, options)
         reports.append(_with_stories(ledgers, change))
@@ -66,6 +68,14 @@ def _with_known_fixes(report: Report, change: Change) -> Report:
     from golden_hooks.rewind.recall import with_known_fixes
 
     return report._replace(findings=with_known_fixes(report.findings, change))
+
+
+def _accepted_differences(change: Change) -> Report:
+    if not any(map(layout.in_accepted, change.paths)):
+        return Report()
+    from golden_hooks.evidence.added_acceptances import acceptance_findings
+
+    return Report(tuple(acceptance_findings(change)))
 
 
 def _with_stories(report: Report, change: Change) -> Report:

@@ -94,6 +94,7 @@ _OTHERS = (
     Rule("story-passed", "notice", "The change holds a decision that passes a story."),
     Rule("story-refused", "warning", "The change holds a decision that refuses a story."),
     Rule("accepted-difference", "notice", "The change accepts a difference that compare found."),
+    Rule("accepted-damaged", "error", "A file of accepted differences is malformed or edited."),
     Rule("nothing-guarded", "warning", "The Action found no baseline, ledger or guard."),
     Rule("no-verdict", "error", "The change could not be judged."),
 )

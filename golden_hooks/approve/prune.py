@@ -1,4 +1,4 @@
-"""Remove markers whose updates have been merged."""
+"""Remove the markers and accepted differences that have been merged."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import os
 from golden_hooks import layout
 from golden_hooks.branches.base import require_base
 from golden_hooks.config import disk_config
+from golden_hooks.evidence.acceptance import acceptance_files
 from golden_hooks.files import require_inside
 from golden_hooks.git import staging
 from golden_hooks.git.repository import Repository
@@ -15,17 +16,20 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.markers.marker import is_marker_path
 
 
-def spent_markers(repo: Repository) -> tuple[str, list[str]]:
-    """The branch's base, and the markers of the index that it held when the branch left it."""
+def spent_files(repo: Repository) -> tuple[str, list[str]]:
+    """The branch's base, and those of the index that it held when the branch left it."""
     found = require_base(repo, disk_config(repo))
     # The merge base, not the tip: after a squash, this branch still needs its own markers.
     base = Snapshot.of_commit(repo, found.fork)
-    indexed = Snapshot.of_index(repo).starting_with(f"{layout.UPDATES}/")
-    return found.ref, [p for p, entry in indexed if is_marker_path(p) and base.entry(p) == entry]
+    index = Snapshot.of_index(repo)
+    markers = (it for it in index.starting_with(f"{layout.UPDATES}/") if is_marker_path(it[0]))
+    indexed = (*markers, *acceptance_files(index))
+    return found.ref, [path for path, entry in indexed if base.entry(path) == entry]
 
 
 def remove(repo: Repository, paths: list[str]) -> None:
-    require_inside(repo.absolute(layout.UPDATES), repo.top)
+    for folder in (layout.UPDATES, layout.ACCEPTED):
+        require_inside(repo.absolute(folder), repo.top)
     staging.require_unlocked(repo)
     for path in paths:
         with contextlib.suppress(FileNotFoundError):

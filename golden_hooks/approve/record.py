@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks import engine, layout
@@ -39,7 +39,8 @@ class ApprovalRequest(NamedTuple):
     reason: str
     base: str | None = None
     guard: tuple[str, ...] = ()
-    evidence: Mapping[str, object] | None = None
+    evidence: Callable[[Change, Collection[str]], Mapping[str, object]] | None = None
+    """Gives what the marker records for these paths, or refuses."""
     exact_base: bool = False
     """Compare with `base` itself, not with the merge base."""
     only: frozenset[Address] | None = None
@@ -116,7 +117,9 @@ def _record(
     ledgers, marked = _ledger_verdicts(change, set() if request.bound else proposed.chosen)
     rewrites, beyond = _within_bound(rewrites, covered, request)
     proposal.require_resolved(change, _paths(rewrites))
-    source = ApprovalSource("marker", "", request.reason, request.evidence, bound=request.bound)
+    subjects = {*ledgers, *_paths(rewrites)} or _paths(covered)
+    evidence = request.evidence(change, subjects) if request.evidence else None
+    source = ApprovalSource("marker", "", request.reason, evidence, bound=request.bound)
     retold = [] if rewrites or ledgers or request.bound else _retold_steps(change, covered, source)
     paths = {*ledgers, *(it.address.path for it in rewrites), *(it.address.path for it in retold)}
     marked |= _paths(covered)

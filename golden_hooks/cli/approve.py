@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import sys
+from typing import TYPE_CHECKING
 
 from golden_hooks.approve.record import (
     Approval,
@@ -21,6 +22,9 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.model import Address
 from golden_hooks.text import visible
+
+if TYPE_CHECKING:
+    from golden_hooks.compare.evidence import Evidence
 
 EXAMPLE = """\
 golden-hooks approve report --reason 'VAT rises to 21%'
@@ -78,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
     )
     with Repository.discover() as repo:
         if args.evidence is not None:
-            request = request._replace(evidence=_evidence(repo, args.evidence, request))
+            request = request._replace(evidence=_evidence(repo, args.evidence, request).for_marker)
         approval = approve_typed(repo, args.names or None, request)
     announce(approval)
     if not approval.paths and args.if_any:
@@ -117,7 +121,7 @@ def label(address: Address) -> str:
     return f"{address.path} '{address.entry}'" if address.entry else address.path
 
 
-def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> dict[str, object]:
+def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> Evidence:
     from golden_hooks.compare.evidence import evidence_from
 
     guard = Guard(select_change(repo, base=request.base), request.guard)

@@ -8,8 +8,11 @@ from __future__ import annotations
 
 import argparse
 import os
+from functools import partial
 
 from golden_hooks import layout, process
+from golden_hooks.approve import storing
+from golden_hooks.approve.record import require_reason
 from golden_hooks.cli import arguments, comparing
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.output import add_format, deliver
@@ -30,6 +33,7 @@ from golden_hooks.text import shell_word
 EXAMPLE = """\
 golden-hooks compare --reference v1.4 --corpus 'samples/*.json' --cmd 'python tool.py {input}'
 golden-hooks compare --reference-cmd 'jq . {input}' --corpus samples --cmd './pretty {input}'
+golden-hooks compare parser --accept --reason 'Dates are now ISO 8601'
 golden-hooks compare parser --shard 2/4 --format junit --output compare.xml"""
 _REPEATABLE = {
     "--corpus": ("GLOB", "the inputs: a quoted glob, a file or a folder"),
@@ -73,6 +77,10 @@ def configure(parser: arguments.Parser) -> None:
         metavar="NAMES",
         help=f"also run each file in these of {','.join(SCENARIOS)}",
     )
+    parser.add_argument(
+        "--accept", action="store_true", help="record the differences that are found as intended"
+    )
+    parser.add_argument("--reason", metavar="TEXT", help="for --accept: what reviewers will read")
     comparing.add_masks(parser)
     comparing.add_comparison(parser)
     comparing.add_normalization(parser)
@@ -87,7 +95,8 @@ def run(args: argparse.Namespace) -> int:
     def judge() -> Verdict:
         with Repository.discover() as repo, shown_progress(delay=0):
             settings = _settings(repo, args)
-            verdict, report, keys = run_comparison(repo, settings, _replay(args))
+            store = partial(storing.store, repo, files=(), deleted=set())
+            verdict, report, keys = run_comparison(repo, settings, _replay(args), store)
         return Verdict(report, 2 if verdict == BLOCKED else 0, verdict, keys)
 
     return deliver(args, judge)
@@ -129,6 +138,7 @@ def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
         only=tuple(args.case),
         shard=args.shard,
         jobs=args.jobs,
+        accept=require_reason(args.reason or "") if args.accept else None,
     )
 
 
@@ -186,6 +196,10 @@ def _require_a_question(args: argparse.Namespace) -> None:
         raise UsageError("--reference-cmd is the same as --cmd", "name the other program")
     if (args.mutate or 0) > COUNT_LIMIT:
         raise UsageError(f"--mutate takes at most {COUNT_LIMIT}", "it counts for each file")
+    if args.accept and args.reason is None:
+        raise UsageError("--accept needs a reason", "say with --reason why behaviour changed")
+    if args.reason is not None and not args.accept:
+        raise UsageError("--reason has no effect without --accept", "add --accept")
     if args.seed is not None and not args.mutate:
         raise UsageError("--seed has no effect without --mutate", "add --mutate N")
 

@@ -1,9 +1,13 @@
-"""Remove the update markers that the main line already holds. History keeps their reasons."""
+"""Remove the update markers and accepted differences that the main line already holds.
+
+History keeps their reasons.
+"""
 
 from __future__ import annotations
 
 import argparse
 
+from golden_hooks import layout
 from golden_hooks.approve import prune
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
@@ -19,11 +23,14 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repository.discover() as repo:
-        branch, paths = prune.spent_markers(repo)
+        branch, paths = prune.spent_files(repo)
         if not args.dry_run:
             prune.remove(repo, paths)
     for path in paths:
         say(f"{'WOULD REMOVE' if args.dry_run else 'REMOVED'} {path}")
     staged = "; the removal is staged" if paths and not args.dry_run else ""
-    say(f"{counted(len(paths), 'marker')} already on {branch}{staged}.")
+    accepted = sum(map(layout.in_accepted, paths))
+    found = counted(len(paths) - accepted, "marker")
+    found += f" and {counted(accepted, 'file')} of accepted differences" if accepted else ""
+    say(f"{found} already on {branch}{staged}.")
     return 0

@@ -7,13 +7,15 @@ import os
 import re
 import stat
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.compare import tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
+from golden_hooks.compare.coverage import command_words, pinned_among
 from golden_hooks.compare.differences import MISMATCH, differences
 from golden_hooks.compare.observe import STDERR, STDOUT, Observation, observe
-from golden_hooks.compare.sandbox import Sandbox, Unobserved
+from golden_hooks.compare.sandbox import Sandbox, TimedOut, Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.findings import Finding
@@ -28,6 +30,7 @@ _HIDDEN_FAILURE = re.compile(
 # An installed program may read these too and would choke on nonsense, so they are taken away.
 _SETTINGS_FILE = re.compile(r"(?:^|/)\.[^/]*$|\.(?:toml|json|ya?ml|cfg|ini)$")
 _CD = re.compile(r"(?<![\w./-])cd\s")
+_PROBED_FILES = 50
 _FIX_CONTROL = (
     "The control must exit 0 on every side: fix the command, or choose an input that works with "
     "--control FILE. If none exits 0, as with a linter, end the command with: ; echo $?\n"
@@ -40,6 +43,14 @@ _USE_OWN_CODE = (
 )
 
 
+class _Failure(NamedTuple):
+    side: Side
+    cause: str
+    stderr: bytes = b""
+    started: bool = False
+    """It ran, and then failed or hung."""
+
+
 class Controls:
     def __init__(
         self, sandbox: Sandbox, case: Case, sides: Sides, settings: Settings, top: str
@@ -48,31 +59,50 @@ class Controls:
         self._sides = sides
         self._settings = settings
         self._top = top
+        self._runs: dict[Side, Observation] = {}
         copied = (os.path.join(top, settings.folder, name) for name in settings.copies)
         self._copied = tuple(os.path.join(os.path.normpath(path), "") for path in copied)
         self._observe = functools.partial(observe, sandbox, case=case, settings=settings, pins={})
 
     def check(self) -> tuple[list[Finding], bool]:
         """What is wrong, and whether the cases are still worth running."""
-        faults, runs = [], {}
+        failures, runs = [], self._runs
         for side in self._sides.all:
             try:
                 runs[side] = self._observe(side)
-            except (Unobserved, BaselineFault) as fault:
-                faults.append(self._failed(str(fault)))
+            except Unobserved as fault:
+                failures.append(
+                    _Failure(side, str(fault), fault.stderr, isinstance(fault, TimedOut))
+                )
+            except BaselineFault as fault:
+                failures.append(_Failure(side, str(fault)))
             else:
-                faults += map(self._failed, _complaints(side, runs[side]))
-        if faults:
+                failures += _complaints(side, runs[side])
+        if failures:
             # A candidate that starts and then fails where the references work is a mismatch.
-            broken = self._sides.candidate
-            ran = broken in runs and any(_complaints(broken, runs[broken]))
-            return faults, ran and len(faults) == 1
+            go_on = all(it.side == self._sides.candidate and it.started for it in failures)
+            return list(map(self._failed, failures)), go_on
         found = list(self._provenance(runs))
         return found, all(finding.severity != "error" for finding in found)
 
-    def _failed(self, cause: str) -> Finding:
-        hint = _FIX_CONTROL
-        if INPUT_FOLDER in cause and any(_CD.search(side.command) for side in self._sides.all):
+    def pinned_files_used(self) -> dict[str, bool] | None:
+        """Whether the control uses each file that a baseline pins and that may have changed.
+
+        None if that cannot be told: a build has read its sources before they could be corrupted.
+        """
+        candidate = self._sides.candidate
+        if self._settings.setup is not None or candidate not in self._runs:
+            return None
+        revision = candidate.revision
+        named = (layout.join(self._settings.folder, it) for it in command_words(candidate.command))
+        paths = {*named, *revision.uncommitted}
+        paths.update(*(_changed(side, candidate) for side in self._sides.references))
+        pinned = pinned_among(revision.snapshot, paths & revision.files.keys())[:_PROBED_FILES]
+        return {path: self._notices(candidate, self._runs[candidate], {path}) for path in pinned}
+
+    def _failed(self, failure: _Failure) -> Finding:
+        hint, cause = _FIX_CONTROL, failure.cause
+        if INPUT_FOLDER.encode() in failure.stderr and _CD.search(failure.side.command):
             hint = '{input} is a relative path: after a cd, write "$OLDPWD"/{input}'
         return Finding.of(CONTROL, self._case.source, f"the control failed: {cause}", hint=hint)
 
@@ -155,13 +185,12 @@ class Controls:
         return next((path for path in loaded if path.replace(os.sep, "/") in own), None)
 
 
-def _complaints(side: Side, run: Observation) -> Iterator[str]:
+def _complaints(side: Side, run: Observation) -> Iterator[_Failure]:
     stderr = run.parts[STDERR].raw
-    if run.exit_code:
-        yield f"{side.label} exited with {run.exit_code}{side.last_words(stderr)}"
-    elif _HIDDEN_FAILURE.search(stderr):
-        said = side.last_words(stderr)
-        yield f"{side.label} exited with 0, but a part of the command failed{said}"
+    if run.exit_code or _HIDDEN_FAILURE.search(stderr):
+        ending = run.exit_code or "0, but a part of the command failed"
+        cause = f"{side.label} exited with {ending}{side.last_words(stderr)}"
+        yield _Failure(side, cause, stderr, started=True)
 
 
 def _changed(one: Side, other: Side) -> set[str]:

@@ -41,8 +41,12 @@ class Case(NamedTuple):
         reference would then run the candidate's. The folder prefix also keeps a name from being
         read as an option.
         """
-        outside = os.path.isabs(self.source)
-        return f"{INPUT_FOLDER}/{os.path.basename(self.source) if outside else self.source}"
+        return f"{INPUT_FOLDER}/{self.portable_source}"
+
+    @property
+    def portable_source(self) -> str:
+        """Of a file outside the repository, only the name."""
+        return os.path.basename(self.source) if os.path.isabs(self.source) else self.source
 
     def read(self) -> bytes:
         with open(self.frozen, "rb") as stream:

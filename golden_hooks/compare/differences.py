@@ -80,13 +80,14 @@ class _Part:
     def _beyond_noise(
         self, olds: list[bytes], news: list[bytes]
     ) -> tuple[Mismatch, tuple[bytes, bytes]] | None:
-        if self._comparison.mode == "json" and self._name != FILES:
-            olds, news = list(map(_in_key_order, olds)), list(map(_in_key_order, news))
+        if self._comparison.mode == "json" and not self._name.endswith(FILES):
+            olds, news = list(map(in_key_order, olds)), list(map(in_key_order, news))
         mismatch = self._compare(olds[0], without_noise(olds, news))
         return None if mismatch is None else (mismatch, (olds[0], mismatch.shown))
 
     def _compare(self, old: bytes, new: bytes) -> Mismatch | None:
-        return (compare_folders if self._name == FILES else compare)(old, new, self._comparison)
+        comparator = compare_folders if self._name.endswith(FILES) else compare
+        return comparator(old, new, self._comparison)
 
 
 def _unproven(mask: Mask, olds: list[Reading], news: list[Reading]) -> bool:
@@ -97,7 +98,7 @@ def _unproven(mask: Mask, olds: list[Reading], news: list[Reading]) -> bool:
     return without_noise(references, candidates) != references[0]
 
 
-def _in_key_order(data: bytes) -> bytes:
+def in_key_order(data: bytes) -> bytes:
     try:
         return _spelled(parse_json(data)).encode() + b"\n"
     except ValueError:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from golden_hooks import layout
+from golden_hooks.compare.accepting import ACCEPTED
+from golden_hooks.compare.coverage import Coverage, Exercised
 from golden_hooks.compare.sides import Revision, commit_revision, work_tree_revision
 from golden_hooks.errors import UsageError
+from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry
-from golden_hooks.text import counted
+from golden_hooks.text import counted, path_to_utf8
 
 SIZE_LIMIT = 64 * 1024 * 1024
 _AGAIN = "run: golden-hooks compare ... --format json --output REPORT"
@@ -36,21 +39,29 @@ class Evidence(NamedTuple):
     cases: int
     references: list[Compared]
     candidate: Compared
+    accepted: int
+    exercised: Exercised
+    name: str
+    """Of the report's file."""
 
-    def for_marker(self) -> dict[str, object]:
+    def for_marker(self, change: Change, paths: Collection[str]) -> dict[str, object]:
+        """What to record for these paths. Raises UsageError if the comparison missed one."""
         facts: dict[str, object] = {"corpus": self.corpus, "cases": self.cases}
+        facts |= {"accepted_differences": self.accepted} if self.accepted else {}
         for number, reference in enumerate(self.references, 1):
             key = "reference" if number == 1 else f"reference_{number}"
             facts[key] = reference.revision
             if reference.command != self.candidate.command:
                 facts[f"{key}_command"] = reference.command
-        return facts | {"candidate": self.candidate.revision, "command": self.candidate.command}
+        facts |= {"candidate": self.candidate.revision, "command": self.candidate.command}
+        untied = Coverage(self.exercised, change, self.name).untied(paths)
+        return facts | ({"untied": list(map(path_to_utf8, untied))} if untied else {})
 
 
 def evidence_from(
     repo: Repository, path: str, *, committed: bool, is_guarded: Callable[[str], bool]
-) -> dict[str, object]:
-    """Build a marker's evidence from the report at `path`, which must cover the current code."""
+) -> Evidence:
+    """Read the report at `path`, which must cover the current code."""
     with open(path, "rb") as stream:
         evidence = parse_evidence(stream.read(SIZE_LIMIT + 1), path)
     present = commit_revision(repo, "HEAD") if committed else work_tree_revision(repo)
@@ -79,7 +90,7 @@ def evidence_from(
                 f"{path} compared the candidate with itself",
                 "compare it with the revision from before the change",
             )
-    return evidence.for_marker()
+    return evidence
 
 
 def parse_evidence(data: bytes, name: str) -> Evidence:
@@ -88,11 +99,15 @@ def parse_evidence(data: bytes, name: str) -> Evidence:
     try:
         report = json.loads(data)
         verdict, record = _typed(report["verdict"], str), report["comparison"]
+        cases, candidate = _typed(report["cases"], list), _compared(record["candidate"])
         evidence = Evidence(
             _typed(record["corpus"]["digest"], str),
-            len(_typed(report["cases"], list)),
+            len(cases),
             [_compared(side) for side in _typed(record["references"], list)],
-            _compared(record["candidate"]),
+            candidate,
+            sum(_typed(case, dict).get("class") == ACCEPTED for case in cases),
+            _exercised(record, cases, candidate.command),
+            name,
         )
         if report["version"] != 1 or not evidence.references:
             raise ValueError
@@ -109,6 +124,18 @@ def parse_evidence(data: bytes, name: str) -> Evidence:
             f"{name} covers only a part of its corpus", "compare without --shard and --case"
         )
     return evidence
+
+
+def _exercised(record: dict[str, Any], cases: list[dict[str, Any]], command: str) -> Exercised:
+    """Earlier versions recorded neither outputs nor pinned files."""
+    used = record.get("pinned_files_used")
+    return Exercised(
+        command,
+        _typed(record.get("folder", ""), str),
+        [_typed(case["case"], str) for case in cases if case.get("case")],
+        {case.get("stdout") or "" for case in cases},
+        None if used is None else _typed(used, dict),
+    )
 
 
 def _compared(side: Any) -> Compared:

@@ -43,6 +43,26 @@ def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> b
     return b"".join(pieces + words[at:])
 
 
+def steady_edits(
+    references: Sequence[bytes], candidates: Sequence[bytes]
+) -> tuple[list[bytes], list[bytes]]:
+    """The words that the candidate drops and those that it adds in every run, in order."""
+    olds, news = ([_WORD.findall(data) for data in runs] for runs in (references, candidates))
+    base, words = olds[0], _WORD.findall(without_noise(references, candidates))
+    always_old, always_new = (set(runs[0]).intersection(*runs[1:]) for runs in (olds, news))
+    removed: list[bytes] = []
+    added: list[bytes] = []
+    for hunk in _hunks(base, words):
+        old, new = base[hunk.old_start : hunk.old_end], words[hunk.new_start : hunk.new_end]
+        if not _keeps_length(hunk):
+            # One more line with the time of day is no edit under the mask.
+            old = [word for word in old if word not in always_new]
+            new = [word for word in new if word not in always_old]
+        removed += filter(always_old.__contains__, old)
+        added += filter(always_new.__contains__, new)
+    return removed, added
+
+
 def landmarks(old: bytes, new: bytes) -> set[Landmark]:
     """Locate each difference between two outputs, in a form that is comparable across cases."""
     words, found = _WORD.findall(old), set()

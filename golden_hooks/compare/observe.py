@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from golden_hooks import process, system, template
 from golden_hooks.baselines.running.folders import masked_folder, pack
 from golden_hooks.compare.corpus import Case
-from golden_hooks.compare.sandbox import Sandbox, Stage, Unobserved
+from golden_hooks.compare.sandbox import Sandbox, Stage, TimedOut, Unobserved
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.compare.sides import Side
 from golden_hooks.compare.stacks import without_frames
@@ -25,6 +26,8 @@ _NOT_FOUND = (
     rb"(?m)^\S*(?:sh: .*: (?:command )?not found"
     rb"|: line \d+: .*: (?:command not found|No such file or directory))$"
 )
+INTERRUPTING = ("restart", "timeout")
+"""The scenarios that stop a first run, and then run again."""
 _POLL_SECONDS = 0.02
 
 
@@ -39,7 +42,7 @@ class Observation(NamedTuple):
     """By what was observed, such as `stdout` or `second exit code`."""
     exit_code: int
     killed: bool = False
-    """In the restart scenario: the first run was still going when its time came."""
+    """The first run of an interrupting scenario was still going when its time came."""
     silent: bool = False
     """It exited with 0, and printed and wrote nothing."""
 
@@ -69,13 +72,17 @@ def observe(
 
     with sandbox.staged(side, case, corrupt) as stage:
         env = stage.environment(pins)
-        killed = case.scenario == "restart" and _interrupt(stage, env, settings.timeout)
+        killed = case.scenario in INTERRUPTING and _interrupt(stage, env, settings.timeout)
+        written = {f"interrupted {FILES}": stage.files()} if case.scenario == "timeout" else {}
         outcomes = _play(stage, env, settings)
-        files = stage.files()
+        written[FILES] = files = stage.files()
     silent = files == stage.untouched_input() and not any(
         outcome.stdout or outcome.stderr or outcome.exit_code for outcome in outcomes
     )
-    parts = {FILES: _reading(pack(files, bytes), pack(files, normalize), rules, masked_folder)}
+    parts = {
+        name: _reading(pack(found, bytes), pack(found, normalize), rules, masked_folder)
+        for name, found in written.items()
+    }
     for prefix, outcome in zip(("", "second "), outcomes, strict=False):
         parts[prefix + STDOUT] = _reading(outcome.stdout, normalize(outcome.stdout), rules)
         said = normalize(outcome.stderr)
@@ -116,13 +123,13 @@ def _run(stage: Stage, env: Mapping[str, str], timeout: float) -> process.Outcom
         raise Unobserved(f"{label} could not start: {error.strerror}") from None
     stdout, stderr = map(stage.without_scratch_paths, (outcome.stdout, outcome.stderr))
     if outcome.timed_out:
-        raise Unobserved(f"{label} timed out after {timeout:g} s")
+        raise TimedOut(stage.side, timeout)
     if outcome.overflowed:
         raise Unobserved(f"{label} printed more than 256 MiB")
     code = _echoed_exit_code(command, stdout) or outcome.exit_code
     if code in process.CANNOT_START:
         cause = f"(exit code {code}){stage.side.last_words(stderr)}"
-        raise Unobserved(f"{label} could not start {cause}")
+        raise Unobserved(f"{label} could not start {cause}", stderr)
     return outcome._replace(stdout=stdout, stderr=stderr)
 
 
@@ -135,9 +142,9 @@ def _echoed_exit_code(command: str, stdout: bytes) -> int | None:
 
 
 def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
-    """Kill a run at its first pause after it has written a file. False if it ended sooner.
+    """Stop a run at its first pause after it has written a file. False if it ended sooner.
 
-    A kill after a fixed time would hit a fast side and a slow one at different steps.
+    A signal after a fixed time would hit a fast side and a slow one at different steps.
     """
     command, nowhere = stage.side.command, subprocess.DEVNULL
     line = template.filled(command, stage.case.argument)
@@ -145,12 +152,19 @@ def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
     with open(stage.case.frozen, "rb") as source:
         stdin = source if template.reads_stdin(command) else nowhere
         with process.started(
-            line, stage.cwd, env=env, stdin=stdin, stdout=nowhere, stderr=nowhere
+            line, stage.cwd, env=env, stdin=stdin, stdout=nowhere, stderr=subprocess.PIPE
         ) as child:
+            # The shell may end before the program has cleaned up, but this pipe does not.
+            running = process.OutputReader(child.stderr, lambda _: True)
             while child.poll() is None:
                 if time.monotonic() > deadline:
-                    raise Unobserved(f"{stage.side.label} timed out after {timeout:g} s")
+                    raise TimedOut(stage.side, timeout)
                 if (written := stage.has_written()) is not None and written == earlier:
+                    if stage.case.scenario == "timeout":
+                        system.signal_group(child.pid, signal.SIGTERM)
+                        running.join(timeout)
+                        if running.is_alive():
+                            raise TimedOut(stage.side, timeout)
                     return True
                 earlier = written
                 time.sleep(_POLL_SECONDS)

@@ -7,16 +7,17 @@ import os
 import posixpath
 import queue
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from golden_hooks import process, progress, system, template
 from golden_hooks.compare import tree
+from golden_hooks.compare.accepting import ACCEPTED, Acceptances, Confirmed, Store
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
 from golden_hooks.compare.corpus import Case, Corpus, freeze_corpus
 from golden_hooks.compare.differences import MISMATCH
-from golden_hooks.compare.observe import Observation, observe
+from golden_hooks.compare.observe import INTERRUPTING, Observation, observe
 from golden_hooks.compare.record import frozen_notes, frozen_record
 from golden_hooks.compare.reruns import reconsidered
 from golden_hooks.compare.sandbox import Sandbox
@@ -27,9 +28,11 @@ from golden_hooks.compare.wording import case_finding
 from golden_hooks.findings import SEVERITIES, Finding, Report
 from golden_hooks.git.repository import Repository
 from golden_hooks.globs import Globs, rooted
-from golden_hooks.text import counted
+from golden_hooks.text import counted, shell_word
 
 PASSED, FAILED, BLOCKED = "passed", "failed", "blocked"
+_OTHER_OUTPUTS = "what was accepted for this case is another difference"
+Value = TypeVar("Value")
 
 
 class Conclusion(NamedTuple):
@@ -39,30 +42,65 @@ class Conclusion(NamedTuple):
     """What the JSON report holds besides the findings."""
 
 
-def run_comparison(repo: Repository, settings: Settings, replay: str) -> Conclusion:
+def run_comparison(repo: Repository, settings: Settings, replay: str, store: Store) -> Conclusion:
     """Compare the sides. `replay` is a command line that repeats this run, for hints."""
     sides, corpus = resolve_sides(repo, settings), freeze_corpus(repo, settings)
     record, notes = frozen_record(settings, corpus, sides), frozen_notes(settings, corpus, sides)
     for case in [*corpus.files, *filter(None, [corpus.control])]:
         for side in sides.all:
             template.filled(side.command, case.argument)
+    acceptances, run = Acceptances(repo, settings, sides), _Run(repo, settings, sides)
     findings = list(_doubts(settings, corpus, sides))
     results: list[Result] = []
     if corpus.control and corpus.files:
-        faults, results = _Run(repo, settings, sides).play(corpus.control, corpus.cases)
+        faults, results = run.play(corpus.control, corpus.cases)
         findings += faults
-    findings += [case_finding(result, replay) for result in results if result.kind != SAME]
+    doubtful = {result.case: result for result in results if acceptances.concerns(result)}
+    if doubtful and any(finding.severity == "error" for finding in findings):
+        notes.append("no difference can be accepted while a control or the corpus is at fault")
+        doubtful = {}
+    confirmed = run.each(lambda case: acceptances.confirm(doubtful[case], run.observe), doubtful)
+    if settings.accept is not None:
+        steady = [it for it in confirmed.values() if isinstance(it, Confirmed)]
+        path = acceptances.record(steady, settings.accept, store)
+        notes.append(f"staged {path}; commit it" if path else "nothing new was accepted")
+    selection = _selection(settings) if settings.accept is None else None
+    for at, result in enumerate(results):
+        found = confirmed.get(result.case)
+        if isinstance(found, Confirmed) and (accepted := acceptances.finding(found)):
+            results[at] = result._replace(kind=ACCEPTED)
+            findings.append(accepted)
+        elif result.kind != SAME:
+            findings.append(case_finding(_not_accepted(result, found), replay, selection))
     findings += [*_mostly_rejected(results), *_all_silent(results)]
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    notes += _restart_notes(results)
+    notes += _interruption_notes(results)
     results = results or [Result(case, UNOBSERVED) for case in corpus.cases]
     kinds = Counter(result.kind for result in results)
     checked = {"cases": len(results), "same": kinds[SAME], "skipped": corpus.total - len(results)}
+    checked |= {ACCEPTED: kinds[ACCEPTED]} if kinds[ACCEPTED] else {}
     passed = tuple(result.case.name for result in results if result.kind == SAME)
     report = Report(tuple(findings), checked, tuple(notes), passed)
     verdict = FAILED if kinds[MISMATCH] else PASSED if report.ok else BLOCKED
-    cases = [{"case": r.case.name, "sha256": r.case.sha256, "class": r.kind} for r in results]
+    cases = [
+        {"case": it.case.name, "sha256": it.case.sha256, "class": it.kind, "stdout": it.printed}
+        for it in results
+    ]
+    record["pinned_files_used"] = run.pinned_files_used
     return Conclusion(verdict, report, {"verdict": verdict, "comparison": record, "cases": cases})
+
+
+def _selection(settings: Settings) -> str:
+    shard = " --shard {}/{}".format(*settings.shard) if settings.shard.total > 1 else ""
+    return shard + "".join(f" --case={shell_word(name)}" for name in settings.only)
+
+
+def _not_accepted(result: Result, found: Confirmed | str | None) -> Result:
+    """Say why, if the case has an acceptance or was to get one."""
+    if found is None:
+        return result
+    why = f"it cannot be accepted: {found}" if isinstance(found, str) else _OTHER_OUTPUTS
+    return result._replace(remark="; ".join(filter(None, (result.remark, why))))
 
 
 class _Run:
@@ -74,6 +112,7 @@ class _Run:
         self._jobs = settings.jobs or system.cpu_count()
         self._scratch = repo.scratch_folder()
         self._sandboxes: queue.LifoQueue[Sandbox] = queue.LifoQueue()
+        self.pinned_files_used: dict[str, bool] | None = None
 
     def play(self, control: Case, cases: Sequence[Case]) -> tuple[list[Finding], list[Result]]:
         if faults := list(self._build()):
@@ -87,6 +126,8 @@ class _Run:
         with self._sandbox() as sandbox:
             controls = Controls(sandbox, control, self._sides, self._settings, self._repo.top)
             faults, go_on = controls.check()
+            if all(fault.severity != "error" for fault in faults):
+                self.pinned_files_used = controls.pinned_files_used()
         results = self._replay(cases) if go_on else []
         for side, stamps in zip(self._builds, built, strict=True):
             if written := tree.touched(stamps, tree.scan(side.build)):
@@ -103,19 +144,25 @@ class _Run:
                 yield Finding.of(CONTROL, "", f"the setup of {side.label} {fault}", hint=hint)
                 return
 
-    def _replay(self, cases: Sequence[Case]) -> list[Result]:
+    def each(self, work: Callable[[Case], Value], cases: Collection[Case]) -> dict[Case, Value]:
         # Concurrent cases start their own threads, which an interrupt reaches only from this one.
         racing = [case for case in cases if case.scenario == "concurrent"]
         others = [case for case in cases if case.scenario != "concurrent"]
-        results: dict[Case, Result] = {}
-        for result in chain(
-            process.parallel(self._try, others, self._jobs), map(self._try, racing)
-        ):
-            results[result.case] = result
-            progress.advance("comparing", len(results), len(cases))
-        return reconsidered([results[case] for case in cases], self._settings.rules, self._observe)
 
-    def _observe(self, case: Case, side: Side, pins: Mapping[str, str]) -> Observation:
+        def named(case: Case) -> tuple[Case, Value]:
+            return case, work(case)
+
+        done: dict[Case, Value] = {}
+        for case, value in chain(process.parallel(named, others, self._jobs), map(named, racing)):
+            done[case] = value
+            progress.advance("comparing", len(done), len(cases))
+        return {case: done[case] for case in cases}
+
+    def _replay(self, cases: Sequence[Case]) -> list[Result]:
+        results = list(self.each(self._try, cases).values())
+        return reconsidered(results, self._settings.rules, self.observe)
+
+    def observe(self, case: Case, side: Side, pins: Mapping[str, str]) -> Observation:
         with self._sandbox() as sandbox:
             return observe(sandbox, side, case, self._settings, pins)
 
@@ -186,11 +233,11 @@ def _all_silent(results: Sequence[Result]) -> Iterator[Finding]:
         yield Finding.of(UNREACHED, "", message, hint=hint)
 
 
-def _restart_notes(results: Sequence[Result]) -> Iterator[str]:
-    restarts = [result for result in results if result.case.scenario == "restart"]
-    if restarts:
-        killed = sum(result.killed for result in restarts)
-        yield (
-            f"restart: the candidate was killed in {killed:,} of {counted(len(restarts), 'case')}; "
-            "a run that never pauses after a write ends first"
-        )
+def _interruption_notes(results: Sequence[Result]) -> Iterator[str]:
+    for scenario in INTERRUPTING:
+        if killed := [result.killed for result in results if result.case.scenario == scenario]:
+            share = f"{sum(killed):,} of {counted(len(killed), 'case')}"
+            yield (
+                f"{scenario}: the candidate was killed in {share}; "
+                "a run that never pauses after a write ends first"
+            )

@@ -36,6 +36,16 @@ _BOOKKEEPING = (".cache", ".config/go", ".gradle", ".m2", ".npm", ".yarn", "go/p
 class Unobserved(Exception):
     """A run produced no usable observation. The message is a clause that says why."""
 
+    def __init__(self, message: str, stderr: bytes = b"") -> None:
+        super().__init__(message)
+        self.stderr = stderr
+
+
+class TimedOut(Unobserved):
+    def __init__(self, side: Side, seconds: float) -> None:
+        super().__init__(f"{side.label} timed out after {seconds:g} s")
+        self.side = side
+
 
 class Stage:
     """One side's files and environment, prepared for one case."""

@@ -46,3 +46,5 @@ class Settings(NamedTuple):
     only: tuple[str, ...]
     shard: Shard
     jobs: int | None
+    accept: str | None = None
+    """The reason for which the differences that this run finds are to be accepted."""

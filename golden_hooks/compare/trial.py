@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,8 +11,8 @@ from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference, differences
 from golden_hooks.compare.noise import Landmark, landmarks
-from golden_hooks.compare.observe import Observation
-from golden_hooks.compare.sandbox import Unobserved
+from golden_hooks.compare.observe import STDOUT, Observation
+from golden_hooks.compare.sandbox import TimedOut, Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.output.faults import BaselineFault
@@ -52,6 +54,8 @@ class Result(NamedTuple):
     """Where the reference differed from itself, masked or not."""
     series: Series | None = None
     """The runs, kept if the result is doubtful and other cases may decide it."""
+    printed: str | None = None
+    """The SHA-256 of the candidate's stdout."""
 
 
 class Trial:
@@ -64,9 +68,36 @@ class Trial:
     def result(self) -> Result:
         try:
             outcomes = [self._against(reference) for reference in self._sides.references]
+        except TimedOut as fault:
+            return self._after_timeout(fault)
         except (Unobserved, BaselineFault) as fault:
             return Result(self._case, UNOBSERVED, remark=str(fault))
         return self._across_versions(outcomes) if outcomes[1:] else outcomes[0][0]
+
+    def _after_timeout(self, first: TimedOut) -> Result:
+        """A hang is a mismatch if it repeats, and every reference answers in half that time."""
+        unobserved = Result(self._case, UNOBSERVED, remark=str(first))
+        if first.side != self._sides.candidate:
+            return unobserved
+        try:
+            self._observe(first.side, {})
+        except TimedOut:
+            pass
+        except (Unobserved, BaselineFault):
+            return unobserved
+        else:
+            return unobserved._replace(remark=f"{first}, but not in every run")
+        for reference in self._sides.references:
+            began = time.monotonic()
+            try:
+                self._observe(reference, {})
+            except (Unobserved, BaselineFault) as fault:
+                return unobserved._replace(remark=f"{first}, and {fault}")
+            if (took := time.monotonic() - began) > self._settings.timeout / 2:
+                remark = f"{first}, and {reference.label} needs {took:.1f} s; raise --timeout"
+                return unobserved._replace(remark=remark)
+        remark = f"{first}, twice, where {self._sides.references[0].label} answers"
+        return Result(self._case, MISMATCH, self._sides.references[0], remark=remark)
 
     def _against(self, reference: Side) -> tuple[Result, Series]:
         series = self._series(reference, {}, thorough=True)
@@ -93,6 +124,7 @@ class Trial:
             silent=old.silent,
             noisy=_noisy(series.references),
             series=series if is_open else None,
+            printed=hashlib.sha256(new.parts[STDOUT].raw).hexdigest(),
         )
         return result, series
 

@@ -9,18 +9,23 @@ from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.baselines.stability import advice
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
 from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR, Reading
-from golden_hooks.compare.trial import ENVIRONMENT, UNOBSERVED, Result
+from golden_hooks.compare.trial import ENVIRONMENT, Result
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.findings import Finding
+from golden_hooks.diff.invisible import invisible_difference
+from golden_hooks.environment import PLACEHOLDER_REASON
+from golden_hooks.findings import Finding, Remedy
 from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.text import shell_word
 
 _BINARY = re.compile(rb"(?m)^\\ binary, .*")
 
 
-def case_finding(result: Result, replay: str) -> Finding:
-    """`replay` is the command of this run, to which the case's name is added."""
+def case_finding(result: Result, replay: str, selection: str | None = None) -> Finding:
+    """`replay` is the command of this run, to which the case's name is added.
+
+    With `selection`, the flags that chose this run's cases, a mismatch is offered for accepting.
+    """
     case = result.case
     redactor = result.reference.redactor if result.reference else Redactor(replay)
     result = result._replace(
@@ -37,14 +42,24 @@ def case_finding(result: Result, replay: str) -> Finding:
         "differences": [_described(difference) for difference in result.differences],
     }
     leading = _leading(result)
+    hint, remedy = "\n".join([*_advice(result), f"Replay: {command}"]), None
+    if leading and result.kind == MISMATCH and selection is not None:
+        accept = f"{redactor.command(replay)}{selection} --accept --reason '{PLACEHOLDER_REASON}'"
+        remedy = Remedy(hint, "If the differences are intended, accept them:", accept)
     return Finding.of(
         f"compare-{result.kind}",
         case.source,
         f"{variant}: {_message(result)}" if variant else _message(result),
-        hint="\n".join([*_advice(result), f"Replay: {command}"]),
-        delta=Delta(*leading[0].shown) if leading else None,
+        hint=hint,
+        remedy=remedy,
+        delta=_delta(leading[0]) if leading else None,
         details=details,
     )
+
+
+def _delta(difference: Difference) -> Delta:
+    is_named = _summary(difference) == invisible_difference(*difference.shown)
+    return Delta(*difference.shown, explained=is_named)
 
 
 def _redacted(difference: Difference, redactor: Redactor) -> Difference:
@@ -75,7 +90,7 @@ def _leading(result: Result) -> list[Difference]:
 
 
 def _message(result: Result) -> str:
-    if result.kind == UNOBSERVED or result.reference is None:
+    if not result.differences or result.reference is None:
         return result.remark
     leading, reference = _leading(result), result.reference.label
     parts = ", ".join(_clause(one, one is leading[0] and len(leading) > 1) for one in leading)
@@ -89,6 +104,11 @@ def _message(result: Result) -> str:
 
 
 def _clause(difference: Difference, is_shown: bool) -> str:
+    remarks = "; ".join(filter(None, ("shown" if is_shown else "", _summary(difference))))
+    return f"{difference.part} ({remarks})" if remarks else difference.part
+
+
+def _summary(difference: Difference) -> str:
     summary = difference.summary
     if difference.hidden_by:
         masks = ", ".join(mask.label for mask in difference.hidden_by)
@@ -97,8 +117,7 @@ def _clause(difference: Difference, is_shown: bool) -> str:
         summary = f"{int(difference.expected.raw)} became {int(difference.actual.raw)}"
     elif difference.part.endswith(STDERR) and not difference.expected.raw:
         summary = f"now says{last_words(difference.actual.raw)}"
-    remarks = "; ".join(filter(None, ("shown" if is_shown else "", summary)))
-    return f"{difference.part} ({remarks})" if remarks else difference.part
+    return summary
 
 
 def _advice(result: Result) -> list[str]:
@@ -114,11 +133,12 @@ def _against_noise(difference: Difference) -> list[str]:
         return []
     old, new = difference.expected.masked.data, difference.actual.masked.data
     ignore = ["A log or a cache can be left out with --ignore-files GLOB."]
-    if difference.part == FILES and _BINARY.findall(old) != _BINARY.findall(new):
+    is_files = difference.part.endswith(FILES)
+    if is_files and _BINARY.findall(old) != _BINARY.findall(new):
         # A mask over the digest would excuse any content.
         return ["Have the command print the binary file's content as text and remove it.", *ignore]
     said = advice(old, new, ())
-    return [said[0].upper() + said[1:], *(ignore if difference.part == FILES else ())]
+    return [said[0].upper() + said[1:], *(ignore if is_files else ())]
 
 
 def _described(difference: Difference) -> dict[str, object]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from golden_hooks.config.table import Table
 from golden_hooks.errors import ConfigError
 
-SCENARIOS = ("duplicate", "concurrent", "restart")
+SCENARIOS = ("duplicate", "concurrent", "restart", "timeout")
 _MODES = ("bytes", "json", "numbers")
 
 

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from golden_hooks import layout, strictjson
+from golden_hooks import layout
 from golden_hooks.markers.model import Address, ApprovalSource, Imprint, Step
-from golden_hooks.text import file_text, path_from_utf8, path_to_utf8
+from golden_hooks.sealed import SIZE_LIMIT as SIZE_LIMIT
+from golden_hooks.sealed import Unreadable, encoded, load, seal_of, slug
+from golden_hooks.text import path_from_utf8, path_to_utf8
 
 VERSION = 2
-SIZE_LIMIT = 64 * 1024 * 1024
 _OID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _IMPRINT = re.compile(r"([0-9a-f]{32})(?::([0-9a-f]{8}))?")
 _KINDS = (None, "cumulative", "replacement", "resolution")
@@ -54,8 +55,8 @@ def marker_file(
     rows = ",\n".join(f"    {_json(_step_document(step))}" for step in steps)
     reason = _json(path_to_utf8(approval.reason))
     text = f'{{\n  "reason": {reason},\n  {head},\n  "changes": [\n{rows}\n  ]\n}}\n'
-    data = _encoded(text)
-    name = f"{date}-{_slug(approval.reason)}-{_seal_of(json.loads(data))}.json"
+    data = encoded(text)
+    name = f"{date}-{slug(approval.reason)}-{seal_of(json.loads(data))}.json"
     return f"{layout.UPDATES}/{name}", data
 
 
@@ -64,14 +65,10 @@ def is_marker_path(path: str) -> bool:
 
 
 def parse_marker(path: str, data: bytes) -> Marker:
-    if len(data) > SIZE_LIMIT:
-        raise InvalidMarker("it is larger than 64 MiB")
     try:
-        document = strictjson.loads(file_text(data), max_depth=100)
-    except strictjson.RepeatedKeyError as error:
-        raise InvalidMarker(f"it has a {error}") from error
-    except ValueError as error:
-        raise InvalidMarker("it is not valid JSON") from error
+        document = load(data)
+    except Unreadable as error:
+        raise InvalidMarker(str(error)) from error
     version = _field(document, "version", int)
     if version > VERSION:
         raise NewerMarker(f"its format version, {version}, is newer than this golden-hooks")
@@ -81,7 +78,7 @@ def parse_marker(path: str, data: bytes) -> Marker:
     approval = _parse_approval(path, document)
     parse = _parse_step if version == VERSION else _parse_version_1_steps
     steps = [step._replace(approval=approval) for change in changes for step in parse(change)]
-    seal = _seal_of(document) if version == VERSION else _version_1_seal(document)
+    seal = seal_of(document) if version == VERSION else _version_1_seal(document)
     # Version 1 sealed its bytes, so whatever wrote it was free to lay them out otherwise.
     seals = (seal, _digest(data), _digest(data.replace(b"\r\n", b"\n"))) if version == 1 else [seal]
     if not path.endswith(tuple(f"-{it}.json" for it in seals)):
@@ -89,28 +86,12 @@ def parse_marker(path: str, data: bytes) -> Marker:
     return Marker(seal, _oid(document, "after") if version == VERSION else None, approval, steps)
 
 
-def _slug(reason: str) -> str:
-    import unicodedata
-
-    plain = unicodedata.normalize("NFKD", reason).encode("ascii", "ignore").decode().lower()
-    return "-".join(re.findall("[a-z0-9]+", plain))[:40].rstrip("-") or "update"
-
-
 def _json(value: object, **layout: Any) -> str:
     return json.dumps(value, ensure_ascii=False, **layout)
 
 
-def _encoded(text: str) -> bytes:
-    """A file name that is not UTF-8 holds surrogates, which become JSON escapes."""
-    return text.encode("utf-8", "backslashreplace")
-
-
-def _digest(data: bytes, length: int = 8) -> str:
-    return hashlib.sha256(data).hexdigest()[:length]
-
-
-def _seal_of(document: object) -> str:
-    return _digest(json.dumps(document, sort_keys=True, separators=(",", ":")).encode(), 12)
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:8]
 
 
 def _version_1_seal(document: dict[str, Any]) -> str:
@@ -121,7 +102,7 @@ def _version_1_seal(document: dict[str, Any]) -> str:
 
     changes = [ordered(change, _VERSION_1_STEP_KEYS) for change in document["changes"]]
     written = ordered(document, _VERSION_1_KEYS) | {"changes": changes}
-    return _digest(_encoded(_json(written, indent=2) + "\n"))
+    return _digest(encoded(_json(written, indent=2) + "\n"))
 
 
 def _step_document(step: Step) -> dict[str, object]:

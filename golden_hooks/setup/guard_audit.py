@@ -26,6 +26,7 @@ from golden_hooks.text import counted, file_text, some
 
 _FUTURE_FILES = (
     f"{layout.UPDATES}/2030-01-01-reason-00000000.json",
+    f"{layout.ACCEPTED}/2030-01-01-reason-00000000.json",
     f"{layout.GOLDEN}/new/{layout.OUTPUT}",
     f"{layout.GOLDEN}/new/{layout.META}",
 )

@@ -42,9 +42,8 @@ def test_each_thing_that_a_case_does_is_observed_separately(project):
         home=(":", ': > "$HOME/.rc"'),
         rewrites=(":", "echo kept > kept"),
         crash=(":", "kill -SEGV $$"),
-        hangs=(":", "sleep 60"),
     )
-    result = project.compare("--timeout", "2", code=1)
+    result = project.compare(code=1)
     observed = {
         f["path"].removeprefix("corpus/"): {one["observed"] for one in f["differences"]}
         for f in result.findings("compare-mismatch")
@@ -60,7 +59,6 @@ def test_each_thing_that_a_case_does_is_observed_separately(project):
     assert "-1" in edit and "-changes" not in edit
     assert "deleted kept" in finding(result, "deletes")["diff"]
     assert "1 became 2" in finding(result, "code")["message"]
-    assert classes(result)["hangs"] == "unobserved"  # A mismatch elsewhere still means failed.
 
     replay = finding(result, "out")["replay"]
     assert replay in finding(result, "out")["hint"]
@@ -209,3 +207,22 @@ def test_a_missing_program_is_unobserved_behind_a_later_command(project, shell, 
     project.behaviours(b=("./no-such-helper", "./no-such-helper"))
     usual = (*USUAL[:-1], f"{shell} prog.sh {{input}} {ending}")
     assert classes(project.compare(code=2, usual=usual)) == {"a": "same", "b": "unobserved"}
+
+
+def test_a_candidate_that_hangs_repeatably_is_a_mismatch(project, tmp_path):
+    once = f"mkdir {tmp_path}/once 2> /dev/null && sleep 60; :"
+    project.behaviours(hangs=(":", "sleep 60"), once=(":", once), slow=("sleep 1.1", "sleep 60"))
+    result = project.compare("--timeout", "2", "--jobs", "3", "--accept", "--reason", "x", code=1)
+    assert classes(result) == {
+        "a": "same",
+        "hangs": "mismatch",
+        "once": "unobserved",
+        "slow": "unobserved",
+    }
+    assert "twice, where the reference HEAD answers" in finding(result, "hangs")["message"]
+    project.compare("--timeout", "1", "--control=corpus/hangs", "--case=corpus/hangs", code=1)
+
+
+def test_an_invisible_difference_is_named_once(project):
+    project.versions("printf 'a\\nb\\n'", "printf 'a\\r\\nb\\r\\n'")
+    assert project.cli("compare", *USUAL, code=1).stdout.count("only line ends differ") == 1

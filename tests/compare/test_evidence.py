@@ -85,3 +85,39 @@ def test_a_damaged_report_is_refused_or_still_a_whole_pass(data):
     except UsageError:
         return
     assert damaged["verdict"] == "passed" and damaged["comparison"]["complete"] is True
+
+
+def test_a_comparison_that_never_ran_the_baseline_is_no_evidence(project):
+    project.write("price.sh", "echo total 119")
+    project.write("prog.sh", script())
+    project.cli("freeze", "price", "--cmd", "sh price.sh")
+    project.cli("freeze", "source", "--file", "price.sh")
+    project.cli("freeze", "other-input", "--cmd", "sh prog.sh price.sh")
+    project.versions(script(), script())
+    project.write("price.sh", "echo total 150")
+    project.cli("check", "--update")
+    report(project)
+    for name, cause in (
+        ("price", "no case ran `sh price.sh`"),
+        ("other-input", "no case ran `sh prog.sh price.sh`"),
+        ("source", "no change in price.sh was run"),
+    ):
+        assert cause in project.refuses("approve", name, *APPROVE[2:])
+
+
+def test_a_comparison_that_ran_the_baseline_is_evidence_and_says_what_it_accepted(project):
+    project.write("corpus/a", "a\n")
+    project.write("prog.sh", script(a="echo 119"))
+    project.cli("freeze", "price", "--cmd", "sh  ./prog.sh 'corpus/a'")
+    project.cli("freeze", "source", "--file", "prog.sh")
+    project.write(".golden/config.toml", '[guard]\npaths = ["expected/*"]\n')
+    project.commit("snapshots", {"expected/a": "a\n119\n", "expected/z": "old\n"})
+    project.write("prog.sh", script(a="echo 121"))
+    project.write("expected/a", "a\n121\n")
+    project.write("expected/z", "new\n")
+    project.cli("check", "--update")
+    report(project, "--accept", "--reason", "VAT rises")
+    project.cli(*APPROVE)
+    evidence = project.verify().findings("marked-update")[0]["evidence"]
+    assert (evidence["accepted_differences"], evidence["untied"]) == (1, ["expected/z"])
+    assert project.cli("verify").stdout.count("nothing shows that the comparison exercised") == 1

@@ -65,3 +65,14 @@ def test_restart_finds_a_lost_recovery(project):
     result = project.compare("--scenario", "restart,duplicate", code=1)
     assert classes(result) == {"a": "same", "a#duplicate": "same", "a#restart": "mismatch"}
     assert any("killed in 1 of 1 case" in note for note in result.json["notes"])
+
+
+def test_timeout_finds_a_lost_cleanup(project):
+    work = "echo half > part; [ -p /dev/stdout ] || { sleep 60 & wait; }; mv part result"
+    tidy = f"trap 'sleep .1; rm part; exit 1' TERM; {work}"
+    project.versions(tidy, tidy)
+    project.compare("--scenario", "timeout", code=0)
+    project.write("prog.sh", work)
+    result = project.compare("--scenario", "timeout,restart", "--inherit-env", code=1)
+    assert classes(result) == {"a": "same", "a#restart": "same", "a#timeout": "mismatch"}
+    assert "interrupted files" in finding(result, "a#timeout")["message"]

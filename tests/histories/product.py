@@ -26,7 +26,7 @@ def approve(clone, reason, base=None):
 
 def prune(clone):
     with Repository.discover(clone.path) as repo:
-        _, paths = pruning.spent_markers(repo)
+        _, paths = pruning.spent_files(repo)
         if paths:
             pruning.remove(repo, paths)
         return paths

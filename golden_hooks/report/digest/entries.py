@@ -16,7 +16,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.digest.members import Member, members
 from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.views.view import View
-from golden_hooks.text import clipped, counted, shell_word
+from golden_hooks.text import clipped, counted, path_to_utf8, shell_word
 
 TEXT_LIMIT = 1000
 _CALLOUT_LIMIT = 20
@@ -194,8 +194,11 @@ def basis(finding: Finding) -> str | None:
     """What an approved update rests on, if on more than its declared reason."""
     if not (evidence := finding.evidence):
         return None
-    facts = ", ".join(f"{key} {_abbreviated(value)}" for key, value in evidence.items())
-    return clipped(f"rests on reference evidence ({facts})", TEXT_LIMIT)
+    facts = ", ".join(f"{key} {_abbreviated(v)}" for key, v in evidence.items() if key != "untied")
+    untied = evidence.get("untied")
+    is_untied = isinstance(untied, list) and path_to_utf8(finding.path) in untied
+    doubt = "; nothing shows that the comparison exercised this file" if is_untied else ""
+    return clipped(f"rests on reference evidence ({facts})", TEXT_LIMIT - len(doubt)) + doubt
 
 
 def location(finding: Finding) -> str:

@@ -1,0 +1,182 @@
+"""Pass the mismatches that were accepted, and record new ones for `--accept`."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from golden_hooks import layout
+from golden_hooks.compare.corpus import Case
+from golden_hooks.compare.differences import MISMATCH
+from golden_hooks.compare.fingerprint import Fingerprint, Unsteady, fingerprint
+from golden_hooks.compare.observe import EXIT_CODE
+from golden_hooks.compare.reruns import CaseObserver
+from golden_hooks.compare.sandbox import Unobserved
+from golden_hooks.compare.settings import Settings
+from golden_hooks.compare.sides import Side, Sides
+from golden_hooks.compare.trial import Result
+from golden_hooks.diff.delta import Delta
+from golden_hooks.evidence.acceptance import (
+    Acceptance,
+    AcceptedCase,
+    Binding,
+    acceptance_files,
+    parse_acceptance,
+    seal_in,
+)
+from golden_hooks.evidence.stored_diff import stored_diff
+from golden_hooks.findings import Finding
+from golden_hooks.git.change import work_tree_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.output.faults import BaselineFault
+from golden_hooks.text import path_to_utf8
+
+ACCEPTED = "accepted"
+
+Store = Callable[[dict[str, bytes | None]], None]
+"""Writes and stages files; None removes one."""
+
+
+class Confirmed(NamedTuple):
+    """A mismatch that further runs have repeated exactly."""
+
+    case: Case
+    reference: Side
+    outputs: Fingerprint
+
+    @property
+    def binding(self) -> Binding:
+        return Binding(_stored_name(self.case), self.case.sha256, *self.outputs[:2])
+
+
+class Acceptances:
+    """Those of the work tree and of the candidate. A damaged one is an error before any run."""
+
+    def __init__(self, repo: Repository, settings: Settings, sides: Sides) -> None:
+        self._repo = repo
+        self._settings = settings
+        self._sides = sides
+        self._command = path_to_utf8(sides.candidate.redactor.text(settings.command))
+        snapshots = [sides.candidate.revision.snapshot]
+        if settings.candidate is not None and os.path.isdir(repo.absolute(layout.ACCEPTED)):
+            snapshots.append(work_tree_change(repo).after)
+        self._files = {
+            path: parse_acceptance(path, snapshot.content(entry))
+            for snapshot in snapshots
+            for path, entry in acceptance_files(snapshot)
+        }
+        self._unspent = {side: dict(self._bindings(side)) for side in sides.references}
+        self._cases = {it[:2] for bindings in self._unspent.values() for it in bindings}
+
+    def concerns(self, result: Result) -> bool:
+        """Whether it is worth the further runs that `confirm` costs."""
+        known = (_stored_name(result.case), result.case.sha256) in self._cases
+        return result.kind == MISMATCH and (known or self._settings.accept is not None)
+
+    def confirm(self, result: Result, observe: CaseObserver) -> Confirmed | str:
+        """The mismatch with its digests, or why it cannot be accepted."""
+        case, reference = result.case, result.reference
+        if not (result.differences and reference):
+            return "there is no output to accept"
+        try:
+            runs = [observe(case, side, {}) for side in (reference, self._sides.candidate) * 2]
+            found = fingerprint(result.differences, runs[::2], runs[1::2], self._settings.rules)
+        except (Unobserved, Unsteady, BaselineFault) as fault:
+            return str(fault)
+        return Confirmed(case, reference, found)
+
+    def finding(self, mismatch: Confirmed) -> Finding | None:
+        """None unless exactly this mismatch is accepted."""
+        if not (found := self._unspent[mismatch.reference].get(mismatch.binding)):
+            return None
+        path, case = found
+        parts = _redacted_parts(mismatch)
+        whole = Delta(*(b"".join(_headed(parts, side)) for side in (0, 1)))
+        finding = self._files[path].finding(case, path, whole)
+        return finding._replace(details={**finding.details, "class": ACCEPTED})
+
+    def record(self, mismatches: Sequence[Confirmed], reason: str, store: Store) -> str | None:
+        """Accept the new ones in one file, and return its path.
+
+        If none is new, those that are not committed yet get this reason.
+        """
+        drafts = self._drafts()
+        held = [(it, self._unspent[it.reference].get(it.binding)) for it in mismatches]
+        chosen = [it for it, found in held if not found]
+        chosen = chosen or [it for it, found in held if found and found[0] in drafts]
+        if not chosen:
+            return None
+        revisions = {side.revision.commit or "" for side in self._sides.references}
+        reason = path_to_utf8(self._sides.candidate.redactor.text(reason))
+        cases = tuple(map(_accepted_case, chosen))
+        new = Acceptance(reason, self._command, tuple(sorted(revisions)), cases)
+        names, date = {case.binding.case for case in cases}, time.strftime("%F", time.gmtime())
+        files: dict[str, bytes | None] = {}
+        for path, draft in drafts.items():
+            rest = tuple(case for case in draft.cases if case.binding.case not in names)
+            if rest != draft.cases:
+                files[path] = None
+                if rest:
+                    files.update([self._adopt(draft._replace(cases=rest), date)])
+        path, files[path] = self._adopt(new, date)
+        store(files)
+        return path
+
+    def _adopt(self, acceptance: Acceptance, date: str) -> tuple[str, bytes]:
+        path, data = acceptance.file(date)
+        self._files[path] = acceptance
+        for bindings in self._unspent.values():
+            bindings.update({case.binding: (path, case) for case in acceptance.cases})
+        return path, data
+
+    def _drafts(self) -> dict[str, Acceptance]:
+        """The uncommitted files for this command. What is accepted anew leaves them."""
+        head = self._repo.head
+        committed = dict(acceptance_files(Snapshot.of_commit(self._repo, head))) if head else {}
+        return {
+            path: acceptance
+            for path, acceptance in self._files.items()
+            if acceptance.command == self._command
+            and path not in committed
+            and os.path.exists(self._repo.absolute(path))
+        }
+
+    def _bindings(self, reference: Side) -> Iterator[tuple[Binding, tuple[str, AcceptedCase]]]:
+        """What an earlier version of the same program holds is spent: it has been reviewed once."""
+        candidate, spent = self._sides.candidate, set()
+        if reference.command == candidate.command:
+            spent = {seal_in(path) for path, _ in acceptance_files(reference.revision.snapshot)}
+        for path, acceptance in self._files.items():
+            if seal_in(path) not in spent:
+                yield from ((case.binding, (path, case)) for case in acceptance.cases)
+
+
+def _stored_name(case: Case) -> str:
+    return path_to_utf8(case._replace(source=case.portable_source).name)
+
+
+def _accepted_case(mismatch: Confirmed) -> AcceptedCase:
+    parts = _redacted_parts(mismatch)
+    diff, omitted = stored_diff({part: Delta(*texts) for part, texts in parts.items()})
+    source, label = map(path_to_utf8, (mismatch.case.portable_source, mismatch.reference.label))
+    return AcceptedCase(mismatch.binding, source, label, tuple(parts), diff, omitted)
+
+
+def _redacted_parts(mismatch: Confirmed) -> dict[str, tuple[bytes, bytes]]:
+    """Whole outputs are redacted, because a diff may show only a part of a credential."""
+    redact, parts = mismatch.reference.redactor.data, {}
+    for part in sorted(mismatch.outputs.shown, key=lambda name: name.endswith(EXIT_CODE)):
+        old, new = map(redact, mismatch.outputs.shown[part])
+        parts[part] = (old, new if new != old else b"[a redacted credential differs]\n" + new)
+    return parts
+
+
+def _headed(parts: dict[str, tuple[bytes, bytes]], side: int) -> Iterator[bytes]:
+    for name, texts in parts.items():
+        text = texts[side]
+        if len(parts) > 1:
+            text = b"[%b]\n%b%b" % (name.encode(), text, b"\n" * (text[-1:] not in b"\n"))
+        yield text

@@ -1,0 +1,46 @@
+"""JSON files whose name ends in a digest of their parsed content, which no formatter changes."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from golden_hooks import strictjson
+from golden_hooks.text import file_text
+
+SIZE_LIMIT = 64 * 1024 * 1024
+
+
+class Unreadable(ValueError):
+    """The message is a clause that says why."""
+
+
+def load(data: bytes) -> Any:
+    if len(data) > SIZE_LIMIT:
+        raise Unreadable("it is larger than 64 MiB")
+    try:
+        return strictjson.loads(file_text(data), max_depth=100)
+    except strictjson.RepeatedKeyError as error:
+        raise Unreadable(f"it has a {error}") from error
+    except ValueError as error:
+        raise Unreadable("it is not valid JSON") from error
+
+
+def seal_of(document: object) -> str:
+    canonical = json.dumps(document, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()[:12]
+
+
+def slug(reason: str) -> str:
+    """The part of the file's name that people read."""
+    import unicodedata
+
+    plain = unicodedata.normalize("NFKD", reason).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall("[a-z0-9]+", plain))[:40].rstrip("-") or "update"
+
+
+def encoded(text: str) -> bytes:
+    """Bytes that were not UTF-8 are held as surrogates, which become JSON escapes."""
+    return text.encode("utf-8", "backslashreplace")
