@@ -12,9 +12,11 @@ from golden_hooks.environment import program
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.globs import rooted
+from golden_hooks.markers.guard import GuardedFiles
 from golden_hooks.setup import settings as editing
 from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
 from golden_hooks.setup.discovery.gaps import project_files as project_files
+from golden_hooks.setup.discovery.inline_count import has_inline
 from golden_hooks.setup.discovery.layouts import mistaken_sources
 from golden_hooks.setup.discovery.patterns import PathList, literal, regex_of
 from golden_hooks.setup.discovery.suggestions import Suggestion
@@ -148,8 +150,13 @@ def _advise_on_gaps(
             + f"\nTo guard them all, run: {program()} init --suggested"
             + f"\nOr put each glob in `paths` or `dismissed`, under [guard] in {layout.CONFIG}."
         )
-    if not (guarded_among(gaps.files, settings) or _has_baselines(plan.repo)):
-        inline = ", apart from any inline snapshots" if settings.inline else ""
+    if guarded_among(gaps.files, settings) or _has_baselines(plan.repo):
+        return
+    sources = filter(GuardedFiles(settings).covers_inline, gaps.files.paths)
+    if found := has_inline(plan.repo.top, sources):
+        plan.advice.append(f"Only inline snapshots are guarded. `{program()} doctor` counts them.")
+    else:
+        inline = ", apart from any inline snapshots" if found is None else ""
         plan.advice.append(
             f"Nothing is guarded yet{inline}. Name your expected outputs in `paths` of "
             f"{layout.CONFIG}, or record one with: {program()} freeze"

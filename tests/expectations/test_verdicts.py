@@ -8,10 +8,26 @@ from tests.markers.project import CONFIG, Project
 
 SHIPPED, UNSHIPPED = "a/PublicAPI.Shipped.txt", "a/PublicAPI.Unshipped.txt"
 INSTA = "---\nsource: t.rs\nexpression: {}\n---\n{}\n"
+JEST = "// Jest Snapshot v1, https://{}\n\nexports[`{} 1`] = `1`;\n"
 KOTLIN = "public class A {{\n{}}}\n\npublic class B {{\n{}}}\n"
 CASES = {
     "insta's header": ({"a.snap": INSTA.format("x", 1)}, {"a.snap": INSTA.format("y", 1)}, False),
     "insta's body": ({"a.snap": INSTA.format("x", 1)}, {"a.snap": INSTA.format("x", 2)}, True),
+    "a new test under Jest 30's header": (
+        {"a.snap": JEST.format("goo.gl/fbAQLP", "a")},
+        {"a.snap": JEST.format("jestjs.io/docs/snapshot-testing", "a") + "exports[`b 1`] = `2`;\n"},
+        False,
+    ),
+    "Vitest respells a CR in a name": (
+        {"a.snap": JEST.format("", "a\rb")},
+        {"a.snap": JEST.format("", "a\nb")},
+        False,
+    ),
+    "a new testthat test": (
+        {"_snaps/a.md": "# a\n\n    1\n\n"},
+        {"_snaps/a.md": "# b\n\n    2\n\n# a\n\n    1\n\n"},
+        False,
+    ),
     "shipping": (
         {SHIPPED: "#nullable enable\nA\n", UNSHIPPED: "#nullable enable\nB\nC\n"},
         {SHIPPED: "#nullable enable\nA\nB\nC\n", UNSHIPPED: "#nullable enable\n"},

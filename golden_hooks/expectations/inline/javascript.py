@@ -31,6 +31,7 @@ _DECLARER = re.compile(rb"(?P<group>%s)|%s" % (_GROUP, _TEST))
 _NOT_TESTS = {b"step", b"extend", b"use", b"beforeEach", b"beforeAll", b"afterEach", b"afterAll"}
 _FUNCTIONS = ("arrow_function", "function_expression")
 _STRINGS = ("string", "template_string")
+_TYPED = ("non_null_expression", "as_expression", "satisfies_expression")
 _NAMES = ("identifier", "member_expression", "undefined")
 _ESCAPES = (
     rb"(?P<code>x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,6}\})|(?P<octal>[0-7]{1,3})"
@@ -170,6 +171,11 @@ def _chain(node: Node, *, through_calls: bool) -> list[bytes]:
         if node.type == "member_expression":
             names.append(text(node.child_by_field_name("property")))
             node = field(node, "object")
+        elif node.type == "subscript_expression":
+            names.append(_string(field(node, "index")) or b"[]")
+            node = field(node, "object")
+        elif node.type in _TYPED:
+            node = operands(node)[0]
         elif node.type == "call_expression" and through_calls:
             names.append(b"()")
             node = field(node, "function")

@@ -32,6 +32,7 @@ CODE = _set(
 _TESTS = _set("test tests testing testsuite spec specs e2e regress regression unittest unittests")
 _DATA = _set("testdata testcases testfiles fixtures fixture golden goldens")
 _NOT_OURS = _set("node_modules vendor third_party thirdparty 3rdparty site-packages .github")
+_RECORDINGS = re.compile(r"(?:^|/)(?:(?:\w+_)?cassettes|_*recordings_*|__mocks__)(?:/|$)")
 _HOUSEKEEPING = re.compile(
     r"\.git\w+|\.keep|\.editorconfig|\.DS_Store|README(\.\w+)?|LICENSE.*|Makefile|CMakeLists\.txt"
     r"|BUILD(\.bazel)?|dune|__init__\.py|conftest\.py|OWNERS|build\.gradle(\.kts)?|.*\.lock"
@@ -72,6 +73,11 @@ def is_vendored(folder: str) -> bool:
     """Whether a folder is another project's. One inside test data is part of a test case."""
     root = test_root(folder)
     return not _NOT_OURS.isdisjoint((root or folder).split("/"))
+
+
+def holds_recordings(folder: str) -> bool:
+    """Whether its files are answers that tests replay. They bear their tests' names."""
+    return _RECORDINGS.search(folder) is not None
 
 
 @cache

@@ -58,7 +58,11 @@ class Survey:
         for path in files.paths:
             folder, _, name = path.rpartition("/")
             folders[folder].append(name)
-        self._roots = {f: names.test_root(f) for f in folders if not names.is_vendored(f)}
+        self._roots = {
+            folder: names.test_root(folder)
+            for folder in folders
+            if not (names.is_vendored(folder) or names.holds_recordings(folder))
+        }
         self.folders = {folder: folders[folder] for folder in self._roots}
         self.test_folders = {f: folders[f] for f, root in self._roots.items() if root}
 

@@ -75,6 +75,11 @@ def test_what_holds_no_value(source):
     assert read("a.ts", source) == []
 
 
+@pytest.mark.parametrize("negated", ["expect(x)['not']", "expect(x).not!", "(expect(x).not as A)"])
+def test_spellings_of_a_negation(negated):
+    assert values("a.ts", f"{negated}.toMatchInlineSnapshot(`1`)") == ["1\n(snapshot: negated)"]
+
+
 def test_each_weaker_form_has_another_value():
     forms = [
         ".toMatchInlineSnapshot(`1`)",

@@ -146,6 +146,14 @@ def test_a_guarded_folder_that_is_a_link_or_a_submodule_is_named(repo):
     }
 
 
+@pytest.mark.parametrize(
+    ("argument", "said"), [("`1`", "Only inline snapshots are"), ("", "Nothing is guarded yet. ")]
+)
+def test_init_says_whether_inline_snapshots_are_all_that_is_guarded(repo, argument, said):
+    repo.commit(files={"a.test.js": f"expect(1).toMatchInlineSnapshot({argument});\n"})
+    assert init(repo)[1].startswith(said)
+
+
 def test_inline_snapshots_are_counted(repo):
     test = 'test("a", () => { expect(1).toMatchInlineSnapshot(`1`); });\n'
     files = dict.fromkeys(["a.test.js", "b.test.js", "old/c.test.js"], test)

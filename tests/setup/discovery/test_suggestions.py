@@ -33,6 +33,7 @@ CASES = {
     "a template's data": ("test/#.j2 test/#.json", {"test/run.py": "f + '.json'"}),
     "code about output": ("tests/output/test_#.py tests/test_output.py src/snapshot/#.go", {}),
     "fixtures": ("tests/fixtures/#.json tests/inputs/refs/#.txt tests/tf/outputs.tf", {}),
+    "recordings": ("tests/cassettes/test_output/#.yaml tests/cassettes/#_output.yaml", {}),
     "vendored": ("vendor/x/tests/expected/#.txt", {}),
     "special characters": ("+tests/[id]/expected/#.txt", {}),
     "a file snapshot": (
