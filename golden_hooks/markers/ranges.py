@@ -183,7 +183,9 @@ class RangeJudge:
         """Rule 11: from here on, follow the value that stands under the first name."""
         home, commit = rewrite.address, reached.commit
         was_absent = cut.address == home and part.takes(home)
-        shifted_out = cut.in_test and cut.address != home
+        # When a test loses a value, the next one may move up into its name.
+        made_room = reached.address is None and rewrite.old and rewrite.old.test
+        shifted_out = cut.in_test and (cut.address != home or made_room)
         if not was_absent and (reached.in_test or not (part.takes(home) or shifted_out)):
             return reached
         value = part.value_of(home)

@@ -78,8 +78,9 @@ class Strays:
         return {version.id for version in self._found.arrived.values()}
 
     def _exists(self, address: Address) -> bool:
+        """A new entry does not count: it may only have taken a name that was vacated."""
         path, change = address.path, self._change
-        if address in self._found.before or address in self._found.after:
+        if address in self._found.before:
             return True
         was_read = bool(address.entry) and path in change.paths
         return not path or (
@@ -89,8 +90,9 @@ class Strays:
     def _may_be_about(self, trail: list[Step], rewrite: Rewrite) -> bool:
         path, entry = rewrite.address
         named = trail[0].address
+        same_file = any(name.path == path for name in self._pool.names(named))
         same_kind = posixpath.splitext(named.path)[1] == posixpath.splitext(path)[1]
-        if not (named.path == path or (same_kind and named.entry == entry)):
+        if not (same_file or (same_kind and named.entry == entry)):
             return False
         # Any file of the same content would fit a removal, so version 2 records the earlier name.
         if any(step.new is None and step.hunks is None for step in trail):

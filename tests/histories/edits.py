@@ -24,6 +24,9 @@ class Editor:
         """How often each family has gained or lost an assertion."""
         self.renamed_twins = set()
         """Families that were renamed while another expectation had the same value."""
+        self.renamed = set()
+        self.reused = set()
+        """Families that were renamed, and those in which a vacated name was taken again."""
         self.favourites = []
         self.vacated = []
         self._made = 0
@@ -120,6 +123,7 @@ class Editor:
             moves = {old: Name(path, test, old.number) for old in siblings(values, name)}
         counts = Counter(values.values())
         self.renamed_twins |= {old.family for old in moves if counts[values[old]] > 1}
+        self.renamed |= {old.family for old in moves}
         for old, new in moves.items():
             values[new] = values.pop(old)
         self.vacated.append(name)
@@ -154,6 +158,7 @@ class Editor:
         if not gone or not self._tangle(name := gone[-1]):
             return None
         values[name] = f"{self.fresh()}\n"
+        self.reused.add(name.family)
         return Edit(f"add {name} again", name, True)
 
     def _tangle(self, name):

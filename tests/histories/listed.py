@@ -20,6 +20,8 @@ def _explanation(history, family):
     def any_of(*habits):
         return any(history.counts[habit] for habit in habits)
 
+    if family in history.editor.renamed & history.editor.reused and any_of(*_REPLAYS):
+        return "reused name"
     if "." in family and history.editor.reshaped[family] > 1 and any_of(*_REPLAYS):
         return "renumbered twice"
     if family in history.editor.renamed_twins and any_of(*_SQUASHES):

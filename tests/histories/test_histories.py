@@ -4,7 +4,12 @@ import pytest
 
 from tests.histories.stories import play
 
-SEEDS = {"honest": range(6), "smuggled": range(13), "ranges": range(2)}
+# The single seeds each found a fault once.
+SEEDS = {
+    "honest": [*range(6), 97, 132],
+    "smuggled": [*range(13), 82],
+    "ranges": [*range(2), 42],
+}
 
 
 @pytest.mark.parametrize(("kind", "seed"), [(k, seed) for k in SEEDS for seed in SEEDS[k]])
