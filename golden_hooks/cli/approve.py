@@ -20,7 +20,6 @@ from golden_hooks.errors import UsageError
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.model import Address
 from golden_hooks.text import visible
 
 if TYPE_CHECKING:
@@ -117,10 +116,6 @@ def ask_reason(last: str = "") -> str:
             say("Reviewers need a reason, in your own words.")
 
 
-def label(address: Address) -> str:
-    return f"{address.path} '{address.entry}'" if address.entry else address.path
-
-
 def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> Evidence:
     from golden_hooks.compare.evidence import evidence_from
 
@@ -138,4 +133,4 @@ def announce(approval: Approval) -> None:
     for path in approval.superseded:
         complain(f"warning: {path} had unstaged edits, which are now approved and staged too")
     for address in approval.beyond:
-        say(f"NOT APPROVED {label(address)}: it changed in other ways")
+        say(f"NOT APPROVED {address.label}: it changed in other ways")

@@ -1,25 +1,35 @@
-"""Tell from git history who changed a baseline or guarded file, when and why."""
+"""Tell from git history who changed an expectation, who approved that, and why."""
 
 from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Iterator
 from itertools import islice
 
-from golden_hooks.approve.log import LogEntry, records
 from golden_hooks.cli import arguments
-from golden_hooks.cli.console import say
+from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import reporting_failure
-from golden_hooks.git.repository import Repository
+from golden_hooks.git.repository import UNSHALLOW, Repository
+from golden_hooks.log.model import Record, Subject
+from golden_hooks.log.past import Past
+from golden_hooks.log.subjects import find_subject, unknown_entry
+from golden_hooks.log.trail import records
+from golden_hooks.report import log
 from golden_hooks.report.formats.json import VERSION, dumps
 
-EXAMPLE = "golden-hooks log report"
+EXAMPLE = """\
+golden-hooks log report
+golden-hooks log --entry 'invoice total 1' --patch
+golden-hooks log src/invoice.test.js:12"""
 
 
 def configure(parser: arguments.Parser) -> None:
     parser.add_argument(
-        "name", nargs="?", metavar="NAME_OR_PATH", help="default: everything that is guarded"
+        "name", nargs="?", metavar="NAME_OR_PATH[:LINE]", help="default: everything that is guarded"
     )
+    parser.add_argument("--entry", metavar="NAME", help="one snapshot of a file that holds several")
+    parser.add_argument("-p", "--patch", action="store_true", help="show the old and new values")
     parser.add_argument(
         "-n", "--limit", type=arguments.positive_integer, metavar="N", help="only the newest N"
     )
@@ -29,38 +39,32 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with reporting_failure(args.format), Repository.discover() as repo:
-        found = list(islice(records(repo, args.name, args.guard), args.limit))
-    if args.format == "json":
-        sys.stdout.write(dumps({"version": VERSION, "changes": list(map(_document, found))}))
-        return 0
-    for record in found:
-        commit = record.commit
-        say(
-            f"{commit.oid[:12]}  {commit.date[:10]}  {commit.author}  {record.action} {record.unit}"
-        )
-        if record.origin:
-            say(f"    from: {record.origin}")
-        say(f"    commit: {_subject(record)}")
-        for reason in record.reasons:
-            say(f"    reason: {reason}")
-        if not record.reasons and record.action in ("rewritten", "deleted"):
-            say("    no marker")
-    if not found:
-        say("No commit has touched a guarded file.")
+        past = Past(repo, args.guard)
+        subject = find_subject(past, args.name, args.entry)
+        found = islice(_known_records(past, subject), args.limit)
+        if args.format == "json":
+            changes = [log.document(it, patch=args.patch) for it in found]
+            edges = [commit.oid for commit in past.edges]
+            sys.stdout.write(dumps({"version": VERSION, "changes": changes, "shallow": edges}))
+            return 0
+        count = 0
+        for record in found:
+            show(log.lines(record, subject, patch=args.patch))
+            count += 1
+        for edge in past.edges:
+            where = f"{edge.oid[:12]} of {edge.date[:10]}"
+            say(f"This shallow clone cannot tell what happened up to {where}; {UNSHALLOW}")
+        if not (count or past.edges):
+            say(f"No commit has changed an expectation{' there' * bool(args.name)}.")
     return 0
 
 
-def _subject(record: LogEntry) -> str:
-    return record.commit.message.partition("\n")[0]
-
-
-def _document(record: LogEntry) -> dict[str, object]:
-    return {
-        "commit": record.commit.oid,
-        "date": record.commit.date,
-        "author": record.commit.author,
-        "subject": _subject(record),
-        "path": record.unit,
-        "action": record.action,
-        "reasons": record.reasons,
-    } | ({"from": record.origin} if record.origin else {})
+def _known_records(past: Past, subject: Subject) -> Iterator[Record]:
+    """Only history can tell that a file never had an entry."""
+    found = records(past, subject)
+    first = next(found, None)
+    if first:
+        yield first
+        yield from found
+    elif subject.entry is not None:
+        raise unknown_entry(past, subject.place, subject.entry)

@@ -14,7 +14,7 @@ from golden_hooks.approve.record import ApprovalRequest, approve_typed
 from golden_hooks.approve.restore import restore
 from golden_hooks.baselines import targets
 from golden_hooks.cli import arguments
-from golden_hooks.cli.approve import announce, ask_reason, label
+from golden_hooks.cli.approve import announce, ask_reason
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.diff import print_rewrites
 from golden_hooks.errors import UsageError
@@ -102,7 +102,7 @@ class _Session:
 
 def _label(decision: Decision) -> str:
     address = decision[0].address
-    return targets.unit_of(address.path) if decision[1:] or not address.entry else label(address)
+    return targets.unit_of(address.path) if decision[1:] or not address.entry else address.label
 
 
 def _ask_choice(*, several: bool) -> str:

@@ -19,6 +19,10 @@ class Address(NamedTuple):
     entry: str = ""
     """Empty if the file holds a single one."""
 
+    @property
+    def label(self) -> str:
+        return f"{self.path} '{self.entry}'" if self.entry else self.path
+
 
 class Imprint(NamedTuple):
     """One hunk of an edit, in a form that does not depend on its line number. See `imprints`."""

@@ -22,7 +22,7 @@ from golden_hooks.markers.model import ApprovalSource, Claim, Step
 from golden_hooks.markers.trailers import has_trailer
 from golden_hooks.markers.versions import FileVersion, VersionStore
 
-_SEARCHED_UPDATES = 20
+SEARCHED_UPDATES = 20
 """An older one is found by its marker, or by the commit that the revert names."""
 _REVERTS = re.compile(r"reverts commit ([0-9a-f]{7,64})")
 
@@ -112,7 +112,7 @@ def _suspects(own: Change, message: str, path: str) -> list[history.Commit]:
     found = {
         commit.oid: commit
         for name, walk in searches
-        for commit in history.log(repo, walk, f"-{_SEARCHED_UPDATES}", tip, "--", name)
+        for commit in history.log(repo, walk, f"-{SEARCHED_UPDATES}", tip, "--", name)
     }
     for named in filter(None, map(repo.find_commit, _REVERTS.findall(message)[:1])):
         if named not in found and history.find_merge_base(repo, named, tip) == named:

@@ -1,4 +1,4 @@
-"""review, diff, log and prune."""
+"""review, diff and prune."""
 
 import pytest
 
@@ -56,72 +56,6 @@ def test_diff_prints_whole_rewrites_without_a_prompt(project):
     assert (second["path"], second["line"]) == ("b.golden", 3)
     assert "No guarded file" in project.cli("diff", "code.txt").stdout
     assert "'nope'" in project.refuses("diff", "nope")
-
-
-def test_log_tells_who_when_and_why(project):
-    project.write_baseline("report", "1\n")
-    project.commit("add")
-    project.branch("work")
-    project.write_baseline("report", "2\n")
-    project.approve(".golden/report", reason="at once")
-    project.commit("second")
-    project.write_baseline("report", "3\n")
-    project.commit("third")
-    project.approve(base="HEAD^", reason="afterwards")
-    project.commit()
-    project.switch("main")
-    project.git("merge", "--no-ff", "work")
-    project.cli("prune")
-    project.remove(".golden/report")
-    project.commit("gone")
-    changes = project.cli("log", "report", "--format", "json").json["changes"]
-    assert [(c["subject"], c["action"], c["reasons"]) for c in changes] == [
-        ("gone", "deleted", []),
-        ("third", "rewritten", ["afterwards"]),
-        ("second", "rewritten", ["at once"]),
-        ("add", "added", []),
-    ]
-    everything = project.cli("log").stdout
-    assert "Test <test@example.invalid>  added a.golden" in everything
-    assert "no marker" in everything
-    assert "code.txt" not in everything
-    assert len(project.cli("log", "-n", "1", "--format", "json").json["changes"]) == 1
-    assert "'nope'" in project.refuses("log", "nope")
-
-
-def test_log_follows_a_move(project):
-    def told(*name):
-        changes = project.cli("log", *name, "--format", "json").json["changes"]
-        return [(c["action"], c["path"], c.get("from"), c["reasons"]) for c in changes]
-
-    project.update("a.golden", 3)
-    project.write_baseline("report", "1\n")
-    project.commit("add")
-    project.git("mv", "a.golden", "c.golden")
-    project.git("mv", ".golden/report", ".golden/invoice")
-    project.git("mv", "b.golden", "unguarded.txt")
-    project.approve("b.golden", reason="unguard")
-    project.commit("move")
-    assert told("b.golden")[0] == ("moved", "unguarded.txt", "b.golden", ["unguard"])
-    assert (
-        told("c.golden")
-        == told("a.golden")
-        == [
-            ("moved", "c.golden", "a.golden", []),
-            ("rewritten", "a.golden", None, ["edited 3"]),
-            ("added", "a.golden", None, []),
-        ]
-    )
-    assert [change[:2] for change in told("invoice")] == [
-        ("moved", ".golden/invoice"),
-        ("added", ".golden/report"),
-    ]
-    assert sorted(change[:2] for change in told("-n", "3")) == [
-        ("deleted", "b.golden"),
-        ("moved", ".golden/invoice"),
-        ("moved", "c.golden"),
-    ]
-    assert "from: a.golden" in project.cli("log", "c.golden").stdout
 
 
 def test_prune_keeps_the_markers_that_a_branch_still_needs(project):

@@ -211,7 +211,7 @@ def test_a_revert_in_a_shallow_clone_asks_for_history(tmp_path):
     origin.git("revert", "HEAD")
     clone = origin.clone(tmp_path / "clone", "--depth=2")
     assert "git fetch --unshallow" in clone.refuses("verify", "--base", "HEAD^")
-    assert "git fetch --unshallow" in clone.refuses("log")
+    assert "git fetch --unshallow" in clone.cli("log").stdout
 
 
 def test_a_command_cannot_reach_the_repository_through_git_variables(tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks import layout
@@ -152,11 +152,7 @@ class DigestEntry(NamedTuple):
             found.append(("basis", evidence))
         elif example.rule == "marked-update" and found:
             found = [("reason", f"{found[0][1]} (declared)")]
-        if example.bound:
-            edits = ", ".join(f'"{old}" to "{new}"' for old, new in example.bound)
-            found.append(("bound", clipped(f"approved only for {edits}", TEXT_LIMIT)))
-        if example.agents:
-            found.append(("agent", clipped(f"approved by {', '.join(example.agents)}", TEXT_LIMIT)))
+        found += approval_remarks(example.bound, example.agents)
         found += [(label, clipped(text, TEXT_LIMIT)) for label, text in example.facts]
         if view := self.view:
             said = [self.aspect] if self.aspect else view.summary
@@ -192,11 +188,23 @@ class DigestEntry(NamedTuple):
 
 def basis(finding: Finding) -> str | None:
     """What an approved update rests on, if on more than its declared reason."""
-    if not (evidence := finding.evidence):
-        return None
+    return basis_of(finding.evidence, [finding.path]) if finding.evidence else None
+
+
+def approval_remarks(
+    bound: Sequence[tuple[str, str]], agents: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    if bound:
+        edits = ", ".join(f'"{old}" to "{new}"' for old, new in bound)
+        yield "bound", clipped(f"approved only for {edits}", TEXT_LIMIT)
+    if agents:
+        yield "agent", clipped(f"approved by {', '.join(agents)}", TEXT_LIMIT)
+
+
+def basis_of(evidence: Mapping[str, object], paths: Sequence[str]) -> str:
     facts = ", ".join(f"{key} {_abbreviated(v)}" for key, v in evidence.items() if key != "untied")
     untied = evidence.get("untied")
-    is_untied = isinstance(untied, list) and path_to_utf8(finding.path) in untied
+    is_untied = isinstance(untied, list) and any(path_to_utf8(path) in untied for path in paths)
     doubt = "; nothing shows that the comparison exercised this file" if is_untied else ""
     return clipped(f"rests on reference evidence ({facts})", TEXT_LIMIT - len(doubt)) + doubt
 

@@ -1,0 +1,56 @@
+"""Snapshots of many commits, which look up a path without listing every file."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import lru_cache
+
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Entry, Listing, Snapshot
+
+_FOLDER = b"40000"
+
+
+class Trees:
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self._children = lru_cache(maxsize=256)(self._read)
+        self._root = lru_cache(maxsize=256)(self._root_of)
+
+    def snapshot(self, commit: str) -> Snapshot:
+        return Snapshot(self.repo, commit, _TreeListing(self, commit))
+
+    def entry(self, commit: str, path: str) -> Entry | None:
+        found = self._find(commit, path)
+        return Entry(found[0].decode(), found[1]) if found and found[0] != _FOLDER else None
+
+    def has_folder(self, commit: str, path: str) -> bool:
+        found = self._find(commit, path)
+        return found is not None and found[0] == _FOLDER
+
+    def _find(self, commit: str, path: str) -> tuple[bytes, str] | None:
+        mode, oid = _FOLDER, self._root(commit)
+        for name in os.fsencode(path).split(b"/"):
+            found = self._children(oid).get(name) if mode == _FOLDER else None
+            if found is None:
+                return None
+            mode, oid = found[0], found[1].hex()
+        return mode, oid
+
+    def _root_of(self, commit: str) -> str:
+        return self.repo.objects.read(commit).partition(b"\n")[0].removeprefix(b"tree ").decode()
+
+    def _read(self, tree: str) -> dict[bytes, tuple[bytes, bytes]]:
+        record = rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2)
+        records = re.findall(record, self.repo.objects.read(tree))
+        return {name: (mode, oid) for mode, name, oid in records}
+
+
+class _TreeListing(Listing):
+    def __init__(self, trees: Trees, commit: str) -> None:
+        super().__init__(lambda: trees.repo.run("ls-tree", "-r", "-z", commit), 2)
+        self._trees, self._commit = trees, commit
+
+    def entry(self, path: str) -> Entry | None:
+        return self._trees.entry(self._commit, path)

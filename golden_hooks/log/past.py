@@ -1,0 +1,54 @@
+"""A repository's history, as the parts of `log` share it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from golden_hooks.git import history
+from golden_hooks.git.change import Change, Kind
+from golden_hooks.git.history import Commit
+from golden_hooks.git.rawdiff import PathChanges, tree_changes
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.trees import Trees
+from golden_hooks.log.archive import Archive
+from golden_hooks.log.graph import Graph
+from golden_hooks.markers.guard import Guard
+from golden_hooks.markers.versions import VersionStore
+
+
+class Past:
+    def __init__(self, repo: Repository, guard: Sequence[str] = ()) -> None:
+        self.repo, self.head = repo, repo.commit("HEAD")
+        self.trees = Trees(repo)
+        self.now = self.change(self.head, self.head, {})
+        self.guard = Guard(self.now, guard)
+        """What is guarded today."""
+        self.store = VersionStore(self.now.after)
+        self.graph = Graph(repo, self.head, self.guard.config)
+        self.archive = Archive(repo, self.graph)
+        self.commits: dict[str, Commit] = {}
+        """Those that have been read."""
+
+    def commit(self, oid: str) -> Commit:
+        if oid not in self.commits:
+            self.commits[oid] = history.log(self.repo, "--no-walk", oid, "--")[0]
+        return self.commits[oid]
+
+    def change(self, start: str | None, end: str, paths: PathChanges | None = None) -> Change:
+        paths = tree_changes(self.repo, start, end) if paths is None else paths
+        return Change("range", start, self.trees.snapshot(end), paths)
+
+    def own_change(self, commit: Commit, paths: PathChanges | None = None) -> Change:
+        """A commit's change as its hook saw it. `paths` differ from its first parent."""
+        change, others = self.change(commit.parent, commit.oid, paths), commit.parents[1:]
+        kind: Kind = "staged" if others else "range"
+        return Change(kind, commit.parent, change.after, change.paths, other_parents=others)
+
+    @cached_property
+    def edges(self) -> list[Commit]:
+        """The commits of a shallow clone whose parents were never fetched, newest first."""
+        if not self.repo.is_shallow:
+            return []
+        roots = history.log(self.repo, "--max-parents=0", self.head, "--")
+        return [it for it in roots if history.recorded_parents(self.repo, it.oid)]

@@ -1,0 +1,25 @@
+"""Ask `log`, and keep what a test compares."""
+
+import contextlib
+import io
+import json
+
+from golden_hooks.cli import arguments, log
+
+
+def changes(project, *args, cwd="."):
+    """The command runs in this process, as most of its time would be start-up."""
+    parser = arguments.Parser("log", None, "")
+    log.configure(parser)
+    with contextlib.chdir(project / cwd), contextlib.redirect_stdout(io.StringIO()) as output:
+        log.run(parser.parse_args([*args, "--format", "json"]))
+    return json.loads(output.getvalue())["changes"]
+
+
+def told(project, *args):
+    return [(it["action"], it["verdict"], *it["reasons"]) for it in changes(project, *args)]
+
+
+def authored(project, name, message="work"):
+    project.git("add", "--all")
+    project.git("commit", "--message", message, "--author", f"{name} <{name}@example.invalid>")
