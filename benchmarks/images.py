@@ -30,7 +30,7 @@ def image_page(scratch: Path) -> Iterator[Row]:
     subprocess.run((*git, "init", "-q"), check=True)
     for margin in (40, 44):
         for number in range(_PLOTS):
-            data = _plot(number, margin)
+            data = plot(number, margin)
             (repo / f"{number}.png").write_bytes(data)
             (both / f"{number}-{margin}.png").write_bytes(data)
         subprocess.run((*git, "add", "-A"), check=True)
@@ -45,16 +45,16 @@ def image_page(scratch: Path) -> Iterator[Row]:
     yield Row(work, f"decoding them: {decoding}", page.seconds / decoding.seconds, 2)
 
 
-def _plot(seed: int, margin: int) -> bytes:
+def plot(seed: int, margin: int, height: int = 480) -> bytes:
     chance = random.Random(seed)
-    image = Image.new("RGBA", (640, 480), "white")
+    image = Image.new("RGBA", (640, height), "white")
     draw = ImageDraw.Draw(image)
-    draw.rectangle((margin, 10, 630, 480 - margin), "#ebebeb")
+    draw.rectangle((margin, 10, 630, height - margin), "#ebebeb")
     for x in range(margin, 630, 60):
-        draw.line((x, 10, x, 480 - margin), "white")
-        draw.text((x, 485 - margin), str(x - margin), "#444")
+        draw.line((x, 10, x, height - margin), "white")
+        draw.text((x, height + 5 - margin), str(x - margin), "#444")
     for _ in range(150):
-        x, y = chance.randrange(570) + margin, chance.randrange(10, 420)
+        x, y = chance.randrange(570) + margin, chance.randrange(10, height - 60)
         draw.ellipse((x, y, x + 7, y + 7), f"hsl({chance.randrange(360)},60%,50%)")
     file = io.BytesIO()
     image.save(file, "PNG")

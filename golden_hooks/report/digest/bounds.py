@@ -40,7 +40,9 @@ def _is_exact(entry: DigestEntry, refused: Sequence[DigestEntry]) -> bool:
     from golden_hooks.approve.bound import is_within
 
     others = (edit for other in refused if other is not entry for edit in other.edits)
-    if any(was in old and now in new for old, new in others for was, now in entry.edits):
-        return False
+    for old, new in others:
+        has_its_words = any(was in old and now in new for was, now in entry.edits)
+        if has_its_words and is_within(old, new, entry.edits):
+            return False
     delta = entry.views[0].delta
     return is_within(decode(delta.old or b""), decode(delta.new or b""), entry.edits)
