@@ -36,8 +36,9 @@ FIRST_SCREEN = 4000
 _FEWEST_FILES, _MOST_FILES = 6, 300
 _SHARED_BY = 3
 _TRIES = 30
-# The first alternative passes over escape codes, so that a plant is always visible.
-_VALUE = re.compile(r"\x1b\[[\d;]*\w|\\\w+|\b(\d+(?:\.\d+)?|[A-Za-z]{2,})\b")
+# Escape codes and the addresses of terminal links are passed over, so that a plant is visible.
+_ESCAPE = r"\x1b\[[\d;]*\w|\x1b\][^\a\x1b]*|\\\w+"
+_VALUE = re.compile(rf"{_ESCAPE}|\b(\d+(?:\.\d+)?|[A-Za-z]{{2,}})\b")
 _PLAIN = r"[ !#-&(-\[\]-_a-~]{0,12}"
 
 
@@ -161,7 +162,7 @@ def _invented(chance: random.Random, like: str) -> list[str]:
 
 def _around(line: str, value: re.Match[str]) -> tuple[str, str]:
     """The text on each side, as far as every format is sure to draw it unaltered."""
-    left = re.sub(r"\x1b\[[\d;]*\w|\\\w+", "\0", line[: value.start()])
+    left = re.sub(_ESCAPE, "\0", line[: value.start()])
     before, after = re.match(_PLAIN, left[::-1]), re.match(_PLAIN, line[value.end() :])
     return before[0][::-1] if before else "", after[0] if after else ""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from golden_hooks import layout
 from golden_hooks.diff.delta import Delta
@@ -91,5 +92,10 @@ def _shrinkage(delta: Delta) -> str | None:
 
 
 def _gained_traceback(old: bytes, new: bytes) -> bool:
-    counts = ((len(re.findall(sign, new)), sign) for sign in _TRACEBACKS)
-    return any(count and count > len(re.findall(sign, old)) for count, sign in counts)
+    present = (sign for sign in _traceback_signs() if sign.search(new))
+    return any(len(sign.findall(new)) > len(sign.findall(old)) for sign in present)
+
+
+@cache
+def _traceback_signs() -> list[re.Pattern[bytes]]:
+    return list(map(re.compile, _TRACEBACKS))

@@ -11,7 +11,9 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import Edits, Site
 from golden_hooks.text import decode
 
-_WORDS = re.compile(r"\d+(?:\.\d+)+|\w+|\n")
+_WORDS = re.compile(r"\w+(?:\.(?<=\d\.)\d\w*)*|\n")
+_LONE_DOT = re.compile(r"\.(?!(?<=\d\.)\d)")
+_BLANKED = {code: " " for code in range(128) if not re.match(r"[\w.\n]", chr(code))}
 _NEAR = 48
 
 
@@ -33,7 +35,12 @@ class NewWord(NamedTuple):
 
 def words_of(data: bytes | None) -> list[str]:
     """A line break counts as a word, and so does each end of the text."""
-    return ["\n", *_WORDS.findall(decode(data or b"")), "\n"]
+    text = decode(data or b"")
+    if not text.isascii():
+        return ["\n", *_WORDS.findall(text), "\n"]
+    # The same words, several times faster.
+    spaced = _LONE_DOT.sub(" ", text.translate(_BLANKED)).replace("\n", " \n ")
+    return ["\n", *filter(None, spaced.split(" ")), "\n"]
 
 
 def new_words(delta: Delta, edits: Edits) -> Iterator[NewWord]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, compress, islice, pairwise
 from math import log2, log10
 
 from golden_hooks.diff.delta import Delta
@@ -19,6 +19,7 @@ from golden_hooks.text import counted
 _SCORED_WORDS = 60_000
 _WORDS_PER_FILE = 100
 _READ_BYTES = 3_000_000
+_BATCH_BYTES = 50_000
 _CROWD = 5
 
 
@@ -82,7 +83,7 @@ class Evidence:
         known = (
             1.5 * self._is_in_code(word)
             + 0.6 * ((pairs[0] in self._code) + (pairs[1] in self._code))
-            + 1.8 * (phrase in self._old)
+            + 1.8 * (self._old[phrase] > 0)
             + 0.25 * ((self._new[pairs[0]] > 1) + (self._new[pairs[1]] > 1))
         )
         # Where much changes anyway, as ids and totals do, one more change says little.
@@ -111,23 +112,47 @@ class Evidence:
 
     def _count_phrases(self) -> None:
         """Count, in the whole of the changed files, only the phrases that a score asks about."""
-        wanted: set[Hashable] = set()
-        for word in self._words:
-            before, text, after = word.before, word.text, word.after
-            wanted.update(((before, text), (text, after), (before, text, after)))
-            wanted.add((before, word.replaced, after))
+        texts = {word.text for word in self._words}
         frames = {(word.before, word.after) for word in self._words}
-        self._old: set[Hashable] = set()
         self._new: Counter[Hashable] = Counter()
+        self._old: Counter[Hashable] = Counter()
         self._frames: Counter[Hashable] = Counter()
-        room = _READ_BYTES
-        for delta in sorted(self._edits, key=_size):
-            if (room := room - _size(delta)) < 0:
-                break
-            old, new = words_of(delta.old), words_of(delta.new)
-            self._old |= wanted.intersection(_triples(old))
-            self._new.update(filter(wanted.__contains__, chain(pairwise(new), _triples(new))))
-            self._frames.update(filter(frames.__contains__, zip(new, new[2:], strict=False)))
+        for new, added, removed in _batches(self._edits):
+            words = words_of(new)
+            kept = _framed(words, frames)
+            self._new.update(kept)
+            self._frames.update(phrase[::2] for phrase in kept)
+            around = list(compress(_triples(words), map(texts.__contains__, words[1:])))
+            # A pair of two new words is met from both sides, and counts once.
+            self._new.update(phrase[1:] for phrase in around)
+            self._new.update(phrase[:2] for phrase in around if phrase[0] not in texts)
+            # The old files are the new ones, but for the lines that differ.
+            self._old.update([*kept, *_framed(words_of(removed), frames)])
+            self._old.subtract(Counter(_framed(words_of(added), frames)))
+
+
+def _batches(deltas: Iterable[Delta]) -> Iterator[Iterator[bytes]]:
+    """The new text, added lines and removed lines of the smallest files, many at a time."""
+    room, batch, held = _READ_BYTES, [], 0
+    for delta in sorted(deltas, key=_size):
+        if (room := room - _size(delta)) < 0:
+            break
+        added, removed = (
+            b"".join(chain.from_iterable(map(side, delta.hunks)))
+            for side in (delta.added, delta.removed)
+        )
+        batch.append((delta.new or b"", added, removed))
+        if (held := held + _size(delta)) > _BATCH_BYTES:
+            yield map(b"\n".join, zip(*batch, strict=True))
+            batch, held = [], 0
+    if batch:
+        yield map(b"\n".join, zip(*batch, strict=True))
+
+
+def _framed(words: list[str], frames: set[tuple[str, str]]) -> list[tuple[str, str, str]]:
+    """Each run of three words whose outer two are one of the frames."""
+    is_framed = map(frames.__contains__, zip(words, words[2:], strict=False))
+    return list(compress(_triples(words), is_framed))
 
 
 def _new_in(code: Iterable[Delta]) -> set[Hashable]:
@@ -141,7 +166,7 @@ def _new_in(code: Iterable[Delta]) -> set[Hashable]:
     return found
 
 
-def _triples(words: list[str]) -> Iterator[Hashable]:
+def _triples(words: list[str]) -> Iterator[tuple[str, str, str]]:
     return zip(words, words[1:], words[2:], strict=False)
 
 
