@@ -19,8 +19,9 @@ _LINES = 30
 
 
 def refusal(scratch: Path) -> Iterator[Row]:
-    folders = [_rewritten(scratch / it.__name__, it, 500, _LINES) for it in (_text, _jest)]
-    for folder, kind in zip(folders, ("plain", "Jest"), strict=True):
+    kinds = {"one shared edit": _blanket, "a shared edit and one of its own in each": _jest}
+    for kind, content in kinds.items():
+        folder = _rewritten(scratch / content.__name__, content, 500, _LINES)
         python, diff, ours = measure(
             Job((sys.executable, "-c", "pass"), folder),
             Job(("git", "diff", "--cached"), folder),
@@ -28,7 +29,7 @@ def refusal(scratch: Path) -> Iterator[Row]:
             rounds=9,
         )
         yield Row(
-            f"refusing 500 rewritten {kind} snapshots, with the report: {ours}",
+            f"refusing 500 snapshots with {kind}, and the report: {ours}",
             f"`git diff` of them: {diff}, plus `python -c pass`: {python}",
             ours.seconds / (diff.seconds + python.seconds),
             8,
@@ -75,6 +76,10 @@ def _rows(number: int, length: int, version: int) -> list[str]:
 
 def _text(number: int, length: int, version: int) -> bytes:
     return "".join(f"{row}\n" for row in _rows(number, length, version)).encode()
+
+
+def _blanket(number: int, length: int, version: int) -> bytes:
+    return _text(number, length, 1).replace(b"by v1", b"by v%d" % version)
 
 
 def _jest(number: int, length: int, version: int) -> bytes:

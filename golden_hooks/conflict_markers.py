@@ -10,7 +10,7 @@ def opens_conflict(line: bytes) -> bool:
 
 
 def has_conflict(data: bytes) -> bool:
-    return all(re.search(rb"(?m)^%b{7}" % sign, data) for sign in (b"<", b"=", b">"))
+    return all(data.startswith(it) or b"\n" + it in data for it in (b"<" * 7, b"=" * 7, b">" * 7))
 
 
 def count_conflicts(data: bytes) -> int:

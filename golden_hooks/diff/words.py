@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate
+from itertools import accumulate, compress, count
+from operator import ne
 from typing import NamedTuple, TypeVar
 
 from golden_hooks.diff.delta import Delta
@@ -31,8 +32,10 @@ def changed_words(old: str, new: str, limit: int = SEARCH_LIMIT) -> list[WordCha
         if max(len(old), len(new)) - head - tail > limit:
             return [WordChange(slice(head, len(old) - tail), slice(head, len(new) - tail))]
         start, spare = max(head - _MARGIN, 0), max(tail - _MARGIN, 0)
-    old_words, new_words = (_WORD.findall(text, start, len(text) - spare) for text in (old, new))
-    old_at, new_at = ([*accumulate(map(len, w), initial=start)] for w in (old_words, new_words))
+    old_words = _WORD.findall(old, start, len(old) - spare)
+    new_words = _WORD.findall(new, start, len(new) - spare)
+    old_at = [*accumulate(map(len, old_words), initial=start)]
+    new_at = [*accumulate(map(len, new_words), initial=start)]
     return [
         WordChange(slice(old_at[a], old_at[b]), slice(new_at[c], new_at[d]))
         for a, b, c, d in _differing_runs(old_words, new_words)
@@ -55,8 +58,10 @@ def _shared_ends(old: Parts, new: Parts) -> tuple[int, int]:
 
 
 def _shared_start(one: Parts, other: Parts) -> int:
-    """A binary search, because a line may be megabytes long."""
     low, high = 0, min(len(one), len(other))
+    if high <= _MARGIN:
+        return next(compress(count(), map(ne, one, other)), high)
+    # A binary search, because a line may be megabytes long.
     while low < high:
         middle = (low + high + 1) // 2
         if one[low:middle] == other[low:middle]:

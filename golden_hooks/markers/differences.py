@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from golden_hooks import layout
 from golden_hooks.expectations import table
@@ -42,6 +43,8 @@ class Differences:
         """The tests whose values were paired by order and not by number."""
         self.pinned: set[Address] = set()
         """Gone values whose name now holds another, so that no rename excuses them."""
+        paths = list(paths)
+        store.preload([entry for path in paths for entry in change.paths[path] if entry])
         for path in paths:
             self._read(path)
         self._pair()
@@ -102,8 +105,13 @@ class Differences:
         if all(new and _is_led(old, new, steps(old.address)) for old, new in named if old):
             return False
         sources = table.test_sources(version.address.path, self._store.data(version.file.entry))
-        endings = tuple(f"/{source}" for source in sources)
-        return any(f"/{path}".endswith(endings) for path in self._change.paths)
+        return not self._changed_endings.isdisjoint(sources)
+
+    @cached_property
+    def _changed_endings(self) -> set[str]:
+        """Each changed path, and each run of its last parts."""
+        parts = (path.split("/") for path in self._change.paths)
+        return {"/".join(own[at:]) for own in parts for at in range(len(own))}
 
     def _overrides(self, version: Version) -> bool:
         """Whether adding this expectation changes what is expected already."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks import lfs
@@ -13,6 +14,8 @@ from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.markers.model import PLAIN_MODE, Address
 
 _KEPT_BYTES = 16 * 1024 * 1024
+_PRELOADED_BYTES = 64 * 1024
+_WORTH_PRELOADING = 200
 
 
 class FileVersion(NamedTuple):
@@ -106,6 +109,19 @@ class VersionStore:
         while self._size > _KEPT_BYTES and len(self._recent) > 2:
             self._size -= len(self._recent.pop(next(iter(self._recent)))[0])
         return known[0]
+
+    def preload(self, entries: Sequence[Entry]) -> None:
+        """Read many files together, as far as they will be kept. One by one, each is a wait."""
+        wanted = list({it: None for it in entries if it.is_file and it not in self._recent})
+        if len(wanted) < _WORTH_PRELOADING:
+            return
+        objects, fitting = self._snapshot.repo.objects, []
+        for entry, size in zip(wanted, objects.sizes([it.oid for it in wanted]), strict=True):
+            if size is not None and size <= _PRELOADED_BYTES and self._size + size < _KEPT_BYTES:
+                self._size += size
+                fitting.append(entry)
+        contents = objects.read_many([it.oid for it in fitting])
+        self._recent.update((it, (data, {})) for it, data in zip(fitting, contents, strict=True))
 
     def same_content(self, one: Entry, other: Entry) -> bool:
         """Whether two files differ only in that one is an LFS pointer to the other."""

@@ -46,4 +46,4 @@ def test_a_plain_match_is_always_a_match():
     patterns = ("*.b", "*b", "/*.b", "a/*.b", "/a/b/*b", "**/a/**", "**/a.b/**", "a/**/*.b", "*")
     plain = [(glob, path) for glob in patterns for path in paths if plainly_matches(glob, path)]
     assert {glob for glob, _ in plain} == set(patterns[:-2])
-    assert all(Globs([glob]).matches(path) for glob, path in plain)
+    assert all(Globs([glob])._spec.match_file(path) for glob, path in plain)

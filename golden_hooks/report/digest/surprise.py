@@ -6,6 +6,7 @@ set by hand for what plants do not exercise: the change's code, signs, and the s
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, islice, pairwise
@@ -20,6 +21,7 @@ _SCORED_WORDS = 60_000
 _WORDS_PER_FILE = 100
 _READ_BYTES = 3_000_000
 _BATCH_BYTES = 50_000
+_FEW_CLUES = 30
 _CROWD = 5
 
 
@@ -117,7 +119,10 @@ class Evidence:
         self._new: Counter[Hashable] = Counter()
         self._old: Counter[Hashable] = Counter()
         self._frames: Counter[Hashable] = Counter()
-        for new, added, removed in _batches(self._edits):
+        # Every phrase that counts has a new word, or the longer side of a frame.
+        clues = {*texts, *(max(frame, key=lambda w: len(w.strip())) for frame in frames)}
+        for batch in _batches(self._edits):
+            new, added, removed = (_lines_with(clues, text) for text in batch)
             words = words_of(new)
             kept = _framed(words, frames)
             self._new.update(kept)
@@ -147,6 +152,14 @@ def _batches(deltas: Iterable[Delta]) -> Iterator[Iterator[bytes]]:
             batch, held = [], 0
     if batch:
         yield map(b"\n".join, zip(*batch, strict=True))
+
+
+def _lines_with(clues: set[str], text: bytes) -> bytes:
+    """At least the lines that hold a clue. Searching for a few beats splitting all into words."""
+    if len(clues) > _FEW_CLUES or "\n" in clues:
+        return text
+    search = re.compile("|".join(map(re.escape, clues)).encode("utf-8", "surrogateescape")).search
+    return b"\n".join(filter(search, text.split(b"\n")))
 
 
 def _framed(words: list[str], frames: set[tuple[str, str]]) -> list[tuple[str, str, str]]:
