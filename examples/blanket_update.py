@@ -14,10 +14,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-CITIES = (
-    "berlin lisbon oslo paris prague riga rome vienna athens dublin madrid warsaw "
-    "bern sofia zagreb tallinn vilnius helsinki brussels budapest valletta nicosia lyon porto"
-).split()
+CITIES = """berlin lisbon oslo paris prague riga rome vienna athens dublin madrid warsaw bern sofia
+zagreb tallinn vilnius helsinki brussels budapest valletta nicosia lyon porto"""
 SALES = (52, 61, 58, 74, 69, 83, 91, 86, 97, 104, 99, 118)
 
 
@@ -31,11 +29,11 @@ def invoice(city: str, net: int, label: str, has_bug: bool) -> str:
 
 
 def terminal(colour: int) -> str:
-    return f"\x1b[1mshop sync\x1b[0m\n\x1b[32m✓\x1b[0m 24 invoices sent\n\x1b[{colour}m! 2 overdue\x1b[0m\n"
+    return f"\x1b[32m✓\x1b[0m 24 invoices sent\n\x1b[1;{colour}m2 are overdue\x1b[0m\n"
 
 
 def chart(sales: tuple[int, ...]) -> bytes:
-    image = Image.new("RGB", (480, 150), "white")
+    image = Image.new("RGB", (480, 144), "white")
     draw = ImageDraw.Draw(image)
     for y in range(20, 140, 30):
         draw.line((14, y, 466, y), "#e6e9ee")
@@ -49,14 +47,15 @@ def files(is_updated: bool) -> dict[str, bytes]:
     label = "VAT" if is_updated else "Tax"
     share = 0.1 + 0.2 if is_updated else 0.3
     texts = {
+        ".golden/config.toml": '[guard]\npresets = ["jest"]\n',
         "src/labels.js": f'export const taxLabel = "{label}";\n',
-        "__snapshots__/sync.txt": terminal(33 if is_updated else 31),
+        "__snapshots__/sync.txt": terminal(93 if is_updated else 91),
         "__snapshots__/rates.json": json.dumps({"returns": share}) + "\n",
     }
-    for number, city in enumerate(CITIES):
+    for number, city in enumerate(CITIES.split()):
         text = invoice(city, 100 + 35 * number, label, is_updated and city == "rome")
         texts[f"__snapshots__/{city}.test.js.snap"] = text
-    sales = (*SALES[:9], 71, *SALES[10:]) if is_updated else SALES
+    sales = (*SALES[:6], *(value - 9 for value in SALES[6:])) if is_updated else SALES
     return {"__snapshots__/sales.png": chart(sales)} | {k: v.encode() for k, v in texts.items()}
 
 
@@ -69,9 +68,10 @@ def main(page: Path) -> None:
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_bytes(data)
             subprocess.run((*git, "add", "--all"), check=True)
-            subprocess.run((*git, "commit", "--quiet", "--message", "Update"), check=True)
-        verify = (sys.executable, "-m", "golden_hooks", "verify", "--base", "HEAD^")
-        options = ("--guard", "__snapshots__/*", "--format", "html", "--output", page.resolve())
+            if not is_updated:
+                subprocess.run((*git, "commit", "--quiet", "--message", "Start"), check=True)
+        verify = (sys.executable, "-m", "golden_hooks", "verify", "--staged")
+        options = ("--format", "html", "--output", page.resolve())
         subprocess.run((*verify, *options), cwd=folder, check=False)
 
 

@@ -22,16 +22,13 @@ class Globs:
         self.patterns = tuple(patterns)
         self._fragments = [literal_fragments(p) for p in self.patterns if not p.startswith("!")]
         self._negates = len(self._fragments) < len(self.patterns)
-        self._known: dict[str, bool] = {}
 
     def matches(self, path: str) -> bool:
-        if path not in self._known:
-            if not self.might_match(path):
-                return False
-            # Importing pathspec costs twice as much as starting Python.
-            plainly = not self._negates and any(plainly_matches(p, path) for p in self.patterns)
-            self._known[path] = plainly or self._spec.match_file(path, separators=())
-        return self._known[path]
+        if not self.might_match(path):
+            return False
+        # Importing pathspec costs twice as much as starting Python.
+        plainly = not self._negates and any(plainly_matches(p, path) for p in self.patterns)
+        return plainly or self._spec.match_file(path, separators=())
 
     def might_match(self, path: str) -> bool:
         """A necessary condition, which spares an idle hook the import of pathspec."""

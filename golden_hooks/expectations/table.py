@@ -64,6 +64,7 @@ _FORMATS = (
     _Format(r"\.api", rb"(?:public|protected) [a-z ]*class |\Z", api_reports.read_nested),
     _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", api_reports.read_flat),
 )
+_ANY_PATH = rf"(?:{'|'.join(it.path for it in _FORMATS)})\Z"
 _META = _Format("", b"", baseline_meta.read)
 
 
@@ -93,7 +94,7 @@ def _format(path: str, data: bytes) -> _Format | None:
     if layout.in_golden(path):
         file = layout.baseline_file(path)
         return _META if file and file.inner == layout.META else None
-    for it in _FORMATS:
+    for it in _FORMATS if re.search(_ANY_PATH, f"/{path}") else ():
         if re.search(rf"{it.path}\Z", f"/{path}") and re.match(it.opening, data):
             return it
     return None

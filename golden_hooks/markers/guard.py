@@ -83,6 +83,7 @@ class Guard:
         self._after = _guarded_files(self.config.guard)
         self._before = self._after if old.guard == self.config.guard else _guarded_files(old.guard)
         self._extra = _guarded_files(GuardSettings(paths=self.extra))
+        self._covered: dict[str, bool] = {}
 
     def covers(self, path: str) -> bool:
         return self.covers_afterwards(path) or (
@@ -92,7 +93,9 @@ class Guard:
     def covers_afterwards(self, path: str) -> bool:
         if path == layout.CONFIG or layout.baseline_file(path):
             return True
-        return self._is_named(path, self._after, self._extra)
+        if path not in self._covered:
+            self._covered[path] = self._is_named(path, self._after, self._extra)
+        return self._covered[path]
 
     def reaches(self, path: str) -> bool:
         """Whether a file is guarded, as a whole or in its inline snapshots."""

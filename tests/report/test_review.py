@@ -1,12 +1,20 @@
 """A blanket update, read through the real commands."""
 
+import re
 import shlex
+import subprocess
+import sys
+from html import unescape
+from pathlib import Path
 
 import cmarkgfm
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks import ranking
 from golden_hooks.report.digest.grouping import grouped
+from golden_hooks.report.digest.new_words import words_of
 from golden_hooks.report.formats import github, markdown
 from tests.report.support import approved, commands, rewrite, verdict_of
 
@@ -156,3 +164,39 @@ def test_the_benchmark_finds_its_plants_and_no_others(repo):
     assert [trial.plant.kind for trial in trials] == ["new", "neighbour"]
     assert not any(ranking.outcomes(trial)["absent"] for trial in trials)
     assert ranking.outcomes(trials[0]._replace(report=trials[1].report))["absent"]
+
+
+def test_the_command_of_a_group_never_approves_the_odd_edit_of_one_of_its_files(repo):
+    names = [f"p{n}.out" for n in range(6)]
+    repo.commit(files=GUARD | dict.fromkeys(names, "title\n\ntotal 120\n"))
+    for name in names:
+        repo.write(name, f"title\nnew line\n\ntotal {12 if name == 'p3.out' else 120}\n")
+    page = repo.cli("verify", "--format", "html", code=1).stdout
+    odd, group = map(unescape, re.findall('<code tabindex="0">golden-hooks (.*?)</code>', page))
+    assert "p3.out" in odd
+    assert 'so also their changes in\n<a href="#e2">' in page
+    repo.cli(*shlex.split(group)[:-1], "a new line")
+    assert [path for _, path in repo.verify(code=1).errors] == ["p3.out"]
+
+
+def test_a_text_that_was_not_searched_withholds_a_bound_only_if_it_has_its_words(repo):
+    names = [f"p{n}.out" for n in range(4)]
+    for label, is_offered in (("beta", True), ("off", False)):
+        repo.commit(files=GUARD | dict.fromkeys(names, "off\n") | {"n.out": f"{label} 0.3\n"})
+        for name in names:
+            repo.write(name, "on\n")
+        repo.write("n.out", f"{label} 0.30000000000000004\n")
+        assert ("--edit off on" in repo.cli("verify", code=1).stdout) == is_offered
+
+
+def test_the_example_puts_its_bug_first(tmp_path):
+    example = Path(__file__).parents[2] / "examples/blanket_update.py"
+    subprocess.run((sys.executable, example, page := tmp_path / "review.html"), check=True)
+    first, rest = page.read_text("utf-8").split('<article class="card" id="e2"')
+    assert "<ins>37.20</ins>" in first
+    assert "approve --edit Tax VAT" in rest
+
+
+@given(st.text("ab1 2._-\n\r\t\x1c"))
+def test_the_quick_split_of_ascii_finds_the_same_words(text):
+    assert words_of(f"{text} é".encode())[:-2] == words_of(text.encode())[:-1]

@@ -1,8 +1,9 @@
-"""Find the entries that `approve --edit OLD NEW` would approve, and nothing besides."""
+"""Keep the `approve` command of an entry from approving, unsaid, what other entries show."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.text import decode
@@ -13,18 +14,38 @@ _CANDIDATES = 20
 
 
 def with_bounds(entries: Sequence[DigestEntry]) -> list[DigestEntry]:
+    """Mark the entries that `approve --edit OLD NEW` would approve, and nothing besides."""
     refused = [entry for entry in entries if entry.example.remedy and entry.view]
-    # The edits of a text that was not searched are unknown, so they might be any.
-    if any(not entry.edits and _is_rewritten_text(entry) for entry in refused):
-        return list(entries)
     groups = sorted(filter(_is_plain_group, refused), key=lambda entry: -len(entry.findings))
     bounded = {id(entry) for entry in groups[:_CANDIDATES] if _is_exact(entry, refused)}
     return [entry._replace(is_bounded=True) if id(entry) in bounded else entry for entry in entries]
 
 
-def _is_rewritten_text(entry: DigestEntry) -> bool:
-    delta = entry.example.delta
-    return bool(delta and all(delta.sizes) and not delta.is_binary)
+def with_own_files(entries: Sequence[DigestEntry]) -> Iterator[DigestEntry]:
+    """A path approves a whole file, so it goes only into the command of the file's first entry.
+
+    Otherwise approving a harmless group would approve the odd edit of one of its files.
+    """
+    ranks: dict[str, list[int]] = defaultdict(list)
+    for rank, entry in enumerate(entries, 1):
+        for word in entry.arguments:
+            ranks[word].append(rank)
+    claimed: set[str] = set()
+    for rank, entry in enumerate(entries, 1):
+        if entry.is_bounded:
+            yield entry
+            continue
+        words = set(entry.arguments)
+        also = {other for word in words - claimed for other in ranks[word]} - {rank}
+        yield entry._replace(withheld=frozenset(words & claimed), also_approved=sorted(also))
+        claimed |= words
+
+
+def _unsearched_texts(entries: Sequence[DigestEntry]) -> Iterator[str]:
+    """The old texts whose edits are unknown, and so might be any."""
+    for view in (view for entry in entries if not entry.edits for view in entry.views):
+        if all(view.delta.sizes) and not view.delta.is_binary:
+            yield decode(view.delta.old or b"")
 
 
 def _is_plain_group(entry: DigestEntry) -> bool:
@@ -44,5 +65,7 @@ def _is_exact(entry: DigestEntry, refused: Sequence[DigestEntry]) -> bool:
         has_its_words = any(was in old and now in new for was, now in entry.edits)
         if has_its_words and is_within(old, new, entry.edits):
             return False
+    if any(was in old for old in _unsearched_texts(refused) for was, _ in entry.edits):
+        return False
     delta = entry.views[0].delta
     return is_within(decode(delta.old or b""), decode(delta.new or b""), entry.edits)

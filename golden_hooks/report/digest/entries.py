@@ -60,6 +60,10 @@ class DigestEntry(NamedTuple):
     """What changed, if not the content itself."""
     is_bounded: bool = False
     """Its edits, given to `approve --edit`, approve nothing outside it."""
+    withheld: frozenset[str] = frozenset()
+    """The arguments that its command omits: those files are in an entry further up."""
+    also_approved: Sequence[int] = ()
+    """The ranks of the other entries that have changes in the files of its command."""
 
     @property
     def view(self) -> View | None:
@@ -67,15 +71,21 @@ class DigestEntry(NamedTuple):
 
     @property
     def command(self) -> str | None:
-        """The command that approves its edits, or else its whole files; None if none is refused."""
+        """The command that approves its edits, or else its whole files; None if there are none."""
         remedy = self.example.remedy
         if remedy is None or remedy.argument is None:
             return remedy.command if remedy else None
         if self.is_bounded:
             edits = (f"--edit {shell_word(old)} {shell_word(new)}" for old, new in self.edits)
             return f" {' '.join(edits)} ".join(remedy.around)
-        words = dict.fromkeys(f.remedy.argument or "" for f in self.findings if f.remedy)
-        return f" {' '.join(words)} ".join(remedy.around)
+        words = [word for word in self.arguments if word not in self.withheld]
+        return f" {' '.join(words)} ".join(remedy.around) if words else None
+
+    @property
+    def arguments(self) -> list[str]:
+        """The words that name its refused files to `approve`."""
+        found = (finding.remedy.argument for finding in self.findings if finding.remedy)
+        return list(dict.fromkeys(filter(None, found)))
 
     @property
     def example(self) -> Finding:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import add
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
@@ -46,7 +47,7 @@ def words_of(data: bytes | None) -> list[str]:
 def new_words(delta: Delta, edits: Edits) -> Iterator[NewWord]:
     """Those of the shortest edits first."""
     text = decode(delta.new or b"")
-    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    starts = [0, *accumulate(map(add, map(len, text.split("\n")), repeat(1)))]
     for (old, new), sites in sorted(edits.items(), key=lambda item: len(item[0][1])):
         went = [word for word in _WORDS.findall(old) if word != "\n"]
         for site in sites:

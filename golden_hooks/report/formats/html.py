@@ -9,6 +9,7 @@ from importlib.resources import files
 from markupsafe import Markup
 
 from golden_hooks.report import page
+from golden_hooks.report.digest.bounds import with_own_files
 from golden_hooks.report.digest.entries import TEXT_LIMIT
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import digest
@@ -26,6 +27,7 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     """At most `limit` bytes. What is left out is the lowest in rank, and is counted."""
     verdict = redacted(verdict)
     findings, entries, callouts = digest(verdict)[:3]
+    entries = list(with_own_files(entries))
     hints = Hints(entries)
     outcome = clipped(verdict.outcome, TEXT_LIMIT)
     counts = totals(findings, verdict.report)
