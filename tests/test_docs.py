@@ -67,7 +67,8 @@ def test_links_lead_somewhere(page):
 
 def test_the_demo_runs(folder):
     output = folder.run("bash", PROJECT / "examples/demo.sh").output
-    assert re.search("FROZEN.*baseline-drift.*unmarked-update.*APPROVED.*reason: VAT", output, re.S)
+    assert re.search("unmarked-update.*APPROVED.*shipping.*reason: The label", output, re.S)
+    assert "4.90" in folder.read("demo.html")
 
 
 def test_the_manual_lists_the_rules_of_the_table_with_their_severities():
