@@ -11,7 +11,6 @@ from golden_hooks import layout
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.fingerprint import Fingerprint, Unsteady, fingerprint
-from golden_hooks.compare.observe import EXIT_CODE
 from golden_hooks.compare.reruns import CaseObserver
 from golden_hooks.compare.sandbox import Unobserved
 from golden_hooks.compare.settings import Settings
@@ -168,7 +167,7 @@ def _accepted_case(mismatch: Confirmed) -> AcceptedCase:
 def _redacted_parts(mismatch: Confirmed) -> dict[str, tuple[bytes, bytes]]:
     """Whole outputs are redacted, because a diff may show only a part of a credential."""
     redact, parts = mismatch.reference.redactor.data, {}
-    for part in sorted(mismatch.outputs.shown, key=lambda name: name.endswith(EXIT_CODE)):
+    for part in sorted(mismatch.outputs.shown, reverse=True):  # Stdout first, the exit code last.
         old, new = map(redact, mismatch.outputs.shown[part])
         parts[part] = (old, new if new != old else b"[a redacted credential differs]\n" + new)
     return parts

@@ -63,8 +63,10 @@ def _steady(runs: Sequence[Reading], is_json: bool, complaint: str) -> bytes:
 
 def _hidden_edits(olds: Sequence[Reading], news: Sequence[Reading]) -> tuple[bytes, bytes]:
     """The words that changed under a mask although they are no noise: a mask must be earned."""
-    removed, added = steady_edits(*([_hidden(run) for run in runs] for runs in (olds, news)))
-    return b"\0".join(removed), b"\0".join(added)
+    edits = steady_edits(*([_hidden(run) for run in runs] for runs in (olds, news)))
+    # A line break only parts two matches, and the masked text shows how many there are.
+    removed, added = (b"\0".join(word for word in words if word != b"\n") for words in edits)
+    return removed, added
 
 
 def _hidden(run: Reading) -> bytes:

@@ -78,7 +78,7 @@ class Acceptance(NamedTuple):
             "accepted-difference",
             case.source,
             f"{variant}: {message}" if variant else message,
-            title=f"Accepted difference on {case.source}",
+            title=f"Accepted difference on `{case.source}`",
             reason=self.reason,
             agents=(self.agent,) if self.agent else (),
             delta=fresh or as_delta(case.diff),

@@ -85,6 +85,14 @@ def test_noise_may_vary_and_a_steady_word_under_its_mask_may_not(project):
     project.compare(*flags, code=1)
 
 
+def test_one_more_masked_line_is_stored_masked(project):
+    project.versions(f"echo id-{RANDOM}", f"echo id-{RANDOM}; echo id-{RANDOM}")
+    flags = ("--mask", r"id-\w+", "--why", "random", "--inherit-env")
+    project.compare(*ACCEPT, *flags, code=0)
+    assert "id-" not in project.verify().findings()[0]["diff"].replace("id-\\w", "")
+    project.compare(*flags, code=0)
+
+
 def test_what_varies_or_fails_its_control_is_not_accepted(project):
     project.behaviours(b=(":", f"echo {RANDOM}"), c=(":", "exit 3"))
     result = project.compare(*ACCEPT, "--inherit-env", "--control", "corpus/c", code=1)

@@ -66,12 +66,18 @@ def test_one_summary_shows_two_stories_an_accepted_difference_and_a_family(origi
     run = act.run(origin.checkout(merge), "pull_request", payload)
 
     assert run.code == 0, run.log
-    act.scratch.write("summary.md", run.summary)
+    # act logs the summary of a composite action's step again for the action as a whole.
+    (summary,) = {record["content"] for record in run.records if record.get("content")}
+    act.scratch.write("summary.md", summary)
+    assert summary.split("\n\n")[2].splitlines() == [
+        "- Story shipping: refused",
+        "- Story vat: passed",
+        "- 1 difference accepted: Shipping is free from 30",
+        "- Family prices: 3 baselines updated: VAT rises to 21%",
+    ]
     for fact in (
-        "Story shipping: refused",
         "The cart shows free shipping",
         "commands red",
-        "Story vat: passed\n",
         "on this very tree",
         "Accepted difference on `orders/pot`",
         "Shipping is free from 30",
@@ -80,8 +86,8 @@ def test_one_summary_shows_two_stories_an_accepted_difference_and_a_family(origi
         "prices--pot",
         "prices--set",
     ):
-        assert fact in run.summary
-    assert len(run.summary.split()) < 350, "more than a reviewer reads in a minute"
+        assert fact in summary
+    assert len(summary.split()) < 300, "more than a reviewer reads in a minute"
 
 
 @pytest.mark.parametrize(("vat", "code", "outcome"), [("21", 0, "passed"), ("20", 1, "refused")])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
+from golden_hooks.report.digest.contents import contents
 from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, location
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.hints import Hints
@@ -65,6 +66,8 @@ def render(
     entries, hints = found.entries, Hints(found.entries)
     counts = prose(totals(folded(verdict.report.findings), verdict.report))
     head = f"## golden-hooks: {prose(clipped(verdict.outcome, TEXT_LIMIT))}\n\n{counts}\n\n"
+    if lines := _fitting((f"- {prose(line)}\n" for line in contents(found.findings)), limit // 8):
+        head += f"{''.join(lines)}\n"
     head += "".join(f"**Attention:** {prose(callout)}\n\n" for callout in found.callouts)
     first = _shortlist(found.suspects, min(_FIRST_SCREEN, limit // 8) - len(head))
     tail = _tail(hints.closing, verdict.report.notes, limit // 8)
