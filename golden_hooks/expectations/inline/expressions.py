@@ -10,7 +10,7 @@ from collections.abc import Callable, Container
 from tree_sitter import Node
 
 from golden_hooks.expectations.inline import values
-from golden_hooks.expectations.inline.syntax import check_depth, text, tokens, unwrapped
+from golden_hooks.expectations.inline.syntax import MAX_DEPTH, text, tokens, too_deep, unwrapped
 
 _LISTS = {
     *("argument_list", "dictionary", "list", "set", "tuple"),
@@ -30,6 +30,8 @@ _TIGHT = {
     *("selector_expression", "composite_literal", "qualified_type", "unary_expression"),
     *("slice_type", "array_type", "map_type", "pointer_type", "interface_type"),
 }
+# The commonest tokens, which have one spelling in every language.
+_VERBATIM = {"identifier", "=", ":", "."}
 _SUBJECT_TOKENS = 200
 _REMEMBERED = 2000
 # Formatters add and remove these.
@@ -53,25 +55,29 @@ def rendered_once(node: Node, own: OwnForm) -> bytes:
 
 
 def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> bytes:
-    node = unwrapped(node)
     kind = node.type
-    check_depth(node, depth)
+    if kind == "parenthesized_expression":
+        node = unwrapped(node)
+        kind = node.type
+    if depth > MAX_DEPTH:
+        raise too_deep(node)
+    if kind in _VERBATIM:
+        return node.text or b""
     if (literal := own(node, indent, depth)) is not None:
         return literal
     if not node.child_count:
         return values.number(text(node)) if kind in _NUMBERS else text(node)
-    children = tokens(node)
     if kind in _LISTS:
-        inner = indent + values.INDENT
-        items = [rendered(it, own, inner, depth + 1) for it in children if it.is_named]
-        if kind == "tuple" and len(items) == 1 and b"\n" not in items[0]:
-            return b"(%s,)" % items[0]
-        return values.listed(text(children[0]), items, text(children[-1]), indent)
+        return _rendered_list(node, own, indent, depth)
+    children = tokens(node)
     parts = []
     bare = kind in _PAIRS or kind in ("keyword_argument", "literal_element")
-    for child, following in zip(children, [*children[1:], None], strict=True):
-        closes = following is None or following.type in (")", "}")
-        if child.type == ";" or (child.type == "," and closes):
+    for at, child in enumerate(children, 1):
+        child_kind = child.type
+        if child_kind in _VERBATIM:
+            parts.append(child.text or b"")
+            continue
+        if child_kind == ";" or (child_kind == "," and _is_last(children, at)):
             continue
         part = rendered(child, own, indent, depth + 1)
         # The source's parentheses are gone, so these show how operators group.
@@ -83,19 +89,35 @@ def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> b
     return (b"" if kind in _TIGHT else b" ").join(parts)
 
 
+def _rendered_list(node: Node, own: OwnForm, indent: bytes, depth: int) -> bytes:
+    inner = indent + values.INDENT
+    items = [rendered(it, own, inner, depth + 1) for it in node.named_children if not it.is_extra]
+    if len(items) == 1 and node.type == "tuple" and b"\n" not in items[0]:
+        return b"(%s,)" % items[0]
+    opening, closing = node.child(0), node.child(node.child_count - 1)
+    return values.listed(text(opening), items, text(closing), indent)
+
+
+def _is_last(children: list[Node], following: int) -> bool:
+    return following == len(children) or children[following].type in (")", "}")
+
+
 def gist(node: Node, string: Callable[[Node], bytes | None], omitted: Container[int] = ()) -> bytes:
     """The first tokens of some code, without those that a formatter may change."""
     words: list[bytes] = []
     pending = [node]
     while pending and len(words) < _SUBJECT_TOKENS:
         node = pending.pop()
-        if node.is_extra or node.type in _OPTIONAL or node.id in omitted:
+        kind = node.type
+        if kind in _OPTIONAL or node.is_extra or node.id in omitted:
             continue
-        if (literal := string(node)) is not None:
+        if kind in _VERBATIM:
+            words.append(node.text or b"")
+        elif (literal := string(node)) is not None:
             words.append(literal)
         elif node.child_count:
             pending += node.children[::-1]
-        elif node.type in _NUMBERS:
+        elif kind in _NUMBERS:
             words.append(values.number(text(node)).removesuffix(b".0"))
         else:
             words.append(text(node))

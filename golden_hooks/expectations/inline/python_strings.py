@@ -18,6 +18,8 @@ _TEXT_ESCAPES = (
 _BYTES_ESCAPES = rb"(?P<byte>x[0-9a-fA-F]{2})|(?P<octal_byte>[0-7]{1,3})|(?P<nothing>\n)|."
 # Which names exist depends on the Python version, so `\N{...}` stays as it is.
 _NAMED = rb"(?s)(\\N\{[\w -]++\})|(?:[^\\]++|\\(?!N\{[\w -]++\}).?)++"
+# Most literals: no prefix, and nothing inside that needs decoding or escaping.
+_PLAIN = re.compile(rb"""(['"])([^'"\\\x00-\x1f\x7f]*+)\1""")
 
 
 def string_value(node: Node) -> bytes | None:
@@ -33,6 +35,8 @@ def string_value(node: Node) -> bytes | None:
 def canonical_string(node: Node, indent: bytes, depth: int) -> bytes | None:
     if node.type not in _STRINGS:
         return None
+    if plain := _PLAIN.fullmatch(node.text or b""):
+        return b'"%s"' % plain[2]
     pieces = _pieces(node)
     formatted = any(isinstance(piece, Node) for _, piece in pieces)
     parts = [

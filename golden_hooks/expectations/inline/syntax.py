@@ -119,16 +119,15 @@ def lineages(root: Node, offsets: Iterable[int]) -> Iterator[Lineage]:
             if children[-1].start_byte > offset:
                 break
             if (child := children.pop()).end_byte > offset:
-                check_depth(child, len(lineage))
+                if len(lineage) > MAX_DEPTH:
+                    raise too_deep(child)
                 lineage.append(child)
                 unvisited.append(child.children[::-1])
         yield lineage
 
 
-def check_depth(node: Node, depth: int) -> None:
-    if depth > MAX_DEPTH:
-        line = line_of(node)
-        raise UnreadableFile(f"line {line} is nested more than {MAX_DEPTH} levels deep")
+def too_deep(node: Node) -> UnreadableFile:
+    return UnreadableFile(f"line {line_of(node)} is nested more than {MAX_DEPTH} levels deep")
 
 
 def syntax_error(node: Node) -> UnreadableFile:

@@ -77,6 +77,8 @@ def listed(opening: bytes, items: list[bytes], closing: bytes, indent: bytes) ->
 
 def number(text: bytes) -> bytes:
     """One spelling for those that formatters exchange, such as `1.50`, `1.5` and `15E-1`."""
+    if text.isdigit():
+        return text
     text = text.lower().replace(b"_", b"")
     match = re.fullmatch(rb"((?:\d++\.\d*+|\.\d++|\d++(?=e))(?:e[-+]?\d++)?)([ij]?)", text)
     return repr(float(match[1])).encode() + match[2] if match else text
