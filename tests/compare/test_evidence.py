@@ -110,6 +110,7 @@ def test_a_comparison_that_ran_the_baseline_is_evidence_and_says_what_it_accepte
     project.write("prog.sh", script(a="echo 119"))
     project.cli("freeze", "price", "--cmd", "sh  ./prog.sh 'corpus/a'")
     project.cli("freeze", "source", "--file", "prog.sh")
+    project.cli("freeze", "family", "--each", "corpus/*", "--cmd", "sh prog.sh {input}")
     project.write(".golden/config.toml", '[guard]\npaths = ["expected/*"]\n')
     project.commit("snapshots", {"expected/a": "a\n119\n", "expected/z": "old\n"})
     project.write("prog.sh", script(a="echo 121"))

@@ -6,6 +6,7 @@ import pytest
 
 from tests.gate.project import CONFIG, table
 from tests.github.act import Act
+from tests.github.support import run_action
 from tests.support import PROJECT, SCRIPTS, Folder
 
 WORKFLOW = """\
@@ -30,7 +31,9 @@ runs:
   using: composite
   steps:
     - shell: bash
-      run: ${{{{ inputs.include-hidden-files }}}} && cp -r "${{{{ inputs.path }}}}" "{artifacts}/kept"
+      run: |
+        ${{{{ inputs.include-hidden-files }}}}
+        cp -r "${{{{ inputs.path }}}}" "{artifacts}/kept"
 """
 PRICE = 'read -r net < "$1"\necho "net $net"\necho "total $((net * {} / 100))"\n'
 LABEL = 'read -r net < "$1"\n[ "$net" -ge {} ] && echo "ships free" || echo "ships for 5"\n'
@@ -88,6 +91,24 @@ def test_one_summary_shows_two_stories_an_accepted_difference_and_a_family(origi
     ):
         assert fact in summary
     assert len(summary.split()) < 300, "more than a reviewer reads in a minute"
+
+
+@pytest.mark.parametrize("flags", [["--depth=1"], ["--filter=blob:none"]])
+def test_a_pass_for_the_branch_is_stale_for_its_merge_with_a_newer_main(origin, flags):
+    config = table(screen=False, checks=["true"])
+    origin.commit("shop", {CONFIG: config, "label.sh": LABEL.format(50), **ORDERS})
+    origin.git("switch", "--quiet", "--create", "topic")
+    origin.write("label.sh", LABEL.format(30))
+    origin.cli(*COMPARE, "--case=orders/pot", "--inherit-env", "--accept", "--reason", "Free")
+    origin.cli("gate", "shipping")
+    head = origin.commit("shipping")
+    origin.git("switch", "--quiet", "main")
+    origin.commit("meanwhile", {"other.txt": "new\n"})
+    merge, payload = origin.open_pull_request("topic")
+    run = run_action(origin.checkout(merge, flags), "pull_request", payload)
+    assert run.rules == ["accepted-difference", "story-passed"]
+    assert "passed, but stale" in run.summary
+    assert f"commit {head[:12]}, which differs in 1 file: `other.txt`" in run.summary
 
 
 @pytest.mark.parametrize(("vat", "code", "outcome"), [("21", 0, "passed"), ("20", 1, "refused")])
