@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from golden_hooks.environment import PLACEHOLDER_REASON
 from tests.markers.project import CONFIG, GUARD, Project
 from tests.support import PROJECT, SCRIPTS, Folder, Repo
 
@@ -89,7 +90,7 @@ def test_drift_then_an_unmarked_update_are_refused_until_approved(repo, use, use
     assert "unmarked-update" in unmarked
     assert "+total 21" in unmarked
     (command,) = (line for line in unmarked.splitlines() if " approve " in line)
-    repo.run("sh", "-c", command)
+    repo.run("sh", "-c", command.replace(PLACEHOLDER_REASON, "intended"))
     repo.git("commit", "--all", "--message", "change")
     assert ".golden/.updates/" in repo.git("show", "--name-only")
 
@@ -149,7 +150,7 @@ def test_a_push_is_judged_as_a_whole(tmp_path, use):
         repo.commit(files={"code.txt": "v2\n"})
         output = repo.run("git", "push", "origin", branch, code=1).output
         (command,) = (line for line in output.splitlines() if " approve " in line)
-        repo.run("sh", "-c", command)
+        repo.run("sh", "-c", command.replace(PLACEHOLDER_REASON, "intended"))
         repo.commit()
         repo.git("push", "origin", branch)
     assert CONFIG in remote.git("ls-tree", "-r", "work")
