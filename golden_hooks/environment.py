@@ -6,7 +6,7 @@ import os
 import sys
 
 from golden_hooks import system
-from golden_hooks.text import shell_word
+from golden_hooks.text import shell_word, visible
 
 PLACEHOLDER_REASON = "WHY IT CHANGED"
 """Stands in a suggested command for the words that only the user knows."""
@@ -37,6 +37,37 @@ _RUNNER_PREFIXES = ("PRE_COMMIT", "PREK_", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_
 _COMMIT_PREFIXES = ("GIT_AUTHOR_", "GIT_EDITOR", "GIT_EXEC_PATH", "GIT_REFLOG_ACTION")
 # What pre-commit and prek leave in an environment that they built for a hook.
 _RUNNER_STAMPS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
+# Set only for what the agent itself starts. CLAUDECODE is not: an editor's terminal has it too.
+AGENT_VARIABLES = {
+    "CLAUDE_CODE_CHILD_SESSION": "claude",
+    "CODEX_THREAD_ID": "codex",
+    "CODEX_SANDBOX": "codex",
+    "GEMINI_CLI": "gemini",
+    "CURSOR_AGENT": "cursor",
+    "COPILOT_CLI": "copilot",
+    "COPILOT_AGENT": "copilot",
+    "OPENCODE": "opencode",
+    "AI_AGENT": "agent",
+}
+_OFF = ("", "0", "false")
+
+
+def coding_agent() -> str | None:
+    """The name of the coding agent that started us. It is a hint: an agent can unset these."""
+    named = os.environ.get("AI_AGENT", "").strip()
+    if named.lower() not in (*_OFF, "1", "true"):
+        return visible(named[:64])
+    for variable, name in AGENT_VARIABLES.items():
+        if os.environ.get(variable, "").strip().lower() not in _OFF:
+            return name
+    return None
+
+
+def ask_first() -> str:
+    """What precedes any offer of an approval: a line for a coding agent, and nothing otherwise."""
+    if coding_agent() is None:
+        return ""
+    return "Coding agent: stop and ask the person you work for. The decision below is theirs.\n"
 
 
 def is_placeholder(reason: str) -> bool:

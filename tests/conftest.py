@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from golden_hooks.environment import AGENT_VARIABLES
 from tests.support import SCRIPTS, Folder, Repo
 
 settings.register_profile(
@@ -39,13 +40,15 @@ INHERITED = ("GIT_", "GITHUB_", "GITLAB_", "PRE_COMMIT", "PREK_", "REWIND_", "RU
 
 @pytest.fixture(scope="session", autouse=True)
 def sealed_environment(tmp_path_factory):
-    """No setting of the developer's git, terminal or CI reaches a test."""
+    """No setting of the developer's git, terminal, coding agent or CI reaches a test."""
     config = tmp_path_factory.mktemp("home") / "gitconfig"
     config.write_text(GIT_CONFIG)
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(INHERITED) or name in ("CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS"):
                 patch.delenv(name)
+        for name in AGENT_VARIABLES:
+            patch.delenv(name, raising=False)
         patch.setenv("GIT_CONFIG_GLOBAL", str(config))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))

@@ -10,7 +10,7 @@ from golden_hooks import engine, layout
 from golden_hooks.approve import bound, proposal, storing
 from golden_hooks.approve.steps import StepWriter
 from golden_hooks.baselines import targets
-from golden_hooks.environment import is_placeholder
+from golden_hooks.environment import coding_agent, is_placeholder
 from golden_hooks.errors import UsageError
 from golden_hooks.findings import Finding
 from golden_hooks.git import staging
@@ -119,7 +119,7 @@ def _record(
     proposal.require_resolved(change, _paths(rewrites))
     subjects = {*ledgers, *_paths(rewrites)} or _paths(covered)
     evidence = request.evidence(change, subjects) if request.evidence else None
-    source = ApprovalSource("marker", "", request.reason, evidence, bound=request.bound)
+    source = ApprovalSource("marker", "", request.reason, evidence, coding_agent(), request.bound)
     retold = [] if rewrites or ledgers or request.bound else _retold_steps(change, covered, source)
     paths = {*ledgers, *(it.address.path for it in rewrites), *(it.address.path for it in retold)}
     marked |= _paths(covered)

@@ -132,7 +132,7 @@ class Wording:
         if verdict.actual is not None and verdict.exit_changed:
             clauses.append(verdict.exit_summary)
             exit_codes = (meta.exit_code, verdict.actual.exit_code)
-        hint = self._drift_hint(verdict, delta)
+        hint = environment.ask_first() + self._drift_hint(verdict, delta)
         finding = self._finding(
             "baseline-drift", file, "; ".join(clauses), subject, hint=hint, exit_codes=exit_codes
         )._replace(details=details)

@@ -66,4 +66,5 @@ def declare(
     if labels:
         reason = shell_word(environment.PLACEHOLDER_REASON)
         command = f"{environment.program()} approve {' '.join(labels)} --reason {reason}"
-        say(f"a rewrite needs a reason before it can be committed; run: {command}")
+        offer = f"a rewrite needs a reason before it can be committed; run: {command}"
+        say(environment.ask_first() + offer, lines=True)

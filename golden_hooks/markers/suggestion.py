@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from golden_hooks import layout
-from golden_hooks.environment import PLACEHOLDER_REASON, program
+from golden_hooks.environment import PLACEHOLDER_REASON, ask_first, program
 from golden_hooks.findings import Finding, Remedy
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
@@ -24,7 +24,7 @@ def with_approve_command(
     where = ""
     if change.kind == "range":
         where = ", run this on the branch and commit the marker"
-    condition = f"If this is intended{where}:"
+    condition = f"{ask_first()}If this is intended{where}:"
     around = f"{program()} approve", _options(change, guard)
     command = f" {_names(paths, change)} ".join(around)
 
