@@ -37,6 +37,7 @@ class Job(NamedTuple):
     command: Sequence[str | Path]
     cwd: Path
     exit_code: int = 0
+    stdin: str | Path = os.devnull
 
 
 class Cost(NamedTuple):
@@ -61,8 +62,9 @@ def measure(*jobs: Job, rounds: int) -> list[Cost]:
 
 def _once(job: Job) -> Cost:
     quiet = subprocess.DEVNULL
-    start = time.perf_counter()
-    child = subprocess.Popen(job.command, cwd=job.cwd, stdin=quiet, stdout=quiet, stderr=quiet)
+    with open(job.stdin, "rb") as stdin:
+        start = time.perf_counter()
+        child = subprocess.Popen(job.command, cwd=job.cwd, stdin=stdin, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(child.pid, 0)
     seconds = time.perf_counter() - start
     child.returncode = os.waitstatus_to_exitcode(status)

@@ -5,10 +5,22 @@ from __future__ import annotations
 import os
 
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.findings import Finding, Report
+
+TYPE_CHECKING = False  # Importing `typing` would cost a coding agent's hook a third of its time.
+if TYPE_CHECKING:
+    from golden_hooks.findings import Finding, Report
 
 __version__ = "0.1.0"
 __all__ = ["Finding", "GoldenHooksError", "Report", "verify"]
+
+
+def __getattr__(name: str) -> object:
+    """Import `Finding` and `Report` when they are first used."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from golden_hooks import findings
+
+    return getattr(findings, name)
 
 
 def verify(

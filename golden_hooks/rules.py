@@ -77,6 +77,7 @@ _DOCTOR = (
     Rule("baseline-ignored", "error", "An ignore rule keeps baselines or markers out of commits."),
     Rule("guard-incomplete", "warning", "Some expected outputs are not guarded."),
     Rule("versions-differ", "warning", "The hook and CI are pinned to different revisions."),
+    Rule("agent-hook-off", "warning", "A coding agent's hooks are set up, but do not all run."),
     Rule("owners-missing", "warning", "No code owner answers for markers."),
     Rule("ci-missing", "warning", "No CI job runs golden-hooks."),
 )

@@ -1,4 +1,7 @@
-"""What the git hooks run: `verify`, on the change that the stage is about."""
+"""What the git hooks run: `verify`, on the change that the stage is about.
+
+`hook agent` is what a coding agent's hooks run: it answers one event on standard input.
+"""
 
 from __future__ import annotations
 
@@ -19,16 +22,25 @@ from golden_hooks.text import file_text
 
 EXAMPLE = """\
 golden-hooks hook pre-commit
-golden-hooks hook commit-msg .git/COMMIT_EDITMSG"""
+golden-hooks hook commit-msg .git/COMMIT_EDITMSG
+golden-hooks hook agent --host claude"""
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument("stage", choices=tuple(_STAGES))
+    parser.add_argument("stage", choices=(*_STAGES, "agent"))
     parser.add_argument("given", nargs="*", metavar="ARGUMENT", help="what git passes to the hook")
+    parser.add_argument(
+        "--host", metavar="NAME", help="for `agent`: claude, codex, gemini, cursor or copilot"
+    )
     verify.add_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.stage == "agent":
+        from golden_hooks.agents.hook import serve
+
+        return serve(args.host or "")
+
     def judge() -> Report:
         with Repository.discover() as repo:
             return combined(_STAGES[args.stage](repo, verify.chosen_options(args), args.given))

@@ -10,16 +10,19 @@ import sys
 
 from golden_hooks.cli import arguments
 from golden_hooks.cli.planned import carry_out
+from golden_hooks.errors import UsageError
 from golden_hooks.git.repository import Repository
+from golden_hooks.runners.agent_settings import AGENT_SETTINGS
 from golden_hooks.setup.ci import FORGES
 from golden_hooks.setup.init import plan_init
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.source import find_source
-from golden_hooks.text import visible_lines
+from golden_hooks.text import did_you_mean, visible_lines
 
 EXAMPLE = """\
 golden-hooks init --dry-run
 golden-hooks init --suggested --ci gitlab
+golden-hooks init --agents claude,codex --owners @OWNER/reviewers
 golden-hooks init --source https://github.com/YOUR-ORG/golden-hooks --rev v0.1.0"""
 _CLOSING = "Commit the new files. `golden-hooks doctor` tells whether the guard is on."
 
@@ -35,6 +38,22 @@ def configure(parser: arguments.Parser) -> None:
         "--ci",
         choices=tuple(FORGES),
         help="where to add the job (default: told from the repository's remotes and files)",
+    )
+    parser.add_argument(
+        "--agents",
+        type=_hosts,
+        action="extend",
+        default=[],
+        metavar="NAME,...",
+        help=f"add hooks that make coding agents ask first: {', '.join(AGENT_SETTINGS)}",
+    )
+    parser.add_argument(
+        "--owners",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="WHO",
+        help="make these code owners answer for markers: @user, @org/team or an email address",
     )
     parser.add_argument(
         "--pre-commit",
@@ -57,12 +76,23 @@ def run(args: argparse.Namespace) -> int:
         pre_commit=args.pre_commit,
         source_given=args.source is not None,
         ci=args.ci,
+        agents=tuple(dict.fromkeys(args.agents)),
+        owners=tuple(dict.fromkeys(args.owners)),
         suggested=args.suggested,
         ask=_ask if interactive else None,
     )
     with Repository.discover() as repo:
         plan = plan_init(repo, request)
     return carry_out(plan, _CLOSING, dry_run=args.dry_run)
+
+
+def _hosts(text: str) -> list[str]:
+    names = [name.strip().lower() for name in text.split(",")]
+    for name in names:
+        if name not in AGENT_SETTINGS:
+            fix = did_you_mean(name, AGENT_SETTINGS, f"choose from {','.join(AGENT_SETTINGS)}")
+            raise UsageError(f"'{name}' is not a coding agent that golden-hooks knows", fix)
+    return names
 
 
 def _ask(question: str) -> str:

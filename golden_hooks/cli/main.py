@@ -1,26 +1,14 @@
-"""The `golden-hooks` command, and the dispatcher and error handling that `rewind` shares."""
+"""The `golden-hooks` command.
+
+It imports little at the top, since a coding agent starts it before each tool call.
+"""
 
 from __future__ import annotations
 
-import argparse
-import atexit
-import gc
-import importlib
-import io
-import os
 import sys
-from collections.abc import Callable, Collection, Mapping, Sequence
-from types import ModuleType
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from golden_hooks import __version__, system
-from golden_hooks.cli.arguments import Parser
-from golden_hooks.cli.console import complain, prepare_streams, say
-from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.text import did_you_mean
-
-if TYPE_CHECKING:
-    from _typeshed import ReadableBuffer
+from golden_hooks import __version__
 
 COMMANDS = {
     "verify": "judge a change: baselines, update markers and ledgers",
@@ -62,127 +50,23 @@ example:
 
 exit codes: 0 fine, 1 a finding of severity error, 2 could not judge"""
 
-Parse = Callable[[Parser, Sequence[str]], argparse.Namespace]
-
-
-class Dispatcher:
-    """Finds a program's subcommand, parses its arguments and runs it.
-
-    A subcommand is a module with a docstring, `EXAMPLE`, `configure(parser)` and `run(args)`, or
-    with `dispatch(words)` if it has subcommands of its own. Only the one that runs is imported.
-    `aliases` maps other words to what the error message should suggest for them.
-    """
-
-    def __init__(
-        self,
-        program: str,
-        package: str,
-        names: Collection[str],
-        aliases: Mapping[str, str] | None = None,
-    ) -> None:
-        self.names = names
-        self._program = program
-        self._package = package
-        self._aliases = aliases or {}
-
-    def load(self, name: str) -> ModuleType:
-        """Import a subcommand: `verify-integrity` is `verify_integrity.py`."""
-        if name not in self.names:
-            kind = "option" if name.startswith("-") else "command"
-            otherwise = f"see {self._program} --help"
-            fix = did_you_mean(name, self.names, otherwise, aliases=self._aliases)
-            raise UsageError(f"unknown {kind} '{name}'", fix)
-        return importlib.import_module(f"{self._package}.{name.lstrip('-').replace('-', '_')}")
-
-    def run(
-        self, name: str, words: Sequence[str], parse: Parse = Parser.parse_intermixed_args
-    ) -> int:
-        module = self.load(name)
-        if hasattr(module, "dispatch"):
-            return int(module.dispatch(words))
-        parser = Parser(f"{self._program} {name}", module.__doc__, module.EXAMPLE)
-        module.configure(parser)
-        return int(module.run(parse(parser, words)))
-
-
-_DISPATCHER = Dispatcher(
-    "golden-hooks",
-    "golden_hooks.cli",
-    [*COMMANDS, "--canary"],
-    {"--version": "--version", **_OTHER_TOOLS_WORDS},
-)
-
 
 def main(argv: Sequence[str] | None = None) -> int:
-    return guarded("golden-hooks", lambda: _dispatch(sys.argv[1:] if argv is None else argv))
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:3] == ["hook", "agent", "--host"] and len(words) == 4:
+        from golden_hooks.agents.hook import serve
 
+        return serve(words[3])
+    from golden_hooks.cli.dispatch import guarded
 
-def guarded(program: str, work: Callable[[], int]) -> int:
-    """Run a program, and turn any expected exception into a one-line error and an exit code."""
-    # A short-lived process makes few reference cycles, so collect rarely, and not at exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    _secure_streams()
-    prepare_streams()
-    system.interrupt_on_termination()
-    try:
-        code = work()
-        sys.stdout.flush()
-        return code
-    except GoldenHooksError as error:
-        _report_error(f"{program}: error: {error}")
-    except BrokenPipeError:
-        _discard(sys.stdout.fileno())
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        _report_error(f"{program}: error: {where}{error.strerror or error}")
-    except UnicodeError as error:
-        _report_error(f"{program}: error: {error}; use a UTF-8 locale, or set PYTHONUTF8=1")
-    except KeyboardInterrupt:
-        _report_error(f"{program}: interrupted")
-        return 130
-    except Exception:
-        # A bug in golden-hooks. Python's own exit code, 1, would be taken for a verdict.
-        sys.excepthook(*sys.exc_info())
-    return 2
-
-
-class _BestEffortStderr(io.FileIO):
-    """stderr that ignores write errors, so they cannot stop the work or change the exit code."""
-
-    def write(self, data: ReadableBuffer, /) -> int:
-        try:
-            return super().write(data)
-        except OSError:
-            return memoryview(data).nbytes
-
-
-def _secure_streams() -> None:
-    """Reopen closed standard streams on the null device, so no file reuses their descriptors."""
-    for number, name in enumerate(("stdin", "stdout", "stderr")):
-        if getattr(sys, name) is None:
-            _discard(number)
-            setattr(sys, name, os.fdopen(number, "w" if number else "r", closefd=False))
-    # A Windows console needs Python's own stream, and a caller may have replaced it.
-    if (own := sys.__stderr__) and own is sys.stderr and not own.isatty():
-        buffer = io.BufferedWriter(_BestEffortStderr(2, "w", closefd=False))
-        sys.stderr = io.TextIOWrapper(buffer, own.encoding, line_buffering=True)
-
-
-def _discard(number: int) -> None:
-    os.dup2(os.open(os.devnull, os.O_RDWR), number)
-    os.set_inheritable(number, True)
-
-
-def _report_error(text: str) -> None:
-    try:
-        sys.stdout.flush()
-    except OSError:
-        _discard(sys.stdout.fileno())
-    complain(text)
+    return guarded("golden-hooks", lambda: _dispatch(words))
 
 
 def _dispatch(argv: Sequence[str]) -> int:
+    from golden_hooks.cli.console import say
+    from golden_hooks.cli.dispatch import Dispatcher
+    from golden_hooks.errors import UsageError
+
     if not argv:
         raise UsageError("no command given", "see golden-hooks --help")
     name, *rest = argv
@@ -193,4 +77,5 @@ def _dispatch(argv: Sequence[str]) -> int:
     if name == "--version":
         say(f"golden-hooks {__version__}")
         return 0
-    return _DISPATCHER.run(name, rest)
+    names, aliases = [*COMMANDS, "--canary"], {"--version": "--version", **_OTHER_TOOLS_WORDS}
+    return Dispatcher("golden-hooks", "golden_hooks.cli", names, aliases).run(name, rest)

@@ -1,4 +1,4 @@
-"""Take out what `init` added: hooks, runners' entries, formatters' exclusions and the CI job.
+"""Take out what `init` added: hooks, formatters' exclusions, the CI job and code owners' lines.
 
 Everything else in those files stays, and so do the config, baselines, markers and ledgers.
 """

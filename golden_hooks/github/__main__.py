@@ -2,7 +2,7 @@
 
 import sys
 
-from golden_hooks.cli.main import guarded
+from golden_hooks.cli.dispatch import guarded
 from golden_hooks.errors import UsageError
 from golden_hooks.github import steps
 

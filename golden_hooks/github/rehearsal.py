@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from golden_hooks import engine
+from golden_hooks.codeowners import PLACES
 from golden_hooks.errors import MissingHistoryError
 from golden_hooks.git import history
 from golden_hooks.git.change import commit_change
@@ -31,6 +32,8 @@ def _fetch_files(remote: Remote, chosen: Range, options: Options) -> None:
     for commit in filter(None, (chosen.before, chosen.drawn_on)):
         paths = commit_change(repo, commit, chosen.after).paths.values()
         remote.files([commit, chosen.after], {side.oid for it in paths for side in it if side})
+    if chosen.before and (owners := list(filter(None, map(change.before.entry, PLACES["github"])))):
+        remote.files([chosen.before], {entry.oid for entry in owners})
     if "baselines" in options.only:
         report = engine.verify(change, options._replace(only=("baselines",)))
         if report.checked["baselines"] or report.withheld:  # A command may read any file.

@@ -17,6 +17,7 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.github import comment as sticky
 from golden_hooks.github import page
 from golden_hooks.github.api import Api, RefusedError
+from golden_hooks.github.approvers import approver_notes
 from golden_hooks.github.checkout import verify_in_checkout
 from golden_hooks.github.event import WorkflowEvent
 from golden_hooks.github.inputs import chosen_options, given, require_guard_matches
@@ -153,6 +154,7 @@ def _with_options(ranges: Sequence[Range], options: Options) -> Iterator[tuple[R
 
 def _judge(ranges: Sequence[Range], options: Options) -> tuple[Verdict, str]:
     """The verdict, and its annotations and log."""
+    is_pull_request = WorkflowEvent.current().pull_request is not None
     with _open_checkout() as repo:
         hide_from_commands()
         report, *others = (_report(repo, *pair) for pair in _with_options(ranges, options))
@@ -161,6 +163,9 @@ def _judge(ranges: Sequence[Range], options: Options) -> tuple[Verdict, str]:
             errors = (it for it in other.findings if it.severity == "error")
             new = tuple(it for it in errors if (it.rule, it.path, it.entry) not in refused)
             report = combined([report, Report(new, notes=other.notes[:1])])
+        if is_pull_request:
+            approvers = approver_notes(ranges[0].change(repo), report)
+            report = report._replace(notes=(*report.notes, *approvers))
         verdict, chosen = Verdict(report), ranges[0]
         judged = Snapshot.of_commit(repo, chosen.after)
         drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else judged

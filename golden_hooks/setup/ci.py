@@ -69,6 +69,18 @@ def remove(plan: Plan) -> None:
                 plan.advice.append(f"{job.path} has a job that init did not add. Edit it yourself.")
 
 
+def forge_name(repo: Repository) -> str | None:
+    """The key in `FORGES` of the forge that the repository uses; None for any other."""
+    forge = _forges_in_use(repo)[0]
+    return next((name for name, known in FORGES.items() if known is forge), None)
+
+
+def gate_file(repo: Repository, config: Config) -> str | None:
+    """The file that holds the job."""
+    found = _best_job(repo, [*_forges_in_use(repo), other], _main_lines(repo, config))
+    return found[1].path if found else None
+
+
 def _main_lines(repo: Repository, config: Config) -> list[str]:
     default = default_branch_name(repo, config) or repo.branches.current or "main"
     return list(dict.fromkeys([default, *config.main_lines]))

@@ -7,7 +7,7 @@ from typing import Protocol
 from golden_hooks.config import Config
 from golden_hooks.findings import Report
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup import ci, formatters, hooks
+from golden_hooks.setup import agents, ci, formatters, hooks, owners
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest
 
@@ -25,5 +25,5 @@ class SetupPart(Protocol):
         """Plan to take out what `install` added, in whichever clone it ran."""
 
 
-PARTS: tuple[SetupPart, ...] = (hooks, formatters, ci)
+PARTS: tuple[SetupPart, ...] = (hooks, formatters, agents, owners, ci)
 """In the order of `doctor`'s notes, which end with where the gate runs."""

@@ -15,5 +15,7 @@ class InitRequest(NamedTuple):
     source_given: bool = False
     """The user named the source, which pre-commit can install where there is no other runner."""
     ci: str | None = None
+    agents: tuple[str, ...] = ()
+    owners: tuple[str, ...] = ()
     suggested: bool = False
     ask: Callable[[str], str] | None = None

@@ -33,7 +33,8 @@ def project(tmp_path):
 def problems(project, code=1, stage=True):
     if stage:
         project.git("add", "--all")
-    return [f["rule"] for f in project.cli("doctor", "--format", "json", code=code).findings()]
+    found = project.cli("doctor", "--format", "json", code=code).findings()
+    return [f["rule"] for f in found if f["rule"] != "owners-missing"]
 
 
 def test_one_command_protects_a_repository_and_can_be_repeated(project):

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
-from golden_hooks.cli.main import Dispatcher, guarded
+from golden_hooks.cli.dispatch import Dispatcher, guarded
 from golden_hooks.cli.rewind import _options
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.errors import GoldenHooksError, UsageError

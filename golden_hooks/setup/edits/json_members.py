@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from golden_hooks.runners.documents import plain_json
 
+JsonKey = str | int
+"""A key of an object, or a position in a list."""
+
 _SPACE = re.compile(r"[\s,:]*")
 
 
@@ -20,16 +23,17 @@ class JsonMember(NamedTuple):
     end: int
 
 
-def members(text: str, keys: Sequence[str]) -> dict[str, JsonMember]:
-    """The members of the object that `keys` lead to, in valid JSON; empty if there is none."""
+def members(text: str, keys: Sequence[JsonKey]) -> dict[JsonKey, JsonMember]:
+    """The members of the object or list that `keys` lead to, in valid JSON; else none."""
     plain, decoder = plain_json(text), json.JSONDecoder()
-    start = _object_start(text, keys)
-    found: dict[str, JsonMember] = {}
-    if start is None:
+    start = value_start(text, keys)
+    found: dict[JsonKey, JsonMember] = {}
+    if start is None or not text.startswith(("{", "["), start):
         return found
     offset = _skip(plain, start + 1)
-    while plain[offset] != "}":
-        key, after = decoder.raw_decode(plain, offset)
+    while plain[offset] not in "]}":
+        is_list = text[start] == "["
+        key, after = (len(found), offset) if is_list else decoder.raw_decode(plain, offset)
         value = _skip(plain, after)
         found[key] = JsonMember(offset, value, decoder.raw_decode(plain, value)[1])
         offset = _skip(plain, found[key].end)
@@ -58,7 +62,7 @@ def with_member(text: str, keys: Sequence[str], value: object) -> str | None:
     return f"{text[: last.end]},{member}{text[last.end :]}"
 
 
-def without_member(text: str, keys: Sequence[str]) -> str:
+def without_member(text: str, keys: Sequence[JsonKey]) -> str:
     siblings = members(text, keys[:-1])
     if (member := siblings.get(keys[-1])) is None:
         return text
@@ -69,14 +73,16 @@ def without_member(text: str, keys: Sequence[str]) -> str:
     return text[: member.start] + text[min(later, default=member.end) :]
 
 
-def _object_start(text: str, keys: Sequence[str]) -> int | None:
+def value_start(text: str, keys: Sequence[JsonKey]) -> int | None:
     if not keys:
-        start = _skip(plain_json(text), 0)
-    elif member := members(text, keys[:-1]).get(keys[-1]):
-        start = member.value
-    else:
-        return None
-    return start if text[start : start + 1] == "{" else None
+        return _skip(plain_json(text), 0)
+    member = members(text, keys[:-1]).get(keys[-1])
+    return member.value if member else None
+
+
+def _object_start(text: str, keys: Sequence[str]) -> int | None:
+    start = value_start(text, keys)
+    return start if start is not None and text.startswith("{", start) else None
 
 
 def _skip(plain: str, offset: int) -> int:
