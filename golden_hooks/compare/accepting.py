@@ -17,6 +17,7 @@ from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.compare.trial import Result
 from golden_hooks.diff.delta import Delta
+from golden_hooks.environment import coding_agent
 from golden_hooks.evidence.acceptance import (
     Acceptance,
     AcceptedCase,
@@ -111,7 +112,7 @@ class Acceptances:
         revisions = {side.revision.commit or "" for side in self._sides.references}
         reason = path_to_utf8(self._sides.candidate.redactor.text(reason))
         cases = tuple(map(_accepted_case, chosen))
-        new = Acceptance(reason, self._command, tuple(sorted(revisions)), cases)
+        new = Acceptance(reason, self._command, tuple(sorted(revisions)), cases, coding_agent())
         names, date = {case.binding.case for case in cases}, time.strftime("%F", time.gmtime())
         files: dict[str, bytes | None] = {}
         for path, draft in drafts.items():

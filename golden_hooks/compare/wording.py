@@ -13,7 +13,7 @@ from golden_hooks.compare.trial import ENVIRONMENT, Result
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.diff.invisible import invisible_difference
-from golden_hooks.environment import PLACEHOLDER_REASON
+from golden_hooks.environment import PLACEHOLDER_REASON, ask_first
 from golden_hooks.findings import Finding, Remedy
 from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.text import shell_word
@@ -45,7 +45,7 @@ def case_finding(result: Result, replay: str, selection: str | None = None) -> F
     hint, remedy = "\n".join([*_advice(result), f"Replay: {command}"]), None
     if leading and result.kind == MISMATCH and selection is not None:
         accept = f"{redactor.command(replay)}{selection} --accept --reason '{PLACEHOLDER_REASON}'"
-        remedy = Remedy(hint, "If the differences are intended, accept them:", accept)
+        remedy = Remedy(hint, f"{ask_first()}If the differences are intended, accept them:", accept)
     return Finding.of(
         f"compare-{result.kind}",
         case.source,

@@ -16,7 +16,7 @@ from golden_hooks.evidence.stored_diff import SIGNS, as_delta
 from golden_hooks.findings import Finding
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.sealed import SIZE_LIMIT, Unreadable, encoded, load, seal_of, slug
-from golden_hooks.text import counted
+from golden_hooks.text import counted, path_from_utf8
 
 VERSION = 1
 REPAIR = "restore it from git, or remove it and run `compare --accept` again"
@@ -76,7 +76,7 @@ class Acceptance(NamedTuple):
         omission = f"{counted(case.omitted, 'differing line')} cut or left out; compare shows all"
         return Finding.of(
             "accepted-difference",
-            case.source,
+            path_from_utf8(case.source),
             f"{variant}: {message}" if variant else message,
             title=f"Accepted difference on `{case.source}`",
             reason=self.reason,

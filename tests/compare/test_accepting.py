@@ -139,6 +139,14 @@ def test_a_damaged_file_is_a_clear_error_and_stays(project):
         assert error["rule"] == "accepted-damaged" and fault in error["message"]
 
 
+def test_a_coding_agent_is_told_to_ask_and_is_named_in_the_review(project):
+    project.versions("echo old", "echo new")
+    flags, env = (*USUAL, "--inherit-env"), {"AI_AGENT": "robot"}
+    assert "stop and ask" in project.cli("compare", *flags, code=1, env=env).stdout
+    project.cli("compare", *flags, *ACCEPT, env=env)
+    assert project.verify().findings()[0]["agents"] == ["robot"]
+
+
 def test_no_baseline_is_seen_in_the_folder(project):
     project.versions("echo old", "echo new")
     project.cli("freeze", "one", "--cmd", "echo 1")
