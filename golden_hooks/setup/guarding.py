@@ -65,7 +65,7 @@ def plan_config(plan: Plan, *, suggested: bool = False, ask: Ask | None = None) 
             f"appending to the lists that it has:\n{editing.as_lines(additions)}"
         )
     elif old is None or additions:
-        plan.write(layout.CONFIG, text, _summary(additions, answers["yes"]))
+        plan.write(layout.CONFIG, text, _summary(additions, answers["yes"], gains_inline))
         config = parse_config(text.encode())
     else:
         plan.kept.append(layout.CONFIG)
@@ -120,15 +120,18 @@ def _decide(
     return answers
 
 
-def _summary(additions: editing.Additions, taken: Sequence[Suggestion]) -> str:
-    parts = []
+def _summary(additions: editing.Additions, taken: Sequence[Suggestion], inline: bool) -> str:
+    guarded = []
     if isinstance(presets := additions.get("presets"), list):
-        parts.append(f"guards the snapshots of {', '.join(presets)}")
+        guarded.append(f"the snapshots of {', '.join(presets)}")
     if taken:
-        parts.append(f"guards {counted(sum(len(it.paths) for it in taken), 'file')} by `paths`")
-    if others := [key for key in additions if key not in ("presets", "paths")]:
+        guarded.append(f"{counted(sum(len(it.paths) for it in taken), 'file')} by `paths`")
+    if inline:
+        guarded.append("inline snapshots")
+    parts = [f"guards {' and '.join(guarded)}"] if guarded else []
+    if others := [key for key in additions if key not in ("presets", "paths", "inline")]:
         parts.append(f"sets {', '.join(others)}")
-    return "; ".join(parts) or "guards .golden/ and .rewind/"
+    return "; ".join(parts)
 
 
 def _listing(heading: str, suggestions: Sequence[Suggestion]) -> str:
