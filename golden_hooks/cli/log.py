@@ -14,8 +14,6 @@ from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.log.model import Record, Subject
 from golden_hooks.log.past import Past
 from golden_hooks.log.subjects import find_subject, unknown_entry
-from golden_hooks.log.trail import records
-from golden_hooks.report import log
 from golden_hooks.report.formats.json import VERSION, dumps
 
 EXAMPLE = """\
@@ -41,6 +39,9 @@ def run(args: argparse.Namespace) -> int:
     with reporting_failure(args.format), Repository.discover() as repo:
         past = Past(repo, args.guard)
         subject = find_subject(past, args.name, args.entry)
+        past.touching(past.head, subject.place)  # Git walks while the rest is imported.
+        from golden_hooks.report import log
+
         found = islice(_known_records(past, subject), args.limit)
         if args.format == "json":
             changes = [log.document(it, patch=args.patch) for it in found]
@@ -61,6 +62,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _known_records(past: Past, subject: Subject) -> Iterator[Record]:
     """Only history can tell that a file never had an entry."""
+    from golden_hooks.log.trail import records
+
     found = records(past, subject)
     first = next(found, None)
     if first:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,6 +33,7 @@ class Config(NamedTuple):
     compare: Mapping[str, CompareSettings] = MappingProxyType({})
 
 
+@lru_cache(maxsize=8)
 def parse_config(data: bytes) -> Config:
     top = Table(_parse_toml(data), "")
     for key in filter(

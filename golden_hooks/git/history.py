@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from golden_hooks.errors import GitError, MissingHistoryError
 from golden_hooks.git.rawdiff import PathChanges, commit_changes
 from golden_hooks.git.repository import UNSHALLOW, Repository
+from golden_hooks.git.snapshot import Entry
+
+_PLAIN_LOG = ("--no-renames", "--no-follow", "--no-show-signature", "--no-color")
+"""Whatever the user has configured for `git log`."""
 
 
 class Commit(NamedTuple):
@@ -47,9 +51,38 @@ def deleting_commits(
 ) -> list[Commit]:
     """The commits that delete a file which the pathspecs match, newest first."""
     request = os.fsencode("\n".join([*revisions, "--", *pathspecs, ""]))
-    flags = ("--no-renames", "--no-follow", "--no-show-signature", "--diff-filter=D", "--no-patch")
+    flags = (*_PLAIN_LOG, "--diff-filter=D", "--no-patch")
     oids = repo.run("log", *flags, "--format=%H", "--stdin", stdin=request).decode().split()
     return log(repo, "--no-walk=unsorted", *oids, "--") if oids else []
+
+
+class Addition(NamedTuple):
+    commit: str
+    path: str
+    entry: Entry
+
+
+def begin_additions(repo: Repository, tip: str, folder: str) -> Callable[[], list[Addition]]:
+    """Start to list each file that was ever added to a folder. Returns a function that waits.
+
+    A merge adds only what none of its parents has. Git is stopped when the repository closes.
+    """
+    flags = ("--full-history", "--root", "-c", "--raw", "-z", "--no-abbrev", "--diff-filter=A")
+    output = repo.speculate("log", *_PLAIN_LOG, *flags, "--format=%H", tip, "--", folder)
+
+    def additions() -> list[Addition]:
+        found, commit = [], ""
+        fields = iter(os.fsdecode(output()).split("\0"))
+        for field in filter(None, map(str.strip, fields)):
+            if field[0] == ":":
+                words = field.split(" ")
+                entry = Entry(words[field.count(":")], words[-2])
+                found.append(Addition(commit, next(fields), entry))
+            else:
+                commit = field
+        return found
+
+    return additions
 
 
 def fates_of(repo: Repository, tip: str, paths: Collection[str]) -> dict[str, str | None]:

@@ -12,7 +12,7 @@ import subprocess
 import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from golden_hooks.errors import GitError, MissingHistoryError, NoRepositoryError
 from golden_hooks.files import read_if_present, require_inside
@@ -22,6 +22,7 @@ from golden_hooks.text import file_text
 if TYPE_CHECKING:
     from golden_hooks.git.refs import Branches
 
+Answer = TypeVar("Answer")
 UNSHALLOW = "run: git fetch --unshallow"
 # These would change what our own pathspecs and diffs mean.
 _IGNORED_VARIABLES = ("_PATHSPECS", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF")
@@ -86,15 +87,36 @@ class Repository:
 
     def begin(self, *args: str) -> Callable[[], bytes]:
         """Start git in the background. Returns a function that waits for its output."""
-        outputs: list[bytes | Exception] = []
+        return self.in_background(lambda: self.run(*args))
+
+    def speculate(self, *args: str) -> Callable[[], bytes]:
+        """As `begin`, for output that may not be needed: closing the repository stops git."""
+        pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
+        child = subprocess.Popen(
+            ("git", *args), cwd=self.top, env=self.env, stdin=nothing, stdout=pipe, stderr=pipe
+        )
+
+        def output() -> bytes:
+            found, errors = child.communicate()
+            if child.returncode:
+                raise GitError(f"git {args[0]} failed: {_complaint(errors)}")
+            return found
+
+        wait = self.in_background(output)
+        self.cleanup.callback(child.kill)
+        return wait
+
+    def in_background(self, query: Callable[[], Answer]) -> Callable[[], Answer]:
+        """As `begin`, for a function that runs git."""
+        outputs: list[Answer | Exception] = []
 
         def work() -> None:
             try:
-                outputs.append(self.run(*args))
+                outputs.append(query())
             except (GitError, OSError) as error:
                 outputs.append(error)
 
-        def wait() -> bytes:
+        def wait() -> Answer:
             thread.join()
             if isinstance(outputs[0], Exception):
                 raise outputs[0]

@@ -82,6 +82,8 @@ class Afterwards:
         return found
 
     def _is_idle(self, commit: str, path: str) -> bool:
+        if commit in self._past.changed:
+            return path not in self._past.changed[commit]
         entry = self._past.trees.entry
         return any(entry(commit, path) == entry(it, path) for it in self._graph.parents[commit][:1])
 

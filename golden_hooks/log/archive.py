@@ -7,25 +7,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from golden_hooks import layout
-from golden_hooks.git.rawdiff import commit_changes
+from golden_hooks.git import history
 from golden_hooks.git.repository import Repository
-from golden_hooks.log.graph import Graph
 from golden_hooks.markers.marker import InvalidMarker, Marker, is_marker_path, parse_marker
 
 
-class Addition(NamedTuple):
-    commit: str
-    path: str
-    blob: str
-
-
 class Archive:
-    def __init__(self, repo: Repository, graph: Graph) -> None:
-        self._repo, self._graph = repo, graph
+    def __init__(self, repo: Repository, head: str) -> None:
+        self._repo = repo
         self._parsed = cache(parse_marker)
+        # Most logs need this second walk of history, so it runs beside the first.
+        self._added = history.begin_additions(repo, head, layout.UPDATES)
 
     def was_added_once(self, seal: str) -> bool:
         return self._seals[seal] == 1
@@ -33,24 +27,15 @@ class Archive:
     def mentioning(self, name: str) -> Iterator[tuple[str, Marker]]:
         """The valid markers that may hold a path or an entry's name, each with its commit."""
         # JSON may spell any other character as an escape.
-        fragment = max(re.findall(r"(?a)[\w.-]*", name), key=len).encode()
+        fragments = [part.encode() for part in re.findall(r"(?a)[\w.-]+", name)]
         for addition, data in zip(self._additions, self._contents, strict=True):
-            if fragment in data:
+            if all(map(data.__contains__, fragments)):
                 with contextlib.suppress(InvalidMarker):
                     yield addition.commit, self._parsed(addition.path, data)
 
     @cached_property
-    def _additions(self) -> list[Addition]:
-        parents = self._graph.parents
-        pairs = [(commit, next(iter(parents[commit]), None)) for commit in reversed(parents)]
-        found, known = [], set()
-        for commit, paths in commit_changes(self._repo, pairs, layout.UPDATES).items():
-            for path, (old, new) in paths.items():
-                is_brought = path in known and len(parents[commit]) > 1
-                if new and new.is_file and not (old or is_brought) and is_marker_path(path):
-                    found.append(Addition(commit, path, new.oid))
-                    known.add(path)
-        return found
+    def _additions(self) -> list[history.Addition]:
+        return [it for it in self._added() if it.entry.is_file and is_marker_path(it.path)]
 
     @cached_property
     def _seals(self) -> Counter[str]:
@@ -58,4 +43,4 @@ class Archive:
 
     @cached_property
     def _contents(self) -> list[bytes]:
-        return list(self._repo.objects.read_many([it.blob for it in self._additions]))
+        return list(self._repo.objects.read_many([it.entry.oid for it in self._additions]))

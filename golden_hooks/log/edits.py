@@ -128,12 +128,10 @@ class EditReader:
 
     def _joined_across_the_guard(self, replay: Replay, edits: list[Edit]) -> list[Edit]:
         """To the rules, a file that moves into the guard is new, and one that leaves it is gone."""
-        change, ends = replay.change, {}
+        change, reaches = replay.change, replay.guard.reaches
+        added = {new: path for path, (old, new) in change.paths.items() if not old}
         for path, (old, new) in change.paths.items():
-            if not (old and new):
-                ends[old, new, replay.guard.reaches(path)] = path
-        for (old, _, is_guarded), path in ends.items():
-            if old and (target := ends.get((None, old, not is_guarded))):
+            if not new and (target := added.get(old)) and reaches(path) != reaches(target):
                 own = [it for it in edits if {path, target}.issuperset(it.rewrite.paths)]
                 moved = Edit(self._whole(change, path, 0), self._whole(change, target, 1))
                 judged = (it for it in own if it.verdict in ("refused", "approved"))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, Kind
@@ -26,14 +26,23 @@ class Past:
         """What is guarded today."""
         self.store = VersionStore(self.now.after)
         self.graph = Graph(repo, self.head, self.guard.config)
-        self.archive = Archive(repo, self.graph)
+        self.archive = Archive(repo, self.head)
+        self.touching = cache(self._begin_walk)
+        """Begins to list the commits that change a place, each with the listed ones before it."""
         self.commits: dict[str, Commit] = {}
         """Those that have been read."""
+        self.changed: dict[str, PathChanges] = {}
+        """What the commits being walked changed."""
 
     def commit(self, oid: str) -> Commit:
         if oid not in self.commits:
             self.commits[oid] = history.log(self.repo, "--no-walk", oid, "--")[0]
         return self.commits[oid]
+
+    def _begin_walk(self, tip: str, place: str) -> Callable[[], list[Commit]]:
+        # Git's default would hide a merge that kept one side, and with it the update that it lost.
+        limits = ("--simplify-merges", tip, "--", place) if place else (tip, "--")
+        return self.repo.in_background(lambda: history.log(self.repo, "--topo-order", *limits))
 
     def change(self, start: str | None, end: str, paths: PathChanges | None = None) -> Change:
         paths = tree_changes(self.repo, start, end) if paths is None else paths

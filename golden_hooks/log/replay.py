@@ -60,6 +60,9 @@ class Replay(PastJudge):
                 raise MissingHistoryError("this shallow clone lacks the merge base", UNSHALLOW)
             merged = rule_on_commit(self)
             return merged, merged
+        if self._commit.parent is None:
+            first = self.bare(self.change, paths)
+            return first, first
         # A commit may update thousands of others, which cannot matter to a plainly covered file.
         if all(None not in self.change.paths[path] for path in paths):
             own = rule_on(self.change, self.guard, self.store, self.markers(self.change)[0], paths)

@@ -48,9 +48,7 @@ class _Walk:
     def trail(self, tip: str, start: Subject) -> Iterator[Record]:
         """The records of one place, from this commit back."""
         past, reader = self._past, EditReader(self._past, start)
-        # Git's default would hide a merge that kept one side, and with it the update that it lost.
-        limits = ("--simplify-merges", tip, "--", start.place) if start.place else (tip, "--")
-        found = history.log(past.repo, "--topo-order", *limits)
+        found = past.touching(tip, start.place)()
         names: defaultdict[str, dict[Subject, None]] = defaultdict(dict)
         names.update((it.oid, {start: None}) for it in found[:1])
         for listed, commit, change, earlier in self._changes(found):
@@ -77,6 +75,7 @@ class _Walk:
             real = [it._replace(parents=tuple(past.graph.parents[it.oid])) for it in page]
             past.commits.update((it.oid, it) for it in real)
             changes = [past.own_change(*it) for it in history.with_changes(past.repo, real)]
+            past.changed = {str(it.after.commit): it.paths for it in changes}
             for at, listed in enumerate(page[:_PAGE]):
                 yield listed, real[at], changes[at], changes[at + 1 : at + 1 + _NEARBY]
 
