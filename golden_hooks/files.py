@@ -50,7 +50,7 @@ def write_atomically(
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        os.replace(scratch, path)
+        system.patiently(os.replace, scratch, path)
         system.sync_folder(folder)
     except OSError as error:
         raise GoldenHooksError(

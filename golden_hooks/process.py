@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import subprocess
 import threading
 import time
@@ -12,11 +11,15 @@ from typing import IO, NamedTuple, TypeVar, cast
 
 from golden_hooks import system
 from golden_hooks.environment import user_environment
+from golden_hooks.pipes import Collector, collector
 
 OUTPUT_LIMIT = 256 * 1024 * 1024
 DEFAULT_TIMEOUT = 600.0
-CANNOT_START = (126, 127)
+CANNOT_START = system.CANNOT_START
 """The shell's exit codes for a program that is not executable, or not found."""
+_LINGER = 0.5
+"""Seconds for a filter that outlives the command, as in `exec > >(tee log)`, to finish."""
+_EXIT_POLL = 0.05
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,6 +33,8 @@ class Outcome(NamedTuple):
     timed_out: bool = False
     overflowed: bool = False
     """A stream passed OUTPUT_LIMIT, so the command was ended."""
+    has_strays: bool = False
+    """It left a process behind that holds its output open."""
 
 
 class _Pool:
@@ -78,6 +83,8 @@ def started(
     The group is killed on leaving, unless the command has been waited for and nothing was raised.
     """
     child, finished = None, False
+    env = user_environment() if env is None else env
+    command = system.startable(command, cwd, env)
     try:
         # An interrupt inside Popen would leave an orphaned child.
         with system.interrupts_deferred():
@@ -85,7 +92,7 @@ def started(
                 command,
                 shell=isinstance(command, str),
                 cwd=cwd,
-                env=user_environment() if env is None else env,
+                env=env,
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
@@ -110,63 +117,32 @@ def run(
     stdin: bytes = b"",
     timeout: float = DEFAULT_TIMEOUT,
     end_strays: bool = False,
+    await_strays: bool = False,
 ) -> Outcome:
-    """Run a command to its end. Raises OSError if not even the shell could be started.
+    """Run a command until it exits. Raises OSError if not even the shell could be started.
 
     What it leaves running in the background, such as a build daemon, lives on unless `end_strays`.
+    If that holds the output open, it is read a moment longer; with `await_strays`, to its end.
     """
     deadline = time.monotonic() + timeout
     source = subprocess.PIPE if stdin else subprocess.DEVNULL
     with started(command, cwd, env=env, stdin=source) as child:
-        out, err = _Capture(child.pid), _Capture(child.pid)
-        # Threads, because Windows cannot select on pipes.
-        readers = OutputReader(child.stdout, out.add), OutputReader(child.stderr, err.add)
-        if stdin:
-            threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
-        timed_out = not _ends_by(deadline, child, readers)
-        if timed_out or end_strays:
-            system.kill_group(child.pid)
-            child.wait()
-            _ends_by(time.monotonic() + 1, child, readers)
-    overflowed = out.overflowed or err.overflowed
-    return Outcome(
-        out.buffer.getvalue(), err.buffer.getvalue(), child.returncode, timed_out, overflowed
-    )
-
-
-class OutputReader(threading.Thread):
-    """Reads a child's pipe in the background and passes each chunk to `consume`.
-
-    The pipe is closed when it ends, or when `consume` returns False.
-    """
-
-    def __init__(self, pipe: IO[bytes] | None, consume: Callable[[bytes], bool]) -> None:
-        super().__init__(daemon=True)
-        self._pipe = cast(IO[bytes], pipe)
-        self._consume = consume
-        self.start()
-
-    def run(self) -> None:
-        with self._pipe:
-            while (chunk := self._pipe.read(1 << 16)) and self._consume(chunk):
-                pass
-
-
-class _Capture:
-    """Collects one stream, and kills the command if it exceeds OUTPUT_LIMIT."""
-
-    def __init__(self, pid: int) -> None:
-        self._pid = pid
-        self.buffer = io.BytesIO()
-        self.overflowed = False
-
-    def add(self, chunk: bytes) -> bool:
-        if self.buffer.tell() + len(chunk) > OUTPUT_LIMIT:
-            self.overflowed = True
-            system.kill_group(self._pid)
-            return False
-        self.buffer.write(chunk)
-        return True
+        pipes = cast(list[IO[bytes]], [child.stdout, child.stderr])
+        output = collector(pipes, OUTPUT_LIMIT, lambda: system.kill_group(child.pid))
+        with contextlib.closing(output):
+            if stdin:
+                threading.Thread(target=_feed, args=(child.stdin, stdin), daemon=True).start()
+            timed_out = not _exits_by(deadline, child, output)
+            if not timed_out:
+                output.read_until(deadline if await_strays else time.monotonic() + _LINGER)
+                timed_out = await_strays and output.is_open
+            has_strays = output.is_open and not timed_out
+            if timed_out or end_strays:
+                system.kill_group(child.pid)
+                child.wait()
+                output.read_until(time.monotonic() + 1)
+    stdout, stderr = (buffer.getvalue() for buffer in output.buffers)
+    return Outcome(stdout, stderr, child.returncode, timed_out, output.overflowed, has_strays)
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:
@@ -177,20 +153,18 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
             rest = rest[pipe.write(rest) :]
 
 
-def _ends_by(
-    deadline: float, child: subprocess.Popen[bytes], readers: Sequence[OutputReader]
-) -> bool:
-    def remaining() -> float:
-        return min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)
-
-    for reader in readers:
-        reader.join(remaining())
-        if reader.is_alive():
+def _exits_by(deadline: float, child: subprocess.Popen[bytes], output: Collector) -> bool:
+    while output.is_open and child.poll() is None:
+        if (left := deadline - time.monotonic()) <= 0:
             return False
-    try:
-        child.wait(remaining())
-    except subprocess.TimeoutExpired:
-        return False
+        output.read(min(left, _EXIT_POLL))
+    # A process closes its pipes just before it ends. `Popen.wait` would sleep a whole millisecond.
+    pause = 2e-5
+    while child.poll() is None:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(pause)
+        pause = min(pause * 2, _EXIT_POLL)
     return True
 
 

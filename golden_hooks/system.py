@@ -4,17 +4,31 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import signal
+import stat
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from typing import Any
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ParamSpec, TypeVar
 
 IS_WINDOWS = sys.platform == "win32"
 _TERMINATIONS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_JUNCTION = 0xA0000003
+_BUSY_PATIENCE = 3.0
+_CMD_BUILTINS = (
+    "assoc break call cd chdir cls color copy date del dir echo endlocal erase exit for ftype goto "
+    "if md mkdir mklink move path pause popd prompt pushd rd rem ren rename rmdir set setlocal "
+    "shift start time title type ver verify vol"
+)
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 if sys.platform == "win32":
+    CANNOT_START: tuple[int, ...] = (126, 127, 9009)
     SCRIPTS_FOLDER = "Scripts"
     OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
@@ -23,7 +37,8 @@ if sys.platform == "win32":
 
     def signal_group(pid: int, number: int) -> None:
         # The only signal that Windows delivers to a group.
-        with contextlib.suppress(OSError):
+        # Without a console, Python 3.11 reports the failure as a SystemError.
+        with contextlib.suppress(OSError, SystemError):
             os.kill(pid, signal.CTRL_BREAK_EVENT)
 
     def process_exists(pid: int) -> bool:
@@ -49,10 +64,10 @@ if sys.platform == "win32":
 
     def quote_argument(word: str) -> str:
         """`word` as one argument on a cmd.exe command line."""
-        quoted = subprocess.list2cmdline([word])
-        return "".join(f"^{c}" if c in '()%!^"<>&|' else c for c in quoted)
+        return _careted(subprocess.list2cmdline([word]))
 
 else:
+    CANNOT_START: tuple[int, ...] = (126, 127)
     SCRIPTS_FOLDER = "bin"
     OWN_GROUP: dict[str, Any] = {"start_new_session": True}
 
@@ -98,6 +113,84 @@ else:
         import shlex
 
         return shlex.quote(word)
+
+
+def startable(
+    command: str | Sequence[str], cwd: str, env: Mapping[str, str]
+) -> str | Sequence[str]:
+    """On Windows `npm` is `npm.cmd`, which only the shell starts, so its words become a line."""
+    if not IS_WINDOWS or isinstance(command, str):
+        return command
+    program = _windows_program(command[0], cwd, env)
+    if program is None or not program.lower().endswith((".cmd", ".bat")):
+        return command
+    return " ".join([f'"{program}"', *map(_batch_argument, command[1:])])
+
+
+def lacks_program(command: str, exit_code: int, cwd: str, env: Mapping[str, str]) -> bool:
+    """Whether a shell command failed because its program could not be started."""
+    if not (IS_WINDOWS and exit_code == 1):
+        return exit_code in CANNOT_START
+    # cmd.exe answers 1, as any program may, and explains that in the user's language.
+    first = re.match(r'\s*(?:"([^"%]+)"|([\w./\\:-]+)(?=\s|$))', command)
+    name = (first[1] or first[2]) if first else ""
+    is_builtin = re.split(r"[./\\:]", name.lower())[0] in _CMD_BUILTINS.split()
+    return bool(name) and not is_builtin and _windows_program(name, cwd, env) is None
+
+
+def _windows_program(name: str, cwd: str, env: Mapping[str, str]) -> str | None:
+    """The file that cmd.exe would run."""
+    endings = env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+    folders = [] if os.path.dirname(name) else env.get("PATH", "").split(os.pathsep)
+    paths = (
+        os.path.normpath(os.path.join(cwd, folder, name + ending))
+        for folder in ("", *folders)
+        for ending in ([""] if os.path.splitext(name)[1] else []) + endings
+    )
+    return next(filter(os.path.isfile, paths), None)
+
+
+def _batch_argument(word: str) -> str:
+    """A batch file parses its arguments once more, and there only quotes protect them."""
+    if re.fullmatch(r"[\w@+:./\\-]+", word):
+        return word
+    inside = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
+    return _careted(f'"{inside}"')
+
+
+def _careted(text: str) -> str:
+    return "".join(f"^{c}" if c in '()%!^"<>&|' else c for c in text)
+
+
+def patiently(
+    act: Callable[Arguments, Result], *args: Arguments.args, **options: Arguments.kwargs
+) -> Result:
+    """Open, replace or remove a file. Windows refuses that while another handle has it open."""
+    deadline = time.monotonic() + _BUSY_PATIENCE
+    while True:
+        try:
+            return act(*args, **options)
+        except PermissionError:
+            if not IS_WINDOWS or time.monotonic() > deadline:
+                raise
+        time.sleep(0.005)
+
+
+def is_link(path: str) -> bool:
+    """Whether it is a symbolic link, or a Windows junction, which npm makes in place of one."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
+def relative_path(path: str, start: str) -> str:
+    """With `/`. It stays absolute if it is on another drive, to which no relative path leads."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return os.path.abspath(path).replace(os.sep, "/")
 
 
 def interrupt_on_termination() -> None:

@@ -1,6 +1,13 @@
 import sys
 
-from golden_hooks import process
+import pytest
+
+from golden_hooks import pipes, process
+
+
+@pytest.fixture(autouse=True, params=[pipes.PollingCollector, pipes.ThreadedCollector])
+def collector(request, monkeypatch):
+    monkeypatch.setattr(process, "collector", request.param)
 
 
 def test_streams_and_exit_code_are_kept_apart(tmp_path):
@@ -16,6 +23,17 @@ def test_stdin_is_empty_unless_given(tmp_path):
 def test_a_timeout_ends_the_whole_group(tmp_path):
     outcome = process.run("echo early; sleep 60 & sleep 60", str(tmp_path), timeout=0.5)
     assert (outcome.timed_out, outcome.stdout) == (True, b"early\n")
+
+
+def test_a_command_ends_when_it_exits_even_if_its_child_keeps_writing(tmp_path):
+    command = "(while echo tick >&2; do sleep 0.01; done) & seq 50000"
+    outcome = process.run(command, str(tmp_path), timeout=30, end_strays=True)
+    assert (outcome.timed_out, outcome.has_strays, outcome.exit_code) == (False, True, 0)
+    assert len(outcome.stdout.split()) == 50_000
+
+
+def test_a_command_that_closes_its_output_still_times_out(tmp_path):
+    assert process.run("exec >&- 2>&-; sleep 60", str(tmp_path), timeout=0.2).timed_out
 
 
 def test_endless_output_is_stopped(tmp_path, monkeypatch):

@@ -84,7 +84,7 @@ def _trial(project: Project, amendment: Amendment, leeway: Leeway, update: bool)
     baseline, old, settings = amendment
 
     def judged(meta: Meta, parts: Parts) -> Judgement:
-        produced = captures(project, baseline, meta, leeway.allow_outside)
+        produced = captures(project, baseline, meta, leeway.allow_outside, parts)
         return judge(meta, parts, produced, project.place(baseline))
 
     stored = {file: intact(file, baseline.read(file), sha) for file, sha in old.digests.items()}

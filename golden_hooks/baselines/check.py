@@ -34,7 +34,7 @@ def check_baselines(
             files = {name: baseline.read(name) for name in meta.digests}
         except Damage as damage:
             return Checked(baseline, Judgement(meta, {}, fault=damage))
-        produced = captures(project, baseline, meta, allow_outside)
+        produced = captures(project, baseline, meta, allow_outside, files)
         return Checked(baseline, judge(meta, files, produced, project.place(baseline)))
 
     return scheduled(check, [isinstance(meta, Meta) and meta.serial for meta in metas], jobs)

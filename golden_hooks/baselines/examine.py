@@ -14,7 +14,7 @@ from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.inputs import Inputs
 from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.reach import Tracked, read_metas, source_path
-from golden_hooks.baselines.running.capture import Capture, Place, capture_command, capture_content
+from golden_hooks.baselines.running.capture import Capture, Place, capture_content, command_captures
 from golden_hooks.baselines.running.folders import masker
 from golden_hooks.baselines.running.redirect import redirected
 from golden_hooks.baselines.running.schedule import scheduled
@@ -114,7 +114,7 @@ class Examiner:
                 except NotTrusted:
                     return
             elif not self._options.untrusted:
-                yield capture_command(meta, place)
+                yield from command_captures(meta, place, files)
 
         try:
             files = {name: self._stored(baseline, name, sha) for name, sha in meta.digests.items()}

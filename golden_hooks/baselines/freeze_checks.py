@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
-from golden_hooks import layout
+from golden_hooks import layout, system
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import Baseline
@@ -59,7 +59,7 @@ def with_stored_source(
         if outside:
             return meta
         path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    return meta._replace(file=os.path.relpath(path, home).replace(os.sep, "/"))
+    return meta._replace(file=system.relative_path(path, home))
 
 
 def require_inputs(project: Project, home: str, meta: Meta) -> None:
@@ -81,6 +81,8 @@ def require_inputs(project: Project, home: str, meta: Meta) -> None:
 def doubts(project: Project, baseline: Baseline, meta: Meta, run: Capture) -> Iterator[str]:
     if meta.exit_code:
         yield f"the command failed with exit code {meta.exit_code}{last_words(run.stderr)}"
+    if run.has_strays:
+        yield "the command left a background process; what that prints later is not compared"
     output = run.parts[layout.OUTPUT]
     if meta.masks and output.strip() and not re.sub(PLACEHOLDER.encode(), b"", output).strip():
         yield "the masks hide all of the output, so little is left to compare"

@@ -50,8 +50,8 @@ def judge(
 ) -> Judgement:
     """Check one baseline, given its stored files.
 
-    `captures` lazily yields the output, then any other version of the same source (git may
-    convert line ends). One that matches is enough.
+    `captures` lazily yields the output, then any other version of it that is as good (git may
+    convert a source's line ends). One that matches is enough.
     """
     try:
         stored = {name: intact(name, files[name], sha256) for name, sha256 in meta.digests.items()}
@@ -61,7 +61,7 @@ def judge(
     try:
         for capture in captures:
             candidate = Judgement(meta, stored, capture, mismatches(meta, stored, capture.parts))
-            if verdict.actual is None or not candidate.drifted or _other_line_ends(verdict):
+            if verdict.actual is None or not candidate.drifted or _is_buried(verdict):
                 verdict = candidate
             if not candidate.drifted:
                 break
@@ -84,10 +84,13 @@ def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch
     return found
 
 
-def _other_line_ends(verdict: Judgement) -> bool:
-    """Whether the line ends differ, which would bury the real difference in the diff."""
-    actual = verdict.actual.parts[layout.OUTPUT] if verdict.actual else b""
-    return (b"\r\n" in actual) != (b"\r\n" in verdict.stored[layout.OUTPUT])
+def _is_buried(verdict: Judgement) -> bool:
+    """Whether line ends, colours or a missing end would bury the real difference in the diff."""
+    if verdict.actual is None:
+        return False
+    actual, stored = verdict.actual.parts[layout.OUTPUT], verdict.stored[layout.OUTPUT]
+    marks = (b"\r\n", b"\x1b[")
+    return verdict.actual.has_strays or any((mark in actual) != (mark in stored) for mark in marks)
 
 
 def _diagnosed(

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
-from golden_hooks import environment, layout
+from golden_hooks import environment, layout, system
 from golden_hooks.baselines import targets
 from golden_hooks.baselines.format.store import Baseline, names_in
 from golden_hooks.baselines.running.capture import Place
@@ -43,7 +43,7 @@ class Project:
 
     def shown(self, path: str) -> str:
         """A path as the user would type it."""
-        relative = os.path.relpath(path, self.here).replace(os.sep, "/")
+        relative = system.relative_path(path, self.here)
         return f"./{relative}" if relative.startswith("-") else relative
 
     def baseline(self, home: str, name: str) -> Baseline:
@@ -77,7 +77,7 @@ class Project:
 
     def relative(self, path: str) -> str:
         """A path on disk, relative to the top and with `/`. Links are not resolved."""
-        relative = os.path.relpath(path, self.top).replace(os.sep, "/")
+        relative = system.relative_path(path, self.top)
         return "" if relative == "." else relative
 
     def _find(self, argument: str) -> list[Baseline]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.running import disk
-from golden_hooks.baselines.running.capture import Capture, capture_command, capture_content
+from golden_hooks.baselines.running.capture import Capture, capture_content, command_captures
 from golden_hooks.baselines.running.folders import Files, Symlink
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import is_ignored
@@ -18,12 +18,16 @@ from golden_hooks.output.normalize import with_lf
 
 
 def captures(
-    project: Project, baseline: Baseline, meta: Meta, allow_outside: bool
+    project: Project,
+    baseline: Baseline,
+    meta: Meta,
+    allow_outside: bool,
+    expected: Mapping[str, bytes | None] | None = None,
 ) -> Iterator[Capture]:
     """Yield the output, then the source as git would record it if git converts its line ends."""
     place = project.place(baseline)
     if meta.mode == "cmd":
-        yield capture_command(meta, place)
+        yield from command_captures(meta, place, expected)
         return
     path = source_of(baseline, meta)
     if project.repo is not None:

@@ -9,7 +9,7 @@ from itertools import islice
 from golden_hooks.diff.delta import Delta
 from golden_hooks.output.comparison import Comparison, compare
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.output.masks import NAMED, REPO_PATH, Mask, Masker, masked
+from golden_hooks.output.masks import NAMED, OSC, REPO_PATH, Mask, Masker, masked
 from golden_hooks.text import clipped, decode, shell_word
 
 _MASKS_SUGGESTED = 5
@@ -34,8 +34,8 @@ def weigh_masks(
         steady = next(filter(None, (_steady_text(mask, *pair) for pair in pairs)), "")
         if not first and not last:
             warnings.append(f"the mask {mask.label} hides nothing")
-        # The repository's path varies between machines, never between two runs.
-        elif steady and len(runs) > 1 and mask.name != REPO_PATH:
+        # These two vary between machines, but seldom between two runs.
+        elif steady and len(runs) > 1 and mask.name not in (REPO_PATH, OSC):
             warnings.append(
                 f"the mask {mask.label} hides text that was equal on both runs, "
                 f"such as '{clipped(steady, 80)}'; narrow it, unless that text varies elsewhere"

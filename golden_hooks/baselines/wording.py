@@ -171,6 +171,4 @@ class Wording:
         )
 
     def _label(self) -> str:
-        if "family" in self._details and not self._baseline.home:
-            return layout.family_name(self._baseline.name)
         return self._change.after.argument_for(self._baseline.path(layout.META))

@@ -69,10 +69,13 @@ class Edits:
                 raise UsageError(
                     f"{label} runs no command", "leave out --env, --timeout and --serial"
                 )
-            return meta._replace(env={}, timeout=None, serial=False)
+            return meta._replace(env={}, plain_terminal=False, timeout=None, serial=False)
         kept = {name: old.env[name] for name in self._edited("env", old.env, (), str)}
         stored = kept if old.runs_commands else None
-        return meta._replace(env=amended_pins(stored, dict(args.env), inherit=args.inherit_env))
+        return meta._replace(
+            env=amended_pins(stored, dict(args.env), inherit=args.inherit_env),
+            plain_terminal=(old.plain_terminal or stored is None) and not args.inherit_env,
+        )
 
     def unused(self) -> Iterator[str]:
         """The --drop flags that removed nothing. No error, as a killed run may have done that."""

@@ -101,7 +101,7 @@ def add_pins(parser: Parser) -> None:
     parser.add_argument(
         "--inherit-env",
         action="store_true",
-        help="do not pin the time zone, locale, terminal size and hash seed",
+        help="do not pin the time zone, locale, terminal and hash seed",
     )
 
 

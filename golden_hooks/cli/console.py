@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Iterable
 
+from golden_hooks import system
 from golden_hooks.report.styled import Line, plain
 from golden_hooks.text import visible, visible_lines
 
@@ -15,7 +16,9 @@ def prepare_streams() -> None:
     """Make stdout and stderr escape characters that they cannot encode, instead of crashing."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would pipe text in a legacy code page, where git and CI runners read UTF-8.
+            is_legacy = system.IS_WINDOWS and "PYTHONIOENCODING" not in os.environ
+            stream.reconfigure(encoding="utf-8" if is_legacy else None, errors="backslashreplace")
 
 
 def say(text: str = "", *, lines: bool = False) -> None:

@@ -141,6 +141,7 @@ def _settings(args: argparse.Namespace) -> Meta:
         stderr_sha256="" if args.stderr else None,
         inputs=tuple(args.input),
         env=comparing.chosen_pins(args) if runs_commands else {},
+        plain_terminal=runs_commands and not args.inherit_env,
         timeout=args.timeout,
         serial=args.serial,
         masks=comparing.chosen_masks(args),

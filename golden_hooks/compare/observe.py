@@ -18,6 +18,7 @@ from golden_hooks.compare.sides import Side
 from golden_hooks.compare.stacks import without_frames
 from golden_hooks.output.masks import Masked, Masker, masked
 from golden_hooks.output.normalize import normalized
+from golden_hooks.pipes import OutputReader
 
 STDOUT, STDERR, EXIT_CODE, FILES = "stdout", "stderr", "exit code", "files"
 # How a shell reports SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV.
@@ -155,7 +156,7 @@ def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
             line, stage.cwd, env=env, stdin=stdin, stdout=nowhere, stderr=subprocess.PIPE
         ) as child:
             # The shell may end before the program has cleaned up, but this pipe does not.
-            running = process.OutputReader(child.stderr, lambda _: True)
+            running = OutputReader(child.stderr, lambda _: True)
             while child.poll() is None:
                 if time.monotonic() > deadline:
                     raise TimedOut(stage.side, timeout)

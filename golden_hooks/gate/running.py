@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from golden_hooks import process, system
 from golden_hooks.evidence.checks import gist
+from golden_hooks.pipes import OutputReader
 from golden_hooks.secrets.redaction import COLOUR, Redactor
 
 LOG_LIMIT = 1024 * 1024
@@ -41,7 +42,7 @@ class Running:
         self._began = time.monotonic()
         self._output = bytearray()
         self._dropped = 0
-        self._reader = process.OutputReader(child.stdout, self._keep_tail)
+        self._reader = OutputReader(child.stdout, self._keep_tail)
 
     def wait(self, timeout: float) -> int | None:
         """The exit code, or None if it is still running by then."""

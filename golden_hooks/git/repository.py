@@ -14,6 +14,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeVar
 
+from golden_hooks import system
 from golden_hooks.errors import GitError, MissingHistoryError, NoRepositoryError
 from golden_hooks.files import read_if_present, require_inside
 from golden_hooks.git.objects import ObjectStore
@@ -193,7 +194,7 @@ class Repository:
         resolved = os.path.join(os.path.realpath(folder), name)
         if os.path.realpath(resolved) == self.top:
             return ""
-        return os.path.relpath(resolved, self.top).replace(os.sep, "/")
+        return system.relative_path(resolved, self.top)
 
     def read_text(self, path: str) -> str:
         """As `read_bytes`, decoded and with LF line ends."""

@@ -97,7 +97,7 @@ def _holds_own_packages(repo: Repository, root: str, folder: str) -> bool:
     if not (name in ("node_modules", ".bin") or name.startswith("@")) or not os.path.isdir(folder):
         return False
     children = (os.path.join(folder, child) for child in os.listdir(folder))
-    return not os.path.islink(folder) and any(
+    return not system.is_link(folder) and any(
         _exported_target(repo, root, child) or _holds_own_packages(repo, root, child)
         for child in children
     )
@@ -105,7 +105,7 @@ def _holds_own_packages(repo: Repository, root: str, folder: str) -> bool:
 
 def _exported_target(repo: Repository, root: str, link: str) -> str | None:
     """The export's copy of the target of a link in the work tree."""
-    if not (os.path.islink(link) and is_inside(link, repo.top)):
+    if not (system.is_link(link) and is_inside(link, repo.top)):
         return None
     target = os.path.relpath(os.path.realpath(link), repo.top)
     copy = os.path.normpath(os.path.join(root, target))

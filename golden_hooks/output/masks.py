@@ -19,7 +19,7 @@ REPEAT_LIMIT = 100_000
 SECONDS = 5.0
 """How long one mask may take, plus a second for each million characters."""
 
-REPO_PATH, TEMP_PATH = "repo-path", "temp-path"
+REPO_PATH, TEMP_PATH, OSC = "repo-path", "temp-path", "osc"
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)"
@@ -40,6 +40,8 @@ NAMED = {
     "address": r"\b0x[0-9a-fA-F]{6,16}\b",
     TEMP_PATH: r"(?:/private)?(?:/var/folders|(?:/var)?/tmp)|[A-Za-z]:[\\/]\S{0,200}?[\\/]Temp",
     REPO_PATH: "",
+    # Window titles, and the two ends of a link. The text between those stays.
+    OSC: r"\x1b\][0128];[^\x07\x1b\n]*+(?:\x07|\x1b\\)",
 }
 PLACEHOLDER = f"<(?:masked|{'|'.join(NAMED)})>"
 
@@ -79,8 +81,8 @@ def masked(data: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Mas
         )
     text = decode(data)
     hidden: dict[Mask, list[str]] = {}
-    # Mask the repository's path first: on some machines it is inside a temporary folder.
-    for mask in sorted(dict.fromkeys(masks), key=lambda mask: mask.name != REPO_PATH):
+    # A mask on a link's path could eat the code's end, and the repository may be in a temp folder.
+    for mask in sorted(dict.fromkeys(masks), key=lambda it: (it.name != OSC, it.name != REPO_PATH)):
         text, hidden[mask] = _apply(mask, text, roots, SECONDS + len(data) / 1e6)
     return Masked(text.encode("utf-8", "surrogateescape"), hidden)
 
@@ -111,7 +113,8 @@ def _repeats(pattern: str) -> int:
 
 def _apply(mask: Mask, text: str, roots: Sequence[str], seconds: float) -> tuple[str, list[str]]:
     hidden: list[str] = []
-    placeholder = f"<{mask.name or 'masked'}>"
+    # Programs send OSC codes to some terminals only, so a placeholder would itself be noise.
+    placeholder = "" if mask.name == OSC else f"<{mask.name or 'masked'}>"
 
     def hide(match: regex.Match[str]) -> str:
         if not match[0]:

@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 from golden_hooks import system
 from golden_hooks.errors import GoldenHooksError
-from golden_hooks.process import OutputReader
+from golden_hooks.pipes import OutputReader
 
 CAPTURE_LIMIT = 10 * 1024 * 1024
 _GRACE = 1.0
@@ -89,9 +89,10 @@ def run_attached(
 
 def _start(command: str | Sequence[str], cwd: str, attended: bool) -> subprocess.Popen[bytes]:
     try:
+        line = system.startable(command, cwd, os.environ)
         return subprocess.Popen(
-            command,
-            shell=isinstance(command, str),
+            line,
+            shell=isinstance(line, str),
             cwd=cwd,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

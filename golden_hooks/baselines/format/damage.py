@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.conflict_markers import has_conflict
@@ -18,13 +19,16 @@ def digest(data: bytes) -> str:
 
 
 def intact(file: str, data: bytes | None, sha256: str) -> bytes:
-    """The frozen bytes, even from a checkout that turned LF into CRLF. Raises Damage."""
+    """The frozen bytes, even from a checkout that wrote CRLF or expanded `$Id$`. Raises Damage."""
     if data is None:
         raise Damage(file, "is missing", missing=True)
     if digest(data) == sha256:
         return data
     if digest(lf := with_lf(data)) == sha256:
         return lf
+    for checked_out in (data, lf):
+        if digest(collapsed := _without_ids(checked_out)) == sha256:
+            return collapsed
     if has_conflict(data):
         raise Damage(file, "holds a merge conflict", conflict=True)
     # Try to undo git's line-end conversion or an end-of-file fixer.
@@ -41,6 +45,9 @@ def altered(file: str, data: bytes, original: bytes) -> Damage:
         damage = Damage(
             file, f"was altered, probably by git's line-end conversion: {how}", _GIT_FIX
         )
+    elif _without_ids(data) == _without_ids(original):
+        fix = "put `* -ident` in .golden/.gitattributes so that git keeps its bytes"
+        damage = Damage(file, "was altered, probably by git's `ident` attribute", fix)
     elif how:
         cause = f"was altered, probably by a whitespace fixer or an editor: {how}"
         damage = Damage(file, cause, _FIXER_FIX)
@@ -48,3 +55,8 @@ def altered(file: str, data: bytes, original: bytes) -> Damage:
         damage = Damage(file, "was edited and does not match the sha256 in meta.json")
     damage.original = original
     return damage
+
+
+def _without_ids(data: bytes) -> bytes:
+    """As git's `ident` attribute stores it."""
+    return re.sub(rb"\$Id:[^$\n]*\$", b"$Id$", data)

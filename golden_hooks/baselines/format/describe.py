@@ -64,6 +64,9 @@ def _production(old: Meta, new: Meta) -> Iterator[str]:
         yield "its inputs were removed"
     variables = [[f"{name}={value}" for name, value in meta.env.items()] for meta in (old, new)]
     yield from _listed("environment pin", *map(_quoted, variables))
+    if old.plain_terminal != new.plain_terminal:
+        when = "no longer" if new.plain_terminal else "now"
+        yield f"it {when} sees the caller's terminal settings"
     if old.timeout != new.timeout:
         limits = [f"{meta.timeout:g} s" if meta.timeout else "the default" for meta in (old, new)]
         yield f"the timeout changed from {limits[0]} to {limits[1]}"

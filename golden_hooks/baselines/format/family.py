@@ -85,7 +85,7 @@ def shared_settings(meta: Meta) -> Hashable:
     return (
         membership(meta)[:2],
         (meta.normalize_eol, meta.strip_ansi, meta.stderr_sha256 is None),
-        (meta.inputs, frozenset(meta.env.items()), meta.timeout, meta.serial),
+        (meta.inputs, frozenset(meta.env.items()), meta.plain_terminal, meta.timeout, meta.serial),
         (tuple(mask.label for mask in meta.masks), meta.comparison, meta.invariants),
     )
 

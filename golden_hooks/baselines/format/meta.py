@@ -52,6 +52,8 @@ class Meta(NamedTuple):
     inputs: tuple[str, ...] = ()
     """For a member of a family, only those that all members share."""
     env: Mapping[str, str] = MappingProxyType({})
+    plain_terminal: bool = False
+    """Whether the variables that describe the caller's terminal are kept from the command."""
     timeout: float | None = None
     serial: bool = False
     masks: tuple[Mask, ...] = ()
@@ -172,6 +174,7 @@ _RULES: dict[str, _KeyRule] = {
     "inputs": _TEXTS,
     "env": (_is_env, "an object of variables and their values"),
     "timeout": (lambda value: _is_amount(value) and value > 0, "a number above 0"),
+    "plainTerminal": _FLAG,
     "serial": _FLAG,
     "masks": (
         lambda value: isinstance(value, list) and all(map(_is_mask, value)),
@@ -221,6 +224,7 @@ def _from_record(record: Mapping[str, Any]) -> Meta:
         stderr_sha256=get("stderrSha256"),
         inputs=inputs,
         env=get("env") or {},
+        plain_terminal=bool(get("plainTerminal")),
         timeout=get("timeout"),
         serial=bool(get("serial")),
         masks=tuple(
@@ -242,6 +246,7 @@ def _to_record(meta: Meta) -> dict[str, Any]:
         "inputs": [*meta.inputs, *own],
         "stderrSha256": meta.stderr_sha256,
         "env": dict(meta.env),
+        "plainTerminal": meta.plain_terminal,
         "timeout": meta.timeout,
         "serial": meta.serial,
         "masks": [

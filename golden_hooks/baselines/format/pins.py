@@ -15,6 +15,17 @@ DEFAULT_PINS: Mapping[str, str] = {
     "LINES": "24",
     "PYTHONHASHSEED": "0",
 }
+# Stored baselines depend on these lists. The variables are removed, because no value means "off"
+# to every program: Node takes an empty FORCE_COLOR for "on", and Python takes 0 for that.
+COLOUR_SWITCHES = (
+    "FORCE_COLOR", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "PY_COLORS", "PYTHON_COLORS",
+    "CARGO_TERM_COLOR", "MYPY_FORCE_COLOR", "NODE_DISABLE_COLORS", "DEBUG_COLORS", "GTEST_COLOR",
+    "FORCE_HYPERLINK", "TTY_COMPATIBLE", "TTY_INTERACTIVE",
+)  # fmt: skip
+_TERMINAL_TRAITS = (
+    "COLORTERM", "COLORFGBG", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "VTE_VERSION", "WT_SESSION",
+    "LS_COLORS", "GREP_COLORS", "GCC_COLORS",
+)  # fmt: skip
 
 
 def pins_with(added: Mapping[str, str], *, inherit: bool = False) -> dict[str, str]:
@@ -41,6 +52,13 @@ def is_variable(name: str, value: str) -> bool:
     return bool(name) and "=" not in name and "\0" not in name + value
 
 
-def pinned_environment(pins: Mapping[str, str], cwd: str) -> dict[str, str]:
+def pinned_environment(
+    pins: Mapping[str, str], cwd: str, *, plain_terminal: bool = False
+) -> dict[str, str]:
+    env = user_environment()
+    if plain_terminal:
+        for name in (*COLOUR_SWITCHES, *_TERMINAL_TRAITS):
+            env.pop(name, None)
+        env["TERM"] = "dumb"
     # An inherited PWD may name the folder through a symlink, and the shell would keep that.
-    return {**user_environment(), "PWD": cwd, **pins}
+    return {**env, "PWD": cwd, **pins}

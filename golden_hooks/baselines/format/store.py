@@ -21,11 +21,12 @@ from golden_hooks.baselines.format.meta import (
     parse_meta,
 )
 from golden_hooks.errors import UsageError
-from golden_hooks.files import write_atomically
+from golden_hooks.files import read_if_present, write_atomically
 from golden_hooks.process import OUTPUT_LIMIT
 
 ATTRIBUTES = (
-    b"# Baselines are compared byte for byte: git must not convert their line ends.\n* -text\n"
+    b"# Baselines are compared byte for byte: git must not convert them.\n"
+    b"* -text -ident -working-tree-encoding\n"
 )
 
 
@@ -88,9 +89,8 @@ class Baseline(NamedTuple):
         written = [os.path.join(self.folder, file) for file in sorted(changes)]
         golden = os.path.dirname(self.folder)
         attributes = os.path.join(golden, ".gitattributes")
-        # Only for the first baseline: existing ones checked out with CRLF would show as modified.
-        if not os.path.lexists(attributes) and not _has_baselines(golden):
-            write_atomically(attributes, ATTRIBUTES)
+        if rules := _needed_attributes(attributes, changes):
+            write_atomically(attributes, rules)
             written.insert(0, attributes)
         if changes or is_new:
             try:
@@ -139,6 +139,19 @@ def names_in(home: str) -> list[str]:
     swap.recover(golden)
     with os.scandir(golden) as entries:
         return sorted(e.name for e in entries if _is_baseline(e))
+
+
+def _needed_attributes(path: str, changes: Mapping[str, bytes | None]) -> bytes | None:
+    """The new content of `.gitattributes`, if git might otherwise alter these files."""
+    # Only for the first baseline: existing ones checked out with CRLF would show as modified.
+    if not os.path.lexists(path) and not _has_baselines(os.path.dirname(path)):
+        return ATTRIBUTES
+    if os.path.islink(path) or not any(data and b"$Id" in data for data in changes.values()):
+        return None
+    old = read_if_present(path) or b""
+    if b"-ident" in old.split():
+        return None
+    return (old and old.rstrip(b"\n") + b"\n") + b"* -ident\n"
 
 
 def _has_baselines(golden: str) -> bool:

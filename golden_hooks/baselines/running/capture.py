@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from golden_hooks import layout, process
+from golden_hooks import layout, process, system
 from golden_hooks.baselines.format.faults import too_large
 from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
-from golden_hooks.baselines.format.pins import pinned_environment
+from golden_hooks.baselines.format.pins import COLOUR_SWITCHES, DEFAULT_PINS, pinned_environment
 from golden_hooks.baselines.running.folders import Files, masker, pack
 from golden_hooks.output.faults import BaselineFault
 from golden_hooks.output.normalize import normalized
@@ -22,6 +23,8 @@ class Capture(NamedTuple):
     unmasked: Parts
     exit_code: int | None = None
     stderr: bytes = b""
+    has_strays: bool = False
+    """The command left a process behind that may yet print more."""
 
 
 class Place(NamedTuple):
@@ -34,13 +37,36 @@ class Place(NamedTuple):
     """The environment variables to override when running in an export."""
 
 
-def capture_command(meta: Meta, place: Place) -> Capture:
-    """Run the command. Raises BaselineFault if it cannot start, times out or writes too much."""
-    outcome = _run("the command", meta.command or "", meta, place, meta.exit_code)
+def command_captures(
+    meta: Meta, place: Place, expected: Mapping[str, bytes | None] | None = None
+) -> Iterator[Capture]:
+    """Run the command. Raises BaselineFault if it cannot start, times out or writes too much.
+
+    A baseline from before `plainTerminal` was frozen in its author's terminal, and with all that
+    its background processes printed. If either may explain a difference, a further run is offered.
+    """
+    yield (first := _capture_command(meta, place))
+    if meta.plain_terminal or expected is None:
+        return
+    pairs = ((expected[name] or b"", data) for name, data in first.parts.items())
+    is_cut_short = first.has_strays and any(
+        old != new and old.startswith(new) for old, new in pairs
+    )
+    if is_cut_short:
+        yield _capture_command(meta, place, await_strays=True)
+    is_pinned = DEFAULT_PINS.keys() <= meta.env.keys()
+    if is_pinned and any(name in os.environ and name not in meta.env for name in COLOUR_SWITCHES):
+        yield _capture_command(meta._replace(plain_terminal=True), place, await_strays=is_cut_short)
+
+
+def _capture_command(meta: Meta, place: Place, *, await_strays: bool = False) -> Capture:
+    command = meta.command or ""
+    outcome = _run("the command", command, meta, place, meta.exit_code, await_strays=await_strays)
     streams = {layout.OUTPUT: outcome.stdout, STDERR: outcome.stderr}
     parts = {name: _normalized(streams[name], meta) for name in meta.digests}
     # golden-lock records -1 for any signal.
-    return _captured(parts, meta, place, max(outcome.exit_code, -1), outcome.stderr)
+    capture = _captured(parts, meta, place, max(outcome.exit_code, -1), outcome.stderr)
+    return capture._replace(has_strays=outcome.has_strays)
 
 
 def capture_content(content: bytes | Files, meta: Meta, place: Place) -> Capture:
@@ -89,23 +115,29 @@ def _run(
     place: Place,
     recorded_exit: int | None = None,
     stdin: bytes = b"",
+    await_strays: bool = False,
 ) -> process.Outcome:
     timeout = meta.timeout or process.DEFAULT_TIMEOUT
-    env = pinned_environment({**place.variables, **meta.env}, place.home)
+    env = pinned_environment(
+        {**place.variables, **meta.env}, place.home, plain_terminal=meta.plain_terminal
+    )
     try:
-        outcome = process.run(command, place.home, env=env, stdin=stdin, timeout=timeout)
+        outcome = process.run(
+            command, place.home, env=env, stdin=stdin, timeout=timeout, await_strays=await_strays
+        )
     except OSError as error:
         raise _not_started(what, f": {error.strerror}") from error
     if outcome.timed_out:
         raise BaselineFault(
             "command-timeout",
             f"{what} timed out after {timeout:g} s",
-            "find the hang, or freeze it with a longer --timeout",
+            "find the hang, or amend it with a longer --timeout",
         )
     if outcome.overflowed:
         raise too_large(f"the output of {what}")
-    if outcome.exit_code in process.CANNOT_START and outcome.exit_code != recorded_exit:
-        raise _not_started(what, f" (exit code {outcome.exit_code}){last_words(outcome.stderr)}")
+    code = outcome.exit_code
+    if code != recorded_exit and system.lacks_program(command, code, place.home, env):
+        raise _not_started(what, f" (exit code {code}){last_words(outcome.stderr)}")
     return outcome
 
 

@@ -76,8 +76,7 @@ class LedgerFolder:
         try:
             if self._size(name) > limit:
                 return too_large(limit)
-            with open(self.path(name), "rb", buffering=0) as stream:
-                return stream.read()
+            return system.patiently(_bytes_of, self.path(name))
         except (FileNotFoundError, NotADirectoryError):
             return UnreadableError("is missing")
         except UnreadableError as error:
@@ -126,7 +125,7 @@ class LedgerFolder:
         with self.scratch() as stream:
             stream.write(data)
             stream.close()
-            os.replace(stream.name, self.place(name))
+            system.patiently(os.replace, stream.name, self.place(name))
 
     @contextlib.contextmanager
     def scratch(self) -> Iterator[IO[bytes]]:
@@ -137,7 +136,7 @@ class LedgerFolder:
                 yield stream
         finally:
             with contextlib.suppress(FileNotFoundError):
-                os.unlink(path)
+                system.patiently(os.unlink, path)
 
     @contextlib.contextmanager
     def new_journal(self, lines: Iterable[bytes]) -> Iterator[None]:
@@ -148,7 +147,7 @@ class LedgerFolder:
             os.fsync(stream.fileno())
             stream.close()
             yield
-            os.replace(stream.name, self.path(names.JOURNAL))
+            system.patiently(os.replace, stream.name, self.path(names.JOURNAL))
         system.sync_folder(self.location)
 
     def quarantine(self, name: str, data: bytes | None = None) -> str:
@@ -156,14 +155,14 @@ class LedgerFolder:
         stamp = now().replace(":", "-").replace(".", "-")
         kept = f"{names.QUARANTINE}/{stamp}_{name.rpartition('/')[2][-200:]}"
         if data is None:
-            os.replace(self.path(name), self.place(kept))
+            system.patiently(os.replace, self.path(name), self.place(kept))
         else:
             self.write(kept, data)
         return kept
 
     def remove(self, name: str) -> None:
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            os.unlink(self._file_path(name))
+            system.patiently(os.unlink, self._file_path(name))
 
     def place(self, name: str) -> str:
         """As `path`, with the folder created."""
@@ -205,3 +204,8 @@ def find_root(start: str) -> str:
                 return folder
             folder, previous = os.path.dirname(folder), folder
     return os.path.abspath(start)
+
+
+def _bytes_of(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as stream:
+        return stream.read()

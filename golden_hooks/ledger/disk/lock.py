@@ -89,7 +89,7 @@ def _create(folder: LedgerFolder, claim: bytes) -> bool:
         except (FileExistsError, FileNotFoundError):
             return False
         except OSError:  # This file system has no hard links.
-            return _create_in_place(path, claim)
+            return system.patiently(_create_in_place, path, claim)
     return True
 
 
@@ -105,7 +105,7 @@ def _create_in_place(path: str, claim: bytes) -> bool:
 def _remove_stale(folder: LedgerFolder, held: bytes) -> bool:
     # Only one waiter may do this, or a slow one would remove the next holder's lock.
     turn = f"{names.TMP}/unlock-{sha(held)[:16]}.tmp"
-    if not _create_in_place(folder.place(turn), b""):
+    if not system.patiently(_create_in_place, folder.place(turn), b""):
         return False
     try:
         if _read(folder) == held:
