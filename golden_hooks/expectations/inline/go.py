@@ -104,7 +104,8 @@ def _implied_type(element: Node) -> Node | None:
     """The type that a slice, an array or a map gives to one of its keys or elements."""
     body, role = element.parent, "value"
     if body and body.type == "keyed_element":
-        body, role = body.parent, "key" if body.child(0) == element else "value"
+        role = "key" if body.child(0) == element else "value"
+        body = body.parent
     if not (owner := body and body.parent):
         return None
     container = owner.child_by_field_name("type") or _implied_type(owner)

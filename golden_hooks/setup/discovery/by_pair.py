@@ -17,9 +17,9 @@ _ORDER = (
     "md markdown rst adoc",
     "js css",
     "xml csv yaml yml txt",
-    "html json svg latex tex man roff",
+    "html json svg latex tex man roff canonical",
     "png",
-    "ast rast tokens tree native ir ll diff dump parsed errors log dot mmd puml",
+    "ast rast tokens events structure tree native ir ll diff dump parsed errors log dot mmd puml",
 )
 _RANK = {end: rank for rank, ends in enumerate(_ORDER) for end in ends.split()}
 _TEMPLATES = frozenset({"j2", "jinja", "tmpl", "tpl", "mustache", "hbs", "liquid", "erb", "ejs"})

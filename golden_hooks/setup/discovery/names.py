@@ -31,7 +31,10 @@ CODE = _set(
 
 _TESTS = _set("test tests testing testsuite spec specs e2e regress regression unittest unittests")
 _DATA = _set("testdata testcases testfiles fixtures fixture golden goldens")
-_NOT_OURS = _set("node_modules vendor third_party thirdparty 3rdparty site-packages .github")
+_NOT_OURS = re.compile(
+    r"(?:^|/)(?:node_modules|_?vendor|vendored\w*|(?:third|3rd)[_-]?party|site-packages|\.github)"
+    r"(?:/|$)"
+)
 _RECORDINGS = re.compile(r"(?:^|/)(?:(?:\w+_)?cassettes|_*recordings_*|__mocks__)(?:/|$)")
 _HOUSEKEEPING = re.compile(
     r"\.git\w+|\.keep|\.editorconfig|\.DS_Store|README(\.\w+)?|LICENSE.*|Makefile|CMakeLists\.txt"
@@ -71,8 +74,7 @@ def is_housekeeping(name: str) -> bool:
 
 def is_vendored(folder: str) -> bool:
     """Whether a folder is another project's. One inside test data is part of a test case."""
-    root = test_root(folder)
-    return not _NOT_OURS.isdisjoint((root or folder).split("/"))
+    return _NOT_OURS.search(test_root(folder) or folder) is not None
 
 
 def holds_recordings(folder: str) -> bool:

@@ -34,7 +34,7 @@ CASES = {
     "code about output": ("tests/output/test_#.py tests/test_output.py src/snapshot/#.go", {}),
     "fixtures": ("tests/fixtures/#.json tests/inputs/refs/#.txt tests/tf/outputs.tf", {}),
     "recordings": ("tests/cassettes/test_output/#.yaml tests/cassettes/#_output.yaml", {}),
-    "vendored": ("vendor/x/tests/expected/#.txt", {}),
+    "vendored": ("vendor/x/tests/expected/#.txt vendored_parsers/x/test/#.golden.txt", {}),
     "special characters": ("+tests/[id]/expected/#.txt", {}),
     "a file snapshot": (
         "+src/output/x src/data.json",
