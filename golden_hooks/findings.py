@@ -30,6 +30,10 @@ class Remedy(NamedTuple):
     around: tuple[str, str] = ("", "")
     """What stands before and after such words in a command."""
 
+    def naming(self, words: Iterable[str]) -> str:
+        """The command with these shell words in place of its own files."""
+        return f" {' '.join(words)} ".join(self.around)
+
     @property
     def offer(self) -> str:
         return f"{self.condition}\n{self.command}"

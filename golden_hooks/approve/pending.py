@@ -9,7 +9,7 @@ from golden_hooks.approve.bound import is_bookkeeping
 from golden_hooks.baselines import targets
 from golden_hooks.diff.edits import edits, is_too_long
 from golden_hooks.errors import UsageError
-from golden_hooks.findings import Report
+from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.judge import ruling_of
@@ -28,9 +28,22 @@ def rewrites(change: Change, names: Sequence[str], guard: Sequence[str]) -> Repo
     findings = [finding for finding in report.findings if finding.delta is not None]
     if names:
         chosen = _named_paths(change, names)
-        findings = [finding for finding in findings if finding.path in chosen]
+        findings = _approving_only([finding for finding in findings if finding.path in chosen])
     files = {finding.path for finding in findings}
     return report._replace(findings=tuple(findings), checked={"guarded_changes": len(files)})
+
+
+def _approving_only(findings: list[Finding]) -> list[Finding]:
+    """With a command for just their files, since the reader is shown no others."""
+    remedies = [finding.remedy for finding in findings if finding.remedy]
+    words = dict.fromkeys(remedy.argument or "" for remedy in remedies)
+    command = remedies[0].naming(words) if remedies else ""
+
+    def narrowed(finding: Finding) -> Finding:
+        remedy = finding.remedy and finding.remedy._replace(command=command)
+        return finding._replace(remedy=remedy, hint=remedy.hint) if remedy else finding
+
+    return list(map(narrowed, findings))
 
 
 def uncommitted_ruling(change: Change, guard: Sequence[str]) -> Ruling:
