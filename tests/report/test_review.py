@@ -1,5 +1,6 @@
 """A blanket update, read through the real commands."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -200,3 +201,27 @@ def test_the_example_puts_its_bug_first(tmp_path):
 @given(st.text("ab1 2._-\n\r\t\x1c"))
 def test_the_quick_split_of_ascii_finds_the_same_words(text):
     assert words_of(f"{text} é".encode())[:-2] == words_of(text.encode())[:-1]
+
+
+def test_a_brief_refusal_still_names_the_deletions(repo):
+    repo.commit(files=GUARD | {f"p{n}.out": f"{word(n)} was{word(n)}\n" for n in range(40)})
+    for n in range(30):
+        repo.write(f"p{n}.out", f"{word(n)} now{word(n)}\n")
+    repo.git("rm", "-q", *(f"p{n}.out" for n in range(30, 40)))
+    repo.git("add", "-A")
+    said = repo.cli("verify", "--staged", code=1).stdout
+    assert "was deleted with no update marker (and 9 more)" in said
+
+
+def test_an_odd_edit_of_a_long_line_is_not_drawn_twice(repo):
+    rows = [{"id": n, "name": f"user{n}", "admin": False} for n in range(200)]
+    repo.commit(files=GUARD | {"users.out": json.dumps(rows)})
+    rows[3]["name"], rows[100]["admin"], rows[190]["id"] = "User Three", True, 5
+    repo.write("users.out", json.dumps(rows))
+    assert repo.cli("verify", code=1).stdout.count('"admin": true') == 1
+
+
+def test_padding_and_underlines_rank_below_a_value():
+    rule = rewrite("rule", "title\n-----\n", "title\n--------\n")
+    others = [rewrite(f"f{n}", f"count {n}\n", f"count {n * 7 + 9}\n") for n in range(3)]
+    assert grouped([rule, *others])[-1].example.path == "rule"

@@ -79,7 +79,7 @@ def test_terminal_text_comes_first_then_colours_and_one_entry_for_the_encoding()
     ]
     report = shown(*findings)
     assert "+FAIL 2 of 9" in report and "+«bold green»FAIL «»1 of 9" in report
-    assert "no visible text, colour or style changed" in report and "`git diff`" in report
+    assert "no visible text, colour or style changed" in report and "`--format json`" in report
     assert "x1b" not in report and "odd" not in report
 
 

@@ -24,6 +24,7 @@ _LISTED_VALUES = 200
 _SHORT_DIFF = 5
 _ODD_LINES = 8
 _REPEATED = 3
+_BESIDE = 30
 _NAMED_EDITS = 3
 _NAMED_EDIT_WIDTH = 40
 
@@ -74,12 +75,12 @@ class DigestEntry(NamedTuple):
         """The command that approves its edits, or else its whole files; None if there are none."""
         remedy = self.example.remedy
         if remedy is None or remedy.argument is None:
-            return remedy.command if remedy else None
+            return None  # A command that names no file would approve other entries too.
         if self.is_bounded:
             edits = (f"--edit {shell_word(old)} {shell_word(new)}" for old, new in self.edits)
-            return f" {' '.join(edits)} ".join(remedy.around)
+            return remedy.naming(edits)
         words = [word for word in self.arguments if word not in self.withheld]
-        return f" {' '.join(words)} ".join(remedy.around) if words else None
+        return remedy.naming(words) if words else None
 
     @property
     def arguments(self) -> list[str]:
@@ -109,9 +110,9 @@ class DigestEntry(NamedTuple):
             shown = [*view.listing(min(limit, _LISTED_VALUES)), *rows(delta, limit, context)]
         chosen = self.oddities or [suspect.site for suspect in self._own_suspects()]
         odd = _rows_at(delta, chosen, LINE_LIMIT) if chosen and self.is_cut(limit) else []
-        texts = {row.numbers: row.text for row in shown}
+        drawn = {row.numbers: _changes(row) for row in shown}
         if limit >= ALL_EDITS > self._length or all(
-            texts.get(row.numbers) == row.text for row in odd if row.sign
+            row.numbers in drawn and _changes(row) <= drawn[row.numbers] for row in odd if row.sign
         ):
             return shown
         return [remark("unlike the rest:"), *odd, remark("from the start:"), *shown]
@@ -245,6 +246,14 @@ def pointing_at(finding: Finding, places: Sequence[Hunk], always: bool = False) 
 
 def _rows_at(delta: Delta, sites: Sequence[Site], limit: int, context: int = 0) -> list[Row]:
     return rows(delta, limit, context, joined(site.place for site in sites), focus_on(sites))
+
+
+def _changes(row: Row) -> set[tuple[str, str, str]]:
+    """Each change that a row shows, with the text beside it: rows may cut a line differently."""
+    texts = ["", *(piece.text for piece in row.pieces), ""]
+    marked = (at for at, piece in enumerate(row.pieces) if piece.changed)
+    found = {(texts[at][-_BESIDE:], texts[at + 1], texts[at + 2][:_BESIDE]) for at in marked}
+    return found or {("", row.text, "")}
 
 
 def _other(member: Member) -> Other:

@@ -23,6 +23,7 @@ _READ_BYTES = 3_000_000
 _BATCH_BYTES = 50_000
 _FEW_CLUES = 30
 _CROWD = 5
+_PADDING = re.compile(r"\s+|\s*([\W_])\1{2,}\s*")
 
 
 class Evidence:
@@ -104,7 +105,9 @@ class Evidence:
             + 1.0 * (self._frames[before, after] > self._new[phrase])
             + 0.5 * log2(self._usual[slot] / self._slots[slot][text])
         )
-        return unlike - repeated - known - busy - 0.3 * _digits_kept(word)
+        # Padding and rules follow from the length of what they align or underline.
+        slight = 0.3 * _digits_kept(word) + 2.5 * bool(_PADDING.fullmatch(text))
+        return unlike - repeated - known - busy - slight
 
     def _is_in_code(self, word: NewWord) -> bool:
         return len(word.text) > 1 and word.text in self._code

@@ -52,8 +52,9 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
     for block in body:
         yield from block
     rest = entries[len(body) :]
-    # `diff` shows only rewrites, so a brief report names some of the findings that are none.
-    named = [e for e in rest if not e.view][:5] if is_brief else rest[: _LISTED_ENTRIES - len(body)]
+    # A brief report still names deletions, and findings with no diff, which `diff` would not show.
+    notable = [entry for entry in rest if not entry.view or entry.view.delta.sizes[1] is None]
+    named = notable[:5] if is_brief else rest[: _LISTED_ENTRIES - len(body)]
     for entry in named:
         others = len(entry.findings) - 1
         yield [*_heading(entry), (f" (and {others:,} more)" if others else "", "faint")]

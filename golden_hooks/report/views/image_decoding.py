@@ -15,6 +15,9 @@ FRAME_LIMIT = 1000
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
 _PNG_DEPTH_AT = 24
 
+# Reuse the memory of earlier images: fresh pages cost a seventh of the time of a large page.
+Image.core.set_blocks_max(12)
+
 
 class UnreadableImageError(Exception):
     """Its text completes the sentence "The image ..."."""

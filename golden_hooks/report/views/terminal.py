@@ -14,7 +14,7 @@ from golden_hooks.report.views.view import Layer, View
 from golden_hooks.text import counted, decode, visible
 
 STYLE = "colour or style changed"
-_RAW = "`git diff` shows the escape codes"
+_RAW = "`--format json` has the escape codes"
 _SAME = "no visible text, colour or style changed: only how the escape codes spell them"
 
 
