@@ -46,6 +46,14 @@ def readable_document(text: str, file: str) -> dict[Any, Any]:
         return {}
 
 
+def is_readable(text: str, file: str) -> bool:
+    try:
+        parse_document(text, file)
+    except ConfigError:
+        return False
+    return True
+
+
 def plain_json(text: str) -> str:
     """JSON with its comments and trailing commas blanked out, so that offsets stay the same."""
     for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[\]}])"):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import shutil
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from golden_hooks.config import Config
-from golden_hooks.errors import ConfigError
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.repository import Repository
 from golden_hooks.runners.agent_settings import (
@@ -18,8 +18,8 @@ from golden_hooks.runners.agent_settings import (
     hook_entry,
     hooked_events,
 )
-from golden_hooks.runners.documents import mapping, parse_document, readable_document
-from golden_hooks.setup.edits import json_lists, json_members
+from golden_hooks.runners.documents import is_readable, mapping, readable_document
+from golden_hooks.setup.edits import json_members
 from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest
@@ -50,9 +50,7 @@ def install(plan: Plan, request: InitRequest, config: Config) -> None:
 
 def examine(repo: Repository, config: Config) -> Report:
     is_own = Plan(repo).may_write
-    return combined(
-        _examined(repo, host) for host, it in AGENT_SETTINGS.items() if is_own(it.file)
-    )._replace(checked={})
+    return combined(_examined(repo, host) for host, it in AGENT_SETTINGS.items() if is_own(it.file))
 
 
 def remove(plan: Plan) -> None:
@@ -96,10 +94,9 @@ def _is_disabled(document: dict[Any, Any]) -> bool:
 def _with_hooks(host: str, old: str | None) -> str | None:
     """None if the file is not JSON, or has something else where the hooks belong."""
     settings = AGENT_SETTINGS[host]
-    try:
-        document = parse_document(old or "", settings.file)
-    except ConfigError:
+    if not is_readable(old or "", settings.file):
         return None
+    document = readable_document(old or "", settings.file)
     entries = {event: hook_entry(host, event) for event in settings.events}
     version = {"version": 1} if settings.is_flat else {}
     if not (old or "").strip():
@@ -108,8 +105,9 @@ def _with_hooks(host: str, old: str | None) -> str | None:
         return ("" if old is None else f"{old}\n") + json.dumps(new, indent=2) + "\n"
     text = old
     for event, entry in entries.items():
-        if text and not any(map(calls_agent_hook, event_entries(document, event))):
-            text = json_lists.with_item(text, ["hooks", event], entry)
+        theirs = event_entries(document, event)
+        if text and not any(map(calls_agent_hook, theirs)):
+            text = json_members.with_member(text, ["hooks", event, len(theirs)], entry)
     if text and version and document.keys().isdisjoint(("hooks", "version")):
         return json_members.with_member(text, ["version"], 1)
     return text
@@ -120,16 +118,16 @@ def _without_hooks(host: str, text: str) -> str | None:
     settings = AGENT_SETTINGS[host]
     if not (before := readable_document(text, settings.file)):
         return text
-    is_new = not json_lists.was_empty(text, [])
+    is_new = not json_members.was_empty(text, [])
     for event in reversed(settings.events):
         ours = hook_entry(host, event)
         if ours in (entries := event_entries(before, event)):
-            text = json_lists.without_item(text, ["hooks", event], entries.index(ours))
-    left = list(readable_document(text, settings.file))
+            text = json_members.without_member(text, ["hooks", event, entries.index(ours)])
+    left = readable_document(text, settings.file)
     # Where `init` adds the version, it stands after the hooks.
-    if "hooks" not in left and "hooks version" in " ".join(before):
-        text, left = json_members.without_member(text, ["version"]), left[:-1]
-    if left or not is_new:
+    if "hooks" not in left and ("hooks", "version") in pairwise(before):
+        text = json_members.without_member(text, ["version"])
+    if json_members.members(text, []) or not is_new:
         return text
     blank = text[: text.rindex("{")]
     return blank[:-1] if blank else None

@@ -64,6 +64,10 @@ def remove(plan: Plan) -> None:
                 "If the check `verify` is required, drop that requirement before you merge this: "
                 "a pull request that removes the job never reports it."
             )
+        if edited and forge is gitlab:
+            plan.advice.append(
+                'If no other job is left, turn off "Pipelines must succeed" before you merge this.'
+            )
         for job in forge.jobs(plan.repo, ["main"]):
             if job.path not in edited:
                 plan.advice.append(f"{job.path} has a job that init did not add. Edit it yourself.")

@@ -21,6 +21,7 @@ from golden_hooks.setup.hooks import team_runner
 from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest
+from golden_hooks.setup.runners import hooks_path, husky
 
 # Any workflow can report a check under the name of the required one.
 _WORKFLOWS = f"{os.path.dirname(github.WORKFLOW)}/"
@@ -91,9 +92,10 @@ def _require_owners(forge: str, owners: Sequence[str]) -> None:
 def _hook_files(plan: Plan) -> Iterator[str]:
     """The committed files that start the hooks, but not package.json, which changes often."""
     repo = plan.repo
-    place = repo.relative(repo.absolute(team[1])) if (team := team_runner(repo)) else ".git"
-    if place != "package.json" and place.split("/")[0] not in (".git", "..", "."):
-        yield f"{place}/" if os.path.isdir(repo.absolute(place)) else place
+    runner, found = team_runner(repo) or (None, ".")
+    place = repo.relative(repo.absolute(found))
+    if place.split("/")[0] not in ("package.json", ".git", "..", ".", ""):
+        yield f"{place}/" if runner in (husky, hooks_path) else place
     for file in (PRE_COMMIT_CONFIG, *(settings.file for settings in AGENT_SETTINGS.values())):
         if plan.may_write(file) and "golden-hooks" in (plan.read(file) or ""):
             yield file

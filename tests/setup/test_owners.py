@@ -52,6 +52,12 @@ def test_on_github_no_shared_file_is_taken_from_its_owners(tmp_path):
     assert list(map(owners.approvers, paths)) == ["@ops", "@admins", "@golden"]
 
 
+def test_a_folder_of_hooks_that_init_has_yet_to_make_is_owned(tmp_path):
+    team = Team.having(tmp_path, {"package.json": '{"scripts": {"prepare": "husky"}}', **GITLAB})
+    team.init(owners=WHO)
+    assert CodeOwners("gitlab", team.read(".gitlab/CODEOWNERS")).approvers(".husky/pre-commit")
+
+
 def test_a_later_line_or_an_earlier_file_turns_the_owners_off(tmp_path):
     team = Team.having(tmp_path, {"CODEOWNERS": ""})
     team.init(owners=WHO)

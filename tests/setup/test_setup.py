@@ -75,7 +75,8 @@ def test_comments_and_settings_stay(project, newline):
     assert project.read(CONFIG) == config.replace('"go"', '"go", "jest"').replace("\n", newline)
     remaining = iter(project.read(RUNNER).split(newline))
     assert all(line in remaining for line in USERS_HOOKS.split("\n"))
-    assert problems(project, code=0) == ["ci-missing"]
+    # An existing config is offered the newer settings.
+    assert set(problems(project, code=0)) == {"ci-missing", "guard-incomplete"}
     assert "unmarked-update" in project.run("git", "commit", "-m", "x", code=1).output
 
 

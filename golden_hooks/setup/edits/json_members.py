@@ -1,4 +1,9 @@
-"""Members of JSON objects. JSON has no comments, so the caller knows its own by their content."""
+"""Members of JSON objects and lists.
+
+JSON has no comments, so the caller knows its own members by their content, and the layout tells
+which containers go with them. One that is added has a line break after its opening bracket. One
+that was there, but empty, is filled with no space there.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +31,7 @@ class JsonMember(NamedTuple):
 def members(text: str, keys: Sequence[JsonKey]) -> dict[JsonKey, JsonMember]:
     """The members of the object or list that `keys` lead to, in valid JSON; else none."""
     plain, decoder = plain_json(text), json.JSONDecoder()
-    start = value_start(text, keys)
+    start = _value_start(text, keys)
     found: dict[JsonKey, JsonMember] = {}
     if start is None or not text.startswith(("{", "["), start):
         return found
@@ -40,32 +45,36 @@ def members(text: str, keys: Sequence[JsonKey]) -> dict[JsonKey, JsonMember]:
     return found
 
 
-def with_member(text: str, keys: Sequence[str], value: object) -> str | None:
-    """Add a member, and its missing parents, laid out like its neighbours; None if it exists."""
+def with_member(text: str, keys: Sequence[JsonKey], value: object) -> str | None:
+    """Append a member, and its missing parents, indented like its neighbours.
+
+    None if it exists, or if another kind of value is in the way.
+    """
     *parents, key = keys
-    if (start := _object_start(text, parents)) is None:
-        return with_member(text, parents, {key: value}) if parents else None
+    is_item = isinstance(key, int)
+    if (start := _value_start(text, parents)) is None:
+        return with_member(text, parents, [value] if is_item else {key: value})
     siblings = members(text, parents)
-    if key in siblings:
+    if key in siblings or not text.startswith("[" if is_item else "{", start):
         return None
-    if not siblings:
-        return f"{text[: start + 1]}{json.dumps({key: value})[1:-1]}{text[start + 1 :]}"
-    last = max(siblings.values())
-    margin = text[text.rfind("\n", 0, last.start) + 1 : last.start]
-    if margin.strip():
-        member = f" {json.dumps({key: value})[1:-1]}"
-    else:
-        step = margin[: len(margin) // len(keys)]
-        member = f"\n{json.dumps(key)}: {json.dumps(value, indent=step)}".replace(
-            "\n", f"\n{margin}"
-        )
-    return f"{text[: last.end]},{member}{text[last.end :]}"
+    step = re.search(r"(?m)^[ \t]+(?=\S)", text)
+    piece = json.dumps(value, indent=step[0] if step else "  ")
+    piece = piece if is_item else f"{json.dumps(key)}: {piece}"
+    last = max(siblings.values(), default=None)
+    anchor, at = (last.start, last.end) if last else (start, start + 1)
+    before = text[text.rfind("\n", 0, anchor) + 1 : anchor]
+    margin = before.removesuffix(before.lstrip())
+    gap = "" if last is None else ", " if before.strip() else ",\n"
+    return text[:at] + (gap + piece).replace("\n", f"\n{margin}") + text[at:]
 
 
 def without_member(text: str, keys: Sequence[JsonKey]) -> str:
+    """Take out a member, and the parents that were added for it."""
     siblings = members(text, keys[:-1])
     if (member := siblings.get(keys[-1])) is None:
         return text
+    if len(keys) > 1 and len(siblings) == 1 and not was_empty(text, keys[:-1]):
+        return without_member(text, keys[:-1])
     if earlier := [other.end for other in siblings.values() if other < member]:
         comma = plain_json(text).index(",", max(earlier))
         return text[:comma] + text[comma + 1 : member.start].rstrip() + text[member.end :]
@@ -73,16 +82,17 @@ def without_member(text: str, keys: Sequence[JsonKey]) -> str:
     return text[: member.start] + text[min(later, default=member.end) :]
 
 
-def value_start(text: str, keys: Sequence[JsonKey]) -> int | None:
+def was_empty(text: str, keys: Sequence[JsonKey]) -> bool:
+    """Whether the container's first member follows its bracket directly."""
+    start = _value_start(text, keys)
+    return start is not None and not text[start + 1 : start + 2].isspace()
+
+
+def _value_start(text: str, keys: Sequence[JsonKey]) -> int | None:
     if not keys:
         return _skip(plain_json(text), 0)
     member = members(text, keys[:-1]).get(keys[-1])
     return member.value if member else None
-
-
-def _object_start(text: str, keys: Sequence[str]) -> int | None:
-    start = value_start(text, keys)
-    return start if start is not None and text.startswith("{", start) else None
 
 
 def _skip(plain: str, offset: int) -> int:

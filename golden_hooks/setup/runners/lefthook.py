@@ -9,7 +9,7 @@ from functools import partial
 
 from golden_hooks.git.repository import Repository
 from golden_hooks.runners import lefthook
-from golden_hooks.runners.documents import mapping, readable_document
+from golden_hooks.runners.documents import is_readable, mapping, readable_document
 from golden_hooks.runners.installed import hook_commands
 from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.edits import json_members, yaml_nodes
@@ -69,7 +69,7 @@ def _with_job(file: str, stage: str, job: dict[str, str], text: str) -> str | No
         table = [f"[{'.'.join(keys)}]", *(f"{key} = {json.dumps(job[key])}" for key in job)]
         result = with_block(text, [*block_lines(text), *table])
     elif file.endswith((".json", ".jsonc")):
-        result = json_members.with_member(text, keys, job) if settings else None
+        result = json_members.with_member(text, keys, job) if is_readable(text, file) else None
     else:
         item = f"- name: golden-hooks {ADDED}\n{_yaml_settings(job)}"
         only_jobs = "jobs" in hook and "commands" not in hook
@@ -89,11 +89,7 @@ def _without_jobs(file: str, text: str) -> str:
     if not file.endswith((".json", ".jsonc")):
         return yaml_nodes.without_added_nodes(text)
     for stage in STAGES.values() if readable_document(text, file) else ():
-        keys = [stage, "commands", _COMMAND]
-        if _COMMAND in json_members.members(text, keys[:2]):
-            while len(keys) > 1 and len(json_members.members(text, keys[:-1])) == 1:
-                keys.pop()
-            text = json_members.without_member(text, keys)
+        text = json_members.without_member(text, [stage, "commands", _COMMAND])
     return text
 
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from golden_hooks.git.repository import Repository
 from golden_hooks.runners import scripts
-from golden_hooks.runners.documents import readable_document
+from golden_hooks.runners.documents import is_readable, readable_document
 from golden_hooks.runners.installed import hook_commands, runs_us
 from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.edits import json_members
@@ -66,7 +66,7 @@ def _with_call(file: str, stage: str, call: str, text: str) -> str | None:
         if not command.strip() or re.search(r"\b(exec|exit)\b|(^|\s)#|([;&]|\\n)\s*$", command):
             return None
         return f"{text[: span[1]]} && {call}{text[span[1] :]}"
-    if file.endswith(".json") and readable_document(text, file):
+    if file.endswith(".json") and is_readable(text, file):
         return json_members.with_member(text, [*_keys(file), stage], call)
     return None
 
