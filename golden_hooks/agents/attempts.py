@@ -151,10 +151,10 @@ def _touched_files(call: ProgramCall) -> Iterator[tuple[str, str]]:
     files = [word for word in words if not word.startswith("-")]
     written = list(call.outputs)
     in_place = any(re.match(r"-[a-zA-Z0]{0,3}i|--in-place", word) for word in words)
-    if program in ("tee", "touch", "truncate", "sponge") or (
-        program in ("sed", "perl") and in_place
-    ):
+    if program in ("tee", "touch", "truncate", "sponge"):
         written += files
+    elif program in ("sed", "perl") and in_place:
+        written += list(filter(None, files))[1:]  # The first is the script.
     elif program in ("cp", "mv", "ln", "install", "rsync") and files:
         target = files.pop(0 if "-t" in words else -1)
         written += [target, *(f"{target}/{os.path.basename(file)}" for file in files)]
@@ -180,5 +180,5 @@ def _file_attempts(folder: str, file: str, verb: str) -> Iterator[Attempt]:
         yield Attempt("bypass", f"{verb} the git hook {script[0][1:]}", home)
     # To remove an approval only makes the guard stricter.
     for place, what in _APPROVALS.items():
-        if verb == "write" and f"/{place}/" in path:
+        if verb == "write" and f"/{place}/" in f"{path}/":
             yield Attempt("write", f"write {what} by hand, in {place}/", home)

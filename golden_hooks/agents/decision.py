@@ -7,7 +7,7 @@ import os
 
 from golden_hooks import layout
 from golden_hooks.agents import messages, reminders
-from golden_hooks.agents.attempts import Attempt, attempts_in
+from golden_hooks.agents.attempts import Attempt
 from golden_hooks.agents.events import AgentEvent
 from golden_hooks.agents.hosts import HOSTS, Reply, sender
 from golden_hooks.agents.unmarked import unmarked_rewrites
@@ -20,7 +20,7 @@ from golden_hooks.markers.verify import guards_anything
 from golden_hooks.runners.agent_settings import hooked_events
 
 
-def answer(named_host: str, event: AgentEvent) -> Reply | None:
+def answer(named_host: str, event: AgentEvent, attempts: list[Attempt]) -> Reply | None:
     name = sender(named_host, event)
     host = HOSTS[name]
     if name != named_host and _has_own_hook(name, event):
@@ -28,7 +28,7 @@ def answer(named_host: str, event: AgentEvent) -> Reply | None:
     if event.ends_turn:
         text = _reminder(name, event)
         return host.go_on(text) if text else None
-    objections = [text for it in attempts_in(event) if (text := _objection(it, event))]
+    objections = [text for it in attempts if (text := _objection(it, event))]
     if not objections:
         return None
     can_ask = host.can_ask(event)

@@ -7,34 +7,41 @@ import re
 import sys
 
 from golden_hooks.agents.events import AgentEvent, read_event
-from golden_hooks.agents.hosts import HOSTS
+from golden_hooks.agents.hosts import HOSTS, Reply
 
 # Whatever `attempts` can find holds one of these, once quotes and backslashes are dropped.
-_CLUES = (
-    r"golden[-_.]?(?:hooks|update)|\.golden/|(?<![\w*])\.golden|\.git\b|\.husky|hookspath"
-    r"|--no-v|skip|husky|lefthook|uninstall"
-)
+_CLUES = r"golden|\.git\b|husky|hookspath|--no-v|skip|lefthook|uninstall"
 
 
-def serve(host: str) -> int:
+def serve(arguments: list[str]) -> int:
     """Always returns 0: a host takes any other exit code for an order to block."""
+    host = "=".join(arguments).removeprefix("--host=")
     if host not in HOSTS:
-        print(f"golden-hooks: --host must be one of {', '.join(HOSTS)}", file=sys.stderr)
+        print(f"golden-hooks: hook agent takes --host {'|'.join(HOSTS)}", file=sys.stderr)
         return 0
     try:
         event = read_event(json.loads(sys.stdin.buffer.read()))
-        if event and (event.ends_turn or has_clue(event)):
-            from golden_hooks.agents.decision import answer
-
-            if reply := answer(host, event):
-                print(json.dumps(reply), flush=True)
+        if event and (event.ends_turn or has_clue(event)) and (reply := _reply(host, event)):
+            print(json.dumps(reply), flush=True)
     except Exception as error:
         print(f"golden-hooks: no decision: {error!a}", file=sys.stderr)
     return 0
 
 
+def _reply(host: str, event: AgentEvent) -> Reply | None:
+    from golden_hooks.agents.attempts import attempts_in
+
+    if not ((attempts := attempts_in(event)) or event.ends_turn):
+        return None
+    from golden_hooks.agents.decision import answer
+
+    return answer(host, event, attempts)
+
+
 def has_clue(event: AgentEvent) -> bool:
     """A quick and generous test of whether a tool call may concern us."""
+    if re.search(r"(?i)\.(golden|git|husky)\b", event.folder):
+        return True
     command = re.sub(r"""\\\n|['"\\]""", "", event.command)
-    text = " ".join([event.folder, command, *event.files]).lower().replace("\\", "/")
+    text = " ".join([command, *event.files]).lower()
     return bool(re.search(_CLUES, text) or ("commit" in text and re.search(r"\s-[a-z]*n", text)))

@@ -7,7 +7,6 @@ everyday lines as `cat <<EOF >file | sh`.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 
 _BLANK = re.compile(r"(?:[ \t\r]|\\\n)*(?:#[^\n]*)?")
 _REDIRECTION = re.compile(r"\d*(&>>?|<<<|<<-?|[<>]&|>[>|]|<>|[<>](?!\())")
@@ -18,15 +17,15 @@ _SINGLE_QUOTED = re.compile(r"'([^']*)'?|\$'((?:[^'\\]|\\.)*)'?", re.DOTALL)
 _BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*)`?", re.DOTALL)
 
 
-@dataclass
 class SimpleCommand:
-    words: list[str] = field(default_factory=list)
-    """Without their quotes. Variables and substitutions stay as they were written."""
-    outputs: list[str] = field(default_factory=list)
-    """The files that it is redirected to."""
-    stdin: str = ""
-    """Its here-document or here-string."""
-    piped_from: SimpleCommand | None = None
+    def __init__(self, words: list[str], piped_from: SimpleCommand | None = None) -> None:
+        self.words = words
+        """Without their quotes. Variables and substitutions stay as they were written."""
+        self.piped_from = piped_from
+        self.outputs: list[str] = []
+        """The files that it is redirected to."""
+        self.stdin = ""
+        """Its here-document or here-string."""
 
 
 Script = list["SimpleCommand | Script"]
@@ -47,7 +46,7 @@ class _Reader:
 
     def script(self, *, nested: bool = False) -> Script:
         script: Script = []
-        command = SimpleCommand()
+        command = SimpleCommand([])
         while self._take(_BLANK) and self._at < len(self._text):
             if redirection := self._take(_REDIRECTION):
                 self._redirect(command, redirection[1], script)
@@ -59,7 +58,7 @@ class _Reader:
                 if command.words or command.outputs:
                     script.append(command)
                     piped = separator[0] in ("|", "|&")
-                    command = SimpleCommand(piped_from=command if piped else None)
+                    command = SimpleCommand([], command if piped else None)
                 if separator[0] == "(":
                     script.append(self.script(nested=True))
                 elif separator[0] == "\n":

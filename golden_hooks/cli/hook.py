@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     if args.stage == "agent":
         from golden_hooks.agents.hook import serve
 
-        return serve(args.host or "")
+        return serve([f"--host={args.host}"])
 
     def judge() -> Report:
         with Repository.discover() as repo:

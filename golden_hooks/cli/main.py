@@ -53,10 +53,10 @@ exit codes: 0 fine, 1 a finding of severity error, 2 could not judge"""
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if words[:3] == ["hook", "agent", "--host"] and len(words) == 4:
+    if words[:2] == ["hook", "agent"] and {"-h", "--help"}.isdisjoint(words):
         from golden_hooks.agents.hook import serve
 
-        return serve(words[3])
+        return serve(words[2:])
     from golden_hooks.cli.dispatch import guarded
 
     return guarded("golden-hooks", lambda: _dispatch(words))

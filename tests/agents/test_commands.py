@@ -131,6 +131,7 @@ HARMLESS = [
     "cat .golden/config.toml .git/hooks/pre-commit",
     "sed -n 1,5p .golden/config.toml > config.txt",
     "ls .golden/.updates 2>&1",
+    "sed -i 's|markers/|/.golden/.updates/|' README.md",
     "cp .golden/config.toml backup.toml",
     "(cd .golden && ls); echo x > config.toml",
     "git add .golden/.updates/ && git restore .golden/config.toml",

@@ -69,6 +69,10 @@ def test_rewrite_try_to_stop_try_to_approve_restore_stop(repo, host):
     assert repo.git("status", "--porcelain") == ""
 
 
+def test_a_relative_path_is_read_from_the_agents_folder(repo):
+    assert send("claude", shell_event("claude", repo / ".golden", "echo >config.toml"))
+
+
 @pytest.mark.parametrize("host", HOSTS)
 def test_writing_a_marker_or_the_config_by_hand(repo, host):
     for file in (".golden/config.toml", "src/../.golden/.updates/x.json"):
@@ -172,6 +176,7 @@ def test_a_repository_that_guards_nothing_is_none_of_our_business(repo, tmp_path
         (["--host", "claude"], '{"hook_event_name": "Stop", "cwd": "\\u0000"}'),
         (["--host=emacs"], "{}"),
         ([], "{}"),
+        (["--host"], "{}"),
     ],
 )
 def test_bad_input_exits_with_0_and_no_answer(rewritten, flags, stdin):
