@@ -33,7 +33,9 @@ def file_clues(survey: Survey) -> Iterator[Clue]:
     # Outside the tests, `zoom-out.svg` lies beside `zoom.svg` too: a test must name the pattern.
     for shape, clues in elsewhere.items():
         ending = re.compile(re.escape(shape.strip("*").rstrip("._-")) + r"[\"'`.]")
-        if len(clues) >= _FEWEST_ELSEWHERE and any(map(ending.search, survey.tests.values())):
+        if len(clues) >= _FEWEST_ELSEWHERE and (
+            "expected" in shape or any(map(ending.search, survey.tests.values()))
+        ):
             yield from clues
 
 
@@ -65,7 +67,7 @@ class _Siblings:
     def is_odd_one(self, name: str, word: str) -> bool:
         """Whether a file is data beside files of another kind, and not one case about `word`."""
         alike = self._cases[_case_name(name)]
-        is_alone = len(alike) == 1 or not any(map(names.is_code, alike))
+        is_alone = len(alike) == 1 or not (_case_name(name) or any(map(names.is_code, alike)))
         return is_alone and not names.is_code(name) and any(word not in it for it in self._names)
 
 
@@ -94,7 +96,7 @@ def _file_clue(name: str, siblings: _Siblings, among_tests: bool) -> Clue | None
         is_plain = _is_plain(name, word, dotted, among_tests)
         is_placed = dotted or paired or not _case_name(name)
         is_at_home = among_tests or (word in _OUTSIDE_TESTS and is_plain and is_placed)
-        if not (is_at_home or (paired and (word in _USUAL or word == "expected"))):
+        if not (is_at_home or (paired and word in _USUAL) or word == "expected"):
             continue
         is_usual = word in _USUAL and (is_suffix or siblings.is_odd_one(name, part[0]))
         if is_plain or paired or is_usual:

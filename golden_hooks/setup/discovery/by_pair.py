@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.patterns import literal
@@ -17,11 +18,15 @@ _ORDER = (
     "md markdown rst adoc",
     "js css",
     "xml csv yaml yml txt",
-    "html json svg latex tex man roff canonical",
+    "html htm xhtml json svg latex tex man roff canonical",
     "png",
     "ast rast tokens events structure tree native ir ll diff dump parsed errors log dot mmd puml",
 )
 _RANK = {end: rank for rank, ends in enumerate(_ORDER) for end in ends.split()}
+_EXPECTED_SUFFIX = re.compile(
+    r"""(?m)xpected\w* *:?=.{0,120}(?:\.|["'`])(\w{2,12})["'`][ );]{0,4}\r?$"""
+)
+"""The suffix that ends a line such as `expected_path = name + ".asm"`."""
 _TEMPLATES = frozenset({"j2", "jinja", "tmpl", "tpl", "mustache", "hbs", "liquid", "erb", "ejs"})
 _SETTINGS = frozenset({"config", "options", "opts", "settings", "meta", "schema", "module"})
 _ASSETS = frozenset(
@@ -32,6 +37,8 @@ _ASSETS = frozenset(
 def pair_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
     """A case that has an expected output among `known` is skipped: the rest are its inputs."""
     pairs = defaultdict(list)
+    written = {end for text in survey.tests.values() for end in _EXPECTED_SUFFIX.findall(text)}
+    written -= names.CODE  # Tests also expect the names of source files, as values.
     for folder, found in survey.test_folders.items():
         if folder.endswith(("input", "inputs")):
             continue
@@ -39,9 +46,10 @@ def pair_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
         for name in found:
             if not names.is_test_code(name) and not names.is_housekeeping(name):
                 cases[names.stem(name)].append(name)
-        for case in cases.values():
-            if len(case) > 1 and not any(join(folder, name) in known for name in case):
-                for source, output in _roles(case):
+        for stem, case in cases.items():
+            is_open = len(case) > 1 and stem not in ("in", "input")
+            if is_open and not any(join(folder, name) in known for name in case):
+                for source, output in _roles(case, written):
                     key = (names.test_root(folder) or "", source, names.suffix(output))
                     pairs[key].append(join(folder, output))
     for (root, source, end), paths in pairs.items():
@@ -56,9 +64,11 @@ def _count(survey: Survey, root: str, end: str) -> int:
     return sum(path.endswith(f".{end}") for path in survey.files.starting_with(f"{root}/"))
 
 
-def _roles(case: list[str]) -> Iterator[tuple[str, str]]:
+def _roles(case: list[str], written: Collection[str]) -> Iterator[tuple[str, str]]:
     """The suffix of a case's input, with each of its outputs."""
-    first = min(case, key=lambda name: (_rank(name), len(name)))
+    # Between formats of one rank, the tests' code decides.
+    ranks = {name: (_rank(name), names.suffix(name) in written) for name in case}
+    first = min(case, key=lambda name: (ranks[name], len(name)))
     source = names.suffix(first)
     for name in case:
         end = names.suffix(name)
@@ -67,7 +77,7 @@ def _roles(case: list[str]) -> Iterator[tuple[str, str]]:
         is_context |= not _SETTINGS.isdisjoint(name.split(".")[1:]) or source == "map"
         # `a.js` goes with `a.json`, `a.js.json` and `a.tree.json`; `a.1.js` not with `a.2.json`.
         same_case = name.startswith(first.rpartition(".")[0] + ".")
-        if end and same_case and _rank(name) > _rank(first) and not (is_context or is_page_part):
+        if end and same_case and ranks[name] > ranks[first] and not (is_context or is_page_part):
             yield source, name
 
 

@@ -121,6 +121,8 @@ class _GlobWriter:
             narrower = [
                 item for child in children for item in self._within(child, shape, children[child])
             ]
+            if len(narrower) > _FEW_GLOBS and not (matched or is_bare):
+                matched = self._precise(glob, _PRECISION_IN_FOLDER)
             yield from [(glob, matched)] if matched and len(narrower) > _FEW_GLOBS else narrower
 
     def _reaches_strangers(self, matched: set[str]) -> bool:
