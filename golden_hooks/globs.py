@@ -101,3 +101,7 @@ def rooted(pattern: str, folder: str = "") -> str:
     escaped = re.sub(r"[*?\[\]\\]", r"\\\g<0>", folder)
     path = posixpath.normpath(posixpath.join(escaped, "" if anchored else "**", body.lstrip("/")))
     return f"{sign}/{'**' if path == '.' else path}{'/' if body.endswith('/') else ''}"
+
+
+def globs_for(folder: str, patterns: Iterable[str]) -> Globs:
+    return Globs(rooted(pattern, folder) for pattern in patterns)

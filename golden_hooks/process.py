@@ -6,7 +6,9 @@ import contextlib
 import subprocess
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from queue import SimpleQueue
 from typing import IO, NamedTuple, TypeVar, cast
 
 from golden_hooks import system
@@ -35,6 +37,10 @@ class Outcome(NamedTuple):
     """A stream passed OUTPUT_LIMIT, so the command was ended."""
     has_strays: bool = False
     """It left a process behind that holds its output open."""
+
+
+class _Failure(NamedTuple):
+    error: BaseException
 
 
 class _Pool:
@@ -172,14 +178,37 @@ def parallel(
     work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
 ) -> Generator[Result, None, None]:
     """Run `work` on each item in threads, yielding in order. Closing early kills every child."""
-    from concurrent.futures import ThreadPoolExecutor
+    # Not ThreadPoolExecutor: it imports logging, and its futures cost a tenth of a short command.
+    pool, waiting = _Pool(), deque(enumerate(items))
+    done: SimpleQueue[tuple[int, Result | _Failure]] = SimpleQueue()
 
-    pool = _Pool()
-    threads = ThreadPoolExecutor(
-        jobs or system.cpu_count(), initializer=setattr, initargs=(_worker, "pool", pool)
-    )
+    def serve() -> None:
+        _worker.pool = pool
+        with contextlib.suppress(IndexError):
+            while True:
+                position, item = waiting.popleft()
+                try:
+                    done.put((position, work(item)))
+                except BaseException as error:
+                    done.put((position, _Failure(error)))
+
+    count = min(jobs or system.cpu_count(), len(items))
+    threads: list[threading.Thread] = []
+    ready: dict[int, Result | _Failure] = {}
     try:
-        yield from threads.map(work, items)
+        with system.interrupts_deferred():
+            for _ in range(count):
+                (thread := threading.Thread(target=serve)).start()
+                threads.append(thread)
+        for position in range(len(items)):
+            while position not in ready:
+                ready.update([done.get()])
+            result = ready.pop(position)
+            if isinstance(result, _Failure):
+                raise result.error
+            yield result
     finally:
+        waiting.clear()
         pool.cancel()
-        threads.shutdown(cancel_futures=True)
+        for thread in threads:
+            thread.join()

@@ -5,11 +5,12 @@ from __future__ import annotations
 import posixpath
 
 from golden_hooks import environment, layout
-from golden_hooks.baselines.format.family import Family, family_globs, inputs_among, membership
+from golden_hooks.baselines.format.family import Family, inputs_among, membership
 from golden_hooks.baselines.wording import UNPINNED, orphaned, outdated
 from golden_hooks.errors import UsageError
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
+from golden_hooks.globs import globs_for
 from golden_hooks.text import shell_word
 
 
@@ -34,18 +35,18 @@ def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], l
         return Finding.of("baseline-missing", path, message, gist=gist, hint=hint, details=details)
 
     each = membership(family.settings).each
-    patterns = (glob for glob in family_globs(home, each).patterns if glob[:1] != "!")
+    patterns = (glob for glob in globs_for(home, each).patterns if glob[:1] != "!")
     candidates = (path for pattern in patterns for path in change.after.candidates(pattern))
     try:
         inputs = inputs_among(home, each, candidates)
     except UsageError as error:
         return [on_member("input-unmatched", min(family.members), error.cause, error.fix)], []
     gaps = family.gaps(inputs)
-    findings = list(map(on_input, gaps.unpinned))
+    findings, asking = list(map(on_input, gaps.unpinned)), environment.ask_first()
     for name in gaps.orphans:
-        hint = f"restore or stage the input; to drop the baseline, run: {with_reason}"
+        hint = f"{asking}restore or stage the input; to drop the baseline, run: {with_reason}"
         findings.append(on_member("baseline-missing", name, orphaned(family, name), hint))
     for name in gaps.outdated:
-        hint = f"to give it the family's, run: {with_reason}"
+        hint = f"{asking}to give it the family's, run: {with_reason}"
         findings.append(on_member("baseline-damaged", name, outdated(family, name), hint))
     return findings, [f"{golden}/{name}" for name in gaps.orphans]

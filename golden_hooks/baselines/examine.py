@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from golden_hooks import layout
 from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.faults import Damage
-from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.inputs import Inputs
 from golden_hooks.baselines.judge import Judgement, judge
@@ -21,6 +22,7 @@ from golden_hooks.baselines.running.schedule import scheduled
 from golden_hooks.baselines.running.sources import NotTrusted, Sources
 from golden_hooks.baselines.widening import newly_hidden
 from golden_hooks.baselines.wording import Wording
+from golden_hooks.environment import user_environment
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.git.workspace import Workspace, workspace_for
@@ -56,7 +58,8 @@ class Examiner:
         if not self._options.untrusted and any(
             isinstance(meta, Meta) and meta.runs_commands for _, meta in reached
         ):
-            self._variables = redirected(self._change.repo.top, self._workspace().root)
+            moved = redirected(self._change.repo.top, self._workspace().root)
+            self._variables = user_environment() | moved
             self._commands_ran = True
         reports = scheduled(
             lambda position: self._examine_one(*reached[position], settings[position]),
@@ -116,19 +119,34 @@ class Examiner:
             elif not self._options.untrusted:
                 yield from command_captures(meta, place, files)
 
+        files: dict[str, bytes | None] = {}
+        captures = produce()
+        fresh: Parts = {}
+        # Output that has the stored blob's id is that blob, which then need not be fetched.
+        if meta.mode == "cmd" and baseline.files.keys() >= meta.digests.keys():
+            captures, fresh = _started(captures)
         try:
-            files = {name: self._stored(baseline, name, sha) for name, sha in meta.digests.items()}
+            for name, sha256 in meta.digests.items():
+                files[name] = self._stored(baseline, name, sha256, fresh.get(name))
         except Damage as damage:
             return Judgement(meta, {}, fault=damage)
         allowed = meta._replace(invariants=()) if self._options.untrusted else meta
-        return judge(allowed, files, produce(), place)
+        return judge(allowed, files, captures, place)
 
-    def _stored(self, baseline: Tracked, file: str, sha256: str) -> bytes | None:
+    def _stored(
+        self, baseline: Tracked, file: str, sha256: str, likely: bytes | None
+    ) -> bytes | None:
         if (entry := baseline.files.get(file)) is None:
             return None
         if not entry.is_file:
             raise Damage(file, "is not a regular file")
-        data = self._change.after.content(entry)
+        if (
+            likely is not None
+            and self._change.repo.objects.blob_id(len(likely), [likely]) == entry.oid
+        ):
+            data = likely
+        else:
+            data = self._change.after.content(entry)
         if digest(data) == sha256:
             return data
         converted = self._change.after.checked_out(baseline.path(file), entry)
@@ -157,3 +175,17 @@ class Examiner:
                 continue  # A broken old mask is being repaired; a broken new one is reported.
             if delta is not None:
                 yield wording.widened_mask(file, delta)
+
+
+def _started(captures: Iterator[Capture]) -> tuple[Iterator[Capture], Parts]:
+    """The same captures, and the output of the first. A fault is put off until they are read."""
+
+    def failing(fault: BaselineFault) -> Iterator[Capture]:
+        yield from ()
+        raise fault
+
+    try:
+        first = next(captures, None)
+    except BaselineFault as fault:
+        return failing(fault), {}
+    return (chain([first], captures), first.parts) if first else (captures, {})

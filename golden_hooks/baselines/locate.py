@@ -39,7 +39,13 @@ class Project:
         return self.repo
 
     def place(self, baseline: Baseline) -> Place:
-        return Place(baseline.home, (self.repo.top if self.repo else baseline.home,))
+        return Place(
+            baseline.home, (self.repo.top if self.repo else baseline.home,), self._variables
+        )
+
+    @cached_property
+    def _variables(self) -> dict[str, str]:
+        return environment.user_environment()
 
     def shown(self, path: str) -> str:
         """A path as the user would type it."""

@@ -10,13 +10,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from golden_hooks import layout, lfs
-from golden_hooks.baselines.format.family import family_globs, input_path
 from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
-from golden_hooks.baselines.format.meta import RESTORE, Meta, parse_meta
+from golden_hooks.baselines.format.meta import RESTORE, Membership, Meta, parse_meta
 from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
-from golden_hooks.globs import Globs, literal_prefix, rooted
+from golden_hooks.globs import Globs, globs_for, literal_prefix, rooted
 
 
 class Tracked(NamedTuple):
@@ -91,7 +90,7 @@ class Reach:
         if meta.inputs and self._touches_inputs(tuple(input_globs(baseline.home, meta))):
             return True
         if meta.family:
-            return self._includes_member(baseline, meta, meta.family.each)
+            return self._includes_member(baseline, meta, meta.family)
         if meta.runs_commands and not meta.inputs:
             return True
         if meta.mode == "cmd":
@@ -111,10 +110,10 @@ class Reach:
     def includes_family(self, home: str, name: str, each: Iterable[str]) -> bool:
         """Whether the change touches a member, or a file that the family's globs match."""
         members = layout.join(home, layout.GOLDEN, name + layout.MEMBER)
-        return self._touches(members) or self._touches_inputs(family_globs(home, each).patterns)
+        return self._touches(members) or self._touches_inputs(globs_for(home, each).patterns)
 
-    def _includes_member(self, member: Tracked, meta: Meta, each: tuple[str, ...]) -> bool:
-        path = input_path(member.home, meta)
+    def _includes_member(self, member: Tracked, meta: Meta, family: Membership) -> bool:
+        each, path = family.each, posixpath.normpath(posixpath.join(member.home, family.input))
         if path in self._change.paths or path in self._links:
             return True
         if meta.inputs:
@@ -125,7 +124,7 @@ class Reach:
             own = (members + layout.MEMBER, f"{layout.UPDATES}/")
             others = (other for other in self._paths if not other.startswith(own))
             try:
-                is_within = all(map(family_globs(member.home, each).matches, others))
+                is_within = all(map(globs_for(member.home, each).matches, others))
             except UsageError:
                 is_within = False
             self._beyond_family[members, each] = not (self._paths and is_within)

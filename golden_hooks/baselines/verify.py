@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from golden_hooks import layout
-from golden_hooks.baselines.format.family import Family, families_among, membership
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.inputs import Inputs
@@ -13,6 +13,9 @@ from golden_hooks.baselines.reach import Reach, Tracked, read_metas, tracked_bas
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.options import Options
+
+if TYPE_CHECKING:
+    from golden_hooks.baselines.format.family import Family
 
 
 def verify_baselines(change: Change, options: Options) -> Report:
@@ -46,6 +49,10 @@ def _family_gaps(
     change: Change, options: Options, reach: Reach, metas: Sequence[tuple[Tracked, Meta | Damage]]
 ) -> tuple[tuple[Finding, ...], set[str]]:
     """The findings on the families that the change reaches, and the members that lack an input."""
+    if not any(isinstance(meta, Meta) and meta.family for _, meta in metas):
+        return (), set()
+    from golden_hooks.baselines.format.family import families_among
+
     homes: dict[str, dict[str, Meta | Damage]] = {}
     for baseline, meta in metas:
         homes.setdefault(baseline.home, {})[baseline.name] = meta
@@ -63,7 +70,7 @@ def _family_gaps(
 
 
 def _is_reached(reach: Reach, home: str, family: Family) -> bool:
-    globs = {membership(meta).each for meta in family.members.values()}
+    globs = {meta.family.each for meta in family.members.values() if meta.family}
     # Renaming a folder needs no marker, and must not take a member out of sight.
     is_renamed = not all(layout.MEMBER in name for name in family.members)
     return is_renamed or any(reach.includes_family(home, family.name, each) for each in globs)

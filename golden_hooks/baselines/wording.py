@@ -147,12 +147,17 @@ class Wording:
         return finding._replace(path=path, delta=delta, line=line, end_line=end_line)
 
     def _drift_hint(self, verdict: Judgement, delta: Delta | None) -> str:
-        command = f"{_update(self._label())} --reason '{environment.PLACEHOLDER_REASON}'"
+        own, reason = self._label(), f"--reason '{environment.PLACEHOLDER_REASON}'"
+        # One command updates a whole family, but --force is offered for one member only.
+        whole = own.removesuffix(self._baseline.name) + layout.family_name(self._baseline.name)
+        command = f"{_update(whole if verdict.meta.family else own)} {reason}"
         if verdict.meta.oracle is not None:
             swap = f"{environment.program()} oracle DIR --source TEXT"
             return f"repair the program, or take new output from the oracle: {swap}"
         if verdict.exit_changed and verdict.actual is not None and verdict.actual.exit_code:
-            return f"repair the program; if it is meant to fail, run: {command} --force"
+            return (
+                f"repair the program; if it is meant to fail, run: {_update(own)} {reason} --force"
+            )
         kind = None
         if delta is not None and delta.explained:
             kind = invisible_kind(delta.old or b"", delta.new or b"")

@@ -141,10 +141,11 @@ def _differences(change: Change) -> Iterator[str]:
         yield "another commit is checked out"
     # `git status`, because `git diff` refreshes the index on disk.
     flags = ("--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules=untracked")
+    watched = repo.in_background(lambda: repo.paths("ls-files", "-z", "-v"))
     for line in repo.paths("status", *flags):
         if commit or line[1] != " ":
             yield f"{line[3:]} differs on disk"
-    for line in repo.paths("ls-files", "-z", "-v"):
+    for line in watched():
         if line[0] != "H":
             yield f"git does not watch {line[2:]} (sparse checkout, or assume-unchanged)"
     # After `git rm --cached`, a command must not pass thanks to the copy left on disk.

@@ -38,7 +38,9 @@ def test_drift_points_at_the_stored_output_or_at_the_source(repo):
     assert (found["exit"]["expected_exit"], found["exit"]["actual_exit"]) == (0, 1)
     assert (found["json"]["json_path"], found["json"]["worst_deviation"]) == ("$.b", "1.0")
     assert found["cmd"]["provenance"] == "self-pinned" and "+B" in found["cmd"]["diff"]
-    repo.run("sh", "-c", found["cmd"]["hint"].partition("run: ")[2])
+    repo.run(
+        "sh", "-c", found["cmd"]["hint"].partition("run: ")[2].replace("WHY IT CHANGED", "new")
+    )
     assert repo.read("pkg/.golden/cmd/output.txt") == "a\nB\nc\n"
 
 

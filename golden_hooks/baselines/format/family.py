@@ -17,7 +17,7 @@ from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Membership, Meta
 from golden_hooks.baselines.format.names import member_name
 from golden_hooks.errors import UsageError
-from golden_hooks.globs import Globs, rooted
+from golden_hooks.globs import globs_for
 
 
 class Gaps(NamedTuple):
@@ -103,18 +103,9 @@ def succeeding(settings: Meta, family: Family) -> Meta:
     return settings._replace(family=membership(settings)._replace(revision=revision))
 
 
-def family_globs(home: str, each: Iterable[str]) -> Globs:
-    return Globs(rooted(pattern, home) for pattern in each)
-
-
-def input_path(home: str, meta: Meta) -> str:
-    """A member's input, from the top of the repository."""
-    return posixpath.normpath(posixpath.join(home, membership(meta).input))
-
-
 def inputs_among(home: str, each: Iterable[str], paths: Iterable[str]) -> list[str]:
     """Those paths that are inputs, relative to the home. Raises UsageError for a bad glob."""
-    globs = family_globs(home, each)
+    globs = globs_for(home, each)
     globs.validate()
     found = {
         p for p in paths if globs.matches(p) and not (layout.in_golden(p) or layout.in_ledger(p))

@@ -53,9 +53,14 @@ def is_variable(name: str, value: str) -> bool:
 
 
 def pinned_environment(
-    pins: Mapping[str, str], cwd: str, *, plain_terminal: bool = False
+    pins: Mapping[str, str],
+    cwd: str,
+    *,
+    plain_terminal: bool = False,
+    base: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
-    env = user_environment()
+    """`base` is the user's environment, for a caller that runs many commands."""
+    env = user_environment() if base is None else dict(base)
     if plain_terminal:
         for name in (*COLOUR_SWITCHES, *_TERMINAL_TRAITS):
             env.pop(name, None)

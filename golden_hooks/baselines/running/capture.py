@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from types import MappingProxyType
 from typing import NamedTuple
 
 from golden_hooks import layout, process, system
@@ -33,8 +32,8 @@ class Place(NamedTuple):
     home: str
     roots: tuple[str, ...]
     """The paths of the repository, for the mask that hides them."""
-    variables: Mapping[str, str] = MappingProxyType({})
-    """The environment variables to override when running in an export."""
+    variables: Mapping[str, str] | None = None
+    """The environment before a baseline's pins. By default it is worked out for each command."""
 
 
 def command_captures(
@@ -119,7 +118,7 @@ def _run(
 ) -> process.Outcome:
     timeout = meta.timeout or process.DEFAULT_TIMEOUT
     env = pinned_environment(
-        {**place.variables, **meta.env}, place.home, plain_terminal=meta.plain_terminal
+        meta.env, place.home, plain_terminal=meta.plain_terminal, base=place.variables
     )
     try:
         outcome = process.run(
