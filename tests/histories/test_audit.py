@@ -1,0 +1,10 @@
+"""A quick share of the audit of random histories."""
+
+import pytest
+
+from tests.histories.audit import audit
+
+
+@pytest.mark.parametrize(("kind", "seed"), [("honest", 0), ("smuggled", 0), ("smuggled", 11)])
+def test_log_says_no_marker_exactly_when_verify_refuses(tmp_path, kind, seed):
+    assert audit(kind, seed, tmp_path).total()
