@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -83,7 +82,7 @@ def approve_typed(
             return set(paths)
         selected = {name: targets.select(repo, name, paths) for name in names}
         for name in (name for name, found in selected.items() if not found):
-            if request.if_any and os.path.lexists(name):
+            if request.if_any and targets.select(repo, name, repo.paths("ls-files", "-z")):
                 continue
             raise nothing_to_approve(f"no changed baseline or file is called '{name}'", request)
         return set().union(*selected.values())

@@ -66,15 +66,14 @@ def _restore_unit(repo: Repository, change: Change, unit: str, from_index: bool)
 
 def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Version) -> None:
     """On disk, and in the index if that holds the same rewrite."""
-    in_place = rewrite.new and (
-        rewrite.keeps_name or not (wanted.outline and wanted.outline.extent)
-    )
-    now = rewrite.new if in_place else None
-    file = (now or wanted).file
-    location = repo.absolute(file.path)
-    require_inside(location, repo.top)
-    restored = _with_value(file, read_if_present(location) or b"", now, wanted)
-    if restored is None:
+    # A renamed one goes back under its old name if the format allows, else under the new one.
+    for now in [rewrite.new] if rewrite.keeps_name else [None, rewrite.new]:
+        file = (now or wanted).file
+        location = repo.absolute(file.path)
+        require_inside(location, repo.top)
+        if restored := _with_value(file, read_if_present(location) or b"", now, wanted):
+            break
+    else:
         name = wanted.address.entry or wanted.address.path
         raise UsageError(f"'{name}' has no place left in {file.path}", "put it back by hand")
     indexed = staging.staged_content(repo, file.path)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import sys
 from typing import TYPE_CHECKING
 
@@ -99,9 +98,11 @@ def run(args: argparse.Namespace) -> int:
 def _reason(given: str | None) -> str:
     if given is not None:
         return given
-    with contextlib.suppress(EOFError):
-        if sys.stdin.isatty():
+    if sys.stdin.isatty():
+        try:
             return ask_reason()
+        except EOFError:
+            say()
     raise UsageError("approve needs a reason", "say with --reason why this changed")
 
 
@@ -124,8 +125,10 @@ def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> Evidence
 
 
 def announce(approval: Approval) -> None:
+    partly = {address.path for address in approval.beyond}
     for path in approval.paths:
-        say(f"APPROVED {path}" if approval.marker else f"ALREADY APPROVED {path}")
+        verdict = "APPROVED" if approval.marker else "ALREADY APPROVED"
+        say(f"{verdict} {path}{' (in part)' * (path in partly)}")
     if approval.marker:
         say(f"Staged the marker {approval.marker}; commit it to record the approval.")
     elif approval.paths:

@@ -94,6 +94,8 @@ class _Session:
                 restore(self._repo, self._change, rewrites, self._guard)
                 for decision in group:
                     say(f"RESTORED {_label(decision)}")
+                for new in filter(None, (it.new for it in rewrites if not it.keeps_name)):
+                    say(f"The new {new.address.label} stays: remove it if it is not wanted.")
         except UsageError as error:
             complain(f"skipped: {error}")
             return "skip"

@@ -27,8 +27,7 @@ def read(path: str, data: bytes) -> list[Expectation]:
         if not test:
             raise UnreadableFile("line 1 is not the heading of a test")
         value = b"\n".join(row[4:] for row in match[2].splitlines())
-        # A later value is known only by its place, so it cannot be put back by itself.
-        extent = match.span() if position == 1 else None
-        return Expectation(f"{test} {position}", value, line, match.span(2), extent, test, position)
+        name = f"{test} {position}"
+        return Expectation(name, value, line, match.span(2), match.span(), test, position)
 
     return read_entries(data, 0, _ENTRY, build)

@@ -20,7 +20,8 @@ from golden_hooks.text import some
 
 _WORD = (
     r"(?:linux|darwin|mac(?:os)?|osx|windows|win(?:32|64)?|unix|(?:free|open|net)bsd|android|ios"
-    r"|amd64|arm64|aarch64|x64|x86(?:_64)?|(?:dotnet|net|core|mono)\d+_\d+)(?![a-z0-9])"
+    r"|amd64|arm64|aarch64|x64|x86(?:_64)?"
+    r"|(?:dotnet|net|core|mono)(?:\d+_\d+|(?=(?:\.\w+){0,4}\.verified\.)))(?![a-z0-9])"
 )
 _PLATFORM = re.compile(rf"(?ai)(?<![a-z0-9]){_WORD}(?:[-_.]{_WORD})*")
 """As in Go's `a_linux_amd64`, Playwright's `a-chromium-win32` and Verify's `A.OSX.DotNet8_0`."""

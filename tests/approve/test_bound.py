@@ -69,3 +69,8 @@ def test_an_edit_that_matches_nothing_names_a_near_one(project):
     typo = ("approve", "--edit", "v1.0", "v1.0.1", "--reason", "bump")
     assert "did you mean 'v1.0.7'" in project.refuses(*typo)
     assert "replaces nothing" in project.refuses("approve", "--edit", "", "x", "--reason", "bump")
+
+
+def test_if_any_accepts_an_unchanged_name_but_no_unknown_one(project):
+    assert "Nothing to approve" in project.cli(*BUMP, "--if-any", "report", ":/a.golden").stdout
+    assert "'nope'" in project.refuses(*BUMP, "--if-any", "nope")

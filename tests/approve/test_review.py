@@ -45,3 +45,34 @@ def test_an_inline_literal_is_restored_and_the_code_around_it_stays(project):
     project.write("a.test.js", "// new\r\n" + source.format("total(2)", "666"))
     project.cli("review", stdin="r\n")
     assert project.read("a.test.js") == "// new\r\n" + source.format("total(2)", "119")
+
+
+def snaps(**tests):
+    """A file of testthat, from the values of each test."""
+    return "".join(
+        f"# {name}\n\n" + "---\n\n".join(f"    Code\n      {value}\n\n" for value in values)
+        for name, values in tests.items()
+    )
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        {"one": "aXc", "two": "d", "three": "e"},
+        {"one": "abc", "three": "e"},
+        {"one": "ac", "two": "d", "three": "e"},
+        {"two": "d", "three": "e"},
+    ],
+)
+def test_testthat_entries_are_restored_byte_for_byte(project, edited):
+    path, before = "tests/testthat/_snaps/a.md", snaps(one="abc", two="d", three="e")
+    project.commit(files={CONFIG: '[guard]\npresets = ["testthat"]\n', path: before})
+    project.write(path, snaps(**edited))
+    assert "0 left" in project.cli("review", stdin="r\n" * 3).stdout
+    assert project.read(path) == before
+
+
+def test_restoring_a_renamed_entry_says_that_the_new_one_stays(project):
+    project.write(SNAP, project.read(SNAP).replace("total 1`] = `119", "sum 1`] = `666"))
+    assert f"The new {SNAP} 'sum 1' stays" in project.cli("review", stdin="r\n").stdout
+    assert "total 1`] = `119" in project.read(SNAP)

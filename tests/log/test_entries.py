@@ -90,12 +90,12 @@ def test_an_inline_snapshot_is_found_by_its_line(project):
 
 def test_it_shows_the_agent_and_the_bound(project):
     project.write(SNAP, jest({"bill 1": 121, "tax 1": 19}))
-    project.cli("approve", "--edit", "119", "121", "--reason", "raise", env={"CLAUDECODE": "1"})
+    project.cli("approve", "--edit", "119", "121", "--reason", "raise", env={"AI_AGENT": "robot"})
     project.commit()
     (approval,) = changes(project, "--entry", "bill 1")[0]["approvals"]
     shown = project.cli("log", "--entry", "bill 1").stdout
     assert approval["bound"] == [["119", "121"]] and 'only for "119" to "121"' in shown
-    assert f"agent: approved by {approval['agent']}" in shown
+    assert approval["agent"] == "robot" and "agent: approved by robot" in shown
 
 
 @pytest.mark.parametrize(

@@ -148,6 +148,7 @@ def test_looking_for_a_globs_files_skips_the_markers(tmp_path, monkeypatch, glob
         ("report_{}.golden", ["linux_amd64", "darwin_arm64", "windows"]),
         ("a.spec.ts-snapshots/home-chromium-{}.txt", ["linux", "darwin", "win32"]),
         ("A.Report.{}.verified.txt", ["Linux", "OSX", "Windows"]),
+        ("A.Report.{}.Debug.verified.txt", ["DotNet", "Mono", "Net4_8"]),
         ("{}/report.golden", ["linux", "mac", "windows"]),
     ],
 )
