@@ -225,3 +225,15 @@ def test_padding_and_underlines_rank_below_a_value():
     rule = rewrite("rule", "title\n-----\n", "title\n--------\n")
     others = [rewrite(f"f{n}", f"count {n}\n", f"count {n * 7 + 9}\n") for n in range(3)]
     assert grouped([rule, *others])[-1].example.path == "rule"
+
+
+def test_an_approved_commit_gives_its_reason_once_and_no_diffs_but_for_a_callout(repo):
+    repo.commit(files=GUARD | {f"p{n}.out": page(n, 1) for n in range(10)})
+    for n in range(10):
+        repo.write(f"p{n}.out", page(n, 2) if n else "")
+    repo.cli("approve", "--all", "--reason", "new ids")
+    repo.git("add", "-A")
+    emptied, _, rest = repo.cli("verify", "--staged").stdout.rpartition("notice marked-update")
+    assert "! emptied" in emptied
+    assert "(and 8 more)\n  reason: new ids (declared)\nApproved diffs are not shown" in rest
+    assert " +" not in rest

@@ -125,8 +125,8 @@ def test_a_real_change_of_a_number_ranks_above_noise_which_is_one_entry(form):
         ("small", 1),
         ("n1", 3),
     ]
-    place = "at $.m[0]" if "m" in form else "on line 1"
-    assert f"worst deviation 0.025, relative 0.01, {place}" in shown(*findings)
+    place = "1 value changed: $.m[0]; " if "m" in form else "change: "
+    assert f"{place}deviation 0.025, relative 0.01\n" in shown(*findings)
     assert "only rounding noise" in shown(*findings)
     assert "0.025" in json.loads(json_report.render(verdict_of(*findings)))["findings"][4]["change"]
 
@@ -171,3 +171,8 @@ def test_any_content_can_be_drawn(pairs):
         assert rows and all(suspect.happened() for suspect in entry.suspects)
         if entry.view.kind == "terminal":
             assert all(run.text for row in rows for run in entry.view.coloured(row))
+
+
+def test_the_worst_of_several_deviations_has_its_place_and_zero_has_no_ratio():
+    said = shown(rewrite("a", "x 0.00\ny 100.0\n", "x 4.90\ny 110.0\n"))
+    assert "worst deviation 10 on line 2, away from zero on line 1" in said

@@ -155,16 +155,21 @@ class DigestEntry(NamedTuple):
         return [*shown, f"and {counted(hidden, 'more change')}"] if hidden else shown
 
     @property
-    def remarks(self) -> list[tuple[str, str]]:
-        """What is said beside the diff, each with its label."""
+    def approval(self) -> list[tuple[str, str]]:
+        """Why and how it was approved, each with its label."""
         example = self.example
         found = [] if example.reason is None else [("reason", clipped(example.reason, TEXT_LIMIT))]
         if example.rule == "marked-update" and (evidence := basis(example)):
             found.append(("basis", evidence))
         elif example.rule == "marked-update" and found:
             found = [("reason", f"{found[0][1]} (declared)")]
-        found += approval_remarks(example.bound, example.agents)
-        found += [(label, clipped(text, TEXT_LIMIT)) for label, text in example.facts]
+        return [*found, *approval_remarks(example.bound, example.agents)]
+
+    @property
+    def remarks(self) -> list[tuple[str, str]]:
+        """What is said beside the diff, each with its label."""
+        found = self.approval
+        found += [(label, clipped(text, TEXT_LIMIT)) for label, text in self.example.facts]
         if view := self.view:
             said = [self.aspect] if self.aspect else view.summary
             found += [("change", clipped(text, TEXT_LIMIT)) for text in said]

@@ -19,6 +19,7 @@ _COLUMNS = 100
 _FULL_ENTRIES = 50
 _LISTED_ENTRIES = 200
 _LISTED_HINTS = 3
+_LISTED_APPROVALS = 5
 _INDENT = ("  ", "")
 _ELSEWHERE = "--format json lists all"
 
@@ -40,11 +41,13 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
     entries, hints = found.entries, Hints(found.entries)
     for callout in found.callouts:
         yield [(f"! {visible(callout)}", "callout")]
+    approved = [entry for entry in entries if is_brief and _is_approved(entry)]
+    entries = [entry for entry in entries if not (is_brief and _is_approved(entry))]
     detail = _FULL
     body = _fitting((_block(e, hints, detail) for e in entries), (1 + is_brief) * _SCREEN)
     if is_long := len(body) < len(entries):
         detail = _BRIEF if is_brief else _FULL
-        first = list(_shortlist(found.suspects[: detail.suspects]))
+        first = list(_shortlist(found._replace(entries=entries).suspects[: detail.suspects]))
         yield from first
         blocks = (_block(entry, hints, detail) for entry in entries[:_FULL_ENTRIES])
         body = _fitting(blocks, 2 * _SCREEN - 10 - _height(first)) if is_brief else list(blocks)
@@ -59,9 +62,11 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
         others = len(entry.findings) - 1
         yield [*_heading(entry), (f" (and {others:,} more)" if others else "", "faint")]
     yield from _more(len(rest) - len(named), "more entry", "more entries")
-    if left_out := omission(found.findings):
+    yield from _approvals(approved)
+    if left_out := omission(finding for entry in entries for finding in entry.findings):
         yield [(left_out, "faint")]
-    if found.diff_command and (is_long or any(e.is_cut(detail.diff_lines) for e in entries)):
+    is_cut = is_long or any(entry.is_cut(detail.diff_lines) for entry in entries)
+    if found.diff_command and is_cut:
         yield [("To see every rewrite in full: ", "faint"), (found.diff_command, "")]
         yield []
     for hint in hints.closing[-(_LISTED_HINTS if is_brief and is_long else _FULL_ENTRIES) :]:
@@ -85,6 +90,26 @@ def suspect_lines(suspect: Suspect) -> Iterator[Line]:
     yield [(visible(place), "strong"), (visible(f"{suspect.test}: {suspect.happened()}"), "")]
     if line := suspect.drawn():
         yield _added(line)
+
+
+def _is_approved(entry: DigestEntry) -> bool:
+    """One with a callout is not passed over, even so."""
+    return entry.example.rule == "marked-update" and not entry.callouts
+
+
+def _approvals(entries: Sequence[DigestEntry]) -> Iterator[Line]:
+    """Each approval without its diffs, which the person who commits has seen."""
+    by_approval: dict[tuple[tuple[str, str], ...], list[DigestEntry]] = {}
+    for entry in entries:
+        by_approval.setdefault(tuple(entry.approval), []).append(entry)
+    for approval, own in list(by_approval.items())[:_LISTED_APPROVALS]:
+        others = len({(f.path, f.entry) for entry in own for f in entry.findings}) - 1
+        yield [*_heading(own[0]), (f" (and {others:,} more)" if others else "", "faint")]
+        for label, remark in approval:
+            yield [_INDENT, (f"{label}: ", "faint"), (visible(remark), "")]
+    yield from _more(len(by_approval) - _LISTED_APPROVALS, "more approval")
+    if entries:
+        yield [("Approved diffs are not shown: after the commit, `git show` has them.", "faint")]
 
 
 def _shortlist(suspects: Sequence[Suspect]) -> Iterator[Line]:

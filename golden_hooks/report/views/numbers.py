@@ -46,12 +46,14 @@ def deviation(old: str, new: str, place: str = "") -> Deviation:
 def worst(deviations: Sequence[Deviation]) -> str:
     far = max(deviations, key=lambda found: found.absolute)
     steep = max(deviations, key=lambda found: found.relative)
+    relative = f"relative {steep.relative:.3g}"
+    if math.isinf(steep.relative) and math.isfinite(steep.absolute):
+        relative = "away from zero"
+    if len(deviations) == 1:
+        return f"deviation {far.absolute:.3g}, {relative}"
     if far.place == steep.place:
-        return f"worst deviation {far.absolute:.3g}, relative {steep.relative:.3g}, {far.place}"
-    return (
-        f"worst deviation {far.absolute:.3g} {far.place}, "
-        f"relative {steep.relative:.3g} {steep.place}"
-    )
+        return f"worst deviation {far.absolute:.3g}, {relative}, {far.place}"
+    return f"worst deviation {far.absolute:.3g} {far.place}, {relative} {steep.place}"
 
 
 def view(path: str, delta: Delta) -> View | None:
