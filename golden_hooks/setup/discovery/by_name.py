@@ -15,6 +15,8 @@ from golden_hooks.setup.discovery.survey import Clue, Survey, join
 _TELLING = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES
 _ANY_TELLING = re.compile("|".join(sorted(_TELLING)))
 _PART = re.compile(r"[^._-]+")
+_CAMEL_ROLE = re.compile(r"(?:Output|Expected|After|Out|Result|Golden|^output|^expected)(?![a-z])")
+_CAMEL_INPUTS = ("Input", "Before", "In", "Source", "Given")
 _USUAL = frozenset({"out", "output", "result", "gold"})
 _FEWEST_ELSEWHERE = 5
 _OUTSIDE_TESTS = frozenset({"expected", "golden", "stdout", "stderr"})
@@ -45,7 +47,11 @@ def _clues_among(found: tuple[str, ...], among_tests: bool) -> list[Clue]:
     if not telling:
         return []
     siblings = _Siblings(found)
-    return [clue for name in telling if (clue := _file_clue(name, siblings, among_tests))]
+    clues = (
+        _file_clue(name, siblings, among_tests) or (among_tests and _camel_clue(name, siblings))
+        for name in telling
+    )
+    return [clue for clue in clues if clue]
 
 
 class _Siblings:
@@ -54,7 +60,10 @@ class _Siblings:
         self._cases = defaultdict(list)
         for name in found:
             self._cases[_case_name(name)].append(name)
-        self.has_input = any(names.stem(name).lower() in INPUT for name in found)
+        self.has_input = any(names.stem(name).strip("_").lower() in INPUT for name in found)
+
+    def has_name(self, name: str) -> bool:
+        return name in self._names
 
     def has_partner(self, name: str, word: str) -> bool:
         """Whether the same test case has a file in another role than the one that `word` names."""
@@ -106,6 +115,19 @@ def _file_clue(name: str, siblings: _Siblings, among_tests: bool) -> Clue | None
             is_strong = is_at_home and (is_plain or is_suffix or (paired and word in _USUAL))
             return Clue(name, shape, f"named `{part[0]}`{beside}", is_strong)
     return None
+
+
+def _camel_clue(name: str, siblings: _Siblings) -> Clue | None:
+    """`SortOutput.java` beside `SortInput.java`, or `expectedSort.xml` beside `inputSort.xml`."""
+    role = _CAMEL_ROLE.search(name)
+    if not role or names.is_test_code(name):
+        return None
+    before, after = name[: role.start()], name[role.end() :]
+    inputs = map(str.lower, _CAMEL_INPUTS) if role[0].islower() else _CAMEL_INPUTS
+    if not any(siblings.has_name(before + word + after) for word in inputs):
+        return None
+    shape = f"{'*' if before else ''}{role[0]}{'.*' if after.startswith('.') else '*'}"
+    return Clue(name, shape, f"named `{role[0]}`, each beside its input", False)
 
 
 def _is_plain(name: str, word: str, dotted: bool, among_tests: bool) -> bool:

@@ -34,6 +34,8 @@ CASES = {
         {"test/run.py": "source = name + '.lang'\nexpected_path = name + '.wat'\n"},
     ),
     "code beside its settings": ("test/#.py test/#.rc", {"test/run.py": "expected = 'a.py'\n"}),
+    "names with an underscore": ("test/#/_input.java +test/#/_output.java test/#/a.spec.ts", {}),
+    "camel case": ("test/#Input.java +test/#Output.java test/Helper.java", {}),
     "two inputs": ("test/#/input.peg test/#/input.txt", {"test/run.py": "f + '.txt'"}),
     "a case about results": ("test/#_result.sql test/#_result.opt test/other.sql", {}),
     "cases outside the tests": ("+T/#/exit-expected.txt +T/#/tags-expected.txt T/#/run.sh", {}),
