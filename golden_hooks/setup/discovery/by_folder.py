@@ -17,7 +17,6 @@ _SUITES = frozenset(
 )
 """These also name a whole suite, with its inputs and its code."""
 _DATA = frozenset({"assets", "cases", "data", "fixtures", "samples"})
-_FILLER = frozenset({"test", "tests", "files", "data", "images", "image", "dir"})
 
 
 def folder_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
@@ -30,7 +29,7 @@ def folder_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
     inputs = survey.input_folders
     for home, paths in held.items():
         parent, _, name = home.rpartition("/")
-        role = set(_role_words(name))
+        role = set(names.role_words(name))
         data = [path for path in paths if role == {"expected"} or not _is_input(path)]
         if role <= _SUITES:
             # In a suite that names its expected outputs, the other files are inputs.
@@ -83,18 +82,13 @@ def _is_telling(name: str) -> bool:
     return not _ROLES.isdisjoint(names.words(name))
 
 
-def _role_words(name: str) -> list[str]:
-    found = (word for word in names.words(name) if word not in _FILLER)
-    return ["expected" if word.startswith("expectation") else word for word in found]
-
-
 def _telling_folder(folder: str) -> str | None:
     """The innermost folder with a word for outputs, unless one for inputs lies further in."""
     produced = None
     for above in ancestors(folder):
         if not _is_telling(above.rpartition("/")[2]):
             continue
-        found = _role_words(above.rpartition("/")[2])
+        found = names.role_words(above.rpartition("/")[2])
         if found[0] == "expected" or (len(found) <= 2 and not EXPECTED.isdisjoint(found)):
             # All that lies in `expected/` is output, its `src/` too.
             if produced != "" or _SUITES.isdisjoint(found):
@@ -111,7 +105,7 @@ def _telling_folder(folder: str) -> str | None:
 
 def _folder_evidence(survey: Survey, home: str, data: list[str], has_inputs: bool) -> str | None:
     parent, _, name = home.rpartition("/")
-    role, among_tests = set(_role_words(name)), names.test_root(home) is not None
+    role, among_tests = set(names.role_words(name)), names.test_root(home) is not None
     if not data:
         return None
     if has_inputs and (among_tests or "expected" in role):
@@ -127,7 +121,7 @@ def _folder_evidence(survey: Survey, home: str, data: list[str], has_inputs: boo
         if (beside_tests or "expected" in role) and not _is_package(data):
             return f"in `{name}/`"
         return None
-    is_plain = len(role) == 1 or "results" in role
+    is_plain = len(role) == 1 or role <= PRODUCED or "results" in role
     # `inputs/refs/` holds what the inputs refer to.
     is_input = not INPUT.isdisjoint(set(names.words(parent)) - {"src"})
     if among_tests and is_plain and not is_input and not _is_package(data):

@@ -67,7 +67,9 @@ class _Siblings:
 
     def has_partner(self, name: str, word: str) -> bool:
         """Whether the same test case has a file in another role than the one that `word` names."""
-        if name.endswith(f".{word}") and name.rpartition(".")[0] in self._names:
+        # `a.rb.exp` and `a.rb.tree.exp` both go with `a.rb`.
+        inputs = (name.rsplit(".", parts)[0] for parts in (1, 2))
+        if name.endswith(f".{word}") and not self._names.isdisjoint(inputs):
             return True
         if case := _case_name(name):
             return any(word not in _PART.findall(other) for other in self._cases[case])
@@ -77,7 +79,8 @@ class _Siblings:
         """Whether a file is data beside files of another kind, and not one case about `word`."""
         alike = self._cases[_case_name(name)]
         is_alone = len(alike) == 1 or not (_case_name(name) or any(map(names.is_code, alike)))
-        return is_alone and not names.is_code(name) and any(word not in it for it in self._names)
+        is_data = not names.is_code(name) or names.stem(name) == "output"
+        return is_alone and is_data and any(word not in it for it in self._names)
 
 
 @lru_cache(maxsize=4096)
@@ -124,7 +127,8 @@ def _camel_clue(name: str, siblings: _Siblings) -> Clue | None:
         return None
     before, after = name[: role.start()], name[role.end() :]
     inputs = map(str.lower, _CAMEL_INPUTS) if role[0].islower() else _CAMEL_INPUTS
-    if not any(siblings.has_name(before + word + after) for word in inputs):
+    bare = [""] if role[0] == "Expected" else []
+    if not any(siblings.has_name(before + word + after) for word in (*inputs, *bare)):
         return None
     shape = f"{'*' if before else ''}{role[0]}{'.*' if after.startswith('.') else '*'}"
     return Clue(name, shape, f"named `{role[0]}`, each beside its input", False)

@@ -21,7 +21,9 @@ PRODUCED = _set(
 )
 """Words that mean one only with more evidence, such as an input beside it."""
 PRODUCED_SUFFIXES = _set("ok good right check chk err res")
-INPUT = _set("in input inputs source sources src before given original orig actual code")
+INPUT = _set(
+    "in input inputs source sources src before given original orig actual code unformatted"
+)
 FIXTURE = _set("fixture fixtures mock mocks stub stubs cassettes helpers utils support")
 CODE = _set(
     "py pyi js jsx mjs cjs ts tsx mts cts go rs java kt kts scala groovy swift m mm c h cc cpp cxx "
@@ -29,13 +31,16 @@ CODE = _set(
     "gleam elm vue svelte"
 )
 
-_TESTS = _set("test tests testing testsuite spec specs e2e regress regression unittest unittests")
+_TESTS = _set(
+    "test tests testing testsuite spec specs e2e regress regression unittest unittests cypress"
+)
 _DATA = _set("testdata testcases testfiles fixtures fixture golden goldens")
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|_?vendor|vendored\w*|(?:third|3rd)[_-]?party|site-packages|\.github)"
     r"(?:/|$)"
 )
 _RECORDINGS = re.compile(r"(?:^|/)(?:(?:\w+_)?cassettes|_*recordings_*|__mocks__)(?:/|$)")
+_FILLER = _set("test tests files data images image dir")
 _HOUSEKEEPING = re.compile(
     r"\.git\w+|\.keep|\.editorconfig|\.DS_Store|README(\.\w+)?|LICENSE.*|Makefile|CMakeLists\.txt"
     r"|BUILD(\.bazel)?|dune|__init__\.py|conftest\.py|OWNERS|build\.gradle(\.kts)?|.*\.lock"
@@ -47,6 +52,12 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W_]+")
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def role_words(folder_name: str) -> list[str]:
+    """The words that may say what a folder holds: `input` for `test_input_files`."""
+    found = (word for word in words(folder_name) if word not in _FILLER and not word.isdigit())
+    return ["expected" if word.startswith("expectation") else word for word in found]
 
 
 def suffix(path: str) -> str:

@@ -91,9 +91,8 @@ class Survey:
         found = {}
         for folder in sorted({above for inner in self.folders for above in ancestors(inner)}):
             parent, _, name = folder.rpartition("/")
-            if name.lower().strip("_") in names.INPUT and (
-                name != "src" or names.test_root(parent)
-            ):
+            is_input = "".join(names.role_words(name)) in names.INPUT
+            if is_input and (name != "src" or names.test_root(parent)):
                 found[parent] = folder
         return found
 
