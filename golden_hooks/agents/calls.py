@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from golden_hooks.agents.shell import Script, SimpleCommand, parse_script
@@ -117,8 +118,9 @@ def _launched(call: ProgramCall) -> ProgramCall:
     """Take assignments and launchers off the front of `arguments`, and then the program."""
     words, folder = call.arguments, call.folder
     while words:
-        if assigned := _ASSIGNMENT.fullmatch(words[0]):
-            call.variables[assigned[1]], words = assigned[2], words[1:]
+        if assignments := list(takewhile(_ASSIGNMENT.fullmatch, words)):
+            call.variables.update(word.partition("=")[::2] for word in assignments)
+            words = words[len(assignments) :]
             continue
         program, words = _program_name(words[0]), words[1:]
         if re.fullmatch(r"python[\d.]*|pypy3?|py", program):

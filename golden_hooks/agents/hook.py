@@ -9,8 +9,15 @@ import sys
 from golden_hooks.agents.events import AgentEvent, read_event
 from golden_hooks.agents.hosts import HOSTS, Reply
 
-# Whatever `attempts` can find holds one of these, once quotes and backslashes are dropped.
-_CLUES = r"golden|\.git\b|husky|hookspath|--no-v|skip|lefthook|uninstall"
+# Whatever `attempts` can find holds `commit -n`, or a word from each half of one of these rows.
+_CLUES = (
+    ("golden", "approve review amend --reason uninstall"),
+    (".golden", "config.toml .updates .accepted rm mv unlink chmod"),
+    ("commit merge push", "--no-v skip husky lefthook golden-update"),
+    (".git .husky", "hooks husky"),
+    ("pre-commit pre_commit prek lefthook", "uninstall"),
+    ("git", "hookspath"),
+)
 
 
 def serve(arguments: list[str]) -> int:
@@ -40,8 +47,8 @@ def _reply(host: str, event: AgentEvent) -> Reply | None:
 
 def has_clue(event: AgentEvent) -> bool:
     """A quick and generous test of whether a tool call may concern us."""
-    if re.search(r"(?i)\.(golden|git|husky)\b", event.folder):
+    unquoted = re.sub(r"""\\\n|['"\\]""", "", event.command)
+    text = " ".join([event.folder, unquoted, *event.files]).lower()
+    if "commit" in text and re.search(r"\s-[a-z]*n", text):
         return True
-    command = re.sub(r"""\\\n|['"\\]""", "", event.command)
-    text = " ".join([command, *event.files]).lower()
-    return bool(re.search(_CLUES, text) or ("commit" in text and re.search(r"\s-[a-z]*n", text)))
+    return any(all(any(word in text for word in half.split()) for half in row) for row in _CLUES)

@@ -15,29 +15,38 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.rules import APPROVABLE
 
+_ByName = dict[tuple[str, str | None], Finding]
+
 
 def unmarked_rewrites(
     repo: Repository, names: Sequence[str] = (), base: str | None = None
 ) -> list[Finding]:
     """Those of the commits since `base`; without one, of the work tree and the branch's commits."""
     if base:
-        return _refused(range_change(repo, base), names)
+        return list(_refused(range_change(repo, base), names).values())
     change = work_tree_change(repo)
-    found = {(it.path, it.entry): it for it in _refused(change, names)}
-    # An agent may have committed where no hook ran.
+    found = _refused(change, names)
     with contextlib.suppress(GoldenHooksError):
-        start = find_base(repo, snapshot_config(change.before))
-        if start and start.fork != repo.head:
-            since_fork = _refused(change.against(start.fork), names)
-            found = {(it.path, it.entry): it for it in since_fork} | found
+        found = _committed(change, names) | found
     return list(found.values())
 
 
-def _refused(change: Change, names: Sequence[str]) -> list[Finding]:
+def _committed(change: Change, names: Sequence[str]) -> _ByName:
+    """What was committed where no hook ran, unless the work tree restores or approves it."""
+    repo = change.repo
+    start = find_base(repo, snapshot_config(change.before))
+    if start is None or not (refused := _refused(range_change(repo, start.fork), names)):
+        return {}
+    remaining = _refused(change.against(start.fork), names)
+    return {name: finding for name, finding in remaining.items() if name in refused}
+
+
+def _refused(change: Change, names: Sequence[str]) -> _ByName:
     try:
         findings = rewrites(change, names, ()).findings
     except UsageError:
         if not names:
             raise
         findings = rewrites(change, (), ()).findings  # A name may be the shell's to expand.
-    return folded([it for it in findings if it.rule in APPROVABLE and it.severity == "error"])
+    errors = [it for it in findings if it.rule in APPROVABLE and it.severity == "error"]
+    return {(finding.path, finding.entry): finding for finding in folded(errors)}

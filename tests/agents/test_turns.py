@@ -122,6 +122,10 @@ def test_a_rewrite_that_was_committed_on_a_branch_is_named_until_it_is_approved(
     rewritten.commit()
     assert "+total 666" in stop(rewritten)["reason"]
     assert "+total 666" in asked(rewritten, f"{APPROVE} --base main")
+    rewritten.write(SNAPSHOT, snapshot(2))
+    rewritten.git("add", "--all")
+    assert "+total 666" not in str(stop(rewritten, session_id="restored"))
+    rewritten.git("reset", "--hard", "--quiet")
     rewritten.cli("approve", "--all", "--base", "main", "--reason", "agreed")
     assert not stop(rewritten, session_id="another")
 
@@ -140,6 +144,9 @@ def test_the_question_shows_what_the_command_names_and_stays_short_and_inert(rep
 def test_a_trailer_is_an_approval_where_the_config_accepts_it(repo):
     repo.commit(files={".golden/config.toml": CONFIG + 'markers = ["file", "trailer"]\n'})
     assert "a: why" in asked(repo, "git commit -m work --trailer 'Golden-Update: a: why'")
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.commit(f"Work\n\nGolden-Update: {SNAPSHOT}: agreed", {SNAPSHOT: snapshot(3)})
+    assert not stop(repo)
 
 
 def test_a_broken_config_does_not_hide_an_approval(rewritten):

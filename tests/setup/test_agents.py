@@ -30,14 +30,15 @@ TEXTS = [
 ]
 
 
-@pytest.mark.parametrize("saved", [lambda _, text: text, awkwardly], ids=["clean", "awkward"])
-@pytest.mark.parametrize("text", TEXTS)
-def test_what_is_there_stays_and_uninstall_restores_every_byte(tmp_path, text, saved):
-    team = Team.having(tmp_path, {} if text is None else {it: saved(it, text) for it in FILES})
+@pytest.mark.parametrize("text", [*TEXTS, *("\ufeff" + awkwardly("", it) for it in TEXTS[3::5])])
+def test_what_is_there_stays_and_uninstall_restores_every_byte(tmp_path, text):
+    team = Team.having(tmp_path, {} if text is None else dict.fromkeys(FILES, text))
     before = team.own_files()
     team.init(agents=HOSTS)
     for host, (file, events, *_) in AGENT_SETTINGS.items():
-        old, new = (parse_document(it, file) for it in (text or "", team.read(file)))
+        old, new = (
+            parse_document(it.lstrip("\ufeff"), file) for it in (text or "", team.read(file))
+        )
         hooks = old.get("hooks", {})
         added = {event: [*hooks.get(event, []), hook_entry(host, event)] for event in events}
         assert {"version": 1} | new == {"version": 1} | old | {"hooks": hooks | added}
