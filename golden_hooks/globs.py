@@ -69,6 +69,8 @@ def literal_fragments(pattern: str) -> list[str]:
 
 def literal_glob(path: str) -> str:
     """A pattern for this path. It has `?` for what a pattern cannot spell, such as a line break."""
+    if path.isprintable() and set(path).isdisjoint("*?[\\ "):  # An idle hook asks for thousands.
+        return f"/{path}"
     escaped = re.sub(r"[*?\[\\]", r"\\\g<0>", path)
     return "/" + re.sub(r"[\r\n]|\s\Z", "?", escaped)
 

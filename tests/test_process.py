@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from golden_hooks import pipes, process
+from golden_hooks import pipes, process, system
 
 
 @pytest.fixture(autouse=True, params=[pipes.PollingCollector, pipes.ThreadedCollector])
@@ -76,3 +76,12 @@ except KeyboardInterrupt:
 
 def test_an_interrupt_while_a_command_starts_leaves_no_child(folder):
     assert folder.run(sys.executable, "-c", INTERRUPTED_START).stdout == "ended\n"
+
+
+def test_a_missing_program_is_told_from_a_failing_one_although_cmd_answers_1(folder, monkeypatch):
+    monkeypatch.setattr(system, "IS_WINDOWS", True)
+    folder.write("bin/npm.cmd", "")
+    commands = ("npm test", '"bin/npm" test', "exit 1", "%TOOL% x", "yarn test")
+    env = {"PATH": str(folder / "bin")}
+    missing = [it for it in commands if system.lacks_program(it, 1, str(folder.path), env)]
+    assert missing == ["yarn test"]

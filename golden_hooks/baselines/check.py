@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping
 from typing import NamedTuple
 
 from golden_hooks.baselines.format.faults import Damage
@@ -21,13 +21,17 @@ class Checked(NamedTuple):
 
 
 def check_baselines(
-    project: Project, baselines: Sequence[Baseline], *, jobs: int | None, allow_outside: bool
+    project: Project,
+    metas: Mapping[Baseline, Meta | Damage],
+    *,
+    jobs: int | None,
+    allow_outside: bool,
 ) -> Generator[Checked, None, None]:
     """A result for each baseline, in order, as they become ready."""
-    metas = [baseline.meta_or_damage() for baseline in baselines]
+    items = list(metas.items())
 
     def check(position: int) -> Checked:
-        baseline, meta = baselines[position], metas[position]
+        baseline, meta = items[position]
         if isinstance(meta, Damage):
             return Checked(baseline, Judgement(Meta(""), {}, fault=meta))
         try:
@@ -37,4 +41,4 @@ def check_baselines(
         produced = captures(project, baseline, meta, allow_outside, files)
         return Checked(baseline, judge(meta, files, produced, project.place(baseline)))
 
-    return scheduled(check, [isinstance(meta, Meta) and meta.serial for meta in metas], jobs)
+    return scheduled(check, [isinstance(meta, Meta) and meta.serial for _, meta in items], jobs)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import posixpath
-
 from golden_hooks import environment, layout
 from golden_hooks.baselines.format.family import Family, inputs_among, membership
+from golden_hooks.baselines.format.meta import from_top
 from golden_hooks.baselines.wording import UNPINNED, orphaned, outdated
 from golden_hooks.errors import UsageError
 from golden_hooks.findings import Finding
@@ -27,7 +26,7 @@ def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], l
         return Finding.of(rule, path, message, gist=gist, hint=hint, baseline=name, details=details)
 
     def on_input(path: str) -> Finding:
-        path = posixpath.normpath(posixpath.join(home, path))
+        path = from_top(home, path)
         gist = UNPINNED.format(family.name)
         hint = f"run this, and stage what it writes: {update}"
         details = {"family": family.name}

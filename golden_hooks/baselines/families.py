@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from golden_hooks import environment, layout
 from golden_hooks.baselines.format.family import Family, families_among, inputs_among, membership
-from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.format.meta import Meta, from_top
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.running import disk
@@ -29,16 +30,22 @@ class Chosen(NamedTuple):
         return self.names >= self.family.members.keys()
 
 
-def chosen_families(project: Project, baselines: Sequence[Baseline]) -> Iterator[Chosen]:
-    for home in dict.fromkeys(baseline.home for baseline in baselines):
-        names = frozenset(baseline.name for baseline in baselines if baseline.home == home)
-        for family in _families_of(project, home, set(map(layout.family_name, names))).values():
-            if own := names.intersection(family.members):
-                yield Chosen(project.baseline(home, family.name), family, own)
+def chosen_families(project: Project, metas: Mapping[Baseline, Meta | Damage]) -> Iterator[Chosen]:
+    """The families to which any of these baselines belongs."""
+    members: dict[str, list[str]] = {}
+    for baseline, meta in metas.items():
+        if isinstance(meta, Meta) and meta.family:
+            members.setdefault(baseline.home, []).append(baseline.name)
+    for home, names in members.items():
+        known = {baseline.name: meta for baseline, meta in metas.items() if baseline.home == home}
+        wanted = set(map(layout.family_name, names))
+        for family in _families_of(project, home, wanted, known).values():
+            own = frozenset(family.members.keys() & known.keys())
+            yield Chosen(project.baseline(home, family.name), family, own)
 
 
 def family_named(project: Project, name: str) -> Family | None:
-    return _families_of(project, project.home, {name}).get(name)
+    return _families_of(project, project.home, {name}, {}).get(name)
 
 
 def require_no_family(project: Project, name: str) -> None:
@@ -57,13 +64,12 @@ def inputs_of(project: Project, home: str, settings: Meta) -> list[str]:
     if project.repo is None:
         inputs = inputs_among("", each, disk.walk(home, project.shown(home)))
     else:
+        place = project.relative(home)
+        listed = inputs_among(place, each, addable_paths(project.repo))
+        absent = {path for path in listed if not os.path.lexists(os.path.join(home, path))}
         # A sparse checkout leaves files out, which must not be taken for deleted.
-        sparse, place = set(left_out(project.repo, ".")), project.relative(home)
-        inputs = [
-            path
-            for path in inputs_among(place, each, addable_paths(project.repo))
-            if os.path.lexists(os.path.join(home, path)) or layout.join(place, path) in sparse
-        ]
+        sparse = set(left_out(project.repo, ".")) if absent else set()
+        inputs = [it for it in listed if it not in absent or from_top(place, it) in sparse]
     if not inputs:
         raise UsageError(
             f"--each '{' '.join(each)}' matches no file",
@@ -73,6 +79,15 @@ def inputs_of(project: Project, home: str, settings: Meta) -> list[str]:
     return inputs
 
 
-def _families_of(project: Project, home: str, names: set[str]) -> dict[str, Family]:
-    candidates = (it for it in project.baselines_of(home) if layout.family_name(it.name) in names)
-    return families_among({it.name: it.meta_or_damage() for it in candidates})
+def _families_of(
+    project: Project, home: str, families: set[str], known: Mapping[str, Meta | Damage]
+) -> dict[str, Family]:
+    golden = os.path.join(home, layout.GOLDEN)
+    listed = sorted(os.listdir(golden)) if os.path.isdir(golden) else []
+    return families_among(
+        {
+            name: known.get(name) or project.baseline(home, name).meta_or_damage()
+            for name in listed
+            if layout.family_name(name) in families
+        }
+    )

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from golden_hooks import layout, lfs
 from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
-from golden_hooks.baselines.format.meta import RESTORE, Membership, Meta, parse_meta
+from golden_hooks.baselines.format.meta import RESTORE, Membership, Meta, from_top, parse_meta
 from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
@@ -74,7 +73,7 @@ def source_path(snapshot: Snapshot, home: str, meta: Meta) -> str:
     """The source's path from the repository's top: empty for the top, with `..` if outside."""
     if os.path.isabs(meta.source):
         return snapshot.repo.relative(meta.source)
-    path = posixpath.normpath(posixpath.join(home, meta.source))
+    path = from_top(home, meta.source)
     return "" if path == "." else path
 
 
@@ -107,13 +106,17 @@ class Reach:
         # A source that is ignored, outside or behind a link can change with no trace in the diff.
         return not plain and not (meta.inputs and self._is_unlinked(source))
 
-    def includes_family(self, home: str, name: str, each: Iterable[str]) -> bool:
-        """Whether the change touches a member, or a file that the family's globs match."""
-        members = layout.join(home, layout.GOLDEN, name + layout.MEMBER)
-        return self._touches(members) or self._touches_inputs(globs_for(home, each).patterns)
+    def includes_family(self, home: str, name: str, members: Collection[Membership]) -> bool:
+        """Whether the change touches a member's files, or may alter which inputs have a member."""
+        if self._touches(layout.join(home, layout.GOLDEN, name + layout.MEMBER)):
+            return True
+        globs = [globs_for(home, each) for each in {member.each for member in members}]
+        near = [path for path in self._paths if any(glob.might_match(path) for glob in globs)]
+        pinned = {from_top(home, member.input) for member in members} if near else set()
+        return not all(path in pinned and all(self._change.paths[path]) for path in near)
 
     def _includes_member(self, member: Tracked, meta: Meta, family: Membership) -> bool:
-        each, path = family.each, posixpath.normpath(posixpath.join(member.home, family.input))
+        each, path = family.each, from_top(member.home, family.input)
         if path in self._change.paths or path in self._links:
             return True
         if meta.inputs:

@@ -70,7 +70,7 @@ def _family_gaps(
 
 
 def _is_reached(reach: Reach, home: str, family: Family) -> bool:
-    globs = {meta.family.each for meta in family.members.values() if meta.family}
+    members = [meta.family for meta in family.members.values() if meta.family]
     # Renaming a folder needs no marker, and must not take a member out of sight.
     is_renamed = not all(layout.MEMBER in name for name in family.members)
-    return is_renamed or any(reach.includes_family(home, family.name, each) for each in globs)
+    return is_renamed or reach.includes_family(home, family.name, members)

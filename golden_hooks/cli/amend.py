@@ -7,7 +7,7 @@ stored ones, and the --drop flags remove one. It shows what the new settings hid
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from golden_hooks import environment
 from golden_hooks.baselines import freeze_checks
@@ -54,10 +54,10 @@ def run(args: argparse.Namespace) -> int:
         if args.reason is None and project.repo is not None and not args.dry_run:
             raise UsageError("amend needs a reason", "add --reason TEXT, or try it with --dry-run")
         rewriting.require_approvable(project, args.reason)
-        baselines = project.select(args.names)
-        families = list(chosen_families(project, baselines))
+        metas = {baseline: baseline.meta_or_damage() for baseline in project.select(args.names)}
+        families = list(chosen_families(project, metas))
         plan = Plan(project, freeze.chosen_leeway(args))
-        singles = _singles(project, plan, baselines, edits, args.allow_outside)
+        singles = _singles(project, plan, metas, edits, args.allow_outside)
         if plan.errors:
             return plans.refuse(plan)
         reshaped = [(it, *_reshaped(project, it, edits, args)) for it in families]
@@ -86,12 +86,15 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _singles(
-    project: Project, plan: Plan, baselines: Sequence[Baseline], edits: Edits, allow_outside: bool
+    project: Project,
+    plan: Plan,
+    metas: Mapping[Baseline, Meta | Damage],
+    edits: Edits,
+    allow_outside: bool,
 ) -> list[Amendment]:
     """The amendments of the baselines that are in no family."""
     amendments = []
-    for baseline in baselines:
-        old = baseline.meta_or_damage()
+    for baseline, old in metas.items():
         if isinstance(old, Damage):
             plan.errors.append((baseline, old))
         elif old.family is None:

@@ -59,8 +59,8 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--record and --update exclude each other", "choose one")
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)
-        baselines = project.select(args.names)
-        families = [(it, _gaps(project, it)) for it in chosen_families(project, baselines)]
+        metas = {baseline: baseline.meta_or_damage() for baseline in project.select(args.names)}
+        families = [(it, _gaps(project, it)) for it in chosen_families(project, metas)]
         set_aside = {
             project.baseline(chosen.itself.home, name)
             for chosen, gaps in families
@@ -68,10 +68,8 @@ def run(args: argparse.Namespace) -> int:
                 chosen.names if isinstance(gaps, GoldenHooksError) else gaps.orphans + gaps.outdated
             )
         }
-        baselines = [baseline for baseline in baselines if baseline not in set_aside]
-        results = check_baselines(
-            project, baselines, jobs=args.jobs, allow_outside=args.allow_outside
-        )
+        metas = {baseline: meta for baseline, meta in metas.items() if baseline not in set_aside}
+        results = check_baselines(project, metas, jobs=args.jobs, allow_outside=args.allow_outside)
         with contextlib.closing(results):
             if args.update:
                 # Nothing is written while commands still run: they may read .golden/.

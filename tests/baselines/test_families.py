@@ -70,6 +70,12 @@ def test_one_command_updates_adds_and_drops(family):
     assert staged_errors(family) == []
 
 
+def test_editing_an_input_that_has_no_member_is_refused(repo):
+    frozen(repo, "--input", "show.sh").commit(files={"in/c.txt": "three\n"})
+    repo.write("in/c.txt", "tres\n")
+    assert staged_errors(repo) == [("baseline-missing", "in/c.txt")]
+
+
 def test_a_reason_covers_a_dropped_member(family):
     family.remove("in/b.txt")
     family.cli("check", "--update", "--reason", "the page is gone")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import posixpath
 import re
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
@@ -83,6 +84,11 @@ class Meta(NamedTuple):
     @property
     def runs_commands(self) -> bool:
         return self.mode == "cmd" or bool(self.invariants)
+
+
+def from_top(home: str, path: str) -> str:
+    """A path that `meta.json` gives from its home, from the top of the repository."""
+    return posixpath.normpath(posixpath.join(home, path))
 
 
 def parse_meta(data: bytes) -> Meta:
