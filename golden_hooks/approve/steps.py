@@ -76,8 +76,11 @@ class StepWriter:
         views = parent_views(self._change)
         wanted = {side.address for rewrite in rewrites for side in rewrite[:2] if side}
         steps: dict[tuple[Address, str | None], Step] = {}
+        shown = {_start(rewrite): rewrite for rewrite in rewrites}
         for view in views:
-            for own in self._net.bare(view).rewrites:
+            for seen in self._net.bare(view).rewrites:
+                # With no steps to go by, the value may seem to have gone elsewhere than was shown.
+                own = shown.get(_start(seen), seen)
                 if wanted.isdisjoint(side.address for side in own[:2] if side):
                     continue
                 others = (other for other in views if other is not view)
@@ -86,7 +89,7 @@ class StepWriter:
                     steps[step.address, step.old] = step
         yield from steps.values()
         for rewrite in rewrites:
-            if (rewrite.address, rewrite.old and rewrite.old.id) not in steps:
+            if _start(rewrite) not in steps:
                 yield self._resolution(rewrite)
 
     def _may_merge(self, view: Change, other: Change, rewrite: Rewrite) -> bool:
@@ -132,6 +135,10 @@ class StepWriter:
             is_old = any(step.hunks is not None for step in earlier.route)
             if is_old and not earlier.is_tolerated and not paths.isdisjoint(earlier.paths):
                 yield self._step(earlier)._replace(kind="cumulative")
+
+
+def _start(rewrite: Rewrite) -> tuple[Address, str | None]:
+    return rewrite.address, rewrite.old.id if rewrite.old else None
 
 
 def _origins(branch: Ruling) -> dict[Address, Address]:

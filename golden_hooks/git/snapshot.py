@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks import globs, layout
@@ -111,6 +112,7 @@ class Snapshot:
         self.commit = commit
         self._listing = listing
         self._overrides = overrides or {}
+        self._inner_paths: dict[str, set[str]] = {}
 
     @classmethod
     def of_commit(cls, repo: Repository, commit: str) -> Snapshot:
@@ -162,11 +164,17 @@ class Snapshot:
         """The command-line argument for a file or its baseline, valid from any folder."""
         file = layout.baseline_file(path)
         place = file.folder if file else path
-        namesakes = (
-            f"/{place}/" in f"{other}/" for other, _ in self.containing(f"/{place}", markers=False)
-        )
+        has_namesake = place in self._seen_from_subfolders(place.partition("/")[0])
         word = file.name if file and not file.home else place
-        return layout.FROM_TOP + place if word.startswith(("-", ":")) or any(namesakes) else word
+        return layout.FROM_TOP + place if word.startswith(("-", ":")) or has_namesake else word
+
+    def _seen_from_subfolders(self, name: str) -> set[str]:
+        """The files and folders whose path from some subfolder starts with this name."""
+        if name not in self._inner_paths:
+            found = (path.split("/") for path, _ in self.containing(f"/{name}", markers=False))
+            tails = (it[at:] for it in found for at in range(1, len(it)) if it[at] == name)
+            self._inner_paths[name] = {it for t in tails for it in accumulate(t, posixpath.join)}
+        return self._inner_paths[name]
 
     def candidates(self, pattern: str) -> Iterator[str]:
         """The paths that a glob might match; cheaper than `matching`."""

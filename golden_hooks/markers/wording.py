@@ -109,10 +109,10 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
     )
     if rewrite.cause in ("dropped", "dropped elsewhere"):
         whose = "a main line's" if rewrite.cause == "dropped" else "the other branch's"
-        need = "needs" if rewrite.cause == "dropped" else "a pull request into that branch needs"
+        who = "" if rewrite.cause == "dropped" else " in a pull request into that branch"
         dropped = Finding.of("dropped-update", "", "", special=rewrite.cause == "dropped")
         finding = finding._replace(rule=dropped.rule, severity=dropped.severity)
-        return _saying(finding, f"loses {whose} update in this merge, for which {need} a marker")
+        return _saying(finding, f"loses {whose} update in this merge, which needs a marker{who}")
     delta = finding.delta
     if delta and has_conflict(delta.new or b"") and not has_conflict(delta.old or b""):
         conflicted = finding.under("conflicted-snapshot")._replace(hint=_CONFLICT_HINT)
@@ -240,7 +240,9 @@ def _rename_notices(ruling: Ruling) -> Iterator[Finding]:
             values[0].address.path,
             f"{summary}: {some(told, '; ', limit=5)}",
             line=values[0].outline.line if values[0].outline else None,
-            delta=Delta(_listing([old for old, _ in pairs]), _listing(values)),
+            delta=Delta(
+                _listing([old for old, _ in pairs]), _listing([*values[len(added) :], *added])
+            ),
         )
 
 
@@ -253,7 +255,11 @@ def _glimpse(version: Version) -> str:
 
 
 def _listing(versions: Sequence[Version]) -> bytes:
-    ordered = sorted(versions, key=lambda it: it.outline.position if it.outline else 0)
+    """Test by test as they come, so that both sides list a renamed test at the same place."""
+    tests = {test: at for at, test in enumerate(dict.fromkeys(it.test for it in versions))}
+    ordered = sorted(
+        versions, key=lambda it: (tests[it.test], it.outline.position if it.outline else 0)
+    )
     return b"".join(
         b"%b:\n%b\n" % (_label(it).encode("utf-8", "surrogateescape"), it.content().rstrip(b"\n"))
         for it in ordered

@@ -46,7 +46,7 @@ def resolve(clone, editor, stages):
             file.write_text(model.render(_merged(clone, editor, *sides)).get(path, ""))
         else:
             # One side deleted the file, or each gave it another name.
-            editor.tangled.update(name.family for name in model.parse({path: file.read_text()}))
+            editor.contest({name.family for name in model.parse({path: file.read_text()})})
             if model.stem(path) in kept or editor.random.random() < 0.3:
                 file.unlink()
             else:
@@ -75,7 +75,7 @@ def _merged(clone, editor, base, ours, theirs):
                 values[name] = _merged_text(clone, editor, *texts)
         else:
             # One side renamed the test or changed its assertions, so only one version can stay.
-            editor.tangled.add(family)
+            editor.contest({family})
             values |= editor.random.choice((left, right))
     return values
 

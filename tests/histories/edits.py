@@ -27,6 +27,8 @@ class Editor:
         self.renamed = set()
         self.reused = set()
         """Families that were renamed, and those in which a vacated name was taken again."""
+        self.contested = set()
+        """Families of which a conflict kept one side's names."""
         self.favourites = []
         self.vacated = []
         self._made = 0
@@ -160,6 +162,10 @@ class Editor:
         values[name] = f"{self.fresh()}\n"
         self.reused.add(name.family)
         return Edit(f"add {name} again", name, True)
+
+    def contest(self, families):
+        self.tangled.update(families)
+        self.contested.update(families)
 
     def _tangle(self, name):
         if name.family in self.spared:

@@ -73,13 +73,23 @@ class History:
 
     # Verdicts
 
-    def must_pass(self, what, base=None, head=None):
+    def must_pass(self, what, base=None, *, may_be_listed=True):
         self.counts["verdicts that must pass"] += 1
-        if refused := product.errors(product.verify(self.clone, base, head)):
-            name = listed.recognise(self, refused)
+        if refused := product.errors(product.verify(self.clone, base)):
+            name = may_be_listed and listed.recognise(self, refused)
+            if name:
+                self._must_be_lifted(base or self.merge_base())
             raise End(
                 f"listed: {name}" if name else "FALSE ALARM", f"{what}: {product.summary(refused)}"
             )
+
+    def _must_be_lifted(self, base):
+        """The manual promises that approving lifts each refusal that it lists."""
+        self.clone.commit()
+        if refused := product.errors(product.verify(self.clone, base)):
+            self.approve(refused, base)
+            self.clone.commit()
+            self.must_pass("verify --base, after approve --base", base, may_be_listed=False)
 
     def check(self, base=None):
         """The pull request's check: it passes, unless something smuggled is in the result."""
@@ -106,7 +116,7 @@ class History:
                 self._end_if_shown(refused)
             self.approve(refused)
             if self.smuggled is None:
-                self.must_pass("verify --staged, after approve")
+                self.must_pass("verify --staged, after approve", may_be_listed=False)
 
     def _end_if_shown(self, findings):
         for finding in findings:

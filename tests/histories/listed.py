@@ -1,6 +1,7 @@
 """The refusals of honest work that docs/markers.md lists, recognised from what was done."""
 
 from tests.histories.model import Name
+from tests.histories.product import sides
 
 _SQUASHES = ("squash", "amend", "fixup", "land by squash")
 _REPLAYS = (*_SQUASHES, "rebase", "merge", "cherry-pick", "land by rebase", "land by merge commit")
@@ -8,23 +9,32 @@ _REPLAYS = (*_SQUASHES, "rebase", "merge", "cherry-pick", "land by rebase", "lan
 
 def recognise(history, refused):
     """The names of listed refusals that explain all these findings; empty if one is unexplained."""
-    names = {_explanation(history, _family(finding)) for finding in refused}
+    names = set()
+    for finding in refused:
+        explanations = (_explanation(history, it) for it in _families(history, finding))
+        names.add(next(filter(None, explanations), None))
     return "" if None in names else ", ".join(sorted(names))
 
 
-def _family(finding):
-    return Name(finding.path, (finding.entry or "").rpartition(" ")[0]).family
+def _families(history, finding):
+    """A lost value may be shown under the name of a new one that seems to have replaced it."""
+    yield Name(finding.path, (finding.entry or "").rpartition(" ")[0]).family
+    lost = sides(finding)[0].strip()
+    for name, value in history.base_values().items():
+        if name.path == finding.path and value.strip() == lost:
+            yield name.family
 
 
 def _explanation(history, family):
     def any_of(*habits):
         return any(history.counts[habit] for habit in habits)
 
-    if family in history.editor.renamed & history.editor.reused and any_of(*_REPLAYS):
-        return "reused name"
-    if "." in family and history.editor.reshaped[family] > 1 and any_of(*_REPLAYS):
+    editor = history.editor
+    if family in editor.renamed & (editor.reused | editor.contested) and any_of(*_REPLAYS):
+        return "contested name"
+    if "." in family and editor.reshaped[family] > 1 and any_of(*_REPLAYS):
         return "renumbered twice"
-    if family in history.editor.renamed_twins and any_of(*_SQUASHES):
+    if family in editor.renamed_twins and any_of(*_SQUASHES):
         return "ambiguous rename"
     if family in history.reverted and any_of(*_SQUASHES, "conflict"):
         return "amended revert"

@@ -150,7 +150,6 @@ def test_a_renamed_entry_shows_its_new_value(tmp_path):
     assert "7654" in project.cli("verify", "--base", "main", "--format", "markdown").stdout
 
 
-@pytest.mark.xfail(reason="unmet", strict=True)
 def test_conflict_markers_that_git_wrote_are_named_and_cannot_be_approved(project):
     project.branch("work")
     project.update("a.golden", 3, "ours")
@@ -274,7 +273,6 @@ def test_a_new_first_assertion_renumbers_the_others_with_a_notice(tmp_path):
     assert project.rules("main") == ["renamed-snapshot"]
 
 
-@pytest.mark.xfail(reason="unmet", strict=True)
 def test_two_approved_edits_merged_by_union(tmp_path):
     project = started(tmp_path, {"a.golden": numbered("a"), ".gitattributes": "* merge=union\n"})
     project.update("a.golden", 3, "ours")
@@ -367,7 +365,6 @@ def test_a_marker_does_not_grow_with_those_before_it(project):
     assert lines <= 8
 
 
-@pytest.mark.xfail(reason="unmet", strict=True)
 def test_approving_again_before_the_commit_replaces_the_reason(project):
     project.edit("a.golden", 3)
     project.approve("a.golden", reason="wip")
@@ -376,7 +373,6 @@ def test_approving_again_before_the_commit_replaces_the_reason(project):
     assert len(project.markers()) == 1
 
 
-@pytest.mark.xfail(reason="unmet", strict=True)
 def test_a_killed_approve_leaves_nothing_stray_to_stage(project, tmp_path, monkeypatch):
     project.edit("a.golden", 3)
     command = ("approve", "a.golden", "--reason", "intended")

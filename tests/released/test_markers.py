@@ -112,7 +112,6 @@ def test_beside_a_new_marker_for_a_one_line_entry(project, topic):
     assert_approved_however_it_lands(project)
 
 
-@pytest.mark.xfail(reason="unmet", strict=True)
 def test_after_a_new_marker_on_the_same_branch(project):
     project.branch("work", "root")
     replace(project, "plain.golden", "row 15", "newer")
@@ -132,7 +131,6 @@ def test_they_do_not_cover_a_later_edit(project, topic):
     assert project.refused("main") == [EDITED[topic]]
 
 
-@pytest.mark.xfail(reason="unmet", strict=True)
 def test_a_rename_with_an_edit_was_recorded_as_a_deletion_and_draws_a_warning(project):
     project.switch("topic/renamed-file")
     assert project.refused("main") == []
