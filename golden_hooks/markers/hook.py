@@ -102,7 +102,7 @@ def _seen_only_from_base(
 ) -> list[Rewrite]:
     """Rule 13."""
     change = net.change
-    refused = {side.address for it in ruling.refused for side in it[:2] if side}
+    refused = {it.new.address for it in ruling.refused if it.new}
     arrived = {version.address for version in ruling.arrivals}
     found = [
         it

@@ -47,6 +47,7 @@ class _Part:
 
     def __init__(self, change: Change, guard: Guard, ruling: Ruling, steps: Sequence[Step]) -> None:
         self.change, self.guard, self.steps = change, guard, steps
+        self.passes = not ruling.refused
         self._moved = ruling.moved_files
         self._rewrites = {it.old.address: it for it in ruling.rewrites if it.old}
         self._renamed = {old.address: new for old, new in ruling.renamed}
@@ -107,7 +108,31 @@ class RangeJudge:
                 rewrites.append(rewrite._replace(new=new, route=end.route))
             elif rewrite.old and new and new.address != rewrite.address:
                 renamed.append((rewrite.old, new))
+        if not all(it.route for it in rewrites) and self._landed_in_passing_parts(change, commits):
+            tip = commits[-1].oid
+            rewrites = [
+                it._replace(route=it.route or (_landed(it.address, tip),)) for it in rewrites
+            ]
         return ruling._replace(rewrites=rewrites, renamed=renamed)
+
+    def _landed_in_passing_parts(self, change: Change, commits: Sequence[history.Commit]) -> bool:
+        """Rule 11 for what cannot be followed: a main line took the range in parts that pass."""
+        cut = str(change.before.commit)
+        by_id, tip = {commit.oid: commit for commit in commits}, commits[-1].oid
+        chain = []
+        while tip in by_id:
+            chain.append(by_id[tip])
+            tip = by_id[tip].parents[0]
+        if tip != cut or chain[0].oid not in self._landings_since(cut):
+            return False
+        for commit in reversed(chain):
+            if self._failures > _FAILURE_LIMIT:
+                break
+            if self._part(cut, commit, False).passes:
+                cut = commit.oid
+            else:
+                self._failures += 1
+        return cut == chain[0].oid
 
     def _commits(self, change: Change) -> list[history.Commit]:
         """Those that lie between the two ends, parents first."""
@@ -199,9 +224,12 @@ class RangeJudge:
     def _has_landed(self, part: _Part) -> bool:
         """Whether a main line took the part as a change of its own, which then had to pass."""
         start, end = str(part.change.before.commit), str(part.change.after.commit)
+        is_landing = end in self._landings_since(start)
+        return is_landing and history.recorded_parents(self._repo, end)[0] == start
+
+    def _landings_since(self, start: str) -> set[str]:
         tips = self._net.main_line_tips
-        ends = history.first_parent_chain(self._repo, tips, start) if tips else set()
-        return end in ends and history.recorded_parents(self._repo, end)[0] == start
+        return history.first_parent_chain(self._repo, tips, start) if tips else set()
 
     def _judge_part(self, start: str, commit: history.Commit, with_sides: bool) -> _Part:
         change = commit_change(self._repo, start, commit.oid)

@@ -8,7 +8,7 @@ from tests.histories.stories import play
 SEEDS = {
     "honest": [*range(6), 97, 132],
     "smuggled": [*range(13), 82],
-    "ranges": [*range(2), 42, 219],
+    "ranges": [*range(2), 42, 219, 282, 300],
 }
 
 
