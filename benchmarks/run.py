@@ -45,7 +45,7 @@ def commands(scratch: Path) -> Iterator[Row]:
         rounds=9,
     )
     against = f"`xargs -P`: {xargs}"
-    yield Row(f"`verify --all`, 200 commands: {ours}", against, ours.seconds / xargs.seconds, 2.5)
+    yield Row(f"`verify --all`, 200 commands: {ours}", against, ours.seconds / xargs.seconds, 1.8)
     yield Row(f"prysk, the same commands: {prysk}", against, prysk.seconds / xargs.seconds)
 
 

@@ -30,7 +30,7 @@ def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], l
         gist = UNPINNED.format(family.name)
         hint = f"run this, and stage what it writes: {update}"
         details = {"family": family.name}
-        message = f"{path} {gist}"
+        message = f"this input {gist}"
         return Finding.of("baseline-missing", path, message, gist=gist, hint=hint, details=details)
 
     each = membership(family.settings).each

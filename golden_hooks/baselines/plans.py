@@ -8,13 +8,15 @@ from collections.abc import Iterator, Sequence
 from golden_hooks import layout, system
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment, Effect, amended
-from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts, replacing
+from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts
 from golden_hooks.baselines.families import Chosen
 from golden_hooks.baselines.format.damage import digest
-from golden_hooks.baselines.format.family import Gaps, member_settings, membership
+from golden_hooks.baselines.format.describe import describe_change
+from golden_hooks.baselines.format.family import Family, Gaps, member_settings, membership
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import member_name
 from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.format.swap import has_files
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.update import FORCE, refuse_garbage
 from golden_hooks.errors import GoldenHooksError
@@ -28,6 +30,8 @@ class Plan:
         self.rewritten: list[Draft] = []
         self.dropped: list[Baseline] = []
         self.effects: dict[Baseline, Sequence[Effect]] = {}
+        self.changes: dict[str, dict[str, None]] = {}
+        """How the settings change, by the label of the baseline or its family."""
         self.errors: list[tuple[Baseline, GoldenHooksError]] = []
 
     def amend(self, amendments: Sequence[Amendment], *, update: bool) -> None:
@@ -38,6 +42,7 @@ class Plan:
             else:
                 self.rewritten.append(result.draft)
                 self.effects[amendment.baseline] = result.effects
+                self._describe(amendment, result.draft.meta)
 
     def align(self, chosen: Chosen, settings: Meta, names: Sequence[str], *, update: bool) -> None:
         """Give these members the settings."""
@@ -58,6 +63,7 @@ class Plan:
         if leeway.force or any(meta.sha256 == digest(b"") for meta in others):
             leeway = leeway._replace(allow_empty=True)
         wanted = list(self._named(family, settings, inputs))
+        held = {item.baseline for item in wanted if has_files(item.baseline.folder)}
         known = [
             settings._replace(exit_code=code, oracle=None)
             for code in {it.exit_code for it in others}
@@ -68,10 +74,7 @@ class Plan:
                     raise draft
                 if others and not leeway.force:
                     refuse_garbage(known, draft.meta, draft.run)
-                if isinstance(old := item.baseline.meta_or_damage(), Meta):
-                    self.rewritten.append(replacing(draft, old))
-                else:
-                    self.added.append(draft)
+                (self.rewritten if item.baseline in held else self.added).append(draft)
             except GoldenHooksError as error:
                 self.errors.append((item.baseline, error))
 
@@ -80,7 +83,9 @@ class Plan:
     ) -> None:
         """Give a whole family these settings and inputs."""
         members = chosen.family.members
-        gaps = chosen.family.gaps(inputs, settings)
+        # With --force, the input of a member that cannot be read is frozen afresh.
+        family = Family(chosen.family.name, members) if self._leeway.force else chosen.family
+        gaps = family.gaps(inputs, settings)
         staying = sorted(members.keys() - set(gaps.orphans))
         self.align(chosen, settings, staying, update=update)
         self.add(chosen.itself, settings, gaps.unpinned, list(members.values()))
@@ -134,6 +139,13 @@ class Plan:
         """What `carry_out` would return."""
         return {*self._writes(), *self.dropped}
 
+    def _describe(self, amendment: Amendment, new: Meta) -> None:
+        owner = amendment.baseline
+        if new.family:
+            owner = self._project.baseline(owner.home, layout.family_name(owner.name))
+        sentences = describe_change(amendment.old, new._replace(exit_code=amendment.old.exit_code))
+        self.changes.setdefault(owner.label, {}).update(dict.fromkeys(sentences))
+
     def _writes(self) -> dict[Baseline, dict[str, bytes | None]]:
         return {
             draft.baseline: changes
@@ -145,15 +157,23 @@ class Plan:
         golden = os.path.join(family.home, layout.GOLDEN)
         taken = {name.lower() for name in (os.listdir(golden) if os.path.isdir(golden) else ())}
         each = membership(settings).each
+        given: set[Baseline] = set()
         for path in inputs:
             meta = member_settings(settings, path)
             baseline = self._project.baseline(family.home, member_name(family.name, each, path))
-            # golden-lock drops the keys that it does not know, so a member may need taking back.
-            holder = baseline.meta_or_damage()
-            if not (
-                isinstance(holder, Meta) and holder.command == meta.command and not holder.oracle
-            ):
+            if baseline in given or not self._may_replace(baseline, meta):
                 name = member_name(family.name, each, path, taken)
                 baseline = self._project.baseline(family.home, name)
+            given.add(baseline)
             taken.add(baseline.name.lower())
             yield Wanted(baseline, meta)
+
+    def _may_replace(self, baseline: Baseline, meta: Meta) -> bool:
+        """Whether what has a new member's name is that member, damaged or without our keys.
+
+        golden-lock drops the keys that it does not know.
+        """
+        holder = baseline.meta_or_damage()
+        if isinstance(holder, Meta):
+            return holder.command == meta.command and not holder.oracle
+        return self._leeway.force and has_files(baseline.folder)

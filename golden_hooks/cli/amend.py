@@ -13,7 +13,6 @@ from golden_hooks import environment
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment
 from golden_hooks.baselines.families import Chosen, chosen_families, inputs_of
-from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.family import succeeding
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
@@ -61,10 +60,6 @@ def run(args: argparse.Namespace) -> int:
         if plan.errors:
             return plans.refuse(plan)
         reshaped = [(it, *_reshaped(project, it, edits, args)) for it in families]
-        described = [*singles, *((it.itself, it.family.settings, new) for it, new, _ in reshaped)]
-        changes = [
-            (it.label, change) for it, *both in described for change in describe_change(*both)
-        ]
         for unused in edits.unused():
             complain(f"warning: {unused} matches no stored setting")
         plan.amend(singles, update=args.update)
@@ -72,8 +67,6 @@ def run(args: argparse.Namespace) -> int:
             plan.reshape(chosen, settings, inputs, update=args.update)
         if plan.errors:
             return plans.refuse(plan)
-        for label, change in changes:
-            say(f"{label}: {change}")
         plans.report(plan, plan.changing() if args.dry_run else plan.carry_out(), "AMENDED")
         if args.dry_run:
             say("This was a dry run: nothing was written.")

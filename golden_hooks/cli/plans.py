@@ -40,6 +40,9 @@ def refuse(plan: Plan) -> int:
 
 def report(plan: Plan, changed: Collection[Baseline], word: str) -> None:
     """`word` heads each baseline that was rewritten."""
+    for label, sentences in plan.changes.items():
+        for sentence in sentences:
+            say(f"{label}: {sentence}")
     with_effects = 0
     for draft in plan.rewritten:
         if draft.baseline not in changed:

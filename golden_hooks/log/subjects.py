@@ -54,7 +54,10 @@ def _place(past: Past, name: str) -> Subject | None:
         if not place or past.trees.has_folder(past.head, place):
             return Subject(place, is_folder=not _is_unit(place))
     if found := targets.select(repo, name, now.paths()):
-        return Subject(targets.unit_of(min(found)))
+        first, *others = sorted(set(map(targets.unit_of, found)))
+        if others:
+            raise UsageError(f"'{name}' is a family", f"name one member, such as {first}")
+        return Subject(first)
     # What has been deleted can only be looked for where it would have stood.
     for place in dict.fromkeys(places):
         if last := history.log(repo, "--full-history", "-1", past.head, "--", place):

@@ -103,6 +103,17 @@ def test_no_member_leaves_without_a_marker(repo, way):
     assert rules.get(way, "unmarked-update") in dict(staged_errors(repo))
 
 
+def test_an_amended_family_reads_as_one_entry(repo):
+    repo.write("in/c.txt", "three\n")
+    frozen(repo, "--input", "show.sh")
+    settings = ("--cmd", "cat {input}", "--input", "notes.md", "--each", "in/[ab].txt")
+    repo.cli("amend", "pages", *settings, "--reason", "simpler")
+    summary = repo.cli("verify", "--staged", "--format", "markdown").stdout
+    assert "Family pages: 2 baselines updated, 1 dropped" in summary
+    assert summary.count("the command changed") == 1
+    assert "name one member" in repo.cli("log", "pages", code=2).stderr
+
+
 def test_a_glob_that_matches_nothing_loses_nothing(family):
     assert "matches no file" in family.refuses(
         "freeze", "x", "--each", "no/*", "--cmd", "a {input}"
@@ -238,3 +249,22 @@ def test_an_interrupt_while_commands_run_writes_nothing(repo):
     result = repo.cli(*FREEZE[:5], "cat {input}; kill -INT $PPID; sleep 9", code=130)
     assert "interrupted" in result.stderr
     assert not (repo / ".golden").exists()
+
+
+def test_freezing_by_force_repairs_a_damaged_member(family):
+    family.write(".golden/pages--b/meta.json", "{")
+    assert "MISSING" not in family.cli("check", code=2).stderr
+    family.cli(*FREEZE, "--force")
+    assert family.cli("check").stdout == "MATCH pages--a\nMATCH pages--b\n"
+
+
+def test_a_conflict_in_a_member_is_resolved_by_an_update(family):
+    for branch, text in (("side", "dos\n"), ("main", "deux\n")):
+        family.git("checkout", "--quiet", "-B", branch, "main")
+        family.write("in/b.txt", text)
+        family.cli("check", "--update", "--reason", "translate")
+        family.commit()
+    family.git("merge", "side", code=1)
+    family.write("in/b.txt", "both\n")
+    family.cli("check", "pages", "--update")
+    assert (names(family), output_of(family, "pages--b")) == (["pages--a", "pages--b"], b"both\n")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.baselines.format.faults import Damage
-from golden_hooks.baselines.format.meta import Membership, Meta
+from golden_hooks.baselines.format.meta import Membership, Meta, dump_meta, parse_meta
 from golden_hooks.baselines.format.names import member_name
 from golden_hooks.errors import UsageError
 from golden_hooks.globs import globs_for
@@ -101,6 +101,27 @@ def succeeding(settings: Meta, family: Family) -> Meta:
     has_changed = shared_settings(settings) != shared_settings(family.settings)
     revision = membership(family.settings).revision + has_changed
     return settings._replace(family=membership(settings)._replace(revision=revision))
+
+
+def in_family_terms(old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """Two versions of a member's `meta.json` without its input, so that all members change alike.
+
+    Any other two versions are returned as they are.
+    """
+    try:
+        metas = parse_meta(old), parse_meta(new)
+    except Damage:
+        return old, new
+    are_members = all(meta.family and _runs_its_input(meta) for meta in metas)
+    if not are_members or len({membership(meta).input for meta in metas}) > 1:
+        return old, new
+    before, after = (
+        dump_meta(
+            it._replace(command=membership(it).command, family=membership(it)._replace(input="*"))
+        )
+        for it in metas
+    )
+    return before, after
 
 
 def inputs_among(home: str, each: Iterable[str], paths: Iterable[str]) -> list[str]:

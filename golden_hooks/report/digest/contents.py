@@ -41,8 +41,13 @@ def _families(members: Sequence[Finding]) -> Iterator[str]:
     baselines = dict.fromkeys(
         (_family(it), it.reason, posixpath.dirname(it.path)) for it in members
     )
+    gone = (it for it in members if it.delta and it.delta.sizes[1] is None)
+    outputs = (it for it in gone if posixpath.basename(it.path) == layout.OUTPUT)
+    dropped = Counter((_family(it), it.reason) for it in outputs)
     for (family, reason), count in Counter(key[:2] for key in baselines).items():
-        yield f"Family {family}: {counted(count, 'baseline')} updated: {reason}"
+        lost = dropped[family, reason]
+        also = f", {lost:,} dropped" if lost else ""
+        yield f"Family {family}: {counted(count - lost, 'baseline')} updated{also}: {reason}"
 
 
 def _family(finding: Finding) -> str | None:

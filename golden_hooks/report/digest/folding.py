@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 
 from golden_hooks import layout
+from golden_hooks.baselines.format.family import in_family_terms
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import alarms, is_meta
@@ -22,7 +23,7 @@ def folded(findings: Sequence[Finding]) -> list[Finding]:
 def changed_settings(delta: Delta) -> list[tuple[str, str]] | None:
     """The old and new form of each setting that changed; None if `meta.json` cannot be read."""
     try:
-        old, new = (json.loads(side or b"") for side in (delta.old, delta.new))
+        old, new = map(json.loads, in_family_terms(delta.old or b"", delta.new or b""))
         before, after = (
             {key: json.dumps({key: value}) for key, value in side.items()} for side in (old, new)
         )
