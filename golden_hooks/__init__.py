@@ -10,7 +10,7 @@ TYPE_CHECKING = False  # Importing `typing` would cost a coding agent's hook a t
 if TYPE_CHECKING:
     from golden_hooks.findings import Finding, Report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Finding", "GoldenHooksError", "Report", "verify"]
 
 
