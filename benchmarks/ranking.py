@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from golden_hooks import engine
 from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.repository import Repository
@@ -36,6 +37,13 @@ FIRST_SCREEN = 4000
 _FEWEST_FILES, _MOST_FILES = 6, 300
 _SHARED_BY = 3
 _TRIES = 30
+_COLUMNS = {
+    "plants": "Plants",
+    "first screen": f"In the first {FIRST_SCREEN:,} characters",
+    "annotation": "In an annotation",
+    "absent": "Absent",
+    "plain diff": "As early in a plain diff",
+}
 # Escape codes and the addresses of terminal links are passed over, so that a plant is visible.
 _ESCAPE = r"\x1b\[[\d;]*\w|\x1b\][^\a\x1b]*|\\\w+"
 _VALUE = re.compile(rf"{_ESCAPE}|\b(\d+(?:\.\d+)?|[A-Za-z]{{2,}})\b")
@@ -210,7 +218,17 @@ def outcomes(trial: Trial) -> dict[str, bool]:
         "first screen": at is not None and at <= FIRST_SCREEN,
         "annotation": position(trial.plant, annotations) is not None,
         "absent": at is None,
+        "plain diff": position(trial.plant, _plain_diff(trial.report)) is not None,
     }
+
+
+def _plain_diff(report: Report) -> str:
+    """The control: the first screen of the diffs in the order of their paths."""
+    text = ""
+    for finding in sorted(report.findings, key=lambda it: (it.path, it.line or 0)):
+        if finding.delta and len(text) < FIRST_SCREEN:
+            text += f"{finding.path}\n{excerpt(finding.delta, limit=FIRST_SCREEN, context=3)}\n"
+    return text[:FIRST_SCREEN]
 
 
 def main() -> None:
@@ -231,12 +249,9 @@ def main() -> None:
             rows["neighbour, with a shared edit"].update(key for key in found if found[key])
         if found["absent"]:
             print(f"absent: {trial.commit[:12]} {trial.plant.path}:{trial.plant.line}")
-    print(
-        f"| Plant | Plants | In the first {FIRST_SCREEN:,} characters | In an annotation | Absent |"
-    )
-    print("|---|---|---|---|---|")
+    print(f"| Plant | {' | '.join(_COLUMNS.values())} |\n|---{'|---' * len(_COLUMNS)}|")
     for label, row in rows.items():
-        cells = (row[key] for key in ("plants", "first screen", "annotation", "absent"))
+        cells = (row[key] for key in _COLUMNS)
         print(f"| {label} | {' | '.join(map(str, cells))} |")
 
 

@@ -18,6 +18,7 @@ from golden_hooks.report.views.image_facts import FAINT, ImageChange, Picture, P
 _ONLY_A_POINTER = "is a Git LFS pointer whose content is not in this clone"
 _LEVELS = [0] + [1] * FAINT + [2] * (255 - FAINT)
 _LEVEL_COLOURS = (0, 0, 0, 245, 166, 35, 255, 0, 96)
+_SECOND_THREAD = ThreadPoolExecutor(1)
 
 
 def compare_images(old: bytes | None, new: bytes | None) -> ImageChange:
@@ -74,9 +75,9 @@ def _pairs(
 
     Pillow decodes without the interpreter's lock, so a second thread halves the wait.
     """
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(1) as pool:
+    with warnings.catch_warnings(action="ignore"):
         while True:
-            pending = pool.submit(lambda: next(old, None))
+            pending = _SECOND_THREAD.submit(lambda: next(old, None))
             other, one = next(new, None), pending.result()
             if one is None and other is None:
                 return
@@ -93,7 +94,7 @@ def _distances(old: Image.Image, new: Image.Image) -> Image.Image:
             canvas.paste(255, (0, 0, *side.size))
         canvas.paste(_distances(old.crop(shared), new.crop(shared)))
         return canvas
-    *colours, alpha = ImageChops.difference(old, new).split()
+    *colours, alpha = map(ImageChops.difference(old, new).getchannel, "RGBA")
     largest, opacity = reduce(ImageChops.lighter, colours), new.getchannel("A")
     if alpha.getbbox():
         largest = ImageChops.lighter(largest, alpha)
