@@ -16,6 +16,7 @@ from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import digest, omission
 from golden_hooks.report.digest.suspects import Suspect
+from golden_hooks.report.fitting import fitting
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.text import clipped, counted, visible, visible_lines
 
@@ -237,13 +238,7 @@ def _tail(hints: Sequence[str], notes: Sequence[str], room: int) -> str:
 
 
 def _fitting(blocks: Iterator[str], room: int) -> list[str]:
-    kept = []
-    for block in blocks:
-        room -= _size(block)
-        if room < 0:
-            break
-        kept.append(block)
-    return kept
+    return fitting(blocks, room, _size)
 
 
 def _size(text: str) -> int:

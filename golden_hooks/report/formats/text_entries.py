@@ -11,6 +11,7 @@ from golden_hooks.report.digest.entries import DigestEntry, location
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import Digest, omission
 from golden_hooks.report.digest.suspects import Suspect
+from golden_hooks.report.fitting import fitting
 from golden_hooks.report.styled import Line
 from golden_hooks.text import counted, visible
 
@@ -120,13 +121,7 @@ def _shortlist(suspects: Sequence[Suspect]) -> Iterator[Line]:
 
 
 def _fitting(blocks: Iterable[list[Line]], room: int) -> list[list[Line]]:
-    kept = []
-    for block in blocks:
-        room -= _height(block)
-        if room < 0:
-            break
-        kept.append(block)
-    return kept
+    return fitting(blocks, room, _height)
 
 
 def _height(lines: Iterable[Line]) -> int:

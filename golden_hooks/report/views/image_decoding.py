@@ -16,7 +16,7 @@ _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
 _PNG_DEPTH_AT = 24
 
 # Reuse the memory of earlier images: fresh pages cost a seventh of the time of a large page.
-Image.core.set_blocks_max(12)
+Image.core.set_blocks_max(12)  # type: ignore[attr-defined]
 
 
 class UnreadableImageError(Exception):
