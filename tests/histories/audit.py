@@ -31,6 +31,7 @@ def audit(kind, seed, folder):
         history.smuggled = None  # It is gone, or an approver has seen it.
         history.git("reset", "--quiet", "--hard")
     clone, counts = history.clone, Counter()
+    is_excused = bool(history.smuggled and seed % 2 and _approve_afterwards(history))
     with Repository.discover(clone.path) as repo:
         past = Past(repo)
         told = {}
@@ -46,9 +47,18 @@ def audit(kind, seed, folder):
         # After a landing by rebase, nothing tells a draft from a commit to the main line.
         drafts = history.drafts and history.counts["land by rebase"]
         counts[f"honest histories with no marker: {'drafts' if drafts else f'{kind} {seed}'}"] = 1
-    if history.smuggled:
+    if is_excused:
+        assert any("by another commit" in it for it in counts), "the late approval is not told"
+    elif history.smuggled:
         assert counts["refused"] + counts["refused in a merge"], f"{history.smuggled} is not told"
     return counts
+
+
+def _approve_afterwards(history):
+    first = history.git("rev-list", "--max-parents=0", "HEAD")
+    marker = product.approve(history.clone, "afterwards", first)
+    history.clone.commit()
+    return marker
 
 
 def _kind(edit, parents):
