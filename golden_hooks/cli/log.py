@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterator
 from itertools import islice
 
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import reporting_failure
 from golden_hooks.git.repository import UNSHALLOW, Repository
-from golden_hooks.log.model import Record, Subject
 from golden_hooks.log.past import Past
-from golden_hooks.log.subjects import find_subject, unknown_entry
+from golden_hooks.log.subjects import find_subject, known
 from golden_hooks.report.formats.json import VERSION, dumps
 
 EXAMPLE = """\
@@ -40,9 +38,10 @@ def run(args: argparse.Namespace) -> int:
         past = Past(repo, args.guard)
         subject = find_subject(past, args.name, args.entry)
         past.touching(past.head, subject.place)  # Git walks while the rest is imported.
+        from golden_hooks.log.trail import records
         from golden_hooks.report import log
 
-        found = islice(_known_records(past, subject), args.limit)
+        found = islice(known(past, subject, records(past, subject)), args.limit)
         if args.format == "json":
             changes = [log.document(it, patch=args.patch) for it in found]
             edges = [commit.oid for commit in past.edges]
@@ -58,16 +57,3 @@ def run(args: argparse.Namespace) -> int:
         if not (count or past.edges):
             say(f"No commit has changed an expectation{' there' * bool(args.name)}.")
     return 0
-
-
-def _known_records(past: Past, subject: Subject) -> Iterator[Record]:
-    """Only history can tell that a file never had an entry."""
-    from golden_hooks.log.trail import records
-
-    found = records(past, subject)
-    first = next(found, None)
-    if first:
-        yield first
-        yield from found
-    elif subject.entry is not None:
-        raise unknown_entry(past, subject.place, subject.entry)

@@ -12,10 +12,10 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
 from golden_hooks.log.model import Edit, Subject, Verdict, Witness, main_file
 from golden_hooks.log.past import Past
-from golden_hooks.log.replay import Replay
+from golden_hooks.log.replay import AsIfGuarded, Replay
 from golden_hooks.markers.coverage import rule_on
 from golden_hooks.markers.guard import Guard, is_foreign
-from golden_hooks.markers.merging import parent_views
+from golden_hooks.markers.merging import parent_views, rule_on_merge
 from golden_hooks.markers.model import Rewrite, Route, Ruling
 from golden_hooks.markers.versions import FileVersion, Version
 from golden_hooks.rules import APPROVABLE, TOLERATED
@@ -104,7 +104,7 @@ class EditReader:
                 yield edit
 
     def _unjudged(self, views: list[Change], paths: set[str], verdict: Verdict) -> list[Edit]:
-        """Of a merge, only the values that no parent has."""
+        """Of a merge, only its own edits."""
         if self._subject.is_folder:
             paths = set(filter(self._past.guard.reaches, paths))
         change = views[0]
@@ -114,6 +114,11 @@ class EditReader:
         for view in parent_views(change)[1:]:
             others = {(it.addresses[-1], it.action) for it in self.bare(view, paths)}
             edits = [it for it in edits if (it.addresses[-1], it.action) in others]
+        if change.other_parents and any(map(_needs_marker, edits)):
+            only = _Everything(self._past, self._subject, paths)
+            own = rule_on_merge(AsIfGuarded(self._past, change, guard=only)).rewrites
+            names = {rewrite.address for rewrite in own}
+            edits = [it for it in edits if not it.old or it.old.address in names]
         return [it._replace(verdict=verdict) if _needs_marker(it) else it for it in edits]
 
     def _edits_of(
@@ -148,8 +153,9 @@ class EditReader:
 class _Everything(Guard):
     """Reads files that were not guarded, as they are read today."""
 
-    def __init__(self, past: Past, subject: Subject) -> None:
+    def __init__(self, past: Past, subject: Subject, only: Collection[str] = ()) -> None:
         super().__init__(past.now, past.guard.extra)
+        self._only = only
         self._today, self._by_entry = past.guard, subject.entry is not None
 
     def covers(self, path: str) -> bool:
@@ -157,7 +163,7 @@ class _Everything(Guard):
         return not is_inline or self._today.covers(path)
 
     def reaches(self, path: str) -> bool:
-        return True
+        return not self._only or path in self._only
 
     def reaches_afterwards(self, path: str) -> bool:
         return True

@@ -25,9 +25,11 @@ from golden_hooks.options import Options
 class PastJudge(NetJudge):
     """Shares what has been read of the history, and so starts git far less often."""
 
-    def __init__(self, past: Past, change: Change, message: str | None = None) -> None:
-        extra = past.guard.extra
-        super().__init__(change, Guard(change, extra), Options(guard=extra, message=message))
+    def __init__(
+        self, past: Past, change: Change, message: str | None = None, guard: Guard | None = None
+    ) -> None:
+        options = Options(guard=past.guard.extra, message=message)
+        super().__init__(change, guard or Guard(change, options.guard), options)
         self.past, self.store = past, past.store
 
     def used_seals(self, tip: Snapshot, markers: list[Marker]) -> set[str]:
@@ -100,6 +102,18 @@ class Replay(PastJudge):
     @cached_property
     def main_line_tips(self) -> list[str]:
         return [self.base.ref] if self.base else []
+
+
+class AsIfGuarded(PastJudge):
+    """Tells a merge's own edits from those that it brings, in files that no config named."""
+
+    base = None
+
+    def guard_of(self, change: Change) -> Guard:
+        return self.guard
+
+    def _has_landed(self, commit: str) -> bool:
+        return False
 
 
 def _is_plainly_covered(rewrite: Rewrite) -> bool:

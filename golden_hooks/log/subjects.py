@@ -12,7 +12,7 @@ from golden_hooks.expectations.model import Expectation
 from golden_hooks.files import read_if_present
 from golden_hooks.git import history
 from golden_hooks.git.objects import SIZE_LIMIT
-from golden_hooks.log.model import Subject, main_file
+from golden_hooks.log.model import Record, Subject, main_file
 from golden_hooks.log.past import Past
 from golden_hooks.markers.versions import FileContent, FileVersion, parse_file
 from golden_hooks.text import counted, did_you_mean, some
@@ -35,11 +35,23 @@ def find_subject(past: Past, name: str | None, entry: str | None) -> Subject:
     return _entry_in(past, found.place, entry) if found.is_folder else Subject(found.place, entry)
 
 
-def unknown_entry(past: Past, place: str, entry: str) -> UsageError:
-    known = {name for _, held in _entries(past, place) for name in held if name}
-    otherwise = f"choose from {some(sorted(map(repr, known)))}" if known else "leave out --entry"
+def known(past: Past, subject: Subject, records: Iterator[Record]) -> Iterator[Record]:
+    """The records, unless they show that the file never had the entry, which only history can."""
+    entry = subject.entry
+    if entry is not None and not any(entry in held for _, held in _entries(past, subject.place)):
+        found = list(records)
+        names = {name.entry for it in found for edit in it.edits for name in edit.addresses}
+        if not entry or entry not in names:
+            raise _unknown_entry(past, subject.place, entry)
+        return iter(found)
+    return records
+
+
+def _unknown_entry(past: Past, place: str, entry: str) -> UsageError:
+    names = {name for _, held in _entries(past, place) for name in held if name}
+    otherwise = f"choose from {some(sorted(map(repr, names)))}" if names else "leave out --entry"
     where = f" in {place}" if place else ""
-    fix = did_you_mean(entry, known, otherwise if place else "check the name, or add its file")
+    fix = did_you_mean(entry, names, otherwise if place else "check the name, or add its file")
     return UsageError(f"no entry{where} is called '{entry}'{_so_far(past)}", fix)
 
 
@@ -94,12 +106,13 @@ def _entry_in(past: Past, folder: str, entry: str) -> Subject:
     if len(files) > 1:
         raise UsageError(f"several files have an entry '{entry}'", f"add one of {some(files)}")
     if not files:
-        raise unknown_entry(past, folder, entry)
+        raise _unknown_entry(past, folder, entry)
     return Subject(files[0], entry)
 
 
 def _entries(past: Past, place: str) -> Iterator[tuple[str, Mapping[str, Expectation]]]:
-    for path in filter(Subject(place).holds, past.now.after.paths()):
+    now = past.now.after
+    for path in [place] if now.entry(place) else filter(Subject(place).holds, now.paths()):
         if (path == place or past.guard.reaches(path)) and (file := _file(past, path)):
             yield path, past.store.content(file).expectations or {}
 

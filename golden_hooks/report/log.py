@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.approve.bound import is_bookkeeping
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.git.history import Commit
@@ -92,7 +93,7 @@ def _remarks(record: Record, witness: Witness) -> Iterator[tuple[str, str]]:
 
 
 def _patch(record: Record, edit: Edit) -> Iterator[Line]:
-    if delta := _delta(edit):
+    if (delta := _delta(edit)) and not (record.edits[1:] and is_bookkeeping(edit.rewrite)):
         address = edit.addresses[-1]
         if record.edits[1:]:
             yield [(visible(f"{edit.action} {address.label}"), "strong")]

@@ -108,6 +108,7 @@ def test_it_shows_the_agent_and_the_bound(project):
         ((f"{SNAP}:99",), "'tax 1' at line 5"),
         ((f"{SNAP}:3", "--entry", "bill 1"), "exclude each other"),
         ((f"{CONFIG}:9",), "has 3 lines"),
+        ((CONFIG, "--entry", "x"), "leave out --entry"),
         (("../outside",), "outside the repository"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from tests.log.support import authored, changes, told
 from tests.markers.project import CONFIG, GUARD, numbered
+from tests.support import SCRIPTS
 
 
 def test_log_tells_who_when_and_why(project):
@@ -241,3 +242,26 @@ def test_a_folder_stands_for_its_guarded_files(project):
     project.commit(files={"pkg/c.golden": "1\n", "pkg/code.txt": "1\n"})
     assert [it["path"] for it in changes(project, ".", cwd="pkg")] == ["pkg/c.golden"]
     assert "did you mean 'pkg/c.golden'" in project.refuses("log", "pkg/c.goldn")
+
+
+def test_a_clean_merge_of_an_unguarded_file_is_no_change_either(project):
+    project.commit(files={"code.txt": numbered("code")})
+    project.branch("work")
+    for line in (1, 29):
+        project.edit("code.txt", line)
+        project.commit()
+        project.switch("main")
+    project.git("merge", "--no-edit", "work")
+    assert len(changes(project, "code.txt")) == 4
+    project.edit("code.txt", 15)
+    project.git("commit", "--all", "--amend", "--no-edit")
+    assert len(changes(project, "code.txt")) == 5
+
+
+def test_a_ledger_is_judged_by_its_own_rules(project):
+    for code in (1, 2):
+        project.run(SCRIPTS / "rewind", "run", "sh", "-c", f"exit {code}", code=code)
+        project.commit()
+    journal = ".rewind/journal.jsonl"
+    project.commit(files={journal: project.read(journal).splitlines(keepends=True)[0]})
+    assert told(project, ".rewind") == [("rewritten", "refused"), ("extended", "free"), ADDED]
