@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from golden_hooks.branches.base import find_base
 from golden_hooks.config import Config
@@ -12,12 +12,14 @@ from golden_hooks.git.repository import Repository
 class Graph:
     def __init__(self, repo: Repository, head: str, config: Config) -> None:
         self._repo, self._head, self._config = repo, head, config
-        self._listing = repo.begin("rev-list", "--topo-order", "--parents", head, "--")
+        query = ("rev-list", "--topo-order", "--parents", head, "--")
+        self.begin = cache(lambda: repo.speculate(*query))
+        """Lets git list the commits while the caller does something else."""
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
         """Children come before their parents."""
-        rows = map(str.split, self._listing().decode().splitlines())
+        rows = map(str.split, self.begin()().decode().splitlines())
         return {row[0]: row[1:] for row in rows}
 
     @cached_property

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
+from golden_hooks import layout
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, Kind
 from golden_hooks.git.history import Commit
-from golden_hooks.git.rawdiff import PathChanges, tree_changes
+from golden_hooks.git.rawdiff import PathChanges, commit_changes, tree_changes
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.trees import Trees
 from golden_hooks.log.archive import Archive
@@ -48,11 +49,25 @@ class Past:
         paths = tree_changes(self.repo, start, end) if paths is None else paths
         return Change("range", start, self.trees.snapshot(end), paths)
 
-    def own_change(self, commit: Commit, paths: PathChanges | None = None) -> Change:
-        """A commit's change as its hook saw it. `paths` differ from its first parent."""
-        change, others = self.change(commit.parent, commit.oid, paths), commit.parents[1:]
-        kind: Kind = "staged" if others else "range"
-        return Change(kind, commit.parent, change.after, change.paths, other_parents=others)
+    def read(self, oids: Sequence[str]) -> list[tuple[Commit, Change]]:
+        """Each commit, and its change as its hook saw it."""
+        repo, today = self.repo, self.now.after.entry(layout.CONFIG)
+        pairs = [(oid, self.head) for oid in oids]
+        # Every judgement starts with the config, so look all of them up at once.
+        configs = repo.in_background(lambda: commit_changes(repo, pairs, layout.CONFIG))
+        found = history.with_changes(repo, history.log(repo, "--no-walk=unsorted", *oids, "--"))
+        self.graph.begin()
+        self.commits.update((commit.oid, commit) for commit, _ in found)
+        self.changed = {commit.oid: paths for commit, paths in found}
+
+        def own_change(commit: Commit, paths: PathChanges) -> Change:
+            differs, others = configs()[commit.oid].get(layout.CONFIG), commit.parents[1:]
+            config = {layout.CONFIG: differs.new if differs else today}
+            after = self.trees.snapshot(commit.oid).altered(commit.oid, config)
+            kind: Kind = "staged" if others else "range"
+            return Change(kind, commit.parent, after, paths, other_parents=others)
+
+        return [(commit, own_change(commit, paths)) for commit, paths in found]
 
     @cached_property
     def edges(self) -> list[Commit]:

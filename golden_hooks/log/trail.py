@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
 from golden_hooks.baselines.targets import unit_of
-from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
 from golden_hooks.git.rawdiff import PathChange
@@ -21,7 +20,8 @@ from golden_hooks.markers.merging import parent_views
 from golden_hooks.markers.reverts import SEARCHED_UPDATES
 from golden_hooks.markers.versions import FileVersion
 
-_PAGE = 500
+_PAGE = 400
+"""Their ids must fit on a command line."""
 _NEARBY = 2 * SEARCHED_UPDATES
 
 
@@ -67,15 +67,12 @@ class _Walk:
 
     def _changes(
         self, found: Sequence[Commit]
-    ) -> Iterator[tuple[Commit, Commit, Change, list[Change]]]:
+    ) -> Iterator[tuple[Commit, Commit, Change, Sequence[Change]]]:
         """Each commit as listed, as it really is, its change, and those of the next older ones."""
         past = self._past
         for start in range(0, len(found), _PAGE):
             page = found[start : start + _PAGE + _NEARBY]
-            real = [it._replace(parents=tuple(past.graph.parents[it.oid])) for it in page]
-            past.commits.update((it.oid, it) for it in real)
-            changes = [past.own_change(*it) for it in history.with_changes(past.repo, real)]
-            past.changed = {str(it.after.commit): it.paths for it in changes}
+            real, changes = zip(*past.read([it.oid for it in page]), strict=True)
             for at, listed in enumerate(page[:_PAGE]):
                 yield listed, real[at], changes[at], changes[at + 1 : at + 1 + _NEARBY]
 

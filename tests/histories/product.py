@@ -8,10 +8,10 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options
 
 
-def verify(clone, base=None):
-    """The findings on the index, or on `base...HEAD`."""
+def verify(clone, base=None, head=None):
+    """The findings on the index, or on `base...head`."""
     with Repository.discover(clone.path) as repo:
-        change = select_change(repo, staged=base is None, base=base)
+        change = select_change(repo, staged=base is None, base=base, head=head)
         return engine.verify(change, Options(only=("markers",))).findings
 
 
