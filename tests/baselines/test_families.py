@@ -246,7 +246,7 @@ def test_a_killed_amend_is_finished_by_running_it_again(family, tmp_path, monkey
 
 def test_an_interrupt_while_commands_run_writes_nothing(repo):
     repo.commit(files=FILES)
-    result = repo.cli(*FREEZE[:5], "cat {input}; kill -INT $PPID; sleep 9", code=130)
+    result = repo.cli(*FREEZE[:5], "cat {input}; kill -TERM $PPID; sleep 9", code=130)
     assert "interrupted" in result.stderr
     assert not (repo / ".golden").exists()
 
