@@ -29,9 +29,11 @@ class Subject(NamedTuple):
     entry: str | None = None
     is_folder: bool = False
     """It holds many files, of which only the guarded ones count. A baseline is no such folder."""
+    opening: str = ""
+    """How the names in the folder begin, if the subject is a family of baselines."""
 
     def holds(self, path: str) -> bool:
-        return not self.place or f"{path}/".startswith(f"{self.place}/")
+        return not self.place or f"{path}/".startswith(f"{self.place}/{self.opening}")
 
     def names(self, version: Version | None) -> bool:
         """Whether a value is the subject, part of it, or the whole file that holds it."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from golden_hooks import layout
 from golden_hooks.baselines import targets
 from golden_hooks.errors import UsageError
 from golden_hooks.expectations.inline.table import has_language
@@ -66,10 +67,12 @@ def _place(past: Past, name: str) -> Subject | None:
         if not place or past.trees.has_folder(past.head, place):
             return Subject(place, is_folder=not _is_unit(place))
     if found := targets.select(repo, name, now.paths()):
-        first, *others = sorted(set(map(targets.unit_of, found)))
-        if others:
-            raise UsageError(f"'{name}' is a family", f"name one member, such as {first}")
-        return Subject(first)
+        folder, _, first = targets.unit_of(min(found)).rpartition("/")
+        if layout.MEMBER in first and layout.MEMBER not in name.rpartition("/")[2]:
+            return Subject(
+                folder, is_folder=True, opening=layout.family_name(first) + layout.MEMBER
+            )
+        return Subject(f"{folder}/{first}")
     # What has been deleted can only be looked for where it would have stood.
     for place in dict.fromkeys(places):
         if last := history.log(repo, "--full-history", "-1", past.head, "--", place):

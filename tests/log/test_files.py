@@ -265,3 +265,16 @@ def test_a_ledger_is_judged_by_its_own_rules(project):
     journal = ".rewind/journal.jsonl"
     project.commit(files={journal: project.read(journal).splitlines(keepends=True)[0]})
     assert told(project, ".rewind") == [("rewritten", "refused"), ("extended", "free"), ADDED]
+
+
+def test_a_family_stands_for_all_its_members(project):
+    for name in ("one", "two"):
+        project.write(f"in/{name}.txt", f"{name}\n")
+    project.write_baseline("cases", "another\n")
+    project.cli("freeze", "case", "--each", "in/*.txt", "--cmd", "cat {input}")
+    project.commit()
+    members = sorted(
+        path.name for path in (project / ".golden").glob("case?*/") if path.name != "cases"
+    )
+    assert len(members) == 2
+    assert [it["path"] for it in changes(project, "case")] == [f".golden/{it}" for it in members]
