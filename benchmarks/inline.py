@@ -56,8 +56,9 @@ def inline(scratch: Path) -> Iterator[Row]:
             ),
             rounds=9 if target else 3,
         )
-        added = round((on.seconds - off.seconds) * 1000)
-        yield Row(f"{work}: {on}", f"without `inline`: {off}", added, target, " ms")
+        added = on.seconds - off.seconds
+        value, unit = (round(added * 1000), " ms") if target else (added, " s")
+        yield Row(f"{work}: {on}", f"without `inline`: {off}", value, target, unit)
 
 
 GROUPS = (inline,)
