@@ -18,7 +18,8 @@ def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], l
     golden = layout.join(home, layout.GOLDEN)
     label = shell_word(f"{layout.FROM_TOP}{golden}/{family.name}" if home else family.name)
     update = f"{environment.program()} check {label} --update"
-    with_reason = f"{update} --reason {shell_word(environment.PLACEHOLDER_REASON)}"
+    reason = f"--reason {shell_word(environment.PLACEHOLDER_REASON)}"
+    with_reason = f"{update} {reason}"
 
     def on_member(rule: str, name: str, gist: str, hint: str) -> Finding:
         details = {"baseline": name, "family": family.name}
@@ -42,8 +43,13 @@ def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], l
         return [on_member("input-unmatched", min(family.members), error.cause, error.fix)], []
     gaps = family.gaps(inputs)
     findings, asking = list(map(on_input, gaps.unpinned)), environment.ask_first()
+    way_out = f"to drop the baseline, run: {with_reason}"
+    if not inputs:  # An update takes that for a mistake, and drops nothing.
+        members = shell_word(f"{layout.FROM_TOP}{golden}/{family.name}{layout.MEMBER}*")
+        approve = f"{environment.program()} approve {label} {reason}"
+        way_out = f"to drop the whole family, run: git rm -rq {members} && {approve}"
     for name in gaps.orphans:
-        hint = f"{asking}restore or stage the input; to drop the baseline, run: {with_reason}"
+        hint = f"{asking}restore or stage the input; {way_out}"
         findings.append(on_member("baseline-missing", name, orphaned(family, name), hint))
     for name in gaps.outdated:
         hint = f"{asking}to give it the family's, run: {with_reason}"

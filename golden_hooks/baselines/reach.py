@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import posixpath
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -81,7 +83,7 @@ class Reach:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._by_inputs: dict[tuple[str, ...], bool] = {}
-        self._beyond_family: dict[tuple[str, tuple[str, ...]], bool] = {}
+        self._beyond_family: dict[tuple[str, tuple[str, ...], str], bool] = {}
 
     def includes(self, baseline: Tracked, meta: Meta) -> bool:
         if self._touches(f"{baseline.folder}/"):
@@ -116,22 +118,29 @@ class Reach:
         return not all(path in pinned and all(self._change.paths[path]) for path in near)
 
     def _includes_member(self, member: Tracked, meta: Meta, family: Membership) -> bool:
-        each, path = family.each, from_top(member.home, family.input)
+        path = from_top(member.home, family.input)
         if path in self._change.paths or path in self._links:
             return True
         if meta.inputs:
             return False
-        # With no shared inputs, any file may be the program, except the other members' own.
         members = layout.join(member.home, layout.GOLDEN, layout.family_name(member.name))
-        if (members, each) not in self._beyond_family:
-            own = (members + layout.MEMBER, f"{layout.UPDATES}/")
-            others = (other for other in self._paths if not other.startswith(own))
-            try:
-                is_within = all(map(globs_for(member.home, each).matches, others))
-            except UsageError:
-                is_within = False
-            self._beyond_family[members, each] = not (self._paths and is_within)
-        return self._beyond_family[members, each]
+        key = (members + layout.MEMBER, family.each, " ".join((family.command, *meta.invariants)))
+        if key not in self._beyond_family:
+            self._beyond_family[key] = self._may_touch_program(member.home, *key)
+        return self._beyond_family[key]
+
+    def _may_touch_program(self, home: str, members: str, each: tuple[str, ...], text: str) -> bool:
+        """Any file may be the program, except members' own files that no command's `text` names."""
+        others = [it for it in self._paths if not it.startswith((members, f"{layout.UPDATES}/"))]
+        words = set(re.findall(r"[\w-]+", text.replace("{input}", "")))
+        # By the name's first word, since `python -m tool` names tool.py.
+        stems = (re.search(r"[\w-]+|$", posixpath.basename(path)) for path in others)
+        if not self._paths or any(stem and stem[0] in words for stem in stems):
+            return True
+        try:
+            return not all(map(globs_for(home, each).matches, others))
+        except UsageError:
+            return True
 
     @cached_property
     def _links(self) -> set[str]:

@@ -24,7 +24,7 @@ from golden_hooks.baselines.plans import Plan
 from golden_hooks.cli import freeze, plans, rewriting
 from golden_hooks.cli.amendments import Edits, add_removals
 from golden_hooks.cli.arguments import Parser, add_dry_run
-from golden_hooks.cli.console import complain, say
+from golden_hooks.cli.console import say
 from golden_hooks.errors import UsageError
 from golden_hooks.text import shell_word
 
@@ -60,8 +60,7 @@ def run(args: argparse.Namespace) -> int:
         if plan.errors:
             return plans.refuse(plan)
         reshaped = [(it, *_reshaped(project, it, edits, args)) for it in families]
-        for unused in edits.unused():
-            complain(f"warning: {unused} matches no stored setting")
+        edits.require_droppable([meta for meta in metas.values() if isinstance(meta, Meta)])
         plan.amend(singles, update=args.update)
         for chosen, settings, inputs in reshaped:
             plan.reshape(chosen, settings, inputs, update=args.update)

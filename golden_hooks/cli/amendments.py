@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from golden_hooks.baselines.format.meta import Meta
@@ -12,6 +12,7 @@ from golden_hooks.cli import comparing
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.errors import UsageError
 from golden_hooks.output.comparison import Comparison
+from golden_hooks.output.masks import Mask
 
 Item = TypeVar("Item")
 _DROPS = {"input": "GLOB", "mask": "REGEX_OR_NAME", "invariant": "COMMAND", "env": "K"}
@@ -36,7 +37,6 @@ class Edits:
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
         self._masks = comparing.chosen_masks(args)
-        self._used: set[tuple[str, str]] = set()
         self.names_a_path = bool(args.file or args.dir)
         flags = (
             *(*_VALUES, "env", "inherit-env", "timeout"),
@@ -58,7 +58,7 @@ class Edits:
             serial=self._switched("serial", old.serial),
             inputs=self._edited("input", old.inputs, args.input, str),
             invariants=self._edited("invariant", old.invariants, args.invariant, str),
-            masks=self._edited("mask", old.masks, self._masks, lambda it: it.name or it.pattern),
+            masks=self._edited("mask", old.masks, self._masks, _mask_key),
             comparison=self._comparison(old.comparison),
             timeout=args.timeout or old.timeout,
         )
@@ -77,12 +77,19 @@ class Edits:
             plain_terminal=(old.plain_terminal or stored is None) and not args.inherit_env,
         )
 
-    def unused(self) -> Iterator[str]:
-        """The --drop flags that removed nothing. No error, as a killed run may have done that."""
-        for noun in _DROPS:
+    def require_droppable(self, metas: Sequence[Meta]) -> None:
+        """Refuse a --drop flag whose value none of these baselines holds."""
+        held = {
+            "input": {glob for meta in metas for glob in meta.inputs},
+            "mask": {_mask_key(mask) for meta in metas for mask in meta.masks},
+            "invariant": {command for meta in metas for command in meta.invariants},
+            "env": {name for meta in metas for name in meta.env},
+        }
+        for noun, values in held.items():
             for value in getattr(self._args, f"drop_{noun}"):
-                if (noun, value) not in self._used:
-                    yield f"--drop-{noun} '{value}'"
+                if value not in values:
+                    fix = f"choose from {', '.join(sorted(values))}" if values else "leave it out"
+                    raise UsageError(f"--drop-{noun} '{value}' matches no stored setting", fix)
 
     def _with_source(self, old: Meta, label: str) -> Meta:
         args = self._args
@@ -116,8 +123,7 @@ class Edits:
     ) -> tuple[Item, ...]:
         items = {key(item): item for item in old}
         for value in getattr(self._args, f"drop_{noun}"):
-            if items.pop(value, None) is not None:
-                self._used.add((noun, value))
+            items.pop(value, None)
         return tuple((items | {key(item): item for item in added}).values())
 
     def _switched(self, switch: str, old: bool) -> bool:
@@ -125,3 +131,7 @@ class Edits:
 
     def _flag(self, name: str) -> object:
         return getattr(self._args, name.replace("-", "_"))
+
+
+def _mask_key(mask: Mask) -> str:
+    return mask.name or mask.pattern or ""

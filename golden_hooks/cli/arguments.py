@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from typing import NoReturn
 
 from golden_hooks.errors import UsageError
@@ -23,6 +24,9 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
+        takes_globs = any(action.metavar == "GLOB" for action in self._actions)
+        if takes_globs and os.path.lexists(message.rpartition(" ")[2]):
+            raise UsageError(message, "if the shell expanded a glob, put it in quotes")
         raise UsageError(message, f"see {self.prog} --help")
 
 

@@ -67,6 +67,7 @@ def test_stderr_is_pinned_and_dropped(pinned):
     [
         (("--timeout", "5"), "needs a reason"),
         (REASON, "no setting"),
+        (("--drop-mask", "typo", *REASON), "matches no stored"),
         (("--input", "nothing/*", *REASON), "matches no file"),
         (("--cmd", "echo a; exit 3", *REASON), "exit code 3"),
         (("--cmd", "true", *REASON), "now empty"),

@@ -121,11 +121,23 @@ def test_a_glob_that_matches_nothing_loses_nothing(family):
     assert "matches no file" in family.refuses("amend", "pages", "--each", "no/*", "--reason", "r")
     family.remove("in")
     assert "matches no file" in family.refuses("check", "pages", "--update")
+    command = verify(family, code=1).findings()[0]["hint"].partition("run: ")[2]
+    family.run("sh", "-c", command.replace("WHY IT CHANGED", "no more pages"))
+    assert (names(family), staged_errors(family)) == ([], [])
+
+
+def test_an_input_that_is_also_the_program_reruns_every_member(repo):
+    repo.commit(files={"a.sh": "a\n", "run.sh": 'cat "$1"\n'})
+    repo.cli("freeze", "f", "--each", "*.sh", "--cmd", "sh run.sh {input}")
+    repo.commit()
+    repo.write("run.sh", 'cat "$1" "$1"\n')
+    assert len(verify(repo, code=1).errors) == 2
 
 
 def test_bad_arguments(repo):
     repo.commit(files=FILES | {"in/c d.txt": "x"})
     assert "{input}" in repo.refuses(*FREEZE[:5], "cat")
+    assert "in quotes" in repo.refuses(*FREEZE[:3], "in/a.txt", "in/b.txt", *FREEZE[4:])
     assert "needs --cmd" in repo.refuses(*FREEZE[:4], "--file", "show.sh")
     assert "'--'" in repo.refuses("freeze", "a--b", *FREEZE[2:])
     for command in ("sh -c 'cat {input}'", 'echo "$(cat "{input}")"'):
