@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,15 +21,21 @@ _INPUT_WORDS = (template.PLACEHOLDER, f"${{{template.VARIABLE}}}", f"${template.
 _LEAVE_OUT = "or leave --evidence out to declare a change of contract"
 
 
+class Printed(NamedTuple):
+    """The SHA-256 of a case's input and of each side's stdout; empty if the report has none."""
+
+    case: str
+    input: str
+    reference: str
+    candidate: str
+
+
 class Exercised(NamedTuple):
     """What a comparison's report says that it ran."""
 
     command: str
     folder: str
-    inputs: Collection[str]
-    """The names of its cases."""
-    outputs: Collection[str]
-    """The SHA-256 of what the candidate printed in each."""
+    cases: Sequence[Printed]
     used: Mapping[str, bool] | None
     """Whether the control used each pinned file that changed; None if that is not known."""
 
@@ -57,8 +63,12 @@ def command_words(command: str) -> list[str]:
 
 
 class Coverage:
-    def __init__(self, exercised: Exercised, change: Change, report: str) -> None:
+    def __init__(
+        self, exercised: Exercised, earlier: Sequence[Snapshot | None], change: Change, report: str
+    ) -> None:
+        """`earlier` has, for each reference that is this program, the outputs expected of it."""
         self._ran = exercised
+        self._earlier = earlier
         self._change = change
         self._report = report
 
@@ -75,23 +85,52 @@ class Coverage:
 
     def _ties_baseline(self, file: layout.BaselineFile) -> bool:
         change, path = self._change, f"{file.folder}/{layout.META}"
-        try:
-            meta = parse_meta(change.after.read(path) or change.before.read(path) or b"")
-        except Damage:
+        meta = _meta(change.after, path) if change.after.entry(path) else _meta(change.before, path)
+        if meta is None:
             return False
         if meta.mode != "cmd":
             return self._ties_source(file, meta)
         words = tuple(command_words(meta.command or ""))
-        was_printed = meta.sha256 in self._ran.outputs
-        if file.home == self._ran.folder and words in self._commands:
+        if file.home == self._ran.folder and (own := self._commands.get(words)):
+            self._require_older_reference(file, meta, [own])
             # Masks or variables of its own may have given the baseline another output.
-            return was_printed or f"{file.folder}/{layout.OUTPUT}" not in change.paths
+            is_rewritten = f"{file.folder}/{layout.OUTPUT}" in change.paths
+            return own.candidate == meta.sha256 or not is_rewritten
         # The same program, fed in some other way, and a case that printed this very output.
         program = set(command_words(self._ran.command)) - {"<", *_INPUT_WORDS}
-        if program <= set(words) and was_printed:
+        if program <= set(words) and (cases := self._outputs.get(meta.sha256)):
+            self._require_older_reference(file, meta, cases)
             return True
         raise self._missed(
             file, f"no case ran `{meta.command}`", "compare that command, with its input as a case"
+        )
+
+    def _require_older_reference(
+        self, file: layout.BaselineFile, meta: Meta, cases: Sequence[Printed]
+    ) -> None:
+        def pins_other_output(snapshot: Snapshot) -> bool:
+            old = _meta(snapshot, f"{file.folder}/{layout.META}")
+            return bool(old and old.sha256 != meta.sha256 and _recipe(old) == _recipe(meta))
+
+        if self._reference_has_changed(cases, meta.sha256, pins_other_output):
+            raise self._missed(
+                file,
+                "the reference already prints the new output, so it holds the change",
+                "compare with the revision from before the change",
+            )
+
+    def _reference_has_changed(
+        self, cases: Sequence[Printed], new: str, expects_other: Callable[[Snapshot], bool]
+    ) -> bool:
+        """Whether the references print `new` for an input that used to give another output.
+
+        Both sides then agree only because both come after the change.
+        """
+        return all(
+            earlier is not None
+            and expects_other(earlier)
+            and any(it.reference == new and _digest(earlier, it.case) == it.input for it in cases)
+            for earlier in self._earlier
         )
 
     def _ties_source(self, file: layout.BaselineFile, meta: Meta) -> bool:
@@ -101,7 +140,7 @@ class Coverage:
         used = [is_used for path, is_used in self._ran.used.items() if _is_within(path, source)]
         if any(used):
             return all(used)
-        if meta.sha256 in self._ran.outputs:
+        if meta.sha256 in self._outputs:
             return True
         raise self._missed(
             file,
@@ -110,12 +149,24 @@ class Coverage:
         )
 
     def _was_printed(self, path: str) -> bool:
-        data = self._change.after.read(path)
-        return bool(data) and hashlib.sha256(data or b"").hexdigest() in self._ran.outputs
+        digest = _digest(self._change.after, path)
+        if not (digest and (cases := self._outputs.get(digest))):
+            return False
+        return not self._reference_has_changed(
+            cases, digest, lambda earlier: _digest(earlier, path) not in (None, digest)
+        )
 
     @cached_property
-    def _commands(self) -> set[tuple[str, ...]]:
-        return {tuple(words) for name in self._ran.inputs for words in self._spellings(name)}
+    def _outputs(self) -> dict[str, list[Printed]]:
+        """The cases, by what the candidate printed."""
+        outputs: dict[str, list[Printed]] = {}
+        for case in self._ran.cases:
+            outputs.setdefault(case.candidate, []).append(case)
+        return outputs
+
+    @cached_property
+    def _commands(self) -> dict[tuple[str, ...], Printed]:
+        return {tuple(words): it for it in self._ran.cases for words in self._spellings(it.case)}
 
     def _spellings(self, name: str) -> Iterator[list[str]]:
         """The command of one case, as a baseline would have it."""
@@ -133,6 +184,24 @@ class Coverage:
             f"{self._report} is no evidence for the baseline {file.name}: {cause}",
             f"{fix}, {_LEAVE_OUT}",
         )
+
+
+def _digest(snapshot: Snapshot, path: str) -> str | None:
+    """None for a file that is missing or empty."""
+    data = snapshot.read(path)
+    return hashlib.sha256(data).hexdigest() if data else None
+
+
+def _meta(snapshot: Snapshot, path: str) -> Meta | None:
+    try:
+        return parse_meta(snapshot.read(path) or b"")
+    except Damage:
+        return None
+
+
+def _recipe(meta: Meta) -> tuple[object, ...]:
+    """The settings that decide what a baseline stores."""
+    return meta.command, meta.env, meta.masks, meta.normalize_eol, meta.strip_ansi
 
 
 def _is_within(path: str, source: str) -> bool:

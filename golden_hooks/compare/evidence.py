@@ -8,16 +8,17 @@ from typing import Any, NamedTuple, TypeVar
 
 from golden_hooks import layout
 from golden_hooks.compare.accepting import ACCEPTED
-from golden_hooks.compare.coverage import Coverage, Exercised
+from golden_hooks.compare.coverage import Coverage, Exercised, Printed
 from golden_hooks.compare.sides import Revision, commit_revision, work_tree_revision
 from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.snapshot import Entry
+from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.text import counted, path_to_utf8
 
 SIZE_LIMIT = 64 * 1024 * 1024
 _AGAIN = "run: golden-hooks compare ... --format json --output REPORT"
+_PRINTED_KEYS = ("case", "sha256", "reference_stdout", "stdout")
 Value = TypeVar("Value")
 
 
@@ -40,6 +41,8 @@ class Evidence(NamedTuple):
     references: list[Compared]
     candidate: Compared
     accepted: int
+    tolerances: Mapping[str, float]
+    """Those that are not 0. They say how little "the same" may have meant."""
     exercised: Exercised
     name: str
     """Of the report's file."""
@@ -48,14 +51,25 @@ class Evidence(NamedTuple):
         """What to record for these paths. Raises UsageError if the comparison missed one."""
         facts: dict[str, object] = {"corpus": self.corpus, "cases": self.cases}
         facts |= {"accepted_differences": self.accepted} if self.accepted else {}
+        facts |= self.tolerances
         for number, reference in enumerate(self.references, 1):
             key = "reference" if number == 1 else f"reference_{number}"
             facts[key] = reference.revision
             if reference.command != self.candidate.command:
                 facts[f"{key}_command"] = reference.command
         facts |= {"candidate": self.candidate.revision, "command": self.candidate.command}
-        untied = Coverage(self.exercised, change, self.name).untied(paths)
+        earlier = [self._earlier_version(side, change) for side in self.references]
+        untied = Coverage(self.exercised, earlier, change, self.name).untied(paths)
         return facts | ({"untied": list(map(path_to_utf8, untied))} if untied else {})
+
+    def _earlier_version(self, reference: Compared, change: Change) -> Snapshot | None:
+        """The files that say what a reference used to print. None for another program."""
+        commit = reference.commit
+        if reference.command != self.candidate.command or not commit:
+            return None
+        if any(commit == own.oid for own in change.commits):
+            return change.before
+        return Snapshot.of_commit(change.repo, commit) if change.repo.find_commit(commit) else None
 
 
 def evidence_from(
@@ -106,13 +120,14 @@ def parse_evidence(data: bytes, name: str) -> Evidence:
             [_compared(side) for side in _typed(record["references"], list)],
             candidate,
             sum(_typed(case, dict).get("class") == ACCEPTED for case in cases),
+            {key: float(record[key]) for key in ("atol", "rtol") if record.get(key)},
             _exercised(record, cases, candidate.command),
             name,
         )
         if report["version"] != 1 or not evidence.references:
             raise ValueError
         ok, complete = _typed(report["ok"], bool), _typed(record["complete"], bool)
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         raise UsageError(f"{name} is not the JSON report of a comparison", _AGAIN) from None
     if verdict != "passed" or not ok or not evidence.cases:
         raise UsageError(
@@ -132,8 +147,11 @@ def _exercised(record: dict[str, Any], cases: list[dict[str, Any]], command: str
     return Exercised(
         command,
         _typed(record.get("folder", ""), str),
-        [_typed(case["case"], str) for case in cases if case.get("case")],
-        {case.get("stdout") or "" for case in cases},
+        [
+            Printed(*(_typed(case.get(key) or "", str) for key in _PRINTED_KEYS))
+            for case in cases
+            if case.get("case")
+        ],
         None if used is None else _typed(used, dict),
     )
 

@@ -82,12 +82,19 @@ def run_comparison(repo: Repository, settings: Settings, replay: str, store: Sto
     passed = tuple(result.case.name for result in results if result.kind == SAME)
     report = Report(tuple(findings), checked, tuple(notes), passed)
     verdict = FAILED if kinds[MISMATCH] else PASSED if report.ok else BLOCKED
-    cases = [
-        {"case": it.case.name, "sha256": it.case.sha256, "class": it.kind, "stdout": it.printed}
-        for it in results
-    ]
+    cases = list(map(_case_record, results))
     record["pinned_files_used"] = run.pinned_files_used
     return Conclusion(verdict, report, {"verdict": verdict, "comparison": record, "cases": cases})
+
+
+def _case_record(result: Result) -> dict[str, object]:
+    return {
+        "case": result.case.name,
+        "sha256": result.case.sha256,
+        "class": result.kind,
+        "stdout": result.printed,
+        "reference_stdout": result.reference_printed,
+    }
 
 
 def _selection(settings: Settings) -> str:

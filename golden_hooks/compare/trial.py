@@ -56,6 +56,7 @@ class Result(NamedTuple):
     """The runs, kept if the result is doubtful and other cases may decide it."""
     printed: str | None = None
     """The SHA-256 of the candidate's stdout."""
+    reference_printed: str | None = None
 
 
 class Trial:
@@ -125,6 +126,7 @@ class Trial:
             noisy=_noisy(series.references),
             series=series if is_open else None,
             printed=hashlib.sha256(new.parts[STDOUT].raw).hexdigest(),
+            reference_printed=hashlib.sha256(old.parts[STDOUT].raw).hexdigest(),
         )
         return result, series
 

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -122,3 +123,76 @@ def test_a_comparison_that_ran_the_baseline_is_evidence_and_says_what_it_accepte
     evidence = project.verify().findings("marked-update")[0]["evidence"]
     assert (evidence["accepted_differences"], evidence["untied"]) == (1, ["expected/z"])
     assert project.cli("verify").stdout.count("nothing shows that the comparison exercised") == 1
+
+
+def priced(project):
+    """A baseline and a snapshot of one case, on main."""
+    project.write(".golden/config.toml", '[guard]\npaths = ["expected/*"]\n')
+    project.write("corpus/a", "a\n")
+    project.write("prog.sh", script(a="echo 1.19", b="echo 2.38"))
+    project.cli("freeze", "price", "--cmd", "sh prog.sh corpus/a")
+    project.commit("start", {"expected/a": "a\n1.19\n"})
+    project.git("switch", "-qc", "topic")
+
+
+def recorded(project, name, *flags):
+    project.cli("approve", name, *APPROVE[2:], *flags)
+    (marker,) = (project / ".golden/.updates").iterdir()
+    evidence = json.loads(marker.read_text())["evidence"]
+    marker.unlink()
+    return evidence
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_reference_from_after_the_change_is_no_evidence(project, committed):
+    priced(project)
+    project.commit("price", {"prog.sh": script(a="echo 1.50")})
+    project.cli("check", "--update")
+    project.write("expected/a", "a\n1.50\n")
+    if committed:
+        project.commit()
+    project.write("prog.sh", script(a="echo 1.50") + "# tidied\n")
+    report(project)
+    if committed:
+        project.git("commit", "-qm", "tidy", "prog.sh")
+    base = ("--base", "main") * committed
+    assert "already prints the new output" in project.refuses(
+        "approve", "price", *APPROVE[2:], *base
+    )
+    assert recorded(project, "expected/a", *base)["untied"] == ["expected/a"]
+
+
+def test_a_reference_may_print_the_new_output_for_a_new_input_or_as_it_always_did(project):
+    priced(project)
+    project.write("corpus/a", "b\n")
+    project.cli("check", "--update")
+    report(project)
+    assert "untied" not in recorded(project, "price")
+
+    project.git("reset", "-q", "--hard")
+    project.write("prog.sh", script(a="echo 9.99"))
+    project.cli("check", "--update")
+    project.git("commit", "-qam", "a regression is pinned")
+    project.write("prog.sh", script(a="echo 1.19"))
+    project.cli("check", "--update")
+    flags = ("--reference", "main", *USUAL[2:], "--format=json", "--output=report.json")
+    project.cli("compare", *flags)
+    assert "untied" not in recorded(project, "price")
+
+
+def test_the_review_gives_the_tolerance_under_which_the_sides_agreed(project):
+    priced(project)
+    project.write("prog.sh", script(a="echo 1.50"))
+    project.cli("check", "--update")
+    report(project, "--atol", "100")
+    project.cli(*APPROVE)
+    assert "atol 100" in project.cli("verify").stdout
+
+
+def test_the_output_of_another_case_does_not_vouch_for_a_baseline(project):
+    priced(project)
+    project.write("corpus/b", "b\n")
+    project.write("prog.sh", '[ "$RATE" ] && set corpus/b\n' + project.read("prog.sh"))
+    project.cli("check", "--update", env={"RATE": "1"})
+    report(project)
+    assert ".golden/price/output.txt" in recorded(project, "price")["untied"]
