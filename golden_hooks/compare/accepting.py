@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks import layout
+from golden_hooks.branches.base import find_base
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.fingerprint import Fingerprint, Unsteady, fingerprint
@@ -16,6 +17,7 @@ from golden_hooks.compare.sandbox import Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.compare.trial import Result
+from golden_hooks.config import disk_config
 from golden_hooks.diff.delta import Delta
 from golden_hooks.environment import coding_agent
 from golden_hooks.evidence.acceptance import (
@@ -32,6 +34,7 @@ from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.output.faults import BaselineFault
+from golden_hooks.sealed import seal_of
 from golden_hooks.text import path_to_utf8
 
 ACCEPTED = "accepted"
@@ -60,6 +63,7 @@ class Acceptances:
         self._settings = settings
         self._sides = sides
         self._command = path_to_utf8(sides.candidate.redactor.text(settings.command))
+        self._variant = _variant(settings, sides)
         snapshots = [sides.candidate.revision.snapshot]
         if settings.candidate is not None and os.path.isdir(repo.absolute(layout.ACCEPTED)):
             snapshots.append(work_tree_change(repo).after)
@@ -101,9 +105,10 @@ class Acceptances:
     def record(self, mismatches: Sequence[Confirmed], reason: str, store: Store) -> str | None:
         """Accept the new ones in one file, and return its path.
 
-        If none is new, those that are not committed yet get this reason.
+        They replace what the branch accepted for the same cases, which would otherwise still pass
+        and be shown to the reviewer. If none is new, those not yet committed get this reason.
         """
-        drafts = self._drafts()
+        drafts = self._own_files(since=self._repo.head)
         held = [(it, self._unspent[it.reference].get(it.binding)) for it in mismatches]
         chosen = [it for it, found in held if not found]
         chosen = chosen or [it for it, found in held if found and found[0] in drafts]
@@ -112,15 +117,17 @@ class Acceptances:
         revisions = {side.revision.commit or "" for side in self._sides.references}
         reason = path_to_utf8(self._sides.candidate.redactor.text(reason))
         cases = tuple(map(_accepted_case, chosen))
-        new = Acceptance(reason, self._command, tuple(sorted(revisions)), cases, coding_agent())
-        names, date = {case.binding.case for case in cases}, time.strftime("%F", time.gmtime())
+        about = (self._command, tuple(sorted(revisions)))
+        new = Acceptance(reason, *about, cases, coding_agent(), self._variant)
+        replaced, date = set(map(_question, cases)), time.strftime("%F", time.gmtime())
         files: dict[str, bytes | None] = {}
-        for path, draft in drafts.items():
-            rest = tuple(case for case in draft.cases if case.binding.case not in names)
-            if rest != draft.cases:
+        base = find_base(self._repo, disk_config(self._repo))
+        for path, earlier in (self._own_files(since=base.fork) if base else drafts).items():
+            rest = tuple(case for case in earlier.cases if _question(case) not in replaced)
+            if rest != earlier.cases:
                 files[path] = None
                 if rest:
-                    files.update([self._adopt(draft._replace(cases=rest), date)])
+                    files.update([self._adopt(earlier._replace(cases=rest), date)])
         path, files[path] = self._adopt(new, date)
         store(files)
         return path
@@ -132,26 +139,42 @@ class Acceptances:
             bindings.update({case.binding: (path, case) for case in acceptance.cases})
         return path, data
 
-    def _drafts(self) -> dict[str, Acceptance]:
-        """The uncommitted files for this command. What is accepted anew leaves them."""
-        head = self._repo.head
-        committed = dict(acceptance_files(Snapshot.of_commit(self._repo, head))) if head else {}
+    def _own_files(self, since: str | None) -> dict[str, Acceptance]:
+        """This comparison's files that neither that commit nor a reference holds."""
+        holders = [Snapshot.of_commit(self._repo, since)] if since else []
+        holders += filter(None, map(self._earlier_version, self._sides.references))
+        held = {path for snapshot in holders for path, _ in acceptance_files(snapshot)}
         return {
             path: acceptance
             for path, acceptance in self._files.items()
-            if acceptance.command == self._command
-            and path not in committed
+            if (acceptance.command, acceptance.variant) == (self._command, self._variant)
+            and path not in held
             and os.path.exists(self._repo.absolute(path))
         }
 
+    def _earlier_version(self, reference: Side) -> Snapshot | None:
+        is_same_program = reference.command == self._sides.candidate.command
+        return reference.revision.snapshot if is_same_program else None
+
     def _bindings(self, reference: Side) -> Iterator[tuple[Binding, tuple[str, AcceptedCase]]]:
         """What an earlier version of the same program holds is spent: it has been reviewed once."""
-        candidate, spent = self._sides.candidate, set()
-        if reference.command == candidate.command:
-            spent = {seal_in(path) for path, _ in acceptance_files(reference.revision.snapshot)}
+        earlier = self._earlier_version(reference)
+        spent = {seal_in(path) for path, _ in acceptance_files(earlier)} if earlier else set()
         for path, acceptance in self._files.items():
             if seal_in(path) not in spent:
                 yield from ((case.binding, (path, case)) for case in acceptance.cases)
+
+
+def _variant(settings: Settings, sides: Sides) -> str | None:
+    """A digest of the settings that decide what runs, besides the command."""
+    variables = sorted(f"{name}={value}" for name, value in settings.variables.items())
+    parts = [*variables, *filter(None, [settings.setup]), *settings.reference_commands]
+    redacted = [path_to_utf8(sides.candidate.redactor.text(part)) for part in parts]
+    return seal_of({"settings": redacted}) if parts else None
+
+
+def _question(case: AcceptedCase) -> tuple[str, str]:
+    return case.binding.case, case.reference
 
 
 def _stored_name(case: Case) -> str:

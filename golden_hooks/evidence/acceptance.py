@@ -19,6 +19,7 @@ from golden_hooks.sealed import SIZE_LIMIT, Unreadable, encoded, load, seal_of, 
 from golden_hooks.text import counted, path_from_utf8
 
 VERSION = 1
+_OPTIONAL = ("agent", "variant")
 REPAIR = "restore it from git, or remove it and run `compare --accept` again"
 
 
@@ -57,6 +58,8 @@ class Acceptance(NamedTuple):
     """The references' commits, so that the same difference can be accepted anew later."""
     cases: tuple[AcceptedCase, ...]
     agent: str | None = None
+    variant: str | None = None
+    """Tells apart comparisons of one command, such as those with other variables."""
 
     @property
     def seal(self) -> str:
@@ -92,6 +95,7 @@ class Acceptance(NamedTuple):
             "reason": self.reason,
             **({"agent": self.agent} if self.agent else {}),
             "command": self.command,
+            **({"variant": self.variant} if self.variant else {}),
             "revisions": self.revisions,
             "cases": [
                 case.binding._asdict() | {key: getattr(case, key) for key in case._fields[1:]}
@@ -129,9 +133,11 @@ def parse_acceptance(path: str, data: bytes) -> Acceptance:
             "command": str(command),
             "revisions": list(revisions),
             "cases": list(listed),
-        } if reason.strip() and _are_texts([*revisions, document.get("agent", "")]):
+        } if reason.strip() and _are_texts([*revisions, *(document.get(k, "") for k in _OPTIONAL)]):
             cases = tuple(filter(None, map(_parse_case, listed)))
-            found = Acceptance(reason, command, tuple(revisions), cases, document.get("agent"))
+            found = Acceptance(
+                reason, command, tuple(revisions), cases, *map(document.get, _OPTIONAL)
+            )
             if cases and len(cases) == len(listed):
                 if seal_of(document) != seal_in(path):
                     fault = "it was edited: its content does not match the digest in its name"

@@ -187,3 +187,33 @@ def test_a_long_stored_diff_is_small_keeps_the_edit_in_view_and_says_what_it_lac
     rows, omitted = stored_diff({"stdout": Delta(wide + b"old\n" * 900, wide + b"new\n" * 900)})
     assert len("".join(rows)) < 1000 and omitted == 1800 - 98
     assert rows[0].endswith("xxold")
+
+
+def test_accepting_anew_replaces_what_the_branch_accepted_but_nothing_merged(project):
+    old = project.behaviours(b=("echo 119", "echo 121"), c=("echo 1", "echo 2"))
+    usual = ("--reference", old, "--inherit-env", *USUAL[2:])
+    project.git("switch", "-qc", "topic")
+    project.compare(*ACCEPT, usual=usual, code=0)
+    project.commit()
+    project.write("prog.sh", script(b="echo 122", c="echo 2"))
+    project.compare("--accept", "--reason", "corrected", usual=usual, code=0)
+    project.commit()
+    shown = sorted((f["case"], f["reason"]) for f in project.verify("--base", "main").findings())
+    assert shown == [("corpus/b", "corrected"), ("corpus/c", "VAT rises")]
+    project.write("prog.sh", script(b="echo 121", c="echo 2"))
+    project.compare(usual=usual, code=1)
+
+    project.git("branch", "-f", "main")
+    merged = files(project)
+    project.compare(*ACCEPT, usual=usual, code=0)
+    assert set(merged) < set(files(project))
+
+
+def test_comparisons_of_one_command_keep_their_own_acceptances(project):
+    project.commit("older", {"prog.sh": script(a="echo older")})
+    project.versions(script(a="echo old"), script(a="echo new $MODE"))
+    variants = [("--reference", "HEAD~"), ("--reference", "HEAD")]
+    variants.append((*variants[-1], "--env", "MODE=fast"))
+    for flags in (ACCEPT, ()):
+        for variant in variants:
+            project.compare(*flags, usual=(*variant, "--inherit-env", *USUAL[2:]), code=0)
