@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from golden_hooks import engine, layout, process
 from golden_hooks.config.gate import GateSettings
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.evidence.checks import Check, Status, gist
+from golden_hooks.exit_status import may_hide_failure
 from golden_hooks.findings import Finding, Report
 from golden_hooks.gate.running import Log, ending, running
 from golden_hooks.gate.stories import breaks_chain
@@ -20,10 +20,6 @@ from golden_hooks.text import counted, some
 
 Announcer = Callable[[str], None]
 Problem = tuple[Status, str]
-# A last step that succeeds whatever came before it.
-_FORGIVING_END = re.compile(
-    r"(?:(?<!\|)\|\s*(?:tail|head|tee|cat)\b|(?:\|\||;)\s*(?:true\b|echo\b|exit 0))[^|;&\n'\"]*$"
-)
 
 
 class Commands(NamedTuple):
@@ -59,9 +55,8 @@ def forgiving(checks: Sequence[str]) -> list[str]:
     """Notes on the checks whose exit code may hide a failure."""
     return [
         f"check {number} has the exit code of its last step only, which may hide a failure"
-        for number, command in enumerate(map(str.strip, checks), 1)
-        if ("\n" in command.replace("\\\n", "") or _FORGIVING_END.search(command))
-        and not re.search(r"\bset -\w*e|pipefail", command)
+        for number, command in enumerate(checks, 1)
+        if may_hide_failure(command)
     ]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from golden_hooks.errors import UsageError
+from golden_hooks.exit_status import may_hide_failure
 from golden_hooks.ledger.format import replay
 from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.faults import LedgerError
@@ -110,6 +111,13 @@ def shell_warning(attempt: Attempt) -> str | None:
     if found := unexpanded(command_of(attempt)):
         return f"rewind: warning: without --shell, {found} in the command is taken literally"
     return None
+
+
+def exit_code_warning(attempt: Attempt) -> str | None:
+    """A pass seals the incident, so a command that cannot fail must not go unnoticed."""
+    if not may_hide_failure(command_of(attempt)):
+        return None
+    return "rewind: warning: only the exit code of the last step counts, which may hide a failure"
 
 
 def command_of(attempt: Attempt) -> str:

@@ -194,6 +194,7 @@ def test_any_payload_is_read_or_ignored(key, value):
 
 def test_only_a_check_that_may_hide_a_failure_is_noted():
     hiding = ["pytest | tail -5", "pytest || true", "pytest; echo done", "pytest\nruff check"]
+    hiding += ["pytest &", 'pytest || echo "failed"', "pytest | tail -3 >&2", "a | tee 'a log'"]
     assert len(forgiving(hiding)) == len(hiding)
     sound = ["a && echo ok", "a | grep -q ok", "set -e\na\nb", "a \\\n -q\n", "a -k 'x | tail'"]
     assert forgiving(sound) == []

@@ -46,6 +46,8 @@ def announce(incident: Incident, *, as_json: bool) -> bool:
     else:
         standing = STANDINGS[attempt.standing][0]
         say(f"recorded attempt {attempt.id} of incident {incident.id} ({standing})")
+    if warning := attempts.exit_code_warning(attempt):
+        complain(warning)
     if attempts.lost_a_credential(attempt):
         complain(
             "rewind: warning: a credential was redacted from the command, so it cannot be run; "

@@ -53,6 +53,8 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     complain(f"  {line if asks else redact_command(line)}")
     if not args.shell and (warning := attempts.shell_warning(attempt)):
         complain(warning)
+    if warning := attempts.exit_code_warning(attempt):
+        complain(warning)
     if asks and not confirm("This command came with an imported incident. Run it?"):
         raise UsageError("the imported command was not run", "read it, then answer y or add --yes")
     limit = args.timeout or _DEFAULT_TIMEOUT_MS

@@ -250,3 +250,12 @@ def test_search_puts_a_verified_fix_before_its_recurrences_but_not_before_a_bett
     assert found("pool exhausted") == ["1", "3", "2", "4"]
     assert found("pool closed") == ["4", "1", "3", "2"]
     assert found("aa11", "-n", "1") == ["1"]
+
+
+def test_a_command_that_cannot_fail_draws_a_warning_before_it_seals_the_incident(broken):
+    assert "hide" not in rewind(broken, "recover", "1", "--verify-cmd", "true && false").stderr
+    for command in ("false &", "false | tail -1"):
+        assert (
+            "may hide a failure" in rewind(broken, "recover", "1", "--verify-cmd", command).stderr
+        )
+    assert "may hide a failure" in rewind(broken, "verify", "1").stderr
