@@ -112,12 +112,15 @@ def _progress(what: str) -> None:
 
 def _check(board: Board, args: argparse.Namespace) -> int:
     standing = board.standing(args.story)
+    changed = (
+        board.changed_since(standing.last_pass) if standing.last_pass and standing.stale else []
+    )
     if args.format == "json":
         _print_json(standing.proven, board, standing.to_json())
     elif args.format == "markdown":
-        print_markdown(gate_markdown.check_markdown(standing))
+        print_markdown(gate_markdown.check_markdown(standing, changed))
     else:
-        show(check_lines(standing))
+        show(check_lines(standing, changed))
     _warn(board)
     return 0 if standing.proven else 1
 

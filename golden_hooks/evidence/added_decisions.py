@@ -25,16 +25,20 @@ def decision_findings(change: Change, payloads: Iterable[tuple[int, object]]) ->
     trees = _Trees(change)
     for *earlier, (line, last) in stories.values():
         is_current = last.tree == trees.result
-        finding = story_finding(last, is_current)._replace(line=line)
+        # A rerun on a stale pass is seldom given its claim again.
+        claims = (decision.claim for _, decision in reversed(earlier))
+        finding = story_finding(last, is_current, next(filter(None, claims), None))
         facts = list(finding.facts)
         if last.passed and not is_current and (since := trees.changed_since(last.tree)):
             facts.append(("since", since))
         if earlier:
             facts.append(("earlier", _tally([decision for _, decision in earlier])))
-        yield finding._replace(facts=tuple(facts))
+        yield finding._replace(line=line, facts=tuple(facts))
 
 
-def story_finding(decision: Decision, is_current: bool) -> Finding:
+def story_finding(
+    decision: Decision, is_current: bool, earlier_claim: str | None = None
+) -> Finding:
     """`is_current` says whether the decision is about the tree that the report is about."""
     story, failing = decision.story, [check for check in decision.checks if not check.holds]
     where = "on this very tree" if is_current else "on another tree"
@@ -44,6 +48,7 @@ def story_finding(decision: Decision, is_current: bool) -> Finding:
         message += "" if is_current else ", so the pass says nothing about this one"
     else:
         outcome, message = "refused", f"the gate refused {story} {where}"
+    unclaimed = f"{earlier_claim} (from an earlier run)" if earlier_claim else "none was made"
     statuses = ", ".join(f"{check.id} {check.status}" for check in decision.checks)
     return Finding.of(
         "story-passed" if decision.passed else "story-refused",
@@ -51,7 +56,7 @@ def story_finding(decision: Decision, is_current: bool) -> Finding:
         message,
         title=f"Story {story}: {outcome}",
         facts=(
-            ("claim", decision.claim or "none was made"),
+            ("claim", decision.claim or unclaimed),
             ("checks", statuses),
             *((check.id, check.reason) for check in failing),
         ),

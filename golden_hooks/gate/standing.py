@@ -51,6 +51,7 @@ class Board:
         uncommitted = work_tree_change(repo)
         settings = snapshot_config(uncommitted.after).gate
         self._repo = repo
+        self._uncommitted = uncommitted
         self._configured = settings.stories if settings else {}
         self._history = read_history(uncommitted)
         self._tree = tree_id(uncommitted)
@@ -70,6 +71,12 @@ class Board:
             last_run=runs[-1] if runs else None,
             current=passed is not None and passed.tree == self._tree,
         )
+
+    def changed_since(self, decision: Decision) -> list[str]:
+        """How the work tree differs from the decision's tree; nothing if no commit holds that."""
+        commit = find_commit_holding(self._repo, decision.tree, layout.LEDGER)
+        paths = self._uncommitted.against(commit).paths if commit else ()
+        return [path for path in paths if not layout.in_ledger(path)]
 
     def proof(self, decision: Decision) -> Proof:
         commit = find_commit_holding(self._repo, decision.tree, layout.LEDGER)

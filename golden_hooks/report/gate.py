@@ -49,8 +49,8 @@ def board_lines(standings: Sequence[StoryStatus]) -> Iterator[Line]:
         yield [(f"{standing.story:{width}}  ", ""), state, (visible(rest), "faint")]
 
 
-def check_lines(standing: StoryStatus) -> Iterator[Line]:
-    last, cause = standing.last_run, why_unproven(standing)
+def check_lines(standing: StoryStatus, changed: Sequence[str]) -> Iterator[Line]:
+    last, cause = standing.last_run, why_unproven(standing, changed)
     if last and not last.passed:
         yield from _observed(last)
     if last and not cause:
@@ -59,7 +59,8 @@ def check_lines(standing: StoryStatus) -> Iterator[Line]:
         yield [("not proven", "error"), (visible(f": {standing.story}: {cause}"), "")]
 
 
-def why_unproven(standing: StoryStatus) -> str | None:
+def why_unproven(standing: StoryStatus, changed: Sequence[str]) -> str | None:
+    """`changed` has the files that differ from a stale pass, if they are known."""
     last = standing.last_run
     if standing.proven:
         return None
@@ -69,7 +70,9 @@ def why_unproven(standing: StoryStatus) -> str | None:
         return "the ledger holds no decision on it; run the gate, and commit .rewind/"
     if not last.passed:
         return f"its last run failed on {_failing(last)}"
-    return f"its pass is stale: it is for tree {last.tree[:12]}, not this one; run the gate again"
+    other = f"which differs in {some(changed)}" if changed else "not this one"
+    again = "run the gate again, with --base REF for committed work"
+    return f"its pass is stale: it is for tree {last.tree[:12]}, {other}; {again}"
 
 
 def standing_remarks(standing: StoryStatus) -> Iterator[str]:

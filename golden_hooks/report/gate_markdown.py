@@ -18,8 +18,8 @@ def run_markdown(decision: Decision) -> str:
     return _document(f"{code(decision.story)} {outcome}", [*_decision(decision), evidence])
 
 
-def check_markdown(standing: StoryStatus) -> str:
-    cause = why_unproven(standing)
+def check_markdown(standing: StoryStatus, changed: Sequence[str]) -> str:
+    cause = why_unproven(standing, changed)
     title = f"{code(standing.story)} is {'not ' if cause else ''}proven on this tree"
     blocks = [f"**Why:** {prose(cause)}"] if cause else []
     return _document(title, blocks + (_decision(standing.last_run) if standing.last_run else []))

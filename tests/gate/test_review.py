@@ -30,7 +30,7 @@ def test_a_refused_story_is_named_in_every_format(repo):
 def test_a_pass_is_current_until_the_tree_changes_and_is_news_only_once(repo):
     screenless(repo, CHECK).git("switch", "-qc", "topic")
     repo.write("code.txt", "wrong\n")
-    gate(repo)
+    gate(repo, "--claim", "It is new")
     repo.write("code.txt", "new\n")
     gate(repo, code=0)
     current, stale = ([("story-passed", "checkout", it)] for it in (True, False))
@@ -46,7 +46,7 @@ def test_a_pass_is_current_until_the_tree_changes_and_is_news_only_once(repo):
     assert stories(repo, "--base", "main") == stale
     shown = repo.cli("verify", "--base", "main").stdout
     assert f"commit {passed[:12]}, which differs in 1 file: code.txt" in shown
-    assert "1 refusal in this change" in shown
+    assert "1 refusal in this change" in shown and "It is new (from an earlier run)" in shown
     assert stories(repo, "--all") == []
     gate(repo, story="other")
     assert stories(repo, "--all") == [("story-refused", "other", True)]
@@ -76,6 +76,8 @@ def test_check_passes_only_while_the_last_decision_is_a_pass_for_this_tree(repo,
     clone.write("code.txt", "broken\n")
     assert "stale" in check(clone, 1) and "stale" in clone.cli("gate", "--list").stdout
     assert gate(clone, "--check")["stale"]
+    clone.write("summary.md", "")
+    assert "differs in code.txt, summary.md;" in check(clone, 1)
 
     (tmp_path / "down").touch()
     gate(repo, "--base", "HEAD~")
