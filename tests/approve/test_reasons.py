@@ -53,11 +53,7 @@ def test_a_stored_placeholder_approves_with_a_warning(project):
 
 
 def test_only_the_conflict_markers_that_git_has_just_written_are_refused(project):
-    project.branch("work")
-    project.update("a.golden", 3, "ours")
-    project.switch("main")
-    project.update("a.golden", 3, "theirs")
-    project.git("merge", "work", code=1)
+    project.conflict()
     project.git("add", "--all")
     assert project.rules() == ["conflicted-snapshot"]
     assert "conflict markers" in project.refuses("approve", "--all", "--reason", "merged")

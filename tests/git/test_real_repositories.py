@@ -93,7 +93,7 @@ def test_the_main_job(tmp_path, monkeypatch, kind):
     refusal = repo.run(*commit, code=1).output
     assert "unmarked-update" in refusal
     (command,) = (line for line in refusal.splitlines() if " approve " in line)
-    repo.run("sh", "-c", command, cwd="pkg")
+    repo.run("sh", "-c", command.replace("WHY IT CHANGED", "intended"), cwd="pkg")
     repo.run(*commit)
     report = repo.verify("--base", "HEAD^", "--all")
     assert REPORT in [finding["path"] for finding in report.findings("marked-update")]

@@ -175,11 +175,7 @@ def test_a_merge_answers_for_its_own_edit_and_for_an_update_that_it_drops(projec
 
 
 def test_an_approved_resolution_has_its_reason(project):
-    project.branch("work")
-    project.update("a.golden", 3, "ours")
-    project.switch("main")
-    project.update("a.golden", 3, "theirs")
-    project.git("merge", "work", code=1)
+    project.conflict()
     project.write("a.golden", numbered("a"))
     project.update("a.golden", 3, "both")
     assert told(project, "a.golden")[0] == ("rewritten", "approved", "both 3")

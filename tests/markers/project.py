@@ -46,6 +46,14 @@ class Project(Repo):
         self.approve(name, reason=f"{text} {line}")
         return self.commit(f"update {name}")
 
+    def conflict(self):
+        """Stop a merge of two approved edits of one line."""
+        self.branch("work")
+        self.update("a.golden", 3, "ours")
+        self.switch("main")
+        self.update("a.golden", 3, "theirs")
+        self.git("merge", "work", code=1)
+
     def branch(self, name, start="HEAD"):
         self.git("checkout", "--quiet", "-b", name, start)
 

@@ -151,11 +151,7 @@ def test_a_renamed_entry_shows_its_new_value(tmp_path):
 
 
 def test_conflict_markers_that_git_wrote_are_named_and_cannot_be_approved(project):
-    project.branch("work")
-    project.update("a.golden", 3, "ours")
-    project.switch("main")
-    project.update("a.golden", 3, "theirs")
-    project.git("merge", "work", code=1)
+    project.conflict()
     project.git("add", "--all")
     assert "conflicted-snapshot" in project.rules()
     assert "conflict" in project.cli("approve", "--all", "--reason", "merged", code=2).stderr
