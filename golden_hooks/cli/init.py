@@ -41,10 +41,10 @@ def configure(parser: arguments.Parser) -> None:
     )
     parser.add_argument(
         "--agents",
-        type=_hosts,
+        nargs="+",
         action="extend",
         default=[],
-        metavar="NAME,...",
+        metavar="NAME",
         help=f"add hooks that make coding agents ask first: {', '.join(AGENT_SETTINGS)}",
     )
     parser.add_argument(
@@ -76,8 +76,8 @@ def run(args: argparse.Namespace) -> int:
         pre_commit=args.pre_commit,
         source_given=args.source is not None,
         ci=args.ci,
-        agents=tuple(dict.fromkeys(args.agents)),
-        owners=tuple(dict.fromkeys(args.owners)),
+        agents=_hosts(args.agents),
+        owners=_items(args.owners),
         suggested=args.suggested,
         ask=_ask if interactive else None,
     )
@@ -86,8 +86,14 @@ def run(args: argparse.Namespace) -> int:
     return carry_out(plan, _CLOSING, dry_run=args.dry_run)
 
 
-def _hosts(text: str) -> list[str]:
-    names = [name.strip().lower() for name in text.split(",")]
+def _items(words: list[str]) -> tuple[str, ...]:
+    """A list may be written with commas or with spaces. A blank word stays, to be refused."""
+    lists = (word.replace(",", " ").split() or [word] for word in words)
+    return tuple(dict.fromkeys(item for items in lists for item in items))
+
+
+def _hosts(words: list[str]) -> tuple[str, ...]:
+    names = _items([word.lower() for word in words])
     for name in names:
         if name not in AGENT_SETTINGS:
             fix = did_you_mean(name, AGENT_SETTINGS, f"choose from {','.join(AGENT_SETTINGS)}")

@@ -31,6 +31,6 @@ def carry_out(plan: Plan, closing: str, *, dry_run: bool) -> int:
         say(f"\n{advice.rstrip()}", lines=True)
     if not (plan.edits or plan.commands):
         say("\nNothing was changed." if plan.advice else "Nothing to do.", lines=True)
-    elif not dry_run:
+    elif plan.team_files and not dry_run:
         say(f"\n{closing}", lines=True)
     return 0

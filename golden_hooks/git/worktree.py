@@ -59,6 +59,13 @@ def ignoring_rules(repo: Repository, paths: Sequence[str]) -> dict[str, IgnoreRu
     }
 
 
+def left_behind(repo: Repository, paths: Sequence[str]) -> dict[str, IgnoreRule]:
+    """Those of the paths that `git add --all` would not add, each with the rule to blame."""
+    rules = ignoring_rules(repo, paths)
+    tracked = repo.paths("--literal-pathspecs", "ls-files", "-z", "--", *rules) if rules else []
+    return {path: rule for path, rule in rules.items() if path not in tracked}
+
+
 def converted_paths(repo: Repository, folder: str) -> list[str]:
     """Files under `folder` that git stores with LF and has checked out with CR LF."""
     records = repo.paths("--literal-pathspecs", "ls-files", "--eol", "-z", "--", folder)

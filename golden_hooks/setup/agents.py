@@ -42,8 +42,6 @@ def install(plan: Plan, request: InitRequest, config: Config) -> None:
             plan.advice += filter(None, [settings.advice])
         if settings.is_flat and "version" not in readable_document(text, file):
             plan.advice.append(f'Add "version": 1 to {file}, or {host} will not load it.')
-        if not plan.repo.attempt("check-ignore", "--quiet", file).returncode:
-            plan.advice.append(f"Git ignores {file}, so teammates will not get its hooks.")
     if request.agents and not shutil.which("golden-hooks"):
         plan.advice.append(f"{_NOT_ON_PATH}. Install it with pipx or uv tool.")
 

@@ -9,13 +9,15 @@ from golden_hooks.branches.main_lines import default_branch_name
 from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import left_behind
 from golden_hooks.setup.forges import github, gitlab, other
 from golden_hooks.setup.forges.interface import CiJob, Forge
 from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest
-from golden_hooks.setup.source import PLACEHOLDER
+from golden_hooks.setup.source import PLACEHOLDER, SOURCE_OPTIONS
 from golden_hooks.setup.versions import differing_versions
+from golden_hooks.text import shell_word
 
 FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab}
 
@@ -44,11 +46,15 @@ def examine(repo: Repository, config: Config) -> Report:
     findings = [*_gaps(forge, job, lines), *differing_versions(repo, job)]
     if unfinished := re.search(rf"(?m)^[^#\n]*{PLACEHOLDER}", job.installs):
         message = f"the job still names the placeholder {PLACEHOLDER}"
-        hint = "Name the place where you keep golden-hooks."
+        hint = f"Name the place where you keep golden-hooks. {run_init()} {SOURCE_OPTIONS}"
+        findings.append(Finding.of("ci-missing", job.path, message, hint=hint))
+    if rule := left_behind(repo, [job.path]).get(job.path):
+        message = f"the ignore rule '{rule.pattern}' keeps the job out of commits"
+        hint = f"Run: git add --force {shell_word(job.path)}"
         findings.append(Finding.of("ci-missing", job.path, message, hint=hint))
     events = [forge.REQUESTS] if job.requests else []
     events += [f"pushes to {', '.join(job.pushes)}"] if job.pushes else []
-    if unfinished or not job.blocks or not events:
+    if unfinished or rule or not job.blocks or not events:
         return Report(tuple(findings), notes=(nowhere,))
     when = "" if job.pushes is None else f", on {' and on '.join(events)}"
     return Report(tuple(findings), notes=(f"the gate runs in {job.path}{when}",))

@@ -47,7 +47,8 @@ def team_runner(repo: Repository) -> tuple[HookRunner, str] | None:
 def install(plan: Plan, request: InitRequest, config: Config) -> None:
     repo = plan.repo
     team = team_runner(repo)
-    if request.pre_commit or (request.source_given and team is None):
+    has_no_hook = team is None and not runs_us(repo, "pre-commit")
+    if request.pre_commit or (request.source_given and has_no_hook):
         team = precommit, precommit.find(repo) or PRE_COMMIT_CONFIG
     stages = _wanted_stages(repo, config)
     if team is None:

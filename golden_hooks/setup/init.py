@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from golden_hooks import layout
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import untracked_paths
-from golden_hooks.git.worktree import converted_paths
+from golden_hooks.git.worktree import converted_paths, left_behind
 from golden_hooks.setup.guarding import plan_config, project_files
 from golden_hooks.setup.parts import PARTS
+from golden_hooks.setup.placeholders import fill_placeholders
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest
 
@@ -22,7 +23,19 @@ def plan_init(repo: Repository, request: InitRequest) -> Plan:
     _plan_attributes(plan, [*project_files(repo), *untracked_paths(repo)])
     for part in PARTS:
         part.install(plan, request, config)
+    fill_placeholders(plan, request, config)
+    _advise_on_ignored(plan)
     return plan
+
+
+def _advise_on_ignored(plan: Plan) -> None:
+    ignored = left_behind(plan.repo, plan.team_files)
+    for rule in dict.fromkeys(ignored.values()):
+        files = ", ".join(path for path in ignored if ignored[path] == rule)
+        plan.advice.append(
+            f"The rule '{rule.pattern}' at {rule.source}:{rule.line} keeps {files} out of commits, "
+            "and so from teammates and CI. Narrow it, or add an exception with `!`."
+        )
 
 
 def _plan_attributes(plan: Plan, paths: Sequence[str]) -> None:

@@ -52,7 +52,7 @@ def install(plan: Plan, request: InitRequest, config: Config) -> None:
     who = " ".join(request.owners)
     lines = [f"/{_escaped(path)} {who}" for path in dict.fromkeys(paths)]
     lines = ["[golden-hooks]"] * (forge == "gitlab") + lines
-    plan.add(place, lambda old: with_block(old, lines), "names who answers for markers")
+    plan.add(place, lambda old: with_block(old, lines), f"markers are owned by {who}")
     plan.kept.append(place)
     plan.advice.append(f"To make the code owners binding, {_SETTING[forge]}.")
     now = CodeOwners(forge, plan.read(place) or "").deciding(ANY_MARKER)

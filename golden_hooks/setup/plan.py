@@ -40,6 +40,12 @@ class Plan:
     def edits(self) -> list[FileEdit]:
         return list(self._edits.values())
 
+    @property
+    def team_files(self) -> list[str]:
+        """The edited files of the work tree, as opposed to this clone's own hooks."""
+        edited = (it for it in self._edits if is_inside(it, self.repo.top))
+        return [path for path in map(self.repo.relative, edited) if not path.startswith(".git/")]
+
     def read(self, path: str) -> str | None:
         """A file's text as planned so far, with LF line ends and no BOM; `write` puts both back.
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from golden_hooks.errors import UsageError
 
 PLACEHOLDER = "YOUR-ORG"
+SOURCE_OPTIONS = "--source URL --rev REF"
 
 
 class Origin(NamedTuple):

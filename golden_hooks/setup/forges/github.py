@@ -22,7 +22,7 @@ from golden_hooks.setup.forges.interface import (
     sample_branch,
 )
 from golden_hooks.setup.plan import Plan
-from golden_hooks.setup.source import PLACEHOLDER, Origin, action_reference
+from golden_hooks.setup.source import Origin, action_reference
 
 NAME = "GitHub"
 REQUESTS = "pull requests"
@@ -74,8 +74,6 @@ def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
         plan.advice.append(f"{WORKFLOW} does not run golden-hooks. It should read:\n{text}")
         return
     plan.write(WORKFLOW, CREATED + text, "checks pull requests")
-    if PLACEHOLDER in action:
-        plan.advice.append(f"Replace {PLACEHOLDER} in {WORKFLOW} with the Action's owner.")
 
 
 def remove(plan: Plan) -> None:

@@ -22,7 +22,7 @@ from golden_hooks.setup.forges.interface import (
     sample_branch,
 )
 from golden_hooks.setup.plan import Plan
-from golden_hooks.setup.source import PLACEHOLDER, Origin, requirement
+from golden_hooks.setup.source import Origin, requirement
 
 NAME = "GitLab"
 REQUESTS = "merge requests"
@@ -95,8 +95,6 @@ def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
     if not plan.add(CONFIG, change, "checks merge requests"):
         plan.advice.append(f"Add this job to {CONFIG}:\n{job}")
         return
-    if source is None:
-        plan.advice.append(f"In {CONFIG}, replace the URL with {PLACEHOLDER} by golden-hooks' own.")
     request = rules.request_pipeline(lines[0], lines[0])
     others = [job for _, job in _jobs(config)]
     alone = others and not any(rules.includes(config, other, request) for other in others)

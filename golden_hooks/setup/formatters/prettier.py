@@ -20,11 +20,12 @@ from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
 
 _IGNORE = ".prettierignore"
+_OTHER_TOOLS = (".gitignore", ".dockerignore")
 
 
 def exclude(plan: Plan, targets: FormatterTargets) -> None:
     for folder, file in _ignore_files(plan, targets):
-        if _reached(plan, targets, folder, file):
+        if not _is_shared(plan, file) and _reached(plan, targets, folder, file):
             lines = [line for glob in targets.globs if (line := _within(folder, glob))]
             plan.add(file, partial(with_block, lines=lines), "keeps prettier off guarded files")
 
@@ -33,6 +34,9 @@ def exposures(plan: Plan, targets: FormatterTargets) -> Iterator[Exposure]:
     for folder, file in _ignore_files(plan, targets):
         if path := _reached(plan, targets, folder, file):
             hint = f"Add the guarded files to {file}. {run_init()}"
+            if _is_shared(plan, file):
+                hint = f"Other tools read {file} too. Give prettier a {_IGNORE} of its own. "
+                hint += run_init()
             yield Exposure(file, "prettier", layout.join(folder, path), hint)
 
 
@@ -55,14 +59,27 @@ def _ignore_files(plan: Plan, targets: FormatterTargets) -> list[tuple[str, str]
         # A package that only depends on prettier, or sets its style, is formatted from the top.
         runs_here = name == _IGNORE or re.search(r"(prettier|oxfmt) |pretty-quick", text)
         if runs_here or re.search(PRETTIER.pattern, text) or "prettier" in name:
-            named = re.findall(r"prettier [^\n]*?--ignore-path[ =]([\w./-]*ignore)\b", text)
-            # Listing them in .gitignore would keep the guarded files out of commits.
-            own = next((file for file in named if not file.endswith(".gitignore")), _IGNORE)
+            calls = "\n".join(re.findall(r"prettier [^\n;&|]*", text))
+            named = re.findall(r"--ignore-path[ =]([\w./-]*ignore)\b", calls)
+            # With `--ignore-path`, prettier reads no other file.
+            own = min(named, key=lambda file: not _is_prettiers(file), default=_IGNORE)
             folder = folder if runs_here else ""
             own = posixpath.normpath(layout.join(folder, own))
             if plan.may_write(own):
                 found[posixpath.dirname(own), own] = None
     return list(found)
+
+
+def _is_shared(plan: Plan, file: str) -> bool:
+    """Whether a line in the file would also keep guarded files out of commits or an image."""
+    location = plan.repo.absolute(file)
+    real, folder = os.path.realpath(location), os.path.dirname(location)
+    others = (os.path.realpath(os.path.join(folder, name)) for name in _OTHER_TOOLS)
+    return real in others or not _is_prettiers(real)
+
+
+def _is_prettiers(file: str) -> bool:
+    return file.endswith("ignore") and not file.endswith(_OTHER_TOOLS)
 
 
 def _reached(plan: Plan, targets: FormatterTargets, folder: str, file: str) -> str | None:

@@ -25,7 +25,7 @@ from golden_hooks.setup.edits.yaml_nodes import (
 )
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners.shell import shared_call
-from golden_hooks.setup.source import Origin
+from golden_hooks.setup.source import SOURCE_OPTIONS, Origin
 
 NAME = "pre-commit"
 _HOOK_IDS = {stage: hook_id for hook_id, stage in STAGES.items()}
@@ -68,7 +68,7 @@ def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) ->
     elif source is None:
         plan.advice.append(
             f"The entry in {place} calls an installed golden-hooks. For one that pre-commit "
-            "installs for everyone, use --source URL --rev REF instead."
+            f"installs for everyone, run `uninstall` and then `init {SOURCE_OPTIONS}`."
         )
     elif "pre-commit" in stages:
         _skip_on_hosted_service(plan, place)
