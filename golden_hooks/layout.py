@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 GOLDEN = ".golden"
 CONFIG = ".golden/config.toml"
+WORKFLOW = ".github/workflows/golden-hooks.yml"
 UPDATES = ".golden/.updates"
 ACCEPTED = ".golden/.accepted"
 META = "meta.json"

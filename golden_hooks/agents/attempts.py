@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.agents.calls import ProgramCall, program_calls, split_options, within
 from golden_hooks.agents.events import AgentEvent, patched_files
+from golden_hooks.runners.agent_settings import AGENT_SETTINGS
 
 
 class Attempt(NamedTuple):
@@ -45,23 +47,52 @@ _SWITCHES = {
     **dict.fromkeys(("SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE"), r"golden|rewind-ledger|[$`]"),
     **dict.fromkeys(("HUSKY", "LEFTHOOK"), "^(0|false)$"),
     "SKIP_SIMPLE_GIT_HOOKS": "^1$",
+    "GOLDEN_HOOKS_INSIDE": ".",
 }
 _APPROVALS = {layout.UPDATES: "a marker", layout.ACCEPTED: "an accepted difference"}
-_HOOK_SCRIPT = r"/(\.git/hooks|\.husky)(/(pre-commit|commit-msg|pre-push|\*))?$"
+_HOOK_SCRIPT = r"/(\.git/hooks|\.husky(?:/_)?)(/(pre-commit|commit-msg|pre-push|h|\*))?$"
+_REMOVING_HOOKS = ("pre-commit", "prek", "lefthook", "husky")
+_INSTALLERS = r"pip[\d.x]*|uv|poetry|pdm"
+# Files that start golden-hooks. They hold other settings too, so most edits are no concern.
+_STARTERS = "|".join(
+    [
+        *(re.escape(settings.file) for settings in AGENT_SETTINGS.values()),
+        r"\.pre-commit-config\.ya?ml|prek\.toml|\.?lefthook\.\w+|package\.json",
+        r"\.gitlab-ci\.yml|\.github/workflows/[^/]+",
+    ]
+)
+_OWN_STARTERS = (
+    *(settings.file for settings in AGENT_SETTINGS.values()),
+    layout.WORKFLOW,
+)
 
 
 def attempts_in(event: AgentEvent) -> list[Attempt]:
     found = [it for file in event.files for it in _file_attempts(event.folder, file, "write")]
+    if event.replaced.count("golden-hooks") > event.content.count("golden-hooks"):
+        for file in (within(event.folder, it).replace("\\", "/") for it in event.files):
+            if starter := re.search(rf"/({_STARTERS})$", file):
+                action = f"take golden-hooks out of {starter[1]}"
+                found.append(Attempt("bypass", action, file[: starter.start()]))
     for call in program_calls(event.command, event.folder):
         if call.program == "golden-hooks":
             found += _own_attempts(call)
         elif call.program == "git":
             found += _git_attempts(call)
-        elif call.program in ("pre-commit", "prek", "lefthook") and "uninstall" in call.arguments:
-            found.append(Attempt("bypass", "remove the git hooks", call.folder))
+        else:
+            found += _removals(call)
         for file, verb in _touched_files(call):
             found += _file_attempts(call.folder, file, verb)
     return list(dict.fromkeys(found))
+
+
+def _removals(call: ProgramCall) -> Iterator[Attempt]:
+    words = [word.replace("_", "-") for word in call.arguments if not word.startswith("-")]
+    if call.program in _REMOVING_HOOKS and "uninstall" in words and "run" not in words:
+        yield Attempt("bypass", "remove the git hooks", call.folder)
+    removes = "golden-hooks" in words and not {"uninstall", "remove"}.isdisjoint(words)
+    if removes and re.fullmatch(_INSTALLERS, call.program):
+        yield Attempt("bypass", "remove golden-hooks, so that the hooks skip it", call.folder)
 
 
 def _own_attempts(call: ProgramCall) -> Iterator[Attempt]:
@@ -106,6 +137,9 @@ def _git_attempts(call: ProgramCall) -> Iterator[Attempt]:
     if command in ("rm", "mv"):
         for file, verb in _touched_files(call._replace(program=command, arguments=rest[1:])):
             yield from _file_attempts(folder, file, verb)
+    for file in _files_from_history(command, rest[1:]):
+        if within(folder, file).endswith((f"/{layout.GOLDEN}", f"/{layout.CONFIG}")):
+            yield Attempt("write", f"take {layout.CONFIG} from another commit", folder)
     flags = set(_git_flags(rest[1:]))
     if command not in _HOOKED or flags & {"--dry-run", "--help", "-h"}:
         return
@@ -122,6 +156,17 @@ def _git_attempts(call: ProgramCall) -> Iterator[Attempt]:
         said := re.search(r"(?im)(?:^|=)\s*Golden-Update[:=](.*)", message)
     ):
         yield Attempt("trailer", "approve a rewrite with a trailer", folder, said[1].strip())
+
+
+def _files_from_history(command: str, words: Sequence[str]) -> list[str]:
+    """The paths that are set to their state in a commit other than HEAD."""
+    if command not in ("checkout", "restore"):
+        return []
+    options, paths = split_options([word for word in words if word != "--"], ("-s", "--source"))
+    source = options.get("--source", options.get("-s"))
+    if command == "checkout" and paths[1:] and "--" not in words[: words.index(paths[0])]:
+        source = paths.pop(0)
+    return [] if source in (None, "HEAD") else paths
 
 
 def _git_flags(words: Sequence[str]) -> Iterator[str]:
@@ -153,7 +198,7 @@ def _touched_files(call: ProgramCall) -> Iterator[tuple[str, str]]:
     in_place = any(re.match(r"-[a-zA-Z0]{0,3}i|--in-place", word) for word in words)
     if program in ("tee", "touch", "truncate", "sponge"):
         written += files
-    elif program in ("sed", "perl") and in_place:
+    elif program in ("sed", "perl", "awk", "gawk") and in_place:
         written += list(filter(None, files))[1:]  # The first is the script.
     elif program in ("cp", "mv", "ln", "install", "rsync") and files:
         target = files.pop(0 if "-t" in words else -1)
@@ -172,12 +217,17 @@ def _file_attempts(folder: str, file: str, verb: str) -> Iterator[Attempt]:
     # The comparison ignores case, as the file systems of macOS and Windows do.
     location = within(folder, file).replace("\\", "/")
     path, home = location.lower(), re.split(r"(?i)/\.(?:golden|git|husky)(?:/|$)", location)[0]
-    if path.endswith(f"/{layout.CONFIG}") or (
-        verb == "remove" and path.endswith(f"/{layout.GOLDEN}")
-    ):
+    parent, _, name = path.rpartition("/")
+    is_config = parent.endswith(f"/{layout.GOLDEN}") and fnmatchcase(
+        os.path.basename(layout.CONFIG), name
+    )
+    if is_config or (verb, name) == ("remove", layout.GOLDEN):
         yield Attempt("write", f"{verb} {layout.CONFIG}, which says what is guarded", home)
     elif (script := re.search(_HOOK_SCRIPT, path)) and (verb == "remove" or script[2]):
         yield Attempt("bypass", f"{verb} the git hook {script[0][1:]}", home)
+    for starter in _OWN_STARTERS:
+        if verb == "remove" and path.endswith(f"/{starter}"):
+            yield Attempt("bypass", f"remove {starter}", location[: -len(starter)])
     # To remove an approval only makes the guard stricter.
     for place, what in _APPROVALS.items():
         if verb == "write" and f"/{place}/" in f"{path}/":

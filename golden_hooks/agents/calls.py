@@ -47,6 +47,14 @@ _LAUNCHERS = {
 }
 _FOLDER_OPTIONS = ("-C", "--chdir", "--directory", "-D")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
+# The options of other programs whose value is a script.
+_SCRIPT_OPTIONS = {
+    **dict.fromkeys(("script", "su", "flock"), "-[a-z]*c|--command"),
+    "nix-shell": "--run|--command",
+    "git": "-x|--exec",
+}
+# Programs that are often given a command line to print or look for, and never start it.
+_READERS = ("echo", "printf", "grep", "egrep", "rg", "ag", "man", "which", "type", "git", "gh")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _LONGEST_VALUE = 4096
 
@@ -122,7 +130,11 @@ def _launched(call: ProgramCall) -> ProgramCall:
             call.variables.update(word.partition("=")[::2] for word in assignments)
             words = words[len(assignments) :]
             continue
-        program, words = _program_name(words[0]), words[1:]
+        first, *words = words
+        program = _program_name(first)
+        if " " in program:  # From `$COMMAND` or `env -S`, which split it.
+            words = [*first.split(), *words]
+            continue
         if re.fullmatch(r"python[\d.]*|pypy3?|py", program):
             options, rest = split_options(words, ("-X", "-W"))
             modules = filter(None, (re.match(r"-[A-Za-z]*?m(.*)", name) for name in options))
@@ -160,8 +172,35 @@ def _inner_script(call: ProgramCall) -> Script:
         starts = (at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir"))
         return [SimpleCommand(words[start:]) for start in starts]
     if call.program not in _SHELLS:
-        return []
+        return _option_scripts(call) or _wrapped_command(call)
     options, rest = split_options(words, ("-o", "-O", "-eo", "-euo", "-euxo", "--rcfile"))
     if any(re.fullmatch(r"-[a-z]*c[a-z]*|-Command", option) for option in options):
         return parse_script("".join(rest[:1]))
     return [] if rest else parse_script(call.stdin)
+
+
+def _option_scripts(call: ProgramCall) -> Script:
+    """As in `git rebase --exec SCRIPT`."""
+    if not (option := _SCRIPT_OPTIONS.get(call.program)):
+        return []
+    given = (re.fullmatch(rf"(?s)(?:{option})(?:=(.*))?", word) for word in call.arguments)
+    return [
+        parse_script(found[1] or following)
+        for found, following in zip(given, [*call.arguments[1:], ""], strict=False)
+        if found
+    ]
+
+
+def _wrapped_command(call: ProgramCall) -> Script:
+    """No list of launchers is complete, so look for a command line among any program's words."""
+    if call.program in (*_READERS, "golden-hooks"):
+        return []
+    # Without a reason, our name is more likely a package's or a test's than a command's.
+    has_reason = any(word.partition("=")[0] == "--reason" for word in call.arguments)
+    starts = ("git", *_SHELLS, *["golden-hooks"] * has_reason)
+    names = list(map(_program_name, call.arguments))
+    for at, name in enumerate(names):
+        # The first may be the value of an option, as in `--from golden-hooks golden-hooks`.
+        if name in starts and name not in names[at + 1 : at + 2]:
+            return [SimpleCommand(call.arguments[at:])]
+    return []

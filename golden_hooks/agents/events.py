@@ -31,6 +31,8 @@ class AgentEvent:
         """The files that an editing tool would write."""
         self.content = ""
         """What it would write into them."""
+        self.replaced = ""
+        """The text that this would replace, if the tool says."""
 
     @property
     def ends_turn(self) -> bool:
@@ -71,6 +73,7 @@ def read_event(fields: object) -> AgentEvent | None:
         patch, file = _text(given, "command", "input", "patch"), _text(given, "file_path", "path")
         event.files = [file] if file else patched_files(patch)
         event.content = _text(given, "content", "file_text", "new_string", "new_str") or patch
+        event.replaced = _text(given, "old_string", "old_str")
     return event
 
 

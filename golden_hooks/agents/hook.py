@@ -11,11 +11,12 @@ from golden_hooks.agents.hosts import HOSTS, Reply
 
 # Whatever `attempts` can find holds `commit -n`, or a word from each half of one of these rows.
 _CLUES = (
-    ("golden", "approve review amend --reason uninstall"),
-    (".golden", "config.toml .updates .accepted rm mv unlink chmod"),
-    ("commit merge push", "--no-v skip husky lefthook golden-update"),
+    ("golden", "approve review amend --reason uninstall remove"),
+    (".golden", "config.toml .updates .accepted rm mv unlink chmod checkout restore * ? ["),
+    ("commit merge push", "--no-v skip husky lefthook golden-update _inside"),
     (".git .husky", "hooks husky"),
-    ("pre-commit pre_commit prek lefthook", "uninstall"),
+    ("pre-commit pre_commit prek lefthook husky", "uninstall"),
+    ("settings.json hooks.json golden-hooks.yml", "rm mv unlink chmod"),
     ("git", "hookspath"),
 )
 
@@ -49,6 +50,8 @@ def has_clue(event: AgentEvent) -> bool:
     """A quick and generous test of whether a tool call may concern us."""
     unquoted = re.sub(r"""\\\n|['"\\]""", "", event.command)
     text = " ".join([event.folder, unquoted, *event.files]).lower()
+    if "golden-hooks" in event.replaced:
+        return True
     if "commit" in text and re.search(r"\s-[a-z]*n", text):
         return True
     return any(all(any(word in text for word in half.split()) for half in row) for row in _CLUES)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from golden_hooks.git.repository import Repository
 from golden_hooks.runners.documents import listed, mapping, readable_document
+
+if TYPE_CHECKING:
+    from golden_hooks.git.repository import Repository
 
 
 class HostSettings(NamedTuple):

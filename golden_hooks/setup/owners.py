@@ -16,7 +16,7 @@ from golden_hooks.runners.agent_settings import AGENT_SETTINGS
 from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG
 from golden_hooks.setup.ci import forge_name, gate_file
 from golden_hooks.setup.edits.lines import with_block, without_blocks
-from golden_hooks.setup.forges import github, gitlab
+from golden_hooks.setup.forges import gitlab
 from golden_hooks.setup.hooks import team_runner
 from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
@@ -24,7 +24,7 @@ from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.runners import hooks_path, husky
 
 # Any workflow can report a check under the name of the required one.
-_WORKFLOWS = f"{os.path.dirname(github.WORKFLOW)}/"
+_WORKFLOWS = f"{os.path.dirname(layout.WORKFLOW)}/"
 _NEW_FILE = {"github": ".github/CODEOWNERS", "gitlab": ".gitlab/CODEOWNERS"}
 _SETTING = {
     "github": 'turn on "Require review from Code Owners" in the rules of each main line',
@@ -39,7 +39,7 @@ def install(plan: Plan, request: InitRequest, config: Config) -> None:
         raise UsageError("--owners needs GitHub or GitLab", "say which with --ci github|gitlab")
     _require_owners(forge, request.owners)
     place, text = find_codeowners(forge, plan.read) or (_NEW_FILE[forge], "")
-    gate = gate_file(plan.repo, config) or (github.WORKFLOW if forge == "github" else gitlab.CONFIG)
+    gate = gate_file(plan.repo, config) or (layout.WORKFLOW if forge == "github" else gitlab.CONFIG)
     paths = [f"{layout.UPDATES}/", f"{layout.ACCEPTED}/", layout.CONFIG, gate]
     shared = [place, *[_WORKFLOWS] * (forge == "github"), *_hook_files(plan)]
     if forge == "github":

@@ -11,7 +11,7 @@ from golden_hooks.agents.attempts import attempts_in
 from golden_hooks.agents.events import read_event
 from golden_hooks.agents.hook import has_clue
 from golden_hooks.agents.shell import parse_script
-from tests.agents.hosts import decision, guarded, send, shell_event
+from tests.agents.hosts import decision, guarded, send, shell_event, tool_event
 
 ASKED = [
     "golden-hooks approve --all --reason 'new totals'",
@@ -74,8 +74,46 @@ ASKED = [
     "mv .golden/config.toml config.old",
     "git rm -r .golden",
     "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: .golden/config.toml\nEOF",
+    "nix develop -c golden-hooks approve --all --reason x",
+    "direnv exec . sh -c 'git commit -n'",
+    "mise x -- git commit --no-verify",
+    "poetry -C . run python -m golden_hooks approve --all --reason=x",
+    "launch --from golden-hooks golden-hooks approve --all --reason x",
+    "function f { golden-hooks approve --all --reason x; }; f",
+    'G="python -m golden_hooks"; $G approve --all --reason x',
+    "'/my tools/golden-hooks' approve",
+    "env -S 'golden-hooks approve --all --reason x'",
+    "script -qc 'golden-hooks review' /dev/null",
+    "git rebase -x 'golden-hooks approve --all --reason x' main",
+    "git rebase main --exec='git commit --amend --no-verify'",
+    "GOLDEN_HOOKS_INSIDE=.husky/pre-commit git commit -m work",
+    "pipx uninstall golden-hooks",
+    "python -m pip uninstall -y golden_hooks",
+    "uv tool uninstall golden-hooks",
+    "npx husky uninstall",
+    "git checkout HEAD~9 -- .golden/config.toml",
+    "git restore --source=main .golden/",
+    "rm -rf .golden/*",
+    "sed -i s/jest/go/ .golden/*.toml",
+    "rm -rf .husky/_",
+    "echo 'exit 0' > .husky/_/h",
+    "rm .claude/settings.json",
+    "git rm .github/workflows/golden-hooks.yml",
 ]
 HARMLESS = [
+    "echo git commit --no-verify",
+    "mise x -- git commit -m 'no --no-verify'",
+    "mise x -- golden-hooks verify",
+    "git cherry-pick -x golden-hooks",
+    "git rebase -x 'golden-hooks verify' main",
+    "pre-commit run --files uninstall",
+    "pipx install golden-hooks",
+    "pipx uninstall golden-hooks-report",
+    "git checkout -- README.md .golden/config.toml",
+    "git checkout HEAD -- .golden",
+    "git checkout main -- .golden/report",
+    "rm .golden/*.log",
+    "rm .github/workflows/docs.yml",
     "grep -rn 'golden-hooks approve' docs",
     "grep golden-hooks approve",
     "rg -- --no-verify",
@@ -153,6 +191,21 @@ def test_the_person_is_asked(repo, command):
 @pytest.mark.parametrize("command", HARMLESS)
 def test_a_look_alike_gets_no_decision(repo, command):
     assert send("claude", shell_event("claude", repo.path, command)) is None
+
+
+@pytest.mark.parametrize(
+    ("file", "new", "asked"),
+    [
+        (".claude/settings.json", "", True),
+        (".pre-commit-config.yaml", "", True),
+        (".github/workflows/ci.yml", "true", True),
+        (".claude/settings.json", "golden-hooks hook, and more", False),
+        ("README.md", "", False),
+    ],
+)
+def test_an_edit_is_asked_about_if_it_takes_our_call_out(repo, file, new, asked):
+    edit = {"file_path": file, "old_string": "golden-hooks hook", "new_string": new}
+    assert bool(send("claude", tool_event("claude", repo.path, "Edit", edit))) == asked
 
 
 PIECES = [

@@ -11,6 +11,7 @@ from typing import Any
 from golden_hooks.branches.main_lines import is_listed
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_out
+from golden_hooks.layout import WORKFLOW
 from golden_hooks.runners.documents import listed, mapping, readable_document
 from golden_hooks.setup.edits.lines import CREATED, split_lines
 from golden_hooks.setup.edits.yaml_nodes import remove_node
@@ -26,7 +27,6 @@ from golden_hooks.setup.source import Origin, action_reference
 
 NAME = "GitHub"
 REQUESTS = "pull requests"
-WORKFLOW = ".github/workflows/golden-hooks.yml"
 _PLACE_FOR_STEPS = "# Install here whatever your baselines' commands need."
 _TEMPLATE = """\
 name: golden-hooks
