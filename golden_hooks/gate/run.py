@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from golden_hooks import layout
 from golden_hooks.config.gate import Story
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.evidence.checks import Check
@@ -18,11 +19,17 @@ from golden_hooks.gate.browser.visit import visit_story
 from golden_hooks.gate.commands import Announcer, forgiving, run_commands
 from golden_hooks.gate.pack import evidence_path
 from golden_hooks.gate.page import Artifacts, render_page
-from golden_hooks.gate.subject import gate_settings, judge_diff, rule_changes, select_subject
+from golden_hooks.gate.subject import (
+    gate_settings,
+    judge_diff,
+    rule_changes,
+    select_subject,
+    stray_files,
+)
 from golden_hooks.gate.watch import Watch, Writes
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.workspace import untracked_paths
+from golden_hooks.git.workspace import is_ignored, untracked_paths
 from golden_hooks.ledger.format.events import now
 from golden_hooks.text import counted, some
 
@@ -47,7 +54,8 @@ def run_gate(
     history = before = stories.read_history(subject.uncommitted)
     pack.prepare_evidence(repo.top)
     leftovers = known_leftovers(repo)
-    diff = judge_diff(repo, subject.change, leftovers)
+    strays = stray_files(repo)
+    diff = judge_diff(repo, subject.change, {*leftovers, *strays})
     try:
         commands = run_commands(subject.change, settings, progress)
         visit = visit_story(subject.uncommitted.after, settings, story, progress)
@@ -64,6 +72,7 @@ def run_gate(
     notes += (f"[gate] watch: {glob} matched no file before the checks" for glob in idle_globs)
     if left := sorted({*leftovers, *writes.created}):
         notes.append(f"checks left files that git does not ignore: {some(left)}")
+    notes += _unprovable(repo, strays)
     time = now()
     decision = Decision(
         story=story,
@@ -82,6 +91,24 @@ def run_gate(
     artifacts = Artifacts(title, logs, subject.patch, visit.files, visit.steps, visit.address)
     kept, recorded = _keep(repo.top, decision, artifacts, trusted=not fault)
     return GateResult(kept, recorded, commands.findings)
+
+
+def _unprovable(repo: Repository, strays: Iterable[str]) -> Iterator[str]:
+    """Notes on what will keep a pass from `--check` and from the pull request."""
+    if reports := [path for path in strays if _is_output_stream(repo.absolute(path))]:
+        yield (
+            f"the judged tree holds this run's unfinished output, {some(reports)}, "
+            "so a pass is stale at once; ignore that file in git, or write it elsewhere"
+        )
+    if is_ignored(repo, f"{layout.LEDGER}/{layout.JOURNAL}"):
+        yield f"git ignores {layout.LEDGER}/, so no pull request or clone will see this decision"
+
+
+def _is_output_stream(path: str) -> bool:
+    try:
+        return any(os.path.samestat(os.stat(path), os.fstat(stream)) for stream in (1, 2))
+    except OSError:  # A check removed the file, or a stream is closed.
+        return False
 
 
 def _judge_ledger(fault: str, writes: Writes, events: int, watches_more: bool) -> Check:

@@ -11,7 +11,7 @@ from golden_hooks.gate.pack import Condition, pack_condition
 from golden_hooks.gate.stories import read_history
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.scratch import find_commit_holding
+from golden_hooks.git.scratch import find_commit_holding, hidden_edits
 
 
 class StoryStatus(NamedTuple):
@@ -55,6 +55,7 @@ class Board:
         self._configured = settings.stories if settings else {}
         self._history = read_history(uncommitted)
         self._tree = tree_id(uncommitted)
+        self._hidden = [path for path in hidden_edits(repo) if not layout.in_ledger(path)]
         self.fault = self._history.fault
 
     def stories(self) -> list[str]:
@@ -69,14 +70,14 @@ class Board:
             runs=len(runs),
             last_pass=passed,
             last_run=runs[-1] if runs else None,
-            current=passed is not None and passed.tree == self._tree,
+            current=passed is not None and passed.tree == self._tree and not self._hidden,
         )
 
     def changed_since(self, decision: Decision) -> list[str]:
-        """How the work tree differs from the decision's tree; nothing if no commit holds that."""
+        """How the work tree differs from the decision's tree, as far as a commit tells."""
         commit = find_commit_holding(self._repo, decision.tree, layout.LEDGER)
         paths = self._uncommitted.against(commit).paths if commit else ()
-        return [path for path in paths if not layout.in_ledger(path)]
+        return [path for path in (*paths, *self._hidden) if not layout.in_ledger(path)]
 
     def proof(self, decision: Decision) -> Proof:
         commit = find_commit_holding(self._repo, decision.tree, layout.LEDGER)

@@ -45,7 +45,9 @@ def read_history(uncommitted: Change) -> StoryHistory:
         if event["type"] == layout.DECISION_EVENT and (decision := read_decision(event["payload"])):
             found[line] = decision
 
-    audit = audit_folder(LedgerFolder(uncommitted.repo.top), observe)
+    folder = LedgerFolder(uncommitted.repo.top)
+    writer.require_checked_out(folder)
+    audit = audit_folder(folder, observe)
     for fault in audit.faults:
         return StoryHistory(
             (), 0, f"{layout.LEDGER}/{fault.place}: {fault.message}; {fault.hint()}"

@@ -55,8 +55,8 @@ def gate_settings(uncommitted: Change) -> GateSettings:
     return settings
 
 
-def judge_diff(repo: Repository, change: Change, leftovers: Collection[str]) -> Check:
-    idle = {*leftovers, *(path for path in untracked_paths(repo) if _is_our_output(repo, path))}
+def judge_diff(repo: Repository, change: Change, idle: Collection[str]) -> Check:
+    """`idle` has the stray files, which are no work."""
     work = [path for path in change.paths if _is_work(path) and path not in idle]
     since = f"the merge base with {change.base_ref}" if change.base_ref else "HEAD"
     if not work:
@@ -74,6 +74,10 @@ def judge_diff(repo: Repository, change: Change, leftovers: Collection[str]) -> 
         fix = "undo them, or commit the submodule, or clear assume-unchanged or skip-worktree"
         return Check("diff", "amber", f"{problem}; {fix}")
     return Check("diff", "green", f"{counted(len(work), 'file')} changed: {some(work)}")
+
+
+def stray_files(repo: Repository) -> list[str]:
+    return [path for path in untracked_paths(repo) if _is_our_output(repo, path)]
 
 
 def rule_changes(change: Change, settings: GateSettings, name: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.gate.project import JOURNAL, failing, gate, reason, screenless
+from tests.support import GOLDEN_HOOKS
 
 CHECK = "grep -q new code.txt"
 
@@ -136,3 +137,34 @@ def test_blank_lines_are_no_work(repo, path, text, status):
     screenless(repo, "true").git("checkout", "code.txt")
     repo.write(path, text)
     assert failing(gate(repo, code=int(bool(status)))).get("diff") == status
+
+
+def test_an_edit_that_git_does_not_see_makes_a_pass_stale(repo):
+    gate(screenless(repo, CHECK), code=0)
+    repo.commit()
+    repo.git("update-index", "--assume-unchanged", "code.txt")
+    gate(repo, "--check", code=0)
+    repo.write("code.txt", "broken\n")
+    assert "differs in code.txt" in repo.cli("gate", "checkout", "--check", code=1).stdout
+
+
+def test_no_ledger_is_begun_where_a_sparse_checkout_left_one_out(repo, tmp_path):
+    gate(screenless(repo, CHECK), code=0)
+    repo.commit()
+    clone = repo.clone(tmp_path / "clone", "--sparse")
+    fix = "git sparse-checkout add .rewind"
+    assert fix in clone.refuses("gate", "checkout")
+    assert fix in clone.refuses("gate", "checkout", "--check")
+    assert fix in clone.cli("rewind", "run", "false", code=1).stderr
+    assert not (clone / JOURNAL).exists()
+    clone.run(*fix.split())
+    gate(clone, "--check", code=0)
+
+
+def test_a_run_says_what_will_keep_its_pass_from_a_reviewer(repo):
+    screenless(repo, CHECK).write("empty.py", "")
+    assert gate(repo, code=0)["notes"] == []
+    repo.write(".gitignore", ".rewind\n")
+    repo.run("sh", "-c", '"$@" > gate.log', "sh", *GOLDEN_HOOKS, "gate", "checkout")
+    said = repo.read("gate.log")
+    assert "unfinished output, gate.log, so" in said and "git ignores .rewind/" in said

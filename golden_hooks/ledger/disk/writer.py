@@ -7,8 +7,10 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from golden_hooks import system
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks import layout, system
+from golden_hooks.errors import GitError, GoldenHooksError
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import left_out
 from golden_hooks.ledger.audit import checkpoint, derived, full
 from golden_hooks.ledger.disk import rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder, open_private
@@ -21,6 +23,7 @@ from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import LedgerError
 from golden_hooks.ledger.format.records import record_bytes
 from golden_hooks.ledger.format.values import Event, Record, incident_number, utf8
+from golden_hooks.text import shell_word
 
 _REFUSAL = "cannot append to the ledger"
 
@@ -31,10 +34,24 @@ def transaction(folder: LedgerFolder) -> Iterator[Transaction]:
 
     Other writers wait three seconds at most, so run no command inside. Nothing is redacted here.
     """
+    require_checked_out(folder)
     with locked(folder):
         pending = Transaction(folder, rebuild.settle(folder, _REFUSAL))
         yield pending
         pending.commit()
+
+
+def require_checked_out(folder: LedgerFolder) -> None:
+    """A ledger begun where a sparse checkout left one out would replace the committed one."""
+    if folder.has(names.JOURNAL):
+        return
+    with contextlib.suppress(GitError), Repository.discover(folder.root) as repo:
+        ledger = repo.relative(os.path.join(folder.root, layout.LEDGER))
+        if left_out(repo, f"{ledger}/{names.JOURNAL}"):
+            raise LedgerError(
+                f"this sparse checkout leaves out the ledger {ledger}",
+                f"at the repository's top, run: git sparse-checkout add {shell_word(ledger)}",
+            )
 
 
 class Transaction:
