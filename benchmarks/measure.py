@@ -38,6 +38,7 @@ class Job(NamedTuple):
     cwd: Path
     exit_code: int = 0
     stdin: str | Path = os.devnull
+    variables: dict[str, str] | None = None
 
 
 class Cost(NamedTuple):
@@ -61,10 +62,12 @@ def measure(*jobs: Job, rounds: int) -> list[Cost]:
 
 
 def _once(job: Job) -> Cost:
-    quiet = subprocess.DEVNULL
+    quiet, env = subprocess.DEVNULL, os.environ | (job.variables or {})
     with open(job.stdin, "rb") as stdin:
         start = time.perf_counter()
-        child = subprocess.Popen(job.command, cwd=job.cwd, stdin=stdin, stdout=quiet, stderr=quiet)
+        child = subprocess.Popen(
+            job.command, cwd=job.cwd, env=env, stdin=stdin, stdout=quiet, stderr=quiet
+        )
     _, status, usage = os.wait4(child.pid, 0)
     seconds = time.perf_counter() - start
     child.returncode = os.waitstatus_to_exitcode(status)

@@ -45,22 +45,21 @@ def write_baseline(
     write(folder / ".golden" / name / "meta.json", json.dumps(meta, indent=2) + "\n")
 
 
-def idle_commit(folder: Path, files: int, baselines: int, *, presets: bool = False) -> Path:
-    """A staged change that reaches none of the baselines, each of which has an input glob."""
+def idle_commit(folder: Path, files: int, baselines: int) -> Path:
+    """A staged source file that reaches no preset, inline snapshot or baseline's input glob."""
     for number in range(files):
         write(folder / f"src/p{number // 100}/m{number}.py", f"VALUE = {number % 100}\n")
     for number in range(baselines):
         write_baseline(
             folder, f"b{number}", f"echo {number}", f"{number}\n", [f"src/p{number}/*.py"]
         )
-    if presets:
-        write(folder / ".golden/config.toml", '[guard]\npresets = ["jest", "go"]\n')
-        write(folder / "web/__snapshots__/a.test.js.snap", "snapshot\n")
-        write(folder / "pkg/testdata/a.golden", "snapshot\n")
-    write(folder / "docs/notes.md", "old\n")
+    write(folder / ".golden/config.toml", '[guard]\npresets = ["jest", "go"]\ninline = true\n')
+    write(folder / "web/__snapshots__/a.test.js.snap", "snapshot\n")
+    write(folder / "pkg/testdata/a.golden", "snapshot\n")
+    write(folder / "tools/build.py", "VALUE = 1\n")
     commit_all(folder)
-    write(folder / "docs/notes.md", "new\n")
-    git(folder, "add", "docs/notes.md")
+    write(folder / "tools/build.py", "VALUE = 2\n")
+    git(folder, "add", "tools/build.py")
     return folder
 
 

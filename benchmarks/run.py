@@ -16,24 +16,32 @@ from benchmarks.measure import SCRIPTS, VERIFY, Job, Row, measure
 from golden_hooks.system import cpu_count
 
 REWIND = SCRIPTS / "rewind"
+HOOK = (SCRIPTS / "golden-hooks", "hook", "pre-commit")
+LIBRARIES = "argparse, subprocess, tomli, typing"
 LOADS = "import json\nfor line in open('.rewind/journal.jsonl', 'rb'): json.loads(line)"
 
 
 def idle(scratch: Path) -> Iterator[Row]:
+    bare = repositories.idle_commit(scratch / "bare", 10_000, 0)
     small = repositories.idle_commit(scratch / "small", 10_000, 20)
     large = repositories.idle_commit(scratch / "large", 100_000, 1_000)
-    guarded = repositories.idle_commit(scratch / "guarded", 10_000, 20, presets=True)
-    python, few, many, globbed = measure(
-        Job((sys.executable, "-c", "pass"), small),
-        *(Job((*VERIFY, "--staged"), folder) for folder in (small, large, guarded)),
+    python, imports, hook, staged, few, many = measure(
+        Job((sys.executable, "-c", "pass"), bare),
+        Job((sys.executable, "-c", f"import {LIBRARIES}"), bare),
+        Job(HOOK, bare, variables={"GIT_INDEX_FILE": ".git/index"}),  # As `git commit` sets it.
+        *(Job((*VERIFY, "--staged"), folder) for folder in (bare, small, large)),
         rounds=25,
     )
-    work = "`verify --staged`, reaching nothing; 10,000 files, 20 baselines"
-    yield Row(f"{work}: {few}", f"`python -c pass`: {python}", few.seconds / python.seconds, 6)
+    for work, cost, target in (
+        ("`verify --staged`, reaching nothing; 10,000 files, presets and `inline`", staged, 3.5),
+        ("the same as `hook pre-commit`", hook, 3.5),
+        (f"only `import {LIBRARIES}`", imports, None),
+        ("the first row with 20 baselines", few, None),
+    ):
+        against = f"`python -c pass`: {python}"
+        yield Row(f"{work}: {cost}", against, cost.seconds / python.seconds, target)
     work = "the same with 100,000 files and 1,000 baselines"
     yield Row(f"{work}: {many}", "the row above", many.seconds / few.seconds, 3)
-    work = "the first row with two presets in the config"
-    yield Row(f"{work}: {globbed}", "`python -c pass`", globbed.seconds / python.seconds)
 
 
 def commands(scratch: Path) -> Iterator[Row]:

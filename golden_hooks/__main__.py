@@ -1,3 +1,3 @@
-from golden_hooks.cli.main import main
+from golden_hooks.cli.main import run
 
-raise SystemExit(main())
+raise SystemExit(run())

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from golden_hooks import layout
-from golden_hooks.baselines.verify import verify_baselines
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.verify import verify_ledgers
-from golden_hooks.markers.suggestion import with_approve_command
 from golden_hooks.markers.verify import guards_anything, verify_markers
 from golden_hooks.options import PARTS, Options
 from golden_hooks.rules import LEDGER_RULES
@@ -33,7 +31,7 @@ def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False)
         ledgers = _with_markers(verify_ledgers(change, options), change, options)
         reports.append(_with_stories(ledgers, change))
     if "baselines" in options.only:
-        reports.append(_with_known_fixes(verify_baselines(change, options), change))
+        reports.append(_with_known_fixes(_baselines(change, options), change))
     reports.append(Report(notes=tuple(_omissions(options))))
     wants_to_know = warn_if_unguarded or options.everything
     if wants_to_know and not (options.guard or guards_anything(change)):
@@ -41,7 +39,23 @@ def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False)
         reports.append(
             Report((warning,)) if warn_if_unguarded else Report(notes=(warning.message,))
         )
-    report = combined(reports)
+    return _with_remedies(combined(reports), change, options)
+
+
+def _baselines(change: Change, options: Options) -> Report:
+    paths = (path for path, _ in change.after.containing(f"{layout.GOLDEN}/", markers=False))
+    if not any(path != layout.CONFIG and layout.golden_entry(path) for path in paths):
+        return Report()
+    from golden_hooks.baselines.verify import verify_baselines
+
+    return verify_baselines(change, options)
+
+
+def _with_remedies(report: Report, change: Change, options: Options) -> Report:
+    if not report.findings:
+        return report
+    from golden_hooks.markers.suggestion import with_approve_command
+
     return report._replace(findings=with_approve_command(report.findings, change, options.guard))
 
 

@@ -1,16 +1,16 @@
 """What a check found, as values. Rendering happens last, in `report`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from golden_hooks.rules import RULES
 from golden_hooks.rules import Severity as Severity
 
 if TYPE_CHECKING:
     from golden_hooks.diff.delta import Delta
+else:  # A field's type in quotes would be compiled at every start.
+    Delta = object
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "notice")
 COUNTERS = ("baselines", "skipped", "guarded_changes", "ledger_events")
@@ -94,12 +94,12 @@ class Finding(NamedTuple):
     @classmethod
     def of(
         cls, rule: str, path: str, message: str, *, special: bool = False, **fields: Any
-    ) -> Finding:
+    ) -> Self:
         """A finding with its rule's severity; if `special`, with the rule's other severity."""
         row = RULES[rule]
         return cls(rule, (special and row.sometimes) or row.severity, path, message, **fields)
 
-    def under(self, rule: str) -> Finding:
+    def under(self, rule: str) -> Self:
         """The same finding under another rule, with that rule's severity."""
         return self._replace(rule=rule, severity=RULES[rule].severity)
 

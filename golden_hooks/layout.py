@@ -1,7 +1,5 @@
 """Where golden-hooks' files stand in a repository. Paths are relative to its top, with `/`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 GOLDEN = ".golden"

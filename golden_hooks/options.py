@@ -1,7 +1,5 @@
 """What a caller can ask of `verify`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from golden_hooks.errors import UsageError

@@ -1,7 +1,5 @@
 """The table of all rules. To add one, add a row here and a row to docs/rules.md."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "notice"]

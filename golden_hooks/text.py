@@ -21,6 +21,8 @@ def decode(data: bytes) -> str:
 
 def file_text(data: bytes, errors: str = "strict") -> str:
     """The text of a file that a person may have saved, with a BOM or as UTF-16 too."""
+    if data[:2].isascii() and b"\0" not in data[:2]:  # Most files, which need not import json.
+        return data.decode("utf-8", errors)
     from json import detect_encoding
 
     return data.decode(detect_encoding(data), errors)

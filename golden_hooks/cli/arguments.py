@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Sequence
 from typing import NoReturn
 
 from golden_hooks.errors import UsageError
@@ -22,6 +23,12 @@ class Parser(argparse.ArgumentParser):
             formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
             allow_abbrev=False,
         )
+
+    def parse_words(self, words: Sequence[str]) -> argparse.Namespace:
+        """Options may stand between the other arguments."""
+        if {"-h", "--help"}.isdisjoint(words):
+            self.usage = argparse.SUPPRESS  # Or argparse would lay it out, in case it is needed.
+        return self.parse_intermixed_args(words)
 
     def error(self, message: str) -> NoReturn:
         takes_globs = any(action.metavar == "GLOB" for action in self._actions)

@@ -54,9 +54,7 @@ class Dispatcher:
             raise UsageError(f"unknown {kind} '{name}'", fix)
         return importlib.import_module(f"{self._package}.{name.lstrip('-').replace('-', '_')}")
 
-    def run(
-        self, name: str, words: Sequence[str], parse: Parse = Parser.parse_intermixed_args
-    ) -> int:
+    def run(self, name: str, words: Sequence[str], parse: Parse = Parser.parse_words) -> int:
         module = self.load(name)
         if hasattr(module, "dispatch"):
             return int(module.dispatch(words))

@@ -10,7 +10,6 @@ import os
 import sys
 from collections.abc import Iterator
 
-from golden_hooks import engine
 from golden_hooks.cli import arguments, verify
 from golden_hooks.cli.output import deliver
 from golden_hooks.environment import inside_git_commit
@@ -51,21 +50,21 @@ def run(args: argparse.Namespace) -> int:
 def _pre_commit(repo: Repository, options: Options, _given: list[str]) -> Iterator[Report]:
     base, head = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if base and head:
-        yield engine.verify(range_change(repo, base, head), options)
+        yield verify.judged(range_change(repo, base, head), options)
     elif inside_git_commit():
-        yield engine.verify(staged_change(repo), options)
+        yield verify.judged(staged_change(repo, verify.warm_up), options)
     else:
         # `pre-commit run --all-files`, often in CI: with nothing staged, judge the work tree.
         change = staged_change(repo)
         change = change if change.paths else work_tree_change(repo)
-        yield engine.verify(change, options._replace(everything=True))
+        yield verify.judged(change, options._replace(everything=True))
 
 
 def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
     from golden_hooks.markers.guard import Guard
     from golden_hooks.markers.trailers import above_scissors
 
-    change = staged_change(repo)
+    change = staged_change(repo, verify.warm_up)
     # A top-level `files:` filter makes pre-commit withhold the file's name.
     path = given[0] if given else repo.git_path("MERGE_MSG" if _merging(repo) else "COMMIT_EDITMSG")
     with open(path, "rb") as stream:
@@ -73,7 +72,7 @@ def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterato
     message = above_scissors(text.replace("\r\n", "\n").replace("\r", "\n"))
     # Where a trailer may declare a rewritten journal, pre-commit left its verdict to this stage.
     parts = ("markers", "ledger") if Guard(change).trailers else ("markers",)
-    yield engine.verify(change, options._replace(only=parts, message=message))
+    yield verify.judged(change, options._replace(only=parts, message=message))
 
 
 def _merging(repo: Repository) -> bool:
@@ -89,7 +88,7 @@ def _pre_push(repo: Repository, options: Options, given: list[str]) -> Iterator[
     pushes = [runner_push(repo)] if "PRE_COMMIT" in os.environ else stated_pushes(sys.stdin.read())
     remote = os.environ.get("PRE_COMMIT_REMOTE_NAME") or next(iter(given), "origin")
     for change in pushed_changes(repo, remote, pushes):
-        yield engine.verify(change, options)
+        yield verify.judged(change, options)
 
 
 _STAGES = {"pre-commit": _pre_commit, "commit-msg": _commit_msg, "pre-push": _pre_push}

@@ -5,6 +5,9 @@ It imports little at the top, since a coding agent starts it before each tool ca
 
 from __future__ import annotations
 
+import atexit
+import gc
+import os
 import sys
 from collections.abc import Sequence
 
@@ -49,6 +52,23 @@ example:
   golden-hooks verify
 
 exit codes: 0 fine, 1 a finding of severity error, 2 could not judge"""
+
+
+def run() -> int:
+    """`main`, for a process of its own."""
+    codes: list[int] = []
+
+    @atexit.register  # First, so that it runs after the other handlers.
+    def skip_teardown() -> None:
+        """Freeing every module takes a twentieth of an idle hook's time."""
+        if codes:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(codes[0])
+
+    gc.set_threshold(100_000)  # As `guarded` does, but before the imports.
+    codes.append(main())
+    return codes[0]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,7 +1,5 @@
 """The optional settings in `.golden/config.toml`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import lru_cache
 from types import MappingProxyType
@@ -20,6 +18,8 @@ from golden_hooks.text import file_text
 if TYPE_CHECKING:
     from golden_hooks.config.compare import CompareSettings
     from golden_hooks.config.gate import GateSettings
+else:  # A field's type in quotes would be compiled at every start.
+    CompareSettings = GateSettings = object
 
 SIZE_LIMIT = 1024 * 1024
 

@@ -1,7 +1,5 @@
 """The `[guard]` table."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from golden_hooks.config.presets import PRESETS

@@ -1,7 +1,5 @@
 """Where other snapshot tools keep their files."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -1,7 +1,5 @@
 """What every reader returns."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 ByteRange = tuple[int, int]

@@ -1,7 +1,5 @@
 """Query commits and merge bases."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple

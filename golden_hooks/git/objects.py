@@ -34,6 +34,11 @@ class ObjectStore:
         self._lock = threading.Lock()
         self._reader: subprocess.Popen[bytes] | None = None
 
+    def prepare(self) -> None:
+        """Start git now, so that the first read need not wait for it."""
+        with self._lock:
+            self._reader = self._reader or self._start("--batch")
+
     def read(self, oid: str) -> bytes:
         return next(self.read_many([oid]))
 

@@ -86,12 +86,12 @@ class Repository:
             raise GitError(f"git {command} failed: {_complaint(result.stderr)}")
         return result.stdout
 
-    def begin(self, *args: str) -> Callable[[], bytes]:
-        """Start git in the background. Returns a function that waits for its output."""
-        return self.in_background(lambda: self.run(*args))
-
     def speculate(self, *args: str) -> Callable[[], bytes]:
         """As `begin`, for output that may not be needed: closing the repository stops git."""
+        return self.begin(*args, stop_on_close=True)
+
+    def begin(self, *args: str, stop_on_close: bool = False) -> Callable[[], bytes]:
+        """Start git in the background. Returns a function that waits for its output."""
         pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
         child = subprocess.Popen(
             ("git", *args), cwd=self.top, env=self.env, stdin=nothing, stdout=pipe, stderr=pipe
@@ -104,7 +104,8 @@ class Repository:
             return found
 
         wait = self.in_background(output)
-        self.cleanup.callback(child.kill)
+        if stop_on_close:
+            self.cleanup.callback(child.kill)
         return wait
 
     def in_background(self, query: Callable[[], Answer]) -> Callable[[], Answer]:

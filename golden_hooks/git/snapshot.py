@@ -1,19 +1,15 @@
 """The files of a commit or an index, as git records them."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Self
 
 from golden_hooks import globs, layout
-
-if TYPE_CHECKING:
-    from golden_hooks.git.repository import Repository
+from golden_hooks.git.repository import Repository
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
@@ -115,15 +111,15 @@ class Snapshot:
         self._inner_paths: dict[str, set[str]] = {}
 
     @classmethod
-    def of_commit(cls, repo: Repository, commit: str) -> Snapshot:
+    def of_commit(cls, repo: Repository, commit: str) -> Self:
         return cls(repo, commit, Listing(lambda: repo.run("ls-tree", "-r", "-z", commit), 2))
 
     @classmethod
-    def of_index(cls, repo: Repository) -> Snapshot:
+    def of_index(cls, repo: Repository) -> Self:
         # Started now, so that git lists the index while the caller computes its diff.
         return cls(repo, None, Listing(repo.begin("ls-files", "--stage", "-z"), 1))
 
-    def altered(self, commit: str | None, entries: Mapping[str, Entry | None]) -> Snapshot:
+    def altered(self, commit: str | None, entries: Mapping[str, Entry | None]) -> "Snapshot":
         """Derive a snapshot from its differences to this one, which avoids listing it again."""
         return Snapshot(self.repo, commit, self._listing, {**self._overrides, **entries})
 

@@ -1,7 +1,5 @@
 """What every format renders: a report, and the conclusion drawn from it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple

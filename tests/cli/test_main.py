@@ -152,15 +152,20 @@ def test_only_slow_work_shows_progress_and_only_on_a_terminal(repo):
     assert repo.cli("verify").stderr == ""
 
 
-def test_an_idle_hook_imports_nothing_heavy(repo):
-    repo.write_baseline("report", "", "true", inputs=["src/*.py"])
-    repo.write(".golden/config.toml", '[guard]\npresets = ["go", "jest"]\n')
-    files = ("src/a.py", "notes.txt", "t/a.golden", "t/__snapshots__/a.js.snap")
+@pytest.mark.parametrize("command", ["verify --staged", "hook pre-commit"])
+@pytest.mark.parametrize("has_baseline", [True, False])
+def test_an_idle_hook_imports_nothing_heavy(repo, command, has_baseline):
+    if has_baseline:
+        repo.write_baseline("report", "", "true", inputs=["src/*.py"])
+    repo.write(".golden/config.toml", '[guard]\npresets = ["go", "jest"]\ninline = true\n')
+    files = ("src/a.py", "build.py", "t/a.golden", "t/__snapshots__/a.js.snap")
     repo.commit(files=dict.fromkeys(files, "old"))
-    repo.write("notes.txt", "new")
+    repo.write("build.py", "new")
     repo.git("add", "--all")
-    timed = repo.run(sys.executable, "-X", "importtime", "-m", "golden_hooks", "verify", "--staged")
+    python = (sys.executable, "-X", "importtime", "-m", "golden_hooks")
+    timed = repo.run(*python, *command.split(), env={"GIT_INDEX_FILE": ".git/index"})
     loaded = {line.rpartition("|")[2].strip() for line in timed.stderr.splitlines()}
     assert "golden_hooks.engine" in loaded
     heavy = ("dataclasses", "hashlib", "orjson", "pathspec", "pygit2", "regex", "rich", "tempfile")
-    assert loaded.isdisjoint(heavy)
+    assert loaded.isdisjoint([*heavy, "tree_sitter", "golden_hooks.markers.suggestion"])
+    assert has_baseline or loaded.isdisjoint(["json", "golden_hooks.baselines"])
