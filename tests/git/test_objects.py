@@ -19,7 +19,9 @@ def test_a_listing_finds_what_a_plain_search_finds(names, wanted):
     assert [p for p, _ in listing.starting_with(wanted)] == [
         p for p in paths if p.startswith(wanted)
     ]
-    assert [p for p, _ in listing.containing(wanted)] == [p for p in paths if wanted in p]
+    assert [p for p, _ in listing.containing(wanted, markers=True)] == [
+        p for p in paths if wanted in p
+    ]
 
 
 def test_an_oversized_or_missing_object_is_an_error_and_reading_goes_on(repo, monkeypatch):
