@@ -9,7 +9,8 @@ from __future__ import annotations
 import argparse
 from collections.abc import Mapping
 
-from golden_hooks import environment
+from golden_hooks import environment, layout
+from golden_hooks.approve.pending import uncommitted_ruling
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment
 from golden_hooks.baselines.families import Chosen, chosen_families, inputs_of
@@ -26,6 +27,7 @@ from golden_hooks.cli.amendments import Edits, add_removals
 from golden_hooks.cli.arguments import Parser, add_dry_run
 from golden_hooks.cli.console import say
 from golden_hooks.errors import UsageError
+from golden_hooks.git.change import work_tree_change
 from golden_hooks.text import shell_word
 
 EXAMPLE = """\
@@ -66,6 +68,8 @@ def run(args: argparse.Namespace) -> int:
             plan.reshape(chosen, settings, inputs, update=args.update)
         if plan.errors:
             return plans.refuse(plan)
+        if not args.update:
+            _require_approved_outputs(project, plan)
         plans.report(plan, plan.changing() if args.dry_run else plan.carry_out(), "AMENDED")
         if args.dry_run:
             say("This was a dry run: nothing was written.")
@@ -75,6 +79,23 @@ def run(args: argparse.Namespace) -> int:
         touched = [draft.baseline for draft in (*plan.rewritten, *plan.added)]
         rewriting.declare(project, [*touched, *plan.dropped], args.reason)
     return 0
+
+
+def _require_approved_outputs(project: Project, plan: Plan) -> None:
+    """The marker covers each whole baseline, so it would give this reason to an earlier rewrite."""
+    if (repo := project.repo) is None:
+        return
+    amended = {repo.relative(baseline.folder): baseline for baseline in plan.changing()}
+    for rewrite in uncommitted_ruling(work_tree_change(repo), ()).refused:
+        file = layout.baseline_file(rewrite.address.path)
+        if file and file.inner != layout.META and (baseline := amended.get(file.folder)):
+            owner = project.baseline(baseline.home, layout.family_name(file.name))
+            approve = f"{environment.program()} approve {shell_word(owner.label)}"
+            reason = shell_word(environment.PLACEHOLDER_REASON)
+            raise UsageError(
+                f"the output of {baseline.label} was rewritten, and that is not approved yet",
+                f"add --update, or first run: {approve} --reason {reason}",
+            )
 
 
 def _singles(

@@ -104,3 +104,18 @@ def test_a_family_is_amended_as_a_whole(repo):
     said = repo.cli("amend", "f", "--each", "a.in", "--each", "*.txt", *REASON).stdout
     assert all(line in said for line in ("AMENDED f--a", "DROPPED f--b", "FROZEN f--c"))
     assert repo.verify("--staged").errors == []
+
+
+def test_an_earlier_rewrite_is_not_approved_with_the_reason_for_a_setting(pinned):
+    amend = ("amend", "log", *REASON, "--timeout")
+    pinned.write("log.txt", "id 17 costs 9\n")
+    pinned.cli("check", "--update")
+    before = pinned.state()
+    assert "approve log --reason" in pinned.refuses(*amend, "5")
+    assert pinned.state() == before
+    pinned.cli("approve", "log", "--reason", "dearer")
+    pinned.cli(*amend, "5")
+    pinned.write("log.txt", "id 17 costs 10\n")
+    pinned.cli("check", "--update")
+    pinned.cli(*amend, "6", "--update")
+    pinned.verify()
