@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from golden_hooks import layout
+from golden_hooks.text import file_text
 
 PLACES = {
     "github": (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
@@ -60,6 +61,17 @@ class CodeOwners:
 def find_codeowners(forge: str, read: Callable[[str], str | None]) -> tuple[str, str] | None:
     """The place and the text of the file that the forge reads."""
     return next(((it, text) for it in PLACES[forge] if (text := read(it)) is not None), None)
+
+
+def owners_in(forge: str, read: Callable[[str], bytes | None]) -> tuple[str, CodeOwners]:
+    """The place and the entries of a commit's file; none of either if it has no such file."""
+
+    def read_text(place: str) -> str | None:
+        data = read(place)
+        return None if data is None else file_text(data, "replace")
+
+    place, text = find_codeowners(forge, read_text) or ("", "")
+    return place, CodeOwners(forge, text)
 
 
 def is_owner(forge: str, word: str) -> bool:

@@ -13,6 +13,7 @@ from golden_hooks.git.change import Change, index_change, work_tree_change
 from golden_hooks.git.merges import conflict_stages, conflicting_versions
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository
+from golden_hooks.markers.added import withdrawn_paths
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.net import NetJudge
 from golden_hooks.options import Options
@@ -49,6 +50,7 @@ def uncommitted(
     staged = index_changes(repo, repo.head, "--diff-filter=u", "--ita-invisible-in-index")
     unmerged = set(conflict_stages(repo))
     incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
+    incoming |= withdrawn_paths(work)
     changed = {*work.paths, *staged, *unmerged}
     chosen = choose(changed | incoming) - {p for p in changed | incoming if layout.in_updates(p)}
     chosen |= _other_ends(work, chosen, guard)

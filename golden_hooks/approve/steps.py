@@ -48,6 +48,8 @@ class StepWriter:
             step = self._step(rewrite)
             if rewrite.cause == "replacement":
                 step = step._replace(kind="replacement")
+            elif rewrite.cause == "withdrawn":
+                step = step._replace(kind="cumulative")
             elif picked and picked != self._repo.head and not self._may_apply(picked, rewrite):
                 step = self._resolution(rewrite)
             elif moved_from := origins.get(Address(step.address.path)):

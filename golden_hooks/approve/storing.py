@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Collection, Sequence
 
+from golden_hooks import layout
 from golden_hooks.errors import UsageError
 from golden_hooks.files import require_inside, write_atomically
 from golden_hooks.git import staging
@@ -15,6 +16,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
 from golden_hooks.markers import marker
 from golden_hooks.markers.added import used_seals
+from golden_hooks.markers.guard import narrows_guard
 from golden_hooks.markers.model import ApprovalSource, Step
 
 
@@ -22,10 +24,12 @@ def unused_marker(
     change: Change, approval: ApprovalSource, steps: Sequence[Step], after: str | None
 ) -> tuple[str, bytes]:
     """The same update can recur with the same reason, but a marker counts only once."""
-    date = time.strftime("%Y-%m-%d", time.gmtime())
+    prefix = time.strftime("%Y-%m-%d", time.gmtime())
+    if any(step.address.path == layout.CONFIG for step in steps) and narrows_guard(change):
+        prefix += f"-{layout.NARROWING}"
     head = change.after if change.kind == "range" else change.before
     for serial in itertools.count(1):
-        path, data = marker.marker_file(approval, steps, after, date, serial)
+        path, data = marker.marker_file(approval, steps, after, prefix, serial)
         if len(data) > marker.SIZE_LIMIT:
             raise UsageError("the marker would be larger than 64 MiB", "approve fewer at a time")
         if not change.after.entry(path) and not used_seals(head, [marker.parse_marker(path, data)]):

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from golden_hooks import layout
-from golden_hooks.codeowners import ANY_MARKER, CodeOwners, find_codeowners
+from golden_hooks.codeowners import ANY_MARKER, owners_in
 from golden_hooks.errors import GoldenHooksError
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change
-from golden_hooks.text import file_text
 
 
 def approver_notes(change: Change, report: Report) -> Iterator[str]:
@@ -23,15 +22,10 @@ def approver_notes(change: Change, report: Report) -> Iterator[str]:
         approvals.append(ANY_MARKER)
     if not approvals:
         return
-
-    def read(place: str) -> str | None:
-        data = change.before.read(place)
-        return None if data is None else file_text(data, "replace")
-
     try:
-        place, text = find_codeowners("github", read) or ("", "")
+        place, owners = owners_in("github", change.before.read)
     except GoldenHooksError:
         yield "CODEOWNERS could not be read, so who must approve is not known"
         return
-    for who in dict.fromkeys(map(CodeOwners("github", text).approvers, approvals)):
+    for who in dict.fromkeys(map(owners.approvers, approvals)):
         yield f"{who} must approve, by {place}" if who else "no code owner answers for markers"

@@ -92,6 +92,12 @@ def _invalid(path: str, fault: InvalidMarker) -> Finding:
     return Finding.of("marker-invalid", path, f"this marker approves nothing: {fault}", hint=hint)
 
 
+def withdrawn_paths(change: Change) -> set[str]:
+    """The files named by the markers that a change removes or edits."""
+    markers = ((path, old) for path, (old, _) in change.paths.items())
+    return {named for path, old in markers for named in named_paths(change.before, path, old)}
+
+
 def named_paths(snapshot: Snapshot, path: str, entry: Entry | None) -> set[str]:
     """The files that a marker's steps name; none if this is no valid marker."""
     if not (entry and entry.is_file and is_marker_path(path)):

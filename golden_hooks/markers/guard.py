@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from golden_hooks import layout
-from golden_hooks.config import Config, snapshot_config
+from golden_hooks.config import Config, config_or_default, snapshot_config
 from golden_hooks.config.guard import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.errors import ConfigError
@@ -81,13 +81,14 @@ class Guard:
         self.earlier_config = old
         self.trailers = old.guard.trailers
         self._after = _guarded_files(self.config.guard)
-        self._before = self._after if old.guard == self.config.guard else _guarded_files(old.guard)
+        earlier = {old.guard, *_settings_at_base(change, old)} - {self.config.guard}
+        self._earlier = list(map(_guarded_files, earlier))
         self._extra = _guarded_files(GuardSettings(paths=self.extra))
         self._covered: dict[str, bool] = {}
 
     def covers(self, path: str) -> bool:
         return self.covers_afterwards(path) or (
-            self._before is not self._after and self._is_named(path, self._before)
+            bool(self._earlier) and self._is_named(path, *self._earlier)
         )
 
     def covers_afterwards(self, path: str) -> bool:
@@ -99,7 +100,7 @@ class Guard:
 
     def reaches(self, path: str) -> bool:
         """Whether a file is guarded, as a whole or in its inline snapshots."""
-        inline = self._before.covers_inline(path) or self._after.covers_inline(path)
+        inline = any(table.covers_inline(path) for table in (self._after, *self._earlier))
         return (inline and is_foreign(path)) or self.covers(path)
 
     def reaches_afterwards(self, path: str) -> bool:
@@ -108,7 +109,7 @@ class Guard:
         )
 
     def is_pending(self, path: str) -> bool:
-        return is_foreign(path) and (self._after.is_pending(path) or self._before.is_pending(path))
+        return is_foreign(path) and any(it.is_pending(path) for it in (self._after, *self._earlier))
 
     def require_matches(self) -> None:
         """A glob that matches nothing guards nothing, and would do so in silence."""
@@ -129,6 +130,27 @@ class Guard:
         sides = change.paths.get(path) or (change.before.entry(path), change.after.entry(path))
         leads_away = any(entry and not entry.is_file for entry in sides)
         return leads_away and any(table.covers_folder(path) for table in tables)
+
+
+def _settings_at_base(change: Change, config: Config) -> list[GuardSettings]:
+    """Until a narrower guard has landed, CI still applies the base's, and so must the hook."""
+    if change.after.commit or not any(change.after.containing(f"-{layout.NARROWING}-")):
+        return []
+    from golden_hooks.branches.base import find_base
+
+    base = find_base(change.repo, config)
+    return [config_or_default(change.repo, base.fork).guard] if base else []
+
+
+def narrows_guard(change: Change) -> bool:
+    """Whether the change's config may leave out a file that the earlier one guarded."""
+    guard = Guard(change)
+    old, new = guard.earlier_config.guard, guard.config.guard
+    is_kept = set(old.presets) <= set(new.presets) and set(new.exclude) <= set(old.exclude)
+    adds_paths = new.paths[: len(old.paths)] == old.paths and not any(
+        glob.startswith("!") for glob in new.paths[len(old.paths) :]
+    )
+    return not (is_kept and adds_paths and new.inline >= old.inline)
 
 
 def unmatched(settings: GuardSettings, snapshots: Sequence[Snapshot]) -> list[str]:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from golden_hooks import layout
 from golden_hooks.git.change import Change, commit_change
-from golden_hooks.markers.added import named_paths
+from golden_hooks.markers.added import withdrawn_paths
 from golden_hooks.markers.merging import rule_on_merge
 from golden_hooks.markers.model import Rewrite, Ruling
 from golden_hooks.markers.net import PARENT, NetJudge
@@ -26,11 +26,7 @@ def rule_on_commit(net: NetJudge) -> Ruling:
         return ruling
     drafts = bool(ruling.refused) and net.guard.earlier_config.guard.drafts
     reshaped = _reshaped_paths(ruling)
-    withdrawn = {
-        named
-        for path, (old, _) in change.paths.items()
-        for named in named_paths(change.before, path, old)
-    }
+    withdrawn = withdrawn_paths(change)
     base = (drafts or reshaped or withdrawn) and net.base
     if not base or base.fork == change.before.commit:
         return ruling
@@ -120,11 +116,12 @@ def _seen_only_from_base(
     def is_taken(rewrite: Rewrite) -> bool:
         return rewrite.address in arrived or rewrite.address.path in ruling.moved_files.values()
 
-    return staged + [
-        it._replace(cause="replacement" if it.keeps_name else None)
-        for it in found
-        if it.address not in known or is_taken(it)
-    ]
+    def with_cause(rewrite: Rewrite) -> Rewrite:
+        if change.paths.keys().isdisjoint(rewrite.paths):
+            return rewrite._replace(cause="withdrawn")
+        return rewrite._replace(cause="replacement" if rewrite.keeps_name else None)
+
+    return staged + [with_cause(it) for it in found if it.address not in known or is_taken(it)]
 
 
 def _is_staged_replacement(change: Change, rewrite: Rewrite) -> bool:

@@ -40,7 +40,7 @@ class Marker(NamedTuple):
 
 
 def marker_file(
-    approval: ApprovalSource, steps: Sequence[Step], after: str | None, date: str, serial: int = 1
+    approval: ApprovalSource, steps: Sequence[Step], after: str | None, prefix: str, serial: int = 1
 ) -> tuple[str, bytes]:
     """The path and the bytes of a new marker."""
     facts = {
@@ -56,7 +56,7 @@ def marker_file(
     reason = _json(path_to_utf8(approval.reason))
     text = f'{{\n  "reason": {reason},\n  {head},\n  "changes": [\n{rows}\n  ]\n}}\n'
     data = encoded(text)
-    name = f"{date}-{slug(approval.reason)}-{seal_of(json.loads(data))}.json"
+    name = f"{prefix}-{slug(approval.reason)}-{seal_of(json.loads(data))}.json"
     return f"{layout.UPDATES}/{name}", data
 
 

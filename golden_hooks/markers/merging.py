@@ -12,6 +12,7 @@ from golden_hooks.branches.base import BranchBase
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.markers.added import added_steps
 from golden_hooks.markers.coverage import rule_on
 from golden_hooks.markers.model import Address, Rewrite, Ruling
 from golden_hooks.markers.net import NetJudge, steps_of_parent
@@ -88,12 +89,19 @@ def _seen_from(
 ) -> Ruling:
     if not paths:
         return Ruling([], [], {}, [])
-    steps = list(net.markers(net.change)[0])
+    parents = []
     for other in views:
         if other is not view:
             brought = commit_change(view.repo, fork_of(view, other), str(other.before.commit))
-            steps += steps_of_parent(net.bare(brought, paths), approved_only=False)
+            parents += steps_of_parent(net.bare(brought, paths), approved_only=False)
+    steps = [*net.markers(net.change)[0], *parents]
     ruling = rule_on(view, net.guard, net.store, steps, paths)
+    if ruling.refused:
+        # This parent may hold a squashed copy of the other's first commits. Markers tell the rest.
+        marked = [*added_steps(view, used_among=net.used_seals)[0], *parents]
+        again = rule_on(view, net.guard, net.store, marked, paths)
+        if {it.address for it in again.refused} < {it.address for it in ruling.refused}:
+            steps, ruling = marked, again
     if ruling.refused and net.guard.trailers and net.options.message is not None:
         steps += net.claimed_steps(view, paths, net.options.message)
         return rule_on(view, net.guard, net.store, steps, paths)

@@ -35,8 +35,11 @@ class Imprint(NamedTuple):
 class ApprovalSource(NamedTuple):
     """Who vouches for a step."""
 
-    kind: Literal["marker", "trailer", "revert", "parent", "landed"]
-    """`parent`: a merge brings it. `landed`: nobody approved it, but a main line has it."""
+    kind: Literal["marker", "trailer", "revert", "parent", "landed", "removed"]
+    """`parent`: a merge brings it. `landed`: nobody approved it, but a main line has it.
+
+    `removed`: a marker that the branch added and took away again.
+    """
     source: str
     """The marker's path, or a commit."""
     reason: str
@@ -97,9 +100,10 @@ class Rewrite(NamedTuple):
     """None for a removal. It has another address if it seems to have been renamed."""
     route: Route = ()
     """The steps that cover it; none if it is refused."""
-    cause: Literal["replacement", "dropped", "dropped elsewhere"] | None = None
-    """`replacement`: the name was vacated and is taken again. `dropped`: a merge undoes a main
-    line's update. `dropped elsewhere`: it undoes that of the branch being merged, which is allowed.
+    cause: Literal["replacement", "withdrawn", "dropped", "dropped elsewhere"] | None = None
+    """`replacement`: the name was vacated and is taken again. `withdrawn`: the commit takes away
+    its marker. `dropped`: a merge undoes a main line's update. `dropped elsewhere`: it undoes that
+    of the branch being merged, which is allowed.
     """
 
     @property
@@ -121,7 +125,7 @@ class Rewrite(NamedTuple):
     def is_tolerated(self) -> bool:
         """Whether it passes with a warning, because no marker or trailer shows this very value."""
         kinds = {step.approval.kind for step in self.route}
-        return bool(kinds & {"revert", "landed"}) or self.is_replaced
+        return bool(kinds & {"revert", "landed", "removed"}) or self.is_replaced
 
     @property
     def is_replaced(self) -> bool:

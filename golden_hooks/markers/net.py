@@ -65,9 +65,16 @@ class NetJudge:
         trailers = self.guard_of(change).trailers
         merging = bool(self.change.other_parents) and change.kind != "range"
         claims = [] if merging else self.reverts(change, paths, trailers=trailers)
+        claims = [claim for claim in claims if self._undoes_earlier_work(change, claim)]
         if trailers:
             claims += trailer_claims(change, message)
         return [step for claim in claims if claim[1] for step in self._steps_of(claim)]
+
+    def _undoes_earlier_work(self, change: Change, revert: Claim) -> bool:
+        """Undoing the branch's own commit brings back a value that must be approved itself."""
+        undone = next(iter(revert[1].values())).source
+        base = (self.change if self.change.kind == "range" else change).before.commit
+        return history.is_reachable(change.repo, undone, [str(base)]) or self.has_landed(undone)
 
     def _steps_of(self, claim: Claim) -> Iterator[Step]:
         change, sources = claim

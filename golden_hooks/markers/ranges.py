@@ -23,6 +23,7 @@ from golden_hooks.markers.added import named_paths
 from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.model import Address, ApprovalSource, Rewrite, Route, Ruling, Step
 from golden_hooks.markers.net import NetJudge, steps_of_parent
+from golden_hooks.markers.removed import with_removed_markers
 from golden_hooks.markers.versions import Version
 
 _CUTS_KEPT = 3
@@ -45,8 +46,10 @@ class _Cut(NamedTuple):
 class _Part:
     """The ruling on a part of the range, by the name that an expectation has at its start."""
 
-    def __init__(self, change: Change, guard: Guard, ruling: Ruling, steps: Sequence[Step]) -> None:
-        self.change, self.guard, self.steps = change, guard, steps
+    def __init__(self, net: NetJudge, change: Change, ruling: Ruling) -> None:
+        self.change, self.guard = change, net.guard_of(change)
+        self.steps, warnings = net.markers(change)
+        self.invalid = {it.path for it in warnings if it.rule == "marker-invalid"}
         self.passes = not ruling.refused
         self._moved = ruling.moved_files
         self._rewrites = {it.old.address: it for it in ruling.rewrites if it.old}
@@ -113,6 +116,8 @@ class RangeJudge:
             rewrites = [
                 it._replace(route=it.route or (_landed(it.address, tip),)) for it in rewrites
             ]
+        if change is self._net.change:
+            rewrites = with_removed_markers(self._net, rewrites)
         return ruling._replace(rewrites=rewrites, renamed=renamed)
 
     def _landed_in_passing_parts(self, change: Change, commits: Sequence[history.Commit]) -> bool:
@@ -234,7 +239,7 @@ class RangeJudge:
     def _judge_part(self, start: str, commit: history.Commit, with_sides: bool) -> _Part:
         change = commit_change(self._repo, start, commit.oid)
         ruling = self._net.rule(change, self._sides(start, commit) if with_sides else ())
-        return _Part(change, self._net.guard_of(change), ruling, self._net.markers(change)[0])
+        return _Part(self._net, change, ruling)
 
     def _steps_of_sides(self, start: str, merge: history.Commit) -> list[Step]:
         """What passes on each branch that the merge brings in, and that left before `start`."""
@@ -244,8 +249,15 @@ class RangeJudge:
             if fork and fork not in (start, parent):
                 self._failures += 1  # It bounds the depth too.
                 side = self.rule(commit_change(self._repo, fork, parent))
-                steps += steps_of_parent(side, approved_only=True)
+                fresh = [it for it in side.rewrites if not self._is_spent(it, start, merge)]
+                steps += steps_of_parent(side._replace(rewrites=fresh), approved_only=True)
         return steps
+
+    def _is_spent(self, rewrite: Rewrite, start: str, merge: history.Commit) -> bool:
+        """Whether a marker behind it had landed by `start`, as the lower one of a stack does."""
+        part = self._part(start, merge, False)
+        sources = {it.approval.source for it in rewrite.route if it.approval.kind == "marker"}
+        return not sources.isdisjoint(part.invalid) or any(map(part.change.before.entry, sources))
 
 
 _Touched = dict[tuple[str, str], set[str]]

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from golden_hooks import layout
 from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.markers.model import Address
 from golden_hooks.markers.versions import Version
 
 Renames = list[tuple[Version, Version]]
@@ -42,7 +43,8 @@ def redirected(snapshot: Snapshot, path: str) -> str | None:
 
 def free_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]) -> Renames:
     """Pair equal values, where no other pairing is possible or the names and the order tell."""
-    matcher = _Matcher(after, gone, arrived)
+    new = {version.address: version for version in arrived}
+    matcher = _Matcher(after, gone, new.values())
     matcher.pair_sole(lambda it: it.value)
     matcher.pair_sole(lambda it: (it.value, _file_name(it), it.address.entry))
     matcher.pair_sole(lambda it: (it.value, _folder(it), it.address.entry))
@@ -53,7 +55,17 @@ def free_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Ver
     matcher.pair_runs(lambda it: it.test or it.address.path)
     matcher.pair_runs(lambda it: it.address.path)
     matcher.pair_sole(lambda it: it.value)
-    return matcher.pairs
+    return [pair for pair in matcher.pairs if not _has_other_namesake(*pair, new)]
+
+
+def _has_other_namesake(old: Version, new: Version, arrived: Mapping[Address, Version]) -> bool:
+    """Rule 6 across a move: where the value went, its old name has come too, with another."""
+    tests = [it.outline and it.outline.test for it in (old, new)]
+    if tests[0] and tests[0] == tests[1]:
+        return False  # Renumbered.
+    path = new.address.path if old.address.entry else posixpath.join(_folder(new), _file_name(old))
+    namesake = arrived.get(Address(path, old.address.entry))
+    return namesake is not None and namesake.value != old.value
 
 
 def likely_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]) -> Renames:

@@ -66,7 +66,11 @@ def rewrite_finding(after: Snapshot, rewrite: Rewrite) -> Finding:
         return _refusal(finding, rewrite, happened)
     if rewrite.is_replaced:
         return _saying(finding.under("replaced-file"), f"{happened} {_how_replaced(rewrite.route)}")
-    return approved(_saying(finding, happened + _other_name(rewrite, shown)), rewrite.route)
+    said = happened + _other_name(rewrite, shown)
+    if any(step.approval.kind == "removed" for step in rewrite.route):
+        said += " under a marker that the branch has since removed"
+        return approved(_saying(finding, said), rewrite.route).under("removed-marker")
+    return approved(_saying(finding, said), rewrite.route)
 
 
 def delta_of(rewrite: Rewrite) -> Delta:
@@ -113,6 +117,8 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
         dropped = Finding.of("dropped-update", "", "", special=rewrite.cause == "dropped")
         finding = finding._replace(rule=dropped.rule, severity=dropped.severity)
         return _saying(finding, f"loses {whose} update in this merge, which needs a marker{who}")
+    if rewrite.cause == "withdrawn":
+        return _saying(finding, f"{happened} on this branch, and its marker is removed or edited")
     delta = finding.delta
     if delta and has_conflict(delta.new or b"") and not has_conflict(delta.old or b""):
         conflicted = finding.under("conflicted-snapshot")._replace(hint=_CONFLICT_HINT)

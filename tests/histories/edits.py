@@ -25,8 +25,9 @@ class Editor:
         self.renamed_twins = set()
         """Families that were renamed while another expectation had the same value."""
         self.renamed = set()
+        self.deleted = set()
         self.reused = set()
-        """Families that were renamed, and those in which a vacated name was taken again."""
+        """Families that were renamed, that lost a value, and whose vacated name was taken again."""
         self.contested = set()
         """Families of which a conflict kept one side's names."""
         self.favourites = []
@@ -98,6 +99,7 @@ class Editor:
             return None
         del values[name]
         self.reshaped[name.family] += 1
+        self.deleted.add(name.family)
         self.vacated.append(name)
         return Edit(f"delete {name}", name, True)
 

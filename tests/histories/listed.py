@@ -36,6 +36,8 @@ def _explanation(history, family):
         return "renumbered twice"
     if family in editor.renamed_twins and any_of(*_SQUASHES):
         return "ambiguous rename"
+    if family in editor.renamed & editor.deleted and any_of("cherry-pick"):
+        return "picked removal"
     if family in history.reverted and any_of(*_SQUASHES, "conflict"):
         return "amended revert"
     return None

@@ -18,12 +18,13 @@ from golden_hooks.report.digest.overview import digest, omission
 from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.fitting import fitting
 from golden_hooks.report.verdict import Verdict, totals
+from golden_hooks.rules import TOLERATED
 from golden_hooks.text import clipped, counted, visible, visible_lines
 
 SUMMARY_LIMIT = 1_000_000
 """In bytes. GitHub drops a job summary of more than 1 MiB whole."""
 _FIRST_SCREEN = 4000
-_COMMITTED = ("unmarked-update", "marked-update", "reverted-update", "replaced-file")
+_COMMITTED = ("unmarked-update", "marked-update", *TOLERATED)
 _OPEN_ROWS = 40
 _OPEN_LIST = 5
 _OPEN_NEWS = 10

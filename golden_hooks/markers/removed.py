@@ -1,0 +1,44 @@
+"""Markers that a branch adds and takes away again, so that its pull request shows none."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from golden_hooks import layout
+from golden_hooks.codeowners import ANY_MARKER, PLACES, owners_in
+from golden_hooks.git import history
+from golden_hooks.markers.model import Rewrite, Step
+from golden_hooks.markers.net import NetJudge
+
+
+def with_removed_markers(net: NetJudge, rewrites: Sequence[Rewrite]) -> list[Rewrite]:
+    """They still count, with a warning; but not where they would slip past a code owner."""
+    change = net.change
+    used = {it.approval.source for r in rewrites for it in r.route if it.approval.kind == "marker"}
+    absent = {path for path in used if not change.after.entry(path)}
+    if not (removed := absent and absent & _added_by_the_branch(net)):
+        return list(rewrites)
+    has_owner = any(
+        owners_in(forge, change.before.read)[1].approvers(ANY_MARKER) for forge in PLACES
+    )
+
+    def marked(step: Step) -> Step:
+        is_removed = step.approval.source in removed
+        return (
+            step._replace(approval=step.approval._replace(kind="removed")) if is_removed else step
+        )
+
+    def judged(rewrite: Rewrite) -> Rewrite:
+        route = tuple(map(marked, rewrite.route))
+        return rewrite._replace(route=() if has_owner and route != rewrite.route else route)
+
+    return list(map(judged, rewrites))
+
+
+def _added_by_the_branch(net: NetJudge) -> set[str]:
+    """What a main line added and pruned is not among them."""
+    change = net.change
+    landed = (f"^{it}" for it in {change.before.commit, *net.main_line_tips})
+    commits = history.log(change.repo, "--no-merges", str(change.after.commit), *landed, "--")
+    changes = history.with_changes(change.repo, commits, layout.UPDATES)
+    return {path for _, paths in changes for path, (old, _) in paths.items() if not old}
