@@ -92,7 +92,8 @@ def gate_file(repo: Repository, config: Config) -> str | None:
 
 
 def _main_lines(repo: Repository, config: Config) -> list[str]:
-    default = default_branch_name(repo, config) or repo.branches.current or "main"
+    guess = repo.branches.current or next(iter(config.main_lines), "main")
+    default = default_branch_name(repo, config) or guess
     return list(dict.fromkeys([default, *config.main_lines]))
 
 

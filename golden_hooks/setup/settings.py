@@ -13,6 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from golden_hooks.branches.main_lines import default_branch_name
 from golden_hooks.config import Config
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import current_ref
 
 Additions = Mapping[str, bool | list[str]]
 """New values by key. A list is appended to the one that is there."""
@@ -38,7 +39,9 @@ def offered_settings(repo: Repository, config: Config, text: str) -> dict[str, b
 
 def _main_lines(repo: Repository, config: Config) -> list[str]:
     """The default branch, and the published branches whose names say that they last."""
-    default = default_branch_name(repo, config) or (not repo.head and repo.branches.current)
+    default = default_branch_name(repo, config)
+    if not (default or repo.head):  # No branch exists before the first commit.
+        default = (current_ref(repo) or "").removeprefix("refs/heads/")
     published = sorted({branch.name for branch in repo.branches.listed if branch.remote})
     series = [f"{match[1]}*" for name in published if (match := _SERIES.fullmatch(name))]
     lasting = [name for name in published if name in _LONG_LIVED]

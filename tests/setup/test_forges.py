@@ -63,7 +63,7 @@ def test_the_workflow_names_the_only_branch(tmp_path):
     team.git("branch", "--move", "trunk")
     clone = Team(team.clone(tmp_path / "clone").path)
     clone.init()
-    assert 'branches: ["trunk"]' in clone.read(WORKFLOW)
+    assert "branches: [trunk]" in clone.read(WORKFLOW)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.markers.project import CONFIG
-from tests.setup.team import SNAPSHOT, SOURCE, Team
+from tests.setup.team import SNAPSHOT, SOURCE, Team, needs
 
 WORKFLOW = ".github/workflows/golden-hooks.yml"
 GUARDED = {CONFIG: '[guard]\npaths = ["expected/*.json"]\n', "expected/a.json": "{}\n"}
@@ -92,3 +92,19 @@ def test_a_teammate_is_not_told_to_commit_their_own_hook(tmp_path):
     said = team.cli("init").stdout
     assert "WROTE .git/hooks/pre-commit" in said
     assert "Commit" not in said
+
+
+@pytest.mark.parametrize(("branch", "written"), [("master", "master"), ("null", '"null"')])
+def test_before_the_first_commit_the_branch_in_use_is_the_main_line(tmp_path, branch, written):
+    team = Team.create(tmp_path)
+    team.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+    team.init()
+    assert f'main_lines = ["{branch}"]' in team.read(CONFIG)
+    assert f"branches: [{written}]" in team.read(WORKFLOW)
+
+
+@needs("prettier")
+def test_the_workflow_passes_a_check_for_single_quotes(tmp_path):
+    team = Team.having(tmp_path, {})
+    team.init()
+    assert not team.run("prettier", "--single-quote", "--list-different", WORKFLOW).stdout

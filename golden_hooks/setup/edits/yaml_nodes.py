@@ -24,7 +24,8 @@ Keys = Sequence[str | int]
 def scalar(text: str) -> str:
     """A string as YAML, quoted only if it has to be."""
     plain = re.fullmatch(r"[A-Za-z/]([\w./@+ -]|:(?=\S))*\w", text)
-    return text if plain else json.dumps(text)
+    is_keyword = text.lower() in ("true", "false", "null", "yes", "no", "on", "off")
+    return text if plain and not is_keyword else json.dumps(text)
 
 
 def with_child(text: str, keys: Keys, child: str) -> str | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import glob
-import json
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -14,7 +13,7 @@ from golden_hooks.git.worktree import left_out
 from golden_hooks.layout import WORKFLOW
 from golden_hooks.runners.documents import listed, mapping, readable_document
 from golden_hooks.setup.edits.lines import CREATED, split_lines
-from golden_hooks.setup.edits.yaml_nodes import remove_node
+from golden_hooks.setup.edits.yaml_nodes import remove_node, scalar
 from golden_hooks.setup.forges.interface import (
     CiJob,
     ci_text,
@@ -35,7 +34,7 @@ on:
   pull_request:
   merge_group:
   push:
-    branches: {branches}
+    branches: [{branches}]
 
 permissions:
   contents: read
@@ -69,7 +68,8 @@ def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
 
 def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
     action = action_reference(source)
-    text = _TEMPLATE.format(branches=json.dumps(lines), comment=_PLACE_FOR_STEPS, action=action)
+    branches = ", ".join(map(scalar, lines))  # Formatters disagree about quotes.
+    text = _TEMPLATE.format(branches=branches, comment=_PLACE_FOR_STEPS, action=action)
     if plan.read(WORKFLOW) is not None:
         plan.advice.append(f"{WORKFLOW} does not run golden-hooks. It should read:\n{text}")
         return
