@@ -111,7 +111,7 @@ def test_an_amended_family_reads_as_one_entry(repo):
     summary = repo.cli("verify", "--staged", "--format", "markdown").stdout
     assert "Family pages: 2 baselines updated, 1 dropped" in summary
     assert summary.count("the command changed") == 1
-    assert "name one member" in repo.cli("log", "pages", code=2).stderr
+    assert repo.cli("log", "pages").stdout.count("added .golden/pages--") == 3
 
 
 def test_a_glob_that_matches_nothing_loses_nothing(family):
