@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from golden_hooks.errors import UsageError
@@ -32,7 +32,13 @@ class Globs:
 
     def might_match(self, path: str) -> bool:
         """A necessary condition, which spares an idle hook the import of pathspec."""
-        return any(all(part in path for part in parts) for parts in self._fragments)
+        for parts in self._fragments:  # Plain loops: this is asked many times for each path.
+            for part in parts:
+                if part not in path:
+                    break
+            else:
+                return True
+        return False
 
     def validate(self) -> None:
         """Raise UsageError now if a pattern is malformed."""
@@ -52,13 +58,18 @@ class Globs:
 
 def plainly_matches(pattern: str, path: str) -> bool:
     """A sufficient condition, for the commonest shapes: `*.x`, `dir/*.x` and `**/dir/**`."""
+    return _plain_test(pattern)(path)
+
+
+@lru_cache(maxsize=1024)
+def _plain_test(pattern: str) -> Callable[[str], bool]:
     folder, slash, name = pattern.rpartition("/")
     if re.fullmatch(r"\*\*/[\w.-]+/\*\*", pattern):
-        return folder[2:] + slash in f"/{path}"
+        return lambda path: folder[2:] + slash in f"/{path}"
     if not re.fullmatch(r"/?([\w.-]+/)*\*[\w.-]+", pattern):
-        return False
-    in_place = not slash or path.rpartition("/")[0] == folder.lstrip("/")
-    return in_place and path.endswith(name[1:])
+        return lambda path: False
+    home = folder.lstrip("/")
+    return lambda path: path.endswith(name[1:]) and (not slash or path.rpartition("/")[0] == home)
 
 
 def literal_fragments(pattern: str) -> list[str]:

@@ -10,6 +10,7 @@ from golden_hooks.expectations.model import Expectation, UnreadableFile
 Match = re.Match[bytes]
 NUMBER = "([1-9][0-9]{0,8})"
 """A value's number in its test, in the one way that tools spell it."""
+_is_number = re.compile(NUMBER).fullmatch
 
 
 def read_entries(
@@ -41,8 +42,8 @@ def utf8(data: bytes, line: int) -> str:
 
 def numbered(name: str, separator: str) -> tuple[str, int] | None:
     """Split a name into its test and its number."""
-    match = re.fullmatch(f"(?s)(.+){re.escape(separator)}{NUMBER}", name)
-    return (match[1], int(match[2])) if match else None
+    test, _, number = name.rpartition(separator)
+    return (test, int(number)) if test and _is_number(number) else None
 
 
 def _matches(data: bytes, position: int, entry: re.Pattern[bytes]) -> Iterator[tuple[Match, int]]:

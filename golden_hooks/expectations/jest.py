@@ -35,8 +35,9 @@ def _expectation(match: Match, line: int) -> Expectation:
 
 def _evaluated(text: bytes) -> bytes:
     """The value of a template literal, in which JavaScript reads CR and CRLF as LF."""
-    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return re.sub(_ESCAPE, _unescaped, text)
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return re.sub(_ESCAPE, _unescaped, text) if b"\\" in text else text
 
 
 def _unescaped(escape: Match) -> bytes:

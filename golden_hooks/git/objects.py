@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import subprocess
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import IO, TYPE_CHECKING, cast
 
 from golden_hooks.errors import GitError, MissingHistoryError
@@ -33,6 +33,8 @@ class ObjectStore:
         self._repo = repo
         self._lock = threading.Lock()
         self._reader: subprocess.Popen[bytes] | None = None
+        self._streamed: dict[str, int] = {}
+        """The sizes that `read_ahead` has seen."""
 
     def prepare(self) -> None:
         """Start git now, so that the first read need not wait for it."""
@@ -50,14 +52,36 @@ class ObjectStore:
                     raise _missing(oid)
                 yield data
 
+    def read_ahead(self, oids: Sequence[str]) -> Generator[bytes, None, None]:
+        """As `read_many`, while git already reads the next ones in a process of its own.
+
+        It ends early, and in silence, at an object that is missing or too large.
+        """
+        half = _BATCH // 2
+        obstacles = (BrokenPipeError, EOFError, OversizedBlobError)
+        with contextlib.suppress(*obstacles), self._start("--batch") as child:
+            try:
+                _ask(child, oids[:half])
+                for at, oid in enumerate(oids):
+                    if at % half == 0:
+                        _ask(child, oids[at + half : at + 2 * half])
+                    if (data := _read_answer(child)) is None:
+                        return
+                    self._streamed[oid] = len(data)
+                    yield data
+            finally:
+                child.kill()
+
     def find(self, oid: str) -> bytes | None:
         """Read an object that may be missing from this clone."""
         return self._request([oid])[0]
 
     def sizes(self, oids: Sequence[str]) -> list[int | None]:
         """The size of each object without reading it; None for one that is absent."""
-        request = "".join(f"{oid}\n" for oid in oids).encode()
-        answer = self._repo.run("cat-file", "--batch-check=%(objectsize)", stdin=request)
+        if all(oid in self._streamed for oid in oids):
+            return [self._streamed[oid] for oid in oids]
+        query = ("cat-file", "--buffer", "--batch-check=%(objectsize)")
+        answer = self._repo.run(*query, stdin=_lines(oids))
         return [int(line) if line.isdigit() else None for line in answer.splitlines()]
 
     @contextlib.contextmanager
@@ -109,14 +133,11 @@ class ObjectStore:
     def _request(self, oids: Sequence[str]) -> list[bytes | None]:
         with self._lock:
             self._reader = self._reader or self._start("--batch")
-            requests = cast(IO[bytes], self._reader.stdin)
-            answers = cast(IO[bytes], self._reader.stdout)
             found: list[bytes | None] = []
             try:
-                requests.write("".join(f"{oid}\n" for oid in oids).encode())
-                requests.flush()
+                _ask(self._reader, oids)
                 while len(found) < len(oids):
-                    found.append(_read_answer(answers))
+                    found.append(_read_answer(self._reader))
             except (BrokenPipeError, EOFError):
                 pass  # Git dies when a partial clone cannot fetch an object.
             finally:
@@ -125,7 +146,18 @@ class ObjectStore:
             return found + [None] * (len(oids) - len(found))
 
 
-def _read_answer(answers: IO[bytes]) -> bytes | None:
+def _lines(oids: Sequence[str]) -> bytes:
+    return "".join(f"{oid}\n" for oid in oids).encode()
+
+
+def _ask(reader: subprocess.Popen[bytes], oids: Sequence[str]) -> None:
+    requests = cast(IO[bytes], reader.stdin)
+    requests.write(_lines(oids))
+    requests.flush()
+
+
+def _read_answer(reader: subprocess.Popen[bytes]) -> bytes | None:
+    answers = cast(IO[bytes], reader.stdout)
     header = answers.readline().split()
     if not header:
         raise EOFError

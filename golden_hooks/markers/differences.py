@@ -43,9 +43,7 @@ class Differences:
         """The tests whose values were paired by order and not by number."""
         self.pinned: set[Address] = set()
         """Gone values whose name now holds another, so that no rename excuses them."""
-        paths = list(paths)
-        store.preload([entry for path in paths for entry in change.paths[path] if entry])
-        for path in paths:
+        for path in store.preloading({path: change.paths[path] for path in paths}):
             self._read(path)
         self._pair()
 

@@ -40,8 +40,8 @@ def revert_claims(
         if undone := _undone_commit(own, store, message, touched[0], trailers):
             approval = ApprovalSource("revert", undone.oid, undone.message.partition("\n")[0])
             claims.append((own, dict.fromkeys(own.paths, approval)))
-        elif change.repo.is_shallow:
-            unexplained |= message.startswith("Revert") or _withdraws_approval(own, touched)
+        elif message.startswith("Revert") or _withdraws_approval(own, touched):
+            unexplained |= change.repo.is_shallow
     if unexplained or (
         not claims and _withdraws_approval(change, paths) and change.repo.is_shallow
     ):

@@ -27,8 +27,8 @@ def verify_markers(change: Change, options: Options) -> Report:
     from golden_hooks.markers.new_files import unfit_files
     from golden_hooks.markers.siblings import unchanged_siblings
 
-    findings += unfit_files(change, guard)
     report = judge_change(change, guard, options)
+    findings += unfit_files(change, guard)  # Afterwards, when the files' sizes may be known.
     siblings = unchanged_siblings(change, report.findings)
     return report._replace(findings=(*findings, *report.findings, *siblings))
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 from golden_hooks import lfs
@@ -10,11 +11,11 @@ from golden_hooks.expectations import table
 from golden_hooks.expectations.inline import table as inline_table
 from golden_hooks.expectations.model import Expectation, UnreadableFile
 from golden_hooks.git.objects import OversizedBlobError
+from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.markers.model import PLAIN_MODE, Address
 
 _KEPT_BYTES = 16 * 1024 * 1024
-_PRELOADED_BYTES = 64 * 1024
 _WORTH_PRELOADING = 200
 
 
@@ -110,18 +111,25 @@ class VersionStore:
             self._size -= len(self._recent.pop(next(iter(self._recent)))[0])
         return known[0]
 
-    def preload(self, entries: Sequence[Entry]) -> None:
-        """Read many files together, as far as they will be kept. One by one, each is a wait."""
-        wanted = list({it: None for it in entries if it.is_file and it not in self._recent})
-        if len(wanted) < _WORTH_PRELOADING:
+    def preloading(self, paths: PathChanges) -> Iterator[str]:
+        """Each path, once its files are in memory. Read one by one, each would be a wait."""
+        first_use: dict[Entry, str] = {}
+        for path, sides in paths.items():
+            for entry in sides:
+                if entry and entry.is_file and entry not in self._recent:
+                    first_use.setdefault(entry, path)
+        if len(first_use) < _WORTH_PRELOADING:
+            yield from paths
             return
-        objects, fitting = self._snapshot.repo.objects, []
-        for entry, size in zip(wanted, objects.sizes([it.oid for it in wanted]), strict=True):
-            if size is not None and size <= _PRELOADED_BYTES and self._size + size < _KEPT_BYTES:
-                self._size += size
-                fitting.append(entry)
-        contents = objects.read_many([it.oid for it in fitting])
-        self._recent.update((it, (data, {})) for it, data in zip(fitting, contents, strict=True))
+        oids = [entry.oid for entry in first_use]
+        with closing(self._snapshot.repo.objects.read_ahead(oids)) as contents:
+            for path, sides in paths.items():
+                due = [it for it in dict.fromkeys(sides) if it and first_use.get(it) == path]
+                for entry, data in zip(due, contents, strict=False):
+                    if entry not in self._recent:
+                        self._recent[entry] = data, {}
+                        self._size += len(data)
+                yield path
 
     def same_content(self, one: Entry, other: Entry) -> bool:
         """Whether two files differ only in that one is an LFS pointer to the other."""

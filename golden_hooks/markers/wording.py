@@ -131,7 +131,7 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
     aside = f" (judged as a whole, because {fault})" if fault else _successor(rewrite)
     is_fixer = delta is not None and delta.differs_only_in_white_space
     said = _saying(finding, f"{happened} with no update marker{aside}")
-    return said._replace(hint=_FIXER_HINT if is_fixer else None)
+    return said._replace(hint=_FIXER_HINT) if is_fixer else said
 
 
 def _saying(finding: Finding, predicate: str) -> Finding:

@@ -24,6 +24,20 @@ def test_a_listing_finds_what_a_plain_search_finds(names, wanted):
     ]
 
 
+def test_reading_ahead_keeps_the_order_and_stops_at_what_it_cannot_hold(repo, monkeypatch):
+    contents = [f"{number}\n" * 2000 for number in range(95)]
+    repo.commit(files={**{f"f{at}": it for at, it in enumerate(contents)}, "large": "l" * 20_000})
+    *oids, large = repo.git("rev-parse", *(f"HEAD:f{at}" for at in range(95)), "HEAD:large").split()
+    monkeypatch.setattr(objects, "SIZE_LIMIT", 10_000)
+    with Repository.discover(repo.path) as opened:
+        store = opened.objects
+        assert [data.decode() for data in store.read_ahead(oids)] == contents
+        for obstacle in (large, "1" * 40):
+            assert len(list(store.read_ahead([*oids[:40], obstacle, *oids[40:]]))) == 40
+        assert store.sizes(oids) == list(map(len, contents))
+        assert store.sizes([oids[0], large, "1" * 40]) == [4000, 20_000, None]
+
+
 def test_an_oversized_or_missing_object_is_an_error_and_reading_goes_on(repo, monkeypatch):
     repo.commit(files={"small": "s", "large": "l" * 500})
     small, large = repo.git("rev-parse", "HEAD:small", "HEAD:large").split()

@@ -313,3 +313,16 @@ def test_a_move_is_not_free_if_a_link_takes_the_place_of_the_folder(project):
     project.approve()
     project.commit()
     assert project.refused("main") == []
+
+
+def test_each_of_many_files_is_judged_by_its_own_bytes(project):
+    """Enough of them to be read ahead. Some share a blob, with each other or across the sides."""
+    names = [f"f{number:03}.golden" for number in range(300)]
+    project.commit(files={name: f"{at % 250}\n" for at, name in enumerate(names)})
+    for at, name in enumerate(names):
+        project.write(name, f"{at + 100}\n")
+    project.git("add", "--all")
+    shown = {it.path: (it.delta.old, it.delta.new) for it in project.judge(staged=True).findings}
+    assert shown == {
+        name: (b"%d\n" % (at % 250), b"%d\n" % (at + 100)) for at, name in enumerate(names)
+    }

@@ -6,7 +6,6 @@ import json
 from collections.abc import Sequence
 
 from golden_hooks import layout
-from golden_hooks.baselines.format.family import in_family_terms
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import alarms, is_meta
@@ -22,6 +21,8 @@ def folded(findings: Sequence[Finding]) -> list[Finding]:
 
 def changed_settings(delta: Delta) -> list[tuple[str, str]] | None:
     """The old and new form of each setting that changed; None if `meta.json` cannot be read."""
+    from golden_hooks.baselines.format.family import in_family_terms
+
     try:
         old, new = map(json.loads, in_family_terms(delta.old or b"", delta.new or b""))
         before, after = (

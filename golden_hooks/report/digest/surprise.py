@@ -130,7 +130,7 @@ class Evidence:
             kept = _framed(words, frames)
             self._new.update(kept)
             self._frames.update(phrase[::2] for phrase in kept)
-            around = list(compress(_triples(words), map(texts.__contains__, words[1:])))
+            around = _triples(words, texts, 1)
             # A pair of two new words is met from both sides, and counts once.
             self._new.update(phrase[1:] for phrase in around)
             self._new.update(phrase[:2] for phrase in around if phrase[0] not in texts)
@@ -167,8 +167,8 @@ def _lines_with(clues: set[str], text: bytes) -> bytes:
 
 def _framed(words: list[str], frames: set[tuple[str, str]]) -> list[tuple[str, str, str]]:
     """Each run of three words whose outer two are one of the frames."""
-    is_framed = map(frames.__contains__, zip(words, words[2:], strict=False))
-    return list(compress(_triples(words), is_framed))
+    opening = _triples(words, {first for first, _ in frames}, 0)
+    return [phrase for phrase in opening if phrase[::2] in frames]
 
 
 def _new_in(code: Iterable[Delta]) -> set[Hashable]:
@@ -182,8 +182,10 @@ def _new_in(code: Iterable[Delta]) -> set[Hashable]:
     return found
 
 
-def _triples(words: list[str]) -> Iterator[tuple[str, str, str]]:
-    return zip(words, words[1:], words[2:], strict=False)
+def _triples(words: list[str], wanted: set[str], position: int) -> list[tuple[str, str, str]]:
+    """Each run of three words that has a wanted one at this position."""
+    starts = compress(range(len(words) - 2), map(wanted.__contains__, words[position:]))
+    return [(words[at], words[at + 1], words[at + 2]) for at in starts]
 
 
 def _size(delta: Delta) -> int:
