@@ -50,7 +50,9 @@ def _is_credential(name: str, value: str) -> bool:
 
 def _is_distinctive(value: str) -> bool:
     """Whether it is unlikely to occur in the output by chance."""
-    is_common = values.is_default(value) or (values.is_message(value) and len(value) < 16)
+    # Words that are joined, as in `super-secret`, are a passphrase and no message.
+    is_message = values.is_message(value) and len(value) < 16 and not re.search(r"[-_.]\w", value)
+    is_common = values.is_default(value) or is_message
     return len(value) >= values.SHORTEST and not is_common and LABEL_START not in value
 
 

@@ -76,3 +76,8 @@ def test_arguments_keep_their_number():
     words = ["mysql", "-pab1", "--password", "", filled("--token=<T>"), "shop"]
     redacted = ["mysql", "-p[REDACTED]", "--password", "", "--token=[REDACTED]", "shop"]
     assert Redactor(words).arguments(words) == redacted
+
+
+@pytest.mark.parametrize("value", ["correct-horse", "super_secret", "my.bad.pass"])
+def test_a_given_passphrase_is_redacted_although_it_has_a_messages_word(value):
+    assert value not in Redactor(environment={"PGPASSWORD": value}).text(f"using {value}")
