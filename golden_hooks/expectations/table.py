@@ -9,19 +9,11 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from golden_hooks import layout
-from golden_hooks.expectations import (
-    api_reports,
-    baseline_meta,
-    go_snaps,
-    insta,
-    jest,
-    overrides,
-    syrupy,
-    testthat,
-)
+from golden_hooks.expectations import overrides
 from golden_hooks.expectations.model import Expectation
 
 Sources = Callable[[str, bytes], tuple[str, ...]]
@@ -34,6 +26,14 @@ class _Format(NamedTuple):
     """A pattern for the start of the file."""
     read: Callable[[str, bytes], list[Expectation]]
     sources: Sources = lambda path, data: ()
+
+
+def _lazy(name: str) -> Callable[[str, bytes], Any]:
+    """A function of a reader, imported at its first call: a change needs one or none of them."""
+    module, _, function = name.partition(".")
+    return lambda path, data: getattr(import_module(f"{__package__}.{module}"), function)(
+        path, data
+    )
 
 
 def _beside(*names: str) -> Sources:
@@ -52,20 +52,24 @@ _JEST = _BOM + rb"(?:// \w+ Snapshot v1|(?://[^\n]*+\n)?\s*+exports\[`)"
 _INSTA = rb"---\r?\n(?:source|expression|created|assertion_line): "
 _R_TESTS = _beside("test-{}.R", "test-{}.r", "test_{}.R", "test_{}.r")
 _FORMATS = (
-    _Format(r"\.snap(shot)?", _JEST, jest.read, _beside("{}")),
-    _Format(r"\.snap", _INSTA, insta.read, insta.sources),
-    _Format(r"\.snap", rb"[\r\n]*+\[[^\n]+? - [0-9]", go_snaps.read, _beside("{}.go")),
-    _Format(r"\.ambr", rb"# serializer version: |# name: ", syrupy.read, _beside("{}.py")),
-    _Format(r"/_snaps/[^/]+\.md", rb"# ", testthat.read, _R_TESTS),
+    _Format(r"\.snap(shot)?", _JEST, _lazy("jest.read"), _beside("{}")),
+    _Format(r"\.snap", _INSTA, _lazy("insta.read"), _lazy("insta.sources")),
+    _Format(r"\.snap", rb"[\r\n]*+\[[^\n]+? - [0-9]", _lazy("go_snaps.read"), _beside("{}.go")),
+    _Format(r"\.ambr", rb"# serializer version: |# name: ", _lazy("syrupy.read"), _beside("{}.py")),
+    _Format(r"/_snaps/[^/]+\.md", rb"# ", _lazy("testthat.read"), _R_TESTS),
     # A folder in `_snaps/` holds either a variant, or whole files that a test wrote.
-    _Format(r"/_snaps/[^/]+/[^/]+\.md", rb"# .*+\n\r?\n    Code\r?\n", testthat.read, _R_TESTS),
-    _Format(r"\.api\.md", _BOM + rb"## (?:\w+ )?API Report File for ", api_reports.read_nested),
-    _Format(r"\.klib\.api", rb"// Klib ABI Dump|\Z", api_reports.read_nested),
-    _Format(r"\.api", rb"(?:public|protected) [a-z ]*class |\Z", api_reports.read_nested),
-    _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", api_reports.read_flat),
+    _Format(
+        r"/_snaps/[^/]+/[^/]+\.md", rb"# .*+\n\r?\n    Code\r?\n", _lazy("testthat.read"), _R_TESTS
+    ),
+    _Format(
+        r"\.api\.md", _BOM + rb"## (?:\w+ )?API Report File for ", _lazy("api_reports.read_nested")
+    ),
+    _Format(r"\.klib\.api", rb"// Klib ABI Dump|\Z", _lazy("api_reports.read_nested")),
+    _Format(r"\.api", rb"(?:public|protected) [a-z ]*class |\Z", _lazy("api_reports.read_nested")),
+    _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", _lazy("api_reports.read_flat")),
 )
 _ANY_PATH = rf"(?:{'|'.join(it.path for it in _FORMATS)})\Z"
-_META = _Format("", b"", baseline_meta.read)
+_META = _Format("", b"", _lazy("baseline_meta.read"))
 
 
 def stored_expectations(path: str, data: bytes) -> list[Expectation] | None:

@@ -22,7 +22,7 @@ _OPERATIONS = {
     *("unary_operator", "conditional_expression", "lambda"),
     *("binary_expression", "unary_expression", "ternary_expression", "arrow_function"),
 }
-_PAIRS = {"pair", "keyed_element"}
+_JOINERS = {"pair": b": ", "keyed_element": b": ", "keyword_argument": b"="}
 # Their parts stand side by side, with no space.
 _TIGHT = {
     *("call", "attribute", "keyword_argument", "subscript", "unary_operator", "slice"),
@@ -61,17 +61,30 @@ def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> b
         kind = node.type
     if depth > MAX_DEPTH:
         raise too_deep(node)
+    # The commonest nodes come first, and by the shortest way: a file can have tens of thousands.
     if kind in _VERBATIM:
         return node.text or b""
+    if kind == "integer":
+        return values.number(node.text or b"")
+    if kind in _LISTS:
+        return _rendered_list(node, own, indent, depth)
+    if kind in _JOINERS and len(parts := node.children) == 3:
+        key, _, value = parts
+        name = key.text if key.type == "identifier" else rendered(key, own, indent, depth + 1)
+        return b"%s%s%s" % (name, _JOINERS[kind], rendered(value, own, indent, depth + 1))
+    if kind == "call" and len(parts := node.children) == 2 and parts[0].type == "identifier":
+        return (parts[0].text or b"") + rendered(parts[1], own, indent, depth + 1)
     if (literal := own(node, indent, depth)) is not None:
         return literal
     if not node.child_count:
         return values.number(text(node)) if kind in _NUMBERS else text(node)
-    if kind in _LISTS:
-        return _rendered_list(node, own, indent, depth)
+    return _rendered_parts(node, kind, own, indent, depth)
+
+
+def _rendered_parts(node: Node, kind: str, own: OwnForm, indent: bytes, depth: int) -> bytes:
     children = tokens(node)
     parts = []
-    bare = kind in _PAIRS or kind in ("keyword_argument", "literal_element")
+    bare = kind in _JOINERS or kind == "literal_element"
     for at, child in enumerate(children, 1):
         child_kind = child.type
         if child_kind in _VERBATIM:
@@ -82,20 +95,21 @@ def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> b
         part = rendered(child, own, indent, depth + 1)
         # The source's parentheses are gone, so these show how operators group.
         parts.append(part if bare or unwrapped(child).type not in _OPERATIONS else b"(%s)" % part)
-    if kind in _PAIRS and len(parts) == 3:
-        return b"%s: %s" % (parts[0], parts[2])
+    if kind in _JOINERS and len(parts) == 3:
+        return parts[0] + _JOINERS[kind] + parts[2]
     if kind == "named_expression":
         return b"(%s)" % b" ".join(parts)
     return (b"" if kind in _TIGHT else b" ").join(parts)
 
 
 def _rendered_list(node: Node, own: OwnForm, indent: bytes, depth: int) -> bytes:
-    inner = indent + values.INDENT
-    items = [rendered(it, own, inner, depth + 1) for it in node.named_children if not it.is_extra]
+    inner, children = indent + values.INDENT, node.children
+    items = [
+        rendered(it, own, inner, depth + 1) for it in children if it.is_named and not it.is_extra
+    ]
     if len(items) == 1 and node.type == "tuple" and b"\n" not in items[0]:
         return b"(%s,)" % items[0]
-    opening, closing = node.child(0), node.child(node.child_count - 1)
-    return values.listed(text(opening), items, text(closing), indent)
+    return values.listed(children[0].text or b"", items, children[-1].text or b"", indent)
 
 
 def _is_last(children: list[Node], following: int) -> bool:

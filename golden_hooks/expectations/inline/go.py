@@ -22,6 +22,9 @@ from golden_hooks.expectations.inline.syntax import (
 )
 from golden_hooks.text import decode
 
+SEPARATOR = "/"
+BETWEEN_TESTS = rb"\n\}\r?\n\r?\n(?=func )"
+
 _ESCAPES = (
     rb"(?P<byte>x[0-9a-fA-F]{2})|(?P<code>u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})"
     rb"|(?P<octal_byte>[0-7]{3})|."
@@ -32,15 +35,18 @@ _FUNCTIONS = {(b"autogold", b"Expect"), (b"autogold", b"Want"), (b"snaps", b"Inl
 _BETWEEN = ("argument_list", "selector_expression", "literal_element", "keyed_element")
 
 
-def dialect(path: str, data: bytes) -> Dialect:
-    packages = {b"autogold": b"autogold", b"snaps": b"snaps", **dict(re.findall(_ALIAS, data))}
+def facts(path: str, data: bytes) -> tuple[tuple[bytes, bytes], ...]:
+    return tuple(re.findall(_ALIAS, data))
+
+
+def dialect(aliases: tuple[tuple[bytes, bytes], ...], code: bytes) -> Dialect:
+    packages = {b"autogold": b"autogold", b"snaps": b"snaps", **dict(aliases)}
     return Dialect(
         tree_sitter_go.language,
         (rb"(?<=[.\s])(?:Expect|Want|Inline)\s*\(",),
         partial(_site, packages),
         _scope,
         frozenset(("function_declaration", "method_declaration", "call_expression")),
-        "/",
         rb"\bfunc\s",
         _string,
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+import tree_sitter_typescript as typescript
 from tree_sitter import Node
 
 from golden_hooks.expectations.inline import values
@@ -21,6 +22,9 @@ from golden_hooks.expectations.inline.syntax import (
 from golden_hooks.expectations.inline.table import TRIGGERS
 from golden_hooks.text import decode
 
+SEPARATOR = " > "
+BETWEEN_TESTS = rb"\n\}\);?\r?\n\r?\n(?=(?:it|test|describe)[.(])"
+
 _MATCHER = re.compile(rb"to\w*InlineSnapshot|toMatchAriaSnapshot")
 _ARIA = (b"toMatchAriaSnapshot", b"toMatchAriaInlineSnapshot")
 _STANDARD = (b"toMatchInlineSnapshot", b"toThrowErrorMatchingInlineSnapshot", *_ARIA)
@@ -29,7 +33,7 @@ _GROUP = rb"[xf]?(?:describe|suite|context)"
 _TEST = rb"[xf]?(?:it|test|specify)|\w+(?:Test|It)|(?:test|it)[A-Z_]\w*"
 _DECLARER = re.compile(rb"(?P<group>%s)|%s" % (_GROUP, _TEST))
 _NOT_TESTS = {b"step", b"extend", b"use", b"beforeEach", b"beforeAll", b"afterEach", b"afterAll"}
-_FUNCTIONS = ("arrow_function", "function_expression")
+_BODIES = {"arrow_function", "function_expression", "identifier"}
 _STRINGS = ("string", "template_string")
 _TYPED = ("non_null_expression", "as_expression", "satisfies_expression")
 _NAMES = ("identifier", "member_expression", "undefined")
@@ -40,18 +44,18 @@ _ESCAPES = (
 _SURROGATE_PAIR = rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]"
 
 
-def dialect(path: str, data: bytes) -> Dialect:
-    import tree_sitter_typescript as typescript
+def facts(path: str, data: bytes) -> bool:
+    return path.endswith((".ts", ".mts", ".cts"))
 
+
+def dialect(is_typescript: bool, code: bytes) -> Dialect:
     # TSX is a superset of JavaScript, and also reads most of the Flow types that Jest projects use.
-    is_typescript = path.endswith((".ts", ".mts", ".cts"))
     return Dialect(
         typescript.language_typescript if is_typescript else typescript.language_tsx,
         TRIGGERS["javascript"],
         _site,
         _scope,
         frozenset(("call_expression", "function_declaration")),
-        " > ",
         rb"\b(?:%s)\s*[.(]" % _TEST,
         _string,
     )
@@ -142,7 +146,8 @@ def _unescaped(source: bytes) -> bytes:
         halves = pair[0].decode("utf-8", "surrogatepass")
         return halves.encode("utf-16", "surrogatepass").decode("utf-16").encode()
 
-    return re.sub(_SURROGATE_PAIR, joined, values.unescaped(source, _ESCAPES, values.C_ESCAPES))
+    content = values.unescaped(source, _ESCAPES, values.C_ESCAPES)
+    return re.sub(_SURROGATE_PAIR, joined, content) if b"\xed" in content else content
 
 
 def _canonical(node: Node, indent: bytes, depth: int) -> bytes | None:
@@ -187,11 +192,11 @@ def _chain(node: Node, *, through_calls: bool) -> list[bytes]:
 def _scope(node: Node) -> Scope | None:
     if node.type == "function_declaration":
         return Scope(decode(text(node.child_by_field_name("name"))), computed=True)
+    arguments = operands(node.child_by_field_name("arguments"))
+    if _BODIES.isdisjoint([it.type for it in arguments[1:]]):
+        return None
     first, *modifiers = _chain(field(node, "function"), through_calls=True)
     if not (declarer := _DECLARER.fullmatch(first)) or _NOT_TESTS.intersection(modifiers):
-        return None
-    arguments = operands(node.child_by_field_name("arguments"))
-    if not arguments or not any(it.type in (*_FUNCTIONS, "identifier") for it in arguments[1:]):
         return None
     title = _string(arguments[0])
     options = [gist(it, _string) for it in arguments[1:] if it.type == "object"]

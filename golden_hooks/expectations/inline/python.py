@@ -28,6 +28,9 @@ from golden_hooks.expectations.inline.syntax import (
 from golden_hooks.expectations.inline.table import TRIGGERS
 from golden_hooks.text import decode
 
+SEPARATOR = "."
+BETWEEN_TESTS = rb"\n\r?\n(?=def |async def |class |@)"
+
 # Where the expected text stands among the arguments, and its keyword.
 _TEXT_ARGUMENTS = {
     b"assertExpectedInline": (1, b"expect"),
@@ -44,38 +47,42 @@ _MIRRORED |= {b"not in": b"does not contain"}
 _SKIP = rb"(?:pytest \. )?(?:mark \. (?:skip|xfail)|unittest \. (?:skip|expectedFailure)|skip)\b"
 
 
-class _Names(NamedTuple):
+class _Facts(NamedTuple):
     snapshot: frozenset[bytes]
     """`snapshot`, and what it is imported as."""
     is_certain: bool
     """The file names the library."""
     is_likely: bool
     """It is a test file and imports a `snapshot`, as from a wrapper of the project's own."""
+    has_expecttest: bool
 
 
-def dialect(path: str, data: bytes) -> Dialect:
+def facts(path: str, data: bytes) -> _Facts:
     is_certain = b"inline_snapshot" in data
-    aliases = set(re.findall(rb"snapshot(?<!\wsnapshot)\s+as\s+(\w+)", data) if is_certain else ())
+    aliases = re.findall(rb"snapshot(?<!\wsnapshot)\s+as\s+(\w+)", data) if is_certain else ()
     imported = not is_certain and re.search(rb"import\s+(?:\([^()]*?|[\w, ]*?)\bsnapshot\b", data)
     is_likely = bool(imported and re.search(_TEST_PATH, path))
+    return _Facts(frozenset((b"snapshot", *aliases)), is_certain, is_likely, b"expecttest" in data)
+
+
+def dialect(facts: _Facts, code: bytes) -> Dialect:
     triggers = TRIGGERS["python"]
-    if aliases:
+    if aliases := facts.snapshot - {b"snapshot"}:
         triggers += (rb"\b(?:%s)\s*\(" % b"|".join(sorted(aliases)),)
-    if b"expecttest" in data:
+    if facts.has_expecttest:
         triggers += (rb"Expect\s*\(",)
     return Dialect(
         tree_sitter_python.language,
         triggers,
-        partial(_site, _Names(frozenset((b"snapshot", *aliases)), is_certain, is_likely)),
+        partial(_site, facts),
         _scope,
         frozenset(("function_definition", "class_definition", "decorated_definition")),
-        ".",
         rb"\bdef\s",
         string_value,
     )
 
 
-def _site(names: _Names, lineage: Lineage) -> Site | None:
+def _site(facts: _Facts, lineage: Lineage) -> Site | None:
     name, parent = lineage[-1], lineage[-2]
     is_method = parent.type == "attribute" and parent.child_by_field_name("attribute") == name
     at = len(lineage) - 2 - is_method
@@ -90,7 +97,7 @@ def _site(names: _Names, lineage: Lineage) -> Site | None:
         raise syntax_error(call)
     if (word := text(name)) in _TEXT_ARGUMENTS:
         return _text_site(call, word)
-    if word not in names.snapshot or (is_method and text(parent.child(0)) != b"inline_snapshot"):
+    if word not in facts.snapshot or (is_method and text(parent.child(0)) != b"inline_snapshot"):
         return None
     holder = field(call, "arguments")
     arguments = operands(holder)
@@ -99,7 +106,7 @@ def _site(names: _Names, lineage: Lineage) -> Site | None:
         return None
     notes, subject, is_asserted = _usage(lineage[: at + 1])
     is_data = unwrapped(arguments[0]).type not in ("identifier", "attribute", "list_splat")
-    if not (names.is_certain or (is_data and (is_asserted or names.is_likely))):
+    if not (facts.is_certain or (is_data and (is_asserted or facts.is_likely))):
         return None
     value = values.noted(rendered_once(arguments[0], canonical_string), notes)
     return Site(call, arguments[0].byte_range, value, subject)
@@ -137,6 +144,8 @@ def _usage(lineage: Lineage) -> tuple[list[bytes], Node, bool]:
 
 def _comparison(node: Node, call: Node) -> list[bytes]:
     """The operators on either side of the call, as they read with the call on the right."""
+    if node.child_count == 3 and node.children[1].type == "==":
+        return []
     left, right = (b" ".join(text(neighbour(node, call, side)).split()) for side in (-1, 1))
     operators = left, _MIRRORED.get(right, right)
     return [b"compared with " + it for it in operators if it not in (b"", b"==")]

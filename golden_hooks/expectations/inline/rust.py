@@ -23,20 +23,26 @@ from golden_hooks.expectations.inline.table import TRIGGERS
 from golden_hooks.expectations.insta import compared
 from golden_hooks.text import decode
 
+SEPARATOR = "::"
+BETWEEN_TESTS = rb"\n\}\r?\n\r?\n(?=#\[)"
+
 _ESCAPES = rb"(?P<code>x[0-9a-fA-F]{2}|u\{[0-9a-fA-F][0-9a-fA-F_]{0,11}\})|(?P<nothing>\n\s*)|."
 _SIMPLE_ESCAPES = values.C_ESCAPES | {b"0": b"\0"}
 _INERT = rb"# \[ (?:allow|expect|cfg|doc|ignore|inline|path|should_panic|track_caller|rustfmt) "
 _BETWEEN = ("field_expression", "arguments", "reference_expression", "field_initializer")
 
 
-def dialect(path: str, data: bytes) -> Dialect:
+def facts(path: str, data: bytes) -> None:
+    return None
+
+
+def dialect(facts: None, data: bytes) -> Dialect:
     return Dialect(
         tree_sitter_rust.language,
         TRIGGERS["rust"],
         lambda lineage: (_insta if lineage[-1].type == "@" else _macro)(lineage, data),
         partial(_scope, data),
         frozenset(("function_item", "mod_item", "macro_definition")),
-        "::",
         rb"\bfn\s",
         partial(_string, data),
         # The grammar takes `str` for a type even before `!`, so strings are read from `data`.

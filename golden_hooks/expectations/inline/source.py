@@ -3,23 +3,34 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 from importlib import import_module
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple, cast
 
 from tree_sitter import Language, Node, Parser
 
 from golden_hooks.expectations.inline import syntax
 from golden_hooks.expectations.inline.expressions import gist
-from golden_hooks.expectations.inline.syntax import Dialect, Lineage, Scope, Site
+from golden_hooks.expectations.inline.syntax import (
+    Dialect,
+    Facts,
+    Lineage,
+    Scope,
+    Site,
+    SourceLanguage,
+)
 from golden_hooks.expectations.inline.table import check_readable, source_language
-from golden_hooks.expectations.model import Expectation
+from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
 from golden_hooks.text import decode
 
 _TOP_LEVEL = "(top level)"
 _STATEMENTS = ("_statement", "_declaration", "_item", "_definition")
+_TESTS_IN_A_PIECE = 8
+_SAMPLED_BYTES = 100
 
 
 class SourceSnapshots(NamedTuple):
@@ -28,40 +39,96 @@ class SourceSnapshots(NamedTuple):
     """For each `Expectation.test`, what encloses it, from the outside in."""
 
 
+class _Snapshot(NamedTuple):
+    """One snapshot, placed from the start of the code that was parsed."""
+
+    value: bytes
+    line: int
+    span: ByteRange
+    subject: str
+    scopes: tuple[Scope, ...]
+    owner: ByteRange | None
+    """Where the innermost of the scopes stands."""
+
+
+class _Piece(NamedTuple):
+    start: int
+    lines_before: int
+    snapshots: list[_Snapshot]
+
+
 # Both sides of a change are asked for again when looking for skipped tests.
 @lru_cache(maxsize=4)
 def read_source(path: str, data: bytes) -> SourceSnapshots:
-    file = _ParsedFile(path, data)
-    sites = list(file.sites())
-    holders = {site.holder.id for site, _ in sites}
-    subjects: dict[int, str] = {}
-    names = _TestNames(file.dialect.separator)
+    language = _language(path)
+    facts = language.facts(path, data)
+    pieces = _pieces(language, facts, data) or [
+        _Piece(0, 0, _ParsedCode(language.dialect(facts, data), data).snapshots())
+    ]
+    names = _TestNames(language.SEPARATOR)
     positions: Counter[str] = Counter()
     found = []
-    for site, enclosing in sites:
-        test = names.of(enclosing)
-        positions[test] += 1
-        if site.subject and site.subject.id not in subjects:
-            subjects[site.subject.id] = decode(gist(site.subject, file.dialect.string, holders))
-        line = syntax.line_of(site.holder) + data.count(b"\n", site.holder.start_byte, site.span[0])
-        found.append(
-            Expectation(
-                f"{test} {positions[test]}",
-                site.value,
-                line + site.padding,
-                site.span,
-                test=test,
-                position=positions[test],
-                subject=subjects[site.subject.id] if site.subject else "",
+    for start, lines_before, snapshots in pieces:
+        for value, line, span, subject, scopes, owner in snapshots:
+            test = names.of(owner and (start, owner), scopes)
+            positions[test] += 1
+            found.append(
+                Expectation(
+                    f"{test} {positions[test]}",
+                    value,
+                    lines_before + line,
+                    (start + span[0], start + span[1]),
+                    test=test,
+                    position=positions[test],
+                    subject=subject,
+                )
             )
-        )
     return SourceSnapshots(tuple(found), names.scopes)
+
+
+def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[_Piece] | None:
+    """The file, cut between its top-level tests: both sides of a change share nearly all of them.
+
+    A cut inside a string, a comment or brackets leaves a syntax error, so pieces that have none
+    read as the whole file does. None if it must be read whole.
+    """
+    cuts = [0]
+    for gap in re.finditer(language.BETWEEN_TESTS, data):
+        # One gap in a few, chosen by content so that an edit moves no other cut.
+        if zlib.crc32(data[gap.end() : gap.end() + _SAMPLED_BYTES]) % _TESTS_IN_A_PIECE == 0:
+            cuts.append(gap.end())
+    if len(cuts) == 1:
+        return None
+    pieces, lines = [], 0
+    for start, end in pairwise([*cuts, len(data)]):
+        if (snapshots := _read_piece(language, facts, data[start:end])) is None:
+            return None
+        pieces.append(_Piece(start, lines, snapshots))
+        lines += data.count(b"\n", start, end)
+    return pieces
+
+
+@lru_cache(maxsize=128)
+def _read_piece(
+    language: SourceLanguage[Facts], facts: Facts, piece: bytes
+) -> list[_Snapshot] | None:
+    """None for any fault, which only the whole file can confirm and place."""
+    code = _ParsedCode(language.dialect(facts, piece), piece)
+    try:
+        return None if code.root.has_error else code.snapshots()
+    except UnreadableFile:
+        return None
+
+
+def _language(path: str) -> SourceLanguage[Any]:
+    return cast("SourceLanguage[Any]", import_module(f"{__package__}.{source_language(path)}"))
 
 
 def declared_tests(path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
     """Every test of a file, after what encloses it; None if a syntax error may hide one."""
     check_readable(data)
-    file = _ParsedFile(path, data)
+    language = _language(path)
+    file = _ParsedCode(language.dialect(language.facts(path, data), data), data)
     if file.root.has_error:
         return None
     found: dict[int, tuple[Scope, ...]] = {}
@@ -75,11 +142,9 @@ def declared_tests(path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
 _Enclosing = list[tuple[Node, Scope]]
 
 
-class _ParsedFile:
-    def __init__(self, path: str, data: bytes) -> None:
-        self.dialect: Dialect = import_module(f"{__package__}.{source_language(path)}").dialect(
-            path, data
-        )
+class _ParsedCode:
+    def __init__(self, dialect: Dialect, data: bytes) -> None:
+        self.dialect = dialect
         self.root = _parser(self.dialect.grammar).parse(self.dialect.respelled or data).root_node
         self._data = data
         self._scopes: dict[int, Scope | None] = {}
@@ -89,7 +154,21 @@ class _ParsedFile:
         offsets = {hit.start() for it in patterns for hit in re.finditer(it, self._data)}
         return syntax.lineages(self.root, sorted(offsets))
 
-    def sites(self) -> Iterator[tuple[Site, _Enclosing]]:
+    def snapshots(self) -> list[_Snapshot]:
+        sites = list(self._sites())
+        holders = {site.holder.id for site, _ in sites}
+        subjects: dict[Node | None, str] = {None: ""}
+        found = []
+        for (holder, span, value, subject, padding), enclosing in sites:
+            if subject and subject not in subjects:
+                subjects[subject] = decode(gist(subject, self.dialect.string, holders))
+            line = syntax.line_of(holder) + self._data.count(b"\n", holder.start_byte, span[0])
+            scopes = tuple([scope for _, scope in enclosing])
+            owner = enclosing[-1][0].byte_range if enclosing else None
+            found.append(_Snapshot(value, line + padding, span, subjects[subject], scopes, owner))
+        return found
+
+    def _sites(self) -> Iterator[tuple[Site, _Enclosing]]:
         end = 0
         for lineage in self.lineages(self.dialect.triggers):
             # A snapshot in another's value is part of that value.
@@ -118,14 +197,12 @@ class _TestNames:
 
     def __init__(self, separator: str) -> None:
         self._separator = separator
-        self._names: dict[int, str] = {}
+        self._names: dict[Hashable, str] = {}
         self._uses: Counter[str] = Counter()
         self.scopes: dict[str, tuple[Scope, ...]] = {}
 
-    def of(self, enclosing: _Enclosing) -> str:
-        key = enclosing[-1][0].id if enclosing else 0
+    def of(self, key: Hashable, scopes: tuple[Scope, ...]) -> str:
         if key not in self._names:
-            scopes = tuple(scope for _, scope in enclosing)
             name = title = self._separator.join(it.title for it in scopes if it.title) or _TOP_LEVEL
             while name in self.scopes:
                 self._uses[title] += 1

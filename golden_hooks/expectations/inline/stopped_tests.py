@@ -20,10 +20,12 @@ from golden_hooks.text import decode
 
 Fate = Literal["runs", "skipped", "gone", "demoted"]
 
+_DECLARERS = (b"describe", b"suite", b"context", b"specify", b"it", b"It", b"test", b"Test")
 # The lines that declare or skip a test. If none of them changed, there is no need to parse.
+# Each alternative starts with a literal, which lets `re` pass over most of a file.
 _DECLARATION = {
-    "javascript": rb"(?:describe|suite|context|specify|[iI]t|[tT]est)\w{0,40}+\s*+[.(]\s*+.*"
-    rb"|\bx\w|skip.*|todo.*|/\*|\*/|//",
+    "javascript": b"".join(rb"%s\w{0,40}+\s*+[.(]\s*+.*|" % word for word in _DECLARERS)
+    + rb"x(?<!\wx)\w|skip.*|todo.*|/\*|\*/|//",
     "rust": rb"#\[.*|fn .*|mod .*",
     "python": rb"def .*|class .*|skip.*|xfail.*|expectedFailure",
     "go": rb"func .*|Skip.*",

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from tree_sitter import Node
 
@@ -42,7 +42,7 @@ class Scope(NamedTuple):
 
 
 class Dialect(NamedTuple):
-    """How to read one file."""
+    """How to read one file, or one piece of it."""
 
     grammar: Callable[[], object]
     triggers: tuple[bytes, ...]
@@ -51,13 +51,29 @@ class Dialect(NamedTuple):
     """The snapshot to which the token at a trigger belongs, if any."""
     scope: Callable[[Node], Scope | None]
     scope_types: frozenset[str]
-    separator: str
     declarations: bytes
     """A pattern that starts in each test's declaration."""
     string: Callable[[Node], bytes | None]
     """The text of a string literal; None for any other node."""
     respelled: bytes | None = None
     """What to parse instead of the file, if the grammar needs help. It has the same offsets."""
+
+
+Facts = TypeVar("Facts", bound=Hashable)
+
+
+class SourceLanguage(Hashable, Protocol[Facts]):
+    """What the module of each language defines."""
+
+    SEPARATOR: str
+    """Between the titles in a test's full name."""
+    BETWEEN_TESTS: bytes
+    """A pattern that ends where a test seems to start at the top level."""
+
+    def facts(self, path: str, data: bytes) -> Facts:
+        """All that the rest of a file, such as its imports, says about how to read a piece."""
+
+    def dialect(self, facts: Facts, code: bytes) -> Dialect: ...
 
 
 def text(node: Node | None) -> bytes:

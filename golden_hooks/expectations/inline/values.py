@@ -71,8 +71,8 @@ def listed(opening: bytes, items: list[bytes], closing: bytes, indent: bytes) ->
     """One item to a line, unless there is only one short one. Items are indented already."""
     if not items or (len(items) == 1 and b"\n" not in items[0]):
         return opening + b"".join(items) + closing
-    lines = b"".join(b"%s%s%s,\n" % (indent, INDENT, item) for item in items)
-    return b"%s\n%s%s%s" % (opening, lines, indent, closing)
+    start = b"\n" + indent + INDENT
+    return b"%s%s%s,\n%s%s" % (opening, start, (b"," + start).join(items), indent, closing)
 
 
 def number(text: bytes) -> bytes:

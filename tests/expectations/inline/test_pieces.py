@@ -1,0 +1,61 @@
+"""A long file is read in pieces, which must not show."""
+
+import pytest
+
+from golden_hooks.expectations.inline.table import inline_expectations
+from golden_hooks.expectations.model import UnreadableFile
+from tests.expectations.inline.reading import read, values
+
+# What a file opens with, a test, and the two ends of a string or comment of several lines.
+FILES = {
+    "a.ts": ("", "it('a', () => {\nexpect(x).toMatchInlineSnapshot(`N`);\n});\n\n", "/*\n", "*/\n"),
+    "a.rs": ("", '#[test]\nfn a() {\nassert_snapshot!(x, @"N");\n}\n\n', "/*\n", "*/\n"),
+    "a.py": (
+        "from inline_snapshot import snapshot as s\n\n",
+        "def a():\n    assert x == s(N)\n\n",
+        '"""\n',
+        '"""\n',
+    ),
+    "a.go": (
+        'package a\nimport ag "github.com/hexops/autogold/v2"\n\n',
+        "func a() {\nag.Expect(N).Equal(t, x)\n}\n\n",
+        "var _ = `\n",
+        "`\n",
+    ),
+}
+
+
+def many(path, start, end):
+    return "".join(FILES[path][1].replace("N", str(number)) for number in range(start, end))
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_names_and_places_count_from_the_start_of_the_file(path):
+    for padding in ("", "\n\n"):
+        source = padding + FILES[path][0] + many(path, 0, 100)
+        found = read(path, source)
+        assert [it.test for it in found] == ["a", *(f"a ({n})" for n in range(2, 101))]
+        for number, it in enumerate(found):
+            assert it.value.decode() == source[slice(*it.span)].strip('`"') == str(number)
+            assert it.line == source.count("\n", 0, it.span[0]) + 1
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_tests_that_were_read_before_are_gone_once_quoted(path):
+    head, _, opening, closing = FILES[path]
+    first, middle, last = many(path, 0, 30), many(path, 30, 90), many(path, 90, 120)
+    assert len(values(path, head + first + middle + last)) == 120
+    quoted = values(path, head + first + opening + middle + closing + last)
+    assert quoted == [str(number) for number in (*range(30), *range(90, 120))]
+
+
+def test_a_fault_names_its_line_in_the_file():
+    source = FILES["a.py"][0] + many("a.py", 0, 100) + f"s({'[' * 300}{']' * 300})\n"
+    with pytest.raises(UnreadableFile, match="line 303 is nested"):
+        inline_expectations("a.py", source.encode())
+
+
+def test_a_decorator_stays_with_its_test():
+    tests = (f"@cases(snapshot({n}))\n\ndef test_{n}(): ...\n\n" for n in range(50))
+    found = read("a.py", "import inline_snapshot\n" + "".join(tests))
+    assert [it.test for it in found] == [f"test_{n}" for n in range(50)]
