@@ -9,6 +9,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -68,8 +69,8 @@ _FORMATS = (
     _Format(r"\.api", rb"(?:public|protected) [a-z ]*class |\Z", _lazy("api_reports.read_nested")),
     _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", _lazy("api_reports.read_flat")),
 )
-_ANY_PATH = rf"(?:{'|'.join(it.path for it in _FORMATS)})\Z"
 _META = _Format("", b"", _lazy("baseline_meta.read"))
+_ANY_PATH = "|".join(it.path for it in _FORMATS)
 
 
 def stored_expectations(path: str, data: bytes) -> list[Expectation] | None:
@@ -94,11 +95,16 @@ def overridden_files(path: str) -> tuple[str, ...]:
     return overrides.pg_regress(path) or overrides.compiletest(path)
 
 
+@lru_cache(maxsize=4096)
+def _fits(ending: str, path: str) -> bool:
+    return re.search(rf"(?:{ending})\Z", f"/{path}") is not None
+
+
 def _format(path: str, data: bytes) -> _Format | None:
     if layout.in_golden(path):
         file = layout.baseline_file(path)
         return _META if file and file.inner == layout.META else None
-    for it in _FORMATS if re.search(_ANY_PATH, f"/{path}") else ():
-        if re.search(rf"{it.path}\Z", f"/{path}") and re.match(it.opening, data):
+    for it in _FORMATS if _fits(_ANY_PATH, path) else ():
+        if _fits(it.path, path) and re.match(it.opening, data):
             return it
     return None

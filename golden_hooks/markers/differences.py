@@ -72,7 +72,7 @@ class Differences:
             pairs = named
             if old and new and self._may_have_shifted(named, new[0]):
                 pairs = align(old, new, self._pool.of_test([*old, *new])) or named
-            if test and (set(map(_names, pairs)) != set(map(_names, named))):
+            if test and pairs is not named and (set(map(_names, pairs)) != set(map(_names, named))):
                 self.shifted.add(test)
                 self._sort(pairs)
                 kept = len(new) >= len(old) and not old[0].file.inline

@@ -36,8 +36,8 @@ def unchanged_siblings(change: Change, findings: Sequence[Finding]) -> Iterator[
             updates[it.path][it.entry or ""] = it.delta
     families, told = cache(partial(_families, change.after)), set()
     for path, deltas in updates.items():
-        platform, family = _PLATFORM.search(path), _family(path)
-        if not platform or family in told or path.endswith(f"/{layout.META}"):
+        platform = _PLATFORM.search(path)
+        if not platform or (family := _family(path)) in told or path.endswith(f"/{layout.META}"):
             continue
         others = [it for it in families(path[: platform.start()])[family] if it != path]
         if behind := [it for it in others if _is_behind(change, it, deltas)]:

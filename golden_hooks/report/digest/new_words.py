@@ -56,8 +56,8 @@ def new_words(delta: Delta, edits: Edits) -> Iterator[NewWord]:
             end = start + len(new)
             came = list(_WORDS.finditer(text, start, end))
             before = _WORDS.findall(text, max(start - _NEAR, 0), start)[-1:] or ["\n"]
-            after = _WORDS.findall(text, end, end + _NEAR)[:1] or ["\n"]
-            row = [*before, *(match[0] for match in came), *after]
+            after = _WORDS.search(text, end, end + _NEAR)
+            row = [*before, *[match[0] for match in came], after[0] if after else "\n"]
             company = len(came) - new.count("\n")
             replaced = "".join(went) if company <= 1 and len(went) <= 1 else None
             if not company:
