@@ -16,6 +16,7 @@ from golden_hooks.text import counted
 
 _WORDING = {
     "skipped": ("is skipped", "Run the test again"),
+    "shadowed": ("is hidden by a later definition of the same name", "Rename one of the two"),
     "gone": ("was deleted or renamed", "Move its snapshots to the new name"),
     "demoted": ("is no longer a test", "Make it a test again"),
 }
@@ -52,7 +53,7 @@ def _of_source(change: Change, guard: Guard, path: str) -> Iterator[Finding]:
         yield _finding(path, test, fate, count, line)
     for file in stored if stored and stopped.affects_files else ():
         for test, fate, count, line in stopped.stored(file, change.after.read(file) or b""):
-            if fate == "skipped" or not _moved_to_helper(change, path, test):
+            if fate != "gone" or not _moved_to_helper(change, path, test):
                 yield _finding(file, test, fate, count, line)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import partial
 
 import tree_sitter_go
@@ -23,13 +24,12 @@ from golden_hooks.expectations.inline.syntax import (
 from golden_hooks.text import decode
 
 SEPARATOR = "/"
-BETWEEN_TESTS = rb"\n\}\r?\n\r?\n(?=func )"
 
 _ESCAPES = (
     rb"(?P<byte>x[0-9a-fA-F]{2})|(?P<code>u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})"
     rb"|(?P<octal_byte>[0-7]{3})|."
 )
-_ALIAS = rb'(?m)^(?:import)?[ \t]*(\w+)[ \t]+"github\.com/[\w./-]*/(autogold|snaps)(?:/v\d+)?"'
+_ALIAS = rb'(?m)^(?:import)?[ \t]*(\w+|\.)[ \t]+"github\.com/[\w./-]*/(autogold|snaps)(?:/v\d+)?"'
 # `Want(name, value)` is autogold's first version.
 _FUNCTIONS = {(b"autogold", b"Expect"), (b"autogold", b"Want"), (b"snaps", b"Inline")}
 _BETWEEN = ("argument_list", "selector_expression", "literal_element", "keyed_element")
@@ -39,29 +39,38 @@ def facts(path: str, data: bytes) -> tuple[tuple[bytes, bytes], ...]:
     return tuple(re.findall(_ALIAS, data))
 
 
+def gaps(data: bytes) -> Iterable[re.Match[bytes]]:
+    return re.finditer(rb"\n\}\r?\n\r?\n(?=func )", data)
+
+
 def dialect(aliases: tuple[tuple[bytes, bytes], ...], code: bytes) -> Dialect:
     packages = {b"autogold": b"autogold", b"snaps": b"snaps", **dict(aliases)}
     return Dialect(
         tree_sitter_go.language,
-        (rb"(?<=[.\s])(?:Expect|Want|Inline)\s*\(",),
+        (rb"\b(?:Expect|Want|Inline)\s*\(",),
         partial(_site, packages),
         _scope,
         frozenset(("function_declaration", "method_declaration", "call_expression")),
         rb"\bfunc\s",
         _string,
+        lambda root: any(
+            text(it).rstrip() == b"//go:build ignore" for it in root.children if it.is_extra
+        ),
     )
 
 
 def _site(packages: dict[bytes, bytes], lineage: Lineage) -> Site | None:
-    call, selector, name = lineage[-3:]
-    if call.type != "call_expression" or selector.type != "selector_expression":
+    name, is_qualified = lineage[-1], lineage[-2].type == "selector_expression"
+    at = len(lineage) - 2 - is_qualified
+    call = lineage[at]
+    if call.type != "call_expression":
         return None
-    package = packages.get(text(field(selector, "operand")))
+    package = packages.get(text(field(lineage[-2], "operand")) if is_qualified else b".")
     holder = field(call, "arguments")
     if (package, text(name)) not in _FUNCTIONS or not (arguments := operands(holder)):
         return None
     argument = arguments[-1]
-    at = len(lineage) - 4
+    at -= 1
     parent = lineage[at]
     while lineage[at].type in _BETWEEN:
         at -= 1

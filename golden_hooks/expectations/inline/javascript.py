@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 import tree_sitter_typescript as typescript
 from tree_sitter import Node
@@ -23,7 +24,6 @@ from golden_hooks.expectations.inline.table import TRIGGERS
 from golden_hooks.text import decode
 
 SEPARATOR = " > "
-BETWEEN_TESTS = rb"\n\}\);?\r?\n\r?\n(?=(?:it|test|describe)[.(])"
 
 _MATCHER = re.compile(rb"to\w*InlineSnapshot|toMatchAriaSnapshot")
 _ARIA = (b"toMatchAriaSnapshot", b"toMatchAriaInlineSnapshot")
@@ -46,6 +46,10 @@ _SURROGATE_PAIR = rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]"
 
 def facts(path: str, data: bytes) -> bool:
     return path.endswith((".ts", ".mts", ".cts"))
+
+
+def gaps(data: bytes) -> Iterable[re.Match[bytes]]:
+    return re.finditer(rb"\n\}\);?\r?\n\r?\n(?=(?:it|test|describe)[.(])", data)
 
 
 def dialect(is_typescript: bool, code: bytes) -> Dialect:

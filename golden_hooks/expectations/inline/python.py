@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from codecs import BOM_UTF8
+from collections.abc import Iterable
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,13 +31,13 @@ from golden_hooks.expectations.inline.table import TRIGGERS
 from golden_hooks.text import decode
 
 SEPARATOR = "."
-BETWEEN_TESTS = rb"\n\r?\n(?=def |async def |class |@)"
 
 # Where the expected text stands among the arguments, and its keyword.
 _TEXT_ARGUMENTS = {
     b"assertExpectedInline": (1, b"expect"),
     b"assert_expected_inline": (1, b"expect"),
     b"assertExpectedRaisesInline": (2, b"expect"),
+    b"assertExpectedInlineMunged": (2, b"expect"),
     b"assert_expected_raises_inline": (2, b"expect"),
     b"Expect": (0, b"expected"),
     b"to_match_aria_snapshot": (0, b"expected"),
@@ -50,6 +52,8 @@ _SKIP = rb"(?:pytest \. )?(?:mark \. (?:skip|xfail)|unittest \. (?:skip|expected
 class _Facts(NamedTuple):
     snapshot: frozenset[bytes]
     """`snapshot`, and what it is imported as."""
+    library: frozenset[bytes]
+    """`inline_snapshot`, and what it is imported as."""
     is_certain: bool
     """The file names the library."""
     is_likely: bool
@@ -62,7 +66,23 @@ def facts(path: str, data: bytes) -> _Facts:
     aliases = re.findall(rb"snapshot(?<!\wsnapshot)\s+as\s+(\w+)", data) if is_certain else ()
     imported = not is_certain and re.search(rb"import\s+(?:\([^()]*?|[\w, ]*?)\bsnapshot\b", data)
     is_likely = bool(imported and re.search(_TEST_PATH, path))
-    return _Facts(frozenset((b"snapshot", *aliases)), is_certain, is_likely, b"expecttest" in data)
+    return _Facts(
+        frozenset((b"snapshot", *aliases)),
+        frozenset((b"inline_snapshot", *re.findall(rb"inline_snapshot\s+as\s+(\w+)", data))),
+        is_certain,
+        is_likely,
+        b"expecttest" in data,
+    )
+
+
+def gaps(data: bytes) -> Iterable[re.Match[bytes]]:
+    # A definition that replaces another must be in the same piece.
+    names = re.findall(
+        rb"\n(?:(?:async )?def (?=test)|class )(\w+)", b"\n" + data.removeprefix(BOM_UTF8)
+    )
+    if len(set(names)) < len(names):
+        return ()
+    return re.finditer(rb"\n\r?\n(?=def |async def |class |@)", data)
 
 
 def dialect(facts: _Facts, code: bytes) -> Dialect:
@@ -79,6 +99,7 @@ def dialect(facts: _Facts, code: bytes) -> Dialect:
         frozenset(("function_definition", "class_definition", "decorated_definition")),
         rb"\bdef\s",
         string_value,
+        _skips_all,
     )
 
 
@@ -97,7 +118,7 @@ def _site(facts: _Facts, lineage: Lineage) -> Site | None:
         raise syntax_error(call)
     if (word := text(name)) in _TEXT_ARGUMENTS:
         return _text_site(call, word)
-    if word not in facts.snapshot or (is_method and text(parent.child(0)) != b"inline_snapshot"):
+    if word not in facts.snapshot or (is_method and text(parent.child(0)) not in facts.library):
         return None
     holder = field(call, "arguments")
     arguments = operands(holder)
@@ -121,6 +142,12 @@ def _usage(lineage: Lineage) -> tuple[list[bytes], Node, bool]:
         kind = node.type
         if kind == "parenthesized_expression":
             continue
+        if kind == "argument_list" and (assertion := _assertion(node)):
+            # As strong as `assert` are `assertEqual(x, call)` and `assertTrue(x == call)`.
+            plain, count = (b"assertTrue", 1) if subject else (b"assertEqual", 2)
+            is_plain = assertion == plain and child in operands(node)[:count]
+            notes += [] if is_plain else [b"passed to " + assertion]
+            return notes, subject or node, is_plain
         if kind == "comparison_operator" and subject is None:
             subject = node
             notes += _comparison(node, child)
@@ -140,6 +167,13 @@ def _usage(lineage: Lineage) -> tuple[list[bytes], Node, bool]:
             if kind.endswith(("statement", "clause")) or kind == "assignment":
                 break
     return notes, subject or lineage[-1], False
+
+
+def _assertion(arguments: Node) -> bytes | None:
+    """The name of the `unittest` assertion that has these arguments, if they belong to one."""
+    function = arguments.parent and arguments.parent.child_by_field_name("function")
+    name = text(function and function.child_by_field_name("attribute"))
+    return name if re.match(rb"assert[A-Z]", name) else None
 
 
 def _comparison(node: Node, call: Node) -> list[bytes]:
@@ -179,20 +213,58 @@ def _text_site(call: Node, function: bytes) -> Site | None:
 def _scope(node: Node) -> Scope | None:
     """A definition is the scope of its decorators too, whose parameters can hold snapshots."""
     decorators = []
+    statement, parent = node, node.parent
     if node.type == "decorated_definition":
         decorators = [gist(it, string_value) for it in operands(node) if it.type == "decorator"]
         node = field(node, "definition")
-    elif node.parent and node.parent.type == "decorated_definition":
+    elif parent and parent.type == "decorated_definition":
         return None
     title = decode(text(node.child_by_field_name("name")))
     is_function = node.type == "function_definition"
-    statements = operands(node.child_by_field_name("body")) if is_function else []
+    is_test = is_function and title.startswith("test")
+    shadowed = (is_test or not is_function) and statement.id in _shadowed(parent)
+    body = node.child_by_field_name("body")
+    statements = operands(body) if is_function else []
     calls = [text(it)[:20] for it in statements[:2] if it.type == "expression_statement"]
-    # `xfail(condition)` is conditional; with no argument, or only keywords, it is not.
-    marks = [it for it in decorators if not re.search(rb"xfail (?!(?!condition)\w+ =)", it)]
     return Scope(
         title,
-        is_test=is_function and title.startswith("test"),
-        skipped=any(re.match(_SKIP, it) for it in marks)
+        is_test=is_test,
+        shadowed=shadowed,
+        skipped=shadowed
+        or any(map(_is_skip, decorators))
+        or (not is_function and _skips_all(body))
         or any(it.startswith((b"pytest.skip(", b"self.skipTest(")) for it in calls),
     )
+
+
+@lru_cache(maxsize=8)
+def _shadowed(body: Node | None) -> set[int]:
+    """The ids of the definitions whose name a later one in the same block takes."""
+    names = {}
+    for statement in operands(body):
+        if statement.type.endswith("_definition"):
+            definition = statement.child_by_field_name("definition") or statement
+            names[statement.id] = text(definition.child_by_field_name("name"))
+    last = {name: statement for statement, name in names.items()}
+    return names.keys() - last.values()
+
+
+def _is_skip(mark: bytes) -> bool:
+    # `xfail(condition)` is conditional; with no argument, or only keywords, it is not.
+    return bool(re.match(_SKIP, mark)) and not re.search(rb"xfail (?!(?!condition)\w+ =)", mark)
+
+
+def _skips_all(body: Node | None) -> bool:
+    """Whether a module or a class calls `pytest.skip`, or has a skip in its `pytestmark`."""
+    for statement in operands(body):
+        if statement.type != "expression_statement":
+            continue
+        expression = operands(statement)[0]
+        if text(expression.child_by_field_name("function")) == b"pytest.skip":
+            return True
+        is_marks = text(expression.child_by_field_name("left")) == b"pytestmark"
+        if is_marks and (value := expression.child_by_field_name("right")):
+            marks = operands(value) if value.type in ("list", "tuple") else [value]
+            if any(_is_skip(gist(mark, string_value)) for mark in marks):
+                return True
+    return False

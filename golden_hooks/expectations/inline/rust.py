@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import partial
 
 import tree_sitter_rust
@@ -24,29 +25,35 @@ from golden_hooks.expectations.insta import compared
 from golden_hooks.text import decode
 
 SEPARATOR = "::"
-BETWEEN_TESTS = rb"\n\}\r?\n\r?\n(?=#\[)"
 
 _ESCAPES = rb"(?P<code>x[0-9a-fA-F]{2}|u\{[0-9a-fA-F][0-9a-fA-F_]{0,11}\})|(?P<nothing>\n\s*)|."
 _SIMPLE_ESCAPES = values.C_ESCAPES | {b"0": b"\0"}
 _INERT = rb"# \[ (?:allow|expect|cfg|doc|ignore|inline|path|should_panic|track_caller|rustfmt) "
+_CRATES = {b"expect": b"expect_test", b"STR": b"snapbox"}
+_STOPS = rb"# \[ (?:ignore |should_panic |cfg (?:any|false) \])"
 _BETWEEN = ("field_expression", "arguments", "reference_expression", "field_initializer")
 
 
-def facts(path: str, data: bytes) -> None:
-    return None
+def facts(path: str, data: bytes) -> frozenset[bytes]:
+    """The macros whose crate the file names. Other crates have `expect!(...)` and `str!(...)`."""
+    return frozenset(macro for macro, crate in _CRATES.items() if crate in data)
 
 
-def dialect(facts: None, data: bytes) -> Dialect:
+def gaps(data: bytes) -> Iterable[re.Match[bytes]]:
+    return re.finditer(rb"\n\}\r?\n\r?\n(?=#\[)", data)
+
+
+def dialect(certain: frozenset[bytes], data: bytes) -> Dialect:
     return Dialect(
         tree_sitter_rust.language,
         TRIGGERS["rust"],
-        lambda lineage: (_insta if lineage[-1].type == "@" else _macro)(lineage, data),
+        lambda it: _insta(it, data) if it[-1].type == "@" else _macro(it, data, certain),
         partial(_scope, data),
         frozenset(("function_item", "mod_item", "macro_definition")),
         rb"\bfn\s",
         partial(_string, data),
         # The grammar takes `str` for a type even before `!`, so strings are read from `data`.
-        re.sub(rb"str(?<!\wstr)(?=\s*+!\s*+\[)", b"STR", data),
+        respelled=re.sub(rb"str(?<!\wstr)(?=\s*+!\s*+[\[({])", b"STR", data),
     )
 
 
@@ -68,14 +75,16 @@ def _insta(lineage: Lineage, data: bytes) -> Site | None:
     return Site(literal, literal.byte_range, value, arguments, padding)
 
 
-def _macro(lineage: Lineage, data: bytes) -> Site | None:
+def _macro(lineage: Lineage, data: bytes, certain: frozenset[bytes]) -> Site | None:
     name = lineage[-1]
-    if name.type != "identifier" or (word := text(name)) not in (b"expect", b"STR"):
+    if name.type != "identifier" or (word := text(name)) not in _CRATES:
         return None
     # By siblings, because in another macro's arguments the call is three loose tokens.
     outer = len(lineage) - (3 if lineage[-2].type == "scoped_identifier" else 2)
     bang, holder = (neighbour(lineage[outer], lineage[outer + 1], step) for step in (1, 2))
     if not (bang and holder and bang.type == "!" and holder.type == "token_tree"):
+        return None
+    if word not in certain and not re.compile(rb"[({]?\s*+\[").match(data, holder.start_byte):
         return None
     inner = tokens(holder)[1:-1]
     if len(inner) == 1 and inner[0].type == "token_tree":
@@ -130,6 +139,6 @@ def _scope(data: bytes, node: Node) -> Scope:
     return Scope(
         title,
         is_test=node.type == "function_item" and bool(macros),
-        skipped=any(re.match(rb"# \[ (?:ignore |cfg (?:any|false) \])", it) for it in attributes),
+        skipped=any(re.match(_STOPS, it) for it in attributes),
         computed=not all(re.match(rb"# \[ (?:\w+ :: )*test ", it) for it in macros),
     )

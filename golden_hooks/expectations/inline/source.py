@@ -51,10 +51,15 @@ class _Snapshot(NamedTuple):
     """Where the innermost of the scopes stands."""
 
 
+class _Reading(NamedTuple):
+    snapshots: list[_Snapshot]
+    skips_file: bool
+
+
 class _Piece(NamedTuple):
     start: int
     lines_before: int
-    snapshots: list[_Snapshot]
+    reading: _Reading
 
 
 # Both sides of a change are asked for again when looking for skipped tests.
@@ -63,14 +68,15 @@ def read_source(path: str, data: bytes) -> SourceSnapshots:
     language = _language(path)
     facts = language.facts(path, data)
     pieces = _pieces(language, facts, data) or [
-        _Piece(0, 0, _ParsedCode(language.dialect(facts, data), data).snapshots())
+        _Piece(0, 0, _ParsedCode(language.dialect(facts, data), data).read())
     ]
     names = _TestNames(language.SEPARATOR)
     positions: Counter[str] = Counter()
     found = []
-    for start, lines_before, snapshots in pieces:
-        for value, line, span, subject, scopes, owner in snapshots:
-            test = names.of(owner and (start, owner), scopes)
+    is_skipped = any(piece.reading.skips_file for piece in pieces)
+    for start, lines_before, reading in pieces:
+        for value, line, span, subject, scopes, owner in reading.snapshots:
+            test = names.of(owner and (start, owner), _skipped(scopes) if is_skipped else scopes)
             positions[test] += 1
             found.append(
                 Expectation(
@@ -93,7 +99,7 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
     read as the whole file does. None if it must be read whole.
     """
     cuts = [0]
-    for gap in re.finditer(language.BETWEEN_TESTS, data):
+    for gap in language.gaps(data):
         # One gap in a few, chosen by content so that an edit moves no other cut.
         if zlib.crc32(data[gap.end() : gap.end() + _SAMPLED_BYTES]) % _TESTS_IN_A_PIECE == 0:
             cuts.append(gap.end())
@@ -101,21 +107,19 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
         return None
     pieces, lines = [], 0
     for start, end in pairwise([*cuts, len(data)]):
-        if (snapshots := _read_piece(language, facts, data[start:end])) is None:
+        if (reading := _read_piece(language, facts, data[start:end])) is None:
             return None
-        pieces.append(_Piece(start, lines, snapshots))
+        pieces.append(_Piece(start, lines, reading))
         lines += data.count(b"\n", start, end)
     return pieces
 
 
 @lru_cache(maxsize=128)
-def _read_piece(
-    language: SourceLanguage[Facts], facts: Facts, piece: bytes
-) -> list[_Snapshot] | None:
+def _read_piece(language: SourceLanguage[Facts], facts: Facts, piece: bytes) -> _Reading | None:
     """None for any fault, which only the whole file can confirm and place."""
     code = _ParsedCode(language.dialect(facts, piece), piece)
     try:
-        return None if code.root.has_error else code.snapshots()
+        return None if code.root.has_error else code.read()
     except UnreadableFile:
         return None
 
@@ -136,7 +140,12 @@ def declared_tests(path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
         enclosing = file.enclosing(lineage)
         if enclosing and enclosing[-1][1].is_test:
             found[enclosing[-1][0].id] = tuple(scope for _, scope in enclosing)
-    return list(found.values())
+    tests = found.values()
+    return list(map(_skipped, tests) if file.dialect.skips_file(file.root) else tests)
+
+
+def _skipped(scopes: tuple[Scope, ...]) -> tuple[Scope, ...]:
+    return tuple(scope._replace(skipped=True) for scope in scopes)
 
 
 _Enclosing = list[tuple[Node, Scope]]
@@ -154,7 +163,7 @@ class _ParsedCode:
         offsets = {hit.start() for it in patterns for hit in re.finditer(it, self._data)}
         return syntax.lineages(self.root, sorted(offsets))
 
-    def snapshots(self) -> list[_Snapshot]:
+    def read(self) -> _Reading:
         sites = list(self._sites())
         holders = {site.holder.id for site, _ in sites}
         subjects: dict[Node | None, str] = {None: ""}
@@ -166,7 +175,7 @@ class _ParsedCode:
             scopes = tuple([scope for _, scope in enclosing])
             owner = enclosing[-1][0].byte_range if enclosing else None
             found.append(_Snapshot(value, line + padding, span, subjects[subject], scopes, owner))
-        return found
+        return _Reading(found, self.dialect.skips_file(self.root))
 
     def _sites(self) -> Iterator[tuple[Site, _Enclosing]]:
         end = 0

@@ -18,7 +18,7 @@ from golden_hooks.expectations.inline.table import has_trigger, source_language
 from golden_hooks.expectations.model import Expectation
 from golden_hooks.text import decode
 
-Fate = Literal["runs", "skipped", "gone", "demoted"]
+Fate = Literal["runs", "skipped", "shadowed", "gone", "demoted"]
 
 _DECLARERS = (b"describe", b"suite", b"context", b"specify", b"it", b"It", b"test", b"Test")
 # The lines that declare or skip a test. If none of them changed, there is no need to parse.
@@ -28,7 +28,7 @@ _DECLARATION = {
     + rb"x(?<!\wx)\w|skip.*|todo.*|/\*|\*/|//",
     "rust": rb"#\[.*|fn .*|mod .*",
     "python": rb"def .*|class .*|skip.*|xfail.*|expectedFailure",
-    "go": rb"func .*|Skip.*",
+    "go": rb"func .*|Skip.*|go:build.*",
 }
 
 # A name that may live on, though no test that we know of has it: as the title given to a project's
@@ -73,7 +73,7 @@ class StoppedTests:
             if _runs(scopes) or test in idle or not (earlier and scopes):
                 continue
             if any(scope.skipped for scope in scopes):
-                found.append(((test, "skipped"), it))
+                found.append(((test, _why_skipped(scopes)), it))
             elif self._is_demoted(earlier[-1].title, scopes[-1].title):
                 found.append(((test, "demoted"), it))
         yield from _grouped(found)
@@ -110,7 +110,7 @@ class StoppedTests:
         if old is None or new is None:
             return {}
         running = {_titles(it) for it in new if _runs(it)}
-        skipped = {_titles(it) for it in new if not _runs(it)}
+        skipped = {_titles(it): _why_skipped(it) for it in new if not _runs(it)}
         known = set(map(_titles, old))
         # A new test with a computed name may be the old one, and so may a method that moved.
         vague = any(_is_computed(it) and _titles(it) not in known for it in new)
@@ -123,7 +123,7 @@ class StoppedTests:
             titles = _titles(scopes)
             spellings = tuple(self._spellings(titles))
             absent: Fate = "runs" if vague or titles[-1] in moved else "gone"
-            fate: Fate = "skipped" if titles in skipped else absent
+            fate = skipped.get(titles, absent)
             if (
                 _runs(scopes)
                 and not _is_computed(scopes)
@@ -155,6 +155,10 @@ class StoppedTests:
 
 def _runs(scopes: tuple[Scope, ...]) -> bool:
     return any(it.is_test for it in scopes) and not any(it.skipped for it in scopes)
+
+
+def _why_skipped(scopes: tuple[Scope, ...]) -> Fate:
+    return "shadowed" if any(it.shadowed for it in scopes) else "skipped"
 
 
 def _is_computed(scopes: tuple[Scope, ...]) -> bool:

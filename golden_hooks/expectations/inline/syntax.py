@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeVar
@@ -39,6 +40,8 @@ class Scope(NamedTuple):
     """Whatever the platform or the settings."""
     computed: bool = False
     """Its name is only known at run time."""
+    shadowed: bool = False
+    """It is skipped because a later definition takes its name."""
 
 
 class Dialect(NamedTuple):
@@ -55,6 +58,8 @@ class Dialect(NamedTuple):
     """A pattern that starts in each test's declaration."""
     string: Callable[[Node], bytes | None]
     """The text of a string literal; None for any other node."""
+    skips_file: Callable[[Node], bool] = lambda root: False
+    """Whether something at the top level skips every test."""
     respelled: bytes | None = None
     """What to parse instead of the file, if the grammar needs help. It has the same offsets."""
 
@@ -67,11 +72,12 @@ class SourceLanguage(Hashable, Protocol[Facts]):
 
     SEPARATOR: str
     """Between the titles in a test's full name."""
-    BETWEEN_TESTS: bytes
-    """A pattern that ends where a test seems to start at the top level."""
 
     def facts(self, path: str, data: bytes) -> Facts:
         """All that the rest of a file, such as its imports, says about how to read a piece."""
+
+    def gaps(self, data: bytes) -> Iterable[re.Match[bytes]]:
+        """Each ends where a test seems to start at the top level."""
 
     def dialect(self, facts: Facts, code: bytes) -> Dialect: ...
 

@@ -24,8 +24,8 @@ TRIGGERS = {
     "javascript": (rb"InlineSnapshot", rb"toMatchAriaSnapshot"),
     "rust": (
         rb'@(?<=[\s,(\[{/]@)\s*+(?:r?#*+"|/[/*])',
-        rb"expect\s*+!\s*+\[",
-        rb"str(?<!\wstr)\s*+!\s*+\[",
+        rb"expect\s*+!\s*+[\[({]",
+        rb"str(?<!\wstr)\s*+!\s*+[\[({]",
     ),
     "python": (
         rb"snapshot(?<!\wsnapshot)(?:\s*+\(|\s++as\s)",

@@ -16,9 +16,9 @@ _LINE_START = rb"(?:^|(?<=\A\xef\xbb\xbf))"
 _REST = rb"(?:[^\r\n]++|\r(?!\n))*+"
 """The rest of a line, without its end."""
 _PERL = rb"(?m)%s(?:#!.*perl|use (?:strict|warnings|lib\b|v?5|Test\w*::))" % _LINE_START
-_CRAM = re.compile(
-    rb"(?m)%s  (?:\$|>>>) (%s(?:\r?\n  (?:>|\.\.\.) %s)*+)((?:\r?\n  (?!\$ |>>> )%s)*+)"
-    % (_LINE_START, _REST, _REST, _REST)
+_CRAM = (
+    rb"(?m)%sINDENT(?:\$|>>>) (%s(?:\r?\nINDENT(?:>|\.\.\.) %s)*+)"
+    rb"((?:\r?\nINDENT(?!\$ |>>> )%s)*+)" % (_LINE_START, _REST, _REST, _REST)
 )
 _FENCE = re.compile(rb"(?m)%s(`{3,}+)(%s)" % (_LINE_START, _REST))
 _TRYCMD = re.compile(rb"(?m)^\$ (%s(?:\r?\n> %s)*+)((?:\r?\n(?!\$ )%s)*+)" % (_REST, _REST, _REST))
@@ -40,8 +40,12 @@ _COMPARE = re.compile(
 
 
 def _cram(data: bytes) -> list[Expectation]:
-    commands = () if re.search(_PERL, data) else _CRAM.finditer(data)
-    return _outputs(data, commands, lambda lines: (lines.replace(b"\n  ", b"\n") + b"\n")[1:])
+    if re.search(_PERL, data):
+        return []
+    # Two spaces, unless the tool runs with `--indent`. A deeper `$` is a line of output.
+    indent = min(re.findall(rb"(?m)%s( {2,8}+)(?:\$|>>>) " % _LINE_START, data), default=b"  ")
+    commands = re.finditer(_CRAM.replace(b"INDENT", indent), data)
+    return _outputs(data, commands, lambda it: (it.replace(b"\n" + indent, b"\n") + b"\n")[1:])
 
 
 def _trycmd(data: bytes) -> list[Expectation]:
@@ -124,7 +128,7 @@ def _testscript(data: bytes) -> list[Expectation]:
     uses: dict[bytes, list[re.Match[bytes]]] = {}
     folder = b"/"
     for command in _COMPARE.finditer(data, 0, headers[0].start() if headers else 0):
-        word = (command["folder"] or command["expected"]).strip(b"'")
+        word = (command["folder"] or command["expected"]).strip(b"'").replace(b"${/}", b"/")
         path = posixpath.normpath(posixpath.join(folder, re.sub(rb"^\$\{?WORK\}?/?", b"/", word)))
         if command["folder"]:
             folder = path[:_PATH_MAX]

@@ -50,3 +50,9 @@ def test_gofmt_may_simplify():
     assert value("map[K][]*T{K{1}: []*T{&T{Mode: 0644}}}") == simple
     assert value("map[K][]*T{{1}: {&T{Mode: 0644}}}") == simple
     assert value("[]any{T{}}") != value("[]any{U{}}")
+
+
+def test_a_dot_import():
+    source = 'package a\nimport . "github.com/%s"\nfunc TestA() { Expect(1).Equal(t, x) }\n'
+    assert values("a.go", source % "hexops/autogold/v2") == ["1"]
+    assert values("a.go", source % "onsi/gomega" + "// Not autogold.\n") == []

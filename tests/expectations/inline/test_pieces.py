@@ -2,6 +2,7 @@
 
 import pytest
 
+from golden_hooks.expectations.inline.source import read_source
 from golden_hooks.expectations.inline.table import inline_expectations
 from golden_hooks.expectations.model import UnreadableFile
 from tests.expectations.inline.reading import read, values
@@ -59,3 +60,14 @@ def test_a_decorator_stays_with_its_test():
     tests = (f"@cases(snapshot({n}))\n\ndef test_{n}(): ...\n\n" for n in range(50))
     found = read("a.py", "import inline_snapshot\n" + "".join(tests))
     assert [it.test for it in found] == [f"test_{n}" for n in range(50)]
+
+
+@pytest.mark.parametrize(
+    ("ending", "skipped"), [("def test_0(): ...\n", 1), ("pytestmark = pytest.mark.skip\n", 50)]
+)
+def test_the_end_of_a_file_can_stop_its_first_test(ending, skipped):
+    tests = "".join(f"def test_{n}():\n    assert x == snapshot({n})\n\n" for n in range(50))
+    scopes = read_source("a.py", (tests + ending).encode()).scopes
+    assert [name for name, (it,) in scopes.items() if it.skipped] == [
+        f"test_{n}" for n in range(skipped)
+    ]

@@ -167,3 +167,32 @@ def test_what_holds_no_value(source):
 )
 def test_other_ways_to_import(source):
     assert values("a.py", source) == ["1"]
+
+
+def test_unittest_assertions_are_as_strong_as_assert_or_have_another_value():
+    def under(*forms):
+        return values(
+            "a.py", "import inline_snapshot\n" + "\n".join(forms).replace("S", "snapshot(1)")
+        )
+
+    same = "self.assertEqual(x, S)", "self.assertEqual(S, x, 'why')", "self.assertTrue(x == S)"
+    assert under(*same) == ["1"] * 3
+    weaker = under(
+        "self.assertNotEqual(x, S)",
+        "self.assertIn(x, S)",
+        "self.assertFalse(x == S)",
+        "self.assertTrue(x != S)",
+        "self.assertTrue(x == S or y)",
+        "self.assertTrue(S)",
+        "self.assertEqual(x == S, False)",
+    )
+    assert len({"1", *weaker}) == 8
+    assert under("self.assertEqual(x, x, S)") == ["1\n(snapshot: passed to assertEqual)"]
+
+
+def test_the_library_under_another_name():
+    assert values("a.py", "import inline_snapshot as it\nassert x == it.snapshot(1)") == ["1"]
+
+
+def test_an_expected_error_whose_text_is_cleaned_first():
+    assert values("a.py", "self.assertExpectedInlineMunged(Error, run, '''a''')") == ["a"]

@@ -91,3 +91,10 @@ def test_the_subject_leaves_out_layout_and_other_snapshots():
     other = read("a.rs", 'fn t() { check(\n|x| { f(x) },\nexpect!["c"],\nexpect!["d"],\n); }')
     assert len({it.subject for it in one + other}) == 1
     assert "f x" in one[0].subject
+
+
+def test_other_brackets_count_where_the_macro_is_surely_a_snapshot():
+    source = 'fn a() { f(expect!("a"), str!("b"), str! {"c"}, expect!(["d"])); }'
+    assert values("a.rs", source) == ["d"]
+    assert values("a.rs", "use expect_test::expect;\n" + source) == ["a", "d"]
+    assert values("a.rs", "use snapbox::str;\n" + source) == ["b", "c", "d"]

@@ -90,3 +90,13 @@ def test_other_files_in_the_same_places_hold_none():
     assert read("t/a.t", "use Test::More;\nprint <<END;\n  $ ls\n  a\nEND\n") == []
     assert read("tests/cmd/a.in/Cargo.toml", '[[bin]]\nname = "a"\n') == []
     assert read("testdata/a.txt", "cmp eax, 1\n") == []
+
+
+def test_cram_at_another_indentation():
+    deeper = "".join(f"  {it}" if it.startswith("  ") else it for it in CRAM.splitlines(True))
+    assert values("a.t", deeper) == values("a.t", CRAM) != []
+    assert values("a.t", "  $ help\n    $ example\n") == ["  $ example\n"]
+
+
+def test_testscript_with_the_portable_separator():
+    assert values("a.txtar", "cmp stdout $WORK${/}a${/}b\n-- a/b --\nc\n") == ["c\n"]
