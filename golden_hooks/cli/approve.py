@@ -37,11 +37,8 @@ def configure(parser: arguments.Parser) -> None:
     parser.add_argument(
         "--reason", metavar="TEXT", help="what reviewers will read; a terminal asks"
     )
-    parser.add_argument(
+    parser.add_pairs(
         "--edit",
-        nargs=2,
-        action="append",
-        default=[],
         metavar=("OLD", "NEW"),
         help="only the expectations whose whole change is such replacements; repeatable",
     )
@@ -69,6 +66,8 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: argparse.Namespace) -> int:
     if (args.all and args.names) or not (args.all or args.names or args.edit):
         raise UsageError("approve needs either names or --all", "see golden-hooks approve --help")
+    if args.reason is None and any("--reason" in pair for pair in args.edit):
+        raise UsageError("--edit took --reason for one of its two values", "give both OLD and NEW")
     exact = args.replaced is not None
     request = ApprovalRequest(
         _reason(args.reason),

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NoReturn
 
 from golden_hooks.errors import UsageError
 from golden_hooks.options import Shard, parse_shard
+
+_LITERAL = "\0"
+"""Starts a word that argparse must not take for an option. No real argument can hold it."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -23,12 +27,36 @@ class Parser(argparse.ArgumentParser):
             formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
             allow_abbrev=False,
         )
+        self._pair_options: set[str] = set()
+
+    def add_pairs(self, option: str, metavar: tuple[str, str], help: str) -> None:
+        """A repeatable option that takes the next two words, even if they start with a dash."""
+        self._pair_options.add(option)
+        self.add_argument(
+            option,
+            nargs=2,
+            type=lambda word: word.removeprefix(_LITERAL),
+            action="append",
+            default=[],
+            metavar=metavar,
+            help=help,
+        )
 
     def parse_words(self, words: Sequence[str]) -> argparse.Namespace:
         """Options may stand between the other arguments."""
+        words = list(self._with_literal_pairs(words))
         if {"-h", "--help"}.isdisjoint(words):
             self.usage = argparse.SUPPRESS  # Or argparse would lay it out, in case it is needed.
         return self.parse_intermixed_args(words)
+
+    def _with_literal_pairs(self, words: Sequence[str]) -> Iterator[str]:
+        remaining = iter(words)
+        for word in remaining:
+            yield word
+            if word == "--":
+                yield from remaining
+            elif word in self._pair_options:
+                yield from (_LITERAL + value for value in islice(remaining, 2))
 
     def error(self, message: str) -> NoReturn:
         takes_globs = any(action.metavar == "GLOB" for action in self._actions)

@@ -71,6 +71,23 @@ def test_an_edit_that_matches_nothing_names_a_near_one(project):
     assert "replaces nothing" in project.refuses("approve", "--edit", "", "x", "--reason", "bump")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("-x", "-y"), ("--old", "--new"), ("--all", "--help"), ("--", "--edit")]
+)
+def test_the_values_may_start_with_a_dash(project, old, new):
+    project.commit(files={"b.golden": f"run {old} now\n"})
+    project.write("b.golden", f"run {new} now\n")
+    project.write("a.golden", "v2\n")
+    said = project.cli("approve", "--edit", old, new, "--reason", "a flag was renamed").stdout
+    assert said.startswith("APPROVED b.golden") and "NOT APPROVED a.golden" in said
+    assert json.loads(project.markers()[0].read_bytes())["bound"] == [[old, new]]
+
+
+def test_a_forgotten_value_is_named(project):
+    assert "both OLD and NEW" in project.refuses("approve", "--edit", "1.0", "--reason", "bump")
+    assert "expected 2 arguments" in project.refuses("approve", "--reason", "bump", "--edit", "1")
+
+
 def test_if_any_accepts_an_unchanged_name_but_no_unknown_one(project):
     assert "Nothing to approve" in project.cli(*BUMP, "--if-any", "report", ":/a.golden").stdout
     assert "'nope'" in project.refuses(*BUMP, "--if-any", "nope")

@@ -50,8 +50,7 @@ def _unsearched_texts(entries: Sequence[DigestEntry]) -> Iterator[str]:
 
 def _is_plain_group(entry: DigestEntry) -> bool:
     sides = [side for edit in entry.edits for side in edit]
-    # An argument that starts with a dash would be read as a flag.
-    are_words = all(0 < len(s) <= _WIDTH and s.isprintable() and s[0] != "-" for s in sides)
+    are_words = all(0 < len(s) <= _WIDTH and s.isprintable() for s in sides)
     is_group = len(entry.findings) > 1 and not entry.is_part
     return is_group and are_words and 0 < len(entry.edits) <= _EDITS
 
