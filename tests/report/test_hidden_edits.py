@@ -48,6 +48,21 @@ def test_the_same_words_in_another_place_are_an_entry_on_top(old, new, odd, row,
     assert str(first.rows(40)[-1]) == row and first.departure.endswith(why)
 
 
+def test_an_edit_that_nothing_explains_comes_before_the_common_edit_in_an_odd_place():
+    old, new = FLAGS(0, 0) + "total 120\n", FLAGS(1, 0) + "total 120\n"
+    findings = blanket(old, new, FLAGS(1, 1) + "total 120\n")
+    findings += [rewrite("z", old, new.replace("120", "12"))]
+    planted, departure, _ = grouped([it._replace(entry="page") for it in findings])
+    assert planted.edits == [("120", "12")]
+    assert departure.departure == "the same words changed in 13 snapshots, but on other lines"
+
+
+def test_many_unexplained_edits_do_not_bury_the_common_edit_in_an_odd_place():
+    findings = blanket(FLAGS(0, 0), FLAGS(1, 0), FLAGS(0, 1))
+    findings += [rewrite(f"z{n}", f"{n * 3} {n}\n", f"{n * 3} {n * 2}\n") for n in "abcdefghijkl"]
+    assert grouped(findings)[3].example.path == "p1"
+
+
 def test_where_all_members_differ_each_distinct_line_is_listed_the_rarest_first():
     names = ["debug"] * 6 + ["beta"] * 6 + ["trace"] * 6 + [*"abcdef", "admin"]
     findings = [

@@ -163,21 +163,26 @@ def _by_words(files: list[_Edited]) -> list[DigestEntry]:
     for variant, held_by in holders.items():
         by_edit[tuple(held_by)].append(variant)
     spread = {variant: len(held_by) for variant, held_by in holders.items()}
+    noun = "snapshot" if any(file.finding.entry for file in files) else "file"
     # Going by edit lifts an odd line out of a file that also has the common edit. But unrelated
     # rewrites share words by chance, and would be torn to pieces: take the shorter reading.
     if len(by_edit) <= len(by_file):
-        return [_entry([files[at] for at in held], own, spread) for held, own in by_edit.items()]
-    return [_entry(members, list(members[0].sites), spread) for members in by_file.values()]
+        return [
+            _entry([files[at] for at in held], own, spread, noun) for held, own in by_edit.items()
+        ]
+    return [_entry(members, list(members[0].sites), spread, noun) for members in by_file.values()]
 
 
-def _entry(files: list[_Edited], shared: list[Variant], spread: dict[Variant, int]) -> DigestEntry:
+def _entry(
+    files: list[_Edited], shared: list[Variant], spread: dict[Variant, int], noun: str
+) -> DigestEntry:
     said = Counter(gist(file.finding) for file in files)
     # The example is one whose message is true of most, and of those the purest.
     files = sorted(files, key=lambda file: (-said[gist(file.finding)], len(file.sites)))
     sites = [file.sites_of(shared) for file in files]
     alone = files[0].sites_of(v for v in shared if spread[v] == len(files))
     odd = alone if len(alone) < len(sites[0]) and are_few(alone) else odd_sites(sites[0])
-    unlike = [f"{_made_by(spread.get(Variant(v.edit), 0))}, but {v.how}" for v in shared if v.how]
+    unlike = [_departure(v, spread.get(Variant(v.edit), 0), noun) for v in shared if v.how]
     targets = [
         own if len(file.sites) > len(shared) else [] for file, own in zip(files, sites, strict=True)
     ]
@@ -193,8 +198,9 @@ def _entry(files: list[_Edited], shared: list[Variant], spread: dict[Variant, in
     )
 
 
-def _made_by(count: int) -> str:
-    return f"the same words changed in {counted(count, 'file') if count else 'other files'}"
+def _departure(variant: Variant, usual: int, noun: str) -> str:
+    others = counted(usual, noun) if usual else f"other {noun}s"
+    return f"the same words changed in {others}, but {variant.how}"
 
 
 def _typical_first(findings: list[Finding]) -> list[Finding]:

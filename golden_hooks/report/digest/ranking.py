@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from math import inf, log2
 
 from golden_hooks.diff.delta import Delta
@@ -11,6 +12,8 @@ from golden_hooks.findings import SEVERITIES
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.surprise import Evidence
 from golden_hooks.report.digest.suspects import Suspect, shortlist
+
+_AHEAD_OF_DEPARTURES = 3
 
 
 def ranked(
@@ -36,22 +39,42 @@ def ranked(
         else entry
         for entry, suspects in zip(entries, found, strict=True)
     ]
-    return [entry.at_its_suspect() for entry in sorted(scored, key=_rank)]
+    peers = groupby(sorted(scored, key=lambda it: (_gravity(it), _surprise(it))), _gravity)
+    return [
+        entry.at_its_suspect()
+        for _, own in peers
+        for entry in _with_departures_lifted(list(own), evidence)
+    ]
 
 
-def _rank(entry: DigestEntry) -> tuple[float, ...]:
+def _gravity(entry: DigestEntry) -> tuple[int, ...]:
+    return (
+        SEVERITIES.index(entry.example.severity),
+        not entry.callouts,
+        bool(entry.view and entry.view.triviality),
+        bool(entry.aspect),
+    )
+
+
+def _surprise(entry: DigestEntry) -> tuple[float, ...]:
     view, count = entry.view, len(entry.findings)
     if view is None:
         score = inf
     else:
         score = round(entry.suspects[0].score, 1) if entry.suspects else -2 * log2(count)
-    return (
-        SEVERITIES.index(entry.example.severity),
-        not entry.callouts,
-        bool(view and view.triviality),
-        bool(entry.aspect),
-        entry.departure is None or count > 1,
-        -score,
-        count,
-        -view.size if view else 0,
-    )
+    return -score, count, -view.size if view else 0
+
+
+def _with_departures_lifted(entries: list[DigestEntry], evidence: Evidence) -> list[DigestEntry]:
+    """A common edit in an odd place scores as low as its group, yet is worth reading early.
+
+    It is often harmless, so the first edits that nothing explains stay ahead of it.
+    """
+    ends = [
+        end
+        for end, entry in enumerate(entries, 1)
+        if entry.suspects and evidence.explanation(entry.suspects[0].word) is None
+    ]
+    cut = max(ends[:_AHEAD_OF_DEPARTURES], default=0)
+    rest = sorted(entries[cut:], key=lambda it: it.departure is None or len(it.findings) > 1)
+    return [*entries[:cut], *rest]

@@ -57,6 +57,14 @@ class Evidence:
 
     def why(self, word: NewWord) -> str:
         """The strongest reason for the score."""
+        if explanation := self.explanation(word):
+            return explanation
+        if self._survives(word):
+            return "the old value stays in like places, and no other file makes this edit"
+        return "no other file makes this edit, and the change's code does not explain it"
+
+    def explanation(self, word: NewWord) -> str | None:
+        """What in the rest of the change accounts for the word, if anything does."""
         edit = word.site.edit
         if self._files[edit] > 1:
             return f"the same edit is made in {counted(self._files[edit], 'snapshot')}"
@@ -66,9 +74,7 @@ class Evidence:
             return f"the same edit is made in {counted(self._sites[edit], 'place')}"
         if (variety := len(self._slots[_slot(word)])) >= _CROWD:
             return f"one of {variety:,} different values that changed in like places"
-        if self._survives(word):
-            return "the old value stays in like places, and no other file makes this edit"
-        return "no other file makes this edit, and the change's code does not explain it"
+        return None
 
     def _score(self, word: NewWord) -> float:
         before, text, after, old = word.before, word.text, word.after, word.replaced
