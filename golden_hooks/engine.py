@@ -69,7 +69,7 @@ def _omissions(options: Options) -> Iterator[str]:
 
 def _with_surroundings(report: Report, change: Change, options: Options) -> Report:
     rewrites = [f for f in report.findings if f.delta and f.rule != "renamed-snapshot"]
-    if not rewrites:
+    if not any(finding.delta for finding in report.findings):
         return report
     from golden_hooks.markers.surroundings import surroundings
 

@@ -20,14 +20,14 @@ _CODE_BYTES = 4_000_000
 
 
 def surroundings(change: Change, findings: Sequence[Finding], globs: Sequence[str]) -> Surroundings:
-    """`findings` are those of the marker rules that have a diff."""
+    """`findings` are those of the marker rules that show a rewrite; there may be none."""
     guard = Guard(change, globs)
     rewritten: dict[str, list[Delta]] = {}
     for finding in findings:
         rewritten.setdefault(finding.path, []).extend(filter(None, [finding.delta]))
     others = [path for path in change.paths if is_foreign(path) and not guard.covers(path)]
-    code = _read(change, others)
-    is_alone = all(
+    code = _read(change, others) if findings else {}
+    is_alone = bool(findings) and all(
         path in code and path in rewritten and _is_all_in(code[path], rewritten[path])
         for path in others
     )

@@ -113,6 +113,27 @@ def test_a_group_offers_its_edit_as_a_bound_unless_that_reaches_an_odd_entry(rep
     assert repo.verify(code=1).findings("marked-update")[0]["bound"] == [["off", "on"]]
 
 
+def test_the_offered_bound_works_when_it_starts_with_a_dash(repo):
+    names = [f"p{n}.out" for n in range(3)]
+    repo.commit(files=GUARD | dict.fromkeys(names, "run -x now\n"))
+    for name in names:
+        repo.write(name, "run +y now\n")
+    (offer,) = re.findall(r"approve --edit -.* --reason", repo.cli("verify", code=1).stdout)
+    repo.cli(*shlex.split(offer), "a flag was renamed")
+    repo.verify()
+
+
+def test_a_commit_hears_of_a_rename_in_one_sentence(repo):
+    snap = "__snapshots__/a.test.js.snap"
+    repo.commit(files={".golden/config.toml": '[guard]\npresets = ["jest"]\n'})
+    repo.commit(files={snap: "exports[`bill 1`] = `119`;\n"})
+    repo.write(snap, "exports[`invoice 1`] = `119`;\n")
+    repo.git("add", "--all")
+    sentence, *rest = repo.cli("verify", "--staged").stdout.splitlines()
+    assert sentence.endswith("'bill 1' became 'invoice 1': 119") and rest == ["", "ok: 1 notice"]
+    assert "+'invoice 1':" in repo.cli("verify").stdout
+
+
 def test_an_agent_is_named_beside_its_reason_and_parts_a_group():
     own, agents = (
         approved(n, "1", "2", "tax", agents=a) for n, a in (("a", ()), ("b", ("codex",)))

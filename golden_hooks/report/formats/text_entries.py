@@ -39,7 +39,8 @@ _BRIEF = _Detail(4, 1, 3, 4, 8)
 
 
 def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
-    entries, hints = found.entries, Hints(found.entries)
+    entries = list(map(_without_renamed_values, found.entries)) if is_brief else found.entries
+    hints = Hints(entries)
     for callout in found.callouts:
         yield [(f"! {visible(callout)}", "callout")]
     approved = [entry for entry in entries if is_brief and _is_approved(entry)]
@@ -96,6 +97,13 @@ def suspect_lines(suspect: Suspect) -> Iterator[Line]:
 def _is_approved(entry: DigestEntry) -> bool:
     """One with a callout is not passed over, even so."""
     return entry.example.rule == "marked-update" and not entry.callouts
+
+
+def _without_renamed_values(entry: DigestEntry) -> DigestEntry:
+    """The sentence of a rename already has the names and values."""
+    if entry.example.rule != "renamed-snapshot":
+        return entry
+    return DigestEntry([finding._replace(delta=None) for finding in entry.findings], entry.callouts)
 
 
 def _approvals(entries: Sequence[DigestEntry]) -> Iterator[Line]:
