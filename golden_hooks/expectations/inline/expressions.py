@@ -5,6 +5,7 @@ Markers store digests of the result: see `values`.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container
 
 from tree_sitter import Node
@@ -32,6 +33,8 @@ _TIGHT = {
 }
 # The commonest tokens, which have one spelling in every language.
 _VERBATIM = {"identifier", "=", ":", "."}
+# Python's `name=1`, `name=other` and `name='text'`, which need at most other quotes.
+_PLAIN_KEYWORD = re.compile(rb"""\w++=(?:\d++|(?!\d)\w++|(['"])[^'"\\\x00-\x1f\x7f]*+\1)""")
 _SUBJECT_TOKENS = 200
 _REMEMBERED = 2000
 # Formatters add and remove these.
@@ -62,6 +65,8 @@ def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> b
     if depth > MAX_DEPTH:
         raise too_deep(node)
     # The commonest nodes come first, and by the shortest way: a file can have tens of thousands.
+    if kind == "keyword_argument" and _PLAIN_KEYWORD.fullmatch(source := node.text or b""):
+        return source.replace(b"'", b'"')
     if kind in _VERBATIM:
         return node.text or b""
     if kind == "integer":

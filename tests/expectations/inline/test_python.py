@@ -196,3 +196,13 @@ def test_the_library_under_another_name():
 
 def test_an_expected_error_whose_text_is_cleaned_first():
     assert values("a.py", "self.assertExpectedInlineMunged(Error, run, '''a''')") == ["a"]
+
+
+@pytest.mark.parametrize(
+    "value", ["1", "1_0", "1E3", "0XA", "None", "'a'", "'\"'", "'\\x41'", "'é'"]
+)
+def test_a_keyword_argument_reads_the_same_with_spaces(value):
+    tight, spaced = values(
+        "a.py", f"assert x == snapshot(f(a={value})) == snapshot(f(a = {value}))"
+    )
+    assert tight == spaced
