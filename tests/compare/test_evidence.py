@@ -43,6 +43,18 @@ def test_a_passed_comparison_reaches_the_marker_and_the_review(project):
     assert project.verify().json["ok"]
 
 
+def test_log_names_the_evidence_of_an_update(project):
+    commit = guarded(project)
+    digest = report(project)["comparison"]["corpus"]["digest"]
+    project.write("expected/one", "new\n")
+    project.cli(*APPROVE)
+    project.commit()
+    shown = project.cli("log", "expected/one").stdout
+    assert f"    basis: rests on reference evidence (corpus {digest[:12]}" in shown
+    changes = json.loads(project.cli("log", "expected/one", "--format=json").stdout)["changes"]
+    assert changes[0]["approvals"][0]["evidence"]["reference"] == commit
+
+
 def test_a_report_that_does_not_vouch_for_this_code_is_refused(project):
     guarded(project)
     project.write("expected/one", "new\n")
