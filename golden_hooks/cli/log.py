@@ -6,13 +6,12 @@ import argparse
 import sys
 from itertools import islice
 
+from golden_hooks import layout
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import reporting_failure
+from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import UNSHALLOW, Repository
-from golden_hooks.log.past import Past
-from golden_hooks.log.subjects import find_subject, known
-from golden_hooks.report.formats.json import VERSION, dumps
 
 EXAMPLE = """\
 golden-hooks log report
@@ -35,14 +34,21 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with reporting_failure(args.format), Repository.discover() as repo:
-        past = Past(repo, args.guard)
+        # Each of the two walks starts as soon as it can, and runs while the rest is imported.
+        survey = Survey(repo, repo.head or repo.commit("HEAD"), layout.UPDATES)
+        from golden_hooks.log.past import Past
+        from golden_hooks.log.subjects import find_subject, known
+
+        past = Past(repo, survey, args.guard)
         subject = find_subject(past, args.name, args.entry)
-        past.touching(past.head, subject.place)  # Git walks while the rest is imported.
+        past.touching(past.head, subject.place)
         from golden_hooks.log.trail import records
         from golden_hooks.report import log
 
         found = islice(known(past, subject, records(past, subject)), args.limit)
         if args.format == "json":
+            from golden_hooks.report.formats.json import VERSION, dumps
+
             changes = [log.document(it, patch=args.patch) for it in found]
             edges = [commit.oid for commit in past.edges]
             sys.stdout.write(dumps({"version": VERSION, "changes": changes, "shallow": edges}))

@@ -62,7 +62,13 @@ def snapshot_config(snapshot: Snapshot) -> Config:
         return Config()
     if not entry.is_file:
         raise ConfigError(f"{layout.CONFIG} is not a regular file", "replace the link with a file")
-    return parse_config(snapshot.content(entry))
+    return _stored_config(snapshot.repo, entry.oid)
+
+
+@lru_cache(maxsize=8)
+def _stored_config(repo: Repository, oid: str) -> Config:
+    """Most commits of a history have the same one."""
+    return parse_config(repo.objects.read(oid))
 
 
 def config_or_default(repo: Repository, commit: str | None) -> Config:

@@ -1,7 +1,7 @@
 """Query commits and merge bases."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from golden_hooks.errors import GitError, MissingHistoryError
@@ -60,27 +60,40 @@ class Addition(NamedTuple):
     entry: Entry
 
 
-def begin_additions(repo: Repository, tip: str, folder: str) -> Callable[[], list[Addition]]:
-    """Start to list each file that was ever added to a folder. Returns a function that waits.
+class Survey:
+    """A whole history, from one walk that git starts now and ends when the repository closes."""
 
-    A merge adds only what none of its parents has. Git is stopped when the repository closes.
-    """
-    flags = ("--full-history", "--root", "-c", "--raw", "-z", "--no-abbrev", "--diff-filter=A")
-    output = repo.speculate("log", *_PLAIN_LOG, *flags, "--format=%H", tip, "--", folder)
+    def __init__(self, repo: Repository, tip: str, folder: str) -> None:
+        self.tip = tip
+        walk = ("--topo-order", "--full-history", "--sparse", "--format=%H %P", tip, "--", folder)
+        diffs = ("--root", "-c", "--raw", "-z", "--no-abbrev")
+        # Or git would write to the pipe, and wake its reader, once for every commit.
+        buffered = repo.with_variables(GIT_FLUSH="0")
+        self._found = buffered.speculate(_surveyed, "log", *_PLAIN_LOG, *diffs, *walk)
 
-    def additions() -> list[Addition]:
-        found, commit = [], ""
-        fields = iter(os.fsdecode(output()).split("\0"))
-        for field in filter(None, map(str.strip, fields)):
-            if field[0] == ":":
-                words = field.split(" ")
-                entry = Entry(words[field.count(":")], words[-2])
-                found.append(Addition(commit, next(fields), entry))
-            else:
-                commit = field
-        return found
+    @property
+    def parents(self) -> dict[str, list[str]]:
+        """Those of every commit. Children come before their parents."""
+        return self._found()[0]
 
-    return additions
+    @property
+    def additions(self) -> list[Addition]:
+        """Each file that was ever added to the folder. A merge adds only what no parent has."""
+        return self._found()[1]
+
+
+def _surveyed(output: bytes) -> tuple[dict[str, list[str]], list[Addition]]:
+    parents, additions, commit = {}, [], ""
+    fields = iter(os.fsdecode(output).split("\0"))
+    for words in filter(None, map(str.split, fields)):
+        if sides := words[0].count(":"):
+            path = next(fields)
+            if words[-1] == "A" * sides:
+                additions.append(Addition(commit, path, Entry(words[sides], words[-2])))
+        else:
+            commit = words[0]
+            parents[commit] = words[1:]
+    return parents, additions
 
 
 def fates_of(repo: Repository, tip: str, paths: Collection[str]) -> dict[str, str | None]:

@@ -86,27 +86,23 @@ class Repository:
             raise GitError(f"git {command} failed: {_complaint(result.stderr)}")
         return result.stdout
 
-    def speculate(self, *args: str) -> Callable[[], bytes]:
+    def speculate(self, parse: Callable[[bytes], Answer], *args: str) -> Callable[[], Answer]:
         """As `begin`, for output that may not be needed: closing the repository stops git."""
-        return self.begin(*args, stop_on_close=True)
+        child = self._start(args)
+        wait = self.in_background(lambda: parse(_output_of(child, args[0])))
+        self.cleanup.callback(child.kill)
+        return wait
 
-    def begin(self, *args: str, stop_on_close: bool = False) -> Callable[[], bytes]:
+    def begin(self, *args: str) -> Callable[[], bytes]:
         """Start git in the background. Returns a function that waits for its output."""
+        child = self._start(args)
+        return self.in_background(lambda: _output_of(child, args[0]))
+
+    def _start(self, args: tuple[str, ...]) -> subprocess.Popen[bytes]:
         pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
-        child = subprocess.Popen(
+        return subprocess.Popen(
             ("git", *args), cwd=self.top, env=self.env, stdin=nothing, stdout=pipe, stderr=pipe
         )
-
-        def output() -> bytes:
-            found, errors = child.communicate()
-            if child.returncode:
-                raise GitError(f"git {args[0]} failed: {_complaint(errors)}")
-            return found
-
-        wait = self.in_background(output)
-        if stop_on_close:
-            self.cleanup.callback(child.kill)
-        return wait
 
     def in_background(self, query: Callable[[], Answer]) -> Callable[[], Answer]:
         """As `begin`, for a function that runs git."""
@@ -233,6 +229,13 @@ def _run(
         )
     except FileNotFoundError as error:
         raise GitError("git was not found on PATH", "install git 2.30 or newer") from error
+
+
+def _output_of(child: subprocess.Popen[bytes], command: str) -> bytes:
+    found, errors = child.communicate()
+    if child.returncode:
+        raise GitError(f"git {command} failed: {_complaint(errors)}")
+    return found
 
 
 def _complaint(stderr: bytes) -> str:

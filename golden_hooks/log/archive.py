@@ -8,18 +8,15 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from golden_hooks import layout
 from golden_hooks.git import history
 from golden_hooks.git.repository import Repository
 from golden_hooks.markers.marker import InvalidMarker, Marker, is_marker_path, parse_marker
 
 
 class Archive:
-    def __init__(self, repo: Repository, head: str) -> None:
-        self._repo = repo
+    def __init__(self, repo: Repository, survey: history.Survey) -> None:
+        self._repo, self._survey = repo, survey
         self._parsed = cache(parse_marker)
-        # Most logs need this second walk of history, so it runs beside the first.
-        self._added = history.begin_additions(repo, head, layout.UPDATES)
 
     def was_added_once(self, seal: str) -> bool:
         return self._seals[seal] == 1
@@ -35,7 +32,7 @@ class Archive:
 
     @cached_property
     def _additions(self) -> list[history.Addition]:
-        return [it for it in self._added() if it.entry.is_file and is_marker_path(it.path)]
+        return [it for it in self._survey.additions if it.entry.is_file and is_marker_path(it.path)]
 
     @cached_property
     def _seals(self) -> Counter[str]:

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from functools import cache, cached_property
+from functools import cached_property
 
 from golden_hooks.branches.base import find_base
 from golden_hooks.config import Config
+from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import Repository
 
 
 class Graph:
-    def __init__(self, repo: Repository, head: str, config: Config) -> None:
-        self._repo, self._head, self._config = repo, head, config
-        query = ("rev-list", "--topo-order", "--parents", head, "--")
-        self.begin = cache(lambda: repo.speculate(*query))
-        """Lets git list the commits while the caller does something else."""
+    def __init__(self, repo: Repository, survey: Survey, config: Config) -> None:
+        self._repo, self._survey, self._config = repo, survey, config
+        self._head = survey.tip
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
         """Children come before their parents."""
-        rows = map(str.split, self.begin()().decode().splitlines())
-        return {row[0]: row[1:] for row in rows}
+        return self._survey.parents
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -54,7 +52,7 @@ class Graph:
     @cached_property
     def _targets(self) -> dict[str, str]:
         line, targets = self._main_line, {}
-        merges = (self.parents[it] for it in reversed(line) if self.parents[it][1:])
+        merges = (it for it in map(self.parents.__getitem__, reversed(line)) if len(it) > 1)
         for target, *waiting in (*merges, (next(iter(line)), self._head)):
             while waiting:
                 if (commit := waiting.pop()) not in line and commit not in targets:

@@ -19,15 +19,16 @@ from golden_hooks.markers.versions import VersionStore
 
 
 class Past:
-    def __init__(self, repo: Repository, guard: Sequence[str] = ()) -> None:
-        self.repo, self.head = repo, repo.commit("HEAD")
+    def __init__(self, repo: Repository, survey: history.Survey, guard: Sequence[str] = ()) -> None:
+        """`survey` is that of HEAD and the folder of markers."""
+        self.repo, self.head = repo, survey.tip
         self.trees = Trees(repo)
         self.now = self.change(self.head, self.head, {})
         self.guard = Guard(self.now, guard)
         """What is guarded today."""
         self.store = VersionStore(self.now.after)
-        self.graph = Graph(repo, self.head, self.guard.config)
-        self.archive = Archive(repo, self.head)
+        self.graph = Graph(repo, survey, self.guard.config)
+        self.archive = Archive(repo, survey)
         self.touching = cache(self._begin_walk)
         """Begins to list the commits that change a place, each with the listed ones before it."""
         self.commits: dict[str, Commit] = {}
@@ -55,8 +56,11 @@ class Past:
         pairs = [(oid, self.head) for oid in oids]
         # Every judgement starts with the config, so look all of them up at once.
         configs = repo.in_background(lambda: commit_changes(repo, pairs, layout.CONFIG))
-        found = history.with_changes(repo, history.log(repo, "--no-walk=unsorted", *oids, "--"))
-        self.graph.begin()
+        commits = history.log(repo, "--no-walk=unsorted", *oids, "--")
+        # Nothing else can be done until the diffs are there, so two processes share them.
+        half = len(commits) // 2
+        older = repo.in_background(lambda: history.with_changes(repo, commits[half:]))
+        found = history.with_changes(repo, commits[:half]) + older()
         self.commits.update((commit.oid, commit) for commit, _ in found)
         self.changed = {commit.oid: paths for commit, paths in found}
 

@@ -12,9 +12,7 @@ from golden_hooks.log.model import Edit, Record, Subject, Witness
 from golden_hooks.markers.model import Address
 from golden_hooks.markers.wording import delta_of
 from golden_hooks.report.digest.entries import approval_remarks, basis_of
-from golden_hooks.report.formats.text_entries import diff_lines
 from golden_hooks.report.styled import Line
-from golden_hooks.report.views.table import view_of
 from golden_hooks.text import some, visible
 
 _INDENT = ("    ", "")
@@ -93,6 +91,9 @@ def _remarks(record: Record, witness: Witness) -> Iterator[tuple[str, str]]:
 
 
 def _patch(record: Record, edit: Edit) -> Iterator[Line]:
+    from golden_hooks.report.formats.text_entries import diff_lines
+    from golden_hooks.report.views.table import view_of
+
     if (delta := _delta(edit)) and not (record.edits[1:] and is_bookkeeping(edit.rewrite)):
         address = edit.addresses[-1]
         if record.edits[1:]:

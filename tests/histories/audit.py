@@ -10,7 +10,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import Repository
+from golden_hooks.layout import UPDATES
 from golden_hooks.log.model import Subject
 from golden_hooks.log.past import Past
 from golden_hooks.log.trail import records
@@ -33,7 +35,7 @@ def audit(kind, seed, folder):
     clone, counts = history.clone, Counter()
     is_excused = bool(history.smuggled and seed % 2 and _approve_afterwards(history))
     with Repository.discover(clone.path) as repo:
-        past = Past(repo)
+        past = Past(repo, Survey(repo, repo.head, UPDATES))
         told = {}
         for record in records(past, EVERYTHING):
             told.setdefault(record.commit.oid, []).extend(record.edits)
