@@ -10,6 +10,7 @@ from golden_hooks.baselines.targets import unit_of
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
 from golden_hooks.git.rawdiff import PathChange
+from golden_hooks.git.snapshot import Entry
 from golden_hooks.log.afterwards import Afterwards
 from golden_hooks.log.edits import EditReader
 from golden_hooks.log.model import Edit, Record, Subject
@@ -127,14 +128,15 @@ class _Walk:
         if subject.is_folder:
             return True
         path = next(filter(subject.holds, change.paths))
-        made = self._weight(path, change.paths[path])
-        done = (self._weight(path, it.paths[path]) for it in earlier if path in it.paths)
+        made = self._edit_weight(path, change.paths[path])
+        done = (self._edit_weight(path, it.paths[path]) for it in earlier if path in it.paths)
         return any((made + weight) % MODULUS == 0 for weight in done)
 
-    def _weight_of(self, path: str, change: PathChange) -> int:
-        whole = self._past.store.whole
-        old, new = (weight_of(it and whole(FileVersion(path, it, False))) for it in change)
-        return new - old
+    def _edit_weight(self, path: str, change: PathChange) -> int:
+        return self._weight(path, change.new) - self._weight(path, change.old)
+
+    def _weight_of(self, path: str, entry: Entry | None) -> int:
+        return weight_of(entry and self._past.store.whole(FileVersion(path, entry, False)))
 
 
 def _earlier_name(change: Change, subject: Subject, edits: Sequence[Edit]) -> Subject | None:
