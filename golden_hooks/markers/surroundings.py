@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from operator import eq
 
 from golden_hooks import layout
 from golden_hooks.diff.delta import Delta
@@ -64,10 +66,19 @@ def _read(change: Change, paths: Sequence[str]) -> dict[str, Delta]:
 def _is_all_in(file: Delta, values: Sequence[Delta]) -> bool:
     """Whether inline snapshots account for every line and word that changed in a source file."""
     spans = [(value.starts[1] - 1, value.starts[1] + len(value.new_lines) + 1) for value in values]
-    if not all(any(a <= c and d <= b for a, b in spans) for _, _, c, d in file.hunks):
+    start, part = _changed_part(file)
+    if not all(any(a <= start + c and start + d <= b for a, b in spans) for *_, c, d in part.hunks):
         return False
-    old = _tokens([file.old, *(value.new for value in values)])
-    return old == _tokens([file.new, *(value.old for value in values)])
+    old = _tokens([part.old, *(value.new for value in values)])
+    return old == _tokens([part.new, *(value.old for value in values)])
+
+
+def _changed_part(file: Delta) -> tuple[int, Delta]:
+    """Without the equal lines at both ends, and how many came first. Short texts diff faster."""
+    old, new = file.old_lines, file.new_lines
+    start = sum(takewhile(bool, map(eq, old, new)))
+    end = sum(takewhile(bool, map(eq, reversed(old[start:]), reversed(new[start:]))))
+    return start, Delta(*(b"".join(side[start : len(side) - end]) for side in (old, new)))
 
 
 def _tokens(texts: Iterable[bytes | None]) -> Counter[bytes]:
