@@ -17,11 +17,11 @@ def recognise(history, refused):
 
 
 def _families(history, finding):
-    """A lost value may be shown under the name of a new one that seems to have replaced it."""
+    """A lost value may be shown under the name of a new one that took its place, or as a file."""
     yield Name(finding.path, (finding.entry or "").rpartition(" ")[0]).family
     lost = sides(finding)[0].strip()
     for name, value in history.base_values().items():
-        if name.path == finding.path and value.strip() == lost:
+        if name.path == finding.path and (value.strip() == lost or not finding.entry):
             yield name.family
 
 
