@@ -108,7 +108,6 @@ class Editor:
         names = siblings(values, self.pick(values))
         if len(names) < 2 or not self._tangle(names[0]):
             return None
-        self._note_twins(values, names)
         values.update(zip(names, [values[name] for name in names[1:]], strict=False))
         del values[names[-1]]
         return Edit(f"delete {names[0]}, and renumber", names[-1], True)
@@ -126,7 +125,8 @@ class Editor:
                 path = self.random.choice(sorted({other.path for other in values if other.test}))
                 test = name.family + suffix
             moves = {old: Name(path, test, old.number) for old in siblings(values, name)}
-        self._note_twins(values, moves)
+        counts = Counter(values.values())
+        self.renamed_twins |= {old.family for old in moves if counts[values[old]] > 1}
         self.renamed |= {old.family for old in moves}
         for old, new in moves.items():
             values[new] = values.pop(old)
@@ -164,10 +164,6 @@ class Editor:
         values[name] = f"{self.fresh()}\n"
         self.reused.add(name.family)
         return Edit(f"add {name} again", name, True)
-
-    def _note_twins(self, values, moving):
-        counts = Counter(values.values())
-        self.renamed_twins |= {name.family for name in moving if counts[values[name]] > 1}
 
     def contest(self, families):
         self.tangled.update(families)

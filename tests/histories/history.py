@@ -43,7 +43,8 @@ class History:
         self.log = [f"drafts = {self.drafts}"]
         self.counts = Counter()
         self.clone.write(".golden/config.toml", CONFIG.format(drafts=str(self.drafts).lower()))
-        self.clone.stage(model.starting_values(self.random))
+        self.first_values = model.starting_values(self.random)
+        self.clone.stage(self.first_values)
         self.clone.commit()
 
     def note(self, habit, detail=""):

@@ -1,6 +1,6 @@
 """The refusals of honest work that docs/markers.md lists, recognised from what was done."""
 
-from tests.histories.model import Name
+from tests.histories.model import Name, members
 from tests.histories.product import sides
 
 _SQUASHES = ("squash", "amend", "fixup", "land by squash")
@@ -34,7 +34,9 @@ def _explanation(history, family):
         return "contested name"
     if "." in family and editor.reshaped[family] > 1 and any_of(*_REPLAYS):
         return "renumbered twice"
-    if family in editor.renamed_twins and any_of(*_SQUASHES):
+    first = [*members(history.first_values, family).values()]
+    shifted_twins = editor.reshaped[family] and len(set(first)) < len(first)
+    if (family in editor.renamed_twins or shifted_twins) and any_of(*_SQUASHES):
         return "ambiguous rename"
     if family in editor.renamed & editor.deleted and any_of("cherry-pick"):
         return "picked removal"
