@@ -109,7 +109,8 @@ class History:
     def hook(self, refuses=None, *, may_show_smuggled=True):
         """Run the hook on the index, and approve if it refuses."""
         refused = product.errors(product.verify(self.clone))
-        if self.smuggled is None and refuses not in (None, bool(refused)):
+        is_wrong = self.smuggled is None and refuses not in (None, bool(refused))
+        if is_wrong and (refused or not self._is_a_revert_by_chance()):
             outcome = "FALSE ALARM" if refused else "FALSE PASS"
             raise End(outcome, f"verify --staged: {product.summary(refused)}")
         if refused:
@@ -118,6 +119,13 @@ class History:
             self.approve(refused)
             if self.smuggled is None:
                 self.must_pass("verify --staged, after approve", may_be_listed=False)
+
+    def _is_a_revert_by_chance(self):
+        """Whether the staged edit exactly undoes a commit."""
+        at = self.clone.values_at
+        edit = oracle.difference(at(self.git("rev-parse", "HEAD")), self.clone.values())
+        commits = self.git("rev-list", "--min-parents=1", "HEAD").split()
+        return any(oracle.difference(at(it), at(f"{it}^")) == edit for it in commits)
 
     def _end_if_shown(self, findings):
         for finding in findings:

@@ -30,6 +30,10 @@ def hook_refuses(edit, base, before, after, *, tangled, drafts):
     )
 
 
+def difference(before, after):
+    return before.items() - after.items(), after.items() - before.items()
+
+
 def _stands_anew(value, base, result):
     return any(text == value and base.get(name) != text for name, text in result.items())
 
