@@ -98,7 +98,8 @@ def test_inline_snapshot_expecttest_and_black(project):
     path = "test_a.py"
 
     def run(*command, **env):
-        project.run(sys.executable, "-m", *command, path, env=PYTHON | env, code=None)
+        # Python would take an edit of the same length, within a second, for no edit.
+        project.run(sys.executable, "-B", "-m", *command, path, env=PYTHON | env, code=None)
 
     def update():
         # One at a time: each rewrites the file from what it read.
