@@ -74,7 +74,9 @@ _DOCTOR = (
     Rule("hook-missing", "error", "No hook runs golden-hooks at a stage that needs it."),
     Rule("fixer-reaches-baseline", "error", "A white-space fixer would rewrite guarded files."),
     Rule("baseline-ignored", "error", "An ignore rule keeps baselines or markers out of commits."),
-    Rule("guard-incomplete", "warning", "Some expected outputs are not guarded."),
+    Rule(
+        "guard-incomplete", "warning", "Some expected outputs are not guarded.", sometimes="notice"
+    ),
     Rule("versions-differ", "warning", "The hook and CI are pinned to different revisions."),
     Rule("agent-hook-off", "warning", "A coding agent's hooks are set up, but do not all run."),
     Rule("owners-missing", "warning", "No code owner answers for markers."),

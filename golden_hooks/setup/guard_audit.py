@@ -187,4 +187,4 @@ class GuardAudit:
 
 
 def _notice(path: str, message: str, hint: str) -> Finding:
-    return Finding.of("guard-incomplete", path, message, hint=hint)._replace(severity="notice")
+    return Finding.of("guard-incomplete", path, message, hint=hint, special=True)
