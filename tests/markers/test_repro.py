@@ -1,4 +1,4 @@
-"""Faults that use by a team brought to light, each kept as the right result."""
+"""Hard cases: an approval covers no more than it showed, and honest work passes."""
 
 import hashlib
 import json
