@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from golden_hooks.environment import inside_git_commit
+from golden_hooks.environment import inside_git_commit, is_placeholder
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
@@ -31,6 +31,7 @@ def judge_change(change: Change, guard: Guard, options: Options) -> Report:
     net = NetJudge(change, guard, options)
     ruling = ruling_of(net)
     findings = [*ruling_findings(change, ruling), *net.markers(change)[1]]
+    findings += _placeholder_trailers(ruling)
     findings = _warn_if_squashed(change, _offer_trailer(net, findings))
     files = {rewrite.address.path for rewrite in ruling.rewrites}
     return Report(tuple(findings), {"guarded_changes": len(files)})
@@ -51,6 +52,18 @@ def lift_ledger_findings(
         else:
             route = file.rewrite_route(finding.lost_from)
         yield from [approved(finding, route)] if route else _offer_trailer(net, [finding])
+
+
+def _placeholder_trailers(ruling: Ruling) -> Iterator[Finding]:
+    paths = (
+        rewrite.address.path
+        for rewrite in ruling.rewrites
+        for step in rewrite.route
+        if step.approval.kind == "trailer" and is_placeholder(step.approval.reason)
+    )
+    for path in dict.fromkeys(paths):
+        message = "its trailer's reason is the placeholder, which tells a reviewer nothing"
+        yield Finding.of("placeholder-reason", path, message, hint="Reword the commit.")
 
 
 def _warn_if_squashed(change: Change, findings: list[Finding]) -> list[Finding]:

@@ -51,6 +51,9 @@ class NetJudge:
         """As if nothing approved anything."""
         return rule_on(change, self.guard_of(change), self.store, (), paths)
 
+    def invalid_markers(self, change: Change) -> set[str]:
+        return {it.path for it in self.markers(change)[1] if it.rule == "marker-invalid"}
+
     def guard_of(self, change: Change) -> Guard:
         config = self.change.after.entry(layout.CONFIG)
         unchanged = layout.CONFIG not in self.change.paths and layout.CONFIG not in change.paths

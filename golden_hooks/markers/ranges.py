@@ -24,6 +24,7 @@ from golden_hooks.markers.guard import Guard
 from golden_hooks.markers.model import Address, ApprovalSource, Rewrite, Route, Ruling, Step
 from golden_hooks.markers.net import NetJudge, steps_of_parent
 from golden_hooks.markers.removed import with_removed_markers
+from golden_hooks.markers.renames import redirected
 from golden_hooks.markers.versions import Version
 
 _CUTS_KEPT = 3
@@ -48,8 +49,7 @@ class _Part:
 
     def __init__(self, net: NetJudge, change: Change, ruling: Ruling) -> None:
         self.change, self.guard = change, net.guard_of(change)
-        self.steps, warnings = net.markers(change)
-        self.invalid = {it.path for it in warnings if it.rule == "marker-invalid"}
+        self.steps = net.markers(change)[0]
         self.passes = not ruling.refused
         self._moved = ruling.moved_files
         self._rewrites = {it.old.address: it for it in ruling.rewrites if it.old}
@@ -103,7 +103,7 @@ class RangeJudge:
         rewrites, renamed = [], list(ruling.renamed)
         for rewrite in ruling.rewrites:
             end = ends.get(rewrite.address) if not rewrite.route else None
-            if end is None or (rewrite.keeps_name and not end.in_test):
+            if end is None or _is_taken_over(change, rewrite, end):
                 rewrites.append(rewrite)
                 continue
             new = end.address and arrivals.get(end.address, rewrite.new)
@@ -255,9 +255,18 @@ class RangeJudge:
 
     def _is_spent(self, rewrite: Rewrite, start: str, merge: history.Commit) -> bool:
         """Whether a marker behind it had landed by `start`, as the lower one of a stack does."""
-        part = self._part(start, merge, False)
+        change = self._part(start, merge, False).change
         sources = {it.approval.source for it in rewrite.route if it.approval.kind == "marker"}
-        return not sources.isdisjoint(part.invalid) or any(map(part.change.before.entry, sources))
+        return any(
+            it in self._net.invalid_markers(change) or change.before.entry(it) for it in sources
+        )
+
+
+def _is_taken_over(change: Change, rewrite: Rewrite, end: _Cut) -> bool:
+    """Rule 11: its value has left, and a test now finds another under its name or behind a link."""
+    link = redirected(change.after, rewrite.address.path)
+    is_elsewhere = link is not None and end.address is not None and end.address.path != link
+    return is_elsewhere or (rewrite.keeps_name and not end.in_test)
 
 
 _Touched = dict[tuple[str, str], set[str]]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from golden_hooks import layout
 from golden_hooks.codeowners import ANY_MARKER, PLACES, owners_in
 from golden_hooks.git import history
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.markers.model import Rewrite, Step
 from golden_hooks.markers.net import NetJudge
 
@@ -15,8 +16,10 @@ def with_removed_markers(net: NetJudge, rewrites: Sequence[Rewrite]) -> list[Rew
     """They still count, with a warning; but not where they would slip past a code owner."""
     change = net.change
     used = {it.approval.source for r in rewrites for it in r.route if it.approval.kind == "marker"}
-    absent = {path for path in used if not change.after.entry(path)}
-    if not (removed := absent and absent & _added_by_the_branch(net)):
+    absent = {it for it in used if not change.after.entry(it)} | (
+        used & net.invalid_markers(change)
+    )
+    if not (removed := absent and _added_by_the_branch(net, absent)):
         return list(rewrites)
     has_owner = any(
         owners_in(forge, change.before.read)[1].approvers(ANY_MARKER) for forge in PLACES
@@ -35,10 +38,14 @@ def with_removed_markers(net: NetJudge, rewrites: Sequence[Rewrite]) -> list[Rew
     return list(map(judged, rewrites))
 
 
-def _added_by_the_branch(net: NetJudge) -> set[str]:
+def _added_by_the_branch(net: NetJudge, markers: set[str]) -> set[str]:
     """What a main line added and pruned is not among them."""
-    change = net.change
+    change, repo = net.change, net.change.repo
     landed = (f"^{it}" for it in {change.before.commit, *net.main_line_tips})
-    commits = history.log(change.repo, "--no-merges", str(change.after.commit), *landed, "--")
-    changes = history.with_changes(change.repo, commits, layout.UPDATES)
-    return {path for _, paths in changes for path, (old, _) in paths.items() if not old}
+    commits = history.log(repo, str(change.after.commit), *landed, "--")
+    added = set()
+    for commit, paths in history.with_changes(repo, commits, layout.UPDATES):
+        merged = [Snapshot.of_commit(repo, parent) for parent in commit.parents[1:]]
+        new = (path for path in markers & paths.keys() if not paths[path].old)
+        added |= {path for path in new if not any(side.entry(path) for side in merged)}
+    return added

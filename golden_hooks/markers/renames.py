@@ -49,32 +49,50 @@ def free_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Ver
     matcher.pair_sole(lambda it: (it.value, _file_name(it), it.address.entry))
     matcher.pair_sole(lambda it: (it.value, _folder(it), it.address.entry))
     matcher.pair_in_order(lambda it: (it.value, it.address.entry), lambda it: True)
-    matcher.pair_sole(
-        lambda it: it.outline and it.outline.subject and (it.value, it.outline.subject)
-    )
+    matcher.pair_sole(lambda it: it.subject and (it.value, it.subject))
     matcher.pair_runs(lambda it: it.test or it.address.path)
     matcher.pair_runs(lambda it: it.address.path)
     matcher.pair_sole(lambda it: it.value)
-    return [pair for pair in matcher.pairs if not _has_other_namesake(*pair, new)]
+    reordered = _reordered_tests(matcher.pairs)
+    return [
+        (old, its)
+        for old, its in matcher.pairs
+        if (old.test, its.test) not in reordered and not _has_other_namesake(old, its, new)
+    ]
+
+
+def _reordered_tests(pairs: Renames) -> set[tuple[Hashable, Hashable]]:
+    """Rule 7 across a move: the tests whose values changed places without their expressions."""
+    tests: defaultdict[tuple[Hashable, Hashable], Renames] = defaultdict(list)
+    for old, new in pairs:
+        if old.test and new.test and not (old.subject and old.subject == new.subject):
+            tests[old.test, new.test].append((old, new))
+
+    def in_order(side: Iterable[Version]) -> list[str]:
+        return [version.id for version in sorted(side, key=lambda it: it.position)]
+
+    sides = ((test, *zip(*own, strict=True)) for test, own in tests.items())
+    return {test for test, olds, news in sides if in_order(olds) != in_order(news)}
 
 
 def _has_other_namesake(old: Version, new: Version, arrived: Mapping[Address, Version]) -> bool:
     """Rule 6 across a move: where the value went, its old name has come too, with another."""
-    tests = [it.outline and it.outline.test for it in (old, new)]
-    if tests[0] and tests[0] == tests[1]:
+    if old.test and new.test and old.test[1] == new.test[1]:
         return False  # Renumbered.
-    path = new.address.path if old.address.entry else posixpath.join(_folder(new), _file_name(old))
-    namesake = arrived.get(Address(path, old.address.entry))
-    return namesake is not None and namesake.value != old.value
+    start, end = old.address.path.split("/"), new.address.path.split("/")
+    paths = ["/".join(end[:-kept] + start[-kept:]) for kept in range(1, len(start) + 1)]
+    names = (Address(path, old.address.entry) for path in (new.address.path, *paths))
+    return any(name in arrived and arrived[name].value != old.value for name in names)
 
 
 def likely_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]) -> Renames:
     """Pair each gone value with a new one beside it or like it, so that a rename hides no edit."""
     matcher = _Matcher(after, gone, arrived)
-    matcher.pair_in_order(lambda it: it.value, lambda it: bool(it.address.entry))
     matcher.pair_sole(lambda it: (_role(it), _file_name(it), it.address.entry))
     matcher.pair_sole(lambda it: it.address.entry and (_role(it), it.address.entry))
-    matcher.pair_sole(lambda it: (it.address.path, (it.outline and it.outline.subject) or it.id))
+    matcher.pair_sole(lambda it: (_role(it), *it.address.path.split("/")[-2:], it.address.entry))
+    matcher.pair_in_order(lambda it: it.value, lambda it: bool(it.address.entry))
+    matcher.pair_sole(lambda it: (it.address.path, it.subject or it.id))
     matcher.pair_alike()
     matcher.pair_in_order(lambda it: it.address.path, lambda it: bool(it.address.entry))
     matcher.pair_sole(_role)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import zip_longest
+from operator import attrgetter
 
 from golden_hooks.markers.model import Step
 from golden_hooks.markers.versions import Version
@@ -14,6 +15,7 @@ Pairs = list[tuple[Version | None, Version | None]]
 
 _ALIGN_LIMIT = 2000
 _TABLE_LIMIT = 10_000
+_position, _subject = attrgetter("position"), attrgetter("subject")
 
 
 def by_name(old: Sequence[Version], new: Sequence[Version]) -> Pairs:
@@ -150,14 +152,6 @@ def _gaps(
             else:
                 gaps[behind][side].append(at)
     return list(gaps.values())
-
-
-def _position(version: Version) -> int:
-    return version.outline.position if version.outline else 0
-
-
-def _subject(version: Version) -> str | None:
-    return version.outline.subject if version.outline else None
 
 
 def _subject_and_value(version: Version) -> Hashable:

@@ -57,6 +57,16 @@ class Version(NamedTuple):
         return self.id, self.mode
 
     @property
+    def position(self) -> int:
+        """Its number in its test."""
+        return self.outline.position if self.outline else 0
+
+    @property
+    def subject(self) -> str | None:
+        """The expression that it is asserted of, if the reader can tell."""
+        return self.outline.subject if self.outline else None
+
+    @property
     def test(self) -> tuple[str, str] | None:
         """The test that numbers it: in its file or, with one value to a file, in its folder."""
         if self.outline is None or self.outline.test is None:

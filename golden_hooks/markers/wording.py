@@ -176,7 +176,7 @@ def _successor(rewrite: Rewrite) -> str:
         return ""
     if _is_unclear_rename(rewrite):
         name = _name(rewrite.new, rewrite.old)
-        return f" (the new {name} has its value, but so have others, so that is no sure rename)"
+        return f" (the new {name} has its value, but it is no sure rename: values repeat or changed places)"
     if len(rewrite.paths) == 1:
         return f" (it was '{rewrite.address.entry}')"
     return f" (diff against the new {_name(rewrite.new, rewrite.old)})"
@@ -263,9 +263,7 @@ def _glimpse(version: Version) -> str:
 def _listing(versions: Sequence[Version]) -> bytes:
     """Test by test as they come, so that both sides list a renamed test at the same place."""
     tests = {test: at for at, test in enumerate(dict.fromkeys(it.test for it in versions))}
-    ordered = sorted(
-        versions, key=lambda it: (tests[it.test], it.outline.position if it.outline else 0)
-    )
+    ordered = sorted(versions, key=lambda it: (tests[it.test], it.position))
     return b"".join(
         b"%b:\n%b\n" % (_label(it).encode("utf-8", "surrogateescape"), it.content().rstrip(b"\n"))
         for it in ordered

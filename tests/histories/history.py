@@ -40,6 +40,8 @@ class History:
         self.smuggled = None
         self.reverted = set()
         """The families that a revert has changed."""
+        self.lower_additions = set()
+        """The families that are new in the lower branch of a stack."""
         self.log = [f"drafts = {self.drafts}"]
         self.counts = Counter()
         self.clone.write(".golden/config.toml", CONFIG.format(drafts=str(self.drafts).lower()))

@@ -40,6 +40,8 @@ def _explanation(history, family):
         return "ambiguous rename"
     if family in editor.renamed & editor.deleted and any_of("cherry-pick"):
         return "picked removal"
+    if history.drafts and family in history.lower_additions:
+        return "stacked draft"
     if family in history.reverted and any_of(*_SQUASHES, "conflict"):
         return "amended revert"
     return None

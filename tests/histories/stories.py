@@ -66,6 +66,9 @@ def _stack(history):
     _open_branch(history)
     history.work()
     lower = history.branch
+    added = history.clone.values().keys() - history.base_values().keys()
+    renamed = history.editor.renamed
+    history.lower_additions = {name.family for name in added} - renamed
     history.switch(upper := history.editor.fresh("upper"), lower)
     history.work()
     history.check()

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.markers.project import CONFIG, GUARD
-from tests.markers.test_repro import JEST, SNAP, approved, hook_refuses, jest, started
+from tests.markers.test_repro import approved, hook_refuses, started
 
 FILES = {"a.golden": "119\n", "b.golden": "0\n"}
 
@@ -99,19 +99,24 @@ def test_the_hook_keeps_the_bases_guard_until_a_narrower_one_has_landed(tmp_path
     assert hook_refuses(project) == []
 
 
-def test_moving_a_folder_does_not_hide_a_swap(tmp_path):
-    project = started(tmp_path, {"old/admin.golden": "allow\n", "old/guest.golden": "deny\n"})
-    project.git("rm", "-r", "--quiet", "old")
-    project.commit("move", {"new/admin.golden": "deny\n", "new/guest.golden": "allow\n"})
-    findings = project.judge(base="main").findings
-    assert [it.delta.new for it in findings] == [b"deny\n", b"allow\n"]
-    project.approve(base="main")
+@pytest.mark.parametrize("how", ["added in a merge", "overwritten"])
+def test_no_other_way_to_lose_a_marker_slips_past_an_owner(tmp_path, how):
+    project = started(tmp_path, {**FILES, "CODEOWNERS": "* @org/team\n"})
+    if how == "overwritten":
+        approved(project, {"a.golden": "666\n"})
+        project.markers()[0].write_text("{}")
+    else:
+        project.commit("own", {"own.txt": "1"})
+        project.branch("side", "main")
+        project.commit("side", {"side.txt": "1"})
+        project.git("merge", "--quiet", "--no-commit", "work")
+        approved(project, {"a.golden": "666\n"})
+        remove_markers(project)
     project.commit()
-    assert project.refused("main") == []
+    assert project.refused("main") == ["a.golden"]
 
 
-def test_moving_a_file_does_not_hide_a_swap_of_its_entries(tmp_path):
-    project = started(tmp_path, {SNAP: jest(("admin 1", True), ("guest 1", False))}, JEST)
-    project.remove(SNAP)
-    project.write(f"src/{SNAP}", jest(("admin 1", False), ("guest 1", True)))
-    assert hook_refuses(project) == [SNAP, SNAP]
+def test_a_trailer_with_the_placeholder_draws_the_warning(tmp_path):
+    project = started(tmp_path, FILES, f'{GUARD}markers = ["file", "trailer"]\n')
+    project.commit("x\n\nGolden-Update: a.golden: WHY IT CHANGED", {"a.golden": "120\n"})
+    assert "placeholder-reason" in project.rules("main")
