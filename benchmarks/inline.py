@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from textwrap import indent
 
 from benchmarks.measure import VERIFY, Job, Row, measure
 
@@ -19,6 +20,7 @@ TESTS = {
     "py": "def test_NUMBER():\n    rows = run(['show', 'NUMBER'])\n"
     f"    assert rows == snapshot([\n        NUMBER,\n{_ROWS}    ])\n\n",
 }
+IN_A_CLASS = "class.py"
 
 
 def staged_edits(folder: Path, suffixes: list[str], size: int, *, inline: bool) -> Job:
@@ -29,9 +31,12 @@ def staged_edits(folder: Path, suffixes: list[str], size: int, *, inline: bool) 
     (folder / "kept.golden").touch()
     numbers, files = count(), {}
     for at, suffix in enumerate(suffixes):
-        tests = range(size // len(TESTS[suffix]))
-        text = "".join(TESTS[suffix].replace("NUMBER", f"{next(numbers) + 10**5}") for _ in tests)
-        files[folder / f"test_{at}.{suffix}"] = text
+        head, test = "", TESTS[suffix.rpartition(".")[2]]
+        if suffix == IN_A_CLASS:
+            head, test = "class TestAll:\n", indent(test.replace("()", "(self)"), "    ")
+        tests = range(size // len(test))
+        text = "".join(test.replace("NUMBER", f"{next(numbers) + 10**5}") for _ in tests)
+        files[folder / f"test_{at}.{suffix}"] = head + text
     git = ("git", "-C", folder, "-c", "user.name=Bench", "-c", "user.email=bench@example.invalid")
     subprocess.run((*git, "init", "--quiet"), check=True)
     for word in ("show", "list"):
@@ -45,6 +50,7 @@ def staged_edits(folder: Path, suffixes: list[str], size: int, *, inline: bool) 
 
 def inline(scratch: Path) -> Iterator[Row]:
     cases = [(f"one changed `.{it}` test file of 100 kB", [it], 100_000, 100) for it in TESTS]
+    cases.append(("the `.py` file with all its tests in one class", [IN_A_CLASS], 100_000, 100))
     for number in (100, 1_000):
         suffixes = (list(TESTS) * number)[:number]
         cases.append((f"{number:,} changed test files of 10 kB", suffixes, 10_000, None))

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from golden_hooks.approve.pending import uncommitted_ruling
 from golden_hooks.baselines import targets
 from golden_hooks.errors import UsageError
-from golden_hooks.expectations.model import Expectation
+from golden_hooks.expectations.inline.table import source_language
+from golden_hooks.expectations.model import ByteRange, Expectation
 from golden_hooks.files import read_if_present, require_inside, write_atomically
 from golden_hooks.git import staging
 from golden_hooks.git.change import Change, staged_change
@@ -91,6 +92,10 @@ def _with_value(
     if held is None or outline is None:
         return None
     name = (now or wanted).address.entry
+    if file.inline and now is None:
+        return _refilled(file, data, held, wanted)
+    if now and file.inline:
+        name = _current_name(now, held)
     if now and name in held and held[name].value == now.content():
         (start, end), text = held[name].span, source.data[slice(*outline.span)]
     elif now is None and name not in held and outline.extent:
@@ -98,12 +103,45 @@ def _with_value(
         text = source.data[slice(*outline.extent)]
     else:
         return None
-    if b"\r\n" in data and b"\r" not in text:
-        text = text.replace(b"\n", b"\r\n")
-    result = data[:start] + text + data[end:]
+    result = _spliced(data, (start, end), text)
     expected = {key: it.value for key, it in held.items()} | {name: wanted.content()}
     reread = parse_file(file, result).expectations or {}
     return result if {key: it.value for key, it in reread.items()} == expected else None
+
+
+def _current_name(now: Version, held: dict[str, Expectation]) -> str:
+    """Refilling a call renumbers the snapshots that follow it in its test."""
+    was, value = now.outline, now.content()
+    fitting = [
+        it.name
+        for it in held.values()
+        if was and (it.test, it.subject, it.value) == (was.test, was.subject, value)
+    ]
+    return fitting[0] if len(fitting) == 1 else now.address.entry
+
+
+def _refilled(
+    file: FileVersion, data: bytes, held: dict[str, Expectation], wanted: Version
+) -> bytes | None:
+    """`data` with `wanted` in the call that was emptied of it, if it then reads as it should."""
+    if not (wanted.outline and source_language(file.path)):
+        return None
+    from golden_hooks.expectations.inline.emptied import refill
+
+    source = wanted.store.content(wanted.file).data
+    if not (edit := refill(file.path, source, wanted.outline, data)):
+        return None
+    result = _spliced(data, *edit)
+    expected = [it.value for it in held.values()]
+    expected.insert(sum(it.span[0] < edit[0][0] for it in held.values()), wanted.content())
+    reread = parse_file(file, result).expectations or {}
+    return result if [it.value for it in reread.values()] == expected else None
+
+
+def _spliced(data: bytes, span: ByteRange, text: bytes) -> bytes:
+    if b"\r\n" in data and b"\r" not in text:
+        text = text.replace(b"\n", b"\r\n")
+    return data[: span[0]] + text + data[span[1] :]
 
 
 def _place_for(

@@ -25,12 +25,15 @@ def verify_markers(change: Change, options: Options) -> Report:
     # Most commits touch nothing guarded, and should not pay for importing the rules.
     from golden_hooks.markers.judge import judge_change
     from golden_hooks.markers.new_files import unfit_files
-    from golden_hooks.markers.siblings import unchanged_siblings
 
     report = judge_change(change, guard, options)
     findings += unfit_files(change, guard)  # Afterwards, when the files' sizes may be known.
-    siblings = unchanged_siblings(change, report.findings)
-    return report._replace(findings=(*findings, *report.findings, *siblings))
+    findings += report.findings
+    if report.findings:
+        from golden_hooks.markers.siblings import unchanged_siblings
+
+        findings += unchanged_siblings(change, report.findings)
+    return report._replace(findings=tuple(findings))
 
 
 def guards_anything(change: Change) -> bool:

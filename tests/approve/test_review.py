@@ -47,6 +47,38 @@ def test_an_inline_literal_is_restored_and_the_code_around_it_stays(project):
     assert project.read("a.test.js") == "// new\r\n" + source.format("total(2)", "119")
 
 
+JS = "test('t', () => {\n  expect(a).toMatchInlineSnapshot(%s);\n  expect(a).%s;\n});\n"
+PY = "def test_t():\n    assert a == snapshot(%s)\n    assert %s == snapshot(%s)\n"
+ARIA, MATCHED = "toMatchAriaSnapshot(`%s`)", "toMatchInlineSnapshot({ id: any }%s)"
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.test.js", JS % ("`\n 1\n`", ARIA % "- a"), JS % ("", ARIA % "")),
+        ("a.test.js", JS % ("", MATCHED % ", `2`"), JS % ("", MATCHED % "")),
+        ("test_a.py", PY % ("[1]", "a", "[1]"), PY % ("", "a", "[1]")),
+        ("test_a.py", PY % ("1", "b", "2"), PY % ("", "b", "3")),
+        ("test_a.py", PY % ("1", "b", "2"), PY % ("", "b", "")),
+        ("test_a.py", PY % ("", "a", "2"), PY % ("", "a", "")),
+    ],
+)
+def test_an_emptied_call_gets_its_literal_back(project, path, before, after):
+    project.commit(files={path: before})
+    project.write(path, "\n" + after.replace(" a ==", " c =="))
+    project.git("add", path)
+    assert "0 left" in project.cli("review", stdin="r\nr\n").stdout
+    assert project.read(path) == "\n" + before.replace(" a ==", " c ==")
+    assert not project.judge(staged=True).findings
+
+
+def test_a_deleted_assertion_is_not_restored_into_another_call(project):
+    project.commit(files={"test_a.py": PY % ("1", "b", "")})
+    project.write("test_a.py", after := "def test_t():\n    assert b == snapshot()\n")
+    assert "no place left" in project.cli("review", stdin="r\n").stderr
+    assert project.read("test_a.py") == after
+
+
 def snaps(**tests):
     """A file of testthat, from the values of each test."""
     return "".join(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import tree_sitter_typescript as typescript
 from tree_sitter import Node
@@ -34,6 +35,8 @@ _TEST = rb"[xf]?(?:it|test|specify)|\w+(?:Test|It)|(?:test|it)[A-Z_]\w*"
 _DECLARER = re.compile(rb"(?P<group>%s)|%s" % (_GROUP, _TEST))
 _NOT_TESTS = {b"step", b"extend", b"use", b"beforeEach", b"beforeAll", b"afterEach", b"afterAll"}
 _BODIES = {"arrow_function", "function_expression", "identifier"}
+_FUNCTIONS = {"arrow_function", "function_expression", "function_declaration", "method_definition"}
+_FAILS_AGAIN = rb"\b(?:throw|expect|assert|fail|done|reject)"
 _STRINGS = ("string", "template_string")
 _TYPED = ("non_null_expression", "as_expression", "satisfies_expression")
 _NAMES = ("identifier", "member_expression", "undefined")
@@ -62,15 +65,38 @@ def dialect(is_typescript: bool, code: bytes) -> Dialect:
         frozenset(("call_expression", "function_declaration")),
         rb"\b(?:%s)\s*[.(]" % _TEST,
         _string,
+        vacancy=_vacancy,
     )
 
 
-def _site(lineage: Lineage) -> Site | None:
+def _calls_matcher(lineage: Lineage) -> bool:
     call, member, name = lineage[-3:]
-    if name.type != "property_identifier" or not _MATCHER.fullmatch(matcher := text(name)):
+    if name.type != "property_identifier" or not _MATCHER.fullmatch(text(name)):
+        return False
+    return call.type == "call_expression" and call.child_by_field_name("function") == member
+
+
+def _vacancy(lineage: Lineage) -> Site | None:
+    if not _calls_matcher(lineage):
         return None
-    if call.type != "call_expression" or call.child_by_field_name("function") != member:
+    holder, receiver = field(lineage[-3], "arguments"), field(lineage[-2], "object")
+    if holder.type != "arguments":
         return None
+    arguments = operands(holder)
+    if not arguments:
+        return Site(holder, (holder.start_byte + 1,) * 2, b"", receiver)
+    if _is_text(arguments[0]):
+        return Site(holder, arguments[0].byte_range, b"", receiver)
+    # Property matchers, which the literal follows.
+    is_alone = len(arguments) == 1 and arguments[0].type == "object"
+    return Site(holder, (arguments[0].end_byte,) * 2, b"", receiver) if is_alone else None
+
+
+def _site(lineage: Lineage) -> Site | None:
+    if not _calls_matcher(lineage):
+        return None
+    call, member, name = lineage[-3:]
+    matcher = text(name)
     holder, receiver = field(call, "arguments"), field(member, "object")
     arguments = [holder] if holder.type in _STRINGS else operands(holder)
     notes = [] if matcher in _STANDARD else [matcher]
@@ -85,9 +111,36 @@ def _site(lineage: Lineage) -> Site | None:
     content = _content(literal, notes)
     if matcher in _ARIA and not content.strip():
         return None  # This asks Playwright to record one.
+    notes += _caught(lineage)
     value = values.aria_template(content) if matcher in _ARIA else _dedented(content)
     padding = int(value != content and bool(re.match(rb"[^`]*`[ \t]*\n", text(literal))))
     return Site(holder, arguments[0].byte_range, values.noted(value, notes), receiver, padding)
+
+
+def _caught(lineage: Lineage) -> list[bytes]:
+    """A note if the assertion stands in a `try` that ignores errors, or must throw."""
+    for at in range(len(lineage) - 4, 0, -1):
+        node = lineage[at]
+        if (kind := node.type) in _FUNCTIONS:
+            # Further out, nothing says when this function is called.
+            return [values.CAUGHT] if at > 1 and _must_throw(lineage[at - 2]) else []
+        is_tried = kind == "try_statement" and field(node, "body") == lineage[at + 1]
+        if is_tried and _swallows_failure(node):
+            return [values.CAUGHT]
+    return []
+
+
+@lru_cache(maxsize=8)
+def _swallows_failure(statement: Node) -> bool:
+    handler = statement.child_by_field_name("handler")
+    return handler is not None and not re.search(_FAILS_AGAIN, text(handler))
+
+
+def _must_throw(call: Node) -> bool:
+    """Whether it is the `expect(...)` of `expect(...).toThrow()`, or of `.rejects.toThrow()`."""
+    if text(call.child_by_field_name("function")) != b"expect" or not call.parent:
+        return False
+    return text(call.parent.child_by_field_name("property")).startswith((b"toThrow", b"rejects"))
 
 
 def _is_text(node: Node) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,6 +28,7 @@ from golden_hooks.expectations.inline.syntax import (
     unwrapped,
 )
 from golden_hooks.expectations.inline.table import TRIGGERS
+from golden_hooks.expectations.model import ByteRange
 from golden_hooks.text import decode
 
 SEPARATOR = "."
@@ -46,6 +47,8 @@ _TEXT_ARGUMENTS = {
 _TEST_PATH = r"(?:^|/)(?:tests?/|testing/|test_[^/]*$|conftest\.py$)|_tests?\.py$"
 _MIRRORED = {b"<=": b">=", b">=": b"<=", b"<": b">", b">": b"<", b"in": b"contains"}
 _MIRRORED |= {b"not in": b"does not contain"}
+_CATCHERS = (b"raises", b"assertRaises", b"assertRaisesRegex", b"suppress")
+_FAILURES = {b"AssertionError", b"Exception", b"BaseException"}
 _SKIP = rb"(?:pytest \. )?(?:mark \. (?:skip|xfail)|unittest \. (?:skip|expectedFailure)|skip)\b"
 
 
@@ -82,7 +85,32 @@ def gaps(data: bytes) -> Iterable[re.Match[bytes]]:
     )
     if len(set(names)) < len(names):
         return ()
-    return re.finditer(rb"\n\r?\n(?=def |async def |class |@)", data)
+    found = list(re.finditer(rb"\n\r?\n(?=def |async def |class |@)", data))
+    if b"class " in data:
+        found += _gaps_in_classes(data)
+    return sorted(found, key=lambda gap: gap.end())
+
+
+def _gaps_in_classes(data: bytes) -> Iterator[re.Match[bytes]]:
+    """Between methods, unless something in one part of a class may stop the tests of another."""
+    names = re.findall(rb"\n    (?:(?:async )?def (?=test)|class )(\w+)", data)
+    if len(set(names)) < len(names) or b"pytestmark" in data or b"\n    pytest.skip" in data:
+        return
+    gap = re.compile(rb"\n(?<!:\n)(?<!:\r\n)\r?\n(?=    (?:def |async def |@))")
+    for it in re.finditer(rb"(?m)^class .*+(?:\n(?![\w@]).*+)*+", data):
+        yield from gap.finditer(data, *it.span())
+
+
+def _open_class(root: Node) -> ByteRange | None:
+    """The decorators and the header of the class with which some code ends."""
+    last = (operands(root) or [root])[-1]
+    definition = last.child_by_field_name("definition") or last
+    if definition.type != "class_definition":
+        return None
+    first = operands(field(definition, "body"))[:1]
+    if not first or first[0].start_point[1] != len(values.INDENT):
+        return None
+    return last.start_byte, first[0].start_byte - len(values.INDENT)
 
 
 def dialect(facts: _Facts, code: bytes) -> Dialect:
@@ -100,10 +128,13 @@ def dialect(facts: _Facts, code: bytes) -> Dialect:
         rb"\bdef\s",
         string_value,
         _skips_all,
+        vacancy=partial(_vacancy, facts),
+        open_group=_open_class,
     )
 
 
-def _site(facts: _Facts, lineage: Lineage) -> Site | None:
+def _call(facts: _Facts, lineage: Lineage) -> Lineage | None:
+    """The lineage of the call that this name makes, if it is one of a snapshot tool."""
     name, parent = lineage[-1], lineage[-2]
     is_method = parent.type == "attribute" and parent.child_by_field_name("attribute") == name
     at = len(lineage) - 2 - is_method
@@ -116,21 +147,89 @@ def _site(facts: _Facts, lineage: Lineage) -> Site | None:
         return None
     if call.has_error:
         raise syntax_error(call)
-    if (word := text(name)) in _TEXT_ARGUMENTS:
-        return _text_site(call, word)
-    if word not in facts.snapshot or (is_method and text(parent.child(0)) not in facts.library):
+    word = text(name)
+    is_snapshot = word in facts.snapshot and (
+        not is_method or text(parent.child(0)) in facts.library
+    )
+    return lineage[: at + 1] if is_snapshot or word in _TEXT_ARGUMENTS else None
+
+
+def _site(facts: _Facts, lineage: Lineage) -> Site | None:
+    if not (to_call := _call(facts, lineage)):
         return None
-    holder = field(call, "arguments")
-    arguments = operands(holder)
-    # syrupy's fixture of the same name takes only keywords.
-    if len(arguments) != 1 or arguments[0].type in ("keyword_argument", "dictionary_splat"):
+    call = to_call[-1]
+    if (word := text(lineage[-1])) in _TEXT_ARGUMENTS:
+        return _text_site(call, word, _caught(to_call))
+    arguments = operands(field(call, "arguments"))
+    if len(arguments) != 1:
         return None
-    notes, subject, is_asserted = _usage(lineage[: at + 1])
-    is_data = unwrapped(arguments[0]).type not in ("identifier", "attribute", "list_splat")
+    (argument,) = arguments
+    if argument.type == "keyword_argument" and text(argument.child(0)) == b"obj":
+        argument = field(argument, "value")
+    # syrupy's fixture of the same name takes only other keywords.
+    if argument.type in ("keyword_argument", "dictionary_splat"):
+        return None
+    notes, subject, is_asserted = _usage(to_call)
+    is_data = unwrapped(argument).type not in ("identifier", "attribute", "list_splat")
     if not (facts.is_certain or (is_data and (is_asserted or facts.is_likely))):
         return None
-    value = values.noted(rendered_once(arguments[0], canonical_string), notes)
-    return Site(call, arguments[0].byte_range, value, subject)
+    notes += _caught(to_call) if values.STORED not in notes else []
+    value = values.noted(rendered_once(argument, canonical_string), notes)
+    return Site(call, argument.byte_range, value, subject)
+
+
+def _vacancy(facts: _Facts, lineage: Lineage) -> Site | None:
+    if text(lineage[-1]) not in facts.snapshot or not (to_call := _call(facts, lineage)):
+        return None
+    if operands(holder := field(to_call[-1], "arguments")):
+        return None
+    return Site(to_call[-1], (holder.start_byte + 1,) * 2, b"", _usage(to_call)[1])
+
+
+def _caught(lineage: Lineage) -> list[bytes]:
+    """A note if a `with` or a `try` of the same function keeps an assertion from failing."""
+    for at in range(len(lineage) - 2, 0, -1):
+        node = lineage[at]
+        if (kind := node.type) == "function_definition":
+            break
+        if kind in ("with_statement", "try_statement") and lineage[at + 1].type == "block":
+            is_with = kind == "with_statement"
+            if _expects_failure(node) if is_with else _swallows_failure(node):
+                return [values.CAUGHT]
+    return []
+
+
+@lru_cache(maxsize=8)
+def _expects_failure(statement: Node) -> bool:
+    items = (it for item in operands(operands(statement)[0]) for it in operands(item)[:1])
+    for item in map(unwrapped, items):
+        call = unwrapped(operands(item)[0]) if item.type == "as_pattern" else item
+        function = text(call.child_by_field_name("function")).rpartition(b".")[2]
+        if function in _CATCHERS and any(map(_names_failure, operands(field(call, "arguments")))):
+            return True
+    return False
+
+
+@lru_cache(maxsize=8)
+def _swallows_failure(statement: Node) -> bool:
+    for clause in operands(statement):
+        if clause.type == "except_clause":
+            *kinds, handler = operands(clause)
+            if not kinds or any(map(_names_failure, kinds)):
+                return not re.search(rb"\b(?:raise|assert|fail)", text(handler))
+    return False
+
+
+def _names_failure(node: Node) -> bool:
+    """Whether these exception classes include that of a failed assertion."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.type in ("tuple", "parenthesized_expression", "as_pattern", "keyword_argument"):
+            pending += operands(node)
+        elif text(node) in _FAILURES:
+            return True
+    return False
 
 
 def _usage(lineage: Lineage) -> tuple[list[bytes], Node, bool]:
@@ -185,7 +284,7 @@ def _comparison(node: Node, call: Node) -> list[bytes]:
     return [b"compared with " + it for it in operators if it not in (b"", b"==")]
 
 
-def _text_site(call: Node, function: bytes) -> Site | None:
+def _text_site(call: Node, function: bytes, notes: list[bytes]) -> Site | None:
     index, keyword = _TEXT_ARGUMENTS[function]
     arguments = operands(field(call, "arguments"))
     named = {text(it.child(0)): it for it in arguments if it.type == "keyword_argument"}
@@ -198,7 +297,7 @@ def _text_site(call: Node, function: bytes) -> Site | None:
     literal = unwrapped(argument)
     if literal.type in ("identifier", "attribute", "list_splat"):
         return None
-    notes = [values.NEGATED] if function.startswith(b"not_") else []
+    notes += [values.NEGATED] if function.startswith(b"not_") else []
     if (value := string_value(literal)) is None:
         value = rendered(literal, canonical_string)
         notes.append(values.COMPUTED)

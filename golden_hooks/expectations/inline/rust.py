@@ -31,6 +31,7 @@ _SIMPLE_ESCAPES = values.C_ESCAPES | {b"0": b"\0"}
 _INERT = rb"# \[ (?:allow|expect|cfg|doc|ignore|inline|path|should_panic|track_caller|rustfmt) "
 _CRATES = {b"expect": b"expect_test", b"STR": b"snapbox"}
 _STOPS = rb"# \[ (?:ignore |should_panic |cfg (?:any|false) \])"
+_PLACEHOLDER = rb"(?is)[\[<{].*[]>}]\Z|.*redacted"
 _BETWEEN = ("field_expression", "arguments", "reference_expression", "field_initializer")
 
 
@@ -72,7 +73,23 @@ def _insta(lineage: Lineage, data: bytes) -> Site | None:
     dedented = decode(b"\n".join(line[margin:] for line in lines))
     value = compared(dedented).encode("utf-8", "surrogateescape")
     padding = len(lines) - 1 - value.count(b"\n") if b"\n" in text(literal) else 0
-    return Site(literal, literal.byte_range, value, arguments, padding)
+    notes = _redactions(arguments, sign, data)
+    return Site(literal, literal.byte_range, values.noted(value, notes), arguments, padding)
+
+
+def _redactions(arguments: Node, sign: Node, data: bytes) -> list[bytes]:
+    """Notes for `{".id" => 7}`, which can hide a change. A placeholder shows in the value."""
+    before, rules = (neighbour(arguments, sign, step) for step in (-3, -2))
+    if not (before and rules and before.type in (",", "..") and text(rules.child(0)) == b"{"):
+        return []
+    words = tokens(rules)
+    return sorted(
+        b"redacts " + selector
+        for left, arrow, right in zip(words, words[1:], words[2:], strict=False)
+        if arrow.type == "=>"
+        and (selector := _string(data, left))
+        and not re.match(_PLACEHOLDER, _string(data, right) or b"")
+    )
 
 
 def _macro(lineage: Lineage, data: bytes, certain: frozenset[bytes]) -> Site | None:

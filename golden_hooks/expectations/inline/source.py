@@ -39,6 +39,15 @@ class SourceSnapshots(NamedTuple):
     """For each `Expectation.test`, what encloses it, from the outside in."""
 
 
+class Slot(NamedTuple):
+    """A call that holds a snapshot, or waits for one."""
+
+    titles: tuple[str, ...]
+    subject: str
+    span: ByteRange
+    value: bytes | None
+
+
 class _Snapshot(NamedTuple):
     """One snapshot, placed from the start of the code that was parsed."""
 
@@ -54,6 +63,7 @@ class _Snapshot(NamedTuple):
 class _Reading(NamedTuple):
     snapshots: list[_Snapshot]
     skips_file: bool
+    open_group: ByteRange | None
 
 
 class _Piece(NamedTuple):
@@ -74,9 +84,9 @@ def read_source(path: str, data: bytes) -> SourceSnapshots:
     positions: Counter[str] = Counter()
     found = []
     is_skipped = any(piece.reading.skips_file for piece in pieces)
-    for start, lines_before, reading in pieces:
+    for number, (start, lines_before, reading) in enumerate(pieces):
         for value, line, span, subject, scopes, owner in reading.snapshots:
-            test = names.of(owner and (start, owner), _skipped(scopes) if is_skipped else scopes)
+            test = names.of(owner and (number, owner), _skipped(scopes) if is_skipped else scopes)
             positions[test] += 1
             found.append(
                 Expectation(
@@ -93,7 +103,7 @@ def read_source(path: str, data: bytes) -> SourceSnapshots:
 
 
 def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[_Piece] | None:
-    """The file, cut between its top-level tests: both sides of a change share nearly all of them.
+    """The file, cut between its tests: both sides of a change share nearly all of them.
 
     A cut inside a string, a comment or brackets leaves a syntax error, so pieces that have none
     read as the whole file does. None if it must be read whole.
@@ -105,11 +115,21 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
             cuts.append(gap.end())
     if len(cuts) == 1:
         return None
-    pieces, lines = [], 0
+    pieces, lines, group = [], 0, b""
     for start, end in pairwise([*cuts, len(data)]):
-        if (reading := _read_piece(language, facts, data[start:end])) is None:
+        # A piece that starts inside a class is read behind the header of that class.
+        is_inside = start > 0 and data.startswith(b" ", start)
+        if is_inside and not group:
             return None
-        pieces.append(_Piece(start, lines, reading))
+        header = group if is_inside else b""
+        code = header + data[start:end]
+        if (reading := _read_piece(language, facts, code)) is None:
+            return None
+        # The class's own snapshots are numbered across all of it.
+        if header and any(it.owner and it.owner[0] == 0 for it in reading.snapshots):
+            return None
+        group = code[slice(*reading.open_group)] if reading.open_group else b""
+        pieces.append(_Piece(start - len(header), lines - header.count(b"\n"), reading))
         lines += data.count(b"\n", start, end)
     return pieces
 
@@ -144,6 +164,24 @@ def declared_tests(path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
     return list(map(_skipped, tests) if file.dialect.skips_file(file.root) else tests)
 
 
+@lru_cache(maxsize=4)
+def slots(path: str, data: bytes) -> list[Slot]:
+    """The snapshots of a readable file, and among them the calls that have none yet."""
+    language = _language(path)
+    strict = language.dialect(language.facts(path, data), data)
+    lenient = strict._replace(site=lambda it: strict.site(it) or strict.vacancy(it))
+    filled = {it.span for it in read_source(path, data).expectations}
+    return [
+        Slot(
+            tuple(scope.title for scope in it.scopes),
+            it.subject,
+            it.span,
+            it.value if it.span in filled else None,
+        )
+        for it in _ParsedCode(lenient, data).read().snapshots
+    ]
+
+
 def _skipped(scopes: tuple[Scope, ...]) -> tuple[Scope, ...]:
     return tuple(scope._replace(skipped=True) for scope in scopes)
 
@@ -175,7 +213,9 @@ class _ParsedCode:
             scopes = tuple([scope for _, scope in enclosing])
             owner = enclosing[-1][0].byte_range if enclosing else None
             found.append(_Snapshot(value, line + padding, span, subjects[subject], scopes, owner))
-        return _Reading(found, self.dialect.skips_file(self.root))
+        return _Reading(
+            found, self.dialect.skips_file(self.root), self.dialect.open_group(self.root)
+        )
 
     def _sites(self) -> Iterator[tuple[Site, _Enclosing]]:
         end = 0

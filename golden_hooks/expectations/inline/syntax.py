@@ -62,6 +62,10 @@ class Dialect(NamedTuple):
     """Whether something at the top level skips every test."""
     respelled: bytes | None = None
     """What to parse instead of the file, if the grammar needs help. It has the same offsets."""
+    vacancy: Callable[[Lineage], Site | None] = lambda lineage: None
+    """For a trigger that has no site: the call that waits for a value, and where that would go."""
+    open_group: Callable[[Node], ByteRange | None] = lambda root: None
+    """The header of the group with which the code ends, if indented code could continue it."""
 
 
 Facts = TypeVar("Facts", bound=Hashable)
@@ -77,7 +81,7 @@ class SourceLanguage(Hashable, Protocol[Facts]):
         """All that the rest of a file, such as its imports, says about how to read a piece."""
 
     def gaps(self, data: bytes) -> Iterable[re.Match[bytes]]:
-        """Each ends where a test seems to start at the top level."""
+        """Each ends where a test seems to start, at the top level or in a group there."""
 
     def dialect(self, facts: Facts, code: bytes) -> Dialect: ...
 

@@ -34,8 +34,8 @@ _TOML = re.compile(
 _SECTION = re.compile(rb"(?m)^-- (%s)(?<= --)(?:\r?\n|\Z)" % _REST)
 _COMPARE = re.compile(
     rb"(?m)%s[ \t]*+(?:cd[ \t]++(?P<folder>\S++)|(?P<guards>(?:\[[^]\n]*+\][ \t]*+|![ \t]*+)*+)"
-    rb"cmp(?:env)?[ \t]++(?:-q[ \t]++)?(?P<actual>'[^'\n]*+'|\S++)[ \t]++"
-    rb"(?P<expected>'[^'\n]*+'|\S++))" % _LINE_START
+    rb"(?:cmp(?:env)?|(?P<copy>cp|mv))[ \t]++(?:-q[ \t]++)?(?P<first>'[^'\n]*+'|\S++)[ \t]++"
+    rb"(?P<second>'[^'\n]*+'|\S++))" % _LINE_START
 )
 
 
@@ -125,32 +125,49 @@ def _trycmd_toml(data: bytes) -> list[Expectation]:
 
 def _testscript(data: bytes) -> list[Expectation]:
     headers = list(_SECTION.finditer(data))
-    uses: dict[bytes, list[re.Match[bytes]]] = {}
-    folder = b"/"
-    for command in _COMPARE.finditer(data, 0, headers[0].start() if headers else 0):
-        word = (command["folder"] or command["expected"]).strip(b"'").replace(b"${/}", b"/")
-        path = posixpath.normpath(posixpath.join(folder, re.sub(rb"^\$\{?WORK\}?/?", b"/", word)))
-        if command["folder"]:
-            folder = path[:_PATH_MAX]
-        else:
-            uses.setdefault(path, []).append(command)
+    names = [header[1].removesuffix(b"--").strip() for header in headers]
+    script = data[: headers[0].start() if headers else 0]
+    uses = _comparisons(script, {_script_path(b"/", name) for name in names})
     found: dict[str, Expectation] = {}
     line, counted_to = 1, 0
     ends = [*(header.start() for header in headers[1:]), len(data)]
-    for header, end in zip(headers, ends, strict=False):
-        name = header[1].removesuffix(b"--").strip()
+    for header, name, end in zip(headers, names, ends, strict=False):
         line += data.count(b"\n", counted_to, header.end())
         counted_to = header.end()
-        if compared := uses.get(posixpath.normpath(b"/" + name.removeprefix(b"$WORK/"))):
+        if compared := uses.get(_script_path(b"/", name)):
             value = data[header.end() : end].replace(b"\r\n", b"\n")
             value += b"\n" if value and not value.endswith(b"\n") else b""
-            guards = {b"".join(command["guards"].split()) for command in compared}
+            guards = {guard for guard, _ in compared}
             notes = [] if b"" in guards else [b"compared under " + it for it in sorted(guards)]
-            span, subject = (header.end(), end), decode(compared[0]["actual"])
+            span, subject = (header.end(), end), decode(compared[0][1])
             # Of two sections with one name, the later overwrites the earlier.
             found.pop(test := decode(name), None)
             found[test] = _single(test, values.noted(value, notes), line, span, subject)
     return list(found.values())
+
+
+def _comparisons(script: bytes, sections: set[bytes]) -> dict[bytes, list[tuple[bytes, bytes]]]:
+    """For each file that `cmp` expects, the conditions of each comparison and its other side."""
+    uses: dict[bytes, list[tuple[bytes, bytes]]] = {}
+    folder, given = b"/", set(sections)
+    for command in _COMPARE.finditer(script):
+        if command["folder"]:
+            folder = _script_path(folder, command["folder"])[:_PATH_MAX]
+            continue
+        first, second = (_script_path(folder, command[it]) for it in ("first", "second"))
+        if command["copy"]:
+            given |= {second} if first in given else set()
+            continue
+        # `cmp want got`, but not `cmp go.mod go.mod.orig`, which compares an input with its copy.
+        is_reversed = first in sections and second not in given and b"$" not in second
+        expected, actual = (first, "second") if is_reversed else (second, "first")
+        uses.setdefault(expected, []).append((b"".join(command["guards"].split()), command[actual]))
+    return uses
+
+
+def _script_path(folder: bytes, word: bytes) -> bytes:
+    path = re.sub(rb"^\$\{?WORK\}?/?", b"/", word.strip(b"'").replace(b"${/}", b"/"))
+    return posixpath.normpath(posixpath.join(folder, path))
 
 
 def _single(test: str, value: bytes, line: int, span: ByteRange, subject: str) -> Expectation:

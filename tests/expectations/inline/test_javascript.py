@@ -107,3 +107,22 @@ def test_a_formatter_changes_neither_subject_nor_matchers():
         ".toMatchInlineSnapshot(\n { id: g((x) => 1.0,), },\n `1`,\n);",
     )
     assert (one.value, one.subject) == (other.value, other.subject)
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "is_caught"),
+    [
+        ("expect(() => CHECK).toThrow()", True),
+        ("await expect(async () => { CHECK }).rejects.toThrow()", True),
+        ("try { CHECK } catch {}", True),
+        ("expect(() => CHECK).not.toThrow()", False),
+        ("await expect(async () => { CHECK }).toPass()", False),
+        ("try { CHECK } finally { f() }", False),
+        ("try { CHECK } catch (e) { done(e) }", False),
+        ("try { f() } catch { CHECK }", False),
+        ("try { it('a', () => { CHECK }) } catch {}", False),
+    ],
+)
+def test_catching_the_failure_is_a_weaker_assertion(wrapper, is_caught):
+    source = wrapper.replace("CHECK", "expect(x).toMatchInlineSnapshot(`1`)")
+    assert values("a.ts", source) == ["1\n(snapshot: its failure is caught)" if is_caught else "1"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from golden_hooks.expectations.inline import python
 from golden_hooks.expectations.inline.source import read_source
 from golden_hooks.expectations.inline.table import inline_expectations
 from golden_hooks.expectations.model import UnreadableFile
@@ -71,3 +72,24 @@ def test_the_end_of_a_file_can_stop_its_first_test(ending, skipped):
     assert [name for name, (it,) in scopes.items() if it.skipped] == [
         f"test_{n}" for n in range(skipped)
     ]
+
+
+@pytest.mark.parametrize(
+    ("opening", "ending"),
+    [
+        ("class TestA:\n", "def test_b():\n    assert x == snapshot(0)\n"),
+        ("@mark.skip(\n  reason='a'\n)\nclass TestA(\n  B,\n):  # c\n\n    'd'\n\n", ""),
+        ("@cases(snapshot(1))\nclass TestA:\n", "    b = snapshot(2)\n"),
+        ("class TestA:\n    a = snapshot(1)\n", "    b = snapshot(2)\n"),
+        ("class TestA:\n", "    def test_0(self): ...\n"),
+        ("class TestA:\n", "    pytestmark = pytest.mark.skip\n"),
+        ("class TestA:\n    a = '''\n", "'''\n"),
+        ("def f():\n    '''\nclass TestA:\n    '''\n", ""),
+    ],
+)
+def test_a_class_reads_as_it_does_whole(monkeypatch, opening, ending):
+    methods = (f"    def test_{n}(self):\n        assert x == snapshot({n})\n\n" for n in range(40))
+    data = f"import inline_snapshot\n{opening}{''.join(methods)}{ending}".encode()
+    in_pieces = read_source.__wrapped__("a.py", data)
+    monkeypatch.setattr(python, "gaps", lambda data: ())
+    assert in_pieces == read_source.__wrapped__("a.py", data)

@@ -206,3 +206,42 @@ def test_a_keyword_argument_reads_the_same_with_spaces(value):
         "a.py", f"assert x == snapshot(f(a={value})) == snapshot(f(a = {value}))"
     )
     assert tight == spaced
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "assert x == snapshot(obj='a')",
+        "self.assertExpectedInline(expect='a', actual=x)",
+        "assert_expected_inline(x, expect='a', skip=1)",
+        "expecttest.Expect(expected='a').assert_expected(x)",
+        "expect(x).to_match_aria_snapshot(expected='a')",
+    ],
+)
+def test_a_value_given_by_keyword(call):
+    assert values("a.py", call) in (["a"], ['"a"'])
+    assert restored("a.py", call, call.replace("'a'", "'b'")) == call
+
+
+@pytest.mark.parametrize("check", ["assert x == snapshot(1)", "self.assertExpectedInline(x, '1')"])
+@pytest.mark.parametrize(
+    ("wrapper", "is_caught"),
+    [
+        ("with pytest.raises(AssertionError): CHECK", True),
+        ("with a, raises((OSError, Exception), match='a') as e:\n if b: CHECK", True),
+        ("with (\n self.assertRaises(AssertionError)\n): CHECK", True),
+        ("with (suppress(OSError, BaseException) as a, b): CHECK", True),
+        ("try: CHECK\nexcept: pass", True),
+        ("try: CHECK\nexcept OSError: raise\nexcept AssertionError as e: print(e)", True),
+        ("with pytest.raises(OSError, match='Exception'): CHECK", False),
+        ("with pytest.raises(Exception): f()\nCHECK", False),
+        ("with pytest.raises(Exception):\n def later(): CHECK", False),
+        ("try: CHECK\nfinally: f()", False),
+        ("try: CHECK\nexcept Exception: log(); raise", False),
+        ("try: f()\nexcept Exception: CHECK", False),
+        ("try: f()\nexcept Exception: pass\nelse: CHECK", False),
+    ],
+)
+def test_catching_the_failure_is_a_weaker_assertion(check, wrapper, is_caught):
+    expected = "1\n(snapshot: its failure is caught)" if is_caught else "1"
+    assert values("a.py", wrapper.replace("CHECK", check)) == [expected]

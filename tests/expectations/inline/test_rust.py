@@ -98,3 +98,20 @@ def test_other_brackets_count_where_the_macro_is_surely_a_snapshot():
     assert values("a.rs", source) == ["d"]
     assert values("a.rs", "use expect_test::expect;\n" + source) == ["a", "d"]
     assert values("a.rs", "use snapbox::str;\n" + source) == ["b", "c", "d"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "redacted"),
+    [
+        ('x, {".b" => 119, ".a" => sorted_redaction(),}', [".a", ".b"]),
+        ('x, match .. { ".id" => "[id]", ".name" => "Ann" }', [".name"]),
+        ('x, {".id" => "[id]", ".key" => "REDACTED"}', []),
+        ('match x { "a" => 1, _ => 2 }', []),
+        ('x, { match y { "a" => 1 } }', []),
+    ],
+)
+def test_a_redaction_that_leaves_no_placeholder_is_a_weaker_assertion(arguments, redacted):
+    notes = "".join(f"\n(snapshot: redacts {it})" for it in redacted)
+    assert values("a.rs", f'fn t() {{ assert_json_snapshot!({arguments}, @"1"); }}') == [
+        "1" + notes
+    ]

@@ -100,3 +100,18 @@ def test_cram_at_another_indentation():
 
 def test_testscript_with_the_portable_separator():
     assert values("a.txtar", "cmp stdout $WORK${/}a${/}b\n-- a/b --\nc\n") == ["c\n"]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("cmp want stdout", ["w\n"]),
+        ("cp stdout got\ncmpenv want got", ["w\n"]),
+        ("cd sub\ncmp ../want out.txt", ["w\n"]),
+        ("cmp input want", ["w\n"]),
+        ("cp input input.orig\nexec tidy\ncmp input input.orig", []),
+        ("cmp input $GOLDEN/input", []),
+    ],
+)
+def test_testscript_expects_the_side_that_the_archive_gives(script, expected):
+    assert values("a.txtar", f"{script}\n-- input --\ni\n-- want --\nw\n") == expected

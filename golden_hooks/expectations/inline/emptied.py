@@ -1,0 +1,40 @@
+"""Put a literal back into the call from which it was taken."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+
+from golden_hooks.expectations.inline.source import Slot, slots
+from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
+
+# From the surest sign that two calls are the same one. A test or its code may have been edited.
+_LIKENESSES: tuple[Callable[[Slot], Hashable], ...] = (
+    lambda it: (it.titles, it.subject),
+    lambda it: it.titles,
+    lambda it: it.subject,
+)
+
+
+def refill(path: str, old: bytes, lost: Expectation, new: bytes) -> tuple[ByteRange, bytes] | None:
+    """What to replace in `new`, and by what, to give it a snapshot of `old` again."""
+    try:
+        before, after = slots(path, old), slots(path, new)
+    except UnreadableFile:
+        return None
+    own = next(it for it in before if it.span == lost.span)
+    for was, now in _counterparts(own, before, after):
+        # Of equal values in one test, any may be named as the one that went.
+        if now.value is None and was.value == own.value:
+            start, end = now.span
+            follows_argument = start == end and not new.endswith(b"(", 0, start)
+            return now.span, b", " * follows_argument + old[slice(*was.span)]
+    return None
+
+
+def _counterparts(own: Slot, before: list[Slot], after: list[Slot]) -> Iterator[tuple[Slot, Slot]]:
+    """Calls paired in order, if each side has as many like this one. Its own comes first."""
+    for key in _LIKENESSES:
+        olds, news = ([it for it in side if key(it) == key(own)] for side in (before, after))
+        if len(olds) == len(news):
+            pairs = (pair for pair in zip(olds, news, strict=True) if pair[0].titles == own.titles)
+            yield from sorted(pairs, key=lambda pair: pair[0] != own)
