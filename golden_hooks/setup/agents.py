@@ -33,7 +33,9 @@ def install(plan: Plan, request: InitRequest, config: Config) -> None:
         file, old = settings.file, plan.read(settings.file)
         if (text := _with_hooks(host, old)) is None:
             wanted = _with_hooks(host, None)
-            plan.advice.append(f"{file} cannot be edited safely. Merge this into it:\n{wanted}")
+            plan.leave_to_user(
+                file, f"{file} cannot be edited safely. Merge this into it:\n{wanted}"
+            )
             continue
         if text == old:
             plan.kept.append(file)

@@ -9,10 +9,11 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from typing import NamedTuple
 
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.errors import ConfigError, GoldenHooksError
 from golden_hooks.files import is_inside, read_if_present, write_atomically
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import read_left_out
+from golden_hooks.runners.documents import parse_document
 from golden_hooks.setup.edits.lines import CREATED
 from golden_hooks.text import file_text, shell_word
 
@@ -80,6 +81,14 @@ class Plan:
         if text is not None and text != old:
             self.write(path, text, summary, executable=executable)
         return text is not None
+
+    def leave_to_user(self, document: str, instruction: str) -> None:
+        """Ask for an edit of a YAML, TOML or JSON file. If the file is broken, say so first."""
+        try:
+            parse_document(self.read(document) or "", document)
+        except ConfigError as error:
+            instruction = f"{error.cause}\n{instruction}"
+        self.advice.append(instruction)
 
     def take_out(self, path: str, change: Callable[[str], str], summary: str) -> None:
         """Plan a removal. A file that `add` created goes too, unless the user has added to it."""

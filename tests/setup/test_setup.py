@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.markers.project import CONFIG, Project
+from tests.setup.team import Team
 
 RUNNER = ".pre-commit-config.yaml"
 SNAPSHOT = "src/__snapshots__/a.test.js.snap"
@@ -202,3 +203,18 @@ def test_snapshots_that_the_guard_cannot_see_are_named(project):
     project.git("add", "--all")
     said = project.cli("doctor").stdout
     assert "a link to data.txt, which is not guarded" in said and "all.golden" not in said
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "wishes"),
+    [
+        (".gitlab-ci.yml", "unit:\n\tscript: [make]\n", {}),
+        ("lefthook.yml", "pre-commit:\n\tjobs: []\n", {}),
+        (".claude/settings.json", '{"env": }\n', {"agents": ("claude",)}),
+    ],
+)
+def test_init_names_the_line_of_a_broken_file_and_leaves_it(tmp_path, file, text, wishes):
+    team = Team.having(tmp_path, {file: text})
+    (advice,) = (it for it in team.init(**wishes).advice if file in it)
+    assert advice.startswith(f"{file} cannot be parsed") and "line" in advice
+    assert team.read(file) == text

@@ -93,7 +93,7 @@ def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
     job = job_text(config, lines, source)
     change = partial(with_child, keys=(), child=job)
     if not plan.add(CONFIG, change, "checks merge requests"):
-        plan.advice.append(f"Add this job to {CONFIG}:\n{job}")
+        plan.leave_to_user(CONFIG, f"Add this job to {CONFIG}:\n{job}")
         return
     request = rules.request_pipeline(lines[0], lines[0])
     others = [job for _, job in _jobs(config)]

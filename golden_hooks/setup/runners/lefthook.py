@@ -43,9 +43,10 @@ def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) ->
         call = shared_call(stage, source, _ARGUMENTS.get(stage, ""))
         job = {"files": f"echo {place}", "run": f"true {{files}}; {call}"}
         if not plan.add(place, partial(_with_job, place, stage, job), "added golden-hooks"):
-            plan.advice.append(
+            plan.leave_to_user(
+                place,
                 f"Add this to the `commands` of {stage} in {place}, and let no `skip`, `only` or "
-                f"`exclude_tags` turn it off:\n{_COMMAND}:\n{_yaml_settings(job)}"
+                f"`exclude_tags` turn it off:\n{_COMMAND}:\n{_yaml_settings(job)}",
             )
 
 
