@@ -176,7 +176,7 @@ def _successor(rewrite: Rewrite) -> str:
         return ""
     if _is_unclear_rename(rewrite):
         name = _name(rewrite.new, rewrite.old)
-        return f" (the new {name} has its value, but it is no sure rename: values repeat or changed places)"
+        return f" (the new {name} has its value, but values repeat or changed places)"
     if len(rewrite.paths) == 1:
         return f" (it was '{rewrite.address.entry}')"
     return f" (diff against the new {_name(rewrite.new, rewrite.old)})"
