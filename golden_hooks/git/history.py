@@ -96,10 +96,12 @@ def _surveyed(output: bytes) -> tuple[dict[str, list[str]], list[Addition]]:
     return parents, additions
 
 
-def fates_of(repo: Repository, tip: str, paths: Collection[str]) -> dict[str, str | None]:
+def fates_of(
+    repo: Repository, revisions: Sequence[str], paths: Collection[str]
+) -> dict[str, str | None]:
     """For each path that history last deleted, the file that git takes for its new name, if any."""
     fates: dict[str, str | None] = {}
-    for commit in deleting_commits(repo, [tip], (f":(literal){path}" for path in paths)):
+    for commit in deleting_commits(repo, revisions, (f":(literal){path}" for path in paths)):
         query = ("diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=DR")
         fields = iter(repo.paths(*query, "--no-commit-id", commit.oid))
         for status in fields:

@@ -67,7 +67,8 @@ class _Coverage:
         replaced = self._split_replacements(refused)
         self._follow_steps()
         self._follow_free_renames()
-        if (refused or self._gone) and strays.connect_renamed_files(self._change, self._pool):
+        is_open, config = refused or self._gone, self._guard.earlier_config
+        if is_open and strays.connect_renamed_files(self._change, config, self._pool):
             refused = self._cover(refused)
             self._follow_steps()
         refused = self._join_replacements(refused, replaced)

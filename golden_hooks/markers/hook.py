@@ -100,12 +100,15 @@ def _seen_only_from_base(
     change = net.change
     refused = {it.new.address for it in ruling.refused if it.new}
     arrived = {version.address for version in ruling.arrivals}
+
+    def is_shown(rewrite: Rewrite) -> bool:
+        return rewrite.new is not None and rewrite.new.address in refused
+
     found = [
         it
         for it in whole.rewrites
         if suspect.intersection(it.paths)
-        and (it.keeps_name or withdrawn.intersection(it.paths))
-        and not (it.new and it.new.address in refused)
+        and (withdrawn.intersection(it.paths) or (it.keeps_name and not is_shown(it)))
     ]
     staged = [it for it in found if _is_staged_replacement(change, it)]
     if not (found := [it for it in found if not it.route]):

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
+from golden_hooks.branches.main_lines import main_lines
+from golden_hooks.config import Config
 from golden_hooks.errors import MissingHistoryError
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
@@ -19,25 +21,37 @@ from golden_hooks.markers.pool import StepPool
 _RENAME_LIMIT = 10
 
 
-def connect_renamed_files(change: Change, pool: StepPool) -> bool:
-    """Connect each file that steps name to where the base's history moved it, if it did."""
+def connect_renamed_files(change: Change, config: Config, pool: StepPool) -> bool:
+    """Connect each file that steps name, and the base lacks, to its name in the base."""
     named = {step.address.path for _, steps in pool.trails() for step in steps}
-    absent = {
-        path: path for path in named if _is_plain_path(path) and not change.before.entry(path)
-    }
-    connected = False
+    absent = {path for path in named if _is_plain_path(path) and not change.before.entry(path)}
+    if not absent or (base := change.before.commit) is None:
+        return False
+    # The steps of a file that was deleted belong to no other.
+    names = [(path, now or "") for path, now in _later_names(change, [base], absent)]
+    if absent := {path for path in absent - dict(names).keys() if not change.after.entry(path)}:
+        # A backport comes from a main line that has renamed the file since.
+        ahead = [*(line.commit for line in main_lines(change.repo, config)), f"^{base}"]
+        edited = {path for path, (old, _) in change.paths.items() if old}
+        later = _later_names(change, ahead, edited) if ahead[1:] else ()
+        names += [(now, path) for path, now in later if now in absent and now]
+    for path, in_base in names:
+        pool.connect_files(path, in_base)
+    return bool(names)
+
+
+def _later_names(
+    change: Change, revisions: Sequence[str], paths: set[str]
+) -> Iterator[tuple[str, str | None]]:
+    """Each path with each name that these commits went on to give it; None if they deleted it."""
+    moving = {path: path for path in paths}
     for _ in range(_RENAME_LIMIT):
-        if not absent or change.before.commit is None:
+        if not moving:
             break
-        fates = history.fates_of(change.repo, change.before.commit, set(absent.values()))
-        for path, now in absent.items():
-            if now in fates:
-                # The steps of a file that was deleted belong to no other.
-                pool.connect_files(path, fates[now] or "")
-                connected = True
-        onward = {path: fates.get(now) for path, now in absent.items()}
-        absent = {path: now for path, now in onward.items() if now and not change.before.entry(now)}
-    return connected
+        fates = history.fates_of(change.repo, revisions, set(moving.values()))
+        onward = {path: fates[now] for path, now in moving.items() if now in fates}
+        yield from onward.items()
+        moving = {path: now for path, now in onward.items() if now and not change.before.entry(now)}
 
 
 class Strays:

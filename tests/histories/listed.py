@@ -30,6 +30,8 @@ def _explanation(history, family):
         return any(history.counts[habit] for habit in habits)
 
     editor = history.editor
+    if history.drafts and family in history.lower_additions:
+        return "stacked draft"
     if family in editor.renamed & (editor.reused | editor.contested) and any_of(*_REPLAYS):
         return "contested name"
     if "." in family and editor.reshaped[family] > 1 and any_of(*_REPLAYS):
@@ -40,8 +42,6 @@ def _explanation(history, family):
         return "ambiguous rename"
     if family in editor.renamed & editor.deleted and any_of("cherry-pick"):
         return "picked removal"
-    if history.drafts and family in history.lower_additions:
-        return "stacked draft"
     if family in history.reverted and any_of(*_SQUASHES, "conflict"):
         return "amended revert"
     return None

@@ -6,7 +6,7 @@ from tests.histories.stories import play
 
 # The single seeds each found a fault once.
 SEEDS = {
-    "honest": [*range(6), 97, 132],
+    "honest": [*range(6), 97, 132, 464],
     "smuggled": [*range(13), 82],
     "ranges": [*range(2), 42, 219, 282, 300],
 }
