@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # Pending requests must fit the smallest pipe (4 KiB), or both ends would deadlock.
 _BATCH = 60
+# By default each reader keeps up to 96 MiB of files that it has already delivered.
+_DELTA_CACHE = "core.deltaBaseCacheLimit=48m"
 SIZE_LIMIT = 256 * 1024 * 1024
 """The largest file that is read into memory. Journals are streamed, and have no limit."""
 
@@ -121,7 +123,7 @@ class ObjectStore:
 
     def _start(self, *args: str) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            ("git", "cat-file", *args),
+            ("git", "-c", _DELTA_CACHE, "cat-file", *args),
             cwd=self._repo.top,
             env=self._repo.env,
             stdin=subprocess.PIPE,
