@@ -42,7 +42,8 @@ class Globs:
 
     def validate(self) -> None:
         """Raise UsageError now if a pattern is malformed."""
-        self._spec  # noqa: B018
+        if not all(map(_plain_test, self.patterns)):
+            self._spec  # noqa: B018
 
     @cached_property
     def _spec(self) -> PathSpec[Pattern]:
@@ -57,19 +58,24 @@ class Globs:
 
 
 def plainly_matches(pattern: str, path: str) -> bool:
-    """A sufficient condition, for the commonest shapes: `*.x`, `dir/*.x` and `**/dir/**`."""
-    return _plain_test(pattern)(path)
+    """A sufficient condition, for the commonest shapes: `dir/*.x`, `dir/name`, `**/dir/**`."""
+    test = _plain_test(pattern)
+    return test is not None and test(path)
 
 
 @lru_cache(maxsize=1024)
-def _plain_test(pattern: str) -> Callable[[str], bool]:
+def _plain_test(pattern: str) -> Callable[[str], bool] | None:
+    """None unless the pattern has one of those shapes, which are all well formed."""
     folder, slash, name = pattern.rpartition("/")
     if re.fullmatch(r"\*\*/[\w.-]+/\*\*", pattern):
         return lambda path: folder[2:] + slash in f"/{path}"
-    if not re.fullmatch(r"/?([\w.-]+/)*\*[\w.-]+", pattern):
-        return lambda path: False
+    if not re.fullmatch(r"/?([\w.-]+/)*\*?[\w.-]+", pattern):
+        return None
     home = folder.lstrip("/")
-    return lambda path: path.endswith(name[1:]) and (not slash or path.rpartition("/")[0] == home)
+    ending = name[1:] if name.startswith("*") else f"/{name}"
+    return lambda path: (
+        f"/{path}".endswith(ending) and (not slash or path.rpartition("/")[0] == home)
+    )
 
 
 def literal_fragments(pattern: str) -> list[str]:
