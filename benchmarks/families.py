@@ -23,7 +23,7 @@ def families(scratch: Path) -> Iterator[Row]:
     for folder in (family, singles):
         repositories.commit_all(folder)
     for name, command in (("verify --all", (*VERIFY, "--all")), ("check", CHECK)):
-        yield _row(f"`{name}`", command, family, singles, rounds=5)
+        yield _row(f"`{name}`", command, family, singles, rounds=11)
     for folder in (family, singles):
         repositories.write(folder / "data/0.txt", "value 0\nnot printed\n")
         repositories.git(folder, "add", "--all")

@@ -56,7 +56,7 @@ def clean_merge(scratch: Path) -> Iterator[Row]:
         _approve(merging)
         git(merging, "commit", "--quiet", "--message", branch)
     git(merging, "checkout", "--quiet", "main")
-    git(merging, "merge", "--quiet", "--no-stat", "--message", "merge", "work")
+    git(merging, "merge", "--message", "merge", "work")
     merged = Path(shutil.copytree(merging, scratch / "merged"))
     git(merging, "reset", "--quiet", "--soft", "HEAD^")
     shutil.copy(merging / ".git/refs/heads/work", merging / ".git/MERGE_HEAD")

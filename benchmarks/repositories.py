@@ -11,7 +11,8 @@ from pathlib import Path
 
 def git(folder: Path, *args: str) -> None:
     identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.invalid")
-    subprocess.run(["git", *identity, "-c", "gc.auto=0", *args], cwd=folder, check=True)
+    command = ("git", *identity, "-c", "gc.auto=0", *args)
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def write(path: Path, text: str) -> None:
