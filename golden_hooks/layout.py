@@ -53,6 +53,8 @@ def golden_entry(path: str) -> BaselineFile | None:
 
     Any name that is not hidden counts, so that an illegal one is still checked and guarded.
     """
+    if GOLDEN not in path:
+        return None
     home, _, rest = f"/{path}".partition(f"/{GOLDEN}/")
     name, _, inner = rest.partition("/")
     return BaselineFile(home[1:], name, inner) if name[:1] not in ("", ".") else None

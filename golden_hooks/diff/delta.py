@@ -9,8 +9,9 @@ from _thread import RLock
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from golden_hooks.diff.hunks import EXACT_LIMIT, evident_hunks, myers, rough_hunks
+from golden_hooks.diff.hunks import EXACT_LIMIT, differing_lines, evident_hunks, myers, rough_hunks
 from golden_hooks.diff.hunks import Hunk as Hunk
+from golden_hooks.diff.invisible import same_but_for_white_space
 
 if TYPE_CHECKING:
     from golden_hooks.diff.spill import Spilled
@@ -70,7 +71,7 @@ class Delta:
     def differs_only_in_white_space(self) -> bool:
         if self.old is None or self.new is None or self.is_same:
             return False
-        return self.old.translate(None, b" \t\r\n") == self.new.translate(None, b" \t\r\n")
+        return same_but_for_white_space(self.old, self.new)
 
     @cached_property
     def hunks(self) -> list[Hunk]:
@@ -87,6 +88,21 @@ class Delta:
         rough = rough_hunks(self.old_lines, self.new_lines)
         self._is_rough = rough is not None
         return rough or myers(old, new)
+
+    @cached_property
+    def length(self) -> int:
+        """How many lines differ."""
+        return differing_lines(self.hunks)
+
+    @cached_property
+    def all_removed(self) -> bytes:
+        old = self.old_lines
+        return b"".join([line for a, b, _, _ in self.hunks for line in old[a:b]])
+
+    @cached_property
+    def all_added(self) -> bytes:
+        new = self.new_lines
+        return b"".join([line for _, _, c, d in self.hunks for line in new[c:d]])
 
     @property
     def is_rough(self) -> bool:
@@ -127,7 +143,7 @@ class Delta:
                     self._spilled[name] = spill(data)
         except OSError:
             return  # With no room on disk, it stays in memory.
-        for name in ("old", "new", "hunks", "old_lines", "new_lines"):
+        for name in ("old", "new", "hunks", "old_lines", "new_lines", "all_removed", "all_added"):
             held.pop(name, None)
 
 

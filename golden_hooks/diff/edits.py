@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import WIDTH
-from golden_hooks.diff.excerpt import Focus, differing_lines
+from golden_hooks.diff.excerpt import Focus
 from golden_hooks.diff.words import SEARCH_LIMIT, WordChange, changed_words
 from golden_hooks.text import decode
 
@@ -49,14 +49,13 @@ Edits = dict[Edit, list[Site]]
 
 
 def is_too_long(delta: Delta) -> bool:
-    return len(delta.hunks) > COMPARED_LINES or differing_lines(delta.hunks) > COMPARED_LINES
+    return delta.length > COMPARED_LINES
 
 
 def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, Edits]:
     """The edits of each text that is not too long, the shortest first while the allowance lasts."""
-    lengths = {delta: differing_lines(delta.hunks) for delta in deltas}
     found, room = {}, _KEPT_CHARACTERS
-    for delta in sorted(lengths, key=lengths.__getitem__):
+    for delta in sorted(dict.fromkeys(deltas), key=lambda delta: delta.length):
         if room < 0 or is_too_long(delta):
             break
         found[delta] = own = edits(delta, len(deltas))

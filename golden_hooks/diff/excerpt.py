@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine, Piece, Spans, draw_context, draw_hunk
+from golden_hooks.diff.hunks import differing_lines
 from golden_hooks.diff.invisible import invisible_difference, invisible_kind
 from golden_hooks.diff.sections import section
 from golden_hooks.text import visible
@@ -64,6 +65,7 @@ def rows(
     """
     if delta.is_binary and not delta.is_same:
         return _binary_rows(delta)
+    length = delta.length if hunks is None else differing_lines(hunks)
     hunks = delta.hunks if hunks is None else hunks
     if not hunks:
         return [remark(f"\\ {_without_lines(delta)}")]
@@ -76,13 +78,9 @@ def rows(
     found += _Layout(delta, limit, context, focus or Focus({}, {})).rows(hunks)
     if delta.is_rough:
         found.append(remark("the change is too large to show in full; `git diff` shows the rest"))
-    elif limit is not None and (more := differing_lines(hunks) - limit) > 0:
+    elif limit is not None and (more := length - limit) > 0:
         found.append(remark(f"+{more} more differing lines"))
     return found
-
-
-def differing_lines(hunks: Sequence[Hunk]) -> int:
-    return sum([b - a if b - a > d - c else d - c for a, b, c, d in hunks])
 
 
 class _Layout:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from itertools import repeat
+from operator import add, itemgetter, sub
 from typing import NamedTuple
 
 EXACT_LIMIT = 8 * 2**20
@@ -34,16 +37,23 @@ def myers(old: bytes, new: bytes) -> list[Hunk]:
         old, new, flag=pygit2.enums.DiffOption.FORCE_TEXT, context_lines=0
     )
     # Reading the headers is many times faster than walking pygit2's hunk objects.
-    return [
-        Hunk(*_span(old_at, old_count), *_span(new_at, new_count))
-        for old_at, old_count, new_at, new_count in re.findall(_HUNK_HEADER, patch.data)
-    ]
+    headers = re.findall(_HUNK_HEADER, patch.data)
+    # Column by column, as calls for each hunk would take longer than the diff itself.
+    old_at, old_count, new_at, new_count = (list(map(itemgetter(n), headers)) for n in range(4))
+    bounds = zip(*_spans(old_at, old_count), *_spans(new_at, new_count), strict=True)
+    return list(map(tuple.__new__, repeat(Hunk), bounds))
 
 
-def _span(start: bytes, count: bytes) -> tuple[int, int]:
-    length = int(count or 1)
-    first = int(start) - 1 if length else int(start)
-    return first, first + length
+def _spans(starts: list[bytes], counts: list[bytes]) -> tuple[list[int], list[int]]:
+    """The starts and the ends on one side. An empty span is headed with the line before it."""
+    lengths = [int(count) if count else 1 for count in counts]
+    firsts = list(map(sub, map(int, starts), map(bool, lengths)))
+    return firsts, list(map(add, firsts, lengths))
+
+
+def differing_lines(hunks: Sequence[Hunk]) -> int:
+    """A line and its replacement count as one."""
+    return sum([b - a if b - a > d - c else d - c for a, b, c, d in hunks])
 
 
 def evident_hunks(old: list[bytes], new: list[bytes]) -> list[Hunk] | None:

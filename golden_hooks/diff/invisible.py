@@ -6,6 +6,15 @@ from codecs import BOM_UTF8
 from typing import Literal
 
 InvisibleKind = Literal["bom", "line ends", "final newline", "whitespace"]
+_WHITE_SPACE = b" \t\r\n"
+_OPENING = 4096
+
+
+def same_but_for_white_space(old: bytes, new: bytes) -> bool:
+    was, now = (side[:_OPENING].translate(None, _WHITE_SPACE) for side in (old, new))
+    if not (was.startswith(now) or now.startswith(was)):
+        return False  # The rest of a long text need not be read.
+    return old.translate(None, _WHITE_SPACE) == new.translate(None, _WHITE_SPACE)
 
 
 def invisible_kind(old: bytes, new: bytes) -> InvisibleKind | None:
@@ -14,7 +23,7 @@ def invisible_kind(old: bytes, new: bytes) -> InvisibleKind | None:
         return None
     if old.removeprefix(BOM_UTF8) == new.removeprefix(BOM_UTF8):
         return "bom"
-    if old.translate(None, b" \t\r\n") != new.translate(None, b" \t\r\n"):
+    if not same_but_for_white_space(old, new):
         return None
     if old.replace(b"\r\n", b"\n") == new.replace(b"\r\n", b"\n"):
         return "line ends"

@@ -9,7 +9,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -32,9 +32,8 @@ class _Format(NamedTuple):
 def _lazy(name: str) -> Callable[[str, bytes], Any]:
     """A function of a reader, imported at its first call: a change needs one or none of them."""
     module, _, function = name.partition(".")
-    return lambda path, data: getattr(import_module(f"{__package__}.{module}"), function)(
-        path, data
-    )
+    load = cache(lambda: getattr(import_module(f"{__package__}.{module}"), function))
+    return lambda path, data: load()(path, data)
 
 
 def _beside(*names: str) -> Sources:

@@ -43,6 +43,7 @@ class Differences:
         """The tests whose values were paired by order and not by number."""
         self.pinned: set[Address] = set()
         """Gone values whose name now holds another, so that no rename excuses them."""
+        self._source_changed: dict[FileVersion, bool] = {}
         for path in store.preloading({path: change.paths[path] for path in paths}):
             self._read(path)
         self._pair()
@@ -102,8 +103,10 @@ class Differences:
         steps = self._pool.steps
         if all(new and _is_led(old, new, steps(old.address)) for old, new in named if old):
             return False
-        sources = table.test_sources(version.address.path, self._store.data(version.file.entry))
-        return not self._changed_endings.isdisjoint(sources)
+        if (file := version.file) not in self._source_changed:
+            sources = table.test_sources(file.path, self._store.data(file.entry))
+            self._source_changed[file] = not self._changed_endings.isdisjoint(sources)
+        return self._source_changed[file]
 
     @cached_property
     def _changed_endings(self) -> set[str]:

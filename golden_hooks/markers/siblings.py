@@ -32,7 +32,7 @@ def unchanged_siblings(change: Change, findings: Sequence[Finding]) -> Iterator[
     """One notice for each family of files in which an update left some platforms behind."""
     updates: defaultdict[str, dict[str, Delta]] = defaultdict(dict)
     for it in findings:
-        if it.rule in _UPDATES and it.delta and None not in (it.delta.old, it.delta.new):
+        if it.rule in _UPDATES and it.delta and None not in it.delta.sizes:
             updates[it.path][it.entry or ""] = it.delta
     families, told = cache(partial(_families, change.after)), set()
     for path, deltas in updates.items():

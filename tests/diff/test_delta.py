@@ -60,3 +60,9 @@ def test_a_huge_file_that_changed_all_over_is_shown_in_part_and_says_so(monkeypa
         assert shown.endswith("too large to show in full; `git diff` shows the rest")
     few = Delta(old, old.replace(b"old 7\n", b"7\n").replace(b"old 29999\n", b"9\n"))
     assert not few.is_rough and len(few.hunks) == 2
+
+
+def test_white_space_is_told_from_words_beyond_the_opening_of_a_long_text():
+    old = b"a b\n" * 3000
+    assert Delta(old, old.replace(b" ", b"   ")).differs_only_in_white_space
+    assert not Delta(old, old + b"c").differs_only_in_white_space

@@ -176,3 +176,11 @@ def test_any_content_can_be_drawn(pairs):
 def test_the_worst_of_several_deviations_has_its_place_and_zero_has_no_ratio():
     said = shown(rewrite("a", "x 0.00\ny 100.0\n", "x 4.90\ny 110.0\n"))
     assert "worst deviation 10 on line 2, away from zero on line 1" in said
+
+
+@pytest.mark.parametrize(
+    ("item", "kind"), [('"f(x)"', "json"), ("f(<masked>)", "json"), ("Row(x)", "text")]
+)
+def test_a_parenthesis_rules_out_json_only_outside_strings_and_masks(item, kind):
+    delta = Delta(f"[{item}, 1]".encode(), f"[{item}, 2]".encode())
+    assert view_of("a", delta).kind == kind

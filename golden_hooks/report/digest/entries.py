@@ -10,7 +10,8 @@ from golden_hooks import layout
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.edits import Edit, Site, focus_on, joined
-from golden_hooks.diff.excerpt import ALL_EDITS, LINE_LIMIT, Row, differing_lines, remark, rows
+from golden_hooks.diff.excerpt import ALL_EDITS, LINE_LIMIT, Row, remark, rows
+from golden_hooks.diff.hunks import differing_lines
 from golden_hooks.diff.lookalikes import told_apart
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.members import Member, members
@@ -139,7 +140,7 @@ class DigestEntry(NamedTuple):
     def _length(self) -> int:
         if self.is_part:
             return differing_lines(joined(site.place for site in self.sites[0]))
-        return differing_lines(self.example.delta.hunks) if self.example.delta else 0
+        return self.example.delta.length if self.example.delta else 0
 
     def _own_suspects(self) -> list[Suspect]:
         """Those of the example, but for edits that it makes again and again."""

@@ -39,13 +39,13 @@ def changed_settings(delta: Delta) -> list[tuple[str, str]] | None:
 
 def _subject(finding: Finding) -> tuple[object, ...]:
     file = layout.baseline_file(finding.path)
-    deleted = finding.delta is not None and finding.delta.new is None
+    deleted = finding.delta is not None and finding.delta.sizes[1] is None
     return file and file.folder, finding.rule, finding.severity, finding.reason, deleted
 
 
 def _is_bookkeeping(finding: Finding) -> bool:
     delta = finding.delta
-    if delta is None or delta.old == delta.new or not is_meta(finding.path):
+    if delta is None or delta.is_same or not is_meta(finding.path):
         return False
     # A new checksum is news if it is an oracle's.
     return delta.new is None or (changed_settings(delta) == [] and not alarms(finding))

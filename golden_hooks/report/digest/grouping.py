@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.edits import Edit, Edits, Site, edits_of_all, joined
-from golden_hooks.diff.excerpt import LINE_LIMIT, differing_lines
+from golden_hooks.diff.excerpt import LINE_LIMIT
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import alarms, fixer_callout, is_meta
 from golden_hooks.report.digest.departures import EditedFile, Variant, is_minority, variants
@@ -116,8 +116,8 @@ def _by_lines(files: list[tuple[Finding, Delta]]) -> list[DigestEntry]:
     """Each is held against the commonest of the others, to find the lines that set it apart."""
     groups: dict[Hashable, tuple[Delta, list[Finding]]] = {}
     for finding, delta in files:
-        bulk = Bulk(delta)
-        groups.setdefault(_fingerprint(bulk.removed, bulk.added), (delta, []))[1].append(finding)
+        lines = _fingerprint(delta.all_removed, delta.all_added)
+        groups.setdefault(lines, (delta, []))[1].append(finding)
     commonest = sorted(groups.values(), key=lambda group: -len(group[1]))[:2]
     entries = []
     for delta, findings in groups.values():
@@ -186,7 +186,7 @@ def _entry(
     targets = [
         own if len(file.sites) > len(shared) else [] for file, own in zip(files, sites, strict=True)
     ]
-    if odd and differing_lines(files[0].delta.hunks) > LINE_LIMIT:
+    if odd and files[0].delta.length > LINE_LIMIT:
         targets[0] = odd
     return DigestEntry(
         [pointing_at(file.finding, _places(own)) for file, own in zip(files, targets, strict=True)],

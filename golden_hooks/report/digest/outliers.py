@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from golden_hooks.diff.delta import Delta, Hunk, split_lines
 from golden_hooks.diff.edits import Edit, Site, joined, sites
-from golden_hooks.diff.excerpt import differing_lines
+from golden_hooks.diff.hunks import differing_lines
 from golden_hooks.diff.words import SEARCH_LIMIT
 from golden_hooks.text import decode
 
@@ -73,9 +73,7 @@ class Bulk:
 
     def __init__(self, delta: Delta) -> None:
         self._delta = delta
-        old, new = delta.old_lines, delta.new_lines
-        self.removed = b"".join([line for a, b, _, _ in delta.hunks for line in old[a:b]])
-        self.added = b"".join([line for _, _, c, d in delta.hunks for line in new[c:d]])
+        self.removed, self.added = delta.all_removed, delta.all_added
 
     def odd_sites(self, peer: Bulk | None) -> list[Site]:
         """The lines that a like file lacks, or else that the first lines' edits do not explain."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, islice, pairwise
+from itertools import compress, islice, pairwise
 from math import log2, log10
 
 from golden_hooks.diff.delta import Delta
@@ -151,11 +151,7 @@ def _batches(deltas: Iterable[Delta]) -> Iterator[Iterator[bytes]]:
     for delta in sorted(deltas, key=_size):
         if (room := room - _size(delta)) < 0:
             break
-        added, removed = (
-            b"".join(chain.from_iterable(map(side, delta.hunks)))
-            for side in (delta.added, delta.removed)
-        )
-        batch.append((delta.new or b"", added, removed))
+        batch.append((delta.new or b"", delta.all_added, delta.all_removed))
         if (held := held + _size(delta)) > _BATCH_BYTES:
             yield map(b"\n".join, zip(*batch, strict=True))
             batch, held = [], 0
@@ -190,8 +186,8 @@ def _new_in(code: Iterable[Delta]) -> set[Hashable]:
 
 def _triples(words: list[str], wanted: set[str], position: int) -> list[tuple[str, str, str]]:
     """Each run of three words that has a wanted one at this position."""
-    starts = compress(range(len(words) - 2), map(wanted.__contains__, words[position:]))
-    return [(words[at], words[at + 1], words[at + 2]) for at in starts]
+    columns = words, words[1:], words[2:]
+    return list(compress(zip(*columns, strict=False), map(wanted.__contains__, columns[position])))
 
 
 def _size(delta: Delta) -> int:

@@ -10,7 +10,8 @@ from golden_hooks import layout, lfs
 from golden_hooks.diff.delta import Delta
 from golden_hooks.report.views.view import View
 
-_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]")
+# Not a list of calls, as in `[Row(1)]`: outside a string, only a masked value has a parenthesis.
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*[\[{](?![^"<(]*+\([^<]*+\Z)')
 # Starts with plain text, which is found at the speed of a scan.
 _FRACTION = re.compile(rb"\.(?<=\d\.)\d|e-(?<=\de-)\d")
 
@@ -33,7 +34,7 @@ def _may_be_json(delta: Delta) -> bool:
 
 def _changes_fractions(delta: Delta) -> bool:
     return _is_rewritten_text(delta) and any(
-        _FRACTION.search(b"".join(delta.removed(hunk) + delta.added(hunk))) for hunk in delta.hunks
+        map(_FRACTION.search, (delta.all_removed, delta.all_added))
     )
 
 

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import repeat
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.excerpt import Row, differing_lines, remark
+from golden_hooks.diff.excerpt import Row, remark
 from golden_hooks.diff.words import changed_words
 from golden_hooks.report.views.escapes import Look, Run, screen, spelt, without_escapes
 from golden_hooks.report.views.view import Layer, View
@@ -64,7 +64,7 @@ class TerminalView(View):
 
     @property
     def account(self) -> str | None:
-        text, style = (differing_lines(delta.hunks) for delta in (self._text, self._style))
+        text, style = self._text.length, self._style.length
         said = [
             f"the text of {counted(text, 'line')} changed" if text else "no visible text changed"
         ]
