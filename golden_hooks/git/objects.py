@@ -59,20 +59,19 @@ class ObjectStore:
 
         It ends early, and in silence, at an object that is missing or too large.
         """
-        half = _BATCH // 2
-        obstacles = (BrokenPipeError, EOFError, OversizedBlobError)
-        with contextlib.suppress(*obstacles), self._start("--batch") as child:
+        with contextlib.suppress(EOFError, OversizedBlobError), self._start("--batch") as child:
+            feeder = threading.Thread(target=_ask_all, args=(child, oids), daemon=True)
+            feeder.start()
             try:
-                _ask(child, oids[:half])
-                for at, oid in enumerate(oids):
-                    if at % half == 0:
-                        _ask(child, oids[at + half : at + 2 * half])
+                for oid in oids:
                     if (data := _read_answer(child)) is None:
                         return
                     self._streamed[oid] = len(data)
                     yield data
             finally:
                 child.kill()
+                cast(IO[bytes], child.stdout).close()  # This ends a git behind a launcher too.
+                feeder.join()
 
     def find(self, oid: str) -> bytes | None:
         """Read an object that may be missing from this clone."""
@@ -156,6 +155,12 @@ def _ask(reader: subprocess.Popen[bytes], oids: Sequence[str]) -> None:
     requests = cast(IO[bytes], reader.stdin)
     requests.write(_lines(oids))
     requests.flush()
+
+
+def _ask_all(reader: subprocess.Popen[bytes], oids: Sequence[str]) -> None:
+    """It waits while git does, so it needs a thread. The reading side notices if git has ended."""
+    with contextlib.suppress(OSError), cast(IO[bytes], reader.stdin):
+        _ask(reader, oids)
 
 
 def _read_answer(reader: subprocess.Popen[bytes]) -> bytes | None:
