@@ -11,7 +11,8 @@ _OPENING = 4096
 
 
 def same_but_for_white_space(old: bytes, new: bytes) -> bool:
-    was, now = (side[:_OPENING].translate(None, _WHITE_SPACE) for side in (old, new))
+    was = old[:_OPENING].translate(None, _WHITE_SPACE)
+    now = new[:_OPENING].translate(None, _WHITE_SPACE)
     if not (was.startswith(now) or now.startswith(was)):
         return False  # The rest of a long text need not be read.
     return old.translate(None, _WHITE_SPACE) == new.translate(None, _WHITE_SPACE)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import compress, islice, pairwise
+from itertools import compress, count, islice, pairwise
 from math import log2, log10
 
 from golden_hooks.diff.delta import Delta
@@ -24,6 +24,8 @@ _BATCH_BYTES = 50_000
 _FEW_CLUES = 30
 _CROWD = 5
 _PADDING = re.compile(r"\s+|\s*([\W_])\1{2,}\s*")
+
+_Phrase = tuple[str, str, str]
 
 
 class Evidence:
@@ -125,6 +127,8 @@ class Evidence:
         """Count, in the whole of the changed files, only the phrases that a score asks about."""
         texts = {word.text for word in self._words}
         frames = {(word.before, word.after) for word in self._words}
+        openers = {first for first, _ in frames}
+        wanted = texts | openers
         self._new: Counter[Hashable] = Counter()
         self._old: Counter[Hashable] = Counter()
         self._frames: Counter[Hashable] = Counter()
@@ -133,16 +137,21 @@ class Evidence:
         for batch in _batches(self._edits):
             new, added, removed = (_lines_with(clues, text) for text in batch)
             words = words_of(new)
-            kept = _framed(words, frames)
+            places = _places(words, wanted)
+            kept = _framed(words, places, frames)
             self._new.update(kept)
             self._frames.update(phrase[::2] for phrase in kept)
-            around = _triples(words, texts, 1)
+            around = _triples(words, [at - 1 for at in places if at and words[at] in texts])
             # A pair of two new words is met from both sides, and counts once.
             self._new.update(phrase[1:] for phrase in around)
             self._new.update(phrase[:2] for phrase in around if phrase[0] not in texts)
             # The old files are the new ones, but for the lines that differ.
-            self._old.update([*kept, *_framed(words_of(removed), frames)])
-            self._old.subtract(Counter(_framed(words_of(added), frames)))
+            went, came = (
+                _framed(own, _places(own, openers), frames)
+                for own in map(words_of, (removed, added))
+            )
+            self._old.update([*kept, *went])
+            self._old.subtract(Counter(came))
 
 
 def _batches(deltas: Iterable[Delta]) -> Iterator[Iterator[bytes]]:
@@ -167,10 +176,13 @@ def _lines_with(clues: set[str], text: bytes) -> bytes:
     return b"\n".join(filter(search, text.split(b"\n")))
 
 
-def _framed(words: list[str], frames: set[tuple[str, str]]) -> list[tuple[str, str, str]]:
-    """Each run of three words whose outer two are one of the frames."""
-    opening = _triples(words, {first for first, _ in frames}, 0)
-    return [phrase for phrase in opening if phrase[::2] in frames]
+def _places(words: list[str], wanted: set[str]) -> list[int]:
+    return list(compress(count(), map(wanted.__contains__, words)))
+
+
+def _framed(words: list[str], starts: list[int], frames: set[tuple[str, str]]) -> list[_Phrase]:
+    """Each run of three words from one of the starts whose outer two are one of the frames."""
+    return [phrase for phrase in _triples(words, starts) if phrase[::2] in frames]
 
 
 def _new_in(code: Iterable[Delta]) -> set[Hashable]:
@@ -184,10 +196,10 @@ def _new_in(code: Iterable[Delta]) -> set[Hashable]:
     return found
 
 
-def _triples(words: list[str], wanted: set[str], position: int) -> list[tuple[str, str, str]]:
-    """Each run of three words that has a wanted one at this position."""
-    columns = words, words[1:], words[2:]
-    return list(compress(zip(*columns, strict=False), map(wanted.__contains__, columns[position])))
+def _triples(words: list[str], starts: list[int]) -> list[_Phrase]:
+    """The run of three words from each start that has one."""
+    end = len(words) - 2
+    return [(words[at], words[at + 1], words[at + 2]) for at in starts if at < end]
 
 
 def _size(delta: Delta) -> int:
