@@ -150,6 +150,9 @@ def _origins(branch: Ruling) -> dict[Address, Address]:
     for old, new in pairs:
         if old and new and old.address != new.address:
             origins[new.address] = old.address
+    for old, new, *_ in branch.refused:
+        if old and new and old.test and old.address == new.address:
+            origins[new.address] = new.address
     return origins
 
 

@@ -136,6 +136,7 @@ class _Coverage:
             own = set(map(id, steps))
             siblings = (step for step in self._pool.siblings(rewrite.old) if id(step) not in own)
             steps += [step for step in siblings if shifted or not self._is_in_place(step)]
+            steps = [step for step in steps if step.may_be_about(rewrite.address)]
         return steps
 
     def _is_in_place(self, step: Step) -> bool:

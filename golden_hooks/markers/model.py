@@ -61,7 +61,10 @@ class Step(NamedTuple):
     target: Address | None = None
     """Its new name, if the step renames it."""
     origin: Address | None = None
-    """Its name at the merge base, if the branch had renamed it before this step."""
+    """Its name at the merge base, if the branch had renamed it before this step.
+
+    It equals `address` if the branch had changed it without approval.
+    """
     mode: str | None = None
     """The new mode, if the step changes it."""
     kind: Literal["cumulative", "replacement", "resolution"] | None = None
@@ -80,6 +83,10 @@ class Step(NamedTuple):
     @property
     def end(self) -> Address:
         return self.target or self.address
+
+    def may_be_about(self, sibling: Address) -> bool:
+        """Numbers shift, but an unapproved value may have been swapped with its sibling's."""
+        return self.origin != self.address or sibling == self.address
 
     @property
     def addresses(self) -> list[Address]:

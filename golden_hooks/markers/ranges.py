@@ -100,10 +100,20 @@ class RangeJudge:
             return ruling
         ends = self._walk(change, commits, refused)
         arrivals = {version.address: version for version in ruling.arrivals}
+        changed = {*arrivals, *(it.new.address for it in ruling.rewrites if it.new)}
+        changed |= {new.address for _, new in ruling.renamed}
+        moved = set(ruling.moved_files.values())
+
+        def is_absorbed(end: _Cut) -> bool:
+            """Rule 11: a value that ends where the base had an equal one is simply gone."""
+            name = None if end.in_test else end.address
+            is_known = name is None or name in changed or name.path in moved
+            return not is_known and bool(name and change.before.entry(name.path))
+
         rewrites, renamed = [], list(ruling.renamed)
         for rewrite in ruling.rewrites:
             end = ends.get(rewrite.address) if not rewrite.route else None
-            if end is None or _is_taken_over(change, rewrite, end):
+            if end is None or _is_taken_over(change, rewrite, end) or is_absorbed(end):
                 rewrites.append(rewrite)
                 continue
             new = end.address and arrivals.get(end.address, rewrite.new)

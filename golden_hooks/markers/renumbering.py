@@ -63,7 +63,7 @@ def _by_steps(
     """The most pairs, in order, such that each old value stays, or steps edit or remove it."""
     if len(old) * len(new) > _TABLE_LIMIT:
         return None
-    fates = [_reachable(version.id, steps) for version in old]
+    fates = [_reachable(version, steps) for version in old]
     subjects = set(map(_subject, new))
 
     def fits(at: int, to: int) -> bool:
@@ -89,8 +89,9 @@ def _by_steps(
     return partner | {at: unpaired[old[at].address] for at in removed}
 
 
-def _reachable(start: str, steps: Sequence[Step]) -> set[str | None]:
-    reached: set[str | None] = {start}
+def _reachable(start: Version, steps: Sequence[Step]) -> set[str | None]:
+    steps = [step for step in steps if step.may_be_about(start.address)]
+    reached: set[str | None] = {start.id}
     while more := {step.new for step in steps if step.old and step.old in reached} - reached:
         reached |= more
     return reached

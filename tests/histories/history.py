@@ -133,6 +133,10 @@ class History:
         for finding in findings:
             if finding.delta and self.smuggled.is_shown(finding.path, *product.sides(finding)):
                 raise End("ok", "the smuggled change was shown to an approver")
+            family = listed.family_of(finding)
+            is_copied = family == self.smuggled.victim.family and family in self.editor.contested
+            if is_copied and finding.delta and finding.delta.new is None:
+                raise End("ok", "a conflict left a copy, and the original's removal was approved")
 
     def approve(self, shown, base=None):
         self.note("approve", f"{f'--base {base} ' * bool(base)}({product.summary(shown)})")

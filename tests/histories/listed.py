@@ -16,9 +16,13 @@ def recognise(history, refused):
     return "" if None in names else ", ".join(sorted(names))
 
 
+def family_of(finding):
+    return Name(finding.path, (finding.entry or "").rpartition(" ")[0]).family
+
+
 def _families(history, finding):
     """A lost value may be shown under the name of a new one that took its place, or as a file."""
-    yield Name(finding.path, (finding.entry or "").rpartition(" ")[0]).family
+    yield family_of(finding)
     lost = sides(finding)[0].strip()
     for name, value in history.base_values().items():
         if name.path == finding.path and (value.strip() == lost or not finding.entry):

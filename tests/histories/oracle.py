@@ -57,6 +57,10 @@ class Smuggled(NamedTuple):
                 name.family not in {n.family for n in base} and text in old.values()
                 for name, text in result.items()
             )
+        rest = iter(new[name] for name in sorted(new))
+        is_kept = len(new) > len(old) and all(old[name] in rest for name in sorted(old))
+        if is_kept and self.follows_renames:
+            return False  # The test has since gained an assertion, and this may be its value.
         return self._count(new.values()) > self._count(old.values())
 
     def is_shown(self, path, old, new):

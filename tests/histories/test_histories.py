@@ -7,7 +7,7 @@ from tests.histories.stories import play
 # The single seeds each found a fault once.
 SEEDS = {
     "honest": [*range(6), 97, 132, 464],
-    "smuggled": [*range(13), 82],
+    "smuggled": [*range(13), 82, 1226, 1484],
     "ranges": [*range(2), 42, 219, 282, 300],
 }
 
