@@ -11,7 +11,9 @@ from tests.markers.project import CONFIG, Project
 from tests.support import PROJECT
 
 TOOLS = PROJECT / ".tools/snapshots"
-PYTHON = {"PYTHONPATH": TOOLS / "python", "CI": None, "GITHUB_ACTIONS": None}
+# inline-snapshot rewrites nothing in CI, or in a worker of xdist.
+UNSET = dict.fromkeys(("CI", "GITHUB_ACTIONS", "PYTEST_XDIST_WORKER"))
+PYTHON = {"PYTHONPATH": TOOLS / "python", **UNSET}
 IGNORED = "node_modules\ntarget\n__pycache__\n.pytest_cache\n.inline-snapshot\n*.bak\n"
 
 
