@@ -12,7 +12,8 @@ from tests.support import PROJECT
 
 TOOLS = PROJECT / ".tools/snapshots"
 # inline-snapshot rewrites nothing in CI, or in a worker of xdist.
-UNSET = dict.fromkeys(("CI", "GITHUB_ACTIONS", "PYTEST_XDIST_WORKER"))
+IN_CI = ("CI", "GITHUB_ACTIONS", "BUILD_ID", "BUILD_NUMBER", "BUILDKITE", "CIRCLECI", "JENKINS_URL")
+UNSET = dict.fromkeys((*IN_CI, "PYTEST_XDIST_WORKER"))
 PYTHON = {"PYTHONPATH": TOOLS / "python", **UNSET}
 IGNORED = "node_modules\ntarget\n__pycache__\n.pytest_cache\n.inline-snapshot\n*.bak\n"
 
