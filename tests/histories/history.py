@@ -88,6 +88,9 @@ class History:
 
     def _must_be_lifted(self, base):
         """The manual promises that approving lifts each refusal that it lists."""
+        if refused := product.errors(product.verify(self.clone)):
+            self.approve(refused)
+            self.must_pass("verify --staged, after approving that", may_be_listed=False)
         self.clone.commit()
         if refused := product.errors(product.verify(self.clone, base)):
             self.approve(refused, base)
@@ -120,7 +123,7 @@ class History:
                 self._end_if_shown(refused)
             self.approve(refused)
             if self.smuggled is None:
-                self.must_pass("verify --staged, after approve", may_be_listed=False)
+                self.must_pass("verify --staged, after approve")
 
     def _is_a_revert_by_chance(self):
         """Whether the staged edit exactly undoes a commit."""
