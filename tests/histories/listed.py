@@ -38,7 +38,8 @@ def _explanation(history, family):
         return "stacked draft"
     if family in editor.renamed & (editor.reused | editor.contested) and any_of(*_REPLAYS):
         return "contested name"
-    if "." in family and editor.reshaped[family] > 1 and any_of(*_REPLAYS):
+    shifts = editor.reshaped[family] + (family in editor.renamed)
+    if "." in family and shifts > 1 and any_of(*_REPLAYS):
         return "renumbered twice"
     first = [*members(history.first_values, family).values()]
     shifted_twins = editor.reshaped[family] and len(set(first)) < len(first)
