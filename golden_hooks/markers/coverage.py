@@ -13,7 +13,7 @@ They judge the net change between two snapshots. `ranges` and `hook` build on th
    one, or a whole test or file moves in order. `bill 1` = 119 may become `invoice 1` = 119.
 6. A name on both sides with different values is rule 1, wherever the old value went.
    Moving `a` to `b` and adding another `a` is refused, and so is swapping `a` and `b`, also while
-   their folder or file moves.
+   their folder or file moves, or a part that their names share is renamed.
 7. Renumbering is free if the test's source changed, and each value keeps its order or, inline, its
    asserted expression. `[false]` may become `[true, false]`.
 8. A rename with an edit is one step that names both sides, and rule 1 holds for it.

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from golden_hooks import layout
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.model import Address
+from golden_hooks.markers import namesakes
 from golden_hooks.markers.versions import Version
 
 Renames = list[tuple[Version, Version]]
+_Test = tuple[str, str] | None
 
 _ALIKE = 0.5
 _TELLING_LINE_LIMIT = 8
@@ -42,9 +43,23 @@ def redirected(snapshot: Snapshot, path: str) -> str | None:
 
 
 def free_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]) -> Renames:
-    """Pair equal values, where no other pairing is possible or the names and the order tell."""
-    new = {version.address: version for version in arrived}
-    matcher = _Matcher(after, gone, new.values())
+    """Pair equal values, unless the move hides that they changed places."""
+    gone, new = list(gone), {version.address: version for version in arrived}
+    pairs = _equal_values(after, gone, new.values())
+    reordered = _reordered_tests(pairs)
+    swapped = {old.address for old, _ in namesakes.renamed_along(pairs, gone, new.values())}
+    return [
+        (old, its)
+        for old, its in pairs
+        if (old.test, its.test) not in reordered
+        and old.address not in swapped
+        and not namesakes.moved_along(old, its, new)
+    ]
+
+
+def _equal_values(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]) -> Renames:
+    """Pair them where no other pairing is possible, or the names and the order tell."""
+    matcher = _Matcher(after, gone, arrived)
     matcher.pair_sole(lambda it: it.value)
     matcher.pair_sole(lambda it: (it.value, _file_name(it), it.address.entry))
     matcher.pair_sole(lambda it: (it.value, _folder(it), it.address.entry))
@@ -53,17 +68,12 @@ def free_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Ver
     matcher.pair_runs(lambda it: it.test or it.address.path)
     matcher.pair_runs(lambda it: it.address.path)
     matcher.pair_sole(lambda it: it.value)
-    reordered = _reordered_tests(matcher.pairs)
-    return [
-        (old, its)
-        for old, its in matcher.pairs
-        if (old.test, its.test) not in reordered and not _has_other_namesake(old, its, new)
-    ]
+    return matcher.pairs
 
 
-def _reordered_tests(pairs: Renames) -> set[tuple[Hashable, Hashable]]:
+def _reordered_tests(pairs: Renames) -> set[tuple[_Test, _Test]]:
     """Rule 7 across a move: the tests whose values changed places without their expressions."""
-    tests: defaultdict[tuple[Hashable, Hashable], Renames] = defaultdict(list)
+    tests: defaultdict[tuple[_Test, _Test], Renames] = defaultdict(list)
     for old, new in pairs:
         if old.test and new.test and not (old.subject and old.subject == new.subject):
             tests[old.test, new.test].append((old, new))
@@ -75,19 +85,12 @@ def _reordered_tests(pairs: Renames) -> set[tuple[Hashable, Hashable]]:
     return {test for test, olds, news in sides if in_order(olds) != in_order(news)}
 
 
-def _has_other_namesake(old: Version, new: Version, arrived: Mapping[Address, Version]) -> bool:
-    """Rule 6 across a move: where the value went, its old name has come too, with another."""
-    if old.test and new.test and old.test[1] == new.test[1]:
-        return False  # Renumbered.
-    start, end = old.address.path.split("/"), new.address.path.split("/")
-    paths = ["/".join(end[:-kept] + start[-kept:]) for kept in range(1, len(start) + 1)]
-    names = (Address(path, old.address.entry) for path in (new.address.path, *paths))
-    return any(name in arrived and arrived[name].value != old.value for name in names)
-
-
 def likely_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]) -> Renames:
     """Pair each gone value with a new one beside it or like it, so that a rename hides no edit."""
+    gone, arrived = list(gone), list(arrived)
     matcher = _Matcher(after, gone, arrived)
+    for old, new in _swaps(_equal_values(after, gone, arrived), gone, arrived):
+        matcher.pair(old, new)
     matcher.pair_sole(lambda it: (_role(it), _file_name(it), it.address.entry))
     matcher.pair_sole(lambda it: it.address.entry and (_role(it), it.address.entry))
     matcher.pair_sole(lambda it: (_role(it), *it.address.path.split("/")[-2:], it.address.entry))
@@ -99,6 +102,15 @@ def likely_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[V
     return matcher.pairs
 
 
+def _swaps(pairs: Renames, gone: Sequence[Version], arrived: Sequence[Version]) -> Renames:
+    """Where equal values changed places, each old one with what now stands in its place."""
+    successors = dict(_reordered_tests(pairs))
+    places: dict[tuple[_Test, int], Version]
+    places = {(it.test, it.position): it for it in arrived if it.test}
+    numbered = ((old, places.get((successors.get(old.test), old.position))) for old, _ in pairs)
+    return [*namesakes.renamed_along(pairs, gone, arrived), *((a, b) for a, b in numbered if b)]
+
+
 class _Matcher:
     def __init__(self, after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]):
         self._after = after
@@ -106,11 +118,15 @@ class _Matcher:
         self._arrived = {version.address: version for version in arrived}
         self.pairs: Renames = []
 
+    def pair(self, old: Version, new: Version) -> None:
+        if old.address in self._gone and new.address in self._arrived and self._may(old, new):
+            self.pairs.append((self._gone.pop(old.address), self._arrived.pop(new.address)))
+
     def pair_sole(self, key: Callable[[Version], Hashable]) -> None:
         """Pair where exactly one of each side has a key."""
         for olds, news in self._buckets(key):
             if len(olds) == len(news) == 1:
-                self._pair(olds[0], news[0])
+                self.pair(olds[0], news[0])
 
     def pair_in_order(
         self, key: Callable[[Version], Hashable], wanted: Callable[[Version], bool]
@@ -121,7 +137,7 @@ class _Matcher:
             for old in olds:
                 fits = (at for at in reversed(range(len(waiting))) if self._may(old, waiting[at]))
                 if (at := next(fits, None)) is not None:
-                    self._pair(old, waiting.pop(at))
+                    self.pair(old, waiting.pop(at))
 
     def pair_runs(self, unit: Callable[[Version], Hashable]) -> None:
         """Pair a whole test or file with the only one that holds the same values in order."""
@@ -140,7 +156,7 @@ class _Matcher:
         for olds, news in runs.values():
             if len(olds) == len(news) == 1:
                 for old, new in zip(olds[0], news[0], strict=True):
-                    self._pair(old, new)
+                    self.pair(old, new)
 
     def pair_alike(self) -> None:
         """Pair those that share most of their lines, the most alike first."""
@@ -158,7 +174,7 @@ class _Matcher:
                     likeness = len(own & lines[at]) / max(len(own), len(lines[at]))
                     scored += [(-likeness, number, at)] if likeness >= _ALIKE else []
             for _, number, at in sorted(scored):
-                self._pair(olds[number], news[at])
+                self.pair(olds[number], news[at])
 
     def _buckets(
         self, key: Callable[[Version], Hashable]
@@ -173,10 +189,6 @@ class _Matcher:
 
     def _may(self, old: Version, new: Version) -> bool:
         return may_move(self._after, old.address.path, new.address.path)
-
-    def _pair(self, old: Version, new: Version) -> None:
-        if old.address in self._gone and new.address in self._arrived and self._may(old, new):
-            self.pairs.append((self._gone.pop(old.address), self._arrived.pop(new.address)))
 
 
 def _folder(version: Version) -> str:

@@ -35,6 +35,70 @@ def test_moving_a_file_does_not_hide_a_swap_of_its_entries(tmp_path, names):
     assert len(hook_refuses(project)) == 2
 
 
+def _snapshots(kind, names, values):
+    pairs = list(zip(names, values, strict=False))
+    if kind == "jest":
+        return {SNAP: jest(*((f"{name} 1", value) for name, value in pairs))}
+    if kind == "insta":
+        header = "---\nsource: src/lib.rs\nexpression: it\n---\n"
+        return {f"snapshots/{name}.snap": f"{header}{value}\n" for name, value in pairs}
+    return {f"t/{name}.golden": f"{value}\n" for name, value in pairs}
+
+
+def _renamed(tmp_path, kind, names, new_names, new_values):
+    before = _snapshots(kind, names, "ABC")
+    guard = 'paths = ["t/*"]' if kind == "files" else f'presets = ["{kind}"]'
+    project = started(tmp_path, before, f"[guard]\n{guard}\n")
+    for path in before:
+        project.remove(path)
+    for path, text in _snapshots(kind, new_names, new_values).items():
+        project.write(path, text)
+    return project
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "new_names", "values"),
+    [
+        ("jest", ["auth admin", "auth a guest"], ["log in admin", "log in a guest"], "BA"),
+        ("jest", ["admin can edit", "guest can edit"], ["admin may edit", "guest may edit"], "BA"),
+        ("jest", ["old a", "old b", "old c"], ["new a", "new b", "new c"], "BCA"),
+        ("insta", ["auth__admin", "auth__guest"], ["login__admin", "login__guest"], "BA"),
+        ("insta", ["auth__t", "auth__t-2"], ["login__t", "login__t-2"], "BA"),
+        ("files", ["auth_admin", "auth_guest"], ["login_admin", "login_guest"], "BA"),
+        ("files", ["admin", "guest"], ["admin-chromium", "guest-chromium"], "BA"),
+    ],
+)
+def test_renaming_what_names_share_does_not_hide_a_swap(tmp_path, kind, names, new_names, values):
+    project = _renamed(tmp_path, kind, names, new_names, values)
+    assert len(hook_refuses(project)) == len(names)
+    findings = project.judge(staged=True).findings
+    shown = {(it.delta.old.strip(), it.delta.new.strip()) for it in findings}
+    assert shown == {(a.encode(), b.encode()) for a, b in zip("ABC", values, strict=False)}
+    project.approve()
+    project.commit()
+    assert project.refused("main") == []
+
+
+@pytest.mark.parametrize("kind", ["jest", "insta", "files"])
+@pytest.mark.parametrize(
+    ("names", "new_names"),
+    [
+        (["auth_admin", "auth_guest"], ["login_admin", "login_guest"]),
+        (["a_renders", "a_button_renders"], ["b_renders", "b_button_renders"]),
+        (["auth_admin", "auth_guest"], ["login_owner", "login_visitor"]),
+        (["auth_works", "auth_fails"], ["login_renders", "login_fails", "login_works"]),
+    ],
+)
+def test_renaming_what_names_share_is_free(tmp_path, kind, names, new_names):
+    assert hook_refuses(_renamed(tmp_path, kind, names, new_names, "ABC")) == []
+
+
+def test_a_renamed_test_may_gain_a_first_value(tmp_path):
+    project = started(tmp_path, {SNAP: jest(("a 1", "A"), ("a 2", "B"))}, JEST)
+    project.write(SNAP, jest(("b 1", "new"), ("b 2", "A"), ("b 3", "B")))
+    assert hook_refuses(project) == []
+
+
 def test_a_later_link_does_not_put_other_values_where_a_folder_was(tmp_path):
     project = started(tmp_path, {"u/a.golden": "yes\n"})
     project.git("mv", "u", "old")

@@ -1,0 +1,69 @@
+"""Rule 6 across a move: where a value went, its old name has come too, and holds another value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, product, takewhile
+from operator import eq
+
+from golden_hooks.markers.model import Address
+from golden_hooks.markers.versions import Version
+
+_PART = re.compile(r"[^\W_]+|[\W_]")
+_CUT_LIMIT = 16
+"""How many cuts are tried from either end of what differs. The cost is its square."""
+
+
+def moved_along(old: Version, new: Version, arrived: Mapping[Address, Version]) -> bool:
+    """Whether its name stands in the new file or folder, with another value."""
+    if old.test and new.test and old.test[1] == new.test[1]:
+        return False  # Renumbered.
+    start, end = old.address.path.split("/"), new.address.path.split("/")
+    paths = ["/".join(end[:-kept] + start[-kept:]) for kept in range(1, len(start) + 1)]
+    names = (Address(path, old.address.entry) for path in (new.address.path, *paths))
+    return any(name in arrived and arrived[name].value != old.value for name in names)
+
+
+def renamed_along(
+    pairs: Iterable[tuple[Version, Version]], gone: Iterable[Version], arrived: Iterable[Version]
+) -> Iterator[tuple[Version, Version]]:
+    """Each old value of `pairs` that changed places within a renamed group, with its namesake.
+
+    A value went from `auth admin` to `login guest`, while `auth guest` is gone and `login admin`
+    has arrived. So `auth` became `login`, and the namesake is `login admin`.
+    """
+    left = {(_name(it), it.position) for it in gone}
+    came = {(_name(it), it.position): it for it in arrived}
+    for old, new in pairs:
+        for own, other in _crossings(_name(old), _name(new)):
+            namesake = came.get((own, old.position))
+            if namesake and namesake.value != old.value and (other, new.position) in left:
+                yield old, namesake
+                break
+
+
+def _name(version: Version) -> str:
+    """Without its number in a test, which may shift."""
+    path, entry = version.test or version.address
+    return f"{path}\0{entry}\0"
+
+
+def _crossings(old: str, new: str) -> Iterator[tuple[str, str]]:
+    """Both ways of giving each name the other's ending, for each cut where the two differ."""
+    for at, to in product(_cuts(old, new), _cuts(new, old)):
+        one, other = new[:to] + old[at:], old[:at] + new[to:]
+        if one not in (old, new):
+            yield one, other
+            yield other, one
+
+
+def _cuts(name: str, other: str) -> list[int]:
+    start = _shared_length(name, other)
+    end = len(name) - _shared_length(name[start:][::-1], other[start:][::-1])
+    cuts = [at for at in accumulate(map(len, _PART.findall(name))) if start <= at <= end]
+    return sorted({*cuts[:_CUT_LIMIT], *cuts[-_CUT_LIMIT:]})
+
+
+def _shared_length(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
