@@ -67,6 +67,7 @@ def _equal_values(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Ve
     matcher.pair_sole(lambda it: it.subject and (it.value, it.subject))
     matcher.pair_runs(lambda it: it.test or it.address.path)
     matcher.pair_runs(lambda it: it.address.path)
+    matcher.pair_runs(lambda it: it.address.path, in_place=True)
     matcher.pair_sole(lambda it: it.value)
     return matcher.pairs
 
@@ -139,8 +140,11 @@ class _Matcher:
                 if (at := next(fits, None)) is not None:
                     self.pair(old, waiting.pop(at))
 
-    def pair_runs(self, unit: Callable[[Version], Hashable]) -> None:
-        """Pair a whole test or file with the only one that holds the same values in order."""
+    def pair_runs(self, unit: Callable[[Version], Hashable], *, in_place: bool = False) -> None:
+        """Pair a whole test or file with the only one that holds the same values in order.
+
+        With `in_place`, each is paired only with itself, so a twin elsewhere does not count.
+        """
         shared = {it.value for it in self._gone.values()} & {
             a.value for a in self._arrived.values()
         }
@@ -151,8 +155,8 @@ class _Matcher:
             for version in side.values():
                 if version.value in shared:
                     units[unit(version)].append(version)
-            for run in units.values():
-                runs[tuple(version.value for version in run)][number].append(run)
+            for own, run in units.items():
+                runs[in_place and own, *(version.value for version in run)][number].append(run)
         for olds, news in runs.values():
             if len(olds) == len(news) == 1:
                 for old, new in zip(olds[0], news[0], strict=True):

@@ -93,6 +93,17 @@ def test_renaming_what_names_share_is_free(tmp_path, kind, names, new_names):
     assert hook_refuses(_renamed(tmp_path, kind, names, new_names, "ABC")) == []
 
 
+def test_files_with_the_same_values_may_each_rename_their_tests(tmp_path):
+    def files(group):
+        text = jest((f"{group} a 1", "A"), (f"{group} b 1", "B"))
+        return {SNAP: text, f"src/{SNAP}": text}
+
+    project = started(tmp_path, files("old"), JEST)
+    for path, text in files("new").items():
+        project.write(path, text)
+    assert hook_refuses(project) == []
+
+
 def test_a_renamed_test_may_gain_a_first_value(tmp_path):
     project = started(tmp_path, {SNAP: jest(("a 1", "A"), ("a 2", "B"))}, JEST)
     project.write(SNAP, jest(("b 1", "new"), ("b 2", "A"), ("b 3", "B")))
