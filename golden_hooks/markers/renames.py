@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from golden_hooks import layout
 from golden_hooks.git.snapshot import Snapshot
@@ -13,7 +13,6 @@ from golden_hooks.markers import namesakes
 from golden_hooks.markers.versions import Version
 
 Renames = list[tuple[Version, Version]]
-_Test = tuple[str, str] | None
 
 _ALIKE = 0.5
 _TELLING_LINE_LIMIT = 8
@@ -72,25 +71,31 @@ def _equal_values(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Ve
     return matcher.pairs
 
 
-def _reordered_tests(pairs: Renames) -> set[tuple[_Test, _Test]]:
-    """Rule 7 across a move: the tests whose values changed places without their expressions."""
-    tests: defaultdict[tuple[_Test, _Test], Renames] = defaultdict(list)
+def _reordered_tests(pairs: Renames) -> dict[Hashable, Renames]:
+    """Rule 7 across a move: the tests whose values changed places without their expressions.
+
+    Each has its old values beside those that now stand in their places.
+    """
+    tests: defaultdict[Hashable, Renames] = defaultdict(list)
     for old, new in pairs:
         if old.test and new.test and not (old.subject and old.subject == new.subject):
             tests[old.test, new.test].append((old, new))
 
-    def in_order(side: Iterable[Version]) -> list[str]:
-        return [version.id for version in sorted(side, key=lambda it: it.position)]
+    def by_place(own: Renames) -> Renames:
+        olds, news = (sorted(side, key=lambda it: it.position) for side in zip(*own, strict=True))
+        return list(zip(olds, news, strict=True))
 
-    sides = ((test, *zip(*own, strict=True)) for test, own in tests.items())
-    return {test for test, olds, news in sides if in_order(olds) != in_order(news)}
+    placed = ((test, by_place(own)) for test, own in tests.items())
+    return {test: own for test, own in placed if any(old.id != new.id for old, new in own)}
 
 
 def likely_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[Version]) -> Renames:
     """Pair each gone value with a new one beside it or like it, so that a rename hides no edit."""
     gone, arrived = list(gone), list(arrived)
     matcher = _Matcher(after, gone, arrived)
-    for old, new in _swaps(_equal_values(after, gone, arrived), gone, arrived):
+    equal = _equal_values(after, gone, arrived)
+    swaps = namesakes.renamed_along(equal, gone, arrived)
+    for old, new in chain(swaps, *_reordered_tests(equal).values()):
         matcher.pair(old, new)
     matcher.pair_sole(lambda it: (_role(it), _file_name(it), it.address.entry))
     matcher.pair_sole(lambda it: it.address.entry and (_role(it), it.address.entry))
@@ -101,15 +106,6 @@ def likely_renames(after: Snapshot, gone: Iterable[Version], arrived: Iterable[V
     matcher.pair_in_order(lambda it: it.address.path, lambda it: bool(it.address.entry))
     matcher.pair_sole(_role)
     return matcher.pairs
-
-
-def _swaps(pairs: Renames, gone: Sequence[Version], arrived: Sequence[Version]) -> Renames:
-    """Where equal values changed places, each old one with what now stands in its place."""
-    successors = dict(_reordered_tests(pairs))
-    places: dict[tuple[_Test, int], Version]
-    places = {(it.test, it.position): it for it in arrived if it.test}
-    numbered = ((old, places.get((successors.get(old.test), old.position))) for old, _ in pairs)
-    return [*namesakes.renamed_along(pairs, gone, arrived), *((a, b) for a, b in numbered if b)]
 
 
 class _Matcher:

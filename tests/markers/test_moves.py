@@ -1,5 +1,7 @@
 """A move is free, and hides no other change."""
 
+import re
+
 import pytest
 
 from tests.markers.test_repro import JEST, SNAP, hook_refuses, jest, started
@@ -102,6 +104,15 @@ def test_files_with_the_same_values_may_each_rename_their_tests(tmp_path):
     for path, text in files("new").items():
         project.write(path, text)
     assert hook_refuses(project) == []
+
+
+@pytest.mark.parametrize("hash_seed", range(4))
+def test_a_split_test_shows_each_swap_in_its_own_part(tmp_path, hash_seed):
+    before = jest(("t 1", "A"), ("t 2", "B"), ("t 3", "C"), ("t 4", "D"))
+    project = started(tmp_path, {SNAP: before}, JEST)
+    project.write(SNAP, jest(("u 1", "B"), ("u 2", "A"), ("v 1", "D"), ("v 2", "C")))
+    shown = project.cli("diff", env={"PYTHONHASHSEED": hash_seed}).stdout
+    assert re.findall(r"(?m) -(\w)\n.* \+(\w)$", shown) == [*zip("ABCD", "BADC", strict=True)]
 
 
 def test_a_renamed_test_may_gain_a_first_value(tmp_path):
