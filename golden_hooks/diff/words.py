@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate, compress, count
-from operator import ne
-from typing import NamedTuple, TypeVar
+from itertools import accumulate
+from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.ends import shared_ends
 
 SEARCH_LIMIT = 4000
 """A differing stretch of more characters than this counts as one change."""
 _MARGIN = 64
 # A number is one word, so that 1.20 -> 1.21 and 35.20 -> 35.21 are different edits.
 _WORD = re.compile(r"\d{1,32}(?:[.,]\d{1,32}){1,4}|\w{1,48}|[ \t]{1,48}|.", re.DOTALL)
-
-Parts = TypeVar("Parts", str, list[str])
 
 
 class WordChange(NamedTuple):
@@ -28,7 +26,7 @@ def changed_words(old: str, new: str, limit: int = SEARCH_LIMIT) -> list[WordCha
         return []
     start = spare = 0
     if max(len(old), len(new)) > SEARCH_LIMIT:
-        head, tail = _shared_ends(old, new)
+        head, tail = shared_ends(old, new)
         if max(len(old), len(new)) - head - tail > limit:
             return [WordChange(slice(head, len(old) - tail), slice(head, len(new) - tail))]
         start, spare = max(head - _MARGIN, 0), max(tail - _MARGIN, 0)
@@ -43,29 +41,10 @@ def changed_words(old: str, new: str, limit: int = SEARCH_LIMIT) -> list[WordCha
 
 
 def _differing_runs(old: list[str], new: list[str]) -> list[tuple[int, ...]]:
-    head, tail = _shared_ends(old, new)
+    head, tail = shared_ends(old, new)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if set(old).isdisjoint(new):
         return [(head, head + len(old), head, head + len(new))]
     # One word to a line lets the line differ do the work.
     sides = ("".join(f"{word!a}\n" for word in words).encode() for words in (old, new))
     return [tuple(head + at for at in hunk) for hunk in Delta(*sides).hunks]
-
-
-def _shared_ends(old: Parts, new: Parts) -> tuple[int, int]:
-    head = _shared_start(old, new)
-    return head, _shared_start(old[head:][::-1], new[head:][::-1])
-
-
-def _shared_start(one: Parts, other: Parts) -> int:
-    low, high = 0, min(len(one), len(other))
-    if high <= _MARGIN:
-        return next(compress(count(), map(ne, one, other)), high)
-    # A binary search, because a line may be megabytes long.
-    while low < high:
-        middle = (low + high + 1) // 2
-        if one[low:middle] == other[low:middle]:
-            low = middle
-        else:
-            high = middle - 1
-    return low

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import accumulate, product, takewhile
-from operator import eq
+from itertools import accumulate, product
 
+from golden_hooks.diff.ends import shared_ends
 from golden_hooks.markers.model import Address
 from golden_hooks.markers.versions import Version
 
@@ -51,19 +51,15 @@ def _name(version: Version) -> str:
 
 def _crossings(old: str, new: str) -> Iterator[tuple[str, str]]:
     """Both ways of giving each name the other's ending, for each cut where the two differ."""
-    for at, to in product(_cuts(old, new), _cuts(new, old)):
+    head, tail = shared_ends(old, new)
+    for at, to in product(_cuts(old, head, tail), _cuts(new, head, tail)):
         one, other = new[:to] + old[at:], old[:at] + new[to:]
         if one not in (old, new):
             yield one, other
             yield other, one
 
 
-def _cuts(name: str, other: str) -> list[int]:
-    start = _shared_length(name, other)
-    end = len(name) - _shared_length(name[start:][::-1], other[start:][::-1])
-    cuts = [at for at in accumulate(map(len, _PART.findall(name))) if start <= at <= end]
+def _cuts(name: str, head: int, tail: int) -> list[int]:
+    ends = accumulate(map(len, _PART.findall(name)))
+    cuts = [at for at in ends if head <= at <= len(name) - tail]
     return sorted({*cuts[:_CUT_LIMIT], *cuts[-_CUT_LIMIT:]})
-
-
-def _shared_length(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))

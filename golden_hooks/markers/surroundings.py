@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
-from operator import eq
 
 from golden_hooks import layout
 from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.ends import shared_ends
 from golden_hooks.environment import program
 from golden_hooks.findings import Finding, Surroundings
 from golden_hooks.git.change import Change
@@ -76,8 +75,7 @@ def _is_all_in(file: Delta, values: Sequence[Delta]) -> bool:
 def _changed_part(file: Delta) -> tuple[int, Delta]:
     """Without the equal lines at both ends, and how many came first. Short texts diff faster."""
     old, new = file.old_lines, file.new_lines
-    start = sum(takewhile(bool, map(eq, old, new)))
-    end = sum(takewhile(bool, map(eq, reversed(old[start:]), reversed(new[start:]))))
+    start, end = shared_ends(old, new)
     return start, Delta(*(b"".join(side[start : len(side) - end]) for side in (old, new)))
 
 
