@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, product
 
 from golden_hooks.diff.ends import shared_ends
@@ -35,8 +36,9 @@ def renamed_along(
     """
     left = {(_name(it), it.position) for it in gone}
     came = {(_name(it), it.position): it for it in arrived}
+    endings = sorted({name[::-1] for name, _ in came})
     for old, new in pairs:
-        for own, other in _crossings(_name(old), _name(new)):
+        for own, other in _crossings(_name(old), _name(new), endings):
             namesake = came.get((own, old.position))
             if namesake and namesake.value != old.value and (other, new.position) in left:
                 yield old, namesake
@@ -49,9 +51,17 @@ def _name(version: Version) -> str:
     return f"{path}\0{entry}\0"
 
 
-def _crossings(old: str, new: str) -> Iterator[tuple[str, str]]:
-    """Both ways of giving each name the other's ending, for each cut where the two differ."""
+def _crossings(old: str, new: str, endings: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Both ways of giving each name the other's ending, for each cut where the two differ.
+
+    `endings` are the names that arrived, reversed and sorted.
+    """
     head, tail = shared_ends(old, new)
+    # A namesake ends as both names do. After a plain move only `new` does, so nothing is tried.
+    ending = new[::-1][:tail]
+    second = bisect_left(endings, ending) + 1
+    if second == len(endings) or not endings[second].startswith(ending):
+        return
     for at, to in product(_cuts(old, head, tail), _cuts(new, head, tail)):
         one, other = new[:to] + old[at:], old[:at] + new[to:]
         if one not in (old, new):
