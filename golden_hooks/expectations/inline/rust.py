@@ -80,7 +80,9 @@ def _insta(lineage: Lineage, data: bytes) -> Site | None:
 def _redactions(arguments: Node, sign: Node, data: bytes) -> list[bytes]:
     """Notes for `{".id" => 7}`, which can hide a change. A placeholder shows in the value."""
     before, rules = (neighbour(arguments, sign, step) for step in (-3, -2))
-    if not (before and rules and before.type in (",", "..") and text(rules.child(0)) == b"{"):
+    if not (before and rules and before.type in (",", "..")):
+        return []
+    if not rules.child_count or text(rules.child(0)) != b"{":
         return []
     words = tokens(rules)
     return sorted(

@@ -115,3 +115,8 @@ def test_a_redaction_that_leaves_no_placeholder_is_a_weaker_assertion(arguments,
     assert values("a.rs", f'fn t() {{ assert_json_snapshot!({arguments}, @"1"); }}') == [
         "1" + notes
     ]
+
+
+@pytest.mark.parametrize("argument", ["command", "1", "true", '"text"', "()", "cmd()"])
+def test_any_argument_may_stand_before_the_snapshot(argument):
+    assert values("a.rs", f'fn t() {{ cmd_snapshot!(filters, {argument}, @"ok"); }}') == ["ok"]
