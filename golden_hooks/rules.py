@@ -32,9 +32,7 @@ _MARKERS = (
     ),
     Rule("placeholder-reason", "warning", "A marker's reason is the placeholder."),
     Rule("conflicted-snapshot", "error", "An expectation gained conflict markers.", "lifts"),
-    Rule(
-        "unreadable-snapshot", "error", "A changed file's inline snapshots cannot be read.", "lifts"
-    ),
+    Rule("unreadable-snapshot", "error", "A changed file's snapshots cannot be read.", "lifts"),
     Rule(
         "unchecked-snapshot",
         "warning",

@@ -1,5 +1,7 @@
 """What every reader returns."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 ByteRange = tuple[int, int]
@@ -30,3 +32,18 @@ class Expectation(NamedTuple):
 
 class UnreadableFile(ValueError):
     """The reader cannot account for all of the file. The message says where and why."""
+
+
+class ReaderFailure(UnreadableFile):
+    """The reader met something that it was not written for."""
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Around each way into a reader, so that whatever it raises concerns that one file."""
+    try:
+        yield
+    except UnreadableFile:
+        raise
+    except Exception as error:
+        raise ReaderFailure(f"its reader failed with {type(error).__name__}") from error

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from golden_hooks import layout
 from golden_hooks.expectations import overrides
-from golden_hooks.expectations.model import Expectation
+from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
 Sources = Callable[[str, bytes], tuple[str, ...]]
 
@@ -72,6 +72,7 @@ _META = _Format("", b"", _lazy("baseline_meta.read"))
 _ANY_PATH = "|".join(it.path for it in _FORMATS)
 
 
+@reading()
 def stored_expectations(path: str, data: bytes) -> list[Expectation] | None:
     """The expectations of a snapshot file, in file order; None if the whole file is one.
 
@@ -84,7 +85,11 @@ def stored_expectations(path: str, data: bytes) -> list[Expectation] | None:
 def test_sources(path: str, data: bytes) -> tuple[str, ...]:
     """Where the tests of a snapshot file stand, as whole paths or as their last parts."""
     found = _format(path, data)
-    return found.sources(path, data) if found else ()
+    try:
+        with reading():
+            return found.sources(path, data) if found else ()
+    except UnreadableFile:
+        return ()  # With no known source, no renumbering excuses a change.
 
 
 def overridden_files(path: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from golden_hooks import lfs
 from golden_hooks.expectations import table
 from golden_hooks.expectations.inline import table as inline_table
-from golden_hooks.expectations.model import Expectation, UnreadableFile
+from golden_hooks.expectations.model import Expectation, ReaderFailure, UnreadableFile
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.snapshot import Entry, Snapshot
@@ -32,6 +32,7 @@ class FileContent(NamedTuple):
     """None if the whole file is one expectation."""
     fault: str | None = None
     """Why its reader could not read it."""
+    reader_failed: bool = False
 
 
 class Version(NamedTuple):
@@ -171,5 +172,5 @@ def parse_file(file: FileVersion, data: bytes) -> FileContent:
             readable = file.entry.is_file and not lfs.is_pointer(data)
             found = table.stored_expectations(path, data) if readable else None
     except UnreadableFile as error:
-        return FileContent(data, None, str(error))
+        return FileContent(data, None, str(error), isinstance(error, ReaderFailure))
     return FileContent(data, None if found is None else {it.name: it for it in found})

@@ -124,8 +124,10 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
         conflicted = finding.under("conflicted-snapshot")._replace(hint=_CONFLICT_HINT)
         return _saying(conflicted, "gained conflict markers")
     fault = (new and new.fault) or (old and old.fault)
-    if fault and (rewrite.old or rewrite.new) and any(it.file.inline for it in rewrite[:2] if it):
-        message = f"this file changed, and its inline snapshots cannot be read: {fault}"
+    is_inline = any(it.file.inline for it in rewrite[:2] if it)
+    if fault and (is_inline or any(it.reader_failed for it in (old, new) if it)):
+        snapshots = "inline snapshots" if is_inline else "snapshots"
+        message = f"this file changed, and its {snapshots} cannot be read: {fault}"
         hint = "Correct that, or approve the file as a whole."
         return finding.under("unreadable-snapshot")._replace(message=message, hint=hint)
     aside = f" (judged as a whole, because {fault})" if fault else _successor(rewrite)

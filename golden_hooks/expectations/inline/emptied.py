@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 
 from golden_hooks.expectations.inline.source import Slot, slots
-from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
+from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile, reading
 
 # From the surest sign that two calls are the same one. A test or its code may have been edited.
 _LIKENESSES: tuple[Callable[[Slot], Hashable], ...] = (
@@ -18,10 +18,11 @@ _LIKENESSES: tuple[Callable[[Slot], Hashable], ...] = (
 def refill(path: str, old: bytes, lost: Expectation, new: bytes) -> tuple[ByteRange, bytes] | None:
     """What to replace in `new`, and by what, to give it a snapshot of `old` again."""
     try:
-        before, after = slots(path, old), slots(path, new)
+        with reading():
+            before, after = slots(path, old), slots(path, new)
+            own = next(it for it in before if it.span == lost.span)
     except UnreadableFile:
         return None
-    own = next(it for it in before if it.span == lost.span)
     for was, now in _counterparts(own, before, after):
         # Of equal values in one test, any may be named as the one that went.
         if now.value is None and was.value == own.value:

@@ -15,7 +15,7 @@ from golden_hooks.expectations import table
 from golden_hooks.expectations.inline.source import declared_tests, read_source
 from golden_hooks.expectations.inline.syntax import Scope
 from golden_hooks.expectations.inline.table import has_trigger, source_language
-from golden_hooks.expectations.model import Expectation
+from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 from golden_hooks.text import decode
 
 Fate = Literal["runs", "skipped", "shadowed", "gone", "demoted"]
@@ -62,7 +62,8 @@ class StoppedTests:
         """Inline snapshots that ran before, and now stand in a test that does not."""
         if not has_trigger(self._path, self._old):
             return
-        old, new = (read_source(self._path, side) for side in (self._old, self._new))
+        with reading():
+            old, new = (read_source(self._path, side) for side in (self._old, self._new))
         before = ((it.value, old.scopes[it.test or ""]) for it in old.expectations)
         ran = {value: scopes for value, scopes in before if _runs(scopes)}
         idle = {test for test, scopes in old.scopes.items() if not _runs(scopes)}
@@ -83,8 +84,12 @@ class StoppedTests:
         sources = table.test_sources(path, data)
         if not f"/{self._path}".endswith(tuple(f"/{source}" for source in sources)):
             return
+        try:
+            entries = table.stored_expectations(path, data) or []
+        except UnreadableFile:
+            return  # The other snapshot files of this source can still be read.
         found = []
-        for it in table.stored_expectations(path, data) or ():
+        for it in entries:
             names = (self._stored_names.get(name) for name in self._owners(it))
             if (owner := next(filter(None, names), None)) and owner[1] != "runs":
                 found.append((owner, it))
@@ -106,7 +111,8 @@ class StoppedTests:
     @cached_property
     def _stored_names(self) -> dict[str, tuple[str, Fate]]:
         """By its name in a snapshot file, each test and its fate."""
-        old, new = (declared_tests(self._path, side) for side in (self._old, self._new))
+        with reading():
+            old, new = (declared_tests(self._path, side) for side in (self._old, self._new))
         if old is None or new is None:
             return {}
         running = {_titles(it) for it in new if _runs(it)}

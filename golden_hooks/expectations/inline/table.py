@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from golden_hooks.expectations.model import Expectation, UnreadableFile
+from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
 MAX_BYTES = 4 * 1024 * 1024
 
@@ -59,6 +59,7 @@ def has_trigger(path: str, data: bytes) -> bool:
     return any(re.search(word, data) for word in TRIGGERS.get(_reader(path) or "", ()))
 
 
+@reading()
 def inline_expectations(path: str, data: bytes) -> list[Expectation]:
     """The inline snapshots of a file, in file order. Raises UnreadableFile if any is in doubt."""
     if not has_trigger(path, data):
