@@ -9,6 +9,7 @@ from golden_hooks.environment import is_placeholder
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
+from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.markers.marker import (
     InvalidMarker,
@@ -38,6 +39,8 @@ def added_steps(
                 markers[path] = parse_marker(path, change.after.content(new))
             except InvalidMarker as error:
                 faults[path] = error
+            except OversizedBlobError:
+                faults[path] = InvalidMarker("it is too large to read")
     used = (used_among or used_seals)(change.before, list(markers.values()))
     steps: list[Step] = []
     warnings: list[Finding] = []
@@ -104,6 +107,6 @@ def named_paths(snapshot: Snapshot, path: str, entry: Entry | None) -> set[str]:
         return set()
     try:
         steps = parse_marker(path, snapshot.content(entry)).steps
-    except InvalidMarker:
+    except (InvalidMarker, OversizedBlobError):
         return set()
     return {address.path for step in steps for address in step.addresses}

@@ -172,7 +172,13 @@ def _common_step(change: Any) -> Step:
 
 
 def _address(document: Any) -> Address:
-    return Address(path_from_utf8(_field(document, "path", str)), _text(document, "entry") or "")
+    try:
+        path = path_from_utf8(_field(document, "path", str))
+    except UnicodeError as error:
+        raise InvalidMarker("'path' holds a character that no file's name can") from error
+    if "\0" in path:
+        raise InvalidMarker("'path' holds a NUL")
+    return Address(path, _text(document, "entry") or "")
 
 
 def _oid(document: Any, key: str) -> str | None:

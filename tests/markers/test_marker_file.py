@@ -87,3 +87,13 @@ def test_a_sealed_marker_with_any_value_in_it_approves_nothing_else(project, key
     project.edit("a.golden", 3)
     project.git("add", "--all")
     assert project.refused() == ["a.golden"]
+
+
+@pytest.mark.parametrize("name", ["\ud800", "a\0b"])
+@pytest.mark.parametrize("key", ["path", "renamed", "was"])
+def test_a_marker_with_an_impossible_path_is_a_warning_that_names_it(project, key, name):
+    document = json.loads(MARKER)
+    document["changes"][0][key] = name if key == "path" else {"path": name}
+    path, data = sealed(document)
+    project.write(path, data)
+    assert [(it.rule, it.path) for it in project.judge().findings] == [("marker-invalid", path)]
