@@ -6,12 +6,14 @@ Expectations that make the same edits are asked about together.
 from __future__ import annotations
 
 import argparse
+import os
 from collections import Counter, deque
 
 from golden_hooks import layout
+from golden_hooks.approve.backup import Backup
 from golden_hooks.approve.pending import Decision, open_decisions
 from golden_hooks.approve.record import ApprovalRequest, approve_typed
-from golden_hooks.approve.restore import restore
+from golden_hooks.approve.restore import companions, restore
 from golden_hooks.baselines import targets
 from golden_hooks.cli import arguments
 from golden_hooks.cli.approve import announce, ask_reason
@@ -41,17 +43,25 @@ def run(args: argparse.Namespace) -> int:
         if not groups:
             say("Nothing to review: every rewrite has a marker.")
             return 0
-        done = _Session(repo, change, tuple(args.guard)).walk(groups)
+        backup = Backup(repo)
+        try:
+            done = _Session(repo, change, tuple(args.guard), backup).walk(groups)
+        finally:
+            if os.path.isdir(backup.folder):
+                say(f"The files as they were before restoring are in {backup.folder}")
     left = sum(map(len, groups)) - done["accept"] - done["restore"]
     say(f"{done['accept']} accepted, {done['restore']} restored, {left} left.")
     return 0
 
 
 class _Session:
-    def __init__(self, repo: Repository, change: Change, guard: tuple[str, ...]) -> None:
+    def __init__(
+        self, repo: Repository, change: Change, guard: tuple[str, ...], backup: Backup
+    ) -> None:
         self._repo = repo
         self._change = change
         self._guard = guard
+        self._backup = backup
         self._reason = ""
 
     def walk(self, groups: list[list[Decision]]) -> Counter[str]:
@@ -79,6 +89,8 @@ class _Session:
         if group[1:]:
             others = some([_label(decision) for decision in group[1:]], limit=_LISTED)
             say(f"The same words, and no others, changed in {len(group) - 1:,} more: {others}")
+        if more := companions(self._change, [it for decision in group for it in decision]):
+            say(f"Restoring also takes back: {some(more, limit=len(more))}")
 
     def _decide(self, group: list[Decision]) -> str:
         choice = _ask_choice(several=len(group) > 1)
@@ -91,10 +103,12 @@ class _Session:
                 names = sorted({layout.FROM_TOP + path for it in rewrites for path in it.paths})
                 announce(approve_typed(self._repo, names, request))
             elif choice == "restore":
-                restore(self._repo, self._change, rewrites, self._guard)
+                restore(self._repo, self._change, rewrites, self._guard, self._backup)
                 for decision in group:
                     say(f"RESTORED {_label(decision)}")
-                for new in filter(None, (it.new for it in rewrites if not it.keeps_name)):
+                for new in filter(
+                    None, (it.new for it in rewrites if it.old and not it.keeps_name)
+                ):
                     say(f"The new {new.address.label} stays: remove it if it is not wanted.")
         except UsageError as error:
             complain(f"skipped: {error}")

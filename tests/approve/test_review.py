@@ -1,9 +1,12 @@
 """review, by expectation and by group of like edits."""
 
+import subprocess
+
 import pytest
 
 from tests.approve.test_bound import SNAP, jest
 from tests.markers.project import CONFIG, Project
+from tests.support import GOLDEN_HOOKS
 
 BEFORE = {"a": "lib 1.0 a", "b": "lib 1.0 b", "c": "lib 1.0 c", "gone": "g", "total": "119"}
 AFTER = {"a": "lib 1.1 a", "b": "lib 1.1 b", "c": "lib 1.1 c", "total": "666"}
@@ -108,3 +111,72 @@ def test_restoring_a_renamed_entry_says_that_the_new_one_stays(project):
     project.write(SNAP, project.read(SNAP).replace("total 1`] = `119", "sum 1`] = `666"))
     assert f"The new {SNAP} 'sum 1' stays" in project.cli("review", stdin="r\n").stdout
     assert "total 1`] = `119" in project.read(SNAP)
+
+
+@pytest.fixture
+def goldens(tmp_path):
+    project = Project.create(tmp_path / "goldens")
+    config = '[guard]\npaths = ["out/**"]\n'
+    project.commit(files={CONFIG: config, "out/a.golden": "1\n"})
+    return project
+
+
+def test_a_test_file_that_cannot_be_read_is_not_restored(project):
+    project.commit(files={"test_a.py": PY % ("1", "b", "2")})
+    project.write("test_a.py", typed := PY % ("1", "b", "2") + "    assert c == snapshot([3\n")
+    assert "cannot be told from its code" in project.cli("review", stdin="r\n").stderr
+    assert project.read("test_a.py") == typed
+
+
+def test_a_line_that_cancels_another_is_removed_alone(goldens):
+    goldens.commit(files={(path := "out/PublicAPI.Unshipped.txt"): "A.Old()\n"})
+    goldens.write(path, "A.Old()\n*REMOVED*A.Gone()\nA.New()\n")
+    goldens.git("add", path)
+    goldens.cli("review", stdin="r\n")
+    assert goldens.read(path) == goldens.git("show", f":{path}") + "\n" == "A.Old()\nA.New()\n"
+
+
+def test_the_header_of_an_insta_snapshot_stays(goldens):
+    form = "---\nsource: src/lib.rs\nexpression: {}\n---\n{}\n"
+    goldens.commit(files={"out/a.snap": form.format("old", 1)})
+    goldens.write("out/a.snap", form.format("new", 2))
+    goldens.cli("review", stdin="r\n")
+    assert goldens.read("out/a.snap") == form.format("new", 1)
+
+
+@pytest.mark.parametrize("path", ["out/a.golden/work.txt", "out", "out/a.golden"])
+def test_what_stands_in_the_place_of_a_deleted_file_stays(goldens, path):
+    goldens.git("rm", "out/a.golden")
+    goldens.write(".git/info/exclude", "out\n")
+    goldens.write(path, "work")
+    assert "move it away" in goldens.cli("review", stdin="r\n").stderr
+    assert goldens.read(path) == "work"
+
+
+def test_a_file_that_changed_since_it_was_shown_stays(goldens):
+    goldens.write("out/a.golden", "2\n")
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen((*GOLDEN_HOOKS, "review"), cwd=goldens.path, **pipes) as review:
+        assert review.stdout.readline().startswith(b"[1/1]")
+        goldens.write("out/a.golden", "3\n")
+        assert b"changed since it was shown" in review.communicate(b"r\n")[1]
+    assert goldens.read("out/a.golden") == "3\n"
+
+
+def test_what_a_restore_overwrites_is_kept(goldens):
+    goldens.write("out/a.golden", "staged\n")
+    goldens.git("add", "--all")
+    goldens.write("out/a.golden", "work-tree\n")
+    said = goldens.cli("review", stdin="r\n").stdout
+    (folder,) = (goldens / ".git/golden-hooks-restored").iterdir()
+    assert folder.name in said and goldens.git("status", "--short") == ""
+    for side in ("staged", "work-tree"):
+        assert (folder / side / "out/a.golden").read_text() == f"{side}\n"
+
+
+def test_the_other_files_of_a_baseline_are_named_before_the_question(goldens):
+    goldens.write_baseline("b", "1\n")
+    goldens.commit()
+    goldens.write_baseline("b", "2\n")
+    goldens.write(".golden/b/notes.txt", "work")
+    assert ".golden/b/notes.txt" in goldens.cli("review", stdin="s\n").stdout
