@@ -49,6 +49,14 @@ SAMPLES = {
     "JavaScript": Sample("a.ts", "it('@N', () => {expect(f()).toMatchInlineSnapshot(`\n@V`)});\n"),
     "Rust": Sample("a.rs", '#[test]\nfn t@N() { assert_snapshot!(f(), @"\n@V"); }\n'),
     "Python": Sample("a.py", "def test_@N():\n  assert f() == snapshot([\n@V])\n", "Row(id=@N),\n"),
+    "Python comments": Sample(
+        "a.py", "def test_@N():\n  assert f() == snapshot(1)\n@V  pass\n", "  # line @N\n"
+    ),
+    "JavaScript comments": Sample(
+        "a.ts",
+        "it('@N', () => {expect(f()).toMatchInlineSnapshot(`1`); g()\n@V.h()});\n",
+        "// line @N\n",
+    ),
     "Go": Sample(
         "a_test.go",
         "func Test@N(t *T) { autogold.Expect([]Row{\n@V}).Equal(t, f()) }\n",

@@ -45,6 +45,8 @@ _ESCAPES = (
     rb"|(?P<nothing>\n)|[nrtbfv]|(?P<same>.)"
 )
 _SURROGATE_PAIR = rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]"
+# A block comment is not followed past another `/*`, so that unclosed ones are each read once.
+_COMMENT = rb"//(?:(?!\xe2\x80[\xa8\xa9])[^\r\n])*+|/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/"
 
 
 def facts(path: str, data: bytes) -> bool:
@@ -66,6 +68,7 @@ def dialect(is_typescript: bool, code: bytes) -> Dialect:
         rb"\b(?:%s)\s*[.(]" % _TEST,
         _string,
         vacancy=_vacancy,
+        comment=_COMMENT,
     )
 
 

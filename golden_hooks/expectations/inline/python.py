@@ -130,6 +130,7 @@ def dialect(facts: _Facts, code: bytes) -> Dialect:
         _skips_all,
         vacancy=partial(_vacancy, facts),
         open_group=_open_class,
+        comment=rb"#[^\r\n]*+",
     )
 
 

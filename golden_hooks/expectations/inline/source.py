@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, cast
 from tree_sitter import Language, Node, Parser
 
 from golden_hooks.expectations.inline import syntax
+from golden_hooks.expectations.inline.comments import parse_without_long_runs
 from golden_hooks.expectations.inline.expressions import gist
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
@@ -192,8 +193,11 @@ _Enclosing = list[tuple[Node, Scope]]
 class _ParsedCode:
     def __init__(self, dialect: Dialect, data: bytes) -> None:
         self.dialect = dialect
-        self.root = _parser(self.dialect.grammar).parse(self.dialect.respelled or data).root_node
-        self._data = data
+        parser = _parser(dialect.grammar)
+        if dialect.comment:
+            self.root, self._data = parse_without_long_runs(parser, data, dialect.comment)
+        else:
+            self.root, self._data = parser.parse(dialect.respelled or data).root_node, data
         self._scopes: dict[int, Scope | None] = {}
         self._first_error = _first_error(self.root) if self.root.has_error else None
 

@@ -66,6 +66,8 @@ class Dialect(NamedTuple):
     """For a trigger that has no site: the call that waits for a value, and where that would go."""
     open_group: Callable[[Node], ByteRange | None] = lambda root: None
     """The header of the group with which the code ends, if indented code could continue it."""
+    comment: bytes | None = None
+    """The pattern of one comment, if the grammar is slow on a long run of them."""
 
 
 Facts = TypeVar("Facts", bound=Hashable)

@@ -3,7 +3,7 @@ import pytest
 from golden_hooks.expectations.inline.census import count_snapshots
 from golden_hooks.expectations.inline.table import MAX_BYTES, inline_expectations
 from golden_hooks.expectations.model import UnreadableFile
-from tests.expectations.inline.reading import named, values
+from tests.expectations.inline.reading import named, read, values
 
 # A test with a snapshot, and code that no grammar knows.
 FILES = {
@@ -67,3 +67,35 @@ def test_size_and_encoding():
         "large.py": "it is larger than 4 MiB; split or exclude it",
         "wide.py": "it is UTF-16, which snapshot tools do not read; save it as UTF-8",
     }
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.py", '    # it\'s """ snapshot(2)\n'),
+        ("a.ts", "// it's ` toMatchInlineSnapshot(`2`)\n"),
+        ("a.ts", "/* it's `\n*/\n\n"),
+        ("a.rs", '// m!(x, @"2")\n'),
+        ("a.go", "// autogold.Expect(2)\n"),
+    ],
+)
+def test_a_long_run_of_comments_only_moves_what_follows(path, line):
+    test, run = FILES[path][0], line * 6000
+    first, second = read(path, test + run + test)
+    assert [first.value, second.value] == [it.value for it in read(path, test * 2)]
+    assert second.line == first.line + (test + run).count("\n")
+    assert second.span[0] == first.span[0] + len(test + run)
+
+
+@pytest.mark.parametrize(
+    ("path", "template", "line"),
+    [
+        ("a.py", 'self.assertExpectedInline(x, """a\n{}""")\n', "# line\n"),
+        ("a.ts", "expect(x).toMatchInlineSnapshot(`a\n{}`);\n", "// line\n"),
+    ],
+)
+@pytest.mark.parametrize("count", [1, 5])
+def test_lines_of_a_value_that_look_like_comments_are_kept(path, template, line, count):
+    text = line * 300 + line.replace("line", "last").rstrip()
+    source = (template.format(text) + line * 300) * count
+    assert values(path, source) == [f"a\n{text}"] * count
