@@ -120,8 +120,9 @@ def exit_code_warning(attempt: Attempt) -> str | None:
     return "rewind: warning: only the exit code of the last step counts, which may hide a failure"
 
 
-def command_of(attempt: Attempt) -> str:
-    return attempt.verify_command.replace(WORKSPACE, ".")
+def command_of(attempt: Attempt, root: str = ".") -> str:
+    """`root` leads from the folder where the command runs to the project's."""
+    return attempt.verify_command.replace(WORKSPACE, root)
 
 
 def may_be_imported(incident: Incident, attempt: Attempt) -> bool:
@@ -130,9 +131,9 @@ def may_be_imported(incident: Incident, attempt: Attempt) -> bool:
     return attempt.is_imported or (unmarked and "envKeys" not in incident.environment)
 
 
-def record_run(memory: Memory, attempt: Attempt, ended: Ended) -> Incident:
+def record_run(memory: Memory, attempt: Attempt, command: str, ended: Ended) -> Incident:
     """Add the outcome of the attempt's command, and give the incident as it then stands."""
-    payload = _run_payload(memory.root, command_of(attempt), ended)
+    payload = _run_payload(memory.root, command, ended)
     with memory.writing() as pending:
         incident = memory.find(attempt.incident)
         current = next((it for it in incident.attempts if _is_same(it, attempt)), None)

@@ -88,6 +88,8 @@ class Incident(NamedTuple):
     git: Fields
     diagnostic: Fields
     attempts: list[Attempt]
+    folder: str
+    """Where the command was called, relative to the project; empty if the event does not say."""
 
     @property
     def family(self) -> str:
@@ -136,6 +138,7 @@ def incident_of(events: Sequence[Event]) -> Incident:
         mapping(record["git"]),
         mapping(record["diagnostic"]),
         [_attempt(record, fields, payloads) for fields in record["recoveryAttempts"]],
+        string(mapping(events[0]["payload"]).get("folder")),
     )
 
 

@@ -12,6 +12,7 @@ from golden_hooks.rewind import surroundings
 from golden_hooks.rewind.cleaning import clean, snippet
 from golden_hooks.rewind.diagnostics import diagnose
 from golden_hooks.rewind.fingerprint import fingerprint, normalized_error
+from golden_hooks.rewind.folders import from_root
 from golden_hooks.rewind.incidents import Fields, Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.passthrough import Ended
@@ -42,6 +43,7 @@ def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) ->
     error = normalized_error(stderr, stdout)
     setting = {
         "cwd": cwd,
+        "folder": from_root(cwd, root),
         "environment": surroundings.environment(root, words[0]),
         "git": surroundings.git_state(root),
     }

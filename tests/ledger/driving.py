@@ -13,7 +13,11 @@ from tests.support import Result
 
 def rewind(folder, *args, code=0):
     out, err = io.StringIO(), io.StringIO()
-    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+    with (
+        contextlib.chdir(folder.path),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
         returned = dispatch(["--root", str(folder.path), *args])
     result = Result(args, returned, out.getvalue(), err.getvalue())
     assert code in (None, returned), result.output

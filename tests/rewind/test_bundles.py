@@ -165,7 +165,8 @@ def test_rewinds_bundle_imports_as_it_does_there_and_exports_alike(folder, other
     assert not rewind(folder, "import-shared", str(ledgers / "bundle-import" / FILE)).stderr
     other.copy_in(ledgers / "bundle-import/ledger", ".rewind")
     theirs = [event["payload"] for event in Journal.read(other).events[:-1]]
-    assert [it | {"cwd": ""} for it in payloads(folder)] == [it | {"cwd": ""} for it in theirs]
+    nowhere = {"cwd": "", "folder": ""}
+    assert [it | nowhere for it in payloads(folder)] == [it | nowhere for it in theirs]
 
     other.remove(".rewind")
     other.copy_in(ledgers / "bundle-source/ledger", ".rewind")

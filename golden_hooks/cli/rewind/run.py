@@ -1,6 +1,6 @@
 """Run a command, and record it if it fails.
 
-It runs in the project's root. Its output, signals and exit code pass through. If the same failure
+It runs in the current folder. Its output, signals and exit code pass through. If the same failure
 was recovered before, the verified fix and the failed approaches are shown, and none is run.
 """
 
@@ -30,17 +30,16 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not (args.words and args.words[0].strip()):
         raise UsageError("no command to run", "write it after run, as in: rewind run npm test")
-    if not os.path.samefile(args.root, "."):
-        complain(f"rewind: running in {args.root}")
+    folder = os.getcwd()
     command = args.words
-    if args.shell or _is_compound(args.words, args.root):
+    if args.shell or _is_compound(args.words):
         command = shell_line(args.words)
-    ended = run_attached(command, args.root, args.timeout, stdout_to=2 if args.json else 1)
+    ended = run_attached(command, folder, args.timeout, stdout_to=2 if args.json else 1)
     if ended.timed_out:
         complain(f"rewind: the command was ended after {args.timeout} ms")
     # After `rewind run ... | head`, the closed pipe is not the command's failure.
     is_failure = ended.exit_code and not (ended.disturbed and ended.signal == "SIGPIPE")
-    incident = _record(args, ended) if is_failure else None
+    incident = _record(args, ended, folder) if is_failure else None
     if ended.write_error and not is_failure:
         # The command wrote to our pipe, so it never saw the write error.
         cause = f"the command's output could not be written: {ended.write_error}"
@@ -57,19 +56,19 @@ def run(args: argparse.Namespace) -> int:
     return ended.exit_code
 
 
-def _is_compound(words: list[str], root: str) -> bool:
+def _is_compound(words: list[str]) -> bool:
     """Whether the command is one word that names no file, and holds an operator of the shell."""
-    if len(words) > 1 or os.path.exists(os.path.join(root, words[0])):
+    if len(words) > 1 or os.path.exists(words[0]):
         return False
     return has_operator(words[0])
 
 
-def _record(args: argparse.Namespace, ended: Ended) -> Incident | None:
+def _record(args: argparse.Namespace, ended: Ended, folder: str) -> Incident | None:
     # Imported late, so that a command that succeeds does not load them.
     from golden_hooks.cli.rewind._notices import file_and_tell
     from golden_hooks.rewind.recording import observed_failure
 
     if (ended.stderr or ended.stdout or "\n")[-1] != "\n":
         complain("")
-    filed = file_and_tell(args.root, observed_failure(args.words, ended, args.root, args.root))
+    filed = file_and_tell(args.root, observed_failure(args.words, ended, args.root, folder))
     return filed and filed.incident

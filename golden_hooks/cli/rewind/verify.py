@@ -1,7 +1,8 @@
 """Show and run an incident's verify command, and record the result.
 
 A pass seals the incident. A failure stays for good as a failed approach. The command is that of
-the newest attempt that has one; it runs in the project's root, for 60 s unless --timeout is given.
+the newest attempt that has one. It runs in the folder where the failure was recorded, for 60 s
+unless --timeout is given.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from golden_hooks.cli.rewind._wording import brief, span
 from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind import attempts
 from golden_hooks.rewind.commands import redact_command, runnable
+from golden_hooks.rewind.folders import folder_to_verify_in, from_root
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.passthrough import run_attached
@@ -43,12 +45,17 @@ def run(args: argparse.Namespace) -> int:
 
 def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, confirmed: bool) -> int:
     attempt = attempts.attempt_to_verify(incident)
-    line = attempts.command_of(attempt)
+    folder = folder_to_verify_in(incident, args.root)
+    line = attempts.command_of(attempt, root=from_root(args.root, folder))
     command = runnable(line, shell=args.shell)
     if not args.shell:
         attempts.require_no_shell_needed(attempt)
     asks = attempts.may_be_imported(incident, attempt) and not confirmed
-    complain(f"rewind: verifying attempt {brief(attempt.id)} of incident {incident.id} with:")
+    place = from_root(folder, args.root)
+    where = "" if place == "." else f" in {place}"
+    complain(
+        f"rewind: verifying attempt {brief(attempt.id)} of incident {incident.id}{where} with:"
+    )
     # Unredacted when we ask, so that the user sees the whole command that they allow.
     complain(f"  {line if asks else redact_command(line)}")
     if not args.shell and (warning := attempts.shell_warning(attempt)):
@@ -58,10 +65,10 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     if asks and not confirm("This command came with an imported incident. Run it?"):
         raise UsageError("the imported command was not run", "read it, then answer y or add --yes")
     limit = args.timeout or _DEFAULT_TIMEOUT_MS
-    ended = run_attached(command, args.root, limit, stdout_to=2 if args.json else 1)
+    ended = run_attached(command, folder, limit, stdout_to=2 if args.json else 1)
     if ended.disturbed:
         raise DisturbedError("the command was interrupted, so nothing is recorded", "run it again")
-    incident = attempts.record_run(memory, attempt, ended)
+    incident = attempts.record_run(memory, attempt, line, ended)
     if args.json:
         _wording.print_success(
             status="failure" if ended.exit_code else "success",

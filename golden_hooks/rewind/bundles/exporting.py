@@ -10,6 +10,7 @@ from golden_hooks.ledger.format.events import now
 from golden_hooks.rewind.bundles import ENVIRONMENT_KEYS, FORMAT
 from golden_hooks.rewind.bundles.paths import PathStripper
 from golden_hooks.rewind.commands import redact_command
+from golden_hooks.rewind.folders import recorded_folder
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident
 from golden_hooks.secrets.redaction import Redactor
 
@@ -71,11 +72,18 @@ def shared_form(incident: Incident, root: str) -> Fields:
         "environment": environment,
         "git": {"isGit": bool(incident.git.get("isGit")), "branch": incident.git.get("branch")},
     }
+    folder = recorded_folder(incident, root)
+    # An older event's path from another machine says nothing about a place in the project.
+    is_placed = incident.folder or folder.split("/")[0] not in ("", "..")
+    if is_placed and folder != ".":
+        entry["folder"] = ".." if folder.split("/")[0] in ("", "..") else folder
     redactor = Redactor(incident.text("fullCommand"))
     attempts = [_attempt(attempt, redactor) for attempt in incident.attempts]
     entry = redactor.value(entry) | {"recoveryAttempts": attempts}
     # A teammate's incident names the folder of their own clone.
     cwd = incident.text("cwd")
+    if cwd.replace("\\", "/").endswith(f"/{folder}"):
+        cwd = cwd[: -len(folder) - 1]
     folders = (root, os.path.realpath(root), *([] if cwd.startswith(root + os.sep) else [cwd]))
     return dict(PathStripper(folders).strip(entry))
 

@@ -24,6 +24,7 @@ _Kinds = Mapping[str, tuple[type, ...]]
 _INCIDENT: _Kinds = {
     **dict.fromkeys(("fingerprint", "command", "fullCommand", "normalizedError", "stderr"), (str,)),
     **dict.fromkeys(("diagnostic", "environment", "git"), (dict,)),
+    "folder": (str,),
     **dict.fromkeys(("args", "recoveryAttempts"), (list,)),
     **dict.fromkeys(("exitCode", "durationMs"), (int, float)),
 }
@@ -94,6 +95,7 @@ def _incident(value: Any, place: str, redactor: Redactor) -> Shared:
     stderr, environment, git = (entry.pop(key) for key in ("stderr", "environment", "git"))
     keys = (*ENVIRONMENT_KEYS, "pythonVersion")
     payload = entry | {
+        "folder": entry["folder"] or ".",
         "args": strings(entry["args"]),
         "normalizedError": snippet(storable(string(entry["normalizedError"]), redactor)),
         "signal": None,

@@ -30,7 +30,7 @@ def test_a_failure_is_recorded_with_its_setting_and_a_success_is_not(repo):
     (repo / "sub").mkdir()
     script = r"cat; printf '\033[31mbad \377' >&2; exit 3"
     result = repo.cli("rewind", "--json", "run", "sh", "-c", script, stdin="fed", cwd="sub", code=3)
-    assert "\x1b[31mbad \udcff" in result.stderr and f"running in {repo.path}" in result.stderr
+    assert "\x1b[31mbad \udcff" in result.stderr
     record = result.json["data"]
     assert (record["stdout"], record["stderr"], record["exitCode"]) == ("fed", "bad \ufffd", 3)
     assert repo.read(f".rewind/{record['evidenceRef']}") == "bad \ufffd\nfed"
