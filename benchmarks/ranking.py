@@ -19,12 +19,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from golden_hooks import engine
+from golden_hooks.common.globs import Globs, rooted
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.globs import Globs, rooted
 from golden_hooks.options import Options
 from golden_hooks.report.digest.overview import digest
 from golden_hooks.report.formats import github, markdown

@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks import repositories
 from benchmarks.ledger_data import append_events, write_ledger
 from benchmarks.measure import SCRIPTS, VERIFY, Job, Row, measure
-from golden_hooks.system import cpu_count
+from golden_hooks.common.system import cpu_count
 
 REWIND = SCRIPTS / "rewind"
 HOOK = (SCRIPTS / "golden-hooks", "hook", "pre-commit")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError
 
 TYPE_CHECKING = False  # Importing `typing` would cost a coding agent's hook a third of its time.
 if TYPE_CHECKING:

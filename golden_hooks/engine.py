@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.verify import verify_ledgers

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 
 PARTS = ("baselines", "markers", "ledger")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from golden_hooks.environment import AGENT_VARIABLES
+from golden_hooks.common.environment import AGENT_VARIABLES
 from tests.support import SCRIPTS, Folder, Repo
 
 settings.register_profile(

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from golden_hooks.baselines.format.meta import parse_meta
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import parse_config
-from golden_hooks.errors import ConfigError
 from golden_hooks.output.comparison import Comparison, compare
 
 BOM = "\ufeff"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from golden_hooks.environment import PLACEHOLDER_REASON
+from golden_hooks.common.environment import PLACEHOLDER_REASON
 from tests.markers.project import CONFIG, GUARD, Project
 from tests.support import PROJECT, SCRIPTS, Folder, Repo
 

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from golden_hooks import system
+from golden_hooks.common import system
 from golden_hooks.git import workspace
 from golden_hooks.git.repository import Repository
 from golden_hooks.ledger.disk.folder import LedgerFolder

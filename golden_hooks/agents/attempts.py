@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
-from golden_hooks import layout
 from golden_hooks.agents.calls import ProgramCall, program_calls, split_options, within
 from golden_hooks.agents.events import AgentEvent, patched_files
+from golden_hooks.common import layout
 from golden_hooks.runners.agent_settings import AGENT_SETTINGS
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import os
 
-from golden_hooks import layout
 from golden_hooks.agents import messages, reminders
 from golden_hooks.agents.attempts import Attempt
 from golden_hooks.agents.events import AgentEvent
 from golden_hooks.agents.hosts import HOSTS, Reply, sender
 from golden_hooks.agents.unmarked import unmarked_rewrites
-from golden_hooks.errors import GoldenHooksError, NoRepositoryError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import staged_change
 from golden_hooks.git.repository import Repository

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from golden_hooks.agents.attempts import Attempt
 from golden_hooks.agents.events import AgentEvent
+from golden_hooks.common.text import clipped, counted, visible
 from golden_hooks.findings import Finding
 from golden_hooks.report.views.table import view_of
-from golden_hooks.text import clipped, counted, visible
 
 _WITH_DIFF = 5
 _NAMED = 20

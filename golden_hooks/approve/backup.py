@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from golden_hooks.files import read_if_present, write_atomically
+from golden_hooks.common.files import read_if_present, write_atomically
 from golden_hooks.git import staging
 from golden_hooks.git.repository import Repository
 

@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from golden_hooks import layout
 from golden_hooks.baselines import targets
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import decode, did_you_mean
 from golden_hooks.markers.model import Rewrite
-from golden_hooks.text import decode, did_you_mean
 
 Bound = Sequence[tuple[str, str]]
 

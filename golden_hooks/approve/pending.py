@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from golden_hooks import engine, layout
+from golden_hooks import engine
 from golden_hooks.approve.bound import is_bookkeeping
 from golden_hooks.baselines import targets
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
 from golden_hooks.diff.edits import edits, is_too_long
-from golden_hooks.errors import UsageError
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.markers.guard import Guard

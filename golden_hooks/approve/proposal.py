@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
-from golden_hooks.conflict_markers import count_conflicts
-from golden_hooks.errors import GitError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GitError
 from golden_hooks.git import scratch
 from golden_hooks.git.change import Change, index_change, work_tree_change
+from golden_hooks.git.conflict_markers import count_conflicts
 from golden_hooks.git.merges import conflict_stages, conflicting_versions
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository

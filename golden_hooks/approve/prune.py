@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import os
 
-from golden_hooks import layout
-from golden_hooks.branches.base import require_base
+from golden_hooks.common import layout
+from golden_hooks.common.files import require_inside
 from golden_hooks.config import disk_config
 from golden_hooks.evidence.acceptance import acceptance_files
-from golden_hooks.files import require_inside
 from golden_hooks.git import staging
+from golden_hooks.git.branches.base import require_base
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.markers.marker import is_marker_path

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks import engine, layout
+from golden_hooks import engine
 from golden_hooks.approve import bound, proposal, storing
 from golden_hooks.approve.steps import StepWriter
 from golden_hooks.baselines import targets
-from golden_hooks.environment import coding_agent, is_placeholder
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout
+from golden_hooks.common.environment import coding_agent, is_placeholder
+from golden_hooks.common.errors import UsageError
 from golden_hooks.findings import Finding
 from golden_hooks.git import staging
 from golden_hooks.git.change import Change, commit_change, range_change

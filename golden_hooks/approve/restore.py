@@ -9,14 +9,14 @@ import os
 import posixpath
 from collections.abc import Sequence
 
-from golden_hooks import layout
 from golden_hooks.approve.backup import Backup
 from golden_hooks.approve.pending import uncommitted_ruling
 from golden_hooks.baselines import targets
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.files import read_if_present, require_inside, write_atomically
 from golden_hooks.expectations.inline.table import source_language
 from golden_hooks.expectations.model import ByteRange, Expectation
-from golden_hooks.files import read_if_present, require_inside, write_atomically
 from golden_hooks.git import staging
 from golden_hooks.git.change import Change, staged_change, work_tree_change
 from golden_hooks.git.merges import conflict_stages

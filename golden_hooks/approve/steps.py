@@ -6,10 +6,10 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from golden_hooks.branches.base import find_base
-from golden_hooks.errors import MissingHistoryError
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
+from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.merges import picked_commit
 from golden_hooks.git.rawdiff import PathChange

@@ -8,9 +8,9 @@ import os
 import time
 from collections.abc import Collection, Sequence
 
-from golden_hooks import layout
-from golden_hooks.errors import UsageError
-from golden_hooks.files import require_inside, write_atomically
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.files import require_inside, write_atomically
 from golden_hooks.git import staging
 from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository

@@ -6,7 +6,6 @@ import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks import environment, layout
 from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts, replacing
 from golden_hooks.baselines.format.damage import intact
 from golden_hooks.baselines.format.meta import Meta, Parts
@@ -20,8 +19,9 @@ from golden_hooks.baselines.stability import weigh_masks
 from golden_hooks.baselines.storable import require_comparable
 from golden_hooks.baselines.update import refuse_emptied, refuse_garbage
 from golden_hooks.baselines.widening import newly_hidden, newly_tolerated
+from golden_hooks.common import environment, layout
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.diff.delta import Delta
-from golden_hooks.errors import GoldenHooksError
 from golden_hooks.output.normalize import normalized
 
 

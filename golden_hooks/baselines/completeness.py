@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from golden_hooks import environment, layout
 from golden_hooks.baselines.format.family import Family, inputs_among, membership
 from golden_hooks.baselines.format.meta import from_top
 from golden_hooks.baselines.wording import UNPINNED, orphaned, outdated
-from golden_hooks.errors import UsageError
+from golden_hooks.common import environment, layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.globs import globs_for
+from golden_hooks.common.text import shell_word
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
-from golden_hooks.globs import globs_for
-from golden_hooks.text import shell_word
 
 
 def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], list[str]]:

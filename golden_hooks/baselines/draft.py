@@ -9,7 +9,6 @@ from collections.abc import Generator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from golden_hooks import layout
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, sealed
@@ -22,8 +21,9 @@ from golden_hooks.baselines.running.folders import masker
 from golden_hooks.baselines.running.schedule import attempted
 from golden_hooks.baselines.stability import advice, weigh_masks
 from golden_hooks.baselines.storable import require_comparable
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.diff.delta import Delta
-from golden_hooks.errors import GoldenHooksError
 
 _CLOCK = rb"\d\d:\d\d:\d\d|\b[12]\d{9}\b"
 

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from golden_hooks import layout
 from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, Parts
@@ -22,13 +21,14 @@ from golden_hooks.baselines.running.schedule import scheduled
 from golden_hooks.baselines.running.sources import NotTrusted, Sources
 from golden_hooks.baselines.widening import newly_hidden
 from golden_hooks.baselines.wording import Wording
-from golden_hooks.environment import user_environment
+from golden_hooks.common import layout
+from golden_hooks.common.environment import user_environment
+from golden_hooks.common.text import counted
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.git.workspace import Workspace, workspace_for
 from golden_hooks.options import Options
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.text import counted
 
 _WITHHELD = (
     "not reproduced: an untrusted change may not run commands or read files that it does not hold"

@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from golden_hooks import environment, layout
 from golden_hooks.baselines.format.family import Family, families_among, inputs_among, membership
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, from_top
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.running import disk
-from golden_hooks.errors import UsageError
+from golden_hooks.common import environment, layout
+from golden_hooks.common.errors import UsageError
 from golden_hooks.git.worktree import addable_paths, left_out
 
 

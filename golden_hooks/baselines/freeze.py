@@ -6,7 +6,6 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.draft import Leeway, Wanted, drafts, replacing
 from golden_hooks.baselines.families import require_no_family
@@ -18,7 +17,8 @@ from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.produce import source_of
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.update import refuse_garbage
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.git.worktree import add_setting
 
 

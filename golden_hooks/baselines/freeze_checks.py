@@ -7,7 +7,6 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
-from golden_hooks import layout, system
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import Baseline
@@ -17,13 +16,14 @@ from golden_hooks.baselines.produce import captures, folder_listing, source_of
 from golden_hooks.baselines.reach import input_globs
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import Capture, last_words
-from golden_hooks.errors import UsageError
-from golden_hooks.files import is_inside
+from golden_hooks.common import layout, system
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.files import is_inside
+from golden_hooks.common.globs import Globs
+from golden_hooks.common.text import counted
 from golden_hooks.git.workspace import is_ignored
 from golden_hooks.git.worktree import addable_paths, ignoring_rules
-from golden_hooks.globs import Globs
 from golden_hooks.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
-from golden_hooks.text import counted
 
 
 def new_baseline(project: Project, name: str) -> Baseline:

@@ -11,8 +11,8 @@ from golden_hooks.baselines.format.store import already_exists, names_in
 from golden_hooks.baselines.freeze import FreezeRequest
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.plans import Plan
-from golden_hooks.errors import UsageError
-from golden_hooks.template import PLACEHOLDER
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.template import PLACEHOLDER
 
 
 def plan_family(project: Project, request: FreezeRequest) -> Plan:

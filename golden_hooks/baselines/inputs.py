@@ -7,9 +7,9 @@ from functools import cached_property
 
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.reach import input_globs
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.globs import Globs, literal_prefix
 from golden_hooks.git.change import Change
-from golden_hooks.globs import Globs, literal_prefix
 from golden_hooks.output.faults import BaselineFault
 
 # A glob with no leading folder needs a scan of all paths, so only this many are checked for

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from golden_hooks import layout
 from golden_hooks.baselines.format.damage import altered, digest, intact
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.running.capture import Capture, Place, last_words, violations
 from golden_hooks.baselines.running.folders import compare_folders
+from golden_hooks.common import layout
 from golden_hooks.output.comparison import Comparison, Mismatch, compare
 from golden_hooks.output.faults import BaselineFault
 

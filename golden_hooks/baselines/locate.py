@@ -9,15 +9,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
-from golden_hooks import environment, layout, system
 from golden_hooks.baselines import targets
 from golden_hooks.baselines.format.store import Baseline, names_in
 from golden_hooks.baselines.running.capture import Place
-from golden_hooks.errors import NoRepositoryError, UsageError
-from golden_hooks.files import is_inside, require_inside
+from golden_hooks.common import environment, layout, system
+from golden_hooks.common.errors import NoRepositoryError, UsageError
+from golden_hooks.common.files import is_inside, require_inside
+from golden_hooks.common.text import did_you_mean
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
-from golden_hooks.text import did_you_mean
 
 _NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from golden_hooks import layout, system
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment, Effect, amended
 from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts
@@ -19,7 +18,8 @@ from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.format.swap import has_files
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.update import FORCE, refuse_garbage
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import layout, system
+from golden_hooks.common.errors import GoldenHooksError
 
 
 class Plan:

@@ -10,13 +10,14 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from golden_hooks import layout, lfs
 from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
 from golden_hooks.baselines.format.meta import RESTORE, Membership, Meta, from_top, parse_meta
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.globs import Globs, globs_for, literal_prefix, rooted
+from golden_hooks.git import lfs
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
-from golden_hooks.globs import Globs, globs_for, literal_prefix, rooted
 
 
 class Tracked(NamedTuple):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from golden_hooks import layout
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.running.folders import json_files
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
 
 
 def require_comparable(meta: Meta, parts: Parts) -> None:

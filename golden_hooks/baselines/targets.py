@@ -16,8 +16,8 @@ import posixpath
 from collections.abc import Collection, Iterable
 from typing import Protocol
 
-from golden_hooks import layout
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
 
 
 class PathRoot(Protocol):

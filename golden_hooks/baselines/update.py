@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
 from golden_hooks.baselines.check import Checked
 from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.describe import describe_change
@@ -17,8 +16,9 @@ from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.produce import captures
 from golden_hooks.baselines.running.capture import Capture, last_words, violations
 from golden_hooks.baselines.storable import require_comparable
-from golden_hooks.conflict_markers import conflict_sides
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.git.conflict_markers import conflict_sides
 
 FORCE = "pass --force if that is intended"
 

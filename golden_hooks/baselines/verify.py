@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from golden_hooks import layout
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.inputs import Inputs
 from golden_hooks.baselines.reach import Reach, Tracked, read_metas, tracked_baselines
+from golden_hooks.common import layout
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.options import Options

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta
 from golden_hooks.output.comparison import Comparison
 from golden_hooks.output.masks import PLACEHOLDER, Mask, Masker, masked
-from golden_hooks.text import counted
 
 
 def newly_hidden(

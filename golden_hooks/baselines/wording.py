@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from golden_hooks import environment, layout
 from golden_hooks.baselines.format.family import Family, membership, shared_settings
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.judge import Judgement
 from golden_hooks.baselines.reach import Tracked, source_path
+from golden_hooks.common import environment, layout
+from golden_hooks.common.text import shell_word
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.invisible import invisible_kind
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
 from golden_hooks.output.comparison import Mismatch
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.text import shell_word
 
 _UNTRACKED_SHOWN = 10
 UNPINNED = "has no baseline in the family {}"

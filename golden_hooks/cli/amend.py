@@ -9,7 +9,6 @@ from __future__ import annotations
 import argparse
 from collections.abc import Mapping
 
-from golden_hooks import environment, layout
 from golden_hooks.approve.pending import uncommitted_ruling
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment
@@ -26,9 +25,10 @@ from golden_hooks.cli import freeze, plans, rewriting
 from golden_hooks.cli.amendments import Edits, add_removals
 from golden_hooks.cli.arguments import Parser, add_dry_run
 from golden_hooks.cli.console import say
-from golden_hooks.errors import UsageError
+from golden_hooks.common import environment, layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import shell_word
 from golden_hooks.git.change import work_tree_change
-from golden_hooks.text import shell_word
 
 EXAMPLE = """\
 golden-hooks amend log --named-mask timestamp --reason 'lines now start with the time'

@@ -10,7 +10,7 @@ from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.pins import amended_pins
 from golden_hooks.cli import comparing
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 from golden_hooks.output.comparison import Comparison
 from golden_hooks.output.masks import Mask
 

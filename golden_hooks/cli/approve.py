@@ -15,11 +15,11 @@ from golden_hooks.approve.record import (
 )
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import complain, say
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import visible
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.markers.guard import Guard
-from golden_hooks.text import visible
 
 if TYPE_CHECKING:
     from golden_hooks.compare.evidence import Evidence

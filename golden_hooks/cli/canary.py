@@ -6,7 +6,7 @@ import argparse
 
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.setup.canary import trials
 
 EXAMPLE = "golden-hooks --canary"

@@ -9,7 +9,6 @@ import argparse
 import contextlib
 from collections.abc import Iterable, Sequence
 
-from golden_hooks import environment, layout
 from golden_hooks.baselines import wording
 from golden_hooks.baselines.check import Checked, check_baselines
 from golden_hooks.baselines.draft import Leeway
@@ -23,9 +22,10 @@ from golden_hooks.cli import plans, rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.plans import report_error
+from golden_hooks.common import environment, layout
+from golden_hooks.common.errors import GoldenHooksError, UsageError
+from golden_hooks.common.text import shell_word
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.text import shell_word
 
 EXAMPLE = """\
 golden-hooks check

@@ -10,7 +10,7 @@ import math
 
 from golden_hooks.baselines.format.pins import is_variable, pins_with
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 from golden_hooks.output.comparison import MODES, Comparison
 from golden_hooks.output.masks import NAMED, Mask, compiled
 

@@ -7,9 +7,9 @@ import os
 import sys
 from collections.abc import Iterable
 
-from golden_hooks import system
+from golden_hooks.common import system
+from golden_hooks.common.text import visible, visible_lines
 from golden_hooks.report.styled import Line, plain
-from golden_hooks.text import visible, visible_lines
 
 
 def prepare_streams() -> None:

@@ -10,8 +10,8 @@ from golden_hooks.approve.pending import rewrites
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import deliver, reporting_failure
+from golden_hooks.common.errors import UsageError
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.errors import UsageError
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository

@@ -13,11 +13,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from golden_hooks import system
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, prepare_streams
-from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.text import did_you_mean
+from golden_hooks.common import system
+from golden_hooks.common.errors import GoldenHooksError, UsageError
+from golden_hooks.common.text import did_you_mean
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 
-from golden_hooks import layout
 from golden_hooks.baselines.draft import Leeway, Unstable
 from golden_hooks.baselines.format.meta import Membership, Meta
 from golden_hooks.baselines.freeze import FreezeRequest, Frozen, freeze
@@ -18,8 +17,9 @@ from golden_hooks.cli import comparing, plans, rewriting
 from golden_hooks.cli.arguments import Parser, add_jobs
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.console import complain, say
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.errors import UsageError
 
 EXAMPLE = """\
 golden-hooks freeze report --cmd 'python report.py' --input '*.py'

@@ -13,8 +13,8 @@ import sys
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, show
 from golden_hooks.cli.output import print_markdown
+from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.config.gate import STORY_NAMES, is_story_name
-from golden_hooks.errors import GoldenHooksError, UsageError
 from golden_hooks.evidence.decision import VERSION
 from golden_hooks.findings import Report
 from golden_hooks.gate.standing import Board

@@ -12,12 +12,12 @@ from collections.abc import Iterator
 
 from golden_hooks.cli import arguments, verify
 from golden_hooks.cli.output import deliver
-from golden_hooks.environment import inside_git_commit
+from golden_hooks.common.environment import inside_git_commit
+from golden_hooks.common.text import file_text
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import range_change, staged_change, work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options
-from golden_hooks.text import file_text
 
 EXAMPLE = """\
 golden-hooks hook pre-commit
@@ -83,7 +83,7 @@ def _merging(repo: Repository) -> bool:
 
 
 def _pre_push(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
-    from golden_hooks.branches.push import pushed_changes, runner_push, stated_pushes
+    from golden_hooks.git.branches.push import pushed_changes, runner_push, stated_pushes
 
     pushes = [runner_push(repo)] if "PRE_COMMIT" in os.environ else stated_pushes(sys.stdin.read())
     remote = os.environ.get("PRE_COMMIT_REMOTE_NAME") or next(iter(given), "origin")

@@ -6,10 +6,10 @@ import argparse
 import sys
 from itertools import islice
 
-from golden_hooks import layout
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import reporting_failure
+from golden_hooks.common import layout
 from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import UNSHALLOW, Repository
 

@@ -85,7 +85,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(argv: Sequence[str]) -> int:
     from golden_hooks.cli.console import say
     from golden_hooks.cli.dispatch import Dispatcher
-    from golden_hooks.errors import UsageError
+    from golden_hooks.common.errors import UsageError
 
     if not argv:
         raise UsageError("no command given", "see golden-hooks --help")

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import for_log, show
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.errors import GoldenHooksError
-from golden_hooks.files import write_atomically
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.files import write_atomically
 from golden_hooks.findings import Report
 from golden_hooks.report.formats.text import report_lines
 from golden_hooks.report.verdict import Verdict, not_judged

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from golden_hooks import process
 from golden_hooks.cli.console import say
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import process
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.text import decode
 from golden_hooks.setup.plan import Plan
-from golden_hooks.text import decode
 
 
 def carry_out(plan: Plan, closing: str, *, dry_run: bool) -> int:

@@ -11,10 +11,10 @@ from golden_hooks.baselines.plans import Plan
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.console import complain, say
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.text import counted, some
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.errors import GoldenHooksError
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.text import counted, some
 
 _SHOWN = 5
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from golden_hooks.progress import heard_by
+from golden_hooks.common.progress import heard_by
 
 if TYPE_CHECKING:
     from rich.progress import Progress

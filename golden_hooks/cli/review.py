@@ -9,7 +9,6 @@ import argparse
 import os
 from collections import Counter, deque
 
-from golden_hooks import layout
 from golden_hooks.approve.backup import Backup
 from golden_hooks.approve.pending import Decision, open_decisions
 from golden_hooks.approve.record import ApprovalRequest, approve_typed
@@ -19,12 +18,13 @@ from golden_hooks.cli import arguments
 from golden_hooks.cli.approve import announce, ask_reason
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.diff import print_rewrites
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import some
 from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.markers.model import Ruling
 from golden_hooks.markers.wording import ruling_findings
-from golden_hooks.text import some
 
 EXAMPLE = "golden-hooks review"
 _CHOICES = ("accept", "restore", "skip", "quit")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from golden_hooks import environment, layout
 from golden_hooks.approve.record import approve, require_reason
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
@@ -13,8 +12,9 @@ from golden_hooks.baselines.locate import Project
 from golden_hooks.cli.approve import announce
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
+from golden_hooks.common import environment, layout
+from golden_hooks.common.text import shell_word
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.text import shell_word
 
 
 def add_reason(parser: Parser) -> None:

@@ -7,8 +7,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
-from golden_hooks.branches.base import find_base
+from golden_hooks.common import layout
+from golden_hooks.common.environment import coding_agent
+from golden_hooks.common.sealed import seal_of
+from golden_hooks.common.text import path_to_utf8
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.fingerprint import Fingerprint, Unsteady, fingerprint
@@ -19,7 +21,6 @@ from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.compare.trial import Result
 from golden_hooks.config import disk_config
 from golden_hooks.diff.delta import Delta
-from golden_hooks.environment import coding_agent
 from golden_hooks.evidence.acceptance import (
     Acceptance,
     AcceptedCase,
@@ -30,12 +31,11 @@ from golden_hooks.evidence.acceptance import (
 )
 from golden_hooks.evidence.stored_diff import stored_diff
 from golden_hooks.findings import Finding
+from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.sealed import seal_of
-from golden_hooks.text import path_to_utf8
 
 ACCEPTED = "accepted"
 

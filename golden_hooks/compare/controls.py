@@ -9,7 +9,8 @@ import stat
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.text import counted
 from golden_hooks.compare import tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.coverage import command_words, pinned_among
@@ -20,7 +21,6 @@ from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.findings import Finding
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.text import counted
 
 CONTROL, UNREACHED = "compare-control", "compare-unreached"
 # A pipeline has the exit code of its last command, whatever happened to the others.

@@ -10,11 +10,11 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks import process
+from golden_hooks.common import process
+from golden_hooks.common.errors import GoldenHooksError, UsageError
+from golden_hooks.common.files import is_inside
 from golden_hooks.compare.mutations import mutants
 from golden_hooks.compare.settings import Settings
-from golden_hooks.errors import GoldenHooksError, UsageError
-from golden_hooks.files import is_inside
 from golden_hooks.git.repository import Repository
 
 INPUT_FOLDER = "golden-input"

@@ -9,11 +9,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from golden_hooks import layout, template
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, parse_meta
 from golden_hooks.baselines.reach import read_metas, source_path, tracked_baselines
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout, template
+from golden_hooks.common.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Snapshot
 

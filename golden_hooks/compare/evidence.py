@@ -6,15 +6,15 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import counted, path_to_utf8
 from golden_hooks.compare.accepting import ACCEPTED
 from golden_hooks.compare.coverage import Coverage, Exercised, Printed
 from golden_hooks.compare.sides import Revision, commit_revision, work_tree_revision
-from golden_hooks.errors import UsageError
 from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry, Snapshot
-from golden_hooks.text import counted, path_to_utf8
 
 SIZE_LIMIT = 64 * 1024 * 1024
 _AGAIN = "run: golden-hooks compare ... --format json --output REPORT"

@@ -11,7 +11,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from golden_hooks import process, progress, system, template
+from golden_hooks.common import process, progress, system, template
+from golden_hooks.common.globs import Globs, rooted
+from golden_hooks.common.text import counted, shell_word
 from golden_hooks.compare import tree
 from golden_hooks.compare.accepting import ACCEPTED, Acceptances, Confirmed, Store
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
@@ -27,8 +29,6 @@ from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Trial
 from golden_hooks.compare.wording import case_finding
 from golden_hooks.findings import SEVERITIES, Finding, Report
 from golden_hooks.git.repository import Repository
-from golden_hooks.globs import Globs, rooted
-from golden_hooks.text import counted, shell_word
 
 PASSED, FAILED, BLOCKED = "passed", "failed", "blocked"
 _OTHER_OUTPUTS = "what was accepted for this case is another difference"

@@ -17,15 +17,15 @@ import shutil
 import stat
 from collections.abc import Callable, Iterator, Mapping
 
-from golden_hooks import layout, process, template
 from golden_hooks.baselines.format.pins import pinned_environment
 from golden_hooks.baselines.running.folders import Symlink
+from golden_hooks.common import layout, process, template
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.globs import Globs
 from golden_hooks.compare import tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side
-from golden_hooks.errors import UsageError
-from golden_hooks.globs import Globs
 
 _INPUT_TIME = 946_684_800
 _USUAL_MODES = (stat.S_IFREG | 0o644, stat.S_IFDIR | 0o755)

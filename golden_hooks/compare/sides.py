@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from golden_hooks import process
 from golden_hooks.baselines.format.pins import pinned_environment
 from golden_hooks.baselines.running.capture import last_words
+from golden_hooks.common import process
+from golden_hooks.common.errors import GitError, UsageError
+from golden_hooks.common.files import is_inside
 from golden_hooks.compare import tree
 from golden_hooks.compare.settings import Settings
-from golden_hooks.errors import GitError, UsageError
-from golden_hooks.files import is_inside
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import SUBMODULE, Entry, Snapshot

@@ -7,16 +7,16 @@ import re
 
 from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.baselines.stability import advice
+from golden_hooks.common.environment import PLACEHOLDER_REASON, ask_first
+from golden_hooks.common.text import shell_word
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
 from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR, Reading
 from golden_hooks.compare.trial import ENVIRONMENT, Result
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.diff.invisible import invisible_difference
-from golden_hooks.environment import PLACEHOLDER_REASON, ask_first
 from golden_hooks.findings import Finding, Remedy
 from golden_hooks.secrets.redaction import Redactor
-from golden_hooks.text import shell_word
 
 _BINARY = re.compile(rb"(?m)^\\ binary, .*")
 

@@ -5,15 +5,15 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.errors import ConfigError
+from golden_hooks.common.files import read_if_present, require_inside
+from golden_hooks.common.text import file_text
 from golden_hooks.config.guard import GuardSettings, read_guard
 from golden_hooks.config.table import Table
-from golden_hooks.conflict_markers import has_conflict
-from golden_hooks.errors import ConfigError
-from golden_hooks.files import read_if_present, require_inside
+from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.text import file_text
 
 if TYPE_CHECKING:
     from golden_hooks.config.compare import CompareSettings

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.config.table import Table
-from golden_hooks.errors import ConfigError
 
 SCENARIOS = ("duplicate", "concurrent", "restart", "timeout")
 _MODES = ("bytes", "json", "numbers")

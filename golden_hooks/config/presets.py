@@ -17,7 +17,7 @@ class Preset(NamedTuple):
     def fixer_exclude(self) -> str:
         import re
 
-        from golden_hooks.globs import literal_fragments
+        from golden_hooks.common.globs import literal_fragments
 
         return "|".join(re.escape(max(literal_fragments(it), key=len)) for it in self.snapshots)
 

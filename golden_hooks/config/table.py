@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping
 
-from golden_hooks import layout
-from golden_hooks.errors import ConfigError
-from golden_hooks.text import did_you_mean
+from golden_hooks.common import layout
+from golden_hooks.common.errors import ConfigError
+from golden_hooks.common.text import did_you_mean
 
 
 class Table:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import struct
 
-from golden_hooks.text import counted
+from golden_hooks.common.text import counted
 
 _JPEG_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _JPEG_SEGMENT_LIMIT = 1000

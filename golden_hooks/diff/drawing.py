@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from golden_hooks.common.text import counted, decode, visible
 from golden_hooks.diff.lookalikes import escaped, look_alike, told_apart
 from golden_hooks.diff.words import SEARCH_LIMIT, changed_words
-from golden_hooks.text import counted, decode, visible
 
 WIDTH = 200
 """Longer lines are cut around their differences."""

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from golden_hooks.common.text import decode
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import WIDTH
 from golden_hooks.diff.excerpt import Focus
 from golden_hooks.diff.words import SEARCH_LIMIT, WordChange, changed_words
-from golden_hooks.text import decode
 
 COMPARED_LINES = 2000
 """A delta with more differing lines is one edit, equal only to one with the very same lines."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from golden_hooks.common.text import visible
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine, Piece, Spans, draw_context, draw_hunk
 from golden_hooks.diff.hunks import differing_lines
 from golden_hooks.diff.invisible import invisible_difference, invisible_kind
 from golden_hooks.diff.sections import section
-from golden_hooks.text import visible
 
 LINE_LIMIT = 40
 CONTEXT = 2

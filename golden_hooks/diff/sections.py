@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from golden_hooks.text import clipped, decode
+from golden_hooks.common.text import clipped, decode
 
 _REACH = 500
 _WIDTH = 80

@@ -9,14 +9,14 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.sealed import SIZE_LIMIT, Unreadable, encoded, load, seal_of, slug
+from golden_hooks.common.text import counted, path_from_utf8
 from golden_hooks.diff.delta import Delta
-from golden_hooks.errors import GoldenHooksError
 from golden_hooks.evidence.stored_diff import SIGNS, as_delta
 from golden_hooks.findings import Finding
 from golden_hooks.git.snapshot import Entry, Snapshot
-from golden_hooks.sealed import SIZE_LIMIT, Unreadable, encoded, load, seal_of, slug
-from golden_hooks.text import counted, path_from_utf8
 
 VERSION = 1
 _OPTIONAL = ("agent", "variant")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.text import counted, some
 from golden_hooks.evidence.decision import Decision, read_decision, tree_id
 from golden_hooks.findings import Finding
 from golden_hooks.git import scratch
 from golden_hooks.git.change import Change
 from golden_hooks.git.rawdiff import tree_changes
-from golden_hooks.text import counted, some
 
 JOURNAL = f"{layout.LEDGER}/{layout.JOURNAL}"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from golden_hooks.text import clipped
+from golden_hooks.common.text import clipped
 
 Status = Literal["green", "red", "amber", "waived"]
 STATUSES: tuple[Status, ...] = ("green", "red", "amber", "waived")

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.config.gate import is_story_name
 from golden_hooks.evidence.checks import STATUSES, Check, all_hold
 from golden_hooks.git import scratch

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from golden_hooks.common.text import clipped, counted, decode
 from golden_hooks.diff.binary import describe_binary
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import CONTEXT
-from golden_hooks.text import clipped, counted, decode
 
 SIGNS = (" ", "-", "+", "\\")
 _NO_NEWLINE = "\\ no final newline"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 
-from golden_hooks import strictjson
+from golden_hooks.common import strictjson
+from golden_hooks.common.text import file_text
 from golden_hooks.expectations.model import Expectation, UnreadableFile
-from golden_hooks.text import file_text
 
 _MAX_DEPTH = 32  # Indenting makes the value grow with the square of its depth.
 

@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.expectations import overrides
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 

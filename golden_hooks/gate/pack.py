@@ -8,8 +8,8 @@ import shutil
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from golden_hooks import files
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import files
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.evidence.decision import EVIDENCE, Decision
 
 PAGE = "index.html"

@@ -7,12 +7,13 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.files import write_atomically
+from golden_hooks.common.text import counted, some
 from golden_hooks.config.gate import Story
-from golden_hooks.errors import GoldenHooksError
 from golden_hooks.evidence.checks import Check
 from golden_hooks.evidence.decision import Decision, new_run
-from golden_hooks.files import write_atomically
 from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
@@ -31,7 +32,6 @@ from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import is_ignored, untracked_paths
 from golden_hooks.ledger.format.events import now
-from golden_hooks.text import counted, some
 
 _NAME = ".leftovers"
 _SIZE_LIMIT = 16 * 1024 * 1024

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.config import snapshot_config
 from golden_hooks.evidence.decision import Decision, tree_id
 from golden_hooks.gate.pack import Condition, pack_condition

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks import engine, layout
+from golden_hooks import engine
+from golden_hooks.common import layout
 from golden_hooks.evidence.decision import OPEN, PASSED, Decision, read_decision
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change

@@ -7,19 +7,19 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.errors import ConfigError
+from golden_hooks.common.files import read_if_present
+from golden_hooks.common.text import counted, some
 from golden_hooks.config import snapshot_config
 from golden_hooks.config.gate import GateSettings, Story
-from golden_hooks.errors import ConfigError
 from golden_hooks.evidence.checks import Check
 from golden_hooks.evidence.decision import tree_id
-from golden_hooks.files import read_if_present
 from golden_hooks.git import history, scratch
 from golden_hooks.git.change import Change, range_change, work_tree_change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import untracked_paths
-from golden_hooks.text import counted, some
 
 _PACK = rb"\.evidence[/\\][^/\\\s]+[/\\]\d{8}T\d{6}Z-[0-9a-f]{6}"
 _REPORT_LIMIT = 1 << 20

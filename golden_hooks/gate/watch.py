@@ -7,11 +7,11 @@ import stat
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.globs import Globs
 from golden_hooks.evidence.decision import EVIDENCE
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
-from golden_hooks.globs import Globs
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.format import names
 

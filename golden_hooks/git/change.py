@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
-from golden_hooks.errors import MissingHistoryError, UsageError
+from golden_hooks.common.errors import MissingHistoryError, UsageError
 from golden_hooks.git import history
 from golden_hooks.git.rawdiff import PathChanges, begin_index_changes, index_changes, tree_changes
 from golden_hooks.git.repository import UNSHALLOW, Repository

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from golden_hooks.errors import GitError, MissingHistoryError
+from golden_hooks.common.errors import GitError, MissingHistoryError
 from golden_hooks.git import history
 from golden_hooks.git.refs import HEADS
 from golden_hooks.git.repository import Repository

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from golden_hooks.errors import GitError, MissingHistoryError
+from golden_hooks.common.errors import GitError, MissingHistoryError
 from golden_hooks.git.rawdiff import PathChanges, commit_changes
 from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.git.snapshot import Entry

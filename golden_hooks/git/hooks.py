@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from golden_hooks.common.text import decode
 from golden_hooks.git.repository import Repository
-from golden_hooks.text import decode
 
 
 def hook_script(repo: Repository, stage: str) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from golden_hooks.git.lfs import Pointer, pointer_to
 from golden_hooks.git.repository import Repository
-from golden_hooks.lfs import Pointer, pointer_to
 
 
 class LfsStore:

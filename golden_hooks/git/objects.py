@@ -8,7 +8,7 @@ import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import IO, TYPE_CHECKING, cast
 
-from golden_hooks.errors import GitError, MissingHistoryError
+from golden_hooks.common.errors import GitError, MissingHistoryError
 
 if TYPE_CHECKING:
     from golden_hooks.git.repository import Repository

@@ -7,7 +7,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from golden_hooks.errors import GitError, NoRepositoryError
+from golden_hooks.common.errors import GitError, NoRepositoryError
 from golden_hooks.git.repository import Repository
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks.errors import GitError
+from golden_hooks.common.errors import GitError
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from golden_hooks.files import read_if_present
+from golden_hooks.common.files import read_if_present
 
 if TYPE_CHECKING:
     from golden_hooks.git.repository import Repository

@@ -14,11 +14,11 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from golden_hooks import system
-from golden_hooks.errors import GitError, MissingHistoryError, NoRepositoryError
-from golden_hooks.files import read_if_present, require_inside
+from golden_hooks.common import system
+from golden_hooks.common.errors import GitError, MissingHistoryError, NoRepositoryError
+from golden_hooks.common.files import read_if_present, require_inside
+from golden_hooks.common.text import file_text
 from golden_hooks.git.objects import ObjectStore
-from golden_hooks.text import file_text
 
 if TYPE_CHECKING:
     from golden_hooks.git.refs import Branches

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple, Self
 
-from golden_hooks import globs, layout
+from golden_hooks.common import globs, layout
 from golden_hooks.git.repository import Repository
 
 SYMLINK = "120000"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 
-from golden_hooks.errors import GitError
+from golden_hooks.common.errors import GitError
 from golden_hooks.git.repository import Repository
 
 

@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks import system
-from golden_hooks.errors import GitError
-from golden_hooks.files import is_inside
+from golden_hooks.common import system
+from golden_hooks.common.errors import GitError
+from golden_hooks.common.files import is_inside
+from golden_hooks.common.text import some
 from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.scratch import PRIVATE_INDEX, empty_index
 from golden_hooks.git.snapshot import SUBMODULE, Snapshot
-from golden_hooks.text import some
 
 # Python trusts bytecode by its source's size and mtime, which two versions of a file can share.
 _NEVER_LINKED = ("__pycache__/", ".pyc")

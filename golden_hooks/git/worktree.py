@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks import system
+from golden_hooks.common import system
 from golden_hooks.git.repository import Repository
 
 

@@ -3,7 +3,7 @@
 import sys
 
 from golden_hooks.cli.dispatch import guarded
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 from golden_hooks.github import steps
 
 _STEPS = {

@@ -13,7 +13,7 @@ from http.client import HTTPException
 from typing import NamedTuple
 
 from golden_hooks import __version__
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError
 
 WAIT_LIMIT = 180.0
 """Seconds spent waiting on rate limits, in all. A comment is not worth holding a job longer."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from golden_hooks import layout
-from golden_hooks.codeowners import ANY_MARKER, owners_in
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change
+from golden_hooks.setup.codeowners import ANY_MARKER, owners_in
 
 
 def approver_notes(change: Change, report: Report) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from golden_hooks import engine
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.options import Options

@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 
 SIZE_LIMIT = 32 * 1024 * 1024
 """GitHub sends no payload above 25 MB."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from golden_hooks.branches.main_lines import is_listed
+from golden_hooks.common.errors import GitError, MissingHistoryError
 from golden_hooks.config import Config, config_or_default
-from golden_hooks.errors import GitError, MissingHistoryError
 from golden_hooks.git import history
+from golden_hooks.git.branches.main_lines import is_listed
 from golden_hooks.git.fetch import Remote
 from golden_hooks.git.refs import HEADS
 from golden_hooks.git.repository import Repository

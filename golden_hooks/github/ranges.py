@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from golden_hooks.errors import GitError
+from golden_hooks.common.errors import GitError
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.fetch import REMOTE, Remote

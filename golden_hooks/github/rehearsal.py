@@ -5,8 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from golden_hooks import engine
-from golden_hooks.codeowners import PLACES
-from golden_hooks.errors import MissingHistoryError
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.git import history
 from golden_hooks.git.change import commit_change
 from golden_hooks.git.fetch import Remote
@@ -14,6 +13,7 @@ from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.github.inputs import require_guard_matches
 from golden_hooks.github.ranges import Range
 from golden_hooks.options import Options
+from golden_hooks.setup.codeowners import PLACES
 
 
 def rehearse(remote: Remote, chosen: Range, options: Options) -> None:

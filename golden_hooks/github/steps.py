@@ -8,7 +8,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from golden_hooks.errors import GoldenHooksError, NoRepositoryError, UsageError
+from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError, UsageError
+from golden_hooks.common.text import visible
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.fetch import Remote
 from golden_hooks.git.ownership import open_trusting
@@ -33,7 +34,6 @@ from golden_hooks.report.formats import json as json_report
 from golden_hooks.report.redaction import redacted, without_fresh_output
 from golden_hooks.report.verdict import Verdict, not_judged
 from golden_hooks.secrets.redaction import Redactor
-from golden_hooks.text import visible
 
 
 def fetch() -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git import history, merges
 from golden_hooks.git.merges import BASE, OURS, THEIRS
 from golden_hooks.git.repository import Repository

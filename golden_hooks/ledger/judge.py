@@ -6,8 +6,9 @@ import posixpath
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
-from golden_hooks import layout
-from golden_hooks.environment import program
+from golden_hooks.common import layout
+from golden_hooks.common.environment import program
+from golden_hooks.common.text import shell_word
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.audit.appended import audit_append
@@ -19,7 +20,6 @@ from golden_hooks.ledger.history.anchor import Anchor
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
 from golden_hooks.ledger.new_secrets import Exposure
-from golden_hooks.text import shell_word
 
 _KEEP = Remedy("A journal may only grow. Restore it, and record a correction as a new event.")
 _KEEP_BOTH = Remedy("To keep the events of both sides, merge again and resolve with:", "merge")

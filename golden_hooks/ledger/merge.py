@@ -6,8 +6,8 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks.errors import UsageError
-from golden_hooks.files import require_inside
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.files import require_inside
 from golden_hooks.git import staging
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot

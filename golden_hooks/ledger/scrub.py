@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from golden_hooks.errors import GitError
+from golden_hooks.common.errors import GitError
+from golden_hooks.common.text import file_text
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.ledger.audit import full
@@ -25,7 +26,6 @@ from golden_hooks.ledger.history.journals import Journals
 from golden_hooks.secrets.detection import credentials_in, find_secrets
 from golden_hooks.secrets.documents import all_text
 from golden_hooks.secrets.redaction import Redactor
-from golden_hooks.text import file_text
 
 # Shorter or plainer values could as well be ordinary words elsewhere in the ledger.
 _DISTINCTIVE = re.compile(r"(?=.*\d).{8,256}|.{16,256}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change
 from golden_hooks.options import Options

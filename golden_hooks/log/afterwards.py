@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
-from golden_hooks.errors import ConfigError, MissingHistoryError
+from golden_hooks.common.errors import ConfigError, MissingHistoryError
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
 from golden_hooks.log.model import Edit, Witness

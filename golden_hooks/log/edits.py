@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Collection, Iterator
 
-from golden_hooks import layout
-from golden_hooks.errors import ConfigError, MissingHistoryError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import ConfigError, MissingHistoryError
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit

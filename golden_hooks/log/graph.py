@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from golden_hooks.branches.base import find_base
 from golden_hooks.config import Config
+from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import Repository
 

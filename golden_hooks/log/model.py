@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, get_args
 
-from golden_hooks import layout
 from golden_hooks.baselines.targets import unit_of
+from golden_hooks.common import layout
 from golden_hooks.git.history import Commit
 from golden_hooks.markers.model import Address, ApprovalSource, Rewrite
 from golden_hooks.markers.versions import Version

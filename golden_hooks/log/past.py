@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, Kind
 from golden_hooks.git.history import Commit

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from golden_hooks.branches.base import BranchBase
-from golden_hooks.errors import MissingHistoryError
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.git import history
+from golden_hooks.git.branches.base import BranchBase
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
 from golden_hooks.git.repository import UNSHALLOW

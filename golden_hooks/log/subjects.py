@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from golden_hooks import layout
 from golden_hooks.baselines import targets
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.files import read_if_present
+from golden_hooks.common.text import counted, did_you_mean, some
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.expectations.model import Expectation
-from golden_hooks.files import read_if_present
 from golden_hooks.git import history
 from golden_hooks.git.objects import SIZE_LIMIT
 from golden_hooks.log.model import Record, Subject, main_file
 from golden_hooks.log.past import Past
 from golden_hooks.markers.versions import FileContent, FileVersion, parse_file
-from golden_hooks.text import counted, did_you_mean, some
 
 _WITH_LINE = re.compile(r"(.+):([0-9]{1,12})", re.DOTALL)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container
 
-from golden_hooks import layout
-from golden_hooks.environment import is_placeholder
+from golden_hooks.common import layout
+from golden_hooks.common.environment import is_placeholder
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.expectations import table
 from golden_hooks.git.change import Change
 from golden_hooks.markers.guard import Guard

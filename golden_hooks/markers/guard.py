@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.errors import ConfigError
+from golden_hooks.common.globs import Globs, named_folders, rooted
 from golden_hooks.config import Config, config_or_default, snapshot_config
 from golden_hooks.config.guard import GuardSettings
 from golden_hooks.config.presets import PRESETS
-from golden_hooks.errors import ConfigError
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.globs import Globs, named_folders, rooted
 
 _ANY_FILE = "any file"
 """A name that a glob matches only if it matches everything in the folder."""
@@ -136,7 +136,7 @@ def _settings_at_base(change: Change, config: Config) -> list[GuardSettings]:
     """Until a narrower guard has landed, CI still applies the base's, and so must the hook."""
     if change.after.commit or not any(change.after.containing(f"-{layout.NARROWING}-")):
         return []
-    from golden_hooks.branches.base import find_base
+    from golden_hooks.git.branches.base import find_base
 
     base = find_base(change.repo, config)
     return [config_or_default(change.repo, base.fork).guard] if base else []

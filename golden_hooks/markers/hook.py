@@ -8,7 +8,7 @@
 
 from __future__ import annotations
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.markers.added import withdrawn_paths
 from golden_hooks.markers.merging import rule_on_merge

@@ -14,8 +14,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from golden_hooks import lfs
 from golden_hooks.diff.delta import Delta, split_lines
+from golden_hooks.git import lfs
 from golden_hooks.markers.model import PLAIN_MODE, Imprint
 from golden_hooks.markers.versions import Version
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from golden_hooks.environment import inside_git_commit, is_placeholder
+from golden_hooks.common.environment import inside_git_commit, is_placeholder
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git import history
 from golden_hooks.git.change import Change

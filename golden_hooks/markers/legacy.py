@@ -6,8 +6,8 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.diff.delta import Delta
-from golden_hooks.errors import MissingHistoryError
 from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.markers.imprints import imprints_between
 from golden_hooks.markers.model import PLAIN_MODE, Route, Step

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.sealed import SIZE_LIMIT as SIZE_LIMIT
+from golden_hooks.common.sealed import Unreadable, encoded, load, seal_of, slug
+from golden_hooks.common.text import path_from_utf8, path_to_utf8
 from golden_hooks.markers.model import Address, ApprovalSource, Imprint, Step
-from golden_hooks.sealed import SIZE_LIMIT as SIZE_LIMIT
-from golden_hooks.sealed import Unreadable, encoded, load, seal_of, slug
-from golden_hooks.text import path_from_utf8, path_to_utf8
 
 VERSION = 2
 _OID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")

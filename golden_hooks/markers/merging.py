@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from golden_hooks.branches.base import BranchBase
 from golden_hooks.git import history
+from golden_hooks.git.branches.base import BranchBase
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.markers.added import added_steps

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
 
-from golden_hooks import layout
-from golden_hooks.branches.base import BranchBase, find_base
-from golden_hooks.branches.main_lines import main_lines
+from golden_hooks.common import layout
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
+from golden_hooks.git.branches.base import BranchBase, find_base
+from golden_hooks.git.branches.main_lines import main_lines
 from golden_hooks.git.change import Change
 from golden_hooks.git.merges import incoming_commit
 from golden_hooks.git.snapshot import Snapshot

@@ -11,12 +11,12 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from golden_hooks.common.text import path_to_utf8
 from golden_hooks.findings import Finding
 from golden_hooks.git import objects
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.markers.guard import Guard, is_foreign
-from golden_hooks.text import path_to_utf8
 
 _ILLEGAL = {
     r'[<>:"\\|?*\x00-\x1f]': "holds '{}', which Windows does not allow",

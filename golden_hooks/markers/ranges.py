@@ -13,8 +13,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from golden_hooks import layout
-from golden_hooks.errors import MissingHistoryError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.git import history
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.rawdiff import PathChanges

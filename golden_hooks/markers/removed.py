@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from golden_hooks import layout
-from golden_hooks.codeowners import ANY_MARKER, PLACES, owners_in
+from golden_hooks.common import layout
 from golden_hooks.git import history
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.markers.model import Rewrite, Step
 from golden_hooks.markers.net import NetJudge
+from golden_hooks.setup.codeowners import ANY_MARKER, PLACES, owners_in
 
 
 def with_removed_markers(net: NetJudge, rewrites: Sequence[Rewrite]) -> list[Rewrite]:

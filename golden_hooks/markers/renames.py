@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.markers import namesakes
 from golden_hooks.markers.versions import Version

@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
-from golden_hooks.errors import MissingHistoryError
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.rawdiff import PathChange, PathChanges

@@ -8,15 +8,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 
-from golden_hooks import layout, lfs
+from golden_hooks.common import layout
+from golden_hooks.common.text import some
 from golden_hooks.diff.delta import Delta
 from golden_hooks.expectations.model import UnreadableFile
 from golden_hooks.expectations.table import stored_expectations
 from golden_hooks.findings import Finding
+from golden_hooks.git import lfs
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.text import some
 
 _WORD = (
     r"(?:linux|darwin|mac(?:os)?|osx|windows|win(?:32|64)?|unix|(?:free|open|net)bsd|android|ios"

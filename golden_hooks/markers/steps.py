@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git.rawdiff import PathChange
 from golden_hooks.git.repository import Repository
 from golden_hooks.markers.imprints import imprints_between

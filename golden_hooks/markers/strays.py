@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
-from golden_hooks.branches.main_lines import main_lines
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.config import Config
-from golden_hooks.errors import MissingHistoryError
 from golden_hooks.git import history
+from golden_hooks.git.branches.main_lines import main_lines
 from golden_hooks.git.change import Change
 from golden_hooks.git.repository import UNSHALLOW
 from golden_hooks.markers import imprints

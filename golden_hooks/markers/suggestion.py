@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from golden_hooks import layout
-from golden_hooks.environment import PLACEHOLDER_REASON, ask_first, program
+from golden_hooks.common import layout
+from golden_hooks.common.environment import PLACEHOLDER_REASON, ask_first, program
+from golden_hooks.common.text import shell_word
 from golden_hooks.findings import Finding, Remedy
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.rules import APPROVABLE, TOLERATED
-from golden_hooks.text import shell_word
 
 _NAME_LIMIT = 12
 

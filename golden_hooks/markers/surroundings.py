@@ -6,14 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.environment import program
+from golden_hooks.common.text import shell_word
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.ends import shared_ends
-from golden_hooks.environment import program
 from golden_hooks.findings import Finding, Surroundings
 from golden_hooks.git.change import Change
 from golden_hooks.markers.guard import Guard, is_foreign
-from golden_hooks.text import shell_word
 
 _CODE_FILES = 200
 _FILE_BYTES = 500_000

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.rawdiff import PathChanges

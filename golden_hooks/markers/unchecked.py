@@ -5,14 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.text import counted
 from golden_hooks.expectations.inline.table import has_trigger, source_language
 from golden_hooks.expectations.model import UnreadableFile
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.markers.guard import Guard
-from golden_hooks.text import counted
 
 _WORDING = {
     "skipped": ("is skipped", "Run the test again"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.config import snapshot_config
 from golden_hooks.expectations.inline.table import has_trigger
 from golden_hooks.findings import Finding, Report

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from golden_hooks import lfs
 from golden_hooks.expectations import table
 from golden_hooks.expectations.inline import table as inline_table
 from golden_hooks.expectations.model import Expectation, ReaderFailure, UnreadableFile
+from golden_hooks.git import lfs
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.snapshot import Entry, Snapshot

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from golden_hooks import layout
-from golden_hooks.conflict_markers import has_conflict
+from golden_hooks.common import layout
+from golden_hooks.common.text import clipped, counted, decode, some
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
+from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.git.snapshot import SYMLINK, Snapshot
 from golden_hooks.markers.model import Rewrite, Route, Ruling
 from golden_hooks.markers.renames import redirected
 from golden_hooks.markers.versions import Version
-from golden_hooks.text import clipped, counted, decode, some
 
 _FIXER_HINT = "If a white-space fixer or an editor did this, restore the file and exclude it there."
 _CONFLICT_HINT = "Resolve the conflict. Approve it only if the test expects these lines."

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks import strictjson
+from golden_hooks.common import strictjson
+from golden_hooks.common.text import counted
 from golden_hooks.output.compare_numbers import without_tolerated
 from golden_hooks.output.comparison import Comparison, Mismatch
 from golden_hooks.output.masks import PLACEHOLDER
 from golden_hooks.output.tolerance import Tolerance, shortened
-from golden_hooks.text import counted
 
 DEPTH_LIMIT = 200
 Path = tuple[str | int, ...]

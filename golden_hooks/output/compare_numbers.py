@@ -7,11 +7,11 @@ import math
 import re
 from collections.abc import Iterator
 
+from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta, split_lines
 from golden_hooks.diff.invisible import invisible_difference
 from golden_hooks.output.comparison import Comparison, Mismatch
 from golden_hooks.output.tolerance import Tolerance, shortened
-from golden_hooks.text import counted
 
 # Lookalikes are matched first and stay text, so that `1e-4567` in a UUID is not read as zero.
 _TOKEN = re.compile(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from golden_hooks import layout
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
 
 
 class BaselineFault(GoldenHooksError):

@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from golden_hooks.common.text import clipped, decode
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.text import clipped, decode
 
 if TYPE_CHECKING:
     import regex

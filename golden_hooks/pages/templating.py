@@ -6,7 +6,7 @@ import jinja2
 from markupsafe import Markup
 
 from golden_hooks import __version__
-from golden_hooks.text import counted, visible_lines
+from golden_hooks.common.text import counted, visible_lines
 
 
 def templates_of(package: str) -> jinja2.Environment:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.common.text import counted, some, visible
 from golden_hooks.evidence.decision import PASSED, Decision
 from golden_hooks.gate.pack import PAGE
 from golden_hooks.gate.standing import Proof, StoryStatus
 from golden_hooks.gate.stories import UNTRUSTED
 from golden_hooks.report.styled import Line
-from golden_hooks.text import counted, some, visible
 
 _STYLES = {"green": "ok", "red": "error", "amber": "warning", "waived": "faint"}
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from golden_hooks.common.text import some
 from golden_hooks.evidence.decision import Decision
 from golden_hooks.gate.pack import PAGE
 from golden_hooks.gate.standing import Proof, StoryStatus
 from golden_hooks.report.formats.markdown import code, prose
 from golden_hooks.report.gate import standing_remarks, why_unproven
-from golden_hooks.text import some
 
 
 def run_markdown(decision: Decision) -> str:

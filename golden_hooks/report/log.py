@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from golden_hooks.approve.bound import is_bookkeeping
+from golden_hooks.common.text import some, visible
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.git.history import Commit
@@ -13,7 +14,6 @@ from golden_hooks.markers.model import Address
 from golden_hooks.markers.wording import delta_of
 from golden_hooks.report.digest.entries import approval_remarks, basis_of
 from golden_hooks.report.styled import Line
-from golden_hooks.text import some, visible
 
 _INDENT = ("    ", "")
 _CONTEXT = 3

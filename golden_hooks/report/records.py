@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.text import visible
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.table import view_of
-from golden_hooks.text import visible
 
 
 class ToolRecord(NamedTuple):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from golden_hooks.common.text import decode
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.image import is_image
 from golden_hooks.rules import RULES
 from golden_hooks.secrets.redaction import Redactor
-from golden_hooks.text import decode
 
 # The rules whose message or diff can quote what a baseline's command has just printed.
 _QUOTING_RULES = (

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from golden_hooks.common.text import counted
 from golden_hooks.findings import COUNTERS, SEVERITIES, Finding, Report
-from golden_hooks.text import counted
 
 
 class Verdict(NamedTuple):

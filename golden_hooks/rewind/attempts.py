@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from golden_hooks.errors import UsageError
-from golden_hooks.exit_status import may_hide_failure
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.exit_status import may_hide_failure
 from golden_hooks.ledger.format import replay
 from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.faults import LedgerError

@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 from golden_hooks.secrets.redaction import Redactor
 
 WORKSPACE = "<WORKSPACE_ROOT>"

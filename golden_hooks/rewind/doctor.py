@@ -11,8 +11,9 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from golden_hooks.errors import GoldenHooksError
-from golden_hooks.files import is_inside, write_atomically
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.files import is_inside, write_atomically
+from golden_hooks.common.text import counted
 from golden_hooks.ledger.audit.full import Audit, stored_evidence
 from golden_hooks.ledger.disk import lock
 from golden_hooks.ledger.disk.folder import LedgerFolder
@@ -22,7 +23,6 @@ from golden_hooks.ledger.format.faults import Fault, Remedy
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.secrets.documents import leaked_kind, leaks_by_line
 from golden_hooks.secrets.redaction import redact
-from golden_hooks.text import counted
 
 REPAIR = "run: rewind doctor --repair"
 _SYNTAX = ("MALFORMED_RECORD", "SCHEMA_VIOLATION", "CANONICALIZATION_FAILURE")

@@ -6,6 +6,7 @@ import os
 
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.judge import Judgement
+from golden_hooks.common.text import decode
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import rows
 from golden_hooks.ledger.format.canonical import sha
@@ -13,7 +14,6 @@ from golden_hooks.rewind.fingerprint import LENGTH
 from golden_hooks.rewind.passthrough import Ended
 from golden_hooks.rewind.recording import Failure, observed_failure, storable
 from golden_hooks.secrets.redaction import Redactor
-from golden_hooks.text import decode
 
 KEY = "baseline"
 """The payload key that names the baseline, with paths relative to the ledger's project."""

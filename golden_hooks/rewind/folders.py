@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from golden_hooks.errors import UsageError
-from golden_hooks.files import is_inside
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.files import is_inside
 from golden_hooks.rewind import surroundings
 from golden_hooks.rewind.incidents import Incident, string
 

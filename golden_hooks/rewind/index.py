@@ -15,7 +15,8 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.progress import advance
 from golden_hooks.ledger.audit import full
 from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.disk.folder import LedgerFolder, open_private
@@ -24,7 +25,6 @@ from golden_hooks.ledger.format import names, parsing, replay
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event, incident_number, same, utf8
-from golden_hooks.progress import advance
 from golden_hooks.rewind.fingerprint import LENGTH
 from golden_hooks.rewind.incidents import mapping, string
 

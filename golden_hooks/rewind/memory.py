@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, Self
 
+from golden_hooks.common.progress import advance
 from golden_hooks.ledger.audit import checkpoint, full
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.writer import Transaction, transaction
@@ -14,7 +15,6 @@ from golden_hooks.ledger.format import events, names, parsing
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import Fault, LedgerError, UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event
-from golden_hooks.progress import advance
 from golden_hooks.rewind.incidents import Incident, incident_of
 from golden_hooks.rewind.index import REFUSAL, Index, family_key
 

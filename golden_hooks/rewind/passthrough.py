@@ -10,9 +10,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO, NamedTuple
 
-from golden_hooks import system
-from golden_hooks.errors import GoldenHooksError
-from golden_hooks.pipes import OutputReader
+from golden_hooks.common import system
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.pipes import OutputReader
 
 CAPTURE_LIMIT = 10 * 1024 * 1024
 _GRACE = 1.0

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from golden_hooks.common.text import counted
 from golden_hooks.rewind.commands import words_of
 from golden_hooks.rewind.experience import approach_key
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident, Run, string
 from golden_hooks.rewind.staleness import major_versions
-from golden_hooks.text import counted
 
 RULES = {
     "RECURRING_FAILURE": "2 or more incidents have one fingerprint",

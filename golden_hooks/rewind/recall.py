@@ -6,9 +6,9 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
-from golden_hooks.errors import GoldenHooksError
-from golden_hooks.files import is_inside
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.files import is_inside
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
 from golden_hooks.git.workspace import is_ignored

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from golden_hooks.common.text import counted
 from golden_hooks.ledger.disk import lock, rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.inspection import audit_folder
 from golden_hooks.ledger.format import names
 from golden_hooks.rewind import index
 from golden_hooks.rewind.doctor import is_replayable, leftovers
-from golden_hooks.text import counted
 
 
 def repair(folder: LedgerFolder, *, dry_run: bool) -> list[str]:

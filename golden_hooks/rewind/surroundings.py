@@ -10,8 +10,8 @@ import shutil
 import sys
 from typing import Any
 
-from golden_hooks import layout, process
-from golden_hooks.errors import GitError
+from golden_hooks.common import layout, process
+from golden_hooks.common.errors import GitError
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import current_ref, uncommitted_paths
 from golden_hooks.ledger.format.canonical import sha

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from golden_hooks.errors import ConfigError
+from golden_hooks.common.errors import ConfigError
 
 
 def parse_document(text: str, file: str, *, strict: bool = False) -> dict[Any, Any]:

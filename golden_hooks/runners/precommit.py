@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from golden_hooks.errors import ConfigError
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.git.hooks import script_text
 from golden_hooks.git.repository import Repository
 from golden_hooks.runners.documents import listed, parse_document

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from golden_hooks.common.text import file_text
 from golden_hooks.secrets.detection import find_secrets
-from golden_hooks.text import file_text
 
 
 def leaked_kind(value: object) -> str | None:

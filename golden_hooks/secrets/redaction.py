@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from golden_hooks.common.text import decode
 from golden_hooks.secrets.detection import find_secrets, suspects_in
 from golden_hooks.secrets.detector import LABEL, Secret
 from golden_hooks.secrets.documents import with_leads
-from golden_hooks.text import decode
 
 _PASSES = 5
 COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"

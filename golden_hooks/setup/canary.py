@@ -12,14 +12,14 @@ import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks import layout, process, system
-from golden_hooks.environment import user_environment
-from golden_hooks.errors import GoldenHooksError
-from golden_hooks.files import write_atomically
+from golden_hooks.common import layout, process, system
+from golden_hooks.common.environment import user_environment
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.files import write_atomically
+from golden_hooks.common.text import decode
 from golden_hooks.git import scratch
 from golden_hooks.ledger.audit.checkpoint import make_checkpoint
 from golden_hooks.ledger.format import events
-from golden_hooks.text import decode
 
 _SOURCE = "report.txt"
 _OUTPUT = f"{layout.GOLDEN}/report/{layout.OUTPUT}"

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from golden_hooks.branches.main_lines import default_branch_name
+from golden_hooks.common.text import shell_word
 from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
+from golden_hooks.git.branches.main_lines import default_branch_name
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_behind
 from golden_hooks.setup.forges import github, gitlab, other
@@ -17,7 +18,6 @@ from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.source import PLACEHOLDER, SOURCE_OPTIONS
 from golden_hooks.setup.versions import differing_versions
-from golden_hooks.text import shell_word
 
 FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab}
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import disk_config
-from golden_hooks.errors import ConfigError
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.guard_audit import GuardAudit

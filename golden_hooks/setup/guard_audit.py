@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.environment import program
+from golden_hooks.common.text import counted, file_text, some
 from golden_hooks.config import Config
 from golden_hooks.config.guard import GuardSettings
-from golden_hooks.environment import program
 from golden_hooks.findings import Finding
 from golden_hooks.git import workspace
 from golden_hooks.git.change import work_tree_change
@@ -22,7 +23,6 @@ from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
 from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
 from golden_hooks.setup.discovery.patterns import PathList, literal
 from golden_hooks.setup.settings import OFFERS, as_lines, offered_settings
-from golden_hooks.text import counted, file_text, some
 
 _FUTURE_FILES = (
     f"{layout.UPDATES}/2030-01-01-reason-00000000.json",

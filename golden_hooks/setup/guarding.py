@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.environment import program
+from golden_hooks.common.globs import rooted
+from golden_hooks.common.text import counted, some, visible
 from golden_hooks.config import Config, disk_config, parse_config
 from golden_hooks.config.guard import GuardSettings
 from golden_hooks.config.presets import PRESETS
-from golden_hooks.environment import program
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.globs import rooted
 from golden_hooks.markers.guard import GuardedFiles
 from golden_hooks.setup import settings as editing
 from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
@@ -21,7 +22,6 @@ from golden_hooks.setup.discovery.layouts import mistaken_sources
 from golden_hooks.setup.discovery.patterns import PathList, literal, regex_of
 from golden_hooks.setup.discovery.suggestions import Suggestion
 from golden_hooks.setup.plan import Plan
-from golden_hooks.text import counted, some, visible
 
 Ask = Callable[[str], str]
 """Shows a question on the terminal and returns the line typed."""

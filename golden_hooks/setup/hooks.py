@@ -6,8 +6,8 @@ import contextlib
 import shutil
 from collections.abc import Iterator
 
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.config import Config
-from golden_hooks.errors import GoldenHooksError
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.hooks import default_hook_script, hook_script
 from golden_hooks.git.repository import Repository

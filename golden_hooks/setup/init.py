@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import untracked_paths
 from golden_hooks.git.worktree import converted_paths, left_behind

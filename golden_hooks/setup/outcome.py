@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from golden_hooks.environment import program
+from golden_hooks.common.environment import program
 from golden_hooks.findings import Finding, Report
 
 

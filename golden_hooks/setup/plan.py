@@ -9,13 +9,13 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from typing import NamedTuple
 
-from golden_hooks.errors import ConfigError, GoldenHooksError
-from golden_hooks.files import is_inside, read_if_present, write_atomically
+from golden_hooks.common.errors import ConfigError, GoldenHooksError
+from golden_hooks.common.files import is_inside, read_if_present, write_atomically
+from golden_hooks.common.text import file_text, shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import read_left_out
 from golden_hooks.runners.documents import parse_document
 from golden_hooks.setup.edits.lines import CREATED
-from golden_hooks.text import file_text, shell_word
 
 
 class FileEdit(NamedTuple):

@@ -10,8 +10,8 @@ import tomli
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from golden_hooks.branches.main_lines import default_branch_name
 from golden_hooks.config import Config
+from golden_hooks.git.branches.main_lines import default_branch_name
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import current_ref
 

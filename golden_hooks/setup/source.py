@@ -7,7 +7,7 @@ import re
 from importlib import metadata
 from typing import NamedTuple
 
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 
 PLACEHOLDER = "YOUR-ORG"
 SOURCE_OPTIONS = "--source URL --rev REF"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.parts import PARTS
 from golden_hooks.setup.plan import Plan

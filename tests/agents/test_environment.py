@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from golden_hooks.environment import coding_agent
+from golden_hooks.common.environment import coding_agent
 from tests.agents.hosts import SNAPSHOT, guarded, snapshot
 
 AGENT = {"CODEX_THREAD_ID": "1f"}

@@ -4,7 +4,7 @@ import pytest
 
 from golden_hooks.baselines import targets
 from golden_hooks.baselines.locate import open_project
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 
 FOLDERS = [
     ".golden/top",

@@ -1,7 +1,7 @@
 import os
 import time
 
-from golden_hooks import system
+from golden_hooks.common import system
 from tests.baselines.helpers import meta_of, output_of
 from tests.support import GOLDEN_HOOKS
 

@@ -8,7 +8,7 @@ import pytest
 
 import golden_hooks
 from golden_hooks.cli.main import COMMANDS
-from golden_hooks.system import process_exists
+from golden_hooks.common.system import process_exists
 from tests.markers.project import Project
 from tests.support import GOLDEN_HOOKS, PROJECT, Folder
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.config.compare import CompareSettings, read_compare
 from golden_hooks.config.table import Table
-from golden_hooks.errors import ConfigError
 from tests.compare.project import RANDOM, USUAL, classes, finding, script
 
 CONFIG = r"""

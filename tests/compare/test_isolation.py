@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from golden_hooks import system
-from golden_hooks.errors import UsageError
-from golden_hooks.template import filled
+from golden_hooks.common import system
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.template import filled
 from tests.compare.project import RANDOM, USUAL, classes, finding, script
 from tests.support import GOLDEN_HOOKS
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from golden_hooks import system
+from golden_hooks.common import system
 
 SHOP = Path(__file__).parent / "shop"
 CONFIG = ".golden/config.toml"

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import parse_config
-from golden_hooks.errors import ConfigError
 from golden_hooks.evidence.checks import Check
 from golden_hooks.evidence.decision import Decision, read_decision
 from golden_hooks.gate.browser.journey import explain, follow

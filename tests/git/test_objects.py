@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golden_hooks.errors import GitError, MissingHistoryError
+from golden_hooks.common.errors import GitError, MissingHistoryError
 from golden_hooks.git import objects
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Listing

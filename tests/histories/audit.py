@@ -10,9 +10,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from golden_hooks.common.layout import UPDATES
 from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import Repository
-from golden_hooks.layout import UPDATES
 from golden_hooks.log.model import Subject
 from golden_hooks.log.past import Past
 from golden_hooks.log.trail import records

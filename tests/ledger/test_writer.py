@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.ledger.audit.checkpoint import make_checkpoint
 from golden_hooks.ledger.disk import lock, rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder

@@ -6,9 +6,9 @@ from itertools import product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.globs import Globs, literal_prefix, plainly_matches, rooted
 from golden_hooks.config import Config, parse_config
-from golden_hooks.errors import GoldenHooksError
-from golden_hooks.globs import Globs, literal_prefix, plainly_matches, rooted
 from tests.markers.test_marker_file import mutated
 
 SETTINGS = 'default_branch = "trunk"\n\n[guard]\npresets = ["go"]\npaths = ["é/*.txt"]\n'

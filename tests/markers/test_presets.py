@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from golden_hooks.environment import PLACEHOLDER_REASON
+from golden_hooks.common.environment import PLACEHOLDER_REASON
 from tests.markers.project import CONFIG, Project
 
 LAYOUTS = {

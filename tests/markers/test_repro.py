@@ -6,7 +6,7 @@ import json
 import pytest
 
 from golden_hooks import engine
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.git import objects
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository

@@ -1,6 +1,6 @@
 import pytest
 
-from golden_hooks.layout import CONFIG
+from golden_hooks.common.layout import CONFIG
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.formats import text
 from tests.report.support import approved, baseline, rewrite, verdict_of

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.lfs import pointer_to
+from golden_hooks.git.lfs import pointer_to
 from golden_hooks.report.formats import html, text
 from golden_hooks.report.views.table import view_of
 from tests.report.pictures import picture, png, saved

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 import xmlschema
 
-from golden_hooks.errors import GitError
+from golden_hooks.common.errors import GitError
 from golden_hooks.findings import Finding
 from golden_hooks.report.formats import gitlab, junit, sarif
 from golden_hooks.report.verdict import not_judged

@@ -5,7 +5,7 @@ import pytest
 from golden_hooks.baselines import examine
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.cli import list as list_command
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 from golden_hooks.git.change import commit_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.github.checkout import verify_in_checkout

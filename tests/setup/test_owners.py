@@ -2,7 +2,7 @@
 
 import pytest
 
-from golden_hooks.codeowners import ANY_MARKER, CodeOwners
+from golden_hooks.setup.codeowners import ANY_MARKER, CodeOwners
 from tests.setup.team import Team
 
 WHO = ("@org/golden", "lead@example.com")

@@ -6,8 +6,8 @@ import hashlib
 import re
 
 from golden_hooks.baselines.format.faults import Damage
-from golden_hooks.conflict_markers import has_conflict
 from golden_hooks.diff.invisible import invisible_difference
+from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.output.normalize import with_lf
 
 _GIT_FIX = "put `* -text` in .golden/.gitattributes so that git keeps its bytes"

@@ -12,12 +12,12 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from golden_hooks import layout
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Membership, Meta, dump_meta, parse_meta
 from golden_hooks.baselines.format.names import member_name
-from golden_hooks.errors import UsageError
-from golden_hooks.globs import globs_for
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.globs import globs_for
 
 
 class Gaps(NamedTuple):
@@ -135,7 +135,7 @@ def inputs_among(home: str, each: Iterable[str], paths: Iterable[str]) -> list[s
 
 
 def _command(family: Membership) -> str:
-    from golden_hooks.template import filled
+    from golden_hooks.common.template import filled
 
     # A program would take a leading hyphen for an option.
     return filled(

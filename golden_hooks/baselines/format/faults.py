@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.output.faults import BaselineFault
 
 

@@ -7,8 +7,8 @@ import posixpath
 import re
 from collections.abc import Container, Iterable, Sequence
 
-from golden_hooks import layout
-from golden_hooks.globs import literal_prefix
+from golden_hooks.common import layout
+from golden_hooks.common.globs import literal_prefix
 
 LENGTH_LIMIT = 128
 FAMILY_LENGTH_LIMIT = 64

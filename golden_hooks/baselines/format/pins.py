@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from golden_hooks.environment import user_environment
+from golden_hooks.common.environment import user_environment
 
 DEFAULT_PINS: Mapping[str, str] = {
     "TZ": "UTC",

@@ -8,7 +8,6 @@ import stat
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from golden_hooks import environment, layout
 from golden_hooks.baselines.format import swap
 from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.faults import Damage, linked_folder, missing_meta
@@ -20,9 +19,10 @@ from golden_hooks.baselines.format.meta import (
     dump_meta,
     parse_meta,
 )
-from golden_hooks.errors import UsageError
-from golden_hooks.files import read_if_present, write_atomically
-from golden_hooks.process import OUTPUT_LIMIT
+from golden_hooks.common import environment, layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.files import read_if_present, write_atomically
+from golden_hooks.common.process import OUTPUT_LIMIT
 
 ATTRIBUTES = (
     b"# Baselines are compared byte for byte: git must not convert them.\n"

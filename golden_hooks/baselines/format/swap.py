@@ -9,9 +9,9 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 
-from golden_hooks import system
-from golden_hooks.errors import GoldenHooksError
-from golden_hooks.files import write_atomically
+from golden_hooks.common import system
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.files import write_atomically
 
 _PREFIX = ".swap-"
 

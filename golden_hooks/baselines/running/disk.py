@@ -6,14 +6,14 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 
-from golden_hooks import layout
 from golden_hooks.baselines.format.faults import too_large
 from golden_hooks.baselines.running.folders import Symlink
-from golden_hooks.files import is_inside
+from golden_hooks.common import layout
+from golden_hooks.common.files import is_inside
+from golden_hooks.common.process import OUTPUT_LIMIT
+from golden_hooks.common.text import shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.output.faults import BaselineFault
-from golden_hooks.process import OUTPUT_LIMIT
-from golden_hooks.text import shell_word
 
 ALLOW_OUTSIDE = "golden-hooks.allowOutside"
 _NEVER_PINNED = (".git", layout.GOLDEN)

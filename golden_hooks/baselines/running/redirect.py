@@ -6,8 +6,8 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from golden_hooks.environment import user_environment
-from golden_hooks.files import is_inside
+from golden_hooks.common.environment import user_environment
+from golden_hooks.common.files import is_inside
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
 # How setuptools' editable finder names each package: 'name': '/path/to/name'.

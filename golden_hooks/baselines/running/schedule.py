@@ -7,8 +7,8 @@ from collections.abc import Callable, Generator, Sequence
 from itertools import groupby
 from typing import TypeVar
 
-from golden_hooks import process, progress
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import process, progress
+from golden_hooks.common.errors import GoldenHooksError
 
 Result = TypeVar("Result")
 

@@ -6,10 +6,11 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator
 
-from golden_hooks import layout, lfs
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.folders import Files, Symlink
-from golden_hooks.files import is_inside
+from golden_hooks.common import layout
+from golden_hooks.common.files import is_inside
+from golden_hooks.git import lfs
 from golden_hooks.git.snapshot import SUBMODULE, SYMLINK, Entry, Snapshot
 from golden_hooks.git.workspace import is_ignored
 from golden_hooks.git.worktree import converted_on_checkout

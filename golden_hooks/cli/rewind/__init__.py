@@ -17,7 +17,7 @@ from golden_hooks.cli.console import complain
 from golden_hooks.cli.dispatch import Dispatcher, guarded
 from golden_hooks.cli.rewind import _options
 from golden_hooks.cli.rewind._output import print_json
-from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.common.errors import GoldenHooksError, UsageError
 
 _EXAMPLE = """\
 rewind run python -m pytest

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from golden_hooks.text import decode
+from golden_hooks.common.text import decode
 
 
 def ask(question: str) -> str | None:

@@ -7,10 +7,10 @@ import os
 from golden_hooks.baselines.check import Checked
 from golden_hooks.cli.rewind._notices import file_and_tell
 from golden_hooks.cli.rewind._options import project_root
-from golden_hooks.files import is_inside
+from golden_hooks.common.files import is_inside
+from golden_hooks.common.text import shell_word
 from golden_hooks.ledger.disk.folder import find_root
 from golden_hooks.rewind.drift import drift_failure
-from golden_hooks.text import shell_word
 
 
 def file_drift(checked: Checked, top: str) -> bool:

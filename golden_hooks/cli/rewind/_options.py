@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from golden_hooks import __version__, layout
+from golden_hooks import __version__
 from golden_hooks.cli.arguments import Parser, positive_integer
-from golden_hooks.errors import UsageError
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
 from golden_hooks.ledger.disk.folder import find_root
 from golden_hooks.ledger.format.names import CHECKPOINT, JOURNAL
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from golden_hooks.cli.console import show
 from golden_hooks.cli.rewind._output import print_json
+from golden_hooks.common.text import visible
 from golden_hooks.report.styled import Line, Span
 from golden_hooks.rewind.cleaning import one_line
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident, string
 from golden_hooks.secrets.redaction import redact, redact_value
-from golden_hooks.text import visible
 
 STANDINGS = {
     "VERIFIED": ("VERIFIED: its command passed here", "ok"),

@@ -5,18 +5,19 @@ from __future__ import annotations
 import argparse
 import os
 
-from golden_hooks import __version__, files
+from golden_hooks import __version__
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._output import print_json
 from golden_hooks.cli.rewind._wording import print_success
-from golden_hooks.errors import UsageError
+from golden_hooks.common import files
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import counted
 from golden_hooks.ledger.format.canonical import stringify
 from golden_hooks.rewind.bundles import DEFAULT_FILE, INCIDENT_LIMIT, SIZE_LIMIT
 from golden_hooks.rewind.bundles.exporting import bundle_of
 from golden_hooks.rewind.memory import Memory
-from golden_hooks.text import counted
 
 EXAMPLE = "rewind export-shared -o fixes.json"
 

@@ -8,10 +8,10 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import brief, span
+from golden_hooks.common.text import counted
 from golden_hooks.report.styled import Line
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.memory import Memory
-from golden_hooks.text import counted
 
 EXAMPLE = "rewind history --limit 5"
 _DEFAULT_LIMIT = 20

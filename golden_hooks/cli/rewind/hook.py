@@ -12,10 +12,10 @@ import sys
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.rewind._output import print_json
-from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.common.errors import GoldenHooksError, UsageError
+from golden_hooks.common.text import file_text
 from golden_hooks.rewind import shells
 from golden_hooks.rewind.passthrough import Ended
-from golden_hooks.text import file_text
 
 EXAMPLE = """\
 eval "$(rewind hook bash)"

@@ -12,11 +12,11 @@ import os
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.rewind._output import print_json
-from golden_hooks.environment import program
+from golden_hooks.common.environment import program
+from golden_hooks.common.text import counted, shell_word
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.format import names
 from golden_hooks.ledger.scrub import plan_scrub, rewrites_committed_events, scrub_ledger
-from golden_hooks.text import counted, shell_word
 
 EXAMPLE = """\
 rewind scrub --dry-run

@@ -12,7 +12,7 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import brief, span
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 from golden_hooks.report.styled import Line
 from golden_hooks.rewind.experience import experience
 from golden_hooks.rewind.memory import Memory

@@ -10,7 +10,7 @@ from golden_hooks.cli.rewind._dialogue import ask, confirm
 from golden_hooks.cli.rewind._wording import brief, error_summary
 from golden_hooks.cli.rewind.recover import announce
 from golden_hooks.cli.rewind.verify import verify
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 from golden_hooks.rewind import attempts
 from golden_hooks.rewind.commands import runnable, unexpanded
 from golden_hooks.rewind.experience import experience

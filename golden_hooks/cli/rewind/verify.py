@@ -14,7 +14,7 @@ from golden_hooks.cli.console import complain
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._dialogue import confirm
 from golden_hooks.cli.rewind._wording import brief, span
-from golden_hooks.errors import GoldenHooksError, UsageError
+from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind import attempts
 from golden_hooks.rewind.commands import redact_command, runnable
 from golden_hooks.rewind.folders import folder_to_verify_in, from_root

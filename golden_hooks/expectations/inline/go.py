@@ -9,6 +9,7 @@ from functools import partial
 import tree_sitter_go
 from tree_sitter import Node
 
+from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
 from golden_hooks.expectations.inline.expressions import gist, rendered, rendered_once
 from golden_hooks.expectations.inline.syntax import (
@@ -21,7 +22,6 @@ from golden_hooks.expectations.inline.syntax import (
     text,
     unwrapped,
 )
-from golden_hooks.text import decode
 
 SEPARATOR = "/"
 

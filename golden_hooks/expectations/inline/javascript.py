@@ -9,6 +9,7 @@ from functools import lru_cache
 import tree_sitter_typescript as typescript
 from tree_sitter import Node
 
+from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
 from golden_hooks.expectations.inline.expressions import gist, rendered
 from golden_hooks.expectations.inline.syntax import (
@@ -22,7 +23,6 @@ from golden_hooks.expectations.inline.syntax import (
     unwrapped,
 )
 from golden_hooks.expectations.inline.table import TRIGGERS
-from golden_hooks.text import decode
 
 SEPARATOR = " > "
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import tree_sitter_python
 from tree_sitter import Node
 
+from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
 from golden_hooks.expectations.inline.expressions import gist, rendered, rendered_once
 from golden_hooks.expectations.inline.python_strings import canonical_string, string_value
@@ -29,7 +30,6 @@ from golden_hooks.expectations.inline.syntax import (
 )
 from golden_hooks.expectations.inline.table import TRIGGERS
 from golden_hooks.expectations.model import ByteRange
-from golden_hooks.text import decode
 
 SEPARATOR = "."
 

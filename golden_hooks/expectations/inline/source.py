@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, cast
 
 from tree_sitter import Language, Node, Parser
 
+from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import syntax
 from golden_hooks.expectations.inline.comments import parse_without_long_runs
 from golden_hooks.expectations.inline.expressions import gist
@@ -26,7 +27,6 @@ from golden_hooks.expectations.inline.syntax import (
 )
 from golden_hooks.expectations.inline.table import check_readable, source_language
 from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
-from golden_hooks.text import decode
 
 _TOP_LEVEL = "(top level)"
 _STATEMENTS = ("_statement", "_declaration", "_item", "_definition")

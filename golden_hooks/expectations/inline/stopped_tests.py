@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from golden_hooks.common.text import decode
 from golden_hooks.expectations import table
 from golden_hooks.expectations.inline.source import declared_tests, read_source
 from golden_hooks.expectations.inline.syntax import Scope
 from golden_hooks.expectations.inline.table import has_trigger, source_language
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
-from golden_hooks.text import decode
 
 Fate = Literal["runs", "skipped", "shadowed", "gone", "demoted"]
 

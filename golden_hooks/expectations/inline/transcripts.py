@@ -6,9 +6,9 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
 from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
-from golden_hooks.text import decode
 
 _PATH_MAX = 4096
 _BOM = b"\xef\xbb\xbf"

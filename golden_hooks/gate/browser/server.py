@@ -10,9 +10,9 @@ import time
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from golden_hooks import process
+from golden_hooks.common import process
+from golden_hooks.common.environment import user_environment
 from golden_hooks.config.gate import PORT
-from golden_hooks.environment import user_environment
 from golden_hooks.evidence.checks import Status
 from golden_hooks.gate.running import Log, Running, ending, running
 

@@ -11,9 +11,10 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.environment import user_environment
+from golden_hooks.common.text import did_you_mean, file_text, shell_word
 from golden_hooks.config.gate import GateSettings, Story
-from golden_hooks.environment import user_environment
 from golden_hooks.evidence.checks import Check, Status
 from golden_hooks.gate.browser.protocol import RESULT_FILE, BrowserRequest, BrowserResult
 from golden_hooks.gate.browser.screen import judge_screen
@@ -24,7 +25,6 @@ from golden_hooks.gate.pack import SCREENSHOT, TRACE
 from golden_hooks.gate.running import Log, ending, running
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.secrets.redaction import Redactor
-from golden_hooks.text import did_you_mean, file_text, shell_word
 
 _CHROMIUM_NAMES = (
     "chromium",

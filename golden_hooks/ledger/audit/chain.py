@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from golden_hooks import lfs
-from golden_hooks.conflict_markers import opens_conflict
+from golden_hooks.git import lfs
+from golden_hooks.git.conflict_markers import opens_conflict
 from golden_hooks.ledger.format import events, names, parsing
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import FAULT_LIMIT, MERGE, RESTORE, Fault, Remedy, were

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from golden_hooks.conflict_markers import has_conflict
+from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.ledger.format import names, parsing
 from golden_hooks.ledger.format.canonical import canonical
 from golden_hooks.ledger.format.events import Head, now

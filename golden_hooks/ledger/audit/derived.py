@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterator, Mapping, Sequence
 
-from golden_hooks import lfs
+from golden_hooks.git import lfs
 from golden_hooks.ledger.format import names, parsing, records
 from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.faults import REBUILD, Fault, Remedy

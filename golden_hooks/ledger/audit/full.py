@@ -9,7 +9,7 @@ import contextlib
 from collections.abc import Callable, Iterable
 from typing import IO, NamedTuple
 
-from golden_hooks import progress, system
+from golden_hooks.common import progress, system
 from golden_hooks.ledger.audit import checkpoint, derived
 from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.audit.checkpoint import Checkpoint

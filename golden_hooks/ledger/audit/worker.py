@@ -13,7 +13,7 @@ from typing import IO, cast
 
 import orjson
 
-from golden_hooks import process
+from golden_hooks.common import process
 from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.format import parsing
 from golden_hooks.ledger.format.events import Head

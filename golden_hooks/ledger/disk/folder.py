@@ -9,7 +9,7 @@ import stat
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
-from golden_hooks import files, layout, system
+from golden_hooks.common import files, layout, system
 from golden_hooks.ledger.format import names, records
 from golden_hooks.ledger.format.events import now
 from golden_hooks.ledger.format.faults import LedgerError

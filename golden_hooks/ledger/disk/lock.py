@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from golden_hooks import system
+from golden_hooks.common import system
 from golden_hooks.ledger.disk.folder import LedgerFolder, open_private
 from golden_hooks.ledger.format import names
 from golden_hooks.ledger.format.canonical import sha, stringify

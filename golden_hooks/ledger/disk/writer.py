@@ -7,8 +7,9 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from golden_hooks import layout, system
-from golden_hooks.errors import GitError, GoldenHooksError
+from golden_hooks.common import layout, system
+from golden_hooks.common.errors import GitError, GoldenHooksError
+from golden_hooks.common.text import shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_out
 from golden_hooks.ledger.audit import checkpoint, derived, full
@@ -23,7 +24,6 @@ from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import LedgerError
 from golden_hooks.ledger.format.records import record_bytes
 from golden_hooks.ledger.format.values import Event, Record, incident_number, utf8
-from golden_hooks.text import shell_word
 
 _REFUSAL = "cannot append to the ledger"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 
 JOURNAL = layout.JOURNAL
 CHECKPOINT = "checkpoint.json"

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import orjson
 
-from golden_hooks import strictjson
+from golden_hooks.common import strictjson
 from golden_hooks.ledger.format.canonical import quick_canonical
 from golden_hooks.ledger.format.values import SAFE_INTEGER, trim
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
+from golden_hooks.common.text import counted
 from golden_hooks.findings import Finding
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
@@ -15,7 +16,6 @@ from golden_hooks.ledger.format.faults import were
 from golden_hooks.ledger.history.committed import journal_blobs
 from golden_hooks.ledger.history.journals import Blob, Blobs, Journals
 from golden_hooks.ledger.history.precedence import leading_journals
-from golden_hooks.text import counted
 
 RULE = "ledger-rewritten"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import IO
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.ledger.format import names

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from golden_hooks.branches.main_lines import default_branch
 from golden_hooks.config import config_or_default
+from golden_hooks.git.branches.main_lines import default_branch
 from golden_hooks.git.refs import HEADS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot

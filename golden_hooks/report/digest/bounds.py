@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.common.text import decode
 from golden_hooks.report.digest.entries import DigestEntry
-from golden_hooks.text import decode
 
 _EDITS = 3
 _WIDTH = 60

@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.settings import describe_config_change
-from golden_hooks.text import counted
 
 _WHITE_SPACE = "only white space changed, as by a fixer or an editor"
 _REFUSALS = ("unmarked-update", "deferred-update")

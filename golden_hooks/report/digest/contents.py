@@ -6,9 +6,9 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.text import clipped, counted
 from golden_hooks.findings import Finding
-from golden_hooks.text import clipped, counted
 
 _LINES = 10
 _WIDTH = 200

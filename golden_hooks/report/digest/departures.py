@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from golden_hooks.common.text import counted
 from golden_hooks.diff.edits import Edit, Site
 from golden_hooks.report.digest.outliers import shape, word_after, word_before
-from golden_hooks.text import counted
 
 _SMALLEST_GROUP = 3
 _MINORITY = 4

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks import layout
+from golden_hooks.common import layout
+from golden_hooks.common.text import clipped, counted, path_to_utf8, shell_word
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.edits import Edit, Site, focus_on, joined
@@ -17,7 +18,6 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.digest.members import Member, members
 from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.views.view import View
-from golden_hooks.text import clipped, counted, path_to_utf8, shell_word
 
 TEXT_LIMIT = 1000
 _CALLOUT_LIMIT = 20

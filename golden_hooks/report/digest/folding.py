@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import alarms, is_meta

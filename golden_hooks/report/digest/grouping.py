@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.edits import Edit, Edits, Site, edits_of_all, joined
 from golden_hooks.diff.excerpt import LINE_LIMIT
@@ -20,7 +21,6 @@ from golden_hooks.report.digest.outliers import Bulk, are_few, odd_sites
 from golden_hooks.report.digest.ranking import ranked
 from golden_hooks.report.views.table import view_of
 from golden_hooks.report.views.view import View
-from golden_hooks.text import counted
 
 
 class _Kind(NamedTuple):

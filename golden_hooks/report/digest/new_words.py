@@ -8,9 +8,9 @@ from itertools import accumulate, repeat
 from operator import add
 from typing import NamedTuple
 
+from golden_hooks.common.text import decode
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import Edits, Site
-from golden_hooks.text import decode
 
 _WORDS = re.compile(r"\w+(?:\.(?<=\d\.)\d\w*)*|\n")
 _LONE_DOT = re.compile(r"\.(?!(?<=\d\.)\d)")

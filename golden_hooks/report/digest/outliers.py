@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain, islice
 
+from golden_hooks.common.text import decode
 from golden_hooks.diff.delta import Delta, Hunk, split_lines
 from golden_hooks.diff.edits import Edit, Site, joined, sites
 from golden_hooks.diff.hunks import differing_lines
 from golden_hooks.diff.words import SEARCH_LIMIT
-from golden_hooks.text import decode
 
 _REPEATED = 3
 _ODD_LINES = 5

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import parse_config
-from golden_hooks.errors import ConfigError
 
 # How to word an item that leaves a list, and one that joins it.
 _LISTS = {

@@ -12,10 +12,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import compress, count, islice, pairwise
 from math import log2, log10
 
+from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import Edit, Edits
 from golden_hooks.report.digest.new_words import NewWord, new_words, words_of
-from golden_hooks.text import counted
 
 _SCORED_WORDS = 60_000
 _WORDS_PER_FILE = 100

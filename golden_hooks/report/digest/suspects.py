@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from golden_hooks.common.text import clipped
 from golden_hooks.diff.delta import Hunk
 from golden_hooks.diff.drawing import MarkedLine, Piece, draw_change
 from golden_hooks.diff.edits import Site
@@ -12,7 +13,6 @@ from golden_hooks.diff.lookalikes import told_apart
 from golden_hooks.diff.words import WordChange
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report.digest.new_words import NewWord
-from golden_hooks.text import clipped
 
 SHORTLIST = 24
 _QUOTED = 30

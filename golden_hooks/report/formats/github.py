@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
+from golden_hooks.common.text import clipped, counted, visible, visible_lines
 from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report import workflow
@@ -15,7 +16,6 @@ from golden_hooks.report.formats.text import report_lines
 from golden_hooks.report.formats.text_entries import suspect_lines
 from golden_hooks.report.styled import plain
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.text import clipped, counted, visible, visible_lines
 
 QUOTA = 10
 """How many annotations of each severity GitHub shows for a step, or a whole composite action."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from golden_hooks.common.text import visible
 from golden_hooks.report.formats.json import dumps
 from golden_hooks.report.records import records
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.text import visible
 
 _SEVERITIES = {"error": "major", "warning": "minor", "notice": "info"}
 

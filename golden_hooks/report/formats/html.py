@@ -8,6 +8,7 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
+from golden_hooks.common.text import clipped
 from golden_hooks.report import page
 from golden_hooks.report.digest.bounds import with_own_files
 from golden_hooks.report.digest.entries import TEXT_LIMIT
@@ -16,7 +17,6 @@ from golden_hooks.report.digest.overview import digest
 from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of, usual_message
 from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict, totals
-from golden_hooks.text import clipped
 
 PAGE_LIMIT = 20_000_000
 """In bytes."""

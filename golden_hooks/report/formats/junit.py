@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from xml.etree import ElementTree
 
+from golden_hooks.common.text import counted, visible, visible_lines
 from golden_hooks.report.records import ToolRecord, records
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.text import counted, visible, visible_lines
 
 _NAME = "golden-hooks"
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
+from golden_hooks.common.text import clipped, counted, visible, visible_lines
 from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
 from golden_hooks.report.digest.contents import contents
 from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, location
@@ -19,7 +20,6 @@ from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.fitting import fitting
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.rules import TOLERATED
-from golden_hooks.text import clipped, counted, visible, visible_lines
 
 SUMMARY_LIMIT = 1_000_000
 """In bytes. GitHub drops a job summary of more than 1 MiB whole."""

@@ -8,12 +8,12 @@ from itertools import islice
 from urllib.parse import quote
 
 from golden_hooks import __version__
+from golden_hooks.common.text import visible
 from golden_hooks.report.formats.json import dumps
 from golden_hooks.report.formats.markdown import fenced, prose
 from golden_hooks.report.records import ToolRecord, records
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.rules import RULES, Rule
-from golden_hooks.text import visible
 
 RESULT_LIMIT = 25_000
 """GitHub refuses a run with more results. The most severe come first, so the verdict is kept."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from golden_hooks.common.text import counted, visible
 from golden_hooks.findings import Finding
 from golden_hooks.report.styled import Line, plain
 from golden_hooks.report.verdict import Verdict, totals
-from golden_hooks.text import counted, visible
 
 if TYPE_CHECKING:
     from golden_hooks.report.digest.overview import Digest

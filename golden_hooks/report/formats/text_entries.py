@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from golden_hooks.common.text import counted, visible
 from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
 from golden_hooks.report.digest.entries import DigestEntry, location
@@ -13,7 +14,6 @@ from golden_hooks.report.digest.overview import Digest, omission
 from golden_hooks.report.digest.suspects import Suspect
 from golden_hooks.report.fitting import fitting
 from golden_hooks.report.styled import Line
-from golden_hooks.text import counted, visible
 
 _SCREEN = 45
 _COLUMNS = 100

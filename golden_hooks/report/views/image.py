@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from functools import cache
 from weakref import WeakKeyDictionary
 
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.diff.delta import Delta
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.git.lfs import parse_pointer
 from golden_hooks.git.lfs_store import LfsStore
 from golden_hooks.git.repository import Repository
-from golden_hooks.lfs import parse_pointer
 from golden_hooks.report.views.image_facts import ImageChange
 from golden_hooks.report.views.view import Layer, View
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from golden_hooks.text import counted
+from golden_hooks.common.text import counted
 
 FAINT = 8
 """The largest difference of a channel, out of 255, that is called faint."""

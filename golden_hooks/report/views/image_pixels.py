@@ -11,7 +11,7 @@ from functools import reduce
 
 from PIL import Image, ImageChops
 
-from golden_hooks.lfs import is_pointer
+from golden_hooks.git.lfs import is_pointer
 from golden_hooks.report.views.image_decoding import PIXEL_LIMIT, Decoder, UnreadableImageError
 from golden_hooks.report.views.image_facts import FAINT, ImageChange, Picture, Pixels
 

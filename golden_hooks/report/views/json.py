@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from golden_hooks.common.text import counted, some, visible
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import Row, remark
 from golden_hooks.output.compare_json import (
@@ -15,7 +16,6 @@ from golden_hooks.output.compare_json import (
     spelled_path,
 )
 from golden_hooks.report.views.numbers import ONLY_NOISE, NumbersView, deviation, worst
-from golden_hooks.text import counted, some, visible
 
 _PARSED_BYTES = 2_000_000
 _SAME = "no JSON value changed: only the layout, the order of keys or the spelling of strings"

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta
 from golden_hooks.output.compare_numbers import split_numbers
 from golden_hooks.report.views.view import Layer, View
-from golden_hooks.text import counted
 
 NOISE = 1e-13
 """A relative deviation up to this is what another compiler or order of summation gives."""

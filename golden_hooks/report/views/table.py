@@ -6,8 +6,9 @@ import importlib
 import re
 from collections.abc import Callable
 
-from golden_hooks import layout, lfs
+from golden_hooks.common import layout
 from golden_hooks.diff.delta import Delta
+from golden_hooks.git import lfs
 from golden_hooks.report.views.view import View
 
 # Not a list of calls, as in `[Row(1)]`: outside a string, only a masked value has a parenthesis.

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import repeat
 
+from golden_hooks.common.text import counted, decode, visible
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import Row, remark
 from golden_hooks.diff.words import changed_words
 from golden_hooks.report.views.escapes import Look, Run, screen, spelt, without_escapes
 from golden_hooks.report.views.view import Layer, View
-from golden_hooks.text import counted, decode, visible
 
 STYLE = "colour or style changed"
 _RAW = "`--format json` has the escape codes"

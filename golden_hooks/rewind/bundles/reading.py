@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from types import NoneType
 from typing import Any, NamedTuple
 
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.text import file_text
 from golden_hooks.ledger.format import parsing
 from golden_hooks.ledger.format.canonical import sha, stringify
 from golden_hooks.ledger.format.values import is_number
@@ -16,7 +17,6 @@ from golden_hooks.rewind.cleaning import snippet
 from golden_hooks.rewind.incidents import Fields, string, strings
 from golden_hooks.rewind.recording import Failure, storable, with_output
 from golden_hooks.secrets.redaction import Redactor
-from golden_hooks.text import file_text
 
 ATTEMPT_LIMIT = 1000
 NESTING_LIMIT = 32

@@ -8,7 +8,7 @@ import shlex
 import sys
 from importlib import resources
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.rewind.commands import words_of
 from golden_hooks.rewind.fingerprint import program_name

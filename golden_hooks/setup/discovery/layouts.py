@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
+from golden_hooks.common.globs import Globs
 from golden_hooks.config.presets import PRESETS
-from golden_hooks.globs import Globs
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.patterns import PathList
 

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from golden_hooks.globs import literal_fragments, literal_prefix
+from golden_hooks.common.globs import literal_fragments, literal_prefix
 
 _TOKEN = r"\\.|(?<![^/])\*\*/|(?<=/)\*\*$|\*+|\[[!^]?\]?[^\]]*\]|."
 

@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks.globs import literal_fragments
+from golden_hooks.common.globs import literal_fragments
+from golden_hooks.common.text import counted
 from golden_hooks.setup.discovery import by_folder, by_name, by_pair, by_test, by_tool, names
 from golden_hooks.setup.discovery.patterns import literal
 from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
-from golden_hooks.text import counted
 
 _PRECISION = 0.8
 """The share of a glob's files that must have a clue. The rest are taken to be of their kind."""

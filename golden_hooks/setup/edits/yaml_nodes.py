@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from golden_hooks.errors import ConfigError
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.runners.documents import parse_document, readable_document
 from golden_hooks.setup.edits.lines import ADDED, split_lines
 

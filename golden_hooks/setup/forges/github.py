@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from golden_hooks.branches.main_lines import is_listed
+from golden_hooks.common.layout import WORKFLOW
+from golden_hooks.git.branches.main_lines import is_listed
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_out
-from golden_hooks.layout import WORKFLOW
 from golden_hooks.runners.documents import listed, mapping, readable_document
 from golden_hooks.setup.edits.lines import CREATED, split_lines
 from golden_hooks.setup.edits.yaml_nodes import remove_node, scalar

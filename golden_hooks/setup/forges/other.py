@@ -6,11 +6,11 @@ import glob
 import os
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.common.text import shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.forges.interface import CiJob, ci_text, fails_on_refusal, judges_range
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.source import Origin, requirement
-from golden_hooks.text import shell_word
 
 NAME = "your CI"
 REQUESTS = "pull requests"

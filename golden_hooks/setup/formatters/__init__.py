@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.repository import Repository

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from golden_hooks.common.globs import Globs
 from golden_hooks.git.repository import Repository
-from golden_hooks.globs import Globs
 
 _SCRIPTS = "js jsx mjs cjs ts tsx mts cts"
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from golden_hooks.errors import ConfigError
-from golden_hooks.globs import Globs
+from golden_hooks.common.errors import ConfigError
+from golden_hooks.common.globs import Globs
 from golden_hooks.runners.documents import listed, readable_document
 from golden_hooks.runners.precommit import CONFIGS, ListedHook, PreCommitConfig, config_file
 from golden_hooks.setup.edits.lines import split_lines

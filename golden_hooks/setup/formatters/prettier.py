@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.git.worktree import addable_paths
 from golden_hooks.runners import lefthook, precommit, scripts
 from golden_hooks.setup.discovery.patterns import PathList

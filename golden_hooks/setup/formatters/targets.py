@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Self
 
-from golden_hooks import layout
+from golden_hooks.common import layout
 from golden_hooks.config import Config
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths

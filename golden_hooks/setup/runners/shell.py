@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from golden_hooks.environment import installed_program
-from golden_hooks.files import is_inside
+from golden_hooks.common.environment import installed_program
+from golden_hooks.common.files import is_inside
 from golden_hooks.git.hooks import script_text
 from golden_hooks.git.repository import Repository
 from golden_hooks.runners import scripts

@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from golden_hooks import system
 from golden_hooks.baselines.format.store import names_in
 from golden_hooks.baselines.format.swap import replace_files
+from golden_hooks.common import system
 from tests.dying import survives
 
 OLD = {"meta.json": b"old meta", "output.txt": b"old", "stderr.txt": b"old", "NOTES": b"kept"}

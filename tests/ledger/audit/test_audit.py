@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.ledger.audit import full, worker
 from golden_hooks.ledger.audit.checkpoint import make_checkpoint
 from golden_hooks.ledger.disk.folder import LedgerFolder
@@ -304,7 +304,7 @@ def test_a_second_process_reaches_the_same_verdicts(repo, monkeypatch):
         seen, plain = [], audit_folder(ledger)
         with monkeypatch.context() as patch:
             patch.setattr(full, "WORKER_FROM", 1)
-            patch.setattr("golden_hooks.system.cpu_count", lambda: 2)
+            patch.setattr("golden_hooks.common.system.cpu_count", lambda: 2)
             assert audit_folder(ledger, lambda line, _, seen=seen: seen.append(line)) == plain
             assert staged(repo).ok == plain.trusted == (content == sound)
         assert not plain.trusted or seen == [1, 3, 4, 5, 6, 7, 8]

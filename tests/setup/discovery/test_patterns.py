@@ -3,8 +3,8 @@
 import random
 import re
 
+from golden_hooks.common.globs import Globs
 from golden_hooks.config.presets import PRESETS
-from golden_hooks.globs import Globs
 from golden_hooks.setup.discovery.patterns import PathList, literal, regex_of
 
 GLOBS = [

@@ -1,5 +1,5 @@
-from golden_hooks.branches.base import find_base
 from golden_hooks.config import disk_config
+from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.repository import Repository
 from tests.markers.project import GUARD, Project
 

@@ -1,4 +1,4 @@
-from golden_hooks import progress
+from golden_hooks.common import progress
 
 
 def test_only_the_innermost_listener_is_told():

@@ -1,6 +1,6 @@
 import pytest
 
-from golden_hooks import strictjson
+from golden_hooks.common import strictjson
 
 
 def test_repeated_key_is_refused_at_any_depth():

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from golden_hooks import layout
-from golden_hooks.text import file_text
+from golden_hooks.common import layout
+from golden_hooks.common.text import file_text
 
 PLACES = {
     "github": (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),

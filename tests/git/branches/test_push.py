@@ -1,6 +1,6 @@
 import pytest
 
-from tests.branches.support import RELEASES
+from tests.git.branches.support import RELEASES
 from tests.markers.project import CONFIG, GUARD
 
 REWRITE = {"a.golden": "rewritten\n"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from golden_hooks.codeowners import ANY_MARKER, CodeOwners, find_codeowners
+from golden_hooks.setup.codeowners import ANY_MARKER, CodeOwners, find_codeowners
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from queue import SimpleQueue
 from typing import IO, NamedTuple, TypeVar, cast
 
-from golden_hooks import system
-from golden_hooks.environment import user_environment
-from golden_hooks.pipes import Collector, collector
+from golden_hooks.common import system
+from golden_hooks.common.environment import user_environment
+from golden_hooks.common.pipes import Collector, collector
 
 OUTPUT_LIMIT = 256 * 1024 * 1024
 DEFAULT_TIMEOUT = 600.0

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from golden_hooks.errors import UsageError
+from golden_hooks.common.errors import UsageError
 
 if TYPE_CHECKING:
     from pathspec import PathSpec

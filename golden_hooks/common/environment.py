@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from golden_hooks import system
-from golden_hooks.text import shell_word, visible
+from golden_hooks.common import system
+from golden_hooks.common.text import shell_word, visible
 
 PLACEHOLDER_REASON = "WHY IT CHANGED"
 """Stands in a suggested command for the words that only the user knows."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks.branches.main_lines import is_main_line, main_lines
+from golden_hooks.common.errors import GitError
 from golden_hooks.config import Config
-from golden_hooks.errors import GitError
 from golden_hooks.git import history, refs
+from golden_hooks.git.branches.main_lines import is_main_line, main_lines
 from golden_hooks.git.refs import Branch
 from golden_hooks.git.repository import Repository
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import IO, cast
 
-from golden_hooks import system
+from golden_hooks.common import system
 
 _CHUNK = 1 << 16
 

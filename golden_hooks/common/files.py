@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 
-from golden_hooks import system
-from golden_hooks.errors import GoldenHooksError
+from golden_hooks.common import system
+from golden_hooks.common.errors import GoldenHooksError
 
 
 def is_inside(path: str, folder: str) -> bool:

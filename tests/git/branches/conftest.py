@@ -1,6 +1,6 @@
 import pytest
 
-from tests.branches.support import Published
+from tests.git.branches.support import Published
 
 
 @pytest.fixture

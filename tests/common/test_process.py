@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from golden_hooks import pipes, process, system
+from golden_hooks.common import pipes, process, system
 
 
 @pytest.fixture(autouse=True, params=[pipes.PollingCollector, pipes.ThreadedCollector])

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks.branches.base import base_candidates, left_last
-from golden_hooks.branches.main_lines import default_branch, is_main_line
+from golden_hooks.common.errors import GitError, UsageError
 from golden_hooks.config import Config, config_or_default
-from golden_hooks.errors import GitError, UsageError
 from golden_hooks.git import history
+from golden_hooks.git.branches.base import base_candidates, left_last
+from golden_hooks.git.branches.main_lines import default_branch, is_main_line
 from golden_hooks.git.change import Change, commit_change, range_change
 from golden_hooks.git.refs import HEADS, REMOTES, Branch, advertised_tips, short_name
 from golden_hooks.git.repository import Repository

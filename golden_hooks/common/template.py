@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from golden_hooks import system
-from golden_hooks.errors import UsageError
+from golden_hooks.common import system
+from golden_hooks.common.errors import UsageError
 
 PLACEHOLDER = "{input}"
 VARIABLE = "GOLDEN_INPUT"

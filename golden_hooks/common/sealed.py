@@ -7,8 +7,8 @@ import json
 import re
 from typing import Any
 
-from golden_hooks import strictjson
-from golden_hooks.text import file_text
+from golden_hooks.common import strictjson
+from golden_hooks.common.text import file_text
 
 SIZE_LIMIT = 64 * 1024 * 1024
 

@@ -1,11 +1,11 @@
 import pytest
 
-from golden_hooks.branches.base import main_line_holds
-from golden_hooks.branches.main_lines import is_listed
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import Config, parse_config
-from golden_hooks.errors import ConfigError
+from golden_hooks.git.branches.base import main_line_holds
+from golden_hooks.git.branches.main_lines import is_listed
 from golden_hooks.git.repository import Repository
-from tests.branches.support import RELEASES, Published
+from tests.git.branches.support import RELEASES, Published
 from tests.markers.project import CONFIG, GUARD
 
 

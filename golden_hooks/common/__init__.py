@@ -1,0 +1,1 @@
+"""Small general modules that know nothing of any feature."""
