@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.measure import SCRIPTS, Job, Row, measure
 from benchmarks.repositories import git
-from golden_hooks.markers.marker import marker_file
-from golden_hooks.markers.model import Address, ApprovalSource, Step
+from golden_hooks.guard.marker import marker_file
+from golden_hooks.guard.model import Address, ApprovalSource, Step
 
 COMMITS = 10_000
 _SOURCES, _SNAPSHOTS = 2_000, 10

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from golden_hooks.common import layout
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
+from golden_hooks.guard.verify import guards_anything, verify_markers
 from golden_hooks.ledger.verify import verify_ledgers
-from golden_hooks.markers.verify import guards_anything, verify_markers
 from golden_hooks.options import PARTS, Options
 from golden_hooks.rules import LEDGER_RULES
 
@@ -54,7 +54,7 @@ def _baselines(change: Change, options: Options) -> Report:
 def _with_remedies(report: Report, change: Change, options: Options) -> Report:
     if not report.findings:
         return report
-    from golden_hooks.markers.suggestion import with_approve_command
+    from golden_hooks.guard.suggestion import with_approve_command
 
     return report._replace(findings=with_approve_command(report.findings, change, options.guard))
 
@@ -71,7 +71,7 @@ def _with_surroundings(report: Report, change: Change, options: Options) -> Repo
     rewrites = [f for f in report.findings if f.delta and f.rule != "renamed-snapshot"]
     if not any(finding.delta for finding in report.findings):
         return report
-    from golden_hooks.markers.surroundings import surroundings
+    from golden_hooks.guard.surroundings import surroundings
 
     return report._replace(surroundings=surroundings(change, rewrites, options.guard))
 
@@ -105,7 +105,7 @@ def _with_markers(report: Report, change: Change, options: Options) -> Report:
     liftable = [finding for finding in report.findings if finding.rule in LEDGER_RULES]
     if not liftable:
         return report
-    from golden_hooks.markers.judge import lift_ledger_findings
+    from golden_hooks.guard.judge import lift_ledger_findings
 
     others = [finding for finding in report.findings if finding.rule not in LEDGER_RULES]
     lifted = lift_ledger_findings(change, liftable, options.message)

@@ -4,9 +4,9 @@ import hashlib
 
 import pytest
 
-from golden_hooks.markers.marker import parse_marker
+from golden_hooks.guard.marker import parse_marker
 from tests.dying import ever_more_room, killed_at_each_step, on_a_small_disk
-from tests.markers.project import Project
+from tests.guard.project import Project
 
 OLD, NEW = "old\n" * 3000, "new\n" * 3000
 COMMANDS = {

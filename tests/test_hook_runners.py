@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from golden_hooks.common.environment import PLACEHOLDER_REASON
-from tests.markers.project import CONFIG, GUARD, Project
+from tests.guard.project import CONFIG, GUARD, Project
 from tests.support import PROJECT, SCRIPTS, Folder, Repo
 
 # One worker takes them all, so that each runner builds its environment once.

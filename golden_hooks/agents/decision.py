@@ -15,8 +15,8 @@ from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import staged_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.markers.guard import Guard
-from golden_hooks.markers.verify import guards_anything
+from golden_hooks.guard.scope import Guard
+from golden_hooks.guard.verify import guards_anything
 from golden_hooks.runners.agent_settings import hooked_events
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 
-from golden_hooks.approve.pending import rewrites
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.config import snapshot_config
 from golden_hooks.findings import Finding
 from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change, range_change, work_tree_change
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve.pending import rewrites
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.rules import APPROVABLE
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 import argparse
 from collections.abc import Mapping
 
-from golden_hooks.approve.pending import uncommitted_ruling
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment
 from golden_hooks.baselines.families import Chosen, chosen_families, inputs_of
@@ -29,6 +28,7 @@ from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import shell_word
 from golden_hooks.git.change import work_tree_change
+from golden_hooks.guard.approve.pending import uncommitted_ruling
 
 EXAMPLE = """\
 golden-hooks amend log --named-mask timestamp --reason 'lines now start with the time'

@@ -6,20 +6,20 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from golden_hooks.approve.record import (
-    Approval,
-    ApprovalRequest,
-    approve_typed,
-    nothing_to_approve,
-    require_reason,
-)
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import complain, say
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import visible
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.markers.guard import Guard
+from golden_hooks.guard.approve.record import (
+    Approval,
+    ApprovalRequest,
+    approve_typed,
+    nothing_to_approve,
+    require_reason,
+)
+from golden_hooks.guard.scope import Guard
 
 if TYPE_CHECKING:
     from golden_hooks.compare.evidence import Evidence

@@ -10,8 +10,6 @@ import argparse
 import os
 from functools import partial
 
-from golden_hooks.approve import storing
-from golden_hooks.approve.record import require_reason
 from golden_hooks.cli import arguments, comparing
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.output import add_format, deliver
@@ -27,6 +25,8 @@ from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.config import disk_config
 from golden_hooks.config.compare import SCENARIOS, CompareSettings
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve import storing
+from golden_hooks.guard.approve.record import require_reason
 from golden_hooks.output.masks import NAMED, Mask
 from golden_hooks.report.verdict import Verdict
 

@@ -6,7 +6,6 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from golden_hooks.approve.pending import rewrites
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import deliver, reporting_failure
@@ -15,6 +14,7 @@ from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve.pending import rewrites
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.overview import omission

@@ -61,8 +61,8 @@ def _pre_commit(repo: Repository, options: Options, _given: list[str]) -> Iterat
 
 
 def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
-    from golden_hooks.markers.guard import Guard
-    from golden_hooks.markers.trailers import above_scissors
+    from golden_hooks.guard.scope import Guard
+    from golden_hooks.guard.trailers import above_scissors
 
     change = staged_change(repo, verify.warm_up)
     # A top-level `files:` filter makes pre-commit withhold the file's name.

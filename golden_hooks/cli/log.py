@@ -36,14 +36,14 @@ def run(args: argparse.Namespace) -> int:
     with reporting_failure(args.format), Repository.discover() as repo:
         # Each of the two walks starts as soon as it can, and runs while the rest is imported.
         survey = Survey(repo, repo.head or repo.commit("HEAD"), layout.UPDATES)
-        from golden_hooks.log.past import Past
-        from golden_hooks.log.subjects import find_subject, known
+        from golden_hooks.guard.log.past import Past
+        from golden_hooks.guard.log.subjects import find_subject, known
 
         past = Past(repo, survey, args.guard)
         subject = find_subject(past, args.name, args.entry)
         past.touching(past.head, subject.place)
-        from golden_hooks.log.trail import records
-        from golden_hooks.report import log
+        from golden_hooks.guard.log import render as log
+        from golden_hooks.guard.log.trail import records
 
         found = islice(known(past, subject, records(past, subject)), args.limit)
         if args.format == "json":

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import argparse
 
-from golden_hooks.approve import prune
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
 from golden_hooks.common import layout
 from golden_hooks.common.text import counted
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve import prune
 
 EXAMPLE = "golden-hooks prune && git commit -m 'Prune update markers'"
 

@@ -9,10 +9,6 @@ import argparse
 import os
 from collections import Counter, deque
 
-from golden_hooks.approve.backup import Backup
-from golden_hooks.approve.pending import Decision, open_decisions
-from golden_hooks.approve.record import ApprovalRequest, approve_typed
-from golden_hooks.approve.restore import companions, restore
 from golden_hooks.baselines import targets
 from golden_hooks.cli import arguments
 from golden_hooks.cli.approve import announce, ask_reason
@@ -23,8 +19,12 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import some
 from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.markers.model import Ruling
-from golden_hooks.markers.wording import ruling_findings
+from golden_hooks.guard.approve.backup import Backup
+from golden_hooks.guard.approve.pending import Decision, open_decisions
+from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
+from golden_hooks.guard.approve.restore import companions, restore
+from golden_hooks.guard.model import Ruling
+from golden_hooks.guard.wording import ruling_findings
 
 EXAMPLE = "golden-hooks review"
 _CHOICES = ("accept", "restore", "skip", "quit")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from golden_hooks.approve.record import approve, require_reason
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project
@@ -15,6 +14,7 @@ from golden_hooks.cli.console import say
 from golden_hooks.common import environment, layout
 from golden_hooks.common.text import shell_word
 from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.guard.approve.record import approve, require_reason
 
 
 def add_reason(parser: Parser) -> None:

@@ -16,8 +16,8 @@ from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import ignoring_rules
-from golden_hooks.markers.guard import GuardedFiles, is_foreign, unmatched_globs, unmatched_presets
-from golden_hooks.markers.verify import stray_config
+from golden_hooks.guard.scope import GuardedFiles, is_foreign, unmatched_globs, unmatched_presets
+from golden_hooks.guard.verify import stray_config
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
 from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline

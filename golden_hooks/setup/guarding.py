@@ -13,7 +13,7 @@ from golden_hooks.config.guard import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.markers.guard import GuardedFiles
+from golden_hooks.guard.scope import GuardedFiles
 from golden_hooks.setup import settings as editing
 from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
 from golden_hooks.setup.discovery.gaps import project_files as project_files

@@ -1,5 +1,5 @@
+from tests.guard.project import GUARD, Project
 from tests.ledger.builder import lifecycle
-from tests.markers.project import GUARD, Project
 
 
 def test_commit_msg_judges_a_rewritten_journal_where_a_trailer_may_declare_it(tmp_path):

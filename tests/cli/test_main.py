@@ -9,7 +9,7 @@ import pytest
 import golden_hooks
 from golden_hooks.cli.main import COMMANDS
 from golden_hooks.common.system import process_exists
-from tests.markers.project import Project
+from tests.guard.project import Project
 from tests.support import GOLDEN_HOOKS, PROJECT, Folder
 
 
@@ -167,5 +167,5 @@ def test_an_idle_hook_imports_nothing_heavy(repo, command, has_baseline):
     loaded = {line.rpartition("|")[2].strip() for line in timed.stderr.splitlines()}
     assert "golden_hooks.engine" in loaded
     heavy = ("dataclasses", "hashlib", "orjson", "pathspec", "pygit2", "regex", "rich", "tempfile")
-    assert loaded.isdisjoint([*heavy, "tree_sitter", "golden_hooks.markers.suggestion"])
+    assert loaded.isdisjoint([*heavy, "tree_sitter", "golden_hooks.guard.suggestion"])
     assert has_baseline or loaded.isdisjoint(["json", "golden_hooks.baselines"])

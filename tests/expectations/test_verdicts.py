@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.markers.project import CONFIG, Project
+from tests.guard.project import CONFIG, Project
 
 SHIPPED, UNSHIPPED = "a/PublicAPI.Shipped.txt", "a/PublicAPI.Unshipped.txt"
 INSTA = "---\nsource: t.rs\nexpression: {}\n---\n{}\n"

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.markers.project import CONFIG, Project
+from tests.guard.project import CONFIG, Project
 from tests.support import PROJECT, Repo
 
 REPORT = "pkg/.golden/report/output.txt"

@@ -13,9 +13,9 @@ from pathlib import Path
 from golden_hooks.common.layout import UPDATES
 from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import Repository
-from golden_hooks.log.model import Subject
-from golden_hooks.log.past import Past
-from golden_hooks.log.trail import records
+from golden_hooks.guard.log.model import Subject
+from golden_hooks.guard.log.past import Past
+from golden_hooks.guard.log.trail import records
 from tests.conftest import GIT_CONFIG
 from tests.histories import product, speed
 from tests.histories.history import End, History

@@ -1,10 +1,10 @@
-"""Break one numbered rule of `golden_hooks.markers` on purpose, to show that histories notice."""
+"""Break one numbered rule of `golden_hooks.guard` on purpose, to show that histories notice."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 from unittest import mock
 
-from golden_hooks.markers import coverage, differences, hook, pool, ranges, renames, routes
+from golden_hooks.guard import coverage, differences, hook, pool, ranges, renames, routes
 
 
 class Break(NamedTuple):

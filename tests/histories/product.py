@@ -1,10 +1,10 @@
 """The product as a user meets it: the hook, the range check, `approve` and `prune`."""
 
 from golden_hooks import engine
-from golden_hooks.approve import prune as pruning
-from golden_hooks.approve.record import ApprovalRequest, approve_typed
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve import prune as pruning
+from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
 from golden_hooks.options import Options
 
 

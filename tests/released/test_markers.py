@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.markers.project import Project
+from tests.guard.project import Project
 
 STREAMS = sorted(Path(__file__).parent.glob("markers/*.fast-import"))
 EDITED = {

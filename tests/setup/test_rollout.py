@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.markers.project import CONFIG
+from tests.guard.project import CONFIG
 from tests.setup.team import SNAPSHOT, SOURCE, Team, needs
 
 WORKFLOW = ".github/workflows/golden-hooks.yml"

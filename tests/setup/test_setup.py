@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.markers.project import CONFIG, Project
+from tests.guard.project import CONFIG, Project
 from tests.setup.team import Team
 
 RUNNER = ".pre-commit-config.yaml"

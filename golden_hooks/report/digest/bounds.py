@@ -57,7 +57,7 @@ def _is_plain_group(entry: DigestEntry) -> bool:
 
 def _is_exact(entry: DigestEntry, refused: Sequence[DigestEntry]) -> bool:
     """The bound must not reach another entry, which may be the odd use of the same words."""
-    from golden_hooks.approve.bound import is_within
+    from golden_hooks.guard.approve.bound import is_within
 
     others = (edit for other in refused if other is not entry for edit in other.edits)
     for old, new in others:

@@ -11,7 +11,7 @@ from golden_hooks.config.presets import PRESETS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.tracked import tracked_paths
 from golden_hooks.git.workspace import untracked_paths
-from golden_hooks.markers.guard import is_foreign
+from golden_hooks.guard.scope import is_foreign
 from golden_hooks.setup.discovery import layouts
 from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.discovery.suggestions import Suggestion, suggest

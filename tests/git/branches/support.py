@@ -1,7 +1,7 @@
 from golden_hooks.config import disk_config
 from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.repository import Repository
-from tests.markers.project import GUARD, Project
+from tests.guard.project import GUARD, Project
 
 RELEASES = 'main_lines = ["release/*"]\n' + GUARD
 

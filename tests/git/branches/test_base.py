@@ -6,7 +6,7 @@ from golden_hooks.git.branches.base import main_line_holds
 from golden_hooks.git.branches.main_lines import is_listed
 from golden_hooks.git.repository import Repository
 from tests.git.branches.support import RELEASES, Published
-from tests.markers.project import CONFIG, GUARD
+from tests.guard.project import CONFIG, GUARD
 
 
 @pytest.fixture

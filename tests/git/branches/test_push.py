@@ -1,7 +1,7 @@
 import pytest
 
 from tests.git.branches.support import RELEASES
-from tests.markers.project import CONFIG, GUARD
+from tests.guard.project import CONFIG, GUARD
 
 REWRITE = {"a.golden": "rewritten\n"}
 REFUSAL = "unmarked-update a.golden"

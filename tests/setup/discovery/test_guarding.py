@@ -7,7 +7,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.setup.guard_audit import GuardAudit
 from golden_hooks.setup.guarding import plan_config
 from golden_hooks.setup.plan import Plan
-from tests.markers.project import CONFIG
+from tests.guard.project import CONFIG
 
 OUTPUTS = dict.fromkeys(["tests/expected/a.json", "tests/expected/b.json", "e2e/a.stdout"], "1\n")
 SETTLED = "main_lines = []\n[guard]\ninline = false\ndrafts = false\n"

@@ -4,7 +4,7 @@ import pytest
 
 from golden_hooks.config.guard import GuardSettings
 from golden_hooks.config.presets import PRESETS
-from golden_hooks.markers.guard import GuardedFiles
+from golden_hooks.guard.scope import GuardedFiles
 from golden_hooks.setup.discovery.gaps import guarded_among
 from golden_hooks.setup.discovery.layouts import detect, detect_pending
 from golden_hooks.setup.discovery.patterns import PathList

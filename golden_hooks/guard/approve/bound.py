@@ -1,0 +1,128 @@
+"""`approve --edit OLD NEW`: approve the expectations whose whole change is those replacements."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from golden_hooks.baselines import targets
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import decode, did_you_mean
+from golden_hooks.guard.model import Rewrite
+
+Bound = Sequence[tuple[str, str]]
+
+_WORD = re.compile(r"[\w.+-]*\w")
+_CHECKSUM = re.compile(r'"(?:sha256|createdAt)": "[^"\n]*"')
+_SUGGESTIONS_FROM = 200
+
+
+def is_within(old: str, new: str, bound: Bound) -> bool:
+    """Whether replacing some whole occurrences in `old` gives `new`. The others may stay."""
+    sites = sorted(
+        (match.start(), match.start() + len(was), now)
+        for was, now in bound
+        for match in re.finditer(_whole(was), old)
+    )
+    # Each state has read both texts up to some place, and has passed some of the sites.
+    states, seen = [(0, 0, 0)], set()
+    while states:
+        passed, at, to = state = states.pop()
+        if state in seen:
+            continue
+        seen.add(state)
+        while passed < len(sites) and sites[passed][0] < at:
+            passed += 1
+        if passed == len(sites):
+            if len(old) - at == len(new) - to and new.startswith(old[at:], to):
+                return True
+            continue
+        start, end, now = sites[passed]
+        if new.startswith(old[at:start], to):
+            to += start - at
+            states.append((passed + 1, start, to))
+            if new.startswith(now, to):
+                states.append((passed + 1, end, to + len(now)))
+    return False
+
+
+def require_edits(bound: Bound) -> None:
+    for was, now in bound:
+        if not was or was == now:
+            raise UsageError(
+                f"--edit '{was}' '{now}' replaces nothing", "give the old text, then the new"
+            )
+
+
+def split_by_bound(
+    rewrites: Sequence[Rewrite], bound: Bound
+) -> tuple[list[Rewrite], list[Rewrite]]:
+    """Those that make only these replacements, and the others. A baseline's files go together."""
+    fits = [_fits(rewrite, bound) for rewrite in rewrites]
+    units = [_unit(rewrite) for rewrite in rewrites]
+    failed = {unit for unit, fit in zip(units, fits, strict=True) if not fit}
+    pairs = list(zip(rewrites, units, strict=True))
+    return [it for it, unit in pairs if unit not in failed], [it for it, u in pairs if u in failed]
+
+
+def require_matches(rewrites: Sequence[Rewrite], bound: Bound) -> None:
+    """An edit that no expectation makes is most likely misspelt."""
+    for was, now in bound:
+        if not any(re.search(_whole(was), old) and now in new for old, new in _texts(rewrites)):
+            gone, came = _changed_words(rewrites)
+            word, known = (was, gone) if was not in gone else (now, came)
+            fix = did_you_mean(word, known, "see golden-hooks diff")
+            raise UsageError(f"no expectation replaces '{was}' with '{now}'", fix)
+
+
+def is_bookkeeping(rewrite: Rewrite) -> bool:
+    """Whether it is a `meta.json` in which only what follows from the output changed."""
+    texts = _texts([rewrite]) if _is_meta(rewrite) else ()
+    return any(_CHECKSUM.sub("", old) == _CHECKSUM.sub("", new) for old, new in texts)
+
+
+def _is_meta(rewrite: Rewrite) -> bool:
+    file = layout.baseline_file(rewrite.address.path)
+    return file is not None and file.inner == layout.META
+
+
+def _whole(text: str) -> str:
+    """`1.0` is found in `v1.0`, but not in `11.05` or `2.1.0`; `cat` is not in `concat`."""
+    before = r"(?<!\d)(?<!\d\.)" if text[0].isdigit() else r"(?<![^\W\d_])" * text[0].isalpha()
+    after = r"(?!\.?\d)" if text[-1].isdigit() else r"(?![^\W\d_])" * text[-1].isalpha()
+    return f"{before}(?={re.escape(text)}{after})"
+
+
+def _unit(rewrite: Rewrite) -> object:
+    path = rewrite.address.path
+    return targets.unit_of(path) if layout.baseline_file(path) else rewrite.address
+
+
+def _fits(rewrite: Rewrite, bound: Bound) -> bool:
+    old, new = rewrite.old, rewrite.new
+    if not (old and new and old.mode == new.mode and old.file.entry.is_file):
+        return False
+    texts = decode(old.content()), decode(new.content())
+    if _is_meta(rewrite):
+        return is_bookkeeping(rewrite)
+    names = ("\n".join(old.address), "\n".join(new.address))
+    renamed_within = rewrite.keeps_name or is_within(*names, bound)
+    return rewrite.address.path != layout.CONFIG and renamed_within and is_within(*texts, bound)
+
+
+def _texts(rewrites: Sequence[Rewrite]) -> Iterator[tuple[str, str]]:
+    return (
+        (decode(it.old.content()), decode(it.new.content())) for it in rewrites if it.old and it.new
+    )
+
+
+def _changed_words(rewrites: Sequence[Rewrite]) -> tuple[set[str], set[str]]:
+    gone: set[str] = set()
+    came: set[str] = set()
+    for old, new in _texts(rewrites[:_SUGGESTIONS_FROM]):
+        before, after = Counter(_WORD.findall(old)), Counter(_WORD.findall(new))
+        gone |= (before - after).keys()
+        came |= (after - before).keys()
+    return gone, came

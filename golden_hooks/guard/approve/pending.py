@@ -1,0 +1,93 @@
+"""List the rewrites of a change, and group those that await a decision."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from golden_hooks import engine
+from golden_hooks.baselines import targets
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.diff.edits import edits, is_too_long
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.change import Change
+from golden_hooks.guard.approve.bound import is_bookkeeping
+from golden_hooks.guard.judge import ruling_of
+from golden_hooks.guard.model import Rewrite, Ruling
+from golden_hooks.guard.net import NetJudge
+from golden_hooks.guard.scope import Guard
+from golden_hooks.guard.wording import delta_of
+from golden_hooks.options import Options
+
+Decision = list[Rewrite]
+"""What is accepted or restored as one: an expectation, or the files of a baseline."""
+
+
+def rewrites(change: Change, names: Sequence[str], guard: Sequence[str]) -> Report:
+    """The rewrites of a change, marked or not; with names, only theirs."""
+    report = engine.verify(change, Options(only=("markers",), guard=tuple(guard)))
+    findings = [finding for finding in report.findings if finding.delta is not None]
+    if names:
+        chosen = _named_paths(change, names)
+        findings = _approving_only([finding for finding in findings if finding.path in chosen])
+    files = {finding.path for finding in findings}
+    return report._replace(findings=tuple(findings), checked={"guarded_changes": len(files)})
+
+
+def _approving_only(findings: list[Finding]) -> list[Finding]:
+    """With a command for just their files, since the reader is shown no others."""
+    remedies = [finding.remedy for finding in findings if finding.remedy]
+    words = dict.fromkeys(remedy.argument or "" for remedy in remedies)
+    command = remedies[0].naming(words) if remedies else ""
+
+    def narrowed(finding: Finding) -> Finding:
+        remedy = finding.remedy and finding.remedy._replace(command=command)
+        return finding._replace(remedy=remedy, hint=remedy.hint) if remedy else finding
+
+    return list(map(narrowed, findings))
+
+
+def uncommitted_ruling(change: Change, guard: Sequence[str]) -> Ruling:
+    own = Guard(change, guard)
+    own.require_matches()
+    return ruling_of(NetJudge(change, own, Options(guard=tuple(guard))))
+
+
+def open_decisions(
+    change: Change, names: Sequence[str], guard: Sequence[str]
+) -> list[list[Decision]]:
+    """The unmarked rewrites, in groups that make the same edits. The smallest groups come first."""
+    chosen = _named_paths(change, names) if names else None
+    decisions: dict[Hashable, Decision] = {}
+    for rewrite in uncommitted_ruling(change, guard).refused:
+        path = rewrite.address.path
+        if chosen is None or chosen.intersection(rewrite.paths):
+            # A baseline's files, and the entries of a deleted file, are decided together.
+            is_whole = layout.baseline_file(path) or not change.after.entry(path)
+            key = targets.unit_of(path) if is_whole else rewrite.address
+            decisions.setdefault(key, []).append(rewrite)
+    groups: dict[Hashable, list[Decision]] = {}
+    for unit, decision in decisions.items():
+        groups.setdefault(_edits_of(decision) or unit, []).append(decision)
+    return sorted(groups.values(), key=len)
+
+
+def _named_paths(change: Change, names: Sequence[str]) -> set[str]:
+    known = {*change.paths, *(path for path, _ in change.after.starting_with())}
+    chosen: set[str] = set()
+    for name in names:
+        if not (found := targets.select(change.repo, name, known)):
+            raise UsageError(f"no baseline or file is called '{name}'", "see golden-hooks list")
+        chosen |= found
+    return chosen
+
+
+def _edits_of(decision: Decision) -> Hashable:
+    """The words that it replaces; empty if it does anything else, and so has to be seen alone."""
+    own = [rewrite for rewrite in decision if not is_bookkeeping(rewrite)]
+    if len(own) != 1 or not (own[0].keeps_name and own[0].old and own[0].new):
+        return None
+    delta = delta_of(own[0])
+    if delta.is_binary or is_too_long(delta) or own[0].old.mode != own[0].new.mode:
+        return None
+    return frozenset(edits(delta))

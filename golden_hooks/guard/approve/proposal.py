@@ -1,0 +1,89 @@
+"""Work out which change `approve` is asked to approve."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GitError
+from golden_hooks.git import scratch
+from golden_hooks.git.change import Change, index_change, work_tree_change
+from golden_hooks.git.conflict_markers import count_conflicts
+from golden_hooks.git.merges import conflict_stages, conflicting_versions
+from golden_hooks.git.rawdiff import index_changes
+from golden_hooks.git.repository import Repository
+from golden_hooks.guard.added import withdrawn_paths
+from golden_hooks.guard.net import NetJudge
+from golden_hooks.guard.scope import Guard
+from golden_hooks.options import Options
+
+Chooser = Callable[[Collection[str]], set[str]]
+
+
+class Proposal(NamedTuple):
+    change: Change
+    chosen: set[str]
+    """The changed paths that the user named."""
+    unstaged: set[str]
+    """Those of them whose version comes from the work tree."""
+    superseded: frozenset[str] = frozenset()
+    """Those of these of which another version is staged."""
+    withdrawn: frozenset[str] = frozenset()
+    """Markers that are staged but not committed, and that the user has deleted."""
+
+
+def committed(change: Change, choose: Chooser) -> Proposal:
+    # A merge can lose the other side's events and leave the journal as it was.
+    journals = {p for p, _ in change.after.containing(layout.JOURNAL) if layout.is_journal(p)}
+    return Proposal(change, choose(journals | change.paths.keys()), set())
+
+
+def uncommitted(
+    repo: Repository, choose: Chooser, *, staged_counts: bool, guard: Sequence[str] = ()
+) -> Proposal:
+    """The index as it would be with the chosen files staged.
+
+    With `staged_counts`, a change that is only in the index, as after `git rm --cached`, stands.
+    """
+    work = work_tree_change(repo)
+    staged = index_changes(repo, repo.head, "--diff-filter=u", "--ita-invisible-in-index")
+    unmerged = set(conflict_stages(repo))
+    incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
+    incoming |= withdrawn_paths(work)
+    changed = {*work.paths, *staged, *unmerged}
+    chosen = choose(changed | incoming) - {p for p in changed | incoming if layout.in_updates(p)}
+    chosen |= _other_ends(work, chosen, guard)
+    only_staged = staged.keys() - work.paths.keys() if staged_counts else set()
+    unstaged = (chosen & changed) - only_staged
+    require_resolved(work, unstaged & unmerged)
+    withdrawn = {
+        p for p in staged.keys() - work.paths.keys() if layout.in_updates(p) and not staged[p].old
+    }
+    # The config stays as it is on disk, so that it guards what the user believes it does.
+    as_indexed = changed - unstaged - withdrawn - ({layout.CONFIG} & work.paths.keys())
+    entries = {p: staged[p].new if p in staged else work.before.entry(p) for p in as_indexed}
+    scratch.set_entries(work.repo, entries)
+    change = index_change(work.repo, repo.head, "work tree", work.other_parents)
+    superseded = (p for p in unstaged & staged.keys() if staged[p].new != change.after.entry(p))
+    return Proposal(change, chosen, unstaged, frozenset(superseded), frozenset(withdrawn))
+
+
+def require_resolved(change: Change, paths: Iterable[str]) -> None:
+    """Some tests expect conflict markers, so refuse only those that git has just written."""
+    versions = conflicting_versions(change.repo) if change.kind != "range" else {}
+    for path in sorted(versions.keys() & set(paths)):
+        sides = [count_conflicts(change.after.content(entry)) for entry in versions[path]]
+        if count_conflicts(change.after.read(path) or b"") > max(sides):
+            raise GitError(f"{path} still holds conflict markers", "resolve the conflict first")
+
+
+def _other_ends(work: Change, chosen: set[str], guard: Sequence[str]) -> set[str]:
+    """A rename is approved and staged whole, whichever of its two files was named."""
+    own = Guard(work, guard)
+    ends = {path for path, it in work.paths.items() if None in it and own.reaches(path)}
+    if ends <= chosen or chosen.isdisjoint(ends):
+        return set()
+    ruling = NetJudge(work, own, Options()).bare(work, ends)
+    pairs = [*(rewrite.paths for rewrite in ruling.rewrites), *ruling.moved_files.items()]
+    return {path for pair in pairs if not chosen.isdisjoint(pair) for path in pair}

@@ -1,0 +1,37 @@
+"""Remove the markers and accepted differences that have been merged."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+from golden_hooks.common import layout
+from golden_hooks.common.files import require_inside
+from golden_hooks.config import disk_config
+from golden_hooks.evidence.acceptance import acceptance_files
+from golden_hooks.git import staging
+from golden_hooks.git.branches.base import require_base
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.guard.marker import is_marker_path
+
+
+def spent_files(repo: Repository) -> tuple[str, list[str]]:
+    """The branch's base, and those of the index that it held when the branch left it."""
+    found = require_base(repo, disk_config(repo))
+    # The merge base, not the tip: after a squash, this branch still needs its own markers.
+    base = Snapshot.of_commit(repo, found.fork)
+    index = Snapshot.of_index(repo)
+    markers = (it for it in index.starting_with(f"{layout.UPDATES}/") if is_marker_path(it[0]))
+    indexed = (*markers, *acceptance_files(index))
+    return found.ref, [path for path, entry in indexed if base.entry(path) == entry]
+
+
+def remove(repo: Repository, paths: list[str]) -> None:
+    for folder in (layout.UPDATES, layout.ACCEPTED):
+        require_inside(repo.absolute(folder), repo.top)
+    staging.require_unlocked(repo)
+    for path in paths:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(repo.absolute(path))
+    staging.stage(repo, paths)

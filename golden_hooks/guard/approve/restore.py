@@ -1,0 +1,262 @@
+"""Put back the last approved value of some expectations, and leave the rest of their files.
+
+A restore takes back only what was shown, or refuses. It keeps a copy of what it overwrites.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Sequence
+
+from golden_hooks.baselines import targets
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.files import read_if_present, require_inside, write_atomically
+from golden_hooks.expectations.inline.table import source_language
+from golden_hooks.expectations.model import ByteRange, Expectation
+from golden_hooks.git import staging
+from golden_hooks.git.change import Change, staged_change, work_tree_change
+from golden_hooks.git.merges import conflict_stages
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.guard.approve.backup import Backup
+from golden_hooks.guard.approve.pending import uncommitted_ruling
+from golden_hooks.guard.model import Rewrite, Ruling
+from golden_hooks.guard.values import FileVersion, Version, parse_file
+
+
+def restore(
+    repo: Repository,
+    change: Change,
+    rewrites: Sequence[Rewrite],
+    guard: Sequence[str],
+    backup: Backup,
+) -> None:
+    """Go back to the index if its value is approved, else to HEAD."""
+    staged = None if conflict_stages(repo) else staged_change(repo)
+    ruling = uncommitted_ruling(staged, guard) if staged else None
+    approved = {it.address: it.new for it in (ruling.rewrites if ruling else ()) if it.route}
+    by_entry, whole = _divided(change, rewrites)
+    index = Snapshot.of_index(repo)
+    for path in {it.address.path for it in rewrites}:
+        _require_room(repo, index, path)
+    if whole:
+        present = work_tree_change(repo)
+        for unit, own in whole.items():
+            _require_as_shown(change, present, unit, own)
+    for rewrite in sorted(by_entry, key=lambda it: it.new is None):
+        if wanted := approved.get(rewrite.address) or rewrite.old:
+            _restore_entry(repo, rewrite, wanted, backup)
+        elif rewrite.new:
+            _remove_entry(repo, rewrite.new, backup)
+    for unit in whole:
+        _restore_unit(repo, change, unit, _is_approved(staged, ruling, unit), backup)
+
+
+def companions(change: Change, rewrites: Sequence[Rewrite]) -> list[str]:
+    """The other changed files of a baseline, which a restore takes back with these rewrites."""
+    units, own = _divided(change, rewrites)[1], {it.address.path for it in rewrites}
+    changed = change.paths if any(map(layout.baseline_file, own)) else ()
+    return [path for path in changed if path not in own and targets.unit_of(path) in units]
+
+
+def _divided(
+    change: Change, rewrites: Sequence[Rewrite]
+) -> tuple[list[Rewrite], dict[str, list[Rewrite]]]:
+    """Those that go back one by one and, by file or baseline, those that go back as a whole."""
+    by_unit: dict[str, list[Rewrite]] = {}
+    for rewrite in rewrites:
+        by_unit.setdefault(targets.unit_of(rewrite.address.path), []).append(rewrite)
+    by_entry, whole = [], {}
+    for unit, own in by_unit.items():
+        if all(_is_part_of_file(it, change.after.entry(unit) is not None) for it in own):
+            by_entry += own
+        else:
+            whole[unit] = own
+    return by_entry, whole
+
+
+def _is_part_of_file(rewrite: Rewrite, file_is_there: bool) -> bool:
+    version = rewrite.old or rewrite.new
+    return bool(version and version.outline and (file_is_there or version.file.inline))
+
+
+def _require_room(repo: Repository, index: Snapshot, path: str) -> None:
+    """Git would delete whatever stands in a file's way, on disk and in the index."""
+    location = repo.absolute(path)
+    is_folder = os.path.isdir(location) and not os.path.islink(location)
+    if is_folder or any(index.starting_with(f"{path}/")):
+        raise UsageError(f"{path} is now a folder", "move it away, and review again")
+    folder = path
+    while folder := posixpath.dirname(folder):
+        location = repo.absolute(folder)
+        if os.path.islink(location) or os.path.isfile(location) or index.entry(folder):
+            raise UsageError(f"{folder} is no longer a folder", "move it away, and review again")
+
+
+def _require_as_shown(shown: Change, present: Change, unit: str, own: list[Rewrite]) -> None:
+    if shown.after.entry(unit) and any(it.old and it.old.file.inline for it in own):
+        raise UsageError(
+            f"the snapshots of {unit} cannot be told from its code", "correct it, and review again"
+        )
+    for path in {*shown.paths, *present.paths}:
+        if targets.unit_of(path) == unit:
+            entry = shown.after.entry(path)
+            if entry != present.after.entry(path):
+                raise UsageError(f"{path} changed since it was shown", "review again")
+            if entry is None and os.path.lexists(shown.repo.absolute(path)):
+                raise UsageError(f"an ignored file stands at {path}", "move it away, or add it")
+
+
+def _is_approved(staged: Change | None, ruling: Ruling | None, unit: str) -> bool:
+    if staged is None or ruling is None:
+        return False
+    own = [entry for path, entry in staged.paths.items() if targets.unit_of(path) == unit]
+    refused = (targets.unit_of(rewrite.address.path) for rewrite in ruling.refused)
+    return bool(own) and all(entry.new for entry in own) and unit not in refused
+
+
+def _restore_unit(
+    repo: Repository, change: Change, unit: str, from_index: bool, backup: Backup
+) -> None:
+    source = repo.head
+    if from_index:
+        source = repo.text("write-tree")
+        change = change.against(source)
+    paths = {path: entry for path, entry in change.paths.items() if targets.unit_of(path) == unit}
+    held = [path for path, entry in paths.items() if entry.old]
+    if source is None or not held:
+        raise UsageError(f"HEAD has no other version of {unit}", "accept or skip it")
+    added = [path for path in paths if path not in held]
+    for path in added:
+        require_inside(os.path.dirname(repo.absolute(path)), repo.top)
+    index = Snapshot.of_index(repo)
+    for path in paths:
+        _require_room(repo, index, path)
+        backup.keep(path)
+    staging.restore(repo, source, held)
+    for path in added:
+        os.unlink(repo.absolute(path))
+    staging.stage(repo, added)
+
+
+def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Version, backup: Backup) -> None:
+    """On disk, and in the index if that holds the same rewrite."""
+    # A renamed one goes back under its old name if the format allows, else under the new one.
+    for now in [rewrite.new] if rewrite.keeps_name else [None, rewrite.new]:
+        file = (now or wanted).file
+        location = repo.absolute(file.path)
+        require_inside(location, repo.top)
+        if restored := _with_value(file, read_if_present(location) or b"", now, wanted):
+            break
+    else:
+        name = wanted.address.entry or wanted.address.path
+        raise UsageError(f"'{name}' has no place left in {file.path}", "put it back by hand")
+    indexed = staging.staged_content(repo, file.path)
+    staged = _with_value(file, indexed, now, wanted) if indexed else None
+    _write(repo, file, restored, staged, backup)
+
+
+def _remove_entry(repo: Repository, added: Version, backup: Backup) -> None:
+    """Take back an entry that cancels another, on disk and in the index."""
+    file = added.file
+    restored = _without(added, read_if_present(repo.absolute(file.path)) or b"")
+    if restored is None:
+        raise UsageError(f"{added.address.label} cannot be removed alone", "remove it by hand")
+    _write(repo, file, restored, _without(added, staging.staged_content(repo, file.path)), backup)
+
+
+def _write(
+    repo: Repository, file: FileVersion, on_disk: bytes, staged: bytes | None, backup: Backup
+) -> None:
+    location = repo.absolute(file.path)
+    require_inside(location, repo.top)
+    backup.keep(file.path)
+    write_atomically(location, on_disk, os.stat(location).st_mode & 0o777)
+    if staged is not None:
+        staging.stage(repo, (), contents={file.path: staged}, mode=file.entry.mode)
+
+
+def _without(added: Version, data: bytes) -> bytes | None:
+    """`data` without that entry; None unless reading it again proves that the others stay."""
+    others = parse_file(added.file, data).expectations or {}
+    own = others.pop(added.address.entry, None)
+    if not (own and own.extent and own.value == added.content()):
+        return None
+    result = _spliced(data, own.extent, b"")
+    reread = parse_file(added.file, result).expectations or {}
+    is_rest_kept = [it.value for it in reread.values()] == [it.value for it in others.values()]
+    return result if is_rest_kept else None
+
+
+def _with_value(
+    file: FileVersion, data: bytes, now: Version | None, wanted: Version
+) -> bytes | None:
+    """`data` with `wanted` in the place of `now`; None unless reading it again proves that."""
+    held = parse_file(file, data).expectations
+    source, outline = wanted.store.content(wanted.file), wanted.outline
+    if held is None or outline is None:
+        return None
+    name = (now or wanted).address.entry
+    if file.inline and now is None:
+        return _refilled(file, data, held, wanted)
+    if now and file.inline:
+        name = _current_name(now, held)
+    if now and name in held and held[name].value == now.content():
+        (start, end), text = held[name].span, source.data[slice(*outline.span)]
+    elif now is None and name not in held and outline.extent:
+        start = end = _place_for(name, source.expectations or {}, held, len(data))
+        text = source.data[slice(*outline.extent)]
+    else:
+        return None
+    result = _spliced(data, (start, end), text)
+    expected = {key: it.value for key, it in held.items()} | {name: wanted.content()}
+    reread = parse_file(file, result).expectations or {}
+    return result if {key: it.value for key, it in reread.items()} == expected else None
+
+
+def _current_name(now: Version, held: dict[str, Expectation]) -> str:
+    """Refilling a call renumbers the snapshots that follow it in its test."""
+    was, value = now.outline, now.content()
+    fitting = [
+        it.name
+        for it in held.values()
+        if was and (it.test, it.subject, it.value) == (was.test, was.subject, value)
+    ]
+    return fitting[0] if len(fitting) == 1 else now.address.entry
+
+
+def _refilled(
+    file: FileVersion, data: bytes, held: dict[str, Expectation], wanted: Version
+) -> bytes | None:
+    """`data` with `wanted` in the call that was emptied of it, if it then reads as it should."""
+    if not (wanted.outline and source_language(file.path)):
+        return None
+    from golden_hooks.expectations.inline.emptied import refill
+
+    source = wanted.store.content(wanted.file).data
+    if not (edit := refill(file.path, source, wanted.outline, data)):
+        return None
+    result = _spliced(data, *edit)
+    expected = [it.value for it in held.values()]
+    expected.insert(sum(it.span[0] < edit[0][0] for it in held.values()), wanted.content())
+    reread = parse_file(file, result).expectations or {}
+    return result if [it.value for it in reread.values()] == expected else None
+
+
+def _spliced(data: bytes, span: ByteRange, text: bytes) -> bytes:
+    if b"\r\n" in data and b"\r" not in text:
+        text = text.replace(b"\n", b"\r\n")
+    return data[: span[0]] + text + data[span[1] :]
+
+
+def _place_for(
+    name: str, was: dict[str, Expectation], held: dict[str, Expectation], size: int
+) -> int:
+    """Behind the nearest entry that stood before it, else before the first."""
+    names = list(was)
+    extents = (held[it].extent for it in reversed(names[: names.index(name)]) if it in held)
+    if earlier := next(filter(None, extents), None):
+        return earlier[1]
+    return next((it.extent[0] for it in held.values() if it.extent), size)

@@ -1,0 +1,151 @@
+"""Walk back through the commits that changed a subject, under each name that it has had."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+
+from golden_hooks.baselines.targets import unit_of
+from golden_hooks.git.change import Change
+from golden_hooks.git.history import Commit
+from golden_hooks.git.rawdiff import PathChange
+from golden_hooks.git.snapshot import Entry
+from golden_hooks.guard.imprints import MODULUS, weight_of
+from golden_hooks.guard.log.afterwards import Afterwards
+from golden_hooks.guard.log.edits import EditReader
+from golden_hooks.guard.log.model import Edit, Record, Subject
+from golden_hooks.guard.log.past import Past
+from golden_hooks.guard.log.records import is_new, records_of, selected
+from golden_hooks.guard.merging import parent_views
+from golden_hooks.guard.reverts import SEARCHED_UPDATES
+from golden_hooks.guard.values import FileVersion
+
+_PAGE = 400
+"""Their ids must fit on a command line."""
+_NEARBY = 2 * SEARCHED_UPDATES
+
+
+def records(past: Past, subject: Subject) -> Iterator[Record]:
+    """Newest first."""
+    walk = _Walk(past)
+    yield from walk.trail(past.head, subject)
+    older: list[Record] = []
+    while walk.waiting:
+        older += walk.trail(*walk.waiting.popleft())
+    yield from sorted(older, key=lambda it: past.graph.position[it.commit.oid])
+
+
+class _Walk:
+    def __init__(self, past: Past) -> None:
+        self._past = past
+        self._afterwards = Afterwards(past)
+        self._weight = lru_cache(maxsize=4 * _NEARBY)(self._weight_of)
+        self._visited: set[tuple[str, Subject]] = set()
+        self._told: set[tuple[str, str]] = set()
+        self.waiting: deque[tuple[str, Subject]] = deque()
+        """Where the subject had another file, and its name there."""
+
+    def trail(self, tip: str, start: Subject) -> Iterator[Record]:
+        """The records of one place, from this commit back."""
+        past, reader = self._past, EditReader(self._past, start)
+        found = past.touching(tip, start.place)()
+        names: defaultdict[str, dict[Subject, None]] = defaultdict(dict)
+        names.update((it.oid, {start: None}) for it in found[:1])
+        for listed, commit, change, earlier in self._changes(found):
+            for subject in names.pop(commit.oid, {}):
+                if (commit.oid, subject) in self._visited or commit in past.edges:
+                    continue
+                self._visited.add((commit.oid, subject))
+                edits = self._edits(reader, commit, change, subject, earlier)
+                for record in records_of(commit, change, edits, subject):
+                    if (commit.oid, record.unit) not in self._told:
+                        self._told.add((commit.oid, record.unit))
+                        yield record
+                if name := self._step_back(reader, change, subject, edits):
+                    for parent in listed.parents:
+                        names[parent][name] = None
+
+    def _changes(
+        self, found: Sequence[Commit]
+    ) -> Iterator[tuple[Commit, Commit, Change, Sequence[Change]]]:
+        """Each commit as listed, as it really is, its change, and those of the next older ones."""
+        past = self._past
+        for start in range(0, len(found), _PAGE):
+            page = found[start : start + _PAGE + _NEARBY]
+            real, changes = zip(*past.read([it.oid for it in page]), strict=True)
+            for at, listed in enumerate(page[:_PAGE]):
+                yield listed, real[at], changes[at], changes[at + 1 : at + 1 + _NEARBY]
+
+    def _edits(
+        self,
+        reader: EditReader,
+        commit: Commit,
+        change: Change,
+        subject: Subject,
+        earlier: Sequence[Change],
+    ) -> list[Edit]:
+        if not change.other_parents and self._is_unchanged(reader, change, subject):
+            return []
+        may_undo = partial(self._may_undo, change, subject, earlier)
+        edits = selected(change, reader.edits(commit, change, may_undo), subject)
+        return [self._afterwards.settled(commit, edit, earlier) for edit in edits]
+
+    def _is_unchanged(self, reader: EditReader, change: Change, subject: Subject) -> bool:
+        """Whether the subject is an entry that has the same value on both sides."""
+        if subject.entry is None or subject.place not in change.paths:
+            return False
+        values = []
+        for file in (reader.file(change, subject.place, side) for side in (0, 1)):
+            held = self._past.store.content(file).expectations if file else {}
+            if held is None:
+                return False
+            found = held.get(subject.entry)
+            values.append(found and (found.value, found.subject, file and file.entry.mode))
+        return values[0] == values[1]
+
+    def _step_back(
+        self, reader: EditReader, change: Change, subject: Subject, edits: Sequence[Edit]
+    ) -> Subject | None:
+        """Its name in the commit's parents. Where that is in another file, a new trail starts."""
+        if subject.is_folder:
+            return subject
+        earlier = {}
+        for view in parent_views(change):
+            own = edits
+            if change.other_parents:
+                paths = [path for path in view.paths if subject.holds(path)]
+                own = selected(view, reader.bare(view, paths), subject) if paths else []
+            earlier[view.before.commit] = _earlier_name(view, subject, own)
+        names = set(earlier.values())
+        if len(names) == 1 and (name := names.pop()) and name.place == subject.place:
+            return name
+        self.waiting += ((parent, name) for parent, name in earlier.items() if parent and name)
+        return None
+
+    def _may_undo(self, change: Change, subject: Subject, earlier: Sequence[Change]) -> bool:
+        """A necessary condition for a revert: an earlier commit made the opposite edit."""
+        if subject.is_folder:
+            return True
+        path = next(filter(subject.holds, change.paths))
+        made = self._edit_weight(path, change.paths[path])
+        done = (self._edit_weight(path, it.paths[path]) for it in earlier if path in it.paths)
+        return any((made + weight) % MODULUS == 0 for weight in done)
+
+    def _edit_weight(self, path: str, change: PathChange) -> int:
+        return self._weight(path, change.new) - self._weight(path, change.old)
+
+    def _weight_of(self, path: str, entry: Entry | None) -> int:
+        return weight_of(entry and self._past.store.whole(FileVersion(path, entry, False)))
+
+
+def _earlier_name(change: Change, subject: Subject, edits: Sequence[Edit]) -> Subject | None:
+    """None if the name was that of another value, which this one displaced."""
+    arrivals = [it for it in edits if subject.names(it.new)]
+    olds = [it.old.address for it in arrivals if it.old]
+    if subject.entry is None:
+        is_moved = olds and is_new(change, subject.place)
+        return Subject(unit_of(olds[0].path)) if is_moved else subject
+    if olds:
+        return Subject(olds[0].path, olds[0].entry or subject.entry)
+    return None if arrivals else subject

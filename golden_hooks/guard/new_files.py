@@ -1,0 +1,103 @@
+"""Guarded files that are refused on their way in: too large to judge, or not portable by name.
+
+One that is there already is left alone, so that it blocks no work and can still be removed.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from golden_hooks.common.text import path_to_utf8
+from golden_hooks.findings import Finding
+from golden_hooks.git import objects
+from golden_hooks.git.change import Change
+from golden_hooks.git.snapshot import Entry, Snapshot
+from golden_hooks.guard.scope import Guard, is_foreign
+
+_ILLEGAL = {
+    r'[<>:"\\|?*\x00-\x1f]': "holds '{}', which Windows does not allow",
+    r"[. ]\Z": "ends with '{}', which Windows drops",
+    r"(?ai)\A(con(in\$|out\$)?|prn|aux|nul|com[1-9]|lpt[0-9])(?= *(\.|\Z))": (
+        "starts with '{}', which is a device on Windows"
+    ),
+    "[\udc80-\udcff]": "is not UTF-8, which macOS requires",
+}
+_RENAME = "Rename it with git mv, and the test that names it."
+
+
+def unfit_files(change: Change, guard: Guard) -> Iterator[Finding]:
+    written = {
+        path: new
+        for path, (_, new) in change.paths.items()
+        if new and is_foreign(path) and guard.covers_afterwards(path)
+        if not any(side.entry(path) == new for side in change.other_sides)
+    }
+    yield from _oversized(change, written)
+    parents = [change.before, *change.other_sides]
+    added = [path for path in written if not any(side.entry(path) for side in parents)]
+    namesakes = _Namesakes(change.after.paths() if added else [])
+    for path in added:
+        if problem := _illegality(path, parents):
+            yield Finding.of("baseline-name", path, problem, hint=_RENAME)
+        elif other := namesakes.of(path):
+            problem = f"its name collides with '{other}' on macOS or Windows"
+            yield Finding.of("baseline-name", path, problem, hint=_RENAME)
+
+
+def _oversized(change: Change, written: dict[str, Entry]) -> Iterator[Finding]:
+    known = {old.oid for old, _ in change.paths.values() if old}
+    blobs = {path: it.oid for path, it in written.items() if it.is_file and it.oid not in known}
+    sizes = change.repo.objects.sizes(list(blobs.values())) if blobs else []
+    for path, size in zip(blobs, sizes, strict=True):
+        if size and size > objects.SIZE_LIMIT:
+            message = f"a guarded file must not be larger than {objects.SIZE_LIMIT >> 20} MiB"
+            hint = "Store it with Git LFS, or add it to `exclude`."
+            yield Finding.of("output-too-large", path, message, hint=hint)
+
+
+def _illegality(path: str, parents: Sequence[Snapshot]) -> str | None:
+    """Why git cannot check out the file, or a new folder above it, on some system."""
+    for place in _places(path):
+        name = path_to_utf8(place.rpartition("/")[2])
+        for pattern, problem in _ILLEGAL.items():
+            found = re.search(pattern, name)
+            if found and not any(any(side.starting_with(f"{place}/")) for side in parents):
+                whose = "its name" if place == path else f"the name of its folder '{name}'"
+                return f"{whose} {problem.format(found[0])}"
+    return None
+
+
+class _Namesakes:
+    """Finds what would take a file's place where case and Unicode's forms are not told apart.
+
+    Two folders that differ only so are merged there, which harms neither's files.
+    """
+
+    def __init__(self, paths: list[str]) -> None:
+        self._sorted = sorted(zip(_folded("\0".join(paths)).split("\0"), paths, strict=False))
+
+    def of(self, path: str) -> str | None:
+        for place in map(_folded, _places(path)):
+            for key, other in self._first_from(place):
+                if key == place and other != path:
+                    return other
+        folder = f"{_folded(path)}/"
+        return next((it for key, it in self._first_from(folder) if key.startswith(folder)), None)
+
+    def _first_from(self, key: str) -> list[tuple[str, str]]:
+        """Two, as one may be the file itself."""
+        start = bisect_left(self._sorted, (key,))
+        return self._sorted[start : start + 2]
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path_to_utf8(path)).lower()
+
+
+def _places(path: str) -> Iterator[str]:
+    """Each folder above a file, and then the file."""
+    return accumulate(path.split("/"), lambda folder, name: f"{folder}/{name}")

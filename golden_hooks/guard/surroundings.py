@@ -1,0 +1,93 @@
+"""Gather what a report needs to know of a change besides its findings."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from golden_hooks.common import layout
+from golden_hooks.common.environment import program
+from golden_hooks.common.text import shell_word
+from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.ends import shared_ends
+from golden_hooks.findings import Finding, Surroundings
+from golden_hooks.git.change import Change
+from golden_hooks.guard.scope import Guard, is_foreign
+
+_CODE_FILES = 200
+_FILE_BYTES = 500_000
+_CODE_BYTES = 4_000_000
+
+
+def surroundings(change: Change, findings: Sequence[Finding], globs: Sequence[str]) -> Surroundings:
+    """`findings` are those of the marker rules that show a rewrite; there may be none."""
+    guard = Guard(change, globs)
+    rewritten: dict[str, list[Delta]] = {}
+    for finding in findings:
+        rewritten.setdefault(finding.path, []).extend(filter(None, [finding.delta]))
+    others = [path for path in change.paths if is_foreign(path) and not guard.covers(path)]
+    code = _read(change, others) if findings else {}
+    is_alone = bool(findings) and all(
+        path in code and path in rewritten and _is_all_in(code[path], rewritten[path])
+        for path in others
+    )
+    return Surroundings(
+        change.kind == "staged",
+        _diff_command(change, globs),
+        # A file with inline snapshots would explain its own new values.
+        tuple(delta for path, delta in code.items() if path not in rewritten),
+        is_alone and layout.CONFIG not in change.paths,
+    )
+
+
+def _read(change: Change, paths: Sequence[str]) -> dict[str, Delta]:
+    """The text files among them, the smallest first and as far as the allowance goes."""
+    sides = {path: change.paths[path] for path in paths[:_CODE_FILES]}
+    oids = [entry.oid for pair in sides.values() for entry in pair if entry and entry.is_file]
+    known = zip(oids, change.repo.objects.sizes(oids) if oids else (), strict=True)
+    sizes = {oid: size for oid, size in known if size is not None}
+    weights = {
+        path: sum(sizes.get(entry.oid, _FILE_BYTES) for entry in pair if entry)
+        for path, pair in sides.items()
+    }
+    found, room = {}, _CODE_BYTES
+    for path in sorted(weights, key=weights.__getitem__):
+        room -= weights[path]
+        if room < 0 or weights[path] >= _FILE_BYTES:
+            break
+        delta = Delta(*(entry and change.repo.objects.read(entry.oid) for entry in sides[path]))
+        if not delta.is_binary:
+            found[path] = delta
+    return found
+
+
+def _is_all_in(file: Delta, values: Sequence[Delta]) -> bool:
+    """Whether inline snapshots account for every line and word that changed in a source file."""
+    spans = [(value.starts[1] - 1, value.starts[1] + len(value.new_lines) + 1) for value in values]
+    start, part = _changed_part(file)
+    if not all(any(a <= start + c and start + d <= b for a, b in spans) for *_, c, d in part.hunks):
+        return False
+    old = _tokens([part.old, *(value.new for value in values)])
+    return old == _tokens([part.new, *(value.old for value in values)])
+
+
+def _changed_part(file: Delta) -> tuple[int, Delta]:
+    """Without the equal lines at both ends, and how many came first. Short texts diff faster."""
+    old, new = file.old_lines, file.new_lines
+    start, end = shared_ends(old, new)
+    return start, Delta(*(b"".join(side[start : len(side) - end]) for side in (old, new)))
+
+
+def _tokens(texts: Iterable[bytes | None]) -> Counter[bytes]:
+    """Without white space, quotes and backslashes, which belong to a literal's spelling."""
+    return Counter(re.findall(rb"\w+|[^\s\\'\"`]", b" ".join(filter(None, texts))))
+
+
+def _diff_command(change: Change, globs: Sequence[str]) -> str:
+    words = ["diff", *(["--staged"] if change.kind == "staged" else [])]
+    if change.kind == "range" and change.base_ref and change.after.commit:
+        words += ["--base", change.base_ref]
+        words += ["--head", change.after.commit] * (change.after.commit != change.repo.head)
+    words += [f"--guard={glob}" for glob in globs]
+    return " ".join([program(), *map(shell_word, words)])

@@ -1,0 +1,102 @@
+"""The markers' part of `verify`: was each rewrite of a guarded file declared?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from golden_hooks.common import layout
+from golden_hooks.config import snapshot_config
+from golden_hooks.expectations.inline.table import has_trigger
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.change import Change
+from golden_hooks.git.objects import OversizedBlobError
+from golden_hooks.guard.scope import Guard, unmatched_globs, unmatched_presets
+from golden_hooks.guard.unchecked import unchecked_snapshots
+from golden_hooks.options import Options
+
+
+def verify_markers(change: Change, options: Options) -> Report:
+    guard = Guard(change, options.guard)
+    guard.require_matches()
+    findings = [*_config_warnings(change, guard), *_pending_files(change, guard)]
+    findings += unchecked_snapshots(change, guard)
+    if not (change.other_parents or _touches_guarded(change, guard)):
+        return Report(tuple(findings))
+    # Most commits touch nothing guarded, and should not pay for importing the rules.
+    from golden_hooks.guard.judge import judge_change
+    from golden_hooks.guard.new_files import unfit_files
+
+    report = judge_change(change, guard, options)
+    findings += unfit_files(change, guard)  # Afterwards, when the files' sizes may be known.
+    findings += report.findings
+    if report.findings:
+        from golden_hooks.guard.siblings import unchanged_siblings
+
+        findings += unchanged_siblings(change, report.findings)
+    return report._replace(findings=tuple(findings))
+
+
+def guards_anything(change: Change) -> bool:
+    """Whether either side has a baseline, a ledger, a configured glob or `inline`."""
+    for side in (change.after, change.before):
+        if any(
+            layout.baseline_file(path) for path, _ in side.containing(layout.GOLDEN, markers=False)
+        ):
+            return True
+        if any(layout.is_journal(path) for path, _ in side.containing(layout.JOURNAL)):
+            return True
+    settings = snapshot_config(change.after).guard
+    return bool(settings.presets or settings.paths or settings.inline)
+
+
+def stray_config(path: str) -> Finding:
+    message = f"only the {layout.CONFIG} at the top of the repository is read"
+    return Finding.of("config-fault", path, message, hint="Move its settings there.")
+
+
+def _touches_guarded(change: Change, guard: Guard) -> bool:
+    """Whether a marker, a guarded file, or a source file that may hold snapshots has changed."""
+    if any(guard.covers(path) or path.startswith(layout.UPDATES) for path in change.paths):
+        return True
+    sources = [
+        (path, entry.oid)
+        for path in filter(guard.reaches, change.paths)
+        for entry in change.paths[path]
+        if entry and entry.is_file
+    ]
+    contents = change.repo.objects.read_many([oid for _, oid in sources])
+    try:
+        return any(map(has_trigger, (path for path, _ in sources), contents))
+    except OversizedBlobError:
+        return True
+
+
+def _config_warnings(change: Change, guard: Guard) -> Iterator[Finding]:
+    for path, (_, new) in change.paths.items():
+        if new and path.endswith(f"/{layout.CONFIG}"):
+            yield stray_config(path)
+    # No error: an older release branch, or a project before its first snapshot, has none.
+    for label in unmatched_presets(guard.config.guard.presets, [change.after]):
+        hint = "Remove it, unless its snapshots are yet to come."
+        yield Finding.of("guard-unmatched", layout.CONFIG, f"{label} matches no file", hint=hint)
+    if any(new is None and guard.covers(path) for path, (_, new) in change.paths.items()):
+        for label in unmatched_globs(guard.config.guard.paths, [change.after]):
+            message = f"{label} loses its last file, and will be an error in the next change"
+            yield Finding.of("guard-unmatched", layout.CONFIG, message, hint="Remove it.")
+    if guard.fault:
+        message = f"the config before this change was unusable: {guard.fault.cause}"
+        yield Finding.of("config-fault", layout.CONFIG, message)
+
+
+def _pending_files(change: Change, guard: Guard) -> Iterator[Finding]:
+    for path, (old, new) in change.paths.items():
+        # A tracked file that something else guards only has a pending file's name.
+        if new and guard.is_pending(path) and not (old and guard.covers(path)):
+            yield Finding.of(
+                "pending-snapshot",
+                path,
+                "a snapshot tool's pending file must not be committed",
+                # In the work tree it is only waiting for review, as its tool intends.
+                special=change.kind == "work tree",
+                hint="Accept or reject it with its tool, or unstage it with `git rm --cached`.",
+            )

@@ -1,0 +1,80 @@
+"""A repository with guarded files, and short ways to edit, approve and judge them."""
+
+from golden_hooks import engine
+from golden_hooks.git.change import select_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
+from golden_hooks.options import Options
+from tests.support import Repo
+
+CONFIG = ".golden/config.toml"
+GUARD = '[guard]\npaths = ["*.golden"]\n'
+
+
+def numbered(name, count=30):
+    return "".join(f"{name} line {number}\n" for number in range(1, count + 1))
+
+
+class Project(Repo):
+    """Approves and judges in this process, against real git: histories need many verdicts."""
+
+    @classmethod
+    def guarded(cls, path, *flags, config=GUARD):
+        project = cls.create(path, *flags)
+        files = {"a.golden": numbered("a"), "b.golden": numbered("b"), "code.txt": "v1\n"}
+        project.commit("start", {CONFIG: config, **files})
+        return project
+
+    def edit(self, name, line, text="edited"):
+        lines = self.read(name).splitlines(keepends=True)
+        lines[line - 1] = f"{text} {line}\n"
+        self.write(name, "".join(lines))
+
+    def approve(self, *names, reason="intended", base=None):
+        with Repository.discover(self.path) as repo:
+            paths = [str(self / name) for name in names]
+            return approve_typed(repo, paths or None, ApprovalRequest(reason, base))
+
+    def follow(self, hint, **options):
+        """Run the command that ends a hint, with a reason in the placeholder's place."""
+        command = hint.splitlines()[-1].rpartition("run: ")[2]
+        return self.run("sh", "-c", command.replace("WHY IT CHANGED", "intended"), **options)
+
+    def update(self, name, line, text="edited"):
+        """Edit, approve and commit."""
+        self.edit(name, line, text)
+        self.approve(name, reason=f"{text} {line}")
+        return self.commit(f"update {name}")
+
+    def conflict(self):
+        """Stop a merge of two approved edits of one line."""
+        self.branch("work")
+        self.update("a.golden", 3, "ours")
+        self.switch("main")
+        self.update("a.golden", 3, "theirs")
+        self.git("merge", "work", code=1)
+
+    def branch(self, name, start="HEAD"):
+        self.git("checkout", "--quiet", "-b", name, start)
+
+    def switch(self, name):
+        self.git("checkout", "--quiet", name)
+
+    def judge(self, *, message=None, **revisions):
+        with Repository.discover(self.path) as repo:
+            change = select_change(repo, **revisions)
+            return engine.verify(change, Options(only=("markers",), message=message))
+
+    def refused(self, base=None, **options):
+        """The paths refused in the index, or since `base`."""
+        report = self.judge(staged=base is None, base=base, **options)
+        return [finding.path for finding in report.findings if finding.severity == "error"]
+
+    def rules(self, base=None):
+        return [finding.rule for finding in self.judge(staged=base is None, base=base).findings]
+
+    def markers(self):
+        return sorted((self / ".golden/.updates").glob("*.json"))
+
+    def write_baseline(self, name, output, command="true", home="."):
+        super().write_baseline(name, output, command, home)

@@ -1,0 +1,172 @@
+"""The real tools rewrite real tests. `.ci/snapshot-tools` installs them."""
+
+import shutil
+import sys
+
+import pytest
+
+from golden_hooks.expectations.inline.table import inline_expectations
+from golden_hooks.expectations.table import stored_expectations
+from tests.guard.project import CONFIG, Project
+from tests.support import PROJECT
+
+TOOLS = PROJECT / ".tools/snapshots"
+# inline-snapshot rewrites nothing in CI, or in a worker of xdist.
+IN_CI = ("CI", "GITHUB_ACTIONS", "BUILD_ID", "BUILD_NUMBER", "BUILDKITE", "CIRCLECI", "JENKINS_URL")
+UNSET = dict.fromkeys((*IN_CI, "PYTEST_XDIST_WORKER"))
+PYTHON = {"PYTHONPATH": TOOLS / "python", **UNSET}
+IGNORED = "node_modules\ntarget\n__pycache__\n.pytest_cache\n.inline-snapshot\n*.bak\n"
+
+
+def needs(*paths, program=sys.executable):
+    present = shutil.which(program) and all((TOOLS / path).exists() for path in paths)
+    return pytest.mark.skipif(not present, reason="run .ci/snapshot-tools")
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project.create(tmp_path)
+    project.commit("start", {CONFIG: "[guard]\ninline = true\n", ".gitignore": IGNORED})
+    return project
+
+
+def refused(project):
+    project.git("add", "--all")
+    return [it.entry for it in project.judge(staged=True).findings if it.severity == "error"]
+
+
+def values(project, path, reader=inline_expectations):
+    return [it.value for it in reader(path, (project / path).read_bytes())]
+
+
+def rewrite_and_approve(project, path, update, expected):
+    """The tool records a change of `old` to `new`, which needs a marker."""
+    project.commit("recorded")
+    project.write(path, project.read(path).replace("old", "new", 1))
+    assert refused(project) == []
+    update()
+    assert refused(project) == expected
+    project.approve(path)
+    assert refused(project) == []
+    project.commit("approved")
+
+
+VITEST = """\
+const word = "old";
+describe("text", () => {
+  it("inline", () => {
+    expect({ word, odd: "`${a}` \\\\ é\\n\\n  b" }).toMatchInlineSnapshot();
+    expect(() => { throw Error("no") }).toThrowErrorMatchingInlineSnapshot();
+  });
+  it("stored", () => { expect({ word, odd: "`${a}` \\\\ é\\n\\n  b" }).toMatchSnapshot(); });
+});
+"""
+
+
+@needs("node_modules/.bin/vitest", "node_modules/.bin/prettier", program="node")
+def test_vitest_and_prettier(project):
+    path, programs = "a.test.js", TOOLS / "node_modules/.bin"
+
+    def update():
+        project.run(programs / "vitest", "run", "--globals", "--update", "--no-cache")
+
+    project.commit("tests", {path: VITEST})
+    update()
+    assert refused(project) == []
+    stored = values(project, f"__snapshots__/{path}.snap", stored_expectations)
+    assert values(project, path) == [*stored, b"[Error: no]"]
+    rewrite_and_approve(project, path, update, ["text > inline 1"])
+    project.run(programs / "prettier", "--write", "--use-tabs", "--print-width=30", path)
+    assert project.git("diff", "--stat")
+    assert refused(project) == []
+
+
+PYTEST = """\
+from expecttest import assert_expected_inline
+from inline_snapshot import snapshot
+
+WORD = "old"
+
+def test_data():
+    assert {"word": WORD, "rest": [1.5, None, ("it's",), "two\\nlines"]} == snapshot()
+    assert 5 <= snapshot()
+
+def test_text():
+    assert_expected_inline(f"{WORD}\\n\\\\b\\n", '''old\\n\\\\b\\n''')
+"""
+
+
+@needs("python/inline_snapshot", "python/expecttest", "python/black")
+def test_inline_snapshot_expecttest_and_black(project):
+    path = "test_a.py"
+
+    def run(*command, **env):
+        # Python would take an edit of the same length, within a second, for no edit.
+        project.run(sys.executable, "-B", "-m", *command, path, env=PYTHON | env, code=None)
+
+    def update():
+        # One at a time: each rewrites the file from what it read.
+        run("pytest", "--inline-snapshot=create,fix", "-k", "data")
+        run("pytest", "-k", "text", EXPECTTEST_ACCEPT=1)
+
+    project.commit("tests", {path: PYTEST})
+    run("pytest", "--inline-snapshot=create")
+    assert refused(project) == []
+    rewrite_and_approve(project, path, update, ["test_data 1", "test_text 1"])
+    assert values(project, path)[1:] == [b"5\n(snapshot: compared with <=)", b"new\n\\b\n"]
+    run("black", "--line-length=30")
+    assert project.git("diff", "--stat")
+    assert refused(project) == []
+
+
+@needs("python/prysk")
+def test_prysk(project):
+    def update():
+        project.run(sys.executable, "-m", "prysk", "-iy", "a.t", env=PYTHON, code=1)
+
+    project.write("a.t", "Prose.\n\n  $ A=old\n  $ echo $A; false\n  old\n  [1]\n")
+    rewrite_and_approve(project, "a.t", update, ["command 2"])
+    assert values(project, "a.t") == [b"", b"new\n[1]\n"]
+
+
+CARGO = """\
+[package]
+name = "a"
+version = "0.1.0"
+edition = "2021"
+[lib]
+doctest = false
+[dependencies]
+insta = { version = "1", default-features = false }
+[profile.dev]
+debug = false
+"""
+INSTA = """\
+#[test]
+fn prints() {
+    let text = format!("\\"{}\\"\\n\\n  \\\\ é\\n", "old");
+    insta::assert_snapshot!(text, @"");
+    insta::assert_snapshot!(text);
+    insta::assert_debug_snapshot!(1, @"1");
+}
+"""
+
+
+@needs("crates", "python/bin/cargo-insta", program="cargo")
+def test_insta(project):
+    path = "src/lib.rs"
+
+    def update():
+        env = {"INSTA_FORCE_PASS": 1, "INSTA_UPDATE": "new", "CI": None}
+        project.run("cargo", "test", "--offline", env=env)
+        project.run(TOOLS / "python/bin/cargo-insta", "accept", env=env)
+
+    sources = "[source.crates-io]\nreplace-with = 'debian'\n[source.debian]\ndirectory = '{}'\n"
+    files = {"Cargo.toml": CARGO, ".cargo/config.toml": sources.format(TOOLS / "crates")}
+    project.commit("tests", {path: INSTA, **files})
+    update()
+    assert refused(project) == ["prints 1"]
+    (snap,) = (project / "src/snapshots").iterdir()
+    stored = values(project, f"src/snapshots/{snap.name}", stored_expectations)
+    assert values(project, path) == [*stored, b"1"]
+    rewrite_and_approve(project, path, update, ["prints 1"])

@@ -1,0 +1,76 @@
+import pytest
+
+from tests.guard.project import CONFIG, GUARD, Project
+
+TRAILERS = GUARD + 'markers = ["file", "trailer"]\n'
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project.guarded(tmp_path, config=TRAILERS)
+    project.branch("work")
+    project.edit("a.golden", 3)
+    project.git("add", "--all")
+    return project
+
+
+@pytest.mark.parametrize(
+    ("message", "covered"),
+    [
+        ("Fix\n\nGolden-Update: a.golden: VAT: 21%", True),
+        ("Squash\n\n    golden-update: a.golden: indented\r\n\nMore prose.", True),
+        ("Fix\n\nGolden-Update: b.golden: another file", False),
+        ("Fix\n\nGolden-Update: a.golden:", False),
+        ("Fix\n\n# Golden-Update: a.golden: a comment", False),
+    ],
+)
+def test_a_trailer_anywhere_in_the_message(project, message, covered):
+    assert project.refused(message=message) == ([] if covered else ["a.golden"])
+    project.commit(message)
+    assert project.refused("main") == ([] if covered else ["a.golden"])
+
+
+def test_a_trailer_covers_only_its_own_commit(project):
+    project.commit("Fix\n\nGolden-Update: a.golden: intended")
+    project.edit("a.golden", 9)
+    project.commit()
+    assert project.refused("main") == ["a.golden"]
+
+
+def test_a_trailer_names_a_baseline(project):
+    project.write_baseline("report", "x\n")
+    project.commit()
+    project.write_baseline("report", "y\n")
+    project.commit("Fix\n\nGolden-Update: report: intended")
+    assert project.rules("HEAD^") == ["marked-update"] * 2
+
+
+def test_trailers_are_off_until_a_marker_turns_them_on(tmp_path):
+    project = Project.create(tmp_path / "plain")
+    project.commit(files={"a.golden": "1\n"})
+    project.write(CONFIG, TRAILERS)
+    project.write("a.golden", "2\n")
+    project.git("add", "--all")
+    message = f"On\n\nGolden-Update: a.golden: x\nGolden-Update: {CONFIG}: x"
+    assert project.refused(message=message) == [CONFIG, "a.golden"]
+    project.approve(CONFIG)
+    assert project.refused(message=message) == ["a.golden"]
+
+
+def test_pre_commit_defers_only_to_a_hook_that_will_run(project):
+    project.cli("init")
+    project.remove(".git/hooks/commit-msg")
+    message = ("--message", "Fix\n\nGolden-Update: a.golden: intended")
+    assert (
+        "golden-trailer hook is installed" in project.run("git", "commit", *message, code=1).output
+    )
+    project.cli("init")
+    assert "unmarked-update" in project.run("git", "commit", "--message", "Fix", code=1).output
+    project.git("commit", *message)
+    assert project.refused("main") == []
+
+
+def test_the_diff_below_the_scissors_is_not_part_of_the_message(project):
+    scissors = "# ------------------------ >8 ------------------------"
+    file = project.write(".git/MESSAGE", f"Fix\n{scissors}\n Golden-Update: a.golden: context\n")
+    assert "unmarked-update" in project.cli("hook", "commit-msg", file, code=1).output

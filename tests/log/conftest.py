@@ -1,8 +1,0 @@
-import pytest
-
-from tests.markers.project import Project
-
-
-@pytest.fixture
-def project(tmp_path):
-    return Project.guarded(tmp_path / "project")
