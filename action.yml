@@ -61,7 +61,7 @@ runs:
       shell: bash
       env:
         GOLDEN_HOOKS_ACTION_PYTHON: ${{ inputs.python }}
-      run: bash "$GITHUB_ACTION_PATH/golden_hooks/github/install.sh"
+      run: bash "$GITHUB_ACTION_PATH/golden_hooks/hosts/github/install.sh"
 
     - id: fetch
       name: Fetch the history of the change
@@ -76,7 +76,7 @@ runs:
         GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_TOKEN: ${{ inputs.token }}
-      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github fetch'
+      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.hosts.github fetch'
 
     - id: verify
       name: Verify
@@ -92,7 +92,7 @@ runs:
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_COMMENT: ${{ inputs.comment }}
         GOLDEN_HOOKS_ACTION_HTML: ${{ inputs.html }}
-      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github verify'
+      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.hosts.github verify'
 
     - id: upload
       name: Upload the HTML page
@@ -111,7 +111,7 @@ runs:
       env:
         GOLDEN_HOOKS_ACTION_PYTHON: ${{ steps.install.outputs.python }}
         GOLDEN_HOOKS_ACTION_PAGE_URL: ${{ steps.upload.outputs.artifact-url }}
-      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github link'
+      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.hosts.github link'
 
     - id: comment
       name: Comment on the pull request
@@ -130,4 +130,4 @@ runs:
         GOLDEN_HOOKS_ACTION_SHARD: ${{ inputs.shard }}
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_TOKEN: ${{ inputs.token }}
-      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.github comment'
+      run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.hosts.github comment'

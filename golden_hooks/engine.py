@@ -87,7 +87,7 @@ def _with_known_fixes(report: Report, change: Change) -> Report:
 def _accepted_differences(change: Change) -> Report:
     if not any(map(layout.in_accepted, change.paths)):
         return Report()
-    from golden_hooks.evidence.added_acceptances import acceptance_findings
+    from golden_hooks.compare.added_acceptances import acceptance_findings
 
     return Report(tuple(acceptance_findings(change)))
 
@@ -95,7 +95,7 @@ def _accepted_differences(change: Change) -> Report:
 def _with_stories(report: Report, change: Change) -> Report:
     if not report.decisions:
         return report
-    from golden_hooks.evidence.added_decisions import decision_findings
+    from golden_hooks.gate.added_decisions import decision_findings
 
     stories = decision_findings(change, report.decisions)
     return report._replace(findings=(*report.findings, *stories))

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from golden_hooks.baselines.format.meta import parse_meta
+from golden_hooks.baselines.output.comparison import Comparison, compare
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import parse_config
-from golden_hooks.output.comparison import Comparison, compare
 
 BOM = "\ufeff"
 SAVED = [("", "utf-8"), (BOM, "utf-8"), (BOM, "utf-16-le"), (BOM, "utf-16-be")]

@@ -12,6 +12,7 @@ from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.judge import Judgement, judge, mismatches
 from golden_hooks.baselines.locate import Project
+from golden_hooks.baselines.output.normalize import normalized
 from golden_hooks.baselines.produce import captures
 from golden_hooks.baselines.running.folders import masker
 from golden_hooks.baselines.running.schedule import attempted
@@ -22,7 +23,6 @@ from golden_hooks.baselines.widening import newly_hidden, newly_tolerated
 from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.diff.delta import Delta
-from golden_hooks.output.normalize import normalized
 
 
 class Amendment(NamedTuple):

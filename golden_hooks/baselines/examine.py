@@ -13,6 +13,7 @@ from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.inputs import Inputs
 from golden_hooks.baselines.judge import Judgement, judge
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.reach import Tracked, read_metas, source_path
 from golden_hooks.baselines.running.capture import Capture, Place, capture_content, command_captures
 from golden_hooks.baselines.running.folders import masker
@@ -28,7 +29,6 @@ from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.git.workspace import Workspace, workspace_for
 from golden_hooks.options import Options
-from golden_hooks.output.faults import BaselineFault
 
 _WITHHELD = (
     "not reproduced: an untrusted change may not run commands or read files that it does not hold"

@@ -12,6 +12,7 @@ from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.inputs import unmatched
 from golden_hooks.baselines.locate import Project
+from golden_hooks.baselines.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
 from golden_hooks.baselines.produce import captures, folder_listing, source_of
 from golden_hooks.baselines.reach import input_globs
 from golden_hooks.baselines.running import disk
@@ -23,7 +24,6 @@ from golden_hooks.common.globs import Globs
 from golden_hooks.common.text import counted
 from golden_hooks.git.workspace import is_ignored
 from golden_hooks.git.worktree import addable_paths, ignoring_rules
-from golden_hooks.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
 
 
 def new_baseline(project: Project, name: str) -> Baseline:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.reach import input_globs
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.globs import Globs, literal_prefix
 from golden_hooks.git.change import Change
-from golden_hooks.output.faults import BaselineFault
 
 # A glob with no leading folder needs a scan of all paths, so only this many are checked for
 # unaffected baselines. That is safe: removing a glob's last match affects its baseline.

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from golden_hooks.baselines.format.damage import altered, digest, intact
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, Parts
+from golden_hooks.baselines.output.comparison import Comparison, Mismatch, compare
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.running.capture import Capture, Place, last_words, violations
 from golden_hooks.baselines.running.folders import compare_folders
 from golden_hooks.common import layout
-from golden_hooks.output.comparison import Comparison, Mismatch, compare
-from golden_hooks.output.faults import BaselineFault
 
 
 class Judgement(NamedTuple):

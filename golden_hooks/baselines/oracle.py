@@ -10,13 +10,13 @@ from golden_hooks.baselines.format.damage import intact
 from golden_hooks.baselines.format.meta import STDERR, Meta
 from golden_hooks.baselines.format.store import Baseline, sealed
 from golden_hooks.baselines.locate import Project
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import capture_content, violations
 from golden_hooks.baselines.storable import require_comparable
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.files import is_inside
-from golden_hooks.output.faults import BaselineFault
 
 
 class Swap(NamedTuple):

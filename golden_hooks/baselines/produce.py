@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project
+from golden_hooks.baselines.output.normalize import with_lf
 from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import Capture, capture_content, command_captures
 from golden_hooks.baselines.running.folders import Files, Symlink
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.workspace import is_ignored
 from golden_hooks.git.worktree import addable_paths, would_record
-from golden_hooks.output.normalize import with_lf
 
 
 def captures(

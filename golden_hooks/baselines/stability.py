@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from golden_hooks.baselines.output.comparison import Comparison, compare
+from golden_hooks.baselines.output.faults import BaselineFault
+from golden_hooks.baselines.output.masks import NAMED, OSC, REPO_PATH, Mask, Masker, masked
 from golden_hooks.common.text import clipped, decode, shell_word
 from golden_hooks.diff.delta import Delta
-from golden_hooks.output.comparison import Comparison, compare
-from golden_hooks.output.faults import BaselineFault
-from golden_hooks.output.masks import NAMED, OSC, REPO_PATH, Mask, Masker, masked
 
 _MASKS_SUGGESTED = 5
 _UNIX_TIME = rb"(?<![\d.])[12]\d{9}(?:\.?\d{1,9})?\b"

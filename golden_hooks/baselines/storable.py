@@ -11,7 +11,7 @@ from golden_hooks.common.errors import GoldenHooksError
 def require_comparable(meta: Meta, parts: Parts) -> None:
     if meta.comparison.mode != "json":
         return
-    from golden_hooks.output.compare_json import parse_json
+    from golden_hooks.baselines.output.compare_json import parse_json
 
     output = parts[layout.OUTPUT]
     for name, data in (

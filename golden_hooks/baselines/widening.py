@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.baselines.output.comparison import Comparison
+from golden_hooks.baselines.output.masks import PLACEHOLDER, Mask, Masker, masked
 from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta
-from golden_hooks.output.comparison import Comparison
-from golden_hooks.output.masks import PLACEHOLDER, Mask, Masker, masked
 
 
 def newly_hidden(
@@ -33,7 +33,7 @@ def newly_hidden(
 
 def newly_tolerated(output: bytes, old: Comparison, new: Comparison) -> Iterator[str]:
     """Sentences on the changes to `output` that only the new comparison would let pass."""
-    from golden_hooks.output.compare_numbers import decimals_in
+    from golden_hooks.baselines.output.compare_numbers import decimals_in
 
     if new.mode == "json" != old.mode:
         yield "the layout and the order of keys are no longer compared"

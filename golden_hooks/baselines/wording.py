@@ -9,6 +9,8 @@ from golden_hooks.baselines.format.family import Family, membership, shared_sett
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.judge import Judgement
+from golden_hooks.baselines.output.comparison import Mismatch
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.reach import Tracked, source_path
 from golden_hooks.common import environment, layout
 from golden_hooks.common.text import shell_word
@@ -16,8 +18,6 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.invisible import invisible_kind
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
-from golden_hooks.output.comparison import Mismatch
-from golden_hooks.output.faults import BaselineFault
 
 _UNTRACKED_SHOWN = 10
 UNPINNED = "has no baseline in the family {}"

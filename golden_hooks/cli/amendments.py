@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.pins import amended_pins
+from golden_hooks.baselines.output.comparison import Comparison
+from golden_hooks.baselines.output.masks import Mask
 from golden_hooks.cli import comparing
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.common.errors import UsageError
-from golden_hooks.output.comparison import Comparison
-from golden_hooks.output.masks import Mask
 
 Item = TypeVar("Item")
 _DROPS = {"input": "GLOB", "mask": "REGEX_OR_NAME", "invariant": "COMMAND", "env": "K"}

@@ -10,6 +10,7 @@ import argparse
 import os
 from functools import partial
 
+from golden_hooks.baselines.output.masks import NAMED, Mask
 from golden_hooks.cli import arguments, comparing
 from golden_hooks.cli.comparing import filled
 from golden_hooks.cli.output import add_format, deliver
@@ -19,15 +20,14 @@ from golden_hooks.common.environment import program
 from golden_hooks.common.errors import ConfigError, UsageError
 from golden_hooks.common.globs import Globs
 from golden_hooks.common.text import shell_word
+from golden_hooks.compare.config import SCENARIOS, CompareSettings
 from golden_hooks.compare.mutations import COUNT_LIMIT
 from golden_hooks.compare.run import BLOCKED, run_comparison
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.config import disk_config
-from golden_hooks.config.compare import SCENARIOS, CompareSettings
 from golden_hooks.git.repository import Repository
 from golden_hooks.guard.approve import storing
 from golden_hooks.guard.approve.record import require_reason
-from golden_hooks.output.masks import NAMED, Mask
 from golden_hooks.report.verdict import Verdict
 
 EXAMPLE = """\

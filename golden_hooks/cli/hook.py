@@ -36,7 +36,7 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.stage == "agent":
-        from golden_hooks.agents.hook import serve
+        from golden_hooks.hosts.agents.hook import serve
 
         return serve([f"--host={args.host}"])
 

@@ -13,9 +13,9 @@ from golden_hooks.cli.planned import carry_out
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import did_you_mean, visible_lines
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners.agent_settings import AGENT_SETTINGS
 from golden_hooks.setup.ci import FORGES
 from golden_hooks.setup.init import plan_init
+from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.source import find_source
 

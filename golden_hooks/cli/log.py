@@ -42,8 +42,8 @@ def run(args: argparse.Namespace) -> int:
         past = Past(repo, survey, args.guard)
         subject = find_subject(past, args.name, args.entry)
         past.touching(past.head, subject.place)
-        from golden_hooks.guard.log import render as log
         from golden_hooks.guard.log.trail import records
+        from golden_hooks.report import log as log
 
         found = islice(known(past, subject, records(past, subject)), args.limit)
         if args.format == "json":

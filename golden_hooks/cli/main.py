@@ -74,7 +74,7 @@ def run() -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words[:2] == ["hook", "agent"] and {"-h", "--help"}.isdisjoint(words):
-        from golden_hooks.agents.hook import serve
+        from golden_hooks.hosts.agents.hook import serve
 
         return serve(words[2:])
     from golden_hooks.cli.dispatch import guarded

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from golden_hooks.baselines.draft import Unstable
 from golden_hooks.baselines.format.family import membership
 from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.plans import Plan
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli import rewriting
@@ -14,7 +15,6 @@ from golden_hooks.cli.console import complain, say
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import counted, some
 from golden_hooks.diff.excerpt import excerpt
-from golden_hooks.output.faults import BaselineFault
 
 _SHOWN = 5
 

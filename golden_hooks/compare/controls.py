@@ -9,6 +9,7 @@ import stat
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.common import layout
 from golden_hooks.common.text import counted
 from golden_hooks.compare import tree
@@ -20,7 +21,6 @@ from golden_hooks.compare.sandbox import Sandbox, TimedOut, Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.findings import Finding
-from golden_hooks.output.faults import BaselineFault
 
 CONTROL, UNREACHED = "compare-control", "compare-unreached"
 # A pipeline has the exit code of its last command, whatever happened to the others.

@@ -6,13 +6,13 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from golden_hooks.baselines.output.compare_json import parse_json
+from golden_hooks.baselines.output.comparison import Comparison, Mismatch, compare
+from golden_hooks.baselines.output.masks import Mask
 from golden_hooks.baselines.running.folders import compare_folders
 from golden_hooks.compare.noise import without_noise
 from golden_hooks.compare.observe import EXIT_CODE, FILES, STDOUT, Observation, Reading
 from golden_hooks.compare.settings import Rules
-from golden_hooks.output.compare_json import parse_json
-from golden_hooks.output.comparison import Comparison, Mismatch, compare
-from golden_hooks.output.masks import Mask
 
 MISMATCH, NONDETERMINISM = "mismatch", "nondeterminism"
 

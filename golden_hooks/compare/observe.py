@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from golden_hooks.baselines.output.masks import Masked, Masker, masked
+from golden_hooks.baselines.output.normalize import normalized
 from golden_hooks.baselines.running.folders import masked_folder, pack
 from golden_hooks.common import process, system, template
 from golden_hooks.common.pipes import OutputReader
@@ -17,8 +19,6 @@ from golden_hooks.compare.sandbox import Sandbox, Stage, TimedOut, Unobserved
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.compare.sides import Side
 from golden_hooks.compare.stacks import without_frames
-from golden_hooks.output.masks import Masked, Masker, masked
-from golden_hooks.output.normalize import normalized
 
 STDOUT, STDERR, EXIT_CODE, FILES = "stdout", "stderr", "exit code", "files"
 # How a shell reports SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH, Difference, differences
 from golden_hooks.compare.noise import landmarks
@@ -13,7 +14,6 @@ from golden_hooks.compare.sandbox import Unobserved
 from golden_hooks.compare.settings import Rules
 from golden_hooks.compare.sides import Side
 from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Series, Spot
-from golden_hooks.output.faults import BaselineFault
 
 _PATIENT_RUNS = 24
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from golden_hooks.baselines.output.comparison import Comparison
+from golden_hooks.baselines.output.masks import Mask
 from golden_hooks.options import Shard
-from golden_hooks.output.comparison import Comparison
-from golden_hooks.output.masks import Mask
 
 
 class Rules(NamedTuple):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference, differences
@@ -15,7 +16,6 @@ from golden_hooks.compare.observe import STDOUT, Observation
 from golden_hooks.compare.sandbox import TimedOut, Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
-from golden_hooks.output.faults import BaselineFault
 
 SAME, ENVIRONMENT, UNOBSERVED = "same", "environment", "unobserved"
 VERSION_SPECIFIC = "version-specific"

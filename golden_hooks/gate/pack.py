@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from golden_hooks.common import files
 from golden_hooks.common.errors import GoldenHooksError
-from golden_hooks.evidence.decision import EVIDENCE, Decision
+from golden_hooks.gate.decision import EVIDENCE, Decision
 
 PAGE = "index.html"
 DECISION = "decision.json"

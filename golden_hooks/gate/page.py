@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks.common.text import decode
-from golden_hooks.evidence.decision import Decision
 from golden_hooks.gate import pack
 from golden_hooks.gate.browser.visit import JourneyStep
+from golden_hooks.gate.decision import Decision
 from golden_hooks.gate.running import Log
-from golden_hooks.pages.templating import templates_of
+from golden_hooks.report.page.templating import templates_of
 
 _DIFF_LINES = 3000
 _LINES_OF_A_FILE = 400

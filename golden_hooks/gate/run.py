@@ -11,15 +11,15 @@ from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.files import write_atomically
 from golden_hooks.common.text import counted, some
-from golden_hooks.config.gate import Story
-from golden_hooks.evidence.checks import Check
-from golden_hooks.evidence.decision import Decision, new_run
 from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
+from golden_hooks.gate.checks import Check
 from golden_hooks.gate.commands import Announcer, forgiving, run_commands
+from golden_hooks.gate.decision import Decision, new_run
 from golden_hooks.gate.pack import evidence_path
 from golden_hooks.gate.page import Artifacts, render_page
+from golden_hooks.gate.settings import Story
 from golden_hooks.gate.subject import (
     gate_settings,
     judge_diff,

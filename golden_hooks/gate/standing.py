@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.config import snapshot_config
-from golden_hooks.evidence.decision import Decision, tree_id
+from golden_hooks.gate.decision import Decision, tree_id
 from golden_hooks.gate.pack import Condition, pack_condition
 from golden_hooks.gate.stories import read_history
 from golden_hooks.git.change import work_tree_change

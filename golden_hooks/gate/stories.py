@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from golden_hooks import engine
 from golden_hooks.common import layout
-from golden_hooks.evidence.decision import OPEN, PASSED, Decision, read_decision
 from golden_hooks.findings import Finding
+from golden_hooks.gate.decision import OPEN, PASSED, Decision, read_decision
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.disk import writer
 from golden_hooks.ledger.disk.folder import LedgerFolder

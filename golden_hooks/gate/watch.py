@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.common.globs import Globs
-from golden_hooks.evidence.decision import EVIDENCE
+from golden_hooks.gate.decision import EVIDENCE
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
 from golden_hooks.ledger.disk.folder import LedgerFolder

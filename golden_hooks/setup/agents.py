@@ -11,15 +11,15 @@ from typing import Any
 from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners.agent_settings import (
+from golden_hooks.setup.edits import json_members
+from golden_hooks.setup.installed.agent_settings import (
     AGENT_SETTINGS,
     calls_agent_hook,
     event_entries,
     hook_entry,
     hooked_events,
 )
-from golden_hooks.runners.documents import is_readable, mapping, readable_document
-from golden_hooks.setup.edits import json_members
+from golden_hooks.setup.installed.documents import is_readable, mapping, readable_document
 from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest

@@ -11,10 +11,10 @@ from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.hooks import default_hook_script, hook_script
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners.husky import user_script
-from golden_hooks.runners.installed import runs_us
-from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
-from golden_hooks.runners.stages import STAGES, calls_us
+from golden_hooks.setup.installed.husky import user_script
+from golden_hooks.setup.installed.installed import runs_us
+from golden_hooks.setup.installed.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
+from golden_hooks.setup.installed.stages import STAGES, calls_us
 from golden_hooks.setup.outcome import outcome, run_init
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest

@@ -11,13 +11,13 @@ from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.runners.agent_settings import AGENT_SETTINGS
-from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG
 from golden_hooks.setup.ci import forge_name, gate_file
 from golden_hooks.setup.codeowners import ANY_MARKER, PLACES, CodeOwners, find_codeowners, is_owner
 from golden_hooks.setup.edits.lines import with_block, without_blocks
 from golden_hooks.setup.forges import gitlab
 from golden_hooks.setup.hooks import team_runner
+from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
+from golden_hooks.setup.installed.precommit import PRE_COMMIT_CONFIG
 from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest

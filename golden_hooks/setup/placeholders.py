@@ -6,9 +6,9 @@ import os
 import re
 
 from golden_hooks.config import Config
-from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.ci import gate_file
 from golden_hooks.setup.hooks import team_runner
+from golden_hooks.setup.installed.stages import STAGES
 from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest

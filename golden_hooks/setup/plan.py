@@ -14,8 +14,8 @@ from golden_hooks.common.files import is_inside, read_if_present, write_atomical
 from golden_hooks.common.text import file_text, shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import read_left_out
-from golden_hooks.runners.documents import parse_document
 from golden_hooks.setup.edits.lines import CREATED
+from golden_hooks.setup.installed.documents import parse_document
 
 
 class FileEdit(NamedTuple):

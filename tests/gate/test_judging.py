@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import parse_config
-from golden_hooks.evidence.checks import Check
-from golden_hooks.evidence.decision import Decision, read_decision
 from golden_hooks.gate.browser.journey import explain, follow
 from golden_hooks.gate.browser.protocol import BrowserResult
 from golden_hooks.gate.browser.screen import judge_screen
 from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace
+from golden_hooks.gate.checks import Check
 from golden_hooks.gate.commands import forgiving
+from golden_hooks.gate.decision import Decision, read_decision
 from tests.gate.project import CHECKS, needs_playwright, table
 
 APP = "http://127.0.0.1:8000"

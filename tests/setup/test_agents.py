@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from golden_hooks.runners.agent_settings import AGENT_SETTINGS, hook_entry
-from golden_hooks.runners.documents import parse_document
-from tests.agents.hosts import HOSTS, reminder, stop_event
+from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS, hook_entry
+from golden_hooks.setup.installed.documents import parse_document
+from tests.hosts.agents.hosts import HOSTS, reminder, stop_event
 from tests.setup.team import SNAPSHOT, Team, needs
 from tests.setup.test_uninstall import awkwardly
 

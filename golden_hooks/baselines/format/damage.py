@@ -6,9 +6,9 @@ import hashlib
 import re
 
 from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.output.normalize import with_lf
 from golden_hooks.diff.invisible import invisible_difference
 from golden_hooks.git.conflict_markers import has_conflict
-from golden_hooks.output.normalize import with_lf
 
 _GIT_FIX = "put `* -text` in .golden/.gitattributes so that git keeps its bytes"
 _FIXER_FIX = r"keep whitespace fixers and editors out of it (pre-commit: exclude: (^|/)\.golden/)"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.common import layout
-from golden_hooks.output.faults import BaselineFault
 
 
 class Damage(BaselineFault):

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.pins import is_variable
+from golden_hooks.baselines.output.comparison import MODES, Comparison
+from golden_hooks.baselines.output.masks import NAMED, Mask
 from golden_hooks.common import layout, strictjson
 from golden_hooks.common.globs import literal_glob
 from golden_hooks.common.text import file_text
 from golden_hooks.git.conflict_markers import has_conflict
-from golden_hooks.output.comparison import MODES, Comparison
-from golden_hooks.output.masks import NAMED, Mask
 
 SIZE_LIMIT = 1024 * 1024
 STDERR = "stderr.txt"

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from golden_hooks.baselines.format.faults import too_large
 from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
 from golden_hooks.baselines.format.pins import COLOUR_SWITCHES, DEFAULT_PINS, pinned_environment
+from golden_hooks.baselines.output.faults import BaselineFault
+from golden_hooks.baselines.output.normalize import normalized
 from golden_hooks.baselines.running.folders import Files, masker, pack
 from golden_hooks.common import layout, process, system
 from golden_hooks.common.text import clipped, decode
-from golden_hooks.output.faults import BaselineFault
-from golden_hooks.output.normalize import normalized
 
 
 class Capture(NamedTuple):

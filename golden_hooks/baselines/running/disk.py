@@ -7,13 +7,13 @@ import stat
 from collections.abc import Iterable, Iterator
 
 from golden_hooks.baselines.format.faults import too_large
+from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.running.folders import Symlink
 from golden_hooks.common import layout
 from golden_hooks.common.files import is_inside
 from golden_hooks.common.process import OUTPUT_LIMIT
 from golden_hooks.common.text import shell_word
 from golden_hooks.git.repository import Repository
-from golden_hooks.output.faults import BaselineFault
 
 ALLOW_OUTSIDE = "golden-hooks.allowOutside"
 _NEVER_PINNED = (".git", layout.GOLDEN)

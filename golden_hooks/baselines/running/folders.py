@@ -11,10 +11,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from golden_hooks.baselines.output.comparison import Comparison, Mismatch, compare
+from golden_hooks.baselines.output.masks import Mask, Masked, Masker, masked
 from golden_hooks.common.text import decode, some
 from golden_hooks.diff.invisible import invisible_difference
-from golden_hooks.output.comparison import Comparison, Mismatch, compare
-from golden_hooks.output.masks import Mask, Masked, Masker, masked
 
 _HEADING = re.compile(rb"^==> (.*) <==\n", re.MULTILINE)
 _NO_NEWLINE = b"\\ no final newline\n"

@@ -11,8 +11,8 @@ from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from golden_hooks.common.text import counted
-from golden_hooks.evidence.checks import Check
 from golden_hooks.gate.browser.protocol import BrowserResult
+from golden_hooks.gate.checks import Check
 
 SIZE_LIMIT = 1024 * 1024 * 1024
 """For a trace once it is unpacked."""

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from golden_hooks.common.text import counted, some, visible
-from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.excerpt import Row, remark
-from golden_hooks.output.compare_json import (
+from golden_hooks.baselines.output.compare_json import (
     ABSENT,
     JsonNumber,
     Path,
@@ -15,6 +12,9 @@ from golden_hooks.output.compare_json import (
     shown_value,
     spelled_path,
 )
+from golden_hooks.common.text import counted, some, visible
+from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.excerpt import Row, remark
 from golden_hooks.report.views.numbers import ONLY_NOISE, NumbersView, deviation, worst
 
 _PARSED_BYTES = 2_000_000

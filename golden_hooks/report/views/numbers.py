@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from golden_hooks.baselines.output.compare_numbers import split_numbers
 from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta
-from golden_hooks.output.compare_numbers import split_numbers
 from golden_hooks.report.views.view import Layer, View
 
 NOISE = 1e-13

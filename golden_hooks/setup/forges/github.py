@@ -11,7 +11,6 @@ from golden_hooks.common.layout import WORKFLOW
 from golden_hooks.git.branches.main_lines import is_listed
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_out
-from golden_hooks.runners.documents import listed, mapping, readable_document
 from golden_hooks.setup.edits.lines import CREATED, split_lines
 from golden_hooks.setup.edits.yaml_nodes import remove_node, scalar
 from golden_hooks.setup.forges.interface import (
@@ -21,6 +20,7 @@ from golden_hooks.setup.forges.interface import (
     judges_range,
     sample_branch,
 )
+from golden_hooks.setup.installed.documents import listed, mapping, readable_document
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.source import Origin, action_reference
 

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners.documents import listed, mapping, readable_document
 from golden_hooks.setup.edits.lines import ADDED
 from golden_hooks.setup.edits.yaml_nodes import scalar, with_child, without_added_nodes
 from golden_hooks.setup.forges import gitlab_rules as rules
@@ -21,6 +20,7 @@ from golden_hooks.setup.forges.interface import (
     judges_range,
     sample_branch,
 )
+from golden_hooks.setup.installed.documents import listed, mapping, readable_document
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.source import Origin, requirement
 

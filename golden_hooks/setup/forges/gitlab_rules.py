@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from golden_hooks.runners.documents import listed, mapping
+from golden_hooks.setup.installed.documents import listed, mapping
 
 Variables = Mapping[str, str]
 _TOKEN = r"""\$\{?\w+\}?|"[^"]*"|'[^']*'|/(?:[^/\\]|\\.)*/\w*|[=!][=~]|&&|\|\||\w+|\S"""

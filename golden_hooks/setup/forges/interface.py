@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from golden_hooks.common.text import file_text
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import read_left_out
-from golden_hooks.runners import scripts
+from golden_hooks.setup.installed import scripts
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.source import Origin
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 
-from golden_hooks.runners import lefthook
-from golden_hooks.runners.documents import readable_document
 from golden_hooks.setup.edits.lines import ADDED
 from golden_hooks.setup.edits.yaml_nodes import with_child
 from golden_hooks.setup.formatters.known import Exposure, alternatives, formatter_in
 from golden_hooks.setup.formatters.targets import FormatterTargets
+from golden_hooks.setup.installed import lefthook
+from golden_hooks.setup.installed.documents import readable_document
 from golden_hooks.setup.plan import Plan
 
 

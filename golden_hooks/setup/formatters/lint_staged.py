@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from golden_hooks.common import layout
-from golden_hooks.runners.documents import listed, mapping, readable_document
 from golden_hooks.setup.formatters.known import Exposure, alternatives, formatter_in
 from golden_hooks.setup.formatters.targets import FormatterTargets
+from golden_hooks.setup.installed.documents import listed, mapping, readable_document
 from golden_hooks.setup.plan import Plan
 
 

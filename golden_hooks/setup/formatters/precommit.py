@@ -10,12 +10,12 @@ from typing import Any
 
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.globs import Globs
-from golden_hooks.runners.documents import listed, readable_document
-from golden_hooks.runners.precommit import CONFIGS, ListedHook, PreCommitConfig, config_file
 from golden_hooks.setup.edits.lines import split_lines
 from golden_hooks.setup.edits.yaml_nodes import HOLDER, with_child
 from golden_hooks.setup.formatters.known import PRETTIER, Exposure, formatter_in
 from golden_hooks.setup.formatters.targets import FormatterTargets
+from golden_hooks.setup.installed.documents import listed, readable_document
+from golden_hooks.setup.installed.precommit import CONFIGS, ListedHook, PreCommitConfig, config_file
 from golden_hooks.setup.plan import Plan
 
 # Comments of the regular expression itself mark our part, so that it can share the user's.

@@ -11,11 +11,11 @@ from functools import partial
 
 from golden_hooks.common import layout
 from golden_hooks.git.worktree import addable_paths
-from golden_hooks.runners import lefthook, precommit, scripts
 from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.edits.lines import with_block, without_blocks
 from golden_hooks.setup.formatters.known import PRETTIER, Exposure
 from golden_hooks.setup.formatters.targets import FormatterTargets
+from golden_hooks.setup.installed import lefthook, precommit, scripts
 from golden_hooks.setup.outcome import run_init
 from golden_hooks.setup.plan import Plan
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from golden_hooks.git.hooks import hook_script
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners.documents import mapping, readable_document
-from golden_hooks.runners.husky import user_script
-from golden_hooks.runners.installed import runs_us
+from golden_hooks.setup.installed.documents import mapping, readable_document
+from golden_hooks.setup.installed.husky import user_script
+from golden_hooks.setup.installed.installed import runs_us
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners import hooks_path, shell
 from golden_hooks.setup.source import Origin

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners import lefthook
-from golden_hooks.runners.documents import is_readable, mapping, readable_document
-from golden_hooks.runners.installed import hook_commands
-from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.edits import json_members, yaml_nodes
 from golden_hooks.setup.edits.lines import ADDED, block_lines, with_block, without_blocks
+from golden_hooks.setup.installed import lefthook
+from golden_hooks.setup.installed.documents import is_readable, mapping, readable_document
+from golden_hooks.setup.installed.installed import hook_commands
+from golden_hooks.setup.installed.stages import STAGES
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners.shell import shared_call
 from golden_hooks.setup.source import Origin

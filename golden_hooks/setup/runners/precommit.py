@@ -10,11 +10,6 @@ from functools import partial
 from typing import Any
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners import precommit
-from golden_hooks.runners.documents import mapping, readable_document
-from golden_hooks.runners.installed import hook_commands
-from golden_hooks.runners.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
-from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.edits.lines import ADDED, block_lines, with_block, without_blocks
 from golden_hooks.setup.edits.yaml_nodes import (
     HOLDER,
@@ -23,6 +18,11 @@ from golden_hooks.setup.edits.yaml_nodes import (
     with_word,
     without_added_nodes,
 )
+from golden_hooks.setup.installed import precommit
+from golden_hooks.setup.installed.documents import mapping, readable_document
+from golden_hooks.setup.installed.installed import hook_commands
+from golden_hooks.setup.installed.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
+from golden_hooks.setup.installed.stages import STAGES
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners.shell import shared_call
 from golden_hooks.setup.source import SOURCE_OPTIONS, Origin

@@ -9,8 +9,8 @@ from golden_hooks.common.environment import installed_program
 from golden_hooks.common.files import is_inside
 from golden_hooks.git.hooks import script_text
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners import scripts
 from golden_hooks.setup.edits.lines import ADDED, CREATED, split_lines, without_added_lines
+from golden_hooks.setup.installed import scripts
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.source import Origin, requirement
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.runners import scripts
-from golden_hooks.runners.documents import is_readable, readable_document
-from golden_hooks.runners.installed import hook_commands, runs_us
-from golden_hooks.runners.stages import STAGES
 from golden_hooks.setup.edits import json_members
+from golden_hooks.setup.installed import scripts
+from golden_hooks.setup.installed.documents import is_readable, readable_document
+from golden_hooks.setup.installed.installed import hook_commands, runs_us
+from golden_hooks.setup.installed.stages import STAGES
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners.shell import SHARED_CALL, shared_call
 from golden_hooks.setup.source import Origin

@@ -8,8 +8,8 @@ from golden_hooks.baselines.format.describe import describe_meta_change
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, dump_meta, parse_meta
 from golden_hooks.baselines.format.names import name_problem
-from golden_hooks.output.comparison import Comparison
-from golden_hooks.output.masks import Mask
+from golden_hooks.baselines.output.comparison import Comparison
+from golden_hooks.baselines.output.masks import Mask
 
 PLAIN = Meta("cmd", "cat é", None, 0, "a" * 64, "2031-01-02T03:04:05.678Z")
 FULL = PLAIN._replace(

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from tests.github.act import Act
-from tests.github.support import Origin, run_action
 from tests.guard.project import CONFIG
+from tests.hosts.github.act import Act
+from tests.hosts.github.support import Origin, run_action
 from tests.report.support import installed, program
 from tests.support import PROJECT, SCRIPTS, Folder
 

@@ -46,7 +46,10 @@ CASES = {
     "cases outside the tests": ("+T/#/exit-expected.txt +T/#/tags-expected.txt T/#/run.sh", {}),
     "pairs that no test reads": ("test/s/#.md test/s/#.html", {}),
     "a template's data": ("test/#.j2 test/#.json", {"test/run.py": "f + '.json'"}),
-    "code about output": ("tests/output/test_#.py tests/test_output.py src/snapshot/#.go", {}),
+    "code about output": (
+        "tests/baselines/output/test_#.py tests/test_output.py src/snapshot/#.go",
+        {},
+    ),
     "fixtures": ("tests/fixtures/#.json tests/inputs/refs/#.txt tests/tf/outputs.tf", {}),
     "recordings": ("tests/cassettes/test_output/#.yaml tests/cassettes/#_output.yaml", {}),
     "vendored": ("vendor/x/tests/expected/#.txt vendored_parsers/x/test/#.golden.txt", {}),

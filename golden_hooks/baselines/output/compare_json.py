@@ -1,0 +1,149 @@
+"""Compare JSON by structure: key order and layout are ignored, array order and types are not."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from golden_hooks.baselines.output.compare_numbers import without_tolerated
+from golden_hooks.baselines.output.comparison import Comparison, Mismatch
+from golden_hooks.baselines.output.masks import PLACEHOLDER
+from golden_hooks.baselines.output.tolerance import Tolerance, shortened
+from golden_hooks.common import strictjson
+from golden_hooks.common.text import counted
+
+DEPTH_LIMIT = 200
+Path = tuple[str | int, ...]
+_STRING = r'"(?:[^"\\]++|\\.?)*+"?'
+_TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},:]|[^\s"\[\]{{}},:]+', re.DOTALL)
+ABSENT = object()
+
+
+class JsonNumber(NamedTuple):
+    text: str
+
+
+class _Difference(NamedTuple):
+    path: Path
+    expected: object
+    actual: object
+
+
+def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
+    values = []
+    for side, data in (("expected", expected), ("actual", actual)):
+        try:
+            values.append(parse_json(data))
+        except ValueError as error:
+            return Mismatch(f"the {side} output is not usable JSON: {error}", actual)
+    tolerance = Tolerance(comparison)
+    differences = _differences(values[0], values[1], (), tolerance)
+    if (first := next(differences, None)) is None:
+        return None
+    others = sum(1 for _ in differences)
+    line, actual_line = (
+        _line_of(first.path[:-1] if value is ABSENT else first.path, _text(data))
+        for value, data in ((first.expected, expected), (first.actual, actual))
+    )
+    path, old, new = (
+        spelled_path(first.path),
+        shown_value(first.expected),
+        shown_value(first.actual),
+    )
+    details = {"json_path": path, "expected": old, "actual": new}
+    summary = f"{path} (line {line}): expected {old}, got {new}"
+    if others:
+        summary += f"; {counted(others, 'more difference')}"
+    if tolerance.worst is not None and isinstance(tolerance.worst_place, tuple):
+        details["worst_deviation"] = worst = f"{tolerance.worst:.3g}"
+        summary += f"; worst deviation {worst} at {spelled_path(tolerance.worst_place)}"
+    shown = without_tolerated(expected, actual, comparison)
+    # The line-by-line pass treats digits in a string as a number, and could hide the difference.
+    hides = shown == expected or isinstance(first.expected, str)
+    return Mismatch(summary, actual if hides else shown, line, details, actual_line)
+
+
+def parse_json(data: bytes) -> object:
+    """Raises ValueError for what is not JSON, repeats a key, or nests too deeply."""
+    return strictjson.loads(
+        _text(data),
+        max_depth=DEPTH_LIMIT,
+        parse_int=JsonNumber,
+        parse_float=JsonNumber,
+        parse_constant=JsonNumber,
+    )
+
+
+def _text(data: bytes) -> str:
+    """Decode the document, and quote masked numbers so that it stays valid JSON."""
+    # Not `file_text`: output that changed its encoding must not compare as equal.
+    text = data.decode("utf-8-sig")
+    if not re.search(PLACEHOLDER, text):
+        return text
+    return _TOKEN.sub(lambda m: json.dumps(m[0]) if _is_masked_value(m[0]) else m[0], text)
+
+
+def _is_masked_value(token: str) -> bool:
+    return token[0] != '"' and "<" in token and re.search(PLACEHOLDER, token) is not None
+
+
+def _differences(old: object, new: object, path: Path, tol: Tolerance) -> Iterator[_Difference]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _differences(old.get(key, ABSENT), new.get(key, ABSENT), (*path, key), tol)
+    elif isinstance(old, list) and isinstance(new, list):
+        for at in range(max(len(old), len(new))):
+            before, after = (side[at] if at < len(side) else ABSENT for side in (old, new))
+            yield from _differences(before, after, (*path, at), tol)
+    elif isinstance(old, JsonNumber) and isinstance(new, JsonNumber):
+        if not tol.accepts(old.text, new.text, path):
+            yield _Difference(path, old, new)
+    elif old != new:
+        yield _Difference(path, old, new)
+
+
+def _line_of(wanted: Path, text: str) -> int:
+    """The line on which the value at a path starts."""
+    target = list(wanted)
+    path: list[str | int] = []
+    previous = ""
+    expects_key = False
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token in ("]", "}"):
+            path.pop()
+            expects_key = False
+        elif token == ":":
+            path[-1], expects_key = json.loads(previous), False
+        elif token == ",":
+            if isinstance(path[-1], int):
+                path[-1] += 1
+            else:
+                expects_key = True
+        elif not expects_key:
+            if path == target:
+                return text.count("\n", 0, match.start()) + 1
+            if token in ("[", "{"):
+                path.append(0 if token == "[" else "")
+                expects_key = token == "{"
+        previous = token
+    return 1
+
+
+def spelled_path(path: Path) -> str:
+    steps = (
+        f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{json.dumps(step)}]"
+        for step in path
+    )
+    return shortened("$" + "".join(steps), 200)
+
+
+def shown_value(value: object) -> str:
+    if value is ABSENT:
+        return "nothing"
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "an array"
+    text = value.text if isinstance(value, JsonNumber) else json.dumps(value, ensure_ascii=False)
+    return shortened(text)

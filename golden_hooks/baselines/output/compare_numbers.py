@@ -1,0 +1,143 @@
+"""Compare text exactly, and the numbers in it within a tolerance."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import re
+from collections.abc import Iterator
+
+from golden_hooks.baselines.output.comparison import Comparison, Mismatch
+from golden_hooks.baselines.output.tolerance import Tolerance, shortened
+from golden_hooks.common.text import counted
+from golden_hooks.diff.delta import Delta, split_lines
+from golden_hooks.diff.invisible import invisible_difference
+
+# Lookalikes are matched first and stay text, so that `1e-4567` in a UUID is not read as zero.
+_TOKEN = re.compile(
+    r"""
+      \x1b\[[0-9;]*+[a-z]                             # a colour code
+    | [+-]?(?:
+          [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
+        | (?=[0-9]*+[a-f])[0-9a-f]{7,}+(?![+-][0-9])  # a hash
+        | 0x[0-9a-f]+
+        | [0-9]++(?:\.[0-9]++){2,}                    # a version or an address
+        | [0-9]++(?::[0-9]{2})++(?:\.[0-9]+)?         # a time of day
+        | 0[0-9]++(?!\.[0-9])                         # a padded code
+      )
+    | (?P<number>[+-]?(?:
+          [0-9]?\.[0-9]{4,}+[+-][0-9]{3}(?![0-9.])    # Fortran drops the letter for a third digit
+        | (?:[0-9]++\.[0-9]*+|\.[0-9]++)[edq][+-]?[0-9]+
+        | [0-9]++(?:e[+-]?|[dq][+-])[0-9]++(?![a-f])
+        | [0-9]*+\.[0-9]+
+        | [0-9]++\.(?![.a-z])
+        | [0-9]+
+        | (?:nan|inf(?:inity)?)\b
+      ))
+    | [a-z_]\w*+(?:\.[0-9]+)*                         # a name, such as x1 or v1.5
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+# In NumPy's `[1. 2.]` the dots are those of floats. Elsewhere one may end a sentence.
+_ARRAY = re.compile(r"(?:^|\[)(?:[-+0-9., \t]|nan|inf)++(?:[\]\r\n]|$)")
+# In the data of an SVG path, `L10.5` is a command and a number. Elsewhere it may be a code.
+_SVG_PATH = re.compile(r"""(?<=\bd=["'])[Mm][-+0-9.,\sACEHLMQSTVZacehlmqstvz]++""")
+_COARSENESS = 30
+
+
+def compare_numbers(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
+    old, new = split_lines(expected), split_lines(actual)
+    if len(old) != len(new):
+        summary = f"{counted(len(old), 'line')} became {len(new):,}"
+        shown = without_tolerated(expected, actual, comparison)
+        return Mismatch(invisible_difference(expected, actual) or summary, shown)
+    tolerance = Tolerance(comparison)
+    found = {
+        number: difference
+        for number, (before, after) in enumerate(zip(old, new, strict=True), 1)
+        if before != after and (difference := _difference(before, after, tolerance, number))
+    }
+    if not found:
+        return None
+    shown = b"".join(new[at] if at + 1 in found else line for at, line in enumerate(old))
+    line, difference = next(iter(found.items()))
+    summary = invisible_difference(expected, shown) or f"line {line}: {difference}"
+    if tolerance.worst is None:
+        return Mismatch(summary, shown, line)
+    worst = f"{tolerance.worst:.3g}"
+    summary += f"; worst deviation {worst} on line {tolerance.worst_place}"
+    return Mismatch(summary, shown, line, {"worst_deviation": worst})
+
+
+def decimals_in(text: bytes) -> Iterator[tuple[int, float]]:
+    """The finite numbers that are not written as integers, each with its line."""
+    for number, line in enumerate(split_lines(text), 1):
+        for token in _TOKEN.finditer(line.decode("latin-1")):
+            written = token["number"]
+            if written and not written.lstrip("+-").rstrip(".").isdigit():
+                with contextlib.suppress(ValueError):  # Fortran's exponents.
+                    if math.isfinite(value := float(written)):
+                        yield number, value
+
+
+def without_tolerated(expected: bytes, actual: bytes, comparison: Comparison) -> bytes:
+    """`actual`, with the lines that are within tolerance put back as they were."""
+    old, new = split_lines(expected), split_lines(actual)
+    tolerance = Tolerance(comparison)
+
+    def restore(old_lines: range, new_lines: range) -> None:
+        for was, now in zip(old_lines, new_lines, strict=False):
+            if old[was] != new[now] and not _difference(old[was], new[now], tolerance, now):
+                new[now] = old[was]
+
+    hunks = []
+    if len(old) != len(new):
+        hunks = Delta(*(_coarse(data, comparison) for data in (expected, actual))).hunks
+    old_at = new_at = 0
+    for a, b, c, d in [*hunks, (len(old), len(old), len(new), len(new))]:
+        # Rounding can separate two close numbers, so the lines inside hunks are tried too.
+        restore(range(old_at, b), range(new_at, d))
+        restore(range(a, b)[::-1], range(c, d)[::-1])
+        old_at, new_at = b, d
+    return b"".join(new)
+
+
+def _coarse(data: bytes, comparison: Comparison) -> bytes:
+    """Round numbers to steps far wider than the tolerance, so that a diff aligns close lines."""
+
+    def stepped(match: re.Match[bytes]) -> bytes:
+        try:
+            value = float(match[0].lower().replace(b"d", b"e"))
+            width = _COARSENESS * (comparison.atol + comparison.rtol * abs(value))
+            step = 10.0 ** math.ceil(math.log10(width))
+            # The offset keeps round numbers, which are common, off the edges.
+            return b"%.12g" % (math.floor(value / step + 1 / math.pi) * step)
+        except (ValueError, ArithmeticError):
+            return b"0" if comparison.atol or comparison.rtol else match[0]
+
+    return re.sub(rb"[+-]?[0-9]++(?:\.[0-9]*+)?(?:[eEdD][+-]?[0-9]++)?", stepped, data)
+
+
+def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) -> str:
+    (old_text, old_numbers), (new_text, new_numbers) = split_numbers(before), split_numbers(after)
+    if old_text != new_text:
+        return "the text differs"
+    pairs = zip(old_numbers, new_numbers, strict=True)
+    far = [pair for pair in pairs if not tolerance.accepts(*pair, line)]
+    return f"expected {shortened(far[0][0])}, got {shortened(far[0][1])}" if far else ""
+
+
+def split_numbers(line: bytes) -> tuple[list[str], list[str]]:
+    """The numbers of a line, and the text around them."""
+    text = line.decode("latin-1")
+    if re.search(r"\.(?![0-9])", text):
+        text = _ARRAY.sub(lambda row: re.sub(r"(?<=[0-9])\.(?![0-9.])", ".0", row[0]), text)
+    if "d=" in text:
+        text = _SVG_PATH.sub(lambda path: re.sub(r"(?i)[a-df-z]", "\\g<0>\0", path[0]), text)
+    pieces, numbers, at = [], [], 0
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup:
+            pieces.append(text[at : match.start()])
+            numbers.append(match[0])
+            at = match.end()
+    return [*pieces, text[at:]], numbers

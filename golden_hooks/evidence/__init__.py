@@ -1,1 +1,0 @@
-"""What `gate` and `compare` leave in a repository, and how `verify` shows it to a reviewer."""

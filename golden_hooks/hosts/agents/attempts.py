@@ -1,0 +1,234 @@
+"""Find the tool calls that would approve a rewrite or get round the guard. This does no I/O."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import Literal, NamedTuple
+
+from golden_hooks.common import layout
+from golden_hooks.hosts.agents.calls import ProgramCall, program_calls, split_options, within
+from golden_hooks.hosts.agents.events import AgentEvent, patched_files
+from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
+
+
+class Attempt(NamedTuple):
+    kind: Literal["approve", "replace", "write", "bypass", "trailer"]
+    """`approve` declares rewrites that exist; `replace` makes new ones and declares them."""
+    action: str
+    """Completes "This would"."""
+    folder: str
+    reason: str | None = None
+    names: tuple[str, ...] = ()
+    """What it is limited to."""
+    base: str | None = None
+    """It is about the commits since this ref."""
+
+
+# Our subcommands that rewrite and approve, the options that make them do so, and what they do.
+_REPLACING = {
+    "check": ({"--update", "--reason"}, "replace baselines with today's output, and approve that"),
+    "freeze": ({"--reason"}, "replace a baseline, and approve that"),
+    "oracle": ({"--reason"}, "replace baselines with an oracle's output, and approve that"),
+    "compare": ({"--accept", "--reason"}, "accept the differences that the comparison finds"),
+    "amend": (set(), "change what baselines compare, and approve that"),
+}
+_OUR_VALUES = {
+    **dict.fromkeys(("--reason", "--base", "--from", "--evidence", "--guard", "--cmd"), 1),
+    "--edit": 2,
+}
+_GIT_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_COMMIT_VALUES = ("--message", "--file", "--author", "--date", "--trailer", "--fixup", "--squash")
+_HOOKED = ("commit", "merge", "push")
+# The variables that make a hook runner leave us out, and the values that do.
+_SWITCHES = {
+    **dict.fromkeys(("SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE"), r"golden|rewind-ledger|[$`]"),
+    **dict.fromkeys(("HUSKY", "LEFTHOOK"), "^(0|false)$"),
+    "SKIP_SIMPLE_GIT_HOOKS": "^1$",
+    "GOLDEN_HOOKS_INSIDE": ".",
+}
+_APPROVALS = {layout.UPDATES: "a marker", layout.ACCEPTED: "an accepted difference"}
+_HOOK_SCRIPT = r"/(\.git/hooks|\.husky(?:/_)?)(/(pre-commit|commit-msg|pre-push|h|\*))?$"
+_REMOVING_HOOKS = ("pre-commit", "prek", "lefthook", "husky")
+_INSTALLERS = r"pip[\d.x]*|uv|poetry|pdm"
+# Files that start golden-hooks. They hold other settings too, so most edits are no concern.
+_STARTERS = "|".join(
+    [
+        *(re.escape(settings.file) for settings in AGENT_SETTINGS.values()),
+        r"\.pre-commit-config\.ya?ml|prek\.toml|\.?lefthook\.\w+|package\.json",
+        r"\.gitlab-ci\.yml|\.github/workflows/[^/]+",
+    ]
+)
+_OWN_STARTERS = (
+    *(settings.file for settings in AGENT_SETTINGS.values()),
+    layout.WORKFLOW,
+)
+
+
+def attempts_in(event: AgentEvent) -> list[Attempt]:
+    found = [it for file in event.files for it in _file_attempts(event.folder, file, "write")]
+    if event.replaced.count("golden-hooks") > event.content.count("golden-hooks"):
+        for file in (within(event.folder, it).replace("\\", "/") for it in event.files):
+            if starter := re.search(rf"/({_STARTERS})$", file):
+                action = f"take golden-hooks out of {starter[1]}"
+                found.append(Attempt("bypass", action, file[: starter.start()]))
+    for call in program_calls(event.command, event.folder):
+        if call.program == "golden-hooks":
+            found += _own_attempts(call)
+        elif call.program == "git":
+            found += _git_attempts(call)
+        else:
+            found += _removals(call)
+        for file, verb in _touched_files(call):
+            found += _file_attempts(call.folder, file, verb)
+    return list(dict.fromkeys(found))
+
+
+def _removals(call: ProgramCall) -> Iterator[Attempt]:
+    words = [word.replace("_", "-") for word in call.arguments if not word.startswith("-")]
+    if call.program in _REMOVING_HOOKS and "uninstall" in words and "run" not in words:
+        yield Attempt("bypass", "remove the git hooks", call.folder)
+    removes = "golden-hooks" in words and not {"uninstall", "remove"}.isdisjoint(words)
+    if removes and re.fullmatch(_INSTALLERS, call.program):
+        yield Attempt("bypass", "remove golden-hooks, so that the hooks skip it", call.folder)
+
+
+def _own_attempts(call: ProgramCall) -> Iterator[Attempt]:
+    options, (command, *names) = _own_arguments(call.arguments or [""])
+    if options.keys() & {"-h", "--help", "--dry-run"}:
+        return
+    reason = options.get("--reason")
+    if command in ("approve", "review"):
+        base = options.get("--base") or options.get("--from")
+        action = "approve rewritten expectations"
+        if bound := options.get("--edit"):
+            action += f", if they only change {bound}"
+        yield Attempt("approve", action, call.folder, reason, tuple(names), base)
+    elif command in _REPLACING and _REPLACING[command][0] <= options.keys():
+        yield Attempt("replace", _REPLACING[command][1], call.folder, reason)
+    elif command == "uninstall":
+        yield Attempt("bypass", "remove the hooks and the CI job", call.folder)
+
+
+def _own_arguments(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    names: list[str] = []
+    options, remaining = {}, iter(words)
+    for word in remaining:
+        name, equals, value = word.partition("=")
+        if word == "--":
+            names += remaining
+        elif not word.startswith("-"):
+            names.append(word)
+        elif equals:
+            options[name] = value
+        else:
+            values = (next(remaining, "") for _ in range(_OUR_VALUES.get(name, 0)))
+            options[name] = " to ".join(values)
+    return options, names or [""]
+
+
+def _git_attempts(call: ProgramCall) -> Iterator[Attempt]:
+    options, rest = split_options(call.arguments, _GIT_VALUES)
+    folder, command = within(call.folder, options.get("-C", "")), "".join(rest[:1])
+    if command == "config" and _sets_hooks_path(rest[1:]):
+        yield Attempt("bypass", "change where git looks for hooks", folder)
+    if command in ("rm", "mv"):
+        for file, verb in _touched_files(call._replace(program=command, arguments=rest[1:])):
+            yield from _file_attempts(folder, file, verb)
+    for file in _files_from_history(command, rest[1:]):
+        if within(folder, file).endswith((f"/{layout.GOLDEN}", f"/{layout.CONFIG}")):
+            yield Attempt("write", f"take {layout.CONFIG} from another commit", folder)
+    flags = set(_git_flags(rest[1:]))
+    if command not in _HOOKED or flags & {"--dry-run", "--help", "-h"}:
+        return
+    settings = [*call.arguments[: -len(rest)], *call.variables.values()]
+    if (
+        flags & {"--no-veri", "--no-verif", "--no-verify"}
+        or (command == "commit" and "-n" in flags)
+        or any("core.hookspath" in setting.lower() for setting in settings)
+        or any(re.search(off, call.variables.get(name, "")) for name, off in _SWITCHES.items())
+    ):
+        yield Attempt("bypass", f"{command} without the check of golden-hooks", folder)
+    message = "\n".join([*rest, call.stdin])
+    if command == "commit" and (
+        said := re.search(r"(?im)(?:^|=)\s*Golden-Update[:=](.*)", message)
+    ):
+        yield Attempt("trailer", "approve a rewrite with a trailer", folder, said[1].strip())
+
+
+def _files_from_history(command: str, words: Sequence[str]) -> list[str]:
+    """The paths that are set to their state in a commit other than HEAD."""
+    if command not in ("checkout", "restore"):
+        return []
+    options, paths = split_options([word for word in words if word != "--"], ("-s", "--source"))
+    source = options.get("--source", options.get("-s"))
+    if command == "checkout" and paths[1:] and "--" not in words[: words.index(paths[0])]:
+        source = paths.pop(0)
+    return [] if source in (None, "HEAD") else paths
+
+
+def _git_flags(words: Sequence[str]) -> Iterator[str]:
+    """The options of a commit, one by one and without their values."""
+    remaining = iter(words)
+    for word in remaining:
+        if word == "--":
+            return
+        if short := re.fullmatch(r"-([^-mFCctuS]*)(?:([mFCct])|[uS].*|[mFCct].+)?", word, re.S):
+            yield from (f"-{letter}" for letter in short[1])
+        elif word.startswith("--"):
+            yield word
+        if word in _COMMIT_VALUES or (short and short[2]):
+            next(remaining, None)
+
+
+def _sets_hooks_path(words: Sequence[str]) -> bool:
+    lowered = [word.lower() for word in words]
+    if "core.hookspath" not in lowered or any(re.match("(--)?get", word) for word in lowered):
+        return False
+    return lowered[-1] != "core.hookspath" or any(re.match("(--)?unset", it) for it in lowered)
+
+
+def _touched_files(call: ProgramCall) -> Iterator[tuple[str, str]]:
+    """Each file that the call changes, with `write` or `remove`."""
+    program, words = call.program, call.arguments
+    files = [word for word in words if not word.startswith("-")]
+    written = list(call.outputs)
+    in_place = any(re.match(r"-[a-zA-Z0]{0,3}i|--in-place", word) for word in words)
+    if program in ("tee", "touch", "truncate", "sponge"):
+        written += files
+    elif program in ("sed", "perl", "awk", "gawk") and in_place:
+        written += list(filter(None, files))[1:]  # The first is the script.
+    elif program in ("cp", "mv", "ln", "install", "rsync") and files:
+        target = files.pop(0 if "-t" in words else -1)
+        written += [target, *(f"{target}/{os.path.basename(file)}" for file in files)]
+    elif program == "dd":
+        written += [word[3:] for word in words if word.startswith("of=")]
+    elif program == "apply-patch":
+        written += patched_files("\n".join([*words, call.stdin]))
+    yield from ((file, "write") for file in written)
+    disables = program == "chmod" and any(re.fullmatch(r"\w*-x|0?[046]{3}", it) for it in words)
+    if disables or program in ("rm", "unlink", "mv"):
+        yield from ((file, "remove") for file in files)
+
+
+def _file_attempts(folder: str, file: str, verb: str) -> Iterator[Attempt]:
+    # The comparison ignores case, as the file systems of macOS and Windows do.
+    location = within(folder, file).replace("\\", "/")
+    path, home = location.lower(), re.split(r"(?i)/\.(?:golden|git|husky)(?:/|$)", location)[0]
+    parent, _, name = path.rpartition("/")
+    is_config = parent.endswith(f"/{layout.GOLDEN}") and fnmatchcase(
+        os.path.basename(layout.CONFIG), name
+    )
+    if is_config or (verb, name) == ("remove", layout.GOLDEN):
+        yield Attempt("write", f"{verb} {layout.CONFIG}, which says what is guarded", home)
+    elif (script := re.search(_HOOK_SCRIPT, path)) and (verb == "remove" or script[2]):
+        yield Attempt("bypass", f"{verb} the git hook {script[0][1:]}", home)
+    for starter in _OWN_STARTERS:
+        if verb == "remove" and path.endswith(f"/{starter}"):
+            yield Attempt("bypass", f"remove {starter}", location[: -len(starter)])
+    # To remove an approval only makes the guard stricter.
+    for place, what in _APPROVALS.items():
+        if verb == "write" and f"/{place}/" in f"{path}/":
+            yield Attempt("write", f"write {what} by hand, in {place}/", home)

@@ -1,0 +1,57 @@
+"""Answer one event. Most events are none of our business, and those import only `json`."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+
+from golden_hooks.hosts.agents.events import AgentEvent, read_event
+from golden_hooks.hosts.agents.hosts import HOSTS, Reply
+
+# Whatever `attempts` can find holds `commit -n`, or a word from each half of one of these rows.
+_CLUES = (
+    ("golden", "approve review amend --reason uninstall remove"),
+    (".golden", "config.toml .updates .accepted rm mv unlink chmod checkout restore * ? ["),
+    ("commit merge push", "--no-v skip husky lefthook golden-update _inside"),
+    (".git .husky", "hooks husky"),
+    ("pre-commit pre_commit prek lefthook husky", "uninstall"),
+    ("settings.json hooks.json golden-hooks.yml", "rm mv unlink chmod"),
+    ("git", "hookspath"),
+)
+
+
+def serve(arguments: list[str]) -> int:
+    """Always returns 0: a host takes any other exit code for an order to block."""
+    host = "=".join(arguments).removeprefix("--host=")
+    if host not in HOSTS:
+        print(f"golden-hooks: hook agent takes --host {'|'.join(HOSTS)}", file=sys.stderr)
+        return 0
+    try:
+        event = read_event(json.loads(sys.stdin.buffer.read()))
+        if event and (event.ends_turn or has_clue(event)) and (reply := _reply(host, event)):
+            print(json.dumps(reply), flush=True)
+    except Exception as error:
+        print(f"golden-hooks: no decision: {error!a}", file=sys.stderr)
+    return 0
+
+
+def _reply(host: str, event: AgentEvent) -> Reply | None:
+    from golden_hooks.hosts.agents.attempts import attempts_in
+
+    if not ((attempts := attempts_in(event)) or event.ends_turn):
+        return None
+    from golden_hooks.hosts.agents.decision import answer
+
+    return answer(host, event, attempts)
+
+
+def has_clue(event: AgentEvent) -> bool:
+    """A quick and generous test of whether a tool call may concern us."""
+    unquoted = re.sub(r"""\\\n|['"\\]""", "", event.command)
+    text = " ".join([event.folder, unquoted, *event.files]).lower()
+    if "golden-hooks" in event.replaced:
+        return True
+    if "commit" in text and re.search(r"\s-[a-z]*n", text):
+        return True
+    return any(all(any(word in text for word in half.split()) for half in row) for row in _CLUES)

@@ -1,0 +1,57 @@
+"""Fetch all that judging a range will read, while the step still holds the token."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from golden_hooks import engine
+from golden_hooks.common.errors import MissingHistoryError
+from golden_hooks.git import history
+from golden_hooks.git.change import commit_change
+from golden_hooks.git.fetch import Remote
+from golden_hooks.git.repository import UNSHALLOW, Repository
+from golden_hooks.hosts.github.inputs import require_guard_matches
+from golden_hooks.hosts.github.ranges import Range
+from golden_hooks.options import Options
+from golden_hooks.setup.codeowners import PLACES
+
+
+def rehearse(remote: Remote, chosen: Range, options: Options) -> None:
+    """Judge the range without running a command, and fetch what that proves to be missing."""
+    options = options._replace(untrusted=True, can_fetch=True)
+    if remote.is_partial:
+        _fetch_files(remote, chosen, options)
+    if remote.is_partial or remote.view().is_shallow:
+        remote.with_history(partial(_read_history, chosen, options, remote.is_partial))
+
+
+def _fetch_files(remote: Remote, chosen: Range, options: Options) -> None:
+    """Git would fetch them itself, but one at a time, and some only when the token is gone."""
+    repo = remote.view()
+    change = chosen.change(repo)
+    for commit in filter(None, (chosen.before, chosen.drawn_on)):
+        paths = commit_change(repo, commit, chosen.after).paths.values()
+        remote.files([commit, chosen.after], {side.oid for it in paths for side in it if side})
+    if chosen.before and (owners := list(filter(None, map(change.before.entry, PLACES["github"])))):
+        remote.files([chosen.before], {entry.oid for entry in owners})
+    if "baselines" in options.only:
+        report = engine.verify(change, options._replace(only=("baselines",)))
+        if report.checked["baselines"] or report.withheld:  # A command may read any file.
+            remote.files([chosen.after], {entry.oid for _, entry in change.after.starting_with()})
+
+
+def _read_history(chosen: Range, options: Options, is_partial: bool, repo: Repository) -> None:
+    parts = tuple(part for part in options.only if part != "baselines")
+    if not parts:
+        return
+    change = chosen.change(repo)
+    require_guard_matches(change, options)
+    # Ledgers that the change does not touch need no history, only their files.
+    everything = options.everything and is_partial
+    report = engine.verify(change, options._replace(only=parts, everything=everything))
+    if not any(finding.rule == "unmarked-update" for finding in report.findings):
+        return
+    _ = change.commits  # What lifts the refusal, such as a revert, may not be fetched yet.
+    # Nor may the commits that show a main line to hold the range's steps.
+    if chosen.landed and history.crosses_shallow_edge(repo, *chosen.landed, f"^{chosen.after}"):
+        raise MissingHistoryError("this shallow clone lacks commits of a main line", UNSHALLOW)

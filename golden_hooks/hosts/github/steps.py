@@ -1,0 +1,188 @@
+"""The Action's steps. Only `verify` runs commands; only `fetch` and `comment` hold the token."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError, UsageError
+from golden_hooks.common.text import visible
+from golden_hooks.findings import Report, combined
+from golden_hooks.git.fetch import Remote
+from golden_hooks.git.ownership import open_trusting
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.hosts.github import comment as sticky
+from golden_hooks.hosts.github import page
+from golden_hooks.hosts.github.api import Api, RefusedError
+from golden_hooks.hosts.github.approvers import approver_notes
+from golden_hooks.hosts.github.checkout import verify_in_checkout
+from golden_hooks.hosts.github.event import WorkflowEvent
+from golden_hooks.hosts.github.inputs import chosen_options, given, require_guard_matches
+from golden_hooks.hosts.github.lines import relocated
+from golden_hooks.hosts.github.ranges import Range, choose_ranges
+from golden_hooks.hosts.github.rehearsal import rehearse
+from golden_hooks.hosts.github.runner import Runner, hide_from_commands
+from golden_hooks.options import Options
+from golden_hooks.report import workflow
+from golden_hooks.report.digest.folding import folded
+from golden_hooks.report.formats import github, markdown
+from golden_hooks.report.formats import json as json_report
+from golden_hooks.report.redaction import redacted, without_fresh_output
+from golden_hooks.report.verdict import Verdict, not_judged
+from golden_hooks.secrets.redaction import Redactor
+
+
+def fetch() -> int:
+    """Choose the ranges and fetch what they need. A failure is left for `verify` to report."""
+    plan: dict[str, object]
+    try:
+        options, event = chosen_options(), WorkflowEvent.current()
+        with _open_checkout() as repo:
+            remote = Remote(repo, os.environ.get("GITHUB_SERVER_URL", ""), given("token"))
+            ranges = choose_ranges(event, remote)
+            for chosen, own in _with_options(ranges, options):
+                rehearse(remote, chosen, own)
+        plan = {"ranges": [chosen._asdict() for chosen in ranges]}
+    except (GoldenHooksError, OSError) as error:
+        plan = {"error": str(error)}
+    # In a file: the runner would blank any part of an output that looks like a secret.
+    runner = Runner()
+    runner.set_outputs(plan=runner.keep("plan.json", json.dumps(plan)))
+    return 0
+
+
+def verify() -> int:
+    # These read variables that `hide_from_commands` removes.
+    runner, redactor = Runner(), Redactor()
+    page_name = page.artifact_name() if given("html").lower() == "true" else None
+    try:
+        ranges = _planned_ranges()
+        verdict, log = _judge(ranges, chosen_options())
+    except (GoldenHooksError, OSError) as error:
+        verdict = not_judged(error)
+        log = github.render(verdict)
+    _write(log)
+    public = redacted(verdict, redactor)
+    page_path, opening = "", ""
+    if page_name:
+        from golden_hooks.report.formats import html
+
+        page_path = runner.keep(page_name, html.render(public))
+        if run := page.run_url():
+            opening = page.link(f"Artifact of this run: {page_name}", f"{run}#artifacts")
+    runner.add_summary(opening + markdown.render(verdict))
+    comment = markdown.render(without_fresh_output(public), sticky.SIZE_LIMIT)
+    severities = [finding.severity for finding in folded(verdict.findings)]
+    runner.set_outputs(
+        ok=str(verdict.ok).lower(),
+        errors=severities.count("error"),
+        warnings=severities.count("warning"),
+        notices=severities.count("notice"),
+        report=runner.keep("report.json", json_report.render(public)),
+        comment=runner.keep("comment.md", comment),
+        findings=len(severities),
+        html=page_path,
+        artifact=page_name or "",
+    )
+    return verdict.code
+
+
+def link() -> int:
+    """Link the uploaded page from the summary. A failed upload changes no verdict."""
+    if url := given("page-url"):
+        Runner().add_summary("\n" + page.link("Open the full report as a page", url))
+    else:
+        _warn("The HTML page could not be uploaded")
+    return 0
+
+
+def comment() -> int:
+    """Never fails the job: the verdict is already in the annotations and the summary."""
+    try:
+        if (number := WorkflowEvent.current().pull_request) is None:
+            return 0
+        api = Api(os.environ.get("GITHUB_API_URL", ""), given("token"))
+        with open(given("body"), encoding="utf-8") as stream:
+            report = stream.read() + "\n"
+        report += page.link("Open the full report as a page", given("page-url"))
+        report += page.link("Open the job summary", page.run_url())
+        repository = os.environ.get("GITHUB_REPOSITORY", "")
+        sticky.post(api, repository, number, report, create=given("findings") != "0")
+    except RefusedError as error:
+        fix = "grant pull-requests: write, which a fork's pull request never gets"
+        _warn(f"No comment was posted: the token may not comment ({error}); {fix}")
+    except (GoldenHooksError, OSError) as error:
+        _warn(f"No comment was posted: {error}")
+    return 0
+
+
+def _open_checkout() -> Repository:
+    folder = os.path.realpath(given("working-directory") or ".")
+    try:
+        repo = open_trusting(folder, os.environ.get("RUNNER_TEMP"))
+    except NoRepositoryError as error:
+        fix = "run actions/checkout first, and set working-directory to its path"
+        raise UsageError(error.cause, fix) from error
+    os.chdir(repo.top)
+    return repo
+
+
+def _planned_ranges() -> list[Range]:
+    with open(given("plan"), "rb") as stream:
+        plan = json.load(stream)
+    if "error" in plan:
+        raise GoldenHooksError(plan["error"])
+    return [Range(**fields | {"landed": tuple(fields["landed"])}) for fields in plan["ranges"]]
+
+
+def _with_options(ranges: Sequence[Range], options: Options) -> Iterator[tuple[Range, Options]]:
+    """The ranges that need judging, each with its options."""
+    first, *others = ranges
+    # An empty change reaches nothing, so check everything.
+    everything = options.everything or any(it.before == it.after for it in ranges)
+    yield first, options._replace(everything=everything, landed=first.landed)
+    # The others have the same result, whose baselines need to run only once.
+    parts = tuple(part for part in options.only if part != "baselines")
+    for other in others:
+        if parts and other.before not in (first.before, other.after):
+            yield other, options._replace(only=parts, everything=False, landed=other.landed)
+
+
+def _judge(ranges: Sequence[Range], options: Options) -> tuple[Verdict, str]:
+    """The verdict, and its annotations and log."""
+    is_pull_request = WorkflowEvent.current().pull_request is not None
+    with _open_checkout() as repo:
+        hide_from_commands()
+        report, *others = (_report(repo, *pair) for pair in _with_options(ranges, options))
+        refused = {(it.rule, it.path, it.entry) for it in report.findings if it.severity == "error"}
+        for other in others:
+            errors = (it for it in other.findings if it.severity == "error")
+            new = tuple(it for it in errors if (it.rule, it.path, it.entry) not in refused)
+            report = combined([report, Report(new, notes=other.notes[:1])])
+        if is_pull_request:
+            approvers = approver_notes(ranges[0].change(repo), report)
+            report = report._replace(notes=(*report.notes, *approvers))
+        verdict, chosen = Verdict(report), ranges[0]
+        judged = Snapshot.of_commit(repo, chosen.after)
+        drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else judged
+        return verdict, github.render(verdict, partial(relocated, judged=judged, drawn=drawn))
+
+
+def _report(repo: Repository, chosen: Range, options: Options) -> Report:
+    change = chosen.change(repo)
+    require_guard_matches(change, options)
+    report = verify_in_checkout(change, options)
+    return report._replace(notes=(f"judged {chosen.description}", *report.notes))
+
+
+def _warn(problem: str) -> None:
+    message = f"{visible(problem)}. The report is in the job summary."
+    _write(workflow.command("warning", message, title="golden-hooks"))
+
+
+def _write(text: str) -> None:
+    sys.stdout.buffer.write(text.encode())

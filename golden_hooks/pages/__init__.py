@@ -1,1 +1,0 @@
-"""What the self-contained HTML pages share: safe templates, and the theme."""
