@@ -15,6 +15,8 @@ from tests.histories import speed
 from tests.histories.breaks import BREAKS
 from tests.histories.stories import KINDS, play
 
+ASKED_AGAIN_TARGET = 0.03
+
 
 def _seeds(text):
     first, _, end = text.partition(":")
@@ -29,6 +31,12 @@ def _arguments():
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--counts", action="store_true", help="also count each operation")
     parser.add_argument(
+        "--compare-with",
+        type=lambda text: Path(text).resolve(strict=True),
+        metavar="DIR",
+        help="put each verdict to the product in this checkout too, and print where they disagree",
+    )
+    parser.add_argument(
         "--break",
         dest="rules",
         type=int,
@@ -42,31 +50,46 @@ def _arguments():
 
 def _play(arguments, scratch, kind, seed):
     folder = Path(scratch, f"{kind}-{seed}")
-    played = play(kind, seed, folder)
-    if arguments.keep and (played.outcome != "ok" or len(arguments.seeds) == 1):
+    played = play(kind, seed, folder, arguments.compare_with)
+    if arguments.keep and (
+        played.outcome != "ok" or played.disagreements or len(arguments.seeds) == 1
+    ):
         shutil.rmtree(arguments.keep / folder.name, ignore_errors=True)
         shutil.copytree(folder, arguments.keep / folder.name)
     shutil.rmtree(folder)
     return played
 
 
+def _tell(arguments, kind, played):
+    if played.failed or len(arguments.seeds) == 1:
+        print(kind, played, flush=True)
+    elif played.outcome != "ok" or (played.detail and arguments.counts):
+        print(f"{kind} seed {played.seed}: {played.outcome}: {played.detail}", flush=True)
+    for disagreement in played.disagreements:
+        print(f"{kind} seed {played.seed}: disagreement at {disagreement}", flush=True)
+
+
 def _run(arguments, scratch, kind):
-    outcomes, counts = Counter(), Counter()
+    outcomes, causes, counts = Counter(), Counter(), Counter()
     with multiprocessing.get_context("fork").Pool(arguments.jobs) as pool:
         for played in pool.imap(partial(_play, arguments, scratch, kind), arguments.seeds):
-            if played.failed or len(arguments.seeds) == 1:
-                print(kind, played, flush=True)
-            elif played.outcome != "ok" or (played.detail and arguments.counts):
-                print(f"{kind} seed {played.seed}: {played.outcome} {played.detail}", flush=True)
+            _tell(arguments, kind, played)
             early = played.outcome == "ok" and played.detail
             outcomes[f"ok, until {played.detail}" if early else played.outcome] += 1
+            causes[played.detail] += played.outcome == "asked again"
             counts += played.counts
+            counts += Counter({"verdicts that the versions disagree on": len(played.disagreements)})
             if outcomes.total() % 100 == 0:
                 print(f"{kind}, so far: {dict(outcomes)}", flush=True)
-    print(f"{kind}: {len(arguments.seeds)} histories")
+    print(f"{kind}: {outcomes.total()} histories")
     shown = {name: n for name, n in counts.items() if arguments.counts or "verdicts" in name}
     for name, number in (*outcomes.most_common(), *sorted(shown.items())):
         print(f"{number:7} {name}", flush=True)
+    if kind != "smuggled":
+        target = f" (the target is at most {ASKED_AGAIN_TARGET:.0%})" * (kind == "honest")
+        print(f"{kind}, asked again: {causes.total() / outcomes.total():.2%}{target}")
+        for cause, number in (+causes).most_common():
+            print(f"{number:7} {number / outcomes.total():6.2%} {cause}", flush=True)
     return not any(outcome.isupper() for outcome in outcomes)
 
 

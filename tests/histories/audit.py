@@ -18,7 +18,8 @@ from golden_hooks.guard.log.past import Past
 from golden_hooks.guard.log.trail import records
 from tests.conftest import GIT_CONFIG
 from tests.histories import product, speed
-from tests.histories.history import End, History
+from tests.histories.checks import End
+from tests.histories.history import History
 from tests.histories.stories import KINDS
 
 EVERYTHING = Subject("", is_folder=True)
@@ -58,9 +59,9 @@ def audit(kind, seed, folder):
 
 def _approve_afterwards(history):
     first = history.git("rev-list", "--max-parents=0", "HEAD")
-    marker = product.approve(history.clone, "afterwards", first)
+    code, _ = product.run(history.clone, "approve", "--all", "--base", first, "--reason", "late")
     history.clone.commit()
-    return marker
+    return code == 0
 
 
 def _kind(edit, parents):

@@ -1,9 +1,8 @@
 """The changes that people make to expectations. Each alters the values that it is given."""
 
-from collections import Counter
 from typing import NamedTuple
 
-from tests.histories.model import Name, jest_path, plain_path, siblings, stem
+from tests.histories.model import Name, path_like, plain_path, siblings, stem
 
 
 class Edit(NamedTuple):
@@ -20,14 +19,6 @@ class Editor:
         """Families whose names no longer tell which value descends from which."""
         self.spared = set()
         """Families that must not become tangled."""
-        self.reshaped = Counter()
-        """How often each family has gained or lost an assertion."""
-        self.renamed_twins = set()
-        """Families that were renamed while another expectation had the same value."""
-        self.renamed = set()
-        self.deleted = set()
-        self.reused = set()
-        """Families that were renamed, that lost a value, and whose vacated name was taken again."""
         self.contested = set()
         """Families of which a conflict kept one side's names."""
         self.favourites = []
@@ -87,7 +78,8 @@ class Editor:
         if not beside.test:
             name = Name(plain_path(new))
         else:
-            name = Name(self.random.choice((beside.path, beside.path, jest_path(new))), new, 1)
+            path = self.random.choice((beside.path, beside.path, path_like(beside, new)))
+            name = Name(path, new, 1)
         values[name] = "".join(f"{new} row {n}\n" for n in range(self.random.choice((1, 8))))
         self.favourites.append(name.family)
         return Edit(f"add {name}", name, False)
@@ -98,8 +90,6 @@ class Editor:
         if len({other.path for other in values if bool(other.test) == bool(name.test)}) < 2:
             return None
         del values[name]
-        self.reshaped[name.family] += 1
-        self.deleted.add(name.family)
         self.vacated.append(name)
         return Edit(f"delete {name}", name, True)
 
@@ -113,10 +103,10 @@ class Editor:
         return Edit(f"delete {names[0]}, and renumber", names[-1], True)
 
     def move(self, values, name):
-        """Rename a plain file, a test or a whole Jest file. Returns the new name of `name`."""
+        """Rename a plain file, a test or a whole file of tests. Returns the new name of `name`."""
         suffix = self.fresh("-r")
         how = self.random.choice(("test", "test", "file", "across"))
-        path = (jest_path if name.test else plain_path)(stem(name.path) + suffix)
+        path = path_like(name, stem(name.path) + suffix)
         if not name.test or how == "file":
             moves = {old: old._replace(path=path) for old in values if old.path == name.path}
         else:
@@ -125,9 +115,6 @@ class Editor:
                 path = self.random.choice(sorted({other.path for other in values if other.test}))
                 test = name.family + suffix
             moves = {old: Name(path, test, old.number) for old in siblings(values, name)}
-        counts = Counter(values.values())
-        self.renamed_twins |= {old.family for old in moves if counts[values[old]] > 1}
-        self.renamed |= {old.family for old in moves}
         for old, new in moves.items():
             values[new] = values.pop(old)
         self.vacated.append(name)
@@ -162,7 +149,6 @@ class Editor:
         if not gone or not self._tangle(name := gone[-1]):
             return None
         values[name] = f"{self.fresh()}\n"
-        self.reused.add(name.family)
         return Edit(f"add {name} again", name, True)
 
     def contest(self, families):
@@ -173,7 +159,6 @@ class Editor:
         if name.family in self.spared:
             return False
         self.tangled.add(name.family)
-        self.reshaped[name.family] += 1
         return True
 
     WEIGHTS = {  # noqa: RUF012

@@ -1,63 +1,22 @@
-"""One random history: what a team does in a repository, and the checks on each verdict."""
+"""One random history: what a team does in a repository."""
 
 import contextlib
 import json
-import random
-from collections import Counter
 
-from tests.histories import conflicts, listed, model, oracle, product
-from tests.histories.clone import Clone
-from tests.histories.edits import Editor
-
-CONFIG = """\
-default_branch = "main"
-main_lines = ["main", "release/*"]
-
-[guard]
-presets = ["go", "jest"]
-drafts = {drafts}
-"""
-HINTS = ("reverted-update", "replaced-file")
+from tests.histories import conflicts, excuses, oracle, product
+from tests.histories.checks import TRAILER, CheckedRepository, End
+from tests.histories.model import changed_families
 
 
-class End(Exception):
-    """The history stops here, with this outcome."""
-
-    def __init__(self, outcome, detail=""):
-        super().__init__(outcome, detail)
-        self.outcome, self.detail = outcome, detail
-
-
-class History:
-    def __init__(self, path, kind, seed):
-        self.seed = seed
-        self.random = random.Random(f"{kind} {seed}")
-        self.editor = Editor(self.random)
-        self.clone = Clone(path)
-        self.git = self.clone.git
-        self.drafts = self.random.random() < 0.4
-        self.branch = self.target = "main"
-        self.smuggled = None
-        self.reverted = set()
-        """The families that a revert has changed."""
-        self.lower_additions = set()
-        """The families that are new in the lower branch of a stack."""
-        self.log = [f"drafts = {self.drafts}"]
-        self.counts = Counter()
-        self.clone.write(".golden/config.toml", CONFIG.format(drafts=str(self.drafts).lower()))
-        self.first_values = model.starting_values(self.random)
-        self.clone.stage(self.first_values)
-        self.clone.commit()
-
-    def note(self, habit, detail=""):
-        self.counts[habit] += 1
-        self.log.append(f"{self.branch}: {habit} {detail}".rstrip())
-
+class History(CheckedRepository):
     def switch(self, branch, start=None):
-        self.git("checkout", "--quiet", *(("-b", branch, start) if start else (branch,)))
+        self.clone.switch(branch, start)
         self.branch = branch
         if start:
             self.note("branch", f"from {start}")
+
+    def open_branch(self, prefix="topic"):
+        self.switch(self.editor.fresh(prefix), self.target)
 
     @contextlib.contextmanager
     def on(self, branch, start=None):
@@ -68,254 +27,231 @@ class History:
         self.switch(own)
         self.smuggled = smuggled
 
-    def merge_base(self):
-        return self.git("merge-base", self.target, "HEAD")
+    def own_commits(self):
+        return self.clone.commits(self.target)
 
-    def base_values(self):
-        return self.clone.values_at(self.merge_base())
+    def _has_own_merges(self):
+        return any(self.clone.parents(commit)[1:] for commit in self.own_commits())
 
-    # Verdicts
+    def _changed_by(self, commit):
+        return changed_families(self.clone.values_at(f"{commit}^"), self.clone.values_at(commit))
 
-    def must_pass(self, what, base=None, *, may_be_listed=True):
-        self.counts["verdicts that must pass"] += 1
-        if refused := product.errors(product.verify(self.clone, base)):
-            name = may_be_listed and listed.recognise(self, refused)
-            if name:
-                self._must_be_lifted(base or self.merge_base())
-            raise End(
-                f"listed: {name}" if name else "FALSE ALARM", f"{what}: {product.summary(refused)}"
-            )
+    # Excuses
 
-    def _must_be_lifted(self, base):
-        """The manual promises that approving lifts each refusal that it lists."""
-        if refused := product.errors(product.verify(self.clone)):
-            self.approve(refused)
-            self.must_pass("verify --staged, after approving that", may_be_listed=False)
-        self.clone.commit()
-        if refused := product.errors(product.verify(self.clone, base)):
-            self.approve(refused, base)
-            self.clone.commit()
-            self.must_pass("verify --base, after approve --base", base, may_be_listed=False)
+    def _excuse_reverts(self, commits):
+        """These commits are being altered, so the reverts among them stop being true ones."""
+        for commit in commits:
+            if "This reverts commit" in self.clone.message(commit):
+                self.excuses.add(excuses.ALTERED_REVERT, self._changed_by(commit))
 
-    def check(self, base=None):
-        """The pull request's check: it passes, unless something smuggled is in the result."""
-        base = base or self.target
-        if self.smuggled is None:
-            self.must_pass(f"verify --base {base}", base)
-            return
-        before = self.clone.values_at(self.git("merge-base", base, "HEAD"))
-        if not self.smuggled.is_in(before, self.clone.values()):
-            raise End("ok", "the smuggled change is gone")
-        self.counts["verdicts that must refuse"] += 1
-        refused = product.errors(product.verify(self.clone, base))
-        if not refused:
-            raise End("FALSE PASS", f"verify --base {base}: {self.smuggled}")
-
-    def hook(self, refuses=None, *, may_show_smuggled=True):
-        """Run the hook on the index, and approve if it refuses."""
-        refused = product.errors(product.verify(self.clone))
-        is_wrong = self.smuggled is None and refuses not in (None, bool(refused))
-        if is_wrong and (refused or not self._is_a_revert_by_chance()):
-            outcome = "FALSE ALARM" if refused else "FALSE PASS"
-            raise End(outcome, f"verify --staged: {product.summary(refused)}")
-        if refused:
-            if self.smuggled and may_show_smuggled:
-                self._end_if_shown(refused)
-            self.approve(refused)
-            if self.smuggled is None:
-                self.must_pass("verify --staged, after approve")
-
-    def _is_a_revert_by_chance(self):
-        """Whether the staged edit exactly undoes a commit."""
-        at = self.clone.values_at
-        edit = oracle.difference(at(self.git("rev-parse", "HEAD")), self.clone.values())
-        commits = self.git("rev-list", "--min-parents=1", "HEAD").split()
-        return any(oracle.difference(at(it), at(f"{it}^")) == edit for it in commits)
-
-    def _end_if_shown(self, findings):
-        for finding in findings:
-            if finding.delta and self.smuggled.is_shown(finding.path, *product.sides(finding)):
-                raise End("ok", "the smuggled change was shown to an approver")
-            family = listed.family_of(finding)
-            is_copied = family == self.smuggled.victim.family and family in self.editor.contested
-            if is_copied and finding.delta and finding.delta.new is None:
-                raise End("ok", "a conflict left a copy, and the original's removal was approved")
-
-    def approve(self, shown, base=None):
-        self.note("approve", f"{f'--base {base} ' * bool(base)}({product.summary(shown)})")
-        product.approve(self.clone, self.editor.fresh("reason "), base)
+    def _meet(self, ancestor, theirs):
+        """Git joins HEAD's changes since `ancestor` with those of `theirs`."""
+        excused = self.excuses.note_meeting(*map(self.clone.values_at, (ancestor, "HEAD", theirs)))
+        if excused:
+            self._excuse_reverts(it for it in self.own_commits() if self._changed_by(it) & excused)
+        return excused
 
     # Commits
 
     def stage_edit(self, edit=None):
         """Edit, and get that past the hook."""
-        before = self.clone.values()
+        base, before = self.base_values(), self.clone.values()
         after = dict(before)
         made = (edit and edit(after)) or self.editor.any(after)
         self.note("edit", f"- {made.text}")
         self.clone.stage(after)
-        self.hook(
-            oracle.hook_refuses(
-                *(made, self.base_values(), before, after),
-                tangled=self.editor.tangled,
-                drafts=self.drafts and self.branch != self.target,
-            )
+        self.excuses.note_edit(base, before, after)
+        refuses = oracle.hook_refuses(
+            *(made, base, before, after),
+            tangled=self.editor.tangled,
+            drafts=self.drafts and self.branch != self.target,
         )
+        edited = set() if refuses is False else changed_families(before, after)
+        if self.hook(edited, must_refuse=refuses and made.target) and not made.rewrites:
+            self.counts["verdicts that ask to approve a rename or renumbering"] += 1
         return made
 
     def work(self, edit=None):
         made = self.stage_edit(edit)
-        self.clone.commit()
+        self.commit()
         return made
 
     def colleague_works(self, edit=None):
         with self.on(self.target):
-            self.work(edit)
-
-    def own_commits(self, *flags):
-        return self.git("rev-list", *flags, f"{self.target}..HEAD").split()
-
-    def follow_hints(self):
-        """Approve what the check says will need a marker once it is squashed."""
-        if self.counts["revert"] and self.smuggled is None:
-            findings = product.verify(self.clone, self.target)
-            if hinted := [finding for finding in findings if finding.rule in HINTS]:
-                self.approve(hinted, self.target)
-                self.clone.commit()
+            return self.work(edit)
 
     def amend(self):
         if self.own_commits():
-            self.follow_hints()
             self.stage_edit()
             self.note("amend")
-            self.clone.commit("--amend", "--no-edit")
+            self._excuse_reverts(["HEAD"])
+            self.message = f"{self.clone.message('HEAD')}\n{self.message}"
+            self.commit(amend=True)
 
     def fix_up(self):
-        if (commits := self.own_commits()) and not self.own_commits("--merges"):
-            self.follow_hints()
+        if (commits := self.own_commits()) and not self._has_own_merges():
             self.stage_edit()
             self.note("fixup", f"into HEAD~{(at := self.random.randrange(len(commits)))}")
-            self.clone.commit("--fixup", commits[at])
+            self._excuse_reverts([commits[at]])
+            # `fixup!` would drop the message, and a trailer with it.
+            verb = "squash" if TRAILER in self.message else "fixup"
+            self.message = f"{verb}! {commits[at]}\n\n{self.message}"
+            self.commit()
             self._rebase("--interactive", "--autosquash", self.merge_base())
 
     def squash(self):
-        if len(self.own_commits()) > 1:
-            self.follow_hints()
+        if len(commits := self.own_commits()) > 1:
             self.note("squash")
+            self._excuse_reverts(commits)
+            self.message = "\n".join(map(self.clone.message, reversed(commits)))
             self.git("reset", "--quiet", "--soft", self.merge_base())
-            if self.smuggled is None:
-                self.must_pass("verify --staged, of the squashed branch")
-            self.clone.commit()
+            self.must_pass()
+            self.commit()
 
     def revert(self):
-        commits = self.git(
-            "rev-list", "--max-count=3", "--min-parents=1", "--max-parents=1", "HEAD"
-        ).split()
-        if commits:
-            self.note("revert", (commit := self.random.choice(commits))[:7])
-            self._note_undoing(commit)
-            self._finish("revert", "--no-commit", commit)
-
-    def _note_undoing(self, commit):
-        before, after = (self.clone.values_at(ref) for ref in (f"{commit}^", commit))
-        reshaped = {name.family for name in before.keys() ^ after.keys()}
-        self.editor.tangled |= reshaped
-        self.editor.reshaped.update(reshaped)
-        self.reverted |= {name.family for name, _ in before.items() ^ after.items()}
+        commits = [it for it in self.clone.commits() if len(self.clone.parents(it)) == 1]
+        if not commits:
+            return
+        self.note("revert", (commit := self.random.choice(commits[:3]))[:7])
+        undone, restored = self.clone.values_at(commit), self.clone.values_at(f"{commit}^")
+        if self.smuggled and self.smuggled.is_made(undone, restored):
+            raise End("ok", "a revert makes the smuggled change too")
+        self.editor.tangled |= {name.family for name in undone.keys() ^ restored.keys()}
+        base, before, families = self.base_values(), self.clone.values(), self._changed_by(commit)
+        is_clean = self.clone.succeeds("revert", "--no-commit", commit)
+        self.message = self.clone.prepared_message()
+        if self._meet(commit, f"{commit}^") or not is_clean:
+            self.excuses.add(excuses.ALTERED_REVERT, families)
+        edited = set() if is_clean else self._resolve_files()
+        after = self.clone.values()
+        self.excuses.note_edit(base, before, after)
+        if self.clone.adds_a_marker(commit):
+            if commit in self.own_commits():
+                self.excuses.add(excuses.OWN_MARKER, families & changed_families(base, after))
+        elif TRAILER not in self.clone.message(commit):
+            edited |= families  # Undoing what needed no approval is an edit like any other.
+        self.hook(edited)
+        self.commit()
 
     def prune(self):
-        if product.prune(self.clone):
+        markers = self.clone.markers()
+        code, printed = product.run(self.clone, "prune")
+        assert code == 0, printed
+        if self.clone.markers() != markers:
             self.note("prune")
-            self.hook(refuses=False)
-            self.clone.commit()
+            self.must_pass(is_excusable=False)
+            self.commit()
 
     def reformat_markers(self):
         if markers := self.clone.markers():
             self.note("reformat")
             layout = {"indent": self.random.choice((None, 1, 4)), "sort_keys": True}
-            for marker in markers:
-                marker.write_text(json.dumps(json.loads(marker.read_text()), **layout) + "\n")
-            self.git("add", "--all")
-            self.hook(refuses=False)
-            self.clone.commit()
+            self.clone.stage_files(
+                {it: json.dumps(json.loads(text), **layout) + "\n" for it, text in markers.items()}
+            )
+            self.must_pass(is_excusable=False)
+            self.commit()
 
     # Other people's commits
 
     def merge(self):
-        if not self.clone.succeeds("merge-base", "--is-ancestor", self.target, "HEAD"):
-            self.note("merge", self.target)
-            self._finish("merge", "--no-ff", "--no-commit", self.target, clean_passes=True)
+        if self.merge_base() == self.clone.oid(self.target):
+            return
+        self.note("merge", self.target)
+        self._meet(self.merge_base(), self.target)
+        is_clean = self.clone.succeeds("merge", "--no-ff", "--no-commit", self.target)
+        self.message = self.clone.prepared_message()
+        if is_clean:
+            self.must_pass()
+        else:
+            self._resolve()
+        self.commit()
 
-    def rebase(self, *since):
+    def rebase(self, since=None):
         self.note("rebase", f"onto {self.target}")
-        self._rebase(*(("--onto", self.target, *since) if since else (self.target,)))
+        self._meet(since or self.merge_base(), self.target)
+        self._rebase(*(("--onto", self.target, since) if since else (self.target,)))
 
     def pick(self, commit):
         self.note("cherry-pick", commit)
+        self._meet(f"{commit}^", commit)
         if not self.clone.succeeds("cherry-pick", "--keep-redundant-commits", commit):
-            self.resolve()
-            self.clone.commit("--no-edit")
+            self.message = self.clone.prepared_message()
+            self._resolve()
+            self.commit()
 
     def pick_from_colleague(self):
         with self.on(side := self.editor.fresh("side"), self.target):
             self.work()
         self.pick(side)
 
-    def resolve(self):
-        stages = conflicts.unmerged(self.clone)
-        self.note("conflict", f"in {', '.join(stages)}")
+    def _resolve_files(self):
+        """Stage a resolution. Returns the families that had to be resolved by hand."""
+        unmerged = self.clone.unmerged()
+        assert unmerged, "git stopped, and not for a conflict"
+        self.note("conflict", f"in {', '.join(unmerged)}")
+        resolved = conflicts.resolve(self.clone, self.editor, unmerged)
+        self.excuses.add(excuses.CONFLICT, resolved)
+        return resolved
+
+    def _resolve(self):
         # Approving a merge approves its resolution alone, whatever else is printed.
         is_apart = (
-            (self.clone.path / ".git/MERGE_HEAD").exists()
-            and self.smuggled
-            and conflicts.leaves_out(self.clone, stages, self.smuggled.line)
+            self.smuggled
+            and self.clone.operation() == "MERGE_HEAD"
+            and conflicts.leaves_out(self.clone, self.smuggled.text)
         )
-        conflicts.resolve(self.clone, self.editor, stages)
+        resolved = self._resolve_files()
         is_apart = is_apart and self.smuggled.victim.family not in self.editor.tangled
-        self.hook(may_show_smuggled=not is_apart)
-
-    def _finish(self, *command, clean_passes=False):
-        if not self.clone.succeeds(*command):
-            self.resolve()
-        elif not clean_passes:
-            self.hook()
-        elif self.smuggled is None:
-            self.must_pass("verify --staged, of a clean merge")
-        self.clone.commit()
+        self.hook(resolved, may_show_smuggled=not is_apart)
 
     def _rebase(self, *args):
-        done = self.clone.succeeds("rebase", "--empty=keep", *args)
+        is_done = self.clone.succeeds("rebase", "--empty=keep", *args)
         for _ in range(50):
-            if done:
+            if is_done:
                 return
-            self.resolve()
-            done = self.clone.succeeds("rebase", "--continue")
+            self._meet("REBASE_HEAD^", "REBASE_HEAD")
+            self._excuse_reverts(["REBASE_HEAD"])
+            self.message = self.clone.message("REBASE_HEAD")
+            self._resolve()
+            is_done = self.continue_rebase()
         raise AssertionError("the rebase does not end")
+
+    def continue_rebase(self):
+        """Returns whether the rebase came to its end."""
+        self.message = self.editor.fresh("work ")
+        if is_done := self.clone.succeeds("rebase", "--continue"):
+            # Git can leave this behind, and the next commit would seem part of a rebase.
+            (self.clone.path / ".git/REBASE_HEAD").unlink(missing_ok=True)
+        return is_done
 
     def land(self):
         """Merge the branch as a forge does, with no hook. Returns the tip that it replaced."""
-        if not self.clone.succeeds("merge-tree", "--write-tree", self.target, "HEAD"):
+        branch, tip = self.branch, self.clone.oid(self.target)
+        is_behind = self.merge_base() != tip
+        if is_behind and not self.clone.succeeds("merge-tree", "--write-tree", tip, "HEAD"):
             self.random.choice((self.merge, self.rebase))()
             self.check()
+        self._meet(self.merge_base(), tip)
         how = self.random.choice(("squash", "squash", "merge commit", "rebase"))
-        if how == "rebase" and (self.own_commits("--merges") or not self._rebases_cleanly()):
+        if how == "rebase" and (self._has_own_merges() or not self._rebases_cleanly()):
             how = "merge commit"
         if how == "squash":
-            self.follow_hints()
+            self._excuse_reverts(self.own_commits())
         self.note(f"land by {how}")
-        branch, tip = self.branch, self.git("rev-parse", self.target)
-        # A main line vouches for free steps that it holds one by one, so judge those beforehand.
-        self.switch(tip if self.smuggled and how == "rebase" else self.target)
+        self.switch(self.target)
         if how == "rebase":
             self.git("merge", "--ff-only", f"{branch}-rebased")
-        else:
-            self.git("merge", "--no-commit", "--squash" if how == "squash" else "--no-ff", branch)
-            self.clone.commit()
+        elif how == "merge commit":
+            self.git("merge", "--no-ff", "--no-edit", branch)
+        elif self.clone.merge_base(branch) != self.clone.oid(branch):
+            self.git("merge", "--squash", branch)
+            self.git("commit", "--quiet", "--allow-empty", "--no-edit")
         self.check(tip)
         return tip
 
     def _rebases_cleanly(self):
-        self.git("checkout", "--quiet", "-b", f"{self.branch}-rebased")
+        self.clone.switch(f"{self.branch}-rebased", "HEAD")
         if not (clean := self.clone.succeeds("rebase", self.target)):
             self.git("rebase", "--abort")
         self.switch(self.branch)

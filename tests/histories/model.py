@@ -4,11 +4,14 @@ A rename keeps the part of a name before its `-`. That part is the expectation's
 ancestry can be read from any commit, whatever git did on the way.
 """
 
+import functools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 HEADER = "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n"
+FOLDERS = ("golden", "__snapshots__", "inline")
+_INLINE = re.compile(r'^test\("([^"]+)"|toMatchInlineSnapshot\(`([^`]*)`\)', re.MULTILINE)
 _ENTRY = re.compile(r"^exports\[`([^`]+) (\d+)`\] = `([^`]*)`;$", re.MULTILINE)
 
 
@@ -24,10 +27,19 @@ class Name(NamedTuple):
             return stem(self.test)
         return f"{stem(self.path)}.{stem(self.test)}" if self.test else stem(self.path)
 
+    @property
+    def is_inline(self):
+        return self.path.startswith("inline/")
+
     def __str__(self):
-        return f"{self.path}[{self.test} {self.number}]" if self.test else self.path
+        return label(self.path, self.test and f"{self.test} {self.number}")
 
 
+def label(path, entry):
+    return f"{path}[{entry}]" if entry else path
+
+
+@functools.cache
 def stem(name):
     return name.rpartition("/")[2].removesuffix(".golden").split(".test.js")[0].partition("-")[0]
 
@@ -40,8 +52,17 @@ def jest_path(name):
     return f"__snapshots__/{name}.test.js.snap"
 
 
+def inline_path(name):
+    return f"inline/{name}.test.js"
+
+
+def path_like(other, name):
+    """The path of a file called `name`, of the same kind as the one that holds `other`."""
+    return (inline_path if other.is_inline else jest_path if other.test else plain_path)(name)
+
+
 def is_guarded(path):
-    return path.endswith((".golden", ".snap"))
+    return path.partition("/")[0] in FOLDERS
 
 
 def parse(files):
@@ -50,11 +71,22 @@ def parse(files):
     for path, text in files.items():
         if path.endswith(".golden"):
             values[Name(path)] = text
-        elif path.endswith(".snap"):
-            for test, number, value in _ENTRY.findall(text):
-                value = value[1:] if value.startswith("\n") else f"{value}\n"
+        elif is_guarded(path):
+            entries = _ENTRY.findall(text) if path.endswith(".snap") else _inline_entries(text)
+            for test, number, literal in entries:
+                value = literal[1:] if literal.startswith("\n") else f"{literal}\n"
                 values[Name(path, test, int(number))] = value
     return values
+
+
+def _inline_entries(text):
+    test, counts = None, Counter()
+    for title, literal in _INLINE.findall(text):
+        if title:
+            test = title
+        else:
+            counts[test] += 1
+            yield test, counts[test], literal
 
 
 def render(values):
@@ -62,20 +94,26 @@ def render(values):
     files = {}
     tests = defaultdict(list)
     for name, value in sorted(values.items()):
-        if name.test:
-            literal = f"\n{value}" if value.count("\n") > 1 else value[:-1]
+        literal = f"\n{value}" if value.count("\n") > 1 else value[:-1]
+        if not name.test:
+            files[name.path] = value
+        elif name.is_inline:
+            # The expression stays the same when its test is renamed or renumbered.
+            assertion = f'expect(next("{name.family}")).toMatchInlineSnapshot(`{literal}`)'
+            tests[name.path, name.test].append(assertion)
+        else:
             entry = f"\nexports[`{name.test} {name.number}`] = `{literal}`;\n"
             files[name.path] = files.get(name.path, HEADER) + entry
-            tests[name.path, name.test].append(
-                f"  expect(step({name.number})).toMatchSnapshot();\n"
-            )
-        else:
-            files[name.path] = value
-    for (path, test), assertions in tests.items():
-        source = path.removeprefix("__snapshots__/").removesuffix(".snap")
-        block = f'test("{test}", () => {{\n{"".join(assertions)}}});\n'
-        files[source] = files.get(source, "") + block
+            source = name.path.removeprefix("__snapshots__/").removesuffix(".snap")
+            tests[source, name.test].append(f"expect(step({name.number})).toMatchSnapshot()")
+    for (source, test), assertions in tests.items():
+        body = "".join(f"  {assertion};\n" for assertion in assertions)
+        files[source] = files.get(source, "") + f'test("{test}", () => {{\n{body}}});\n'
     return files
+
+
+def changed_families(before, after):
+    return {name.family for name, _ in before.items() ^ after.items()}
 
 
 def members(values, family):
@@ -85,6 +123,11 @@ def members(values, family):
 def siblings(values, name):
     """The names of the same test in the same file, in order."""
     return sorted(other for other in values if other[:2] == name[:2])
+
+
+def like_records(count):
+    """Records in which a line and both of its neighbours recur."""
+    return "".join(f"item {n}\nplan: free\nadmin: false\nseats: 1\n" for n in range(count))
 
 
 def starting_values(random):
@@ -97,13 +140,14 @@ def starting_values(random):
         "p1": rows("p1", 16),
         "p2": f"p2\n{rows('shared', 12)}",
         "p3": f"p3\n{rows('shared', 12)}",
-        "p4": "".join(f"item {number}\n  ok: true\nend\n" for number in range(5)),
+        "p4": like_records(4),
         "p5": "total 119\n",
     }
     if random.random() < 0.4:
         plain |= dict.fromkeys(("p6", "p7"), random.choice(("", "ok\n", rows("equal", 8))))
     values = {Name(plain_path(name)): text for name, text in plain.items()}
-    for file in ("s1", "s2"):
+    for path in (jest_path("s1"), jest_path("s2"), inline_path("i1")):
+        file = stem(path)
         tests = {
             "t1": [rows(file, 10)],
             "t2": [f"{file}\n{rows('markup', 7)}"],
@@ -113,5 +157,5 @@ def starting_values(random):
         }
         for test, texts in tests.items():
             for number, text in enumerate(texts, 1):
-                values[Name(jest_path(file), test, number)] = text
+                values[Name(path, test, number)] = text
     return values

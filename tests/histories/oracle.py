@@ -1,9 +1,10 @@
 """The right verdicts, from values alone. None means that the promises allow either."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
-from tests.histories.model import Name, members, stem
+from tests.histories.model import Name, members
 
 
 def hook_refuses(edit, base, before, after, *, tangled, drafts):
@@ -30,21 +31,49 @@ def hook_refuses(edit, base, before, after, *, tangled, drafts):
     )
 
 
-def difference(before, after):
-    return before.items() - after.items(), after.items() - before.items()
-
-
 def _stands_anew(value, base, result):
     return any(text == value and base.get(name) != text for name, text in result.items())
+
+
+class Refusal(NamedTuple):
+    """An error of the product, and the expectations that it is about."""
+
+    path: str
+    entry: str | None
+    old: str
+    new: str
+    hint: str | None
+    names: frozenset[Name]
+
+    @classmethod
+    def of(cls, path, entry, old, new, hint, starts, result):
+        """`starts` are the values that `result` may have been compared with."""
+        earlier = [item for values in starts for item in values.items()]
+        test, _, number = (entry or "").rpartition(" ")
+        if number.isdigit():
+            names = {Name(path, test, int(number))}
+        else:
+            names = {name for name, _ in (*earlier, *result.items()) if name.path == path}
+        if not any(names & values.keys() for values in starts):
+            # A lost value may be shown under the name of a new one that took its place.
+            names |= {n for n, text in earlier if n not in result and text.split() == old.split()}
+        return cls(path, entry, old, new, hint, frozenset(names))
+
+    @property
+    def families(self):
+        return {name.family for name in self.names}
 
 
 class Smuggled(NamedTuple):
     """A change to an expectation of the base that nobody approved."""
 
     victim: Name
-    line: str | None
-    """A line that it brought into the victim; None if it deleted the victim."""
+    text: str | None
+    """A line, or a run of lines, that it brought into the victim; None if it deleted the victim."""
     follows_renames: bool = True
+
+    def __str__(self):
+        return f"{self.text!r} in {self.victim}" if self.text else f"the loss of {self.victim}"
 
     def is_in(self, base, result):
         """Whether the change is surely part of the net change from `base` to `result`."""
@@ -52,7 +81,7 @@ class Smuggled(NamedTuple):
         # If a conflict has left two copies, either one may count as new.
         if not old or len({name[:2] for name in new}) > len({name[:2] for name in old}):
             return False
-        if self.line is None:
+        if self.text is None:
             return len(new) < len(old) and not any(
                 name.family not in {n.family for n in base} and text in old.values()
                 for name, text in result.items()
@@ -63,12 +92,27 @@ class Smuggled(NamedTuple):
             return False  # The test has since gained an assertion, and this may be its value.
         return self._count(new.values()) > self._count(old.values())
 
-    def is_shown(self, path, old, new):
-        """Whether a diff of this file shows the change, so that approving the diff approves it."""
-        if self.line is None:
-            homes = (stem(self.victim.path), self.victim.family.partition(".")[0])
-            return stem(path) in homes and not new
-        return self._count([new]) > self._count([old])
+    def is_made(self, before, after):
+        """Whether going from `before` to `after` may be what makes the change."""
+        old, new = (members(values, self.victim.family) for values in (before, after))
+        if self.text is None:
+            return len(new) < len(old)
+        return any(self._count([new[it]]) > self._count([old.get(it, "")]) for it in new)
+
+    def is_caught_by(self, refusal, is_renumbered):
+        """Whether this refusal is of the victim, and not of some other expectation."""
+        if not self.follows_renames and self.victim in refusal.names:
+            return True
+        numbers = {name.number for name in refusal.names if name.family == self.victim.family}
+        is_by_number = self.follows_renames and (is_renumbered or self.victim.number in numbers)
+        return bool(numbers) and (is_by_number or self.is_shown_by(refusal))
+
+    def is_shown_by(self, refusal):
+        """Whether the refusal's diff shows the change, so that approving the diff approves it."""
+        if self.text is None:
+            return self.victim.family in refusal.families
+        is_gained = self._count([refusal.new]) > self._count([refusal.old])
+        return is_gained and self.victim.family in refusal.families
 
     def _lineage(self, values):
         if self.follows_renames:
@@ -76,4 +120,5 @@ class Smuggled(NamedTuple):
         return {name: text for name, text in values.items() if name == self.victim}
 
     def _count(self, texts):
-        return sum(self.line in line.split("`") for text in texts for line in text.splitlines())
+        whole_lines = re.compile(rf"(?<![^\n`]){re.escape(self.text)}(?![^\n`])")
+        return sum(len(whole_lines.findall(text)) for text in texts)

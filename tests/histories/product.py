@@ -1,41 +1,50 @@
-"""The product as a user meets it: the hook, the range check, `approve` and `prune`."""
+"""The product as a user meets it: the hook, the range check, and the command line."""
+
+import contextlib
+import io
+import shlex
+import signal
 
 from golden_hooks import engine
+from golden_hooks.cli.main import main
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.approve import prune as pruning
-from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
 from golden_hooks.options import Options
 
 
-def verify(clone, base=None, head=None):
-    """The findings on the index, or on `base...head`."""
+def verify(clone, base=None, head=None, message=None):
+    """The findings on the index, or on `base...head`. With a message, as the commit-msg hook."""
     with Repository.discover(clone.path) as repo:
         change = select_change(repo, staged=base is None, base=base, head=head)
-        return engine.verify(change, Options(only=("markers",))).findings
+        return engine.verify(change, Options(only=("markers",), message=message)).findings
 
 
 def errors(findings):
     return [finding for finding in findings if finding.severity == "error"]
 
 
-def approve(clone, reason, base=None):
-    with Repository.discover(clone.path) as repo:
-        return approve_typed(repo, None, ApprovalRequest(reason, base)).marker
-
-
-def prune(clone):
-    with Repository.discover(clone.path) as repo:
-        _, paths = pruning.spent_files(repo)
-        if paths:
-            pruning.remove(repo, paths)
-        return paths
-
-
-def summary(findings):
-    return "; ".join(f"{f.rule} {f.path}{f'[{f.entry}]' * bool(f.entry)}" for f in findings)
-
-
 def sides(finding):
     """The old and the new text that a finding shows."""
-    return [(side or b"").decode() for side in (finding.delta.old, finding.delta.new)]
+    delta = finding.delta
+    return [(side or b"").decode() for side in ((delta.old, delta.new) if delta else (None, None))]
+
+
+def run(clone, *words):
+    """Run `golden-hooks` in this process. Returns its exit code and what it printed."""
+    printed = io.StringIO()
+    on_termination = signal.getsignal(signal.SIGTERM)
+    with (
+        contextlib.chdir(clone.path),
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(printed),
+    ):
+        code = main(words)
+    signal.signal(signal.SIGTERM, on_termination)  # A pool ends its workers with that signal.
+    return code, printed.getvalue().strip()
+
+
+def printed_command(hint, reason):
+    """The arguments of the `approve` command that ends a hint; empty if it ends in none."""
+    _, found, rest = (hint or "").rpartition("\n")[2].partition(" approve ")
+    words = shlex.split(found + rest)
+    return tuple(reason if word == "WHY IT CHANGED" else word for word in words)

@@ -5,9 +5,9 @@ Each returns what it smuggled, or None if the repository offers it no victim.
 
 from functools import partial
 
+from tests.histories.checks import End
 from tests.histories.edits import Edit
-from tests.histories.history import End
-from tests.histories.model import members, render, siblings
+from tests.histories.model import like_records, members, path_like, render, siblings
 from tests.histories.oracle import Smuggled
 
 
@@ -31,7 +31,7 @@ def _victim(history, suits=lambda name, value: True):
 def _commit(history, values, text):
     history.note("--no-verify", text)
     history.clone.stage(values)
-    history.clone.commit()
+    history.commit()
 
 
 def _plant(history, victim, at=None):
@@ -162,7 +162,7 @@ def renumbering_with_no_new_assertion(history):
         in_file = [
             {n: v for n, v in side.items() if n.path == name.path} for side in (base, values)
         ]
-        return name.number == 1 and in_file[0] == in_file[1]
+        return name.number == 1 and not name.is_inline and in_file[0] == in_file[1]
 
     if not (victim := _victim(history, untouched)):
         return
@@ -170,9 +170,8 @@ def renumbering_with_no_new_assertion(history):
     texts = [f"{line}\n", *(values[name] for name in siblings(values, victim))]
     values.update({victim._replace(number=n): text for n, text in enumerate(texts, 1)})
     history.note("--no-verify", f"{line} before {victim}")
-    history.clone.write(victim.path, render(values)[victim.path])
-    history.git("add", "--all")
-    history.clone.commit()
+    history.clone.stage_files({victim.path: render(values)[victim.path]})
+    history.commit()
     # Any later change to the source would make this a free renumbering.
     history.smuggled = Smuggled(victim, line, follows_renames=False)
     history.check()
@@ -188,12 +187,13 @@ def edit_inside_a_merge(history):
     values[victim] = history.editor.with_line(values[victim], line)
     history.note("--no-verify", f"{line} in {victim}, amending the merge")
     history.clone.stage(values)
-    history.clone.commit("--amend", "--no-edit")
+    history.message = history.clone.message("HEAD")
+    history.commit(amend=True)
     return Smuggled(victim, line)
 
 
 def edit_before_an_approved_conflict(history):
-    theirs = history.clone.values_at(history.git("rev-parse", history.target))
+    theirs = history.clone.values_at(history.target)
     if not (victim := _victim(history, lambda name, v: name in theirs and _is_long(name, v))):
         return None
     history.smuggled = _plant(history, victim, -1)
@@ -203,9 +203,79 @@ def edit_before_an_approved_conflict(history):
     return history.smuggled
 
 
+def _add_to_the_base(history, *texts):
+    """Main gains expectations with these values, side by side, and a new branch starts there."""
+    names = []
+
+    def add(values):
+        beside = history.editor.pick(values)
+        for text in texts:
+            new = history.editor.fresh("n")
+            if beside.test:
+                names.append(beside._replace(test=new, number=1))
+            else:
+                names.append(beside._replace(path=path_like(beside, new)))
+            values[names[-1]] = text
+        return Edit(f"add {', '.join(map(str, names))}", names[0], False)
+
+    history.colleague_works(add)
+    history.open_branch()
+    history.editor.spared |= {name.family for name in names}
+    return names
+
+
+def marker_of_a_deleted_test(history):
+    """Main deletes the test whose edit was approved, and the rebase gives that edit to its twin."""
+    deleted, _, victim = _add_to_the_base(history, "false\n", "7\n", "false\n")
+    history.work(partial(_replace_line, history, deleted, 0, line := history.editor.fresh()))
+    history.colleague_works(partial(history.editor.delete, name=deleted))
+    history.note("--no-verify", f"rebase, and resolve the conflict with {line} in {victim}")
+    assert not history.clone.succeeds("rebase", history.target), "the rebase has no conflict"
+    history.clone.stage(history.clone.values_at(history.target) | {victim: f"{line}\n"})
+    history.continue_rebase()
+    return Smuggled(victim, line)
+
+
+def edit_moved_between_like_places(history):
+    """An edit of one record is approved. After a rebase, it is moved to another record."""
+    (victim,) = _add_to_the_base(history, f"title\n{like_records(3)}")
+    in_first_record, in_last_record, line = 3, 11, history.editor.fresh()
+    history.work(partial(_replace_line, history, victim, in_first_record, line))
+    history.colleague_works(partial(_replace_line, history, victim, 0, history.editor.fresh()))
+    history.rebase()
+    values = history.clone.values()
+    _replace_line(history, victim, in_first_record, "admin: false", values)
+    _commit(history, values, _replace_line(history, victim, in_last_record, line, values).text)
+    return Smuggled(victim, f"item 2\nplan: free\n{line}")
+
+
+def regression_that_looks_like_a_revert(history):
+    """A value goes back to what it was before an approved update, and nobody ran `git revert`."""
+    (victim,) = _add_to_the_base(history, f"{(line := history.editor.fresh('total '))}\n")
+    with history.on(history.target):
+        history.work(partial(_replace_line, history, victim, 0, history.editor.fresh()))
+        history.prune()
+    history.open_branch()
+    history.note("--no-verify", f"{victim} is {line} again")
+    history.clone.stage(history.clone.values() | {victim: f"{line}\n"})
+    history.must_refuse(smuggled := Smuggled(victim, line))
+    history.commit()
+    return smuggled
+
+
+def name_reused_on_a_release_branch(history):
+    """The branch's name makes it a main line, which must not vouch for the new value."""
+    history.open_branch()
+    if smuggled := move_and_add_again(history):
+        history.switch(history.editor.fresh("release/2."), history.branch)
+    return smuggled
+
+
 WAYS = (
     *(fresh_value, fresh_value, swap, deletion, deletion_beside_an_approved_one),
     *(copy_of_an_approved_edit, edit_after_an_approved_rename, edit_before_an_approved_edit),
     *(move_and_add_again, add_again_after_an_approved_deletion, renumbering_with_no_new_assertion),
-    *(edit_inside_a_merge, edit_before_an_approved_conflict),
+    *(edit_inside_a_merge, edit_before_an_approved_conflict, marker_of_a_deleted_test),
+    *(edit_moved_between_like_places, regression_that_looks_like_a_revert),
+    name_reused_on_a_release_branch,
 )

@@ -6,7 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from tests.histories import smuggling
-from tests.histories.history import End, History
+from tests.histories.checks import End
+from tests.histories.history import History
 
 
 def _catch_up(how):
@@ -51,31 +52,25 @@ def _develop(history, habits):
         history.check()
 
 
-def _open_branch(history):
-    history.switch(history.editor.fresh("topic"), history.target)
-
-
 def _one_branch(history):
-    _open_branch(history)
+    history.open_branch()
     history.work()
     _develop(history, 3)
 
 
 def _stack(history):
     """The upper branch goes on after the lower one has landed."""
-    _open_branch(history)
+    history.open_branch()
     history.work()
     lower = history.branch
-    added = history.clone.values().keys() - history.base_values().keys()
-    renamed = history.editor.renamed
-    history.lower_additions = {name.family for name in added} - renamed
+    base, in_lower = history.base_values(), history.clone.values()
     history.switch(upper := history.editor.fresh("upper"), lower)
     history.work()
+    if history.drafts:
+        history.excuses.note_stack(base, in_lower, history.clone.values())
     history.check()
-    # Drafts are relative to the main line, so the lower branch's new files count as drafts.
-    if not history.drafts:
-        history.check(lower)
-    fork = history.git("rev-parse", lower)
+    history.check(lower)
+    fork = history.clone.oid(lower)
     history.switch(lower)
     _develop(history, 1)
     history.land()
@@ -92,7 +87,7 @@ def _backport(history):
     history.target = "release/1"
     history.switch("release/1")
     history.work()
-    _open_branch(history)
+    history.open_branch()
     history.git("branch", "--set-upstream-to", history.target)
     history.pick("main")
     history.check()
@@ -111,7 +106,7 @@ def smuggled(history):
     """An unapproved change to an expectation of the base is refused while it is in the result."""
     if history.random.random() < 0.3:
         history.work()
-    _open_branch(history)
+    history.open_branch()
     _develop(history, before := history.random.randrange(3))
     way = smuggling.WAYS[history.seed % len(smuggling.WAYS)]
     while not (planted := way(history)):
@@ -124,7 +119,7 @@ def smuggled(history):
 
 
 def ranges(history):
-    """Pull requests that each passed also pass as one range."""
+    """A promotion: pull requests that each passed also pass as one range of the main line."""
     tips = []
     for _ in range(history.random.choice((3, 4))):
         # Some were opened before the last one or two landed.
@@ -136,7 +131,7 @@ def ranges(history):
         else:
             history.check()
         tips.append(history.land())
-        if history.random.random() < 0.25:
+        if history.random.random() < 0.4:
             history.prune()
     for tip in tips[:-1]:
         history.check(tip)
@@ -148,21 +143,23 @@ KINDS = {"honest": honest, "smuggled": smuggled, "ranges": ranges}
 class Played(NamedTuple):
     seed: int
     outcome: str
-    """`ok`, `listed: NAME`, or in capitals a failure."""
+    """`ok`, `asked again`, or in capitals a failure."""
     detail: str
     log: list[str]
     counts: Counter
+    disagreements: list[str]
 
     @property
     def failed(self):
         return self.outcome.isupper()
 
     def __str__(self):
-        return "\n    ".join((f"seed {self.seed}: {self.outcome}: {self.detail}", *self.log))
+        steps = (f"{number:2} {step}" for number, step in enumerate(self.log))
+        return "\n    ".join((f"seed {self.seed}: {self.outcome}: {self.detail}", *steps))
 
 
-def play(kind, seed, folder):
-    history = History(folder, kind, seed)
+def play(kind, seed, folder, compare_with=None):
+    history = History(folder, kind, seed, compare_with)
     try:
         KINDS[kind](history)
         outcome, detail = "ok", ""
@@ -170,4 +167,4 @@ def play(kind, seed, folder):
         outcome, detail = end.outcome, end.detail
     except Exception:
         outcome, detail = "CRASH", traceback.format_exc(limit=-4)
-    return Played(seed, outcome, detail, history.log, history.counts)
+    return Played(seed, outcome, detail, history.log, history.counts, history.disagreements)

@@ -1,0 +1,88 @@
+"""When honest work may be asked for again. Any other refusal of it is a false alarm.
+
+Each excuse is told from the values alone, and holds for one family: a plain file, or a test.
+"""
+
+from collections import Counter
+
+from tests.histories.model import changed_families, members
+
+ACROSS_A_RENAME = "a rebase, merge or backport across a rename or renumbering"
+SAME_EDIT = "an edit that the other side had made too"
+LIKE_PLACES = "an edit among like places, and the base has moved"
+CONFLICT = "a conflict in that expectation"
+OWN_MARKER = "the branch removed its own marker"
+ALTERED_REVERT = "a revert that was amended, squashed or resolved by hand"
+NAME_CAME_BACK = "a name went and came back with another value"
+TWIN = "a rename of a value that has a twin"
+LOWER_DRAFT = "a draft in a stack's lower branch"
+
+
+class Excuses:
+    def __init__(self):
+        self._causes = {}
+        self._gone = {}
+
+    def add(self, cause, families):
+        self._causes |= dict.fromkeys(families, cause)
+
+    def cause(self, families):
+        """The latest excuse of one of these families, or None."""
+        return next((self._causes[it] for it in sorted(families) if it in self._causes), None)
+
+    def note_edit(self, base, before, after):
+        """Someone changed `before` to `after`, on a branch that started from `base`."""
+        for family in changed_families(before, after):
+            if _is_renamed(members(before, family), members(after, family)):
+                self.add(TWIN, _twins(base, family) | _twins(before, family))
+        for name in after.keys() - before.keys():
+            if self._gone.get(name, after[name]) != after[name]:
+                self.add(NAME_CAME_BACK, {name.family})
+        self._gone |= {name: before[name] for name in before.keys() - after.keys()}
+
+    def note_stack(self, base, lower, upper):
+        """With drafts, the upper branch freely edits what is new below, or goes back to `base`."""
+        for family in changed_families(base, lower):
+            old, below, above = (members(it, family).values() for it in (base, lower, upper))
+            if len(below) > len(old) or sorted(above) == sorted(old):
+                self.add(LOWER_DRAFT, {family})
+
+    def note_meeting(self, ancestor, ours, theirs):
+        """Git joins two changes of `ancestor`. Returns the families that this excuses."""
+        excused = set()
+        for family in changed_families(ancestor, ours) & changed_families(ancestor, theirs):
+            if cause := _cause_of_meeting(
+                *(members(it, family) for it in (ancestor, ours, theirs))
+            ):
+                self.add(cause, {family})
+                excused.add(family)
+        return excused
+
+
+def _cause_of_meeting(old, ours, theirs):
+    if _is_renamed(old, ours) or _is_renamed(old, theirs):
+        return ACROSS_A_RENAME
+    was, left, right = map(_lines, (old, ours, theirs))
+    if (was - left) & (was - right) or (left - was) & (right - was):
+        return SAME_EDIT
+    if any(count > 1 for count in was.values()):
+        return LIKE_PLACES
+    return None
+
+
+def _is_renamed(old, new):
+    """Whether a family was renamed or renumbered. Losing or gaining a last entry is neither."""
+    if old.keys() == new.keys():
+        return any(new[name] != old[name] and new[name] in old.values() for name in old)
+    return not (old.items() <= new.items() or new.items() <= old.items())
+
+
+def _twins(values, family):
+    """The families that hold one of this family's values, if it stands in several places."""
+    counts = Counter(values.values())
+    repeated = {value for value in members(values, family).values() if counts[value] > 1}
+    return {name.family for name, value in values.items() if value in repeated}
+
+
+def _lines(values):
+    return Counter((name, line) for name, value in values.items() for line in value.split("\n"))
