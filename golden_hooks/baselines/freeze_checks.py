@@ -22,8 +22,7 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.common.files import is_inside
 from golden_hooks.common.globs import Globs
 from golden_hooks.common.text import counted
-from golden_hooks.git.workspace import is_ignored
-from golden_hooks.git.worktree import addable_paths, ignoring_rules
+from golden_hooks.git.worktree import addable_paths, ignoring_rules, is_ignored
 
 
 def new_baseline(project: Project, name: str) -> Baseline:

@@ -48,7 +48,7 @@ class Inputs:
 
     @cached_property
     def _untracked(self) -> list[str]:
-        from golden_hooks.git.workspace import untracked_paths
+        from golden_hooks.git.worktree import untracked_paths
 
         is_checked_out = self._change.after.commit in (None, self._change.repo.head)
         return untracked_paths(self._change.repo) if is_checked_out else []

@@ -13,8 +13,7 @@ from golden_hooks.baselines.running import disk
 from golden_hooks.baselines.running.capture import Capture, capture_content, command_captures
 from golden_hooks.baselines.running.folders import Files, Symlink
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.workspace import is_ignored
-from golden_hooks.git.worktree import addable_paths, would_record
+from golden_hooks.git.worktree import addable_paths, is_ignored, would_record
 
 
 def captures(

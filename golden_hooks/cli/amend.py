@@ -7,7 +7,8 @@ stored ones, and the --drop flags remove one. It shows what the new settings hid
 from __future__ import annotations
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment
@@ -15,13 +16,15 @@ from golden_hooks.baselines.families import Chosen, chosen_families, inputs_of
 from golden_hooks.baselines.format.family import succeeding
 from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
+from golden_hooks.baselines.format.pins import amended_pins
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.freeze import permit_source
 from golden_hooks.baselines.freeze_family import require_usable
 from golden_hooks.baselines.locate import Project, open_project
+from golden_hooks.baselines.output.comparison import Comparison
+from golden_hooks.baselines.output.masks import Mask
 from golden_hooks.baselines.plans import Plan
-from golden_hooks.cli import freeze, plans, rewriting
-from golden_hooks.cli.amendments import Edits, add_removals
+from golden_hooks.cli import capture_flags, freeze, rewriting
 from golden_hooks.cli.arguments import Parser, add_dry_run
 from golden_hooks.cli.console import say
 from golden_hooks.common import environment, layout
@@ -34,6 +37,11 @@ EXAMPLE = """\
 golden-hooks amend log --named-mask timestamp --reason 'lines now start with the time'
 golden-hooks amend scenes --atol 1e-3 --dry-run
 golden-hooks amend report --drop-input '*.py' --input 'src/**' --reason 'the code moved'"""
+
+Item = TypeVar("Item")
+_DROPS = {"input": "GLOB", "mask": "REGEX_OR_NAME", "invariant": "COMMAND", "env": "K"}
+_SWITCHES = ("normalize-eol", "strip-ansi", "stderr", "serial")
+_VALUES = ("cmd", "file", "dir", "each", "input", "invariant", "masks", "compare", "atol", "rtol")
 
 
 def configure(parser: Parser) -> None:
@@ -60,17 +68,19 @@ def run(args: argparse.Namespace) -> int:
         plan = Plan(project, freeze.chosen_leeway(args))
         singles = _singles(project, plan, metas, edits, args.allow_outside)
         if plan.errors:
-            return plans.refuse(plan)
+            return rewriting.refuse_plan(plan)
         reshaped = [(it, *_reshaped(project, it, edits, args)) for it in families]
         edits.require_droppable([meta for meta in metas.values() if isinstance(meta, Meta)])
         plan.amend(singles, update=args.update)
         for chosen, settings, inputs in reshaped:
             plan.reshape(chosen, settings, inputs, update=args.update)
         if plan.errors:
-            return plans.refuse(plan)
+            return rewriting.refuse_plan(plan)
         if not args.update:
             _require_approved_outputs(project, plan)
-        plans.report(plan, plan.changing() if args.dry_run else plan.carry_out(), "AMENDED")
+        rewriting.report_plan(
+            plan, plan.changing() if args.dry_run else plan.carry_out(), "AMENDED"
+        )
         if args.dry_run:
             say("This was a dry run: nothing was written.")
             return 0
@@ -140,3 +150,120 @@ def _reshaped(
             f"{shell_word(itself.label)} --update",
         )
     return settings, inputs
+
+
+def add_removals(parser: Parser) -> None:
+    for noun, metavar in _DROPS.items():
+        parser.add_argument(
+            f"--drop-{noun}",
+            action="append",
+            default=[],
+            metavar=metavar,
+            help=f"remove this --{noun}; repeatable",
+        )
+    for switch in _SWITCHES:
+        parser.add_argument(f"--no-{switch}", action="store_true", help=f"turn --{switch} off")
+
+
+class Edits:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._args = args
+        self._masks = capture_flags.chosen_masks(args)
+        self.names_a_path = bool(args.file or args.dir)
+        flags = (
+            *(*_VALUES, "env", "inherit-env", "timeout"),
+            *(f"drop-{noun}" for noun in _DROPS),
+            *(f"{no}{switch}" for switch in _SWITCHES for no in ("", "no-")),
+        )
+        if all(self._flag(flag) is False or self._flag(flag) in (None, []) for flag in flags):
+            raise UsageError("no setting was given", "see golden-hooks amend --help")
+        for switch in _SWITCHES:
+            if self._flag(switch) and self._flag(f"no-{switch}"):
+                raise UsageError(f"--{switch} and --no-{switch} exclude each other", "choose one")
+
+    def applied(self, old: Meta, label: str) -> Meta:
+        args = self._args
+        meta = self._with_source(old, label)._replace(
+            normalize_eol=self._switched("normalize-eol", old.normalize_eol),
+            strip_ansi=self._switched("strip-ansi", old.strip_ansi),
+            stderr_sha256="" if self._switched("stderr", old.stderr_sha256 is not None) else None,
+            serial=self._switched("serial", old.serial),
+            inputs=self._edited("input", old.inputs, args.input, str),
+            invariants=self._edited("invariant", old.invariants, args.invariant, str),
+            masks=self._edited("mask", old.masks, self._masks, _mask_key),
+            comparison=self._comparison(old.comparison),
+            timeout=args.timeout or old.timeout,
+        )
+        if meta.mode != "cmd" and meta.stderr_sha256 is not None:
+            raise UsageError(f"{label} has no command, so it has no stderr", "use --no-stderr")
+        if not meta.runs_commands:
+            if args.env or args.timeout or args.serial:
+                raise UsageError(
+                    f"{label} runs no command", "leave out --env, --timeout and --serial"
+                )
+            return meta._replace(env={}, plain_terminal=False, timeout=None, serial=False)
+        kept = {name: old.env[name] for name in self._edited("env", old.env, (), str)}
+        stored = kept if old.runs_commands else None
+        return meta._replace(
+            env=amended_pins(stored, dict(args.env), inherit=args.inherit_env),
+            plain_terminal=(old.plain_terminal or stored is None) and not args.inherit_env,
+        )
+
+    def require_droppable(self, metas: Sequence[Meta]) -> None:
+        """Refuse a --drop flag whose value none of these baselines holds."""
+        held = {
+            "input": {glob for meta in metas for glob in meta.inputs},
+            "mask": {_mask_key(mask) for meta in metas for mask in meta.masks},
+            "invariant": {command for meta in metas for command in meta.invariants},
+            "env": {name for meta in metas for name in meta.env},
+        }
+        for noun, values in held.items():
+            for value in getattr(self._args, f"drop_{noun}"):
+                if value not in values:
+                    fix = f"choose from {', '.join(sorted(values))}" if values else "leave it out"
+                    raise UsageError(f"--drop-{noun} '{value}' matches no stored setting", fix)
+
+    def _with_source(self, old: Meta, label: str) -> Meta:
+        args = self._args
+        if old.family:
+            if self.names_a_path:
+                raise UsageError(f"{label} is a family, which runs a command", "use --cmd")
+            each, command = tuple(args.each) or old.family.each, args.cmd or old.family.command
+            return old._replace(family=old.family._replace(each=each, command=command))
+        if args.each:
+            raise UsageError(f"{label} is not a family", "create one with freeze --each")
+        if args.cmd:
+            return old._replace(mode="cmd", command=args.cmd, file=None)
+        if self.names_a_path:
+            mode = "file" if args.file else "dir"
+            return old._replace(mode=mode, command=None, file=args.file or args.dir)
+        return old
+
+    def _comparison(self, old: Comparison) -> Comparison:
+        args = self._args
+        given = capture_flags.chosen_comparison(args)
+        if args.compare == "bytes":
+            return given
+        return Comparison(
+            given.mode if args.compare or old.mode == "bytes" else old.mode,
+            old.atol if args.atol is None else args.atol,
+            old.rtol if args.rtol is None else args.rtol,
+        )
+
+    def _edited(
+        self, noun: str, old: Iterable[Item], added: Iterable[Item], key: Callable[[Item], object]
+    ) -> tuple[Item, ...]:
+        items = {key(item): item for item in old}
+        for value in getattr(self._args, f"drop_{noun}"):
+            items.pop(value, None)
+        return tuple((items | {key(item): item for item in added}).values())
+
+    def _switched(self, switch: str, old: bool) -> bool:
+        return bool(self._flag(switch)) or (old and not self._flag(f"no-{switch}"))
+
+    def _flag(self, name: str) -> object:
+        return getattr(self._args, name.replace("-", "_"))
+
+
+def _mask_key(mask: Mask) -> str:
+    return mask.name or mask.pattern or ""

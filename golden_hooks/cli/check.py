@@ -18,10 +18,10 @@ from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project, open_project
 from golden_hooks.baselines.plans import Plan
 from golden_hooks.baselines.update import update
-from golden_hooks.cli import plans, rewriting
+from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
 from golden_hooks.cli.console import complain, say
-from golden_hooks.cli.plans import report_error
+from golden_hooks.cli.rewriting import report_error
 from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.text import shell_word
@@ -174,7 +174,7 @@ def _update_all(
         if updated.written or args.reason is not None:
             to_declare.append(baseline)
     changed = plan.carry_out()
-    plans.report(plan, changed, "UPDATED")
+    rewriting.report_plan(plan, changed, "UPDATED")
     for baseline, refusal in plan.errors:
         code = report_error(baseline, refusal, "not updated: ")
     whole = [chosen.itself for chosen, _ in families if chosen.is_whole]

@@ -11,8 +11,8 @@ import os
 from functools import partial
 
 from golden_hooks.baselines.output.masks import NAMED, Mask
-from golden_hooks.cli import arguments, comparing
-from golden_hooks.cli.comparing import filled
+from golden_hooks.cli import arguments, capture_flags
+from golden_hooks.cli.capture_flags import filled
 from golden_hooks.cli.output import add_format, deliver
 from golden_hooks.cli.progress import shown_progress
 from golden_hooks.common import layout, process
@@ -81,11 +81,11 @@ def configure(parser: arguments.Parser) -> None:
         "--accept", action="store_true", help="record the differences that are found as intended"
     )
     parser.add_argument("--reason", metavar="TEXT", help="for --accept: what reviewers will read")
-    comparing.add_masks(parser)
-    comparing.add_comparison(parser)
-    comparing.add_normalization(parser)
-    comparing.add_pins(parser)
-    comparing.add_timeout(parser)
+    capture_flags.add_masks(parser)
+    capture_flags.add_comparison(parser)
+    capture_flags.add_normalization(parser)
+    capture_flags.add_pins(parser)
+    capture_flags.add_timeout(parser)
     arguments.add_jobs(parser)
     arguments.add_shard(parser)
     add_format(parser)
@@ -114,7 +114,7 @@ def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
     args = typed if stored is None else _merged(repo, typed, stored)
     _require_a_question(args)
     Globs(args.ignore_files).validate()
-    masks, comparison = comparing.chosen_masks(args), comparing.chosen_comparison(args)
+    masks, comparison = capture_flags.chosen_masks(args), capture_flags.chosen_comparison(args)
     configured = () if stored is None else (*stored.corpus, stored.control)
     return Settings(
         command=args.cmd,
@@ -130,7 +130,7 @@ def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
         ignored_files=tuple(args.ignore_files),
         rules=Rules(masks, comparison, args.normalize_eol, args.strip_ansi),
         variables=dict(args.env),
-        pins=comparing.chosen_pins(args),
+        pins=capture_flags.chosen_pins(args),
         timeout=args.timeout or process.DEFAULT_TIMEOUT,
         mutate=args.mutate or 0,
         seed=args.seed or 0,

@@ -13,9 +13,9 @@ from golden_hooks.baselines.format.meta import Membership, Meta
 from golden_hooks.baselines.freeze import FreezeRequest, Frozen, freeze
 from golden_hooks.baselines.freeze_family import plan_family
 from golden_hooks.baselines.locate import Project, open_project
-from golden_hooks.cli import comparing, plans, rewriting
+from golden_hooks.cli import capture_flags, rewriting
 from golden_hooks.cli.arguments import Parser, add_jobs
-from golden_hooks.cli.comparing import filled
+from golden_hooks.cli.capture_flags import filled
 from golden_hooks.cli.console import complain, say
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
@@ -68,11 +68,11 @@ def add_settings(parser: Parser, *, needs_source: bool) -> None:
         parser.add_argument(
             flag, action="append", default=[], type=filled, metavar=metavar, help=text
         )
-    comparing.add_normalization(parser)
-    comparing.add_masks(parser)
-    comparing.add_comparison(parser)
-    comparing.add_pins(parser)
-    comparing.add_timeout(parser)
+    capture_flags.add_normalization(parser)
+    capture_flags.add_masks(parser)
+    capture_flags.add_comparison(parser)
+    capture_flags.add_pins(parser)
+    capture_flags.add_timeout(parser)
     for flag, text in _SWITCHES.items():
         parser.add_argument(flag, action="store_true", help=text)
     add_jobs(parser)
@@ -108,9 +108,9 @@ def run(args: argparse.Namespace) -> int:
 def _freeze_family(project: Project, request: FreezeRequest, reason: str | None) -> int:
     plan = plan_family(project, request)
     if plan.errors:
-        return plans.refuse(plan)
+        return rewriting.refuse_plan(plan)
     changed = plan.carry_out()
-    plans.report(plan, changed, "UPDATED")
+    rewriting.report_plan(plan, changed, "UPDATED")
     if plan.rewritten or plan.dropped:
         declared = changed if reason is None else {*changed, *(it[0] for it in plan.rewritten)}
         itself = project.baseline(project.home, request.name)
@@ -140,12 +140,12 @@ def _settings(args: argparse.Namespace) -> Meta:
         strip_ansi=args.strip_ansi,
         stderr_sha256="" if args.stderr else None,
         inputs=tuple(args.input),
-        env=comparing.chosen_pins(args) if runs_commands else {},
+        env=capture_flags.chosen_pins(args) if runs_commands else {},
         plain_terminal=runs_commands and not args.inherit_env,
         timeout=args.timeout,
         serial=args.serial,
-        masks=comparing.chosen_masks(args),
-        comparison=comparing.chosen_comparison(args),
+        masks=capture_flags.chosen_masks(args),
+        comparison=capture_flags.chosen_comparison(args),
         invariants=tuple(args.invariant),
         oracle=args.source,
         family=Membership(tuple(args.each), args.cmd) if args.each else None,

@@ -6,16 +6,19 @@ Snapshot layouts are detected. It is safe to repeat, and keeps your comments and
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 
 from golden_hooks.cli import arguments
-from golden_hooks.cli.planned import carry_out
-from golden_hooks.common.errors import UsageError
-from golden_hooks.common.text import did_you_mean, visible_lines
+from golden_hooks.cli.console import say
+from golden_hooks.common import process
+from golden_hooks.common.errors import GoldenHooksError, UsageError
+from golden_hooks.common.text import decode, did_you_mean, visible_lines
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.ci import FORGES
 from golden_hooks.setup.init import plan_init
 from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
+from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.source import find_source
 
@@ -106,3 +109,28 @@ def _ask(question: str) -> str:
         return input(visible_lines(question))
     except EOFError:
         return "n"
+
+
+def carry_out(plan: Plan, closing: str, *, dry_run: bool) -> int:
+    if not dry_run:
+        plan.apply()
+    edited = [plan.repo.relative(edit.location) for edit in plan.edits]
+    for name in dict.fromkeys(plan.kept):
+        if name not in edited:
+            say(f"KEPT {name}")
+    for path, edit in zip(edited, plan.edits, strict=True):
+        planned, done = ("DELETE", "DELETED") if edit.data is None else ("WRITE", "WROTE")
+        say(f"{f'WOULD {planned}' if dry_run else done} {path}: {edit.summary}")
+    for command in plan.commands:
+        shown = " ".join([os.path.basename(command[0]), *command[1:]])
+        if not dry_run and (outcome := process.run(command, plan.repo.top)).exit_code:
+            complaint = " ".join(decode(outcome.stdout + outcome.stderr).split())
+            raise GoldenHooksError(f"{shown} failed: {complaint}", "mend that, and run it again")
+        say(f"{'WOULD RUN' if dry_run else 'RAN'} {shown}")
+    for advice in dict.fromkeys(plan.advice):
+        say(f"\n{advice.rstrip()}", lines=True)
+    if not (plan.edits or plan.commands):
+        say("\nNothing was changed." if plan.advice else "Nothing to do.", lines=True)
+    elif plan.team_files and not dry_run:
+        say(f"\n{closing}", lines=True)
+    return 0

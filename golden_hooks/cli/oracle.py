@@ -11,7 +11,7 @@ from golden_hooks.baselines.locate import open_project
 from golden_hooks.baselines.oracle import plan_swap
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser
-from golden_hooks.cli.comparing import filled
+from golden_hooks.cli.capture_flags import filled
 from golden_hooks.cli.console import complain, say
 
 EXAMPLE = "golden-hooks oracle reference/ --source 'SciPy 1.14' --reason 'independent results'"

@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 
 from golden_hooks.cli import arguments
-from golden_hooks.cli.planned import carry_out
+from golden_hooks.cli.init import carry_out
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.uninstall import plan_uninstall
 

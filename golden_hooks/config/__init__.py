@@ -9,7 +9,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.files import read_if_present, require_inside
 from golden_hooks.common.text import file_text
-from golden_hooks.config.guard import GuardSettings, read_guard
+from golden_hooks.config.presets import PRESETS
 from golden_hooks.config.table import Table
 from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.git.repository import Repository
@@ -22,6 +22,19 @@ else:  # A field's type in quotes would be compiled at every start.
     CompareSettings = GateSettings = object
 
 SIZE_LIMIT = 1024 * 1024
+
+
+class GuardSettings(NamedTuple):
+    presets: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    trailers: bool = False
+    inline: bool = False
+    """Guard the inline snapshots of source files."""
+    drafts: bool = False
+    """The hook accepts what the pull request's check would."""
+    dismissed: tuple[str, ...] = ()
+    """Globs for files that `init` and `doctor` never suggest. They change no verdict."""
 
 
 class Config(NamedTuple):
@@ -100,3 +113,17 @@ def _parse_toml(data: bytes) -> dict[str, object]:
     except (ValueError, RecursionError) as error:
         fix = "resolve the merge conflict" if has_conflict(data) else "correct it"
         raise ConfigError(f"{layout.CONFIG} is not valid TOML: {error}", fix) from error
+
+
+def read_guard(table: Table) -> GuardSettings:
+    settings = GuardSettings(
+        presets=table.texts("presets", PRESETS),
+        paths=table.texts("paths"),
+        exclude=table.texts("exclude"),
+        trailers="trailer" in table.texts("markers", ("file", "trailer")),
+        inline=table.flag("inline"),
+        drafts=table.flag("drafts"),
+        dismissed=table.texts("dismissed"),
+    )
+    table.finish()
+    return settings

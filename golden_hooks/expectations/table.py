@@ -14,7 +14,6 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from golden_hooks.common import layout
-from golden_hooks.expectations import overrides
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
 Sources = Callable[[str, bytes], tuple[str, ...]]
@@ -96,7 +95,7 @@ def overridden_files(path: str) -> tuple[str, ...]:
     """The files, any of which makes adding `path` a change to what an existing test expects."""
     if layout.in_golden(path):
         return ()
-    return overrides.pg_regress(path) or overrides.compiletest(path)
+    return _pg_regress(path) or _compiletest(path)
 
 
 @lru_cache(maxsize=4096)
@@ -112,3 +111,23 @@ def _format(path: str, data: bytes) -> _Format | None:
         if _fits(it.path, path) and re.match(it.opening, data):
             return it
     return None
+
+
+def _pg_regress(path: str) -> tuple[str, ...]:
+    """A test passes if its output equals `NAME.out` or any of `NAME_0.out` to `NAME_9.out`."""
+    variant = re.fullmatch(r"(?s)((?:.*/)?expected/[^/]+)_[0-9]\.out", path)
+    return (f"{variant[1]}.out",) if variant else ()
+
+
+def _compiletest(path: str) -> tuple[str, ...]:
+    """`NAME.rs` expects no output until it has a `NAME.stderr`, and prefers `NAME.MODE.stderr`.
+
+    Its suites are folders inside `tests/`. A file directly in `tests/` is one of Cargo's, which
+    holds many tests and may well gain another.
+    """
+    *folders, name = path.split("/")
+    if not name.endswith((".stderr", ".stdout")) or {"tests", "test"}.isdisjoint(folders[:-1]):
+        return ()
+    # Up to three parts may follow the name, as in `NAME.REVISION.MODE.64bit.stderr`.
+    stems = dict.fromkeys(name.rsplit(".", parts)[0] for parts in range(1, 5))
+    return tuple("/".join((*folders, f"{stem}.rs")) for stem in stems)

@@ -30,7 +30,7 @@ from golden_hooks.gate.subject import (
 from golden_hooks.gate.watch import Watch, Writes
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.workspace import is_ignored, untracked_paths
+from golden_hooks.git.worktree import is_ignored, untracked_paths
 from golden_hooks.ledger.format.events import now
 
 _NAME = ".leftovers"

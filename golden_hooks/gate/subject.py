@@ -19,7 +19,7 @@ from golden_hooks.git import history, scratch
 from golden_hooks.git.change import Change, range_change, work_tree_change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.workspace import untracked_paths
+from golden_hooks.git.worktree import untracked_paths
 
 _PACK = rb"\.evidence[/\\][^/\\\s]+[/\\]\d{8}T\d{6}Z-[0-9a-f]{6}"
 _REPORT_LIMIT = 1 << 20

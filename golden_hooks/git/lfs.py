@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from golden_hooks.git.repository import Repository
 
 _OPENING = b"version https://git-lfs.github.com/spec/"
 # Extensions transform the content, so a pointer that has one names no digest of it.
@@ -38,3 +41,20 @@ def parse_pointer(data: bytes) -> Pointer | None:
     """The digest and size of the content; None for anything but a plain pointer."""
     found = is_pointer(data) and re.fullmatch(_POINTER, data[len(_OPENING) :])
     return Pointer(found[1].decode(), int(found[2])) if found else None
+
+
+class LfsStore:
+    def __init__(self, repo: Repository) -> None:
+        common = os.path.join(repo.top, repo.text("rev-parse", "--git-common-dir"))
+        storage = repo.text("config", "--default", "lfs", "--get", "lfs.storage")
+        self._folder = os.path.join(common, storage, "objects")
+
+    def read(self, pointer: Pointer) -> bytes | None:
+        """None if the object is absent, or is not what the pointer names."""
+        name = pointer.sha256
+        try:
+            with open(os.path.join(self._folder, name[:2], name[2:4], name), "rb") as file:
+                data = file.read(pointer.size)
+        except OSError:
+            return None
+        return data if pointer_to([data]) == pointer else None

@@ -14,6 +14,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.scratch import PRIVATE_INDEX, empty_index
 from golden_hooks.git.snapshot import SUBMODULE, Snapshot
+from golden_hooks.git.worktree import ignored_paths, untracked_paths
 
 # Python trusts bytecode by its source's size and mtime, which two versions of a file can share.
 _NEVER_LINKED = ("__pycache__/", ".pyc")
@@ -111,21 +112,6 @@ def _exported_target(repo: Repository, root: str, link: str) -> str | None:
     copy = os.path.normpath(os.path.join(root, target))
     is_own = "node_modules" not in target.split(os.sep) and is_inside(copy, root)
     return copy if is_own and os.path.exists(copy) else None
-
-
-def untracked_paths(repo: Repository) -> list[str]:
-    return repo.paths("ls-files", "-z", "--others", "--exclude-standard")
-
-
-def ignored_paths(repo: Repository) -> list[str]:
-    """List the ignored paths. A wholly ignored folder is listed once, ending in `/`."""
-    return repo.paths(
-        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
-
-
-def is_ignored(repo: Repository, path: str) -> bool:
-    return repo.attempt("check-ignore", "--quiet", "--", f"./{path}").returncode == 0
 
 
 def _strays(change: Change) -> str:

@@ -10,6 +10,26 @@ from golden_hooks.common import system
 from golden_hooks.git.repository import Repository
 
 
+def tracked_paths(repo: Repository) -> list[str]:
+    """The names in the index. Listing only names is several times faster than parsing entries."""
+    return list(dict.fromkeys(repo.paths("ls-files", "-z")))
+
+
+def untracked_paths(repo: Repository) -> list[str]:
+    return repo.paths("ls-files", "-z", "--others", "--exclude-standard")
+
+
+def ignored_paths(repo: Repository) -> list[str]:
+    """List the ignored paths. A wholly ignored folder is listed once, ending in `/`."""
+    return repo.paths(
+        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+
+
+def is_ignored(repo: Repository, path: str) -> bool:
+    return repo.attempt("check-ignore", "--quiet", "--", f"./{path}").returncode == 0
+
+
 def addable_paths(repo: Repository, *pathspecs: str) -> list[str]:
     """The files that are tracked, or that `git add` would pick up. Some may be deleted."""
     flags = ("--cached", "--others", "--exclude-standard")

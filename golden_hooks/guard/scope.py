@@ -8,8 +8,7 @@ from functools import lru_cache
 from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.globs import Globs, named_folders, rooted
-from golden_hooks.config import Config, config_or_default, snapshot_config
-from golden_hooks.config.guard import GuardSettings
+from golden_hooks.config import Config, GuardSettings, config_or_default, snapshot_config
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.git.change import Change

@@ -11,7 +11,7 @@ from golden_hooks.common.files import require_inside
 from golden_hooks.git import staging
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.git.workspace import is_ignored
+from golden_hooks.git.worktree import is_ignored
 from golden_hooks.ledger.audit import full
 from golden_hooks.ledger.conflicts import (
     Conflict,

@@ -11,7 +11,7 @@ from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.files import is_inside
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
-from golden_hooks.git.workspace import is_ignored
+from golden_hooks.git.worktree import is_ignored
 from golden_hooks.ledger.audit.full import audit
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.format import names, replay

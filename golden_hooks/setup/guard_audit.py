@@ -8,10 +8,9 @@ from functools import cached_property
 from golden_hooks.common import layout
 from golden_hooks.common.environment import program
 from golden_hooks.common.text import counted, file_text, some
-from golden_hooks.config import Config
-from golden_hooks.config.guard import GuardSettings
+from golden_hooks.config import Config, GuardSettings
 from golden_hooks.findings import Finding
-from golden_hooks.git import workspace
+from golden_hooks.git import worktree
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
@@ -117,7 +116,7 @@ class GuardAudit:
 
     @cached_property
     def _ignored(self) -> list[str]:
-        return list(filter(self._is_hidden, workspace.ignored_paths(self._repo)))
+        return list(filter(self._is_hidden, worktree.ignored_paths(self._repo)))
 
     def _unguarded_outputs(self) -> Iterator[Finding]:
         for name, paths in self._gaps.presets.items():

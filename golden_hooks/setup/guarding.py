@@ -8,8 +8,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.environment import program
 from golden_hooks.common.globs import rooted
 from golden_hooks.common.text import counted, some, visible
-from golden_hooks.config import Config, disk_config, parse_config
-from golden_hooks.config.guard import GuardSettings
+from golden_hooks.config import Config, GuardSettings, disk_config, parse_config
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot

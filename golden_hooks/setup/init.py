@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from golden_hooks.common import layout
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.workspace import untracked_paths
-from golden_hooks.git.worktree import converted_paths, left_behind
+from golden_hooks.git.worktree import converted_paths, left_behind, untracked_paths
 from golden_hooks.setup.guarding import plan_config, project_files
 from golden_hooks.setup.parts import PARTS
 from golden_hooks.setup.placeholders import fill_placeholders

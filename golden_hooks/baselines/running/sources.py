@@ -12,8 +12,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.files import is_inside
 from golden_hooks.git import lfs
 from golden_hooks.git.snapshot import SUBMODULE, SYMLINK, Entry, Snapshot
-from golden_hooks.git.workspace import is_ignored
-from golden_hooks.git.worktree import converted_on_checkout
+from golden_hooks.git.worktree import converted_on_checkout, is_ignored
 from golden_hooks.options import Options
 
 _LINK_LIMIT = 40

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from golden_hooks.common.errors import UsageError
-from golden_hooks.config.guard import GuardSettings
+from golden_hooks.config import GuardSettings
 from golden_hooks.git.change import Change
 from golden_hooks.guard.scope import unmatched
 from golden_hooks.options import PARTS, Options, Shard, parse_parts, parse_shard

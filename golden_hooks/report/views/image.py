@@ -10,8 +10,7 @@ from weakref import WeakKeyDictionary
 
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.diff.delta import Delta
-from golden_hooks.git.lfs import parse_pointer
-from golden_hooks.git.lfs_store import LfsStore
+from golden_hooks.git.lfs import LfsStore, parse_pointer
 from golden_hooks.git.repository import Repository
 from golden_hooks.report.views.image_facts import ImageChange
 from golden_hooks.report.views.view import Layer, View

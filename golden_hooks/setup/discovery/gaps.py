@@ -6,11 +6,10 @@ from functools import cached_property
 
 from golden_hooks.common import layout
 from golden_hooks.common.globs import rooted
-from golden_hooks.config.guard import GuardSettings
+from golden_hooks.config import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.tracked import tracked_paths
-from golden_hooks.git.workspace import untracked_paths
+from golden_hooks.git.worktree import tracked_paths, untracked_paths
 from golden_hooks.guard.scope import is_foreign
 from golden_hooks.setup.discovery import layouts
 from golden_hooks.setup.discovery.patterns import PathList

@@ -6,8 +6,13 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from golden_hooks.expectations.inline.census import Census, count_snapshots
-from golden_hooks.expectations.inline.table import MAX_BYTES, has_language, has_trigger
+from golden_hooks.expectations.inline.table import (
+    MAX_BYTES,
+    Census,
+    count_snapshots,
+    has_language,
+    has_trigger,
+)
 from golden_hooks.setup.discovery.survey import read_start
 
 _FILES_READ = 10_000

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 from golden_hooks.git.hooks import hook_script
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.workspace import is_ignored
-from golden_hooks.git.worktree import addable_paths
+from golden_hooks.git.worktree import addable_paths, is_ignored
 from golden_hooks.setup.installed.stages import STAGES
 from golden_hooks.setup.plan import Plan
 from golden_hooks.setup.runners import shell

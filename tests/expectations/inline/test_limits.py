@@ -1,7 +1,6 @@
 import pytest
 
-from golden_hooks.expectations.inline.census import count_snapshots
-from golden_hooks.expectations.inline.table import MAX_BYTES, inline_expectations
+from golden_hooks.expectations.inline.table import MAX_BYTES, count_snapshots, inline_expectations
 from golden_hooks.expectations.model import UnreadableFile
 from tests.expectations.inline.reading import named, read, values
 

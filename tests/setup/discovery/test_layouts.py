@@ -2,7 +2,7 @@
 
 import pytest
 
-from golden_hooks.config.guard import GuardSettings
+from golden_hooks.config import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.guard.scope import GuardedFiles
 from golden_hooks.setup.discovery.gaps import guarded_among
