@@ -5,7 +5,8 @@ import json
 import pytest
 
 from golden_hooks.baselines.format.meta import parse_meta
-from golden_hooks.baselines.output.comparison import Comparison, compare
+from golden_hooks.baselines.output.comparison import compare
+from golden_hooks.baselines.output.modes import Comparison
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import parse_config
 

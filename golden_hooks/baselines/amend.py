@@ -6,20 +6,16 @@ import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from golden_hooks.baselines.capture import attempted
+from golden_hooks.baselines.check import captures, refuse_emptied, refuse_garbage
 from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts, replacing
-from golden_hooks.baselines.format.damage import intact
 from golden_hooks.baselines.format.meta import Meta, Parts
-from golden_hooks.baselines.format.store import Baseline, sealed
-from golden_hooks.baselines.judge import Judgement, judge, mismatches
+from golden_hooks.baselines.format.store import Baseline, intact, sealed
+from golden_hooks.baselines.judge import Judgement, judge, mismatches, require_comparable
 from golden_hooks.baselines.locate import Project
-from golden_hooks.baselines.output.normalize import normalized
-from golden_hooks.baselines.produce import captures
-from golden_hooks.baselines.running.folders import masker
-from golden_hooks.baselines.running.schedule import attempted
-from golden_hooks.baselines.stability import weigh_masks
-from golden_hooks.baselines.storable import require_comparable
-from golden_hooks.baselines.update import refuse_emptied, refuse_garbage
-from golden_hooks.baselines.widening import newly_hidden, newly_tolerated
+from golden_hooks.baselines.output.folders import masker
+from golden_hooks.baselines.output.mask_advice import newly_hidden, newly_tolerated, weigh_masks
+from golden_hooks.baselines.output.masks import normalized
 from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.diff.delta import Delta

@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Mapping
+import os
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.format.faults import Damage
-from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.judge import Judgement, judge
+from golden_hooks.baselines import sources
+from golden_hooks.baselines.capture import (
+    Capture,
+    capture_content,
+    command_captures,
+    last_words,
+    scheduled,
+    violations,
+)
+from golden_hooks.baselines.faults import Damage
+from golden_hooks.baselines.format.describe import describe_change
+from golden_hooks.baselines.format.meta import Meta, Parts, parse_meta
+from golden_hooks.baselines.format.store import Baseline, digest, sealed
+from golden_hooks.baselines.judge import Judgement, judge, require_comparable
 from golden_hooks.baselines.locate import Project
-from golden_hooks.baselines.produce import captures
-from golden_hooks.baselines.running.schedule import scheduled
+from golden_hooks.baselines.output.folders import Files, Symlink
+from golden_hooks.baselines.output.masks import with_lf
+from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.git.conflict_markers import conflict_sides
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import addable_paths, is_ignored, would_record
+
+FORCE = "pass --force if that is intended"
 
 
 class Checked(NamedTuple):
@@ -42,3 +60,141 @@ def check_baselines(
         return Checked(baseline, judge(meta, files, produced, project.place(baseline)))
 
     return scheduled(check, [isinstance(meta, Meta) and meta.serial for _, meta in items], jobs)
+
+
+def captures(
+    project: Project,
+    baseline: Baseline,
+    meta: Meta,
+    allow_outside: bool,
+    expected: Mapping[str, bytes | None] | None = None,
+) -> Iterator[Capture]:
+    """Yield the output, then the source as git would record it if git converts its line ends."""
+    place = project.place(baseline)
+    if meta.mode == "cmd":
+        yield from command_captures(meta, place, expected)
+        return
+    path = source_of(baseline, meta)
+    if project.repo is not None:
+        sources.require_permitted(project.repo, path, allow_outside)
+    content: bytes | Files
+    if meta.mode == "dir":
+        content = sources.read_files(
+            path, folder_listing(project, path, meta.source)[0], meta.source
+        )
+    else:
+        content = sources.read_file(path, meta.source)
+    yield capture_content(content, meta, place)
+    if (
+        project.repo is not None
+        and not meta.normalize_eol
+        and not sources.is_outside(project.repo, path)
+    ):
+        recorded = _as_recorded(project.repo, path, content)
+        if recorded != content:
+            yield capture_content(recorded, meta, place)
+
+
+def source_of(baseline: Baseline, meta: Meta) -> str:
+    return os.path.realpath(os.path.join(baseline.home, meta.source))
+
+
+def folder_listing(project: Project, path: str, shown: str) -> tuple[list[str], int]:
+    """The files of a pinned folder, and how many git-ignored ones are left out.
+
+    Commits lack ignored files, so they are included only if the folder has no other files.
+    """
+    names = sources.walk(path, shown)
+    if project.repo is None or sources.is_outside(project.repo, path):
+        return names, 0
+    inner = project.repo.relative(path)
+    listed = addable_paths(project.repo, f":(literal){inner}" if inner else ".")
+    addable = {name[len(inner) :].lstrip("/") for name in listed if name != inner}
+    kept = [name for name in names if name in addable] if addable else names
+    return kept, len(names) - len(kept)
+
+
+def _as_recorded(repo: Repository, path: str, content: bytes | Files) -> bytes | Files:
+    if isinstance(content, bytes):
+        return _converted(repo, path, content)
+    return {
+        name: data
+        if isinstance(data, Symlink)
+        else _converted(repo, os.path.join(path, name), data)
+        for name, data in content.items()
+    }
+
+
+def _converted(repo: Repository, path: str, data: bytes) -> bytes:
+    lf = with_lf(data)
+    if len(lf) == len(data) or b"\0" in data or is_ignored(repo, repo.relative(path)):
+        return data
+    return lf if would_record(repo, path, lf) else data
+
+
+class Updated(NamedTuple):
+    meta: Meta
+    written: Sequence[str] = ()
+    """Absolute paths; none if the baseline was up to date, or an invariant blocked it."""
+    violations: Sequence[str] = ()
+
+
+def update(project: Project, checked: Checked, *, force: bool, allow_outside: bool) -> Updated:
+    """Raises GoldenHooksError when the update is refused."""
+    baseline, verdict = checked
+    fault = verdict.fault
+    if isinstance(fault, Damage) and (fault.conflict or (force and verdict.meta.mode)):
+        olds = _conflicted_metas(baseline) if fault.file == layout.META else [verdict.meta]
+        actual = next(captures(project, baseline, olds[0], allow_outside))
+        broken = tuple(violations(olds[0], actual, project.place(baseline)))
+        verdict = Judgement(olds[0], {}, actual, violations=broken)
+    elif fault is not None:
+        raise fault
+    else:
+        olds = [verdict.meta]
+    if verdict.violations or verdict.actual is None or (verdict.stored and not verdict.drifted):
+        return Updated(verdict.meta, violations=verdict.violations)
+    # Keep files that are within tolerance, so that small drifts cannot add up.
+    kept = {name: data for name, data in verdict.stored.items() if name not in verdict.mismatches}
+    parts = {**verdict.actual.parts, **kept}
+    meta = sealed(verdict.meta, parts)._replace(exit_code=verdict.actual.exit_code)
+    oracles = (old.oracle for old in olds if old.oracle and old.sha256 == meta.sha256)
+    meta = meta._replace(oracle=next(oracles, None))
+    require_comparable(meta, parts)
+    if not force:
+        refuse_garbage(olds, meta, verdict.actual)
+        refuse_emptied(olds, parts)
+    return Updated(meta, baseline.write(baseline.changes(meta, parts)))
+
+
+def refuse_garbage(olds: Sequence[Meta], new: Meta, actual: Capture) -> None:
+    """Refuse a new failure or a lost oracle. After a conflict, `olds` holds both sides."""
+    if new.exit_code and all(old.exit_code != new.exit_code for old in olds):
+        raise GoldenHooksError(
+            f"the command now fails with exit code {new.exit_code}{last_words(actual.stderr)}",
+            FORCE,
+        )
+    for old in olds:
+        if old.oracle is not None and new.oracle is None:
+            raise GoldenHooksError(
+                f"the program's own output would overwrite an oracle ({old.oracle})", FORCE
+            )
+
+
+def refuse_emptied(olds: Sequence[Meta], parts: Parts) -> None:
+    output = parts[layout.OUTPUT]
+    if not output.strip() and all(old.sha256 not in (digest(b""), digest(output)) for old in olds):
+        raise GoldenHooksError("the output is now empty", FORCE)
+
+
+def _conflicted_metas(baseline: Baseline) -> list[Meta]:
+    """Both sides of a conflict in `meta.json`. Raises Damage if their settings differ."""
+    ours, theirs = map(parse_meta, conflict_sides(baseline.read(layout.META) or b""))
+    same_results = {field: getattr(ours, field) for field in ("sha256", "exit_code", "oracle")}
+    if differences := describe_change(ours, theirs._replace(**same_results)):
+        raise Damage(
+            layout.META,
+            f"holds a merge conflict over its settings ({differences[0]})",
+            "resolve that by hand, keep either sha256, and update with --force",
+        )
+    return [ours._replace(record={**theirs.record, **ours.record}), theirs]

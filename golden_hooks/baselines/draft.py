@@ -10,17 +10,15 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from golden_hooks.baselines import freeze_checks
+from golden_hooks.baselines.capture import Capture, attempted, last_words, violations
+from golden_hooks.baselines.check import captures
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, sealed
-from golden_hooks.baselines.judge import mismatches
+from golden_hooks.baselines.judge import mismatches, require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.oracle import read_oracle
-from golden_hooks.baselines.produce import captures
-from golden_hooks.baselines.running.capture import Capture, last_words, violations
-from golden_hooks.baselines.running.folders import masker
-from golden_hooks.baselines.running.schedule import attempted
-from golden_hooks.baselines.stability import advice, weigh_masks
-from golden_hooks.baselines.storable import require_comparable
+from golden_hooks.baselines.output.folders import masker
+from golden_hooks.baselines.output.mask_advice import advice, weigh_masks
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.diff.delta import Delta

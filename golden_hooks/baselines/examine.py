@@ -7,20 +7,23 @@ import threading
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from golden_hooks.baselines.format.damage import digest
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.capture import (
+    Capture,
+    Place,
+    capture_content,
+    command_captures,
+    redirected,
+    scheduled,
+)
+from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.names import name_problem
-from golden_hooks.baselines.inputs import Inputs
+from golden_hooks.baselines.format.store import digest
 from golden_hooks.baselines.judge import Judgement, judge
-from golden_hooks.baselines.output.faults import BaselineFault
-from golden_hooks.baselines.reach import Tracked, read_metas, source_path
-from golden_hooks.baselines.running.capture import Capture, Place, capture_content, command_captures
-from golden_hooks.baselines.running.folders import masker
-from golden_hooks.baselines.running.redirect import redirected
-from golden_hooks.baselines.running.schedule import scheduled
-from golden_hooks.baselines.running.sources import NotTrusted, Sources
-from golden_hooks.baselines.widening import newly_hidden
+from golden_hooks.baselines.output.folders import masker
+from golden_hooks.baselines.output.mask_advice import newly_hidden
+from golden_hooks.baselines.reach import Inputs, Tracked, read_metas, source_path
+from golden_hooks.baselines.sources import NotTrusted, Sources
 from golden_hooks.baselines.wording import Wording
 from golden_hooks.common import layout
 from golden_hooks.common.environment import user_environment

@@ -6,19 +6,26 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines import freeze_checks
+from golden_hooks.baselines import freeze_checks, sources
+from golden_hooks.baselines.check import refuse_garbage, source_of
 from golden_hooks.baselines.draft import Leeway, Wanted, drafts, replacing
-from golden_hooks.baselines.families import require_no_family
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.describe import describe_change
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.format.family import membership, succeeding
 from golden_hooks.baselines.format.meta import Meta, Parts
+from golden_hooks.baselines.format.names import family_name_problem
 from golden_hooks.baselines.format.store import Baseline, already_exists, names_in
-from golden_hooks.baselines.locate import Project
-from golden_hooks.baselines.produce import source_of
-from golden_hooks.baselines.running import disk
-from golden_hooks.baselines.update import refuse_garbage
+from golden_hooks.baselines.locate import (
+    Chosen,
+    Project,
+    family_named,
+    inputs_of,
+    require_no_family,
+)
+from golden_hooks.baselines.plans import Plan
 from golden_hooks.common import layout
-from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.errors import GoldenHooksError, UsageError
+from golden_hooks.common.template import PLACEHOLDER
 from golden_hooks.git.worktree import add_setting
 
 
@@ -70,8 +77,8 @@ def freeze(project: Project, request: FreezeRequest) -> Frozen:
 def permit_source(project: Project, baseline: Baseline, meta: Meta) -> None:
     """Let later checks in this clone read a source that is outside it."""
     source = source_of(baseline, meta)
-    if project.repo is not None and meta.mode != "cmd" and disk.is_outside(project.repo, source):
-        add_setting(project.repo, disk.ALLOW_OUTSIDE, source)
+    if project.repo is not None and meta.mode != "cmd" and sources.is_outside(project.repo, source):
+        add_setting(project.repo, sources.ALLOW_OUTSIDE, source)
 
 
 def _replaced_meta(baseline: Baseline, force: bool) -> Meta | None:
@@ -82,3 +89,34 @@ def _replaced_meta(baseline: Baseline, force: bool) -> Meta | None:
         if force or not os.path.lexists(os.path.join(baseline.folder, layout.META)):
             return None
         raise GoldenHooksError(damage.cause, "pass --force to replace the baseline") from damage
+
+
+def plan_family(project: Project, request: FreezeRequest) -> Plan:
+    name, settings, leeway = request.name, request.meta, request.leeway
+    if problem := family_name_problem(name):
+        raise UsageError(f"the name '{name}' {problem}", "choose another")
+    itself = freeze_checks.new_baseline(project, name)
+    if name in names_in(project.home):
+        raise UsageError(f"the baseline '{name}' already exists", "give the family another name")
+    family = family_named(project, name)
+    if family and not (request.replace or leeway.force):
+        raise already_exists("family", name)
+    require_usable(project, project.home, settings)
+    inputs = inputs_of(project, project.home, settings)
+    plan = Plan(project, leeway)
+    if family is None:
+        plan.add(itself, settings, inputs)
+        if family_named(project, name):  # Another run has frozen it in the meantime.
+            raise already_exists("family", name)
+        return plan
+    chosen = Chosen(itself, family, frozenset(family.members))
+    plan.reshape(chosen, succeeding(settings, family), inputs, update=True)
+    return plan
+
+
+def require_usable(project: Project, home: str, settings: Meta) -> None:
+    if PLACEHOLDER not in membership(settings).command:
+        raise UsageError(
+            f"the command of a family must hold {PLACEHOLDER}", "put it where the file's path goes"
+        )
+    freeze_checks.require_inputs(project, home, settings)

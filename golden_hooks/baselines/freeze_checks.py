@@ -7,16 +7,15 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.baselines import sources
+from golden_hooks.baselines.capture import Capture, last_words
+from golden_hooks.baselines.check import captures, folder_listing, source_of
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.inputs import unmatched
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
-from golden_hooks.baselines.produce import captures, folder_listing, source_of
-from golden_hooks.baselines.reach import input_globs
-from golden_hooks.baselines.running import disk
-from golden_hooks.baselines.running.capture import Capture, last_words
+from golden_hooks.baselines.reach import input_globs, unmatched
 from golden_hooks.common import layout, system
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.files import is_inside
@@ -48,7 +47,7 @@ def with_stored_source(
     if is_inside(path, os.path.join(home, layout.GOLDEN)):
         raise UsageError(f"{meta.file} is inside {layout.GOLDEN}/", "name what the program wrote")
     outside = (
-        disk.is_outside(project.repo, path) if project.repo else not is_inside(path, project.top)
+        sources.is_outside(project.repo, path) if project.repo else not is_inside(path, project.top)
     )
     if outside and not allow_outside:
         raise UsageError(

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from golden_hooks.baselines.format.damage import altered, digest, intact
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.capture import Capture, Place, last_words, violations
+from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.meta import Meta, Parts
-from golden_hooks.baselines.output.comparison import Comparison, Mismatch, compare
-from golden_hooks.baselines.output.faults import BaselineFault
-from golden_hooks.baselines.running.capture import Capture, Place, last_words, violations
-from golden_hooks.baselines.running.folders import compare_folders
+from golden_hooks.baselines.format.store import altered, digest, intact
+from golden_hooks.baselines.output.comparison import compare
+from golden_hooks.baselines.output.folders import compare_folders, json_files
+from golden_hooks.baselines.output.modes import Comparison, Mismatch
 from golden_hooks.common import layout
+from golden_hooks.common.errors import GoldenHooksError
 
 
 class Judgement(NamedTuple):
@@ -106,3 +107,21 @@ def _diagnosed(
     except BaselineFault:
         pass  # Report the damage, not the failure to diagnose it.
     return damage
+
+
+def require_comparable(meta: Meta, parts: Parts) -> None:
+    if meta.comparison.mode != "json":
+        return
+    from golden_hooks.baselines.output.compare_json import parse_json
+
+    output = parts[layout.OUTPUT]
+    for name, data in (
+        json_files(output) if meta.mode == "dir" else {"the output": output}
+    ).items():
+        try:
+            parse_json(data)
+        except ValueError as error:
+            fix = "let masks hide only values" if meta.masks else "repair the program"
+            raise GoldenHooksError(
+                f"{name} is not usable JSON: {error}", f"{fix}, or freeze with --compare numbers"
+            ) from error

@@ -6,14 +6,13 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.format.damage import intact
+from golden_hooks.baselines import sources
+from golden_hooks.baselines.capture import capture_content, violations
+from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.format.meta import STDERR, Meta
-from golden_hooks.baselines.format.store import Baseline, sealed
+from golden_hooks.baselines.format.store import Baseline, intact, sealed
+from golden_hooks.baselines.judge import require_comparable
 from golden_hooks.baselines.locate import Project
-from golden_hooks.baselines.output.faults import BaselineFault
-from golden_hooks.baselines.running import disk
-from golden_hooks.baselines.running.capture import capture_content, violations
-from golden_hooks.baselines.storable import require_comparable
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.files import is_inside
@@ -43,7 +42,7 @@ def read_oracle(project: Project, baseline: Baseline, meta: Meta, path: str) -> 
             f"{path} is the program's own output", "name that of another implementation"
         )
     place = project.place(baseline)
-    capture = capture_content(disk.read_source(path, meta.mode, path), meta, place)
+    capture = capture_content(sources.read_source(path, meta.mode, path), meta, place)
     for violation in violations(meta, capture, place):
         raise GoldenHooksError(f"{path} cannot be right: {violation}", "check the oracle")
     return capture.parts[layout.OUTPUT]

@@ -7,17 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment, Effect, amended
+from golden_hooks.baselines.check import FORCE, refuse_garbage
 from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts
-from golden_hooks.baselines.families import Chosen
-from golden_hooks.baselines.format.damage import digest
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.family import Family, Gaps, member_settings, membership
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import member_name
-from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.format.store import Baseline, digest
 from golden_hooks.baselines.format.swap import has_files
-from golden_hooks.baselines.locate import Project
-from golden_hooks.baselines.update import FORCE, refuse_garbage
+from golden_hooks.baselines.locate import Chosen, Project
 from golden_hooks.common import layout, system
 from golden_hooks.common.errors import GoldenHooksError
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.inputs import Inputs
-from golden_hooks.baselines.reach import Reach, Tracked, read_metas, tracked_baselines
+from golden_hooks.baselines.reach import Inputs, Reach, Tracked, read_metas, tracked_baselines
 from golden_hooks.common import layout
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change

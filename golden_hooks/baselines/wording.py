@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.family import Family, membership, shared_settings
-from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.judge import Judgement
-from golden_hooks.baselines.output.comparison import Mismatch
-from golden_hooks.baselines.output.faults import BaselineFault
+from golden_hooks.baselines.output.modes import Mismatch
 from golden_hooks.baselines.reach import Tracked, source_path
 from golden_hooks.common import environment, layout
 from golden_hooks.common.text import shell_word

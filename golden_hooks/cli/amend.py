@@ -12,17 +12,15 @@ from typing import TypeVar
 
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment
-from golden_hooks.baselines.families import Chosen, chosen_families, inputs_of
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.family import succeeding
-from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.pins import amended_pins
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.freeze import permit_source
-from golden_hooks.baselines.freeze_family import require_usable
-from golden_hooks.baselines.locate import Project, open_project
-from golden_hooks.baselines.output.comparison import Comparison
+from golden_hooks.baselines.freeze import permit_source, require_usable
+from golden_hooks.baselines.locate import Chosen, Project, chosen_families, inputs_of, open_project
 from golden_hooks.baselines.output.masks import Mask
+from golden_hooks.baselines.output.modes import Comparison
 from golden_hooks.baselines.plans import Plan
 from golden_hooks.cli import capture_flags, freeze, rewriting
 from golden_hooks.cli.arguments import Parser, add_dry_run

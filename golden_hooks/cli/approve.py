@@ -22,7 +22,7 @@ from golden_hooks.guard.approve.record import (
 from golden_hooks.guard.scope import Guard
 
 if TYPE_CHECKING:
-    from golden_hooks.compare.evidence import Evidence
+    from golden_hooks.compare.approval_evidence import Evidence
 
 EXAMPLE = """\
 golden-hooks approve report --reason 'VAT rises to 21%'
@@ -117,7 +117,7 @@ def ask_reason(last: str = "") -> str:
 
 
 def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> Evidence:
-    from golden_hooks.compare.evidence import evidence_from
+    from golden_hooks.compare.approval_evidence import evidence_from
 
     guard = Guard(select_change(repo, base=request.base), request.guard)
     return evidence_from(repo, path, committed=request.base is not None, is_guarded=guard.covers)

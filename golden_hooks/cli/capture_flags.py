@@ -9,8 +9,8 @@ import argparse
 import math
 
 from golden_hooks.baselines.format.pins import is_variable, pins_with
-from golden_hooks.baselines.output.comparison import MODES, Comparison
 from golden_hooks.baselines.output.masks import NAMED, Mask, compiled
+from golden_hooks.baselines.output.modes import MODES, Comparison
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.common.errors import UsageError
 

@@ -10,14 +10,12 @@ import contextlib
 from collections.abc import Iterable, Sequence
 
 from golden_hooks.baselines import wording
-from golden_hooks.baselines.check import Checked, check_baselines
+from golden_hooks.baselines.check import Checked, check_baselines, update
 from golden_hooks.baselines.draft import Leeway
-from golden_hooks.baselines.families import Chosen, chosen_families, inputs_of
 from golden_hooks.baselines.format.family import Gaps
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.locate import Project, open_project
+from golden_hooks.baselines.locate import Chosen, Project, chosen_families, inputs_of, open_project
 from golden_hooks.baselines.plans import Plan
-from golden_hooks.baselines.update import update
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
 from golden_hooks.cli.console import complain, say

@@ -20,8 +20,8 @@ from golden_hooks.common.environment import program
 from golden_hooks.common.errors import ConfigError, UsageError
 from golden_hooks.common.globs import Globs
 from golden_hooks.common.text import shell_word
-from golden_hooks.compare.config import SCENARIOS, CompareSettings
-from golden_hooks.compare.mutations import COUNT_LIMIT
+from golden_hooks.compare.config_table import SCENARIOS, CompareSettings
+from golden_hooks.compare.corpus import COUNT_LIMIT
 from golden_hooks.compare.run import BLOCKED, run_comparison
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.config import disk_config

@@ -10,8 +10,7 @@ import argparse
 
 from golden_hooks.baselines.draft import Leeway, Unstable
 from golden_hooks.baselines.format.meta import Membership, Meta
-from golden_hooks.baselines.freeze import FreezeRequest, Frozen, freeze
-from golden_hooks.baselines.freeze_family import plan_family
+from golden_hooks.baselines.freeze import FreezeRequest, Frozen, freeze, plan_family
 from golden_hooks.baselines.locate import Project, open_project
 from golden_hooks.cli import capture_flags, rewriting
 from golden_hooks.cli.arguments import Parser, add_jobs

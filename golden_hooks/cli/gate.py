@@ -15,11 +15,11 @@ from golden_hooks.cli.console import complain, show
 from golden_hooks.cli.output import print_markdown
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.findings import Report
-from golden_hooks.gate import render_markdown as gate_markdown
+from golden_hooks.gate import markdown as gate_markdown
+from golden_hooks.gate.config_table import STORY_NAMES, is_story_name
 from golden_hooks.gate.decision import VERSION
-from golden_hooks.gate.render_text import board_lines, check_lines, decision_lines, standing_lines
-from golden_hooks.gate.settings import STORY_NAMES, is_story_name
-from golden_hooks.gate.standing import Board
+from golden_hooks.gate.stories import Board
+from golden_hooks.gate.terminal import board_lines, check_lines, decision_lines, standing_lines
 from golden_hooks.git.repository import Repository
 from golden_hooks.report.formats.json import dumps
 from golden_hooks.report.formats.text import report_lines

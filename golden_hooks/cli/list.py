@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.locate import open_project
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli.arguments import Parser

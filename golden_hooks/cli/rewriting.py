@@ -6,11 +6,11 @@ import os
 from collections.abc import Collection, Sequence
 
 from golden_hooks.baselines.draft import Unstable
+from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.format.family import membership
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project
-from golden_hooks.baselines.output.faults import BaselineFault
 from golden_hooks.baselines.plans import Plan
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli.approve import announce

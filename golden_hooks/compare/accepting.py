@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.output.faults import BaselineFault
+from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.common import layout
 from golden_hooks.common.environment import coding_agent
 from golden_hooks.common.sealed import seal_of
@@ -23,12 +23,11 @@ from golden_hooks.compare.acceptance import (
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.fingerprint import Fingerprint, Unsteady, fingerprint
-from golden_hooks.compare.reruns import CaseObserver
 from golden_hooks.compare.sandbox import Unobserved
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides
 from golden_hooks.compare.stored_diff import stored_diff
-from golden_hooks.compare.trial import Result
+from golden_hooks.compare.trial import CaseObserver, Result
 from golden_hooks.config import disk_config
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding

@@ -9,7 +9,7 @@ import stat
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from golden_hooks.baselines.output.faults import BaselineFault
+from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.common import layout
 from golden_hooks.common.text import counted
 from golden_hooks.compare import tree

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, parse_meta
 from golden_hooks.baselines.reach import read_metas, source_path, tracked_baselines
 from golden_hooks.common import layout, template

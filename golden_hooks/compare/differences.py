@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.baselines.output.compare_json import parse_json
-from golden_hooks.baselines.output.comparison import Comparison, Mismatch, compare
+from golden_hooks.baselines.output.comparison import compare
+from golden_hooks.baselines.output.folders import compare_folders
 from golden_hooks.baselines.output.masks import Mask
-from golden_hooks.baselines.running.folders import compare_folders
+from golden_hooks.baselines.output.modes import Comparison, Mismatch
 from golden_hooks.compare.noise import without_noise
 from golden_hooks.compare.observe import EXIT_CODE, FILES, STDOUT, Observation, Reading
 from golden_hooks.compare.settings import Rules

@@ -9,16 +9,14 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from golden_hooks.baselines.output.masks import Masked, Masker, masked
-from golden_hooks.baselines.output.normalize import normalized
-from golden_hooks.baselines.running.folders import masked_folder, pack
+from golden_hooks.baselines.output.folders import masked_folder, pack
+from golden_hooks.baselines.output.masks import Masked, Masker, masked, normalized
 from golden_hooks.common import process, system, template
 from golden_hooks.common.pipes import OutputReader
 from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.sandbox import Sandbox, Stage, TimedOut, Unobserved
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.compare.sides import Side
-from golden_hooks.compare.stacks import without_frames
 
 STDOUT, STDERR, EXIT_CODE, FILES = "stdout", "stderr", "exit code", "files"
 # How a shell reports SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL and SIGSEGV.
@@ -30,6 +28,14 @@ _NOT_FOUND = (
 INTERRUPTING = ("restart", "timeout")
 """The scenarios that stop a first run, and then run again."""
 _POLL_SECONDS = 0.02
+_FRAMES = re.compile(
+    rb"""(?mx)
+      (?:^\ \ File\ "[^\n]*",\ line\ \d+,\ in\ .*\n (?:\ {4}.*\n)*)+  # Python
+    | (?:^\tat\ [\w.$/<>@]+\(.*\)\r?\n)+  # The JVM
+    | (?:^\ {4}at\ .{0,999}(?:\.[cm]?[jt]s:\d|node:|<anonymous>).*\n)+  # Node
+    | ^(?:/|file://)\S+\.[cm]?[jt]s:\d+\n .*\n [\ \t]*\^+\n  # The line that Node quotes
+    """
+)
 
 
 class Reading(NamedTuple):
@@ -171,3 +177,8 @@ def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
                 time.sleep(_POLL_SECONDS)
             system.kill_group(child.pid)
     return False
+
+
+def without_frames(stderr: bytes) -> bytes:
+    """Remove the frames of stack traces, keeping each error's type and message."""
+    return _FRAMES.sub(b"  <stack frames>\n", stderr)

@@ -21,11 +21,10 @@ from golden_hooks.compare.corpus import Case, Corpus, freeze_corpus
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.observe import INTERRUPTING, Observation, observe
 from golden_hooks.compare.record import frozen_notes, frozen_record
-from golden_hooks.compare.reruns import reconsidered
 from golden_hooks.compare.sandbox import Sandbox
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side, Sides, export_side, resolve_sides, set_up
-from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Trial
+from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Trial, reconsidered
 from golden_hooks.compare.wording import case_finding
 from golden_hooks.findings import SEVERITIES, Finding, Report
 from golden_hooks.git.repository import Repository

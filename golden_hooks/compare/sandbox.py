@@ -18,7 +18,7 @@ import stat
 from collections.abc import Callable, Iterator, Mapping
 
 from golden_hooks.baselines.format.pins import pinned_environment
-from golden_hooks.baselines.running.folders import Symlink
+from golden_hooks.baselines.output.folders import Symlink
 from golden_hooks.common import layout, process, template
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.globs import Globs

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from golden_hooks.baselines.output.comparison import Comparison
 from golden_hooks.baselines.output.masks import Mask
+from golden_hooks.baselines.output.modes import Comparison
 from golden_hooks.options import Shard
 
 

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from golden_hooks.baselines.capture import last_words
 from golden_hooks.baselines.format.pins import pinned_environment
-from golden_hooks.baselines.running.capture import last_words
 from golden_hooks.common import process
 from golden_hooks.common.errors import GitError, UsageError
 from golden_hooks.common.files import is_inside

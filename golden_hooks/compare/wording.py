@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import re
 
-from golden_hooks.baselines.running.capture import last_words
-from golden_hooks.baselines.stability import advice
+from golden_hooks.baselines.capture import last_words
+from golden_hooks.baselines.output.mask_advice import advice
 from golden_hooks.common.environment import PLACEHOLDER_REASON, ask_first
 from golden_hooks.common.text import shell_word
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference

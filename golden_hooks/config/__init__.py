@@ -16,8 +16,8 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from golden_hooks.compare.config import CompareSettings
-    from golden_hooks.gate.settings import GateSettings
+    from golden_hooks.compare.config_table import CompareSettings
+    from golden_hooks.gate.config_table import GateSettings
 else:  # A field's type in quotes would be compiled at every start.
     CompareSettings = GateSettings = object
 
@@ -59,11 +59,11 @@ def parse_config(data: bytes) -> Config:
     top.finish()
     # Import a table's reader only if the table is present, to keep the hook's start fast.
     if "gate" in top:
-        from golden_hooks.gate.settings import read_gate
+        from golden_hooks.gate.config_table import read_gate
 
         config = config._replace(gate=read_gate(gate))
     if "compare" in top:
-        from golden_hooks.compare.config import read_compare
+        from golden_hooks.compare.config_table import read_compare
 
         config = config._replace(compare=read_compare(compare))
     return config

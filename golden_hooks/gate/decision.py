@@ -4,21 +4,44 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from golden_hooks.common import layout
-from golden_hooks.gate.checks import STATUSES, Check, all_hold
-from golden_hooks.gate.settings import is_story_name
+from golden_hooks.common.text import clipped
+from golden_hooks.gate.config_table import is_story_name
 from golden_hooks.git import scratch
 from golden_hooks.git.change import Change
 from golden_hooks.secrets.redaction import Redactor
 
+Status = Literal["green", "red", "amber", "waived"]
+STATUSES: tuple[Status, ...] = ("green", "red", "amber", "waived")
+BROWSER_CHECKS = ("screenshot", "trace")
+CHECKS = (*BROWSER_CHECKS, "commands", "ledger", "diff")
 VERSION = 1
 EVIDENCE = f"{layout.GOLDEN}/.evidence"
 OPEN, PASSED = "open", "passed"
 _FILE_NAME = r"[a-z0-9][a-z0-9.-]{0,79}"
+
+
+class Check(NamedTuple):
+    id: str
+    status: Status
+    reason: str
+
+    @property
+    def holds(self) -> bool:
+        return self.status == "green" or (self.status == "waived" and self.id in BROWSER_CHECKS)
+
+
+def all_hold(checks: Sequence[Check]) -> bool:
+    return tuple(check.id for check in checks) == CHECKS and all(check.holds for check in checks)
+
+
+def gist(text: str, limit: int = 200) -> str:
+    """Collapse another program's output to one line of at most `limit` characters."""
+    return clipped(" ".join(text.split()), limit)
 
 
 class Decision(NamedTuple):

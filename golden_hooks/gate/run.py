@@ -14,20 +14,19 @@ from golden_hooks.common.text import counted, some
 from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
-from golden_hooks.gate.checks import Check
-from golden_hooks.gate.commands import Announcer, forgiving, run_commands
-from golden_hooks.gate.decision import Decision, new_run
-from golden_hooks.gate.pack import evidence_path
-from golden_hooks.gate.page import Artifacts, render_page
-from golden_hooks.gate.settings import Story
-from golden_hooks.gate.subject import (
+from golden_hooks.gate.commands_check import Announcer, forgiving, run_commands
+from golden_hooks.gate.config_table import Story
+from golden_hooks.gate.decision import Check, Decision, new_run
+from golden_hooks.gate.diff_check import (
     gate_settings,
     judge_diff,
     rule_changes,
     select_subject,
     stray_files,
 )
-from golden_hooks.gate.watch import Watch, Writes
+from golden_hooks.gate.evidence_page import Artifacts, render_page
+from golden_hooks.gate.ledger_check import Watch, Writes
+from golden_hooks.gate.pack import evidence_path
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import is_ignored, untracked_paths

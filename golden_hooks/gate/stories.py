@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from golden_hooks import engine
 from golden_hooks.common import layout
+from golden_hooks.config import snapshot_config
 from golden_hooks.findings import Finding
-from golden_hooks.gate.decision import OPEN, PASSED, Decision, read_decision
-from golden_hooks.git.change import Change
+from golden_hooks.gate.decision import OPEN, PASSED, Decision, read_decision, tree_id
+from golden_hooks.gate.pack import Condition, pack_condition
+from golden_hooks.git.change import Change, work_tree_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.scratch import find_commit_holding, hidden_edits
 from golden_hooks.ledger.disk import writer
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.inspection import audit_folder
@@ -70,3 +74,73 @@ def chain_faults(findings: Sequence[Finding]) -> list[str]:
 def record(top: str, decision: Decision) -> None:
     with writer.transaction(LedgerFolder(top)) as ledger:
         ledger.append(layout.DECISION_EVENT, _NO_INCIDENT, decision.to_json())
+
+
+class StoryStatus(NamedTuple):
+    story: str
+    state: str
+    title: str | None
+    runs: int
+    last_pass: Decision | None
+    last_run: Decision | None
+    current: bool
+    """Whether the work tree is still the tree of the last pass."""
+
+    @property
+    def stale(self) -> bool:
+        return self.last_pass is not None and not self.current
+
+    @property
+    def proven(self) -> bool:
+        """Whether the last decision is a pass for the work tree."""
+        return self.current and self.last_run is self.last_pass
+
+    def to_json(self) -> dict[str, Any]:
+        decisions = {"last_pass": self.last_pass, "last_run": self.last_run}
+        stored = {key: found and found.to_json() for key, found in decisions.items()}
+        return self._asdict() | stored | {"stale": self.stale, "proven": self.proven}
+
+
+class Proof(NamedTuple):
+    """The evidence that remains for a passed story."""
+
+    commit: str | None
+    pack: Condition
+
+
+class Board:
+    def __init__(self, repo: Repository) -> None:
+        uncommitted = work_tree_change(repo)
+        settings = snapshot_config(uncommitted.after).gate
+        self._repo = repo
+        self._uncommitted = uncommitted
+        self._configured = settings.stories if settings else {}
+        self._history = read_history(uncommitted)
+        self._tree = tree_id(uncommitted)
+        self._hidden = [path for path in hidden_edits(repo) if not layout.in_ledger(path)]
+        self.fault = self._history.fault
+
+    def stories(self) -> list[str]:
+        return sorted({*self._configured, *(found.story for found in self._history.decisions)})
+
+    def standing(self, story: str) -> StoryStatus:
+        runs, passed = self._history.of(story), self._history.last_pass(story)
+        return StoryStatus(
+            story=story,
+            state=self._history.state(story),
+            title=self._configured[story].title if story in self._configured else None,
+            runs=len(runs),
+            last_pass=passed,
+            last_run=runs[-1] if runs else None,
+            current=passed is not None and passed.tree == self._tree and not self._hidden,
+        )
+
+    def changed_since(self, decision: Decision) -> list[str]:
+        """How the work tree differs from the decision's tree, as far as a commit tells."""
+        commit = find_commit_holding(self._repo, decision.tree, layout.LEDGER)
+        paths = self._uncommitted.against(commit).paths if commit else ()
+        return [path for path in (*paths, *self._hidden) if not layout.in_ledger(path)]
+
+    def proof(self, decision: Decision) -> Proof:
+        commit = find_commit_holding(self._repo, decision.tree, layout.LEDGER)
+        return Proof(commit, pack_condition(self._repo.top, decision))

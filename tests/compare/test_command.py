@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golden_hooks.common.errors import ConfigError
-from golden_hooks.compare.config import CompareSettings, read_compare
+from golden_hooks.compare.config_table import CompareSettings, read_compare
 from golden_hooks.config.table import Table
 from tests.compare.project import RANDOM, USUAL, classes, finding, script
 

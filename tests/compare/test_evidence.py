@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golden_hooks.common.errors import UsageError
-from golden_hooks.compare.evidence import parse_evidence
+from golden_hooks.compare.approval_evidence import parse_evidence
 from tests.compare.project import USUAL, script
 
 APPROVE = ("approve", "--all", "--reason", "port", "--evidence", "report.json")

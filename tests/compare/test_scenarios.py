@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golden_hooks.compare.mutations import mutants
+from golden_hooks.compare.corpus import mutants
 from tests.compare.project import classes, finding
 
 DOCUMENT = b'{"size": 12, "inner": {"name": "x"}}\n'

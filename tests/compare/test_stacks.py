@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from golden_hooks.compare.stacks import without_frames
+from golden_hooks.compare.observe import without_frames
 from tests.compare.project import USUAL
 
 PYTHON = "import sys\nif not sys.stdin.read(): raise ValueError('empty')\nprint(1)"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from golden_hooks.gate.running import LOG_LIMIT
+from golden_hooks.gate.processes import LOG_LIMIT
 from tests.gate.project import (
     CONFIG,
     JOURNAL,

@@ -1,6 +1,6 @@
 """After a kill or a full disk, a story has passed only if its evidence is whole."""
 
-from golden_hooks.gate.standing import Board
+from golden_hooks.gate.stories import Board
 from golden_hooks.git.repository import Repository
 from tests.dying import ever_more_room, killed_at_each_step, on_a_small_disk
 from tests.gate.project import gate, screenless

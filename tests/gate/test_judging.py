@@ -14,11 +14,10 @@ from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import parse_config
 from golden_hooks.gate.browser.journey import explain, follow
 from golden_hooks.gate.browser.protocol import BrowserResult
-from golden_hooks.gate.browser.screen import judge_screen
-from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace
-from golden_hooks.gate.checks import Check
-from golden_hooks.gate.commands import forgiving
-from golden_hooks.gate.decision import Decision, read_decision
+from golden_hooks.gate.browser.screenshot_check import judge_screen
+from golden_hooks.gate.browser.trace_check import Call, judge_trace, read_trace
+from golden_hooks.gate.commands_check import forgiving
+from golden_hooks.gate.decision import Check, Decision, read_decision
 from tests.gate.project import CHECKS, needs_playwright, table
 
 APP = "http://127.0.0.1:8000"

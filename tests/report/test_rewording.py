@@ -3,7 +3,7 @@
 import pytest
 
 from golden_hooks.baselines import examine
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.cli import list as list_command
 from golden_hooks.common.errors import UsageError
 from golden_hooks.git.change import commit_change

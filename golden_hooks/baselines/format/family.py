@@ -12,7 +12,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.meta import Membership, Meta, dump_meta, parse_meta
 from golden_hooks.baselines.format.names import member_name
 from golden_hooks.common import layout

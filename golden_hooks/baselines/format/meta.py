@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from golden_hooks.baselines.format.faults import Damage
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.pins import is_variable
-from golden_hooks.baselines.output.comparison import MODES, Comparison
 from golden_hooks.baselines.output.masks import NAMED, Mask
+from golden_hooks.baselines.output.modes import MODES, Comparison
 from golden_hooks.common import layout, strictjson
 from golden_hooks.common.globs import literal_glob
 from golden_hooks.common.text import file_text

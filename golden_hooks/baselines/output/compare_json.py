@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks.baselines.output.compare_numbers import without_tolerated
-from golden_hooks.baselines.output.comparison import Comparison, Mismatch
+from golden_hooks.baselines.output.compare_numbers import Tolerance, shortened, without_tolerated
 from golden_hooks.baselines.output.masks import PLACEHOLDER
-from golden_hooks.baselines.output.tolerance import Tolerance, shortened
+from golden_hooks.baselines.output.modes import Comparison, Mismatch
 from golden_hooks.common import strictjson
 from golden_hooks.common.text import counted
 

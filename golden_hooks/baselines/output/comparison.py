@@ -2,44 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from types import MappingProxyType
-from typing import NamedTuple
-
-MODES = ("bytes", "json", "numbers")
-
-
-class Comparison(NamedTuple):
-    """Two numbers are close when |actual - expected| <= atol + rtol * |expected|."""
-
-    mode: str = "bytes"
-    atol: float = 0.0
-    rtol: float = 0.0
-
-
-class Mismatch(NamedTuple):
-    summary: str
-    """What differs, as a clause; empty if the diff needs no explanation."""
-    shown: bytes
-    """The actual output to diff, with lines within tolerance replaced by the expected ones."""
-    line: int | None = None
-    """The line in the expected output, if the comparison locates it better than a diff."""
-    details: Mapping[str, object] = MappingProxyType({})
-    actual_line: int | None = None
-    """As `line`, in the actual output."""
+from golden_hooks.baselines.output.compare_json import compare_json
+from golden_hooks.baselines.output.compare_numbers import compare_numbers
+from golden_hooks.baselines.output.modes import Comparison, Mismatch
+from golden_hooks.diff.invisible import invisible_difference
 
 
 def compare(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
     if expected == actual:
         return None
     if comparison.mode == "json":
-        from golden_hooks.baselines.output.compare_json import compare_json
-
         return compare_json(expected, actual, comparison)
     if comparison.mode == "numbers":
-        from golden_hooks.baselines.output.compare_numbers import compare_numbers
-
         return compare_numbers(expected, actual, comparison)
-    from golden_hooks.diff.invisible import invisible_difference
-
     return Mismatch(invisible_difference(expected, actual) or "", actual)

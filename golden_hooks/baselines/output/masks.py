@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from golden_hooks.baselines.output.faults import BaselineFault
+from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.common.text import clipped, decode
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ NAMED = {
     OSC: r"\x1b\][0128];[^\x07\x1b\n]*+(?:\x07|\x1b\\)",
 }
 PLACEHOLDER = f"<(?:masked|{'|'.join(NAMED)})>"
+_CSI = rb"\x1b\[[0-9;?]*[\x20-\x2f]*[\x40-\x7e]"
 
 
 class Mask(NamedTuple):
@@ -151,3 +152,13 @@ def _any_of(folders: Sequence[str]) -> str:
         for spelling in (path, path.replace("\\", "/"), path.replace("\\", "\\\\"))
     }
     return "|".join(map(re.escape, sorted(spellings, key=len, reverse=True))) or "(?!)"
+
+
+def normalized(data: bytes, *, strip_ansi: bool = False, normalize_eol: bool = False) -> bytes:
+    if strip_ansi:
+        data = re.sub(_CSI, b"", data)
+    return with_lf(data) if normalize_eol else data
+
+
+def with_lf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n")

@@ -12,7 +12,7 @@ from playwright.sync_api import BrowserContext, Error, Page, Response, sync_play
 
 from golden_hooks.gate.browser.journey import explain, follow, project_traceback
 from golden_hooks.gate.browser.protocol import RESULT_FILE, BrowserRequest, BrowserResult, is_app
-from golden_hooks.gate.checks import gist
+from golden_hooks.gate.decision import gist
 from golden_hooks.gate.pack import SCREENSHOT, TRACE
 
 # Chromium itself must contact nobody: only the page under test may.

@@ -12,7 +12,7 @@ import types
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from golden_hooks.gate.checks import gist
+from golden_hooks.gate.decision import gist
 from golden_hooks.secrets.redaction import Redactor
 
 _WATCH, _CONDITION = "__watch_assert__", "__condition__"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from golden_hooks.gate.browser.server import port_of
-from golden_hooks.gate.settings import is_loopback
+from golden_hooks.gate.config_table import is_loopback
 
 RESULT_FILE = "result.json"
 

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 from golden_hooks.common import process
 from golden_hooks.common.environment import user_environment
-from golden_hooks.gate.checks import Status
-from golden_hooks.gate.running import Log, Running, ending, running
-from golden_hooks.gate.settings import PORT
+from golden_hooks.gate.config_table import PORT
+from golden_hooks.gate.decision import Status
+from golden_hooks.gate.processes import Log, Running, ending, running
 
 _STILL_STARTING = (502, 503, 504)
 

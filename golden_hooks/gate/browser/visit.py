@@ -15,14 +15,14 @@ from golden_hooks.common import layout
 from golden_hooks.common.environment import user_environment
 from golden_hooks.common.text import did_you_mean, file_text, shell_word
 from golden_hooks.gate.browser.protocol import RESULT_FILE, BrowserRequest, BrowserResult
-from golden_hooks.gate.browser.screen import judge_screen
+from golden_hooks.gate.browser.screenshot_check import judge_screen
 from golden_hooks.gate.browser.server import NoVisitError, Server
-from golden_hooks.gate.browser.trace import Call, judge_trace, read_trace, staging
-from golden_hooks.gate.checks import Check, Status
-from golden_hooks.gate.commands import Announcer
+from golden_hooks.gate.browser.trace_check import Call, judge_trace, read_trace, staging
+from golden_hooks.gate.commands_check import Announcer
+from golden_hooks.gate.config_table import GateSettings, Story
+from golden_hooks.gate.decision import Check, Status
 from golden_hooks.gate.pack import SCREENSHOT, TRACE
-from golden_hooks.gate.running import Log, ending, running
-from golden_hooks.gate.settings import GateSettings, Story
+from golden_hooks.gate.processes import Log, ending, running
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.secrets.redaction import Redactor
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.describe import describe_meta_change
-from golden_hooks.baselines.format.faults import Damage
 from golden_hooks.baselines.format.meta import Meta, dump_meta, parse_meta
 from golden_hooks.baselines.format.names import name_problem
-from golden_hooks.baselines.output.comparison import Comparison
 from golden_hooks.baselines.output.masks import Mask
+from golden_hooks.baselines.output.modes import Comparison
 
 PLAIN = Meta("cmd", "cat é", None, 0, "a" * 64, "2031-01-02T03:04:05.678Z")
 FULL = PLAIN._replace(

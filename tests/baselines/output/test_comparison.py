@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golden_hooks.baselines.output.comparison import MODES, Comparison, compare
+from golden_hooks.baselines.output.comparison import compare
+from golden_hooks.baselines.output.modes import MODES, Comparison
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 

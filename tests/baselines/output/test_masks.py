@@ -4,12 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.output import masks
-from golden_hooks.baselines.output.faults import BaselineFault
-from golden_hooks.baselines.output.masks import Mask, masked
-from golden_hooks.baselines.output.normalize import normalized
-from golden_hooks.baselines.stability import advice, weigh_masks
-from golden_hooks.baselines.widening import newly_hidden
+from golden_hooks.baselines.output.mask_advice import advice, newly_hidden, weigh_masks
+from golden_hooks.baselines.output.masks import Mask, masked, normalized
 
 
 @pytest.mark.parametrize(

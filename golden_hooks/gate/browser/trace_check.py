@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from golden_hooks.common.text import counted
 from golden_hooks.gate.browser.protocol import BrowserResult
-from golden_hooks.gate.checks import Check
+from golden_hooks.gate.decision import Check
 
 SIZE_LIMIT = 1024 * 1024 * 1024
 """For a trace once it is unpacked."""

@@ -11,7 +11,7 @@ from golden_hooks.common.text import decode
 from golden_hooks.gate import pack
 from golden_hooks.gate.browser.visit import JourneyStep
 from golden_hooks.gate.decision import Decision
-from golden_hooks.gate.running import Log
+from golden_hooks.gate.processes import Log
 from golden_hooks.report.page.templating import templates_of
 
 _DIFF_LINES = 3000

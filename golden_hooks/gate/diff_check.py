@@ -12,9 +12,8 @@ from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.files import read_if_present
 from golden_hooks.common.text import counted, some
 from golden_hooks.config import snapshot_config
-from golden_hooks.gate.checks import Check
-from golden_hooks.gate.decision import tree_id
-from golden_hooks.gate.settings import GateSettings, Story
+from golden_hooks.gate.config_table import GateSettings, Story
+from golden_hooks.gate.decision import Check, tree_id
 from golden_hooks.git import history, scratch
 from golden_hooks.git.change import Change, range_change, work_tree_change
 from golden_hooks.git.objects import OversizedBlobError

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from golden_hooks.common import process, system
 from golden_hooks.common.pipes import OutputReader
-from golden_hooks.gate.checks import gist
+from golden_hooks.gate.decision import gist
 from golden_hooks.secrets.redaction import COLOUR, Redactor
 
 LOG_LIMIT = 1024 * 1024

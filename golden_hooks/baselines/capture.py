@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+import re
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple, TypeVar
 
-from golden_hooks.baselines.format.faults import too_large
+from golden_hooks.baselines.faults import BaselineFault, too_large
 from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
 from golden_hooks.baselines.format.pins import COLOUR_SWITCHES, DEFAULT_PINS, pinned_environment
-from golden_hooks.baselines.output.faults import BaselineFault
-from golden_hooks.baselines.output.normalize import normalized
-from golden_hooks.baselines.running.folders import Files, masker, pack
-from golden_hooks.common import layout, process, system
+from golden_hooks.baselines.output.folders import Files, masker, pack
+from golden_hooks.baselines.output.masks import normalized
+from golden_hooks.common import layout, process, progress, system
+from golden_hooks.common.environment import user_environment
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.files import is_inside
 from golden_hooks.common.text import clipped, decode
+
+_SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
+# How setuptools' editable finder names each package: 'name': '/path/to/name'.
+_MAPPED = r"'[\w.]+': '([^']+)'"
+Result = TypeVar("Result")
 
 
 class Capture(NamedTuple):
@@ -146,3 +156,66 @@ def _not_started(what: str, why: str) -> BaselineFault:
         f"{what} could not start{why}",
         "install the program, or correct the command",
     )
+
+
+def redirected(top: str, root: str) -> dict[str, str]:
+    """The variables to set for commands that run under `root` in place of `top`."""
+    if root == top:
+        return {}
+    env = user_environment()
+
+    def moved(folder: str) -> str:
+        if not (os.path.isabs(folder) and is_inside(folder, top)):
+            return folder
+        copy = os.path.normpath(os.path.join(root, os.path.relpath(os.path.realpath(folder), top)))
+        # A folder that the export only links to, such as .venv, keeps its original path.
+        return copy if is_inside(copy, root) else folder
+
+    paths = {name: env[name].split(os.pathsep) for name in _SEARCH_PATHS if env.get(name)}
+    for folder in _editable_folders(top, env):
+        if moved(folder) != folder:
+            paths.setdefault("PYTHONPATH", []).append(folder)
+    return {name: os.pathsep.join(map(moved, folders)) for name, folders in paths.items()}
+
+
+def _editable_folders(top: str, env: Mapping[str, str]) -> Iterator[str]:
+    from pathlib import Path
+
+    prefixes = dict.fromkeys(filter(None, (env.get("VIRTUAL_ENV"), os.path.join(top, ".venv"))))
+    for prefix in map(Path, prefixes):
+        for site in (*prefix.glob("lib/*/site-packages"), prefix / "Lib" / "site-packages"):
+            for file in sorted(site.glob("*.pth")):
+                yield from file.read_text("utf-8", "replace").splitlines()
+            for file in sorted(site.glob("__editable__*finder.py")):
+                packages = re.findall(_MAPPED, file.read_text("utf-8", "replace"))
+                yield from map(os.path.dirname, packages)
+
+
+def scheduled(
+    work: Callable[[int], Result], serial: Sequence[bool], jobs: int | None
+) -> Generator[Result, None, None]:
+    """Yield `work(i)` for each index of `serial`, in order. Where it is True, run that alone."""
+    for alone, group in groupby(range(len(serial)), key=serial.__getitem__):
+        positions = list(group)
+        if alone or len(positions) == 1:
+            results: Generator[Result, None, None] = (work(position) for position in positions)
+        else:
+            results = process.parallel(work, positions, jobs)
+        with contextlib.closing(results):
+            for position, result in zip(positions, results, strict=True):
+                progress.advance("checking baselines", position + 1, len(serial))
+                yield result
+
+
+def attempted(
+    work: Callable[[int], Result], serial: Sequence[bool], jobs: int | None
+) -> Generator[Result | GoldenHooksError, None, None]:
+    """As `scheduled`, but an error is a result, so that it does not stop the others."""
+
+    def attempt(position: int) -> Result | GoldenHooksError:
+        try:
+            return work(position)
+        except GoldenHooksError as error:
+            return error
+
+    return scheduled(attempt, serial, jobs)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from golden_hooks.common.text import some
 from golden_hooks.gate.decision import Decision
 from golden_hooks.gate.pack import PAGE
-from golden_hooks.gate.render_text import standing_remarks, why_unproven
-from golden_hooks.gate.standing import Proof, StoryStatus
+from golden_hooks.gate.stories import Proof, StoryStatus
+from golden_hooks.gate.terminal import standing_remarks, why_unproven
 from golden_hooks.report.formats.markdown import code, prose
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from golden_hooks.gate.browser.protocol import BrowserResult, is_app
-from golden_hooks.gate.checks import Check, gist
+from golden_hooks.gate.decision import Check, gist
 from golden_hooks.secrets.redaction import Redactor
 
 # How servers and frameworks begin an error page that they may send with status 200.

@@ -11,9 +11,9 @@ from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.exit_status import may_hide_failure
 from golden_hooks.common.text import counted, some
 from golden_hooks.findings import Finding, Report
-from golden_hooks.gate.checks import Check, Status, gist
-from golden_hooks.gate.running import Log, ending, running
-from golden_hooks.gate.settings import GateSettings
+from golden_hooks.gate.config_table import GateSettings
+from golden_hooks.gate.decision import Check, Status, gist
+from golden_hooks.gate.processes import Log, ending, running
 from golden_hooks.gate.stories import breaks_chain
 from golden_hooks.git.change import Change
 from golden_hooks.options import Options

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golden_hooks.baselines.output.comparison import Comparison
+from golden_hooks.baselines.output.folders import Symlink, compare_folders, masked_folder, pack
 from golden_hooks.baselines.output.masks import Mask
-from golden_hooks.baselines.running.folders import Symlink, compare_folders, masked_folder, pack
+from golden_hooks.baselines.output.modes import Comparison
 
 LINES = [b"a", b"\n", b"\\", b"==> a <==\n", b"\\ no final newline\n", b"\\ link to a\n", b"\0"]
 CONTENT = st.lists(st.sampled_from(LINES), max_size=3).map(b"".join) | st.just(Symlink(b"a"))

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from golden_hooks.common.text import counted, some, visible
 from golden_hooks.gate.decision import PASSED, Decision
 from golden_hooks.gate.pack import PAGE
-from golden_hooks.gate.standing import Proof, StoryStatus
-from golden_hooks.gate.stories import UNTRUSTED
+from golden_hooks.gate.stories import UNTRUSTED, Proof, StoryStatus
 from golden_hooks.report.styled import Line
 
 _STYLES = {"green": "ok", "red": "error", "amber": "warning", "waived": "faint"}

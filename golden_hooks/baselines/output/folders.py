@@ -11,8 +11,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.output.comparison import Comparison, Mismatch, compare
+from golden_hooks.baselines.output.comparison import compare
 from golden_hooks.baselines.output.masks import Mask, Masked, Masker, masked
+from golden_hooks.baselines.output.modes import Comparison, Mismatch
 from golden_hooks.common.text import decode, some
 from golden_hooks.diff.invisible import invisible_difference
 

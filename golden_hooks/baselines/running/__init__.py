@@ -1,1 +1,0 @@
-"""Produce a baseline's current output, from its command, file or folder."""
