@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from golden_hooks.baselines.capture import attempted
 from golden_hooks.baselines.check import captures, refuse_emptied, refuse_garbage
-from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts, replacing
+from golden_hooks.baselines.draft import CaptureOptions, Draft, Wanted, drafts, replacing
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, intact, sealed
 from golden_hooks.baselines.judge import Judgement, judge, mismatches, require_comparable
@@ -40,7 +40,7 @@ class Amended(NamedTuple):
 
 
 def amended(
-    project: Project, amendments: Sequence[Amendment], leeway: Leeway, *, update: bool
+    project: Project, amendments: Sequence[Amendment], options: CaptureOptions, *, update: bool
 ) -> list[Amended | GoldenHooksError]:
     """What each baseline would become, or why it cannot. Nothing is written.
 
@@ -50,24 +50,24 @@ def amended(
     """
 
     def trial(position: int) -> Judgement:
-        return _trial(project, amendments[position], leeway, update)
+        return _trial(project, amendments[position], options, update)
 
     serial = [it.old.serial or it.settings.serial for it in amendments]
-    with contextlib.closing(attempted(trial, serial, leeway.jobs)) as tried:
+    with contextlib.closing(attempted(trial, serial, options.jobs)) as tried:
         trials = list(zip(amendments, tried, strict=True))
     wanted = [
         Wanted(amendment.baseline, verdict.meta._replace(oracle=None))
         for amendment, verdict in trials
         if isinstance(verdict, Judgement) and verdict.drifted
     ]
-    fresh = iter(list(drafts(project, wanted, leeway._replace(allow_empty=True))))
+    fresh = iter(list(drafts(project, wanted, options._replace(allow_empty=True))))
     results: list[Amended | GoldenHooksError] = []
     for amendment, verdict in trials:
         try:
             if isinstance(verdict, GoldenHooksError):
                 raise verdict
             if verdict.drifted:
-                results.append(_rewritten(project, amendment, verdict, next(fresh), leeway))
+                results.append(_rewritten(project, amendment, verdict, next(fresh), options))
             else:
                 results.append(_kept(project, amendment, verdict))
         except GoldenHooksError as error:
@@ -75,12 +75,14 @@ def amended(
     return results
 
 
-def _trial(project: Project, amendment: Amendment, leeway: Leeway, update: bool) -> Judgement:
+def _trial(
+    project: Project, amendment: Amendment, options: CaptureOptions, update: bool
+) -> Judgement:
     """Check the stored output under the new settings."""
     baseline, old, settings = amendment
 
     def judged(meta: Meta, parts: Parts) -> Judgement:
-        produced = captures(project, baseline, meta, leeway.allow_outside, parts)
+        produced = captures(project, baseline, meta, options.allow_outside, parts)
         return judge(meta, parts, produced, project.place(baseline))
 
     stored = {file: intact(file, baseline.read(file), sha) for file, sha in old.digests.items()}
@@ -136,7 +138,7 @@ def _rewritten(
     amendment: Amendment,
     verdict: Judgement,
     draft: Draft | GoldenHooksError,
-    leeway: Leeway,
+    options: CaptureOptions,
 ) -> Amended:
     if isinstance(draft, GoldenHooksError):
         raise draft
@@ -144,9 +146,9 @@ def _rewritten(
     kept = {file: data for file, data in verdict.stored.items() if file not in verdict.mismatches}
     parts = {**draft.parts, **kept}
     meta = sealed(draft.meta, parts)._replace(oracle=old.oracle if layout.OUTPUT in kept else None)
-    if not leeway.force:
+    if not options.force:
         refuse_garbage([old], meta, draft.run)
-    if not (leeway.force or leeway.allow_empty):
+    if not (options.force or options.allow_empty):
         refuse_emptied([old], parts)
     draft = replacing(draft._replace(meta=meta, parts=parts), old)
     effects = [

@@ -23,7 +23,7 @@ from golden_hooks.common.text import clipped, decode
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
 # How setuptools' editable finder names each package: 'name': '/path/to/name'.
 _MAPPED = r"'[\w.]+': '([^']+)'"
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
 class Capture(NamedTuple):
@@ -192,13 +192,13 @@ def _editable_folders(top: str, env: Mapping[str, str]) -> Iterator[str]:
 
 
 def scheduled(
-    work: Callable[[int], Result], serial: Sequence[bool], jobs: int | None
-) -> Generator[Result, None, None]:
+    work: Callable[[int], T], serial: Sequence[bool], jobs: int | None
+) -> Generator[T, None, None]:
     """Yield `work(i)` for each index of `serial`, in order. Where it is True, run that alone."""
     for alone, group in groupby(range(len(serial)), key=serial.__getitem__):
         positions = list(group)
         if alone or len(positions) == 1:
-            results: Generator[Result, None, None] = (work(position) for position in positions)
+            results: Generator[T, None, None] = (work(position) for position in positions)
         else:
             results = process.parallel(work, positions, jobs)
         with contextlib.closing(results):
@@ -208,11 +208,11 @@ def scheduled(
 
 
 def attempted(
-    work: Callable[[int], Result], serial: Sequence[bool], jobs: int | None
-) -> Generator[Result | GoldenHooksError, None, None]:
+    work: Callable[[int], T], serial: Sequence[bool], jobs: int | None
+) -> Generator[T | GoldenHooksError, None, None]:
     """As `scheduled`, but an error is a result, so that it does not stop the others."""
 
-    def attempt(position: int) -> Result | GoldenHooksError:
+    def attempt(position: int) -> T | GoldenHooksError:
         try:
             return work(position)
         except GoldenHooksError as error:

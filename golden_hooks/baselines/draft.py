@@ -26,7 +26,7 @@ from golden_hooks.diff.delta import Delta
 _CLOCK = rb"\d\d:\d\d:\d\d|\b[12]\d{9}\b"
 
 
-class Leeway(NamedTuple):
+class CaptureOptions(NamedTuple):
     """The flags that relax what is required of output, and how many commands run at once."""
 
     once: bool = False
@@ -61,33 +61,33 @@ class Unstable(GoldenHooksError):
 
 
 def drafts(
-    project: Project, wanted: Sequence[Wanted], leeway: Leeway
+    project: Project, wanted: Sequence[Wanted], options: CaptureOptions
 ) -> Generator[Draft | GoldenHooksError, None, None]:
     """A draft of each, in order, or why there is none. All run once before any runs again."""
 
     def run(position: int) -> Capture:
         baseline, meta, _ = wanted[position]
-        return next(captures(project, baseline, meta, leeway.allow_outside))
+        return next(captures(project, baseline, meta, options.allow_outside))
 
     def repeats(meta: Meta) -> bool:
-        return meta.mode == "cmd" and not leeway.once
+        return meta.mode == "cmd" and not options.once
 
     def finish(position: int) -> Draft:
         first = firsts[position]
         if isinstance(first, GoldenHooksError):
             raise first
         runs = [first, run(position)] if repeats(wanted[position].meta) else [first]
-        return _draft(project, wanted[position], runs, leeway)
+        return _draft(project, wanted[position], runs, options)
 
     serial = [item.meta.serial for item in wanted]
-    with contextlib.closing(attempted(run, serial, leeway.jobs)) as results:
+    with contextlib.closing(attempted(run, serial, options.jobs)) as results:
         firsts = list(results)
     repeated = (it for it, item in zip(firsts, wanted, strict=True) if repeats(item.meta))
     outputs = (data for it in repeated if isinstance(it, Capture) for data in it.unmasked.values())
     if any(re.search(_CLOCK, data[: 1 << 20]) for data in outputs):
         # Wait for the next second, or a timestamp would be equal in both runs.
         time.sleep(1.02 - time.time() % 1)
-    return attempted(finish, serial, leeway.jobs)
+    return attempted(finish, serial, options.jobs)
 
 
 def replacing(draft: Draft, old: Meta) -> Draft:
@@ -96,7 +96,9 @@ def replacing(draft: Draft, old: Meta) -> Draft:
     return draft._replace(meta=draft.meta._replace(created_at=created_at, record=old.record))
 
 
-def _draft(project: Project, wanted: Wanted, runs: Sequence[Capture], leeway: Leeway) -> Draft:
+def _draft(
+    project: Project, wanted: Wanted, runs: Sequence[Capture], options: CaptureOptions
+) -> Draft:
     baseline, meta, oracle_path = wanted
     place, run = project.place(baseline), runs[0]
     if len(runs) > 1:
@@ -106,7 +108,7 @@ def _draft(project: Project, wanted: Wanted, runs: Sequence[Capture], leeway: Le
         parts = {**parts, layout.OUTPUT: read_oracle(project, baseline, meta, oracle_path)}
         if mismatches(meta, parts, run.parts):
             warnings.append("the program's output differs from the oracle, so check will fail")
-    _require_storable(project, baseline, meta, run, parts, leeway.allow_empty)
+    _require_storable(project, baseline, meta, run, parts, options.allow_empty)
     outputs = [b"\n".join(each.unmasked.values()) for each in runs]
     masks, doubts = weigh_masks(meta.masks, outputs, place.roots, masker(meta.mode))
     meta = sealed(meta, parts)._replace(exit_code=run.exit_code, masks=masks, created_at=_now())

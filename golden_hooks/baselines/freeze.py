@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from golden_hooks.baselines import freeze_checks, sources
 from golden_hooks.baselines.check import refuse_garbage, source_of
-from golden_hooks.baselines.draft import Leeway, Wanted, drafts, replacing
+from golden_hooks.baselines.draft import CaptureOptions, Wanted, drafts, replacing
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.family import membership, succeeding
@@ -22,7 +22,7 @@ from golden_hooks.baselines.locate import (
     inputs_of,
     require_no_family,
 )
-from golden_hooks.baselines.plans import Plan
+from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.template import PLACEHOLDER
@@ -34,7 +34,7 @@ class FreezeRequest(NamedTuple):
     meta: Meta
     """The settings, with `file` as typed. Hashes, exit code and date are filled in."""
     oracle_path: str | None = None
-    leeway: Leeway = Leeway()
+    options: CaptureOptions = CaptureOptions()
     replace: bool = False
 
 
@@ -50,22 +50,22 @@ class Frozen(NamedTuple):
 
 
 def freeze(project: Project, request: FreezeRequest) -> Frozen:
-    leeway = request.leeway
+    options = request.options
     baseline = freeze_checks.new_baseline(project, request.name)
     exists = baseline.name in names_in(project.home)
-    if exists and not (request.replace or leeway.force):
+    if exists and not (request.replace or options.force):
         raise already_exists("baseline", baseline.name)
     require_no_family(project, baseline.name)
-    meta = freeze_checks.with_stored_source(project, request.meta, leeway.allow_outside)
+    meta = freeze_checks.with_stored_source(project, request.meta, options.allow_outside)
     freeze_checks.require_inputs(project, project.home, meta)
-    (draft,) = drafts(project, [Wanted(baseline, meta, request.oracle_path)], leeway)
+    (draft,) = drafts(project, [Wanted(baseline, meta, request.oracle_path)], options)
     if isinstance(draft, GoldenHooksError):
         raise draft
     changes: list[str] = []
-    if exists and (old := _replaced_meta(baseline, leeway.force)):
+    if exists and (old := _replaced_meta(baseline, options.force)):
         draft = replacing(draft, old)
         changes = describe_change(old, draft.meta)
-        if not leeway.force:
+        if not options.force:
             refuse_garbage([old], draft.meta, draft.run)
     meta, parts = draft.meta, draft.parts
     warnings = [*draft.warnings, *freeze_checks.ignored_files(project, [(baseline, meta)])]
@@ -91,19 +91,19 @@ def _replaced_meta(baseline: Baseline, force: bool) -> Meta | None:
         raise GoldenHooksError(damage.cause, "pass --force to replace the baseline") from damage
 
 
-def plan_family(project: Project, request: FreezeRequest) -> Plan:
-    name, settings, leeway = request.name, request.meta, request.leeway
+def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
+    name, settings, options = request.name, request.meta, request.options
     if problem := family_name_problem(name):
         raise UsageError(f"the name '{name}' {problem}", "choose another")
     itself = freeze_checks.new_baseline(project, name)
     if name in names_in(project.home):
         raise UsageError(f"the baseline '{name}' already exists", "give the family another name")
     family = family_named(project, name)
-    if family and not (request.replace or leeway.force):
+    if family and not (request.replace or options.force):
         raise already_exists("family", name)
     require_usable(project, project.home, settings)
     inputs = inputs_of(project, project.home, settings)
-    plan = Plan(project, leeway)
+    plan = BaselinePlan(project, options)
     if family is None:
         plan.add(itself, settings, inputs)
         if family_named(project, name):  # Another run has frozen it in the meantime.

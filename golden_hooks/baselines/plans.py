@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment, Effect, amended
 from golden_hooks.baselines.check import FORCE, refuse_garbage
-from golden_hooks.baselines.draft import Draft, Leeway, Wanted, drafts
+from golden_hooks.baselines.draft import CaptureOptions, Draft, Wanted, drafts
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.family import Family, Gaps, member_settings, membership
 from golden_hooks.baselines.format.meta import Meta
@@ -20,10 +20,10 @@ from golden_hooks.common import layout, system
 from golden_hooks.common.errors import GoldenHooksError
 
 
-class Plan:
-    def __init__(self, project: Project, leeway: Leeway) -> None:
+class BaselinePlan:
+    def __init__(self, project: Project, options: CaptureOptions) -> None:
         self._project = project
-        self._leeway = leeway
+        self._leeway = options
         self.added: list[Draft] = []
         self.rewritten: list[Draft] = []
         self.dropped: list[Baseline] = []
@@ -57,20 +57,20 @@ class Plan:
         self, family: Baseline, settings: Meta, inputs: Sequence[str], others: Sequence[Meta] = ()
     ) -> None:
         """Freeze a member for each input. It may fail, or be empty, only as `others` do."""
-        leeway = self._leeway
-        if leeway.force or any(meta.sha256 == digest(b"") for meta in others):
-            leeway = leeway._replace(allow_empty=True)
+        options = self._leeway
+        if options.force or any(meta.sha256 == digest(b"") for meta in others):
+            options = options._replace(allow_empty=True)
         wanted = list(self._named(family, settings, inputs))
         held = {item.baseline for item in wanted if has_files(item.baseline.folder)}
         known = [
             settings._replace(exit_code=code, oracle=None)
             for code in {it.exit_code for it in others}
         ]
-        for item, draft in zip(wanted, list(drafts(self._project, wanted, leeway)), strict=True):
+        for item, draft in zip(wanted, list(drafts(self._project, wanted, options)), strict=True):
             try:
                 if isinstance(draft, GoldenHooksError):
                     raise draft
-                if others and not leeway.force:
+                if others and not options.force:
                     refuse_garbage(known, draft.meta, draft.run)
                 (self.rewritten if item.baseline in held else self.added).append(draft)
             except GoldenHooksError as error:

@@ -21,7 +21,7 @@ from golden_hooks.baselines.freeze import permit_source, require_usable
 from golden_hooks.baselines.locate import Chosen, Project, chosen_families, inputs_of, open_project
 from golden_hooks.baselines.output.masks import Mask
 from golden_hooks.baselines.output.modes import Comparison
-from golden_hooks.baselines.plans import Plan
+from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.cli import capture_flags, freeze, rewriting
 from golden_hooks.cli.arguments import Parser, add_dry_run
 from golden_hooks.cli.console import say
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         rewriting.require_approvable(project, args.reason)
         metas = {baseline: baseline.meta_or_damage() for baseline in project.select(args.names)}
         families = list(chosen_families(project, metas))
-        plan = Plan(project, freeze.chosen_leeway(args))
+        plan = BaselinePlan(project, freeze.capture_options(args))
         singles = _singles(project, plan, metas, edits, args.allow_outside)
         if plan.errors:
             return rewriting.refuse_plan(plan)
@@ -89,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _require_approved_outputs(project: Project, plan: Plan) -> None:
+def _require_approved_outputs(project: Project, plan: BaselinePlan) -> None:
     """The marker covers each whole baseline, so it would give this reason to an earlier rewrite."""
     if (repo := project.repo) is None:
         return
@@ -108,7 +108,7 @@ def _require_approved_outputs(project: Project, plan: Plan) -> None:
 
 def _singles(
     project: Project,
-    plan: Plan,
+    plan: BaselinePlan,
     metas: Mapping[Baseline, Meta | Damage],
     edits: Edits,
     allow_outside: bool,

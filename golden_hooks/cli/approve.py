@@ -22,7 +22,7 @@ from golden_hooks.guard.approve.record import (
 from golden_hooks.guard.scope import Guard
 
 if TYPE_CHECKING:
-    from golden_hooks.compare.approval_evidence import Evidence
+    from golden_hooks.compare.approval_evidence import ComparisonEvidence
 
 EXAMPLE = """\
 golden-hooks approve report --reason 'VAT rises to 21%'
@@ -116,7 +116,7 @@ def ask_reason(last: str = "") -> str:
             say("Reviewers need a reason, in your own words.")
 
 
-def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> Evidence:
+def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> ComparisonEvidence:
     from golden_hooks.compare.approval_evidence import evidence_from
 
     guard = Guard(select_change(repo, base=request.base), request.guard)

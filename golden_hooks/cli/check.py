@@ -11,11 +11,11 @@ from collections.abc import Iterable, Sequence
 
 from golden_hooks.baselines import wording
 from golden_hooks.baselines.check import Checked, check_baselines, update
-from golden_hooks.baselines.draft import Leeway
+from golden_hooks.baselines.draft import CaptureOptions
 from golden_hooks.baselines.format.family import Gaps
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Chosen, Project, chosen_families, inputs_of, open_project
-from golden_hooks.baselines.plans import Plan
+from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
 from golden_hooks.cli.console import complain, say
@@ -144,7 +144,7 @@ def _update_all(
     families: Sequence[tuple[Chosen, Gaps | GoldenHooksError]],
     args: argparse.Namespace,
 ) -> int:
-    plan = Plan(project, Leeway(force=args.force, jobs=args.jobs))
+    plan = BaselinePlan(project, CaptureOptions(force=args.force, jobs=args.jobs))
     for chosen, gaps in families:
         if isinstance(gaps, GoldenHooksError):
             plan.errors.append((chosen.itself, gaps))

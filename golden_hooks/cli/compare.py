@@ -20,8 +20,8 @@ from golden_hooks.common.environment import program
 from golden_hooks.common.errors import ConfigError, UsageError
 from golden_hooks.common.globs import Globs
 from golden_hooks.common.text import shell_word
-from golden_hooks.compare.config_table import SCENARIOS, CompareSettings
-from golden_hooks.compare.corpus import COUNT_LIMIT
+from golden_hooks.compare.config_table import SCENARIOS, CompareTable
+from golden_hooks.compare.corpus import MUTANT_LIMIT
 from golden_hooks.compare.run import BLOCKED, run_comparison
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.config import disk_config
@@ -142,7 +142,7 @@ def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
     )
 
 
-def _stored(repo: Repository, typed: argparse.Namespace) -> CompareSettings | None:
+def _stored(repo: Repository, typed: argparse.Namespace) -> CompareTable | None:
     names: list[str] = typed.names
     if not names and typed.cmd:
         return None
@@ -162,7 +162,7 @@ def _stored(repo: Repository, typed: argparse.Namespace) -> CompareSettings | No
 
 
 def _merged(
-    repo: Repository, typed: argparse.Namespace, stored: CompareSettings
+    repo: Repository, typed: argparse.Namespace, stored: CompareTable
 ) -> argparse.Namespace:
     """Merge flags over the config: a flag replaces its key, but masks and variables accumulate.
 
@@ -194,8 +194,8 @@ def _require_a_question(args: argparse.Namespace) -> None:
         raise UsageError("there is no reference", "add --reference REF or --reference-cmd COMMAND")
     if not args.reference and args.cmd in args.reference_cmd:
         raise UsageError("--reference-cmd is the same as --cmd", "name the other program")
-    if (args.mutate or 0) > COUNT_LIMIT:
-        raise UsageError(f"--mutate takes at most {COUNT_LIMIT}", "it counts for each file")
+    if (args.mutate or 0) > MUTANT_LIMIT:
+        raise UsageError(f"--mutate takes at most {MUTANT_LIMIT}", "it counts for each file")
     if args.accept and args.reason is None:
         raise UsageError("--accept needs a reason", "say with --reason why behaviour changed")
     if args.reason is not None and not args.accept:
@@ -207,7 +207,7 @@ def _require_a_question(args: argparse.Namespace) -> None:
 def _replay(args: argparse.Namespace) -> str:
     """Rebuild the command line, without the flags that select cases or format the report."""
     words = [program(), "compare", *map(shell_word, args.names)]
-    for key in CompareSettings._fields:
+    for key in CompareTable._fields:
         value = getattr(args, key)
         for item in value if isinstance(value, list) else [value]:
             if item is True:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import argparse
 
-from golden_hooks.baselines.draft import Leeway, Unstable
+from golden_hooks.baselines.draft import CaptureOptions, Unstable
 from golden_hooks.baselines.format.meta import Membership, Meta
 from golden_hooks.baselines.freeze import FreezeRequest, Frozen, freeze, plan_family
 from golden_hooks.baselines.locate import Project, open_project
@@ -78,13 +78,13 @@ def add_settings(parser: Parser, *, needs_source: bool) -> None:
     rewriting.add_reason(parser)
 
 
-def chosen_leeway(args: argparse.Namespace) -> Leeway:
-    return Leeway(args.once, args.allow_empty, args.allow_outside, args.force, args.jobs)
+def capture_options(args: argparse.Namespace) -> CaptureOptions:
+    return CaptureOptions(args.once, args.allow_empty, args.allow_outside, args.force, args.jobs)
 
 
 def run(args: argparse.Namespace) -> int:
     request = FreezeRequest(
-        args.name, _settings(args), args.oracle, chosen_leeway(args), args.reason is not None
+        args.name, _settings(args), args.oracle, capture_options(args), args.reason is not None
     )
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)

@@ -11,7 +11,7 @@ from golden_hooks.baselines.format.family import membership
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project
-from golden_hooks.baselines.plans import Plan
+from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli.approve import announce
 from golden_hooks.cli.arguments import Parser
@@ -87,7 +87,7 @@ def report_error(baseline: Baseline, error: GoldenHooksError, result: str = "") 
     return 2
 
 
-def refuse_plan(plan: Plan) -> int:
+def refuse_plan(plan: BaselinePlan) -> int:
     """Report the errors of a plan that is carried out wholly or not at all."""
     for baseline, error in plan.errors[:_SHOWN]:
         report_error(baseline, error)
@@ -98,7 +98,7 @@ def refuse_plan(plan: Plan) -> int:
     return 2
 
 
-def report_plan(plan: Plan, changed: Collection[Baseline], word: str) -> None:
+def report_plan(plan: BaselinePlan, changed: Collection[Baseline], word: str) -> None:
     """`word` heads each baseline that was rewritten."""
     for label, sentences in plan.changes.items():
         for sentence in sentences:

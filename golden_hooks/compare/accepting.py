@@ -25,9 +25,9 @@ from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.fingerprint import Fingerprint, Unsteady, fingerprint
 from golden_hooks.compare.sandbox import Unobserved
 from golden_hooks.compare.settings import Settings
-from golden_hooks.compare.sides import Side, Sides
+from golden_hooks.compare.sides import ComparedSides, Side
 from golden_hooks.compare.stored_diff import stored_diff
-from golden_hooks.compare.trial import CaseObserver, Result
+from golden_hooks.compare.trial import CaseObserver, CaseResult
 from golden_hooks.config import disk_config
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
@@ -57,7 +57,7 @@ class Confirmed(NamedTuple):
 class Acceptances:
     """Those of the work tree and of the candidate. A damaged one is an error before any run."""
 
-    def __init__(self, repo: Repository, settings: Settings, sides: Sides) -> None:
+    def __init__(self, repo: Repository, settings: Settings, sides: ComparedSides) -> None:
         self._repo = repo
         self._settings = settings
         self._sides = sides
@@ -74,12 +74,12 @@ class Acceptances:
         self._unspent = {side: dict(self._bindings(side)) for side in sides.references}
         self._cases = {it[:2] for bindings in self._unspent.values() for it in bindings}
 
-    def concerns(self, result: Result) -> bool:
+    def concerns(self, result: CaseResult) -> bool:
         """Whether it is worth the further runs that `confirm` costs."""
         known = (_stored_name(result.case), result.case.sha256) in self._cases
         return result.kind == MISMATCH and (known or self._settings.accept is not None)
 
-    def confirm(self, result: Result, observe: CaseObserver) -> Confirmed | str:
+    def confirm(self, result: CaseResult, observe: CaseObserver) -> Confirmed | str:
         """The mismatch with its digests, or why it cannot be accepted."""
         case, reference = result.case, result.reference
         if not (result.differences and reference):
@@ -164,7 +164,7 @@ class Acceptances:
                 yield from ((case.binding, (path, case)) for case in acceptance.cases)
 
 
-def _variant(settings: Settings, sides: Sides) -> str | None:
+def _variant(settings: Settings, sides: ComparedSides) -> str | None:
     """A digest of the settings that decide what runs, besides the command."""
     variables = sorted(f"{name}={value}" for name, value in settings.variables.items())
     parts = [*variables, *filter(None, [settings.setup]), *settings.reference_commands]

@@ -19,7 +19,7 @@ from golden_hooks.git.snapshot import Entry, Snapshot
 SIZE_LIMIT = 64 * 1024 * 1024
 _AGAIN = "run: golden-hooks compare ... --format json --output REPORT"
 _PRINTED_KEYS = ("case", "sha256", "reference_stdout", "stdout")
-Value = TypeVar("Value")
+T = TypeVar("T")
 
 
 class Compared(NamedTuple):
@@ -35,7 +35,7 @@ class Compared(NamedTuple):
         return f"uncommitted {self.digest[:12]}" if self.uncommitted else str(self.commit)
 
 
-class Evidence(NamedTuple):
+class ComparisonEvidence(NamedTuple):
     corpus: str
     cases: int
     references: list[Compared]
@@ -74,7 +74,7 @@ class Evidence(NamedTuple):
 
 def evidence_from(
     repo: Repository, path: str, *, committed: bool, is_guarded: Callable[[str], bool]
-) -> Evidence:
+) -> ComparisonEvidence:
     """Read the report at `path`, which must cover the current code."""
     with open(path, "rb") as stream:
         evidence = parse_evidence(stream.read(SIZE_LIMIT + 1), path)
@@ -107,14 +107,14 @@ def evidence_from(
     return evidence
 
 
-def parse_evidence(data: bytes, name: str) -> Evidence:
+def parse_evidence(data: bytes, name: str) -> ComparisonEvidence:
     if len(data) > SIZE_LIMIT:
         raise UsageError(f"{name} is larger than 64 MiB", "compare a smaller corpus")
     try:
         report = json.loads(data)
         verdict, record = _typed(report["verdict"], str), report["comparison"]
         cases, candidate = _typed(report["cases"], list), _compared(record["candidate"])
-        evidence = Evidence(
+        evidence = ComparisonEvidence(
             _typed(record["corpus"]["digest"], str),
             len(cases),
             [_compared(side) for side in _typed(record["references"], list)],
@@ -165,7 +165,7 @@ def _compared(side: Any) -> Compared:
     return Compared(commit, uncommitted, _typed(side["digest"], str), _typed(side["command"], str))
 
 
-def _typed(value: object, kind: type[Value]) -> Value:
+def _typed(value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise TypeError
     return value

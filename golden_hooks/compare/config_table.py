@@ -18,7 +18,7 @@ class MaskSetting(NamedTuple):
     why: str
 
 
-class CompareSettings(NamedTuple):
+class CompareTable(NamedTuple):
     cmd: str | None
     corpus: tuple[str, ...]
     reference: tuple[str, ...]
@@ -42,15 +42,15 @@ class CompareSettings(NamedTuple):
     scenario: tuple[str, ...]
 
 
-def read_compare(table: Table) -> Mapping[str, CompareSettings]:
+def read_compare(table: Table) -> Mapping[str, CompareTable]:
     names = table.keys()
     if "cmd" in names and "corpus" in names:
         raise table.error("cmd", "belongs to no comparison", "open the table with [compare.NAME]")
     return {name: _read_one(table.table(name)) for name in names}
 
 
-def _read_one(table: Table) -> CompareSettings:
-    settings = CompareSettings(
+def _read_one(table: Table) -> CompareTable:
+    settings = CompareTable(
         cmd=table.text("cmd"),
         corpus=_one_or_more(table, "corpus"),
         reference=_one_or_more(table, "reference"),

@@ -19,7 +19,7 @@ from golden_hooks.compare.differences import MISMATCH, differences
 from golden_hooks.compare.observe import STDERR, STDOUT, Observation, observe
 from golden_hooks.compare.sandbox import Sandbox, TimedOut, Unobserved
 from golden_hooks.compare.settings import Settings
-from golden_hooks.compare.sides import Side, Sides
+from golden_hooks.compare.sides import ComparedSides, Side
 from golden_hooks.findings import Finding
 
 CONTROL, UNREACHED = "compare-control", "compare-unreached"
@@ -53,7 +53,7 @@ class _Failure(NamedTuple):
 
 class Controls:
     def __init__(
-        self, sandbox: Sandbox, case: Case, sides: Sides, settings: Settings, top: str
+        self, sandbox: Sandbox, case: Case, sides: ComparedSides, settings: Settings, top: str
     ) -> None:
         self._case = case
         self._sides = sides

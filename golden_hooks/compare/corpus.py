@@ -19,7 +19,7 @@ from golden_hooks.compare.settings import Settings
 from golden_hooks.git.repository import Repository
 
 INPUT_FOLDER = "golden-input"
-COUNT_LIMIT = 1000
+MUTANT_LIMIT = 1000
 _NUMBER = re.compile(rb"(?<![\w.])-?\d+(?:\.\d+)?(?![\w.])")
 _WORD = re.compile(rb"\w+")
 _EDGES = (0, -1, 2**31 - 1, 2**31, -(2**31) - 1, 2**53 + 1, 2**63, -(2**63) - 1, "1e308", "-0.0")

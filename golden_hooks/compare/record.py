@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from golden_hooks.compare.corpus import Corpus
 from golden_hooks.compare.settings import Settings
-from golden_hooks.compare.sides import Side, Sides
+from golden_hooks.compare.sides import ComparedSides, Side
 
 
-def frozen_record(settings: Settings, corpus: Corpus, sides: Sides) -> dict[str, object]:
+def frozen_record(settings: Settings, corpus: Corpus, sides: ComparedSides) -> dict[str, object]:
     rules, redactor = settings.rules, sides.candidate.redactor
     return {
         "corpus": {"digest": corpus.digest, "files": len(corpus.files), "globs": settings.corpus},
@@ -35,7 +35,7 @@ def frozen_record(settings: Settings, corpus: Corpus, sides: Sides) -> dict[str,
     }
 
 
-def frozen_notes(settings: Settings, corpus: Corpus, sides: Sides) -> list[str]:
+def frozen_notes(settings: Settings, corpus: Corpus, sides: ComparedSides) -> list[str]:
     """The same in words, for the formats that have no keys."""
     rules = settings.rules
     notes = [f"corpus digest {corpus.digest[:12]}; the verdict holds for this corpus only"]

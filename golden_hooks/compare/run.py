@@ -23,15 +23,15 @@ from golden_hooks.compare.observe import INTERRUPTING, Observation, observe
 from golden_hooks.compare.record import frozen_notes, frozen_record
 from golden_hooks.compare.sandbox import Sandbox
 from golden_hooks.compare.settings import Settings
-from golden_hooks.compare.sides import Side, Sides, export_side, resolve_sides, set_up
-from golden_hooks.compare.trial import SAME, UNOBSERVED, Result, Trial, reconsidered
+from golden_hooks.compare.sides import ComparedSides, Side, export_side, resolve_sides, set_up
+from golden_hooks.compare.trial import SAME, UNOBSERVED, CaseResult, Trial, reconsidered
 from golden_hooks.compare.wording import case_finding
 from golden_hooks.findings import SEVERITIES, Finding, Report
 from golden_hooks.git.repository import Repository
 
 PASSED, FAILED, BLOCKED = "passed", "failed", "blocked"
 _OTHER_OUTPUTS = "what was accepted for this case is another difference"
-Value = TypeVar("Value")
+T = TypeVar("T")
 
 
 class Conclusion(NamedTuple):
@@ -50,7 +50,7 @@ def run_comparison(repo: Repository, settings: Settings, replay: str, store: Sto
             template.filled(side.command, case.argument)
     acceptances, run = Acceptances(repo, settings, sides), _Run(repo, settings, sides)
     findings = list(_doubts(settings, corpus, sides))
-    results: list[Result] = []
+    results: list[CaseResult] = []
     if corpus.control and corpus.files:
         faults, results = run.play(corpus.control, corpus.cases)
         findings += faults
@@ -74,7 +74,7 @@ def run_comparison(repo: Repository, settings: Settings, replay: str, store: Sto
     findings += [*_mostly_rejected(results), *_all_silent(results)]
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     notes += _interruption_notes(results)
-    results = results or [Result(case, UNOBSERVED) for case in corpus.cases]
+    results = results or [CaseResult(case, UNOBSERVED) for case in corpus.cases]
     kinds = Counter(result.kind for result in results)
     checked = {"cases": len(results), "same": kinds[SAME], "skipped": corpus.total - len(results)}
     checked |= {ACCEPTED: kinds[ACCEPTED]} if kinds[ACCEPTED] else {}
@@ -86,7 +86,7 @@ def run_comparison(repo: Repository, settings: Settings, replay: str, store: Sto
     return Conclusion(verdict, report, {"verdict": verdict, "comparison": record, "cases": cases})
 
 
-def _case_record(result: Result) -> dict[str, object]:
+def _case_record(result: CaseResult) -> dict[str, object]:
     return {
         "case": result.case.name,
         "sha256": result.case.sha256,
@@ -101,7 +101,7 @@ def _selection(settings: Settings) -> str:
     return shard + "".join(f" --case={shell_word(name)}" for name in settings.only)
 
 
-def _not_accepted(result: Result, found: Confirmed | str | None) -> Result:
+def _not_accepted(result: CaseResult, found: Confirmed | str | None) -> CaseResult:
     """Say why, if the case has an acceptance or was to get one."""
     if found is None:
         return result
@@ -110,7 +110,7 @@ def _not_accepted(result: Result, found: Confirmed | str | None) -> Result:
 
 
 class _Run:
-    def __init__(self, repo: Repository, settings: Settings, sides: Sides) -> None:
+    def __init__(self, repo: Repository, settings: Settings, sides: ComparedSides) -> None:
         self._repo = repo
         self._settings = settings
         self._sides = sides
@@ -120,7 +120,7 @@ class _Run:
         self._sandboxes: queue.LifoQueue[Sandbox] = queue.LifoQueue()
         self.pinned_files_used: dict[str, bool] | None = None
 
-    def play(self, control: Case, cases: Sequence[Case]) -> tuple[list[Finding], list[Result]]:
+    def play(self, control: Case, cases: Sequence[Case]) -> tuple[list[Finding], list[CaseResult]]:
         if faults := list(self._build()):
             return faults, []
         built = [tree.scan(side.build) for side in self._builds]
@@ -150,21 +150,21 @@ class _Run:
                 yield Finding.of(CONTROL, "", f"the setup of {side.label} {fault}", hint=hint)
                 return
 
-    def each(self, work: Callable[[Case], Value], cases: Collection[Case]) -> dict[Case, Value]:
+    def each(self, work: Callable[[Case], T], cases: Collection[Case]) -> dict[Case, T]:
         # Concurrent cases start their own threads, which an interrupt reaches only from this one.
         racing = [case for case in cases if case.scenario == "concurrent"]
         others = [case for case in cases if case.scenario != "concurrent"]
 
-        def named(case: Case) -> tuple[Case, Value]:
+        def named(case: Case) -> tuple[Case, T]:
             return case, work(case)
 
-        done: dict[Case, Value] = {}
+        done: dict[Case, T] = {}
         for case, value in chain(process.parallel(named, others, self._jobs), map(named, racing)):
             done[case] = value
             progress.advance("comparing", len(done), len(cases))
         return {case: done[case] for case in cases}
 
-    def _replay(self, cases: Sequence[Case]) -> list[Result]:
+    def _replay(self, cases: Sequence[Case]) -> list[CaseResult]:
         results = list(self.each(self._try, cases).values())
         return reconsidered(results, self._settings.rules, self.observe)
 
@@ -172,7 +172,7 @@ class _Run:
         with self._sandbox() as sandbox:
             return observe(sandbox, side, case, self._settings, pins)
 
-    def _try(self, case: Case) -> Result:
+    def _try(self, case: Case) -> CaseResult:
         with self._sandbox() as sandbox:
 
             def run(side: Side, pins: Mapping[str, str]) -> Observation:
@@ -195,7 +195,7 @@ def _shared_state(side: Side, path: str) -> Finding:
     return Finding.of(CONTROL, "", message, hint=hint)
 
 
-def _doubts(settings: Settings, corpus: Corpus, sides: Sides) -> Iterator[Finding]:
+def _doubts(settings: Settings, corpus: Corpus, sides: ComparedSides) -> Iterator[Finding]:
     """Report setup problems: globs that match nothing, identical sides and deleted inputs."""
     for pattern in corpus.unmatched:
         hint = "Globs are as in a shell, with ** for any depth, and start where the commands run."
@@ -218,7 +218,7 @@ def _lost_inputs(settings: Settings, corpus: Corpus, reference: Side, candidate:
     return set(filter(globs.matches, gone)).difference(file.source for file in corpus.files)
 
 
-def _mostly_rejected(results: Sequence[Result]) -> Iterator[Finding]:
+def _mostly_rejected(results: Sequence[CaseResult]) -> Iterator[Finding]:
     plain = [result for result in results if result.case.name == result.case.source]
     rejected = sum(result.rejected for result in plain)
     if rejected > 1 and rejected * 2 > len(plain):
@@ -227,7 +227,7 @@ def _mostly_rejected(results: Sequence[Result]) -> Iterator[Finding]:
         yield Finding.of("compare-corpus", "", message, hint=hint, special=True)
 
 
-def _all_silent(results: Sequence[Result]) -> Iterator[Finding]:
+def _all_silent(results: Sequence[CaseResult]) -> Iterator[Finding]:
     if results and all(result.silent and result.kind == SAME for result in results):
         message = (
             "no case printed or wrote anything, so this shows only that both sides exit with 0"
@@ -239,7 +239,7 @@ def _all_silent(results: Sequence[Result]) -> Iterator[Finding]:
         yield Finding.of(UNREACHED, "", message, hint=hint)
 
 
-def _interruption_notes(results: Sequence[Result]) -> Iterator[str]:
+def _interruption_notes(results: Sequence[CaseResult]) -> Iterator[str]:
     for scenario in INTERRUPTING:
         if killed := [result.killed for result in results if result.case.scenario == scenario]:
             share = f"{sum(killed):,} of {counted(len(killed), 'case')}"

@@ -64,7 +64,7 @@ class Side(NamedTuple):
         return last_words(self.redactor.data(stream))
 
 
-class Sides(NamedTuple):
+class ComparedSides(NamedTuple):
     references: list[Side]
     candidate: Side
 
@@ -93,7 +93,7 @@ def work_tree_revision(repo: Repository) -> Revision:
     return revision
 
 
-def resolve_sides(repo: Repository, settings: Settings) -> Sides:
+def resolve_sides(repo: Repository, settings: Settings) -> ComparedSides:
     named = [commit_revision(repo, name) for name in settings.references]
     chosen = settings.candidate
     candidate = work_tree_revision(repo) if chosen is None else commit_revision(repo, chosen)
@@ -112,7 +112,7 @@ def resolve_sides(repo: Repository, settings: Settings) -> Sides:
             names = [revision.name] if named else []
             names += [f"`{redactor.text(command)}`"] if settings.reference_commands[1:] else []
             references.append(side(" ".join(["the reference", *names]), revision, command))
-    return Sides(references, side("the candidate", candidate, settings.command))
+    return ComparedSides(references, side("the candidate", candidate, settings.command))
 
 
 def export_side(repo: Repository, side: Side, settings: Settings) -> None:

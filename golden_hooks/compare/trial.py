@@ -16,7 +16,7 @@ from golden_hooks.compare.noise import Landmark, landmarks
 from golden_hooks.compare.observe import STDOUT, Observation
 from golden_hooks.compare.sandbox import TimedOut, Unobserved
 from golden_hooks.compare.settings import Rules, Settings
-from golden_hooks.compare.sides import Side, Sides
+from golden_hooks.compare.sides import ComparedSides, Side
 
 SAME, ENVIRONMENT, UNOBSERVED = "same", "environment", "unobserved"
 VERSION_SPECIFIC = "version-specific"
@@ -44,7 +44,7 @@ class Series(NamedTuple):
         return self.differences[0].kind if self.differences else SAME
 
 
-class Result(NamedTuple):
+class CaseResult(NamedTuple):
     case: Case
     kind: str
     reference: Side | None = None
@@ -64,24 +64,26 @@ class Result(NamedTuple):
 
 
 class Trial:
-    def __init__(self, case: Case, sides: Sides, settings: Settings, observe: SideObserver) -> None:
+    def __init__(
+        self, case: Case, sides: ComparedSides, settings: Settings, observe: SideObserver
+    ) -> None:
         self._case = case
         self._sides = sides
         self._settings = settings
         self._observe = observe
 
-    def result(self) -> Result:
+    def result(self) -> CaseResult:
         try:
             outcomes = [self._against(reference) for reference in self._sides.references]
         except TimedOut as fault:
             return self._after_timeout(fault)
         except (Unobserved, BaselineFault) as fault:
-            return Result(self._case, UNOBSERVED, remark=str(fault))
+            return CaseResult(self._case, UNOBSERVED, remark=str(fault))
         return self._across_versions(outcomes) if outcomes[1:] else outcomes[0][0]
 
-    def _after_timeout(self, first: TimedOut) -> Result:
+    def _after_timeout(self, first: TimedOut) -> CaseResult:
         """A hang is a mismatch if it repeats, and every reference answers in half that time."""
-        unobserved = Result(self._case, UNOBSERVED, remark=str(first))
+        unobserved = CaseResult(self._case, UNOBSERVED, remark=str(first))
         if first.side != self._sides.candidate:
             return unobserved
         try:
@@ -102,9 +104,9 @@ class Trial:
                 remark = f"{first}, and {reference.label} needs {took:.1f} s; raise --timeout"
                 return unobserved._replace(remark=remark)
         remark = f"{first}, twice, where {self._sides.references[0].label} answers"
-        return Result(self._case, MISMATCH, self._sides.references[0], remark=remark)
+        return CaseResult(self._case, MISMATCH, self._sides.references[0], remark=remark)
 
-    def _against(self, reference: Side) -> tuple[Result, Series]:
+    def _against(self, reference: Side) -> tuple[CaseResult, Series]:
         series = self._series(reference, {}, thorough=True)
         old, new = series.references[0], series.candidates[0]
         kind = series.kind
@@ -119,7 +121,7 @@ class Trial:
             elif kind == NONDETERMINISM and pinned.kind == MISMATCH:
                 kind, series = MISMATCH, pinned
         is_open = kind == MISMATCH or (kind == SAME and len(series.candidates) > 1)
-        result = Result(
+        result = CaseResult(
             self._case,
             kind,
             reference,
@@ -159,7 +161,7 @@ class Trial:
             for _ in range(_ENVIRONMENT_ROUNDS)
         )
 
-    def _across_versions(self, outcomes: list[tuple[Result, Series]]) -> Result:
+    def _across_versions(self, outcomes: list[tuple[CaseResult, Series]]) -> CaseResult:
         """Require the candidate to match one of the references, and so all where they agree."""
         by_kind = {result.kind: result for result, _ in reversed(outcomes)}
         odd = by_kind.get(MISMATCH)
@@ -194,7 +196,9 @@ def _is_steady(runs: Sequence[Observation]) -> bool:
     return all(text == texts[0] for text in texts)
 
 
-def reconsidered(results: Sequence[Result], rules: Rules, observe: CaseObserver) -> list[Result]:
+def reconsidered(
+    results: Sequence[CaseResult], rules: Rules, observe: CaseObserver
+) -> list[CaseResult]:
     """Reclassify doubtful cases, using the noise seen in all cases.
 
     A candidate that matched only on a rerun is accepted where the reference also varies, in any
@@ -217,13 +221,13 @@ def reconsidered(results: Sequence[Result], rules: Rules, observe: CaseObserver)
 
 
 def rerun_reference(
-    result: Result,
+    result: CaseResult,
     series: Series,
     found: list[Difference],
     rules: Rules,
     again: Callable[[], Observation],
     limit: int,
-) -> Result:
+) -> CaseResult:
     """Call `again` until the reference's runs explain the `found` differences, or reach `limit`."""
     runs = list(series.references)
     try:
@@ -231,7 +235,7 @@ def rerun_reference(
             runs.append(again())
             found = _first_mismatches(runs, series, rules)
     except (Unobserved, BaselineFault) as fault:
-        return Result(result.case, UNOBSERVED, remark=str(fault))
+        return CaseResult(result.case, UNOBSERVED, remark=str(fault))
     # A mismatch in a later run of the candidate still counts.
     found = found or differences(runs, series.candidates, rules)
     return result._replace(kind=found[0].kind if found else SAME, differences=found)

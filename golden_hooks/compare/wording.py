@@ -11,7 +11,7 @@ from golden_hooks.common.environment import PLACEHOLDER_REASON, ask_first
 from golden_hooks.common.text import shell_word
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
 from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR, Reading
-from golden_hooks.compare.trial import ENVIRONMENT, Result
+from golden_hooks.compare.trial import ENVIRONMENT, CaseResult
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.diff.invisible import invisible_difference
@@ -21,7 +21,7 @@ from golden_hooks.secrets.redaction import Redactor
 _BINARY = re.compile(rb"(?m)^\\ binary, .*")
 
 
-def case_finding(result: Result, replay: str, selection: str | None = None) -> Finding:
+def case_finding(result: CaseResult, replay: str, selection: str | None = None) -> Finding:
     """`replay` is the command of this run, to which the case's name is added.
 
     With `selection`, the flags that chose this run's cases, a mismatch is offered for accepting.
@@ -83,13 +83,13 @@ def _redacted(difference: Difference, redactor: Redactor) -> Difference:
     )
 
 
-def _leading(result: Result) -> list[Difference]:
+def _leading(result: CaseResult) -> list[Difference]:
     """The differences that decided the class. An exit code needs no diff, so it comes last."""
     found = [one for one in result.differences if one.kind == result.differences[0].kind]
     return sorted(found, key=lambda one: one.part.endswith(EXIT_CODE))
 
 
-def _message(result: Result) -> str:
+def _message(result: CaseResult) -> str:
     if not result.differences or result.reference is None:
         return result.remark
     leading, reference = _leading(result), result.reference.label
@@ -120,7 +120,7 @@ def _summary(difference: Difference) -> str:
     return summary
 
 
-def _advice(result: Result) -> list[str]:
+def _advice(result: CaseResult) -> list[str]:
     if result.kind == NONDETERMINISM:
         return _against_noise(_leading(result)[0])
     if result.kind == ENVIRONMENT:

@@ -16,10 +16,10 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from golden_hooks.compare.config_table import CompareSettings
+    from golden_hooks.compare.config_table import CompareTable
     from golden_hooks.gate.config_table import GateSettings
 else:  # A field's type in quotes would be compiled at every start.
-    CompareSettings = GateSettings = object
+    CompareTable = GateSettings = object
 
 SIZE_LIMIT = 1024 * 1024
 
@@ -43,7 +43,7 @@ class Config(NamedTuple):
     main_lines: tuple[str, ...] = ()
     """Globs for the branches that work is merged into, besides the default one."""
     gate: GateSettings | None = None
-    compare: Mapping[str, CompareSettings] = MappingProxyType({})
+    compare: Mapping[str, CompareTable] = MappingProxyType({})
 
 
 @lru_cache(maxsize=8)

@@ -24,7 +24,7 @@ _PACK = rb"\.evidence[/\\][^/\\\s]+[/\\]\d{8}T\d{6}Z-[0-9a-f]{6}"
 _REPORT_LIMIT = 1 << 20
 
 
-class Subject(NamedTuple):
+class JudgedTree(NamedTuple):
     change: Change
     uncommitted: Change
     """From HEAD to the work tree: the same as `change`, unless there is a base."""
@@ -32,7 +32,7 @@ class Subject(NamedTuple):
     patch: bytes
 
 
-def select_subject(repo: Repository, base: str | None) -> Subject:
+def select_tree(repo: Repository, base: str | None) -> JudgedTree:
     change = uncommitted = work_tree_change(repo)
     if base is not None and all(map(layout.in_ledger, uncommitted.paths)):
         change = range_change(repo, base)  # Only a range has commits, whose trailers count.
@@ -40,7 +40,7 @@ def select_subject(repo: Repository, base: str | None) -> Subject:
         change = uncommitted.against(history.merge_base(repo, base, "HEAD"))
         change.base_ref = base
     patch = scratch.patch(uncommitted.repo, change.before.commit, layout.LEDGER)
-    return Subject(change, uncommitted, tree_id(uncommitted), patch)
+    return JudgedTree(change, uncommitted, tree_id(uncommitted), patch)
 
 
 def gate_settings(uncommitted: Change) -> GateSettings:

@@ -21,7 +21,7 @@ from golden_hooks.gate.diff_check import (
     gate_settings,
     judge_diff,
     rule_changes,
-    select_subject,
+    select_tree,
     stray_files,
 )
 from golden_hooks.gate.evidence_page import Artifacts, render_page
@@ -47,17 +47,17 @@ def run_gate(
     repo: Repository, story: str, *, base: str | None, claim: str | None, progress: Announcer
 ) -> GateResult:
     watch = Watch(repo)  # First, so that no write falls between naming the tree and watching it.
-    subject = select_subject(repo, base)
-    settings = gate_settings(subject.uncommitted)
+    judged = select_tree(repo, base)
+    settings = gate_settings(judged.uncommitted)
     idle_globs = watch.include(settings.watch)
-    history = before = stories.read_history(subject.uncommitted)
+    history = before = stories.read_history(judged.uncommitted)
     pack.prepare_evidence(repo.top)
     leftovers = known_leftovers(repo)
     strays = stray_files(repo)
-    diff = judge_diff(repo, subject.change, {*leftovers, *strays})
+    diff = judge_diff(repo, judged.change, {*leftovers, *strays})
     try:
-        commands = run_commands(subject.change, settings, progress)
-        visit = visit_story(subject.uncommitted.after, settings, story, progress)
+        commands = run_commands(judged.change, settings, progress)
+        visit = visit_story(judged.uncommitted.after, settings, story, progress)
     finally:
         writes = watch.writes(leftovers)
         pack.prepare_evidence(repo.top)  # Again: a check may have run `git clean`.
@@ -66,7 +66,7 @@ def run_gate(
         history = stories.read_history(work_tree_change(repo))
     fault = before.fault or history.fault or some(stories.chain_faults(commands.findings), "; ")
     ledger = _judge_ledger(fault, writes, history.events, bool(settings.watch))
-    notes = [*rule_changes(subject.change, settings, story), *visit.notes]
+    notes = [*rule_changes(judged.change, settings, story), *visit.notes]
     notes += forgiving(settings.checks)
     notes += (f"[gate] watch: {glob} matched no file before the checks" for glob in idle_globs)
     if left := sorted({*leftovers, *writes.created}):
@@ -79,15 +79,15 @@ def run_gate(
         time=time,
         claim=claim,
         checks=(visit.screenshot, visit.trace, commands.check, ledger, diff),
-        tree=subject.tree,
+        tree=judged.tree,
         head=repo.head,
-        base=subject.change.before.commit,
+        base=judged.change.before.commit,
         previous_state=before.state(story),
         notes=tuple(notes),
     )
     title = settings.stories.get(story, Story()).title
     logs = [*commands.logs, *visit.logs]
-    artifacts = Artifacts(title, logs, subject.patch, visit.files, visit.steps, visit.address)
+    artifacts = Artifacts(title, logs, judged.patch, visit.files, visit.steps, visit.address)
     kept, recorded = _keep(repo.top, decision, artifacts, trusted=not fault)
     return GateResult(kept, recorded, commands.findings)
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golden_hooks.common.errors import ConfigError
-from golden_hooks.compare.config_table import CompareSettings, read_compare
+from golden_hooks.compare.config_table import CompareTable, read_compare
 from golden_hooks.config.table import Table
 from tests.compare.project import RANDOM, USUAL, classes, finding, script
 
@@ -63,7 +63,7 @@ VALUES = st.recursive(
 )
 
 
-@given(st.dictionaries(st.sampled_from(CompareSettings._fields), VALUES, max_size=2))
+@given(st.dictionaries(st.sampled_from(CompareTable._fields), VALUES, max_size=2))
 def test_any_table_is_read_or_refused(values):
     try:
         settings = read_compare(Table({"one": values}, "compare"))["one"]
