@@ -131,9 +131,11 @@ def may_be_imported(incident: Incident, attempt: Attempt) -> bool:
     return attempt.is_imported or (unmarked and "envKeys" not in incident.environment)
 
 
-def record_run(memory: Memory, attempt: Attempt, command: str, ended: Ended) -> Incident:
+def record_run(
+    memory: Memory, attempt: Attempt, command: str, folder: str, ended: Ended
+) -> Incident:
     """Add the outcome of the attempt's command, and give the incident as it then stands."""
-    payload = _run_payload(memory.root, command, ended)
+    payload = _run_payload(memory.root, command, folder, ended)
     with memory.writing() as pending:
         incident = memory.find(attempt.incident)
         current = next((it for it in incident.attempts if _is_same(it, attempt)), None)
@@ -159,19 +161,18 @@ def _repeated(attempt: Attempt) -> Fields:
     return {**proposal(*attempt.approach), **Redactor().value(origin)}
 
 
-def _run_payload(root: str, command: str, ended: Ended) -> Fields:
+def _run_payload(root: str, command: str, folder: str, ended: Ended) -> Fields:
     redactor = Redactor(command)
     streams = (trim(storable(stream, redactor)) for stream in (ended.stdout, ended.stderr))
     output = snippet("\n".join(filter(None, streams)))
-    environment = surroundings.environment(root, next(iter(words_of(command)), ""))
-    setting = {"environment": environment, "git": surroundings.git_state(root)}
+    setting = surroundings.setting(folder, root, next(iter(words_of(command)), ""))
     return {
         "command": redact_command(command),
         "exitCode": ended.stored_code,
         "durationMs": ended.duration_ms,
         "output": output,
         "outputHash": sha(output),
-        "environmentFingerprint": environment["fingerprint"],
+        "environmentFingerprint": setting["environment"]["fingerprint"],
         "result": "FAILED" if ended.exit_code else "PASSED",
         "provenance": "DIRECTLY_VERIFIED",
         "evidenceQuality": "DIRECT",

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from golden_hooks.ledger.audit.full import Audit
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.inspection import audit_folder
-from golden_hooks.rewind import surroundings
 from golden_hooks.rewind.cleaning import snippet
 from golden_hooks.rewind.experience import Experience, contradictions, experience
+from golden_hooks.rewind.folders import present_environment
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.patterns import find_patterns
@@ -66,7 +66,7 @@ def _empty(verdict: Audit) -> Fields:
 
 def _view(memory: Memory, incident: Incident, trusted: bool) -> Fields:
     family = list(memory.family(incident.fingerprint)) or [incident]
-    present = surroundings.environment(memory.root, incident.text("command"))
+    present = present_environment(incident, memory.root)
     known, conflicts = experience(family), contradictions(family)
     stale = {member.id: staleness(member, present) for member in family}
     patterns = [it for it in find_patterns(memory.by_family()) if it.name == incident.family]

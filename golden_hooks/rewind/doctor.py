@@ -105,8 +105,8 @@ def _configuration(folder: LedgerFolder) -> Diagnosis:
     if named and os.path.realpath(named) != os.path.realpath(folder.root):
         cause = f"REWIND_ROOT names {named}, so without --root another ledger is used"
         return Diagnosis("configuration", "WARN", cause, "unset REWIND_ROOT")
-    where = "" if is_inside(".", folder.root) else ", outside the current folder"
-    return Diagnosis("configuration", "PASS", f"commands run in {folder.root}{where}")
+    where = "" if is_inside(".", folder.root) else ", which does not hold the current folder"
+    return Diagnosis("configuration", "PASS", f"the project is {folder.root}{where}")
 
 
 def _runtime() -> Diagnosis:

@@ -32,9 +32,9 @@ def experience(family: Sequence[Incident]) -> Experience:
 
 
 def _distinct(attempts: Iterable[Attempt]) -> list[Attempt]:
-    first: dict[tuple[str, str, str], Attempt] = {}
+    first: dict[tuple[str, ...], Attempt] = {}
     for attempt in attempts:
-        first.setdefault(attempt.approach, attempt)
+        first.setdefault((*attempt.approach, attempt.folder), attempt)
     return list(first.values())
 
 
@@ -62,6 +62,7 @@ def _conflicts(family: Sequence[Incident]) -> Iterator[Fields]:
     for (good, passed), (bad, failed) in product(passes, failures):
         if approach_key(good) == approach_key(bad):
             alike = _conditions(passed) == _conditions(failed) and all(_conditions(passed)[:2])
+            alike = alike and good.folder == bad.folder
             yield {
                 "classification": "CONTRADICTED" if alike else "DIVERGENT_EVIDENCE",
                 "passed": {"incidentId": good.incident, "attemptId": good.fields["id"]},

@@ -7,7 +7,7 @@ import os
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.files import is_inside
 from golden_hooks.rewind import surroundings
-from golden_hooks.rewind.incidents import Incident, string
+from golden_hooks.rewind.incidents import Fields, Incident, string
 
 
 def from_root(cwd: str, root: str) -> str:
@@ -42,14 +42,32 @@ def _clone(git_dir: object) -> str:
     return top if name == ".git" and "\0" not in top else ""
 
 
+def folder_on_disk(incident: Incident, root: str) -> str:
+    """The absolute path of the incident's folder in this clone. It may not exist."""
+    return os.path.normpath(os.path.join(os.path.realpath(root), recorded_folder(incident, root)))
+
+
+def present_environment(incident: Incident, root: str) -> Fields:
+    """The environment that the incident's command would have today."""
+    folder = folder_on_disk(incident, root)
+    is_usable = os.path.isdir(folder) and is_inside(folder, root)
+    return surroundings.environment(folder if is_usable else root, incident.text("command"))
+
+
 def folder_to_verify_in(incident: Incident, root: str) -> str:
-    """The incident's folder on disk. Anywhere else, the command could harm other files."""
-    recorded = recorded_folder(incident, root)
-    folder = os.path.join(root, recorded)
-    said = f"incident {incident.id} was recorded in {recorded}"
+    """The incident's folder on disk. Anywhere else, the command could harm other files.
+
+    A ledger may come from anyone, so it cannot send a command outside the project. The user can,
+    by calling `verify` in the very folder where the failure was recorded.
+    """
+    folder = folder_on_disk(incident, root)
+    said = f"incident {incident.id} was recorded in {recorded_folder(incident, root)}"
     again = "record the failure again with rewind run, in a folder of the project"
-    if "\0" in folder or not is_inside(folder, root):
-        raise UsageError(f"{said}, which is outside the project, so nothing was run", again)
+    if "\0" in folder or not (
+        is_inside(folder, root) or folder == incident.text("cwd") == os.getcwd()
+    ):
+        cause = f"{said}, which is outside the project, so nothing was run"
+        raise UsageError(cause, f"call verify in that folder, or {again}")
     if not os.path.isdir(folder):
         raise UsageError(f"{said}, which is gone, so nothing was run", f"restore it, or {again}")
     return os.path.realpath(folder)

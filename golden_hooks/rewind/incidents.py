@@ -42,6 +42,8 @@ class Attempt(NamedTuple):
     change: str
     verify_command: str
     runs: list[Run]
+    folder: str
+    """Where its command runs, relative to the project; the root if the event does not say."""
 
     @property
     def id(self) -> str:
@@ -128,6 +130,7 @@ def incident_of(events: Sequence[Event]) -> Incident:
             # A record omits where a run took place, so that is taken from its event.
             runs = (run for it in record["recoveryAttempts"] for run in it["verificationRuns"][-1:])
             payloads[next(id(r) for r in runs if id(r) not in payloads)] = mapping(event["payload"])
+    folder = string(mapping(events[0]["payload"]).get("folder"))
     return Incident(
         replay.summarised(record),
         record["id"],
@@ -137,15 +140,15 @@ def incident_of(events: Sequence[Event]) -> Incident:
         mapping(record["environment"]),
         mapping(record["git"]),
         mapping(record["diagnostic"]),
-        [_attempt(record, fields, payloads) for fields in record["recoveryAttempts"]],
-        string(mapping(events[0]["payload"]).get("folder")),
+        [_attempt(record, fields, payloads, folder) for fields in record["recoveryAttempts"]],
+        folder,
     )
 
 
-def _attempt(record: Record, fields: Fields, payloads: dict[int, Fields]) -> Attempt:
+def _attempt(record: Record, fields: Fields, payloads: dict[int, Fields], folder: str) -> Attempt:
     cause, change, command = (string(fields[key]) for key in ("cause", "change", "verifyCmd"))
     runs = [_run(run, record | payloads[id(run)]) for run in fields["verificationRuns"]]
-    return Attempt(record["id"], fields, cause, change, command, runs)
+    return Attempt(record["id"], fields, cause, change, command, runs, folder or ".")
 
 
 def _run(fields: Fields, setting: Fields) -> Run:

@@ -94,6 +94,7 @@ def _start(command: str | Sequence[str], cwd: str, attended: bool) -> subprocess
             line,
             shell=isinstance(line, str),
             cwd=cwd,
+            env=_environment_in(cwd),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
@@ -103,6 +104,13 @@ def _start(command: str | Sequence[str], cwd: str, attended: bool) -> subprocess
         name = command if isinstance(command, str) else command[0]
         cause = f"cannot start '{name}' in {cwd}: {getattr(error, 'strerror', error)}"
         raise NotStartedError(cause, "check the name, or add --shell for shell syntax") from error
+
+
+def _environment_in(cwd: str) -> dict[str, str]:
+    """Our environment, with `PWD` updated as `cd` would: make and others take it on trust."""
+    inherited = os.environ.get("PWD", cwd)
+    has_moved = os.path.realpath(inherited) != os.path.realpath(cwd)
+    return {**os.environ, "PWD": cwd} if has_moved else dict(os.environ)
 
 
 @contextlib.contextmanager

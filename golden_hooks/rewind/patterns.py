@@ -16,8 +16,8 @@ from golden_hooks.rewind.staleness import major_versions
 RULES = {
     "RECURRING_FAILURE": "2 or more incidents have one fingerprint",
     "RECURRING_REGRESSION": "a failure came back after a verified fix",
-    "LIKELY_FLAKY": "3 or more runs of one command, on one commit and in one environment, had "
-    "mixed outcomes; uncommitted edits between them are not taken into account",
+    "LIKELY_FLAKY": "3 or more runs of one command, on one commit, in one folder and in one "
+    "environment, had mixed outcomes; uncommitted edits between them are not taken into account",
     "ENVIRONMENT_CORRELATED": "of 3 or more incidents, 75% or more were on one platform, and the "
     "ledger has seen at least two",
     "RUNTIME_CORRELATED": "of 3 or more incidents, 75% or more were on one major version, and the "
@@ -91,25 +91,26 @@ def _recurrences(family: Sequence[Incident]) -> Iterator[Pattern]:
 
 
 def _flakiness(family: Sequence[Incident]) -> Iterator[Pattern]:
-    outcomes: dict[tuple[str, str, str], list[tuple[str, bool]]] = defaultdict(list)
+    outcomes: dict[tuple[str, ...], list[tuple[str, bool]]] = defaultdict(list)
     for incident in family:
-        outcomes[_conditions(incident, incident.command_line)].append((incident.id, False))
+        folder = incident.folder or "."
+        outcomes[_conditions(incident, incident.command_line, folder)].append((incident.id, False))
         for run in incident.runs:
             # An incident stores its words without their quotes.
             command = " ".join(words_of(run.command))
-            outcomes[_conditions(run, command)].append((incident.id, run.passed))
+            outcomes[_conditions(run, command, folder)].append((incident.id, run.passed))
     for conditions, results in outcomes.items():
         passes = sum(passed for _, passed in results)
         if all(conditions) and len(results) >= _LEAST_OBSERVATIONS and 0 < passes < len(results):
             summary = f"{passes} of {len(results)} runs passed on commit {conditions[0][:12]}"
             evidence: Fields = {"incidentIds": list(dict(results)), "runs": len(results)}
-            evidence |= zip(("commit", "command", "environment"), conditions, strict=True)
+            evidence |= zip(("commit", "command", "environment", "folder"), conditions, strict=True)
             yield Pattern("LIKELY_FLAKY", summary, evidence | {"passes": passes})
 
 
-def _conditions(place: Incident | Run, command: str) -> tuple[str, str, str]:
+def _conditions(place: Incident | Run, command: str, folder: str) -> tuple[str, ...]:
     commit, machine = place.git.get("headCommit"), place.environment.get("fingerprint")
-    return string(commit), command, string(machine)
+    return string(commit), command, string(machine), folder
 
 
 def _approaches(family: Sequence[Incident]) -> Iterator[Pattern]:

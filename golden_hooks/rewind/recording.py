@@ -44,8 +44,7 @@ def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) ->
     setting = {
         "cwd": cwd,
         "folder": from_root(cwd, root),
-        "environment": surroundings.environment(root, words[0]),
-        "git": surroundings.git_state(root),
+        **surroundings.setting(cwd, root, words[0]),
     }
     payload = {
         "command": words[0],

@@ -26,6 +26,15 @@ _PROBE_SECONDS = 3.0
 _LISTED_CHANGES = 10
 
 
+def setting(folder: str, root: str, command: str) -> dict[str, Any]:
+    """The environment and git state where a command ran; at `root` if it removed its folder.
+
+    A subfolder can be a repository of its own, or select its own version of Python or Node.
+    """
+    place = folder if os.path.isdir(folder) else root
+    return {"environment": environment(place, command), "git": git_state(place)}
+
+
 def environment(root: str, command: str = "") -> dict[str, Any]:
     """Describe the machine. Only the names of variables are kept, except a few harmless values."""
     names = sorted(os.environ, key=units)

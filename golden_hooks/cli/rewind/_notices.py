@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind._wording import approach, brief, conflict
+from golden_hooks.cli.rewind._options import rewind_for
+from golden_hooks.cli.rewind._wording import approach, brief, conflict, if_elsewhere
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import counted
 from golden_hooks.rewind.experience import contradictions, experience
-from golden_hooks.rewind.incidents import Attempt
+from golden_hooks.rewind.incidents import Attempt, Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.recording import Failure, Filed, file_failure
 from golden_hooks.rewind.staleness import staleness
@@ -30,7 +31,7 @@ def file_and_tell(root: str, failure: Failure, verify_with: str = "COMMAND") -> 
     for line in _notice(filed):
         complain(line)
     flags = f"--cause TEXT --change TEXT --verify-cmd {verify_with}"
-    complain(f"  next: rewind recover {filed.incident.id} {flags}")
+    complain(f"  next: {rewind_for(root)} recover {filed.incident.id} {flags}")
     return filed
 
 
@@ -41,15 +42,15 @@ def _notice(filed: Filed) -> Iterator[str]:
     if earlier := incident.text("regressionOf"):
         yield f"rewind: REGRESSION of incident {earlier}"
     for attempt in known.verified[:1]:
-        yield from _attempt("verified fix", attempt)
+        yield from _attempt("verified fix", attempt, incident)
         source = next(it for it in filed.relatives if it.id == attempt.incident)
         for reason in staleness(source, incident.environment)["reasons"]:
             yield f"    may be stale: {brief(reason)}"
     for attempt in known.external[:1]:
-        yield from _attempt("external evidence, not proven here", attempt)
+        yield from _attempt("external evidence, not proven here", attempt, incident)
     for attempt in known.failed[:_LISTED]:
         where = "" if attempt.runs else ", imported"
-        yield from _attempt(f"known failed approach{where}", attempt)
+        yield from _attempt(f"known failed approach{where}", attempt, incident)
     if known.failed[_LISTED:]:
         yield f"  {len(known.failed) - _LISTED} more failed: see rewind show {incident.id}"
     if (found := contradictions(filed.relatives))["hasConflicts"]:
@@ -57,6 +58,7 @@ def _notice(filed: Filed) -> Iterator[str]:
         yield from (f"    {brief(conflict(it), _WIDTH)}" for it in found["conflicts"][:_LISTED])
 
 
-def _attempt(title: str, attempt: Attempt) -> Iterator[str]:
+def _attempt(title: str, attempt: Attempt, incident: Incident) -> Iterator[str]:
+    title += if_elsewhere(attempt, incident)
     yield f"  {title} (incident {attempt.incident}, attempt {brief(attempt.id)}):"
     yield from (f"    {label}: {brief(text, _WIDTH)}" for label, text in approach(attempt))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from golden_hooks import __version__
 from golden_hooks.cli.arguments import Parser, positive_integer
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import shell_word
 from golden_hooks.ledger.disk.folder import find_root
 from golden_hooks.ledger.format.names import CHECKPOINT, JOURNAL
 
@@ -51,6 +53,14 @@ def project_root(option: str | None) -> str:
         cause = f"{source} names {named}, which is a ledger itself"
         raise UsageError(cause, f"name a folder that holds it as {layout.LEDGER}")
     return root
+
+
+def rewind_for(root: str) -> str:
+    """The start of a suggested command, with `--root` if it would otherwise use another ledger."""
+    with contextlib.suppress(UsageError, OSError):
+        if os.path.samefile(project_root(None), root):
+            return "rewind"
+    return f"rewind --root {shell_word(root)}"
 
 
 def _is_a_ledger(folder: str) -> bool:

@@ -53,6 +53,13 @@ def approach(attempt: Attempt) -> Iterator[tuple[str, str]]:
     return ((f"reported {label}", text) for label, text in said if text)
 
 
+def if_elsewhere(attempt: Attempt, incident: Incident) -> str:
+    """Name the attempt's folder if the incident has another: its command may not suit this one."""
+    if attempt.folder == (incident.folder or "."):
+        return ""
+    return " in the project's root" if attempt.folder == "." else f" in {brief(attempt.folder)}"
+
+
 def conflict(pair: Fields) -> str:
     """Where one approach passed, and where it failed."""
     return ", ".join(

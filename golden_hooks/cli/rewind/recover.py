@@ -7,6 +7,7 @@ import argparse
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.progress import shown_progress
+from golden_hooks.cli.rewind._options import rewind_for
 from golden_hooks.cli.rewind._wording import STANDINGS, print_success
 from golden_hooks.rewind import attempts
 from golden_hooks.rewind.incidents import Incident
@@ -34,7 +35,8 @@ def run(args: argparse.Namespace) -> int:
         if warning := attempts.shell_warning(incident.attempts[-1]):
             complain(warning)
         if not args.json:
-            say(f"next: rewind verify {incident.id}{' --shell' if warning or args.shell else ''}")
+            shell = " --shell" if warning or args.shell else ""
+            say(f"next: {rewind_for(args.root)} verify {incident.id}{shell}")
     return 0
 
 

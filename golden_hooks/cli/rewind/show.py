@@ -10,8 +10,8 @@ from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _wording
 from golden_hooks.cli.rewind._wording import moment, span
 from golden_hooks.report.styled import Line
-from golden_hooks.rewind import surroundings
 from golden_hooks.rewind.experience import contradictions, experience
+from golden_hooks.rewind.folders import folder_on_disk, present_environment
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident, mapping, string
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.staleness import staleness
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         family = memory.relatives(incident.fingerprint)
     if all(relative.id != incident.id for relative in family):
         family.append(incident)
-    stale = staleness(incident, surroundings.environment(args.root, incident.text("command")))
+    stale = staleness(incident, present_environment(incident, args.root))
     conflicts, known = contradictions(family), experience(family)
     groups = {
         "verifiedFixes": known.verified,
@@ -45,11 +45,12 @@ def run(args: argparse.Namespace) -> int:
         analysis = {"staleness": stale, "contradictions": conflicts}
         _wording.print_success(data=incident.to_json(), **analysis, **recalled)
         return 0
-    lines = list(_observed(incident))
+    lines = list(_observed(incident, args.root))
     for attempt in incident.attempts:
         lines += _attempt(f"Attempt {attempt.id}", attempt)
     for other in (it for group in groups.values() for it in group if it.incident != incident.id):
-        lines += _attempt(f"Same failure, incident {other.incident}, attempt {other.id}", other)
+        title = f"Same failure{_wording.if_elsewhere(other, incident)}, incident {other.incident}"
+        lines += _attempt(f"{title}, attempt {other.id}", other)
     _wording.print_lines(args, [*lines, *_analysis(stale, conflicts)])
     return 0
 
@@ -59,7 +60,7 @@ def _reference(attempt: Attempt) -> Fields:
     return {"incidentId": attempt.incident, "attemptId": attempt.fields["id"], **said}
 
 
-def _observed(incident: Incident) -> Iterator[Line]:
+def _observed(incident: Incident, root: str) -> Iterator[Line]:
     text, earlier = incident.text, incident.text("regressionOf")
     origin = [span(f"  regression of incident {earlier}")] if earlier else []
     yield [span(f"Incident {incident.id}  ", "strong"), _wording.status(incident), *origin]
@@ -68,7 +69,7 @@ def _observed(incident: Incident) -> Iterator[Line]:
     yield from _rows(
         [
             ("command", incident.command_line),
-            ("folder", text("cwd")),
+            ("folder", folder_on_disk(incident, root)),
             ("time", f"{moment(text('startTime'))} UTC, for {text('durationMs') or 0} ms"),
             ("exit code", ending),
             ("fingerprint", incident.fingerprint),

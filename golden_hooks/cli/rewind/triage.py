@@ -7,7 +7,7 @@ import argparse
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.rewind._dialogue import ask, confirm
-from golden_hooks.cli.rewind._wording import brief, error_summary
+from golden_hooks.cli.rewind._wording import brief, error_summary, if_elsewhere
 from golden_hooks.cli.rewind.recover import announce
 from golden_hooks.cli.rewind.verify import verify
 from golden_hooks.common.errors import UsageError
@@ -59,7 +59,7 @@ def _introduce(memory: Memory, incident: Incident) -> None:
     known = experience(memory.relatives(incident.fingerprint))
     for label, group in (("verified before", known.verified), ("already failed", known.failed)):
         for attempt in group[:_LISTED]:
-            complain(f"  {label}: {brief(attempt.gist)}")
+            complain(f"  {label}{if_elsewhere(attempt, incident)}: {brief(attempt.gist)}")
     complain("Press Enter to skip a question.")
 
 

@@ -68,7 +68,7 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     ended = run_attached(command, folder, limit, stdout_to=2 if args.json else 1)
     if ended.disturbed:
         raise DisturbedError("the command was interrupted, so nothing is recorded", "run it again")
-    incident = attempts.record_run(memory, attempt, line, ended)
+    incident = attempts.record_run(memory, attempt, line, folder, ended)
     if args.json:
         _wording.print_success(
             status="failure" if ended.exit_code else "success",

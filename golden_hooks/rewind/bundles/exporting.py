@@ -72,11 +72,8 @@ def shared_form(incident: Incident, root: str) -> Fields:
         "environment": environment,
         "git": {"isGit": bool(incident.git.get("isGit")), "branch": incident.git.get("branch")},
     }
-    folder = recorded_folder(incident, root)
-    # An older event's path from another machine says nothing about a place in the project.
-    is_placed = incident.folder or folder.split("/")[0] not in ("", "..")
-    if is_placed and folder != ".":
-        entry["folder"] = ".." if folder.split("/")[0] in ("", "..") else folder
+    if (folder := shared_folder(incident, root)) != ".":
+        entry["folder"] = folder
     redactor = Redactor(incident.text("fullCommand"))
     attempts = [_attempt(attempt, redactor) for attempt in incident.attempts]
     entry = redactor.value(entry) | {"recoveryAttempts": attempts}
@@ -86,6 +83,15 @@ def shared_form(incident: Incident, root: str) -> Fields:
         cwd = cwd[: -len(folder) - 1]
     folders = (root, os.path.realpath(root), *([] if cwd.startswith(root + os.sep) else [cwd]))
     return dict(PathStripper(folders).strip(entry))
+
+
+def shared_folder(incident: Incident, root: str) -> str:
+    """The incident's folder as a bundle gives it: `..` for any folder outside the project."""
+    folder = recorded_folder(incident, root)
+    if folder.split("/")[0] not in ("", ".."):
+        return folder
+    # An older event's path from another machine says nothing about a place in the project.
+    return ".." if incident.folder else "."
 
 
 def _diagnostic(found: Fields) -> Fields | None:

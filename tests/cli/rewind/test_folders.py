@@ -80,3 +80,54 @@ def test_a_folder_that_is_gone_or_outside_runs_nothing(project, place, complaint
     rewind(project, "recover", "1", "--verify-cmd", "echo ran")
     refused = project.cli("rewind", "verify", "1", code=2)
     assert complaint in refused.stderr and not refused.stdout
+
+
+def test_pwd_names_the_folder_of_the_verify_command(project):
+    fail_in_docs(project, "printenv PWD")
+    verified = project.cli("rewind", "verify", "1", cwd="build", env={"PWD": project / "build"})
+    assert verified.stdout.splitlines()[0] == str(project / "docs")
+
+
+def test_one_failure_in_two_folders_is_not_confused(project):
+    project.write("docs/ok", "")
+    fail_in_docs(project, "test -e ok")
+    rewind(project, "verify", "1")
+    again = project.cli("rewind", "run", "false", cwd="build", code=1)
+    assert "verified fix in docs (incident 1" in again.stderr
+    rewind(project, "recover", "2", "--change=Clean", "--verify-cmd", "test -e ok")
+    rewind(project, "verify", "2", code=1)
+    shown = rewind(project, "show", "2").stdout
+    assert "Same failure in docs" in shown and "DIVERGENT_EVIDENCE" in shown
+
+    rewind(project, "export-shared", "--include-unverified")
+    assert rewind(project, "import-shared", "--json").json["importedCount"] == 0
+    shutil.rmtree(project / ".rewind")
+    assert rewind(project, "import-shared", "--json").json["importedCount"] == 2
+    assert f"{project / 'build'}\n" in rewind(project, "show", "2").stdout
+
+
+def test_a_command_that_passes_in_only_one_folder_is_not_flaky(project):
+    project.cli("rewind", "run", "test", "-e", "ok", cwd="build", code=1)
+    project.cli("rewind", "run", "test", "-e", "ok", cwd="docs", code=1)
+    project.write("docs/ok", "")
+    rewind(project, "recover", "2", "--verify-cmd", "test -e ok")
+    rewind(project, "verify", "2")
+    assert "LIKELY_FLAKY" not in rewind(project, "patterns").stdout
+
+
+def test_a_failure_outside_the_project_is_verified_only_from_its_own_folder(project):
+    start = ("rewind", "--root", str(project / "build"))
+    recorded = project.cli(*start, "run", "false", cwd="docs", code=1)
+    assert f"next: {' '.join(start)} recover 1" in recorded.stderr
+    proposed = project.cli(*start, "recover", "1", "--verify-cmd", "rm -r build", cwd="docs")
+    assert f"next: {' '.join(start)} verify 1" in proposed.stdout
+    assert "outside the project" in project.cli(*start, "verify", "1", code=2).stderr
+    project.cli(*start, "verify", "1", cwd="docs")
+    assert builds(project) == ["build"]
+
+
+def test_a_failure_in_a_nested_repository_has_that_repositorys_branch(project):
+    rewind(project, "run", "false", code=1)
+    project.git("init", "--initial-branch=inner", "docs")
+    project.cli("rewind", "run", "false", cwd="docs", code=1)
+    assert rewind(project, "show", "2", "--json").json["data"]["git"]["branch"] == "inner"
