@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+from golden_hooks.diff.delta import Delta
 from golden_hooks.rules import RULES
 from golden_hooks.rules import Severity as Severity
-
-if TYPE_CHECKING:
-    from golden_hooks.diff.delta import Delta
-else:  # A field's type in quotes would be compiled at every start.
-    Delta = object
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "notice")
 COUNTERS = ("baselines", "skipped", "guarded_changes", "ledger_events")
@@ -43,47 +39,44 @@ class Remedy(NamedTuple):
         return f"{self.advice}\n{self.offer}" if self.advice else self.offer
 
 
-class Finding(NamedTuple):
-    """One fact about one file. Its text is raw: each renderer escapes it for its own medium.
+class About(NamedTuple):
+    """What in the file a finding is about, and how its message names that."""
 
-    `message` and `hint` are whole sentences for people. Code reads the other fields instead.
-    """
-
-    rule: str
-    severity: Severity
-    path: str
-    """Relative to the top of the repository, with `/`."""
-    message: str
-    line: int | None = None
-    """The first difference, in `path` as it stands after the change."""
-    end_line: int | None = None
-    hint: str | None = None
-    delta: Delta | None = None
-    reason: str | None = None
-    """Why an update was approved, in the approver's words."""
-    details: Mapping[str, object] = MappingProxyType({})
-    """Further keys for the JSON report. Nothing else reads them."""
-    happened: str | None = None
-    """The message without the reason, if it ends in one."""
-    gist: str | None = None
-    """The message without the reason and the names of its own file and baseline, if it has any."""
-    remedy: Remedy | None = None
+    words: str = ""
+    """The start of the message, up to the statement: `snapshot 'adds 1' `."""
     baseline: str | None = None
-    """The name of the baseline that it is about."""
+    """The name of the baseline."""
     entry: str | None = None
-    """The expectation's name, in a file that holds several."""
-    exit_codes: tuple[int, int] | None = None
-    """The expected and the actual exit code, if they differ."""
+    """The name of the expectation, in a file that holds several."""
+
+
+class Justification(NamedTuple):
+    """Why an update or a difference was approved, and on what terms."""
+
+    reason: str
+    """In the approver's words."""
     evidence: Mapping[str, object] | None = None
-    """The comparison that an approved update rests on."""
+    """The comparison that the approval rests on."""
     bound: tuple[tuple[str, str], ...] = ()
-    """The replacements to which its approval was limited, as old and new text."""
+    """The replacements to which the approval was limited, as old and new text."""
     agents: tuple[str, ...] = ()
     """The coding agents that approved it."""
+    ends_message: bool = True
+    """Whether the finding's message ends with the reason."""
+
+
+class JournalPart(NamedTuple):
+    """The part of a ledger's journal that a marker must name to approve the finding."""
+
     lost_from: str | None = None
     """The blob of the parent's journal whose events a merge dropped."""
     event: str | None = None
-    """The digest of the ledger event in which a secret was found."""
+    """The digest of the event in which a secret was found."""
+
+
+class Remarks(NamedTuple):
+    """What a report shows around the message."""
+
     title: str | None = None
     """A heading, for a finding whose path says little."""
     facts: tuple[tuple[str, str], ...] = ()
@@ -91,24 +84,74 @@ class Finding(NamedTuple):
     warnings: tuple[str, ...] = ()
     """What a reviewer must not miss, and no diff shows."""
 
+
+class Finding(NamedTuple):
+    """One fact about one file. Its text is raw: each renderer escapes it for its own medium.
+
+    The core comes first, up to `delta`. The parts after it apply only to some rules. A part holds
+    only text, numbers, tuples and JSON values, so that `report.redaction` reaches all of it.
+    """
+
+    rule: str
+    severity: Severity
+    path: str
+    """Relative to the top of the repository, with `/`."""
+    statement: str
+    """What happened, without the names in `about` or the reason: `was rewritten`."""
+    line: int | None = None
+    """The first difference, in `path` as it stands after the change."""
+    end_line: int | None = None
+    hint: str | None = None
+    delta: Delta | None = None
+
+    about: About = About()
+    remedy: Remedy | None = None
+    justification: Justification | None = None
+    journal: JournalPart = JournalPart()
+    remarks: Remarks = Remarks()
+    exit_codes: tuple[int, int] | None = None
+    """The expected and the actual exit code, if they differ."""
+    details: Mapping[str, object] = MappingProxyType({})
+    """Further keys for the JSON report. Nothing else reads them."""
+
     @classmethod
     def of(
-        cls, rule: str, path: str, message: str, *, special: bool = False, **fields: Any
+        cls, rule: str, path: str, statement: str, *, special: bool = False, **fields: Any
     ) -> Self:
         """A finding with its rule's severity; if `special`, with the rule's other severity."""
         row = RULES[rule]
-        return cls(rule, (special and row.sometimes) or row.severity, path, message, **fields)
+        return cls(rule, (special and row.sometimes) or row.severity, path, statement, **fields)
 
     def under(self, rule: str) -> Self:
         """The same finding under another rule, with that rule's severity."""
         return self._replace(rule=rule, severity=RULES[rule].severity)
 
     @property
+    def summary(self) -> str:
+        """The message without the reason: `snapshot 'adds 1' was rewritten`."""
+        return self.about.words + self.statement
+
+    @property
+    def message(self) -> str:
+        """The whole sentence: `snapshot 'adds 1' was rewritten: VAT rises`."""
+        if self.justification and self.justification.ends_message:
+            return f"{self.summary}: {self.reason}"
+        return self.summary
+
+    @property
+    def reason(self) -> str | None:
+        return self.justification.reason if self.justification else None
+
+    @property
+    def entry(self) -> str | None:
+        return self.about.entry
+
+    @property
     def diff(self) -> str | None:
         """The line-numbered diff, safe to print."""
         if self.delta is None:
             return None
-        from golden_hooks.diff.excerpt import excerpt
+        from golden_hooks.diff.excerpt import excerpt  # A run with no findings draws no diff.
 
         return excerpt(self.delta)
 

@@ -9,7 +9,7 @@ from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.globs import globs_for
 from golden_hooks.common.text import shell_word
-from golden_hooks.findings import Finding
+from golden_hooks.findings import About, Finding
 from golden_hooks.git.change import Change
 
 
@@ -21,18 +21,19 @@ def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], l
     reason = f"--reason {shell_word(environment.PLACEHOLDER_REASON)}"
     with_reason = f"{update} {reason}"
 
-    def on_member(rule: str, name: str, gist: str, hint: str) -> Finding:
+    def on_member(rule: str, name: str, statement: str, hint: str) -> Finding:
         details = {"baseline": name, "family": family.name}
-        path, message = f"{golden}/{name}/{layout.META}", f"baseline {name}: {gist}"
-        return Finding.of(rule, path, message, gist=gist, hint=hint, baseline=name, details=details)
+        path, about = f"{golden}/{name}/{layout.META}", About(f"baseline {name}: ", name)
+        return Finding.of(rule, path, statement, about=about, hint=hint, details=details)
 
     def on_input(path: str) -> Finding:
         path = from_top(home, path)
-        gist = UNPINNED.format(family.name)
+        about, statement = About("this input "), UNPINNED.format(family.name)
         hint = f"run this, and stage what it writes: {update}"
         details = {"family": family.name}
-        message = f"this input {gist}"
-        return Finding.of("baseline-missing", path, message, gist=gist, hint=hint, details=details)
+        return Finding.of(
+            "baseline-missing", path, statement, about=about, hint=hint, details=details
+        )
 
     each = membership(family.settings).each
     patterns = (glob for glob in globs_for(home, each).patterns if glob[:1] != "!")

@@ -15,7 +15,7 @@ from golden_hooks.common import environment, layout
 from golden_hooks.common.text import shell_word
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.invisible import invisible_kind
-from golden_hooks.findings import Finding
+from golden_hooks.findings import About, Finding
 from golden_hooks.git.change import Change
 
 _UNTRACKED_SHOWN = 10
@@ -166,13 +166,13 @@ class Wording:
             return f"if an editor or a whitespace fixer did this, undo it; else run: {command}"
         return f"if the change is intended, run: {command}"
 
-    def _finding(self, rule: str, file: str, gist: str, subject: str = "", **more: Any) -> Finding:
+    def _finding(
+        self, rule: str, file: str, statement: str, subject: str = "", **more: Any
+    ) -> Finding:
         """`subject` is the path that the sentence starts with, if any."""
         name, path = self._baseline.name, self._baseline.path(file)
-        message = f"baseline {name}: {subject}{subject and ' '}{gist}"
-        return Finding.of(
-            rule, path, message, gist=gist, baseline=name, details=self._details, **more
-        )
+        about = About(f"baseline {name}: {subject}{subject and ' '}", name)
+        return Finding.of(rule, path, statement, about=about, details=self._details, **more)
 
     def _label(self) -> str:
         return self._change.after.argument_for(self._baseline.path(layout.META))

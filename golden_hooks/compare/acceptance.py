@@ -15,7 +15,7 @@ from golden_hooks.common.sealed import SIZE_LIMIT, Unreadable, encoded, load, se
 from golden_hooks.common.text import counted, path_from_utf8
 from golden_hooks.compare.stored_diff import SIGNS, as_delta
 from golden_hooks.diff.delta import Delta
-from golden_hooks.findings import Finding
+from golden_hooks.findings import Finding, Justification, Remarks
 from golden_hooks.git.snapshot import Entry, Snapshot
 
 VERSION = 1
@@ -77,15 +77,15 @@ class Acceptance(NamedTuple):
         variant = case.binding.case.removeprefix(case.source).removeprefix("#")
         message = f"`{self.command}` differs from {case.reference} in {', '.join(case.parts)}"
         omission = f"{counted(case.omitted, 'differing line')} cut or left out; compare shows all"
+        warnings = (omission,) if case.omitted and not fresh else ()
+        agents = (self.agent,) if self.agent else ()
         return Finding.of(
             "accepted-difference",
             path_from_utf8(case.source),
             f"{variant}: {message}" if variant else message,
-            title=f"Accepted difference on `{case.source}`",
-            reason=self.reason,
-            agents=(self.agent,) if self.agent else (),
+            justification=Justification(self.reason, agents=agents, ends_message=False),
             delta=fresh or as_delta(case.diff),
-            warnings=(omission,) if case.omitted and not fresh else (),
+            remarks=Remarks(f"Accepted difference on `{case.source}`", warnings=warnings),
             details={"case": case.binding.case, "sha256": case.binding.input, "file": path},
         )
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from golden_hooks.common import layout
 from golden_hooks.common.text import counted, some
-from golden_hooks.findings import Finding
+from golden_hooks.findings import Finding, Remarks
 from golden_hooks.gate.decision import Decision, read_decision, tree_id
 from golden_hooks.git import scratch
 from golden_hooks.git.change import Change
@@ -28,12 +28,12 @@ def decision_findings(change: Change, payloads: Iterable[tuple[int, object]]) ->
         # A rerun on a stale pass is seldom given its claim again.
         claims = (decision.claim for _, decision in reversed(earlier))
         finding = story_finding(last, is_current, next(filter(None, claims), None))
-        facts = list(finding.facts)
+        facts = list(finding.remarks.facts)
         if last.passed and not is_current and (since := trees.changed_since(last.tree)):
             facts.append(("since", since))
         if earlier:
             facts.append(("earlier", _tally([decision for _, decision in earlier])))
-        yield finding._replace(line=line, facts=tuple(facts))
+        yield finding._replace(line=line, remarks=finding.remarks._replace(facts=tuple(facts)))
 
 
 def story_finding(
@@ -54,13 +54,15 @@ def story_finding(
         "story-passed" if decision.passed else "story-refused",
         JOURNAL,
         message,
-        title=f"Story {story}: {outcome}",
-        facts=(
-            ("claim", decision.claim or unclaimed),
-            ("checks", statuses),
-            *((check.id, check.reason) for check in failing),
+        remarks=Remarks(
+            title=f"Story {story}: {outcome}",
+            facts=(
+                ("claim", decision.claim or unclaimed),
+                ("checks", statuses),
+                *((check.id, check.reason) for check in failing),
+            ),
+            warnings=decision.notes,
         ),
-        warnings=decision.notes,
         details={"story": story, "current": is_current, "decision": decision.to_json()},
     )
 

@@ -48,9 +48,9 @@ def lift_ledger_findings(
     for finding in findings:
         file = files[finding.path]
         if finding.rule == "ledger-secret":
-            route = file.line_route(finding.line, finding.event)
+            route = file.line_route(finding.line, finding.journal.event)
         else:
-            route = file.rewrite_route(finding.lost_from)
+            route = file.rewrite_route(finding.journal.lost_from)
         yield from [approved(finding, route)] if route else _offer_trailer(net, [finding])
 
 

@@ -13,7 +13,7 @@ from golden_hooks.common.text import some
 from golden_hooks.diff.delta import Delta
 from golden_hooks.expectations.model import UnreadableFile
 from golden_hooks.expectations.table import stored_expectations
-from golden_hooks.findings import Finding
+from golden_hooks.findings import About, Finding
 from golden_hooks.git import lfs
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
@@ -47,8 +47,8 @@ def unchanged_siblings(change: Change, findings: Sequence[Finding]) -> Iterator[
             yield Finding.of(
                 "sibling-unchanged",
                 path,
-                f"this changed, but {some(behind)} {state}",
-                gist=f"this changed, but another platform's snapshot {state}",
+                state,
+                about=About(f"this changed, but {some(behind)} "),
                 hint="If the change holds there too, update them on their platforms.",
                 details={"siblings": behind},
             )

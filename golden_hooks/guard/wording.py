@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from golden_hooks.common import layout
 from golden_hooks.common.text import clipped, counted, decode, some
 from golden_hooks.diff.delta import Delta
-from golden_hooks.findings import Finding
+from golden_hooks.findings import About, Finding, Justification
 from golden_hooks.git.change import Change
 from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.git.snapshot import SYMLINK, Snapshot
@@ -58,8 +58,7 @@ def rewrite_finding(after: Snapshot, rewrite: Rewrite) -> Finding:
         line=line,
         end_line=end_line,
         delta=delta,
-        baseline=file.name if file else None,
-        entry=shown.address.entry or None,
+        about=About(baseline=file.name if file else None, entry=shown.address.entry or None),
     )
     happened = _what_happened(after, rewrite)
     if not rewrite.route:
@@ -93,16 +92,17 @@ def approved(finding: Finding, route: Route) -> Finding:
     # A comparison vouches for a rewrite only if every step rests on one.
     compared = all(approval.evidence for approval in approvals)
     bound = tuple(dict.fromkeys(edit for approval in approvals for edit in approval.bound))
-    return finding.under("reverted-update" if reverted else "marked-update")._replace(
-        message=f"{finding.message}{how}: {reason}",
-        happened=finding.message + how,
-        gist=(finding.gist or finding.message) + how,
-        reason=reason,
-        hint=None,
+    justification = Justification(
+        reason,
         evidence=approvals[-1].evidence if compared else None,
         # Likewise, one step without a bound could have changed anything.
         bound=bound if all(approval.bound for approval in approvals) else (),
         agents=tuple(dict.fromkeys(approval.agent for approval in approvals if approval.agent)),
+    )
+    return finding.under("reverted-update" if reverted else "marked-update")._replace(
+        statement=finding.statement + how,
+        justification=justification,
+        hint=None,
         details={**finding.details, "approved_by": sources},
     )
 
@@ -129,7 +129,7 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
         snapshots = "inline snapshots" if is_inline else "snapshots"
         message = f"this file changed, and its {snapshots} cannot be read: {fault}"
         hint = "Correct that, or approve the file as a whole."
-        return finding.under("unreadable-snapshot")._replace(message=message, hint=hint)
+        return finding.under("unreadable-snapshot")._replace(statement=message, hint=hint)
     aside = f" (judged as a whole, because {fault})" if fault else _successor(rewrite)
     is_fixer = delta is not None and delta.differs_only_in_white_space
     said = _saying(finding, f"{happened} with no update marker{aside}")
@@ -138,12 +138,13 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
 
 def _saying(finding: Finding, predicate: str) -> Finding:
     """The finding with a message that names its subject and goes on with `predicate`."""
-    kind = subject = "the guard's config" if finding.path == layout.CONFIG else "guarded file"
-    if finding.baseline is not None:
-        kind, subject = "baseline", f"baseline '{finding.baseline}'"
-    elif finding.entry is not None:
-        kind, subject = "snapshot", f"snapshot '{finding.entry}'"
-    return finding._replace(message=f"{subject} {predicate}", gist=f"{kind} {predicate}")
+    about = finding.about
+    subject = "the guard's config" if finding.path == layout.CONFIG else "guarded file"
+    if about.baseline is not None:
+        subject = f"baseline '{about.baseline}'"
+    elif about.entry is not None:
+        subject = f"snapshot '{about.entry}'"
+    return finding._replace(about=about._replace(words=f"{subject} "), statement=predicate)
 
 
 def _what_happened(after: Snapshot, rewrite: Rewrite) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from golden_hooks.common import layout
 from golden_hooks.common.environment import program
 from golden_hooks.common.text import shell_word
-from golden_hooks.findings import Finding, Report
+from golden_hooks.findings import Finding, JournalPart, Report
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.audit.appended import audit_append
 from golden_hooks.ledger.audit.full import Audit, EventObserver, audit
@@ -41,7 +41,7 @@ def judge_ledgers(
     for rewrite in history.rewrites({case.journal_path for case in cases if case.append}):
         # An edit that breaks the chain is one cause, and has been reported.
         if not (line := broken.get(rewrite.path)) or line > (rewrite.line or 0):
-            hint = _KEEP_BOTH if rewrite.lost_from else _KEEP
+            hint = _KEEP_BOTH if rewrite.journal.lost_from else _KEEP
             findings.append(
                 rewrite._replace(hint=_with_command(hint, posixpath.dirname(rewrite.path)))
             )
@@ -102,7 +102,12 @@ class _Case:
             scrub = scrub or _with_command(_SCRUB, folder)
             message = f"a new {'event' if name == names.JOURNAL else 'evidence file'} holds {kind}"
             yield Finding.of(
-                "ledger-secret", path(name), message, line=line, hint=scrub, event=event or None
+                "ledger-secret",
+                path(name),
+                message,
+                line=line,
+                hint=scrub,
+                journal=JournalPart(event=event or None),
             )
 
     def new_decisions(self) -> Iterator[tuple[int, object]]:

@@ -55,8 +55,10 @@ def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
     is_fresh = finding.rule in _QUOTING_RULES
     clean = redactor.text if is_fresh else redactor.known_only
     finding = finding._replace(
-        message=clean(finding.message),
-        gist=finding.gist and clean(finding.gist),
+        statement=clean(finding.statement),
+        about=finding.about._replace(words=clean(finding.about.words)),
+        justification=finding.justification
+        and finding.justification._replace(reason=clean(finding.justification.reason)),
         hint=finding.hint and clean(finding.hint),
         details=redactor.value(dict(finding.details)) if is_fresh else finding.details,
     )
@@ -86,7 +88,8 @@ def _unquoted(finding: Finding) -> Finding:
     return _reworded(finding, summary[0].lower() + summary[1:])._replace(delta=None, details={})
 
 
-def _reworded(finding: Finding, gist: str) -> Finding:
+def _reworded(finding: Finding, statement: str) -> Finding:
     if finding.exit_codes:
-        gist += "; the exit code changed from {} to {}".format(*finding.exit_codes)
-    return finding._replace(message=f"baseline {finding.baseline}: {gist}", gist=gist)
+        statement += "; the exit code changed from {} to {}".format(*finding.exit_codes)
+    about = finding.about._replace(words=f"baseline {finding.about.baseline}: ")
+    return finding._replace(about=about, statement=statement)

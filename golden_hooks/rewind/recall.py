@@ -41,12 +41,12 @@ class _Fix(NamedTuple):
             for key in ("path", "source")
         )
         is_place = finding.path.startswith(f"{folder}/") or finding.path == source
-        return is_place and self.baseline["name"] == finding.baseline
+        return is_place and self.baseline["name"] == finding.about.baseline
 
 
 def with_known_fixes(findings: Sequence[Finding], change: Change) -> tuple[Finding, ...]:
     """The same findings, where each drift's hint opens with the verified fix if there is one."""
-    drifted = {str(it.baseline) for it in findings if it.rule == _RULE}
+    drifted = {str(it.about.baseline) for it in findings if it.rule == _RULE}
     homes = sorted(_homes(change, drifted), key=len, reverse=True)
     fixes = [fix for home in homes for fix in _trusted_fixes(change, home, drifted)]
     return tuple(_with_fix(it, fixes) if it.rule == _RULE else it for it in findings)

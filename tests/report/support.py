@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.findings import Finding, Remedy, Report, combined
+from golden_hooks.findings import Finding, Justification, Remedy, Report, combined
 from golden_hooks.report.verdict import Verdict
 from tests.support import PROJECT, SCRIPTS, baseline_files
 
@@ -30,9 +30,10 @@ def advised(finding, advice):
     return finding._replace(remedy=remedy, hint=remedy.hint)
 
 
-def approved(path, old, new, reason, **fields):
-    marked = {"rule": "marked-update", "severity": "notice", "hint": None, "reason": reason}
-    return rewrite(path, old, new, **marked | fields)
+def approved(path, old, new, reason, evidence=None, agents=(), **fields):
+    marked = {"rule": "marked-update", "severity": "notice", "hint": None}
+    justification = Justification(reason, evidence, agents=agents)
+    return rewrite(path, old, new, justification=justification, **marked | fields)
 
 
 def verdict_of(*findings, **fields):

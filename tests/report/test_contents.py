@@ -1,11 +1,11 @@
 """The lines that open a summary."""
 
-from golden_hooks.findings import Finding
+from golden_hooks.findings import Finding, Justification
 from golden_hooks.report.digest.contents import contents
 
 
 def accepted(reason):
-    return Finding.of("accepted-difference", "in/a", "differs", reason=reason)
+    return Finding.of("accepted-difference", "in/a", "differs", justification=Justification(reason))
 
 
 def test_one_entry_needs_no_list():

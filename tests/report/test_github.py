@@ -29,7 +29,7 @@ def test_the_quota_goes_to_distinct_edits_and_the_rest_is_counted():
 
 def test_a_message_fits_the_runner_and_a_command_is_whole_or_absent():
     wide = rewrite("a", ("😀" * 190 + "\n") * 50, ("😎" * 190 + "\n") * 50)
-    wordy = rewrite("b", "1\n", "2\n", message="😀" * 9000, hint="approve " + "name " * 2000)
+    wordy = rewrite("b", "1\n", "2\n", statement="😀" * 9000, hint="approve " + "name " * 2000)
     first, second = sorted(commands(github.render(verdict_of(wide, wordy))), key=lambda c: c.place)
     assert max(workflow.message_size(c.message) for c in (first, second)) <= 4096
     assert "+😎" in first.message and first.message.endswith(APPROVE)

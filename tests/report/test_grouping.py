@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golden_hooks.findings import Finding
+from golden_hooks.findings import About, Finding
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.formats import text
@@ -106,8 +106,12 @@ def test_the_heading_is_true_of_most_and_each_other_message_is_listed_first():
     said = ["is a link", *["drifted"] * 9, "changed its mode"]
     findings = [
         rewrite(
-            f".golden/b{n}/output.txt", "a\n", "b\n", message=f"baseline 'b{n}' {what}"
-        )._replace(gist=what)
+            f".golden/b{n}/output.txt",
+            "a\n",
+            "b\n",
+            statement=what,
+            about=About(f"baseline 'b{n}' ", f"b{n}"),
+        )
         for n, what in enumerate(said)
     ]
     (entry,) = grouped(findings)

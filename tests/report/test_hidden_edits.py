@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from golden_hooks.findings import About
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.formats import github, markdown, text
 from tests.report.support import commands, rewrite, verdict_of
@@ -52,7 +53,7 @@ def test_an_edit_that_nothing_explains_comes_before_the_common_edit_in_an_odd_pl
     old, new = FLAGS(0, 0) + "total 120\n", FLAGS(1, 0) + "total 120\n"
     findings = blanket(old, new, FLAGS(1, 1) + "total 120\n")
     findings += [rewrite("z", old, new.replace("120", "12"))]
-    planted, departure, _ = grouped([it._replace(entry="page") for it in findings])
+    planted, departure, _ = grouped([it._replace(about=About(entry="page")) for it in findings])
     assert planted.edits == [("120", "12")]
     assert departure.departure == "the same words changed in 13 snapshots, but on other lines"
 

@@ -60,8 +60,8 @@ def test_output_that_looks_the_same_is_listed_without_a_diff():
 
 
 def test_the_message_of_most_entries_is_said_once():
-    findings = [rewrite(name, "old\n", f"{name}\n", message="the usual") for name in "abc"]
-    page = html.render(verdict_of(*findings, rewrite("d", "old\n", None, message="gone")))
+    findings = [rewrite(name, "old\n", f"{name}\n", statement="the usual") for name in "abc"]
+    page = html.render(verdict_of(*findings, rewrite("d", "old\n", None, statement="gone")))
     cards = "".join(re.findall("<article.*?</article>", page, re.DOTALL))
     assert "otherwise: the usual" in page and "the usual" not in cards and "gone" in cards
 

@@ -49,8 +49,8 @@ def test_advice_that_ends_alike_is_not_taken_for_the_approve_command():
     assert shown.count(APPROVE) == 1
 
 
-def test_the_reason_is_shown_once_wherever_the_message_puts_it():
-    marked = approved("a", "1\n", "2\n", "VAT", message="for VAT, rewritten", happened="rewritten")
+def test_the_reason_is_shown_once():
+    marked = approved("a", "1\n", "2\n", "VAT")
     assert text.render(verdict_of(marked)).count("VAT") == 1
 
 

@@ -34,7 +34,7 @@ OUR_TAGS = {"h2", "h3", "p", "ul", "li", "strong", "code", "pre", "details", "su
 def holding(words):
     content = os.fsencode(words)
     return verdict_of(
-        *(rewrite(words + n, b"old\n", content, message=words + n, hint=words) for n in "12"),
+        *(rewrite(words + n, b"old\n", content, statement=words + n, hint=words) for n in "12"),
         approved(words, b"old\n", content, words, evidence={words: words}),
         notes=(words,),
     )._replace(headline=words)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golden_hooks.diff.delta import Delta
+from golden_hooks.findings import About
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.formats import github, markdown, text
 from golden_hooks.report.formats import json as json_report
@@ -36,7 +37,9 @@ def test_text_has_context_and_the_name_of_its_section():
 def test_rows_and_places_count_lines_from_the_start_of_the_value():
     def entry(name, start):
         delta = Delta(b"a\n%b 1\n" % name, b"a\n%b 2\n" % name, starts=(start - 5, start))
-        return rewrite("f", "", "x", delta=delta, line=start + 1, entry=f"test {name.decode()}")
+        return rewrite(
+            "f", "", "x", delta=delta, line=start + 1, about=About(entry=f"test {name.decode()}")
+        )
 
     report = shown(entry(b"one", 10), entry(b"two", 50))
     assert "   6    -one 1\n     11 +one 2\n" in report

@@ -61,8 +61,9 @@ class StepWriter:
         """A step from each parent, so that the marker holds from whichever side it is judged."""
         change = self._change
         olds = [side.entry(path) for side in (change.before, *change.other_sides)]
-        olds += [Entry(PLAIN_MODE, found.lost_from) for found in refusals if found.lost_from]
-        events = tuple(found.event for found in refusals if found.event)
+        parts = [found.journal for found in refusals]
+        olds += [Entry(PLAIN_MODE, part.lost_from) for part in parts if part.lost_from]
+        events = tuple(part.event for part in parts if part.event)
         for old in dict.fromkeys(olds):
             own = PathChange(old, change.after.entry(path))
             yield ledger_step(self._repo, path, own, self._approval)._replace(events=events)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from golden_hooks.common.text import counted
-from golden_hooks.findings import Finding
+from golden_hooks.findings import Finding, JournalPart
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.merges import picked_commit
@@ -162,7 +162,7 @@ class Anchor:
     def _loss(self, path: str, old: str, new: Blob, lost: list[str], what: str) -> Finding:
         message = what.format(counted(len(lost), "event"))
         line = self._line(path, old, new)
-        return Finding.of(RULE, path, message, line=line, lost_from=old)
+        return Finding.of(RULE, path, message, line=line, journal=JournalPart(lost_from=old))
 
     def _line(self, path: str, old: str, new: Blob) -> int | None:
         """The line of the first event that differs from `old`, or where it would be."""

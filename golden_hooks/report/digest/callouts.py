@@ -44,7 +44,7 @@ def fixer_callout(findings: Sequence[Finding]) -> list[str]:
 
 
 def alarms(finding: Finding) -> list[str]:
-    found = list(finding.warnings)
+    found = list(finding.remarks.warnings)
     if finding.exit_codes:
         found.append("the exit code changed from {} to {}".format(*finding.exit_codes))
     delta = finding.delta

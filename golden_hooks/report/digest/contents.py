@@ -22,7 +22,7 @@ def contents(findings: Sequence[Finding]) -> list[str]:
     listed = [*stories, *accepted, *members]
     if len(listed) < 2:
         return []
-    lines = [it.title or it.message for it in stories]
+    lines = [it.remarks.title or it.message for it in stories]
     lines += (
         f"{counted(count, 'difference')} accepted: {reason}"
         for reason, count in Counter(it.reason for it in accepted).items()

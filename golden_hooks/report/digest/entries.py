@@ -159,18 +159,20 @@ class DigestEntry(NamedTuple):
     def approval(self) -> list[tuple[str, str]]:
         """Why and how it was approved, each with its label."""
         example = self.example
-        found = [] if example.reason is None else [("reason", clipped(example.reason, TEXT_LIMIT))]
+        if (justification := example.justification) is None:
+            return []
+        found = [("reason", clipped(justification.reason, TEXT_LIMIT))]
         if example.rule == "marked-update" and (evidence := basis(example)):
             found.append(("basis", evidence))
-        elif example.rule == "marked-update" and found:
+        elif example.rule == "marked-update":
             found = [("reason", f"{found[0][1]} (declared)")]
-        return [*found, *approval_remarks(example.bound, example.agents)]
+        return [*found, *approval_remarks(justification.bound, justification.agents)]
 
     @property
     def remarks(self) -> list[tuple[str, str]]:
         """What is said beside the diff, each with its label."""
         found = self.approval
-        found += [(label, clipped(text, TEXT_LIMIT)) for label, text in self.example.facts]
+        found += [(label, clipped(text, TEXT_LIMIT)) for label, text in self.example.remarks.facts]
         if view := self.view:
             said = [self.aspect] if self.aspect else view.summary
             found += [("change", clipped(text, TEXT_LIMIT)) for text in said]
@@ -205,7 +207,8 @@ class DigestEntry(NamedTuple):
 
 def basis(finding: Finding) -> str | None:
     """What an approved update rests on, if on more than its declared reason."""
-    return basis_of(finding.evidence, [finding.path]) if finding.evidence else None
+    evidence = finding.justification.evidence if finding.justification else None
+    return basis_of(evidence, [finding.path]) if evidence else None
 
 
 def approval_remarks(
@@ -232,7 +235,7 @@ def location(finding: Finding) -> str:
 
 def _message(finding: Finding) -> str:
     """Without the reason, which has a line of its own."""
-    return clipped((finding.happened or finding.message).strip() or finding.rule, TEXT_LIMIT)
+    return clipped(finding.summary.strip() or finding.rule, TEXT_LIMIT)
 
 
 def pointing_at(finding: Finding, places: Sequence[Hunk], always: bool = False) -> Finding:

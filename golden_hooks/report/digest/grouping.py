@@ -16,7 +16,7 @@ from golden_hooks.report.digest.callouts import alarms, fixer_callout, is_meta
 from golden_hooks.report.digest.departures import EditedFile, Variant, is_minority, variants
 from golden_hooks.report.digest.entries import DigestEntry, basis, pointing_at
 from golden_hooks.report.digest.folding import changed_settings
-from golden_hooks.report.digest.members import gist
+from golden_hooks.report.digest.members import group_key
 from golden_hooks.report.digest.outliers import Bulk, are_few, odd_sites
 from golden_hooks.report.digest.ranking import ranked
 from golden_hooks.report.views.table import view_of
@@ -46,8 +46,9 @@ def grouped(findings: Sequence[Finding], code: Sequence[Delta] = ()) -> list[Dig
     alike: dict[_Kind, list[Finding]] = defaultdict(list)
     views: dict[Delta, View] = {}
     for finding in findings:
-        said = (finding.rule, finding.severity, finding.reason, basis(finding))
-        approval = (finding.bound, finding.agents, finding.facts)
+        said = (finding.rule, finding.severity, finding.remarks.facts)
+        terms = finding.justification and finding.justification._replace(evidence=None)
+        approval = (terms, basis(finding))
         remarks = tuple(alarms(finding))
         view = view_of(finding.path, finding.delta) if finding.delta else None
         whole = _whole_change(finding, view)
@@ -176,9 +177,9 @@ def _by_words(files: list[_Edited]) -> list[DigestEntry]:
 def _entry(
     files: list[_Edited], shared: list[Variant], spread: dict[Variant, int], noun: str
 ) -> DigestEntry:
-    said = Counter(gist(file.finding) for file in files)
+    said = Counter(group_key(file.finding) for file in files)
     # The example is one whose message is true of most, and of those the purest.
-    files = sorted(files, key=lambda file: (-said[gist(file.finding)], len(file.sites)))
+    files = sorted(files, key=lambda file: (-said[group_key(file.finding)], len(file.sites)))
     sites = [file.sites_of(shared) for file in files]
     alone = files[0].sites_of(v for v in shared if spread[v] == len(files))
     odd = alone if len(alone) < len(sites[0]) and are_few(alone) else odd_sites(sites[0])
@@ -204,5 +205,5 @@ def _departure(variant: Variant, usual: int, noun: str) -> str:
 
 
 def _typical_first(findings: list[Finding]) -> list[Finding]:
-    said = Counter(map(gist, findings))
-    return sorted(findings, key=lambda finding: -said[gist(finding)])
+    said = Counter(map(group_key, findings))
+    return sorted(findings, key=lambda finding: -said[group_key(finding)])

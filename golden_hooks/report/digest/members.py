@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from golden_hooks.common import layout
 from golden_hooks.diff.drawing import MarkedLine, draw_change
 from golden_hooks.diff.edits import Site
 from golden_hooks.findings import Finding
@@ -37,13 +38,13 @@ class Member(NamedTuple):
 def members(findings: Sequence[Finding], sites: Sequence[Sequence[Site]]) -> list[Member]:
     """Every finding but the first, and each distinct line; what is news comes first, by rarity."""
     sites = sites or [()] * len(findings)
-    heading = gist(findings[0])
+    heading = group_key(findings[0])
     seen = {_text(site) for site in sites[0]}
     rows = []
     for finding, own in zip(findings[1:], sites[1:], strict=True):
         places = len(own) if len(own) != len(sites[0]) else 0
         unseen = _unseen(finding, own, seen)
-        rows.append(Member(finding, next(unseen, None), places, gist(finding) != heading))
+        rows.append(Member(finding, next(unseen, None), places, group_key(finding) != heading))
         rows += [Member(finding, site) for site in unseen]
     kinds = list(map(_kind, rows))
     counts = Counter(kinds)
@@ -55,9 +56,11 @@ def members(findings: Sequence[Finding], sites: Sequence[Sequence[Site]]) -> lis
     return [rows[at] for at in order]
 
 
-def gist(finding: Finding) -> str:
-    """What a finding says, apart from which file or baseline it says it of."""
-    return finding.gist or finding.message
+def group_key(finding: Finding) -> Hashable:
+    """What a finding says, and of which kind of thing, whatever that thing's name."""
+    about = finding.about
+    is_config = finding.path == layout.CONFIG
+    return finding.statement, about.baseline is None, about.entry is None, is_config
 
 
 def _unseen(finding: Finding, sites: Sequence[Site], seen: set[Hashable]) -> Iterator[Site]:
@@ -78,4 +81,4 @@ def _text(site: Site) -> Hashable:
 def _kind(row: Member) -> Hashable:
     site = row.site
     text = (shape(site.left), site.edit, shape(site.right)) if site else None
-    return text, row.places, row.own_message and gist(row.finding)
+    return text, row.places, row.own_message and group_key(row.finding)

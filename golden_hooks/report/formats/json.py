@@ -13,7 +13,6 @@ from golden_hooks.report.views.table import view_of
 
 VERSION = 1
 _KEYS = ("rule", "severity", "path", "line", "end_line", "message", "hint")
-_KEYS_IF_SET = ("reason", "baseline", "entry", "evidence", "lost_from", "event")
 
 
 def render(verdict: Verdict, diff: Callable[[Finding], str | None] = attrgetter("diff")) -> str:
@@ -36,8 +35,16 @@ def dumps(value: object) -> str:
 
 def _finding(finding: Finding, diff: str | None) -> dict[str, object]:
     body = {key: getattr(finding, key) for key in _KEYS} | {"diff": diff}
-    body |= {key: value for key in _KEYS_IF_SET if (value := getattr(finding, key)) is not None}
-    body |= {key: value for key in ("bound", "agents") if (value := getattr(finding, key))}
+    optional: dict[str, object] = {"baseline": finding.about.baseline, "entry": finding.entry}
+    optional |= finding.journal._asdict()
+    if justification := finding.justification:
+        optional |= {
+            "reason": justification.reason,
+            "evidence": justification.evidence,
+            "bound": justification.bound or None,
+            "agents": justification.agents or None,
+        }
+    body |= {key: value for key, value in optional.items() if value is not None}
     if finding.exit_codes:
         body["expected_exit"], body["actual_exit"] = finding.exit_codes
     if remarks := callouts(finding):

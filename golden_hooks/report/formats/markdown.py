@@ -145,7 +145,7 @@ def _section(
     finding = entry.example
     where = code(location(finding)) if finding.path else code(finding.rule)
     others = len(entry.findings) - 1
-    title = prose(clipped(finding.title or "", TEXT_LIMIT))
+    title = prose(clipped(finding.remarks.title or "", TEXT_LIMIT))
     title = title or f"{finding.severity.title()} in {where}"
     blocks = [
         f"### {title}{f' and {others:,} more' if others else ''}",
