@@ -1,9 +1,16 @@
-"""Globs as in .gitignore."""
+"""Match paths against globs as .gitignore does.
+
+pathspec does the matching, but importing it takes twice as long as starting Python. An idle hook
+must not pay that, so two quick tests come first: `might_match` rules a path out, and
+`plainly_matches` accepts one for the simplest globs.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -14,9 +21,11 @@ if TYPE_CHECKING:
     from pathspec import PathSpec
     from pathspec.pattern import Pattern
 
+_NEVER = "(?!)"
+
 
 class Globs:
-    """A list of patterns, of which the last to match decides; `!` negates one."""
+    """A list of patterns. The last one that matches decides, and a leading `!` negates it."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
@@ -26,12 +35,11 @@ class Globs:
     def matches(self, path: str) -> bool:
         if not self.might_match(path):
             return False
-        # Importing pathspec costs twice as much as starting Python.
         plainly = not self._negates and any(plainly_matches(p, path) for p in self.patterns)
         return plainly or self._spec.match_file(path, separators=())
 
     def might_match(self, path: str) -> bool:
-        """A necessary condition, which spares an idle hook the import of pathspec."""
+        """False if the path certainly does not match, as it lacks each pattern's literal text."""
         for parts in self._fragments:  # Plain loops: this is asked many times for each path.
             for part in parts:
                 if part not in path:
@@ -47,25 +55,88 @@ class Globs:
 
     @cached_property
     def _spec(self) -> PathSpec[Pattern]:
-        from pathspec import PathSpec
+        from pathspec import PathSpec, RegexPattern
 
         try:
-            return PathSpec.from_lines("gitignore", self.patterns, backend="simple")
+            # A folder's name may hold a line break, at which pathspec's `.` would stop.
+            compiled: list[Pattern] = [
+                RegexPattern(re.compile(regex, re.DOTALL), not pattern.startswith("!"))
+                for pattern in self.patterns
+                if (regex := _regex(pattern))
+            ]
+            return PathSpec(compiled, backend="simple")
         except (ValueError, re.error) as error:
             raise UsageError(
                 f"bad glob among {', '.join(self.patterns)}: {error}", "write it as in .gitignore"
             ) from error
 
 
+class PathList:
+    """A sorted list of paths, which can be searched with many globs quickly."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = sorted(paths)
+        self._text = "\0".join(self.paths)
+
+    def starting_with(self, prefix: str) -> list[str]:
+        start = bisect_left(self.paths, prefix)
+        return self.paths[start : bisect_left(self.paths, prefix + "\U0010ffff", start)]
+
+    def matching(self, *patterns: str) -> set[str]:
+        """The paths that the patterns match. As in git, a malformed pattern matches nothing."""
+        found: set[str] = set()
+        for pattern in patterns:
+            if pattern.startswith("!"):
+                found -= PathList(found).matching(pattern[1:])
+            elif candidates := self._candidates(pattern):
+                with contextlib.suppress(ValueError, re.error):
+                    search = re.compile(_regex(pattern) or _NEVER, re.DOTALL).search
+                    found.update(filter(search, candidates))
+        return found
+
+    def _candidates(self, pattern: str) -> list[str]:
+        """The paths that contain the pattern's literal text."""
+        prefix, fragments = literal_prefix(pattern), literal_fragments(pattern)
+        if not (prefix or all(fragment in self._text for fragment in fragments)):
+            return []
+        paths = self.starting_with(prefix)
+        for fragment in sorted(fragments, key=len, reverse=True):
+            paths = [path for path in paths if fragment in path]
+        return paths
+
+
+def regex_of(patterns: Iterable[str]) -> str:
+    """One regular expression, for `re.search`, that selects the same paths as the patterns."""
+    patterns = tuple(patterns)
+    Globs(patterns).validate()
+    branches: list[str] = []
+    for pattern in patterns:
+        if not (regex := _regex(pattern)):
+            continue
+        if not pattern.startswith("!"):
+            branches.append(regex)
+        elif branches:
+            branches = [f"^(?!.*(?:{regex})).*(?:{'|'.join(branches)})"]
+    return "|".join(dict.fromkeys(branches)) or _NEVER
+
+
+def _regex(pattern: str) -> str | None:
+    """pathspec's translation of a pattern, ignoring a leading `!`. None for a blank or comment."""
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    regex: str | None = GitIgnoreBasicPattern.pattern_to_regex(pattern)[0]
+    return regex
+
+
 def plainly_matches(pattern: str, path: str) -> bool:
-    """A sufficient condition, for the commonest shapes: `dir/*.x`, `dir/name`, `**/dir/**`."""
+    """True if the path certainly matches. Knows only `dir/*.x`, `dir/name` and `**/dir/**`."""
     test = _plain_test(pattern)
     return test is not None and test(path)
 
 
 @lru_cache(maxsize=1024)
 def _plain_test(pattern: str) -> Callable[[str], bool] | None:
-    """None unless the pattern has one of those shapes, which are all well formed."""
+    """The test for a pattern of one of those shapes, which are all well formed; else None."""
     folder, slash, name = pattern.rpartition("/")
     if re.fullmatch(r"\*\*/[\w.-]+/\*\*", pattern):
         return lambda path: folder[2:] + slash in f"/{path}"
@@ -84,8 +155,13 @@ def literal_fragments(pattern: str) -> list[str]:
     return [part for piece in re.split(r"[*?]+", plain) if (part := piece.strip("/"))]
 
 
+def escape(text: str) -> str:
+    """Escape text so that, as part of a pattern, it matches only itself."""
+    return re.sub(r"[*?\[\]\\]|^[!#]| $", r"\\\g<0>", text)
+
+
 def literal_glob(path: str) -> str:
-    """A pattern for this path. It has `?` for what a pattern cannot spell, such as a line break."""
+    """A pattern for exactly this path, with `?` for what cannot be escaped, such as a newline."""
     if path.isprintable() and set(path).isdisjoint("*?[\\ "):  # An idle hook asks for thousands.
         return f"/{path}"
     escaped = re.sub(r"[*?\[\\]", r"\\\g<0>", path)
@@ -101,9 +177,9 @@ def literal_prefix(pattern: str) -> str:
 
 
 def named_folders(pattern: str) -> list[str]:
-    """A pattern for each folder that this one spells out on the way to its files."""
+    """A pattern for each folder that this one names literally: `/a` and `/a/b` for `a/b/*.x`."""
     *folders, last = pattern.rstrip().lstrip("/").split("/")
-    top = "/" if last or len(folders) > 1 else ""  # `name/` stands at any depth.
+    top = "/" if last or len(folders) > 1 else ""  # `name/` matches at any depth.
     return [
         top + "/".join(folders[:depth])
         for depth, name in enumerate(folders, 1)
@@ -112,7 +188,7 @@ def named_folders(pattern: str) -> list[str]:
 
 
 def rooted(pattern: str, folder: str = "") -> str:
-    """A pattern that was written for `folder`, as one for the top of the repository."""
+    """Rewrite a pattern that is relative to `folder` as one relative to the repository's top."""
     sign, body = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
     anchored = "/" in body.rstrip("/")
     if not folder and not body.startswith(("./", "../")):

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from golden_hooks.common import layout
 from golden_hooks.common.environment import program
+from golden_hooks.common.globs import PathList, escape
 from golden_hooks.common.text import counted, file_text, some
 from golden_hooks.config import Config, GuardSettings
 from golden_hooks.findings import Finding
@@ -20,7 +21,6 @@ from golden_hooks.guard.verify import stray_config
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
 from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
-from golden_hooks.setup.discovery.patterns import PathList, literal
 from golden_hooks.setup.settings import OFFERS, as_lines, offered_settings
 
 _FUTURE_FILES = (
@@ -159,7 +159,7 @@ class GuardAudit:
                 yield _notice(path, message, "Run golden-hooks in that repository too.")
             elif target is None:
                 message = "it is a submodule, whose content is not guarded"
-                hint = f"Add /{literal(path)} to `paths`, so that moving it needs a marker."
+                hint = f"Add /{escape(path)} to `paths`, so that moving it needs a marker."
                 yield Finding.of("guard-incomplete", path, message, hint=hint)
 
     def _files_at(self, path: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from golden_hooks.common import layout
 from golden_hooks.common.environment import program
-from golden_hooks.common.globs import rooted
+from golden_hooks.common.globs import PathList, escape, regex_of, rooted
 from golden_hooks.common.text import counted, some, visible
 from golden_hooks.config import Config, GuardSettings, disk_config, parse_config
 from golden_hooks.config.presets import PRESETS
@@ -18,7 +18,6 @@ from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
 from golden_hooks.setup.discovery.gaps import project_files as project_files
 from golden_hooks.setup.discovery.inline_count import has_inline
 from golden_hooks.setup.discovery.layouts import mistaken_sources
-from golden_hooks.setup.discovery.patterns import PathList, literal, regex_of
 from golden_hooks.setup.discovery.suggestions import Suggestion
 from golden_hooks.setup.plan import Plan
 
@@ -50,7 +49,7 @@ def plan_config(plan: Plan, *, suggested: bool = False, ask: Ask | None = None) 
     lists = {
         "presets": list(gaps.presets),
         "paths": [suggestion.glob for suggestion in answers["yes"]],
-        "exclude": [f"/{literal(path)}" for path in mistaken_sources(gaps.files, gaps.presets)],
+        "exclude": [f"/{escape(path)}" for path in mistaken_sources(gaps.files, gaps.presets)],
         "dismissed": [suggestion.glob for suggestion in answers["never"]],
     }
     additions = (offers if suggested and old is not None else {}) | {

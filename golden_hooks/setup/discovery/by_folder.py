@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from golden_hooks.common.globs import escape
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.names import EXPECTED, FIXTURE, INPUT, PRODUCED
-from golden_hooks.setup.discovery.patterns import literal
 from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
 
 _ROLES = EXPECTED | PRODUCED | INPUT | FIXTURE
@@ -43,7 +43,7 @@ def folder_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
         if evidence := _folder_evidence(survey, home, data, parent in inputs):
             for path in data:
                 kind = "" if len(data) == len(paths) else _kind(path)
-                yield Clue(path, f"{literal(name)}/**{kind}", evidence)
+                yield Clue(path, f"{escape(name)}/**{kind}", evidence)
 
 
 def mirror_clues(survey: Survey) -> Iterator[Clue]:
@@ -74,7 +74,7 @@ def mirror_clues(survey: Survey) -> Iterator[Clue]:
                 may_hold &= not any(names.is_code(path) for _, path in found)
             if may_hold and shared >= max(3, 0.8 * len(found)):
                 evidence = f"named like the inputs in {source}/"
-                yield from (Clue(path, f"{literal(child)}/**", evidence) for _, path in found)
+                yield from (Clue(path, f"{escape(child)}/**", evidence) for _, path in found)
 
 
 @lru_cache(maxsize=4096)
@@ -142,4 +142,4 @@ def _is_input(path: str) -> bool:
 
 def _kind(path: str) -> str:
     end = names.suffix(path)
-    return f"/*.{literal(end)}" if end else f"/{literal(path.rpartition('/')[2])}"
+    return f"/*.{escape(end)}" if end else f"/{escape(path.rpartition('/')[2])}"

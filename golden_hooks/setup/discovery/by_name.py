@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from golden_hooks.common.globs import escape
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.names import EXPECTED, INPUT, PRODUCED
-from golden_hooks.setup.discovery.patterns import literal
 from golden_hooks.setup.discovery.survey import Clue, Survey, join
 
 _TELLING = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES
@@ -113,7 +113,7 @@ def _file_clue(name: str, siblings: _Siblings, among_tests: bool) -> Clue | None
         is_usual = word in _USUAL and (is_suffix or siblings.is_odd_one(name, part[0]))
         if is_plain or paired or is_usual:
             start = before if not before.strip("._-") else f"*{before[-1]}"
-            shape = start + literal(part[0]) + (f"{after[0]}*" if after else "")
+            shape = start + escape(part[0]) + (f"{after[0]}*" if after else "")
             beside = ", each beside its input" if paired and not is_plain else ""
             is_strong = is_at_home and (is_plain or is_suffix or (paired and word in _USUAL))
             return Clue(name, shape, f"named `{part[0]}`{beside}", is_strong)

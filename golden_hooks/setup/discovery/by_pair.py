@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from golden_hooks.common.globs import escape
 from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.patterns import literal
 from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
 
 _FEWEST_PAIRS = 3
@@ -57,7 +57,7 @@ def pair_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
         fewest = max(_FEWEST_PAIRS, _count(survey, root, source) // 10 if end in names.CODE else 0)
         if len(paths) >= fewest and (test := _test_naming(survey, root, source, end)):
             evidence = f"each beside a `.{source}` of its name; {test} names `.{end}`"
-            yield from (Clue(path, f"*.{literal(end)}", evidence, False) for path in paths)
+            yield from (Clue(path, f"*.{escape(end)}", evidence, False) for path in paths)
 
 
 def _count(survey: Survey, root: str, end: str) -> int:

@@ -7,8 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from golden_hooks.common.globs import PathList, escape
 from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.patterns import PathList, literal
 from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
 
 _FILE_NAME = re.compile(r"""["'`]([^"'`\s]{0,200}\.\w{1,12})["'`]""")
@@ -46,9 +46,9 @@ def named_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
     globs_left = _GLOBS_TRIED
     for test, text in survey.tests.items():
         for written, is_certain in dict(_named_files(text)).items():
-            glob = _PLACEHOLDER.sub("*", literal(written))
+            glob = _PLACEHOLDER.sub("*", escape(written))
             if is_certain:
-                glob = posixpath.normpath(join(literal(posixpath.dirname(test)), glob))
+                glob = posixpath.normpath(join(escape(posixpath.dirname(test)), glob))
             if is_certain or not ("*" in glob or re.match(r"\.\w", written)):
                 paths = _exact(survey, test, written, by_name) if "*" not in glob else set()
                 paths = paths or (survey.files.matching(f"/{glob}") if is_certain else set())
@@ -61,8 +61,8 @@ def named_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
             for path in paths:
                 if _may_be_output(survey, path) or (is_certain and not _is_generated(path)):
                     end = names.suffix(path)
-                    shape = f"*.{literal(end)}" if end else "*"
-                    if "*" in glob and glob.endswith(f"/{literal(posixpath.basename(path))}"):
+                    shape = f"*.{escape(end)}" if end else "*"
+                    if "*" in glob and glob.endswith(f"/{escape(posixpath.basename(path))}"):
                         shape = posixpath.basename(glob)  # Each case has a file of this name.
                     yield Clue(path, shape, f"{test} compares with them")
 

@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from golden_hooks.common.globs import escape
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.by_test import update_flag
-from golden_hooks.setup.discovery.patterns import literal
 from golden_hooks.setup.discovery.survey import Clue, Survey, join
 
 _MIXED = "each holds its input too, so any edit of the test will need a marker"
@@ -104,9 +104,9 @@ def _trycmd_cases(survey: Survey) -> Iterator[Clue]:
         if test.endswith(".rs") and "trycmd" in text:
             crate = f"/{test}".rpartition("/tests/")[0]
             for glob in re.findall(r'\.case\("([\w*./-]+)"\)', text):
-                for path in survey.files.matching(f"{literal(crate)}/{glob}"):
+                for path in survey.files.matching(f"{escape(crate)}/{glob}"):
                     evidence = f"{test} runs them with trycmd; {_MIXED}"
-                    yield Clue(path, f"*.{literal(names.suffix(path))}", evidence)
+                    yield Clue(path, f"*.{escape(names.suffix(path))}", evidence)
 
 
 def _sectioned(survey: Survey) -> Iterator[Clue]:

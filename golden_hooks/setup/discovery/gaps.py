@@ -5,14 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 
 from golden_hooks.common import layout
-from golden_hooks.common.globs import rooted
+from golden_hooks.common.globs import PathList, rooted
 from golden_hooks.config import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import tracked_paths, untracked_paths
 from golden_hooks.guard.scope import is_foreign
 from golden_hooks.setup.discovery import layouts
-from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.discovery.suggestions import Suggestion, suggest
 from golden_hooks.setup.discovery.survey import Survey
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from golden_hooks.common.globs import Globs
+from golden_hooks.common.globs import Globs, PathList
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.patterns import PathList
 
 _ORDINARY_WORDS = frozenset({"*.approved.*", "*.verified.*", "*.received.*"})
 _ORDINARY_NAMES = Globs(_ORDINARY_WORDS)

@@ -8,10 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from golden_hooks.common.globs import literal_fragments
+from golden_hooks.common.globs import escape, literal_fragments
 from golden_hooks.common.text import counted
 from golden_hooks.setup.discovery import by_folder, by_name, by_pair, by_test, by_tool, names
-from golden_hooks.setup.discovery.patterns import literal
 from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
 
 _PRECISION = 0.8
@@ -85,7 +84,7 @@ class _GlobWriter:
             roots[self._start(shape, path)].append(path)
         alike = Counter(posixpath.basename(root) for root in roots if root)
         for name, count in alike.items():
-            glob = f"**/{literal(name)}/**/{shape}"
+            glob = f"**/{escape(name)}/**/{shape}"
             if count >= _ROOTS_TO_MERGE and (matched := self._precise(glob)):
                 yield glob, matched
                 roots = defaultdict(list, {r: p for r, p in roots.items() if p[0] not in matched})
@@ -103,7 +102,7 @@ class _GlobWriter:
         # One folder's files do not show that others with their suffix will be expected outputs.
         is_bare = re.fullmatch(r"\*(\.\w+)?", shape) and shape[2:] not in names.EXPECTED
         is_flat = homes == {folder} or (len(homes) == 1 and bool("/**" in shape or is_bare))
-        place = f"/{literal(min(homes))}/" if is_flat else f"/{literal(folder)}/**/"
+        place = f"/{escape(min(homes))}/" if is_flat else f"/{escape(folder)}/**/"
         glob = _plain(place + shape)
         matched = self._precise(glob, _PRECISION_IN_FOLDER if is_flat else _PRECISION)
         if matched and (is_flat or not self._reaches_strangers(matched)):
@@ -112,7 +111,7 @@ class _GlobWriter:
             yield from self._within(min(homes), posixpath.basename(shape), paths)
         elif is_flat:
             for path in [path for path in paths if self._clues[path].stands_alone][:_SINGLE_FILES]:
-                yield _plain(f"/{literal(path)}"), {path}
+                yield _plain(f"/{escape(path)}"), {path}
         else:
             children = defaultdict(list)
             for path in paths:

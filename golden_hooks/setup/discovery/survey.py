@@ -10,9 +10,9 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from golden_hooks.common.globs import PathList
 from golden_hooks.common.text import file_text
 from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.patterns import PathList
 
 # These bound the time on a large repository.
 _TESTS_READ = 2000

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from golden_hooks.common import layout
+from golden_hooks.common.globs import PathList
 from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.formatters import lefthook, lint_staged, precommit, prettier
 from golden_hooks.setup.formatters.known import Exposure
 from golden_hooks.setup.formatters.targets import FormatterTargets

@@ -10,8 +10,8 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from golden_hooks.common import layout
+from golden_hooks.common.globs import PathList
 from golden_hooks.git.worktree import addable_paths
-from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.edits.lines import with_block, without_blocks
 from golden_hooks.setup.formatters.known import PRETTIER, Exposure
 from golden_hooks.setup.formatters.targets import FormatterTargets

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple, Self
 
 from golden_hooks.common import layout
+from golden_hooks.common.globs import PathList
 from golden_hooks.config import Config
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
 from golden_hooks.setup.discovery.gaps import guarded_among
-from golden_hooks.setup.discovery.patterns import PathList
 from golden_hooks.setup.guarding import guarded_globs, guarded_regex
 
 _SETTINGS = (

@@ -2,8 +2,7 @@
 
 import pytest
 
-from golden_hooks.common.globs import Globs
-from golden_hooks.setup.discovery.patterns import PathList
+from golden_hooks.common.globs import Globs, PathList
 from golden_hooks.setup.discovery.suggestions import suggest
 from golden_hooks.setup.discovery.survey import Survey
 

@@ -3,9 +3,8 @@
 import random
 import re
 
-from golden_hooks.common.globs import Globs
+from golden_hooks.common.globs import Globs, PathList, escape, regex_of
 from golden_hooks.config.presets import PRESETS
-from golden_hooks.setup.discovery.patterns import PathList, literal, regex_of
 
 GLOBS = [
     "*.a",
@@ -48,5 +47,16 @@ def test_every_preset_glob_has_its_regular_expression():
 def test_a_name_with_special_characters_matches_only_itself():
     paths = ["[id]/a*.txt", "i/ab.txt", "#x/!y", "a\\b/c ", "a?/b"]
     for path in paths:
-        assert PathList(paths).matching(literal(path)) == {path}
-        assert Globs([literal(path)]).matches(path)
+        assert PathList(paths).matching(escape(path)) == {path}
+        assert Globs([escape(path)]).matches(path)
+
+
+def test_a_line_break_in_a_folders_name_does_not_hide_a_file():
+    path = "a\nb/testdata/c\nd/x.golden.json"
+    for glob in ("*.json", "**/testdata/**/*.golden.*"):
+        assert Globs([glob]).matches(path)
+        assert PathList([path]).matching(glob) == {path}
+
+
+def test_a_malformed_line_of_an_ignore_file_matches_nothing():
+    assert PathList(["a", "b"]).matching("a\\", "[z-a]", "b") == {"b"}
