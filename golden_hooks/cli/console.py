@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from golden_hooks.common import system
 from golden_hooks.common.text import visible, visible_lines
 from golden_hooks.report.styled import Line, plain
+from golden_hooks.report.workflow import defused
 
 
 def prepare_streams() -> None:
@@ -44,11 +45,7 @@ def show(lines: Iterable[Line], *, colour: bool = True) -> None:
 
 def for_log(text: str) -> str:
     """Neutralise workflow commands on GitHub Actions, whose runner parses all that is printed."""
-    if not os.environ.get("GITHUB_ACTIONS"):
-        return text
-    from golden_hooks.report.workflow import defused
-
-    return defused(text)
+    return defused(text) if os.environ.get("GITHUB_ACTIONS") else text
 
 
 def _wants_colour() -> bool:

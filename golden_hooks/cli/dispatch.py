@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import atexit
 import gc
 import importlib
 import io
@@ -65,9 +64,8 @@ class Dispatcher:
 
 def guarded(program: str, work: Callable[[], int]) -> int:
     """Run a program, and turn any expected exception into a one-line error and an exit code."""
-    # A short-lived process makes few reference cycles, so collect rarely, and not at exit.
+    # A short-lived process makes few reference cycles, so looking for them often wastes time.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     _secure_streams()
     prepare_streams()
     system.interrupt_on_termination()

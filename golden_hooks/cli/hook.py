@@ -9,14 +9,18 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
+from functools import partial
 
+from golden_hooks import engine
 from golden_hooks.cli import arguments, verify
 from golden_hooks.cli.output import deliver
 from golden_hooks.common.environment import inside_git_commit
 from golden_hooks.common.text import file_text
+from golden_hooks.config import config_or_default
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import range_change, staged_change, work_tree_change
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.scope import Guard
 from golden_hooks.options import Options
 
 EXAMPLE = """\
@@ -50,21 +54,20 @@ def run(args: argparse.Namespace) -> int:
 def _pre_commit(repo: Repository, options: Options, _given: list[str]) -> Iterator[Report]:
     base, head = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if base and head:
-        yield verify.judged(range_change(repo, base, head), options)
+        yield engine.verify(range_change(repo, base, head), options)
     elif inside_git_commit():
-        yield verify.judged(staged_change(repo, verify.warm_up), options)
+        yield engine.verify(staged_change(repo), options)
     else:
         # `pre-commit run --all-files`, often in CI: with nothing staged, judge the work tree.
         change = staged_change(repo)
         change = change if change.paths else work_tree_change(repo)
-        yield verify.judged(change, options._replace(everything=True))
+        yield engine.verify(change, options._replace(everything=True))
 
 
 def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
-    from golden_hooks.guard.scope import Guard
     from golden_hooks.guard.trailers import above_scissors
 
-    change = staged_change(repo, verify.warm_up)
+    change = staged_change(repo)
     # A top-level `files:` filter makes pre-commit withhold the file's name.
     path = given[0] if given else repo.git_path("MERGE_MSG" if _merging(repo) else "COMMIT_EDITMSG")
     with open(path, "rb") as stream:
@@ -72,7 +75,7 @@ def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterato
     message = above_scissors(text.replace("\r\n", "\n").replace("\r", "\n"))
     # Where a trailer may declare a rewritten journal, pre-commit left its verdict to this stage.
     parts = ("markers", "ledger") if Guard(change).trailers else ("markers",)
-    yield verify.judged(change, options._replace(only=parts, message=message))
+    yield engine.verify(change, options._replace(only=parts, message=message))
 
 
 def _merging(repo: Repository) -> bool:
@@ -87,8 +90,8 @@ def _pre_push(repo: Repository, options: Options, given: list[str]) -> Iterator[
 
     pushes = [runner_push(repo)] if "PRE_COMMIT" in os.environ else stated_pushes(sys.stdin.read())
     remote = os.environ.get("PRE_COMMIT_REMOTE_NAME") or next(iter(given), "origin")
-    for change in pushed_changes(repo, remote, pushes):
-        yield verify.judged(change, options)
+    for change in pushed_changes(repo, remote, pushes, partial(config_or_default, repo)):
+        yield engine.verify(change, options)
 
 
 _STAGES = {"pre-commit": _pre_commit, "commit-msg": _commit_msg, "pre-push": _pre_push}

@@ -5,13 +5,12 @@ It imports little at the top, since a coding agent starts it before each tool ca
 
 from __future__ import annotations
 
-import atexit
 import gc
-import os
 import sys
 from collections.abc import Sequence
 
 from golden_hooks import __version__
+from golden_hooks.common.errors import UsageError
 
 COMMANDS = {
     "verify": "judge a change: baselines, update markers and ledgers",
@@ -55,20 +54,9 @@ exit codes: 0 fine, 1 a finding of severity error, 2 could not judge"""
 
 
 def run() -> int:
-    """`main`, for a process of its own."""
-    codes: list[int] = []
-
-    @atexit.register  # First, so that it runs after the other handlers.
-    def skip_teardown() -> None:
-        """Freeing every module takes a twentieth of an idle hook's time."""
-        if codes:
-            for stream in filter(None, (sys.stdout, sys.stderr)):
-                stream.flush()
-            os._exit(codes[0])
-
+    """The entry point of the console script."""
     gc.set_threshold(100_000)  # As `guarded` does, but before the imports.
-    codes.append(main())
-    return codes[0]
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -85,7 +73,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(argv: Sequence[str]) -> int:
     from golden_hooks.cli.console import say
     from golden_hooks.cli.dispatch import Dispatcher
-    from golden_hooks.common.errors import UsageError
 
     if not argv:
         raise UsageError("no command given", "see golden-hooks --help")

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import argparse
 
+from golden_hooks import engine
 from golden_hooks.cli import arguments
 from golden_hooks.cli.output import add_format, deliver
 from golden_hooks.findings import Report
-from golden_hooks.git.change import Change, select_change
+from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import PARTS, Options, parse_parts
 
@@ -53,27 +54,10 @@ def chosen_options(args: argparse.Namespace) -> Options:
     )
 
 
-def warm_up(repo: Repository) -> None:
-    """Load what judging needs. On most commits that takes as long as git's diff beside it."""
-    repo.objects.prepare()
-    import tomli  # noqa: F401
-
-    from golden_hooks import engine  # noqa: F401
-
-
-def judged(change: Change, options: Options) -> Report:
-    """`engine.verify`, imported late so that git can start first."""
-    from golden_hooks import engine
-
-    return engine.verify(change, options)
-
-
 def run(args: argparse.Namespace) -> int:
     def judge() -> Report:
         with Repository.discover() as repo:
-            change = select_change(
-                repo, staged=args.staged, base=args.base, head=args.head, meanwhile=warm_up
-            )
-            return judged(change, chosen_options(args))
+            change = select_change(repo, staged=args.staged, base=args.base, head=args.head)
+            return engine.verify(change, chosen_options(args))
 
     return deliver(args, judge)

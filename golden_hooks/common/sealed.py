@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+import unicodedata
 from typing import Any
 
 from golden_hooks.common import strictjson
@@ -35,8 +36,6 @@ def seal_of(document: object) -> str:
 
 def slug(reason: str) -> str:
     """The part of the file's name that people read."""
-    import unicodedata
-
     plain = unicodedata.normalize("NFKD", reason).encode("ascii", "ignore").decode().lower()
     return "-".join(re.findall("[a-z0-9]+", plain))[:40].rstrip("-") or "update"
 

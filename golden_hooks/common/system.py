@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+import shlex
 import signal
 import stat
 import subprocess
@@ -28,6 +29,9 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 if sys.platform == "win32":
+    import _winapi
+    import shutil
+
     CANNOT_START: tuple[int, ...] = (126, 127, 9009)
     SCRIPTS_FOLDER = "Scripts"
     OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
@@ -48,12 +52,8 @@ if sys.platform == "win32":
     def link(target: str, path: str) -> None:
         # Symbolic links need a privilege; junctions and hard links do not.
         if os.path.isdir(target):
-            import _winapi
-
             _winapi.CreateJunction(target, path)
         else:
-            import shutil
-
             shutil.copy2(target, path)
 
     def sync_folder(path: str) -> None:
@@ -110,8 +110,6 @@ else:
 
     def quote_argument(word: str) -> str:
         """`word` as one argument on a /bin/sh command line."""
-        import shlex
-
         return shlex.quote(word)
 
 

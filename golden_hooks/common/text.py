@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
 # Controls, line separators, invisible and direction-changing marks, and undecodable bytes.
@@ -57,8 +58,6 @@ def _escape(match: re.Match[str]) -> str:
 
 def shell_word(word: str) -> str:
     """One printable word that a POSIX shell reads back as exactly `word`."""
-    import shlex
-
     if visible(word) == word and "\t" not in word:
         # Split, because a GitHub runner obeys `##[` anywhere in a line of its log.
         return shlex.quote(word).replace("##[", "##''[")

@@ -1,5 +1,7 @@
 """The optional settings in `.golden/config.toml`."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import lru_cache
 from types import MappingProxyType
@@ -14,6 +16,7 @@ from golden_hooks.config.table import Table
 from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.git.worktree import read_left_out
 
 if TYPE_CHECKING:
     from golden_hooks.compare.config_table import CompareTable
@@ -93,8 +96,6 @@ def config_or_default(repo: Repository, commit: str | None) -> Config:
 
 
 def disk_config(repo: Repository) -> Config:
-    from golden_hooks.git.worktree import read_left_out
-
     path = repo.absolute(layout.CONFIG)
     require_inside(path, repo.top)
     data = read_if_present(path, SIZE_LIMIT + 1) or read_left_out(repo, layout.CONFIG)

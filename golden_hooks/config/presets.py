@@ -13,14 +13,6 @@ class Preset(NamedTuple):
     project: tuple[str, ...] = ()
     """If given, `init` detects the tool only in a repository that also has such a file."""
 
-    @property
-    def fixer_exclude(self) -> str:
-        import re
-
-        from golden_hooks.common.globs import literal_fragments
-
-        return "|".join(re.escape(max(literal_fragments(it), key=len)) for it in self.snapshots)
-
 
 # `init` tries them in this order, and skips one whose files an earlier one guards.
 PRESETS = {

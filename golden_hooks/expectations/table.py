@@ -9,11 +9,19 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
-from importlib import import_module
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from golden_hooks.common import layout
+from golden_hooks.expectations import (
+    api_reports,
+    baseline_meta,
+    go_snaps,
+    insta,
+    jest,
+    syrupy,
+    testthat,
+)
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
 Sources = Callable[[str, bytes], tuple[str, ...]]
@@ -26,13 +34,6 @@ class _Format(NamedTuple):
     """A pattern for the start of the file."""
     read: Callable[[str, bytes], list[Expectation]]
     sources: Sources = lambda path, data: ()
-
-
-def _lazy(name: str) -> Callable[[str, bytes], Any]:
-    """A function of a reader, imported at its first call: a change needs one or none of them."""
-    module, _, function = name.partition(".")
-    load = cache(lambda: getattr(import_module(f"{__package__}.{module}"), function))
-    return lambda path, data: load()(path, data)
 
 
 def _beside(*names: str) -> Sources:
@@ -51,23 +52,19 @@ _JEST = _BOM + rb"(?:// \w+ Snapshot v1|(?://[^\n]*+\n)?\s*+exports\[`)"
 _INSTA = rb"---\r?\n(?:source|expression|created|assertion_line): "
 _R_TESTS = _beside("test-{}.R", "test-{}.r", "test_{}.R", "test_{}.r")
 _FORMATS = (
-    _Format(r"\.snap(shot)?", _JEST, _lazy("jest.read"), _beside("{}")),
-    _Format(r"\.snap", _INSTA, _lazy("insta.read"), _lazy("insta.sources")),
-    _Format(r"\.snap", rb"[\r\n]*+\[[^\n]+? - [0-9]", _lazy("go_snaps.read"), _beside("{}.go")),
-    _Format(r"\.ambr", rb"# serializer version: |# name: ", _lazy("syrupy.read"), _beside("{}.py")),
-    _Format(r"/_snaps/[^/]+\.md", rb"# ", _lazy("testthat.read"), _R_TESTS),
+    _Format(r"\.snap(shot)?", _JEST, jest.read, _beside("{}")),
+    _Format(r"\.snap", _INSTA, insta.read, insta.sources),
+    _Format(r"\.snap", rb"[\r\n]*+\[[^\n]+? - [0-9]", go_snaps.read, _beside("{}.go")),
+    _Format(r"\.ambr", rb"# serializer version: |# name: ", syrupy.read, _beside("{}.py")),
+    _Format(r"/_snaps/[^/]+\.md", rb"# ", testthat.read, _R_TESTS),
     # A folder in `_snaps/` holds either a variant, or whole files that a test wrote.
-    _Format(
-        r"/_snaps/[^/]+/[^/]+\.md", rb"# .*+\n\r?\n    Code\r?\n", _lazy("testthat.read"), _R_TESTS
-    ),
-    _Format(
-        r"\.api\.md", _BOM + rb"## (?:\w+ )?API Report File for ", _lazy("api_reports.read_nested")
-    ),
-    _Format(r"\.klib\.api", rb"// Klib ABI Dump|\Z", _lazy("api_reports.read_nested")),
-    _Format(r"\.api", rb"(?:public|protected) [a-z ]*class |\Z", _lazy("api_reports.read_nested")),
-    _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", _lazy("api_reports.read_flat")),
+    _Format(r"/_snaps/[^/]+/[^/]+\.md", rb"# .*+\n\r?\n    Code\r?\n", testthat.read, _R_TESTS),
+    _Format(r"\.api\.md", _BOM + rb"## (?:\w+ )?API Report File for ", api_reports.read_nested),
+    _Format(r"\.klib\.api", rb"// Klib ABI Dump|\Z", api_reports.read_nested),
+    _Format(r"\.api", rb"(?:public|protected) [a-z ]*class |\Z", api_reports.read_nested),
+    _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", api_reports.read_flat),
 )
-_META = _Format("", b"", _lazy("baseline_meta.read"))
+_META = _Format("", b"", baseline_meta.read)
 _ANY_PATH = "|".join(it.path for it in _FORMATS)
 
 

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
 from golden_hooks.common.errors import MissingHistoryError, UsageError
 from golden_hooks.git import history
-from golden_hooks.git.rawdiff import PathChanges, begin_index_changes, index_changes, tree_changes
+from golden_hooks.git.rawdiff import PathChanges, index_changes, tree_changes
 from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.git.snapshot import Snapshot
 
 Kind = Literal["work tree", "staged", "range"]
-Meanwhile = Callable[[Repository], None]
-"""Work to do while git compares the index."""
 _EMPTY_BLOBS = (
     "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
     "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
@@ -69,7 +66,6 @@ def select_change(
     staged: bool = False,
     base: str | None = None,
     head: str | None = None,
-    meanwhile: Meanwhile | None = None,
 ) -> Change:
     if staged and base is not None:
         raise UsageError("--staged and --base exclude each other", "choose one")
@@ -77,11 +73,11 @@ def select_change(
         raise UsageError("--head needs --base", "add --base with the branch to compare against")
     if base is not None:
         return range_change(repo, base, "HEAD" if head is None else head)
-    return staged_change(repo, meanwhile) if staged else work_tree_change(repo)
+    return staged_change(repo) if staged else work_tree_change(repo)
 
 
-def staged_change(repo: Repository, meanwhile: Meanwhile | None = None) -> Change:
-    return index_change(repo, repo.head, "staged", history.merge_heads(repo), meanwhile)
+def staged_change(repo: Repository) -> Change:
+    return index_change(repo, repo.head, "staged", history.merge_heads(repo))
 
 
 def work_tree_change(repo: Repository) -> Change:
@@ -110,13 +106,9 @@ def index_change(
     before: str | None,
     kind: Kind,
     other_parents: tuple[str, ...] = (),
-    meanwhile: Meanwhile | None = None,
 ) -> Change:
     after = Snapshot.of_index(repo)
-    changes = begin_index_changes(repo, before)
-    if meanwhile:
-        meanwhile(repo)
-    paths = changes()
+    paths = index_changes(repo, before)
     if any(new and new.oid in _EMPTY_BLOBS for _, new in paths.values()):
         # `git add --intent-to-add` lists an empty file that the commit will not hold.
         listed, paths = paths, index_changes(repo, before, "--ita-invisible-in-index")

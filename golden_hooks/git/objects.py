@@ -38,11 +38,6 @@ class ObjectStore:
         self._streamed: dict[str, int] = {}
         """The sizes that `read_ahead` has seen."""
 
-    def prepare(self) -> None:
-        """Start git now, so that the first read need not wait for it."""
-        with self._lock:
-            self._reader = self._reader or self._start("--batch")
-
     def read(self, oid: str) -> bytes:
         return next(self.read_many([oid]))
 

@@ -1,7 +1,7 @@
 """Git's raw diff format: which paths changed, and from which entry to which."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.common.errors import GitError
@@ -20,15 +20,8 @@ PathChanges = dict[str, PathChange]
 
 
 def index_changes(repo: Repository, commit: str | None, *flags: str) -> PathChanges:
-    return begin_index_changes(repo, commit, *flags)()
-
-
-def begin_index_changes(
-    repo: Repository, commit: str | None, *flags: str
-) -> Callable[[], PathChanges]:
-    """Start git. Returns a function that waits for the changes."""
-    wait = repo.begin("diff-index", "--cached", *_RAW, *flags, commit or empty_tree(repo), "--")
-    return lambda: {path: change for _, path, change in _records(wait())}
+    output = repo.run("diff-index", "--cached", *_RAW, *flags, commit or empty_tree(repo), "--")
+    return {path: change for _, path, change in _records(output)}
 
 
 def tree_changes(repo: Repository, old: str | None, new: str) -> PathChanges:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
+
+import tomli
 
 from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
@@ -93,10 +96,6 @@ def _outputs(
 
 
 def _trycmd_toml(data: bytes) -> list[Expectation]:
-    import json
-
-    import tomli
-
     try:
         case = tomli.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
