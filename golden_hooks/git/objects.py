@@ -6,12 +6,10 @@ import contextlib
 import subprocess
 import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, cast
 
 from golden_hooks.common.errors import GitError, MissingHistoryError
-
-if TYPE_CHECKING:
-    from golden_hooks.git.repository import Repository
+from golden_hooks.git.command import Git
 
 # Pending requests must fit the smallest pipe (4 KiB), or both ends would deadlock.
 _BATCH = 60
@@ -31,8 +29,8 @@ class OversizedBlobError(GitError):
 
 
 class ObjectStore:
-    def __init__(self, repo: Repository) -> None:
-        self._repo = repo
+    def __init__(self, git: Git) -> None:
+        self._git = git
         self._lock = threading.Lock()
         self._reader: subprocess.Popen[bytes] | None = None
         self._streamed: dict[str, int] = {}
@@ -77,7 +75,7 @@ class ObjectStore:
         if all(oid in self._streamed for oid in oids):
             return [self._streamed[oid] for oid in oids]
         query = ("cat-file", "--buffer", "--batch-check=%(objectsize)")
-        answer = self._repo.run(*query, stdin=_lines(oids))
+        answer = self._git.run(*query, stdin=_lines(oids))
         return [int(line) if line.isdigit() else None for line in answer.splitlines()]
 
     @contextlib.contextmanager
@@ -97,7 +95,7 @@ class ObjectStore:
         """The id that git would give these bytes."""
         import hashlib
 
-        digest = hashlib.new(self._repo.object_format, b"blob %d\0" % size)
+        digest = hashlib.new(self._git.object_format, b"blob %d\0" % size)
         for chunk in chunks:
             digest.update(chunk)
         return digest.hexdigest()
@@ -118,8 +116,8 @@ class ObjectStore:
     def _start(self, *args: str) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             ("git", "-c", _DELTA_CACHE, "cat-file", *args),
-            cwd=self._repo.top,
-            env=self._repo.env,
+            cwd=self._git.top,
+            env=self._git.env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

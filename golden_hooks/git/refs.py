@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from golden_hooks.common.files import read_if_present
-
-if TYPE_CHECKING:
-    from golden_hooks.git.repository import Repository
+from golden_hooks.git.command import Git
 
 HEADS = "refs/heads/"
 REMOTES = "refs/remotes/"
@@ -39,13 +37,13 @@ class Branches(NamedTuple):
         return next((it for it in self.listed if it.ref == ref), None)
 
 
-def list_branches(repo: Repository) -> Branches:
+def list_branches(git: Git) -> Branches:
     layout = "--format=%(refname)%00%(objectname)%00%(upstream)%00%(symref)%00%(HEAD)"
-    lines = repo.text("for-each-ref", layout, HEADS, REMOTES).split("\n")
+    lines = git.text("for-each-ref", layout, HEADS, REMOTES).split("\n")
     rows = [line.split("\0") for line in lines if line]
     # Only the list of remotes tells where a name with a slash in it ends.
     is_nested = any(row[0].startswith(REMOTES) and row[0].count("/") > 3 for row in rows)
-    remotes = repo.text("remote").split("\n") if is_nested else []
+    remotes = git.text("remote").split("\n") if is_nested else []
     rows.sort(key=lambda row: not row[0].startswith((HEADS, f"{REMOTES}origin/")))
     listed, remote_heads, current = [], [], None
     for ref, commit, upstream, target, mark in rows:
@@ -56,23 +54,23 @@ def list_branches(repo: Repository) -> Branches:
             remote_heads.append(_split(target, remotes)[0])
         if mark == "*":
             current = name
-    return Branches(tuple(listed), tuple(remote_heads), current or _being_rebased(repo))
+    return Branches(tuple(listed), tuple(remote_heads), current or _being_rebased(git))
 
 
-def containing(repo: Repository, commit: str) -> set[str]:
+def containing(git: Git, commit: str) -> set[str]:
     """The full refs of the branches that descend from a commit."""
     query = ("for-each-ref", "--format=%(refname)", f"--contains={commit}", HEADS, REMOTES)
-    return set(repo.text(*query).split("\n"))
+    return set(git.text(*query).split("\n"))
 
 
-def short_name(repo: Repository, branch: Branch) -> str:
+def short_name(git: Git, branch: Branch) -> str:
     """The shortest spelling that no stray branch or tag shadows."""
-    return repo.text("rev-parse", "--abbrev-ref=strict", branch.ref)
+    return git.text("rev-parse", "--abbrev-ref=strict", branch.ref)
 
 
-def advertised_tips(repo: Repository, remote: str) -> set[str]:
+def advertised_tips(git: Git, remote: str) -> set[str]:
     """Ask a remote for the commits of its branches."""
-    listing = repo.text("ls-remote", "--heads", "--end-of-options", remote)
+    listing = git.text("ls-remote", "--heads", "--end-of-options", remote)
     return {line.partition("\t")[0] for line in listing.split("\n") if line}
 
 
@@ -85,9 +83,9 @@ def _split(ref: str, remotes: Sequence[str]) -> tuple[str, str | None]:
     return path[len(remote) + 1 :], remote
 
 
-def _being_rebased(repo: Repository) -> str | None:
+def _being_rebased(git: Git) -> str | None:
     for folder in ("rebase-merge", "rebase-apply"):
-        noted = read_if_present(os.path.join(repo.git_dir, folder, "head-name"), 4096) or b""
+        noted = read_if_present(os.path.join(git.git_dir, folder, "head-name"), 4096) or b""
         if (ref := os.fsdecode(noted).strip()).startswith(HEADS):
             return ref.removeprefix(HEADS)
     return None

@@ -1,47 +1,35 @@
-"""Find a repository and run git in it.
-
-The git command does the reading, because libgit2 misreads or cannot open many real repositories
-(reftable, SHA-256, split and sparse indexes, partial clones) and is slow to import.
-"""
+"""Open a git repository, and look up its commits, settings and paths."""
 
 from __future__ import annotations
 
 import contextlib
 import os
-import subprocess
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import Self
 
 from golden_hooks.common import system
 from golden_hooks.common.errors import GitError, MissingHistoryError, NoRepositoryError
 from golden_hooks.common.files import read_if_present, require_inside
 from golden_hooks.common.text import file_text
+from golden_hooks.git.command import Git, error_message, run_git
 from golden_hooks.git.objects import ObjectStore
+from golden_hooks.git.refs import Branches, list_branches
 
-if TYPE_CHECKING:
-    from golden_hooks.git.refs import Branches
-
-Answer = TypeVar("Answer")
 UNSHALLOW = "run: git fetch --unshallow"
 # These would change what our own pathspecs and diffs mean.
 _IGNORED_VARIABLES = ("_PATHSPECS", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF")
 
 
-class Repository:
+class Repository(Git):
     """A work tree and its git directory. Close it to stop helpers and remove scratch folders."""
 
     def __init__(
         self, top: str, git_dir: str, object_format: str, head: str | None, env: Mapping[str, str]
     ) -> None:
-        self.top = top
-        self.git_dir = git_dir
-        self.object_format = object_format
+        super().__init__(top, git_dir, object_format, env)
         self.head = head
         """The commit that HEAD named when the repository was opened; None if it is unborn."""
-        self.env = env
-        self.cleanup = contextlib.ExitStack()
 
     @classmethod
     def discover(cls, path: str | os.PathLike[str] = ".", **variables: str) -> Self:
@@ -59,7 +47,7 @@ class Repository:
             env.pop("GIT_DIR", None)
             env.pop("GIT_WORK_TREE", None)
         query = ("--show-toplevel", "--absolute-git-dir", "--show-object-format")
-        result = _run(("rev-parse", *query, "--quiet", "--verify", "HEAD^{commit}"), folder, env)
+        result = run_git(("rev-parse", *query, "--quiet", "--verify", "HEAD^{commit}"), folder, env)
         lines = os.fsdecode(result.stdout).split("\n")[:-1]
         if len(lines) < len(query):
             raise _not_a_repository(folder, result.stderr)
@@ -75,63 +63,6 @@ class Repository:
     def __exit__(self, *_: object) -> None:
         self.cleanup.close()
 
-    def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """Run git at the top of the work tree; the caller checks the exit code."""
-        return _run(args, self.top, self.env, stdin)
-
-    def run(self, *args: str, stdin: bytes = b"") -> bytes:
-        result = self.attempt(*args, stdin=stdin)
-        if result.returncode:
-            command = next(arg for arg in args if arg[0] != "-" and "=" not in arg)
-            raise GitError(f"git {command} failed: {_complaint(result.stderr)}")
-        return result.stdout
-
-    def speculate(self, parse: Callable[[bytes], Answer], *args: str) -> Callable[[], Answer]:
-        """As `begin`, for output that may not be needed: closing the repository stops git."""
-        child = self._start(args)
-        wait = self.in_background(lambda: parse(_output_of(child, args[0])))
-        self.cleanup.callback(child.kill)
-        return wait
-
-    def begin(self, *args: str) -> Callable[[], bytes]:
-        """Start git in the background. Returns a function that waits for its output."""
-        child = self._start(args)
-        return self.in_background(lambda: _output_of(child, args[0]))
-
-    def _start(self, args: tuple[str, ...]) -> subprocess.Popen[bytes]:
-        pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
-        return subprocess.Popen(
-            ("git", *args), cwd=self.top, env=self.env, stdin=nothing, stdout=pipe, stderr=pipe
-        )
-
-    def in_background(self, query: Callable[[], Answer]) -> Callable[[], Answer]:
-        """As `begin`, for a function that runs git."""
-        outputs: list[Answer | Exception] = []
-
-        def work() -> None:
-            try:
-                outputs.append(query())
-            except (GitError, OSError) as error:
-                outputs.append(error)
-
-        def wait() -> Answer:
-            thread.join()
-            if isinstance(outputs[0], Exception):
-                raise outputs[0]
-            return outputs[0]
-
-        thread = threading.Thread(target=work)
-        thread.start()
-        self.cleanup.callback(thread.join)
-        return wait
-
-    def text(self, *args: str) -> str:
-        return os.fsdecode(self.run(*args)).removesuffix("\n")
-
-    def paths(self, *args: str) -> list[str]:
-        """Run a command that was given `-z`, and split its output."""
-        return os.fsdecode(self.run(*args)).split("\0")[:-1]
-
     @cached_property
     def objects(self) -> ObjectStore:
         return self.cleanup.enter_context(contextlib.closing(ObjectStore(self)))
@@ -142,8 +73,6 @@ class Repository:
 
     @cached_property
     def branches(self) -> Branches:
-        from golden_hooks.git.refs import list_branches
-
         return list_branches(self)
 
     def find_commit(self, ref: str) -> str | None:
@@ -220,31 +149,9 @@ class Repository:
         return self.cleanup.enter_context(view)
 
 
-def _run(
-    args: tuple[str, ...], cwd: str, env: Mapping[str, str], stdin: bytes = b""
-) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(
-            ("git", *args), cwd=cwd, env=env, input=stdin, capture_output=True, check=False
-        )
-    except FileNotFoundError as error:
-        raise GitError("git was not found on PATH", "install git 2.30 or newer") from error
-
-
-def _output_of(child: subprocess.Popen[bytes], command: str) -> bytes:
-    found, errors = child.communicate()
-    if child.returncode:
-        raise GitError(f"git {command} failed: {_complaint(errors)}")
-    return found
-
-
-def _complaint(stderr: bytes) -> str:
-    return " ".join(os.fsdecode(stderr).removeprefix("fatal: ").split())
-
-
 def _not_a_repository(folder: str, stderr: bytes) -> GitError:
     if b"not a git repository" in stderr or b"work tree" in stderr:
         return NoRepositoryError(
             f"{folder} is not inside a git repository", "change to one, or run: git init"
         )
-    return GitError(f"git cannot open the repository: {_complaint(stderr)}")
+    return GitError(f"git cannot open the repository: {error_message(stderr)}")

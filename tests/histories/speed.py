@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 
-from golden_hooks.git import repository
+from golden_hooks.git import command as git_command
 
 _HISTORY_QUERIES = {"merge-base", "ls-tree", "diff-tree", "rev-list"}
 _LAYOUT_QUERIES = {"--git-path", "--is-shallow-repository"}
@@ -22,7 +22,7 @@ def keep_only_variables(**variables):
 
 def remember_settled_answers():
     """Ask git only once in each repository about objects named by id, or about its layout."""
-    run, answers = repository._run, {}
+    run, answers = git_command.run_git, {}
 
     def remembering(args, cwd, env, stdin=b""):
         if not _is_settled(args):
@@ -34,7 +34,7 @@ def remember_settled_answers():
             answers[key] = run(args, cwd, env, stdin)
         return answers[key]
 
-    repository._run = remembering
+    git_command.run_git = remembering
     gc.freeze()
 
 

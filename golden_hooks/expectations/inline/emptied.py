@@ -3,9 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
-from golden_hooks.expectations.inline.source import Slot, slots
+from golden_hooks.expectations.inline.source import ParsedCode, load_language, read_source
+from golden_hooks.expectations.inline.table import source_language
 from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile, reading
+
+
+class Slot(NamedTuple):
+    """A call that holds a snapshot, or waits for one."""
+
+    titles: tuple[str, ...]
+    subject: str
+    span: ByteRange
+    value: bytes | None
+
 
 # From the surest sign that two calls are the same one. A test or its code may have been edited.
 _LIKENESSES: tuple[Callable[[Slot], Hashable], ...] = (
@@ -19,7 +32,7 @@ def refill(path: str, old: bytes, lost: Expectation, new: bytes) -> tuple[ByteRa
     """What to replace in `new`, and by what, to give it a snapshot of `old` again."""
     try:
         with reading():
-            before, after = slots(path, old), slots(path, new)
+            before, after = _slots(path, old), _slots(path, new)
             own = next(it for it in before if it.span == lost.span)
     except UnreadableFile:
         return None
@@ -30,6 +43,25 @@ def refill(path: str, old: bytes, lost: Expectation, new: bytes) -> tuple[ByteRa
             follows_argument = start == end and not new.endswith(b"(", 0, start)
             return now.span, b", " * follows_argument + old[slice(*was.span)]
     return None
+
+
+@lru_cache(maxsize=4)
+def _slots(path: str, data: bytes) -> list[Slot]:
+    """The snapshots of a readable file, and among them the calls that have none yet."""
+    name = source_language(path) or ""
+    language = load_language(name)
+    strict = language.dialect(language.facts(path, data), data)
+    lenient = strict._replace(site=lambda it: strict.site(it) or strict.vacancy(it))
+    filled = {it.span for it in read_source(name, path, data).expectations}
+    return [
+        Slot(
+            tuple(scope.title for scope in it.scopes),
+            it.subject,
+            it.span,
+            it.value if it.span in filled else None,
+        )
+        for it in ParsedCode(lenient, data).read().snapshots
+    ]
 
 
 def _counterparts(own: Slot, before: list[Slot], after: list[Slot]) -> Iterator[tuple[Slot, Slot]]:

@@ -28,7 +28,7 @@ from golden_hooks.expectations.inline.syntax import (
     text,
     unwrapped,
 )
-from golden_hooks.expectations.inline.table import TRIGGERS
+from golden_hooks.expectations.inline.triggers import TRIGGERS
 from golden_hooks.expectations.model import ByteRange
 
 SEPARATOR = "."

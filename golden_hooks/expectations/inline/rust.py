@@ -21,7 +21,7 @@ from golden_hooks.expectations.inline.syntax import (
     text,
     tokens,
 )
-from golden_hooks.expectations.inline.table import TRIGGERS
+from golden_hooks.expectations.inline.triggers import TRIGGERS
 from golden_hooks.expectations.insta import compared
 
 SEPARATOR = "::"

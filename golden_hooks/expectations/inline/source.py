@@ -25,7 +25,6 @@ from golden_hooks.expectations.inline.syntax import (
     Site,
     SourceLanguage,
 )
-from golden_hooks.expectations.inline.table import check_readable, source_language
 from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
 
 _TOP_LEVEL = "(top level)"
@@ -38,15 +37,6 @@ class SourceSnapshots(NamedTuple):
     expectations: tuple[Expectation, ...]
     scopes: dict[str, tuple[Scope, ...]]
     """For each `Expectation.test`, what encloses it, from the outside in."""
-
-
-class Slot(NamedTuple):
-    """A call that holds a snapshot, or waits for one."""
-
-    titles: tuple[str, ...]
-    subject: str
-    span: ByteRange
-    value: bytes | None
 
 
 class _Snapshot(NamedTuple):
@@ -75,11 +65,11 @@ class _Piece(NamedTuple):
 
 # Both sides of a change are asked for again when looking for skipped tests.
 @lru_cache(maxsize=4)
-def read_source(path: str, data: bytes) -> SourceSnapshots:
-    language = _language(path)
+def read_source(language_name: str, path: str, data: bytes) -> SourceSnapshots:
+    language = load_language(language_name)
     facts = language.facts(path, data)
     pieces = _pieces(language, facts, data) or [
-        _Piece(0, 0, _ParsedCode(language.dialect(facts, data), data).read())
+        _Piece(0, 0, ParsedCode(language.dialect(facts, data), data).read())
     ]
     names = _TestNames(language.SEPARATOR)
     positions: Counter[str] = Counter()
@@ -138,22 +128,22 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
 @lru_cache(maxsize=128)
 def _read_piece(language: SourceLanguage[Facts], facts: Facts, piece: bytes) -> _Reading | None:
     """None for any fault, which only the whole file can confirm and place."""
-    code = _ParsedCode(language.dialect(facts, piece), piece)
+    code = ParsedCode(language.dialect(facts, piece), piece)
     try:
         return None if code.root.has_error else code.read()
     except UnreadableFile:
         return None
 
 
-def _language(path: str) -> SourceLanguage[Any]:
-    return cast("SourceLanguage[Any]", import_module(f"{__package__}.{source_language(path)}"))
+def load_language(name: str) -> SourceLanguage[Any]:
+    """Import the module of one language, so that only its tree-sitter grammar is loaded."""
+    return cast("SourceLanguage[Any]", import_module(f"{__package__}.{name}"))
 
 
-def declared_tests(path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
+def declared_tests(language_name: str, path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
     """Every test of a file, after what encloses it; None if a syntax error may hide one."""
-    check_readable(data)
-    language = _language(path)
-    file = _ParsedCode(language.dialect(language.facts(path, data), data), data)
+    language = load_language(language_name)
+    file = ParsedCode(language.dialect(language.facts(path, data), data), data)
     if file.root.has_error:
         return None
     found: dict[int, tuple[Scope, ...]] = {}
@@ -165,24 +155,6 @@ def declared_tests(path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
     return list(map(_skipped, tests) if file.dialect.skips_file(file.root) else tests)
 
 
-@lru_cache(maxsize=4)
-def slots(path: str, data: bytes) -> list[Slot]:
-    """The snapshots of a readable file, and among them the calls that have none yet."""
-    language = _language(path)
-    strict = language.dialect(language.facts(path, data), data)
-    lenient = strict._replace(site=lambda it: strict.site(it) or strict.vacancy(it))
-    filled = {it.span for it in read_source(path, data).expectations}
-    return [
-        Slot(
-            tuple(scope.title for scope in it.scopes),
-            it.subject,
-            it.span,
-            it.value if it.span in filled else None,
-        )
-        for it in _ParsedCode(lenient, data).read().snapshots
-    ]
-
-
 def _skipped(scopes: tuple[Scope, ...]) -> tuple[Scope, ...]:
     return tuple(scope._replace(skipped=True) for scope in scopes)
 
@@ -190,7 +162,7 @@ def _skipped(scopes: tuple[Scope, ...]) -> tuple[Scope, ...]:
 _Enclosing = list[tuple[Node, Scope]]
 
 
-class _ParsedCode:
+class ParsedCode:
     def __init__(self, dialect: Dialect, data: bytes) -> None:
         self.dialect = dialect
         parser = _parser(dialect.grammar)

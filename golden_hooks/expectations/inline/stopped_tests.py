@@ -15,7 +15,7 @@ from golden_hooks.common.text import decode
 from golden_hooks.expectations import table
 from golden_hooks.expectations.inline.source import declared_tests, read_source
 from golden_hooks.expectations.inline.syntax import Scope
-from golden_hooks.expectations.inline.table import has_trigger, source_language
+from golden_hooks.expectations.inline.table import check_readable, has_trigger, source_language
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
 Fate = Literal["runs", "skipped", "shadowed", "gone", "demoted"]
@@ -63,7 +63,9 @@ class StoppedTests:
         if not has_trigger(self._path, self._old):
             return
         with reading():
-            old, new = (read_source(self._path, side) for side in (self._old, self._new))
+            old, new = (
+                read_source(self._language, self._path, side) for side in (self._old, self._new)
+            )
         before = ((it.value, old.scopes[it.test or ""]) for it in old.expectations)
         ran = {value: scopes for value, scopes in before if _runs(scopes)}
         idle = {test for test, scopes in old.scopes.items() if not _runs(scopes)}
@@ -111,8 +113,11 @@ class StoppedTests:
     @cached_property
     def _stored_names(self) -> dict[str, tuple[str, Fate]]:
         """By its name in a snapshot file, each test and its fate."""
+        sides = self._old, self._new
+        for side in sides:
+            check_readable(side)
         with reading():
-            old, new = (declared_tests(self._path, side) for side in (self._old, self._new))
+            old, new = (declared_tests(self._language, self._path, side) for side in sides)
         if old is None or new is None:
             return {}
         running = {_titles(it) for it in new if _runs(it)}

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from golden_hooks.expectations.inline.triggers import TRIGGERS
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -19,28 +20,6 @@ _BY_FOLDER = {
     "md": ("trycmd", _TRYCMD_FOLDER + r"(?!(?:.*/)?README\.md$)"),
     "toml": ("trycmd_toml", _TRYCMD_FOLDER),
     "txt": ("testscript", r"(?:^|/)testdata/"),
-}
-
-# Each alternative starts with a literal, and is searched for alone: `re` is fast only at that.
-TRIGGERS = {
-    "javascript": (rb"InlineSnapshot", rb"toMatchAriaSnapshot"),
-    "rust": (
-        rb'@(?<=[\s,(\[{/]@)\s*+(?:r?#*+"|/[/*])',
-        rb"expect\s*+!\s*+[\[({]",
-        rb"str(?<!\wstr)\s*+!\s*+[\[({]",
-    ),
-    "python": (
-        rb"snapshot(?<!\wsnapshot)(?:\s*+\(|\s++as\s)",
-        rb"assertExpected(?:Raises)?Inline",
-        rb"assert_expected_(?:raises_)?inline",
-        rb"expecttest",
-        rb"to_match_aria_snapshot",
-    ),
-    "go": (rb"autogold", rb"MatchInlineSnapshot", rb"snaps\.Inline"),
-    "cram": (rb"  \$ ",),
-    "trycmd": (rb"\n\$ ",),
-    "trycmd_toml": (rb"stdout", rb"stderr", rb"status", rb"args", rb"bin"),
-    "testscript": (rb"cmp(?:env)?[ \t]",),
 }
 
 
@@ -67,10 +46,10 @@ def inline_expectations(path: str, data: bytes) -> list[Expectation]:
     if not has_trigger(path, data):
         return []
     check_readable(data)
-    if source_language(path):
+    if language := source_language(path):
         from golden_hooks.expectations.inline.source import read_source
 
-        return list(read_source(path, data).expectations)
+        return list(read_source(language, path, data).expectations)
     from golden_hooks.expectations.inline import transcripts
 
     return transcripts.READERS[_reader(path) or ""](data)

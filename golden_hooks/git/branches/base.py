@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.common.errors import GitError
-from golden_hooks.config import Config
 from golden_hooks.git import history, refs
-from golden_hooks.git.branches.main_lines import is_main_line, main_lines
+from golden_hooks.git.branches.main_lines import BranchSettings, is_main_line, main_lines
 from golden_hooks.git.refs import Branch
 from golden_hooks.git.repository import Repository
 
@@ -22,7 +21,7 @@ class BranchBase(NamedTuple):
     """HEAD's branch is itself a main line: that one, unless it is not yet published."""
 
 
-def find_base(repo: Repository, config: Config) -> BranchBase | None:
+def find_base(repo: Repository, config: BranchSettings) -> BranchBase | None:
     """The base of the checked-out branch; None if there is none, or history does not reach it."""
     name = repo.branches.current
     found = repo.head and left_last(repo, base_candidates(repo, config, name), repo.head)
@@ -35,7 +34,7 @@ def find_base(repo: Repository, config: Config) -> BranchBase | None:
     return BranchBase(refs.short_name(repo, line), fork, on_main_line)
 
 
-def require_base(repo: Repository, config: Config) -> BranchBase:
+def require_base(repo: Repository, config: BranchSettings) -> BranchBase:
     """As `find_base`, with an error that says why there is none."""
     if base := find_base(repo, config):
         return base
@@ -48,12 +47,12 @@ def require_base(repo: Repository, config: Config) -> BranchBase:
     )
 
 
-def main_line_holds(repo: Repository, config: Config, commit: str) -> bool:
+def main_line_holds(repo: Repository, config: BranchSettings, commit: str) -> bool:
     """Whether a commit has landed: a main line, as published, descends from it."""
     return history.is_reachable(repo, commit, [line.commit for line in main_lines(repo, config)])
 
 
-def base_candidates(repo: Repository, config: Config, name: str | None) -> list[Branch]:
+def base_candidates(repo: Repository, config: BranchSettings, name: str | None) -> list[Branch]:
     """The copies of the main line that a local branch is or tracks; else of every main line."""
     lines, upstream = main_lines(repo, config), repo.branches.upstream_of(name)
     own = [line for line in lines if line.name == name]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from typing import Protocol
 
-from golden_hooks.config import Config
 from golden_hooks.git.refs import Branch, Branches
 from golden_hooks.git.repository import Repository
 
@@ -13,7 +13,17 @@ _USUAL_NAMES = ("main", "master")
 _OTHER_NAMES = ("trunk", "develop")
 
 
-def default_branch_name(repo: Repository, config: Config) -> str | None:
+class BranchSettings(Protocol):
+    """The keys of the config that name the main lines."""
+
+    @property
+    def default_branch(self) -> str | None: ...
+
+    @property
+    def main_lines(self) -> tuple[str, ...]: ...
+
+
+def default_branch_name(repo: Repository, config: BranchSettings) -> str | None:
     """From the config, else a remote's HEAD, else the only candidate. It need not exist."""
     if not config.default_branch:
         return next(iter(repo.branches.remote_heads), None) or _only_candidate(repo.branches)
@@ -21,7 +31,7 @@ def default_branch_name(repo: Repository, config: Config) -> str | None:
     return named.name if named else config.default_branch
 
 
-def is_main_line(repo: Repository, config: Config, name: str) -> bool:
+def is_main_line(repo: Repository, config: BranchSettings, name: str) -> bool:
     return name == default_branch_name(repo, config) or is_listed(name, config.main_lines)
 
 
@@ -33,29 +43,33 @@ def is_listed(name: str, globs: Iterable[str]) -> bool:
     )
 
 
-def main_lines(repo: Repository, config: Config) -> list[Branch]:
+def main_lines(repo: Repository, config: BranchSettings) -> list[Branch]:
     """The main lines as published, the default branch first.
 
     Local branches count only if no remote holds a main line: they may be stale, or hold commits
     that have not been merged.
     """
+    return _published(repo, config, config.main_lines)
+
+
+def default_branch(repo: Repository, config: BranchSettings) -> Branch | None:
+    """The default branch as published; None if the clone lacks it."""
+    return next(iter(_published(repo, config, ())), None)
+
+
+def _published(repo: Repository, config: BranchSettings, globs: tuple[str, ...]) -> list[Branch]:
     default, named = default_branch_name(repo, config), _named_with_remote(repo, config)
     lines = [
         branch
         for branch in repo.branches.listed
-        if branch.name == default or is_listed(branch.name, config.main_lines)
+        if branch.name == default or is_listed(branch.name, globs)
         if named is None or branch.remote == named.remote
     ]
     lines.sort(key=lambda branch: branch.name != default)
     return [branch for branch in lines if branch.remote] or lines
 
 
-def default_branch(repo: Repository, config: Config) -> Branch | None:
-    """The default branch as published; None if the clone lacks it."""
-    return next(iter(main_lines(repo, config._replace(main_lines=()))), None)
-
-
-def _named_with_remote(repo: Repository, config: Config) -> Branch | None:
+def _named_with_remote(repo: Repository, config: BranchSettings) -> Branch | None:
     """The branch that a setting such as `default_branch = "upstream/main"` means."""
     listed, wanted = repo.branches.listed, config.default_branch
     if not wanted or any(branch.name == wanted for branch in listed):

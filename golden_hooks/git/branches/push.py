@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.common.errors import GitError, UsageError
-from golden_hooks.config import Config, config_or_default
 from golden_hooks.git import history
 from golden_hooks.git.branches.base import base_candidates, left_last
-from golden_hooks.git.branches.main_lines import default_branch, is_main_line
+from golden_hooks.git.branches.main_lines import BranchSettings, default_branch, is_main_line
 from golden_hooks.git.change import Change, commit_change, range_change
 from golden_hooks.git.refs import HEADS, REMOTES, Branch, advertised_tips, short_name
 from golden_hooks.git.repository import Repository
+
+ReadConfig = Callable[[str | None], BranchSettings]
+"""Returns the config of a commit, or the defaults for None."""
+
+
+class _Settings(NamedTuple):
+    default_branch: str | None = None
+    main_lines: tuple[str, ...] = ()
 
 
 class Push(NamedTuple):
@@ -47,16 +54,20 @@ def runner_push(repo: Repository) -> Push:
     return Push(local_ref, local, remote_ref, variable("PRE_COMMIT_FROM_REF"))
 
 
-def pushed_changes(repo: Repository, remote: str, pushes: Iterable[Push]) -> Iterator[Change]:
+def pushed_changes(
+    repo: Repository, remote: str, pushes: Iterable[Push], read_config: ReadConfig
+) -> Iterator[Change]:
     for push in dict.fromkeys(pushes):
         if commit := repo.find_commit(push.local):  # A tag can name something else.
-            yield _pushed_change(repo, remote, push, commit)
+            config = _published_config(repo, remote, commit, read_config)
+            yield _pushed_change(repo, config, remote, push, commit)
 
 
-def _pushed_change(repo: Repository, remote: str, push: Push, commit: str) -> Change:
+def _pushed_change(
+    repo: Repository, config: BranchSettings, remote: str, push: Push, commit: str
+) -> Change:
     """A branch is judged as its pull request will be; a main line, from the tip it replaces."""
     name = push.remote_ref.removeprefix(HEADS)
-    config = _published_config(repo, remote, commit)
     lines = _targets(repo, config, push)
     published = [line for line in lines if line.remote]
     # With no base, as for a history of its own such as gh-pages, a branch is a main line too.
@@ -73,22 +84,24 @@ def _pushed_change(repo: Repository, remote: str, push: Push, commit: str) -> Ch
     return _proposal(repo, others, commit) or commit_change(repo, None, commit)
 
 
-def _published_config(repo: Repository, remote: str, commit: str) -> Config:
+def _published_config(
+    repo: Repository, remote: str, commit: str, read_config: ReadConfig
+) -> BranchSettings:
     """The config of the default branch: a push must not choose its own judge."""
-    usual = default_branch(repo, Config())
+    usual = default_branch(repo, _Settings())
     tips = [branch.commit for branch in repo.branches.listed if branch.remote == remote]
     shared = history.find_merge_base(repo, commit, *tips) if tips and not usual else None
-    config = config_or_default(repo, usual.commit if usual else shared)
+    config = read_config(usual.commit if usual else shared)
     chosen = default_branch(repo, config)
     if chosen is None:
-        return config._replace(default_branch=None)
+        return _Settings(None, config.main_lines)
     if chosen == usual:
         return config
-    listed = config_or_default(repo, chosen.commit).main_lines
-    return config._replace(main_lines=(*config.main_lines, *listed))
+    listed = read_config(chosen.commit).main_lines
+    return _Settings(config.default_branch, (*config.main_lines, *listed))
 
 
-def _targets(repo: Repository, config: Config, push: Push) -> list[Branch]:
+def _targets(repo: Repository, config: BranchSettings, push: Push) -> list[Branch]:
     """The branches that the pushed one may be merged into."""
     is_current = push.local_ref == "HEAD"
     source = repo.branches.current if is_current else push.local_ref.removeprefix(HEADS)

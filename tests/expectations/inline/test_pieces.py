@@ -68,7 +68,7 @@ def test_a_decorator_stays_with_its_test():
 )
 def test_the_end_of_a_file_can_stop_its_first_test(ending, skipped):
     tests = "".join(f"def test_{n}():\n    assert x == snapshot({n})\n\n" for n in range(50))
-    scopes = read_source("a.py", (tests + ending).encode()).scopes
+    scopes = read_source("python", "a.py", (tests + ending).encode()).scopes
     assert [name for name, (it,) in scopes.items() if it.skipped] == [
         f"test_{n}" for n in range(skipped)
     ]
@@ -90,6 +90,6 @@ def test_the_end_of_a_file_can_stop_its_first_test(ending, skipped):
 def test_a_class_reads_as_it_does_whole(monkeypatch, opening, ending):
     methods = (f"    def test_{n}(self):\n        assert x == snapshot({n})\n\n" for n in range(40))
     data = f"import inline_snapshot\n{opening}{''.join(methods)}{ending}".encode()
-    in_pieces = read_source.__wrapped__("a.py", data)
+    in_pieces = read_source.__wrapped__("python", "a.py", data)
     monkeypatch.setattr(python, "gaps", lambda data: ())
-    assert in_pieces == read_source.__wrapped__("a.py", data)
+    assert in_pieces == read_source.__wrapped__("python", "a.py", data)
