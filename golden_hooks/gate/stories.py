@@ -15,8 +15,7 @@ from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.scratch import find_commit_holding, hidden_edits
 from golden_hooks.ledger.disk import writer
-from golden_hooks.ledger.disk.folder import LedgerFolder
-from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.options import Options
 

@@ -10,7 +10,7 @@ from golden_hooks.ledger.format import names, parsing
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
-from golden_hooks.secrets.documents import leaked_kind, leaks_by_line
+from golden_hooks.secrets.detection import leaked_kind, leaks_by_line
 
 _OUTPUT_FOLDERS = (f"{names.EVIDENCE}/", f"{names.QUARANTINE}/")
 

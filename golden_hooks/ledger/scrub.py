@@ -23,8 +23,7 @@ from golden_hooks.ledger.format.faults import UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event, utf8
 from golden_hooks.ledger.history.committed import journal_blob
 from golden_hooks.ledger.history.journals import Journals
-from golden_hooks.secrets.detection import credentials_in, find_secrets
-from golden_hooks.secrets.documents import all_text
+from golden_hooks.secrets.detection import all_text, credentials_in, find_secrets
 from golden_hooks.secrets.redaction import Redactor
 
 # Shorter or plainer values could as well be ordinary words elsewhere in the ledger.

@@ -9,7 +9,6 @@ from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.faults import LedgerError
 from golden_hooks.ledger.format.values import trim, utf8
 from golden_hooks.rewind import surroundings
-from golden_hooks.rewind.cleaning import clean, snippet
 from golden_hooks.rewind.commands import (
     WORKSPACE,
     redact_command,
@@ -20,6 +19,7 @@ from golden_hooks.rewind.commands import (
 )
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident
 from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.output import clean, snippet
 from golden_hooks.rewind.passthrough import Ended
 from golden_hooks.rewind.recording import storable
 from golden_hooks.secrets.detector import LABEL_START

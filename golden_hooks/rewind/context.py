@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from golden_hooks.ledger.audit.full import Audit
-from golden_hooks.ledger.disk.folder import LedgerFolder
-from golden_hooks.ledger.disk.inspection import audit_folder
-from golden_hooks.rewind.cleaning import snippet
-from golden_hooks.rewind.experience import Experience, contradictions, experience
-from golden_hooks.rewind.folders import present_environment
+from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
+from golden_hooks.rewind.experience import Experience, contradictions, experience, staleness
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident
 from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.output import snippet
 from golden_hooks.rewind.patterns import find_patterns
 from golden_hooks.rewind.search import search
-from golden_hooks.rewind.staleness import staleness
+from golden_hooks.rewind.surroundings import present_environment
 from golden_hooks.secrets.redaction import redact
 
 _LISTED = 5

@@ -15,13 +15,13 @@ from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.files import is_inside, write_atomically
 from golden_hooks.common.text import counted
 from golden_hooks.ledger.audit.full import Audit, stored_evidence
-from golden_hooks.ledger.disk import lock
-from golden_hooks.ledger.disk.folder import LedgerFolder
-from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.disk import lock, rebuild
+from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
 from golden_hooks.ledger.format import names, parsing, replay
 from golden_hooks.ledger.format.faults import Fault, Remedy
 from golden_hooks.ledger.format.values import Event
-from golden_hooks.secrets.documents import leaked_kind, leaks_by_line
+from golden_hooks.rewind import index
+from golden_hooks.secrets.detection import leaked_kind, leaks_by_line
 from golden_hooks.secrets.redaction import redact
 
 REPAIR = "run: rewind doctor --repair"
@@ -220,3 +220,23 @@ def _quarantine(folder: LedgerFolder) -> Diagnosis:
         fix = f"look through {folder.path(names.QUARANTINE)}, then empty it"
         return Diagnosis("quarantine", "WARN", f"{counted(len(kept), 'file')} set aside", fix)
     return Diagnosis("quarantine", "PASS", "empty")
+
+
+def repair(folder: LedgerFolder, *, dry_run: bool) -> list[str]:
+    """Repair the ledger, and return the actions taken, or planned in a dry run."""
+    holder, verdict, files = lock.holder(folder), audit_folder(folder), leftovers(folder)
+    steps = ["remove the lock of a process that has ended"] if holder and holder.is_stale else []
+    if files:
+        steps.append(f"remove {counted(len(files), 'temporary file')}")
+    # A checkpoint that is missing or contradicts the journal may be the only sign of a loss.
+    derive = is_replayable(verdict) and bool(verdict.lagging or verdict.faults_in(names.RECORDS))
+    if derive:
+        steps.append("derive the records, the checkpoint and the index from the journal")
+    if steps and not dry_run:
+        with lock.locked(folder):  # Acquiring the lock removes a stale one.
+            for name in files:
+                folder.remove(name)
+            if derive:
+                folder.remove(index.FILE)
+                rebuild.rebuild(folder, "cannot repair")
+    return steps

@@ -10,7 +10,7 @@ from golden_hooks.common.text import decode
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import rows
 from golden_hooks.ledger.format.canonical import sha
-from golden_hooks.rewind.fingerprint import LENGTH
+from golden_hooks.rewind.output import LENGTH
 from golden_hooks.rewind.passthrough import Ended
 from golden_hooks.rewind.recording import Failure, observed_failure, storable
 from golden_hooks.secrets.redaction import Redactor

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from golden_hooks.ledger.format import replay
 from golden_hooks.ledger.format.values import Event, Record, text, truthy
-from golden_hooks.rewind.fingerprint import LENGTH
+from golden_hooks.rewind.output import LENGTH
 
 Fields = dict[str, Any]
 AttemptStatus = Literal["VERIFIED", "FAILED", "EXTERNAL", "FAILED_ELSEWHERE", "CLAIMED", "PROPOSED"]

@@ -25,8 +25,8 @@ from golden_hooks.ledger.format import names, parsing, replay
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event, incident_number, same, utf8
-from golden_hooks.rewind.fingerprint import LENGTH
 from golden_hooks.rewind.incidents import mapping, string
+from golden_hooks.rewind.output import LENGTH
 
 FILE = f"{names.CACHE}/incidents-1.sqlite"
 REFUSAL = "the ledger is untrusted"

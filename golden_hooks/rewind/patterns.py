@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from golden_hooks.common.text import counted
 from golden_hooks.rewind.commands import words_of
-from golden_hooks.rewind.experience import approach_key
+from golden_hooks.rewind.experience import approach_key, major_versions
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident, Run, string
-from golden_hooks.rewind.staleness import major_versions
 
 RULES = {
     "RECURRING_FAILURE": "2 or more incidents have one fingerprint",

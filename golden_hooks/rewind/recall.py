@@ -15,14 +15,14 @@ from golden_hooks.git.worktree import is_ignored
 from golden_hooks.ledger.audit.full import audit
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.format import names, replay
-from golden_hooks.ledger.format.source import Source
+from golden_hooks.ledger.format.parsing import Source
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.verify import verify_ledgers
 from golden_hooks.options import Options
 from golden_hooks.rewind import drift
-from golden_hooks.rewind.cleaning import one_line
 from golden_hooks.rewind.incidents import Attempt, Fields, incident_of, mapping, string, strings
+from golden_hooks.rewind.output import one_line
 from golden_hooks.secrets.redaction import redact
 
 _RULE = "baseline-drift"

@@ -9,13 +9,12 @@ from golden_hooks.ledger.disk.writer import Transaction
 from golden_hooks.ledger.format import names
 from golden_hooks.ledger.format.values import utf8
 from golden_hooks.rewind import surroundings
-from golden_hooks.rewind.cleaning import clean, snippet
 from golden_hooks.rewind.diagnostics import diagnose
-from golden_hooks.rewind.fingerprint import fingerprint, normalized_error
-from golden_hooks.rewind.folders import from_root
 from golden_hooks.rewind.incidents import Fields, Incident
 from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.output import clean, fingerprint, normalized_error, snippet
 from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.rewind.surroundings import from_root
 from golden_hooks.secrets.redaction import Redactor
 
 

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
+from golden_hooks.common.text import file_text
 from golden_hooks.secrets import assignments, commands, places, tokens
 from golden_hooks.secrets.detector import Secret
 
@@ -23,3 +27,50 @@ def suspects_in(text: str) -> list[Secret]:
     lowered = text.lower()
     usable = (it for it in _DETECTORS if any(word in lowered for word in it.words))
     return sorted((found for it in usable for found in it.find(text)), key=lambda it: it.start)
+
+
+def leaked_kind(value: object) -> str | None:
+    """What the first credential in a JSON value is, if it holds one."""
+    found = find_secrets(all_text(value))
+    return found[0].kind if found else None
+
+
+def all_text(value: object) -> str:
+    """The strings of a JSON value, separated so that no pattern can span two of them."""
+    return "\n\0\n".join(dict.fromkeys(_strings(value, "")))
+
+
+def leaks_by_line(data: bytes) -> Iterator[tuple[int, str]]:
+    """Each line of a file on which a credential starts, and what it is."""
+    content = file_text(data, "replace")
+    line, counted, reported = 1, 0, 0
+    for secret in find_secrets(content):
+        line += content.count("\n", counted, secret.start)
+        counted = secret.start
+        if line != reported:
+            reported = line
+            yield line, secret.kind
+
+
+def with_leads(container: list[Any] | dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each item, after the text that names it: its key, or the flag before it."""
+    if isinstance(container, dict):
+        for key, item in container.items():
+            name = container.get("name", key) if key == "value" else key
+            yield f'{name if isinstance(name, str) else key}: "', item
+        return
+    for before, item in zip([None, *container], container, strict=False):
+        is_flag = isinstance(before, str) and before.startswith("--") and "=" not in before
+        yield f"{before} " if is_flag else "", item
+
+
+def _strings(value: object, lead: str) -> Iterator[str]:
+    if isinstance(value, str):
+        yield lead + value
+    elif isinstance(value, list | dict):
+        if isinstance(value, dict):
+            yield from (
+                key for key, item in value.items() if key == "value" or not isinstance(item, str)
+            )
+        for lead, item in with_leads(value):
+            yield from _strings(item, lead)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import base64
+import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote, quote_plus, unquote
 
 from golden_hooks.common.text import decode
-from golden_hooks.secrets.detection import find_secrets, suspects_in
-from golden_hooks.secrets.detector import LABEL, Secret
-from golden_hooks.secrets.documents import with_leads
+from golden_hooks.secrets import values
+from golden_hooks.secrets.detection import find_secrets, suspects_in, with_leads
+from golden_hooks.secrets.detector import LABEL, LABEL_START, Secret
+from golden_hooks.secrets.names import may_hold_password, meaning_of
 
 _PASSES = 5
 COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
@@ -30,8 +34,6 @@ class Redactor:
     def __init__(
         self, command: str | Sequence[str] = (), environment: Mapping[str, str] | None = None
     ) -> None:
-        from golden_hooks.secrets.known import known_values
-
         words = [command] if isinstance(command, str) else command
         self._known = known_values(words, os.environ)
         if environment:
@@ -113,3 +115,55 @@ _STORED = Redactor.of_values()
 redact = _STORED.text
 """Redact stored text again, when its command and environment are no longer known."""
 redact_value = _STORED.value
+
+
+def known_values(words: Sequence[str], environment: Mapping[str, str]) -> set[str]:
+    """Each credential, in all the spellings in which a program may print it."""
+    settings = [*environment.items(), *_settings_in(words)]
+    found = {value.strip() for name, value in settings if _is_credential(name, value.strip())}
+    for text in ("\0".join(words), "\n\0".join(environment.values())):
+        placed = (text[secret.start : secret.end] for secret in suspects_in(text))
+        found.update(form for value in placed for form in (value, unquote(value)))
+    return {form for value in filter(_is_distinctive, found) for form in _spellings(value)}
+
+
+def _settings_in(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The pairs in `NAME=VALUE`, `--name VALUE` and `config set name VALUE`."""
+    for earlier, name, value in zip(["", *words], words, [*words[1:], ""], strict=False):
+        if match := re.fullmatch(r"(?s)([\w.-]{1,120})=(.*)", name):
+            yield match[1], match[2]
+        elif (name.startswith("-") or earlier == "set") and not value.startswith("-"):
+            yield name[-120:], value
+
+
+def _is_credential(name: str, value: str) -> bool:
+    meaning = meaning_of(name)
+    if not meaning or values.is_no_value(value):
+        return False
+    if may_hold_password(name) and values.is_mixed(value) and not values.is_resource_name(value):
+        return True
+    if meaning == "vague":
+        is_generated = re.fullmatch(r"[\w+/=:.-]{12,}", value) and values.is_random(value)
+        return bool(is_generated) and not re.match(r"[A-Za-z][a-z]{2,}-[a-z]{3,}-", value)
+    return meaning == "password" or values.is_mixed(value) or len(value) >= 16
+
+
+def _is_distinctive(value: str) -> bool:
+    """Whether it is unlikely to occur in the output by chance."""
+    # Words that are joined, as in `super-secret`, are a passphrase and no message.
+    is_message = values.is_message(value) and len(value) < 16 and not re.search(r"[-_.]\w", value)
+    is_common = values.is_default(value) or is_message
+    return len(value) >= values.SHORTEST and not is_common and LABEL_START not in value
+
+
+def _spellings(value: str) -> Iterator[str]:
+    data = value.encode(errors="replace")
+    yield from (value, quote(data), quote(data, safe=""), quote_plus(data))
+    yield from (json.dumps(value)[1:-1], repr(value)[1:-1], value.replace("'", "'\\''"))
+    if "\n" in value:
+        yield from re.findall(r"[A-Za-z0-9+/=]{40,}", value)
+    if len(data) >= 9:
+        yield base64.b64encode(data).decode()
+        # Inside a longer Base64 text, such as `user:password`, it starts at one of three offsets.
+        for tail in (data, data[1:], data[2:]):
+            yield base64.b64encode(tail[: len(tail) // 3 * 3]).decode()

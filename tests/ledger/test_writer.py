@@ -10,8 +10,7 @@ import pytest
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.ledger.audit.checkpoint import make_checkpoint
 from golden_hooks.ledger.disk import lock, rebuild
-from golden_hooks.ledger.disk.folder import LedgerFolder
-from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
 from golden_hooks.ledger.disk.writer import transaction
 from golden_hooks.ledger.format.events import now
 from golden_hooks.ledger.format.faults import LedgerError, UntrustedLedgerError

@@ -2,10 +2,9 @@
 
 import pytest
 
-from golden_hooks.rewind.experience import contradictions, experience
+from golden_hooks.rewind.experience import contradictions, experience, staleness
 from golden_hooks.rewind.patterns import RULES, find_patterns
 from golden_hooks.rewind.search import search
-from golden_hooks.rewind.staleness import staleness
 from tests.ledger.builder import Journal
 from tests.ledger.driving import rewind
 from tests.rewind.support import LINUX, failed, incidents, recovered

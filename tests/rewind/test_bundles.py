@@ -4,8 +4,8 @@ import random
 import pytest
 
 from golden_hooks.ledger.format.canonical import sha, stringify
-from golden_hooks.rewind.bundles import FORMAT, reading
-from golden_hooks.rewind.bundles.paths import PathStripper
+from golden_hooks.rewind.bundles import FORMAT, importing
+from golden_hooks.rewind.bundles.exporting import PathStripper
 from golden_hooks.rewind.diagnostics import diagnose
 from tests.ledger.builder import JOURNAL, Journal, github_token
 from tests.ledger.driving import rewind
@@ -127,7 +127,7 @@ def test_an_absent_endless_or_outside_file_is_refused(folder, other, monkeypatch
     recovered().write(folder)
     rewind(folder, "export-shared")
     assert json.loads(other.read("kept")) == bundle()
-    monkeypatch.setattr(reading, "SIZE_LIMIT", 100)
+    monkeypatch.setattr(importing, "SIZE_LIMIT", 100)
     assert "larger than the limit" in rewind(folder, "import-shared", code=1).stderr
 
 

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from golden_hooks.ledger.format.canonical import sha
-from golden_hooks.rewind.cleaning import clean, snippet
-from golden_hooks.rewind.fingerprint import fingerprint, normalized_error
+from golden_hooks.rewind.output import clean, fingerprint, normalized_error, snippet
 
 
 def named(stderr, words=("npm", "test"), code=1):

@@ -6,8 +6,7 @@ import pytest
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.writer import transaction
 from golden_hooks.ledger.format.canonical import sha
-from golden_hooks.secrets.detection import find_secrets
-from golden_hooks.secrets.documents import leaked_kind
+from golden_hooks.secrets.detection import find_secrets, leaked_kind
 from golden_hooks.secrets.redaction import redact, redact_value
 from tests.ledger.builder import JOURNAL, Journal, github_token, lifecycle, noise
 from tests.ledger.driving import between, errors, rewind, staged

@@ -7,8 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from golden_hooks.secrets.detection import find_secrets
-from golden_hooks.secrets.documents import leaked_kind
+from golden_hooks.secrets.detection import find_secrets, leaked_kind
 from golden_hooks.secrets.redaction import Redactor, redact
 from tests.ledger.builder import noise
 

@@ -16,7 +16,7 @@ from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.dispatch import Dispatcher, guarded
 from golden_hooks.cli.rewind import _options
-from golden_hooks.cli.rewind._output import print_json
+from golden_hooks.cli.rewind._console import print_json
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 
 _EXAMPLE = """\

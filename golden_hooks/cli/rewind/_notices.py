@@ -6,15 +6,14 @@ from collections.abc import Iterator
 
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.progress import shown_progress
+from golden_hooks.cli.rewind._console import approach, brief, conflict, if_elsewhere
 from golden_hooks.cli.rewind._options import rewind_for
-from golden_hooks.cli.rewind._wording import approach, brief, conflict, if_elsewhere
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import counted
-from golden_hooks.rewind.experience import contradictions, experience
+from golden_hooks.rewind.experience import contradictions, experience, staleness
 from golden_hooks.rewind.incidents import Attempt, Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.recording import Failure, Filed, file_failure
-from golden_hooks.rewind.staleness import staleness
 
 _LISTED = 5
 _WIDTH = 300

@@ -9,7 +9,7 @@ import argparse
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind._wording import print_success
+from golden_hooks.cli.rewind._console import print_success
 from golden_hooks.rewind.context import context
 
 EXAMPLE = "rewind context latest --json"

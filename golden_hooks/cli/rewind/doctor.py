@@ -6,12 +6,11 @@ import argparse
 from collections.abc import Iterator
 
 from golden_hooks.cli.arguments import Parser, add_dry_run
-from golden_hooks.cli.rewind._wording import print_lines, print_success, span
+from golden_hooks.cli.rewind._console import print_lines, print_success, span
 from golden_hooks.common.errors import UsageError
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.report.styled import Line
-from golden_hooks.rewind.doctor import Diagnosis, examine
-from golden_hooks.rewind.repair import repair
+from golden_hooks.rewind.doctor import Diagnosis, examine, repair
 
 EXAMPLE = """\
 rewind doctor

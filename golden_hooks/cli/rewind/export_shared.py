@@ -9,8 +9,7 @@ from golden_hooks import __version__
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind._output import print_json
-from golden_hooks.cli.rewind._wording import print_success
+from golden_hooks.cli.rewind._console import print_json, print_success
 from golden_hooks.common import files
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import counted

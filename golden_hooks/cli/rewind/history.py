@@ -6,8 +6,8 @@ import argparse
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind import _wording
-from golden_hooks.cli.rewind._wording import brief, span
+from golden_hooks.cli.rewind import _console
+from golden_hooks.cli.rewind._console import brief, span
 from golden_hooks.common.text import counted
 from golden_hooks.report.styled import Line
 from golden_hooks.rewind.incidents import Incident
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
         incidents, total = list(memory.newest(args.limit or _DEFAULT_LIMIT)), memory.count()
     if args.json:
         data = [incident.to_json() for incident in incidents]
-        _wording.print_success(total=total, count=len(data), data=data)
+        _console.print_success(total=total, count=len(data), data=data)
         return 0
     width = max((len(incident.id) for incident in incidents), default=0)
     lines = [_row(incident, width) for incident in incidents]
@@ -35,15 +35,15 @@ def run(args: argparse.Namespace) -> int:
     elif total > len(incidents):
         rest = counted(total - len(incidents), "older incident")
         lines.append([span(f"{rest}; see more with --limit", "faint")])
-    _wording.print_lines(args, lines)
+    _console.print_lines(args, lines)
     return 0
 
 
 def _row(incident: Incident, width: int) -> Line:
     return [
         span(f"#{incident.id:<{width}}  ", "strong"),
-        _wording.status(incident, 11),
-        span(f"{_wording.moment(incident.record['startTime'])}  ", "faint"),
+        _console.status(incident, 11),
+        span(f"{_console.moment(incident.record['startTime'])}  ", "faint"),
         span(f"{brief(incident.command_line, 40)}  "),
-        span(brief(_wording.error_summary(incident), 60), "faint"),
+        span(brief(_console.error_summary(incident), 60), "faint"),
     ]

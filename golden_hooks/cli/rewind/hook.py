@@ -11,7 +11,7 @@ import sys
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
-from golden_hooks.cli.rewind._output import print_json
+from golden_hooks.cli.rewind._console import print_json
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.text import file_text
 from golden_hooks.rewind import shells

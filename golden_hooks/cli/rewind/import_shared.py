@@ -8,12 +8,11 @@ import os
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind._wording import print_success
+from golden_hooks.cli.rewind._console import print_success
 from golden_hooks.common import files
 from golden_hooks.common.text import counted
 from golden_hooks.rewind.bundles import DEFAULT_FILE, SIZE_LIMIT
-from golden_hooks.rewind.bundles.importing import import_incidents
-from golden_hooks.rewind.bundles.reading import BundleError, read_bundle
+from golden_hooks.rewind.bundles.importing import BundleError, import_incidents, read_bundle
 from golden_hooks.rewind.memory import Memory
 
 EXAMPLE = "rewind import-shared fixes.json"

@@ -10,7 +10,7 @@ import argparse
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
-from golden_hooks.cli.rewind._output import print_json
+from golden_hooks.cli.rewind._console import print_json
 from golden_hooks.common.text import counted
 from golden_hooks.git.repository import Repository
 from golden_hooks.ledger.merge import Merged, merge_ledgers

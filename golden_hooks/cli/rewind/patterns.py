@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind import _wording
-from golden_hooks.cli.rewind._wording import brief, span
+from golden_hooks.cli.rewind import _console
+from golden_hooks.cli.rewind._console import brief, span
 from golden_hooks.ledger.format.canonical import stringify
 from golden_hooks.report.styled import Line
-from golden_hooks.rewind.fingerprint import LENGTH
 from golden_hooks.rewind.incidents import Fields
 from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.output import LENGTH
 from golden_hooks.rewind.patterns import CAVEAT, RULES, Family, find_patterns
 
 EXAMPLE = """\
@@ -37,10 +37,10 @@ def run(args: argparse.Namespace) -> int:
     families = [family for family in found if family.name.startswith(wanted)][: args.limit]
     if args.json:
         data = list(map(_as_json, families))
-        _wording.print_success(count=len(data), notice=CAVEAT, data=data)
+        _console.print_success(count=len(data), notice=CAVEAT, data=data)
         return 0
     lines = [line for family in families for line in _described(family, args.explain)]
-    _wording.print_lines(args, [*lines, [span(CAVEAT if lines else "no pattern found", "faint")]])
+    _console.print_lines(args, [*lines, [span(CAVEAT if lines else "no pattern found", "faint")]])
     return 0
 
 

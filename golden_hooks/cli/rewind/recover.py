@@ -7,8 +7,8 @@ import argparse
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.progress import shown_progress
+from golden_hooks.cli.rewind._console import STANDINGS, print_success
 from golden_hooks.cli.rewind._options import rewind_for
-from golden_hooks.cli.rewind._wording import STANDINGS, print_success
 from golden_hooks.rewind import attempts
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.memory import Memory

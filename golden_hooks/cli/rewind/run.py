@@ -11,7 +11,7 @@ import os
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
-from golden_hooks.cli.rewind._wording import print_success
+from golden_hooks.cli.rewind._console import print_success
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind.commands import has_operator, shell_line
 from golden_hooks.rewind.incidents import Incident

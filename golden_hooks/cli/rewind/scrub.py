@@ -11,7 +11,7 @@ import os
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
-from golden_hooks.cli.rewind._output import print_json
+from golden_hooks.cli.rewind._console import print_json
 from golden_hooks.common.environment import program
 from golden_hooks.common.text import counted, shell_word
 from golden_hooks.ledger.disk.folder import LedgerFolder

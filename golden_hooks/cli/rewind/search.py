@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind import _wording
-from golden_hooks.cli.rewind._wording import brief, span
+from golden_hooks.cli.rewind import _console
+from golden_hooks.cli.rewind._console import brief, span
 from golden_hooks.common.errors import UsageError
 from golden_hooks.report.styled import Line
 from golden_hooks.rewind.experience import experience
@@ -33,10 +33,10 @@ def run(args: argparse.Namespace) -> int:
         matches = search(memory.newest(), query, args.limit or _DEFAULT_LIMIT)
         matches = fixes_first(matches, query, memory.relatives)
     if args.json:
-        _wording.print_success(query=query, count=len(matches), data=[m.to_json() for m in matches])
+        _console.print_success(query=query, count=len(matches), data=[m.to_json() for m in matches])
     else:
         lines = [line for match in matches for line in _described(match)]
-        _wording.print_lines(args, lines or [[span("no incident matches")]])
+        _console.print_lines(args, lines or [[span("no incident matches")]])
     return 0
 
 
@@ -45,7 +45,7 @@ def _described(match: Match) -> Iterator[Line]:
     style = "ok" if match.is_exact and incident.was_recovered else "notice"
     score = span(f"  {match.score:.2f}  {brief(match.reason)}", "faint")
     yield [span(f"#{incident.id}  ", "strong"), span(match.label, style), score]
-    yield [span(f"  {brief(incident.command_line, 60)}: {brief(_wording.error_summary(incident))}")]
+    yield [span(f"  {brief(incident.command_line, 60)}: {brief(_console.error_summary(incident))}")]
     labels = ("verified for that incident", "imported, not proven here", "failed approach")
     for label, group in zip(labels, known, strict=True):
         yield from ([span(f"  {label}: {brief(attempt.gist)}")] for attempt in group)

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind import _wording
-from golden_hooks.cli.rewind._wording import moment, span
+from golden_hooks.cli.rewind import _console
+from golden_hooks.cli.rewind._console import moment, span
 from golden_hooks.report.styled import Line
-from golden_hooks.rewind.experience import contradictions, experience
-from golden_hooks.rewind.folders import folder_on_disk, present_environment
+from golden_hooks.rewind.experience import contradictions, experience, staleness
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident, mapping, string
 from golden_hooks.rewind.memory import Memory
-from golden_hooks.rewind.staleness import staleness
+from golden_hooks.rewind.surroundings import folder_on_disk, present_environment
 from golden_hooks.secrets.redaction import redact
 
 EXAMPLE = """\
@@ -43,15 +42,15 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         recalled = {key: list(map(_reference, group)) for key, group in groups.items()}
         analysis = {"staleness": stale, "contradictions": conflicts}
-        _wording.print_success(data=incident.to_json(), **analysis, **recalled)
+        _console.print_success(data=incident.to_json(), **analysis, **recalled)
         return 0
     lines = list(_observed(incident, args.root))
     for attempt in incident.attempts:
         lines += _attempt(f"Attempt {attempt.id}", attempt)
     for other in (it for group in groups.values() for it in group if it.incident != incident.id):
-        title = f"Same failure{_wording.if_elsewhere(other, incident)}, incident {other.incident}"
+        title = f"Same failure{_console.if_elsewhere(other, incident)}, incident {other.incident}"
         lines += _attempt(f"{title}, attempt {other.id}", other)
-    _wording.print_lines(args, [*lines, *_analysis(stale, conflicts)])
+    _console.print_lines(args, [*lines, *_analysis(stale, conflicts)])
     return 0
 
 
@@ -63,7 +62,7 @@ def _reference(attempt: Attempt) -> Fields:
 def _observed(incident: Incident, root: str) -> Iterator[Line]:
     text, earlier = incident.text, incident.text("regressionOf")
     origin = [span(f"  regression of incident {earlier}")] if earlier else []
-    yield [span(f"Incident {incident.id}  ", "strong"), _wording.status(incident), *origin]
+    yield [span(f"Incident {incident.id}  ", "strong"), _console.status(incident), *origin]
     yield from ([], [span("Observed", "strong")])
     ending = f"{incident.record['exitCode']} {text('signal')}".strip()
     yield from _rows(
@@ -102,8 +101,8 @@ def _joined(fields: Fields, keys: Iterable[str], separator: str) -> str:
 
 
 def _attempt(title: str, attempt: Attempt) -> Iterator[Line]:
-    yield from ([], [span(f"{title}  ", "strong"), span(*_wording.STANDINGS[attempt.standing])])
-    yield from _rows(_wording.approach(attempt))
+    yield from ([], [span(f"{title}  ", "strong"), span(*_console.STANDINGS[attempt.standing])])
+    yield from _rows(_console.approach(attempt))
     yield from _rows([("observed changes", ", ".join(attempt.changed_files))])
     for run in attempt.runs:
         fields = run.fields
@@ -118,7 +117,7 @@ def _analysis(stale: Fields, conflicts: Fields) -> Iterator[Line]:
     changes = [
         f"{it['field']} was {it['recorded']} and is now {it['current']}" for it in stale["diffs"]
     ]
-    pairs = map(_wording.conflict, conflicts["conflicts"])
+    pairs = map(_console.conflict, conflicts["conflicts"])
     evidence = f"{conflicts['classification']}: {conflicts['summary']}"
     yield from ([], [span("Derived", "strong")])
     yield from _rows([("staleness", "\n".join([verdict, *changes]))])

@@ -6,8 +6,7 @@ import argparse
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
-from golden_hooks.cli.rewind._dialogue import ask, confirm
-from golden_hooks.cli.rewind._wording import brief, error_summary, if_elsewhere
+from golden_hooks.cli.rewind._console import ask, brief, confirm, error_summary, if_elsewhere
 from golden_hooks.cli.rewind.recover import announce
 from golden_hooks.cli.rewind.verify import verify
 from golden_hooks.common.errors import UsageError

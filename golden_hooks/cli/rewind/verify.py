@@ -11,16 +11,15 @@ import argparse
 
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
-from golden_hooks.cli.rewind import _wording
-from golden_hooks.cli.rewind._dialogue import confirm
-from golden_hooks.cli.rewind._wording import brief, span
+from golden_hooks.cli.rewind import _console
+from golden_hooks.cli.rewind._console import brief, confirm, span
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind import attempts
 from golden_hooks.rewind.commands import redact_command, runnable
-from golden_hooks.rewind.folders import folder_to_verify_in, from_root
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.passthrough import run_attached
+from golden_hooks.rewind.surroundings import folder_to_verify_in, from_root
 
 EXAMPLE = "rewind verify 3 --timeout 120000"
 _DEFAULT_TIMEOUT_MS = 60_000
@@ -70,7 +69,7 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
         raise DisturbedError("the command was interrupted, so nothing is recorded", "run it again")
     incident = attempts.record_run(memory, attempt, line, folder, ended)
     if args.json:
-        _wording.print_success(
+        _console.print_success(
             status="failure" if ended.exit_code else "success",
             result="FAILED" if ended.exit_code else "PASSED",
             exitCode=ended.exit_code,
@@ -80,8 +79,8 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     elif ended.exit_code:
         why = f"ended after {limit} ms" if ended.timed_out else f"exit code {ended.exit_code}"
         said = f" ({why}): kept as a failed approach; incident {incident.id} is still open"
-        _wording.print_lines(args, [[span("FAILED", "error"), span(said)]])
+        _console.print_lines(args, [[span("FAILED", "error"), span(said)]])
     else:
         said = f": incident {incident.id} is recovered"
-        _wording.print_lines(args, [[span("VERIFIED", "ok"), span(said)]])
+        _console.print_lines(args, [[span("VERIFIED", "ok"), span(said)]])
     return ended.exit_code

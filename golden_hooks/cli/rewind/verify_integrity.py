@@ -11,11 +11,10 @@ import os
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import say
 from golden_hooks.cli.progress import shown_progress
-from golden_hooks.cli.rewind._output import print_json
+from golden_hooks.cli.rewind._console import print_json
 from golden_hooks.common.text import counted
 from golden_hooks.ledger.audit.full import Audit
-from golden_hooks.ledger.disk.folder import LedgerFolder
-from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
 from golden_hooks.ledger.format import names
 from golden_hooks.ledger.format.faults import Fault
 

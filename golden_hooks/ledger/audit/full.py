@@ -5,19 +5,22 @@ It only reads, and it streams the journal.
 
 from __future__ import annotations
 
+import codecs
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
 from golden_hooks.common import progress, system
-from golden_hooks.ledger.audit import checkpoint, derived
+from golden_hooks.git import lfs
+from golden_hooks.ledger.audit import checkpoint
 from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.audit.checkpoint import Checkpoint
-from golden_hooks.ledger.format import names, parsing
+from golden_hooks.ledger.format import names, parsing, records
+from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.events import Head
-from golden_hooks.ledger.format.faults import FAULT_LIMIT, Fault, Remedy
+from golden_hooks.ledger.format.faults import FAULT_LIMIT, REBUILD, Fault, Remedy
+from golden_hooks.ledger.format.parsing import Content, Source
 from golden_hooks.ledger.format.projection import Projection
-from golden_hooks.ledger.format.source import Source
 from golden_hooks.ledger.format.values import Event
 
 EventObserver = Callable[[int, Event], None]
@@ -134,9 +137,9 @@ class JournalPass:
         compared = 0 if self.blocker or lost else len(records)
         drift = []
         if compared:
-            drift = list(derived.record_faults(source, self.projection, records, self.lagging))
+            drift = list(record_faults(source, self.projection, records, self.lagging))
         faults += _capped(drift, "records")
-        faults += _capped(list(derived.evidence_faults(source, evidence)), "evidence files")
+        faults += _capped(list(evidence_faults(source, evidence)), "evidence files")
         wrong = sum(fault.kind != "MISSING_PROJECTION" for fault in drift)
         counts = (chain.examined, chain.valid, compared, wrong, len(evidence))
         return Audit(tuple(faults), chain.head, self.claim.head, *counts)
@@ -197,3 +200,63 @@ def _capped(faults: list[Fault], what: str) -> list[Fault]:
     if more := len(faults) - len(shown):
         shown[-1] = shown[-1]._replace(message=f"{shown[-1].message} (and {more:,} more {what})")
     return shown
+
+
+def record_faults(
+    source: Source,
+    projection: Projection,
+    stored: Sequence[str],
+    lagging: Mapping[str, bytes | None],
+) -> Iterator[Fault]:
+    """Compare the `stored` record files with the projection, and report missing ones.
+
+    `lagging` has the records that events past the checkpoint touch, as they were at the
+    checkpoint (None if not yet opened). An interrupted write leaves them in that state.
+    """
+    present = {names.incident_of(name): name for name in stored}
+    doubtful = []
+    for incident in projection:
+        if name := present.get(incident):
+            if not projection.is_stored(incident):
+                doubtful.append(name)
+        # Rewind 0.1.0 ignores promotions, and so writes no record for one.
+        elif lagging.get(incident, b"") is not None and incident not in projection.promoted:
+            yield _record_fault("MISSING_PROJECTION", incident, "is missing")
+    for name, data in zip(doubtful, source.contents(doubtful, records.RECORD_LIMIT), strict=True):
+        incident = names.incident_of(name)
+        complaint = _complaint(data, projection.draft(incident))
+        if complaint and not ((old := lagging.get(incident)) and not _complaint(data, old)):
+            yield _record_fault("PROJECTION_DRIFT", incident, complaint)
+    for incident in present:
+        if incident not in projection:
+            yield _record_fault("ORPHAN_PROJECTION", incident, "has no event in the journal")
+
+
+def evidence_faults(source: Source, logs: Sequence[str]) -> Iterator[Fault]:
+    for name, data in zip(logs, source.contents(logs, parsing.SIZE_LIMIT), strict=True):
+        if not isinstance(data, bytes):
+            complaint = str(data)
+        elif is_named_by(name, data):
+            continue
+        else:
+            complaint = "was edited: its content no longer matches the hash in its name"
+        fix = Remedy("restore the file, or delete it: a ledger is valid without its evidence")
+        yield Fault("EVIDENCE_MISMATCH", name, f"the evidence {complaint}", fix)
+
+
+def is_named_by(name: str, data: bytes) -> bool:
+    if name == names.evidence(sha(data)):
+        return True
+    if pointer := lfs.parse_pointer(data):
+        return name == names.evidence(pointer.sha256)
+    # Evidence is stored with LF, so CRLF and a BOM come from git or from an editor.
+    return name == names.evidence(sha(data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")))
+
+
+def _complaint(data: Content, drafted: bytes) -> str | None:
+    return records.difference(data, drafted) if isinstance(data, bytes) else str(data)
+
+
+def _record_fault(kind: str, incident: str, complaint: str) -> Fault:
+    message = f"the record of incident {incident} {complaint}"
+    return Fault(kind, names.record(incident), message, REBUILD, incident=incident)

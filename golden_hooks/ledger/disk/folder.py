@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 from golden_hooks.common import files, layout, system
+from golden_hooks.ledger.audit.full import Audit, EventObserver, audit
 from golden_hooks.ledger.format import names, records
 from golden_hooks.ledger.format.events import now
 from golden_hooks.ledger.format.faults import LedgerError
-from golden_hooks.ledger.format.parsing import UnreadableError
-from golden_hooks.ledger.format.source import Content, not_a_file, too_large
+from golden_hooks.ledger.format.parsing import Content, UnreadableError, not_a_file, too_large
 from golden_hooks.ledger.format.values import Record
 
 _PRIVATE = 0o600
@@ -28,6 +28,7 @@ _LOCAL_ONLY = (
     "/projection.db*",
     "*.tmp",
 )
+_ATTEMPTS = 3
 
 
 class LedgerFolder:
@@ -209,3 +210,18 @@ def find_root(start: str) -> str:
 def _bytes_of(path: str) -> bytes:
     with open(path, "rb", buffering=0) as stream:
         return stream.read()
+
+
+def audit_folder(folder: LedgerFolder, observe: EventObserver | None = None) -> Audit:
+    """Audit, and retry if a writer interfered. An absent ledger passes, with no events."""
+    for _ in range(_ATTEMPTS):
+        size = _journal_size(folder)
+        verdict = audit(folder, observe)
+        # An append between reading the journal and reading the records looks like drift.
+        if verdict.trusted or size == _journal_size(folder):
+            break
+    return verdict
+
+
+def _journal_size(folder: LedgerFolder) -> int:
+    return os.lstat(folder.path(names.JOURNAL)).st_size if folder.has(names.JOURNAL) else 0

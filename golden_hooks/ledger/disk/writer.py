@@ -12,7 +12,7 @@ from golden_hooks.common.errors import GitError, GoldenHooksError
 from golden_hooks.common.text import shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_out
-from golden_hooks.ledger.audit import checkpoint, derived, full
+from golden_hooks.ledger.audit import checkpoint, full
 from golden_hooks.ledger.disk import rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder, open_private
 from golden_hooks.ledger.disk.lock import locked
@@ -87,7 +87,7 @@ class Transaction:
         digest = sha(output)
         name = names.evidence(digest)
         stored = self.folder.read(name, parsing.SIZE_LIMIT)
-        if not (isinstance(stored, bytes) and derived.is_named_by(name, stored)):
+        if not (isinstance(stored, bytes) and full.is_named_by(name, stored)):
             if self.folder.has(name):
                 self.folder.quarantine(name)
             self.folder.write(name, utf8(output))

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import IO, Self, cast
 
-from golden_hooks.ledger.format import key_order, names, records, replay
-from golden_hooks.ledger.format.source import Source
+from golden_hooks.ledger.format import names, records, replay
+from golden_hooks.ledger.format.parsing import Source
 from golden_hooks.ledger.format.values import Event, Record, incident_number
 
 # Most events concern recent incidents, so a small cache rarely misses.
@@ -111,7 +111,7 @@ class Projection:
         if not self._stored:
             return False
         for reorder in (self._reorder, not self._reorder):
-            drafted = records.draft(key_order.as_appended(record) if reorder else record)
+            drafted = records.draft(records.as_appended(record) if reorder else record)
             if self._stored.holds(name, drafted):
                 self._reorder = reorder
                 return True

@@ -14,8 +14,7 @@ from golden_hooks.git.rawdiff import commit_changes
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.ledger.format.faults import were
 from golden_hooks.ledger.history.committed import journal_blobs
-from golden_hooks.ledger.history.journals import Blob, Blobs, Journals
-from golden_hooks.ledger.history.precedence import leading_journals
+from golden_hooks.ledger.history.journals import Blob, Blobs, Journals, leading_journals
 
 RULE = "ledger-rewritten"
 

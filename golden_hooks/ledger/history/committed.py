@@ -12,7 +12,7 @@ from golden_hooks.common import layout
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.ledger.format import names
-from golden_hooks.ledger.format.source import Content, not_a_file, too_large
+from golden_hooks.ledger.format.parsing import Content, not_a_file, too_large
 
 _BATCH_BYTES = 8 * 1024 * 1024
 

@@ -11,9 +11,9 @@ from importlib import resources
 from golden_hooks.common import layout
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.rewind.commands import words_of
-from golden_hooks.rewind.fingerprint import program_name
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.memory import Memory
+from golden_hooks.rewind.output import program_name
 from golden_hooks.rewind.passthrough import Ended
 from golden_hooks.rewind.recording import file_failure, observed_failure
 

@@ -7,10 +7,9 @@ import pytest
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.ledger.audit import full, worker
 from golden_hooks.ledger.audit.checkpoint import make_checkpoint
-from golden_hooks.ledger.disk.folder import LedgerFolder
-from golden_hooks.ledger.disk.inspection import audit_folder
+from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
 from golden_hooks.ledger.disk.writer import transaction
-from golden_hooks.ledger.format import events, key_order, parsing, projection, records, replay
+from golden_hooks.ledger.format import events, parsing, projection, records, replay
 from tests.ledger.builder import CHECKPOINT, JOURNAL, Journal, lifecycle
 from tests.ledger.driving import rewind, staged
 
@@ -61,7 +60,7 @@ def test_the_key_order_of_rewinds_records_is_guessed_to_the_byte(fixtures):
         lines = (source / "journal.jsonl").read_bytes().splitlines()
         for incident, record in replay.replay(map(json.loads, lines)).items():
             theirs = (source / "records" / f"{incident}.json").read_bytes()
-            assert records.draft(key_order.as_appended(record)) == theirs
+            assert records.draft(records.as_appended(record)) == theirs
 
 
 @pytest.mark.parametrize(
@@ -70,7 +69,7 @@ def test_the_key_order_of_rewinds_records_is_guessed_to_the_byte(fixtures):
 )
 def test_guessing_the_order_changes_no_content(diagnostic):
     record = {"diagnostic": diagnostic, "git": {"ref": None, "isGit": False}}
-    assert key_order.as_appended(record) == record
+    assert records.as_appended(record) == record
 
 
 def test_records_in_either_key_order_are_judged_after_leaving_memory(folder, ledger, monkeypatch):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import json
+import sys
 from collections.abc import Iterable, Iterator
 
 from golden_hooks.cli.console import show
-from golden_hooks.cli.rewind._output import print_json
-from golden_hooks.common.text import visible
+from golden_hooks.common.text import decode, visible
 from golden_hooks.report.styled import Line, Span
-from golden_hooks.rewind.cleaning import one_line
 from golden_hooks.rewind.incidents import Attempt, Fields, Incident, string
+from golden_hooks.rewind.output import one_line
 from golden_hooks.secrets.redaction import redact, redact_value
 
 STANDINGS = {
@@ -74,3 +75,23 @@ def print_lines(args: argparse.Namespace, lines: Iterable[Line]) -> None:
 
 def print_success(**fields: object) -> None:
     print_json({"status": "success", **redact_value(fields)})
+
+
+def ask(question: str) -> str | None:
+    """Prompt for one line. Returns None at the end of the input."""
+    sys.stdout.flush()
+    print(f"{question} ", end="", file=sys.stderr, flush=True)
+    line = sys.stdin.buffer.readline() if sys.stdin else b""
+    if not (line and sys.stdin.isatty()):
+        print(file=sys.stderr)
+    return decode(line).strip() if line else None
+
+
+def confirm(question: str) -> bool:
+    return (ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
+
+
+def print_json(value: object) -> None:
+    """Print ASCII-only JSON, so that it cannot control a terminal or a workflow's runner."""
+    written = json.dumps(value, indent=2).replace("\x7f", "\\u007f")
+    print(written.replace("##[", "#\\u0023["))
