@@ -18,7 +18,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.setup.ci import FORGES
 from golden_hooks.setup.init import plan_init
 from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.source import find_source
 
@@ -111,7 +111,7 @@ def _ask(question: str) -> str:
         return "n"
 
 
-def carry_out(plan: Plan, closing: str, *, dry_run: bool) -> int:
+def carry_out(plan: SetupPlan, closing: str, *, dry_run: bool) -> int:
     if not dry_run:
         plan.apply()
     edited = [plan.repo.relative(edit.location) for edit in plan.edits]

@@ -21,13 +21,13 @@ from golden_hooks.setup.installed.agent_settings import (
 )
 from golden_hooks.setup.installed.documents import is_readable, mapping, readable_document
 from golden_hooks.setup.outcome import run_init
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.request import InitRequest
 
 _NOT_ON_PATH = "golden-hooks is not on PATH, so the agents' hooks do nothing"
 
 
-def install(plan: Plan, request: InitRequest, config: Config) -> None:
+def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     for host in request.agents:
         settings = AGENT_SETTINGS[host]
         file, old = settings.file, plan.read(settings.file)
@@ -49,11 +49,11 @@ def install(plan: Plan, request: InitRequest, config: Config) -> None:
 
 
 def examine(repo: Repository, config: Config) -> Report:
-    is_own = Plan(repo).may_write
+    is_own = SetupPlan(repo).may_write
     return combined(_examined(repo, host) for host, it in AGENT_SETTINGS.items() if is_own(it.file))
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     for host, settings in AGENT_SETTINGS.items():
         file = settings.file
         if not plan.may_write(file) or b"hook agent" not in plan.repo.read_bytes(file):

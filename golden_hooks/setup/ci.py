@@ -14,7 +14,7 @@ from golden_hooks.git.worktree import left_behind
 from golden_hooks.setup.forges import github, gitlab, other
 from golden_hooks.setup.forges.interface import CiJob, Forge
 from golden_hooks.setup.outcome import run_init
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.source import PLACEHOLDER, SOURCE_OPTIONS
 from golden_hooks.setup.versions import differing_versions
@@ -22,7 +22,7 @@ from golden_hooks.setup.versions import differing_versions
 FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab}
 
 
-def install(plan: Plan, request: InitRequest, config: Config) -> None:
+def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     repo, lines = plan.repo, _main_lines(plan.repo, config)
     forges = [FORGES[request.ci]] if request.ci else _forges_in_use(repo)
     found = _best_job(repo, forges if request.ci else [*forges, other], lines)
@@ -60,7 +60,7 @@ def examine(repo: Repository, config: Config) -> Report:
     return Report(tuple(findings), notes=(f"the gate runs in {job.path}{when}",))
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     for forge in (*FORGES.values(), other):
         before = len(plan.edits)
         forge.remove(plan)

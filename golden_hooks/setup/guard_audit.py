@@ -19,7 +19,7 @@ from golden_hooks.git.worktree import ignoring_rules
 from golden_hooks.guard.scope import GuardedFiles, is_foreign, unmatched_globs, unmatched_presets
 from golden_hooks.guard.verify import stray_config
 from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
+from golden_hooks.setup.discovery.gaps import GuardGaps, guarded_among
 from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
 from golden_hooks.setup.settings import OFFERS, as_lines, offered_settings
 
@@ -38,7 +38,7 @@ class GuardAudit:
         self._reach = GuardedFiles(config.guard)
         self._files = work_tree_change(repo).after
         self._config = config
-        self._gaps = Gaps(repo, config.guard)
+        self._gaps = GuardGaps(repo, config.guard)
         self._entries = dict(self._files.starting_with())
         foreign = guarded_among(PathList(filter(is_foreign, self._entries)), config.guard)
         self.guarded = [

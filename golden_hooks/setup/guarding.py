@@ -14,12 +14,12 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard.scope import GuardedFiles
 from golden_hooks.setup import settings as editing
-from golden_hooks.setup.discovery.gaps import Gaps, guarded_among
+from golden_hooks.setup.discovery.gaps import GuardGaps, guarded_among
 from golden_hooks.setup.discovery.gaps import project_files as project_files
 from golden_hooks.setup.discovery.inline_count import has_inline
 from golden_hooks.setup.discovery.layouts import mistaken_sources
 from golden_hooks.setup.discovery.suggestions import Suggestion
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 
 Ask = Callable[[str], str]
 """Shows a question on the terminal and returns the line typed."""
@@ -38,13 +38,13 @@ _ANSWERS = {"": "yes", "y": "yes", "yes": "yes", "n": "no", "no": "no", "never":
 _LISTED = 20
 
 
-def plan_config(plan: Plan, *, suggested: bool = False, ask: Ask | None = None) -> Config:
+def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = None) -> Config:
     """Plan the edit of the config, and return the settings as they will be."""
     config = disk_config(plan.repo)
     old = plan.read(layout.CONFIG)
     offers = editing.offered_settings(plan.repo, config, old or "")
     gains_inline = "inline" in offers and (suggested or old is None)
-    gaps = Gaps(plan.repo, config.guard._replace(inline=config.guard.inline or gains_inline))
+    gaps = GuardGaps(plan.repo, config.guard._replace(inline=config.guard.inline or gains_inline))
     answers = _decide(gaps.suggestions, suggested, ask)
     lists = {
         "presets": list(gaps.presets),
@@ -138,7 +138,7 @@ def _listing(heading: str, suggestions: Sequence[Suggestion]) -> str:
 
 
 def _advise_on_gaps(
-    plan: Plan, gaps: Gaps, settings: GuardSettings, left: Sequence[Suggestion]
+    plan: SetupPlan, gaps: GuardGaps, settings: GuardSettings, left: Sequence[Suggestion]
 ) -> None:
     if waiting := gaps.untracked_presets():
         plan.advice.append(
@@ -169,7 +169,7 @@ def _has_baselines(repo: Repository) -> bool:
     return any(layout.baseline_file(path) for path, _ in own)
 
 
-def _advise_marker(plan: Plan) -> None:
+def _advise_marker(plan: SetupPlan) -> None:
     if plan.repo.head and Snapshot.of_commit(plan.repo, plan.repo.head).entry(layout.CONFIG):
         command = f"{program()} approve {layout.CONFIG} --reason 'Update what is guarded'"
         plan.advice.append(

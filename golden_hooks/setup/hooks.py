@@ -16,7 +16,7 @@ from golden_hooks.setup.installed.installed import runs_us
 from golden_hooks.setup.installed.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
 from golden_hooks.setup.installed.stages import STAGES, calls_us
 from golden_hooks.setup.outcome import outcome, run_init
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.runners import (
     hooks_path,
@@ -44,7 +44,7 @@ def team_runner(repo: Repository) -> tuple[HookRunner, str] | None:
     return next(active, found[0] if found else None)
 
 
-def install(plan: Plan, request: InitRequest, config: Config) -> None:
+def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     repo = plan.repo
     team = team_runner(repo)
     has_no_hook = team is None and not runs_us(repo, "pre-commit")
@@ -72,7 +72,7 @@ def examine(repo: Repository, config: Config) -> Report:
     return outcome(_faults(repo, config, team), f"the hooks are installed{through}")
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     repo = plan.repo
     for runner in RUNNERS:
         runner.remove(plan)
@@ -93,7 +93,7 @@ def remove(plan: Plan) -> None:
             )
 
 
-def _still_calls_us(plan: Plan, path: str) -> bool:
+def _still_calls_us(plan: SetupPlan, path: str) -> bool:
     with contextlib.suppress(GoldenHooksError):  # A folder or a compiled hook.
         text = plan.read(path) or ""
         return "id: golden-" in text or any(calls_us(text, stage) for stage in STAGES.values())
@@ -111,7 +111,9 @@ def _wanted_stages(repo: Repository, config: Config) -> list[str]:
     return [stage for stage in STAGES.values() if optional.get(stage, True)]
 
 
-def _plan_activation(plan: Plan, runner: HookRunner, stage: str, source: Origin | None) -> None:
+def _plan_activation(
+    plan: SetupPlan, runner: HookRunner, stage: str, source: Origin | None
+) -> None:
     repo = plan.repo
     # pre-commit and lefthook refuse to install beside core.hooksPath.
     command = None if repo.settings("core.hooksPath") else runner.activation(repo, stage)
@@ -124,7 +126,7 @@ def _plan_activation(plan: Plan, runner: HookRunner, stage: str, source: Origin 
         plan.commands.append(command)
 
 
-def _plan_clone_hook(plan: Plan, stage: str, source: Origin | None) -> None:
+def _plan_clone_hook(plan: SetupPlan, stage: str, source: Origin | None) -> None:
     script = hook_script(plan.repo, stage)
     if runs_us(plan.repo, stage):
         plan.kept.append(f"the {stage} hook")

@@ -10,14 +10,14 @@ from golden_hooks.git.worktree import converted_paths, left_behind, untracked_pa
 from golden_hooks.setup.guarding import plan_config, project_files
 from golden_hooks.setup.parts import PARTS
 from golden_hooks.setup.placeholders import fill_placeholders
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.request import InitRequest
 
 _KEEP_BYTES = "* -text\n"
 
 
-def plan_init(repo: Repository, request: InitRequest) -> Plan:
-    plan = Plan(repo)
+def plan_init(repo: Repository, request: InitRequest) -> SetupPlan:
+    plan = SetupPlan(repo)
     config = plan_config(plan, suggested=request.suggested, ask=request.ask)
     _plan_attributes(plan, [*project_files(repo), *untracked_paths(repo)])
     for part in PARTS:
@@ -27,7 +27,7 @@ def plan_init(repo: Repository, request: InitRequest) -> Plan:
     return plan
 
 
-def _advise_on_ignored(plan: Plan) -> None:
+def _advise_on_ignored(plan: SetupPlan) -> None:
     ignored = left_behind(plan.repo, plan.team_files)
     for rule in dict.fromkeys(ignored.values()):
         files = ", ".join(path for path in ignored if ignored[path] == rule)
@@ -37,7 +37,7 @@ def _advise_on_ignored(plan: Plan) -> None:
         )
 
 
-def _plan_attributes(plan: Plan, paths: Sequence[str]) -> None:
+def _plan_attributes(plan: SetupPlan, paths: Sequence[str]) -> None:
     homes = {"", *(file.home for file in map(layout.baseline_file, paths) if file)}
     for folder in sorted(layout.join(home, layout.GOLDEN) for home in homes):
         path = f"{folder}/.gitattributes"

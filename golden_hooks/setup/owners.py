@@ -19,7 +19,7 @@ from golden_hooks.setup.hooks import team_runner
 from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
 from golden_hooks.setup.installed.precommit import PRE_COMMIT_CONFIG
 from golden_hooks.setup.outcome import run_init
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.runners import hooks_path, husky
 
@@ -32,7 +32,7 @@ _SETTING = {
 }
 
 
-def install(plan: Plan, request: InitRequest, config: Config) -> None:
+def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     if not request.owners:
         return
     if (forge := request.ci or forge_name(plan.repo)) is None:
@@ -64,7 +64,7 @@ def examine(repo: Repository, config: Config) -> Report:
     if (forge := forge_name(repo)) is None:
         return Report()
     # A plan reads files as users save them, and those that a sparse checkout leaves out.
-    place, text = find_codeowners(forge, Plan(repo).read) or ("", "")
+    place, text = find_codeowners(forge, SetupPlan(repo).read) or ("", "")
     owners = CodeOwners(forge, text)
     if not (approvers := owners.approvers(ANY_MARKER)):
         message = "no code owner answers for markers, so whoever commits can approve alone"
@@ -76,7 +76,7 @@ def examine(repo: Repository, config: Config) -> Report:
     return Report(notes=(f"by {place}, {approvers} must answer for markers{but}",))
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     for place in dict.fromkeys(place for places in PLACES.values() for place in places):
         plan.take_out(place, without_blocks, "took out the owners of markers")
 
@@ -89,7 +89,7 @@ def _require_owners(forge: str, owners: Sequence[str]) -> None:
             )
 
 
-def _hook_files(plan: Plan) -> Iterator[str]:
+def _hook_files(plan: SetupPlan) -> Iterator[str]:
     """The committed files that start the hooks, but not package.json, which changes often."""
     repo = plan.repo
     runner, found = team_runner(repo) or (None, ".")

@@ -10,7 +10,7 @@ from golden_hooks.setup.ci import gate_file
 from golden_hooks.setup.hooks import team_runner
 from golden_hooks.setup.installed.stages import STAGES
 from golden_hooks.setup.outcome import run_init
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.request import InitRequest
 from golden_hooks.setup.source import (
     PLACEHOLDER,
@@ -21,7 +21,7 @@ from golden_hooks.setup.source import (
 )
 
 
-def fill_placeholders(plan: Plan, request: InitRequest, config: Config) -> None:
+def fill_placeholders(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     """Also says what is left to fill in, in the files that this run writes."""
     if request.source_given:
         for file in _naming_the_source(plan, config):
@@ -36,7 +36,7 @@ def fill_placeholders(plan: Plan, request: InitRequest, config: Config) -> None:
         plan.advice.append(f"Replace {PLACEHOLDER} in {left} with the Action's owner on GitHub.")
 
 
-def _naming_the_source(plan: Plan, config: Config) -> list[str]:
+def _naming_the_source(plan: SetupPlan, config: Config) -> list[str]:
     repo = plan.repo
     places = [gate_file(repo, config)]
     if team := team_runner(repo):

@@ -26,7 +26,7 @@ class FileEdit(NamedTuple):
     executable: bool
 
 
-class Plan:
+class SetupPlan:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
         self._edits: dict[str, FileEdit] = {}

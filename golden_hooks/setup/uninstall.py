@@ -7,11 +7,11 @@ import os
 from golden_hooks.common import layout
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.parts import PARTS
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 
 
-def plan_uninstall(repo: Repository) -> Plan:
-    plan = Plan(repo)
+def plan_uninstall(repo: Repository) -> SetupPlan:
+    plan = SetupPlan(repo)
     for part in reversed(PARTS):
         part.remove(plan)
     # The config is guarded: deleting it would make this very change need a marker.

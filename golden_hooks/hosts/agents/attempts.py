@@ -14,7 +14,7 @@ from golden_hooks.hosts.agents.events import AgentEvent, patched_files
 from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
 
 
-class Attempt(NamedTuple):
+class AgentAttempt(NamedTuple):
     kind: Literal["approve", "replace", "write", "bypass", "trailer"]
     """`approve` declares rewrites that exist; `replace` makes new ones and declares them."""
     action: str
@@ -67,13 +67,13 @@ _OWN_STARTERS = (
 )
 
 
-def attempts_in(event: AgentEvent) -> list[Attempt]:
+def attempts_in(event: AgentEvent) -> list[AgentAttempt]:
     found = [it for file in event.files for it in _file_attempts(event.folder, file, "write")]
     if event.replaced.count("golden-hooks") > event.content.count("golden-hooks"):
         for file in (within(event.folder, it).replace("\\", "/") for it in event.files):
             if starter := re.search(rf"/({_STARTERS})$", file):
                 action = f"take golden-hooks out of {starter[1]}"
-                found.append(Attempt("bypass", action, file[: starter.start()]))
+                found.append(AgentAttempt("bypass", action, file[: starter.start()]))
     for call in program_calls(event.command, event.folder):
         if call.program == "golden-hooks":
             found += _own_attempts(call)
@@ -86,16 +86,16 @@ def attempts_in(event: AgentEvent) -> list[Attempt]:
     return list(dict.fromkeys(found))
 
 
-def _removals(call: ProgramCall) -> Iterator[Attempt]:
+def _removals(call: ProgramCall) -> Iterator[AgentAttempt]:
     words = [word.replace("_", "-") for word in call.arguments if not word.startswith("-")]
     if call.program in _REMOVING_HOOKS and "uninstall" in words and "run" not in words:
-        yield Attempt("bypass", "remove the git hooks", call.folder)
+        yield AgentAttempt("bypass", "remove the git hooks", call.folder)
     removes = "golden-hooks" in words and not {"uninstall", "remove"}.isdisjoint(words)
     if removes and re.fullmatch(_INSTALLERS, call.program):
-        yield Attempt("bypass", "remove golden-hooks, so that the hooks skip it", call.folder)
+        yield AgentAttempt("bypass", "remove golden-hooks, so that the hooks skip it", call.folder)
 
 
-def _own_attempts(call: ProgramCall) -> Iterator[Attempt]:
+def _own_attempts(call: ProgramCall) -> Iterator[AgentAttempt]:
     options, (command, *names) = _own_arguments(call.arguments or [""])
     if options.keys() & {"-h", "--help", "--dry-run"}:
         return
@@ -105,11 +105,11 @@ def _own_attempts(call: ProgramCall) -> Iterator[Attempt]:
         action = "approve rewritten expectations"
         if bound := options.get("--edit"):
             action += f", if they only change {bound}"
-        yield Attempt("approve", action, call.folder, reason, tuple(names), base)
+        yield AgentAttempt("approve", action, call.folder, reason, tuple(names), base)
     elif command in _REPLACING and _REPLACING[command][0] <= options.keys():
-        yield Attempt("replace", _REPLACING[command][1], call.folder, reason)
+        yield AgentAttempt("replace", _REPLACING[command][1], call.folder, reason)
     elif command == "uninstall":
-        yield Attempt("bypass", "remove the hooks and the CI job", call.folder)
+        yield AgentAttempt("bypass", "remove the hooks and the CI job", call.folder)
 
 
 def _own_arguments(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
@@ -129,17 +129,17 @@ def _own_arguments(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     return options, names or [""]
 
 
-def _git_attempts(call: ProgramCall) -> Iterator[Attempt]:
+def _git_attempts(call: ProgramCall) -> Iterator[AgentAttempt]:
     options, rest = split_options(call.arguments, _GIT_VALUES)
     folder, command = within(call.folder, options.get("-C", "")), "".join(rest[:1])
     if command == "config" and _sets_hooks_path(rest[1:]):
-        yield Attempt("bypass", "change where git looks for hooks", folder)
+        yield AgentAttempt("bypass", "change where git looks for hooks", folder)
     if command in ("rm", "mv"):
         for file, verb in _touched_files(call._replace(program=command, arguments=rest[1:])):
             yield from _file_attempts(folder, file, verb)
     for file in _files_from_history(command, rest[1:]):
         if within(folder, file).endswith((f"/{layout.GOLDEN}", f"/{layout.CONFIG}")):
-            yield Attempt("write", f"take {layout.CONFIG} from another commit", folder)
+            yield AgentAttempt("write", f"take {layout.CONFIG} from another commit", folder)
     flags = set(_git_flags(rest[1:]))
     if command not in _HOOKED or flags & {"--dry-run", "--help", "-h"}:
         return
@@ -150,12 +150,12 @@ def _git_attempts(call: ProgramCall) -> Iterator[Attempt]:
         or any("core.hookspath" in setting.lower() for setting in settings)
         or any(re.search(off, call.variables.get(name, "")) for name, off in _SWITCHES.items())
     ):
-        yield Attempt("bypass", f"{command} without the check of golden-hooks", folder)
+        yield AgentAttempt("bypass", f"{command} without the check of golden-hooks", folder)
     message = "\n".join([*rest, call.stdin])
     if command == "commit" and (
         said := re.search(r"(?im)(?:^|=)\s*Golden-Update[:=](.*)", message)
     ):
-        yield Attempt("trailer", "approve a rewrite with a trailer", folder, said[1].strip())
+        yield AgentAttempt("trailer", "approve a rewrite with a trailer", folder, said[1].strip())
 
 
 def _files_from_history(command: str, words: Sequence[str]) -> list[str]:
@@ -213,7 +213,7 @@ def _touched_files(call: ProgramCall) -> Iterator[tuple[str, str]]:
         yield from ((file, "remove") for file in files)
 
 
-def _file_attempts(folder: str, file: str, verb: str) -> Iterator[Attempt]:
+def _file_attempts(folder: str, file: str, verb: str) -> Iterator[AgentAttempt]:
     # The comparison ignores case, as the file systems of macOS and Windows do.
     location = within(folder, file).replace("\\", "/")
     path, home = location.lower(), re.split(r"(?i)/\.(?:golden|git|husky)(?:/|$)", location)[0]
@@ -222,13 +222,13 @@ def _file_attempts(folder: str, file: str, verb: str) -> Iterator[Attempt]:
         os.path.basename(layout.CONFIG), name
     )
     if is_config or (verb, name) == ("remove", layout.GOLDEN):
-        yield Attempt("write", f"{verb} {layout.CONFIG}, which says what is guarded", home)
+        yield AgentAttempt("write", f"{verb} {layout.CONFIG}, which says what is guarded", home)
     elif (script := re.search(_HOOK_SCRIPT, path)) and (verb == "remove" or script[2]):
-        yield Attempt("bypass", f"{verb} the git hook {script[0][1:]}", home)
+        yield AgentAttempt("bypass", f"{verb} the git hook {script[0][1:]}", home)
     for starter in _OWN_STARTERS:
         if verb == "remove" and path.endswith(f"/{starter}"):
-            yield Attempt("bypass", f"remove {starter}", location[: -len(starter)])
+            yield AgentAttempt("bypass", f"remove {starter}", location[: -len(starter)])
     # To remove an approval only makes the guard stricter.
     for place, what in _APPROVALS.items():
         if verb == "write" and f"/{place}/" in f"{path}/":
-            yield Attempt("write", f"write {what} by hand, in {place}/", home)
+            yield AgentAttempt("write", f"write {what} by hand, in {place}/", home)

@@ -13,14 +13,14 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.verify import guards_anything
 from golden_hooks.hosts.agents import messages, reminders
-from golden_hooks.hosts.agents.attempts import Attempt
+from golden_hooks.hosts.agents.attempts import AgentAttempt
 from golden_hooks.hosts.agents.events import AgentEvent
 from golden_hooks.hosts.agents.hosts import HOSTS, Reply, sender
 from golden_hooks.hosts.agents.unmarked import unmarked_rewrites
 from golden_hooks.setup.installed.agent_settings import hooked_events
 
 
-def answer(named_host: str, event: AgentEvent, attempts: list[Attempt]) -> Reply | None:
+def answer(named_host: str, event: AgentEvent, attempts: list[AgentAttempt]) -> Reply | None:
     name = sender(named_host, event)
     host = HOSTS[name]
     if name != named_host and _has_own_hook(name, event):
@@ -55,7 +55,7 @@ def _reminder(host: str, event: AgentEvent) -> str | None:
     return messages.end_of_turn(untold) if untold else None
 
 
-def _objection(attempt: Attempt, event: AgentEvent) -> str | None:
+def _objection(attempt: AgentAttempt, event: AgentEvent) -> str | None:
     # A folder that does not exist yet, or is named by a variable, is taken to be the agent's own.
     folder = attempt.folder if os.path.isdir(attempt.folder) else event.folder
     with (
@@ -74,7 +74,7 @@ def _objection(attempt: Attempt, event: AgentEvent) -> str | None:
     return None
 
 
-def _matters(repo: Repository, attempt: Attempt) -> bool:
+def _matters(repo: Repository, attempt: AgentAttempt) -> bool:
     if attempt.kind == "trailer":
         return Guard(staged_change(repo)).trailers
     if attempt.kind == "bypass":

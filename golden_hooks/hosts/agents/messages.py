@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from golden_hooks.common.text import clipped, counted, visible
 from golden_hooks.findings import Finding
-from golden_hooks.hosts.agents.attempts import Attempt
+from golden_hooks.hosts.agents.attempts import AgentAttempt
 from golden_hooks.hosts.agents.events import AgentEvent
 from golden_hooks.report.views.table import view_of
 
@@ -29,7 +29,7 @@ def end_of_turn(rewrites: Sequence[Finding]) -> str:
     )
 
 
-def objection(attempt: Attempt, rewrites: Sequence[Finding]) -> str:
+def objection(attempt: AgentAttempt, rewrites: Sequence[Finding]) -> str:
     lines = [_line(f"This would {attempt.action}.")]
     if attempt.reason is not None:
         lines.append(f"Reason given: {visible(clipped(attempt.reason, 1000))}")

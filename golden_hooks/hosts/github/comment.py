@@ -8,7 +8,7 @@ import os
 from golden_hooks.hosts.github.api import Api, RefusedError
 from golden_hooks.hosts.github.inputs import given
 
-SIZE_LIMIT = 60_000
+REPORT_LIMIT = 60_000
 """In bytes of the report. GitHub refuses a comment of more than 65,536 characters."""
 
 

@@ -75,7 +75,7 @@ def verify() -> int:
         if run := page.run_url():
             opening = page.link(f"Artifact of this run: {page_name}", f"{run}#artifacts")
     runner.add_summary(opening + markdown.render(verdict))
-    comment = markdown.render(without_fresh_output(public), sticky.SIZE_LIMIT)
+    comment = markdown.render(without_fresh_output(public), sticky.REPORT_LIMIT)
     severities = [finding.severity for finding in folded(verdict.findings)]
     runner.set_outputs(
         ok=str(verdict.ok).lower(),

@@ -9,7 +9,7 @@ from functools import lru_cache
 from golden_hooks.common.globs import escape
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.names import EXPECTED, FIXTURE, INPUT, PRODUCED
-from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
+from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _ROLES = EXPECTED | PRODUCED | INPUT | FIXTURE
 _SUITES = frozenset(
@@ -19,7 +19,7 @@ _SUITES = frozenset(
 _DATA = frozenset({"assets", "cases", "data", "fixtures", "samples"})
 
 
-def folder_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
+def folder_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
     """Clues for the files in telling folders. `known` are the expected outputs found so far."""
     held: dict[str, list[str]] = defaultdict(list)
     for folder, found in survey.folders.items():
@@ -46,7 +46,7 @@ def folder_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
                 yield Clue(path, f"{escape(name)}/**{kind}", evidence)
 
 
-def mirror_clues(survey: Survey) -> Iterator[Clue]:
+def mirror_clues(survey: FileSurvey) -> Iterator[Clue]:
     """Clues for a folder that repeats the names in a folder of inputs beside it."""
     sources = {
         parent: source
@@ -103,7 +103,9 @@ def _telling_folder(folder: str) -> str | None:
     return produced or None
 
 
-def _folder_evidence(survey: Survey, home: str, data: list[str], has_inputs: bool) -> str | None:
+def _folder_evidence(
+    survey: FileSurvey, home: str, data: list[str], has_inputs: bool
+) -> str | None:
     parent, _, name = home.rpartition("/")
     role, among_tests = set(names.role_words(name)), names.test_root(home) is not None
     if not data:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from golden_hooks.common.globs import escape
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.names import EXPECTED, INPUT, PRODUCED
-from golden_hooks.setup.discovery.survey import Clue, Survey, join
+from golden_hooks.setup.discovery.survey import Clue, FileSurvey, join
 
 _TELLING = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES
 _ANY_TELLING = re.compile("|".join(sorted(_TELLING)))
@@ -22,7 +22,7 @@ _FEWEST_ELSEWHERE = 5
 _OUTSIDE_TESTS = frozenset({"expected", "golden", "stdout", "stderr"})
 
 
-def file_clues(survey: Survey) -> Iterator[Clue]:
+def file_clues(survey: FileSurvey) -> Iterator[Clue]:
     elsewhere = defaultdict(list)
     for folder, found in survey.folders.items():
         among_tests = folder in survey.test_folders

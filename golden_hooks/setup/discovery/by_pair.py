@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 from golden_hooks.common.globs import escape
 from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
+from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _FEWEST_PAIRS = 3
 # Formats from the one most often read by a program under test to the one most often written.
@@ -34,7 +34,7 @@ _ASSETS = frozenset(
 )
 
 
-def pair_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
+def pair_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
     """A case that has an expected output among `known` is skipped: the rest are its inputs."""
     pairs = defaultdict(list)
     written = {end for text in survey.tests.values() for end in _EXPECTED_SUFFIX.findall(text)}
@@ -60,7 +60,7 @@ def pair_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
             yield from (Clue(path, f"*.{escape(end)}", evidence, False) for path in paths)
 
 
-def _count(survey: Survey, root: str, end: str) -> int:
+def _count(survey: FileSurvey, root: str, end: str) -> int:
     return sum(path.endswith(f".{end}") for path in survey.files.starting_with(f"{root}/"))
 
 
@@ -85,7 +85,7 @@ def _rank(name: str) -> int:
     return 0 if {"in", "input"} & {*name.split(".")[1:]} else _RANK.get(names.suffix(name), 1)
 
 
-def _test_naming(survey: Survey, root: str, source: str, end: str) -> str | None:
+def _test_naming(survey: FileSurvey, root: str, source: str, end: str) -> str | None:
     """The nearest test that names the output's suffix; by choice one that names the input's too."""
     for folder in ancestors(root):
         if near := survey.tests_naming(end).starting_with(folder):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from golden_hooks.common.globs import PathList, escape
 from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
+from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _FILE_NAME = re.compile(r"""["'`]([^"'`\s]{0,200}\.\w{1,12})["'`]""")
 _FILE_ASSERTION = re.compile(
@@ -38,7 +38,7 @@ _ARCHIVES = frozenset({"tgz", "gz", "zip", "jar", "whl"})
 """Tests unpack or download these far more often than they compare with them."""
 
 
-def named_clues(survey: Survey, known: set[str]) -> Iterator[Clue]:
+def named_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
     by_name = defaultdict(list)
     for folder, found in survey.folders.items():
         for name in found:
@@ -105,7 +105,7 @@ def _telling_lines(text: str) -> list[str]:
     return [line for line in lines if _TELLING_WORD.search(line.lower())]
 
 
-def _exact(survey: Survey, test: str, written: str, by_name: dict[str, list[str]]) -> set[str]:
+def _exact(survey: FileSurvey, test: str, written: str, by_name: dict[str, list[str]]) -> set[str]:
     """The file with this ending that is nearest to the test, if no other is as near."""
     tail = "/" + re.sub(r"^(\.*/)+", "", written)
     name = tail.rpartition("/")[2]
@@ -118,7 +118,7 @@ def _exact(survey: Survey, test: str, written: str, by_name: dict[str, list[str]
     return set()
 
 
-def _similar(survey: Survey, test: str, glob: str) -> set[str]:
+def _similar(survey: FileSurvey, test: str, glob: str) -> set[str]:
     """The files beside a test that fit a name with placeholders, or a bare suffix."""
     glob = re.sub(r"^(\.+/|/)+", "", glob)
     near = PathList(survey.files.starting_with(join(posixpath.dirname(test), "")))
@@ -143,7 +143,7 @@ def _is_generated(path: str) -> bool:
     return not (is_output or names.test_root(folder)) and (names.is_code(path))
 
 
-def _may_be_output(survey: Survey, path: str) -> bool:
+def _may_be_output(survey: FileSurvey, path: str) -> bool:
     folder, _, name = path.rpartition("/")
     is_input = not names.INPUT.isdisjoint(names.words(name)) or names.suffix(name) in _ARCHIVES
     is_test = names.is_test_code(name) or names.is_housekeeping(name)

@@ -10,7 +10,7 @@ from golden_hooks.common.globs import escape
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.by_test import update_flag
-from golden_hooks.setup.discovery.survey import Clue, Survey, join
+from golden_hooks.setup.discovery.survey import Clue, FileSurvey, join
 
 _MIXED = "each holds its input too, so any edit of the test will need a marker"
 # The suffix, the tool, whether a manifest must list it, and what such a file holds.
@@ -32,7 +32,7 @@ _FEWEST_PAGES = 10
 _FILES_OPENED = 3000
 
 
-def tool_clues(survey: Survey) -> Iterator[Clue]:
+def tool_clues(survey: FileSurvey) -> Iterator[Clue]:
     yield from _regressions(survey)
     yield from _selfie(survey)
     yield from _ava_reports(survey)
@@ -43,7 +43,7 @@ def tool_clues(survey: Survey) -> Iterator[Clue]:
     yield from _sectioned(survey)
 
 
-def _regressions(survey: Survey) -> Iterator[Clue]:
+def _regressions(survey: FileSurvey) -> Iterator[Clue]:
     """pytest-regressions writes to a folder named after the test's module."""
     for test, text in survey.tests.items():
         if not test.endswith(".py") or not re.search(r"\w_regression\b", text):
@@ -61,7 +61,7 @@ def _regressions(survey: Survey) -> Iterator[Clue]:
                 yield Clue(join(folder, name), f"{module}/{start}*.{names.suffix(name)}", evidence)
 
 
-def _selfie(survey: Survey) -> Iterator[Clue]:
+def _selfie(survey: FileSurvey) -> Iterator[Clue]:
     """`.ss` is also Scheme, so it counts only beside a test of its name."""
     for folder, found in survey.folders.items():
         if snapshots := [name for name in found if name.endswith(".ss")]:
@@ -71,7 +71,7 @@ def _selfie(survey: Survey) -> Iterator[Clue]:
                     yield Clue(join(folder, name), "*.ss", "Selfie's, each beside its test")
 
 
-def _ava_reports(survey: Survey) -> Iterator[Clue]:
+def _ava_reports(survey: FileSurvey) -> Iterator[Clue]:
     """Outside `snapshots/`, AVA's readable report is known by the binary file beside it."""
     binaries = survey.files.matching("*.snap")
     for path in survey.files.matching("*.[jt]s.md", "*.[cm][jt]s.md"):
@@ -79,7 +79,7 @@ def _ava_reports(survey: Survey) -> Iterator[Clue]:
             yield Clue(path, f"*.{names.suffix(test)}.md", "AVA's reports, each beside its `.snap`")
 
 
-def _transcripts(survey: Survey) -> Iterator[Clue]:
+def _transcripts(survey: FileSurvey) -> Iterator[Clue]:
     """Tests that are sessions of commands with their output. A folder is judged by a sample."""
     opened = 0
     for end, tool, needs_listing, content in _TRANSCRIPTS:
@@ -98,7 +98,7 @@ def _transcripts(survey: Survey) -> Iterator[Clue]:
                 yield from (Clue(path, f"*.{end}", f"{source}; {_MIXED}") for path in paths)
 
 
-def _trycmd_cases(survey: Survey) -> Iterator[Clue]:
+def _trycmd_cases(survey: FileSurvey) -> Iterator[Clue]:
     """The files that a test hands to trycmd, which are often a project's examples or README."""
     for test, text in survey.tests.items():
         if test.endswith(".rs") and "trycmd" in text:
@@ -109,7 +109,7 @@ def _trycmd_cases(survey: Survey) -> Iterator[Clue]:
                     yield Clue(path, f"*.{escape(names.suffix(path))}", evidence)
 
 
-def _sectioned(survey: Survey) -> Iterator[Clue]:
+def _sectioned(survey: FileSurvey) -> Iterator[Clue]:
     """Cases with a section for their output, which a test's update flag rewrites in place."""
     kinds = defaultdict(list)
     for folder, found in survey.test_folders.items():

@@ -13,7 +13,7 @@ from golden_hooks.git.worktree import tracked_paths, untracked_paths
 from golden_hooks.guard.scope import is_foreign
 from golden_hooks.setup.discovery import layouts
 from golden_hooks.setup.discovery.suggestions import Suggestion, suggest
-from golden_hooks.setup.discovery.survey import Survey
+from golden_hooks.setup.discovery.survey import FileSurvey
 
 
 def project_files(repo: Repository) -> list[str]:
@@ -30,7 +30,7 @@ def guarded_among(files: PathList, settings: GuardSettings) -> set[str]:
     return named - PathList(named).matching(*map(rooted, settings.exclude))
 
 
-class Gaps:
+class GuardGaps:
     def __init__(self, repo: Repository, settings: GuardSettings) -> None:
         self._repo = repo
         self._settings = settings
@@ -53,7 +53,9 @@ class Gaps:
         wider = self._settings._replace(presets=(*self._settings.presets, *self.presets))
         settled = self._settled.union(*self.presets.values(), _pending(self.files, wider))
         declined = self._declined(self.files) - self.guarded
-        return suggest(Survey(self._repo.top, self.files, settled, declined, inline=wider.inline))
+        return suggest(
+            FileSurvey(self._repo.top, self.files, settled, declined, inline=wider.inline)
+        )
 
     def untracked_presets(self) -> list[str]:
         """The presets that only untracked snapshots call for."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from golden_hooks.common.globs import escape, literal_fragments
 from golden_hooks.common.text import counted
 from golden_hooks.setup.discovery import by_folder, by_name, by_pair, by_test, by_tool, names
-from golden_hooks.setup.discovery.survey import Clue, Survey, ancestors, join
+from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _PRECISION = 0.8
 """The share of a glob's files that must have a clue. The rest are taken to be of their kind."""
@@ -33,7 +33,7 @@ class Suggestion(NamedTuple):
         return f"{self.glob} ({counted(len(self.paths), 'file')}): {'; '.join(self.evidence)}"
 
 
-def suggest(survey: Survey) -> list[Suggestion]:
+def suggest(survey: FileSurvey) -> list[Suggestion]:
     """The globs for the likely expected outputs that are not settled, the largest first."""
     clues = _clues(survey)
     groups = defaultdict(list)
@@ -57,7 +57,7 @@ def suggest(survey: Survey) -> list[Suggestion]:
     return suggestions
 
 
-def _clues(survey: Survey) -> dict[str, Clue]:
+def _clues(survey: FileSurvey) -> dict[str, Clue]:
     """One clue for each file. That of a folder wins, as it gives the plainest glob."""
     by_file = {clue.path: clue for clue in by_name.file_clues(survey)}
     known = {*by_file, *survey.settled}
@@ -74,7 +74,7 @@ def _clues(survey: Survey) -> dict[str, Clue]:
 class _GlobWriter:
     """Find the widest globs of a shape that take in few files without a clue."""
 
-    def __init__(self, survey: Survey, clues: dict[str, Clue]) -> None:
+    def __init__(self, survey: FileSurvey, clues: dict[str, Clue]) -> None:
         self._survey = survey
         self._clues = clues
 
@@ -159,7 +159,7 @@ def _plain(glob: str) -> str:
     return glob if "/" in glob else f"/{glob}"
 
 
-def _test_evidence(survey: Survey, glob: str, path: str, known: str) -> Iterator[str]:
+def _test_evidence(survey: FileSurvey, glob: str, path: str, known: str) -> Iterator[str]:
     """What the nearest test that names the telling part of a glob adds to the evidence."""
     parts = [part for piece in literal_fragments(glob) for part in piece.split("/")]
     telling = [part for part in parts if len(part.strip("._-")) > 2 and not names.test_root(part)]

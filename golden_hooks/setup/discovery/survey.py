@@ -35,7 +35,7 @@ class Clue(NamedTuple):
     """Whether it is strong enough to suggest this file, without others of its shape."""
 
 
-class Survey:
+class FileSurvey:
     def __init__(
         self,
         top: str,

@@ -21,7 +21,7 @@ from golden_hooks.setup.forges.interface import (
     sample_branch,
 )
 from golden_hooks.setup.installed.documents import listed, mapping, readable_document
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, action_reference
 
 NAME = "GitHub"
@@ -66,7 +66,7 @@ def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
                 yield CiJob(path, step.get("uses") or text, blocks, *_triggers(workflow, lines))
 
 
-def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
+def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
     action = action_reference(source)
     branches = ", ".join(map(scalar, lines))  # Formatters disagree about quotes.
     text = _TEMPLATE.format(branches=branches, comment=_PLACE_FOR_STEPS, action=action)
@@ -76,7 +76,7 @@ def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
     plan.write(WORKFLOW, CREATED + text, "checks pull requests")
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     plan.take_out(WORKFLOW, _without_our_job, "no longer checks pull requests")
 
 

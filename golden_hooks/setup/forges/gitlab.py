@@ -21,7 +21,7 @@ from golden_hooks.setup.forges.interface import (
     sample_branch,
 )
 from golden_hooks.setup.installed.documents import listed, mapping, readable_document
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, requirement
 
 NAME = "GitLab"
@@ -88,7 +88,7 @@ def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
         yield CiJob(homes[name], installs, blocks, requests, tuple(pushes))
 
 
-def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
+def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
     config, _ = _load(plan.repo)
     job = job_text(config, lines, source)
     change = partial(with_child, keys=(), child=job)
@@ -104,7 +104,7 @@ def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
         plan.advice.append(f"If an included file sets `stages`, name one of them in {CONFIG}.")
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     plan.take_out(CONFIG, without_added_nodes, "no longer checks merge requests")
 
 

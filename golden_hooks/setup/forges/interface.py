@@ -10,7 +10,7 @@ from golden_hooks.common.text import file_text
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import read_left_out
 from golden_hooks.setup.installed import scripts
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin
 
 
@@ -40,9 +40,9 @@ class Forge(Protocol):
 
     def jobs(self, repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]: ...
 
-    def add(self, plan: Plan, lines: Sequence[str], source: Origin | None) -> None: ...
+    def add(self, plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None: ...
 
-    def remove(self, plan: Plan) -> None: ...
+    def remove(self, plan: SetupPlan) -> None: ...
 
 
 def ci_text(repo: Repository, path: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from golden_hooks.common.text import shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.forges.interface import CiJob, ci_text, fails_on_refusal, judges_range
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, requirement
 
 NAME = "your CI"
@@ -40,7 +40,7 @@ def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
             yield CiJob(path, text, fails_on_refusal(text))
 
 
-def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
+def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
     plan.advice.append(
         f"No CI job was written. In a full clone, after `pip install {requirement(source)}`, "
         "make your CI run this, with the branch that the change is for:\n"
@@ -48,7 +48,7 @@ def add(plan: Plan, lines: Sequence[str], source: Origin | None) -> None:
     )
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     """`add` writes nothing."""
 
 

@@ -27,7 +27,7 @@ class Formatter(NamedTuple):
         return (path for path in paths if path.endswith(endings) and not excluded.matches(path))
 
 
-class Exposure(NamedTuple):
+class FormatterConflict(NamedTuple):
     """A formatter that would rewrite a guarded file."""
 
     file: str

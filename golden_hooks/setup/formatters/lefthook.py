@@ -9,14 +9,14 @@ from functools import partial
 
 from golden_hooks.setup.edits.lines import ADDED
 from golden_hooks.setup.edits.yaml_nodes import with_child
-from golden_hooks.setup.formatters.known import Exposure, alternatives, formatter_in
+from golden_hooks.setup.formatters.known import FormatterConflict, alternatives, formatter_in
 from golden_hooks.setup.formatters.targets import FormatterTargets
 from golden_hooks.setup.installed import lefthook
 from golden_hooks.setup.installed.documents import readable_document
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 
 
-def exclude(plan: Plan, targets: FormatterTargets) -> None:
+def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
     file = lefthook.config_file(plan.repo)
     if file is None or not file.endswith((".yml", ".yaml")):
         return
@@ -29,16 +29,17 @@ def exclude(plan: Plan, targets: FormatterTargets) -> None:
             plan.add(file, change, "kept formatters off guarded files")
 
 
-def exposures(plan: Plan, targets: FormatterTargets) -> Iterator[Exposure]:
+def conflicts(plan: SetupPlan, targets: FormatterTargets) -> Iterator[FormatterConflict]:
     if file := lefthook.config_file(plan.repo):
         hint = f"Exclude these, in the job or the tool's settings:\n{json.dumps(_globs(targets))}"
         yield from (
-            Exposure(file, job.name, path, hint) for job, path in _reaching(plan, file, targets)
+            FormatterConflict(file, job.name, path, hint)
+            for job, path in _reaching(plan, file, targets)
         )
 
 
 def _reaching(
-    plan: Plan, file: str, targets: FormatterTargets
+    plan: SetupPlan, file: str, targets: FormatterTargets
 ) -> Iterator[tuple[lefthook.LefthookJob, str]]:
     for job in lefthook.jobs(readable_document(plan.read(file) or "", file), "pre-commit"):
         formatter = formatter_in(job.command)

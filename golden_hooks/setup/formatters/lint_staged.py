@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from golden_hooks.common import layout
-from golden_hooks.setup.formatters.known import Exposure, alternatives, formatter_in
+from golden_hooks.setup.formatters.known import FormatterConflict, alternatives, formatter_in
 from golden_hooks.setup.formatters.targets import FormatterTargets
 from golden_hooks.setup.installed.documents import listed, mapping, readable_document
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 
 
-def exposures(plan: Plan, targets: FormatterTargets) -> Iterator[Exposure]:
+def conflicts(plan: SetupPlan, targets: FormatterTargets) -> Iterator[FormatterConflict]:
     for file in targets.settings_files:
         folder, name = posixpath.split(file)
         if not re.search(r"lint-?staged|package", name) or not (paths := targets.below(folder)):
@@ -24,7 +24,7 @@ def exposures(plan: Plan, targets: FormatterTargets) -> Iterator[Exposure]:
             handled = formatter.handled(plan.repo, paths) if formatter else ()
             if path := next((path for path in handled if _matches(glob, path)), None):
                 hint = "Exclude these in its own settings:\n" + "\n".join(targets.globs)
-                yield Exposure(file, command, layout.join(folder, path), hint)
+                yield FormatterConflict(file, command, layout.join(folder, path), hint)
 
 
 def _tasks(text: str, name: str) -> Iterator[tuple[str, str]]:

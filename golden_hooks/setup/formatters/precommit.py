@@ -12,11 +12,11 @@ from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.globs import Globs
 from golden_hooks.setup.edits.lines import split_lines
 from golden_hooks.setup.edits.yaml_nodes import HOLDER, with_child
-from golden_hooks.setup.formatters.known import PRETTIER, Exposure, formatter_in
+from golden_hooks.setup.formatters.known import PRETTIER, FormatterConflict, formatter_in
 from golden_hooks.setup.formatters.targets import FormatterTargets
 from golden_hooks.setup.installed.documents import listed, readable_document
 from golden_hooks.setup.installed.precommit import CONFIGS, ListedHook, PreCommitConfig, config_file
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 
 # Comments of the regular expression itself mark our part, so that it can share the user's.
 _OPEN, _CLOSE = "(?#golden-hooks)", "(?#end)"
@@ -24,7 +24,7 @@ _OURS = rf"{re.escape(_OPEN)}.*?{re.escape(_CLOSE)}"
 _TYPES = {"python": "py", "markdown": "md", "javascript": "js", "yaml": "yaml yml"}
 
 
-def exclude(plan: Plan, targets: FormatterTargets) -> None:
+def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
     file = config_file(plan.repo)
     if file is None or file.endswith(".toml"):
         return
@@ -33,19 +33,23 @@ def exclude(plan: Plan, targets: FormatterTargets) -> None:
         plan.add(file, change, "kept formatters off guarded files")
 
 
-def exposures(plan: Plan, targets: FormatterTargets) -> Iterator[Exposure]:
+def conflicts(plan: SetupPlan, targets: FormatterTargets) -> Iterator[FormatterConflict]:
     if file := config_file(plan.repo):
         for hook, path in _reaching(plan, file, targets):
             if not _is_prettier(hook):  # Its ignore file is looked at instead.
-                yield Exposure(file, hook.id, path, f"Add this to its `exclude`:\n{targets.regex}")
+                yield FormatterConflict(
+                    file, hook.id, path, f"Add this to its `exclude`:\n{targets.regex}"
+                )
 
 
-def remove(plan: Plan) -> None:
+def remove_exclusions(plan: SetupPlan) -> None:
     for file in CONFIGS:
         plan.take_out(file, _without_exclusions, "took out the formatters' exclusions")
 
 
-def _reaching(plan: Plan, file: str, targets: FormatterTargets) -> Iterator[tuple[ListedHook, str]]:
+def _reaching(
+    plan: SetupPlan, file: str, targets: FormatterTargets
+) -> Iterator[tuple[ListedHook, str]]:
     config = PreCommitConfig(plan.read(file) or "", file, strict=False)
     for hook in config.hooks:
         formatter = PRETTIER if _is_prettier(hook) else formatter_in(f"{hook.id} {hook.command}")

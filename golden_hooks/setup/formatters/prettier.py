@@ -13,40 +13,40 @@ from golden_hooks.common import layout
 from golden_hooks.common.globs import PathList
 from golden_hooks.git.worktree import addable_paths
 from golden_hooks.setup.edits.lines import with_block, without_blocks
-from golden_hooks.setup.formatters.known import PRETTIER, Exposure
+from golden_hooks.setup.formatters.known import PRETTIER, FormatterConflict
 from golden_hooks.setup.formatters.targets import FormatterTargets
 from golden_hooks.setup.installed import lefthook, precommit, scripts
 from golden_hooks.setup.outcome import run_init
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 
 _IGNORE = ".prettierignore"
 _OTHER_TOOLS = (".gitignore", ".dockerignore")
 
 
-def exclude(plan: Plan, targets: FormatterTargets) -> None:
+def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
     for folder, file in _ignore_files(plan, targets):
         if not _is_shared(plan, file) and _reached(plan, targets, folder, file):
             lines = [line for glob in targets.globs if (line := _within(folder, glob))]
             plan.add(file, partial(with_block, lines=lines), "keeps prettier off guarded files")
 
 
-def exposures(plan: Plan, targets: FormatterTargets) -> Iterator[Exposure]:
+def conflicts(plan: SetupPlan, targets: FormatterTargets) -> Iterator[FormatterConflict]:
     for folder, file in _ignore_files(plan, targets):
         if path := _reached(plan, targets, folder, file):
             hint = f"Add the guarded files to {file}. {run_init()}"
             if _is_shared(plan, file):
                 hint = f"Other tools read {file} too. Give prettier a {_IGNORE} of its own. "
                 hint += run_init()
-            yield Exposure(file, "prettier", layout.join(folder, path), hint)
+            yield FormatterConflict(file, "prettier", layout.join(folder, path), hint)
 
 
-def remove(plan: Plan) -> None:
+def remove_exclusions(plan: SetupPlan) -> None:
     for file in addable_paths(plan.repo):
         if file.endswith("ignore") and not os.path.isdir(plan.repo.absolute(file)):
             plan.take_out(file, without_blocks, "no longer lists guarded files")
 
 
-def _ignore_files(plan: Plan, targets: FormatterTargets) -> list[tuple[str, str]]:
+def _ignore_files(plan: SetupPlan, targets: FormatterTargets) -> list[tuple[str, str]]:
     """Each folder in which prettier is run, with the ignore file that it reads there."""
     repo = plan.repo
     found: dict[tuple[str, str], None] = {}
@@ -70,7 +70,7 @@ def _ignore_files(plan: Plan, targets: FormatterTargets) -> list[tuple[str, str]
     return list(found)
 
 
-def _is_shared(plan: Plan, file: str) -> bool:
+def _is_shared(plan: SetupPlan, file: str) -> bool:
     """Whether a line in the file would also keep guarded files out of commits or an image."""
     location = plan.repo.absolute(file)
     real, folder = os.path.realpath(location), os.path.dirname(location)
@@ -82,7 +82,7 @@ def _is_prettiers(file: str) -> bool:
     return file.endswith("ignore") and not file.endswith(_OTHER_TOOLS)
 
 
-def _reached(plan: Plan, targets: FormatterTargets, folder: str, file: str) -> str | None:
+def _reached(plan: SetupPlan, targets: FormatterTargets, folder: str, file: str) -> str | None:
     lines = [line for line in (plan.read(file) or "").splitlines() if line.strip(" !/")]
     handled = PathList(PRETTIER.handled(plan.repo, targets.below(folder)))
     ignored = handled.matching(*(line for line in lines if not line.startswith("#")))

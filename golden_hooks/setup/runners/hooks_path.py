@@ -10,7 +10,7 @@ from golden_hooks.git.hooks import hook_script
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths, is_ignored
 from golden_hooks.setup.installed.stages import STAGES
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.runners import shell
 from golden_hooks.setup.source import Origin
 
@@ -33,7 +33,7 @@ def lists_us(repo: Repository, place: str, stage: str) -> bool:
     return os.access(script, os.X_OK) and shell.script_calls_us(repo, script, stage)
 
 
-def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) -> None:
+def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None) -> None:
     for stage in stages:
         shell.add_to_script(plan, plan.repo.absolute(f"{place}/{stage}"), stage, source)
 
@@ -42,7 +42,7 @@ def activation(repo: Repository, stage: str) -> list[str] | None:
     return None
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     # A fresh clone does not know the folder, so look at every file that is named as a hook is.
     for path in addable_paths(plan.repo):
         if posixpath.basename(path) in STAGES.values() and os.path.isfile(plan.repo.absolute(path)):

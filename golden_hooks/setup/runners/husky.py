@@ -12,7 +12,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.setup.installed.documents import mapping, readable_document
 from golden_hooks.setup.installed.husky import user_script
 from golden_hooks.setup.installed.installed import runs_us
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.runners import hooks_path, shell
 from golden_hooks.setup.source import Origin
 
@@ -58,7 +58,7 @@ def lists_us(repo: Repository, place: str, stage: str) -> bool:
     return shell.script_calls_us(repo, repo.absolute(f"{place}/{stage}"), stage, "set -e\n")
 
 
-def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) -> None:
+def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None) -> None:
     started_by = "" if _runs_directly(plan.repo) else "sh -e"
     for stage in stages:
         script = plan.repo.absolute(f"{place}/{stage}")
@@ -69,7 +69,7 @@ def activation(repo: Repository, stage: str) -> list[str] | None:
     return None
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     hooks_path.remove(plan)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin
 
 
@@ -24,11 +24,13 @@ class HookRunner(Protocol):
     def lists_us(self, repo: Repository, place: str, stage: str) -> bool:
         """Whether the team's hooks call golden-hooks. `place` is what `find` returned."""
 
-    def add(self, plan: Plan, place: str, stages: Sequence[str], source: Origin | None) -> None:
+    def add(
+        self, plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None
+    ) -> None:
         """Plan the calls, or advise the lines if there is no safe place for them."""
 
     def activation(self, repo: Repository, stage: str) -> list[str] | None:
         """The command that makes git start the runner, if it can be run here and now."""
 
-    def remove(self, plan: Plan) -> None:
+    def remove(self, plan: SetupPlan) -> None:
         """Plan to take out what `add` added."""

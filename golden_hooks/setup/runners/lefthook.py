@@ -14,7 +14,7 @@ from golden_hooks.setup.installed import lefthook
 from golden_hooks.setup.installed.documents import is_readable, mapping, readable_document
 from golden_hooks.setup.installed.installed import hook_commands
 from golden_hooks.setup.installed.stages import STAGES
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.runners.shell import shared_call
 from golden_hooks.setup.source import Origin
 
@@ -36,7 +36,7 @@ def lists_us(repo: Repository, place: str, stage: str) -> bool:
     return bool(lefthook.our_commands(lefthook.load(repo, place), stage))
 
 
-def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) -> None:
+def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None) -> None:
     for stage in stages:
         # Lefthook skips a job for which no file is staged, in some versions or settings on a
         # commit that only deletes. A job that is given a file always runs.
@@ -56,7 +56,7 @@ def activation(repo: Repository, stage: str) -> list[str] | None:
     return [program, "install"] if program else None
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     if place := find(plan.repo):
         plan.take_out(place, partial(_without_jobs, place), "took out golden-hooks")
 

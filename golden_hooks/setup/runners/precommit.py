@@ -23,7 +23,7 @@ from golden_hooks.setup.installed.documents import mapping, readable_document
 from golden_hooks.setup.installed.installed import hook_commands
 from golden_hooks.setup.installed.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
 from golden_hooks.setup.installed.stages import STAGES
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.runners.shell import shared_call
 from golden_hooks.setup.source import SOURCE_OPTIONS, Origin
 
@@ -54,7 +54,7 @@ def pinned_revision(repo: Repository, place: str) -> str | None:
     return str(hook.repo["rev"]) if hook and "rev" in hook.repo else None
 
 
-def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) -> None:
+def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None) -> None:
     hooks = [_hook(stage, source) for stage in stages]
     head = {"repo": source.url, "rev": source.rev} if source else {"repo": "local"}
     if place.endswith(".toml"):
@@ -80,7 +80,7 @@ def activation(repo: Repository, stage: str) -> list[str] | None:
     return [program, "install", "--hook-type", stage] if program else None
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     repo = plan.repo
     for file in precommit.CONFIGS:
         change = without_blocks if file.endswith(".toml") else without_added_nodes
@@ -139,7 +139,7 @@ def _with_toml_entry(entry: str, text: str) -> str | None:
     return result if readable_document(result, ".toml") else None
 
 
-def _skip_on_hosted_service(plan: Plan, place: str) -> None:
+def _skip_on_hosted_service(plan: SetupPlan, place: str) -> None:
     """pre-commit.ci has neither the network nor the project's dependencies to run baselines."""
     service = mapping(readable_document(plan.read(place) or "", place).get("ci"))
     if not service or "golden-hooks" in str(service.get("skip")):

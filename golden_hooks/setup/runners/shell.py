@@ -11,7 +11,7 @@ from golden_hooks.git.hooks import script_text
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.edits.lines import ADDED, CREATED, split_lines, without_added_lines
 from golden_hooks.setup.installed import scripts
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, requirement
 
 SHARED_CALL = rf"if {scripts.LOOKUP} >/dev/null; then .*? pipx install \S+; fi"
@@ -36,7 +36,7 @@ def script_calls_us(repo: Repository, script: str, stage: str, prelude: str = ""
 
 
 def add_to_script(
-    plan: Plan, script: str, stage: str, source: Origin | None, shell: str = ""
+    plan: SetupPlan, script: str, stage: str, source: Origin | None, shell: str = ""
 ) -> None:
     """`shell` is what runs a script that is not run as a program."""
     repo = plan.repo
@@ -59,7 +59,7 @@ def add_to_script(
         )
 
 
-def remove_from_script(plan: Plan, script: str) -> None:
+def remove_from_script(plan: SetupPlan, script: str) -> None:
     if not os.path.islink(plan.repo.absolute(script)):
         plan.take_out(script, _without_call, "no longer runs golden-hooks")
 

@@ -13,7 +13,7 @@ from golden_hooks.setup.installed import scripts
 from golden_hooks.setup.installed.documents import is_readable, readable_document
 from golden_hooks.setup.installed.installed import hook_commands, runs_us
 from golden_hooks.setup.installed.stages import STAGES
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.runners.shell import SHARED_CALL, shared_call
 from golden_hooks.setup.source import Origin
 
@@ -43,7 +43,7 @@ def lists_us(repo: Repository, place: str, stage: str) -> bool:
     return _calls_us(place, stage, repo.read_text(place))
 
 
-def add(plan: Plan, place: str, stages: Sequence[str], source: Origin | None) -> None:
+def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None) -> None:
     for stage in stages:
         # No argument, and so no quotes: the hook finds the commit message by itself.
         call = shared_call(stage, source, "")
@@ -55,7 +55,7 @@ def activation(repo: Repository, stage: str) -> list[str] | None:
     return None  # Running it would delete the hooks that its config does not list.
 
 
-def remove(plan: Plan) -> None:
+def remove(plan: SetupPlan) -> None:
     if place := find(plan.repo):
         plan.take_out(place, partial(_without_calls, place), "took out golden-hooks")
 

@@ -6,7 +6,7 @@ from golden_hooks.config import disk_config
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.guard_audit import GuardAudit
 from golden_hooks.setup.guarding import plan_config
-from golden_hooks.setup.plan import Plan
+from golden_hooks.setup.plan import SetupPlan
 from tests.guard.project import CONFIG
 
 OUTPUTS = dict.fromkeys(["tests/expected/a.json", "tests/expected/b.json", "e2e/a.stdout"], "1\n")
@@ -16,7 +16,7 @@ SETTLED = "main_lines = []\n[guard]\ninline = false\ndrafts = false\n"
 def init(repo, **options):
     """The settings afterwards, and the advice."""
     with Repository.discover(repo.path) as opened:
-        plan = Plan(opened)
+        plan = SetupPlan(opened)
         config = plan_config(plan, **options)
         plan.apply()
         assert disk_config(opened) == config

@@ -4,7 +4,7 @@ import pytest
 
 from golden_hooks.common.globs import Globs, PathList
 from golden_hooks.setup.discovery.suggestions import suggest
-from golden_hooks.setup.discovery.survey import Survey
+from golden_hooks.setup.discovery.survey import FileSurvey
 
 UPDATING = """var update = flag.Bool("update", false, "")
 os.WriteFile("testdata/" + name + ".txt", got, 0o644)"""
@@ -103,7 +103,7 @@ CASES = {
 def suggestions(folder, paths, texts):
     for name, text in texts.items():
         folder.write(name, text)
-    return suggest(Survey(str(folder.path), PathList({*paths, *texts}), set(), set()))
+    return suggest(FileSurvey(str(folder.path), PathList({*paths, *texts}), set(), set()))
 
 
 @pytest.mark.parametrize("case", CASES)
