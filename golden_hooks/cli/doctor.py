@@ -8,7 +8,7 @@ from golden_hooks.cli import arguments
 from golden_hooks.cli.output import add_format, deliver
 from golden_hooks.findings import Report
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.doctor import diagnose
+from golden_hooks.setup.commands import diagnose
 
 EXAMPLE = "golden-hooks doctor"
 

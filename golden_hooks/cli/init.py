@@ -15,12 +15,11 @@ from golden_hooks.common import process
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.text import decode, did_you_mean, visible_lines
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.ci import FORGES
-from golden_hooks.setup.init import plan_init
-from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
-from golden_hooks.setup.plan import SetupPlan
-from golden_hooks.setup.request import InitRequest
+from golden_hooks.setup.commands import plan_init
+from golden_hooks.setup.parts.ci import FORGES
+from golden_hooks.setup.plan import InitRequest, SetupPlan
 from golden_hooks.setup.source import find_source
+from golden_hooks.setup.tools.agents import AGENT_SETTINGS
 
 EXAMPLE = """\
 golden-hooks init --dry-run

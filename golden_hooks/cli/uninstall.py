@@ -10,7 +10,7 @@ import argparse
 from golden_hooks.cli import arguments
 from golden_hooks.cli.init import carry_out
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.uninstall import plan_uninstall
+from golden_hooks.setup.commands import plan_uninstall
 
 EXAMPLE = "golden-hooks uninstall --dry-run"
 _CLOSING = "Commit the changes. Hooks in .git/ belong to one clone: run this in the others too."

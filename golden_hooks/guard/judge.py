@@ -84,7 +84,7 @@ def _offer_trailer(net: NetJudge, findings: list[Finding]) -> list[Finding]:
 
     if not (net.guard.trailers and any(map(is_open, findings))):
         return findings
-    from golden_hooks.setup.installed.installed import runs_us
+    from golden_hooks.setup.tools.installed import runs_us
 
     waiting = net.change.kind == "staged" and net.options.message is None
     deferred = waiting and (not inside_git_commit() or runs_us(net.change.repo, "commit-msg"))

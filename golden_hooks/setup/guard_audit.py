@@ -21,7 +21,7 @@ from golden_hooks.guard.verify import stray_config
 from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.gaps import GuardGaps, guarded_among
 from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
-from golden_hooks.setup.settings import OFFERS, as_lines, offered_settings
+from golden_hooks.setup.guard_config import OFFERS, as_lines, offered_settings
 
 _FUTURE_FILES = (
     f"{layout.UPDATES}/2030-01-01-reason-00000000.json",

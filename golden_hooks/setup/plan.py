@@ -1,4 +1,4 @@
-"""The edits and commands of `init` or `uninstall`, all planned before any is applied."""
+"""The edits and commands of `init` or `uninstall`."""
 
 from __future__ import annotations
 
@@ -9,13 +9,28 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from typing import NamedTuple
 
+from golden_hooks.common.environment import program
 from golden_hooks.common.errors import ConfigError, GoldenHooksError
 from golden_hooks.common.files import is_inside, read_if_present, write_atomically
 from golden_hooks.common.text import file_text, shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import read_left_out
+from golden_hooks.setup.edits.documents import parse_document
 from golden_hooks.setup.edits.lines import CREATED
-from golden_hooks.setup.installed.documents import parse_document
+from golden_hooks.setup.source import Origin
+
+
+class InitRequest(NamedTuple):
+    source: Origin | None = None
+    pre_commit: bool = False
+    """Use pre-commit, whatever runner the repository has."""
+    source_given: bool = False
+    """The user named the source, which pre-commit can install where there is no other runner."""
+    ci: str | None = None
+    agents: tuple[str, ...] = ()
+    owners: tuple[str, ...] = ()
+    suggested: bool = False
+    ask: Callable[[str], str] | None = None
 
 
 class FileEdit(NamedTuple):
@@ -152,6 +167,11 @@ class SetupPlan:
         if data and (b"\0" in data or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))):
             raise GoldenHooksError(f"{path} is not UTF-8 text", "save it as UTF-8")
         return data
+
+
+def run_init() -> str:
+    """The hint for what `init` mends."""
+    return f"Run: {program()} init"
 
 
 def _is_crlf(data: bytes) -> bool:

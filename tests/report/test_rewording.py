@@ -8,7 +8,7 @@ from golden_hooks.cli import list as list_command
 from golden_hooks.common.errors import UsageError
 from golden_hooks.git.change import commit_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.hosts.github.checkout import verify_in_checkout
+from golden_hooks.hosts.github.judging import verify_in_checkout
 from golden_hooks.options import Options
 from golden_hooks.report.formats import text
 from tests.report.support import APPROVE, advised, approved, baseline, rewrite, verdict_of

@@ -5,11 +5,9 @@ import shutil
 import pytest
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.doctor import diagnose
-from golden_hooks.setup.init import plan_init
-from golden_hooks.setup.request import InitRequest
+from golden_hooks.setup.commands import diagnose, plan_init, plan_uninstall
+from golden_hooks.setup.plan import InitRequest
 from golden_hooks.setup.source import Origin
-from golden_hooks.setup.uninstall import plan_uninstall
 from tests.support import Repo
 
 SOURCE = Origin("https://github.com/example/golden-hooks", "v1.0")

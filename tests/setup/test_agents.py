@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS, hook_entry
-from golden_hooks.setup.installed.documents import parse_document
+from golden_hooks.setup.edits.documents import parse_document
+from golden_hooks.setup.tools.agents import AGENT_SETTINGS, hook_entry
 from tests.hosts.agents.hosts import HOSTS, reminder, stop_event
 from tests.setup.team import SNAPSHOT, Team, needs
 from tests.setup.test_uninstall import awkwardly

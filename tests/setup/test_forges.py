@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from golden_hooks.setup.forges.gitlab import job_text
-from golden_hooks.setup.forges.gitlab_rules import branch_pipeline, holds, includes
-from golden_hooks.setup.installed.documents import parse_document
+from golden_hooks.setup.edits.documents import parse_document
+from golden_hooks.setup.tools.gitlab import job_text
+from golden_hooks.setup.tools.gitlab_rules import branch_pipeline, holds, includes
 from tests.guard.project import CONFIG
 from tests.setup.team import SNAPSHOT, SOURCE, Team
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.installed.installed import runs_us
-from golden_hooks.setup.installed.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
+from golden_hooks.setup.tools.installed import runs_us
+from golden_hooks.setup.tools.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
 from tests.guard.project import Project
 
 URL = "https://example.com/golden-hooks"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from golden_hooks.setup.installed.lefthook import our_commands
-from golden_hooks.setup.installed.scripts import stops_on_refusal
+from golden_hooks.setup.tools.lefthook import our_commands
+from golden_hooks.setup.tools.scripts import stops_on_refusal
 from tests.setup.team import SNAPSHOT, Team, needs
 from tests.support import PROJECT
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from golden_hooks.setup.installed.documents import parse_document
+from golden_hooks.setup.edits.documents import parse_document
 from tests.setup.team import SNAPSHOT, Team
 
 PRE_COMMIT = ".pre-commit-config.yaml"

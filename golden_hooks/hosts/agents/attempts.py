@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.hosts.agents.calls import ProgramCall, program_calls, split_options, within
-from golden_hooks.hosts.agents.events import AgentEvent, patched_files
-from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS
+from golden_hooks.hosts.agents.protocol import AgentEvent, patched_files
+from golden_hooks.setup.tools.agents import AGENT_SETTINGS
 
 
 class AgentAttempt(NamedTuple):

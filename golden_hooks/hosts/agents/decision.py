@@ -1,23 +1,32 @@
-"""Decide on an event, whatever its host."""
+"""Decide on an event."""
 
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
+import shutil
+from collections.abc import Sequence
 
 from golden_hooks.common import layout
-from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError
+from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError, UsageError
+from golden_hooks.config import snapshot_config
 from golden_hooks.findings import Finding
-from golden_hooks.git.change import staged_change
+from golden_hooks.git.branches.base import find_base
+from golden_hooks.git.change import Change, range_change, staged_change, work_tree_change
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve.pending import rewrites
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.verify import guards_anything
-from golden_hooks.hosts.agents import messages, reminders
+from golden_hooks.hosts.agents import messages
 from golden_hooks.hosts.agents.attempts import AgentAttempt
-from golden_hooks.hosts.agents.events import AgentEvent
-from golden_hooks.hosts.agents.hosts import HOSTS, Reply, sender
-from golden_hooks.hosts.agents.unmarked import unmarked_rewrites
-from golden_hooks.setup.installed.agent_settings import hooked_events
+from golden_hooks.hosts.agents.protocol import HOSTS, AgentEvent, Reply, sender
+from golden_hooks.report.digest.folding import folded
+from golden_hooks.rules import APPROVABLE
+from golden_hooks.setup.tools.agents import hooked_events
+
+_ByName = dict[tuple[str, str | None], Finding]
+_FOLDER = "golden-hooks-reminders"
 
 
 def answer(named_host: str, event: AgentEvent, attempts: list[AgentAttempt]) -> Reply | None:
@@ -36,6 +45,43 @@ def answer(named_host: str, event: AgentEvent, attempts: list[AgentAttempt]) -> 
     return host.before_tool("ask" if can_ask else "deny", text)
 
 
+def unmarked_rewrites(
+    repo: Repository, names: Sequence[str] = (), base: str | None = None
+) -> list[Finding]:
+    """Those of the commits since `base`; without one, of the work tree and the branch's commits."""
+    if base:
+        return list(_refused(range_change(repo, base), names).values())
+    change = work_tree_change(repo)
+    found = _refused(change, names)
+    with contextlib.suppress(GoldenHooksError):
+        found = _committed(change, names) | found
+    return list(found.values())
+
+
+def is_first(repo: Repository, host: str, event: AgentEvent, rewrites: Sequence[Finding]) -> bool:
+    """Whether any of the rewrites is news to this session. From now on none is."""
+    host_ends_loops = event.was_continued is not None
+    folder = os.path.join(repo.git_dir, _FOLDER)
+    file = os.path.join(folder, _digest(host, event.session))
+    # Where only we can end a loop, another value under the same name is no news.
+    keys = {
+        _digest(it.path, it.entry, host_ends_loops and it.delta and it.delta.new) for it in rewrites
+    }
+    try:
+        os.makedirs(folder, exist_ok=True)
+        with open(file, "a+", encoding="ascii", errors="replace") as stream:
+            stream.seek(0)
+            news = keys.difference(stream.read().split())
+            stream.writelines(f"{key}\n" for key in news)
+    except OSError:
+        return host_ends_loops
+    return bool(news)
+
+
+def forget(repo: Repository) -> None:
+    shutil.rmtree(os.path.join(repo.git_dir, _FOLDER), ignore_errors=True)
+
+
 def _has_own_hook(host: str, event: AgentEvent) -> bool:
     """Whether the host also calls us from its own settings, and so gets its answer there."""
     with contextlib.suppress(GoldenHooksError), Repository.discover(event.folder) as repo:
@@ -49,8 +95,8 @@ def _reminder(host: str, event: AgentEvent) -> str | None:
         with contextlib.suppress(NoRepositoryError), Repository.discover(folder) as repo:
             found = unmarked_rewrites(repo)
             if not found:
-                reminders.forget(repo)
-            elif not event.was_continued and reminders.is_first(repo, host, event, found):
+                forget(repo)
+            elif not event.was_continued and is_first(repo, host, event, found):
                 untold += found
     return messages.end_of_turn(untold) if untold else None
 
@@ -80,3 +126,28 @@ def _matters(repo: Repository, attempt: AgentAttempt) -> bool:
     if attempt.kind == "bypass":
         return os.path.isdir(repo.absolute(layout.GOLDEN)) or guards_anything(staged_change(repo))
     return True
+
+
+def _committed(change: Change, names: Sequence[str]) -> _ByName:
+    """What was committed where no hook ran, unless the work tree restores or approves it."""
+    repo = change.repo
+    start = find_base(repo, snapshot_config(change.before))
+    if start is None or not (refused := _refused(range_change(repo, start.fork), names)):
+        return {}
+    remaining = _refused(change.against(start.fork), names)
+    return {name: finding for name, finding in remaining.items() if name in refused}
+
+
+def _refused(change: Change, names: Sequence[str]) -> _ByName:
+    try:
+        findings = rewrites(change, names, ()).findings
+    except UsageError:
+        if not names:
+            raise
+        findings = rewrites(change, (), ()).findings  # A name may be the shell's to expand.
+    errors = [it for it in findings if it.rule in APPROVABLE and it.severity == "error"]
+    return {(finding.path, finding.entry): finding for finding in folded(errors)}
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

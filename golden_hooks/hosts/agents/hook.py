@@ -6,8 +6,7 @@ import json
 import re
 import sys
 
-from golden_hooks.hosts.agents.events import AgentEvent, read_event
-from golden_hooks.hosts.agents.hosts import HOSTS, Reply
+from golden_hooks.hosts.agents.protocol import HOSTS, AgentEvent, Reply, read_event
 
 # Whatever `attempts` can find holds `commit -n`, or a word from each half of one of these rows.
 _CLUES = (

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from golden_hooks.common.text import clipped, counted, visible
 from golden_hooks.findings import Finding
 from golden_hooks.hosts.agents.attempts import AgentAttempt
-from golden_hooks.hosts.agents.events import AgentEvent
+from golden_hooks.hosts.agents.protocol import AgentEvent
 from golden_hooks.report.views.table import view_of
 
 _WITH_DIFF = 5

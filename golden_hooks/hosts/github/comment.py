@@ -1,15 +1,107 @@
-"""Keep one comment on the pull request up to date."""
+"""The comment on the pull request."""
 
 from __future__ import annotations
 
 import hashlib
+import json
 import os
+import re
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Iterator
+from email.message import Message
+from http.client import HTTPException
+from typing import NamedTuple
 
-from golden_hooks.hosts.github.api import Api, RefusedError
-from golden_hooks.hosts.github.inputs import given
+from golden_hooks import __version__
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.hosts.github.runner import given
 
+WAIT_LIMIT = 180.0
+"""Seconds spent waiting on rate limits, in all. A comment is not worth holding a job longer."""
+PAGE_LIMIT = 100
+SIZE_LIMIT = 64 * 1024 * 1024
+_ATTEMPTS = 4
+_TIMEOUT = 30
 REPORT_LIMIT = 60_000
 """In bytes of the report. GitHub refuses a comment of more than 65,536 characters."""
+
+
+class ApiError(GoldenHooksError):
+    """GitHub could not be reached, or did not do what was asked."""
+
+
+class RefusedError(ApiError):
+    """The token lacks the permission."""
+
+
+class Api:
+    def __init__(self, base: str, token: str) -> None:
+        self._base = base.rstrip("/")  # On GitHub Enterprise Server it ends in /api/v3.
+        self._token = token
+        self._patience = WAIT_LIMIT
+
+    def call(self, method: str, path: str, body: object = None) -> object:
+        return _parsed(self._request(method, self._base + path, body))
+
+    def items(self, path: str) -> Iterator[object]:
+        """Everything in a paged list."""
+        url = f"{self._base}{path}?per_page=100"
+        for _ in range(PAGE_LIMIT):
+            answer = self._request("GET", url, None)
+            page = _parsed(answer)
+            if not isinstance(page, list):
+                raise ApiError(f"GitHub's answer for {path} is not a list")
+            yield from page
+            link = re.search(r'<([^<>]+)>;\s*rel="next"', answer.headers.get("Link", ""))
+            if link is None:
+                return
+            url = link[1]
+            if not url.startswith(f"{self._base}/"):
+                raise ApiError(f"the next page of {path} is on another server")
+        raise ApiError(f"{path} has more than {PAGE_LIMIT} pages")
+
+    def _request(self, method: str, url: str, body: object) -> _Answer:
+        for attempt in range(_ATTEMPTS):
+            answer = self._send(method, url, body)
+            if answer.status < 300:
+                return answer
+            wait = _rate_limit_wait(answer, attempt)
+            if wait is None and answer.status in (401, 403, 404):
+                raise RefusedError(f"GitHub answered {answer.status}")
+            problem = (
+                f"GitHub answered {answer.status}" if wait is None else "the rate limit is hit"
+            )
+            # A POST that failed on the server may have been carried out all the same.
+            if wait is None and answer.status >= 500 and method != "POST":
+                wait = attempt
+            if wait is None or wait > self._patience or attempt == _ATTEMPTS - 1:
+                break
+            self._patience -= wait
+            time.sleep(wait)
+        raise ApiError(problem)
+
+    def _send(self, method: str, url: str, body: object) -> _Answer:
+        headers = {
+            "Accept": "application/vnd.github+json",
+            "Content-Type": "application/json",
+            "User-Agent": f"golden-hooks/{__version__}",
+        }
+        data = None if body is None else json.dumps(body).encode()
+        try:
+            request = urllib.request.Request(url, data, headers, method=method)
+            request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+            try:
+                response = urllib.request.urlopen(request, timeout=_TIMEOUT)
+            except urllib.error.HTTPError as refusal:
+                response = refusal
+            with response:
+                return _Answer(response.status, response.headers, response.read(SIZE_LIMIT))
+        except (OSError, HTTPException) as error:
+            raise ApiError(f"cannot reach {self._base}: {error}") from error
+        except ValueError:  # Its text would quote the token.
+            raise ApiError("the token or the API's address is malformed") from None
 
 
 def post(api: Api, repository: str, pull_request: int, report: str, *, create: bool) -> None:
@@ -26,6 +118,38 @@ def post(api: Api, repository: str, pull_request: int, report: str, *, create: b
             return
     if create:
         api.call("POST", comments, {"body": body})
+
+
+class _Answer(NamedTuple):
+    status: int
+    headers: Message
+    body: bytes
+
+
+def _rate_limit_wait(answer: _Answer, attempt: int) -> float | None:
+    """Seconds to wait, in GitHub's order of precedence; None if this is not a rate limit."""
+    if answer.status not in (403, 429):
+        return None
+    if (seconds := _number(answer, "Retry-After")) is not None:
+        return seconds
+    reset = _number(answer, "X-RateLimit-Reset")
+    if reset is not None and _number(answer, "X-RateLimit-Remaining") == 0:
+        return max(reset - time.time(), 0)
+    if answer.status == 429 or b"rate limit" in answer.body.lower():
+        return 60 << attempt
+    return None
+
+
+def _number(answer: _Answer, header: str) -> int | None:
+    value = answer.headers.get(header, "").strip()
+    return int(value) if re.fullmatch("[0-9]{1,12}", value) else None
+
+
+def _parsed(answer: _Answer) -> object:
+    try:
+        return json.loads(answer.body)
+    except (ValueError, RecursionError) as error:
+        raise ApiError("GitHub's answer is not JSON") from error
 
 
 def _tag() -> str:

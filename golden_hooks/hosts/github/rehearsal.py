@@ -10,8 +10,8 @@ from golden_hooks.git import history
 from golden_hooks.git.change import commit_change
 from golden_hooks.git.fetch import Remote
 from golden_hooks.git.repository import UNSHALLOW, Repository
-from golden_hooks.hosts.github.inputs import require_guard_matches
 from golden_hooks.hosts.github.ranges import Range
+from golden_hooks.hosts.github.runner import require_guard_matches
 from golden_hooks.options import Options
 from golden_hooks.setup.codeowners import PLACES
 

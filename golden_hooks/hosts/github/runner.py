@@ -1,12 +1,20 @@
-"""The files through which a step talks to GitHub's runner."""
+"""GitHub's runner."""
 
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 
-from golden_hooks.hosts.github import inputs
+from golden_hooks.common.errors import UsageError
+from golden_hooks.config import GuardSettings
+from golden_hooks.git.change import Change
+from golden_hooks.guard.scope import unmatched
+from golden_hooks.options import PARTS, Options, Shard, parse_parts, parse_shard
 
+PREFIX = "GOLDEN_HOOKS_ACTION_"
+# These run with the repository's secrets, on code that anyone may have sent.
+_PRIVILEGED_EVENTS = ("pull_request_target", "workflow_run", "issue_comment")
 _SECRETS = ("GITHUB_TOKEN", "GH_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 _CHANNELS = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
 
@@ -33,13 +41,80 @@ class Runner:
         return path
 
 
+def given(name: str) -> str:
+    return os.environ.get(PREFIX + name.upper().replace("-", "_"), "").strip()
+
+
+def is_on(name: str) -> bool:
+    return _choice(name, "false", "true") == "true"
+
+
+def chosen_options() -> Options:
+    for name in ("comment", "html"):
+        is_on(name)
+    parts = ",".join(given("only").replace(",", " ").split())
+    return Options(
+        everything=_choice("scope", "all", "changed") == "all",
+        only=parse_parts(parts) if parts else PARTS,
+        guard=_globs(),
+        shard=parse_shard(given("shard")) if given("shard") else Shard(),
+        untrusted=os.environ.get("GITHUB_EVENT_NAME") in _PRIVILEGED_EVENTS,
+    )
+
+
+def require_guard_matches(change: Change, options: Options) -> None:
+    """Refuse unmatched globs here, so that the message names the input instead of the flag."""
+    if "markers" not in options.only:
+        return
+    for label in unmatched(GuardSettings(paths=options.guard), (change.after, change.before)):
+        raise UsageError(
+            f"in the input guard, {label} matches no file",
+            "write one glob on each line, as in .gitignore and from the top of the repository, "
+            "with no commas, quotes or dashes",
+        )
+
+
 def hide_from_commands() -> None:
     """Remove tokens and the runner's files from the environment that baselines' commands get."""
     for name in list(os.environ):
-        if name in _SECRETS + _CHANNELS or name.startswith(("INPUT_", inputs.PREFIX)):
+        if name in _SECRETS + _CHANNELS or name.startswith(("INPUT_", PREFIX)):
             del os.environ[name]
-    if os.environ.get("MSYS2_ENV_CONV_EXCL", "").startswith(inputs.PREFIX):  # Set by action.yml.
+    if os.environ.get("MSYS2_ENV_CONV_EXCL", "").startswith(PREFIX):  # Set by action.yml.
         del os.environ["MSYS2_ENV_CONV_EXCL"]
+
+
+def artifact_name() -> str:
+    """Unique in the run: matrix legs and calls of a reusable workflow share their job's id."""
+    parts = ("golden-hooks", os.environ.get("GITHUB_JOB", ""), given("shard").replace("/", "of"))
+    stem = re.sub(r"[^A-Za-z0-9_-]+", "-", "-".join(filter(None, parts)))
+    return f"{stem}-{os.urandom(4).hex()}.html"
+
+
+def repository_url() -> str | None:
+    server, name = os.environ.get("GITHUB_SERVER_URL"), os.environ.get("GITHUB_REPOSITORY")
+    return f"{server.rstrip('/')}/{name}" if server and name else None
+
+
+def run_url() -> str | None:
+    home, run = repository_url(), os.environ.get("GITHUB_RUN_ID")
+    return f"{home}/actions/runs/{run}" if home and run else None
+
+
+def markdown_link(text: str, url: str | None) -> str:
+    """A paragraph of Markdown; empty without an address."""
+    return f"[{text}](<{url}>)\n\n" if url else ""
+
+
+def _globs() -> tuple[str, ...]:
+    lines = map(str.strip, given("guard").split("\n"))
+    return tuple(line for line in lines if line and not line.startswith("#"))
+
+
+def _choice(name: str, default: str, other: str) -> str:
+    value = given(name).lower() or default
+    if value not in (default, other):
+        raise UsageError(f"the input {name} is '{given(name)}'", f"write {default} or {other}")
+    return value
 
 
 def _append(path: str | None, text: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError, UsageError
@@ -16,16 +16,20 @@ from golden_hooks.git.ownership import open_trusting
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.hosts.github import comment as sticky
-from golden_hooks.hosts.github import page
-from golden_hooks.hosts.github.api import Api, RefusedError
-from golden_hooks.hosts.github.approvers import approver_notes
-from golden_hooks.hosts.github.checkout import verify_in_checkout
+from golden_hooks.hosts.github.comment import Api, RefusedError
 from golden_hooks.hosts.github.event import WorkflowEvent
-from golden_hooks.hosts.github.inputs import chosen_options, given, require_guard_matches
-from golden_hooks.hosts.github.lines import relocated
+from golden_hooks.hosts.github.judging import approver_notes, range_report, relocated, with_options
 from golden_hooks.hosts.github.ranges import Range, choose_ranges
 from golden_hooks.hosts.github.rehearsal import rehearse
-from golden_hooks.hosts.github.runner import Runner, hide_from_commands
+from golden_hooks.hosts.github.runner import (
+    Runner,
+    artifact_name,
+    chosen_options,
+    given,
+    hide_from_commands,
+    markdown_link,
+    run_url,
+)
 from golden_hooks.options import Options
 from golden_hooks.report import workflow
 from golden_hooks.report.digest.folding import folded
@@ -44,7 +48,7 @@ def fetch() -> int:
         with _open_checkout() as repo:
             remote = Remote(repo, os.environ.get("GITHUB_SERVER_URL", ""), given("token"))
             ranges = choose_ranges(event, remote)
-            for chosen, own in _with_options(ranges, options):
+            for chosen, own in with_options(ranges, options):
                 rehearse(remote, chosen, own)
         plan = {"ranges": [chosen._asdict() for chosen in ranges]}
     except (GoldenHooksError, OSError) as error:
@@ -58,7 +62,7 @@ def fetch() -> int:
 def verify() -> int:
     # These read variables that `hide_from_commands` removes.
     runner, redactor = Runner(), Redactor()
-    page_name = page.artifact_name() if given("html").lower() == "true" else None
+    page_name = artifact_name() if given("html").lower() == "true" else None
     try:
         ranges = _planned_ranges()
         verdict, log = _judge(ranges, chosen_options())
@@ -72,8 +76,8 @@ def verify() -> int:
         from golden_hooks.report.formats import html
 
         page_path = runner.keep(page_name, html.render(public))
-        if run := page.run_url():
-            opening = page.link(f"Artifact of this run: {page_name}", f"{run}#artifacts")
+        if run := run_url():
+            opening = markdown_link(f"Artifact of this run: {page_name}", f"{run}#artifacts")
     runner.add_summary(opening + markdown.render(verdict))
     comment = markdown.render(without_fresh_output(public), sticky.REPORT_LIMIT)
     severities = [finding.severity for finding in folded(verdict.findings)]
@@ -94,7 +98,7 @@ def verify() -> int:
 def link() -> int:
     """Link the uploaded page from the summary. A failed upload changes no verdict."""
     if url := given("page-url"):
-        Runner().add_summary("\n" + page.link("Open the full report as a page", url))
+        Runner().add_summary("\n" + markdown_link("Open the full report as a page", url))
     else:
         _warn("The HTML page could not be uploaded")
     return 0
@@ -108,8 +112,8 @@ def comment() -> int:
         api = Api(os.environ.get("GITHUB_API_URL", ""), given("token"))
         with open(given("body"), encoding="utf-8") as stream:
             report = stream.read() + "\n"
-        report += page.link("Open the full report as a page", given("page-url"))
-        report += page.link("Open the job summary", page.run_url())
+        report += markdown_link("Open the full report as a page", given("page-url"))
+        report += markdown_link("Open the job summary", run_url())
         repository = os.environ.get("GITHUB_REPOSITORY", "")
         sticky.post(api, repository, number, report, create=given("findings") != "0")
     except RefusedError as error:
@@ -139,25 +143,12 @@ def _planned_ranges() -> list[Range]:
     return [Range(**fields | {"landed": tuple(fields["landed"])}) for fields in plan["ranges"]]
 
 
-def _with_options(ranges: Sequence[Range], options: Options) -> Iterator[tuple[Range, Options]]:
-    """The ranges that need judging, each with its options."""
-    first, *others = ranges
-    # An empty change reaches nothing, so check everything.
-    everything = options.everything or any(it.before == it.after for it in ranges)
-    yield first, options._replace(everything=everything, landed=first.landed)
-    # The others have the same result, whose baselines need to run only once.
-    parts = tuple(part for part in options.only if part != "baselines")
-    for other in others:
-        if parts and other.before not in (first.before, other.after):
-            yield other, options._replace(only=parts, everything=False, landed=other.landed)
-
-
 def _judge(ranges: Sequence[Range], options: Options) -> tuple[Verdict, str]:
     """The verdict, and its annotations and log."""
     is_pull_request = WorkflowEvent.current().pull_request is not None
     with _open_checkout() as repo:
         hide_from_commands()
-        report, *others = (_report(repo, *pair) for pair in _with_options(ranges, options))
+        report, *others = (range_report(repo, *pair) for pair in with_options(ranges, options))
         refused = {(it.rule, it.path, it.entry) for it in report.findings if it.severity == "error"}
         for other in others:
             errors = (it for it in other.findings if it.severity == "error")
@@ -170,13 +161,6 @@ def _judge(ranges: Sequence[Range], options: Options) -> tuple[Verdict, str]:
         judged = Snapshot.of_commit(repo, chosen.after)
         drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else judged
         return verdict, github.render(verdict, partial(relocated, judged=judged, drawn=drawn))
-
-
-def _report(repo: Repository, chosen: Range, options: Options) -> Report:
-    change = chosen.change(repo)
-    require_guard_matches(change, options)
-    report = verify_in_checkout(change, options)
-    return report._replace(notes=(f"judged {chosen.description}", *report.notes))
 
 
 def _warn(problem: str) -> None:

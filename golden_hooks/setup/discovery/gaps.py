@@ -1,33 +1,23 @@
-"""What a config leaves unguarded: the presets that it lacks, and the globs to suggest."""
+"""What a config leaves unguarded."""
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from golden_hooks.common import layout
-from golden_hooks.common.globs import PathList, rooted
+from golden_hooks.common.globs import Globs, PathList, rooted
 from golden_hooks.config import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import tracked_paths, untracked_paths
 from golden_hooks.guard.scope import is_foreign
-from golden_hooks.setup.discovery import layouts
+from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.suggestions import Suggestion, suggest
 from golden_hooks.setup.discovery.survey import FileSurvey
 
-
-def project_files(repo: Repository) -> list[str]:
-    """The tracked files; before the first commit, the untracked ones too."""
-    tracked = tracked_paths(repo)
-    return tracked if repo.head else [*tracked, *untracked_paths(repo)]
-
-
-def guarded_among(files: PathList, settings: GuardSettings) -> set[str]:
-    """The files that presets and `paths` guard: `GuardedFiles.covers`, for a whole list at once."""
-    named = files.matching(*map(rooted, settings.paths))
-    for name in settings.presets:
-        named |= layouts.snapshots_of(name, files)
-    return named - PathList(named).matching(*map(rooted, settings.exclude))
+_ORDINARY_WORDS = frozenset({"*.approved.*", "*.verified.*", "*.received.*"})
+_ORDINARY_NAMES = Globs(_ORDINARY_WORDS)
 
 
 class GuardGaps:
@@ -38,13 +28,13 @@ class GuardGaps:
         self.guarded = guarded_among(self.files, settings)
         self.dismissed = self.files.matching(*map(rooted, settings.dismissed)) - self.guarded
         self._settled = self._settled_among(self.files, settings, self.guarded)
-        self.presets = layouts.detect(self.files, self._settled, settings.presets)
+        self.presets = detect(self.files, self._settled, settings.presets)
         """Each preset to add, with the files that it would newly guard."""
         chosen = [*settings.presets, *self.presets]
         pending = [glob for preset in PRESETS.values() for glob in preset.pending]
         found = self._untracked.matching(*pending) | self.files.matching(*pending)
         waiting = PathList(found - self._settled_among(PathList(found), settings, self.guarded))
-        for name in layouts.detect_pending(self.files, waiting, chosen):
+        for name in detect_pending(self.files, waiting, chosen):
             self.presets[name] = set()
 
     @cached_property
@@ -62,7 +52,7 @@ class GuardGaps:
         wider = self._settings._replace(presets=(*self._settings.presets, *self.presets))
         new = self._untracked
         settled = self._settled_among(new, wider, guarded_among(new, wider))
-        return list(layouts.detect(new, settled, wider.presets, project=self.files))
+        return list(detect(new, settled, wider.presets, project=self.files))
 
     @cached_property
     def _untracked(self) -> PathList:
@@ -78,6 +68,64 @@ class GuardGaps:
         return files.matching(*map(rooted, (*self._settings.dismissed, *negated)))
 
 
+def project_files(repo: Repository) -> list[str]:
+    """The tracked files; before the first commit, the untracked ones too."""
+    tracked = tracked_paths(repo)
+    return tracked if repo.head else [*tracked, *untracked_paths(repo)]
+
+
+def guarded_among(files: PathList, settings: GuardSettings) -> set[str]:
+    """The files that presets and `paths` guard: `GuardedFiles.covers`, for a whole list at once."""
+    named = files.matching(*map(rooted, settings.paths))
+    for name in settings.presets:
+        named |= snapshots_of(name, files)
+    return named - PathList(named).matching(*map(rooted, settings.exclude))
+
+
+def snapshots_of(name: str, files: PathList) -> set[str]:
+    named = files.matching(*PRESETS[name].snapshots)
+    return named - PathList(named).matching(*PRESETS[name].pending)
+
+
+def detect(
+    files: PathList,
+    settled: Collection[str],
+    chosen: Collection[str],
+    project: PathList | None = None,
+) -> dict[str, set[str]]:
+    """Each further preset whose layout is among the files, with those that it would guard."""
+    found: dict[str, set[str]] = {}
+    rest = PathList(path for path in files.paths if path not in settled) if settled else files
+    taken: set[str] = set()
+    for name, preset in PRESETS.items():
+        if name in chosen or not (matched := snapshots_of(name, rest) - taken):
+            continue
+        signs = PathList(matched).matching(*preset.signature) if preset.signature else matched
+        if _any_telling(signs) and _fits(name, project or files):
+            found[name] = matched
+            taken |= matched
+    return found
+
+
+def detect_pending(files: PathList, waiting: PathList, chosen: Collection[str]) -> list[str]:
+    """The further presets that the `waiting` files call for, as before a first snapshot."""
+    found = []
+    refused = waiting.matching(*(glob for name in chosen for glob in PRESETS[name].pending))
+    for name, preset in PRESETS.items():
+        pending = waiting.matching(*preset.pending) - refused
+        if _any_telling(pending) and _fits(name, files):
+            found.append(name)
+            refused |= pending
+    return found
+
+
+def mistaken_sources(files: PathList, presets: Iterable[str]) -> list[str]:
+    """The program's own sources that a glob such as `*.received.*` would take for output."""
+    rows = [PRESETS[name] for name in presets]
+    globs = [glob for row in rows for glob in (*row.snapshots, *row.pending)]
+    return sorted(filter(_is_mistaken, files.matching(*_ORDINARY_WORDS.intersection(globs))))
+
+
 def _foreign(paths: list[str]) -> PathList:
     own = (layout.GOLDEN, layout.LEDGER)
     return PathList(p for p in paths if (own[0] not in p and own[1] not in p) or is_foreign(p))
@@ -85,3 +133,18 @@ def _foreign(paths: list[str]) -> PathList:
 
 def _pending(files: PathList, settings: GuardSettings) -> set[str]:
     return files.matching(*(glob for name in settings.presets for glob in PRESETS[name].pending))
+
+
+def _is_mistaken(path: str) -> bool:
+    return names.is_product_code(path) and _ORDINARY_NAMES.matches(path)
+
+
+def _any_telling(paths: Iterable[str]) -> bool:
+    return any(
+        not _is_mistaken(path) and not names.is_vendored(path.rpartition("/")[0]) for path in paths
+    )
+
+
+def _fits(name: str, files: PathList) -> bool:
+    project = PRESETS[name].project
+    return not project or bool(files.matching(*project))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from golden_hooks.common.globs import escape, literal_fragments
 from golden_hooks.common.text import counted
-from golden_hooks.setup.discovery import by_folder, by_name, by_pair, by_test, by_tool, names
+from golden_hooks.setup.discovery import by_folder, by_name, by_test, by_tool, names
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _PRECISION = 0.8
@@ -63,7 +63,7 @@ def _clues(survey: FileSurvey) -> dict[str, Clue]:
     known = {*by_file, *survey.settled}
     clues = {clue.path: clue for clue in by_tool.tool_clues(survey)} | by_file
     clues |= {clue.path: clue for clue in by_folder.mirror_clues(survey)}
-    pairs = list(by_pair.pair_clues(survey, known))
+    pairs = list(by_name.pair_clues(survey, known))
     known.update(clue.path for clue in pairs)
     clues |= {clue.path: clue for clue in by_folder.folder_clues(survey, known)}
     for clue in (*pairs, *by_test.named_clues(survey, known)):

@@ -12,7 +12,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks.setup.installed.documents import plain_json
+from golden_hooks.setup.edits.documents import plain_json
 
 JsonKey = str | int
 """A key of an object, or a position in a list."""

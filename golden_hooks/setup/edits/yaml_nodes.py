@@ -10,8 +10,8 @@ from itertools import zip_longest
 from typing import Any
 
 from golden_hooks.common.errors import ConfigError
+from golden_hooks.setup.edits.documents import parse_document, readable_document
 from golden_hooks.setup.edits.lines import ADDED, split_lines
-from golden_hooks.setup.installed.documents import parse_document, readable_document
 
 HOLDER = "# added for golden-hooks"
 """Ends a key that was added to hold ours. It stays if the user has put more under it."""

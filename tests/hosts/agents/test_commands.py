@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golden_hooks.hosts.agents.attempts import attempts_in
-from golden_hooks.hosts.agents.events import read_event
 from golden_hooks.hosts.agents.hook import has_clue
+from golden_hooks.hosts.agents.protocol import read_event
 from golden_hooks.hosts.agents.shell import parse_script
 from tests.hosts.agents.hosts import decision, guarded, send, shell_event, tool_event
 

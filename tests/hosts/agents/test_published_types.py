@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS, hook_entry
+from golden_hooks.setup.tools.agents import AGENT_SETTINGS, hook_entry
 from tests.hosts.agents.hosts import SNAPSHOT, guarded, send, shell_event, snapshot, stop_event
 from tests.support import PROJECT
 

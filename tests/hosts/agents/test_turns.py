@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from golden_hooks.hosts.agents import hosts
-from golden_hooks.setup.installed.agent_settings import AGENT_SETTINGS, hook_entry
+from golden_hooks.hosts.agents import protocol as hosts
+from golden_hooks.setup.tools.agents import AGENT_SETTINGS, hook_entry
 from tests.hosts.agents.hosts import (
     CONFIG,
     HOSTS,

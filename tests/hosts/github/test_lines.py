@@ -1,7 +1,7 @@
 from golden_hooks.findings import Finding
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.hosts.github.lines import relocated
+from golden_hooks.hosts.github.judging import relocated
 
 
 def test_each_line_of_the_merge_has_a_place_on_the_head(repo):

@@ -5,7 +5,7 @@ import pytest
 from golden_hooks.config import disk_config
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.guard_audit import GuardAudit
-from golden_hooks.setup.guarding import plan_config
+from golden_hooks.setup.guard_config import plan_config
 from golden_hooks.setup.plan import SetupPlan
 from tests.guard.project import CONFIG
 
@@ -104,7 +104,7 @@ def test_an_existing_config_is_offered_the_newer_settings(repo, text):
 def test_a_config_that_cannot_be_edited_safely_is_left_alone(repo, monkeypatch):
     repo.commit(files={**OUTPUTS, CONFIG: SETTLED})
     # An editor that loses the addition stands for any fault in one.
-    monkeypatch.setattr("golden_hooks.setup.settings._add", lambda *_: None)
+    monkeypatch.setattr("golden_hooks.setup.guard_config._add", lambda *_: None)
     _, advice = init(repo, suggested=True)
     assert repo.read(CONFIG) == SETTLED
     assert '[guard]\npaths = ["tests/expected/**", "e2e/*.stdout"]' in advice

@@ -6,8 +6,7 @@ from golden_hooks.common.globs import PathList
 from golden_hooks.config import GuardSettings
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.guard.scope import GuardedFiles
-from golden_hooks.setup.discovery.gaps import guarded_among
-from golden_hooks.setup.discovery.layouts import detect, detect_pending
+from golden_hooks.setup.discovery.gaps import detect, detect_pending, guarded_among
 
 # The preset, a snapshot, the other files of the project, and a pending file.
 LAYOUTS = [

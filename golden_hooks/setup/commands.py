@@ -1,0 +1,150 @@
+"""`init`, `doctor` and `uninstall`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Protocol
+
+from golden_hooks.common import layout
+from golden_hooks.common.errors import ConfigError
+from golden_hooks.config import Config, disk_config
+from golden_hooks.findings import Finding, Report, combined
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import converted_paths, left_behind, untracked_paths
+from golden_hooks.setup.guard_audit import GuardAudit
+from golden_hooks.setup.guard_config import plan_config, project_files
+from golden_hooks.setup.parts import agents, ci, formatters, hooks, outcome, owners
+from golden_hooks.setup.parts.ci import gate_file
+from golden_hooks.setup.parts.hooks import team_runner
+from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
+from golden_hooks.setup.source import (
+    PLACEHOLDER,
+    SOURCE_OPTIONS,
+    Origin,
+    action_reference,
+    requirement,
+)
+from golden_hooks.setup.tools.scripts import STAGES
+
+_KEEP_BYTES = "* -text\n"
+
+
+class SetupPart(Protocol):
+    """A module with these functions. None of them changes a file: the plan does that later."""
+
+    def install(self, plan: SetupPlan, request: InitRequest, config: Config) -> None:
+        """Plan what is missing. `config` is as it will be once the plan is applied."""
+
+    def examine(self, repo: Repository, config: Config) -> Report:
+        """Findings for what is wrong, and notes for what is right."""
+
+    def remove(self, plan: SetupPlan) -> None:
+        """Plan to take out what `install` added, in whichever clone it ran."""
+
+
+PARTS: tuple[SetupPart, ...] = (hooks, formatters, agents, owners, ci)
+"""In the order of `doctor`'s notes, which end with where the gate runs."""
+
+
+def plan_init(repo: Repository, request: InitRequest) -> SetupPlan:
+    plan = SetupPlan(repo)
+    config = plan_config(plan, suggested=request.suggested, ask=request.ask)
+    _plan_attributes(plan, [*project_files(repo), *untracked_paths(repo)])
+    for part in PARTS:
+        part.install(plan, request, config)
+    fill_placeholders(plan, request, config)
+    _advise_on_ignored(plan)
+    return plan
+
+
+def diagnose(repo: Repository) -> Report:
+    try:
+        config = disk_config(repo)
+    except ConfigError as error:
+        return Report(
+            (Finding.of("config-fault", layout.CONFIG, error.cause, hint=error.fix, special=True),)
+        )
+    audit = GuardAudit(repo, config)
+    checks = [
+        outcome(audit.globs(), "every preset and glob matches"),
+        outcome(audit.ignore_rules(), "no ignore rule hides a baseline or a marker"),
+        *(part.examine(repo, config) for part in PARTS),
+    ]
+    report = combined([*checks[:-1], Report(notes=audit.counts()), checks[-1]])
+    return report._replace(checked={"checks": len(checks)})
+
+
+def plan_uninstall(repo: Repository) -> SetupPlan:
+    plan = SetupPlan(repo)
+    for part in reversed(PARTS):
+        part.remove(plan)
+    # The config is guarded: deleting it would make this very change need a marker.
+    contents = {layout.GOLDEN: "the config, baselines and markers", layout.LEDGER: "the ledger"}
+    for folder, content in contents.items():
+        if os.path.isdir(repo.absolute(folder)):
+            plan.kept.append(f"{folder}/: {content}")
+    return plan
+
+
+def fill_placeholders(plan: SetupPlan, request: InitRequest, config: Config) -> None:
+    """Also says what is left to fill in, in the files that this run writes."""
+    if request.source_given:
+        for file in _naming_the_source(plan, config):
+            old = plan.read(file) or ""
+            if (text := _filled(old, request.source)) != old:
+                plan.write(file, text, "names where golden-hooks is kept")
+    left = ", ".join(file for file in plan.team_files if _has_placeholder(plan.read(file) or ""))
+    if left and request.source is None:
+        fix = f"{run_init()} {SOURCE_OPTIONS}"
+        plan.advice.append(f"{PLACEHOLDER} in {left} stands for where you keep golden-hooks. {fix}")
+    elif left:
+        plan.advice.append(f"Replace {PLACEHOLDER} in {left} with the Action's owner on GitHub.")
+
+
+def _advise_on_ignored(plan: SetupPlan) -> None:
+    ignored = left_behind(plan.repo, plan.team_files)
+    for rule in dict.fromkeys(ignored.values()):
+        files = ", ".join(path for path in ignored if ignored[path] == rule)
+        plan.advice.append(
+            f"The rule '{rule.pattern}' at {rule.source}:{rule.line} keeps {files} out of commits, "
+            "and so from teammates and CI. Narrow it, or add an exception with `!`."
+        )
+
+
+def _plan_attributes(plan: SetupPlan, paths: Sequence[str]) -> None:
+    homes = {"", *(file.home for file in map(layout.baseline_file, paths) if file)}
+    for folder in sorted(layout.join(home, layout.GOLDEN) for home in homes):
+        path = f"{folder}/.gitattributes"
+        old = plan.read(path) or ""
+        if any(line.split()[:1] == ["*"] and "text" in line for line in old.split("\n")):
+            plan.kept.append(path)
+        elif converted_paths(plan.repo, folder):
+            # Turning conversion off now would make each of them look rewritten.
+            plan.advice.append(
+                f"Git has converted the line ends in {folder}/. To keep its bytes from now on, put "
+                f"`{_KEEP_BYTES.strip()}` in {path}, delete the baselines and `git restore` them."
+            )
+        else:
+            plan.write(path, _KEEP_BYTES + old, "keeps git from converting line ends")
+
+
+def _naming_the_source(plan: SetupPlan, config: Config) -> list[str]:
+    repo = plan.repo
+    places = [gate_file(repo, config)]
+    if team := team_runner(repo):
+        places += [team[1], *(f"{team[1]}/{stage}" for stage in STAGES.values())]
+    files = (repo.absolute(place) for place in places if place and plan.may_write(place))
+    marked = PLACEHOLDER.encode()
+    return [file for file in files if os.path.isfile(file) and marked in repo.read_bytes(file)]
+
+
+def _has_placeholder(text: str) -> bool:
+    return requirement(None) in text or action_reference(None) in text
+
+
+def _filled(text: str, source: Origin | None) -> str:
+    spellings = {spell(None): spell(source) for spell in (requirement, action_reference)}
+    pattern = "|".join(map(re.escape, spellings))
+    return re.sub(rf"(?:{pattern})(?![\w@./-])", lambda found: spellings[found[0]], text)

@@ -1,1 +1,0 @@
-"""Detect whether a clone's hooks run golden-hooks: one module for each hook runner."""

@@ -1,0 +1,194 @@
+"""The CI job."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from golden_hooks.common.text import shell_word
+from golden_hooks.config import Config
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.branches.main_lines import default_branch_name
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import left_behind
+from golden_hooks.setup.parts.hooks import team_runner
+from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
+from golden_hooks.setup.source import (
+    PLACEHOLDER,
+    SOURCE_OPTIONS,
+    Origin,
+    installed_source,
+    pinned_revision,
+)
+from golden_hooks.setup.tools import github, gitlab, other_ci, precommit
+from golden_hooks.setup.tools.ci_jobs import CiJob
+
+
+class Forge(Protocol):
+    """A module with these members. `lines` are the main lines, as names or globs, default first."""
+
+    NAME: str
+    REQUESTS: str
+    """What the forge calls proposed changes."""
+
+    def has_files(self, repo: Repository) -> bool:
+        """Whether the repository holds CI files of the team's own for this forge."""
+
+    def jobs(self, repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]: ...
+
+    def add(self, plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None: ...
+
+    def remove(self, plan: SetupPlan) -> None: ...
+
+
+FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab}
+
+
+def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
+    repo, lines = plan.repo, _main_lines(plan.repo, config)
+    forges = [FORGES[request.ci]] if request.ci else _forges_in_use(repo)
+    found = _best_job(repo, forges if request.ci else [*forges, other_ci], lines)
+    if found is None:
+        forges[0].add(plan, lines, request.source)
+        return
+    plan.kept.append(found[1].path)
+    plan.advice += [
+        f"{fault.path}: {fault.message}. {fault.hint}" for fault in _gaps(*found, lines)
+    ]
+
+
+def examine(repo: Repository, config: Config) -> Report:
+    lines, forges = _main_lines(repo, config), _forges_in_use(repo)
+    nowhere = "the gate runs nowhere: a rebase or --no-verify gets past the hooks"
+    if (found := _best_job(repo, [*forges, other_ci], lines)) is None:
+        where = "CI" if forges[0] is other_ci else forges[0].NAME
+        message = f"no {where} job runs golden-hooks, and git skips hooks on rebase and --no-verify"
+        return Report((Finding.of("ci-missing", "", message, hint=run_init()),), notes=(nowhere,))
+    forge, job = found
+    findings = [*_gaps(forge, job, lines), *differing_versions(repo, job)]
+    if unfinished := re.search(rf"(?m)^[^#\n]*{PLACEHOLDER}", job.installs):
+        message = f"the job still names the placeholder {PLACEHOLDER}"
+        hint = f"Name the place where you keep golden-hooks. {run_init()} {SOURCE_OPTIONS}"
+        findings.append(Finding.of("ci-missing", job.path, message, hint=hint))
+    if rule := left_behind(repo, [job.path]).get(job.path):
+        message = f"the ignore rule '{rule.pattern}' keeps the job out of commits"
+        hint = f"Run: git add --force {shell_word(job.path)}"
+        findings.append(Finding.of("ci-missing", job.path, message, hint=hint))
+    events = [forge.REQUESTS] if job.requests else []
+    events += [f"pushes to {', '.join(job.pushes)}"] if job.pushes else []
+    if unfinished or rule or not job.blocks or not events:
+        return Report(tuple(findings), notes=(nowhere,))
+    when = "" if job.pushes is None else f", on {' and on '.join(events)}"
+    return Report(tuple(findings), notes=(f"the gate runs in {job.path}{when}",))
+
+
+def remove(plan: SetupPlan) -> None:
+    for forge in (*FORGES.values(), other_ci):
+        before = len(plan.edits)
+        forge.remove(plan)
+        edited = [plan.repo.relative(edit.location) for edit in plan.edits[before:]]
+        if edited and forge is github:
+            plan.advice.append(
+                "If the check `verify` is required, drop that requirement before you merge this: "
+                "a pull request that removes the job never reports it."
+            )
+        if edited and forge is gitlab:
+            plan.advice.append(
+                'If no other job is left, turn off "Pipelines must succeed" before you merge this.'
+            )
+        for job in forge.jobs(plan.repo, ["main"]):
+            if job.path not in edited:
+                plan.advice.append(f"{job.path} has a job that init did not add. Edit it yourself.")
+
+
+def forge_name(repo: Repository) -> str | None:
+    """The key in `FORGES` of the forge that the repository uses; None for any other."""
+    forge = _forges_in_use(repo)[0]
+    return next((name for name, known in FORGES.items() if known is forge), None)
+
+
+def gate_file(repo: Repository, config: Config) -> str | None:
+    """The file that holds the job."""
+    found = _best_job(repo, [*_forges_in_use(repo), other_ci], _main_lines(repo, config))
+    return found[1].path if found else None
+
+
+def differing_versions(repo: Repository, job: CiJob) -> Iterator[Finding]:
+    if (wanted := pinned_revision(job.installs)) is None:
+        return
+    for where, names in _hook_revisions(repo):
+        if not any(_same(name, wanted) for name in names):
+            message = f"CI is pinned to {wanted}, and {where} to {names[0]}"
+            hint = "Pin both to one revision, or their verdicts may differ."
+            yield Finding.of("versions-differ", job.path, message, hint=hint)
+
+
+def _main_lines(repo: Repository, config: Config) -> list[str]:
+    guess = repo.branches.current or next(iter(config.main_lines), "main")
+    default = default_branch_name(repo, config) or guess
+    return list(dict.fromkeys([default, *config.main_lines]))
+
+
+def _forges_in_use(repo: Repository) -> list[Forge]:
+    """Told from the remotes' hosts, else from the CI files. The likeliest comes first."""
+    remotes = sorted(repo.text("remote").split("\n"), key=lambda name: name != "origin")
+    urls = [url for name in remotes if name for url in repo.settings(f"remote.{name}.url")]
+    hosts = [
+        match[1]
+        for url in urls
+        if (match := re.match(r"(?:[\w+]+://)?(?:[^/]*@)?([^/:]+)[:/]", url))
+    ]
+    signs: dict[str, Forge] = {**FORGES, **dict.fromkeys(other_ci.HOSTS, other_ci)}
+    hosted = [forge for host in hosts for sign, forge in signs.items() if sign in host.lower()]
+    with_files: list[Forge] = [
+        forge for forge in (gitlab, github, other_ci) if forge.has_files(repo)
+    ]
+    # Of a forge and its mirror, the one that has CI files is where the team works.
+    return [forge for forge in hosted if forge in with_files] or hosted or with_files or [github]
+
+
+def _best_job(
+    repo: Repository, forges: Sequence[Forge], lines: Sequence[str]
+) -> tuple[Forge, CiJob] | None:
+    """The job with the fewest gaps, credited with the pushes that the others check."""
+    found = [(forge, job) for forge in forges for job in forge.jobs(repo, lines)]
+    if not found:
+        return None
+    forge, best = max(found, key=lambda pair: (pair[1].blocks, pair[1].requests))
+    if best.pushes is None:
+        return forge, best
+    pushes = {line for _, job in found if job.blocks or job is best for line in job.pushes or ()}
+    return forge, best._replace(pushes=tuple(line for line in lines if line in pushes))
+
+
+def _gaps(forge: Forge, job: CiJob, lines: Sequence[str]) -> Iterator[Finding]:
+    if not job.blocks:
+        message = "the job is turned off, or passes even if golden-hooks refuses"
+        yield Finding.of("ci-missing", job.path, message, hint="Let it fail the pipeline.")
+    if not job.requests:
+        message = f"the job does not run on all {forge.REQUESTS} for {', '.join(lines)}"
+        yield Finding.of("ci-missing", job.path, message, hint="Widen its triggers.")
+    if job.pushes is not None and (missing := [line for line in lines if line not in job.pushes]):
+        message = f"the job does not run on pushes to {', '.join(missing)}"
+        hint = "Name the repository's main lines in its triggers."
+        yield Finding.of("ci-missing", job.path, message, hint=hint)
+
+
+def _hook_revisions(repo: Repository) -> Iterator[tuple[str, list[str]]]:
+    """Each place that pins the hook, with the names that its revision goes by."""
+    runner, place = team_runner(repo) or (None, "")
+    if runner is precommit and (revision := precommit.pinned_revision(repo, place)):
+        yield place, [revision]
+        return
+    file = f"{place}/pre-commit" if os.path.isdir(repo.absolute(place)) else place
+    if runner and (revision := pinned_revision(repo.read_text(repo.absolute(file)))):
+        yield f"the install command in {file}", [revision]
+    if copy := installed_source():
+        yield "the installed copy", [copy.rev, *filter(None, [copy.requested])]
+
+
+def _same(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return short == long or bool(re.fullmatch(r"[0-9a-f]{7,}", short) and long.startswith(short))

@@ -1,0 +1,74 @@
+"""Keep formatters off guarded files and ledgers: one module for each place that runs them."""
+
+from __future__ import annotations
+
+from golden_hooks.common import layout
+from golden_hooks.common.globs import PathList
+from golden_hooks.config import Config
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import addable_paths
+from golden_hooks.setup.discovery.gaps import guarded_among
+from golden_hooks.setup.guard_config import guarded_globs, guarded_regex
+from golden_hooks.setup.parts import outcome
+from golden_hooks.setup.plan import InitRequest, SetupPlan
+from golden_hooks.setup.tools import lefthook, lint_staged, precommit, prettier
+from golden_hooks.setup.tools.formatters import FormatterConflict, FormatterTargets
+
+_SETTINGS = (
+    "package.json",
+    ".prettierignore",
+    ".prettierrc*",
+    "prettier.config.*",
+    ".oxfmtrc*",
+    ".lintstagedrc*",
+    "lint-staged.config.*",
+)
+_FUTURE_FILES = (
+    f"{layout.GOLDEN}/new/{layout.OUTPUT}",
+    f"{layout.LEDGER}/checkpoint.json",
+)
+
+
+def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
+    targets = _targets(plan.repo, config)
+    # What the first baseline or ledger will bring is excluded now, while it costs one line.
+    ahead = targets._replace(files=PathList([*targets.files.paths, *_FUTURE_FILES]))
+    prettier.add_exclusions(plan, ahead)
+    precommit.add_exclusions(plan, ahead)
+    lefthook.add_exclusions(plan, targets)
+    for found in _conflicts(plan, targets):
+        plan.advice.append(f"{found.file}: {found.message}. {found.hint}")
+
+
+def examine(repo: Repository, config: Config) -> Report:
+    findings = (
+        Finding.of("fixer-reaches-baseline", found.file, found.message, hint=found.hint)
+        for found in _conflicts(SetupPlan(repo), _targets(repo, config))
+    )
+    return outcome(findings, "no known formatter reaches a guarded file")
+
+
+def remove(plan: SetupPlan) -> None:
+    prettier.remove_exclusions(plan)
+    precommit.remove_exclusions(plan)
+    # What lefthook's config gained is marked like our job, and goes with it.
+
+
+def _conflicts(plan: SetupPlan, targets: FormatterTargets) -> list[FormatterConflict]:
+    """Who would rewrite guarded files once the plan is applied."""
+    places = (prettier, precommit, lefthook, lint_staged)
+    return [found for place in places for found in place.conflicts(plan, targets)]
+
+
+def _targets(repo: Repository, config: Config) -> FormatterTargets:
+    files = PathList(addable_paths(repo))
+    guarded = guarded_among(files, config.guard)
+    # Markers and meta.json are compared once parsed, so formatting them changes nothing.
+    own = files.matching(f"{layout.LEDGER}/", f"**/{layout.GOLDEN}/**/{layout.OUTPUT}")
+    settings_files = sorted(files.matching(*_SETTINGS, "!node_modules/") - guarded)
+    # A `!` line would take back what the user's own lines exclude.
+    globs = [glob for glob in guarded_globs(config.guard) if not glob.startswith("!")]
+    return FormatterTargets(
+        PathList(guarded | own), globs, guarded_regex(config.guard), settings_files
+    )

@@ -1,0 +1,184 @@
+"""The hooks."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.config import Config
+from golden_hooks.findings import Finding, Report
+from golden_hooks.git.hooks import default_hook_script, hook_script
+from golden_hooks.git.repository import Repository
+from golden_hooks.setup.parts import outcome
+from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
+from golden_hooks.setup.source import Origin
+from golden_hooks.setup.tools import (
+    hooks_path,
+    husky,
+    lefthook,
+    precommit,
+    scripts,
+    simple_git_hooks,
+)
+from golden_hooks.setup.tools.installed import runs_us
+from golden_hooks.setup.tools.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
+from golden_hooks.setup.tools.scripts import STAGES, calls_us, user_script
+
+_NOT_ON_PATH = "golden-hooks is not on PATH, so the team's hook skips it"
+
+
+class HookRunner(Protocol):
+    """A module with these members."""
+
+    NAME: str
+
+    def find(self, repo: Repository) -> str | None:
+        """The file or folder in which the team keeps its hooks; None if it uses another runner."""
+
+    def is_active(self, repo: Repository, stage: str) -> bool:
+        """Whether git starts the runner in this clone."""
+
+    def lists_us(self, repo: Repository, place: str, stage: str) -> bool:
+        """Whether the team's hooks call golden-hooks. `place` is what `find` returned."""
+
+    def add(
+        self, plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None
+    ) -> None:
+        """Plan the calls, or advise the lines if there is no safe place for them."""
+
+    def activation(self, repo: Repository, stage: str) -> list[str] | None:
+        """The command that makes git start the runner, if it can be run here and now."""
+
+    def remove(self, plan: SetupPlan) -> None:
+        """Plan to take out what `add` added."""
+
+
+RUNNERS: tuple[HookRunner, ...] = (husky, lefthook, simple_git_hooks, precommit, hooks_path)
+"""Of several, the first is taken: an install by npm replaces the hooks of those after it."""
+_OVERWRITING = RUNNERS[:3]
+
+
+def team_runner(repo: Repository) -> tuple[HookRunner, str] | None:
+    """The runner that the repository uses and its place, preferring one that git starts here."""
+    found = [(runner, place) for runner in RUNNERS if (place := runner.find(repo))]
+    if husky.prepared_folder(repo):
+        return found[0]  # The next `npm install` hands the hooks to Husky.
+    active = (pair for pair in found if pair[0].is_active(repo, "pre-commit"))
+    return next(active, found[0] if found else None)
+
+
+def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
+    repo = plan.repo
+    team = team_runner(repo)
+    has_no_hook = team is None and not runs_us(repo, "pre-commit")
+    if request.pre_commit or (request.source_given and has_no_hook):
+        team = precommit, precommit.find(repo) or PRE_COMMIT_CONFIG
+    stages = _wanted_stages(repo, config)
+    if team is None:
+        for stage in stages:
+            _plan_clone_hook(plan, stage, request.source)
+        return
+    runner, place = team
+    if missing := [stage for stage in stages if not runner.lists_us(repo, place, stage)]:
+        runner.add(plan, place, missing, request.source)
+        if not shutil.which("golden-hooks") and not (runner is precommit and request.source):
+            plan.advice.append(f"{_NOT_ON_PATH}. Install it with pipx or uv tool.")
+    else:
+        plan.kept.append(place)
+    for stage in stages:
+        _plan_activation(plan, runner, stage, request.source)
+
+
+def examine(repo: Repository, config: Config) -> Report:
+    team = team_runner(repo)
+    through = f", and are listed in {team[1]}" if team else ""
+    return outcome(_faults(repo, config, team), f"the hooks are installed{through}")
+
+
+def remove(plan: SetupPlan) -> None:
+    repo = plan.repo
+    for runner in RUNNERS:
+        runner.remove(plan)
+    files = [
+        find(repo, stage)
+        for stage in STAGES.values()
+        for find in (hook_script, default_hook_script)
+    ]
+    # pre-commit and lefthook set aside the script that they find.
+    for script in (script + suffix for script in files for suffix in ("", ".legacy", ".old")):
+        scripts.remove_from_script(plan, script)
+    team = team_runner(repo)
+    places = [team[1], *(f"{team[1]}/{stage}" for stage in STAGES.values())] if team else []
+    for path in dict.fromkeys(map(repo.absolute, [*files, *places])):
+        if plan.may_write(path) and _still_calls_us(plan, path):
+            plan.advice.append(
+                f"{repo.relative(path)} has a call that init did not add. Edit it yourself."
+            )
+
+
+def _still_calls_us(plan: SetupPlan, path: str) -> bool:
+    with contextlib.suppress(GoldenHooksError):  # A folder or a compiled hook.
+        text = plan.read(path) or ""
+        return "id: golden-" in text or any(calls_us(text, stage) for stage in STAGES.values())
+    return False
+
+
+def _wanted_stages(repo: Repository, config: Config) -> list[str]:
+    """The push hook is wanted only if pre-commit's config lists it."""
+    place = precommit.find(repo) or PRE_COMMIT_CONFIG
+    listed = PreCommitConfig(repo.read_text(place), place, strict=False)
+    optional = {
+        "commit-msg": config.guard.trailers,
+        "pre-push": "pre-push" in listed.our_stages,
+    }
+    return [stage for stage in STAGES.values() if optional.get(stage, True)]
+
+
+def _plan_activation(
+    plan: SetupPlan, runner: HookRunner, stage: str, source: Origin | None
+) -> None:
+    repo = plan.repo
+    # pre-commit and lefthook refuse to install beside core.hooksPath.
+    command = None if repo.settings("core.hooksPath") else runner.activation(repo, stage)
+    if runner.is_active(repo, stage):
+        plan.kept.append(f"the {stage} hook")
+    elif command is None:
+        # Until the runner is installed, a script of this clone's own keeps the guard on.
+        _plan_clone_hook(plan, stage, source)
+    elif command not in plan.commands:
+        plan.commands.append(command)
+
+
+def _plan_clone_hook(plan: SetupPlan, stage: str, source: Origin | None) -> None:
+    script = hook_script(plan.repo, stage)
+    if runs_us(plan.repo, stage):
+        plan.kept.append(f"the {stage} hook")
+    elif user_script(script):
+        plan.advice.append(f"Git looks for the {stage} hook among Husky's. Run: npm install")
+    else:
+        scripts.add_to_script(plan, script, stage, source)
+
+
+def _faults(
+    repo: Repository, config: Config, team: tuple[HookRunner, str] | None
+) -> Iterator[Finding]:
+    for stage in _wanted_stages(repo, config):
+        listed = team is not None and team[0].lists_us(repo, team[1], stage)
+        if not runs_us(repo, stage):
+            message = f"no {stage} hook of this clone runs golden-hooks and stops if it refuses"
+            hint = run_init()
+            if team and listed and team[0].is_active(repo, stage):
+                hint = (
+                    f"{team[0].NAME} lists it, but skips it here. Put golden-hooks on PATH, and "
+                    "see that no variable or local setting turns the hook off."
+                )
+            yield Finding.of("hook-missing", "", message, hint=hint)
+        elif team and not listed and team[0] in _OVERWRITING:
+            message = (
+                f"it does not list golden-hooks for {stage}, and {team[0].NAME} will replace the "
+                "hook that runs it now"
+            )
+            yield Finding.of("hook-missing", team[1], message, hint=run_init())

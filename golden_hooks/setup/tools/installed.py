@@ -1,0 +1,16 @@
+"""Ask every hook runner whether golden-hooks is installed in this clone."""
+
+from __future__ import annotations
+
+from golden_hooks.git.repository import Repository
+from golden_hooks.setup.tools import lefthook, precommit, scripts
+
+
+def runs_us(repo: Repository, stage: str) -> bool:
+    """Whether git runs golden-hooks at this stage, and stops if it refuses."""
+    commands = scripts.hook_commands(repo, stage)
+    return (
+        any(scripts.runs_us(command, stage) for command in commands)
+        or lefthook.runs_us(repo, stage, commands)
+        or precommit.runs_us(repo, stage, commands)
+    )

@@ -1,0 +1,198 @@
+"""Plain shell scripts as git hooks."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from golden_hooks.common.environment import installed_program
+from golden_hooks.common.files import is_inside
+from golden_hooks.git.hooks import configured_commands, hook_script, script_text
+from golden_hooks.git.repository import Repository
+from golden_hooks.setup.edits.lines import ADDED, CREATED, split_lines, without_added_lines
+from golden_hooks.setup.plan import SetupPlan
+from golden_hooks.setup.source import Origin, requirement
+
+STAGES = {
+    "golden-hooks": "pre-commit",
+    "golden-trailer": "commit-msg",
+    "golden-hooks-push": "pre-push",
+}
+"""The stage of each hook id that `init` installs."""
+_SUBCOMMANDS = {
+    "pre-commit": "(?:hook pre-commit|verify)",
+    "commit-msg": "hook commit-msg",
+    "pre-push": "hook pre-push",
+}
+LOOKUP = "command -v golden-hooks"
+"""Begins a call that is skipped where the program is not installed."""
+SHARED_CALL = rf"if {LOOKUP} >/dev/null; then .*? pipx install \S+; fi"
+"""A regular expression that finds what `shared_call` wrote."""
+_ARGUMENTS = {"commit-msg": ' "$1"', "pre-push": ' "$@"'}
+# What can end a script with success before its last line, sourced files other than Husky's too.
+_ENDS_EARLY = r"\bexit\b(?! [1-9])|\bexec [^\d<>]|^\s*(?:\.|source) (?!.*husky\.sh)"
+
+
+def calls_us(command: str, stage: str) -> bool:
+    """Whether a command line contains the golden-hooks command for this stage.
+
+    With an `--only` that leaves out the markers it does not count: an unmarked rewrite would pass.
+    """
+    call = rf"golden.hooks\S* {_SUBCOMMANDS[stage]}(?![^;&|\n]*--only[ =](?!\S*markers))"
+    return re.search(call, command) is not None
+
+
+def user_script(shim: str) -> str | None:
+    """The script that a hook runs if Husky generated it; None for any other hook."""
+    generated, stage = os.path.split(shim)
+    folder, name = os.path.split(generated)
+    return os.path.join(folder, stage) if name == "_" else None
+
+
+def chained_script(repo: Repository, shim: str) -> str:
+    """The text of the user's script that a Husky shim runs; empty for any other hook."""
+    script = user_script(shim)
+    if script is None or os.environ.get("HUSKY") == "0":
+        return ""
+    # Husky runs it with `sh -e`.
+    return "set -e\n" + script_text(repo, script)
+
+
+def hook_commands(repo: Repository, stage: str) -> list[str]:
+    """What git runs at the stage, with the scripts that a runner's shim goes on to run."""
+    commands, script = configured_commands(repo, stage), hook_script(repo, stage)
+    if os.access(script, os.X_OK):
+        commands.append(script_text(repo, script))
+        commands += [legacy_script(repo, script), chained_script(repo, script)]
+    return commands
+
+
+def legacy_script(repo: Repository, shim: str) -> str:
+    """The text of the hook that the shim replaced, which the runner still runs."""
+    return script_text(repo, f"{shim}.legacy")
+
+
+def runs_us(script: str, stage: str) -> bool:
+    """Whether the script, on this machine, calls golden-hooks and fails when it does."""
+    return stops_on_refusal(script, stage) and finds_program(script)
+
+
+def stops_on_refusal(script: str, stage: str) -> bool:
+    """Whether the script calls golden-hooks and fails when it does.
+
+    This is no shell parser: it recognises only the usual ways of losing an exit code.
+    """
+    lines = commands(script)
+    strict = re.search(r"(?m)^(?:set|#!.*sh) -\w*e", script) is not None
+    for number, line in enumerate(lines, 1):
+        if not calls_us(line, stage):
+            if re.match(r"exit\b|exec [^\d<>]", line):
+                return False
+            continue
+        if is_stale_call(line, stage) or re.match(r"\s*(?:echo|printf)\b[^;&]*golden.hooks", line):
+            continue
+        if re.search(r"golden.hooks[^;]*(?:\|\|\s*(?:true|:|exit 0|echo\b[^;&]*$)|&\s*$)", line):
+            continue
+        if re.search(r"^\s*(?:exec|if)\b|\|\|.*\bexit\b", line):
+            return True
+        if strict or (number == len(lines) and not re.search(r"golden.hooks.*;\s*\S", line)):
+            return True
+    return False
+
+
+def finds_program(command: str) -> bool:
+    """False if the command would skip golden-hooks, because it is not on this PATH."""
+    import shutil
+
+    return LOOKUP not in command or shutil.which("golden-hooks") is not None
+
+
+def commands(script: str) -> list[str]:
+    """The lines that are neither blank nor comments."""
+    return [line for line in script.split("\n") if line.strip()[:1] not in ("", "#")]
+
+
+def starts(script: str, pattern: str) -> bool:
+    """Whether a command of the script matches the regular expression."""
+    return any(re.search(pattern, line) for line in commands(script))
+
+
+def is_stale_call(line: str, stage: str) -> bool:
+    """Whether a script's line calls a copy of golden-hooks that has since been moved or deleted."""
+    paths = r"""(?:'(/[^']*)'|"(/[^"$]*)"|(/[^\s$]*))"""
+    program = re.search(
+        rf"(?:^|; )\s*(?:exec\s+)?{paths} (?:-m golden_hooks )?(?:hook|verify)", line
+    )
+    if not (program and calls_us(line, stage)):
+        return False
+    return not os.path.exists(program[1] or program[2] or program[3])
+
+
+def shared_call(stage: str, source: Origin | None, arguments: str | None = None) -> str:
+    """The call for a file that the team commits. Who lacks the program is told, and can commit."""
+    arguments = _ARGUMENTS.get(stage, "") if arguments is None else arguments
+    return (
+        f"if {LOOKUP} >/dev/null; then golden-hooks hook {stage}{arguments} || exit $?; "
+        "else echo golden-hooks is not installed, so only CI checks this. "
+        f"To install it run pipx install {requirement(source)}; fi"
+    )
+
+
+def script_calls_us(repo: Repository, script: str, stage: str, prelude: str = "") -> bool:
+    return stops_on_refusal(prelude + script_text(repo, script), stage)
+
+
+def add_to_script(
+    plan: SetupPlan, script: str, stage: str, source: Origin | None, shell: str = ""
+) -> None:
+    """`shell` is what runs a script that is not run as a program."""
+    repo = plan.repo
+    # A script in the work tree is shared with people whose paths differ.
+    shared = is_inside(script, repo.top) and not repo.relative(script).startswith(".git/")
+    own = f"{installed_program()} hook {stage}{_ARGUMENTS.get(stage, '')} || exit $?"
+    call = shared_call(stage, source) if shared else own
+    editable = plan.may_write(script) and not os.path.islink(script)
+    new = f"#!/bin/sh\n{CREATED}"
+    executable = not (shell and os.path.exists(script))
+
+    def change(text: str) -> str | None:
+        return _with_call(text, stage, call, shell)
+
+    if not (
+        editable and plan.add(script, change, "runs golden-hooks", new=new, executable=executable)
+    ):
+        plan.advice.append(
+            f"{script} is not this repository's own shell script. Make it run:\n{call}"
+        )
+
+
+def remove_from_script(plan: SetupPlan, script: str) -> None:
+    if not os.path.islink(plan.repo.absolute(script)):
+        plan.take_out(script, _without_call, "no longer runs golden-hooks")
+
+
+def _without_call(text: str) -> str:
+    # simple-git-hooks copies its config's command into the script.
+    return re.sub(rf"(?m)^{SHARED_CALL}\n| && {SHARED_CALL}", "", without_added_lines(text))
+
+
+def _with_call(text: str, stage: str, call: str, shell: str) -> str | None:
+    lines = split_lines(without_added_lines(text))
+    lines = [line for line in lines if not is_stale_call(line, stage)]
+    top = int(text.startswith("#!"))
+    if top and not re.search(r"\b(ba|da|z|k)?sh\b", lines[0]):
+        return None
+    if not commands("".join(lines)):
+        row = len(lines)
+    elif stage != "pre-commit":
+        row = top
+    elif starts("".join(lines), _ENDS_EARLY):
+        # The call must follow the formatters, yet the end may never be reached. So the script runs
+        # itself first, as a child that skips this line.
+        child = f'GOLDEN_HOOKS_INSIDE="$0" {shell} "$0" "$@" || exit $?'.replace("  ", " ")
+        row, call = top, f'[ "${{GOLDEN_HOOKS_INSIDE-}}" = "$0" ] || {{ {child}; {call}; exit 0; }}'
+    else:
+        # The last command decided the script's exit code.
+        row, call = len(lines), f"[ $? -eq 0 ] || exit 1; {call}"
+    lines.insert(row, f"{call} {ADDED}\n")
+    return "".join(lines)
