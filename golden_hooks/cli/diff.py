@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
-from golden_hooks.cli.output import deliver, reporting_failure
+from golden_hooks.cli.output import deliver, printable, reporting_failure
 from golden_hooks.common.errors import UsageError
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.findings import Finding, Report
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         raise UsageError("--output is for --format html", "redirect the output with > FILE")
     with reporting_failure(args.format):
-        report = judge()
+        report = printable(judge())
     if args.format == "json":
         sys.stdout.write(json.render(Verdict(report), _whole_diff))
     elif report.findings:

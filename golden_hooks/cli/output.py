@@ -40,12 +40,22 @@ def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> 
     with reporting_failure(args.format, path), shown_progress():
         result = judge()
     verdict = result if isinstance(result, Verdict) else Verdict(result)
+    verdict = verdict._replace(report=printable(verdict.report))
     try:
         if path:
             _save(path, _rendered(args.format, verdict))
     finally:
         _print("text" if path else args.format, verdict)
     return verdict.code
+
+
+def printable(report: Report) -> Report:
+    """The report without known secrets in its reasons."""
+    if not any(finding.justification for finding in report.findings):
+        return report
+    from golden_hooks.report.redaction import with_redacted_reasons  # Slow to import.
+
+    return with_redacted_reasons(report)
 
 
 @contextlib.contextmanager

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from golden_hooks.common.text import decode
 from golden_hooks.diff.delta import Delta
-from golden_hooks.findings import Finding
+from golden_hooks.findings import Finding, Report
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.image import is_image
 from golden_hooks.rules import RULES
@@ -21,11 +22,17 @@ _QUOTING_RULES = (
     "invariant-violated",
     "mask-widened",
 )
+# Other tools find a finding by these fields, so they alone are never redacted.
+_IDENTITY = ("rule", "severity", "path")
 _WITHHELD = "the output of commands is shown only in the job summary, where secrets are masked"
 
 
 def redacted(verdict: Verdict, redactor: Redactor | None = None) -> Verdict:
-    """Committed text loses only known values, because a guess could hide a rewrite."""
+    """Redact every part of a verdict, for a report that is stored or sent.
+
+    Fresh output of a command loses whatever looks like a credential. Committed text loses only
+    the values that are known to be secret, because a guess could hide a rewrite.
+    """
     redactor, report = redactor or Redactor(), verdict.report
     findings = tuple(_redacted_finding(finding, redactor) for finding in report.findings)
     notes = [*map(redactor.known_only, report.notes)]
@@ -41,6 +48,20 @@ def redacted(verdict: Verdict, redactor: Redactor | None = None) -> Verdict:
     )
 
 
+def with_redacted_reasons(report: Report, redactor: Redactor | None = None) -> Report:
+    """Redact known secrets from what approvers wrote. Every format does, even for a terminal."""
+    clean = (redactor or Redactor()).known_only
+
+    def cleaned(finding: Finding) -> Finding:
+        if finding.justification is None:
+            return finding
+        # The details name the marker's file, whose name is made from the reason.
+        justification, details = _cleaned_part((finding.justification, finding.details), clean)
+        return finding._replace(justification=justification, details=details)
+
+    return report._replace(findings=tuple(map(cleaned, report.findings)))
+
+
 def without_fresh_output(verdict: Verdict) -> Verdict:
     """For a comment, which is mailed out. No redaction knows all of a job's secrets."""
     report = verdict.report
@@ -54,18 +75,14 @@ def without_fresh_output(verdict: Verdict) -> Verdict:
 def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
     is_fresh = finding.rule in _QUOTING_RULES
     clean = redactor.text if is_fresh else redactor.known_only
-    finding = finding._replace(
-        statement=clean(finding.statement),
-        about=finding.about._replace(words=clean(finding.about.words)),
-        justification=finding.justification
-        and finding.justification._replace(reason=clean(finding.justification.reason)),
-        hint=finding.hint and clean(finding.hint),
-        details=redactor.value(dict(finding.details)) if is_fresh else finding.details,
-    )
+    if is_fresh:  # In a JSON value, a key can mark the string beside it as a credential.
+        finding = finding._replace(details=redactor.value(dict(finding.details)))
+    parts = {name: value for name, value in finding._asdict().items() if name not in _IDENTITY}
+    finding = finding._replace(**{name: _cleaned_part(part, clean) for name, part in parts.items()})
     if (delta := finding.delta) is None:
         return finding
     # Whole sides, because the part of a secret that a diff shows is not recognised.
-    old, new = _cleaned(delta.old, clean), _cleaned(delta.new, clean)
+    old, new = _cleaned_side(delta.old, clean), _cleaned_side(delta.new, clean)
     if (old, new) == (delta.old, delta.new):
         return finding
     finding = finding._replace(delta=None if old == new else Delta(old, new, starts=delta.starts))
@@ -76,7 +93,20 @@ def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
     return _reworded(finding, f"differs{how}")
 
 
-def _cleaned(side: bytes | None, clean: Callable[[str], str]) -> bytes | None:
+def _cleaned_part(part: Any, clean: Callable[[str], str]) -> Any:
+    """A copy in which every string, however deeply nested, has gone through `clean`."""
+    match part:
+        case str():
+            return clean(part)
+        case Mapping():
+            return {_cleaned_part(k, clean): _cleaned_part(v, clean) for k, v in part.items()}
+        case tuple() | list():
+            rebuild = getattr(part, "_make", type(part))
+            return rebuild(_cleaned_part(item, clean) for item in part)
+    return part
+
+
+def _cleaned_side(side: bytes | None, clean: Callable[[str], str]) -> bytes | None:
     if not side or is_image(side):
         return side
     text = decode(side)

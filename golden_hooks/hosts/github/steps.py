@@ -35,7 +35,7 @@ from golden_hooks.report import workflow
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.formats import github, markdown
 from golden_hooks.report.formats import json as json_report
-from golden_hooks.report.redaction import redacted, without_fresh_output
+from golden_hooks.report.redaction import redacted, with_redacted_reasons, without_fresh_output
 from golden_hooks.report.verdict import Verdict, not_judged
 from golden_hooks.secrets.redaction import Redactor
 
@@ -65,7 +65,7 @@ def verify() -> int:
     page_name = artifact_name() if given("html").lower() == "true" else None
     try:
         ranges = _planned_ranges()
-        verdict, log = _judge(ranges, chosen_options())
+        verdict, log = _judge(ranges, chosen_options(), redactor)
     except (GoldenHooksError, OSError) as error:
         verdict = not_judged(error)
         log = github.render(verdict)
@@ -143,7 +143,7 @@ def _planned_ranges() -> list[Range]:
     return [Range(**fields | {"landed": tuple(fields["landed"])}) for fields in plan["ranges"]]
 
 
-def _judge(ranges: Sequence[Range], options: Options) -> tuple[Verdict, str]:
+def _judge(ranges: Sequence[Range], options: Options, redactor: Redactor) -> tuple[Verdict, str]:
     """The verdict, and its annotations and log."""
     is_pull_request = WorkflowEvent.current().pull_request is not None
     with _open_checkout() as repo:
@@ -157,7 +157,7 @@ def _judge(ranges: Sequence[Range], options: Options) -> tuple[Verdict, str]:
         if is_pull_request:
             approvers = approver_notes(ranges[0].change(repo), report)
             report = report._replace(notes=(*report.notes, *approvers))
-        verdict, chosen = Verdict(report), ranges[0]
+        verdict, chosen = Verdict(with_redacted_reasons(report, redactor)), ranges[0]
         judged = Snapshot.of_commit(repo, chosen.after)
         drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else judged
         return verdict, github.render(verdict, partial(relocated, judged=judged, drawn=drawn))
