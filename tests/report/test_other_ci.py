@@ -7,6 +7,7 @@ import xmlschema
 from golden_hooks.common.errors import GitError
 from golden_hooks.findings import Finding
 from golden_hooks.report.formats import gitlab, junit, sarif
+from golden_hooks.report.formats import json as json_report
 from golden_hooks.report.verdict import not_judged
 from golden_hooks.rules import RULES
 from tests.report.support import approved, installed, program, rewrite, verdict_of
@@ -83,3 +84,10 @@ def test_sarif_describes_a_rule_from_the_table():
     (rule,) = report["runs"][0]["tool"]["driver"]["rules"]
     assert rule["fullDescription"]["text"] == RULES["marked-update"].summary
     assert rule["defaultConfiguration"] == {"level": "note"}
+
+
+def test_json_stays_valid_when_evidence_holds_numbers_that_json_lacks():
+    evidence = json.loads('{"ratio": NaN, "range": [-Infinity, 1e999], "cases": 1.5}')
+    shown = json_report.render(verdict_of(approved("a", "1\n", "2\n", "VAT", evidence=evidence)))
+    (finding,) = json.loads(shown, parse_constant=pytest.fail)["findings"]
+    assert finding["evidence"] == {"ratio": "NaN", "range": ["-Infinity", "Infinity"], "cases": 1.5}

@@ -29,8 +29,15 @@ def render(verdict: Verdict, diff: Callable[[Finding], str | None] = attrgetter(
 
 
 def dumps(value: object) -> str:
-    """JSON that is harmless in a terminal and in a workflow log, where `##[` opens a command."""
-    return json.dumps(value).replace("##[", "##\\u005b") + "\n"
+    """Valid JSON that is harmless in a terminal and in a workflow log.
+
+    JSON has no NaN or Infinity, though Python reads them from a file. They are written as strings.
+    """
+    try:
+        text = json.dumps(value, allow_nan=False)
+    except ValueError:
+        text = json.dumps(json.loads(json.dumps(value), parse_constant=str))
+    return text.replace("##[", "##\\u005b") + "\n"  # `##[` opens a workflow command.
 
 
 def _finding(finding: Finding, diff: str | None) -> dict[str, object]:
