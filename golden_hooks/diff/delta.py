@@ -9,7 +9,7 @@ from _thread import RLock
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from golden_hooks.diff.hunks import EXACT_LIMIT, differing_lines, evident_hunks, myers, rough_hunks
+from golden_hooks.diff.hunks import EXACT_LIMIT, differing_lines, myers, rough_hunks
 from golden_hooks.diff.hunks import Hunk as Hunk
 from golden_hooks.diff.invisible import same_but_for_white_space
 
@@ -84,7 +84,7 @@ class Delta:
         if not old or not new:
             return [Hunk(0, len(self.old_lines), 0, len(self.new_lines))]
         if max(len(old), len(new)) <= EXACT_LIMIT:
-            return evident_hunks(self.old_lines, self.new_lines) or myers(old, new)
+            return myers(old, new)
         rough = rough_hunks(self.old_lines, self.new_lines)
         self._is_rough = rough is not None
         return rough or myers(old, new)

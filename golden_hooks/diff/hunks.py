@@ -14,9 +14,6 @@ EXACT_LIMIT = 8 * 2**20
 _LARGE_DIFFERENCE = 20_000
 _WINDOW = 2000
 _HUNK_HEADER = rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
-_SHORT_TEXT = 1000
-# Among more unmatched lines than this, git may count a common line between them as changed.
-_FEW_LINES = 6
 
 
 class Hunk(NamedTuple):
@@ -54,33 +51,6 @@ def _spans(starts: list[bytes], counts: list[bytes]) -> tuple[list[int], list[in
 def differing_lines(hunks: Sequence[Hunk]) -> int:
     """A line and its replacement count as one."""
     return sum([b - a if b - a > d - c else d - c for a, b, c, d in hunks])
-
-
-def evident_hunks(old: list[bytes], new: list[bytes]) -> list[Hunk] | None:
-    """What `myers` would return, if no differing line is on both sides; else None.
-
-    That leaves no choice of alignment, and spares most commits the slow import of pygit2.
-    """
-    if max(len(old), len(new)) > _SHORT_TEXT:
-        return None
-    in_old, in_new = set(old), set(new)
-    hunks = []
-    a = c = 0
-    while a < len(old) or c < len(new):
-        if a < len(old) and c < len(new) and old[a] == new[c]:
-            a, c = a + 1, c + 1
-            continue
-        b, d = a, c
-        while b < len(old) and old[b] not in in_new:
-            b += 1
-        while d < len(new) and new[d] not in in_old:
-            d += 1
-        if (a, c) == (b, d):
-            return None
-        hunks.append(Hunk(a, b, c, d))
-        a, c = b, d
-    changed = max(sum(b - a for a, b, _, _ in hunks), sum(d - c for _, _, c, d in hunks))
-    return hunks if len(hunks) == 1 or changed <= _FEW_LINES else None
 
 
 def rough_hunks(old: list[bytes], new: list[bytes]) -> list[Hunk] | None:

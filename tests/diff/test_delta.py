@@ -1,26 +1,9 @@
 import copy
-import random
 import tracemalloc
 
-from golden_hooks.diff import hunks, spill
+from golden_hooks.diff import spill
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.excerpt import excerpt
-
-
-def test_the_shortcut_gives_exactly_the_hunks_of_git():
-    chance, taken = random.Random(1), 0
-    for _ in range(4000):
-        common = [b"\n", b"}\n", b"a\n", b"b\n"][: chance.randint(1, 4)]
-        old, new = [], []
-        for n in range(chance.randint(1, 8)):
-            kept = chance.choices(common, k=chance.choice([0, 1, 1, 2, 9]))
-            for name, side in ((b"old", old), (b"new", new)):
-                side += kept + [b"%b %d\n" % (name, n)] * chance.choice([0, 0, 1, 1, 3, 8])
-                side += chance.choices(common, k=chance.random() < 0.05)
-        if old and new and (found := hunks.evident_hunks(old, new)):
-            taken += 1
-            assert found == hunks.myers(b"".join(old), b"".join(new)), (old, new)
-    assert taken > 500
 
 
 def large(n):
