@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.common.text import visible
+from golden_hooks.diff.binary import describe_binary
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine, Piece, Spans, draw_context, draw_hunk
 from golden_hooks.diff.hunks import differing_lines
@@ -167,8 +168,6 @@ def remark(text: str) -> Row:
 
 
 def _binary_rows(delta: Delta) -> list[Row]:
-    from golden_hooks.diff.binary import describe_binary
-
     sides = (("-", delta.old), ("+", delta.new))
     return [Row("", sign, [Piece(describe_binary(d))]) for sign, d in sides if d is not None]
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from golden_hooks.common.text import decode
+from golden_hooks.diff.binary import is_image
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding, Report
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.report.views.image import is_image
 from golden_hooks.rules import RULES
 from golden_hooks.secrets.redaction import Redactor
 

@@ -6,6 +6,7 @@ import zlib
 
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from golden_hooks.diff.delta import Delta
 from golden_hooks.git.lfs import pointer_to
@@ -163,8 +164,8 @@ def test_lfs_content_comes_from_the_clone_if_it_is_intact(repo, monkeypatch):
 
 def test_each_image_is_decoded_once_for_all_formats(monkeypatch):
     verdict = verdict_of(rewrite("a.png", png(), png(patch=HALF)))
-    opened, real = [], Image.open
-    monkeypatch.setattr(Image, "open", lambda *a, **k: opened.append(a) or real(*a, **k))
+    decoded, real = [], PngImageFile.load_prepare
+    monkeypatch.setattr(PngImageFile, "load_prepare", lambda png: decoded.append(png) or real(png))
     html.render(verdict)
     text.render(verdict)
-    assert len(opened) == 2
+    assert len(decoded) == 2

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from functools import cache
 from weakref import WeakKeyDictionary
 
 from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.diff.binary import is_image
 from golden_hooks.diff.delta import Delta
 from golden_hooks.git.lfs import LfsStore, parse_pointer
 from golden_hooks.git.repository import Repository
@@ -16,9 +16,6 @@ from golden_hooks.report.views.image_facts import ImageChange
 from golden_hooks.report.views.view import Layer, View
 
 _SUFFIXES = (".png", ".apng", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
-_SIGNATURE = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|BM.{12}[(l|]\0\0\0", re.DOTALL
-)
 _LFS_LIMIT = 200_000_000
 # One run may render several formats, each with views of its own.
 _COMPARED: WeakKeyDictionary[Delta, ImageChange] = WeakKeyDictionary()
@@ -32,10 +29,6 @@ def view(path: str, delta: Delta) -> View | None:
     if path.lower().endswith(_SUFFIXES) or any(map(is_image, found.contents())):
         return found
     return None
-
-
-def is_image(data: bytes | None) -> bool:
-    return bool(data and _SIGNATURE.match(data))
 
 
 class ImageView(View):

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-import io
 from collections.abc import Iterator
 
 from PIL import Image, ImageOps
 
+from golden_hooks.diff.binary import format_name, open_image
+
 PIXEL_LIMIT = 40_000_000
 """Of one image, over all its frames."""
 FRAME_LIMIT = 1000
-# What every browser shows. Pillow's other decoders never see a file from a repository.
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
 _PNG_DEPTH_AT = 24
 
 # Reuse the memory of earlier images: fresh pages cost a seventh of the time of a large page.
@@ -28,9 +27,9 @@ class Decoder:
 
     def __init__(self, data: bytes) -> None:
         with _reading():
-            self._image = image = Image.open(io.BytesIO(data), formats=_FORMATS)
+            self._image = image = open_image(data)
+            self.format = format_name(image)
             # The further pictures in a camera's JPEG are previews, not an animation.
-            self.format = "JPEG" if image.format == "MPO" else str(image.format)
             self.frame_count = 1 if self.format == "JPEG" else getattr(image, "n_frames", 1)
         if self.frame_count > FRAME_LIMIT:
             raise UnreadableImageError(f"has more than {FRAME_LIMIT:,} frames")
