@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from golden_hooks.common import system
 from golden_hooks.common.text import visible, visible_lines
-from golden_hooks.report.styled import Line, plain
+from golden_hooks.report.styled import Line, coloured, plain
 from golden_hooks.report.workflow import defused
 
 
@@ -36,8 +36,6 @@ def complain(text: str, *, lines: bool = False) -> None:
 def show(lines: Iterable[Line], *, colour: bool = True) -> None:
     """Print styled lines to stdout, in colour if it is a terminal."""
     if colour and _wants_colour():
-        from golden_hooks.report.terminal import coloured
-
         sys.stdout.write(for_log(coloured(lines)))
     else:
         sys.stdout.write(for_log(plain(lines)))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.common.text import counted, decode, visible
-from golden_hooks.diff.lookalikes import escaped, look_alike, told_apart
+from golden_hooks.diff.invisible import escaped, look_alike, told_apart
 from golden_hooks.diff.words import SEARCH_LIMIT, changed_words
 
 WIDTH = 200

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks.common.text import visible
+from golden_hooks.common.text import clipped, decode, visible
 from golden_hooks.diff.binary import describe_binary
-from golden_hooks.diff.delta import Delta, Hunk
+from golden_hooks.diff.delta import Delta, Hunk, differing_lines
 from golden_hooks.diff.drawing import MarkedLine, Piece, Spans, draw_context, draw_hunk
-from golden_hooks.diff.hunks import differing_lines
 from golden_hooks.diff.invisible import invisible_difference, invisible_kind
-from golden_hooks.diff.sections import section
 
 LINE_LIMIT = 40
 CONTEXT = 2
 ALL_EDITS = 10_000
 _ROUGH_LIMIT = 1000
+_HEADING_REACH = 500
+_HEADING_WIDTH = 80
+_HEADING = rb"#{1,6} \S|\[[\w. \"-]+\]\s*$|(?:--+|==+) \S|exports\[|(?:diff|commit) \S"
 
 
 class Row(NamedTuple):
@@ -185,3 +187,18 @@ def _invisible_remark(delta: Delta) -> str | None:
         return None
     is_named = invisible_kind(old, new) in ("bom", "line ends")
     return invisible_difference(old, new) if is_named else None
+
+
+def section(lines: list[bytes], at: int, above: int) -> str | None:
+    """The nearest heading, or named line with less indentation, if it is before line `above`."""
+    depth = _indentation(lines[at]) if at < len(lines) else 0
+    is_heading = re.compile(_HEADING).match
+    for number in range(min(at, len(lines)) - 1, max(at - _HEADING_REACH, 0) - 1, -1):
+        line = lines[number][: 4 * _HEADING_WIDTH]
+        if is_heading(line) or (depth and _indentation(line) < depth and re.search(rb"\w", line)):
+            return clipped(decode(line).strip(), _HEADING_WIDTH) if number < above else None
+    return None
+
+
+def _indentation(line: bytes) -> int:
+    return len(line) - len(line.lstrip(b" \t"))

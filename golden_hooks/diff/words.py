@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import accumulate, compress, count
+from operator import ne
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.ends import shared_ends
 
 SEARCH_LIMIT = 4000
 """A differing stretch of more characters than this counts as one change."""
 _MARGIN = 64
 # A number is one word, so that 1.20 -> 1.21 and 35.20 -> 35.21 are different edits.
 _WORD = re.compile(r"\d{1,32}(?:[.,]\d{1,32}){1,4}|\w{1,48}|[ \t]{1,48}|.", re.DOTALL)
+_SHORT = 64
 
 
 class WordChange(NamedTuple):
@@ -48,3 +50,23 @@ def _differing_runs(old: list[str], new: list[str]) -> list[tuple[int, ...]]:
     # One word to a line lets the line differ do the work.
     sides = ("".join(f"{word!a}\n" for word in words).encode() for words in (old, new))
     return [tuple(head + at for at in hunk) for hunk in Delta(*sides).hunks]
+
+
+def shared_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+    """The lengths of the equal start and the equal end, which do not overlap."""
+    head = _shared_start(old, new)
+    return head, _shared_start(old[head:][::-1], new[head:][::-1])
+
+
+def _shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    low, high = 0, min(len(one), len(other))
+    if high <= _SHORT:
+        return next(compress(count(), map(ne, one, other)), high)
+    # A binary search, because a line may be megabytes long.
+    while low < high:
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, product
 
-from golden_hooks.diff.ends import shared_ends
+from golden_hooks.diff.words import shared_ends
 from golden_hooks.guard.model import Address
 from golden_hooks.guard.values import Version
 

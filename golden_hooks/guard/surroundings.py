@@ -10,7 +10,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.environment import program
 from golden_hooks.common.text import shell_word
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.ends import shared_ends
+from golden_hooks.diff.words import shared_ends
 from golden_hooks.findings import Finding, Surroundings
 from golden_hooks.git.change import Change
 from golden_hooks.guard.scope import Guard, is_foreign

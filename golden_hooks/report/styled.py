@@ -7,7 +7,34 @@ from collections.abc import Iterable
 Span = tuple[str, str]
 """Text that is safe to print, and the name of its style."""
 Line = list[Span]
+_STYLES = {
+    "": "none",
+    "error": "bold red",
+    "warning": "bold yellow",
+    "notice": "bold cyan",
+    "ok": "bold green",
+    "strong": "bold",
+    "faint": "dim",
+    "callout": "yellow",
+    "-": "red",
+    "+": "green",
+    "-word": "red reverse",
+    "+word": "green reverse",
+}
 
 
 def plain(lines: Iterable[Line]) -> str:
     return "".join("".join(text for text, _ in line) + "\n" for line in lines)
+
+
+def coloured(lines: Iterable[Line]) -> str:
+    """Styles are applied to each span directly, so no text is ever read as markup or wrapped."""
+    from rich.color import ColorSystem
+    from rich.style import Style
+
+    styles = {name: Style.parse(definition) for name, definition in _STYLES.items()}
+    return "".join(
+        "".join(styles[name].render(text, color_system=ColorSystem.STANDARD) for text, name in line)
+        + "\n"
+        for line in lines
+    )

@@ -1,7 +1,7 @@
 """The lines that open a summary."""
 
 from golden_hooks.findings import Finding, Justification
-from golden_hooks.report.digest.contents import contents
+from golden_hooks.report.digest.overview import contents
 
 
 def accepted(reason):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from benchmarks import ranking
 from golden_hooks.report.digest.grouping import grouped
-from golden_hooks.report.digest.new_words import words_of
+from golden_hooks.report.digest.shortlist import words_of
 from golden_hooks.report.formats import github, markdown
 from tests.report.support import approved, commands, rewrite, verdict_of
 

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.output import FORMATS, deliver
-from golden_hooks.report import terminal
+from golden_hooks.report import styled
 from golden_hooks.report.formats import markdown, text
 from tests.report.support import approved, commands, rewrite, verdict_of
 
@@ -111,6 +111,6 @@ def test_markdown_gains_no_markup_and_github_finds_nothing_to_link(words):
 
 def test_colour_adds_only_colour_and_marks_the_changed_word():
     verdict = verdict_of(*holding(EVERYTHING).findings, rewrite("a", "sum 120\n", "sum 121\n"))
-    shown = terminal.coloured(text.report_lines(verdict))
+    shown = styled.coloured(text.report_lines(verdict))
     assert "\x1b[32msum \x1b[0m\x1b[7;32m121\x1b[0m" in shown
     assert re.sub("\x1b\\[[0-9;]+m", "", shown) == text.render(verdict)

@@ -13,11 +13,17 @@ from golden_hooks.diff.edits import Edit, Edits, Site, edits_of_all, joined
 from golden_hooks.diff.excerpt import LINE_LIMIT
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import alarms, fixer_callout, is_meta
-from golden_hooks.report.digest.departures import EditedFile, Variant, is_minority, variants
-from golden_hooks.report.digest.entries import DigestEntry, basis, pointing_at
+from golden_hooks.report.digest.entries import DigestEntry, basis, group_key, pointing_at
 from golden_hooks.report.digest.folding import changed_settings
-from golden_hooks.report.digest.members import group_key
-from golden_hooks.report.digest.outliers import Bulk, are_few, odd_sites
+from golden_hooks.report.digest.outliers import (
+    Bulk,
+    EditedFile,
+    Variant,
+    are_few,
+    is_minority,
+    odd_sites,
+    variants,
+)
 from golden_hooks.report.digest.ranking import ranked
 from golden_hooks.report.views.table import view_of
 from golden_hooks.report.views.view import View

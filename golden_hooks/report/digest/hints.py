@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
+from golden_hooks.common.text import decode
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.entries import DigestEntry
+
+_EDITS = 3
+_WIDTH = 60
+_CANDIDATES = 20
 
 
 class Hints:
@@ -39,3 +44,60 @@ class Hints:
 
 def _own_hint(finding: Finding) -> str | None:
     return finding.remedy.advice if finding.remedy else finding.hint
+
+
+def with_bounds(entries: Sequence[DigestEntry]) -> list[DigestEntry]:
+    """Mark the entries that `approve --edit OLD NEW` would approve, and nothing besides."""
+    refused = [entry for entry in entries if entry.example.remedy and entry.view]
+    groups = sorted(filter(_is_plain_group, refused), key=lambda entry: -len(entry.findings))
+    bounded = {id(entry) for entry in groups[:_CANDIDATES] if _is_exact(entry, refused)}
+    return [entry._replace(is_bounded=True) if id(entry) in bounded else entry for entry in entries]
+
+
+def with_own_files(entries: Sequence[DigestEntry]) -> Iterator[DigestEntry]:
+    """A path approves a whole file, so it goes only into the command of the file's first entry.
+
+    Otherwise approving a harmless group would approve the odd edit of one of its files.
+    """
+    ranks: dict[str, list[int]] = defaultdict(list)
+    for rank, entry in enumerate(entries, 1):
+        for word in entry.arguments:
+            ranks[word].append(rank)
+    claimed: set[str] = set()
+    for rank, entry in enumerate(entries, 1):
+        if entry.is_bounded:
+            yield entry
+            continue
+        words = set(entry.arguments)
+        also = {other for word in words - claimed for other in ranks[word]} - {rank}
+        yield entry._replace(withheld=frozenset(words & claimed), also_approved=sorted(also))
+        claimed |= words
+
+
+def _unsearched_texts(entries: Sequence[DigestEntry]) -> Iterator[str]:
+    """The old texts whose edits are unknown, and so might be any."""
+    for view in (view for entry in entries if not entry.edits for view in entry.views):
+        if all(view.delta.sizes) and not view.delta.is_binary:
+            yield decode(view.delta.old or b"")
+
+
+def _is_plain_group(entry: DigestEntry) -> bool:
+    sides = [side for edit in entry.edits for side in edit]
+    are_words = all(0 < len(s) <= _WIDTH and s.isprintable() for s in sides)
+    is_group = len(entry.findings) > 1 and not entry.is_part
+    return is_group and are_words and 0 < len(entry.edits) <= _EDITS
+
+
+def _is_exact(entry: DigestEntry, refused: Sequence[DigestEntry]) -> bool:
+    """The bound must not reach another entry, which may be the odd use of the same words."""
+    from golden_hooks.guard.approve.bound import is_within
+
+    others = (edit for other in refused if other is not entry for edit in other.edits)
+    for old, new in others:
+        has_its_words = any(was in old and now in new for was, now in entry.edits)
+        if has_its_words and is_within(old, new, entry.edits):
+            return False
+    if any(was in old for old in _unsearched_texts(refused) for was, _ in entry.edits):
+        return False
+    delta = entry.views[0].delta
+    return is_within(decode(delta.old or b""), decode(delta.new or b""), entry.edits)

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
+from golden_hooks.common import layout
+from golden_hooks.common.text import clipped, counted
 from golden_hooks.findings import Finding
-from golden_hooks.report.digest.bounds import with_bounds
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
-from golden_hooks.report.digest.suspects import Suspect, shortlist
+from golden_hooks.report.digest.hints import with_bounds
+from golden_hooks.report.digest.shortlist import Suspect, shortlist
 from golden_hooks.report.verdict import Verdict
 
 _ALONE = "only expectations changed: no code or test in this change accounts for them"
 _PARTS = "New snapshots, headers and code in these files are not shown: `git diff` has them."
+_LINES = 10
+_WIDTH = 200
+Block = TypeVar("Block")
 
 
 class Digest(NamedTuple):
@@ -45,3 +52,54 @@ def digest(verdict: Verdict) -> Digest:
     callouts = [_ALONE] if around.is_alone else []
     entries = with_bounds(grouped(findings, around.code))
     return Digest(findings, entries, callouts, around.diff_command)
+
+
+def contents(findings: Sequence[Finding]) -> list[str]:
+    """Empty if it would only repeat one entry. What it leaves out is counted."""
+    stories = [it for it in findings if it.rule in ("story-passed", "story-refused")]
+    accepted = [it for it in findings if it.rule == "accepted-difference"]
+    members = [it for it in findings if it.rule == "marked-update" and _family(it)]
+    listed = [*stories, *accepted, *members]
+    if len(listed) < 2:
+        return []
+    lines = [it.remarks.title or it.message for it in stories]
+    lines += (
+        f"{counted(count, 'difference')} accepted: {reason}"
+        for reason, count in Counter(it.reason for it in accepted).items()
+    )
+    lines += _families(members)
+    shown = [clipped(line, _WIDTH) for line in lines[:_LINES]]
+    if lines[_LINES:]:
+        shown.append(f"And {len(lines) - _LINES:,} more of these")
+    if others := Counter(it.severity for it in findings) - Counter(it.severity for it in listed):
+        tally = ", ".join(counted(count, f"other {level}") for level, count in others.items())
+        shown.insert(0 if others["error"] else len(shown), tally)
+    return shown
+
+
+def _families(members: Sequence[Finding]) -> Iterator[str]:
+    baselines = dict.fromkeys(
+        (_family(it), it.reason, posixpath.dirname(it.path)) for it in members
+    )
+    gone = (it for it in members if it.delta and it.delta.sizes[1] is None)
+    outputs = (it for it in gone if posixpath.basename(it.path) == layout.OUTPUT)
+    dropped = Counter((_family(it), it.reason) for it in outputs)
+    for (family, reason), count in Counter(key[:2] for key in baselines).items():
+        lost = dropped[family, reason]
+        also = f", {lost:,} dropped" if lost else ""
+        yield f"Family {family}: {counted(count - lost, 'baseline')} updated{also}: {reason}"
+
+
+def _family(finding: Finding) -> str | None:
+    file = layout.baseline_file(finding.path)
+    return layout.join(file.home, file.family) if file and file.family else None
+
+
+def fitting(blocks: Iterable[Block], room: int, size: Callable[[Block], int]) -> list[Block]:
+    """The first blocks, as far as their sizes add up to `room` at most."""
+    kept = []
+    for block in blocks:
+        if (room := room - size(block)) < 0:
+            break
+        kept.append(block)
+    return kept

@@ -11,7 +11,7 @@ from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report import workflow
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.overview import digest
-from golden_hooks.report.digest.suspects import shortlist
+from golden_hooks.report.digest.shortlist import shortlist
 from golden_hooks.report.formats.text import report_lines
 from golden_hooks.report.formats.text_entries import suspect_lines
 from golden_hooks.report.styled import plain

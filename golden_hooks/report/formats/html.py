@@ -10,9 +10,8 @@ from markupsafe import Markup
 
 from golden_hooks.common.text import clipped
 from golden_hooks.report import page
-from golden_hooks.report.digest.bounds import with_own_files
 from golden_hooks.report.digest.entries import TEXT_LIMIT
-from golden_hooks.report.digest.hints import Hints
+from golden_hooks.report.digest.hints import Hints, with_own_files
 from golden_hooks.report.digest.overview import digest
 from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of, usual_message
 from golden_hooks.report.redaction import redacted

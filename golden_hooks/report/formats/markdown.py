@@ -11,13 +11,11 @@ from urllib.parse import quote
 
 from golden_hooks.common.text import clipped, counted, visible, visible_lines
 from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
-from golden_hooks.report.digest.contents import contents
 from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, location
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.hints import Hints
-from golden_hooks.report.digest.overview import digest, omission
-from golden_hooks.report.digest.suspects import Suspect
-from golden_hooks.report.fitting import fitting
+from golden_hooks.report.digest.overview import contents, digest, fitting, omission
+from golden_hooks.report.digest.shortlist import Suspect
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.rules import TOLERATED
 

@@ -10,9 +10,8 @@ from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
 from golden_hooks.report.digest.entries import DigestEntry, location
 from golden_hooks.report.digest.hints import Hints
-from golden_hooks.report.digest.overview import Digest, omission
-from golden_hooks.report.digest.suspects import Suspect
-from golden_hooks.report.fitting import fitting
+from golden_hooks.report.digest.overview import Digest, fitting, omission
+from golden_hooks.report.digest.shortlist import Suspect
 from golden_hooks.report.styled import Line
 
 _SCREEN = 45

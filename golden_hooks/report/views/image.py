@@ -12,7 +12,7 @@ from golden_hooks.diff.binary import is_image
 from golden_hooks.diff.delta import Delta
 from golden_hooks.git.lfs import LfsStore, parse_pointer
 from golden_hooks.git.repository import Repository
-from golden_hooks.report.views.image_facts import ImageChange
+from golden_hooks.report.views.image_comparison import ImageChange, compare_images
 from golden_hooks.report.views.view import Layer, View
 
 _SUFFIXES = (".png", ".apng", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
@@ -41,8 +41,6 @@ class ImageView(View):
     @property
     def change(self) -> ImageChange:
         if self.delta not in _COMPARED:
-            from golden_hooks.report.views.image_pixels import compare_images
-
             _COMPARED[self.delta] = compare_images(*self.contents())
         return _COMPARED[self.delta]
 
