@@ -112,7 +112,7 @@ def main():
     with tempfile.TemporaryDirectory(prefix="histories-", dir=memory) as scratch:
         Path(scratch, "gitconfig").write_text(GIT_CONFIG)
         speed.keep_only_variables(GIT_CONFIG_GLOBAL=f"{scratch}/gitconfig", TMPDIR=scratch)
-        speed.remember_settled_answers()
+        speed.start_git_less_often()
         if arguments.rules is None:
             passed = [_run(arguments, scratch, kind) for kind in arguments.kind or KINDS]
         else:

@@ -54,9 +54,10 @@ class Refusal(NamedTuple):
             names = {Name(path, test, int(number))}
         else:
             names = {name for name, _ in (*earlier, *result.items()) if name.path == path}
-        if not any(names & values.keys() for values in starts):
+        holders = {name for name, text in earlier if text.split() == old.split()}
+        if holders.isdisjoint(names):
             # A lost value may be shown under the name of a new one that took its place.
-            names |= {n for n, text in earlier if n not in result and text.split() == old.split()}
+            names |= holders - result.keys()
         return cls(path, entry, old, new, hint, frozenset(names))
 
     @property

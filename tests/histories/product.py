@@ -31,7 +31,7 @@ def sides(finding):
 
 def run(clone, *words):
     """Run `golden-hooks` in this process. Returns its exit code and what it printed."""
-    printed = io.StringIO()
+    printed = io.TextIOWrapper(io.BytesIO(), write_through=True)
     on_termination = signal.getsignal(signal.SIGTERM)
     with (
         contextlib.chdir(clone.path),
@@ -40,7 +40,7 @@ def run(clone, *words):
     ):
         code = main(words)
     signal.signal(signal.SIGTERM, on_termination)  # A pool ends its workers with that signal.
-    return code, printed.getvalue().strip()
+    return code, printed.buffer.getvalue().decode().strip()
 
 
 def printed_command(hint, reason):

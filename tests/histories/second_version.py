@@ -23,7 +23,7 @@ def refused_by(checkout, repository, base, message):
     print(json.dumps([str(repository), words]), file=server.stdin, flush=True)
     report, complaint = json.loads(server.stdout.readline())
     if not report:
-        return {(f"no verdict: {complaint.strip()}", None)}
+        return {(f"no verdict: {complaint.splitlines()[-1]}", None)}
     findings = json.loads(report)["findings"]
     return {(it["path"], it.get("entry")) for it in findings if it["severity"] == "error"}
 
@@ -45,13 +45,14 @@ def _serve():
     assert Path(main.__file__).is_relative_to(os.environ["PYTHONPATH"]), main.__file__
     for line in sys.stdin:
         repository, words = json.loads(line)
+        report = io.TextIOWrapper(io.BytesIO(), write_through=True)
         with (
             contextlib.chdir(repository),
-            contextlib.redirect_stdout(io.StringIO()) as report,
+            contextlib.redirect_stdout(report),
             contextlib.redirect_stderr(io.StringIO()) as complaint,
         ):
             main.main([*words, "--only", "markers", "--format", "json"])
-        print(json.dumps([report.getvalue(), complaint.getvalue()]), flush=True)
+        print(json.dumps([report.buffer.getvalue().decode(), complaint.getvalue()]), flush=True)
 
 
 if __name__ == "__main__":

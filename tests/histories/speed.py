@@ -1,9 +1,16 @@
-"""Make a long run cheaper. Nearly all of its time goes into starting git."""
+"""Make a long run cheaper. Nearly all of its time goes into starting git.
 
+The histories that pytest plays use none of this.
+"""
+
+import functools
 import gc
 import os
 import re
 import shutil
+from subprocess import CompletedProcess
+
+import pygit2
 
 from golden_hooks.git import command as git_command
 
@@ -20,11 +27,14 @@ def keep_only_variables(**variables):
     os.environ.update(variables, PATH=os.pathsep.join(folders), GIT_CONFIG_NOSYSTEM="1")
 
 
-def remember_settled_answers():
-    """Ask git only once in each repository about objects named by id, or about its layout."""
+def start_git_less_often():
+    """Let libgit2 do the product's simplest look-ups, and ask git nothing settled twice."""
     run, answers = git_command.run_git, {}
 
-    def remembering(args, cwd, env, stdin=b""):
+    def answer(args, cwd, env, stdin=b""):
+        if (lines := _look_up(args, cwd, env, stdin)) is not None:
+            output = "".join(f"{line}\n" for line in lines).encode()
+            return CompletedProcess(args, int(args[0] == "rev-parse" and not lines), output, b"")
         if not _is_settled(args):
             return run(args, cwd, env, stdin)
         if len(answers) > 10_000:
@@ -34,8 +44,48 @@ def remember_settled_answers():
             answers[key] = run(args, cwd, env, stdin)
         return answers[key]
 
-    git_command.run_git = remembering
+    git_command.run_git = answer
     gc.freeze()
+
+
+@functools.lru_cache(maxsize=1)
+def _opened(top):
+    return pygit2.Repository(top)
+
+
+def _look_up(args, top, env, stdin):
+    """The lines that git would print, or None to leave the question to git."""
+    repo = _opened(top)
+    # With these, the product looks at an index and objects of its own.
+    is_redirected = "GIT_INDEX_FILE" in env or "GIT_OBJECT_DIRECTORY" in env
+    try:
+        match args:
+            case (
+                "rev-parse",
+                "--show-toplevel",
+                "--absolute-git-dir",
+                _,
+                "--quiet",
+                "--verify",
+                _,
+            ):
+                return [top, f"{top}/.git", "sha1", repo.head.target]
+            case ("rev-parse", "-q", "--verify", _, ref) if ref.endswith("_HEAD^{commit}"):
+                return None if os.path.exists(f"{repo.path}{ref.partition('^')[0]}") else []
+            case (*_, "rev-parse", "--verify", "--end-of-options", ref):
+                return [repo.revparse_single(ref).id]
+            case ("rev-parse", "--abbrev-ref=strict", ref):
+                return [repo.references[ref].shorthand]
+            case ("merge-base", one, other) if not one.startswith("-"):
+                return [repo.merge_base(*(repo.revparse_single(it).id for it in (one, other)))]
+            case ("cat-file", "--buffer", "--batch-check=%(objectsize)"):
+                return [len(repo[oid].read_raw()) for oid in stdin.decode().split()]
+            case ("ls-files", "--unmerged", "-z") if not is_redirected:
+                repo.index.read()
+                return None if repo.index.conflicts else []
+    except (KeyError, ValueError):
+        pass
+    return None
 
 
 def _is_settled(args):
