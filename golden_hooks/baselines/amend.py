@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.capture import attempted
-from golden_hooks.baselines.check import captures, refuse_emptied, refuse_garbage
-from golden_hooks.baselines.draft import CaptureOptions, Draft, Wanted, drafts, replacing
+from golden_hooks.baselines.capture import attempted, require_invariants
+from golden_hooks.baselines.check import captures, refuse_emptied, refuse_harmful_update
+from golden_hooks.baselines.draft import CaptureOptions, Draft, DraftRequest, drafts, replacing
 from golden_hooks.baselines.format.meta import Meta, Parts
-from golden_hooks.baselines.format.store import Baseline, intact, sealed
+from golden_hooks.baselines.format.store import Baseline, intact, with_hashes
 from golden_hooks.baselines.judge import Judgement, judge, mismatches, require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.folders import masker
-from golden_hooks.baselines.output.mask_advice import newly_hidden, newly_tolerated, weigh_masks
+from golden_hooks.baselines.output.mask_advice import assess_masks, newly_hidden, newly_tolerated
 from golden_hooks.baselines.output.masks import normalized
 from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import GoldenHooksError
@@ -48,19 +47,19 @@ def amended(
     output is taken only if the old settings pass, so that the new ones must be its cause, or with
     `update`.
     """
-
-    def trial(position: int) -> Judgement:
-        return _trial(project, amendments[position], options, update)
-
-    serial = [it.old.serial or it.settings.serial for it in amendments]
-    with contextlib.closing(attempted(trial, serial, options.jobs)) as tried:
-        trials = list(zip(amendments, tried, strict=True))
+    verdicts = attempted(
+        lambda amendment: _trial(project, amendment, options, update),
+        amendments,
+        lambda amendment: amendment.old.serial or amendment.settings.serial,
+        options.jobs,
+    )
+    trials = list(zip(amendments, verdicts, strict=True))
     wanted = [
-        Wanted(amendment.baseline, verdict.meta._replace(oracle=None))
+        DraftRequest(amendment.baseline, verdict.meta._replace(oracle=None))
         for amendment, verdict in trials
         if isinstance(verdict, Judgement) and verdict.drifted
     ]
-    fresh = iter(list(drafts(project, wanted, options._replace(allow_empty=True))))
+    fresh = iter(drafts(project, wanted, options._replace(allow_empty=True)))
     results: list[Amended | GoldenHooksError] = []
     for amendment, verdict in trials:
         try:
@@ -87,15 +86,15 @@ def _trial(
 
     stored = {file: intact(file, baseline.read(file), sha) for file, sha in old.digests.items()}
     carried = {
-        file: _carried(project, amendment, stored.get(file, b"")) for file in settings.digests
+        file: _converted_output(project, amendment, stored.get(file, b""))
+        for file in settings.digests
     }
     own = {field: getattr(old, field) for field in ("created_at", "oracle", "record")}
     exit_code = (old.exit_code or 0) if settings.mode == "cmd" else None
-    verdict = judged(sealed(settings, carried)._replace(exit_code=exit_code, **own), carried)
+    verdict = judged(with_hashes(settings, carried)._replace(exit_code=exit_code, **own), carried)
     if verdict.fault is not None:
         raise verdict.fault
-    for violation in verdict.violations:
-        raise GoldenHooksError(violation, "repair the program or the invariant")
+    require_invariants(verdict.violations)
     if verdict.drifted and not update:
         before = judged(old._replace(invariants=()), stored)
         if before.drifted or before.fault:
@@ -106,7 +105,7 @@ def _trial(
     return verdict
 
 
-def _carried(project: Project, amendment: Amendment, data: bytes) -> bytes:
+def _converted_output(project: Project, amendment: Amendment, data: bytes) -> bytes:
     """Stored output as the new settings would have stored it."""
     baseline, old, new = amendment
     known = {mask.label for mask in old.masks}
@@ -128,7 +127,7 @@ def _kept(project: Project, amendment: Amendment, verdict: Judgement) -> Amended
     masks = tuple(mask._replace(varied=own.get(mask.label)) for mask in meta.masks)
     output, roots = b"\n".join(run.unmasked.values()), project.place(baseline).roots
     is_masked_anew = not all(mask.label in own for mask in masks)
-    warnings = weigh_masks(masks, [output], roots, masker(meta.mode))[1] if is_masked_anew else []
+    warnings = assess_masks(masks, [output], roots, masker(meta.mode))[1] if is_masked_anew else []
     draft = Draft(baseline, meta._replace(masks=masks), verdict.stored, run, warnings)
     return Amended(draft, _hidden(project, old, draft))
 
@@ -145,9 +144,11 @@ def _rewritten(
     old = amendment.old
     kept = {file: data for file, data in verdict.stored.items() if file not in verdict.mismatches}
     parts = {**draft.parts, **kept}
-    meta = sealed(draft.meta, parts)._replace(oracle=old.oracle if layout.OUTPUT in kept else None)
+    meta = with_hashes(draft.meta, parts)._replace(
+        oracle=old.oracle if layout.OUTPUT in kept else None
+    )
     if not options.force:
-        refuse_garbage([old], meta, draft.run)
+        refuse_harmful_update([old], meta, draft.run)
     if not (options.force or options.allow_empty):
         refuse_emptied([old], parts)
     draft = replacing(draft._replace(meta=meta, parts=parts), old)
@@ -173,8 +174,10 @@ def _hidden(project: Project, old: Meta, draft: Draft) -> list[Effect]:
             new._replace(comparison=old.comparison), draft.parts, draft.run.parts
         )
         effects += [
-            Effect(f"this difference in {file} now passes:", Delta(draft.parts[file], it.shown))
-            for file, it in as_before.items()
+            Effect(
+                f"this difference in {file} now passes:", Delta(draft.parts[file], mismatch.shown)
+            )
+            for file, mismatch in as_before.items()
         ]
         output = draft.parts[layout.OUTPUT]
         effects += map(Effect, newly_tolerated(output, old.comparison, new.comparison))

@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from golden_hooks.baselines.faults import BaselineFault, too_large
@@ -23,6 +24,7 @@ from golden_hooks.common.text import clipped, decode
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
 # How setuptools' editable finder names each package: 'name': '/path/to/name'.
 _MAPPED = r"'[\w.]+': '([^']+)'"
+Item = TypeVar("Item")
 T = TypeVar("T")
 
 
@@ -97,6 +99,11 @@ def violations(meta: Meta, capture: Capture, place: Place) -> Iterator[str]:
         if outcome.exit_code:
             said = last_words(outcome.stderr) or last_words(outcome.stdout)
             yield f"{what} is violated (exit code {outcome.exit_code}){said}"
+
+
+def require_invariants(violated: Iterable[str]) -> None:
+    for violation in violated:
+        raise GoldenHooksError(violation, "repair the program or the invariant")
 
 
 def last_words(stream: bytes) -> str:
@@ -179,8 +186,6 @@ def redirected(top: str, root: str) -> dict[str, str]:
 
 
 def _editable_folders(top: str, env: Mapping[str, str]) -> Iterator[str]:
-    from pathlib import Path
-
     prefixes = dict.fromkeys(filter(None, (env.get("VIRTUAL_ENV"), os.path.join(top, ".venv"))))
     for prefix in map(Path, prefixes):
         for site in (*prefix.glob("lib/*/site-packages"), prefix / "Lib" / "site-packages"):
@@ -192,30 +197,39 @@ def _editable_folders(top: str, env: Mapping[str, str]) -> Iterator[str]:
 
 
 def scheduled(
-    work: Callable[[int], T], serial: Sequence[bool], jobs: int | None
+    work: Callable[[Item], T],
+    items: Sequence[Item],
+    is_serial: Callable[[Item], bool],
+    jobs: int | None,
 ) -> Generator[T, None, None]:
-    """Yield `work(i)` for each index of `serial`, in order. Where it is True, run that alone."""
-    for alone, group in groupby(range(len(serial)), key=serial.__getitem__):
-        positions = list(group)
-        if alone or len(positions) == 1:
-            results: Generator[T, None, None] = (work(position) for position in positions)
+    """Yield `work(item)` for each item, in order. All but the serial items run in parallel."""
+    done = 0
+    for alone, group in groupby(items, key=is_serial):
+        batch = list(group)
+        if alone or len(batch) == 1:
+            results: Generator[T, None, None] = (work(item) for item in batch)
         else:
-            results = process.parallel(work, positions, jobs)
+            results = process.parallel(work, batch, jobs)
         with contextlib.closing(results):
-            for position, result in zip(positions, results, strict=True):
-                progress.advance("checking baselines", position + 1, len(serial))
+            for result in results:
+                done += 1
+                progress.advance("checking baselines", done, len(items))
                 yield result
 
 
 def attempted(
-    work: Callable[[int], T], serial: Sequence[bool], jobs: int | None
-) -> Generator[T | GoldenHooksError, None, None]:
-    """As `scheduled`, but an error is a result, so that it does not stop the others."""
+    work: Callable[[Item], T],
+    items: Sequence[Item],
+    is_serial: Callable[[Item], bool],
+    jobs: int | None,
+) -> list[T | GoldenHooksError]:
+    """Like `scheduled`, but return an item's error as its result, so that the others still run."""
 
-    def attempt(position: int) -> T | GoldenHooksError:
+    def attempt(item: Item) -> T | GoldenHooksError:
         try:
-            return work(position)
+            return work(item)
         except GoldenHooksError as error:
             return error
 
-    return scheduled(attempt, serial, jobs)
+    with contextlib.closing(scheduled(attempt, items, is_serial, jobs)) as results:
+        return list(results)

@@ -17,8 +17,8 @@ from golden_hooks.baselines.capture import (
 )
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.describe import describe_change
-from golden_hooks.baselines.format.meta import Meta, Parts, parse_meta
-from golden_hooks.baselines.format.store import Baseline, digest, sealed
+from golden_hooks.baselines.format.meta import Meta, Parts, is_serial, parse_meta
+from golden_hooks.baselines.format.store import Baseline, digest, with_hashes
 from golden_hooks.baselines.judge import Judgement, judge, require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.folders import Files, Symlink
@@ -46,10 +46,9 @@ def check_baselines(
     allow_outside: bool,
 ) -> Generator[Checked, None, None]:
     """A result for each baseline, in order, as they become ready."""
-    items = list(metas.items())
 
-    def check(position: int) -> Checked:
-        baseline, meta = items[position]
+    def check(baseline: Baseline) -> Checked:
+        meta = metas[baseline]
         if isinstance(meta, Damage):
             return Checked(baseline, Judgement(Meta(""), {}, fault=meta))
         try:
@@ -59,7 +58,7 @@ def check_baselines(
         produced = captures(project, baseline, meta, allow_outside, files)
         return Checked(baseline, judge(meta, files, produced, project.place(baseline)))
 
-    return scheduled(check, [isinstance(meta, Meta) and meta.serial for _, meta in items], jobs)
+    return scheduled(check, list(metas), lambda baseline: is_serial(metas[baseline]), jobs)
 
 
 def captures(
@@ -157,17 +156,17 @@ def update(project: Project, checked: Checked, *, force: bool, allow_outside: bo
     # Keep files that are within tolerance, so that small drifts cannot add up.
     kept = {name: data for name, data in verdict.stored.items() if name not in verdict.mismatches}
     parts = {**verdict.actual.parts, **kept}
-    meta = sealed(verdict.meta, parts)._replace(exit_code=verdict.actual.exit_code)
+    meta = with_hashes(verdict.meta, parts)._replace(exit_code=verdict.actual.exit_code)
     oracles = (old.oracle for old in olds if old.oracle and old.sha256 == meta.sha256)
     meta = meta._replace(oracle=next(oracles, None))
     require_comparable(meta, parts)
     if not force:
-        refuse_garbage(olds, meta, verdict.actual)
+        refuse_harmful_update(olds, meta, verdict.actual)
         refuse_emptied(olds, parts)
     return Updated(meta, baseline.write(baseline.changes(meta, parts)))
 
 
-def refuse_garbage(olds: Sequence[Meta], new: Meta, actual: Capture) -> None:
+def refuse_harmful_update(olds: Sequence[Meta], new: Meta, actual: Capture) -> None:
     """Refuse a new failure or a lost oracle. After a conflict, `olds` holds both sides."""
     if new.exit_code and all(old.exit_code != new.exit_code for old in olds):
         raise GoldenHooksError(

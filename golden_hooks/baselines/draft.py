@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
-import contextlib
+import os
 import re
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from golden_hooks.baselines import freeze_checks
-from golden_hooks.baselines.capture import Capture, attempted, last_words, violations
-from golden_hooks.baselines.check import captures
+from golden_hooks.baselines.capture import (
+    Capture,
+    attempted,
+    last_words,
+    require_invariants,
+    violations,
+)
+from golden_hooks.baselines.check import captures, folder_listing, source_of
 from golden_hooks.baselines.format.meta import Meta, Parts
-from golden_hooks.baselines.format.store import Baseline, sealed
+from golden_hooks.baselines.format.store import Baseline, with_hashes
 from golden_hooks.baselines.judge import mismatches, require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.oracle import read_oracle
 from golden_hooks.baselines.output.folders import masker
-from golden_hooks.baselines.output.mask_advice import advice, weigh_masks
+from golden_hooks.baselines.output.mask_advice import advice, assess_masks
+from golden_hooks.baselines.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta
+from golden_hooks.git.worktree import ignoring_rules, is_ignored
 
 _CLOCK = rb"\d\d:\d\d:\d\d|\b[12]\d{9}\b"
 
@@ -36,7 +44,7 @@ class CaptureOptions(NamedTuple):
     jobs: int | None = None
 
 
-class Wanted(NamedTuple):
+class DraftRequest(NamedTuple):
     baseline: Baseline
     meta: Meta
     oracle_path: str | None = None
@@ -61,33 +69,38 @@ class Unstable(GoldenHooksError):
 
 
 def drafts(
-    project: Project, wanted: Sequence[Wanted], options: CaptureOptions
-) -> Generator[Draft | GoldenHooksError, None, None]:
-    """A draft of each, in order, or why there is none. All run once before any runs again."""
+    project: Project, wanted: Sequence[DraftRequest], options: CaptureOptions
+) -> list[Draft | GoldenHooksError]:
+    """Return a draft or an error for each request, in order.
 
-    def run(position: int) -> Capture:
-        baseline, meta, _ = wanted[position]
-        return next(captures(project, baseline, meta, options.allow_outside))
+    Each command runs twice to show that its output is repeatable. All first runs come before any
+    second run, so that one wait for the clock serves them all.
+    """
 
-    def repeats(meta: Meta) -> bool:
-        return meta.mode == "cmd" and not options.once
+    def run(request: DraftRequest) -> Capture:
+        return next(captures(project, request.baseline, request.meta, options.allow_outside))
 
-    def finish(position: int) -> Draft:
-        first = firsts[position]
+    def repeats(request: DraftRequest) -> bool:
+        return request.meta.mode == "cmd" and not options.once
+
+    def finish(started: tuple[DraftRequest, Capture | GoldenHooksError]) -> Draft:
+        request, first = started
         if isinstance(first, GoldenHooksError):
             raise first
-        runs = [first, run(position)] if repeats(wanted[position].meta) else [first]
-        return _draft(project, wanted[position], runs, options)
+        runs = [first, run(request)] if repeats(request) else [first]
+        return _draft(project, request, runs, options)
 
-    serial = [item.meta.serial for item in wanted]
-    with contextlib.closing(attempted(run, serial, options.jobs)) as results:
-        firsts = list(results)
-    repeated = (it for it, item in zip(firsts, wanted, strict=True) if repeats(item.meta))
-    outputs = (data for it in repeated if isinstance(it, Capture) for data in it.unmasked.values())
-    if any(re.search(_CLOCK, data[: 1 << 20]) for data in outputs):
+    firsts = attempted(run, wanted, lambda request: request.meta.serial, options.jobs)
+    started = list(zip(wanted, firsts, strict=True))
+    if any(repeats(request) and _shows_clock(first) for request, first in started):
         # Wait for the next second, or a timestamp would be equal in both runs.
         time.sleep(1.02 - time.time() % 1)
-    return attempted(finish, serial, options.jobs)
+    return attempted(finish, started, lambda pair: pair[0].meta.serial, options.jobs)
+
+
+def _shows_clock(run: Capture | GoldenHooksError) -> bool:
+    outputs = run.unmasked.values() if isinstance(run, Capture) else ()
+    return any(re.search(_CLOCK, data[: 1 << 20]) for data in outputs)
 
 
 def replacing(draft: Draft, old: Meta) -> Draft:
@@ -97,7 +110,7 @@ def replacing(draft: Draft, old: Meta) -> Draft:
 
 
 def _draft(
-    project: Project, wanted: Wanted, runs: Sequence[Capture], options: CaptureOptions
+    project: Project, wanted: DraftRequest, runs: Sequence[Capture], options: CaptureOptions
 ) -> Draft:
     baseline, meta, oracle_path = wanted
     place, run = project.place(baseline), runs[0]
@@ -110,9 +123,11 @@ def _draft(
             warnings.append("the program's output differs from the oracle, so check will fail")
     _require_storable(project, baseline, meta, run, parts, options.allow_empty)
     outputs = [b"\n".join(each.unmasked.values()) for each in runs]
-    masks, doubts = weigh_masks(meta.masks, outputs, place.roots, masker(meta.mode))
-    meta = sealed(meta, parts)._replace(exit_code=run.exit_code, masks=masks, created_at=_now())
-    warnings += [*doubts, *freeze_checks.doubts(project, baseline, meta, run)]
+    masks, mask_warnings = assess_masks(meta.masks, outputs, place.roots, masker(meta.mode))
+    meta = with_hashes(meta, parts)._replace(
+        exit_code=run.exit_code, masks=masks, created_at=_now()
+    )
+    warnings += [*mask_warnings, *_warnings(project, baseline, meta, run)]
     return Draft(baseline, meta, parts, run, warnings)
 
 
@@ -147,9 +162,59 @@ def _require_storable(
             raise GoldenHooksError(cause, f"pin that with --stderr or 2>&1, or {fix}")
         raise GoldenHooksError("the output is empty", fix)
     require_comparable(meta, parts)
-    for violation in violations(meta, run, project.place(baseline)):
-        raise GoldenHooksError(violation, "repair the program or the invariant")
+    require_invariants(violations(meta, run, project.place(baseline)))
 
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _warnings(project: Project, baseline: Baseline, meta: Meta, run: Capture) -> Iterator[str]:
+    if meta.exit_code:
+        yield f"the command failed with exit code {meta.exit_code}{last_words(run.stderr)}"
+    if run.has_strays:
+        yield "the command left a background process; what that prints later is not compared"
+    output = run.parts[layout.OUTPUT]
+    if meta.masks and output.strip() and not re.sub(PLACEHOLDER.encode(), b"", output).strip():
+        yield "the masks hide all of the output, so little is left to compare"
+    yield from _portability_warnings(project, meta, run)
+    has_crlf = meta.mode != "cmd" and b"\r\n" in output
+    if has_crlf and len(list(captures(project, baseline, meta, allow_outside=True))) > 1:
+        yield f"git records {meta.source} with LF, so other clones will differ; add --normalize-eol"
+    if meta.mode == "dir":
+        _, ignored = folder_listing(project, source_of(baseline, meta), meta.source)
+        if ignored:
+            yield f"{counted(ignored, 'git-ignored file')} in {meta.source} will not be compared"
+
+
+def _portability_warnings(project: Project, meta: Meta, run: Capture) -> Iterator[str]:
+    """Warn about a command or output that depends on this clone's path or on today's date."""
+    # A path into the repository's own .venv names a tool, not the code under test.
+    named = re.compile(rf"{re.escape(project.top)}(?!/\.?venv/|[\w.-])")
+    if any(map(named.search, (meta.command or "", *meta.invariants))):
+        top = project.top
+        yield f"the command names {top}, unlike other clones and exports; use a relative path"
+    own_path = [Mask(name=REPO_PATH)]
+    for data in run.parts.values():
+        if os.fsencode(project.top) in data and masked(data, own_path, [project.top]).data != data:
+            yield f"the output holds {project.top}, unlike other clones; add --named-mask repo-path"
+        if time.strftime("%Y-%m-%d", time.gmtime()).encode() in data:
+            yield "the output holds today's date; if that is no coincidence, it fails tomorrow"
+
+
+def ignored_file_warning(
+    project: Project, frozen: Sequence[tuple[Baseline, Meta]]
+) -> Iterator[str]:
+    """Warn about the first file of these baselines that git would leave out."""
+    if project.repo is None:
+        return
+    paths = [
+        project.relative(os.path.join(baseline.folder, file))
+        for baseline, meta in frozen
+        for file in (layout.META, *meta.digests)
+    ]
+    for path in ignoring_rules(project.repo, paths):
+        if is_ignored(project.repo, path):  # A rule does not apply to a tracked file.
+            shown = project.shown(project.repo.absolute(path))
+            yield f"git ignores {shown}, so no commit will hold it; fix .gitignore"
+            return

@@ -16,13 +16,13 @@ from golden_hooks.baselines.capture import (
     scheduled,
 )
 from golden_hooks.baselines.faults import BaselineFault, Damage
-from golden_hooks.baselines.format.meta import Meta, Parts
+from golden_hooks.baselines.format.meta import Meta, Parts, is_serial
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import digest
 from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.output.folders import masker
 from golden_hooks.baselines.output.mask_advice import newly_hidden
-from golden_hooks.baselines.reach import Inputs, Tracked, read_metas, source_path
+from golden_hooks.baselines.reach import Inputs, TrackedBaseline, read_metas, source_path
 from golden_hooks.baselines.sources import NotTrusted, Sources
 from golden_hooks.baselines.wording import Wording
 from golden_hooks.common import layout
@@ -36,20 +36,22 @@ from golden_hooks.options import Options
 _WITHHELD = (
     "not reproduced: an untrusted change may not run commands or read files that it does not hold"
 )
-Reached = tuple[Tracked, Meta | Damage]
+Reached = tuple[TrackedBaseline, Meta | Damage]
 
 
 class Examiner:
     def __init__(
-        self, change: Change, options: Options, inputs: Inputs, everyone: Sequence[Tracked]
+        self, change: Change, options: Options, inputs: Inputs, tracked: Sequence[TrackedBaseline]
     ) -> None:
         self._change = change
         self._options = options
         self._inputs = inputs
         self._sources = Sources(change.after, options, lambda: self._workspace().root)
-        self._namesakes: dict[tuple[str, str], list[str]] = {}
-        for other in everyone:
-            self._namesakes.setdefault((other.home, other.name.lower()), []).append(other.name)
+        self._names_by_lower_case: dict[tuple[str, str], list[str]] = {}
+        for other in tracked:
+            self._names_by_lower_case.setdefault((other.home, other.name.lower()), []).append(
+                other.name
+            )
         self._lock = threading.Lock()
         self._prepared: Workspace | None = None
         self._variables: dict[str, str] = {}
@@ -57,7 +59,7 @@ class Examiner:
 
     def examine(self, reached: Sequence[Reached]) -> Report:
         # Before any command runs, since commands may leave files behind.
-        settings = [tuple(self._setting_findings(*item)) for item in reached]
+        items = [(*item, tuple(self._setting_findings(*item))) for item in reached]
         if not self._options.untrusted and any(
             isinstance(meta, Meta) and meta.runs_commands for _, meta in reached
         ):
@@ -65,8 +67,9 @@ class Examiner:
             self._variables = user_environment() | moved
             self._commands_ran = True
         reports = scheduled(
-            lambda position: self._examine_one(*reached[position], settings[position]),
-            [isinstance(meta, Meta) and meta.serial for _, meta in reached],
+            lambda item: self._examine_one(*item),
+            items,
+            lambda item: is_serial(item[1]),
             self._options.jobs,
         )
         report = combined(reports)
@@ -82,17 +85,19 @@ class Examiner:
             self._prepared = self._prepared or workspace_for(self._change)
             return self._prepared
 
-    def _setting_findings(self, baseline: Tracked, meta: Meta | Damage) -> Iterator[Finding]:
+    def _setting_findings(
+        self, baseline: TrackedBaseline, meta: Meta | Damage
+    ) -> Iterator[Finding]:
         wording = Wording(self._change, baseline, meta)
-        namesakes = self._namesakes[baseline.home, baseline.name.lower()]
-        if problem := name_problem(baseline.name, namesakes):
+        same_name = self._names_by_lower_case[baseline.home, baseline.name.lower()]
+        if problem := name_problem(baseline.name, same_name):
             yield wording.bad_name(problem)
         if isinstance(meta, Meta):
             yield from map(wording.fault, self._inputs.faults(baseline.home, meta, exact=True))
             yield from wording.untracked_inputs(self._inputs.untracked(baseline.home, meta))
 
     def _examine_one(
-        self, baseline: Tracked, meta: Meta | Damage, findings: tuple[Finding, ...]
+        self, baseline: TrackedBaseline, meta: Meta | Damage, findings: tuple[Finding, ...]
     ) -> Report:
         wording = Wording(self._change, baseline, meta)
         if isinstance(meta, Damage):
@@ -102,7 +107,10 @@ class Examiner:
         home = os.path.normpath(os.path.join(root, baseline.home))
         place = Place(home, (root, top), self._variables)
         verdict = self._judge(baseline, meta, place)
-        findings += (*wording.verdict(verdict), *self._widened(baseline, verdict, place, wording))
+        findings += (
+            *wording.verdict(verdict),
+            *self._widened_masks(baseline, verdict, place, wording),
+        )
         withheld = self._options.untrusted and (verdict.actual is None or bool(meta.invariants))
         if not Report(findings).ok:
             return Report(findings, {"baselines": 1})
@@ -110,7 +118,7 @@ class Examiner:
             return Report(findings, {"skipped": 1}, withheld=1)
         return Report(findings, {"baselines": 1}, passed=(baseline.folder,))
 
-    def _judge(self, baseline: Tracked, meta: Meta, place: Place) -> Judgement:
+    def _judge(self, baseline: TrackedBaseline, meta: Meta, place: Place) -> Judgement:
         def produce() -> Iterator[Capture]:
             if meta.mode != "cmd":
                 source = source_path(self._change.after, baseline.home, meta)
@@ -137,7 +145,7 @@ class Examiner:
         return judge(allowed, files, captures, place)
 
     def _stored(
-        self, baseline: Tracked, file: str, sha256: str, likely: bytes | None
+        self, baseline: TrackedBaseline, file: str, sha256: str, likely: bytes | None
     ) -> bytes | None:
         if (entry := baseline.files.get(file)) is None:
             return None
@@ -155,8 +163,8 @@ class Examiner:
         converted = self._change.after.checked_out(baseline.path(file), entry)
         return converted if digest(converted) == sha256 else data
 
-    def _widened(
-        self, baseline: Tracked, verdict: Judgement, place: Place, wording: Wording
+    def _widened_masks(
+        self, baseline: TrackedBaseline, verdict: Judgement, place: Place, wording: Wording
     ) -> Iterator[Finding]:
         before = self._change.before
         changed = self._change.paths.get(baseline.path(layout.META))

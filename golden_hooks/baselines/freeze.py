@@ -6,27 +6,36 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines import freeze_checks, sources
-from golden_hooks.baselines.check import refuse_garbage, source_of
-from golden_hooks.baselines.draft import CaptureOptions, Wanted, drafts, replacing
+from golden_hooks.baselines import sources
+from golden_hooks.baselines.check import refuse_harmful_update, source_of
+from golden_hooks.baselines.draft import (
+    CaptureOptions,
+    DraftRequest,
+    drafts,
+    ignored_file_warning,
+    replacing,
+)
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.describe import describe_change
-from golden_hooks.baselines.format.family import membership, succeeding
+from golden_hooks.baselines.format.family import membership, with_next_revision
 from golden_hooks.baselines.format.meta import Meta, Parts
-from golden_hooks.baselines.format.names import family_name_problem
-from golden_hooks.baselines.format.store import Baseline, already_exists, names_in
+from golden_hooks.baselines.format.names import family_name_problem, name_problem
+from golden_hooks.baselines.format.store import Baseline, already_exists, entries_in, names_in
 from golden_hooks.baselines.locate import (
-    Chosen,
+    ChosenFamily,
     Project,
     family_named,
     inputs_of,
     require_no_family,
 )
 from golden_hooks.baselines.plans import BaselinePlan
-from golden_hooks.common import layout
+from golden_hooks.baselines.reach import unmatched_inputs
+from golden_hooks.common import layout, system
 from golden_hooks.common.errors import GoldenHooksError, UsageError
+from golden_hooks.common.files import is_inside
+from golden_hooks.common.globs import Globs
 from golden_hooks.common.template import PLACEHOLDER
-from golden_hooks.git.worktree import add_setting
+from golden_hooks.git.worktree import add_setting, addable_paths
 
 
 class FreezeRequest(NamedTuple):
@@ -51,14 +60,14 @@ class Frozen(NamedTuple):
 
 def freeze(project: Project, request: FreezeRequest) -> Frozen:
     options = request.options
-    baseline = freeze_checks.new_baseline(project, request.name)
+    baseline = new_baseline(project, request.name)
     exists = baseline.name in names_in(project.home)
     if exists and not (request.replace or options.force):
         raise already_exists("baseline", baseline.name)
     require_no_family(project, baseline.name)
-    meta = freeze_checks.with_stored_source(project, request.meta, options.allow_outside)
-    freeze_checks.require_inputs(project, project.home, meta)
-    (draft,) = drafts(project, [Wanted(baseline, meta, request.oracle_path)], options)
+    meta = with_stored_source(project, request.meta, options.allow_outside)
+    require_inputs(project, project.home, meta)
+    (draft,) = drafts(project, [DraftRequest(baseline, meta, request.oracle_path)], options)
     if isinstance(draft, GoldenHooksError):
         raise draft
     changes: list[str] = []
@@ -66,9 +75,9 @@ def freeze(project: Project, request: FreezeRequest) -> Frozen:
         draft = replacing(draft, old)
         changes = describe_change(old, draft.meta)
         if not options.force:
-            refuse_garbage([old], draft.meta, draft.run)
+            refuse_harmful_update([old], draft.meta, draft.run)
     meta, parts = draft.meta, draft.parts
-    warnings = [*draft.warnings, *freeze_checks.ignored_files(project, [(baseline, meta)])]
+    warnings = [*draft.warnings, *ignored_file_warning(project, [(baseline, meta)])]
     written = baseline.write(baseline.changes(meta, parts), is_new=not exists)
     permit_source(project, baseline, meta)
     return Frozen(baseline, meta, parts, written, exists, changes, warnings)
@@ -95,7 +104,7 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
     name, settings, options = request.name, request.meta, request.options
     if problem := family_name_problem(name):
         raise UsageError(f"the name '{name}' {problem}", "choose another")
-    itself = freeze_checks.new_baseline(project, name)
+    itself = new_baseline(project, name)
     if name in names_in(project.home):
         raise UsageError(f"the baseline '{name}' already exists", "give the family another name")
     family = family_named(project, name)
@@ -109,8 +118,8 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
         if family_named(project, name):  # Another run has frozen it in the meantime.
             raise already_exists("family", name)
         return plan
-    chosen = Chosen(itself, family, frozenset(family.members))
-    plan.reshape(chosen, succeeding(settings, family), inputs, update=True)
+    chosen = ChosenFamily(itself, family, frozenset(family.members))
+    plan.reshape(chosen, with_next_revision(settings, family), inputs, update=True)
     return plan
 
 
@@ -119,4 +128,55 @@ def require_usable(project: Project, home: str, settings: Meta) -> None:
         raise UsageError(
             f"the command of a family must hold {PLACEHOLDER}", "put it where the file's path goes"
         )
-    freeze_checks.require_inputs(project, home, settings)
+    require_inputs(project, home, settings)
+
+
+def new_baseline(project: Project, name: str) -> Baseline:
+    baseline = project.baseline(project.home, name)
+    if problem := name_problem(name, entries_in(project.home)):
+        raise UsageError(f"the name '{name}' {problem}", "choose another")
+    if os.path.isfile(baseline.folder):
+        raise UsageError(f"{project.shown(baseline.folder)} is a file", "choose another name")
+    return baseline
+
+
+def with_stored_source(
+    project: Project, meta: Meta, allow_outside: bool, home: str | None = None
+) -> Meta:
+    """Convert the source path from relative to the current folder to relative to the home."""
+    if meta.file is None:
+        return meta
+    home = home or project.home
+    path = os.path.normpath(os.path.join(project.here, meta.file))
+    if os.sep == "/" and "\\" in meta.file:
+        raise UsageError(f"{meta.file} holds a backslash", "write the path with /")
+    if is_inside(path, os.path.join(home, layout.GOLDEN)):
+        raise UsageError(f"{meta.file} is inside {layout.GOLDEN}/", "name what the program wrote")
+    outside = (
+        sources.is_outside(project.repo, path) if project.repo else not is_inside(path, project.top)
+    )
+    if outside and not allow_outside:
+        raise UsageError(
+            f"{meta.file} is outside {project.top}", "pass --allow-outside if that is intended"
+        )
+    if os.path.isabs(meta.file):
+        if outside:
+            return meta
+        path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    return meta._replace(file=system.relative_path(path, home))
+
+
+def require_inputs(project: Project, home: str, meta: Meta) -> None:
+    """Raise if an input glob is malformed, or matches no file that git would add."""
+    if not meta.inputs:
+        return
+    Globs(meta.inputs).validate()
+    paths = addable_paths(project.repo) if project.repo else None
+
+    def matches(pattern: str) -> bool:
+        return paths is None or any(map(Globs([pattern]).matches, paths))
+
+    for fault in unmatched_inputs(
+        project.repo.relative(home) if project.repo else "", meta, matches
+    ):
+        raise fault

@@ -9,6 +9,7 @@ from golden_hooks.baselines.capture import Capture, Place, last_words, violation
 from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import altered, digest, intact
+from golden_hooks.baselines.output.compare_json import parse_json
 from golden_hooks.baselines.output.comparison import compare
 from golden_hooks.baselines.output.folders import compare_folders, json_files
 from golden_hooks.baselines.output.modes import Comparison, Mismatch
@@ -62,7 +63,7 @@ def judge(
     try:
         for capture in captures:
             candidate = Judgement(meta, stored, capture, mismatches(meta, stored, capture.parts))
-            if verdict.actual is None or not candidate.drifted or _is_buried(verdict):
+            if verdict.actual is None or not candidate.drifted or _has_cluttered_diff(verdict):
                 verdict = candidate
             if not candidate.drifted:
                 break
@@ -85,7 +86,7 @@ def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch
     return found
 
 
-def _is_buried(verdict: Judgement) -> bool:
+def _has_cluttered_diff(verdict: Judgement) -> bool:
     """Whether line ends, colours or a missing end would bury the real difference in the diff."""
     if verdict.actual is None:
         return False
@@ -112,12 +113,9 @@ def _diagnosed(
 def require_comparable(meta: Meta, parts: Parts) -> None:
     if meta.comparison.mode != "json":
         return
-    from golden_hooks.baselines.output.compare_json import parse_json
-
     output = parts[layout.OUTPUT]
-    for name, data in (
-        json_files(output) if meta.mode == "dir" else {"the output": output}
-    ).items():
+    documents = json_files(output) if meta.mode == "dir" else {"the output": output}
+    for name, data in documents.items():
         try:
             parse_json(data)
         except ValueError as error:

@@ -15,7 +15,7 @@ from golden_hooks.baselines.capture import Place
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.family import Family, families_among, inputs_among, membership
 from golden_hooks.baselines.format.meta import Meta, from_top
-from golden_hooks.baselines.format.store import Baseline, names_in
+from golden_hooks.baselines.format.store import Baseline, entries_in, names_in
 from golden_hooks.common import environment, layout, system
 from golden_hooks.common.errors import NoRepositoryError, UsageError
 from golden_hooks.common.files import is_inside, require_inside
@@ -148,7 +148,7 @@ def open_project() -> Iterator[Project]:
         yield Project(repo)
 
 
-class Chosen(NamedTuple):
+class ChosenFamily(NamedTuple):
     """A family of which the user has named some members, or all."""
 
     itself: Baseline
@@ -161,7 +161,9 @@ class Chosen(NamedTuple):
         return self.names >= self.family.members.keys()
 
 
-def chosen_families(project: Project, metas: Mapping[Baseline, Meta | Damage]) -> Iterator[Chosen]:
+def chosen_families(
+    project: Project, metas: Mapping[Baseline, Meta | Damage]
+) -> Iterator[ChosenFamily]:
     """The families to which any of these baselines belongs."""
     members: dict[str, list[str]] = {}
     for baseline, meta in metas.items():
@@ -172,7 +174,7 @@ def chosen_families(project: Project, metas: Mapping[Baseline, Meta | Damage]) -
         wanted = set(map(layout.family_name, names))
         for family in _families_of(project, home, wanted, known).values():
             own = frozenset(family.members.keys() & known.keys())
-            yield Chosen(project.baseline(home, family.name), family, own)
+            yield ChosenFamily(project.baseline(home, family.name), family, own)
 
 
 def family_named(project: Project, name: str) -> Family | None:
@@ -200,7 +202,7 @@ def inputs_of(project: Project, home: str, settings: Meta) -> list[str]:
         absent = {path for path in listed if not os.path.lexists(os.path.join(home, path))}
         # A sparse checkout leaves files out, which must not be taken for deleted.
         sparse = set(left_out(project.repo, ".")) if absent else set()
-        inputs = [it for it in listed if it not in absent or from_top(place, it) in sparse]
+        inputs = [path for path in listed if path not in absent or from_top(place, path) in sparse]
     if not inputs:
         raise UsageError(
             f"--each '{' '.join(each)}' matches no file",
@@ -213,12 +215,10 @@ def inputs_of(project: Project, home: str, settings: Meta) -> list[str]:
 def _families_of(
     project: Project, home: str, families: set[str], known: Mapping[str, Meta | Damage]
 ) -> dict[str, Family]:
-    golden = os.path.join(home, layout.GOLDEN)
-    listed = sorted(os.listdir(golden)) if os.path.isdir(golden) else []
     return families_among(
         {
             name: known.get(name) or project.baseline(home, name).meta_or_damage()
-            for name in listed
+            for name in entries_in(home)
             if layout.family_name(name) in families
         }
     )

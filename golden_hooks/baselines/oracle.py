@@ -10,7 +10,7 @@ from golden_hooks.baselines import sources
 from golden_hooks.baselines.capture import capture_content, violations
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.format.meta import STDERR, Meta
-from golden_hooks.baselines.format.store import Baseline, intact, sealed
+from golden_hooks.baselines.format.store import Baseline, intact, with_hashes
 from golden_hooks.baselines.judge import require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.common import layout
@@ -94,5 +94,5 @@ def _swap(
     require_comparable(meta, parts)
     if meta.stderr_sha256 is not None:
         parts[STDERR] = intact(STDERR, baseline.read(STDERR), meta.stderr_sha256)
-    meta = sealed(meta, parts)
+    meta = with_hashes(meta, parts)
     return Swap(baseline, meta, baseline.changes(meta, parts))

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 
-from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment, Effect, amended
-from golden_hooks.baselines.check import FORCE, refuse_garbage
-from golden_hooks.baselines.draft import CaptureOptions, Draft, Wanted, drafts
+from golden_hooks.baselines.check import FORCE, refuse_harmful_update
+from golden_hooks.baselines.draft import (
+    CaptureOptions,
+    Draft,
+    DraftRequest,
+    drafts,
+    ignored_file_warning,
+)
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.family import Family, Gaps, member_settings, membership
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.names import member_name
-from golden_hooks.baselines.format.store import Baseline, digest
+from golden_hooks.baselines.format.store import Baseline, digest, entries_in
 from golden_hooks.baselines.format.swap import has_files
-from golden_hooks.baselines.locate import Chosen, Project
+from golden_hooks.baselines.locate import ChosenFamily, Project
 from golden_hooks.common import layout, system
 from golden_hooks.common.errors import GoldenHooksError
 
@@ -42,7 +46,9 @@ class BaselinePlan:
                 self.effects[amendment.baseline] = result.effects
                 self._describe(amendment, result.draft.meta)
 
-    def align(self, chosen: Chosen, settings: Meta, names: Sequence[str], *, update: bool) -> None:
+    def align(
+        self, chosen: ChosenFamily, settings: Meta, names: Sequence[str], *, update: bool
+    ) -> None:
         """Give these members the settings."""
         amendments = []
         for name in names:
@@ -64,20 +70,20 @@ class BaselinePlan:
         held = {item.baseline for item in wanted if has_files(item.baseline.folder)}
         known = [
             settings._replace(exit_code=code, oracle=None)
-            for code in {it.exit_code for it in others}
+            for code in {other.exit_code for other in others}
         ]
-        for item, draft in zip(wanted, list(drafts(self._project, wanted, options)), strict=True):
+        for item, draft in zip(wanted, drafts(self._project, wanted, options), strict=True):
             try:
                 if isinstance(draft, GoldenHooksError):
                     raise draft
                 if others and not options.force:
-                    refuse_garbage(known, draft.meta, draft.run)
+                    refuse_harmful_update(known, draft.meta, draft.run)
                 (self.rewritten if item.baseline in held else self.added).append(draft)
             except GoldenHooksError as error:
                 self.errors.append((item.baseline, error))
 
     def reshape(
-        self, chosen: Chosen, settings: Meta, inputs: Sequence[str], *, update: bool
+        self, chosen: ChosenFamily, settings: Meta, inputs: Sequence[str], *, update: bool
     ) -> None:
         """Give a whole family these settings and inputs."""
         members = chosen.family.members
@@ -89,7 +95,7 @@ class BaselinePlan:
         self.add(chosen.itself, settings, gaps.unpinned, list(members.values()))
         self.drop(chosen, gaps.orphans)
 
-    def close_gaps(self, chosen: Chosen, gaps: Gaps) -> None:
+    def close_gaps(self, chosen: ChosenFamily, gaps: Gaps) -> None:
         settings, refused = chosen.family.settings, len(self.errors)
         try:
             self.align(chosen, settings, gaps.outdated, update=True)
@@ -100,7 +106,7 @@ class BaselinePlan:
         if len(self.errors) == refused:
             self.drop(chosen, gaps.orphans)
 
-    def drop(self, chosen: Chosen, names: Sequence[str]) -> None:
+    def drop(self, chosen: ChosenFamily, names: Sequence[str]) -> None:
         for name in names:
             baseline = self._project.baseline(chosen.itself.home, name)
             oracle = chosen.family.members[name].oracle
@@ -116,7 +122,7 @@ class BaselinePlan:
         for draft in (*self.added, *self.rewritten):
             for warning in draft.warnings:
                 found.setdefault(warning, []).append(draft.baseline)
-        ignored = freeze_checks.ignored_files(self._project, [it[:2] for it in self.added])
+        ignored = ignored_file_warning(self._project, [draft[:2] for draft in self.added])
         return found | {warning: [] for warning in ignored}
 
     def carry_out(self) -> set[Baseline]:
@@ -151,9 +157,10 @@ class BaselinePlan:
             if (changes := draft.baseline.changes(draft.meta, draft.parts))
         }
 
-    def _named(self, family: Baseline, settings: Meta, inputs: Sequence[str]) -> Iterator[Wanted]:
-        golden = os.path.join(family.home, layout.GOLDEN)
-        taken = {name.lower() for name in (os.listdir(golden) if os.path.isdir(golden) else ())}
+    def _named(
+        self, family: Baseline, settings: Meta, inputs: Sequence[str]
+    ) -> Iterator[DraftRequest]:
+        taken = {name.lower() for name in entries_in(family.home)}
         each = membership(settings).each
         given: set[Baseline] = set()
         for path in inputs:
@@ -164,7 +171,7 @@ class BaselinePlan:
                 baseline = self._project.baseline(family.home, name)
             given.add(baseline)
             taken.add(baseline.name.lower())
-            yield Wanted(baseline, meta)
+            yield DraftRequest(baseline, meta)
 
     def _may_replace(self, baseline: Baseline, meta: Meta) -> bool:
         """Whether what has a new member's name is that member, damaged or without our keys.

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,13 +18,14 @@ from golden_hooks.common.globs import Globs, globs_for, literal_prefix, rooted
 from golden_hooks.git import lfs
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
+from golden_hooks.git.worktree import untracked_paths
 
 # A glob with no leading folder needs a scan of all paths, so only this many are checked for
 # unaffected baselines. That is safe: removing a glob's last match affects its baseline.
 _IDLE_SCANS = 4
 
 
-class Tracked(NamedTuple):
+class TrackedBaseline(NamedTuple):
     """A baseline as git records it."""
 
     folder: str
@@ -37,19 +38,19 @@ class Tracked(NamedTuple):
         return layout.join(self.folder, file)
 
 
-def tracked_baselines(snapshot: Snapshot) -> list[Tracked]:
-    found: dict[str, Tracked] = {}
+def tracked_baselines(snapshot: Snapshot) -> list[TrackedBaseline]:
+    found: dict[str, TrackedBaseline] = {}
     for path, entry in snapshot.containing(f"{layout.GOLDEN}/"):
         file = layout.golden_entry(path)
         if file and (file.inner or not entry.is_file) and path != layout.CONFIG:
             folder = path[: -len(file.inner) - 1] if file.inner else path
             if folder not in found:
-                found[folder] = Tracked(folder, file.home, file.name, {})
+                found[folder] = TrackedBaseline(folder, file.home, file.name, {})
             found[folder].files[file.inner] = entry
     return [found[folder] for folder in sorted(found)]
 
 
-def read_metas(snapshot: Snapshot, baselines: Sequence[Tracked]) -> Iterator[Meta | Damage]:
+def read_metas(snapshot: Snapshot, baselines: Sequence[TrackedBaseline]) -> Iterator[Meta | Damage]:
     entries = [baseline.files.get(layout.META) for baseline in baselines]
     blobs = snapshot.repo.objects.read_many([e.oid for e in entries if e and e.is_file])
     for baseline, entry in zip(baselines, entries, strict=True):
@@ -63,7 +64,7 @@ def read_metas(snapshot: Snapshot, baselines: Sequence[Tracked]) -> Iterator[Met
             yield _parsed(snapshot, baseline, next(blobs))
 
 
-def _parsed(snapshot: Snapshot, baseline: Tracked, data: bytes) -> Meta | Damage:
+def _parsed(snapshot: Snapshot, baseline: TrackedBaseline, data: bytes) -> Meta | Damage:
     if lfs.is_pointer(data):
         data = snapshot.checked_out(baseline.path(layout.META), baseline.files[layout.META])
     try:
@@ -90,7 +91,7 @@ class Reach:
         self._by_inputs: dict[tuple[str, ...], bool] = {}
         self._beyond_family: dict[tuple[str, tuple[str, ...], str], bool] = {}
 
-    def includes(self, baseline: Tracked, meta: Meta) -> bool:
+    def includes(self, baseline: TrackedBaseline, meta: Meta) -> bool:
         if self._touches(f"{baseline.folder}/"):
             return True
         if meta.inputs and self._touches_inputs(tuple(input_globs(baseline.home, meta))):
@@ -122,7 +123,7 @@ class Reach:
         pinned = {from_top(home, member.input) for member in members} if near else set()
         return not all(path in pinned and all(self._change.paths[path]) for path in near)
 
-    def _includes_member(self, member: Tracked, meta: Meta, family: Membership) -> bool:
+    def _includes_member(self, member: TrackedBaseline, meta: Meta, family: Membership) -> bool:
         path = from_top(member.home, family.input)
         if path in self._change.paths or path in self._links:
             return True
@@ -136,7 +137,9 @@ class Reach:
 
     def _may_touch_program(self, home: str, members: str, each: tuple[str, ...], text: str) -> bool:
         """Any file may be the program, except members' own files that no command's `text` names."""
-        others = [it for it in self._paths if not it.startswith((members, f"{layout.UPDATES}/"))]
+        others = [
+            path for path in self._paths if not path.startswith((members, f"{layout.UPDATES}/"))
+        ]
         words = set(re.findall(r"[\w-]+", text.replace("{input}", "")))
         # By the name's first word, since `python -m tool` names tool.py.
         stems = (re.search(r"[\w-]+|$", posixpath.basename(path)) for path in others)
@@ -190,18 +193,13 @@ class Inputs:
 
     def faults(self, home: str, meta: Meta, *, exact: bool) -> Iterator[BaselineFault]:
         """The globs that match nothing. Without `exact`, only those that are cheap to find."""
-        patterns = input_globs(home, meta)
         try:
-            if exact and patterns:
-                Globs(patterns).validate()
+            if exact and meta.inputs:
+                Globs(input_globs(home, meta)).validate()
         except UsageError as error:
             yield BaselineFault("input-unmatched", error.cause, error.fix)
             return
-        if patterns and all(pattern.startswith("!") for pattern in patterns):
-            yield unmatched(" ".join(meta.inputs))
-        for written, pattern in zip(meta.inputs, patterns, strict=True):
-            if not pattern.startswith("!") and not self._matches(pattern, exact):
-                yield unmatched(written)
+        yield from unmatched_inputs(home, meta, lambda pattern: self._matches(pattern, exact))
 
     def untracked(self, home: str, meta: Meta) -> list[str]:
         if not meta.inputs or self._change.kind == "work tree":
@@ -213,8 +211,6 @@ class Inputs:
 
     @cached_property
     def _untracked(self) -> list[str]:
-        from golden_hooks.git.worktree import untracked_paths
-
         is_checked_out = self._change.after.commit in (None, self._change.repo.head)
         return untracked_paths(self._change.repo) if is_checked_out else []
 
@@ -234,7 +230,19 @@ class Inputs:
         return self._matched[pattern, exact]
 
 
-def unmatched(pattern: str) -> BaselineFault:
+def unmatched_inputs(
+    home: str, meta: Meta, matches: Callable[[str], bool]
+) -> Iterator[BaselineFault]:
+    """Yield a fault for each input glob that selects no file. `matches` tests one rooted glob."""
+    patterns = input_globs(home, meta)
+    if patterns and all(pattern.startswith("!") for pattern in patterns):
+        yield _unmatched(" ".join(meta.inputs))
+    for written, pattern in zip(meta.inputs, patterns, strict=True):
+        if not pattern.startswith("!") and not matches(pattern):
+            yield _unmatched(written)
+
+
+def _unmatched(pattern: str) -> BaselineFault:
     return BaselineFault(
         "input-unmatched",
         f"the input '{pattern}' matches no file that git tracks",

@@ -138,11 +138,11 @@ class Sources:
                 files[name] = (
                     self._snapshot.checked_out(name, entry) if lfs.is_pointer(data) else data
                 )
-        yield _shaped(files, path, mode)
+        yield _as_source(files, path, mode)
         regular = [name for name, entry in entries.items() if entry.is_file]
         if converted := converted_on_checkout(self._snapshot.repo, regular):
             files |= {name: self._snapshot.checked_out(name, entries[name]) for name in converted}
-            yield _shaped(files, path, mode)
+            yield _as_source(files, path, mode)
 
     def _entries(self, path: str, mode: str) -> dict[str, Entry]:
         if mode == "file":
@@ -198,7 +198,7 @@ class Sources:
         return content
 
 
-def _shaped(files: Files, path: str, mode: str) -> bytes | Files:
+def _as_source(files: Files, path: str, mode: str) -> bytes | Files:
     if mode == "dir":
         return {name[len(path) :].lstrip("/"): content for name, content in files.items()}
     content = files[path]

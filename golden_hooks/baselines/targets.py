@@ -73,7 +73,7 @@ def nearest_namesake(root: PathRoot, name: str, folders: Iterable[str]) -> str |
 
     For a family, it is the folder that a baseline of its name would have.
     """
-    namesakes = sorted(
+    same_name = sorted(
         {
             posixpath.join(golden, name)
             for golden, own in map(posixpath.split, folders)
@@ -81,7 +81,7 @@ def nearest_namesake(root: PathRoot, name: str, folders: Iterable[str]) -> str |
         }
     )
     for ancestor in _ancestors(root):
-        found = _beneath(ancestor, namesakes)
+        found = _beneath(ancestor, same_name)
         if len(found) > 1:
             raise UsageError(
                 f"several baselines are named '{name}'", f"choose from {', '.join(found)}"

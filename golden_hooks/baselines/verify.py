@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.reach import Inputs, Reach, Tracked, read_metas, tracked_baselines
+from golden_hooks.baselines.reach import (
+    Inputs,
+    Reach,
+    TrackedBaseline,
+    read_metas,
+    tracked_baselines,
+)
 from golden_hooks.common import layout
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
@@ -18,8 +24,8 @@ if TYPE_CHECKING:
 
 
 def verify_baselines(change: Change, options: Options) -> Report:
-    everyone = tracked_baselines(change.after)
-    metas = list(zip(everyone, read_metas(change.after, everyone), strict=True))
+    tracked = tracked_baselines(change.after)
+    metas = list(zip(tracked, read_metas(change.after, tracked), strict=True))
     reach, inputs = Reach(change), Inputs(change)
     families, orphans = _family_gaps(change, options, reach, metas)
     own = [item for position, item in enumerate(metas) if options.shard.takes(position)]
@@ -41,11 +47,14 @@ def verify_baselines(change: Change, options: Options) -> Report:
         return rest
     from golden_hooks.baselines.examine import Examiner
 
-    return combined([rest, Examiner(change, options, inputs, everyone).examine(reached)])
+    return combined([rest, Examiner(change, options, inputs, tracked).examine(reached)])
 
 
 def _family_gaps(
-    change: Change, options: Options, reach: Reach, metas: Sequence[tuple[Tracked, Meta | Damage]]
+    change: Change,
+    options: Options,
+    reach: Reach,
+    metas: Sequence[tuple[TrackedBaseline, Meta | Damage]],
 ) -> tuple[tuple[Finding, ...], set[str]]:
     """The findings on the families that the change reaches, and the members that lack an input."""
     if not any(isinstance(meta, Meta) and meta.family for _, meta in metas):

@@ -10,7 +10,7 @@ from golden_hooks.baselines.format.family import Family, membership, shared_sett
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.judge import Judgement
 from golden_hooks.baselines.output.modes import Mismatch
-from golden_hooks.baselines.reach import Tracked, source_path
+from golden_hooks.baselines.reach import TrackedBaseline, source_path
 from golden_hooks.common import environment, layout
 from golden_hooks.common.text import shell_word
 from golden_hooks.diff.delta import Delta
@@ -57,7 +57,7 @@ def _update(label: str) -> str:
 
 
 class Wording:
-    def __init__(self, change: Change, baseline: Tracked, meta: Meta | Damage) -> None:
+    def __init__(self, change: Change, baseline: TrackedBaseline, meta: Meta | Damage) -> None:
         self._change = change
         self._baseline = baseline
         self._details: dict[str, object] = {"baseline": baseline.name}

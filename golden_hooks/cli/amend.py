@@ -10,15 +10,25 @@ import argparse
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from golden_hooks.baselines import freeze_checks
 from golden_hooks.baselines.amend import Amendment
 from golden_hooks.baselines.faults import Damage
-from golden_hooks.baselines.format.family import succeeding
+from golden_hooks.baselines.format.family import with_next_revision
 from golden_hooks.baselines.format.meta import Meta
-from golden_hooks.baselines.format.pins import amended_pins
+from golden_hooks.baselines.format.pins import pins_with
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.freeze import permit_source, require_usable
-from golden_hooks.baselines.locate import Chosen, Project, chosen_families, inputs_of, open_project
+from golden_hooks.baselines.freeze import (
+    permit_source,
+    require_inputs,
+    require_usable,
+    with_stored_source,
+)
+from golden_hooks.baselines.locate import (
+    ChosenFamily,
+    Project,
+    chosen_families,
+    inputs_of,
+    open_project,
+)
 from golden_hooks.baselines.output.masks import Mask
 from golden_hooks.baselines.output.modes import Comparison
 from golden_hooks.baselines.plans import BaselinePlan
@@ -121,15 +131,15 @@ def _singles(
         elif old.family is None:
             new = edits.applied(old, baseline.label)
             if edits.names_a_path:
-                new = freeze_checks.with_stored_source(project, new, allow_outside, baseline.home)
+                new = with_stored_source(project, new, allow_outside, baseline.home)
             if new.inputs != old.inputs:
-                freeze_checks.require_inputs(project, baseline.home, new)
+                require_inputs(project, baseline.home, new)
             amendments.append(Amendment(baseline, old, new))
     return amendments
 
 
 def _reshaped(
-    project: Project, chosen: Chosen, edits: Edits, args: argparse.Namespace
+    project: Project, chosen: ChosenFamily, edits: Edits, args: argparse.Namespace
 ) -> tuple[Meta, list[str]]:
     """A family's new settings, and its inputs under them."""
     itself, family, names = chosen
@@ -137,7 +147,7 @@ def _reshaped(
         raise UsageError(
             f"{min(names)} shares its settings with its family", f"amend {itself.label} instead"
         )
-    settings = succeeding(edits.applied(family.settings, itself.label), family)
+    settings = with_next_revision(edits.applied(family.settings, itself.label), family)
     require_usable(project, itself.home, settings)
     inputs = inputs_of(project, itself.home, settings)
     gaps = family.gaps(inputs, settings)
@@ -203,7 +213,7 @@ class Edits:
         kept = {name: old.env[name] for name in self._edited("env", old.env, (), str)}
         stored = kept if old.runs_commands else None
         return meta._replace(
-            env=amended_pins(stored, dict(args.env), inherit=args.inherit_env),
+            env=pins_with(dict(args.env), inherit=args.inherit_env, stored=stored),
             plain_terminal=(old.plain_terminal or stored is None) and not args.inherit_env,
         )
 

@@ -14,7 +14,13 @@ from golden_hooks.baselines.check import Checked, check_baselines, update
 from golden_hooks.baselines.draft import CaptureOptions
 from golden_hooks.baselines.format.family import Gaps
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.locate import Chosen, Project, chosen_families, inputs_of, open_project
+from golden_hooks.baselines.locate import (
+    ChosenFamily,
+    Project,
+    chosen_families,
+    inputs_of,
+    open_project,
+)
 from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
@@ -79,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
         return max([*codes, *(_report_gaps(project, *family) for family in families)])
 
 
-def _gaps(project: Project, chosen: Chosen) -> Gaps | GoldenHooksError:
+def _gaps(project: Project, chosen: ChosenFamily) -> Gaps | GoldenHooksError:
     """Those of the named members, and the unpinned inputs too if all were named."""
     try:
         gaps = chosen.family.gaps(inputs_of(project, chosen.itself.home, chosen.family.settings))
@@ -89,7 +95,7 @@ def _gaps(project: Project, chosen: Chosen) -> Gaps | GoldenHooksError:
     return Gaps(gaps.unpinned if chosen.is_whole else [], orphans, outdated)
 
 
-def _report_gaps(project: Project, chosen: Chosen, gaps: Gaps | GoldenHooksError) -> int:
+def _report_gaps(project: Project, chosen: ChosenFamily, gaps: Gaps | GoldenHooksError) -> int:
     itself, family, _ = chosen
     if isinstance(gaps, GoldenHooksError):
         return report_error(itself, gaps)
@@ -141,7 +147,7 @@ def _report(checked: Checked) -> int:
 def _update_all(
     project: Project,
     results: Iterable[Checked],
-    families: Sequence[tuple[Chosen, Gaps | GoldenHooksError]],
+    families: Sequence[tuple[ChosenFamily, Gaps | GoldenHooksError]],
     args: argparse.Namespace,
 ) -> int:
     plan = BaselinePlan(project, CaptureOptions(force=args.force, jobs=args.jobs))

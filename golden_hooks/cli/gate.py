@@ -19,7 +19,7 @@ from golden_hooks.gate import markdown as gate_markdown
 from golden_hooks.gate.config_table import STORY_NAMES, is_story_name
 from golden_hooks.gate.decision import VERSION
 from golden_hooks.gate.stories import Board
-from golden_hooks.gate.terminal import board_lines, check_lines, decision_lines, standing_lines
+from golden_hooks.gate.terminal import board_lines, check_lines, decision_lines, status_lines
 from golden_hooks.git.repository import Repository
 from golden_hooks.report.formats.json import dumps
 from golden_hooks.report.formats.text import report_lines
@@ -111,46 +111,44 @@ def _progress(what: str) -> None:
 
 
 def _check(board: Board, args: argparse.Namespace) -> int:
-    standing = board.standing(args.story)
-    changed = (
-        board.changed_since(standing.last_pass) if standing.last_pass and standing.stale else []
-    )
+    status = board.status(args.story)
+    changed = board.changed_since(status.last_pass) if status.last_pass and status.stale else []
     if args.format == "json":
-        _print_json(standing.proven, board, standing.to_json())
+        _print_json(status.proven, board, status.to_json())
     elif args.format == "markdown":
-        print_markdown(gate_markdown.check_markdown(standing, changed))
+        print_markdown(gate_markdown.check_markdown(status, changed))
     else:
-        show(check_lines(standing, changed))
+        show(check_lines(status, changed))
     _warn(board)
-    return 0 if standing.proven else 1
+    return 0 if status.proven else 1
 
 
 def _show(board: Board, args: argparse.Namespace) -> int:
-    standing = board.standing(args.story)
-    proof = board.proof(standing.last_pass) if standing.last_pass else None
+    status = board.status(args.story)
+    proof = board.proof(status.last_pass) if status.last_pass else None
     ok = proof is not None and proof.pack.status == "unaltered"
     if args.format == "json":
         shown = {"commit": proof and proof.commit, "pack": proof and proof.pack._asdict()}
-        _print_json(ok, board, standing.to_json() | shown)
+        _print_json(ok, board, status.to_json() | shown)
     elif args.format == "markdown":
-        print_markdown(gate_markdown.standing_markdown(standing, proof))
+        print_markdown(gate_markdown.status_markdown(status, proof))
     elif board.fault:
-        show(board_lines([standing]))
+        show(board_lines([status]))
     else:
-        show(standing_lines(standing, proof))
+        show(status_lines(status, proof))
     _warn(board)
     return 0 if ok else 1
 
 
 def _list(board: Board, args: argparse.Namespace) -> int:
-    standings = [board.standing(story) for story in board.stories()]
+    statuses = [board.status(story) for story in board.stories()]
     if args.format == "json":
-        _print_json(not board.fault, board, {"stories": [found.to_json() for found in standings]})
+        _print_json(not board.fault, board, {"stories": [found.to_json() for found in statuses]})
     elif args.format == "markdown":
-        print_markdown(gate_markdown.board_markdown(standings))
+        print_markdown(gate_markdown.board_markdown(statuses))
     else:
-        show(board_lines(standings))
-    if not standings and not board.fault:
+        show(board_lines(statuses))
+    if not statuses and not board.fault:
         complain("no stories here")
     _warn(board)
     return 1 if board.fault else 0

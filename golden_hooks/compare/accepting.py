@@ -72,7 +72,7 @@ class Acceptances:
             for path, entry in acceptance_files(snapshot)
         }
         self._unspent = {side: dict(self._bindings(side)) for side in sides.references}
-        self._cases = {it[:2] for bindings in self._unspent.values() for it in bindings}
+        self._cases = {binding[:2] for bindings in self._unspent.values() for binding in bindings}
 
     def concerns(self, result: CaseResult) -> bool:
         """Whether it is worth the further runs that `confirm` costs."""
@@ -108,9 +108,9 @@ class Acceptances:
         and be shown to the reviewer. If none is new, those not yet committed get this reason.
         """
         drafts = self._own_files(since=self._repo.head)
-        held = [(it, self._unspent[it.reference].get(it.binding)) for it in mismatches]
-        chosen = [it for it, found in held if not found]
-        chosen = chosen or [it for it, found in held if found and found[0] in drafts]
+        held = [(each, self._unspent[each.reference].get(each.binding)) for each in mismatches]
+        chosen = [mismatch for mismatch, found in held if not found]
+        chosen = chosen or [mismatch for mismatch, found in held if found and found[0] in drafts]
         if not chosen:
             return None
         revisions = {side.revision.commit or "" for side in self._sides.references}
@@ -118,11 +118,11 @@ class Acceptances:
         cases = tuple(map(_accepted_case, chosen))
         about = (self._command, tuple(sorted(revisions)))
         new = Acceptance(reason, *about, cases, coding_agent(), self._variant)
-        replaced, date = set(map(_question, cases)), time.strftime("%F", time.gmtime())
+        replaced, date = set(map(_case_key, cases)), time.strftime("%F", time.gmtime())
         files: dict[str, bytes | None] = {}
         base = find_base(self._repo, disk_config(self._repo))
         for path, earlier in (self._own_files(since=base.fork) if base else drafts).items():
-            rest = tuple(case for case in earlier.cases if _question(case) not in replaced)
+            rest = tuple(case for case in earlier.cases if _case_key(case) not in replaced)
             if rest != earlier.cases:
                 files[path] = None
                 if rest:
@@ -172,7 +172,7 @@ def _variant(settings: Settings, sides: ComparedSides) -> str | None:
     return seal_of({"settings": redacted}) if parts else None
 
 
-def _question(case: AcceptedCase) -> tuple[str, str]:
+def _case_key(case: AcceptedCase) -> tuple[str, str]:
     return case.binding.case, case.reference
 
 

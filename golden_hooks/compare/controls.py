@@ -77,12 +77,14 @@ class Controls:
             except BaselineFault as fault:
                 failures.append(_Failure(side, str(fault)))
             else:
-                failures += _complaints(side, runs[side])
+                failures += _failures(side, runs[side])
         if failures:
             # A candidate that starts and then fails where the references work is a mismatch.
-            go_on = all(it.side == self._sides.candidate and it.started for it in failures)
+            go_on = all(
+                failure.side == self._sides.candidate and failure.started for failure in failures
+            )
             return list(map(self._failed, failures)), go_on
-        found = list(self._provenance(runs))
+        found = list(self._own_code_findings(runs))
         return found, all(finding.severity != "error" for finding in found)
 
     def pinned_files_used(self) -> dict[str, bool] | None:
@@ -94,7 +96,9 @@ class Controls:
         if self._settings.setup is not None or candidate not in self._runs:
             return None
         revision = candidate.revision
-        named = (layout.join(self._settings.folder, it) for it in command_words(candidate.command))
+        named = (
+            layout.join(self._settings.folder, word) for word in command_words(candidate.command)
+        )
         paths = {*named, *revision.uncommitted}
         paths.update(*(_changed(side, candidate) for side in self._sides.references))
         pinned = pinned_among(revision.snapshot, paths & revision.files.keys())[:_PROBED_FILES]
@@ -106,21 +110,21 @@ class Controls:
             hint = '{input} is a relative path: after a cd, write "$OLDPWD"/{input}'
         return Finding.of(CONTROL, self._case.source, f"the control failed: {cause}", hint=hint)
 
-    def _provenance(self, runs: dict[Side, Observation]) -> Iterator[Finding]:
+    def _own_code_findings(self, runs: dict[Side, Observation]) -> Iterator[Finding]:
         """Where only the revision tells the sides apart, each must depend on its own files."""
         candidate = self._sides.candidate
-        rivals = [
+        same_command = [
             side
             for side in self._sides.references
             if side.command == candidate.command and _changed(side, candidate)
         ]
-        if not rivals:
+        if not same_command:
             return
-        for side in (*rivals, candidate):
+        for side in (*same_command, candidate):
             if cause := self._foreign_code(side, runs[side]):
                 yield Finding.of(CONTROL, self._case.source, cause, hint=_USE_OWN_CODE)
                 return
-        changed = set().union(*(_changed(side, candidate) for side in rivals))
+        changed = set().union(*(_changed(side, candidate) for side in same_command))
         changed &= candidate.revision.files.keys()
         built = self._settings.setup is not None
         if changed and not built and not self._notices(candidate, runs[candidate], changed):
@@ -185,7 +189,7 @@ class Controls:
         return next((path for path in loaded if path.replace(os.sep, "/") in own), None)
 
 
-def _complaints(side: Side, run: Observation) -> Iterator[_Failure]:
+def _failures(side: Side, run: Observation) -> Iterator[_Failure]:
     stderr = run.parts[STDERR].raw
     if run.exit_code or _HIDDEN_FAILURE.search(stderr):
         ending = run.exit_code or "0, but a part of the command failed"

@@ -38,7 +38,7 @@ _SYNTAXES = (
 class Case(NamedTuple):
     source: str
     """The corpus file: relative to the top of the repository, or absolute if it is outside."""
-    frozen: str
+    saved: str
     """Where the input's bytes are kept."""
     sha256: str
     mutation: str = ""
@@ -64,7 +64,7 @@ class Case(NamedTuple):
         return os.path.basename(self.source) if os.path.isabs(self.source) else self.source
 
     def read(self) -> bytes:
-        with open(self.frozen, "rb") as stream:
+        with open(self.saved, "rb") as stream:
             return stream.read()
 
 
@@ -83,7 +83,7 @@ class Corpus(NamedTuple):
         return hashlib.sha256(os.fsencode(listing)).hexdigest()
 
 
-def freeze_corpus(repo: Repository, settings: Settings) -> Corpus:
+def copy_corpus(repo: Repository, settings: Settings) -> Corpus:
     store = _Store(repo)
     found = {pattern: _sources(repo, settings, pattern, wild=True) for pattern in settings.corpus}
     files = [store.file(source) for source in sorted(set().union(*found.values()))]
@@ -157,11 +157,11 @@ class _Store:
             return self.keep(source, stream.read())
 
     def keep(self, source: str, data: bytes, mutation: str = "") -> Case:
-        frozen = os.path.join(self._folder, str(next(self._numbers)))
-        with open(frozen, "wb") as stream:
+        saved = os.path.join(self._folder, str(next(self._numbers)))
+        with open(saved, "wb") as stream:
             stream.write(data)
-        os.chmod(frozen, 0o755 if os.stat(self._repo.absolute(source)).st_mode & 0o100 else 0o644)
-        return Case(source, frozen, hashlib.sha256(data).hexdigest(), mutation)
+        os.chmod(saved, 0o755 if os.stat(self._repo.absolute(source)).st_mode & 0o100 else 0o644)
+        return Case(source, saved, hashlib.sha256(data).hexdigest(), mutation)
 
 
 def _derived(file: Case, settings: Settings, store: _Store) -> Iterator[Case]:

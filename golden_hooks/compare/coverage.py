@@ -48,7 +48,7 @@ def pinned_among(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
         for baseline, meta in zip(baselines, read_metas(snapshot, baselines), strict=True)
         if isinstance(meta, Meta) and meta.mode != "cmd"
     }
-    return sorted(path for path in paths if any(_is_within(path, it) for it in sources))
+    return sorted(path for path in paths if any(_is_within(path, source) for source in sources))
 
 
 def command_words(command: str) -> list[str]:
@@ -129,7 +129,10 @@ class Coverage:
         return all(
             earlier is not None
             and expects_other(earlier)
-            and any(it.reference == new and _digest(earlier, it.case) == it.input for it in cases)
+            and any(
+                case.reference == new and _digest(earlier, case.case) == case.input
+                for case in cases
+            )
             for earlier in self._earlier
         )
 
@@ -166,7 +169,9 @@ class Coverage:
 
     @cached_property
     def _commands(self) -> dict[tuple[str, ...], Printed]:
-        return {tuple(words): it for it in self._ran.cases for words in self._spellings(it.case)}
+        return {
+            tuple(words): case for case in self._ran.cases for words in self._spellings(case.case)
+        }
 
     def _spellings(self, name: str) -> Iterator[list[str]]:
         """The command of one case, as a baseline would have it."""

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.output.compare_json import parse_json
+from golden_hooks.baselines.output.compare_json import JsonNumber, parse_json
 from golden_hooks.baselines.output.comparison import compare
 from golden_hooks.baselines.output.folders import compare_folders
 from golden_hooks.baselines.output.masks import Mask
@@ -69,14 +69,16 @@ class _Part:
 
     def _hidden(self, olds: list[Reading], news: list[Reading]) -> Difference | None:
         """Find a difference that a mask hides although the reference is deterministic there."""
-        suspects = tuple(mask for mask in olds[0].masked.hidden if _unproven(mask, olds, news))
-        if not suspects:
+        unjustified = tuple(
+            mask for mask in olds[0].masked.hidden if _hides_steady_text(mask, olds, news)
+        )
+        if not unjustified:
             return None
         # The matches may only be reordered, which JSON allows.
         rest = self._beyond_noise(*([run.normalized for run in runs] for runs in (olds, news)))
         if rest is None:
             return None
-        return Difference(self._name, MISMATCH, olds[0], news[0], "", rest[1], suspects)
+        return Difference(self._name, MISMATCH, olds[0], news[0], "", rest[1], unjustified)
 
     def _beyond_noise(
         self, olds: list[bytes], news: list[bytes]
@@ -91,7 +93,7 @@ class _Part:
         return comparator(old, new, self._comparison)
 
 
-def _unproven(mask: Mask, olds: list[Reading], news: list[Reading]) -> bool:
+def _hides_steady_text(mask: Mask, olds: list[Reading], news: list[Reading]) -> bool:
     references, candidates = (
         ["\n".join(run.masked.hidden[mask]).encode("utf-8", "surrogateescape") for run in runs]
         for runs in (olds, news)
@@ -112,5 +114,4 @@ def _spelled(value: object) -> str:
         return "{" + ",\n".join(members) + "}"
     if isinstance(value, list):
         return "[" + ",\n".join(map(_spelled, value)) + "]"
-    # The parser keeps a number as it was written, in a tuple.
-    return str(value[0]) if isinstance(value, tuple) else json.dumps(value)
+    return value.text if isinstance(value, JsonNumber) else json.dumps(value)

@@ -37,7 +37,7 @@ def fingerprint(
         if again.part not in parts and not again.hidden_by:
             raise Unsteady(f"the candidate varies in {again.part}")
     digests, shown = (hashlib.sha256(), hashlib.sha256()), {}
-    for difference in sorted(found, key=lambda it: it.part):
+    for difference in sorted(found, key=lambda difference: difference.part):
         part = difference.part
         olds = [difference.expected, *(run.parts[part] for run in references)]
         news = [difference.actual, *(run.parts[part] for run in candidates)]

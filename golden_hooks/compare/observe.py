@@ -156,7 +156,7 @@ def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
     command, nowhere = stage.side.command, subprocess.DEVNULL
     line = template.filled(command, stage.case.argument)
     deadline, earlier = time.monotonic() + timeout, None
-    with open(stage.case.frozen, "rb") as source:
+    with open(stage.case.saved, "rb") as source:
         stdin = source if template.reads_stdin(command) else nowhere
         with process.started(
             line, stage.cwd, env=env, stdin=stdin, stdout=nowhere, stderr=subprocess.PIPE

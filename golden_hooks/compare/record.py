@@ -7,7 +7,7 @@ from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import ComparedSides, Side
 
 
-def frozen_record(settings: Settings, corpus: Corpus, sides: ComparedSides) -> dict[str, object]:
+def setup_record(settings: Settings, corpus: Corpus, sides: ComparedSides) -> dict[str, object]:
     rules, redactor = settings.rules, sides.candidate.redactor
     return {
         "corpus": {"digest": corpus.digest, "files": len(corpus.files), "globs": settings.corpus},
@@ -35,7 +35,7 @@ def frozen_record(settings: Settings, corpus: Corpus, sides: ComparedSides) -> d
     }
 
 
-def frozen_notes(settings: Settings, corpus: Corpus, sides: ComparedSides) -> list[str]:
+def setup_notes(settings: Settings, corpus: Corpus, sides: ComparedSides) -> list[str]:
     """The same in words, for the formats that have no keys."""
     rules = settings.rules
     notes = [f"corpus digest {corpus.digest[:12]}; the verdict holds for this corpus only"]

@@ -17,10 +17,10 @@ from golden_hooks.common.text import counted, shell_word
 from golden_hooks.compare import tree
 from golden_hooks.compare.accepting import ACCEPTED, Acceptances, Confirmed, Store
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
-from golden_hooks.compare.corpus import Case, Corpus, freeze_corpus
+from golden_hooks.compare.corpus import Case, Corpus, copy_corpus
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.observe import INTERRUPTING, Observation, observe
-from golden_hooks.compare.record import frozen_notes, frozen_record
+from golden_hooks.compare.record import setup_notes, setup_record
 from golden_hooks.compare.sandbox import Sandbox
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import ComparedSides, Side, export_side, resolve_sides, set_up
@@ -43,13 +43,13 @@ class Conclusion(NamedTuple):
 
 def run_comparison(repo: Repository, settings: Settings, replay: str, store: Store) -> Conclusion:
     """Compare the sides. `replay` is a command line that repeats this run, for hints."""
-    sides, corpus = resolve_sides(repo, settings), freeze_corpus(repo, settings)
-    record, notes = frozen_record(settings, corpus, sides), frozen_notes(settings, corpus, sides)
+    sides, corpus = resolve_sides(repo, settings), copy_corpus(repo, settings)
+    record, notes = setup_record(settings, corpus, sides), setup_notes(settings, corpus, sides)
     for case in [*corpus.files, *filter(None, [corpus.control])]:
         for side in sides.all:
             template.filled(side.command, case.argument)
     acceptances, run = Acceptances(repo, settings, sides), _Run(repo, settings, sides)
-    findings = list(_doubts(settings, corpus, sides))
+    findings = list(_setup_findings(settings, corpus, sides))
     results: list[CaseResult] = []
     if corpus.control and corpus.files:
         faults, results = run.play(corpus.control, corpus.cases)
@@ -60,7 +60,7 @@ def run_comparison(repo: Repository, settings: Settings, replay: str, store: Sto
         doubtful = {}
     confirmed = run.each(lambda case: acceptances.confirm(doubtful[case], run.observe), doubtful)
     if settings.accept is not None:
-        steady = [it for it in confirmed.values() if isinstance(it, Confirmed)]
+        steady = [found for found in confirmed.values() if isinstance(found, Confirmed)]
         path = acceptances.record(steady, settings.accept, store)
         notes.append(f"staged {path}; commit it" if path else "nothing new was accepted")
     selection = _selection(settings) if settings.accept is None else None
@@ -195,7 +195,7 @@ def _shared_state(side: Side, path: str) -> Finding:
     return Finding.of(CONTROL, "", message, hint=hint)
 
 
-def _doubts(settings: Settings, corpus: Corpus, sides: ComparedSides) -> Iterator[Finding]:
+def _setup_findings(settings: Settings, corpus: Corpus, sides: ComparedSides) -> Iterator[Finding]:
     """Report setup problems: globs that match nothing, identical sides and deleted inputs."""
     for pattern in corpus.unmatched:
         hint = "Globs are as in a shell, with ** for any depth, and start where the commands run."

@@ -70,7 +70,7 @@ class Stage:
             raise UsageError(f"{self.side.label} has a path named {INPUT_FOLDER}", "rename it")
         path = os.path.join(self.work, self._input)
         os.makedirs(os.path.dirname(path))
-        shutil.copy(self.case.frozen, path)
+        shutil.copy(self.case.saved, path)
         os.utime(path, (_INPUT_TIME, _INPUT_TIME))
         self.before, name = dict(stamps), self._input
         while name != self._settings.folder:
@@ -147,7 +147,7 @@ class Stage:
             return f"deleted {name}", b""
         path = self._outside.get(name) or os.path.join(self.work, name)
         content = _content(path, new)
-        original = self.case.frozen if name == self._input else os.path.join(self.side.build, name)
+        original = self.case.saved if name == self._input else os.path.join(self.side.build, name)
         if old and old[:2] == new[:2] and content == _content(original, old):
             return None
         usual = old.mode == new.mode if old else new.mode in _USUAL_MODES

@@ -82,7 +82,7 @@ def _context(same: list[bytes], start: int) -> list[bytes]:
 
 
 def _skip(line: bytes, counterpart: Sequence[bytes]) -> int:
-    pair = [decode(it) for it in (line, *counterpart)]
+    pair = [decode(text) for text in (line, *counterpart)]
     if not counterpart or max(map(len, pair)) <= _WIDTH:
         return 0
     first = next((at for at, (a, b) in enumerate(zip(*pair, strict=False)) if a != b), None)

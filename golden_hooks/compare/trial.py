@@ -28,7 +28,7 @@ _ENVIRONMENT_ROUNDS = 4
 SideObserver = Callable[[Side, Mapping[str, str]], Observation]
 Spot = tuple[str, Landmark]
 """An observed part, such as stdout, and a position in it."""
-_PATIENT_RUNS = 24
+_MAX_REFERENCE_RUNS = 24
 
 CaseObserver = Callable[[Case, Side, Mapping[str, str]], Observation]
 
@@ -164,22 +164,22 @@ class Trial:
     def _across_versions(self, outcomes: list[tuple[CaseResult, Series]]) -> CaseResult:
         """Require the candidate to match one of the references, and so all where they agree."""
         by_kind = {result.kind: result for result, _ in reversed(outcomes)}
-        odd = by_kind.get(MISMATCH)
-        like = by_kind.get(SAME) or by_kind.get(ENVIRONMENT)
-        if odd is None or NONDETERMINISM in by_kind:
+        mismatch = by_kind.get(MISMATCH)
+        match = by_kind.get(SAME) or by_kind.get(ENVIRONMENT)
+        if mismatch is None or NONDETERMINISM in by_kind:
             return by_kind.get(NONDETERMINISM) or by_kind.get(ENVIRONMENT) or by_kind[SAME]
-        rules, odd = self._settings.rules, odd._replace(series=None)
+        rules, mismatch = self._settings.rules, mismatch._replace(series=None)
         runs = [series.references for _, series in outcomes]
         if not any(differences(runs[0], other[:1], rules) for other in runs[1:]):
-            return odd._replace(remark="all references agree here")
-        if like and like.reference:
-            remark = f"it behaves as {like.reference.label}"
-            return odd._replace(kind=VERSION_SPECIFIC, remark=remark)
+            return mismatch._replace(remark="all references agree here")
+        if match and match.reference:
+            remark = f"it behaves as {match.reference.label}"
+            return mismatch._replace(kind=VERSION_SPECIFIC, remark=remark)
         pooled = [run for series in runs for run in series]
         if not differences(pooled, outcomes[0][1].candidates, rules):
             remark = "a mask covers it, and the references differ there too"
-            return odd._replace(kind=VERSION_SPECIFIC, remark=remark)
-        return odd._replace(remark="the references differ, and it behaves as none of them")
+            return mismatch._replace(kind=VERSION_SPECIFIC, remark=remark)
+        return mismatch._replace(remark="the references differ, and it behaves as none of them")
 
 
 def _noisy(runs: Sequence[Observation]) -> frozenset[Spot]:
@@ -213,7 +213,7 @@ def reconsidered(
             if (result.kind == SAME and not varies) or (result.kind == MISMATCH and varies):
                 again = partial(observe, result.case, result.reference, series.pins)
                 # One confirmed mismatch decides the verdict.
-                limit = 0 if has_failed else _PATIENT_RUNS
+                limit = 0 if has_failed else _MAX_REFERENCE_RUNS
                 result = rerun_reference(result, series, found, rules, again, limit)
                 has_failed = has_failed or result.kind == MISMATCH
         settled.append(result)

@@ -66,9 +66,9 @@ def _redacted(difference: Difference, redactor: Redactor) -> Difference:
     """Redact whole outputs, because a diff may show only a part of a credential."""
     redact = functools.cache(redactor.data)
 
-    def reading(it: Reading) -> Reading:
-        masked = it.masked._replace(data=redact(it.masked.data))
-        return Reading(redact(it.raw), redact(it.normalized), masked)
+    def reading(run: Reading) -> Reading:
+        masked = run.masked._replace(data=redact(run.masked.data))
+        return Reading(redact(run.raw), redact(run.normalized), masked)
 
     old, new = map(redact, difference.shown)
     summary = redactor.text(difference.summary)

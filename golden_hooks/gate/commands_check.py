@@ -12,7 +12,7 @@ from golden_hooks.common.exit_status import may_hide_failure
 from golden_hooks.common.text import counted, some
 from golden_hooks.findings import Finding, Report
 from golden_hooks.gate.config_table import GateSettings
-from golden_hooks.gate.decision import Check, Status, gist
+from golden_hooks.gate.decision import Check, Status, one_line
 from golden_hooks.gate.processes import Log, ending, running
 from golden_hooks.gate.stories import breaks_chain
 from golden_hooks.git.change import Change
@@ -52,7 +52,7 @@ def run_commands(change: Change, settings: GateSettings, progress: Announcer) ->
     return Commands(_judge(problems, len(settings.checks), report), logs, report.findings)
 
 
-def forgiving(checks: Sequence[str]) -> list[str]:
+def hidden_failure_notes(checks: Sequence[str]) -> list[str]:
     """Notes on the checks whose exit code may hide a failure."""
     return [
         f"check {number} has the exit code of its last step only, which may hide a failure"
@@ -66,7 +66,7 @@ def _run(name: str, command: str, top: str, timeout: float) -> tuple[Log, Proble
         code = program.wait(timeout)
     outcome = f"did not end within {timeout:g} s" if code is None else ending(code)
     log = program.log(name, command, outcome, failed=code != 0)
-    quoted = f"`{gist(log.title, 80)}`"
+    quoted = f"`{one_line(log.title, 80)}`"
     if code is None:
         return log, ("red", f"{quoted} {outcome} (check_timeout)")
     if code in process.CANNOT_START:

@@ -39,7 +39,7 @@ def all_hold(checks: Sequence[Check]) -> bool:
     return tuple(check.id for check in checks) == CHECKS and all(check.holds for check in checks)
 
 
-def gist(text: str, limit: int = 200) -> str:
+def one_line(text: str, limit: int = 200) -> str:
     """Collapse another program's output to one line of at most `limit` characters."""
     return clipped(" ".join(text.split()), limit)
 

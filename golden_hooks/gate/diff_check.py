@@ -54,9 +54,9 @@ def gate_settings(uncommitted: Change) -> GateSettings:
     return settings
 
 
-def judge_diff(repo: Repository, change: Change, idle: Collection[str]) -> Check:
-    """`idle` has the stray files, which are no work."""
-    work = [path for path in change.paths if _is_work(path) and path not in idle]
+def judge_diff(repo: Repository, change: Change, excluded: Collection[str]) -> Check:
+    """`excluded` has the stray files, which are no work."""
+    work = [path for path in change.paths if _is_work(path) and path not in excluded]
     since = f"the merge base with {change.base_ref}" if change.base_ref else "HEAD"
     if not work:
         fix = "" if change.base_ref else "; for committed work, add --base REF"

@@ -8,13 +8,18 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from golden_hooks.common import layout
+from golden_hooks.common.files import read_if_present, write_atomically
 from golden_hooks.common.globs import Globs
-from golden_hooks.gate.decision import EVIDENCE
+from golden_hooks.common.text import counted, some
+from golden_hooks.gate.decision import EVIDENCE, Check
+from golden_hooks.gate.pack import evidence_path
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.worktree import addable_paths
+from golden_hooks.git.worktree import addable_paths, untracked_paths
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.format import names
 
+_LEFTOVERS = ".leftovers"
+_SIZE_LIMIT = 16 * 1024 * 1024
 WriteStamp = tuple[int, ...] | None
 
 
@@ -39,7 +44,7 @@ class Watch:
         self._globs.validate()
         self._named = self._named_stamps()
         wanted = (pattern for pattern in patterns if not pattern.startswith("!"))
-        return [it for it in wanted if not any(map(Globs([it]).matches, self._named))]
+        return [glob for glob in wanted if not any(map(Globs([glob]).matches, self._named))]
 
     def writes(self, unwatched: Collection[str]) -> Writes:
         ledger = self._stamps({*self._ledger, *self._ledger_paths()})
@@ -86,3 +91,28 @@ def _stamp(path: str) -> WriteStamp:
         return (status.st_mode,)  # A submodule: building in it changes its folder's times.
     # A program can put back a file's bytes and its mtime, but not its ctime.
     return (status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def judge_ledger(fault: str, writes: Writes, events: int, watches_more: bool) -> Check:
+    problems = [f"the ledger is not intact: {fault}"] if fault else []
+    if writes.ledger:
+        problems.append(f"the ledger was written to while the checks ran: {some(writes.ledger)}")
+    if writes.files:
+        problems.append(f"files were written to while the checks ran: {some(writes.files)}")
+    if problems:
+        return Check("ledger", "red", "; ".join(problems))
+    chain = f"the chain of {counted(events, 'event')} is intact" if events else "the ledger is new"
+    files = "tracked or watched files" if watches_more else "tracked files"
+    return Check("ledger", "green", f"{chain}, and nothing wrote to it or to {files}")
+
+
+def known_leftovers(repo: Repository) -> set[str]:
+    """The files that earlier checks left behind and that are still untracked."""
+    listed = read_if_present(evidence_path(repo.top, _LEFTOVERS), _SIZE_LIMIT)
+    if not listed:
+        return set()
+    return set(os.fsdecode(listed).split("\0")).intersection(untracked_paths(repo))
+
+
+def remember_leftovers(repo: Repository, paths: Iterable[str]) -> None:
+    write_atomically(evidence_path(repo.top, _LEFTOVERS), os.fsencode("\0".join(sorted(paths))))

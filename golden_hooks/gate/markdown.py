@@ -8,7 +8,7 @@ from golden_hooks.common.text import some
 from golden_hooks.gate.decision import Decision
 from golden_hooks.gate.pack import PAGE
 from golden_hooks.gate.stories import Proof, StoryStatus
-from golden_hooks.gate.terminal import standing_remarks, why_unproven
+from golden_hooks.gate.terminal import status_remarks, why_unproven
 from golden_hooks.report.formats.markdown import code, prose
 
 
@@ -18,27 +18,30 @@ def run_markdown(decision: Decision) -> str:
     return _document(f"{code(decision.story)} {outcome}", [*_decision(decision), evidence])
 
 
-def check_markdown(standing: StoryStatus, changed: Sequence[str]) -> str:
-    cause = why_unproven(standing, changed)
-    title = f"{code(standing.story)} is {'not ' if cause else ''}proven on this tree"
+def check_markdown(status: StoryStatus, changed: Sequence[str]) -> str:
+    cause = why_unproven(status, changed)
+    title = f"{code(status.story)} is {'not ' if cause else ''}proven on this tree"
     blocks = [f"**Why:** {prose(cause)}"] if cause else []
-    return _document(title, blocks + (_decision(standing.last_run) if standing.last_run else []))
+    return _document(title, blocks + (_decision(status.last_run) if status.last_run else []))
 
 
-def standing_markdown(standing: StoryStatus, proof: Proof | None) -> str:
-    passed, last = standing.last_pass, standing.last_run
-    blocks = [prose("; ".join(standing_remarks(standing)))]
+def status_markdown(status: StoryStatus, proof: Proof | None) -> str:
+    passed, last = status.last_pass, status.last_run
+    blocks = [prose("; ".join(status_remarks(status)))]
     if passed and proof:
         pack = f"{proof.pack.status}: {some(proof.pack.differences) or passed.pack}"
         commit = proof.commit or "none here holds that tree"
         blocks += [*_decision(passed), f"- **Commit:** {commit}\n- **Pack:** {prose(pack)}"]
     if last and last is not passed:
         blocks += ["### The last run", *_decision(last)]
-    return _document(f"{code(standing.story)} is {standing.state}", blocks)
+    return _document(f"{code(status.story)} is {status.state}", blocks)
 
 
-def board_markdown(standings: Sequence[StoryStatus]) -> str:
-    rows = [(code(it.story), it.state, prose("; ".join(standing_remarks(it)))) for it in standings]
+def board_markdown(statuses: Sequence[StoryStatus]) -> str:
+    rows = [
+        (code(status.story), status.state, prose("; ".join(status_remarks(status))))
+        for status in statuses
+    ]
     return _document("stories", [_table(("Story", "State", "Remarks"), rows) if rows else "None."])
 
 
@@ -48,8 +51,12 @@ def error_markdown(error: Exception) -> str:
 
 def _decision(decision: Decision) -> list[str]:
     rows = [
-        (prose(it.id), it.status if it.holds else f"**{it.status}**", prose(it.reason))
-        for it in decision.checks
+        (
+            prose(check.id),
+            check.status if check.holds else f"**{check.status}**",
+            prose(check.reason),
+        )
+        for check in decision.checks
     ]
     return [
         f"**Claim:** {prose(decision.claim or 'none was made')}",

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from golden_hooks.common import process, system
 from golden_hooks.common.pipes import OutputReader
-from golden_hooks.gate.decision import gist
+from golden_hooks.gate.decision import one_line
 from golden_hooks.secrets.redaction import COLOUR, Redactor
 
 LOG_LIMIT = 1024 * 1024
@@ -32,7 +32,7 @@ class Log(NamedTuple):
     def last_words(self) -> str:
         """The last line of the output, to append to a reason."""
         line = self.text.strip().rpartition("\n")[2]
-        return f" ({gist(line, 120)})" if line else ""
+        return f" ({one_line(line, 120)})" if line else ""
 
 
 class Running:

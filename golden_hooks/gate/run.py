@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
-from golden_hooks.common.files import write_atomically
-from golden_hooks.common.text import counted, some
+from golden_hooks.common.text import some
 from golden_hooks.findings import Finding
 from golden_hooks.gate import pack, stories
 from golden_hooks.gate.browser.visit import visit_story
-from golden_hooks.gate.commands_check import Announcer, forgiving, run_commands
+from golden_hooks.gate.commands_check import Announcer, hidden_failure_notes, run_commands
 from golden_hooks.gate.config_table import Story
 from golden_hooks.gate.decision import Check, Decision, new_run
 from golden_hooks.gate.diff_check import (
@@ -25,15 +24,16 @@ from golden_hooks.gate.diff_check import (
     stray_files,
 )
 from golden_hooks.gate.evidence_page import Artifacts, render_page
-from golden_hooks.gate.ledger_check import Watch, Writes
-from golden_hooks.gate.pack import evidence_path
+from golden_hooks.gate.ledger_check import (
+    Watch,
+    judge_ledger,
+    known_leftovers,
+    remember_leftovers,
+)
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.worktree import is_ignored, untracked_paths
+from golden_hooks.git.worktree import is_ignored
 from golden_hooks.ledger.format.events import now
-
-_NAME = ".leftovers"
-_SIZE_LIMIT = 16 * 1024 * 1024
 
 
 class GateResult(NamedTuple):
@@ -49,7 +49,7 @@ def run_gate(
     watch = Watch(repo)  # First, so that no write falls between naming the tree and watching it.
     judged = select_tree(repo, base)
     settings = gate_settings(judged.uncommitted)
-    idle_globs = watch.include(settings.watch)
+    unmatched_globs = watch.include(settings.watch)
     history = before = stories.read_history(judged.uncommitted)
     pack.prepare_evidence(repo.top)
     leftovers = known_leftovers(repo)
@@ -65,13 +65,13 @@ def run_gate(
     if writes.ledger:
         history = stories.read_history(work_tree_change(repo))
     fault = before.fault or history.fault or some(stories.chain_faults(commands.findings), "; ")
-    ledger = _judge_ledger(fault, writes, history.events, bool(settings.watch))
+    ledger = judge_ledger(fault, writes, history.events, bool(settings.watch))
     notes = [*rule_changes(judged.change, settings, story), *visit.notes]
-    notes += forgiving(settings.checks)
-    notes += (f"[gate] watch: {glob} matched no file before the checks" for glob in idle_globs)
+    notes += hidden_failure_notes(settings.checks)
+    notes += (f"[gate] watch: {glob} matched no file before the checks" for glob in unmatched_globs)
     if left := sorted({*leftovers, *writes.created}):
         notes.append(f"checks left files that git does not ignore: {some(left)}")
-    notes += _unprovable(repo, strays)
+    notes += _staleness_notes(repo, strays)
     time = now()
     decision = Decision(
         story=story,
@@ -92,7 +92,7 @@ def run_gate(
     return GateResult(kept, recorded, commands.findings)
 
 
-def _unprovable(repo: Repository, strays: Iterable[str]) -> Iterator[str]:
+def _staleness_notes(repo: Repository, strays: Iterable[str]) -> Iterator[str]:
     """Notes on what will keep a pass from `--check` and from the pull request."""
     if reports := [path for path in strays if _is_output_stream(repo.absolute(path))]:
         yield (
@@ -108,19 +108,6 @@ def _is_output_stream(path: str) -> bool:
         return any(os.path.samestat(os.stat(path), os.fstat(stream)) for stream in (1, 2))
     except OSError:  # A check removed the file, or a stream is closed.
         return False
-
-
-def _judge_ledger(fault: str, writes: Writes, events: int, watches_more: bool) -> Check:
-    problems = [f"the ledger is not intact: {fault}"] if fault else []
-    if writes.ledger:
-        problems.append(f"the ledger was written to while the checks ran: {some(writes.ledger)}")
-    if writes.files:
-        problems.append(f"files were written to while the checks ran: {some(writes.files)}")
-    if problems:
-        return Check("ledger", "red", "; ".join(problems))
-    chain = f"the chain of {counted(events, 'event')} is intact" if events else "the ledger is new"
-    files = "tracked or watched files" if watches_more else "tracked files"
-    return Check("ledger", "green", f"{chain}, and nothing wrote to it or to {files}")
 
 
 def _keep(
@@ -156,17 +143,3 @@ def _contents(decision: Decision, artifacts: Artifacts) -> dict[str, bytes]:
     logs = {log.name: log.text.encode(errors="backslashreplace") for log in artifacts.logs}
     record = json.dumps(decision.to_json(), indent=2) + "\n"
     return {**artifacts.files, **logs, pack.PATCH: artifacts.patch, pack.DECISION: record.encode()}
-
-
-def known_leftovers(repo: Repository) -> set[str]:
-    """The files that earlier checks left behind and that are still untracked."""
-    try:
-        with open(evidence_path(repo.top, _NAME), "rb") as stream:
-            listed = os.fsdecode(stream.read(_SIZE_LIMIT)).split("\0")
-    except FileNotFoundError:
-        return set()
-    return set(listed).intersection(untracked_paths(repo))
-
-
-def remember_leftovers(repo: Repository, paths: Iterable[str]) -> None:
-    write_atomically(evidence_path(repo.top, _NAME), os.fsencode("\0".join(sorted(paths))))

@@ -122,7 +122,7 @@ class Board:
     def stories(self) -> list[str]:
         return sorted({*self._configured, *(found.story for found in self._history.decisions)})
 
-    def standing(self, story: str) -> StoryStatus:
+    def status(self, story: str) -> StoryStatus:
         runs, passed = self._history.of(story), self._history.last_pass(story)
         return StoryStatus(
             story=story,

@@ -24,46 +24,46 @@ def decision_lines(decision: Decision, pack: str) -> Iterator[Line]:
         yield [("not passed", "error"), (f": {decision.story} {kept}", "")]
 
 
-def standing_lines(standing: StoryStatus, proof: Proof | None) -> Iterator[Line]:
-    passed, last = standing.last_pass, standing.last_run
+def status_lines(status: StoryStatus, proof: Proof | None) -> Iterator[Line]:
+    passed, last = status.last_pass, status.last_run
     if passed is None or proof is None:
-        runs = f", in {counted(standing.runs, 'run')}" if standing.runs else ""
-        yield [(f"{standing.story}: ", "strong"), (standing.state, "warning")]
+        runs = f", in {counted(status.runs, 'run')}" if status.runs else ""
+        yield [(f"{status.story}: ", "strong"), (status.state, "warning")]
         yield _fact("verified", f"never{runs}")
     else:
-        yield [(f"{standing.story}: ", "strong"), (standing.state, "ok")]
-        yield from _proven(passed, proof, standing.current)
+        yield [(f"{status.story}: ", "strong"), (status.state, "ok")]
+        yield from _proven(passed, proof, status.current)
         yield from _observed(passed)
     if last and last is not passed:
         yield _fact("last run", f"{_when(last)}, not passed, on tree {last.tree[:12]}", "error")
         yield from _observed(last)
 
 
-def board_lines(standings: Sequence[StoryStatus]) -> Iterator[Line]:
-    width = max((len(standing.story) for standing in standings), default=0)
-    for standing in standings:
-        remarks = standing_remarks(standing)
-        state = (standing.state, "ok" if standing.proven else "warning")
-        rest = f"{' ' * (8 - len(standing.state))}{'; '.join(remarks)}".rstrip()
-        yield [(f"{standing.story:{width}}  ", ""), state, (visible(rest), "faint")]
+def board_lines(statuses: Sequence[StoryStatus]) -> Iterator[Line]:
+    width = max((len(status.story) for status in statuses), default=0)
+    for status in statuses:
+        remarks = status_remarks(status)
+        state = (status.state, "ok" if status.proven else "warning")
+        rest = f"{' ' * (8 - len(status.state))}{'; '.join(remarks)}".rstrip()
+        yield [(f"{status.story:{width}}  ", ""), state, (visible(rest), "faint")]
 
 
-def check_lines(standing: StoryStatus, changed: Sequence[str]) -> Iterator[Line]:
-    last, cause = standing.last_run, why_unproven(standing, changed)
+def check_lines(status: StoryStatus, changed: Sequence[str]) -> Iterator[Line]:
+    last, cause = status.last_run, why_unproven(status, changed)
     if last and not last.passed:
         yield from _observed(last)
     if last and not cause:
-        yield [("proven", "ok"), (f": {standing.story}, on tree {last.tree[:12]}", "")]
+        yield [("proven", "ok"), (f": {status.story}, on tree {last.tree[:12]}", "")]
     else:
-        yield [("not proven", "error"), (visible(f": {standing.story}: {cause}"), "")]
+        yield [("not proven", "error"), (visible(f": {status.story}: {cause}"), "")]
 
 
-def why_unproven(standing: StoryStatus, changed: Sequence[str]) -> str | None:
+def why_unproven(status: StoryStatus, changed: Sequence[str]) -> str | None:
     """`changed` has the files that differ from a stale pass, if they are known."""
-    last = standing.last_run
-    if standing.proven:
+    last = status.last_run
+    if status.proven:
         return None
-    if standing.state == UNTRUSTED:
+    if status.state == UNTRUSTED:
         return "the ledger is not intact"
     if last is None:
         return "the ledger holds no decision on it; run the gate, and commit .rewind/"
@@ -74,13 +74,13 @@ def why_unproven(standing: StoryStatus, changed: Sequence[str]) -> str | None:
     return f"its pass is stale: it is for tree {last.tree[:12]}, {other}; {again}"
 
 
-def standing_remarks(standing: StoryStatus) -> Iterator[str]:
-    if passed := standing.last_pass:
+def status_remarks(status: StoryStatus) -> Iterator[str]:
+    if passed := status.last_pass:
         yield f"{_when(passed)} on tree {passed.tree[:12]}"
-    if standing.stale:
+    if status.stale:
         yield "stale: the work tree has changed since"
-    if standing.last_run and not standing.last_run.passed:
-        yield f"last run failed on {_failing(standing.last_run)}"
+    if status.last_run and not status.last_run.passed:
+        yield f"last run failed on {_failing(status.last_run)}"
 
 
 def _failing(decision: Decision) -> str:

@@ -10,11 +10,11 @@ from tests.support import Repo
 def state_of(project):
     with Repository.discover(project.path) as repo:
         board = Board(repo)
-        standing = board.standing("checkout")
+        status = board.status("checkout")
         assert board.fault is None
-        if standing.last_pass:
-            assert board.proof(standing.last_pass).pack.status == "unaltered"
-    return standing.state
+        if status.last_pass:
+            assert board.proof(status.last_pass).pack.status == "unaltered"
+    return status.state
 
 
 def test_a_kill_at_each_step(repo, tmp_path, monkeypatch):

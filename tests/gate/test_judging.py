@@ -16,7 +16,7 @@ from golden_hooks.gate.browser.journey import explain, follow
 from golden_hooks.gate.browser.protocol import BrowserResult
 from golden_hooks.gate.browser.screenshot_check import judge_screen
 from golden_hooks.gate.browser.trace_check import Call, judge_trace, read_trace
-from golden_hooks.gate.commands_check import forgiving
+from golden_hooks.gate.commands_check import hidden_failure_notes
 from golden_hooks.gate.decision import Check, Decision, read_decision
 from tests.gate.project import CHECKS, needs_playwright, table
 
@@ -194,6 +194,6 @@ def test_any_payload_is_read_or_ignored(key, value):
 def test_only_a_check_that_may_hide_a_failure_is_noted():
     hiding = ["pytest | tail -5", "pytest || true", "pytest; echo done", "pytest\nruff check"]
     hiding += ["pytest &", 'pytest || echo "failed"', "pytest | tail -3 >&2", "a | tee 'a log'"]
-    assert len(forgiving(hiding)) == len(hiding)
+    assert len(hidden_failure_notes(hiding)) == len(hiding)
     sound = ["a && echo ok", "a | grep -q ok", "set -e\na\nb", "a \\\n -q\n", "a -k 'x | tail'"]
-    assert forgiving(sound) == []
+    assert hidden_failure_notes(sound) == []

@@ -18,6 +18,7 @@ from golden_hooks.baselines.format.names import member_name
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.globs import globs_for
+from golden_hooks.common.template import filled
 
 
 class Gaps(NamedTuple):
@@ -96,7 +97,7 @@ def member_settings(settings: Meta, path: str) -> Meta:
     return settings._replace(command=_command(family), family=family, oracle=None, record={})
 
 
-def succeeding(settings: Meta, family: Family) -> Meta:
+def with_next_revision(settings: Meta, family: Family) -> Meta:
     """New settings for a family, with the revision that makes them its newest."""
     has_changed = shared_settings(settings) != shared_settings(family.settings)
     revision = membership(family.settings).revision + has_changed
@@ -115,13 +116,12 @@ def in_family_terms(old: bytes, new: bytes) -> tuple[bytes, bytes]:
     are_members = all(meta.family and _runs_its_input(meta) for meta in metas)
     if not are_members or len({membership(meta).input for meta in metas}) > 1:
         return old, new
-    before, after = (
-        dump_meta(
-            it._replace(command=membership(it).command, family=membership(it)._replace(input="*"))
-        )
-        for it in metas
-    )
-    return before, after
+    return _without_input(metas[0]), _without_input(metas[1])
+
+
+def _without_input(meta: Meta) -> bytes:
+    family = membership(meta)._replace(input="*")
+    return dump_meta(meta._replace(command=family.command, family=family))
 
 
 def inputs_among(home: str, each: Iterable[str], paths: Iterable[str]) -> list[str]:
@@ -135,8 +135,6 @@ def inputs_among(home: str, each: Iterable[str], paths: Iterable[str]) -> list[s
 
 
 def _command(family: Membership) -> str:
-    from golden_hooks.common.template import filled
-
     # A program would take a leading hyphen for an option.
     return filled(
         family.command, "./" * family.input.startswith("-") + family.input, variable=False

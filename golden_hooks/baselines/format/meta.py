@@ -86,6 +86,10 @@ class Meta(NamedTuple):
         return self.mode == "cmd" or bool(self.invariants)
 
 
+def is_serial(meta: Meta | Damage) -> bool:
+    return isinstance(meta, Meta) and meta.serial
+
+
 def from_top(home: str, path: str) -> str:
     """A path that `meta.json` gives from its home, from the top of the repository."""
     return posixpath.normpath(posixpath.join(home, path))

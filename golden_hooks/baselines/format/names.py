@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Container, Iterable, Sequence
+from zlib import crc32
 
 from golden_hooks.common import layout
 from golden_hooks.common.globs import literal_prefix
@@ -61,8 +62,6 @@ def member_name(family: str, each: Sequence[str], path: str, taken: Container[st
     is_whole = bool(words) and stem.isascii() and len(stem) <= _INPUT_PART_LIMIT
     attempt = 0
     while not is_whole or name.lower() in taken:
-        from zlib import crc32
-
         code = crc32(os.fsencode(path), attempt)
         name = f"{family}{layout.MEMBER}{words}{words and '-'}{code:08x}"
         is_whole, attempt = True, attempt + 1

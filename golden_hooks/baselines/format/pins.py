@@ -28,15 +28,10 @@ _TERMINAL_TRAITS = (
 )  # fmt: skip
 
 
-def pins_with(added: Mapping[str, str], *, inherit: bool = False) -> dict[str, str]:
-    """The default pins and the user's own; with `inherit`, only the user's."""
-    return amended_pins(None, added, inherit=inherit)
-
-
-def amended_pins(
-    stored: Mapping[str, str] | None, added: Mapping[str, str], *, inherit: bool
+def pins_with(
+    added: Mapping[str, str], *, inherit: bool, stored: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """As `pins_with`, starting from the `stored` pins, if there are any yet."""
+    """Add the user's pins to the `stored` or default ones. `inherit` drops the default ones."""
     pins = dict(DEFAULT_PINS if stored is None else stored)
     if inherit:
         pins = {name: value for name, value in pins.items() if DEFAULT_PINS.get(name) != value}

@@ -131,10 +131,16 @@ def already_exists(kind: str, name: str) -> UsageError:
     )
 
 
-def sealed(meta: Meta, parts: Parts) -> Meta:
+def with_hashes(meta: Meta, parts: Parts) -> Meta:
     """`meta` with the hashes of these outputs."""
     stderr = digest(parts[STDERR]) if STDERR in parts else None
     return meta._replace(sha256=digest(parts[layout.OUTPUT]), stderr_sha256=stderr)
+
+
+def entries_in(home: str) -> list[str]:
+    """List every name that is taken in a `.golden/` folder, whether by a baseline or not."""
+    golden = os.path.join(home, layout.GOLDEN)
+    return sorted(os.listdir(golden)) if os.path.isdir(golden) else []
 
 
 def names_in(home: str) -> list[str]:

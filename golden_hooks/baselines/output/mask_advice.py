@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from golden_hooks.baselines.faults import BaselineFault
+from golden_hooks.baselines.output.compare_numbers import decimals_in
 from golden_hooks.baselines.output.comparison import compare
 from golden_hooks.baselines.output.masks import (
     NAMED,
@@ -30,15 +31,15 @@ _WORD = r"(\w+(?:[.:+/=-]\w+)*)"
 _SHAPES = (r"\d+", r"[\d.]+", "[0-9a-f]+", r"\w+", r"[\w.:+/=-]+")
 
 
-def weigh_masks(
+def assess_masks(
     masks: Sequence[Mask], runs: Sequence[bytes], roots: Sequence[str], hide: Masker = masked
 ) -> tuple[tuple[Mask, ...], list[str]]:
     """The masks with `varied` filled in, and a warning for each that hides constant text."""
     seen = [hide(run, masks, roots).hidden for run in runs]
-    weighed, warnings = [], []
+    assessed, warnings = [], []
     for mask in masks:
         first, last = seen[0][mask], seen[-1][mask]
-        weighed.append(mask._replace(varied=first != last if len(runs) > 1 else None))
+        assessed.append(mask._replace(varied=first != last if len(runs) > 1 else None))
         pairs = zip(first, last, strict=False)
         steady = next(filter(None, (_steady_text(mask, *pair) for pair in pairs)), "")
         if not first and not last:
@@ -49,7 +50,7 @@ def weigh_masks(
                 f"the mask {mask.label} hides text that was equal on both runs, "
                 f"such as '{clipped(steady, 80)}'; narrow it, unless that text varies elsewhere"
             )
-    return tuple(weighed), warnings
+    return tuple(assessed), warnings
 
 
 def _steady_text(mask: Mask, one: str, other: str) -> str:
@@ -160,8 +161,6 @@ def newly_hidden(
 
 def newly_tolerated(output: bytes, old: Comparison, new: Comparison) -> Iterator[str]:
     """Sentences on the changes to `output` that only the new comparison would let pass."""
-    from golden_hooks.baselines.output.compare_numbers import decimals_in
-
     if new.mode == "json" != old.mode:
         yield "the layout and the order of keys are no longer compared"
 

@@ -83,7 +83,9 @@ def masked(data: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Mas
     text = decode(data)
     hidden: dict[Mask, list[str]] = {}
     # A mask on a link's path could eat the code's end, and the repository may be in a temp folder.
-    for mask in sorted(dict.fromkeys(masks), key=lambda it: (it.name != OSC, it.name != REPO_PATH)):
+    for mask in sorted(
+        dict.fromkeys(masks), key=lambda mask: (mask.name != OSC, mask.name != REPO_PATH)
+    ):
         text, hidden[mask] = _apply(mask, text, roots, SECONDS + len(data) / 1e6)
     return Masked(text.encode("utf-8", "surrogateescape"), hidden)
 

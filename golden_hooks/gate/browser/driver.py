@@ -12,7 +12,7 @@ from playwright.sync_api import BrowserContext, Error, Page, Response, sync_play
 
 from golden_hooks.gate.browser.journey import explain, follow, project_traceback
 from golden_hooks.gate.browser.protocol import RESULT_FILE, BrowserRequest, BrowserResult, is_app
-from golden_hooks.gate.decision import gist
+from golden_hooks.gate.decision import one_line
 from golden_hooks.gate.pack import SCREENSHOT, TRACE
 
 # Chromium itself must contact nobody: only the page under test may.
@@ -48,7 +48,7 @@ _LOOK = """() => {
 }"""
 
 
-class _Witness:
+class _Listener:
     """Listens to the browser while the journey drives it."""
 
     def __init__(self, context: BrowserContext, app: str) -> None:
@@ -104,7 +104,9 @@ def drive(request: BrowserRequest) -> BrowserResult:
             browser = playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
         except Error as error:
             print(error)
-            return BrowserResult(no_browser=f"{chromium} did not start: {gist(error.message, 120)}")
+            return BrowserResult(
+                no_browser=f"{chromium} did not start: {one_line(error.message, 120)}"
+            )
         with browser:
             context = browser.new_context(
                 base_url=request.url,
@@ -121,27 +123,27 @@ def drive(request: BrowserRequest) -> BrowserResult:
 
 
 def _watch_journey(context: BrowserContext, request: BrowserRequest) -> BrowserResult:
-    witness, page, seen = _Witness(context, request.url), context.new_page(), BrowserResult()
+    listener, page, seen = _Listener(context, request.url), context.new_page(), BrowserResult()
     try:
-        last = follow(request.journey, page, witness.watch_assert)
+        last = follow(request.journey, page, listener.watch_assert)
         page = last if isinstance(last, Page) else page
     except (Exception, SystemExit) as error:
         print(project_traceback(error))
         failure, line = explain(error, request.journey)
         seen = BrowserResult(failure=failure, failed_line=line)
     seen = seen._replace(
-        opened_app=witness.opened_app(),
-        asserts=witness.asserts,
-        failed_asserts=witness.failed_asserts,
+        opened_app=listener.opened_app(),
+        asserts=listener.asserts,
+        failed_asserts=listener.failed_asserts,
     )
     try:
         with contextlib.suppress(Error):  # The last click may have started a navigation.
             page.wait_for_load_state(timeout=5000)
         page.screenshot(path=os.path.join(request.folder, SCREENSHOT), animations="disabled")
-        seen = seen._replace(url=page.url, status=witness.status(page), **page.evaluate(_LOOK))
+        seen = seen._replace(url=page.url, status=listener.status(page), **page.evaluate(_LOOK))
     except Error as error:
-        return seen._replace(no_capture=gist(error.message.partition("Call log:")[0]))
-    return seen._replace(page_errors=witness.page_errors)
+        return seen._replace(no_capture=one_line(error.message.partition("Call log:")[0]))
+    return seen._replace(page_errors=listener.page_errors)
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ import types
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from golden_hooks.gate.decision import gist
+from golden_hooks.gate.decision import one_line
 from golden_hooks.secrets.redaction import Redactor
 
 _WATCH, _CONDITION = "__watch_assert__", "__condition__"
@@ -107,7 +107,7 @@ def project_traceback(error: BaseException) -> str:
 def _describe(error: BaseException, place: str, source: str | None) -> str:
     # Playwright's messages go on with a log, which journey.log has.
     message = Redactor().text(str(error)).partition("Call log:")[0]
-    words = gist("; ".join(map(str.strip, message.strip().split("\n"))))
+    words = one_line("; ".join(map(str.strip, message.strip().split("\n"))))
     if isinstance(error, AssertionError):
         return f"an assertion failed at {place}: {words or source}"
     if isinstance(error, SystemExit):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from golden_hooks.gate.browser.protocol import BrowserResult, is_app
-from golden_hooks.gate.decision import Check, gist
+from golden_hooks.gate.decision import Check, one_line
 from golden_hooks.secrets.redaction import Redactor
 
 # How servers and frameworks begin an error page that they may send with status 200.
@@ -22,7 +22,7 @@ _ERROR_PAGE = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"(?:loading|please wait)?\W*", re.IGNORECASE)
-_LEAST_INK = 16
+_MIN_FOREGROUND_PIXELS = 16
 """Pixels that differ from the background; one small letter has more."""
 
 
@@ -41,7 +41,7 @@ def judge_screen(seen: BrowserResult, png: bytes | None, app: str, ignored: Sequ
 
 def _quoted(text: str, limit: int = 200) -> str:
     """Redacted first, because a clipped credential is not recognised."""
-    return gist(Redactor().text(text), limit)
+    return one_line(Redactor().text(text), limit)
 
 
 def _elsewhere(seen: BrowserResult, app: str) -> str:
@@ -75,7 +75,7 @@ def _blank(seen: BrowserResult, png: bytes) -> str:
         shades = Image.open(io.BytesIO(png)).convert("L").histogram()
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return "the screenshot is not a readable image"
-    if sum(shades) - max(shades) < _LEAST_INK:
+    if sum(shades) - max(shades) < _MIN_FOREGROUND_PIXELS:
         return "the page is blank: the screenshot is one colour"
     if not seen.has_picture and _PLACEHOLDER.fullmatch(seen.text):
         words = f'only "{_quoted(seen.text, 40)}"' if seen.text else "no text, picture or control"

@@ -16,7 +16,7 @@ from golden_hooks.gate.decision import Check
 
 SIZE_LIMIT = 1024 * 1024 * 1024
 """For a trace once it is unpacked."""
-_STAGING = {
+_TAMPERING = {
     "evaluateExpression": "runs a script of its own in the page",
     "addInitScript": "runs a script of its own in the page",
     "addScriptTag": "runs a script of its own in the page",
@@ -60,9 +60,11 @@ def judge_trace(seen: BrowserResult, calls: list[Call] | None, journey: str) -> 
     return Check("trace", "green", f"{recorded}, and {counted(assertions, 'assertion')} held")
 
 
-def staging(calls: list[Call]) -> list[str]:
+def tampering_notes(calls: list[Call]) -> list[str]:
     """Ways in which the journey, and not the app, may have made what the screenshot shows."""
-    first = {_STAGING[c.method]: c.line for c in reversed(calls) if c.line and c.method in _STAGING}
+    first = {
+        _TAMPERING[c.method]: c.line for c in reversed(calls) if c.line and c.method in _TAMPERING
+    }
     return [f"the journey {what} (line {line})" for what, line in first.items()]
 
 

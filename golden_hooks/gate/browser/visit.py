@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.common.environment import user_environment
+from golden_hooks.common.files import read_if_present
 from golden_hooks.common.text import did_you_mean, file_text, shell_word
 from golden_hooks.gate.browser.protocol import RESULT_FILE, BrowserRequest, BrowserResult
 from golden_hooks.gate.browser.screenshot_check import judge_screen
 from golden_hooks.gate.browser.server import NoVisitError, Server
-from golden_hooks.gate.browser.trace_check import Call, judge_trace, read_trace, staging
+from golden_hooks.gate.browser.trace_check import Call, judge_trace, read_trace, tampering_notes
 from golden_hooks.gate.commands_check import Announcer
 from golden_hooks.gate.config_table import GateSettings, Story
 from golden_hooks.gate.decision import Check, Status
@@ -122,7 +123,7 @@ def _drive(
     with running((*_DRIVER, json.dumps(request)), top, env) as program:
         code = program.wait(timeout)
     outcome = f"did not end within {timeout:g} s" if code is None else ending(code)
-    if code == 0 and (answer := _left_by_driver(request, RESULT_FILE)):
+    if code == 0 and (answer := read_if_present(os.path.join(request.folder, RESULT_FILE))):
         seen = BrowserResult(*json.loads(answer))
         outcome = "failed" if seen.failure or seen.no_browser else "ran to its end"
     else:
@@ -143,14 +144,15 @@ def _judged(
 ) -> Visit:
     if seen.no_browser:
         return _both("amber", seen.no_browser)
-    files = {name: data for name in (SCREENSHOT, TRACE) if (data := _left_by_driver(request, name))}
+    paths = {name: os.path.join(request.folder, name) for name in (SCREENSHOT, TRACE)}
+    files = {name: data for name, path in paths.items() if (data := read_if_present(path))}
     calls = read_trace(files[TRACE], request.journey) if TRACE in files else None
     return Visit(
         judge_screen(seen, files.get(SCREENSHOT), request.url, settings.ignore_page_errors),
         judge_trace(seen, calls, journey),
         files=files,
         steps=_steps(source, calls or [], seen),
-        notes=staging(calls or []),
+        notes=tampering_notes(calls or []),
         address=Redactor().text(seen.url),
     )
 
@@ -165,11 +167,3 @@ def _steps(source: bytes, calls: list[Call], seen: BrowserResult) -> list[Journe
     return [
         JourneyStep(number, line, outcomes.get(number, "")) for number, line in enumerate(lines, 1)
     ]
-
-
-def _left_by_driver(request: BrowserRequest, name: str) -> bytes | None:
-    try:
-        with open(os.path.join(request.folder, name), "rb") as stream:
-            return stream.read()
-    except FileNotFoundError:
-        return None

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.output import masks
-from golden_hooks.baselines.output.mask_advice import advice, newly_hidden, weigh_masks
+from golden_hooks.baselines.output.mask_advice import advice, assess_masks, newly_hidden
 from golden_hooks.baselines.output.masks import Mask, masked, normalized
 
 
@@ -93,18 +93,18 @@ def test_any_pattern_works_or_is_refused(pattern):
 
 def test_masks_are_weighed_against_two_runs():
     runs = [b"/run/a1 https://host/docs id=1", b"/run/b2 https://host/docs id=2"]
-    weighed, warnings = weigh_masks([Mask(r"id=\d"), Mask(r"/\w+/\w+"), Mask("zzz")], runs, [])
-    assert [mask.varied for mask in weighed] == [True, True, False]
+    assessed, warnings = assess_masks([Mask(r"id=\d"), Mask(r"/\w+/\w+"), Mask("zzz")], runs, [])
+    assert [mask.varied for mask in assessed] == [True, True, False]
     assert len(warnings) == 2
     assert "equal on both runs, such as '/host/docs'" in warnings[0]
     assert warnings[1] == "the mask /zzz/ hides nothing"
-    assert weigh_masks([Mask("docs")], runs[:1], []) == ((Mask("docs", varied=None),), [])
+    assert assess_masks([Mask("docs")], runs[:1], []) == ((Mask("docs", varied=None),), [])
 
 
 def test_a_greedy_mask_is_doubted_though_its_match_varies():
     runs = [b"2031-01-02 03:04:05 took 12 ms, total 5", b"2031-01-02 03:04:06 took 15 ms, total 5"]
-    assert weigh_masks([Mask(r"^\S+ \S+"), Mask(r"took \d+ ms")], runs, [])[1] == []
-    assert "such as 'ms total 5'" in weigh_masks([Mask("took .*")], runs, [])[1][0]
+    assert assess_masks([Mask(r"^\S+ \S+"), Mask(r"took \d+ ms")], runs, [])[1] == []
+    assert "such as 'ms total 5'" in assess_masks([Mask("took .*")], runs, [])[1][0]
 
 
 @pytest.mark.parametrize(
