@@ -87,7 +87,7 @@ def _with_known_fixes(report: Report, change: Change) -> Report:
 def _accepted_differences(change: Change) -> Report:
     if not any(map(layout.in_accepted, change.paths)):
         return Report()
-    from golden_hooks.compare.added_acceptances import acceptance_findings
+    from golden_hooks.compare.accepted_file import acceptance_findings
 
     return Report(tuple(acceptance_findings(change)))
 

@@ -69,7 +69,7 @@ def _family_gaps(
     for home, own in homes.items():
         for family in families_among(own).values():
             if options.everything or _is_reached(reach, home, family):
-                from golden_hooks.baselines.completeness import gaps_in
+                from golden_hooks.baselines.wording import gaps_in
 
                 found, gone = gaps_in(change, home, family)
                 findings += found

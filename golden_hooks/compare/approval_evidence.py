@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import counted, path_to_utf8
-from golden_hooks.compare.accepting import ACCEPTED
+from golden_hooks.compare.accept import ACCEPTED
 from golden_hooks.compare.coverage import Coverage, Exercised, Printed
 from golden_hooks.compare.sides import Revision, commit_revision, work_tree_revision
 from golden_hooks.git.change import Change

@@ -15,17 +15,16 @@ from golden_hooks.common import process, progress, system, template
 from golden_hooks.common.globs import Globs, rooted
 from golden_hooks.common.text import counted, shell_word
 from golden_hooks.compare import tree
-from golden_hooks.compare.accepting import ACCEPTED, Acceptances, Confirmed, Store
+from golden_hooks.compare.accept import ACCEPTED, Acceptances, Confirmed, Store
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
 from golden_hooks.compare.corpus import Case, Corpus, copy_corpus
 from golden_hooks.compare.differences import MISMATCH
 from golden_hooks.compare.observe import INTERRUPTING, Observation, observe
-from golden_hooks.compare.record import setup_notes, setup_record
 from golden_hooks.compare.sandbox import Sandbox
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import ComparedSides, Side, export_side, resolve_sides, set_up
 from golden_hooks.compare.trial import SAME, UNOBSERVED, CaseResult, Trial, reconsidered
-from golden_hooks.compare.wording import case_finding
+from golden_hooks.compare.wording import case_finding, setup_notes, setup_record
 from golden_hooks.findings import SEVERITIES, Finding, Report
 from golden_hooks.git.repository import Repository
 

@@ -7,7 +7,7 @@ import os
 
 from golden_hooks.common import layout
 from golden_hooks.common.files import require_inside
-from golden_hooks.compare.acceptance import acceptance_files
+from golden_hooks.compare.accepted_file import acceptance_files
 from golden_hooks.config import disk_config
 from golden_hooks.git import staging
 from golden_hooks.git.branches.base import require_base

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,21 +13,22 @@ from golden_hooks.common import layout
 from golden_hooks.common.environment import coding_agent
 from golden_hooks.common.sealed import seal_of
 from golden_hooks.common.text import path_to_utf8
-from golden_hooks.compare.acceptance import (
+from golden_hooks.compare.accepted_file import (
     Acceptance,
     AcceptedCase,
     Binding,
     acceptance_files,
     parse_acceptance,
     seal_in,
+    stored_diff,
 )
 from golden_hooks.compare.corpus import Case
-from golden_hooks.compare.differences import MISMATCH
-from golden_hooks.compare.fingerprint import Fingerprint, Unsteady, fingerprint
+from golden_hooks.compare.differences import MISMATCH, Difference, differences, in_key_order
+from golden_hooks.compare.noise import steady_edits
+from golden_hooks.compare.observe import STDOUT, Observation, Reading
 from golden_hooks.compare.sandbox import Unobserved
-from golden_hooks.compare.settings import Settings
+from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.compare.sides import ComparedSides, Side
-from golden_hooks.compare.stored_diff import stored_diff
 from golden_hooks.compare.trial import CaseObserver, CaseResult
 from golden_hooks.config import disk_config
 from golden_hooks.diff.delta import Delta
@@ -202,3 +204,65 @@ def _headed(parts: dict[str, tuple[bytes, bytes]], side: int) -> Iterator[bytes]
         if len(parts) > 1:
             text = b"[%b]\n%b%b" % (name.encode(), text, b"\n" * (text[-1:] not in b"\n"))
         yield text
+
+
+class Unsteady(Exception):
+    """No digest would hold for a later run. The message is a clause that says why."""
+
+
+class Fingerprint(NamedTuple):
+    old: str
+    new: str
+    shown: dict[str, tuple[bytes, bytes]]
+    """For each part that differs, the two texts to diff."""
+
+
+def fingerprint(
+    found: Sequence[Difference],
+    references: Sequence[Observation],
+    candidates: Sequence[Observation],
+    rules: Rules,
+) -> Fingerprint:
+    """Digests of the parts that were `found` to differ, if further runs of both sides agree."""
+    parts = {difference.part for difference in found}
+    for again in (*found, *differences(references, candidates, rules)):
+        if again.kind != MISMATCH:
+            raise Unsteady(f"the reference varies in {again.part}; add a mask")
+        if again.part not in parts and not again.hidden_by:
+            raise Unsteady(f"the candidate varies in {again.part}")
+    digests, shown = (hashlib.sha256(), hashlib.sha256()), {}
+    for difference in sorted(found, key=lambda difference: difference.part):
+        part = difference.part
+        olds = [difference.expected, *(run.parts[part] for run in references)]
+        news = [difference.actual, *(run.parts[part] for run in candidates)]
+        is_json = rules.comparison.mode == "json" and part.endswith(STDOUT)
+        texts = (
+            _steady(olds, is_json, f"the reference varies in {part}; add a mask"),
+            _steady(news, is_json, f"the candidate varies in {part}"),
+        )
+        hidden = _hidden_edits(olds, news)
+        for digest, text, words in zip(digests, texts, hidden, strict=True):
+            for field in (part.encode(), text, words):
+                digest.update(b"%d:%b" % (len(field), field))
+        shown[part] = (olds[0].normalized, news[0].normalized) if any(hidden) else difference.shown
+    return Fingerprint(digests[0].hexdigest(), digests[1].hexdigest(), shown)
+
+
+def _steady(runs: Sequence[Reading], is_json: bool, complaint: str) -> bytes:
+    texts = {in_key_order(run.masked.data) if is_json else run.masked.data for run in runs}
+    if len(texts) > 1:
+        raise Unsteady(complaint)
+    return texts.pop()
+
+
+def _hidden_edits(olds: Sequence[Reading], news: Sequence[Reading]) -> tuple[bytes, bytes]:
+    """The words that changed under a mask although they are no noise: a mask must be earned."""
+    edits = steady_edits(*([_hidden(run) for run in runs] for runs in (olds, news)))
+    # A line break only parts two matches, and the masked text shows how many there are.
+    removed, added = (b"\0".join(word for word in words if word != b"\n") for words in edits)
+    return removed, added
+
+
+def _hidden(run: Reading) -> bytes:
+    matches = (match for found in run.masked.hidden.values() for match in found)
+    return "\n".join(matches).encode("utf-8", "surrogateescape")

@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from golden_hooks.compare.acceptance import (
+from golden_hooks.compare.accepted_file import (
     Acceptance,
     AcceptedCase,
     Binding,
     DamagedAcceptance,
+    as_delta,
     parse_acceptance,
+    stored_diff,
 )
-from golden_hooks.compare.stored_diff import as_delta, stored_diff
 from golden_hooks.diff.delta import Delta
 from tests.compare.project import RANDOM, USUAL, classes, finding, script
 from tests.ledger.builder import github_token
