@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from golden_hooks.baselines.faults import Damage
+from golden_hooks.baselines.format.family import Family, families_among
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.reach import (
     Inputs,
@@ -15,70 +15,59 @@ from golden_hooks.baselines.reach import (
     tracked_baselines,
 )
 from golden_hooks.common import layout
-from golden_hooks.findings import Finding, Report, combined
+from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.options import Options
-
-if TYPE_CHECKING:
-    from golden_hooks.baselines.format.family import Family
 
 
 def verify_baselines(change: Change, options: Options) -> Report:
     tracked = tracked_baselines(change.after)
     metas = list(zip(tracked, read_metas(change.after, tracked), strict=True))
     reach, inputs = Reach(change), Inputs(change)
-    families, orphans = _family_gaps(change, options, reach, metas)
+    families = [
+        (home, family)
+        for home, family in _families(metas)
+        if options.everything or _is_reached(reach, home, family)
+    ]
     own = [item for position, item in enumerate(metas) if options.shard.takes(position)]
-    runnable = [item for item in own if item[0].folder not in orphans]
     reached = [
         (baseline, meta)
-        for baseline, meta in runnable
+        for baseline, meta in own
         if options.everything
-        # Nothing says what reaches a baseline whose meta.json or inputs are broken.
+        # With a broken meta.json or broken inputs, there is no telling what affects a baseline.
         or isinstance(meta, Damage)
         or reach.includes(baseline, meta)
         or any(inputs.faults(baseline.home, meta, exact=False))
     ]
+    if not (families or reached):
+        return Report((), {"baselines": 0, "skipped": len(own)})
+    # Most commits reach no baseline, and so need none of the code that runs one.
+    from golden_hooks.baselines import examine, wording
+
+    gaps, orphans = [], set()
+    for home, family in families:
+        findings, folders = wording.family_findings(change, home, family)
+        gaps += findings
+        orphans.update(folders)
+    runnable = [item for item in reached if item[0].folder not in orphans]
+    orphaned = sum(baseline.folder in orphans for baseline, _ in own)
     rest = Report(
-        families if options.shard.takes(0) else (),
-        {"baselines": len(own) - len(runnable), "skipped": len(runnable) - len(reached)},
+        tuple(gaps) if options.shard.takes(0) else (),
+        {"baselines": orphaned, "skipped": len(own) - orphaned - len(runnable)},
     )
-    if not reached:
-        return rest
-    from golden_hooks.baselines.examine import Examiner
-
-    return combined([rest, Examiner(change, options, inputs, tracked).examine(reached)])
+    return combined([rest, examine.Examiner(change, options, inputs, tracked).examine(runnable)])
 
 
-def _family_gaps(
-    change: Change,
-    options: Options,
-    reach: Reach,
-    metas: Sequence[tuple[TrackedBaseline, Meta | Damage]],
-) -> tuple[tuple[Finding, ...], set[str]]:
-    """The findings on the families that the change reaches, and the members that lack an input."""
-    if not any(isinstance(meta, Meta) and meta.family for _, meta in metas):
-        return (), set()
-    from golden_hooks.baselines.format.family import families_among
-
+def _families(metas: Sequence[tuple[TrackedBaseline, Meta | Damage]]) -> list[tuple[str, Family]]:
+    """List every family with its home."""
     homes: dict[str, dict[str, Meta | Damage]] = {}
     for baseline, meta in metas:
         homes.setdefault(baseline.home, {})[baseline.name] = meta
-    findings: list[Finding] = []
-    orphans: set[str] = set()
-    for home, own in homes.items():
-        for family in families_among(own).values():
-            if options.everything or _is_reached(reach, home, family):
-                from golden_hooks.baselines.wording import gaps_in
-
-                found, gone = gaps_in(change, home, family)
-                findings += found
-                orphans.update(gone)
-    return tuple(findings), orphans
+    return [(home, family) for home in homes for family in families_among(homes[home]).values()]
 
 
 def _is_reached(reach: Reach, home: str, family: Family) -> bool:
     members = [meta.family for meta in family.members.values() if meta.family]
-    # Renaming a folder needs no marker, and must not take a member out of sight.
+    # Renaming a folder needs no marker, so a renamed member must not escape the check.
     is_renamed = not all(layout.MEMBER in name for name in family.members)
     return is_renamed or reach.includes_family(home, family.name, members)

@@ -180,7 +180,7 @@ class Wording:
         return self._change.after.argument_for(self._baseline.path(layout.META))
 
 
-def gaps_in(change: Change, home: str, family: Family) -> tuple[list[Finding], list[str]]:
+def family_findings(change: Change, home: str, family: Family) -> tuple[list[Finding], list[str]]:
     """The findings, and the folders of the members whose input is gone."""
     golden = layout.join(home, layout.GOLDEN)
     label = shell_word(f"{layout.FROM_TOP}{golden}/{family.name}" if home else family.name)
