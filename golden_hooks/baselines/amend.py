@@ -1,4 +1,4 @@
-"""Give baselines new settings, without letting an unrelated drift ride along."""
+"""Change the settings of baselines, without also storing an unrelated change in their output."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Amendment(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """Something that the person who amends should see."""
+    """A consequence of an amendment, to be shown to the user."""
 
     sentence: str
     delta: Delta | None = None
@@ -41,11 +41,12 @@ class Amended(NamedTuple):
 def amended(
     project: Project, amendments: Sequence[Amendment], options: CaptureOptions, *, update: bool
 ) -> list[Amended | GoldenHooksError]:
-    """What each baseline would become, or why it cannot. Nothing is written.
+    """Return what each baseline would become, or the error that prevents it. Nothing is written.
 
-    The stored output stays, under the new masks, as long as the program still matches it. Other
-    output is taken only if the old settings pass, so that the new ones must be its cause, or with
-    `update`.
+    If the program still matches the stored output under the new settings, that output is kept, with
+    any new masks applied. If it does not, the new output is stored only when the baseline passes
+    under its old settings, which shows that the amendment caused the difference, or when `update`
+    is set.
     """
     verdicts = attempted(
         lambda amendment: _trial(project, amendment, options, update),
@@ -106,7 +107,7 @@ def _trial(
 
 
 def _converted_output(project: Project, amendment: Amendment, data: bytes) -> bytes:
-    """Stored output as the new settings would have stored it."""
+    """Apply the newly added masks and normalisation to stored output."""
     baseline, old, new = amendment
     known = {mask.label for mask in old.masks}
     added = [mask for mask in new.masks if mask.label not in known]
@@ -119,6 +120,7 @@ def _converted_output(project: Project, amendment: Amendment, data: bytes) -> by
 
 
 def _kept(project: Project, amendment: Amendment, verdict: Judgement) -> Amended:
+    """Amend a baseline whose stored output still matches."""
     baseline, old, _ = amendment
     meta, run = verdict.meta, verdict.actual
     assert run is not None
@@ -139,6 +141,7 @@ def _rewritten(
     draft: Draft | GoldenHooksError,
     options: CaptureOptions,
 ) -> Amended:
+    """Amend a baseline whose output changes under the new settings."""
     if isinstance(draft, GoldenHooksError):
         raise draft
     old = amendment.old
@@ -162,7 +165,7 @@ def _rewritten(
 
 
 def _hidden(project: Project, old: Meta, draft: Draft) -> list[Effect]:
-    """What the old settings compared, and the new ones let pass."""
+    """List the differences that the old settings caught and the new ones let pass."""
     new, roots = draft.meta, project.place(draft.baseline).roots
     effects = [
         Effect(f"the masks now hide this in {file}:", delta)

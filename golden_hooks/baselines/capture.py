@@ -1,4 +1,4 @@
-"""Run a baseline's command and invariants, and normalise and mask the output."""
+"""Run baselines' commands and invariants, and normalise and mask their output."""
 
 from __future__ import annotations
 
@@ -29,13 +29,15 @@ T = TypeVar("T")
 
 
 class Capture(NamedTuple):
+    """The output of one run of a command, or the content of a pinned file or folder."""
+
     parts: Parts
     """Normalised and masked, ready to compare or to store."""
     unmasked: Parts
     exit_code: int | None = None
     stderr: bytes = b""
     has_strays: bool = False
-    """The command left a process behind that may yet print more."""
+    """Whether the command left a background process that may still print more."""
 
 
 class Place(NamedTuple):
@@ -43,9 +45,9 @@ class Place(NamedTuple):
 
     home: str
     roots: tuple[str, ...]
-    """The paths of the repository, for the mask that hides them."""
+    """The absolute paths of the repository, which the repo-path mask hides."""
     variables: Mapping[str, str] | None = None
-    """The environment before a baseline's pins. By default it is worked out for each command."""
+    """The environment to which pins are added. None means the user's own."""
 
 
 def command_captures(
@@ -53,8 +55,9 @@ def command_captures(
 ) -> Iterator[Capture]:
     """Run the command. Raises BaselineFault if it cannot start, times out or writes too much.
 
-    A baseline from before `plainTerminal` was frozen in its author's terminal, and with all that
-    its background processes printed. If either may explain a difference, a further run is offered.
+    A baseline without `plainTerminal` was recorded with its author's colour settings, and with the
+    output of its background processes. If either could explain a difference from `expected`,
+    further runs that allow for it are yielded too.
     """
     yield (first := _capture_command(meta, place))
     if meta.plain_terminal or expected is None:
@@ -81,7 +84,7 @@ def _capture_command(meta: Meta, place: Place, *, await_strays: bool = False) ->
 
 
 def capture_content(content: bytes | Files, meta: Meta, place: Place) -> Capture:
-    """The capture of a file's bytes, or of a folder's files."""
+    """Normalise and mask the content of a file or folder."""
     if isinstance(content, bytes):
         output = _normalized(content, meta)
     else:
@@ -92,7 +95,7 @@ def capture_content(content: bytes | Files, meta: Meta, place: Place) -> Capture
 
 
 def violations(meta: Meta, capture: Capture, place: Place) -> Iterator[str]:
-    """A sentence for each invariant that fails. Invariants get the unmasked output."""
+    """Yield a sentence for each invariant that fails. Invariants read the unmasked output."""
     for invariant in meta.invariants:
         what = f"the invariant `{invariant}`"
         outcome = _run(what, invariant, meta, place, stdin=capture.unmasked[layout.OUTPUT])
@@ -107,7 +110,7 @@ def require_invariants(violated: Iterable[str]) -> None:
 
 
 def last_words(stream: bytes) -> str:
-    """The last line that a command wrote, to append to a sentence."""
+    """Return ": " and the last line of a command's output, or "" if there is none."""
     line = decode(stream[-4096:]).strip().rpartition("\n")[2].strip()
     return f": {clipped(line, 200)}" if line else ""
 
@@ -166,7 +169,11 @@ def _not_started(what: str, why: str) -> BaselineFault:
 
 
 def redirected(top: str, root: str) -> dict[str, str]:
-    """The variables to set for commands that run under `root` in place of `top`."""
+    """Return the search paths for commands that run in the export `root` of the work tree `top`.
+
+    Entries that point into the work tree, including editable installs, are pointed at the export.
+    Otherwise a command would run the work tree's code.
+    """
     if root == top:
         return {}
     env = user_environment()
@@ -186,6 +193,7 @@ def redirected(top: str, root: str) -> dict[str, str]:
 
 
 def _editable_folders(top: str, env: Mapping[str, str]) -> Iterator[str]:
+    """Yield the source folders of the editable installs in the virtual environment."""
     prefixes = dict.fromkeys(filter(None, (env.get("VIRTUAL_ENV"), os.path.join(top, ".venv"))))
     for prefix in map(Path, prefixes):
         for site in (*prefix.glob("lib/*/site-packages"), prefix / "Lib" / "site-packages"):

@@ -1,4 +1,4 @@
-"""Compare the baselines on disk with the current output."""
+"""The `check` command: compare baselines with the work tree's output, and update them."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def check_baselines(
     jobs: int | None,
     allow_outside: bool,
 ) -> Generator[Checked, None, None]:
-    """A result for each baseline, in order, as they become ready."""
+    """Yield a result for each baseline, in order, as soon as it is ready."""
 
     def check(baseline: Baseline) -> Checked:
         meta = metas[baseline]
@@ -68,7 +68,7 @@ def captures(
     allow_outside: bool,
     expected: Mapping[str, bytes | None] | None = None,
 ) -> Iterator[Capture]:
-    """Yield the output, then the source as git would record it if git converts its line ends."""
+    """Yield the current output. For a source whose line ends git converts, yield that form too."""
     place = project.place(baseline)
     if meta.mode == "cmd":
         yield from command_captures(meta, place, expected)
@@ -99,9 +99,9 @@ def source_of(baseline: Baseline, meta: Meta) -> str:
 
 
 def folder_listing(project: Project, path: str, shown: str) -> tuple[list[str], int]:
-    """The files of a pinned folder, and how many git-ignored ones are left out.
+    """Return the files of a pinned folder, and the number of git-ignored files left out.
 
-    Commits lack ignored files, so they are included only if the folder has no other files.
+    Ignored files are not in any commit, so they count only if the folder has no other files.
     """
     names = sources.walk(path, shown)
     if project.repo is None or sources.is_outside(project.repo, path):
@@ -134,12 +134,12 @@ def _converted(repo: Repository, path: str, data: bytes) -> bytes:
 class Updated(NamedTuple):
     meta: Meta
     written: Sequence[str] = ()
-    """Absolute paths; none if the baseline was up to date, or an invariant blocked it."""
+    """Absolute paths. Empty if the baseline was up to date or an invariant failed."""
     violations: Sequence[str] = ()
 
 
 def update(project: Project, checked: Checked, *, force: bool, allow_outside: bool) -> Updated:
-    """Raises GoldenHooksError when the update is refused."""
+    """Store the current output as the expected one. Raises GoldenHooksError if that is refused."""
     baseline, verdict = checked
     fault = verdict.fault
     if isinstance(fault, Damage) and (fault.conflict or (force and verdict.meta.mode)):
@@ -167,7 +167,10 @@ def update(project: Project, checked: Checked, *, force: bool, allow_outside: bo
 
 
 def refuse_harmful_update(olds: Sequence[Meta], new: Meta, actual: Capture) -> None:
-    """Refuse a new failure or a lost oracle. After a conflict, `olds` holds both sides."""
+    """Refuse an update that stores a new failing exit code or overwrites an oracle.
+
+    `olds` has one entry, or both sides of a merge conflict.
+    """
     if new.exit_code and all(old.exit_code != new.exit_code for old in olds):
         raise GoldenHooksError(
             f"the command now fails with exit code {new.exit_code}{last_words(actual.stderr)}",
@@ -187,7 +190,7 @@ def refuse_emptied(olds: Sequence[Meta], parts: Parts) -> None:
 
 
 def _conflicted_metas(baseline: Baseline) -> list[Meta]:
-    """Both sides of a conflict in `meta.json`. Raises Damage if their settings differ."""
+    """Parse both sides of a conflict in `meta.json`. Raises Damage if their settings differ."""
     ours, theirs = map(parse_meta, conflict_sides(baseline.read(layout.META) or b""))
     same_results = {field: getattr(ours, field) for field in ("sha256", "exit_code", "oracle")}
     if differences := describe_change(ours, theirs._replace(**same_results)):

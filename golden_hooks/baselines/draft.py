@@ -35,7 +35,7 @@ _CLOCK = rb"\d\d:\d\d:\d\d|\b[12]\d{9}\b"
 
 
 class CaptureOptions(NamedTuple):
-    """The flags that relax what is required of output, and how many commands run at once."""
+    """The flags that relax the checks on captured output, and the number of parallel jobs."""
 
     once: bool = False
     allow_empty: bool = False
@@ -104,7 +104,7 @@ def _shows_clock(run: Capture | GoldenHooksError) -> bool:
 
 
 def replacing(draft: Draft, old: Meta) -> Draft:
-    """A draft that keeps the date and the unknown keys of the baseline that it replaces."""
+    """Copy the creation date and unknown keys of the old baseline into the draft."""
     created_at = old.created_at or draft.meta.created_at
     return draft._replace(meta=draft.meta._replace(created_at=created_at, record=old.record))
 
@@ -170,6 +170,7 @@ def _now() -> str:
 
 
 def _warnings(project: Project, baseline: Baseline, meta: Meta, run: Capture) -> Iterator[str]:
+    """Yield warnings about output that can be stored, but may not be what the user meant."""
     if meta.exit_code:
         yield f"the command failed with exit code {meta.exit_code}{last_words(run.stderr)}"
     if run.has_strays:
@@ -205,7 +206,7 @@ def _portability_warnings(project: Project, meta: Meta, run: Capture) -> Iterato
 def ignored_file_warning(
     project: Project, frozen: Sequence[tuple[Baseline, Meta]]
 ) -> Iterator[str]:
-    """Warn about the first file of these baselines that git would leave out."""
+    """Warn about the first file of these baselines that git ignores."""
     if project.repo is None:
         return
     paths = [

@@ -1,4 +1,4 @@
-"""Check the reached baselines of a change for damage and drift."""
+"""Run the baselines that a change reaches, and report damage and drift."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Examiner:
         self._commands_ran = False
 
     def examine(self, reached: Sequence[Reached]) -> Report:
-        # Before any command runs, since commands may leave files behind.
+        # Check the settings first, because commands may leave untracked files behind.
         items = [(*item, tuple(self._setting_findings(*item))) for item in reached]
         if not self._options.untrusted and any(
             isinstance(meta, Meta) and meta.runs_commands for _, meta in reached
@@ -133,7 +133,7 @@ class Examiner:
         files: dict[str, bytes | None] = {}
         captures = produce()
         fresh: Parts = {}
-        # Output that has the stored blob's id is that blob, which then need not be fetched.
+        # Run the command first. If its output has the stored blob's id, that blob need not be read.
         if meta.mode == "cmd" and baseline.files.keys() >= meta.digests.keys():
             captures, fresh = _started(captures)
         try:
@@ -147,6 +147,7 @@ class Examiner:
     def _stored(
         self, baseline: TrackedBaseline, file: str, sha256: str, likely: bytes | None
     ) -> bytes | None:
+        """Read a stored file from git. `likely` is used in its place if it has the same blob id."""
         if (entry := baseline.files.get(file)) is None:
             return None
         if not entry.is_file:
@@ -166,6 +167,7 @@ class Examiner:
     def _widened_masks(
         self, baseline: TrackedBaseline, verdict: Judgement, place: Place, wording: Wording
     ) -> Iterator[Finding]:
+        """Report masks that this change widens to hide output that was compared before."""
         before = self._change.before
         changed = self._change.paths.get(baseline.path(layout.META))
         if not verdict.meta.masks or changed is None or changed.old is None:
@@ -183,13 +185,16 @@ class Examiner:
             try:
                 delta = newly_hidden(output or b"", old.masks, masks, place.roots, hide)
             except BaselineFault:
-                continue  # A broken old mask is being repaired; a broken new one is reported.
+                continue  # An old mask's fault is past, and a new mask's is reported elsewhere.
             if delta is not None:
                 yield wording.widened_mask(file, delta)
 
 
 def _started(captures: Iterator[Capture]) -> tuple[Iterator[Capture], Parts]:
-    """The same captures, and the output of the first. A fault is put off until they are read."""
+    """Take the first capture early, and return an iterator over all captures with its output.
+
+    If it fails, the fault is raised only when the iterator is read.
+    """
 
     def failing(fault: BaselineFault) -> Iterator[Capture]:
         yield from ()

@@ -1,4 +1,4 @@
-"""The error for output that cannot be produced or masked. It affects only one baseline."""
+"""The errors that concern a single baseline, and so do not stop the others from being checked."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from golden_hooks.common.errors import GoldenHooksError
 
 
 class BaselineFault(GoldenHooksError):
-    """`check` reports it as an error, and `verify` as a finding."""
+    """A baseline cannot be checked. `check` prints it as an error, and `verify` as a finding."""
 
     def __init__(self, rule: str, cause: str, fix: str = "", file: str = layout.META) -> None:
         super().__init__(cause, fix)
@@ -28,7 +28,7 @@ class Damage(BaselineFault):
         self.missing = missing
         """Whether the file does not exist."""
         self.original: bytes | None = None
-        """The bytes that the file should hold, where they could be found."""
+        """The file's correct content, if it could be recovered."""
 
 
 def missing_meta() -> Damage:

@@ -1,4 +1,4 @@
-"""Create a baseline: capture the output, check that it is repeatable, and store it."""
+"""The `freeze` command: check its arguments, and create a baseline or a family."""
 
 from __future__ import annotations
 
@@ -101,6 +101,7 @@ def _replaced_meta(baseline: Baseline, force: bool) -> Meta | None:
 
 
 def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
+    """Plan to create or replace a family. Every member is captured before any is stored."""
     name, settings, options = request.name, request.meta, request.options
     if problem := family_name_problem(name):
         raise UsageError(f"the name '{name}' {problem}", "choose another")
@@ -124,6 +125,7 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
 
 
 def require_usable(project: Project, home: str, settings: Meta) -> None:
+    """Raise unless these settings can define a family."""
     if PLACEHOLDER not in membership(settings).command:
         raise UsageError(
             f"the command of a family must hold {PLACEHOLDER}", "put it where the file's path goes"

@@ -52,8 +52,8 @@ def judge(
 ) -> Judgement:
     """Check one baseline, given its stored files.
 
-    `captures` lazily yields the output, then any other version of it that is as good (git may
-    convert a source's line ends). One that matches is enough.
+    `captures` lazily yields the current output, and then equivalent versions of it, such as a
+    source with git's line-end conversion. The baseline passes if any of them matches.
     """
     try:
         stored = {name: intact(name, files[name], sha256) for name, sha256 in meta.digests.items()}
@@ -87,7 +87,7 @@ def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch
 
 
 def _has_cluttered_diff(verdict: Judgement) -> bool:
-    """Whether line ends, colours or a missing end would bury the real difference in the diff."""
+    """Whether line ends, colours or cut-off output would obscure the real difference."""
     if verdict.actual is None:
         return False
     actual, stored = verdict.actual.parts[layout.OUTPUT], verdict.stored[layout.OUTPUT]
@@ -111,6 +111,7 @@ def _diagnosed(
 
 
 def require_comparable(meta: Meta, parts: Parts) -> None:
+    """Refuse to store output that the baseline's comparison mode cannot parse."""
     if meta.comparison.mode != "json":
         return
     output = parts[layout.OUTPUT]

@@ -1,4 +1,4 @@
-"""Find the baselines on disk from the current folder, with or without git."""
+"""Find the baselines and families on disk from the current folder, with or without git."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ _NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 
 
 class Project:
+    """The folder tree in which a command runs: a repository, or a plain folder without git."""
+
     def __init__(self, repo: Repository | None) -> None:
         self.repo = repo
         self.here = os.path.realpath(os.getcwd())
@@ -52,7 +54,7 @@ class Project:
         return environment.user_environment()
 
     def shown(self, path: str) -> str:
-        """A path as the user would type it."""
+        """Format a path as the user would type it from the current folder."""
         relative = system.relative_path(path, self.here)
         return f"./{relative}" if relative.startswith("-") else relative
 
@@ -73,7 +75,7 @@ class Project:
         return [self.baseline(home, name) for name in names_in(home)]
 
     def select(self, arguments: Sequence[str]) -> list[Baseline]:
-        """The baselines with these names or paths, or of these families; else all of them."""
+        """Return the baselines with these names, paths or families; all if none is given."""
         if arguments:
             own = {baseline.name: baseline for baseline in self.baselines_of(self.home)}
             found = ([own[word]] if word in own else self._find(word) for word in arguments)
@@ -91,7 +93,7 @@ class Project:
         return "" if relative == "." else relative
 
     def _find(self, argument: str) -> list[Baseline]:
-        """Apply the rule of `targets` to the baselines on disk."""
+        """Resolve a name or path by the rule in `targets`."""
         for place in targets.places(self, argument):
             path = os.path.normpath(os.path.join(self.top, place))
             golden, name = os.path.split(os.path.dirname(path) if os.path.isfile(path) else path)
@@ -149,10 +151,10 @@ def open_project() -> Iterator[Project]:
 
 
 class ChosenFamily(NamedTuple):
-    """A family of which the user has named some members, or all."""
+    """A family, with the `names` of those members that the user selected."""
 
     itself: Baseline
-    """The family's home, name and label. It has no folder."""
+    """The family's home, name and label. No folder of that name exists."""
     family: Family
     names: frozenset[str]
 
@@ -164,7 +166,7 @@ class ChosenFamily(NamedTuple):
 def chosen_families(
     project: Project, metas: Mapping[Baseline, Meta | Damage]
 ) -> Iterator[ChosenFamily]:
-    """The families to which any of these baselines belongs."""
+    """Yield each family that has a member among these baselines."""
     members: dict[str, list[str]] = {}
     for baseline, meta in metas.items():
         if isinstance(meta, Meta) and meta.family:
@@ -182,7 +184,7 @@ def family_named(project: Project, name: str) -> Family | None:
 
 
 def require_no_family(project: Project, name: str) -> None:
-    """Refuse to freeze one baseline in the place of a family, or of a member."""
+    """Refuse a name for a single baseline if a family or one of its members has it."""
     family = family_named(project, layout.family_name(name))
     if family and (name == family.name or name in family.members):
         raise UsageError(
@@ -192,7 +194,7 @@ def require_no_family(project: Project, name: str) -> None:
 
 
 def inputs_of(project: Project, home: str, settings: Meta) -> list[str]:
-    """The family's inputs, relative to the home. Raises UsageError if there is none."""
+    """List the family's inputs, relative to the home. Raises UsageError if there are none."""
     each = membership(settings).each
     if project.repo is None:
         inputs = inputs_among("", each, sources.walk(home, project.shown(home)))

@@ -19,6 +19,8 @@ from golden_hooks.common.files import is_inside
 
 
 class Swap(NamedTuple):
+    """The replacement of one baseline's output with an oracle's."""
+
     baseline: Baseline
     meta: Meta
     changes: dict[str, bytes | None]
@@ -33,7 +35,7 @@ class OraclePlan(NamedTuple):
 
 
 def read_oracle(project: Project, baseline: Baseline, meta: Meta, path: str) -> bytes:
-    """An oracle's output, normalised and masked like the program's own."""
+    """Read an oracle's output, and normalise and mask it like the program's own."""
     if is_inside(path, baseline.folder) or (
         meta.file
         and os.path.realpath(path) == os.path.realpath(os.path.join(baseline.home, meta.source))
@@ -49,7 +51,7 @@ def read_oracle(project: Project, baseline: Baseline, meta: Meta, path: str) -> 
 
 
 def plan_swap(project: Project, folder: str, source: str, *, allow_empty: bool) -> OraclePlan:
-    """Match a folder's files to baselines by name. Any fault stops the whole swap."""
+    """Match a folder's files to baselines by name. An error in one cancels the whole plan."""
     if not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder", "name the folder of the oracle's outputs")
     baselines = {baseline.name: baseline for baseline in project.baselines_of(project.home)}

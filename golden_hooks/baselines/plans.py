@@ -33,7 +33,7 @@ class BaselinePlan:
         self.dropped: list[Baseline] = []
         self.effects: dict[Baseline, Sequence[Effect]] = {}
         self.changes: dict[str, dict[str, None]] = {}
-        """How the settings change, by the label of the baseline or its family."""
+        """Sentences on the changed settings, by the label of the baseline or its family."""
         self.errors: list[tuple[Baseline, GoldenHooksError]] = []
 
     def amend(self, amendments: Sequence[Amendment], *, update: bool) -> None:
@@ -49,7 +49,7 @@ class BaselinePlan:
     def align(
         self, chosen: ChosenFamily, settings: Meta, names: Sequence[str], *, update: bool
     ) -> None:
-        """Give these members the settings."""
+        """Amend the named members so that they have these settings."""
         amendments = []
         for name in names:
             old = chosen.family.members[name]
@@ -62,7 +62,11 @@ class BaselinePlan:
     def add(
         self, family: Baseline, settings: Meta, inputs: Sequence[str], others: Sequence[Meta] = ()
     ) -> None:
-        """Freeze a member for each input. It may fail, or be empty, only as `others` do."""
+        """Freeze a new member for each input.
+
+        A failing exit code or empty output is accepted only if one of the existing members,
+        `others`, has the same. A new family has no others, and may start with any exit code.
+        """
         options = self._leeway
         if options.force or any(meta.sha256 == digest(b"") for meta in others):
             options = options._replace(allow_empty=True)
@@ -85,7 +89,7 @@ class BaselinePlan:
     def reshape(
         self, chosen: ChosenFamily, settings: Meta, inputs: Sequence[str], *, update: bool
     ) -> None:
-        """Give a whole family these settings and inputs."""
+        """Amend, add and drop members until the family has these settings and inputs."""
         members = chosen.family.members
         # With --force, the input of a member that cannot be read is frozen afresh.
         family = Family(chosen.family.name, members) if self._leeway.force else chosen.family
@@ -96,6 +100,7 @@ class BaselinePlan:
         self.drop(chosen, gaps.orphans)
 
     def close_gaps(self, chosen: ChosenFamily, gaps: Gaps) -> None:
+        """Bring a family back in step with its inputs and its own settings."""
         settings, refused = chosen.family.settings, len(self.errors)
         try:
             self.align(chosen, settings, gaps.outdated, update=True)
@@ -117,7 +122,7 @@ class BaselinePlan:
                 self.errors.append((baseline, error))
 
     def warnings(self) -> dict[str, list[Baseline]]:
-        """Each warning once, with the baselines that it is about."""
+        """Return each distinct warning with the baselines that it concerns."""
         found: dict[str, list[Baseline]] = {}
         for draft in (*self.added, *self.rewritten):
             for warning in draft.warnings:
@@ -126,10 +131,10 @@ class BaselinePlan:
         return found | {warning: [] for warning in ignored}
 
     def carry_out(self) -> set[Baseline]:
-        """Write it all, and return the baselines that changed.
+        """Write the plan, and return the baselines that changed.
 
-        Ctrl-C waits until that is done. After a kill each baseline is whole, and those to be
-        dropped go last, so running the command again finishes the work.
+        Ctrl-C is deferred until the end. If the process is killed, each baseline is either old or
+        new, and removals come last, so running the command again finishes the work.
         """
         writes, new = self._writes(), {draft.baseline for draft in self.added}
         with system.interrupts_deferred():
@@ -140,7 +145,7 @@ class BaselinePlan:
         return {*writes, *self.dropped}
 
     def changing(self) -> set[Baseline]:
-        """What `carry_out` would return."""
+        """Return the baselines that `carry_out` would change, without writing."""
         return {*self._writes(), *self.dropped}
 
     def _describe(self, amendment: Amendment, new: Meta) -> None:
@@ -174,9 +179,10 @@ class BaselinePlan:
             yield DraftRequest(baseline, meta)
 
     def _may_replace(self, baseline: Baseline, meta: Meta) -> bool:
-        """Whether what has a new member's name is that member, damaged or without our keys.
+        """Whether a new member may overwrite the existing baseline of the same name.
 
-        golden-lock drops the keys that it does not know.
+        It may if that is the same member after golden-lock has dropped our keys, or if it is
+        damaged and --force was given.
         """
         holder = baseline.meta_or_damage()
         if isinstance(holder, Meta):

@@ -1,4 +1,7 @@
-"""Find the baselines that a change can affect. If there are none, the hook imports no more."""
+"""Find the baselines that a change can affect ("reaches"), and check their input globs.
+
+Every hook run in a repository with baselines imports this module, so it must stay light.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +35,7 @@ class TrackedBaseline(NamedTuple):
     home: str
     name: str
     files: dict[str, Entry]
-    """By their path inside the folder; the empty path is a link or submodule in its place."""
+    """By path inside the folder. The key "" means that the folder itself is a link or submodule."""
 
     def path(self, file: str) -> str:
         return layout.join(self.folder, file)
@@ -78,7 +81,7 @@ def input_globs(home: str, meta: Meta) -> list[str]:
 
 
 def source_path(snapshot: Snapshot, home: str, meta: Meta) -> str:
-    """The source's path from the repository's top: empty for the top, with `..` if outside."""
+    """Return the source's path from the repository's top: "" for the top, with `..` if outside."""
     if os.path.isabs(meta.source):
         return snapshot.repo.relative(meta.source)
     path = from_top(home, meta.source)
@@ -86,6 +89,8 @@ def source_path(snapshot: Snapshot, home: str, meta: Meta) -> str:
 
 
 class Reach:
+    """Decides which baselines and families a change can affect. When in doubt, it says yes."""
+
     def __init__(self, change: Change) -> None:
         self._change = change
         self._by_inputs: dict[tuple[str, ...], bool] = {}
@@ -136,12 +141,16 @@ class Reach:
         return self._beyond_family[key]
 
     def _may_touch_program(self, home: str, members: str, each: tuple[str, ...], text: str) -> bool:
-        """Any file may be the program, except members' own files that no command's `text` names."""
+        """Whether the change may alter the program that a family without input globs runs.
+
+        Any changed file may, except markers, the members' own files, and the family's inputs that
+        are not named in `text` (its command and invariants).
+        """
         others = [
             path for path in self._paths if not path.startswith((members, f"{layout.UPDATES}/"))
         ]
         words = set(re.findall(r"[\w-]+", text.replace("{input}", "")))
-        # By the name's first word, since `python -m tool` names tool.py.
+        # Compare the first word of each file name, because `python -m tool` runs tool.py.
         stems = (re.search(r"[\w-]+|$", posixpath.basename(path)) for path in others)
         if not self._paths or any(stem and stem[0] in words for stem in stems):
             return True
@@ -186,13 +195,15 @@ class Reach:
 
 
 class Inputs:
+    """Finds input globs that match nothing or match untracked files. Both can hide a change."""
+
     def __init__(self, change: Change) -> None:
         self._change = change
         self._matched: dict[tuple[str, bool], bool] = {}
         self._scans = 0
 
     def faults(self, home: str, meta: Meta, *, exact: bool) -> Iterator[BaselineFault]:
-        """The globs that match nothing. Without `exact`, only those that are cheap to find."""
+        """Yield the globs that match nothing. Without `exact`, skip those that are slow to test."""
         try:
             if exact and meta.inputs:
                 Globs(input_globs(home, meta)).validate()
@@ -202,6 +213,7 @@ class Inputs:
         yield from unmatched_inputs(home, meta, lambda pattern: self._matches(pattern, exact))
 
     def untracked(self, home: str, meta: Meta) -> list[str]:
+        """List the untracked files that match the baseline's inputs."""
         if not meta.inputs or self._change.kind == "work tree":
             return []
         try:

@@ -1,4 +1,7 @@
-"""Read a source from disk, with a size limit. A path outside the repository needs permission."""
+"""Read the file or folder that a baseline pins (its source), from disk or from a git snapshot.
+
+Sources have a size limit, and one outside the repository needs the user's permission.
+"""
 
 from __future__ import annotations
 
@@ -64,7 +67,7 @@ def read_file(path: str, shown: str) -> bytes:
 
 
 def walk(folder: str, shown: str) -> list[str]:
-    """The files and links beneath a folder. Links are not followed."""
+    """List the files and links beneath a folder. Links are not followed."""
     if not os.path.isdir(folder):
         why = "is not a folder" if os.path.exists(folder) else "does not exist"
         raise missing_source(shown, why)
@@ -116,6 +119,8 @@ class NotTrusted(Exception):
 
 
 class Sources:
+    """Reads sources from a snapshot, or from disk if git does not record them."""
+
     def __init__(self, snapshot: Snapshot, options: Options, checkout: Callable[[], str]) -> None:
         self._snapshot = snapshot
         self._options = options
@@ -156,7 +161,7 @@ class Sources:
         }
 
     def _resolve(self, source: str) -> tuple[str, bool]:
-        """Follow the snapshot's own links. Also says whether the path enters a submodule."""
+        """Follow the snapshot's links. Returns the path, and whether it is in a submodule."""
         path = source
         for _ in range(_LINK_LIMIT):
             steps = path.split("/")

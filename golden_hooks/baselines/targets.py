@@ -30,7 +30,7 @@ class PathRoot(Protocol):
 
 
 def unit_of(path: str) -> str:
-    """The folder of the baseline or ledger that holds a file; else the file itself."""
+    """Return the folder of the baseline or ledger that holds a file, or else the file itself."""
     if file := layout.baseline_file(path):
         return file.folder
     home, found, _ = f"/{path}".partition(f"/{layout.LEDGER}/")
@@ -38,7 +38,7 @@ def unit_of(path: str) -> str:
 
 
 def select(root: PathRoot, target: str, paths: Collection[str]) -> set[str]:
-    """The `paths` that `target` refers to, extended to whole baselines and ledgers."""
+    """Return the `paths` that `target` refers to, extended to whole baselines and ledgers."""
     for place in places(root, target):
         if found := _beneath(place, paths) or _of_family(root, place, paths):
             return whole_units(found, paths)
@@ -50,12 +50,13 @@ def select(root: PathRoot, target: str, paths: Collection[str]) -> set[str]:
 
 
 def whole_units(chosen: Iterable[str], paths: Iterable[str]) -> set[str]:
+    """Return the `paths` that are chosen, or share a baseline or ledger with a chosen one."""
     units = set(map(unit_of, chosen))
     return {path for path in paths if unit_of(path) in units}
 
 
 def places(root: PathRoot, target: str) -> list[str]:
-    """Steps 1 and 2: the paths that `target` may refer to, in order, relative to the top."""
+    """Steps 1 and 2: list the paths that `target` may mean, in order, relative to the top."""
     if not target:
         return []
     if target.startswith(layout.FROM_TOP):
@@ -69,9 +70,9 @@ def places(root: PathRoot, target: str) -> list[str]:
 
 
 def nearest_namesake(root: PathRoot, name: str, folders: Iterable[str]) -> str | None:
-    """Step 3: the one of these baseline folders that has this name. Raises UsageError on a tie.
+    """Step 3: find the nearest baseline folder with this name. Raises UsageError on a tie.
 
-    For a family, it is the folder that a baseline of its name would have.
+    For a family, it returns the folder that a baseline with the family's name would have.
     """
     same_name = sorted(
         {
@@ -102,7 +103,7 @@ def _beneath(folder: str, paths: Iterable[str]) -> list[str]:
 
 
 def _of_family(root: PathRoot, folder: str, paths: Iterable[str]) -> list[str]:
-    """The members' files, unless `folder` exists and so names a baseline."""
+    """Return the files of the family at `folder`, or none if a baseline has that folder."""
     is_in_golden = posixpath.basename(posixpath.dirname(folder)) == layout.GOLDEN
     if not is_in_golden or os.path.isdir(os.path.join(root.top, folder)):
         return []

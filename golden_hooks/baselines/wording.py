@@ -1,4 +1,4 @@
-"""The findings about one baseline, each with its place and its remedy."""
+"""Word the findings about baselines and families, each with its place and its fix."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ UNPINNED = "has no baseline in the family {}"
 
 
 def remedy(fault: BaselineFault, label: str) -> str:
-    """How to fix a fault; `label` is the baseline as the user would type it."""
+    """Return the fix for a fault. `label` is the baseline as the user would type it."""
     if not isinstance(fault, Damage):
         return fault.fix
     if fault.conflict:
@@ -48,8 +48,8 @@ def outdated(family: Family, member: str) -> str:
 
 
 def drift_delta(verdict: Judgement, file: str) -> Delta:
-    """The stored and the actual output of a file that differs."""
-    # The summaries of the other comparisons name an invisible difference.
+    """Return the diff from the stored to the actual output of one file."""
+    # Except in JSON mode, the summary already explains an invisible difference.
     explained = verdict.meta.comparison.mode != "json"
     return Delta(verdict.stored[file], verdict.mismatches[file].shown, explained=explained)
 
@@ -59,6 +59,8 @@ def _update(label: str) -> str:
 
 
 class Wording:
+    """Builds the findings about one baseline."""
+
     def __init__(self, change: Change, baseline: TrackedBaseline, meta: Meta | Damage) -> None:
         self._change = change
         self._baseline = baseline
@@ -171,7 +173,7 @@ class Wording:
     def _finding(
         self, rule: str, file: str, statement: str, subject: str = "", **more: Any
     ) -> Finding:
-        """`subject` is the path that the sentence starts with, if any."""
+        """Build a finding on one file. `subject` is a path to start the sentence with."""
         name, path = self._baseline.name, self._baseline.path(file)
         about = About(f"baseline {name}: {subject}{subject and ' '}", name)
         return Finding.of(rule, path, statement, about=about, details=self._details, **more)
@@ -181,7 +183,10 @@ class Wording:
 
 
 def family_findings(change: Change, home: str, family: Family) -> tuple[list[Finding], list[str]]:
-    """The findings, and the folders of the members whose input is gone."""
+    """Report inputs without a member, members without an input, and outdated members.
+
+    Returns the findings, and the folders of the members whose input is gone.
+    """
     golden = layout.join(home, layout.GOLDEN)
     label = shell_word(f"{layout.FROM_TOP}{golden}/{family.name}" if home else family.name)
     update = f"{environment.program()} check {label} --update"
@@ -212,7 +217,7 @@ def family_findings(change: Change, home: str, family: Family) -> tuple[list[Fin
     gaps = family.gaps(inputs)
     findings, asking = list(map(on_input, gaps.unpinned)), environment.ask_first()
     way_out = f"to drop the baseline, run: {with_reason}"
-    if not inputs:  # An update takes that for a mistake, and drops nothing.
+    if not inputs:  # `check --update` refuses a family without inputs.
         members = shell_word(f"{layout.FROM_TOP}{golden}/{family.name}{layout.MEMBER}*")
         approve = f"{environment.program()} approve {label} {reason}"
         way_out = f"to drop the whole family, run: git rm -rq {members} && {approve}"

@@ -41,7 +41,7 @@ from golden_hooks.git.snapshot import Snapshot
 ACCEPTED = "accepted"
 
 Store = Callable[[dict[str, bytes | None]], None]
-"""Writes and stages files; None removes one."""
+"""Writes and stages files. None removes a file."""
 
 
 class Confirmed(NamedTuple):
@@ -57,7 +57,10 @@ class Confirmed(NamedTuple):
 
 
 class Acceptances:
-    """Those of the work tree and of the candidate. A damaged one is an error before any run."""
+    """The accepted differences in the work tree and the candidate.
+
+    They are parsed at once, so that a damaged file is an error before anything runs.
+    """
 
     def __init__(self, repo: Repository, settings: Settings, sides: ComparedSides) -> None:
         self._repo = repo
@@ -77,12 +80,12 @@ class Acceptances:
         self._cases = {binding[:2] for bindings in self._unspent.values() for binding in bindings}
 
     def concerns(self, result: CaseResult) -> bool:
-        """Whether it is worth the further runs that `confirm` costs."""
+        """Whether the result is a mismatch that is being accepted, or may have been before."""
         known = (_stored_name(result.case), result.case.sha256) in self._cases
         return result.kind == MISMATCH and (known or self._settings.accept is not None)
 
     def confirm(self, result: CaseResult, observe: CaseObserver) -> Confirmed | str:
-        """The mismatch with its digests, or why it cannot be accepted."""
+        """Rerun both sides, and return the confirmed mismatch or why it cannot be accepted."""
         case, reference = result.case, result.reference
         if not (result.differences and reference):
             return "there is no output to accept"
@@ -94,7 +97,7 @@ class Acceptances:
         return Confirmed(case, reference, found)
 
     def finding(self, mismatch: Confirmed) -> Finding | None:
-        """None unless exactly this mismatch is accepted."""
+        """Return the finding for an accepted mismatch; None if these outputs are not accepted."""
         if not (found := self._unspent[mismatch.reference].get(mismatch.binding)):
             return None
         path, case = found
@@ -104,10 +107,11 @@ class Acceptances:
         return finding._replace(details={**finding.details, "class": ACCEPTED})
 
     def record(self, mismatches: Sequence[Confirmed], reason: str, store: Store) -> str | None:
-        """Accept the new ones in one file, and return its path.
+        """Store the newly accepted mismatches in one file, and return its path.
 
-        They replace what the branch accepted for the same cases, which would otherwise still pass
-        and be shown to the reviewer. If none is new, those not yet committed get this reason.
+        What the branch accepted earlier for the same cases is removed, because it would still pass
+        and be shown to the reviewer. If no mismatch is new, those that are accepted but not yet
+        committed are stored again with this reason.
         """
         drafts = self._own_files(since=self._repo.head)
         held = [(each, self._unspent[each.reference].get(each.binding)) for each in mismatches]
@@ -141,7 +145,7 @@ class Acceptances:
         return path, data
 
     def _own_files(self, since: str | None) -> dict[str, Acceptance]:
-        """This comparison's files that neither that commit nor a reference holds."""
+        """Return this comparison's files that are in neither the commit `since` nor a reference."""
         holders = [Snapshot.of_commit(self._repo, since)] if since else []
         holders += filter(None, map(self._earlier_version, self._sides.references))
         held = {path for snapshot in holders for path, _ in acceptance_files(snapshot)}
@@ -154,11 +158,15 @@ class Acceptances:
         }
 
     def _earlier_version(self, reference: Side) -> Snapshot | None:
+        """Return the reference's files if it is another revision of the candidate's program."""
         is_same_program = reference.command == self._sides.candidate.command
         return reference.revision.snapshot if is_same_program else None
 
     def _bindings(self, reference: Side) -> Iterator[tuple[Binding, tuple[str, AcceptedCase]]]:
-        """What an earlier version of the same program holds is spent: it has been reviewed once."""
+        """Yield the accepted cases that still apply against this reference.
+
+        A file that the reference already holds belongs to an earlier change, and does not apply.
+        """
         earlier = self._earlier_version(reference)
         spent = {seal_in(path) for path, _ in acceptance_files(earlier)} if earlier else set()
         for path, acceptance in self._files.items():
@@ -167,7 +175,7 @@ class Acceptances:
 
 
 def _variant(settings: Settings, sides: ComparedSides) -> str | None:
-    """A digest of the settings that decide what runs, besides the command."""
+    """Return a digest of the settings, other than the command, that decide what runs."""
     variables = sorted(f"{name}={value}" for name, value in settings.variables.items())
     parts = [*variables, *filter(None, [settings.setup]), *settings.reference_commands]
     redacted = [path_to_utf8(sides.candidate.redactor.text(part)) for part in parts]
@@ -190,7 +198,7 @@ def _accepted_case(mismatch: Confirmed) -> AcceptedCase:
 
 
 def _redacted_parts(mismatch: Confirmed) -> dict[str, tuple[bytes, bytes]]:
-    """Whole outputs are redacted, because a diff may show only a part of a credential."""
+    """Redact whole outputs, because a diff may show too little of a credential to recognise it."""
     redact, parts = mismatch.reference.redactor.data, {}
     for part in sorted(mismatch.outputs.shown, reverse=True):  # Stdout first, the exit code last.
         old, new = map(redact, mismatch.outputs.shown[part])
@@ -199,6 +207,7 @@ def _redacted_parts(mismatch: Confirmed) -> dict[str, tuple[bytes, bytes]]:
 
 
 def _headed(parts: dict[str, tuple[bytes, bytes]], side: int) -> Iterator[bytes]:
+    """Yield one side's text for each part, under the part's name if there are several."""
     for name, texts in parts.items():
         text = texts[side]
         if len(parts) > 1:
@@ -207,10 +216,12 @@ def _headed(parts: dict[str, tuple[bytes, bytes]], side: int) -> Iterator[bytes]
 
 
 class Unsteady(Exception):
-    """No digest would hold for a later run. The message is a clause that says why."""
+    """The output varies, so no digest would match a later run. The message says where."""
 
 
 class Fingerprint(NamedTuple):
+    """Digests of what the reference (`old`) and the candidate (`new`) did in a mismatch."""
+
     old: str
     new: str
     shown: dict[str, tuple[bytes, bytes]]
@@ -223,7 +234,7 @@ def fingerprint(
     candidates: Sequence[Observation],
     rules: Rules,
 ) -> Fingerprint:
-    """Digests of the parts that were `found` to differ, if further runs of both sides agree."""
+    """Hash the parts that were `found` to differ. Raises Unsteady if the reruns disagree."""
     parts = {difference.part for difference in found}
     for again in (*found, *differences(references, candidates, rules)):
         if again.kind != MISMATCH:
@@ -256,9 +267,12 @@ def _steady(runs: Sequence[Reading], is_json: bool, complaint: str) -> bytes:
 
 
 def _hidden_edits(olds: Sequence[Reading], news: Sequence[Reading]) -> tuple[bytes, bytes]:
-    """The words that changed under a mask although they are no noise: a mask must be earned."""
+    """Return the masked words that the candidate removes and adds in every run.
+
+    They are not noise, so they go into the fingerprint although a mask covers them.
+    """
     edits = steady_edits(*([_hidden(run) for run in runs] for runs in (olds, news)))
-    # A line break only parts two matches, and the masked text shows how many there are.
+    # Line breaks only separate matches, whose number the masked text already shows.
     removed, added = (b"\0".join(word for word in words if word != b"\n") for words in edits)
     return removed, added
 

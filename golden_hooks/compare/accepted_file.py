@@ -1,6 +1,8 @@
-"""The file that `compare --accept` writes. docs/compare.md has the format.
+"""The file of accepted differences: its format, and the findings for a change that adds one.
 
-As with a marker, its identity is its parsed content, of which its name holds a digest.
+docs/compare.md describes the format. As with a marker, the file's name holds a digest of its parsed
+content (its seal), so it may be reformatted but not edited. `verify` imports this module, so it
+must not import the code that runs a comparison.
 """
 
 from __future__ import annotations
@@ -26,7 +28,7 @@ REPAIR = "restore it from git, or remove it and run `compare --accept` again"
 SIGNS = (" ", "-", "+", "\\")
 _NO_NEWLINE = "\\ no final newline"
 _LINES = 50
-"""Of each side of each part."""
+"""The most removed lines, and the most added lines, that are stored for each part."""
 _WIDTH = 400
 _LEAD = 80
 
@@ -38,7 +40,7 @@ class DamagedAcceptance(GoldenHooksError):
 
 
 class Binding(NamedTuple):
-    """What must all be the same for an acceptance to hold. Each but the name is a SHA-256."""
+    """Identifies an accepted mismatch: the case's name, and SHA-256s of its input and outputs."""
 
     case: str
     input: str
@@ -51,37 +53,37 @@ class AcceptedCase(NamedTuple):
     source: str
     """The corpus file."""
     reference: str
-    """That side's label."""
+    """The label of the reference that it was compared with."""
     parts: tuple[str, ...]
     """What differs, such as `stdout`."""
     diff: tuple[str, ...]
     omitted: int
-    """How many differing lines the diff lacks or has shortened."""
+    """The number of differing lines that `diff` leaves out or shortens."""
 
 
 class Acceptance(NamedTuple):
     reason: str
     command: str
     revisions: tuple[str, ...]
-    """The references' commits, so that the same difference can be accepted anew later."""
+    """The references' commits. They give a later acceptance of the same difference a new seal."""
     cases: tuple[AcceptedCase, ...]
     agent: str | None = None
     variant: str | None = None
-    """Tells apart comparisons of one command, such as those with other variables."""
+    """A digest that tells apart comparisons of one command with different settings."""
 
     @property
     def seal(self) -> str:
         return seal_of(self._document())
 
     def file(self, date: str) -> tuple[str, bytes]:
-        """Its path and its bytes."""
+        """Return the file's path and content."""
         data = encoded(json.dumps(self._document(), indent=2, ensure_ascii=False) + "\n")
         if len(data) > SIZE_LIMIT:
             raise GoldenHooksError("the differences take more than 64 MiB", "accept each --shard")
         return f"{layout.ACCEPTED}/{date}-{slug(self.reason)}-{self.seal}.json", data
 
     def finding(self, case: AcceptedCase, path: str, fresh: Delta | None = None) -> Finding:
-        """`path` is this acceptance's file. Without a `fresh` diff, the stored one is shown."""
+        """Report one case of the file at `path`, with the `fresh` diff or else the stored one."""
         variant = case.binding.case.removeprefix(case.source).removeprefix("#")
         message = f"`{self.command}` differs from {case.reference} in {', '.join(case.parts)}"
         omission = f"{counted(case.omitted, 'differing line')} cut or left out; compare shows all"
@@ -122,7 +124,7 @@ def acceptance_files(snapshot: Snapshot) -> Iterator[tuple[str, Entry]]:
 
 
 def seal_in(path: str) -> str:
-    """The digest that the file's name claims."""
+    """Return the digest in the file's name."""
     return path.removesuffix(".json").rpartition("-")[2]
 
 
@@ -174,7 +176,10 @@ def _are_texts(values: list[object]) -> bool:
 
 
 def acceptance_findings(change: Change) -> Iterator[Finding]:
-    """A file that was only reformatted, or that a merge brings in, is no news."""
+    """Report the differences that a change accepts, and any damaged file that it adds.
+
+    A file that was only reformatted, or that a merge brings in, is not reported again.
+    """
     earlier = (change.before, *change.other_sides)
     known = {seal_in(path) for side in earlier for path, _ in acceptance_files(side)}
     for path, (_, new) in change.paths.items():
@@ -191,7 +196,7 @@ def acceptance_findings(change: Change) -> Iterator[Finding]:
 
 
 def stored_diff(parts: Mapping[str, Delta]) -> tuple[tuple[str, ...], int]:
-    """The rows, and how many differing lines they lack or shorten."""
+    """Return a short diff as rows of text, and the number of lines that it omits or shortens."""
     rows: list[str] = []
     omitted = 0
     for name, delta in parts.items():
@@ -212,6 +217,8 @@ def stored_diff(parts: Mapping[str, Delta]) -> tuple[tuple[str, ...], int]:
 
 
 def as_delta(rows: Sequence[str]) -> Delta:
+    """Rebuild a Delta from stored rows."""
+
     def side(sign: str) -> bytes:
         lines = (
             row[1:] + "\n" * (following != _NO_NEWLINE)
@@ -231,7 +238,7 @@ def _as_bytes(line: str) -> bytes:
 
 
 def _lines(delta: Delta) -> Iterator[tuple[str, bytes, int]]:
-    """Each line with its sign, and the number of characters to skip so that its edit is in view."""
+    """Yield each line's sign, its text, and how many characters to skip to show the edit."""
     room, at = {"-": _LINES, "+": _LINES}, 0
     for hunk in delta.hunks:
         if min(room.values()) <= 0:
@@ -247,7 +254,7 @@ def _lines(delta: Delta) -> Iterator[tuple[str, bytes, int]]:
 
 
 def _context(same: list[bytes], start: int) -> list[bytes]:
-    """Of the unchanged lines before a hunk, those next to a change."""
+    """Shorten the unchanged lines before a hunk to those next to a change."""
     head = CONTEXT if start else 0
     if (skipped := len(same) - head - CONTEXT) <= 1:
         return same

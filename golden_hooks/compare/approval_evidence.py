@@ -42,13 +42,13 @@ class ComparisonEvidence(NamedTuple):
     candidate: Compared
     accepted: int
     tolerances: Mapping[str, float]
-    """Those that are not 0. They say how little "the same" may have meant."""
+    """The tolerances that are not 0. They tell a reviewer how loosely the sides were compared."""
     exercised: Exercised
     name: str
-    """Of the report's file."""
+    """The name of the report's file."""
 
     def for_marker(self, change: Change, paths: Collection[str]) -> dict[str, object]:
-        """What to record for these paths. Raises UsageError if the comparison missed one."""
+        """Return the facts for the marker. Raises UsageError if a path was not exercised."""
         facts: dict[str, object] = {"corpus": self.corpus, "cases": self.cases}
         facts |= {"accepted_differences": self.accepted} if self.accepted else {}
         facts |= self.tolerances
@@ -63,7 +63,7 @@ class ComparisonEvidence(NamedTuple):
         return facts | ({"untied": list(map(path_to_utf8, untied))} if untied else {})
 
     def _earlier_version(self, reference: Compared, change: Change) -> Snapshot | None:
-        """The files that say what a reference used to print. None for another program."""
+        """Return the snapshot with the reference's expected values; None for another program."""
         commit = reference.commit
         if reference.command != self.candidate.command or not commit:
             return None
@@ -142,7 +142,7 @@ def parse_evidence(data: bytes, name: str) -> ComparisonEvidence:
 
 
 def _exercised(record: dict[str, Any], cases: list[dict[str, Any]], command: str) -> Exercised:
-    """Earlier versions recorded neither outputs nor pinned files."""
+    """Read what was run. Older reports lack the outputs' digests and the pinned files."""
     used = record.get("pinned_files_used")
     return Exercised(
         command,
@@ -172,7 +172,7 @@ def _typed(value: object, kind: type[T]) -> T:
 
 
 def _files(repo: Repository, side: Compared, present: Revision) -> dict[str, Entry] | None:
-    """The side's files; None if this clone cannot determine them."""
+    """Return the side's files, or None if this clone lacks its commit."""
     if side.digest == present.digest:
         return present.files
     if side.commit is not None and not repo.find_commit(side.commit):

@@ -1,4 +1,4 @@
-"""The `[compare.NAME]` tables. Each key stands for the flag of the same name."""
+"""Parse the config's `[compare.NAME]` tables. Each key stands for the flag of the same name."""
 
 from __future__ import annotations
 

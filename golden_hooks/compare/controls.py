@@ -1,4 +1,8 @@
-"""Check, before any case runs, that each side works and runs its own revision's code."""
+"""Check, before any case runs, that each side works and runs its own revision's code.
+
+The control is one input that must succeed on every side. It is then run with the side's files
+corrupted: if it behaves the same, the command does not use those files.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +31,8 @@ CONTROL, UNREACHED = "compare-control", "compare-unreached"
 _HIDDEN_FAILURE = re.compile(
     rb"(?m)^(?:\S*sh: .*(?:not found|Permission denied)$|Traceback \(most recent call last\):)"
 )
-# An installed program may read these too and would choke on nonsense, so they are taken away.
+# These files are deleted, not corrupted. An installed copy of the program may read them too, and
+# its failure would look like proof that the revision's code ran.
 _SETTINGS_FILE = re.compile(r"(?:^|/)\.[^/]*$|\.(?:toml|json|ya?ml|cfg|ini)$")
 _CD = re.compile(r"(?<![\w./-])cd\s")
 _PROBED_FILES = 50
@@ -48,7 +53,7 @@ class _Failure(NamedTuple):
     cause: str
     stderr: bytes = b""
     started: bool = False
-    """It ran, and then failed or hung."""
+    """Whether the command started, and then failed or hung."""
 
 
 class Controls:
@@ -65,7 +70,7 @@ class Controls:
         self._observe = functools.partial(observe, sandbox, case=case, settings=settings, pins={})
 
     def check(self) -> tuple[list[Finding], bool]:
-        """What is wrong, and whether the cases are still worth running."""
+        """Run the control on every side. Returns the findings, and whether to run the cases."""
         failures, runs = [], self._runs
         for side in self._sides.all:
             try:
@@ -88,9 +93,9 @@ class Controls:
         return found, all(finding.severity != "error" for finding in found)
 
     def pinned_files_used(self) -> dict[str, bool] | None:
-        """Whether the control uses each file that a baseline pins and that may have changed.
+        """For each possibly changed file that a baseline pins, whether the control uses it.
 
-        None if that cannot be told: a build has read its sources before they could be corrupted.
+        Returns None after a --setup command, which reads its sources before they can be corrupted.
         """
         candidate = self._sides.candidate
         if self._settings.setup is not None or candidate not in self._runs:
@@ -111,7 +116,7 @@ class Controls:
         return Finding.of(CONTROL, self._case.source, f"the control failed: {cause}", hint=hint)
 
     def _own_code_findings(self, runs: dict[Side, Observation]) -> Iterator[Finding]:
-        """Where only the revision tells the sides apart, each must depend on its own files."""
+        """Check that sides which differ only in their revision each run their own files."""
         candidate = self._sides.candidate
         same_command = [
             side
@@ -136,6 +141,7 @@ class Controls:
             yield Finding.of(UNREACHED, self._case.source, message, hint=hint)
 
     def _foreign_code(self, side: Side, usual: Observation) -> str:
+        """Describe how the side runs code from outside its revision, or return ""."""
         if not self._notices(side, usual, None):
             return (
                 f"the command does not run the code of {side.label}: "
@@ -146,7 +152,7 @@ class Controls:
         return ""
 
     def _notices(self, side: Side, usual: Observation, paths: Collection[str] | None) -> bool:
-        """Whether the control behaves otherwise once these files, or all, hold nonsense."""
+        """Whether the control behaves differently when these files (None: all) are corrupted."""
         rules = self._settings.rules
         try:
             corrupted = self._observe(side, corrupt=functools.partial(self._corrupt, paths))
@@ -170,14 +176,14 @@ class Controls:
                     os.chmod(path, stamp.mode)
 
     def _is_as_copied(self, name: str, path: str) -> bool:
-        """What --copy brought and --setup left alone is the same on every side."""
+        """Whether the file came from --copy and is unchanged, and so is equal on every side."""
         original = os.path.join(self._top, name)
         if not os.path.join(original, "").startswith(self._copied) or not os.path.isfile(original):
             return False
         return os.stat(original).st_mtime_ns == os.stat(path).st_mtime_ns
 
     def _imported_from_checkout(self, side: Side) -> str | None:
-        """A module that Python loads from the work tree, as after an editable install."""
+        """Find a module that Python loads from the work tree, as after an editable install."""
         try:
             run = self._observe(side, pins={"PYTHONVERBOSE": "1"})
         except (Unobserved, BaselineFault):

@@ -1,4 +1,7 @@
-"""Find the corpus files and copy them to scratch, so that they cannot change during the run."""
+"""Build the cases: find the corpus files, and derive mutated inputs and scenarios from them.
+
+The files are copied to a scratch folder, so that they cannot change during the run.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +42,7 @@ class Case(NamedTuple):
     source: str
     """The corpus file: relative to the top of the repository, or absolute if it is outside."""
     saved: str
-    """Where the input's bytes are kept."""
+    """The path of the scratch copy of the input."""
     sha256: str
     mutation: str = ""
     scenario: str = ""
@@ -60,7 +63,7 @@ class Case(NamedTuple):
 
     @property
     def portable_source(self) -> str:
-        """Of a file outside the repository, only the name."""
+        """The source's path, or only its file name if it is outside the repository."""
         return os.path.basename(self.source) if os.path.isabs(self.source) else self.source
 
     def read(self) -> bytes:
@@ -184,7 +187,7 @@ def _chosen(cases: list[Case], settings: Settings) -> list[Case]:
 
 
 def mutants(name: str, data: bytes, count: int, seed: int) -> Iterator[tuple[str, bytes]]:
-    """Up to `count` different inputs, each with its label. A tiny input may yield fewer."""
+    """Yield up to `count` distinct edge-case inputs with labels. One seed gives the same ones."""
     # Seeded for each file, so that a file's mutants do not depend on the rest of the corpus.
     chance = random.Random(b"%d:%b" % (seed, os.fsencode(name)))
     seen = {data}

@@ -1,4 +1,7 @@
-"""Decide whether a comparison exercised what an approval is about."""
+"""Decide whether a comparison exercised the expected values that an approval is about.
+
+A value is "tied" to the comparison if a case ran its command, used its source or printed it.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +34,7 @@ class Printed(NamedTuple):
 
 
 class Exercised(NamedTuple):
-    """What a comparison's report says that it ran."""
+    """The command and cases that a comparison ran, according to its report."""
 
     command: str
     folder: str
@@ -41,7 +44,7 @@ class Exercised(NamedTuple):
 
 
 def pinned_among(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
-    """Those of the paths that a baseline pins as a file, or in a folder."""
+    """Return the paths that a baseline pins, as a file or inside a folder."""
     baselines = tracked_baselines(snapshot)
     sources = {
         source_path(snapshot, baseline.home, meta)
@@ -52,7 +55,7 @@ def pinned_among(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
 
 
 def command_words(command: str) -> list[str]:
-    """So that quoting, spacing and a leading `./` do not tell two commands apart."""
+    """Split a command into words, ignoring quoting, spacing and a leading `./`."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
@@ -66,14 +69,17 @@ class Coverage:
     def __init__(
         self, exercised: Exercised, earlier: Sequence[Snapshot | None], change: Change, report: str
     ) -> None:
-        """`earlier` has, for each reference that is this program, the outputs expected of it."""
+        """`earlier` holds each reference's expected values, or None if it is another program."""
         self._ran = exercised
         self._earlier = earlier
         self._change = change
         self._report = report
 
     def untied(self, paths: Collection[str]) -> list[str]:
-        """The paths that the comparison may or may not concern. Raises if it missed a baseline."""
+        """Return the paths that cannot be tied to the comparison.
+
+        Raises UsageError for a baseline that the comparison certainly did not exercise.
+        """
         files = {path: layout.baseline_file(path) for path in sorted(paths)}
         baselines = {file.folder: file for file in files.values() if file}
         tied = {folder: self._ties_baseline(file) for folder, file in baselines.items()}
@@ -96,7 +102,7 @@ class Coverage:
             # Masks or variables of its own may have given the baseline another output.
             is_rewritten = f"{file.folder}/{layout.OUTPUT}" in change.paths
             return own.candidate == meta.sha256 or not is_rewritten
-        # The same program, fed in some other way, and a case that printed this very output.
+        # Accept another command line for the same program if a case printed exactly this output.
         program = set(command_words(self._ran.command)) - {"<", *_INPUT_WORDS}
         if program <= set(words) and (cases := self._outputs.get(meta.sha256)):
             self._require_older_reference(file, meta, cases)
@@ -122,9 +128,9 @@ class Coverage:
     def _reference_has_changed(
         self, cases: Sequence[Printed], new: str, expects_other: Callable[[Snapshot], bool]
     ) -> bool:
-        """Whether the references print `new` for an input that used to give another output.
+        """Whether every reference prints `new` for an input that used to give other output.
 
-        Both sides then agree only because both come after the change.
+        The references then already contain the change, so agreeing with them proves nothing.
         """
         return all(
             earlier is not None
@@ -161,7 +167,7 @@ class Coverage:
 
     @cached_property
     def _outputs(self) -> dict[str, list[Printed]]:
-        """The cases, by what the candidate printed."""
+        """The cases, by the digest of what the candidate printed."""
         outputs: dict[str, list[Printed]] = {}
         for case in self._ran.cases:
             outputs.setdefault(case.candidate, []).append(case)
@@ -174,7 +180,7 @@ class Coverage:
         }
 
     def _spellings(self, name: str) -> Iterator[list[str]]:
-        """The command of one case, as a baseline would have it."""
+        """Yield the ways in which a baseline could write the command for one case."""
         path = name if posixpath.isabs(name) else posixpath.relpath(name, self._ran.folder or ".")
         words = command_words(self._ran.command)
         if template.reads_stdin(self._ran.command):
@@ -192,7 +198,7 @@ class Coverage:
 
 
 def _digest(snapshot: Snapshot, path: str) -> str | None:
-    """None for a file that is missing or empty."""
+    """Return the file's SHA-256, or None if it is missing or empty."""
     data = snapshot.read(path)
     return hashlib.sha256(data).hexdigest() if data else None
 

@@ -28,6 +28,7 @@ class Difference(NamedTuple):
     shown: tuple[bytes, bytes]
     """The two texts to diff in the report."""
     hidden_by: tuple[Mask, ...] = ()
+    """The masks that cover the difference, although the reference never varied there."""
 
 
 def differences(
@@ -83,6 +84,7 @@ class _Part:
     def _beyond_noise(
         self, olds: list[bytes], news: list[bytes]
     ) -> tuple[Mismatch, tuple[bytes, bytes]] | None:
+        """Return the mismatch that remains once noise is removed, with the two texts to show."""
         if self._comparison.mode == "json" and not self._name.endswith(FILES):
             olds, news = list(map(in_key_order, olds)), list(map(in_key_order, news))
         mismatch = self._compare(olds[0], without_noise(olds, news))
@@ -94,6 +96,7 @@ class _Part:
 
 
 def _hides_steady_text(mask: Mask, olds: list[Reading], news: list[Reading]) -> bool:
+    """Whether the mask hides a change to text that was equal in all runs of the reference."""
     references, candidates = (
         ["\n".join(run.masked.hidden[mask]).encode("utf-8", "surrogateescape") for run in runs]
         for runs in (olds, news)
@@ -102,6 +105,7 @@ def _hides_steady_text(mask: Mask, olds: list[Reading], news: list[Reading]) -> 
 
 
 def in_key_order(data: bytes) -> bytes:
+    """Reformat JSON with sorted keys and one value per line. Other data is returned unchanged."""
     try:
         return _spelled(parse_json(data)).encode() + b"\n"
     except ValueError:

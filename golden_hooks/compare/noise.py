@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from golden_hooks.diff.delta import Delta, Hunk
 
-# A number, time or id is one word, so that digits that agree by chance are not a match.
+# A number, time or id counts as one word, so that digits that agree by chance do not match.
 _WORD = re.compile(rb"[\w\x80-\xff+-]+(?:[.:][\w\x80-\xff+-]+)*| +|.", re.DOTALL)
 _LABEL = re.compile(rb"[A-Za-z_\x80-\xff]\D*+\d{0,2}")
 
@@ -26,11 +26,11 @@ def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> b
     base, *others = (_WORD.findall(data) for data in dict.fromkeys(references))
     words, *reruns = (_WORD.findall(data) for data in dict.fromkeys(candidates))
     if others and all(sorted(other) == sorted(base) for other in (*others, words)):
-        return references[0]  # The reference shuffles, and a few runs cannot show every order.
+        return references[0]  # Only the order varies, and a few runs cannot show every order.
     noise = [hunk for other in others for hunk in _hunks(base, other)]
     noisy = _covered(noise)
     elastic = _covered([hunk for hunk in noise if not _keeps_length(hunk)], margin=1)
-    # In base64 a slash is as random as the letters around it, though runs may share one by chance.
+    # A slash between two noisy words is noise too: in base64, runs may share one by chance.
     noisy |= {at for at in range(1, len(base)) if base[at] == b"/" and {at - 1, at + 1} <= noisy}
     differing = [_covered(_hunks(base, rerun), margin=1) for rerun in reruns]
     pieces, at = [], 0
@@ -46,7 +46,7 @@ def without_noise(references: Sequence[bytes], candidates: Sequence[bytes]) -> b
 def steady_edits(
     references: Sequence[bytes], candidates: Sequence[bytes]
 ) -> tuple[list[bytes], list[bytes]]:
-    """The words that the candidate drops and those that it adds in every run, in order."""
+    """Return the words that the candidate removes in every run, and those that it adds."""
     olds, news = ([_WORD.findall(data) for data in runs] for runs in (references, candidates))
     base, words = olds[0], _WORD.findall(without_noise(references, candidates))
     always_old, always_new = (set(runs[0]).intersection(*runs[1:]) for runs in (olds, news))
@@ -55,7 +55,8 @@ def steady_edits(
     for hunk in _hunks(base, words):
         old, new = base[hunk.old_start : hunk.old_end], words[hunk.new_start : hunk.new_end]
         if not _keeps_length(hunk):
-            # One more line with the time of day is no edit under the mask.
+            # Ignore words that both sides have, so that an extra line with a timestamp is not an
+            # edit.
             old = [word for word in old if word not in always_new]
             new = [word for word in new if word not in always_old]
         removed += filter(always_old.__contains__, old)
@@ -81,7 +82,7 @@ def landmarks(old: bytes, new: bytes) -> set[Landmark]:
 
 
 def _within(place: set[int], hunk: Hunk, noisy: set[int], elastic: set[int]) -> bool:
-    """Whether a change is noise. Words may be added or lost only as in the reference."""
+    """Whether a change is noise. It may add or remove words only where the reference does too."""
     if _keeps_length(hunk):
         return place <= noisy
     return not place.isdisjoint(elastic) and all(at in noisy or at in elastic for at in place)

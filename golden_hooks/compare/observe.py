@@ -1,4 +1,4 @@
-"""Run one case on one side, and record each thing that it does separately."""
+"""Run one case on one side, and record its stdout, stderr, exit code and written files."""
 
 from __future__ import annotations
 
@@ -39,6 +39,8 @@ _FRAMES = re.compile(
 
 
 class Reading(NamedTuple):
+    """One observed part of a run, at each stage of its processing."""
+
     raw: bytes
     normalized: bytes
     masked: Masked
@@ -49,16 +51,16 @@ class Observation(NamedTuple):
     """By what was observed, such as `stdout` or `second exit code`."""
     exit_code: int
     killed: bool = False
-    """The first run of an interrupting scenario was still going when its time came."""
+    """Whether an interrupting scenario stopped the first run before it ended by itself."""
     silent: bool = False
-    """It exited with 0, and printed and wrote nothing."""
+    """Whether the run exited with 0, printed nothing and wrote no file."""
 
     @property
     def crashed(self) -> bool:
         return self.exit_code < 0 or self.exit_code in _SHELL_SIGNALS
 
     def missing_program(self, side: Side) -> bytes | None:
-        """A shell's `not found` message, which a pipeline's exit code would hide."""
+        """Find a shell's `not found` message, which a pipeline's exit code would hide."""
         found = re.search(_NOT_FOUND, self.parts[STDOUT if "2>&1" in side.command else STDERR].raw)
         return found and found[0]
 
@@ -71,7 +73,7 @@ def observe(
     pins: Mapping[str, str],
     corrupt: Callable[[str], None] | None = None,
 ) -> Observation:
-    """Raises Unobserved if there is nothing to judge."""
+    """Run the case. Raises Unobserved if the run gives nothing to compare."""
     rules = settings.rules
 
     def normalize(data: bytes) -> bytes:
@@ -105,6 +107,8 @@ def _reading(raw: bytes, normal: bytes, rules: Rules, hide: Masker = masked) -> 
 
 
 def _play(stage: Stage, env: Mapping[str, str], settings: Settings) -> list[process.Outcome]:
+    """Run the command once, or twice for the `duplicate` and `concurrent` scenarios."""
+
     def once(_: int) -> process.Outcome:
         return _run(stage, env, settings.timeout)
 
@@ -113,7 +117,7 @@ def _play(stage: Stage, env: Mapping[str, str], settings: Settings) -> list[proc
         return outcome.exit_code, [masked(data, settings.rules.masks).data for data in streams]
 
     if stage.case.scenario == "concurrent":
-        # Which of the two wins a race is chance. Each one's own output keeps its order.
+        # Sort the two outcomes, because it is chance which run wins the race.
         return sorted(process.parallel(once, range(2), jobs=2), key=unordered)
     return list(map(once, range(2 if stage.case.scenario == "duplicate" else 1)))
 
@@ -141,7 +145,10 @@ def _run(stage: Stage, env: Mapping[str, str], timeout: float) -> process.Outcom
 
 
 def _echoed_exit_code(command: str, stdout: bytes) -> int | None:
-    """`; echo $?` lets a linter pass its control, but must not let a missing one pass."""
+    """Return 126 or 127 if a command that ends in `; echo $?` printed that code.
+
+    The suffix lets a linter pass its control, but must not hide that the linter is missing.
+    """
     echoed = re.search(r'echo "?\$\?"?\s*$', command) and re.search(
         rb"(?m)^12[67]\n\Z", stdout[-5:]
     )
@@ -161,7 +168,7 @@ def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
         with process.started(
             line, stage.cwd, env=env, stdin=stdin, stdout=nowhere, stderr=subprocess.PIPE
         ) as child:
-            # The shell may end before the program has cleaned up, but this pipe does not.
+            # Wait on the pipe, not the shell, which may exit before the program has cleaned up.
             running = OutputReader(child.stderr, lambda _: True)
             while child.poll() is None:
                 if time.monotonic() > deadline:
@@ -180,5 +187,8 @@ def _interrupt(stage: Stage, env: Mapping[str, str], timeout: float) -> bool:
 
 
 def without_frames(stderr: bytes) -> bytes:
-    """Remove the frames of stack traces, keeping each error's type and message."""
+    """Remove the frames of stack traces, keeping each error's type and message.
+
+    Frames quote the source, so they change with any refactoring.
+    """
     return _FRAMES.sub(b"  <stack frames>\n", stderr)

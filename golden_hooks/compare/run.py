@@ -37,7 +37,7 @@ class Conclusion(NamedTuple):
     verdict: str
     report: Report
     keys: Mapping[str, object]
-    """What the JSON report holds besides the findings."""
+    """The keys of the JSON report other than the findings."""
 
 
 def run_comparison(repo: Repository, settings: Settings, replay: str, store: Store) -> Conclusion:
@@ -101,7 +101,7 @@ def _selection(settings: Settings) -> str:
 
 
 def _not_accepted(result: CaseResult, found: Confirmed | str | None) -> CaseResult:
-    """Say why, if the case has an acceptance or was to get one."""
+    """Add a remark on why the mismatch is not accepted, if that was tried."""
     if found is None:
         return result
     why = f"it cannot be accepted: {found}" if isinstance(found, str) else _OTHER_OUTPUTS
@@ -109,6 +109,8 @@ def _not_accepted(result: CaseResult, found: Confirmed | str | None) -> CaseResu
 
 
 class _Run:
+    """Builds the sides, and runs the controls and the cases in a pool of sandboxes."""
+
     def __init__(self, repo: Repository, settings: Settings, sides: ComparedSides) -> None:
         self._repo = repo
         self._settings = settings
@@ -150,7 +152,8 @@ class _Run:
                 return
 
     def each(self, work: Callable[[Case], T], cases: Collection[Case]) -> dict[Case, T]:
-        # Concurrent cases start their own threads, which an interrupt reaches only from this one.
+        # Concurrent cases run in this thread. They start threads of their own, which Ctrl-C would
+        # not reach from a worker.
         racing = [case for case in cases if case.scenario == "concurrent"]
         others = [case for case in cases if case.scenario != "concurrent"]
 

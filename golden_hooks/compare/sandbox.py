@@ -88,7 +88,7 @@ class Stage:
         return {**env, **pins, **self._settings.variables}
 
     def has_written(self) -> tree.Stamps | None:
-        """The state of the case's files, if the program has changed any."""
+        """Return the stamps of the case's files if the program has changed any, or else None."""
         with contextlib.suppress(OSError):  # The program is still writing them.
             now = tree.scan(self.work) | self._outside_stamps()
             return now if now != self.before else None
@@ -102,7 +102,7 @@ class Stage:
         return data
 
     def files(self) -> dict[str, bytes | Symlink]:
-        """What was created, changed or deleted, each under a heading that says which."""
+        """Return the created, changed and deleted files, each under a heading that says which."""
         ignored = Globs(self._settings.ignored_files)
         try:
             self.after = tree.scan(self.work)
@@ -138,7 +138,7 @@ class Stage:
         return found
 
     def untouched_input(self) -> dict[str, bytes | Symlink]:
-        """The unchanged input, so that an in-place edit by only one side is shown as a diff."""
+        """List the unchanged input, so that an in-place edit by one side shows as a diff."""
         return {f"unchanged {self._input}": self.case.read()}
 
     def _change(self, name: str, new: tree.Stamp | None) -> tuple[str, bytes | Symlink] | None:
@@ -202,7 +202,7 @@ class Sandbox:
                 self._parked[side.build] = parking, stamps
 
     def _clear(self) -> None:
-        """Move a folder aside and delete it: a daemon, such as Go's telemetry, may still write."""
+        """Move the root aside and delete it: a daemon, such as Go's telemetry, may still write."""
         if os.path.lexists(self._root):
             os.rename(self._root, used := self._spare_path())
             with contextlib.suppress(OSError):

@@ -1,4 +1,4 @@
-"""The settings of a comparison."""
+"""The settings of one comparison, once the flags and the config table have been combined."""
 
 from __future__ import annotations
 
@@ -44,7 +44,8 @@ class Settings(NamedTuple):
     seed: int
     scenarios: tuple[str, ...]
     only: tuple[str, ...]
+    """The names given with --case; empty for all cases."""
     shard: Shard
     jobs: int | None
     accept: str | None = None
-    """The reason for which the differences that this run finds are to be accepted."""
+    """The reason given with --accept, or None without that flag."""

@@ -52,13 +52,13 @@ class Revision:
 
 class Side(NamedTuple):
     label: str
-    """As the subject of a sentence."""
+    """Its name in messages, such as "the reference main"."""
     revision: Revision
     command: str
     build: str
     """The folder of the built revision. Cases run in copies of it."""
     redactor: Redactor
-    """For all that a report quotes. Verdicts are reached on the output as it was."""
+    """Hides credentials in what a report quotes. The comparison uses the unredacted output."""
 
     def last_words(self, stream: bytes) -> str:
         return last_words(self.redactor.data(stream))
@@ -116,9 +116,10 @@ def resolve_sides(repo: Repository, settings: Settings) -> ComparedSides:
 
 
 def export_side(repo: Repository, side: Side, settings: Settings) -> None:
-    """Ignored paths are copied, and only on request.
+    """Export the side's revision, and copy in the git-ignored paths that --copy names.
 
-    A link would let a build write into the checkout, and give every side the same stale binary.
+    They are not linked, because a build could then write into the checkout, and every side would
+    share one stale binary.
     """
     export(side.revision.snapshot, side.build)
     for name in settings.copies:
@@ -140,7 +141,7 @@ def export_side(repo: Repository, side: Side, settings: Settings) -> None:
 
 
 def _turn_links_inward(build: str, checkout: str) -> None:
-    """A link into the checkout is made to point at the export's own version of that path."""
+    """Repoint each link into the checkout at the export's own version of that path."""
     for name, stamp in tree.scan(build).items():
         path = os.path.join(build, name)
         if stat.S_ISLNK(stamp.mode) and is_inside(path, checkout) and not is_inside(path, build):
@@ -151,7 +152,7 @@ def _turn_links_inward(build: str, checkout: str) -> None:
 
 
 def set_up(side: Side, settings: Settings) -> str:
-    """Run the setup command. Returns what went wrong, or nothing."""
+    """Run the setup command. Returns what went wrong, or "" on success."""
     if settings.setup is None:
         return ""
     home = os.path.normpath(os.path.join(side.build, settings.folder))

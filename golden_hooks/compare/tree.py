@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 
 class Stamp(NamedTuple):
+    """The metadata by which a change to a file is detected without reading it."""
+
     mode: int
     size: int = 0
     identity: tuple[int, ...] = ()

@@ -1,4 +1,4 @@
-"""Run one case as many times as needed to classify its difference."""
+"""Run each case as many times as needed to tell a real mismatch from noise."""
 
 from __future__ import annotations
 
@@ -34,6 +34,8 @@ CaseObserver = Callable[[Case, Side, Mapping[str, str]], Observation]
 
 
 class Series(NamedTuple):
+    """The runs of one case on one reference and the candidate, with the same `pins`."""
+
     references: list[Observation]
     candidates: list[Observation]
     differences: list[Difference]
@@ -51,13 +53,13 @@ class CaseResult(NamedTuple):
     differences: Sequence[Difference] = ()
     remark: str = ""
     rejected: bool = False
-    """The reference exited with a code other than 0."""
+    """Whether the reference exited with a code other than 0."""
     killed: bool = False
     silent: bool = False
     noisy: frozenset[Spot] = frozenset()
     """Where the reference differed from itself, masked or not."""
     series: Series | None = None
-    """The runs, kept if the result is doubtful and other cases may decide it."""
+    """The runs, kept while noise seen in other cases may still change the result."""
     printed: str | None = None
     """The SHA-256 of the candidate's stdout."""
     reference_printed: str | None = None
@@ -82,7 +84,11 @@ class Trial:
         return self._across_versions(outcomes) if outcomes[1:] else outcomes[0][0]
 
     def _after_timeout(self, first: TimedOut) -> CaseResult:
-        """A hang is a mismatch if it repeats, and every reference answers in half that time."""
+        """Classify a timeout.
+
+        It is a mismatch only if the candidate times out again, and every reference ends within half
+        the time limit.
+        """
         unobserved = CaseResult(self._case, UNOBSERVED, remark=str(first))
         if first.side != self._sides.candidate:
             return unobserved
@@ -154,7 +160,7 @@ class Trial:
         return Series(olds, news, found, pins)
 
     def _follows_the_pins(self, reference: Side) -> bool:
-        """Whether the difference reliably follows the pinned variables, unlike a flaky one."""
+        """Whether, in every round, the difference shows without the pins and not with them."""
         return all(
             self._series(reference, {}, thorough=False).kind != SAME
             and self._series(reference, self._settings.pins, thorough=False).kind == SAME
@@ -162,7 +168,7 @@ class Trial:
         )
 
     def _across_versions(self, outcomes: list[tuple[CaseResult, Series]]) -> CaseResult:
-        """Require the candidate to match one of the references, and so all where they agree."""
+        """Combine the results for several references. The candidate must match at least one."""
         by_kind = {result.kind: result for result, _ in reversed(outcomes)}
         mismatch = by_kind.get(MISMATCH)
         match = by_kind.get(SAME) or by_kind.get(ENVIRONMENT)
@@ -201,8 +207,9 @@ def reconsidered(
 ) -> list[CaseResult]:
     """Reclassify doubtful cases, using the noise seen in all cases.
 
-    A candidate that matched only on a rerun is accepted where the reference also varies, in any
-    case. A mismatch at such a position is confirmed only after many more runs of the reference.
+    Coarse noise, such as a duration of `0.01 s`, may show in only some cases. A candidate that
+    matched only on a rerun passes if the reference varies at that position in any case. A mismatch
+    at such a position stands only after many more runs of the reference.
     """
     noisy = frozenset().union(*(result.noisy for result in results))
     settled, has_failed = [], False
@@ -242,7 +249,7 @@ def rerun_reference(
 
 
 def _first_mismatches(runs: list[Observation], series: Series, rules: Rules) -> list[Difference]:
-    """The mismatches of the candidate's first run, ignoring its reruns."""
+    """Return the mismatches of the candidate's first run, ignoring its reruns."""
     found = differences(runs, series.candidates[:1], rules)
     return [difference for difference in found if difference.kind == MISMATCH]
 

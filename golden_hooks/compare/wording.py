@@ -1,4 +1,4 @@
-"""The result of a case as a finding."""
+"""Word a comparison's report: a finding for each case that differs, and a record of the setup."""
 
 from __future__ import annotations
 
@@ -25,9 +25,10 @@ _BINARY = re.compile(rb"(?m)^\\ binary, .*")
 
 
 def case_finding(result: CaseResult, replay: str, selection: str | None = None) -> Finding:
-    """`replay` is the command of this run, to which the case's name is added.
+    """Build the finding for a case. `replay` is the command line of this comparison.
 
-    With `selection`, the flags that chose this run's cases, a mismatch is offered for accepting.
+    `selection` holds the flags that chose this run's cases. If it is not None, the finding for a
+    mismatch suggests the command that accepts it.
     """
     case = result.case
     redactor = result.reference.redactor if result.reference else Redactor(replay)
@@ -87,7 +88,7 @@ def _redacted(difference: Difference, redactor: Redactor) -> Difference:
 
 
 def _leading(result: CaseResult) -> list[Difference]:
-    """The differences that decided the class. An exit code needs no diff, so it comes last."""
+    """Return the differences that decided the class. An exit code needs no diff, so it is last."""
     found = [one for one in result.differences if one.kind == result.differences[0].kind]
     return sorted(found, key=lambda one: one.part.endswith(EXIT_CODE))
 
@@ -159,6 +160,7 @@ def _described(difference: Difference) -> dict[str, object]:
 
 
 def setup_record(settings: Settings, corpus: Corpus, sides: ComparedSides) -> dict[str, object]:
+    """Return the corpus, sides and settings, for the JSON report."""
     rules, redactor = settings.rules, sides.candidate.redactor
     return {
         "corpus": {"digest": corpus.digest, "files": len(corpus.files), "globs": settings.corpus},
@@ -187,7 +189,7 @@ def setup_record(settings: Settings, corpus: Corpus, sides: ComparedSides) -> di
 
 
 def setup_notes(settings: Settings, corpus: Corpus, sides: ComparedSides) -> list[str]:
-    """The same in words, for the formats that have no keys."""
+    """Describe the corpus, sides and settings, for the other formats."""
     rules = settings.rules
     notes = [f"corpus digest {corpus.digest[:12]}; the verdict holds for this corpus only"]
     notes += [f"{side.label}: {_place(side)}" for side in sides.all]

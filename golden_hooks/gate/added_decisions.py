@@ -1,4 +1,7 @@
-"""Report the gate's decisions that a change adds to the ledger."""
+"""Report the gate's decisions that a change adds to the ledger.
+
+`verify` imports this module, so it must not import the code that runs the gate.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,7 @@ JOURNAL = f"{layout.LEDGER}/{layout.JOURNAL}"
 
 
 def decision_findings(change: Change, payloads: Iterable[tuple[int, object]]) -> Iterator[Finding]:
-    """One finding for each story, on its last decision. `payloads` come with their lines."""
+    """Report each story's last decision. `payloads` are ledger events with their line numbers."""
     stories: dict[str, list[tuple[int, Decision]]] = {}
     for line, payload in payloads:
         if decision := read_decision(payload):
@@ -25,7 +28,7 @@ def decision_findings(change: Change, payloads: Iterable[tuple[int, object]]) ->
     trees = _Trees(change)
     for *earlier, (line, last) in stories.values():
         is_current = last.tree == trees.result
-        # A rerun on a stale pass is seldom given its claim again.
+        # A rerun often omits --claim, so fall back on the last claim that was made.
         claims = (decision.claim for _, decision in reversed(earlier))
         finding = story_finding(last, is_current, next(filter(None, claims), None))
         facts = list(finding.remarks.facts)
@@ -39,7 +42,7 @@ def decision_findings(change: Change, payloads: Iterable[tuple[int, object]]) ->
 def story_finding(
     decision: Decision, is_current: bool, earlier_claim: str | None = None
 ) -> Finding:
-    """`is_current` says whether the decision is about the tree that the report is about."""
+    """Build the finding. `is_current` says whether the decision judged the change's final tree."""
     story, failing = decision.story, [check for check in decision.checks if not check.holds]
     where = "on this very tree" if is_current else "on another tree"
     if decision.passed:
@@ -74,7 +77,7 @@ def _tally(decisions: list[Decision]) -> str:
 
 
 class _Trees:
-    """The trees of a change, each without the ledger, as a decision names them."""
+    """Computes the tree ids of a change as decisions record them: without the ledger."""
 
     def __init__(self, change: Change) -> None:
         self._change = change
@@ -84,7 +87,7 @@ class _Trees:
         return tree_id(self._change)
 
     def changed_since(self, tree: str) -> str | None:
-        """What differs from the commit of the range that holds this tree, if one does."""
+        """Describe what changed after the commit with this tree, if the range has one."""
         commit, result = self._commits.get(tree), self._change.after.commit
         if commit is None or result is None:
             return None

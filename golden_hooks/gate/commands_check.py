@@ -1,4 +1,4 @@
-"""The `commands` check: the project's own checks, and `verify`."""
+"""The `commands` check: the project's own commands and `verify` must all succeed."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def run_commands(change: Change, settings: GateSettings, progress: Announcer) ->
 
 
 def hidden_failure_notes(checks: Sequence[str]) -> list[str]:
-    """Notes on the checks whose exit code may hide a failure."""
+    """Return a note for each command whose exit code may hide a failure."""
     return [
         f"check {number} has the exit code of its last step only, which may hide a failure"
         for number, command in enumerate(checks, 1)
@@ -75,7 +75,7 @@ def _run(name: str, command: str, top: str, timeout: float) -> tuple[Log, Proble
 
 
 def _verify_problems(report: Report) -> list[Problem]:
-    # A broken chain turns the `ledger` check red; one fault is not reported as two.
+    # The `ledger` check reports a broken chain, so leave it out here.
     errors = [f for f in report.findings if f.severity == "error" and not breaks_chain(f)]
     places = some([f"{finding.rule} {finding.path}" for finding in errors])
     return [("red", f"verify found {counted(len(errors), 'error')}: {places}")] if errors else []

@@ -1,4 +1,4 @@
-"""The `[gate]` table."""
+"""Parse the config's `[gate]` table."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class GateSettings(NamedTuple):
     browser: str | None
     ignore_page_errors: tuple[str, ...]
     watch: tuple[str, ...]
-    """Globs of git-ignored files to which nothing may write."""
+    """Globs of git-ignored files that the checks must not write to."""
     check_timeout: float
     serve_timeout: float
     journey_timeout: float

@@ -1,4 +1,4 @@
-"""The decision record: what was claimed, beside what was observed."""
+"""The gate's five checks, and the decision that records their results beside the claim."""
 
 from __future__ import annotations
 
@@ -32,6 +32,7 @@ class Check(NamedTuple):
 
     @property
     def holds(self) -> bool:
+        """Whether the check allows a pass. Only the browser checks can be waived."""
         return self.status == "green" or (self.status == "waived" and self.id in BROWSER_CHECKS)
 
 
@@ -47,7 +48,7 @@ def one_line(text: str, limit: int = 200) -> str:
 class Decision(NamedTuple):
     story: str
     run: str
-    """Names the pack's folder, and sorts by time."""
+    """The name of the evidence pack's folder. Names sort by time."""
     time: str
     claim: str | None
     checks: tuple[Check, ...]
@@ -58,7 +59,7 @@ class Decision(NamedTuple):
     previous_state: str
     notes: tuple[str, ...] = ()
     files: Mapping[str, str] = MappingProxyType({})
-    """The SHA-256 of each file of the pack, once that has been written."""
+    """The SHA-256 of each file in the pack. Empty until the pack has been written."""
 
     @property
     def passed(self) -> bool:
@@ -76,7 +77,7 @@ class Decision(NamedTuple):
         return self._replace(checks=tuple(new if old.id == new.id else old for old in self.checks))
 
     def redacted(self) -> Decision:
-        """A copy without credentials: reasons quote output, and a ledger is often committed."""
+        """Remove credentials, because reasons quote output and a ledger is often committed."""
         redactor = Redactor()
 
         def storable(text: str) -> str:
@@ -108,7 +109,7 @@ class Decision(NamedTuple):
 
 
 def tree_id(change: Change) -> str:
-    """The id by which a decision would name the result of this change."""
+    """Return the id of the change's resulting tree, without the ledger."""
     if change.after.commit:
         return scratch.trees_without(change.repo, [change.after.commit], layout.LEDGER)[0]
     # The work tree is read through a scratch index already.

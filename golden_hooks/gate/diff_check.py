@@ -1,4 +1,4 @@
-"""What the gate judges: the work tree as git would record it, and the `diff` check on it."""
+"""Select the tree that the gate judges, and make the `diff` check: the change holds real work."""
 
 from __future__ import annotations
 
@@ -25,9 +25,11 @@ _REPORT_LIMIT = 1 << 20
 
 
 class JudgedTree(NamedTuple):
+    """The work tree as git would record it, and the change that leads to it."""
+
     change: Change
     uncommitted: Change
-    """From HEAD to the work tree: the same as `change`, unless there is a base."""
+    """The change from HEAD to the work tree. Without --base it is the same as `change`."""
     tree: str
     patch: bytes
 
@@ -55,7 +57,7 @@ def gate_settings(uncommitted: Change) -> GateSettings:
 
 
 def judge_diff(repo: Repository, change: Change, excluded: Collection[str]) -> Check:
-    """`excluded` has the stray files, which are no work."""
+    """Check that the change holds work. Paths in `excluded` do not count as changes."""
     work = [path for path in change.paths if _is_work(path) and path not in excluded]
     since = f"the merge base with {change.base_ref}" if change.base_ref else "HEAD"
     if not work:
@@ -76,6 +78,7 @@ def judge_diff(repo: Repository, change: Change, excluded: Collection[str]) -> C
 
 
 def stray_files(repo: Repository) -> list[str]:
+    """List the untracked files that hold the gate's own redirected output."""
     return [path for path in untracked_paths(repo) if _is_our_output(repo, path)]
 
 
@@ -107,7 +110,7 @@ def _is_work(path: str) -> bool:
 
 
 def _changes_only_blanks(change: Change, path: str) -> bool:
-    """Indentation and spaces inside a line can matter, so they count as work."""
+    """Whether only blank lines and trailing white space changed. Indentation counts as work."""
     sides = change.paths[path]
     modes = {entry.mode for entry in sides if entry}
     if len(modes) > 1 or not all(entry.is_file for entry in sides if entry):
@@ -124,7 +127,7 @@ def _filled_lines(data: bytes) -> list[bytes]:
 
 
 def _is_our_output(repo: Repository, path: str) -> bool:
-    """Whether a file is our redirected output (`> gate.log`): empty, or naming an earlier pack."""
+    """Whether a file looks like `gate > gate.log`: it is empty, or names an earlier pack."""
     file = repo.absolute(path)
     if os.path.islink(file) or not os.path.isfile(file):
         return False

@@ -1,4 +1,4 @@
-"""Detect any write to the judged files or the ledger, even one that was undone."""
+"""The `ledger` check: the chain is intact, and nothing wrote to it or to the judged files."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ class Writes(NamedTuple):
 
 
 class Watch:
+    """Detects any write to the judged files or the ledger, even one that was undone."""
+
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._ledger = self._stamps(self._ledger_paths())
@@ -39,7 +41,7 @@ class Watch:
         self._named: dict[str, WriteStamp] = {}
 
     def include(self, patterns: Sequence[str]) -> list[str]:
-        """Also watch the files of these globs, ignored or not. Returns those that match none."""
+        """Also watch the files that match these globs, ignored or not. Returns unmatched globs."""
         self._globs = Globs(patterns)
         self._globs.validate()
         self._named = self._named_stamps()
@@ -107,7 +109,7 @@ def judge_ledger(fault: str, writes: Writes, events: int, watches_more: bool) ->
 
 
 def known_leftovers(repo: Repository) -> set[str]:
-    """The files that earlier checks left behind and that are still untracked."""
+    """Return the files that earlier checks left behind and that are still untracked."""
     listed = read_if_present(evidence_path(repo.top, _LEFTOVERS), _SIZE_LIMIT)
     if not listed:
         return set()

@@ -73,5 +73,5 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _document(title: str, blocks: Iterable[str]) -> str:
-    """It ends in a blank line, so that several can be appended to one summary."""
+    """Join the blocks. It ends in a blank line, so that several fit in one job summary."""
     return "".join(f"{block}\n\n" for block in (f"## golden-hooks gate: {title}", *blocks) if block)

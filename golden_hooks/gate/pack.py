@@ -1,4 +1,4 @@
-"""Write evidence packs atomically, and check them against their digests later."""
+"""Write the evidence pack (the files that one run keeps), and check it against its digests."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Run a check, a server or a journey with a log, and stop all that it started."""
+"""Run a check, a server or a journey, log its output, and stop every process that it started."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from golden_hooks.gate.decision import one_line
 from golden_hooks.secrets.redaction import COLOUR, Redactor
 
 LOG_LIMIT = 1024 * 1024
-"""Of a longer output the end is kept."""
+"""Only this many bytes from the end of the output are kept."""
 _GRACE = 5.0
 
 
 class Log(NamedTuple):
     name: str
-    """Of its file in the pack."""
+    """The name of the log's file in the pack."""
     title: str
     outcome: str
     failed: bool
@@ -45,7 +45,7 @@ class Running:
         self._reader = OutputReader(child.stdout, self._keep_tail)
 
     def wait(self, timeout: float) -> int | None:
-        """The exit code, or None if it is still running by then."""
+        """Return the exit code, or None if the program is still running after `timeout`."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.child.wait(timeout)
         return self.child.returncode
@@ -62,7 +62,7 @@ class Running:
     def log(self, name: str, title: str, outcome: str, *, failed: bool) -> Log:
         text = re.sub(COLOUR, "", self._output.decode(errors="replace")).replace("\r\n", "\n")
         if self._dropped:
-            # From the next line on: half a credential would not be recognised.
+            # Drop the partial first line: a credential that is cut in half would not be redacted.
             text = "[earlier output left out]\n" + text.partition("\n")[2]
         took = f"{time.monotonic() - self._began:.1f} s"
         redact = self._redactor.text

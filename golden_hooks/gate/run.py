@@ -1,4 +1,4 @@
-"""One run of the gate: observe, decide, keep the evidence, and record the decision."""
+"""Run the gate once: make the five checks, write the evidence, and record the decision."""
 
 from __future__ import annotations
 
@@ -40,13 +40,13 @@ class GateResult(NamedTuple):
     decision: Decision
     recorded: bool
     findings: tuple[Finding, ...]
-    """Those of `verify`."""
+    """The findings of `verify`."""
 
 
 def run_gate(
     repo: Repository, story: str, *, base: str | None, claim: str | None, progress: Announcer
 ) -> GateResult:
-    watch = Watch(repo)  # First, so that no write falls between naming the tree and watching it.
+    watch = Watch(repo)  # First, so that no write is missed after the tree's id is taken.
     judged = select_tree(repo, base)
     settings = gate_settings(judged.uncommitted)
     unmatched_globs = watch.include(settings.watch)
@@ -93,7 +93,7 @@ def run_gate(
 
 
 def _staleness_notes(repo: Repository, strays: Iterable[str]) -> Iterator[str]:
-    """Notes on what will keep a pass from `--check` and from the pull request."""
+    """Warn of what would make a pass stale at once, or keep it out of the pull request."""
     if reports := [path for path in strays if _is_output_stream(repo.absolute(path))]:
         yield (
             f"the judged tree holds this run's unfinished output, {some(reports)}, "
@@ -113,7 +113,10 @@ def _is_output_stream(path: str) -> bool:
 def _keep(
     top: str, decision: Decision, artifacts: Artifacts, *, trusted: bool
 ) -> tuple[Decision, bool]:
-    """Write the pack, then record the decision, so a kill leaves no decision without evidence."""
+    """Write the pack, then record the decision. Returns it, and whether it was recorded.
+
+    In this order, a killed run cannot leave a decision without its evidence.
+    """
     if not trusted:
         return _write(top, _unrecorded(decision, "the ledger is not intact"), artifacts), False
     packed = _write(top, decision, artifacts)

@@ -1,4 +1,4 @@
-"""Read each story's decisions from the ledger, the only place that stores them."""
+"""Read and record decisions in the ledger, and derive each story's status from them."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class StoryHistory(NamedTuple):
 
 
 def read_history(uncommitted: Change) -> StoryHistory:
-    """Audit the ledger on disk, and compare it with the committed one to detect re-sealing."""
+    """Read the decisions from the ledger on disk, unless its chain is broken or was rewritten."""
     found: dict[int, Decision] = {}
 
     def observe(line: int, event: Event) -> None:
@@ -108,6 +108,8 @@ class Proof(NamedTuple):
 
 
 class Board:
+    """The status of every story in the work tree."""
+
     def __init__(self, repo: Repository) -> None:
         uncommitted = work_tree_change(repo)
         settings = snapshot_config(uncommitted.after).gate
@@ -135,7 +137,7 @@ class Board:
         )
 
     def changed_since(self, decision: Decision) -> list[str]:
-        """How the work tree differs from the decision's tree, as far as a commit tells."""
+        """List the files changed since the decision, if a commit holds the tree that it judged."""
         commit = find_commit_holding(self._repo, decision.tree, layout.LEDGER)
         paths = self._uncommitted.against(commit).paths if commit else ()
         return [path for path in (*paths, *self._hidden) if not layout.in_ledger(path)]

@@ -1,4 +1,4 @@
-"""The gate's decisions, as a person reads them in a terminal."""
+"""Format the gate's decisions and the stories' statuses for a terminal."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _STYLES = {"green": "ok", "red": "error", "amber": "warning", "waived": "faint"}
 
 
 def decision_lines(decision: Decision, pack: str) -> Iterator[Line]:
-    """`pack` is the decision's folder as the reader would type it."""
+    """Show the result of a run. `pack` is the evidence folder as the user would type it."""
     yield from _observed(decision)
     yield [(visible(f"evidence: {pack}/{PAGE}"), "")]
     if decision.passed:
@@ -59,7 +59,7 @@ def check_lines(status: StoryStatus, changed: Sequence[str]) -> Iterator[Line]:
 
 
 def why_unproven(status: StoryStatus, changed: Sequence[str]) -> str | None:
-    """`changed` has the files that differ from a stale pass, if they are known."""
+    """Explain why a story is not proven. `changed` lists the files changed since its pass."""
     last = status.last_run
     if status.proven:
         return None

@@ -9,7 +9,7 @@ from golden_hooks.baselines.format.meta import Meta, parse_meta
 
 
 def describe_meta_change(old: bytes, new: bytes) -> list[str]:
-    """A sentence for each changed setting; none if either side is damaged."""
+    """Return a sentence for each changed setting, or none if either file is damaged."""
     try:
         return describe_change(parse_meta(old), parse_meta(new))
     except Damage:
@@ -48,7 +48,8 @@ def _membership(old: Meta, new: Meta) -> Iterator[str]:
 def _production(old: Meta, new: Meta) -> Iterator[str]:
     (old_kind, old_what), (new_kind, new_what) = _subject(old), _subject(new)
     if old.family and new.family and old.family.command != new.family.command:
-        # In the same words for every member, so that a report can say it once.
+        # Use the family's command, so that every member gets the same sentence and a report can
+        # show it once.
         old_what, new_what = old.family.command, new.family.command
     if old_kind != new_kind:
         yield f"the {old_kind} `{old_what}` was replaced by the {new_kind} `{new_what}`"

@@ -1,7 +1,7 @@
 """A family: one baseline for each file that a glob matches, all with the same settings.
 
-It has no file of its own. Each member's `meta.json` holds the glob and the settings, so markers
-guard them like any other, and a member is a plain baseline to tools that know no families.
+A family has no file of its own. Each member's `meta.json` holds the glob and the settings, so
+markers guard them like any other setting, and tools without families see ordinary baselines.
 """
 
 from __future__ import annotations
@@ -22,14 +22,14 @@ from golden_hooks.common.template import filled
 
 
 class Gaps(NamedTuple):
-    """How a family differs from its inputs."""
+    """The ways in which a family's members are out of step with its inputs and settings."""
 
     unpinned: list[str]
     """The inputs that have no member."""
     orphans: list[str]
     """The names of the members whose input is gone."""
     outdated: list[str]
-    """The names of the other members whose settings are not the family's."""
+    """The names of the members that have an input, but not the family's settings."""
 
 
 class Family:
@@ -40,19 +40,22 @@ class Family:
 
     @cached_property
     def settings(self) -> Meta:
-        """A member with the newest settings. Others may differ after a merge or a killed write."""
+        """The family's settings: the most common among the members of the newest revision.
+
+        Members can disagree after a merge or an interrupted write.
+        """
         newest = max(membership(meta).revision for meta in self.members.values())
         metas = [meta for meta in self.members.values() if membership(meta).revision == newest]
         keys = list(map(shared_settings, metas))
         return metas[keys.index(Counter(keys).most_common(1)[0][0])]
 
     def gaps(self, inputs: Collection[str], settings: Meta | None = None) -> Gaps:
-        """Compare the members with these inputs, and with these settings or else the family's."""
+        """Compare the members with these inputs, and with `settings` (by default the family's)."""
         settings = settings or self.settings
         each, key = membership(settings).each, shared_settings(settings)
         present, pinned = set(inputs), {membership(meta).input for meta in self.members.values()}
         gaps = Gaps([path for path in inputs if path not in pinned], [], [])
-        if self._damaged:  # A member that cannot be read is an error of its own.
+        if self._damaged:  # A damaged member is reported as such, not also as missing.
             gaps.unpinned[:] = [
                 path
                 for path in gaps.unpinned
@@ -67,7 +70,7 @@ class Family:
 
 
 def families_among(metas: Mapping[str, Meta | Damage]) -> dict[str, Family]:
-    """The families of one `.golden/` folder, given its baselines by name."""
+    """Group the baselines of one `.golden/` folder, given by name, into families."""
     members: dict[str, dict[str, Meta]] = {}
     for name, meta in metas.items():
         if isinstance(meta, Meta) and meta.family:
@@ -82,7 +85,7 @@ def membership(meta: Meta) -> Membership:
 
 
 def shared_settings(meta: Meta) -> Hashable:
-    """All that must be equal throughout a family."""
+    """Return the settings that all members of a family must have in common."""
     return (
         membership(meta)[:2],
         (meta.normalize_eol, meta.strip_ansi, meta.stderr_sha256 is None),
@@ -92,22 +95,23 @@ def shared_settings(meta: Meta) -> Hashable:
 
 
 def member_settings(settings: Meta, path: str) -> Meta:
-    """The settings of the member for one input. Raises UsageError if its name cannot be passed."""
+    """Derive the settings for one input. Raises UsageError if its path cannot be quoted."""
     family = membership(settings)._replace(input=path)
     return settings._replace(command=_command(family), family=family, oracle=None, record={})
 
 
 def with_next_revision(settings: Meta, family: Family) -> Meta:
-    """New settings for a family, with the revision that makes them its newest."""
+    """Return `settings` with the family's revision, increased by one if they have changed."""
     has_changed = shared_settings(settings) != shared_settings(family.settings)
     revision = membership(family.settings).revision + has_changed
     return settings._replace(family=membership(settings)._replace(revision=revision))
 
 
 def in_family_terms(old: bytes, new: bytes) -> tuple[bytes, bytes]:
-    """Two versions of a member's `meta.json` without its input, so that all members change alike.
+    """Remove the member's own input from two versions of its `meta.json`.
 
-    Any other two versions are returned as they are.
+    A change of the family's settings then has the same diff in every member, so a report can show
+    it once. Files that are not two versions of one member are returned unchanged.
     """
     try:
         metas = parse_meta(old), parse_meta(new)
@@ -125,7 +129,7 @@ def _without_input(meta: Meta) -> bytes:
 
 
 def inputs_among(home: str, each: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Those paths that are inputs, relative to the home. Raises UsageError for a bad glob."""
+    """Return the matching paths, relative to the home. Raises UsageError for a bad glob."""
     globs = globs_for(home, each)
     globs.validate()
     found = {

@@ -1,4 +1,7 @@
-"""Read and write `meta.json`: golden-lock's keys, then ours if they are set."""
+"""Read and write `meta.json`. golden-lock's keys come first, and ours follow if they are set.
+
+Paths in it are relative to the baseline's home: the folder that holds its `.golden/`.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +30,7 @@ Parts = Mapping[str, bytes]
 
 
 class Membership(NamedTuple):
-    """What makes a baseline a member of a family."""
+    """The `family` key, which makes a baseline a member of a family."""
 
     each: tuple[str, ...]
     """The globs of the family's inputs."""
@@ -36,7 +39,7 @@ class Membership(NamedTuple):
     input: str = ""
     """This member's file, relative to the home."""
     revision: int = 1
-    """It grows when the family's settings change, so that the newer of two can be told."""
+    """Increased whenever the family's settings change, to tell which members are newest."""
 
 
 class Meta(NamedTuple):
@@ -51,10 +54,10 @@ class Meta(NamedTuple):
     stderr_sha256: str | None = None
     """None unless stderr is pinned."""
     inputs: tuple[str, ...] = ()
-    """For a member of a family, only those that all members share."""
+    """Globs of the files that affect the output. A member's own input is not listed here."""
     env: Mapping[str, str] = MappingProxyType({})
     plain_terminal: bool = False
-    """Whether the variables that describe the caller's terminal are kept from the command."""
+    """Whether the command runs without the caller's colour and terminal variables."""
     timeout: float | None = None
     serial: bool = False
     masks: tuple[Mask, ...] = ()
@@ -91,7 +94,7 @@ def is_serial(meta: Meta | Damage) -> bool:
 
 
 def from_top(home: str, path: str) -> str:
-    """A path that `meta.json` gives from its home, from the top of the repository."""
+    """Convert a path that is relative to `home` into one relative to the top of the repository."""
     return posixpath.normpath(posixpath.join(home, path))
 
 

@@ -22,7 +22,7 @@ def is_name(text: str) -> bool:
 
 
 def name_problem(name: str, neighbours: Iterable[str] = ()) -> str | None:
-    """Why `name` is not allowed in a `.golden/` folder that holds `neighbours`, or None."""
+    """Return why `name` is not allowed beside the existing `neighbours`, or None if it is."""
     if not is_name(name):
         return (
             "must start with a letter or digit and hold only those, '.', '_' and '-', and no '..'"
@@ -50,9 +50,10 @@ def family_name_problem(name: str) -> str | None:
 
 
 def member_name(family: str, each: Sequence[str], path: str, taken: Container[str] = ()) -> str:
-    """`scenes--arm` for `data/arm.json`. `taken` holds the names in use, in lower case.
+    """Name the member for an input, such as `scenes--arm` for `data/arm.json`.
 
-    It has no dots, so that a rule of .gitignore such as `*.log` does not hide the folder.
+    A checksum is added if the name had to be cut, or is in `taken` (the names in use, in lower
+    case). Dots are dropped, so that a .gitignore rule such as `*.log` cannot hide the folder.
     """
     prefixes = [literal_prefix(glob.removeprefix("./")) for glob in each if glob[:1] != "!"]
     folder = posixpath.commonprefix(prefixes).rpartition("/")[0]

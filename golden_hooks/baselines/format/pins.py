@@ -54,7 +54,7 @@ def pinned_environment(
     plain_terminal: bool = False,
     base: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
-    """`base` is the user's environment, for a caller that runs many commands."""
+    """Build a command's environment. Pass `base` to reuse one copy of the user's environment."""
     env = user_environment() if base is None else dict(base)
     if plain_terminal:
         for name in (*COLOUR_SWITCHES, *_TERMINAL_TRAITS):

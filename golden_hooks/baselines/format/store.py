@@ -1,4 +1,4 @@
-"""Read and write a baseline's files on disk."""
+"""Read and write a baseline's files on disk, and check them against their stored hashes."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Baseline(NamedTuple):
         return os.path.join(self.home, layout.GOLDEN, self.name)
 
     def read(self, file: str) -> bytes | None:
-        """The file's bytes, or None if it is absent. Raises Damage unless it is a regular file."""
+        """Return a file's bytes, or None if absent. Raises Damage unless it is a regular file."""
         self._require_unlinked()
         path = os.path.join(self.folder, file)
         limit = SIZE_LIMIT if file == layout.META else OUTPUT_LIMIT
@@ -79,7 +79,7 @@ class Baseline(NamedTuple):
             return damage
 
     def changes(self, meta: Meta, parts: Parts) -> dict[str, bytes | None]:
-        """The files that storing this would write; None for one that it would remove."""
+        """Return the files that must change to store this baseline. None means removal."""
         self._require_unlinked()
         dropped = {STDERR: None} if meta.record.get("stderrSha256") else {}
         wanted = {**dropped, **parts, layout.META: dump_meta(meta)}
@@ -132,7 +132,7 @@ def already_exists(kind: str, name: str) -> UsageError:
 
 
 def with_hashes(meta: Meta, parts: Parts) -> Meta:
-    """`meta` with the hashes of these outputs."""
+    """Return `meta` with the hashes of these outputs."""
     stderr = digest(parts[STDERR]) if STDERR in parts else None
     return meta._replace(sha256=digest(parts[layout.OUTPUT]), stderr_sha256=stderr)
 
@@ -154,7 +154,7 @@ def names_in(home: str) -> list[str]:
 
 
 def _needed_attributes(path: str, changes: Mapping[str, bytes | None]) -> bytes | None:
-    """The new content of `.gitattributes`, if git might otherwise alter these files."""
+    """Return new content for `.gitattributes` if git might otherwise alter these files."""
     # Only for the first baseline: existing ones checked out with CRLF would show as modified.
     if not os.path.lexists(path) and not _has_baselines(os.path.dirname(path)):
         return ATTRIBUTES
@@ -189,7 +189,10 @@ def digest(data: bytes) -> str:
 
 
 def intact(file: str, data: bytes | None, sha256: str) -> bytes:
-    """The frozen bytes, even from a checkout that wrote CRLF or expanded `$Id$`. Raises Damage."""
+    """Return the bytes that have this hash, undoing git's CRLF or `$Id$` conversion if needed.
+
+    Raises Damage, with the likely cause, if the file was changed in any other way.
+    """
     if data is None:
         raise Damage(file, "is missing", missing=True)
     if digest(data) == sha256:
@@ -228,5 +231,5 @@ def altered(file: str, data: bytes, original: bytes) -> Damage:
 
 
 def _without_ids(data: bytes) -> bytes:
-    """As git's `ident` attribute stores it."""
+    """Collapse `$Id: ...$` to `$Id$`, as git does for files with the `ident` attribute."""
     return re.sub(rb"\$Id:[^$\n]*\$", b"$Id$", data)

@@ -17,7 +17,7 @@ _PREFIX = ".swap-"
 
 
 class FolderExists(Exception):
-    """Another process has just created the folder."""
+    """Another process created the folder first."""
 
 
 def replace_files(folder: str, files: Mapping[str, bytes | None], *, is_new: bool = False) -> None:
@@ -48,6 +48,7 @@ def has_files(folder: str) -> bool:
 
 @contextlib.contextmanager
 def _scratch_beside(folder: str) -> Iterator[str]:
+    """Provide a temporary folder beside `folder`, so that renames stay on one file system."""
     golden = os.path.dirname(folder)
     scratch = None
     try:
@@ -93,7 +94,7 @@ def sweep(golden: str) -> None:
 
 def _create(fresh: str, folder: str, scratch: str) -> None:
     try:
-        os.rename(fresh, folder)  # It fails if the folder holds anything, so only one can win.
+        os.rename(fresh, folder)  # This fails unless the folder is empty, so only one writer wins.
     except OSError:
         if has_files(folder):
             raise FolderExists from None
@@ -111,6 +112,7 @@ def _move_in(fresh: str, folder: str, scratch: str) -> None:
 
 
 def _put_back(scratch: str) -> None:
+    """Restore the old folder if a replacement moved it aside but did not move the new one in."""
     old = os.path.join(scratch, "old")
     # If "new" still exists, the second rename did not happen.
     if (

@@ -21,6 +21,8 @@ ABSENT = object()
 
 
 class JsonNumber(NamedTuple):
+    """A number as it was written, so that no digits are lost to a float."""
+
     text: str
 
 
@@ -65,7 +67,7 @@ def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mism
 
 
 def parse_json(data: bytes) -> object:
-    """Raises ValueError for what is not JSON, repeats a key, or nests too deeply."""
+    """Parse a document. Raises ValueError if it is invalid, repeats a key or nests too deeply."""
     return strictjson.loads(
         _text(data),
         max_depth=DEPTH_LIMIT,
@@ -104,7 +106,7 @@ def _differences(old: object, new: object, path: Path, tol: Tolerance) -> Iterat
 
 
 def _line_of(wanted: Path, text: str) -> int:
-    """The line on which the value at a path starts."""
+    """Return the number of the line on which the value at a path starts."""
     target = list(wanted)
     path: list[str | int] = []
     previous = ""
@@ -132,6 +134,7 @@ def _line_of(wanted: Path, text: str) -> int:
 
 
 def spelled_path(path: Path) -> str:
+    """Format a path as in `$.items[0].name`."""
     steps = (
         f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{json.dumps(step)}]"
         for step in path

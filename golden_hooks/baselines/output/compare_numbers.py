@@ -14,7 +14,8 @@ from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta, split_lines
 from golden_hooks.diff.invisible import invisible_difference
 
-# Lookalikes are matched first and stay text, so that `1e-4567` in a UUID is not read as zero.
+# Hashes, versions and the like are matched first and compared as text. Otherwise the `1e-4567` in a
+# UUID would be read as a number close to zero.
 _TOKEN = re.compile(
     r"""
       \x1b\[[0-9;]*+[a-z]                             # a colour code
@@ -74,7 +75,7 @@ def compare_numbers(expected: bytes, actual: bytes, comparison: Comparison) -> M
 
 
 def decimals_in(text: bytes) -> Iterator[tuple[int, float]]:
-    """The finite numbers that are not written as integers, each with its line."""
+    """Yield the line number and value of each finite number that is not written as an integer."""
     for number, line in enumerate(split_lines(text), 1):
         for token in _TOKEN.finditer(line.decode("latin-1")):
             written = token["number"]
@@ -85,7 +86,7 @@ def decimals_in(text: bytes) -> Iterator[tuple[int, float]]:
 
 
 def without_tolerated(expected: bytes, actual: bytes, comparison: Comparison) -> bytes:
-    """`actual`, with the lines that are within tolerance put back as they were."""
+    """Return `actual` with each line that is within tolerance replaced by the expected line."""
     old, new = split_lines(expected), split_lines(actual)
     tolerance = Tolerance(comparison)
 
@@ -114,7 +115,7 @@ def _coarse(data: bytes, comparison: Comparison) -> bytes:
             value = float(match[0].lower().replace(b"d", b"e"))
             width = _COARSENESS * (comparison.atol + comparison.rtol * abs(value))
             step = 10.0 ** math.ceil(math.log10(width))
-            # The offset keeps round numbers, which are common, off the edges.
+            # The offset keeps round numbers, which are common, away from the step boundaries.
             return b"%.12g" % (math.floor(value / step + 1 / math.pi) * step)
         except (ValueError, ArithmeticError):
             return b"0" if comparison.atol or comparison.rtol else match[0]
@@ -123,6 +124,7 @@ def _coarse(data: bytes, comparison: Comparison) -> bytes:
 
 
 def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) -> str:
+    """Describe how two lines differ, or return "" if they are equal within the tolerance."""
     (old_text, old_numbers), (new_text, new_numbers) = split_numbers(before), split_numbers(after)
     if old_text != new_text:
         return "the text differs"
@@ -132,7 +134,7 @@ def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) ->
 
 
 def split_numbers(line: bytes) -> tuple[list[str], list[str]]:
-    """The numbers of a line, and the text around them."""
+    """Split a line into the pieces of text around its numbers, and the numbers."""
     text = line.decode("latin-1")
     if re.search(r"\.(?![0-9])", text):
         text = _ARRAY.sub(lambda row: re.sub(r"(?<=[0-9])\.(?![0-9.])", ".0", row[0]), text)
@@ -148,7 +150,10 @@ def split_numbers(line: bytes) -> tuple[list[str], list[str]]:
 
 
 class Tolerance:
-    """Compares pairs of numbers, and records the largest deviation beyond the tolerance."""
+    """Compares pairs of numbers, and records the largest deviation beyond the tolerance.
+
+    It computes in decimal, so that float rounding cannot hide a difference.
+    """
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
@@ -176,6 +181,7 @@ class Tolerance:
         return bound < allowed * 0.99 and not _INTEGER.fullmatch(expected)
 
     def _excess(self, expected: str, actual: str) -> Decimal | None:
+        """Return the deviation if it is beyond the tolerance. Two integers must be equal."""
         try:
             old, new = (Decimal(_FORTRAN_EXPONENT.sub("e", text)) for text in (expected, actual))
         except decimal.InvalidOperation:  # An exponent of more than 18 digits.

@@ -49,7 +49,7 @@ class _Section(NamedTuple):
 
     @property
     def content(self) -> bytes:
-        """A text file's own bytes."""
+        """The text file's original bytes, with the escaping undone."""
         text, open_ended, _ = self.body.partition(b"\n" + _NO_NEWLINE)
         return re.sub(rb"(?m)^\\", b"", text if open_ended else self.body)
 
@@ -85,11 +85,12 @@ def masked_folder(packed: bytes, masks: Sequence[Mask], roots: Sequence[str] = (
 
 
 def masker(mode: str) -> Masker:
+    """Return the function that masks the output of a baseline with this mode."""
     return masked_folder if mode == "dir" else masked
 
 
 def compare_folders(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
-    """With `json`, files of other kinds are compared as bytes."""
+    """Compare two packed folders file by file. The `json` mode applies only to .json files."""
     if expected == actual:
         return None
     old, new = _sections(expected), _sections(actual)
@@ -125,7 +126,7 @@ def _quoted(name: str) -> bytes:
 
 
 def _body(content: bytes | Symlink, normalize: Callable[[bytes], bytes]) -> bytes:
-    """A file's section. A leading backslash marks an annotation or an escaped line."""
+    """Format a file's section. A leading backslash marks an annotation or an escaped line."""
     if isinstance(content, Symlink):
         return _LINK + _quoted(decode(content.target)) + b"\n"
     if b"\0" in content:
@@ -139,7 +140,7 @@ def _escaped(content: bytes) -> bytes:
 
 
 def _sections(text: bytes) -> dict[tuple[bytes, int], _Section]:
-    """Keyed by name and occurrence, since a mask can make two names alike."""
+    """Split a packed folder. Keys include a count, because masking can make two names equal."""
     preamble, *pieces = _HEADING.split(text)
     sections = {(b"", -1): _Section("(no file)", b"", preamble)} if preamble else {}
     seen: dict[bytes, int] = {}

@@ -1,4 +1,4 @@
-"""Compare two runs of a command, to warn about needless masks and suggest missing ones."""
+"""Advise on masks and tolerances: suggest missing ones, and show when they hide too much."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _SHAPES = (r"\d+", r"[\d.]+", "[0-9a-f]+", r"\w+", r"[\w.:+/=-]+")
 def assess_masks(
     masks: Sequence[Mask], runs: Sequence[bytes], roots: Sequence[str], hide: Masker = masked
 ) -> tuple[tuple[Mask, ...], list[str]]:
-    """The masks with `varied` filled in, and a warning for each that hides constant text."""
+    """Set `varied` on each mask, and warn about masks that hide nothing or constant text."""
     seen = [hide(run, masks, roots).hidden for run in runs]
     assessed, warnings = [], []
     for mask in masks:
@@ -54,7 +54,7 @@ def assess_masks(
 
 
 def _steady_text(mask: Mask, one: str, other: str) -> str:
-    """The words that two matches share, except timestamps and the pattern's literal words."""
+    """Return the words that two matches share, except timestamps and the pattern's own words."""
     if one == other:
         return one
     if mask.pattern is None:
@@ -87,6 +87,7 @@ def _flags(mask: Mask) -> str:
 
 
 def _fitting_masks(first: bytes, second: bytes, roots: Sequence[str]) -> list[Mask]:
+    """Find masks that make the two outputs equal, trying the named ones first; else none."""
     masks: list[Mask] = []
     for mask in (Mask(name=name) for name in NAMED if name != REPO_PATH):
         one, other = (masked(run, [mask], roots) for run in (first, second))
@@ -106,7 +107,7 @@ def _fitting_masks(first: bytes, second: bytes, roots: Sequence[str]) -> list[Ma
 
 
 def _patterns(delta: Delta) -> Iterator[str]:
-    """For each word that differs, patterns from the simplest to the narrowest."""
+    """Yield candidate patterns for each word that differs, from the simplest to the narrowest."""
     pairs = (
         pair
         for hunk in delta.hunks
@@ -120,7 +121,7 @@ def _patterns(delta: Delta) -> Iterator[str]:
 
 
 def _word_patterns(old: list[str], new: list[str], at: int) -> Iterator[str]:
-    """`old` and `new` alternate between gaps and words; the words at `at` differ."""
+    """Yield patterns for the word at index `at`. The lists alternate separators and words."""
     # Keep a label such as `req-` or `pid=`, but no digits that merely happened to agree.
     label = re.match(r"(?:[^\W\d]+[.:+/=_-])*", old[at])
     prefix = label[0] if label and new[at].startswith(label[0]) else ""
@@ -146,7 +147,7 @@ def newly_hidden(
     roots: Sequence[str],
     hide: Masker = masked,
 ) -> Delta | None:
-    """The diff from the old masks' output to the new masks', if the new ones hide more."""
+    """Return a diff of what the new masks hide and the old ones did not, or None."""
     if [mask.label for mask in old] == [mask.label for mask in new]:
         return None
     delta = Delta(hide(output, old, roots).data, hide(output, new, roots).data)
@@ -160,7 +161,7 @@ def newly_hidden(
 
 
 def newly_tolerated(output: bytes, old: Comparison, new: Comparison) -> Iterator[str]:
-    """Sentences on the changes to `output` that only the new comparison would let pass."""
+    """Describe the changes to `output` that would pass the new comparison but not the old."""
     if new.mode == "json" != old.mode:
         yield "the layout and the order of keys are no longer compared"
 
@@ -171,7 +172,7 @@ def newly_tolerated(output: bytes, old: Comparison, new: Comparison) -> Iterator
     looser = [(line, value) for line, value in numbers if margin(value, new) > margin(value, old)]
     if not looser:
         return
-    # The smallest number loses the most of its meaning.
+    # Quote the smallest number other than 0, for which the tolerance matters most.
     line, value = min(looser, key=lambda item: (not item[1], abs(item[1])))
     low, high = value - margin(value, new), value + margin(value, new)
     yield (

@@ -1,4 +1,7 @@
-"""Masks: patterns whose matches are replaced by a placeholder before outputs are compared."""
+"""Remove noise from output before it is compared: colour codes, line ends and masked text.
+
+A mask is a pattern whose matches are replaced by a placeholder.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +43,7 @@ NAMED = {
     "address": r"\b0x[0-9a-fA-F]{6,16}\b",
     TEMP_PATH: r"(?:/private)?(?:/var/folders|(?:/var)?/tmp)|[A-Za-z]:[\\/]\S{0,200}?[\\/]Temp",
     REPO_PATH: "",
-    # Window titles, and the two ends of a link. The text between those stays.
+    # Terminal codes for window titles and hyperlinks. A link's text is kept.
     OSC: r"\x1b\][0128];[^\x07\x1b\n]*+(?:\x07|\x1b\\)",
 }
 PLACEHOLDER = f"<(?:masked|{'|'.join(NAMED)})>"
@@ -62,6 +65,8 @@ class Mask(NamedTuple):
 
 
 class Masked(NamedTuple):
+    """Output with its masks applied, and the text that each mask matched."""
+
     data: bytes
     hidden: dict[Mask, list[str]]
 
@@ -82,7 +87,8 @@ def masked(data: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Mas
         )
     text = decode(data)
     hidden: dict[Mask, list[str]] = {}
-    # A mask on a link's path could eat the code's end, and the repository may be in a temp folder.
+    # The order matters: a path mask could swallow the end of an OSC link, and temp-path would match
+    # a repository that lies in a temp folder.
     for mask in sorted(
         dict.fromkeys(masks), key=lambda mask: (mask.name != OSC, mask.name != REPO_PATH)
     ):
@@ -104,7 +110,7 @@ def compiled(pattern: str) -> regex.Pattern[str]:
 
 
 def _repeats(pattern: str) -> int:
-    """An upper bound on the expansion of counted repeats, which compiling does with no timeout."""
+    """Estimate how far counted repeats expand. Compiling expands them, and has no timeout."""
     total = 0
     for token in re.findall(r"\\.|\)?\{\d+", pattern):
         if token[0] == ")":
@@ -147,6 +153,7 @@ def _pattern(mask: Mask, roots: Sequence[str]) -> str:
 
 
 def _any_of(folders: Sequence[str]) -> str:
+    """Build a pattern that matches these folders, with `/`, backslashes or escaped ones."""
     spellings = {
         spelling
         for folder in folders
@@ -157,6 +164,7 @@ def _any_of(folders: Sequence[str]) -> str:
 
 
 def normalized(data: bytes, *, strip_ansi: bool = False, normalize_eol: bool = False) -> bytes:
+    """Strip ANSI codes and normalise line ends, exactly as golden-lock does."""
     if strip_ansi:
         data = re.sub(_CSI, b"", data)
     return with_lf(data) if normalize_eol else data

@@ -1,4 +1,7 @@
-"""Decide whether two outputs are the same: as bytes, as JSON, or as text with numbers in it."""
+"""The ways in which two outputs can be compared, and the result when they differ.
+
+These types stand apart from the code that compares, because every hook run imports them.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ MODES = ("bytes", "json", "numbers")
 
 
 class Comparison(NamedTuple):
-    """Two numbers are close when |actual - expected| <= atol + rtol * |expected|."""
+    """A mode, and a tolerance: |actual - expected| <= atol + rtol * |expected|."""
 
     mode: str = "bytes"
     atol: float = 0.0
@@ -26,4 +29,4 @@ class Mismatch(NamedTuple):
     """The line in the expected output, if the comparison locates it better than a diff."""
     details: Mapping[str, object] = MappingProxyType({})
     actual_line: int | None = None
-    """As `line`, in the actual output."""
+    """The same place as `line`, in the actual output."""

@@ -1,4 +1,4 @@
-"""Drive Chromium through one journey. It is a process of its own: a journey may hang or exit."""
+"""Drive Chromium through one journey, in a separate process because a journey may hang or exit."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ class _Listener:
 
 
 def _was_sent(response: Response) -> bool:
-    """False for one that the journey made up with `route.fulfill`."""
+    """Whether a server sent the response, rather than the journey through `route.fulfill`."""
     try:
         return response.from_service_worker or response.server_addr() is not None
     except Error:

@@ -25,7 +25,7 @@ class JourneyError(Exception):
 
 
 class _WatchAsserts(ast.NodeTransformer):
-    """Puts each `assert` in a `with` block, which sees it fail even if the journey catches that."""
+    """Wraps each `assert` in a `with` block that sees a failure even if the journey catches it."""
 
     def visit_Assert(self, node: ast.Assert) -> ast.stmt:
         if not any(isinstance(part, ast.Name) for part in ast.walk(node.test)):
@@ -47,8 +47,9 @@ class _WatchAsserts(ast.NodeTransformer):
 
 
 def _guarded(test: ast.expr) -> ast.expr:
+    """Wrap the condition in a call that rejects values which are always true."""
     if isinstance(test, ast.BoolOp):
-        # An earlier operand may only make sure that there is something to look at.
+        # In `a and b`, check only `b`: `a` may merely test that an object exists.
         guards = test.values[:-1] if isinstance(test.op, ast.And) else []
         test.values = [*guards, *map(_guarded, test.values[len(guards) :])]
         return test
@@ -56,7 +57,7 @@ def _guarded(test: ast.expr) -> ast.expr:
 
 
 def _condition(value: object) -> object:
-    """Refuses what is true whatever the page shows."""
+    """Return the value, or raise JourneyError if it is true whatever the page shows."""
     if inspect.isroutine(value):
         raise JourneyError(f"this assert cannot fail; call {value.__name__}()")
     if (kind := type(value).__name__) in _ALWAYS_TRUE:
@@ -87,7 +88,7 @@ def follow(path: str, page: object, watch: Callable[[int], AbstractContextManage
 
 
 def explain(error: BaseException, path: str) -> tuple[str, int | None]:
-    """Why the journey stopped, and on which of its lines."""
+    """Return why the journey stopped, and on which line of its file."""
     frames = [at for at in traceback.extract_tb(error.__traceback__) if at.filename == path]
     name = os.path.relpath(path).replace(os.sep, "/")
     if not frames:
@@ -97,7 +98,7 @@ def explain(error: BaseException, path: str) -> tuple[str, int | None]:
 
 
 def project_traceback(error: BaseException) -> str:
-    """Without the frames of the gate and of Playwright, which would bury the journey's."""
+    """Format the traceback without the frames of the gate and of Playwright."""
     report = traceback.TracebackException.from_exception(error)
     ours = (os.path.dirname(__file__), sysconfig.get_path("purelib"), f"{os.sep}playwright{os.sep}")
     report.stack[:] = [at for at in report.stack if not any(part in at.filename for part in ours)]
@@ -105,7 +106,7 @@ def project_traceback(error: BaseException) -> str:
 
 
 def _describe(error: BaseException, place: str, source: str | None) -> str:
-    # Playwright's messages go on with a log, which journey.log has.
+    # Cut the call log from Playwright's message. journey.log has it.
     message = Redactor().text(str(error)).partition("Call log:")[0]
     words = one_line("; ".join(map(str.strip, message.strip().split("\n"))))
     if isinstance(error, AssertionError):

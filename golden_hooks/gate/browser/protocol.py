@@ -1,4 +1,4 @@
-"""What the gate asks of the process that drives the browser, and what that process saw."""
+"""The request and the result that the gate exchanges with the process that drives the browser."""
 
 from __future__ import annotations
 
@@ -22,18 +22,19 @@ class BrowserRequest(NamedTuple):
 
 class BrowserResult(NamedTuple):
     no_browser: str | None = None
-    """Why nothing was seen at all."""
+    """Why the browser could not be started."""
     failure: str | None = None
     """Why the journey did not reach its end."""
     failed_line: int | None = None
     opened_app: bool = False
     asserts: Sequence[int] = ()
-    """The line of each `assert` that held with the app open."""
+    """The line of each `assert` that passed after a page had been opened."""
     failed_asserts: Sequence[int] = ()
     no_capture: str | None = None
+    """Why no screenshot could be taken."""
     url: str = ""
     status: int | None = None
-    """Of the last page; None unless a server sent it."""
+    """The HTTP status of the last page, or None if no server sent it."""
     title: str = ""
     text: str = ""
     heading: str = ""

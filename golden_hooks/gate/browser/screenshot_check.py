@@ -23,7 +23,7 @@ _ERROR_PAGE = re.compile(
 )
 _PLACEHOLDER = re.compile(r"(?:loading|please wait)?\W*", re.IGNORECASE)
 _MIN_FOREGROUND_PIXELS = 16
-"""Pixels that differ from the background; one small letter has more."""
+"""A page with fewer pixels that differ from its background is blank. A small letter has more."""
 
 
 def judge_screen(seen: BrowserResult, png: bytes | None, app: str, ignored: Sequence[str]) -> Check:
@@ -40,7 +40,7 @@ def judge_screen(seen: BrowserResult, png: bytes | None, app: str, ignored: Sequ
 
 
 def _quoted(text: str, limit: int = 200) -> str:
-    """Redacted first, because a clipped credential is not recognised."""
+    """Redact and then shorten page text, because a shortened credential is not recognised."""
     return one_line(Redactor().text(text), limit)
 
 
@@ -58,7 +58,7 @@ def _error(seen: BrowserResult, ignored: Sequence[str]) -> str:
     if seen.overlay:
         return f"the page is an error: it shows a development server's overlay ({seen.overlay})"
     for words in (seen.title, seen.text.partition("\n")[0], seen.heading):
-        # The word alone may be a button, unless it heads the page.
+        # The word "error" alone counts only as a title or heading. Elsewhere it may be a button.
         is_bare = words.strip(" !.").lower() == "error" and words in (seen.title, seen.heading)
         if (is_bare or _ERROR_PAGE.match(words.strip())) and not any(p in words for p in ignored):
             return f'the page is an error: it reads "{_quoted(words, 80)}" (see ignore_page_errors)'

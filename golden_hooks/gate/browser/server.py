@@ -20,7 +20,7 @@ _STILL_STARTING = (502, 503, 504)
 
 
 class NoVisitError(Exception):
-    """Why neither browser check can hold."""
+    """The app could not be visited. Both browser checks get this status and reason."""
 
     def __init__(self, status: Status, reason: str) -> None:
         super().__init__(reason)

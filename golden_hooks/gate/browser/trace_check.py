@@ -15,7 +15,7 @@ from golden_hooks.gate.browser.protocol import BrowserResult
 from golden_hooks.gate.decision import Check
 
 SIZE_LIMIT = 1024 * 1024 * 1024
-"""For a trace once it is unpacked."""
+"""The limit on a trace's unpacked size."""
 _TAMPERING = {
     "evaluateExpression": "runs a script of its own in the page",
     "addInitScript": "runs a script of its own in the page",
@@ -31,12 +31,12 @@ class Call(NamedTuple):
 
     method: str
     line: int | None
-    """In the journey's file; None for what the gate itself asked."""
+    """The line in the journey's file, or None if the gate itself made the call."""
     failed: bool
 
 
 def read_trace(data: bytes, journey: str) -> list[Call] | None:
-    """The calls in order; None unless Playwright's viewer would have something whole to show."""
+    """Return the trace's calls in order, or None if it is damaged, too large or empty."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             too_large = sum(member.file_size for member in archive.infolist()) > SIZE_LIMIT
@@ -61,7 +61,7 @@ def judge_trace(seen: BrowserResult, calls: list[Call] | None, journey: str) -> 
 
 
 def tampering_notes(calls: list[Call]) -> list[str]:
-    """Ways in which the journey, and not the app, may have made what the screenshot shows."""
+    """Note the calls by which the journey, not the app, may have produced the screenshot."""
     first = {
         _TAMPERING[c.method]: c.line for c in reversed(calls) if c.line and c.method in _TAMPERING
     }
@@ -82,7 +82,7 @@ def _problem(seen: BrowserResult, calls: list[Call] | None, journey: str) -> str
 
 
 def _lines(archive: zipfile.ZipFile, journey: str) -> dict[str, int]:
-    """For each call, the innermost line of the journey that led to it."""
+    """Map each call's number to the innermost line of the journey that led to it."""
     stacks = json.loads(archive.read("trace.stacks"))
     return {
         _number(call): int(line)
@@ -111,5 +111,5 @@ def _calls(archive: zipfile.ZipFile, lines: dict[str, int]) -> Iterator[Call]:
 
 
 def _number(call: object) -> str:
-    """Releases differ in whether the stacks name a call `call@7` or `7`."""
+    """Return a call's number. Playwright's releases write it as either `call@7` or `7`."""
     return str(call).rpartition("@")[2]

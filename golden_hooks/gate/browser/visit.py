@@ -100,7 +100,7 @@ def _journey(tree: Snapshot, settings: GateSettings, story: str) -> tuple[str, b
 
 
 def _chromium(top: str, configured: str | None) -> str | None:
-    """The browser's path, or None to use the one that Playwright downloaded."""
+    """Return the browser's path, or None to use the one that Playwright downloaded."""
     if not all(map(importlib.util.find_spec, ("playwright", "PIL"))):
         install = f"{shell_word(sys.executable)} -m pip install playwright pillow"
         raise NoVisitError(
