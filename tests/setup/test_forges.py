@@ -6,7 +6,6 @@ import pytest
 
 from golden_hooks.setup.edits.documents import parse_document
 from golden_hooks.setup.tools.gitlab import job_text
-from golden_hooks.setup.tools.gitlab_rules import branch_pipeline, holds, includes
 from tests.guard.project import CONFIG
 from tests.setup.team import SNAPSHOT, SOURCE, Team
 
@@ -73,7 +72,6 @@ def test_the_workflow_names_the_only_branch(tmp_path):
         (GITLAB, "  needs: []\n", "  when: manual\n"),
         (GITLAB, "\ngolden-hooks:", "\n.golden-hooks:"),
         (GITLAB, "--output golden-hooks.json", "|| true"),
-        (GITLAB, "stages:", "workflow: {rules: [{if: $CI_COMMIT_TAG}]}\nstages:"),
         (WORKFLOW, "    steps:", "    continue-on-error: true\n    steps:"),
         (WORKFLOW, "    steps:", "    if: ${{ false }}\n    steps:"),
     ],
@@ -103,7 +101,6 @@ def pipeline(team, text=None, **variables):
     """Run the job's script on what is checked out, as the runner does. Returns the rules found."""
     job = parse_document(text or team.read(GITLAB), GITLAB)["golden-hooks"]
     variables = {"CI_DEFAULT_BRANCH": "main", "CI_COMMIT_BEFORE_SHA": ZEROS, **variables}
-    assert includes({}, job, variables)
     done = team.run("bash", "-eo", "pipefail", "-c", job["script"][0], env=variables, code=None)
     assert "<html" in team.read(job["artifacts"]["paths"][0])
     items = json.loads(team.read(job["artifacts"]["reports"]["codequality"]))
@@ -138,18 +135,38 @@ def test_with_branch_pipelines_only_a_second_push_is_still_refused(tmp_path):
     team.commit(files={"README.md": "hello\n"})
     config = {"workflow": {"rules": [{"if": "$CI_COMMIT_BRANCH"}]}}
     text = job_text(config, ["main", "release/*"], SOURCE)
+    rules = parse_document(text, GITLAB)["golden-hooks"]["rules"]
+    assert rules == [{"if": "$CI_MERGE_REQUEST_IID"}, {"if": "$CI_COMMIT_BRANCH"}]
     assert pipeline(team, text, CI_COMMIT_BRANCH="topic", CI_COMMIT_BEFORE_SHA=first)[0] == 1
     assert pipeline(team, text, CI_COMMIT_BRANCH="release/1", CI_COMMIT_BEFORE_SHA=first)[0] == 0
 
 
 @pytest.mark.parametrize(
-    ("expression", "expected"),
+    ("old", "new"),
     [
-        ("$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH || $CI_COMMIT_TAG && $CI_COMMIT_TAG", True),
-        ("($CI_COMMIT_BRANCH || $CI_COMMIT_TAG) && $CI_PIPELINE_SOURCE != 'push'", False),
-        ("$CI_COMMIT_TAG == null && $CI_COMMIT_BRANCH =~ /^MAIN$/i", True),
-        ("$CI_COMMIT_BRANCH ==", False),
+        ("stages:", "workflow: {rules: [{if: $CI_COMMIT_TAG}]}\nstages:"),
+        ("- if: $CI_MERGE_REQUEST_IID", "- if: $CI_MERGE_REQUEST_IID && $CI_COMMIT_TAG"),
+        ("- if: $CI_MERGE_REQUEST_IID", "- {if: $CI_MERGE_REQUEST_IID, when: never}"),
+        ("- if: $CI_MERGE_REQUEST_IID", "- if: $CI_COMMIT_BRANCH =~ /^**$/"),
+        ("  needs: []", "  except: [main]"),
     ],
 )
-def test_gitlabs_conditions(expression, expected):
-    assert holds(expression, branch_pipeline("main", "main")) is expected
+def test_gitlab_rules_that_init_did_not_write_are_not_checked(tmp_path, old, new):
+    team = Team.having(tmp_path, THEIRS)
+    team.init()
+    team.replace(GITLAB, old, new)
+    assert not team.faults("ci-missing")
+    assert team.doctor().notes[-1] == f"the job is in {GITLAB}, but when it runs was not checked"
+
+
+def test_the_gitlab_job_is_still_checked_under_the_advised_workflow(tmp_path):
+    team = Team.having(tmp_path, THEIRS)
+    advice = next(text for text in team.init().advice if "workflow:" in text)
+    team.replace(GITLAB, "stages:", advice.partition("Add:")[2] + "\nstages:")
+    assert team.doctor().notes[-1].endswith("on merge requests and on pushes to main")
+    team.replace(
+        GITLAB,
+        "    - if: $CI_MERGE_REQUEST_IID\n    - if: $CI_COMMIT_BRANCH ==",
+        "    - if: $CI_COMMIT_BRANCH ==",
+    )
+    assert team.faults("ci-missing") == ["the job does not run on all merge requests for main"]

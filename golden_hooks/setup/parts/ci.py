@@ -80,8 +80,10 @@ def examine(repo: Repository, config: Config) -> Report:
     events += [f"pushes to {', '.join(job.pushes)}"] if job.pushes else []
     if unfinished or rule or not job.blocks or not events:
         return Report(tuple(findings), notes=(nowhere,))
-    when = "" if job.pushes is None else f", on {' and on '.join(events)}"
-    return Report(tuple(findings), notes=(f"the gate runs in {job.path}{when}",))
+    where = f"the gate runs in {job.path}, on {' and on '.join(events)}"
+    if job.pushes is None:
+        where = f"the job is in {job.path}, but when it runs was not checked"
+    return Report(tuple(findings), notes=(where,))
 
 
 def remove(plan: SetupPlan) -> None:
@@ -160,7 +162,13 @@ def _best_job(
     if best.pushes is None:
         return forge, best
     pushes = {line for _, job in found if job.blocks or job is best for line in job.pushes or ()}
-    return forge, best._replace(pushes=tuple(line for line in lines if line in pushes))
+    best = best._replace(pushes=tuple(line for line in lines if line in pushes))
+    if any(_gaps(forge, best, lines)):
+        # A job whose triggers were not checked may cover the rest.
+        for owner, job in found:
+            if owner is forge and job.blocks and job.pushes is None:
+                return forge, job
+    return forge, best
 
 
 def _gaps(forge: Forge, job: CiJob, lines: Sequence[str]) -> Iterator[Finding]:

@@ -10,6 +10,9 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import read_left_out
 from golden_hooks.setup.tools import scripts
 
+NOT_CHECKED = (True, None)
+"""The `requests` and `pushes` of a job whose triggers cannot be read."""
+
 
 class CiJob(NamedTuple):
     """A job that runs golden-hooks."""
@@ -19,9 +22,9 @@ class CiJob(NamedTuple):
     """The text that says where it gets golden-hooks from."""
     blocks: bool
     """A refusal fails the pipeline."""
-    requests: bool = True
+    requests: bool
     """It runs on changes that are proposed for any main line."""
-    pushes: tuple[str, ...] | None = None
+    pushes: tuple[str, ...] | None
     """The main lines on which it runs; None if that is not known."""
 
 

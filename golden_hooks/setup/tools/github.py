@@ -17,6 +17,7 @@ from golden_hooks.setup.edits.yaml_nodes import remove_node, scalar
 from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, action_reference
 from golden_hooks.setup.tools.ci_jobs import (
+    NOT_CHECKED,
     CiJob,
     ci_text,
     fails_on_refusal,
@@ -121,7 +122,7 @@ def _triggers(
     on = workflow.get("on")
     events = on if isinstance(on, dict) else dict.fromkeys(map(str, listed(on)))
     if "workflow_call" in events or "workflow_run" in events:
-        return True, None  # Another workflow decides.
+        return NOT_CHECKED  # Another workflow decides.
 
     def starts(event: str, line: str) -> bool:
         return event in events and _admits(mapping(events[event]), sample_branch(line))

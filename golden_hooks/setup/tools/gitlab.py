@@ -1,4 +1,8 @@
-"""The GitLab job, for merge requests, merged results and pushes to a main line."""
+"""GitLab CI: the job in `.gitlab-ci.yml`, for merge requests and pushes to a main line.
+
+GitLab's `if:` expressions are not evaluated. The conditions that `init` writes are recognised by
+their text, and any other makes the job's triggers "not checked".
+"""
 
 from __future__ import annotations
 
@@ -10,13 +14,13 @@ from functools import partial
 from typing import Any
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.edits.documents import listed, mapping, readable_document
+from golden_hooks.setup.edits.documents import listed, mapping, parse_document, readable_document
 from golden_hooks.setup.edits.lines import ADDED
 from golden_hooks.setup.edits.yaml_nodes import scalar, with_child, without_added_nodes
 from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, requirement
-from golden_hooks.setup.tools import gitlab_rules as rules
 from golden_hooks.setup.tools.ci_jobs import (
+    NOT_CHECKED,
     CiJob,
     ci_text,
     fails_on_refusal,
@@ -27,8 +31,9 @@ from golden_hooks.setup.tools.ci_jobs import (
 NAME = "GitLab"
 REQUESTS = "merge requests"
 CONFIG = ".gitlab-ci.yml"
-# In a merged result the diff's base is the fork point, from which the target's own changes would be
-# judged too. The previous tip is all zeros for a new branch and a scheduled or manual pipeline.
+# A merged result is compared with the target's tip. From the diff's base, which is the fork point,
+# the target's own changes would be judged too. CI_COMMIT_BEFORE_SHA is all zeros for a new branch
+# and in a scheduled or manual pipeline.
 _TEMPLATE = """\
 golden-hooks: {mark}
   image: python:3.13
@@ -56,15 +61,21 @@ golden-hooks: {mark}
     reports:
       codequality: golden-hooks.json
 """
-_SEPARATE_PIPELINES = f"""\
-The other jobs in {CONFIG} do not run in merge request pipelines. A merge request now gets
-one that holds only golden-hooks, and "Pipelines must succeed" looks at that one. Add:
+_MERGE_REQUEST = "$CI_MERGE_REQUEST_IID"
+_ANY_BRANCH = "$CI_COMMIT_BRANCH"
+_DEFAULT_BRANCH = "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH"
+_BRANCH_PATTERN = re.compile(r"\$CI_COMMIT_BRANCH =~ /(\^(?:[\w*.^\[\]-]|\\\W)*\$)/")
+_ADVISED_WORKFLOW = """\
 workflow:
   rules:
     - if: $CI_MERGE_REQUEST_IID
     - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
       when: never
     - when: always"""
+_SEPARATE_PIPELINES = f"""\
+No other job in {CONFIG} names merge request pipelines. A merge request may now get
+one that holds only golden-hooks, and "Pipelines must succeed" looks at that one. Add:
+{_ADVISED_WORKFLOW}"""
 
 
 def has_files(repo: Repository) -> bool:
@@ -73,19 +84,16 @@ def has_files(repo: Repository) -> bool:
 
 def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
     config, homes = _load(repo)
-    default, branches = lines[0], {line: sample_branch(line) for line in lines}
     for name, job in _jobs(config):
         script = _script(job.get("script"))
         if not judges_range(script):
             continue
-        runs = partial(rules.includes, config, job)
-        requests = runs(rules.branch_pipeline("topic", default)) or all(
-            runs(rules.request_pipeline(branch, default)) for branch in branches.values()
+        is_off = job.get("when") in ("manual", "never") and not any(
+            "when" in mapping(rule) for rule in listed(job.get("rules"))
         )
-        pushes = (line for line in lines if runs(rules.branch_pipeline(branches[line], default)))
-        blocks = fails_on_refusal(script) and not job.get("allow_failure")
+        blocks = fails_on_refusal(script) and not (is_off or job.get("allow_failure"))
         installs = _script([job.get("before_script"), script])
-        yield CiJob(homes[name], installs, blocks, requests, tuple(pushes))
+        yield CiJob(homes[name], installs, blocks, *_triggers(config, job, lines))
 
 
 def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
@@ -95,10 +103,8 @@ def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
     if not plan.add(CONFIG, change, "checks merge requests"):
         plan.leave_to_user(CONFIG, f"Add this job to {CONFIG}:\n{job}")
         return
-    request = rules.request_pipeline(lines[0], lines[0])
-    others = [job for _, job in _jobs(config)]
-    alone = others and not any(rules.includes(config, other, request) for other in others)
-    if alone and rules.starts(config, request):
+    others = [str([other.get("rules"), other.get("only")]).lower() for _, other in _jobs(config)]
+    if others and not _workflow_rules(config) and "merge_request" not in "".join(others):
         plan.advice.append(_SEPARATE_PIPELINES)
     if "include" in config and "stages" not in config:
         plan.advice.append(f"If an included file sets `stages`, name one of them in {CONFIG}.")
@@ -110,12 +116,13 @@ def remove(plan: SetupPlan) -> None:
 
 def job_text(config: dict[Any, Any], lines: Sequence[str], source: Origin | None) -> str:
     stages = [str(name) for name in listed(config.get("stages")) if name not in (".pre", ".post")]
-    conditions = ["$CI_MERGE_REQUEST_IID", "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH"]
+    conditions = [_MERGE_REQUEST, _DEFAULT_BRANCH]
     conditions += [f"$CI_COMMIT_BRANCH =~ /^{_regex(line)}$/" for line in lines[1:]]
     pushed = "$CI_COMMIT_BEFORE_SHA"
-    if not rules.starts(config, rules.request_pipeline(lines[0], lines[0])):
-        # With branch pipelines only, a branch's last push is not all that it would merge.
-        conditions = ["$CI_COMMIT_BRANCH"]
+    if _has_own_workflow(config):
+        # The team's rules may allow only branch pipelines, so the job joins both kinds. A topic
+        # branch is compared with the default branch, as its last push is not all that it merges.
+        conditions = [_MERGE_REQUEST, _ANY_BRANCH]
         main = "|".join(re.sub(r"[^\w/*?.-]", r"\\\g<0>", line) for line in lines)
         pushed = f'$(case $CI_COMMIT_BRANCH in ({main}) echo "{pushed}" ;; esac)'
     return _TEMPLATE.format(
@@ -127,8 +134,47 @@ def job_text(config: dict[Any, Any], lines: Sequence[str], source: Origin | None
     )
 
 
+def _triggers(
+    config: dict[Any, Any], job: dict[Any, Any], lines: Sequence[str]
+) -> tuple[bool, tuple[str, ...] | None]:
+    """A job's `requests` and `pushes`, if its rules are among those that `init` writes."""
+    if _has_own_workflow(config) or "only" in job or "except" in job:
+        return NOT_CHECKED
+    if "rules" not in job:
+        return True, tuple(lines)
+    requests, pushes = False, set[str]()
+    for rule in map(mapping, listed(job["rules"])):
+        condition = str(rule["if"]) if list(rule) == ["if"] else ""
+        if condition == _MERGE_REQUEST:
+            requests = True
+        elif condition == _DEFAULT_BRANCH:
+            pushes.add(lines[0])
+        elif condition == _ANY_BRANCH:
+            # The advised workflow has no branch pipeline while a merge request is open.
+            requests = requests or not _workflow_rules(config)
+            pushes.update(lines)
+        elif pattern := _BRANCH_PATTERN.fullmatch(condition):
+            try:
+                pushes.update(line for line in lines if re.search(pattern[1], sample_branch(line)))
+            except re.error:
+                return NOT_CHECKED
+        else:
+            return NOT_CHECKED
+    return requests, tuple(line for line in lines if line in pushes)
+
+
+def _workflow_rules(config: dict[Any, Any]) -> object:
+    return mapping(config.get("workflow")).get("rules")
+
+
+def _has_own_workflow(config: dict[Any, Any]) -> bool:
+    """Whether the config has `workflow` rules other than those that `init` advises."""
+    advised = _workflow_rules(parse_document(_ADVISED_WORKFLOW, CONFIG))
+    return _workflow_rules(config) not in (None, advised)
+
+
 def _regex(line: str) -> str:
-    """A main line's glob for `=~`, which takes no bare slash."""
+    """Translate a main line's glob into a regular expression for `=~`, with slashes escaped."""
     special = {"**": ".*", "*": r"[^\/]*", "?": r"[^\/]"}
     return re.sub(
         r"\*\*|\[[\w-]+\]|[^\w-]",
@@ -138,7 +184,7 @@ def _regex(line: str) -> str:
 
 
 def _load(repo: Repository) -> tuple[dict[Any, Any], dict[Any, str]]:
-    """The config with its local includes, and the file in which each key stands."""
+    """The config merged with its local includes, and the file that defines each top-level key."""
     config: dict[Any, Any] = {}
     homes: dict[Any, str] = {}
     paths = [CONFIG]
@@ -164,6 +210,7 @@ def _jobs(config: dict[Any, Any]) -> Iterator[tuple[str, dict[Any, Any]]]:
 
 
 def _extended(config: dict[Any, Any], name: str, seen: tuple[str, ...] = ()) -> dict[Any, Any]:
+    """A job's settings, with those that it inherits through `extends`."""
     own, inherited = mapping(config.get(name)), {}
     for parent in map(str, listed(own.get("extends"))):
         inherited.update({} if parent in seen else _extended(config, parent, (*seen, parent)))

@@ -10,7 +10,13 @@ from golden_hooks.common.text import shell_word
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, requirement
-from golden_hooks.setup.tools.ci_jobs import CiJob, ci_text, fails_on_refusal, judges_range
+from golden_hooks.setup.tools.ci_jobs import (
+    NOT_CHECKED,
+    CiJob,
+    ci_text,
+    fails_on_refusal,
+    judges_range,
+)
 
 NAME = "your CI"
 REQUESTS = "pull requests"
@@ -37,7 +43,7 @@ def has_files(repo: Repository) -> bool:
 def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
     for path in _files(repo):
         if judges_range(text := ci_text(repo, path)):
-            yield CiJob(path, text, fails_on_refusal(text))
+            yield CiJob(path, text, fails_on_refusal(text), *NOT_CHECKED)
 
 
 def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
