@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -64,8 +65,9 @@ class Dispatcher:
 
 def guarded(program: str, work: Callable[[], int]) -> int:
     """Run a program, and turn any expected exception into a one-line error and an exit code."""
-    # A short-lived process makes few reference cycles, so looking for them often wastes time.
+    # A short-lived process makes few reference cycles, so look for them rarely, and not at exit.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     _secure_streams()
     prepare_streams()
     system.interrupt_on_termination()
