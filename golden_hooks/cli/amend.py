@@ -66,7 +66,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    edits = Edits(args)
+    given = SettingFlags(args)
     with open_project() as project:
         if args.reason is None and project.repo is not None and not args.dry_run:
             raise UsageError("amend needs a reason", "add --reason TEXT, or try it with --dry-run")
@@ -74,11 +74,11 @@ def run(args: argparse.Namespace) -> int:
         metas = {baseline: baseline.meta_or_damage() for baseline in project.select(args.names)}
         families = list(chosen_families(project, metas))
         plan = BaselinePlan(project, freeze.capture_options(args))
-        singles = _singles(project, plan, metas, edits, args.allow_outside)
+        singles = _singles(project, plan, metas, given, args.allow_outside)
         if plan.errors:
             return rewriting.refuse_plan(plan)
-        reshaped = [(it, *_reshaped(project, it, edits, args)) for it in families]
-        edits.require_droppable([meta for meta in metas.values() if isinstance(meta, Meta)])
+        reshaped = [(chosen, *_reshaped(project, chosen, given, args)) for chosen in families]
+        given.require_droppable([meta for meta in metas.values() if isinstance(meta, Meta)])
         plan.amend(singles, update=args.update)
         for chosen, settings, inputs in reshaped:
             plan.reshape(chosen, settings, inputs, update=args.update)
@@ -120,7 +120,7 @@ def _singles(
     project: Project,
     plan: BaselinePlan,
     metas: Mapping[Baseline, Meta | Damage],
-    edits: Edits,
+    given: SettingFlags,
     allow_outside: bool,
 ) -> list[Amendment]:
     """The amendments of the baselines that are in no family."""
@@ -129,8 +129,8 @@ def _singles(
         if isinstance(old, Damage):
             plan.errors.append((baseline, old))
         elif old.family is None:
-            new = edits.applied(old, baseline.label)
-            if edits.names_a_path:
+            new = given.applied(old, baseline.label)
+            if given.names_a_path:
                 new = with_stored_source(project, new, allow_outside, baseline.home)
             if new.inputs != old.inputs:
                 require_inputs(project, baseline.home, new)
@@ -139,7 +139,7 @@ def _singles(
 
 
 def _reshaped(
-    project: Project, chosen: ChosenFamily, edits: Edits, args: argparse.Namespace
+    project: Project, chosen: ChosenFamily, given: SettingFlags, args: argparse.Namespace
 ) -> tuple[Meta, list[str]]:
     """A family's new settings, and its inputs under them."""
     itself, family, names = chosen
@@ -147,7 +147,7 @@ def _reshaped(
         raise UsageError(
             f"{min(names)} shares its settings with its family", f"amend {itself.label} instead"
         )
-    settings = with_next_revision(edits.applied(family.settings, itself.label), family)
+    settings = with_next_revision(given.applied(family.settings, itself.label), family)
     require_usable(project, itself.home, settings)
     inputs = inputs_of(project, itself.home, settings)
     gaps = family.gaps(inputs, settings)
@@ -173,7 +173,7 @@ def add_removals(parser: Parser) -> None:
         parser.add_argument(f"--no-{switch}", action="store_true", help=f"turn --{switch} off")
 
 
-class Edits:
+class SettingFlags:
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
         self._masks = capture_flags.chosen_masks(args)
@@ -249,11 +249,11 @@ class Edits:
 
     def _comparison(self, old: Comparison) -> Comparison:
         args = self._args
-        given = capture_flags.chosen_comparison(args)
+        chosen = capture_flags.chosen_comparison(args)
         if args.compare == "bytes":
-            return given
+            return chosen
         return Comparison(
-            given.mode if args.compare or old.mode == "bytes" else old.mode,
+            chosen.mode if args.compare or old.mode == "bytes" else old.mode,
             old.atol if args.atol is None else args.atol,
             old.rtol if args.rtol is None else args.rtol,
         )

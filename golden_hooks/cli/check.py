@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)
         metas = {baseline: baseline.meta_or_damage() for baseline in project.select(args.names)}
-        families = [(it, _gaps(project, it)) for it in chosen_families(project, metas)]
+        families = [(chosen, _gaps(project, chosen)) for chosen in chosen_families(project, metas)]
         set_aside = {
             project.baseline(chosen.itself.home, name)
             for chosen, gaps in families

@@ -111,7 +111,9 @@ def _freeze_family(project: Project, request: FreezeRequest, reason: str | None)
     changed = plan.carry_out()
     rewriting.report_plan(plan, changed, "UPDATED")
     if plan.rewritten or plan.dropped:
-        declared = changed if reason is None else {*changed, *(it[0] for it in plan.rewritten)}
+        declared = (
+            changed if reason is None else {*changed, *(draft[0] for draft in plan.rewritten)}
+        )
         itself = project.baseline(project.home, request.name)
         rewriting.declare(project, sorted(declared), reason, [itself])
     return 0

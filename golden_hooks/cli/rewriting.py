@@ -68,9 +68,9 @@ def declare(
     head = Snapshot.of_commit(project.repo, project.repo.head)
     whole = {(family.home, family.name): family for family in families}
     labels = dict.fromkeys(
-        shell_word(whole.get((it.home, layout.family_name(it.name)), it).label)
-        for it in baselines
-        if any(head.starting_with(f"{project.repo.relative(it.folder)}/"))
+        shell_word(whole.get((baseline.home, layout.family_name(baseline.name)), baseline).label)
+        for baseline in baselines
+        if any(head.starting_with(f"{project.repo.relative(baseline.folder)}/"))
     )
     if labels:
         reason = shell_word(environment.PLACEHOLDER_REASON)

@@ -81,7 +81,7 @@ class PollingCollector(Collector):
 
     def _begin(self, pipes: Sequence[IO[bytes]]) -> None:
         self._open = {
-            pipe.fileno(): (pipe, it) for pipe, it in zip(pipes, self.buffers, strict=True)
+            pipe.fileno(): (pipe, buffer) for pipe, buffer in zip(pipes, self.buffers, strict=True)
         }
         self._poll = select.poll()
         for descriptor in self._open:
@@ -119,7 +119,7 @@ class ThreadedCollector(Collector):
         return any(reader.is_alive() for reader in self._readers)
 
     def read(self, seconds: float) -> None:
-        if reader := next((it for it in self._readers if it.is_alive()), None):
+        if reader := next((thread for thread in self._readers if thread.is_alive()), None):
             reader.join(seconds)
 
     def close(self) -> None:

@@ -24,7 +24,7 @@ _LINGER = 0.5
 _EXIT_POLL = 0.05
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 class Outcome(NamedTuple):
@@ -175,12 +175,12 @@ def _exits_by(deadline: float, child: subprocess.Popen[bytes], output: Collector
 
 
 def parallel(
-    work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
-) -> Generator[Result, None, None]:
+    work: Callable[[Item], Returned], items: Sequence[Item], jobs: int | None = None
+) -> Generator[Returned, None, None]:
     """Run `work` on each item in threads, yielding in order. Closing early kills every child."""
     # Not ThreadPoolExecutor: it imports logging, and its futures cost a tenth of a short command.
     pool, waiting = _Pool(), deque(enumerate(items))
-    done: SimpleQueue[tuple[int, Result | _Failure]] = SimpleQueue()
+    done: SimpleQueue[tuple[int, Returned | _Failure]] = SimpleQueue()
 
     def serve() -> None:
         _worker.pool = pool
@@ -194,7 +194,7 @@ def parallel(
 
     count = min(jobs or system.cpu_count(), len(items))
     threads: list[threading.Thread] = []
-    ready: dict[int, Result | _Failure] = {}
+    ready: dict[int, Returned | _Failure] = {}
     try:
         with system.interrupts_deferred():
             for _ in range(count):

@@ -26,7 +26,7 @@ _CMD_BUILTINS = (
 )
 
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 if sys.platform == "win32":
     import _winapi
@@ -161,8 +161,8 @@ def _careted(text: str) -> str:
 
 
 def patiently(
-    act: Callable[Arguments, Result], *args: Arguments.args, **options: Arguments.kwargs
-) -> Result:
+    act: Callable[Arguments, Returned], *args: Arguments.args, **options: Arguments.kwargs
+) -> Returned:
     """Open, replace or remove a file. Windows refuses that while another handle has it open."""
     deadline = time.monotonic() + _BUSY_PATIENCE
     while True:

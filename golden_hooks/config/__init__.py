@@ -21,8 +21,6 @@ from golden_hooks.git.worktree import read_left_out
 if TYPE_CHECKING:
     from golden_hooks.compare.config_table import CompareTable
     from golden_hooks.gate.config_table import GateSettings
-else:  # A field's type in quotes would be compiled at every start.
-    CompareTable = GateSettings = object
 
 SIZE_LIMIT = 1024 * 1024
 

@@ -76,7 +76,9 @@ def _in_context(data: bytes) -> Iterator[tuple[str, _Line]]:
         around.append((line.indent, inside))
         yield from ((inside + comment.text, comment) for comment in comments)
         # Kotlin's comment withdraws the declaration from all other targets.
-        targets = "".join(f" {it.text}" for it in comments if it.text.startswith("// Targets:"))
+        targets = "".join(
+            f" {note.text}" for note in comments if note.text.startswith("// Targets:")
+        )
         comments = []
         yield context + text + targets, line
     yield from ((comment.text, comment) for comment in comments)

@@ -26,9 +26,9 @@ def read_entries(
 def distinct(expectations: Iterator[Expectation]) -> list[Expectation]:
     """Refuse a repeated name: a tool reads only one of the two, so either could hide the other."""
     found: dict[str, Expectation] = {}
-    for it in expectations:
-        if found.setdefault(it.name, it) is not it:
-            raise UnreadableFile(f"line {it.line} repeats the name '{it.name}'")
+    for entry in expectations:
+        if found.setdefault(entry.name, entry) is not entry:
+            raise UnreadableFile(f"line {entry.line} repeats the name '{entry.name}'")
     return list(found.values())
 
 

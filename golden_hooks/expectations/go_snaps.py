@@ -17,10 +17,10 @@ _ENTRY = re.compile(
 
 def read(path: str, data: bytes) -> list[Expectation]:
     found = read_entries(data, 0, _ENTRY, _expectation)
-    headings = {f"[{it.name}]".encode() for it in found}
-    for it in found:
-        if not headings.isdisjoint(it.value.split(b"\n")):
-            raise UnreadableFile(f"the value at line {it.line} holds the name of an entry")
+    headings = {f"[{entry.name}]".encode() for entry in found}
+    for entry in found:
+        if not headings.isdisjoint(entry.value.split(b"\n")):
+            raise UnreadableFile(f"the value at line {entry.line} holds the name of an entry")
     return found
 
 

@@ -42,7 +42,9 @@ def _beside(*names: str) -> Sources:
     def sources(path: str, data: bytes) -> tuple[str, ...]:
         folder, name = posixpath.split(path)
         folder = re.sub(r"/__snapshots__(?=/|$)|/_snaps(/[^/]+)?$", "", f"/{folder}")[1:]
-        return tuple(layout.join(folder, it.format(name.rpartition(".")[0])) for it in names)
+        return tuple(
+            layout.join(folder, template.format(name.rpartition(".")[0])) for template in names
+        )
 
     return sources
 
@@ -65,7 +67,7 @@ _FORMATS = (
     _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", api_reports.read_flat),
 )
 _META = _Format("", b"", baseline_meta.read)
-_ANY_PATH = "|".join(it.path for it in _FORMATS)
+_ANY_PATH = "|".join(candidate.path for candidate in _FORMATS)
 
 
 @reading()
@@ -104,9 +106,9 @@ def _format(path: str, data: bytes) -> _Format | None:
     if layout.in_golden(path):
         file = layout.baseline_file(path)
         return _META if file and file.inner == layout.META else None
-    for it in _FORMATS if _fits(_ANY_PATH, path) else ():
-        if _fits(it.path, path) and re.match(it.opening, data):
-            return it
+    for candidate in _FORMATS if _fits(_ANY_PATH, path) else ():
+        if _fits(candidate.path, path) and re.match(candidate.opening, data):
+            return candidate
     return None
 
 

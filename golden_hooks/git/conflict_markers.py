@@ -10,7 +10,10 @@ def opens_conflict(line: bytes) -> bool:
 
 
 def has_conflict(data: bytes) -> bool:
-    return all(data.startswith(it) or b"\n" + it in data for it in (b"<" * 7, b"=" * 7, b">" * 7))
+    return all(
+        data.startswith(marker) or b"\n" + marker in data
+        for marker in (b"<" * 7, b"=" * 7, b">" * 7)
+    )
 
 
 def count_conflicts(data: bytes) -> int:

@@ -25,7 +25,7 @@ _FETCH = (
 )
 _FIX = "give the job the permission contents: read, or check out with fetch-depth: 0"
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 def _with_settings(repo: Repository, settings: Iterable[str]) -> Repository:
@@ -105,7 +105,7 @@ class Remote:
         listing = self._ask("ls-remote", "--tags", REMOTE)
         return any(line.startswith(commit.encode()) for line in listing.split(b"\n"))
 
-    def with_history(self, work: Callable[[Repository], Result]) -> Result:
+    def with_history(self, work: Callable[[Repository], Returned]) -> Returned:
         """Run `work`, deepening a shallow clone and retrying while it fails for lack of history."""
         for step in _DEEPENING:
             repo = self.view()

@@ -113,7 +113,7 @@ def fates_of(
 
 def first_parent_chain(repo: Repository, tips: Collection[str], since: str) -> set[str]:
     """The commits at which these branches have stood, apart from `since` and its ancestors."""
-    request = "".join(f"{it}\n" for it in (*tips, f"^{since}")).encode()
+    request = "".join(f"{revision}\n" for revision in (*tips, f"^{since}")).encode()
     return set(
         repo.attempt("rev-list", "--first-parent", "--stdin", stdin=request).stdout.decode().split()
     )

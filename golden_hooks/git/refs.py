@@ -1,7 +1,5 @@
 """List a clone's branches, its own and its remotes' copies."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -33,8 +31,15 @@ class Branches(NamedTuple):
     """The name of the branch that is checked out, or is being rebased."""
 
     def upstream_of(self, name: str | None) -> Branch | None:
-        ref = next((it.upstream for it in self.listed if (it.name, it.remote) == (name, None)), "")
-        return next((it for it in self.listed if it.ref == ref), None)
+        ref = next(
+            (
+                branch.upstream
+                for branch in self.listed
+                if (branch.name, branch.remote) == (name, None)
+            ),
+            "",
+        )
+        return next((branch for branch in self.listed if branch.ref == ref), None)
 
 
 def list_branches(git: Git) -> Branches:

@@ -72,7 +72,7 @@ class Listing:
 
     def _marker_records(self) -> tuple[int, int]:
         """They stand together, so any number of them is skipped in one step. `0` follows `/`."""
-        start, end = (self._first_from(f"{layout.UPDATES}{it}".encode()) for it in "/0")
+        start, end = (self._first_from(f"{layout.UPDATES}{after}".encode()) for after in "/0")
         return start, end
 
     def _first_from(self, path: bytes) -> int:
@@ -150,26 +150,32 @@ class Snapshot:
     def paths(self) -> list[str]:
         """Every file but the markers."""
         kept = [path for path in self._listing.paths() if path not in self._overrides]
-        return kept + [p for p, it in self._overrides.items() if it and not layout.in_updates(p)]
+        return kept + [
+            p for p, entry in self._overrides.items() if entry and not layout.in_updates(p)
+        ]
 
     def links_and_submodules(self) -> Iterator[str]:
         listed = (item for mode in (SYMLINK, SUBMODULE) for item in self._listing.with_mode(mode))
-        return (path for path, it in self._with_overrides(listed, bool) if not it.is_file)
+        return (path for path, entry in self._with_overrides(listed, bool) if not entry.is_file)
 
     def argument_for(self, path: str) -> str:
         """The command-line argument for a file or its baseline, valid from any folder."""
         file = layout.baseline_file(path)
         place = file.folder if file else path
-        has_namesake = place in self._seen_from_subfolders(place.partition("/")[0])
+        is_ambiguous = place in self._seen_from_subfolders(place.partition("/")[0])
         word = file.name if file and not file.home else place
-        return layout.FROM_TOP + place if word.startswith(("-", ":")) or has_namesake else word
+        return layout.FROM_TOP + place if word.startswith(("-", ":")) or is_ambiguous else word
 
     def _seen_from_subfolders(self, name: str) -> set[str]:
         """The files and folders whose path from some subfolder starts with this name."""
         if name not in self._inner_paths:
             found = (path.split("/") for path, _ in self.containing(f"/{name}", markers=False))
-            tails = (it[at:] for it in found for at in range(1, len(it)) if it[at] == name)
-            self._inner_paths[name] = {it for t in tails for it in accumulate(t, posixpath.join)}
+            tails = (
+                parts[at:] for parts in found for at in range(1, len(parts)) if parts[at] == name
+            )
+            self._inner_paths[name] = {
+                inner for t in tails for inner in accumulate(t, posixpath.join)
+            }
         return self._inner_paths[name]
 
     def candidates(self, pattern: str) -> Iterator[str]:

@@ -30,7 +30,7 @@ def workspace_for(change: Change) -> Workspace:
     """The work tree if it equals the result of the change, else an export of that result."""
     difference = next(_differences(change), None)
     if difference is None:
-        return Workspace(change.repo.top, f"commands ran in the work tree{_strays(change)}")
+        return Workspace(change.repo.top, f"commands ran in the work tree{_untracked_note(change)}")
     root = os.path.join(change.repo.scratch_folder(), os.path.basename(change.repo.top))
     export(change.after, root)
     link_ignored(change.repo, root)
@@ -114,7 +114,7 @@ def _exported_target(repo: Repository, root: str, link: str) -> str | None:
     return copy if is_own and os.path.exists(copy) else None
 
 
-def _strays(change: Change) -> str:
+def _untracked_note(change: Change) -> str:
     """Name the untracked files: a command that needs one passes here and fails in other clones."""
     paths = [] if change.kind == "work tree" else untracked_paths(change.repo)
     return f", where they could also read the untracked {some(paths)}" if paths else ""

@@ -1,7 +1,5 @@
 """The work tree as git sees it: tracked, ignored, converted and sparse files, and its branch."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple

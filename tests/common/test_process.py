@@ -83,5 +83,7 @@ def test_a_missing_program_is_told_from_a_failing_one_although_cmd_answers_1(fol
     folder.write("bin/npm.cmd", "")
     commands = ("npm test", '"bin/npm" test', "exit 1", "%TOOL% x", "yarn test")
     env = {"PATH": str(folder / "bin")}
-    missing = [it for it in commands if system.lacks_program(it, 1, str(folder.path), env)]
+    missing = [
+        command for command in commands if system.lacks_program(command, 1, str(folder.path), env)
+    ]
     assert missing == ["yarn test"]

@@ -37,7 +37,7 @@ export enum Size {
 
 
 def values(path, text):
-    return {it.name: it.value for it in stored_expectations(path, text.encode())}
+    return {entry.name: entry.value for entry in stored_expectations(path, text.encode())}
 
 
 def lost(path, *edits):
@@ -92,7 +92,7 @@ def test_dotnet_lines_keep_their_value_when_shipped():
     assert shipped == {"A.B() -> void": b"A.B() -> void", "A.B() -> void #2": b"A.B() -> void"}
     found = stored_expectations("a/PublicAPI.Unshipped.txt", b"A.B() -> void\n*REMOVED*A.C\n")
     assert found[0].value in shipped.values()
-    assert [it.overrides for it in found] == [False, True]
+    assert [entry.overrides for entry in found] == [False, True]
     assert stored_expectations("a/PublicAPI.Unshipped.txt", b"") == []
 
 

@@ -45,7 +45,7 @@ def read(path, text):
 
 
 def values(path, text):
-    return {it.name: it.value.decode(errors="replace") for it in read(path, text)}
+    return {entry.name: entry.value.decode(errors="replace") for entry in read(path, text)}
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
@@ -54,8 +54,8 @@ def test_values_are_decoded_and_located(path, end):
     text, expected = FILES[path]
     text = text.replace("\n", end)
     assert values(path, text) == expected
-    for it in read(path, text):
-        assert it.value.decode().split("\n")[0] in text.split(end)[it.line - 1]
+    for entry in read(path, text):
+        assert entry.value.decode().split("\n")[0] in text.split(end)[entry.line - 1]
 
 
 @pytest.mark.parametrize("path", [JEST, NODE, AMBR, GO, R])
@@ -166,8 +166,8 @@ def test_a_binary_insta_snapshot_says_which_file_is_compared():
     ("stem", "place"), [("a", ("a", 1)), ("a-2", ("a", 2)), ("a-1", ("a-1", 1))]
 )
 def test_insta_numbers_a_tests_files(stem, place):
-    (it,) = read(f"snapshots/{stem}.snap", FILES[INSTA][0])
-    assert (it.test, it.position) == place
+    (entry,) = read(f"snapshots/{stem}.snap", FILES[INSTA][0])
+    assert (entry.test, entry.position) == place
 
 
 @pytest.mark.parametrize(
@@ -247,5 +247,9 @@ def test_a_damaged_file_is_read_or_refused_and_no_edit_of_a_word_is_lost(path):
             found = read(path, damaged)
         except UnreadableFile:
             continue
-        if found and damaged[at] == ord("Q") and any(it.span[0] < at < it.span[1] for it in found):
+        if (
+            found
+            and damaged[at] == ord("Q")
+            and any(entry.span[0] < at < entry.span[1] for entry in found)
+        ):
             assert values(path, damaged) != whole

@@ -26,7 +26,9 @@ def test_a_listing_finds_what_a_plain_search_finds(names, wanted):
 
 def test_reading_ahead_keeps_the_order_and_stops_at_what_it_cannot_hold(repo, monkeypatch):
     contents = [f"{number}\n" * 2000 for number in range(95)]
-    repo.commit(files={**{f"f{at}": it for at, it in enumerate(contents)}, "large": "l" * 20_000})
+    repo.commit(
+        files={**{f"f{at}": content for at, content in enumerate(contents)}, "large": "l" * 20_000}
+    )
     *oids, large = repo.git("rev-parse", *(f"HEAD:f{at}" for at in range(95)), "HEAD:large").split()
     monkeypatch.setattr(objects, "SIZE_LIMIT", 10_000)
     with Repository.discover(repo.path) as opened:

@@ -22,9 +22,9 @@ class Slot(NamedTuple):
 
 # From the surest sign that two calls are the same one. A test or its code may have been edited.
 _LIKENESSES: tuple[Callable[[Slot], Hashable], ...] = (
-    lambda it: (it.titles, it.subject),
-    lambda it: it.titles,
-    lambda it: it.subject,
+    lambda slot: (slot.titles, slot.subject),
+    lambda slot: slot.titles,
+    lambda slot: slot.subject,
 )
 
 
@@ -33,7 +33,7 @@ def refill(path: str, old: bytes, lost: Expectation, new: bytes) -> tuple[ByteRa
     try:
         with reading():
             before, after = _slots(path, old), _slots(path, new)
-            own = next(it for it in before if it.span == lost.span)
+            own = next(slot for slot in before if slot.span == lost.span)
     except UnreadableFile:
         return None
     for was, now in _counterparts(own, before, after):
@@ -51,23 +51,23 @@ def _slots(path: str, data: bytes) -> list[Slot]:
     name = source_language(path) or ""
     language = load_language(name)
     strict = language.dialect(language.facts(path, data), data)
-    lenient = strict._replace(site=lambda it: strict.site(it) or strict.vacancy(it))
-    filled = {it.span for it in read_source(name, path, data).expectations}
+    lenient = strict._replace(site=lambda lineage: strict.site(lineage) or strict.vacancy(lineage))
+    filled = {expectation.span for expectation in read_source(name, path, data).expectations}
     return [
         Slot(
-            tuple(scope.title for scope in it.scopes),
-            it.subject,
-            it.span,
-            it.value if it.span in filled else None,
+            tuple(scope.title for scope in snapshot.scopes),
+            snapshot.subject,
+            snapshot.span,
+            snapshot.value if snapshot.span in filled else None,
         )
-        for it in ParsedCode(lenient, data).read().snapshots
+        for snapshot in ParsedCode(lenient, data).read().snapshots
     ]
 
 
 def _counterparts(own: Slot, before: list[Slot], after: list[Slot]) -> Iterator[tuple[Slot, Slot]]:
     """Calls paired in order, if each side has as many like this one. Its own comes first."""
     for key in _LIKENESSES:
-        olds, news = ([it for it in side if key(it) == key(own)] for side in (before, after))
+        olds, news = ([slot for slot in side if key(slot) == key(own)] for side in (before, after))
         if len(olds) == len(news):
             pairs = (pair for pair in zip(olds, news, strict=True) if pair[0].titles == own.titles)
             yield from sorted(pairs, key=lambda pair: pair[0] != own)

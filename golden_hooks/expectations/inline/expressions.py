@@ -110,7 +110,9 @@ def _rendered_parts(node: Node, kind: str, own: OwnForm, indent: bytes, depth: i
 def _rendered_list(node: Node, own: OwnForm, indent: bytes, depth: int) -> bytes:
     inner, children = indent + values.INDENT, node.children
     items = [
-        rendered(it, own, inner, depth + 1) for it in children if it.is_named and not it.is_extra
+        rendered(child, own, inner, depth + 1)
+        for child in children
+        if child.is_named and not child.is_extra
     ]
     if len(items) == 1 and node.type == "tuple" and b"\n" not in items[0]:
         return b"(%s,)" % items[0]
@@ -121,7 +123,9 @@ def _is_last(children: list[Node], following: int) -> bool:
     return following == len(children) or children[following].type in (")", "}")
 
 
-def gist(node: Node, string: Callable[[Node], bytes | None], omitted: Container[int] = ()) -> bytes:
+def normalized(
+    node: Node, string: Callable[[Node], bytes | None], omitted: Container[int] = ()
+) -> bytes:
     """The first tokens of some code, without those that a formatter may change."""
     words: list[bytes] = []
     pending = [node]

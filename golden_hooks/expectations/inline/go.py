@@ -11,12 +11,12 @@ from tree_sitter import Node
 
 from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
-from golden_hooks.expectations.inline.expressions import gist, rendered, rendered_once
+from golden_hooks.expectations.inline.expressions import normalized, rendered, rendered_once
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
     Lineage,
     Scope,
-    Site,
+    SnapshotSite,
     field,
     operands,
     text,
@@ -54,12 +54,14 @@ def dialect(aliases: tuple[tuple[bytes, bytes], ...], code: bytes) -> Dialect:
         rb"\bfunc\s",
         _string,
         lambda root: any(
-            text(it).rstrip() == b"//go:build ignore" for it in root.children if it.is_extra
+            text(child).rstrip() == b"//go:build ignore"
+            for child in root.children
+            if child.is_extra
         ),
     )
 
 
-def _site(packages: dict[bytes, bytes], lineage: Lineage) -> Site | None:
+def _site(packages: dict[bytes, bytes], lineage: Lineage) -> SnapshotSite | None:
     name, is_qualified = lineage[-1], lineage[-2].type == "selector_expression"
     at = len(lineage) - 2 - is_qualified
     call = lineage[at]
@@ -84,7 +86,7 @@ def _site(packages: dict[bytes, bytes], lineage: Lineage) -> Site | None:
     notes = [] if is_asserted else [unused]
     if value is None:
         value, notes = rendered(argument, _canonical), [values.COMPUTED, *notes]
-    return Site(holder, argument.byte_range, values.noted(value, notes), lineage[at])
+    return SnapshotSite(holder, argument.byte_range, values.noted(value, notes), lineage[at])
 
 
 def _string(node: Node) -> bytes | None:
@@ -138,7 +140,7 @@ def _scope(node: Node) -> Scope | None:
     if not is_run or len(arguments) != 2 or arguments[1].type != "func_literal":
         return None
     name = _string(arguments[0])
-    title = decode(gist(arguments[0], _string) if name is None else name)
+    title = decode(normalized(arguments[0], _string) if name is None else name)
     return Scope(title, skipped=_skips(arguments[1]), computed=name is None)
 
 
@@ -146,4 +148,4 @@ def _skips(function: Node) -> bool:
     """Whether it starts with `t.Skip(...)`, perhaps after one other statement."""
     body = operands(function.child_by_field_name("body"))
     statements = operands(body[0]) if body and body[0].type == "statement_list" else body
-    return any(re.match(rb"\w+\.Skip(?:f|Now)?\(", text(it)) for it in statements[:2])
+    return any(re.match(rb"\w+\.Skip(?:f|Now)?\(", text(statement)) for statement in statements[:2])

@@ -11,12 +11,12 @@ from tree_sitter import Node
 
 from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
-from golden_hooks.expectations.inline.expressions import gist, rendered
+from golden_hooks.expectations.inline.expressions import normalized, rendered
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
     Lineage,
     Scope,
-    Site,
+    SnapshotSite,
     field,
     operands,
     text,
@@ -79,7 +79,7 @@ def _calls_matcher(lineage: Lineage) -> bool:
     return call.type == "call_expression" and call.child_by_field_name("function") == member
 
 
-def _vacancy(lineage: Lineage) -> Site | None:
+def _vacancy(lineage: Lineage) -> SnapshotSite | None:
     if not _calls_matcher(lineage):
         return None
     holder, receiver = field(lineage[-3], "arguments"), field(lineage[-2], "object")
@@ -87,15 +87,15 @@ def _vacancy(lineage: Lineage) -> Site | None:
         return None
     arguments = operands(holder)
     if not arguments:
-        return Site(holder, (holder.start_byte + 1,) * 2, b"", receiver)
+        return SnapshotSite(holder, (holder.start_byte + 1,) * 2, b"", receiver)
     if _is_text(arguments[0]):
-        return Site(holder, arguments[0].byte_range, b"", receiver)
+        return SnapshotSite(holder, arguments[0].byte_range, b"", receiver)
     # Property matchers, which the literal follows.
     is_alone = len(arguments) == 1 and arguments[0].type == "object"
-    return Site(holder, (arguments[0].end_byte,) * 2, b"", receiver) if is_alone else None
+    return SnapshotSite(holder, (arguments[0].end_byte,) * 2, b"", receiver) if is_alone else None
 
 
-def _site(lineage: Lineage) -> Site | None:
+def _site(lineage: Lineage) -> SnapshotSite | None:
     if not _calls_matcher(lineage):
         return None
     call, member, name = lineage[-3:]
@@ -109,7 +109,7 @@ def _site(lineage: Lineage) -> Site | None:
         notes.append(b"properties " + rendered(arguments.pop(0), _canonical))
     if not arguments or unwrapped(arguments[0]).type in ("object", *_NAMES):
         # Not recorded yet, or kept elsewhere. A site all the same if an error ate the value.
-        return Site(holder, holder.byte_range, b"", None) if holder.has_error else None
+        return SnapshotSite(holder, holder.byte_range, b"", None) if holder.has_error else None
     literal = unwrapped(arguments[0])
     content = _content(literal, notes)
     if matcher in _ARIA and not content.strip():
@@ -117,7 +117,9 @@ def _site(lineage: Lineage) -> Site | None:
     notes += _caught(lineage)
     value = values.aria_template(content) if matcher in _ARIA else _dedented(content)
     padding = int(value != content and bool(re.match(rb"[^`]*`[ \t]*\n", text(literal))))
-    return Site(holder, arguments[0].byte_range, values.noted(value, notes), receiver, padding)
+    return SnapshotSite(
+        holder, arguments[0].byte_range, values.noted(value, notes), receiver, padding
+    )
 
 
 def _caught(lineage: Lineage) -> list[bytes]:
@@ -193,7 +195,7 @@ def _substitutions(node: Node) -> list[Node]:
 
 def _interpolated(node: Node, depth: int) -> bytes:
     parts = (
-        b"${%s}" % b"".join(rendered(it, _canonical, b"", depth + 2) for it in operands(child))
+        b"${%s}" % b"".join(rendered(code, _canonical, b"", depth + 2) for code in operands(child))
         if child.type == "template_substitution"
         else _unescaped(text(child)).replace(b"$", b"\\$")
         for child in operands(node)
@@ -253,18 +255,20 @@ def _scope(node: Node) -> Scope | None:
     if node.type == "function_declaration":
         return Scope(decode(text(node.child_by_field_name("name"))), computed=True)
     arguments = operands(node.child_by_field_name("arguments"))
-    if _BODIES.isdisjoint([it.type for it in arguments[1:]]):
+    if _BODIES.isdisjoint([argument.type for argument in arguments[1:]]):
         return None
     first, *modifiers = _chain(field(node, "function"), through_calls=True)
     if not (declarer := _DECLARER.fullmatch(first)) or _NOT_TESTS.intersection(modifiers):
         return None
     title = _string(arguments[0])
-    options = [gist(it, _string) for it in arguments[1:] if it.type == "object"]
+    options = [
+        normalized(argument, _string) for argument in arguments[1:] if argument.type == "object"
+    ]
     return Scope(
-        decode(gist(arguments[0], _string) if title is None else title),
+        decode(normalized(arguments[0], _string) if title is None else title),
         is_test=not declarer["group"] and b"describe" not in modifiers,
         skipped=first in (b"xit", b"xtest", b"xdescribe", b"xcontext", b"xspecify")
         or not {b"skip", b"todo", b"fixme", b"fails", b"failing"}.isdisjoint(modifiers)
-        or any(re.search(rb"\b(?:skip|todo) : true\b", it) for it in options),
+        or any(re.search(rb"\b(?:skip|todo) : true\b", option) for option in options),
         computed=title is None or b"each" in modifiers or b"for" in modifiers,
     )

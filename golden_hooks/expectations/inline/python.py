@@ -14,13 +14,13 @@ from tree_sitter import Node
 
 from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
-from golden_hooks.expectations.inline.expressions import gist, rendered, rendered_once
+from golden_hooks.expectations.inline.expressions import normalized, rendered, rendered_once
 from golden_hooks.expectations.inline.python_strings import canonical_string, string_value
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
     Lineage,
     Scope,
-    Site,
+    SnapshotSite,
     field,
     neighbour,
     operands,
@@ -97,8 +97,8 @@ def _gaps_in_classes(data: bytes) -> Iterator[re.Match[bytes]]:
     if len(set(names)) < len(names) or b"pytestmark" in data or b"\n    pytest.skip" in data:
         return
     gap = re.compile(rb"\n(?<!:\n)(?<!:\r\n)\r?\n(?=    (?:def |async def |@))")
-    for it in re.finditer(rb"(?m)^class .*+(?:\n(?![\w@]).*+)*+", data):
-        yield from gap.finditer(data, *it.span())
+    for definition in re.finditer(rb"(?m)^class .*+(?:\n(?![\w@]).*+)*+", data):
+        yield from gap.finditer(data, *definition.span())
 
 
 def _open_class(root: Node) -> ByteRange | None:
@@ -155,7 +155,7 @@ def _call(facts: _Facts, lineage: Lineage) -> Lineage | None:
     return lineage[: at + 1] if is_snapshot or word in _TEXT_ARGUMENTS else None
 
 
-def _site(facts: _Facts, lineage: Lineage) -> Site | None:
+def _site(facts: _Facts, lineage: Lineage) -> SnapshotSite | None:
     if not (to_call := _call(facts, lineage)):
         return None
     call = to_call[-1]
@@ -176,15 +176,15 @@ def _site(facts: _Facts, lineage: Lineage) -> Site | None:
         return None
     notes += _caught(to_call) if values.STORED not in notes else []
     value = values.noted(rendered_once(argument, canonical_string), notes)
-    return Site(call, argument.byte_range, value, subject)
+    return SnapshotSite(call, argument.byte_range, value, subject)
 
 
-def _vacancy(facts: _Facts, lineage: Lineage) -> Site | None:
+def _vacancy(facts: _Facts, lineage: Lineage) -> SnapshotSite | None:
     if text(lineage[-1]) not in facts.snapshot or not (to_call := _call(facts, lineage)):
         return None
     if operands(holder := field(to_call[-1], "arguments")):
         return None
-    return Site(to_call[-1], (holder.start_byte + 1,) * 2, b"", _usage(to_call)[1])
+    return SnapshotSite(to_call[-1], (holder.start_byte + 1,) * 2, b"", _usage(to_call)[1])
 
 
 def _caught(lineage: Lineage) -> list[bytes]:
@@ -202,7 +202,9 @@ def _caught(lineage: Lineage) -> list[bytes]:
 
 @lru_cache(maxsize=8)
 def _expects_failure(statement: Node) -> bool:
-    items = (it for item in operands(operands(statement)[0]) for it in operands(item)[:1])
+    items = (
+        expression for item in operands(operands(statement)[0]) for expression in operands(item)[:1]
+    )
     for item in map(unwrapped, items):
         call = unwrapped(operands(item)[0]) if item.type == "as_pattern" else item
         function = text(call.child_by_field_name("function")).rpartition(b".")[2]
@@ -282,13 +284,17 @@ def _comparison(node: Node, call: Node) -> list[bytes]:
         return []
     left, right = (b" ".join(text(neighbour(node, call, side)).split()) for side in (-1, 1))
     operators = left, _MIRRORED.get(right, right)
-    return [b"compared with " + it for it in operators if it not in (b"", b"==")]
+    return [b"compared with " + operator for operator in operators if operator not in (b"", b"==")]
 
 
-def _text_site(call: Node, function: bytes, notes: list[bytes]) -> Site | None:
+def _text_site(call: Node, function: bytes, notes: list[bytes]) -> SnapshotSite | None:
     index, keyword = _TEXT_ARGUMENTS[function]
     arguments = operands(field(call, "arguments"))
-    named = {text(it.child(0)): it for it in arguments if it.type == "keyword_argument"}
+    named = {
+        text(argument.child(0)): argument
+        for argument in arguments
+        if argument.type == "keyword_argument"
+    }
     if keyword in named:
         argument = field(named[keyword], "value")
     elif index < len(arguments) - len(named):
@@ -307,7 +313,9 @@ def _text_site(call: Node, function: bytes, notes: list[bytes]) -> Site | None:
     padding = re.match(
         rb"""\w*['"]{3}\\\n""" if b"aria" not in function else rb"\S*\n", text(literal)
     )
-    return Site(argument, argument.byte_range, values.noted(value, notes), call, bool(padding))
+    return SnapshotSite(
+        argument, argument.byte_range, values.noted(value, notes), call, bool(padding)
+    )
 
 
 def _scope(node: Node) -> Scope | None:
@@ -315,7 +323,9 @@ def _scope(node: Node) -> Scope | None:
     decorators = []
     statement, parent = node, node.parent
     if node.type == "decorated_definition":
-        decorators = [gist(it, string_value) for it in operands(node) if it.type == "decorator"]
+        decorators = [
+            normalized(child, string_value) for child in operands(node) if child.type == "decorator"
+        ]
         node = field(node, "definition")
     elif parent and parent.type == "decorated_definition":
         return None
@@ -325,7 +335,11 @@ def _scope(node: Node) -> Scope | None:
     shadowed = (is_test or not is_function) and statement.id in _shadowed(parent)
     body = node.child_by_field_name("body")
     statements = operands(body) if is_function else []
-    calls = [text(it)[:20] for it in statements[:2] if it.type == "expression_statement"]
+    calls = [
+        text(statement)[:20]
+        for statement in statements[:2]
+        if statement.type == "expression_statement"
+    ]
     return Scope(
         title,
         is_test=is_test,
@@ -333,7 +347,7 @@ def _scope(node: Node) -> Scope | None:
         skipped=shadowed
         or any(map(_is_skip, decorators))
         or (not is_function and _skips_all(body))
-        or any(it.startswith((b"pytest.skip(", b"self.skipTest(")) for it in calls),
+        or any(call.startswith((b"pytest.skip(", b"self.skipTest(")) for call in calls),
     )
 
 
@@ -365,6 +379,6 @@ def _skips_all(body: Node | None) -> bool:
         is_marks = text(expression.child_by_field_name("left")) == b"pytestmark"
         if is_marks and (value := expression.child_by_field_name("right")):
             marks = operands(value) if value.type in ("list", "tuple") else [value]
-            if any(_is_skip(gist(mark, string_value)) for mark in marks):
+            if any(_is_skip(normalized(mark, string_value)) for mark in marks):
                 return True
     return False

@@ -29,7 +29,7 @@ def string_value(node: Node) -> bytes | None:
     pieces = _pieces(node)
     if any(isinstance(piece, Node) for _, piece in pieces):
         return None
-    return b"".join(_decoded(prefix, it) for prefix, it in pieces if isinstance(it, bytes))
+    return b"".join(_decoded(prefix, piece) for prefix, piece in pieces if isinstance(piece, bytes))
 
 
 def canonical_string(node: Node, indent: bytes, depth: int) -> bytes | None:

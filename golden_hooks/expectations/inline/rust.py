@@ -11,12 +11,12 @@ from tree_sitter import Node
 
 from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
-from golden_hooks.expectations.inline.expressions import gist
+from golden_hooks.expectations.inline.expressions import normalized
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
     Lineage,
     Scope,
-    Site,
+    SnapshotSite,
     neighbour,
     text,
     tokens,
@@ -48,7 +48,9 @@ def dialect(certain: frozenset[bytes], data: bytes) -> Dialect:
     return Dialect(
         tree_sitter_rust.language,
         TRIGGERS["rust"],
-        lambda it: _insta(it, data) if it[-1].type == "@" else _macro(it, data, certain),
+        lambda lineage: (
+            _insta(lineage, data) if lineage[-1].type == "@" else _macro(lineage, data, certain)
+        ),
         partial(_scope, data),
         frozenset(("function_item", "mod_item", "macro_definition")),
         rb"\bfn\s",
@@ -58,7 +60,7 @@ def dialect(certain: frozenset[bytes], data: bytes) -> Dialect:
     )
 
 
-def _insta(lineage: Lineage, data: bytes) -> Site | None:
+def _insta(lineage: Lineage, data: bytes) -> SnapshotSite | None:
     arguments, sign = lineage[-2:]
     if arguments.type not in ("token_tree", "token_repetition"):
         return None
@@ -74,7 +76,7 @@ def _insta(lineage: Lineage, data: bytes) -> Site | None:
     value = compared(dedented).encode("utf-8", "surrogateescape")
     padding = len(lines) - 1 - value.count(b"\n") if b"\n" in text(literal) else 0
     notes = _redactions(arguments, sign, data)
-    return Site(literal, literal.byte_range, values.noted(value, notes), arguments, padding)
+    return SnapshotSite(literal, literal.byte_range, values.noted(value, notes), arguments, padding)
 
 
 def _redactions(arguments: Node, sign: Node, data: bytes) -> list[bytes]:
@@ -94,7 +96,7 @@ def _redactions(arguments: Node, sign: Node, data: bytes) -> list[bytes]:
     )
 
 
-def _macro(lineage: Lineage, data: bytes, certain: frozenset[bytes]) -> Site | None:
+def _macro(lineage: Lineage, data: bytes, certain: frozenset[bytes]) -> SnapshotSite | None:
     name = lineage[-1]
     if name.type != "identifier" or (word := text(name)) not in _CRATES:
         return None
@@ -127,7 +129,9 @@ def _macro(lineage: Lineage, data: bytes, certain: frozenset[bytes]) -> Site | N
             notes.append(values.UNUSED)
         while lineage[outer].type in _BETWEEN:
             outer -= 1
-    return Site(holder, holder.byte_range, values.noted(value, notes), lineage[outer], padded)
+    return SnapshotSite(
+        holder, holder.byte_range, values.noted(value, notes), lineage[outer], padded
+    )
 
 
 def _without_margin(content: bytes) -> bytes:
@@ -151,13 +155,13 @@ def _scope(data: bytes, node: Node) -> Scope:
     parent = node.parent
     before = neighbour(parent, node, -1)
     while before and before.type == "attribute_item":
-        attributes.append(gist(before, partial(_string, data)))
+        attributes.append(normalized(before, partial(_string, data)))
         before = neighbour(parent, before, -1)
     # Any other attribute may be a macro that makes tests, under names of its own.
-    macros = [it for it in attributes if not re.match(_INERT, it)]
+    macros = [attribute for attribute in attributes if not re.match(_INERT, attribute)]
     return Scope(
         title,
         is_test=node.type == "function_item" and bool(macros),
-        skipped=any(re.match(_STOPS, it) for it in attributes),
-        computed=not all(re.match(rb"# \[ (?:\w+ :: )*test ", it) for it in macros),
+        skipped=any(re.match(_STOPS, attribute) for attribute in attributes),
+        computed=not all(re.match(rb"# \[ (?:\w+ :: )*test ", attribute) for attribute in macros),
     )

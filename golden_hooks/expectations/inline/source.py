@@ -16,13 +16,13 @@ from tree_sitter import Language, Node, Parser
 from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import syntax
 from golden_hooks.expectations.inline.comments import parse_without_long_runs
-from golden_hooks.expectations.inline.expressions import gist
+from golden_hooks.expectations.inline.expressions import normalized
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
     Facts,
     Lineage,
     Scope,
-    Site,
+    SnapshotSite,
     SourceLanguage,
 )
 from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
@@ -117,7 +117,9 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
         if (reading := _read_piece(language, facts, code)) is None:
             return None
         # The class's own snapshots are numbered across all of it.
-        if header and any(it.owner and it.owner[0] == 0 for it in reading.snapshots):
+        if header and any(
+            snapshot.owner and snapshot.owner[0] == 0 for snapshot in reading.snapshots
+        ):
             return None
         group = code[slice(*reading.open_group)] if reading.open_group else b""
         pieces.append(_Piece(start - len(header), lines - header.count(b"\n"), reading))
@@ -174,7 +176,7 @@ class ParsedCode:
         self._first_error = _first_error(self.root) if self.root.has_error else None
 
     def lineages(self, patterns: Iterable[bytes]) -> Iterator[Lineage]:
-        offsets = {hit.start() for it in patterns for hit in re.finditer(it, self._data)}
+        offsets = {hit.start() for pattern in patterns for hit in re.finditer(pattern, self._data)}
         return syntax.lineages(self.root, sorted(offsets))
 
     def read(self) -> _Reading:
@@ -184,7 +186,7 @@ class ParsedCode:
         found = []
         for (holder, span, value, subject, padding), enclosing in sites:
             if subject and subject not in subjects:
-                subjects[subject] = decode(gist(subject, self.dialect.string, holders))
+                subjects[subject] = decode(normalized(subject, self.dialect.string, holders))
             line = syntax.line_of(holder) + self._data.count(b"\n", holder.start_byte, span[0])
             scopes = tuple([scope for _, scope in enclosing])
             owner = enclosing[-1][0].byte_range if enclosing else None
@@ -193,7 +195,7 @@ class ParsedCode:
             found, self.dialect.skips_file(self.root), self.dialect.open_group(self.root)
         )
 
-    def _sites(self) -> Iterator[tuple[Site, _Enclosing]]:
+    def _sites(self) -> Iterator[tuple[SnapshotSite, _Enclosing]]:
         end = 0
         for lineage in self.lineages(self.dialect.triggers):
             # A snapshot in another's value is part of that value.
@@ -228,7 +230,9 @@ class _TestNames:
 
     def of(self, key: Hashable, scopes: tuple[Scope, ...]) -> str:
         if key not in self._names:
-            name = title = self._separator.join(it.title for it in scopes if it.title) or _TOP_LEVEL
+            name = title = (
+                self._separator.join(scope.title for scope in scopes if scope.title) or _TOP_LEVEL
+            )
             while name in self.scopes:
                 self._uses[title] += 1
                 name = f"{title} ({self._uses[title] + 1})"
@@ -247,7 +251,7 @@ def _first_error(node: Node) -> Node:
     return node
 
 
-def _check_certain(lineage: Lineage, site: Site | None, first_error: Node) -> None:
+def _check_certain(lineage: Lineage, site: SnapshotSite | None, first_error: Node) -> None:
     """In a file with a syntax error, raise unless this trigger was read as its compiler would."""
     if site and site.holder.has_error:
         raise syntax.syntax_error(site.holder)

@@ -18,7 +18,7 @@ from golden_hooks.expectations.inline.syntax import Scope
 from golden_hooks.expectations.inline.table import check_readable, has_trigger, source_language
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
-Fate = Literal["runs", "skipped", "shadowed", "gone", "demoted"]
+RunState = Literal["runs", "skipped", "shadowed", "gone", "demoted"]
 
 _DECLARERS = (b"describe", b"suite", b"context", b"specify", b"it", b"It", b"test", b"Test")
 # The lines that declare or skip a test. If none of them changed, there is no need to parse.
@@ -43,7 +43,7 @@ Titles = tuple[str, ...]
 
 class Unchecked(NamedTuple):
     test: str
-    fate: Fate
+    state: RunState
     snapshots: int
     line: int
     """Of the first."""
@@ -54,7 +54,7 @@ class StoppedTests:
         self._path, self._old, self._new = path, old, new
         self._language = source_language(path) or ""
         pattern = re.compile(_DECLARATION[self._language])
-        before, after = ([it.rstrip() for it in pattern.findall(side)] for side in (old, new))
+        before, after = ([line.rstrip() for line in pattern.findall(side)] for side in (old, new))
         self.any = before != after
         """False if the edit certainly stops none."""
 
@@ -66,19 +66,21 @@ class StoppedTests:
             old, new = (
                 read_source(self._language, self._path, side) for side in (self._old, self._new)
             )
-        before = ((it.value, old.scopes[it.test or ""]) for it in old.expectations)
+        before = (
+            (snapshot.value, old.scopes[snapshot.test or ""]) for snapshot in old.expectations
+        )
         ran = {value: scopes for value, scopes in before if _runs(scopes)}
         idle = {test for test, scopes in old.scopes.items() if not _runs(scopes)}
-        found: list[tuple[tuple[str, Fate], Expectation]] = []
-        for it in new.expectations:
-            scopes = new.scopes[test := it.test or ""]
-            earlier = old.scopes.get(test) or ran.get(it.value)
+        found: list[tuple[tuple[str, RunState], Expectation]] = []
+        for snapshot in new.expectations:
+            scopes = new.scopes[test := snapshot.test or ""]
+            earlier = old.scopes.get(test) or ran.get(snapshot.value)
             if _runs(scopes) or test in idle or not (earlier and scopes):
                 continue
             if any(scope.skipped for scope in scopes):
-                found.append(((test, _why_skipped(scopes)), it))
+                found.append(((test, _why_skipped(scopes)), snapshot))
             elif self._is_demoted(earlier[-1].title, scopes[-1].title):
-                found.append(((test, "demoted"), it))
+                found.append(((test, "demoted"), snapshot))
         yield from _grouped(found)
 
     def stored(self, path: str, data: bytes) -> Iterator[Unchecked]:
@@ -91,10 +93,10 @@ class StoppedTests:
         except UnreadableFile:
             return  # The other snapshot files of this source can still be read.
         found = []
-        for it in entries:
-            names = (self._stored_names.get(name) for name in self._owners(it))
+        for entry in entries:
+            names = (self._stored_names.get(name) for name in self._owners(entry))
             if (owner := next(filter(None, names), None)) and owner[1] != "runs":
-                found.append((owner, it))
+                found.append((owner, entry))
         yield from _grouped(found)
 
     @property
@@ -111,8 +113,8 @@ class StoppedTests:
         return Counter(re.findall(r"\w+", decode(self._new)))
 
     @cached_property
-    def _stored_names(self) -> dict[str, tuple[str, Fate]]:
-        """By its name in a snapshot file, each test and its fate."""
+    def _stored_names(self) -> dict[str, tuple[str, RunState]]:
+        """By its name in a snapshot file, each test and its state."""
         sides = self._old, self._new
         for side in sides:
             check_readable(side)
@@ -120,31 +122,31 @@ class StoppedTests:
             old, new = (declared_tests(self._language, self._path, side) for side in sides)
         if old is None or new is None:
             return {}
-        running = {_titles(it) for it in new if _runs(it)}
-        skipped = {_titles(it): _why_skipped(it) for it in new if not _runs(it)}
+        running = {_titles(test) for test in new if _runs(test)}
+        skipped = {_titles(test): _why_skipped(test) for test in new if not _runs(test)}
         known = set(map(_titles, old))
         # A new test with a computed name may be the old one, and so may a method that moved.
-        vague = any(_is_computed(it) and _titles(it) not in known for it in new)
+        vague = any(_is_computed(test) and _titles(test) not in known for test in new)
         moved = {titles[-1] for titles in running} if self._language == "python" else set()
         taken = set(
             map(decode, re.findall(_NAMED_OTHERWISE.get(self._language, rb"\Z."), self._new))
         )
-        names: dict[str, tuple[str, Fate]] = {}
+        names: dict[str, tuple[str, RunState]] = {}
         for scopes in old:
             titles = _titles(scopes)
             spellings = tuple(self._spellings(titles))
-            absent: Fate = "runs" if vague or titles[-1] in moved else "gone"
-            fate = skipped.get(titles, absent)
+            absent: RunState = "runs" if vague or titles[-1] in moved else "gone"
+            state = skipped.get(titles, absent)
             if (
                 _runs(scopes)
                 and not _is_computed(scopes)
                 and taken.isdisjoint((*titles, *spellings))
             ):
                 shown = (" > " if self._language == "javascript" else ".").join(titles)
-                names |= dict.fromkeys(spellings, (shown, fate))
+                names |= dict.fromkeys(spellings, (shown, state))
         for titles in running:
             names |= dict.fromkeys(self._spellings(titles), ("", "runs"))
-        return names if any(fate != "runs" for _, fate in names.values()) else {}
+        return names if any(state != "runs" for _, state in names.values()) else {}
 
     def _spellings(self, titles: Titles) -> Iterable[str]:
         if self._language == "rust":
@@ -165,23 +167,23 @@ class StoppedTests:
 
 
 def _runs(scopes: tuple[Scope, ...]) -> bool:
-    return any(it.is_test for it in scopes) and not any(it.skipped for it in scopes)
+    return any(scope.is_test for scope in scopes) and not any(scope.skipped for scope in scopes)
 
 
-def _why_skipped(scopes: tuple[Scope, ...]) -> Fate:
-    return "shadowed" if any(it.shadowed for it in scopes) else "skipped"
+def _why_skipped(scopes: tuple[Scope, ...]) -> RunState:
+    return "shadowed" if any(scope.shadowed for scope in scopes) else "skipped"
 
 
 def _is_computed(scopes: tuple[Scope, ...]) -> bool:
-    return any(it.computed for it in scopes)
+    return any(scope.computed for scope in scopes)
 
 
 def _titles(scopes: tuple[Scope, ...]) -> Titles:
-    return tuple(it.title for it in scopes)
+    return tuple(scope.title for scope in scopes)
 
 
-def _grouped(found: Iterable[tuple[tuple[str, Fate], Expectation]]) -> Iterator[Unchecked]:
-    lines: dict[tuple[str, Fate], list[int]] = {}
+def _grouped(found: Iterable[tuple[tuple[str, RunState], Expectation]]) -> Iterator[Unchecked]:
+    lines: dict[tuple[str, RunState], list[int]] = {}
     for owner, expectation in found:
         lines.setdefault(owner, []).append(expectation.line)
     return (Unchecked(*owner, len(at), at[0]) for owner, at in lines.items())

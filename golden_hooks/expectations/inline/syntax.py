@@ -17,7 +17,7 @@ Lineage = list[Node]
 """A node's ancestors from the root down, and then the node."""
 
 
-class Site(NamedTuple):
+class SnapshotSite(NamedTuple):
     """One snapshot in a syntax tree."""
 
     holder: Node
@@ -50,7 +50,7 @@ class Dialect(NamedTuple):
     grammar: Callable[[], object]
     triggers: tuple[bytes, ...]
     """Patterns, one of which starts in each snapshot's call."""
-    site: Callable[[Lineage], Site | None]
+    site: Callable[[Lineage], SnapshotSite | None]
     """The snapshot to which the token at a trigger belongs, if any."""
     scope: Callable[[Node], Scope | None]
     scope_types: frozenset[str]
@@ -62,7 +62,7 @@ class Dialect(NamedTuple):
     """Whether something at the top level skips every test."""
     respelled: bytes | None = None
     """What to parse instead of the file, if the grammar needs help. It has the same offsets."""
-    vacancy: Callable[[Lineage], Site | None] = lambda lineage: None
+    vacancy: Callable[[Lineage], SnapshotSite | None] = lambda lineage: None
     """For a trigger that has no site: the call that waits for a value, and where that would go."""
     open_group: Callable[[Node], ByteRange | None] = lambda root: None
     """The header of the group with which the code ends, if indented code could continue it."""

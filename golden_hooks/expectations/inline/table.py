@@ -1,7 +1,5 @@
 """Which files can hold inline snapshots. It imports a parser only for one that may."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -48,7 +48,9 @@ def _cram(data: bytes) -> list[Expectation]:
     # Two spaces, unless the tool runs with `--indent`. A deeper `$` is a line of output.
     indent = min(re.findall(rb"(?m)%s( {2,8}+)(?:\$|>>>) " % _LINE_START, data), default=b"  ")
     commands = re.finditer(_CRAM.replace(b"INDENT", indent), data)
-    return _outputs(data, commands, lambda it: (it.replace(b"\n" + indent, b"\n") + b"\n")[1:])
+    return _outputs(
+        data, commands, lambda lines: (lines.replace(b"\n" + indent, b"\n") + b"\n")[1:]
+    )
 
 
 def _trycmd(data: bytes) -> list[Expectation]:
@@ -61,7 +63,9 @@ def _console_blocks(data: bytes) -> Iterator[ByteRange]:
     """The fenced blocks that trycmd runs, each without its last line end."""
     fences = _FENCE.finditer(data)
     for opening in fences:
-        closing = next((it.start() for it in fences if len(it[1]) >= len(opening[1])), len(data))
+        closing = next(
+            (fence.start() for fence in fences if len(fence[1]) >= len(opening[1])), len(data)
+        )
         words = {word.strip() for word in opening[2].split(b",")}
         if words & {b"", b"console", b"trycmd"} and b"ignore" not in words:
             line_end = data.endswith(b"\n", 0, closing) + data.endswith(b"\r\n", 0, closing)
@@ -119,7 +123,7 @@ def _trycmd_toml(data: bytes) -> list[Expectation]:
         padded = bool(re.compile(rb"""['"]{3}\r?\n""").match(data, start))
         line = data.count(b"\n", 0, start) + 1 + padded
         found.append(_single(key, value.encode(), line, spans[key], key))
-    return sorted(found, key=lambda it: it.span)
+    return sorted(found, key=lambda expectation: expectation.span)
 
 
 def _testscript(data: bytes) -> list[Expectation]:
@@ -137,7 +141,9 @@ def _testscript(data: bytes) -> list[Expectation]:
             value = data[header.end() : end].replace(b"\r\n", b"\n")
             value += b"\n" if value and not value.endswith(b"\n") else b""
             guards = {guard for guard, _ in compared}
-            notes = [] if b"" in guards else [b"compared under " + it for it in sorted(guards)]
+            notes = (
+                [] if b"" in guards else [b"compared under " + guard for guard in sorted(guards)]
+            )
             span, subject = (header.end(), end), decode(compared[0][1])
             # Of two sections with one name, the later overwrites the earlier.
             found.pop(test := decode(name), None)
@@ -153,7 +159,7 @@ def _comparisons(script: bytes, sections: set[bytes]) -> dict[bytes, list[tuple[
         if command["folder"]:
             folder = _script_path(folder, command["folder"])[:_PATH_MAX]
             continue
-        first, second = (_script_path(folder, command[it]) for it in ("first", "second"))
+        first, second = (_script_path(folder, command[group]) for group in ("first", "second"))
         if command["copy"]:
             given |= {second} if first in given else set()
             continue

@@ -74,7 +74,14 @@ def _named_with_remote(repo: Repository, config: BranchSettings) -> Branch | Non
     listed, wanted = repo.branches.listed, config.default_branch
     if not wanted or any(branch.name == wanted for branch in listed):
         return None
-    return next((it for it in listed if it.remote and f"{it.remote}/{it.name}" == wanted), None)
+    return next(
+        (
+            branch
+            for branch in listed
+            if branch.remote and f"{branch.remote}/{branch.name}" == wanted
+        ),
+        None,
+    )
 
 
 def _only_candidate(branches: Branches) -> str | None:

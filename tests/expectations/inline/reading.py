@@ -7,19 +7,19 @@ def read(path, source):
     assert has_language(path)
     data = source.encode()
     found = inline_expectations(path, data)
-    assert len({it.name for it in found}) == len(found)
-    assert all(it.name == f"{it.test} {it.position}" for it in found)
+    assert len({entry.name for entry in found}) == len(found)
+    assert all(entry.name == f"{entry.test} {entry.position}" for entry in found)
     for saved in (b"\xef\xbb\xbf" + data, data.replace(b"\n", b"\r\n"), data.removesuffix(b"\n")):
         assert _meaning(inline_expectations(path, saved)) == _meaning(found)
     return found
 
 
 def values(path, source):
-    return [it.value.decode() for it in read(path, source)]
+    return [entry.value.decode() for entry in read(path, source)]
 
 
 def named(path, source):
-    return {it.name: it.value.decode() for it in read(path, source)}
+    return {entry.name: entry.value.decode() for entry in read(path, source)}
 
 
 def restored(path, old, new):
@@ -31,4 +31,4 @@ def restored(path, old, new):
 
 
 def _meaning(found):
-    return [(it.name, it.value, it.line, it.subject) for it in found]
+    return [(entry.name, entry.value, entry.line, entry.subject) for entry in found]

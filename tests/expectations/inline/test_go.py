@@ -25,7 +25,7 @@ def test_names_values_and_lines():
         "TestUser 2": "nil\n(snapshot: stored or passed on)",
         "TestUser/text 1": "a\nb",
     }
-    assert [it.line for it in read("a_test.go", SOURCE)] == [6, 7, 9]
+    assert [entry.line for entry in read("a_test.go", SOURCE)] == [6, 7, 9]
 
 
 def test_layout_and_quotes_change_nothing():

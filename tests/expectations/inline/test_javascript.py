@@ -36,7 +36,7 @@ def test_names_values_and_lines(suffix):
         "page > title 1": "- list:\n  - listitem",
         "shared 1": "",
     }
-    assert [it.line for it in read(f"a.{suffix}", SOURCE)] == [3, 5, 11, 16, 21]
+    assert [entry.line for entry in read(f"a.{suffix}", SOURCE)] == [3, 5, 11, 16, 21]
 
 
 def test_a_span_restores_the_literal_alone():
@@ -94,7 +94,7 @@ def test_each_weaker_form_has_another_value():
         ".toMatchInlineSnapshot(`\\${x}`)",
         ".toMatchInlineSnapshot(`1` && x)",
     ]
-    assert len(set(values("a.ts", "".join(f"expect(x){it};\n" for it in forms)))) == len(forms)
+    assert len(set(values("a.ts", "".join(f"expect(x){form};\n" for form in forms)))) == len(forms)
 
 
 def test_a_formatter_changes_neither_subject_nor_matchers():

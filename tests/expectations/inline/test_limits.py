@@ -81,7 +81,7 @@ def test_size_and_encoding():
 def test_a_long_run_of_comments_only_moves_what_follows(path, line):
     test, run = FILES[path][0], line * 6000
     first, second = read(path, test + run + test)
-    assert [first.value, second.value] == [it.value for it in read(path, test * 2)]
+    assert [first.value, second.value] == [entry.value for entry in read(path, test * 2)]
     assert second.line == first.line + (test + run).count("\n")
     assert second.span[0] == first.span[0] + len(test + run)
 

@@ -36,10 +36,10 @@ def test_names_and_places_count_from_the_start_of_the_file(path):
     for padding in ("", "\n\n"):
         source = padding + FILES[path][0] + many(path, 0, 100)
         found = read(path, source)
-        assert [it.test for it in found] == ["a", *(f"a ({n})" for n in range(2, 101))]
-        for number, it in enumerate(found):
-            assert it.value.decode() == source[slice(*it.span)].strip('`"') == str(number)
-            assert it.line == source.count("\n", 0, it.span[0]) + 1
+        assert [entry.test for entry in found] == ["a", *(f"a ({n})" for n in range(2, 101))]
+        for number, entry in enumerate(found):
+            assert entry.value.decode() == source[slice(*entry.span)].strip('`"') == str(number)
+            assert entry.line == source.count("\n", 0, entry.span[0]) + 1
 
 
 @pytest.mark.parametrize("path", FILES)
@@ -60,7 +60,7 @@ def test_a_fault_names_its_line_in_the_file():
 def test_a_decorator_stays_with_its_test():
     tests = (f"@cases(snapshot({n}))\n\ndef test_{n}(): ...\n\n" for n in range(50))
     found = read("a.py", "import inline_snapshot\n" + "".join(tests))
-    assert [it.test for it in found] == [f"test_{n}" for n in range(50)]
+    assert [entry.test for entry in found] == [f"test_{n}" for n in range(50)]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_decorator_stays_with_its_test():
 def test_the_end_of_a_file_can_stop_its_first_test(ending, skipped):
     tests = "".join(f"def test_{n}():\n    assert x == snapshot({n})\n\n" for n in range(50))
     scopes = read_source("python", "a.py", (tests + ending).encode()).scopes
-    assert [name for name, (it,) in scopes.items() if it.skipped] == [
+    assert [name for name, (scope,) in scopes.items() if scope.skipped] == [
         f"test_{n}" for n in range(skipped)
     ]
 

@@ -52,7 +52,7 @@ def test_names_values_and_lines():
         "TestUser.test_text 2": "b",
         "TestUser.test_text 3": "- list",
     }
-    assert [it.line for it in read("test_a.py", SOURCE)] == [4, 6, 7, 11, 13, 15]
+    assert [entry.line for entry in read("test_a.py", SOURCE)] == [4, 6, 7, 11, 13, 15]
 
 
 def test_a_span_restores_the_literal_alone():

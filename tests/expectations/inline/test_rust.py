@@ -42,7 +42,7 @@ def test_names_values_and_lines():
         "tests::others 3": "d\n",
         "tests::others 4": "",
     }
-    assert [it.line for it in read("a.rs", SOURCE)] == [4, 8, 16, 19, 21, 24]
+    assert [entry.line for entry in read("a.rs", SOURCE)] == [4, 8, 16, 19, 21, 24]
 
 
 def test_a_span_restores_the_literal_alone():
@@ -89,7 +89,7 @@ def test_each_weaker_form_has_another_value():
 def test_the_subject_leaves_out_layout_and_other_snapshots():
     one = read("a.rs", 'fn t() { check(|x| f(x), expect!["a"], expect!["b"]); }')
     other = read("a.rs", 'fn t() { check(\n|x| { f(x) },\nexpect!["c"],\nexpect!["d"],\n); }')
-    assert len({it.subject for it in one + other}) == 1
+    assert len({entry.subject for entry in one + other}) == 1
     assert "f x" in one[0].subject
 
 
@@ -111,7 +111,7 @@ def test_other_brackets_count_where_the_macro_is_surely_a_snapshot():
     ],
 )
 def test_a_redaction_that_leaves_no_placeholder_is_a_weaker_assertion(arguments, redacted):
-    notes = "".join(f"\n(snapshot: redacts {it})" for it in redacted)
+    notes = "".join(f"\n(snapshot: redacts {selector})" for selector in redacted)
     assert values("a.rs", f'fn t() {{ assert_json_snapshot!({arguments}, @"1"); }}') == [
         "1" + notes
     ]

@@ -49,7 +49,10 @@ out
 
 def test_cram():
     assert named("a.t", CRAM) == {"command 1": "", "command 2": "a b\n\n[1]\n", "command 3": ""}
-    assert [(it.line, it.subject) for it in read("a.t", CRAM)][::2] == [(1, "cd a"), (10, "true")]
+    assert [(entry.line, entry.subject) for entry in read("a.t", CRAM)][::2] == [
+        (1, "cd a"),
+        (10, "true"),
+    ]
     assert restored("a.t", CRAM, CRAM.replace("  [1]\n", "").replace("true", "true\n  x")) == CRAM
 
 
@@ -75,7 +78,7 @@ def test_testscript(path):
         "other 1": "no\n\n(snapshot: compared under !)",
         "want 1": "out\n",
     }
-    assert [it.line for it in read(path, SCRIPT)] == [8, 10]
+    assert [entry.line for entry in read(path, SCRIPT)] == [8, 10]
     assert values(path, SCRIPT.replace("cmp stdout", "# cmp stdout").replace("! ", "")) == ["no\n"]
 
 
@@ -93,7 +96,9 @@ def test_other_files_in_the_same_places_hold_none():
 
 
 def test_cram_at_another_indentation():
-    deeper = "".join(f"  {it}" if it.startswith("  ") else it for it in CRAM.splitlines(True))
+    deeper = "".join(
+        f"  {line}" if line.startswith("  ") else line for line in CRAM.splitlines(True)
+    )
     assert values("a.t", deeper) == values("a.t", CRAM) != []
     assert values("a.t", "  $ help\n    $ example\n") == ["  $ example\n"]
 
