@@ -6,7 +6,9 @@ import os
 
 from golden_hooks.common.errors import GoldenHooksError
 
-TYPE_CHECKING = False  # Importing `typing` would cost a coding agent's hook a third of its time.
+# A coding agent starts us before each tool call, and importing `typing` would add a third to the
+# time of that hook.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from golden_hooks.findings import Finding, Report
 
@@ -15,7 +17,7 @@ __all__ = ["Finding", "GoldenHooksError", "Report", "verify"]
 
 
 def __getattr__(name: str) -> object:
-    """Import `Finding` and `Report` when they are first used."""
+    """Import `Finding` and `Report` on first use, so that importing the package stays cheap."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from golden_hooks import findings
@@ -33,8 +35,10 @@ def verify(
 ) -> Report:
     """Judge a change in the repository that holds `path`.
 
-    The change is the work tree against HEAD; with `staged`, the index against HEAD; with `base`,
-    `head` against its merge base. `everything` also checks what the change does not reach.
+    By default the work tree is compared with HEAD. With `staged`, the index is compared with HEAD.
+    With `base`, the commit `head` is compared with its merge base with `base`. `everything` also
+    checks the baselines and ledgers that the change does not affect.
+
     Raises GoldenHooksError when the change cannot be judged.
     """
     from golden_hooks import engine

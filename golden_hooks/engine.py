@@ -1,4 +1,7 @@
-"""Judge a Change, and return a Report."""
+"""`verify`: run the checks of markers, ledgers and baselines on a change, and join their reports.
+
+Most commits touch nothing guarded, so each part is imported only once it has work to do.
+"""
 
 from __future__ import annotations
 
@@ -18,8 +21,8 @@ _NOTHING_GUARDED = "nothing is guarded here: freeze a baseline, or run `golden-h
 def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False) -> Report:
     """Judge a change. Nothing is written to the index, the work tree or a ledger.
 
-    That nothing is guarded is a note, given with `options.everything`. `warn_if_unguarded` makes it
-    a warning, which CI shows on a passing run too.
+    If the repository guards nothing at all, `options.everything` adds a note that says so.
+    `warn_if_unguarded` adds a warning instead, because CI shows warnings on a passing run too.
     """
     reports: list[Report] = []
     # The first shard runs the checks that are not split, so all shards together equal one run.
@@ -52,6 +55,7 @@ def _baselines(change: Change, options: Options) -> Report:
 
 
 def _with_remedies(report: Report, change: Change, options: Options) -> Report:
+    """Add to each finding the `approve` command that would resolve it."""
     if not report.findings:
         return report
     from golden_hooks.guard.suggestion import with_approve_command
@@ -68,6 +72,7 @@ def _omissions(options: Options) -> Iterator[str]:
 
 
 def _with_surroundings(report: Report, change: Change, options: Options) -> Report:
+    """Add the facts about the rest of the change that help to explain its rewrites."""
     rewrites = [f for f in report.findings if f.delta and f.rule != "renamed-snapshot"]
     if not any(finding.delta for finding in report.findings):
         return report
@@ -77,6 +82,7 @@ def _with_surroundings(report: Report, change: Change, options: Options) -> Repo
 
 
 def _with_known_fixes(report: Report, change: Change) -> Report:
+    """Add the fixes that the Rewind ledger remembers for a drifted baseline."""
     if not any(finding.rule == "baseline-drift" for finding in report.findings):
         return report
     from golden_hooks.rewind.recall import with_known_fixes
@@ -93,6 +99,7 @@ def _accepted_differences(change: Change) -> Report:
 
 
 def _with_stories(report: Report, change: Change) -> Report:
+    """Add a finding for each decision of the gate that the change records."""
     if not report.decisions:
         return report
     from golden_hooks.gate.added_decisions import decision_findings
@@ -102,6 +109,7 @@ def _with_stories(report: Report, change: Change) -> Report:
 
 
 def _with_markers(report: Report, change: Change, options: Options) -> Report:
+    """Let a marker approve a rewritten ledger, as it approves a rewritten snapshot."""
     liftable = [finding for finding in report.findings if finding.rule in LEDGER_RULES]
     if not liftable:
         return report

@@ -100,7 +100,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _require_approved_outputs(project: Project, plan: BaselinePlan) -> None:
-    """The marker covers each whole baseline, so it would give this reason to an earlier rewrite."""
+    """Refuse to amend a baseline whose output has a rewrite that is not approved yet.
+
+    The marker covers the whole baseline, so it would approve that rewrite with this reason too.
+    """
     if (repo := project.repo) is None:
         return
     amended = {repo.relative(baseline.folder): baseline for baseline in plan.changing()}
@@ -174,6 +177,8 @@ def add_removals(parser: Parser) -> None:
 
 
 class SettingFlags:
+    """The settings given on the command line, which can be applied to stored ones."""
+
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
         self._masks = capture_flags.chosen_masks(args)
@@ -190,6 +195,7 @@ class SettingFlags:
                 raise UsageError(f"--{switch} and --no-{switch} exclude each other", "choose one")
 
     def applied(self, old: Meta, label: str) -> Meta:
+        """The settings `old` with the flags applied. `label` names the baseline in errors."""
         args = self._args
         meta = self._with_source(old, label)._replace(
             normalize_eol=self._switched("normalize-eol", old.normalize_eol),
@@ -261,6 +267,7 @@ class SettingFlags:
     def _edited(
         self, noun: str, old: Iterable[Item], added: Iterable[Item], key: Callable[[Item], object]
     ) -> tuple[Item, ...]:
+        """A list setting without its `--drop-NOUN` values, and with the added ones."""
         items = {key(item): item for item in old}
         for value in getattr(self._args, f"drop_{noun}"):
             items.pop(value, None)

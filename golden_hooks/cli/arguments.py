@@ -12,7 +12,7 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.options import Shard, parse_shard
 
 _LITERAL = "\0"
-"""Starts a word that argparse must not take for an option. No real argument can hold it."""
+"""A prefix that stops argparse from taking a word for an option. No real argument holds NUL."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -30,7 +30,7 @@ class Parser(argparse.ArgumentParser):
         self._pair_options: set[str] = set()
 
     def add_pairs(self, option: str, metavar: tuple[str, str], help: str) -> None:
-        """A repeatable option that takes the next two words, even if they start with a dash."""
+        """Add a repeatable option that takes the next two words, even if they start with a dash."""
         self._pair_options.add(option)
         self.add_argument(
             option,
@@ -43,10 +43,11 @@ class Parser(argparse.ArgumentParser):
         )
 
     def parse_words(self, words: Sequence[str]) -> argparse.Namespace:
-        """Options may stand between the other arguments."""
+        """Parse arguments, allowing options between the positional ones."""
         words = list(self._with_literal_pairs(words))
         if {"-h", "--help"}.isdisjoint(words):
-            self.usage = argparse.SUPPRESS  # Or argparse would lay it out, in case it is needed.
+            # Otherwise `parse_intermixed_args` formats the usage text on every run.
+            self.usage = argparse.SUPPRESS
         return self.parse_intermixed_args(words)
 
     def _with_literal_pairs(self, words: Sequence[str]) -> Iterator[str]:
@@ -109,7 +110,7 @@ def add_allow_outside(parser: Parser) -> None:
 
 
 def add_revisions(parser: Parser) -> None:
-    """The flags that choose a change; `select_change` takes their values."""
+    """Add the flags that choose a change. Their values go to `select_change`."""
     parser.add_argument("--staged", action="store_true", help="compare the index with HEAD")
     parser.add_argument("--base", metavar="REF", help="compare a commit with its merge base")
     parser.add_argument("--head", metavar="REF", help="the commit to judge (default: HEAD)")

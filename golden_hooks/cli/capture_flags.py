@@ -1,6 +1,7 @@
-"""The flags that say how output is produced, masked and compared.
+"""The flags that say how a command's output is captured, masked and compared.
 
-An `add_` function declares flags, and its `chosen_` function validates their parsed values.
+`freeze`, `amend` and `compare` share them. Each `add_` function declares some flags, and the
+matching `chosen_` function validates their parsed values.
 """
 
 from __future__ import annotations
@@ -16,13 +17,13 @@ from golden_hooks.common.errors import UsageError
 
 
 def add_normalization(parser: Parser) -> None:
-    """`args.normalize_eol` and `args.strip_ansi` go to `normalize.normalized`."""
+    """Add the flags that normalise line ends and terminal codes."""
     parser.add_argument("--normalize-eol", action="store_true", help="turn CRLF into LF")
     parser.add_argument("--strip-ansi", action="store_true", help="remove colour and cursor codes")
 
 
 def add_masks(parser: Parser) -> None:
-    # One list for all three, because --why belongs to the mask before it.
+    # All three flags append to one list, because each --why belongs to the mask before it.
     parser.add_argument(
         "--mask",
         dest="masks",
@@ -110,7 +111,7 @@ def chosen_pins(args: argparse.Namespace) -> dict[str, str]:
 
 
 def add_timeout(parser: Parser) -> None:
-    """`args.timeout` is None unless given."""
+    """Add `--timeout`. Its value is None unless it is given."""
     parser.add_argument(
         "--timeout",
         type=_seconds,
@@ -120,7 +121,7 @@ def add_timeout(parser: Parser) -> None:
 
 
 def filled(text: str) -> str:
-    """The type of an argument that must not be blank."""
+    """An argparse type for text that must not be blank."""
     if not text.strip():
         raise argparse.ArgumentTypeError("it must not be empty")
     return text

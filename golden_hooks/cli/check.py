@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
         results = check_baselines(project, metas, jobs=args.jobs, allow_outside=args.allow_outside)
         with contextlib.closing(results):
             if args.update:
-                # Nothing is written while commands still run: they may read .golden/.
+                # Wait for all commands before writing anything, because they may read .golden/.
                 return _update_all(project, list(results), families, args)
             if args.record:
                 codes = [_record(project, checked) for checked in list(results)]
@@ -86,7 +86,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _gaps(project: Project, chosen: ChosenFamily) -> Gaps | GoldenHooksError:
-    """Those of the named members, and the unpinned inputs too if all were named."""
+    """How the chosen members of a family differ from the input files that exist now.
+
+    Inputs that have no baseline yet count only if the whole family was chosen.
+    """
     try:
         gaps = chosen.family.gaps(inputs_of(project, chosen.itself.home, chosen.family.settings))
     except GoldenHooksError as error:
@@ -174,7 +177,7 @@ def _update_all(
             rewriting.say_written(project, updated.written)
         else:
             say(f"UP-TO-DATE {baseline.label}")
-        # An earlier update of it may still lack its reason.
+        # With a reason, approve an up-to-date baseline too: it may have been updated earlier.
         if updated.written or args.reason is not None:
             to_declare.append(baseline)
     changed = plan.carry_out()

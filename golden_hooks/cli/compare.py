@@ -143,6 +143,7 @@ def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
 
 
 def _stored(repo: Repository, typed: argparse.Namespace) -> CompareTable | None:
+    """The `[compare.NAME]` table that the command line names; None if it names none."""
     names: list[str] = typed.names
     if not names and typed.cmd:
         return None
@@ -186,6 +187,7 @@ def _merged(
 
 
 def _require_a_question(args: argparse.Namespace) -> None:
+    """Refuse settings that are incomplete, or that contradict each other."""
     if not args.cmd:
         raise UsageError("there is no command to run", "add --cmd 'prog {input}'")
     if not args.corpus:
@@ -220,6 +222,7 @@ def _replay(args: argparse.Namespace) -> str:
 
 
 def _as_typed(key: str, item: object) -> tuple[str, str]:
+    """The flag and the argument that would give a setting this value."""
     if isinstance(item, Mask):
         return ("named-mask", item.name) if item.name else ("mask", item.pattern or "")
     text = "=".join(item) if isinstance(item, tuple) else str(item)

@@ -28,7 +28,7 @@ def say(text: str = "", *, lines: bool = False) -> None:
 
 
 def complain(text: str, *, lines: bool = False) -> None:
-    """As `say`, to stderr."""
+    """Print to stderr, escaped in the same way as by `say`."""
     sys.stdout.flush()
     print(for_log(visible_lines(text) if lines else visible(text)), file=sys.stderr)
 

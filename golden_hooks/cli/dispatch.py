@@ -30,7 +30,7 @@ class Dispatcher:
 
     A subcommand is a module with a docstring, `EXAMPLE`, `configure(parser)` and `run(args)`, or
     with `dispatch(words)` if it has subcommands of its own. Only the one that runs is imported.
-    `aliases` maps other words to what the error message should suggest for them.
+    `aliases` maps words that users may try, such as `accept`, to the command to suggest for them.
     """
 
     def __init__(
@@ -88,7 +88,7 @@ def guarded(program: str, work: Callable[[], int]) -> int:
         _report_error(f"{program}: interrupted")
         return 130
     except Exception:
-        # A bug in golden-hooks. Python's own exit code, 1, would be taken for a verdict.
+        # This is a bug in golden-hooks. Exit with 2, because Python's own 1 would mean a finding.
         sys.excepthook(*sys.exc_info())
     return 2
 
@@ -109,13 +109,15 @@ def _secure_streams() -> None:
         if getattr(sys, name) is None:
             _discard(number)
             setattr(sys, name, os.fdopen(number, "w" if number else "r", closefd=False))
-    # A Windows console needs Python's own stream, and a caller may have replaced it.
+    # Leave stderr alone if a caller replaced it, or if it is a terminal: a Windows console only
+    # works with Python's own stream.
     if (own := sys.__stderr__) and own is sys.stderr and not own.isatty():
         buffer = io.BufferedWriter(_BestEffortStderr(2, "w", closefd=False))
         sys.stderr = io.TextIOWrapper(buffer, own.encoding, line_buffering=True)
 
 
 def _discard(number: int) -> None:
+    """Point a file descriptor at the null device."""
     os.dup2(os.open(os.devnull, os.O_RDWR), number)
     os.set_inheritable(number, True)
 

@@ -52,7 +52,7 @@ def configure(parser: Parser) -> None:
 
 
 def add_settings(parser: Parser, *, needs_source: bool) -> None:
-    """The flags that `amend` takes too."""
+    """Add the flags for a baseline's settings, which `freeze` and `amend` share."""
     source = parser.add_mutually_exclusive_group(required=needs_source)
     source.add_argument(
         "--cmd", type=filled, metavar="COMMAND", help="pin its stdout and exit code"

@@ -68,18 +68,22 @@ def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterato
     from golden_hooks.guard.trailers import above_scissors
 
     change = staged_change(repo)
-    # A top-level `files:` filter makes pre-commit withhold the file's name.
+    # pre-commit does not pass the message file if its config has a top-level `files:` filter.
     path = given[0] if given else repo.git_path("MERGE_MSG" if _merging(repo) else "COMMIT_EDITMSG")
     with open(path, "rb") as stream:
         text = file_text(stream.read(), "surrogateescape")
     message = above_scissors(text.replace("\r\n", "\n").replace("\r", "\n"))
-    # Where a trailer may declare a rewritten journal, pre-commit left its verdict to this stage.
+    # If trailers are allowed, one may approve a rewritten journal. The pre-commit stage cannot see
+    # the message, so it leaves the ledger to this stage.
     parts = ("markers", "ledger") if Guard(change).trailers else ("markers",)
     yield engine.verify(change, options._replace(only=parts, message=message))
 
 
 def _merging(repo: Repository) -> bool:
-    """Whether `git merge` itself is committing: `git commit` writes a message file of its own."""
+    """Whether `git merge` is making the commit, not a later `git commit`.
+
+    Each writes its own message file, so the newer of the two files tells.
+    """
     files = [repo.git_path(name) for name in ("MERGE_MSG", "COMMIT_EDITMSG")]
     merge, commit = (os.stat(file).st_mtime_ns if os.path.exists(file) else 0 for file in files)
     return merge > commit

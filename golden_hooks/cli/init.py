@@ -89,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _items(words: list[str]) -> tuple[str, ...]:
-    """A list may be written with commas or with spaces. A blank word stays, to be refused."""
+    """Split a list written with commas or spaces. A blank word is kept, to be refused later."""
     lists = (word.replace(",", " ").split() or [word] for word in words)
     return tuple(dict.fromkeys(item for items in lists for item in items))
 
@@ -111,6 +111,10 @@ def _ask(question: str) -> str:
 
 
 def carry_out(plan: SetupPlan, closing: str, *, dry_run: bool) -> int:
+    """Apply a plan of `init` or `uninstall`, and print each step.
+
+    `closing` is printed last if files that the team shares were changed.
+    """
     if not dry_run:
         plan.apply()
     edited = [plan.repo.relative(edit.location) for edit in plan.edits]

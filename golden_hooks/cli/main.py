@@ -1,6 +1,7 @@
 """The `golden-hooks` command.
 
-It imports little at the top, since a coding agent starts it before each tool call.
+A coding agent runs `hook agent` before each tool call, so that command is answered before argparse
+and the rest of the command line are imported.
 """
 
 from __future__ import annotations

@@ -32,9 +32,9 @@ def add_format(parser: Parser) -> None:
 
 
 def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> int:
-    """Render what `judge` returns, and give the exit code.
+    """Call `judge`, write its report in the chosen format, and return the exit code.
 
-    A command with further JSON keys, a headline or exit codes of its own returns a Verdict.
+    `judge` returns a Verdict instead of a Report to add JSON keys, a headline or its own exit code.
     """
     path = None if args.output in ("-", "/dev/stdout", "/dev/fd/1") else args.output
     with reporting_failure(args.format, path), shown_progress():
@@ -60,7 +60,7 @@ def printable(report: Report) -> Report:
 
 @contextlib.contextmanager
 def reporting_failure(format_name: str, path: str | None = None) -> Iterator[None]:
-    """If the block fails, write the failure as a report before the error goes on.
+    """If the block raises, write a report of the error, and then let the error propagate.
 
     Otherwise a program that reads the report would find nothing, or an earlier run's pass.
     """
@@ -81,7 +81,7 @@ def _rendered(name: str, verdict: Verdict) -> str:
 
 def _print(name: str, verdict: Verdict) -> None:
     if name == "text":
-        # One clean line is not worth loading the colour library on every commit.
+        # A report without findings is one line, which is not worth importing rich for.
         show(report_lines(verdict), colour=bool(verdict.report.findings))
         return
     (print_markdown if name == "markdown" else _print_utf8)(_rendered(name, verdict))
@@ -106,7 +106,10 @@ def _save(path: str, text: str) -> None:
 
 
 def _is_stream(path: str) -> bool:
-    """A pipe or a device is written into. Any other link is replaced, never followed."""
+    """Whether to append to `path`, as to a pipe or a device, instead of replacing it.
+
+    A symbolic link is replaced and never followed, except for those like /dev/stderr.
+    """
     if os.path.islink(path):
         return os.path.dirname(os.path.abspath(path)) in ("/dev", "/dev/fd")
     return os.path.exists(path) and not os.path.isfile(path)

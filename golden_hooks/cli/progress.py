@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def shown_progress(delay: float = 1.0) -> Iterator[None]:
-    """Show what the enclosed work reports to `progress.advance`.
+    """Draw a progress bar from the calls of `progress.advance` inside the block.
 
-    The bar appears at the first report after `delay` seconds, so quick work never loads rich.
+    The bar appears at the first call after `delay` seconds, so quick work never imports rich.
     """
     wanted = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     due = time.monotonic() + delay

@@ -1,4 +1,4 @@
-"""Shared by the commands that rewrite baselines: `--reason`, and the list of written files."""
+"""What `freeze`, `check`, `amend` and `oracle` share: `--reason`, and printing what they wrote."""
 
 from __future__ import annotations
 
@@ -54,9 +54,9 @@ def declare(
     reason: str | None,
     families: Sequence[Baseline] = (),
 ) -> None:
-    """Approve rewritten baselines. Without a reason, print the command that does.
+    """Approve rewritten baselines. Without a reason, print the command that would approve them.
 
-    That command names each of the `families` in place of its members.
+    For the members of one of `families`, that command names the family instead.
     """
     if project.repo is None or not baselines:
         return
@@ -88,7 +88,7 @@ def report_error(baseline: Baseline, error: GoldenHooksError, result: str = "") 
 
 
 def refuse_plan(plan: BaselinePlan) -> int:
-    """Report the errors of a plan that is carried out wholly or not at all."""
+    """Print the errors that stopped a plan before it wrote anything, and return the exit code."""
     for baseline, error in plan.errors[:_SHOWN]:
         report_error(baseline, error)
     if others := [baseline.label for baseline, _ in plan.errors[_SHOWN:]]:
@@ -99,7 +99,7 @@ def refuse_plan(plan: BaselinePlan) -> int:
 
 
 def report_plan(plan: BaselinePlan, changed: Collection[Baseline], word: str) -> None:
-    """`word` heads each baseline that was rewritten."""
+    """Print what a plan does to each baseline. `word`, such as UPDATED, marks a rewritten one."""
     for label, sentences in plan.changes.items():
         for sentence in sentences:
             say(f"{label}: {sentence}")

@@ -1,4 +1,7 @@
-"""The user's own environment, recovered from the one that git and the hook runner hand us."""
+"""The environment that we run in: who started us, and which variables the user really had.
+
+Git and the hook runners add variables of their own, which a user's command must not inherit.
+"""
 
 from __future__ import annotations
 
@@ -9,10 +12,10 @@ from golden_hooks.common import system
 from golden_hooks.common.text import shell_word, visible
 
 PLACEHOLDER_REASON = "WHY IT CHANGED"
-"""Stands in a suggested command for the words that only the user knows."""
+"""The reason in a suggested `approve` command, which the user has to replace."""
 
-# `git rev-parse --local-env-vars`. A child that inherits these commits to the user's repository
-# wherever it runs `git init`.
+# The output of `git rev-parse --local-env-vars`. A command that inherited these would act on the
+# user's repository even in a repository that it created itself.
 _REPOSITORY_VARIABLES = frozenset(
     {
         "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -35,9 +38,10 @@ _REPOSITORY_VARIABLES = frozenset(
 )
 _RUNNER_PREFIXES = ("PRE_COMMIT", "PREK_", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_")
 _COMMIT_PREFIXES = ("GIT_AUTHOR_", "GIT_EDITOR", "GIT_EXEC_PATH", "GIT_REFLOG_ACTION")
-# What pre-commit and prek leave in an environment that they built for a hook.
+# Files that mark a virtual environment as built by pre-commit or prek for a hook.
 _RUNNER_STAMPS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
-# Set only for what the agent itself starts. CLAUDECODE is not: an editor's terminal has it too.
+# Variables that an agent sets only for the commands that it runs. CLAUDECODE is left out, because
+# it is also set in the terminal of an editor.
 AGENT_VARIABLES = {
     "CLAUDE_CODE_CHILD_SESSION": "claude",
     "CODEX_THREAD_ID": "codex",
@@ -53,7 +57,7 @@ _OFF = ("", "0", "false")
 
 
 def coding_agent() -> str | None:
-    """The name of the coding agent that started us. It is a hint: an agent can unset these."""
+    """The name of the coding agent that started us, if any. An agent could hide itself."""
     named = os.environ.get("AI_AGENT", "").strip()
     if named.lower() not in (*_OFF, "1", "true"):
         return visible(named[:64])
@@ -64,14 +68,14 @@ def coding_agent() -> str | None:
 
 
 def ask_first() -> str:
-    """What precedes any offer of an approval: a line for a coding agent, and nothing otherwise."""
+    """A line that tells a coding agent to ask before it approves. Empty if no agent started us."""
     if coding_agent() is None:
         return ""
     return "Coding agent: stop and ask the person you work for. The decision below is theirs.\n"
 
 
 def is_placeholder(reason: str) -> bool:
-    """However it was quoted, spaced or capitalised."""
+    """Whether `reason` is PLACEHOLDER_REASON, ignoring case, spaces and punctuation."""
     return "".join(filter(str.isalnum, reason)).upper() == PLACEHOLDER_REASON.replace(" ", "")
 
 
@@ -106,20 +110,25 @@ def _leave_hook_virtualenv(env: dict[str, str]) -> None:
 
 
 def program() -> str:
-    """How the user can start golden-hooks: under a hook runner it is seldom on their PATH."""
-    import shutil
+    """The command that starts golden-hooks, for use in hints.
 
+    A hook runner installs it in an environment of its own, so it may not be on the user's PATH.
+    """
     # A CI log is read on another machine, where this one's paths mean nothing.
     if os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITLAB_CI"):
         return "golden-hooks"
-    if shutil.which("golden-hooks", path=user_environment().get("PATH", "")):
+    if _script_in(user_environment().get("PATH", "")):
         return "golden-hooks"
     return installed_program()
 
 
 def installed_program() -> str:
-    """A command that starts this very copy, whatever PATH holds."""
-    import shutil
-
-    script = shutil.which("golden-hooks", path=os.path.join(sys.prefix, system.SCRIPTS_FOLDER))
+    """The command that starts this installation of golden-hooks, without relying on PATH."""
+    script = _script_in(os.path.join(sys.prefix, system.SCRIPTS_FOLDER))
     return shell_word(script) if script else f"{shell_word(sys.executable)} -m golden_hooks"
+
+
+def _script_in(folders: str) -> str | None:
+    import shutil  # Slow to import, and an idle hook does not need it.
+
+    return shutil.which("golden-hooks", path=folders)

@@ -1,4 +1,4 @@
-"""The ways in which a change cannot be judged. A failed check is a Finding, never an error."""
+"""The errors that stop a command. A failed check is a Finding, never an error."""
 
 
 class GoldenHooksError(Exception):

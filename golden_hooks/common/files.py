@@ -1,4 +1,4 @@
-"""Write files whole or not at all, and only where they were meant to go."""
+"""Write files atomically, and keep symbolic links from leading outside a folder."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ def require_inside(path: str, folder: str) -> None:
 
 
 def read_if_present(path: str, limit: int = -1) -> bytes | None:
-    """Opening a FIFO would hang, so anything but a regular file is an error."""
+    """Read up to `limit` bytes of a file; None if it does not exist.
+
+    Anything but a regular file is an error, because opening a FIFO would hang.
+    """
     if not os.path.exists(path):
         return None
     if not os.path.isfile(path):
@@ -35,9 +38,10 @@ def read_if_present(path: str, limit: int = -1) -> bytes | None:
 def write_atomically(
     path: str, data: bytes, mode: int = 0o666, *, scratch_folder: str | None = None
 ) -> None:
-    """After a crash or a full disk, `path` holds its old bytes or the new ones.
+    """Write a file so that, even after a crash, it holds either its old bytes or the new ones.
 
-    A kill leaves a temporary file beside it, or in `scratch_folder` if that is on the same disk.
+    The temporary file, which a killed process leaves behind, is created in `scratch_folder` if that
+    is on the same file system, and otherwise beside `path`.
     """
     folder, name = os.path.split(os.path.abspath(path))
     temporary = f".{name[:100]}.{os.urandom(4).hex()}.tmp"

@@ -1,4 +1,4 @@
-"""Where golden-hooks' files stand in a repository. Paths are relative to its top, with `/`."""
+"""The paths of golden-hooks' own files, relative to the top of the repository and with `/`."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,10 @@ CONFIG = ".golden/config.toml"
 WORKFLOW = ".github/workflows/golden-hooks.yml"
 UPDATES = ".golden/.updates"
 NARROWING = "narrows-guard"
-"""In the name of a marker that approves a narrower guard, so that the hook finds it at no cost."""
+"""Part of the file name of a marker that approves guarding fewer files.
+
+The hook can then find such markers without reading any.
+"""
 ACCEPTED = ".golden/.accepted"
 META = "meta.json"
 OUTPUT = "output.txt"
@@ -18,7 +21,7 @@ DECISION_EVENT = "gate.decided"
 MEMBER = "--"
 """A member of a family is named FAMILY--INPUT."""
 FROM_TOP = ":/"
-"""As in git, an argument that starts so is a path from the top, whatever the current folder."""
+"""The prefix of an argument that is relative to the top of the repository, as in git."""
 
 
 class BaselineFile(NamedTuple):
@@ -34,7 +37,7 @@ class BaselineFile(NamedTuple):
 
     @property
     def family(self) -> str | None:
-        """Going by its name alone; only its `meta.json` says for certain."""
+        """The family that the baseline's name suggests. Only its `meta.json` can confirm it."""
         return family_name(self.name) if MEMBER in self.name else None
 
 
@@ -49,9 +52,10 @@ def baseline_file(path: str) -> BaselineFile | None:
 
 
 def golden_entry(path: str) -> BaselineFile | None:
-    """As `baseline_file`, but also for what stands where a baseline's folder should.
+    """As `baseline_file`, but also for a file or link directly in `.golden/`.
 
-    Any name that is not hidden counts, so that an illegal one is still checked and guarded.
+    Any name that does not start with a dot counts, so that a baseline with an invalid name is still
+    checked and guarded.
     """
     if GOLDEN not in path:
         return None

@@ -1,4 +1,4 @@
-"""Read the pipes of a child process without blocking on either."""
+"""Read a child's stdout and stderr together, so that it never blocks on a full pipe."""
 
 from __future__ import annotations
 
@@ -47,11 +47,11 @@ class Collector(ABC):
     @property
     @abstractmethod
     def is_open(self) -> bool:
-        """Whether more may arrive."""
+        """Whether any pipe is still open."""
 
     @abstractmethod
     def read(self, seconds: float) -> None:
-        """Take what arrives, waiting at most this long."""
+        """Collect the output that is available, waiting at most `seconds` for some."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -60,7 +60,7 @@ class Collector(ABC):
     def _begin(self, pipes: Sequence[IO[bytes]]) -> None: ...
 
     def read_until(self, deadline: float) -> None:
-        """Read to the end, or to the deadline. What had arrived by then is not lost."""
+        """Read until the pipes close or the deadline passes, and once more for late output."""
         is_late = False
         while self.is_open and not is_late:
             left = deadline - time.monotonic()
@@ -77,7 +77,7 @@ class Collector(ABC):
 
 
 class PollingCollector(Collector):
-    """For POSIX. Starting two threads would cost more than many commands do."""
+    """Polls the pipes, on POSIX. Starting two threads would take longer than many commands do."""
 
     def _begin(self, pipes: Sequence[IO[bytes]]) -> None:
         self._open = {
@@ -105,7 +105,7 @@ class PollingCollector(Collector):
 
 
 class ThreadedCollector(Collector):
-    """For Windows, which cannot poll a pipe."""
+    """Reads each pipe in a thread, on Windows, which cannot poll a pipe."""
 
     def _begin(self, pipes: Sequence[IO[bytes]]) -> None:
         self._is_closed = False

@@ -20,7 +20,7 @@ DEFAULT_TIMEOUT = 600.0
 CANNOT_START = system.CANNOT_START
 """The shell's exit codes for a program that is not executable, or not found."""
 _LINGER = 0.5
-"""Seconds for a filter that outlives the command, as in `exec > >(tee log)`, to finish."""
+"""Seconds to keep reading after a command exits, for filters like `exec > >(tee log)`."""
 _EXIT_POLL = 0.05
 
 Item = TypeVar("Item")
@@ -34,9 +34,9 @@ class Outcome(NamedTuple):
     """Negative when a signal ended the command: minus the signal's number."""
     timed_out: bool = False
     overflowed: bool = False
-    """A stream passed OUTPUT_LIMIT, so the command was ended."""
+    """The command was killed because stdout or stderr grew past OUTPUT_LIMIT."""
     has_strays: bool = False
-    """It left a process behind that holds its output open."""
+    """The command left a background process that keeps its stdout or stderr open."""
 
 
 class _Failure(NamedTuple):
@@ -84,9 +84,10 @@ def started(
     stderr: int | IO[bytes] = subprocess.PIPE,
     pipesize: int = -1,
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Start a command in a process group of its own; a string goes to the shell.
+    """Start a command in a process group of its own. A string is run by the shell.
 
-    The group is killed on leaving, unless the command has been waited for and nothing was raised.
+    When the block ends the group is killed, unless the caller waited for the command and no
+    exception was raised.
     """
     child, finished = None, False
     env = user_environment() if env is None else env
@@ -127,8 +128,9 @@ def run(
 ) -> Outcome:
     """Run a command until it exits. Raises OSError if not even the shell could be started.
 
-    What it leaves running in the background, such as a build daemon, lives on unless `end_strays`.
-    If that holds the output open, it is read a moment longer; with `await_strays`, to its end.
+    Processes that it leaves in the background, such as a build daemon, are killed only with
+    `end_strays`. If one keeps the output open, we read for a moment longer, or with `await_strays`
+    until the output is closed.
     """
     deadline = time.monotonic() + timeout
     source = subprocess.PIPE if stdin else subprocess.DEVNULL
@@ -164,7 +166,8 @@ def _exits_by(deadline: float, child: subprocess.Popen[bytes], output: Collector
         if (left := deadline - time.monotonic()) <= 0:
             return False
         output.read(min(left, _EXIT_POLL))
-    # A process closes its pipes just before it ends. `Popen.wait` would sleep a whole millisecond.
+    # The pipes close just before the process exits, so poll with very short pauses. `Popen.wait`
+    # with a timeout would sleep for a whole millisecond.
     pause = 2e-5
     while child.poll() is None:
         if time.monotonic() > deadline:
@@ -177,7 +180,10 @@ def _exits_by(deadline: float, child: subprocess.Popen[bytes], output: Collector
 def parallel(
     work: Callable[[Item], Returned], items: Sequence[Item], jobs: int | None = None
 ) -> Generator[Returned, None, None]:
-    """Run `work` on each item in threads, yielding in order. Closing early kills every child."""
+    """Run `work` on each item in threads, and yield the results in the order of the items.
+
+    Closing the generator early kills every command that `work` has started.
+    """
     # Not ThreadPoolExecutor: it imports logging, and its futures cost a tenth of a short command.
     pool, waiting = _Pool(), deque(enumerate(items))
     done: SimpleQueue[tuple[int, Returned | _Failure]] = SimpleQueue()

@@ -12,13 +12,14 @@ _listeners: list[Listener] = []
 
 
 def advance(label: str, done: int, total: int) -> None:
-    """Tell the innermost listener, if there is one: a terminal has room for one bar."""
+    """Report progress. Only the innermost listener is told, since a terminal shows one bar."""
     if _listeners:
         _listeners[-1](label, done, total)
 
 
 @contextlib.contextmanager
 def heard_by(listener: Listener) -> Iterator[None]:
+    """Send the progress that is reported inside the block to `listener`."""
     _listeners.append(listener)
     try:
         yield

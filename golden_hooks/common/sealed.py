@@ -1,4 +1,7 @@
-"""JSON files whose name ends in a digest of their parsed content, which no formatter changes."""
+"""Sealed JSON files, such as markers: the file name ends in a digest of the content.
+
+The digest covers the parsed JSON, so reformatting the file does not break the seal.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ SIZE_LIMIT = 64 * 1024 * 1024
 
 
 class Unreadable(ValueError):
-    """The message is a clause that says why."""
+    """The file cannot be parsed. The message is a clause such as "it is not valid JSON"."""
 
 
 def load(data: bytes) -> Any:
@@ -35,11 +38,11 @@ def seal_of(document: object) -> str:
 
 
 def slug(reason: str) -> str:
-    """The part of the file's name that people read."""
+    """Turn a reason into the readable part of a file name."""
     plain = unicodedata.normalize("NFKD", reason).encode("ascii", "ignore").decode().lower()
     return "-".join(re.findall("[a-z0-9]+", plain))[:40].rstrip("-") or "update"
 
 
 def encoded(text: str) -> bytes:
-    """Bytes that were not UTF-8 are held as surrogates, which become JSON escapes."""
+    """Encode JSON text as UTF-8. Surrogates, which stand for invalid bytes, become escapes."""
     return text.encode("utf-8", "backslashreplace")

@@ -31,7 +31,7 @@ def loads(text: str, *, max_depth: int | None = None, **parsers: Callable[[str],
         value = json.JSONDecoder(object_pairs_hook=_unique_keys, **parsers).decode(text)  # type: ignore[arg-type]
     except RecursionError:
         raise NestingError(max_depth) from None
-    # Counting brackets is much cheaper than walking the value, and rules out most documents.
+    # Most documents have too few brackets to nest that deep, and counting them is cheap.
     if max_depth and text.count("[") + text.count("{") > max_depth and _depth(value) > max_depth:
         raise NestingError(max_depth)
     return value

@@ -99,7 +99,7 @@ else:
             os.close(descriptor)
 
     def exchange(one: str, other: str) -> bool:
-        """Swap two folders in one step. False if this system or file system cannot."""
+        """Swap two folders atomically. Returns False if the system or file system cannot."""
         import ctypes
 
         libc = ctypes.CDLL(None)
@@ -116,7 +116,11 @@ else:
 def startable(
     command: str | Sequence[str], cwd: str, env: Mapping[str, str]
 ) -> str | Sequence[str]:
-    """On Windows `npm` is `npm.cmd`, which only the shell starts, so its words become a line."""
+    """The command in a form that `Popen` can start.
+
+    On Windows, programs such as `npm` are batch files, which only the shell can start. For those,
+    the list of arguments is turned into a command line.
+    """
     if not IS_WINDOWS or isinstance(command, str):
         return command
     program = _windows_program(command[0], cwd, env)
@@ -129,7 +133,8 @@ def lacks_program(command: str, exit_code: int, cwd: str, env: Mapping[str, str]
     """Whether a shell command failed because its program could not be started."""
     if not (IS_WINDOWS and exit_code == 1):
         return exit_code in CANNOT_START
-    # cmd.exe answers 1, as any program may, and explains that in the user's language.
+    # cmd.exe exits with 1 for an unknown program, and its message is localised, so look the program
+    # up ourselves.
     first = re.match(r'\s*(?:"([^"%]+)"|([\w./\\:-]+)(?=\s|$))', command)
     name = (first[1] or first[2]) if first else ""
     is_builtin = re.split(r"[./\\:]", name.lower())[0] in _CMD_BUILTINS.split()
@@ -149,7 +154,7 @@ def _windows_program(name: str, cwd: str, env: Mapping[str, str]) -> str | None:
 
 
 def _batch_argument(word: str) -> str:
-    """A batch file parses its arguments once more, and there only quotes protect them."""
+    """Quote an argument for a batch file, which parses its arguments a second time."""
     if re.fullmatch(r"[\w@+:./\\-]+", word):
         return word
     inside = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
@@ -157,13 +162,17 @@ def _batch_argument(word: str) -> str:
 
 
 def _careted(text: str) -> str:
+    """Escape the characters that are special to cmd.exe."""
     return "".join(f"^{c}" if c in '()%!^"<>&|' else c for c in text)
 
 
 def patiently(
     act: Callable[Arguments, Returned], *args: Arguments.args, **options: Arguments.kwargs
 ) -> Returned:
-    """Open, replace or remove a file. Windows refuses that while another handle has it open."""
+    """Call a function that opens, replaces or removes a file, retrying for a while on Windows.
+
+    Windows refuses these operations while another process has the file open.
+    """
     deadline = time.monotonic() + _BUSY_PATIENCE
     while True:
         try:
@@ -175,7 +184,7 @@ def patiently(
 
 
 def is_link(path: str) -> bool:
-    """Whether it is a symbolic link, or a Windows junction, which npm makes in place of one."""
+    """Whether `path` is a symbolic link or a Windows junction, which npm uses instead."""
     try:
         status = os.lstat(path)
     except OSError:
@@ -184,7 +193,7 @@ def is_link(path: str) -> bool:
 
 
 def relative_path(path: str, start: str) -> str:
-    """With `/`. It stays absolute if it is on another drive, to which no relative path leads."""
+    """`path` relative to `start`, with `/`. A path on another Windows drive stays absolute."""
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:
@@ -192,7 +201,7 @@ def relative_path(path: str, start: str) -> str:
 
 
 def interrupt_on_termination() -> None:
-    """Treat being told to stop like Ctrl-C, so that children and scratch folders are cleaned up."""
+    """Treat SIGTERM and SIGHUP like Ctrl-C, so that children and scratch folders are cleaned up."""
     for number in _TERMINATIONS:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
@@ -200,7 +209,10 @@ def interrupt_on_termination() -> None:
 
 @contextlib.contextmanager
 def interrupts_deferred() -> Iterator[None]:
-    """Raise KeyboardInterrupt only after the block. Unlike a signal mask, no child inherits it."""
+    """Delay KeyboardInterrupt until the block ends.
+
+    A signal mask would do that too, but child processes would inherit it.
+    """
     is_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, *_TERMINATIONS) if is_main else ()
     held = [number for number in numbers if signal.getsignal(number) is signal.default_int_handler]

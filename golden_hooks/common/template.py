@@ -1,4 +1,4 @@
-"""Put an input's path into a command line."""
+"""Substitute `{input}` in a user's command line with a safely quoted path."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from golden_hooks.common.errors import UsageError
 
 PLACEHOLDER = "{input}"
 VARIABLE = "GOLDEN_INPUT"
-# Shell constructs. Inside any but the first, the quotes that we add would have no effect.
+# Matches a bare or simply quoted `{input}` as `word`, or else a shell construct in which added
+# quotes would have no effect: an escape, quotes, backticks, a here-document or a comment.
 _PIECE = re.compile(
     r"""(?P<word>(["']?)\{input\}\2)|\\.|'[^']*'?|"(?:[^"\\]|\\.)*"?|`[^`]*`?|<<.*|(?<!\S)#[^\n]*""",
     re.DOTALL,
@@ -23,7 +24,8 @@ def reads_stdin(command: str) -> bool:
 def filled(command: str, path: str, *, variable: bool = True) -> str:
     """Substitute the input's path. Raises UsageError if the shell could run part of it as code.
 
-    `variable` says whether the command will find the path in VARIABLE too.
+    `variable` says whether the command also gets the path in $GOLDEN_INPUT, which the error message
+    then suggests.
     """
     quoted = system.quote_argument(path)
     is_nested = False

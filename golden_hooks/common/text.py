@@ -16,13 +16,13 @@ _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r"}
 
 
 def decode(data: bytes) -> str:
-    """Bytes as text, with nothing lost: `visible` later draws the bad ones."""
+    """Decode UTF-8 without loss. Invalid bytes become surrogates, which `visible` escapes."""
     return data.decode("utf-8", "surrogateescape")
 
 
 def file_text(data: bytes, errors: str = "strict") -> str:
-    """The text of a file that a person may have saved, with a BOM or as UTF-16 too."""
-    if data[:2].isascii() and b"\0" not in data[:2]:  # Most files, which need not import json.
+    """Decode a file that a person may have saved: UTF-8 with or without a BOM, UTF-16 or UTF-32."""
+    if data[:2].isascii() and b"\0" not in data[:2]:  # The usual case, without importing json.
         return data.decode("utf-8", errors)
     from json import detect_encoding
 
@@ -30,22 +30,22 @@ def file_text(data: bytes, errors: str = "strict") -> str:
 
 
 def path_to_utf8(path: str) -> str:
-    """A path or an argument as a UTF-8 locale reads it, which is how stored files spell it."""
+    """Convert a path or an argument from the locale's encoding to UTF-8, which stored files use."""
     return decode(os.fsencode(path))
 
 
 def path_from_utf8(text: str) -> str:
-    """A stored path as this locale reads the same bytes."""
+    """Convert a path from a stored file to the locale's encoding."""
     return os.fsdecode(text.encode("utf-8", "surrogateescape"))
 
 
 def visible(text: str) -> str:
-    """One line in which nothing can act on a terminal or hide from the reader."""
+    """Escape line breaks, control characters and invisible marks, so that text is safe to print."""
     return text if text.isprintable() else re.sub(_UNSAFE, _escape, text)
 
 
 def visible_lines(text: str) -> str:
-    """As `visible`, but line breaks stay."""
+    """As `visible`, but keep the line breaks."""
     return "\n".join(map(visible, text.split("\n")))
 
 
@@ -57,9 +57,9 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def shell_word(word: str) -> str:
-    """One printable word that a POSIX shell reads back as exactly `word`."""
+    """Quote `word` for a POSIX shell, using only printable characters."""
     if visible(word) == word and "\t" not in word:
-        # Split, because a GitHub runner obeys `##[` anywhere in a line of its log.
+        # Break up `##[`, which a GitHub runner takes for a command anywhere in its log.
         return shlex.quote(word).replace("##[", "##''[")
     octal = "".join(
         chr(byte) if bytes([byte]).isalnum() or byte in b"./_" else f"\\{byte:03o}"
@@ -73,21 +73,24 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def some(items: Sequence[str], separator: str = ", ", *, limit: int = 3) -> str:
-    """The first few of many, for a sentence that stays one line."""
+    """Join the first few items, as in "a, b, c and 4 more"."""
     more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     return separator.join(items[:limit]) + more
 
 
 def clipped(text: str, limit: int) -> str:
-    """At most `limit` characters, the last of them `…` if some were cut."""
+    """Shorten text to `limit` characters, ending it with `…` if anything was cut."""
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def did_you_mean(
     word: str, known: Iterable[str], otherwise: str, *, aliases: Mapping[str, str] | None = None
 ) -> str:
-    """The fix for an unknown name: the nearest known one, or what the nearest alias stands for."""
-    from difflib import get_close_matches
+    """Suggest the known name that is closest to `word`, or return `otherwise` if none is close.
+
+    If one of `aliases` is closest, the name that it maps to is suggested.
+    """
+    from difflib import get_close_matches  # Only needed for an error message.
 
     meant = {name: name for name in known} | dict(aliases or {})
     close = get_close_matches(word, meant, n=1)

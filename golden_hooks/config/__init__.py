@@ -33,7 +33,7 @@ class GuardSettings(NamedTuple):
     inline: bool = False
     """Guard the inline snapshots of source files."""
     drafts: bool = False
-    """The hook accepts what the pull request's check would."""
+    """Let the hook accept what a pull request's check would, such as edits to a new snapshot."""
     dismissed: tuple[str, ...] = ()
     """Globs for files that `init` and `doctor` never suggest. They change no verdict."""
 
@@ -81,12 +81,15 @@ def snapshot_config(snapshot: Snapshot) -> Config:
 
 @lru_cache(maxsize=8)
 def _stored_config(repo: Repository, oid: str) -> Config:
-    """Most commits of a history have the same one."""
+    """Parse a config blob. It is cached, because most commits of a history share one."""
     return parse_config(repo.objects.read(oid))
 
 
 def config_or_default(repo: Repository, commit: str | None) -> Config:
-    """A commit's config; the defaults if that is broken, so that its repair can be judged."""
+    """The config of a commit, or the defaults if it has none or a broken one.
+
+    Raising for a broken config would make it impossible to judge the commit that repairs it.
+    """
     try:
         return snapshot_config(Snapshot.of_commit(repo, commit)) if commit else Config()
     except ConfigError:
@@ -94,6 +97,7 @@ def config_or_default(repo: Repository, commit: str | None) -> Config:
 
 
 def disk_config(repo: Repository) -> Config:
+    """The config in the work tree, or in the index if a sparse checkout omits it."""
     path = repo.absolute(layout.CONFIG)
     require_inside(path, repo.top)
     data = read_if_present(path, SIZE_LIMIT + 1) or read_left_out(repo, layout.CONFIG)

@@ -1,4 +1,4 @@
-"""Where other snapshot tools keep their files."""
+"""Presets: the globs under which each snapshot tool keeps its files."""
 
 from typing import NamedTuple
 

@@ -1,1 +1,4 @@
-"""Readers: from a file's path and bytes to the named values that tests compare. No I/O."""
+"""Readers, which parse a file's bytes into the named values that its tests expect.
+
+They do no I/O.
+"""

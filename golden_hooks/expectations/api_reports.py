@@ -1,7 +1,7 @@
-"""Lists of a library's public API: API Extractor's, Kotlin's and those of .NET's analysers.
+"""Reports of a library's public API, from API Extractor, Kotlin and .NET's analysers.
 
-They grow with every new symbol, so each line is an expectation. Its name and its value both hold
-the declarations around it: a member that moves to another class is not the same member.
+They grow with every new symbol, so each line is a separate expectation. Its name and its value both
+include the enclosing declarations, so moving a member to another class counts as a change.
 """
 
 from __future__ import annotations
@@ -19,7 +19,10 @@ _TYPE = re.compile(
     r"(?:[a-z]++ )*?((?:class|interface|enum|namespace|object) (?!class )[^\s<({]++)"
 )
 _MAX_GROWTH = 64
-"""How many times longer than the file its names may be. Each repeats the declarations around it."""
+"""All names together may be this many times the size of the file.
+
+Each name repeats its enclosing declarations, so deep nesting could otherwise exhaust memory.
+"""
 
 
 class _Line(NamedTuple):
@@ -31,12 +34,12 @@ class _Line(NamedTuple):
 
 
 def read_flat(path: str, data: bytes) -> list[Expectation]:
-    """.NET's lists, in which a line names its symbol in full, and `*REMOVED*` cancels one."""
+    """Read a .NET list, where each line names a symbol in full, and `*REMOVED*` cancels one."""
     return distinct(_counted((line.text, line) for line in _lines(data)))
 
 
 def read_nested(path: str, data: bytes) -> list[Expectation]:
-    """Reports that indent a declaration's members."""
+    """Read a report in which members are indented under their declaration."""
     return distinct(_counted(_within_budget(_in_context(data), len(data))))
 
 
@@ -51,7 +54,10 @@ def _lines(data: bytes) -> Iterator[_Line]:
 
 
 def _in_context(data: bytes) -> Iterator[tuple[str, _Line]]:
-    """Each line after the declarations around it. A comment belongs to the line below it."""
+    """Yield each line, prefixed with its enclosing declarations.
+
+    A comment is treated as a member of the declaration directly below it.
+    """
     around: list[tuple[int, str]] = []
     seen: Counter[str] = Counter()
     comments: list[_Line] = []
@@ -68,14 +74,14 @@ def _in_context(data: bytes) -> Iterator[tuple[str, _Line]]:
             continue
         context = around[-1][1] if around else ""
         text = line.text.removesuffix(",")  # An enum's last member gains one when another follows.
-        # A type goes by its name alone, so that a new supertype leaves its members as they are.
+        # Label a type by its name alone, so that a new supertype does not rename all its members.
         declared = _TYPE.match(text)
         label = context + (declared[1] if declared else text)
         seen[label] += 1
         inside = f"{_nth(label, seen[label])} > "
         around.append((line.indent, inside))
         yield from ((inside + comment.text, comment) for comment in comments)
-        # Kotlin's comment withdraws the declaration from all other targets.
+        # Kotlin's `// Targets:` limits a declaration to some platforms, so it is part of the value.
         targets = "".join(
             f" {note.text}" for note in comments if note.text.startswith("// Targets:")
         )

@@ -1,4 +1,4 @@
-"""What the formats that list named entries have in common."""
+"""Helpers for the snapshot formats that are a list of named entries."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from golden_hooks.expectations.model import Expectation, UnreadableFile
 
 Match = re.Match[bytes]
 NUMBER = "([1-9][0-9]{0,8})"
-"""A value's number in its test, in the one way that tools spell it."""
+"""The number of a value within its test. Tools never write leading zeros."""
 _is_number = re.compile(NUMBER).fullmatch
 
 
@@ -18,13 +18,13 @@ def read_entries(
 ) -> list[Expectation]:
     """Read from `start` to the end of the file, which must hold entries and nothing else.
 
-    Group 2 of `entry` spells the value. `build` is given each match and the line of that group.
+    Group 2 of the pattern `entry` is the value. `build` gets each match and the value's line.
     """
     return distinct(build(match, line) for match, line in _matches(data, start, entry))
 
 
 def distinct(expectations: Iterator[Expectation]) -> list[Expectation]:
-    """Refuse a repeated name: a tool reads only one of the two, so either could hide the other."""
+    """Raise if a name is repeated. A tool reads only one of the two, which could hide an edit."""
     found: dict[str, Expectation] = {}
     for entry in expectations:
         if found.setdefault(entry.name, entry) is not entry:
@@ -33,7 +33,7 @@ def distinct(expectations: Iterator[Expectation]) -> list[Expectation]:
 
 
 def utf8(data: bytes, line: int) -> str:
-    """Strictly, because a tool may read different bad bytes as one and the same character."""
+    """Decode strictly, because a tool may read different invalid bytes as the same character."""
     try:
         return data.decode()
     except UnicodeDecodeError:

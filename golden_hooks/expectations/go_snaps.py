@@ -1,6 +1,7 @@
 """go-snaps' `.snap` files.
 
-go-snaps takes the first line that equals an entry's `[name]`, even inside another entry's value.
+go-snaps finds an entry by the first line that equals its `[name]`, even inside another entry's
+value. A file with such a line in a value is therefore unreadable.
 """
 
 from __future__ import annotations

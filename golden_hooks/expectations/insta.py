@@ -1,7 +1,7 @@
 """insta's `.snap` files: a YAML header between two `---` lines, then the value.
 
-Of the header, insta compares only `snapshot_kind` and `extension`. With those the value is in a
-second file, `NAME.snap.EXTENSION`, and this one only says which.
+The header is not compared, except for `snapshot_kind` and `extension`. Those mark a binary
+snapshot, whose value is in a second file, `NAME.snap.EXTENSION`.
 """
 
 from __future__ import annotations
@@ -16,7 +16,8 @@ _KEYS = rb"source|expression|assertion_line|description|info|input_file|created|
 _HEADER = re.compile(
     rb"---\r?\n((?:(?:(?:%s):(?: [^\r\n]*+)?\r?\n(?:(?: [^\r\n]*+)?\r?\n)*+"
     rb"|snapshot_kind: text\r?\n))++)"
-    # As the last lines, where insta writes them, these cannot be the inside of a quoted string.
+    # Accept these only as the last lines, where insta writes them. Elsewhere they could be part of
+    # a quoted string.
     rb"(extension: [^\r\n]++\r?\nsnapshot_kind: binary\r?\n)?---(?:\r?\n|\Z)" % _KEYS
 )
 _RUST_SPACES = (
@@ -34,7 +35,7 @@ def read(path: str, data: bytes) -> list[Expectation]:
     if header[2]:
         if data[start:].strip() or b"snapshot_kind: text" in header[1]:
             raise UnreadableFile("it is both a binary and a text snapshot")
-        # No text snapshot has this value, since it ends in a newline.
+        # This value ends in a newline, so it can never equal that of a text snapshot.
         return [Expectation("", header[2].replace(b"\r\n", b"\n"), line - 3, header.span(2))]
     body = utf8(data[start:], line).replace("\r\n", "\n")
     value = compared(body)
@@ -42,17 +43,17 @@ def read(path: str, data: bytes) -> list[Expectation]:
     stem = posixpath.splitext(posixpath.basename(path))[0]
     test, position = numbered(stem, "-") or (stem, 1)
     if position == 1:
-        test = stem  # insta leaves the first unnumbered, so `-1` is part of a name.
+        test = stem  # insta does not number the first snapshot, so `-1` is part of the name.
     return [Expectation("", value.encode(), line, (start, len(data)), None, test, position)]
 
 
 def compared(text: str) -> str:
-    """What insta compares of a text: not the space after it, nor blank lines or `---` before."""
+    """The text as insta compares it: without trailing space, leading blank lines or a `---`."""
     return text.rstrip(_RUST_SPACES).replace("\r\n", "\n").lstrip("\r\n").removeprefix("---\n")
 
 
 def sources(path: str, data: bytes) -> tuple[str, ...]:
-    """The header's `source`, which starts at the Cargo workspace."""
+    """The test file that the header names as `source`, relative to the Cargo workspace."""
     header = _HEADER.match(data)
     source = header and re.search(rb"(?m)^source: ([^\r\n]+)", header[1])
     if not source:

@@ -1,8 +1,9 @@
 """The snapshot files of Jest, Vitest and node:test.
 
-Each runs its file as JavaScript, where a later entry overrides an earlier one. So anything but
-plain entries with distinct names makes it unreadable. That includes an escape that the tools do
-not write, which could spell another entry's name, or be a syntax error that voids all entries.
+These tools run the file as JavaScript, where a later entry overrides an earlier one. So a file is
+readable only if it holds nothing but plain entries with distinct names. Escapes that the tools
+never write are refused too: one could respell another entry's name, or be a syntax error that makes
+the tool ignore the whole file.
 """
 
 from __future__ import annotations
@@ -13,7 +14,8 @@ from golden_hooks.expectations.entries import Match, numbered, read_entries, utf
 from golden_hooks.expectations.model import Expectation
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?://[ -~]*+\r?\n)?")
-# node:test escapes names as JSON does. Surrogates are left out: a pair respells another character.
+# node:test escapes names as JSON does. Escaped surrogates are refused, because a pair of them is a
+# second way to write one character.
 _ESCAPE = rb'\\([`\\$"bfnrt]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})'
 _CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 _TEXT = rb"(?:[^`\\$]++|%s|\$(?!\{))" % _ESCAPE.replace(b"(", b"(?:", 1)

@@ -1,4 +1,4 @@
-"""What every reader returns."""
+"""The expectations that readers return, and the errors that they raise."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,32 +15,35 @@ class Expectation(NamedTuple):
     value: bytes
     """Decoded, so that two spellings of one value are equal. Markers store digests of it."""
     line: int
-    """Where the value's first line stands in the file, from 1."""
+    """The line of the file on which the value starts, counted from 1."""
     span: ByteRange
-    """The bytes that spell the value. Putting another version's in their place restores it."""
+    """Where the value is written. Replacing these bytes with an older version's restores it."""
     extent: ByteRange | None = None
-    """The whole entry, if it can be put back into the file once it has been removed."""
+    """Where the whole entry is written; None if a removed entry cannot simply be put back."""
     test: str | None = None
-    """The test that numbers its values, so that a new one can shift the others."""
+    """The test, if it numbers its values. Inserting a value then renumbers the later ones."""
     position: int = 0
     """Its number among the values of that test."""
     subject: str | None = None
-    """For an inline snapshot, the asserted expression, without its layout."""
+    """For an inline snapshot, the asserted expression with its formatting normalised."""
     overrides: bool = False
     """Adding it cancels another expectation, so even that needs a marker."""
 
 
 class UnreadableFile(ValueError):
-    """The reader cannot account for all of the file. The message says where and why."""
+    """The reader cannot parse the whole file with certainty. The message says where and why."""
 
 
 class ReaderFailure(UnreadableFile):
-    """The reader met something that it was not written for."""
+    """The reader crashed on this file, which is a bug in the reader."""
 
 
 @contextmanager
 def reading() -> Iterator[None]:
-    """Around each way into a reader, so that whatever it raises concerns that one file."""
+    """Turn any unexpected exception into ReaderFailure, so that it affects only this one file.
+
+    Every entry point of the readers is wrapped in this.
+    """
     try:
         yield
     except UnreadableFile:

@@ -1,7 +1,8 @@
 """syrupy's `.ambr` files.
 
-syrupy ends a line at a lone CR too, skips lines that are not indented, strips Unicode spaces from
-a name, and lets a later entry override an earlier one.
+This follows syrupy's own parser, which also ends a line at a lone CR, skips lines that are not
+indented, strips Unicode spaces from names, and lets a later entry override an earlier one. A file
+that depends on any of the last three is unreadable.
 """
 
 from __future__ import annotations
@@ -26,7 +27,8 @@ def read(path: str, data: bytes) -> list[Expectation]:
 
 def _expectation(match: Match, line: int, *, crlf: bool) -> Expectation:
     name = utf8(match[1].strip(), line - 1)
-    # Some versions compare a value's CRs, so only those of a wholly converted file are dropped.
+    # Some versions of syrupy compare the CRs in a value, so drop them only if every line ends in
+    # CRLF.
     body = match[2].replace(b"\r\n", b"\n") if crlf else match[2]
     value = b"".join(row[2:] for row in body.splitlines(keepends=True))
     if not name or name != name.strip() or not value:

@@ -1,7 +1,7 @@
-"""Which reader a file has. No other module knows a suffix.
+"""Choose the reader for a snapshot file.
 
-Several tools share a suffix, and some store raw output under it, so a file must also begin as its
-format does.
+Several tools share a suffix, and some store raw output under it, so both the path and the first
+bytes of a file must match a format.
 """
 
 from __future__ import annotations
@@ -29,15 +29,18 @@ Sources = Callable[[str, bytes], tuple[str, ...]]
 
 class _Format(NamedTuple):
     path: str
-    """A pattern for the end of `/` and the path."""
+    """A regular expression for the end of the path, which is given a leading `/`."""
     opening: bytes
-    """A pattern for the start of the file."""
+    """A regular expression for the first bytes of the file."""
     read: Callable[[str, bytes], list[Expectation]]
     sources: Sources = lambda path, data: ()
 
 
 def _beside(*names: str) -> Sources:
-    """Tests that stand beside the snapshots' folder. `{}` is the snapshot file's stem."""
+    """For tools whose test file is beside the snapshot folder, under one of these names.
+
+    `{}` stands for the snapshot file's name without its last suffix.
+    """
 
     def sources(path: str, data: bytes) -> tuple[str, ...]:
         folder, name = posixpath.split(path)
@@ -72,26 +75,29 @@ _ANY_PATH = "|".join(candidate.path for candidate in _FORMATS)
 
 @reading()
 def stored_expectations(path: str, data: bytes) -> list[Expectation] | None:
-    """The expectations of a snapshot file, in file order; None if the whole file is one.
+    """The expectations of a snapshot file, in file order; None if no reader knows its format.
 
-    Raises UnreadableFile if its format has a reader that cannot account for all of it.
+    Raises UnreadableFile if the format has a reader, but the file is not well-formed.
     """
     found = _format(path, data)
     return found.read(path, data) if found else None
 
 
 def test_sources(path: str, data: bytes) -> tuple[str, ...]:
-    """Where the tests of a snapshot file stand, as whole paths or as their last parts."""
+    """The paths that a snapshot file's test file may have. Some lack their leading folders."""
     found = _format(path, data)
     try:
         with reading():
             return found.sources(path, data) if found else ()
     except UnreadableFile:
-        return ()  # With no known source, no renumbering excuses a change.
+        return ()  # This is safe: without a source, no change is accepted as a mere renumbering.
 
 
 def overridden_files(path: str) -> tuple[str, ...]:
-    """The files, any of which makes adding `path` a change to what an existing test expects."""
+    """The files that a new file at `path` would override.
+
+    If one of them exists, adding `path` changes what an existing test expects.
+    """
     if layout.in_golden(path):
         return ()
     return _pg_regress(path) or _compiletest(path)
@@ -113,16 +119,16 @@ def _format(path: str, data: bytes) -> _Format | None:
 
 
 def _pg_regress(path: str) -> tuple[str, ...]:
-    """A test passes if its output equals `NAME.out` or any of `NAME_0.out` to `NAME_9.out`."""
+    """pg_regress accepts output that equals `NAME.out`, or any of `NAME_0.out` to `NAME_9.out`."""
     variant = re.fullmatch(r"(?s)((?:.*/)?expected/[^/]+)_[0-9]\.out", path)
     return (f"{variant[1]}.out",) if variant else ()
 
 
 def _compiletest(path: str) -> tuple[str, ...]:
-    """`NAME.rs` expects no output until it has a `NAME.stderr`, and prefers `NAME.MODE.stderr`.
+    """In compiletest, adding `NAME.stderr` or `NAME.MODE.stderr` changes what `NAME.rs` expects.
 
-    Its suites are folders inside `tests/`. A file directly in `tests/` is one of Cargo's, which
-    holds many tests and may well gain another.
+    Its suites are folders inside `tests/`. A file directly in `tests/` is an ordinary Cargo test
+    file, which holds many tests and may well gain another.
     """
     *folders, name = path.split("/")
     if not name.endswith((".stderr", ".stdout")) or {"tests", "test"}.isdisjoint(folders[:-1]):

@@ -1,6 +1,7 @@
-"""testthat's `_snaps/*.md`: a heading for each test, then its indented values, parted by `---`.
+"""testthat's `_snaps/*.md`: a heading for each test, then its indented values, with `---` between.
 
-testthat drops the lines around a heading or a rule whatever they hold, so they must be blank.
+testthat ignores the lines next to a heading or a `---` whatever they hold, so we require them to be
+blank.
 """
 
 from __future__ import annotations

@@ -35,7 +35,7 @@ class Change:
         self.after = after
         self.paths = paths
         self.other_parents = other_parents
-        """What is being merged in, while a merge is being committed."""
+        """The other parents of a merge that is being committed; otherwise empty."""
         self.base_ref = base_ref
         """The base as the user would type it, for the commands that we suggest."""
 
@@ -54,7 +54,7 @@ class Change:
         return [Snapshot.of_commit(self.repo, parent) for parent in self.other_parents]
 
     def against(self, commit: str | None) -> Change:
-        """The same result, as a change from another commit."""
+        """The change from another commit to the same result."""
         if self.after.commit is None:
             return index_change(self.repo, commit, self.kind)
         return commit_change(self.repo, commit, self.after.commit, self.base_ref)
@@ -81,21 +81,22 @@ def staged_change(repo: Repository) -> Change:
 
 
 def work_tree_change(repo: Repository) -> Change:
-    """What `git add --all` would stage."""
+    """The change from HEAD to what `git add --all` would stage."""
+    # Imported here because it loads hashlib and shutil, which the hooks do not need.
     from golden_hooks.git.scratch import work_tree_index
 
     return index_change(work_tree_index(repo), repo.head, "work tree", history.merge_heads(repo))
 
 
 def range_change(repo: Repository, base: str, head: str = "HEAD") -> Change:
-    """What `git diff BASE...HEAD` shows."""
+    """The change that `git diff BASE...HEAD` shows."""
     return commit_change(repo, history.merge_base(repo, base, head), repo.commit(head), base)
 
 
 def commit_change(
     repo: Repository, before: str | None, after: str, base_ref: str | None = None
 ) -> Change:
-    """From one commit id to another, related or not; from nothing if `before` is None."""
+    """The change between two commits, which need not be related. None is the empty tree."""
     paths = {} if before == after else tree_changes(repo, before, after)
     snapshot = Snapshot.of_commit(repo, after)
     return Change("range", before, snapshot, paths, base_ref=base_ref or before)
@@ -107,6 +108,7 @@ def index_change(
     kind: Kind,
     other_parents: tuple[str, ...] = (),
 ) -> Change:
+    """The change from a commit (None for the empty tree) to the index."""
     after = Snapshot.of_index(repo)
     paths = index_changes(repo, before)
     if any(new and new.oid in _EMPTY_BLOBS for _, new in paths.values()):

@@ -29,10 +29,11 @@ class Git:
         self.cleanup = contextlib.ExitStack()
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """Run git at the top of the work tree; the caller checks the exit code."""
+        """Run git at the top of the work tree, and leave checking the exit code to the caller."""
         return run_git(args, self.top, self.env, stdin)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        """Run git and return its stdout. Raises GitError if it fails."""
         result = self.attempt(*args, stdin=stdin)
         if result.returncode:
             command = next(arg for arg in args if arg[0] != "-" and "=" not in arg)
@@ -40,7 +41,10 @@ class Git:
         return result.stdout
 
     def speculate(self, parse: Callable[[bytes], Answer], *args: str) -> Callable[[], Answer]:
-        """As `begin`, for output that may not be needed: closing the repository stops git."""
+        """As `begin`, but also parse the output, and kill git if it still runs at cleanup.
+
+        This suits a long query whose answer may never be needed.
+        """
         child = self._start(args)
         wait = self.in_background(lambda: parse(_output_of(child, args[0])))
         self.cleanup.callback(child.kill)
@@ -58,7 +62,7 @@ class Git:
         )
 
     def in_background(self, query: Callable[[], Answer]) -> Callable[[], Answer]:
-        """As `begin`, for a function that runs git."""
+        """Call `query` in a thread. Returns a function that waits for its result."""
         outputs: list[Answer | Exception] = []
 
         def work() -> None:

@@ -29,7 +29,10 @@ Returned = TypeVar("Returned")
 
 
 def _with_settings(repo: Repository, settings: Iterable[str]) -> Repository:
-    """Add settings as `git -c` does, but off the command line. GIT_CONFIG_COUNT needs git 2.31."""
+    """Add git settings through the environment, which keeps a token off the command line.
+
+    GIT_CONFIG_PARAMETERS is what `git -c` sets. The documented GIT_CONFIG_COUNT needs git 2.31.
+    """
     quoted = ("'{}'".format(setting.replace("'", "'\\''")) for setting in settings)
     words = filter(None, (repo.env.get("GIT_CONFIG_PARAMETERS"), *quoted))
     return repo.with_variables(GIT_CONFIG_PARAMETERS=" ".join(words))
@@ -40,7 +43,7 @@ class Remote:
 
     def __init__(self, repo: Repository, server: str = "", token: str = "") -> None:
         own = repo.with_variables(GIT_TERMINAL_PROMPT="0")
-        # Retry without the token: the checkout's own credentials may have more access.
+        # Logins are tried in order. The checkout's own comes last, and may have more access.
         self._logins = [own]
         if server and token:
             key = f"http.{server.rstrip('/')}/.extraheader"
@@ -64,7 +67,7 @@ class Remote:
         return found
 
     def tip(self, ref: str) -> str | None:
-        """The commit of a full ref name on the remote, fetched; None if there is no such ref."""
+        """Fetch the commit that a full ref name has on the remote; None if there is no such ref."""
         try:
             listing = os.fsdecode(self._ask("ls-remote", REMOTE, ref))
         except GitError:
@@ -76,7 +79,7 @@ class Remote:
         return next((self.commit(oid) for oid, _, name in rows if name == ref), None)
 
     def branch_tips(self, wanted: Callable[[str], bool]) -> dict[str, str]:
-        """The commits of the wanted branches on the remote, by name, fetched."""
+        """Fetch the remote's branches that `wanted` accepts, and return their tips by name."""
         rows = os.fsdecode(self._ask("ls-remote", "--heads", REMOTE)).split("\n")
         pairs = (row.partition(f"\t{HEADS}") for row in rows if row)
         tips = {name: oid for oid, _, name in pairs if wanted(name)}
@@ -96,7 +99,8 @@ class Remote:
         query = ("rev-list", "--objects", "--no-walk", "--missing=print", "--quiet")
         listed = self.view().text(*query, *commits, "--").split("\n")
         if absent := [line[1:] for line in listed if line[:1] == "?" and line[1:] in wanted]:
-            # Negotiation would claim these blobs, because the clone has their commits.
+            # Turn negotiation off: it would tell the remote that we have these commits, and so
+            # their blobs.
             command = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--filter=blob:none")
             self._ask(*command, "--stdin", REMOTE, stdin="\n".join([*absent, ""]).encode())
 

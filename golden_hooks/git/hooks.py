@@ -25,5 +25,5 @@ def configured_commands(repo: Repository, stage: str) -> list[str]:
 
 
 def script_text(repo: Repository, path: str) -> str:
-    """A script's text. Not `read_text`, because a shell cannot run one saved as UTF-16."""
+    """Read a hook script as UTF-8. Unlike `read_text` it ignores UTF-16, which no shell runs."""
     return decode(repo.read_bytes(path)).replace("\r\n", "\n")

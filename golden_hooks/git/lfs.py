@@ -1,4 +1,4 @@
-"""Git LFS pointers, which git records in place of a file's content."""
+"""Git LFS: the pointers that git records in place of content, and the local store of content."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from golden_hooks.git.repository import Repository
 
 _OPENING = b"version https://git-lfs.github.com/spec/"
-# Extensions transform the content, so a pointer that has one names no digest of it.
+# A pointer with LFS extensions does not match, because its digest is of transformed content.
 _POINTER = rb"v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize (\d{1,20})\r?\n?"
 _SIZE_LIMIT = 1024
 
@@ -24,7 +24,7 @@ class Pointer(NamedTuple):
 
 
 def pointer_to(chunks: Iterable[bytes]) -> Pointer:
-    import hashlib
+    import hashlib  # Loads OpenSSL, which an idle hook does not need.
 
     digest, size = hashlib.sha256(), 0
     for chunk in chunks:
@@ -38,19 +38,21 @@ def is_pointer(data: bytes) -> bool:
 
 
 def parse_pointer(data: bytes) -> Pointer | None:
-    """The digest and size of the content; None for anything but a plain pointer."""
+    """Parse an LFS pointer; None if `data` is not one, or uses extensions."""
     found = is_pointer(data) and re.fullmatch(_POINTER, data[len(_OPENING) :])
     return Pointer(found[1].decode(), int(found[2])) if found else None
 
 
 class LfsStore:
+    """Reads the content of LFS pointers from the clone. Nothing is ever downloaded."""
+
     def __init__(self, repo: Repository) -> None:
         common = os.path.join(repo.top, repo.text("rev-parse", "--git-common-dir"))
         storage = repo.text("config", "--default", "lfs", "--get", "lfs.storage")
         self._folder = os.path.join(common, storage, "objects")
 
     def read(self, pointer: Pointer) -> bytes | None:
-        """None if the object is absent, or is not what the pointer names."""
+        """The content of a pointer; None if the clone lacks it, or has a damaged copy."""
         name = pointer.sha256
         try:
             with open(os.path.join(self._folder, name[:2], name[2:4], name), "rb") as file:

@@ -12,7 +12,10 @@ BASE, OURS, THEIRS = 1, 2, 3
 
 
 def conflict_stages(repo: Repository, which: str = "--unmerged") -> dict[str, dict[int, Entry]]:
-    """The versions of each unmerged path, by stage. A side that lacks the file has none."""
+    """For each unmerged path, its entries by stage: BASE, OURS and THEIRS.
+
+    A stage is missing if that side does not have the file.
+    """
     stages: dict[str, dict[int, Entry]] = {}
     for record in repo.paths("ls-files", which, "-z"):
         head, _, path = record.partition("\t")
@@ -22,9 +25,10 @@ def conflict_stages(repo: Repository, which: str = "--unmerged") -> dict[str, di
 
 
 def conflicting_versions(repo: Repository) -> dict[str, list[Entry]]:
-    """The sides of each file that conflicted since the last commit, even if it has been staged."""
+    """The versions of each file that conflicts in the current merge, even if it is resolved."""
     versions: dict[str, list[Entry]] = {}
-    # Git keeps its record of a resolved conflict until the next checkout, even after a commit.
+    # Git remembers resolved conflicts until the next checkout, even after the commit. So ask for
+    # them only while a merge is still in progress.
     is_open = incoming_commit(repo) or os.path.exists(os.path.join(repo.git_dir, "MERGE_MSG"))
     for flag in ("--unmerged", *["--resolve-undo"] * bool(is_open)):
         for path, stages in conflict_stages(repo, flag).items():
@@ -41,5 +45,5 @@ def picked_commit(repo: Repository) -> str | None:
 
 
 def incoming_commit(repo: Repository) -> str | None:
-    """The commit that is "theirs". None for a squash or a stash, which record none."""
+    """The commit that is "theirs". None for a squash merge or a stash, where git records none."""
     return next(iter(history.merge_heads(repo)), None) or picked_commit(repo)

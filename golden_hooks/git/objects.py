@@ -1,4 +1,4 @@
-"""Read git objects through one long-lived `git cat-file`, never a process per file."""
+"""Read git objects through one long-lived `git cat-file`, instead of a process for each."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from golden_hooks.git.command import Git
 
 # Pending requests must fit the smallest pipe (4 KiB), or both ends would deadlock.
 _BATCH = 60
-# By default each reader keeps up to 96 MiB of files that it has already delivered.
+# By default each `git cat-file` caches up to 96 MiB of objects that it has already delivered.
 _DELTA_CACHE = "core.deltaBaseCacheLimit=48m"
 SIZE_LIMIT = 256 * 1024 * 1024
 """The largest file that is read into memory. Journals are streamed, and have no limit."""
@@ -34,7 +34,7 @@ class ObjectStore:
         self._lock = threading.Lock()
         self._reader: subprocess.Popen[bytes] | None = None
         self._streamed: dict[str, int] = {}
-        """The sizes that `read_ahead` has seen."""
+        """The size of each object that `read_ahead` has read, by id."""
 
     def read(self, oid: str) -> bytes:
         return next(self.read_many([oid]))
@@ -48,9 +48,9 @@ class ObjectStore:
                 yield data
 
     def read_ahead(self, oids: Sequence[str]) -> Generator[bytes, None, None]:
-        """As `read_many`, while git already reads the next ones in a process of its own.
+        """As `read_many`, but a separate git process reads ahead while the caller works.
 
-        It ends early, and in silence, at an object that is missing or too large.
+        It stops without an error at the first object that is missing or too large.
         """
         with contextlib.suppress(EOFError, OversizedBlobError), self._start("--batch") as child:
             feeder = threading.Thread(target=_ask_all, args=(child, oids), daemon=True)
@@ -63,7 +63,9 @@ class ObjectStore:
                     yield data
             finally:
                 child.kill()
-                cast(IO[bytes], child.stdout).close()  # This ends a git behind a launcher too.
+                # If `git` is a wrapper, the kill misses the real one, which exits on the closed
+                # pipe.
+                cast(IO[bytes], child.stdout).close()
                 feeder.join()
 
     def find(self, oid: str) -> bytes | None:
@@ -80,7 +82,7 @@ class ObjectStore:
 
     @contextlib.contextmanager
     def open(self, oid: str) -> Iterator[IO[bytes]]:
-        """Stream a blob that is too large to hold."""
+        """Stream a blob that may be too large to hold in memory."""
         with self._start("blob", oid) as child:
             stream = cast(IO[bytes], child.stdout)
             try:
@@ -93,7 +95,7 @@ class ObjectStore:
 
     def blob_id(self, size: int, chunks: Iterable[bytes]) -> str:
         """The id that git would give these bytes."""
-        import hashlib
+        import hashlib  # Loads OpenSSL, which an idle hook does not need.
 
         digest = hashlib.new(self._git.object_format, b"blob %d\0" % size)
         for chunk in chunks:
@@ -151,7 +153,10 @@ def _ask(reader: subprocess.Popen[bytes], oids: Sequence[str]) -> None:
 
 
 def _ask_all(reader: subprocess.Popen[bytes], oids: Sequence[str]) -> None:
-    """It waits while git does, so it needs a thread. The reading side notices if git has ended."""
+    """Send all requests, from a thread, because writing blocks until git has caught up.
+
+    Errors are ignored here: the reading side notices if git has exited.
+    """
     with contextlib.suppress(OSError), cast(IO[bytes], reader.stdin):
         _ask(reader, oids)
 

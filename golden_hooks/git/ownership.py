@@ -12,7 +12,10 @@ from golden_hooks.git.repository import Repository
 
 
 def open_trusting(folder: str, temp: str | None) -> Repository:
-    """Open the repository that holds `folder`. A config that trusts it may be left in `temp`."""
+    """Open the repository that holds `folder`, even if another user owns it.
+
+    In that case a git config with `safe.directory` is written under `temp`, and stays there.
+    """
     try:
         return Repository.discover(folder)
     except NoRepositoryError:
@@ -22,8 +25,8 @@ def open_trusting(folder: str, temp: str | None) -> Repository:
         top = next((place for place in places if (place / ".git").exists()), None)
         if top is None:
             raise
-    # Git before 2.38 reads safe.directory from no variable, only from a global config. Before 2.32
-    # it lacks GIT_CONFIG_GLOBAL, and finds the same file through XDG_CONFIG_HOME.
+    # Git before 2.38 reads safe.directory only from a global config, not from the environment. Git
+    # before 2.32 ignores GIT_CONFIG_GLOBAL, but finds the same file through XDG_CONFIG_HOME.
     home = Path(tempfile.mkdtemp(prefix="golden-hooks-git-", dir=temp))
     config = home / "git" / "config"
     lines = ["[include]", *(f"path = {_quoted(path)}" for path in _global_configs())]

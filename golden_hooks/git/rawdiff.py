@@ -20,6 +20,7 @@ PathChanges = dict[str, PathChange]
 
 
 def index_changes(repo: Repository, commit: str | None, *flags: str) -> PathChanges:
+    """What differs between a commit (None for the empty tree) and the index."""
     output = repo.run("diff-index", "--cached", *_RAW, *flags, commit or empty_tree(repo), "--")
     return {path: change for _, path, change in _records(output)}
 

@@ -1,4 +1,4 @@
-"""List a clone's branches, its own and its remotes' copies."""
+"""List the local and remote-tracking branches of a clone."""
 
 import os
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ class Branch(NamedTuple):
 
 class Branches(NamedTuple):
     listed: tuple[Branch, ...]
-    """Local ones, then those of `origin`, then those of other remotes."""
+    """Local branches first, then those of `origin`, then those of other remotes."""
     remote_heads: tuple[str, ...]
-    """The names of the branches that the remotes' HEADs point to, in that order."""
+    """The default branch of each remote, as its HEAD names it, with `origin` first."""
     current: str | None
     """The name of the branch that is checked out, or is being rebased."""
 
@@ -46,7 +46,7 @@ def list_branches(git: Git) -> Branches:
     layout = "--format=%(refname)%00%(objectname)%00%(upstream)%00%(symref)%00%(HEAD)"
     lines = git.text("for-each-ref", layout, HEADS, REMOTES).split("\n")
     rows = [line.split("\0") for line in lines if line]
-    # Only the list of remotes tells where a name with a slash in it ends.
+    # In `refs/remotes/a/b/c` the remote may be `a` or `a/b`. Only the list of remotes can tell.
     is_nested = any(row[0].startswith(REMOTES) and row[0].count("/") > 3 for row in rows)
     remotes = git.text("remote").split("\n") if is_nested else []
     rows.sort(key=lambda row: not row[0].startswith((HEADS, f"{REMOTES}origin/")))
@@ -69,7 +69,7 @@ def containing(git: Git, commit: str) -> set[str]:
 
 
 def short_name(git: Git, branch: Branch) -> str:
-    """The shortest spelling that no stray branch or tag shadows."""
+    """The shortest name of a branch that no other branch or tag makes ambiguous."""
     return git.text("rev-parse", "--abbrev-ref=strict", branch.ref)
 
 

@@ -22,7 +22,10 @@ _IGNORED_VARIABLES = ("_PATHSPECS", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF")
 
 
 class Repository(Git):
-    """A work tree and its git directory. Close it to stop helpers and remove scratch folders."""
+    """An open repository.
+
+    Use it in a `with` block, whose end stops its git processes and removes its scratch folders.
+    """
 
     def __init__(
         self, top: str, git_dir: str, object_format: str, head: str | None, env: Mapping[str, str]
@@ -33,6 +36,7 @@ class Repository(Git):
 
     @classmethod
     def discover(cls, path: str | os.PathLike[str] = ".", **variables: str) -> Self:
+        """Open the repository that holds `path`. `variables` are added to git's environment."""
         folder = os.path.abspath(path)
         if not os.path.isdir(folder):
             raise NoRepositoryError(f"{folder} is not a folder", "name a folder of the repository")
@@ -43,7 +47,8 @@ class Repository(Git):
         if here and "GIT_WORK_TREE" in env:
             env |= {k: os.path.abspath(env[k]) for k in ("GIT_DIR", "GIT_WORK_TREE") if k in env}
         else:
-            # Hooks of a linked worktree get GIT_DIR alone, which makes any subfolder the top.
+            # Hooks of a linked worktree get GIT_DIR without GIT_WORK_TREE. Git would then take the
+            # current folder for the top of the work tree.
             env.pop("GIT_DIR", None)
             env.pop("GIT_WORK_TREE", None)
         query = ("--show-toplevel", "--absolute-git-dir", "--show-object-format")
@@ -76,11 +81,12 @@ class Repository(Git):
         return list_branches(self)
 
     def find_commit(self, ref: str) -> str | None:
+        """The id of the commit that `ref` names; None if there is none."""
         found = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         return None if found.returncode else found.stdout.decode().strip()
 
     def commit(self, ref: str) -> str:
-        """The id of the commit that `ref` names."""
+        """The id of the commit that `ref` names. Raises GitError if it is unknown or ambiguous."""
         warn = ("-c", "core.warnAmbiguousRefs=true")
         found = self.attempt(
             *warn, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"
@@ -137,7 +143,7 @@ class Repository(Git):
 
     def scratch_folder(self) -> str:
         """A temporary folder that lasts until the repository is closed."""
-        import tempfile
+        import tempfile  # Slow to import, and an idle hook does not need it.
 
         folder = tempfile.TemporaryDirectory(prefix="golden-hooks-", ignore_cleanup_errors=True)
         return os.path.realpath(self.cleanup.enter_context(folder))

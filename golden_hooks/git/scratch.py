@@ -37,7 +37,7 @@ def empty_index(repo: Repository) -> Repository:
 def copied_index(repo: Repository) -> Repository:
     view = empty_index(repo)
     with contextlib.suppress(FileNotFoundError):
-        # With its mtime, which git needs to notice files edited in the second it was written.
+        # Keep the mtime. Git needs it to notice a file edited just after the index was written.
         shutil.copy2(repo.git_path("index"), view.env["GIT_INDEX_FILE"])
     return view
 
@@ -46,8 +46,8 @@ def work_tree_index(repo: Repository) -> Repository:
     """A view of the repository in which `git add --all` has been run."""
     view = copied_index(repo)
     if view.attempt(*_ADD, "--all", "--ignore-errors").returncode:
-        # An untracked path that git cannot add (an empty nested repository) is no part of the
-        # change. A tracked one that it cannot read must be an error.
+        # Git could not add some path. An untracked one, such as an empty nested repository, can be
+        # left out. Adding only the tracked files again raises if one of those is unreadable.
         view.run(*_ADD, "--update")
     return view
 
@@ -74,12 +74,12 @@ def commit_everything(repo: Repository) -> None:
 
 
 def write_tree(view: Repository) -> str:
-    """The tree of a scratch index. Its objects go to the scratch folder."""
+    """Write a scratch index as a tree, into the scratch object folder, and return its id."""
     return view.text(*PRIVATE_INDEX, "write-tree")
 
 
 def id_without(repo: Repository, tree: str, name: str) -> str:
-    """The id that `tree` would have without its entry `name`; its own if it has none."""
+    """The id that `tree` would have without its top-level entry `name`."""
     return _id_without(repo.object_format, repo.objects.read(tree), name)
 
 
@@ -90,9 +90,9 @@ def trees_without(repo: Repository, commits: Sequence[str], name: str) -> list[s
 
 
 def find_commit_holding(repo: Repository, wanted: str, without: str) -> str | None:
-    """Find a commit whose tree, without one entry, has the id `wanted`.
+    """Find a commit whose tree has the id `wanted` once its entry `without` is removed.
 
-    Of the newest consecutive run of such commits, the first is returned.
+    If several consecutive commits match, the oldest of them is returned.
     """
     query = ("rev-list", "--all", f"--max-count={SEARCHED_COMMITS}", "--format=%T")
     words = repo.text(*query).split()
@@ -106,7 +106,7 @@ def find_commit_holding(repo: Repository, wanted: str, without: str) -> str | No
 
 
 def patch(view: Repository, commit: str | None, without: str) -> bytes:
-    """From a commit to an index as a unified diff, leaving out one top-level entry."""
+    """The unified diff from a commit to an index, leaving out the top-level entry `without`."""
     start = commit or empty_tree(view)
     flags = ("--cached", "--patch", "--find-renames", "--full-index")
     spelling = ("-c", "core.quotePath=false")
@@ -114,7 +114,7 @@ def patch(view: Repository, commit: str | None, without: str) -> bytes:
 
 
 def hidden_edits(repo: Repository) -> list[str]:
-    """The paths whose content on disk `git add --all` would not record."""
+    """The edits that `git add --all` would miss: in submodules, or in files git does not watch."""
     flags = ("--porcelain=v2", "-z", "--no-renames", "-uno", "--ignore-submodules=untracked")
     entries = [line.split(" ", 8) for line in repo.paths("status", *flags) if line[0] == "1"]
     edited = [entry[8] for entry in entries if re.fullmatch("S.M.", entry[2])]

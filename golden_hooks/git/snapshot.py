@@ -26,7 +26,10 @@ class Entry(NamedTuple):
 
 
 class Listing:
-    """Git's sorted file list, parsed on demand because it can be very long."""
+    """The sorted output of `git ls-tree` or `git ls-files --stage`.
+
+    It can be very long, so it is searched as bytes, and only the records found are parsed.
+    """
 
     def __init__(self, load: Callable[[], bytes], oid_field: int) -> None:
         self._load = load
@@ -61,7 +64,7 @@ class Listing:
                 yield path, entry
 
     def paths(self) -> list[str]:
-        """All but the markers, without parsing each record."""
+        """Every path except those of markers. This is faster than parsing each record."""
         start, end = self._marker_records()
         return re.findall("\t([^\0]*)\0", os.fsdecode(self._data[:start] + self._data[end:]))
 
@@ -71,12 +74,13 @@ class Listing:
             yield self._parse(start, self._data.find(b"\0", start))
 
     def _marker_records(self) -> tuple[int, int]:
-        """They stand together, so any number of them is skipped in one step. `0` follows `/`."""
+        """The byte range of the markers' records, which are adjacent and can be skipped at once."""
+        # `0` sorts right after `/`, so the second offset is just past the folder.
         start, end = (self._first_from(f"{layout.UPDATES}{after}".encode()) for after in "/0")
         return start, end
 
     def _first_from(self, path: bytes) -> int:
-        """By binary search, the offset of the first record whose path is not before this one."""
+        """The offset of the first record whose path sorts at or after `path`, by binary search."""
         data = self._data
         low, high = 0, len(data)
         while low < high:
@@ -95,7 +99,10 @@ class Listing:
 
 
 class Snapshot:
-    """One side of a change. `commit` is None for an index, and before the first commit."""
+    """The files on one side of a change.
+
+    `commit` is None for an index, and for the empty side before the first commit.
+    """
 
     def __init__(
         self,
@@ -120,7 +127,7 @@ class Snapshot:
         return cls(repo, None, Listing(repo.begin("ls-files", "--stage", "-z"), 1))
 
     def altered(self, commit: str | None, entries: Mapping[str, Entry | None]) -> "Snapshot":
-        """Derive a snapshot from its differences to this one, which avoids listing it again."""
+        """A copy with some entries replaced, or removed by None. The listing is shared."""
         return Snapshot(self.repo, commit, self._listing, {**self._overrides, **entries})
 
     def entry(self, path: str) -> Entry | None:
@@ -129,7 +136,7 @@ class Snapshot:
         return self._listing.entry(path)
 
     def link_target(self, path: str) -> str | None:
-        """The path that a symbolic link names, followed no further; None for anything else."""
+        """The path that a symbolic link points to directly; None if `path` is not a link."""
         entry = self.entry(path)
         if entry is None or entry.mode != SYMLINK:
             return None
@@ -141,7 +148,10 @@ class Snapshot:
         return self._with_overrides(listed, lambda path: path.startswith(prefix))
 
     def containing(self, fragment: str, *, markers: bool = True) -> Iterator[tuple[str, Entry]]:
-        """A search that has no use for markers should say so, as there may be thousands."""
+        """The files whose path contains `fragment`.
+
+        Pass `markers=False` if markers are of no interest, because there may be thousands.
+        """
         listed = self._listing.containing(fragment, markers=markers)
         return self._with_overrides(
             listed, lambda path: fragment in path and (markers or not layout.in_updates(path))
@@ -159,7 +169,11 @@ class Snapshot:
         return (path for path, entry in self._with_overrides(listed, bool) if not entry.is_file)
 
     def argument_for(self, path: str) -> str:
-        """The command-line argument for a file or its baseline, valid from any folder."""
+        """How to name a file, or the baseline that it belongs to, in a suggested command.
+
+        The result means the same in every folder. It starts with `:/` if it would otherwise look
+        like an option, or could name another file when run from a subfolder.
+        """
         file = layout.baseline_file(path)
         place = file.folder if file else path
         is_ambiguous = place in self._seen_from_subfolders(place.partition("/")[0])
@@ -167,7 +181,7 @@ class Snapshot:
         return layout.FROM_TOP + place if word.startswith(("-", ":")) or is_ambiguous else word
 
     def _seen_from_subfolders(self, name: str) -> set[str]:
-        """The files and folders whose path from some subfolder starts with this name."""
+        """The paths that start with `name` and exist relative to some subfolder."""
         if name not in self._inner_paths:
             found = (path.split("/") for path, _ in self.containing(f"/{name}", markers=False))
             tails = (
@@ -189,6 +203,7 @@ class Snapshot:
         return (path for path, _ in found if glob.might_match(path))
 
     def matching(self, pattern: str, among: Callable[[str], bool] = bool) -> Iterator[str]:
+        """The paths that match a glob. `among` filters them before the costly exact match."""
         glob, found = globs.Globs([pattern]), filter(among, self.candidates(pattern))
         return (
             path for path in found if globs.plainly_matches(pattern, path) or glob.matches(path)

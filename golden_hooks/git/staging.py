@@ -17,10 +17,14 @@ def stage(
     contents: Mapping[str, bytes] | None = None,
     mode: str = "100644",
 ) -> None:
-    """Stage `paths` as they are on disk; whatever is there, `contents` and that `deleted` go."""
+    """Update the user's index.
+
+    `paths` are staged as they are on disk. Whatever the disk holds, `deleted` are removed from the
+    index, and `contents` are staged with the given bytes and `mode`.
+    """
     require_unlocked(repo)
     wanted = set(paths)
-    # Git refuses to look beyond a folder that has become a link.
+    # Git refuses to add a path under a folder that has become a link, so remove it instead.
     removed = {*deleted, *(path for path in wanted if _is_beyond_link(repo, path))}
     if removed:
         repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=_nul_separated(removed))
@@ -34,7 +38,7 @@ def stage(
 
 
 def staged_content(repo: Repository, path: str) -> bytes:
-    """Empty if the index lacks the file, or holds it unmerged."""
+    """The staged bytes of a file; empty if the index lacks it, or holds it unmerged."""
     return repo.attempt("cat-file", "blob", f":0:{path}").stdout
 
 

@@ -13,6 +13,8 @@ _FOLDER = b"40000"
 
 
 class Trees:
+    """Looks up paths in commits by reading only the tree objects along each path, with a cache."""
+
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
         self._children = lru_cache(maxsize=256)(self._read)

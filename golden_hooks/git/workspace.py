@@ -16,7 +16,8 @@ from golden_hooks.git.scratch import PRIVATE_INDEX, empty_index
 from golden_hooks.git.snapshot import SUBMODULE, Snapshot
 from golden_hooks.git.worktree import ignored_paths, untracked_paths
 
-# Python trusts bytecode by its source's size and mtime, which two versions of a file can share.
+# Python checks cached bytecode only against its source's size and mtime. Two versions of a file can
+# share those, so an export could run the work tree's code.
 _NEVER_LINKED = ("__pycache__/", ".pyc")
 
 
@@ -94,6 +95,7 @@ def _link(repo: Repository, root: str, original: str, path: str) -> None:
 
 
 def _holds_own_packages(repo: Repository, root: str, folder: str) -> bool:
+    """Whether a folder of `node_modules` has links to packages of this repository."""
     name = os.path.basename(folder)
     if not (name in ("node_modules", ".bin") or name.startswith("@")) or not os.path.isdir(folder):
         return False
@@ -115,17 +117,17 @@ def _exported_target(repo: Repository, root: str, link: str) -> str | None:
 
 
 def _untracked_note(change: Change) -> str:
-    """Name the untracked files: a command that needs one passes here and fails in other clones."""
+    """Name the untracked files, since a command that needs one would fail in other clones."""
     paths = [] if change.kind == "work tree" else untracked_paths(change.repo)
     return f", where they could also read the untracked {some(paths)}" if paths else ""
 
 
 def _differences(change: Change) -> Iterator[str]:
-    """How the work tree differs from what is being judged."""
+    """Yield each way in which the work tree differs from the files being judged."""
     repo, commit = change.repo, change.after.commit
     if commit not in (None, repo.head):
         yield "another commit is checked out"
-    # `git status`, because `git diff` refreshes the index on disk.
+    # Use `git status`, because `git diff` would rewrite the index file to refresh it.
     flags = ("--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules=untracked")
     watched = repo.in_background(lambda: repo.paths("ls-files", "-z", "-v"))
     for line in repo.paths("status", *flags):

@@ -1,4 +1,4 @@
-"""The work tree as git sees it: tracked, ignored, converted and sparse files, and its branch."""
+"""Ask git about the work tree: which files are tracked, ignored, converted or not checked out."""
 
 import os
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from golden_hooks.git.repository import Repository
 
 
 def tracked_paths(repo: Repository) -> list[str]:
-    """The names in the index. Listing only names is several times faster than parsing entries."""
+    """The paths in the index. Listing only names is several times faster than full entries."""
     return list(dict.fromkeys(repo.paths("ls-files", "-z")))
 
 
@@ -78,7 +78,7 @@ def ignoring_rules(repo: Repository, paths: Sequence[str]) -> dict[str, IgnoreRu
 
 
 def left_behind(repo: Repository, paths: Sequence[str]) -> dict[str, IgnoreRule]:
-    """Those of the paths that `git add --all` would not add, each with the rule to blame."""
+    """The paths that `git add --all` would skip as ignored and untracked, each with its rule."""
     rules = ignoring_rules(repo, paths)
     tracked = repo.paths("--literal-pathspecs", "ls-files", "-z", "--", *rules) if rules else []
     return {path: rule for path, rule in rules.items() if path not in tracked}
@@ -92,23 +92,24 @@ def converted_paths(repo: Repository, folder: str) -> list[str]:
 
 
 def left_out(repo: Repository, *paths: str) -> list[str]:
-    """The files at or under these paths that are tracked, but not checked out."""
+    """The tracked files at or under these paths that a sparse checkout leaves off the disk."""
     listed = repo.paths("--literal-pathspecs", "ls-files", "-z", "-t", "--", *paths)
     skipped = (line[2:] for line in listed if line[0] == "S")
     return [path for path in skipped if not os.path.lexists(repo.absolute(path))]
 
 
 def read_left_out(repo: Repository, path: str) -> bytes | None:
+    """The staged content of a file that a sparse checkout omits; None for any other path."""
     if os.path.isabs(path) or path not in left_out(repo, path):
         return None
     return repo.run("cat-file", "blob", f":0:{path}")
 
 
 def current_ref(repo: Repository) -> str | None:
-    """Such as `refs/heads/main`; None while HEAD is detached."""
+    """The checked-out branch, such as `refs/heads/main`; None while HEAD is detached."""
     return os.fsdecode(repo.attempt("symbolic-ref", "--quiet", "HEAD").stdout).strip() or None
 
 
 def uncommitted_paths(repo: Repository) -> list[str]:
-    """What is staged, modified or untracked. A new folder is listed once."""
+    """The staged, modified and untracked paths. An untracked folder is listed once."""
     return [line[3:] for line in repo.paths("status", "--porcelain", "-z", "--no-renames")]

@@ -1,1 +1,1 @@
-"""Inline snapshots: expectations that stand in a test's source, or in a transcript."""
+"""Inline snapshots: expected values written in a test's source code, or in a transcript."""

@@ -1,4 +1,4 @@
-"""Put a literal back into the call from which it was taken."""
+"""Restore an inline snapshot whose literal was removed, leaving a call such as `snapshot()`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFi
 
 
 class Slot(NamedTuple):
-    """A call that holds a snapshot, or waits for one."""
+    """A call that holds a snapshot, or could hold one. `value` is None while it is empty."""
 
     titles: tuple[str, ...]
     subject: str
@@ -20,7 +20,8 @@ class Slot(NamedTuple):
     value: bytes | None
 
 
-# From the surest sign that two calls are the same one. A test or its code may have been edited.
+# Keys for recognising the same call on both sides, from strict to loose, because the test's name or
+# the asserted expression may have been edited too.
 _LIKENESSES: tuple[Callable[[Slot], Hashable], ...] = (
     lambda slot: (slot.titles, slot.subject),
     lambda slot: slot.titles,
@@ -29,7 +30,10 @@ _LIKENESSES: tuple[Callable[[Slot], Hashable], ...] = (
 
 
 def refill(path: str, old: bytes, lost: Expectation, new: bytes) -> tuple[ByteRange, bytes] | None:
-    """What to replace in `new`, and by what, to give it a snapshot of `old` again."""
+    """The byte range of `new` to replace, and the text to put there, to restore `lost`.
+
+    Returns None if the emptied call cannot be identified.
+    """
     try:
         with reading():
             before, after = _slots(path, old), _slots(path, new)
@@ -37,7 +41,7 @@ def refill(path: str, old: bytes, lost: Expectation, new: bytes) -> tuple[ByteRa
     except UnreadableFile:
         return None
     for was, now in _counterparts(own, before, after):
-        # Of equal values in one test, any may be named as the one that went.
+        # If a test has several equal values, any of them may be the one reported as lost.
         if now.value is None and was.value == own.value:
             start, end = now.span
             follows_argument = start == end and not new.endswith(b"(", 0, start)
@@ -47,7 +51,7 @@ def refill(path: str, old: bytes, lost: Expectation, new: bytes) -> tuple[ByteRa
 
 @lru_cache(maxsize=4)
 def _slots(path: str, data: bytes) -> list[Slot]:
-    """The snapshots of a readable file, and among them the calls that have none yet."""
+    """All calls of a file that hold a snapshot or could hold one, in file order."""
     name = source_language(path) or ""
     language = load_language(name)
     strict = language.dialect(language.facts(path, data), data)
@@ -65,7 +69,10 @@ def _slots(path: str, data: bytes) -> list[Slot]:
 
 
 def _counterparts(own: Slot, before: list[Slot], after: list[Slot]) -> Iterator[tuple[Slot, Slot]]:
-    """Calls paired in order, if each side has as many like this one. Its own comes first."""
+    """Pair the old calls that resemble `own` with new ones, yielding the pair of `own` first.
+
+    Calls are paired in file order, and only if both sides have the same number of them.
+    """
     for key in _LIKENESSES:
         olds, news = ([slot for slot in side if key(slot) == key(own)] for side in (before, after))
         if len(olds) == len(news):

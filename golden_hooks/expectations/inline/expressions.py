@@ -1,6 +1,6 @@
-"""Render an expression in one layout, whatever a formatter did to it.
+"""Render an expression in a canonical layout, so that reformatting it changes nothing.
 
-Markers store digests of the result: see `values`.
+Markers store digests of the result, so changing the layout would invalidate existing markers.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ _OPERATIONS = {
     *("binary_expression", "unary_expression", "ternary_expression", "arrow_function"),
 }
 _JOINERS = {"pair": b": ", "keyed_element": b": ", "keyword_argument": b"="}
-# Their parts stand side by side, with no space.
+# Nodes whose children are rendered with no space between them.
 _TIGHT = {
     *("call", "attribute", "keyword_argument", "subscript", "unary_operator", "slice"),
     *("list_splat", "dictionary_splat", "call_expression", "member_expression"),
@@ -41,14 +41,14 @@ _REMEMBERED = 2000
 _OPTIONAL = {"(", ")", "{", "}", ",", ";", "==", "@"}
 
 OwnForm = Callable[[Node, bytes, int], bytes | None]
-"""From a node, its indentation and its depth to the form that its language gives it, if any."""
+"""A language's own rendering of a node, given its indentation and depth; None for the default."""
 
 
 _recent: dict[tuple[OwnForm, bytes | None], bytes] = {}
 
 
 def rendered_once(node: Node, own: OwnForm) -> bytes:
-    """As `rendered`, but remembered: the two sides of a change share nearly all their values."""
+    """As `rendered`, but cached, because both sides of a change share nearly all their values."""
     key = own, node.text
     if key not in _recent:
         if len(_recent) == _REMEMBERED:
@@ -64,7 +64,7 @@ def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> b
         kind = node.type
     if depth > MAX_DEPTH:
         raise too_deep(node)
-    # The commonest nodes come first, and by the shortest way: a file can have tens of thousands.
+    # Fast paths for the commonest nodes, of which a file can have tens of thousands.
     if kind == "keyword_argument" and _PLAIN_KEYWORD.fullmatch(source := node.text or b""):
         return source.replace(b"'", b'"')
     if kind in _VERBATIM:
@@ -98,7 +98,7 @@ def _rendered_parts(node: Node, kind: str, own: OwnForm, indent: bytes, depth: i
         if child_kind == ";" or (child_kind == "," and _is_last(children, at)):
             continue
         part = rendered(child, own, indent, depth + 1)
-        # The source's parentheses are gone, so these show how operators group.
+        # The source's parentheses were dropped, so put some around each nested operation.
         parts.append(part if bare or unwrapped(child).type not in _OPERATIONS else b"(%s)" % part)
     if kind in _JOINERS and len(parts) == 3:
         return parts[0] + _JOINERS[kind] + parts[2]
@@ -126,7 +126,7 @@ def _is_last(children: list[Node], following: int) -> bool:
 def normalized(
     node: Node, string: Callable[[Node], bytes | None], omitted: Container[int] = ()
 ) -> bytes:
-    """The first tokens of some code, without those that a formatter may change."""
+    """The first tokens of some code, joined by spaces, without those that formatters change."""
     words: list[bytes] = []
     pending = [node]
     while pending and len(words) < _SUBJECT_TOKENS:

@@ -107,7 +107,10 @@ def _canonical(node: Node, indent: bytes, depth: int) -> bytes | None:
 
 
 def _without_implied_type(element: Node) -> Node | None:
-    """The braces of `T{...}` in a `[]T`, or of `&T{...}` in a `[]*T`: all that `gofmt -s` keeps."""
+    """The `{...}` of an element whose type is implied, as in `[]T{T{...}}` or `[]*T{&T{...}}`.
+
+    `gofmt -s` removes such types, which must not change the value.
+    """
     (literal, *_), pointer = operands(element) or [element], b""
     if literal.type == "unary_expression" and text(literal.child(0)) == b"&":
         literal, pointer = field(literal, "operand"), b"*"
@@ -145,7 +148,7 @@ def _scope(node: Node) -> Scope | None:
 
 
 def _skips(function: Node) -> bool:
-    """Whether it starts with `t.Skip(...)`, perhaps after one other statement."""
+    """Whether one of a function's first two statements is `t.Skip(...)`."""
     body = operands(function.child_by_field_name("body"))
     statements = operands(body[0]) if body and body[0].type == "statement_list" else body
     return any(re.match(rb"\w+\.Skip(?:f|Now)?\(", text(statement)) for statement in statements[:2])

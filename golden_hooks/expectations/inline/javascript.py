@@ -30,7 +30,7 @@ _MATCHER = re.compile(rb"to\w*InlineSnapshot|toMatchAriaSnapshot")
 _ARIA = (b"toMatchAriaSnapshot", b"toMatchAriaInlineSnapshot")
 _STANDARD = (b"toMatchInlineSnapshot", b"toThrowErrorMatchingInlineSnapshot", *_ARIA)
 _GROUP = rb"[xf]?(?:describe|suite|context)"
-# With the names that projects give to `test.extend(...)`.
+# Includes names such as `dbTest`, which projects give to the result of `test.extend(...)`.
 _TEST = rb"[xf]?(?:it|test|specify)|\w+(?:Test|It)|(?:test|it)[A-Z_]\w*"
 _DECLARER = re.compile(rb"(?P<group>%s)|%s" % (_GROUP, _TEST))
 _NOT_TESTS = {b"step", b"extend", b"use", b"beforeEach", b"beforeAll", b"afterEach", b"afterAll"}
@@ -45,7 +45,7 @@ _ESCAPES = (
     rb"|(?P<nothing>\n)|[nrtbfv]|(?P<same>.)"
 )
 _SURROGATE_PAIR = rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]"
-# A block comment is not followed past another `/*`, so that unclosed ones are each read once.
+# A block comment's match stops at another `/*`, so that many unclosed ones take linear time.
 _COMMENT = rb"//(?:(?!\xe2\x80[\xa8\xa9])[^\r\n])*+|/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/"
 
 
@@ -108,7 +108,8 @@ def _site(lineage: Lineage) -> SnapshotSite | None:
     if len(arguments) > 1 and matcher not in _ARIA and not _is_text(arguments[0]):
         notes.append(b"properties " + rendered(arguments.pop(0), _canonical))
     if not arguments or unwrapped(arguments[0]).type in ("object", *_NAMES):
-        # Not recorded yet, or kept elsewhere. A site all the same if an error ate the value.
+        # The snapshot is not recorded yet, or is kept elsewhere. But a syntax error may have
+        # swallowed it, so in that case return a site, which makes the file unreadable.
         return SnapshotSite(holder, holder.byte_range, b"", None) if holder.has_error else None
     literal = unwrapped(arguments[0])
     content = _content(literal, notes)
@@ -123,11 +124,11 @@ def _site(lineage: Lineage) -> SnapshotSite | None:
 
 
 def _caught(lineage: Lineage) -> list[bytes]:
-    """A note if the assertion stands in a `try` that ignores errors, or must throw."""
+    """The note CAUGHT, if the assertion is in a `try` that ignores errors, or must throw."""
     for at in range(len(lineage) - 4, 0, -1):
         node = lineage[at]
         if (kind := node.type) in _FUNCTIONS:
-            # Further out, nothing says when this function is called.
+            # Stop here: code outside this function does not tell when it is called.
             return [values.CAUGHT] if at > 1 and _must_throw(lineage[at - 2]) else []
         is_tried = kind == "try_statement" and field(node, "body") == lineage[at + 1]
         if is_tried and _swallows_failure(node):
@@ -160,7 +161,7 @@ def _template_of(node: Node) -> Node | None:
 
 
 def _content(node: Node, notes: list[bytes]) -> bytes:
-    """The text of a snapshot's argument. It adds a note for one that is no plain literal."""
+    """The text of a snapshot's argument. If that is not a plain literal, add a note to `notes`."""
     if template := _template_of(node):
         notes.append(b"tagged " + rendered(field(node, "function"), _canonical))
         return text(template)[1:-1]
@@ -171,7 +172,7 @@ def _content(node: Node, notes: list[bytes]) -> bytes:
 
 
 def _dedented(content: bytes) -> bytes:
-    """Without the padding lines and the indentation that Jest adds to a value of several lines."""
+    """Remove the blank first and last lines and the indentation that Jest adds to long values."""
     lines = content.split(b"\n")
     if len(lines) < 3 or lines[0].strip() or lines[-1].strip():
         return content
@@ -231,7 +232,7 @@ def _canonical(node: Node, indent: bytes, depth: int) -> bytes | None:
 
 
 def _chain(node: Node, *, through_calls: bool) -> list[bytes]:
-    """The names in `a.b(...).c`, from the left. The first is empty if it starts with no name."""
+    """The names in `a.b(...).c`, from the left. The first is empty if it is not an identifier."""
     names: list[bytes] = []
     while True:
         node = unwrapped(node)

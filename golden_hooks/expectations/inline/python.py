@@ -33,7 +33,7 @@ from golden_hooks.expectations.model import ByteRange
 
 SEPARATOR = "."
 
-# Where the expected text stands among the arguments, and its keyword.
+# For each function that takes expected text, the position and the keyword of that argument.
 _TEXT_ARGUMENTS = {
     b"assertExpectedInline": (1, b"expect"),
     b"assert_expected_inline": (1, b"expect"),
@@ -58,9 +58,9 @@ class _Facts(NamedTuple):
     library: frozenset[bytes]
     """`inline_snapshot`, and what it is imported as."""
     is_certain: bool
-    """The file names the library."""
+    """The file mentions `inline_snapshot`."""
     is_likely: bool
-    """It is a test file and imports a `snapshot`, as from a wrapper of the project's own."""
+    """It is a test file that imports some `snapshot`, perhaps from the project's own wrapper."""
     has_expecttest: bool
 
 
@@ -79,7 +79,7 @@ def facts(path: str, data: bytes) -> _Facts:
 
 
 def gaps(data: bytes) -> Iterable[re.Match[bytes]]:
-    # A definition that replaces another must be in the same piece.
+    # If a name is defined twice, do not cut: shadowing is only detected within one piece.
     names = re.findall(
         rb"\n(?:(?:async )?def (?=test)|class )(\w+)", b"\n" + data.removeprefix(BOM_UTF8)
     )
@@ -92,7 +92,7 @@ def gaps(data: bytes) -> Iterable[re.Match[bytes]]:
 
 
 def _gaps_in_classes(data: bytes) -> Iterator[re.Match[bytes]]:
-    """Between methods, unless something in one part of a class may stop the tests of another."""
+    """The gaps between methods, unless one part of a class could skip or shadow another's tests."""
     names = re.findall(rb"\n    (?:(?:async )?def (?=test)|class )(\w+)", data)
     if len(set(names)) < len(names) or b"pytestmark" in data or b"\n    pytest.skip" in data:
         return
@@ -102,7 +102,7 @@ def _gaps_in_classes(data: bytes) -> Iterator[re.Match[bytes]]:
 
 
 def _open_class(root: Node) -> ByteRange | None:
-    """The decorators and the header of the class with which some code ends."""
+    """If the code ends with a class, the byte range of its decorators and header."""
     last = (operands(root) or [root])[-1]
     definition = last.child_by_field_name("definition") or last
     if definition.type != "class_definition":
@@ -135,7 +135,7 @@ def dialect(facts: _Facts, code: bytes) -> Dialect:
 
 
 def _call(facts: _Facts, lineage: Lineage) -> Lineage | None:
-    """The lineage of the call that this name makes, if it is one of a snapshot tool."""
+    """If the last node names a snapshot function that is being called, the lineage of that call."""
     name, parent = lineage[-1], lineage[-2]
     is_method = parent.type == "attribute" and parent.child_by_field_name("attribute") == name
     at = len(lineage) - 2 - is_method
@@ -188,7 +188,7 @@ def _vacancy(facts: _Facts, lineage: Lineage) -> SnapshotSite | None:
 
 
 def _caught(lineage: Lineage) -> list[bytes]:
-    """A note if a `with` or a `try` of the same function keeps an assertion from failing."""
+    """The note CAUGHT, if a `with` or `try` in the same function swallows a failure."""
     for at in range(len(lineage) - 2, 0, -1):
         node = lineage[at]
         if (kind := node.type) == "function_definition":
@@ -236,7 +236,11 @@ def _names_failure(node: Node) -> bool:
 
 
 def _usage(lineage: Lineage) -> tuple[list[bytes], Node, bool]:
-    """What sets a call apart from `assert x == call`, its subject, and if it is in an `assert`."""
+    """Work out how a `snapshot(...)` call is used.
+
+    Returns notes on how that differs from `assert x == snapshot(...)`, the code that it is compared
+    in, and whether it is asserted at all.
+    """
     notes: list[bytes] = []
     subject = None
     steps = list(pairwise(lineage))
@@ -245,7 +249,7 @@ def _usage(lineage: Lineage) -> tuple[list[bytes], Node, bool]:
         if kind == "parenthesized_expression":
             continue
         if kind == "argument_list" and (assertion := _assertion(node)):
-            # As strong as `assert` are `assertEqual(x, call)` and `assertTrue(x == call)`.
+            # `assertEqual(x, call)` and `assertTrue(x == call)` count as a plain `assert`.
             plain, count = (b"assertTrue", 1) if subject else (b"assertEqual", 2)
             is_plain = assertion == plain and child in operands(node)[:count]
             notes += [] if is_plain else [b"passed to " + assertion]
@@ -279,7 +283,7 @@ def _assertion(arguments: Node) -> bytes | None:
 
 
 def _comparison(node: Node, call: Node) -> list[bytes]:
-    """The operators on either side of the call, as they read with the call on the right."""
+    """Notes for operators other than `==`, read as if the call were on their right."""
     if node.child_count == 3 and node.children[1].type == "==":
         return []
     left, right = (b" ".join(text(neighbour(node, call, side)).split()) for side in (-1, 1))
@@ -319,7 +323,7 @@ def _text_site(call: Node, function: bytes, notes: list[bytes]) -> SnapshotSite 
 
 
 def _scope(node: Node) -> Scope | None:
-    """A definition is the scope of its decorators too, whose parameters can hold snapshots."""
+    """The scope of a function or class. It includes the decorators, which can hold snapshots."""
     decorators = []
     statement, parent = node, node.parent
     if node.type == "decorated_definition":
@@ -353,7 +357,7 @@ def _scope(node: Node) -> Scope | None:
 
 @lru_cache(maxsize=8)
 def _shadowed(body: Node | None) -> set[int]:
-    """The ids of the definitions whose name a later one in the same block takes."""
+    """The node ids of the definitions that a later one with the same name replaces."""
     names = {}
     for statement in operands(body):
         if statement.type.endswith("_definition"):

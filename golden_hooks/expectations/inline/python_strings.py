@@ -1,4 +1,4 @@
-"""Python's string literals, decoded without the help of the Python that runs us."""
+"""Decode Python's string literals, with the same result whichever Python version runs us."""
 
 from __future__ import annotations
 
@@ -54,7 +54,8 @@ def _pieces(node: Node) -> list[tuple[bytes, bytes | Node]]:
     """Each run of text and each placeholder, with the prefix of its literal."""
     pieces: list[tuple[bytes, bytes | Node]] = []
     for literal in [node] if node.type == "string" else operands(node):
-        # By offsets: the grammar counts a raw string's last backslashes as part of its quote.
+        # Slice by offsets, because the grammar counts a raw string's last backslashes as part of
+        # the closing quote.
         source, opening = literal.text or b"", text(literal.child(0))
         prefix, start = _prefix(literal), len(opening)
         for child in literal.children:
@@ -97,7 +98,7 @@ def _escaped(prefix: bytes, source: bytes, *, formatted: bool) -> bytes:
 
 
 def _placeholder(node: Node, depth: int) -> bytes:
-    """Formatters change the expression in the braces, unless `=` prints it."""
+    """Render `{...}` in an f-string canonically. With `{x=}` the source is printed, so keep it."""
     if any(child.type == "=" for child in node.children):
         return text(node)
     expression, *rest = operands(node)

@@ -36,7 +36,7 @@ _BETWEEN = ("field_expression", "arguments", "reference_expression", "field_init
 
 
 def facts(path: str, data: bytes) -> frozenset[bytes]:
-    """The macros whose crate the file names. Other crates have `expect!(...)` and `str!(...)`."""
+    """The macros whose crate the file mentions. Other crates also have an `expect!` or a `str!`."""
     return frozenset(macro for macro, crate in _CRATES.items() if crate in data)
 
 
@@ -55,7 +55,8 @@ def dialect(certain: frozenset[bytes], data: bytes) -> Dialect:
         frozenset(("function_item", "mod_item", "macro_definition")),
         rb"\bfn\s",
         partial(_string, data),
-        # The grammar takes `str` for a type even before `!`, so strings are read from `data`.
+        # The grammar takes `str` for a type even before `!`, so parse it as `STR`. That may alter
+        # string literals, so those are always read from the original `data`.
         respelled=re.sub(rb"str(?<!\wstr)(?=\s*+!\s*+[\[({])", b"STR", data),
     )
 
@@ -80,7 +81,11 @@ def _insta(lineage: Lineage, data: bytes) -> SnapshotSite | None:
 
 
 def _redactions(arguments: Node, sign: Node, data: bytes) -> list[bytes]:
-    """Notes for `{".id" => 7}`, which can hide a change. A placeholder shows in the value."""
+    """A note for each redaction that replaces a field with a real-looking value: `{".id" => 7}`.
+
+    Such a redaction can hide a change. One with a placeholder like "[id]" shows in the value
+    itself.
+    """
     before, rules = (neighbour(arguments, sign, step) for step in (-3, -2))
     if not (before and rules and before.type in (",", "..")):
         return []
@@ -100,7 +105,7 @@ def _macro(lineage: Lineage, data: bytes, certain: frozenset[bytes]) -> Snapshot
     name = lineage[-1]
     if name.type != "identifier" or (word := text(name)) not in _CRATES:
         return None
-    # By siblings, because in another macro's arguments the call is three loose tokens.
+    # Look at siblings, because inside another macro's arguments the call is three loose tokens.
     outer = len(lineage) - (3 if lineage[-2].type == "scoped_identifier" else 2)
     bang, holder = (neighbour(lineage[outer], lineage[outer + 1], step) for step in (1, 2))
     if not (bang and holder and bang.type == "!" and holder.type == "token_tree"):

@@ -1,4 +1,7 @@
-"""Find the snapshots and the tests of a source file, in any language that has a dialect."""
+"""Find the inline snapshots and the tests of a source file, with tree-sitter.
+
+What is particular to a language is in its own module: see `syntax.SourceLanguage`.
+"""
 
 from __future__ import annotations
 
@@ -36,11 +39,11 @@ _SAMPLED_BYTES = 100
 class SourceSnapshots(NamedTuple):
     expectations: tuple[Expectation, ...]
     scopes: dict[str, tuple[Scope, ...]]
-    """For each `Expectation.test`, what encloses it, from the outside in."""
+    """For each `Expectation.test`, the scopes that enclose it, outermost first."""
 
 
 class _Snapshot(NamedTuple):
-    """One snapshot, placed from the start of the code that was parsed."""
+    """One snapshot. Its line and span are relative to the piece of code that was parsed."""
 
     value: bytes
     line: int
@@ -48,7 +51,7 @@ class _Snapshot(NamedTuple):
     subject: str
     scopes: tuple[Scope, ...]
     owner: ByteRange | None
-    """Where the innermost of the scopes stands."""
+    """The byte range of the innermost scope."""
 
 
 class _Reading(NamedTuple):
@@ -63,7 +66,7 @@ class _Piece(NamedTuple):
     reading: _Reading
 
 
-# Both sides of a change are asked for again when looking for skipped tests.
+# Cached, because the search for skipped tests reads both sides of a change again.
 @lru_cache(maxsize=4)
 def read_source(language_name: str, path: str, data: bytes) -> SourceSnapshots:
     language = load_language(language_name)
@@ -94,21 +97,22 @@ def read_source(language_name: str, path: str, data: bytes) -> SourceSnapshots:
 
 
 def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[_Piece] | None:
-    """The file, cut between its tests: both sides of a change share nearly all of them.
+    """Read a file in pieces, cut between its tests. Returns None if it must be read whole.
 
-    A cut inside a string, a comment or brackets leaves a syntax error, so pieces that have none
-    read as the whole file does. None if it must be read whole.
+    Pieces are cached, and both sides of a change share nearly all of them. A cut inside a string, a
+    comment or brackets causes a syntax error, so if no piece has one, the result is the same as for
+    the whole file.
     """
     cuts = [0]
     for gap in language.gaps(data):
-        # One gap in a few, chosen by content so that an edit moves no other cut.
+        # Cut at about one gap in eight, chosen by content, so that an edit moves no other cut.
         if zlib.crc32(data[gap.end() : gap.end() + _SAMPLED_BYTES]) % _TESTS_IN_A_PIECE == 0:
             cuts.append(gap.end())
     if len(cuts) == 1:
         return None
     pieces, lines, group = [], 0, b""
     for start, end in pairwise([*cuts, len(data)]):
-        # A piece that starts inside a class is read behind the header of that class.
+        # A piece that starts inside a class is parsed with the header of that class in front.
         is_inside = start > 0 and data.startswith(b" ", start)
         if is_inside and not group:
             return None
@@ -116,7 +120,7 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
         code = header + data[start:end]
         if (reading := _read_piece(language, facts, code)) is None:
             return None
-        # The class's own snapshots are numbered across all of it.
+        # Snapshots directly in a class body are numbered across the class, so it cannot be cut.
         if header and any(
             snapshot.owner and snapshot.owner[0] == 0 for snapshot in reading.snapshots
         ):
@@ -129,7 +133,7 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
 
 @lru_cache(maxsize=128)
 def _read_piece(language: SourceLanguage[Facts], facts: Facts, piece: bytes) -> _Reading | None:
-    """None for any fault, which only the whole file can confirm and place."""
+    """Read one piece; None on any error, which may only be the result of a bad cut."""
     code = ParsedCode(language.dialect(facts, piece), piece)
     try:
         return None if code.root.has_error else code.read()
@@ -143,7 +147,7 @@ def load_language(name: str) -> SourceLanguage[Any]:
 
 
 def declared_tests(language_name: str, path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
-    """Every test of a file, after what encloses it; None if a syntax error may hide one."""
+    """Every test of a file, as its chain of scopes; None if the file has a syntax error."""
     language = load_language(language_name)
     file = ParsedCode(language.dialect(language.facts(path, data), data), data)
     if file.root.has_error:
@@ -165,6 +169,8 @@ _Enclosing = list[tuple[Node, Scope]]
 
 
 class ParsedCode:
+    """The syntax tree of a file, or of a piece of one."""
+
     def __init__(self, dialect: Dialect, data: bytes) -> None:
         self.dialect = dialect
         parser = _parser(dialect.grammar)
@@ -220,7 +226,7 @@ class ParsedCode:
 
 
 class _TestNames:
-    """Full names, of which a repeated one gets `(2)`, `(3)` and so on."""
+    """Gives each test its full name. A repeated name gets `(2)`, `(3)` and so on."""
 
     def __init__(self, separator: str) -> None:
         self._separator = separator
@@ -252,7 +258,7 @@ def _first_error(node: Node) -> Node:
 
 
 def _check_certain(lineage: Lineage, site: SnapshotSite | None, first_error: Node) -> None:
-    """In a file with a syntax error, raise unless this trigger was read as its compiler would."""
+    """In a file that has a syntax error, raise if the error may affect this trigger."""
     if site and site.holder.has_error:
         raise syntax.syntax_error(site.holder)
     kinds = [node.type for node in lineage[-3:]]

@@ -1,6 +1,7 @@
-"""Which tests an edit of a source file stops running, and which snapshots are theirs.
+"""Find the tests that an edit stops from running, and the snapshots that they leave unchecked.
 
-It says nothing where a name is computed, a skip is conditional or the file has a syntax error.
+Nothing is reported if a test's name is computed, a skip is conditional, or the file has a syntax
+error.
 """
 
 from __future__ import annotations
@@ -31,8 +32,8 @@ _DECLARATION = {
     "go": rb"func .*|Skip.*|go:build.*",
 }
 
-# A name that may live on, though no test that we know of has it: as the title given to a project's
-# own function, or as the explicit name of an insta snapshot.
+# Where else a test's name may appear while its snapshots are still checked: as the title passed to
+# a project's own wrapper function, or as the explicit name of an insta snapshot.
 _NAMED_OTHERWISE = {
     "javascript": rb"(?m)^[ \t]*+(?![xf]?(?:it|test|describe)\b)[\w.]++\(\s*+['\"`](.*?)['\"`],",
     "rust": rb'"(\w++)"\s*+,',
@@ -42,24 +43,28 @@ Titles = tuple[str, ...]
 
 
 class Unchecked(NamedTuple):
+    """A test that no longer runs, why, and how many snapshots it has."""
+
     test: str
     state: RunState
     snapshots: int
     line: int
-    """Of the first."""
+    """The line of the first snapshot."""
 
 
 class StoppedTests:
+    """Compares which tests run in the old and the new version of one source file."""
+
     def __init__(self, path: str, old: bytes, new: bytes) -> None:
         self._path, self._old, self._new = path, old, new
         self._language = source_language(path) or ""
         pattern = re.compile(_DECLARATION[self._language])
         before, after = ([line.rstrip() for line in pattern.findall(side)] for side in (old, new))
         self.any = before != after
-        """False if the edit certainly stops none."""
+        """False if the edit certainly stops no test."""
 
     def inline(self) -> Iterator[Unchecked]:
-        """Inline snapshots that ran before, and now stand in a test that does not."""
+        """The inline snapshots that were checked before, and whose test no longer runs."""
         if not has_trigger(self._path, self._old):
             return
         with reading():
@@ -101,11 +106,11 @@ class StoppedTests:
 
     @property
     def affects_files(self) -> bool:
-        """Whether `stored` can find anything, which saves reading a folder of snapshots."""
+        """Whether `stored` can find anything. If not, no snapshot file needs to be read."""
         return bool(self._stored_names)
 
     def _is_demoted(self, old_name: str, name: str) -> bool:
-        """Whether a test lost its prefix or attribute, and is no helper that something calls."""
+        """Whether a test lost its prefix or attribute, and nothing else calls it."""
         return re.sub(r"^[Tt]est_?", "", old_name) in name and self._words[name] == 1
 
     @cached_property
@@ -114,7 +119,10 @@ class StoppedTests:
 
     @cached_property
     def _stored_names(self) -> dict[str, tuple[str, RunState]]:
-        """By its name in a snapshot file, each test and its state."""
+        """Maps each test's name in a snapshot file to its display name and its state.
+
+        It is empty if every test still runs.
+        """
         sides = self._old, self._new
         for side in sides:
             check_readable(side)
@@ -125,7 +133,7 @@ class StoppedTests:
         running = {_titles(test) for test in new if _runs(test)}
         skipped = {_titles(test): _why_skipped(test) for test in new if not _runs(test)}
         known = set(map(_titles, old))
-        # A new test with a computed name may be the old one, and so may a method that moved.
+        # A test that seems gone may still run, under a computed name or in another class.
         vague = any(_is_computed(test) and _titles(test) not in known for test in new)
         moved = {titles[-1] for titles in running} if self._language == "python" else set()
         taken = set(
@@ -155,12 +163,12 @@ class StoppedTests:
         return (separator.join(titles) for separator in separators)
 
     def _owners(self, entry: Expectation) -> Iterator[str]:
-        """What the test of an entry may be called, the longest name first."""
+        """The names that the test of a snapshot entry may have, longest first."""
         name = entry.test or entry.name
         if self._language == "rust":
             yield name.rpartition("__")[2].partition("@")[0]
         elif self._language == "javascript":
-            # After `: `, Jest writes a hint. Vitest's cannot be told from a nested test.
+            # Jest appends a snapshot's hint after `: `. Vitest's hints look like nested tests.
             yield from (name, name.rpartition(": ")[0])
         else:
             yield re.split(r"[\[/]", name, maxsplit=1)[0]

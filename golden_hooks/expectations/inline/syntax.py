@@ -1,4 +1,4 @@
-"""What the readers of source code share: the shape of a language, and helpers for its trees."""
+"""The interface that each language's reader implements, and helpers for tree-sitter's trees."""
 
 from __future__ import annotations
 
@@ -21,23 +21,23 @@ class SnapshotSite(NamedTuple):
     """One snapshot in a syntax tree."""
 
     holder: Node
-    """The node that holds the value. A syntax error in it leaves the value in doubt."""
+    """The node around the value. If it has a syntax error, the value cannot be trusted."""
     span: ByteRange
     value: bytes
     subject: Node | None
-    """Code that says what is asserted. The holders in it are left out."""
+    """The code that is being asserted on. Any snapshots inside it are ignored."""
     padding: int = 0
-    """The lines between the start of the span and the value's first."""
+    """How many lines after the start of the span the value begins."""
 
 
 class Scope(NamedTuple):
-    """A test, or something that groups tests or code."""
+    """A test, or a function, class or group that encloses tests or snapshots."""
 
     title: str
     is_test: bool = False
     """The test runner collects it."""
     skipped: bool = False
-    """Whatever the platform or the settings."""
+    """It is skipped unconditionally, not just on some platforms or with some settings."""
     computed: bool = False
     """Its name is only known at run time."""
     shadowed: bool = False
@@ -49,41 +49,41 @@ class Dialect(NamedTuple):
 
     grammar: Callable[[], object]
     triggers: tuple[bytes, ...]
-    """Patterns, one of which starts in each snapshot's call."""
+    """Regular expressions. Each snapshot's call contains the start of a match of one of them."""
     site: Callable[[Lineage], SnapshotSite | None]
     """The snapshot to which the token at a trigger belongs, if any."""
     scope: Callable[[Node], Scope | None]
     scope_types: frozenset[str]
     declarations: bytes
-    """A pattern that starts in each test's declaration."""
+    """A regular expression that matches within each test's declaration."""
     string: Callable[[Node], bytes | None]
     """The text of a string literal; None for any other node."""
     skips_file: Callable[[Node], bool] = lambda root: False
     """Whether something at the top level skips every test."""
     respelled: bytes | None = None
-    """What to parse instead of the file, if the grammar needs help. It has the same offsets."""
+    """Code to parse in place of the file, to work around the grammar. Offsets are unchanged."""
     vacancy: Callable[[Lineage], SnapshotSite | None] = lambda lineage: None
-    """For a trigger that has no site: the call that waits for a value, and where that would go."""
+    """For a call that has no snapshot yet, where the value would be inserted."""
     open_group: Callable[[Node], ByteRange | None] = lambda root: None
-    """The header of the group with which the code ends, if indented code could continue it."""
+    """The header of the class that the code ends in, if the next piece could continue it."""
     comment: bytes | None = None
-    """The pattern of one comment, if the grammar is slow on a long run of them."""
+    """A regular expression for one comment. Set it if the grammar is slow on long runs of them."""
 
 
 Facts = TypeVar("Facts", bound=Hashable)
 
 
 class SourceLanguage(Hashable, Protocol[Facts]):
-    """What the module of each language defines."""
+    """What the module of each language, such as `python` or `rust`, must define."""
 
     SEPARATOR: str
-    """Between the titles in a test's full name."""
+    """The separator between the titles in a test's full name."""
 
     def facts(self, path: str, data: bytes) -> Facts:
-        """All that the rest of a file, such as its imports, says about how to read a piece."""
+        """What must be known of the whole file to read a piece of it, such as its imports."""
 
     def gaps(self, data: bytes) -> Iterable[re.Match[bytes]]:
-        """Each ends where a test seems to start, at the top level or in a group there."""
+        """Where the file may be cut into pieces. Each match ends where a test seems to start."""
 
     def dialect(self, facts: Facts, code: bytes) -> Dialect: ...
 
@@ -94,7 +94,7 @@ def text(node: Node | None) -> bytes:
 
 
 def field(node: Node, name: str) -> Node:
-    """A child that the grammar requires."""
+    """The named child of a node. Raises UnreadableFile if a syntax error left it out."""
     child = node.child_by_field_name(name)
     if child is None:
         raise syntax_error(node)
@@ -112,7 +112,7 @@ def tokens(node: Node) -> list[Node]:
 
 
 def neighbour(parent: Node | None, node: Node, distance: int) -> Node | None:
-    """A later sibling or, at a negative distance, an earlier one. Comments do not count."""
+    """The sibling at `distance` after `node`, or before it if negative, skipping comments."""
     siblings, places = _numbered_tokens(parent) if parent else ([], {})
     at = places.get(node.id)
     return (
@@ -134,9 +134,10 @@ def unwrapped(node: Node) -> Node:
 
 
 def lineages(root: Node, offsets: Iterable[int]) -> Iterator[Lineage]:
-    """For each of these ascending offsets, the nodes that hold it. The list is reused.
+    """For each offset, in ascending order, the nodes that contain it from the root down.
 
-    One pass with no queries: compiling a query costs more than parsing a large file.
+    The same list is yielded each time, so copy it to keep it. The tree is walked by hand because
+    compiling a tree-sitter query takes longer than parsing a large file.
     """
     lineage, unvisited = [root], [root.children[::-1]]
     for offset in offsets:
@@ -159,7 +160,7 @@ def too_deep(node: Node) -> UnreadableFile:
 
 
 def syntax_error(node: Node) -> UnreadableFile:
-    """Names the first error in a node, or else the node."""
+    """An error that gives the line of the first syntax error in `node`, or else of `node`."""
     while faulty := next((child for child in node.children if child.has_error), None):
         node = faulty
     return UnreadableFile(f"a syntax error at line {line_of(node)} may hide or alter a snapshot")

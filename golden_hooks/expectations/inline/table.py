@@ -1,4 +1,7 @@
-"""Which files can hold inline snapshots. It imports a parser only for one that may."""
+"""Choose the reader for a file that may hold inline snapshots.
+
+Every hook run imports this module, so a parser is imported only when a file has a trigger word.
+"""
 
 import re
 from collections.abc import Iterable
@@ -32,7 +35,7 @@ def source_language(path: str) -> str | None:
 
 
 def has_trigger(path: str, data: bytes) -> bool:
-    """A necessary condition for holding any, which needs no parser."""
+    """Whether the file may hold inline snapshots, by a quick search that needs no parser."""
     if _is_utf16(data):
         data = data.replace(b"\0", b"")
     return any(re.search(word, data) for word in TRIGGERS.get(_reader(path) or "", ()))
@@ -78,10 +81,12 @@ def _is_utf16(data: bytes) -> bool:
 
 
 class Census(NamedTuple):
+    """How many inline snapshots a set of files holds."""
+
     counts: dict[str, int]
-    """By path, for the files that hold any."""
+    """The number of snapshots in each file that has any."""
     unreadable: dict[str, str]
-    """By path, why a file's snapshots could not be counted."""
+    """For each unreadable file, the reason."""
 
     @property
     def total(self) -> int:

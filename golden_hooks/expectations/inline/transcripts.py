@@ -75,9 +75,10 @@ def _console_blocks(data: bytes) -> Iterator[ByteRange]:
 def _outputs(
     data: bytes, commands: Iterable[re.Match[bytes]], value: Callable[[bytes], bytes]
 ) -> list[Expectation]:
-    """Named by number and not by command, because editing a command needs no marker.
+    """One expectation for the output of each command.
 
-    A match's groups are the command and its output, each line of which follows a line end.
+    They are named by position, not by command, because editing a command needs no marker. In each
+    match, group 1 is the command, and group 2 its output with a line end before each line.
     """
     found: list[Expectation] = []
     line, counted_to = 1, 0
@@ -152,7 +153,7 @@ def _testscript(data: bytes) -> list[Expectation]:
 
 
 def _comparisons(script: bytes, sections: set[bytes]) -> dict[bytes, list[tuple[bytes, bytes]]]:
-    """For each file that `cmp` expects, the conditions of each comparison and its other side."""
+    """For each expected file of a `cmp`, the conditions and the actual file of each comparison."""
     uses: dict[bytes, list[tuple[bytes, bytes]]] = {}
     folder, given = b"/", set(sections)
     for command in _COMPARE.finditer(script):
@@ -163,7 +164,8 @@ def _comparisons(script: bytes, sections: set[bytes]) -> dict[bytes, list[tuple[
         if command["copy"]:
             given |= {second} if first in given else set()
             continue
-        # `cmp want got`, but not `cmp go.mod go.mod.orig`, which compares an input with its copy.
+        # Usually the second file is the expected one. Recognise the reversed `cmp want got`, but
+        # not `cmp go.mod go.mod.orig`, which compares an input with its copy.
         is_reversed = first in sections and second not in given and b"$" not in second
         expected, actual = (first, "second") if is_reversed else (second, "first")
         uses.setdefault(expected, []).append((b"".join(command["guards"].split()), command[actual]))

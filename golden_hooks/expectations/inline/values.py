@@ -1,6 +1,6 @@
-"""Canonical forms that several languages share.
+"""Canonical forms of values, shared by the readers of several languages.
 
-Markers store digests of values: a change to any form here voids the markers of open branches.
+Markers store digests of these values, so changing a form would invalidate existing markers.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 
 INDENT = b"    "
 
-# How a snapshot is used, where that is anything but a plain assertion of equality.
+# Notes that describe how a snapshot is used, if that is not a plain assertion of equality.
 NEGATED = b"negated"
 COMPUTED = b"computed"
 STORED = b"stored or passed on"
@@ -23,20 +23,21 @@ _SHORT = {b"\\": b"\\\\", b"\r": b"\\r", b"\t": b"\\t"}
 
 
 def noted(value: bytes, notes: Iterable[bytes]) -> bytes:
-    """A value with a last line for each note, so that weakening its assertion changes it."""
+    """Append a line for each note, so that weakening the assertion changes the value."""
     return value + b"".join(b"\n(snapshot: %s)" % note for note in notes)
 
 
 def character(code: int) -> bytes:
-    """In UTF-8. A number past Unicode's last, which no compiler accepts, stays a number."""
+    """Encode a code point as UTF-8. One beyond Unicode's range is kept as an escape."""
     return chr(code).encode("utf-8", "surrogatepass") if code < 0x110000 else b"\\U%08x" % code
 
 
 def unescaped(text: bytes, pattern: bytes, simple: Mapping[bytes, bytes]) -> bytes:
-    """Decode backslash escapes. The name of the group that matches says how.
+    """Decode the backslash escapes that `pattern` matches. The matching group's name says how.
 
-    `code` and `byte` hold hexadecimal digits, `octal` and `octal_byte` octal ones, `same` stands
-    for itself and `nothing` vanishes. Whatever else matches is looked up in `simple`.
+    `code` and `byte` capture the hexadecimal digits of a code point or a byte, and `octal` and
+    `octal_byte` the octal digits. `same` is kept as it is, and `nothing` is dropped. An escape that
+    matches no group is looked up in `simple`.
     """
 
     def replace(match: re.Match[bytes]) -> bytes:
@@ -52,14 +53,14 @@ def unescaped(text: bytes, pattern: bytes, simple: Mapping[bytes, bytes]) -> byt
 
 
 def escaped(text: bytes) -> bytes:
-    """With escapes for backslashes and control characters other than the line feed."""
+    """Escape backslashes, and control characters other than the line feed."""
     return re.sub(
         rb"[\x00-\x09\x0b-\x1f\x7f\\]", lambda m: _SHORT.get(m[0]) or b"\\x%02x" % m[0][0], text
     )
 
 
 def quoted(text: bytes, indent: bytes = b"") -> bytes:
-    """Escaped text as a string in an expression: in quotes, or as a block of its lines."""
+    """Put escaped text in quotes, or in triple quotes if it has several lines."""
     if b"\n" not in text:
         if b'"' in text and b"'" not in text:
             return b"'%s'" % text
@@ -69,7 +70,10 @@ def quoted(text: bytes, indent: bytes = b"") -> bytes:
 
 
 def listed(opening: bytes, items: list[bytes], closing: bytes, indent: bytes) -> bytes:
-    """One item to a line, unless there is only one short one. Items are indented already."""
+    """Lay out items in brackets, one to a line unless there is a single one-line item.
+
+    The items must already be indented.
+    """
     if not items or (len(items) == 1 and b"\n" not in items[0]):
         return opening + b"".join(items) + closing
     start = b"\n" + indent + INDENT
@@ -77,7 +81,7 @@ def listed(opening: bytes, items: list[bytes], closing: bytes, indent: bytes) ->
 
 
 def number(text: bytes) -> bytes:
-    """One spelling for those that formatters exchange, such as `1.50`, `1.5` and `15E-1`."""
+    """Normalise a number literal, so that `1.50`, `1.5` and `15E-1` are equal."""
     if text.isdigit():
         return text
     text = text.lower().replace(b"_", b"")
@@ -86,7 +90,7 @@ def number(text: bytes) -> bytes:
 
 
 def aria_template(text: bytes) -> bytes:
-    """Playwright's YAML, less its indentation and blank lines, which it ignores."""
+    """A Playwright aria snapshot without its indentation and blank lines, which do not count."""
     lines = [line for line in text.split(b"\n") if line.strip()]
     margin = min(map(margin_of, lines), default=0)
     return b"\n".join(line[margin:] for line in lines)

@@ -1,1 +1,1 @@
-"""What a branch will be merged into, and what a push changes."""
+"""Find the branch that work will be merged into, and the change that a push makes."""

@@ -1,4 +1,4 @@
-"""What a branch will be merged into."""
+"""Find the base of a branch: the main line that it will be merged into, and their merge base."""
 
 from __future__ import annotations
 
@@ -14,15 +14,18 @@ from golden_hooks.git.repository import Repository
 
 class BranchBase(NamedTuple):
     ref: str
-    """The main line, as the user would type it. The remote's copy, if there is one."""
+    """The main line as the user would type it, such as `origin/main`."""
     fork: str
-    """Its merge base with HEAD."""
+    """The merge base of the main line and HEAD."""
     on_main_line: bool
-    """HEAD's branch is itself a main line: that one, unless it is not yet published."""
+    """The checked-out branch is itself a main line.
+
+    `ref` is then its copy on the remote, or another main line if it has not been pushed yet.
+    """
 
 
 def find_base(repo: Repository, config: BranchSettings) -> BranchBase | None:
-    """The base of the checked-out branch; None if there is none, or history does not reach it."""
+    """The base of the checked-out branch; None if it has none, or the clone is too shallow."""
     name = repo.branches.current
     found = repo.head and left_last(repo, base_candidates(repo, config, name), repo.head)
     if not (repo.head and found):
@@ -39,7 +42,7 @@ def require_base(repo: Repository, config: BranchSettings) -> BranchBase:
     if base := find_base(repo, config):
         return base
     for line in base_candidates(repo, config, repo.branches.current):
-        history.merge_base(repo, refs.short_name(repo, line), "HEAD")  # Raises the cause.
+        history.merge_base(repo, refs.short_name(repo, line), "HEAD")  # Raises a more exact error.
     configured = config.default_branch
     raise GitError(
         f"the default branch '{configured}' does not exist" if configured else "no default branch",
@@ -48,19 +51,25 @@ def require_base(repo: Repository, config: BranchSettings) -> BranchBase:
 
 
 def main_line_holds(repo: Repository, config: BranchSettings, commit: str) -> bool:
-    """Whether a commit has landed: a main line, as published, descends from it."""
+    """Whether a commit has been merged into a published main line."""
     return history.is_reachable(repo, commit, [line.commit for line in main_lines(repo, config)])
 
 
 def base_candidates(repo: Repository, config: BranchSettings, name: str | None) -> list[Branch]:
-    """The copies of the main line that a local branch is or tracks; else of every main line."""
+    """The main lines that the local branch `name` may be based on.
+
+    If it is or tracks a main line, these are the copies of that one. Otherwise they are all.
+    """
     lines, upstream = main_lines(repo, config), repo.branches.upstream_of(name)
     own = [line for line in lines if line.name == name]
     return own or [line for line in lines if upstream and line.name == upstream.name] or lines
 
 
 def left_last(repo: Repository, lines: Sequence[Branch], head: str) -> tuple[Branch, str] | None:
-    """The first of the lines that share the newest commit with `head`, and that commit."""
+    """The line from which `head` forked most recently, and the commit where it did.
+
+    If several lines hold that commit, the first of them is returned.
+    """
     tips = dict.fromkeys(line.commit for line in lines)
     fork = history.find_merge_base(repo, head, *tips) if tips else None
     if fork is None:

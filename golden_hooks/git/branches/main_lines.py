@@ -1,4 +1,4 @@
-"""Which branches work is merged into: the default branch, and those that `main_lines` names."""
+"""The main lines: the default branch, and other branches that work is merged into."""
 
 from __future__ import annotations
 
@@ -24,7 +24,10 @@ class BranchSettings(Protocol):
 
 
 def default_branch_name(repo: Repository, config: BranchSettings) -> str | None:
-    """From the config, else a remote's HEAD, else the only candidate. It need not exist."""
+    """The name of the default branch, which need not exist in this clone.
+
+    It comes from the config, else from a remote's HEAD, else from a guess among the branches.
+    """
     if not config.default_branch:
         return next(iter(repo.branches.remote_heads), None) or _only_candidate(repo.branches)
     named = _named_with_remote(repo, config)
@@ -44,10 +47,10 @@ def is_listed(name: str, globs: Iterable[str]) -> bool:
 
 
 def main_lines(repo: Repository, config: BranchSettings) -> list[Branch]:
-    """The main lines as published, the default branch first.
+    """The remotes' copies of the main lines, with the default branch first.
 
-    Local branches count only if no remote holds a main line: they may be stale, or hold commits
-    that have not been merged.
+    Local branches are used only if no remote has a main line, because they may be stale, or hold
+    commits that have not been merged.
     """
     return _published(repo, config, config.main_lines)
 
@@ -85,9 +88,10 @@ def _named_with_remote(repo: Repository, config: BranchSettings) -> Branch | Non
 
 
 def _only_candidate(branches: Branches) -> str | None:
+    """Guess the default branch from its usual names, or as the only published branch."""
     published = {branch.name for branch in branches.listed if branch.remote}
     local = {branch.name for branch in branches.listed if not branch.remote}
-    # The branch in use is more likely work than a main line, unless its name says otherwise.
+    # A checked-out local `trunk` or `develop` is more likely a work branch, so it does not count.
     others = local - {branches.current}
     for names, among in (
         (_USUAL_NAMES + _OTHER_NAMES, published),
@@ -96,7 +100,8 @@ def _only_candidate(branches: Branches) -> str | None:
     ):
         if found := next((name for name in names if name in among), None):
             return found
-    # A CI checkout or a single-branch clone holds only the branch in use, which proves nothing.
+    # The only published branch counts, unless it is the checked-out one: a CI checkout or a
+    # single-branch clone holds only that branch, whichever it is.
     if len(published) == 1 and branches.current not in (None, *published):
         return published.pop()
     return None

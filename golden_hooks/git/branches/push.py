@@ -1,4 +1,4 @@
-"""Which change a push amounts to."""
+"""Work out the change that the pre-push hook has to judge for each pushed ref."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Push(NamedTuple):
 
 
 def stated_pushes(lines: str) -> list[Push]:
-    """The refs that git lists on a pre-push hook's stdin, deletions left out."""
+    """Parse the refs that git lists on a pre-push hook's stdin, leaving out deletions."""
     pushes = []
     for line in filter(None, lines.split("\n")):
         fields = line.rsplit(" ", 3)
@@ -46,7 +46,7 @@ def stated_pushes(lines: str) -> list[Push]:
 
 
 def runner_push(repo: Repository) -> Push:
-    """pre-commit and prek consume stdin, and pass on the first ref only."""
+    """The push as pre-commit and prek describe it. They consume stdin, and pass only one ref."""
     variable = os.environ.get
     local_ref = variable("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
     local = repo.commit(variable("PRE_COMMIT_TO_REF") or local_ref)
@@ -58,7 +58,7 @@ def pushed_changes(
     repo: Repository, remote: str, pushes: Iterable[Push], read_config: ReadConfig
 ) -> Iterator[Change]:
     for push in dict.fromkeys(pushes):
-        if commit := repo.find_commit(push.local):  # A tag can name something else.
+        if commit := repo.find_commit(push.local):  # A tag may point to a tree or a blob.
             config = _published_config(repo, remote, commit, read_config)
             yield _pushed_change(repo, config, remote, push, commit)
 
@@ -66,11 +66,15 @@ def pushed_changes(
 def _pushed_change(
     repo: Repository, config: BranchSettings, remote: str, push: Push, commit: str
 ) -> Change:
-    """A branch is judged as its pull request will be; a main line, from the tip it replaces."""
+    """The change that one pushed ref makes.
+
+    A work branch is compared with its base, as its pull request will be. A main line is compared
+    with the tip that the push replaces.
+    """
     name = push.remote_ref.removeprefix(HEADS)
     lines = _targets(repo, config, push)
     published = [line for line in lines if line.remote]
-    # With no base, as for a history of its own such as gh-pages, a branch is a main line too.
+    # A branch that has no base, such as gh-pages, is treated like a main line.
     if not is_main_line(repo, config, name) and (change := _proposal(repo, published, commit)):
         return change
     if tip := _replaced_tip(repo, remote, push):
@@ -87,7 +91,7 @@ def _pushed_change(
 def _published_config(
     repo: Repository, remote: str, commit: str, read_config: ReadConfig
 ) -> BranchSettings:
-    """The config of the default branch: a push must not choose its own judge."""
+    """Read the main lines from the default branch, so that a push cannot choose its own base."""
     usual = default_branch(repo, _Settings())
     tips = [branch.commit for branch in repo.branches.listed if branch.remote == remote]
     shared = history.find_merge_base(repo, commit, *tips) if tips and not usual else None
@@ -106,7 +110,8 @@ def _targets(repo: Repository, config: BranchSettings, push: Push) -> list[Branc
     is_current = push.local_ref == "HEAD"
     source = repo.branches.current if is_current else push.local_ref.removeprefix(HEADS)
     lines, upstream = base_candidates(repo, config, source), repo.branches.upstream_of(source)
-    # While no release branch is listed, only tracking one tells that a branch is a backport.
+    # If the config lists no main lines, a branch that tracks another remote branch is taken for a
+    # backport to it.
     if upstream and upstream.remote and not config.main_lines:
         is_own_copy = upstream.name in (source, push.remote_ref.removeprefix(HEADS))
         return lines if is_own_copy else [*lines, upstream]
@@ -114,7 +119,7 @@ def _targets(repo: Repository, config: BranchSettings, push: Push) -> list[Branc
 
 
 def _proposal(repo: Repository, lines: Sequence[Branch], commit: str) -> Change | None:
-    """The change that a pull request into the line that it left last would show."""
+    """The change that a pull request would show, against the line that `commit` left last."""
     found = left_last(repo, lines, commit)
     # In a shallow clone the fork may lie beyond the edge, which `range_change` reports.
     line = found[0] if found else lines[0] if lines and repo.is_shallow else None
@@ -122,7 +127,7 @@ def _proposal(repo: Repository, lines: Sequence[Branch], commit: str) -> Change 
 
 
 def _replaced_tip(repo: Repository, remote: str, push: Push) -> str | None:
-    # For a forced push the runners give a fork point, not the tip that would be overwritten.
+    # For a forced push, pre-commit and prek give the fork point, not the tip that is overwritten.
     tracking = f"{REMOTES}{remote}/{push.remote_ref.removeprefix(HEADS)}"
     is_known = "PRE_COMMIT" in os.environ and repo.find_commit(tracking)
     return tracking if is_known else push.remote_tip
@@ -133,7 +138,7 @@ def _newest_shared(repo: Repository, remote: str, commit: str) -> str | None:
     copies = {branch.commit for branch in repo.branches.listed if branch.remote == remote}
     if copies:
         return history.find_merge_base(repo, commit, *copies)
-    # A push to a URL, or to a remote that was never fetched, has no copies.
+    # There are no remote-tracking branches for a URL, or for a remote that was never fetched.
     tips = advertised_tips(repo, remote)
     known = history.present_commits(repo, tips)
     shared = history.find_merge_base(repo, commit, *known) if known else None
