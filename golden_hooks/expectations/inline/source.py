@@ -134,8 +134,8 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
 @lru_cache(maxsize=128)
 def _read_piece(language: SourceLanguage[Facts], facts: Facts, piece: bytes) -> _Reading | None:
     """Read one piece; None on any error, which may only be the result of a bad cut."""
-    code = ParsedCode(language.dialect(facts, piece), piece)
     try:
+        code = ParsedCode(language.dialect(facts, piece), piece)
         return None if code.root.has_error else code.read()
     except UnreadableFile:
         return None

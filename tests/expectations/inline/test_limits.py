@@ -86,6 +86,25 @@ def test_a_long_run_of_comments_only_moves_what_follows(path, line):
     assert second.span[0] == first.span[0] + len(test + run)
 
 
+@pytest.mark.parametrize("layout", ["{newer}{test}{run}", "{test}{run}{newer}"])
+def test_beside_a_syntax_error_a_run_of_comments_is_read_up_to_a_limit(layout):
+    test, newer = FILES["a.py"]
+    short, long = (
+        layout.format(test=test, newer=newer, run="    # it's a comment\n" * lines)
+        for lines in (500, 100_000)
+    )
+    assert named("a.py", short) == named("a.py", test)
+    line = long.count("\n", 0, long.index("#")) + 1
+    with pytest.raises(UnreadableFile, match=f"run of comments at line {line} is too long"):
+        inline_expectations("a.py", long.encode())
+
+
+def test_beside_a_syntax_error_a_long_value_that_looks_like_comments_is_read():
+    text = "a\n" + "# é\n" * 100_000
+    source = f'self.assertExpectedInline(x, """{text}""")\n{FILES["a.py"][1]}'
+    assert values("a.py", source) == [text]
+
+
 @pytest.mark.parametrize(
     ("path", "template", "line"),
     [
