@@ -23,14 +23,14 @@ _QUOTED = 60
 # Counted in words, so that a longer number nearby does not shift where it ends.
 _NEAREST = re.compile(r"(?:\W*\w+){0,3}\W?")
 
-Edit = tuple[str, str]
+WordEdit = tuple[str, str]
 """The words that went and the words that came."""
 
 
-class Site(NamedTuple):
+class EditSite(NamedTuple):
     """One place where an edit is made."""
 
-    edit: Edit
+    edit: WordEdit
     place: Hunk
     """The lines that it touches."""
     columns: WordChange | None = None
@@ -45,14 +45,14 @@ class Site(NamedTuple):
     """Its new line is too long to be drawn whole."""
 
 
-Edits = dict[Edit, list[Site]]
+WordEdits = dict[WordEdit, list[EditSite]]
 
 
 def is_too_long(delta: Delta) -> bool:
     return delta.length > COMPARED_LINES
 
 
-def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, Edits]:
+def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, WordEdits]:
     """The edits of each text that is not too long, the shortest first while the allowance lasts."""
     found, room = {}, _KEPT_CHARACTERS
     for delta in sorted(dict.fromkeys(deltas), key=lambda delta: delta.length):
@@ -63,12 +63,12 @@ def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, Edits]:
     return found
 
 
-def edits(delta: Delta, files: int = 1) -> Edits:
+def edits(delta: Delta, files: int = 1) -> WordEdits:
     """Each distinct edit of a text file that is not too long, with its sites.
 
     Searching a long stretch for words is slow, so the `files` of a group share an allowance.
     """
-    found: Edits = {}
+    found: WordEdits = {}
     room = min(_FILE_ROOM, _GROUP_ROOM // files)
     for place in _places(delta.hunks):
         old, new = place.old_start, place.new_start
@@ -78,7 +78,7 @@ def edits(delta: Delta, files: int = 1) -> Edits:
             limit, room = size, room - size
         for site in (_known_sites if size <= WIDTH else sites)(removed, added, limit):
             a, b, c, d = site.place
-            moved = Site(
+            moved = EditSite(
                 site.edit,
                 Hunk(old + a, old + b, new + c, new + d),
                 *site[2:5],
@@ -108,7 +108,7 @@ def joined(places: Iterable[Hunk]) -> list[Hunk]:
     return hunks
 
 
-def focus_on(chosen: Iterable[Site]) -> Focus:
+def focus_on(chosen: Iterable[EditSite]) -> Focus:
     focus = Focus({}, {})
     for site in sorted(chosen, key=lambda site: site.columns.old.start if site.columns else 0):
         if site.columns:
@@ -133,7 +133,7 @@ def _places(hunks: Iterable[Hunk]) -> Iterator[Hunk]:
             yield hunk
 
 
-def sites(removed: bytes, added: bytes, limit: int) -> tuple[Site, ...]:
+def sites(removed: bytes, added: bytes, limit: int) -> tuple[EditSite, ...]:
     """The edits between two runs of lines, with places counted from the start of each run."""
     old, new = _Cursor(decode(removed)), _Cursor(decode(added))
     if removed and added and removed != added:
@@ -173,7 +173,7 @@ class _Cursor:
         return slice(span.start - self.line_start, span.stop - self.line_start)
 
 
-def _site(old: _Cursor, new: _Cursor, change: WordChange) -> Site:
+def _site(old: _Cursor, new: _Cursor, change: WordChange) -> EditSite:
     old.move_to(change.old.start)
     new.move_to(change.new.start)
     edit = old.text[change.old], new.text[change.new]
@@ -182,13 +182,13 @@ def _site(old: _Cursor, new: _Cursor, change: WordChange) -> Site:
     whole = whole and (all(side[-1:] in "\n" for side in edit) or change.old.stop == len(old.text))
     place = Hunk(*old.lines(change.old, whole), *new.lines(change.new, whole))
     if whole:
-        return Site(edit, place)
+        return EditSite(edit, place)
     left = old.text[max(old.line_start, change.old.start - WIDTH) : change.old.start]
     right = old.text[change.old.stop : change.old.stop + WIDTH].partition("\n")[0]
     if len(left) + len(right) >= WIDTH:
         left, right = _nearest(left[::-1])[::-1], _nearest(right)
     columns = WordChange(old.columns(change.old), new.columns(change.new))
-    return Site(edit, place, columns, left, right)
+    return EditSite(edit, place, columns, left, right)
 
 
 def _nearest(text: str) -> str:

@@ -37,7 +37,7 @@ def lines(record: Record, subject: Subject, *, patch: bool) -> Iterator[Line]:
     remarks.append(("commit", _title(commit)))
     if subject.entry is None and (entries := _entries(record.edits)):
         remarks.append(("entries", entries))
-    remarks += (it for witness in record.witnesses for it in _remarks(record, witness))
+    remarks += (remark for witness in record.witnesses for remark in _remarks(record, witness))
     yield from ([_INDENT, (f"{label}: ", "faint"), (visible(text), "")] for label, text in remarks)
     for verdict, text in _VERDICTS.items():
         if own := [edit for edit in record.edits if edit.verdict == verdict]:
@@ -50,7 +50,9 @@ def lines(record: Record, subject: Subject, *, patch: bool) -> Iterator[Line]:
 
 
 def document(record: Record, *, patch: bool) -> dict[str, object]:
-    declared = (it.approval for it in record.witnesses if it.approval.kind != "revert")
+    declared = (
+        witness.approval for witness in record.witnesses if witness.approval.kind != "revert"
+    )
     body = _commit_document(record.commit) | {
         "subject": _title(record.commit),
         "path": record.unit,

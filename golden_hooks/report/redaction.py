@@ -67,7 +67,10 @@ def without_fresh_output(verdict: Verdict) -> Verdict:
     report = verdict.report
     if not any(finding.rule in _QUOTING_RULES for finding in report.findings):
         return verdict
-    findings = tuple(_unquoted(it) if it.rule in _QUOTING_RULES else it for it in report.findings)
+    findings = tuple(
+        _unquoted(finding) if finding.rule in _QUOTING_RULES else finding
+        for finding in report.findings
+    )
     notes = (*report.notes, _WITHHELD)
     return verdict._replace(report=report._replace(findings=findings, notes=notes))
 

@@ -46,16 +46,16 @@ def everywhere(findings):
 def test_the_same_words_in_another_place_are_an_entry_on_top(old, new, odd, row, why):
     first, common = grouped(blanket(old, new, odd))
     assert [finding.path for finding in first.findings] == ["p1"] and len(common.findings) >= 11
-    assert str(first.rows(40)[-1]) == row and first.departure.endswith(why)
+    assert str(first.rows(40)[-1]) == row and first.outlier_note.endswith(why)
 
 
 def test_an_edit_that_nothing_explains_comes_before_the_common_edit_in_an_odd_place():
     old, new = FLAGS(0, 0) + "total 120\n", FLAGS(1, 0) + "total 120\n"
     findings = blanket(old, new, FLAGS(1, 1) + "total 120\n")
     findings += [rewrite("z", old, new.replace("120", "12"))]
-    planted, departure, _ = grouped([it._replace(about=About(entry="page")) for it in findings])
+    planted, outlier, _ = grouped([one._replace(about=About(entry="page")) for one in findings])
     assert planted.edits == [("120", "12")]
-    assert departure.departure == "the same words changed in 13 snapshots, but on other lines"
+    assert outlier.outlier_note == "the same words changed in 13 snapshots, but on other lines"
 
 
 def test_many_unexplained_edits_do_not_bury_the_common_edit_in_an_odd_place():

@@ -10,19 +10,19 @@ from golden_hooks.common import layout
 from golden_hooks.common.text import clipped, counted, path_to_utf8, shell_word
 from golden_hooks.diff.delta import Delta, Hunk, differing_lines
 from golden_hooks.diff.drawing import MarkedLine, draw_change
-from golden_hooks.diff.edits import Edit, Site, focus_on, joined
+from golden_hooks.diff.edits import EditSite, WordEdit, focus_on, joined
 from golden_hooks.diff.excerpt import ALL_EDITS, LINE_LIMIT, Row, remark, rows
 from golden_hooks.diff.invisible import told_apart
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.outliers import shape
-from golden_hooks.report.digest.shortlist import Suspect
+from golden_hooks.report.digest.shortlist import Outlier
 from golden_hooks.report.views.view import View
 
 TEXT_LIMIT = 1000
 _CALLOUT_LIMIT = 20
 _LISTED_VALUES = 200
 _SHORT_DIFF = 5
-_ODD_LINES = 8
+_OUTLIER_LINES = 8
 _REPEATED = 3
 _BESIDE = 30
 _NAMED_EDITS = 3
@@ -41,21 +41,21 @@ class DigestEntry(NamedTuple):
     findings: Sequence[Finding]
     """The first is the example whose diff is shown."""
     callouts: Sequence[str] = ()
-    edits: Sequence[Edit] = ()
+    edits: Sequence[WordEdit] = ()
     """The words that changed in all of them."""
-    sites: Sequence[Sequence[Site]] = ()
+    sites: Sequence[Sequence[EditSite]] = ()
     """Where each of them makes those edits."""
     is_part: bool = False
     """Other entries show the rest of the example's diff."""
-    oddities: Sequence[Site] = ()
+    outlier_sites: Sequence[EditSite] = ()
     """The few edits of the example that break its pattern. They are shown wherever it is cut."""
-    departure: str | None = None
+    outlier_note: str | None = None
     """What sets it apart from an entry with the same words."""
     views: Sequence[View] = ()
     """One for each finding; empty if they have no diff."""
     why: str | None = None
     """Why it ranks where it does."""
-    suspects: Sequence[Suspect] = ()
+    outliers: Sequence[Outlier] = ()
     """Its least explained lines, in any of its files."""
     aspect: str = ""
     """What changed, if not the content itself."""
@@ -108,7 +108,7 @@ class DigestEntry(NamedTuple):
             shown = _rows_at(delta, self.sites[0], limit, context)
         else:
             shown = [*view.listing(min(limit, _LISTED_VALUES)), *rows(delta, limit, context)]
-        chosen = self.oddities or [suspect.site for suspect in self._own_suspects()]
+        chosen = self.outlier_sites or [outlier.site for outlier in self._own_outliers()]
         odd = _rows_at(delta, chosen, LINE_LIMIT) if chosen and self.is_cut(limit) else []
         drawn = {row.numbers: _changes(row) for row in shown}
         if limit >= ALL_EDITS > self._length or all(
@@ -126,14 +126,14 @@ class DigestEntry(NamedTuple):
             return bool(self.findings[1:]) or self._length > limit
         return self._length > limit or any(site.is_long for site in self.sites[0])
 
-    def at_its_suspect(self) -> DigestEntry:
+    def at_its_outlier(self) -> DigestEntry:
         """With the example pointing at its least explained line, if the diff is a long one."""
-        own = self._own_suspects()
+        own = self._own_outliers()
         if not own or self._length <= _SHORT_DIFF:
             return self
         example = pointing_at(self.example, [own[0].site.place], always=True)
-        oddities = [*self.oddities, *(s.site for s in own)] if self.oddities else ()
-        return self._replace(findings=[example, *self.findings[1:]], oddities=oddities)
+        outlier_sites = [*self.outlier_sites, *(s.site for s in own)] if self.outlier_sites else ()
+        return self._replace(findings=[example, *self.findings[1:]], outlier_sites=outlier_sites)
 
     @property
     def _length(self) -> int:
@@ -141,11 +141,11 @@ class DigestEntry(NamedTuple):
             return differing_lines(joined(site.place for site in self.sites[0]))
         return self.example.delta.length if self.example.delta else 0
 
-    def _own_suspects(self) -> list[Suspect]:
+    def _own_outliers(self) -> list[Outlier]:
         """Those of the example, but for edits that it makes again and again."""
         made = Counter(site.edit for sites in self.sites[:1] for site in sites)
-        own = (s for s in self.suspects if s.word.delta is self.example.delta)
-        return [s for s in own if made[s.word.site.edit] < _REPEATED][:_ODD_LINES]
+        own = (s for s in self.outliers if s.word.delta is self.example.delta)
+        return [s for s in own if made[s.word.site.edit] < _REPEATED][:_OUTLIER_LINES]
 
     @property
     def warnings(self) -> list[str]:
@@ -175,8 +175,8 @@ class DigestEntry(NamedTuple):
         if view := self.view:
             said = [self.aspect] if self.aspect else view.summary
             found += [("change", clipped(text, TEXT_LIMIT)) for text in said]
-        if self.departure:
-            found.append(("odd", self.departure))
+        if self.outlier_note:
+            found.append(("odd", self.outlier_note))
         if self.is_part and len(self.findings) == 1:
             found.append(("also", "the other edits of this file are in another entry"))
         return found
@@ -252,7 +252,7 @@ def pointing_at(finding: Finding, places: Sequence[Hunk], always: bool = False) 
     return finding._replace(line=line + above, end_line=max(end, line) + above)
 
 
-def _rows_at(delta: Delta, sites: Sequence[Site], limit: int, context: int = 0) -> list[Row]:
+def _rows_at(delta: Delta, sites: Sequence[EditSite], limit: int, context: int = 0) -> list[Row]:
     return rows(delta, limit, context, joined(site.place for site in sites), focus_on(sites))
 
 
@@ -279,7 +279,7 @@ def _abbreviated(value: object) -> str:
     return text[:12] if len(text) in (40, 64) and not text.strip("0123456789abcdef") else text
 
 
-def _worded(edit: Edit, quote: Callable[[str], str]) -> str:
+def _worded(edit: WordEdit, quote: Callable[[str], str]) -> str:
     sides = told_apart(*edit)
     old, new = ("a line break" if s == "\n" else quote(s.removesuffix("\n")) for s in sides)
     if not all(edit):
@@ -291,7 +291,7 @@ class Member(NamedTuple):
     """One row of the list."""
 
     finding: Finding
-    site: Site | None = None
+    site: EditSite | None = None
     """A changed line that no earlier row has."""
     places: int = 0
     """How often it makes the edits, if not as often as the example."""
@@ -309,7 +309,7 @@ class Member(NamedTuple):
         return draw_change(delta.new_lines[site.place.new_start], site.columns.new)
 
 
-def members(findings: Sequence[Finding], sites: Sequence[Sequence[Site]]) -> list[Member]:
+def members(findings: Sequence[Finding], sites: Sequence[Sequence[EditSite]]) -> list[Member]:
     """Every finding but the first, and each distinct line; what is news comes first, by rarity."""
     sites = sites or [()] * len(findings)
     heading = group_key(findings[0])
@@ -337,7 +337,7 @@ def group_key(finding: Finding) -> Hashable:
     return finding.statement, about.baseline is None, about.entry is None, is_config
 
 
-def _unseen(finding: Finding, sites: Sequence[Site], seen: set[Hashable]) -> Iterator[Site]:
+def _unseen(finding: Finding, sites: Sequence[EditSite], seen: set[Hashable]) -> Iterator[EditSite]:
     shown_whole = set()
     for site in sites:
         line = site.place.new_start
@@ -348,7 +348,7 @@ def _unseen(finding: Finding, sites: Sequence[Site], seen: set[Hashable]) -> Ite
         seen.add(_text(site))
 
 
-def _text(site: Site) -> Hashable:
+def _text(site: EditSite) -> Hashable:
     return site.left, site.edit, site.right
 
 

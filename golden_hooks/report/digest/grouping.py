@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta, Hunk
-from golden_hooks.diff.edits import Edit, Edits, Site, edits_of_all, joined
+from golden_hooks.diff.edits import EditSite, WordEdit, WordEdits, edits_of_all, joined
 from golden_hooks.diff.excerpt import LINE_LIMIT
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import alarms, fixer_callout, is_meta
@@ -20,8 +20,8 @@ from golden_hooks.report.digest.outliers import (
     EditedFile,
     Variant,
     are_few,
+    find_outlier_sites,
     is_minority,
-    odd_sites,
     variants,
 )
 from golden_hooks.report.digest.ranking import ranked
@@ -41,9 +41,9 @@ class _Kind(NamedTuple):
 class _Edited(NamedTuple):
     finding: Finding
     delta: Delta
-    sites: dict[Variant, list[Site]]
+    sites: dict[Variant, list[EditSite]]
 
-    def sites_of(self, chosen: Iterable[Variant]) -> list[Site]:
+    def sites_of(self, chosen: Iterable[Variant]) -> list[EditSite]:
         return sorted((site for v in chosen for site in self.sites[v]), key=lambda s: s.place)
 
 
@@ -108,7 +108,7 @@ def _on_layer(finding: Finding, layer: Delta) -> Finding:
     return pointing_at(finding, layer.hunks[:1])._replace(delta=layer)
 
 
-def _entries(findings: list[Finding], found: Mapping[Delta, Edits] | None) -> list[DigestEntry]:
+def _entries(findings: list[Finding], found: Mapping[Delta, WordEdits] | None) -> list[DigestEntry]:
     if found is None:
         return [DigestEntry(_typical_first(findings))]
     short: list[tuple[Finding, Delta]] = []
@@ -129,9 +129,9 @@ def _by_lines(files: list[tuple[Finding, Delta]]) -> list[DigestEntry]:
     entries = []
     for delta, findings in groups.values():
         peers = (Bulk(d) for d, own in commonest if d is not delta and len(own) >= len(findings))
-        odd = [] if delta.is_rough else Bulk(delta).odd_sites(next(peers, None))
+        odd = [] if delta.is_rough else Bulk(delta).find_outlier_sites(next(peers, None))
         first, *rest = _typical_first(findings)
-        entries.append(DigestEntry([pointing_at(first, _places(odd)), *rest], oddities=odd))
+        entries.append(DigestEntry([pointing_at(first, _places(odd)), *rest], outlier_sites=odd))
     return entries
 
 
@@ -140,12 +140,12 @@ def _fingerprint(*sides: bytes | None) -> Hashable:
     return tuple(side and hashlib.sha256(side).digest() for side in sides)
 
 
-def _places(sites: Iterable[Site]) -> list[Hunk]:
+def _places(sites: Iterable[EditSite]) -> list[Hunk]:
     return joined(site.place for site in sites)
 
 
-def _edited(files: list[tuple[Finding, Delta]], found: list[Edits]) -> list[_Edited]:
-    holders: dict[Edit, list[int]] = defaultdict(list)
+def _edited(files: list[tuple[Finding, Delta]], found: list[WordEdits]) -> list[_Edited]:
+    holders: dict[WordEdit, list[int]] = defaultdict(list)
     for at, own in enumerate(found):
         for edit in own:
             holders[edit].append(at)
@@ -188,8 +188,8 @@ def _entry(
     files = sorted(files, key=lambda file: (-said[group_key(file.finding)], len(file.sites)))
     sites = [file.sites_of(shared) for file in files]
     alone = files[0].sites_of(v for v in shared if spread[v] == len(files))
-    odd = alone if len(alone) < len(sites[0]) and are_few(alone) else odd_sites(sites[0])
-    unlike = [_departure(v, spread.get(Variant(v.edit), 0), noun) for v in shared if v.how]
+    odd = alone if len(alone) < len(sites[0]) and are_few(alone) else find_outlier_sites(sites[0])
+    unlike = [_outlier_note(v, spread.get(Variant(v.edit), 0), noun) for v in shared if v.how]
     targets = [
         own if len(file.sites) > len(shared) else [] for file, own in zip(files, sites, strict=True)
     ]
@@ -200,12 +200,12 @@ def _entry(
         edits=list(dict.fromkeys(variant.edit for variant in shared)),
         sites=sites,
         is_part=len(files[0].sites) > len(shared),
-        oddities=odd,
-        departure=unlike[0] if unlike else None,
+        outlier_sites=odd,
+        outlier_note=unlike[0] if unlike else None,
     )
 
 
-def _departure(variant: Variant, usual: int, noun: str) -> str:
+def _outlier_note(variant: Variant, usual: int, noun: str) -> str:
     others = counted(usual, noun) if usual else f"other {noun}s"
     return f"the same words changed in {others}, but {variant.how}"
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from golden_hooks.common.text import counted, decode
 from golden_hooks.diff.delta import Delta, Hunk, differing_lines, split_lines
-from golden_hooks.diff.edits import Edit, Site, joined, sites
+from golden_hooks.diff.edits import EditSite, WordEdit, joined, sites
 from golden_hooks.diff.words import SEARCH_LIMIT
 
 _REPEATED = 3
-_ODD_LINES = 5
-_ODD_SITES = 10
+_OUTLIER_LINES = 5
+_OUTLIER_SITES = 10
 _SAMPLE = 50
 _CONTEXTS = (0, 2, 8)
 _NUMBER = re.compile(r"\d+")
@@ -24,7 +24,7 @@ _LETTERS = re.compile(r"[^\W\d]+")
 _SMALLEST_GROUP = 3
 _MINORITY = 4
 """One file in this many may depart from the rest; more are a pattern of their own."""
-_DEPARTURES = 5
+_OUTLIER_KINDS = 5
 """More ways to depart than this are variety, which the entry lists."""
 
 
@@ -33,17 +33,17 @@ def shape(text: str) -> str:
     return _NUMBER.sub("0", text)
 
 
-def edit_shape(edit: Edit) -> Edit:
+def edit_shape(edit: WordEdit) -> WordEdit:
     """What is left of an edit if neither numbers nor hashes count."""
     old, new = (_FIGURE.sub("0", side) for side in edit)
     return old, new
 
 
-def word_before(site: Site) -> str:
+def word_before(site: EditSite) -> str:
     return _first_word(site.left[::-1])[::-1]
 
 
-def word_after(site: Site) -> str:
+def word_after(site: EditSite) -> str:
     return _first_word(site.right)
 
 
@@ -52,14 +52,14 @@ def _first_word(text: str) -> str:
     return word[0] if word else ""
 
 
-def are_few(chosen: Sequence[Site]) -> bool:
-    few_sites = 0 < len(chosen) <= _ODD_SITES
-    return few_sites and differing_lines(joined(site.place for site in chosen)) <= _ODD_LINES
+def are_few(chosen: Sequence[EditSite]) -> bool:
+    few_sites = 0 < len(chosen) <= _OUTLIER_SITES
+    return few_sites and differing_lines(joined(site.place for site in chosen)) <= _OUTLIER_LINES
 
 
-def odd_sites(found: Sequence[Site]) -> list[Site]:
+def find_outlier_sites(found: Sequence[EditSite]) -> list[EditSite]:
     """The rare edits, or the common one in a rare place, if they are few and the others repeat."""
-    kinds: tuple[Callable[[Site], Hashable], ...] = (
+    kinds: tuple[Callable[[EditSite], Hashable], ...] = (
         lambda site: (site.edit, word_before(site)),
         lambda site: site.edit,
         lambda site: edit_shape(site.edit),
@@ -80,14 +80,14 @@ class Bulk:
         self._delta = delta
         self.removed, self.added = delta.all_removed, delta.all_added
 
-    def odd_sites(self, peer: Bulk | None) -> list[Site]:
+    def find_outlier_sites(self, peer: Bulk | None) -> list[EditSite]:
         """The lines that a like file lacks, or else that the first lines' edits do not explain."""
         if peer and (found := self._unlike(peer.added)):
             return found
         pairs = self._first_pairs()
         for rules in _replacements(pairs):
             unexplained = sum(_replaced(was, rules) != now for was, now in pairs)
-            fits = unexplained <= _ODD_LINES < len(pairs)
+            fits = unexplained <= _OUTLIER_LINES < len(pairs)
             if fits and (found := self._unlike(_replaced(self.removed, rules))):
                 return found
         return []
@@ -97,14 +97,14 @@ class Bulk:
         hunks = (zip(old[a:b], new[c:d], strict=False) for a, b, c, d in self._delta.hunks)
         return list(islice(chain.from_iterable(hunks), _SAMPLE))
 
-    def _unlike(self, expected: bytes) -> list[Site]:
+    def _unlike(self, expected: bytes) -> list[EditSite]:
         if expected == self.added:
             return []
         wanted, found = split_lines(expected), split_lines(self.added)
-        if max(abs(len(wanted) - len(found)), len(set(wanted).difference(found))) > _ODD_LINES:
+        if max(abs(len(wanted) - len(found)), len(set(wanted).difference(found))) > _OUTLIER_LINES:
             return []  # Far quicker than learning the same from a diff.
         rest = Delta(expected, self.added).hunks
-        if not 0 < differing_lines(rest) <= _ODD_LINES:
+        if not 0 < differing_lines(rest) <= _OUTLIER_LINES:
             return []
         old = [line for a, b, _, _ in self._delta.hunks for line in range(a, b)]
         new = [line for _, _, c, d in self._delta.hunks for line in range(c, d)]
@@ -113,7 +113,7 @@ class Bulk:
             rest = [
                 Hunk(*((c, d) if paired else (min(c, len(old)),) * 2), c, d) for *_, c, d in rest
             ]
-        return [Site(("", ""), place) for hunk in rest for place in _in_files(hunk, old, new)]
+        return [EditSite(("", ""), place) for hunk in rest for place in _in_files(hunk, old, new)]
 
 
 def _in_files(hunk: Hunk, old: list[int], new: list[int]) -> Iterator[Hunk]:
@@ -131,22 +131,22 @@ def _line(numbers: list[int], at: int, end: int) -> tuple[int, int]:
     return place, place
 
 
-def _replacements(pairs: list[tuple[bytes, bytes]]) -> Iterator[list[Edit]]:
+def _replacements(pairs: list[tuple[bytes, bytes]]) -> Iterator[list[WordEdit]]:
     """The edits that repeat, with ever more of the text around them to tell where they apply."""
     found = [site for pair in pairs for site in sites(*pair, SEARCH_LIMIT)]
     for width in _CONTEXTS:
         counts = Counter(_widened(site, width) for site in found)
-        yield [rule for rule, count in counts.most_common(_ODD_SITES) if count >= _REPEATED]
+        yield [rule for rule, count in counts.most_common(_OUTLIER_SITES) if count >= _REPEATED]
 
 
-def _widened(site: Site, width: int) -> Edit:
+def _widened(site: EditSite, width: int) -> WordEdit:
     left = site.left[-width:] if width else ""
     right = "" if left or not width else site.right[:width]
     old, new = (left + side + right for side in site.edit)
     return old, new
 
 
-def _replaced(data: bytes, rules: list[Edit]) -> bytes:
+def _replaced(data: bytes, rules: list[WordEdit]) -> bytes:
     text = decode(data)
     for old, new in rules:
         text = text.replace(old, new) if old else text
@@ -156,7 +156,7 @@ def _replaced(data: bytes, rules: list[Edit]) -> bytes:
 class Variant(NamedTuple):
     """An edit as most files make it, or one departure from that."""
 
-    edit: Edit
+    edit: WordEdit
     mark: Hashable = None
     """What the files that depart in the same way have in common."""
     how: str = ""
@@ -165,13 +165,13 @@ class Variant(NamedTuple):
 class EditedFile(NamedTuple):
     """A file that makes the edit."""
 
-    sites: list[Site]
+    sites: list[EditSite]
     has_own_edit: bool
     """Whether it also makes an edit that few others do."""
 
 
 class _Trait(NamedTuple):
-    of: Callable[[Site], str]
+    of: Callable[[EditSite], str]
     how: str
 
 
@@ -191,7 +191,7 @@ def is_minority(part: int, whole: int) -> bool:
     return whole >= _SMALLEST_GROUP and part <= max(whole // _MINORITY, 1)
 
 
-def variants(edit: Edit, holders: Sequence[EditedFile]) -> list[list[Variant]]:
+def variants(edit: WordEdit, holders: Sequence[EditedFile]) -> list[list[Variant]]:
     """For each holder, the variant of each of its sites."""
     usual = Variant(edit)
     found = [[usual] * len(holder.sites) for holder in holders]
@@ -221,8 +221,8 @@ def _rare(values: Sequence[Sequence[Hashable]]) -> Iterator[tuple[int, int]]:
     held: Mapping[Hashable, int] = Counter(value for own in values for value in set(own))
     for most in sorted({max(len(values) // _MINORITY, 1), 1}, reverse=True):
         rare = [frozenset(value for value in own if held[value] <= most) for own in values]
-        departing = list(filter(None, rare))
-        if is_minority(len(departing), len(values)) and len(set(departing)) <= _DEPARTURES:
+        outliers = list(filter(None, rare))
+        if is_minority(len(outliers), len(values)) and len(set(outliers)) <= _OUTLIER_KINDS:
             for file, own in enumerate(values):
                 yield from ((file, at) for at, value in enumerate(own) if value in rare[file])
             return

@@ -14,7 +14,7 @@ from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.digest.hints import with_bounds
-from golden_hooks.report.digest.shortlist import Suspect, shortlist
+from golden_hooks.report.digest.shortlist import Outlier, shortlist
 from golden_hooks.report.verdict import Verdict
 
 _ALONE = "only expectations changed: no code or test in this change accounts for them"
@@ -34,9 +34,9 @@ class Digest(NamedTuple):
     """It prints the rewrites in full."""
 
     @property
-    def suspects(self) -> list[Suspect]:
+    def outliers(self) -> list[Outlier]:
         """The lines to read first."""
-        return shortlist(suspect for entry in self.entries for suspect in entry.suspects)
+        return shortlist(outlier for entry in self.entries for outlier in entry.outliers)
 
 
 def omission(findings: Iterable[Finding]) -> str | None:
@@ -56,22 +56,26 @@ def digest(verdict: Verdict) -> Digest:
 
 def contents(findings: Sequence[Finding]) -> list[str]:
     """Empty if it would only repeat one entry. What it leaves out is counted."""
-    stories = [it for it in findings if it.rule in ("story-passed", "story-refused")]
-    accepted = [it for it in findings if it.rule == "accepted-difference"]
-    members = [it for it in findings if it.rule == "marked-update" and _family(it)]
+    stories = [finding for finding in findings if finding.rule in ("story-passed", "story-refused")]
+    accepted = [finding for finding in findings if finding.rule == "accepted-difference"]
+    members = [
+        finding for finding in findings if finding.rule == "marked-update" and _family(finding)
+    ]
     listed = [*stories, *accepted, *members]
     if len(listed) < 2:
         return []
-    lines = [it.remarks.title or it.message for it in stories]
+    lines = [finding.remarks.title or finding.message for finding in stories]
     lines += (
         f"{counted(count, 'difference')} accepted: {reason}"
-        for reason, count in Counter(it.reason for it in accepted).items()
+        for reason, count in Counter(finding.reason for finding in accepted).items()
     )
     lines += _families(members)
     shown = [clipped(line, _WIDTH) for line in lines[:_LINES]]
     if lines[_LINES:]:
         shown.append(f"And {len(lines) - _LINES:,} more of these")
-    if others := Counter(it.severity for it in findings) - Counter(it.severity for it in listed):
+    if others := Counter(finding.severity for finding in findings) - Counter(
+        finding.severity for finding in listed
+    ):
         tally = ", ".join(counted(count, f"other {level}") for level, count in others.items())
         shown.insert(0 if others["error"] else len(shown), tally)
     return shown
@@ -79,11 +83,11 @@ def contents(findings: Sequence[Finding]) -> list[str]:
 
 def _families(members: Sequence[Finding]) -> Iterator[str]:
     baselines = dict.fromkeys(
-        (_family(it), it.reason, posixpath.dirname(it.path)) for it in members
+        (_family(finding), finding.reason, posixpath.dirname(finding.path)) for finding in members
     )
-    gone = (it for it in members if it.delta and it.delta.sizes[1] is None)
-    outputs = (it for it in gone if posixpath.basename(it.path) == layout.OUTPUT)
-    dropped = Counter((_family(it), it.reason) for it in outputs)
+    gone = (finding for finding in members if finding.delta and finding.delta.sizes[1] is None)
+    outputs = (finding for finding in gone if posixpath.basename(finding.path) == layout.OUTPUT)
+    dropped = Counter((_family(finding), finding.reason) for finding in outputs)
     for (family, reason), count in Counter(key[:2] for key in baselines).items():
         lost = dropped[family, reason]
         also = f", {lost:,} dropped" if lost else ""

@@ -10,12 +10,12 @@ from math import inf, log2, log10
 
 from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.edits import Edit, Edits
+from golden_hooks.diff.edits import WordEdit, WordEdits
 from golden_hooks.findings import SEVERITIES
 from golden_hooks.report.digest.entries import DigestEntry
-from golden_hooks.report.digest.shortlist import NewWord, Suspect, new_words, shortlist, words_of
+from golden_hooks.report.digest.shortlist import NewWord, Outlier, new_words, shortlist, words_of
 
-_AHEAD_OF_DEPARTURES = 3
+_AHEAD_OF_MISPLACED_EDITS = 3
 _SCORED_WORDS = 60_000
 _WORDS_PER_FILE = 100
 _READ_BYTES = 3_000_000
@@ -29,36 +29,39 @@ _Phrase = tuple[str, str, str]
 
 def ranked(
     entries: Sequence[DigestEntry],
-    edits: Mapping[Delta, Edits],
+    edits: Mapping[Delta, WordEdits],
     code: Sequence[Delta],
 ) -> list[DigestEntry]:
     """`edits` are those of each file's content, and `code` is what else changed."""
-    evidence = Evidence(edits, code)
+    scorer = WordScorer(edits, code)
     homes = {
         id(site): (at, finding)
         for at, entry in enumerate(entries)
         for finding, sites in zip(entry.findings, entry.sites, strict=False)
         for site in sites
     }
-    found: list[list[Suspect]] = [[] for _ in entries]
-    for word, score in evidence.scores():
+    found: list[list[Outlier]] = [[] for _ in entries]
+    for word, score in scorer.scores():
         at, finding = homes[id(word.site)]
-        found[at].append(Suspect(finding, word, score))
+        found[at].append(Outlier(finding, word, score))
     scored = [
-        entry._replace(suspects=(own := shortlist(suspects)), why=evidence.why(own[0].word))
-        if suspects
+        entry._replace(outliers=(own := shortlist(outliers)), why=scorer.why(own[0].word))
+        if outliers
         else entry
-        for entry, suspects in zip(entries, found, strict=True)
+        for entry, outliers in zip(entries, found, strict=True)
     ]
-    peers = groupby(sorted(scored, key=lambda it: (_gravity(it), _surprise(it))), _gravity)
+    peers = groupby(
+        sorted(scored, key=lambda entry: (_severity_order(entry), _outlier_order(entry))),
+        _severity_order,
+    )
     return [
-        entry.at_its_suspect()
+        entry.at_its_outlier()
         for _, own in peers
-        for entry in _with_departures_lifted(list(own), evidence)
+        for entry in _with_misplaced_edits_lifted(list(own), scorer)
     ]
 
 
-def _gravity(entry: DigestEntry) -> tuple[int, ...]:
+def _severity_order(entry: DigestEntry) -> tuple[int, ...]:
     return (
         SEVERITIES.index(entry.example.severity),
         not entry.callouts,
@@ -67,16 +70,18 @@ def _gravity(entry: DigestEntry) -> tuple[int, ...]:
     )
 
 
-def _surprise(entry: DigestEntry) -> tuple[float, ...]:
+def _outlier_order(entry: DigestEntry) -> tuple[float, ...]:
     view, count = entry.view, len(entry.findings)
     if view is None:
         score = inf
     else:
-        score = round(entry.suspects[0].score, 1) if entry.suspects else -2 * log2(count)
+        score = round(entry.outliers[0].score, 1) if entry.outliers else -2 * log2(count)
     return -score, count, -view.size if view else 0
 
 
-def _with_departures_lifted(entries: list[DigestEntry], evidence: Evidence) -> list[DigestEntry]:
+def _with_misplaced_edits_lifted(
+    entries: list[DigestEntry], scorer: WordScorer
+) -> list[DigestEntry]:
     """A common edit in an odd place scores as low as its group, yet is worth reading early.
 
     It is often harmless, so the first edits that nothing explains stay ahead of it.
@@ -84,24 +89,26 @@ def _with_departures_lifted(entries: list[DigestEntry], evidence: Evidence) -> l
     ends = [
         end
         for end, entry in enumerate(entries, 1)
-        if entry.suspects and evidence.explanation(entry.suspects[0].word) is None
+        if entry.outliers and scorer.explanation(entry.outliers[0].word) is None
     ]
-    cut = max(ends[:_AHEAD_OF_DEPARTURES], default=0)
-    rest = sorted(entries[cut:], key=lambda it: it.departure is None or len(it.findings) > 1)
+    cut = max(ends[:_AHEAD_OF_MISPLACED_EDITS], default=0)
+    rest = sorted(
+        entries[cut:], key=lambda entry: entry.outlier_note is None or len(entry.findings) > 1
+    )
     return [*entries[:cut], *rest]
 
 
-class Evidence:
+class WordScorer:
     """What a change says about its own new words."""
 
-    def __init__(self, files: Mapping[Delta, Edits], code: Sequence[Delta]) -> None:
+    def __init__(self, files: Mapping[Delta, WordEdits], code: Sequence[Delta]) -> None:
         self._edits = files
         self._words: list[NewWord] = []
         for done, (delta, edits) in enumerate(files.items()):
             share = (_SCORED_WORDS - len(self._words)) // (len(files) - done)
             self._words += islice(new_words(delta, edits), max(share, _WORDS_PER_FILE))
         self._files = Counter(edit for edits in files.values() for edit in edits)
-        self._sites: Counter[Edit] = Counter()
+        self._sites: Counter[WordEdit] = Counter()
         for edits in files.values():
             for edit, sites in edits.items():
                 self._sites[edit] += len(sites)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from golden_hooks.common.text import clipped, decode
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import MarkedLine, Piece, draw_change
-from golden_hooks.diff.edits import Edits, Site
+from golden_hooks.diff.edits import EditSite, WordEdits
 from golden_hooks.diff.invisible import told_apart
 from golden_hooks.diff.words import WordChange
 from golden_hooks.findings import SEVERITIES, Finding
@@ -29,7 +29,7 @@ class NewWord(NamedTuple):
     """A word that an edit brings, or the edit's whole new text if that has no word."""
 
     delta: Delta
-    site: Site
+    site: EditSite
     line: int
     column: int
     before: str
@@ -51,7 +51,7 @@ def words_of(data: bytes | None) -> list[str]:
     return ["\n", *filter(None, spaced.split(" ")), "\n"]
 
 
-def new_words(delta: Delta, edits: Edits) -> Iterator[NewWord]:
+def new_words(delta: Delta, edits: WordEdits) -> Iterator[NewWord]:
     """Those of the shortest edits first."""
     text = decode(delta.new or b"")
     starts = [0, *accumulate(map(add, map(len, text.split("\n")), repeat(1)))]
@@ -81,7 +81,7 @@ def new_words(delta: Delta, edits: Edits) -> Iterator[NewWord]:
                 )
 
 
-class Suspect(NamedTuple):
+class Outlier(NamedTuple):
     """One changed line, and the word in it that is least explained."""
 
     finding: Finding
@@ -99,7 +99,7 @@ class Suspect(NamedTuple):
         return f" ({clipped(self.finding.entry, _AROUND)})" if self.finding.entry else ""
 
     @property
-    def site(self) -> Site:
+    def site(self) -> EditSite:
         """The word's own site, or of an edit that takes many lines, the word's line alone."""
         word = self.word
         site, old = word.site, word.site.place.old_start
@@ -107,9 +107,9 @@ class Suspect(NamedTuple):
             return site
         old = min(old + word.line - site.place.new_start, site.place.old_end)
         columns = WordChange(slice(0, 0), slice(word.column, word.column + len(word.text)))
-        return Site(site.edit, Hunk(old, old, word.line, word.line + 1), columns)
+        return EditSite(site.edit, Hunk(old, old, word.line, word.line + 1), columns)
 
-    def happened(self, quote: Callable[[str], str] = '"{}"'.format) -> str:
+    def summary(self, quote: Callable[[str], str] = '"{}"'.format) -> str:
         """Such as `"120" became "12"`."""
         sides = told_apart(*self.word.site.edit)
         if self.word.company > 1 and len(sides[1]) > _QUOTED:
@@ -130,17 +130,17 @@ class Suspect(NamedTuple):
         return [Piece(lead), *rest, Piece(clipped(after.text, _AROUND))]
 
 
-def shortlist(suspects: Iterable[Suspect], limit: int = SHORTLIST) -> list[Suspect]:
+def shortlist(outliers: Iterable[Outlier], limit: int = SHORTLIST) -> list[Outlier]:
     """The gravest and least explained first, with each line and each edit only once."""
-    ranked = sorted(suspects, key=lambda s: (SEVERITIES.index(s.finding.severity), -s.score))
-    chosen: list[Suspect] = []
+    ranked = sorted(outliers, key=lambda s: (SEVERITIES.index(s.finding.severity), -s.score))
+    chosen: list[Outlier] = []
     seen: set[object] = set()
-    for suspect in ranked:
-        word = suspect.word
+    for outlier in ranked:
+        word = outlier.word
         keys = ((word.delta, word.line), (word.replaced, word.text, word.before, word.after))
         if seen.isdisjoint(keys):
             seen.update(keys)
-            chosen.append(suspect)
+            chosen.append(outlier)
             if len(chosen) == limit:
                 break
     return chosen

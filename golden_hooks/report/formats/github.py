@@ -13,7 +13,7 @@ from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.overview import digest
 from golden_hooks.report.digest.shortlist import shortlist
 from golden_hooks.report.formats.text import report_lines
-from golden_hooks.report.formats.text_entries import suspect_lines
+from golden_hooks.report.formats.text_entries import outlier_lines
 from golden_hooks.report.styled import plain
 from golden_hooks.report.verdict import Verdict
 
@@ -57,8 +57,8 @@ def _left_out(entries: list[DigestEntry]) -> str:
 
 def _least_explained(entries: list[DigestEntry]) -> list[str]:
     """Lines of the entries that get no annotation, for the last one that does."""
-    suspects = shortlist(suspect for entry in entries for suspect in entry.suspects)
-    said = [plain(suspect_lines(suspect)).rstrip("\n") for suspect in suspects]
+    outliers = shortlist(outlier for entry in entries for outlier in entry.outliers)
+    said = [plain(outlier_lines(outlier)).rstrip("\n") for outlier in outliers]
     sizes = accumulate(map(workflow.message_size, said))
     kept = [text for text, size in zip(said, sizes, strict=True) if size < _FOOTER_ROOM]
     return ["The least explained of their lines:", *kept] if kept else []

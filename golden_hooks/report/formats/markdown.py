@@ -15,7 +15,7 @@ from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, l
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import contents, digest, fitting, omission
-from golden_hooks.report.digest.shortlist import Suspect
+from golden_hooks.report.digest.shortlist import Outlier
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.rules import TOLERATED
 
@@ -69,7 +69,7 @@ def render(
     if lines := _fitting((f"- {prose(line)}\n" for line in contents(found.findings)), limit // 8):
         head += f"{''.join(lines)}\n"
     head += "".join(f"**Attention:** {prose(callout)}\n\n" for callout in found.callouts)
-    first = _shortlist(found.suspects, min(_FIRST_SCREEN, limit // 8) - len(head))
+    first = _shortlist(found.outliers, min(_FIRST_SCREEN, limit // 8) - len(head))
     tail = _tail(hints.closing, verdict.report.notes, limit // 8)
     rest = f"To see every rewrite in full:\n\n{fenced(found.diff_command or '')}\n\n"
     room = limit - _size(head + first + rest + tail) - _CLOSING_ROOM
@@ -88,21 +88,21 @@ def render(
     return f"{head}{first * (len(head + body) > _FIRST_SCREEN)}{body}{tail}".rstrip() + "\n"
 
 
-def _shortlist(suspects: Sequence[Suspect], room: int) -> str:
+def _shortlist(outliers: Sequence[Outlier], room: int) -> str:
     """Of a report that is longer than a screen, the lines to read first."""
-    if not suspects:
+    if not outliers:
         return ""
-    folder = posixpath.commonpath([posixpath.dirname(s.finding.path) for s in suspects])
+    folder = posixpath.commonpath([posixpath.dirname(s.finding.path) for s in outliers])
 
-    def item(suspect: Suspect) -> str:
-        path = clipped(suspect.finding.path[len(folder) :].lstrip("/"), TEXT_LIMIT)
-        line = "".join(piece.text for piece in suspect.drawn())
-        said = visible(f"# {path}:{suspect.line}{suspect.test}: {suspect.happened()}")
+    def item(outlier: Outlier) -> str:
+        path = clipped(outlier.finding.path[len(folder) :].lstrip("/"), TEXT_LIMIT)
+        line = "".join(piece.text for piece in outlier.drawn())
+        said = visible(f"# {path}:{outlier.line}{outlier.test}: {outlier.summary()}")
         return f"{said}\n+ {line}\n" if line else f"{said}\n"
 
     title = "### Read these first\n\nThe rest of the change explains these lines least"
     title += f", under {code(clipped(folder, TEXT_LIMIT) + '/')}:" if folder else ":"
-    items = _fitting(map(item, suspects), room - len(title) - 20)
+    items = _fitting(map(item, outliers), room - len(title) - 20)
     return f"{title}\n\n{fenced(''.join(items)[:-1], 'diff')}\n\n" if items else ""
 
 

@@ -11,7 +11,7 @@ from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
 from golden_hooks.report.digest.entries import DigestEntry, location
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import Digest, fitting, omission
-from golden_hooks.report.digest.shortlist import Suspect
+from golden_hooks.report.digest.shortlist import Outlier
 from golden_hooks.report.styled import Line
 
 _SCREEN = 45
@@ -30,7 +30,7 @@ class _Detail(NamedTuple):
     files: int
     news: int
     """How many other files are listed while each says something new."""
-    suspects: int
+    outliers: int
 
 
 _FULL = _Detail(LINE_LIMIT, CONTEXT, 5, 40, 10)
@@ -48,7 +48,7 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
     body = _fitting((_block(e, hints, detail) for e in entries), (1 + is_brief) * _SCREEN)
     if is_long := len(body) < len(entries):
         detail = _BRIEF if is_brief else _FULL
-        first = list(_shortlist(found._replace(entries=entries).suspects[: detail.suspects]))
+        first = list(_shortlist(found._replace(entries=entries).outliers[: detail.outliers]))
         yield from first
         blocks = (_block(entry, hints, detail) for entry in entries[:_FULL_ENTRIES])
         body = _fitting(blocks, 2 * _SCREEN - 10 - _height(first)) if is_brief else list(blocks)
@@ -86,10 +86,10 @@ def diff_lines(rows: Iterable[Row]) -> Iterator[Line]:
         yield [(row.numbers, "faint"), (row.sign, style), *words]
 
 
-def suspect_lines(suspect: Suspect) -> Iterator[Line]:
-    place = location(suspect.finding._replace(line=suspect.line))
-    yield [(visible(place), "strong"), (visible(f"{suspect.test}: {suspect.happened()}"), "")]
-    if line := suspect.drawn():
+def outlier_lines(outlier: Outlier) -> Iterator[Line]:
+    place = location(outlier.finding._replace(line=outlier.line))
+    yield [(visible(place), "strong"), (visible(f"{outlier.test}: {outlier.summary()}"), "")]
+    if line := outlier.drawn():
         yield _added(line)
 
 
@@ -120,10 +120,10 @@ def _approvals(entries: Sequence[DigestEntry]) -> Iterator[Line]:
         yield [("Approved diffs are not shown: after the commit, `git show` has them.", "faint")]
 
 
-def _shortlist(suspects: Sequence[Suspect]) -> Iterator[Line]:
-    if suspects:
+def _shortlist(outliers: Sequence[Outlier]) -> Iterator[Line]:
+    if outliers:
         yield [("Least explained by the rest of the change:", "strong")]
-        yield from ([_INDENT, *line] for suspect in suspects for line in suspect_lines(suspect))
+        yield from ([_INDENT, *line] for outlier in outliers for line in outlier_lines(outlier))
         yield []
 
 

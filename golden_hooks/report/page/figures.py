@@ -48,10 +48,10 @@ class Figure:
         self._view = view
         self.change = change = view.change
         self.old, self.new = (
-            Sprite(f"{side}{number}", Box(0, 0, it.width, it.height))
-            if it and not it.problem
+            Sprite(f"{side}{number}", Box(0, 0, picture.width, picture.height))
+            if picture and not picture.problem
             else None
-            for side, it in (("old", change.old), ("new", change.new))
+            for side, picture in (("old", change.old), ("new", change.new))
         )
         self.mask = None
         if change.pixels and change.pixels.changed:

@@ -36,7 +36,7 @@ class Look(NamedTuple):
         return " ".join([*words, f"link {self.link}"] if self.link else words)
 
 
-class Run(NamedTuple):
+class StyledText(NamedTuple):
     """A stretch of text with one look."""
 
     text: str
@@ -60,24 +60,24 @@ def without_escapes(text: str) -> str:
     return _ESCAPE.sub("", text)
 
 
-def screen(text: str) -> Iterator[list[Run]]:
+def screen(text: str) -> Iterator[list[StyledText]]:
     """Each line as runs. Output that looks the same gives the same runs, however it is encoded."""
     look = Look()
     for line in text.split("\n"):
-        runs: list[Run] = []
+        runs: list[StyledText] = []
         parts = _ESCAPE.split(line)
         for at in range(0, len(parts), 3):
             if at:
                 codes, link = parts[at - 2 : at]
                 look = look._replace(link=link) if codes is None else _after(look, codes)
             if parts[at] and runs and runs[-1].look == look:
-                runs[-1] = Run(runs[-1].text + parts[at], look)
+                runs[-1] = StyledText(runs[-1].text + parts[at], look)
             elif parts[at]:
-                runs.append(Run(parts[at], look))
+                runs.append(StyledText(parts[at], look))
         yield runs
 
 
-def spelt(runs: list[Run]) -> str:
+def spelt(runs: list[StyledText]) -> str:
     """A line with its looks in words, as in `«bold red»error«»: gone`.
 
     A blank shows neither a foreground nor most styles, so it takes those of the text before it.

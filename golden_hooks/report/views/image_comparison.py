@@ -125,12 +125,14 @@ class ImageChange(NamedTuple):
         if old and new and old.problem and old.problem == new.problem:
             return [f"not compared: each image {old.problem}"]
         sides = (("old", old), ("new", new))
-        if problems := [f"the {n} image {it.problem}" for n, it in sides if it and it.problem]:
+        if problems := [
+            f"the {n} image {side.problem}" for n, side in sides if side and side.problem
+        ]:
             return [f"not compared: {' and '.join(problems)}"]
         if old and new:
             return [f"resized from {old.dimensions} to {new.dimensions}"] * self.is_resized
         happened = "deleted" if old else "added"
-        return [f"an image of {it.dimensions} was {happened}" for it in (old, new) if it]
+        return [f"an image of {side.dimensions} was {happened}" for side in (old, new) if side]
 
     def _pixels(self) -> list[str]:
         pixels = self.pixels

@@ -10,7 +10,7 @@ from golden_hooks.common.text import counted, decode, visible
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import Row, remark
 from golden_hooks.diff.words import changed_words
-from golden_hooks.report.views.escapes import Look, Run, screen, spelt, without_escapes
+from golden_hooks.report.views.escapes import Look, StyledText, screen, spelt, without_escapes
 from golden_hooks.report.views.view import Layer, View
 
 STYLE = "colour or style changed"
@@ -74,7 +74,7 @@ class TerminalView(View):
     def rows(self, limit: int | None, context: int = 0) -> list[Row]:
         return super().rows(limit, context) if self.layers else [remark(_RAW)]
 
-    def coloured(self, row: Row) -> list[Run]:
+    def coloured(self, row: Row) -> list[StyledText]:
         """The whole line of a row of this view in its own looks, safe to print.
 
         Changed words are marked. Empty for a remark.
@@ -96,7 +96,7 @@ class TerminalView(View):
         return [run._replace(text=visible(run.text)) for run in _marked(runs, spans)]
 
 
-def _looks(runs: list[Run]) -> set[Look]:
+def _looks(runs: list[StyledText]) -> set[Look]:
     return {run.look for run in runs if run.text.strip()}
 
 
@@ -111,7 +111,7 @@ def _spans(row: Row, text: str, kept: str) -> list[slice]:
     return spans
 
 
-def _marked(runs: list[Run], spans: list[slice]) -> list[Run]:
+def _marked(runs: list[StyledText], spans: list[slice]) -> list[StyledText]:
     marked = {at for span in spans for at in range(span.start, span.stop)}
     cells = ((character, run.look) for run in runs for character in run.text)
     parts: list[tuple[list[str], Look, bool]] = []
@@ -119,11 +119,11 @@ def _marked(runs: list[Run], spans: list[slice]) -> list[Run]:
         if not parts or parts[-1][1:] != (look, at in marked):
             parts.append(([], look, at in marked))
         parts[-1][0].append(character)
-    return [Run("".join(text), look, changed) for text, look, changed in parts]
+    return [StyledText("".join(text), look, changed) for text, look, changed in parts]
 
 
 @lru_cache(maxsize=2)
-def _screen(data: bytes | None) -> list[list[Run]]:
+def _screen(data: bytes | None) -> list[list[StyledText]]:
     return list(screen(decode(data or b"")))
 
 
