@@ -12,22 +12,22 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "notice")
 COUNTERS = ("baselines", "skipped", "guarded_changes", "ledger_events")
 
 
-# NamedTuple throughout the start-up path: importing dataclasses costs as much as starting Python.
+# These are NamedTuples because importing dataclasses takes as long as starting Python.
 class Remedy(NamedTuple):
-    """The parts of a hint that ends in an `approve` command."""
+    """A hint that ends in a command which approves the finding, split into its parts."""
 
     advice: str | None
-    """What is particular to this finding."""
+    """Advice for this finding alone, which comes before the command."""
     condition: str
     """The line that introduces the command."""
     command: str
     argument: str | None = None
     """The shell word that names this finding's file to `approve`."""
     around: tuple[str, str] = ("", "")
-    """What stands before and after such words in a command."""
+    """The parts of the command before and after its file arguments."""
 
     def naming(self, words: Iterable[str]) -> str:
-        """The command with these shell words in place of its own files."""
+        """The same command with `words` in place of its file arguments."""
         return f" {' '.join(words)} ".join(self.around)
 
     @property
@@ -118,7 +118,7 @@ class Finding(NamedTuple):
     def of(
         cls, rule: str, path: str, statement: str, *, special: bool = False, **fields: Any
     ) -> Self:
-        """A finding with its rule's severity; if `special`, with the rule's other severity."""
+        """Make a finding with its rule's severity, or if `special` with the rule's `sometimes`."""
         row = RULES[rule]
         return cls(rule, (special and row.sometimes) or row.severity, path, statement, **fields)
 
@@ -157,21 +157,23 @@ class Finding(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """The change in which expectations were rewritten, as far as a report shows or ranks by it."""
+    """What a report needs to know of the change around the rewritten expectations."""
 
     is_staged: bool = False
     diff_command: str = "golden-hooks diff"
-    """It prints the rewrites in full."""
+    """The command that prints the rewrites in full."""
     code: tuple[Delta, ...] = ()
     """The other text files that changed."""
     is_alone: bool = False
-    """Nothing but expectations changed."""
+    """Whether nothing but expectations changed."""
 
 
 class Report(NamedTuple):
+    """The findings of a run, and what it checked."""
+
     findings: tuple[Finding, ...] = ()
     checked: Mapping[str, int] = MappingProxyType({})
-    """How much was looked at, and how much skipped."""
+    """How many things were checked or skipped, by kind."""
     notes: tuple[str, ...] = ()
     """How the verdict was reached, such as where commands ran."""
     passed: tuple[str, ...] = ()
@@ -179,9 +181,9 @@ class Report(NamedTuple):
     withheld: int = 0
     """How many baselines were not reproduced because the change is untrusted."""
     surroundings: Surroundings | None = None
-    """Only if expectations were rewritten."""
+    """Set only if expectations were rewritten."""
     decisions: tuple[tuple[int, object], ...] = ()
-    """From the ledgers' part only: the line and payload of each decision that the change adds."""
+    """The line and payload of each gate decision that the change adds to a ledger."""
 
     @property
     def ok(self) -> bool:
@@ -192,7 +194,7 @@ class Report(NamedTuple):
 
 
 def combined(reports: Iterable[Report]) -> Report:
-    """One report that holds all of these, most severe findings first."""
+    """Merge reports into one, with the most severe findings first."""
     findings: list[Finding] = []
     checked = dict.fromkeys(COUNTERS, 0)
     notes: list[str] = []

@@ -10,8 +10,9 @@ class Rule(NamedTuple):
     severity: Severity
     summary: str
     marker: Literal["lifts", "optional"] | None = None
-    """`lifts`: a marker turns the finding into a notice.
+    """What a marker does for it.
 
+    `lifts`: a marker turns the finding into a notice.
     `optional`: the change needs no marker now, but will once its commits are squashed.
     """
     sometimes: Severity | None = None

@@ -1,4 +1,4 @@
-"""The difference between two byte strings, as hunks of lines."""
+"""The line diff of two byte strings, computed by pygit2."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from golden_hooks.diff.invisible import same_but_for_white_space
 
 EXACT_LIMIT = 8 * 2**20
-"""In bytes. Markers store digests of the hunks of texts up to this size, so those never change."""
+"""Texts of up to this many bytes are always diffed in full.
+
+Markers store hashes of the hunks of such texts, so those hunks must never change.
+"""
 _LARGE_DIFFERENCE = 20_000
 _WINDOW = 2000
 _HUNK_HEADER = rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@"
@@ -39,7 +42,7 @@ class Hunk(NamedTuple):
 
 
 def myers(old: bytes, new: bytes) -> list[Hunk]:
-    """Git's hunks, with no context and no indent heuristic."""
+    """The hunks that git's Myers diff gives, with no context and no indent heuristic."""
     import pygit2
 
     # The patch keeps no reference to its inputs, so `old` and `new` must outlive it.
@@ -55,19 +58,25 @@ def myers(old: bytes, new: bytes) -> list[Hunk]:
 
 
 def _spans(starts: list[bytes], counts: list[bytes]) -> tuple[list[int], list[int]]:
-    """The starts and the ends on one side. An empty span is headed with the line before it."""
+    """Turn one side of the hunk headers into starts and ends, counted from 0.
+
+    A header counts from 1, except that for an empty span it names the line before.
+    """
     lengths = [int(count) if count else 1 for count in counts]
     firsts = list(map(sub, map(int, starts), map(bool, lengths)))
     return firsts, list(map(add, firsts, lengths))
 
 
 def differing_lines(hunks: Sequence[Hunk]) -> int:
-    """A line and its replacement count as one."""
+    """Count the lines that differ. A line and its replacement count as one."""
     return sum([b - a if b - a > d - c else d - c for a, b, c, d in hunks])
 
 
 def rough_hunks(old: list[bytes], new: list[bytes]) -> list[Hunk] | None:
-    """The first hunks of two texts that differ a lot, then all the rest as one; else None."""
+    """A quick, partial diff of two texts that differ in very many lines; None for other texts.
+
+    The first hunks are exact, and the last one covers all the rest.
+    """
     before, after = Counter(old), Counter(new)
     surplus = sum(count - min(count, after.get(line, 0)) for line, count in before.items())
     if max(surplus, surplus + len(new) - len(old)) <= _LARGE_DIFFERENCE:
@@ -81,10 +90,11 @@ def rough_hunks(old: list[bytes], new: list[bytes]) -> list[Hunk] | None:
 
 
 class Delta:
-    """Two versions of a file; None where it does not exist. Hunks are computed on first use.
+    """The old and the new version of a file, either of which is None if it does not exist.
 
-    Only the deltas that were loaded last stay in memory. The others wait in a temporary file and
-    come back on use, so a report costs the memory of its largest file and not of all.
+    Hunks are computed on first use. Only the most recently loaded deltas stay in memory. The others
+    move to a temporary file and are read back on use, so that a report needs memory for its largest
+    files and not for all of them.
     """
 
     def __init__(
@@ -98,9 +108,9 @@ class Delta:
         self.starts = starts
         """The line at which the old and the new side begin, if they are parts of a file."""
         self.explained = explained
-        """The message beside it names an invisible difference, so the diff does not repeat that."""
+        """Whether the message already names an invisible difference, so the diff need not."""
         self.sizes = (None if old is None else len(old), None if new is None else len(new))
-        """Of each side, in bytes. Unlike `old` and `new`, they never have to be read back."""
+        """The size of each side in bytes. Unlike `old` and `new`, these always stay in memory."""
         self.is_same = old == new
         self.is_binary = b"\0" in (old or b"")[:8000] or b"\0" in (new or b"")[:8000]
         """Git's own test: a NUL byte near the start."""
@@ -134,7 +144,7 @@ class Delta:
 
     @cached_property
     def hunks(self) -> list[Hunk]:
-        """Myers, no context, no indent heuristic. Markers store digests of exactly these."""
+        """The hunks of `myers`. Markers store hashes of exactly these."""
         if "hunks" in self._spilled:
             return list(map(Hunk._make, marshal.loads(self._read_back("hunks") or b"")))
         old, new = self.old or b"", self.new or b""
@@ -165,7 +175,7 @@ class Delta:
 
     @property
     def is_rough(self) -> bool:
-        """It is too large to compare in full: its last hunk stands for all that follows."""
+        """Whether it was too large to diff in full, so that its last hunk covers all the rest."""
         return bool(self.hunks) and self._is_rough
 
     def removed(self, hunk: Hunk) -> list[bytes]:
@@ -175,7 +185,7 @@ class Delta:
         return self.new_lines[hunk.new_start : hunk.new_end]
 
     def first_lines(self, side: Literal["old", "new"]) -> tuple[int, int] | tuple[None, None]:
-        """The first and last line, from 1, of the first difference on one side."""
+        """The first and last line of the first hunk on one side, counted from 1."""
         if (self.old if side == "old" else self.new) is None or self.is_binary or not self.hunks:
             return None, None
         hunk = self.hunks[0]
@@ -207,7 +217,7 @@ class Delta:
 
 
 class _Residents:
-    """The large deltas that are in memory, oldest first."""
+    """Tracks the large deltas that are in memory, and moves the oldest to disk."""
 
     def __init__(self) -> None:
         self._weights: dict[weakref.ref[Delta], int] = {}
@@ -230,5 +240,5 @@ _residents = _Residents()
 
 
 def split_lines(data: bytes) -> list[bytes]:
-    """Lines with their ends. Only LF ends one, as in git."""
+    """Split into lines, keeping their ends. Only LF ends a line, as in git."""
     return io.BytesIO(data).readlines()

@@ -1,4 +1,4 @@
-"""Draw differing lines so that the difference can be seen, however small or far along it is."""
+"""Mark the changed words in lines, and shorten long lines so that the change stays in view."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ _HIDDEN = "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01
 
 
 class Piece(NamedTuple):
+    """A stretch of a line that either changed or did not."""
+
     text: str
     changed: bool = False
 
@@ -36,9 +38,10 @@ def draw_hunk(
     *,
     complete: bool,
 ) -> tuple[list[MarkedLine], list[MarkedLine]]:
-    """Both sides of a hunk. With `complete`, only unchanged text is ever cut.
+    """Mark and shorten the removed and the added lines of a hunk.
 
-    `focus` holds, for each line of each side, the changes to keep if it must be cut.
+    `focus` holds, for each line of each side, the changes to keep if the line must be shortened.
+    With `complete`, only unchanged text is ever left out.
     """
     old, new = ([decode(line.removesuffix(b"\n")) for line in side] for side in (removed, added))
     if old and new and len(old) != len(new) and sum(map(len, old + new)) <= SEARCH_LIMIT:
@@ -69,7 +72,7 @@ def draw_context(line: bytes) -> MarkedLine:
 
 
 def draw_change(line: bytes, span: slice) -> MarkedLine:
-    """One line by itself, with one change marked."""
+    """Draw a single line, with `span` marked as changed."""
     return _drawn(_focused(decode(line.removesuffix(b"\n")), [span]))
 
 
@@ -87,7 +90,10 @@ def _focused(text: str, spans: Spans, complete: bool = False) -> MarkedLine:
 
 
 def _pieces(text: str, spans: list[slice]) -> MarkedLine:
-    """An empty changed piece stays: it holds the place of what the other side has there."""
+    """Split a text into unchanged and changed pieces, which alternate.
+
+    An empty changed piece is kept, so that the pieces of both sides line up.
+    """
     pieces, done = [], 0
     for span in spans:
         pieces += [Piece(text[done : span.start]), Piece(text[span], True)]
@@ -105,6 +111,7 @@ def _split_lines(pieces: MarkedLine) -> list[MarkedLine]:
 
 
 def _cut(line: MarkedLine, complete: bool) -> MarkedLine:
+    """Shorten a long line by replacing stretches of it with placeholders."""
     if sum(len(piece.text) for piece in line) <= WIDTH:
         return line
     if len(line) == 1:
@@ -133,6 +140,7 @@ def _rest(pieces: MarkedLine) -> str:
 
 
 def _ends(text: str, head: int, tail: int, remark: str = "") -> str:
+    """Keep the first `head` and last `tail` characters, with a placeholder between them."""
     hidden = len(text) - head - tail
     if hidden <= _KEPT:
         return text
@@ -140,6 +148,7 @@ def _ends(text: str, head: int, tail: int, remark: str = "") -> str:
 
 
 def _drawn(line: MarkedLine) -> MarkedLine:
+    """Make a line safe to print, and show trailing or changed blanks as `·` and `→`."""
     whole = _text(line)
     trailing_from = len(whole.rstrip(" \t\r"))
     drawn, done = [], 0
@@ -169,7 +178,10 @@ def _text(line: MarkedLine) -> str:
 
 
 def _spelt_out(line: MarkedLine) -> MarkedLine:
-    """For two lines that would look the same, such as a composed and a decomposed accent."""
+    """Escape the changed text of a line that would look the same as the other side's.
+
+    A composed and a decomposed accent are an example.
+    """
 
     def spelt(text: str) -> str:
         text = visible(text.replace("\\", "\\\\"))

@@ -1,4 +1,4 @@
-"""A delta as a set of edits, which can be recognised in other files."""
+"""Split a delta into word edits, so that the same edit can be recognised in other files."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from golden_hooks.diff.excerpt import Focus
 from golden_hooks.diff.words import SEARCH_LIMIT, WordChange, changed_words
 
 COMPARED_LINES = 2000
-"""A delta with more differing lines is one edit, equal only to one with the very same lines."""
+"""A delta with more differing lines is not split into edits, but compared as a whole."""
 _FILE_ROOM = 100_000
 _GROUP_ROOM = 1_000_000
 _KEPT_CHARACTERS = 20_000_000
@@ -24,7 +24,7 @@ _QUOTED = 60
 _NEAREST = re.compile(r"(?:\W*\w+){0,3}\W?")
 
 WordEdit = tuple[str, str]
-"""The words that went and the words that came."""
+"""The removed text and the added text."""
 
 
 class EditSite(NamedTuple):
@@ -34,15 +34,15 @@ class EditSite(NamedTuple):
     place: Hunk
     """The lines that it touches."""
     columns: WordChange | None = None
-    """Where it is in the first of them; None if it takes whole lines."""
+    """Its columns in the first of those lines; None if it replaces whole lines."""
     left: str = ""
     right: str = ""
-    """The old text on each side of it: the rest of the line, or of a long one the nearest part."""
+    """The old text left and right of the edit. Of a long line, only the nearest words."""
     above: str = ""
     below: str = ""
-    """The start of the old line before it, and of the one after it."""
+    """The start of the old line above the edit, and of the line below it."""
     is_long: bool = False
-    """Its new line is too long to be drawn whole."""
+    """Whether its new line is too long to be drawn whole."""
 
 
 WordEdits = dict[WordEdit, list[EditSite]]
@@ -53,7 +53,7 @@ def is_too_long(delta: Delta) -> bool:
 
 
 def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, WordEdits]:
-    """The edits of each text that is not too long, the shortest first while the allowance lasts."""
+    """The edits of each delta, shortest first, until one is too long or a memory limit is hit."""
     found, room = {}, _KEPT_CHARACTERS
     for delta in sorted(dict.fromkeys(deltas), key=lambda delta: delta.length):
         if room < 0 or is_too_long(delta):
@@ -64,9 +64,9 @@ def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, WordEdits]:
 
 
 def edits(delta: Delta, files: int = 1) -> WordEdits:
-    """Each distinct edit of a text file that is not too long, with its sites.
+    """Each distinct edit of a text delta, with the sites where it is made.
 
-    Searching a long stretch for words is slow, so the `files` of a group share an allowance.
+    A word diff of a long stretch is slow, so all `files` of a report share one budget for it.
     """
     found: WordEdits = {}
     room = min(_FILE_ROOM, _GROUP_ROOM // files)
@@ -96,7 +96,7 @@ def _quoted(lines: list[bytes], number: int) -> str:
 
 
 def joined(places: Iterable[Hunk]) -> list[Hunk]:
-    """Places in order, with those that touch or overlap made one hunk again."""
+    """Sort hunks, and merge those that touch or overlap."""
     hunks: list[Hunk] = []
     for place in sorted(set(places)):
         last = hunks[-1] if hunks else None
@@ -109,6 +109,7 @@ def joined(places: Iterable[Hunk]) -> list[Hunk]:
 
 
 def focus_on(chosen: Iterable[EditSite]) -> Focus:
+    """The columns to keep in view when the lines of these sites are shortened."""
     focus = Focus({}, {})
     for site in sorted(chosen, key=lambda site: site.columns.old.start if site.columns else 0):
         if site.columns:
@@ -124,7 +125,10 @@ def _add(spans: list[slice], span: slice) -> None:
 
 
 def _places(hunks: Iterable[Hunk]) -> Iterator[Hunk]:
-    """Line by line where the lines pair up, so that one odd line in a long hunk stands alone."""
+    """Split each hunk whose sides are equally long into single lines.
+
+    One unusual line in a long hunk then becomes an edit of its own.
+    """
     for hunk in hunks:
         old, new = range(hunk.old_start, hunk.old_end), range(hunk.new_start, hunk.new_end)
         if len(old) == len(new):
@@ -147,7 +151,7 @@ _known_sites = lru_cache(maxsize=2 * COMPARED_LINES)(sites)
 
 
 class _Cursor:
-    """Moves forward through a text, so that finding every edit's line reads it only once."""
+    """Tracks the line number while moving forward through a text, which it reads only once."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -178,7 +182,7 @@ def _site(old: _Cursor, new: _Cursor, change: WordChange) -> EditSite:
     new.move_to(change.new.start)
     edit = old.text[change.old], new.text[change.new]
     whole = old.takes_whole_lines(change.old) and new.takes_whole_lines(change.new)
-    # Words that were put at the start of a line leave the other side empty, but are no line.
+    # Words inserted at the start of a line also have an empty old side, but are not a whole line.
     whole = whole and (all(side[-1:] in "\n" for side in edit) or change.old.stop == len(old.text))
     place = Hunk(*old.lines(change.old, whole), *new.lines(change.new, whole))
     if whole:
@@ -197,7 +201,10 @@ def _nearest(text: str) -> str:
 
 
 def _at_line_start(old: str, new: str, change: WordChange) -> WordChange:
-    """A line that came or went can be found with the break before it, or the one after it."""
+    """Shift an added or removed line so that its line break comes last, not first.
+
+    The word diff may report either, and equal edits must compare equal.
+    """
     if old[change.old] and new[change.new]:
         return change
     for text, span in zip((old, new), change, strict=True):

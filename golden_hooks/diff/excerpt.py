@@ -1,4 +1,4 @@
-"""A delta as line-numbered rows, and as text."""
+"""Lay out a delta as line-numbered rows, and as text."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Row(NamedTuple):
     pieces: MarkedLine
     old: int | None = None
     new: int | None = None
-    """Its line in the old and in the new file, from 1."""
+    """Its line number in the old and in the new file, counted from 1."""
     source: Delta | None = None
     """The delta that it was drawn from."""
 
@@ -44,14 +44,14 @@ class Row(NamedTuple):
 
 
 class Focus(NamedTuple):
-    """For each side, by line from 0, the changes around which a long line is to be cut."""
+    """The changes to keep in view when a long line is shortened, by line number from 0."""
 
     old: dict[int, Spans]
     new: dict[int, Spans]
 
 
 def excerpt(delta: Delta, limit: int | None = LINE_LIMIT, context: int = 0) -> str:
-    """The first `limit` differing lines, or all. A line and its replacement count as one."""
+    """The diff as text: its first `limit` differing lines, or all if `limit` is None."""
     return "\n".join(map(str, rows(delta, limit, context)))
 
 
@@ -62,9 +62,9 @@ def rows(
     hunks: Sequence[Hunk] | None = None,
     focus: Focus | None = None,
 ) -> list[Row]:
-    """As `excerpt`, and never empty. `hunks` chooses a part of the delta.
+    """The diff as rows, of which there is always at least one. `hunks` selects a part of it.
 
-    From a `limit` of ALL_EDITS on, a long line is cut only where it did not change.
+    If `limit` is None or at least ALL_EDITS, a long line is shortened only where it did not change.
     """
     if delta.is_binary and not delta.is_same:
         return _binary_rows(delta)
@@ -116,7 +116,7 @@ class _Layout:
                 yield from self._unchanged(hunk.old_end, shown_to, hunk.new_end - hunk.old_end)
 
     def _kept(self, hunk: Hunk) -> tuple[int, int]:
-        """How far the context of a hunk reaches. It ends at a change that is not being shown."""
+        """The old lines that a hunk and its context span. Context stops at any other change."""
         old, new = self._delta.old_lines, self._delta.new_lines
         a, b, c, d = hunk
         while hunk.old_start - a < self._context and a and c and old[a - 1] == new[c - 1]:
@@ -166,6 +166,7 @@ class _Layout:
 
 
 def remark(text: str) -> Row:
+    """A row that comments on the diff, and is no line of the file."""
     return Row("", "", [Piece(text)])
 
 
@@ -181,7 +182,7 @@ def _without_lines(delta: Delta) -> str:
 
 
 def _invisible_remark(delta: Delta) -> str | None:
-    """Only for a BOM and line ends: the rows mark other white space where it stands."""
+    """Name a changed BOM or line ending. Other white space is marked in the rows themselves."""
     old, new = delta.old, delta.new
     if delta.explained or not old or not new:
         return None
@@ -190,7 +191,11 @@ def _invisible_remark(delta: Delta) -> str | None:
 
 
 def section(lines: list[bytes], at: int, above: int) -> str | None:
-    """The nearest heading, or named line with less indentation, if it is before line `above`."""
+    """The heading of the section that holds line `at`, like the text after git's `@@`.
+
+    It is the nearest heading or less indented line further up. None if that is not before line
+    `above`, because it is then already shown as context.
+    """
     depth = _indentation(lines[at]) if at < len(lines) else 0
     is_heading = re.compile(_HEADING).match
     for number in range(min(at, len(lines)) - 1, max(at - _HEADING_REACH, 0) - 1, -1):

@@ -1,4 +1,4 @@
-"""Recognise and name the differences that are hard to see in a diff."""
+"""Recognise differences that are hard to see: white space, line ends and look-alike letters."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def same_but_for_white_space(old: bytes, new: bytes) -> bool:
 
 
 def invisible_kind(old: bytes, new: bytes) -> InvisibleKind | None:
-    """What differs, if nothing else does. None for equal bytes and for a visible difference."""
+    """The kind of an invisible difference; None if the bytes are equal or differ visibly."""
     if old == new:
         return None
     if old.removeprefix(BOM_UTF8) == new.removeprefix(BOM_UTF8):
@@ -46,7 +46,7 @@ def invisible_kind(old: bytes, new: bytes) -> InvisibleKind | None:
 
 
 def invisible_difference(old: bytes, new: bytes) -> str | None:
-    """`invisible_kind` as a clause for a message."""
+    """Describe an invisible difference, as in `only a final newline was added`."""
     how = "added" if len(new) > len(old) else "removed"
     match invisible_kind(old, new):
         case "bom":
@@ -66,11 +66,12 @@ def _line_ends(data: bytes) -> str:
 
 
 def look_alike(one: str, other: str) -> bool:
+    """Whether two texts look the same on screen, as a Latin and a Cyrillic `a` do."""
     return _outline(one) == _outline(other)
 
 
 def told_apart(one: str, other: str) -> tuple[str, str]:
-    """Two changed words, with escapes for the letters in which they only seem to agree."""
+    """Return both words, with look-alike letters written as escapes so that the change shows."""
     if one.isascii() and other.isascii():
         return one, other
     if len(one) != len(other) or len(one) > _WORD_LIMIT:
@@ -93,7 +94,10 @@ def _outline(text: str) -> str:
 
 
 def _is_mixed(word: str) -> bool:
-    """Of letters that have a case: Japanese, for one, mixes scripts as a matter of course."""
+    """Whether a word mixes alphabets.
+
+    Only letters with a case count, because Japanese, for one, mixes scripts in ordinary words.
+    """
     scripts = {unicodedata.name(c, "").partition(" ")[0] for c in word if c.lower() != c.upper()}
     return word.isidentifier() and len(scripts) > 1
 

@@ -1,4 +1,4 @@
-"""An anonymous temporary file for bytes that must be kept, but not in memory."""
+"""Keep bytes in an anonymous temporary file instead of in memory."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class _File:
 
 
 class Spilled(NamedTuple):
-    """Bytes in the file, which goes when the last of these does."""
+    """A stretch of the temporary file. The file is deleted when the last stretch is dropped."""
 
     file: _File
     offset: int
@@ -32,7 +32,7 @@ _open_files: weakref.WeakSet[_File] = weakref.WeakSet()
 
 
 def spill(data: bytes) -> Spilled:
-    """Raises OSError if there is no room, or no temporary folder."""
+    """Write `data` to the file. Raises OSError if the disk is full or has no temporary folder."""
     file = next(iter(_open_files), None) or _File()
     _open_files.add(file)
     with file.lock:

@@ -1,4 +1,4 @@
-"""Which words differ between two texts."""
+"""Find the words that differ between two texts."""
 
 from __future__ import annotations
 
@@ -19,11 +19,14 @@ _SHORT = 64
 
 
 class WordChange(NamedTuple):
+    """The characters of the old text that were replaced, and those that replaced them."""
+
     old: slice
     new: slice
 
 
 def changed_words(old: str, new: str, limit: int = SEARCH_LIMIT) -> list[WordChange]:
+    """The word diff of two texts. A differing stretch longer than `limit` is one change."""
     if old == new:
         return []
     start = spare = 0
@@ -53,7 +56,7 @@ def _differing_runs(old: list[str], new: list[str]) -> list[tuple[int, ...]]:
 
 
 def shared_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
-    """The lengths of the equal start and the equal end, which do not overlap."""
+    """The lengths of the common prefix and the common suffix, which never overlap."""
     head = _shared_start(old, new)
     return head, _shared_start(old[head:][::-1], new[head:][::-1])
 

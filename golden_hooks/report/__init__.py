@@ -1,1 +1,1 @@
-"""One module for each output format."""
+"""Show findings: `views` describes a change, `digest` groups and ranks, `formats` renders."""

@@ -66,7 +66,7 @@ def document(record: Record, *, patch: bool) -> dict[str, object]:
 
 
 def _names(record: Record, subject: Subject) -> tuple[str, str | None]:
-    """Its name after the commit, and before it if that was another."""
+    """The subject's name after the commit, and its earlier name if the commit changed it."""
     if subject.entry is None:
         return record.unit, record.origin
     labels = [address.label for address in record.edits[0].addresses]

@@ -1,4 +1,4 @@
-"""One finding at a time, for the formats that another tool lists and groups by itself."""
+"""Findings as a flat list, for SARIF, JUnit and GitLab, whose viewers do their own grouping."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from golden_hooks.report.views.table import view_of
 class ToolRecord(NamedTuple):
     finding: Finding
     path: str
-    """Never empty: these formats cannot hold a finding on no file."""
+    """Never empty, because these formats require a file for every finding."""
     summary: str
     """One printable line: the message, callouts and reason."""
     repeat: int
@@ -28,7 +28,7 @@ class ToolRecord(NamedTuple):
 
     @property
     def fingerprint(self) -> str:
-        """The same in the next run, even if the lines have moved."""
+        """An id that stays the same in the next run, even if the lines have moved."""
         identity = ascii((self.finding.rule, self.path, self.repeat))
         return hashlib.sha256(identity.encode()).hexdigest()
 

@@ -63,7 +63,10 @@ def with_redacted_reasons(report: Report, redactor: Redactor | None = None) -> R
 
 
 def without_fresh_output(verdict: Verdict) -> Verdict:
-    """For a comment, which is mailed out. No redaction knows all of a job's secrets."""
+    """Remove all that commands printed in this run, for a pull request comment.
+
+    A comment is mailed out, and redaction cannot know every secret of a job.
+    """
     report = verdict.report
     if not any(finding.rule in _QUOTING_RULES for finding in report.findings):
         return verdict
@@ -84,7 +87,7 @@ def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
     finding = finding._replace(**{name: _cleaned_part(part, clean) for name, part in parts.items()})
     if (delta := finding.delta) is None:
         return finding
-    # Whole sides, because the part of a secret that a diff shows is not recognised.
+    # Redact whole sides, because a diff may show only a part of a secret, which is not recognised.
     old, new = _cleaned_side(delta.old, clean), _cleaned_side(delta.new, clean)
     if (old, new) == (delta.old, delta.new):
         return finding

@@ -1,4 +1,4 @@
-"""Lines of text with styles, which a terminal shows and a pipe drops."""
+"""Lines of styled text, printed in colour on a terminal and plain anywhere else."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def plain(lines: Iterable[Line]) -> str:
 
 
 def coloured(lines: Iterable[Line]) -> str:
-    """Styles are applied to each span directly, so no text is ever read as markup or wrapped."""
+    """Render with colour codes. Each span is styled directly, so no text is read as markup."""
     from rich.color import ColorSystem
     from rich.style import Style
 

@@ -9,13 +9,13 @@ from golden_hooks.findings import COUNTERS, SEVERITIES, Finding, Report
 
 
 class Verdict(NamedTuple):
-    """A report, with what a command that has more outcomes than pass and fail adds to it."""
+    """A report and its outcome. A command with more outcomes than pass and fail sets the rest."""
 
     report: Report
     exit_code: int = 0
-    """A report that holds an error never exits with 0, whatever stands here."""
+    """If this is 0 and the report holds an error, `code` is 1."""
     headline: str | None = None
-    """Stands in place of `ok` or `failed` in the summary line."""
+    """Replaces `ok` or `failed` in the summary line."""
     keys: Mapping[str, object] = MappingProxyType({})
     """Further top-level JSON keys."""
 
@@ -33,7 +33,10 @@ class Verdict(NamedTuple):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """The findings, with an error added if a failure has none: some formats show no verdict."""
+        """The report's findings, plus an error if the run failed without one.
+
+        Some formats list only findings, and would otherwise show such a run as a pass.
+        """
         if self.ok or not self.report.ok:
             return self.report.findings
         return (Finding.of("no-verdict", "", self.outcome), *self.report.findings)
@@ -55,9 +58,9 @@ def _tally(findings: Sequence[Finding]) -> str:
 
 
 def _coverage(report: Report) -> str:
-    """What was checked. The common counters are left out where they are zero.
+    """Say what was checked, as in `3 baselines, 12 skipped`.
 
-    A command with counters of its own, such as `compare`, shows them all.
+    Counts of zero are left out, unless the command has counters of its own, as `compare` does.
     """
     has_own = not set(report.checked).issubset(COUNTERS)
     labels = [(name.replace("_", " "), n) for name, n in report.checked.items() if n or has_own]

@@ -1,4 +1,4 @@
-"""The commands that GitHub's runner reads from a step's output, and how to keep text from it."""
+"""Write GitHub workflow commands, and keep the runner from reading other text as one."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def without_commands(text: str) -> str:
 
 
 def defused(text: str) -> str:
-    """`text` with the start of each command escaped, for output that is not ours to bracket.
+    """Escape whatever would start a command, for output that `without_commands` cannot wrap.
 
     The runner reads `::` after any indentation, and `##[` anywhere in a line.
     """

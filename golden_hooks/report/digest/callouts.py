@@ -1,4 +1,4 @@
-"""What a reviewer must not miss in a diff, in words."""
+"""Warnings that a reviewer must not miss, such as an emptied file or a weaker guard."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def callouts(finding: Finding) -> list[str]:
 
 
 def fixer_callout(findings: Sequence[Finding]) -> list[str]:
-    """No alarm: it neither parts a group nor moves one up, and says of how many it is true."""
+    """Note changes of white space only. They affect neither grouping nor rank."""
     count = sum(map(_only_white_space, findings))
     if not count:
         return []
@@ -51,6 +51,7 @@ def fixer_callout(findings: Sequence[Finding]) -> list[str]:
 
 
 def alarms(finding: Finding) -> list[str]:
+    """The callouts that set a finding apart from its group and move it up in the report."""
     found = list(finding.remarks.warnings)
     if finding.exit_codes:
         found.append("the exit code changed from {} to {}".format(*finding.exit_codes))
@@ -109,7 +110,7 @@ def _traceback_signs() -> list[re.Pattern[bytes]]:
 
 
 def describe_config_change(old: bytes | None, new: bytes | None) -> list[str]:
-    """Empty when a side cannot be read: the diff then speaks for itself."""
+    """Describe each changed setting of the config. Empty if either side cannot be parsed."""
     try:
         before, after = (dict(_flattened("", parse_config(side or b""))) for side in (old, new))
     except ConfigError:

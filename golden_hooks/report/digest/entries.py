@@ -1,4 +1,4 @@
-"""An entry: one thing for a reviewer to read, however many files it concerns."""
+"""The entries of a report. Each shows one change, however many files make it."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _NAMED_EDIT_WIDTH = 40
 
 
 class Other(NamedTuple):
-    """A row in the list of an entry's other files."""
+    """A row in the list of an entry's other files, ready to be shown."""
 
     place: str
     remark: str
@@ -38,33 +38,35 @@ class Other(NamedTuple):
 
 
 class DigestEntry(NamedTuple):
+    """A group of findings that make the same change."""
+
     findings: Sequence[Finding]
     """The first is the example whose diff is shown."""
     callouts: Sequence[str] = ()
     edits: Sequence[WordEdit] = ()
     """The words that changed in all of them."""
     sites: Sequence[Sequence[EditSite]] = ()
-    """Where each of them makes those edits."""
+    """For each finding, where it makes those edits."""
     is_part: bool = False
-    """Other entries show the rest of the example's diff."""
+    """Whether other entries show the rest of the example's diff."""
     outlier_sites: Sequence[EditSite] = ()
-    """The few edits of the example that break its pattern. They are shown wherever it is cut."""
+    """The few edits that break the example's pattern. They are shown even if its diff is cut."""
     outlier_note: str | None = None
-    """What sets it apart from an entry with the same words."""
+    """How it differs from another entry that changes the same words."""
     views: Sequence[View] = ()
     """One for each finding; empty if they have no diff."""
     why: str | None = None
     """Why it ranks where it does."""
     outliers: Sequence[Outlier] = ()
-    """Its least explained lines, in any of its files."""
+    """The lines, in any of its files, that the rest of the change explains least."""
     aspect: str = ""
-    """What changed, if not the content itself."""
+    """What changed, if it is not the content: colour or style, for example."""
     is_bounded: bool = False
-    """Its edits, given to `approve --edit`, approve nothing outside it."""
+    """Whether `approve --edit` with its edits would approve this entry and nothing else."""
     withheld: frozenset[str] = frozenset()
-    """The arguments that its command omits: those files are in an entry further up."""
+    """The files that its command leaves out, because an earlier entry's command names them."""
     also_approved: Sequence[int] = ()
-    """The ranks of the other entries that have changes in the files of its command."""
+    """The ranks of other entries that its command would approve too, as they share files."""
 
     @property
     def view(self) -> View | None:
@@ -97,7 +99,7 @@ class DigestEntry(NamedTuple):
         return _message(self.example)
 
     def rows(self, limit: int, context: int = 0) -> list[Row]:
-        """The example's first `limit` differing lines, after the odd ones that lie beyond them."""
+        """The example's first `limit` differing lines, preceded by any outliers beyond those."""
         delta, view = self.example.delta, self.view
         if delta is None or view is None:
             return []
@@ -127,7 +129,7 @@ class DigestEntry(NamedTuple):
         return self._length > limit or any(site.is_long for site in self.sites[0])
 
     def at_its_outlier(self) -> DigestEntry:
-        """With the example pointing at its least explained line, if the diff is a long one."""
+        """If the diff is long, point the example at its highest-scoring outlier."""
         own = self._own_outliers()
         if not own or self._length <= _SHORT_DIFF:
             return self
@@ -142,7 +144,7 @@ class DigestEntry(NamedTuple):
         return self.example.delta.length if self.example.delta else 0
 
     def _own_outliers(self) -> list[Outlier]:
-        """Those of the example, but for edits that it makes again and again."""
+        """The outliers in the example's file, except for edits that it makes repeatedly."""
         made = Counter(site.edit for sites in self.sites[:1] for site in sites)
         own = (s for s in self.outliers if s.word.delta is self.example.delta)
         return [s for s in own if made[s.word.site.edit] < _REPEATED][:_OUTLIER_LINES]
@@ -182,7 +184,7 @@ class DigestEntry(NamedTuple):
         return found
 
     def likeness(self, quote: Callable[[str], str] = '"{}"'.format) -> str:
-        """What the other findings have in common with the example."""
+        """Say what the other findings share with the example: `the same edit in 3 more files`."""
         others = len(self.findings) - 1
         if self.example.delta is None:
             return f"the same in {counted(others, 'more place')}"
@@ -198,14 +200,17 @@ class DigestEntry(NamedTuple):
         return sentence
 
     def others(self, least: int, most: int) -> tuple[list[Other], int]:
-        """Up to `least` rows, or `most` while each is news, and how many rows are left out."""
+        """List the other files, and count the rows that were left out.
+
+        It gives `least` rows, or up to `most` as long as each shows something new.
+        """
         found = members(self.findings, self.sites)
         limit = max(least, min(sum(member.is_news for member in found), most))
         return list(map(_other, found[:limit])), max(len(found) - limit, 0)
 
 
 def basis(finding: Finding) -> str | None:
-    """What an approved update rests on, if on more than its declared reason."""
+    """Describe the evidence that an approved update rests on, if it has any."""
     evidence = finding.justification.evidence if finding.justification else None
     return basis_of(evidence, [finding.path]) if evidence else None
 
@@ -233,12 +238,15 @@ def location(finding: Finding) -> str:
 
 
 def _message(finding: Finding) -> str:
-    """Without the reason, which has a line of its own."""
+    """The message without the reason, which has a line of its own."""
     return clipped(finding.summary.strip() or finding.rule, TEXT_LIMIT)
 
 
 def pointing_at(finding: Finding, places: Sequence[Hunk], always: bool = False) -> Finding:
-    """The finding, moved from its file's first difference to the first of these, if any."""
+    """Move a finding's line to the first of `places`.
+
+    A finding that does not point at its file's first difference is moved only with `always`.
+    """
     delta = finding.delta
     # Drift points into the stored output, which is the old side of its diff.
     stored = finding.rule == "baseline-drift" and layout.in_golden(finding.path)
@@ -257,7 +265,7 @@ def _rows_at(delta: Delta, sites: Sequence[EditSite], limit: int, context: int =
 
 
 def _changes(row: Row) -> set[tuple[str, str, str]]:
-    """Each change that a row shows, with the text beside it: rows may cut a line differently."""
+    """Each change in a row with the text beside it, to compare differently shortened rows."""
     texts = ["", *(piece.text for piece in row.pieces), ""]
     marked = (at for at, piece in enumerate(row.pieces) if piece.changed)
     found = {(texts[at][-_BESIDE:], texts[at + 1], texts[at + 2][:_BESIDE]) for at in marked}
@@ -288,21 +296,21 @@ def _worded(edit: WordEdit, quote: Callable[[str], str]) -> str:
 
 
 class Member(NamedTuple):
-    """One row of the list."""
+    """One of an entry's other files, or a further line of such a file."""
 
     finding: Finding
     site: EditSite | None = None
     """A changed line that no earlier row has."""
     places: int = 0
-    """How often it makes the edits, if not as often as the example."""
+    """How often it makes the edits, if that differs from the example; else 0."""
     own_message: bool = False
-    """The entry's heading is untrue of it."""
+    """Whether its message differs from the entry's heading."""
     is_news: bool = False
-    """It differs from every earlier row in more than its name and its numbers."""
+    """Whether it differs from every earlier row in more than its name and its numbers."""
 
     @property
     def line(self) -> MarkedLine:
-        """That line as it now reads."""
+        """The changed line as it now reads."""
         delta, site = self.finding.delta, self.site
         if not (delta and site and site.columns):
             return []
@@ -310,7 +318,10 @@ class Member(NamedTuple):
 
 
 def members(findings: Sequence[Finding], sites: Sequence[Sequence[EditSite]]) -> list[Member]:
-    """Every finding but the first, and each distinct line; what is news comes first, by rarity."""
+    """A row for every finding but the first, and for each further distinct line.
+
+    Rows that show something new come first, and the rarest of those at the top.
+    """
     sites = sites or [()] * len(findings)
     heading = group_key(findings[0])
     seen = {_text(site) for site in sites[0]}

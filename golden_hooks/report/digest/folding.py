@@ -1,4 +1,4 @@
-"""A rewritten output brings a new checksum in `meta.json`. That is one fact, so it is said once."""
+"""Drop the finding on a baseline's `meta.json` when only its checksum followed the output."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _FOLLOW_THE_OUTPUT = ("sha256", "createdAt")
 
 
 def folded(findings: Sequence[Finding]) -> list[Finding]:
-    """Without the findings on `meta.json` that only repeat one on the same baseline."""
+    """The findings, without those on `meta.json` that repeat another on the same baseline."""
     explained = {_subject(f) for f in findings if f.delta and not is_meta(f.path)}
     return [f for f in findings if not (_subject(f) in explained and _is_bookkeeping(f))]
 
@@ -47,5 +47,5 @@ def _is_bookkeeping(finding: Finding) -> bool:
     delta = finding.delta
     if delta is None or delta.is_same or not is_meta(finding.path):
         return False
-    # A new checksum is news if it is an oracle's.
+    # A changed checksum raises an alarm if the output came from an oracle.
     return delta.new is None or (changed_settings(delta) == [] and not alarms(finding))

@@ -35,6 +35,7 @@ class _Kind(NamedTuple):
     verdict: Hashable
     callouts: tuple[str, ...]
     whole: Hashable
+    """Identifies a change that is compared as a whole; None if it is compared edit by edit."""
     aspect: str = ""
 
 
@@ -48,7 +49,7 @@ class _Edited(NamedTuple):
 
 
 def grouped(findings: Sequence[Finding], code: Sequence[Delta] = ()) -> list[DigestEntry]:
-    """The entries of a report, ranked. `code` is what else the change touches."""
+    """Group findings into ranked entries. `code` holds the change's other text files."""
     alike: dict[_Kind, list[Finding]] = defaultdict(list)
     views: dict[Delta, View] = {}
     for finding in findings:
@@ -98,7 +99,7 @@ def _whole_change(finding: Finding, view: View | None) -> Hashable:
     if not view.layers or not any(delta.sizes) or finding.rule == "renamed-snapshot":
         return _fingerprint(delta.old, delta.new)
     if is_meta(finding.path) and (settings := changed_settings(delta)):
-        return frozenset(settings)  # Each has a checksum of its own, which must not part them.
+        return frozenset(settings)  # Ignores the checksum, which differs in every file.
     return None
 
 
@@ -120,7 +121,10 @@ def _entries(findings: list[Finding], found: Mapping[Delta, WordEdits] | None) -
 
 
 def _by_lines(files: list[tuple[Finding, Delta]]) -> list[DigestEntry]:
-    """Each is held against the commonest of the others, to find the lines that set it apart."""
+    """Group deltas that are too long for a word diff, by their removed and added lines.
+
+    Each group is compared with the largest other one, to find the lines that set it apart.
+    """
     groups: dict[Hashable, tuple[Delta, list[Finding]]] = {}
     for finding, delta in files:
         lines = _fingerprint(delta.all_removed, delta.all_added)
@@ -136,7 +140,7 @@ def _by_lines(files: list[tuple[Finding, Delta]]) -> list[DigestEntry]:
 
 
 def _fingerprint(*sides: bytes | None) -> Hashable:
-    """Equal for equal bytes, and small enough to keep for every file."""
+    """A hash of each side, which is small enough to keep for every file."""
     return tuple(side and hashlib.sha256(side).digest() for side in sides)
 
 
@@ -145,6 +149,7 @@ def _places(sites: Iterable[EditSite]) -> list[Hunk]:
 
 
 def _edited(files: list[tuple[Finding, Delta]], found: list[WordEdits]) -> list[_Edited]:
+    """Sort the sites of each file by the variant of the edit that they make."""
     holders: dict[WordEdit, list[int]] = defaultdict(list)
     for at, own in enumerate(found):
         for edit in own:
@@ -160,6 +165,7 @@ def _edited(files: list[tuple[Finding, Delta]], found: list[WordEdits]) -> list[
 
 
 def _by_words(files: list[_Edited]) -> list[DigestEntry]:
+    """Make an entry for each set of edits that the same files share, or for each set of files."""
     by_file: dict[frozenset[Variant], list[_Edited]] = defaultdict(list)
     holders: dict[Variant, list[int]] = defaultdict(list)
     for at, file in enumerate(files):
@@ -171,8 +177,8 @@ def _by_words(files: list[_Edited]) -> list[DigestEntry]:
         by_edit[tuple(held_by)].append(variant)
     spread = {variant: len(held_by) for variant, held_by in holders.items()}
     noun = "snapshot" if any(file.finding.entry for file in files) else "file"
-    # Going by edit lifts an odd line out of a file that also has the common edit. But unrelated
-    # rewrites share words by chance, and would be torn to pieces: take the shorter reading.
+    # Grouping by edit separates an outlier from the common edit in the same file. But it splits
+    # unrelated rewrites that share words by chance, so take whichever gives fewer entries.
     if len(by_edit) <= len(by_file):
         return [
             _entry([files[at] for at in held], own, spread, noun) for held, own in by_edit.items()
@@ -184,7 +190,7 @@ def _entry(
     files: list[_Edited], shared: list[Variant], spread: dict[Variant, int], noun: str
 ) -> DigestEntry:
     said = Counter(group_key(file.finding) for file in files)
-    # The example is one whose message is true of most, and of those the purest.
+    # The example has the commonest message, and among those the fewest other edits.
     files = sorted(files, key=lambda file: (-said[group_key(file.finding)], len(file.sites)))
     sites = [file.sites_of(shared) for file in files]
     alone = files[0].sites_of(v for v in shared if spread[v] == len(files))

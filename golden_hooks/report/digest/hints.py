@@ -1,4 +1,4 @@
-"""Where each hint is said: beside the one entry that it serves, or once at the end."""
+"""The hints and `approve` commands of a report, and where each is shown."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ _CANDIDATES = 20
 
 
 class Hints:
+    """Places each hint beside its entry, or once at the end if several entries share it."""
+
     def __init__(self, entries: Sequence[DigestEntry]) -> None:
         findings = (finding for entry in entries for finding in entry.findings)
         self._offers = list(dict.fromkeys(f.remedy.offer for f in findings if f.remedy))
@@ -47,7 +49,7 @@ def _own_hint(finding: Finding) -> str | None:
 
 
 def with_bounds(entries: Sequence[DigestEntry]) -> list[DigestEntry]:
-    """Mark the entries that `approve --edit OLD NEW` would approve, and nothing besides."""
+    """Mark each entry that `approve --edit OLD NEW` would approve without approving another."""
     refused = [entry for entry in entries if entry.example.remedy and entry.view]
     groups = sorted(filter(_is_plain_group, refused), key=lambda entry: -len(entry.findings))
     bounded = {id(entry) for entry in groups[:_CANDIDATES] if _is_exact(entry, refused)}
@@ -55,9 +57,10 @@ def with_bounds(entries: Sequence[DigestEntry]) -> list[DigestEntry]:
 
 
 def with_own_files(entries: Sequence[DigestEntry]) -> Iterator[DigestEntry]:
-    """A path approves a whole file, so it goes only into the command of the file's first entry.
+    """Name each file only in the `approve` command of the first entry that shows it.
 
-    Otherwise approving a harmless group would approve the odd edit of one of its files.
+    A path approves the whole file. Without this, approving a harmless group would also approve an
+    outlier in one of its files.
     """
     ranks: dict[str, list[int]] = defaultdict(list)
     for rank, entry in enumerate(entries, 1):
@@ -75,7 +78,7 @@ def with_own_files(entries: Sequence[DigestEntry]) -> Iterator[DigestEntry]:
 
 
 def _unsearched_texts(entries: Sequence[DigestEntry]) -> Iterator[str]:
-    """The old texts whose edits are unknown, and so might be any."""
+    """The old texts of the deltas that were not split into edits, and so may hold any edit."""
     for view in (view for entry in entries if not entry.edits for view in entry.views):
         if all(view.delta.sizes) and not view.delta.is_binary:
             yield decode(view.delta.old or b"")
@@ -89,7 +92,7 @@ def _is_plain_group(entry: DigestEntry) -> bool:
 
 
 def _is_exact(entry: DigestEntry, refused: Sequence[DigestEntry]) -> bool:
-    """The bound must not reach another entry, which may be the odd use of the same words."""
+    """Whether the entry's edits cover its example's whole change, and no other entry's edit."""
     from golden_hooks.guard.approve.bound import is_within
 
     others = (edit for other in refused if other is not entry for edit in other.edits)

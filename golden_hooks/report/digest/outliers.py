@@ -1,4 +1,4 @@
-"""The few edits that break the pattern of a diff that repeats itself."""
+"""Find the few edits that break a pattern, within one diff or among files that make one edit."""
 
 from __future__ import annotations
 
@@ -23,18 +23,18 @@ _FIGURE = re.compile(r"\b[0-9a-f]{7,}\b|-?\d+(?:[.,]\d+)*")
 _LETTERS = re.compile(r"[^\W\d]+")
 _SMALLEST_GROUP = 3
 _MINORITY = 4
-"""One file in this many may depart from the rest; more are a pattern of their own."""
+"""At most one file in this many can be an outlier. More are a pattern of their own."""
 _OUTLIER_KINDS = 5
-"""More ways to depart than this are variety, which the entry lists."""
+"""If files differ from the rest in more ways than this, none of them is an outlier."""
 
 
 def shape(text: str) -> str:
-    """What is left of a text if numbers do not count."""
+    """The text with every number replaced by 0."""
     return _NUMBER.sub("0", text)
 
 
 def edit_shape(edit: WordEdit) -> WordEdit:
-    """What is left of an edit if neither numbers nor hashes count."""
+    """The edit with every number and hash replaced by 0."""
     old, new = (_FIGURE.sub("0", side) for side in edit)
     return old, new
 
@@ -58,7 +58,7 @@ def are_few(chosen: Sequence[EditSite]) -> bool:
 
 
 def find_outlier_sites(found: Sequence[EditSite]) -> list[EditSite]:
-    """The rare edits, or the common one in a rare place, if they are few and the others repeat."""
+    """In a diff that mostly repeats itself, the few rare edits, or common edits in rare places."""
     kinds: tuple[Callable[[EditSite], Hashable], ...] = (
         lambda site: (site.edit, word_before(site)),
         lambda site: site.edit,
@@ -74,14 +74,14 @@ def find_outlier_sites(found: Sequence[EditSite]) -> list[EditSite]:
 
 
 class Bulk:
-    """The differing lines of a delta that is too long to be searched for words."""
+    """The differing lines of a delta that is too long for a word diff."""
 
     def __init__(self, delta: Delta) -> None:
         self._delta = delta
         self.removed, self.added = delta.all_removed, delta.all_added
 
     def find_outlier_sites(self, peer: Bulk | None) -> list[EditSite]:
-        """The lines that a like file lacks, or else that the first lines' edits do not explain."""
+        """The few lines that differ from `peer`, or else that the repeated edits do not explain."""
         if peer and (found := self._unlike(peer.added)):
             return found
         pairs = self._first_pairs()
@@ -98,6 +98,7 @@ class Bulk:
         return list(islice(chain.from_iterable(hunks), _SAMPLE))
 
     def _unlike(self, expected: bytes) -> list[EditSite]:
+        """The added lines that differ from `expected`, if they are few."""
         if expected == self.added:
             return []
         wanted, found = split_lines(expected), split_lines(self.added)
@@ -108,7 +109,7 @@ class Bulk:
             return []
         old = [line for a, b, _, _ in self._delta.hunks for line in range(a, b)]
         new = [line for _, _, c, d in self._delta.hunks for line in range(c, d)]
-        if len(wanted) != len(old):  # A peer's lines are not ours.
+        if len(wanted) != len(old):  # The old side of `rest` counts the peer's lines.
             paired = len(old) == len(new)
             rest = [
                 Hunk(*((c, d) if paired else (min(c, len(old)),) * 2), c, d) for *_, c, d in rest
@@ -117,14 +118,14 @@ class Bulk:
 
 
 def _in_files(hunk: Hunk, old: list[int], new: list[int]) -> Iterator[Hunk]:
-    """A hunk that counts differing lines only, line by line in the numbers of the files."""
+    """Map a hunk over the differing lines alone to single-line hunks over the whole files."""
     a, b, c, d = hunk
     for step in range(max(b - a, d - c)):
         yield Hunk(*_line(old, a + step, b), *_line(new, c + step, d))
 
 
 def _line(numbers: list[int], at: int, end: int) -> tuple[int, int]:
-    """From `end` on there is no line, only the place where it would be."""
+    """The span of line `at`. From `end` on, the empty span where that line would be."""
     if at < end:
         return numbers[at], numbers[at] + 1
     place = numbers[end - 1] + 1 if end else min(numbers, default=0)
@@ -132,7 +133,7 @@ def _line(numbers: list[int], at: int, end: int) -> tuple[int, int]:
 
 
 def _replacements(pairs: list[tuple[bytes, bytes]]) -> Iterator[list[WordEdit]]:
-    """The edits that repeat, with ever more of the text around them to tell where they apply."""
+    """Guess sets of search-and-replace rules from the repeated edits, each with more context."""
     found = [site for pair in pairs for site in sites(*pair, SEARCH_LIMIT)]
     for width in _CONTEXTS:
         counts = Counter(_widened(site, width) for site in found)
@@ -154,11 +155,11 @@ def _replaced(data: bytes, rules: list[WordEdit]) -> bytes:
 
 
 class Variant(NamedTuple):
-    """An edit as most files make it, or one departure from that."""
+    """An edit as most files make it, or one unusual way of making it."""
 
     edit: WordEdit
     mark: Hashable = None
-    """What the files that depart in the same way have in common."""
+    """What the files that make it in this way have in common; None for the usual way."""
     how: str = ""
 
 
@@ -192,7 +193,10 @@ def is_minority(part: int, whole: int) -> bool:
 
 
 def variants(edit: WordEdit, holders: Sequence[EditedFile]) -> list[list[Variant]]:
-    """For each holder, the variant of each of its sites."""
+    """For each file that makes `edit`, the variant at each of its sites.
+
+    A site is unusual if few files have the same text around it, or make the edit that often.
+    """
     usual = Variant(edit)
     found = [[usual] * len(holder.sites) for holder in holders]
     if len(holders) < _SMALLEST_GROUP:
@@ -208,7 +212,7 @@ def variants(edit: WordEdit, holders: Sequence[EditedFile]) -> list[list[Variant
     norm = Counter(counts).most_common(1)[0][0]
     for file, _ in _rare([[count] for count in counts]):
         left = found[file].count(usual)
-        # A site that is missing is no news where another edit of the file may have taken it.
+        # Fewer sites are not unusual if another edit in the file may have replaced one.
         explained = left < counts[file] or holders[file].has_own_edit
         if left > norm or (left < norm and not explained):
             how = f"in {counted(norm, 'place')} each, not in {counts[file]:,}"

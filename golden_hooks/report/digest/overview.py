@@ -1,4 +1,4 @@
-"""A report as every format shows it: ranked entries, and what is true of the whole change."""
+"""A report as every format shows it: ranked entries, a table of contents, and what fits."""
 
 from __future__ import annotations
 
@@ -26,12 +26,12 @@ Block = TypeVar("Block")
 
 class Digest(NamedTuple):
     findings: list[Finding]
-    """Those that count in the totals."""
+    """The findings that count in the totals."""
     entries: list[DigestEntry]
     callouts: list[str]
     """What to say above the entries."""
     diff_command: str | None = None
-    """It prints the rewrites in full."""
+    """The command that prints the rewrites in full."""
 
     @property
     def outliers(self) -> list[Outlier]:
@@ -40,7 +40,7 @@ class Digest(NamedTuple):
 
 
 def omission(findings: Iterable[Finding]) -> str | None:
-    """What to say if diffs are of single expectations, in files that hold more."""
+    """A note for reports whose diffs show single expectations, and not the rest of their files."""
     are_parts = any(f.delta and (f.entry or f.delta.starts != (1, 1)) for f in findings)
     return _PARTS if are_parts else None
 
@@ -55,7 +55,10 @@ def digest(verdict: Verdict) -> Digest:
 
 
 def contents(findings: Sequence[Finding]) -> list[str]:
-    """Empty if it would only repeat one entry. What it leaves out is counted."""
+    """One line for each story, each reason for accepted differences and each updated family.
+
+    Empty if there are fewer than two such findings. All other findings are only counted.
+    """
     stories = [finding for finding in findings if finding.rule in ("story-passed", "story-refused")]
     accepted = [finding for finding in findings if finding.rule == "accepted-difference"]
     members = [
@@ -100,7 +103,7 @@ def _family(finding: Finding) -> str | None:
 
 
 def fitting(blocks: Iterable[Block], room: int, size: Callable[[Block], int]) -> list[Block]:
-    """The first blocks, as far as their sizes add up to `room` at most."""
+    """As many of the first blocks as fit into `room`."""
     kept = []
     for block in blocks:
         if (room := room - size(block)) < 0:

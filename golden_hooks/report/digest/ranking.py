@@ -1,4 +1,9 @@
-"""Order the entries of a report: what the rest of the change explains least comes first."""
+"""Rank the entries of a report, so that what the rest of the change explains least comes first.
+
+Each new word gets an outlier score. The weights began as a logistic fit to the faults that
+benchmarks/ranking.py plants. They are rounded, and set by hand for what the benchmark does not
+exercise: the change's code, signs, and the size of a deviation.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +37,10 @@ def ranked(
     edits: Mapping[Delta, WordEdits],
     code: Sequence[Delta],
 ) -> list[DigestEntry]:
-    """`edits` are those of each file's content, and `code` is what else changed."""
+    """Sort entries by severity and then by outlier score.
+
+    `edits` are those of each file's content, and `code` holds the change's other text files.
+    """
     scorer = WordScorer(edits, code)
     homes = {
         id(site): (at, finding)
@@ -82,9 +90,10 @@ def _outlier_order(entry: DigestEntry) -> tuple[float, ...]:
 def _with_misplaced_edits_lifted(
     entries: list[DigestEntry], scorer: WordScorer
 ) -> list[DigestEntry]:
-    """A common edit in an odd place scores as low as its group, yet is worth reading early.
+    """Move up the entries in which one file makes a common edit in an unusual place.
 
-    It is often harmless, so the first edits that nothing explains stay ahead of it.
+    They score as low as the common edit, but are worth reading early. They are often harmless, so
+    the first few unexplained edits stay ahead of them.
     """
     ends = [
         end
@@ -99,7 +108,7 @@ def _with_misplaced_edits_lifted(
 
 
 class WordScorer:
-    """What a change says about its own new words."""
+    """Scores each new word of a change. The less the rest explains it, the higher its score."""
 
     def __init__(self, files: Mapping[Delta, WordEdits], code: Sequence[Delta]) -> None:
         self._edits = files
@@ -153,14 +162,14 @@ class WordScorer:
         edit, slot, phrase = word.site.edit, _slot(word), (before, text, after)
         pairs = (before, text), (text, after)
         step = _step(word)
-        # What is done again and again was done on purpose.
+        # An edit that is repeated is probably intended.
         repeated = (
             1.0 * log2(self._files[edit])
             + 1.3 * log2(self._sites[edit])
             + 0.6 * log2(self._brought[text])
             + 0.9 * (log2(self._steps[step]) if step else 0)
         )
-        # So is what the code says, or what the snapshots said already.
+        # So is a word that the changed code has, or a phrase that the old snapshots had.
         known = (
             1.5 * self._is_in_code(word)
             + 0.6 * ((pairs[0] in self._code) + (pairs[1] in self._code))
@@ -175,7 +184,7 @@ class WordScorer:
             + 0.35 * log2(self._on_line[word.delta, word.line])
             + 0.8 * (not edit[0].strip())
         )
-        # One value for another, where like places hold something else.
+        # One value replaced by another is suspicious if similar places hold something else.
         unlike = (
             1.0 * (old is not None)
             + 1.7 * (bool(old) and _is_number(old or "") == _is_number(text))
@@ -191,10 +200,11 @@ class WordScorer:
         return len(word.text) > 1 and word.text in self._code
 
     def _survives(self, word: NewWord) -> bool:
+        """Whether the replaced word still stands between the same neighbours somewhere else."""
         return bool(word.replaced) and (word.before, word.replaced, word.after) in self._new
 
     def _count_phrases(self) -> None:
-        """Count, in the whole of the changed files, only the phrases that a score asks about."""
+        """Count the word pairs and triples in the changed files, as far as scores need them."""
         texts = {word.text for word in self._words}
         frames = {(word.before, word.after) for word in self._words}
         openers = {first for first, _ in frames}
@@ -202,7 +212,7 @@ class WordScorer:
         self._new: Counter[Hashable] = Counter()
         self._old: Counter[Hashable] = Counter()
         self._frames: Counter[Hashable] = Counter()
-        # Every phrase that counts has a new word, or the longer side of a frame.
+        # Every phrase that is needed has a new word, or the longer side of a frame.
         clues = {*texts, *(max(frame, key=lambda w: len(w.strip())) for frame in frames)}
         for batch in _batches(self._edits):
             new, added, removed = (_lines_with(clues, text) for text in batch)
@@ -225,7 +235,7 @@ class WordScorer:
 
 
 def _batches(deltas: Iterable[Delta]) -> Iterator[Iterator[bytes]]:
-    """The new text, added lines and removed lines of the smallest files, many at a time."""
+    """The new text, added lines and removed lines of the smallest files, joined into batches."""
     room, batch, held = _READ_BYTES, [], 0
     for delta in sorted(deltas, key=_size):
         if (room := room - _size(delta)) < 0:
@@ -239,7 +249,7 @@ def _batches(deltas: Iterable[Delta]) -> Iterator[Iterator[bytes]]:
 
 
 def _lines_with(clues: set[str], text: bytes) -> bytes:
-    """At least the lines that hold a clue. Searching for a few beats splitting all into words."""
+    """Drop the lines that hold no clue, if clues are few. That is faster than splitting them."""
     if len(clues) > _FEW_CLUES or "\n" in clues:
         return text
     search = re.compile("|".join(map(re.escape, clues)).encode("utf-8", "surrogateescape")).search
@@ -251,7 +261,7 @@ def _places(words: list[str], wanted: set[str]) -> list[int]:
 
 
 def _framed(words: list[str], starts: list[int], frames: set[tuple[str, str]]) -> list[_Phrase]:
-    """Each run of three words from one of the starts whose outer two are one of the frames."""
+    """The three-word phrases at `starts` whose first and last word are one of the `frames`."""
     return [phrase for phrase in _triples(words, starts) if phrase[::2] in frames]
 
 
@@ -281,7 +291,7 @@ def _is_number(word: str) -> bool:
 
 
 def _slot(word: NewWord) -> Hashable:
-    """Its neighbours, with all numbers alike."""
+    """The word's two neighbours, with all numbers treated as equal."""
     return _is_number(word.before) or word.before, _is_number(word.after) or word.after
 
 
@@ -293,7 +303,7 @@ def _step(word: NewWord) -> int | None:
 
 
 def _digits_kept(word: NewWord) -> float:
-    """In how many leading digits a fraction agrees with the one that it replaced."""
+    """How many leading digits a fraction shares with the one that it replaced."""
     if "." not in word.text or not word.replaced:
         return 0
     try:

@@ -1,4 +1,4 @@
-"""The changed lines that the rest of a change explains least, ready to be shown."""
+"""The new words of a change, and the shortlist of the lines in which they are least explained."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _AROUND = 50
 
 
 class NewWord(NamedTuple):
-    """A word that an edit brings, or the edit's whole new text if that has no word."""
+    """A word that an edit adds, or the edit's whole new text if that holds no word."""
 
     delta: Delta
     site: EditSite
@@ -36,13 +36,13 @@ class NewWord(NamedTuple):
     text: str
     after: str
     replaced: str | None
-    """The one word that stood there, or empty. None if either side of the edit has more."""
+    """The word that it replaced, or empty. None if either side of the edit has several words."""
     company: int
-    """How many words the edit brings."""
+    """How many words the edit adds."""
 
 
 def words_of(data: bytes | None) -> list[str]:
-    """A line break counts as a word, and so does each end of the text."""
+    """Split a text into words. Each line break and each end of the text counts as a word."""
     text = decode(data or b"")
     if not text.isascii():
         return ["\n", *_WORDS.findall(text), "\n"]
@@ -52,7 +52,7 @@ def words_of(data: bytes | None) -> list[str]:
 
 
 def new_words(delta: Delta, edits: WordEdits) -> Iterator[NewWord]:
-    """Those of the shortest edits first."""
+    """Each word that the edits add, with its neighbours. The shortest edits come first."""
     text = decode(delta.new or b"")
     starts = [0, *accumulate(map(add, map(len, text.split("\n")), repeat(1)))]
     for (old, new), sites in sorted(edits.items(), key=lambda item: len(item[0][1])):
@@ -82,7 +82,7 @@ def new_words(delta: Delta, edits: WordEdits) -> Iterator[NewWord]:
 
 
 class Outlier(NamedTuple):
-    """One changed line, and the word in it that is least explained."""
+    """A changed line, with the word in it that the rest of the change explains least."""
 
     finding: Finding
     word: NewWord
@@ -95,12 +95,12 @@ class Outlier(NamedTuple):
 
     @property
     def test(self) -> str:
-        """The name of its test, to follow its place; or nothing."""
+        """The name of its test in brackets, to print after its location; or empty."""
         return f" ({clipped(self.finding.entry, _AROUND)})" if self.finding.entry else ""
 
     @property
     def site(self) -> EditSite:
-        """The word's own site, or of an edit that takes many lines, the word's line alone."""
+        """The site of the word's edit, narrowed to the word's line if the edit spans several."""
         word = self.word
         site, old = word.site, word.site.place.old_start
         if site.place.new_end - site.place.new_start <= 1:
@@ -120,7 +120,7 @@ class Outlier(NamedTuple):
         return f"{old} became {new}"
 
     def drawn(self) -> MarkedLine:
-        """The line as it now reads, cut close around the word; empty if whole lines went."""
+        """The new line, shortened around the word. Empty if the edit only removed lines."""
         word = self.word
         if word.line >= len(word.delta.new_lines) or not (word.site.columns or word.site.edit[1]):
             return []
@@ -131,7 +131,7 @@ class Outlier(NamedTuple):
 
 
 def shortlist(outliers: Iterable[Outlier], limit: int = SHORTLIST) -> list[Outlier]:
-    """The gravest and least explained first, with each line and each edit only once."""
+    """The top outliers by severity and then score, with each line and each edit only once."""
     ranked = sorted(outliers, key=lambda s: (SEVERITIES.index(s.finding.severity), -s.score))
     chosen: list[Outlier] = []
     seen: set[object] = set()

@@ -56,7 +56,7 @@ def _left_out(entries: list[DigestEntry]) -> str:
 
 
 def _least_explained(entries: list[DigestEntry]) -> list[str]:
-    """Lines of the entries that get no annotation, for the last one that does."""
+    """List the outliers of the entries that get no annotation, to append to the last one."""
     outliers = shortlist(outlier for entry in entries for outlier in entry.outliers)
     said = [plain(outlier_lines(outlier)).rstrip("\n") for outlier in outliers]
     sizes = accumulate(map(workflow.message_size, said))
@@ -76,7 +76,10 @@ def _annotation(finding: Finding, message: str) -> str:
 
 
 def _message(entry: DigestEntry, footer: str) -> str:
-    """Within the runner's limit. The diff gives way first, and a command is whole or absent."""
+    """An annotation's text, within the runner's limit.
+
+    The diff is shortened first. A hint is never cut, because it may hold a command.
+    """
     opening = clipped("\n".join(map(visible, _opening(entry))), workflow.MESSAGE_LIMIT // 3)
     hint = visible_lines(entry.example.hint or "")
     if any(finding.hint != entry.example.hint for finding in entry.findings):

@@ -55,6 +55,6 @@ def _add_finding(suite: ElementTree.Element, record: ToolRecord, failing_tag: st
 
 
 def _inert(xml: str) -> str:
-    """No workflow command in a log, and no file attached by GitLab or Jenkins."""
+    """Escape what a runner would read as a command, or GitLab and Jenkins as an attachment."""
     xml = xml.replace("##[", "##&#91;").replace("[[ATTACHMENT|", "[\\x5bATTACHMENT|")
     return re.sub(r"(?m)^([^\S\n]*)::", r"\1&#58;:", xml)

@@ -58,7 +58,7 @@ _DETAILS = (
 def render(
     verdict: Verdict, limit: int = SUMMARY_LIMIT, trees: tuple[str, str] | None = None
 ) -> str:
-    """At most `limit` bytes: diffs and lists shorten first, and only then are entries left out.
+    """Render at most `limit` bytes. Diffs and lists are shortened before any entry is left out.
 
     `trees` are the addresses under which the forge serves files before and after the change.
     """
@@ -89,7 +89,7 @@ def render(
 
 
 def _shortlist(outliers: Sequence[Outlier], room: int) -> str:
-    """Of a report that is longer than a screen, the lines to read first."""
+    """The section "Read these first", for a report that is longer than a screen."""
     if not outliers:
         return ""
     folder = posixpath.commonpath([posixpath.dirname(s.finding.path) for s in outliers])
@@ -107,7 +107,7 @@ def _shortlist(outliers: Sequence[Outlier], room: int) -> str:
 
 
 def prose(text: str) -> str:
-    """Text from a repository, for the middle of a line.
+    """Escape text from a repository for use within a line of Markdown.
 
     A `command` and a /mask/ each become one code span, so that they can be copied as they stand.
     """
@@ -165,7 +165,7 @@ def _section(
 
 
 def _diff(rows: Sequence[Row]) -> list[str]:
-    """A long diff is folded away but for its start."""
+    """The diff as fenced blocks. Of a long one, all but the start is collapsed."""
     lines = list(map(_diff_line, rows))
     if len(lines) <= 2 * _OPEN_ROWS:
         return [fenced("\n".join(lines), "diff")] if lines else []
@@ -177,7 +177,7 @@ def _diff(rows: Sequence[Row]) -> list[str]:
 
 
 def _pictures(entry: DigestEntry, trees: tuple[str, str] | None) -> str:
-    """Both sides of an image, from the commits: a summary cannot hold images of its own."""
+    """Link both sides of an image from the commits, since a summary cannot embed images."""
     view, finding = entry.view, entry.example
     if not (trees and view and view.kind == "image" and finding.rule in _COMMITTED):
         return ""
@@ -190,14 +190,14 @@ def _pictures(entry: DigestEntry, trees: tuple[str, str] | None) -> str:
 
 
 def _diff_line(row: Row) -> str:
-    """GitHub colours a line by its first character."""
+    """A row with its sign first, because GitHub colours a line by its first character."""
     if not row.sign:
         return f"# {row.text.removeprefix(chr(92)).lstrip()}"
     return f"{row.sign} {row.numbers}{'│ ' if row.numbers else ''}{row.text}"
 
 
 def _others(entry: DigestEntry, limit: int) -> str:
-    """Rows that say something new stay in sight; the others are folded away if they are many."""
+    """List the other files. If they are many, those that show nothing new are collapsed."""
     others, unlisted = entry.others(limit, limit)
     items = list(map(_other, others))
     news = len(entry.others(0, min(limit, _OPEN_NEWS))[0])
@@ -225,7 +225,7 @@ def _folded_away(items: list[str], noun: str, between: str, open_up_to: int) -> 
 
 
 def _tail(hints: Sequence[str], notes: Sequence[str], room: int) -> str:
-    """The hints and the notes, each within `room`. A hint is whole or absent."""
+    """The closing hints and the notes, each within `room`. A hint is never cut."""
     last_first = (f"{fenced(hint)}\n\n" for hint in reversed(hints))
     blocks = _fitting(last_first, room)[::-1]
     if len(blocks) < len(hints):

@@ -81,10 +81,10 @@ def _result(record: ToolRecord) -> dict[str, object]:
 
 
 def _literal(text: str) -> str:
-    """Even in SARIF's plain text, `[words](address)` is a link."""
+    """Escape SARIF's plain text, in which `[words](address)` would be a link."""
     return _braced(re.sub(r"([\\\[\]])", r"\\\1", text) if "](" in text else text)
 
 
 def _braced(text: str) -> str:
-    """`{0}` would be a placeholder."""
+    """Double the braces, because SARIF reads `{0}` as a placeholder."""
     return text.replace("{", "{{").replace("}", "}}")

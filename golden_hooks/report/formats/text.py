@@ -21,7 +21,7 @@ def render(verdict: Verdict) -> str:
 
 
 def report_lines(verdict: Verdict, found: Digest | None = None) -> Iterator[Line]:
-    """`found` saves digesting the findings again, for a caller that already has."""
+    """The report as styled lines. A caller that already has its digest passes it as `found`."""
     report = verdict.report
     findings: Sequence[Finding] = report.findings
     if findings:  # A clean run is on every commit's path, and needs none of this.

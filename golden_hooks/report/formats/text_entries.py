@@ -29,7 +29,7 @@ class _Detail(NamedTuple):
     context: int
     files: int
     news: int
-    """How many other files are listed while each says something new."""
+    """How many other files may be listed, as long as each shows something new."""
     outliers: int
 
 
@@ -78,7 +78,7 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
 def diff_lines(rows: Iterable[Row]) -> Iterator[Line]:
     for row in rows:
         style = {"-": "-", "+": "+", " ": ""}.get(row.sign, "faint")
-        # Where nothing on a line stayed, highlighting would say no more than its colour.
+        # Highlight words only if part of the line is unchanged.
         partly = any(not changed and text.strip() for text, changed in row.pieces)
         words = [
             (text, f"{style}word" if changed and partly else style) for text, changed in row.pieces
@@ -94,19 +94,19 @@ def outlier_lines(outlier: Outlier) -> Iterator[Line]:
 
 
 def _is_approved(entry: DigestEntry) -> bool:
-    """One with a callout is not passed over, even so."""
+    """Whether a brief report may leave out its diff. One with a callout is always shown."""
     return entry.example.rule == "marked-update" and not entry.callouts
 
 
 def _without_renamed_values(entry: DigestEntry) -> DigestEntry:
-    """The sentence of a rename already has the names and values."""
+    """Drop the diff of a rename, whose message already gives the names and values."""
     if entry.example.rule != "renamed-snapshot":
         return entry
     return DigestEntry([finding._replace(delta=None) for finding in entry.findings], entry.callouts)
 
 
 def _approvals(entries: Sequence[DigestEntry]) -> Iterator[Line]:
-    """Each approval without its diffs, which the person who commits has seen."""
+    """List the approvals without their diffs, which the person who commits has already seen."""
     by_approval: dict[tuple[tuple[str, str], ...], list[DigestEntry]] = {}
     for entry in entries:
         by_approval.setdefault(tuple(entry.approval), []).append(entry)

@@ -36,6 +36,8 @@ class Body(NamedTuple):
 
 
 class Card(NamedTuple):
+    """An entry as the page shows it."""
+
     rank: int
     entry: DigestEntry
     link: Markup
@@ -43,7 +45,7 @@ class Card(NamedTuple):
     head: Markup
     foot: Markup
     body: Body | None = None
-    """None if it did not fit."""
+    """None if the page had no room for it."""
 
 
 def usual_message(entries: Sequence[DigestEntry]) -> str | None:
@@ -57,7 +59,7 @@ def usual_message(entries: Sequence[DigestEntry]) -> str | None:
 def fitting_cards(
     entries: Sequence[DigestEntry], hints: Hints, usual: str | None, room: int
 ) -> list[Card]:
-    """Cards of `room` bytes at most. The last lose their body first, and then their place."""
+    """Cards that take at most `room` bytes. The lowest-ranked lose their body, or are left out."""
     cards: list[Card] = []
     for_bodies, room = room // 2, room - room // 2
     for rank, entry in enumerate(entries, 1):
@@ -80,7 +82,7 @@ def fitting_cards(
 
 
 def _claim_to_room(card: Card) -> tuple[bool, float]:
-    """Diffs by rank, then images, which take far more room, by how much of them changed."""
+    """The order in which bodies get room: diffs by rank, then images by how much changed."""
     view = card.entry.view
     return (True, -view.size) if isinstance(view, ImageView) else (False, 0)
 

@@ -67,7 +67,7 @@ def _stretches(row: Row, view: View | None) -> list[Stretch]:
 
 
 def _css(look: Look) -> str:
-    """Made of our own words and of numbers only. A link is never followed."""
+    """The CSS of a look. It holds no text from the output, and links are ignored."""
     ink, paper = rgb(look.foreground), rgb(look.background)
     if "reverse" in look.styles:
         ink, paper = paper or "var(--screen)", ink or "var(--screen-ink)"

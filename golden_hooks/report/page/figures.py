@@ -16,7 +16,7 @@ _SMALL = 300
 _MOST_ENLARGED = 4
 _TALLEST = 640
 _CLOSE_UP = (96, 48)
-"""The least that a close-up shows."""
+"""The smallest width and height of a close-up, in pixels."""
 
 
 class Box(NamedTuple):
@@ -62,20 +62,20 @@ class Figure:
 
     @property
     def shown_width(self) -> int:
-        """In CSS pixels, if there is room."""
+        """The width at which to show it if there is room, in CSS pixels."""
         _, _, width, height = self.canvas
         factor = min(max(_SMALL // width, 1), _MOST_ENLARGED)
         return max(min(width * factor, _TALLEST * width // height), min(width, _SMALL // 2))
 
     @property
     def is_local(self) -> bool:
-        """Whether the change is confined enough to be worth an outline."""
+        """Whether the changed area is small enough to be worth outlining."""
         box = self.mask.box if self.mask else self.canvas
         return 4 * box.width * box.height < self.canvas.width * self.canvas.height
 
     @property
     def close_up(self) -> Box | None:
-        """The surroundings of a change that is too small to see in the whole."""
+        """The area to enlarge, if the change is too small to see in the whole image."""
         canvas = self.canvas
         if not self.mask or max(canvas.width, canvas.height) <= _SMALL:
             return None

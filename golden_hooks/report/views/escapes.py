@@ -23,6 +23,8 @@ Colour = int | str | None
 
 
 class Look(NamedTuple):
+    """The colours, styles and link that a terminal applies to text."""
+
     foreground: Colour = None
     background: Colour = None
     styles: frozenset[str] = frozenset()
@@ -61,7 +63,7 @@ def without_escapes(text: str) -> str:
 
 
 def screen(text: str) -> Iterator[list[StyledText]]:
-    """Each line as runs. Output that looks the same gives the same runs, however it is encoded."""
+    """Split each line into styled stretches. Output that looks the same gives the same result."""
     look = Look()
     for line in text.split("\n"):
         runs: list[StyledText] = []
@@ -78,9 +80,9 @@ def screen(text: str) -> Iterator[list[StyledText]]:
 
 
 def spelt(runs: list[StyledText]) -> str:
-    """A line with its looks in words, as in `«bold red»error«»: gone`.
+    """Write a line with its looks in words, as in `«bold red»error«»: gone`.
 
-    A blank shows neither a foreground nor most styles, so it takes those of the text before it.
+    A blank shows neither a foreground colour nor most styles, so it keeps the look before it.
     """
     parts, current = [], Look()
     for text, look, _ in runs:
@@ -107,7 +109,7 @@ def _on_blanks(look: Look) -> Look:
 
 @lru_cache(maxsize=4096)
 def _after(look: Look, codes: str) -> Look:
-    """The look that a Select Graphic Rendition sequence leaves."""
+    """Apply the codes of a Select Graphic Rendition sequence to a look."""
     fields = iter(codes.split(";"))
     for field in fields:
         head, *parts = field.split(":")

@@ -22,7 +22,7 @@ _COMPARED: WeakKeyDictionary[Delta, ImageChange] = WeakKeyDictionary()
 
 
 def view(path: str, delta: Delta) -> View | None:
-    """The content decides. The suffix speaks only for a damaged file or a bare LFS pointer."""
+    """Accept an image by its content, or by its suffix if it is damaged or an LFS pointer."""
     if delta.is_same:  # Only its mode or its path changed.
         return None
     found = ImageView(delta)
@@ -35,7 +35,7 @@ class ImageView(View):
     kind = "image"
 
     def contents(self) -> tuple[bytes | None, bytes | None]:
-        """The old and the new file. An LFS pointer gives way to its content, if that is here."""
+        """The old and the new file. An LFS pointer is resolved if the clone has its content."""
         return _content(self.delta.old), _content(self.delta.new)
 
     @property
@@ -50,7 +50,7 @@ class ImageView(View):
 
     @property
     def size(self) -> float:
-        """What could not be compared may have changed in any way, so it comes first."""
+        """The share of pixels that changed; 1 if the images could not be compared."""
         return self.change.pixels.share if self.change.pixels else 1.0
 
     @property

@@ -1,4 +1,7 @@
-"""Compare two images pixel by pixel. There is no threshold: a faint change is a change."""
+"""Decode two images, compare them pixel by pixel, and describe the difference.
+
+There is no threshold: a faint change is still a change.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ _PLACES = (
     ("bottom left", "bottom", "bottom right"),
 )
 PIXEL_LIMIT = 40_000_000
-"""Of one image, over all its frames."""
+"""The most pixels that one image may have, over all its frames."""
 FRAME_LIMIT = 1000
 _PNG_DEPTH_AT = 24
 
@@ -63,7 +66,7 @@ class Pixels(NamedTuple):
     box: tuple[int, int, int, int] = (0, 0, 0, 0)
     """Left, top, right and bottom of what changed; the last two are exclusive."""
     frames: tuple[int, ...] = ()
-    """Those that changed, from 1."""
+    """The numbers of the frames that changed, counted from 1."""
     mask: bytes = b""
     """A PNG of the box: clear where nothing changed, amber where faintly, and else red."""
 
@@ -73,7 +76,7 @@ class Pixels(NamedTuple):
 
     @property
     def percentage(self) -> str:
-        """Never rounded to none or to all."""
+        """The share that changed, never rounded to 0% or 100%."""
         percent = 100 * self.share
         if 0 < percent < 0.01:
             return "<0.01%"
@@ -156,7 +159,7 @@ class UnreadableImageError(Exception):
 
 
 class Decoder:
-    """The header is read at once, and the pixels by `frames`."""
+    """Reads an image's header at once, and its pixels only in `frames`."""
 
     def __init__(self, data: bytes) -> None:
         with _reading():
@@ -175,7 +178,7 @@ class Decoder:
         """The number of loops, and the duration of each frame that was read."""
 
     def frames(self) -> Iterator[Image.Image]:
-        """As a browser shows them. A frame is valid until the next is asked for."""
+        """Each frame as a browser shows it. A frame is valid only until the next is read."""
         image = self._image
         for number in range(self.frame_count):
             with _reading():
@@ -259,7 +262,7 @@ class _Side:
 def _pairs(
     old: Iterator[Image.Image], new: Iterator[Image.Image]
 ) -> Iterator[tuple[Image.Image, Image.Image]]:
-    """The frames that both sides have. The longer is read to its end, where it may be damaged.
+    """Pair the frames of both sides. The longer is read to its end, to find any damage.
 
     Pillow decodes without the interpreter's lock, so a second thread halves the wait.
     """

@@ -73,7 +73,7 @@ class JsonView(NumbersView):
         return [*found, remark(f"+{counted(more, 'more value')}")] if more else found
 
     def _changes(self) -> tuple[list[_Change], list[_Change]]:
-        """The real changes, and the rounding noise."""
+        """The changed values, split into real changes and rounding noise."""
         old, new = (parse_json(side or b"") for side in (self.delta.old, self.delta.new))
         changes = list(_differences(old, new, ()))
         moved = {
@@ -88,7 +88,7 @@ class JsonView(NumbersView):
 
 
 def _differences(old: object, new: object, path: Path) -> Iterator[_Change]:
-    """Unlike a comparison, this aligns the ends of arrays: one new item is one change."""
+    """Each value that differs. Arrays are aligned at their ends, so one new item is one change."""
     if old == new:
         return
     if isinstance(old, dict) and isinstance(new, dict):

@@ -12,12 +12,14 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.report.views.view import Layer, View
 
 NOISE = 1e-13
-"""A relative deviation up to this is what another compiler or order of summation gives."""
+"""The largest relative deviation that another compiler or order of summation explains."""
 ONLY_NOISE = f"only rounding noise: no number moved by more than {NOISE:g} of its size"
 _COMPARED_BYTES = 2_000_000
 
 
 class Deviation(NamedTuple):
+    """How far one number moved."""
+
     absolute: float
     relative: float
     size: float
@@ -26,7 +28,7 @@ class Deviation(NamedTuple):
     place: str
 
     def is_noise(self, scale: float) -> bool:
-        """A residue beside zero is measured against `scale`, the size of the numbers around it."""
+        """Whether it is rounding noise. Near zero, it is measured against the others' `scale`."""
         is_residue = self.size <= NOISE / 10 * min(scale, 1)
         return not self.is_whole and (self.relative <= NOISE or is_residue)
 
@@ -44,6 +46,7 @@ def deviation(old: str, new: str, place: str = "") -> Deviation:
 
 
 def worst(deviations: Sequence[Deviation]) -> str:
+    """Describe the largest absolute and the largest relative deviation."""
     far = max(deviations, key=lambda found: found.absolute)
     steep = max(deviations, key=lambda found: found.relative)
     relative = f"relative {steep.relative:.3g}"
@@ -97,7 +100,7 @@ class NumbersView(View):
 
 
 def _numeric_lines(delta: Delta) -> Iterator[tuple[int, int, list[Deviation]]]:
-    """The old and new position of each line in which only numbers changed, and how."""
+    """For each line in which only numbers changed: its old and new index, and the deviations."""
     pairs = [
         pair
         for a, b, c, d in delta.hunks
@@ -118,7 +121,7 @@ def _numeric_lines(delta: Delta) -> Iterator[tuple[int, int, list[Deviation]]]:
 
 
 def _without(delta: Delta, noisy: dict[int, int]) -> Delta:
-    """The delta with the noise already in its old side."""
+    """The delta without its lines of noise, which are copied from the new side to the old."""
     new = delta.new_lines
     old = (new[noisy[at]] if at in noisy else line for at, line in enumerate(delta.old_lines))
     return Delta(b"".join(old), delta.new, starts=delta.starts)

@@ -1,4 +1,4 @@
-"""The one table that maps content to views."""
+"""Choose the view that suits a file's content."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.git import lfs
 from golden_hooks.report.views.view import View
 
-# Not a list of calls, as in `[Row(1)]`: outside a string, only a masked value has a parenthesis.
+# Rules out a list of calls such as `[Row(1)]`. In JSON only strings and masks hold a parenthesis.
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*[\[{](?![^"<(]*+\([^<]*+\Z)')
 # Starts with plain text, which is found at the speed of a scan.
 _FRACTION = re.compile(rb"\.(?<=\d\.)\d|e-(?<=\de-)\d")
@@ -45,11 +45,11 @@ _VIEWS: tuple[tuple[Callable[[Delta], bool], str], ...] = (
     (_may_be_json, "json"),
     (_changes_fractions, "numbers"),
 )
-"""A cheap test, and the module whose `view(path, delta)` is then asked. It may return None."""
+"""Each view's module, after a cheap test for it. Its `view(path, delta)` may still decline."""
 
 
 def view_of(path: str, delta: Delta) -> View:
-    """The first view that takes the change, else plain text."""
+    """The first view that accepts the change, or else the plain text view."""
     file = layout.baseline_file(path)
     if file and file.inner == layout.META:  # Its callouts say what changed.
         return View(delta)

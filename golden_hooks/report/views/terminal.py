@@ -33,7 +33,7 @@ class TerminalView(View):
 
     @cached_property
     def _style(self) -> Delta:
-        """The lines whose looks changed, with those in words. Others are new on both sides."""
+        """A delta of the looks alone, spelt out in words. Both sides have the new text."""
         was, now = _screen(self.delta.old), _screen(self.delta.new)
         after = list(map(spelt, now))
         before = after.copy()
@@ -44,7 +44,7 @@ class TerminalView(View):
         return Delta(*(_encode("\n".join(side)) for side in (before, after)), starts=(start, start))
 
     def _paired_lines(self) -> Iterator[tuple[int, int, bool]]:
-        """The old and new position of each line that has both, and whether its text changed."""
+        """For each line on both sides: its old and new index, and whether its text changed."""
         old_at = new_at = 0
         ends = (len(self._text.old_lines),) * 2 + (len(self._text.new_lines),) * 2
         for a, b, c, d in [*self._text.hunks, ends]:
@@ -75,7 +75,7 @@ class TerminalView(View):
         return super().rows(limit, context) if self.layers else [remark(_RAW)]
 
     def coloured(self, row: Row) -> list[StyledText]:
-        """The whole line of a row of this view in its own looks, safe to print.
+        """The whole line of `row` in its original colours, safe to print.
 
         Changed words are marked. Empty for a remark.
         """

@@ -1,4 +1,4 @@
-"""What every view gives to the digest and the formats. The base class shows plain text."""
+"""The base class of all views. It shows a change as plain text."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ class Layer(NamedTuple):
     """One aspect of a change, as text in which the digest can look for shared edits."""
 
     delta: Delta
-    """Its lines are those of the file, so line numbers carry over."""
+    """It has the same lines as the file, so that line numbers carry over."""
     aspect: str = ""
-    """Empty for the content. Otherwise what changed, which ranks after any content."""
+    """What changed, such as colour. Empty for the content, which always ranks first."""
 
 
 class View:
-    """One change, as a person needs to see it."""
+    """Describes and draws the change of one file, in a way that suits its kind of content."""
 
     kind = "text"
 
@@ -28,27 +28,27 @@ class View:
 
     @property
     def account(self) -> str | None:
-        """The change in one line, if the rows do not say it well. The text is raw."""
+        """A one-line description, if the diff alone says too little. The text is not escaped."""
         return None
 
     @property
     def size(self) -> float:
-        """How large the change is, from 0 to 1. Among equally rare ones, the largest is first."""
+        """The size of the change, from 0 to 1. Among equally rare changes, larger ranks first."""
         return 1.0
 
     @property
     def triviality(self) -> str | None:
-        """Set if a person would see no change. Files that say the same here are one last entry."""
+        """Why a person would see no change, if so. Such files are grouped and listed last."""
         return None
 
     @property
     def summary(self) -> list[str]:
-        """All that is said beside the rows."""
+        """The remarks to show beside the diff."""
         return list(dict.fromkeys(filter(None, (self.triviality, self.account))))
 
     @property
     def layers(self) -> Sequence[Layer]:
-        """Empty if the change is no text: it then joins only files with the same bytes."""
+        """The text diffs of the change. With none, it is grouped only with identical changes."""
         return () if self.delta.is_binary else (Layer(self.delta),)
 
     def listing(self, limit: int | None) -> list[Row]:
