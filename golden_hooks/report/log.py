@@ -13,7 +13,9 @@ from golden_hooks.guard.log.model import Edit, Record, Subject, Witness
 from golden_hooks.guard.model import Address
 from golden_hooks.guard.wording import delta_of
 from golden_hooks.report.digest.entries import approval_remarks, basis_of
+from golden_hooks.report.formats.text_entries import diff_lines
 from golden_hooks.report.styled import Line
+from golden_hooks.report.views.table import view_of
 
 _INDENT = ("    ", "")
 _CONTEXT = 3
@@ -93,9 +95,6 @@ def _remarks(record: Record, witness: Witness) -> Iterator[tuple[str, str]]:
 
 
 def _patch(record: Record, edit: Edit) -> Iterator[Line]:
-    from golden_hooks.report.formats.text_entries import diff_lines
-    from golden_hooks.report.views.table import view_of
-
     if (delta := _delta(edit)) and not (record.edits[1:] and is_bookkeeping(edit.rewrite)):
         address = edit.addresses[-1]
         if record.edits[1:]:

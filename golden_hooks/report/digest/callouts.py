@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
+from golden_hooks.baselines.format.describe import describe_meta_change
 from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.text import counted
@@ -63,8 +64,6 @@ def alarms(finding: Finding) -> list[str]:
     if delta.old is None or delta.new is None:
         return found
     if is_meta(finding.path):
-        from golden_hooks.baselines.format.describe import describe_meta_change
-
         return found + describe_meta_change(delta.old, delta.new)
     found += filter(None, [_shrinkage(delta)])
     if not delta.is_binary and _gained_traceback(delta.old, delta.new):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
+from golden_hooks.baselines.format.family import in_family_terms
 from golden_hooks.common import layout
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
@@ -21,8 +22,6 @@ def folded(findings: Sequence[Finding]) -> list[Finding]:
 
 def changed_settings(delta: Delta) -> list[tuple[str, str]] | None:
     """The old and new form of each setting that changed; None if `meta.json` cannot be read."""
-    from golden_hooks.baselines.format.family import in_family_terms
-
     try:
         old, new = map(json.loads, in_family_terms(delta.old or b"", delta.new or b""))
         before, after = (

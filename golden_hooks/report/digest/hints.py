@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from golden_hooks.common.text import decode
 from golden_hooks.findings import Finding
+from golden_hooks.guard.approve.bound import is_within
 from golden_hooks.report.digest.entries import DigestEntry
 
 _EDITS = 3
@@ -93,8 +94,6 @@ def _is_plain_group(entry: DigestEntry) -> bool:
 
 def _is_exact(entry: DigestEntry, refused: Sequence[DigestEntry]) -> bool:
     """Whether the entry's edits cover its example's whole change, and no other entry's edit."""
-    from golden_hooks.guard.approve.bound import is_within
-
     others = (edit for other in refused if other is not entry for edit in other.edits)
     for old, new in others:
         has_its_words = any(was in old and now in new for was, now in entry.edits)
