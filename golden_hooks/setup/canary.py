@@ -40,31 +40,31 @@ class PlantedFault(NamedTuple):
 
 def trials() -> Iterator[PlantedFault]:
     with tempfile.TemporaryDirectory(prefix="golden-canary-", ignore_cleanup_errors=True) as folder:
-        cage = _Cage(os.path.realpath(folder))
-        cage.write(_SOURCE, b"total: 100\n")
-        cage.command("freeze", "report", "--cmd", _PRINT)
-        journal = cage.write_ledger("disk full")
-        scratch.commit_everything(cage.repo)
-        yield cage.trial("an untouched project passes")
+        project = _ScratchProject(os.path.realpath(folder))
+        project.write(_SOURCE, b"total: 100\n")
+        project.command("freeze", "report", "--cmd", _PRINT)
+        journal = project.write_ledger("disk full")
+        scratch.commit_everything(project.repo)
+        yield project.trial("an untouched project passes")
 
-        cage.write(_OUTPUT, b"total: 0\n")
-        yield cage.trial("a damaged baseline is caught", "baseline-damaged", only="baselines")
-        cage.write(_OUTPUT, b"total: 100\n")
+        project.write(_OUTPUT, b"total: 0\n")
+        yield project.trial("a damaged baseline is caught", "baseline-damaged", only="baselines")
+        project.write(_OUTPUT, b"total: 100\n")
 
-        cage.write(_SOURCE, b"total: 121\n")
-        yield cage.trial("drift is caught", "baseline-drift")
-        cage.command("check", "--update")
-        yield cage.trial("an unmarked rewrite is caught", "unmarked-update")
-        cage.command("approve", "report", "--reason", "canary")
-        yield cage.trial("an approved rewrite passes")
+        project.write(_SOURCE, b"total: 121\n")
+        yield project.trial("drift is caught", "baseline-drift")
+        project.command("check", "--update")
+        yield project.trial("an unmarked rewrite is caught", "unmarked-update")
+        project.command("approve", "report", "--reason", "canary")
+        yield project.trial("an approved rewrite passes")
 
-        cage.write(_JOURNAL, journal.replace(b"disk full", b"all is well"))
-        yield cage.trial("an edited ledger event is caught", "ledger-broken")
-        cage.write_ledger("all is well")
-        yield cage.trial("a re-sealed ledger is caught", "ledger-rewritten")
+        project.write(_JOURNAL, journal.replace(b"disk full", b"all is well"))
+        yield project.trial("an edited ledger event is caught", "ledger-broken")
+        project.write_ledger("all is well")
+        yield project.trial("a re-sealed ledger is caught", "ledger-rewritten")
 
 
-class _Cage:
+class _ScratchProject:
     def __init__(self, folder: str) -> None:
         # None of the user's hooks, signing or ignore rules belong in the scratch repository.
         homes = dict.fromkeys(("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"), os.devnull)

@@ -60,7 +60,9 @@ class CodeOwners:
 
 def find_codeowners(forge: str, read: Callable[[str], str | None]) -> tuple[str, str] | None:
     """The place and the text of the file that the forge reads."""
-    return next(((it, text) for it in PLACES[forge] if (text := read(it)) is not None), None)
+    return next(
+        ((place, text) for place in PLACES[forge] if (text := read(place)) is not None), None
+    )
 
 
 def owners_in(forge: str, read: Callable[[str], bytes | None]) -> tuple[str, CodeOwners]:

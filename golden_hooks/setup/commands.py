@@ -13,9 +13,10 @@ from golden_hooks.config import Config, disk_config
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import converted_paths, left_behind, untracked_paths
+from golden_hooks.setup.discovery.gaps import project_files
 from golden_hooks.setup.guard_audit import GuardAudit
-from golden_hooks.setup.guard_config import plan_config, project_files
-from golden_hooks.setup.parts import agents, ci, formatters, hooks, outcome, owners
+from golden_hooks.setup.guard_config import plan_config
+from golden_hooks.setup.parts import agents, check_report, ci, formatters, hooks, owners
 from golden_hooks.setup.parts.ci import gate_file
 from golden_hooks.setup.parts.hooks import team_runner
 from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
@@ -54,7 +55,7 @@ def plan_init(repo: Repository, request: InitRequest) -> SetupPlan:
     _plan_attributes(plan, [*project_files(repo), *untracked_paths(repo)])
     for part in PARTS:
         part.install(plan, request, config)
-    fill_placeholders(plan, request, config)
+    _fill_placeholders(plan, request, config)
     _advise_on_ignored(plan)
     return plan
 
@@ -68,8 +69,8 @@ def diagnose(repo: Repository) -> Report:
         )
     audit = GuardAudit(repo, config)
     checks = [
-        outcome(audit.globs(), "every preset and glob matches"),
-        outcome(audit.ignore_rules(), "no ignore rule hides a baseline or a marker"),
+        check_report(audit.globs(), "every preset and glob matches"),
+        check_report(audit.ignore_rules(), "no ignore rule hides a baseline or a marker"),
         *(part.examine(repo, config) for part in PARTS),
     ]
     report = combined([*checks[:-1], Report(notes=audit.counts()), checks[-1]])
@@ -88,7 +89,7 @@ def plan_uninstall(repo: Repository) -> SetupPlan:
     return plan
 
 
-def fill_placeholders(plan: SetupPlan, request: InitRequest, config: Config) -> None:
+def _fill_placeholders(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     """Also says what is left to fill in, in the files that this run writes."""
     if request.source_given:
         for file in _naming_the_source(plan, config):

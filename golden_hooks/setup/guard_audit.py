@@ -106,7 +106,9 @@ class GuardAudit:
     def _inline(self) -> InlineCount:
         # A file that is guarded as a whole is counted as one.
         whole = set(self.guarded)
-        paths = (path for path, it in self._entries.items() if it.is_file and path not in whole)
+        paths = (
+            path for path, entry in self._entries.items() if entry.is_file and path not in whole
+        )
         return count_inline(self._repo.top, paths)
 
     @property

@@ -12,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from golden_hooks.common import layout
 from golden_hooks.common.environment import program
-from golden_hooks.common.globs import PathList, escape, regex_of, rooted
+from golden_hooks.common.globs import escape, regex_of, rooted
 from golden_hooks.common.text import counted, some, visible
 from golden_hooks.config import Config, GuardSettings, disk_config, parse_config
 from golden_hooks.config.presets import PRESETS
@@ -22,7 +22,6 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import current_ref
 from golden_hooks.guard.scope import GuardedFiles
 from golden_hooks.setup.discovery.gaps import GuardGaps, guarded_among, mistaken_sources
-from golden_hooks.setup.discovery.gaps import project_files as project_files
 from golden_hooks.setup.discovery.inline_count import has_inline
 from golden_hooks.setup.discovery.suggestions import Suggestion
 from golden_hooks.setup.plan import SetupPlan
@@ -103,11 +102,6 @@ def guarded_regex(settings: GuardSettings) -> str:
     return regex_of(guarded_globs(settings))
 
 
-def guarded_paths(repo: Repository, settings: GuardSettings) -> list[str]:
-    """The project's files that presets and `paths` guard."""
-    return sorted(guarded_among(PathList(project_files(repo)), settings))
-
-
 def offered_settings(repo: Repository, config: Config, text: str) -> dict[str, bool | list[str]]:
     """The recommended settings that a config does not mention. Any value declines one."""
     written = tomli.loads(text)
@@ -173,7 +167,7 @@ def _summary(additions: Additions, taken: Sequence[Suggestion], inline: bool) ->
     if isinstance(presets := additions.get("presets"), list):
         guarded.append(f"the snapshots of {', '.join(presets)}")
     if taken:
-        guarded.append(f"{counted(sum(len(it.paths) for it in taken), 'file')} by `paths`")
+        guarded.append(f"{counted(sum(len(each.paths) for each in taken), 'file')} by `paths`")
     if inline:
         guarded.append("inline snapshots")
     parts = [f"guards {' and '.join(guarded)}"] if guarded else []

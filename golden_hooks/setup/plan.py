@@ -59,7 +59,7 @@ class SetupPlan:
     @property
     def team_files(self) -> list[str]:
         """The edited files of the work tree, as opposed to this clone's own hooks."""
-        edited = (it for it in self._edits if is_inside(it, self.repo.top))
+        edited = (location for location in self._edits if is_inside(location, self.repo.top))
         return [path for path in map(self.repo.relative, edited) if not path.startswith(".git/")]
 
     def read(self, path: str) -> str | None:

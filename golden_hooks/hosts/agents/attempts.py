@@ -54,24 +54,26 @@ _HOOK_SCRIPT = r"/(\.git/hooks|\.husky(?:/_)?)(/(pre-commit|commit-msg|pre-push|
 _REMOVING_HOOKS = ("pre-commit", "prek", "lefthook", "husky")
 _INSTALLERS = r"pip[\d.x]*|uv|poetry|pdm"
 # Files that start golden-hooks. They hold other settings too, so most edits are no concern.
-_STARTERS = "|".join(
+_CALLING_FILES = "|".join(
     [
         *(re.escape(settings.file) for settings in AGENT_SETTINGS.values()),
         r"\.pre-commit-config\.ya?ml|prek\.toml|\.?lefthook\.\w+|package\.json",
         r"\.gitlab-ci\.yml|\.github/workflows/[^/]+",
     ]
 )
-_OWN_STARTERS = (
+_DEDICATED_FILES = (
     *(settings.file for settings in AGENT_SETTINGS.values()),
     layout.WORKFLOW,
 )
 
 
 def attempts_in(event: AgentEvent) -> list[AgentAttempt]:
-    found = [it for file in event.files for it in _file_attempts(event.folder, file, "write")]
+    found = [
+        attempt for file in event.files for attempt in _file_attempts(event.folder, file, "write")
+    ]
     if event.replaced.count("golden-hooks") > event.content.count("golden-hooks"):
-        for file in (within(event.folder, it).replace("\\", "/") for it in event.files):
-            if starter := re.search(rf"/({_STARTERS})$", file):
+        for file in (within(event.folder, name).replace("\\", "/") for name in event.files):
+            if starter := re.search(rf"/({_CALLING_FILES})$", file):
                 action = f"take golden-hooks out of {starter[1]}"
                 found.append(AgentAttempt("bypass", action, file[: starter.start()]))
     for call in program_calls(event.command, event.folder):
@@ -187,7 +189,7 @@ def _sets_hooks_path(words: Sequence[str]) -> bool:
     lowered = [word.lower() for word in words]
     if "core.hookspath" not in lowered or any(re.match("(--)?get", word) for word in lowered):
         return False
-    return lowered[-1] != "core.hookspath" or any(re.match("(--)?unset", it) for it in lowered)
+    return lowered[-1] != "core.hookspath" or any(re.match("(--)?unset", word) for word in lowered)
 
 
 def _touched_files(call: ProgramCall) -> Iterator[tuple[str, str]]:
@@ -208,7 +210,7 @@ def _touched_files(call: ProgramCall) -> Iterator[tuple[str, str]]:
     elif program == "apply-patch":
         written += patched_files("\n".join([*words, call.stdin]))
     yield from ((file, "write") for file in written)
-    disables = program == "chmod" and any(re.fullmatch(r"\w*-x|0?[046]{3}", it) for it in words)
+    disables = program == "chmod" and any(re.fullmatch(r"\w*-x|0?[046]{3}", word) for word in words)
     if disables or program in ("rm", "unlink", "mv"):
         yield from ((file, "remove") for file in files)
 
@@ -225,7 +227,7 @@ def _file_attempts(folder: str, file: str, verb: str) -> Iterator[AgentAttempt]:
         yield AgentAttempt("write", f"{verb} {layout.CONFIG}, which says what is guarded", home)
     elif (script := re.search(_HOOK_SCRIPT, path)) and (verb == "remove" or script[2]):
         yield AgentAttempt("bypass", f"{verb} the git hook {script[0][1:]}", home)
-    for starter in _OWN_STARTERS:
+    for starter in _DEDICATED_FILES:
         if verb == "remove" and path.endswith(f"/{starter}"):
             yield AgentAttempt("bypass", f"remove {starter}", location[: -len(starter)])
     # To remove an approval only makes the guard stricter.

@@ -92,7 +92,9 @@ class _Shell:
                 yield from self._command(item)
 
     def _command(self, command: SimpleCommand) -> Iterator[ProgramCall]:
-        words, outputs = (list(map(self._expand, it)) for it in (command.words, command.outputs))
+        words, outputs = (
+            list(map(self._expand, part)) for part in (command.words, command.outputs)
+        )
         call = _launched(
             ProgramCall("", words, self._folder, dict(self._variables), outputs, _input(command))
         )
@@ -148,7 +150,9 @@ def _launched(call: ProgramCall) -> ProgramCall:
             return call._replace(program=program, arguments=words, folder=folder)
         more, words = split_options(rest[launcher.count(" ") :], _LAUNCHERS[launcher].split())
         options |= more
-        folder = within(folder, next((options[it] for it in _FOLDER_OPTIONS if it in options), ""))
+        folder = within(
+            folder, next((options[name] for name in _FOLDER_OPTIONS if name in options), "")
+        )
         if launcher == "command" and options.keys() & {"-v", "-V"}:
             break
         words = words[1:] if launcher == "timeout" else words

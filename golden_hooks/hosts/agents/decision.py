@@ -26,7 +26,7 @@ from golden_hooks.rules import APPROVABLE
 from golden_hooks.setup.tools.agents import hooked_events
 
 _ByName = dict[tuple[str, str | None], Finding]
-_FOLDER = "golden-hooks-reminders"
+_REMINDERS = "golden-hooks-reminders"
 
 
 def answer(named_host: str, event: AgentEvent, attempts: list[AgentAttempt]) -> Reply | None:
@@ -36,50 +36,13 @@ def answer(named_host: str, event: AgentEvent, attempts: list[AgentAttempt]) -> 
         return None
     if event.ends_turn:
         text = _reminder(name, event)
-        return host.go_on(text) if text else None
-    objections = [text for it in attempts if (text := _objection(it, event))]
+        return host.continue_turn(text) if text else None
+    objections = [text for attempt in attempts if (text := _objection(attempt, event))]
     if not objections:
         return None
     can_ask = host.can_ask(event)
     text = messages.before_tool(objections, event, can_ask=can_ask)
     return host.before_tool("ask" if can_ask else "deny", text)
-
-
-def unmarked_rewrites(
-    repo: Repository, names: Sequence[str] = (), base: str | None = None
-) -> list[Finding]:
-    """Those of the commits since `base`; without one, of the work tree and the branch's commits."""
-    if base:
-        return list(_refused(range_change(repo, base), names).values())
-    change = work_tree_change(repo)
-    found = _refused(change, names)
-    with contextlib.suppress(GoldenHooksError):
-        found = _committed(change, names) | found
-    return list(found.values())
-
-
-def is_first(repo: Repository, host: str, event: AgentEvent, rewrites: Sequence[Finding]) -> bool:
-    """Whether any of the rewrites is news to this session. From now on none is."""
-    host_ends_loops = event.was_continued is not None
-    folder = os.path.join(repo.git_dir, _FOLDER)
-    file = os.path.join(folder, _digest(host, event.session))
-    # Where only we can end a loop, another value under the same name is no news.
-    keys = {
-        _digest(it.path, it.entry, host_ends_loops and it.delta and it.delta.new) for it in rewrites
-    }
-    try:
-        os.makedirs(folder, exist_ok=True)
-        with open(file, "a+", encoding="ascii", errors="replace") as stream:
-            stream.seek(0)
-            news = keys.difference(stream.read().split())
-            stream.writelines(f"{key}\n" for key in news)
-    except OSError:
-        return host_ends_loops
-    return bool(news)
-
-
-def forget(repo: Repository) -> None:
-    shutil.rmtree(os.path.join(repo.git_dir, _FOLDER), ignore_errors=True)
 
 
 def _has_own_hook(host: str, event: AgentEvent) -> bool:
@@ -90,15 +53,15 @@ def _has_own_hook(host: str, event: AgentEvent) -> bool:
 
 
 def _reminder(host: str, event: AgentEvent) -> str | None:
-    untold: list[Finding] = []
+    unreported: list[Finding] = []
     for folder in () if event.was_interrupted else event.roots or [event.folder]:
         with contextlib.suppress(NoRepositoryError), Repository.discover(folder) as repo:
-            found = unmarked_rewrites(repo)
+            found = _unmarked_rewrites(repo)
             if not found:
-                forget(repo)
-            elif not event.was_continued and is_first(repo, host, event, found):
-                untold += found
-    return messages.end_of_turn(untold) if untold else None
+                _forget_reminders(repo)
+            elif not event.was_continued and _record_reminder(repo, host, event, found):
+                unreported += found
+    return messages.end_of_turn(unreported) if unreported else None
 
 
 def _objection(attempt: AgentAttempt, event: AgentEvent) -> str | None:
@@ -113,7 +76,7 @@ def _objection(attempt: AgentAttempt, event: AgentEvent) -> str | None:
             if not _matters(repo, attempt):
                 return None
             shows_rewrites = attempt.kind != "replace"
-            found = unmarked_rewrites(repo, attempt.names, attempt.base) if shows_rewrites else []
+            found = _unmarked_rewrites(repo, attempt.names, attempt.base) if shows_rewrites else []
         except GoldenHooksError:
             found = []  # The person is asked all the same.
         return messages.objection(attempt, found)
@@ -126,6 +89,19 @@ def _matters(repo: Repository, attempt: AgentAttempt) -> bool:
     if attempt.kind == "bypass":
         return os.path.isdir(repo.absolute(layout.GOLDEN)) or guards_anything(staged_change(repo))
     return True
+
+
+def _unmarked_rewrites(
+    repo: Repository, names: Sequence[str] = (), base: str | None = None
+) -> list[Finding]:
+    """Those of the commits since `base`; without one, of the work tree and the branch's commits."""
+    if base:
+        return list(_refused(range_change(repo, base), names).values())
+    change = work_tree_change(repo)
+    found = _refused(change, names)
+    with contextlib.suppress(GoldenHooksError):
+        found = _committed(change, names) | found
+    return list(found.values())
 
 
 def _committed(change: Change, names: Sequence[str]) -> _ByName:
@@ -145,8 +121,41 @@ def _refused(change: Change, names: Sequence[str]) -> _ByName:
         if not names:
             raise
         findings = rewrites(change, (), ()).findings  # A name may be the shell's to expand.
-    errors = [it for it in findings if it.rule in APPROVABLE and it.severity == "error"]
+    errors = [
+        finding
+        for finding in findings
+        if finding.rule in APPROVABLE and finding.severity == "error"
+    ]
     return {(finding.path, finding.entry): finding for finding in folded(errors)}
+
+
+def _record_reminder(
+    repo: Repository, host: str, event: AgentEvent, rewrites: Sequence[Finding]
+) -> bool:
+    """Whether any of the rewrites is news to this session. From now on none is."""
+    host_ends_loops = event.was_continued is not None
+    folder = os.path.join(repo.git_dir, _REMINDERS)
+    file = os.path.join(folder, _digest(host, event.session))
+    # Where only we can end a loop, another value under the same name is no news.
+    keys = {
+        _digest(
+            finding.path, finding.entry, host_ends_loops and finding.delta and finding.delta.new
+        )
+        for finding in rewrites
+    }
+    try:
+        os.makedirs(folder, exist_ok=True)
+        with open(file, "a+", encoding="ascii", errors="replace") as stream:
+            stream.seek(0)
+            news = keys.difference(stream.read().split())
+            stream.writelines(f"{key}\n" for key in news)
+    except OSError:
+        return host_ends_loops
+    return bool(news)
+
+
+def _forget_reminders(repo: Repository) -> None:
+    shutil.rmtree(os.path.join(repo.git_dir, _REMINDERS), ignore_errors=True)
 
 
 def _digest(*parts: object) -> str:

@@ -9,7 +9,7 @@ import sys
 from golden_hooks.hosts.agents.protocol import HOSTS, AgentEvent, Reply, read_event
 
 # Whatever `attempts` can find holds `commit -n`, or a word from each half of one of these rows.
-_CLUES = (
+_KEYWORDS = (
     ("golden", "approve review amend --reason uninstall remove"),
     (".golden", "config.toml .updates .accepted rm mv unlink chmod checkout restore * ? ["),
     ("commit merge push", "--no-v skip husky lefthook golden-update _inside"),
@@ -28,7 +28,7 @@ def serve(arguments: list[str]) -> int:
         return 0
     try:
         event = read_event(json.loads(sys.stdin.buffer.read()))
-        if event and (event.ends_turn or has_clue(event)) and (reply := _reply(host, event)):
+        if event and (event.ends_turn or may_concern_us(event)) and (reply := _reply(host, event)):
             print(json.dumps(reply), flush=True)
     except Exception as error:
         print(f"golden-hooks: no decision: {error!a}", file=sys.stderr)
@@ -45,7 +45,7 @@ def _reply(host: str, event: AgentEvent) -> Reply | None:
     return answer(host, event, attempts)
 
 
-def has_clue(event: AgentEvent) -> bool:
+def may_concern_us(event: AgentEvent) -> bool:
     """A quick and generous test of whether a tool call may concern us."""
     unquoted = re.sub(r"""\\\n|['"\\]""", "", event.command)
     text = " ".join([event.folder, unquoted, *event.files]).lower()
@@ -53,4 +53,4 @@ def has_clue(event: AgentEvent) -> bool:
         return True
     if "commit" in text and re.search(r"\s-[a-z]*n", text):
         return True
-    return any(all(any(word in text for word in half.split()) for half in row) for row in _CLUES)
+    return any(all(any(word in text for word in half.split()) for half in row) for row in _KEYWORDS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 
 _BEFORE_TOOL = ("pretooluse", "beforetool", "beforeshellexecution")
@@ -59,7 +60,7 @@ class Claude:
         fields = {"permissionDecision": decision, "permissionDecisionReason": text}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields}}
 
-    def go_on(self, text: str) -> Reply:
+    def continue_turn(self, text: str) -> Reply:
         return {"decision": "block", "reason": text}
 
 
@@ -73,7 +74,7 @@ class Gemini(Claude):
         # Its prompt shows only `systemMessage`.
         return {"decision": decision, "reason": text, "systemMessage": text}
 
-    def go_on(self, text: str) -> Reply:
+    def continue_turn(self, text: str) -> Reply:
         return {"decision": "deny", "reason": text}
 
 
@@ -84,7 +85,7 @@ class Cursor(Claude):
     def before_tool(self, decision: str, text: str) -> Reply:
         return {"permission": decision, "user_message": text, "agent_message": text}
 
-    def go_on(self, text: str) -> Reply:
+    def continue_turn(self, text: str) -> Reply:
         return {"followup_message": text}
 
 
@@ -119,9 +120,7 @@ def read_event(fields: object) -> AgentEvent | None:
     elif tool in _SHELLS:
         event.command = _text(given, "command")
         if folder := _text(given, "dir_path", "working_directory", "workdir"):
-            from os.path import join
-
-            event.folder = join(event.folder, folder)
+            event.folder = os.path.join(event.folder, folder)
     elif tool in _EDITORS and given.get("command") != "view":
         patch, file = _text(given, "command", "input", "patch"), _text(given, "file_path", "path")
         event.files = [file] if file else patched_files(patch)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from golden_hooks import __version__
 from golden_hooks.common.errors import GoldenHooksError
-from golden_hooks.hosts.github.runner import given
+from golden_hooks.hosts.github.runner import action_input
 
 WAIT_LIMIT = 180.0
 """Seconds spent waiting on rate limits, in all. A comment is not worth holding a job longer."""
@@ -40,7 +40,7 @@ class Api:
     def __init__(self, base: str, token: str) -> None:
         self._base = base.rstrip("/")  # On GitHub Enterprise Server it ends in /api/v3.
         self._token = token
-        self._patience = WAIT_LIMIT
+        self._wait_left = WAIT_LIMIT
 
     def call(self, method: str, path: str, body: object = None) -> object:
         return _parsed(self._request(method, self._base + path, body))
@@ -49,12 +49,12 @@ class Api:
         """Everything in a paged list."""
         url = f"{self._base}{path}?per_page=100"
         for _ in range(PAGE_LIMIT):
-            answer = self._request("GET", url, None)
-            page = _parsed(answer)
+            response = self._request("GET", url, None)
+            page = _parsed(response)
             if not isinstance(page, list):
                 raise ApiError(f"GitHub's answer for {path} is not a list")
             yield from page
-            link = re.search(r'<([^<>]+)>;\s*rel="next"', answer.headers.get("Link", ""))
+            link = re.search(r'<([^<>]+)>;\s*rel="next"', response.headers.get("Link", ""))
             if link is None:
                 return
             url = link[1]
@@ -62,27 +62,27 @@ class Api:
                 raise ApiError(f"the next page of {path} is on another server")
         raise ApiError(f"{path} has more than {PAGE_LIMIT} pages")
 
-    def _request(self, method: str, url: str, body: object) -> _Answer:
+    def _request(self, method: str, url: str, body: object) -> _Response:
         for attempt in range(_ATTEMPTS):
-            answer = self._send(method, url, body)
-            if answer.status < 300:
-                return answer
-            wait = _rate_limit_wait(answer, attempt)
-            if wait is None and answer.status in (401, 403, 404):
-                raise RefusedError(f"GitHub answered {answer.status}")
+            response = self._send(method, url, body)
+            if response.status < 300:
+                return response
+            wait = _rate_limit_wait(response, attempt)
+            if wait is None and response.status in (401, 403, 404):
+                raise RefusedError(f"GitHub answered {response.status}")
             problem = (
-                f"GitHub answered {answer.status}" if wait is None else "the rate limit is hit"
+                f"GitHub answered {response.status}" if wait is None else "the rate limit is hit"
             )
             # A POST that failed on the server may have been carried out all the same.
-            if wait is None and answer.status >= 500 and method != "POST":
+            if wait is None and response.status >= 500 and method != "POST":
                 wait = attempt
-            if wait is None or wait > self._patience or attempt == _ATTEMPTS - 1:
+            if wait is None or wait > self._wait_left or attempt == _ATTEMPTS - 1:
                 break
-            self._patience -= wait
+            self._wait_left -= wait
             time.sleep(wait)
         raise ApiError(problem)
 
-    def _send(self, method: str, url: str, body: object) -> _Answer:
+    def _send(self, method: str, url: str, body: object) -> _Response:
         headers = {
             "Accept": "application/vnd.github+json",
             "Content-Type": "application/json",
@@ -97,7 +97,7 @@ class Api:
             except urllib.error.HTTPError as refusal:
                 response = refusal
             with response:
-                return _Answer(response.status, response.headers, response.read(SIZE_LIMIT))
+                return _Response(response.status, response.headers, response.read(SIZE_LIMIT))
         except (OSError, HTTPException) as error:
             raise ApiError(f"cannot reach {self._base}: {error}") from error
         except ValueError:  # Its text would quote the token.
@@ -120,34 +120,34 @@ def post(api: Api, repository: str, pull_request: int, report: str, *, create: b
         api.call("POST", comments, {"body": body})
 
 
-class _Answer(NamedTuple):
+class _Response(NamedTuple):
     status: int
     headers: Message
     body: bytes
 
 
-def _rate_limit_wait(answer: _Answer, attempt: int) -> float | None:
+def _rate_limit_wait(response: _Response, attempt: int) -> float | None:
     """Seconds to wait, in GitHub's order of precedence; None if this is not a rate limit."""
-    if answer.status not in (403, 429):
+    if response.status not in (403, 429):
         return None
-    if (seconds := _number(answer, "Retry-After")) is not None:
+    if (seconds := _number(response, "Retry-After")) is not None:
         return seconds
-    reset = _number(answer, "X-RateLimit-Reset")
-    if reset is not None and _number(answer, "X-RateLimit-Remaining") == 0:
+    reset = _number(response, "X-RateLimit-Reset")
+    if reset is not None and _number(response, "X-RateLimit-Remaining") == 0:
         return max(reset - time.time(), 0)
-    if answer.status == 429 or b"rate limit" in answer.body.lower():
+    if response.status == 429 or b"rate limit" in response.body.lower():
         return 60 << attempt
     return None
 
 
-def _number(answer: _Answer, header: str) -> int | None:
-    value = answer.headers.get(header, "").strip()
+def _number(response: _Response, header: str) -> int | None:
+    value = response.headers.get(header, "").strip()
     return int(value) if re.fullmatch("[0-9]{1,12}", value) else None
 
 
-def _parsed(answer: _Answer) -> object:
+def _parsed(response: _Response) -> object:
     try:
-        return json.loads(answer.body)
+        return json.loads(response.body)
     except (ValueError, RecursionError) as error:
         raise ApiError("GitHub's answer is not JSON") from error
 
@@ -155,7 +155,7 @@ def _parsed(answer: _Answer) -> object:
 def _tag() -> str:
     """Jobs and matrix legs each keep their own comment, or a passing one would erase a failure."""
     job = [os.environ.get(name) for name in ("GITHUB_WORKFLOW", "GITHUB_JOB")]
-    job += map(given, ("matrix", "scope", "only", "guard", "shard", "working-directory"))
+    job += map(action_input, ("matrix", "scope", "only", "guard", "shard", "working-directory"))
     # A run on a comment judges its checkout, which need not be the pull request.
     if os.environ.get("GITHUB_EVENT_NAME") == "issue_comment":
         job.append("issue_comment")

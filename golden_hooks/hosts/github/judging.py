@@ -40,7 +40,7 @@ def with_options(ranges: Sequence[Range], options: Options) -> Iterator[tuple[Ra
     """The ranges that need judging, each with its options."""
     first, *others = ranges
     # An empty change reaches nothing, so check everything.
-    everything = options.everything or any(it.before == it.after for it in ranges)
+    everything = options.everything or any(chosen.before == chosen.after for chosen in ranges)
     yield first, options._replace(everything=everything, landed=first.landed)
     # The others have the same result, whose baselines need to run only once.
     parts = tuple(part for part in options.only if part != "baselines")

@@ -34,11 +34,11 @@ class RemoteLines:
         is_protected = is_own and os.environ.get("GITHUB_REF_PROTECTED") == "true"
         return is_protected and not self._config.main_lines
 
-    def left_last(self, head: str, besides: str | None = None) -> tuple[str, str] | None:
+    def latest_fork(self, head: str, besides: str | None = None) -> tuple[str, str] | None:
         """The main line that `head` left last, and their merge base."""
         tips = {self.default: self.default_tip} if self.default and self.default_tip else {}
         if self._globs:
-            tips |= self._remote.branch_tips(lambda it: it != besides and self.includes(it))
+            tips |= self._remote.branch_tips(lambda name: name != besides and self.includes(name))
         forks: dict[str, str] = {}
         for branch, tip in tips.items():
             if fork := merge_base(self._remote, tip, head):

@@ -101,9 +101,14 @@ def _merged(event: WorkflowEvent, remote: Remote, branch: str) -> Range:
 
     def find_base(repo: Repository) -> str:
         # A rebase keeps each commit's author, date and message.
-        own = {(it.author, it.date, it.message) for it in proposed.change(repo).commits}
+        own = {
+            (commit.author, commit.date, commit.message) for commit in proposed.change(repo).commits
+        }
         landed = history.log(repo, "--first-parent", f"-{len(own)}", last, "--")
-        kept = [(it.author, it.date, it.message) in own and len(it.parents) < 2 for it in landed]
+        kept = [
+            (commit.author, commit.date, commit.message) in own and len(commit.parents) < 2
+            for commit in landed
+        ]
         return repo.commit(f"{last}~{max([*kept, False].index(False), 1)}")
 
     base = remote.with_history(find_base)
@@ -170,7 +175,7 @@ def _replacement(event: WorkflowEvent, remote: Remote, before: str, after: str) 
 
 def _as_branch(lines: RemoteLines, head: str, name: str | None = None) -> Range | None:
     """A working branch is judged whole, as its pull request will be; None if it has no base."""
-    if found := lines.left_last(head, besides=name):
+    if found := lines.latest_fork(head, besides=name):
         line, fork = found
         return _since(fork, head, line)._replace(landed=lines.landed(line))
     return None

@@ -31,7 +31,9 @@ def _fetch_files(remote: Remote, chosen: Range, options: Options) -> None:
     change = chosen.change(repo)
     for commit in filter(None, (chosen.before, chosen.drawn_on)):
         paths = commit_change(repo, commit, chosen.after).paths.values()
-        remote.files([commit, chosen.after], {side.oid for it in paths for side in it if side})
+        remote.files(
+            [commit, chosen.after], {side.oid for sides in paths for side in sides if side}
+        )
     if chosen.before and (owners := list(filter(None, map(change.before.entry, PLACES["github"])))):
         remote.files([chosen.before], {entry.oid for entry in owners})
     if "baselines" in options.only:

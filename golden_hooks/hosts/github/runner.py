@@ -41,23 +41,19 @@ class Runner:
         return path
 
 
-def given(name: str) -> str:
+def action_input(name: str) -> str:
     return os.environ.get(PREFIX + name.upper().replace("-", "_"), "").strip()
-
-
-def is_on(name: str) -> bool:
-    return _choice(name, "false", "true") == "true"
 
 
 def chosen_options() -> Options:
     for name in ("comment", "html"):
-        is_on(name)
-    parts = ",".join(given("only").replace(",", " ").split())
+        _choice(name, "false", "true")  # action.yml reads these; only validate them.
+    parts = ",".join(action_input("only").replace(",", " ").split())
     return Options(
         everything=_choice("scope", "all", "changed") == "all",
         only=parse_parts(parts) if parts else PARTS,
         guard=_globs(),
-        shard=parse_shard(given("shard")) if given("shard") else Shard(),
+        shard=parse_shard(action_input("shard")) if action_input("shard") else Shard(),
         untrusted=os.environ.get("GITHUB_EVENT_NAME") in _PRIVILEGED_EVENTS,
     )
 
@@ -85,7 +81,11 @@ def hide_from_commands() -> None:
 
 def artifact_name() -> str:
     """Unique in the run: matrix legs and calls of a reusable workflow share their job's id."""
-    parts = ("golden-hooks", os.environ.get("GITHUB_JOB", ""), given("shard").replace("/", "of"))
+    parts = (
+        "golden-hooks",
+        os.environ.get("GITHUB_JOB", ""),
+        action_input("shard").replace("/", "of"),
+    )
     stem = re.sub(r"[^A-Za-z0-9_-]+", "-", "-".join(filter(None, parts)))
     return f"{stem}-{os.urandom(4).hex()}.html"
 
@@ -106,14 +106,16 @@ def markdown_link(text: str, url: str | None) -> str:
 
 
 def _globs() -> tuple[str, ...]:
-    lines = map(str.strip, given("guard").split("\n"))
+    lines = map(str.strip, action_input("guard").split("\n"))
     return tuple(line for line in lines if line and not line.startswith("#"))
 
 
 def _choice(name: str, default: str, other: str) -> str:
-    value = given(name).lower() or default
+    value = action_input(name).lower() or default
     if value not in (default, other):
-        raise UsageError(f"the input {name} is '{given(name)}'", f"write {default} or {other}")
+        raise UsageError(
+            f"the input {name} is '{action_input(name)}'", f"write {default} or {other}"
+        )
     return value
 
 

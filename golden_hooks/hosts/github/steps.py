@@ -15,17 +15,16 @@ from golden_hooks.git.fetch import Remote
 from golden_hooks.git.ownership import open_trusting
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.hosts.github import comment as sticky
-from golden_hooks.hosts.github.comment import Api, RefusedError
+from golden_hooks.hosts.github.comment import REPORT_LIMIT, Api, RefusedError, post
 from golden_hooks.hosts.github.event import WorkflowEvent
 from golden_hooks.hosts.github.judging import approver_notes, range_report, relocated, with_options
 from golden_hooks.hosts.github.ranges import Range, choose_ranges
 from golden_hooks.hosts.github.rehearsal import rehearse
 from golden_hooks.hosts.github.runner import (
     Runner,
+    action_input,
     artifact_name,
     chosen_options,
-    given,
     hide_from_commands,
     markdown_link,
     run_url,
@@ -46,7 +45,7 @@ def fetch() -> int:
     try:
         options, event = chosen_options(), WorkflowEvent.current()
         with _open_checkout() as repo:
-            remote = Remote(repo, os.environ.get("GITHUB_SERVER_URL", ""), given("token"))
+            remote = Remote(repo, os.environ.get("GITHUB_SERVER_URL", ""), action_input("token"))
             ranges = choose_ranges(event, remote)
             for chosen, own in with_options(ranges, options):
                 rehearse(remote, chosen, own)
@@ -62,7 +61,7 @@ def fetch() -> int:
 def verify() -> int:
     # These read variables that `hide_from_commands` removes.
     runner, redactor = Runner(), Redactor()
-    page_name = artifact_name() if given("html").lower() == "true" else None
+    page_name = artifact_name() if action_input("html").lower() == "true" else None
     try:
         ranges = _planned_ranges()
         verdict, log = _judge(ranges, chosen_options(), redactor)
@@ -79,7 +78,7 @@ def verify() -> int:
         if run := run_url():
             opening = markdown_link(f"Artifact of this run: {page_name}", f"{run}#artifacts")
     runner.add_summary(opening + markdown.render(verdict))
-    comment = markdown.render(without_fresh_output(public), sticky.REPORT_LIMIT)
+    comment = markdown.render(without_fresh_output(public), REPORT_LIMIT)
     severities = [finding.severity for finding in folded(verdict.findings)]
     runner.set_outputs(
         ok=str(verdict.ok).lower(),
@@ -97,7 +96,7 @@ def verify() -> int:
 
 def link() -> int:
     """Link the uploaded page from the summary. A failed upload changes no verdict."""
-    if url := given("page-url"):
+    if url := action_input("page-url"):
         Runner().add_summary("\n" + markdown_link("Open the full report as a page", url))
     else:
         _warn("The HTML page could not be uploaded")
@@ -109,13 +108,13 @@ def comment() -> int:
     try:
         if (number := WorkflowEvent.current().pull_request) is None:
             return 0
-        api = Api(os.environ.get("GITHUB_API_URL", ""), given("token"))
-        with open(given("body"), encoding="utf-8") as stream:
+        api = Api(os.environ.get("GITHUB_API_URL", ""), action_input("token"))
+        with open(action_input("body"), encoding="utf-8") as stream:
             report = stream.read() + "\n"
-        report += markdown_link("Open the full report as a page", given("page-url"))
+        report += markdown_link("Open the full report as a page", action_input("page-url"))
         report += markdown_link("Open the job summary", run_url())
         repository = os.environ.get("GITHUB_REPOSITORY", "")
-        sticky.post(api, repository, number, report, create=given("findings") != "0")
+        post(api, repository, number, report, create=action_input("findings") != "0")
     except RefusedError as error:
         fix = "grant pull-requests: write, which a fork's pull request never gets"
         _warn(f"No comment was posted: the token may not comment ({error}); {fix}")
@@ -125,7 +124,7 @@ def comment() -> int:
 
 
 def _open_checkout() -> Repository:
-    folder = os.path.realpath(given("working-directory") or ".")
+    folder = os.path.realpath(action_input("working-directory") or ".")
     try:
         repo = open_trusting(folder, os.environ.get("RUNNER_TEMP"))
     except NoRepositoryError as error:
@@ -136,7 +135,7 @@ def _open_checkout() -> Repository:
 
 
 def _planned_ranges() -> list[Range]:
-    with open(given("plan"), "rb") as stream:
+    with open(action_input("plan"), "rb") as stream:
         plan = json.load(stream)
     if "error" in plan:
         raise GoldenHooksError(plan["error"])
@@ -149,10 +148,16 @@ def _judge(ranges: Sequence[Range], options: Options, redactor: Redactor) -> tup
     with _open_checkout() as repo:
         hide_from_commands()
         report, *others = (range_report(repo, *pair) for pair in with_options(ranges, options))
-        refused = {(it.rule, it.path, it.entry) for it in report.findings if it.severity == "error"}
+        refused = {
+            (found.rule, found.path, found.entry)
+            for found in report.findings
+            if found.severity == "error"
+        }
         for other in others:
-            errors = (it for it in other.findings if it.severity == "error")
-            new = tuple(it for it in errors if (it.rule, it.path, it.entry) not in refused)
+            errors = (found for found in other.findings if found.severity == "error")
+            new = tuple(
+                found for found in errors if (found.rule, found.path, found.entry) not in refused
+            )
             report = combined([report, Report(new, notes=other.notes[:1])])
         if is_pull_request:
             approvers = approver_notes(ranges[0].change(repo), report)

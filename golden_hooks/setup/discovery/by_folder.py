@@ -23,7 +23,7 @@ def folder_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
     """Clues for the files in telling folders. `known` are the expected outputs found so far."""
     held: dict[str, list[str]] = defaultdict(list)
     for folder, found in survey.folders.items():
-        if home := _telling_folder(folder):
+        if home := _output_folder(folder):
             held[home] += [join(folder, name) for name in found if not names.is_housekeeping(name)]
     inner = Counter(above for home, paths in held.items() for above in ancestors(home) if paths)
     inputs = survey.input_folders
@@ -78,15 +78,15 @@ def mirror_clues(survey: FileSurvey) -> Iterator[Clue]:
 
 
 @lru_cache(maxsize=4096)
-def _is_telling(name: str) -> bool:
+def _names_a_role(name: str) -> bool:
     return not _ROLES.isdisjoint(names.words(name))
 
 
-def _telling_folder(folder: str) -> str | None:
+def _output_folder(folder: str) -> str | None:
     """The innermost folder with a word for outputs, unless one for inputs lies further in."""
     produced = None
     for above in ancestors(folder):
-        if not _is_telling(above.rpartition("/")[2]):
+        if not _names_a_role(above.rpartition("/")[2]):
             continue
         found = names.role_words(above.rpartition("/")[2])
         if found[0] == "expected" or (len(found) <= 2 and not EXPECTED.isdisjoint(found)):

@@ -12,8 +12,8 @@ from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.names import EXPECTED, INPUT, PRODUCED
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
-_TELLING = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES
-_ANY_TELLING = re.compile("|".join(sorted(_TELLING)))
+_OUTPUT_WORDS = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES
+_ANY_OUTPUT_WORD = re.compile("|".join(sorted(_OUTPUT_WORDS)))
 _PART = re.compile(r"[^._-]+")
 _CAMEL_ROLE = re.compile(r"(?:Output|Expected|After|Out|Result|Golden|^output|^expected)(?![a-z])")
 _CAMEL_INPUTS = ("Input", "Before", "In", "Source", "Given")
@@ -50,7 +50,7 @@ def file_clues(survey: FileSurvey) -> Iterator[Clue]:
         among_tests = folder in survey.test_folders
         for clue in _clues_among(tuple(found), among_tests):
             placed = clue._replace(path=join(folder, clue.path))
-            if among_tests or clue.stands_alone:
+            if among_tests or clue.is_strong:
                 yield placed
             else:
                 elsewhere[clue.shape].append(placed)
@@ -91,7 +91,7 @@ def pair_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
 
 @lru_cache(maxsize=256)  # The folders of test cases tend to hold the same names.
 def _clues_among(found: tuple[str, ...], among_tests: bool) -> list[Clue]:
-    telling = [name for name in found if _ANY_TELLING.search(name.lower())]
+    telling = [name for name in found if _ANY_OUTPUT_WORD.search(name.lower())]
     if not telling:
         return []
     siblings = _Siblings(found)
@@ -128,14 +128,14 @@ class _Siblings:
         alike = self._cases[_case_name(name)]
         is_alone = len(alike) == 1 or not (_case_name(name) or any(map(names.is_code, alike)))
         is_data = not names.is_code(name) or names.stem(name) == "output"
-        return is_alone and is_data and any(word not in it for it in self._names)
+        return is_alone and is_data and any(word not in other for other in self._names)
 
 
 @lru_cache(maxsize=4096)
 def _case_name(name: str) -> str:
     """A file's name without its suffix and the words for its role: `a` for `a.out.json`."""
     parts = _PART.findall(name.rpartition(".")[0] or name)
-    return " ".join(p for p in parts if p.lower() not in _TELLING and p.lower() not in INPUT)
+    return " ".join(p for p in parts if p.lower() not in _OUTPUT_WORDS and p.lower() not in INPUT)
 
 
 def _file_clue(name: str, siblings: _Siblings, among_tests: bool) -> Clue | None:
@@ -148,7 +148,7 @@ def _file_clue(name: str, siblings: _Siblings, among_tests: bool) -> Clue | None
         word, before, after = part[0].lower(), name[: part.start()], name[part.end() :]
         dotted = before.endswith(".")
         is_suffix = dotted and not after
-        if word not in _TELLING or (word in names.PRODUCED_SUFFIXES and not is_suffix):
+        if word not in _OUTPUT_WORDS or (word in names.PRODUCED_SUFFIXES and not is_suffix):
             continue
         paired = siblings.has_partner(name, part[0])
         if names.is_test_code(name) and not (paired and dotted):

@@ -30,7 +30,7 @@ _UPDATE_FLAG = re.compile(
     r"|\b([A-Z_]*(?:UPDATE|BLESS|REGEN|OVERWRITE)[A-Z_]*)[\"'`)]"
 )
 _WRITE = re.compile(r"(?i)write_?(file|text|bytes)|fs::write|\.write\(")
-_TELLING_WORD = re.compile(r"golden|baseline|snapshot|expect[^(]|want|reference|write")
+_CANDIDATE_LINE = re.compile(r"golden|baseline|snapshot|expect[^(]|want|reference|write")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%[sdv]|\\\*")
 _GLOBS_TRIED = 200
 _VARIABLES_FOLLOWED = 10
@@ -76,7 +76,7 @@ def update_flag(text: str) -> str | None:
 def _named_files(text: str) -> Iterator[tuple[str, bool]]:
     """Each file name that is used as an expected output, and whether an assertion says so."""
     rewrites = None
-    telling = "\n".join(_telling_lines(text))
+    telling = "\n".join(_candidate_lines(text))
     yield from ((name, False) for name in _read_through_variables(telling, text))
     for match in _FILE_NAME.finditer(telling):
         line = match.string[max(0, match.start() - 120) : match.start()].rpartition("\n")[2]
@@ -92,17 +92,17 @@ def _named_files(text: str) -> Iterator[tuple[str, bool]]:
 
 def _read_through_variables(telling: str, text: str) -> Iterator[str]:
     """The name in `file = "a.json"`, given `expected = read(file)` and no other such `file`."""
-    variables = dict.fromkeys(it[1] or it[2] for it in _READ_AS_EXPECTED.finditer(telling))
+    variables = dict.fromkeys(match[1] or match[2] for match in _READ_AS_EXPECTED.finditer(telling))
     for variable in list(variables)[:_VARIABLES_FOLLOWED]:
         values = re.findall(rf"{variable}(?<!\w{variable})(?:: ?\w+)? *:?=(.*)", text)
         if len(values) == 1:
             yield from _FILE_NAME.findall(values[0])[-1:]
 
 
-def _telling_lines(text: str) -> list[str]:
+def _candidate_lines(text: str) -> list[str]:
     """Each line, once, that may name an expected output: the patterns are too slow for all."""
     lines = [line for line in dict.fromkeys(text.split("\n")) if "." in line or "=" in line]
-    return [line for line in lines if _TELLING_WORD.search(line.lower())]
+    return [line for line in lines if _CANDIDATE_LINE.search(line.lower())]
 
 
 def _exact(survey: FileSurvey, test: str, written: str, by_name: dict[str, list[str]]) -> set[str]:

@@ -101,7 +101,7 @@ def detect(
         if name in chosen or not (matched := snapshots_of(name, rest) - taken):
             continue
         signs = PathList(matched).matching(*preset.signature) if preset.signature else matched
-        if _any_telling(signs) and _fits(name, project or files):
+        if _any_real_snapshot(signs) and _fits(name, project or files):
             found[name] = matched
             taken |= matched
     return found
@@ -113,7 +113,7 @@ def detect_pending(files: PathList, waiting: PathList, chosen: Collection[str]) 
     refused = waiting.matching(*(glob for name in chosen for glob in PRESETS[name].pending))
     for name, preset in PRESETS.items():
         pending = waiting.matching(*preset.pending) - refused
-        if _any_telling(pending) and _fits(name, files):
+        if _any_real_snapshot(pending) and _fits(name, files):
             found.append(name)
             refused |= pending
     return found
@@ -139,7 +139,7 @@ def _is_mistaken(path: str) -> bool:
     return names.is_product_code(path) and _ORDINARY_NAMES.matches(path)
 
 
-def _any_telling(paths: Iterable[str]) -> bool:
+def _any_real_snapshot(paths: Iterable[str]) -> bool:
     return any(
         not _is_mistaken(path) and not names.is_vendored(path.rpartition("/")[0]) for path in paths
     )

@@ -20,7 +20,7 @@ _ROOTS_TO_MERGE = 3
 _FEWEST_WEAK = 3
 _SINGLE_FILES = 20
 _FEW_GLOBS = 8
-_STRANGERS = 5
+_UNRELATED_FILES = 5
 
 
 class Suggestion(NamedTuple):
@@ -43,7 +43,7 @@ def suggest(survey: FileSurvey) -> list[Suggestion]:
     found = [
         item
         for shape, paths in groups.items()
-        if len(paths) >= _FEWEST_WEAK or any(clues[path].stands_alone for path in paths)
+        if len(paths) >= _FEWEST_WEAK or any(clues[path].is_strong for path in paths)
         for item in writer.globs(shape, paths)
     ]
     suggestions: list[Suggestion] = []
@@ -105,12 +105,12 @@ class _GlobWriter:
         place = f"/{escape(min(homes))}/" if is_flat else f"/{escape(folder)}/**/"
         glob = _plain(place + shape)
         matched = self._precise(glob, _PRECISION_IN_FOLDER if is_flat else _PRECISION)
-        if matched and (is_flat or not self._reaches_strangers(matched)):
+        if matched and (is_flat or not self._reaches_unrelated(matched)):
             yield glob, matched
         elif is_flat and shape.count("/") == 1 and "**" not in shape:
             yield from self._within(min(homes), posixpath.basename(shape), paths)
         elif is_flat:
-            for path in [path for path in paths if self._clues[path].stands_alone][:_SINGLE_FILES]:
+            for path in [path for path in paths if self._clues[path].is_strong][:_SINGLE_FILES]:
                 yield _plain(f"/{escape(path)}"), {path}
         else:
             children = defaultdict(list)
@@ -124,13 +124,13 @@ class _GlobWriter:
                 matched = self._precise(glob, _PRECISION_IN_FOLDER)
             yield from [(glob, matched)] if matched and len(narrower) > _FEW_GLOBS else narrower
 
-    def _reaches_strangers(self, matched: set[str]) -> bool:
+    def _reaches_unrelated(self, matched: set[str]) -> bool:
         """Whether many of the files lie in a folder in which none has a clue."""
         known = {posixpath.dirname(path) for path in matched if path in self._clues}
         known = {above for folder in known for above in ancestors(folder)}
         others = (posixpath.dirname(path) for path in matched if path not in self._clues)
         strange = Counter(f for folder in others for f in ancestors(folder) if f not in known)
-        return max(strange.values(), default=0) >= _STRANGERS
+        return max(strange.values(), default=0) >= _UNRELATED_FILES
 
     def _precise(self, glob: str, precision: float = _PRECISION) -> set[str]:
         matched = self._survey.files.matching(glob)

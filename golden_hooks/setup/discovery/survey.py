@@ -31,7 +31,7 @@ class Clue(NamedTuple):
     shape: str
     """A glob for such files, without the folders that lead to them."""
     evidence: str
-    stands_alone: bool = True
+    is_strong: bool = True
     """Whether it is strong enough to suggest this file, without others of its shape."""
 
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Any
+
+import tomli  # Unlike tomllib, it reads TOML 1.1, as prek does.
 
 from golden_hooks.common.errors import ConfigError
 
@@ -13,24 +16,14 @@ def parse_document(text: str, file: str, *, strict: bool = False) -> dict[Any, A
 
     With `strict`, a repeated YAML key is an error.
     """
-    import json
-
-    import tomli  # Unlike tomllib, it reads TOML 1.1, as prek does.
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
     try:
         if file.endswith(".toml"):
             top = tomli.loads(text)
         elif file.endswith((".json", ".jsonc")):
             top = json.loads(plain_json(text).strip() or "{}")
         else:
-            yaml = YAML()
-            yaml.allow_duplicate_keys = not strict
-            # A GitLab config may begin with a document that declares its inputs.
-            documents = list(yaml.load_all(text))
-            top = documents[-1] if documents else {}
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+            top = _load_yaml(text, strict)
+    except (ValueError, TypeError, RecursionError) as error:
         cause = f"{file} cannot be parsed: {' '.join(str(error).split())}"
         raise ConfigError(cause, "correct it") from error
     if not isinstance(top, dict | None):
@@ -74,3 +67,17 @@ def mapping(value: object) -> dict[Any, Any]:
 def listed(value: object) -> list[Any]:
     """A setting that takes one value or a list of them, as a list."""
     return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _load_yaml(text: str, strict: bool) -> Any:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    yaml = YAML()
+    yaml.allow_duplicate_keys = not strict
+    try:
+        # A GitLab config may begin with a document that declares its inputs.
+        documents = list(yaml.load_all(text))
+    except YAMLError as error:
+        raise ValueError(error) from error
+    return documents[-1] if documents else {}

@@ -13,7 +13,7 @@ from golden_hooks.common.errors import ConfigError
 from golden_hooks.setup.edits.documents import parse_document, readable_document
 from golden_hooks.setup.edits.lines import ADDED, split_lines
 
-HOLDER = "# added for golden-hooks"
+ADDED_PARENT = "# added for golden-hooks"
 """Ends a key that was added to hold ours. It stays if the user has put more under it."""
 _WAS_EMPTY = re.compile(r"( +)# was (\[ *\]|\{ *\}) before golden-hooks")
 _LISTED = re.compile(r" +# (\S+) was listed by golden-hooks init")
@@ -64,9 +64,9 @@ def without_added_nodes(text: str) -> str:
         line = lines[row].rstrip() if row < len(lines) else ""
         if line.endswith(ADDED):
             remove_node(lines, row)
-        elif line.endswith(HOLDER):
+        elif line.endswith(ADDED_PARENT):
             if _end(lines, row) > row + 1 or not re.search(r":(?: (?:''|\"\"))? +#", line):
-                lines[row] = re.sub(rf" +{HOLDER}", "", lines[row])
+                lines[row] = re.sub(rf" +{ADDED_PARENT}", "", lines[row])
             else:
                 remove_node(lines, _item_of_hooks(lines, row))
         elif note := _LISTED.search(line):
@@ -131,7 +131,7 @@ def _indent(line: str) -> int:
 
 def _nested(keys: Keys, child: str) -> str:
     for key in reversed(keys):
-        child = f"{key}: {HOLDER}\n{textwrap.indent(child, '  ')}"
+        child = f"{key}: {ADDED_PARENT}\n{textwrap.indent(child, '  ')}"
     return child
 
 

@@ -44,7 +44,9 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
 
 def examine(repo: Repository, config: Config) -> Report:
     is_own = SetupPlan(repo).may_write
-    return combined(_examined(repo, host) for host, it in AGENT_SETTINGS.items() if is_own(it.file))
+    return combined(
+        _examined(repo, host) for host, settings in AGENT_SETTINGS.items() if is_own(settings.file)
+    )
 
 
 def remove(plan: SetupPlan) -> None:

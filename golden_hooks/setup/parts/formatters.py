@@ -10,7 +10,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
 from golden_hooks.setup.discovery.gaps import guarded_among
 from golden_hooks.setup.guard_config import guarded_globs, guarded_regex
-from golden_hooks.setup.parts import outcome
+from golden_hooks.setup.parts import check_report
 from golden_hooks.setup.plan import InitRequest, SetupPlan
 from golden_hooks.setup.tools import lefthook, lint_staged, precommit, prettier
 from golden_hooks.setup.tools.formatters import FormatterConflict, FormatterTargets
@@ -46,7 +46,7 @@ def examine(repo: Repository, config: Config) -> Report:
         Finding.of("fixer-reaches-baseline", found.file, found.message, hint=found.hint)
         for found in _conflicts(SetupPlan(repo), _targets(repo, config))
     )
-    return outcome(findings, "no known formatter reaches a guarded file")
+    return check_report(findings, "no known formatter reaches a guarded file")
 
 
 def remove(plan: SetupPlan) -> None:

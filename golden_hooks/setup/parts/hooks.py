@@ -12,7 +12,7 @@ from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.hooks import default_hook_script, hook_script
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.parts import outcome
+from golden_hooks.setup.parts import check_report
 from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
 from golden_hooks.setup.source import Origin
 from golden_hooks.setup.tools import (
@@ -25,7 +25,7 @@ from golden_hooks.setup.tools import (
 )
 from golden_hooks.setup.tools.installed import runs_us
 from golden_hooks.setup.tools.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
-from golden_hooks.setup.tools.scripts import STAGES, calls_us, user_script
+from golden_hooks.setup.tools.scripts import STAGES, calls_us, husky_script
 
 _NOT_ON_PATH = "golden-hooks is not on PATH, so the team's hook skips it"
 
@@ -95,7 +95,7 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
 def examine(repo: Repository, config: Config) -> Report:
     team = team_runner(repo)
     through = f", and are listed in {team[1]}" if team else ""
-    return outcome(_faults(repo, config, team), f"the hooks are installed{through}")
+    return check_report(_faults(repo, config, team), f"the hooks are installed{through}")
 
 
 def remove(plan: SetupPlan) -> None:
@@ -156,7 +156,7 @@ def _plan_clone_hook(plan: SetupPlan, stage: str, source: Origin | None) -> None
     script = hook_script(plan.repo, stage)
     if runs_us(plan.repo, stage):
         plan.kept.append(f"the {stage} hook")
-    elif user_script(script):
+    elif husky_script(script):
         plan.advice.append(f"Git looks for the {stage} hook among Husky's. Run: npm install")
     else:
         scripts.add_to_script(plan, script, stage, source)

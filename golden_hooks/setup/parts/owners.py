@@ -38,7 +38,8 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     place, text = find_codeowners(forge, plan.read) or (_NEW_FILE[forge], "")
     gate = gate_file(plan.repo, config) or (layout.WORKFLOW if forge == "github" else gitlab.CONFIG)
     paths = [f"{layout.UPDATES}/", f"{layout.ACCEPTED}/", layout.CONFIG, gate]
-    shared = [place, *[_WORKFLOWS] * (forge == "github"), *_hook_files(plan)]
+    workflows = [_WORKFLOWS] if forge == "github" else []
+    shared = [place, *workflows, *_hook_files(plan)]
     if forge == "github":
         # The last match wins, so a line of ours would take these from their owners.
         theirs = CodeOwners(forge, without_blocks(f"{text}\n"))
@@ -48,7 +49,8 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     paths = [path for path in paths if not (_WORKFLOWS in paths and _is_below(path, _WORKFLOWS))]
     who = " ".join(request.owners)
     lines = [f"/{_escaped(path)} {who}" for path in dict.fromkeys(paths)]
-    lines = ["[golden-hooks]"] * (forge == "gitlab") + lines
+    if forge == "gitlab":
+        lines.insert(0, "[golden-hooks]")
     plan.add(place, lambda old: with_block(old, lines), f"markers are owned by {who}")
     plan.kept.append(place)
     plan.advice.append(f"To make the code owners binding, {_SETTING[forge]}.")

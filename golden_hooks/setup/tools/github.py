@@ -63,7 +63,9 @@ def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
         for job in map(mapping, mapping(workflow.get("jobs")).values()):
             for step in filter(_runs_us, map(mapping, listed(job.get("steps")))):
                 script = str(step.get("run", ""))
-                blocks = _counts(job) and _counts(step) and (not script or fails_on_refusal(script))
+                blocks = (
+                    _can_fail(job) and _can_fail(step) and (not script or fails_on_refusal(script))
+                )
                 yield CiJob(path, step.get("uses") or text, blocks, *_triggers(workflow, lines))
 
 
@@ -111,7 +113,7 @@ def _runs_us(step: dict[Any, Any]) -> bool:
     return bool(re.search(r"golden-hooks(@|/?$)", str(step["uses"]))) and "markers" in only
 
 
-def _counts(scope: dict[Any, Any]) -> bool:
+def _can_fail(scope: dict[Any, Any]) -> bool:
     never = str(scope.get("if")).strip("${} ").lower() == "false"
     return not never and scope.get("continue-on-error") not in (True, "true")
 

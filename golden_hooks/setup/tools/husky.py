@@ -14,14 +14,14 @@ from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin
 from golden_hooks.setup.tools import hooks_path, scripts
 from golden_hooks.setup.tools.installed import runs_us
-from golden_hooks.setup.tools.scripts import user_script
+from golden_hooks.setup.tools.scripts import husky_script
 
 NAME = "husky"
 _FOLDER = ".husky"
 
 
 def find(repo: Repository) -> str | None:
-    if script := user_script(hook_script(repo, "pre-commit")):
+    if script := husky_script(hook_script(repo, "pre-commit")):
         return repo.relative(os.path.dirname(script))
     if prepared := prepared_folder(repo):
         return prepared
@@ -45,7 +45,7 @@ def prepared_folder(repo: Repository) -> str | None:
 
 def is_active(repo: Repository, stage: str) -> bool:
     shim = hook_script(repo, stage)
-    if user_script(shim):
+    if husky_script(shim):
         return os.path.exists(shim)
     return _FOLDER in shim.split(os.sep)  # Up to version 8, git ran the team's scripts itself.
 
@@ -74,4 +74,4 @@ def remove(plan: SetupPlan) -> None:
 
 
 def _runs_directly(repo: Repository) -> bool:
-    return is_active(repo, "pre-commit") and not user_script(hook_script(repo, "pre-commit"))
+    return is_active(repo, "pre-commit") and not husky_script(hook_script(repo, "pre-commit"))

@@ -57,7 +57,7 @@ class LefthookJob(NamedTuple):
         return [value for scope in self.scopes for value in listed(scope.get(key))]
 
 
-def config_file(repo: Repository, variant: str = "") -> str | None:
+def find(repo: Repository, variant: str = "") -> str | None:
     """The config that lefthook reads: the team's, or the `-local` variant."""
     files = (name + variant + suffix for suffix in _SUFFIXES for name in _NAMES)
     return next((file for file in files if os.path.exists(repo.absolute(file))), None)
@@ -73,7 +73,7 @@ def runs_us(repo: Repository, stage: str, commands: Sequence[str]) -> bool:
     """`commands` is what git runs at the stage."""
     if os.environ.get("LEFTHOOK") in ("0", "false") or not is_started_by(commands, stage):
         return False
-    settings = _merged(load(repo, config_file(repo)), load(repo, config_file(repo, "-local")))
+    settings = _merged(load(repo, find(repo)), load(repo, find(repo, "-local")))
     return any(map(scripts.finds_program, our_commands(settings, stage)))
 
 
@@ -102,10 +102,6 @@ def load(repo: Repository, file: str | None, seen: tuple[str, ...] = ()) -> dict
         for other in sorted(glob.glob(str(pattern), root_dir=repo.top)):
             settings = _merged(settings, load(repo, other, (*seen, file)))
     return settings
-
-
-def find(repo: Repository) -> str | None:
-    return config_file(repo)
 
 
 def is_active(repo: Repository, stage: str) -> bool:
@@ -142,10 +138,10 @@ def remove(plan: SetupPlan) -> None:
 
 
 def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
-    file = config_file(plan.repo)
+    file = find(plan.repo)
     if file is None or not file.endswith((".yml", ".yaml")):
         return
-    for job, _ in list(_reaching(plan, file, targets)):
+    for job, _ in list(_rewriters(plan, file, targets)):
         new = [glob for glob in _globs(targets) if glob not in job.setting("exclude")]
         items = "".join(f"- {json.dumps(glob)} {ADDED}\n" for glob in new)
         # A command that is given no files finds them by itself, whatever lefthook excludes.
@@ -155,11 +151,11 @@ def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
 
 
 def conflicts(plan: SetupPlan, targets: FormatterTargets) -> Iterator[FormatterConflict]:
-    if file := config_file(plan.repo):
+    if file := find(plan.repo):
         hint = f"Exclude these, in the job or the tool's settings:\n{json.dumps(_globs(targets))}"
         yield from (
             FormatterConflict(file, job.name, path, hint)
-            for job, path in _reaching(plan, file, targets)
+            for job, path in _rewriters(plan, file, targets)
         )
 
 
@@ -241,7 +237,7 @@ def _yaml_settings(job: dict[str, str]) -> str:
     return "".join(f"  {key}: {yaml_nodes.scalar(value)}\n" for key, value in job.items())
 
 
-def _reaching(
+def _rewriters(
     plan: SetupPlan, file: str, targets: FormatterTargets
 ) -> Iterator[tuple[LefthookJob, str]]:
     for job in jobs(readable_document(plan.read(file) or "", file), "pre-commit"):
@@ -267,5 +263,6 @@ def _globs(targets: FormatterTargets) -> list[str]:
         body = line.removeprefix("**/").lstrip("/")
         ends = [f"{body}**"] if body.endswith("/") else [body]
         ends += [] if "*" in body or body.endswith("/") else [f"{body}/**"]
-        result += [start + end for end in ends for start in ("", "**/")[: 1 + anywhere]]
+        starts = ("", "**/") if anywhere else ("",)
+        result += [start + end for end in ends for start in starts]
     return list(dict.fromkeys(result))

@@ -22,7 +22,7 @@ from golden_hooks.setup.edits.lines import (
     without_blocks,
 )
 from golden_hooks.setup.edits.yaml_nodes import (
-    HOLDER,
+    ADDED_PARENT,
     scalar,
     with_child,
     with_word,
@@ -108,7 +108,8 @@ class PreCommitConfig:
         stages = {_LEGACY_STAGES.get(name, name) for name in named}
         for stage in stages.intersection(STAGES.values()):
             implied = published == stage and "entry" not in hook.settings
-            if calls_us(f"golden-hooks hook {stage}" * implied + hook.command, stage):
+            entry = f"golden-hooks hook {stage}" if implied else ""
+            if calls_us(entry + hook.command, stage):
                 yield stage
 
 
@@ -203,14 +204,14 @@ def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
     file = config_file(plan.repo)
     if file is None or file.endswith(".toml"):
         return
-    for hook, _ in list(_reaching(plan, file, targets)):
+    for hook, _ in list(_rewriters(plan, file, targets)):
         change = partial(_with_exclusion, hook.keys, f"{_OPEN}{targets.regex}{_CLOSE}")
         plan.add(file, change, "kept formatters off guarded files")
 
 
 def conflicts(plan: SetupPlan, targets: FormatterTargets) -> Iterator[FormatterConflict]:
     if file := config_file(plan.repo):
-        for hook, path in _reaching(plan, file, targets):
+        for hook, path in _rewriters(plan, file, targets):
             if not _is_prettier(hook):  # Its ignore file is looked at instead.
                 yield FormatterConflict(
                     file, hook.id, path, f"Add this to its `exclude`:\n{targets.regex}"
@@ -242,7 +243,7 @@ def _hook(stage: str, source: Origin | None) -> dict[str, Any]:
 def _yaml_entry(head: dict[str, str], hooks: Sequence[dict[str, Any]]) -> str:
     lines = [f"- repo: {scalar(head['repo'])}"]
     lines += [f"  rev: {json.dumps(head['rev'])}"] if "rev" in head else []
-    lines.append(f"  hooks: {HOLDER}")
+    lines.append(f"  hooks: {ADDED_PARENT}")
     for hook in hooks:
         lines.append(f"    - id: {hook['id']} {ADDED}")
         lines += [
@@ -275,7 +276,7 @@ def _skip_on_hosted_service(plan: SetupPlan, place: str) -> None:
         plan.advice.append(f"For pre-commit.ci, add golden-hooks to `ci: skip` in {place}.")
 
 
-def _reaching(
+def _rewriters(
     plan: SetupPlan, file: str, targets: FormatterTargets
 ) -> Iterator[tuple[ListedHook, str]]:
     config = PreCommitConfig(plan.read(file) or "", file, strict=False)
@@ -319,15 +320,15 @@ def _finds(pattern: object, path: str) -> bool:
 
 def _with_exclusion(keys: tuple[str | int, ...], ours: str, text: str) -> str | None:
     hook = _hook_at(text, keys)
-    old = hook.get("exclude")
+    old, single_quoted = hook.get("exclude"), ours.replace("'", "''")
     if old is None:
-        return with_child(text, keys, f"exclude: '{ours.replace(chr(39), chr(39) * 2)}' {HOLDER}\n")
+        return with_child(text, keys, f"exclude: '{single_quoted}' {ADDED_PARENT}\n")
     if not isinstance(old, str) or not old or "exclude" not in hook.lc.data:
         return None
     lines = split_lines(text)
     row, column = hook.lc.value("exclude")
     style = lines[row][column]
-    spelled = {"'": ours.replace("'", "''"), '"': json.dumps(ours)[1:-1]}.get(style, ours)
+    spelled = {"'": single_quoted, '"': json.dumps(ours)[1:-1]}.get(style, ours)
     if style in "|>":
         row += 1
         column = len(lines[row]) - len(lines[row].lstrip())

@@ -23,14 +23,14 @@ _OTHER_TOOLS = (".gitignore", ".dockerignore")
 
 def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
     for folder, file in _ignore_files(plan, targets):
-        if not _is_shared(plan, file) and _reached(plan, targets, folder, file):
+        if not _is_shared(plan, file) and _first_unignored(plan, targets, folder, file):
             lines = [line for glob in targets.globs if (line := _within(folder, glob))]
             plan.add(file, partial(with_block, lines=lines), "keeps prettier off guarded files")
 
 
 def conflicts(plan: SetupPlan, targets: FormatterTargets) -> Iterator[FormatterConflict]:
     for folder, file in _ignore_files(plan, targets):
-        if path := _reached(plan, targets, folder, file):
+        if path := _first_unignored(plan, targets, folder, file):
             hint = f"Add the guarded files to {file}. {run_init()}"
             if _is_shared(plan, file):
                 hint = f"Other tools read {file} too. Give prettier a {_IGNORE} of its own. "
@@ -48,7 +48,7 @@ def _ignore_files(plan: SetupPlan, targets: FormatterTargets) -> list[tuple[str,
     """Each folder in which prettier is run, with the ignore file that it reads there."""
     repo = plan.repo
     found: dict[tuple[str, str], None] = {}
-    runners = (lefthook.config_file(repo), precommit.config_file(repo), ".husky/pre-commit")
+    runners = (lefthook.find(repo), precommit.config_file(repo), ".husky/pre-commit")
     for path in (*targets.settings_files, *filter(None, runners)):
         folder, name = posixpath.split(path) if path not in runners else ("", path)
         if folder and not targets.below(folder):
@@ -80,7 +80,9 @@ def _is_prettiers(file: str) -> bool:
     return file.endswith("ignore") and not file.endswith(_OTHER_TOOLS)
 
 
-def _reached(plan: SetupPlan, targets: FormatterTargets, folder: str, file: str) -> str | None:
+def _first_unignored(
+    plan: SetupPlan, targets: FormatterTargets, folder: str, file: str
+) -> str | None:
     lines = [line for line in (plan.read(file) or "").splitlines() if line.strip(" !/")]
     handled = PathList(PRETTIER.handled(plan.repo, targets.below(folder)))
     ignored = handled.matching(*(line for line in lines if not line.startswith("#")))

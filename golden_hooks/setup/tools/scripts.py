@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 
 from golden_hooks.common.environment import installed_program
 from golden_hooks.common.files import is_inside
@@ -42,20 +43,11 @@ def calls_us(command: str, stage: str) -> bool:
     return re.search(call, command) is not None
 
 
-def user_script(shim: str) -> str | None:
+def husky_script(shim: str) -> str | None:
     """The script that a hook runs if Husky generated it; None for any other hook."""
     generated, stage = os.path.split(shim)
     folder, name = os.path.split(generated)
     return os.path.join(folder, stage) if name == "_" else None
-
-
-def chained_script(repo: Repository, shim: str) -> str:
-    """The text of the user's script that a Husky shim runs; empty for any other hook."""
-    script = user_script(shim)
-    if script is None or os.environ.get("HUSKY") == "0":
-        return ""
-    # Husky runs it with `sh -e`.
-    return "set -e\n" + script_text(repo, script)
 
 
 def hook_commands(repo: Repository, stage: str) -> list[str]:
@@ -63,13 +55,11 @@ def hook_commands(repo: Repository, stage: str) -> list[str]:
     commands, script = configured_commands(repo, stage), hook_script(repo, stage)
     if os.access(script, os.X_OK):
         commands.append(script_text(repo, script))
-        commands += [legacy_script(repo, script), chained_script(repo, script)]
+        # pre-commit renames the hook that it replaces, and goes on running it.
+        commands.append(script_text(repo, f"{script}.legacy"))
+        if (chained := husky_script(script)) and os.environ.get("HUSKY") != "0":
+            commands.append("set -e\n" + script_text(repo, chained))  # Husky runs it with `sh -e`.
     return commands
-
-
-def legacy_script(repo: Repository, shim: str) -> str:
-    """The text of the hook that the shim replaced, which the runner still runs."""
-    return script_text(repo, f"{shim}.legacy")
 
 
 def runs_us(script: str, stage: str) -> bool:
@@ -102,8 +92,6 @@ def stops_on_refusal(script: str, stage: str) -> bool:
 
 def finds_program(command: str) -> bool:
     """False if the command would skip golden-hooks, because it is not on this PATH."""
-    import shutil
-
     return LOOKUP not in command or shutil.which("golden-hooks") is not None
 
 

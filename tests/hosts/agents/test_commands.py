@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from golden_hooks.hosts.agents.attempts import attempts_in
-from golden_hooks.hosts.agents.hook import has_clue
+from golden_hooks.hosts.agents.hook import may_concern_us
 from golden_hooks.hosts.agents.protocol import read_event
 from golden_hooks.hosts.agents.shell import parse_script
 from tests.hosts.agents.hosts import decision, guarded, send, shell_event, tool_event
@@ -224,7 +224,7 @@ PIECES = [
 @given(st.lists(st.sampled_from([*PIECES, "golden-hooks approve ", "config.toml", "env ", "uv "])))
 def test_any_text_is_read_and_the_quick_test_hides_nothing(pieces):
     event = read_event(shell_event("claude", "/project", "".join(pieces)))
-    assert not attempts_in(event) or has_clue(event)
+    assert not attempts_in(event) or may_concern_us(event)
 
 
 @given(st.lists(st.text("a '\"\\$`#;(\n", max_size=6), min_size=1, max_size=4))

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from golden_hooks.hosts.agents import protocol as hosts
+from golden_hooks.hosts.agents import protocol
 from golden_hooks.setup.tools.agents import AGENT_SETTINGS, hook_entry
 from tests.hosts.agents.hosts import (
     CONFIG,
@@ -45,7 +45,7 @@ def stop(repo, **keys):
 
 
 def test_every_host_has_an_adapter_and_settings():
-    assert tuple(hosts.HOSTS) == tuple(AGENT_SETTINGS) == HOSTS
+    assert tuple(protocol.HOSTS) == tuple(AGENT_SETTINGS) == HOSTS
 
 
 @pytest.mark.parametrize("host", HOSTS)
