@@ -1,6 +1,6 @@
-"""A self-test: plant each kind of fault in a scratch repository and see it caught.
+"""A self-test: plant each kind of fault in a scratch repository, and check that it is caught.
 
-It drives the real command in real processes, so it also proves this installation and its git.
+It runs the real command in subprocesses, so it also tests this installation and its git.
 """
 
 from __future__ import annotations
@@ -66,7 +66,7 @@ def trials() -> Iterator[PlantedFault]:
 
 class _ScratchProject:
     def __init__(self, folder: str) -> None:
-        # None of the user's hooks, signing or ignore rules belong in the scratch repository.
+        # Ignore the user's git config, with its hooks, signing and ignore rules.
         homes = dict.fromkeys(("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"), os.devnull)
         self._env = user_environment() | homes | {"GIT_CONFIG_NOSYSTEM": "1"}
         self.repo = scratch.new_repository(folder, self._env)

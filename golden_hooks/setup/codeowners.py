@@ -1,4 +1,4 @@
-"""Who owns a path, by a CODEOWNERS file as GitHub or GitLab reads it."""
+"""Read a CODEOWNERS file as GitHub or GitLab does, to find who owns a path."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ PLACES = {
     "github": (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
     "gitlab": ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"),
 }
-"""Each forge reads only the first of its places that exists."""
+"""Where each forge looks for the file. It reads only the first that exists."""
 ANY_MARKER = f"{layout.UPDATES}/2000-01-01-any-reason-000000000000.json"
-"""Stands for a marker that is yet to be written."""
+"""A sample path, to ask who would own a marker that does not exist yet."""
 
 _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _OWNER = {
@@ -31,7 +31,7 @@ class OwnerEntry(NamedTuple):
     pattern: str
     owners: tuple[str, ...]
     section: str = ""
-    """On GitLab. It starts with `^` where its heading makes it optional."""
+    """The GitLab section, with a leading `^` if its approval is optional."""
 
 
 class CodeOwners:
@@ -48,25 +48,25 @@ class CodeOwners:
                 last[entry.section.lstrip("^")] = entry
                 if entry.pattern.startswith("!"):
                     excluded.add(entry.section.lstrip("^"))
-        # Of two headings with one name, the required one counts.
+        # A section is required if any of its headings lacks the `^`.
         binding = {entry.section for entry in self._entries} - excluded
         return [entry for name, entry in last.items() if name in binding and entry.owners]
 
     def approvers(self, path: str) -> str:
-        """Such as `@a or @b, and @c`; empty if nobody answers for the path."""
+        """The required approvals, as in `@a or @b, and @c`; empty if the path has no owner."""
         choices = dict.fromkeys(" or ".join(entry.owners) for entry in self.deciding(path))
         return ", and ".join(choices)
 
 
 def find_codeowners(forge: str, read: Callable[[str], str | None]) -> tuple[str, str] | None:
-    """The place and the text of the file that the forge reads."""
+    """The path and text of the file that the forge reads; None if there is none."""
     return next(
         ((place, text) for place in PLACES[forge] if (text := read(place)) is not None), None
     )
 
 
 def owners_in(forge: str, read: Callable[[str], bytes | None]) -> tuple[str, CodeOwners]:
-    """The place and the entries of a commit's file; none of either if it has no such file."""
+    """The path and entries of a commit's CODEOWNERS file. Both are empty if it has none."""
 
     def read_text(place: str) -> str | None:
         data = read(place)
@@ -81,7 +81,7 @@ def is_owner(forge: str, word: str) -> bool:
 
 
 def _github_entries(text: str) -> Iterator[OwnerEntry]:
-    """GitHub skips an invalid line, and all of a file that is too large."""
+    """GitHub skips invalid lines, and ignores a file that is too large."""
     for line in text.split("\n") if len(text) < _GITHUB_SIZE_LIMIT else ():
         pattern, *owners = _words(re.sub(r"(^|\s)#.*", "", line)) or [""]
         usable = pattern and not re.search(r"^!|[\[\]]", pattern)
@@ -90,7 +90,7 @@ def _github_entries(text: str) -> Iterator[OwnerEntry]:
 
 
 def _gitlab_entries(text: str) -> Iterator[OwnerEntry]:
-    """GitLab has no comments after an entry: it takes every word that looks like an owner."""
+    """GitLab has no trailing comments, so any word that looks like an owner is one."""
 
     def owners(words: list[str]) -> tuple[str, ...]:
         return tuple(word for word in words if is_owner("gitlab", word))
@@ -109,7 +109,11 @@ def _words(line: str) -> list[str]:
 
 
 def _matches(forge: str, pattern: str, path: str) -> bool:
-    """On GitHub, as in .gitignore, an inner slash anchors, and a folder needs no slash."""
+    """Match a CODEOWNERS pattern against a path.
+
+    On GitHub, as in .gitignore, an inner slash anchors the pattern, and a folder's name matches its
+    contents. GitLab anchors only at a leading slash, and needs a trailing one for a folder.
+    """
     as_git = forge == "github"
     anchored = pattern.startswith("/") or (as_git and "/" in pattern.rstrip("/"))
     steps = [*(() if anchored else ("**",)), *filter(None, pattern.split("/"))]

@@ -1,4 +1,4 @@
-"""`init`, `doctor` and `uninstall`."""
+"""What `init`, `doctor` and `uninstall` do. Each goes through the same list of parts."""
 
 from __future__ import annotations
 
@@ -33,16 +33,16 @@ _KEEP_BYTES = "* -text\n"
 
 
 class SetupPart(Protocol):
-    """A module with these functions. None of them changes a file: the plan does that later."""
+    """The functions of a module in `parts`. None changes a file: edits are only planned."""
 
     def install(self, plan: SetupPlan, request: InitRequest, config: Config) -> None:
-        """Plan what is missing. `config` is as it will be once the plan is applied."""
+        """Plan to add what is missing. `config` already includes the planned changes."""
 
     def examine(self, repo: Repository, config: Config) -> Report:
-        """Findings for what is wrong, and notes for what is right."""
+        """Report findings for what is wrong, and notes for what is right."""
 
     def remove(self, plan: SetupPlan) -> None:
-        """Plan to take out what `install` added, in whichever clone it ran."""
+        """Plan to remove what `install` added, even if it ran in another clone."""
 
 
 PARTS: tuple[SetupPart, ...] = (hooks, formatters, agents, owners, ci)
@@ -90,7 +90,11 @@ def plan_uninstall(repo: Repository) -> SetupPlan:
 
 
 def _fill_placeholders(plan: SetupPlan, request: InitRequest, config: Config) -> None:
-    """Also says what is left to fill in, in the files that this run writes."""
+    """Replace the placeholder YOUR-ORG, which `init` writes when it knows no source URL.
+
+    With `--source`, it is replaced wherever an earlier run wrote it. The user is told of any that
+    remains in the files that this run writes.
+    """
     if request.source_given:
         for file in _naming_the_source(plan, config):
             old = plan.read(file) or ""
@@ -115,6 +119,7 @@ def _advise_on_ignored(plan: SetupPlan) -> None:
 
 
 def _plan_attributes(plan: SetupPlan, paths: Sequence[str]) -> None:
+    """Turn off git's conversion of line ends in each `.golden/`, as baselines are exact bytes."""
     homes = {"", *(file.home for file in map(layout.baseline_file, paths) if file)}
     for folder in sorted(layout.join(home, layout.GOLDEN) for home in homes):
         path = f"{folder}/.gitattributes"
@@ -132,6 +137,7 @@ def _plan_attributes(plan: SetupPlan, paths: Sequence[str]) -> None:
 
 
 def _naming_the_source(plan: SetupPlan, config: Config) -> list[str]:
+    """The hook and CI files that contain the placeholder."""
     repo = plan.repo
     places = [gate_file(repo, config)]
     if team := team_runner(repo):

@@ -1,4 +1,4 @@
-"""What `doctor` says about the reach of the guard."""
+"""`doctor`'s checks of what the config guards, and what it misses."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class GuardAudit:
         ]
 
     def counts(self) -> tuple[str, ...]:
-        """The closing notes: what is guarded, and what is not."""
+        """Notes that count what is guarded and what is not."""
         gaps = self._gaps
         likely = sum(map(len, gaps.presets.values())) + sum(len(s.paths) for s in gaps.suggestions)
         guarded = [counted(len(self.guarded), "file")]
@@ -69,6 +69,7 @@ class GuardAudit:
         return notes
 
     def globs(self) -> Iterator[Finding]:
+        """Report globs that match nothing, and expected outputs that no glob covers."""
         for label in unmatched_presets(self._settings.presets, [self._files]):
             hint = "Remove it, unless its first snapshot is yet to come."
             yield Finding.of(
@@ -93,8 +94,9 @@ class GuardAudit:
             yield Finding.of("guard-incomplete", "", "nothing is guarded yet", hint=hint)
 
     def ignore_rules(self) -> Iterator[Finding]:
-        # Other tools write by-products beside their snapshots, which teams ignore on purpose. A
-        # rule is wrong only if it matches what is committed, or what golden-hooks itself writes.
+        """Report .gitignore rules that would keep guarded files or markers out of commits."""
+        # Teams deliberately ignore other tools' temporary files beside their snapshots. So a rule
+        # is reported only if it matches a committed file, or one that golden-hooks writes.
         own = [path for path in self._ignored if not is_foreign(path)]
         rules = ignoring_rules(self._repo, [*own, *self.guarded, *_FUTURE_FILES])
         for rule, path in {rule: path for path, rule in reversed(rules.items())}.items():
@@ -104,7 +106,7 @@ class GuardAudit:
 
     @cached_property
     def _inline(self) -> InlineCount:
-        # A file that is guarded as a whole is counted as one.
+        # A file that is guarded whole counts as one file, whatever snapshots it holds.
         whole = set(self.guarded)
         paths = (
             path for path, entry in self._entries.items() if entry.is_file and path not in whole
@@ -138,6 +140,7 @@ class GuardAudit:
             )
 
     def _offers(self) -> Iterator[Finding]:
+        """Report the recommended settings that the config does not mention."""
         if (data := self._files.read(layout.CONFIG)) is None:
             return
         for key, value in offered_settings(self._repo, self._config, file_text(data)).items():
@@ -146,7 +149,7 @@ class GuardAudit:
             yield _notice(layout.CONFIG, message, hint)
 
     def _unguarded_targets(self) -> Iterator[Finding]:
-        """Report links and submodules in guarded places: tests read what lies behind them."""
+        """Report symbolic links and submodules through which tests read unguarded outputs."""
         for path in filter(is_foreign, self._files.links_and_submodules()):
             is_held = self._reach.covers(path) or self._reach.covers_folder(path)
             if not (is_held or self._looks_like_outputs(path)):
@@ -169,8 +172,8 @@ class GuardAudit:
 
     def _looks_like_outputs(self, path: str) -> bool:
         is_declined = self._reach.excludes(path) or path in self._gaps.dismissed
-        is_telling = path.rpartition("/")[2].strip("_.").lower() in names.EXPECTED
-        return is_telling and names.test_root(path) is not None and not is_declined
+        is_output_name = path.rpartition("/")[2].strip("_.").lower() in names.EXPECTED
+        return is_output_name and names.test_root(path) is not None and not is_declined
 
     def _is_guarded(self, path: str) -> bool:
         if is_foreign(path):

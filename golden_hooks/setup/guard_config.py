@@ -1,4 +1,4 @@
-"""The config that `init` writes."""
+"""Create or extend `.golden/config.toml` for `init`, keeping its comments and layout."""
 
 from __future__ import annotations
 
@@ -41,19 +41,20 @@ drafts = true  # a branch may edit its own new snapshots without a marker
 _ANSWERS = {"": "yes", "y": "yes", "yes": "yes", "n": "no", "no": "no", "never": "never"}
 _LISTED = 20
 Additions = Mapping[str, bool | list[str]]
-"""New values by key. A list is appended to the one that is there."""
+"""New values by key. A list is appended to the existing list."""
 OFFERS = {
     "inline": "guards the snapshots that are written in test code",
     "drafts": "lets a branch edit its own new snapshots without a marker",
     "main_lines": "names the branches that work is merged into",
 }
+"""The recommended settings, each with what it does."""
 _LONG_LIVED = ("main", "master", "trunk", "develop")
 _SERIES = re.compile(r"((?:releases?|stable|maint|maintenance|support)[/-])v?\d[^/]*")
 _WIDTH = 100
 
 
 def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = None) -> Config:
-    """Plan the edit of the config, and return the settings as they will be."""
+    """Plan the edit of the config, and return the config as it will be afterwards."""
     config = disk_config(plan.repo)
     old = plan.read(layout.CONFIG)
     offers = offered_settings(plan.repo, config, old or "")
@@ -90,20 +91,20 @@ def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = N
 
 
 def guarded_globs(settings: GuardSettings) -> list[str]:
-    """What formatters must leave alone, as the lines of an ignore file at the top."""
+    """The files that formatters must not touch, as lines for a top-level ignore file."""
     presets = [glob for name in settings.presets for glob in PRESETS[name].snapshots]
-    # The presets come last, because a `!` among `paths` does not narrow them.
+    # The presets come last, so that a `!` line from `paths` does not exclude their files.
     own = [f"{layout.GOLDEN}/", f"{layout.LEDGER}/"]
     return [*map(rooted, settings.paths), *dict.fromkeys([*presets, *own])]
 
 
 def guarded_regex(settings: GuardSettings) -> str:
-    """The same files as a regular expression to search a path with, as pre-commit does."""
+    """The files of `guarded_globs`, as a regular expression for pre-commit's `exclude`."""
     return regex_of(guarded_globs(settings))
 
 
 def offered_settings(repo: Repository, config: Config, text: str) -> dict[str, bool | list[str]]:
-    """The recommended settings that a config does not mention. Any value declines one."""
+    """The recommended settings that the config lacks. Setting one to any value ends the offer."""
     written = tomli.loads(text)
     values: dict[str, bool | list[str]] = {"inline": True, "drafts": True}
     if lines := _main_lines(repo, config):
@@ -112,7 +113,7 @@ def offered_settings(repo: Repository, config: Config, text: str) -> dict[str, b
 
 
 def with_additions(text: str, additions: Additions) -> str | None:
-    """The edited text; None unless it provably means the old settings and the new, and no more."""
+    """Add the settings to a config's text. None if the edit would change anything else."""
     wanted = tomli.loads(text)
     for key, value in additions.items():
         table = _table(wanted, key)
@@ -147,6 +148,7 @@ def _new_config(offers: Additions) -> str:
 def _decide(
     suggestions: Sequence[Suggestion], take_all: bool, ask: Ask | None
 ) -> dict[str, list[Suggestion]]:
+    """Sort the suggestions by the user's answer: yes, no or never."""
     answers: dict[str, list[Suggestion]] = {"yes": [], "no": [], "never": []}
     for suggestion in suggestions:
         answer = "yes" if take_all else None if ask else "no"
@@ -184,6 +186,7 @@ def _listing(heading: str, suggestions: Sequence[Suggestion]) -> str:
 def _advise_on_gaps(
     plan: SetupPlan, gaps: GuardGaps, settings: GuardSettings, left: Sequence[Suggestion]
 ) -> None:
+    """Tell the user what `init` leaves unguarded."""
     if waiting := gaps.untracked_presets():
         plan.advice.append(
             f"Snapshots in the layout of {', '.join(waiting)} are untracked, and so not guarded. "
@@ -222,7 +225,7 @@ def _advise_marker(plan: SetupPlan) -> None:
 
 
 def _main_lines(repo: Repository, config: Config) -> list[str]:
-    """The default branch, and the published branches whose names say that they last."""
+    """The default branch, and the remote branches with names such as `develop` or `release/1`."""
     default = default_branch_name(repo, config)
     if not (default or repo.head):  # No branch exists before the first commit.
         default = (current_ref(repo) or "").removeprefix("refs/heads/")
@@ -233,6 +236,7 @@ def _main_lines(repo: Repository, config: Config) -> list[str]:
 
 
 def _table(document: Any, key: str) -> Any:
+    """The TOML table in which a setting belongs."""
     return document if key == "main_lines" else document.setdefault("guard", {})
 
 

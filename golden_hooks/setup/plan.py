@@ -1,4 +1,4 @@
-"""The edits and commands of `init` or `uninstall`."""
+"""The file edits and commands of `init` or `uninstall`. All are planned before any is applied."""
 
 from __future__ import annotations
 
@@ -21,11 +21,13 @@ from golden_hooks.setup.source import Origin
 
 
 class InitRequest(NamedTuple):
+    """The options of `init`."""
+
     source: Origin | None = None
     pre_commit: bool = False
     """Use pre-commit, whatever runner the repository has."""
     source_given: bool = False
-    """The user named the source, which pre-commit can install where there is no other runner."""
+    """The user gave `--source`, so a repository without a hook runner is set up for pre-commit."""
     ci: str | None = None
     agents: tuple[str, ...] = ()
     owners: tuple[str, ...] = ()
@@ -48,7 +50,7 @@ class SetupPlan:
         self._created: set[str] = set()
         self.commands: list[list[str]] = []
         self.kept: list[str] = []
-        """What stays as it is."""
+        """The files and hooks that need no change."""
         self.advice: list[str] = []
         """What is left for the user to do."""
 
@@ -58,14 +60,14 @@ class SetupPlan:
 
     @property
     def team_files(self) -> list[str]:
-        """The edited files of the work tree, as opposed to this clone's own hooks."""
+        """The edited files that get committed, so not the hooks in `.git/`."""
         edited = (location for location in self._edits if is_inside(location, self.repo.top))
         return [path for path in map(self.repo.relative, edited) if not path.startswith(".git/")]
 
     def read(self, path: str) -> str | None:
-        """A file's text as planned so far, with LF line ends and no BOM; `write` puts both back.
+        """A file's text, including the edits planned so far; None if it does not exist.
 
-        Mixed line ends are left as they are.
+        A BOM is dropped and CRLF becomes LF, and `write` restores both. Mixed line ends are kept.
         """
         if (data := self._raw(path)) is None:
             return None
@@ -87,9 +89,10 @@ class SetupPlan:
         new: str = CREATED,
         executable: bool = False,
     ) -> bool:
-        """Plan an addition that `take_out` can undo. False if `change` finds no safe place.
+        """Plan an addition that `take_out` can undo. False if `change` returns None.
 
-        `change` is given whole lines: the file's, or else `new`.
+        `change` gets the file's text, or `new` if there is no file, always in whole lines. It
+        returns the new text, or None if it finds no safe place for the addition.
         """
         old = self.read(path)
         text = _keeping_the_end(change, new if old is None else old)
@@ -98,7 +101,7 @@ class SetupPlan:
         return text is not None
 
     def leave_to_user(self, document: str, instruction: str) -> None:
-        """Ask for an edit of a YAML, TOML or JSON file. If the file is broken, say so first."""
+        """Ask the user to edit a YAML, TOML or JSON file, and report any syntax error in it."""
         try:
             parse_document(self.read(document) or "", document)
         except ConfigError as error:
@@ -106,7 +109,7 @@ class SetupPlan:
         self.advice.append(instruction)
 
     def take_out(self, path: str, change: Callable[[str], str], summary: str) -> None:
-        """Plan a removal. A file that `add` created goes too, unless the user has added to it."""
+        """Plan to undo `add`. A file that `add` created is deleted, unless the user added to it."""
         if not self.may_write(path) or b"golden-hooks" not in (self._bytes(path) or b""):
             return
         old = self.read(path) or ""
@@ -134,6 +137,7 @@ class SetupPlan:
             write_atomically(edit.location, edit.data, mode & 0o777 | 0o111 * edit.executable)
 
     def may_write(self, path: str) -> bool:
+        """Whether the path, after following links, is in the work tree or the git directory."""
         location = self.repo.absolute(path)
         return is_inside(location, self.repo.top) or is_inside(
             location, self.repo.absolute(self.repo.text("rev-parse", "--git-common-dir"))
@@ -170,7 +174,7 @@ class SetupPlan:
 
 
 def run_init() -> str:
-    """The hint for what `init` mends."""
+    """The hint for a finding that `init` fixes."""
     return f"Run: {program()} init"
 
 
@@ -179,7 +183,7 @@ def _is_crlf(data: bytes) -> bool:
 
 
 def _keeping_the_end(change: Callable[[str], str | None], text: str) -> str | None:
-    """Apply a change to whole lines. A text that had no final newline has none afterwards."""
+    """Call `change` with a final newline, and remove it again if the text had none."""
     if text.endswith("\n") or not text:
         return change(text)
     changed = change(text + "\n")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from importlib import metadata
 from typing import NamedTuple
 
 from golden_hooks.common.errors import UsageError
@@ -17,7 +16,7 @@ class Origin(NamedTuple):
     url: str
     rev: str
     requested: str | None = None
-    """The tag or branch that stood for `rev`, if this copy was installed by one."""
+    """The tag or branch that this copy was installed from, which resolved to `rev`."""
 
 
 def find_source(url: str | None, rev: str | None) -> Origin | None:
@@ -35,7 +34,9 @@ def find_source(url: str | None, rev: str | None) -> Origin | None:
 
 
 def installed_source() -> Origin | None:
-    """Where this copy came from; None unless it was installed from a git URL that others have."""
+    """The git URL that pip installed this copy from; None if there is none or it is local."""
+    from importlib import metadata  # Slow to import, and a refusing hook loads this module.
+
     try:
         origin = json.loads(
             metadata.distribution("golden-hooks").read_text("direct_url.json") or ""
@@ -56,7 +57,7 @@ def action_reference(source: Origin | None) -> str:
 
 
 def requirement(source: Origin | None) -> str:
-    """What to give pip."""
+    """The requirement with which pip or pipx installs golden-hooks from this source."""
     if source is None:
         return f"git+https://github.com/{PLACEHOLDER}/golden-hooks"
     url = re.sub(r"^([\w.-]+@[\w.-]+):/?", r"ssh://\1/", source.url.removeprefix("git+"))
@@ -64,6 +65,6 @@ def requirement(source: Origin | None) -> str:
 
 
 def pinned_revision(text: str) -> str | None:
-    """The revision in an Action reference or a requirement, if the text has one for this tool."""
+    """The revision of golden-hooks that an Action reference or requirement in the text pins."""
     match = re.search(r"(?m)^[^#\n]*golden.hooks(?:\.git)?/?@([\w./-]*\w)", text)
     return match[1] if match and PLACEHOLDER not in match[0] else None

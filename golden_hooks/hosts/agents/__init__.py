@@ -1,1 +1,1 @@
-"""The hook for coding agents: one event in, and one answer out in the host's format."""
+"""The hook for coding agents. It reads one event, and replies in the format of that host."""

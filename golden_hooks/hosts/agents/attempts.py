@@ -1,4 +1,4 @@
-"""Find the tool calls that would approve a rewrite or get round the guard. This does no I/O."""
+"""Find the tool calls that would approve a rewrite or bypass the guard. This does no I/O."""
 
 from __future__ import annotations
 
@@ -16,18 +16,18 @@ from golden_hooks.setup.tools.agents import AGENT_SETTINGS
 
 class AgentAttempt(NamedTuple):
     kind: Literal["approve", "replace", "write", "bypass", "trailer"]
-    """`approve` declares rewrites that exist; `replace` makes new ones and declares them."""
+    """`approve` approves existing rewrites. `replace` makes new ones and approves them."""
     action: str
-    """Completes "This would"."""
+    """What it would do, worded to follow "This would"."""
     folder: str
     reason: str | None = None
     names: tuple[str, ...] = ()
-    """What it is limited to."""
+    """The baselines or paths that the command is limited to."""
     base: str | None = None
-    """It is about the commits since this ref."""
+    """The command's `--base` or `--from`, if it is about the commits since that ref."""
 
 
-# Our subcommands that rewrite and approve, the options that make them do so, and what they do.
+# Our subcommands that both rewrite and approve, with the options that this takes and a description.
 _REPLACING = {
     "check": ({"--update", "--reason"}, "replace baselines with today's output, and approve that"),
     "freeze": ({"--reason"}, "replace a baseline, and approve that"),
@@ -42,7 +42,7 @@ _OUR_VALUES = {
 _GIT_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _COMMIT_VALUES = ("--message", "--file", "--author", "--date", "--trailer", "--fixup", "--squash")
 _HOOKED = ("commit", "merge", "push")
-# The variables that make a hook runner leave us out, and the values that do.
+# Environment variables that make a hook runner skip golden-hooks, with a regex for such values.
 _SWITCHES = {
     **dict.fromkeys(("SKIP", "PREK_SKIP", "LEFTHOOK_EXCLUDE"), r"golden|rewind-ledger|[$`]"),
     **dict.fromkeys(("HUSKY", "LEFTHOOK"), "^(0|false)$"),
@@ -53,7 +53,7 @@ _APPROVALS = {layout.UPDATES: "a marker", layout.ACCEPTED: "an accepted differen
 _HOOK_SCRIPT = r"/(\.git/hooks|\.husky(?:/_)?)(/(pre-commit|commit-msg|pre-push|h|\*))?$"
 _REMOVING_HOOKS = ("pre-commit", "prek", "lefthook", "husky")
 _INSTALLERS = r"pip[\d.x]*|uv|poetry|pdm"
-# Files that start golden-hooks. They hold other settings too, so most edits are no concern.
+# Files that call golden-hooks. They hold other settings too, so only removing our call matters.
 _CALLING_FILES = "|".join(
     [
         *(re.escape(settings.file) for settings in AGENT_SETTINGS.values()),
@@ -115,6 +115,7 @@ def _own_attempts(call: ProgramCall) -> Iterator[AgentAttempt]:
 
 
 def _own_arguments(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    """Split a golden-hooks command line into its options and its positional arguments."""
     names: list[str] = []
     options, remaining = {}, iter(words)
     for word in remaining:
@@ -161,7 +162,7 @@ def _git_attempts(call: ProgramCall) -> Iterator[AgentAttempt]:
 
 
 def _files_from_history(command: str, words: Sequence[str]) -> list[str]:
-    """The paths that are set to their state in a commit other than HEAD."""
+    """The paths that `git checkout` or `git restore` takes from a commit other than HEAD."""
     if command not in ("checkout", "restore"):
         return []
     options, paths = split_options([word for word in words if word != "--"], ("-s", "--source"))
@@ -172,7 +173,7 @@ def _files_from_history(command: str, words: Sequence[str]) -> list[str]:
 
 
 def _git_flags(words: Sequence[str]) -> Iterator[str]:
-    """The options of a commit, one by one and without their values."""
+    """The flags of a `git commit` line, with `-an` split into `-a` and `-n`, and values skipped."""
     remaining = iter(words)
     for word in remaining:
         if word == "--":
@@ -230,7 +231,7 @@ def _file_attempts(folder: str, file: str, verb: str) -> Iterator[AgentAttempt]:
     for starter in _DEDICATED_FILES:
         if verb == "remove" and path.endswith(f"/{starter}"):
             yield AgentAttempt("bypass", f"remove {starter}", location[: -len(starter)])
-    # To remove an approval only makes the guard stricter.
+    # Removing an approval is allowed, as that only makes the guard stricter.
     for place, what in _APPROVALS.items():
         if verb == "write" and f"/{place}/" in f"{path}/":
             yield AgentAttempt("write", f"write {what} by hand, in {place}/", home)

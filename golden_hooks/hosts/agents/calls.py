@@ -1,4 +1,7 @@
-"""The programs that a script would start, seen through `cd`, variables, launchers and `sh -c`."""
+"""List the programs that a shell script would start.
+
+This follows `cd`, variables, `sh -c`, and launchers such as `env` and `uv run`.
+"""
 
 from __future__ import annotations
 
@@ -13,11 +16,11 @@ from golden_hooks.hosts.agents.shell import Script, SimpleCommand, parse_script
 
 class ProgramCall(NamedTuple):
     program: str
-    """Without its folder; empty if the command only redirects."""
+    """The program's base name; empty if the command is only a redirection."""
     arguments: list[str]
     folder: str
     variables: dict[str, str]
-    """Those that the script itself has set."""
+    """The variables that the script itself has set."""
     outputs: list[str]
     stdin: str
 
@@ -26,7 +29,7 @@ _UV_VALUES = (
     "--from --with -w --with-editable --with-requirements --python -p --index --index-url"
     " --default-index --extra --group --package --project --directory --env-file"
 )
-# The words that start another program, and those of their options that take a value.
+# Launchers (commands that start another program), each with its options that take a value.
 _LAUNCHERS = {
     **dict.fromkeys(("!", "{", "if", "then", "elif", "else", "while", "until", "do"), ""),
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "stdbuf", "bunx"), ""),
@@ -47,13 +50,13 @@ _LAUNCHERS = {
 }
 _FOLDER_OPTIONS = ("-C", "--chdir", "--directory", "-D")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
-# The options of other programs whose value is a script.
+# Options whose value is a script, by program.
 _SCRIPT_OPTIONS = {
     **dict.fromkeys(("script", "su", "flock"), "-[a-z]*c|--command"),
     "nix-shell": "--run|--command",
     "git": "-x|--exec",
 }
-# Programs that are often given a command line to print or look for, and never start it.
+# Programs that often get a command line as text to print or search for, and do not run it.
 _READERS = ("echo", "printf", "grep", "egrep", "rg", "ag", "man", "which", "type", "git", "gh")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _LONGEST_VALUE = 4096
@@ -64,7 +67,7 @@ def program_calls(script: str, folder: str) -> Iterator[ProgramCall]:
 
 
 def split_options(words: Sequence[str], valued: Sequence[str]) -> tuple[dict[str, str], list[str]]:
-    """The leading options, of which `valued` take the next word, and the words after them."""
+    """Split off the leading options. Those named in `valued` take the next word as their value."""
     options, at = {}, 0
     while at < len(words) and words[at].startswith("-"):
         name, equals, value = words[at].partition("=")
@@ -125,7 +128,7 @@ def _input(command: SimpleCommand) -> str:
 
 
 def _launched(call: ProgramCall) -> ProgramCall:
-    """Take assignments and launchers off the front of `arguments`, and then the program."""
+    """Strip leading assignments and launchers from `arguments`, to find the real program."""
     words, folder = call.arguments, call.folder
     while words:
         if assignments := list(takewhile(_ASSIGNMENT.fullmatch, words)):
@@ -160,7 +163,7 @@ def _launched(call: ProgramCall) -> ProgramCall:
 
 
 def _program_name(word: str) -> str:
-    """As in `.venv/bin/NAME`, `NAME.exe`, `NAME@1.0`, `NAME==1.0` or `$(which NAME)`."""
+    """Get NAME from `.venv/bin/NAME`, `NAME.exe`, `NAME@1.0`, `NAME==1.0` or `$(which NAME)`."""
     if looked_up := re.fullmatch(r"(?:\$\(|`)(?:which|command -v) (\S+)[)`]", word):
         word = looked_up[1]
     name = re.split(r"[/\\]", word)[-1]
@@ -168,7 +171,7 @@ def _program_name(word: str) -> str:
 
 
 def _inner_script(call: ProgramCall) -> Script:
-    """What the call is given to run."""
+    """The script that the call runs in turn, as with `sh -c`, `eval` or `find -exec`."""
     words = call.arguments
     if call.program == "eval":
         return parse_script(" ".join(words))
@@ -184,7 +187,7 @@ def _inner_script(call: ProgramCall) -> Script:
 
 
 def _option_scripts(call: ProgramCall) -> Script:
-    """As in `git rebase --exec SCRIPT`."""
+    """The scripts passed as an option's value, as in `git rebase --exec SCRIPT`."""
     if not (option := _SCRIPT_OPTIONS.get(call.program)):
         return []
     given = (re.fullmatch(rf"(?s)(?:{option})(?:=(.*))?", word) for word in call.arguments)
@@ -196,10 +199,10 @@ def _option_scripts(call: ProgramCall) -> Script:
 
 
 def _wrapped_command(call: ProgramCall) -> Script:
-    """No list of launchers is complete, so look for a command line among any program's words."""
+    """Look for a command among an unknown program's arguments, in case it is a launcher."""
     if call.program in (*_READERS, "golden-hooks"):
         return []
-    # Without a reason, our name is more likely a package's or a test's than a command's.
+    # Without `--reason`, "golden-hooks" is more likely the name of a package or a test.
     has_reason = any(word.partition("=")[0] == "--reason" for word in call.arguments)
     starts = ("git", *_SHELLS, *["golden-hooks"] * has_reason)
     names = list(map(_program_name, call.arguments))

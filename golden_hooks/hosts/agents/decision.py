@@ -1,4 +1,8 @@
-"""Decide on an event."""
+"""Decide how to answer an event, for any host.
+
+Before a tool call that would approve or bypass, the user is asked. At the end of a turn, the agent
+is reminded of rewrites that have no marker, once for each.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +50,7 @@ def answer(named_host: str, event: AgentEvent, attempts: list[AgentAttempt]) -> 
 
 
 def _has_own_hook(host: str, event: AgentEvent) -> bool:
-    """Whether the host also calls us from its own settings, and so gets its answer there."""
+    """Whether the host's own settings also call us. It is then answered in that call instead."""
     with contextlib.suppress(GoldenHooksError), Repository.discover(event.folder) as repo:
         return bool(hooked_events(repo, host))
     return False
@@ -65,7 +69,7 @@ def _reminder(host: str, event: AgentEvent) -> str | None:
 
 
 def _objection(attempt: AgentAttempt, event: AgentEvent) -> str | None:
-    # A folder that does not exist yet, or is named by a variable, is taken to be the agent's own.
+    # If the folder does not exist yet, or its name has a variable, use the agent's working folder.
     folder = attempt.folder if os.path.isdir(attempt.folder) else event.folder
     with (
         contextlib.suppress(NoRepositoryError),
@@ -78,12 +82,13 @@ def _objection(attempt: AgentAttempt, event: AgentEvent) -> str | None:
             shows_rewrites = attempt.kind != "replace"
             found = _unmarked_rewrites(repo, attempt.names, attempt.base) if shows_rewrites else []
         except GoldenHooksError:
-            found = []  # The person is asked all the same.
+            found = []  # Still ask the user, without the list of rewrites.
         return messages.objection(attempt, found)
     return None
 
 
 def _matters(repo: Repository, attempt: AgentAttempt) -> bool:
+    """Whether the attempt has any effect here: trailers may be off, or nothing may be guarded."""
     if attempt.kind == "trailer":
         return Guard(staged_change(repo)).trailers
     if attempt.kind == "bypass":
@@ -94,7 +99,10 @@ def _matters(repo: Repository, attempt: AgentAttempt) -> bool:
 def _unmarked_rewrites(
     repo: Repository, names: Sequence[str] = (), base: str | None = None
 ) -> list[Finding]:
-    """Those of the commits since `base`; without one, of the work tree and the branch's commits."""
+    """The rewrites without a marker, found without running any baseline's command.
+
+    With `base`, those in the commits since it. Otherwise those in the work tree and on the branch.
+    """
     if base:
         return list(_refused(range_change(repo, base), names).values())
     change = work_tree_change(repo)
@@ -105,7 +113,7 @@ def _unmarked_rewrites(
 
 
 def _committed(change: Change, names: Sequence[str]) -> _ByName:
-    """What was committed where no hook ran, unless the work tree restores or approves it."""
+    """The branch's committed rewrites that lack a marker, unless the work tree fixes them."""
     repo = change.repo
     start = find_base(repo, snapshot_config(change.before))
     if start is None or not (refused := _refused(range_change(repo, start.fork), names)):
@@ -120,7 +128,7 @@ def _refused(change: Change, names: Sequence[str]) -> _ByName:
     except UsageError:
         if not names:
             raise
-        findings = rewrites(change, (), ()).findings  # A name may be the shell's to expand.
+        findings = rewrites(change, (), ()).findings  # The name may be an unexpanded shell glob.
     errors = [
         finding
         for finding in findings
@@ -132,11 +140,12 @@ def _refused(change: Change, names: Sequence[str]) -> _ByName:
 def _record_reminder(
     repo: Repository, host: str, event: AgentEvent, rewrites: Sequence[Finding]
 ) -> bool:
-    """Whether any of the rewrites is news to this session. From now on none is."""
+    """Record these rewrites as reported to the session. True if any of them is new to it."""
     host_ends_loops = event.was_continued is not None
     folder = os.path.join(repo.git_dir, _REMINDERS)
     file = os.path.join(folder, _digest(host, event.session))
-    # Where only we can end a loop, another value under the same name is no news.
+    # If the host does not limit repeated reminders, ignore the new value, so that an agent which
+    # keeps changing it is not reminded for ever.
     keys = {
         _digest(
             finding.path, finding.entry, host_ends_loops and finding.delta and finding.delta.new

@@ -1,4 +1,8 @@
-"""Answer one event. Most events are none of our business, and those import only `json`."""
+"""The entry point of `hook agent`.
+
+It runs before every tool call, and most of those do not concern us. So the rest of the package is
+imported only after a quick keyword test.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,7 @@ import sys
 
 from golden_hooks.hosts.agents.protocol import HOSTS, AgentEvent, Reply, read_event
 
-# Whatever `attempts` can find holds `commit -n`, or a word from each half of one of these rows.
+# Each call that `attempts` detects, except `commit -n`, has a word from both halves of some row.
 _KEYWORDS = (
     ("golden", "approve review amend --reason uninstall remove"),
     (".golden", "config.toml .updates .accepted rm mv unlink chmod checkout restore * ? ["),
@@ -21,7 +25,7 @@ _KEYWORDS = (
 
 
 def serve(arguments: list[str]) -> int:
-    """Always returns 0: a host takes any other exit code for an order to block."""
+    """Answer the event on stdin. Always returns 0, as other exit codes can block the agent."""
     host = "=".join(arguments).removeprefix("--host=")
     if host not in HOSTS:
         print(f"golden-hooks: hook agent takes --host {'|'.join(HOSTS)}", file=sys.stderr)
@@ -46,7 +50,7 @@ def _reply(host: str, event: AgentEvent) -> Reply | None:
 
 
 def may_concern_us(event: AgentEvent) -> bool:
-    """A quick and generous test of whether a tool call may concern us."""
+    """A quick keyword test. It may pass a harmless call, but never misses an attempt."""
     unquoted = re.sub(r"""\\\n|['"\\]""", "", event.command)
     text = " ".join([event.folder, unquoted, *event.files]).lower()
     if "golden-hooks" in event.replaced:

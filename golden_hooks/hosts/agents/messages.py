@@ -1,4 +1,4 @@
-"""What the person and the agent are told. Claude Code cuts a hook's answer at 10,000 characters."""
+"""The messages for the user and the agent. They stay under Claude Code's 10,000 characters."""
 
 from __future__ import annotations
 
@@ -45,7 +45,8 @@ def before_tool(objections: Sequence[str], event: AgentEvent, *, can_ask: bool) 
         call += f"\n  and {counted(hidden, 'more line')}"
     body = clipped("\n\n".join(objections), _BODY_LIMIT)
     act = "run the command" if event.command else "make the edit"
-    # A host that has no one to ask, as in a cloud job, denies the call and shows the agent this.
+    # Where no user is present, as in a cloud job, the host denies the call and shows this to the
+    # agent.
     closing = (
         f"Allow it only if you agree. If no one can be asked, the person must {act}."
         if can_ask

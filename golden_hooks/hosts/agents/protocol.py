@@ -1,4 +1,8 @@
-"""Events and replies."""
+"""The events that each host sends, and the replies that it understands.
+
+Events differ only in the names of their keys and tools, so one reader handles them all. No reply
+ever says `allow`, which would skip the host's own permission prompt.
+"""
 
 from __future__ import annotations
 
@@ -32,9 +36,9 @@ class AgentEvent:
         self.files: list[str] = []
         """The files that an editing tool would write."""
         self.content = ""
-        """What it would write into them."""
+        """The text that the tool would write."""
         self.replaced = ""
-        """The text that this would replace, if the tool says."""
+        """The text that the tool would replace, if it says so."""
 
     @property
     def ends_turn(self) -> bool:
@@ -42,7 +46,7 @@ class AgentEvent:
 
     @property
     def was_continued(self) -> bool | None:
-        """Whether a hook has already prolonged this turn; None if the host does not say."""
+        """Whether a hook has already made this turn continue; None if the host does not say."""
         flag = self.fields.get("stop_hook_active", self.fields.get("loop_count"))
         return None if flag is None else bool(flag)
 
@@ -52,6 +56,8 @@ class AgentEvent:
 
 
 class Claude:
+    """Claude Code's replies. The other hosts override what they do differently."""
+
     def can_ask(self, event: AgentEvent) -> bool:
         return True
 
@@ -66,7 +72,7 @@ class Claude:
 
 class Codex(Claude):
     def can_ask(self, event: AgentEvent) -> bool:
-        return False  # It takes `ask` for a failed hook, and runs the call.
+        return False  # Codex treats `ask` as a failed hook, and runs the call.
 
 
 class Gemini(Claude):
@@ -104,7 +110,7 @@ HOSTS = {
 
 
 def read_event(fields: object) -> AgentEvent | None:
-    """None for any other kind of event."""
+    """Read a pending tool call or the end of a turn; None for any other event."""
     if not isinstance(fields, dict):
         return None
     # Copilot does not name its events.
@@ -145,7 +151,7 @@ def sender(named: str, event: AgentEvent) -> str:
 
 
 def _arguments(given: object) -> dict[str, object]:
-    """Copilot sends them as a string: of JSON, or of a patch."""
+    """A tool's arguments as a mapping. Copilot sends a string that holds JSON or a patch."""
     if isinstance(given, str):
         given = json.loads(given) if given.lstrip().startswith("{") else {"command": given}
     return given if isinstance(given, dict) else {}

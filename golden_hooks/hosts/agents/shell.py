@@ -20,20 +20,20 @@ _BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*)`?", re.DOTALL)
 class SimpleCommand:
     def __init__(self, words: list[str], piped_from: SimpleCommand | None = None) -> None:
         self.words = words
-        """Without their quotes. Variables and substitutions stay as they were written."""
+        """The words, unquoted. Variables and substitutions are left unexpanded."""
         self.piped_from = piped_from
         self.outputs: list[str] = []
-        """The files that it is redirected to."""
+        """The files that its output is redirected to."""
         self.stdin = ""
         """Its here-document or here-string."""
 
 
 Script = list["SimpleCommand | Script"]
-"""An inner list is a subshell. A substitution is one, and precedes the command that holds it."""
+"""A nested list is a subshell. A command substitution is listed as one, before its command."""
 
 
 def parse_script(text: str) -> Script:
-    """An unclosed quote or bracket ends with the text."""
+    """Parse a script. An unclosed quote or bracket extends to the end of the text."""
     return _Reader(text).script()
 
 
@@ -113,7 +113,7 @@ class _Reader:
         return "".join(pieces)
 
     def _expanded(self, script: Script, closer: str | None) -> str:
-        """Text in which only substitutions and backslashes mean anything."""
+        """Read double-quoted or here-document text, with its substitutions and escapes."""
         pieces = []
         while self._at < len(self._text) and not (closer and self._skip(closer)):
             plain = self._take(_QUOTED)

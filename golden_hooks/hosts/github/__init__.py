@@ -1,1 +1,1 @@
-"""The GitHub Action: an event in; annotations, a summary, outputs and a comment out."""
+"""The GitHub Action. It judges a workflow's event, and reports to the run and the pull request."""

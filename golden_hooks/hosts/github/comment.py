@@ -1,4 +1,4 @@
-"""The comment on the pull request."""
+"""Keep one comment on the pull request up to date, through GitHub's REST API."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.hosts.github.runner import action_input
 
 WAIT_LIMIT = 180.0
-"""Seconds spent waiting on rate limits, in all. A comment is not worth holding a job longer."""
+"""The most seconds to wait on rate limits in total. A comment is not worth a longer delay."""
 PAGE_LIMIT = 100
 SIZE_LIMIT = 64 * 1024 * 1024
 _ATTEMPTS = 4
 _TIMEOUT = 30
 REPORT_LIMIT = 60_000
-"""In bytes of the report. GitHub refuses a comment of more than 65,536 characters."""
+"""The report's maximum size in bytes. GitHub refuses a comment over 65,536 characters."""
 
 
 class ApiError(GoldenHooksError):
@@ -37,6 +37,8 @@ class RefusedError(ApiError):
 
 
 class Api:
+    """A minimal REST client, with paging, retries and waits for rate limits."""
+
     def __init__(self, base: str, token: str) -> None:
         self._base = base.rstrip("/")  # On GitHub Enterprise Server it ends in /api/v3.
         self._token = token
@@ -73,7 +75,7 @@ class Api:
             problem = (
                 f"GitHub answered {response.status}" if wait is None else "the rate limit is hit"
             )
-            # A POST that failed on the server may have been carried out all the same.
+            # Never retry a POST after a server error, as it may have taken effect.
             if wait is None and response.status >= 500 and method != "POST":
                 wait = attempt
             if wait is None or wait > self._wait_left or attempt == _ATTEMPTS - 1:
@@ -100,12 +102,12 @@ class Api:
                 return _Response(response.status, response.headers, response.read(SIZE_LIMIT))
         except (OSError, HTTPException) as error:
             raise ApiError(f"cannot reach {self._base}: {error}") from error
-        except ValueError:  # Its text would quote the token.
+        except ValueError:  # The error's message would reveal the token.
             raise ApiError("the token or the API's address is malformed") from None
 
 
 def post(api: Api, repository: str, pull_request: int, report: str, *, create: bool) -> None:
-    """Without `create`, an earlier comment is brought up to date but none is started."""
+    """Update our comment. If there is none, add one only if `create` is set."""
     tag = _tag()
     body = f"{tag}\n{report}"
     comments = f"/repos/{repository}/issues/{pull_request}/comments"
@@ -153,17 +155,20 @@ def _parsed(response: _Response) -> object:
 
 
 def _tag() -> str:
-    """Jobs and matrix legs each keep their own comment, or a passing one would erase a failure."""
+    """A hidden tag that identifies this job's comment.
+
+    Each job and matrix leg has its own, so that a passing one cannot overwrite a failure.
+    """
     job = [os.environ.get(name) for name in ("GITHUB_WORKFLOW", "GITHUB_JOB")]
     job += map(action_input, ("matrix", "scope", "only", "guard", "shard", "working-directory"))
-    # A run on a comment judges its checkout, which need not be the pull request.
+    # A run triggered by a comment judges its checkout, which may not be the pull request.
     if os.environ.get("GITHUB_EVENT_NAME") == "issue_comment":
         job.append("issue_comment")
     return f"<!-- golden-hooks {hashlib.sha256(ascii(job).encode()).hexdigest()[:12]} -->"
 
 
 def _own_login(api: Api) -> object:
-    """None for the workflow's own token and an app's, which may not ask who they are."""
+    """The token's user name; None for a workflow's or an app's token, which cannot read `/user`."""
     try:
         user = api.call("GET", "/user")
     except RefusedError:

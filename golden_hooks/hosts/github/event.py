@@ -33,7 +33,7 @@ class WorkflowEvent:
             raise UsageError(f"the event in {path} is not valid JSON", _FIX) from error
 
     def get(self, key: str) -> object:
-        """The value under a dotted key, where a number picks from a list; None if absent."""
+        """The payload's value at a dotted path, such as `commits.0.id`; None if absent."""
         value = self._payload
         for part in key.split("."):
             if isinstance(value, list):
@@ -68,10 +68,10 @@ class WorkflowEvent:
 
     @property
     def run_pull_request(self) -> str | None:
-        """The key of the pull request that a `workflow_run` is about, if it names one.
+        """The payload path of the pull request that a `workflow_run` is about, if it names one.
 
-        GitHub lists every open pull request from the run's branch, also those into other
-        repositories, and none that comes from a fork.
+        GitHub lists every open pull request from the run's branch, including those into other
+        repositories. It omits those from forks.
         """
         listed, key = self.get("workflow_run.pull_requests"), "workflow_run.pull_requests.{}"
         is_on_default = self.get("workflow_run.head_branch") == self.get(
@@ -95,5 +95,5 @@ def _is_commit_id(text: str) -> bool:
 
 
 def _is_name(text: str) -> bool:
-    """Whether it can be an argument of git."""
+    """Whether the text can safely be passed to git as an argument."""
     return len(text) <= 4096 and not re.search("[\0-\x1f\ud800-\udfff]", text)

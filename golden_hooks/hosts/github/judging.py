@@ -1,4 +1,4 @@
-"""Judge a range."""
+"""Judge the chosen ranges in the job's checkout, and adapt the findings to the pull request."""
 
 from __future__ import annotations
 
@@ -19,9 +19,9 @@ from golden_hooks.setup.codeowners import ANY_MARKER, owners_in
 
 
 def verify_in_checkout(change: Change, options: Options) -> Report:
-    """Judge `change`, but refuse to reproduce its baselines if the checkout has other files.
+    """Judge `change`. Refuse to run its baselines if the job checked out different files.
 
-    The job built or installed its checkout, so commands would test the wrong code.
+    The job built or installed its checkout, so their commands would test the wrong code.
     """
     repo, judged = change.repo, change.after.commit
     if options.untrusted or judged is None or not commit_change(repo, repo.head, judged).paths:
@@ -39,10 +39,10 @@ def verify_in_checkout(change: Change, options: Options) -> Report:
 def with_options(ranges: Sequence[Range], options: Options) -> Iterator[tuple[Range, Options]]:
     """The ranges that need judging, each with its options."""
     first, *others = ranges
-    # An empty change reaches nothing, so check everything.
+    # An empty change would select no baseline, so check them all.
     everything = options.everything or any(chosen.before == chosen.after for chosen in ranges)
     yield first, options._replace(everything=everything, landed=first.landed)
-    # The others have the same result, whose baselines need to run only once.
+    # All ranges end at the same commit, so baselines run only for the first.
     parts = tuple(part for part in options.only if part != "baselines")
     for other in others:
         if parts and other.before not in (first.before, other.after):
@@ -57,7 +57,10 @@ def range_report(repo: Repository, chosen: Range, options: Options) -> Report:
 
 
 def approver_notes(change: Change, report: Report) -> Iterator[str]:
-    """Nothing if the change neither holds an approval nor needs one."""
+    """Say who must approve the change's markers, according to the base's CODEOWNERS.
+
+    Yields nothing if the change neither has an approval nor needs one.
+    """
     approvals = [
         path
         for path, (_, new) in change.paths.items()
@@ -77,6 +80,10 @@ def approver_notes(change: Change, report: Report) -> Iterator[str]:
 
 
 def relocated(finding: Finding, judged: Snapshot, drawn: Snapshot) -> Finding:
+    """Map a finding's lines from the judged commit to the one that annotations are drawn on.
+
+    A pull request is judged at its merge commit, but GitHub annotates its head.
+    """
     source, target = judged.entry(finding.path), drawn.entry(finding.path)
     if finding.line is None or source is None or source == target:
         return finding
@@ -89,7 +96,7 @@ def relocated(finding: Finding, judged: Snapshot, drawn: Snapshot) -> Finding:
 
 
 def _moved(delta: Delta, line: int) -> int:
-    """Where an old line stands on the new side; for one that is gone, what took its place."""
+    """The new number of an old line. For a deleted line, that of the line that replaced it."""
     moved = line
     for hunk in delta.hunks:
         if line <= hunk.old_start:

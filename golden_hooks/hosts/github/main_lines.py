@@ -1,4 +1,4 @@
-"""The main lines as GitHub holds them. A CI checkout has refs for none of them."""
+"""Look up the main lines on the remote, since a CI checkout has no refs for them."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from golden_hooks.git.repository import Repository
 
 
 class RemoteLines:
-    """Fetches what each question needs."""
+    """The remote's main lines. Each method fetches what it needs."""
 
     def __init__(self, remote: Remote, default: str | None) -> None:
         self._remote = remote
@@ -29,13 +29,16 @@ class RemoteLines:
         return branch == self.default or is_listed(branch, self._globs)
 
     def may_include(self, branch: str) -> bool:
-        """Whether only its protection suggests a main line: a ruleset can cover all branches."""
+        """Whether the branch is protected while `main_lines` is unset.
+
+        It may then be a main line, but not for certain, as a ruleset can protect every branch.
+        """
         is_own = os.environ.get("GITHUB_REF", HEADS + branch) == HEADS + branch
         is_protected = is_own and os.environ.get("GITHUB_REF_PROTECTED") == "true"
         return is_protected and not self._config.main_lines
 
     def latest_fork(self, head: str, besides: str | None = None) -> tuple[str, str] | None:
-        """The main line that `head` left last, and their merge base."""
+        """The main line that `head` forked from most recently, and their merge base."""
         tips = {self.default: self.default_tip} if self.default and self.default_tip else {}
         if self._globs:
             tips |= self._remote.branch_tips(lambda name: name != besides and self.includes(name))
@@ -49,7 +52,7 @@ class RemoteLines:
         return next(((branch, fork) for fork, branch in forks.items()), None)
 
     def landed(self, target: str, source: str | None = None) -> tuple[str, ...]:
-        """The tips of the other main lines whose work a change to `target` may promote."""
+        """The tips of the other main lines whose commits a change to `target` may bring in."""
         tips = [self.default_tip] if target != self.default else []
         if source and source not in (self.default, target) and self.includes(source):
             tips.append(self._remote.tip(HEADS + source))
@@ -57,7 +60,7 @@ class RemoteLines:
 
     @cached_property
     def _config(self) -> Config:
-        """From the default branch, so that a change cannot choose its own judge."""
+        """The default branch's config, so that a change cannot alter which lines are main."""
         return config_or_default(self._remote.view(), self.default_tip)
 
     @property
@@ -67,7 +70,7 @@ class RemoteLines:
 
 
 def merge_base(remote: Remote, one: str, other: str) -> str | None:
-    """None if the two share no history."""
+    """Fetch history until the merge base is found; None if the two share no history."""
 
     def find(repo: Repository) -> str | None:
         try:

@@ -1,4 +1,4 @@
-"""Which two commits an event asks us to compare. docs/action.md gives the reasons."""
+"""Choose the two commits to compare for each kind of event. docs/action.md gives the reasons."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Range(NamedTuple):
     after: str
     description: str
     base_ref: str | None = None
-    """The base as a developer's own clone names it."""
+    """The base's name in a developer's clone, such as `origin/main`."""
     drawn_on: str | None = None
     """The commit on whose lines GitHub draws annotations, if that is not `after`."""
     landed: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ class Range(NamedTuple):
 
 
 def choose_ranges(event: WorkflowEvent, remote: Remote) -> list[Range]:
-    """One range, or two with the same result that must both pass. Fetches what it needs."""
+    """Choose and fetch one range, or two that end at the same commit and must both pass."""
     lines = RemoteLines(remote, event.text("repository.default_branch"))
     if event.name.startswith("pull_request"):
         branch, source = event.required("pull_request.base.ref"), "pull_request.head.ref"
@@ -54,16 +54,17 @@ def choose_ranges(event: WorkflowEvent, remote: Remote) -> list[Range]:
 
 
 def _checkout(event: WorkflowEvent, remote: Remote, lines: RemoteLines) -> list[Range]:
-    """The event names no change, but the job may have checked one out."""
+    """For an event that names no change: judge the checked-out commit, as a branch if it is one."""
     head, ref = remote.commit(remote.view().commit("HEAD")), os.environ.get("GITHUB_REF", "")
     is_own, branch = head == os.environ.get("GITHUB_SHA"), ref.removeprefix(HEADS)
     if not lines.default or event.name == "schedule":
         return [_tip_only(head)]
     if is_own and (ref.startswith("refs/tags/") or lines.includes(branch)):
         return [_tip_only(head)]
-    # Else a run by hand, or on a comment, could turn a refused branch green.
+    # Judge the whole branch, or a manual or comment-triggered run could turn a refused one green.
     chosen = _as_branch(lines, head)
-    # A tag counts only where the job may have asked for it, not on a branch that bears one.
+    # A tagged commit counts as a release only if the job chose to check it out. Tagging a branch's
+    # tip must not exempt the branch.
     may_be_release = event.name != "issue_comment" and not is_own
     if not chosen or chosen.before == head or (may_be_release and remote.is_tagged(head)):
         return [_tip_only(head)]
@@ -116,7 +117,7 @@ def _merged(event: WorkflowEvent, remote: Remote, branch: str) -> Range:
 
 
 def _proposal(remote: Remote, head: str, branch: str, recorded_base: str) -> Range:
-    """Commits that wait to enter `branch`."""
+    """The commits of `head` that are not in `branch` yet."""
     tip = remote.tip(HEADS + branch)
     base = tip and merge_base(remote, tip, head)
     if base in (None, head):  # The branch is gone, or this is a re-run after the merge.
@@ -160,7 +161,10 @@ def _push(event: WorkflowEvent, remote: Remote, lines: RemoteLines) -> list[Rang
 
 
 def _replacement(event: WorkflowEvent, remote: Remote, before: str, after: str) -> Range:
-    """Not the merge base: a force push that drops an approved update or ledger events must show."""
+    """Compare a push with the previous tip.
+
+    The merge base would hide a force push that drops an approved update or ledger events.
+    """
     try:
         before = remote.commit(before)
     except GitError as error:
@@ -174,7 +178,7 @@ def _replacement(event: WorkflowEvent, remote: Remote, before: str, after: str) 
 
 
 def _as_branch(lines: RemoteLines, head: str, name: str | None = None) -> Range | None:
-    """A working branch is judged whole, as its pull request will be; None if it has no base."""
+    """All of a topic branch's commits, as in its pull request; None if it has no base."""
     if found := lines.latest_fork(head, besides=name):
         line, fork = found
         return _since(fork, head, line)._replace(landed=lines.landed(line))

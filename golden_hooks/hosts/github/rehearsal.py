@@ -1,4 +1,4 @@
-"""Fetch all that judging a range will read, while the step still holds the token."""
+"""Prefetch the commits and files that judging will read. Only the `fetch` step has the token."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from golden_hooks.setup.codeowners import PLACES
 
 
 def rehearse(remote: Remote, chosen: Range, options: Options) -> None:
-    """Judge the range without running a command, and fetch what that proves to be missing."""
+    """Judge the range as a dry run, without running commands, and fetch whatever is missing."""
     options = options._replace(untrusted=True, can_fetch=True)
     if remote.is_partial:
         _fetch_files(remote, chosen, options)
@@ -26,7 +26,10 @@ def rehearse(remote: Remote, chosen: Range, options: Options) -> None:
 
 
 def _fetch_files(remote: Remote, chosen: Range, options: Options) -> None:
-    """Git would fetch them itself, but one at a time, and some only when the token is gone."""
+    """Fetch a partial clone's files in bulk.
+
+    Git would fetch them one at a time on demand, some of them after the token is gone.
+    """
     repo = remote.view()
     change = chosen.change(repo)
     for commit in filter(None, (chosen.before, chosen.drawn_on)):
@@ -43,6 +46,7 @@ def _fetch_files(remote: Remote, chosen: Range, options: Options) -> None:
 
 
 def _read_history(chosen: Range, options: Options, is_partial: bool, repo: Repository) -> None:
+    """Read the history that judging needs. Raises MissingHistoryError if more must be fetched."""
     parts = tuple(part for part in options.only if part != "baselines")
     if not parts:
         return
@@ -53,7 +57,8 @@ def _read_history(chosen: Range, options: Options, is_partial: bool, repo: Repos
     report = engine.verify(change, options._replace(only=parts, everything=everything))
     if not any(finding.rule == "unmarked-update" for finding in report.findings):
         return
-    _ = change.commits  # What lifts the refusal, such as a revert, may not be fetched yet.
-    # Nor may the commits that show a main line to hold the range's steps.
+    # A commit that would lift the refusal, such as a revert, may not be fetched yet.
+    _ = change.commits
+    # The commits that show a rewrite to be already on a main line may be missing too.
     if chosen.landed and history.crosses_shallow_edge(repo, *chosen.landed, f"^{chosen.after}"):
         raise MissingHistoryError("this shallow clone lacks commits of a main line", UNSHALLOW)

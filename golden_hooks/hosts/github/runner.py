@@ -1,4 +1,4 @@
-"""GitHub's runner."""
+"""Talk to GitHub's runner: the Action's inputs, a step's outputs and summary, and the run's URL."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ _CHANNELS = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV", "GITHUB_PATH"
 
 
 class Runner:
+    """Writes a step's outputs, summary and report files."""
+
     def __init__(self) -> None:
         self._outputs = os.environ.get("GITHUB_OUTPUT")
         self._summary = os.environ.get("GITHUB_STEP_SUMMARY")
@@ -42,6 +44,7 @@ class Runner:
 
 
 def action_input(name: str) -> str:
+    """The value of one of the Action's inputs, which action.yml passes as environment variables."""
     return os.environ.get(PREFIX + name.upper().replace("-", "_"), "").strip()
 
 
@@ -80,7 +83,7 @@ def hide_from_commands() -> None:
 
 
 def artifact_name() -> str:
-    """Unique in the run: matrix legs and calls of a reusable workflow share their job's id."""
+    """A name for the HTML report's artifact, partly random as matrix legs share a job id."""
     parts = (
         "golden-hooks",
         os.environ.get("GITHUB_JOB", ""),
@@ -101,7 +104,7 @@ def run_url() -> str | None:
 
 
 def markdown_link(text: str, url: str | None) -> str:
-    """A paragraph of Markdown; empty without an address."""
+    """A link as a Markdown paragraph; empty if there is no URL."""
     return f"[{text}](<{url}>)\n\n" if url else ""
 
 

@@ -52,7 +52,7 @@ def fetch() -> int:
         plan = {"ranges": [chosen._asdict() for chosen in ranges]}
     except (GoldenHooksError, OSError) as error:
         plan = {"error": str(error)}
-    # In a file: the runner would blank any part of an output that looks like a secret.
+    # Pass the plan in a file, as the runner blanks any part of an output that looks like a secret.
     runner = Runner()
     runner.set_outputs(plan=runner.keep("plan.json", json.dumps(plan)))
     return 0
@@ -104,7 +104,7 @@ def link() -> int:
 
 
 def comment() -> int:
-    """Never fails the job: the verdict is already in the annotations and the summary."""
+    """Post the comment. This never fails the job, as the summary already has the verdict."""
     try:
         if (number := WorkflowEvent.current().pull_request) is None:
             return 0

@@ -1,4 +1,4 @@
-"""Clues in the names of folders, such as `expected/`, or `target/` beside `source/`."""
+"""Clues from folder names, such as `expected/`, or `target/` beside `source/`."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ _ROLES = EXPECTED | PRODUCED | INPUT | FIXTURE
 _SUITES = frozenset(
     {"expect", "golden", "goldens", "snapshot", "snapshots", "baseline", "approvals"}
 )
-"""These also name a whole suite, with its inputs and its code."""
+"""Names that may also be those of a whole test suite, including its inputs and code."""
 _DATA = frozenset({"assets", "cases", "data", "fixtures", "samples"})
 
 
 def folder_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
-    """Clues for the files in telling folders. `known` are the expected outputs found so far."""
+    """Clues for files in folders named for outputs. `known` are the outputs found so far."""
     held: dict[str, list[str]] = defaultdict(list)
     for folder, found in survey.folders.items():
         if home := _output_folder(folder):
@@ -32,7 +32,7 @@ def folder_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
         role = set(names.role_words(name))
         data = [path for path in paths if role == {"expected"} or not _is_input(path)]
         if role <= _SUITES:
-            # In a suite that names its expected outputs, the other files are inputs.
+            # If the folder is a suite with its own output folders or files, the rest are inputs.
             if inner[home] > 1 or 4 * sum(path in known for path in paths) >= len(paths):
                 continue
             if not any(map(str.isupper, name)) and _is_package(paths):
@@ -47,7 +47,7 @@ def folder_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
 
 
 def mirror_clues(survey: FileSurvey) -> Iterator[Clue]:
-    """Clues for a folder that repeats the names in a folder of inputs beside it."""
+    """Clues for a folder whose file names repeat those of a sibling folder of inputs."""
     sources = {
         parent: source
         for parent, source in survey.input_folders.items()
@@ -68,9 +68,9 @@ def mirror_clues(survey: FileSurvey) -> Iterator[Clue]:
         for child, found in cases.items():
             shared = sum(case in given for case, _ in found) if len(given) >= 3 else 0
             role = set(names.words(child))
-            # At the top, `lib/` repeats the names in `test/` as `result/` does.
+            # At the top, `lib/` also mirrors `test/`, so the folder must be named for outputs.
             may_hold = role.isdisjoint(INPUT | FIXTURE) if parent else role <= EXPECTED | PRODUCED
-            if source.rpartition("/")[2] in _DATA:  # Its names are those of the tests' code too.
+            if source.rpartition("/")[2] in _DATA:  # Test code is also named after its data files.
                 may_hold &= not any(names.is_code(path) for _, path in found)
             if may_hold and shared >= max(3, 0.8 * len(found)):
                 evidence = f"named like the inputs in {source}/"
@@ -83,14 +83,14 @@ def _names_a_role(name: str) -> bool:
 
 
 def _output_folder(folder: str) -> str | None:
-    """The innermost folder with a word for outputs, unless one for inputs lies further in."""
+    """The innermost enclosing folder named for outputs; None if one for inputs is inside it."""
     produced = None
     for above in ancestors(folder):
         if not _names_a_role(above.rpartition("/")[2]):
             continue
         found = names.role_words(above.rpartition("/")[2])
         if found[0] == "expected" or (len(found) <= 2 and not EXPECTED.isdisjoint(found)):
-            # All that lies in `expected/` is output, its `src/` too.
+            # Everything under `expected/` is output, even `expected/src/`.
             if produced != "" or _SUITES.isdisjoint(found):
                 return above
         elif produced is None and len(found) == 1:
@@ -106,13 +106,15 @@ def _output_folder(folder: str) -> str | None:
 def _folder_evidence(
     survey: FileSurvey, home: str, data: list[str], has_inputs: bool
 ) -> str | None:
+    """Why the folder `home` seems to hold expected outputs; None if it does not."""
     parent, _, name = home.rpartition("/")
     role, among_tests = set(names.role_words(name)), names.test_root(home) is not None
     if not data:
         return None
     if has_inputs and (among_tests or "expected" in role):
         return f"in `{name}/`, beside a folder of inputs"
-    # `adding-snapshots/` and `reference/` with code in them are test cases about these things.
+    # A folder such as `adding-snapshots/` or `reference/` that holds code is a test case on that
+    # topic.
     is_vague = "expected" not in role and not (role & EXPECTED and len(role) == 1)
     if is_vague and role - {"out", "output"} and any(map(names.is_code, data)):
         return None
@@ -132,7 +134,7 @@ def _folder_evidence(
 
 
 def _is_package(paths: list[str]) -> bool:
-    """Whether files are mostly the code of one language, as those of a package are."""
+    """Whether most of the files are source code in one language."""
     kinds = Counter(names.suffix(path) for path in paths if names.is_code(path))
     return 2 * max(kinds.values(), default=0) > len(paths)
 
@@ -143,5 +145,6 @@ def _is_input(path: str) -> bool:
 
 
 def _kind(path: str) -> str:
+    """The end of a glob for files like this one: its suffix, or else its name."""
     end = names.suffix(path)
     return f"/*.{escape(end)}" if end else f"/{escape(path.rpartition('/')[2])}"

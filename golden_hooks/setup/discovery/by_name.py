@@ -1,4 +1,8 @@
-"""Clues in the names of files."""
+"""Clues from file names.
+
+Either a word marks the output (`a.expected`, or `output.js` beside `input.js`), or two files differ
+only in their suffix (`a.md` and `a.html`).
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,7 @@ _USUAL = frozenset({"out", "output", "result", "gold"})
 _FEWEST_ELSEWHERE = 5
 _OUTSIDE_TESTS = frozenset({"expected", "golden", "stdout", "stderr"})
 _FEWEST_PAIRS = 3
-# Formats from the one most often read by a program under test to the one most often written.
+# File formats, ordered from the likeliest input of a test to its likeliest output.
 _ORDER = (
     "in input test source src",
     "",  # Any other suffix.
@@ -45,6 +49,7 @@ _ASSETS = frozenset(
 
 
 def file_clues(survey: FileSurvey) -> Iterator[Clue]:
+    """Clues for files with a word such as `expected` or `out` in their name."""
     elsewhere = defaultdict(list)
     for folder, found in survey.folders.items():
         among_tests = folder in survey.test_folders
@@ -54,7 +59,8 @@ def file_clues(survey: FileSurvey) -> Iterator[Clue]:
                 yield placed
             else:
                 elsewhere[clue.shape].append(placed)
-    # Outside the tests, `zoom-out.svg` lies beside `zoom.svg` too: a test must name the pattern.
+    # Outside test folders, pairs such as `zoom.svg` and `zoom-out.svg` occur by chance. So require
+    # several of them, and a test that mentions the pattern.
     for shape, clues in elsewhere.items():
         ending = re.compile(re.escape(shape.strip("*").rstrip("._-")) + r"[\"'`.]")
         if len(clues) >= _FEWEST_ELSEWHERE and (
@@ -64,7 +70,10 @@ def file_clues(survey: FileSurvey) -> Iterator[Clue]:
 
 
 def pair_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
-    """A case that has an expected output among `known` is skipped: the rest are its inputs."""
+    """Clues for files that differ from a test's input only in their suffix.
+
+    A test case that already has an output in `known` is skipped, as its other files are inputs.
+    """
     pairs = defaultdict(list)
     written = {end for text in survey.tests.values() for end in _EXPECTED_SUFFIX.findall(text)}
     written -= names.CODE  # Tests also expect the names of source files, as values.
@@ -82,27 +91,29 @@ def pair_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
                     key = (names.test_root(folder) or "", source, names.suffix(output))
                     pairs[key].append(join(folder, output))
     for (root, source, end), paths in pairs.items():
-        # Code beside a few of the inputs supports them; compiled output lies beside most.
+        # Code beside a few inputs is probably a helper. Compiled output lies beside many of them.
         fewest = max(_FEWEST_PAIRS, _count(survey, root, source) // 10 if end in names.CODE else 0)
         if len(paths) >= fewest and (test := _test_naming(survey, root, source, end)):
             evidence = f"each beside a `.{source}` of its name; {test} names `.{end}`"
             yield from (Clue(path, f"*.{escape(end)}", evidence, False) for path in paths)
 
 
-@lru_cache(maxsize=256)  # The folders of test cases tend to hold the same names.
+@lru_cache(maxsize=256)  # Test case folders often have identical file names.
 def _clues_among(found: tuple[str, ...], among_tests: bool) -> list[Clue]:
-    telling = [name for name in found if _ANY_OUTPUT_WORD.search(name.lower())]
-    if not telling:
+    candidates = [name for name in found if _ANY_OUTPUT_WORD.search(name.lower())]
+    if not candidates:
         return []
     siblings = _Siblings(found)
     clues = (
         _file_clue(name, siblings, among_tests) or (among_tests and _camel_clue(name, siblings))
-        for name in telling
+        for name in candidates
     )
     return [clue for clue in clues if clue]
 
 
 class _Siblings:
+    """The names of the files in one folder, grouped by test case."""
+
     def __init__(self, found: tuple[str, ...]) -> None:
         self._names = set(found)
         self._cases = defaultdict(list)
@@ -114,7 +125,7 @@ class _Siblings:
         return name in self._names
 
     def has_partner(self, name: str, word: str) -> bool:
-        """Whether the same test case has a file in another role than the one that `word` names."""
+        """Whether the file's test case has another file, whose name lacks `word`."""
         # `a.rb.exp` and `a.rb.tree.exp` both go with `a.rb`.
         inputs = (name.rsplit(".", parts)[0] for parts in (1, 2))
         if name.endswith(f".{word}") and not self._names.isdisjoint(inputs):
@@ -124,7 +135,7 @@ class _Siblings:
         return self.has_input
 
     def is_odd_one(self, name: str, word: str) -> bool:
-        """Whether a file is data beside files of another kind, and not one case about `word`."""
+        """Whether `word` marks this data file's role, rather than being the topic of a test."""
         alike = self._cases[_case_name(name)]
         is_alone = len(alike) == 1 or not (_case_name(name) or any(map(names.is_code, alike)))
         is_data = not names.is_code(name) or names.stem(name) == "output"
@@ -183,7 +194,7 @@ def _camel_clue(name: str, siblings: _Siblings) -> Clue | None:
 
 
 def _is_plain(name: str, word: str, dotted: bool, among_tests: bool) -> bool:
-    """Whether the word needs no input beside it: not so in `snapshot-list.md` or `a_stdout.c`."""
+    """Whether the word alone marks an output. In `snapshot-list.md` or `a_stdout.c` it does not."""
     if word not in EXPECTED or dotted:
         return word in EXPECTED
     if names.is_code(name):
@@ -196,8 +207,8 @@ def _count(survey: FileSurvey, root: str, end: str) -> int:
 
 
 def _roles(case: list[str], written: Collection[str]) -> Iterator[tuple[str, str]]:
-    """The suffix of a case's input, with each of its outputs."""
-    # Between formats of one rank, the tests' code decides.
+    """For each output among a test case's files, the input's suffix and the output's name."""
+    # If two formats rank the same, the one that tests read as "expected" is the output.
     ranks = {name: (_rank(name), names.suffix(name) in written) for name in case}
     first = min(case, key=lambda name: (ranks[name], len(name)))
     source = names.suffix(first)
@@ -217,7 +228,7 @@ def _rank(name: str) -> int:
 
 
 def _test_naming(survey: FileSurvey, root: str, source: str, end: str) -> str | None:
-    """The nearest test that names the output's suffix; by choice one that names the input's too."""
+    """The nearest test that mentions the output's suffix, preferably with the input's too."""
     for folder in ancestors(root):
         if near := survey.tests_naming(end).starting_with(folder):
             return next((path for path in near if f".{source}" in survey.tests[path]), near[0])

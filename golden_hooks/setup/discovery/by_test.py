@@ -1,4 +1,4 @@
-"""Clues in the code of the tests: the files that they compare with, or rewrite on request."""
+"""Clues from test code: the files that tests compare with, or rewrite under an update flag."""
 
 from __future__ import annotations
 
@@ -35,10 +35,11 @@ _PLACEHOLDER = re.compile(r"[$#]?\{[^}]*\}|%[sdv]|\\\*")
 _GLOBS_TRIED = 200
 _VARIABLES_FOLLOWED = 10
 _ARCHIVES = frozenset({"tgz", "gz", "zip", "jar", "whl"})
-"""Tests unpack or download these far more often than they compare with them."""
+"""Tests use such files as inputs far more often than as expected outputs."""
 
 
 def named_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
+    """Clues for the files whose names appear in a test as expected outputs."""
     by_name = defaultdict(list)
     for folder, found in survey.folders.items():
         for name in found:
@@ -74,11 +75,11 @@ def update_flag(text: str) -> str | None:
 
 
 def _named_files(text: str) -> Iterator[tuple[str, bool]]:
-    """Each file name that is used as an expected output, and whether an assertion says so."""
+    """Each file name used as an expected output, and whether by a snapshot assertion."""
     rewrites = None
-    telling = "\n".join(_candidate_lines(text))
-    yield from ((name, False) for name in _read_through_variables(telling, text))
-    for match in _FILE_NAME.finditer(telling):
+    candidates = "\n".join(_candidate_lines(text))
+    yield from ((name, False) for name in _read_through_variables(candidates, text))
+    for match in _FILE_NAME.finditer(candidates):
         line = match.string[max(0, match.start() - 120) : match.start()].rpartition("\n")[2]
         if _EXPECTED_VARIABLE.search(line):
             yield match[1], False
@@ -90,9 +91,11 @@ def _named_files(text: str) -> Iterator[tuple[str, bool]]:
         yield from ((match[2], True) for match in _FILE_ASSERTION.finditer(text))
 
 
-def _read_through_variables(telling: str, text: str) -> Iterator[str]:
-    """The name in `file = "a.json"`, given `expected = read(file)` and no other such `file`."""
-    variables = dict.fromkeys(match[1] or match[2] for match in _READ_AS_EXPECTED.finditer(telling))
+def _read_through_variables(candidates: str, text: str) -> Iterator[str]:
+    """Find `a.json` in `file = "a.json"; expected = read(file)`, if `file` is set only once."""
+    variables = dict.fromkeys(
+        match[1] or match[2] for match in _READ_AS_EXPECTED.finditer(candidates)
+    )
     for variable in list(variables)[:_VARIABLES_FOLLOWED]:
         values = re.findall(rf"{variable}(?<!\w{variable})(?:: ?\w+)? *:?=(.*)", text)
         if len(values) == 1:
@@ -100,13 +103,13 @@ def _read_through_variables(telling: str, text: str) -> Iterator[str]:
 
 
 def _candidate_lines(text: str) -> list[str]:
-    """Each line, once, that may name an expected output: the patterns are too slow for all."""
+    """The distinct lines that may name an expected output. A prefilter for the slow patterns."""
     lines = [line for line in dict.fromkeys(text.split("\n")) if "." in line or "=" in line]
     return [line for line in lines if _CANDIDATE_LINE.search(line.lower())]
 
 
 def _exact(survey: FileSurvey, test: str, written: str, by_name: dict[str, list[str]]) -> set[str]:
-    """The file with this ending that is nearest to the test, if no other is as near."""
+    """The file nearest to the test whose path ends with `written`; none if several are as near."""
     tail = "/" + re.sub(r"^(\.*/)+", "", written)
     name = tail.rpartition("/")[2]
     paths = [
@@ -131,13 +134,13 @@ def _similar(survey: FileSurvey, test: str, glob: str) -> set[str]:
 
 
 def _are_inputs(paths: set[str], known: set[str]) -> bool:
-    """Whether most of the files have a known expected output of their name."""
+    """Whether most of the files have a known expected output with the same stem."""
     cases = {path.rpartition(".")[0] for path in known - paths}
     return 2 * sum(path.rpartition(".")[0] in cases or path in cases for path in paths) > len(paths)
 
 
 def _is_generated(path: str) -> bool:
-    """Whether a test keeps a part of the product up to date, and not an output of its own."""
+    """Whether a file is generated product code, which a test only keeps up to date."""
     folder = posixpath.dirname(path)
     is_output = not (names.EXPECTED | names.PRODUCED).isdisjoint(names.words(path))
     return not (is_output or names.test_root(folder)) and (names.is_code(path))

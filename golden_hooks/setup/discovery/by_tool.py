@@ -1,4 +1,4 @@
-"""Clues for tools whose files have no telling name."""
+"""Clues for the files of particular test tools, which their names alone do not reveal."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from golden_hooks.setup.discovery.by_test import update_flag
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, join
 
 _MIXED = "each holds its input too, so any edit of the test will need a marker"
-# The suffix, the tool, whether a manifest must list it, and what such a file holds.
+# Each row: file suffix, tool, whether a manifest must list the tool, and a regex for the content.
 _TRANSCRIPTS = (
     ("t", "cram", False, r"(?m)^  \$ "),
     ("trycmd", "trycmd", False, r"(?m)^\$ "),
@@ -62,7 +62,7 @@ def _regressions(survey: FileSurvey) -> Iterator[Clue]:
 
 
 def _selfie(survey: FileSurvey) -> Iterator[Clue]:
-    """`.ss` is also Scheme, so it counts only beside a test of its name."""
+    """Selfie's `.ss` files. Scheme uses that suffix too, so a test of the same name is required."""
     for folder, found in survey.folders.items():
         if snapshots := [name for name in found if name.endswith(".ss")]:
             tests = {names.stem(name) for name in found if names.is_test_code(name)}
@@ -72,7 +72,7 @@ def _selfie(survey: FileSurvey) -> Iterator[Clue]:
 
 
 def _ava_reports(survey: FileSurvey) -> Iterator[Clue]:
-    """Outside `snapshots/`, AVA's readable report is known by the binary file beside it."""
+    """AVA's Markdown reports, recognised by the binary `.snap` file beside each."""
     binaries = survey.files.matching("*.snap")
     for path in survey.files.matching("*.[jt]s.md", "*.[cm][jt]s.md"):
         if (test := path.removesuffix(".md")) + ".snap" in binaries:
@@ -80,7 +80,7 @@ def _ava_reports(survey: FileSurvey) -> Iterator[Clue]:
 
 
 def _transcripts(survey: FileSurvey) -> Iterator[Clue]:
-    """Tests that are sessions of commands with their output. A folder is judged by a sample."""
+    """Tests written as shell sessions with their output. Only a few files per folder are read."""
     opened = 0
     for end, tool, needs_listing, content in _TRANSCRIPTS:
         manifest = survey.manifest_listing(tool) if needs_listing else None
@@ -110,7 +110,7 @@ def _trycmd_cases(survey: FileSurvey) -> Iterator[Clue]:
 
 
 def _sectioned(survey: FileSurvey) -> Iterator[Clue]:
-    """Cases with a section for their output, which a test's update flag rewrites in place."""
+    """Test cases that hold their output in a section, which an update flag rewrites in place."""
     kinds = defaultdict(list)
     for folder, found in survey.test_folders.items():
         for name in found:

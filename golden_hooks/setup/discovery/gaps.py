@@ -1,4 +1,7 @@
-"""What a config leaves unguarded."""
+"""Find what a config leaves unguarded: the presets that it lacks, and further globs to suggest.
+
+A file is "settled" if the config already guards, excludes or dismisses it.
+"""
 
 from __future__ import annotations
 
@@ -48,7 +51,7 @@ class GuardGaps:
         )
 
     def untracked_presets(self) -> list[str]:
-        """The presets that only untracked snapshots call for."""
+        """The missing presets whose snapshots are all untracked."""
         wider = self._settings._replace(presets=(*self._settings.presets, *self.presets))
         new = self._untracked
         settled = self._settled_among(new, wider, guarded_among(new, wider))
@@ -75,7 +78,7 @@ def project_files(repo: Repository) -> list[str]:
 
 
 def guarded_among(files: PathList, settings: GuardSettings) -> set[str]:
-    """The files that presets and `paths` guard: `GuardedFiles.covers`, for a whole list at once."""
+    """The files that presets and `paths` guard. A faster `GuardedFiles.covers` for many paths."""
     named = files.matching(*map(rooted, settings.paths))
     for name in settings.presets:
         named |= snapshots_of(name, files)
@@ -93,7 +96,7 @@ def detect(
     chosen: Collection[str],
     project: PathList | None = None,
 ) -> dict[str, set[str]]:
-    """Each further preset whose layout is among the files, with those that it would guard."""
+    """The presets, other than `chosen`, that match unsettled files, each with those files."""
     found: dict[str, set[str]] = {}
     rest = PathList(path for path in files.paths if path not in settled) if settled else files
     taken: set[str] = set()
@@ -108,7 +111,10 @@ def detect(
 
 
 def detect_pending(files: PathList, waiting: PathList, chosen: Collection[str]) -> list[str]:
-    """The further presets that the `waiting` files call for, as before a first snapshot."""
+    """The presets, other than `chosen`, that match the pending files in `waiting`.
+
+    This detects a tool before its first snapshot has been accepted.
+    """
     found = []
     refused = waiting.matching(*(glob for name in chosen for glob in PRESETS[name].pending))
     for name, preset in PRESETS.items():
@@ -120,13 +126,14 @@ def detect_pending(files: PathList, waiting: PathList, chosen: Collection[str]) 
 
 
 def mistaken_sources(files: PathList, presets: Iterable[str]) -> list[str]:
-    """The program's own sources that a glob such as `*.received.*` would take for output."""
+    """The product's source files that a glob such as `*.received.*` matches by chance."""
     rows = [PRESETS[name] for name in presets]
     globs = [glob for row in rows for glob in (*row.snapshots, *row.pending)]
     return sorted(filter(_is_mistaken, files.matching(*_ORDINARY_WORDS.intersection(globs))))
 
 
 def _foreign(paths: list[str]) -> PathList:
+    """The paths outside golden-hooks' own folders."""
     own = (layout.GOLDEN, layout.LEDGER)
     return PathList(p for p in paths if (own[0] not in p and own[1] not in p) or is_foreign(p))
 
@@ -146,5 +153,6 @@ def _any_real_snapshot(paths: Iterable[str]) -> bool:
 
 
 def _fits(name: str, files: PathList) -> bool:
+    """Whether the project has the files that the preset requires for detection."""
     project = PRESETS[name].project
     return not project or bool(files.matching(*project))

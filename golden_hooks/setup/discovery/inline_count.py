@@ -24,7 +24,7 @@ _BYTES_SAMPLED = 1_000_000
 class InlineCount(NamedTuple):
     census: Census
     skipped: int
-    """How many source files were not looked at: too many, or not checked out."""
+    """How many source files were not read, because of the limits or a sparse checkout."""
 
 
 def count_inline(top: str, paths: Iterable[str]) -> InlineCount:
@@ -33,7 +33,7 @@ def count_inline(top: str, paths: Iterable[str]) -> InlineCount:
 
 
 def has_inline(top: str, paths: Iterable[str]) -> bool | None:
-    """Whether any file holds one; None if those that were looked at hold none."""
+    """Whether any file has an inline snapshot; None if none was found but some were skipped."""
     sources = _Sources(top, paths)
     if any(count_snapshots([file]).total for file in sources.with_trigger(_BYTES_SAMPLED)):
         return True
@@ -49,7 +49,7 @@ class _Sources:
         self.skipped = len(self._paths)
 
     def with_trigger(self, to_parse: int) -> Iterator[tuple[str, bytes]]:
-        """The files that may hold snapshots, the tests first, until they add up to this size."""
+        """Yield the files that may hold snapshots, tests first, up to `to_parse` bytes in all."""
         to_read = _BYTES_READ
         for path in self._paths[:_FILES_READ]:
             data = read_start(os.path.join(self._top, path), MAX_BYTES + 1)

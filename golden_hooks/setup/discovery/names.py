@@ -1,4 +1,4 @@
-"""What the name of a file or folder says about its part in a test."""
+"""Guess from the name of a file or folder what role it has in a test."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ EXPECTED = _set(
     "expected expect expects expectation expectations golden goldens goldenfiles snapshot "
     "snapshots snap snaps baseline baselines approved approvals want wanted stdout stderr"
 )
-"""Words that, among tests, mean an expected output."""
+"""Words that mean an expected output when they appear in a test folder."""
 PRODUCED = _set(
     "out output outputs result results reference references ref refs gold exp after fixed target "
     "screenshots answer answers ans correct rendered formatted"
 )
-"""Words that mean one only with more evidence, such as an input beside it."""
+"""Words that mean an expected output only with more evidence, such as an input beside it."""
 PRODUCED_SUFFIXES = _set("ok good right check chk err res")
 INPUT = _set(
     "in input inputs source sources src before given original orig actual code unformatted"
@@ -84,18 +84,18 @@ def is_housekeeping(name: str) -> bool:
 
 
 def is_vendored(folder: str) -> bool:
-    """Whether a folder is another project's. One inside test data is part of a test case."""
+    """Whether a folder holds third-party code. Such a folder inside test data does not count."""
     return _NOT_OURS.search(test_root(folder) or folder) is not None
 
 
 def holds_recordings(folder: str) -> bool:
-    """Whether its files are answers that tests replay. They bear their tests' names."""
+    """Whether a folder holds mocks or recorded responses. These are inputs, named after tests."""
     return _RECORDINGS.search(folder) is not None
 
 
 @cache
 def test_root(folder: str) -> str | None:
-    """The outermost folder of tests or of their data that holds this one, or is it."""
+    """The outermost test or test data folder that contains this folder, or is this folder."""
     parent, _, name = folder.rpartition("/")
     return (parent and test_root(parent)) or (folder if _names_tests(name) else None)
 

@@ -1,4 +1,4 @@
-"""Turn the clues into a few globs, each with its count and its evidence."""
+"""Turn the clues into a few globs to suggest, each with its files and the evidence for it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from golden_hooks.setup.discovery import by_folder, by_name, by_test, by_tool, n
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _PRECISION = 0.8
-"""The share of a glob's files that must have a clue. The rest are taken to be of their kind."""
+"""The share of a glob's files that must have a clue. The rest are assumed to be outputs too."""
 _PRECISION_IN_FOLDER = 0.6
 _ROOTS_TO_MERGE = 3
 _FEWEST_WEAK = 3
@@ -34,7 +34,7 @@ class Suggestion(NamedTuple):
 
 
 def suggest(survey: FileSurvey) -> list[Suggestion]:
-    """The globs for the likely expected outputs that are not settled, the largest first."""
+    """Globs for the likely expected outputs that the config does not mention, largest first."""
     clues = _clues(survey)
     groups = defaultdict(list)
     for clue in clues.values():
@@ -58,7 +58,7 @@ def suggest(survey: FileSurvey) -> list[Suggestion]:
 
 
 def _clues(survey: FileSurvey) -> dict[str, Clue]:
-    """One clue for each file. That of a folder wins, as it gives the plainest glob."""
+    """Pick one clue for each file. A folder's clue wins, as it gives the simplest glob."""
     by_file = {clue.path: clue for clue in by_name.file_clues(survey)}
     known = {*by_file, *survey.settled}
     clues = {clue.path: clue for clue in by_tool.tool_clues(survey)} | by_file
@@ -72,7 +72,7 @@ def _clues(survey: FileSurvey) -> dict[str, Clue]:
 
 
 class _GlobWriter:
-    """Find the widest globs of a shape that take in few files without a clue."""
+    """Find the widest globs for a clue's shape that match few files without a clue."""
 
     def __init__(self, survey: FileSurvey, clues: dict[str, Clue]) -> None:
         self._survey = survey
@@ -92,14 +92,15 @@ class _GlobWriter:
             yield from self._within(root, shape, inside)
 
     def _start(self, shape: str, path: str) -> str:
-        """The widest folder to try: that of the tests, which takes in the cases yet to come."""
+        """The widest folder to try. The test root is best, as it also covers future test cases."""
         folder, home = posixpath.dirname(path), _home(shape, path)
         root = names.test_root(folder) or folder.partition("/")[0]
         return min(root, home, key=len)
 
     def _within(self, folder: str, shape: str, paths: list[str]) -> Iterator[tuple[str, set[str]]]:
+        """Try one glob for the whole folder. If it is imprecise, try each subfolder."""
         homes = {_home(shape, path) for path in paths}
-        # One folder's files do not show that others with their suffix will be expected outputs.
+        # A bare suffix seen in only one folder is not generalised to other folders.
         is_bare = re.fullmatch(r"\*(\.\w+)?", shape) and shape[2:] not in names.EXPECTED
         is_flat = homes == {folder} or (len(homes) == 1 and bool("/**" in shape or is_bare))
         place = f"/{escape(min(homes))}/" if is_flat else f"/{escape(folder)}/**/"
@@ -125,7 +126,7 @@ class _GlobWriter:
             yield from [(glob, matched)] if matched and len(narrower) > _FEW_GLOBS else narrower
 
     def _reaches_unrelated(self, matched: set[str]) -> bool:
-        """Whether many of the files lie in a folder in which none has a clue."""
+        """Whether many matched files are in a folder where no file has a clue."""
         known = {posixpath.dirname(path) for path in matched if path in self._clues}
         known = {above for folder in known for above in ancestors(folder)}
         others = (posixpath.dirname(path) for path in matched if path not in self._clues)
@@ -133,19 +134,20 @@ class _GlobWriter:
         return max(strange.values(), default=0) >= _UNRELATED_FILES
 
     def _precise(self, glob: str, precision: float = _PRECISION) -> set[str]:
+        """The files that the glob would newly guard; empty if too many of them lack a clue."""
         matched = self._survey.files.matching(glob)
         if not matched.isdisjoint(self._survey.declined):
             return set()
         matched = {path for path in matched if path not in self._survey.settled}
         others = [path for path in matched if path not in self._clues]
-        # One test among the files would make the hook refuse ordinary work.
+        # Guarding even one test's source would make the hook refuse ordinary edits.
         if any(names.is_test_code(posixpath.basename(path)) for path in others):
             return set()
         return matched if len(others) <= (1 - precision) * len(matched) else set()
 
 
 def _home(shape: str, path: str) -> str:
-    """The folder from which a shape matches a path."""
+    """The folder relative to which the shape matches the path."""
     head, deep, _ = shape.partition("/**")
     if deep:
         name = head.replace("\\", "")
@@ -160,12 +162,14 @@ def _plain(glob: str) -> str:
 
 
 def _test_evidence(survey: FileSurvey, glob: str, path: str, known: str) -> Iterator[str]:
-    """What the nearest test that names the telling part of a glob adds to the evidence."""
+    """Further evidence from the nearest test that mentions the glob's distinctive word."""
     parts = [part for piece in literal_fragments(glob) for part in piece.split("/")]
-    telling = [part for part in parts if len(part.strip("._-")) > 2 and not names.test_root(part)]
-    if not telling:
+    distinctive = [
+        part for part in parts if len(part.strip("._-")) > 2 and not names.test_root(part)
+    ]
+    if not distinctive:
         return
-    word = telling[-1]
+    word = distinctive[-1]
     spelling = re.compile(f"""{re.escape(word)}(?:["'`/]|(?<=[._-])[\\w$%{{])""")
     tests = [
         test

@@ -1,4 +1,4 @@
-"""The files of a repository as discovery sees them: by folder, with the text of the tests."""
+"""The repository's files, indexed for discovery: grouped by folder, with the tests' source."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ _MANIFESTS = frozenset(
 
 
 class Clue(NamedTuple):
-    """A reason to take one file for an expected output."""
+    """A reason to think that one file is an expected output."""
 
     path: str
     shape: str
-    """A glob for such files, without the folders that lead to them."""
+    """A glob for files like this one, without its leading folders, such as `*.expected`."""
     evidence: str
     is_strong: bool = True
-    """Whether it is strong enough to suggest this file, without others of its shape."""
+    """Whether this clue is enough by itself, without other files of the same shape."""
 
 
 class FileSurvey:
@@ -71,7 +71,7 @@ class FileSurvey:
 
     @cached_property
     def tests(self) -> dict[str, str]:
-        """The text of the tests and their helpers, those with most data around them first."""
+        """The source of the tests and their helpers. Those near the most data are read first."""
         data: defaultdict[str, int] = defaultdict(int)
         for folder, found in self.test_folders.items():
             for above in ancestors(folder):
@@ -87,7 +87,7 @@ class FileSurvey:
 
     @cached_property
     def input_folders(self) -> dict[str, str]:
-        """Each folder that has a folder of inputs, with that folder."""
+        """Maps each folder that contains a folder of inputs to that subfolder."""
         found = {}
         for folder in sorted({above for inner in self.folders for above in ancestors(inner)}):
             parent, _, name = folder.rpartition("/")
@@ -117,10 +117,10 @@ class FileSurvey:
         return {path: self.read(path) for path in sorted(paths, key=len)[:_MANIFESTS_READ]}
 
     def _test_sources(self) -> Iterator[tuple[str, str, bool]]:
-        """The folder and path of each, and whether it is more likely a test's data."""
+        """Each test source's folder and path, and whether it is probably test data instead."""
         for folder, found in self.folders.items():
             root = self._roots[folder]
-            # Sources with no test's name are data if they are many, or lie deep among the tests.
+            # Source files not named like tests are data if there are many, or they are nested deep.
             holds_data = len(found) > 100 or folder.count("/", len(root or folder)) > 1
             for name in filter(names.is_code if root else names.is_test_code, found):
                 if (path := join(folder, name)) not in self.settled:
@@ -128,7 +128,7 @@ class FileSurvey:
 
 
 def read_start(location: str, limit: int) -> bytes | None:
-    """None for a link, and for a file that is not checked out or may not be read."""
+    """A file's first `limit` bytes; None for a link, or a missing or unreadable file."""
     try:
         if stat.S_ISREG((status := os.lstat(location)).st_mode):
             with open(location, "rb") as stream:
@@ -143,7 +143,7 @@ def join(folder: str, name: str) -> str:
 
 
 def ancestors(folder: str) -> Iterator[str]:
-    """A folder, and each one that holds it, up to the top."""
+    """The folder itself and each of its parents, ending with "" for the top."""
     while folder:
         yield folder
         folder = folder.rpartition("/")[0]

@@ -1,5 +1,5 @@
-"""Add to other tools' files in ways that can be taken out again, byte for byte.
+"""Edit other tools' files so that the edit can be undone byte for byte.
 
-What is added carries a mark in the file itself, so `uninstall` needs no record and works in any
-clone. Text is spliced in, never dumped anew, so the user's comments and layout stay.
+Each addition is marked in the file itself, so `uninstall` needs no record and works in any clone.
+Text is inserted rather than regenerated, which keeps the user's comments and layout.
 """

@@ -6,18 +6,18 @@ import json
 import re
 from typing import Any
 
-import tomli  # Unlike tomllib, it reads TOML 1.1, as prek does.
-
 from golden_hooks.common.errors import ConfigError
 
 
 def parse_document(text: str, file: str, *, strict: bool = False) -> dict[Any, Any]:
-    """The file's top-level mapping. YAML nodes keep their positions, for edits of the text.
+    """Parse a file, by its suffix, into a mapping. YAML nodes keep their line and column.
 
     With `strict`, a repeated YAML key is an error.
     """
     try:
         if file.endswith(".toml"):
+            import tomli  # Unlike tomllib, it reads TOML 1.1, as prek does.
+
             top = tomli.loads(text)
         elif file.endswith((".json", ".jsonc")):
             top = json.loads(plain_json(text).strip() or "{}")
@@ -32,7 +32,7 @@ def parse_document(text: str, file: str, *, strict: bool = False) -> dict[Any, A
 
 
 def readable_document(text: str, file: str) -> dict[Any, Any]:
-    """As `parse_document`, but empty if broken: its own tool then runs nothing of it either."""
+    """Like `parse_document`, but empty for a broken file, which its own tool cannot use either."""
     try:
         return parse_document(text, file)
     except ConfigError:
@@ -48,7 +48,7 @@ def is_readable(text: str, file: str) -> bool:
 
 
 def plain_json(text: str) -> str:
-    """JSON with its comments and trailing commas blanked out, so that offsets stay the same."""
+    """Replace comments and trailing commas with spaces, so that offsets stay the same."""
     for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[\]}])"):
         text = re.sub(
             rf'("(?:[^"\\]|\\.)*")|{extra}',
@@ -60,12 +60,12 @@ def plain_json(text: str) -> str:
 
 
 def mapping(value: object) -> dict[Any, Any]:
-    """A setting that should be a mapping; empty if it is anything else."""
+    """The value if it is a mapping, else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def listed(value: object) -> list[Any]:
-    """A setting that takes one value or a list of them, as a list."""
+    """Normalise a setting that takes one value or a list to a list."""
     return value if isinstance(value, list) else [] if value is None else [value]
 
 

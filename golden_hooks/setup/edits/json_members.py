@@ -1,8 +1,8 @@
-"""Members of JSON objects and lists.
+"""Add and remove members of JSON objects and lists, keeping the file's layout.
 
-JSON has no comments, so the caller knows its own members by their content, and the layout tells
-which containers go with them. One that is added has a line break after its opening bracket. One
-that was there, but empty, is filled with no space there.
+JSON has no comments to mark an addition with, so the caller recognises its members by content.
+White space records whether their container was added too. An added container has a line break after
+its opening bracket. An existing empty one is filled with no white space there.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ _SPACE = re.compile(r"[\s,:]*")
 
 
 class JsonMember(NamedTuple):
-    """Offsets in the text."""
+    """The offsets in the text of a member's key, its value and its end."""
 
     start: int
     value: int
@@ -29,7 +29,7 @@ class JsonMember(NamedTuple):
 
 
 def members(text: str, keys: Sequence[JsonKey]) -> dict[JsonKey, JsonMember]:
-    """The members of the object or list that `keys` lead to, in valid JSON; else none."""
+    """The members of the object or list at the path `keys`; empty if there is none."""
     plain, decoder = plain_json(text), json.JSONDecoder()
     start = _value_start(text, keys)
     found: dict[JsonKey, JsonMember] = {}
@@ -46,9 +46,9 @@ def members(text: str, keys: Sequence[JsonKey]) -> dict[JsonKey, JsonMember]:
 
 
 def with_member(text: str, keys: Sequence[JsonKey], value: object) -> str | None:
-    """Append a member, and its missing parents, indented like its neighbours.
+    """Append a member at the path `keys`, creating missing parents and matching the indentation.
 
-    None if it exists, or if another kind of value is in the way.
+    None if the member exists, or if a parent is of the wrong type.
     """
     *parents, key = keys
     is_item = isinstance(key, int)
@@ -69,7 +69,7 @@ def with_member(text: str, keys: Sequence[JsonKey], value: object) -> str | None
 
 
 def without_member(text: str, keys: Sequence[JsonKey]) -> str:
-    """Take out a member, and the parents that were added for it."""
+    """Remove a member, and any parents that were created for it."""
     siblings = members(text, keys[:-1])
     if (member := siblings.get(keys[-1])) is None:
         return text
@@ -83,7 +83,7 @@ def without_member(text: str, keys: Sequence[JsonKey]) -> str:
 
 
 def was_empty(text: str, keys: Sequence[JsonKey]) -> bool:
-    """Whether the container's first member follows its bracket directly."""
+    """Whether the container existed, and was empty, before `with_member` filled it."""
     start = _value_start(text, keys)
     return start is not None and not text[start + 1 : start + 2].isspace()
 

@@ -1,4 +1,4 @@
-"""Marked lines, for any file in which `#` starts a comment."""
+"""Add and remove lines that are marked by a comment, in any file with `#` comments."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterable
 ADDED = "# added by golden-hooks init"
 """Ends a line that `uninstall` removes."""
 CREATED = "# Created by golden-hooks init.\n"
-"""Heads a file that `uninstall` deletes, if nothing else is left in it."""
+"""Marks a file that `init` created. `uninstall` deletes it if nothing else is left in it."""
 
 _BEGIN = "# Added by golden-hooks init, up to the closing line.\n"
 _END = "# End of golden-hooks.\n"
@@ -18,12 +18,12 @@ _BLOCK = re.compile(
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines with their ends. Unlike `splitlines`, only a line feed ends one."""
+    """Split after each line feed. `str.splitlines` would also split at other characters."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
 def with_block(text: str, lines: Iterable[str]) -> str:
-    """Append lines between two comments, or replace those that are there already."""
+    """Append the lines between two marking comments, or replace the existing block's lines."""
     body = "".join(f"{line}\n" for line in lines)
     if old := _BLOCK.search(text):
         return text[: old.start(1)] + body + text[old.end(1) :]

@@ -1,4 +1,7 @@
-"""Marked nodes in YAML. The parser finds the places, and checks the result."""
+"""Add and remove YAML nodes that are marked by a comment.
+
+The text is edited line by line. The parser only finds the position and checks the result.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ from golden_hooks.setup.edits.documents import parse_document, readable_document
 from golden_hooks.setup.edits.lines import ADDED, split_lines
 
 ADDED_PARENT = "# added for golden-hooks"
-"""Ends a key that was added to hold ours. It stays if the user has put more under it."""
+"""Marks a key that was added as a parent of ours. It stays if the user has put more under it."""
 _WAS_EMPTY = re.compile(r"( +)# was (\[ *\]|\{ *\}) before golden-hooks")
 _LISTED = re.compile(r" +# (\S+) was listed by golden-hooks init")
 
@@ -29,9 +32,9 @@ def scalar(text: str) -> str:
 
 
 def with_child(text: str, keys: Keys, child: str) -> str | None:
-    """Append an item or key, which the caller has marked, to the collection that `keys` lead to.
+    """Append an item or key to the collection at the path `keys`, creating missing parents.
 
-    Missing keys are added. None if the layout leaves no safe place, as in a flow list or an alias.
+    The caller marks `child`. None if there is no safe place, as in a flow list or an alias.
     """
     lines = split_lines(text)
     try:
@@ -45,11 +48,11 @@ def with_child(text: str, keys: Keys, child: str) -> str | None:
         result = "".join(lines)
         return result if _as_data(parse_document(result, ".yml", strict=True)) == expected else None
     except (ConfigError, AttributeError, LookupError, TypeError, ValueError, RecursionError):
-        return None  # A node is not of the kind that the tool documents.
+        return None  # A node has an unexpected type.
 
 
 def with_word(text: str, keys: Keys, word: str) -> str | None:
-    """As `with_child`, for a plain word. That can also join a flow list that stands on one line."""
+    """Append a plain word to a list. Unlike `with_child`, this handles a one-line flow list."""
     if result := with_child(text, keys, f"- {word} {ADDED}\n"):
         return result
     flow = rf"(?m)^( *{keys[-1]}: +\[[^][#\n]*[^][#\s,])( *\])"
@@ -58,8 +61,9 @@ def with_word(text: str, keys: Keys, word: str) -> str | None:
 
 
 def without_added_nodes(text: str) -> str:
+    """Undo every `with_child` and `with_word`."""
     lines = split_lines(text)
-    # From the end, so that children go before their parents are looked at.
+    # Go backwards, so that a parent is examined after its children are removed.
     for row in reversed(range(len(lines))):
         line = lines[row].rstrip() if row < len(lines) else ""
         if line.endswith(ADDED):
@@ -84,6 +88,7 @@ def remove_node(lines: list[str], row: int) -> None:
 
 
 def _splice(lines: list[str], row: int | None, node: Any, child: str) -> None:
+    """Insert `child` at the end of the node on `row`, or of the file if `row` is None."""
     if row is None:
         first = next((line for line in lines if line.strip()[:1] not in "#-%"), "")
         lines.append("\n" * bool(lines) + textwrap.indent(child, " " * _indent(first)))
@@ -119,7 +124,7 @@ def _end(lines: Sequence[str], row: int) -> int:
 
 
 def _item_of_hooks(lines: Sequence[str], row: int) -> int:
-    """Where an emptied holder starts. A repository of pre-commit's goes with its `hooks` key."""
+    """The row to delete for an emptied parent. For pre-commit's `hooks:`, the whole repo entry."""
     if not lines[row].lstrip().startswith("hooks:"):
         return row
     return next((n for n in range(row, -1, -1) if lines[n].lstrip().startswith("-")), row)
@@ -136,6 +141,7 @@ def _nested(keys: Keys, child: str) -> str:
 
 
 def _add(data: Any, keys: Keys, child: Any) -> None:
+    """Make the intended change in the parsed data, for comparison with the edited text."""
     for key, following in zip_longest(keys, keys[1:]):
         if isinstance(key, str) and not data.get(key):
             data[key] = type(child)() if following is None else {}
@@ -147,7 +153,7 @@ def _add(data: Any, keys: Keys, child: Any) -> None:
 
 
 def _as_data(node: Any) -> Any:
-    """A copy without aliases, tags or styles, to compare with another."""
+    """A plain copy without aliases, tags or styles, which can be compared with another."""
     if isinstance(node, dict):
         return {str(key): _as_data(value) for key, value in node.items()}
     if isinstance(node, list):

@@ -1,4 +1,4 @@
-"""The result of one of `doctor`'s checks."""
+"""The parts of an installation. `init` adds each, `doctor` checks it, `uninstall` removes it."""
 
 from __future__ import annotations
 
@@ -8,6 +8,6 @@ from golden_hooks.findings import Finding, Report
 
 
 def check_report(findings: Iterable[Finding], success: str) -> Report:
-    """The findings, or a note that there are none."""
+    """A report of the findings, or of the note `success` if there are none."""
     found = tuple(findings)
     return Report(found, notes=() if found else (success,))

@@ -1,4 +1,4 @@
-"""Hooks in the repository's own settings for coding agents."""
+"""The hooks for coding agents, in the repository's settings for each agent."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The CI job."""
+"""The CI job: pick the repository's forge, add the job there, and check that it blocks merges."""
 
 from __future__ import annotations
 
@@ -27,14 +27,17 @@ from golden_hooks.setup.tools.ci_jobs import CiJob
 
 
 class Forge(Protocol):
-    """A module with these members. `lines` are the main lines, as names or globs, default first."""
+    """The members of a forge's module in `tools`.
+
+    `lines` are the main lines, as names or globs, with the default branch first.
+    """
 
     NAME: str
     REQUESTS: str
-    """What the forge calls proposed changes."""
+    """The forge's term, such as "pull requests"."""
 
     def has_files(self, repo: Repository) -> bool:
-        """Whether the repository holds CI files of the team's own for this forge."""
+        """Whether the repository has CI files for this forge, other than the one `init` writes."""
 
     def jobs(self, repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]: ...
 
@@ -112,12 +115,13 @@ def forge_name(repo: Repository) -> str | None:
 
 
 def gate_file(repo: Repository, config: Config) -> str | None:
-    """The file that holds the job."""
+    """The CI file whose job runs golden-hooks."""
     found = _best_job(repo, [*_forges_in_use(repo), other_ci], _main_lines(repo, config))
     return found[1].path if found else None
 
 
 def differing_versions(repo: Repository, job: CiJob) -> Iterator[Finding]:
+    """Report if the hook and the CI job are pinned to different revisions of golden-hooks."""
     if (wanted := pinned_revision(job.installs)) is None:
         return
     for where, names in _hook_revisions(repo):
@@ -134,7 +138,7 @@ def _main_lines(repo: Repository, config: Config) -> list[str]:
 
 
 def _forges_in_use(repo: Repository) -> list[Forge]:
-    """Told from the remotes' hosts, else from the CI files. The likeliest comes first."""
+    """Guess the forges from the remotes' hosts, or else from the CI files. Likeliest first."""
     remotes = sorted(repo.text("remote").split("\n"), key=lambda name: name != "origin")
     urls = [url for name in remotes if name for url in repo.settings(f"remote.{name}.url")]
     hosts = [
@@ -147,14 +151,14 @@ def _forges_in_use(repo: Repository) -> list[Forge]:
     with_files: list[Forge] = [
         forge for forge in (gitlab, github, other_ci) if forge.has_files(repo)
     ]
-    # Of a forge and its mirror, the one that has CI files is where the team works.
+    # If one remote is a mirror, prefer the forge that has CI files.
     return [forge for forge in hosted if forge in with_files] or hosted or with_files or [github]
 
 
 def _best_job(
     repo: Repository, forges: Sequence[Forge], lines: Sequence[str]
 ) -> tuple[Forge, CiJob] | None:
-    """The job with the fewest gaps, credited with the pushes that the others check."""
+    """The job that best serves as the gate. Its `pushes` include those that other jobs check."""
     found = [(forge, job) for forge in forges for job in forge.jobs(repo, lines)]
     if not found:
         return None
@@ -172,6 +176,7 @@ def _best_job(
 
 
 def _gaps(forge: Forge, job: CiJob, lines: Sequence[str]) -> Iterator[Finding]:
+    """Report the ways in which a change could get past the job."""
     if not job.blocks:
         message = "the job is turned off, or passes even if golden-hooks refuses"
         yield Finding.of("ci-missing", job.path, message, hint="Let it fail the pipeline.")
@@ -185,7 +190,7 @@ def _gaps(forge: Forge, job: CiJob, lines: Sequence[str]) -> Iterator[Finding]:
 
 
 def _hook_revisions(repo: Repository) -> Iterator[tuple[str, list[str]]]:
-    """Each place that pins the hook, with the names that its revision goes by."""
+    """Each place that pins the hook's revision, with that revision's commit id or tag."""
     runner, place = team_runner(repo) or (None, "")
     if runner is precommit and (revision := precommit.pinned_revision(repo, place)):
         yield place, [revision]
@@ -198,5 +203,6 @@ def _hook_revisions(repo: Repository) -> Iterator[tuple[str, list[str]]]:
 
 
 def _same(one: str, other: str) -> bool:
+    """Whether two revisions are equal, or one is an abbreviation of the other."""
     short, long = sorted((one, other), key=len)
     return short == long or bool(re.fullmatch(r"[0-9a-f]{7,}", short) and long.startswith(short))

@@ -1,4 +1,4 @@
-"""Keep formatters off guarded files and ledgers: one module for each place that runs them."""
+"""Keep formatters from rewriting guarded files and ledgers."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _FUTURE_FILES = (
 
 def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     targets = _targets(plan.repo, config)
-    # What the first baseline or ledger will bring is excluded now, while it costs one line.
+    # Also exclude the files of future baselines and ledgers, so that `init` need not run again.
     ahead = targets._replace(files=PathList([*targets.files.paths, *_FUTURE_FILES]))
     prettier.add_exclusions(plan, ahead)
     precommit.add_exclusions(plan, ahead)
@@ -52,11 +52,11 @@ def examine(repo: Repository, config: Config) -> Report:
 def remove(plan: SetupPlan) -> None:
     prettier.remove_exclusions(plan)
     precommit.remove_exclusions(plan)
-    # What lefthook's config gained is marked like our job, and goes with it.
+    # Lefthook's exclusions are marked like our job, so removing the hooks removes them too.
 
 
 def _conflicts(plan: SetupPlan, targets: FormatterTargets) -> list[FormatterConflict]:
-    """Who would rewrite guarded files once the plan is applied."""
+    """The formatters that would still rewrite guarded files after the plan is applied."""
     places = (prettier, precommit, lefthook, lint_staged)
     return [found for place in places for found in place.conflicts(plan, targets)]
 
@@ -64,10 +64,10 @@ def _conflicts(plan: SetupPlan, targets: FormatterTargets) -> list[FormatterConf
 def _targets(repo: Repository, config: Config) -> FormatterTargets:
     files = PathList(addable_paths(repo))
     guarded = guarded_among(files, config.guard)
-    # Markers and meta.json are compared once parsed, so formatting them changes nothing.
+    # Markers and meta.json are compared as parsed JSON, so formatting them is harmless.
     own = files.matching(f"{layout.LEDGER}/", f"**/{layout.GOLDEN}/**/{layout.OUTPUT}")
     settings_files = sorted(files.matching(*_SETTINGS, "!node_modules/") - guarded)
-    # A `!` line would take back what the user's own lines exclude.
+    # A `!` line could re-include files that the user's own lines exclude.
     globs = [glob for glob in guarded_globs(config.guard) if not glob.startswith("!")]
     return FormatterTargets(
         PathList(guarded | own), globs, guarded_regex(config.guard), settings_files

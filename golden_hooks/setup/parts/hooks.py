@@ -1,4 +1,4 @@
-"""The hooks."""
+"""The git hooks: add golden-hooks to the team's hook runner, and activate it in this clone."""
 
 from __future__ import annotations
 
@@ -31,38 +31,38 @@ _NOT_ON_PATH = "golden-hooks is not on PATH, so the team's hook skips it"
 
 
 class HookRunner(Protocol):
-    """A module with these members."""
+    """The members of a hook runner's module in `tools`."""
 
     NAME: str
 
     def find(self, repo: Repository) -> str | None:
-        """The file or folder in which the team keeps its hooks; None if it uses another runner."""
+        """The runner's config file or folder of scripts; None if the repository has none."""
 
     def is_active(self, repo: Repository, stage: str) -> bool:
         """Whether git starts the runner in this clone."""
 
     def lists_us(self, repo: Repository, place: str, stage: str) -> bool:
-        """Whether the team's hooks call golden-hooks. `place` is what `find` returned."""
+        """Whether the runner's config calls golden-hooks. `place` is what `find` returned."""
 
     def add(
         self, plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None
     ) -> None:
-        """Plan the calls, or advise the lines if there is no safe place for them."""
+        """Plan to add the calls. If that is not safe, advise the user what to add."""
 
     def activation(self, repo: Repository, stage: str) -> list[str] | None:
-        """The command that makes git start the runner, if it can be run here and now."""
+        """The command that installs the runner's git hook; None if it cannot be run now."""
 
     def remove(self, plan: SetupPlan) -> None:
-        """Plan to take out what `add` added."""
+        """Plan to remove what `add` added."""
 
 
 RUNNERS: tuple[HookRunner, ...] = (husky, lefthook, simple_git_hooks, precommit, hooks_path)
-"""Of several, the first is taken: an install by npm replaces the hooks of those after it."""
+"""In order of preference. The first three overwrite other git hooks on `npm install`."""
 _OVERWRITING = RUNNERS[:3]
 
 
 def team_runner(repo: Repository) -> tuple[HookRunner, str] | None:
-    """The runner that the repository uses and its place, preferring one that git starts here."""
+    """The repository's hook runner and its config's path. One that is active here is preferred."""
     found = [(runner, place) for runner in RUNNERS if (place := runner.find(repo))]
     if husky.prepared_folder(repo):
         return found[0]  # The next `npm install` hands the hooks to Husky.
@@ -107,7 +107,7 @@ def remove(plan: SetupPlan) -> None:
         for stage in STAGES.values()
         for find in (hook_script, default_hook_script)
     ]
-    # pre-commit and lefthook set aside the script that they find.
+    # pre-commit and lefthook rename an existing hook when they install theirs.
     for script in (script + suffix for script in files for suffix in ("", ".legacy", ".old")):
         scripts.remove_from_script(plan, script)
     team = team_runner(repo)
@@ -127,7 +127,7 @@ def _still_calls_us(plan: SetupPlan, path: str) -> bool:
 
 
 def _wanted_stages(repo: Repository, config: Config) -> list[str]:
-    """The push hook is wanted only if pre-commit's config lists it."""
+    """Always pre-commit; commit-msg with trailers on; pre-push if pre-commit's config has it."""
     place = precommit.find(repo) or PRE_COMMIT_CONFIG
     listed = PreCommitConfig(repo.read_text(place), place, strict=False)
     optional = {
@@ -146,13 +146,14 @@ def _plan_activation(
     if runner.is_active(repo, stage):
         plan.kept.append(f"the {stage} hook")
     elif command is None:
-        # Until the runner is installed, a script of this clone's own keeps the guard on.
+        # Until the runner is installed, a hook script in this clone runs golden-hooks.
         _plan_clone_hook(plan, stage, source)
     elif command not in plan.commands:
         plan.commands.append(command)
 
 
 def _plan_clone_hook(plan: SetupPlan, stage: str, source: Origin | None) -> None:
+    """Call golden-hooks directly from this clone's hook script."""
     script = hook_script(plan.repo, stage)
     if runs_us(plan.repo, stage):
         plan.kept.append(f"the {stage} hook")

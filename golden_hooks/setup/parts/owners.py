@@ -1,4 +1,4 @@
-"""Code owners for the approvals, and for the files that can switch the guard off."""
+"""CODEOWNERS entries for the markers, and for the files that can switch the guard off."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from golden_hooks.setup.tools import gitlab, hooks_path, husky
 from golden_hooks.setup.tools.agents import AGENT_SETTINGS
 from golden_hooks.setup.tools.precommit import PRE_COMMIT_CONFIG
 
-# Any workflow can report a check under the name of the required one.
+# All workflows need an owner, as any of them can report a check with the required name.
 _WORKFLOWS = f"{os.path.dirname(layout.WORKFLOW)}/"
 _NEW_FILE = {"github": ".github/CODEOWNERS", "gitlab": ".gitlab/CODEOWNERS"}
 _SETTING = {
@@ -41,10 +41,10 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     workflows = [_WORKFLOWS] if forge == "github" else []
     shared = [place, *workflows, *_hook_files(plan)]
     if forge == "github":
-        # The last match wins, so a line of ours would take these from their owners.
+        # The last match wins on GitHub, so leave out the paths that already have their own owners.
         theirs = CodeOwners(forge, without_blocks(f"{text}\n"))
         shared = [path for path in shared if not _is_claimed(plan.repo, theirs, path)]
-    # A file in an earlier place would replace this one.
+    # Also own the places that the forge reads first, as a new file there would override this one.
     paths += [*shared, *PLACES[forge][: PLACES[forge].index(place)]]
     paths = [path for path in paths if not (_WORKFLOWS in paths and _is_below(path, _WORKFLOWS))]
     who = " ".join(request.owners)
@@ -62,7 +62,7 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
 def examine(repo: Repository, config: Config) -> Report:
     if (forge := forge_name(repo)) is None:
         return Report()
-    # A plan reads files as users save them, and those that a sparse checkout leaves out.
+    # Read through a plan, which handles a BOM, CRLF and sparse checkouts.
     place, text = find_codeowners(forge, SetupPlan(repo).read) or ("", "")
     owners = CodeOwners(forge, text)
     if not (approvers := owners.approvers(ANY_MARKER)):
@@ -101,7 +101,7 @@ def _hook_files(plan: SetupPlan) -> Iterator[str]:
 
 
 def _is_claimed(repo: Repository, owners: CodeOwners, path: str) -> bool:
-    """Whether the path, or a file in it, has owners by a line other than the catch-all."""
+    """Whether a line other than the catch-all `*` owns the path, or a file under it."""
     files = [file for file, _ in Snapshot.of_index(repo).starting_with(path)]
     entries = (entry for file in (_sample(path), *files) for entry in owners.deciding(file))
     return any(entry.pattern.strip("/*") for entry in entries)

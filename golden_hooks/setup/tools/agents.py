@@ -1,4 +1,7 @@
-"""The files in which coding agents keep a repository's hooks, and our entries in them."""
+"""Coding agents' settings files, and our hook entries in them.
+
+The agent hook imports this module, so it must stay quick to import.
+"""
 
 from __future__ import annotations
 
@@ -17,9 +20,9 @@ if TYPE_CHECKING:
 class HostSettings(NamedTuple):
     file: str
     events: dict[str, str | None]
-    """The events that we answer, each with the pattern of the tools that it is limited to."""
+    """The events that we handle, each with a pattern for the tools that trigger it."""
     is_flat: bool = False
-    """An entry is one command, not a list of them, and the file states a version."""
+    """Each entry is one command rather than a list, and the file needs a `version`."""
     advice: str | None = None
 
 
@@ -54,9 +57,10 @@ AGENT_SETTINGS = {
 
 
 def hook_entry(host: str, event: str) -> dict[str, object]:
-    """What `init` adds to an event's list. Hosts ask for trust anew if its command changes."""
+    """The entry that `init` adds for an event. Changing its command makes hosts ask for trust."""
     settings, call = AGENT_SETTINGS[host], f"golden-hooks hook agent --host {host}"
-    # An older release exits with 2, and a missing one with 127. Either can block every tool call.
+    # Always exit with 0. An older release exits with 2 and a missing program with 127, and either
+    # could block every tool call.
     hook = {"type": "command", "command": f"{call} 2>/dev/null; exit 0"}
     if host == "copilot":
         hook["powershell"] = f"try {{ {call} 2>$null }} catch {{}}; exit 0"
@@ -87,7 +91,7 @@ def is_disabled(document: dict[Any, Any]) -> bool:
 
 
 def with_hooks(host: str, old: str | None) -> str | None:
-    """None if the file is not JSON, or has something else where the hooks belong."""
+    """The settings with our hooks added; None if they are not JSON or have an unexpected shape."""
     settings = AGENT_SETTINGS[host]
     if not is_readable(old or "", settings.file):
         return None
@@ -96,7 +100,7 @@ def with_hooks(host: str, old: str | None) -> str | None:
     version = {"version": 1} if settings.is_flat else {}
     if not (old or "").strip():
         new = {"hooks": {event: [entry] for event, entry in entries.items()}, **version}
-        # The blank line tells `uninstall` that there was a file.
+        # The leading blank line tells `uninstall` that an empty file existed.
         return ("" if old is None else f"{old}\n") + json.dumps(new, indent=2) + "\n"
     text = old
     for event, entry in entries.items():
@@ -109,7 +113,7 @@ def with_hooks(host: str, old: str | None) -> str | None:
 
 
 def without_hooks(host: str, text: str) -> str | None:
-    """None if `init` made the file, and nothing else is left in it."""
+    """The settings without our hooks; None if `init` created the file and nothing else is in it."""
     settings = AGENT_SETTINGS[host]
     if not (before := readable_document(text, settings.file)):
         return text
@@ -119,7 +123,7 @@ def without_hooks(host: str, text: str) -> str | None:
         if ours in (entries := event_entries(before, event)):
             text = json_members.without_member(text, ["hooks", event, entries.index(ours)])
     left = readable_document(text, settings.file)
-    # Where `init` adds the version, it stands after the hooks.
+    # `init` adds `version` right after `hooks`, so one in that position is ours.
     if "hooks" not in left and ("hooks", "version") in pairwise(before):
         text = json_members.without_member(text, ["version"])
     if json_members.members(text, []) or not is_new:

@@ -1,4 +1,4 @@
-"""What `init`, `doctor` and `uninstall` ask of a forge."""
+"""What the forges' modules share: how to recognise and describe a CI job of golden-hooks."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ class CiJob(NamedTuple):
 
     path: str
     installs: str
-    """The text that says where it gets golden-hooks from."""
+    """The job's text that says where golden-hooks is installed from."""
     blocks: bool
-    """A refusal fails the pipeline."""
+    """Whether a refusal fails the pipeline."""
     requests: bool
-    """It runs on changes that are proposed for any main line."""
+    """Whether it runs on pull or merge requests to every main line."""
     pushes: tuple[str, ...] | None
-    """The main lines on which it runs; None if that is not known."""
+    """The main lines whose pushes it runs on; None if its triggers were not checked."""
 
 
 def ci_text(repo: Repository, path: str) -> str:
@@ -34,17 +34,17 @@ def ci_text(repo: Repository, path: str) -> str:
 
 
 def sample_branch(line: str) -> str:
-    """A branch that a main line's glob stands for."""
+    """A branch name that matches a main line's glob: `release/1` for `release/*`."""
     return re.sub(r"\*+|\?", "1", re.sub(r"\[(.)[^\]]*\]", r"\1", line))
 
 
 def judges_range(script: str) -> bool:
-    """Whether a script judges commits. Without a base, a fresh checkout holds no change."""
+    """Whether a script runs `verify --base`. Without a base, it finds no change to check in CI."""
     return scripts.starts(
         script.replace("\\\n", " "), r"golden.hooks\S* verify(?!.*--only[ =](?!\S*markers)).*--base"
     )
 
 
 def fails_on_refusal(script: str) -> bool:
-    """As CI runs a script: any failing line ends it."""
+    """Whether a CI script, which stops at its first failing line, fails if golden-hooks does."""
     return scripts.stops_on_refusal("set -e\n" + script.replace("\\\n", " "), "pre-commit")

@@ -1,4 +1,4 @@
-"""The formatters that are recognised."""
+"""The known formatters, the file types that each rewrites, and the files to keep them off."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ _SCRIPTS = "js jsx mjs cjs ts tsx mts cts"
 
 class Formatter(NamedTuple):
     pattern: str
-    """Found in its hook id, or in a command that lets it write."""
+    """A regular expression for its hook id, or for a command that makes it write files."""
     suffixes: str = ""
-    """Empty for any text file."""
+    """The file suffixes that it formats; empty for any text file."""
     configs: tuple[str, ...] = ()
-    """Its own settings, which may exclude files."""
+    """Its config files, which may exclude paths."""
 
     def handled(self, repo: Repository, paths: Iterable[str]) -> Iterator[str]:
         """The paths that it would rewrite, if it were given them."""
@@ -32,7 +32,7 @@ class FormatterConflict(NamedTuple):
     """A formatter that would rewrite a guarded file."""
 
     file: str
-    """The settings that let it."""
+    """The config file that runs the formatter, or fails to exclude the guarded file."""
     formatter: str
     example: str
     hint: str
@@ -46,7 +46,7 @@ PRETTIER = Formatter(
     r"\b(prettier|pretty-quick|oxfmt)\b",
     f"{_SCRIPTS} json json5 jsonc css scss less html htm vue md mdx yml yaml graphql gql hbs",
 )
-"""Kept off by `.prettierignore`, wherever it is run from."""
+"""Handled apart from the others, as `.prettierignore` applies whichever tool runs it."""
 
 
 _OTHERS = (
@@ -84,9 +84,11 @@ _OTHERS = (
 
 
 class FormatterTargets(NamedTuple):
+    """The files that formatters must not touch."""
+
     files: PathList
     globs: list[str]
-    """The same files and those to come, as the lines of an ignore file at the top."""
+    """Lines for a top-level ignore file, which also cover files that do not exist yet."""
     regex: str
     settings_files: list[str]
     """Manifests and the configs of prettier and lint-staged, at any depth."""
@@ -113,7 +115,7 @@ def alternatives(glob: str) -> list[str]:
 
 
 def _exclusions(repo: Repository, file: str) -> list[str]:
-    """The globs in a config's lists of ignored files, whichever syntax it has."""
+    """The globs that a formatter's config excludes, found by text search in any syntax."""
     text = repo.read_text(file)
     if file.endswith("ignore"):
         found = text.split()

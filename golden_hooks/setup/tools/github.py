@@ -1,4 +1,4 @@
-"""The GitHub workflow that runs the Action."""
+"""GitHub Actions: the workflow that runs our Action."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def remove(plan: SetupPlan) -> None:
 
 
 def _without_our_job(text: str) -> str:
-    """Take out the Action, then its job if only the checkout is left, then an empty workflow."""
+    """Remove the Action's step, its job if only the checkout is left, and an empty workflow."""
     found = mapping(readable_document(text, WORKFLOW).get("jobs"))
     job = mapping(found.get("verify"))
     steps: Any = listed(job.get("steps"))
@@ -114,6 +114,7 @@ def _runs_us(step: dict[Any, Any]) -> bool:
 
 
 def _can_fail(scope: dict[Any, Any]) -> bool:
+    """Whether a job or step runs at all, and its failure fails the workflow."""
     never = str(scope.get("if")).strip("${} ").lower() == "false"
     return not never and scope.get("continue-on-error") not in (True, "true")
 
@@ -121,6 +122,7 @@ def _can_fail(scope: dict[Any, Any]) -> bool:
 def _triggers(
     workflow: dict[Any, Any], lines: Sequence[str]
 ) -> tuple[bool, tuple[str, ...] | None]:
+    """The `requests` and `pushes` of the workflow's jobs."""
     on = workflow.get("on")
     events = on if isinstance(on, dict) else dict.fromkeys(map(str, listed(on)))
     if "workflow_call" in events or "workflow_run" in events:
@@ -136,7 +138,7 @@ def _triggers(
 
 
 def _admits(filters: dict[Any, Any], branch: str) -> bool:
-    """Whether every change to the branch starts the workflow."""
+    """Whether an event's filters let every change to the branch start the workflow."""
     if "paths" in filters:
         return False
     if "branches" not in filters:

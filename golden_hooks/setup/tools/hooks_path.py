@@ -43,13 +43,14 @@ def activation(repo: Repository, stage: str) -> list[str] | None:
 
 
 def remove(plan: SetupPlan) -> None:
-    # A fresh clone does not know the folder, so look at every file that is named as a hook is.
+    # `core.hooksPath` is unset in a fresh clone, so examine every file that has a hook's name.
     for path in addable_paths(plan.repo):
         if posixpath.basename(path) in STAGES.values() and os.path.isfile(plan.repo.absolute(path)):
             scripts.remove_from_script(plan, path)
 
 
 def _configured(repo: Repository) -> str | None:
+    """The committed folder in which git looks for hooks, if there is one."""
     script = repo.relative(hook_script(repo, "pre-commit"))
     if script.startswith((".git/", "../")) or is_ignored(repo, script):
         return None

@@ -1,4 +1,4 @@
-"""Husky: a script for each hook, in a folder that git reads only after `npm install`."""
+"""Husky: a committed script for each hook, which git runs only after `npm install`."""
 
 from __future__ import annotations
 
@@ -27,13 +27,13 @@ def find(repo: Repository) -> str | None:
         return prepared
     if os.path.isdir(repo.absolute(_FOLDER)):
         return _FOLDER
-    # A package in a subfolder keeps the hooks of the whole repository.
+    # A package in a subfolder may hold the hooks for the whole repository.
     nested = repo.paths("ls-files", "-z", "--", f":(glob)*/{_FOLDER}/*")
     return posixpath.dirname(nested[0]) if nested else None
 
 
 def prepared_folder(repo: Repository) -> str | None:
-    """The folder that a script of package.json, such as `prepare`, gives to Husky."""
+    """The folder that a package.json script, such as `prepare`, passes to Husky."""
     manifest = readable_document(repo.read_text("package.json"), "package.json")
     for command in map(str, mapping(manifest.get("scripts")).values()):
         if call := re.search(
@@ -52,7 +52,7 @@ def is_active(repo: Repository, stage: str) -> bool:
 
 def lists_us(repo: Repository, place: str, stage: str) -> bool:
     if is_active(repo, stage) and runs_us(repo, stage):
-        return True  # Perhaps through another runner, which the team's script starts.
+        return True  # The script may reach golden-hooks through another runner.
     if _runs_directly(repo):
         return hooks_path.lists_us(repo, place, stage)
     return scripts.script_calls_us(repo, repo.absolute(f"{place}/{stage}"), stage, "set -e\n")
@@ -74,4 +74,5 @@ def remove(plan: SetupPlan) -> None:
 
 
 def _runs_directly(repo: Repository) -> bool:
+    """Whether git runs the team's scripts without a shim, as up to Husky 8."""
     return is_active(repo, "pre-commit") and not husky_script(hook_script(repo, "pre-commit"))

@@ -1,4 +1,4 @@
-"""Ask every hook runner whether golden-hooks is installed in this clone."""
+"""Check whether this clone's git hooks run golden-hooks, directly or through any hook runner."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Lefthook."""
+"""Lefthook: our job in its YAML, TOML or JSON config, and exclusions for its formatters."""
 
 from __future__ import annotations
 
@@ -30,19 +30,19 @@ from golden_hooks.setup.tools.scripts import STAGES, hook_commands, shared_call
 _NAMES = ("lefthook", ".lefthook", ".config/lefthook")
 _SUFFIXES = (".yml", ".yaml", ".json", ".jsonc", ".toml")
 _FILTERS = ("glob", "root", "file_types")
-# Git itself skips hooks for most such commits.
+# Skipping merges and rebases is harmless, as git runs no hook for most of those commits anyway.
 _HARMLESS_SKIPS = (False, "merge", "merge-commit", "rebase")
 NAME = "lefthook"
-# Lefthook runs `jobs` in order, and then `commands` by name: this one comes last.
+# Lefthook runs `jobs` first, and then `commands` sorted by name. This name runs last.
 _COMMAND = "zz-golden-hooks"
 _ARGUMENTS = {"commit-msg": " {1}", "pre-push": " {1}"}
 
 
 class LefthookJob(NamedTuple):
     keys: tuple[str | int, ...]
-    """The way to it from the top of the config."""
+    """The job's path in the config."""
     scopes: tuple[dict[Any, Any], ...]
-    """The settings of its stage, of the groups around it, and last its own."""
+    """The settings of its stage, then of each enclosing group, then its own."""
 
     @property
     def name(self) -> str:
@@ -53,7 +53,7 @@ class LefthookJob(NamedTuple):
         return f"{self.scopes[-1].get('run', '')} {self.scopes[-1].get('args', '')}"
 
     def setting(self, key: str) -> list[Any]:
-        """The values that it has or inherits."""
+        """The job's own and inherited values for a key."""
         return [value for scope in self.scopes for value in listed(scope.get(key))]
 
 
@@ -70,7 +70,7 @@ def is_started_by(commands: Sequence[str], stage: str) -> bool:
 
 
 def runs_us(repo: Repository, stage: str, commands: Sequence[str]) -> bool:
-    """`commands` is what git runs at the stage."""
+    """Whether `commands`, which git runs at this stage, reach golden-hooks through lefthook."""
     if os.environ.get("LEFTHOOK") in ("0", "false") or not is_started_by(commands, stage):
         return False
     settings = _merged(load(repo, find(repo)), load(repo, find(repo, "-local")))
@@ -114,8 +114,8 @@ def lists_us(repo: Repository, place: str, stage: str) -> bool:
 
 def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None) -> None:
     for stage in stages:
-        # Lefthook skips a job for which no file is staged, in some versions or settings on a
-        # commit that only deletes. A job that is given a file always runs.
+        # Lefthook skips a job that has no files, which can happen on a commit that only deletes. So
+        # ours is always given one file.
         call = shared_call(stage, source, _ARGUMENTS.get(stage, ""))
         job = {"files": f"echo {place}", "run": f"true {{files}}; {call}"}
         if not plan.add(place, partial(_with_job, place, stage, job), "added golden-hooks"):
@@ -144,7 +144,7 @@ def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
     for job, _ in list(_rewriters(plan, file, targets)):
         new = [glob for glob in _globs(targets) if glob not in job.setting("exclude")]
         items = "".join(f"- {json.dumps(glob)} {ADDED}\n" for glob in new)
-        # A command that is given no files finds them by itself, whatever lefthook excludes.
+        # A command without a files placeholder finds its own files, so `exclude` has no effect.
         if "_files}" in job.command or "{files}" in job.command:
             change = partial(with_child, keys=(*job.keys, "exclude"), child=items)
             plan.add(file, change, "kept formatters off guarded files")
@@ -172,7 +172,7 @@ def _listed_jobs(
 
 def _always_runs(job: LefthookJob) -> bool:
     excluded = [*job.setting("exclude_tags"), *os.environ.get("LEFTHOOK_EXCLUDE", "").split(",")]
-    # A job is skipped when no file is left for it. Ours names one that is always there.
+    # Lefthook skips a job that has no files. Ours uses `echo` to name one that always exists.
     sources = job.setting("files")
     fixed_file = bool(sources) and str(sources[-1]).startswith("echo ")
     return not (
@@ -201,6 +201,7 @@ def _merged(base: dict[Any, Any], override: dict[Any, Any]) -> dict[Any, Any]:
 
 
 def _with_job(file: str, stage: str, job: dict[str, str], text: str) -> str | None:
+    """Add our job to the config. None unless the job would run, and could be removed again."""
     settings = readable_document(text, file)
     hook = mapping(settings.get(stage))
     keys = (stage, "commands", _COMMAND)
@@ -240,6 +241,7 @@ def _yaml_settings(job: dict[str, str]) -> str:
 def _rewriters(
     plan: SetupPlan, file: str, targets: FormatterTargets
 ) -> Iterator[tuple[LefthookJob, str]]:
+    """Each formatter job that would rewrite a guarded file, with one such file."""
     for job in jobs(readable_document(plan.read(file) or "", file), "pre-commit"):
         formatter = formatter_in(job.command)
         root = str([*job.setting("root"), ""][0]).removeprefix("./")
@@ -256,7 +258,7 @@ def _matches(globs: Sequence[object], path: str) -> bool:
 
 
 def _globs(targets: FormatterTargets) -> list[str]:
-    """Each line of an ignore file as globs that hold under both of lefthook's matchers."""
+    """The guarded files as lefthook globs that work with both values of its `glob_matcher`."""
     result = []
     for line in targets.globs:
         anywhere = "/" not in line.rstrip("/") or line.startswith("**/")

@@ -1,4 +1,4 @@
-"""The formatters that lint-staged runs. It has no list of exclusions, so they are only reported."""
+"""lint-staged. It has no setting to exclude files, so its formatters are only reported."""
 
 from __future__ import annotations
 
@@ -32,9 +32,9 @@ def conflicts(plan: SetupPlan, targets: FormatterTargets) -> Iterator[FormatterC
 
 
 def _tasks(text: str, name: str) -> Iterator[tuple[str, str]]:
-    """Each glob with each of its commands."""
+    """The config's pairs of glob and command."""
     if name.endswith(("js", "ts")):
-        # Of a config that is a program, only an object of plain strings can be read.
+        # A JavaScript config can be read only if it exports a literal object.
         text = text[text.find("{") : text.rfind("}") + 1]
     tasks = readable_document(text, name)
     for glob, commands in mapping(

@@ -1,4 +1,4 @@
-"""Any other CI. Its files are searched, not parsed, and `init` only prints the command to run."""
+"""Any other CI system. Its files are searched as text, and `init` only prints the command."""
 
 from __future__ import annotations
 

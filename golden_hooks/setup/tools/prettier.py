@@ -1,4 +1,4 @@
-"""Prettier, which reads the `.prettierignore` of the folder that it is run in."""
+"""Prettier: our lines in the `.prettierignore` of each folder that it is run in."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def _ignore_files(plan: SetupPlan, targets: FormatterTargets) -> list[tuple[str,
         if folder and not targets.below(folder):
             continue
         text = "\n".join(scripts.commands(repo.read_text(path)))
-        # A package that only depends on prettier, or sets its style, is formatted from the top.
+        # If a package only depends on prettier or configures it, assume that it runs from the top.
         runs_here = name == _IGNORE or re.search(r"(prettier|oxfmt) |pretty-quick", text)
         if runs_here or re.search(PRETTIER.pattern, text) or "prettier" in name:
             calls = "\n".join(re.findall(r"prettier [^\n;&|]*", text))
@@ -69,7 +69,7 @@ def _ignore_files(plan: SetupPlan, targets: FormatterTargets) -> list[tuple[str,
 
 
 def _is_shared(plan: SetupPlan, file: str) -> bool:
-    """Whether a line in the file would also keep guarded files out of commits or an image."""
+    """Whether git or Docker also reads the file, and would then leave guarded files out."""
     location = plan.repo.absolute(file)
     real, folder = os.path.realpath(location), os.path.dirname(location)
     others = (os.path.realpath(os.path.join(folder, name)) for name in _OTHER_TOOLS)
@@ -83,6 +83,7 @@ def _is_prettiers(file: str) -> bool:
 def _first_unignored(
     plan: SetupPlan, targets: FormatterTargets, folder: str, file: str
 ) -> str | None:
+    """A guarded file in the folder that prettier would format despite this ignore file."""
     lines = [line for line in (plan.read(file) or "").splitlines() if line.strip(" !/")]
     handled = PathList(PRETTIER.handled(plan.repo, targets.below(folder)))
     ignored = handled.matching(*(line for line in lines if not line.startswith("#")))
@@ -90,7 +91,7 @@ def _first_unignored(
 
 
 def _within(folder: str, glob: str) -> str | None:
-    """A line for the top as one for a folder; None if it matches nothing there."""
+    """Rewrite a top-level ignore line for a subfolder; None if it matches nothing there."""
     if not folder or "/" not in glob.rstrip("/"):
         return glob
     parts = glob.lstrip("/").split("/")

@@ -1,4 +1,7 @@
-"""Plain shell scripts as git hooks."""
+"""Git hooks that are shell scripts: find our call in one, add it, and remove it.
+
+The hook runners' modules build on this one, since each installs such a script.
+"""
 
 from __future__ import annotations
 
@@ -26,32 +29,32 @@ _SUBCOMMANDS = {
     "pre-push": "hook pre-push",
 }
 LOOKUP = "command -v golden-hooks"
-"""Begins a call that is skipped where the program is not installed."""
+"""The test that starts a call which is skipped if golden-hooks is not installed."""
 SHARED_CALL = rf"if {LOOKUP} >/dev/null; then .*? pipx install \S+; fi"
 """A regular expression that finds what `shared_call` wrote."""
 _ARGUMENTS = {"commit-msg": ' "$1"', "pre-push": ' "$@"'}
-# What can end a script with success before its last line, sourced files other than Husky's too.
+# Commands that may end a script early with success. That includes sourcing a file, except Husky's.
 _ENDS_EARLY = r"\bexit\b(?! [1-9])|\bexec [^\d<>]|^\s*(?:\.|source) (?!.*husky\.sh)"
 
 
 def calls_us(command: str, stage: str) -> bool:
     """Whether a command line contains the golden-hooks command for this stage.
 
-    With an `--only` that leaves out the markers it does not count: an unmarked rewrite would pass.
+    A call whose `--only` leaves out markers does not count, as an unmarked rewrite would pass.
     """
     call = rf"golden.hooks\S* {_SUBCOMMANDS[stage]}(?![^;&|\n]*--only[ =](?!\S*markers))"
     return re.search(call, command) is not None
 
 
 def husky_script(shim: str) -> str | None:
-    """The script that a hook runs if Husky generated it; None for any other hook."""
+    """The team's script that a hook in Husky's `_/` folder runs; None for any other hook."""
     generated, stage = os.path.split(shim)
     folder, name = os.path.split(generated)
     return os.path.join(folder, stage) if name == "_" else None
 
 
 def hook_commands(repo: Repository, stage: str) -> list[str]:
-    """What git runs at the stage, with the scripts that a runner's shim goes on to run."""
+    """The commands and scripts that git runs at this stage, and the scripts that those chain to."""
     commands, script = configured_commands(repo, stage), hook_script(repo, stage)
     if os.access(script, os.X_OK):
         commands.append(script_text(repo, script))
@@ -117,7 +120,7 @@ def is_stale_call(line: str, stage: str) -> bool:
 
 
 def shared_call(stage: str, source: Origin | None, arguments: str | None = None) -> str:
-    """The call for a file that the team commits. Who lacks the program is told, and can commit."""
+    """The call for a committed file. If golden-hooks is missing, it prints a hint and passes."""
     arguments = _ARGUMENTS.get(stage, "") if arguments is None else arguments
     return (
         f"if {LOOKUP} >/dev/null; then golden-hooks hook {stage}{arguments} || exit $?; "
@@ -133,9 +136,9 @@ def script_calls_us(repo: Repository, script: str, stage: str, prelude: str = ""
 def add_to_script(
     plan: SetupPlan, script: str, stage: str, source: Origin | None, shell: str = ""
 ) -> None:
-    """`shell` is what runs a script that is not run as a program."""
+    """Plan to add our call to a hook script. `shell` is its interpreter, if it is not executed."""
     repo = plan.repo
-    # A script in the work tree is shared with people whose paths differ.
+    # A committed script cannot use this machine's path to the program.
     shared = is_inside(script, repo.top) and not repo.relative(script).startswith(".git/")
     own = f"{installed_program()} hook {stage}{_ARGUMENTS.get(stage, '')} || exit $?"
     call = shared_call(stage, source) if shared else own
@@ -165,6 +168,7 @@ def _without_call(text: str) -> str:
 
 
 def _with_call(text: str, stage: str, call: str, shell: str) -> str | None:
+    """Insert the call into a script's text; None if that is not a shell script."""
     lines = split_lines(without_added_lines(text))
     lines = [line for line in lines if not is_stale_call(line, stage)]
     top = int(text.startswith("#!"))
@@ -175,12 +179,12 @@ def _with_call(text: str, stage: str, call: str, shell: str) -> str | None:
     elif stage != "pre-commit":
         row = top
     elif starts("".join(lines), _ENDS_EARLY):
-        # The call must follow the formatters, yet the end may never be reached. So the script runs
-        # itself first, as a child that skips this line.
+        # The call must come after any formatters, but the script may exit before its end. So the
+        # new first line runs the script as a child, which skips that line, and then makes the call.
         child = f'GOLDEN_HOOKS_INSIDE="$0" {shell} "$0" "$@" || exit $?'.replace("  ", " ")
         row, call = top, f'[ "${{GOLDEN_HOOKS_INSIDE-}}" = "$0" ] || {{ {child}; {call}; exit 0; }}'
     else:
-        # The last command decided the script's exit code.
+        # Still fail if the script's last command did.
         row, call = len(lines), f"[ $? -eq 0 ] || exit 1; {call}"
     lines.insert(row, f"{call} {ADDED}\n")
     return "".join(lines)

@@ -18,7 +18,7 @@ from golden_hooks.setup.tools.scripts import SHARED_CALL, STAGES, hook_commands,
 
 NAME = "simple-git-hooks"
 _MANIFEST = "package.json"
-# In the order in which it looks for them, before the manifest.
+# Its config files in its own order of precedence. package.json comes last.
 _CONFIGS = (
     *(f"{dot}{NAME}.{suffix}" for dot in (".", "") for suffix in ("cjs", "js", "mjs")),
     f".{NAME}.json",
@@ -34,7 +34,7 @@ def find(repo: Repository) -> str | None:
 
 
 def is_active(repo: Repository, stage: str) -> bool:
-    """Its script is a copy, so it is up to date only once it holds our call."""
+    """Whether the installed hook, which is a copy of the config's command, has our call yet."""
     return "SIMPLE_GIT_HOOKS" in "".join(hook_commands(repo, stage)) and runs_us(repo, stage)
 
 
@@ -44,7 +44,7 @@ def lists_us(repo: Repository, place: str, stage: str) -> bool:
 
 def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | None) -> None:
     for stage in stages:
-        # No argument, and so no quotes: the hook finds the commit message by itself.
+        # Pass no argument, which would need quotes. The hook finds the commit message by itself.
         call = shared_call(stage, source, "")
         if not plan.add(place, partial(_with_call, place, stage, call), "added golden-hooks"):
             plan.advice.append(f"End the {stage} command in {place} with:\n&& {call}")
@@ -86,7 +86,7 @@ def _calls_us(file: str, stage: str, text: str) -> bool:
 
 
 def _command_span(file: str, stage: str, text: str) -> tuple[int, int] | None:
-    """Where the stage's command stands, without its quotes; None unless it is a plain string."""
+    """The offsets of the stage's command inside its quotes; None unless it is a plain string."""
     if not file.endswith(".json"):
         entry = (
             rf"""(?m)^(?:(?!//).)*["']{stage}["']\s*:\s*(["'`])((?:(?!\1)[^\\]|\\.)*)\1\s*[,}}]"""
