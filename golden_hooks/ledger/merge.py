@@ -139,7 +139,9 @@ def merge_ledgers(repo: Repository, onto: SideName | None) -> list[Merged]:
         raise UsageError(
             "no ledger is in conflict", "run this while a merge or a rebase is stopped at one"
         )
-    orders = [(it, onto or side_on_default_branch(repo, it, journals)) for it in found]
+    orders = [
+        (conflict, onto or side_on_default_branch(repo, conflict, journals)) for conflict in found
+    ]
     for conflict, first in orders:
         _require_sound(conflict)
         _require_no_rewrite(conflict, first, journals)

@@ -77,11 +77,13 @@ def attempt_to_verify(incident: Incident) -> Attempt:
     """The newest attempt that has a command."""
     require_open(incident)
     again = f"rewind recover {incident.id} --change TEXT --verify-cmd COMMAND"
-    attempt = next((it for it in reversed(incident.attempts) if it.verify_command), None)
+    attempt = next(
+        (attempt for attempt in reversed(incident.attempts) if attempt.verify_command), None
+    )
     if attempt is None:
         raise UsageError(f"incident {incident.id} has no command to verify with", f"run: {again}")
     later = incident.attempts[incident.attempts.index(attempt) :]
-    newest = next((it for it in reversed(later) if it.change), attempt)
+    newest = next((other for other in reversed(later) if other.change), attempt)
     if attempt.has_failed and newest.change != attempt.change:
         # A pass would be credited to the change that has already failed.
         cause = f"attempt {newest.id} has no command, and that of attempt {attempt.id} has failed"
@@ -138,7 +140,7 @@ def record_run(
     payload = _run_payload(memory.root, command, folder, ended)
     with memory.writing() as pending:
         incident = memory.find(attempt.incident)
-        current = next((it for it in incident.attempts if _is_same(it, attempt)), None)
+        current = next((other for other in incident.attempts if _is_same(other, attempt)), None)
         if current is None:
             cause = f"incident {incident.id} was renumbered while its command ran"
             raise LedgerError(cause, "look it up with rewind history, and verify it again")

@@ -85,7 +85,7 @@ def redact_command(line: str) -> str:
 
 
 def _outside_single_quotes(text: str) -> str:
-    return re.sub(_QUOTED, lambda it: it[0] * it[0].startswith('"'), text)
+    return re.sub(_QUOTED, lambda match: match[0] * match[0].startswith('"'), text)
 
 
 def _split(line: str) -> list[str]:

@@ -53,7 +53,7 @@ def _trust(verdict: Audit) -> Fields:
         "status": "TRUSTED" if verdict.trusted else "UNTRUSTED",
         "isTrusted": verdict.trusted,
         "violationsCount": len(verdict.faults),
-        "violations": [{"type": it.kind, "message": it.message} for it in verdict.faults],
+        "violations": [{"type": fault.kind, "message": fault.message} for fault in verdict.faults],
     }
 
 
@@ -67,7 +67,9 @@ def _view(memory: Memory, incident: Incident, trusted: bool) -> Fields:
     present = present_environment(incident, memory.root)
     known, conflicts = experience(family), contradictions(family)
     stale = {member.id: staleness(member, present) for member in family}
-    patterns = [it for it in find_patterns(memory.by_family()) if it.name == incident.family]
+    patterns = [
+        group for group in find_patterns(memory.by_family()) if group.name == incident.family
+    ]
     actions = ["FORMULATE_NEW_HYPOTHESIS", "PROPOSE_RECOVERY", "REQUEST_VERIFICATION"]
     if known.verified or not trusted:
         actions.insert(0, "REVIEW_HISTORICAL_EVIDENCE" if trusted else "AUDIT_LEDGER_INTEGRITY")
@@ -82,10 +84,10 @@ def _view(memory: Memory, incident: Incident, trusted: bool) -> Fields:
         "observedEvidence": {
             "failure": _failure(incident),
             "historicalMatches": _matches(memory, incident, family, trusted),
-            "remedies": _remedies(known, {it.id: it for it in family}, stale, trusted),
+            "remedies": _remedies(known, {member.id: member for member in family}, stale, trusted),
         },
         "derivedAnalysis": {
-            "patterns": list(dict.fromkeys(p.kind for it in patterns for p in it.patterns)),
+            "patterns": list(dict.fromkeys(p.kind for group in patterns for p in group.patterns)),
             "applicability": {
                 "staleness": _applicability(stale[incident.id]),
                 "conflicts": {
@@ -95,9 +97,9 @@ def _view(memory: Memory, incident: Incident, trusted: bool) -> Fields:
                 },
             },
             "unprovenAssumptions": [
-                f"Attempt {it.id} has not been run here: {it.gist}"
-                for it in incident.attempts
-                if not it.runs
+                f"Attempt {attempt.id} has not been run here: {attempt.gist}"
+                for attempt in incident.attempts
+                if not attempt.runs
             ],
         },
         "warnings": [warning for warning, applies in warnings.items() if applies],
@@ -141,10 +143,12 @@ def _matches(
         }
 
     own = {member.id for member in family}
-    exact = [entry(it, None, []) for it in family if it.id != incident.id][:_LISTED]
+    exact = [entry(member, None, []) for member in family if member.id != incident.id][:_LISTED]
     query = (incident.text("normalizedError") or incident.command_line)[:_QUERY_LENGTH]
-    found = search((it for it in memory.newest() if it.id not in own), query, _LISTED)
-    similar = [entry(it.incident, it.score, it.tokens) for it in found if it.score >= 0.25]
+    found = search((other for other in memory.newest() if other.id not in own), query, _LISTED)
+    similar = [
+        entry(match.incident, match.score, match.tokens) for match in found if match.score >= 0.25
+    ]
     return {
         "exactCount": len(exact),
         "exact": exact,
@@ -165,9 +169,10 @@ def _remedies(
         return {key: attempt.fields[key] for key in _REPORTED} | {"provenance": provenance}
 
     verified = [
-        _remedy(it, stale[it.incident], trusted) | described(it) for it in known.verified[:_LISTED]
+        _remedy(attempt, stale[attempt.incident], trusted) | described(attempt)
+        for attempt in known.verified[:_LISTED]
     ]
-    failed = [_failed(it) | described(it) for it in known.failed[:_LISTED]]
+    failed = [_failed(attempt) | described(attempt) for attempt in known.failed[:_LISTED]]
     imported = {"type": "EXTERNAL_RECOVERY", "status": "EXTERNAL", "action": "REVIEW"}
     return {
         "hasVerifiedRemedy": trusted and bool(verified),
@@ -175,7 +180,7 @@ def _remedies(
         "verified": verified,
         "failedCount": len(failed),
         "failedApproaches": failed,
-        "external": [imported | described(it) for it in known.external[:_LISTED]],
+        "external": [imported | described(attempt) for attempt in known.external[:_LISTED]],
     }
 
 

@@ -58,7 +58,9 @@ class Diagnostic(NamedTuple):
             "stackFrames": [frame._asdict() for frame in self.frames],
             "nestedCause": self.cause and self.cause.to_json(),
             "confidence": confidence,
-            "confidenceByField": {key: known if it else UNKNOWN for key, it in fields.items()},
+            "confidenceByField": {
+                key: known if value else UNKNOWN for key, value in fields.items()
+            },
             "rawEvidenceSnippet": self.header.strip(),
         }
 
@@ -239,7 +241,9 @@ def _node_stack(lines: list[str], depth: int = 0) -> Diagnostic | None:
         return None
     end = next((at for at in range(start, len(lines)) if _NODE_CAUSE in lines[at]), len(lines))
     frames = list(islice(filter(None, map(_node_frame, lines[start:end])), FRAME_LIMIT))
-    own = next((it for it in frames if not it.file.startswith(("node:", "internal/"))), None)
+    own = next(
+        (frame for frame in frames if not frame.file.startswith(("node:", "internal/"))), None
+    )
     found = next(filter(None, map(_node_error, reversed(lines[:start]))), None)
     if found is None:
         opening = next((line.strip() for line in lines if line), "")
@@ -256,7 +260,7 @@ def _node_stack(lines: list[str], depth: int = 0) -> Diagnostic | None:
 
 def _node_bare_error(lines: list[str]) -> Diagnostic | None:
     """Parse an error line without frames, which could also come from another language."""
-    found = next((it for it in map(_node_error, lines) if it and it.message), None)
+    found = next((error for error in map(_node_error, lines) if error and error.message), None)
     return found and found._replace(confidence=INFERRED)
 
 

@@ -137,7 +137,7 @@ def _audit_checks(verdict: Audit) -> Iterator[Diagnosis]:
         return
     compared = f"{counted(verdict.records, 'record')} compared with the journal"
     yield _judged(
-        "record consistency", [it._replace(fix=Remedy(REPAIR)) for it in records], compared
+        "record consistency", [fault._replace(fix=Remedy(REPAIR)) for fault in records], compared
     )
     yield Diagnosis("replayability", "PASS", f"{counted(verdict.events, 'event')} replayed")
 

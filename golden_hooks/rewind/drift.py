@@ -26,7 +26,9 @@ def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
 
     folder, meta = relative(baseline.folder), verdict.meta
     redactor = Redactor(meta.command or (), dict(meta.env))
-    pairs = [(verdict.stored[file], it.shown) for file, it in verdict.mismatches.items()]
+    pairs = [
+        (verdict.stored[file], mismatch.shown) for file, mismatch in verdict.mismatches.items()
+    ]
     changes = [changed_lines(Delta(*pair)) for pair in pairs]
     shown = [changed_lines(Delta(*map(redactor.data, pair))) for pair in pairs]
     report = filter(None, (f"baseline {baseline.name} drifted", verdict.exit_summary, *shown))

@@ -58,7 +58,12 @@ def contradictions(family: Sequence[Incident]) -> Fields:
 
 
 def _conflicts(family: Sequence[Incident]) -> Iterator[Fields]:
-    runs = [(it, run) for incident in family for it in incident.attempts for run in it.runs]
+    runs = [
+        (attempt, run)
+        for incident in family
+        for attempt in incident.attempts
+        for run in attempt.runs
+    ]
     passes = islice((item for item in runs if item[1].passed), _RUNS_COMPARED)
     failures = islice((item for item in runs if not item[1].passed), _RUNS_COMPARED)
     for (good, passed), (bad, failed) in product(passes, failures):

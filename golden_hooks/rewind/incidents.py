@@ -105,7 +105,7 @@ class Incident(NamedTuple):
     @property
     def was_recovered(self) -> bool:
         """Whether any attempt passed, even if a merge put another branch's attempt after it."""
-        return self.is_recovered or any(it.standing == "VERIFIED" for it in self.attempts)
+        return self.is_recovered or any(attempt.standing == "VERIFIED" for attempt in self.attempts)
 
     @property
     def runs(self) -> list[Run]:
@@ -115,7 +115,7 @@ class Incident(NamedTuple):
         return string(self.record[key])
 
     def to_json(self) -> Record:
-        attempts = [it.fields | {"standing": it.standing} for it in self.attempts]
+        attempts = [attempt.fields | {"standing": attempt.standing} for attempt in self.attempts]
         return self.record | {"recoveryAttempts": attempts}
 
 
@@ -128,7 +128,11 @@ def incident_of(events: Sequence[Event]) -> Incident:
         record = advanced or record
         if advanced and event["type"] == replay.RUN:
             # A record omits where a run took place, so that is taken from its event.
-            runs = (run for it in record["recoveryAttempts"] for run in it["verificationRuns"][-1:])
+            runs = (
+                run
+                for attempt in record["recoveryAttempts"]
+                for run in attempt["verificationRuns"][-1:]
+            )
             payloads[next(id(r) for r in runs if id(r) not in payloads)] = mapping(event["payload"])
     folder = string(mapping(events[0]["payload"]).get("folder"))
     return Incident(

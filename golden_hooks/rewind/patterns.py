@@ -122,7 +122,12 @@ def _approaches(family: Sequence[Incident]) -> Iterator[Pattern]:
             ("REPEATED_FAILED_RECOVERY", False, "failed"),
             ("FREQUENTLY_VERIFIED_RECOVERY", True, "passed"),
         ):
-            ids = [it.incident for it in attempts for run in it.runs if run.passed == passed]
+            ids = [
+                attempt.incident
+                for attempt in attempts
+                for run in attempt.runs
+                if run.passed == passed
+            ]
             if len(ids) > 1:
                 said = attempts[0].gist
                 evidence = {"incidentIds": list(dict.fromkeys(ids)), "approach": said}

@@ -46,10 +46,12 @@ class _Fix(NamedTuple):
 
 def with_known_fixes(findings: Sequence[Finding], change: Change) -> tuple[Finding, ...]:
     """The same findings, where each drift's hint opens with the verified fix if there is one."""
-    drifted = {str(it.about.baseline) for it in findings if it.rule == _RULE}
+    drifted = {str(finding.about.baseline) for finding in findings if finding.rule == _RULE}
     homes = sorted(_homes(change, drifted), key=len, reverse=True)
     fixes = [fix for home in homes for fix in _trusted_fixes(change, home, drifted)]
-    return tuple(_with_fix(it, fixes) if it.rule == _RULE else it for it in findings)
+    return tuple(
+        _with_fix(finding, fixes) if finding.rule == _RULE else finding for finding in findings
+    )
 
 
 def _homes(change: Change, drifted: set[str]) -> set[str]:
@@ -111,7 +113,7 @@ def _is_rewritten(change: Change, home: str) -> bool:
     """A journal that was sealed again passes its own audit; only git shows it."""
     journal = layout.join(home, layout.LEDGER, names.JOURNAL)
     found = verify_ledgers(change, Options()).findings if journal in change.paths else ()
-    return any(it.rule == "ledger-rewritten" and it.path == journal for it in found)
+    return any(finding.rule == "ledger-rewritten" and finding.path == journal for finding in found)
 
 
 def _with_fix(finding: Finding, fixes: Sequence[_Fix]) -> Finding:
@@ -128,5 +130,7 @@ def _with_fix(finding: Finding, fixes: Sequence[_Fix]) -> Finding:
         "verified with": attempt.runs[-1].command,
     }
     lines = [f"a fix was verified for {which} (Rewind incident {attempt.incident}):"]
-    lines += [f"  {label}: {one_line(redact(it), _WIDTH)}" for label, it in said.items() if it]
+    lines += [
+        f"  {label}: {one_line(redact(text), _WIDTH)}" for label, text in said.items() if text
+    ]
     return finding._replace(hint="\n".join(filter(None, (*lines, finding.hint))))

@@ -65,7 +65,9 @@ def search(incidents: Iterable[Incident], query: str, limit: int) -> list[Match]
     wanted = _tokens(query)
     matches = (_match(incident, query, wanted) for incident in incidents) if query else ()
     good = (match for match in matches if match.score >= _LEAST_SCORE)
-    return heapq.nlargest(limit, good, key=lambda it: (it.score, incident_number(it.incident.id)))
+    return heapq.nlargest(
+        limit, good, key=lambda match: (match.score, incident_number(match.incident.id))
+    )
 
 
 def fixes_first(
@@ -80,7 +82,7 @@ def fixes_first(
     for match in matches:
         if (name := match.incident.fingerprint) and name not in seen:
             seen.add(name)
-            recovered = (it for it in relatives(name) if it.was_recovered)
+            recovered = (relative for relative in relatives(name) if relative.was_recovered)
             ordered |= {fix.incident.id: fix for fix in search(recovered, query, 1)}
         ordered.setdefault(match.incident.id, match)
     return list(ordered.values())[: len(matches)]

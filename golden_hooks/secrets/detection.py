@@ -25,8 +25,13 @@ def credentials_in(text: str) -> list[str]:
 def suspects_in(text: str) -> list[Secret]:
     """All that is certain or likely to be a credential, in order. They may overlap."""
     lowered = text.lower()
-    usable = (it for it in _DETECTORS if any(word in lowered for word in it.words))
-    return sorted((found for it in usable for found in it.find(text)), key=lambda it: it.start)
+    usable = (
+        detector for detector in _DETECTORS if any(word in lowered for word in detector.words)
+    )
+    return sorted(
+        (found for detector in usable for found in detector.find(text)),
+        key=lambda secret: secret.start,
+    )
 
 
 def leaked_kind(value: object) -> str | None:

@@ -39,7 +39,9 @@ def _judge_authorization(match: Match) -> Certainty:
 
 def _judge_cookies(match: Match) -> Certainty:
     cookies = re.findall(r"=([^;\s]{8,})", match["secret"])
-    is_secret = any(values.is_mixed(it) and not values.is_no_value(it) for it in cookies)
+    is_secret = any(
+        values.is_mixed(cookie) and not values.is_no_value(cookie) for cookie in cookies
+    )
     return LIKELY if is_secret else HARMLESS
 
 

@@ -42,7 +42,7 @@ def _notice(filed: Filed) -> Iterator[str]:
         yield f"rewind: REGRESSION of incident {earlier}"
     for attempt in known.verified[:1]:
         yield from _attempt("verified fix", attempt, incident)
-        source = next(it for it in filed.relatives if it.id == attempt.incident)
+        source = next(relative for relative in filed.relatives if relative.id == attempt.incident)
         for reason in staleness(source, incident.environment)["reasons"]:
             yield f"    may be stale: {brief(reason)}"
     for attempt in known.external[:1]:
@@ -54,7 +54,7 @@ def _notice(filed: Filed) -> Iterator[str]:
         yield f"  {len(known.failed) - _LISTED} more failed: see rewind show {incident.id}"
     if (found := contradictions(filed.relatives))["hasConflicts"]:
         yield f"  {found['classification']}: {found['summary']}"
-        yield from (f"    {brief(conflict(it), _WIDTH)}" for it in found["conflicts"][:_LISTED])
+        yield from (f"    {brief(conflict(pair), _WIDTH)}" for pair in found["conflicts"][:_LISTED])
 
 
 def _attempt(title: str, attempt: Attempt, incident: Incident) -> Iterator[str]:

@@ -46,8 +46,13 @@ def run(args: argparse.Namespace) -> int:
 
 def _as_json(family: Family) -> Fields:
     patterns = [
-        {"type": it.kind, "summary": it.summary, "rule": RULES[it.kind], "evidence": it.evidence}
-        for it in family.patterns
+        {
+            "type": pattern.kind,
+            "summary": pattern.summary,
+            "rule": RULES[pattern.kind],
+            "evidence": pattern.evidence,
+        }
+        for pattern in family.patterns
     ]
     return {"fingerprint": family.name, "command": family.command_line, "patterns": patterns}
 

@@ -47,7 +47,9 @@ def run(args: argparse.Namespace) -> int:
     lines = list(_observed(incident, args.root))
     for attempt in incident.attempts:
         lines += _attempt(f"Attempt {attempt.id}", attempt)
-    for other in (it for group in groups.values() for it in group if it.incident != incident.id):
+    for other in (
+        attempt for group in groups.values() for attempt in group if attempt.incident != incident.id
+    ):
         title = f"Same failure{_console.if_elsewhere(other, incident)}, incident {other.incident}"
         lines += _attempt(f"{title}, attempt {other.id}", other)
     _console.print_lines(args, [*lines, *_analysis(stale, conflicts)])
@@ -115,7 +117,8 @@ def _attempt(title: str, attempt: Attempt) -> Iterator[Line]:
 def _analysis(stale: Fields, conflicts: Fields) -> Iterator[Line]:
     verdict = "STALE" if stale["isStale"] else "not stale"
     changes = [
-        f"{it['field']} was {it['recorded']} and is now {it['current']}" for it in stale["diffs"]
+        f"{diff['field']} was {diff['recorded']} and is now {diff['current']}"
+        for diff in stale["diffs"]
     ]
     pairs = map(_console.conflict, conflicts["conflicts"])
     evidence = f"{conflicts['classification']}: {conflicts['summary']}"

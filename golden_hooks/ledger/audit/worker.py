@@ -19,7 +19,9 @@ from golden_hooks.ledger.format import parsing
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.values import Event
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; sys.exit(it.main())"
+_START = (
+    f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as worker; sys.exit(worker.main())"
+)
 _BUFFER = 1 << 16
 _PIPE = 1 << 20
 """With the usual 64 KiB, each process waits whenever the other is briefly slow."""

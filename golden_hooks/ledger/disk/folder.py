@@ -61,7 +61,10 @@ class LedgerFolder:
     def listing(self, folder: str) -> list[str]:
         try:
             with os.scandir(self.path(f"{folder}/")) as entries:
-                found = {f"{folder}/{it.name}": it.is_file(follow_symlinks=False) for it in entries}
+                found = {
+                    f"{folder}/{entry.name}": entry.is_file(follow_symlinks=False)
+                    for entry in entries
+                }
         except (FileNotFoundError, NotADirectoryError):
             return []
         self._regular.update(filter(found.get, found))

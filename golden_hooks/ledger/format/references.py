@@ -45,7 +45,7 @@ class IncidentReference:
             return None
         wanted = given.get("attemptId", next(reversed(self.attempts.values())).number)
         numbered = self.attempts.items()
-        return next((key for key, it in numbered if same(it.number, wanted)), None)
+        return next((key for key, attempt in numbered if same(attempt.number, wanted)), None)
 
 
 class Numbering:

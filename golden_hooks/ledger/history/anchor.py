@@ -82,7 +82,7 @@ class Anchor:
 
     def _in_pending_merge(self) -> Iterator[Finding]:
         repo, head = self._change.repo, self._change.before.commit or ""
-        bases = {history.find_merge_base(repo, head, it) for it in self._change.other_parents}
+        bases = {history.find_merge_base(repo, head, other) for other in self._change.other_parents}
         shared = {blob for base in bases if base for blob in self._blobs_at(base).values()}
         olds: dict[str, list[str]] = {}
         reported = set()

@@ -67,7 +67,7 @@ class Journals:
             return None
         kept = {link.chain_hash for link in self.links(new)}
         return next(
-            (at for at, it in enumerate(self.links(old)) if it.chain_hash not in kept), None
+            (at for at, link in enumerate(self.links(old)) if link.chain_hash not in kept), None
         )
 
     def lost(self, old: Blob, new: Blob, excused: Collection[Blob] = ()) -> list[str]:

@@ -105,7 +105,9 @@ def shared_folder(incident: Incident, root: str) -> str:
 
 def _diagnostic(found: Fields) -> Fields | None:
     listed = found.get("stackFrames")
-    frames = [it for it in listed if isinstance(it, dict)] if isinstance(listed, list) else []
+    frames = (
+        [frame for frame in listed if isinstance(frame, dict)] if isinstance(listed, list) else []
+    )
     shared = _picked(found, _DIAGNOSTIC_KEYS) | {
         "message": found.get("message") or "",
         "stackFrames": [_picked(frame, _FRAME_KEYS) | {"callee": None} for frame in frames],
@@ -149,7 +151,7 @@ class PathStripper:
     def __init__(self, folders: Iterable[str]) -> None:
         own = {*folders, os.path.expanduser("~")}
         spellings = own | {quote(folder, safe="/:", errors="replace") for folder in own}
-        absolute = (it for it in spellings if re.match(r"(?:[A-Za-z]:)?[/\\]+[^/\\]", it))
+        absolute = (path for path in spellings if re.match(r"(?:[A-Za-z]:)?[/\\]+[^/\\]", path))
         known = map(_pattern, sorted(absolute, key=len, reverse=True))
         # Whole names only, though a compiler flag such as -I may stand right before one.
         start, end = r"(?:(?<![\w.-])|(?<=-[A-Z]))", r"(?![\w-]|\.\w)"

@@ -76,7 +76,7 @@ def read_bundle(data: bytes, name: str) -> Bundle:
         raise BundleError(name, f"has more than the limit of {INCIDENT_LIMIT:,} incidents")
     redactor = Redactor()
     incidents = [
-        _incident(it, f"{name}: incident {at}", redactor) for at, it in enumerate(entries, 1)
+        _incident(entry, f"{name}: incident {at}", redactor) for at, entry in enumerate(entries, 1)
     ]
     return Bundle(incidents, top.get("bundleFingerprint") != sha(stringify(entries)))
 
@@ -102,13 +102,16 @@ def _incident(value: Any, place: str, redactor: Redactor) -> Shared:
         "args": strings(entry["args"]),
         "normalizedError": snippet(storable(string(entry["normalizedError"]), redactor)),
         "signal": None,
-        "environment": {key: it for key, it in (environment or {}).items() if key in keys},
-        "git": {key: it for key, it in (git or {}).items() if key in ("isGit", "branch")},
+        "environment": {key: item for key, item in (environment or {}).items() if key in keys},
+        "git": {key: item for key, item in (git or {}).items() if key in ("isGit", "branch")},
     }
     failure = with_output(redactor.value(payload), storable(string(stderr), redactor), "")
     return Shared(
         failure,
-        [_attempt(it, f"{place}, attempt {n}", redactor) for n, it in enumerate(attempts, 1)],
+        [
+            _attempt(attempt, f"{place}, attempt {n}", redactor)
+            for n, attempt in enumerate(attempts, 1)
+        ],
     )
 
 
