@@ -85,7 +85,7 @@ def _with_known_fixes(report: Report, change: Change) -> Report:
     """Add the fixes that the Rewind ledger remembers for a drifted baseline."""
     if not any(finding.rule == "baseline-drift" for finding in report.findings):
         return report
-    from golden_hooks.rewind.recall import with_known_fixes
+    from golden_hooks.rewind.drift import with_known_fixes
 
     return report._replace(findings=with_known_fixes(report.findings, change))
 

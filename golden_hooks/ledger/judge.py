@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.common.environment import program
@@ -13,17 +14,18 @@ from golden_hooks.findings import Finding, JournalPart, Report
 from golden_hooks.git.change import Change
 from golden_hooks.ledger.audit.appended import audit_append
 from golden_hooks.ledger.audit.full import Audit, EventObserver, audit
-from golden_hooks.ledger.format import names
+from golden_hooks.ledger.format import names, parsing
 from golden_hooks.ledger.format.faults import REBUILD, Fault, Remedy
 from golden_hooks.ledger.format.values import Event
-from golden_hooks.ledger.history.anchor import Anchor
+from golden_hooks.ledger.history.append_only import Anchor
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
-from golden_hooks.ledger.new_secrets import Exposure
+from golden_hooks.secrets.detection import leaked_kind, leaks_by_line
 
 _KEEP = Remedy("A journal may only grow. Restore it, and record a correction as a new event.")
 _KEEP_BOTH = Remedy("To keep the events of both sides, merge again and resolve with:", "merge")
 _SCRUB = Remedy("Revoke the credential. To redact the ledger and seal it again, run:", "scrub")
+_OUTPUT_FOLDERS = (f"{names.EVIDENCE}/", f"{names.QUARANTINE}/")
 
 
 def judge_ledgers(
@@ -142,3 +144,66 @@ def _with_command(remedy: Remedy, folder: str) -> str:
         # Often the files on disk are right already, and `git commit -a` left out a new one.
         hint += f" && git add --all -- {shell_word(folder)}"
     return hint[0].upper() + hint[1:]
+
+
+class Leak(NamedTuple):
+    file: str
+    line: int
+    kind: str
+    event: str | None = None
+    """A digest of the event that stays the same when a merge renumbers it."""
+
+
+class Exposure:
+    """Collects credentials during an audit, except those that an `earlier` ledger holds."""
+
+    def __init__(
+        self, ledger: CommittedLedger, earlier: Sequence[CommittedLedger], journals: Journals
+    ) -> None:
+        self._ledger = ledger
+        self._earlier = earlier
+        self._journals = journals
+        self._suspects: dict[int, tuple[str, str]] = {}
+
+    def scan(self, line: int, event: Event) -> None:
+        if kind := leaked_kind(event["payload"]):
+            self._suspects[line] = (event["eventId"], kind)
+
+    def scan_if_new(self, line: int, event: Event) -> None:
+        if self._journal_is_new and event["chainHash"] not in self._committed:
+            self.scan(line, event)
+
+    def leaks(self, touched: Iterable[str]) -> Iterator[Leak]:
+        for line, (event_id, kind) in sorted(self._suspects.items()):
+            if not self.was_only_renumbered(event_id):
+                content = self._journals.contents(self._ledger.journal).get(event_id)
+                yield Leak(names.JOURNAL, line, kind, content and content.identity)
+        outputs = sorted(filter(self._is_new_output, touched))
+        contents = self._ledger.contents(outputs, parsing.SIZE_LIMIT)
+        for name, data in zip(outputs, contents, strict=True):
+            if isinstance(data, bytes):
+                yield from (Leak(name, line, kind) for line, kind in leaks_by_line(data))
+
+    @cached_property
+    def _journal_is_new(self) -> bool:
+        return all(old.journal != self._ledger.journal for old in self._earlier)
+
+    @cached_property
+    def _committed(self) -> set[str]:
+        links = self._journals.links
+        return {link.chain_hash for old in self._earlier for link in links(old.journal)}
+
+    @cached_property
+    def _committed_ids(self) -> set[str]:
+        links = self._journals.links
+        return {link.event_id for old in self._earlier for link in links(old.journal)}
+
+    def was_only_renumbered(self, event_id: str) -> bool:
+        if event_id not in self._committed_ids:
+            return False
+        content = self._journals.contents(self._ledger.journal)[event_id]
+        return any(self._journals.holds(old.journal, event_id, content) for old in self._earlier)
+
+    def _is_new_output(self, name: str) -> bool:
+        entry = self._ledger.entry(name) if name.startswith(_OUTPUT_FOLDERS) else None
+        return entry is not None and all(old.entry(name) != entry for old in self._earlier)
