@@ -119,10 +119,10 @@ def _report_gaps(project: Project, chosen: ChosenFamily, gaps: Gaps | GoldenHook
 
 
 def _record(project: Project, checked: Checked) -> int:
-    from golden_hooks.cli.rewind._drift import file_drift
+    from golden_hooks.cli.rewind._drift import record_drift
 
     code = _report(checked)
-    return 2 if checked.verdict.drifted and not file_drift(checked, project.top) else code
+    return 2 if checked.verdict.drifted and not record_drift(checked, project.top) else code
 
 
 def _report(checked: Checked) -> int:

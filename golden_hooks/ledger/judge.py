@@ -15,16 +15,16 @@ from golden_hooks.git.change import Change
 from golden_hooks.ledger.audit.appended import audit_append
 from golden_hooks.ledger.audit.full import Audit, EventObserver, audit
 from golden_hooks.ledger.format import names, parsing
-from golden_hooks.ledger.format.faults import REBUILD, Fault, Remedy
+from golden_hooks.ledger.format.faults import REBUILD, Advice, Fault
 from golden_hooks.ledger.format.values import Event
-from golden_hooks.ledger.history.append_only import Anchor
+from golden_hooks.ledger.history.append_only import AppendOnlyCheck
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.history.journals import Journals
 from golden_hooks.secrets.detection import leaked_kind, leaks_by_line
 
-_KEEP = Remedy("A journal may only grow. Restore it, and record a correction as a new event.")
-_KEEP_BOTH = Remedy("To keep the events of both sides, merge again and resolve with:", "merge")
-_SCRUB = Remedy("Revoke the credential. To redact the ledger and seal it again, run:", "scrub")
+_KEEP = Advice("A journal may only grow. Restore it, and record a correction as a new event.")
+_KEEP_BOTH = Advice("To keep the events of both sides, merge again and resolve with:", "merge")
+_SCRUB = Advice("Revoke the credential. To redact the ledger and seal it again, run:", "scrub")
 _OUTPUT_FOLDERS = (f"{names.EVIDENCE}/", f"{names.QUARANTINE}/")
 
 
@@ -33,9 +33,11 @@ def judge_ledgers(
 ) -> Report:
     """`touched` has the changed names in each ledger folder that is to be audited."""
     journals = Journals(change.repo)
-    history = Anchor(change, journals)
+    history = AppendOnlyCheck(change, journals)
     cases = [
-        _Case(CommittedLedger(change.after, folder), touched[folder], history, journals, everything)
+        _LedgerCheck(
+            CommittedLedger(change.after, folder), touched[folder], history, journals, everything
+        )
         for folder in sorted(touched)
     ]
     findings = [finding for case in cases for finding in case.findings()]
@@ -58,14 +60,14 @@ def judge_ledgers(
     return Report(tuple(findings), checked, (), passed, decisions=decisions)
 
 
-class _Case:
+class _LedgerCheck:
     """One ledger, as the change leaves it."""
 
     def __init__(
         self,
         ledger: CommittedLedger,
         touched: Collection[str],
-        history: Anchor,
+        history: AppendOnlyCheck,
         journals: Journals,
         everything: bool,
     ) -> None:
@@ -76,17 +78,17 @@ class _Case:
             CommittedLedger(parent, posixpath.dirname(path))
             for parent, path in history.origins(self.journal_path)
         ]
-        self._exposure = Exposure(ledger, earlier, journals)
+        self._secrets = _SecretScan(ledger, earlier, journals)
         before = CommittedLedger(history.parents[0], ledger.folder)
         self._decisions: dict[int, Event] = {}
         self._everything = everything
-        scan = self._also_noting_decisions(self._exposure.scan)
+        scan = self._also_noting_decisions(self._secrets.scan)
         self.append = audit_append(before, ledger, touched, scan) if touched else None
 
     @cached_property
     def audit(self) -> Audit:
         if self.append is None:
-            return audit(self.ledger, self._also_noting_decisions(self._exposure.scan_if_new))
+            return audit(self.ledger, self._also_noting_decisions(self._secrets.scan_if_new))
         return audit(self.ledger) if self._everything else self.append
 
     @property
@@ -100,7 +102,7 @@ class _Case:
             message, hint = self.audit.lag, _with_command(REBUILD, folder)
             yield Finding.of("ledger-lagging", path(names.CHECKPOINT), message, hint=hint)
         scrub = None
-        for name, line, kind, event in self._exposure.leaks(self._touched):
+        for name, line, kind, event in self._secrets.leaks(self._touched):
             scrub = scrub or _with_command(_SCRUB, folder)
             message = f"a new {'event' if name == names.JOURNAL else 'evidence file'} holds {kind}"
             yield Finding.of(
@@ -116,7 +118,7 @@ class _Case:
         """The gate writes only to the ledger at the top, and a broken chain vouches for nothing."""
         if self.ledger.folder == layout.LEDGER and self._touched and not self.audit.faults:
             for line, event in self._decisions.items():
-                if not self._exposure.was_only_renumbered(event["eventId"]):
+                if not self._secrets.was_only_renumbered(event["eventId"]):
                     yield line, event["payload"]
 
     def _also_noting_decisions(self, scan: EventObserver) -> EventObserver:
@@ -135,18 +137,18 @@ class _Case:
         )
 
 
-def _with_command(remedy: Remedy, folder: str) -> str:
+def _with_command(remedy: Advice, folder: str) -> str:
     """The remedy as a sentence, with a command that works from the top of the repository."""
     home = posixpath.dirname(folder)
     root = f" --root {shell_word(f'./{home}')}" if home else ""
-    hint = remedy.spelled(f"{program()} rewind{root}")
+    hint = remedy.sentence(f"{program()} rewind{root}")
     if remedy.command == "rebuild":
         # Often the files on disk are right already, and `git commit -a` left out a new one.
         hint += f" && git add --all -- {shell_word(folder)}"
     return hint[0].upper() + hint[1:]
 
 
-class Leak(NamedTuple):
+class _Leak(NamedTuple):
     file: str
     line: int
     kind: str
@@ -154,7 +156,7 @@ class Leak(NamedTuple):
     """A digest of the event that stays the same when a merge renumbers it."""
 
 
-class Exposure:
+class _SecretScan:
     """Collects credentials during an audit, except those that an `earlier` ledger holds."""
 
     def __init__(
@@ -173,16 +175,16 @@ class Exposure:
         if self._journal_is_new and event["chainHash"] not in self._committed:
             self.scan(line, event)
 
-    def leaks(self, touched: Iterable[str]) -> Iterator[Leak]:
+    def leaks(self, touched: Iterable[str]) -> Iterator[_Leak]:
         for line, (event_id, kind) in sorted(self._suspects.items()):
             if not self.was_only_renumbered(event_id):
                 content = self._journals.contents(self._ledger.journal).get(event_id)
-                yield Leak(names.JOURNAL, line, kind, content and content.identity)
+                yield _Leak(names.JOURNAL, line, kind, content and content.identity)
         outputs = sorted(filter(self._is_new_output, touched))
         contents = self._ledger.contents(outputs, parsing.SIZE_LIMIT)
         for name, data in zip(outputs, contents, strict=True):
             if isinstance(data, bytes):
-                yield from (Leak(name, line, kind) for line, kind in leaks_by_line(data))
+                yield from (_Leak(name, line, kind) for line, kind in leaks_by_line(data))
 
     @cached_property
     def _journal_is_new(self) -> bool:

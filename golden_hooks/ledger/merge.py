@@ -19,7 +19,7 @@ from golden_hooks.ledger.disk import rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.lock import locked
 from golden_hooks.ledger.format import events, names, parsing
-from golden_hooks.ledger.format.faults import LedgerError, Remedy, UntrustedLedgerError
+from golden_hooks.ledger.format.faults import Advice, LedgerError, UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.ledger.history.committed import CommittedLedger, journal_blobs
 from golden_hooks.ledger.history.journals import Blob, Blobs, Journals, leading_journals
@@ -78,13 +78,15 @@ def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journ
         default = blobs.get(
             conflict.path(names.JOURNAL), blobs.get(conflict.base.path(names.JOURNAL))
         )
-        ours, theirs = (_held(journals, side.journal, default) for side in conflict.sides.values())
+        ours, theirs = (
+            _shared_events(journals, side.journal, default) for side in conflict.sides.values()
+        )
         if ours != theirs:
             return "ours" if ours > theirs else "theirs"
     return "ours"
 
 
-def _held(journals: Journals, side: Blob, default: Blob) -> int:
+def _shared_events(journals: Journals, side: Blob, default: Blob) -> int:
     position = journals.first_difference(side, default)
     return len(journals.links(side)) if position is None else position
 
@@ -143,7 +145,7 @@ def merge_ledgers(repo: Repository, onto: SideName | None) -> list[Merged]:
         (conflict, onto or side_on_default_branch(repo, conflict, journals)) for conflict in found
     ]
     for conflict, first in orders:
-        _require_sound(conflict)
+        _require_trusted(conflict)
         _require_no_rewrite(conflict, first, journals)
     return [_resolve(repo, conflict, first, journals) for conflict, first in orders]
 
@@ -152,12 +154,12 @@ def _other(side: SideName) -> SideName:
     return "theirs" if side == "ours" else "ours"
 
 
-def _require_sound(conflict: Conflict) -> None:
+def _require_trusted(conflict: Conflict) -> None:
     for side, ledger in conflict.sides.items():
         if faults := full.audit(ledger).faults:
             fix = "abort, repair that side in a commit of its own, and start again"
             refusal = f"cannot merge {conflict.folder}, as '{side}' fails its audit"
-            raise UntrustedLedgerError(refusal, faults[0]._replace(fix=Remedy(fix)))
+            raise UntrustedLedgerError(refusal, faults[0]._replace(fix=Advice(fix)))
 
 
 def _require_no_rewrite(conflict: Conflict, first: SideName, journals: Journals) -> None:
@@ -198,7 +200,7 @@ def _resolve(repo: Repository, conflict: Conflict, first: SideName, journals: Jo
         yield from appender.lines(_events(following))
 
     with locked(folder):
-        quarantined = _save_strays(folder, conflict, journals)
+        quarantined = _quarantine_uncommitted_events(folder, conflict, journals)
         repairs = rebuild.replace_journal(folder, lines(), fields)
         left_behind = _left_behind(repo, conflict)
         evidence = _restore_evidence(folder, conflict, left_behind)
@@ -213,16 +215,18 @@ def _events(ledger: CommittedLedger) -> Iterator[Event]:
         yield from (event for _, event in events.readable_events(parsing.lines(stream)))
 
 
-def _save_strays(folder: LedgerFolder, conflict: Conflict, journals: Journals) -> list[str]:
+def _quarantine_uncommitted_events(
+    folder: LedgerFolder, conflict: Conflict, journals: Journals
+) -> list[str]:
     """Quarantine events recorded since the conflict, which neither side has."""
     sides = [journals.contents(side.journal) for side in conflict.sides.values()]
     with folder.open_journal() as stream:
-        strays = b"".join(
+        uncommitted = b"".join(
             line
             for line in parsing.lines(stream)
             if (skimmed := events.skim(line)) and not any(skimmed[0] in side for side in sides)
         )
-    return [folder.quarantine(names.JOURNAL, strays)] if strays else []
+    return [folder.quarantine(names.JOURNAL, uncommitted)] if uncommitted else []
 
 
 def _left_behind(repo: Repository, conflict: Conflict) -> set[str]:

@@ -123,18 +123,18 @@ class Scrubber:
         self.learn(all_text(event["payload"]))
 
     def clean_text(self, content: str) -> str:
-        return self._redactor.text(content) if self._is_tainted(content) else content
+        return self._redactor.text(content) if self._holds_credential(content) else content
 
     def clean_event(self, event: Event, renamed: Mapping[str, str]) -> Event:
         """`renamed` has the new hash of each evidence file that was redacted, by its old name."""
         payload = original = event["payload"]
-        if self._is_tainted(all_text(payload)):
-            payload = self._redactor.value(_without_echoes(payload))
+        if self._holds_credential(all_text(payload)):
+            payload = self._redactor.value(_with_args_redacted(payload))
         if isinstance(payload, dict):
             payload = payload | _new_hashes(original, payload, renamed)
         return event if payload == original else event | {"payload": payload}
 
-    def _is_tainted(self, content: str) -> bool:
+    def _holds_credential(self, content: str) -> bool:
         return bool(find_secrets(content)) or any(value in content for value in self._values)
 
     @cached_property
@@ -142,7 +142,7 @@ class Scrubber:
         return Redactor.of_values(self._values)
 
 
-def _without_echoes(payload: Any) -> Any:
+def _with_args_redacted(payload: Any) -> Any:
     """Redact from `args` the passwords that are recognisable only in `fullCommand`."""
     match payload:
         case {"fullCommand": str(line), "args": list(words)}:

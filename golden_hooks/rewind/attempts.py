@@ -17,10 +17,10 @@ from golden_hooks.rewind.commands import (
     unexpanded_argument,
     words_of,
 )
-from golden_hooks.rewind.incidents import Attempt, Fields, Incident
+from golden_hooks.rewind.incidents import Fields, Incident, RecoveryAttempt
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.output import clean, snippet
-from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.rewind.passthrough import CommandOutcome
 from golden_hooks.rewind.recording import storable
 from golden_hooks.secrets.detector import LABEL_START
 from golden_hooks.secrets.redaction import Redactor
@@ -73,7 +73,7 @@ def require_open(incident: Incident) -> Incident:
     return incident
 
 
-def attempt_to_verify(incident: Incident) -> Attempt:
+def attempt_to_verify(incident: Incident) -> RecoveryAttempt:
     """The newest attempt that has a command."""
     require_open(incident)
     again = f"rewind recover {incident.id} --change TEXT --verify-cmd COMMAND"
@@ -94,11 +94,11 @@ def attempt_to_verify(incident: Incident) -> Attempt:
     return attempt
 
 
-def lost_a_credential(attempt: Attempt) -> bool:
+def lost_a_credential(attempt: RecoveryAttempt) -> bool:
     return LABEL_START in attempt.verify_command
 
 
-def require_no_shell_needed(attempt: Attempt) -> None:
+def require_no_shell_needed(attempt: RecoveryAttempt) -> None:
     """Refuse a command that needs a shell: unexpanded, `test -n "$NAME"` always passes."""
     if word := unexpanded_argument(command_of(attempt)):
         raise UsageError(
@@ -107,7 +107,7 @@ def require_no_shell_needed(attempt: Attempt) -> None:
         )
 
 
-def shell_warning(attempt: Attempt) -> str | None:
+def shell_warning(attempt: RecoveryAttempt) -> str | None:
     if word := unexpanded_argument(command_of(attempt)):
         return f"rewind: warning: {word} in the command needs rewind verify --shell"
     if found := unexpanded(command_of(attempt)):
@@ -115,29 +115,29 @@ def shell_warning(attempt: Attempt) -> str | None:
     return None
 
 
-def exit_code_warning(attempt: Attempt) -> str | None:
+def exit_code_warning(attempt: RecoveryAttempt) -> str | None:
     """A pass seals the incident, so a command that cannot fail must not go unnoticed."""
     if not may_hide_failure(command_of(attempt)):
         return None
     return "rewind: warning: only the exit code of the last step counts, which may hide a failure"
 
 
-def command_of(attempt: Attempt, root: str = ".") -> str:
+def command_of(attempt: RecoveryAttempt, root: str = ".") -> str:
     """`root` leads from the folder where the command runs to the project's."""
     return attempt.verify_command.replace(WORKSPACE, root)
 
 
-def may_be_imported(incident: Incident, attempt: Attempt) -> bool:
+def may_be_imported(incident: Incident, attempt: RecoveryAttempt) -> bool:
     """Whether it may come from a bundle. Until it is run, only the missing `envKeys` tells."""
     unmarked = attempt.fields["evidenceQuality"] != "USER_REPORTED"
     return attempt.is_imported or (unmarked and "envKeys" not in incident.environment)
 
 
 def record_run(
-    memory: Memory, attempt: Attempt, command: str, folder: str, ended: Ended
+    memory: Memory, attempt: RecoveryAttempt, command: str, folder: str, outcome: CommandOutcome
 ) -> Incident:
     """Add the outcome of the attempt's command, and give the incident as it then stands."""
-    payload = _run_payload(memory.root, command, folder, ended)
+    payload = _run_payload(memory.root, command, folder, outcome)
     with memory.writing() as pending:
         incident = memory.find(attempt.incident)
         current = next((other for other in incident.attempts if _is_same(other, attempt)), None)
@@ -153,29 +153,29 @@ def record_run(
     return memory.find(incident.id)
 
 
-def _is_same(one: Attempt, other: Attempt) -> bool:
+def _is_same(one: RecoveryAttempt, other: RecoveryAttempt) -> bool:
     keys = ("id", "createdAt", "verifyCmd")
     return all(one.fields[key] == other.fields[key] for key in keys)
 
 
-def _repeated(attempt: Attempt) -> Fields:
+def _repeated(attempt: RecoveryAttempt) -> Fields:
     origin = {key: attempt.fields[key] for key in ("isExternal", "externalVerification")}
     return {**proposal(*attempt.approach), **Redactor().value(origin)}
 
 
-def _run_payload(root: str, command: str, folder: str, ended: Ended) -> Fields:
+def _run_payload(root: str, command: str, folder: str, outcome: CommandOutcome) -> Fields:
     redactor = Redactor(command)
-    streams = (trim(storable(stream, redactor)) for stream in (ended.stdout, ended.stderr))
+    streams = (trim(storable(stream, redactor)) for stream in (outcome.stdout, outcome.stderr))
     output = snippet("\n".join(filter(None, streams)))
     setting = surroundings.setting(folder, root, next(iter(words_of(command)), ""))
     return {
         "command": redact_command(command),
-        "exitCode": ended.stored_code,
-        "durationMs": ended.duration_ms,
+        "exitCode": outcome.stored_code,
+        "durationMs": outcome.duration_ms,
         "output": output,
         "outputHash": sha(output),
         "environmentFingerprint": setting["environment"]["fingerprint"],
-        "result": "FAILED" if ended.exit_code else "PASSED",
+        "result": "FAILED" if outcome.exit_code else "PASSED",
         "provenance": "DIRECTLY_VERIFIED",
         "evidenceQuality": "DIRECT",
         **redactor.value(setting),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from golden_hooks.ledger.audit.full import Audit
 from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
 from golden_hooks.rewind.experience import Experience, contradictions, experience, staleness
-from golden_hooks.rewind.incidents import Attempt, Fields, Incident
+from golden_hooks.rewind.incidents import Fields, Incident, RecoveryAttempt
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.output import snippet
 from golden_hooks.rewind.patterns import find_patterns
@@ -97,7 +97,7 @@ def _view(memory: Memory, incident: Incident, trusted: bool) -> Fields:
                 },
             },
             "unprovenAssumptions": [
-                f"Attempt {attempt.id} has not been run here: {attempt.gist}"
+                f"Attempt {attempt.id} has not been run here: {attempt.summary}"
                 for attempt in incident.attempts
                 if not attempt.runs
             ],
@@ -160,7 +160,7 @@ def _matches(
 def _remedies(
     known: Experience, family: dict[str, Incident], stale: dict[str, Fields], trusted: bool
 ) -> Fields:
-    def described(attempt: Attempt) -> Fields:
+    def described(attempt: RecoveryAttempt) -> Fields:
         provenance = {
             "sourceIncidentId": attempt.incident,
             "sourceRecoveryAttemptId": attempt.fields["id"],
@@ -184,7 +184,7 @@ def _remedies(
     }
 
 
-def _remedy(attempt: Attempt, stale: Fields, trusted: bool) -> Fields:
+def _remedy(attempt: RecoveryAttempt, stale: Fields, trusted: bool) -> Fields:
     status, run = "VERIFIED" if trusted else "UNTRUSTED_EVIDENCE", attempt.runs[-1].fields
     return {
         "type": "HISTORICAL_RECOVERY",
@@ -212,7 +212,7 @@ def _remedy(attempt: Attempt, stale: Fields, trusted: bool) -> Fields:
     }
 
 
-def _failed(attempt: Attempt) -> Fields:
+def _failed(attempt: RecoveryAttempt) -> Fields:
     return {
         "type": "FAILED_APPROACH",
         "status": "FAILED",

@@ -18,7 +18,7 @@ from golden_hooks.ledger.audit.full import Audit, stored_evidence
 from golden_hooks.ledger.disk import lock, rebuild
 from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
 from golden_hooks.ledger.format import names, parsing, replay
-from golden_hooks.ledger.format.faults import Fault, Remedy
+from golden_hooks.ledger.format.faults import Advice, Fault
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.rewind import index
 from golden_hooks.secrets.detection import leaked_kind, leaks_by_line
@@ -37,7 +37,7 @@ class Diagnosis(NamedTuple):
     fix: str = ""
 
 
-class _Survey:
+class _JournalFacts:
     """Extra facts collected while the audit reads the journal, which it may do more than once."""
 
     def __init__(self) -> None:
@@ -53,11 +53,11 @@ class _Survey:
 
 def examine(folder: LedgerFolder) -> list[Diagnosis]:
     """Run every check, without changing or creating a ledger."""
-    survey = _Survey()
-    verdict = audit_folder(folder, survey.observe)
+    facts = _JournalFacts()
+    verdict = audit_folder(folder, facts.observe)
     counts = (
         counted(verdict.events, "event"),
-        counted(len(survey.incidents), "incident"),
+        counted(len(facts.incidents), "incident"),
         counted(verdict.evidence, "evidence file"),
     )
     return [
@@ -67,7 +67,7 @@ def examine(folder: LedgerFolder) -> list[Diagnosis]:
         _runtime(),
         *_audit_checks(verdict),
         _temporary_files(folder),
-        _redaction(folder, sorted(survey.leaks)),
+        _redaction(folder, sorted(facts.leaks)),
         _write_probe(folder),
         _disk_use(folder),
         Diagnosis("counts", "PASS", ", ".join(counts)),
@@ -123,12 +123,12 @@ def _audit_checks(verdict: Audit) -> Iterator[Diagnosis]:
     syntax = [fault for fault in journal if fault.kind in _SYNTAX]
     sequence = [fault for fault in journal if fault.kind in _SEQUENCE]
     others = [fault for fault in verdict.faults if fault not in (*syntax, *sequence, *records)]
-    yield _judged("syntax", syntax, "every line is an event")
-    yield _judged("sequence", sequence, "no gap and no repeat")
+    yield _from_faults("syntax", syntax, "every line is an event")
+    yield _from_faults("sequence", sequence, "no gap and no repeat")
     if verdict.lagging and not others:
         yield Diagnosis("integrity", "WARN", verdict.lag, REPAIR)
     else:
-        yield _judged(
+        yield _from_faults(
             "integrity", others or journal, "hashes, chain, checkpoint and evidence agree"
         )
     if not is_replayable(verdict):
@@ -136,8 +136,8 @@ def _audit_checks(verdict: Audit) -> Iterator[Diagnosis]:
         yield Diagnosis("replayability", "FAIL", "the journal cannot be relied on", "see above")
         return
     compared = f"{counted(verdict.records, 'record')} compared with the journal"
-    yield _judged(
-        "record consistency", [fault._replace(fix=Remedy(REPAIR)) for fault in records], compared
+    yield _from_faults(
+        "record consistency", [fault._replace(fix=Advice(REPAIR)) for fault in records], compared
     )
     yield Diagnosis("replayability", "PASS", f"{counted(verdict.events, 'event')} replayed")
 
@@ -146,7 +146,7 @@ def is_replayable(verdict: Audit) -> bool:
     return verdict.chain_intact and not verdict.faults_in(names.CHECKPOINT)
 
 
-def _judged(name: str, faults: Sequence[Fault], otherwise: str) -> Diagnosis:
+def _from_faults(name: str, faults: Sequence[Fault], otherwise: str) -> Diagnosis:
     if not faults:
         return Diagnosis(name, "PASS", otherwise)
     first, more = faults[0], f" (and {len(faults) - 1} more)" if faults[1:] else ""

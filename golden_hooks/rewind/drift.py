@@ -27,15 +27,22 @@ from golden_hooks.ledger.format.values import Event
 from golden_hooks.ledger.history.committed import CommittedLedger
 from golden_hooks.ledger.verify import verify_ledgers
 from golden_hooks.options import Options
-from golden_hooks.rewind.incidents import Attempt, Fields, incident_of, mapping, string, strings
-from golden_hooks.rewind.output import LENGTH, one_line
-from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.rewind.incidents import (
+    Fields,
+    RecoveryAttempt,
+    incident_of,
+    mapping,
+    string,
+    strings,
+)
+from golden_hooks.rewind.output import FINGERPRINT_LENGTH, one_line
+from golden_hooks.rewind.passthrough import CommandOutcome
 from golden_hooks.rewind.recording import Failure, observed_failure, storable
 from golden_hooks.secrets.redaction import Redactor, redact
 
-KEY = "baseline"
+_PAYLOAD_KEY = "baseline"
 """The payload key that names the baseline, with paths relative to the ledger's project."""
-_LINES = 200
+_DIFF_LINES = 200
 _RULE = "baseline-drift"
 _WIDTH = 200
 
@@ -54,32 +61,32 @@ def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
     report = filter(None, (f"baseline {baseline.name} drifted", verdict.exit_summary, *shown))
     said = decode(verdict.actual.stderr) if verdict.actual and verdict.exit_changed else ""
     label = baseline.name if relative(baseline.home) == "." else folder
-    ended = Ended(1, stdout=redactor.text(said), stderr="\n".join(report))
-    failure = observed_failure(["golden-hooks", "check", label], ended, root, root)
+    outcome = CommandOutcome(1, stdout=redactor.text(said), stderr="\n".join(report))
+    failure = observed_failure(["golden-hooks", "check", label], outcome, root, root)
     subject = {
         "name": baseline.name,
         "path": folder,
         "source": relative(os.path.join(baseline.home, meta.source)) if meta.source else None,
         "drifts": [drift_digest(lines) for lines in changes],
     }
-    return failure._replace(payload=failure.payload | {KEY: subject})
+    return failure._replace(payload=failure.payload | {_PAYLOAD_KEY: subject})
 
 
 def changed_lines(delta: Delta) -> str:
     """The diff without line numbers, so that a drift is recognised after the baseline grew."""
-    return "\n".join(row.sign + row.text for row in rows(delta, _LINES))
+    return "\n".join(row.sign + row.text for row in rows(delta, _DIFF_LINES))
 
 
 def drift_digest(lines: str) -> str:
     """Identify a drift. It must not depend on the environment, as other machines look it up."""
-    return sha(storable(lines, Redactor.of_values()))[:LENGTH]
+    return sha(storable(lines, Redactor.of_values()))[:FINGERPRINT_LENGTH]
 
 
 class _Fix(NamedTuple):
     home: str
     """The folder that holds the ledger."""
     baseline: Fields
-    attempt: Attempt
+    attempt: RecoveryAttempt
 
     def concerns(self, finding: Finding) -> bool:
         folder, source = (
@@ -152,7 +159,7 @@ def _verified_fixes(source: Source, home: str, drifted: set[str]) -> Iterator[_F
 
 
 def _baseline(event: Event) -> Fields:
-    return mapping(mapping(event["payload"]).get(KEY))
+    return mapping(mapping(event["payload"]).get(_PAYLOAD_KEY))
 
 
 def _is_rewritten(change: Change, home: str) -> bool:

@@ -7,7 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from typing import NamedTuple
 
-from golden_hooks.rewind.incidents import Attempt, Fields, Incident, Run, string, strings
+from golden_hooks.rewind.incidents import (
+    Fields,
+    Incident,
+    RecoveryAttempt,
+    VerificationRun,
+    string,
+    strings,
+)
 
 _LISTED_CONFLICTS = 20
 _RUNS_COMPARED = 200
@@ -18,9 +25,9 @@ _COMMONPLACE = ("PATH", "PORT", "NODE_ENV")
 class Experience(NamedTuple):
     """The approaches tried for a failure. Each list is newest first, without duplicates."""
 
-    verified: list[Attempt]
-    external: list[Attempt]
-    failed: list[Attempt]
+    verified: list[RecoveryAttempt]
+    external: list[RecoveryAttempt]
+    failed: list[RecoveryAttempt]
 
 
 def experience(family: Sequence[Incident]) -> Experience:
@@ -33,8 +40,8 @@ def experience(family: Sequence[Incident]) -> Experience:
     )
 
 
-def _distinct(attempts: Iterable[Attempt]) -> list[Attempt]:
-    first: dict[tuple[str, ...], Attempt] = {}
+def _distinct(attempts: Iterable[RecoveryAttempt]) -> list[RecoveryAttempt]:
+    first: dict[tuple[str, ...], RecoveryAttempt] = {}
     for attempt in attempts:
         first.setdefault((*attempt.approach, attempt.folder), attempt)
     return list(first.values())
@@ -77,12 +84,12 @@ def _conflicts(family: Sequence[Incident]) -> Iterator[Fields]:
             }
 
 
-def approach_key(attempt: Attempt) -> str:
+def approach_key(attempt: RecoveryAttempt) -> str:
     """Identify an approach, ignoring case and spacing."""
-    return " ".join(attempt.gist.lower().split())
+    return " ".join(attempt.summary.lower().split())
 
 
-def _conditions(run: Run) -> tuple[str, ...]:
+def _conditions(run: VerificationRun) -> tuple[str, ...]:
     platform = string(run.environment.get("platform"))
     return run.command.strip().lower(), platform, *major_versions(run.environment).values()
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from golden_hooks.ledger.format import replay
 from golden_hooks.ledger.format.values import Event, Record, text, truthy
-from golden_hooks.rewind.output import LENGTH
+from golden_hooks.rewind.output import FINGERPRINT_LENGTH
 
 Fields = dict[str, Any]
 AttemptStatus = Literal["VERIFIED", "FAILED", "EXTERNAL", "FAILED_ELSEWHERE", "CLAIMED", "PROPOSED"]
@@ -26,7 +26,7 @@ def strings(value: object) -> list[str]:
     return list(map(text, value)) if isinstance(value, list) else []
 
 
-class Run(NamedTuple):
+class VerificationRun(NamedTuple):
     fields: Fields
     passed: bool
     command: str
@@ -35,13 +35,13 @@ class Run(NamedTuple):
     """The run's git state. Like `environment`, it falls back to the incident's."""
 
 
-class Attempt(NamedTuple):
+class RecoveryAttempt(NamedTuple):
     incident: str
     fields: Fields
     cause: str
     change: str
     verify_command: str
-    runs: list[Run]
+    runs: list[VerificationRun]
     folder: str
     """Where its command runs, relative to the project; the root if the event does not say."""
 
@@ -54,7 +54,7 @@ class Attempt(NamedTuple):
         return self.cause, self.change, self.verify_command
 
     @property
-    def gist(self) -> str:
+    def summary(self) -> str:
         return self.change or self.cause or self.verify_command
 
     @property
@@ -89,14 +89,14 @@ class Incident(NamedTuple):
     environment: Fields
     git: Fields
     diagnostic: Fields
-    attempts: list[Attempt]
+    attempts: list[RecoveryAttempt]
     folder: str
     """Where the command was called, relative to the project; empty if the event does not say."""
 
     @property
     def family(self) -> str:
         """The key shared by incidents of the same failure."""
-        return self.fingerprint[:LENGTH]
+        return self.fingerprint[:FINGERPRINT_LENGTH]
 
     @property
     def is_recovered(self) -> bool:
@@ -108,7 +108,7 @@ class Incident(NamedTuple):
         return self.is_recovered or any(attempt.standing == "VERIFIED" for attempt in self.attempts)
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[VerificationRun]:
         return [run for attempt in self.attempts for run in attempt.runs]
 
     def text(self, key: str) -> str:
@@ -149,15 +149,19 @@ def incident_of(events: Sequence[Event]) -> Incident:
     )
 
 
-def _attempt(record: Record, fields: Fields, payloads: dict[int, Fields], folder: str) -> Attempt:
+def _attempt(
+    record: Record, fields: Fields, payloads: dict[int, Fields], folder: str
+) -> RecoveryAttempt:
     cause, change, command = (string(fields[key]) for key in ("cause", "change", "verifyCmd"))
     runs = [_run(run, record | payloads[id(run)]) for run in fields["verificationRuns"]]
-    return Attempt(record["id"], fields, cause, change, command, runs, folder or ".")
+    return RecoveryAttempt(record["id"], fields, cause, change, command, runs, folder or ".")
 
 
-def _run(fields: Fields, setting: Fields) -> Run:
+def _run(fields: Fields, setting: Fields) -> VerificationRun:
     environment = mapping(setting["environment"]) | {
         "fingerprint": fields["environmentFingerprint"]
     }
     passed = fields["result"] == "PASSED"
-    return Run(fields, passed, string(fields["command"]), environment, mapping(setting["git"]))
+    return VerificationRun(
+        fields, passed, string(fields["command"]), environment, mapping(setting["git"])
+    )

@@ -20,17 +20,17 @@ from golden_hooks.common.progress import advance
 from golden_hooks.ledger.audit import full
 from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.disk.folder import LedgerFolder, open_private
-from golden_hooks.ledger.disk.position import Cursor, Position
+from golden_hooks.ledger.disk.position import LineReader, Position
 from golden_hooks.ledger.format import names, parsing, replay
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event, incident_number, same, utf8
 from golden_hooks.rewind.incidents import mapping, string
-from golden_hooks.rewind.output import LENGTH
+from golden_hooks.rewind.output import FINGERPRINT_LENGTH
 
 FILE = f"{names.CACHE}/incidents-1.sqlite"
 REFUSAL = "the ledger is untrusted"
-_PATIENCE = 120.0
+_BUSY_TIMEOUT = 120.0
 _TABLES = ("progress", "events", "incidents")
 _SCHEMA = (
     "TABLE IF NOT EXISTS progress (state)",
@@ -55,7 +55,7 @@ class _Progress(NamedTuple):
 
 
 def family_key(fingerprint: str) -> bytes:
-    return utf8(fingerprint[:LENGTH])
+    return utf8(fingerprint[:FINGERPRINT_LENGTH])
 
 
 class Index:
@@ -122,7 +122,7 @@ class Index:
                 progress = _Progress(self._owner)
                 for table in _TABLES:
                     self._database.execute(f"DELETE FROM {table}")
-            progress = self._read_on(stream, progress)._replace(stamp=stamp)
+            progress = self._index_new_events(stream, progress)._replace(stamp=stamp)
             state = json.dumps(progress)
             self._database.execute("REPLACE INTO progress (rowid, state) VALUES (1, ?)", (state,))
 
@@ -148,26 +148,26 @@ class Index:
                 return progress._replace(head=Head(*progress.head))
         return _Progress()
 
-    def _read_on(self, stream: IO[bytes], progress: _Progress) -> _Progress:
+    def _index_new_events(self, stream: IO[bytes], progress: _Progress) -> _Progress:
         total = stream.seek(0, os.SEEK_END)
         stream.seek(progress.size)
-        cursor = Cursor(stream, Position(progress.head, 0, progress.size))
+        reader = LineReader(stream, Position(progress.head, 0, progress.size))
         chain, checksum = Chain(progress.head, progress.lines), progress.checksum
 
         def summed() -> Iterator[bytes]:
             nonlocal checksum
-            for line in cursor:
+            for line in reader:
                 checksum = zlib.crc32(line, checksum)
                 yield line
 
         for event, line in chain.walk(summed()):
             if chain.faults and not self._unchecked:
                 break
-            self._add(event, (cursor.offset - len(line), len(line)))
-            advance("Indexing the journal, KiB", cursor.offset >> 10, total >> 10)
+            self._add(event, (reader.offset - len(line), len(line)))
+            advance("Indexing the journal, KiB", reader.offset >> 10, total >> 10)
         if chain.faults and not self._unchecked:
             raise UntrustedLedgerError(REFUSAL, chain.faults[0])
-        return _Progress(self._owner, "", chain.head, chain.line, cursor.offset, checksum)
+        return _Progress(self._owner, "", chain.head, chain.line, reader.offset, checksum)
 
     def _add(self, event: Event, place: Sequence[int]) -> None:
         execute, kind, incident = self._database.execute, event["type"], event["incidentId"]
@@ -192,7 +192,7 @@ def _identity(event: Event) -> tuple[bytes, str]:
 
 
 def _connect(path: str) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None)
+    return sqlite3.connect(path, timeout=_BUSY_TIMEOUT, isolation_level=None)
 
 
 def _is_prefix(stream: IO[bytes], progress: _Progress) -> bool:

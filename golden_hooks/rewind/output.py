@@ -17,14 +17,14 @@ _ESCAPES = (
     r"\x1b",
 )
 _SNIPPET_HEAD, _SNIPPET_TAIL = 65536, 16384
-LENGTH = 16
+FINGERPRINT_LENGTH = 16
 """Later versions of Rewind keep all 64 digits of the same hash, so only these are compared."""
 
 _SPACE = f"[{SPACES}]"
 _PATH = r"""[^ \t\r\n'"]"""
 _CLOCK = r"\d\d:\d\d:\d\d"
 _DURATION = rf"\d+(?:\.\d+)?{_SPACE}*(?:ms|s|seconds|sec)"
-_RULES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+_VOLATILE: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"(?i)\b[0-9a-f]{8}-[0-9a-f]{4}-[1-5][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}\b", "<UUID>"),
     (rf"\b\d{{4}}-\d\d-\d\dT{_CLOCK}(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?\b", "<TIMESTAMP>"),
     (
@@ -82,7 +82,7 @@ def one_line(text: str, width: int) -> str:
 def normalized_error(stderr: str, stdout: str) -> str:
     """Remove the parts of the output that differ from run to run."""
     error = with_lf(stderr if trim(stderr) else stdout)
-    for pattern, replacement in _RULES:
+    for pattern, replacement in _VOLATILE:
         error = re.sub(pattern, replacement, error, flags=re.ASCII)
     return trim("\n".join(line.rstrip(SPACES) for line in error.split("\n")))
 
@@ -95,7 +95,7 @@ def fingerprint(words: Sequence[str], exit_code: int | None, signal: str | None,
         f"sig:{text(signal)}",
         f"err:{error}",
     )
-    return sha("\n--REWIND-FP-SEP--\n".join(parts))[:LENGTH]
+    return sha("\n--REWIND-FP-SEP--\n".join(parts))[:FINGERPRINT_LENGTH]
 
 
 def program_name(command: str) -> str:

@@ -31,7 +31,7 @@ class NotStartedError(GoldenHooksError):
     code = "ERR_SPAWN"
 
 
-class Ended(NamedTuple):
+class CommandOutcome(NamedTuple):
     exit_code: int
     """The exit code as a shell would report it."""
     stdout: str = ""
@@ -52,7 +52,7 @@ class Ended(NamedTuple):
 
 def run_attached(
     command: str | Sequence[str], cwd: str, timeout_ms: int | None, *, stdout_to: int = 1
-) -> Ended:
+) -> CommandOutcome:
     """Run a command; a string goes to the shell. One that times out never counts as passed."""
     # Only in our own process group can it prompt on the terminal, and be suspended with Ctrl-Z.
     attended = timeout_ms is None and os.isatty(0)
@@ -84,7 +84,9 @@ def run_attached(
     disturbed = interrupted or any(pump.is_cut_off for pump in pumps)
     code = 128 - code if code < 0 else code
     write_error = pumps[0].write_error or pumps[1].write_error
-    return Ended(code, stdout, stderr, duration_ms, name, timed_out, disturbed, write_error)
+    return CommandOutcome(
+        code, stdout, stderr, duration_ms, name, timed_out, disturbed, write_error
+    )
 
 
 def _start(command: str | Sequence[str], cwd: str, attended: bool) -> subprocess.Popen[bytes]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from golden_hooks.common.text import counted
 from golden_hooks.rewind.commands import words_of
 from golden_hooks.rewind.experience import approach_key, major_versions
-from golden_hooks.rewind.incidents import Attempt, Fields, Incident, Run, string
+from golden_hooks.rewind.incidents import Fields, Incident, RecoveryAttempt, VerificationRun, string
 
 RULES = {
     "RECURRING_FAILURE": "2 or more incidents have one fingerprint",
@@ -37,7 +37,7 @@ class Pattern(NamedTuple):
     """Always has `incidentIds`."""
 
 
-class Family(NamedTuple):
+class FailurePatterns(NamedTuple):
     name: str
     """The prefix that its fingerprints share."""
     command_line: str
@@ -47,12 +47,12 @@ class Family(NamedTuple):
 class _Tally(NamedTuple):
     """A family's counts, kept until the totals for the whole ledger are known."""
 
-    family: Family
+    family: FailurePatterns
     settings: dict[str, dict[str, list[str]]]
     """The incidents' ids, by dimension and value."""
 
 
-def find_patterns(incidents: Iterable[Incident]) -> list[Family]:
+def find_patterns(incidents: Iterable[Incident]) -> list[FailurePatterns]:
     """Find patterns in `incidents`, grouped by fingerprint. Families with the most come first."""
     exposure: dict[str, set[str]] = defaultdict(set)
     tallies = []
@@ -66,7 +66,7 @@ def find_patterns(incidents: Iterable[Incident]) -> list[Family]:
                 for dimension, value in _setting(environment):
                     exposure[dimension].add(value)
         if name and (found := [*_recurrences(family), *_flakiness(family), *_approaches(family)]):
-            tallies.append(_Tally(Family(name, family[-1].command_line, found), settings))
+            tallies.append(_Tally(FailurePatterns(name, family[-1].command_line, found), settings))
     for tally in tallies:
         tally.family.patterns.extend(_correlations(tally.settings, exposure))
     return sorted((tally.family for tally in tallies), key=lambda family: -len(family.patterns))
@@ -107,13 +107,13 @@ def _flakiness(family: Sequence[Incident]) -> Iterator[Pattern]:
             yield Pattern("LIKELY_FLAKY", summary, evidence | {"passes": passes})
 
 
-def _conditions(place: Incident | Run, command: str, folder: str) -> tuple[str, ...]:
+def _conditions(place: Incident | VerificationRun, command: str, folder: str) -> tuple[str, ...]:
     commit, machine = place.git.get("headCommit"), place.environment.get("fingerprint")
     return string(commit), command, string(machine), folder
 
 
 def _approaches(family: Sequence[Incident]) -> Iterator[Pattern]:
-    tried: dict[str, list[Attempt]] = defaultdict(list)
+    tried: dict[str, list[RecoveryAttempt]] = defaultdict(list)
     for incident in family:
         for attempt in incident.attempts:
             tried[approach_key(attempt)].append(attempt)
@@ -129,7 +129,7 @@ def _approaches(family: Sequence[Incident]) -> Iterator[Pattern]:
                 if run.passed == passed
             ]
             if len(ids) > 1:
-                said = attempts[0].gist
+                said = attempts[0].summary
                 evidence = {"incidentIds": list(dict.fromkeys(ids)), "approach": said}
                 yield Pattern(kind, f"{verb} {len(ids)} times: {said}", evidence)
 

@@ -13,7 +13,7 @@ from golden_hooks.rewind.diagnostics import diagnose
 from golden_hooks.rewind.incidents import Fields, Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.output import clean, fingerprint, normalized_error, snippet
-from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.rewind.passthrough import CommandOutcome
 from golden_hooks.rewind.surroundings import from_root
 from golden_hooks.secrets.redaction import Redactor
 
@@ -23,7 +23,7 @@ class Failure(NamedTuple):
     evidence: str
 
 
-class Filed(NamedTuple):
+class RecordedFailure(NamedTuple):
     incident: Incident
     relatives: list[Incident]
     """Earlier incidents of the same failure, with what was tried."""
@@ -35,10 +35,10 @@ def storable(text: str, redactor: Redactor) -> str:
     return redactor.text(clean(utf8(text).decode()))
 
 
-def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) -> Failure:
+def observed_failure(words: Sequence[str], outcome: CommandOutcome, root: str, cwd: str) -> Failure:
     redactor = Redactor(words)
     words = [utf8(word).decode() for word in redactor.arguments(words)]
-    stderr, stdout = storable(ended.stderr, redactor), storable(ended.stdout, redactor)
+    stderr, stdout = storable(outcome.stderr, redactor), storable(outcome.stdout, redactor)
     error = normalized_error(stderr, stdout)
     setting = {
         "cwd": cwd,
@@ -50,10 +50,10 @@ def observed_failure(words: Sequence[str], ended: Ended, root: str, cwd: str) ->
         "args": words[1:],
         # Joined, two words can spell a credential that neither holds.
         "fullCommand": redactor.text(" ".join(words)),
-        "durationMs": ended.duration_ms,
-        "exitCode": ended.stored_code,
-        "signal": ended.signal,
-        "fingerprint": fingerprint(words, ended.stored_code, ended.signal, error),
+        "durationMs": outcome.duration_ms,
+        "exitCode": outcome.stored_code,
+        "signal": outcome.signal,
+        "fingerprint": fingerprint(words, outcome.stored_code, outcome.signal, error),
         "normalizedError": snippet(error),
         "diagnostic": diagnose(stderr, stdout),
     }
@@ -67,12 +67,12 @@ def with_output(payload: dict[str, Any], stderr: str, stdout: str) -> Failure:
     return Failure(payload | snippets | {"isTruncated": is_cut}, evidence)
 
 
-def file_failure(memory: Memory, failure: Failure) -> Filed:
+def record_failure(memory: Memory, failure: Failure) -> RecordedFailure:
     name = failure.payload["fingerprint"]
     with memory.writing() as pending:
         relatives = memory.relatives(name)
         incident = open_incident(pending, failure, relatives)
-    return Filed(memory.find(incident), relatives, memory.count(name))
+    return RecordedFailure(memory.find(incident), relatives, memory.count(name))
 
 
 def open_incident(pending: Transaction, failure: Failure, relatives: Sequence[Incident]) -> str:

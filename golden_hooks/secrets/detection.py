@@ -57,7 +57,7 @@ def leaks_by_line(data: bytes) -> Iterator[tuple[int, str]]:
             yield line, secret.kind
 
 
-def with_leads(container: list[Any] | dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def with_prefixes(container: list[Any] | dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Each item, after the text that names it: its key, or the flag before it."""
     if isinstance(container, dict):
         for key, item in container.items():
@@ -77,5 +77,5 @@ def _strings(value: object, lead: str) -> Iterator[str]:
             yield from (
                 key for key, item in value.items() if key == "value" or not isinstance(item, str)
             )
-        for lead, item in with_leads(value):
+        for lead, item in with_prefixes(value):
             yield from _strings(item, lead)

@@ -12,7 +12,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 from golden_hooks.common.text import decode
 from golden_hooks.secrets import values
-from golden_hooks.secrets.detection import find_secrets, suspects_in, with_leads
+from golden_hooks.secrets.detection import find_secrets, suspects_in, with_prefixes
 from golden_hooks.secrets.detector import LABEL, LABEL_START, Secret
 from golden_hooks.secrets.names import may_hold_password, meaning_of
 
@@ -65,9 +65,9 @@ class Redactor:
             led = self.text(lead + value)
             return led[len(lead) :] if led.startswith(lead) else self.text(value)
         if isinstance(value, list):
-            return [self.value(item, lead) for lead, item in with_leads(value)]
+            return [self.value(item, lead) for lead, item in with_prefixes(value)]
         if isinstance(value, dict):
-            items = (self.value(item, lead) for lead, item in with_leads(value))
+            items = (self.value(item, lead) for lead, item in with_prefixes(value))
             return dict(zip(map(self.text, value), items, strict=True))
         return value
 

@@ -232,10 +232,10 @@ def test_concurrent_writers_lose_nothing(folder, ledger):
 
 
 def test_only_an_old_lock_of_a_dead_local_process_is_removed(folder, ledger, monkeypatch):
-    monkeypatch.setattr(lock, "PATIENCE", 0.02)
-    ended = subprocess.Popen([sys.executable, "-S", "-c", ""])
-    ended.wait()
-    stale = {"pid": ended.pid, "hostname": socket.gethostname()}
+    monkeypatch.setattr(lock, "TIMEOUT", 0.02)
+    outcome = subprocess.Popen([sys.executable, "-S", "-c", ""])
+    outcome.wait()
+    stale = {"pid": outcome.pid, "hostname": socket.gethostname()}
     stale["createdAt"] = "2020-01-01T00:00:00.000Z"
     others = ({"pid": os.getpid()}, {"hostname": "elsewhere"}, {"createdAt": now()}, {"pid": "x"})
     for held in ("", *(json.dumps(stale | other) for other in others)):

@@ -6,7 +6,7 @@ import pytest
 from golden_hooks.rewind import surroundings
 from golden_hooks.rewind.attempts import proposal
 from golden_hooks.rewind.commands import redact_command
-from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.rewind.passthrough import CommandOutcome
 from golden_hooks.rewind.recording import observed_failure
 from tests.ledger.driving import rewind
 from tests.rewind.support import needs_posix, payloads, stored_text
@@ -18,7 +18,9 @@ VALUE = "".join(f"{letter}{letter.upper()}{at}" for at, letter in enumerate("qzv
 def stored(monkeypatch):
     monkeypatch.setattr(surroundings, "environment", lambda *_: {})
     monkeypatch.setattr(surroundings, "git_state", lambda *_: {})
-    return lambda words, said: json.dumps(observed_failure(words, Ended(1, said), ".", "."))
+    return lambda words, said: json.dumps(
+        observed_failure(words, CommandOutcome(1, said), ".", ".")
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from golden_hooks.cli.console import show
 from golden_hooks.common.text import decode, visible
 from golden_hooks.report.styled import Line, Span
-from golden_hooks.rewind.incidents import Attempt, Fields, Incident, string
+from golden_hooks.rewind.incidents import Fields, Incident, RecoveryAttempt, string
 from golden_hooks.rewind.output import one_line
 from golden_hooks.secrets.redaction import redact, redact_value
 
@@ -38,7 +38,7 @@ def status(incident: Incident, width: int = 0) -> Span:
     return span(incident.status.ljust(width), _STATUS_STYLES.get(incident.status, "notice"))
 
 
-def moment(timestamp: object) -> str:
+def short_time(timestamp: object) -> str:
     return string(timestamp)[:19].replace("T", " ")
 
 
@@ -49,12 +49,12 @@ def error_summary(incident: Incident) -> str:
     return ": ".join(filter(None, said)) or fallback
 
 
-def approach(attempt: Attempt) -> Iterator[tuple[str, str]]:
+def approach(attempt: RecoveryAttempt) -> Iterator[tuple[str, str]]:
     said = zip(("cause", "change", "command"), attempt.approach, strict=True)
     return ((f"reported {label}", text) for label, text in said if text)
 
 
-def if_elsewhere(attempt: Attempt, incident: Incident) -> str:
+def if_elsewhere(attempt: RecoveryAttempt, incident: Incident) -> str:
     """Name the attempt's folder if the incident has another: its command may not suit this one."""
     if attempt.folder == (incident.folder or "."):
         return ""

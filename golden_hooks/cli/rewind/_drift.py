@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from golden_hooks.baselines.check import Checked
-from golden_hooks.cli.rewind._notices import file_and_tell
+from golden_hooks.cli.rewind._notices import record_and_report
 from golden_hooks.cli.rewind._options import project_root
 from golden_hooks.common.files import is_inside
 from golden_hooks.common.text import shell_word
@@ -13,7 +13,7 @@ from golden_hooks.ledger.disk.folder import find_root
 from golden_hooks.rewind.drift import drift_failure
 
 
-def file_drift(checked: Checked, top: str) -> bool:
+def record_drift(checked: Checked, top: str) -> bool:
     """Record drift in the ledger nearest the baseline, which `verify` reads. False on failure."""
     nearest = find_root(checked.baseline.home)
     root = nearest if is_inside(nearest, top) else top
@@ -21,4 +21,4 @@ def file_drift(checked: Checked, top: str) -> bool:
         root = project_root(None)
     failure = drift_failure(checked.baseline, checked.verdict, root)
     command = f"golden-hooks check {shell_word(failure.payload['args'][-1])}"
-    return file_and_tell(root, failure, shell_word(command)) is not None
+    return record_and_report(root, failure, shell_word(command)) is not None

@@ -11,38 +11,42 @@ from golden_hooks.cli.rewind._options import rewind_for
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import counted
 from golden_hooks.rewind.experience import contradictions, experience, staleness
-from golden_hooks.rewind.incidents import Attempt, Incident
+from golden_hooks.rewind.incidents import Incident, RecoveryAttempt
 from golden_hooks.rewind.memory import Memory
-from golden_hooks.rewind.recording import Failure, Filed, file_failure
+from golden_hooks.rewind.recording import Failure, RecordedFailure, record_failure
 
 _LISTED = 5
 _WIDTH = 300
 
 
-def file_and_tell(root: str, failure: Failure, verify_with: str = "COMMAND") -> Filed | None:
+def record_and_report(
+    root: str, failure: Failure, verify_with: str = "COMMAND"
+) -> RecordedFailure | None:
     """Record and report a failure. Ledger errors only print, to keep the command's exit code."""
     try:
         with shown_progress(), Memory(root) as memory:
-            filed = file_failure(memory, failure)
+            recorded = record_failure(memory, failure)
     except (GoldenHooksError, OSError) as error:
         complain(f"rewind: error: the failure was not recorded: {error}")
         return None
-    for line in _notice(filed):
+    for line in _notice(recorded):
         complain(line)
     flags = f"--cause TEXT --change TEXT --verify-cmd {verify_with}"
-    complain(f"  next: {rewind_for(root)} recover {filed.incident.id} {flags}")
-    return filed
+    complain(f"  next: {rewind_for(root)} recover {recorded.incident.id} {flags}")
+    return recorded
 
 
-def _notice(filed: Filed) -> Iterator[str]:
-    incident, known = filed.incident, experience(filed.relatives)
-    seen = f", seen {counted(filed.occurrences, 'time')}" if filed.occurrences > 1 else ""
+def _notice(recorded: RecordedFailure) -> Iterator[str]:
+    incident, known = recorded.incident, experience(recorded.relatives)
+    seen = f", seen {counted(recorded.occurrences, 'time')}" if recorded.occurrences > 1 else ""
     yield f"rewind: recorded incident {incident.id} (fingerprint {incident.fingerprint}{seen})"
     if earlier := incident.text("regressionOf"):
         yield f"rewind: REGRESSION of incident {earlier}"
     for attempt in known.verified[:1]:
         yield from _attempt("verified fix", attempt, incident)
-        source = next(relative for relative in filed.relatives if relative.id == attempt.incident)
+        source = next(
+            relative for relative in recorded.relatives if relative.id == attempt.incident
+        )
         for reason in staleness(source, incident.environment)["reasons"]:
             yield f"    may be stale: {brief(reason)}"
     for attempt in known.external[:1]:
@@ -52,12 +56,12 @@ def _notice(filed: Filed) -> Iterator[str]:
         yield from _attempt(f"known failed approach{where}", attempt, incident)
     if known.failed[_LISTED:]:
         yield f"  {len(known.failed) - _LISTED} more failed: see rewind show {incident.id}"
-    if (found := contradictions(filed.relatives))["hasConflicts"]:
+    if (found := contradictions(recorded.relatives))["hasConflicts"]:
         yield f"  {found['classification']}: {found['summary']}"
         yield from (f"    {brief(conflict(pair), _WIDTH)}" for pair in found["conflicts"][:_LISTED])
 
 
-def _attempt(title: str, attempt: Attempt, incident: Incident) -> Iterator[str]:
+def _attempt(title: str, attempt: RecoveryAttempt, incident: Incident) -> Iterator[str]:
     title += if_elsewhere(attempt, incident)
     yield f"  {title} (incident {attempt.incident}, attempt {brief(attempt.id)}):"
     yield from (f"    {label}: {brief(text, _WIDTH)}" for label, text in approach(attempt))

@@ -43,7 +43,7 @@ def _row(incident: Incident, width: int) -> Line:
     return [
         span(f"#{incident.id:<{width}}  ", "strong"),
         _console.status(incident, 11),
-        span(f"{_console.moment(incident.record['startTime'])}  ", "faint"),
+        span(f"{_console.short_time(incident.record['startTime'])}  ", "faint"),
         span(f"{brief(incident.command_line, 40)}  "),
         span(brief(_console.error_summary(incident), 60), "faint"),
     ]

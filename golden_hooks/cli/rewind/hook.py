@@ -15,7 +15,7 @@ from golden_hooks.cli.rewind._console import print_json
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.text import file_text
 from golden_hooks.rewind import shells
-from golden_hooks.rewind.passthrough import Ended
+from golden_hooks.rewind.passthrough import CommandOutcome
 
 EXAMPLE = """\
 eval "$(rewind hook bash)"
@@ -47,11 +47,11 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if args.exit is None:
         raise UsageError("record needs the command's exit code", "add --exit N")
-    ended = Ended(args.exit, stderr=args.stderr, duration_ms=max(args.duration, 0))
+    outcome = CommandOutcome(args.exit, stderr=args.stderr, duration_ms=max(args.duration, 0))
     incident = None
     with contextlib.suppress(GoldenHooksError, OSError):
         line = _typed_line() if args.cmd is None else args.cmd
-        incident = shells.record(args.root, line, ended, passive=args.passive)
+        incident = shells.record(args.root, line, outcome, passive=args.passive)
     if args.json:
         print_json({"status": "success", "data": incident and incident.to_json()})
     elif incident and args.passive:

@@ -13,8 +13,8 @@ from golden_hooks.ledger.format.canonical import stringify
 from golden_hooks.report.styled import Line
 from golden_hooks.rewind.incidents import Fields
 from golden_hooks.rewind.memory import Memory
-from golden_hooks.rewind.output import LENGTH
-from golden_hooks.rewind.patterns import CAVEAT, RULES, Family, find_patterns
+from golden_hooks.rewind.output import FINGERPRINT_LENGTH
+from golden_hooks.rewind.patterns import CAVEAT, RULES, FailurePatterns, find_patterns
 
 EXAMPLE = """\
 rewind patterns
@@ -33,7 +33,7 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> int:
     with shown_progress(), Memory(args.root) as memory:
         found = find_patterns(memory.by_family())
-    wanted = args.fingerprint.strip().lower()[:LENGTH]
+    wanted = args.fingerprint.strip().lower()[:FINGERPRINT_LENGTH]
     families = [family for family in found if family.name.startswith(wanted)][: args.limit]
     if args.json:
         data = list(map(_as_json, families))
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _as_json(family: Family) -> Fields:
+def _as_json(family: FailurePatterns) -> Fields:
     patterns = [
         {
             "type": pattern.kind,
@@ -57,7 +57,7 @@ def _as_json(family: Family) -> Fields:
     return {"fingerprint": family.name, "command": family.command_line, "patterns": patterns}
 
 
-def _described(family: Family, explain: bool) -> Iterator[Line]:
+def _described(family: FailurePatterns, explain: bool) -> Iterator[Line]:
     yield [span(f"{family.name}  ", "strong"), span(brief(family.command_line))]
     for kind, summary, evidence in family.patterns:
         ids = evidence["incidentIds"]

@@ -15,7 +15,7 @@ from golden_hooks.cli.rewind._console import print_success
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind.commands import has_operator, shell_line
 from golden_hooks.rewind.incidents import Incident
-from golden_hooks.rewind.passthrough import Ended, run_attached
+from golden_hooks.rewind.passthrough import CommandOutcome, run_attached
 
 EXAMPLE = """\
 rewind run python -m pytest
@@ -34,26 +34,26 @@ def run(args: argparse.Namespace) -> int:
     command = args.words
     if args.shell or _is_compound(args.words):
         command = shell_line(args.words)
-    ended = run_attached(command, folder, args.timeout, stdout_to=2 if args.json else 1)
-    if ended.timed_out:
+    outcome = run_attached(command, folder, args.timeout, stdout_to=2 if args.json else 1)
+    if outcome.timed_out:
         complain(f"rewind: the command was ended after {args.timeout} ms")
     # After `rewind run ... | head`, the closed pipe is not the command's failure.
-    is_failure = ended.exit_code and not (ended.disturbed and ended.signal == "SIGPIPE")
-    incident = _record(args, ended, folder) if is_failure else None
-    if ended.write_error and not is_failure:
+    is_failure = outcome.exit_code and not (outcome.disturbed and outcome.signal == "SIGPIPE")
+    incident = _record(args, outcome, folder) if is_failure else None
+    if outcome.write_error and not is_failure:
         # The command wrote to our pipe, so it never saw the write error.
-        cause = f"the command's output could not be written: {ended.write_error}"
+        cause = f"the command's output could not be written: {outcome.write_error}"
         raise GoldenHooksError(cause, "send it elsewhere, and run the command again")
     if args.json:
         print_success(
-            status="failure" if ended.exit_code else "success",
-            exitCode=ended.exit_code,
-            signal=ended.signal,
-            timedOut=ended.timed_out,
-            durationMs=ended.duration_ms,
+            status="failure" if outcome.exit_code else "success",
+            exitCode=outcome.exit_code,
+            signal=outcome.signal,
+            timedOut=outcome.timed_out,
+            durationMs=outcome.duration_ms,
             data=incident and incident.to_json(),
         )
-    return ended.exit_code
+    return outcome.exit_code
 
 
 def _is_compound(words: list[str]) -> bool:
@@ -63,12 +63,14 @@ def _is_compound(words: list[str]) -> bool:
     return has_operator(words[0])
 
 
-def _record(args: argparse.Namespace, ended: Ended, folder: str) -> Incident | None:
+def _record(args: argparse.Namespace, outcome: CommandOutcome, folder: str) -> Incident | None:
     # Imported late, so that a command that succeeds does not load them.
-    from golden_hooks.cli.rewind._notices import file_and_tell
+    from golden_hooks.cli.rewind._notices import record_and_report
     from golden_hooks.rewind.recording import observed_failure
 
-    if (ended.stderr or ended.stdout or "\n")[-1] != "\n":
+    if (outcome.stderr or outcome.stdout or "\n")[-1] != "\n":
         complain("")
-    filed = file_and_tell(args.root, observed_failure(args.words, ended, args.root, folder))
-    return filed and filed.incident
+    recorded = record_and_report(
+        args.root, observed_failure(args.words, outcome, args.root, folder)
+    )
+    return recorded and recorded.incident

@@ -48,4 +48,4 @@ def _described(match: Match) -> Iterator[Line]:
     yield [span(f"  {brief(incident.command_line, 60)}: {brief(_console.error_summary(incident))}")]
     labels = ("verified for that incident", "imported, not proven here", "failed approach")
     for label, group in zip(labels, known, strict=True):
-        yield from ([span(f"  {label}: {brief(attempt.gist)}")] for attempt in group)
+        yield from ([span(f"  {label}: {brief(attempt.summary)}")] for attempt in group)

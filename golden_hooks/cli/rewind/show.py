@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _console
-from golden_hooks.cli.rewind._console import moment, span
+from golden_hooks.cli.rewind._console import short_time, span
 from golden_hooks.report.styled import Line
 from golden_hooks.rewind.experience import contradictions, experience, staleness
-from golden_hooks.rewind.incidents import Attempt, Fields, Incident, mapping, string
+from golden_hooks.rewind.incidents import Fields, Incident, RecoveryAttempt, mapping, string
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.surroundings import folder_on_disk, present_environment
 from golden_hooks.secrets.redaction import redact
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _reference(attempt: Attempt) -> Fields:
+def _reference(attempt: RecoveryAttempt) -> Fields:
     said = {key: attempt.fields[key] for key in ("cause", "change", "verifyCmd")}
     return {"incidentId": attempt.incident, "attemptId": attempt.fields["id"], **said}
 
@@ -71,7 +71,7 @@ def _observed(incident: Incident, root: str) -> Iterator[Line]:
         [
             ("command", incident.command_line),
             ("folder", folder_on_disk(incident, root)),
-            ("time", f"{moment(text('startTime'))} UTC, for {text('durationMs') or 0} ms"),
+            ("time", f"{short_time(text('startTime'))} UTC, for {text('durationMs') or 0} ms"),
             ("exit code", ending),
             ("fingerprint", incident.fingerprint),
             ("diagnostic", _diagnostic(incident.diagnostic)),
@@ -102,7 +102,7 @@ def _joined(fields: Fields, keys: Iterable[str], separator: str) -> str:
     return separator.join(filter(None, (string(fields.get(key)) for key in keys)))
 
 
-def _attempt(title: str, attempt: Attempt) -> Iterator[Line]:
+def _attempt(title: str, attempt: RecoveryAttempt) -> Iterator[Line]:
     yield from ([], [span(f"{title}  ", "strong"), span(*_console.STANDINGS[attempt.standing])])
     yield from _rows(_console.approach(attempt))
     yield from _rows([("observed changes", ", ".join(attempt.changed_files))])
@@ -110,7 +110,7 @@ def _attempt(title: str, attempt: Attempt) -> Iterator[Line]:
         fields = run.fields
         result = f"{fields['result']} with exit code {fields['exitCode']}"
         output = redact(string(fields["output"])).split("\n")[-_RUN_OUTPUT_LINES:]
-        summary = f"{result}, {moment(fields['completedAt'])} UTC"
+        summary = f"{result}, {short_time(fields['completedAt'])} UTC"
         yield from _rows([("verification", "\n".join([summary, *output]))])
 
 

@@ -58,7 +58,7 @@ def _introduce(memory: Memory, incident: Incident) -> None:
     known = experience(memory.relatives(incident.fingerprint))
     for label, group in (("verified before", known.verified), ("already failed", known.failed)):
         for attempt in group[:_LISTED]:
-            complain(f"  {label}{if_elsewhere(attempt, incident)}: {brief(attempt.gist)}")
+            complain(f"  {label}{if_elsewhere(attempt, incident)}: {brief(attempt.summary)}")
     complain("Press Enter to skip a question.")
 
 

@@ -64,23 +64,23 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     if asks and not confirm("This command came with an imported incident. Run it?"):
         raise UsageError("the imported command was not run", "read it, then answer y or add --yes")
     limit = args.timeout or _DEFAULT_TIMEOUT_MS
-    ended = run_attached(command, folder, limit, stdout_to=2 if args.json else 1)
-    if ended.disturbed:
+    outcome = run_attached(command, folder, limit, stdout_to=2 if args.json else 1)
+    if outcome.disturbed:
         raise DisturbedError("the command was interrupted, so nothing is recorded", "run it again")
-    incident = attempts.record_run(memory, attempt, line, folder, ended)
+    incident = attempts.record_run(memory, attempt, line, folder, outcome)
     if args.json:
         _console.print_success(
-            status="failure" if ended.exit_code else "success",
-            result="FAILED" if ended.exit_code else "PASSED",
-            exitCode=ended.exit_code,
-            timedOut=ended.timed_out,
+            status="failure" if outcome.exit_code else "success",
+            result="FAILED" if outcome.exit_code else "PASSED",
+            exitCode=outcome.exit_code,
+            timedOut=outcome.timed_out,
             data=incident.to_json(),
         )
-    elif ended.exit_code:
-        why = f"ended after {limit} ms" if ended.timed_out else f"exit code {ended.exit_code}"
+    elif outcome.exit_code:
+        why = f"ended after {limit} ms" if outcome.timed_out else f"exit code {outcome.exit_code}"
         said = f" ({why}): kept as a failed approach; incident {incident.id} is still open"
         _console.print_lines(args, [[span("FAILED", "error"), span(said)]])
     else:
         said = f": incident {incident.id} is recovered"
         _console.print_lines(args, [[span("VERIFIED", "ok"), span(said)]])
-    return ended.exit_code
+    return outcome.exit_code

@@ -12,7 +12,7 @@ from golden_hooks.git import lfs
 from golden_hooks.git.conflict_markers import opens_conflict
 from golden_hooks.ledger.format import events, names, parsing
 from golden_hooks.ledger.format.events import Head
-from golden_hooks.ledger.format.faults import FAULT_LIMIT, MERGE, RESTORE, Fault, Remedy, were
+from golden_hooks.ledger.format.faults import FAULT_LIMIT, MERGE, RESTORE, Advice, Fault, were
 from golden_hooks.ledger.format.parsing import UnreadableError
 from golden_hooks.ledger.format.replay import OPENING_TYPES
 from golden_hooks.ledger.format.values import Event
@@ -54,10 +54,10 @@ class Chain:
             message, fix = "the journal holds an unresolved merge conflict", MERGE
         elif is_pointer:
             message = "the journal is a Git LFS pointer"
-            fix = Remedy("keep the journal out of Git LFS")
+            fix = Advice("keep the journal out of Git LFS")
         elif is_torn(line):
             message = f"line {self.line} is torn: a write was cut short"
-            fix = Remedy("to move the torn line to quarantine, run:", "rebuild")
+            fix = Advice("to move the torn line to quarantine, run:", "rebuild")
         is_event = error.kind != "MALFORMED_RECORD"
         sequence = self.head.sequence + 1 if is_event else None
         self.examined += is_event
@@ -120,7 +120,7 @@ class Chain:
             self._report("SEQUENCE_GAP", event, cause, MERGE)
         self.head = Head.of(event)
 
-    def _report(self, kind: str, event: Event, message: str, fix: Remedy = RESTORE) -> None:
+    def _report(self, kind: str, event: Event, message: str, fix: Advice = RESTORE) -> None:
         where = (self.line, event["sequence"], event["incidentId"])
         self.faults.append(Fault(kind, names.JOURNAL, message, fix, *where))
 

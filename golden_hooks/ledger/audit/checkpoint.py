@@ -10,16 +10,16 @@ from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.ledger.format import names, parsing
 from golden_hooks.ledger.format.canonical import canonical
 from golden_hooks.ledger.format.events import Head, now
-from golden_hooks.ledger.format.faults import MERGE, REBUILD, Fault, Remedy, were
+from golden_hooks.ledger.format.faults import MERGE, REBUILD, Advice, Fault, were
 from golden_hooks.ledger.format.values import same
 
 HIGHEST = "highestIncidentId"
 _FIXED = {"checkpointFormatVersion": 1, "journalId": "rewind-ledger"}
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", re.ASCII)
-_START_OVER = Remedy(
+_START_OVER = Advice(
     f"restore the journal; or, if it is correct, delete {names.CHECKPOINT} and run:", "rebuild"
 )
-_RESTORE_OR_REBUILD = Remedy("restore it; or, if the journal is complete, run:", "rebuild")
+_RESTORE_OR_REBUILD = Advice("restore it; or, if the journal is complete, run:", "rebuild")
 
 
 class Checkpoint(NamedTuple):
@@ -102,7 +102,7 @@ def field_fault(fields: Mapping[str, Any], head: Head, highest_incident: int) ->
 
 
 def unusable(
-    reason: str, kind: str = "CHECKPOINT_MISSING", fix: Remedy = _RESTORE_OR_REBUILD
+    reason: str, kind: str = "CHECKPOINT_MISSING", fix: Advice = _RESTORE_OR_REBUILD
 ) -> Checkpoint:
     return Checkpoint(None, {}, Fault(kind, names.CHECKPOINT, f"the checkpoint {reason}", fix))
 

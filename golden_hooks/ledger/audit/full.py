@@ -18,7 +18,7 @@ from golden_hooks.ledger.audit.checkpoint import Checkpoint
 from golden_hooks.ledger.format import names, parsing, records
 from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.events import Head
-from golden_hooks.ledger.format.faults import FAULT_LIMIT, REBUILD, Fault, Remedy
+from golden_hooks.ledger.format.faults import FAULT_LIMIT, REBUILD, Advice, Fault
 from golden_hooks.ledger.format.parsing import Content, Source
 from golden_hooks.ledger.format.projection import Projection
 from golden_hooks.ledger.format.values import Event
@@ -33,7 +33,7 @@ LOST_JOURNAL = Fault(
     "ORPHAN_PROJECTION",
     names.JOURNAL,
     "the journal is missing or empty, but there are records",
-    Remedy(f"restore the journal, or delete {names.RECORDS}/ to start over"),
+    Advice(f"restore the journal, or delete {names.RECORDS}/ to start over"),
 )
 
 
@@ -214,15 +214,17 @@ def record_faults(
     checkpoint (None if not yet opened). An interrupted write leaves them in that state.
     """
     present = {names.incident_of(name): name for name in stored}
-    doubtful = []
+    unconfirmed = []
     for incident in projection:
         if name := present.get(incident):
             if not projection.is_stored(incident):
-                doubtful.append(name)
+                unconfirmed.append(name)
         # Rewind 0.1.0 ignores promotions, and so writes no record for one.
         elif lagging.get(incident, b"") is not None and incident not in projection.promoted:
             yield _record_fault("MISSING_PROJECTION", incident, "is missing")
-    for name, data in zip(doubtful, source.contents(doubtful, records.RECORD_LIMIT), strict=True):
+    for name, data in zip(
+        unconfirmed, source.contents(unconfirmed, records.RECORD_LIMIT), strict=True
+    ):
         incident = names.incident_of(name)
         complaint = _complaint(data, projection.draft(incident))
         if complaint and not ((old := lagging.get(incident)) and not _complaint(data, old)):
@@ -236,15 +238,15 @@ def evidence_faults(source: Source, logs: Sequence[str]) -> Iterator[Fault]:
     for name, data in zip(logs, source.contents(logs, parsing.SIZE_LIMIT), strict=True):
         if not isinstance(data, bytes):
             complaint = str(data)
-        elif is_named_by(name, data):
+        elif matches_its_name(name, data):
             continue
         else:
             complaint = "was edited: its content no longer matches the hash in its name"
-        fix = Remedy("restore the file, or delete it: a ledger is valid without its evidence")
+        fix = Advice("restore the file, or delete it: a ledger is valid without its evidence")
         yield Fault("EVIDENCE_MISMATCH", name, f"the evidence {complaint}", fix)
 
 
-def is_named_by(name: str, data: bytes) -> bool:
+def matches_its_name(name: str, data: bytes) -> bool:
     if name == names.evidence(sha(data)):
         return True
     if pointer := lfs.parse_pointer(data):

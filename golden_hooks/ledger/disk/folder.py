@@ -38,7 +38,7 @@ class LedgerFolder:
         self.root = os.path.abspath(root)
         self.location = os.path.join(self.root, layout.LEDGER)
         files.require_inside(self.location, self.root)
-        self._vetted = {""}
+        self._checked_folders = {""}
         self._regular: set[str] = set()
 
     def require_existing(self) -> None:
@@ -50,9 +50,9 @@ class LedgerFolder:
     def path(self, name: str) -> str:
         """A file's path, after checking that its folder is inside. The file may be a link."""
         folder = name.rpartition("/")[0]
-        if folder not in self._vetted:
+        if folder not in self._checked_folders:
             files.require_inside(os.path.join(self.location, folder), self.location)
-            self._vetted.add(folder)
+            self._checked_folders.add(folder)
         return os.path.join(self.location, name)
 
     def has(self, name: str) -> bool:

@@ -18,7 +18,7 @@ from golden_hooks.ledger.format.canonical import sha, stringify
 from golden_hooks.ledger.format.events import now
 from golden_hooks.ledger.format.faults import LedgerError
 
-PATIENCE = 3.0
+TIMEOUT = 3.0
 """Seconds to wait for one holder. The wait restarts whenever the holder changes."""
 STALE_AGE = 30.0
 
@@ -59,7 +59,7 @@ def holder(folder: LedgerFolder) -> LockHolder | None:
 
 
 def _acquire(folder: LedgerFolder) -> bytes:
-    pause, deadline, seen = 0.025, time.monotonic() + PATIENCE, b""
+    pause, deadline, seen = 0.025, time.monotonic() + TIMEOUT, b""
     while True:
         owner = {"pid": os.getpid(), "hostname": socket.gethostname(), "createdAt": now()}
         claim = stringify(owner).encode()
@@ -68,7 +68,7 @@ def _acquire(folder: LedgerFolder) -> bytes:
         held = _read(folder)
         found = _parse(held)
         if held != seen:
-            seen, deadline = held, time.monotonic() + PATIENCE
+            seen, deadline = held, time.monotonic() + TIMEOUT
         if found and found.is_stale and _remove_stale(folder, held):
             continue
         if time.monotonic() > deadline:

@@ -50,7 +50,7 @@ def seek_past(stream: IO[bytes], position: Position) -> bool:
     return intact and true_hash == event["eventHash"] and Head.of(event) == position.head
 
 
-class Cursor:
+class LineReader:
     """The lines that follow a position, without a torn last one."""
 
     def __init__(self, stream: IO[bytes], position: Position) -> None:

@@ -17,14 +17,14 @@ from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.audit.full import JournalPass
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.lock import locked
-from golden_hooks.ledger.disk.position import Cursor, Position, seek_past
+from golden_hooks.ledger.disk.position import LineReader, Position, seek_past
 from golden_hooks.ledger.format import names, parsing, records
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import Fault, UntrustedLedgerError
 from golden_hooks.ledger.format.projection import Projection
 from golden_hooks.ledger.format.values import Record
 
-_NOTE = f"{names.CACHE}/head.json"
+_SAVED_STATE = f"{names.CACHE}/head.json"
 
 
 class State(NamedTuple):
@@ -47,8 +47,8 @@ class _OutOfStepError(Exception):
 
 def current_state(folder: LedgerFolder) -> State | None:
     """The state, if the derived files are up to date. This only reads, and needs no lock."""
-    state = _read_note(folder)
-    if state is None or not _records_fit(folder, state):
+    state = _saved_state(folder)
+    if state is None or not _records_end_at(folder, state):
         return None
     try:
         with folder.open_journal() as stream:
@@ -58,11 +58,11 @@ def current_state(folder: LedgerFolder) -> State | None:
     return state if at_end and full.stored_checkpoint(folder).head == state.position.head else None
 
 
-def settle(folder: LedgerFolder, refusal: str) -> State:
+def bring_up_to_date(folder: LedgerFolder, refusal: str) -> State:
     """Apply the events after the note's position, or replay everything if that fails."""
     if state := current_state(folder):
         return state
-    if state := _read_note(folder):
+    if state := _saved_state(folder):
         try:
             return _catch_up(folder, state)
         except (_OutOfStepError, parsing.UnreadableError):
@@ -87,16 +87,16 @@ def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False)
         scan = JournalPass(full.stored_checkpoint(folder), Chain(), projection)
         try:
             with folder.open_journal() as stream:
-                cursor = Cursor(stream, Position())
-                scan.read(cursor)
+                reader = LineReader(stream, Position())
+                scan.read(reader)
         except parsing.UnreadableError as error:
             raise UntrustedLedgerError(refusal, full.unreadable_journal(error)) from error
         if fault := scan.blocker or _checkpoint_fault(scan, stored, new_checkpoint):
             raise UntrustedLedgerError(refusal, fault)
-        folder.remove(_NOTE)
+        folder.remove(_SAVED_STATE)
         orphans = [name for name in stored if names.incident_of(name) not in projection]
         moved = [folder.quarantine(name) for name in orphans]
-        repairs = _write_derived(folder, scan, cursor, projection.highest_incident)
+        repairs = _write_derived(folder, scan, reader, projection.highest_incident)
     return repairs._replace(quarantined=repairs.quarantined + moved)
 
 
@@ -105,7 +105,7 @@ def replace_journal(
 ) -> Repairs:
     """Replace the journal with a re-sealed one. A kill leaves the old or the new one intact."""
     with folder.new_journal(lines):
-        folder.remove(_NOTE)
+        folder.remove(_SAVED_STATE)
         # A checkpoint at the very start lags behind either journal, and contradicts neither.
         start = checkpoint.make_checkpoint(Head(), previous=checkpoint_fields)
         folder.write(names.CHECKPOINT, start)
@@ -118,18 +118,18 @@ def write_checkpoint(folder: LedgerFolder, head: Head, highest_incident: int) ->
     folder.write(names.CHECKPOINT, data)
 
 
-def write_note(folder: LedgerFolder, state: State) -> None:
-    note = {"mark": state.position.to_json(), "highestIncident": state.highest_incident}
-    folder.write_derived(_NOTE, json.dumps(note).encode())
+def save_state(folder: LedgerFolder, state: State) -> None:
+    saved = {"mark": state.position.to_json(), "highestIncident": state.highest_incident}
+    folder.write_derived(_SAVED_STATE, json.dumps(saved).encode())
 
 
-def _read_note(folder: LedgerFolder) -> State | None:
-    data = folder.read(_NOTE, 4096)
+def _saved_state(folder: LedgerFolder) -> State | None:
+    data = folder.read(_SAVED_STATE, 4096)
     try:
-        note = parsing.parse(data) if isinstance(data, bytes) else None
+        saved = parsing.parse(data) if isinstance(data, bytes) else None
     except parsing.UnreadableError:
         return None
-    match note:
+    match saved:
         case {"mark": stored, "highestIncident": int(highest)} if position := Position.from_json(
             stored
         ):
@@ -137,9 +137,9 @@ def _read_note(folder: LedgerFolder) -> State | None:
     return None
 
 
-def _records_fit(folder: LedgerFolder, state: State) -> bool:
+def _records_end_at(folder: LedgerFolder, state: State) -> bool:
     following = names.record(str(state.highest_incident + 1))
-    return _records_reach(folder, state) and not folder.has(following)
+    return _has_highest_record(folder, state) and not folder.has(following)
 
 
 def _catch_up(folder: LedgerFolder, state: State) -> State:
@@ -156,17 +156,17 @@ def _catch_up(folder: LedgerFolder, state: State) -> State:
         scan = JournalPass(full.stored_checkpoint(folder), Chain(head), projection)
         if not seek_past(stream, state.position):
             raise _OutOfStepError
-        cursor = Cursor(stream, state.position)
-        scan.read(cursor)
-        if scan.blocker or scan.claim.fault or not _records_reach(folder, state):
+        reader = LineReader(stream, state.position)
+        scan.read(reader)
+        if scan.blocker or scan.claim.fault or not _has_highest_record(folder, state):
             raise _OutOfStepError
-        state = _write_derived(folder, scan, cursor, projection.highest_incident).state
-    if not _records_fit(folder, state):
+        state = _write_derived(folder, scan, reader, projection.highest_incident).state
+    if not _records_end_at(folder, state):
         raise _OutOfStepError
     return state
 
 
-def _records_reach(folder: LedgerFolder, state: State) -> bool:
+def _has_highest_record(folder: LedgerFolder, state: State) -> bool:
     return not state.highest_incident or folder.has(names.record(str(state.highest_incident)))
 
 
@@ -177,12 +177,12 @@ def _checkpoint_fault(scan: JournalPass, stored: list[str], new_checkpoint: bool
 
 
 def _write_derived(
-    folder: LedgerFolder, scan: JournalPass, cursor: Cursor, highest: int
+    folder: LedgerFolder, scan: JournalPass, reader: LineReader, highest: int
 ) -> Repairs:
     written, moved, incidents = [], [], 0
-    if cursor.torn:
-        moved.append(folder.quarantine(f"{names.JOURNAL}.torn", cursor.torn))
-        os.truncate(folder.path(names.JOURNAL), cursor.offset)
+    if reader.torn:
+        moved.append(folder.quarantine(f"{names.JOURNAL}.torn", reader.torn))
+        os.truncate(folder.path(names.JOURNAL), reader.offset)
     for incident in scan.projection:
         incidents += 1
         if scan.projection.is_stored(incident):
@@ -196,6 +196,6 @@ def _write_derived(
     if scan.faults() or (scan.claim.head or Head()) != head:
         write_checkpoint(folder, head, highest)
         written.append(names.CHECKPOINT)
-    state = State(cursor.position(head), highest)
-    write_note(folder, state)
+    state = State(reader.position(head), highest)
+    save_state(folder, state)
     return Repairs(state, incidents, written, moved)

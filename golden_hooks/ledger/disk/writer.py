@@ -36,7 +36,7 @@ def transaction(folder: LedgerFolder) -> Iterator[Transaction]:
     """
     require_checked_out(folder)
     with locked(folder):
-        pending = Transaction(folder, rebuild.settle(folder, _REFUSAL))
+        pending = Transaction(folder, rebuild.bring_up_to_date(folder, _REFUSAL))
         yield pending
         pending.commit()
 
@@ -87,7 +87,7 @@ class Transaction:
         digest = sha(output)
         name = names.evidence(digest)
         stored = self.folder.read(name, parsing.SIZE_LIMIT)
-        if not (isinstance(stored, bytes) and full.is_named_by(name, stored)):
+        if not (isinstance(stored, bytes) and full.matches_its_name(name, stored)):
             if self.folder.has(name):
                 self.folder.quarantine(name)
             self.folder.write(name, utf8(output))
@@ -125,7 +125,7 @@ class Transaction:
             for incident, record in self._records.items():
                 folder.write(names.record(incident), record_bytes(replay.summarised(record)))
             rebuild.write_checkpoint(folder, self.head, self._highest)
-            rebuild.write_note(folder, self.state)
+            rebuild.save_state(folder, self.state)
         self._lines, self._records = [], {}
 
 

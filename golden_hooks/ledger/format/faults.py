@@ -10,20 +10,20 @@ FAULT_LIMIT = 20
 """The most faults that are reported for each layer of the audit."""
 
 
-class Remedy(NamedTuple):
+class Advice(NamedTuple):
     """What to do about a fault: some words, which may lead up to a `rewind` command."""
 
     words: str
     command: Literal["rebuild", "merge", "scrub"] | None = None
 
-    def spelled(self, rewind: str = "rewind") -> str:
+    def sentence(self, rewind: str = "rewind") -> str:
         """`rewind` is what starts Rewind for this user."""
         return f"{self.words} {rewind} {self.command}" if self.command else self.words
 
 
-RESTORE = Remedy("restore the file from git or a backup")
-REBUILD = Remedy("run:", "rebuild")
-MERGE = Remedy("while the merge or rebase is stopped at the conflict, run:", "merge")
+RESTORE = Advice("restore the file from git or a backup")
+REBUILD = Advice("run:", "rebuild")
+MERGE = Advice("while the merge or rebase is stopped at the conflict, run:", "merge")
 
 
 class Fault(NamedTuple):
@@ -32,13 +32,13 @@ class Fault(NamedTuple):
     file: str
     """Relative to the ledger's folder."""
     message: str
-    fix: Remedy = RESTORE
+    fix: Advice = RESTORE
     line: int | None = None
     sequence: int | None = None
     incident: str | None = None
 
     def hint(self, rewind: str = "rewind") -> str:
-        return self.fix.spelled(rewind)
+        return self.fix.sentence(rewind)
 
     @property
     def place(self) -> str:

@@ -19,7 +19,7 @@ from golden_hooks.ledger.history.journals import Blob, Blobs, Journals, leading_
 RULE = "ledger-rewritten"
 
 
-class Anchor:
+class AppendOnlyCheck:
     """Whether the journals of a change still hold all that was committed before it."""
 
     def __init__(self, change: Change, journals: Journals) -> None:

@@ -12,7 +12,7 @@ from golden_hooks.ledger.format.canonical import sha, stringify
 from golden_hooks.ledger.format.events import now
 from golden_hooks.rewind.bundles import ENVIRONMENT_KEYS, FORMAT
 from golden_hooks.rewind.commands import WORKSPACE, redact_command
-from golden_hooks.rewind.incidents import Attempt, Fields, Incident
+from golden_hooks.rewind.incidents import Fields, Incident, RecoveryAttempt
 from golden_hooks.rewind.surroundings import recorded_folder
 from golden_hooks.secrets.redaction import Redactor
 
@@ -115,7 +115,7 @@ def _diagnostic(found: Fields) -> Fields | None:
     return shared if found else None
 
 
-def _attempt(attempt: Attempt, redactor: Redactor) -> Fields:
+def _attempt(attempt: RecoveryAttempt, redactor: Redactor) -> Fields:
     fields = attempt.fields
     shared = {"attemptId": fields["id"], "createdAt": fields["createdAt"]}
     for key in ("cause", "change", "verifyCmd"):
@@ -129,7 +129,7 @@ def _attempt(attempt: Attempt, redactor: Redactor) -> Fields:
     return {**redactor.value(shared), "verifyCmd": redact_command(attempt.verify_command) or None}
 
 
-def _evidence(attempt: Attempt) -> Fields | None:
+def _evidence(attempt: RecoveryAttempt) -> Fields | None:
     if not attempt.runs:
         return None
     run = next((run for run in attempt.runs if run.passed), attempt.runs[-1]).fields

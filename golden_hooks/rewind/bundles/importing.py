@@ -16,7 +16,7 @@ from golden_hooks.rewind.bundles import ENVIRONMENT_KEYS, FORMAT, INCIDENT_LIMIT
 from golden_hooks.rewind.bundles.exporting import shared_folder, shared_form
 from golden_hooks.rewind.incidents import Fields, string, strings
 from golden_hooks.rewind.memory import Memory
-from golden_hooks.rewind.output import LENGTH, snippet
+from golden_hooks.rewind.output import FINGERPRINT_LENGTH, snippet
 from golden_hooks.rewind.recording import Failure, open_incident, storable, with_output
 from golden_hooks.secrets.redaction import Redactor
 
@@ -45,13 +45,13 @@ class BundleError(GoldenHooksError):
         super().__init__(f"{name} {cause}", fix or "ask for a new one from rewind export-shared")
 
 
-class Shared(NamedTuple):
+class BundledIncident(NamedTuple):
     failure: Failure
     attempts: list[Fields]
 
 
 class Bundle(NamedTuple):
-    incidents: list[Shared]
+    incidents: list[BundledIncident]
     is_edited: bool
     """Its incidents do not match the fingerprint that it states."""
 
@@ -90,7 +90,7 @@ def _typed(value: Any, kinds: _Kinds, place: str) -> Fields:
     return {key: value.get(key) for key in kinds}
 
 
-def _incident(value: Any, place: str, redactor: Redactor) -> Shared:
+def _incident(value: Any, place: str, redactor: Redactor) -> BundledIncident:
     entry = _typed(value, _INCIDENT, place)
     attempts = entry.pop("recoveryAttempts") or []
     if len(attempts) > ATTEMPT_LIMIT:
@@ -106,7 +106,7 @@ def _incident(value: Any, place: str, redactor: Redactor) -> Shared:
         "git": {key: item for key, item in (git or {}).items() if key in ("isGit", "branch")},
     }
     failure = with_output(redactor.value(payload), storable(string(stderr), redactor), "")
-    return Shared(
+    return BundledIncident(
         failure,
         [
             _attempt(attempt, f"{place}, attempt {n}", redactor)
@@ -126,7 +126,9 @@ def _attempt(value: Any, place: str, redactor: Redactor) -> Fields:
     }
 
 
-def import_incidents(memory: Memory, offered: Sequence[Shared], *, again: bool) -> list[str]:
+def import_incidents(
+    memory: Memory, offered: Sequence[BundledIncident], *, again: bool
+) -> list[str]:
     """Gives the new ids. What adds nothing to the ledger is skipped, unless `again`."""
     named = [shared for shared in offered if shared.failure.payload["fingerprint"]]
     if not named:
@@ -135,7 +137,7 @@ def import_incidents(memory: Memory, offered: Sequence[Shared], *, again: bool) 
     known: dict[str, dict[str, set[_Approach]]] = {}
     with memory.writing() as pending:
         for failure, attempts in named:
-            family = failure.payload["fingerprint"][:LENGTH]
+            family = failure.payload["fingerprint"][:FINGERPRINT_LENGTH]
             if family not in known:
                 known[family] = _local_approaches(memory, family)
             folder = failure.payload["folder"]

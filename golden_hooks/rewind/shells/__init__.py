@@ -14,8 +14,8 @@ from golden_hooks.rewind.commands import words_of
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.output import program_name
-from golden_hooks.rewind.passthrough import Ended
-from golden_hooks.rewind.recording import file_failure, observed_failure
+from golden_hooks.rewind.passthrough import CommandOutcome
+from golden_hooks.rewind.recording import observed_failure, record_failure
 
 SHELLS = ("bash", "zsh", "powershell")
 COMMAND_LIMIT = 64 * 1024
@@ -36,15 +36,15 @@ def script(shell: str) -> str:
     return re.sub("|".join(values), lambda match: values[match[0]], template)
 
 
-def record(root: str, line: str, ended: Ended, *, passive: bool) -> Incident | None:
+def record(root: str, line: str, outcome: CommandOutcome, *, passive: bool) -> Incident | None:
     """Record a failed command. `passive` skips interrupts, and folders outside a project."""
     words = words_of(line[:COMMAND_LIMIT].strip())
-    if not (ended.exit_code and words and words[0]) or _is_rewind(words):
+    if not (outcome.exit_code and words and words[0]) or _is_rewind(words):
         return None
-    if passive and (ended.exit_code in _NO_FAILURES or not _open_private_ledger(root)):
+    if passive and (outcome.exit_code in _NO_FAILURES or not _open_private_ledger(root)):
         return None
     with Memory(root) as memory:
-        return file_failure(memory, observed_failure(words, ended, root, os.getcwd())).incident
+        return record_failure(memory, observed_failure(words, outcome, root, os.getcwd())).incident
 
 
 def _is_rewind(words: list[str]) -> bool:

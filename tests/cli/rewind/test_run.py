@@ -122,8 +122,8 @@ def test_capture_is_capped_but_output_is_not(folder, monkeypatch, capfd):
     rewind(folder, "run", "sh", "-c", "yes | head -c 300000; exit 1", code=1)
     assert len(capfd.readouterr().out) == 300_000
     (payload,) = payloads(folder)
-    note = "\n[rewind: output truncated after 100000 bytes limit]\n"
-    assert folder.read(f".rewind/{payload['evidenceRef']}") == "y\n" * 50_000 + note
+    saved = "\n[rewind: output truncated after 100000 bytes limit]\n"
+    assert folder.read(f".rewind/{payload['evidenceRef']}") == "y\n" * 50_000 + saved
     assert payload["isTruncated"] and len(payload["normalizedError"]) < 83_000
 
 
@@ -182,8 +182,8 @@ def test_unusable_streams_change_neither_the_exit_code_nor_the_record(folder, re
     if "full" in redirection and not os.path.exists("/dev/full"):
         pytest.skip("there is no /dev/full")
     command = ["sh", "-c", f'"$@" {redirection}', "-", *REWIND, "run", "sh", "-c"]
-    ended = subprocess.run([*command, "cat; printf cut; exit 7"], cwd=folder.path, input=b"")
-    assert ended.returncode == 7
+    outcome = subprocess.run([*command, "cat; printf cut; exit 7"], cwd=folder.path, input=b"")
+    assert outcome.returncode == 7
     assert [payload["stdoutSnippet"] for payload in payloads(folder)] == ["cut"]
 
 
@@ -203,8 +203,8 @@ def test_output_that_a_full_disk_refused_is_no_success(folder):
         assert child.returncode == 1
         buffered = os.environ | {"PYTHONUNBUFFERED": ""}
         streams = {"stdout": full, "stderr": subprocess.PIPE, "env": buffered}
-        ended = subprocess.run([*REWIND, "history"], cwd=folder.path, **streams)
-    assert ended.returncode == 2 and ended.stderr.count(b"\n") == 1
+        outcome = subprocess.run([*REWIND, "history"], cwd=folder.path, **streams)
+    assert outcome.returncode == 2 and outcome.stderr.count(b"\n") == 1
 
 
 def test_one_word_with_an_operator_goes_to_the_shell_unless_it_names_a_file(folder):
