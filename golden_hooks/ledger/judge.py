@@ -1,4 +1,4 @@
-"""Judge the ledgers that a change reaches, and report what is wrong as findings."""
+"""Audit the ledgers that a change touches, and report faults, rewrites and credentials."""
 
 from __future__ import annotations
 
@@ -31,19 +31,25 @@ _OUTPUT_FOLDERS = (f"{names.EVIDENCE}/", f"{names.QUARANTINE}/")
 def judge_ledgers(
     change: Change, touched: Mapping[str, Collection[str]], *, everything: bool
 ) -> Report:
-    """`touched` has the changed names in each ledger folder that is to be audited."""
+    """Check each ledger folder in `touched`, which maps it to the names changed inside it."""
     journals = Journals(change.repo)
-    history = AppendOnlyCheck(change, journals)
-    cases = [
+    append_only = AppendOnlyCheck(change, journals)
+    checks = [
         _LedgerCheck(
-            CommittedLedger(change.after, folder), touched[folder], history, journals, everything
+            CommittedLedger(change.after, folder),
+            touched[folder],
+            append_only,
+            journals,
+            everything,
         )
         for folder in sorted(touched)
     ]
-    findings = [finding for case in cases for finding in case.findings()]
-    broken = {case.journal_path: case.first_broken_line for case in cases}
-    for rewrite in history.rewrites({case.journal_path for case in cases if case.append}):
-        # An edit that breaks the chain is one cause, and has been reported.
+    findings = [finding for check in checks for finding in check.findings()]
+    broken = {check.journal_path: check.first_broken_line for check in checks}
+    for rewrite in append_only.rewrites(
+        {check.journal_path for check in checks if check.append_audit}
+    ):
+        # An edit that breaks the chain is already reported as a fault; do not report it twice.
         if not (line := broken.get(rewrite.path)) or line > (rewrite.line or 0):
             hint = _KEEP_BOTH if rewrite.journal.lost_from else _KEEP
             findings.append(
@@ -51,23 +57,24 @@ def judge_ledgers(
             )
     failed = [finding.path for finding in findings if finding.severity == "error"]
     passed = tuple(
-        case.journal_path
-        for case in cases
-        if case.ledger.journal and not any(path.startswith(case.ledger.path("")) for path in failed)
+        check.journal_path
+        for check in checks
+        if check.ledger.journal
+        and not any(path.startswith(check.ledger.path("")) for path in failed)
     )
-    checked = {"ledger_events": sum(case.audit.events for case in cases)}
-    decisions = tuple(found for case in cases for found in case.new_decisions())
+    checked = {"ledger_events": sum(check.audit.events for check in checks)}
+    decisions = tuple(found for check in checks for found in check.new_decisions())
     return Report(tuple(findings), checked, (), passed, decisions=decisions)
 
 
 class _LedgerCheck:
-    """One ledger, as the change leaves it."""
+    """Checks one ledger, as it is after the change."""
 
     def __init__(
         self,
         ledger: CommittedLedger,
         touched: Collection[str],
-        history: AppendOnlyCheck,
+        append_only: AppendOnlyCheck,
         journals: Journals,
         everything: bool,
     ) -> None:
@@ -76,20 +83,20 @@ class _LedgerCheck:
         self._touched = touched
         earlier = [
             CommittedLedger(parent, posixpath.dirname(path))
-            for parent, path in history.origins(self.journal_path)
+            for parent, path in append_only.origins(self.journal_path)
         ]
         self._secrets = _SecretScan(ledger, earlier, journals)
-        before = CommittedLedger(history.parents[0], ledger.folder)
+        before = CommittedLedger(append_only.parents[0], ledger.folder)
         self._decisions: dict[int, Event] = {}
         self._everything = everything
         scan = self._also_noting_decisions(self._secrets.scan)
-        self.append = audit_append(before, ledger, touched, scan) if touched else None
+        self.append_audit = audit_append(before, ledger, touched, scan) if touched else None
 
     @cached_property
     def audit(self) -> Audit:
-        if self.append is None:
+        if self.append_audit is None:
             return audit(self.ledger, self._also_noting_decisions(self._secrets.scan_if_new))
-        return audit(self.ledger) if self._everything else self.append
+        return audit(self.ledger) if self._everything else self.append_audit
 
     @property
     def first_broken_line(self) -> int | None:
@@ -115,7 +122,11 @@ class _LedgerCheck:
             )
 
     def new_decisions(self) -> Iterator[tuple[int, object]]:
-        """The gate writes only to the ledger at the top, and a broken chain vouches for nothing."""
+        """Yield the line and payload of each gate decision that the change adds.
+
+        Only the ledger at the top of the repository counts, as the gate writes to no other, and
+        only if it passes its audit.
+        """
         if self.ledger.folder == layout.LEDGER and self._touched and not self.audit.faults:
             for line, event in self._decisions.items():
                 if not self._secrets.was_only_renumbered(event["eventId"]):
@@ -137,12 +148,12 @@ class _LedgerCheck:
         )
 
 
-def _with_command(remedy: Advice, folder: str) -> str:
-    """The remedy as a sentence, with a command that works from the top of the repository."""
+def _with_command(advice: Advice, folder: str) -> str:
+    """The advice as a sentence, with a command that works from the top of the repository."""
     home = posixpath.dirname(folder)
     root = f" --root {shell_word(f'./{home}')}" if home else ""
-    hint = remedy.sentence(f"{program()} rewind{root}")
-    if remedy.command == "rebuild":
+    hint = advice.sentence(f"{program()} rewind{root}")
+    if advice.command == "rebuild":
         # Often the files on disk are right already, and `git commit -a` left out a new one.
         hint += f" && git add --all -- {shell_word(folder)}"
     return hint[0].upper() + hint[1:]
@@ -157,7 +168,7 @@ class _Leak(NamedTuple):
 
 
 class _SecretScan:
-    """Collects credentials during an audit, except those that an `earlier` ledger holds."""
+    """Finds credentials in new events and evidence, skipping what an `earlier` ledger has."""
 
     def __init__(
         self, ledger: CommittedLedger, earlier: Sequence[CommittedLedger], journals: Journals
@@ -201,6 +212,7 @@ class _SecretScan:
         return {link.event_id for old in self._earlier for link in links(old.journal)}
 
     def was_only_renumbered(self, event_id: str) -> bool:
+        """Whether an earlier ledger has this same event, so that a merge only moved it."""
         if event_id not in self._committed_ids:
             return False
         content = self._journals.contents(self._ledger.journal)[event_id]

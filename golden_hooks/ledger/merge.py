@@ -32,6 +32,8 @@ _Stages = dict[str, dict[int, Entry]]
 
 
 class Conflict(NamedTuple):
+    """The versions of one ledger in a merge, rebase or cherry-pick that has stopped."""
+
     folder: str
     former: str | None
     """The ledger's previous folder, if one side has moved it."""
@@ -45,7 +47,7 @@ class Conflict(NamedTuple):
 
 
 def ledger_conflicts(repo: Repository, journals: Journals) -> Iterator[Conflict]:
-    """The conflicted ledgers, including those that have since been resolved in another way."""
+    """Yield each ledger that both sides changed, even if the conflict was resolved by hand."""
     stages = merges.conflict_stages(repo)
     incoming = merges.incoming_commit(repo)
     commits = {BASE: incoming and _base(repo, incoming), OURS: repo.head, THEIRS: incoming}
@@ -87,6 +89,7 @@ def side_on_default_branch(repo: Repository, conflict: Conflict, journals: Journ
 
 
 def _shared_events(journals: Journals, side: Blob, default: Blob) -> int:
+    """How many events at the start of `side` the default branch has too."""
     position = journals.first_difference(side, default)
     return len(journals.links(side)) if position is None else position
 
@@ -98,6 +101,7 @@ def _base(repo: Repository, incoming: str) -> str | None:
 
 
 def _moves(blobs: dict[int, Blobs], journals: Journals) -> Iterator[tuple[str, str]]:
+    """Yield the old and the new folder of each ledger that one side has moved."""
     for side in (OURS, THEIRS):
         for path in blobs[BASE]:
             if (successor := journals.successor(path, blobs[BASE], blobs[side])) != path:
@@ -113,7 +117,11 @@ def _diverged(blobs: dict[int, Blobs]) -> Iterator[str]:
 def _version(
     repo: Repository, folder: str, tree: Snapshot | None, stages: _Stages, stage: int
 ) -> CommittedLedger:
-    """A side's ledger from its commit, or else from the index's stage, without records."""
+    """One side's ledger, read from its commit.
+
+    If there is no such commit, as after `git stash pop`, it is read from the conflict's stage in
+    the index. That has only the conflicted records, so all records are left out.
+    """
     journal = f"{folder}/{names.JOURNAL}"
     if tree and (journal not in stages or stages[journal].get(stage) == tree.entry(journal)):
         return CommittedLedger(tree, folder)
@@ -188,7 +196,8 @@ def _resolve(repo: Repository, conflict: Conflict, first: SideName, journals: Jo
     leading, following = conflict.sides[first], conflict.sides[_other(first)]
     appender = JournalAppender(_events(leading))
     kept = appender.head.sequence
-    # The other side's `highestIncidentId` is outdated by renumbering, but must stay a key.
+    # Keep the checkpoint keys of both sides. If one is `highestIncidentId`, its value is outdated
+    # by the renumbering, and the rebuild corrects it.
     fields = {
         **full.stored_checkpoint(following).fields,
         **full.stored_checkpoint(leading).fields,
@@ -236,7 +245,10 @@ def _left_behind(repo: Repository, conflict: Conflict) -> set[str]:
 
 
 def _restore_evidence(folder: LedgerFolder, conflict: Conflict, left_behind: set[str]) -> set[str]:
-    """Write evidence from either side: files of one name differ at most in line ends."""
+    """Write the conflicted evidence files, and return their names.
+
+    Either side's version will do: the name is the content's hash, so they differ only in line ends.
+    """
     evidence = set(filter(names.is_evidence, left_behind.union(conflict.unmerged)))
     for name in evidence:
         for side in conflict.sides.values():

@@ -1,4 +1,4 @@
-"""Seal one branch's events onto the other branch's journal."""
+"""Append one branch's events to the other branch's journal, renumbering what would collide."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ class JournalAppender:
             self._take(event)
 
     def lines(self, second: Iterable[Event]) -> Iterator[bytes]:
-        """The events that only `second` has, in its order, with their ids and timestamps."""
+        """Yield a journal line for each event that only `second` has, keeping its id and time."""
         numbering = Numbering()
         for event in second:
-            meant = numbering.follow(event)
+            references = numbering.follow(event)
             if event["eventId"] in self._known:
                 continue
-            sealed = events.reseal(self.head, self._renumber(event, meant))
-            if identity(sealed, self._take(sealed)) != identity(event, meant):
+            sealed = events.reseal(self.head, self._renumber(event, references))
+            if identity(sealed, self._take(sealed)) != identity(event, references):
                 raise LedgerError(
                     f"event {event['sequence']} would refer to another incident after the merge",
                     "let the other side go first, with --onto",
@@ -49,17 +49,17 @@ class JournalAppender:
         self.head = Head.of(event)
         return self._numbering.follow(event)
 
-    def _renumber(self, event: Event, meant: References) -> Event:
+    def _renumber(self, event: Event, references: References) -> Event:
         incidents = self._numbering.incidents
         fixed: dict[str, Any] = {}
-        if meant.regression_of:
-            number = incidents[meant.regression_of].number
+        if references.regression_of:
+            number = incidents[references.regression_of].number
             if number != text(event["payload"]["regressionOf"]):
                 fixed["regressionOf"] = number
-        if meant.incident:
-            incident = incidents[meant.incident]
+        if references.incident:
+            incident = incidents[references.incident]
             number = incident.number
-            fixed |= _attempt_numbers(event, meant, incident)
+            fixed |= _attempt_numbers(event, references, incident)
         else:
             number = self._free_number(event)
         payload = event["payload"]
@@ -71,12 +71,12 @@ class JournalAppender:
         """A number for a new incident, or an unused one for an event whose incident is unknown."""
         own: str = event["incidentId"]
         highest = self._numbering.highest_incident
-        overtaken = event["type"] in replay.OPENING_TYPES and 0 < incident_number(own) <= highest
-        return str(highest + 1) if overtaken or own in self._numbering.openers else own
+        is_taken = event["type"] in replay.OPENING_TYPES and 0 < incident_number(own) <= highest
+        return str(highest + 1) if is_taken or own in self._numbering.openers else own
 
 
 def _attempt_numbers(
-    event: Event, meant: References, incident: IncidentReference
+    event: Event, references: References, incident: IncidentReference
 ) -> dict[str, Any]:
     """Renumber an attempt or run if both sides used its number."""
     given = replay.given_fields(event)
@@ -87,9 +87,9 @@ def _attempt_numbers(
         return {"attemptId": free} if any(same(own, number) for number in taken) else {}
     if event["type"] not in (replay.FIX, replay.RUN):
         return {}
-    attempt = incident.attempts.get(meant.attempt or "")
+    attempt = incident.attempts.get(references.attempt or "")
     fixed = {}
-    if incident.attempt_named(given) != meant.attempt:
+    if incident.attempt_named(given) != references.attempt:
         fixed["attemptId"] = attempt.number if attempt else free
     run = given.get("runId", 0) if event["type"] == replay.RUN else 0
     if attempt and is_number(run) and 0 < run <= attempt.runs:

@@ -26,10 +26,8 @@ from golden_hooks.ledger.history.journals import Journals
 from golden_hooks.secrets.detection import all_text, credentials_in, find_secrets
 from golden_hooks.secrets.redaction import Redactor
 
-# Shorter or plainer values could as well be ordinary words elsewhere in the ledger.
+# The values that are redacted everywhere. Shorter or plainer ones could be ordinary words.
 _DISTINCTIVE = re.compile(r"(?=.*\d).{8,256}|.{16,256}")
-
-
 _REFUSAL = "cannot scrub"
 
 
@@ -41,9 +39,12 @@ class Scrub(NamedTuple):
 
 
 def plan_scrub(folder: LedgerFolder) -> Scrub:
-    """What a scrub would change. Sealing a damaged ledger would hide the damage, so that fails."""
+    """Work out what a scrub would change.
+
+    A damaged ledger is refused, because sealing it again would hide the damage.
+    """
     folder.require_existing()
-    scrubber = Scrubber()
+    scrubber = _Scrubber()
     verdict = full.audit(folder, scrubber.learn_from)
     if faults := [fault for fault in verdict.faults if not names.is_record(fault.file)]:
         raise UntrustedLedgerError(_REFUSAL, faults[0])
@@ -65,14 +66,17 @@ def plan_scrub(folder: LedgerFolder) -> Scrub:
 
 
 def scrub_ledger(folder: LedgerFolder) -> Scrub:
-    """Scrub, keeping ids and timestamps. Old evidence is removed last, so a retry can finish."""
+    """Redact the ledger, keeping each event's id and timestamp.
+
+    The old evidence files are removed last, so that an interrupted scrub can be run again.
+    """
     folder.require_existing()
     with locked(folder):
         scrub = plan_scrub(folder)
         for name, clean in scrub.files.items():
             target = names.evidence(sha(clean)) if names.is_evidence(name) else name
             folder.write(target, utf8(clean))
-        # An index may quote what is being redacted, and so may a file that a kill left behind.
+        # The index, and temporary files left by a killed process, may hold the credentials too.
         shutil.rmtree(folder.path(names.CACHE), ignore_errors=True)
         for name in folder.listing(names.TMP) + folder.listing(names.RECORDS):
             if name.endswith(".tmp"):
@@ -101,7 +105,7 @@ def rewrites_committed_events(folder: LedgerFolder, scrub: Scrub) -> bool:
 
 def _scrubbed_lines(folder: LedgerFolder, scrub: Scrub) -> Iterator[bytes]:
     with folder.open_journal() as stream:
-        yield from resealed(parsing.lines(stream), scrub.events)
+        yield from _resealed(parsing.lines(stream), scrub.events)
 
 
 def _outputs(folder: LedgerFolder) -> Iterator[tuple[str, str]]:
@@ -110,8 +114,12 @@ def _outputs(folder: LedgerFolder) -> Iterator[tuple[str, str]]:
             yield name, file_text(data, "replace").replace("\r\n", "\n")
 
 
-class Scrubber:
-    """Collects the credentials first, to remove them also where nothing marks them."""
+class _Scrubber:
+    """Redacts in two passes: `learn` every credential, then `clean` each place that has one.
+
+    A credential that is recognised in one place is thus also removed where it stands without a
+    name.
+    """
 
     def __init__(self) -> None:
         self._values: set[str] = set()
@@ -126,7 +134,7 @@ class Scrubber:
         return self._redactor.text(content) if self._holds_credential(content) else content
 
     def clean_event(self, event: Event, renamed: Mapping[str, str]) -> Event:
-        """`renamed` has the new hash of each evidence file that was redacted, by its old name."""
+        """Redact an event. `renamed` maps each redacted evidence file's name to its new hash."""
         payload = original = event["payload"]
         if self._holds_credential(all_text(payload)):
             payload = self._redactor.value(_with_args_redacted(payload))
@@ -152,8 +160,8 @@ def _with_args_redacted(payload: Any) -> Any:
     return payload
 
 
-def resealed(lines: Iterable[bytes], replacements: Mapping[int, Event]) -> Iterator[bytes]:
-    """A valid journal with some events replaced, by line. Earlier lines are untouched."""
+def _resealed(lines: Iterable[bytes], replacements: Mapping[int, Event]) -> Iterator[bytes]:
+    """Replace the events on the given lines, and seal the journal again from the first of them."""
     head, first = Head(), min(replacements)
     for number, line in enumerate(lines, 1):
         decoded = events.decode(line)

@@ -28,7 +28,7 @@ def verify_ledgers(change: Change, options: Options) -> Report:
 
 
 def split(path: str) -> tuple[str, str]:
-    """The `.rewind` folder that holds a path, and the name inside it."""
+    """Split a path into the `.rewind` folder that holds it, and its name inside that folder."""
     home, _, name = f"/{path}".rpartition(_INSIDE)
     return layout.join(home[1:], layout.LEDGER), name
 

@@ -1,1 +1,1 @@
-"""Failure memory: what the `rewind` commands do."""
+"""Record failures and their fixes, and recall them: the logic behind the `rewind` commands."""

@@ -1,4 +1,4 @@
-"""Record what was tried against an incident, and what its verification showed."""
+"""Record attempts to fix an incident, and the results of verifying them."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from golden_hooks.secrets.redaction import Redactor
 
 
 def proposal(cause: str, change: str, command: str, *, fixed: bool = False) -> Fields:
-    """The payload of an attempt, without its number."""
+    """Build the redacted payload of a `recovery.proposed` event, without the attempt's number."""
     redactor = Redactor([cause, change, command])
     texts = {
         "cause": storable(cause, redactor).strip() or None,
@@ -47,7 +47,7 @@ def proposal(cause: str, change: str, command: str, *, fixed: bool = False) -> F
 
 
 def propose(memory: Memory, typed: str, payload: Fields) -> Incident:
-    """Add an attempt, and give the incident as it then stands."""
+    """Append an attempt to the incident whose id is `typed`, and return the updated incident."""
     if not any(payload[key] for key in ("cause", "change", "verifyCmd")):
         raise UsageError("nothing to record", "give --cause, --change or --verify-cmd")
     if payload["verifyCmd"]:
@@ -62,7 +62,7 @@ def propose(memory: Memory, typed: str, payload: Fields) -> Incident:
 
 
 def _with_attempts(incident: Incident, count: int) -> Incident:
-    """Without the attempts that other writers have added since."""
+    """Keep the first `count` attempts, dropping any that another process has added since."""
     return incident._replace(attempts=incident.attempts[:count])
 
 
@@ -74,7 +74,7 @@ def require_open(incident: Incident) -> Incident:
 
 
 def attempt_to_verify(incident: Incident) -> RecoveryAttempt:
-    """The newest attempt that has a command."""
+    """Return the newest attempt that has a command. Raise UsageError if it must not be run."""
     require_open(incident)
     again = f"rewind recover {incident.id} --change TEXT --verify-cmd COMMAND"
     attempt = next(
@@ -95,6 +95,7 @@ def attempt_to_verify(incident: Incident) -> RecoveryAttempt:
 
 
 def lost_a_credential(attempt: RecoveryAttempt) -> bool:
+    """Whether redaction changed the command, so that it can no longer be run."""
     return LABEL_START in attempt.verify_command
 
 
@@ -108,6 +109,7 @@ def require_no_shell_needed(attempt: RecoveryAttempt) -> None:
 
 
 def shell_warning(attempt: RecoveryAttempt) -> str | None:
+    """Warn of a variable, `*` or `~` that will not be expanded without `--shell`."""
     if word := unexpanded_argument(command_of(attempt)):
         return f"rewind: warning: {word} in the command needs rewind verify --shell"
     if found := unexpanded(command_of(attempt)):
@@ -116,19 +118,23 @@ def shell_warning(attempt: RecoveryAttempt) -> str | None:
 
 
 def exit_code_warning(attempt: RecoveryAttempt) -> str | None:
-    """A pass seals the incident, so a command that cannot fail must not go unnoticed."""
+    """Warn of a command such as `test | tee log`, whose false pass would seal the incident."""
     if not may_hide_failure(command_of(attempt)):
         return None
     return "rewind: warning: only the exit code of the last step counts, which may hide a failure"
 
 
 def command_of(attempt: RecoveryAttempt, root: str = ".") -> str:
-    """`root` leads from the folder where the command runs to the project's."""
+    """The verify command, with a bundle's `<WORKSPACE_ROOT>` replaced by the path `root`."""
     return attempt.verify_command.replace(WORKSPACE, root)
 
 
 def may_be_imported(incident: Incident, attempt: RecoveryAttempt) -> bool:
-    """Whether it may come from a bundle. Until it is run, only the missing `envKeys` tells."""
+    """Whether the attempt may come from a bundle, so that the user must allow its command.
+
+    Only an imported attempt that was verified elsewhere is marked as such. The others are
+    recognised by their incident, which lacks the `envKeys` that every local failure has.
+    """
     unmarked = attempt.fields["evidenceQuality"] != "USER_REPORTED"
     return attempt.is_imported or (unmarked and "envKeys" not in incident.environment)
 
@@ -136,7 +142,7 @@ def may_be_imported(incident: Incident, attempt: RecoveryAttempt) -> bool:
 def record_run(
     memory: Memory, attempt: RecoveryAttempt, command: str, folder: str, outcome: CommandOutcome
 ) -> Incident:
-    """Add the outcome of the attempt's command, and give the incident as it then stands."""
+    """Append the outcome of the attempt's command, and return the updated incident."""
     payload = _run_payload(memory.root, command, folder, outcome)
     with memory.writing() as pending:
         incident = memory.find(attempt.incident)
@@ -145,7 +151,7 @@ def record_run(
             cause = f"incident {incident.id} was renumbered while its command ran"
             raise LedgerError(cause, "look it up with rewind history, and verify it again")
         number = current.fields["id"]
-        # A verdict is final, so a second run belongs to a new attempt.
+        # An attempt's result never changes, so a second run is recorded as a new attempt.
         if current.runs or current.has_failed:
             number = len(incident.attempts) + 1
             pending.append(replay.PROPOSAL, incident.id, _repeated(current) | {"attemptId": number})

@@ -1,4 +1,4 @@
-"""A command that is stored as one line of text."""
+"""Split a stored command line into words, and decide whether it needs a shell."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.secrets.redaction import Redactor
 
 WORKSPACE = "<WORKSPACE_ROOT>"
-"""What a bundle has in place of the project's folder."""
+"""The placeholder for the project's folder in a bundle."""
 _QUOTED = r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+\""""
 _OPERATORS = (";", "&&", "||", "|", "&")
 _SUBSTITUTION = r"(?<!\\)(?:\$[\w{(]\w*[})]?|`)"
 
 
 def runnable(line: str, *, shell: bool = False) -> str | list[str]:
-    """The line itself if it needs a shell, else its words."""
+    """Return the line unchanged if it goes to a shell, and otherwise its list of words."""
     try:
         words = _split(line)
     except ValueError as error:
@@ -31,14 +31,15 @@ def runnable(line: str, *, shell: bool = False) -> str | list[str]:
 
 
 def has_operator(line: str) -> bool:
-    """Whether it has a separator, a pipe or a redirection outside quotes."""
+    """Whether the line has a separator, a pipe or a redirection outside quotes."""
     return bool(re.search(r"[;|&<>\n]", re.sub(_QUOTED, "", line)))
 
 
 def unexpanded_argument(line: str) -> str | None:
-    """An argument that is meant to hold a variable's value, if the line is not going to a shell.
+    """Find an argument such as `"$NAME"` in a line that will run without a shell.
 
-    One with a blank in it is more likely a script, whose own interpreter will expand it.
+    An argument that has a space and other text before the `$` is skipped. It is probably a script,
+    as in `sh -c "echo $NAME"`, whose own interpreter expands the variable.
     """
     if isinstance(runnable(line), str):
         return None
@@ -51,7 +52,7 @@ def unexpanded_argument(line: str) -> str | None:
 
 
 def unexpanded(line: str) -> str | None:
-    """The first thing in it that a shell would expand, if the line is not going to one."""
+    """Find the first shell syntax, such as `$NAME` or `*`, in a line that runs without a shell."""
     if isinstance(runnable(line), str):
         return None
     bare = re.sub(_QUOTED, "''", line)
@@ -62,7 +63,11 @@ def unexpanded(line: str) -> str | None:
 
 
 def shell_line(words: Sequence[str]) -> str:
-    """Words joined for a shell, as in Rewind. Plain text and a script after -c stay one word."""
+    """Join words into a shell line, as Rewind does.
+
+    Most words are left unquoted, so that the shell expands them. Plain text with spaces and the
+    script after `-c` are quoted, so that each stays one argument.
+    """
 
     def is_argument(before: str, word: str) -> bool:
         is_text = " " in word and before not in _OPERATORS and re.fullmatch(r"[\w ,.:/-]+", word)
@@ -73,7 +78,7 @@ def shell_line(words: Sequence[str]) -> str:
 
 
 def words_of(line: str) -> list[str]:
-    """The words of any line, however it is quoted."""
+    """Split a line as a shell would, or at white space if its quotes are unbalanced."""
     try:
         return _split(line)
     except ValueError:

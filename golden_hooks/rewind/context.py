@@ -32,7 +32,7 @@ _SAFETY = {
 
 
 def context(root: str, target: str) -> Fields:
-    """Audits the whole ledger, and writes nothing. An untrusted one is shown, and marked."""
+    """Audit the ledger and build the view. An untrusted ledger is shown too, marked as such."""
     verdict = audit_folder(LedgerFolder(root))
     with Memory(root, unchecked=True) as memory:
         incident = None if target == "latest" and not memory.count() else memory.find(target)

@@ -66,7 +66,7 @@ class Diagnostic(NamedTuple):
 
 
 def diagnose(stderr: str, stdout: str) -> dict[str, Any] | None:
-    """The diagnostic as the ledger stores it; None if there is no output."""
+    """Find the error in the output, in the form that the ledger stores; None without output."""
     streams = [_lines(stream.strip("\n")) for stream in (stderr, stdout) if stream.strip()]
     for tier in _TIERS:
         for lines in streams:
@@ -280,7 +280,7 @@ def _node_frame(line: str) -> Frame | None:
     if where.endswith(")"):
         function, _, where = where[:-1].partition(" (")
     match = _NODE_PLACE.fullmatch(where)
-    # Three numbers are a time of day. Rust's backtraces have such lines too.
+    # Skip a time of day such as `at 12:30:45`, and the similar lines of a Rust backtrace.
     if not match or match[1][-2:].isdigit() or match[1].endswith(".rs"):
         return None
     return Frame(function, _node_path(match[1]), int(match[2]), int(match[3]), raw)

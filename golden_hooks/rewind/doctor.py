@@ -1,4 +1,4 @@
-"""Examine a ledger and the machine that it is on."""
+"""Check a ledger and the machine that it is on, and repair the ledger's derived files."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from golden_hooks.rewind import index
 from golden_hooks.secrets.detection import leaked_kind, leaks_by_line
 from golden_hooks.secrets.redaction import redact
 
-REPAIR = "run: rewind doctor --repair"
+_REPAIR = "run: rewind doctor --repair"
 _SYNTAX = ("MALFORMED_RECORD", "SCHEMA_VIOLATION", "CANONICALIZATION_FAILURE")
 _SEQUENCE = ("SEQUENCE_GAP", "DUPLICATE_EVENT_ID")
 _LITTLE_ROOM = 64 * 1024 * 1024
@@ -95,7 +95,7 @@ def _lock(folder: LedgerFolder) -> Diagnosis:
     if holder.is_dead:
         wait = f"it expires after {lock.STALE_AGE:.0f} s"
         return Diagnosis(
-            "lock", "WARN", f"{held}, which has ended", REPAIR if holder.is_stale else wait
+            "lock", "WARN", f"{held}, which has ended", _REPAIR if holder.is_stale else wait
         )
     return Diagnosis("lock", "WARN", held, by_hand)
 
@@ -126,23 +126,23 @@ def _audit_checks(verdict: Audit) -> Iterator[Diagnosis]:
     yield _from_faults("syntax", syntax, "every line is an event")
     yield _from_faults("sequence", sequence, "no gap and no repeat")
     if verdict.lagging and not others:
-        yield Diagnosis("integrity", "WARN", verdict.lag, REPAIR)
+        yield Diagnosis("integrity", "WARN", verdict.lag, _REPAIR)
     else:
         yield _from_faults(
             "integrity", others or journal, "hashes, chain, checkpoint and evidence agree"
         )
-    if not is_replayable(verdict):
+    if not _is_replayable(verdict):
         yield Diagnosis("record consistency", "WARN", "not checked", "mend the journal first")
         yield Diagnosis("replayability", "FAIL", "the journal cannot be relied on", "see above")
         return
     compared = f"{counted(verdict.records, 'record')} compared with the journal"
     yield _from_faults(
-        "record consistency", [fault._replace(fix=Advice(REPAIR)) for fault in records], compared
+        "record consistency", [fault._replace(fix=Advice(_REPAIR)) for fault in records], compared
     )
     yield Diagnosis("replayability", "PASS", f"{counted(verdict.events, 'event')} replayed")
 
 
-def is_replayable(verdict: Audit) -> bool:
+def _is_replayable(verdict: Audit) -> bool:
     return verdict.chain_intact and not verdict.faults_in(names.CHECKPOINT)
 
 
@@ -153,7 +153,7 @@ def _from_faults(name: str, faults: Sequence[Fault], otherwise: str) -> Diagnosi
     return Diagnosis(name, "FAIL", f"{first.place}: {first.message}{more}", first.hint())
 
 
-def leftovers(folder: LedgerFolder) -> list[str]:
+def _leftovers(folder: LedgerFolder) -> list[str]:
     """Temporary files too old to belong to a write in progress."""
     places = (names.TMP, names.RECORDS, names.EVIDENCE, names.QUARANTINE, ".")
     listed = (name.removeprefix("./") for place in places for name in folder.listing(place))
@@ -167,9 +167,9 @@ def leftovers(folder: LedgerFolder) -> list[str]:
 
 
 def _temporary_files(folder: LedgerFolder) -> Diagnosis:
-    if found := leftovers(folder):
+    if found := _leftovers(folder):
         return Diagnosis(
-            "temporary files", "WARN", f"{counted(len(found), 'file')} left over", REPAIR
+            "temporary files", "WARN", f"{counted(len(found), 'file')} left over", _REPAIR
         )
     return Diagnosis("temporary files", "PASS", "none left over")
 
@@ -223,13 +223,17 @@ def _quarantine(folder: LedgerFolder) -> Diagnosis:
 
 
 def repair(folder: LedgerFolder, *, dry_run: bool) -> list[str]:
-    """Repair the ledger, and return the actions taken, or planned in a dry run."""
-    holder, verdict, files = lock.holder(folder), audit_folder(folder), leftovers(folder)
+    """Repair the ledger, and return the steps taken, or planned in a dry run.
+
+    The journal and the evidence are never changed.
+    """
+    holder, verdict, files = lock.holder(folder), audit_folder(folder), _leftovers(folder)
     steps = ["remove the lock of a process that has ended"] if holder and holder.is_stale else []
     if files:
         steps.append(f"remove {counted(len(files), 'temporary file')}")
-    # A checkpoint that is missing or contradicts the journal may be the only sign of a loss.
-    derive = is_replayable(verdict) and bool(verdict.lagging or verdict.faults_in(names.RECORDS))
+    # A checkpoint that is missing or contradicts the journal is left alone, because it may be the
+    # only sign that events were lost.
+    derive = _is_replayable(verdict) and bool(verdict.lagging or verdict.faults_in(names.RECORDS))
     if derive:
         steps.append("derive the records, the checkpoint and the index from the journal")
     if steps and not dry_run:

@@ -1,4 +1,4 @@
-"""Tell whoever meets a drift which fix was verified for that baseline before."""
+"""Record a baseline's drift as an incident, and recall its verified fix when it drifts again."""
 
 from __future__ import annotations
 
@@ -48,6 +48,8 @@ _WIDTH = 200
 
 
 def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
+    """Describe a drift as a failure of `golden-hooks check NAME`, run at the project's root."""
+
     def relative(path: str) -> str:
         return os.path.relpath(path, root).replace(os.sep, "/")
 
@@ -56,8 +58,8 @@ def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
     pairs = [
         (verdict.stored[file], mismatch.shown) for file, mismatch in verdict.mismatches.items()
     ]
-    changes = [changed_lines(Delta(*pair)) for pair in pairs]
-    shown = [changed_lines(Delta(*map(redactor.data, pair))) for pair in pairs]
+    changes = [_changed_lines(Delta(*pair)) for pair in pairs]
+    shown = [_changed_lines(Delta(*map(redactor.data, pair))) for pair in pairs]
     report = filter(None, (f"baseline {baseline.name} drifted", verdict.exit_summary, *shown))
     said = decode(verdict.actual.stderr) if verdict.actual and verdict.exit_changed else ""
     label = baseline.name if relative(baseline.home) == "." else folder
@@ -67,18 +69,18 @@ def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
         "name": baseline.name,
         "path": folder,
         "source": relative(os.path.join(baseline.home, meta.source)) if meta.source else None,
-        "drifts": [drift_digest(lines) for lines in changes],
+        "drifts": [_drift_digest(lines) for lines in changes],
     }
     return failure._replace(payload=failure.payload | {_PAYLOAD_KEY: subject})
 
 
-def changed_lines(delta: Delta) -> str:
+def _changed_lines(delta: Delta) -> str:
     """The diff without line numbers, so that a drift is recognised after the baseline grew."""
     return "\n".join(row.sign + row.text for row in rows(delta, _DIFF_LINES))
 
 
-def drift_digest(lines: str) -> str:
-    """Identify a drift. It must not depend on the environment, as other machines look it up."""
+def _drift_digest(lines: str) -> str:
+    """Hash a drift's changed lines. The environment is ignored, so other machines agree."""
     return sha(storable(lines, Redactor.of_values()))[:FINGERPRINT_LENGTH]
 
 
@@ -98,7 +100,7 @@ class _Fix(NamedTuple):
 
 
 def with_known_fixes(findings: Sequence[Finding], change: Change) -> tuple[Finding, ...]:
-    """The same findings, where each drift's hint opens with the verified fix if there is one."""
+    """Return the findings, with the verified fix, if any, put first in each drift's hint."""
     drifted = {str(finding.about.baseline) for finding in findings if finding.rule == _RULE}
     homes = sorted(_homes(change, drifted), key=len, reverse=True)
     fixes = [fix for home in homes for fix in _trusted_fixes(change, home, drifted)]
@@ -108,7 +110,7 @@ def with_known_fixes(findings: Sequence[Finding], change: Change) -> tuple[Findi
 
 
 def _homes(change: Change, drifted: set[str]) -> set[str]:
-    """The folders above those baselines, in any of which their ledger may stand."""
+    """Every folder above the drifted baselines: any of them may hold their ledger."""
     homes = set()
     for path, _ in change.after.containing(f"{layout.GOLDEN}/", markers=False) if drifted else ():
         if (file := layout.baseline_file(path)) and file.name in drifted:
@@ -118,7 +120,7 @@ def _homes(change: Change, drifted: set[str]) -> set[str]:
 
 
 def _trusted_fixes(change: Change, home: str, drifted: set[str]) -> list[_Fix]:
-    # A hint is a courtesy: whatever is wrong with a ledger, the drift is still reported.
+    # The hint is optional, so a faulty ledger must not stop the drift from being reported.
     try:
         source = _ledger(change, home)
         fixes = list(_verified_fixes(source, home, drifted)) if source else []
@@ -128,6 +130,7 @@ def _trusted_fixes(change: Change, home: str, drifted: set[str]) -> list[_Fix]:
 
 
 def _ledger(change: Change, home: str) -> Source | None:
+    """The ledger in `home`: the committed one, or else a git-ignored one on disk."""
     repo, folder = change.repo, layout.join(home, layout.LEDGER)
     committed = CommittedLedger(change.after, folder)
     if committed.has(names.JOURNAL):
@@ -140,7 +143,7 @@ def _ledger(change: Change, home: str) -> Source | None:
 
 
 def _verified_fixes(source: Source, home: str, drifted: set[str]) -> Iterator[_Fix]:
-    """Newest first, and none unless the whole audit passes."""
+    """Yield the verified fixes of these baselines, newest first; none if the audit fails."""
     histories: dict[str, list[Event]] = {}
 
     def observe(_line: int, event: Event) -> None:
@@ -163,7 +166,7 @@ def _baseline(event: Event) -> Fields:
 
 
 def _is_rewritten(change: Change, home: str) -> bool:
-    """A journal that was sealed again passes its own audit; only git shows it."""
+    """Whether the change rewrites this journal. If it was re-sealed, the audit cannot tell."""
     journal = layout.join(home, layout.LEDGER, names.JOURNAL)
     found = verify_ledgers(change, Options()).findings if journal in change.paths else ()
     return any(finding.rule == "ledger-rewritten" and finding.path == journal for finding in found)
@@ -173,7 +176,7 @@ def _with_fix(finding: Finding, fixes: Sequence[_Fix]) -> Finding:
     known = [fix for fix in fixes if fix.concerns(finding)]
     if not known:
         return finding
-    digest = finding.delta and drift_digest(changed_lines(finding.delta))
+    digest = finding.delta and _drift_digest(_changed_lines(finding.delta))
     same = next((fix for fix in known if digest in strings(fix.baseline.get("drifts"))), None)
     attempt = (same or known[0]).attempt
     which = "this same drift" if same else "an earlier drift of this baseline"

@@ -1,4 +1,4 @@
-"""Summarise the attempts to fix one failure."""
+"""Summarise the attempts to fix one failure: what worked, what conflicts and what is stale."""
 
 from __future__ import annotations
 
@@ -107,15 +107,16 @@ def major_versions(environment: Fields) -> dict[str, str]:
 
 
 def staleness(incident: Incident, present: Fields) -> Fields:
+    """Compare an incident's environment with the present one. New commits never count."""
     diffs = list(_differences(incident.environment, present))
     diffs += [_diff(name, "set", "unset", True) for name in _lost_variables(incident, present)]
-    reasons = [
-        f"{diff['field']} was {diff['recorded']} and is now {diff['current']}"
-        for diff in diffs
-        if diff["isRelevant"]
-    ]
+    reasons = [describe_difference(diff) for diff in diffs if diff["isRelevant"]]
     level = "RELEVANT_CHANGE" if reasons else "MINOR_CHANGE" if diffs else "IDENTICAL"
     return {"isStale": bool(reasons), "level": level, "reasons": reasons, "diffs": diffs}
+
+
+def describe_difference(diff: Fields) -> str:
+    return f"{diff['field']} was {diff['recorded']} and is now {diff['current']}"
 
 
 def _differences(recorded: Fields, present: Fields) -> Iterator[Fields]:

@@ -15,6 +15,7 @@ _UNTESTED: dict[str, AttemptStatus] = {"FAILED": "FAILED_ELSEWHERE", "FIXED": "C
 
 
 def string(value: object) -> str:
+    """Coerce a JSON value to text; empty for a missing or falsy one."""
     return text(value) if truthy(value) else ""
 
 
@@ -27,6 +28,8 @@ def strings(value: object) -> list[str]:
 
 
 class VerificationRun(NamedTuple):
+    """One run of an attempt's verify command. `fields` is its entry in the record."""
+
     fields: Fields
     passed: bool
     command: str
@@ -36,6 +39,8 @@ class VerificationRun(NamedTuple):
 
 
 class RecoveryAttempt(NamedTuple):
+    """One attempt to fix an incident. `fields` is its entry in the record."""
+
     incident: str
     fields: Fields
     cause: str
@@ -59,7 +64,7 @@ class RecoveryAttempt(NamedTuple):
 
     @property
     def standing(self) -> AttemptStatus:
-        """The attempt's status. Only a run in this ledger verifies it, not a stored status."""
+        """The attempt's status. It is `VERIFIED` only if its command passed in this ledger."""
         if self.runs:
             return "VERIFIED" if self.runs[-1].passed else "FAILED"
         status = string(self.fields["status"])
@@ -81,6 +86,8 @@ class RecoveryAttempt(NamedTuple):
 
 
 class Incident(NamedTuple):
+    """One occurrence of a failure, with the attempts to fix it."""
+
     record: Record
     id: str
     status: str
@@ -95,7 +102,7 @@ class Incident(NamedTuple):
 
     @property
     def family(self) -> str:
-        """The key shared by incidents of the same failure."""
+        """The fingerprint's prefix. The incidents of one failure share it, and form a *family*."""
         return self.fingerprint[:FINGERPRINT_LENGTH]
 
     @property
@@ -127,7 +134,8 @@ def incident_of(events: Sequence[Event]) -> Incident:
         advanced = replay.advance(record, event)
         record = advanced or record
         if advanced and event["type"] == replay.RUN:
-            # A record omits where a run took place, so that is taken from its event.
+            # A record omits a run's environment and git state, so keep the event's payload. The run
+            # that the event added is the only one that has no payload yet.
             runs = (
                 run
                 for attempt in record["recoveryAttempts"]

@@ -1,8 +1,8 @@
-"""Index the offsets of each incident's events in the journal, so that few need to be read.
+"""A SQLite index of where each incident's events are in the journal, so that few must be read.
 
-The index holds offsets and hashes, never a verdict. Events are added only along a valid chain, and
-are checked against their hashes again when read. If another process has touched the journal, it is
-compared with a checksum of all that was indexed.
+The index holds only offsets and hashes, never an audit's result. An event is added only if the
+chain up to it is valid, and is checked against its hash again when it is read. If another process
+has changed the journal, a checksum shows whether the indexed part is still the same.
 """
 
 from __future__ import annotations
@@ -45,8 +45,10 @@ _SCHEMA = (
 
 
 class _Progress(NamedTuple):
+    """How much of the journal has been indexed."""
+
     owner: str = ""
-    """Identifies the index file, so that one that was copied or cloned here is not trusted."""
+    """The index file's inode and path, so that a copied or cloned index is not trusted."""
     stamp: str = ""
     head: Head = Head()
     lines: int = 0
@@ -133,6 +135,7 @@ class Index:
             raise UntrustedLedgerError(REFUSAL, full.unreadable_journal(error)) from error
 
     def _stamp(self) -> str:
+        """The journal's inode, size and times, which change with every write."""
         if not self._folder.has(names.JOURNAL):
             return "absent"
         status = os.lstat(self._folder.path(names.JOURNAL))

@@ -50,7 +50,7 @@ class Memory:
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[Transaction]:
-        """Lock the ledger for writing. Reads inside see all but the events being appended."""
+        """Lock the ledger for writing. Reads in the block do not see the events that it appends."""
         with transaction(self.folder) as pending:
             self._index.catch_up()
             yield pending
@@ -64,7 +64,7 @@ class Memory:
         return int(self._index.rows(query, family_key(fingerprint))[0][0])
 
     def find(self, typed: str) -> Incident:
-        """The incident with an id as a user types it: `7`, `#7`, `RW-7` or `latest`."""
+        """Find an incident by an id as a user types it: `7`, `#7`, `RW-7` or `latest`."""
         wanted = re.sub(r"(?i)^(?:#|rw-)", "", typed.strip()).strip()
         if wanted == "latest":
             found = next(self.newest(1), None)
@@ -84,16 +84,18 @@ class Memory:
         return self._select(query, family_key(fingerprint))
 
     def by_family(self) -> Iterator[Incident]:
+        """Every incident, grouped by fingerprint, and newest first in each group."""
         return self._select("ORDER BY family, number DESC, opened DESC")
 
     def relatives(self, fingerprint: str) -> list[Incident]:
-        """The latest incidents of one failure that have attempts or passes, newest first."""
+        """The latest incidents of one failure that have any attempt, newest first."""
         latest = f"SELECT id FROM incidents WHERE family = ?1 AND {{}} = 1 {_NEWEST_FIRST} LIMIT ?2"
         either = " OR ".join(f"id IN ({latest.format(flag)})" for flag in ("tried", "passed"))
         found = self._select(f"WHERE {either} {_NEWEST_FIRST}", family_key(fingerprint), RELATIVES)
         return list(found) if fingerprint else []
 
     def _refresh(self) -> Fault | None:
+        """Update the index, and return the fault if the checkpoint disagrees with the journal."""
         claim = full.stored_checkpoint(self.folder)
         self._index.catch_up()
         if self._unchecked:

@@ -1,4 +1,4 @@
-"""Turn a command's output into the text that is stored."""
+"""Clean a command's output for storage, and fingerprint the failure by Rewind's rules."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _ESCAPES = (
 )
 _SNIPPET_HEAD, _SNIPPET_TAIL = 65536, 16384
 FINGERPRINT_LENGTH = 16
-"""Later versions of Rewind keep all 64 digits of the same hash, so only these are compared."""
+"""The hex digits of a fingerprint that are compared. Later versions of Rewind store all 64."""
 
 _SPACE = f"[{SPACES}]"
 _PATH = r"""[^ \t\r\n'"]"""
@@ -52,7 +52,7 @@ _VOLATILE: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
 
 
 def clean(text: str) -> str:
-    """Without terminal escapes and control characters, and with LF for every line end."""
+    """Remove terminal escapes and control characters, and end every line with LF."""
     if "\x1b" in text:
         for pattern in _ESCAPES:
             text = re.sub(pattern, "", text)
@@ -64,7 +64,7 @@ def with_lf(text: str) -> str:
 
 
 def snippet(text: str, head: int = _SNIPPET_HEAD, tail: int = _SNIPPET_TAIL) -> str:
-    """A long text's two ends. Lengths count UTF-16 code units, as the format does."""
+    """Cut the middle out of a long text. Lengths count UTF-16 code units, as in Rewind."""
     coded = units(text)
     omitted = len(coded) // 2 - head - tail
     if omitted <= 0:
@@ -75,12 +75,13 @@ def snippet(text: str, head: int = _SNIPPET_HEAD, tail: int = _SNIPPET_TAIL) -> 
 
 
 def one_line(text: str, width: int) -> str:
+    """Collapse white space, and shorten to `width` characters."""
     line = " ".join(text.split(maxsplit=width)[:width])
     return line if len(line) <= width else f"{line[: width - 3]}..."
 
 
 def normalized_error(stderr: str, stdout: str) -> str:
-    """Remove the parts of the output that differ from run to run."""
+    """Take stderr (stdout if blank), and mask what differs from run to run, such as times."""
     error = with_lf(stderr if trim(stderr) else stdout)
     for pattern, replacement in _VOLATILE:
         error = re.sub(pattern, replacement, error, flags=re.ASCII)
@@ -88,6 +89,7 @@ def normalized_error(stderr: str, stdout: str) -> str:
 
 
 def fingerprint(words: Sequence[str], exit_code: int | None, signal: str | None, error: str) -> str:
+    """Hash a failure, so that its recurrences match. `error` comes from `normalized_error`."""
     parts = (
         f"cmd:{program_name(words[0])}",
         f"args:{' '.join(map(trim, words[1:]))}",

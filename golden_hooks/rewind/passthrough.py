@@ -46,15 +46,16 @@ class CommandOutcome(NamedTuple):
 
     @property
     def stored_code(self) -> int:
-        """The exit code in the ledger's own signal numbering, on which fingerprints depend."""
+        """The exit code with Rewind's signal numbers, which fingerprints depend on."""
         return _SIGNAL_CODES.get(self.signal, 128) if self.signal else self.exit_code
 
 
 def run_attached(
     command: str | Sequence[str], cwd: str, timeout_ms: int | None, *, stdout_to: int = 1
 ) -> CommandOutcome:
-    """Run a command; a string goes to the shell. One that times out never counts as passed."""
-    # Only in our own process group can it prompt on the terminal, and be suspended with Ctrl-Z.
+    """Run a command; a string goes to the shell. A timeout is a failure, whatever the code."""
+    # A command can prompt on the terminal and be suspended with Ctrl-Z only if it stays in our
+    # process group. Otherwise it gets its own group, so that its children can be killed too.
     attended = timeout_ms is None and os.isatty(0)
     began, child = time.monotonic(), None
 
@@ -109,7 +110,7 @@ def _start(command: str | Sequence[str], cwd: str, attended: bool) -> subprocess
 
 
 def _environment_in(cwd: str) -> dict[str, str]:
-    """Our environment, with `PWD` updated as `cd` would: make and others take it on trust."""
+    """Our environment, with `PWD` updated as `cd` would do: programs such as make rely on it."""
     inherited = os.environ.get("PWD", cwd)
     has_moved = os.path.realpath(inherited) != os.path.realpath(cwd)
     return {**os.environ, "PWD": cwd} if has_moved else dict(os.environ)
@@ -117,7 +118,10 @@ def _environment_in(cwd: str) -> dict[str, str]:
 
 @contextlib.contextmanager
 def _forwarding(send: Callable[[int], None], delivered: Sequence[str]) -> Iterator[list[int]]:
-    """Pass signals on, except those that the terminal has `delivered` to the command already."""
+    """Forward signals, except those that the terminal has already `delivered` to the command.
+
+    Yields the list of all the signals received.
+    """
     received: list[int] = []
 
     def forward(number: int, _frame: object) -> None:
@@ -126,7 +130,7 @@ def _forwarding(send: Callable[[int], None], delivered: Sequence[str]) -> Iterat
             send(number)
 
     numbers = [getattr(signal, name) for name in _FORWARDED if hasattr(signal, name)]
-    # What `nohup` ignores for us stays ignored for the command.
+    # A signal that we ignore, as under `nohup`, stays ignored for the command.
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
     previous = {number: signal.signal(number, forward) for number in heeded}
     try:
@@ -147,7 +151,7 @@ def _ends_within(child: subprocess.Popen[bytes], seconds: float | None) -> bool:
 
 
 class _Pump:
-    """Copies a pipe to one of our own streams, and keeps the beginning."""
+    """Copies a pipe to our stdout or stderr, and keeps the first `CAPTURE_LIMIT` bytes."""
 
     def __init__(self, pipe: IO[bytes] | None, target: int) -> None:
         self._target = target
@@ -178,7 +182,11 @@ class _Pump:
         self._is_writing = False
 
     def finish(self) -> str:
-        """Wait for a slow reader of ours, but not for a daemon that inherited the pipe."""
+        """Drain the pipe, and return the captured text.
+
+        The wait is limited, because a daemon may have inherited the pipe and never close it. Time
+        spent waiting for a slow reader of our own output, such as a pager, does not count.
+        """
         patience, step, most_left = _GRACE, 0.02, self._total + (1 << 20)
         while self._reader.is_alive() and patience > 0:
             self._reader.join(step)

@@ -39,22 +39,25 @@ class Pattern(NamedTuple):
 
 class FailurePatterns(NamedTuple):
     name: str
-    """The prefix that its fingerprints share."""
+    """The fingerprint's prefix."""
     command_line: str
     patterns: list[Pattern]
 
 
 class _Tally(NamedTuple):
-    """A family's counts, kept until the totals for the whole ledger are known."""
+    """One failure's counts, kept until the totals for the whole ledger are known."""
 
     family: FailurePatterns
     settings: dict[str, dict[str, list[str]]]
-    """The incidents' ids, by dimension and value."""
+    """The incidents' ids by dimension and value, as in `settings["platform"]["linux"]`."""
 
 
 def find_patterns(incidents: Iterable[Incident]) -> list[FailurePatterns]:
-    """Find patterns in `incidents`, grouped by fingerprint. Families with the most come first."""
-    exposure: dict[str, set[str]] = defaultdict(set)
+    """Find each failure's patterns; the failure with the most comes first.
+
+    `incidents` must be in the order that `Memory.by_family` gives.
+    """
+    values_seen: dict[str, set[str]] = defaultdict(set)
     tallies = []
     for name, members in groupby(incidents, key=lambda incident: incident.family):
         family = list(members)[::-1]
@@ -64,11 +67,11 @@ def find_patterns(incidents: Iterable[Incident]) -> list[FailurePatterns]:
                 settings[dimension][value].append(incident.id)
             for environment in (incident.environment, *(run.environment for run in incident.runs)):
                 for dimension, value in _setting(environment):
-                    exposure[dimension].add(value)
+                    values_seen[dimension].add(value)
         if name and (found := [*_recurrences(family), *_flakiness(family), *_approaches(family)]):
             tallies.append(_Tally(FailurePatterns(name, family[-1].command_line, found), settings))
     for tally in tallies:
-        tally.family.patterns.extend(_correlations(tally.settings, exposure))
+        tally.family.patterns.extend(_correlations(tally.settings, values_seen))
     return sorted((tally.family for tally in tallies), key=lambda family: -len(family.patterns))
 
 
@@ -135,14 +138,14 @@ def _approaches(family: Sequence[Incident]) -> Iterator[Pattern]:
 
 
 def _correlations(
-    settings: Mapping[str, Mapping[str, list[str]]], exposure: Mapping[str, set[str]]
+    settings: Mapping[str, Mapping[str, list[str]]], values_seen: Mapping[str, set[str]]
 ) -> Iterator[Pattern]:
     for dimension, seen in settings.items():
         value, ids = max(seen.items(), key=lambda item: len(item[1]))
         total = sum(map(len, seen.values()))
         is_skewed = total >= _LEAST_OBSERVATIONS and len(ids) >= _SKEW * total
-        if is_skewed and len(exposure[dimension]) > 1:
+        if is_skewed and len(values_seen[dimension]) > 1:
             kind = "ENVIRONMENT_CORRELATED" if dimension == "platform" else "RUNTIME_CORRELATED"
-            counts = {name: len(seen.get(name, ())) for name in sorted(exposure[dimension])}
+            counts = {name: len(seen.get(name, ())) for name in sorted(values_seen[dimension])}
             evidence = {"incidentIds": ids, "dimension": dimension, "counts": counts}
             yield Pattern(kind, f"{len(ids)} of {total} were on {dimension} {value}", evidence)

@@ -1,4 +1,4 @@
-"""File a failure as an incident. Everything is redacted before it is hashed or stored."""
+"""Record a failure as an incident. Everything is redacted before it is hashed or stored."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ from golden_hooks.secrets.redaction import Redactor
 
 
 class Failure(NamedTuple):
+    """A failure that is ready to store: its event's payload, and its full output."""
+
     payload: Fields
     evidence: str
 
@@ -31,7 +33,7 @@ class RecordedFailure(NamedTuple):
 
 
 def storable(text: str, redactor: Redactor) -> str:
-    """Output as it is stored: without terminal escapes, and redacted."""
+    """Prepare output for storage: remove terminal escapes, and redact it."""
     return redactor.text(clean(utf8(text).decode()))
 
 
@@ -48,7 +50,7 @@ def observed_failure(words: Sequence[str], outcome: CommandOutcome, root: str, c
     payload = {
         "command": words[0],
         "args": words[1:],
-        # Joined, two words can spell a credential that neither holds.
+        # Redacted again, because two words together can form a credential.
         "fullCommand": redactor.text(" ".join(words)),
         "durationMs": outcome.duration_ms,
         "exitCode": outcome.stored_code,

@@ -73,9 +73,10 @@ def search(incidents: Iterable[Incident], query: str, limit: int) -> list[Match]
 def fixes_first(
     matches: Sequence[Match], query: str, relatives: Callable[[str], Iterable[Incident]]
 ) -> list[Match]:
-    """As many matches, with each failure's best recovered incident before its other incidents.
+    """Put each failure's best recovered incident before its other matches, keeping the count.
 
-    A recurrence is newer and has fewer words, so by score it would hide the fix that it needs.
+    A recurrence is newer and has fewer words, so it scores higher than the incident that holds its
+    fix, and could push that one off the list.
     """
     ordered: dict[str, Match] = {}
     seen = set()

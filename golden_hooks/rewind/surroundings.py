@@ -1,4 +1,4 @@
-"""Record the machine and the work tree at the time of a failure or a fix."""
+"""Where a command ran: its folder, the machine, and the state of git."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def environment(root: str, command: str = "") -> dict[str, Any]:
 
 
 def _python_version(root: str, command: str) -> str | None:
-    # Only a bare name is looked up: a path from a ledger must never be started.
+    # Only a bare name is looked up on PATH. A path may come from a ledger, and is never run.
     named = [command] if re.fullmatch(r"python[0-9.]*", command) else ["python3", "python"]
     return next(filter(None, (_version(root, name) for name in named)), None)
 
@@ -108,7 +108,7 @@ def observed_changes(root: str) -> dict[str, Any] | None:
 
 
 def from_root(cwd: str, root: str) -> str:
-    """A folder as it is stored: relative to the project, so that it holds in every clone."""
+    """Make a folder relative to the project, so that the path is valid in every clone."""
     try:
         return os.path.relpath(os.path.realpath(cwd), os.path.realpath(root)).replace(os.sep, "/")
     except ValueError:  # It is on another drive.
@@ -116,7 +116,11 @@ def from_root(cwd: str, root: str) -> str:
 
 
 def recorded_folder(incident: Incident, root: str) -> str:
-    """The incident's folder, relative to the project. An older event has only an absolute `cwd`."""
+    """The incident's folder, relative to the project.
+
+    An event that Rewind or an older release wrote has no `folder`, so it is worked out from the
+    absolute `cwd`.
+    """
     if incident.folder:
         return incident.folder
     if any(attempt.is_imported for attempt in incident.attempts):
@@ -124,7 +128,7 @@ def recorded_folder(incident: Incident, root: str) -> str:
     cwd = incident.text("cwd")
     if not cwd or "\0" in cwd:
         return cwd or "."
-    # If it was recorded in another clone, its place in that clone says where it is in this one.
+    # If the incident comes from another clone, take the same subfolder of this clone.
     theirs = _clone(incident.git.get("gitDir"))
     if theirs and (cwd + "/").replace("\\", "/").startswith(theirs + "/"):
         ours = _clone(git_state(root)["gitDir"])
@@ -152,10 +156,10 @@ def present_environment(incident: Incident, root: str) -> Fields:
 
 
 def folder_to_verify_in(incident: Incident, root: str) -> str:
-    """The incident's folder on disk. Anywhere else, the command could harm other files.
+    """Return the incident's folder, or refuse: elsewhere, the command could harm other files.
 
-    A ledger may come from anyone, so it cannot send a command outside the project. The user can,
-    by calling `verify` in the very folder where the failure was recorded.
+    A ledger may come from anyone, so it cannot send a command outside the project. The user can, by
+    calling `verify` in the very folder where the failure was recorded.
     """
     folder = folder_on_disk(incident, root)
     said = f"incident {incident.id} was recorded in {recorded_folder(incident, root)}"

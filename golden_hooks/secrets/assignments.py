@@ -1,4 +1,4 @@
-"""Credentials that are given to a telling name, as in `DB_PASSWORD=...` or `--token ...`."""
+"""Detect credentials by the name that they are assigned to: `DB_PASSWORD=...`, `--token ...`."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def _judge_assigned(match: Match) -> Certainty:
     if not meaning or values.is_no_value(value) or values.is_message(value):
         return HARMLESS
     if match["quote"]:
-        # A quote before `)` or `,` closes a string.
+        # If `)` or `,` follows the quote, it closed a string and did not open a value.
         if re.match(r"[\s),;\]}]", value) or re.search(_REGEX, value):
             return HARMLESS
     elif _is_code(name, sign, value):
@@ -89,7 +89,7 @@ def _is_code(name: str, sign: str, value: str) -> bool:
 
 
 def _judge_vague(name: str, value: str, sign: str) -> Certainty:
-    """Such a name is as often that of a cache key or a digest, so the value must look random."""
+    """Judge the value of a name such as `key`. It may be a cache key, so it must look random."""
     if may_hold_password(name) and _is_chosen_password(value):
         return LIKELY
     if len(value) < 12 or " " in value or not values.is_random(value):
@@ -108,7 +108,7 @@ def _is_chosen_password(value: str) -> bool:
 
 
 def _judge_words(match: Match, meaning: Meaning) -> Certainty:
-    """Judge a value without digits, which may as well be prose or a variable."""
+    """Judge a value without digits, which could also be prose or a variable's name."""
     name, value, sign = match["name"], match["secret"], match["sign"]
     is_exported = sign == "=" and name.isupper()
     if len(value) < 4 or (meaning == "token" and not is_exported and len(value) < 20):
@@ -136,7 +136,7 @@ def _judge_paired(match: Match) -> Certainty:
 
 
 def _judge_spaced(match: Match) -> Certainty:
-    """Judge a value after a blank, as in a config file, a table or a sentence."""
+    """Judge a value that only a space separates from its name, as in a table or a sentence."""
     name, value = match["name"], match["secret"]
     if name.lower().startswith("test") or re.search(r"^[\[(]|=[^=]|::", value):
         return HARMLESS

@@ -1,4 +1,4 @@
-"""Passwords in the arguments of well-known commands, where no name marks them."""
+"""Detect passwords in the arguments of well-known commands, such as `mysql -pSECRET`."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _judge_likely(match: Match) -> Certainty:
 
 
 def _judge_client(match: Match) -> Certainty:
-    """A database's name also occurs in other commands, as in `gcc -o mysql x.c -pthread`."""
+    """Judge `-p` after a database client's name, which may instead be `gcc -o mysql -pthread`."""
     lead = before(match, 120)
     is_first_word = re.search(_COMMAND_START, lead)
     logs_in = re.search(rf"{_GAP}(?:-[uh]|--user|--host)", _whole_command(match))
@@ -54,7 +54,7 @@ def _detector(
 
 
 def _option(programs: str, flags: str) -> Detector:
-    """A password that follows one of the `flags`. Both lists are separated by `|`."""
+    """Detect a password after one of the `flags` of the `programs`, both separated by `|`."""
     return _detector(tuple(programs.split("|")), rf"(?:{programs}){_LATER}(?:{flags}){_GAP}(?!-)")
 
 

@@ -1,4 +1,4 @@
-"""Search text with every detector. The hook uses `find_secrets`."""
+"""Search text, JSON values and files with every detector."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from golden_hooks.common.text import file_text
 from golden_hooks.secrets import assignments, commands, places, tokens
 from golden_hooks.secrets.detector import Secret
 
-# Where two start at one place, the earlier detector names the credential.
+# If two matches start at the same place, the earlier detector names the credential.
 _DETECTORS = (*tokens.DETECTORS, *places.DETECTORS, *assignments.DETECTORS, *commands.DETECTORS)
 
 
@@ -23,7 +23,7 @@ def credentials_in(text: str) -> list[str]:
 
 
 def suspects_in(text: str) -> list[Secret]:
-    """All that is certain or likely to be a credential, in order. They may overlap."""
+    """Every certain or likely credential, in order. They may overlap."""
     lowered = text.lower()
     usable = (
         detector for detector in _DETECTORS if any(word in lowered for word in detector.words)
@@ -35,7 +35,7 @@ def suspects_in(text: str) -> list[Secret]:
 
 
 def leaked_kind(value: object) -> str | None:
-    """What the first credential in a JSON value is, if it holds one."""
+    """The kind of the first credential in a JSON value, or None."""
     found = find_secrets(all_text(value))
     return found[0].kind if found else None
 
@@ -46,7 +46,7 @@ def all_text(value: object) -> str:
 
 
 def leaks_by_line(data: bytes) -> Iterator[tuple[int, str]]:
-    """Each line of a file on which a credential starts, and what it is."""
+    """Yield the line number and the kind for each line of a file on which a credential starts."""
     content = file_text(data, "replace")
     line, counted, reported = 1, 0, 0
     for secret in find_secrets(content):
@@ -58,7 +58,11 @@ def leaks_by_line(data: bytes) -> Iterator[tuple[int, str]]:
 
 
 def with_prefixes(container: list[Any] | dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each item, after the text that names it: its key, or the flag before it."""
+    """Pair each item with the text that names it: its key, or the flag before it.
+
+    In `{"password": "x"}` and `["--token", "x"]` the name and the value are separate strings, but a
+    detector must see them together.
+    """
     if isinstance(container, dict):
         for key, item in container.items():
             name = container.get("name", key) if key == "value" else key

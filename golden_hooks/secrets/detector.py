@@ -11,7 +11,8 @@ from typing import NamedTuple
 Match = re.Match[str]
 LABEL = "[REDACTED]"
 LABEL_START = "[REDACTED"
-# A rejected value may hold a credential of its own. Searching long ones again would be quadratic.
+# A value judged harmless is searched again, since a credential may be inside it. Longer values than
+# this are not, as that would take quadratic time.
 _LONGEST_RETRY = 200
 
 
@@ -27,7 +28,7 @@ HARMLESS, LIKELY, CERTAIN = Certainty
 
 class Secret(NamedTuple):
     kind: str
-    """What it is, such as `a GitHub token`. Never a part of the credential."""
+    """A description, such as `a GitHub token`. It never quotes the credential."""
     start: int
     end: int
     label: str

@@ -9,7 +9,11 @@ from typing import Literal
 from golden_hooks.secrets.values import words_in
 
 Meaning = Literal["password", "token", "vague"]
-"""A password may be any text, a token is no plain word, and a vague name needs a random value."""
+"""What a name says of its value.
+
+A password may be any text. A token cannot be a plain word. After a vague name, such as `key`, only
+a value that looks random counts.
+"""
 
 KEYWORDS = (
     "pass",
@@ -56,7 +60,7 @@ _ABOUT = (
 
 @lru_cache(maxsize=1)  # Several detectors ask about the same text in turn.
 def name_starts(text: str) -> list[int]:
-    """Where each name starts that suggests a credential."""
+    """The start offset of each name in the text that suggests a credential."""
     lowered, starts = text.encode("ascii", "replace").lower(), []
     for match in re.finditer(rf"(?:{'|'.join(KEYWORDS)})(?:[\w-]|\.(?!\.))*+".encode(), lowered):
         lead = lowered[max(match.start() - 80, 0) : match.start()]

@@ -1,4 +1,4 @@
-"""Credentials that are known by their place in a header, a URL, a netrc file or SQL."""
+"""Detect credentials by their place in a header, a URL, a netrc file or SQL."""
 
 from __future__ import annotations
 

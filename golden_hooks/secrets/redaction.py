@@ -1,4 +1,4 @@
-"""Replace credentials with labels, in all that is stored or published."""
+"""Replace credentials with labels, in everything that is stored or published."""
 
 from __future__ import annotations
 
@@ -35,13 +35,13 @@ class Redactor:
         self, command: str | Sequence[str] = (), environment: Mapping[str, str] | None = None
     ) -> None:
         words = [command] if isinstance(command, str) else command
-        self._known = known_values(words, os.environ)
+        self._known = _known_values(words, os.environ)
         if environment:
-            self._known |= known_values((), environment)
+            self._known |= _known_values((), environment)
 
     @classmethod
     def of_values(cls, credentials: Iterable[str] = ()) -> Redactor:
-        """A redactor that knows just these, so that it gives the same result on every machine."""
+        """A redactor that knows only these values, and so gives the same result on any machine."""
         redactor = cls.__new__(cls)
         redactor._known = set(credentials)
         return redactor
@@ -56,11 +56,11 @@ class Redactor:
         return text
 
     def data(self, data: bytes) -> bytes:
-        """Bytes that are not UTF-8 pass through unchanged."""
+        """Redact bytes. Those that are not UTF-8 pass through unchanged."""
         return self.text(decode(data)).encode(errors="surrogateescape")
 
     def value(self, value: Any, lead: str = "") -> Any:
-        """A copy of a JSON value. A key or flag can mark the string after it as a credential."""
+        """Redact a copy of a JSON value. A key or flag can mark the next string as a credential."""
         if isinstance(value, str):
             led = self.text(lead + value)
             return led[len(lead) :] if led.startswith(lead) else self.text(value)
@@ -75,7 +75,10 @@ class Redactor:
         return list(self.value(self.text("\0".join(words)).split("\0")))
 
     def command(self, line: str) -> str:
-        """A line that may be run again, and so loses only known and certain credentials."""
+        """Redact a command line that may be run again later.
+
+        Redaction would break the command, so a line with only likely credentials is left as it is.
+        """
         line = self.known_only(line)
         return self.text(line) if find_secrets(line) else line
 
@@ -102,7 +105,7 @@ class Redactor:
 
 
 def _labelled(text: str, found: list[Secret]) -> str:
-    """Overlapping credentials share the label of the first."""
+    """Replace each credential with its label. Overlapping ones share the label of the first."""
     parts, done = [], 0
     for secret in sorted(found, key=lambda secret: secret.start):
         if secret.start >= done:
@@ -117,8 +120,11 @@ redact = _STORED.text
 redact_value = _STORED.value
 
 
-def known_values(words: Sequence[str], environment: Mapping[str, str]) -> set[str]:
-    """Each credential, in all the spellings in which a program may print it."""
+def _known_values(words: Sequence[str], environment: Mapping[str, str]) -> set[str]:
+    """The credentials in a command's arguments and environment, in each form it may print.
+
+    Once a value is known, it can be redacted wherever the command repeats it, even without a name.
+    """
     settings = [*environment.items(), *_settings_in(words)]
     found = {value.strip() for name, value in settings if _is_credential(name, value.strip())}
     for text in ("\0".join(words), "\n\0".join(environment.values())):
@@ -150,7 +156,7 @@ def _is_credential(name: str, value: str) -> bool:
 
 def _is_distinctive(value: str) -> bool:
     """Whether it is unlikely to occur in the output by chance."""
-    # Words that are joined, as in `super-secret`, are a passphrase and no message.
+    # Joined words, as in `super-secret`, are a passphrase rather than a message.
     is_message = values.is_message(value) and len(value) < 16 and not re.search(r"[-_.]\w", value)
     is_common = values.is_default(value) or is_message
     return len(value) >= values.SHORTEST and not is_common and LABEL_START not in value

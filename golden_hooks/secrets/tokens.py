@@ -1,4 +1,4 @@
-"""Credentials that have a recognisable form wherever they stand."""
+"""Detect credentials by their own form, such as `ghp_...`, wherever they stand."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ import re
 from golden_hooks.secrets.detector import CERTAIN, HARMLESS, LIKELY, Certainty
 
 SHORTEST = 6
-"""No shorter value refuses a commit, or is redacted away from the place that marks it."""
+"""A shorter value never refuses a commit, and is redacted only next to the name that marks it."""
 
 _REFERENCE = (
     r"\$[{(].*|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d|[Ee]nv:\w+)|%.*[%sdvq]|[#$]?\{.*|<[^\d]*>?|[:@&*][a-z_]+"

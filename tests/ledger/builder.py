@@ -9,7 +9,7 @@ from golden_hooks.ledger.format import events, names
 from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.records import record_bytes
-from golden_hooks.ledger.format.replay import replay
+from golden_hooks.ledger.format.replay import advance, summarised
 
 JOURNAL = ".rewind/journal.jsonl"
 CHECKPOINT = ".rewind/checkpoint.json"
@@ -22,6 +22,15 @@ def noise(length, alphabet=string.ascii_letters + string.digits, seed=1):
 def github_token(seed=1):
     """Assembled here, so that no scanner finds a credential in this repository."""
     return "gh" + "p_" + noise(36, seed=seed)
+
+
+def replay(applied):
+    """Every record, by incident id."""
+    records = {}
+    for event in applied:
+        if record := advance(records.get(event["incidentId"]), event):
+            records[event["incidentId"]] = record
+    return {incident: summarised(record) for incident, record in records.items()}
 
 
 class Journal:

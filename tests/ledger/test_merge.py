@@ -5,9 +5,8 @@ import random
 import pytest
 
 from golden_hooks.ledger.format import events
-from golden_hooks.ledger.format.replay import replay
 from golden_hooks.ledger.reseal import JournalAppender
-from tests.ledger.builder import JOURNAL, Journal, github_token, lifecycle
+from tests.ledger.builder import JOURNAL, Journal, github_token, lifecycle, replay
 from tests.ledger.driving import between, errors, rewind, staged
 
 REWRITTEN = "ledger-rewritten"

@@ -1,4 +1,7 @@
-"""Format incidents and attempts. All text is redacted again: older ledgers hold credentials."""
+"""What the `rewind` commands share for printing and prompting.
+
+All stored text is redacted again before it is printed, because older ledgers hold credentials.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +29,7 @@ _STATUS_STYLES = {"RECOVERED": "ok", "REGRESSED": "error", "OPEN": "warning"}
 
 
 def span(text: str, style: str = "") -> Span:
+    """A piece of styled output, redacted and with its control characters made visible."""
     return visible(redact(text)), style
 
 
@@ -50,19 +54,20 @@ def error_summary(incident: Incident) -> str:
 
 
 def approach(attempt: RecoveryAttempt) -> Iterator[tuple[str, str]]:
+    """Yield a label and a text for the cause, change and command that the user reported."""
     said = zip(("cause", "change", "command"), attempt.approach, strict=True)
     return ((f"reported {label}", text) for label, text in said if text)
 
 
 def if_elsewhere(attempt: RecoveryAttempt, incident: Incident) -> str:
-    """Name the attempt's folder if the incident has another: its command may not suit this one."""
+    """Return " in FOLDER" for an attempt from another folder, where its command may not suit."""
     if attempt.folder == (incident.folder or "."):
         return ""
     return " in the project's root" if attempt.folder == "." else f" in {brief(attempt.folder)}"
 
 
 def conflict(pair: Fields) -> str:
-    """Where one approach passed, and where it failed."""
+    """Describe where one approach passed, and where it failed."""
     return ", ".join(
         f"{result} in incident {pair[result]['incidentId']}, attempt {pair[result]['attemptId']}"
         for result in ("passed", "failed")
@@ -78,7 +83,7 @@ def print_success(**fields: object) -> None:
 
 
 def ask(question: str) -> str | None:
-    """Prompt for one line. Returns None at the end of the input."""
+    """Prompt for one line, on stderr so that `--json` stays clean. None at the end of the input."""
     sys.stdout.flush()
     print(f"{question} ", end="", file=sys.stderr, flush=True)
     line = sys.stdin.buffer.readline() if sys.stdin else b""

@@ -14,7 +14,10 @@ from golden_hooks.rewind.drift import drift_failure
 
 
 def record_drift(checked: Checked, top: str) -> bool:
-    """Record drift in the ledger nearest the baseline, which `verify` reads. False on failure."""
+    """Record a drift, and return whether that worked.
+
+    It goes to the ledger nearest the baseline, because `golden-hooks verify` looks there for a fix.
+    """
     nearest = find_root(checked.baseline.home)
     root = nearest if is_inside(nearest, top) else top
     if os.environ.get("REWIND_ROOT"):

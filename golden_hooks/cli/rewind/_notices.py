@@ -22,7 +22,10 @@ _WIDTH = 300
 def record_and_report(
     root: str, failure: Failure, verify_with: str = "COMMAND"
 ) -> RecordedFailure | None:
-    """Record and report a failure. Ledger errors only print, to keep the command's exit code."""
+    """Record a failure, and print its known fixes. None if it could not be recorded.
+
+    A ledger error is printed instead of raised, so that the caller keeps the command's exit code.
+    """
     try:
         with shown_progress(), Memory(root) as memory:
             recorded = record_failure(memory, failure)

@@ -39,6 +39,7 @@ def split_at_first_word(argv: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def project_root(option: str | None) -> str:
+    """The project that `--root` or `REWIND_ROOT` names, or else the nearest one upwards."""
     named = option or os.environ.get("REWIND_ROOT")
     if not named:
         return find_root(os.getcwd())
@@ -49,7 +50,7 @@ def project_root(option: str | None) -> str:
     if os.path.basename(root) == layout.LEDGER:
         return os.path.dirname(root)
     if _is_a_ledger(root):
-        # Treated as a project root, it would contain no ledger and so pass every audit.
+        # Taken for a project, this folder would have no ledger inside, and so pass every audit.
         cause = f"{source} names {named}, which is a ledger itself"
         raise UsageError(cause, f"name a folder that holds it as {layout.LEDGER}")
     return root

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def announce(incident: Incident, *, as_json: bool) -> bool:
-    """Print the newest attempt. Returns whether it can be verified."""
+    """Print the newest attempt and its warnings. Return whether it has a command that can run."""
     attempt = incident.attempts[-1]
     if as_json:
         print_success(attemptId=attempt.fields["id"], data=incident.to_json())

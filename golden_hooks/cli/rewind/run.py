@@ -12,10 +12,12 @@ import os
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain
 from golden_hooks.cli.rewind._console import print_success
+from golden_hooks.cli.rewind._notices import record_and_report
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind.commands import has_operator, shell_line
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.passthrough import CommandOutcome, run_attached
+from golden_hooks.rewind.recording import observed_failure
 
 EXAMPLE = """\
 rewind run python -m pytest
@@ -41,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     is_failure = outcome.exit_code and not (outcome.disturbed and outcome.signal == "SIGPIPE")
     incident = _record(args, outcome, folder) if is_failure else None
     if outcome.write_error and not is_failure:
-        # The command wrote to our pipe, so it never saw the write error.
+        # The command wrote to our pipe and never saw this error, so we must report it.
         cause = f"the command's output could not be written: {outcome.write_error}"
         raise GoldenHooksError(cause, "send it elsewhere, and run the command again")
     if args.json:
@@ -57,19 +59,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _is_compound(words: list[str]) -> bool:
-    """Whether the command is one word that names no file, and holds an operator of the shell."""
-    if len(words) > 1 or os.path.exists(words[0]):
-        return False
-    return has_operator(words[0])
+    """Whether the command is one quoted shell line, such as `'make && ./app'`."""
+    return len(words) == 1 and not os.path.exists(words[0]) and has_operator(words[0])
 
 
 def _record(args: argparse.Namespace, outcome: CommandOutcome, folder: str) -> Incident | None:
-    # Imported late, so that a command that succeeds does not load them.
-    from golden_hooks.cli.rewind._notices import record_and_report
-    from golden_hooks.rewind.recording import observed_failure
-
     if (outcome.stderr or outcome.stdout or "\n")[-1] != "\n":
-        complain("")
+        complain("")  # End the command's last line.
     recorded = record_and_report(
         args.root, observed_failure(args.words, outcome, args.root, folder)
     )

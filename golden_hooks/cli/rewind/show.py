@@ -10,7 +10,12 @@ from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind import _console
 from golden_hooks.cli.rewind._console import short_time, span
 from golden_hooks.report.styled import Line
-from golden_hooks.rewind.experience import contradictions, experience, staleness
+from golden_hooks.rewind.experience import (
+    contradictions,
+    describe_difference,
+    experience,
+    staleness,
+)
 from golden_hooks.rewind.incidents import Fields, Incident, RecoveryAttempt, mapping, string
 from golden_hooks.rewind.memory import Memory
 from golden_hooks.rewind.surroundings import folder_on_disk, present_environment
@@ -116,10 +121,7 @@ def _attempt(title: str, attempt: RecoveryAttempt) -> Iterator[Line]:
 
 def _analysis(stale: Fields, conflicts: Fields) -> Iterator[Line]:
     verdict = "STALE" if stale["isStale"] else "not stale"
-    changes = [
-        f"{diff['field']} was {diff['recorded']} and is now {diff['current']}"
-        for diff in stale["diffs"]
-    ]
+    changes = map(describe_difference, stale["diffs"])
     pairs = map(_console.conflict, conflicts["conflicts"])
     evidence = f"{conflicts['classification']}: {conflicts['summary']}"
     yield from ([], [span("Derived", "strong")])

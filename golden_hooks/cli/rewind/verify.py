@@ -43,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, confirmed: bool) -> int:
+    """Run the verify command and return its exit code. `confirmed` allows an imported one."""
     attempt = attempts.attempt_to_verify(incident)
     folder = folder_to_verify_in(incident, args.root)
     line = attempts.command_of(attempt, root=from_root(args.root, folder))
@@ -55,7 +56,7 @@ def verify(memory: Memory, incident: Incident, args: argparse.Namespace, *, conf
     complain(
         f"rewind: verifying attempt {brief(attempt.id)} of incident {incident.id}{where} with:"
     )
-    # Unredacted when we ask, so that the user sees the whole command that they allow.
+    # When asking for permission, show the command unredacted: the user must see all of it.
     complain(f"  {line if asks else redact_command(line)}")
     if not args.shell and (warning := attempts.shell_warning(attempt)):
         complain(warning)

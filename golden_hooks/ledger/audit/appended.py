@@ -27,8 +27,8 @@ def audit_append(
     """Audit the new events and the `touched` files; None if the full audit is needed."""
     if not (old.journal and new.journal) or (new.has_records and not old.has_records):
         return None
-    anchor, claim = full.stored_checkpoint(old), full.stored_checkpoint(new)
-    if not _can_build_on(anchor, claim):
+    committed, claim = full.stored_checkpoint(old), full.stored_checkpoint(new)
+    if not _can_build_on(committed, claim):
         return None
 
     def earlier(incident: str) -> Record | None:
@@ -40,7 +40,7 @@ def audit_append(
     with new.open_journal() as stream, Projection(earlier=earlier) as projection:
         lines = parsing.lines(stream)
         chain = _skip_committed(lines, old, old.journal)
-        if chain is None or chain.head != anchor.head:
+        if chain is None or chain.head != committed.head:
             return None
         scan = full.JournalPass(claim, chain, projection)
         scan.read(lines, observe)
@@ -53,11 +53,14 @@ def audit_append(
     return verdict if verdict.trusted and not verdict.lagging else None
 
 
-def _can_build_on(anchor: Checkpoint, claim: Checkpoint) -> bool:
+def _can_build_on(committed: Checkpoint, claim: Checkpoint) -> bool:
+    """Whether the new checkpoint's `highestIncidentId` can be checked without old events."""
     if claim.fields.get(checkpoint.HIGHEST) is None:
         return True
     # The skipped events are not parsed, so their highest incident comes from the old checkpoint.
-    return 0 < checkpoint.claimed_highest(anchor.fields) <= checkpoint.claimed_highest(claim.fields)
+    return (
+        0 < checkpoint.claimed_highest(committed.fields) <= checkpoint.claimed_highest(claim.fields)
+    )
 
 
 def _skip_committed(lines: Iterator[bytes], old: CommittedLedger, blob: str) -> Chain | None:

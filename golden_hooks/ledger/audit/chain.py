@@ -1,7 +1,7 @@
-"""The first two layers of the audit: each event's own hash, and the chain between events.
+"""Check each event's own hash, and the chain of hashes between events.
 
-After a damaged line the walk resumes from the next valid event, so that one cause is reported
-as one fault.
+After a damaged line, checking resumes from the next valid event, so that one cause is reported as
+one fault.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from golden_hooks.ledger.format.values import Event
 
 
 class Chain:
-    """A walk along a journal, from its start or from a head that is already trusted."""
+    """Checks a journal's lines in order, from its start or from a head that is already trusted."""
 
     def __init__(self, head: Head | None = None, line: int = 0, seen: Iterable[str] = ()) -> None:
         self.head = head or Head()
@@ -48,6 +48,7 @@ class Chain:
                 return
 
     def _report_unreadable(self, line: bytes, error: UnreadableError) -> bool:
+        """Record the fault, and return whether the following lines are worth checking."""
         message, fix = f"line {self.line} {error}", RESTORE
         is_conflict, is_pointer = opens_conflict(line), lfs.is_pointer(line)
         if is_conflict:

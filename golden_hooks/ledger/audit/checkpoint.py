@@ -1,4 +1,4 @@
-"""The third layer: `checkpoint.json`, which names the journal's head."""
+"""Read, write and check `checkpoint.json`. It names the last event, which reveals a truncation."""
 
 from __future__ import annotations
 
@@ -37,7 +37,11 @@ def make_checkpoint(
     highest_incident: int = 0,
     timestamp: str | None = None,
 ) -> bytes:
-    """The file's bytes. Other writers' keys in `previous` are kept; their count is updated."""
+    """Serialise a checkpoint for `head`.
+
+    Keys that another tool added to the `previous` one are kept. `highestIncidentId` is updated if
+    it is among them.
+    """
     fields = {
         **(previous or {}),
         **_FIXED,
@@ -72,7 +76,10 @@ def claimed_highest(fields: Mapping[str, Any]) -> int:
 
 
 def contradiction(claimed: Head, actual: Head) -> Fault | None:
-    """Compare the claimed head with the event at its sequence, or the last if there is none."""
+    """Return the fault if the journal contradicts the head that the checkpoint claims.
+
+    `actual` is the journal's event with the claimed number, or its last event if it is shorter.
+    """
     if actual.sequence < claimed.sequence:
         lost = were(actual.sequence + 1, claimed.sequence)
         cause = f"{lost} deleted: the checkpoint names a later head than the journal has"

@@ -15,6 +15,7 @@ from golden_hooks.git import lfs
 from golden_hooks.ledger.audit import checkpoint
 from golden_hooks.ledger.audit.chain import Chain
 from golden_hooks.ledger.audit.checkpoint import Checkpoint
+from golden_hooks.ledger.audit.worker import PrecheckedChain, WorkerError, prechecked
 from golden_hooks.ledger.format import names, parsing, records
 from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.events import Head
@@ -24,7 +25,10 @@ from golden_hooks.ledger.format.projection import Projection
 from golden_hooks.ledger.format.values import Event
 
 EventObserver = Callable[[int, Event], None]
-"""Called with each readable event and its line number, before the verdict and perhaps twice."""
+"""Called with each readable event's line number and the event.
+
+The event may yet fail the audit, and is passed twice if the audit starts over.
+"""
 
 WORKER_FROM = 10_000
 """From this many events on, a second process saves more time than it takes to start."""
@@ -38,8 +42,10 @@ LOST_JOURNAL = Fault(
 
 
 class Audit(NamedTuple):
+    """The result of an audit: the faults, and counts of what was examined."""
+
     faults: tuple[Fault, ...]
-    """One for each cause, in the order of the layers."""
+    """One for each cause, in this order: journal, checkpoint, records, evidence."""
     head: Head
     checkpoint: Head | None
     """The head that the checkpoint names."""
@@ -130,16 +136,16 @@ class JournalPass:
         return [fault] if fault else []
 
     def verdict(self, source: Source, records: list[str], evidence: list[str]) -> Audit:
-        """Check these record and evidence files too. A ledger may have no records at all."""
+        """Finish the audit by checking these record and evidence files. Both are optional."""
         faults, chain = self.faults(), self.chain
         lost = bool(records) and not faults and self.is_blank
         faults += [LOST_JOURNAL] if lost else []
         compared = 0 if self.blocker or lost else len(records)
         drift = []
         if compared:
-            drift = list(record_faults(source, self.projection, records, self.lagging))
+            drift = list(_record_faults(source, self.projection, records, self.lagging))
         faults += _capped(drift, "records")
-        faults += _capped(list(evidence_faults(source, evidence)), "evidence files")
+        faults += _capped(list(_evidence_faults(source, evidence)), "evidence files")
         wrong = sum(fault.kind != "MISSING_PROJECTION" for fault in drift)
         counts = (chain.examined, chain.valid, compared, wrong, len(evidence))
         return Audit(tuple(faults), chain.head, self.claim.head, *counts)
@@ -149,8 +155,6 @@ def audit(source: Source, observe: EventObserver | None = None) -> Audit:
     claim, records = stored_checkpoint(source), stored_records(source)
     is_long = claim.head is not None and claim.head.sequence >= WORKER_FROM
     if is_long and records and source.has(names.JOURNAL) and system.cpu_count() > 1:
-        from golden_hooks.ledger.audit.worker import PrecheckedChain, WorkerError, prechecked
-
         with contextlib.suppress(WorkerError):
             return _audit(source, claim, records, observe, PrecheckedChain(), prechecked)
     return _audit(source, claim, records, observe, Chain(), parsing.lines)
@@ -202,7 +206,7 @@ def _capped(faults: list[Fault], what: str) -> list[Fault]:
     return shown
 
 
-def record_faults(
+def _record_faults(
     source: Source,
     projection: Projection,
     stored: Sequence[str],
@@ -234,7 +238,7 @@ def record_faults(
             yield _record_fault("ORPHAN_PROJECTION", incident, "has no event in the journal")
 
 
-def evidence_faults(source: Source, logs: Sequence[str]) -> Iterator[Fault]:
+def _evidence_faults(source: Source, logs: Sequence[str]) -> Iterator[Fault]:
     for name, data in zip(logs, source.contents(logs, parsing.SIZE_LIMIT), strict=True):
         if not isinstance(data, bytes):
             complaint = str(data)
@@ -247,6 +251,7 @@ def evidence_faults(source: Source, logs: Sequence[str]) -> Iterator[Fault]:
 
 
 def matches_its_name(name: str, data: bytes) -> bool:
+    """Whether an evidence file's content has the hash that is in its name."""
     if name == names.evidence(sha(data)):
         return True
     if pointer := lfs.parse_pointer(data):

@@ -24,7 +24,7 @@ _START = (
 )
 _BUFFER = 1 << 16
 _PIPE = 1 << 20
-"""With the usual 64 KiB, each process waits whenever the other is briefly slow."""
+"""The pipe's size. With the usual 64 KiB, each process stalls whenever the other is slow."""
 
 
 class WorkerError(Exception):
@@ -54,7 +54,10 @@ class PrecheckedChain(Chain):
 
 
 def prechecked(journal: IO[bytes]) -> Iterator[bytes]:
-    """Yield an unread journal's lines. Raises WorkerError, at the latest at the end, on a fault."""
+    """Yield the journal's lines as the worker checks them. The stream must be at its start.
+
+    On a fault, WorkerError is raised in place of the remaining lines.
+    """
     command = (sys.executable, "-I", "-c", _START, *sys.path)
     try:
         with process.started(

@@ -48,7 +48,7 @@ class LedgerFolder:
             )
 
     def path(self, name: str) -> str:
-        """A file's path, after checking that its folder is inside. The file may be a link."""
+        """A file's absolute path. Its folder must lie inside the ledger; the file may be a link."""
         folder = name.rpartition("/")[0]
         if folder not in self._checked_folders:
             files.require_inside(os.path.join(self.location, folder), self.location)
@@ -99,8 +99,7 @@ class LedgerFolder:
             return False
 
     def read_again(self, name: str) -> bytes:
-        with open(self.path(name), "rb") as stream:
-            return stream.read()
+        return _bytes_of(self.path(name))
 
     def record(self, incident: str) -> Record | None:
         """An incident's stored record, unaudited; None if it is absent or unusable."""
@@ -155,7 +154,7 @@ class LedgerFolder:
         system.sync_folder(self.location)
 
     def quarantine(self, name: str, data: bytes | None = None) -> str:
-        """Move a file to `quarantine/`, or keep `data` there under its name."""
+        """Move a file to `quarantine/`, or write `data` there instead. Return the new name."""
         stamp = now().replace(":", "-").replace(".", "-")
         kept = f"{names.QUARANTINE}/{stamp}_{name.rpartition('/')[2][-200:]}"
         if data is None:
@@ -169,7 +168,7 @@ class LedgerFolder:
             system.patiently(os.unlink, self._file_path(name))
 
     def place(self, name: str) -> str:
-        """As `path`, with the folder created."""
+        """Return the path at which to write a file, after creating its folder."""
         path = self._file_path(name)
         _make_folder(os.path.dirname(path))
         return path
@@ -216,7 +215,7 @@ def _bytes_of(path: str) -> bytes:
 
 
 def audit_folder(folder: LedgerFolder, observe: EventObserver | None = None) -> Audit:
-    """Audit, and retry if a writer interfered. An absent ledger passes, with no events."""
+    """Audit without locking; retry if a writer interfered. An absent ledger passes."""
     for _ in range(_ATTEMPTS):
         size = _journal_size(folder)
         verdict = audit(folder, observe)

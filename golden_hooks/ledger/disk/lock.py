@@ -38,7 +38,11 @@ class LockHolder(NamedTuple):
 
     @property
     def is_stale(self) -> bool:
-        """Dead and old. Containers can share a host name without seeing each other's processes."""
+        """Whether the lock can be removed: its process has ended, and it is old.
+
+        The age matters because containers can share a host name without seeing each other's
+        processes.
+        """
         return self.age > STALE_AGE and self.is_dead
 
 
@@ -78,7 +82,8 @@ def _acquire(folder: LedgerFolder) -> bytes:
 
 
 def _create(folder: LedgerFolder, claim: bytes) -> bool:
-    # Link a complete file into place: a kill could leave an empty lock, which never expires.
+    # Write the file first and then link it into place. Otherwise a killed process could leave an
+    # empty lock, which names no owner and so never expires.
     path = folder.path(names.LOCK)
     with folder.scratch() as stream:
         stream.write(claim)

@@ -51,7 +51,7 @@ def seek_past(stream: IO[bytes], position: Position) -> bool:
 
 
 class LineReader:
-    """The lines that follow a position, without a torn last one."""
+    """Reads the lines after a position and tracks the offset. A torn last line goes to `torn`."""
 
     def __init__(self, stream: IO[bytes], position: Position) -> None:
         self._stream = stream

@@ -1,8 +1,11 @@
 """Rebuild a ledger's records and checkpoint from its journal, in full or incrementally.
 
-Files are written in one order: journal, records, checkpoint, and last a local note of the position
-reached. The note reveals any work left by a kill, a pull or another writer. Callers that write
-must hold the lock, except for `rebuild_ledger`, which takes it.
+Files are always written in this order: journal, records, checkpoint, and last the saved state, a
+local file that says up to which event the others are current. If the journal goes on beyond that
+event, a process was killed, or a pull or another tool added events, and they still have to be
+applied.
+
+Callers that write must hold the lock, except for `rebuild_ledger`, which takes it.
 """
 
 from __future__ import annotations
@@ -33,20 +36,20 @@ class State(NamedTuple):
     highest_incident: int = 0
 
 
-class Repairs(NamedTuple):
+class Rebuilt(NamedTuple):
     state: State
     incidents: int
-    """How many the replayed events touched."""
+    """How many incidents the replayed events touched."""
     written: list[str]
     quarantined: list[str]
 
 
 class _OutOfStepError(Exception):
-    """The records do not match the note, so a full replay is needed."""
+    """The records do not match the saved state, so a full replay is needed."""
 
 
-def current_state(folder: LedgerFolder) -> State | None:
-    """The state, if the derived files are up to date. This only reads, and needs no lock."""
+def _current_state(folder: LedgerFolder) -> State | None:
+    """The saved state, if the derived files are up to date. It only reads, so it needs no lock."""
     state = _saved_state(folder)
     if state is None or not _records_end_at(folder, state):
         return None
@@ -59,8 +62,11 @@ def current_state(folder: LedgerFolder) -> State | None:
 
 
 def bring_up_to_date(folder: LedgerFolder, refusal: str) -> State:
-    """Apply the events after the note's position, or replay everything if that fails."""
-    if state := current_state(folder):
+    """Apply the events after the saved state, or replay everything if that fails.
+
+    `refusal` starts the error message if the journal is untrusted.
+    """
+    if state := _current_state(folder):
         return state
     if state := _saved_state(folder):
         try:
@@ -70,14 +76,14 @@ def bring_up_to_date(folder: LedgerFolder, refusal: str) -> State:
     return rebuild(folder, refusal).state
 
 
-def rebuild_ledger(folder: LedgerFolder) -> Repairs:
+def rebuild_ledger(folder: LedgerFolder) -> Rebuilt:
     """Lock and rebuild. A torn last line and orphaned records are moved to quarantine."""
     folder.require_existing()
     with locked(folder):
         return rebuild(folder, "cannot rebuild", new_checkpoint=True)
 
 
-def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False) -> Repairs:
+def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False) -> Rebuilt:
     """Derive every record again. A broken chain or a contradicted checkpoint changes nothing.
 
     A missing checkpoint may hide a truncation, so only `new_checkpoint` replaces it.
@@ -102,11 +108,11 @@ def rebuild(folder: LedgerFolder, refusal: str, *, new_checkpoint: bool = False)
 
 def replace_journal(
     folder: LedgerFolder, lines: Iterable[bytes], checkpoint_fields: Mapping[str, Any]
-) -> Repairs:
+) -> Rebuilt:
     """Replace the journal with a re-sealed one. A kill leaves the old or the new one intact."""
     with folder.new_journal(lines):
         folder.remove(_SAVED_STATE)
-        # A checkpoint at the very start lags behind either journal, and contradicts neither.
+        # Until the rebuild ends, use a checkpoint at event 0. It contradicts neither journal.
         start = checkpoint.make_checkpoint(Head(), previous=checkpoint_fields)
         folder.write(names.CHECKPOINT, start)
     return rebuild(folder, "the new journal fails its audit")
@@ -138,6 +144,7 @@ def _saved_state(folder: LedgerFolder) -> State | None:
 
 
 def _records_end_at(folder: LedgerFolder, state: State) -> bool:
+    """Whether the highest incident has a record file, and the next number has none."""
     following = names.record(str(state.highest_incident + 1))
     return _has_highest_record(folder, state) and not folder.has(following)
 
@@ -178,7 +185,7 @@ def _checkpoint_fault(scan: JournalPass, stored: list[str], new_checkpoint: bool
 
 def _write_derived(
     folder: LedgerFolder, scan: JournalPass, reader: LineReader, highest: int
-) -> Repairs:
+) -> Rebuilt:
     written, moved, incidents = [], [], 0
     if reader.torn:
         moved.append(folder.quarantine(f"{names.JOURNAL}.torn", reader.torn))
@@ -198,4 +205,4 @@ def _write_derived(
         written.append(names.CHECKPOINT)
     state = State(reader.position(head), highest)
     save_state(folder, state)
-    return Repairs(state, incidents, written, moved)
+    return Rebuilt(state, incidents, written, moved)

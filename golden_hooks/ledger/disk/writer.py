@@ -42,7 +42,7 @@ def transaction(folder: LedgerFolder) -> Iterator[Transaction]:
 
 
 def require_checked_out(folder: LedgerFolder) -> None:
-    """A ledger begun where a sparse checkout left one out would replace the committed one."""
+    """Refuse if a sparse checkout omits the ledger: a new one would replace the committed one."""
     if folder.has(names.JOURNAL):
         return
     with contextlib.suppress(GitError), Repository.discover(folder.root) as repo:
@@ -55,6 +55,8 @@ def require_checked_out(folder: LedgerFolder) -> None:
 
 
 class Transaction:
+    """Collects new events in memory, and appends them together. See `transaction`."""
+
     def __init__(self, folder: LedgerFolder, state: State) -> None:
         self.folder = folder
         self.state = state
@@ -83,7 +85,7 @@ class Transaction:
         return found
 
     def add_evidence(self, output: str) -> str:
-        """Store a failure's output and return its hash, which `names.evidence` takes."""
+        """Store a failure's output in an evidence file, and return the hash that names the file."""
         digest = sha(output)
         name = names.evidence(digest)
         stored = self.folder.read(name, parsing.SIZE_LIMIT)
@@ -94,7 +96,7 @@ class Transaction:
         return digest
 
     def append(self, kind: str, incident: str, payload: Mapping[str, Any]) -> Event:
-        """Seal an event of any type onto the head. Types that replay ignores touch no record."""
+        """Add an event, which `commit` writes. An event of an unknown type changes no record."""
         line, event = _checked(self.head, kind, incident, payload)
         opens = kind in replay.OPENING_TYPES
         if kind in replay.REPLAYED_TYPES:
@@ -112,15 +114,15 @@ class Transaction:
             return
         folder = self.folder
         if not folder.has(names.CHECKPOINT):
-            # After a kill the first event then has a lagging checkpoint, not a missing one.
+            # If the process is killed after the append, the checkpoint lags instead of missing.
             rebuild.write_checkpoint(folder, Head(), 0)
         # Fail before appending if a record's path is blocked: no later write could fix that.
         for incident in self._records:
             folder.place(names.record(incident))
         end = _append(folder, b"".join(self._lines))
         self.state = State(Position(self.head, end - len(self._lines[-1]), end), self._highest)
-        # The events are stored, so an error now would wrongly say that they were not. A file that
-        # cannot be written lags, as after a kill: `verify` warns, and the next write catches up.
+        # The events are now stored, and an error would suggest that they were not. If a derived
+        # file cannot be written, `verify` warns that it lags, and the next write updates it.
         with contextlib.suppress(GoldenHooksError, OSError):
             for incident, record in self._records.items():
                 folder.write(names.record(incident), record_bytes(replay.summarised(record)))
@@ -132,7 +134,7 @@ class Transaction:
 def _checked(
     head: Head, kind: str, incident: str, payload: Mapping[str, Any]
 ) -> tuple[bytes, Event]:
-    """The event's line, and the event as any reader will see it."""
+    """Seal an event, and return its line and the event as parsed back from that line."""
     if kind in replay.OPENING_TYPES and not names.can_name_file(incident):
         raise LedgerError(f"'{incident}' cannot be the id of an incident", "use a number")
     try:

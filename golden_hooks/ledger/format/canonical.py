@@ -15,10 +15,12 @@ from golden_hooks.ledger.format.values import text, units, utf8
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ARRAY_INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
 _SORTED = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
-# Without digits and signs, and with these folded together, all floats look alike.
+# To find a float quickly: once digits and signs are deleted, delimiters become `,` and `e` becomes
+# `.`, every float reads `,.,` or `,..,`.
 _FOLD = bytes.maketrans(b":[]}e", b",,,,.")
 _FOLDED_FLOAT = re.compile(rb",\.\.?,")
-# From a character beyond U+FFFF to the end of its string, and the colon if that is a key.
+# Matches from a character beyond U+FFFF to the end of its string, and captures the colon after it
+# if the string is a key.
 _AFTER_ASTRAL = re.compile(rb'[\xf0-\xf4](?:[^"\\]++|\\.)*+"(:?)')
 _KeyOrder = Callable[[Mapping[str, Any]], Iterable[str]]
 
@@ -28,7 +30,10 @@ def sha(data: str | bytes) -> str:
 
 
 def canonical(value: object) -> str:
-    """No white space, and keys sorted by UTF-16 code units. ValueError for NaN or an infinity."""
+    """Serialise without white space, and with keys sorted by UTF-16 code units.
+
+    Raises ValueError for NaN or an infinity.
+    """
     return _serialise(value, lambda keys: sorted(keys, key=units), "")
 
 

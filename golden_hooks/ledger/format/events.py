@@ -1,12 +1,12 @@
-"""Seal an event into a journal line, and parse it back."""
+"""Build an event with its hashes (*seal* it), write it as a journal line, and parse it back."""
 
 from __future__ import annotations
 
 import hashlib
-import os
 import re
-import time
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from golden_hooks.ledger.format import parsing
@@ -41,8 +41,8 @@ class Head(NamedTuple):
 
 
 def now() -> str:
-    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
+    """The present time, as JavaScript's `toISOString` writes it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def seal(
@@ -56,7 +56,7 @@ def seal(
 ) -> Event:
     """A new event that follows `head`."""
     content = {
-        "eventId": event_id or f"evt_{_random_uuid()}",
+        "eventId": event_id or f"evt_{uuid.uuid4().hex}",
         "timestamp": timestamp or now(),
         "type": kind,
         "incidentId": incident,
@@ -66,7 +66,7 @@ def seal(
 
 
 def reseal(head: Head, event: Event) -> Event:
-    """The same content, id and timestamp, as the event that follows `head`."""
+    """Renumber and rehash an event to follow `head`, keeping its content, id and timestamp."""
     sealed = VERSIONS | event | {"sequence": head.sequence + 1, "prevHash": head.chain_hash}
     sealed["eventHash"] = digest = event_hash(sealed)
     sealed["chainHash"] = chain_hash(head.chain_hash, digest)
@@ -74,7 +74,7 @@ def reseal(head: Head, event: Event) -> Event:
 
 
 def encode(event: Event) -> bytes:
-    """The event's line in a journal, with its end."""
+    """The event's line in a journal, with its newline."""
     return canonical_bytes(event) + b"\n"
 
 
@@ -94,7 +94,10 @@ def decode(line: bytes) -> tuple[Event, str] | None:
 
 
 def decode_quickly(line: bytes) -> tuple[Event, str] | None:
-    """The fast path: a canonical line, minus its three hash keys, is the text to hash."""
+    """Decode a canonical line without serialising it again; None for any other line.
+
+    Such a line, minus its three hash keys, is exactly the text that is hashed.
+    """
     opening = _OPENING.match(line)
     closing = opening and _CLOSING.fullmatch(line, line.rfind(b',"prevHash":'))
     if not opening or not closing:
@@ -130,7 +133,7 @@ def readable_events(lines: Iterable[bytes]) -> Iterator[tuple[int, Event]]:
 
 
 def skim(line: bytes) -> tuple[str, str] | None:
-    """A line's event id and stored chain hash, at little cost. Nothing is verified."""
+    """Read a line's event id and chain hash, if possible without parsing it. Nothing is checked."""
     if (opening := _OPENING.match(line)) and line.endswith((b'"}\n', b'"}\r\n')):
         return opening[3].decode(), opening[1].decode("utf-8", "replace")
     found = next(readable_events([line]), None)
@@ -149,8 +152,3 @@ def _schema_complaint(event: object) -> str | None:
         return 'has no number from 1 up for "sequence"'
     # Rewind hashes any falsy version as 1, so such an edit would not show in the hash.
     return next((f'has no "{key}"' for key in VERSIONS if not truthy(event.get(key, 1))), None)
-
-
-def _random_uuid() -> str:
-    digits = os.urandom(16).hex()
-    return f"{digits[:12]}4{digits[13:16]}{'89ab'[int(digits[16], 16) % 4]}{digits[17:]}"

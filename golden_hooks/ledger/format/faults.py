@@ -7,17 +7,17 @@ from typing import Literal, NamedTuple
 from golden_hooks.common.errors import GoldenHooksError
 
 FAULT_LIMIT = 20
-"""The most faults that are reported for each layer of the audit."""
+"""The most faults that are reported for each of the journal, the records and the evidence."""
 
 
 class Advice(NamedTuple):
-    """What to do about a fault: some words, which may lead up to a `rewind` command."""
+    """What to do about a fault: a sentence, and perhaps a `rewind` subcommand that ends it."""
 
     words: str
     command: Literal["rebuild", "merge", "scrub"] | None = None
 
     def sentence(self, rewind: str = "rewind") -> str:
-        """`rewind` is what starts Rewind for this user."""
+        """The advice as text. `rewind` is the start of the command, with any options."""
         return f"{self.words} {rewind} {self.command}" if self.command else self.words
 
 
@@ -37,8 +37,8 @@ class Fault(NamedTuple):
     sequence: int | None = None
     incident: str | None = None
 
-    def hint(self, rewind: str = "rewind") -> str:
-        return self.fix.sentence(rewind)
+    def hint(self) -> str:
+        return self.fix.sentence()
 
     @property
     def place(self) -> str:
@@ -60,5 +60,5 @@ class UntrustedLedgerError(LedgerError):
 
 
 def were(first: int, last: int) -> str:
-    """The start of a sentence about a range of events."""
+    """Start a sentence about a range of events: "event 3 was" or "events 3 to 5 were"."""
     return f"event {first} was" if first == last else f"events {first} to {last} were"

@@ -1,4 +1,4 @@
-"""Read the ledger's JSON strictly, within stated limits."""
+"""Read a ledger's files, and parse their JSON strictly and within stated limits."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ NESTING_LIMIT = 256
 
 
 class UnreadableError(ValueError):
-    """The message completes a sentence that starts with the line or the file."""
+    """A line or file cannot be read. The message has no subject, as in "is not valid JSON"."""
 
     def __init__(
         self, reason: str, kind: str = "MALFORMED_RECORD", incident: str | None = None
@@ -32,7 +32,7 @@ class UnreadableError(ValueError):
 
 
 def lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Each line with its end. One over the limit comes in pieces, the first of them too long."""
+    """Yield each line with its newline. A line over the size limit is cut one byte past it."""
     return iter(partial(stream.readline, SIZE_LIMIT + 1), b"")
 
 
@@ -41,7 +41,7 @@ def is_blank(line: bytes) -> bool:
 
 
 def parse(data: bytes, *, nesting: int = NESTING_LIMIT) -> Any:
-    """The value that JavaScript would read, unless the text is ambiguous or nested too deep."""
+    """Parse JSON as JavaScript would, but refuse a repeated key and too deep a nesting."""
     try:
         return strictjson.loads(
             trim(data.decode("utf-8", "replace")),
@@ -88,7 +88,7 @@ Content = bytes | UnreadableError
 
 
 class Source(Protocol):
-    """Names are relative to the ledger's folder."""
+    """A ledger's files, on disk or in git. Names are relative to its `.rewind` folder."""
 
     def has(self, name: str) -> bool: ...
 
@@ -105,7 +105,7 @@ class Source(Protocol):
         """Whether a listed file has exactly these bytes."""
 
     def read_again(self, name: str) -> bytes:
-        """A file for which `holds` was true."""
+        """Read a file for which `holds` was true."""
 
 
 def not_a_file() -> UnreadableError:

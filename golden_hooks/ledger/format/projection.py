@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import tempfile
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -19,11 +20,13 @@ LIVE_RECORDS = 16
 
 
 class Projection:
-    """The records derived from events. Only the most recently touched stay in memory.
+    """The records derived from events. Only the most recently changed ones stay in memory.
 
-    The others go to a scratch file, unless the `stored` ledger has the same bytes. `earlier`
-    gives an incident's record as it stood before the first event that is applied here. With
-    `count_only`, no record is kept, for a ledger that has none to compare.
+    An older record is written to a scratch file, unless the `stored` ledger has a file with the
+    same bytes, from which it can be read again.
+
+    To replay only the end of a journal, pass `earlier`, which returns an incident's record from
+    before that part. With `count_only`, only the highest incident number is tracked.
     """
 
     def __init__(
@@ -58,7 +61,7 @@ class Projection:
         return iter(self._places)
 
     def apply(self, event: Event, size: int) -> None:
-        """`size` is the length of the event's line."""
+        """Apply an event to its record. `size`, the length of its line, estimates memory use."""
         incident, kind = event["incidentId"], event["type"]
         if opens := kind in replay.OPENING_TYPES:
             self.highest_incident = max(self.highest_incident, incident_number(incident))
@@ -119,6 +122,4 @@ class Projection:
 
     @cached_property
     def _scratch(self) -> IO[bytes]:
-        import tempfile
-
         return self._cleanup.enter_context(tempfile.TemporaryFile())

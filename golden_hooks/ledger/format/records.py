@@ -31,6 +31,7 @@ def draft(record: Record) -> bytes:
 
 
 def polished(drafted: bytes) -> bytes:
+    """Turn the result of `draft` into exactly the bytes that Rewind writes."""
     if not _FLOAT_OR_INDEX.search(drafted):
         return drafted
     return stringify(_parse(drafted), indent=True).encode()
@@ -99,7 +100,7 @@ def _are_objects(items: object) -> bool:
 
 
 class _Order:
-    """The keys of one kind of object, and the orders of the objects inside it."""
+    """The order of the keys in one kind of object, and in the objects inside it."""
 
     def __init__(self, keys: str = "", **inner: _Order) -> None:
         self._blank = dict.fromkeys(keys.split())
@@ -140,5 +141,11 @@ _RECORD = _Order(
 
 
 def as_appended(record: Record) -> Record:
+    """Order a record's keys as Rewind does when it appends an event.
+
+    The journal sorts a payload's keys, so a replayed record has them sorted too, while Rewind's
+    own file has them in the order of creation. Restoring that order lets an audit compare bytes
+    instead of parsing the file. If the guess is wrong, the audit is only slower.
+    """
     ordered: Record = _RECORD.applied(record)
     return ordered

@@ -20,10 +20,10 @@ _NUMBERS = {
 
 
 class References(NamedTuple):
-    """The ids of the events that opened what an event names; None for what does not exist."""
+    """What an event refers to, each as the id of the event that created it, or None."""
 
     incident: str | None
-    """For an event that opens an incident: the one of the same number that it replaces."""
+    """For an event that opens an incident, this is any earlier incident of the same number."""
     attempt: str | None
     regression_of: str | None
 
@@ -38,9 +38,10 @@ class IncidentReference:
     def __init__(self, number: str) -> None:
         self.number = number
         self.attempts: dict[str, AttemptReference] = {}
-        """By the id of the event that proposed each."""
+        """The attempts, by the id of the event that proposed each."""
 
     def attempt_named(self, given: dict[str, Any]) -> str | None:
+        """The event id of the attempt that a payload names, which by default is the latest."""
         if not self.attempts:
             return None
         wanted = given.get("attemptId", next(reversed(self.attempts.values())).number)
@@ -49,14 +50,14 @@ class IncidentReference:
 
 
 class Numbering:
-    """The numbers in use in one journal, as far as it has been followed."""
+    """Tracks the incident and attempt numbers in use as a journal is read."""
 
     def __init__(self) -> None:
         self.highest_incident = 0
         self.incidents: dict[str, IncidentReference] = {}
-        """By the id of the event that opened each."""
+        """The incidents, by the id of the event that opened each."""
         self.openers: dict[str, str] = {}
-        """That id, by incident number."""
+        """The id of each incident's opening event, by incident number."""
 
     def resolve(self, event: Event) -> References:
         given = replay.given_fields(event)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 from golden_hooks.ledger.format.canonical import sha
@@ -27,19 +26,10 @@ _CONTAINERS = (list, dict)
 _Fields = dict[str, Any]
 
 
-def replay(events: Iterable[Event]) -> dict[str, Record]:
-    """Every record, by incident id, in memory. `Projection` does this for a journal of any size."""
-    records: dict[str, Record] = {}
-    for event in events:
-        if record := advance(records.get(event["incidentId"]), event):
-            records[event["incidentId"]] = record
-    return {incident: summarised(record) for incident, record in records.items()}
-
-
 def advance(record: Record | None, event: Event) -> Record | None:
-    """The incident's record after the event (changed in place), or None if the event is ignored.
+    """Apply an event to its incident's record, in place, and return it; None if it is ignored.
 
-    The summary keys are stale until `summarised` is called.
+    The keys `recoveries` and `verification` are outdated until `summarised` is called.
     """
     kind, given = event["type"], given_fields(event)
     if kind in OPENING_TYPES:
@@ -87,7 +77,7 @@ def summarised(record: Record) -> Record:
 
 
 def given_fields(event: Event) -> _Fields:
-    """The payload without its falsy values, so that `get` is JavaScript's `or`."""
+    """The payload without the values that JavaScript finds falsy, so `get(a, b)` is `a || b`."""
     payload = event["payload"]
     if not isinstance(payload, dict):
         return {}

@@ -34,7 +34,7 @@ def trim(string: str) -> str:
 
 
 def units(string: str) -> bytes:
-    """A sort key that orders strings by their UTF-16 code units."""
+    """Encode as UTF-16, whose code units JavaScript uses to sort and to measure strings."""
     return string.encode("utf-16-be", "surrogatepass")
 
 
@@ -62,7 +62,7 @@ def joined(items: list[Any], separator: str) -> str:
 
 
 def number_text(number: float) -> str:
-    """The shortest spelling of the nearest double; ValueError if there is none."""
+    """Write a number as JavaScript does. Raises ValueError for NaN or an infinity."""
     if isinstance(number, int) and abs(number) <= SAFE_INTEGER:
         return str(number)
     try:

@@ -20,7 +20,7 @@ RULE = "ledger-rewritten"
 
 
 class AppendOnlyCheck:
-    """Whether the journals of a change still hold all that was committed before it."""
+    """Finds committed events that a change drops, alters or reorders."""
 
     def __init__(self, change: Change, journals: Journals) -> None:
         self._change = change
@@ -46,7 +46,7 @@ class AppendOnlyCheck:
         ]
 
     def rewrites(self, appended: set[str]) -> Iterator[Finding]:
-        """The `appended` journals are known to extend those of the *before* side."""
+        """Yield a finding for each rewrite. The `appended` journals are known to have grown."""
         if self._change.other_parents:
             yield from self._in_pending_merge()
         else:
@@ -71,7 +71,8 @@ class AppendOnlyCheck:
         if change.after.commit is None:
             picked = picked_commit(change.repo)
             theirs = self._blobs_at(picked).get(path) if picked else None
-            # A squash or a stash records no commit, so consult the branches whose events go first.
+            # A squash or a stash leaves no record of the other commit. So accept the new order if
+            # the journal now starts with that of the default or the upstream branch.
             leaders = [theirs, *(blobs.get(path) for blobs in leading_journals(change.repo))]
             return any(not is_prefix(first, old) and is_prefix(first, new) for first in leaders)
         before = change.before.commit or ""
@@ -91,8 +92,10 @@ class AppendOnlyCheck:
                 successor = self._successor(blobs, path)
                 new = self._after.get(successor)
                 olds.setdefault(successor, []).append(old)
-                # A shared event that is gone was rewritten by one side, in a commit of its own.
-                # If the merge only takes that side's journal, it brings that side's marker too.
+                # If an event from the merge base is gone, one side rewrote it in an earlier commit,
+                # where it was checked, so the loss is excused. The exception is a journal that this
+                # branch never changed: the merge takes the other side's version, and must bring
+                # that side's marker with it.
                 takes_theirs = position == 0 and old in shared
                 lost = self._journals.lost(old, new, () if takes_theirs else shared)
                 if lost and olds[successor].count(old) == 1:
@@ -116,15 +119,15 @@ class AppendOnlyCheck:
             for final in self._after.values():
                 still_lost = set(lost_from(old, final)) if lost else set()
                 lost = [event_id for event_id in lost if event_id in still_lost]
-            # What the *before* side holds is judged with the net change.
-            anchored = self._journals.contents(self._parent_blobs[0].get(path)) if lost else {}
-            if lost := [event_id for event_id in lost if event_id not in anchored]:
+            # Skip the events of the *before* side, which `_in_net_change` checks.
+            committed = self._journals.contents(self._parent_blobs[0].get(path)) if lost else {}
+            if lost := [event_id for event_id in lost if event_id not in committed]:
                 what = f"merge {commit.oid[:12]} dropped {{}} of one of its parents"
                 yield self._loss(path, old, self._after.get(path), lost, what)
 
     @cached_property
     def _merge_steps(self) -> list[tuple[history.Commit, str, str, Blob]]:
-        """For each merge of a range: a journal, as a parent had it and as the merge left it."""
+        """Each journal that a merge in the range changed: commit, path, parent's blob, new blob."""
         paths = sorted(self._after | self._parent_blobs[0])
         merges = [commit for commit in self._change.commits if commit.parents[1:]] if paths else []
         steps = []

@@ -1,4 +1,4 @@
-"""A ledger as git records it."""
+"""Read a ledger from a commit or the index."""
 
 from __future__ import annotations
 

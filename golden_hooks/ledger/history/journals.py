@@ -45,7 +45,7 @@ class Journals:
         self.contents = lru_cache(_REMEMBERED)(self._contents)
 
     def successor(self, path: str, before: Blobs, after: Blobs) -> str:
-        """The path in `after` of a journal of `before`: a ledger may move to another folder."""
+        """Find a journal of `before` in `after`. If it moved, its first event identifies it."""
         if path in after:
             return path
         arrivals = (other for other in after if other not in before)
@@ -59,9 +59,10 @@ class Journals:
         return self.first_difference(old, new) is None
 
     def first_difference(self, old: Blob, new: Blob) -> int | None:
-        """The position, from 0, of the first event of `old` that `new` lacks as it was sealed.
+        """The index of the first event of `old` whose chain hash `new` lacks, or None.
 
-        In a valid journal a chain hash covers all earlier events, whatever the line ends.
+        A chain hash covers all earlier events, so this finds where two valid journals part, even if
+        their line ends differ.
         """
         if old is None or old == new:
             return None
@@ -112,7 +113,10 @@ class Journals:
 
 
 def leading_journals(repo: Repository) -> Iterator[Blobs]:
-    """The journals of the default branch, remote then local, then of this branch's upstream."""
+    """Yield the journals whose events go first when two branches have both appended.
+
+    They are those of the default branch, remote and then local, and then of this branch's upstream.
+    """
     default = default_branch(repo, config_or_default(repo, repo.head))
     refs = (*((default.ref, HEADS + default.name) if default else ()), "@{upstream}")
     for commit in dict.fromkeys(filter(None, map(repo.find_commit, refs))):

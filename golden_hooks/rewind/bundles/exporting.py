@@ -44,7 +44,7 @@ _HOMES = (
 def bundle_of(
     incidents: Iterable[Incident], root: str, version: str, *, unverified: bool
 ) -> Fields:
-    """`incidents` come newest first."""
+    """Build a bundle from `incidents`, newest first; only verified ones unless `unverified`."""
     chosen = (
         incident
         for incident in incidents
@@ -71,6 +71,7 @@ def bundle_of(
 
 
 def shared_form(incident: Incident, root: str) -> Fields:
+    """An incident as a bundle holds it."""
     environment = _picked(incident.environment, ENVIRONMENT_KEYS)
     if python := incident.environment.get("pythonVersion"):
         environment["pythonVersion"] = python
@@ -86,7 +87,7 @@ def shared_form(incident: Incident, root: str) -> Fields:
     redactor = Redactor(incident.text("fullCommand"))
     attempts = [_attempt(attempt, redactor) for attempt in incident.attempts]
     entry = redactor.value(entry) | {"recoveryAttempts": attempts}
-    # A teammate's incident names the folder of their own clone.
+    # A teammate's incident holds paths of their own clone, so strip that clone's root too.
     cwd = incident.text("cwd")
     if cwd.replace("\\", "/").endswith(f"/{folder}"):
         cwd = cwd[: -len(folder) - 1]
@@ -99,7 +100,7 @@ def shared_folder(incident: Incident, root: str) -> str:
     folder = recorded_folder(incident, root)
     if folder.split("/")[0] not in ("", ".."):
         return folder
-    # An older event's path from another machine says nothing about a place in the project.
+    # Without `folder`, this is probably the project's root on another machine.
     return ".." if incident.folder else "."
 
 
@@ -153,12 +154,12 @@ class PathStripper:
         spellings = own | {quote(folder, safe="/:", errors="replace") for folder in own}
         absolute = (path for path in spellings if re.match(r"(?:[A-Za-z]:)?[/\\]+[^/\\]", path))
         known = map(_pattern, sorted(absolute, key=len, reverse=True))
-        # Whole names only, though a compiler flag such as -I may stand right before one.
+        # Match whole path components only, but allow a compiler flag such as -I in front.
         start, end = r"(?:(?<![\w.-])|(?<=-[A-Z]))", r"(?![\w-]|\.\w)"
         self._pattern = re.compile(f"{start}(?:{'|'.join((*known, *_HOMES))}){end}")
 
     def strip(self, value: Any) -> Any:
-        """A copy of a JSON value."""
+        """Copy a JSON value, with the folders replaced in every string."""
         if isinstance(value, str):
             return self._pattern.sub(WORKSPACE, value)
         if isinstance(value, list):

@@ -1,4 +1,7 @@
-"""Add a bundle's incidents to a ledger, as external evidence."""
+"""Read a bundle, and add its incidents to a ledger as external evidence.
+
+Anybody may have written a bundle, so the type of every field is checked before anything is added.
+"""
 
 from __future__ import annotations
 
@@ -82,6 +85,7 @@ def read_bundle(data: bytes, name: str) -> Bundle:
 
 
 def _typed(value: Any, kinds: _Kinds, place: str) -> Fields:
+    """Pick the keys of `kinds` from an object, and check their types. Null is always allowed."""
     if not isinstance(value, dict):
         raise BundleError(place, "is not an object")
     for key, allowed in kinds.items():
@@ -129,7 +133,11 @@ def _attempt(value: Any, place: str, redactor: Redactor) -> Fields:
 def import_incidents(
     memory: Memory, offered: Sequence[BundledIncident], *, again: bool
 ) -> list[str]:
-    """Gives the new ids. What adds nothing to the ledger is skipped, unless `again`."""
+    """Append the incidents, and return their new ids.
+
+    An incident is skipped if the ledger has the same failure in the same folder, with all of its
+    approaches, unless `again` is set.
+    """
     named = [shared for shared in offered if shared.failure.payload["fingerprint"]]
     if not named:
         return []

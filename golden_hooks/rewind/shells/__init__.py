@@ -26,7 +26,7 @@ _NO_FAILURES = (130, 141, 146, 148)
 
 
 def script(shell: str) -> str:
-    """The hook for a shell. It names this Python, so it works in any virtualenv."""
+    """The hook for a shell. It calls this Python by its path, so it works in any virtualenv."""
     if shell == "powershell":
         program = "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", sys.executable) + "'"
     else:
@@ -48,13 +48,16 @@ def record(root: str, line: str, outcome: CommandOutcome, *, passive: bool) -> I
 
 
 def _is_rewind(words: list[str]) -> bool:
-    """`rewind run` has recorded its own failure."""
+    """Whether the command is `rewind` itself, which records its own failures."""
     names = [program_name(word) for word in words[:2]]
     return names[0] == "rewind" or names == ["golden-hooks", "rewind"]
 
 
 def _open_private_ledger(root: str) -> bool:
-    """False outside a project. A new ledger is git-ignored, to keep shell history private."""
+    """Create the ledger if needed; return False outside a project.
+
+    A new ledger is git-ignored, to keep shell history private.
+    """
     if os.path.isdir(os.path.join(root, layout.LEDGER)):
         return True
     if not (os.path.exists(os.path.join(root, ".git")) or os.environ.get("REWIND_ROOT")):

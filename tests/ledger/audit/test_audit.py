@@ -9,8 +9,8 @@ from golden_hooks.ledger.audit import full, worker
 from golden_hooks.ledger.audit.checkpoint import make_checkpoint
 from golden_hooks.ledger.disk.folder import LedgerFolder, audit_folder
 from golden_hooks.ledger.disk.writer import transaction
-from golden_hooks.ledger.format import events, parsing, projection, records, replay
-from tests.ledger.builder import CHECKPOINT, JOURNAL, Journal, lifecycle
+from golden_hooks.ledger.format import events, parsing, projection, records
+from tests.ledger.builder import CHECKPOINT, JOURNAL, Journal, lifecycle, replay
 from tests.ledger.driving import rewind, staged
 
 RECORD = ".rewind/records/1.json"
@@ -58,7 +58,7 @@ def test_the_key_order_of_rewinds_records_is_guessed_to_the_byte(fixtures):
     for name in ("lifecycle", "diagnostics", "bundle-source"):
         source = fixtures / "rewind/ledgers" / name / "ledger"
         lines = (source / "journal.jsonl").read_bytes().splitlines()
-        for incident, record in replay.replay(map(json.loads, lines)).items():
+        for incident, record in replay(map(json.loads, lines)).items():
             theirs = (source / "records" / f"{incident}.json").read_bytes()
             assert records.draft(records.as_appended(record)) == theirs
 
