@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUNNABLE := .venv/.runnable
 READY := .venv/.installed
 
-.PHONY: setup demo test lint bench histories
+.PHONY: setup demo test lint bench histories corpus
 
 setup: $(READY)
 
@@ -25,6 +25,10 @@ test: $(READY)
 
 histories: $(READY)
 	$(BIN)/python -m tests.histories --seeds 0:2000 --jobs 2 $(ARGS)
+
+corpus: $(RUNNABLE)
+	$(if $(DIR),,$(error Name a folder of clones: make corpus DIR=PATH))
+	$(BIN)/python -m tests.corpus "$(DIR)" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,0 +1,1 @@
+"""Run golden-hooks on other projects' repositories: `make corpus DIR=folder-of-clones`."""
