@@ -55,7 +55,7 @@ def test_parallel_commands_overlap_and_keep_their_order(tmp_path):
 
 INTERRUPTED_START = """
 import signal, subprocess
-from golden_hooks import process
+from golden_hooks.common import process
 
 class Interrupted(subprocess.Popen):
     def __init__(self, *args, **options):
