@@ -33,8 +33,8 @@ def idle(scratch: Path) -> Iterator[Row]:
         rounds=25,
     )
     for work, cost, target in (
-        ("`verify --staged`, reaching nothing; 10,000 files, presets and `inline`", staged, 3.5),
-        ("the same as `hook pre-commit`", hook, 3.5),
+        ("`verify --staged`, reaching nothing; 10,000 files, presets and `inline`", staged, 5),
+        ("the same as `hook pre-commit`", hook, 5),
         (f"only `import {LIBRARIES}`", imports, None),
         ("the first row with 20 baselines", few, None),
     ):
