@@ -90,7 +90,7 @@ def _check_arguments(args: argparse.Namespace) -> None:
 
 
 def _judge(repo: Repository, args: argparse.Namespace) -> int:
-    from golden_hooks.gate.run import run_gate
+    from golden_hooks.gate.run import run_gate  # Only a run needs the browser and the page.
 
     outcome = run_gate(repo, args.story, base=args.base, claim=args.claim, progress=_progress)
     decision = outcome.decision

@@ -27,8 +27,7 @@ def read(path: str, data: bytes) -> list[Expectation]:
 
 def _expectation(match: Match, line: int, *, crlf: bool) -> Expectation:
     name = utf8(match[1].strip(), line - 1)
-    # Some versions of syrupy compare the CRs in a value, so drop them only if every line ends in
-    # CRLF.
+    # Some versions of syrupy compare a value's CRs, so drop them only if all lines end in CRLF.
     body = match[2].replace(b"\r\n", b"\n") if crlf else match[2]
     value = b"".join(row[2:] for row in body.splitlines(keepends=True))
     if not name or name != name.strip() or not value:

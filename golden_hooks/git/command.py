@@ -10,7 +10,7 @@ import contextlib
 import os
 import subprocess
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from golden_hooks.common.errors import GitError
@@ -99,6 +99,11 @@ def run_git(
         )
     except FileNotFoundError as error:
         raise GitError("git was not found on PATH", "install git 2.30 or newer") from error
+
+
+def nul_separated(records: Iterable[str]) -> bytes:
+    """The input for a git command that was given `-z --stdin`."""
+    return os.fsencode("".join(f"{record}\0" for record in records))
 
 
 def _output_of(child: subprocess.Popen[bytes], command: str) -> bytes:

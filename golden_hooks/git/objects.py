@@ -63,8 +63,7 @@ class ObjectStore:
                     yield data
             finally:
                 child.kill()
-                # If `git` is a wrapper, the kill misses the real one, which exits on the closed
-                # pipe.
+                # If `git` is a wrapper, the real one survives the kill, but not a closed pipe.
                 cast(IO[bytes], child.stdout).close()
                 feeder.join()
 

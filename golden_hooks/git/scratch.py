@@ -9,6 +9,7 @@ import re
 import shutil
 from collections.abc import Mapping, Sequence
 
+from golden_hooks.git.command import nul_separated
 from golden_hooks.git.rawdiff import empty_tree
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry, Snapshot
@@ -55,9 +56,9 @@ def work_tree_index(repo: Repository) -> Repository:
 def set_entries(view: Repository, entries: Mapping[str, Entry | None]) -> None:
     """Overwrite entries of a scratch index; None removes one."""
     absent = Entry("0", "0" * len(view.objects.blob_id(0, ())))
-    records = (f"{' '.join(entry or absent)}\t{path}\0" for path, entry in entries.items())
+    records = (f"{' '.join(entry or absent)}\t{path}" for path, entry in entries.items())
     update = ("update-index", "--replace", "-z", "--index-info")
-    view.run(*PRIVATE_INDEX, *update, stdin=os.fsencode("".join(records)))
+    view.run(*PRIVATE_INDEX, *update, stdin=nul_separated(records))
 
 
 def new_repository(folder: str, env: Mapping[str, str]) -> Repository:

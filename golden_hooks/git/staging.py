@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from golden_hooks.common.errors import GitError
+from golden_hooks.git.command import nul_separated
 from golden_hooks.git.repository import Repository
 
 
@@ -27,14 +28,14 @@ def stage(
     # Git refuses to add a path under a folder that has become a link, so remove it instead.
     removed = {*deleted, *(path for path in wanted if _is_beyond_link(repo, path))}
     if removed:
-        repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=_nul_separated(removed))
+        repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(removed))
     given = []
     for path, data in (contents or {}).items():
         oid = repo.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
         given += ["--cacheinfo", mode, oid, path]
     if (rest := sorted(wanted - removed)) or given:
         flags = ("--add", "--remove", "--replace", *given, "-z", "--stdin")
-        repo.run("update-index", *flags, stdin=_nul_separated(rest))
+        repo.run("update-index", *flags, stdin=nul_separated(rest))
 
 
 def staged_content(repo: Repository, path: str) -> bytes:
@@ -47,11 +48,7 @@ def restore(repo: Repository, commit: str, paths: Iterable[str]) -> None:
     require_unlocked(repo)
     flags = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
     source = f"--source={commit}"
-    repo.run("--literal-pathspecs", "restore", source, *flags, stdin=_nul_separated(paths))
-
-
-def _nul_separated(paths: Iterable[str]) -> bytes:
-    return os.fsencode("".join(f"{path}\0" for path in paths))
+    repo.run("--literal-pathspecs", "restore", source, *flags, stdin=nul_separated(paths))
 
 
 def _is_beyond_link(repo: Repository, path: str) -> bool:

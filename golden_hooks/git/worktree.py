@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.common import system
+from golden_hooks.git.command import nul_separated
 from golden_hooks.git.repository import Repository
 
 
@@ -38,7 +39,7 @@ def converted_on_checkout(repo: Repository, paths: Sequence[str]) -> list[str]:
     """Those paths whose bytes on disk may differ from their blobs."""
     if sum(len(repo.settings(key)) for key in ("core.autocrlf", "core.eol")) or system.IS_WINDOWS:
         return list(paths)
-    request = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    request = nul_separated(paths)
     names = ("eol", "filter", "ident", "working-tree-encoding")
     fields = os.fsdecode(repo.run("check-attr", "-z", "--stdin", *names, stdin=request)).split("\0")
     pairs = zip(fields[:-1:3], fields[2::3], strict=True)
@@ -67,7 +68,7 @@ class IgnoreRule(NamedTuple):
 
 def ignoring_rules(repo: Repository, paths: Sequence[str]) -> dict[str, IgnoreRule]:
     """The rule that ignores each of these paths that is ignored, whether tracked or not."""
-    request = os.fsencode("".join(f"./{path}\0" for path in paths))
+    request = nul_separated(f"./{path}" for path in paths)
     answer = repo.attempt("check-ignore", "--no-index", "-v", "-z", "--stdin", stdin=request)
     fields = iter(os.fsdecode(answer.stdout).split("\0")[:-1])
     return {
