@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.measure import SCRIPTS, Job, Row, measure
 from benchmarks.repositories import git
 from golden_hooks.guard.marker import marker_file
-from golden_hooks.guard.model import Address, ApprovalSource, Step
+from golden_hooks.guard.model import Address, Approval, Step
 
 COMMITS = 10_000
 _SOURCES, _SNAPSHOTS = 2_000, 10
@@ -66,8 +66,8 @@ def long_history(folder: Path, *, squashed: bool, unapproved_every: int = 0) -> 
             importer.stdin.flush()
             after = importer.stdout.readline().decode().strip()
             step = Step(Address(path), _blob_id(old), _blob_id(values[path]))
-            approval = ApprovalSource("marker", "", f"update {number}")
-            files.update([marker_file(approval, [step], after, "2026-01-01")])
+            approval = Approval("marker", "", f"update {number}", fork=after)
+            files.update([marker_file(approval, [step], "2026-01-01")])
     git(folder, "repack", "-adfq")
     return folder
 

@@ -110,11 +110,8 @@ def _with_stories(report: Report, change: Change) -> Report:
 
 def _with_markers(report: Report, change: Change, options: Options) -> Report:
     """Let a marker approve a rewritten ledger, as it approves a rewritten snapshot."""
-    liftable = [finding for finding in report.findings if finding.rule in LEDGER_RULES]
-    if not liftable:
+    if not any(finding.rule in LEDGER_RULES for finding in report.findings):
         return report
-    from golden_hooks.guard.judge import lift_ledger_findings
+    from golden_hooks.guard.journals import lift_ledger_findings
 
-    others = [finding for finding in report.findings if finding.rule not in LEDGER_RULES]
-    lifted = lift_ledger_findings(change, liftable, options.message)
-    return report._replace(findings=(*others, *lifted))
+    return report._replace(findings=tuple(lift_ledger_findings(change, report.findings, options)))

@@ -25,6 +25,8 @@ class Remedy(NamedTuple):
     """The shell word that names this finding's file to `approve`."""
     around: tuple[str, str] = ("", "")
     """The parts of the command before and after its file arguments."""
+    again: str | None = None
+    """The offer to approve it again with the branch's earlier reason, and its command."""
 
     def naming(self, words: Iterable[str]) -> str:
         """The same command with `words` in place of its file arguments."""
@@ -36,7 +38,7 @@ class Remedy(NamedTuple):
 
     @property
     def hint(self) -> str:
-        return f"{self.advice}\n{self.offer}" if self.advice else self.offer
+        return "\n".join(filter(None, (self.advice, self.again, self.offer)))
 
 
 class About(NamedTuple):
@@ -48,6 +50,8 @@ class About(NamedTuple):
     """The name of the baseline."""
     entry: str | None = None
     """The name of the expectation, in a file that holds several."""
+    approved_before: bool = False
+    """Whether a marker of the branch names it, though for another change."""
 
 
 class Justification(NamedTuple):

@@ -24,7 +24,6 @@ _MARKERS = (
     Rule("marked-update", "notice", "A guarded file changed, and a marker gives the reason."),
     Rule("reverted-update", "warning", "A revert undid an approved update.", "optional"),
     Rule("replaced-file", "warning", "A new file took a guarded file's place.", "optional"),
-    Rule("removed-marker", "warning", "The branch took an update's marker away.", "optional"),
     Rule("dropped-update", "warning", "A merge drops one side's update.", "lifts", "error"),
     Rule("deferred-update", "warning", "The commit message must declare an update.", "lifts"),
     Rule("marker-invalid", "warning", "A new marker is malformed, edited or already used."),

@@ -39,7 +39,7 @@ from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import shell_word
 from golden_hooks.git.change import work_tree_change
-from golden_hooks.guard.approve.pending import uncommitted_ruling
+from golden_hooks.guard.approve.pending import uncommitted_result
 
 EXAMPLE = """\
 golden-hooks amend log --named-mask timestamp --reason 'lines now start with the time'
@@ -107,7 +107,7 @@ def _require_approved_outputs(project: Project, plan: BaselinePlan) -> None:
     if (repo := project.repo) is None:
         return
     amended = {repo.relative(baseline.folder): baseline for baseline in plan.changing()}
-    for rewrite in uncommitted_ruling(work_tree_change(repo), ()).refused:
+    for rewrite in uncommitted_result(work_tree_change(repo), ()).refused:
         file = layout.baseline_file(rewrite.address.path)
         if file and file.inner != layout.META and (baseline := amended.get(file.folder)):
             owner = project.baseline(baseline.home, layout.family_name(file.name))

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import complain, say
 from golden_hooks.common.errors import UsageError
-from golden_hooks.common.text import visible
+from golden_hooks.common.text import some, visible
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.guard.approve.record import (
-    Approval,
     ApprovalRequest,
+    Receipt,
+    approve_again,
     approve_typed,
     nothing_to_approve,
     require_reason,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 EXAMPLE = """\
 golden-hooks approve report --reason 'VAT rises to 21%'
 golden-hooks approve --all --base origin/main --reason 'New date format'
+golden-hooks approve --again
 golden-hooks approve --edit 1.0 1.1 --if-any --reason 'Bump lib to 1.1'
 golden-hooks approve report --reason 'Ported to Rust' --evidence comparison.json"""
 
@@ -34,6 +36,11 @@ golden-hooks approve report --reason 'Ported to Rust' --evidence comparison.json
 def configure(parser: arguments.Parser) -> None:
     arguments.add_names(parser)
     parser.add_argument("--all", action="store_true", help="every rewrite that has no marker")
+    parser.add_argument(
+        "--again",
+        action="store_true",
+        help="what this branch approved before and is refused now, with the same reasons",
+    )
     parser.add_argument(
         "--reason", metavar="TEXT", help="what reviewers will read; a terminal asks"
     )
@@ -64,13 +71,18 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if (args.all and args.names) or not (args.all or args.names or args.edit):
+    if args.again and (args.reason is not None or args.edit or args.evidence):
+        raise UsageError(
+            "--again repeats earlier approvals, so it takes no --reason, --edit or --evidence",
+            "leave that out, or name the files in place of --again",
+        )
+    if (args.all and args.names) or not (args.all or args.names or args.edit or args.again):
         raise UsageError("approve needs either names or --all", "see golden-hooks approve --help")
     if args.reason is None and any("--reason" in pair for pair in args.edit):
         raise UsageError("--edit took --reason for one of its two values", "give both OLD and NEW")
     exact = args.replaced is not None
     request = ApprovalRequest(
-        _reason(args.reason),
+        None if args.again else _reason(args.reason),
         args.replaced if exact else args.base,
         tuple(args.guard),
         exact_base=exact,
@@ -80,17 +92,44 @@ def run(args: argparse.Namespace) -> int:
     with Repository.discover() as repo:
         if args.evidence is not None:
             request = request._replace(evidence=_evidence(repo, args.evidence, request).for_marker)
-        approval = approve_typed(repo, args.names or None, request)
-    announce(approval)
-    if not approval.paths and args.if_any:
+        receipt = (approve_again if args.again else approve_typed)(
+            repo, args.names or None, request
+        )
+        if receipt.shown:
+            from golden_hooks.cli.diff import print_rewrites  # Only `--again` draws diffs.
+
+            print_rewrites(receipt.shown)
+    if args.again:
+        return _conclude_again(receipt, if_any=args.if_any)
+    announce(receipt)
+    if not receipt.paths and args.if_any:
         say("Nothing to approve.")
-    elif not approval.paths and approval.beyond:
+    elif not receipt.paths and receipt.beyond:
         raise UsageError("nothing to approve: each change is more than those edits", "review them")
-    elif not approval.paths:
+    elif not receipt.paths:
         cause = "nothing to approve: no guarded file was rewritten (a new one needs no marker)"
         raise nothing_to_approve(cause, request)
-    elif request.evidence and not approval.marker:
+    elif request.evidence and not receipt.markers:
         say("The evidence was not recorded: remove the existing marker first to replace it.")
+    return 0
+
+
+def _conclude_again(receipt: Receipt, *, if_any: bool) -> int:
+    if receipt.markers:
+        announce(receipt, why_not="no marker of this branch approved such a change")
+    elif if_any:
+        say("Nothing to approve.")
+    elif receipt.beyond:
+        names = some([address.label for address in receipt.beyond])
+        raise UsageError(
+            f"nothing to approve again: no marker of this branch approved such a change of {names}",
+            "look at it with golden-hooks diff, then approve it by name with --reason",
+        )
+    else:
+        raise UsageError(
+            "nothing to approve again: nothing is refused",
+            "if CI refuses the branch, fetch its base and pass that as --base",
+        )
     return 0
 
 
@@ -123,16 +162,16 @@ def _evidence(repo: Repository, path: str, request: ApprovalRequest) -> Comparis
     return evidence_from(repo, path, committed=request.base is not None, is_guarded=guard.covers)
 
 
-def announce(approval: Approval) -> None:
-    partly = {address.path for address in approval.beyond}
-    for path in approval.paths:
-        verdict = "APPROVED" if approval.marker else "ALREADY APPROVED"
+def announce(receipt: Receipt, why_not: str = "it changed in other ways") -> None:
+    partly = {address.path for address in receipt.beyond}
+    for path in receipt.paths:
+        verdict = "APPROVED" if receipt.markers else "ALREADY APPROVED"
         say(f"{verdict} {path}{' (in part)' * (path in partly)}")
-    if approval.marker:
-        say(f"Staged the marker {approval.marker}; commit it to record the approval.")
-    elif approval.paths:
+    for marker in receipt.markers:
+        say(f"Staged the marker {marker}; commit it to record the approval.")
+    if receipt.paths and not receipt.markers:
         say("Commit the marker with them: `git commit PATH` would leave it out.")
-    for path in approval.superseded:
+    for path in receipt.superseded:
         complain(f"warning: {path} had unstaged edits, which are now approved and staged too")
-    for address in approval.beyond:
-        say(f"NOT APPROVED {address.label}: it changed in other ways")
+    for address in receipt.beyond:
+        say(f"NOT APPROVED {address.label}: {why_not}")

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -27,6 +28,8 @@ EXAMPLE = """\
 golden-hooks hook pre-commit
 golden-hooks hook commit-msg .git/COMMIT_EDITMSG
 golden-hooks hook agent --host claude"""
+_SCISSORS = re.compile(r"^\S+ -{24} >8 -{24}$", re.MULTILINE)
+"""Git drops all below this line, such as the diff that `git commit --verbose` appends."""
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -65,14 +68,12 @@ def _pre_commit(repo: Repository, options: Options, _given: list[str]) -> Iterat
 
 
 def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
-    from golden_hooks.guard.trailers import above_scissors
-
     change = staged_change(repo)
     # pre-commit does not pass the message file if its config has a top-level `files:` filter.
     path = given[0] if given else repo.git_path("MERGE_MSG" if _merging(repo) else "COMMIT_EDITMSG")
     with open(path, "rb") as stream:
         text = file_text(stream.read(), "surrogateescape")
-    message = above_scissors(text.replace("\r\n", "\n").replace("\r", "\n"))
+    message = _SCISSORS.split(text.replace("\r\n", "\n").replace("\r", "\n"), maxsplit=1)[0]
     # If trailers are allowed, one may approve a rewritten journal. The pre-commit stage cannot see
     # the message, so it leaves the ledger to this stage.
     parts = ("markers", "ledger") if Guard(change).trailers else ("markers",)

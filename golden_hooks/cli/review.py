@@ -23,8 +23,8 @@ from golden_hooks.guard.approve.backup import Backup
 from golden_hooks.guard.approve.pending import Decision, open_decisions
 from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
 from golden_hooks.guard.approve.restore import companions, restore
-from golden_hooks.guard.model import Ruling
-from golden_hooks.guard.wording import ruling_findings
+from golden_hooks.guard.model import Result
+from golden_hooks.guard.wording import result_findings
 
 EXAMPLE = "golden-hooks review"
 _CHOICES = ("accept", "restore", "skip", "quit")
@@ -85,7 +85,7 @@ class _Session:
 
     def _show(self, counter: str, group: list[Decision]) -> None:
         say(f"{counter} {_label(group[0])}")
-        print_rewrites(list(ruling_findings(self._change, Ruling(group[0], [], {}, []))))
+        print_rewrites(list(result_findings(self._change, Result(group[0]))))
         if group[1:]:
             others = some([_label(decision) for decision in group[1:]], limit=_LISTED)
             say(f"The same words, and no others, changed in {len(group) - 1:,} more: {others}")

@@ -53,6 +53,11 @@ class Change:
     def other_sides(self) -> list[Snapshot]:
         return [Snapshot.of_commit(self.repo, parent) for parent in self.other_parents]
 
+    @cached_property
+    def from_each_parent(self) -> tuple[Change, ...]:
+        """This change and, for a merge, the changes from its other parents to the same result."""
+        return self, *map(self.against, self.other_parents)
+
     def against(self, commit: str | None) -> Change:
         """The change from another commit to the same result."""
         if self.after.commit is None:

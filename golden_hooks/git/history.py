@@ -96,19 +96,12 @@ def _surveyed(output: bytes) -> tuple[dict[str, list[str]], list[Addition]]:
     return parents, additions
 
 
-def fates_of(
-    repo: Repository, revisions: Sequence[str], paths: Collection[str]
-) -> dict[str, str | None]:
-    """For each path that history last deleted, the file that git takes for its new name, if any."""
-    fates: dict[str, str | None] = {}
-    for commit in deleting_commits(repo, revisions, (f":(literal){path}" for path in paths)):
-        query = ("diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=DR")
-        fields = iter(repo.paths(*query, "--no-commit-id", commit.oid))
-        for status in fields:
-            path, target = next(fields), next(fields) if status[0] == "R" else None
-            if path in paths:
-                fates.setdefault(path, target)
-    return fates
+def adding_commits(repo: Repository, tip: str, path: str) -> list[Commit]:
+    """The commit that last added a file, and the one that brought it to the first-parent line."""
+    walks = (("--diff-filter=A",), ("--diff-filter=A", "--first-parent", "-m"))
+    query = ("--literal-pathspecs", "log", *_PLAIN_LOG, "--no-patch", "--format=%H", "-1")
+    found = [oid for walk in walks for oid in repo.text(*query, *walk, tip, "--", path).split()]
+    return log(repo, "--no-walk=unsorted", *found, "--") if found else []
 
 
 def first_parent_chain(repo: Repository, tips: Collection[str], since: str) -> set[str]:
@@ -117,6 +110,12 @@ def first_parent_chain(repo: Repository, tips: Collection[str], since: str) -> s
     return set(
         repo.attempt("rev-list", "--first-parent", "--stdin", stdin=request).stdout.decode().split()
     )
+
+
+def beyond(repo: Repository, tips: Collection[str], others: Collection[str]) -> set[str]:
+    """The commits that the tips descend from, and the others do not."""
+    request = "".join([*(f"{oid}\n" for oid in tips), *(f"^{oid}\n" for oid in others)]).encode()
+    return set(repo.run("rev-list", "--stdin", stdin=request).decode().split())
 
 
 def common_ancestor(repo: Repository, commits: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Inspect a merge, rebase or cherry-pick that stopped at a conflict."""
+"""Inspect a merge, rebase or cherry-pick that stopped at a conflict, or try a merge."""
 
 from __future__ import annotations
 
@@ -47,3 +47,14 @@ def picked_commit(repo: Repository) -> str | None:
 def incoming_commit(repo: Repository) -> str | None:
     """The commit that is "theirs". None for a squash merge or a stash, where git records none."""
     return next(iter(history.merge_heads(repo)), None) or picked_commit(repo)
+
+
+def trial_merge(repo: Repository, ours: str, theirs: str) -> str | None:
+    """A commit, on no branch, that merges the two. None on a conflict, or before git 2.38."""
+    merged = repo.attempt("merge-tree", "--write-tree", ours, theirs)
+    if merged.returncode:
+        return None
+    parts = ("AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL")
+    named = repo.with_variables(**{f"GIT_{part}": "golden-hooks" for part in parts})
+    tree = merged.stdout.decode().strip()
+    return named.text("commit-tree", "--no-gpg-sign", "-p", ours, "-p", theirs, "-m", "Merge", tree)

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from golden_hooks.common import layout
-from golden_hooks.common.sealed import SIZE_LIMIT as SIZE_LIMIT
 from golden_hooks.common.sealed import Unreadable, encoded, load, seal_of, slug
 from golden_hooks.common.text import path_from_utf8, path_to_utf8
-from golden_hooks.guard.model import Address, ApprovalSource, Imprint, Step
+from golden_hooks.expectations import baseline_meta
+from golden_hooks.guard import marker_v1
+from golden_hooks.guard.edits import MODULUS
+from golden_hooks.guard.model import Address, Approval, Edit, Sides, Step
 
 VERSION = 2
+_HUNK_LIMIT = 2000
+"""An edit with more hunks is stored as its sum alone."""
 _OID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_IMPRINT = re.compile(r"([0-9a-f]{32})(?::([0-9a-f]{8}))?")
+_SUM = re.compile(r"([0-9a-f]{32})(?::[0-9a-f]{8})?")
 _KINDS = (None, "cumulative", "replacement", "resolution")
-_VERSION_1_KEYS = "version reason changes evidence serial"
-_VERSION_1_STEP_KEYS = "path from to edits mode entries events cumulative size"
 
 
 class InvalidMarker(ValueError):
@@ -32,20 +33,36 @@ class NewerMarker(InvalidMarker):
 
 class Marker(NamedTuple):
     seal: str
-    """A digest of the parsed content, which is the marker's identity and ends its file's name."""
-    after: str | None
-    """A commit that is older than the marker, so that no search for it need go further back."""
-    approval: ApprovalSource
+    """A digest of the parsed content. It identifies the marker, and ends its file's name."""
+    approval: Approval
     steps: list[Step]
+    file_edits: tuple[marker_v1.FileEdit, ...] = ()
+    """Only in version 1, which records edits in a way of its own."""
+
+    @property
+    def paths(self) -> set[str]:
+        return {address.path for step in self.steps for address in step.addresses}
+
+    @property
+    def can_be_rewritten(self) -> bool:
+        return not self.file_edits
+
+
+def is_marker_path(path: str) -> bool:
+    return path.rpartition("/")[0] == layout.UPDATES and path.endswith(".json")
+
+
+def seal_in(path: str) -> str:
+    return path.removesuffix(".json").rpartition("-")[2]
 
 
 def marker_file(
-    approval: ApprovalSource, steps: Sequence[Step], after: str | None, prefix: str, serial: int = 1
+    approval: Approval, steps: Sequence[Step], prefix: str, serial: int = 1
 ) -> tuple[str, bytes]:
     """The path and the bytes of a new marker."""
     facts = {
         "version": VERSION,
-        "after": after,
+        "after": approval.fork,
         "serial": serial if serial > 1 else None,
         "agent": approval.agent,
         "bound": approval.bound,
@@ -60,10 +77,6 @@ def marker_file(
     return f"{layout.UPDATES}/{name}", data
 
 
-def is_marker_path(path: str) -> bool:
-    return path.rpartition("/")[0] == layout.UPDATES and path.endswith(".json")
-
-
 def parse_marker(path: str, data: bytes) -> Marker:
     try:
         document = load(data)
@@ -76,33 +89,47 @@ def parse_marker(path: str, data: bytes) -> Marker:
         raise InvalidMarker(f"its format version, {version}, is unknown")
     changes = _field(document, "changes", list)
     approval = _parse_approval(path, document)
-    parse = _parse_step if version == VERSION else _parse_version_1_steps
-    steps = [step._replace(approval=approval) for change in changes for step in parse(change)]
-    seal = seal_of(document) if version == VERSION else _version_1_seal(document)
-    # Version 1 sealed its bytes, so whatever wrote it was free to lay them out otherwise.
-    seals = (seal, _digest(data), _digest(data.replace(b"\r\n", b"\n"))) if version == 1 else [seal]
-    if not path.endswith(tuple(f"-{it}.json" for it in seals)):
+    if version == 1:
+        file_edits = tuple(_parse_file_edit(change, approval) for change in changes)
+        seals = marker_v1.seals(document, data)
+        marker = Marker(seals[0], approval, marker_v1.steps_of(file_edits), file_edits)
+    else:
+        approval = approval._replace(fork=_oid(document, "after"))
+        seals = [seal_of(document)]
+        marker = Marker(seals[0], approval, [_parse_step(change, approval) for change in changes])
+    if not path.endswith(tuple(f"-{seal}.json" for seal in seals)):
         raise InvalidMarker("it was edited: its content does not match the digest in its name")
-    return Marker(seal, _oid(document, "after") if version == VERSION else None, approval, steps)
+    return marker
 
 
-def _json(value: object, **layout: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, **layout)
+def steps_of(markers: Sequence[Marker], more: Sequence[Step], sides: Sides) -> list[Step]:
+    """The markers' steps and `more`. A value known by an older kind of id gets today's."""
+    steps = [*(step for marker in markers for step in marker.steps), *more]
+    file_edits = [edit for marker in markers for edit in marker.file_edits]
+    ids = _ids_with_checksums(sides, steps) | marker_v1.entry_ids(sides, file_edits)
+    if ids:
+        steps = [
+            step._replace(old=ids.get(step.old, step.old), new=ids.get(step.new, step.new))
+            for step in steps
+        ]
+    return steps + marker_v1.moved_steps(sides, file_edits, steps)
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:8]
+def _ids_with_checksums(sides: Sides, steps: Sequence[Step]) -> dict[str | None, str]:
+    """Some markers know a `meta.json` by a value that includes its checksums."""
+    named = {name for step in steps for name in step.addresses if layout.in_golden(name.path)}
+    values = (side.get(name) for name in named for side in (sides.before, sides.after))
+    return {
+        value.store.id_of(
+            baseline_meta.with_checksums(value.store.data(value.file.entry))
+        ): value.id
+        for value in values
+        if value and value.outline
+    }
 
 
-def _version_1_seal(document: dict[str, Any]) -> str:
-    """The digest of the bytes that version 1 wrote for this content."""
-
-    def ordered(found: dict[str, Any], keys: str) -> dict[str, Any]:
-        return {key: found[key] for key in keys.split() if key in found} | found
-
-    changes = [ordered(change, _VERSION_1_STEP_KEYS) for change in document["changes"]]
-    written = ordered(document, _VERSION_1_KEYS) | {"changes": changes}
-    return _digest(encoded(_json(written, indent=2) + "\n"))
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _step_document(step: Step) -> dict[str, object]:
@@ -110,6 +137,7 @@ def _step_document(step: Step) -> dict[str, object]:
         both = {"path": path_to_utf8(address.path), "entry": address.entry} if address else {}
         return {key: value for key, value in both.items() if value}
 
+    edit = step.edit
     optional = {
         "renamed": named(step.target),
         "was": named(step.origin),
@@ -117,13 +145,14 @@ def _step_document(step: Step) -> dict[str, object]:
         "kind": step.kind,
         "size": step.size,
         "events": step.events,
-        "edits": [f"{w:032x}:{trace:08x}" if trace else f"{w:032x}" for w, trace in step.imprints],
+        "edits": edit and [f"{edit.sum:032x}"],
+        "hunks": edit and len(edit.hunks) <= _HUNK_LIMIT and edit.hunks,
     }
     present = {key: value for key, value in optional.items() if value}
     return {**named(step.address), "from": step.old, "to": step.new, **present}
 
 
-def _parse_approval(path: str, document: Any) -> ApprovalSource:
+def _parse_approval(path: str, document: Any) -> Approval:
     if not _field(document, "reason", str).strip():
         raise InvalidMarker("it gives no reason")
     bound = _field(document, "bound", list | None) or []
@@ -131,44 +160,44 @@ def _parse_approval(path: str, document: Any) -> ApprovalSource:
         raise InvalidMarker("'bound' must hold pairs of strings")
     evidence, agent = _field(document, "evidence", dict | None), _text(document, "agent")
     pairs = tuple((old, new) for old, new in bound)
-    return ApprovalSource("marker", path, document["reason"], evidence, agent, pairs)
+    return Approval("marker", path, document["reason"], evidence, agent, pairs)
 
 
-def _parse_step(change: Any) -> Iterator[Step]:
-    imprints = [_IMPRINT.fullmatch(text) for text in _texts(change, "edits")]
-    if None in imprints or change.get("kind") not in _KINDS:
+def _parse_step(change: Any, approval: Approval) -> Step:
+    sums = [_SUM.fullmatch(text) for text in _texts(change, "edits")]
+    if None in sums or change.get("kind") not in _KINDS:
         raise InvalidMarker("a change has malformed 'edits' or an unknown 'kind'")
+    total = sum(int(found[1], 16) for found in sums if found) % MODULUS
     target, origin = (_field(change, key, dict | None) for key in ("renamed", "was"))
-    yield _common_step(change)._replace(
-        imprints=tuple(Imprint(int(m[1], 16), int(m[2] or "0", 16)) for m in imprints if m),
+    return _parse_common_keys(change, approval)._replace(
+        edit=Edit(total, _texts(change, "hunks")) if sums else None,
         target=_address(target) if target else None,
         origin=_address(origin) if origin else None,
         kind=change.get("kind"),
     )
 
 
-def _parse_version_1_steps(change: Any) -> Iterator[Step]:
-    """The step of the whole file, then one for each entry that it lists."""
-    whole = _common_step(change)._replace(
-        hunks=_texts(change, "edits"),
-        kind="cumulative" if _field(change, "cumulative", bool | None) else None,
-    )
-    yield whole
+def _parse_file_edit(change: Any, approval: Approval) -> marker_v1.FileEdit:
+    step = _parse_common_keys(change, approval)
+    if _field(change, "cumulative", bool | None):
+        step = step._replace(kind="cumulative")
+    entries = {}
     for name, digests in (_field(change, "entries", dict | None) or {}).items():
         match digests:
             case [str() as old, str() | None as new]:
-                if name:  # The empty name stood for the header.
-                    yield Step(Address(whole.address.path, name), old, new, hunks=())
+                entries[name] = old, new
             case _:
                 raise InvalidMarker("'entries' must hold pairs of digests")
+    return marker_v1.FileEdit(step, _texts(change, "edits"), entries)
 
 
-def _common_step(change: Any) -> Step:
+def _parse_common_keys(change: Any, approval: Approval) -> Step:
     old, new = _oid(change, "from"), _oid(change, "to")
     if "to" not in change:
         raise InvalidMarker("'to' must be a blob id or null")
-    size, events = _field(change, "size", int | None), _texts(change, "events")
-    return Step(_address(change), old, new, mode=_text(change, "mode"), size=size, events=events)
+    mode, size = _text(change, "mode"), _field(change, "size", int | None)
+    events = _texts(change, "events")
+    return Step(_address(change), old, new, mode=mode, size=size, events=events, approval=approval)
 
 
 def _address(document: Any) -> Address:

@@ -1,13 +1,14 @@
-"""What the marker rules speak of: addresses, steps and rewrites."""
+"""What the judge takes and returns: values, steps and rewrites."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from golden_hooks.git.change import Change
-    from golden_hooks.guard.values import Version
+    from golden_hooks.expectations.model import Expectation
+    from golden_hooks.guard.values import FileVersion, ValueStore
 
 PLAIN_MODE = "100644"
 
@@ -17,37 +18,108 @@ class Address(NamedTuple):
 
     path: str
     entry: str = ""
-    """Empty if the file holds a single one."""
+    """Empty if the file holds a single expectation."""
 
     @property
     def label(self) -> str:
         return f"{self.path} '{self.entry}'" if self.entry else self.path
 
 
-class Imprint(NamedTuple):
-    """One hunk of an edit, in a form that does not depend on its line number. See `imprints`."""
-
-    weight: int
-    trace: int = 0
-    """Tells whether a text already holds the hunk's result; 0 if nothing can."""
+Test = tuple[str, str]
+"""A test that numbers its values: its file or folder, and its name."""
 
 
-class ApprovalSource(NamedTuple):
-    """Who vouches for a step."""
+class Value(NamedTuple):
+    """What one expectation holds on one side of a change."""
 
-    kind: Literal["marker", "trailer", "revert", "parent", "landed", "removed"]
-    """`parent`: a merge brings it. `landed`: nobody approved it, but a main line has it.
+    address: Address
+    id: str
+    """The blob id of the content."""
+    mode: str
+    file: FileVersion
+    store: ValueStore
+    """Holds the content, so that a large change need not fit in memory."""
+    outline: Expectation | None = None
+    """What the file's reader found, without the content. None if the value is the whole file."""
 
-    `removed`: a marker that the branch added and took away again.
-    """
+    def content(self) -> bytes:
+        return self.store.content_of(self)
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """Equal for equal values, wherever they stand."""
+        return self.id, self.mode
+
+    @property
+    def position(self) -> int:
+        """Its number in its test."""
+        return self.outline.position if self.outline else 0
+
+    @property
+    def subject(self) -> str | None:
+        """The expression that an inline snapshot is compared with."""
+        return self.outline.subject if self.outline else None
+
+    @property
+    def test(self) -> Test | None:
+        if self.outline is None or self.outline.test is None:
+            return None
+        path, entry = self.address
+        # With one value to a file, a test's values are spread over a folder.
+        return path if entry else path.rpartition("/")[0], self.outline.test
+
+
+Pair = tuple[Value | None, Value | None]
+"""An old value and the new one in its place. One is None for an addition or a removal."""
+
+
+class Sides(NamedTuple):
+    """The values before and after a change, in the guarded files that it touches."""
+
+    base: str | None
+    """The commit that the change starts from."""
+    before: Mapping[Address, Value]
+    after: Mapping[Address, Value]
+    files: Mapping[str, Pair]
+    """Each file that was read, as a whole."""
+    moved_files: Mapping[str, str]
+    """The old and new paths of files that moved byte for byte, and so were not read."""
+    edited_tests: Collection[Test]
+    """The tests whose source file changed."""
+    overriding: Collection[Address]
+    """New names that change what an existing test expects."""
+    unguarded: Collection[str]
+    """Files that only the old config guards."""
+    redirects: Mapping[str, str]
+    """For a deleted file whose folder became a link or a submodule, what a test now reads."""
+
+
+class Edit(NamedTuple):
+    """A change to a text, in a form that does not depend on line numbers. See `edits`."""
+
+    sum: int
+    hunks: tuple[str, ...] = ()
+    """A hash of each hunk, with one line of context."""
+
+
+class Approval(NamedTuple):
+    """Who vouches for a step, and why."""
+
+    kind: Literal["marker", "trailer", "revert", "history"]
+    """`history` is for a step that an earlier commit took, and that is not being judged now."""
     source: str
     """The marker's path, or a commit."""
     reason: str
     evidence: Mapping[str, object] | None = None
     agent: str | None = None
-    """The coding agent that ran `approve`, as its environment told."""
+    """The coding agent that ran `approve`, according to its environment."""
     bound: tuple[tuple[str, str], ...] = ()
     """The replacements to which `approve --edit` limited the approval."""
+    fork: str | None = None
+    """The commit whose names the step uses. For a marker, the merge base when it was written."""
+
+
+HISTORY = Approval("history", "", "")
 
 
 class Step(NamedTuple):
@@ -57,103 +129,103 @@ class Step(NamedTuple):
     old: str | None
     new: str | None
     """The values' blob ids; None where there is no value."""
-    imprints: tuple[Imprint, ...] = ()
+    edit: Edit | None = None
+    """None if the change cannot be recognised in any other text."""
     target: Address | None = None
-    """Its new name, if the step renames it."""
+    """The new name, if the step renames the expectation."""
     origin: Address | None = None
-    """Its name at the merge base, if the branch had renamed it before this step.
-
-    It equals `address` if the branch had changed it without approval.
-    """
+    """The name at the merge base, if the branch had renamed the expectation before this step."""
     mode: str | None = None
-    """The new mode, if the step changes it."""
-    kind: Literal["cumulative", "replacement", "resolution"] | None = None
-    """`cumulative` sums up other steps. `replacement` gives a vacated name another value.
+    """The new file mode, if the step changes it."""
+    kind: Literal["cumulative", "replacement", "resolution", "deletion"] | None = None
+    """`cumulative` spans other steps. `replacement` gives a vacated name another value.
 
-    `resolution` lets a conflicted merge be committed, and counts for nothing afterwards.
+    `resolution` lets a conflict be committed, and counts for nothing afterwards.
+    `deletion` removes a file, or renames it with an edit: the marker does not say which.
     """
     size: int | None = None
     """For a journal, the length approved: more may be appended later."""
     events: tuple[str, ...] = ()
     """For a journal, the digests of events that only seem to hold a secret."""
-    hunks: tuple[str, ...] | None = None
-    """The `edits` of a marker of version 1; None for any other step."""
-    approval: ApprovalSource = ApprovalSource("marker", "", "")
+    approval: Approval = HISTORY
 
     @property
     def end(self) -> Address:
         return self.target or self.address
-
-    def may_be_about(self, sibling: Address) -> bool:
-        """Numbers shift, but an unapproved value may have been swapped with its sibling's."""
-        return self.origin != self.address or sibling == self.address
 
     @property
     def addresses(self) -> list[Address]:
         return [name for name in (self.address, self.target, self.origin) if name]
 
 
-Route = tuple[Step, ...]
-Claim = tuple["Change", Mapping[str, ApprovalSource]]
-"""A commit's change, and what approves it without a marker, by path."""
+Steps = tuple[Step, ...]
 
 
 class Rewrite(NamedTuple):
-    """A change to one expectation that needs a marker."""
+    """A change to one expectation that needs approval, and whether it has it."""
 
-    old: Version | None
+    old: Value | None
     """None for an addition that overrides another expectation."""
-    new: Version | None
-    """None for a removal. It has another address if it seems to have been renamed."""
-    route: Route = ()
-    """The steps that cover it; none if it is refused."""
+    new: Value | None
+    """None for a removal. It has another address if the expectation was renamed."""
+    covering: Steps = ()
+    """The steps that approve it. If there are none, it is refused."""
+    steps: Steps = ()
+    """All steps about this expectation, whether or not they cover the rewrite."""
     cause: Literal["replacement", "withdrawn", "dropped", "dropped elsewhere"] | None = None
-    """`replacement`: the name was vacated and is taken again. `withdrawn`: the commit takes away
-    its marker. `dropped`: a merge undoes a main line's update. `dropped elsewhere`: it undoes that
-    of the branch being merged, which is allowed.
+    """Why the hook objects, if the commit's own diff does not show that.
+
+    `replacement`: the branch vacated the name, and now reuses it. `withdrawn`: the commit removes
+    the marker. `dropped`: a merge undoes a main line's update. `dropped elsewhere`: it undoes an
+    update of the branch being merged, which is only a warning.
     """
 
     @property
+    def values(self) -> list[Value]:
+        return [value for value in (self.old, self.new) if value]
+
+    @property
+    def addresses(self) -> list[Address]:
+        """The old name, then the new one, where it has them."""
+        return [value.address for value in self.values]
+
+    @property
     def address(self) -> Address:
-        return next(side.address for side in (self.old, self.new) if side)
+        return self.addresses[0]
 
     @property
     def paths(self) -> list[str]:
-        return list(dict.fromkeys(side.address.path for side in (self.old, self.new) if side))
+        return list(dict.fromkeys(address.path for address in self.addresses))
 
     @property
     def keeps_name(self) -> bool:
-        """Whether the result holds another value under the same name, or in the same test."""
+        """Whether the new value has the old one's name, or another number in the same test."""
         old, new = self.old, self.new
-        same_test = bool(old and new and old.test and old.test == new.test)
-        return same_test or bool(old and new and old.address == new.address)
-
-    @property
-    def is_tolerated(self) -> bool:
-        """Whether it passes with a warning, because no marker or trailer shows this very value."""
-        kinds = {step.approval.kind for step in self.route}
-        return bool(kinds & {"revert", "landed", "removed"}) or self.is_replaced
+        if old is None or new is None:
+            return False
+        return old.address == new.address or (old.test is not None and old.test == new.test)
 
     @property
     def is_replaced(self) -> bool:
         """Whether the old value's removal was approved, but not what stands in its place."""
-        landed = any(step.approval.kind == "landed" for step in self.route)
-        return landed or bool(self.new and self.route and self.route[-1].new is None)
+        return bool(self.new and self.covering and self.covering[-1].new is None)
+
+    @property
+    def is_tolerated(self) -> bool:
+        """Whether it passes with a warning, because no marker or trailer shows the new value."""
+        return self.is_replaced or any(step.approval.kind == "revert" for step in self.covering)
 
 
-class Ruling(NamedTuple):
+class Result(NamedTuple):
     """What became of each expectation that a change touches."""
 
-    rewrites: list[Rewrite]
-    renamed: list[tuple[Version, Version]]
-    """Those that kept their value under another name."""
-    moved_files: dict[str, str]
-    """The files that moved byte for byte, and so were not read."""
-    arrivals: list[Version]
-    """Those under a name that the old side lacks."""
-    additions: Sequence[Version] = ()
-    """Those that no old value accounts for."""
+    rewrites: Sequence[Rewrite] = ()
+    renamed: Sequence[tuple[Value, Value]] = ()
+    """Values that stayed the same under another name."""
+    added: Sequence[Value] = ()
+    """New values that take no old one's place."""
+    moved_files: Mapping[str, str] = MappingProxyType({})
 
     @property
     def refused(self) -> list[Rewrite]:
-        return [rewrite for rewrite in self.rewrites if not rewrite.route]
+        return [rewrite for rewrite in self.rewrites if not rewrite.covering]

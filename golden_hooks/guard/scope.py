@@ -85,6 +85,16 @@ class Guard:
         self._extra = _guarded_files(GuardSettings(paths=self.extra))
         self._covered: dict[str, bool] = {}
 
+    def for_change(self, change: Change) -> Guard:
+        """The guard of a related change: this one, unless their configs differ."""
+        own = self._change
+        if change is own:
+            return self
+        is_same = layout.CONFIG not in own.paths and layout.CONFIG not in change.paths
+        if is_same and change.after.entry(layout.CONFIG) == own.after.entry(layout.CONFIG):
+            return self
+        return Guard(change, self.extra)
+
     def covers(self, path: str) -> bool:
         return self.covers_afterwards(path) or (
             bool(self._earlier) and self._is_named(path, *self._earlier)

@@ -1,4 +1,4 @@
-"""The one `approve` command that would lift every refusal of a report."""
+"""The `approve` commands that lift the refusals of a report."""
 
 from __future__ import annotations
 
@@ -18,19 +18,24 @@ _NAME_LIMIT = 12
 def with_approve_command(
     findings: Sequence[Finding], change: Change, guard: Sequence[str]
 ) -> tuple[Finding, ...]:
+    """Give each refusal the command that approves them all, and `--again` where that applies."""
     paths = [finding.path for finding in findings if _calls_for_marker(finding)]
     if not paths:
         return tuple(findings)
-    where = ""
-    if change.kind == "range":
-        where = ", run this on the branch and commit the marker"
+    where = ", run this on the branch and commit the marker" if change.kind == "range" else ""
     condition = f"{ask_first()}If this is intended{where}:"
-    around = f"{program()} approve", _options(change, guard)
+    approve, options = f"{program()} approve", _options(change, guard)
+    around = approve, " ".join([*options, "--reason", shell_word(PLACEHOLDER_REASON)])
     command = f" {_names(paths, change)} ".join(around)
+    again = (
+        f"{ask_first()}To approve again what this branch approved before, with the same reason:\n"
+        + " ".join([approve, "--again", *options])
+    )
 
     def with_remedy(finding: Finding) -> Finding:
         argument = shell_word(change.after.argument_for(finding.path))
-        remedy = Remedy(finding.hint, condition, command, argument, around)
+        own_again = again if finding.about.approved_before else None
+        remedy = Remedy(finding.hint, condition, command, argument, around, own_again)
         return finding._replace(remedy=remedy, hint=remedy.hint)
 
     return tuple(with_remedy(found) if _calls_for_marker(found) else found for found in findings)
@@ -47,7 +52,7 @@ def _names(paths: Iterable[str], change: Change) -> str:
     return " ".join(shell_word(change.after.argument_for(path)) for path in units.values())
 
 
-def _options(change: Change, guard: Sequence[str]) -> str:
+def _options(change: Change, guard: Sequence[str]) -> list[str]:
     words = []
     if change.base_ref and change.before.commit and change.after.commit:
         common = history.find_merge_base(change.repo, change.before.commit, change.after.commit)
@@ -55,4 +60,4 @@ def _options(change: Change, guard: Sequence[str]) -> str:
         words += ["--from", change.before.commit] if forced else ["--base", change.base_ref]
     for glob in guard:
         words += [f"--guard={glob}"] if glob.startswith("-") else ["--guard", glob]
-    return " ".join(map(shell_word, [*words, "--reason", PLACEHOLDER_REASON]))
+    return list(map(shell_word, words))

@@ -1,19 +1,26 @@
-"""Read the expectations of a file from git, holding only a bounded amount of it in memory."""
+"""Read the values on both sides of a change from git, with a bounded amount in memory."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
+from itertools import accumulate
 from typing import NamedTuple
 
+from golden_hooks.common import layout
 from golden_hooks.expectations import table
 from golden_hooks.expectations.inline import table as inline_table
 from golden_hooks.expectations.model import Expectation, ReaderFailure, UnreadableFile
 from golden_hooks.git import lfs
+from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.snapshot import Entry, Snapshot
-from golden_hooks.guard.model import PLAIN_MODE, Address
+from golden_hooks.guard import verdict
+from golden_hooks.guard.model import PLAIN_MODE, Address, Pair, Sides, Test, Value
+from golden_hooks.guard.pairing import Unpaired
+from golden_hooks.guard.scope import Guard
 
 _KEPT_BYTES = 16 * 1024 * 1024
 _WORTH_PRELOADING = 200
@@ -23,7 +30,7 @@ class FileVersion(NamedTuple):
     path: str
     entry: Entry
     inline: bool
-    """It is a test file, of which only the inline snapshots are guarded."""
+    """Whether it is a test's source, of which only the inline snapshots are guarded."""
 
 
 class FileContent(NamedTuple):
@@ -35,75 +42,41 @@ class FileContent(NamedTuple):
     reader_failed: bool = False
 
 
-class Version(NamedTuple):
-    """One value of one expectation. Its bytes are read when they are needed."""
-
-    address: Address
-    id: str
-    """The blob id of the value."""
-    mode: str
-    file: FileVersion
-    store: VersionStore
-    outline: Expectation | None = None
-    """What its reader found, less the value; None if it is the whole file."""
-
-    def content(self) -> bytes:
-        if self.outline is None:
-            return self.store.data(self.file.entry)
-        return (self.store.content(self.file).expectations or {})[self.address.entry].value
-
-    @property
-    def value(self) -> tuple[str, str]:
-        """Equal for equal values, wherever they stand."""
-        return self.id, self.mode
-
-    @property
-    def position(self) -> int:
-        """Its number in its test."""
-        return self.outline.position if self.outline else 0
-
-    @property
-    def subject(self) -> str | None:
-        """The expression that it is asserted of, if the reader can tell."""
-        return self.outline.subject if self.outline else None
-
-    @property
-    def test(self) -> tuple[str, str] | None:
-        """The test that numbers it: in its file or, with one value to a file, in its folder."""
-        if self.outline is None or self.outline.test is None:
-            return None
-        path, entry = self.address
-        return path if entry else path.rpartition("/")[0], self.outline.test
-
-
-class VersionStore:
-    """Each file is read and parsed once, for as long as it is among the most recent."""
+class ValueStore:
+    """Reads and parses files, and keeps the most recently used ones in memory."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._recent: dict[Entry, tuple[bytes, dict[FileVersion, FileContent]]] = {}
         self._size = 0
 
-    def whole(self, file: FileVersion) -> Version:
-        return Version(Address(file.path), file.entry.oid, file.entry.mode, file, self)
+    def whole(self, file: FileVersion) -> Value:
+        return Value(Address(file.path), file.entry.oid, file.entry.mode, file, self)
 
-    def versions(self, file: FileVersion) -> list[Version] | None:
+    def values(self, file: FileVersion) -> list[Value] | None:
         """The expectations of a file; None if the whole file is one."""
         found = self.content(file).expectations
         if found is None:
             return None
-        blob_id = self._snapshot.repo.objects.blob_id
         return [
-            Version(
+            Value(
                 Address(file.path, name),
-                blob_id(len(it.value), [it.value]),
+                self.id_of(expectation.value),
                 PLAIN_MODE,
                 file,
                 self,
-                it._replace(value=b""),
+                expectation._replace(value=b""),
             )
-            for name, it in found.items()
+            for name, expectation in found.items()
         ]
+
+    def id_of(self, content: bytes) -> str:
+        return self._snapshot.repo.objects.blob_id(len(content), [content])
+
+    def content_of(self, value: Value) -> bytes:
+        if value.outline is None:
+            return self.data(value.file.entry)
+        return (self.content(value.file).expectations or {})[value.address.entry].value
 
     def content(self, file: FileVersion) -> FileContent:
         data = self.data(file.entry)
@@ -123,7 +96,7 @@ class VersionStore:
         return known[0]
 
     def preloading(self, paths: PathChanges) -> Iterator[str]:
-        """Each path, once its files are in memory. Read one by one, each would be a wait."""
+        """Yield each path once its files are in memory. Git streams them, which is faster."""
         first_use: dict[Entry, str] = {}
         for path, sides in paths.items():
             for entry in sides:
@@ -135,7 +108,9 @@ class VersionStore:
         oids = [entry.oid for entry in first_use]
         with closing(self._snapshot.repo.objects.read_ahead(oids)) as contents:
             for path, sides in paths.items():
-                due = [it for it in dict.fromkeys(sides) if it and first_use.get(it) == path]
+                due = [
+                    side for side in dict.fromkeys(sides) if side and first_use.get(side) == path
+                ]
                 for entry, data in zip(due, contents, strict=False):
                     if entry not in self._recent:
                         self._recent[entry] = data, {}
@@ -149,7 +124,7 @@ class VersionStore:
         data = self.data(one), self.data(other)
         if not any(map(lfs.is_pointer, data)):
             return False
-        first, second = (lfs.parse_pointer(it) or lfs.pointer_to([it]) for it in data)
+        first, second = (lfs.parse_pointer(side) or lfs.pointer_to([side]) for side in data)
         return first == second
 
     def _read(self, entry: Entry) -> bytes:
@@ -173,4 +148,122 @@ def parse_file(file: FileVersion, data: bytes) -> FileContent:
             found = table.stored_expectations(path, data) if readable else None
     except UnreadableFile as error:
         return FileContent(data, None, str(error), isinstance(error, ReaderFailure))
-    return FileContent(data, None if found is None else {it.name: it for it in found})
+    return FileContent(data, None if found is None else {one.name: one for one in found})
+
+
+def read_sides(
+    change: Change,
+    guard: Guard,
+    store: ValueStore,
+    *,
+    only: Collection[str] | None = None,
+    named: Collection[str] = (),
+) -> Sides:
+    """Read the guarded files of a change, or `only` some of them.
+
+    A file that moved byte for byte is not read, unless it is `named` by a step.
+    """
+    paths = [
+        path for path in change.paths if (only is None or path in only) and guard.reaches(path)
+    ]
+    deleted = (path for path in paths if change.paths[path].new is None)
+    redirects = {path: target for path in deleted if (target := redirect_of(change, path))}
+    unnamed = [path for path in paths if path not in named]
+    moved = _moved_files(change, guard, store, unnamed, redirects)
+    unread = {*moved, *moved.values()}
+    before: dict[Address, Value] = {}
+    after: dict[Address, Value] = {}
+    files: dict[str, Pair] = {}
+    edited_tests: set[Test] = set()
+    endings = _path_endings(change)
+    for path in store.preloading(
+        {path: change.paths[path] for path in paths if path not in unread}
+    ):
+        inline = not guard.covers(path)
+        old, new = (
+            entry and store.whole(FileVersion(path, entry, inline)) for entry in change.paths[path]
+        )
+        files[path] = old, new
+        old_values, new_values = _values_of(old, new)
+        before.update((value.address, value) for value in old_values)
+        after.update((value.address, value) for value in new_values)
+        tests = {value.test for value in new_values if value.test}
+        if tests and new and (inline or not endings.isdisjoint(_test_sources(new))):
+            edited_tests |= tests
+    new_names = (value for address, value in after.items() if address not in before)
+    return Sides(
+        base=change.before.commit,
+        before=before,
+        after=after,
+        files=files,
+        moved_files=moved,
+        edited_tests=edited_tests,
+        overriding={value.address for value in new_names if _overrides(change, guard, value)},
+        unguarded={path for path in files if not guard.reaches_afterwards(path)},
+        redirects=redirects,
+    )
+
+
+def redirect_of(change: Change, path: str) -> str | None:
+    """What a test now reads at `path`, if a link or a submodule took the place of its folder."""
+    for folder in accumulate(path.split("/")[:-1], posixpath.join):
+        entry = change.paths[folder].new if folder in change.paths else None
+        if entry and not entry.is_file:
+            target = change.after.link_target(folder)
+            return posixpath.normpath(target + path[len(folder) :]) if target else path
+    return None
+
+
+def _moved_files(
+    change: Change, guard: Guard, store: ValueStore, paths: Sequence[str], redirects: dict[str, str]
+) -> dict[str, str]:
+    """Apply the rule of free renames to whole files."""
+    gone, added = [], []
+    for path in paths:
+        old, new = change.paths[path]
+        if old and not new:
+            gone.append(store.whole(FileVersion(path, old, not guard.covers(path))))
+        elif new and not old and guard.reaches_afterwards(path):
+            added.append(store.whole(FileVersion(path, new, not guard.covers(path))))
+    return {
+        old.file.path: new.file.path
+        for old, new in verdict.free_renames(Unpaired(redirects, gone, added))
+        # The same bytes are the same expectations only if the same reader reads them.
+        if old.file.inline == new.file.inline
+        and (not old.file.inline or old.file.path.endswith(new.file.path.rpartition(".")[2]))
+    }
+
+
+def _values_of(old: Value | None, new: Value | None) -> tuple[list[Value], list[Value]]:
+    """The expectations in two versions of a file. If either cannot be read, each is one value."""
+    if old and new and not old.file.inline:
+        if old.store.same_content(old.file.entry, new.file.entry):
+            return [], []
+        if old.mode != new.mode:
+            return [old], [new]
+    old_values, new_values = (file.store.values(file.file) if file else [] for file in (old, new))
+    if old_values is None or new_values is None:
+        return [old] if old else [], [new] if new else []
+    return old_values, new_values
+
+
+def _path_endings(change: Change) -> set[str]:
+    """Each changed path, and each run of its last parts."""
+    split = (path.split("/") for path in change.paths)
+    return {"/".join(parts[at:]) for parts in split for at in range(len(parts))}
+
+
+def _test_sources(file: Value) -> tuple[str, ...]:
+    return table.test_sources(file.address.path, file.content())
+
+
+def _overrides(change: Change, guard: Guard, value: Value) -> bool:
+    """Whether adding this expectation changes what is expected already."""
+    path = value.address.path
+    if path == layout.CONFIG:
+        # Trailers are weaker than marker files, so even a first config must declare them.
+        return guard.config.guard.trailers
+    if value.outline and value.outline.overrides:
+        return True
+    is_new_file = change.paths[path].old is None and not value.file.inline
+    return is_new_file and any(map(change.before.entry, table.overridden_files(path)))

@@ -23,17 +23,10 @@ def verify_markers(change: Change, options: Options) -> Report:
     if not (change.other_parents or _touches_guarded(change, guard)):
         return Report(tuple(findings))
     # Most commits touch nothing guarded, and should not pay for importing the rules.
-    from golden_hooks.guard.judge import judge_change
-    from golden_hooks.guard.new_files import unfit_files
+    from golden_hooks.guard.check import check_rewrites
 
-    report = judge_change(change, guard, options)
-    findings += unfit_files(change, guard)  # Afterwards, when the files' sizes may be known.
-    findings += report.findings
-    if report.findings:
-        from golden_hooks.guard.siblings import unchanged_siblings
-
-        findings += unchanged_siblings(change, report.findings)
-    return report._replace(findings=tuple(findings))
+    report = check_rewrites(change, guard, options)
+    return report._replace(findings=(*findings, *report.findings))
 
 
 def guards_anything(change: Change) -> bool:

@@ -1,55 +1,50 @@
-"""Rewrites as findings."""
+"""Put the judge's result into words: a finding for each rewrite and rename."""
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from golden_hooks.common import layout
 from golden_hooks.common.text import clipped, counted, decode, some
 from golden_hooks.diff.delta import Delta
-from golden_hooks.findings import About, Finding, Justification
+from golden_hooks.findings import About, Finding, Justification, Remarks
 from golden_hooks.git.change import Change
 from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.git.snapshot import SYMLINK, Snapshot
-from golden_hooks.guard.model import Rewrite, Route, Ruling
-from golden_hooks.guard.renames import redirected
-from golden_hooks.guard.values import Version
+from golden_hooks.guard.model import Address, Result, Rewrite, Steps, Value
+from golden_hooks.guard.values import redirect_of
 
 _FIXER_HINT = "If a white-space fixer or an editor did this, restore the file and exclude it there."
 _CONFLICT_HINT = "Resolve the conflict. Approve it only if the test expects these lines."
 _VALUE_WIDTH = 60
 
 
-def ruling_findings(change: Change, ruling: Ruling) -> Iterator[Finding]:
+def result_findings(
+    change: Change, result: Result, approved_before: Collection[Address] = ()
+) -> Iterator[Finding]:
+    """One finding for each rewrite, then the notices of renames."""
     by_file: defaultdict[str, list[Rewrite]] = defaultdict(list)
-    for rewrite in ruling.rewrites:
+    for rewrite in result.rewrites:
         by_file[rewrite.address.path].append(rewrite)
-    emptied_by_moves = {old.address.path for old, _ in ruling.renamed}
+    emptied_by_moves = {old.address.path for old, _ in result.renamed}
     for path, rewrites in by_file.items():
-        if path not in emptied_by_moves:
-            rewrites = _as_one_deletion(change.after, rewrites) or rewrites
-        yield from (rewrite_finding(change.after, rewrite) for rewrite in rewrites)
-    yield from _rename_notices(ruling)
+        shown = None if path in emptied_by_moves else _as_one_deletion(change.after, rewrites)
+        for rewrite in [shown] if shown else rewrites:
+            finding = _rewrite_finding(change, rewrite)
+            if any(one.address in approved_before for one in (rewrites if shown else [rewrite])):
+                finding = finding._replace(about=finding.about._replace(approved_before=True))
+            yield finding
+    yield from _rename_notices(result)
 
 
-def rewrite_finding(after: Snapshot, rewrite: Rewrite) -> Finding:
+def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:
     delta = delta_of(rewrite)
-    old, new = rewrite.old, rewrite.new
-    shown = new if new and not _is_missed(rewrite) else old or new
-    assert shown is not None
-    line, end_line = delta.first_lines("new") if shown is new else (None, None)
-    if line and end_line and new and new.file.inline:
-        # An expression is shown one element to a line, which its literal need not be.
-        last = (
-            new.store.data(new.file.entry).count(
-                b"\n", 0, new.outline.span[1] if new.outline else None
-            )
-            + 1
-        )
-        line, end_line = min(line, last), min(end_line, last)
-    if shown is old and shown.address.entry:
-        line = end_line = _line_left_by(after, shown)
+    shown = rewrite.values[0 if _is_named_as_gone(rewrite) else -1]
+    line, end_line = _lines_of(shown, delta) if shown is rewrite.new else (None, None)
+    if shown is rewrite.old and shown.address.entry:
+        line = end_line = _line_left_by(change.after, shown)
     file = layout.baseline_file(shown.address.path)
     finding = Finding.of(
         "unmarked-update",
@@ -59,21 +54,48 @@ def rewrite_finding(after: Snapshot, rewrite: Rewrite) -> Finding:
         end_line=end_line,
         delta=delta,
         about=About(baseline=file.name if file else None, entry=shown.address.entry or None),
+        remarks=Remarks(warnings=tuple(_oracle_warning(change, rewrite))),
     )
-    happened = _what_happened(after, rewrite)
-    if not rewrite.route:
+    happened = _what_happened(change, rewrite)
+    if not rewrite.covering:
         return _refusal(finding, rewrite, happened)
     if rewrite.is_replaced:
-        return _saying(finding.under("replaced-file"), f"{happened} {_how_replaced(rewrite.route)}")
-    said = happened + _other_name(rewrite, shown)
-    if any(step.approval.kind == "removed" for step in rewrite.route):
-        said += " under a marker that the branch has since removed"
-        return approved(_saying(finding, said), rewrite.route).under("removed-marker")
-    return approved(_saying(finding, said), rewrite.route)
+        how = f"in two steps: deleted ({rewrite.covering[-1].approval.reason}), then added anew"
+        return _saying(finding.under("replaced-file"), f"{happened} {how}")
+    return approved(_saying(finding, happened + _other_name(rewrite, shown)), rewrite.covering)
+
+
+def _lines_of(new: Value, delta: Delta) -> tuple[int | None, int | None]:
+    line, end_line = delta.first_lines("new")
+    if not (line and end_line and new.file.inline):
+        return line, end_line
+    # An expression is shown with one element to a line, but its literal may be shorter.
+    end = new.outline.span[1] if new.outline else None
+    last = new.store.data(new.file.entry).count(b"\n", 0, end) + 1
+    return min(line, last), min(end_line, last)
+
+
+def _oracle_warning(change: Change, rewrite: Rewrite) -> Iterator[str]:
+    """An oracle's output is supposed to be right by itself, so replacing it is news."""
+    file = layout.baseline_file(rewrite.address.path)
+    if file and file.inner == layout.OUTPUT and rewrite.keeps_name:
+        metas = (
+            side.read(f"{file.folder}/{layout.META}") for side in (change.before, change.after)
+        )
+        old, new = map(_oracle_in, metas)
+        if new and old == new:
+            yield f"the output of the oracle ({new}) was replaced"
+
+
+def _oracle_in(meta: bytes | None) -> object:
+    try:
+        return json.loads(meta or b"").get("oracle")
+    except (ValueError, RecursionError, AttributeError):
+        return None  # The check of baselines reports a damaged file.
 
 
 def delta_of(rewrite: Rewrite) -> Delta:
-    """The two values. A baseline's files are shown as they are, since reports read them again."""
+    """The diff of a rewrite. For a baseline it is of the raw files, which reports parse again."""
     sides = (rewrite.old, rewrite.new)
     if layout.in_golden(rewrite.address.path):
         sides = (_whole(rewrite.old), _whole(rewrite.new))
@@ -82,9 +104,9 @@ def delta_of(rewrite: Rewrite) -> Delta:
     return Delta(old, new, starts=(first, second))
 
 
-def approved(finding: Finding, route: Route) -> Finding:
+def approved(finding: Finding, steps: Steps) -> Finding:
     """The finding that replaces a refusal once steps cover it. `finding` says what happened."""
-    approvals = [step.approval for step in route if step.approval.kind != "parent"]
+    approvals = [step.approval for step in steps if step.approval.kind != "history"]
     reason = "; ".join(dict.fromkeys(approval.reason for approval in approvals))
     sources = list(dict.fromkeys(approval.source for approval in approvals))
     reverted = next((approval for approval in approvals if approval.kind == "revert"), None)
@@ -124,8 +146,8 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
         conflicted = finding.under("conflicted-snapshot")._replace(hint=_CONFLICT_HINT)
         return _saying(conflicted, "gained conflict markers")
     fault = (new and new.fault) or (old and old.fault)
-    is_inline = any(it.file.inline for it in rewrite[:2] if it)
-    if fault and (is_inline or any(it.reader_failed for it in (old, new) if it)):
+    is_inline = any(value.file.inline for value in rewrite.values)
+    if fault and (is_inline or any(side.reader_failed for side in (old, new) if side)):
         snapshots = "inline snapshots" if is_inline else "snapshots"
         message = f"this file changed, and its {snapshots} cannot be read: {fault}"
         hint = "Correct that, or approve the file as a whole."
@@ -147,14 +169,16 @@ def _saying(finding: Finding, predicate: str) -> Finding:
     return finding._replace(about=about._replace(words=f"{subject} "), statement=predicate)
 
 
-def _what_happened(after: Snapshot, rewrite: Rewrite) -> str:
+def _what_happened(change: Change, rewrite: Rewrite) -> str:
     old, new = rewrite.old, rewrite.new
     if old is None:
         is_config = rewrite.address.path == layout.CONFIG
         return "was added with trailers turned on" if is_config else "was added to override another"
-    if not rewrite.keeps_name and redirected(after, old.address.path):
+    if not rewrite.keeps_name and redirect_of(change, old.address.path):
         return "lost its folder to a link or a submodule"
-    if new is None or (not rewrite.keeps_name and (_is_missed(rewrite) or rewrite.is_replaced)):
+    if new is None or (
+        not rewrite.keeps_name and (_is_named_as_gone(rewrite) or rewrite.is_replaced)
+    ):
         return "was removed" if old.address.entry else "was deleted"
     if rewrite.cause == "replacement":
         return "had left this branch, and came back with another value"
@@ -166,12 +190,12 @@ def _what_happened(after: Snapshot, rewrite: Rewrite) -> str:
 
 
 def _is_unclear_rename(rewrite: Rewrite) -> bool:
-    return bool(rewrite.old and rewrite.new and rewrite.old.value == rewrite.new.value)
+    return bool(rewrite.old and rewrite.new and rewrite.old.key == rewrite.new.key)
 
 
-def _is_missed(rewrite: Rewrite) -> bool:
-    """A refusal names what is gone, if the new one only seems to be the same."""
-    return not rewrite.route and (len(rewrite.paths) > 1 or _is_unclear_rename(rewrite))
+def _is_named_as_gone(rewrite: Rewrite) -> bool:
+    """Whether a refusal is reported at the old name, because its successor is only a guess."""
+    return not rewrite.covering and (len(rewrite.paths) > 1 or _is_unclear_rename(rewrite))
 
 
 def _successor(rewrite: Rewrite) -> str:
@@ -185,61 +209,53 @@ def _successor(rewrite: Rewrite) -> str:
     return f" (diff against the new {_name(rewrite.new, rewrite.old)})"
 
 
-def _other_name(rewrite: Rewrite, shown: Version) -> str:
+def _other_name(rewrite: Rewrite, shown: Value) -> str:
     old = rewrite.old
     is_renamed = old and old.address != shown.address and not rewrite.keeps_name
     return f" (it was {_name(old, shown)})" if old and is_renamed else ""
 
 
-def _name(version: Version, beside: Version) -> str:
-    """What sets its name apart from the other's."""
-    path, entry = version.address
+def _name(value: Value, beside: Value) -> str:
+    """The parts of a value's name that differ from those of the one `beside` it."""
+    path, entry = value.address
     parts = [f"'{entry}'"] * bool(entry and entry != beside.address.entry)
     return " in ".join([*parts, *[path] * (path != beside.address.path)])
 
 
-def _how_replaced(route: Route) -> str:
-    if landed := [step.approval for step in route if step.approval.kind == "landed"]:
-        return (
-            f"by steps that needed no marker; a main line has them, up to {landed[-1].source[:12]}"
-        )
-    return f"in two steps: deleted ({route[-1].approval.reason}), then added anew"
+def _whole(value: Value | None) -> Value | None:
+    return value and value.store.whole(value.file)
 
 
-def _whole(version: Version | None) -> Version | None:
-    return version and version.store.whole(version.file)
-
-
-def _line_left_by(after: Snapshot, removed: Version) -> int | None:
+def _line_left_by(after: Snapshot, removed: Value) -> int | None:
     entry = after.entry(removed.address.path)
     if entry is None or removed.outline is None:
         return None
     return min(removed.outline.line, max(removed.store.data(entry).count(b"\n"), 1))
 
 
-def _as_one_deletion(after: Snapshot, rewrites: Sequence[Rewrite]) -> list[Rewrite] | None:
-    """The removal of every entry of a snapshot file is one fact."""
+def _as_one_deletion(after: Snapshot, rewrites: Sequence[Rewrite]) -> Rewrite | None:
+    """If all entries of a deleted snapshot file have one verdict, a rewrite for the whole file."""
     first = rewrites[0]
-    if first.old is None or first.old.file.inline or any(it.new for it in rewrites):
+    if first.old is None or first.old.file.inline or any(one.new for one in rewrites):
         return None
-    verdicts = {(it.cause, *(step.approval.source for step in it.route)) for it in rewrites}
+    verdicts = {(one.cause, *(step.approval.source for step in one.covering)) for one in rewrites}
     if len(verdicts) > 1 or after.entry(first.address.path):
         return None
-    return [first._replace(old=_whole(first.old))]
+    return first._replace(old=_whole(first.old))
 
 
-def _rename_notices(ruling: Ruling) -> Iterator[Finding]:
+def _rename_notices(result: Result) -> Iterator[Finding]:
     """Only a person can tell a new assertion from a flipped one, so show what each name holds."""
-    by_file: defaultdict[object, list[tuple[Version, Version]]] = defaultdict(list)
-    for old, new in ruling.renamed:
+    by_file: defaultdict[object, list[tuple[Value, Value]]] = defaultdict(list)
+    for old, new in result.renamed:
         if old.address.entry != new.address.entry or (old.test and old.test == new.test):
             by_file[new.address.path if new.address.entry else new.test].append((old, new))
-    fresh: defaultdict[tuple[str, str] | None, list[Version]] = defaultdict(list)
-    for version in ruling.additions:
-        fresh[version.test].append(version)
+    fresh: defaultdict[tuple[str, str] | None, list[Value]] = defaultdict(list)
+    for value in result.added:
+        fresh[value.test].append(value)
     for pairs in by_file.values():
         tests = dict.fromkeys(new.test for old, new in pairs if new.test and old.test == new.test)
-        added = [version for test in tests for version in fresh.pop(test, ())]
+        added = [value for test in tests for value in fresh.pop(test, ())]
         told = [f"{_label(new)} is new: {_glimpse(new)}" for new in added]
         told += [f"{_label(old)} became {_label(new)}: {_glimpse(new)}" for old, new in pairs]
         summary = f"{counted(len(pairs), 'snapshot')} renamed or renumbered, which needs no marker"
@@ -255,19 +271,18 @@ def _rename_notices(ruling: Ruling) -> Iterator[Finding]:
         )
 
 
-def _label(version: Version) -> str:
-    return f"'{version.address.entry or version.address.path.rpartition('/')[2]}'"
+def _label(value: Value) -> str:
+    return f"'{value.address.entry or value.address.path.rpartition('/')[2]}'"
 
 
-def _glimpse(version: Version) -> str:
-    return clipped(" ".join(decode(version.content()[: _VALUE_WIDTH * 8]).split()), _VALUE_WIDTH)
+def _glimpse(value: Value) -> str:
+    return clipped(" ".join(decode(value.content()[: _VALUE_WIDTH * 8]).split()), _VALUE_WIDTH)
 
 
-def _listing(versions: Sequence[Version]) -> bytes:
-    """Test by test as they come, so that both sides list a renamed test at the same place."""
-    tests = {test: at for at, test in enumerate(dict.fromkeys(it.test for it in versions))}
-    ordered = sorted(versions, key=lambda it: (tests[it.test], it.position))
-    return b"".join(
-        b"%b:\n%b\n" % (_label(it).encode("utf-8", "surrogateescape"), it.content().rstrip(b"\n"))
-        for it in ordered
-    )
+def _listing(values: Sequence[Value]) -> bytes:
+    """The values under their names. Tests keep their order, so a renamed one diffs in place."""
+    tests = {test: at for at, test in enumerate(dict.fromkeys(value.test for value in values))}
+    ordered = sorted(values, key=lambda value: (tests[value.test], value.position))
+    labels = (_label(value).encode("utf-8", "surrogateescape") for value in ordered)
+    contents = (value.content().rstrip(b"\n") for value in ordered)
+    return b"".join(b"%b:\n%b\n" % row for row in zip(labels, contents, strict=True))

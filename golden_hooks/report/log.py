@@ -8,7 +8,6 @@ from golden_hooks.common.text import some, visible
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.git.history import Commit
-from golden_hooks.guard.approve.bound import is_bookkeeping
 from golden_hooks.guard.log.model import Edit, Record, Subject, Witness
 from golden_hooks.guard.model import Address
 from golden_hooks.guard.wording import delta_of
@@ -95,7 +94,7 @@ def _remarks(record: Record, witness: Witness) -> Iterator[tuple[str, str]]:
 
 
 def _patch(record: Record, edit: Edit) -> Iterator[Line]:
-    if (delta := _delta(edit)) and not (record.edits[1:] and is_bookkeeping(edit.rewrite)):
+    if delta := _delta(edit):
         address = edit.addresses[-1]
         if record.edits[1:]:
             yield [(visible(f"{edit.action} {address.label}"), "strong")]

@@ -117,7 +117,7 @@ def test_keeping_ours_in_a_merge_is_a_warning_that_approve_lifts(project):
     project.git("merge", "--no-commit", "--strategy-option", "ours", "main")
     assert project.rules() == ["dropped-update"]
     project.approve("a.golden")
-    assert project.rules() == []
+    assert project.rules() == ["marked-update"]
     project.commit()
     assert project.refused("main") == []
 
@@ -187,7 +187,7 @@ def test_a_true_revert(project, meanwhile):
     project.branch("undo")
     project.git("revert", "--no-commit", update)
     assert project.rules() == ["reverted-update"]
-    project.commit("Revert")
+    project.git("commit", "--no-edit")
     project.commit(files={"code.txt": "v3\n"})
     assert project.rules("main") == ["reverted-update"]
 
@@ -249,13 +249,15 @@ def test_a_broken_config_can_be_repaired(project):
     assert project.rules() == ["config-fault", "marked-update"]
 
 
-def test_main_has_since_made_one_of_the_approved_edits_itself(project, tmp_path):
+def test_an_edit_that_main_has_since_made_too_is_approved_again(project, tmp_path):
     project.branch("work")
     project.edit("a.golden", 7)
     project.update("a.golden", 15)
     project.switch("main")
     project.update("a.golden", 7)
     project.git("merge", "--squash", "work")
+    assert project.refused() == ["a.golden"]
+    project.cli("approve", "--again")
     project.commit()
     assert project.rules("HEAD^") == ["marked-update"]
     shallow = project.clone(tmp_path / "shallow", "--depth=2")

@@ -159,4 +159,4 @@ def test_a_commit_with_no_trigger_word_imports_no_parser(project):
     imported = project.run(*command).stderr
     assert "guard.scope" in imported
     assert "tree_sitter" not in imported
-    assert "guard.judge" not in imported
+    assert "guard.verdict" not in imported

@@ -9,14 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from golden_hooks.guard.marker import InvalidMarker, marker_file, parse_marker
-from golden_hooks.guard.model import Address, ApprovalSource, Imprint, Step
+from golden_hooks.guard.model import Address, Approval, Edit, Step
 
-APPROVAL = ApprovalSource("marker", "", "Grüße", {"corpus": "e"}, "claude", (("1.0", "1.1"),))
+APPROVAL = Approval("marker", "", "Grüße", {"corpus": "e"}, "claude", (("1.0", "1.1"),), "c" * 40)
 STEP = Step(
     Address("a.golden", "é 1"),
     "a" * 40,
     "b" * 40,
-    (Imprint(5, 7), Imprint(9)),
+    Edit(5, ("0123456789abcdef",)),
     target=Address("b.golden"),
     origin=Address("c.golden", "x"),
     mode="100755",
@@ -24,7 +24,7 @@ STEP = Step(
     size=3,
     events=("f",),
 )
-PATH, MARKER = marker_file(APPROVAL, [STEP], "c" * 40, "2026-01-01")
+PATH, MARKER = marker_file(APPROVAL, [STEP], "2026-01-01")
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner),

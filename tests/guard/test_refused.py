@@ -163,7 +163,7 @@ def test_exclude_never_reaches_into_dot_golden(project):
     project.write_baseline("report", "y\n")
     project.write(CONFIG, GUARD)
     project.git("add", "--all")
-    assert project.refused() == [CONFIG, *REPORT]
+    assert project.refused() == [CONFIG, REPORT[1]]
 
 
 @pytest.mark.parametrize("own_update", [False, True])
@@ -238,7 +238,7 @@ def test_a_baseline_with_an_illegal_name_is_guarded_all_the_same(project):
     project.commit()
     project.write_baseline("my report", "y\n")
     project.git("add", "--all")
-    assert len(project.refused()) == 2
+    assert project.refused() == [".golden/my report/output.txt"]
 
 
 def test_half_of_an_approved_rewrite_on_a_newer_main(project):

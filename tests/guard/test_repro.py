@@ -35,7 +35,7 @@ def started(path, files, config=GUARD):
 def approved(project, files=None, reason="intended"):
     for name, content in (files or {}).items():
         project.write(name, content)
-    assert project.approve(reason=reason).marker
+    assert project.approve(reason=reason).markers
     return project.commit(reason)
 
 

@@ -42,7 +42,7 @@ def test_a_trailer_names_a_baseline(project):
     project.commit()
     project.write_baseline("report", "y\n")
     project.commit("Fix\n\nGolden-Update: report: intended")
-    assert project.rules("HEAD^") == ["marked-update"] * 2
+    assert project.rules("HEAD^") == ["marked-update"]
 
 
 def test_trailers_are_off_until_a_marker_turns_them_on(tmp_path):

@@ -18,15 +18,12 @@ def squash_into_main(project, branch):
     project.commit("squashed")
 
 
-@pytest.mark.parametrize(
-    ("owners", "rule"), [("", "removed-marker"), ("/.golden/ @org/team\n", "unmarked-update")]
-)
-def test_a_marker_that_the_branch_removes_never_slips_past_an_owner(tmp_path, owners, rule):
-    project = started(tmp_path, {**FILES, "CODEOWNERS": owners})
+def test_a_marker_that_the_branch_removes_approves_nothing(tmp_path):
+    project = started(tmp_path, FILES)
     approved(project, {"a.golden": "666\n"})
     remove_markers(project)
     project.commit()
-    assert project.rules("main") == [rule]
+    assert project.rules("main") == ["unmarked-update"]
     project.approve(base="main", reason="again")
     project.commit()
     assert project.rules("main") == ["marked-update"]

@@ -1,100 +1,93 @@
-"""Break one numbered rule of `golden_hooks.guard` on purpose, to show that histories notice."""
+"""Break one numbered rule of the judge on purpose, to show that the histories notice.
 
+A rule is found by its number: it is the function of `verdict` whose docstring starts with that.
+"""
+
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 from unittest import mock
 
-from golden_hooks.guard import coverage, differences, hook, pool, ranges, renames, routes
+from golden_hooks.guard import pairing, verdict
+
+RULES = {
+    int(found[1]): name
+    for name, function in vars(verdict).items()
+    if (found := re.match(r"Rule (\d+)\.", (callable(function) and function.__doc__) or ""))
+}
 
 
 class Break(NamedTuple):
+    rule: int
     kind: str
     """The kind of history that notices it soonest."""
-    owner: object
-    name: str
     replacement: Callable
     """Called with the real function, then its arguments."""
 
     def applied(self):
-        real = getattr(self.owner, self.name)
-        return mock.patch.object(
-            self.owner, self.name, lambda *args, **options: self.replacement(real, *args, **options)
-        )
+        real = getattr(verdict, RULES[self.rule])
+
+        def broken(*args, **options):
+            return self.replacement(real, *args, **options)
+
+        return mock.patch.object(verdict, RULES[self.rule], broken)
 
 
 def _any_step_to_the_new_value(real, old, new, steps):
-    steps = list(steps)
-    return real(old, new, steps) or tuple(it for it in steps if new and it.new == new[0]) or None
+    return real(old, new, steps) or tuple(step for step in steps if new and step.new == new.id)
 
 
 def _any_steps_cover_an_edit(real, old, new, steps):
-    return real(old, new, steps) or (tuple(it for it in steps if it.new) if new else None)
+    return steps if new else ()
 
 
-def _a_removal_covers_any_value(real, self, old, new, steps, **options):
-    return real(self, old, new, steps, **options) or real(self, old, None, steps, **options)
+def _any_step_serves_any_expectation(real, sides, steps):
+    own = real(sides, steps)
+    alike = {
+        name: [step for step in steps if step.old == value.id]
+        for name, value in sides.before.items()
+    }
+    return {name: own.get(name, []) + alike.get(name, []) for name in {*own, *alike}}
 
 
-def _every_new_name_needs_a_marker(real, self, version):
-    return True
+def _a_name_means_nothing(real, old, new):
+    new = list(new)
+    moved = {value.key for value in new}
+    for one, other in real(old, new):
+        is_apart = one and other and one.key != other.key and one.key in moved
+        yield from [(one, None), (None, other)] if is_apart else [(one, other)]
 
 
-def _a_rename_may_change_the_value(real, after, gone, arrived):
-    return renames.likely_renames(after, gone, arrived)
+def _only_the_equal_value_is_followed(real, rest, own):
+    """An approved rename frees whatever comes to stand under the new name."""
+    for old in list(rest.gone.values()):
+        if any(step.target in rest.added for step in own.get(old.address, ())):
+            del rest.gone[old.address]
+    return real(rest, own)
 
 
-def _a_value_may_go_anywhere(real, self, pairs):
-    real(self, pairs)
-    kept = {version.value for version in self.after.values()}
-    self.changed[:] = [(old, new) for old, new in self.changed if old.value not in kept]
+def _a_rename_may_change_the_value(real, rest):
+    return pairing.successors(rest)
 
 
-def _the_source_need_not_change(real, self, named, version):
-    return True
-
-
-def _a_rename_covers_later_edits(real, self, old, new, steps, **options):
-    named = tuple(it for it in steps if new and it.target == new.address)
-    return real(self, old, new, steps, **options) or named
-
-
-def _any_step_serves_any_expectation(real, self, *addresses):
-    return [step for steps in self._steps.values() for step in steps]
-
-
-def _only_the_net_change(real, self, change):
-    return self._net.rule(change)
-
-
-def _every_part_has_landed(real, self, part):
-    return True
-
-
-def _a_merge_is_a_plain_commit(real, net):
-    return net.rule(net.change)
-
-
-def _nothing_seen_from_the_base(real, *args):
-    return []
-
-
-def _no_drafts(real, *args):
-    return False
+def _a_merge_is_never_refused(real, from_base, *args, **options):
+    return from_base._replace(rewrites=[])
 
 
 BREAKS = {
-    1: Break("smuggled", routes, "by_chain", _any_step_to_the_new_value),
-    2: Break("smuggled", routes, "by_edits", _any_steps_cover_an_edit),
-    3: Break("smuggled", coverage._Coverage, "_route", _a_removal_covers_any_value),
-    4: Break("honest", differences.Differences, "_overrides", _every_new_name_needs_a_marker),
-    5: Break("honest", renames, "free_renames", _a_rename_may_change_the_value),
-    6: Break("smuggled", differences.Differences, "_sort", _a_value_may_go_anywhere),
-    7: Break("smuggled", differences.Differences, "_may_have_shifted", _the_source_need_not_change),
-    8: Break("smuggled", coverage._Coverage, "_route", _a_rename_covers_later_edits),
-    9: Break("smuggled", pool.StepPool, "steps", _any_step_serves_any_expectation),
-    10: Break("ranges", ranges.RangeJudge, "rule", _only_the_net_change),
-    11: Break("smuggled", ranges.RangeJudge, "_has_landed", _every_part_has_landed),
-    12: Break("honest", hook, "rule_on_merge", _a_merge_is_a_plain_commit),
-    13: Break("honest", hook, "_seen_only_from_base", _nothing_seen_from_the_base),
-    14: Break("honest", hook, "_is_draft", _no_drafts),
+    entry.rule: entry
+    for entry in (
+        Break(1, "smuggled", _any_step_to_the_new_value),
+        Break(2, "smuggled", _any_steps_cover_an_edit),
+        Break(3, "smuggled", _any_step_serves_any_expectation),
+        Break(4, "smuggled", lambda *args: list(_a_name_means_nothing(*args))),
+        Break(5, "smuggled", lambda real, sides, test, steps: True),
+        Break(6, "honest", lambda real, sides, new: False),
+        Break(7, "smuggled", _only_the_equal_value_is_followed),
+        Break(8, "honest", _a_rename_may_change_the_value),
+        Break(9, "honest", lambda real, commit, branch: commit),
+        Break(10, "honest", lambda real, commit, branch, earlier: []),
+        Break(11, "honest", _a_merge_is_never_refused),
+    )
 }
+assert BREAKS.keys() == RULES.keys(), "each rule of the judge needs a way to break it"

@@ -210,6 +210,11 @@ class History(CheckedRepository):
         for _ in range(50):
             if is_done:
                 return
+            if not self.clone.unmerged():
+                # Git stops if a squash leaves its commit empty.
+                self.git("commit", "--quiet", "--amend", "--allow-empty", "--no-edit")
+                is_done = self.continue_rebase()
+                continue
             self._meet("REBASE_HEAD^", "REBASE_HEAD")
             self._excuse_reverts(["REBASE_HEAD"])
             self.message = self.clone.message("REBASE_HEAD")

@@ -7,6 +7,7 @@ import signal
 
 from golden_hooks import engine
 from golden_hooks.cli.main import main
+from golden_hooks.common.environment import program
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options
@@ -44,7 +45,7 @@ def run(clone, *words):
 
 
 def printed_command(hint, reason):
-    """The arguments of the `approve` command that ends a hint; empty if it ends in none."""
-    _, found, rest = (hint or "").rpartition("\n")[2].partition(" approve ")
-    words = shlex.split(found + rest)
+    """The arguments of a hint's first `approve` command, which is `--again` if that applies."""
+    lines = (line for line in (hint or "").split("\n") if line.startswith(program()))
+    words = shlex.split(next(lines, "").removeprefix(program()))
     return tuple(reason if word == "WHY IT CHANGED" else word for word in words)

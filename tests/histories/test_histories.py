@@ -13,7 +13,7 @@ from tests.histories.stories import play
 REWRITTEN = Name("__snapshots__/s1.test.js.snap", "t3", 2)
 SEEDS = {
     "honest": [*range(8), 65, 68, 72],
-    "smuggled": [seed for seed in range(13) if seed != 4] + [224],
+    "smuggled": [seed for seed in range(17) if seed != 4] + [224],
     "ranges": range(3),
 }
 

@@ -98,7 +98,7 @@ def test_a_formatter_does_not_make_an_old_one_new(project):
 def test_beside_a_new_marker_for_the_same_expectation(project, topic, old):
     project.switch(f"topic/{topic}")
     replace(project, EDITED[topic], f"{topic} {old}", f"{topic} third")
-    assert project.approve().marker
+    assert project.approve().markers
     project.commit()
     assert_approved_however_it_lands(project)
 
@@ -107,7 +107,7 @@ def test_beside_a_new_marker_for_the_same_expectation(project, topic, old):
 def test_beside_a_new_marker_for_a_one_line_entry(project, topic):
     project.switch(f"topic/{topic}")
     replace(project, EDITED[topic], "121", "123")
-    assert project.approve().marker
+    assert project.approve().markers
     project.commit()
     assert_approved_however_it_lands(project)
 

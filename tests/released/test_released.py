@@ -20,7 +20,7 @@ def test_baselines_markers_config_and_ledger_still_verify(repo, stream):
     assert report.json["checked"] == {
         "baselines": 4,
         "skipped": 0,
-        "guarded_changes": 8,
+        "guarded_changes": 6,
         "ledger_events": 2,
     }
     assert ".rewind/journal.jsonl" in [finding["path"] for finding in report.findings()]

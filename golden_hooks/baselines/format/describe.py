@@ -32,8 +32,6 @@ def _provenance(old: Meta, new: Meta) -> Iterator[str]:
         yield f"the expected output now comes from an oracle: {new.oracle}"
     elif old.oracle != new.oracle:
         yield f"the oracle changed from {old.oracle} to {new.oracle}"
-    elif new.oracle is not None and old.sha256 != new.sha256:
-        yield f"the output of the oracle ({new.oracle}) was replaced"
 
 
 def _membership(old: Meta, new: Meta) -> Iterator[str]:

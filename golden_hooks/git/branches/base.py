@@ -50,11 +50,6 @@ def require_base(repo: Repository, config: BranchSettings) -> BranchBase:
     )
 
 
-def main_line_holds(repo: Repository, config: BranchSettings, commit: str) -> bool:
-    """Whether a commit has been merged into a published main line."""
-    return history.is_reachable(repo, commit, [line.commit for line in main_lines(repo, config)])
-
-
 def base_candidates(repo: Repository, config: BranchSettings, name: str | None) -> list[Branch]:
     """The main lines that the local branch `name` may be based on.
 

@@ -15,7 +15,6 @@ from golden_hooks.guard.model import Rewrite
 Bound = Sequence[tuple[str, str]]
 
 _WORD = re.compile(r"[\w.+-]*\w")
-_CHECKSUM = re.compile(r'"(?:sha256|createdAt)": "[^"\n]*"')
 _SUGGESTIONS_FROM = 200
 
 
@@ -77,12 +76,6 @@ def require_matches(rewrites: Sequence[Rewrite], bound: Bound) -> None:
             raise UsageError(f"no expectation replaces '{was}' with '{now}'", fix)
 
 
-def is_bookkeeping(rewrite: Rewrite) -> bool:
-    """Whether it is a `meta.json` in which only what follows from the output changed."""
-    texts = _texts([rewrite]) if _is_meta(rewrite) else ()
-    return any(_CHECKSUM.sub("", old) == _CHECKSUM.sub("", new) for old, new in texts)
-
-
 def _is_meta(rewrite: Rewrite) -> bool:
     file = layout.baseline_file(rewrite.address.path)
     return file is not None and file.inner == layout.META
@@ -102,11 +95,9 @@ def _unit(rewrite: Rewrite) -> object:
 
 def _fits(rewrite: Rewrite, bound: Bound) -> bool:
     old, new = rewrite.old, rewrite.new
-    if not (old and new and old.mode == new.mode and old.file.entry.is_file):
+    if not (old and new and old.mode == new.mode and old.file.entry.is_file) or _is_meta(rewrite):
         return False
     texts = decode(old.content()), decode(new.content())
-    if _is_meta(rewrite):
-        return is_bookkeeping(rewrite)
     names = ("\n".join(old.address), "\n".join(new.address))
     renamed_within = rewrite.keeps_name or is_within(*names, bound)
     return rewrite.address.path != layout.CONFIG and renamed_within and is_within(*texts, bound)

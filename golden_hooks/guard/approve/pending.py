@@ -11,10 +11,8 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.diff.edits import edits, is_too_long
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
-from golden_hooks.guard.approve.bound import is_bookkeeping
-from golden_hooks.guard.judge import ruling_of
-from golden_hooks.guard.model import Rewrite, Ruling
-from golden_hooks.guard.net import NetJudge
+from golden_hooks.guard.judge import Judge
+from golden_hooks.guard.model import Result, Rewrite
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.wording import delta_of
 from golden_hooks.options import Options
@@ -47,10 +45,10 @@ def _approving_only(findings: list[Finding]) -> list[Finding]:
     return list(map(narrowed, findings))
 
 
-def uncommitted_ruling(change: Change, guard: Sequence[str]) -> Ruling:
+def uncommitted_result(change: Change, guard: Sequence[str]) -> Result:
     own = Guard(change, guard)
     own.require_matches()
-    return ruling_of(NetJudge(change, own, Options(guard=tuple(guard))))
+    return Judge(change, own, Options(guard=tuple(guard))).result()
 
 
 def open_decisions(
@@ -59,7 +57,7 @@ def open_decisions(
     """The unmarked rewrites, in groups that make the same edits. The smallest groups come first."""
     chosen = _named_paths(change, names) if names else None
     decisions: dict[Hashable, Decision] = {}
-    for rewrite in uncommitted_ruling(change, guard).refused:
+    for rewrite in uncommitted_result(change, guard).refused:
         path = rewrite.address.path
         if chosen is None or chosen.intersection(rewrite.paths):
             # A baseline's files, and the entries of a deleted file, are decided together.
@@ -84,10 +82,10 @@ def _named_paths(change: Change, names: Sequence[str]) -> set[str]:
 
 def _edits_of(decision: Decision) -> Hashable:
     """The words that it replaces; empty if it does anything else, and so has to be seen alone."""
-    own = [rewrite for rewrite in decision if not is_bookkeeping(rewrite)]
-    if len(own) != 1 or not (own[0].keeps_name and own[0].old and own[0].new):
+    rewrite, *others = decision
+    if others or not (rewrite.keeps_name and rewrite.old and rewrite.new):
         return None
-    delta = delta_of(own[0])
-    if delta.is_binary or is_too_long(delta) or own[0].old.mode != own[0].new.mode:
+    delta = delta_of(rewrite)
+    if delta.is_binary or is_too_long(delta) or rewrite.old.mode != rewrite.new.mode:
         return None
     return frozenset(edits(delta))

@@ -13,8 +13,8 @@ from golden_hooks.git.conflict_markers import count_conflicts
 from golden_hooks.git.merges import conflict_stages, conflicting_versions
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.added import withdrawn_paths
-from golden_hooks.guard.net import NetJudge
+from golden_hooks.guard import sources
+from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.scope import Guard
 from golden_hooks.options import Options
 
@@ -28,15 +28,18 @@ class Proposal(NamedTuple):
     unstaged: set[str]
     """Those of them whose version comes from the work tree."""
     superseded: frozenset[str] = frozenset()
-    """Those of these of which another version is staged."""
+    """The unstaged ones for which the index holds a third version."""
     withdrawn: frozenset[str] = frozenset()
     """Markers that are staged but not committed, and that the user has deleted."""
+    merged: Change | None = None
+    """For a committed branch whose base has moved on, what merging it would change there."""
 
 
-def committed(change: Change, choose: Chooser) -> Proposal:
+def committed(change: Change, choose: Chooser, merged: Change | None = None) -> Proposal:
     # A merge can lose the other side's events and leave the journal as it was.
     journals = {p for p, _ in change.after.containing(layout.JOURNAL) if layout.is_journal(p)}
-    return Proposal(change, choose(journals | change.paths.keys()), set())
+    paths = {*journals, *change.paths, *(merged.paths if merged else ())}
+    return Proposal(change, choose(paths), set(), merged=merged)
 
 
 def uncommitted(
@@ -50,7 +53,7 @@ def uncommitted(
     staged = index_changes(repo, repo.head, "--diff-filter=u", "--ita-invisible-in-index")
     unmerged = set(conflict_stages(repo))
     incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
-    incoming |= withdrawn_paths(work)
+    incoming |= {path for marker in sources.withdrawn_markers(work) for path in marker.paths}
     changed = {*work.paths, *staged, *unmerged}
     chosen = choose(changed | incoming) - {p for p in changed | incoming if layout.in_updates(p)}
     chosen |= _other_ends(work, chosen, guard)
@@ -81,9 +84,9 @@ def require_resolved(change: Change, paths: Iterable[str]) -> None:
 def _other_ends(work: Change, chosen: set[str], guard: Sequence[str]) -> set[str]:
     """A rename is approved and staged whole, whichever of its two files was named."""
     own = Guard(work, guard)
-    ends = {path for path, it in work.paths.items() if None in it and own.reaches(path)}
+    ends = {path for path, sides in work.paths.items() if None in sides and own.reaches(path)}
     if ends <= chosen or chosen.isdisjoint(ends):
         return set()
-    ruling = NetJudge(work, own, Options()).bare(work, ends)
-    pairs = [*(rewrite.paths for rewrite in ruling.rewrites), *ruling.moved_files.items()]
+    result = Judge(work, own, Options()).bare(work, ends)
+    pairs = [*(rewrite.paths for rewrite in result.rewrites), *result.moved_files.items()]
     return {path for pair in pairs if not chosen.isdisjoint(pair) for path in pair}

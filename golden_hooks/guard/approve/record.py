@@ -1,46 +1,47 @@
-"""Declare rewrites: write one marker, and stage it with the files that it names."""
+"""Approve rewrites: write a marker, and stage it with the files that it names."""
 
 from __future__ import annotations
 
+import contextlib
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks import engine
 from golden_hooks.baselines import targets
 from golden_hooks.common import layout
 from golden_hooks.common.environment import coding_agent, is_placeholder
 from golden_hooks.common.errors import UsageError
+from golden_hooks.config import disk_config
 from golden_hooks.findings import Finding
-from golden_hooks.git import staging
+from golden_hooks.git import merges, staging
+from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change, commit_change, range_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.guard.approve import bound, proposal, storing
-from golden_hooks.guard.approve.steps import StepWriter
-from golden_hooks.guard.judge import ruling_of
-from golden_hooks.guard.model import Address, ApprovalSource, Rewrite, Step
-from golden_hooks.guard.net import NetJudge
+from golden_hooks.guard.approve.again import earlier_approvals
+from golden_hooks.guard.approve.proposal import Proposal
+from golden_hooks.guard.approve.steps import StepWriter, ledger_steps
+from golden_hooks.guard.journals import ledger_findings
+from golden_hooks.guard.judge import Judge
+from golden_hooks.guard.model import Address, Approval, Result, Rewrite, Step
 from golden_hooks.guard.scope import Guard
+from golden_hooks.guard.wording import result_findings
 from golden_hooks.options import Options
 from golden_hooks.rules import APPROVABLE, TOLERATED
+from golden_hooks.secrets.redaction import Redactor
 
 
-class Approval(NamedTuple):
-    marker: str | None
-    """The marker's path; None if nothing needed one."""
-    paths: tuple[str, ...]
-    reason: str = ""
-    superseded: tuple[str, ...] = ()
-    """Files of which the work tree's version has taken the place of another staged one."""
-    beyond: tuple[Address, ...] = ()
-    """Expectations that changed in more than the bound allows, and stay refused."""
+class NothingToApprove(UsageError):
+    """The request matches no change."""
 
 
 class ApprovalRequest(NamedTuple):
-    reason: str
+    reason: str | None
+    """None approves again, with the reasons that the branch's markers give."""
     base: str | None = None
     guard: tuple[str, ...] = ()
     evidence: Callable[[Change, Collection[str]], Mapping[str, object]] | None = None
-    """Gives what the marker records for these paths, or refuses."""
+    """Returns the comparison that the marker records for these paths, or refuses."""
     exact_base: bool = False
     """Compare with `base` itself, not with the merge base."""
     only: frozenset[Address] | None = None
@@ -51,6 +52,20 @@ class ApprovalRequest(NamedTuple):
     """It is no mistake if nothing matches."""
 
 
+class Receipt(NamedTuple):
+    """What an approval did."""
+
+    markers: tuple[str, ...]
+    """The paths of the markers written; none if nothing needed one."""
+    paths: tuple[str, ...]
+    superseded: tuple[str, ...] = ()
+    """Files whose work tree version took the place of another staged one."""
+    beyond: tuple[Address, ...] = ()
+    """Expectations that stay refused, because the request does not reach them."""
+    shown: tuple[Finding, ...] = ()
+    """What was approved again. Nobody has seen these very changes yet."""
+
+
 def require_reason(text: str) -> str:
     if not any(character.isprintable() and not character.isspace() for character in text):
         raise UsageError("the reason is empty", "say with --reason why this changed")
@@ -59,10 +74,11 @@ def require_reason(text: str) -> str:
             f"'{text.strip()}' is a placeholder, not a reason",
             "say in your own words why this changed",
         )
-    return text.strip()
+    # A reason is committed, and also names the marker's file.
+    return Redactor().known_only(text.strip())
 
 
-def approve(repo: Repository, folders: Sequence[str], reason: str) -> Approval:
+def approve(repo: Repository, folders: Sequence[str], reason: str) -> Receipt:
     """Approve baselines that were just written. Those that need no marker are only staged."""
 
     def choose(paths: Collection[str]) -> set[str]:
@@ -75,7 +91,7 @@ def approve(repo: Repository, folders: Sequence[str], reason: str) -> Approval:
 
 def approve_typed(
     repo: Repository, names: Sequence[str] | None, request: ApprovalRequest
-) -> Approval:
+) -> Receipt:
     """Approve what the user named, or every rewrite. A name that has not changed is a mistake."""
 
     def choose(paths: Collection[str]) -> set[str]:
@@ -88,86 +104,184 @@ def approve_typed(
             raise nothing_to_approve(f"no changed baseline or file is called '{name}'", request)
         return set().union(*selected.values())
 
-    request = request._replace(reason=require_reason(request.reason))
+    if request.reason is not None:
+        request = request._replace(reason=require_reason(request.reason))
     bound.require_edits(request.bound)
     if request.base is None:
         proposed = proposal.uncommitted(repo, choose, staged_counts=True, guard=request.guard)
-    elif request.exact_base:
-        change = commit_change(repo, repo.commit(request.base), repo.commit("HEAD"))
-        proposed = proposal.committed(change, choose)
-    else:
-        proposed = proposal.committed(range_change(repo, request.base), choose)
-    return _record(repo, proposed, request, stage_all=False)
+        return _record(repo, proposed, request)
+    tip, head = repo.commit(request.base), repo.commit("HEAD")
+    if request.exact_base:
+        return _record(repo, proposal.committed(commit_change(repo, tip, head), choose), request)
+    change = range_change(repo, request.base)
+    # CI may judge the branch merged into its base, where an edit can be harder to recognise.
+    merge = merges.trial_merge(repo, tip, head) if tip != change.before.commit else None
+    merged = commit_change(repo, tip, merge) if merge else None
+    return _record(repo, proposal.committed(change, choose, merged), request)
+
+
+def approve_again(
+    repo: Repository, names: Sequence[str] | None, request: ApprovalRequest
+) -> Receipt:
+    """Without a base, take what is not committed yet; if there is none, what the branch has."""
+    if request.base is None:
+        receipt = Receipt((), ())
+        with contextlib.suppress(NothingToApprove):
+            receipt = approve_typed(repo, names, request)
+        base = None if receipt.markers else find_base(repo, disk_config(repo))
+        if base is None or base.fork == repo.head:
+            return receipt
+        request = request._replace(base=base.ref)
+    return approve_typed(repo, names, request)
 
 
 def nothing_to_approve(cause: str, request: ApprovalRequest) -> UsageError:
     if request.base:
-        return UsageError(cause, "check the name; without --base, uncommitted changes are approved")
-    return UsageError(cause, "check the name, or add --base BRANCH if the change is committed")
+        return NothingToApprove(
+            cause, "check the name; without --base, uncommitted changes are approved"
+        )
+    return NothingToApprove(
+        cause, "check the name, or add --base BRANCH if the change is committed"
+    )
+
+
+class _Draft:
+    """The steps of an approval, gathered from each change that it has to hold for."""
+
+    def __init__(self, proposed: Proposal, request: ApprovalRequest) -> None:
+        self._proposed, self._request = proposed, request
+        self.steps: list[Step] = []
+        self.approved: list[Rewrite] = []
+        self.covered: list[Rewrite] = []
+        """Those that had a marker already."""
+        self.beyond: list[Address] = []
+        self.shown: list[Finding] = []
+
+    def add(self, judge: Judge, result: Result) -> None:
+        chosen = list(filter(self._is_chosen, result.rewrites))
+        rewrites = [one for one in chosen if not one.covering or one.is_tolerated]
+        self.covered += [one for one in chosen if one.covering and not one.is_tolerated]
+        earlier = {}
+        if self._request.reason is None:
+            earlier = earlier_approvals(judge, result)
+            self.beyond += [
+                one.address for one in rewrites if not one.covering and one.address not in earlier
+            ]
+            rewrites = [one for one in rewrites if one.address in earlier]
+        elif self._request.bound:
+            rewrites = self._within_bound(rewrites)
+        proposal.require_resolved(judge.change, _paths(rewrites))
+        self.approved += rewrites
+
+        def approvals(rewrite: Rewrite) -> list[Approval]:
+            found = earlier.get(rewrite.address)
+            return [_new_approval(one.reason, one.bound) for one in found or ()] or [self.approval]
+
+        steps = (
+            StepWriter(judge, lambda one: approvals(one)[0]).steps(rewrites, result)
+            if rewrites
+            else []
+        )
+        self.steps += steps
+        for rewrite, step in zip(rewrites, steps, strict=False) if earlier else ():
+            # One step holds the edit. The others only repeat the further reasons.
+            fork = step.approval.fork
+            others = (one._replace(fork=fork) for one in approvals(rewrite)[1:])
+            own = (step, *(step._replace(edit=None, approval=one) for one in others))
+            self.steps += own[1:]
+            self.shown += result_findings(judge.change, Result([rewrite._replace(covering=own)]))
+
+    @property
+    def approval(self) -> Approval:
+        return _new_approval(self._request.reason or "", self._request.bound)
+
+    def _is_chosen(self, rewrite: Rewrite) -> bool:
+        wanted = self._request.only is None or rewrite.address in self._request.only
+        return wanted and not self._proposed.chosen.isdisjoint(rewrite.paths)
+
+    def _within_bound(self, rewrites: list[Rewrite]) -> list[Rewrite]:
+        if not self._request.if_any:
+            bound.require_matches([*rewrites, *self.covered, *self.approved], self._request.bound)
+        within, beyond = bound.split_by_bound(rewrites, self._request.bound)
+        self.beyond += [one.address for one in beyond if not one.covering]
+        return within
 
 
 def _record(
-    repo: Repository, proposed: proposal.Proposal, request: ApprovalRequest, *, stage_all: bool
-) -> Approval:
-    change = proposed.change
-    net = NetJudge(change, _guard(change, request), Options(guard=request.guard))
-    chosen = [it for it in ruling_of(net).rewrites if _is_chosen(it, proposed, request)]
-    rewrites = [it for it in chosen if not it.route or it.is_tolerated]
-    covered = [it for it in chosen if it.route and not it.is_tolerated]
-    ledgers, marked = _ledger_verdicts(change, set() if request.bound else proposed.chosen)
-    rewrites, beyond = _within_bound(rewrites, covered, request)
-    proposal.require_resolved(change, _paths(rewrites))
-    subjects = {*ledgers, *_paths(rewrites)} or _paths(covered)
+    repo: Repository, proposed: Proposal, request: ApprovalRequest, *, stage_all: bool = False
+) -> Receipt:
+    change, draft = proposed.change, _Draft(proposed, request)
+    options = Options(guard=request.guard)
+    judge = Judge(change, _guard(change, request), options)
+    draft.add(judge, judge.result(allow_drafts=request.reason is None))
+    if merged := proposed.merged:
+        in_ci = Judge(merged, Guard(merged, request.guard), options)
+        draft.add(in_ci, in_ci.range(merged, draft.steps))
+    is_plain = request.reason is not None and not request.bound
+    ledgers, marked = _ledger_verdicts(change, proposed.chosen if is_plain else set())
+    steps, approval = draft.steps, draft.approval._replace(fork=repo.head)
+    if steps:
+        approval = approval._replace(fork=steps[0].approval.fork or repo.head)
+    steps += [step for own in ledgers.values() for step in ledger_steps(judge, own, approval)]
+    subjects = {*ledgers, *_paths(draft.approved)} or _paths(draft.covered)
     evidence = request.evidence(change, subjects) if request.evidence else None
-    source = ApprovalSource("marker", "", request.reason, evidence, coding_agent(), request.bound)
-    retold = [] if rewrites or ledgers or request.bound else _retold_steps(change, covered, source)
-    paths = {*ledgers, *(it.address.path for it in rewrites), *(it.address.path for it in retold)}
-    marked |= _paths(covered)
-    named = targets.whole_units([*paths, *marked, *_paths(rewrites)], proposed.unstaged)
+    retold = _steps_to_retell(judge, draft.covered, approval.reason, evidence)
+    retold = retold if is_plain and not steps else []
+    steps += [step._replace(approval=approval._replace(fork=step.approval.fork)) for step in retold]
+
+    paths = {*ledgers, *(one.address.path for one in draft.approved)}
+    paths |= {step.address.path for step in retold}
+    marked |= _paths(draft.covered)
+    named = targets.whole_units([*paths, *marked, *_paths(draft.approved)], proposed.unstaged)
     to_stage = proposed.unstaged if stage_all else named
     deleted = {path for path in to_stage if change.after.entry(path) is None} | proposed.withdrawn
-    if not paths:
+    beyond = tuple(dict.fromkeys(draft.beyond))
+    if not steps:
         staging.stage(repo, to_stage, deleted)
-        return Approval(None, tuple(sorted(marked)), beyond=beyond)
-    writer = StepWriter(net, source)
-    steps = [*retold, *writer.steps(rewrites)]
-    steps += [step for path in ledgers for step in writer.ledger_steps(path, ledgers[path])]
-    path, data = storing.unused_marker(change, source, steps, writer.fork or repo.head)
-    storing.store(repo, {path: data, **storing.without_steps(change, retold)}, to_stage, deleted)
+        return Receipt((), tuple(sorted(marked)), beyond=beyond)
+    markers = _marker_files(change, steps, evidence, repo.head)
+    storing.store(repo, {**storing.without_steps(change, retold), **markers}, to_stage, deleted)
     superseded = tuple(sorted(proposed.superseded & named))
-    return Approval(path, tuple(sorted(paths)), request.reason, superseded, beyond)
+    return Receipt(tuple(markers), tuple(sorted(paths)), superseded, beyond, tuple(draft.shown))
 
 
-def _is_chosen(rewrite: Rewrite, proposed: proposal.Proposal, request: ApprovalRequest) -> bool:
-    wanted = request.only is None or rewrite.address in request.only
-    return wanted and not proposed.chosen.isdisjoint(rewrite.paths)
+def _new_approval(reason: str, limit: tuple[tuple[str, str], ...]) -> Approval:
+    return Approval("marker", "", reason, agent=coding_agent(), bound=limit)
 
 
-def _within_bound(
-    rewrites: list[Rewrite], covered: list[Rewrite], request: ApprovalRequest
-) -> tuple[list[Rewrite], tuple[Address, ...]]:
-    """The rewrites to approve, and the names of those that stay refused."""
-    if not request.bound:
-        return rewrites, ()
-    if not request.if_any:
-        bound.require_matches([*rewrites, *covered], request.bound)
-    within, beyond = bound.split_by_bound(rewrites, request.bound)
-    return within, tuple(it.address for it in beyond if not (it.route or bound.is_bookkeeping(it)))
+def _marker_files(
+    change: Change, steps: Sequence[Step], evidence: Mapping[str, object] | None, head: str | None
+) -> dict[str, bytes | None]:
+    """One marker for each reason."""
+    by_reason: defaultdict[object, list[Step]] = defaultdict(list)
+    for step in steps:
+        by_reason[step.approval.reason, step.approval.bound].append(step)
+    files: dict[str, bytes | None] = {}
+    for own in by_reason.values():
+        approval = own[0].approval._replace(evidence=evidence, fork=own[0].approval.fork or head)
+        files.update([storing.unused_marker(change, approval, own)])
+    return files
 
 
-def _retold_steps(change: Change, covered: Sequence[Rewrite], source: ApprovalSource) -> list[Step]:
+def _steps_to_retell(
+    judge: Judge, covered: Sequence[Rewrite], reason: str, evidence: Mapping[str, object] | None
+) -> list[Step]:
     """Until a marker is committed, approving again gives its steps the new reason."""
+    if judge.change.kind == "range":
+        return []
+    markers = (one for one in judge.markers(judge.change).valid if one.can_be_rewritten)
+    outdated = [
+        marker
+        for marker in markers
+        if marker.approval.reason != reason or evidence not in (None, marker.approval.evidence)
+    ]
+    steps = (step for rewrite in covered for step in (*rewrite.covering, *rewrite.steps))
+    names = {(step.approval.source, step.address) for step in steps}
     return [
         step
-        for rewrite in (covered if change.kind != "range" else ())
-        for step in rewrite.route
-        if step.approval.kind == "marker"
-        and step.approval.source in change.paths
-        and step.hunks is None
-        and (
-            step.approval.reason != source.reason
-            or source.evidence not in (None, step.approval.evidence)
-        )
+        for one in outdated
+        for step in one.steps
+        if (one.approval.source, step.address) in names
     ]
 
 
@@ -190,8 +304,7 @@ def _ledger_verdicts(change: Change, chosen: set[str]) -> tuple[dict[str, list[F
     refused: dict[str, list[Finding]] = {}
     if not any(map(layout.in_ledger, chosen)):
         return refused, set()
-    findings = engine.verify(change, Options(only=("ledger",))).findings
-    findings = tuple(finding for finding in findings if finding.path in chosen)
+    findings = [found for found in ledger_findings(change, Options()) if found.path in chosen]
     for finding in findings:
         if finding.rule in APPROVABLE + TOLERATED:
             refused.setdefault(finding.path, []).append(finding)

@@ -21,9 +21,9 @@ from golden_hooks.git.merges import conflict_stages
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard.approve.backup import Backup
-from golden_hooks.guard.approve.pending import uncommitted_ruling
-from golden_hooks.guard.model import Rewrite, Ruling
-from golden_hooks.guard.values import FileVersion, Version, parse_file
+from golden_hooks.guard.approve.pending import uncommitted_result
+from golden_hooks.guard.model import Result, Rewrite, Value
+from golden_hooks.guard.values import FileVersion, parse_file
 
 
 def restore(
@@ -35,8 +35,8 @@ def restore(
 ) -> None:
     """Go back to the index if its value is approved, else to HEAD."""
     staged = None if conflict_stages(repo) else staged_change(repo)
-    ruling = uncommitted_ruling(staged, guard) if staged else None
-    approved = {it.address: it.new for it in (ruling.rewrites if ruling else ()) if it.route}
+    verdicts = uncommitted_result(staged, guard) if staged else None
+    approved = {it.address: it.new for it in (verdicts.rewrites if verdicts else ()) if it.covering}
     by_entry, whole = _divided(change, rewrites)
     index = Snapshot.of_index(repo)
     for path in {it.address.path for it in rewrites}:
@@ -51,7 +51,7 @@ def restore(
         elif rewrite.new:
             _remove_entry(repo, rewrite.new, backup)
     for unit in whole:
-        _restore_unit(repo, change, unit, _is_approved(staged, ruling, unit), backup)
+        _restore_unit(repo, change, unit, _is_approved(staged, verdicts, unit), backup)
 
 
 def companions(change: Change, rewrites: Sequence[Rewrite]) -> list[str]:
@@ -109,11 +109,11 @@ def _require_as_shown(shown: Change, present: Change, unit: str, own: list[Rewri
                 raise UsageError(f"an ignored file stands at {path}", "move it away, or add it")
 
 
-def _is_approved(staged: Change | None, ruling: Ruling | None, unit: str) -> bool:
-    if staged is None or ruling is None:
+def _is_approved(staged: Change | None, verdicts: Result | None, unit: str) -> bool:
+    if staged is None or verdicts is None:
         return False
     own = [entry for path, entry in staged.paths.items() if targets.unit_of(path) == unit]
-    refused = (targets.unit_of(rewrite.address.path) for rewrite in ruling.refused)
+    refused = (targets.unit_of(rewrite.address.path) for rewrite in verdicts.refused)
     return bool(own) and all(entry.new for entry in own) and unit not in refused
 
 
@@ -141,7 +141,7 @@ def _restore_unit(
     staging.stage(repo, added)
 
 
-def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Version, backup: Backup) -> None:
+def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Value, backup: Backup) -> None:
     """On disk, and in the index if that holds the same rewrite."""
     # A renamed one goes back under its old name if the format allows, else under the new one.
     for now in [rewrite.new] if rewrite.keeps_name else [None, rewrite.new]:
@@ -158,7 +158,7 @@ def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Version, backup: 
     _write(repo, file, restored, staged, backup)
 
 
-def _remove_entry(repo: Repository, added: Version, backup: Backup) -> None:
+def _remove_entry(repo: Repository, added: Value, backup: Backup) -> None:
     """Take back an entry that cancels another, on disk and in the index."""
     file = added.file
     restored = _without(added, read_if_present(repo.absolute(file.path)) or b"")
@@ -178,7 +178,7 @@ def _write(
         staging.stage(repo, (), contents={file.path: staged}, mode=file.entry.mode)
 
 
-def _without(added: Version, data: bytes) -> bytes | None:
+def _without(added: Value, data: bytes) -> bytes | None:
     """`data` without that entry; None unless reading it again proves that the others stay."""
     others = parse_file(added.file, data).expectations or {}
     own = others.pop(added.address.entry, None)
@@ -190,9 +190,7 @@ def _without(added: Version, data: bytes) -> bytes | None:
     return result if is_rest_kept else None
 
 
-def _with_value(
-    file: FileVersion, data: bytes, now: Version | None, wanted: Version
-) -> bytes | None:
+def _with_value(file: FileVersion, data: bytes, now: Value | None, wanted: Value) -> bytes | None:
     """`data` with `wanted` in the place of `now`; None unless reading it again proves that."""
     held = parse_file(file, data).expectations
     source, outline = wanted.store.content(wanted.file), wanted.outline
@@ -216,7 +214,7 @@ def _with_value(
     return result if {key: it.value for key, it in reread.items()} == expected else None
 
 
-def _current_name(now: Version, held: dict[str, Expectation]) -> str:
+def _current_name(now: Value, held: dict[str, Expectation]) -> str:
     """Refilling a call renumbers the snapshots that follow it in its test."""
     was, value = now.outline, now.content()
     fitting = [
@@ -228,7 +226,7 @@ def _current_name(now: Version, held: dict[str, Expectation]) -> str:
 
 
 def _refilled(
-    file: FileVersion, data: bytes, held: dict[str, Expectation], wanted: Version
+    file: FileVersion, data: bytes, held: dict[str, Expectation], wanted: Value
 ) -> bytes | None:
     """`data` with `wanted` in the call that was emptied of it, if it then reads as it should."""
     if not (wanted.outline and source_language(file.path)):

@@ -11,28 +11,27 @@ from collections.abc import Collection, Sequence
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.files import require_inside, write_atomically
+from golden_hooks.common.sealed import SIZE_LIMIT
 from golden_hooks.git import staging
 from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard import marker
-from golden_hooks.guard.added import used_seals
-from golden_hooks.guard.model import ApprovalSource, Step
+from golden_hooks.guard import marker, sources
+from golden_hooks.guard.model import Approval, Step
 from golden_hooks.guard.scope import narrows_guard
 
 
-def unused_marker(
-    change: Change, approval: ApprovalSource, steps: Sequence[Step], after: str | None
-) -> tuple[str, bytes]:
-    """The same update can recur with the same reason, but a marker counts only once."""
+def unused_marker(change: Change, approval: Approval, steps: Sequence[Step]) -> tuple[str, bytes]:
+    """A new marker's path and bytes. A marker counts once, so a recurring update gets a serial."""
     prefix = time.strftime("%Y-%m-%d", time.gmtime())
     if any(step.address.path == layout.CONFIG for step in steps) and narrows_guard(change):
         prefix += f"-{layout.NARROWING}"
     head = change.after if change.kind == "range" else change.before
     for serial in itertools.count(1):
-        path, data = marker.marker_file(approval, steps, after, prefix, serial)
-        if len(data) > marker.SIZE_LIMIT:
+        path, data = marker.marker_file(approval, steps, prefix, serial)
+        if len(data) > SIZE_LIMIT:
             raise UsageError("the marker would be larger than 64 MiB", "approve fewer at a time")
-        if not change.after.entry(path) and not used_seals(head, [marker.parse_marker(path, data)]):
+        parsed = marker.parse_marker(path, data)
+        if not change.after.entry(path) and not sources.used_seals(head, [parsed]):
             break
     return path, data
 
@@ -40,11 +39,12 @@ def unused_marker(
 def without_steps(change: Change, taken: Sequence[Step]) -> dict[str, bytes | None]:
     """The uncommitted markers that hold these steps, each replaced by one with its other steps."""
     files: dict[str, bytes | None] = {}
+    names = {(step.approval.source, step.address) for step in taken}
     for path in dict.fromkeys(step.approval.source for step in taken):
         held = marker.parse_marker(path, change.after.read(path) or b"")
         files[path] = None
-        if rest := [step for step in held.steps if step not in taken]:
-            files.update([unused_marker(change, held.approval, rest, held.after)])
+        if rest := [step for step in held.steps if (path, step.address) not in names]:
+            files.update([unused_marker(change, held.approval, rest)])
     return files
 
 

@@ -13,13 +13,11 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
 from golden_hooks.guard.log.model import Edit, Witness
 from golden_hooks.guard.log.past import Past
-from golden_hooks.guard.log.replay import PastJudge
 from golden_hooks.guard.marker import Marker
 from golden_hooks.guard.model import Address, Rewrite
-from golden_hooks.guard.ranges import RangeJudge
 
 _NEAREST_MARKERS = 8
-_EARLIER_STARTS = 8
+EARLIER_STARTS = 8
 """A range may start before this many earlier commits to the file, if a rebase moved its base."""
 
 
@@ -35,7 +33,7 @@ class Afterwards:
             return edit
         for adder, marker, start, end in self._ranges(commit, edit, earlier):
             for rewrite in self._covered(start, end):
-                sources = {step.approval.source for step in rewrite.route}
+                sources = {step.approval.source for step in rewrite.covering}
                 if marker.approval.source in sources and _is_about(rewrite, edit):
                     witness = Witness(marker.approval, self._past.commit(adder), (start, end))
                     return edit._replace(verdict="approved", witnesses=(witness,))
@@ -49,7 +47,7 @@ class Afterwards:
         found = {it[1].seal: it for path in edit.rewrite.paths for it in self._loose(path)}
         near = sorted(found.values(), key=lambda it: self._distance(own, it[0]))
         for adder, marker in near[:_NEAREST_MARKERS]:
-            after = marker.after if marker.after in graph.position else None
+            after = marker.approval.fork if marker.approval.fork in graph.position else None
             if after and graph.descends(after, own):
                 continue
             if graph.descends(adder, own):
@@ -58,7 +56,7 @@ class Afterwards:
                 end, first = own, adder  # The same branch committed the marker first.
             else:
                 continue
-            parents = (it.before.commit for it in earlier[:_EARLIER_STARTS])
+            parents = (it.before.commit for it in earlier[:EARLIER_STARTS])
             for start in dict.fromkeys([after, *graph.parents[first][:1], *parents]):
                 is_before = start and start != first and graph.descends(first, start)
                 if start and is_before and (not after or graph.descends(start, after)):
@@ -90,10 +88,10 @@ class Afterwards:
     def _covered_between(self, start: str, end: str) -> list[Rewrite]:
         change = self._past.change(start, end)
         try:
-            ruling = RangeJudge(PastJudge(self._past, change)).rule(change)
+            result = self._past.judge(change).net(change)
         except (ConfigError, MissingHistoryError):
             return []
-        return [rewrite for rewrite in ruling.rewrites if rewrite.route]
+        return [rewrite for rewrite in result.rewrites if rewrite.covering]
 
 
 def _is_about(rewrite: Rewrite, edit: Edit) -> bool:

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 
 from golden_hooks.git import history
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.marker import InvalidMarker, Marker, is_marker_path, parse_marker
+from golden_hooks.guard.marker import InvalidMarker, Marker, is_marker_path, parse_marker, seal_in
 
 
 class Archive:
@@ -36,7 +36,7 @@ class Archive:
 
     @cached_property
     def _seals(self) -> Counter[str]:
-        return Counter(it.path.removesuffix(".json").rpartition("-")[2] for it in self._additions)
+        return Counter(seal_in(it.path) for it in self._additions)
 
     @cached_property
     def _contents(self) -> list[bytes]:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError, MissingHistoryError
 from golden_hooks.expectations.inline.table import has_language
+from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
-from golden_hooks.guard.coverage import rule_on
+from golden_hooks.git.repository import UNSHALLOW
+from golden_hooks.guard.journals import ledger_findings, ledger_steps
+from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.log.model import Edit, Subject, Verdict, Witness, main_file
 from golden_hooks.guard.log.past import Past
-from golden_hooks.guard.log.replay import AsIfGuarded, Replay
-from golden_hooks.guard.merging import parent_views, rule_on_merge
-from golden_hooks.guard.model import Rewrite, Route, Ruling
+from golden_hooks.guard.model import Result, Rewrite, Steps, Value
 from golden_hooks.guard.scope import Guard, is_foreign
-from golden_hooks.guard.values import FileVersion, Version
+from golden_hooks.guard.sources import Checkout
+from golden_hooks.guard.values import FileVersion
+from golden_hooks.options import Options
 from golden_hooks.rules import APPROVABLE, TOLERATED
 
 
@@ -26,46 +29,73 @@ class EditReader:
         self._past, self._subject = past, subject
         self._everything = _Everything(past, subject)
 
-    def edits(self, commit: Commit, change: Change, may_undo: Callable[[], bool]) -> list[Edit]:
+    def edits(self, commit: Commit, change: Change) -> list[Edit]:
         """Those of the subject's files, and perhaps of others."""
-        views = parent_views(change) if self._subject.place else [change]
+        views = change.from_each_parent if self._subject.place else [change]
         touched = {path for view in views for path in view.paths if self._subject.holds(path)}
         try:
-            replay = Replay(self._past, commit, change, may_undo)
+            judge = self._past.judge(change, commit)
             if layout.in_ledger(main_file(self._subject.place)):
-                return list(self._ledger_edits(commit, replay, touched))
-            guarded = set(filter(replay.guard.reaches, touched))
-            found = self._judged(commit, replay, guarded) if guarded or change.other_parents else []
+                return list(self._ledger_edits(commit, judge, touched))
+            guarded = set(filter(judge.guard.reaches, touched))
+            found = self._judged(commit, judge, guarded) if guarded or change.other_parents else []
             found += self._unjudged(views, touched - guarded, "unguarded")
         except (ConfigError, MissingHistoryError):
             return self._unjudged(views, touched, "unknown")
         if change.other_parents or self._subject.is_folder:
             return found
-        return self._joined_across_the_guard(replay, found)
+        return self._joined_across_the_guard(judge, found)
 
     def bare(self, change: Change, paths: Collection[str]) -> list[Edit]:
         """The edits of these files, guarded or not, and of those that they may have come from."""
-        ruling = rule_on(change, self._everything, self._past.store, (), paths)
-        if ruling.additions or any(not it.new for it in ruling.rewrites):
+        judge = self._judge_under(self._everything, change)
+        result = judge.bare(change, paths)
+        if result.added or any(not it.new for it in result.rewrites):
             kinds = set(map(_suffix, paths))
             alike = {path for path in change.paths if _suffix(path) in kinds and is_foreign(path)}
-            ruling = rule_on(change, self._everything, self._past.store, (), {*paths, *alike})
-        return list(self._edits_of(change, ruling, lambda it: Edit(it.old, it.new)))
+            result = judge.bare(change, {*paths, *alike})
+        return list(self._edits_of(change, result, lambda it: Edit(it.old, it.new)))
 
     def file(self, change: Change, path: str, side: int) -> FileVersion | None:
         entry = change.paths[path][side]
         return entry and FileVersion(path, entry, not self._everything.covers(path))
 
-    def _judged(self, commit: Commit, replay: Replay, paths: set[str]) -> list[Edit]:
-        change = replay.change
-        facts, hook = replay.rulings(paths)
+    def _judge_under(self, guard: Guard, change: Change) -> Judge:
+        """A judge for files that no config named. It knows no branches."""
+        checkout = Checkout(lambda: None, lambda: (), lambda: None, lambda: False)
+        return Judge(change, guard, Options(), store=self._past.store, checkout=checkout)
+
+    def _results(self, commit: Commit, judge: Judge, paths: set[str]) -> tuple[Result, Result]:
+        """What became of the expectations, at least of these files, and what the hook said."""
+        change = judge.change
+        if change.other_parents:
+            if self._past.edges and not history.find_merge_base(change.repo, *commit.parents):
+                raise MissingHistoryError("this shallow clone lacks the merge base", UNSHALLOW)
+            merged = judge.merge()
+            return merged, merged
+        if commit.parent is None:
+            first = judge.bare(change, paths)
+            return first, first
+        # A commit may update thousands of other files. They cannot matter to one edited in place.
+        if all(None not in change.paths[path] for path in paths):
+            own = judge.with_steps(change, judge.markers(change).valid, (), paths)
+            is_in_place = all(
+                rewrite.addresses[1:] == [rewrite.address] for rewrite in own.rewrites
+            )
+            if is_in_place and not (own.added or own.renamed or own.refused):
+                return own, own
+        return judge.net(change), judge.commit()
+
+    def _judged(self, commit: Commit, judge: Judge, paths: set[str]) -> list[Edit]:
+        change = judge.change
+        facts, hook = self._results(commit, judge, paths)
         said = {_names(it): it for it in hook.rewrites}
 
         def judged(rewrite: Rewrite) -> Edit:
             if (own := said.pop(_names(rewrite), None)) is None:
                 return Edit(rewrite.old, rewrite.new, "draft")
-            if own.route:
-                return Edit(own.old, own.new, "approved", _witnesses(own.route, commit))
+            if own.covering:
+                return Edit(own.old, own.new, "approved", _witnesses(own.covering, commit))
             return Edit(own.old, own.new, "free" if own.cause == "dropped elsewhere" else "refused")
 
         edits = list(self._edits_of(change, facts, judged))
@@ -76,7 +106,7 @@ class EditReader:
                 for p in new
                 if all(it.entry(p) != change.paths[p].new for it in change.other_sides)
             }
-            own = self._unjudged(parent_views(change), new, "free") if new else []
+            own = self._unjudged(change.from_each_parent, new, "free") if new else []
             shown = {it.new.address for it in edits if it.new}
             return edits + [it for it in own if not it.old and it.addresses[0] not in shown]
         # What only the merge base shows: a name that the branch vacated has another value now.
@@ -85,25 +115,23 @@ class EditReader:
         }
         return [_with_verdict_of(it, it.new and retaken.get(it.new.address)) for it in edits]
 
-    def _ledger_edits(self, commit: Commit, replay: Replay, paths: set[str]) -> Iterator[Edit]:
+    def _ledger_edits(self, commit: Commit, judge: Judge, paths: set[str]) -> Iterator[Edit]:
         """A ledger has rules of its own, and a marker lifts some of them."""
-        from golden_hooks import engine
-
-        change = replay.change
-        findings = engine.verify(change, replay.options._replace(only=("ledger",))).findings
-        steps = [*replay.markers(change)[0], *replay.claimed_steps(change, paths, commit.message)]
+        change = judge.change
+        findings = ledger_findings(change, judge.options)
+        steps = list(ledger_steps(judge, paths))
         for path in sorted(paths & change.paths.keys()):
             edit = Edit(self._whole(change, path, 0), self._whole(change, path, 1))
             rules = {finding.rule for finding in findings if finding.path == path}
             if rules.intersection(APPROVABLE):
                 yield edit._replace(verdict="refused")
             elif rules.intersection(("marked-update", *TOLERATED)):
-                route = tuple(step for step in steps if step.address.path == path)
-                yield edit._replace(verdict="approved", witnesses=_witnesses(route, commit))
+                own = tuple(step for step in steps if step.address.path == path)
+                yield edit._replace(verdict="approved", witnesses=_witnesses(own, commit))
             elif not change.other_parents:
                 yield edit
 
-    def _unjudged(self, views: list[Change], paths: set[str], verdict: Verdict) -> list[Edit]:
+    def _unjudged(self, views: Sequence[Change], paths: set[str], verdict: Verdict) -> list[Edit]:
         """Of a merge, only its own edits."""
         if self._subject.is_folder:
             paths = set(filter(self._past.guard.reaches, paths))
@@ -111,29 +139,28 @@ class EditReader:
         if not (paths := paths & change.paths.keys()):
             return []
         edits = [it for it in self.bare(change, paths) if paths.intersection(it.rewrite.paths)]
-        for view in parent_views(change)[1:]:
+        for view in change.from_each_parent[1:]:
             others = {(it.addresses[-1], it.action) for it in self.bare(view, paths)}
             edits = [it for it in edits if (it.addresses[-1], it.action) in others]
         if change.other_parents and any(map(_needs_marker, edits)):
             only = _Everything(self._past, self._subject, paths)
-            own = rule_on_merge(AsIfGuarded(self._past, change, guard=only)).rewrites
+            own = self._judge_under(only, change).merge().rewrites
             names = {rewrite.address for rewrite in own}
             edits = [it for it in edits if not it.old or it.old.address in names]
         return [it._replace(verdict=verdict) if _needs_marker(it) else it for it in edits]
 
     def _edits_of(
-        self, change: Change, ruling: Ruling, judged: Callable[[Rewrite], Edit]
+        self, change: Change, result: Result, judged: Callable[[Rewrite], Edit]
     ) -> Iterator[Edit]:
-        yield from map(judged, ruling.rewrites)
-        yield from (Edit(old, new) for old, new in ruling.renamed)
-        for old, new in ruling.moved_files.items():
+        yield from map(judged, result.rewrites)
+        yield from (Edit(old, new) for old, new in result.renamed)
+        for old, new in result.moved_files.items():
             yield Edit(self._whole(change, old, 0), self._whole(change, new, 1))
-        paired = {it.new.address for it in ruling.rewrites if it.new}
-        yield from (Edit(None, it) for it in ruling.additions if it.address not in paired)
+        yield from (Edit(None, value) for value in result.added)
 
-    def _joined_across_the_guard(self, replay: Replay, edits: list[Edit]) -> list[Edit]:
+    def _joined_across_the_guard(self, judge: Judge, edits: list[Edit]) -> list[Edit]:
         """To the rules, a file that moves into the guard is new, and one that leaves it is gone."""
-        change, reaches = replay.change, replay.guard.reaches
+        change, reaches = judge.change, judge.guard.reaches
         added = {new: path for path, (old, new) in change.paths.items() if not old}
         for path, (old, new) in change.paths.items():
             if not new and (target := added.get(old)) and reaches(path) != reaches(target):
@@ -145,7 +172,7 @@ class EditReader:
                 edits = [*kept, _with_verdict_of(moved, worst)] if own else edits
         return edits
 
-    def _whole(self, change: Change, path: str, side: int) -> Version | None:
+    def _whole(self, change: Change, path: str, side: int) -> Value | None:
         file = self.file(change, path, side)
         return file and self._past.store.whole(file)
 
@@ -158,6 +185,9 @@ class _Everything(Guard):
         self._only = only
         self._today, self._by_entry = past.guard, subject.entry is not None
 
+    def for_change(self, change: Change) -> Guard:
+        return self
+
     def covers(self, path: str) -> bool:
         is_inline = has_language(path) and (self._by_entry or self._today.reaches(path))
         return not is_inline or self._today.covers(path)
@@ -169,8 +199,8 @@ class _Everything(Guard):
         return True
 
 
-def _witnesses(route: Route, commit: Commit) -> tuple[Witness, ...]:
-    return tuple(Witness(it.approval, commit) for it in route if it.approval.kind != "parent")
+def _witnesses(steps: Steps, commit: Commit) -> tuple[Witness, ...]:
+    return tuple(Witness(it.approval, commit) for it in steps if it.approval.kind != "history")
 
 
 def _with_verdict_of(edit: Edit, other: Edit | None) -> Edit:

@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from golden_hooks.baselines.targets import unit_of
 from golden_hooks.common import layout
 from golden_hooks.git.history import Commit
-from golden_hooks.guard.model import Address, ApprovalSource, Rewrite
-from golden_hooks.guard.values import Version
+from golden_hooks.guard.model import Address, Approval, Rewrite, Value
 
 Verdict = Literal["refused", "unknown", "approved", "draft", "unguarded", "free"]
 """The most telling comes first. docs/log.md explains each."""
@@ -35,17 +34,17 @@ class Subject(NamedTuple):
     def holds(self, path: str) -> bool:
         return not self.place or f"{path}/".startswith(f"{self.place}/{self.opening}")
 
-    def names(self, version: Version | None) -> bool:
+    def names(self, value: Value | None) -> bool:
         """Whether a value is the subject, part of it, or the whole file that holds it."""
-        if version is None or not self.holds(version.address.path):
+        if value is None or not self.holds(value.address.path):
             return False
-        return self.entry is None or version.address.entry in (self.entry, "")
+        return self.entry is None or value.address.entry in (self.entry, "")
 
 
 class Witness(NamedTuple):
     """An approval, with the commit that brought it."""
 
-    approval: ApprovalSource
+    approval: Approval
     commit: Commit
     span: tuple[str, str] | None = None
     """The range in which it covers the change, if that is in another commit."""
@@ -54,8 +53,8 @@ class Witness(NamedTuple):
 class Edit(NamedTuple):
     """What one commit did to one expectation."""
 
-    old: Version | None
-    new: Version | None
+    old: Value | None
+    new: Value | None
     verdict: Verdict = "free"
     witnesses: tuple[Witness, ...] = ()
 
@@ -72,7 +71,7 @@ class Edit(NamedTuple):
     def action(self) -> str:
         if self.old is None or self.new is None:
             return "deleted" if self.old else "added"
-        if self.old.value != self.new.value:
+        if self.old.key != self.new.key:
             is_appended = self.verdict == "free" and layout.in_ledger(self.new.address.path)
             return "extended" if is_appended else "rewritten"
         return "renamed" if self.old.address.path == self.new.address.path else "moved"
@@ -94,5 +93,9 @@ class Record(NamedTuple):
 
     @property
     def witnesses(self) -> list[Witness]:
-        found = (it for edit in self.edits for it in edit.witnesses)
-        return list({(it.approval.source, it.approval.reason): it for it in found}.values())
+        found = (witness for edit in self.edits for witness in edit.witnesses)
+        return list(
+            {
+                (witness.approval.source, witness.approval.reason): witness for witness in found
+            }.values()
+        )

@@ -7,15 +7,20 @@ from functools import cache, cached_property
 
 from golden_hooks.common import layout
 from golden_hooks.git import history
+from golden_hooks.git.branches.base import BranchBase
 from golden_hooks.git.change import Change, Kind
 from golden_hooks.git.history import Commit
 from golden_hooks.git.rawdiff import PathChanges, commit_changes, tree_changes
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.trees import Trees
+from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.log.archive import Archive
 from golden_hooks.guard.log.graph import Graph
+from golden_hooks.guard.marker import Marker
 from golden_hooks.guard.scope import Guard
-from golden_hooks.guard.values import VersionStore
+from golden_hooks.guard.sources import Checkout
+from golden_hooks.guard.values import ValueStore
+from golden_hooks.options import Options
 
 
 class Past:
@@ -26,7 +31,7 @@ class Past:
         self.now = self.change(self.head, self.head, {})
         self.guard = Guard(self.now, guard)
         """What is guarded today."""
-        self.store = VersionStore(self.now.after)
+        self.store = ValueStore(self.now.after)
         self.graph = Graph(repo, survey, self.guard.config)
         self.archive = Archive(repo, survey)
         self.touching = cache(self._begin_walk)
@@ -72,6 +77,34 @@ class Past:
             return Change(kind, commit.parent, after, paths, other_parents=others)
 
         return [(commit, own_change(commit, paths)) for commit, paths in found]
+
+    def judge(self, change: Change, commit: Commit | None = None) -> Judge:
+        """The judge of a past change. For a commit, it sees the branches as they stood then."""
+        base = cache(lambda: self._base_of(commit) if commit else None)
+        checkout = Checkout(
+            base,
+            main_lines=lambda: [found.ref] if (found := base()) else [],
+            lower_branch=lambda: None,
+            # Outside a merge, a resolution's step only let an unapproved commit be picked.
+            is_resolving=lambda: bool(change.other_parents),
+            may_be_used=lambda marker: self._may_be_used(marker, change),
+        )
+        options = Options(guard=self.guard.extra, message=commit.message if commit else None)
+        guard = Guard(change, options.guard)
+        return Judge(change, guard, options, store=self.store, checkout=checkout)
+
+    def _base_of(self, commit: Commit) -> BranchBase | None:
+        if commit.parent is None:
+            return None
+        if (target := self.graph.target_of(commit.oid)) is None:
+            return BranchBase(commit.parent, commit.parent, on_main_line=True)
+        fork = history.find_merge_base(self.repo, target, commit.parent)
+        return BranchBase(target, fork, on_main_line=False) if fork else None
+
+    def _may_be_used(self, marker: Marker, change: Change) -> bool:
+        # No commit can have held a marker that names that very commit.
+        is_fresh = marker.approval.fork == change.before.commit
+        return not (is_fresh or self.archive.was_added_once(marker.seal))
 
     @cached_property
     def edges(self) -> list[Commit]:

@@ -4,26 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
 
 from golden_hooks.baselines.targets import unit_of
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
-from golden_hooks.git.rawdiff import PathChange
-from golden_hooks.git.snapshot import Entry
-from golden_hooks.guard.imprints import MODULUS, weight_of
-from golden_hooks.guard.log.afterwards import Afterwards
+from golden_hooks.guard.log.afterwards import EARLIER_STARTS, Afterwards
 from golden_hooks.guard.log.edits import EditReader
 from golden_hooks.guard.log.model import Edit, Record, Subject
 from golden_hooks.guard.log.past import Past
 from golden_hooks.guard.log.records import is_new, records_of, selected
-from golden_hooks.guard.merging import parent_views
-from golden_hooks.guard.reverts import SEARCHED_UPDATES
-from golden_hooks.guard.values import FileVersion
 
 _PAGE = 400
 """Their ids must fit on a command line."""
-_NEARBY = 2 * SEARCHED_UPDATES
 
 
 def records(past: Past, subject: Subject) -> Iterator[Record]:
@@ -40,7 +32,6 @@ class _Walk:
     def __init__(self, past: Past) -> None:
         self._past = past
         self._afterwards = Afterwards(past)
-        self._weight = lru_cache(maxsize=4 * _NEARBY)(self._weight_of)
         self._visited: set[tuple[str, Subject]] = set()
         self._told: set[tuple[str, str]] = set()
         self.waiting: deque[tuple[str, Subject]] = deque()
@@ -72,10 +63,10 @@ class _Walk:
         """Each commit as listed, as it really is, its change, and those of the next older ones."""
         past = self._past
         for start in range(0, len(found), _PAGE):
-            page = found[start : start + _PAGE + _NEARBY]
+            page = found[start : start + _PAGE + EARLIER_STARTS]
             real, changes = zip(*past.read([it.oid for it in page]), strict=True)
             for at, listed in enumerate(page[:_PAGE]):
-                yield listed, real[at], changes[at], changes[at + 1 : at + 1 + _NEARBY]
+                yield listed, real[at], changes[at], changes[at + 1 : at + 1 + EARLIER_STARTS]
 
     def _edits(
         self,
@@ -87,8 +78,7 @@ class _Walk:
     ) -> list[Edit]:
         if not change.other_parents and self._is_unchanged(reader, change, subject):
             return []
-        may_undo = partial(self._may_undo, change, subject, earlier)
-        edits = selected(change, reader.edits(commit, change, may_undo), subject)
+        edits = selected(change, reader.edits(commit, change), subject)
         return [self._afterwards.settled(commit, edit, earlier) for edit in edits]
 
     def _is_unchanged(self, reader: EditReader, change: Change, subject: Subject) -> bool:
@@ -111,7 +101,7 @@ class _Walk:
         if subject.is_folder:
             return subject
         earlier = {}
-        for view in parent_views(change):
+        for view in change.from_each_parent:
             own = edits
             if change.other_parents:
                 paths = [path for path in view.paths if subject.holds(path)]
@@ -122,21 +112,6 @@ class _Walk:
             return name
         self.waiting += ((parent, name) for parent, name in earlier.items() if parent and name)
         return None
-
-    def _may_undo(self, change: Change, subject: Subject, earlier: Sequence[Change]) -> bool:
-        """A necessary condition for a revert: an earlier commit made the opposite edit."""
-        if subject.is_folder:
-            return True
-        path = next(filter(subject.holds, change.paths))
-        made = self._edit_weight(path, change.paths[path])
-        done = (self._edit_weight(path, it.paths[path]) for it in earlier if path in it.paths)
-        return any((made + weight) % MODULUS == 0 for weight in done)
-
-    def _edit_weight(self, path: str, change: PathChange) -> int:
-        return self._weight(path, change.new) - self._weight(path, change.old)
-
-    def _weight_of(self, path: str, entry: Entry | None) -> int:
-        return weight_of(entry and self._past.store.whole(FileVersion(path, entry, False)))
 
 
 def _earlier_name(change: Change, subject: Subject, edits: Sequence[Edit]) -> Subject | None:

@@ -39,9 +39,7 @@ class RemoteLines:
 
     def latest_fork(self, head: str, besides: str | None = None) -> tuple[str, str] | None:
         """The main line that `head` forked from most recently, and their merge base."""
-        tips = {self.default: self.default_tip} if self.default and self.default_tip else {}
-        if self._globs:
-            tips |= self._remote.branch_tips(lambda name: name != besides and self.includes(name))
+        tips = self.tips(besides)
         forks: dict[str, str] = {}
         for branch, tip in tips.items():
             if fork := merge_base(self._remote, tip, head):

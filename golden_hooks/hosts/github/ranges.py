@@ -152,7 +152,9 @@ def _push(event: WorkflowEvent, remote: Remote, lines: RemoteLines) -> list[Rang
         chosen = None if branch == lines.default else _as_branch(lines, after, branch)
         return [chosen or _first_commits(after)]
     if lines.includes(branch):
-        return [_replacement(event, remote, before, after)._replace(landed=(after,))]
+        # The push may merge another main line, whose pruned markers then count.
+        others = [tip for name, tip in lines.tips(besides=branch).items() if name != branch]
+        return [_replacement(event, remote, before, after)._replace(landed=(after, *others))]
     chosen = _as_branch(lines, after, branch)
     if chosen and not lines.may_include(branch):
         return [chosen]

@@ -1,4 +1,4 @@
-"""Drop the finding on a baseline's `meta.json` when only its checksum followed the output."""
+"""Drop the finding on a baseline's `meta.json` when the whole baseline was deleted."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from golden_hooks.baselines.format.family import in_family_terms
 from golden_hooks.common import layout
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
-from golden_hooks.report.digest.callouts import alarms, is_meta
+from golden_hooks.report.digest.callouts import is_meta
 
 _FOLLOW_THE_OUTPUT = ("sha256", "createdAt")
 
@@ -17,7 +17,7 @@ _FOLLOW_THE_OUTPUT = ("sha256", "createdAt")
 def folded(findings: Sequence[Finding]) -> list[Finding]:
     """The findings, without those on `meta.json` that repeat another on the same baseline."""
     explained = {_subject(f) for f in findings if f.delta and not is_meta(f.path)}
-    return [f for f in findings if not (_subject(f) in explained and _is_bookkeeping(f))]
+    return [f for f in findings if not (_subject(f) in explained and _is_deleted_meta(f))]
 
 
 def changed_settings(delta: Delta) -> list[tuple[str, str]] | None:
@@ -42,9 +42,5 @@ def _subject(finding: Finding) -> tuple[object, ...]:
     return file and file.folder, finding.rule, finding.severity, finding.reason, deleted
 
 
-def _is_bookkeeping(finding: Finding) -> bool:
-    delta = finding.delta
-    if delta is None or delta.is_same or not is_meta(finding.path):
-        return False
-    # A changed checksum raises an alarm if the output came from an oracle.
-    return delta.new is None or (changed_settings(delta) == [] and not alarms(finding))
+def _is_deleted_meta(finding: Finding) -> bool:
+    return is_meta(finding.path) and finding.delta is not None and finding.delta.sizes[1] is None

@@ -20,7 +20,9 @@ class Hints:
 
     def __init__(self, entries: Sequence[DigestEntry]) -> None:
         findings = (finding for entry in entries for finding in entry.findings)
-        self._offers = list(dict.fromkeys(f.remedy.offer for f in findings if f.remedy))
+        remedies = [finding.remedy for finding in findings if finding.remedy]
+        offers = [*(remedy.again for remedy in remedies), *(remedy.offer for remedy in remedies)]
+        self._offers = [offer for offer in dict.fromkeys(offers) if offer]
         self._own: dict[int, list[str]] = {}
         rules: dict[str, list[str]] = defaultdict(list)
         seen: set[Hashable] = set()

@@ -2,8 +2,8 @@ import pytest
 
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import Config, parse_config
-from golden_hooks.git.branches.base import main_line_holds
-from golden_hooks.git.branches.main_lines import is_listed
+from golden_hooks.git.branches.main_lines import is_listed, main_lines
+from golden_hooks.git.history import is_reachable
 from golden_hooks.git.repository import Repository
 from tests.git.branches.support import RELEASES, Published
 from tests.guard.project import CONFIG, GUARD
@@ -26,6 +26,10 @@ def test_the_base_is_the_main_line_that_a_branch_left_last(released, line):
     released.branch("work", line)
     released.commit()
     assert released.base() == (f"origin/{line}", released.git("rev-parse", line), False)
+
+
+def main_line_holds(repo, config, commit):
+    return is_reachable(repo, commit, [line.commit for line in main_lines(repo, config)])
 
 
 def test_an_upstream_decides_only_if_it_is_a_main_line(released):

@@ -31,9 +31,11 @@ def test_the_marker_format(project):
         return sum(int(hashlib.sha256(pair).hexdigest()[:32], 16) for pair in pairs)
 
     gain = weight("a line 2", "edited 3", "a line 4") - weight("a line 2", "a line 3", "a line 4")
-    edit = f"{gain % 2**128:032x}:{weight('a line 2', 'edited 3') >> 96:08x}"
+    lines = ("a line 2", "a line 3", "a line 4", "a line 2", "edited 3", "a line 4")
+    hunk = hashlib.sha256(f"3 {''.join(f'9 {line}{chr(10)}' for line in lines)}".encode())
     new, head = project.git("hash-object", "a.golden"), project.git("rev-parse", "HEAD")
-    change = {"path": "a.golden", "from": old, "to": new, "edits": [edit]}
+    change = {"path": "a.golden", "from": old, "to": new, "edits": [f"{gain % 2**128:032x}"]}
+    change["hunks"] = [hunk.hexdigest()[:16]]
     reason = "VAT rises to 21%"
     assert document == {"reason": reason, "version": 2, "after": head, "changes": [change]}
     assert len(marker.read_bytes().splitlines()) == 7

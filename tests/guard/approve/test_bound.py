@@ -50,7 +50,7 @@ def test_an_expectation_with_another_change_is_listed_and_stays_refused(project)
     assert f"NOT APPROVED {SNAP} 'b 1'" in project.cli(*BUMP).stdout
     findings = project.judge(staged=True).findings
     assert [(it.path, it.entry) for it in findings if it.severity == "error"] == [(SNAP, "b 1")]
-    assert len(findings) == 5
+    assert len(findings) == 4
     (marker,) = project.markers()
     assert json.loads(marker.read_bytes())["bound"] == [["1.0", "1.1"]]
 

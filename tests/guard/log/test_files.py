@@ -178,7 +178,7 @@ def test_an_approved_resolution_has_its_reason(project):
     project.conflict()
     project.write("a.golden", numbered("a"))
     project.update("a.golden", 3, "both")
-    assert told(project, "a.golden")[0] == ("rewritten", "approved", "both 3")
+    assert told(project, "a.golden")[0] == ("rewritten", "approved", "ours 3", "both 3")
 
 
 def test_a_true_revert_needs_no_marker_but_a_used_one_approves_nothing(project):
@@ -187,7 +187,7 @@ def test_a_true_revert_needs_no_marker_but_a_used_one_approves_nothing(project):
     content = marker.read_bytes()
     project.cli("prune")
     project.commit()
-    project.commit("back", {"a.golden": numbered("a")})
+    project.git("revert", "--no-edit", undone)
     assert f"reverts: {undone[:12]} update" in project.cli("log", "a.golden", "-n1").stdout
     project.edit("a.golden", 3)
     project.commit("again", {marker.relative_to(project.path): content})

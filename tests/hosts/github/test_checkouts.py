@@ -60,13 +60,13 @@ def test_a_partial_clone_of_a_private_repository_is_judged(origin, private, flag
 def test_a_push_gets_the_steps_that_its_net_change_hides(origin, private, flags):
     config = {".golden/config.toml": '[guard]\npaths = ["*.out"]\n'}
     before = origin.commit("guard", config | {"a.out": "1\n", "b.out": "b\n"})
-    origin.remove("a.out")
-    origin.approve("obsolete", {})
+    origin.approve("VAT rises", {"a.out": "2\n"})
     origin.pad(3)
-    after = origin.commit("a new test", {"a.out": "2\n"})
+    origin.remove(".golden/.updates")
+    after = origin.commit("prune")
     options = {"event": "push", "only": "markers", "html": "true"}
     run = private(origin.checkout(after, flags), push("main", before, after), **options)
-    assert run.rules == ["replaced-file"]
+    assert run.rules == ["marked-update"]
     origin.git("branch", "topic", after)
     origin.git("reset", "--quiet", "--hard", before)
     private(origin.checkout(after, flags), push("topic", before, after), code=1, **options)

@@ -1,0 +1,157 @@
+"""Recognise an approved edit after the text around it has changed.
+
+A text's *sum* adds up a hash of each pair of neighbouring lines, and an edit's sum is the
+difference that it makes to that. Git merges two edits cleanly only if an unchanged line stands
+between them, so they share no pair. A rebase therefore keeps an edit's sum, and the sums of
+several edits add up to that of their result.
+
+A sum does not say where its lines stand. So an edit is recognised only if it fits one place, and
+its lines one order. Markers store sums and hunk hashes: never change how they are computed.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from golden_hooks.diff.delta import Delta, split_lines
+from golden_hooks.git import lfs
+from golden_hooks.guard.model import PLAIN_MODE, Edit, Step, Value
+
+MODULUS = 1 << 128
+TEXT_LIMIT = 8 * 1024 * 1024
+"""A larger value, like a binary one, is approved only as a whole."""
+
+_EDGE = b""
+"""Stands before the first line and after the last. No real line is empty."""
+_OPEN_EDGE = b"\\"
+"""Stands after a last line that has no newline."""
+
+
+class Hunk(NamedTuple):
+    """A run of changed lines, with the unchanged line before and after it."""
+
+    old: tuple[bytes, ...]
+    new: tuple[bytes, ...]
+
+    @property
+    def sum(self) -> int:
+        return _sum_of_lines(self.new) - _sum_of_lines(self.old)
+
+    @property
+    def hash(self) -> str:
+        lines = (b"%d %b" % (len(line), line) for line in (*self.old, *self.new))
+        return hashlib.sha256(b"%d %b" % (len(self.old), b"".join(lines))).hexdigest()[:16]
+
+
+def edit_between(old: Value, new: Value | None) -> Edit | None:
+    """The edit from one value to the next; None if it could stand elsewhere too, or is not text."""
+    if new is None:
+        content = old.content()
+        if not _is_text(content):
+            return None
+        return Edit(-(_sum_of_lines(_edged(content)) + _sum_of_mode(old)) % MODULUS)
+    hunks = hunks_between(old, new)
+    if hunks is None or not _fit_one_place(old, hunks):
+        return None
+    return edit_of(hunks, _sum_of_mode(new) - _sum_of_mode(old))
+
+
+def edit_of(hunks: Sequence[Hunk], extra: int = 0) -> Edit:
+    total = sum(hunk.sum for hunk in hunks) + extra
+    return Edit(total % MODULUS, tuple(hunk.hash for hunk in hunks))
+
+
+def sum_of_steps(steps: Iterable[Step]) -> int:
+    return sum(step.edit.sum for step in steps if step.edit) % MODULUS
+
+
+def add_up(old: Value, new: Value | None, steps: Sequence[Step]) -> bool:
+    """Whether the edits of all these steps, together, can only be the change from old to new."""
+    edits = [step.edit for step in steps if step.edit]
+    net = edit_between(old, new) if edits else None
+    if net is None or net.sum != sum_of_steps(steps):
+        return False
+    recorded = {hunk for edit in edits for hunk in edit.hunks}
+    if new is None or recorded.issuperset(net.hunks):
+        return True
+    # Overlapping edits leave hunks that no step recorded. Only the sum vouches for those.
+    unrecorded = [hunk for hunk in hunks_between(old, new) or () if hunk.hash not in recorded]
+    return not (_cancel_out(unrecorded) or _can_be_reordered(unrecorded))
+
+
+def hunks_between(old: Value, new: Value) -> list[Hunk] | None:
+    """None unless both values are text."""
+    before, after = old.content(), new.content()
+    if not (_is_text(before) and _is_text(after)):
+        return None
+    old_lines, new_lines = _edged(before), _edged(after)
+    return [
+        Hunk(old_lines[old_start : old_end + 2], new_lines[new_start : new_end + 2])
+        for old_start, old_end, new_start, new_end in Delta(before, after).hunks
+    ]
+
+
+def _fit_one_place(old: Value, hunks: Sequence[Hunk]) -> bool:
+    """Whether each hunk has a pair of lines that the old text holds nowhere else.
+
+    A hunk that is repeated counts too, if it is made in every place that has the pair.
+    """
+    in_text = Counter(pairwise(_edged(old.content())))
+    return all(
+        any(in_text[pair] == count * times for pair, count in Counter(pairwise(hunk.old)).items())
+        for hunk, times in Counter(hunks).items()
+    )
+
+
+def _cancel_out(hunks: Sequence[Hunk]) -> bool:
+    """Whether a pair of lines is both removed and added, as in a swap. The sum cannot see that."""
+    removed = {pair for hunk in hunks for pair in pairwise(hunk.old)}
+    return any(pair in removed for hunk in hunks for pair in pairwise(hunk.new))
+
+
+def _can_be_reordered(hunks: Sequence[Hunk]) -> bool:
+    """Whether the new lines part ways and meet again, so that two stretches could change places.
+
+    `plan, 5, seats` and `plan, 7, seats` have the same sum in either order.
+    """
+    following, preceding = defaultdict(set), defaultdict(set)
+    for hunk in hunks:
+        for line, next_line in pairwise(hunk.new):
+            following[line].add(next_line)
+            preceding[next_line].add(line)
+    for hunk in hunks:
+        has_parted = False
+        for line, next_line in pairwise(hunk.new):
+            has_parted = has_parted or len(following[line]) > 1
+            if has_parted and len(preceding[next_line]) > 1:
+                return True
+    return False
+
+
+def _is_text(content: bytes) -> bool:
+    is_binary = b"\0" in content[:8000]
+    return len(content) <= TEXT_LIMIT and not is_binary and not lfs.is_pointer(content)
+
+
+def _edged(content: bytes) -> tuple[bytes, ...]:
+    """The lines between two edges. The last one gets a newline, so it hashes like any other."""
+    lines = split_lines(content)
+    if lines and not lines[-1].endswith(b"\n"):
+        return (_EDGE, *lines[:-1], lines[-1] + b"\n", _OPEN_EDGE)
+    return (_EDGE, *lines, _EDGE)
+
+
+def _sum_of_lines(lines: Sequence[bytes]) -> int:
+    return sum(_digest(b"%d %b%b" % (len(one), one, other)) for one, other in pairwise(lines))
+
+
+def _sum_of_mode(value: Value) -> int:
+    return 0 if value.mode == PLAIN_MODE else _digest(b"mode " + value.mode.encode())
+
+
+def _digest(data: bytes) -> int:
+    return int.from_bytes(hashlib.sha256(data).digest()[:16])
