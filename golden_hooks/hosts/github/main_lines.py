@@ -37,11 +37,17 @@ class RemoteLines:
         is_protected = is_own and os.environ.get("GITHUB_REF_PROTECTED") == "true"
         return is_protected and not self._config.main_lines
 
+    def tips(self, besides: str | None = None) -> dict[str, str]:
+        """The tip of each main line, by name. One listed line may be left out."""
+        tips = {self.default: self.default_tip} if self.default and self.default_tip else {}
+        if self._globs:
+            tips |= self._remote.branch_tips(lambda name: name != besides and self.includes(name))
+        return tips
+
     def latest_fork(self, head: str, besides: str | None = None) -> tuple[str, str] | None:
         """The main line that `head` forked from most recently, and their merge base."""
-        tips = self.tips(besides)
         forks: dict[str, str] = {}
-        for branch, tip in tips.items():
+        for branch, tip in self.tips(besides).items():
             if fork := merge_base(self._remote, tip, head):
                 forks.setdefault(fork, branch)
         if len(forks) > 1:
