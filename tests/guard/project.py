@@ -1,5 +1,10 @@
 """A repository with guarded files, and short ways to edit, approve and judge them."""
 
+import hashlib
+import json
+
+from hypothesis import strategies as st
+
 from golden_hooks import engine
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
@@ -9,6 +14,8 @@ from tests.support import Repo
 
 CONFIG = ".golden/config.toml"
 GUARD = '[guard]\npaths = ["*.golden"]\n'
+SNAP = "__snapshots__/a.test.js.snap"
+JEST = '[guard]\npresets = ["jest"]\n'
 
 
 def numbered(name, count=30):
@@ -78,3 +85,40 @@ class Project(Repo):
 
     def write_baseline(self, name, output, command="true", home="."):
         super().write_baseline(name, output, command, home)
+
+
+def jest(*entries):
+    rows = (f"\nexports[`{name}`] = `{value}`;\n" for name, value in entries)
+    return "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n" + "".join(rows)
+
+
+def started(path, files, config=GUARD):
+    """A repository whose main holds these files, on the branch `work`."""
+    project = Project.create(path)
+    project.commit("start", {CONFIG: config, **files})
+    project.branch("work")
+    return project
+
+
+def approved(project, files=None, reason="intended"):
+    for name, content in (files or {}).items():
+        project.write(name, content)
+    assert project.approve(reason=reason).markers
+    return project.commit(reason)
+
+
+def hook_refuses(project):
+    project.git("add", "--all")
+    return project.refused()
+
+
+@st.composite
+def mutated(draw, data):
+    start = draw(st.integers(0, len(data)))
+    end = draw(st.integers(start, min(start + 8, len(data))))
+    return data[:start] + draw(st.binary(max_size=4)) + data[end:]
+
+
+def sealed(document):
+    canonical = json.dumps(document, sort_keys=True, separators=(",", ":")).encode()
+    return f".golden/.updates/x-{hashlib.sha256(canonical).hexdigest()[:12]}.json", canonical

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.globs import Globs, literal_prefix, plainly_matches, rooted
 from golden_hooks.config import Config, parse_config
-from tests.guard.test_marker_file import mutated
+from tests.guard.project import mutated
 
 SETTINGS = 'default_branch = "trunk"\n\n[guard]\npresets = ["go"]\npaths = ["é/*.txt"]\n'
 

@@ -10,7 +10,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Listing
 from golden_hooks.guard.verify import guards_anything, verify_markers
 from golden_hooks.options import Options
-from tests.guard.project import CONFIG, Project
+from tests.guard.project import CONFIG, Project, hook_refuses, started
 
 
 def start(path, guard, *names):
@@ -199,3 +199,16 @@ def test_a_source_file_is_judged_if_either_side_has_inline_snapshots(tmp_path):
     assert project.rules() == []
     stage(project, {"a.test.js": 'test("a", () => { f(); });\n'})
     assert project.refused() == ["a.test.js"]
+
+
+def test_a_pending_glob_does_not_free_a_file_that_another_preset_guards(tmp_path):
+    files = {"pay.received.golden": "1\n", "a.golden": "2\n", "a.approved.txt": "3\n"}
+    project = started(tmp_path, files, '[guard]\npresets = ["go", "approvaltests"]\n')
+    project.remove("pay.received.golden")
+    assert hook_refuses(project) == ["pay.received.golden"]
+
+
+@pytest.mark.parametrize("name", ["A.golden", "aux.golden", "what?.golden"])
+def test_a_name_that_another_system_cannot_check_out_is_refused(project, name):
+    project.write(name, "new\n")
+    assert name in hook_refuses(project)

@@ -1,7 +1,6 @@
 """Whatever a marker holds: no traceback, and no approval by accident."""
 
 import contextlib
-import hashlib
 import json
 
 import pytest
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 
 from golden_hooks.guard.marker import InvalidMarker, marker_file, parse_marker
 from golden_hooks.guard.model import Address, Approval, Edit, Step
+from tests.guard.project import mutated, sealed
 
 APPROVAL = Approval("marker", "", "Grüße", {"corpus": "e"}, "claude", (("1.0", "1.1"),), "c" * 40)
 STEP = Step(
@@ -30,18 +30,6 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner),
     max_leaves=4,
 )
-
-
-@st.composite
-def mutated(draw, data):
-    start = draw(st.integers(0, len(data)))
-    end = draw(st.integers(start, min(start + 8, len(data))))
-    return data[:start] + draw(st.binary(max_size=4)) + data[end:]
-
-
-def sealed(document):
-    canonical = json.dumps(document, sort_keys=True, separators=(",", ":")).encode()
-    return f".golden/.updates/x-{hashlib.sha256(canonical).hexdigest()[:12]}.json", canonical
 
 
 def test_a_marker_reads_back_as_editors_checkouts_and_formatters_save_it():

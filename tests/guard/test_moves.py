@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.guard.test_repro import JEST, SNAP, hook_refuses, jest, started
+from tests.guard.project import JEST, SNAP, hook_refuses, jest, started
 
 
 @pytest.mark.parametrize("layout", ["{}/{}.golden", "{}/{}/out.golden"])

@@ -1,6 +1,10 @@
 import pytest
 
-from tests.guard.project import CONFIG, GUARD, Project
+from golden_hooks import engine
+from golden_hooks.git.change import select_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.options import Options
+from tests.guard.project import CONFIG, GUARD, Project, started
 
 TRAILERS = GUARD + 'markers = ["file", "trailer"]\n'
 
@@ -74,3 +78,22 @@ def test_the_diff_below_the_scissors_is_not_part_of_the_message(project):
     scissors = "# ------------------------ >8 ------------------------"
     file = project.write(".git/MESSAGE", f"Fix\n{scissors}\n Golden-Update: a.golden: context\n")
     assert "unmarked-update" in project.cli("hook", "commit-msg", file, code=1).output
+
+
+def test_a_trailer_for_a_rewritten_journal_gets_one_verdict(tmp_path):
+    project = started(tmp_path, {"a.golden": "1\n"}, f'{GUARD}markers = ["file", "trailer"]\n')
+
+    def record(text):
+        project.run("rewind", "run", "sh", "-c", f"echo {text} >&2; exit 3", code=3)
+
+    record("first")
+    base = project.commit()
+    project.remove(".rewind")
+    record("second")
+    project.git("add", "--all")
+    message = "Rewrite\n\nGolden-Update: .rewind/journal.jsonl: start afresh\n"
+    with Repository.discover(project.path) as repo:
+        options = Options(only=("markers", "ledger"), message=message)
+        hook_passes = engine.verify(select_change(repo, staged=True), options).ok
+    project.commit(message)
+    project.verify("--base", base, code=0 if hook_passes else 1)

@@ -6,8 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.guard.project import Project
-from tests.guard.test_marker_file import sealed
+from tests.guard.project import Project, sealed
 from tests.support import GOLDEN_HOOKS
 
 

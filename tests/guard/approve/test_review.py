@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.guard.approve.test_bound import SNAP, jest
+from tests.guard.approve.test_edit_bound import SNAP, jest
 from tests.guard.project import CONFIG, Project
 from tests.support import GOLDEN_HOOKS
 

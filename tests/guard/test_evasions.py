@@ -326,3 +326,12 @@ def test_each_of_many_files_is_judged_by_its_own_bytes(project):
     assert shown == {
         name: (b"%d\n" % (at % 250), b"%d\n" % (at + 100)) for at, name in enumerate(names)
     }
+
+
+def test_a_tag_called_main_is_ambiguous_whatever_git_is_told(project):
+    project.branch("work")
+    project.edit("a.golden", 3)
+    project.commit()
+    project.git("tag", "main")
+    project.git("config", "core.warnAmbiguousRefs", "false")
+    assert "main" in project.refuses("verify", "--base", "main")

@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.guard.project import CONFIG, GUARD
-from tests.guard.test_repro import approved, hook_refuses, started
+from tests.guard.project import CONFIG, GUARD, approved, hook_refuses, started
 
 FILES = {"a.golden": "119\n", "b.golden": "0\n"}
 
