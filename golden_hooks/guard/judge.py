@@ -154,7 +154,8 @@ class Judge:
             commits.append(sources.pending_commit(own, self.options.message))
         for commit in commits:
             # A file that the result lacks may have been renamed to one of these.
-            if any(path in paths or self._is_gone(path, change) for path in commit.change.paths):
+            changed = commit.change.paths
+            if trailers or any(path in paths or self._is_gone(path, change) for path in changed):
                 yield from self._claims_of(commit, change.before.commit, trailers=trailers)
 
     def _is_gone(self, path: str, change: Change) -> bool:

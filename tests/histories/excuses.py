@@ -15,7 +15,6 @@ OWN_MARKER = "the branch removed its own marker"
 ALTERED_REVERT = "a revert that was amended, squashed or resolved by hand"
 NAME_CAME_BACK = "a name went and came back with another value"
 TWIN = "a rename of a value that has a twin"
-LOWER_DRAFT = "a draft in a stack's lower branch"
 
 
 class Excuses:
@@ -47,13 +46,6 @@ class Excuses:
             if self._gone.get(name, after[name]) != after[name]:
                 self.add(NAME_CAME_BACK, {name.family})
         self._gone |= {name: before[name] for name in before.keys() - after.keys()}
-
-    def note_stack(self, base, lower, upper):
-        """With drafts, the upper branch freely edits what is new below, or goes back to `base`."""
-        for family in changed_families(base, lower):
-            old, below, above = (members(it, family).values() for it in (base, lower, upper))
-            if len(below) > len(old) or sorted(above) == sorted(old):
-                self.add(LOWER_DRAFT, {family})
 
     def note_meeting(self, ancestor, ours, theirs):
         """Git joins two changes of `ancestor`. Returns the families that this excuses."""

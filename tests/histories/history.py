@@ -64,7 +64,8 @@ class History(CheckedRepository):
         refuses = oracle.hook_refuses(
             *(made, base, before, after),
             tangled=self.editor.tangled,
-            drafts=self.drafts and self.branch != self.target,
+            # What a stack's lower branch added is no draft of the upper one.
+            drafts=self.drafts and self.branch.startswith(("topic", "side")),
         )
         edited = set() if refuses is False else changed_families(before, after)
         if self.hook(edited, must_refuse=refuses and made.target) and not made.rewrites:

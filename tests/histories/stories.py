@@ -63,11 +63,8 @@ def _stack(history):
     history.open_branch()
     history.work()
     lower = history.branch
-    base, in_lower = history.base_values(), history.clone.values()
     history.switch(upper := history.editor.fresh("upper"), lower)
     history.work()
-    if history.drafts:
-        history.excuses.note_stack(base, in_lower, history.clone.values())
     history.check()
     history.check(lower)
     fork = history.clone.oid(lower)
