@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from golden_hooks.findings import Finding, Report
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Finding", "GoldenHooksError", "Report", "verify"]
 
 
