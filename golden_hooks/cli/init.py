@@ -25,7 +25,7 @@ EXAMPLE = """\
 golden-hooks init --dry-run
 golden-hooks init --suggested --ci gitlab
 golden-hooks init --agents claude,codex --owners @YOUR-ORG/reviewers
-golden-hooks init --source https://github.com/YOUR-ORG/golden-hooks --rev v0.2.0"""
+golden-hooks init --source https://github.com/YOUR-ORG/golden-hooks --rev v0.3.0"""
 _CLOSING = "Commit the new files. `golden-hooks doctor` tells whether the guard is on."
 
 
