@@ -37,12 +37,12 @@ def run(args: argparse.Namespace) -> int:
         # Each of the two walks starts as soon as it can, and runs while the rest is imported.
         survey = Survey(repo, repo.head or repo.commit("HEAD"), layout.UPDATES)
         from golden_hooks.guard.log.past import Past
-        from golden_hooks.guard.log.subjects import find_subject, known
+        from golden_hooks.guard.log.selection import find_subject, known
 
         past = Past(repo, survey, args.guard)
         subject = find_subject(past, args.name, args.entry)
         past.touching(past.head, subject.place)
-        from golden_hooks.guard.log.trail import records
+        from golden_hooks.guard.log.walk import records
         from golden_hooks.report import log as log
 
         found = islice(known(past, subject, records(past, subject)), args.limit)

@@ -6,13 +6,21 @@ History keeps their reasons.
 from __future__ import annotations
 
 import argparse
+import contextlib
+import os
 
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
 from golden_hooks.common import layout
+from golden_hooks.common.files import require_inside
 from golden_hooks.common.text import counted
+from golden_hooks.compare.accepted_file import acceptance_files
+from golden_hooks.config import disk_config
+from golden_hooks.git import staging
+from golden_hooks.git.branches.base import require_base
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.approve import prune
+from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.guard.marker import is_marker_path
 
 EXAMPLE = "golden-hooks prune && git commit -m 'Prune update markers'"
 
@@ -23,9 +31,9 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repository.discover() as repo:
-        branch, paths = prune.spent_files(repo)
+        branch, paths = spent_files(repo)
         if not args.dry_run:
-            prune.remove(repo, paths)
+            remove(repo, paths)
     for path in paths:
         say(f"{'WOULD REMOVE' if args.dry_run else 'REMOVED'} {path}")
     staged = "; the removal is staged" if paths and not args.dry_run else ""
@@ -34,3 +42,24 @@ def run(args: argparse.Namespace) -> int:
     found += f" and {counted(accepted, 'file')} of accepted differences" if accepted else ""
     say(f"{found} already on {branch}{staged}.")
     return 0
+
+
+def spent_files(repo: Repository) -> tuple[str, list[str]]:
+    """The branch's base, and those of the index that it held when the branch left it."""
+    found = require_base(repo, disk_config(repo))
+    # The merge base, not the tip: after a squash, this branch still needs its own markers.
+    base = Snapshot.of_commit(repo, found.fork)
+    index = Snapshot.of_index(repo)
+    markers = (it for it in index.starting_with(f"{layout.UPDATES}/") if is_marker_path(it[0]))
+    indexed = (*markers, *acceptance_files(index))
+    return found.ref, [path for path, entry in indexed if base.entry(path) == entry]
+
+
+def remove(repo: Repository, paths: list[str]) -> None:
+    for folder in (layout.UPDATES, layout.ACCEPTED):
+        require_inside(repo.absolute(folder), repo.top)
+    staging.require_unlocked(repo)
+    for path in paths:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(repo.absolute(path))
+    staging.stage(repo, paths)

@@ -19,10 +19,9 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import some
 from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.approve.backup import Backup
 from golden_hooks.guard.approve.pending import Decision, open_decisions
 from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
-from golden_hooks.guard.approve.restore import companions, restore
+from golden_hooks.guard.approve.restore import Backup, companions, restore
 from golden_hooks.guard.model import Result
 from golden_hooks.guard.wording import result_findings
 

@@ -15,7 +15,7 @@ from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import Repository
 from golden_hooks.guard.log.model import Subject
 from golden_hooks.guard.log.past import Past
-from golden_hooks.guard.log.trail import records
+from golden_hooks.guard.log.walk import records
 from tests.conftest import GIT_CONFIG
 from tests.histories import product, speed
 from tests.histories.checks import End

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import time
 from collections.abc import Sequence
 
 from golden_hooks.baselines import targets
@@ -20,7 +21,6 @@ from golden_hooks.git.change import Change, staged_change, work_tree_change
 from golden_hooks.git.merges import conflict_stages
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.guard.approve.backup import Backup
 from golden_hooks.guard.approve.pending import uncommitted_result
 from golden_hooks.guard.model import Result, Rewrite, Value
 from golden_hooks.guard.values import FileVersion, parse_file
@@ -258,3 +258,26 @@ def _place_for(
     if earlier := next(filter(None, extents), None):
         return earlier[1]
     return next((it.extent[0] for it in held.values() if it.extent), size)
+
+
+class Backup:
+    """Holds each file as it was before its first restore: in `work-tree/`, and in `staged/`."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._kept: set[str] = set()
+        name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
+        self.folder = os.path.normpath(repo.git_path(f"golden-hooks-restored/{name}"))
+
+    def keep(self, path: str) -> None:
+        """A link is kept as a file that holds its target."""
+        if path in self._kept:
+            return
+        location = self._repo.absolute(path)
+        is_link = os.path.islink(location)
+        on_disk = os.fsencode(os.readlink(location)) if is_link else read_if_present(location)
+        staged = staging.staged_content(self._repo, path) or None
+        for side, data in (("work-tree", on_disk), ("staged", staged)):
+            if data is not None:
+                write_atomically(os.path.join(self.folder, side, path), data, 0o600)
+        self._kept.add(path)

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import contextlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
 from golden_hooks.common import layout
+from golden_hooks.config import Config
 from golden_hooks.git import history
-from golden_hooks.git.branches.base import BranchBase
+from golden_hooks.git.branches.base import BranchBase, find_base
 from golden_hooks.git.change import Change, Kind
-from golden_hooks.git.history import Commit
+from golden_hooks.git.history import Commit, Survey
 from golden_hooks.git.rawdiff import PathChanges, commit_changes, tree_changes
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.trees import Trees
 from golden_hooks.guard.judge import Judge
-from golden_hooks.guard.log.archive import Archive
-from golden_hooks.guard.log.graph import Graph
-from golden_hooks.guard.marker import Marker
+from golden_hooks.guard.marker import InvalidMarker, Marker, is_marker_path, parse_marker, seal_in
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.sources import Checkout
 from golden_hooks.guard.values import ValueStore
@@ -113,3 +115,84 @@ class Past:
             return []
         roots = history.log(self.repo, "--max-parents=0", self.head, "--")
         return [it for it in roots if history.recorded_parents(self.repo, it.oid)]
+
+
+class Graph:
+    def __init__(self, repo: Repository, survey: Survey, config: Config) -> None:
+        self._repo, self._survey, self._config = repo, survey, config
+        self._head = survey.tip
+
+    @cached_property
+    def parents(self) -> dict[str, list[str]]:
+        """Children come before their parents."""
+        return self._survey.parents
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {commit: at for at, commit in enumerate(self.parents)}
+
+    def target_of(self, commit: str) -> str | None:
+        """Where the main line stood that the commit's branch was for; None on the main line."""
+        return self._targets.get(commit)
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        """Whether the two are the same, or the second is in the history of the first."""
+        limit, waiting, seen = self.position[ancestor], [commit], {commit}
+        while waiting:
+            if self.position[at := waiting.pop()] > limit:
+                continue
+            if at == ancestor or (at in self._main_line and ancestor in self._main_line):
+                return True
+            waiting += (it for it in self.parents[at] if it not in seen)
+            seen.update(self.parents[at])
+        return False
+
+    @cached_property
+    def _main_line(self) -> dict[str, None]:
+        """The commits at which it has stood, newest first."""
+        base = find_base(self._repo, self._config)
+        chain = [base.fork if base and not base.on_main_line else self._head]
+        while parents := self.parents[chain[-1]]:
+            chain.append(parents[0])
+        return dict.fromkeys(chain)
+
+    @cached_property
+    def _targets(self) -> dict[str, str]:
+        line, targets = self._main_line, {}
+        merges = (it for it in map(self.parents.__getitem__, reversed(line)) if len(it) > 1)
+        for target, *waiting in (*merges, (next(iter(line)), self._head)):
+            while waiting:
+                if (commit := waiting.pop()) not in line and commit not in targets:
+                    targets[commit] = target
+                    waiting += self.parents[commit]
+        return targets
+
+
+class Archive:
+    def __init__(self, repo: Repository, survey: history.Survey) -> None:
+        self._repo, self._survey = repo, survey
+        self._parsed = cache(parse_marker)
+
+    def was_added_once(self, seal: str) -> bool:
+        return self._seals[seal] == 1
+
+    def mentioning(self, name: str) -> Iterator[tuple[str, Marker]]:
+        """The valid markers that may hold a path or an entry's name, each with its commit."""
+        # JSON may spell any other character as an escape.
+        fragments = [part.encode() for part in re.findall(r"(?a)[\w.-]+", name)]
+        for addition, data in zip(self._additions, self._contents, strict=True):
+            if all(map(data.__contains__, fragments)):
+                with contextlib.suppress(InvalidMarker):
+                    yield addition.commit, self._parsed(addition.path, data)
+
+    @cached_property
+    def _additions(self) -> list[history.Addition]:
+        return [it for it in self._survey.additions if it.entry.is_file and is_marker_path(it.path)]
+
+    @cached_property
+    def _seals(self) -> Counter[str]:
+        return Counter(seal_in(it.path) for it in self._additions)
+
+    @cached_property
+    def _contents(self) -> list[bytes]:
+        return list(self._repo.objects.read_many([it.entry.oid for it in self._additions]))
