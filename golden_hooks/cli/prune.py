@@ -31,9 +31,9 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repository.discover() as repo:
-        branch, paths = spent_files(repo)
+        branch, paths = _merged_files(repo)
         if not args.dry_run:
-            remove(repo, paths)
+            _remove(repo, paths)
     for path in paths:
         say(f"{'WOULD REMOVE' if args.dry_run else 'REMOVED'} {path}")
     staged = "; the removal is staged" if paths and not args.dry_run else ""
@@ -44,18 +44,19 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def spent_files(repo: Repository) -> tuple[str, list[str]]:
-    """The branch's base, and those of the index that it held when the branch left it."""
+def _merged_files(repo: Repository) -> tuple[str, list[str]]:
+    """The base's name, and the markers and accepted differences that the merge base has too."""
     found = require_base(repo, disk_config(repo))
-    # The merge base, not the tip: after a squash, this branch still needs its own markers.
+    # Use the merge base and not the tip: after a squash, the branch still needs its own markers.
     base = Snapshot.of_commit(repo, found.fork)
     index = Snapshot.of_index(repo)
-    markers = (it for it in index.starting_with(f"{layout.UPDATES}/") if is_marker_path(it[0]))
+    updates = index.starting_with(f"{layout.UPDATES}/")
+    markers = ((path, entry) for path, entry in updates if is_marker_path(path))
     indexed = (*markers, *acceptance_files(index))
     return found.ref, [path for path, entry in indexed if base.entry(path) == entry]
 
 
-def remove(repo: Repository, paths: list[str]) -> None:
+def _remove(repo: Repository, paths: list[str]) -> None:
     for folder in (layout.UPDATES, layout.ACCEPTED):
         require_inside(repo.absolute(folder), repo.top)
     staging.require_unlocked(repo)

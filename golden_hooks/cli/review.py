@@ -64,7 +64,7 @@ class _Session:
         self._reason = ""
 
     def walk(self, groups: list[list[Decision]]) -> Counter[str]:
-        """Ask about each group and act on the answer. Returns how often each was given."""
+        """Ask about each group and act on the answer. Returns the number of decisions by answer."""
         done: Counter[str] = Counter()
         waiting, number = deque(groups), 0
         while waiting:
@@ -88,10 +88,13 @@ class _Session:
         if group[1:]:
             others = some([_label(decision) for decision in group[1:]], limit=_LISTED)
             say(f"The same words, and no others, changed in {len(group) - 1:,} more: {others}")
-        if more := companions(self._change, [it for decision in group for it in decision]):
+        if more := companions(
+            self._change, [rewrite for decision in group for rewrite in decision]
+        ):
             say(f"Restoring also takes back: {some(more, limit=len(more))}")
 
     def _decide(self, group: list[Decision]) -> str:
+        """Ask what to do with a group, and do it. If that is refused, the group is skipped."""
         choice = _ask_choice(several=len(group) > 1)
         rewrites = [rewrite for decision in group for rewrite in decision]
         try:
@@ -99,16 +102,18 @@ class _Session:
                 self._reason = ask_reason(self._reason)
                 only = frozenset(rewrite.address for rewrite in rewrites)
                 request = ApprovalRequest(self._reason, guard=self._guard, only=only)
-                names = sorted({layout.FROM_TOP + path for it in rewrites for path in it.paths})
+                names = sorted(
+                    {layout.FROM_TOP + path for rewrite in rewrites for path in rewrite.paths}
+                )
                 announce(approve_typed(self._repo, names, request))
             elif choice == "restore":
                 restore(self._repo, self._change, rewrites, self._guard, self._backup)
                 for decision in group:
                     say(f"RESTORED {_label(decision)}")
-                for new in filter(
-                    None, (it.new for it in rewrites if it.old and not it.keeps_name)
-                ):
-                    say(f"The new {new.address.label} stays: remove it if it is not wanted.")
+                for rewrite in rewrites:
+                    if rewrite.old and rewrite.new and not rewrite.keeps_name:
+                        label = rewrite.new.address.label
+                        say(f"The new {label} stays: remove it if it is not wanted.")
         except UsageError as error:
             complain(f"skipped: {error}")
             return "skip"

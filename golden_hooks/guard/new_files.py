@@ -1,6 +1,6 @@
-"""Guarded files that are refused on their way in: too large to judge, or not portable by name.
+"""Refuse new guarded files that are too large to judge, or whose names are not portable.
 
-One that is there already is left alone, so that it blocks no work and can still be removed.
+Existing files are left alone, so that they block no work and can still be removed.
 """
 
 from __future__ import annotations
@@ -39,18 +39,18 @@ def unfit_files(change: Change, guard: Guard) -> Iterator[Finding]:
     yield from _oversized(change, written)
     parents = [change.before, *change.other_sides]
     added = [path for path in written if not any(side.entry(path) for side in parents)]
-    namesakes = _Namesakes(change.after.paths() if added else [])
+    collisions = _Collisions(change.after.paths() if added else [])
     for path in added:
-        if problem := _illegality(path, parents):
+        if problem := _portability_problem(path, parents):
             yield Finding.of("baseline-name", path, problem, hint=_RENAME)
-        elif other := namesakes.of(path):
+        elif other := collisions.of(path):
             problem = f"its name collides with '{other}' on macOS or Windows"
             yield Finding.of("baseline-name", path, problem, hint=_RENAME)
 
 
 def _oversized(change: Change, written: dict[str, Entry]) -> Iterator[Finding]:
     known = {old.oid for old, _ in change.paths.values() if old}
-    blobs = {path: it.oid for path, it in written.items() if it.is_file and it.oid not in known}
+    blobs = {path: new.oid for path, new in written.items() if new.is_file and new.oid not in known}
     sizes = change.repo.objects.sizes(list(blobs.values())) if blobs else []
     for path, size in zip(blobs, sizes, strict=True):
         if size and size > objects.SIZE_LIMIT:
@@ -59,37 +59,38 @@ def _oversized(change: Change, written: dict[str, Entry]) -> Iterator[Finding]:
             yield Finding.of("output-too-large", path, message, hint=hint)
 
 
-def _illegality(path: str, parents: Sequence[Snapshot]) -> str | None:
+def _portability_problem(path: str, parents: Sequence[Snapshot]) -> str | None:
     """Why git cannot check out the file, or a new folder above it, on some system."""
-    for place in _places(path):
-        name = path_to_utf8(place.rpartition("/")[2])
+    for prefix in _prefixes(path):
+        name = path_to_utf8(prefix.rpartition("/")[2])
         for pattern, problem in _ILLEGAL.items():
             found = re.search(pattern, name)
-            if found and not any(any(side.starting_with(f"{place}/")) for side in parents):
-                whose = "its name" if place == path else f"the name of its folder '{name}'"
+            if found and not any(any(side.starting_with(f"{prefix}/")) for side in parents):
+                whose = "its name" if prefix == path else f"the name of its folder '{name}'"
                 return f"{whose} {problem.format(found[0])}"
     return None
 
 
-class _Namesakes:
-    """Finds what would take a file's place where case and Unicode's forms are not told apart.
+class _Collisions:
+    """Finds paths that collide on a file system that ignores case and Unicode normalisation.
 
-    Two folders that differ only so are merged there, which harms neither's files.
+    Two folders do not collide. Such a system merges them, which harms none of their files.
     """
 
     def __init__(self, paths: list[str]) -> None:
         self._sorted = sorted(zip(_folded("\0".join(paths)).split("\0"), paths, strict=False))
 
     def of(self, path: str) -> str | None:
-        for place in map(_folded, _places(path)):
-            for key, other in self._first_from(place):
-                if key == place and other != path:
+        for prefix in map(_folded, _prefixes(path)):
+            for key, other in self._first_from(prefix):
+                if key == prefix and other != path:
                     return other
         folder = f"{_folded(path)}/"
-        return next((it for key, it in self._first_from(folder) if key.startswith(folder)), None)
+        inside = (other for key, other in self._first_from(folder) if key.startswith(folder))
+        return next(inside, None)
 
     def _first_from(self, key: str) -> list[tuple[str, str]]:
-        """Two, as one may be the file itself."""
+        """The first two paths from this key on, since one may be the file itself."""
         start = bisect_left(self._sorted, (key,))
         return self._sorted[start : start + 2]
 
@@ -98,6 +99,6 @@ def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path_to_utf8(path)).lower()
 
 
-def _places(path: str) -> Iterator[str]:
-    """Each folder above a file, and then the file."""
+def _prefixes(path: str) -> Iterator[str]:
+    """`a`, `a/b` and `a/b/c` for the path `a/b/c`."""
     return accumulate(path.split("/"), lambda folder, name: f"{folder}/{name}")

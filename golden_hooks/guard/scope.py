@@ -11,11 +11,12 @@ from golden_hooks.common.globs import Globs, named_folders, rooted
 from golden_hooks.config import Config, GuardSettings, config_or_default, snapshot_config
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.expectations.inline.table import has_language
+from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Snapshot
 
 _ANY_FILE = "any file"
-"""A name that a glob matches only if it matches everything in the folder."""
+"""A made-up file name, to test whether a glob matches everything in a folder."""
 
 
 class GuardedFiles:
@@ -26,11 +27,13 @@ class GuardedFiles:
         presets = [PRESETS[name] for name in settings.presets]
         self._presets = [(Globs(preset.snapshots), Globs(preset.pending)) for preset in presets]
         self._paths = Globs(map(rooted, settings.paths))
-        self._folders = [Globs([it]) for glob in self._paths.patterns for it in named_folders(glob)]
+        self._folders = [
+            Globs([folder]) for glob in self._paths.patterns for folder in named_folders(glob)
+        ]
         self._exclude = Globs(map(rooted, settings.exclude))
 
     def covers(self, path: str) -> bool:
-        """A preset's pending globs narrow only that preset, and free nothing that others guard."""
+        """Whether a file is guarded. A preset's pending globs exempt it from that preset only."""
         named = self._paths.matches(path) or any(
             snapshots.matches(path) and not pending.matches(path)
             for snapshots, pending in self._presets
@@ -40,14 +43,15 @@ class GuardedFiles:
     def covers_folder(self, path: str) -> bool:
         """Whether a link or a submodule at this path stands in for guarded files.
 
-        It does if all in the folder would be guarded, or if one of `paths` leads through it. That a
-        preset's glob does is not enough: `api` and `testdata` often hold no snapshots.
+        It does if every file in such a folder would be guarded, or if a glob in `paths` names the
+        folder. A preset's glob is not enough, because `api` and `testdata` often hold no snapshots.
         """
         inside, name = f"{path}/{_ANY_FILE}", path.rpartition("/")[2]
-        on_the_way = any(
-            it.patterns[0].rpartition("/")[2] == name and it.matches(path) for it in self._folders
+        is_named = any(
+            folder.patterns[0].rpartition("/")[2] == name and folder.matches(path)
+            for folder in self._folders
         )
-        return self.covers(inside) or (on_the_way and not self.excludes(inside))
+        return self.covers(inside) or (is_named and not self.excludes(inside))
 
     def covers_inline(self, path: str) -> bool:
         return self._inline and has_language(path) and not self.excludes(path)
@@ -56,22 +60,27 @@ class GuardedFiles:
         return self._exclude.matches(path)
 
     def is_pending(self, path: str) -> bool:
-        return any(it.matches(path) for _, it in self._presets) and not self.excludes(path)
+        """Whether it is a snapshot tool's file that awaits review, such as `a.snap.new`."""
+        is_named = any(pending.matches(path) for _, pending in self._presets)
+        return is_named and not self.excludes(path)
 
 
 _guarded_files = lru_cache(maxsize=16)(GuardedFiles)
-"""Globs are slow to compile, and most commits of a history have the same ones."""
+"""Cached, because globs are slow to compile and most commits have the same ones."""
 
 
 class Guard:
-    """What the config of either side names, so that a change cannot uncover what it edits."""
+    """The files that the config guards before or after a change.
+
+    Both count, so that a change cannot take a file out of the config and edit it freely.
+    """
 
     def __init__(self, change: Change, extra: Sequence[str] = ()) -> None:
         self._change = change
         self.extra = tuple(extra)
         self.config = old = snapshot_config(change.after)
         self.fault: ConfigError | None = None
-        """What is wrong with the config before the change. It must not block its own repair."""
+        """The error in the earlier config. It is not raised, so that a change can repair it."""
         if layout.CONFIG in change.paths:
             try:
                 old = snapshot_config(change.before)
@@ -96,6 +105,7 @@ class Guard:
         return Guard(change, self.extra)
 
     def covers(self, path: str) -> bool:
+        """Whether a whole file is guarded, and not only its inline snapshots."""
         return self.covers_afterwards(path) or (
             bool(self._earlier) and self._is_named(path, *self._earlier)
         )
@@ -113,15 +123,15 @@ class Guard:
         return (inline and is_foreign(path)) or self.covers(path)
 
     def reaches_afterwards(self, path: str) -> bool:
-        return (self._after.covers_inline(path) and is_foreign(path)) or self.covers_afterwards(
-            path
-        )
+        inline = self._after.covers_inline(path)
+        return (inline and is_foreign(path)) or self.covers_afterwards(path)
 
     def is_pending(self, path: str) -> bool:
-        return is_foreign(path) and any(it.is_pending(path) for it in (self._after, *self._earlier))
+        tables = (self._after, *self._earlier)
+        return is_foreign(path) and any(table.is_pending(path) for table in tables)
 
     def require_matches(self) -> None:
-        """A glob that matches nothing guards nothing, and would do so in silence."""
+        """Raise for a glob that matches no file, because it would silently guard nothing."""
         sides = (self._change.after, self._change.before)
         for label in unmatched_globs(self.config.guard.paths, sides):
             raise ConfigError(f"{label} matches no file", f"correct it in {layout.CONFIG}")
@@ -137,16 +147,14 @@ class Guard:
             return True
         change = self._change
         sides = change.paths.get(path) or (change.before.entry(path), change.after.entry(path))
-        leads_away = any(entry and not entry.is_file for entry in sides)
-        return leads_away and any(table.covers_folder(path) for table in tables)
+        is_link_or_submodule = any(entry and not entry.is_file for entry in sides)
+        return is_link_or_submodule and any(table.covers_folder(path) for table in tables)
 
 
 def _settings_at_base(change: Change, config: Config) -> list[GuardSettings]:
-    """Until a narrower guard has landed, CI still applies the base's, and so must the hook."""
+    """The merge base's settings, if the branch narrows the guard. CI still applies them."""
     if change.after.commit or not any(change.after.containing(f"-{layout.NARROWING}-")):
         return []
-    from golden_hooks.git.branches.base import find_base
-
     base = find_base(change.repo, config)
     return [config_or_default(change.repo, base.fork).guard] if base else []
 
@@ -193,10 +201,13 @@ def _guards_any(globs: Sequence[str], alone: GuardSettings, snapshots: Sequence[
 
 
 def _matches_a_file(glob: str, snapshot: Snapshot) -> bool:
-    # As in .gitignore, `*.golden` also matches all that the folder `.golden/` holds.
+    # As in .gitignore, `*.golden` matches the folder `.golden/`, whose files must not count.
     return any(snapshot.matching(glob, among=bool if layout.in_golden(glob) else is_foreign))
 
 
 def is_foreign(path: str) -> bool:
-    """Globs reach only other tools' files: markers are pruned and ledgers grow, under any glob."""
+    """Whether a path is outside `.golden/` and the ledgers.
+
+    Globs apply only to such paths, so that no glob stops markers being pruned or ledgers growing.
+    """
     return not (layout.in_golden(path) or layout.in_ledger(path))

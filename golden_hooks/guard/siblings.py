@@ -1,4 +1,7 @@
-"""Snapshots kept for each platform. A developer can update only those of the one at hand."""
+"""Note when a snapshot is updated for one platform but not for the others.
+
+That is easy to miss, because a developer can regenerate only their own platform's files.
+"""
 
 from __future__ import annotations
 
@@ -25,24 +28,27 @@ _WORD = (
     r"|(?:dotnet|net|core|mono)(?:\d+_\d+|(?=(?:\.\w+){0,4}\.verified\.)))(?![a-z0-9])"
 )
 _PLATFORM = re.compile(rf"(?ai)(?<![a-z0-9]){_WORD}(?:[-_.]{_WORD})*")
-"""As in Go's `a_linux_amd64`, Playwright's `a-chromium-win32` and Verify's `A.OSX.DotNet8_0`."""
+"""The platform in a name, as in Go's `a_linux_amd64`, Playwright's `a-chromium-win32`
+and Verify's `A.OSX.DotNet8_0`.
+"""
 _UPDATES = ("unmarked-update", "marked-update", "deferred-update")
 
 
 def unchanged_siblings(change: Change, findings: Sequence[Finding]) -> Iterator[Finding]:
-    """One notice for each family of files in which an update left some platforms behind."""
+    """One notice for each family of files in which only some platforms were updated."""
     updates: defaultdict[str, dict[str, Delta]] = defaultdict(dict)
-    for it in findings:
-        if it.rule in _UPDATES and it.delta and None not in it.delta.sizes:
-            updates[it.path][it.entry or ""] = it.delta
-    families, told = cache(partial(_families, change.after)), set()
+    for finding in findings:
+        if finding.rule in _UPDATES and finding.delta and None not in finding.delta.sizes:
+            updates[finding.path][finding.entry or ""] = finding.delta
+    families, reported = cache(partial(_families, change.after)), set()
     for path, deltas in updates.items():
         platform = _PLATFORM.search(path)
-        if not platform or (family := _family(path)) in told or path.endswith(f"/{layout.META}"):
+        family = _family(path)
+        if not platform or family in reported or path.endswith(f"/{layout.META}"):
             continue
-        others = [it for it in families(path[: platform.start()])[family] if it != path]
-        if behind := [it for it in others if _is_behind(change, it, deltas)]:
-            told.add(family)
+        others = [other for other in families(path[: platform.start()])[family] if other != path]
+        if behind := [other for other in others if _is_behind(change, other, deltas)]:
+            reported.add(family)
             state = "did not change" if all(map(_is_opaque, deltas.values())) else "kept old lines"
             yield Finding.of(
                 "sibling-unchanged",
@@ -55,6 +61,7 @@ def unchanged_siblings(change: Change, findings: Sequence[Finding]) -> Iterator[
 
 
 def _family(path: str) -> str:
+    """A key that is the same for paths that differ only in their platform."""
     return _PLATFORM.sub("\0", path)
 
 
@@ -70,11 +77,11 @@ def _is_behind(change: Change, sibling: str, deltas: dict[str, Delta]) -> bool:
     if all(map(_is_opaque, deltas.values())):
         return sibling not in change.paths
     values = _values(change.after, sibling)
-    return any(_holds_old(values[name], it) for name, it in deltas.items() if name in values)
+    return any(_holds_old(values[name], delta) for name, delta in deltas.items() if name in values)
 
 
 def _is_opaque(delta: Delta) -> bool:
-    """It has no lines to look for. An image differs between platforms in any case."""
+    """Whether the value is binary or an LFS pointer, and so has no lines to look for."""
     return delta.is_binary or lfs.is_pointer(delta.new or b"")
 
 
@@ -85,12 +92,15 @@ def _values(files: Snapshot, path: str) -> dict[str, bytes]:
         return {}
     values = {"": data}
     with suppress(UnreadableFile):
-        values |= {it.name: it.value for it in stored_expectations(path, data) or ()}
+        values |= {entry.name: entry.value for entry in stored_expectations(path, data) or ()}
     return values
 
 
 def _holds_old(value: bytes, delta: Delta) -> bool:
-    """Whether it is the old value, or has all lines that one hunk replaced. Line ends aside."""
+    """Whether a value is the old one, or has all the lines that a hunk replaced.
+
+    Line endings are ignored, as they differ between platforms.
+    """
     rows, old, new = (side.splitlines() for side in (value, delta.old or b"", delta.new or b""))
     if rows in (old, new):
         return rows != new

@@ -1,4 +1,4 @@
-"""Gather what a report needs to know of a change besides its findings."""
+"""Gather the context that a report shows beside the rewrites, such as the code that changed."""
 
 from __future__ import annotations
 
@@ -21,40 +21,40 @@ _CODE_BYTES = 4_000_000
 
 
 def surroundings(change: Change, findings: Sequence[Finding], globs: Sequence[str]) -> Surroundings:
-    """`findings` are those of the marker rules that show a rewrite; there may be none."""
+    """Describe the rest of a change. `findings` are its rewrites, and may be empty."""
     guard = Guard(change, globs)
     rewritten: dict[str, list[Delta]] = {}
     for finding in findings:
         rewritten.setdefault(finding.path, []).extend(filter(None, [finding.delta]))
     others = [path for path in change.paths if is_foreign(path) and not guard.covers(path)]
-    code = _read(change, others) if findings else {}
+    code = _read_code(change, others) if findings else {}
     is_alone = bool(findings) and all(
-        path in code and path in rewritten and _is_all_in(code[path], rewritten[path])
+        path in code and path in rewritten and _changes_only_snapshots(code[path], rewritten[path])
         for path in others
     )
     return Surroundings(
         change.kind == "staged",
         _diff_command(change, globs),
-        # A file with inline snapshots would explain its own new values.
+        # Leave out files with rewritten inline snapshots, which would seem to explain themselves.
         tuple(delta for path, delta in code.items() if path not in rewritten),
         is_alone and layout.CONFIG not in change.paths,
     )
 
 
-def _read(change: Change, paths: Sequence[str]) -> dict[str, Delta]:
-    """The text files among them, the smallest first and as far as the allowance goes."""
+def _read_code(change: Change, paths: Sequence[str]) -> dict[str, Delta]:
+    """Diff the text files among these paths, smallest first, until the size limit is reached."""
     sides = {path: change.paths[path] for path in paths[:_CODE_FILES]}
     oids = [entry.oid for pair in sides.values() for entry in pair if entry and entry.is_file]
     known = zip(oids, change.repo.objects.sizes(oids) if oids else (), strict=True)
     sizes = {oid: size for oid, size in known if size is not None}
-    weights = {
+    pair_sizes = {
         path: sum(sizes.get(entry.oid, _FILE_BYTES) for entry in pair if entry)
         for path, pair in sides.items()
     }
     found, room = {}, _CODE_BYTES
-    for path in sorted(weights, key=weights.__getitem__):
-        room -= weights[path]
-        if room < 0 or weights[path] >= _FILE_BYTES:
+    for path in sorted(pair_sizes, key=pair_sizes.__getitem__):
+        room -= pair_sizes[path]
+        if room < 0 or pair_sizes[path] >= _FILE_BYTES:
             break
         delta = Delta(*(entry and change.repo.objects.read(entry.oid) for entry in sides[path]))
         if not delta.is_binary:
@@ -62,7 +62,7 @@ def _read(change: Change, paths: Sequence[str]) -> dict[str, Delta]:
     return found
 
 
-def _is_all_in(file: Delta, values: Sequence[Delta]) -> bool:
+def _changes_only_snapshots(file: Delta, values: Sequence[Delta]) -> bool:
     """Whether inline snapshots account for every line and word that changed in a source file."""
     spans = [(value.starts[1] - 1, value.starts[1] + len(value.new_lines) + 1) for value in values]
     start, part = _changed_part(file)
@@ -73,14 +73,14 @@ def _is_all_in(file: Delta, values: Sequence[Delta]) -> bool:
 
 
 def _changed_part(file: Delta) -> tuple[int, Delta]:
-    """Without the equal lines at both ends, and how many came first. Short texts diff faster."""
+    """Trim the equal lines at both ends, for a faster diff. Returns the start's offset too."""
     old, new = file.old_lines, file.new_lines
     start, end = shared_ends(old, new)
     return start, Delta(*(b"".join(side[start : len(side) - end]) for side in (old, new)))
 
 
 def _tokens(texts: Iterable[bytes | None]) -> Counter[bytes]:
-    """Without white space, quotes and backslashes, which belong to a literal's spelling."""
+    """Count words and symbols. White space, quotes and backslashes only spell a literal."""
     return Counter(re.findall(rb"\w+|[^\s\\'\"`]", b" ".join(filter(None, texts))))
 
 

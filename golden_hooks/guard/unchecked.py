@@ -23,17 +23,17 @@ _WORDING = {
 
 
 def unchecked_snapshots(change: Change, guard: Guard) -> Iterator[Finding]:
-    """Imports no parser unless a changed file has a trigger word or a snapshot file of its own."""
+    """Check each changed source file. Only one that may have snapshots is parsed."""
     for path, (old, _) in change.paths.items():
         if old and old.is_file and source_language(path):
             try:
                 yield from _of_source(change, guard, path)
             except (UnreadableFile, OversizedBlobError):
-                continue  # Git alone cannot tell. The rules report what is guarded and unreadable.
+                continue  # The judge reports an unreadable file if it is guarded.
 
 
 def _of_source(change: Change, guard: Guard, path: str) -> Iterator[Finding]:
-    stored = [it for it in _snapshot_files(change, path) if guard.covers_afterwards(it)]
+    stored = [file for file in _snapshot_files(change, path) if guard.covers_afterwards(file)]
     inline = change.paths[path].new is not None and guard.reaches_afterwards(path)
     if not (stored or inline):
         return
@@ -43,22 +43,23 @@ def _of_source(change: Change, guard: Guard, path: str) -> Iterator[Finding]:
         return
     old = change.before.read(path) or b""
     if path.endswith(".rs") and b"snapshot" not in old and not inline:
-        return  # insta's folder serves all the modules beside it.
+        return  # Modules share insta's folder, so its files may all belong to other modules.
+    # Imported late, because it loads tree-sitter.
     from golden_hooks.expectations.inline.stopped_tests import StoppedTests
 
     stopped = StoppedTests(path, old, new)
     if not stopped.any:
         return
-    for test, fate, count, line in stopped.inline() if inline else ():
-        yield _finding(path, test, fate, count, line)
+    for test, outcome, count, line in stopped.inline() if inline else ():
+        yield _finding(path, test, outcome, count, line)
     for file in stored if stored and stopped.affects_files else ():
-        for test, fate, count, line in stopped.stored(file, change.after.read(file) or b""):
-            if fate != "gone" or not _moved_to_helper(change, path, test):
-                yield _finding(file, test, fate, count, line)
+        for test, outcome, count, line in stopped.stored(file, change.after.read(file) or b""):
+            if outcome != "gone" or not _moved_to_helper(change, path, test):
+                yield _finding(file, test, outcome, count, line)
 
 
 def _snapshot_files(change: Change, path: str) -> list[str]:
-    """The files in which the tools keep a source's snapshots, unless they are told otherwise."""
+    """The snapshot files of a source file, at each tool's default location."""
     folder, name = posixpath.split(path)
     stem, suffix = posixpath.splitext(name)
     if suffix == ".rs":
@@ -81,8 +82,8 @@ def _moved_to_helper(change: Change, path: str, test: str) -> bool:
     )
 
 
-def _finding(path: str, test: str, fate: str, count: int, line: int) -> Finding:
-    happened, fix = _WORDING[fate]
+def _finding(path: str, test: str, outcome: str, count: int, line: int) -> Finding:
+    happened, fix = _WORDING[outcome]
     message = f"nothing checks {counted(count, 'snapshot')} of '{test}', which {happened}"
     hint = f"{fix}, or remove its snapshots and approve that."
     return Finding.of("unchecked-snapshot", path, message, line=line, hint=hint)

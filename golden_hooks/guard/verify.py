@@ -1,4 +1,4 @@
-"""The markers' part of `verify`: was each rewrite of a guarded file declared?"""
+"""The part of `verify` that checks that each rewrite of a guarded file is approved."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def verify_markers(change: Change, options: Options) -> Report:
     findings += unchecked_snapshots(change, guard)
     if not (change.other_parents or _touches_guarded(change, guard)):
         return Report(tuple(findings))
-    # Most commits touch nothing guarded, and should not pay for importing the rules.
+    # Imported late, because most commits touch nothing guarded and do not need the judge.
     from golden_hooks.guard.check import check_rewrites
 
     report = check_rewrites(change, guard, options)
@@ -68,7 +68,7 @@ def _config_warnings(change: Change, guard: Guard) -> Iterator[Finding]:
     for path, (_, new) in change.paths.items():
         if new and path.endswith(f"/{layout.CONFIG}"):
             yield stray_config(path)
-    # No error: an older release branch, or a project before its first snapshot, has none.
+    # Only a warning, because a new project or an old release branch may have no snapshots.
     for label in unmatched_presets(guard.config.guard.presets, [change.after]):
         hint = "Remove it, unless its snapshots are yet to come."
         yield Finding.of("guard-unmatched", layout.CONFIG, f"{label} matches no file", hint=hint)
@@ -83,13 +83,13 @@ def _config_warnings(change: Change, guard: Guard) -> Iterator[Finding]:
 
 def _pending_files(change: Change, guard: Guard) -> Iterator[Finding]:
     for path, (old, new) in change.paths.items():
-        # A tracked file that something else guards only has a pending file's name.
+        # A tracked file that another glob guards is a real snapshot, whatever its name.
         if new and guard.is_pending(path) and not (old and guard.covers(path)):
             yield Finding.of(
                 "pending-snapshot",
                 path,
                 "a snapshot tool's pending file must not be committed",
-                # In the work tree it is only waiting for review, as its tool intends.
+                # In the work tree it is harmless: it is waiting for review, as its tool intends.
                 special=change.kind == "work tree",
                 hint="Accept or reject it with its tool, or unstage it with `git rm --cached`.",
             )

@@ -13,32 +13,34 @@ from golden_hooks.common.text import decode, did_you_mean
 from golden_hooks.guard.model import Rewrite
 
 Bound = Sequence[tuple[str, str]]
+"""The replacements that an approval is limited to, each as its old and new text."""
 
 _WORD = re.compile(r"[\w.+-]*\w")
 _SUGGESTIONS_FROM = 200
+"""How many rewrites are searched for a word to suggest."""
 
 
 def is_within(old: str, new: str, bound: Bound) -> bool:
-    """Whether replacing some whole occurrences in `old` gives `new`. The others may stay."""
-    sites = sorted(
+    """Whether `old` becomes `new` by making the replacements at some or all of their matches."""
+    matches = sorted(
         (match.start(), match.start() + len(was), now)
         for was, now in bound
-        for match in re.finditer(_whole(was), old)
+        for match in re.finditer(_whole_word(was), old)
     )
-    # Each state has read both texts up to some place, and has passed some of the sites.
+    # A depth-first search. A state is the number of matches passed, and an offset in each text.
     states, seen = [(0, 0, 0)], set()
     while states:
         passed, at, to = state = states.pop()
         if state in seen:
             continue
         seen.add(state)
-        while passed < len(sites) and sites[passed][0] < at:
+        while passed < len(matches) and matches[passed][0] < at:
             passed += 1
-        if passed == len(sites):
+        if passed == len(matches):
             if len(old) - at == len(new) - to and new.startswith(old[at:], to):
                 return True
             continue
-        start, end, now = sites[passed]
+        start, end, now = matches[passed]
         if new.startswith(old[at:start], to):
             to += start - at
             states.append((passed + 1, start, to))
@@ -58,20 +60,23 @@ def require_edits(bound: Bound) -> None:
 def split_by_bound(
     rewrites: Sequence[Rewrite], bound: Bound
 ) -> tuple[list[Rewrite], list[Rewrite]]:
-    """Those that make only these replacements, and the others. A baseline's files go together."""
-    fits = [_fits(rewrite, bound) for rewrite in rewrites]
-    units = [_unit(rewrite) for rewrite in rewrites]
-    failed = {unit for unit, fit in zip(units, fits, strict=True) if not fit}
-    pairs = list(zip(rewrites, units, strict=True))
-    return [it for it, unit in pairs if unit not in failed], [it for it, u in pairs if u in failed]
+    """Split rewrites into those that make only these replacements, and the rest.
+
+    If one file of a baseline does anything else, all its files are among the rest.
+    """
+    failed = {_unit(rewrite) for rewrite in rewrites if not _fits(rewrite, bound)}
+    within = [rewrite for rewrite in rewrites if _unit(rewrite) not in failed]
+    return within, [rewrite for rewrite in rewrites if _unit(rewrite) in failed]
 
 
 def require_matches(rewrites: Sequence[Rewrite], bound: Bound) -> None:
-    """An edit that no expectation makes is most likely misspelt."""
+    """Raise for a replacement that no rewrite makes, because it is most likely misspelt."""
     for was, now in bound:
-        if not any(re.search(_whole(was), old) and now in new for old, new in _texts(rewrites)):
-            gone, came = _changed_words(rewrites)
-            word, known = (was, gone) if was not in gone else (now, came)
+        if not any(
+            re.search(_whole_word(was), old) and now in new for old, new in _texts(rewrites)
+        ):
+            removed, added = _changed_words(rewrites)
+            word, known = (was, removed) if was not in removed else (now, added)
             fix = did_you_mean(word, known, "see golden-hooks diff")
             raise UsageError(f"no expectation replaces '{was}' with '{now}'", fix)
 
@@ -81,8 +86,11 @@ def _is_meta(rewrite: Rewrite) -> bool:
     return file is not None and file.inner == layout.META
 
 
-def _whole(text: str) -> str:
-    """`1.0` is found in `v1.0`, but not in `11.05` or `2.1.0`; `cat` is not in `concat`."""
+def _whole_word(text: str) -> str:
+    """A pattern that matches where the text starts as a whole word or number.
+
+    `1.0` is found in `v1.0`, but not in `11.05` or `2.1.0`. `cat` is not found in `concat`.
+    """
     before = r"(?<!\d)(?<!\d\.)" if text[0].isdigit() else r"(?<![^\W\d_])" * text[0].isalpha()
     after = r"(?!\.?\d)" if text[-1].isdigit() else r"(?![^\W\d_])" * text[-1].isalpha()
     return f"{before}(?={re.escape(text)}{after})"
@@ -105,15 +113,17 @@ def _fits(rewrite: Rewrite, bound: Bound) -> bool:
 
 def _texts(rewrites: Sequence[Rewrite]) -> Iterator[tuple[str, str]]:
     return (
-        (decode(it.old.content()), decode(it.new.content())) for it in rewrites if it.old and it.new
+        (decode(rewrite.old.content()), decode(rewrite.new.content()))
+        for rewrite in rewrites
+        if rewrite.old and rewrite.new
     )
 
 
 def _changed_words(rewrites: Sequence[Rewrite]) -> tuple[set[str], set[str]]:
-    gone: set[str] = set()
-    came: set[str] = set()
+    removed: set[str] = set()
+    added: set[str] = set()
     for old, new in _texts(rewrites[:_SUGGESTIONS_FROM]):
         before, after = Counter(_WORD.findall(old)), Counter(_WORD.findall(new))
-        gone |= (before - after).keys()
-        came |= (after - before).keys()
-    return gone, came
+        removed |= (before - after).keys()
+        added |= (after - before).keys()
+    return removed, added

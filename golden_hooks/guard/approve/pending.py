@@ -1,4 +1,4 @@
-"""List the rewrites of a change, and group those that await a decision."""
+"""List a change's rewrites for `diff`, and group the unapproved ones for `review`."""
 
 from __future__ import annotations
 
@@ -18,22 +18,24 @@ from golden_hooks.guard.wording import delta_of
 from golden_hooks.options import Options
 
 Decision = list[Rewrite]
-"""What is accepted or restored as one: an expectation, or the files of a baseline."""
+"""The rewrites that are accepted or restored together: of one expectation, or one baseline."""
 
 
 def rewrites(change: Change, names: Sequence[str], guard: Sequence[str]) -> Report:
-    """The rewrites of a change, marked or not; with names, only theirs."""
+    """Report a change's rewrites, approved or not: all of them, or those of the named files."""
     report = engine.verify(change, Options(only=("markers",), guard=tuple(guard)))
     findings = [finding for finding in report.findings if finding.delta is not None]
     if names:
         chosen = _named_paths(change, names)
-        findings = _approving_only([finding for finding in findings if finding.path in chosen])
+        findings = _with_narrowed_command(
+            [finding for finding in findings if finding.path in chosen]
+        )
     files = {finding.path for finding in findings}
     return report._replace(findings=tuple(findings), checked={"guarded_changes": len(files)})
 
 
-def _approving_only(findings: list[Finding]) -> list[Finding]:
-    """With a command for just their files, since the reader is shown no others."""
+def _with_narrowed_command(findings: list[Finding]) -> list[Finding]:
+    """Limit the suggested `approve` command to these findings, as the user sees no others."""
     remedies = [finding.remedy for finding in findings if finding.remedy]
     words = dict.fromkeys(remedy.argument or "" for remedy in remedies)
     command = remedies[0].naming(words) if remedies else ""
@@ -45,16 +47,17 @@ def _approving_only(findings: list[Finding]) -> list[Finding]:
     return list(map(narrowed, findings))
 
 
-def uncommitted_result(change: Change, guard: Sequence[str]) -> Result:
-    own = Guard(change, guard)
-    own.require_matches()
-    return Judge(change, own, Options(guard=tuple(guard))).result()
+def uncommitted_result(change: Change, extra_globs: Sequence[str]) -> Result:
+    """Judge the index or the work tree as the hook would."""
+    guard = Guard(change, extra_globs)
+    guard.require_matches()
+    return Judge(change, guard, Options(guard=guard.extra)).result()
 
 
 def open_decisions(
     change: Change, names: Sequence[str], guard: Sequence[str]
 ) -> list[list[Decision]]:
-    """The unmarked rewrites, in groups that make the same edits. The smallest groups come first."""
+    """Group the unapproved rewrites that replace the same words. The smallest group is first."""
     chosen = _named_paths(change, names) if names else None
     decisions: dict[Hashable, Decision] = {}
     for rewrite in uncommitted_result(change, guard).refused:
@@ -66,7 +69,7 @@ def open_decisions(
             decisions.setdefault(key, []).append(rewrite)
     groups: dict[Hashable, list[Decision]] = {}
     for unit, decision in decisions.items():
-        groups.setdefault(_edits_of(decision) or unit, []).append(decision)
+        groups.setdefault(_replaced_words(decision) or unit, []).append(decision)
     return sorted(groups.values(), key=len)
 
 
@@ -80,8 +83,8 @@ def _named_paths(change: Change, names: Sequence[str]) -> set[str]:
     return chosen
 
 
-def _edits_of(decision: Decision) -> Hashable:
-    """The words that it replaces; empty if it does anything else, and so has to be seen alone."""
+def _replaced_words(decision: Decision) -> Hashable:
+    """The words that a decision replaces. Empty if it does more, so that it is shown alone."""
     rewrite, *others = decision
     if others or not (rewrite.keeps_name and rewrite.old and rewrite.new):
         return None

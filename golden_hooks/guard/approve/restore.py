@@ -1,6 +1,6 @@
-"""Put back the last approved value of some expectations, and leave the rest of their files.
+"""Restore expectations to their last approved values, and leave the rest of their files alone.
 
-A restore takes back only what was shown, or refuses. It keeps a copy of what it overwrites.
+A restore undoes only what the user was shown, or else refuses. It backs up what it overwrites.
 """
 
 from __future__ import annotations
@@ -26,6 +26,29 @@ from golden_hooks.guard.model import Result, Rewrite, Value
 from golden_hooks.guard.values import FileVersion, parse_file
 
 
+class Backup:
+    """Copies of files from before their first restore, under `work-tree/` and `staged/`."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._kept: set[str] = set()
+        name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
+        self.folder = os.path.normpath(repo.git_path(f"golden-hooks-restored/{name}"))
+
+    def keep(self, path: str) -> None:
+        """Copy a file, once. A symbolic link is saved as a file that contains its target."""
+        if path in self._kept:
+            return
+        location = self._repo.absolute(path)
+        is_link = os.path.islink(location)
+        on_disk = os.fsencode(os.readlink(location)) if is_link else read_if_present(location)
+        staged = staging.staged_content(self._repo, path) or None
+        for side, data in (("work-tree", on_disk), ("staged", staged)):
+            if data is not None:
+                write_atomically(os.path.join(self.folder, side, path), data, 0o600)
+        self._kept.add(path)
+
+
 def restore(
     repo: Repository,
     change: Change,
@@ -33,44 +56,45 @@ def restore(
     guard: Sequence[str],
     backup: Backup,
 ) -> None:
-    """Go back to the index if its value is approved, else to HEAD."""
+    """Restore each value from the index if the staged one is approved, and else from HEAD."""
     staged = None if conflict_stages(repo) else staged_change(repo)
-    verdicts = uncommitted_result(staged, guard) if staged else None
-    approved = {it.address: it.new for it in (verdicts.rewrites if verdicts else ()) if it.covering}
-    by_entry, whole = _divided(change, rewrites)
+    result = uncommitted_result(staged, guard) if staged else Result()
+    approved = {rewrite.address: rewrite.new for rewrite in result.rewrites if rewrite.covering}
+    by_entry, whole = _entries_and_wholes(change, rewrites)
     index = Snapshot.of_index(repo)
-    for path in {it.address.path for it in rewrites}:
+    for path in {rewrite.address.path for rewrite in rewrites}:
         _require_room(repo, index, path)
     if whole:
         present = work_tree_change(repo)
         for unit, own in whole.items():
             _require_as_shown(change, present, unit, own)
-    for rewrite in sorted(by_entry, key=lambda it: it.new is None):
+    for rewrite in sorted(by_entry, key=lambda rewrite: rewrite.new is None):
         if wanted := approved.get(rewrite.address) or rewrite.old:
             _restore_entry(repo, rewrite, wanted, backup)
         elif rewrite.new:
             _remove_entry(repo, rewrite.new, backup)
     for unit in whole:
-        _restore_unit(repo, change, unit, _is_approved(staged, verdicts, unit), backup)
+        _restore_unit(repo, change, unit, _is_approved(staged, result, unit), backup)
 
 
 def companions(change: Change, rewrites: Sequence[Rewrite]) -> list[str]:
-    """The other changed files of a baseline, which a restore takes back with these rewrites."""
-    units, own = _divided(change, rewrites)[1], {it.address.path for it in rewrites}
+    """The other changed files of the same baselines, which are restored with these rewrites."""
+    _, units = _entries_and_wholes(change, rewrites)
+    own = {rewrite.address.path for rewrite in rewrites}
     changed = change.paths if any(map(layout.baseline_file, own)) else ()
     return [path for path in changed if path not in own and targets.unit_of(path) in units]
 
 
-def _divided(
+def _entries_and_wholes(
     change: Change, rewrites: Sequence[Rewrite]
 ) -> tuple[list[Rewrite], dict[str, list[Rewrite]]]:
-    """Those that go back one by one and, by file or baseline, those that go back as a whole."""
+    """Split rewrites into single entries, and the files or baselines to restore as a whole."""
     by_unit: dict[str, list[Rewrite]] = {}
     for rewrite in rewrites:
         by_unit.setdefault(targets.unit_of(rewrite.address.path), []).append(rewrite)
     by_entry, whole = [], {}
     for unit, own in by_unit.items():
-        if all(_is_part_of_file(it, change.after.entry(unit) is not None) for it in own):
+        if all(_is_part_of_file(rewrite, change.after.entry(unit) is not None) for rewrite in own):
             by_entry += own
         else:
             whole[unit] = own
@@ -78,12 +102,12 @@ def _divided(
 
 
 def _is_part_of_file(rewrite: Rewrite, file_is_there: bool) -> bool:
-    version = rewrite.old or rewrite.new
-    return bool(version and version.outline and (file_is_there or version.file.inline))
+    value = rewrite.values[0]
+    return bool(value.outline and (file_is_there or value.file.inline))
 
 
 def _require_room(repo: Repository, index: Snapshot, path: str) -> None:
-    """Git would delete whatever stands in a file's way, on disk and in the index."""
+    """Refuse if a folder is at the path, or a file at one of its folders. Git would delete it."""
     location = repo.absolute(path)
     is_folder = os.path.isdir(location) and not os.path.islink(location)
     if is_folder or any(index.starting_with(f"{path}/")):
@@ -96,7 +120,8 @@ def _require_room(repo: Repository, index: Snapshot, path: str) -> None:
 
 
 def _require_as_shown(shown: Change, present: Change, unit: str, own: list[Rewrite]) -> None:
-    if shown.after.entry(unit) and any(it.old and it.old.file.inline for it in own):
+    """Refuse to restore a whole file or baseline if that would undo more than was shown."""
+    if shown.after.entry(unit) and any(rewrite.old and rewrite.old.file.inline for rewrite in own):
         raise UsageError(
             f"the snapshots of {unit} cannot be told from its code", "correct it, and review again"
         )
@@ -109,11 +134,12 @@ def _require_as_shown(shown: Change, present: Change, unit: str, own: list[Rewri
                 raise UsageError(f"an ignored file stands at {path}", "move it away, or add it")
 
 
-def _is_approved(staged: Change | None, verdicts: Result | None, unit: str) -> bool:
-    if staged is None or verdicts is None:
+def _is_approved(staged: Change | None, result: Result, unit: str) -> bool:
+    """Whether the index holds an approved new version of this file or baseline."""
+    if staged is None:
         return False
     own = [entry for path, entry in staged.paths.items() if targets.unit_of(path) == unit]
-    refused = (targets.unit_of(rewrite.address.path) for rewrite in verdicts.refused)
+    refused = (targets.unit_of(rewrite.address.path) for rewrite in result.refused)
     return bool(own) and all(entry.new for entry in own) and unit not in refused
 
 
@@ -142,8 +168,8 @@ def _restore_unit(
 
 
 def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Value, backup: Backup) -> None:
-    """On disk, and in the index if that holds the same rewrite."""
-    # A renamed one goes back under its old name if the format allows, else under the new one.
+    """Restore one entry on disk, and also in the index if that holds the same rewrite."""
+    # A renamed entry gets its old name back if the format allows, and else keeps the new one.
     for now in [rewrite.new] if rewrite.keeps_name else [None, rewrite.new]:
         file = (now or wanted).file
         location = repo.absolute(file.path)
@@ -159,7 +185,7 @@ def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Value, backup: Ba
 
 
 def _remove_entry(repo: Repository, added: Value, backup: Backup) -> None:
-    """Take back an entry that cancels another, on disk and in the index."""
+    """Remove an added entry that overrides another, on disk and in the index."""
     file = added.file
     restored = _without(added, read_if_present(repo.absolute(file.path)) or b"")
     if restored is None:
@@ -179,19 +205,19 @@ def _write(
 
 
 def _without(added: Value, data: bytes) -> bytes | None:
-    """`data` without that entry; None unless reading it again proves that the others stay."""
+    """Remove an entry from `data`. None unless parsing the result shows the others unchanged."""
     others = parse_file(added.file, data).expectations or {}
     own = others.pop(added.address.entry, None)
     if not (own and own.extent and own.value == added.content()):
         return None
     result = _spliced(data, own.extent, b"")
+    expected = [entry.value for entry in others.values()]
     reread = parse_file(added.file, result).expectations or {}
-    is_rest_kept = [it.value for it in reread.values()] == [it.value for it in others.values()]
-    return result if is_rest_kept else None
+    return result if [entry.value for entry in reread.values()] == expected else None
 
 
 def _with_value(file: FileVersion, data: bytes, now: Value | None, wanted: Value) -> bytes | None:
-    """`data` with `wanted` in the place of `now`; None unless reading it again proves that."""
+    """Replace `now` with `wanted` in `data`. None unless parsing the result confirms the edit."""
     held = parse_file(file, data).expectations
     source, outline = wanted.store.content(wanted.file), wanted.outline
     if held is None or outline is None:
@@ -204,23 +230,23 @@ def _with_value(file: FileVersion, data: bytes, now: Value | None, wanted: Value
     if now and name in held and held[name].value == now.content():
         (start, end), text = held[name].span, source.data[slice(*outline.span)]
     elif now is None and name not in held and outline.extent:
-        start = end = _place_for(name, source.expectations or {}, held, len(data))
+        start = end = _insertion_point(name, source.expectations or {}, held, len(data))
         text = source.data[slice(*outline.extent)]
     else:
         return None
     result = _spliced(data, (start, end), text)
-    expected = {key: it.value for key, it in held.items()} | {name: wanted.content()}
+    expected = {key: entry.value for key, entry in held.items()} | {name: wanted.content()}
     reread = parse_file(file, result).expectations or {}
-    return result if {key: it.value for key, it in reread.items()} == expected else None
+    return result if {key: entry.value for key, entry in reread.items()} == expected else None
 
 
 def _current_name(now: Value, held: dict[str, Expectation]) -> str:
-    """Refilling a call renumbers the snapshots that follow it in its test."""
+    """An inline snapshot's name now. Restoring an earlier one in its test may renumber it."""
     was, value = now.outline, now.content()
     fitting = [
-        it.name
-        for it in held.values()
-        if was and (it.test, it.subject, it.value) == (was.test, was.subject, value)
+        entry.name
+        for entry in held.values()
+        if was and (entry.test, entry.subject, entry.value) == (was.test, was.subject, value)
     ]
     return fitting[0] if len(fitting) == 1 else now.address.entry
 
@@ -228,19 +254,20 @@ def _current_name(now: Value, held: dict[str, Expectation]) -> str:
 def _refilled(
     file: FileVersion, data: bytes, held: dict[str, Expectation], wanted: Value
 ) -> bytes | None:
-    """`data` with `wanted` in the call that was emptied of it, if it then reads as it should."""
+    """Put `wanted` back into its emptied call. None unless parsing the result confirms that."""
     if not (wanted.outline and source_language(file.path)):
         return None
+    # Imported late, because it loads tree-sitter.
     from golden_hooks.expectations.inline.emptied import refill
 
     source = wanted.store.content(wanted.file).data
     if not (edit := refill(file.path, source, wanted.outline, data)):
         return None
     result = _spliced(data, *edit)
-    expected = [it.value for it in held.values()]
-    expected.insert(sum(it.span[0] < edit[0][0] for it in held.values()), wanted.content())
+    expected = [entry.value for entry in held.values()]
+    expected.insert(sum(entry.span[0] < edit[0][0] for entry in held.values()), wanted.content())
     reread = parse_file(file, result).expectations or {}
-    return result if [it.value for it in reread.values()] == expected else None
+    return result if [entry.value for entry in reread.values()] == expected else None
 
 
 def _spliced(data: bytes, span: ByteRange, text: bytes) -> bytes:
@@ -249,35 +276,12 @@ def _spliced(data: bytes, span: ByteRange, text: bytes) -> bytes:
     return data[: span[0]] + text + data[span[1] :]
 
 
-def _place_for(
+def _insertion_point(
     name: str, was: dict[str, Expectation], held: dict[str, Expectation], size: int
 ) -> int:
-    """Behind the nearest entry that stood before it, else before the first."""
+    """The offset for a removed entry: after the nearest that preceded it, or else at the top."""
     names = list(was)
-    extents = (held[it].extent for it in reversed(names[: names.index(name)]) if it in held)
+    extents = (held[key].extent for key in reversed(names[: names.index(name)]) if key in held)
     if earlier := next(filter(None, extents), None):
         return earlier[1]
-    return next((it.extent[0] for it in held.values() if it.extent), size)
-
-
-class Backup:
-    """Holds each file as it was before its first restore: in `work-tree/`, and in `staged/`."""
-
-    def __init__(self, repo: Repository) -> None:
-        self._repo = repo
-        self._kept: set[str] = set()
-        name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
-        self.folder = os.path.normpath(repo.git_path(f"golden-hooks-restored/{name}"))
-
-    def keep(self, path: str) -> None:
-        """A link is kept as a file that holds its target."""
-        if path in self._kept:
-            return
-        location = self._repo.absolute(path)
-        is_link = os.path.islink(location)
-        on_disk = os.fsencode(os.readlink(location)) if is_link else read_if_present(location)
-        staged = staging.staged_content(self._repo, path) or None
-        for side, data in (("work-tree", on_disk), ("staged", staged)):
-            if data is not None:
-                write_atomically(os.path.join(self.folder, side, path), data, 0o600)
-        self._kept.add(path)
+    return next((entry.extent[0] for entry in held.values() if entry.extent), size)
