@@ -9,9 +9,12 @@ from itertools import islice
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import reporting_failure
-from golden_hooks.common import layout
-from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import UNSHALLOW, Repository
+from golden_hooks.guard.log.past import Past
+from golden_hooks.guard.log.selection import find_selection, require_known_entry
+from golden_hooks.guard.log.walk import records
+from golden_hooks.report import log
+from golden_hooks.report.formats.json import VERSION, dumps
 
 EXAMPLE = """\
 golden-hooks log report
@@ -34,32 +37,22 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with reporting_failure(args.format), Repository.discover() as repo:
-        # Each of the two walks starts as soon as it can, and runs while the rest is imported.
-        survey = Survey(repo, repo.head or repo.commit("HEAD"), layout.UPDATES)
-        from golden_hooks.guard.log.past import Past
-        from golden_hooks.guard.log.selection import find_subject, known
-
-        past = Past(repo, survey, args.guard)
-        subject = find_subject(past, args.name, args.entry)
-        past.touching(past.head, subject.place)
-        from golden_hooks.guard.log.walk import records
-        from golden_hooks.report import log as log
-
-        found = islice(known(past, subject, records(past, subject)), args.limit)
+        past = Past(repo, args.guard)
+        selection = find_selection(past, args.name, args.entry)
+        every = require_known_entry(past, selection, records(past, selection))
+        found = log.without_secrets(islice(every, args.limit))
         if args.format == "json":
-            from golden_hooks.report.formats.json import VERSION, dumps
-
-            changes = [log.document(it, patch=args.patch) for it in found]
-            edges = [commit.oid for commit in past.edges]
+            changes = [log.document(record, patch=args.patch) for record in found]
+            edges = [commit.oid for commit in past.shallow_edges]
             sys.stdout.write(dumps({"version": VERSION, "changes": changes, "shallow": edges}))
             return 0
         count = 0
         for record in found:
-            show(log.lines(record, subject, patch=args.patch))
+            show(log.lines(record, selection, patch=args.patch))
             count += 1
-        for edge in past.edges:
+        for edge in past.shallow_edges:
             where = f"{edge.oid[:12]} of {edge.date[:10]}"
             say(f"This shallow clone cannot tell what happened up to {where}; {UNSHALLOW}")
-        if not (count or past.edges):
+        if not (count or past.shallow_edges):
             say(f"No commit has changed an expectation{' there' * bool(args.name)}.")
     return 0

@@ -1,20 +1,22 @@
-"""The records of `log`, as lines of text and as JSON."""
+"""Render the records of `log` as text or JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from golden_hooks.common.text import some, visible
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.git.history import Commit
-from golden_hooks.guard.log.model import Edit, Record, Subject, Witness
+from golden_hooks.guard.log.model import CommittedApproval, LogRecord, Selection, ValueChange
 from golden_hooks.guard.model import Address
 from golden_hooks.guard.wording import delta_of
 from golden_hooks.report.digest.entries import approval_remarks, basis_of
 from golden_hooks.report.formats.text_entries import diff_lines
+from golden_hooks.report.redaction import cleaned_part
 from golden_hooks.report.styled import Line
 from golden_hooks.report.views.table import view_of
+from golden_hooks.secrets.redaction import Redactor
 
 _INDENT = ("    ", "")
 _CONTEXT = 3
@@ -26,9 +28,21 @@ _VERDICTS = {
 }
 
 
-def lines(record: Record, subject: Subject, *, patch: bool) -> Iterator[Line]:
+def without_secrets(records: Iterable[LogRecord]) -> Iterator[LogRecord]:
+    """Redact known secrets from what people wrote: the approvals and the commit's message."""
+    clean = Redactor().known_only
+    for record in records:
+        commit = record.commit._replace(message=clean(record.commit.message))
+        approvals = tuple(
+            committed._replace(approval=cleaned_part(committed.approval, clean))
+            for committed in record.approvals
+        )
+        yield record._replace(commit=commit, approvals=approvals)
+
+
+def lines(record: LogRecord, selection: Selection, *, patch: bool) -> Iterator[Line]:
     commit = record.commit
-    name, origin = _names(record, subject)
+    name, origin = _names(record, selection)
     yield [
         (commit.oid[:12], "faint"),
         (visible(f"  {commit.date[:10]}  {commit.author}  {record.action} "), ""),
@@ -36,23 +50,25 @@ def lines(record: Record, subject: Subject, *, patch: bool) -> Iterator[Line]:
     ]
     remarks = [("from", origin)] if origin else []
     remarks.append(("commit", _title(commit)))
-    if subject.entry is None and (entries := _entries(record.edits)):
+    if selection.entry is None and (entries := _entries(record.changes)):
         remarks.append(("entries", entries))
-    remarks += (remark for witness in record.witnesses for remark in _remarks(record, witness))
+    remarks += (remark for committed in record.approvals for remark in _remarks(record, committed))
     yield from ([_INDENT, (f"{label}: ", "faint"), (visible(text), "")] for label, text in remarks)
     for verdict, text in _VERDICTS.items():
-        if own := [edit for edit in record.edits if edit.verdict == verdict]:
-            which = _entries(own) if len(own) < len(record.edits) else ""
+        if own := [change for change in record.changes if change.verdict == verdict]:
+            which = _entries(own) if len(own) < len(record.changes) else ""
             style = "error" if verdict == "refused" else "faint"
             yield [_INDENT, (text, style), (visible(f": {which}") if which else "", "")]
     if patch:
-        yield from ([_INDENT, *line] for edit in record.edits for line in _patch(record, edit))
+        yield from (
+            [_INDENT, *line] for change in record.changes for line in _patch(record, change)
+        )
         yield []
 
 
-def document(record: Record, *, patch: bool) -> dict[str, object]:
+def document(record: LogRecord, *, patch: bool) -> dict[str, object]:
     declared = (
-        witness.approval for witness in record.witnesses if witness.approval.kind != "revert"
+        committed.approval for committed in record.approvals if committed.approval.kind != "revert"
     )
     body = _commit_document(record.commit) | {
         "subject": _title(record.commit),
@@ -60,27 +76,27 @@ def document(record: Record, *, patch: bool) -> dict[str, object]:
         "action": record.action,
         "reasons": list(dict.fromkeys(approval.reason for approval in declared)),
         "verdict": record.verdict,
-        "approvals": list(map(_approval_document, record.witnesses)),
-        "expectations": [_edit_document(edit, patch) for edit in record.edits],
+        "approvals": list(map(_approval_document, record.approvals)),
+        "expectations": [_change_document(change, patch) for change in record.changes],
     }
     return body | ({"from": record.origin} if record.origin else {})
 
 
-def _names(record: Record, subject: Subject) -> tuple[str, str | None]:
-    """The subject's name after the commit, and its earlier name if the commit changed it."""
-    if subject.entry is None:
+def _names(record: LogRecord, selection: Selection) -> tuple[str, str | None]:
+    """The selection's name after the commit, and its earlier name if the commit changed it."""
+    if selection.entry is None:
         return record.unit, record.origin
-    labels = [address.label for address in record.edits[0].addresses]
+    labels = [address.label for address in record.changes[0].addresses]
     return labels[-1], labels[0] if labels[0] != labels[-1] else None
 
 
-def _entries(edits: Sequence[Edit]) -> str:
-    names = (edit.addresses[-1].entry for edit in edits)
+def _entries(changes: Sequence[ValueChange]) -> str:
+    names = (change.addresses[-1].entry for change in changes)
     return some([f"'{name}'" for name in names if name], limit=5)
 
 
-def _remarks(record: Record, witness: Witness) -> Iterator[tuple[str, str]]:
-    approval, commit = witness.approval, witness.commit
+def _remarks(record: LogRecord, committed: CommittedApproval) -> Iterator[tuple[str, str]]:
+    approval, commit = committed.approval, committed.commit
     if approval.kind == "revert":
         yield "reverts", f"{approval.source[:12]} {approval.reason}"
         return
@@ -88,23 +104,23 @@ def _remarks(record: Record, witness: Witness) -> Iterator[tuple[str, str]]:
     later = f" in {commit.oid[:12]} of {commit.date[:10]}" * (commit.oid != record.commit.oid)
     yield approval.kind, f"committed by {commit.author}{later}"
     if approval.evidence:
-        paths = [path for edit in record.edits for path in edit.rewrite.paths]
+        paths = [path for change in record.changes for path in change.rewrite.paths]
         yield "basis", basis_of(approval.evidence, paths)
     yield from approval_remarks(approval.bound, [approval.agent] if approval.agent else [])
 
 
-def _patch(record: Record, edit: Edit) -> Iterator[Line]:
-    if delta := _delta(edit):
-        address = edit.addresses[-1]
-        if record.edits[1:]:
-            yield [(visible(f"{edit.action} {address.label}"), "strong")]
+def _patch(record: LogRecord, change: ValueChange) -> Iterator[Line]:
+    if delta := _delta(change):
+        address = change.addresses[-1]
+        if record.changes[1:]:
+            yield [(visible(f"{change.action} {address.label}"), "strong")]
         view = view_of(address.path, delta)
         yield from ([(visible(remark), "faint")] for remark in view.summary)
         yield from diff_lines(view.rows(None, _CONTEXT))
 
 
-def _delta(edit: Edit) -> Delta | None:
-    return None if edit.action in ("moved", "renamed") else delta_of(edit.rewrite)
+def _delta(change: ValueChange) -> Delta | None:
+    return None if change.action in ("moved", "renamed") else delta_of(change.rewrite)
 
 
 def _title(commit: Commit) -> str:
@@ -115,27 +131,27 @@ def _commit_document(commit: Commit) -> dict[str, object]:
     return {"commit": commit.oid, "date": commit.date, "author": commit.author}
 
 
-def _approval_document(witness: Witness) -> dict[str, object]:
-    approval = witness.approval
+def _approval_document(committed: CommittedApproval) -> dict[str, object]:
+    approval = committed.approval
     optional = {
         "source": approval.kind != "trailer" and approval.source,
         "agent": approval.agent,
         "bound": approval.bound,
         "evidence": approval.evidence,
-        "range": witness.span,
+        "range": committed.span,
     }
-    body = {"kind": approval.kind, "reason": approval.reason} | _commit_document(witness.commit)
+    body = {"kind": approval.kind, "reason": approval.reason} | _commit_document(committed.commit)
     return body | {key: value for key, value in optional.items() if value}
 
 
-def _edit_document(edit: Edit, patch: bool) -> dict[str, object]:
+def _change_document(change: ValueChange, patch: bool) -> dict[str, object]:
     def named(address: Address) -> dict[str, object]:
         return {"path": address.path, "entry": address.entry or None}
 
-    was, now = edit.addresses[0], edit.addresses[-1]
-    body = named(now) | {"action": edit.action, "verdict": edit.verdict}
+    was, now = change.addresses[0], change.addresses[-1]
+    body = named(now) | {"action": change.action, "verdict": change.verdict}
     if was != now:
         body["from"] = named(was)
-    if patch and (delta := _delta(edit)):
+    if patch and (delta := _delta(change)):
         body["diff"] = excerpt(delta, limit=None, context=_CONTEXT)
     return body

@@ -56,7 +56,7 @@ def with_redacted_reasons(report: Report, redactor: Redactor | None = None) -> R
         if finding.justification is None:
             return finding
         # The details name the marker's file, whose name is made from the reason.
-        justification, details = _cleaned_part((finding.justification, finding.details), clean)
+        justification, details = cleaned_part((finding.justification, finding.details), clean)
         return finding._replace(justification=justification, details=details)
 
     return report._replace(findings=tuple(map(cleaned, report.findings)))
@@ -84,7 +84,7 @@ def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
     if is_fresh:  # In a JSON value, a key can mark the string beside it as a credential.
         finding = finding._replace(details=redactor.value(dict(finding.details)))
     parts = {name: value for name, value in finding._asdict().items() if name not in _IDENTITY}
-    finding = finding._replace(**{name: _cleaned_part(part, clean) for name, part in parts.items()})
+    finding = finding._replace(**{name: cleaned_part(part, clean) for name, part in parts.items()})
     if (delta := finding.delta) is None:
         return finding
     # Redact whole sides, because a diff may show only a part of a secret, which is not recognised.
@@ -99,16 +99,16 @@ def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
     return _reworded(finding, f"differs{how}")
 
 
-def _cleaned_part(part: Any, clean: Callable[[str], str]) -> Any:
+def cleaned_part(part: Any, clean: Callable[[str], str]) -> Any:
     """A copy in which every string, however deeply nested, has gone through `clean`."""
     match part:
         case str():
             return clean(part)
         case Mapping():
-            return {_cleaned_part(k, clean): _cleaned_part(v, clean) for k, v in part.items()}
+            return {cleaned_part(k, clean): cleaned_part(v, clean) for k, v in part.items()}
         case tuple() | list():
             rebuild = getattr(part, "_make", type(part))
-            return rebuild(_cleaned_part(item, clean) for item in part)
+            return rebuild(cleaned_part(item, clean) for item in part)
     return part
 
 

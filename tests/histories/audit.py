@@ -10,10 +10,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from golden_hooks.common.layout import UPDATES
-from golden_hooks.git.history import Survey
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.log.model import Subject
+from golden_hooks.guard.log.model import Selection
 from golden_hooks.guard.log.past import Past
 from golden_hooks.guard.log.walk import records
 from tests.conftest import GIT_CONFIG
@@ -22,7 +20,7 @@ from tests.histories.checks import End
 from tests.histories.history import History
 from tests.histories.stories import KINDS
 
-EVERYTHING = Subject("", is_folder=True)
+EVERYTHING = Selection("", is_folder=True)
 
 
 def audit(kind, seed, folder):
@@ -36,61 +34,65 @@ def audit(kind, seed, folder):
     clone, counts = history.clone, Counter()
     is_excused = bool(history.smuggled and seed % 2 and _approve_afterwards(history))
     with Repository.discover(clone.path) as repo:
-        past = Past(repo, Survey(repo, repo.head, UPDATES))
-        told = {}
+        past = Past(repo)
+        logged = {}
         for record in records(past, EVERYTHING):
-            told.setdefault(record.commit.oid, []).extend(record.edits)
-        _check_each_name(past, clone, told)
+            logged.setdefault(record.commit.oid, []).extend(record.changes)
+        _check_each_name(past, clone, logged)
     for line in clone.git("rev-list", "--min-parents=1", "--parents", "HEAD").splitlines():
         commit, *parents = line.split()
-        edits = told.get(commit, [])
-        _check_commit(clone, commit, parents, edits)
-        counts.update(_kind(edit, parents) for edit in edits)
+        changes = logged.get(commit, [])
+        _check_commit(clone, commit, parents, changes)
+        counts.update(_kind(change, parents) for change in changes)
     if kind != "smuggled" and counts["refused"] + counts["refused in a merge"]:
         # After a landing by rebase, nothing tells a draft from a commit to the main line.
         drafts = history.drafts and history.counts["land by rebase"]
         counts[f"honest histories with no marker: {'drafts' if drafts else f'{kind} {seed}'}"] = 1
     if is_excused:
-        assert any("by another commit" in it for it in counts), "the late approval is not told"
+        assert any("by another commit" in name for name in counts), "the late approval is not shown"
     elif history.smuggled:
-        assert counts["refused"] + counts["refused in a merge"], f"{history.smuggled} is not told"
+        assert counts["refused"] + counts["refused in a merge"], f"{history.smuggled} is not shown"
     return counts
 
 
 def _approve_afterwards(history):
+    """Approve the whole history in one more commit. False if that leaves nothing to approve."""
     first = history.git("rev-list", "--max-parents=0", "HEAD")
+    # A smuggled change of a value that the first commit lacks is no rewrite in this range.
+    if not _refused(product.verify(history.clone, first, "HEAD")):
+        return False
     code, _ = product.run(history.clone, "approve", "--all", "--base", first, "--reason", "late")
     history.clone.commit()
     return code == 0
 
 
-def _kind(edit, parents):
-    elsewhere = any(it.span for it in edit.witnesses)
-    return edit.verdict + " by another commit" * elsewhere + " in a merge" * bool(parents[1:])
+def _kind(change, parents):
+    elsewhere = any(committed.span for committed in change.approvals)
+    return change.verdict + " by another commit" * elsewhere + " in a merge" * bool(parents[1:])
 
 
-def _names(edit):
-    return {name for side in edit.addresses for name in (tuple(side), (side.path, ""))}
+def _names(change):
+    return {name for side in change.addresses for name in (tuple(side), (side.path, ""))}
 
 
 def _refused(findings):
-    return {(it.path, it.entry or "") for it in product.errors(findings)}
+    return {(finding.path, finding.entry or "") for finding in product.errors(findings)}
 
 
-def _check_commit(clone, commit, parents, edits):
+def _check_commit(clone, commit, parents, changes):
     refused = _refused(_verify_again(clone, commit, parents))
     explained = set()
-    for edit in edits:
-        where = f"{commit[:12]} {edit.addresses}: {edit.verdict}, and verify refuses {refused}"
-        spans = [it.span for it in edit.witnesses if it.span]
-        if edit.verdict == "refused" and refused.isdisjoint(_names(edit)):
+    for change in changes:
+        where = f"{commit[:12]} {change.addresses}: {change.verdict}, and verify refuses {refused}"
+        spans = [committed.span for committed in change.approvals if committed.span]
+        if change.verdict == "refused" and refused.isdisjoint(_names(change)):
             # A vacated name that has another value now is refused only from the merge base.
-            assert _is_refused_from_a_base(clone, commit, edit), where
+            assert _is_refused_from_a_base(clone, commit, change), where
         for start, end in spans:
             assert commit in clone.git("rev-list", f"{start}..{end}"), where
-            assert _refused(product.verify(clone, start, end)).isdisjoint(edit.addresses), where
-        if edit.verdict in ("refused", "draft") or spans:
-            explained |= _names(edit)
+            assert _refused(product.verify(clone, start, end)).isdisjoint(change.addresses), where
+        if change.verdict in ("refused", "draft") or spans:
+            explained |= _names(change)
     assert refused <= explained, f"{commit[:12]}: verify refuses {refused - explained}"
 
 
@@ -99,7 +101,7 @@ def _verify_again(clone, commit, parents):
     if not parents[1:]:
         return product.verify(clone, parents[0], commit)
     line = clone.git("rev-list", "--first-parent", "--reverse", "main").split()
-    landed = [it for it in line if not clone.succeeds("merge-base", "--is-ancestor", commit, it)]
+    landed = [tip for tip in line if not clone.succeeds("merge-base", "--is-ancestor", commit, tip)]
     head, main = clone.git("rev-parse", "HEAD", "main").split()
     clone.git("checkout", "--quiet", "--detach", parents[0])
     clone.git("branch", "--force", "main", landed[-1])
@@ -114,12 +116,12 @@ def _verify_again(clone, commit, parents):
     return findings
 
 
-def _is_refused_from_a_base(clone, commit, edit):
+def _is_refused_from_a_base(clone, commit, change):
     bases = clone.git("rev-list", f"{commit}^").split()
-    return any(_refused(product.verify(clone, base, commit)) & _names(edit) for base in bases)
+    return any(_refused(product.verify(clone, base, commit)) & _names(change) for base in bases)
 
 
-def _check_each_name(past, clone, told):
+def _check_each_name(past, clone, logged):
     """One expectation's log agrees with that of all, and its values lead back to an addition."""
     first = clone.values_at(clone.git("rev-list", "--max-parents=0", "HEAD"))
     for name, value in clone.values().items():
@@ -127,14 +129,20 @@ def _check_each_name(past, clone, told):
             continue
         entry = f"{name.test} {name.number}" if name.test else None
         found = [
-            (it.commit.oid, edit)
-            for it in records(past, Subject(name.path, entry))
-            for edit in it.edits
+            (record.commit.oid, change)
+            for record in records(past, Selection(name.path, entry))
+            for change in record.changes
         ]
-        assert any(edit.action == "added" for _, edit in found), f"{name} was never added"
-        for commit, edit in found:
-            verdicts = {it.verdict for it in told.get(commit, ()) if it.addresses == edit.addresses}
-            assert verdicts == {edit.verdict}, f"{commit[:12]} {name}: {edit.verdict}, {verdicts}"
+        assert any(change.action == "added" for _, change in found), f"{name} was never added"
+        for commit, change in found:
+            verdicts = {
+                other.verdict
+                for other in logged.get(commit, ())
+                if other.addresses == change.addresses
+            }
+            assert verdicts == {change.verdict}, (
+                f"{commit[:12]} {name}: {change.verdict}, {verdicts}"
+            )
 
 
 def _checked(kind, seed, folder):

@@ -1,4 +1,4 @@
-"""What `log` is asked about, and what it answers."""
+"""What `log` is asked about, and the records that it answers with."""
 
 from __future__ import annotations
 
@@ -9,59 +9,59 @@ from golden_hooks.common import layout
 from golden_hooks.git.history import Commit
 from golden_hooks.guard.model import Address, Approval, Rewrite, Value
 
-Verdict = Literal["refused", "unknown", "approved", "draft", "unguarded", "free"]
-"""The most telling comes first. docs/log.md explains each."""
+LogVerdict = Literal["refused", "unknown", "approved", "draft", "unguarded", "free"]
+"""In order of importance to the reader. docs/log.md explains each."""
 
 
 def main_file(unit: str) -> str:
-    """The file that stands for a baseline or a ledger; else the path itself."""
+    """A baseline's metadata file, or a ledger's journal. Any other path is returned as it is."""
     if unit == layout.CONFIG or unit_of(f"{unit}/{layout.META}") != unit:
         return unit
     return f"{unit}/{layout.META if layout.in_golden(unit + '/') else layout.JOURNAL}"
 
 
-class Subject(NamedTuple):
-    """One entry of a file, or all that stands in a file or folder."""
+class Selection(NamedTuple):
+    """The expectations whose history is wanted: one entry, or all those in a file or folder."""
 
-    place: str
+    path: str
     """Empty for the whole repository."""
     entry: str | None = None
     is_folder: bool = False
-    """It holds many files, of which only the guarded ones count. A baseline is no such folder."""
-    opening: str = ""
-    """How the names in the folder begin, if the subject is a family of baselines."""
+    """Whether it selects the guarded files of a folder. A baseline or ledger counts as one file."""
+    prefix: str = ""
+    """For a family of baselines, the common start of their names in the folder."""
 
-    def holds(self, path: str) -> bool:
-        return not self.place or f"{path}/".startswith(f"{self.place}/{self.opening}")
+    def includes_path(self, path: str) -> bool:
+        return not self.path or f"{path}/".startswith(f"{self.path}/{self.prefix}")
 
-    def names(self, value: Value | None) -> bool:
-        """Whether a value is the subject, part of it, or the whole file that holds it."""
-        if value is None or not self.holds(value.address.path):
+    def includes(self, value: Value | None) -> bool:
+        """Whether a value is selected. A file that is read as a whole stands for its entries."""
+        if value is None or not self.includes_path(value.address.path):
             return False
         return self.entry is None or value.address.entry in (self.entry, "")
 
 
-class Witness(NamedTuple):
-    """An approval, with the commit that brought it."""
+class CommittedApproval(NamedTuple):
+    """An approval, and the commit that added it."""
 
     approval: Approval
     commit: Commit
     span: tuple[str, str] | None = None
-    """The range in which it covers the change, if that is in another commit."""
+    """For a marker that was committed separately, the range in which `verify` accepts it."""
 
 
-class Edit(NamedTuple):
+class ValueChange(NamedTuple):
     """What one commit did to one expectation."""
 
     old: Value | None
     new: Value | None
-    verdict: Verdict = "free"
-    witnesses: tuple[Witness, ...] = ()
+    verdict: LogVerdict = "free"
+    approvals: tuple[CommittedApproval, ...] = ()
 
     @property
     def addresses(self) -> list[Address]:
-        """Its name before the commit, then its name after it, where it has them."""
-        return [side.address for side in (self.old, self.new) if side]
+        """The old name, then the new one. An addition or a removal has only one."""
+        return self.rewrite.addresses
 
     @property
     def rewrite(self) -> Rewrite:
@@ -77,25 +77,19 @@ class Edit(NamedTuple):
         return "renamed" if self.old.address.path == self.new.address.path else "moved"
 
 
-class Record(NamedTuple):
-    """What one commit did to one baseline or file, or to the entry that was asked about."""
+class LogRecord(NamedTuple):
+    """What one commit did to one baseline or file, or to the selected entry."""
 
     commit: Commit
     unit: str
+    """The file, or the folder of the baseline or ledger."""
     action: str
-    edits: tuple[Edit, ...]
+    changes: tuple[ValueChange, ...]
+    approvals: tuple[CommittedApproval, ...]
+    """The approvals of all its changes, without repeats."""
     origin: str | None = None
-    """The baseline or file that it came from."""
+    """The baseline or file that the expectations were moved from."""
 
     @property
-    def verdict(self) -> Verdict:
-        return min((edit.verdict for edit in self.edits), key=get_args(Verdict).index)
-
-    @property
-    def witnesses(self) -> list[Witness]:
-        found = (witness for edit in self.edits for witness in edit.witnesses)
-        return list(
-            {
-                (witness.approval.source, witness.approval.reason): witness for witness in found
-            }.values()
-        )
+    def verdict(self) -> LogVerdict:
+        return min((change.verdict for change in self.changes), key=get_args(LogVerdict).index)

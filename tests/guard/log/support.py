@@ -1,4 +1,4 @@
-"""Ask `log`, and keep what a test compares."""
+"""Run `log`, and reduce its output to what the tests compare."""
 
 import contextlib
 import io
@@ -16,8 +16,11 @@ def changes(project, *args, cwd="."):
     return json.loads(output.getvalue())["changes"]
 
 
-def told(project, *args):
-    return [(it["action"], it["verdict"], *it["reasons"]) for it in changes(project, *args)]
+def logged(project, *args):
+    return [
+        (change["action"], change["verdict"], *change["reasons"])
+        for change in changes(project, *args)
+    ]
 
 
 def authored(project, name, message="work"):

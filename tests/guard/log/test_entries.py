@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.guard.log.support import changes, told
+from tests.guard.log.support import changes, logged
 from tests.guard.project import CONFIG, Project
 
 SNAP, OTHER = "__snapshots__/a.test.js.snap", "__snapshots__/b.test.js.snap"
@@ -16,7 +16,9 @@ test("total", () => {
 
 
 def jest(entries):
-    return HEADER + "".join(f"\nexports[`{name}`] = `{it}`;\n" for name, it in entries.items())
+    return HEADER + "".join(
+        f"\nexports[`{name}`] = `{value}`;\n" for name, value in entries.items()
+    )
 
 
 @pytest.fixture
@@ -46,9 +48,12 @@ def test_an_entry_is_followed_through_renames_and_into_another_file(project):
         ("rewritten", "approved", "raise"),
         ("added", "free"),
     ]
-    assert told(project, "--entry", "invoice 1") == told(project, f"{OTHER}:3") == expected
-    assert told(project, SNAP, "--entry", "tax 1") == [("rewritten", "refused"), ("added", "free")]
-    assert told(project, "--entry", "bill 1") == expected[1:]
+    assert logged(project, "--entry", "invoice 1") == logged(project, f"{OTHER}:3") == expected
+    assert logged(project, SNAP, "--entry", "tax 1") == [
+        ("rewritten", "refused"),
+        ("added", "free"),
+    ]
+    assert logged(project, "--entry", "bill 1") == expected[1:]
     shown = project.cli("log", "--entry", "invoice 1", "--patch").stdout
     assert f"from: {SNAP} 'bill 1'" in shown and "-120" in shown and "+121" in shown
 
@@ -58,7 +63,7 @@ def test_a_file_tells_which_of_its_entries_has_no_marker(project):
     project.approve(reason="raise")
     project.commit(files={SNAP: jest({"bill 1": 120, "tax 1": 666})})
     project.commit("header", {SNAP: project.read(SNAP).replace("jestjs.io", "goo.gl")})
-    assert told(project, SNAP) == [("rewritten", "refused", "raise"), ("added", "free")]
+    assert logged(project, SNAP) == [("rewritten", "refused", "raise"), ("added", "free")]
     assert "    no marker: 'tax 1'\n" in project.cli("log", SNAP).stdout
     bill, tax = changes(project, SNAP, "--patch")[0]["expectations"]
     assert (bill["verdict"], tax["verdict"], tax["entry"]) == ("approved", "refused", "tax 1")
@@ -69,10 +74,14 @@ def test_a_renumbered_value_keeps_its_history(project):
     approved(project, "raise", {SNAP: jest({"bill 1": 120, "tax 1": 19})})
     shifted = jest({"bill 1": "first", "bill 2": 120, "tax 1": 19})
     project.write(SNAP, shifted)
-    assert told(project, f"{SNAP}:5")[0] == ("rewritten", "approved", "raise")
+    assert logged(project, f"{SNAP}:5")[0] == ("rewritten", "approved", "raise")
     project.commit(files={"a.test.js": "// one more assertion\n"})
-    assert told(project, "--entry", "bill 1") == [("added", "free")]
-    assert [it[0] for it in told(project, "--entry", "bill 2")] == ["renamed", "rewritten", "added"]
+    assert logged(project, "--entry", "bill 1") == [("added", "free")]
+    assert [row[0] for row in logged(project, "--entry", "bill 2")] == [
+        "renamed",
+        "rewritten",
+        "added",
+    ]
 
 
 def test_an_inline_snapshot_is_found_by_its_line(project):
@@ -83,7 +92,7 @@ def test_an_inline_snapshot_is_found_by_its_line(project):
     project.commit("only code", source("2", "119"))
     approved(project, "raise", source("2", "121"))
     expected = [("rewritten", "approved", "raise"), ("added", "free")]
-    assert told(project, "c.test.js:3") == told(project, "c.test.js") == expected
+    assert logged(project, "c.test.js:3") == logged(project, "c.test.js") == expected
     error = project.refuses("log", "c.test.js:2")
     assert "holds no expectation" in error and "at line 3" in error
 

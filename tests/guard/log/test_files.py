@@ -1,6 +1,6 @@
 """`log` of a baseline or a whole file."""
 
-from tests.guard.log.support import authored, changes, told
+from tests.guard.log.support import authored, changes, logged
 from tests.guard.project import CONFIG, GUARD, numbered
 from tests.support import SCRIPTS
 
@@ -37,7 +37,7 @@ def test_log_tells_who_when_and_why(project):
 
 
 def test_log_follows_a_move(project):
-    def told(*name):
+    def logged(*name):
         found = changes(project, *name)
         return [(c["action"], c["path"], c.get("from"), c["reasons"]) for c in found]
 
@@ -49,21 +49,21 @@ def test_log_follows_a_move(project):
     project.git("mv", "b.golden", "unguarded.txt")
     project.approve("b.golden", reason="unguard")
     project.commit("move")
-    assert told("b.golden")[0] == ("moved", "unguarded.txt", "b.golden", ["unguard"])
+    assert logged("b.golden")[0] == ("moved", "unguarded.txt", "b.golden", ["unguard"])
     assert (
-        told("c.golden")
-        == told("a.golden")
+        logged("c.golden")
+        == logged("a.golden")
         == [
             ("moved", "c.golden", "a.golden", []),
             ("rewritten", "a.golden", None, ["edited 3"]),
             ("added", "a.golden", None, []),
         ]
     )
-    assert [change[:2] for change in told("invoice")] == [
+    assert [change[:2] for change in logged("invoice")] == [
         ("moved", ".golden/invoice"),
         ("added", ".golden/report"),
     ]
-    assert sorted(change[:2] for change in told("-n", "3")) == [
+    assert sorted(change[:2] for change in logged("-n", "3")) == [
         ("deleted", "b.golden"),
         ("moved", ".golden/invoice"),
         ("moved", "c.golden"),
@@ -81,7 +81,7 @@ def test_a_clean_merge_of_two_approved_edits_is_no_change(project):
     project.update("a.golden", 1)
     project.git("merge", "--no-edit", "work")
     approved = {("rewritten", "approved", f"edited {line}") for line in (1, 29)}
-    assert set(told(project, "a.golden")) == {*approved, ADDED}
+    assert set(logged(project, "a.golden")) == {*approved, ADDED}
     assert "no marker" not in project.cli("log").stdout
 
 
@@ -90,7 +90,7 @@ def test_it_names_who_changed_the_value_and_who_committed_the_marker(project):
     for text in ("first", "second"):
         project.edit("a.golden", 3, text)
         authored(project, "bot")
-    assert told(project, "a.golden") == [("rewritten", "refused")] * 2 + [ADDED]
+    assert logged(project, "a.golden") == [("rewritten", "refused")] * 2 + [ADDED]
     project.approve(base="main", reason="checked")
     authored(project, "owner")
     for change in changes(project, "a.golden")[:2]:
@@ -114,7 +114,7 @@ def test_a_later_approval_holds_after_a_rebase(project):
     project.commit("smuggled")
     project.git("rebase", "main", "work")
     both = ("rewritten", "approved", "both")
-    assert told(project, "a.golden") == [both, both, ("rewritten", "refused"), ADDED]
+    assert logged(project, "a.golden") == [both, both, ("rewritten", "refused"), ADDED]
 
 
 def test_an_approval_of_something_else_does_not_excuse_an_earlier_change(project):
@@ -122,7 +122,12 @@ def test_an_approval_of_something_else_does_not_excuse_an_earlier_change(project
     project.commit(files={"a.golden": "666\n"})
     project.commit(files={"a.golden": numbered("a")})
     project.update("a.golden", 3)
-    assert [it[1] for it in told(project, "a.golden")] == ["approved", "refused", "refused", "free"]
+    assert [row[1] for row in logged(project, "a.golden")] == [
+        "approved",
+        "refused",
+        "refused",
+        "free",
+    ]
 
 
 def test_a_marker_that_the_branch_committed_first_counts(project):
@@ -131,20 +136,23 @@ def test_a_marker_that_the_branch_committed_first_counts(project):
     project.approve(reason="apart")
     project.git("commit", "--message", "marker", ".golden")
     project.commit()
-    assert told(project, "a.golden")[0] == ("rewritten", "approved", "apart")
+    assert logged(project, "a.golden")[0] == ("rewritten", "approved", "apart")
 
 
 def test_it_follows_a_rename_with_an_edit(project):
     project.update("a.golden", 5)
     project.git("mv", "a.golden", "c.golden")
     project.update("c.golden", 20)
-    found = [(it["action"], it["path"], it.get("from")) for it in changes(project, "c.golden")]
+    found = [
+        (change["action"], change["path"], change.get("from"))
+        for change in changes(project, "c.golden")
+    ]
     assert found == [
         ("rewritten", "c.golden", "a.golden"),
         ("rewritten", "a.golden", None),
         ("added", "a.golden", None),
     ]
-    assert [it[2:] for it in told(project, "c.golden")] == [("edited 20",), ("edited 5",), ()]
+    assert [row[2:] for row in logged(project, "c.golden")] == [("edited 20",), ("edited 5",), ()]
 
 
 def test_it_follows_a_file_that_one_branch_renamed_and_another_edited(project):
@@ -154,7 +162,7 @@ def test_it_follows_a_file_that_one_branch_renamed_and_another_edited(project):
     project.switch("main")
     project.update("a.golden", 5)
     project.git("merge", "--no-edit", "work")
-    *later, first = told(project, "c.golden")
+    *later, first = logged(project, "c.golden")
     assert sorted(later) == [("moved", "free"), ("rewritten", "approved", "edited 5")]
     assert first == ADDED
 
@@ -169,16 +177,16 @@ def test_a_merge_answers_for_its_own_edit_and_for_an_update_that_it_drops(projec
     project.edit("b.golden", 7)
     project.commit("merge", {"c.golden": "new\n"})
     dropped = [("rewritten", "refused"), ("rewritten", "approved", "edited 3"), ADDED]
-    assert told(project, "a.golden") == dropped
-    assert told(project, "b.golden") == [("rewritten", "refused"), ADDED]
-    assert told(project, "c.golden") == [ADDED]
+    assert logged(project, "a.golden") == dropped
+    assert logged(project, "b.golden") == [("rewritten", "refused"), ADDED]
+    assert logged(project, "c.golden") == [ADDED]
 
 
 def test_an_approved_resolution_has_its_reason(project):
     project.conflict()
     project.write("a.golden", numbered("a"))
     project.update("a.golden", 3, "both")
-    assert told(project, "a.golden")[0] == ("rewritten", "approved", "ours 3", "both 3")
+    assert logged(project, "a.golden")[0] == ("rewritten", "approved", "ours 3", "both 3")
 
 
 def test_a_true_revert_needs_no_marker_but_a_used_one_approves_nothing(project):
@@ -192,7 +200,7 @@ def test_a_true_revert_needs_no_marker_but_a_used_one_approves_nothing(project):
     project.edit("a.golden", 3)
     project.commit("again", {marker.relative_to(project.path): content})
     assert project.refused("HEAD^") == ["a.golden"]
-    assert told(project, "a.golden")[:2] == [("rewritten", "refused"), ("rewritten", "approved")]
+    assert logged(project, "a.golden")[:2] == [("rewritten", "refused"), ("rewritten", "approved")]
 
 
 def test_a_name_that_a_branch_vacated_and_took_again_has_no_marker(project):
@@ -200,7 +208,7 @@ def test_a_name_that_a_branch_vacated_and_took_again_has_no_marker(project):
     project.git("mv", "a.golden", "c.golden")
     project.commit()
     project.commit(files={"a.golden": "666\n"})
-    assert told(project, "a.golden")[:2] == [("added", "refused"), ("moved", "free")]
+    assert logged(project, "a.golden")[:2] == [("added", "refused"), ("moved", "free")]
 
 
 def test_each_commit_is_judged_by_the_config_of_its_time(project):
@@ -209,7 +217,7 @@ def test_each_commit_is_judged_by_the_config_of_its_time(project):
     project.commit(files={CONFIG: '[guard]\npaths = ["*.txt"]\nmarkers = ["file", "trailer"]\n'})
     project.commit("work\n\nGolden-Update: code.txt: newer", {"code.txt": "v4\n"})
     verdicts = [("approved", "newer"), ("unknown",), ("unguarded",), ("free",)]
-    assert [it[1:] for it in told(project, "code.txt")] == verdicts
+    assert [row[1:] for row in logged(project, "code.txt")] == verdicts
     assert "no marker" not in project.cli("log", "code.txt").stdout
 
 
@@ -221,14 +229,14 @@ def test_a_draft_stays_one_once_its_branch_is_merged(project):
     project.switch("main")
     project.git("merge", "--no-ff", "work")
     project.commit(files={"c.golden": "3\n"})
-    assert [it[1] for it in told(project, "c.golden")] == ["refused", "draft", "free"]
+    assert [row[1] for row in logged(project, "c.golden")] == ["refused", "draft", "free"]
 
 
 def test_a_shallow_clone_says_where_its_knowledge_ends(project, tmp_path):
     edge = project.update("a.golden", 3)
     project.update("a.golden", 4)
     clone = project.clone(tmp_path / "clone", "--depth=2")
-    assert told(clone, "a.golden") == [("rewritten", "approved", "edited 4")]
+    assert logged(clone, "a.golden") == [("rewritten", "approved", "edited 4")]
     assert clone.cli("log", "b.golden", "--format", "json").json["shallow"] == [edge]
     last = clone.cli("log", "a.golden").stdout.splitlines()[-1]
     assert edge[:12] in last and "git fetch --unshallow" in last
@@ -236,7 +244,7 @@ def test_a_shallow_clone_says_where_its_knowledge_ends(project, tmp_path):
 
 def test_a_folder_stands_for_its_guarded_files(project):
     project.commit(files={"pkg/c.golden": "1\n", "pkg/code.txt": "1\n"})
-    assert [it["path"] for it in changes(project, ".", cwd="pkg")] == ["pkg/c.golden"]
+    assert [change["path"] for change in changes(project, ".", cwd="pkg")] == ["pkg/c.golden"]
     assert "did you mean 'pkg/c.golden'" in project.refuses("log", "pkg/c.goldn")
 
 
@@ -260,7 +268,7 @@ def test_a_ledger_is_judged_by_its_own_rules(project):
         project.commit()
     journal = ".rewind/journal.jsonl"
     project.commit(files={journal: project.read(journal).splitlines(keepends=True)[0]})
-    assert told(project, ".rewind") == [("rewritten", "refused"), ("extended", "free"), ADDED]
+    assert logged(project, ".rewind") == [("rewritten", "refused"), ("extended", "free"), ADDED]
 
 
 def test_a_family_stands_for_all_its_members(project):
@@ -273,4 +281,31 @@ def test_a_family_stands_for_all_its_members(project):
         path.name for path in (project / ".golden").glob("case?*/") if path.name != "cases"
     )
     assert len(members) == 2
-    assert [it["path"] for it in changes(project, "case")] == [f".golden/{it}" for it in members]
+    assert [change["path"] for change in changes(project, "case")] == [
+        f".golden/{member}" for member in members
+    ]
+
+
+def test_a_known_secret_in_a_reason_is_redacted(project):
+    secret = "correct-horse-battery-77"
+    project.edit("a.golden", 3)
+    project.approve(reason=f"rotated to {secret} today")
+    project.commit(f"Rotate to {secret}")
+    project.git("revert", "--no-edit", "HEAD")
+    for name in ("text", "json"):
+        shown = project.cli("log", "--format", name, env={"DB_PASSWORD": secret}).stdout
+        assert "horse" not in shown and "rotated to [REDACTED" in shown, name
+
+
+def test_a_later_approval_holds_for_a_value_that_had_other_names_in_between(project):
+    project.branch("work")
+    project.git("mv", "a.golden", "c.golden")
+    project.commit()
+    project.edit("c.golden", 3)
+    project.commit()
+    project.git("mv", "c.golden", "d.golden")
+    project.commit()
+    assert logged(project, "d.golden")[1] == ("rewritten", "refused")
+    project.approve(base="main", reason="checked")
+    project.commit()
+    assert logged(project, "d.golden")[1] == ("rewritten", "approved", "checked")
