@@ -31,7 +31,7 @@ _OPEN_EDGE = b"\\"
 """Stands after a last line that has no newline."""
 
 
-class Hunk(NamedTuple):
+class ContextHunk(NamedTuple):
     """A run of changed lines, with the unchanged line before and after it."""
 
     old: tuple[bytes, ...]
@@ -60,7 +60,7 @@ def edit_between(old: Value, new: Value | None) -> Edit | None:
     return edit_of(hunks, _sum_of_mode(new) - _sum_of_mode(old))
 
 
-def edit_of(hunks: Sequence[Hunk], extra: int = 0) -> Edit:
+def edit_of(hunks: Sequence[ContextHunk], extra: int = 0) -> Edit:
     total = sum(hunk.sum for hunk in hunks) + extra
     return Edit(total % MODULUS, tuple(hunk.hash for hunk in hunks))
 
@@ -83,19 +83,19 @@ def add_up(old: Value, new: Value | None, steps: Sequence[Step]) -> bool:
     return not (_cancel_out(unrecorded) or _can_be_reordered(unrecorded))
 
 
-def hunks_between(old: Value, new: Value) -> list[Hunk] | None:
+def hunks_between(old: Value, new: Value) -> list[ContextHunk] | None:
     """None unless both values are text."""
     before, after = old.content(), new.content()
     if not (_is_text(before) and _is_text(after)):
         return None
     old_lines, new_lines = _edged(before), _edged(after)
     return [
-        Hunk(old_lines[old_start : old_end + 2], new_lines[new_start : new_end + 2])
+        ContextHunk(old_lines[old_start : old_end + 2], new_lines[new_start : new_end + 2])
         for old_start, old_end, new_start, new_end in Delta(before, after).hunks
     ]
 
 
-def _fit_one_place(old: Value, hunks: Sequence[Hunk]) -> bool:
+def _fit_one_place(old: Value, hunks: Sequence[ContextHunk]) -> bool:
     """Whether each hunk has a pair of lines that the old text holds nowhere else.
 
     A hunk that is repeated counts too, if it is made in every place that has the pair.
@@ -107,13 +107,13 @@ def _fit_one_place(old: Value, hunks: Sequence[Hunk]) -> bool:
     )
 
 
-def _cancel_out(hunks: Sequence[Hunk]) -> bool:
+def _cancel_out(hunks: Sequence[ContextHunk]) -> bool:
     """Whether a pair of lines is both removed and added, as in a swap. The sum cannot see that."""
     removed = {pair for hunk in hunks for pair in pairwise(hunk.old)}
     return any(pair in removed for hunk in hunks for pair in pairwise(hunk.new))
 
 
-def _can_be_reordered(hunks: Sequence[Hunk]) -> bool:
+def _can_be_reordered(hunks: Sequence[ContextHunk]) -> bool:
     """Whether the new lines part ways and meet again, so that two stretches could change places.
 
     `plan, 5, seats` and `plan, 7, seats` have the same sum in either order.

@@ -87,7 +87,7 @@ def moved_steps(sides: Sides, file_edits: Sequence[FileEdit], steps: Sequence[St
 def _matched_steps(old: Value, new: Value, file_edits: Sequence[FileEdit]) -> list[Step]:
     hunks = edits.hunks_between(old, new) or []
     digests = _hunk_digests(Delta(old.content(), new.content())) if hunks else []
-    unmatched: defaultdict[str, list[edits.Hunk]] = defaultdict(list)
+    unmatched: defaultdict[str, list[edits.ContextHunk]] = defaultdict(list)
     for digest, hunk in zip(digests, hunks, strict=True):
         unmatched[digest].append(hunk)
     found = []

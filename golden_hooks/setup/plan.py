@@ -35,7 +35,7 @@ class InitRequest(NamedTuple):
     ask: Callable[[str], str] | None = None
 
 
-class FileEdit(NamedTuple):
+class PlannedEdit(NamedTuple):
     location: str
     data: bytes | None
     """None deletes the file."""
@@ -46,7 +46,7 @@ class FileEdit(NamedTuple):
 class SetupPlan:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
-        self._edits: dict[str, FileEdit] = {}
+        self._edits: dict[str, PlannedEdit] = {}
         self._created: set[str] = set()
         self.commands: list[list[str]] = []
         self.kept: list[str] = []
@@ -55,7 +55,7 @@ class SetupPlan:
         """What is left for the user to do."""
 
     @property
-    def edits(self) -> list[FileEdit]:
+    def edits(self) -> list[PlannedEdit]:
         return list(self._edits.values())
 
     @property
@@ -154,7 +154,7 @@ class SetupPlan:
         if earlier := self._edits.get(location):
             summary = ", ".join(dict.fromkeys([*earlier.summary.split(", "), *summary.split(", ")]))
             executable = executable or earlier.executable
-        self._edits[location] = FileEdit(location, data, summary, executable)
+        self._edits[location] = PlannedEdit(location, data, summary, executable)
 
     def _bytes(self, path: str) -> bytes | None:
         if edit := self._edits.get(os.path.realpath(self.repo.absolute(path))):
