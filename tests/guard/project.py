@@ -14,6 +14,7 @@ from tests.support import Repo
 
 CONFIG = ".golden/config.toml"
 GUARD = '[guard]\npaths = ["*.golden"]\n'
+TRAILERS = f'{GUARD}markers = ["file", "trailer"]\n'
 SNAP = "__snapshots__/a.test.js.snap"
 JEST = '[guard]\npresets = ["jest"]\n'
 
@@ -83,6 +84,11 @@ class Project(Repo):
     def markers(self):
         return sorted((self / ".golden/.updates").glob("*.json"))
 
+    def reasons(self, base=None):
+        """The reasons that a reviewer is shown."""
+        findings = self.judge(staged=base is None, base=base).findings
+        return [finding.reason for finding in findings if finding.reason]
+
     def write_baseline(self, name, output, command="true", home="."):
         super().write_baseline(name, output, command, home)
 
@@ -105,6 +111,13 @@ def approved(project, files=None, reason="intended"):
         project.write(name, content)
     assert project.approve(reason=reason).markers
     return project.commit(reason)
+
+
+def approved_on_main(project, files, reason="main moves on"):
+    """Move main on, and come back to `work`."""
+    project.switch("main")
+    approved(project, files, reason)
+    project.switch("work")
 
 
 def hook_refuses(project):

@@ -4,9 +4,7 @@ from golden_hooks import engine
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options
-from tests.guard.project import CONFIG, GUARD, Project, started
-
-TRAILERS = GUARD + 'markers = ["file", "trailer"]\n'
+from tests.guard.project import CONFIG, GUARD, TRAILERS, Project, started
 
 
 @pytest.fixture

@@ -68,3 +68,18 @@ def test_a_rename_is_approved_whole_whichever_file_is_named(project, named):
     (project / "a.golden").rename(project / "z.golden")
     project.approve(named, reason="renamed")
     assert reasons(project) == {"z.golden": "renamed"}
+
+
+@pytest.mark.parametrize("secret", ["correct-horse-battery-77", "ghp_" + "horse7Q2x" * 4])
+@pytest.mark.parametrize("command", [("approve", "a.golden"), ("check", "report", "--update")])
+def test_a_known_secret_reaches_neither_the_marker_nor_its_name(tmp_path, secret, command):
+    project = Project.guarded(tmp_path / "other")
+    project.cli("freeze", "report", "--file", "code.txt")
+    project.commit()
+    project.write("code.txt", "v2\n")
+    project.edit("a.golden", 3)
+    env = {} if secret.startswith("ghp_") else {"DB_PASSWORD": secret}
+    printed = project.cli(*command, "--reason", f"{secret} is the new key", env=env).output
+    (marker,) = project.markers()
+    assert "horse" not in printed + marker.name + marker.read_text()
+    assert "is the new key" in project.reasons()[0]
