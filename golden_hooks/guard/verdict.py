@@ -303,6 +303,9 @@ def _aligned(old: list[Value], new: list[Value], own: _OwnSteps) -> list[Pair] |
     partners |= {others[at].address: unpaired.pop(offered[to].address) for at, to in found.items()}
     # An approved removal does not approve a new value under the same number.
     rest = pair_by_name((one for one in old if one.address not in partners), unpaired.values())
+    # An equal pair that is left over is out of order, so the others did not merely shift.
+    if any(one and other and one.key == other.key and expected[one.address] for one, other in rest):
+        return None
     return [*((one, partners[one.address]) for one in old if one.address in partners), *rest]
 
 
