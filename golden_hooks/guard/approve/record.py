@@ -124,15 +124,16 @@ def approve_again(
     repo: Repository, names: Sequence[str] | None, request: ApprovalRequest
 ) -> Receipt:
     """Without a base, take what is not committed yet; if there is none, what the branch has."""
+    receipt = Receipt((), ())
     if request.base is None:
-        receipt = Receipt((), ())
         with contextlib.suppress(NothingToApprove):
             receipt = approve_typed(repo, names, request)
         base = None if receipt.markers else find_base(repo, disk_config(repo))
         if base is None or base.fork == repo.head:
             return receipt
         request = request._replace(base=base.ref)
-    return approve_typed(repo, names, request)
+    committed = approve_typed(repo, names, request)
+    return committed._replace(beyond=tuple(dict.fromkeys(receipt.beyond + committed.beyond)))
 
 
 def nothing_to_approve(cause: str, request: ApprovalRequest) -> UsageError:
