@@ -4,7 +4,6 @@
 """
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -23,19 +22,29 @@ TOPICS = (
     *("baseline", "binary", "mode", "config", "deleted-file", "deleted-entry"),
     *("renamed-file", "renamed-entry", "moved-then-edited", "approved-later", "conflict"),
 )
+TOPICS_SINCE_2 = (
+    *("python", "bound", "replacement", "merged-main"),
+    *("moved-then-edited-twice", "renamed-then-edited"),
+    *("baseline-settings", "baseline-settings-and-output"),
+    *("renumbered-stored", "renumbered-then-edited-stored", "dropped-assertion-stored"),
+    *("renumbered-inline", "renumbered-then-edited-inline", "dropped-assertion-inline"),
+)
+CUMULATIVE = ("cumulative", "cumulative-then-edited", "approved-out-of-order")
+only_version_1 = pytest.mark.parametrize("stream", STREAMS[:1], ids=lambda stream: stream.stem)
+since_version_2 = pytest.mark.parametrize("stream", STREAMS[1:], ids=lambda stream: stream.stem)
 
 
-@pytest.fixture(scope="module", params=STREAMS, ids=lambda stream: stream.stem)
-def imported(request, tmp_path_factory):
-    project = Project.create(tmp_path_factory.mktemp("released"))
-    project.git("fast-import", "--quiet", stdin=request.param.read_bytes().decode())
-    project.git("reset", "--hard")
-    return project.path
+@pytest.fixture(params=STREAMS, ids=lambda stream: stream.stem)
+def stream(request):
+    return request.param
 
 
 @pytest.fixture
-def project(imported, tmp_path):
-    return Project(shutil.copytree(imported, tmp_path / "project"))
+def project(stream, tmp_path):
+    project = Project.create(tmp_path / "project")
+    project.git("fast-import", "--quiet", stdin=stream.read_bytes().decode())
+    project.git("reset", "--hard")
+    return project
 
 
 def replace(project, path, old, new):
@@ -46,7 +55,7 @@ def replace(project, path, old, new):
 def assert_approved(project, base):
     rules = project.rules(base)
     assert {"marked-update", "replaced-file"} & set(rules)
-    assert set(rules) <= {"marked-update", "replaced-file"}
+    assert set(rules) <= {"marked-update", "replaced-file", "renamed-snapshot"}
 
 
 def assert_approved_however_it_lands(project):
@@ -131,7 +140,86 @@ def test_they_do_not_cover_a_later_edit(project, topic):
     assert project.refused("main") == [EDITED[topic]]
 
 
+@only_version_1
 def test_a_rename_with_an_edit_was_recorded_as_a_deletion_and_draws_a_warning(project):
     project.switch("topic/renamed-file")
     assert project.refused("main") == []
     assert "replaced-file" in project.rules("main")
+
+
+@since_version_2
+@pytest.mark.parametrize("topic", TOPICS_SINCE_2)
+def test_each_later_kind_of_step_still_approves(project, topic):
+    project.switch(f"topic/{topic}")
+    assert_approved_however_it_lands(project)
+
+
+@since_version_2
+@pytest.mark.parametrize("topic", CUMULATIVE)
+def test_a_cumulative_step_approves_the_change_that_it_was_written_for(project, topic):
+    project.switch(f"topic/{topic}")
+    assert_approved(project, "main")
+    project.git("rebase", "main")
+    project.cli("approve", "--again", "--if-any")
+    project.commit()
+    assert_approved(project, "main")
+
+
+@pytest.mark.xfail(
+    strict=True,
+    reason="a released cumulative step repeats the edits of those it spans, so they count twice",
+)
+@since_version_2
+@pytest.mark.parametrize("topic", CUMULATIVE)
+def test_a_cumulative_step_survives_an_edit_elsewhere_in_the_value(project, topic):
+    project.switch(f"topic/{topic}")
+    assert_approved_however_it_lands(project)
+
+
+@since_version_2
+@pytest.mark.parametrize(
+    ("topic", "path", "old", "new"),
+    [
+        ("renamed-file", "moved.golden", "row 18", "unapproved"),
+        ("renamed-entry", EDITED["jest"], "121", "666"),
+        ("moved-then-edited-twice", "moved.golden", "row 18", "unapproved"),
+        ("cumulative", "plain.golden", "row 18", "unapproved"),
+        ("cumulative-then-edited", "plain.golden", "plain first", "plain row 6"),
+        ("replacement", "other.golden", "row 18", "unapproved"),
+        ("baseline-settings", ".golden/report/meta.json", "0.5", "500"),
+        ("renumbered-stored", "__snapshots__/sums.test.js.snap", "`19`", "`21`"),
+        ("renumbered-inline", "inline.test.js", "`19`", "`21`"),
+        ("python", "test_page.py", "row 18", "unapproved"),
+        ("bound", "plain.golden", "row 18", "line 18"),
+    ],
+)
+def test_no_later_kind_of_step_covers_another_edit(project, topic, path, old, new):
+    project.switch(f"topic/{topic}")
+    replace(project, path, old, new)
+    project.commit()
+    assert len(project.refused("main")) == 1
+    project.git("rebase", "main")
+    assert len(project.refused("main")) == 1
+
+
+@since_version_2
+def test_a_resolution_does_not_cover_the_edit_before_it(project):
+    project.switch("unapproved")
+    assert project.rules("main") == ["unmarked-update"]
+
+
+@since_version_2
+@pytest.mark.parametrize(("text", "code"), [("line 10", 0), ("line ten", 2)])
+def test_a_stored_bound_limits_what_is_approved_again(project, text, code):
+    replace(project, "plain.golden", "plain row 10", "plainer row 10")
+    project.approve()
+    project.commit()
+    project.switch("topic/bound")
+    project.git("merge", "main", code=1)
+    project.git("checkout", "--theirs", "plain.golden")
+    replace(project, "plain.golden", "row 10", text)
+    project.commit()
+    assert project.refused("main") == ["plain.golden"]
+    project.cli("approve", "--again", code=code)
+    project.commit()
+    assert project.refused("main") == (["plain.golden"] if code else [])
