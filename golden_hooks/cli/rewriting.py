@@ -12,6 +12,7 @@ from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.plans import BaselinePlan
+from golden_hooks.baselines.targets import unit_of
 from golden_hooks.baselines.wording import remedy
 from golden_hooks.cli.approve import announce
 from golden_hooks.cli.arguments import Parser
@@ -20,7 +21,10 @@ from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import counted, shell_word, some
 from golden_hooks.diff.excerpt import excerpt
+from golden_hooks.git.change import work_tree_change
+from golden_hooks.git.merges import incoming_commit
 from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.guard.approve.pending import uncommitted_result
 from golden_hooks.guard.approve.record import approve, require_reason
 
 _SHOWN = 5
@@ -66,6 +70,11 @@ def declare(
     if project.repo.head is None:
         return
     head = Snapshot.of_commit(project.repo, project.repo.head)
+    if incoming_commit(project.repo):
+        # Two approved edits of one baseline always conflict on its checksum, which needs no marker.
+        refused = uncommitted_result(work_tree_change(project.repo), ()).refused
+        units = {project.repo.absolute(unit_of(rewrite.address.path)) for rewrite in refused}
+        baselines = [baseline for baseline in baselines if baseline.folder in units]
     whole = {(family.home, family.name): family for family in families}
     labels = dict.fromkeys(
         shell_word(whole.get((baseline.home, layout.family_name(baseline.name)), baseline).label)

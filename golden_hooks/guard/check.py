@@ -9,6 +9,7 @@ from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.guard import sources
 from golden_hooks.guard.approve.again import earlier_approvals
+from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.marker import NewerMarker
 from golden_hooks.guard.model import Result
@@ -25,7 +26,7 @@ _TRAILER_HINT = "A line `Golden-Update: <name or path>: <reason>` in the commit 
 
 def check_rewrites(change: Change, guard: Guard, options: Options) -> Report:
     judge = Judge(change, guard, options)
-    result = judge.result()
+    result = result_of(judge)
     findings = list(result_findings(change, result, earlier_approvals(judge, result)))
     findings += _marker_warnings(judge.markers(change))
     findings += _placeholder_trailers(result)

@@ -5,8 +5,10 @@ difference that it makes to that. Git merges two edits cleanly only if an unchan
 between them, so they share no pair. A rebase therefore keeps an edit's sum, and the sums of
 several edits add up to that of their result.
 
-A sum does not say where its lines stand. So an edit is recognised only if it fits one place, and
-its lines one order. Markers store sums and hunk hashes: never change how they are computed.
+A sum does not say where its lines stand, or in which order. So an edit is recognised only if it
+fits one place in the text, and if no other order of its lines has the same sum.
+
+Markers store sums and hunk hashes: never change how they are computed.
 """
 
 from __future__ import annotations
@@ -96,15 +98,18 @@ def hunks_between(old: Value, new: Value) -> list[ContextHunk] | None:
 
 
 def _fit_one_place(old: Value, hunks: Sequence[ContextHunk]) -> bool:
-    """Whether each hunk has a pair of lines that the old text holds nowhere else.
-
-    A hunk that is repeated counts too, if it is made in every place that has the pair.
-    """
+    """Whether the old text has no other place that one of the hunks could be meant for."""
     in_text = Counter(pairwise(_edged(old.content())))
-    return all(
-        any(in_text[pair] == count * times for pair, count in Counter(pairwise(hunk.old)).items())
-        for hunk, times in Counter(hunks).items()
-    )
+    for hunk, repeats in Counter(hunks).items():
+        # It needs a pair of lines that stands only where this hunk, or a repeat of it, is made.
+        own = Counter(pairwise(hunk.old))
+        if not any(in_text[pair] == own[pair] * repeats for pair in own):
+            return False
+        # If its result stands in the text already, that may be the place that was approved.
+        adds_lines = len(hunk.new) > 2
+        if adds_lines and all(pair in in_text for pair in pairwise(hunk.new)):
+            return False
+    return True
 
 
 def _cancel_out(hunks: Sequence[ContextHunk]) -> bool:
@@ -114,9 +119,10 @@ def _cancel_out(hunks: Sequence[ContextHunk]) -> bool:
 
 
 def _can_be_reordered(hunks: Sequence[ContextHunk]) -> bool:
-    """Whether the new lines part ways and meet again, so that two stretches could change places.
+    """Whether two different runs of new lines stand between the same two lines.
 
-    `plan, 5, seats` and `plan, 7, seats` have the same sum in either order.
+    Take `plan, 5, seats` in one place and `plan, 7, seats` in another. Swapping the 5 and the 7
+    keeps every pair of lines, and so the sum.
     """
     following, preceding = defaultdict(set), defaultdict(set)
     for hunk in hunks:
@@ -124,10 +130,10 @@ def _can_be_reordered(hunks: Sequence[ContextHunk]) -> bool:
             following[line].add(next_line)
             preceding[next_line].add(line)
     for hunk in hunks:
-        has_parted = False
+        has_branched = False
         for line, next_line in pairwise(hunk.new):
-            has_parted = has_parted or len(following[line]) > 1
-            if has_parted and len(preceding[next_line]) > 1:
+            has_branched = has_branched or len(following[line]) > 1
+            if has_branched and len(preceding[next_line]) > 1:
                 return True
     return False
 

@@ -13,11 +13,11 @@ from golden_hooks.common.text import path_from_utf8, path_to_utf8
 from golden_hooks.expectations import baseline_meta
 from golden_hooks.guard import marker_v1
 from golden_hooks.guard.edits import MODULUS
-from golden_hooks.guard.model import Address, Approval, Edit, Sides, Step
+from golden_hooks.guard.model import NOWHERE, Address, Approval, Edit, Sides, Step
 
 VERSION = 2
 _HUNK_LIMIT = 2000
-"""An edit with more hunks is stored as its sum alone."""
+"""Of an edit with more hunks, only the first is listed."""
 _OID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _SUM = re.compile(r"([0-9a-f]{32})(?::[0-9a-f]{8})?")
 _KINDS = (None, "cumulative", "replacement", "resolution")
@@ -112,7 +112,34 @@ def steps_of(markers: Sequence[Marker], more: Sequence[Step], sides: Sides) -> l
             step._replace(old=ids.get(step.old, step.old), new=ids.get(step.new, step.new))
             for step in steps
         ]
+    steps = _without_repeated_edits(steps)
     return steps + marker_v1.moved_steps(sides, file_edits, steps)
+
+
+def _without_repeated_edits(steps: list[Step]) -> list[Step]:
+    """A cumulative step that lists no hunks may repeat the edits of the steps that it spans.
+
+    Those lose their edits, so that none counts twice. Steps that go on from it keep theirs.
+    """
+
+    def is_unlisted(step: Step) -> bool:
+        return bool(step.edit and not step.edit.hunks and step.new and not step.file_id)
+
+    spans = {step.end: step for step in steps if step.kind == "cumulative" and is_unlisted(step)}
+    if not spans:
+        return steps
+    following = {(step.address, step.old): step for step in steps}
+    kept = set()
+    for name, step in spans.items():
+        kept.add(id(step))
+        while (step := following.get((name, step.new), step)) and id(step) not in kept:
+            kept.add(id(step))
+    return [
+        step._replace(edit=None)
+        if step.end in spans and is_unlisted(step) and id(step) not in kept
+        else step
+        for step in steps
+    ]
 
 
 def _ids_with_checksums(sides: Sides, steps: Sequence[Step]) -> dict[str | None, str]:
@@ -141,14 +168,16 @@ def _step_document(step: Step) -> dict[str, object]:
     optional = {
         "renamed": named(step.target),
         "was": named(step.origin),
+        "in": step.file_id,
         "mode": step.mode,
         "kind": step.kind,
         "size": step.size,
         "events": step.events,
         "edits": edit and [f"{edit.sum:032x}"],
-        "hunks": edit and len(edit.hunks) <= _HUNK_LIMIT and edit.hunks,
+        "hunks": edit and edit.hunks[: _HUNK_LIMIT if len(edit.hunks) <= _HUNK_LIMIT else 1],
     }
-    present = {key: value for key, value in optional.items() if value}
+    present: dict[str, object] = {key: value for key, value in optional.items() if value}
+    present |= {"was": None} if step.origin == NOWHERE else {}
     return {**named(step.address), "from": step.old, "to": step.new, **present}
 
 
@@ -172,7 +201,8 @@ def _parse_step(change: Any, approval: Approval) -> Step:
     return _parse_common_keys(change, approval)._replace(
         edit=Edit(total, _texts(change, "hunks")) if sums else None,
         target=_address(target) if target else None,
-        origin=_address(origin) if origin else None,
+        origin=_address(origin) if origin else NOWHERE if "was" in change else None,
+        file_id=_oid(change, "in"),
         kind=change.get("kind"),
     )
 

@@ -25,6 +25,9 @@ class Address(NamedTuple):
         return f"{self.path} '{self.entry}'" if self.entry else self.path
 
 
+NOWHERE = Address("")
+"""The origin of an expectation that the merge base does not have."""
+
 Test = tuple[str, str]
 """A test that numbers its values: its file or folder, and its name."""
 
@@ -76,8 +79,6 @@ Pair = tuple[Value | None, Value | None]
 class Sides(NamedTuple):
     """The values before and after a change, in the guarded files that it touches."""
 
-    base: str | None
-    """The commit that the change starts from."""
     before: Mapping[Address, Value]
     after: Mapping[Address, Value]
     files: Mapping[str, Pair]
@@ -134,7 +135,9 @@ class Step(NamedTuple):
     target: Address | None = None
     """The new name, if the step renames the expectation."""
     origin: Address | None = None
-    """The name at the merge base, if the branch had renamed the expectation before this step."""
+    """The name at the merge base, if the branch had renamed or added the expectation."""
+    file_id: str | None = None
+    """For an entry of a file, the blob id of the file in which it had this name."""
     mode: str | None = None
     """The new file mode, if the step changes it."""
     kind: Literal["cumulative", "replacement", "resolution", "deletion"] | None = None
@@ -155,7 +158,8 @@ class Step(NamedTuple):
 
     @property
     def addresses(self) -> list[Address]:
-        return [name for name in (self.address, self.target, self.origin) if name]
+        names = (self.address, self.target, self.origin)
+        return [name for name in names if name and name != NOWHERE]
 
 
 Steps = tuple[Step, ...]

@@ -22,6 +22,7 @@ _ALIKE = 0.5
 _CANDIDATES = 8
 """A line that more new values hold than this does not help to choose among them."""
 _SAMPLED_LINES = 200
+_DISTINCTIVE_BYTES = 24
 _WORD_OR_SIGN = re.compile(r"[^\W_]+|[\W_]")
 _CUTS = 16
 """How many places to split two names are tried, from either end of the part that differs."""
@@ -138,10 +139,11 @@ def equal_values(values: Unpaired) -> Renames:
 def swapped(values: Unpaired, renames: Renames) -> set[Address]:
     """The old names in `renames` whose values changed places with others during the rename."""
     reordered = _reordered_tests(renames)
+    kept_entry = {new.address for old, new in renames if old.address.entry == new.address.entry}
     return {old.address for old, _ in _swaps_in_renamed_groups(values, renames)} | {
         old.address
         for old, new in renames
-        if (old.test, new.test) in reordered or _name_moved_too(old, new, values.added)
+        if (old.test, new.test) in reordered or _name_moved_too(old, new, values.added, kept_entry)
     }
 
 
@@ -168,6 +170,12 @@ def successors(values: Unpaired) -> Renames:
     return rest.pairs
 
 
+def is_distinctive(value: Value) -> bool:
+    """Whether an equal value is unlikely to be chance. `false` and `[]` are not distinctive."""
+    content = value.content()
+    return len(content) >= _DISTINCTIVE_BYTES or b"\n" in content.strip()
+
+
 def are_alike(one: Value, other: Value) -> bool:
     return _likeness(_line_sample(one), _line_sample(other)) >= _ALIKE
 
@@ -186,13 +194,17 @@ def _reordered_tests(renames: Renames) -> dict[Hashable, Renames]:
     return reordered
 
 
-def _name_moved_too(old: Value, new: Value, added: Mapping[Address, Value]) -> bool:
+def _name_moved_too(
+    old: Value, new: Value, added: Mapping[Address, Value], kept_entry: set[Address]
+) -> bool:
     """Whether the old name also stands in the new file or folder, with another value."""
     if old.test and new.test and old.test[1] == new.test[1]:
         return False  # It was only renumbered.
     start, end = old.address.path.split("/"), new.address.path.split("/")
     paths = ["/".join(end[:-kept] + start[-kept:]) for kept in range(1, len(start) + 1)]
-    names = (Address(path, old.address.entry) for path in (new.address.path, *paths))
+    names = {Address(path, old.address.entry) for path in (new.address.path, *paths)}
+    if old.address.entry != new.address.entry:
+        names -= kept_entry  # Those came from another file, with their own values.
     return any(name in added and added[name].key != old.key for name in names)
 
 

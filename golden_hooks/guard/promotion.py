@@ -8,9 +8,9 @@ that every step is filed under the name that its expectation had at the start.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from golden_hooks.guard.model import PLAIN_MODE, Address, Result, Rewrite, Step
+from golden_hooks.guard.model import Address, Result, Rewrite, Step
 
 
 class MainLineSteps:
@@ -18,30 +18,31 @@ class MainLineSteps:
         self.paths = set(paths)
         """The files that are followed. A file that takes one of their values joins them."""
         self._seen: set[tuple[str, Address]] = set()
-        self._steps: defaultdict[Address, list[Step]] = defaultdict(list)
+        self._runs: defaultdict[Address, list[list[Rewrite]]] = defaultdict(list)
+        """Each expectation's approved rewrites, in runs where one starts as the last one ended."""
+        self._apart: defaultdict[Address, list[Step]] = defaultdict(list)
+        """The steps of markers that were committed apart from the change that they approve."""
         self._first_names: dict[Address, Address | None] = {}
         """Where it differs from the present name; None for a name that is new or vacant."""
 
     def add_commit(self, result: Result, marked: Iterable[Step]) -> None:
         """Take in the next commit: its result, and the steps of the markers that it adds."""
-        rewrites = [rewrite for rewrite in result.rewrites if rewrite.address.path in self.paths]
-        used = {_identity(step) for rewrite in rewrites for step in rewrite.covering}
+        approved = [one for one in result.rewrites if one.covering and self._follows(one.address)]
+        used = {_identity(step) for rewrite in approved for step in rewrite.covering}
         self._seen |= used
-        # A marker may be committed apart from the change that it approves.
         for step in marked:
-            if step.address.path in self.paths and _identity(step) not in used:
+            if self._follows(step.address) and _identity(step) not in used:
                 self._seen.add(_identity(step))
-                self._steps[self._first_name(step.address) or step.address].append(step)
-        for rewrite in rewrites:
+                self._apart[self._first_name(step.address) or step.address].append(step)
+        for rewrite in approved:
             if name := self._first_name(rewrite.address) if rewrite.old else rewrite.address:
-                self._steps[name] += _exact_steps(rewrite)
-        pairs = [*result.renamed, *((one.old, one.new) for one in rewrites if one.covering)]
-        moves = [
-            (old.address, new and new.address)
-            for old, new in pairs
-            if old and old.address.path in self.paths
-        ]
-        arrivals = {new: self._first_name(old) for old, new in moves if new}
+                runs = self._runs[name]
+                if not (runs and _goes_on(runs[-1][-1], rewrite)):
+                    runs.append([])
+                runs[-1].append(rewrite)
+        pairs = [*result.renamed, *((rewrite.old, rewrite.new) for rewrite in approved)]
+        moves = [(old.address, new) for old, new in pairs if old and self._follows(old.address)]
+        arrivals = {new.address: self._first_name(old) for old, new in moves if new}
         self._first_names |= dict.fromkeys(old for old, _ in moves)
         self._first_names |= dict.fromkeys(value.address for value in result.added)
         self._first_names |= arrivals
@@ -52,31 +53,40 @@ class MainLineSteps:
         found = [step for step in steps if _identity(step) not in self._seen]
         names = self._first_names.items()
         last_names = {first: last for last, first in names if first and first != last}
-        for first in {**self._steps, **last_names}:
-            own = self._steps[first] or [Step(first, None, None)]
-            for step in own:
-                if step.old or step.new or first in last_names:
-                    target = last_names.get(first, step.target)
-                    approval = step.approval._replace(fork=None)
-                    found.append(
-                        step._replace(address=first, origin=first, target=target, approval=approval)
-                    )
+        for first in {**self._runs, **self._apart, **last_names}:
+            own = [step for run in self._runs[first] for step in _spanning(run)]
+            own += self._apart[first]
+            if not own and first in last_names:
+                own = [Step(first, None, None)]  # It only records the rename.
+            found += [
+                step._replace(
+                    address=first,
+                    origin=None,
+                    target=last_names.get(first, step.target),
+                    approval=step.approval._replace(fork=None),
+                )
+                for step in own
+            ]
         return found
+
+    def _follows(self, address: Address) -> bool:
+        return address.path in self.paths
 
     def _first_name(self, address: Address) -> Address | None:
         return self._first_names.get(address, address)
 
 
-def _exact_steps(rewrite: Rewrite) -> list[Step]:
-    """The covering steps, each from the very old value to the new, so that they chain."""
-    old, new = rewrite.old, rewrite.new
-    mode = new.mode if new and new.mode != (old.mode if old else PLAIN_MODE) else None
-    if rewrite.is_replaced:
-        return list(rewrite.covering)
-    return [
-        step._replace(old=old and old.id, new=new and new.id, mode=mode, target=None)
-        for step in rewrite.covering
-    ]
+def _goes_on(earlier: Rewrite, later: Rewrite) -> bool:
+    return bool(earlier.new and later.old and earlier.new.key == later.old.key)
+
+
+def _spanning(run: list[Rewrite]) -> Iterator[Step]:
+    """A run's steps, each from its first value to its last. The values between are superseded."""
+    first, last = run[0].old, run[-1].new
+    old, (new, mode) = first.id if first else None, last.key if last else (None, None)
+    for rewrite in run:
+        for step in rewrite.covering:
+            yield step._replace(old=old, new=new, mode=mode, target=None)
 
 
 def _identity(step: Step) -> tuple[str, Address]:

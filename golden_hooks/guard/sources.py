@@ -233,6 +233,13 @@ def commit_changes(repo: Repository, commits: Sequence[Commit]) -> list[CommitCh
     ]
 
 
+def partial_change(trees: Trees, start: str, end: Snapshot, paths: Iterable[str]) -> Change:
+    """The change from a commit to a snapshot, in these files only."""
+    sides = {path: PathChange(trees.entry(start, path), end.entry(path)) for path in paths}
+    changed = {path: change for path, change in sides.items() if change.old != change.new}
+    return Change("range", start, end, changed)
+
+
 def landed_changes(
     change: Change, landed: Sequence[Commit]
 ) -> list[tuple[CommitChange, list[Marker]]]:

@@ -10,14 +10,12 @@ from golden_hooks.guard.model import (
     PLAIN_MODE,
     Address,
     Approval,
-    Result,
     Rewrite,
     Sides,
     Step,
     Steps,
     Value,
 )
-from golden_hooks.guard.pairing import are_alike
 
 _State = tuple[str, str] | None
 """A value's id and mode; None once it is removed."""
@@ -41,6 +39,7 @@ def step_for(rewrite: Rewrite, approval: Approval) -> Step:
         edit or None,
         target=new.address if new and new.address != rewrite.address else None,
         mode=new.mode if new and new.mode != (old.mode if old else PLAIN_MODE) else None,
+        file_id=old.file.entry.oid if old and old.outline else None,
         kind="cumulative" if earlier else None,
         approval=approval,
     )
@@ -83,95 +82,28 @@ class Chains:
 
 
 def by_expectation(sides: Sides, steps: Sequence[Step]) -> dict[Address, list[Step]]:
-    """Give each step to one expectation, under the name that this has before the change."""
-    owners = _Owners(sides, steps)
-    for number in range(len(steps)):
-        owners.give(number, owners.by_name_and_value(steps[number]))
-    for number in range(len(steps)):
-        owners.give(number, owners.by_free_rename(steps[number]))
-    for number in range(len(steps)):
-        owners.give(number, owners.by_name(steps[number]))
+    """Group the steps by the name that their expectation has before the change."""
+    earlier_names = _earlier_names(sides, steps)
     found: defaultdict[Address, list[Step]] = defaultdict(list)
-    for number, step in enumerate(steps):
-        found[owners.of_step[number]].append(step)
+    for step in steps:
+        name, passed = step.origin or step.address, set()
+        while name in earlier_names and name not in passed:
+            passed.add(name)
+            name = earlier_names[name]
+        found[name].append(step)
     return dict(found)
 
 
-class _Owners:
-    """Three ways to find a step's expectation, the surest first."""
-
-    def __init__(self, sides: Sides, steps: Sequence[Step]) -> None:
-        self._sides, self._steps = sides, steps
-        self.of_step: dict[int, Address] = {}
-        self._starting: defaultdict[tuple[Address, str | None], list[int]] = defaultdict(list)
-        for number, step in enumerate(steps):
-            for name in self._names(step):
-                self._starting[name, step.old].append(number)
-        self._gone: defaultdict[str | None, list[Address]] = defaultdict(list)
-        for address in sides.before.keys() - sides.after.keys() if steps else ():
-            self._gone[sides.before[address].id].append(address)
-
-    def give(self, number: int, owner: Address | None) -> None:
-        """Give a step to an expectation, with the steps that go on from it under the same name."""
-        waiting = [number]
-        while waiting and owner:
-            if (number := waiting.pop()) not in self.of_step:
-                self.of_step[number] = owner
-                step = self._steps[number]
-                for name in (step.end, *self._names(step)) if step.new else ():
-                    if not self._holds(name, step.new):
-                        waiting += self._starting.pop((name, step.new), ())
-
-    def by_name_and_value(self, step: Step) -> Address | None:
-        return next((name for name in self._names(step) if self._holds(name, step.old)), None)
-
-    def by_free_rename(self, step: Step) -> Address | None:
-        """For a step at a new name, the only gone expectation that had the value it starts from."""
-        is_new = step.address in self._sides.after and step.address not in self._sides.before
-        holders = self._gone[step.old] if is_new and not step.origin else []
-        return holders[0] if len(holders) == 1 else None
-
-    def by_name(self, step: Step) -> Address:
-        """The base has changed the value since, so the name alone must tell."""
-        names = self._names(step)[::-1]
-        return next((name for name in names if name in self._sides.before), names[0])
-
-    def _names(self, step: Step) -> list[Address]:
-        if step.origin is None:
-            return [step.address]
-        is_from_fork = step.approval.fork == self._sides.base
-        return [step.origin] if is_from_fork else [step.address, step.origin]
-
-    def _holds(self, name: Address, oid: str | None) -> bool:
-        return name in self._sides.before and self._sides.before[name].id == oid
-
-
-class NameChanges:
-    """The names that expectations have at the end of a change, by those at its start."""
-
-    def __init__(self, result: Result) -> None:
-        edited = (one for one in result.rewrites if one.keeps_name or _is_edited_copy(one))
-        pairs = [*result.renamed, *((one.old, one.new) for one in edited)]
-        self._names = {old.address: new.address for old, new in pairs if old and new}
-        self._moved = result.moved_files
-
-    def of(self, name: Address) -> Address:
-        return self._names.get(name) or name._replace(path=self._moved.get(name.path, name.path))
-
-    def applied_to(self, step: Step, base: str | None) -> Step:
-        """The step of a marker written at the start, as it would be written at `base`, the end."""
-        first = step.origin or step.address
-        if (now := self.of(first)) == first:
-            return step
-        # A rename within the file goes along to wherever the file is now.
-        is_renamed = step.end != first and step.end.path == first.path
-        end = step.end._replace(path=now.path) if is_renamed else step.end
-        target = None if end == first else end
-        approval = step.approval._replace(fork=base)
-        return step._replace(address=now, origin=now, target=target, approval=approval)
-
-
-def _is_edited_copy(rewrite: Rewrite) -> bool:
-    """As for git, a rename with an edit is one that keeps most lines."""
-    old, new = rewrite.old, rewrite.new
-    return bool(old and new and old.key != new.key and are_alike(old, new))
+def _earlier_names(sides: Sides, steps: Sequence[Step]) -> dict[Address, Address]:
+    """For a name that the base lacks, the one before it. A step without an origin needs that."""
+    gone: defaultdict[str | None, list[Address]] = defaultdict(list)
+    for name in sides.before.keys() - sides.after.keys() if steps else ():
+        gone[sides.before[name].id].append(name)
+    # A free rename, if only one gone expectation had the value that the step starts from.
+    earlier = {
+        step.address: gone[step.old][0]
+        for step in steps
+        if not step.origin and step.address in sides.after and len(gone[step.old]) == 1
+    }
+    earlier |= {step.target: step.origin or step.address for step in steps if step.target}
+    return {name: before for name, before in earlier.items() if name not in sides.before}

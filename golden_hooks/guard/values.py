@@ -192,7 +192,6 @@ def read_sides(
             edited_tests |= tests
     new_names = (value for address, value in after.items() if address not in before)
     return Sides(
-        base=change.before.commit,
         before=before,
         after=after,
         files=files,

@@ -31,7 +31,7 @@ _OwnSteps = Mapping[Address, Sequence[Step]]
 def judge(sides: Sides, steps: Sequence[Step]) -> Result:
     """Pair the old and new values, and decide for each pair whether it is free or approved."""
     own = own_steps(sides, steps)
-    pairs, displaced = _pair_in_place(sides, own)
+    pairs, overwritten = _pair_in_place(sides, own)
     additions = [new for old, new in pairs if new and not old]
     overriding = [new for new in additions if not is_free_addition(sides, new)]
     # A value that moves to a file which is no longer guarded is lost, not renamed.
@@ -41,7 +41,7 @@ def judge(sides: Sides, steps: Sequence[Step]) -> Result:
         added=(new for new in additions if _may_succeed(sides, new)),
     )
     removed = follow_steps(rest, own)
-    for old, new in free_renames(_as_approved(rest, own, without=displaced)):
+    for old, new in free_renames(_as_approved(rest, own, without=overwritten)):
         rest.pair(old, new)
 
     kept = [*((old, new) for old, new in pairs if old and new), *rest.pairs]
@@ -80,6 +80,7 @@ def covering_steps(old: Value, new: Value | None, steps: Steps) -> Steps:
         return chain
     if summed := summed_steps(old, new, steps):
         return summed
+    # A marker of version 1 records a rename with an edit as a deletion.
     deletions = [step for step in steps if step.kind == "deletion"]
     return chained_steps(old, None, deletions) if new and new.address != old.address else ()
 
@@ -113,7 +114,8 @@ def own_steps(sides: Sides, steps: Sequence[Step]) -> _OwnSteps:
     """Rule 3. A step belongs to the expectation that it names, and never covers another.
 
     The approval of `admin 1` from false to true does not cover `guest 1`, even if `admin 1` is
-    gone. A step that only let a conflict be committed covers nothing afterwards.
+    gone. `base_names` has given each step the name that its expectation has before the change.
+    A step that only let a conflict be committed covers nothing afterwards.
     """
     return by_expectation(sides, [step for step in steps if step.kind != "resolution"])
 
@@ -135,7 +137,7 @@ def may_renumber(sides: Sides, test: Test, steps: Iterable[Step]) -> bool:
     With a new first assertion, `[false]` may become `[true, false]`. An inline snapshot follows
     its asserted expression. Equally many values in another order are swapped, not renumbered.
     """
-    # One assertion may have been removed and a like one added, so that the source reads the same.
+    # An approved removal shows that the source changed, even if a later commit changed it back.
     return test in sides.edited_tests or any(step.new is None for step in steps)
 
 
@@ -150,8 +152,16 @@ def follow_steps(rest: Unpaired, own: _OwnSteps) -> list[Value]:
     `a` was approved as `b` with line 3 edited. `a` and `b` are then one expectation, so a later
     edit of `b` is refused, though `b` is a new name.
     """
-    removed = []
+    by_key = {new.key: new for new in rest.added.values()}
     numbered = {(new.test, new.key) for new in rest.added.values() if new.test}
+
+    def is_elsewhere(approved: tuple[str, str] | None, target: Value) -> bool:
+        """Whether the approved value was renumbered or renamed once more. Rule 8 then decides."""
+        if approved is None or approved not in by_key:
+            return False
+        return (target.test, approved) in numbered or pairing.is_distinctive(by_key[approved])
+
+    removed = []
     for old in [old for old in rest.gone.values() if old.address in own]:
         steps = [step for step in own[old.address] if step.kind != "deletion"]
         chains = Chains(old, steps)
@@ -160,8 +170,7 @@ def follow_steps(rest: Unpaired, own: _OwnSteps) -> list[Value]:
             rest.pair(old, reached[-1])
         elif chains.to(None):
             removed.append(rest.gone.pop(old.address))
-        # If the approved value has another number in the new test, rule 8 decides.
-        elif targets and not any((targets[-1].test, end) in numbered for end in chains.ends):
+        elif targets and not any(is_elsewhere(end, targets[-1]) for end in chains.ends):
             rest.pair(old, targets[-1])
     return removed
 
@@ -189,18 +198,17 @@ def without_drafts(commit: Result, branch: Result) -> Result:
     Baselines and the config are never drafts.
     """
     refused = branch.refused
-    names = {address for rewrite in refused for address in rewrite.addresses}
-    # In these files, and after a refused rename, names do not tell which value is which.
-    unclear = {path for rewrite in refused if _is_unnamed(rewrite) for path in rewrite.paths}
-    files = {address.path for address in names}
-    has_lost_one = not all(rewrite.keeps_name for rewrite in refused)
+    # A value that the branch lost may live on in any other, under a new name.
+    if not all(rewrite.keeps_name for rewrite in refused):
+        return commit
+    refused_names = _ChangedNames(Result(refused))
+    # Numbers may have shifted, so any value in such a file may be the refused one.
+    numbered = {one.address.path for one in refused if one.values[0].test}
 
     def is_draft(rewrite: Rewrite) -> bool:
-        if rewrite.covering or has_lost_one or any(map(layout.in_golden, rewrite.paths)):
-            return False
-        is_whole = not rewrite.address.entry
-        return names.isdisjoint(rewrite.addresses) and (files if is_whole else unclear).isdisjoint(
-            rewrite.paths
+        return not rewrite.covering and not any(
+            name in refused_names or name.path in numbered or layout.in_golden(name.path)
+            for name in rewrite.addresses
         )
 
     return commit._replace(rewrites=[one for one in commit.rewrites if not is_draft(one)])
@@ -213,10 +221,9 @@ def newly_refused(commit: Result, branch: Result, earlier: Result) -> list[Rewri
     the branch needs. `earlier` is the branch without this commit.
     """
     shown = {rewrite.new.address for rewrite in commit.refused if rewrite.new}
-    known = {rewrite.address for rewrite in earlier.refused if rewrite.keeps_name}
-    known |= {rewrite.address for rewrite in earlier.refused} - {
-        new.address for new in commit.added
-    }
+    # A name whose loss was refused already is refused anew if this commit reuses it.
+    reused = {new.address for new in commit.added}
+    known = {one.address for one in earlier.refused if one.keeps_name or one.address not in reused}
     return [
         rewrite
         for rewrite in branch.refused
@@ -235,8 +242,9 @@ def merge_result(
     """Rule 11. A merge answers for its own edits, and for a main line's update that it drops.
 
     Each result judges the merge from one parent, with what the other parent brings as steps.
-    `from_base` is the one that a later check starts from. `git merge -s ours main` is refused if
-    main has an update. Dropping that of another merged branch is a warning, and one's own is free.
+    `from_base` judges it from the parent that CI will compare the result with: main, if main is
+    merged into a branch. `git merge -s ours main` is refused if main has an update. Dropping the
+    update of any other merged branch is a warning, and dropping one's own is free.
     """
     in_other, in_base = _ChangedNames(from_other), _ChangedNames(from_base)
     rewrites = []
@@ -256,26 +264,29 @@ def merge_result(
 
 
 def _pair_in_place(sides: Sides, own: _OwnSteps) -> tuple[list[Pair], set[Address]]:
-    """Apply rules 4 and 5. Also returns the old names that no free rename may excuse."""
+    """Apply rules 4 and 5. Also returns the old names whose number now holds another value.
+
+    A test that lost no assertion has overwritten those values, so an equal value that is new
+    elsewhere is no rename of them.
+    """
     tests: defaultdict[Test | None, tuple[list[Value], list[Value]]] = defaultdict(lambda: ([], []))
     for side, values in enumerate((sides.before, sides.after)):
         for value in values.values():
             tests[value.test][side].append(value)
     pairs: list[Pair] = []
-    displaced: set[Address] = set()
+    overwritten: set[Address] = set()
     by_name = tests.pop(None, ([], []))
     for test, (old, new) in tests.items():
         steps = (step for value in old for step in own.get(value.address, ()))
         is_free = test and old and new and may_renumber(sides, test, steps)
         if is_free and (found := _aligned(old, new, own)):
             pairs += found
-            # If a stored test lost no assertion, a value that lost its number was overwritten.
             if len(new) >= len(old) and not old[0].file.inline:
-                displaced |= {value.address for value in old if value.address in sides.after}
+                overwritten |= {value.address for value in old if value.address in sides.after}
         else:
             by_name[0].extend(old)
             by_name[1].extend(new)
-    return pairs + pair_by_name(*by_name), displaced
+    return pairs + pair_by_name(*by_name), overwritten
 
 
 def _aligned(old: list[Value], new: list[Value], own: _OwnSteps) -> list[Pair] | None:
@@ -283,19 +294,12 @@ def _aligned(old: list[Value], new: list[Value], own: _OwnSteps) -> list[Pair] |
     old, new = (sorted(side, key=lambda value: value.position) for side in (old, new))
     held = {value.key for value in new}
     expected = {value.address: _after_steps(value, own, held) for value in old}
-    same_subjects = [value.subject for value in old] == [value.subject for value in new]
-    if (same_subjects and all(expected.values())) or not renumbering.is_counted(old, new):
+    subjects = [value.subject for value in new]
+    has_same_assertions = subjects == [value.subject for value in old] and all(expected.values())
+    if has_same_assertions or not renumbering.is_counted(old, new):
         return None
-    # A pair that a step records exactly stays as it was approved.
     unpaired = {value.address: value for value in new}
-    partners = {}
-    for value in old:
-        for step in own.get(value.address, ()):
-            there = unpaired.get(step.end)
-            is_exact = there and (step.old, step.new) == (value.id, there.id)
-            if is_exact and step.kind != "replacement":
-                partners[value.address] = unpaired.pop(step.end)
-                break
+    partners = _take_recorded_partners(old, unpaired, own)
     others = [value for name, value in expected.items() if value and name not in partners]
     offered = list(unpaired.values())
     if (found := renumbering.align(others, offered)) is None:
@@ -307,6 +311,22 @@ def _aligned(old: list[Value], new: list[Value], own: _OwnSteps) -> list[Pair] |
     if any(one and other and one.key == other.key and expected[one.address] for one, other in rest):
         return None
     return [*((one, partners[one.address]) for one in old if one.address in partners), *rest]
+
+
+def _take_recorded_partners(
+    old: list[Value], unpaired: dict[Address, Value], own: _OwnSteps
+) -> dict[Address, Value]:
+    """Keep the pairs that a step records exactly, unless the asserted expression went elsewhere."""
+    subjects = {value.subject for value in unpaired.values()}
+    partners = {}
+    for value in old:
+        for step in own.get(value.address, ()):
+            new = unpaired.get(step.end)
+            if new and (step.old, step.new) == (value.id, new.id) and step.kind != "replacement":
+                if value.subject == new.subject or value.subject not in subjects:
+                    partners[value.address] = unpaired.pop(step.end)
+                break
+    return partners
 
 
 def _as_approved(rest: Unpaired, own: _OwnSteps, without: Collection[Address] = ()) -> Unpaired:
@@ -331,19 +351,18 @@ def _may_succeed(sides: Sides, new: Value) -> bool:
 
 
 def _steps_for_pair(sides: Sides, old: Value, new: Value | None, steps: Sequence[Step]) -> Steps:
-    """For rule 4: steps that took the old value to a new name say nothing of its successor."""
+    """The steps that count for this pair, by rule 4.
+
+    If `a` was approved as `b`, and there is a new `a`, that approval says nothing of the new `a`.
+    """
     if new is None or new.address != old.address:
         return tuple(steps)
 
-    def has_left(step: Step) -> bool:
+    def leads_elsewhere(step: Step) -> bool:
         there = sides.after.get(step.end) if step.end not in sides.before else None
         return there is not None and (old.test is None or there.test != old.test)
 
-    return tuple(step for step in steps if not has_left(step))
-
-
-def _is_unnamed(rewrite: Rewrite) -> bool:
-    return any(value.test or not value.address.entry for value in rewrite.values)
+    return tuple(step for step in steps if not leads_elsewhere(step))
 
 
 class _ChangedNames:

@@ -98,6 +98,18 @@ def jest(*entries):
     return "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n" + "".join(rows)
 
 
+def stored(*checks):
+    """One test that asserts each (expression, value), with the values in a snapshot file."""
+    body = "".join(f"  expect({expression}).toMatchSnapshot();\n" for expression, _ in checks)
+    entries = ((f"t {number}", value) for number, (_, value) in enumerate(checks, 1))
+    return {SNAP: jest(*entries), "a.test.js": f"test('t', () => {{\n{body}}});\n"}
+
+
+def inline(*checks):
+    body = "".join(f"  expect({it}).toMatchInlineSnapshot(`{value}`);\n" for it, value in checks)
+    return {"a.test.js": f"test('t', () => {{\n{body}}});\n"}
+
+
 def started(path, files, config=GUARD):
     """A repository whose main holds these files, on the branch `work`."""
     project = Project.create(path)

@@ -219,7 +219,7 @@ def test_a_baselines_checksum_needs_no_approval_of_its_own(tmp_path, how):
     project.branch("landing", "main" if how == "cherry-pick" else "work")
     project.git(how, "work" if how == "cherry-pick" else "main", code=1)
     assert project.git("diff", "--name-only", "--diff-filter=U") == ".golden/report/meta.json"
-    project.cli("check", "report", "--update")
+    assert "approve" not in project.cli("check", "report", "--update").output
     assert hook_refuses(project) == []
     project.git(how, "--continue")
     assert [found["reason"] for found in project.verify("--base", "main").findings()] == ["line 19"]

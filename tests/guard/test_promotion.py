@@ -273,3 +273,14 @@ def test_a_long_merge_without_markers_is_refused_for_every_file(week):
     week.git("branch", "--force", "release", week.commit(files={it: f"{it}\n" for it in names}))
     commit_each(week, ({names[number % 39]: f"edit {number}\n"} for number in range(119)))
     assert [errors(report) for report in promotions(week)] == [names] * 3
+
+
+def test_a_value_that_the_main_line_superseded_does_not_come_back(week):
+    for value in ("2\n", "3\n"):
+        approved(week, {"a.golden": value})
+    week.remove(".golden/.updates")
+    week.commit("prune")
+    week.branch("promote")
+    assert week.refused("release") == []
+    week.commit("the bug returns", {"a.golden": "2\n"})
+    assert week.refused("release") == ["a.golden"]

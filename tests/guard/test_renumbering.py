@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.guard.project import JEST, SNAP, approved, hook_refuses, jest, started
+from tests.guard.project import JEST, SNAP, approved, hook_refuses, inline, jest, started, stored
 
 
 def test_a_new_first_assertion_renumbers_the_others_with_a_notice(tmp_path):
@@ -14,18 +14,6 @@ def test_a_new_first_assertion_renumbers_the_others_with_a_notice(tmp_path):
     project = started(tmp_path, files(10, 20, 30), JEST)
     project.commit("assert more", files(5, 10, 20, 30))
     assert project.rules("main") == ["renamed-snapshot"]
-
-
-def stored(*checks):
-    """One test that asserts each (expression, value), with the values in a snapshot file."""
-    body = "".join(f"  expect({expression}).toMatchSnapshot();\n" for expression, _ in checks)
-    entries = ((f"t {number}", value) for number, (_, value) in enumerate(checks, 1))
-    return {SNAP: jest(*entries), "a.test.js": f"test('t', () => {{\n{body}}});\n"}
-
-
-def inline(*checks):
-    body = "".join(f"  expect({it}).toMatchInlineSnapshot(`{value}`);\n" for it, value in checks)
-    return {"a.test.js": f"test('t', () => {{\n{body}}});\n"}
 
 
 def verdicts(path, before, after):

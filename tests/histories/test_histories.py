@@ -12,9 +12,9 @@ from tests.histories.stories import play
 
 REWRITTEN = Name("__snapshots__/s1.test.js.snap", "t3", 2)
 SEEDS = {
-    "honest": [*range(8), 65, 68, 72],
-    "smuggled": [seed for seed in range(17) if seed != 4] + [224],
-    "ranges": range(3),
+    "honest": [*range(8), 38, 65, 72, 73, 148, 451, 561, 744],
+    "smuggled": [*range(17), 74, 108, 224],
+    "ranges": [*range(3), 5, 64],
 }
 
 

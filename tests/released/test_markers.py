@@ -165,10 +165,6 @@ def test_a_cumulative_step_approves_the_change_that_it_was_written_for(project, 
     assert_approved(project, "main")
 
 
-@pytest.mark.xfail(
-    strict=True,
-    reason="a released cumulative step repeats the edits of those it spans, so they count twice",
-)
 @since_version_2
 @pytest.mark.parametrize("topic", CUMULATIVE)
 def test_a_cumulative_step_survives_an_edit_elsewhere_in_the_value(project, topic):

@@ -10,7 +10,6 @@ from golden_hooks.guard.approve.bound import split_by_bound
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.marker import Marker
 from golden_hooks.guard.model import Address, Approval, Result, Rewrite, Step
-from golden_hooks.guard.steps import NameChanges
 
 
 def earlier_approvals(judge: Judge, result: Result) -> dict[Address, list[Approval]]:
@@ -65,24 +64,19 @@ def _present_names(
     """
     paths = {path for rewrite in refused for path in rewrite.paths}
     files = {rewrite.old.file for rewrite in refused if rewrite.old}
-    start = judge.change.before.commit
-    if judge.change.other_parents:
-        views = judge.change.from_each_parent
-        holders = (
-            one for one in views for file in files if one.before.entry(file.path) == file.entry
-        )
-        start = next(holders, views[0]).before.commit
+    views = judge.change.from_each_parent
+    holders = (one for one in views for file in files if one.before.entry(file.path) == file.entry)
+    base = next(holders, views[0]).before
     by_fork: defaultdict[str | None, list[Step]] = defaultdict(list)
     for step in steps:
         if step.end.path in paths or not judge.change.after.entry(step.end.path):
             by_fork[step.approval.fork].append(step)
-    forks = [fork for fork in by_fork if fork and fork != start]
-    known = sources.present(judge.repo, forks) if start and forks else ()
+    forks = [fork for fork in by_fork if fork and fork != base.commit]
+    known = sources.present(judge.repo, forks) if forks else ()
     for fork, own in by_fork.items():
-        names = NameChanges(Result())
-        if start and fork and fork in known:
-            named = {name.path for step in own for name in step.addresses}
-            names = judge.name_changes(fork, start, paths | named)
+        named = {name.path for step in own for name in step.addresses}
+        names = judge.name_changes(fork, base, paths | named) if fork and fork in known else None
         for step in own:
             first = step.origin or step.address
-            yield step, step.addresses if names.of(first) == first else [names.of(first)]
+            now = names and names.likely(first)
+            yield step, [now] if now and now != first else step.addresses

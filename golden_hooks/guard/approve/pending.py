@@ -11,6 +11,7 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.diff.edits import edits, is_too_long
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
+from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import Result, Rewrite
 from golden_hooks.guard.scope import Guard
@@ -51,7 +52,7 @@ def uncommitted_result(change: Change, extra_globs: Sequence[str]) -> Result:
     """Judge the index or the work tree as the hook would."""
     guard = Guard(change, extra_globs)
     guard.require_matches()
-    return Judge(change, guard, Options(guard=guard.extra)).result()
+    return result_of(Judge(change, guard, Options(guard=guard.extra)))
 
 
 def open_decisions(

@@ -87,6 +87,6 @@ def _other_ends(work: Change, chosen: set[str], guard: Sequence[str]) -> set[str
     ends = {path for path, sides in work.paths.items() if None in sides and own.reaches(path)}
     if ends <= chosen or chosen.isdisjoint(ends):
         return set()
-    result = Judge(work, own, Options()).bare(work, ends)
+    result = Judge(work, own, Options()).unapproved(work, ends)
     pairs = [*(rewrite.paths for rewrite in result.rewrites), *result.moved_files.items()]
     return {path for pair in pairs if not chosen.isdisjoint(pair) for path in pair}

@@ -21,6 +21,7 @@ from golden_hooks.guard.approve import bound, proposal, storing
 from golden_hooks.guard.approve.again import earlier_approvals
 from golden_hooks.guard.approve.proposal import Proposal
 from golden_hooks.guard.approve.steps import StepWriter, ledger_steps
+from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.journals import ledger_findings
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import Address, Approval, Result, Rewrite, Step
@@ -214,10 +215,10 @@ def _record(
     change, draft = proposed.change, _Draft(proposed, request)
     options = Options(guard=request.guard)
     judge = Judge(change, _guard(change, request), options)
-    draft.add(judge, judge.result(allow_drafts=request.reason is None))
+    draft.add(judge, result_of(judge, allow_drafts=request.reason is None))
     if merged := proposed.merged:
         in_ci = Judge(merged, Guard(merged, request.guard), options)
-        draft.add(in_ci, in_ci.range(merged, draft.steps))
+        draft.add(in_ci, in_ci.with_promotion(merged, draft.steps))
     is_plain = request.reason is not None and not request.bound
     ledgers, marked = _ledger_verdicts(change, proposed.chosen if is_plain else set())
     steps, approval = draft.steps, draft.approval._replace(fork=repo.head)

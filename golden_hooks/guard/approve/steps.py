@@ -15,7 +15,16 @@ from golden_hooks.git.snapshot import Entry
 from golden_hooks.guard import edits, sources
 from golden_hooks.guard.journals import ledger_step
 from golden_hooks.guard.judge import Judge
-from golden_hooks.guard.model import PLAIN_MODE, Address, Approval, Result, Rewrite, Step, Value
+from golden_hooks.guard.model import (
+    NOWHERE,
+    PLAIN_MODE,
+    Address,
+    Approval,
+    Result,
+    Rewrite,
+    Step,
+    Value,
+)
 from golden_hooks.guard.steps import step_for
 
 
@@ -73,7 +82,7 @@ class StepWriter:
         with contextlib.suppress(MissingHistoryError):
             named = (path for one in self._judge.markers(branch).valid for path in one.paths)
             if not (paths.isdisjoint(branch.paths) and paths.isdisjoint(named)):
-                return self._judge.net(branch)
+                return self._judge.with_approvals(branch)
         return None
 
     def _balancing_steps(
@@ -97,7 +106,7 @@ class StepWriter:
         # With a refused rename, there is no telling which expectation it concerns.
         if not all(rewrite.keeps_name for rewrite in branch.refused):
             return
-        for whole in self._judge.net(self._judge.against(self.fork), steps).rewrites:
+        for whole in self._judge.with_approvals(self._judge.against(self.fork), steps).rewrites:
             old, new = whole.old, whole.new
             oid, approval = approved.get(whole.address, (None, None))
             if old and new and approval and oid == new.id and _needs_balance(whole, old, new):
@@ -129,6 +138,8 @@ class StepWriter:
             paths = (p in rewrite.paths or not self._change.after.entry(p) for p in refusal.paths)
             named = {address.entry for address in refusal.addresses}
             is_same = entries & named or "" in entries | named or _is_same_test(refusal, rewrite)
+            # If both lost their names, the one may have been paired with the other's successor.
+            is_same = is_same or not (refusal.keeps_name or rewrite.keeps_name)
             if is_same and any(paths):
                 return False
         return True
@@ -136,7 +147,7 @@ class StepWriter:
     def _refused_between(self, start: str | None, tip: str) -> list[Rewrite]:
         if sources.has_landed(self._repo, self._judge.checkout, tip):
             return []
-        return self._judge.range(commit_change(self._repo, start, tip)).refused
+        return self._judge.with_promotion(commit_change(self._repo, start, tip)).refused
 
 
 def ledger_steps(judge: Judge, refusals: Sequence[Finding], approval: Approval) -> Iterator[Step]:
@@ -152,12 +163,13 @@ def ledger_steps(judge: Judge, refusals: Sequence[Finding], approval: Approval) 
 
 
 class _Origins:
-    """The name at the merge base of each expectation that the branch has renamed."""
+    """The name at the merge base of each expectation that the branch has renamed or added."""
 
     def __init__(self, branch: Result | None) -> None:
         branch = branch or Result()
         self._files = {new: old for old, new in branch.moved_files.items()}
-        self._names = {new.address: old.address for old, new in branch.renamed}
+        self._names = dict.fromkeys((value.address for value in branch.added), NOWHERE)
+        self._names |= {new.address: old.address for old, new in branch.renamed}
         for rewrite in branch.rewrites:
             old, new = rewrite.old, rewrite.new
             if old and new and old.address != new.address:

@@ -17,6 +17,7 @@ from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
 from golden_hooks.git.repository import UNSHALLOW
+from golden_hooks.guard.hook import judge_commit, judge_merge
 from golden_hooks.guard.journals import ledger_findings, ledger_steps
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.log.model import (
@@ -73,12 +74,12 @@ class ChangeReader:
     def paired(self, change: Change, paths: Collection[str]) -> list[ValueChange]:
         """Pair the old and new values of these files, guarded or not, without a verdict."""
         judge = self._judge_under(self._all_files, change)
-        result = judge.bare(change, paths)
+        result = judge.unapproved(change, paths)
         if result.added or not all(rewrite.new for rewrite in result.rewrites):
             # A value may have moved to or from another file of the same type.
             suffixes = set(map(_suffix, paths))
             alike = (path for path in change.paths if _suffix(path) in suffixes)
-            result = judge.bare(change, {*paths, *filter(is_foreign, alike)})
+            result = judge.unapproved(change, {*paths, *filter(is_foreign, alike)})
         rewritten = [ValueChange(rewrite.old, rewrite.new) for rewrite in result.rewrites]
         found = rewritten + self._free_changes(change, result)
         return [one for one in found if any(path in paths for path in one.rewrite.paths)]
@@ -111,7 +112,7 @@ class ChangeReader:
         change = judge.change
         if self._past.shallow_edges and not history.find_merge_base(change.repo, *commit.parents):
             raise MissingHistoryError("this shallow clone lacks the merge base", UNSHALLOW)
-        found = [_judged(rewrite, commit) for rewrite in judge.merge().rewrites]
+        found = [_judged(rewrite, commit) for rewrite in judge_merge(judge).rewrites]
         listed = {one.addresses[-1] for one in found}
         own = self._changes_from_all_parents(change, paths)
         return found + [
@@ -137,7 +138,7 @@ class ChangeReader:
         if change.other_parents and any(map(_is_rewrite, found)):
             # A clean merge of two edits differs from both parents too. Only the judge can tell.
             judge = self._judge_under(_AllFiles(self._past, self._selection, paths), change)
-            own = {rewrite.address for rewrite in judge.merge().rewrites}
+            own = {rewrite.address for rewrite in judge_merge(judge).rewrites}
             found = [one for one in found if not _is_rewrite(one) or one.addresses[0] in own]
         return [one._replace(verdict=verdict) if _is_rewrite(one) else one for one in found]
 
@@ -217,7 +218,7 @@ def _results(judge: Judge, paths: set[str]) -> tuple[Result, Result]:
     """A commit judged on its own, and as its hook judged it. Both include at least these files."""
     change = judge.change
     if change.before.commit is None:
-        first = judge.bare(change, paths)
+        first = judge.unapproved(change, paths)
         return first, first
     # The commit may update thousands of other files. Skip them if these pass without any rename.
     if all(None not in change.paths[path] for path in paths):
@@ -225,7 +226,7 @@ def _results(judge: Judge, paths: set[str]) -> tuple[Result, Result]:
         is_in_place = all(rewrite.addresses[1:] == [rewrite.address] for rewrite in own.rewrites)
         if is_in_place and not (own.added or own.renamed or own.refused):
             return own, own
-    return judge.net(change), judge.commit()
+    return judge.with_approvals(change), judge_commit(judge)
 
 
 def _judged(rewrite: Rewrite, commit: Commit) -> ValueChange:
@@ -358,7 +359,7 @@ class SeparateMarkers:
     def _judge_range(self, start: str, end: str) -> Result:
         change = self._past.change(start, end)
         try:
-            return self._past.judge(change).net(change)
+            return self._past.judge(change).with_approvals(change)
         except (ConfigError, MissingHistoryError):
             return Result()
 
