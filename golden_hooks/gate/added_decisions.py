@@ -73,7 +73,9 @@ def story_finding(
 def _tally(decisions: list[Decision]) -> str:
     passed = sum(decision.passed for decision in decisions)
     counts = ((len(decisions) - passed, "refusal", None), (passed, "pass", "passes"))
-    return f"{' and '.join(counted(*it) for it in counts if it[0])} in this change"
+    return (
+        f"{' and '.join(counted(number, noun) for number, noun in counts if number)} in this change"
+    )
 
 
 class _Trees:

@@ -10,7 +10,7 @@ from golden_hooks.guard import sources, verdict
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import HISTORY, Result, Rewrite
 from golden_hooks.guard.sources import CommitChange
-from golden_hooks.guard.steps import step_for
+from golden_hooks.guard.steps import step_for, steps_for_files
 
 
 def result_of(judge: Judge, *, allow_drafts: bool = True) -> Result:
@@ -107,9 +107,7 @@ def _from_parent(judge: Judge, view: Change, views: Sequence[Change], paths: set
     result = judge.with_steps(view, markers, steps, paths)
     if result.refused and judge.guard.trailers and judge.options.message:
         approvals = sources.trailer_claim(CommitChange(view, judge.options.message)).approvals
-        for rewrite in result.refused:
-            named = [approvals[path] for path in rewrite.paths if path in approvals]
-            steps += [step_for(rewrite, approval) for approval in named[:1]]
+        steps += steps_for_files(result.refused, approvals)
         result = judge.with_steps(view, markers, steps, paths)
     return result
 

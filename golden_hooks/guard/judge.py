@@ -21,7 +21,7 @@ from golden_hooks.guard.model import Address, Result, Rewrite, Sides, Step
 from golden_hooks.guard.promotion import MainLineSteps
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.sources import AddedMarkers, Checkout, Claim, CommitChange
-from golden_hooks.guard.steps import step_for
+from golden_hooks.guard.steps import step_for, steps_for_files
 from golden_hooks.guard.values import ValueStore, read_sides
 from golden_hooks.options import Options
 
@@ -167,10 +167,8 @@ class Judge:
             is_trailer = any(approval.kind == "trailer" for approval in approvals.values())
             markers = self.markers(change).valid if is_trailer else []
             own = self.with_steps(change, markers, (), guard=self.guard) if approvals else Result()
-            for rewrite in own.refused:
-                named = [approvals[path] for path in rewrite.paths if path in approvals]
-                if named and rewrite.address not in covered:
-                    steps.append(step_for(rewrite, named[0]))
+            open_ones = (rewrite for rewrite in own.refused if rewrite.address not in covered)
+            steps += steps_for_files(open_ones, approvals)
             # To its own commit, a name that the branch had vacated is merely new.
             for new in own.added if is_trailer else ():
                 if new.address in reused and (approval := approvals.get(new.address.path)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from golden_hooks.guard import edits
 from golden_hooks.guard.model import (
@@ -16,6 +16,7 @@ from golden_hooks.guard.model import (
     Steps,
     Value,
 )
+from golden_hooks.guard.pairing import are_alike
 
 _State = tuple[str, str] | None
 """A value's id and mode; None once it is removed."""
@@ -43,6 +44,22 @@ def step_for(rewrite: Rewrite, approval: Approval) -> Step:
         kind="cumulative" if earlier else None,
         approval=approval,
     )
+
+
+def steps_for_files(rewrites: Iterable[Rewrite], approvals: Mapping[str, Approval]) -> list[Step]:
+    """The steps for those rewrites whose file is approved as a whole, as by a trailer.
+
+    A successor in another file may be only a guess, so its file counts only if the two are alike.
+    """
+    steps = []
+    for rewrite in rewrites:
+        old, new = rewrite.old, rewrite.new
+        approval = approvals.get(rewrite.address.path)
+        if not approval and old and new and new.address.path in approvals and are_alike(old, new):
+            approval = approvals[new.address.path]
+        if approval:
+            steps.append(step_for(rewrite, approval))
+    return steps
 
 
 class Chains:

@@ -95,3 +95,11 @@ def test_a_trailer_for_a_rewritten_journal_gets_one_verdict(tmp_path):
         hook_passes = engine.verify(select_change(repo, staged=True), options).ok
     project.commit(message)
     project.verify("--base", base, code=0 if hook_passes else 1)
+
+
+@pytest.mark.parametrize("is_a_rename", [True, False])
+def test_a_trailer_for_a_new_file_covers_the_loss_of_another_only_in_a_rename(project, is_a_rename):
+    project.write("new.golden", project.read("a.golden") if is_a_rename else "unrelated\n")
+    project.remove("a.golden")
+    project.commit("Add\n\nGolden-Update: new.golden: intended")
+    assert project.refused("main") == ([] if is_a_rename else ["a.golden"])
