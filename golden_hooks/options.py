@@ -31,6 +31,8 @@ class Options(NamedTuple):
     """The change comes from a stranger: run none of its commands, read nothing outside."""
     message: str | None = None
     """The message of the commit being made, once it is known."""
+    can_fetch: bool = False
+    """The caller deepens a shallow clone on MissingHistoryError, so ask for all that may matter."""
     landed: tuple[str, ...] = ()
     """Tips of main lines that the clone has no ref for."""
 

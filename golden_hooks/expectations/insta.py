@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
+from itertools import count
 
 from golden_hooks.expectations.entries import numbered, utf8
 from golden_hooks.expectations.model import Expectation, UnreadableFile
@@ -60,3 +62,9 @@ def sources(path: str, data: bytes) -> tuple[str, ...]:
         return ()
     spelled = source[1].decode(errors="replace").strip("\"' ").replace("\\", "/")
     return (re.sub(r"^(\.\./)+", "", posixpath.normpath(spelled)),)
+
+
+def files_of_test(stem: str) -> Iterator[str]:
+    """The paths that a test's first, second and further snapshots have, without end."""
+    yield f"{stem}.snap"
+    yield from (f"{stem}-{number}.snap" for number in count(2))

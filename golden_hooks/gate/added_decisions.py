@@ -73,9 +73,8 @@ def story_finding(
 def _tally(decisions: list[Decision]) -> str:
     passed = sum(decision.passed for decision in decisions)
     counts = ((len(decisions) - passed, "refusal", None), (passed, "pass", "passes"))
-    return (
-        f"{' and '.join(counted(number, noun) for number, noun in counts if number)} in this change"
-    )
+    told = (counted(number, one, many) for number, one, many in counts if number)
+    return f"{' and '.join(told)} in this change"
 
 
 class _Trees:

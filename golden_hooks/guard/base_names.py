@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from golden_hooks.guard import verdict
-from golden_hooks.guard.model import NOWHERE, Address, Sides, Step, Value
+from golden_hooks.guard.model import NOWHERE, Address, Sides, Step, Test, Value
 from golden_hooks.guard.pairing import are_alike, is_distinctive
 
 
@@ -32,6 +32,7 @@ class NameChanges:
         self._additions: defaultdict[object, list[Value]] = defaultdict(list)
         for value in result.added:
             self._additions[value.test].append(value)
+        self._added_keys = {value.key for value in result.added}
         self._counts = Counter(_features(sides.after.values()))
         self._old_counts = Counter(_features(sides.before.values()))
         self._proven = {_move(old, new) for old, new in result.renamed if is_distinctive(old)}
@@ -53,18 +54,24 @@ class NameChanges:
         is_equal, test = old.key == new.key, new.test
         if old.address != new.address and (test is None or old.test != test):
             return _move(old, new) in self._proven if is_equal else are_alike(old, new)
+        if old.subject != new.subject:
+            return is_equal and is_distinctive(old)
         if test is None or (old.subject and self._counts[test, old.subject] == 1):
-            return old.subject == new.subject or old.address == new.address
-        gained_twins = self._counts[test, old.key] - self._old_counts[test, old.key]
-        is_resized = self._counts[test, None] != self._old_counts[test, None]
-        if is_equal:
-            return not (is_resized and gained_twins)
-        if gained_twins >= 0:
-            return False  # It was not edited: it stands elsewhere in the test.
-        if not is_resized:
             return True
-        rivals = self._additions[test]
-        return are_alike(old, new) and not any(are_alike(old, rival) for rival in rivals)
+        is_resized = self._gained(test, None) != 0
+        if is_equal:
+            # A new twin may stand in its place. So may an old one, if the test lost a value.
+            twins = self._gained(test, old.key)
+            return twins == 0 or (twins < 0 and not is_resized)
+        if self._gained(test, old.key) >= 0 or old.key in self._added_keys:
+            return False  # It was not edited: it stands under another name.
+        rivals = self._additions[test] if is_resized else []
+        return not is_resized or (
+            are_alike(old, new) and not any(are_alike(old, one) for one in rivals)
+        )
+
+    def _gained(self, test: Test, feature: object) -> int:
+        return self._counts[test, feature] - self._old_counts[test, feature]
 
 
 def under_base_names(
@@ -83,11 +90,14 @@ def under_base_names(
         if _needs_history(step, sides, base):
             wanted[str(step.approval.fork)].update(step.addresses)
     changes = name_changes(wanted) if wanted else {}
+    holders = Counter((value.test, value.id) for value in sides.before.values() if wanted)
     found = []
     for step in steps:
-        names = changes.get(str(step.approval.fork))
-        if names and _needs_history(step, sides, base):
+        needs_history = _needs_history(step, sides, base)
+        if needs_history and (names := changes.get(str(step.approval.fork))):
             found.append(_followed(step, names, sides))
+        elif needs_history and _may_have_shifted(step, sides, holders):
+            found.append(step._replace(origin=NOWHERE))
         elif step.origin and step.approval.fork != base and _is_at_address(step, sides):
             found.append(step._replace(origin=None))
         else:
@@ -117,6 +127,12 @@ def _is_at_address(step: Step, sides: Sides) -> bool:
     """Whether the base already has the rename that led from the step's origin to its address."""
     is_moved = step.origin not in sides.before and step.address in sides.before
     return is_moved or _was_written_here(step, sides)
+
+
+def _may_have_shifted(step: Step, sides: Sides, holders: Counter[tuple[Test | None, str]]) -> bool:
+    """Without the marker's merge base: whether another number of the test has the step's value."""
+    held = sides.before.get(step.origin or step.address)
+    return bool(held and step.old and holders[held.test, step.old] > (held.id == step.old))
 
 
 def _followed(step: Step, names: NameChanges, sides: Sides) -> Step:

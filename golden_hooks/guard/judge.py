@@ -7,11 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import takewhile
 
 from golden_hooks.common import layout
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.config import config_or_default
+from golden_hooks.expectations.insta import files_of_test
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
+from golden_hooks.git.repository import UNSHALLOW
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.trees import Trees
 from golden_hooks.guard import marker, sources, verdict
@@ -76,7 +80,7 @@ class Judge:
         steps = marker.steps_of(markers, steps, sides)
         if only is not None:
             steps = [step for step in steps if _may_concern(step, change, only)]
-        return verdict.judge(sides, self._in_base(change, sides, steps))
+        return self._verdict(change, sides, steps)
 
     def with_approvals(self, change: Change, more: Sequence[Step] = ()) -> Result:
         """With the change's own markers and, for what they leave refused, trailers and reverts."""
@@ -85,19 +89,23 @@ class Judge:
     def with_promotion(self, change: Change, more: Sequence[Step] = ()) -> Result:
         """If the range holds commits of a main line, also with the markers that this has pruned."""
         result, claimed = self._approved(change, more)
-        if not result.refused:
+        # If the main line went on from a value, its marker must not bring that value back.
+        outdated = [one for one in result.rewrites if one.covering and _has_later_step(one)]
+        if not (result.refused or outdated):
             return result
         commits = sources.commits_in(change, whole=False)
         landed = sources.on_main_lines(change, commits, self.checkout.main_lines())
         ends = change.before.commit, change.after.commit
         if not landed or [(commit.parent, commit.oid) for commit in landed] == [ends]:
             return result
-        taken = self._main_line_steps(change, landed, result.refused)
+        taken = self._main_line_steps(change, landed, [*result.refused, *outdated])
         markers = self.markers(change).valid
         sides = read_sides(change, self.guard.for_change(change), self.store, named=change.paths)
         steps = taken.in_place_of(marker.steps_of(markers, [*more, *claimed], sides))
-        promoted = verdict.judge(sides, self._in_base(change, sides, steps))
-        if len(promoted.refused) >= len(result.refused):
+        promoted = self._verdict(change, sides, steps)
+        refused = {rewrite.address for rewrite in promoted.refused}
+        is_stricter = any(rewrite.address in refused for rewrite in outdated)
+        if len(promoted.refused) >= len(result.refused) and not is_stricter:
             return result
         self.promoted = landed
         return promoted
@@ -107,21 +115,49 @@ class Judge:
         change = sources.partial_change(self._trees, start, base, paths)
         return NameChanges(read_sides(change, self.guard, self.store, named=paths))
 
-    def _in_base(self, change: Change, sides: Sides, steps: Sequence[Step]) -> list[Step]:
-        """The steps, under the names that the change's base uses."""
-        base = change.before.commit
+    def _verdict(self, change: Change, sides: Sides, steps: Sequence[Step]) -> Result:
+        """File the steps under the names that the change's base uses, and judge."""
+        base, missing = change.before.commit, set()
 
         def name_changes(names: Mapping[str, Collection[Address]]) -> dict[str, NameChanges]:
             # Only published history and the change's own count, so that every clone agrees.
             own = self.change
             ends = (base, own.after.commit or own.before.commit, *own.other_parents)
             tips = [*filter(None, ends), *self.checkout.main_lines()]
+            known = sources.in_history_of(self.repo, tips, names)
+            missing.update(names.keys() - known)
             return {
-                fork: self.name_changes(fork, change.before, _places(change, sides, names[fork]))
-                for fork in sources.in_history_of(self.repo, tips, names)
+                fork: self.name_changes(
+                    fork, change.before, self._places(fork, change, sides, names[fork])
+                )
+                for fork in known
             }
 
-        return under_base_names(steps, sides, base, name_changes)
+        result = verdict.judge(sides, under_base_names(steps, sides, base, name_changes))
+        if missing and (result.refused or self.options.can_fetch) and self.repo.is_shallow:
+            cause = "this shallow clone lacks the commit at which a marker was written"
+            raise MissingHistoryError(cause, UNSHALLOW)
+        return result
+
+    def _places(
+        self, fork: str, change: Change, sides: Sides, names: Collection[Address]
+    ) -> set[str]:
+        """The files that tell what became of these expectations since a marker's merge base."""
+        paths = {name.path for name in names}
+        if not all(name in sides.before for name in names):
+            paths |= sides.files.keys()
+        for name in names:
+            held = sides.before.get(name)
+            if held and held.test and not name.entry:
+                # With a file for each value, the test's other files are needed too.
+                numbered = files_of_test(layout.join(*held.test))
+                paths.update(
+                    takewhile(
+                        lambda path: self._trees.entry(fork, path) or change.before.entry(path),
+                        numbered,
+                    )
+                )
+        return paths
 
     def claims(self, change: Change, paths: Collection[str]) -> Iterator[Claim]:
         """The trailers and true reverts in a change's commits that touch these paths."""
@@ -200,7 +236,7 @@ class Judge:
         def judged(steps: Sequence[Step]) -> Result:
             judge = partial(self.with_steps, guard=self.guard, named=paths)
             result = judge(change, markers, steps, paths)
-            if all(rewrite.keeps_name for rewrite in result.rewrites):
+            if all(rewrite.keeps_name and rewrite.covering for rewrite in result.rewrites):
                 return result
             # A value that is gone from these files may have moved to another.
             return judge(change, markers, steps)
@@ -225,20 +261,11 @@ class Judge:
         return sources.added_markers(change, self.checkout.may_be_used, own)
 
 
+def _has_later_step(rewrite: Rewrite) -> bool:
+    return any(rewrite.new and step.old == rewrite.new.id for step in rewrite.steps)
+
+
 def _may_concern(step: Step, change: Change, paths: Collection[str]) -> bool:
     """A file that the base lacks may have been renamed to one of these."""
     is_named = any(name.path in paths for name in step.addresses)
     return is_named or not change.before.entry(step.address.path)
-
-
-def _places(change: Change, sides: Sides, names: Collection[Address]) -> set[str]:
-    """The files in which these expectations may stand in the change's base."""
-    paths = {name.path for name in names}
-    for name in names:
-        if (held := sides.before.get(name)) is None:
-            return paths | sides.files.keys()
-        if held.test and not name.entry:
-            # With a file for each value, a test's files begin alike.
-            stem = layout.join(*held.test)
-            paths.update(path for path, _ in change.before.starting_with(stem))
-    return paths

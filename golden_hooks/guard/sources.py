@@ -85,9 +85,6 @@ def present(repo: Repository, commits: Iterable[str]) -> list[str]:
 def in_history_of(repo: Repository, tips: Collection[str], commits: Collection[str]) -> set[str]:
     """Those of the commits that one of the tips descends from."""
     known = present(repo, commits)
-    if len(known) < len(commits) and repo.is_shallow:
-        cause = "this shallow clone lacks the commit at which a marker was written"
-        raise MissingHistoryError(cause, UNSHALLOW)
     return set(known) - history.beyond(repo, known, tips) if known else set()
 
 
@@ -234,10 +231,15 @@ def commit_changes(repo: Repository, commits: Sequence[Commit]) -> list[CommitCh
 
 
 def partial_change(trees: Trees, start: str, end: Snapshot, paths: Iterable[str]) -> Change:
-    """The change from a commit to a snapshot, in these files only."""
+    """These files as a change from a commit to a snapshot. If any differs, it holds them all."""
     sides = {path: PathChange(trees.entry(start, path), end.entry(path)) for path in paths}
-    changed = {path: change for path, change in sides.items() if change.old != change.new}
-    return Change("range", start, end, changed)
+    is_changed = any(old != new for old, new in sides.values())
+    return Change(
+        "range",
+        start,
+        end,
+        {path: sides[path] for path in sides if is_changed and any(sides[path])},
+    )
 
 
 def landed_changes(

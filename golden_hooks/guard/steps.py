@@ -83,10 +83,16 @@ class Chains:
                 if self._reached[end][0] == state:
                     self._reached[end][1].append(step)
 
+        self._ids = {state[0] for state in self._reached if state}
+
     @property
     def ends(self) -> list[_State]:
         """Every value reached, the farthest first."""
         return list(reversed(self._reached))
+
+    def reach(self, step: Step) -> bool:
+        """Whether a chain leads to the value that this step starts from."""
+        return step.old in self._ids
 
     def to(self, new: Value | None) -> Steps:
         """The shortest chain to a value, or to the removal; empty if there is none."""

@@ -14,7 +14,7 @@ for the hook, which combines the results of several changes so as to agree with 
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
 
@@ -89,9 +89,14 @@ def chained_steps(old: Value, new: Value | None, steps: Sequence[Step]) -> Steps
     """Rule 1. A changed or removed value passes if its steps chain from the old value to the new.
 
     `119` became `121`. The steps 119→120 and 120→121 cover that; 120→121 alone does not.
-    An approved removal covers the removal, and no other value under that name.
+    An approved removal covers the removal, and no other value under that name. An approval counts
+    once: after 119→120 and 120→119, another `120` needs a step of its own.
     """
-    return Chains(old, steps).to(new) if steps else ()
+    chains = Chains(old, steps)
+    leaving = [step for step in steps if step.old == old.id != step.new]
+    returning = [step for step in steps if step.new == old.id != step.old and chains.reach(step)]
+    is_spent = 0 < len(leaving) <= len(returning) and not any(step.kind for step in leaving)
+    return () if is_spent else chains.to(new)
 
 
 def summed_steps(old: Value, new: Value | None, steps: Steps) -> Steps:
@@ -295,6 +300,11 @@ def _aligned(old: list[Value], new: list[Value], own: _OwnSteps) -> list[Pair] |
     held = {value.key for value in new}
     expected = {value.address: _after_steps(value, own, held) for value in old}
     subjects = [value.subject for value in new]
+    # An assertion that is still there was not removed, whatever was approved.
+    still_there = set(subjects) & _sole([value.subject for value in old])
+    expected |= {
+        one.address: expected[one.address] or one for one in old if one.subject in still_there
+    }
     has_same_assertions = subjects == [value.subject for value in old] and all(expected.values())
     if has_same_assertions or not renumbering.is_counted(old, new):
         return None
@@ -327,6 +337,10 @@ def _take_recorded_partners(
                     partners[value.address] = unpaired.pop(step.end)
                 break
     return partners
+
+
+def _sole(subjects: list[str | None]) -> set[str]:
+    return {subject for subject, count in Counter(subjects).items() if subject and count == 1}
 
 
 def _as_approved(rest: Unpaired, own: _OwnSteps, without: Collection[Address] = ()) -> Unpaired:

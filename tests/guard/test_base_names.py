@@ -2,6 +2,7 @@
 
 import pytest
 
+from golden_hooks.expectations.insta import files_of_test
 from tests.guard.project import JEST, SNAP, approved, hook_refuses, inline, jest, started, stored
 
 CONFIG = f"{JEST}inline = true\n"
@@ -107,3 +108,80 @@ def test_an_edit_that_the_base_made_too_does_not_move_to_a_new_row(tmp_path):
 
     project = rebased(tmp_path, rows("false"), rows("true"), rows("true", "false"))
     assert verdicts(project, rows("true", "true")) == (True, True)
+
+
+def test_the_base_renames_the_test_and_gives_its_name_to_a_like_one(tmp_path):
+    def files(*users):
+        return {SNAP: jest(*((name, user(who, admin)) for name, who, admin in users))}
+
+    start, edit = files(("t 1", "alice", "false")), files(("t 1", "alice", "true"))
+    later = files(("t 1", "guest", "false"), ("u 1", "alice", "false"))
+    project = rebased(tmp_path, start, edit, later)
+    moved = files(("t 1", "guest", "true"), ("u 1", "alice", "false"))
+    assert verdicts(project, moved) == (True, True)
+
+
+def test_the_base_shifts_a_value_and_keeps_the_count(tmp_path):
+    start, edit = (stored(("alice", admin), ("x", "1")) for admin in ("false", "true"))
+    project = rebased(tmp_path, start, edit, stored(("guest", "false"), ("alice", "false")))
+    assert verdicts(project, stored(("guest", "true"), ("alice", "false"))) == (True, True)
+
+
+def test_the_base_puts_another_expression_in_its_place(tmp_path):
+    start, edit = inline(("alice", "false")), inline(("alice", "true"))
+    project = rebased(tmp_path, start, edit, inline(("guest", "false")))
+    assert verdicts(project, inline(("guest", "true"))) == (True, True)
+
+
+def test_an_approved_removal_does_not_cover_that_of_a_new_twin(tmp_path):
+    start, edit = inline(("alice", "false"), ("x", "1")), inline(("x", "1"))
+    later = inline(("guest", "false"), ("alice", "false"), ("x", "1"))
+    assert verdicts(rebased(tmp_path, start, edit, later), start) == (True, True)
+
+
+def insta(*checks):
+    """One test with a file for each (expression, value)."""
+    files = {"lib.rs": f"// {len(checks)} assertions\n"}
+    for path, (expression, value) in zip(files_of_test("snapshots/t"), checks, strict=False):
+        files[path] = f"---\nsource: lib.rs\nexpression: {expression}\n---\n{value}\n"
+    return files
+
+
+def test_a_value_that_moves_up_into_the_approved_file(tmp_path):
+    start = insta(("admin", "false"), ("guest", "false"))
+    project = started(tmp_path, start, '[guard]\npresets = ["insta"]\n')
+    approved(project, insta(("admin", "true"), ("guest", "false")))
+    project.switch("main")
+    project.remove("snapshots/t-2.snap")
+    project.commit("drop the first", insta(("guest", "false")))
+    project.branch("rebased")
+    project.git("checkout", "work", "--", ".golden/.updates")
+    assert verdicts(project, insta(("guest", "true"))) == (True, True)
+
+
+def test_an_approval_that_was_undone_does_not_count_again(tmp_path):
+    project = started(tmp_path, stored(("admin", "false"), ("guest", "false")), CONFIG)
+    approved(project, stored(("admin", "true"), ("guest", "false")))
+    approved(project, stored(("guest", "false"), ("admin", "true")))
+    assert verdicts(project, stored(("guest", "true"), ("admin", "true"))) == (True, True)
+    project.approve(base="main")
+    project.commit()
+    assert project.refused("main") == []
+
+
+@pytest.mark.parametrize("shifts", [False, True])
+def test_without_the_markers_merge_base_a_value_must_not_have_shifted(tmp_path, shifts):
+    def files(admin, *others):
+        return stored(*others, ("alice", user("alice", admin)), ("last", len(others)))
+
+    project = started(tmp_path / "origin", files("false"), CONFIG)
+    approved(project, files("true"))
+    project.switch("main")
+    before = [("guest", user("guest", "false"))] * shifts
+    project.commit("more", files("false", *before))
+    project.commit("more", {SNAP: project.read(SNAP) + "\nexports[`z 1`] = `1`;\n"})
+    project.git("checkout", "work", "--", ".golden/.updates")
+    project.commit("landed", {SNAP: project.read(SNAP).replace("false", "true", 1)})
+    shallow = project.clone(tmp_path / "shallow", "--depth=2")
+    result = shallow.cli("verify", "--base", "HEAD^", code=2 if shifts else 0)
+    assert ("--unshallow" in result.output) == shifts

@@ -275,11 +275,13 @@ def test_a_long_merge_without_markers_is_refused_for_every_file(week):
     assert [errors(report) for report in promotions(week)] == [names] * 3
 
 
-def test_a_value_that_the_main_line_superseded_does_not_come_back(week):
+@pytest.mark.parametrize("is_pruned", [True, False])
+def test_a_value_that_the_main_line_superseded_does_not_come_back(week, is_pruned):
     for value in ("2\n", "3\n"):
         approved(week, {"a.golden": value})
-    week.remove(".golden/.updates")
-    week.commit("prune")
+    if is_pruned:
+        week.remove(".golden/.updates")
+        week.commit("prune")
     week.branch("promote")
     assert week.refused("release") == []
     week.commit("the bug returns", {"a.golden": "2\n"})

@@ -18,7 +18,7 @@ from golden_hooks.setup.codeowners import PLACES
 
 def rehearse(remote: Remote, chosen: Range, options: Options) -> None:
     """Judge the range as a dry run, without running commands, and fetch whatever is missing."""
-    options = options._replace(untrusted=True)
+    options = options._replace(untrusted=True, can_fetch=True)
     if remote.is_partial:
         _fetch_files(remote, chosen, options)
     if remote.is_partial or remote.view().is_shallow:
