@@ -89,9 +89,9 @@ def _oracle_warning(change: Change, rewrite: Rewrite) -> Iterator[str]:
 
 def _oracle_in(meta: bytes | None) -> object:
     try:
-        return json.loads(meta or b"").get("oracle")
-    except (ValueError, RecursionError, AttributeError):
-        return None  # The check of baselines reports a damaged file.
+        return json.loads(meta or b"")["oracle"]["source"]
+    except (ValueError, RecursionError, LookupError, TypeError):
+        return None  # It has none, or is damaged, which the check of baselines reports.
 
 
 def delta_of(rewrite: Rewrite) -> Delta:

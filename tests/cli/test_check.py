@@ -79,7 +79,7 @@ def test_an_update_lists_what_it_wrote_and_leaves_all_else_alone(repo):
     assert changed == [".golden/a/meta.json", ".golden/a/output.txt"]
 
     repo.cli("check", "--update", "--reason", "All is new")
-    assert len(repo.verify("--staged").findings("marked-update")) == 4
+    assert len(repo.verify("--staged").findings("marked-update")) == 2
 
 
 def test_an_update_refuses_garbage_unless_forced(folder):

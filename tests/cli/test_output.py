@@ -25,12 +25,12 @@ def rewritten(repo):
     return repo
 
 
-def test_json_keeps_both_findings_where_text_says_the_rewrite_once(rewritten):
+def test_a_rewritten_baseline_is_one_finding(rewritten):
     result = rewritten.verify(code=1)
     assert list(result.json) == ["version", "ok", "checked", "findings", "notes"]
     (output,) = [f for f in result.findings() if f["path"] == ".golden/report/output.txt"]
     assert (output["line"], output["end_line"], output["diff"]) == (2, 2, "2   -b\n  2 +c")
-    assert len(result.errors) == 2
+    assert len(result.errors) == 1
     text = rewritten.cli("verify", code=1).stdout
     assert "meta.json" not in text and "\x1b" not in text
     assert text.count("golden-hooks approve report") == 1
@@ -44,7 +44,7 @@ def test_a_file_marked_as_generated_is_still_in_the_summary(rewritten):
 def test_output_goes_to_the_file_and_a_failed_run_leaves_no_old_report(rewritten, tmp_path):
     file = tmp_path / "new" / "report.json"
     assert "  2 +c" in rewritten.verify("--output", file, code=1).stdout
-    assert len(json.loads(file.read_text())["findings"]) == 2
+    assert len(json.loads(file.read_text())["findings"]) == 1
     failed = rewritten.verify("--output", file, "--base", "nope", code=2)
     assert "nope" in json.loads(file.read_text())["error"] and failed.stdout == ""
     unwritable = rewritten.verify("--output", file / "below", code=2)
@@ -69,8 +69,22 @@ def test_an_update_shows_the_changed_line_and_no_date_or_line_number_churn(repo)
     repo.write("report.txt", "top\na\nb\n")
     repo.cli("check", "--update")
     diffs = {f["path"].rpartition("/")[2]: f["diff"] for f in repo.verify(code=1).findings()}
-    assert diffs["output.txt"] == "  1 +top"
-    assert ['"sha256"' in line for line in diffs["meta.json"].split("\n")] == [True, True]
+    assert diffs == {"output.txt": "  1 +top"}
+    assert repo.git("diff", "--numstat", ".golden/report/meta.json").startswith("1\t1\t")
+
+
+def test_a_checksum_that_changes_alone_is_damage(repo):
+    repo.commit(files=baseline("report", "a\nb\n"))
+    meta = ".golden/report/meta.json"
+    repo.write(meta, baseline("report", "other\n")[meta])
+    assert [rule for rule, _ in repo.verify(code=1).errors] == ["baseline-damaged"]
+
+
+def test_new_output_of_the_same_oracle_is_called_out(repo):
+    repo.commit(files=baseline("a", "1\n", oracle={"source": "ref"}))
+    for name, content in baseline("a", "2\n", oracle={"source": "ref"}).items():
+        repo.write(name, content)
+    assert "the output of the oracle (ref) was replaced" in repo.cli("verify", code=1).stdout
 
 
 def test_json_is_one_object_even_without_a_verdict(folder):

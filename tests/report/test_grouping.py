@@ -123,12 +123,7 @@ def test_the_heading_is_true_of_most_and_each_other_message_is_listed_first():
     ]
 
 
-def test_a_new_checksum_is_folded_into_its_output_but_no_other_setting_is():
-    output, meta = baseline_rewrite("a", "1\n", "2\n")
-    assert shape([output, meta]) == [(".golden/a/output.txt", 1)]
-    assert shape([meta]) == [(".golden/a/meta.json", 1)]
-    marked = approved(output.path, "1\n", "2\n", "tax")
-    assert len(shape([marked, meta])) == 2
+def test_a_changed_setting_is_not_folded_into_its_output():
     changed = [f for n in "ab" for f in baseline_rewrite(n, f"{n} 1\n", f"{n} 2\n", exitCode=1)]
     assert sorted(shape(changed)) == [(".golden/a/meta.json", 2), (".golden/a/output.txt", 2)]
 
@@ -178,10 +173,3 @@ def test_a_cut_line_counts_the_differences_that_it_hides_and_shows_the_odd_one()
     shown = text.render(verdict_of(rewrite("a", line(0), line(1))))
     assert "admin=True" in shown
     assert "characters with 19 more differences…]" in shown
-
-
-def test_new_output_of_the_same_oracle_is_called_out():
-    oracle = {"oracle": {"source": "ref"}}
-    before, after = baseline("a", "1\n", **oracle), baseline("a", "2\n", **oracle)
-    findings = [rewrite(path, before[path], after[path]) for path in before if ".golden" in path]
-    assert "the output of the oracle (ref) was replaced" in text.render(verdict_of(*findings))

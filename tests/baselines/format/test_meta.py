@@ -123,7 +123,6 @@ def test_any_value_is_refused_or_survives_a_rewrite(key, value, cut):
         ({"stderr_sha256": None}, "--stderr was turned off"),
         ({"env": {}}, "the environment pin `TZ=UTC` was removed"),
         ({"oracle": None}, "an oracle (SciPy) was overwritten by the program's own output"),
-        ({"sha256": "c" * 64}, "the output of the oracle (SciPy) was replaced"),
     ],
 )
 def test_each_change_gets_its_sentence(change, sentence):

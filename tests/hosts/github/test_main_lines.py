@@ -70,17 +70,17 @@ def test_a_promotion_names_the_main_line_that_holds_its_commits(origin, source, 
     assert list(chosen.landed) == [origin.git("rev-parse", branch) for branch in landed]
 
 
-def test_a_name_that_went_and_came_back_passes_only_if_a_main_line_has_both_steps(origin):
+def test_a_pruned_marker_counts_only_if_a_main_line_has_pruned_it(origin):
     origin.commit("config", {".golden/config.toml": '[guard]\npaths = ["*.out"]\n', "a.out": "1\n"})
     origin.commit("another", {"b.out": "b\n"})
     origin.git("branch", "release/1")
     origin.git("switch", "--quiet", "--create", "promote")
-    origin.remove("a.out")
-    origin.approve("obsolete", {})
-    origin.commit("a new test", {"a.out": "2\n"})
+    origin.approve("VAT rises", {"a.out": "2\n"})
+    origin.remove(".golden/.updates")
+    origin.commit("prune")
     merge, payload = origin.open_pull_request("promote", into="release/1")
     run_action(origin.checkout(merge), "pull_request", payload, code=1, only="markers")
     origin.git("merge", "--quiet", "--ff-only", "promote")
     origin.pad(20)
     run = run_action(origin.checkout(merge), "pull_request", payload, only="markers")
-    assert run.outputs["warnings"] == "1"
+    assert run.rules == ["marked-update"]
