@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from golden_hooks.diff.delta import Delta
 from golden_hooks.rules import RULES
 from golden_hooks.rules import Severity as Severity
+
+if TYPE_CHECKING:
+    from golden_hooks.diff.delta import Delta
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "notice")
 COUNTERS = ("baselines", "skipped", "guarded_changes", "ledger_events")
@@ -106,7 +108,7 @@ class Finding(NamedTuple):
     """The first difference, in `path` as it stands after the change."""
     end_line: int | None = None
     hint: str | None = None
-    delta: Delta | None = None
+    delta: "Delta | None" = None
 
     about: About = About()
     remedy: Remedy | None = None
@@ -166,7 +168,7 @@ class Surroundings(NamedTuple):
     is_staged: bool = False
     diff_command: str = "golden-hooks diff"
     """The command that prints the rewrites in full."""
-    code: tuple[Delta, ...] = ()
+    code: tuple["Delta", ...] = ()
     """The other text files that changed."""
     is_alone: bool = False
     """Whether nothing but expectations changed."""
