@@ -13,6 +13,7 @@ LIKE_PLACES = "an edit among like places, and the base has moved"
 CONFLICT = "a conflict in that expectation"
 OWN_MARKER = "the branch removed its own marker"
 ALTERED_REVERT = "a revert that was amended, squashed or resolved by hand"
+TRAILER_AND_MOVE = "a trailer that is squashed with a move to another file"
 NAME_CAME_BACK = "a name went and came back with another value"
 TWIN = "a rename of a value that has a twin"
 

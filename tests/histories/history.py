@@ -44,6 +44,16 @@ class History(CheckedRepository):
             if "This reverts commit" in self.clone.message(commit):
                 self.excuses.add(excuses.ALTERED_REVERT, self._changed_by(commit))
 
+    def _excuse_squash(self, commits):
+        """These commits become one, whose trailers may name only where a value has moved to."""
+        self._excuse_reverts(commits)
+        at_base = {(name.family, name.path) for name in self.base_values()}
+        for commit in commits:
+            if TRAILER in self.clone.message(commit):
+                names = self.clone.values_at(commit)
+                moved = {name.family for name in names if (name.family, name.path) not in at_base}
+                self.excuses.add(excuses.TRAILER_AND_MOVE, moved & self._changed_by(commit))
+
     def _meet(self, ancestor, theirs):
         """Git joins HEAD's changes since `ancestor` with those of `theirs`."""
         excused = self.excuses.note_meeting(*map(self.clone.values_at, (ancestor, "HEAD", theirs)))
@@ -103,7 +113,7 @@ class History(CheckedRepository):
     def squash(self):
         if len(commits := self.own_commits()) > 1:
             self.note("squash")
-            self._excuse_reverts(commits)
+            self._excuse_squash(commits)
             self.message = "\n".join(map(self.clone.message, reversed(commits)))
             self.git("reset", "--quiet", "--soft", self.merge_base())
             self.must_pass()
@@ -243,7 +253,7 @@ class History(CheckedRepository):
         if how == "rebase" and (self._has_own_merges() or not self._rebases_cleanly()):
             how = "merge commit"
         if how == "squash":
-            self._excuse_reverts(self.own_commits())
+            self._excuse_squash(self.own_commits())
         self.note(f"land by {how}")
         self.switch(self.target)
         if how == "rebase":
