@@ -22,6 +22,8 @@ class MainLineSteps:
         """Each expectation's approved rewrites, in runs where one starts as the last one ended."""
         self._apart: defaultdict[Address, list[Step]] = defaultdict(list)
         """The steps of markers that were committed apart from the change that they approve."""
+        self._replacements: list[Step] = []
+        """Such steps for a name that went and came back. They do not follow its first value."""
         self._first_names: dict[Address, Address | None] = {}
         """Where it differs from the present name; None for a name that is new or vacant."""
 
@@ -33,7 +35,11 @@ class MainLineSteps:
         for step in marked:
             if self._follows(step.address) and _identity(step) not in used:
                 self._seen.add(_identity(step))
-                self._apart[self._first_name(step.address) or step.address].append(step)
+                name = self._first_name(step.address)
+                if not name and step.new and not step.target:
+                    self._replacements.append(step)
+                else:
+                    self._apart[name or step.address].append(step)
         for rewrite in approved:
             if name := self._first_name(rewrite.address) if rewrite.old else rewrite.address:
                 runs = self._runs[name]
@@ -51,6 +57,7 @@ class MainLineSteps:
     def in_place_of(self, steps: Iterable[Step]) -> list[Step]:
         """These steps of the net change, with the main line's own in place of those it took."""
         found = [step for step in steps if _identity(step) not in self._seen]
+        found += self._replacements
         names = self._first_names.items()
         last_names = {first: last for last, first in names if first and first != last}
         for first in {**self._runs, **self._apart, **last_names}:

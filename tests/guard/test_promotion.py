@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.guard.project import TRAILERS, Project, approved, sealed
+from tests.guard.project import JEST, SNAP, TRAILERS, Project, approved, jest, sealed, started
 
 
 def test_pull_requests_that_each_passed_pass_as_one_range(project):
@@ -238,6 +238,20 @@ def test_a_name_that_comes_back_with_another_value_needs_a_marker(week, branch, 
         prune(week)
     week.commit("reuse the name", {"a.golden": "666\n"})
     assert week.refused("release") == ["a.golden"]
+
+
+def test_the_main_line_can_approve_a_name_that_came_back(tmp_path):
+    project = started(tmp_path, {SNAP: jest(("a 1", "one"), ("b 1", "two"))}, JEST)
+    project.switch("main")
+    project.git("branch", "release")
+    approved(project, {SNAP: jest(("a 1", "one"), ("b 1", "three"))})
+    prune(project)
+    project.commit("rename", {SNAP: jest(("b 1", "three"), ("c 1", "one"))})
+    project.commit("reuse", {SNAP: jest(("a 1", "four"), ("b 1", "three"), ("c 1", "one"))})
+    assert project.refused("release") == [SNAP]
+    project.cli("approve", SNAP, "--base", "release", "--reason", "another test now")
+    project.commit("approve")
+    assert project.refused("release") == []
 
 
 def commit_each(project, contents):

@@ -87,7 +87,7 @@ BREAKS = {
         Break(8, "honest", _a_rename_may_change_the_value),
         Break(9, "honest", lambda real, commit, branch: commit),
         Break(10, "honest", lambda real, commit, branch, earlier: []),
-        Break(11, "honest", _a_merge_is_never_refused),
+        Break(11, "smuggled", _a_merge_is_never_refused),
     )
 }
 assert BREAKS.keys() == RULES.keys(), "each rule of the judge needs a way to break it"

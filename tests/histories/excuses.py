@@ -22,7 +22,7 @@ class Excuses:
     def __init__(self):
         self._causes = {}
         self._gone = {}
-        self._shrunk = set()
+        self._shrunk, self._grown = set(), set()
 
     def add(self, cause, families):
         self._causes |= dict.fromkeys(families, cause)
@@ -36,13 +36,12 @@ class Excuses:
         for family in changed_families(before, after):
             if _is_renamed(members(before, family), members(after, family)):
                 self.add(TWIN, _twins(base, family) | _twins(before, family))
-        # A new assertion takes the number of one that was removed, though another had moved up.
+        # A new assertion takes the number of one that is removed, before or after it.
         for family in changed_families(before, after):
             was, now = len(members(before, family)), len(members(after, family))
-            if now > was and family in self._shrunk:
-                self.add(NAME_CAME_BACK, {family})
-            if 0 < now < was:
-                self._shrunk.add(family)
+            if now and was != now:
+                (self._grown if now > was else self._shrunk).add(family)
+                self.add(NAME_CAME_BACK, {family} & self._grown & self._shrunk)
         for name in after.keys() - before.keys():
             if self._gone.get(name, after[name]) != after[name]:
                 self.add(NAME_CAME_BACK, {name.family})

@@ -5,7 +5,7 @@ Each returns what it smuggled, or None if the repository offers it no victim.
 
 from functools import partial
 
-from tests.histories.checks import End
+from tests.histories.checks import TRAILER, End
 from tests.histories.edits import Edit
 from tests.histories.model import like_records, members, path_like, render, siblings
 from tests.histories.oracle import Smuggled
@@ -185,10 +185,17 @@ def edit_inside_a_merge(history):
         return None
     values, line = history.clone.values(), history.editor.fresh("smuggled")
     values[victim] = history.editor.with_line(values[victim], line)
-    history.note("--no-verify", f"{line} in {victim}, amending the merge")
+    history.note("--no-verify", f"{line} in {victim}, inside the merge")
     history.clone.stage(values)
     history.message = history.clone.message("HEAD")
-    history.commit(amend=True)
+    first, *others = history.clone.parents("HEAD")
+    # Reopen the commit, so that the hook sees the edit as part of it.
+    history.git("reset", "--quiet", "--soft", first)
+    for other in others:
+        history.git("update-ref", "MERGE_HEAD", other)
+        if TRAILER not in history.message:
+            history.must_refuse(Smuggled(victim, line))
+    history.commit()
     return Smuggled(victim, line)
 
 
