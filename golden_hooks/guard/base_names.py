@@ -111,7 +111,8 @@ def _needs_history(step: Step, sides: Sides, base: str | None) -> bool:
     if held := sides.before.get(step.origin or step.address) or sides.before.get(step.address):
         return held.test is not None  # Only a number can pass from one expectation to another.
     if new := sides.after.get(step.address):
-        return step.origin is None and new.test is not None and step.file_id is not None
+        is_numbered = new.test is not None and step.file_id is not None
+        return step.origin is None and (is_numbered or step.knows_base_name)
     return step.origin != NOWHERE
 
 

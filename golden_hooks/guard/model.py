@@ -157,6 +157,11 @@ class Step(NamedTuple):
         return self.target or self.address
 
     @property
+    def knows_base_name(self) -> bool:
+        """A marker that names its merge base has an `origin` wherever the name there differs."""
+        return bool(self.origin or (self.approval.kind == "marker" and self.approval.fork))
+
+    @property
     def addresses(self) -> list[Address]:
         names = (self.address, self.target, self.origin)
         return [name for name in names if name and name != NOWHERE]

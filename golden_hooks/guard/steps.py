@@ -118,7 +118,7 @@ def by_expectation(sides: Sides, steps: Sequence[Step]) -> dict[Address, list[St
 
 
 def _earlier_names(sides: Sides, steps: Sequence[Step]) -> dict[Address, Address]:
-    """For a name that the base lacks, the one before it. A step without an origin needs that."""
+    """For a name that the base lacks, the one before it. Not every step records that."""
     gone: defaultdict[str | None, list[Address]] = defaultdict(list)
     for name in sides.before.keys() - sides.after.keys() if steps else ():
         gone[sides.before[name].id].append(name)
@@ -126,7 +126,7 @@ def _earlier_names(sides: Sides, steps: Sequence[Step]) -> dict[Address, Address
     earlier = {
         step.address: gone[step.old][0]
         for step in steps
-        if not step.origin and step.address in sides.after and len(gone[step.old]) == 1
+        if not step.knows_base_name and step.address in sides.after and len(gone[step.old]) == 1
     }
     earlier |= {step.target: step.origin or step.address for step in steps if step.target}
     return {name: before for name, before in earlier.items() if name not in sides.before}

@@ -185,3 +185,18 @@ def test_without_the_markers_merge_base_a_value_must_not_have_shifted(tmp_path, 
     shallow = project.clone(tmp_path / "shallow", "--depth=2")
     result = shallow.cli("verify", "--base", "HEAD^", code=2 if shifts else 0)
     assert ("--unshallow" in result.output) == shifts
+
+
+@pytest.mark.parametrize("value", ["ok\n", "a value of\ntwo lines\n"])
+def test_a_name_that_the_base_vacated_does_not_pass_its_approval_on(tmp_path, value):
+    project = started(tmp_path, {"a.golden": value, "b.golden": value})
+    approved(project, {"a.golden": "failed\n"})
+    (marker,) = project.markers()
+    content = marker.read_bytes()
+    project.switch("main")
+    project.git("mv", "a.golden", "c.golden")
+    project.commit("rename")
+    project.branch("rebased")
+    project.git("rm", "b.golden")
+    project.write(marker, content)
+    assert verdicts(project, {"a.golden": "failed\n"}) == (True, True)

@@ -71,9 +71,14 @@ def _cause_of_meeting(old, ours, theirs):
 
 
 def _is_renamed(old, new):
-    """Whether a family was renamed or renumbered. Losing or gaining a last entry is neither."""
+    """Whether a family was renamed or renumbered.
+
+    Losing or gaining a last entry is neither, unless its twin could be the one that was lost.
+    """
     if old.keys() == new.keys():
         return any(new[name] != old[name] and new[name] in old.values() for name in old)
+    if any(old[name] in new.values() for name in old.keys() - new.keys()):
+        return True
     return not (old.items() <= new.items() or new.items() <= old.items())
 
 
