@@ -158,7 +158,10 @@ class Step(NamedTuple):
 
     @property
     def knows_base_name(self) -> bool:
-        """A marker that names its merge base has an `origin` wherever the name there differs."""
+        """Whether the step records its name at the merge base, so that it need not be guessed.
+
+        A marker that names its merge base always does: without an `origin`, it is `address`.
+        """
         return bool(self.origin or (self.approval.kind == "marker" and self.approval.fork))
 
     @property

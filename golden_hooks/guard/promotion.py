@@ -23,9 +23,9 @@ class MainLineSteps:
         self._apart: defaultdict[Address, list[Step]] = defaultdict(list)
         """The steps of markers that were committed apart from the change that they approve."""
         self._replacements: list[Step] = []
-        """Such steps for a name that went and came back. They do not follow its first value."""
+        """Those among them that give a reused name a new value. No rename applies to them."""
         self._first_names: dict[Address, Address | None] = {}
-        """Where it differs from the present name; None for a name that is new or vacant."""
+        """Each renamed expectation's name at the start; None for a name that is new or vacant."""
 
     def add_commit(self, result: Result, marked: Iterable[Step]) -> None:
         """Take in the next commit: its result, and the steps of the markers that it adds."""

@@ -118,7 +118,7 @@ def by_expectation(sides: Sides, steps: Sequence[Step]) -> dict[Address, list[St
 
 
 def _earlier_names(sides: Sides, steps: Sequence[Step]) -> dict[Address, Address]:
-    """For a name that the base lacks, the one before it. Not every step records that."""
+    """Map each name that the branch renamed an expectation to, to its previous name."""
     gone: defaultdict[str | None, list[Address]] = defaultdict(list)
     for name in sides.before.keys() - sides.after.keys() if steps else ():
         gone[sides.before[name].id].append(name)
