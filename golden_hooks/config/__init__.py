@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from golden_hooks.gate.config_table import GateSettings
 
 SIZE_LIMIT = 1024 * 1024
+ALLOWANCES = ("removed-tests", "added-lines")
 
 
 class GuardSettings(NamedTuple):
@@ -36,6 +37,8 @@ class GuardSettings(NamedTuple):
     """Let the hook accept what a pull request's check would, such as edits to a new snapshot."""
     dismissed: tuple[str, ...] = ()
     """Globs for files that `init` and `doctor` never suggest. They change no verdict."""
+    allow: tuple[str, ...] = ()
+    """The kinds of change, among `ALLOWANCES`, that are shown and need no marker."""
 
 
 class Config(NamedTuple):
@@ -51,7 +54,7 @@ class Config(NamedTuple):
 def parse_config(data: bytes) -> Config:
     top = Table(_parse_toml(data), "")
     for key in filter(
-        top.__contains__, ("presets", "paths", "exclude", "markers", "inline", "drafts")
+        top.__contains__, ("presets", "paths", "exclude", "markers", "inline", "drafts", "allow")
     ):
         raise top.error(key, "is an unknown key here", "put it under a line [guard]")
     guard = read_guard(top.table("guard"))
@@ -127,6 +130,7 @@ def read_guard(table: Table) -> GuardSettings:
         inline=table.flag("inline"),
         drafts=table.flag("drafts"),
         dismissed=table.texts("dismissed"),
+        allow=table.texts("allow", ALLOWANCES),
     )
     table.finish()
     return settings

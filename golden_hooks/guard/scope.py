@@ -90,6 +90,8 @@ class Guard:
         self.trailers = old.guard.trailers
         self._after = _guarded_files(self.config.guard)
         earlier = {old.guard, *_settings_at_base(change, old)} - {self.config.guard}
+        self.allow = frozenset(self.config.guard.allow).intersection(*(e.allow for e in earlier))
+        """The kinds of change that every one of these configs allows, so none allows itself."""
         self._earlier = list(map(_guarded_files, earlier))
         self._extra = _guarded_files(GuardSettings(paths=self.extra))
         self._covered: dict[str, bool] = {}
@@ -167,7 +169,9 @@ def narrows_guard(change: Change) -> bool:
     adds_paths = new.paths[: len(old.paths)] == old.paths and not any(
         glob.startswith("!") for glob in new.paths[len(old.paths) :]
     )
-    return not (is_kept and adds_paths and new.inline >= old.inline)
+    return not (
+        is_kept and adds_paths and new.inline >= old.inline and {*new.allow} <= {*old.allow}
+    )
 
 
 def unmatched(settings: GuardSettings, snapshots: Sequence[Snapshot]) -> list[str]:

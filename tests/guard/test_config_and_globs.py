@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.globs import Globs, literal_prefix, plainly_matches, rooted
 from golden_hooks.config import Config, parse_config
-from tests.guard.project import mutated
+from golden_hooks.git.change import staged_change
+from golden_hooks.git.repository import Repository
+from golden_hooks.guard.scope import Guard
+from tests.guard.project import CONFIG, GUARD, mutated
 
 SETTINGS = 'default_branch = "trunk"\n\n[guard]\npresets = ["go"]\npaths = ["é/*.txt"]\n'
 
@@ -48,3 +51,17 @@ def test_a_plain_match_is_always_a_match():
     plain = [(glob, path) for glob in patterns for path in paths if plainly_matches(glob, path)]
     assert {glob for glob, _ in plain} == set(patterns[:-2])
     assert all(Globs([glob])._spec.match_file(path) for glob, path in plain)
+
+
+def test_a_change_cannot_allow_itself(project):
+    def allowed():
+        project.git("add", "--all")
+        with Repository.discover(project.path) as repo:
+            return Guard(staged_change(repo)).allow
+
+    project.commit(files={CONFIG: f'{GUARD}allow = ["added-lines"]\n'})
+    assert allowed() == {"added-lines"}
+    project.write(CONFIG, f'{GUARD}allow = ["added-lines", "removed-tests"]\n')
+    assert allowed() == {"added-lines"}
+    project.write(CONFIG, GUARD)
+    assert allowed() == set()
