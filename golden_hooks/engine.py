@@ -74,7 +74,7 @@ def _omissions(options: Options) -> Iterator[str]:
 def _with_surroundings(report: Report, change: Change, options: Options) -> Report:
     """Add the facts about the rest of the change that help to explain its rewrites."""
     rewrites = [f for f in report.findings if f.delta and f.rule != "renamed-snapshot"]
-    if not any(finding.delta for finding in report.findings):
+    if not (report.additions or any(finding.delta for finding in report.findings)):
         return report
     from golden_hooks.guard.surroundings import surroundings
 

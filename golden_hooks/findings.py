@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from golden_hooks.diff.delta import Delta
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "notice")
-COUNTERS = ("baselines", "skipped", "guarded_changes", "ledger_events")
+COUNTERS = ("baselines", "skipped", "guarded_changes", "new_expectations", "ledger_events")
 
 
 # These are NamedTuples because importing dataclasses takes as long as starting Python.
@@ -162,6 +162,16 @@ class Finding(NamedTuple):
         return excerpt(self.delta)
 
 
+class Addition(NamedTuple):
+    """An expectation that a change adds. It needs no marker, and so is no finding."""
+
+    path: str
+    entry: str | None
+    """Its name, in a file that holds several."""
+    delta: "Delta"
+    """The value is its new side."""
+
+
 class Surroundings(NamedTuple):
     """What a report needs to know of the change around the rewritten expectations."""
 
@@ -187,9 +197,11 @@ class Report(NamedTuple):
     withheld: int = 0
     """How many baselines were not reproduced because the change is untrusted."""
     surroundings: Surroundings | None = None
-    """Set only if expectations were rewritten."""
+    """Set only if there are rewrites or additions to show."""
     decisions: tuple[tuple[int, object], ...] = ()
     """The line and payload of each gate decision that the change adds to a ledger."""
+    additions: tuple[Addition, ...] = ()
+    """The new expectations, if `Options.shows_additions` asked for them. `checked` counts them."""
 
     @property
     def ok(self) -> bool:
@@ -205,16 +217,20 @@ def combined(reports: Iterable[Report]) -> Report:
     checked = dict.fromkeys(COUNTERS, 0)
     notes: list[str] = []
     passed: list[str] = []
+    additions: list[Addition] = []
     withheld = 0
     around = None
     for report in reports:
         findings += report.findings
         notes += report.notes
         passed += report.passed
+        additions += report.additions
         withheld += report.withheld
         around = around or report.surroundings
         for name, number in report.checked.items():
             checked[name] = checked.get(name, 0) + number
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     said = tuple(dict.fromkeys(notes))
-    return Report(tuple(findings), checked, said, tuple(passed), withheld, around)
+    return Report(
+        tuple(findings), checked, said, tuple(passed), withheld, around, additions=tuple(additions)
+    )

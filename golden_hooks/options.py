@@ -35,6 +35,8 @@ class Options(NamedTuple):
     """The caller deepens a shallow clone on MissingHistoryError, so ask for all that may matter."""
     landed: tuple[str, ...] = ()
     """Tips of main lines that the clone has no ref for."""
+    shows_additions: bool = False
+    """The report will show the values of new expectations, so read them."""
 
 
 def parse_parts(text: str) -> tuple[str, ...]:

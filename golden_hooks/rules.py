@@ -27,9 +27,7 @@ _MARKERS = (
     Rule("dropped-update", "warning", "A merge drops one side's update.", "lifts", "error"),
     Rule("deferred-update", "warning", "The commit message must declare an update.", "lifts"),
     Rule("marker-invalid", "warning", "A new marker is malformed, edited or already used."),
-    Rule(
-        "renamed-snapshot", "notice", "Entries were renamed or renumbered, which needs no marker."
-    ),
+    Rule("renamed-snapshot", "notice", "Snapshots were renamed or moved, which needs no marker."),
     Rule("placeholder-reason", "warning", "A marker's reason is the placeholder."),
     Rule("conflicted-snapshot", "error", "An expectation gained conflict markers.", "lifts"),
     Rule("unreadable-snapshot", "error", "A changed file's snapshots cannot be read.", "lifts"),

@@ -1,4 +1,4 @@
-"""Print the rewrites of guarded files in full, with no prompt. Exits with 0 whatever it shows."""
+"""Print rewritten and new expectations in full, with no prompt. Exits with 0 whatever it shows."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.guard.approve.pending import rewrites
+from golden_hooks.report.additions import new_values
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.overview import omission
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     def judge() -> Report:
         with Repository.discover() as repo:
             change = select_change(repo, staged=args.staged, base=args.base, head=args.head)
-            return rewrites(change, args.names, args.guard)
+            return rewrites(change, args.names, args.guard, shows_additions=True)
 
     if args.format == "html":
         deliver(args, judge)
@@ -57,8 +58,9 @@ def run(args: argparse.Namespace) -> int:
         report = printable(judge())
     if args.format == "json":
         sys.stdout.write(json.render(Verdict(report), _whole_diff))
-    elif report.findings:
+    elif report.findings or report.additions:
         print_rewrites(report.findings)
+        _print_additions(report)
         if left_out := omission(report.findings):
             say(left_out)
     else:
@@ -74,6 +76,16 @@ def print_rewrites(findings: Sequence[Finding]) -> None:
             say(f"  {remark}")
         if view:
             show(diff_lines(view.rows(None, _CONTEXT)))
+        say()
+
+
+def _print_additions(report: Report) -> None:
+    for value in new_values(report):
+        name = f" '{value.addition.entry}'" if value.addition.entry else ""
+        say(f"{value.place}: new expectation{name}")
+        if value.callout:
+            say(f"  {value.callout}")
+        show(diff_lines(value.rows(None)))
         say()
 
 

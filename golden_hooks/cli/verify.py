@@ -51,6 +51,7 @@ def chosen_options(args: argparse.Namespace) -> Options:
         jobs=args.jobs,
         shard=args.shard,
         allow_outside=args.allow_outside,
+        shows_additions=args.format in ("markdown", "html"),
     )
 
 

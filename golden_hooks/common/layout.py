@@ -64,6 +64,12 @@ def golden_entry(path: str) -> BaselineFile | None:
     return BaselineFile(home[1:], name, inner) if name[:1] not in ("", ".") else None
 
 
+def is_settings(path: str) -> bool:
+    """Whether it is the config or a baseline's `meta.json`, which hold no expected output."""
+    file = baseline_file(path)
+    return path == CONFIG or (file is not None and file.inner == META)
+
+
 def in_golden(path: str) -> bool:
     return f"/{GOLDEN}/" in f"/{path}"
 

@@ -8,12 +8,14 @@ from golden_hooks.common.environment import inside_git_commit, is_placeholder
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.guard import sources
+from golden_hooks.guard.additions import new_expectations, read_additions
 from golden_hooks.guard.approve.again import earlier_approvals
 from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.marker import NewerMarker
 from golden_hooks.guard.model import Result
 from golden_hooks.guard.new_files import unfit_files
+from golden_hooks.guard.rename_notices import rename_notices
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.siblings import unchanged_siblings
 from golden_hooks.guard.sources import AddedMarkers
@@ -28,13 +30,20 @@ def check_rewrites(change: Change, guard: Guard, options: Options) -> Report:
     judge = Judge(change, guard, options)
     result = result_of(judge)
     findings = list(result_findings(change, result, earlier_approvals(judge, result)))
+    findings += rename_notices(change, guard, judge.store, result)
     findings += _marker_warnings(judge.markers(change))
     findings += _placeholder_trailers(result)
     findings = _warn_if_squashed(change, offer_trailer(judge, findings))
     # New files come last: their sizes are known by now.
     findings = [*unfit_files(change, guard), *findings, *unchanged_siblings(change, findings)]
     files = {rewrite.address.path for rewrite in result.rewrites}
-    return Report(tuple(findings), {"guarded_changes": len(files)}, tuple(_promotion_note(judge)))
+    added = new_expectations(result)
+    return Report(
+        tuple(findings),
+        {"guarded_changes": len(files), "new_expectations": len(added)},
+        tuple(_promotion_note(judge)),
+        additions=read_additions(added) if options.shows_additions else (),
+    )
 
 
 def offer_trailer(judge: Judge, findings: list[Finding]) -> list[Finding]:

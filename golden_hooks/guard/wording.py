@@ -1,4 +1,4 @@
-"""Put the judge's result into words: a finding for each rewrite and rename."""
+"""Put the judge's result into words: a finding for each rewrite."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from golden_hooks.common import layout
-from golden_hooks.common.text import clipped, counted, decode, some
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import About, Finding, Justification, Remarks
 from golden_hooks.git.change import Change
@@ -18,13 +17,12 @@ from golden_hooks.guard.values import redirect_of
 
 _FIXER_HINT = "If a white-space fixer or an editor did this, restore the file and exclude it there."
 _CONFLICT_HINT = "Resolve the conflict. Approve it only if the test expects these lines."
-_VALUE_WIDTH = 60
 
 
 def result_findings(
     change: Change, result: Result, approved_before: Collection[Address] = ()
 ) -> Iterator[Finding]:
-    """One finding for each rewrite, then the notices of renames."""
+    """One finding for each rewrite."""
     by_file: defaultdict[str, list[Rewrite]] = defaultdict(list)
     for rewrite in result.rewrites:
         by_file[rewrite.address.path].append(rewrite)
@@ -36,7 +34,6 @@ def result_findings(
             if any(one.address in approved_before for one in (rewrites if shown else [rewrite])):
                 finding = finding._replace(about=finding.about._replace(approved_before=True))
             yield finding
-    yield from _rename_notices(result)
 
 
 def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:
@@ -242,47 +239,3 @@ def _as_one_deletion(after: Snapshot, rewrites: Sequence[Rewrite]) -> Rewrite | 
     if len(verdicts) > 1 or after.entry(first.address.path):
         return None
     return first._replace(old=_whole(first.old))
-
-
-def _rename_notices(result: Result) -> Iterator[Finding]:
-    """Only a person can tell a new assertion from a flipped one, so show what each name holds."""
-    by_file: defaultdict[object, list[tuple[Value, Value]]] = defaultdict(list)
-    for old, new in result.renamed:
-        if old.address.entry != new.address.entry or (old.test and old.test == new.test):
-            by_file[new.address.path if new.address.entry else new.test].append((old, new))
-    fresh: defaultdict[tuple[str, str] | None, list[Value]] = defaultdict(list)
-    for value in result.added:
-        fresh[value.test].append(value)
-    for pairs in by_file.values():
-        tests = dict.fromkeys(new.test for old, new in pairs if new.test and old.test == new.test)
-        added = [value for test in tests for value in fresh.pop(test, ())]
-        told = [f"{_label(new)} is new: {_glimpse(new)}" for new in added]
-        told += [f"{_label(old)} became {_label(new)}: {_glimpse(new)}" for old, new in pairs]
-        summary = f"{counted(len(pairs), 'snapshot')} renamed or renumbered, which needs no marker"
-        values = [*added, *(new for _, new in pairs)]
-        yield Finding.of(
-            "renamed-snapshot",
-            values[0].address.path,
-            f"{summary}: {some(told, '; ', limit=5)}",
-            line=values[0].outline.line if values[0].outline else None,
-            delta=Delta(
-                _listing([old for old, _ in pairs]), _listing([*values[len(added) :], *added])
-            ),
-        )
-
-
-def _label(value: Value) -> str:
-    return f"'{value.address.entry or value.address.path.rpartition('/')[2]}'"
-
-
-def _glimpse(value: Value) -> str:
-    return clipped(" ".join(decode(value.content()[: _VALUE_WIDTH * 8]).split()), _VALUE_WIDTH)
-
-
-def _listing(values: Sequence[Value]) -> bytes:
-    """The values under their names. Tests keep their order, so a renamed one diffs in place."""
-    tests = {test: at for at, test in enumerate(dict.fromkeys(value.test for value in values))}
-    ordered = sorted(values, key=lambda value: (tests[value.test], value.position))
-    labels = (_label(value).encode("utf-8", "surrogateescape") for value in ordered)
-    contents = (value.content().rstrip(b"\n") for value in ordered)
-    return b"".join(b"%b:\n%b\n" % row for row in zip(labels, contents, strict=True))

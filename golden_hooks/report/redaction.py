@@ -8,7 +8,7 @@ from typing import Any
 from golden_hooks.common.text import decode
 from golden_hooks.diff.binary import is_image
 from golden_hooks.diff.delta import Delta
-from golden_hooks.findings import Finding, Report
+from golden_hooks.findings import Addition, Finding, Report
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.rules import RULES
 from golden_hooks.secrets.redaction import Redactor
@@ -41,8 +41,9 @@ def redacted(verdict: Verdict, redactor: Redactor | None = None) -> Verdict:
         for finding, original in zip(findings, report.findings, strict=True)
         if finding.rule not in _QUOTING_RULES and original.delta and not finding.delta
     )
+    additions = tuple(_redacted_addition(one, redactor.known_only) for one in report.additions)
     return verdict._replace(
-        report=report._replace(findings=findings, notes=tuple(notes)),
+        report=report._replace(findings=findings, notes=tuple(notes), additions=additions),
         headline=verdict.headline and redactor.text(verdict.headline),
         keys=redactor.value(dict(verdict.keys)),
     )
@@ -97,6 +98,13 @@ def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
     # The message may quote a clipped value, which would not be recognised.
     how = " only in a redacted credential" if old == new else "; credentials are redacted"
     return _reworded(finding, f"differs{how}")
+
+
+def _redacted_addition(addition: Addition, clean: Callable[[str], str]) -> Addition:
+    path, entry, delta = addition
+    if (value := _cleaned_side(delta.new, clean)) != delta.new:
+        delta = Delta(None, value, starts=delta.starts)
+    return Addition(path, entry and clean(entry), delta)
 
 
 def cleaned_part(part: Any, clean: Callable[[str], str]) -> Any:

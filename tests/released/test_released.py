@@ -21,6 +21,7 @@ def test_baselines_markers_config_and_ledger_still_verify(repo):
         "baselines": 4,
         "skipped": 0,
         "guarded_changes": 6,
+        "new_expectations": 1,
         "ledger_events": 2,
     }
     assert ".rewind/journal.jsonl" in [finding["path"] for finding in report.findings()]

@@ -16,7 +16,8 @@ def test_counters_that_are_zero_are_only_in_json(repo):
     repo.commit(files=baseline("total", "1\n"))
     assert repo.cli("verify", "--all").stdout.endswith("ok: 1 baseline\n")
     checked = repo.cli("verify", "--all", "--format", "json").json["checked"]
-    assert checked == {"baselines": 1, "skipped": 0, "guarded_changes": 0, "ledger_events": 0}
+    zeros = ("skipped", "guarded_changes", "new_expectations", "ledger_events")
+    assert checked == {"baselines": 1, **dict.fromkeys(zeros, 0)}
 
 
 @pytest.mark.parametrize("command", ["verify", "check"])

@@ -22,17 +22,23 @@ Decision = list[Rewrite]
 """The rewrites that are accepted or restored together: of one expectation, or one baseline."""
 
 
-def rewrites(change: Change, names: Sequence[str], guard: Sequence[str]) -> Report:
+def rewrites(
+    change: Change, names: Sequence[str], guard: Sequence[str], *, shows_additions: bool = False
+) -> Report:
     """Report a change's rewrites, approved or not: all of them, or those of the named files."""
-    report = engine.verify(change, Options(only=("markers",), guard=tuple(guard)))
+    options = Options(only=("markers",), guard=tuple(guard), shows_additions=shows_additions)
+    report = engine.verify(change, options)
+    additions = report.additions
     findings = [finding for finding in report.findings if finding.delta is not None]
     if names:
         chosen = _named_paths(change, names)
+        additions = tuple(addition for addition in additions if addition.path in chosen)
         findings = _with_narrowed_command(
             [finding for finding in findings if finding.path in chosen]
         )
     files = {finding.path for finding in findings}
-    return report._replace(findings=tuple(findings), checked={"guarded_changes": len(files)})
+    checked = {"guarded_changes": len(files), "new_expectations": len(additions)}
+    return report._replace(findings=tuple(findings), checked=checked, additions=additions)
 
 
 def _with_narrowed_command(findings: list[Finding]) -> list[Finding]:

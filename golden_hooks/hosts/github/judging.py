@@ -46,7 +46,8 @@ def with_options(ranges: Sequence[Range], options: Options) -> Iterator[tuple[Ra
     parts = tuple(part for part in options.only if part != "baselines")
     for other in others:
         if parts and other.before not in (first.before, other.after):
-            yield other, options._replace(only=parts, everything=False, landed=other.landed)
+            own = options._replace(only=parts, everything=False, shows_additions=False)
+            yield other, own._replace(landed=other.landed)
 
 
 def range_report(repo: Repository, chosen: Range, options: Options) -> Report:

@@ -64,7 +64,7 @@ def verify() -> int:
     page_name = artifact_name() if action_input("html").lower() == "true" else None
     try:
         ranges = _planned_ranges()
-        verdict, log = _judge(ranges, chosen_options(), redactor)
+        verdict, log = _judge(ranges, chosen_options()._replace(shows_additions=True), redactor)
     except (GoldenHooksError, OSError) as error:
         verdict = not_judged(error)
         log = github.render(verdict)
@@ -87,7 +87,7 @@ def verify() -> int:
         notices=severities.count("notice"),
         report=runner.keep("report.json", json_report.render(public)),
         comment=runner.keep("comment.md", comment),
-        findings=len(severities),
+        findings=len(severities) + len(verdict.report.additions),
         html=page_path,
         artifact=page_name or "",
     )

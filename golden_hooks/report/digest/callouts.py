@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 
 from golden_hooks.baselines.format.describe import describe_meta_change
 from golden_hooks.common import layout
@@ -13,22 +11,12 @@ from golden_hooks.common.text import counted
 from golden_hooks.config import parse_config
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
+from golden_hooks.report.failure_signs import gained_traceback
 
 _WHITE_SPACE = "only white space changed, as by a fixer or an editor"
 _REFUSALS = ("unmarked-update", "deferred-update")
 _SHRINK_FROM_LINES = 10
 _SHRINK_FROM_BYTES = 1000
-# Each opens with plain text, which the regular expression engine finds at the speed of a scan.
-_TRACEBACKS = (
-    rb"Traceback \(most recent call last\)",  # Python
-    rb"goroutine \d+ \[running\]",  # Go
-    rb"panicked at ",  # Rust
-    rb"\tat [\w$./<>]{1,300}\(",  # JVM
-    rb"   at [^\n]{1,300}(?:[^\W\d]:\d+:|:line )\d",  # JavaScript, .NET
-    rb"\.rb:\d+:in [`']",  # Ruby
-    rb"Stack trace:\r?\n#0 ",  # PHP
-    rb"Segmentation fault",
-)
 # How to word an item that leaves a list, and one that joins it.
 _LISTS = {
     "guard.paths": ("the guard no longer covers {}", "the guard now covers {}"),
@@ -66,7 +54,7 @@ def alarms(finding: Finding) -> list[str]:
     if is_meta(finding.path):
         return found + describe_meta_change(delta.old, delta.new)
     found += filter(None, [_shrinkage(delta)])
-    if not delta.is_binary and _gained_traceback(delta.old, delta.new):
+    if not delta.is_binary and gained_traceback(delta.old, delta.new):
         found.append("gained a traceback")
     return found
 
@@ -96,16 +84,6 @@ def _shrinkage(delta: Delta) -> str | None:
     if len(old) >= _SHRINK_FROM_BYTES and len(new) * 2 <= len(old):
         return f"shrank from {len(old):,} bytes to {len(new):,}"
     return None
-
-
-def _gained_traceback(old: bytes, new: bytes) -> bool:
-    present = (sign for sign in _traceback_signs() if sign.search(new))
-    return any(len(sign.findall(new)) > len(sign.findall(old)) for sign in present)
-
-
-@cache
-def _traceback_signs() -> list[re.Pattern[bytes]]:
-    return list(map(re.compile, _TRACEBACKS))
 
 
 def describe_config_change(old: bytes | None, new: bytes | None) -> list[str]:

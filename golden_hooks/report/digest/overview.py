@@ -18,7 +18,7 @@ from golden_hooks.report.digest.shortlist import Outlier, shortlist
 from golden_hooks.report.verdict import Verdict
 
 _ALONE = "only expectations changed: no code or test in this change accounts for them"
-_PARTS = "New snapshots, headers and code in these files are not shown: `git diff` has them."
+_PARTS = "Only the snapshots above are shown: `git diff` has the rest of their files."
 _LINES = 10
 _WIDTH = 200
 Block = TypeVar("Block")

@@ -10,9 +10,11 @@ from markupsafe import Markup
 
 from golden_hooks.common.text import clipped
 from golden_hooks.report import page
+from golden_hooks.report.additions import new_values, warning
 from golden_hooks.report.digest.entries import TEXT_LIMIT
 from golden_hooks.report.digest.hints import Hints, with_own_files
 from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.page.additions import additions_section
 from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of, usual_message
 from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict, totals
@@ -31,16 +33,21 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     outcome = clipped(verdict.outcome, TEXT_LIMIT)
     counts = totals(findings, verdict.report)
     usual = usual_message(entries)
-    header = part("header", verdict.ok, outcome, counts, findings, entries, callouts, usual)
+    values = new_values(verdict.report)
+    added, added_style = additions_section(verdict.report, values, limit // (4 if entries else 2))
+    news = (len(values), warning(values))
+    header = part("header", verdict.ok, outcome, counts, findings, entries, callouts, usual, *news)
     closing = part("closing", hints.closing, verdict.report.notes)
     if size_of(closing) > limit // 8:
         closing = part("closing", (), ["The hints and notes did not fit. See the JSON report."])
-    room = limit - size_of(header, closing) - _TEMPLATE_ROOM
+    room = limit - size_of(header, added, added_style, closing) - _TEMPLATE_ROOM
     cards = fitting_cards(entries, hints, usual, room)
     script = files(page).joinpath("templates/review.js").read_text("utf-8")
     return TEMPLATES.get_template("review.html").render(
         ok=verdict.ok,
         header=header,
+        added=added,
+        added_style=added_style,
         closing=closing,
         cards=cards,
         sheet=[card for card in cards if card.body and card.body.tile],

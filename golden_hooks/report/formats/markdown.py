@@ -11,6 +11,9 @@ from urllib.parse import quote
 
 from golden_hooks.common.text import clipped, counted, visible, visible_lines
 from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
+from golden_hooks.findings import Report
+from golden_hooks.report import additions
+from golden_hooks.report.additions import Extent, NewValue
 from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, location
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.hints import Hints
@@ -69,10 +72,14 @@ def render(
     if lines := _fitting((f"- {prose(line)}\n" for line in contents(found.findings)), limit // 8):
         head += f"{''.join(lines)}\n"
     head += "".join(f"**Attention:** {prose(callout)}\n\n" for callout in found.callouts)
+    values = additions.new_values(verdict.report)
+    if entries and (warning := additions.warning(values)):
+        head += f"**Attention:** {warning} See the new expectations below.\n\n"
+    added = _additions(verdict.report, values, limit // (4 if entries else 2))
     first = _shortlist(found.outliers, min(_FIRST_SCREEN, limit // 8) - len(head))
     tail = _tail(hints.closing, verdict.report.notes, limit // 8)
     rest = f"To see every rewrite in full:\n\n{fenced(found.diff_command or '')}\n\n"
-    room = limit - _size(head + first + rest + tail) - _CLOSING_ROOM
+    room = limit - _size(head + first + rest + added + tail) - _CLOSING_ROOM
     for detail in _DETAILS:
         sections = _fitting((_section(e, hints.beside(e), detail, trees) for e in entries), room)
         if len(sections) == len(entries):
@@ -82,10 +89,10 @@ def render(
         sections.append(f"**{more} did not fit here.** The JSON report holds them all.\n\n")
     if found.diff_command and (hidden or any(e.is_cut(detail.diff_lines) for e in entries)):
         sections.append(rest)
-    if left_out := omission(found.findings):
-        sections.append(f"{left_out}\n\n")
     body = "".join(sections)
-    return f"{head}{first * (len(head + body) > _FIRST_SCREEN)}{body}{tail}".rstrip() + "\n"
+    if left_out := omission(found.findings):
+        added += f"{left_out}\n\n"
+    return f"{head}{first * (len(head + body) > _FIRST_SCREEN)}{body}{added}{tail}".rstrip() + "\n"
 
 
 def _shortlist(outliers: Sequence[Outlier], room: int) -> str:
@@ -104,6 +111,37 @@ def _shortlist(outliers: Sequence[Outlier], room: int) -> str:
     title += f", under {code(clipped(folder, TEXT_LIMIT) + '/')}:" if folder else ":"
     items = _fitting(map(item, outliers), room - len(title) - 20)
     return f"{title}\n\n{fenced(''.join(items)[:-1], 'diff')}\n\n" if items else ""
+
+
+def _additions(report: Report, values: Sequence[NewValue], room: int) -> str:
+    """The section of new expectations. Past the first screen of them, the rest is collapsed."""
+    if not values:
+        return ""
+    title = f"### {counted(len(values), 'new expectation')}\n\n{additions.introduction(values)}\n\n"
+    rest = f"To see every new value in full:\n\n{fenced(additions.diff_command(report))}\n\n"
+    room -= _size(title + rest) + _CLOSING_ROOM
+    for extent in additions.EXTENTS:
+        blocks = _fitting((_addition(value, extent) for value in values), room)
+        if len(blocks) == len(values):
+            break
+    wrong = sum(value.sign is not None for value in values)
+    opened = max(len(_fitting(iter(blocks), _FIRST_SCREEN)), min(wrong, _OPEN_NEWS), 1)
+    parts = [title, *blocks[:opened]]
+    if collapsed := blocks[opened:]:
+        summary = counted(len(collapsed), "more new expectation")
+        parts += [f"<details><summary>{summary}</summary>\n\n", *collapsed, "</details>\n\n"]
+    if hidden := len(values) - len(blocks):
+        parts.append(f"**{counted(hidden, 'more new expectation')} did not fit here.**\n\n")
+    is_cut = hidden or any(value.is_cut(extent) for value in values)
+    return "".join([*parts, rest if is_cut else ""])
+
+
+def _addition(value: NewValue, extent: Extent) -> str:
+    names = (clipped(value.place, TEXT_LIMIT), value.name)
+    heading = " ".join(code(name) for name in names if name)
+    if value.callout:
+        heading = f"**Attention:** {heading}: {prose(value.callout)}"
+    return "".join(f"{block}\n\n" for block in (heading, *_diff(value.rows(extent))))
 
 
 def prose(text: str) -> str:

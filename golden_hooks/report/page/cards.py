@@ -94,7 +94,7 @@ def _body(entry: DigestEntry, rank: int) -> Body:
     if not isinstance(view, ImageView):
         pairs = side_by_side(entry.rows(DIFF_LINES, _CONTEXT), view)
         return Body(part("diff", pairs, view.kind))
-    figure = Figure(view, rank)
+    figure = Figure(view, str(rank))
     tile = part("tile", figure, entry, rank)
     return Body(part("pictures", figure), tile, Markup(figure.stylesheet()))
 

@@ -44,11 +44,12 @@ class Sprite(NamedTuple):
 class Figure:
     """The old and the new image and the mask of their differences, on one canvas."""
 
-    def __init__(self, view: ImageView, number: int) -> None:
+    def __init__(self, view: ImageView, suffix: str) -> None:
+        """`suffix` makes the names of its CSS classes unique in the page."""
         self._view = view
         self.change = change = view.change
         self.old, self.new = (
-            Sprite(f"{side}{number}", Box(0, 0, picture.width, picture.height))
+            Sprite(f"{side}{suffix}", Box(0, 0, picture.width, picture.height))
             if picture and not picture.problem
             else None
             for side, picture in (("old", change.old), ("new", change.new))
@@ -56,7 +57,7 @@ class Figure:
         self.mask = None
         if change.pixels and change.pixels.changed:
             left, top, right, bottom = change.pixels.box
-            self.mask = Sprite(f"mask{number}", Box(left, top, right - left, bottom - top))
+            self.mask = Sprite(f"mask{suffix}", Box(left, top, right - left, bottom - top))
         boxes = [sprite.box for sprite in (self.old, self.new) if sprite] or [Box(0, 0, 1, 1)]
         self.canvas = Box(0, 0, max(b.width for b in boxes), max(b.height for b in boxes))
 

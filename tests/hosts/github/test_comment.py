@@ -129,3 +129,16 @@ def test_a_huge_change_gets_one_bounded_comment_or_a_warning_and_the_same_exit_c
     api.comments, api.writable = [], False
     warning = run_action(checkout, "pull_request", payload, **options).annotations[-1]
     assert warning.name == "warning" and "pull-requests: write" in warning.message
+
+
+def test_a_pull_request_that_only_adds_shows_its_values_everywhere(api, origin):
+    origin.commit("files", {"a.out": "1\n"})
+    origin.git("switch", "--quiet", "--create", "topic")
+    origin.commit("add", {"b.out": "total 66607\n"})
+    merge, payload = origin.open_pull_request("topic")
+    inputs = {"comment": "true", "html": "true", "only": "markers", "guard": "*.out"}
+    env = {"GITHUB_API_URL": api.base}
+    run = run_action(origin.checkout(merge), "pull_request", payload, env=env, **inputs)
+    with open(run.outputs["html"], encoding="utf-8") as page:
+        shown = [run.summary, api.comments[0]["body"], page.read()]
+    assert all("total 66607" in text for text in shown) and run.outputs["notices"] == "0"

@@ -40,7 +40,11 @@ function applyFilter() {
     card.hidden = !words.every(word => texts.get(card).includes(word));
     for (const link of links.get(card)) link.parentNode.hidden = card.hidden;
   }
-  for (const sheet of all(".sheet")) sheet.hidden = !sheet.querySelector("li:not([hidden])");
+  for (const value of all(".added li")) {
+    const text = value.textContent.toLowerCase();
+    value.hidden = !words.every(word => text.includes(word));
+  }
+  for (const sheet of all(".sheet, .added")) sheet.hidden = !sheet.querySelector("li:not([hidden])");
   const count = cards.filter(card => !card.hidden).length;
   document.getElementById("matches").textContent =
     words.length ? `${count} of ${cards.length} entries` : "";
