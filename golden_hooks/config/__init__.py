@@ -39,6 +39,12 @@ class GuardSettings(NamedTuple):
     """Globs for files that `init` and `doctor` never suggest. They change no verdict."""
     allow: tuple[str, ...] = ()
     """The kinds of change, among `ALLOWANCES`, that are shown and need no marker."""
+    by_default: bool = False
+    """Guard every layout that cannot be mistaken. It is true once the config has `[guard]`."""
+
+
+DEFAULT_GUARD = GuardSettings(inline=True, by_default=True)
+"""The settings of an empty `[guard]` table."""
 
 
 class Config(NamedTuple):
@@ -57,7 +63,8 @@ def parse_config(data: bytes) -> Config:
         top.__contains__, ("presets", "paths", "exclude", "markers", "inline", "drafts", "allow")
     ):
         raise top.error(key, "is an unknown key here", "put it under a line [guard]")
-    guard = read_guard(top.table("guard"))
+    table = top.table("guard")
+    guard = read_guard(table) if "guard" in top else GuardSettings()
     config = Config(guard, top.text("default_branch"), top.texts("main_lines"))
     gate, compare = top.table("gate"), top.table("compare")
     top.finish()
@@ -127,10 +134,11 @@ def read_guard(table: Table) -> GuardSettings:
         paths=table.texts("paths"),
         exclude=table.texts("exclude"),
         trailers="trailer" in table.texts("markers", ("file", "trailer")),
-        inline=table.flag("inline"),
+        inline=table.flag("inline", default=True),
         drafts=table.flag("drafts"),
         dismissed=table.texts("dismissed"),
         allow=table.texts("allow", ALLOWANCES),
+        by_default=True,
     )
     table.finish()
     return settings

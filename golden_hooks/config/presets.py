@@ -4,153 +4,148 @@ from typing import NamedTuple
 
 
 class Preset(NamedTuple):
-    snapshots: tuple[str, ...]
-    """Users' configs depend on these globs: never change them, add a preset instead."""
+    anywhere: tuple[str, ...] = ()
+    """Globs that cannot be mistaken. Any `[guard]` table guards their files."""
+    in_tests: tuple[str, ...] = ()
+    """Globs that other files match too. By default they count where the path suggests a test."""
+    if_named: tuple[str, ...] = ()
+    """Globs that count only if `presets` names this one."""
     pending: tuple[str, ...] = ()
     """Output that is not yet accepted, and should never be committed."""
     signature: tuple[str, ...] = ()
-    """The globs that distinguish this tool from similar ones. By default, `snapshots`."""
+    """The globs by which `init` tells this tool from similar ones. By default, all of them."""
     project: tuple[str, ...] = ()
     """If given, `init` detects the tool only in a repository that also has such a file."""
 
+    @property
+    def by_default(self) -> tuple[str, ...]:
+        return self.anywhere + self.in_tests
 
-# `init` tries them in this order, and skips one whose files an earlier one guards.
+    @property
+    def snapshots(self) -> tuple[str, ...]:
+        """What is guarded, in any folder, if `presets` names this one."""
+        return self.by_default + self.if_named
+
+
+def _for_scripts(glob: str) -> tuple[str, ...]:
+    """A glob for each suffix of JavaScript and TypeScript, in place of `{}`."""
+    return tuple(glob.format(suffix) for suffix in ("[jt]s", "[cm][jt]s", "[jt]sx"))
+
+
+_JEST_FORMAT = ("**/__snapshots__/**", "**/__file_snapshots__/**", *_for_scripts("*.{}.snap"))
+
+# `init` tries them in this order, and skips one whose files are guarded already.
 PRESETS = {
-    "go": Preset(
-        snapshots=("*.golden", "**/testdata/**/*.golden.*", "**/testdata/golden/**"),
-    ),
+    "go": Preset(("*.golden", "**/testdata/**/*.golden.*", "**/testdata/golden/**")),
     "jest": Preset(
-        snapshots=(
-            "**/__snapshots__/**",
-            "**/__file_snapshots__/**",
-            "**/__image_snapshots__/**",
-            "*.[jt]s.snap",
-            "*.[jt]sx.snap",
-        ),
+        (*_JEST_FORMAT, "**/__image_snapshots__/**"),
         pending=("**/__diff_output__/**", "**/__received_output__/**"),
-        signature=(
-            "**/__snapshots__/**/*.snap",
-            "**/__file_snapshots__/**",
-            "**/__image_snapshots__/**",
-            "*.[jt]s.snap",
-            "*.[jt]sx.snap",
-        ),
     ),
-    "syrupy": Preset(
-        snapshots=("**/__snapshots__/**", "*.ambr"),
-        signature=("*.ambr", "**/__snapshots__/test_*/**", "**/__snapshots__/*_test/**"),
+    "vitest": Preset(
+        (*_JEST_FORMAT, "**/__screenshots__/**"),
+        pending=("**/.vitest/attachments/**", "**/.vitest-attachments/**"),
     ),
+    "syrupy": Preset(("**/__snapshots__/**", "*.ambr")),
     "insta": Preset(
-        snapshots=("*.snap", "**/snapshots/*.snap.*"),
-        pending=("*.snap.new", "*.snap.new.*", "*.pending-snap"),
-        signature=("*.snap", "!**/__snapshots__/**", "!*.[jt]s.snap", "!*.[jt]sx.snap"),
+        in_tests=("*.snap", "**/snapshots/*.snap.*"),
+        pending=("*.snap.new", "**/snapshots/*.snap.new.*", "*.pending-snap"),
     ),
-    "approvaltests": Preset(snapshots=("*.approved.*",), pending=("*.received.*",)),
+    "approvaltests": Preset(
+        ("*.approved.txt",), in_tests=("*.approved.*",), pending=("*.received.*",)
+    ),
     "verify": Preset(
-        snapshots=("*.verified.*", "*.verified/"),
+        ("*.verified.txt",),
+        in_tests=("*.verified.*", "*.verified/"),
         pending=("*.received.*", "*.received/"),
     ),
     "playwright": Preset(
-        snapshots=("*.*-snapshots/", "**/__screenshots__/**"),
-        pending=("**/test-results/**/*-actual.*", "**/test-results/**/*-diff.*"),
-    ),
-    "testthat": Preset(
-        snapshots=("**/_snaps/**",),
-        pending=("**/_snaps/**/*.new.*",),
-    ),
-    "vitest": Preset(
-        snapshots=(
-            "**/__snapshots__/**",
-            "**/__file_snapshots__/**",
-            "**/__screenshots__/**",
-            "*.[cm][jt]s.snap",
+        (*_for_scripts("*.{}-snapshots/"), "**/__screenshots__/**"),
+        if_named=("*.*-snapshots/",),
+        pending=tuple(
+            f"**/test-results/*/**/*-{kind}"
+            for kind in ("actual.png", "actual.jp*g", "actual.txt", "diff.png")
         ),
-        pending=("**/.vitest/attachments/**", "**/.vitest-attachments/**"),
-        signature=("**/__snapshots__/**",),
     ),
+    "testthat": Preset(("**/_snaps/**",), pending=("**/_snaps/**/*.new.*",)),
     "insta-binary": Preset(
-        snapshots=("*.snap.*",),
-        pending=("*.snap.new", "*.snap.new.*"),
-        project=("Cargo.toml",),
+        if_named=("*.snap.*",), pending=("*.snap.new", "*.snap.new.*"), project=("Cargo.toml",)
     ),
     "syrupy-dirname": Preset(
-        snapshots=("**/snapshots/test_*/**", "**/snapshots/*_test/**"), project=("*.py",)
+        ("**/tests/**/snapshots/test_*/**",),
+        if_named=("**/snapshots/test_*/**", "**/snapshots/*_test/**"),
+        project=("*.py",),
     ),
-    "swift": Preset(snapshots=("**/__Snapshots__/**",)),
+    "swift": Preset(("**/__Snapshots__/**",)),
     "node-test": Preset(
-        snapshots=("*.snapshot",),
-        signature=("*.[jt]s.snapshot", "*.[cm][jt]s.snapshot", "*.[jt]sx.snapshot"),
+        _for_scripts("*.{}.snapshot"),
+        if_named=("*.snapshot",),
+        signature=_for_scripts("*.{}.snapshot"),
     ),
-    "tap": Preset(snapshots=("**/tap-snapshots/**",)),
+    "tap": Preset(("**/tap-snapshots/**",)),
     "ava": Preset(
-        snapshots=tuple(
-            f"**/snapshots/*.{script}.{kind}"
-            for script in ("[jt]s", "[cm][jt]s", "[jt]sx")
-            for kind in ("md", "snap")
-        ),
+        _for_scripts("**/snapshots/*.{}.md") + _for_scripts("**/snapshots/*.{}.snap"),
     ),
-    "paparazzi": Preset(
-        snapshots=("**/src/test/snapshots/**",), pending=("**/build/paparazzi/failures/**",)
-    ),
+    "paparazzi": Preset(("**/src/test/snapshots/**",), pending=("**/build/paparazzi/failures/**",)),
     "roborazzi": Preset(
-        snapshots=("**/src/test*/screenshots/**",),
+        ("**/src/test*/screenshots/**/*.png",),
+        if_named=("**/src/test*/screenshots/**",),
         pending=(
             "**/src/test*/screenshots/**/*_compare.png",
             "**/src/test*/screenshots/**/*_actual.png",
         ),
+        signature=("*.png",),
     ),
-    "compose": Preset(snapshots=("**/src/screenshotTest*/reference/**",)),
+    "compose": Preset(("**/src/screenshotTest*/reference/**",)),
     "flutter": Preset(
-        snapshots=("**/goldens/**",),
+        ("**/goldens/**/*.png",),
+        if_named=("**/goldens/**",),
         pending=tuple(
             f"**/failures/*_{kind}.png"
             for kind in ("masterImage", "testImage", "isolatedDiff", "maskedDiff")
         ),
-        signature=("**/goldens/**/*.png",),
-        project=("pubspec.yaml",),
+        signature=("*.png",),
     ),
     "egui": Preset(
-        snapshots=("**/tests/snapshots/**/*.png",),
+        ("**/tests/snapshots/**/*.png",),
         pending=tuple(f"**/tests/snapshots/**/*.{kind}.png" for kind in ("new", "diff", "old")),
-        project=("Cargo.toml",),
     ),
     "matplotlib": Preset(
-        snapshots=("**/baseline_images/**",), pending=("**/result_images/**",), project=("*.py",)
+        in_tests=("**/baseline_images/**",),
+        pending=("**/result_images/test_*/**",),
+        project=("*.py",),
     ),
     "backstop": Preset(
-        snapshots=("**/backstop_data/bitmaps_reference/**",),
-        pending=("**/backstop_data/bitmaps_test/**",),
+        ("**/backstop_data/bitmaps_reference/**",), pending=("**/backstop_data/bitmaps_test/**",)
     ),
-    "cupaloy": Preset(snapshots=("**/.snapshots/**",)),
+    "cupaloy": Preset(
+        ("**/.snapshots/*Test*",), if_named=("**/.snapshots/**",), project=("go.mod",)
+    ),
     "inline-snapshot": Preset(
-        snapshots=("**/__inline_snapshot__/**", "**/.inline-snapshot/external/**"),
+        ("**/__inline_snapshot__/**", "**/.inline-snapshot/external/**"),
         pending=("**/.inline-snapshot/external/*-new.*",),
     ),
-    "birdie": Preset(
-        snapshots=("**/birdie_snapshots/*.accepted",), pending=("**/birdie_snapshots/*.new",)
-    ),
-    "go-output": Preset(snapshots=("**/testdata/output/**",), project=("go.mod",)),
+    "birdie": Preset(("**/birdie_snapshots/*.accepted",), pending=("**/birdie_snapshots/*.new",)),
+    "go-output": Preset(if_named=("**/testdata/output/**",), project=("go.mod",)),
     "trycmd": Preset(
-        snapshots=(
-            "**/tests/cmd/**/*.stdout",
-            "**/tests/cmd/**/*.stderr",
-            "**/tests/cmd/**/*.out/",
-        ),
-        project=("Cargo.toml",),
+        ("**/tests/cmd/**/*.stdout", "**/tests/cmd/**/*.stderr", "**/tests/cmd/**/*.out/")
     ),
     "compiletest": Preset(
-        snapshots=("**/tests/**/*.stderr", "**/tests/**/*.stdout", "**/tests/**/*.fixed"),
-        signature=("**/tests/**/*.stdout", "**/tests/**/*.fixed"),
+        ("**/tests/ui/**/*.stdout", "**/tests/ui/**/*.fixed"),
+        if_named=("**/tests/**/*.stderr", "**/tests/**/*.stdout", "**/tests/**/*.fixed"),
+        signature=("*.stdout", "*.fixed"),
         project=("Cargo.toml",),
     ),
     "trybuild": Preset(
-        snapshots=("**/tests/**/*.stderr",), pending=("**/wip/*.stderr",), project=("Cargo.toml",)
+        ("**/tests/ui/**/*.stderr", "**/tests/compile?fail/**/*.stderr"),
+        if_named=("**/tests/**/*.stderr",),
+        pending=("**/wip/*.stderr",),
+        project=("Cargo.toml",),
     ),
     "typescript": Preset(
-        snapshots=("**/baselines/reference/**",), pending=("**/baselines/local/**",)
+        in_tests=("**/baselines/reference/**",), pending=("**/test*/baselines/local/**",)
     ),
     "pg-regress": Preset(
-        snapshots=("**/expected/*.out",),
+        if_named=("**/expected/*.out",),
         pending=(
             "regression.diffs",
             "/results/*.out",
@@ -159,11 +154,13 @@ PRESETS = {
         ),
         project=("**/sql/*.sql",),
     ),
-    "codeql": Preset(snapshots=("*.expected",), pending=("*.actual",), project=("*.ql", "*.qlref")),
-    "dune": Preset(snapshots=("*.expected",), project=("dune-project",)),
-    "api-extractor": Preset(snapshots=("**/etc/*.api.md",), pending=("**/temp/*.api.md",)),
+    "codeql": Preset(if_named=("*.expected",), pending=("*.actual",), project=("*.ql", "*.qlref")),
+    "dune": Preset(if_named=("*.expected",), project=("dune-project",)),
+    "api-extractor": Preset(("**/etc/*.api.md",), pending=("**/temp/*.api.md",)),
     "kotlin-api": Preset(
-        snapshots=("**/api/*.api", "**/api/*/*.api", "*.klib.api"), project=("*.kt",)
+        ("*.klib.api",), if_named=("**/api/*.api", "**/api/*/*.api"), project=("*.kt",)
     ),
-    "dotnet-api": Preset(snapshots=("PublicAPI.Shipped.txt", "PublicAPI.Unshipped.txt")),
+    "dotnet-api": Preset(("PublicAPI.Shipped.txt", "PublicAPI.Unshipped.txt")),
 }
+
+DEFAULT_PRESETS = tuple(name for name, preset in PRESETS.items() if preset.by_default)

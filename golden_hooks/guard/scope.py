@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.globs import Globs, named_folders, rooted
 from golden_hooks.config import Config, GuardSettings, config_or_default, snapshot_config
-from golden_hooks.config.presets import PRESETS
+from golden_hooks.config.presets import DEFAULT_PRESETS, PRESETS, Preset
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change
@@ -19,13 +19,32 @@ _ANY_FILE = "any file"
 """A made-up file name, to test whether a glob matches everything in a folder."""
 
 
+_globs = cache(Globs)
+
+
+@cache
+def _default_names() -> Globs:
+    """All globs that apply by default, to rule most paths out at once. It is never compiled."""
+    rows = [PRESETS[name] for name in DEFAULT_PRESETS]
+    return Globs(dict.fromkeys(glob for row in rows for glob in (*row.by_default, *row.pending)))
+
+
+def _is_snapshot_by_default(preset: Preset, path: str) -> bool:
+    if _globs(preset.anywhere).matches(path):
+        return True
+    if not _globs(preset.in_tests).matches(path):
+        return False
+    from golden_hooks.config.lookalikes import is_among_tests
+
+    return is_among_tests(path)
+
+
 class GuardedFiles:
     """The files that one `[guard]` table names."""
 
     def __init__(self, settings: GuardSettings) -> None:
-        self._inline = settings.inline
-        presets = [PRESETS[name] for name in settings.presets]
-        self._presets = [(Globs(preset.snapshots), Globs(preset.pending)) for preset in presets]
+        self._inline, self._by_default = settings.inline, settings.by_default
+        self._named = [PRESETS[name] for name in settings.presets]
         self._paths = Globs(map(rooted, settings.paths))
         self._folders = [
             Globs([folder]) for glob in self._paths.patterns for folder in named_folders(glob)
@@ -35,8 +54,7 @@ class GuardedFiles:
     def covers(self, path: str) -> bool:
         """Whether a file is guarded. A preset's pending globs exempt it from that preset only."""
         named = self._paths.matches(path) or any(
-            snapshots.matches(path) and not pending.matches(path)
-            for snapshots, pending in self._presets
+            not _globs(preset.pending).matches(path) for preset in self._presets_of(path)
         )
         return named and not self.excludes(path)
 
@@ -60,9 +78,19 @@ class GuardedFiles:
         return self._exclude.matches(path)
 
     def is_pending(self, path: str) -> bool:
-        """Whether it is a snapshot tool's file that awaits review, such as `a.snap.new`."""
-        is_named = any(pending.matches(path) for _, pending in self._presets)
+        """Whether it is named like a tool's file that awaits review, such as `a.snap.new`."""
+        presets = (*self._named, *self._defaults_for(path))
+        is_named = any(_globs(preset.pending).matches(path) for preset in presets)
         return is_named and not self.excludes(path)
+
+    def _presets_of(self, path: str) -> Iterator[Preset]:
+        """The presets under which this is the name of a snapshot."""
+        yield from (one for one in self._named if _globs(one.snapshots).matches(path))
+        yield from (one for one in self._defaults_for(path) if _is_snapshot_by_default(one, path))
+
+    def _defaults_for(self, path: str) -> Iterator[Preset]:
+        may_match = self._by_default and _default_names().might_match(path)
+        return map(PRESETS.__getitem__, DEFAULT_PRESETS if may_match else ())
 
 
 _guarded_files = lru_cache(maxsize=16)(GuardedFiles)
@@ -130,7 +158,11 @@ class Guard:
 
     def is_pending(self, path: str) -> bool:
         tables = (self._after, *self._earlier)
-        return is_foreign(path) and any(table.is_pending(path) for table in tables)
+        if not (is_foreign(path) and any(table.is_pending(path) for table in tables)):
+            return False
+        from golden_hooks.config.lookalikes import is_lookalike_of_pending
+
+        return not is_lookalike_of_pending(path, self._change.after, self.covers)
 
     def require_matches(self) -> None:
         """Raise for a glob that matches no file, because it would silently guard nothing."""

@@ -39,7 +39,7 @@ def guards_anything(change: Change) -> bool:
         if any(layout.is_journal(path) for path, _ in side.containing(layout.JOURNAL)):
             return True
     settings = snapshot_config(change.after).guard
-    return bool(settings.presets or settings.paths or settings.inline)
+    return settings.by_default
 
 
 def stray_config(path: str) -> Finding:
@@ -91,5 +91,6 @@ def _pending_files(change: Change, guard: Guard) -> Iterator[Finding]:
                 "a snapshot tool's pending file must not be committed",
                 # In the work tree it is harmless: it is waiting for review, as its tool intends.
                 special=change.kind == "work tree",
-                hint="Accept or reject it with its tool, or unstage it with `git rm --cached`.",
+                hint="Accept or reject it with its tool, or unstage it with `git rm --cached`. "
+                f"If no such tool wrote it, add it to `exclude` in {layout.CONFIG}.",
             )

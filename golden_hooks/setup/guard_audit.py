@@ -9,7 +9,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.environment import program
 from golden_hooks.common.globs import PathList, escape
 from golden_hooks.common.text import counted, file_text, some
-from golden_hooks.config import Config, GuardSettings
+from golden_hooks.config import Config, GuardSettings, names
 from golden_hooks.findings import Finding
 from golden_hooks.git import worktree
 from golden_hooks.git.change import work_tree_change
@@ -18,7 +18,6 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import ignoring_rules
 from golden_hooks.guard.scope import GuardedFiles, is_foreign, unmatched_globs, unmatched_presets
 from golden_hooks.guard.verify import stray_config
-from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.gaps import GuardGaps, guarded_among
 from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
 from golden_hooks.setup.guard_config import OFFERS, as_lines, offered_settings
@@ -51,6 +50,7 @@ class GuardAudit:
         """Notes that count what is guarded and what is not."""
         gaps = self._gaps
         likely = sum(map(len, gaps.presets.values())) + sum(len(s.paths) for s in gaps.suggestions)
+        likely += 0 if self._settings.by_default else len(gaps.guarded)
         guarded = [counted(len(self.guarded), "file")]
         left = [counted(likely, "likely expected output")]
         census, skipped = self._inline
@@ -123,12 +123,12 @@ class GuardAudit:
         return list(filter(self._is_hidden, worktree.ignored_paths(self._repo)))
 
     def _unguarded_outputs(self) -> Iterator[Finding]:
+        hint = f"Run: {program()} init"
+        if not self._settings.by_default and (paths := self._gaps.guarded):
+            message = f"snapshots are not guarded without a [guard] table: {_sample(paths)}"
+            yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=hint)
         for name, paths in self._gaps.presets.items():
-            message = f"pending files in the layout of '{name}' are not refused"
-            if paths:
-                files = f"{counted(len(paths), 'file')}, such as {min(paths)}"
-                message = f"snapshots in the layout of '{name}' are not guarded: {files}"
-            hint = f"Run: {program()} init"
+            message = f"snapshots in the layout of '{name}' are not guarded: {_sample(paths)}"
             yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=hint)
         for suggestion in self._gaps.suggestions:
             yield Finding.of(
@@ -188,6 +188,10 @@ class GuardAudit:
             return False
         inner = (f"{path}x/x", f"{path}x") if path.endswith("/") else (path,)
         return any(map(self._is_guarded, inner))
+
+
+def _sample(paths: set[str]) -> str:
+    return f"{counted(len(paths), 'file')}, such as {min(paths)}"
 
 
 def _notice(path: str, message: str, hint: str) -> Finding:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import tomli
@@ -12,10 +12,10 @@ from tomlkit.exceptions import TOMLKitError
 
 from golden_hooks.common import layout
 from golden_hooks.common.environment import program
-from golden_hooks.common.globs import escape, regex_of, rooted
+from golden_hooks.common.globs import PathList, escape, rooted
 from golden_hooks.common.text import counted, some, visible
 from golden_hooks.config import Config, GuardSettings, disk_config, parse_config
-from golden_hooks.config.presets import PRESETS
+from golden_hooks.config.presets import DEFAULT_PRESETS, PRESETS
 from golden_hooks.git.branches.main_lines import default_branch_name
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
@@ -32,10 +32,9 @@ _NEW_CONFIG = """\
 # Rewriting or deleting a guarded file needs an update marker: golden-hooks approve --help
 # Baselines in .golden/ and ledgers in .rewind/ are always guarded.
 {main_lines}
+# Inline snapshots and the usual snapshot layouts are guarded as soon as their files appear.
+# `presets` and `paths` add to that; `exclude` and `inline = false` take away.
 [guard]
-presets = []  # other tools' snapshot layouts
-paths = []  # further globs, as in .gitignore
-inline = true  # also the snapshots that are written in test code
 drafts = true  # a branch may edit its own new snapshots without a marker
 """
 _ANSWERS = {"": "yes", "y": "yes", "yes": "yes", "n": "no", "no": "no", "never": "never"}
@@ -43,7 +42,6 @@ _LISTED = 20
 Additions = Mapping[str, bool | list[str]]
 """New values by key. A list is appended to the existing list."""
 OFFERS = {
-    "inline": "guards the snapshots that are written in test code",
     "drafts": "lets a branch edit its own new snapshots without a marker",
     "main_lines": "names the branches that work is merged into",
 }
@@ -58,8 +56,8 @@ def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = N
     config = disk_config(plan.repo)
     old = plan.read(layout.CONFIG)
     offers = offered_settings(plan.repo, config, old or "")
-    gains_inline = "inline" in offers and (suggested or old is None)
-    gaps = GuardGaps(plan.repo, config.guard._replace(inline=config.guard.inline or gains_inline))
+    gains_defaults = not config.guard.by_default
+    gaps = GuardGaps(plan.repo, config.guard)
     answers = _decide(gaps.suggestions, suggested, ask)
     lists = {
         "presets": list(gaps.presets),
@@ -75,46 +73,48 @@ def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = N
         plan.kept.append(layout.CONFIG)
         plan.advice.append(
             f"{layout.CONFIG} cannot be edited safely, and is unchanged. Add these settings to it, "
-            f"appending to the lists that it has:\n{as_lines(additions)}"
+            f"appending to the lists that it has:\n{as_lines(additions) or '[guard]'}"
         )
-    elif old is None or additions:
-        plan.write(layout.CONFIG, text, _summary(additions, answers["yes"], gains_inline))
+    elif gains_defaults or additions:
+        by_default = gaps.guarded if gains_defaults else None
+        plan.write(layout.CONFIG, text, _summary(additions, answers["yes"], by_default))
         config = parse_config(text.encode())
     else:
         plan.kept.append(layout.CONFIG)
     if text is not None and answers["yes"]:
         plan.advice.append(_listing("Added to `paths`:", answers["yes"]))
     _advise_on_gaps(plan, gaps, config.guard, answers["no"])
-    if additions or old is None:
+    if gains_defaults or additions:
         _advise_marker(plan)
     return config
 
 
-def guarded_globs(settings: GuardSettings) -> list[str]:
-    """The files that formatters must not touch, as lines for a top-level ignore file."""
+def guarded_globs(settings: GuardSettings, guarded: PathList) -> list[str]:
+    """The files that formatters must not touch, as lines for a top-level ignore file.
+
+    Of the many globs that apply by default, only those that match a `guarded` file are listed.
+    """
+    defaults = (glob for name in DEFAULT_PRESETS for glob in PRESETS[name].by_default)
     presets = [glob for name in settings.presets for glob in PRESETS[name].snapshots]
+    presets += filter(guarded.matching, defaults if settings.by_default else ())
     # The presets come last, so that a `!` line from `paths` does not exclude their files.
     own = [f"{layout.GOLDEN}/", f"{layout.LEDGER}/"]
     return [*map(rooted, settings.paths), *dict.fromkeys([*presets, *own])]
 
 
-def guarded_regex(settings: GuardSettings) -> str:
-    """The files of `guarded_globs`, as a regular expression for pre-commit's `exclude`."""
-    return regex_of(guarded_globs(settings))
-
-
 def offered_settings(repo: Repository, config: Config, text: str) -> dict[str, bool | list[str]]:
     """The recommended settings that the config lacks. Setting one to any value ends the offer."""
     written = tomli.loads(text)
-    values: dict[str, bool | list[str]] = {"inline": True, "drafts": True}
+    values: dict[str, bool | list[str]] = {"drafts": True}
     if lines := _main_lines(repo, config):
         values["main_lines"] = lines
     return {key: value for key, value in values.items() if key not in _table(written, key)}
 
 
 def with_additions(text: str, additions: Additions) -> str | None:
-    """Add the settings to a config's text. None if the edit would change anything else."""
+    """Add `[guard]` and these settings to a config. None if that would change anything else."""
     wanted = tomli.loads(text)
+    wanted.setdefault("guard", {})
     for key, value in additions.items():
         table = _table(wanted, key)
         table[key] = [*table.get(key, ()), *value] if isinstance(value, list) else value
@@ -124,8 +124,9 @@ def with_additions(text: str, additions: Additions) -> str | None:
             return None
         for key, value in additions.items():
             _add(_table(document, key), key, value)
+        document.setdefault("guard", {})
         edited = tomlkit.dumps(document)
-        return edited if _without_empty(tomli.loads(edited)) == _without_empty(wanted) else None
+        return edited if tomli.loads(edited) == wanted else None
     except (TOMLKitError, ValueError):
         return None
 
@@ -164,16 +165,19 @@ def _decide(
     return answers
 
 
-def _summary(additions: Additions, taken: Sequence[Suggestion], inline: bool) -> str:
+def _summary(
+    additions: Additions, taken: Sequence[Suggestion], by_default: Collection[str] | None
+) -> str:
     guarded = []
+    if by_default is not None:
+        found = f" ({counted(len(by_default), 'file')} so far)"
+        guarded.append(f"inline snapshots and the usual snapshot layouts{found}")
     if isinstance(presets := additions.get("presets"), list):
         guarded.append(f"the snapshots of {', '.join(presets)}")
     if taken:
         guarded.append(f"{counted(sum(len(each.paths) for each in taken), 'file')} by `paths`")
-    if inline:
-        guarded.append("inline snapshots")
     parts = [f"guards {' and '.join(guarded)}"] if guarded else []
-    if others := [key for key in additions if key not in ("presets", "paths", "inline")]:
+    if others := [key for key in additions if key not in ("presets", "paths")]:
         parts.append(f"sets {', '.join(others)}")
     return "; ".join(parts)
 
@@ -238,10 +242,6 @@ def _main_lines(repo: Repository, config: Config) -> list[str]:
 def _table(document: Any, key: str) -> Any:
     """The TOML table in which a setting belongs."""
     return document if key == "main_lines" else document.setdefault("guard", {})
-
-
-def _without_empty(document: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in document.items() if value != {}}
 
 
 def _add(table: Any, key: str, value: bool | list[str]) -> None:

@@ -10,7 +10,10 @@ from pathlib import Path
 from golden_hooks.config.presets import PRESETS
 
 # These count whatever `init` wrote, so that a layout which it overlooks is still edited.
-_UNMISTAKABLE = ("*.snap", "*.ambr", "*.golden", "*.verified.*", "**/__snapshots__/**")
+_UNMISTAKABLE = (
+    *("*.snap", "*.verified.*"),
+    *(glob for preset in PRESETS.values() for glob in preset.anywhere),
+)
 _GIT_SETTINGS = (
     *("-c", f"core.hooksPath={os.devnull}", "-c", "gc.auto=0", "-c", "maintenance.auto=false"),
     *("-c", "user.name=Corpus", "-c", "user.email=corpus@example.invalid"),

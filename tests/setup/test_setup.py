@@ -43,7 +43,7 @@ def test_one_command_protects_a_repository_and_can_be_repeated(project):
     state = project.state()
     assert "WOULD WRITE .golden/config.toml" in project.cli("init", "--dry-run").stdout
     assert project.state() == state
-    assert "guards the snapshots of go, jest" in project.cli("init").stdout
+    assert "the usual snapshot layouts (2 files so far)" in project.cli("init").stdout
     state = project.state()
     assert "Nothing to do" in project.cli("init").stdout
     assert project.state() == state
@@ -70,10 +70,10 @@ def test_an_edited_file_keeps_its_bom_and_line_ends(project):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_comments_and_settings_stay(project, newline):
     config = '# Mine.\n[guard]\npresets = ["go"]  # only Go so far\nexclude = ["x"]\n'
-    files = {RUNNER: USERS_HOOKS, CONFIG: config}
+    files = {RUNNER: USERS_HOOKS, CONFIG: config, "out/a.snap": "old\n"}
     project.commit(files={name: text.replace("\n", newline) for name, text in files.items()})
     assert "approve .golden/config.toml" in project.cli("init").stdout
-    assert project.read(CONFIG) == config.replace('"go"', '"go", "jest"').replace("\n", newline)
+    assert project.read(CONFIG) == config.replace('"go"', '"go", "insta"').replace("\n", newline)
     remaining = iter(project.read(RUNNER).split(newline))
     assert all(line in remaining for line in USERS_HOOKS.split("\n"))
     # An existing config is offered the newer settings.
@@ -178,7 +178,7 @@ def test_what_a_sparse_checkout_leaves_out_is_read_and_never_replaced(project):
     project.git("sparse-checkout", "set", "src")
     assert problems(project, code=0, stage=False) == ["ci-missing"]  # Only the placeholder.
     assert "Nothing to do" in project.cli("init").stdout
-    project.commit(files={"src/a.approved.txt": "old\n"})
+    project.commit(files={"src/a.approved.json": "old\n"})
     assert "git sparse-checkout add .golden" in project.cli("init", code=2).stderr
     assert not (project / ".golden").exists()
 
@@ -194,9 +194,9 @@ def test_a_push_hook_that_is_listed_must_be_installed(project):
 
 
 def test_snapshots_that_the_guard_cannot_see_are_named(project):
-    project.write("src/a.approved.txt", "old\n")
+    project.write("src/a.approved.json", "old\n")
     assert "approvaltests are untracked" in project.cli("init").output
-    project.remove("src/a.approved.txt")
+    project.remove("src/a.approved.json")
     project.write("data.txt", "old\n")
     (project / "pkg/testdata/y.golden").symlink_to("../../data.txt")
     (project / "all.golden").symlink_to("src/__snapshots__")

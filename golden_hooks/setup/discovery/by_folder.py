@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from golden_hooks.common.globs import escape
-from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.names import EXPECTED, FIXTURE, INPUT, PRODUCED
+from golden_hooks.config import names
+from golden_hooks.config.names import EXPECTED, FIXTURE, INPUT, PRODUCED
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _ROLES = EXPECTED | PRODUCED | INPUT | FIXTURE

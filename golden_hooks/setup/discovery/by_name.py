@@ -12,8 +12,8 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from golden_hooks.common.globs import escape
-from golden_hooks.setup.discovery import names
-from golden_hooks.setup.discovery.names import EXPECTED, INPUT, PRODUCED
+from golden_hooks.config import names
+from golden_hooks.config.names import EXPECTED, INPUT, PRODUCED
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _OUTPUT_WORDS = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from golden_hooks.common.globs import PathList, escape
-from golden_hooks.setup.discovery import names
+from golden_hooks.config import names
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _FILE_NAME = re.compile(r"""["'`]([^"'`\s]{0,200}\.\w{1,12})["'`]""")

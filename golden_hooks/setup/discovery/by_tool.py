@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from golden_hooks.common.globs import escape
+from golden_hooks.config import names
 from golden_hooks.expectations.inline.table import has_language
-from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.by_test import update_flag
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, join
 

@@ -10,35 +10,30 @@ from functools import cached_property
 
 from golden_hooks.common import layout
 from golden_hooks.common.globs import Globs, PathList, rooted
-from golden_hooks.config import GuardSettings
-from golden_hooks.config.presets import PRESETS
+from golden_hooks.config import DEFAULT_GUARD, GuardSettings, names
+from golden_hooks.config.lookalikes import is_among_tests, is_other_snap
+from golden_hooks.config.presets import DEFAULT_PRESETS, PRESETS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import tracked_paths, untracked_paths
 from golden_hooks.guard.scope import is_foreign
-from golden_hooks.setup.discovery import names
 from golden_hooks.setup.discovery.suggestions import Suggestion, suggest
 from golden_hooks.setup.discovery.survey import FileSurvey
 
-_ORDINARY_WORDS = frozenset({"*.approved.*", "*.verified.*", "*.received.*"})
+_ORDINARY_WORDS = frozenset({"*.approved.*", "*.verified.*"})
 _ORDINARY_NAMES = Globs(_ORDINARY_WORDS)
 
 
 class GuardGaps:
     def __init__(self, repo: Repository, settings: GuardSettings) -> None:
         self._repo = repo
-        self._settings = settings
+        # `init` adds `[guard]`, so what that guards by itself is no gap.
+        self._settings = settings = settings if settings.by_default else DEFAULT_GUARD
         self.files = _foreign(project_files(repo))
         self.guarded = guarded_among(self.files, settings)
         self.dismissed = self.files.matching(*map(rooted, settings.dismissed)) - self.guarded
         self._settled = self._settled_among(self.files, settings, self.guarded)
         self.presets = detect(self.files, self._settled, settings.presets)
         """Each preset to add, with the files that it would newly guard."""
-        chosen = [*settings.presets, *self.presets]
-        pending = [glob for preset in PRESETS.values() for glob in preset.pending]
-        found = self._untracked.matching(*pending) | self.files.matching(*pending)
-        waiting = PathList(found - self._settled_among(PathList(found), settings, self.guarded))
-        for name in detect_pending(self.files, waiting, chosen):
-            self.presets[name] = set()
 
     @cached_property
     def suggestions(self) -> list[Suggestion]:
@@ -78,16 +73,23 @@ def project_files(repo: Repository) -> list[str]:
 
 
 def guarded_among(files: PathList, settings: GuardSettings) -> set[str]:
-    """The files that presets and `paths` guard. A faster `GuardedFiles.covers` for many paths."""
+    """The files that are guarded as a whole. A faster `GuardedFiles.covers` for many paths."""
     named = files.matching(*map(rooted, settings.paths))
     for name in settings.presets:
         named |= snapshots_of(name, files)
+    for name in DEFAULT_PRESETS if settings.by_default else ():
+        preset = PRESETS[name]
+        found = {*filter(is_among_tests, files.matching(*preset.in_tests))}
+        named |= _without_pending(name, found | files.matching(*preset.anywhere))
     return named - PathList(named).matching(*map(rooted, settings.exclude))
 
 
 def snapshots_of(name: str, files: PathList) -> set[str]:
-    named = files.matching(*PRESETS[name].snapshots)
-    return named - PathList(named).matching(*PRESETS[name].pending)
+    return _without_pending(name, files.matching(*PRESETS[name].snapshots))
+
+
+def _without_pending(name: str, paths: set[str]) -> set[str]:
+    return paths - PathList(paths).matching(*PRESETS[name].pending)
 
 
 def detect(
@@ -110,25 +112,10 @@ def detect(
     return found
 
 
-def detect_pending(files: PathList, waiting: PathList, chosen: Collection[str]) -> list[str]:
-    """The presets, other than `chosen`, that match the pending files in `waiting`.
-
-    This detects a tool before its first snapshot has been accepted.
-    """
-    found = []
-    refused = waiting.matching(*(glob for name in chosen for glob in PRESETS[name].pending))
-    for name, preset in PRESETS.items():
-        pending = waiting.matching(*preset.pending) - refused
-        if _any_real_snapshot(pending) and _fits(name, files):
-            found.append(name)
-            refused |= pending
-    return found
-
-
 def mistaken_sources(files: PathList, presets: Iterable[str]) -> list[str]:
-    """The product's source files that a glob such as `*.received.*` matches by chance."""
+    """The product's source files that a glob such as `*.approved.*` matches by chance."""
     rows = [PRESETS[name] for name in presets]
-    globs = [glob for row in rows for glob in (*row.snapshots, *row.pending)]
+    globs = [glob for row in rows for glob in row.snapshots]
     return sorted(filter(_is_mistaken, files.matching(*_ORDINARY_WORDS.intersection(globs))))
 
 
@@ -139,17 +126,17 @@ def _foreign(paths: list[str]) -> PathList:
 
 
 def _pending(files: PathList, settings: GuardSettings) -> set[str]:
-    return files.matching(*(glob for name in settings.presets for glob in PRESETS[name].pending))
+    presets = (PRESETS[name] for name in (*DEFAULT_PRESETS, *settings.presets))
+    return files.matching(*(glob for preset in presets for glob in preset.pending))
 
 
 def _is_mistaken(path: str) -> bool:
-    return names.is_product_code(path) and _ORDINARY_NAMES.matches(path)
+    return names.is_code(path) and _ORDINARY_NAMES.matches(path) and not is_among_tests(path)
 
 
 def _any_real_snapshot(paths: Iterable[str]) -> bool:
-    return any(
-        not _is_mistaken(path) and not names.is_vendored(path.rpartition("/")[0]) for path in paths
-    )
+    own = (path for path in paths if not names.is_vendored(path.rpartition("/")[0]))
+    return any(not (_is_mistaken(path) or is_other_snap(path)) for path in own)
 
 
 def _fits(name: str, files: PathList) -> bool:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from golden_hooks.common.globs import escape, literal_fragments
 from golden_hooks.common.text import counted
-from golden_hooks.setup.discovery import by_folder, by_name, by_test, by_tool, names
+from golden_hooks.config import names
+from golden_hooks.setup.discovery import by_folder, by_name, by_test, by_tool
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _PRECISION = 0.8

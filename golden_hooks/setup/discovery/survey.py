@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from golden_hooks.common.globs import PathList
 from golden_hooks.common.text import file_text
-from golden_hooks.setup.discovery import names
+from golden_hooks.config import names
 
 # These bound the time on a large repository.
 _TESTS_READ = 2000

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from golden_hooks.common import layout
-from golden_hooks.common.globs import PathList
+from golden_hooks.common.globs import PathList, regex_of
 from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
 from golden_hooks.setup.discovery.gaps import guarded_among
-from golden_hooks.setup.guard_config import guarded_globs, guarded_regex
+from golden_hooks.setup.guard_config import guarded_globs
 from golden_hooks.setup.parts import check_report
 from golden_hooks.setup.plan import InitRequest, SetupPlan
 from golden_hooks.setup.tools import lefthook, lint_staged, precommit, prettier
@@ -67,8 +67,7 @@ def _targets(repo: Repository, config: Config) -> FormatterTargets:
     # Markers and meta.json are compared as parsed JSON, so formatting them is harmless.
     own = files.matching(f"{layout.LEDGER}/", f"**/{layout.GOLDEN}/**/{layout.OUTPUT}")
     settings_files = sorted(files.matching(*_SETTINGS, "!node_modules/") - guarded)
+    globs = guarded_globs(config.guard, PathList(guarded))
     # A `!` line could re-include files that the user's own lines exclude.
-    globs = [glob for glob in guarded_globs(config.guard) if not glob.startswith("!")]
-    return FormatterTargets(
-        PathList(guarded | own), globs, guarded_regex(config.guard), settings_files
-    )
+    lines = [glob for glob in globs if not glob.startswith("!")]
+    return FormatterTargets(PathList(guarded | own), lines, regex_of(globs), settings_files)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from golden_hooks.config import disk_config
+from golden_hooks.config import DEFAULT_GUARD, disk_config
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.guard_audit import GuardAudit
 from golden_hooks.setup.guard_config import plan_config
@@ -92,8 +92,8 @@ def test_a_new_config_names_the_published_main_lines(repo):
 )
 def test_an_existing_config_is_offered_the_newer_settings(repo, text):
     repo.commit(files={"a.txt": "1\n", "b.golden": "1\n", CONFIG: text})
-    assert not init(repo)[0].guard.inline
-    assert [finding.severity for finding in doctor(repo)[0]] == ["notice"] * 3
+    assert init(repo)[0].guard.by_default
+    assert [finding.severity for finding in doctor(repo)[0]] == ["notice"] * 2
     config, advice = init(repo, suggested=True)
     assert config.guard.inline and config.guard.drafts and config.main_lines == ("main",)
     assert f"approve {CONFIG} --reason" in advice
@@ -110,16 +110,20 @@ def test_a_config_that_cannot_be_edited_safely_is_left_alone(repo, monkeypatch):
     assert '[guard]\npaths = ["tests/expected/**", "e2e/*.stdout"]' in advice
 
 
-def test_pending_files_alone_turn_their_presets_on(repo):
-    repo.commit(files={"a.txt": "1\n"})
-    for name in ("x.snap.new", "x.received.txt"):
-        repo.write(name, "new\n")
-    assert init(repo)[0].guard.presets == ("insta", "approvaltests")
+def test_what_is_guarded_by_default_needs_no_setting(repo):
+    files = ["tests/a.approved.txt", "src/payment.received.ts", "__snapshots__/a.js.snap"]
+    repo.commit(files=dict.fromkeys(files, "1\n"))
+    findings, counts = doctor(repo)
+    assert "without a [guard] table: 2 files" in findings[0].message and "2 likely" in counts
+    assert init(repo)[0].guard == DEFAULT_GUARD._replace(drafts=True)
+    repo.write("tests/__snapshots__/test_a.ambr", "1\n")
+    assert doctor(repo) == ([], "3 files guarded; not guarded: 0 likely expected outputs")
 
 
-def test_source_files_with_a_tools_word_in_their_name_are_excluded(repo):
-    repo.commit(files=dict.fromkeys(["tests/a.approved.txt", "src/payment.received.ts"], "1\n"))
-    assert init(repo)[0].guard.exclude == ("/src/payment.received.ts",)
+def test_source_files_that_an_added_preset_would_catch_are_excluded(repo):
+    repo.commit(files=dict.fromkeys(["out/a.approved.json", "src/order.approved.ts"], "1\n"))
+    settings = init(repo)[0].guard
+    assert (settings.presets, settings.exclude) == (("approvaltests",), ("/src/order.approved.ts",))
 
 
 def test_failure_screenshots_may_be_ignored(repo):

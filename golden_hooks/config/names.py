@@ -100,12 +100,6 @@ def test_root(folder: str) -> str | None:
     return (parent and test_root(parent)) or (folder if _names_tests(name) else None)
 
 
-def is_product_code(path: str) -> bool:
-    """Whether a file is source code outside the tests, as `invoice.approved.ts` may be."""
-    folder = path.rpartition("/")[0]
-    return is_code(path) and not test_root(folder) and EXPECTED.isdisjoint(words(folder))
-
-
 @cache
 def _names_tests(name: str) -> bool:
     found = words(name)
