@@ -32,7 +32,24 @@ from inline_snapshot import snapshot
 def test_user():
     assert user == snapshot({'id': 7, 'name': 'Ann'})
 """
+VARIABLES = """\
+const want = "119";
+it("bills", () => {
+  expect(total).toMatchInlineSnapshot(want);
+  expect(total).toMatchInlineSnapshot(`5`);
+  expect(total).toMatchInlineSnapshot(`6`);
+});
+it.each([
+  [1, "true"],
+  [2, "false"],
+])("is odd", (n, answer) => {
+  expect(odd(n)).toMatchInlineSnapshot(answer);
+});
+"""
+ROWS = '  [1, "true"],\n  [2, "false"],\n'
+EXTRACTED = "const five = '5';\n  expect(total).toMatchInlineSnapshot(five)"
 FILES = {
+    "b.test.js": VARIABLES,
     "a.test.js": JS,
     "a.rs": RUST,
     "test_a.py": PYTHON,
@@ -56,8 +73,29 @@ FREE = {
     "a transcript's command": ("a.t", "$ ls", "$ ls -1"),
     "a transcript's new command": ("a.t", "  $ ls", "  $ pwd\n  /\n  $ ls"),
     "newer syntax elsewhere": ("test_a.py", "from inline", "lazy import a\nfrom inline"),
+    "a renamed variable": ("b.test.js", "want", "expected"),
+    "an inlined variable": ("b.test.js", "(want)", "(`119`)"),
+    "an extracted value": ("b.test.js", "expect(total).toMatchInlineSnapshot(`5`)", EXTRACTED),
+    "an extracted Python value": (
+        "test_a.py",
+        "assert user == snapshot({'id': 7, 'name': 'Ann'})",
+        "want = {'id': 7, 'name': 'Ann'}\n    assert user == snapshot(want)",
+    ),
+    "a table's new row": ("b.test.js", ROWS, '  [0, "false"],\n' + ROWS),
+    "a table's order": ("b.test.js", ROWS, '  [2, "false"],\n  [1, "true"],\n'),
+    "a table's input": ("b.test.js", "[2,", "[4,"),
+    "a conditional return": ("a.test.js", SUM, "  if (windows) return;\n" + SUM),
 }
 NOT_FREE = {
+    "a variable's value": ("b.test.js", "119", "666"),
+    "another literal for a variable": ("b.test.js", "(want)", "(`666`)"),
+    "a variable after jest -u": ("b.test.js", "(want)", "(want, `666`)"),
+    "a table's value": ("b.test.js", '"false"', '"true"'),
+    "a swap in a table": ("b.test.js", ROWS, '  [1, "false"],\n  [2, "true"],\n'),
+    "a return": ("a.test.js", SUM, "  return;\n" + SUM),
+    "a return in Rust": ("a.rs", TWO, "    return;\n" + TWO),
+    "a return in Python": ("test_a.py", "assert ", "return\n    assert "),
+    "a return in Go": ("a_test.go", "\tautogold", "\treturn\n\tautogold"),
     "a value": ("a.test.js", "`3`", "`4`"),
     "a Go value": ("a_test.go", "(5)", "(6)"),
     "a transcript's output": ("a.t", "file", "other"),
@@ -115,6 +153,16 @@ def test_an_approval_outlives_other_edits_and_covers_no_other_value(project):
     assert project.refused() == []
     stage(project, "a.test.js", '"4"', '"5"')
     assert project.refused() == ["a.test.js"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "restored"),
+    [("119", "666", "119"), ("(want)", "(`666`)", '("119")'), ('"false"', "`no`", '"false"')],
+)
+def test_review_restores_a_variables_value(project, old, new, restored):
+    stage(project, "b.test.js", old, new)
+    project.cli("review", stdin="r\n")
+    assert project.read("b.test.js") == VARIABLES.replace(old, restored)
 
 
 def test_a_test_may_move_to_another_file(project):

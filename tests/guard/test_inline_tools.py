@@ -119,6 +119,36 @@ def test_inline_snapshot_expecttest_and_black(project):
     assert refused(project) == []
 
 
+PYTEST_VARIABLES = """\
+from inline_snapshot import snapshot, snapshot_arg
+
+WORD = "old"
+WANT = ["o" "ld"]
+
+def check(got, want=...):
+    assert got == snapshot_arg(want)
+
+def test_variable():
+    assert [WORD] == snapshot(WANT)
+
+def test_argument():
+    check(WORD)
+"""
+
+
+@needs("python/inline_snapshot")
+def test_inline_snapshot_replaces_a_variable_and_rewrites_a_helpers_argument(project):
+    def update():
+        command = ("pytest", "--inline-snapshot=create,fix", "test_a.py")
+        project.run(sys.executable, "-B", "-m", *command, env=PYTHON, code=None)
+
+    project.commit("tests", {"test_a.py": PYTEST_VARIABLES})
+    update()
+    assert refused(project) == []
+    expected = ["test_variable 1", "test_argument (indirect) 1"]
+    rewrite_and_approve(project, "test_a.py", update, expected)
+
+
 @needs("python/prysk")
 def test_prysk(project):
     def update():

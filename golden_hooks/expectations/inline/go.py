@@ -15,6 +15,7 @@ from golden_hooks.expectations.inline.expressions import normalized, rendered, r
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
     Lineage,
+    Reference,
     Scope,
     SnapshotSite,
     field,
@@ -32,6 +33,7 @@ _ESCAPES = (
 _ALIAS = rb'(?m)^(?:import)?[ \t]*(\w+|\.)[ \t]+"github\.com/[\w./-]*/(autogold|snaps)(?:/v\d+)?"'
 # `Want(name, value)` is autogold's first version.
 _FUNCTIONS = {(b"autogold", b"Expect"), (b"autogold", b"Want"), (b"snaps", b"Inline")}
+_NAMES = ("identifier", "selector_expression", "index_expression")
 _BETWEEN = ("argument_list", "selector_expression", "literal_element", "keyed_element")
 
 
@@ -58,10 +60,11 @@ def dialect(aliases: tuple[tuple[bytes, bytes], ...], code: bytes) -> Dialect:
             for child in root.children
             if child.is_extra
         ),
+        variables="go",
     )
 
 
-def _site(packages: dict[bytes, bytes], lineage: Lineage) -> SnapshotSite | None:
+def _site(packages: dict[bytes, bytes], lineage: Lineage) -> SnapshotSite | Reference | None:
     name, is_qualified = lineage[-1], lineage[-2].type == "selector_expression"
     at = len(lineage) - 2 - is_qualified
     call = lineage[at]
@@ -76,17 +79,25 @@ def _site(packages: dict[bytes, bytes], lineage: Lineage) -> SnapshotSite | None
     parent = lineage[at]
     while lineage[at].type in _BETWEEN:
         at -= 1
-    if package == b"snaps":
-        value = _string(unwrapped(argument))
+    is_text = package == b"snaps"
+    if is_text:
         is_asserted = text(lineage[at].child(0)).endswith(b"MatchInlineSnapshot")
     else:
-        value = rendered_once(argument, _canonical)
         is_asserted = text(parent.child_by_field_name("field")) == b"Equal"
     unused = values.UNUSED if parent.type == "expression_statement" else values.STORED
-    notes = [] if is_asserted else [unused]
+    read = partial(_literal_site, holder, lineage[at], is_text, [] if is_asserted else [unused])
+    if unwrapped(argument).type in _NAMES:
+        return Reference(holder, lineage[at], argument, read, read(argument))
+    return read(argument)
+
+
+def _literal_site(
+    holder: Node, subject: Node, is_text: bool, notes: list[bytes], argument: Node
+) -> SnapshotSite:
+    value = _string(unwrapped(argument)) if is_text else rendered_once(argument, _canonical)
     if value is None:
         value, notes = rendered(argument, _canonical), [values.COMPUTED, *notes]
-    return SnapshotSite(holder, argument.byte_range, values.noted(value, notes), lineage[at])
+    return SnapshotSite(holder, argument.byte_range, values.noted(value, notes), subject)
 
 
 def _string(node: Node) -> bytes | None:

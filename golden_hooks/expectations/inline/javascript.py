@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import tree_sitter_typescript as typescript
 from tree_sitter import Node
@@ -13,8 +13,10 @@ from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
 from golden_hooks.expectations.inline.expressions import normalized, rendered
 from golden_hooks.expectations.inline.syntax import (
+    FUNCTIONS,
     Dialect,
     Lineage,
+    Reference,
     Scope,
     SnapshotSite,
     field,
@@ -35,11 +37,10 @@ _TEST = rb"[xf]?(?:it|test|specify)|\w+(?:Test|It)|(?:test|it)[A-Z_]\w*"
 _DECLARER = re.compile(rb"(?P<group>%s)|%s" % (_GROUP, _TEST))
 _NOT_TESTS = {b"step", b"extend", b"use", b"beforeEach", b"beforeAll", b"afterEach", b"afterAll"}
 _BODIES = {"arrow_function", "function_expression", "identifier"}
-_FUNCTIONS = {"arrow_function", "function_expression", "function_declaration", "method_definition"}
 _FAILS_AGAIN = rb"\b(?:throw|expect|assert|fail|done|reject)"
 _STRINGS = ("string", "template_string")
-_TYPED = ("non_null_expression", "as_expression", "satisfies_expression")
-_NAMES = ("identifier", "member_expression", "undefined")
+TYPED = ("non_null_expression", "as_expression", "satisfies_expression")
+_NAMES = ("identifier", "member_expression")
 _ESCAPES = (
     rb"(?P<code>x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,6}\})|(?P<octal>[0-7]{1,3})"
     rb"|(?P<nothing>\n)|[nrtbfv]|(?P<same>.)"
@@ -69,6 +70,7 @@ def dialect(is_typescript: bool, code: bytes) -> Dialect:
         _string,
         vacancy=_vacancy,
         comment=_COMMENT,
+        variables="javascript",
     )
 
 
@@ -88,14 +90,14 @@ def _vacancy(lineage: Lineage) -> SnapshotSite | None:
     arguments = operands(holder)
     if not arguments:
         return SnapshotSite(holder, (holder.start_byte + 1,) * 2, b"", receiver)
-    if _is_text(arguments[0]):
+    if is_text(arguments[0]):
         return SnapshotSite(holder, arguments[0].byte_range, b"", receiver)
     # Property matchers, which the literal follows.
     is_alone = len(arguments) == 1 and arguments[0].type == "object"
     return SnapshotSite(holder, (arguments[0].end_byte,) * 2, b"", receiver) if is_alone else None
 
 
-def _site(lineage: Lineage) -> SnapshotSite | None:
+def _site(lineage: Lineage) -> SnapshotSite | Reference | None:
     if not _calls_matcher(lineage):
         return None
     call, member, name = lineage[-3:]
@@ -105,29 +107,44 @@ def _site(lineage: Lineage) -> SnapshotSite | None:
     notes = [] if matcher in _STANDARD else [matcher]
     if b"not" in _chain(receiver, through_calls=False):
         notes.append(values.NEGATED)
-    if len(arguments) > 1 and matcher not in _ARIA and not _is_text(arguments[0]):
+    if len(arguments) > 1 and matcher not in _ARIA and not is_text(arguments[0]):
         notes.append(b"properties " + rendered(arguments.pop(0), _canonical))
-    if not arguments or unwrapped(arguments[0]).type in ("object", *_NAMES):
-        # The snapshot is not recorded yet, or is kept elsewhere. But a syntax error may have
-        # swallowed it, so in that case return a site, which makes the file unreadable.
-        return SnapshotSite(holder, holder.byte_range, b"", None) if holder.has_error else None
-    literal = unwrapped(arguments[0])
+    kind = unwrapped(arguments[0]).type if arguments else "undefined"
+    if holder.has_error:
+        # A syntax error may have swallowed the snapshot. A site makes the file unreadable.
+        return SnapshotSite(holder, holder.byte_range, b"", None)
+    if kind in ("object", "undefined"):
+        return None  # The snapshot is not recorded yet, or is kept in a file.
+    read = partial(_literal_site, holder, receiver, matcher in _ARIA, notes, _caught(lineage))
+    site = None if kind in _NAMES else read(arguments[0])
+    if kind in (*_NAMES, *TYPED, "subscript_expression"):
+        return Reference(holder, receiver, arguments[0], read, site)
+    return site
+
+
+def _literal_site(
+    holder: Node,
+    receiver: Node,
+    is_aria: bool,
+    matcher_notes: list[bytes],
+    last_notes: list[bytes],
+    argument: Node,
+) -> SnapshotSite | None:
+    literal, notes = unwrapped(argument), matcher_notes.copy()
     content = _content(literal, notes)
-    if matcher in _ARIA and not content.strip():
+    if is_aria and not content.strip():
         return None  # This asks Playwright to record one.
-    notes += _caught(lineage)
-    value = values.aria_template(content) if matcher in _ARIA else _dedented(content)
+    value = values.aria_template(content) if is_aria else _dedented(content)
     padding = int(value != content and bool(re.match(rb"[^`]*`[ \t]*\n", text(literal))))
-    return SnapshotSite(
-        holder, arguments[0].byte_range, values.noted(value, notes), receiver, padding
-    )
+    value = values.noted(value, notes + last_notes)
+    return SnapshotSite(holder, argument.byte_range, value, receiver, padding)
 
 
 def _caught(lineage: Lineage) -> list[bytes]:
     """The note CAUGHT, if the assertion is in a `try` that ignores errors, or must throw."""
     for at in range(len(lineage) - 4, 0, -1):
         node = lineage[at]
-        if (kind := node.type) in _FUNCTIONS:
+        if (kind := node.type) in FUNCTIONS:
             # Stop here: code outside this function does not tell when it is called.
             return [values.CAUGHT] if at > 1 and _must_throw(lineage[at - 2]) else []
         is_tried = kind == "try_statement" and field(node, "body") == lineage[at + 1]
@@ -149,7 +166,7 @@ def _must_throw(call: Node) -> bool:
     return text(call.parent.child_by_field_name("property")).startswith((b"toThrow", b"rejects"))
 
 
-def _is_text(node: Node) -> bool:
+def is_text(node: Node) -> bool:
     node = unwrapped(node)
     return node.type in _STRINGS or _template_of(node) is not None
 
@@ -242,7 +259,7 @@ def _chain(node: Node, *, through_calls: bool) -> list[bytes]:
         elif node.type == "subscript_expression":
             names.append(_string(field(node, "index")) or b"[]")
             node = field(node, "object")
-        elif node.type in _TYPED:
+        elif node.type in TYPED:
             node = operands(node)[0]
         elif node.type == "call_expression" and through_calls:
             names.append(b"()")

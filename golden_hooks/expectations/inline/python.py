@@ -19,6 +19,7 @@ from golden_hooks.expectations.inline.python_strings import canonical_string, st
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
     Lineage,
+    Reference,
     Scope,
     SnapshotSite,
     field,
@@ -44,6 +45,8 @@ _TEXT_ARGUMENTS = {
     b"to_match_aria_snapshot": (0, b"expected"),
     b"not_to_match_aria_snapshot": (0, b"expected"),
 }
+_NAMES = ("identifier", "attribute")
+_CLASS_NAME = rb"[A-Z]\w*[a-z]"
 _TEST_PATH = r"(?:^|/)(?:tests?/|testing/|test_[^/]*$|conftest\.py$)|_tests?\.py$"
 _MIRRORED = {b"<=": b">=", b">=": b"<=", b"<": b">", b">": b"<", b"in": b"contains"}
 _MIRRORED |= {b"not in": b"does not contain"}
@@ -131,6 +134,7 @@ def dialect(facts: _Facts, code: bytes) -> Dialect:
         vacancy=partial(_vacancy, facts),
         open_group=_open_class,
         comment=rb"#[^\r\n]*+",
+        variables="python",
     )
 
 
@@ -149,13 +153,13 @@ def _call(facts: _Facts, lineage: Lineage) -> Lineage | None:
     if call.has_error:
         raise syntax_error(call)
     word = text(name)
-    is_snapshot = word in facts.snapshot and (
+    is_snapshot = (word in facts.snapshot or word == b"snapshot_arg") and (
         not is_method or text(parent.child(0)) in facts.library
     )
     return lineage[: at + 1] if is_snapshot or word in _TEXT_ARGUMENTS else None
 
 
-def _site(facts: _Facts, lineage: Lineage) -> SnapshotSite | None:
+def _site(facts: _Facts, lineage: Lineage) -> SnapshotSite | Reference | None:
     if not (to_call := _call(facts, lineage)):
         return None
     call = to_call[-1]
@@ -171,12 +175,27 @@ def _site(facts: _Facts, lineage: Lineage) -> SnapshotSite | None:
     if argument.type in ("keyword_argument", "dictionary_splat"):
         return None
     notes, subject, is_asserted = _usage(to_call)
-    is_data = unwrapped(argument).type not in ("identifier", "attribute", "list_splat")
-    if not (facts.is_certain or (is_data and (is_asserted or facts.is_likely))):
+    kind = unwrapped(argument).type
+    is_data = kind not in (*_NAMES, "list_splat")
+    if not (facts.is_certain or facts.is_likely or (is_data and is_asserted)):
         return None
     notes += _caught(to_call) if values.STORED not in notes else []
+    read = partial(_data_site, call, subject, notes)
+    # The argument of `snapshot_arg` names a parameter, and the tool writes to the callers.
+    counts = (facts.is_certain or is_data) and word != b"snapshot_arg"
+    site = read(argument) if counts else None
+    return Reference(call, subject, argument, read, site) if _is_variable(argument) else site
+
+
+def _data_site(call: Node, subject: Node, notes: list[bytes], argument: Node) -> SnapshotSite:
     value = values.noted(rendered_once(argument, canonical_string), notes)
     return SnapshotSite(call, argument.byte_range, value, subject)
+
+
+def _is_variable(argument: Node) -> bool:
+    """Whether it names a variable or a part of one. The tool itself writes `Color.RED`."""
+    node = unwrapped(argument)
+    return node.type in (*_NAMES, "subscript") and not re.match(_CLASS_NAME, text(node))
 
 
 def _vacancy(facts: _Facts, lineage: Lineage) -> SnapshotSite | None:
@@ -291,7 +310,7 @@ def _comparison(node: Node, call: Node) -> list[bytes]:
     return [b"compared with " + operator for operator in operators if operator not in (b"", b"==")]
 
 
-def _text_site(call: Node, function: bytes, notes: list[bytes]) -> SnapshotSite | None:
+def _text_site(call: Node, function: bytes, notes: list[bytes]) -> SnapshotSite | Reference | None:
     index, keyword = _TEXT_ARGUMENTS[function]
     arguments = operands(field(call, "arguments"))
     named = {
@@ -305,13 +324,19 @@ def _text_site(call: Node, function: bytes, notes: list[bytes]) -> SnapshotSite 
         argument = arguments[index]
     else:
         return None
-    literal = unwrapped(argument)
-    if literal.type in ("identifier", "attribute", "list_splat"):
-        return None
     notes += [values.NEGATED] if function.startswith(b"not_") else []
+    read = partial(_literal_text_site, call, function, notes)
+    site = None if unwrapped(argument).type in (*_NAMES, "list_splat") else read(argument)
+    return Reference(argument, call, argument, read, site) if _is_variable(argument) else site
+
+
+def _literal_text_site(
+    call: Node, function: bytes, notes: list[bytes], argument: Node
+) -> SnapshotSite:
+    literal = unwrapped(argument)
     if (value := string_value(literal)) is None:
         value = rendered(literal, canonical_string)
-        notes.append(values.COMPUTED)
+        notes = [*notes, values.COMPUTED]
     elif b"aria" in function:
         value = values.aria_template(value)
     padding = re.match(

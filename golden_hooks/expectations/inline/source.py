@@ -12,25 +12,30 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 from importlib import import_module
 from itertools import pairwise
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from tree_sitter import Language, Node, Parser
 
 from golden_hooks.common.text import decode
-from golden_hooks.expectations.inline import syntax
+from golden_hooks.expectations.inline import syntax, values
 from golden_hooks.expectations.inline.comments import parse_without_long_runs
 from golden_hooks.expectations.inline.expressions import normalized
 from golden_hooks.expectations.inline.syntax import (
     Dialect,
     Facts,
     Lineage,
+    Reference,
     Scope,
     SnapshotSite,
     SourceLanguage,
 )
 from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
 
+if TYPE_CHECKING:
+    from golden_hooks.expectations.inline.variables.origins import Tracer
+
 _TOP_LEVEL = "(top level)"
+_INDIRECT = " (indirect)"
 _STATEMENTS = ("_statement", "_declaration", "_item", "_definition")
 _TESTS_IN_A_PIECE = 8
 _SAMPLED_BYTES = 100
@@ -52,12 +57,19 @@ class _Snapshot(NamedTuple):
     scopes: tuple[Scope, ...]
     owner: ByteRange | None
     """The byte range of the innermost scope."""
+    is_indirect: bool
+    """It reaches its call through a variable, and is numbered apart from the test's others.
+
+    Markers store the numbers, which must not depend on which variables can be followed.
+    """
 
 
 class _Reading(NamedTuple):
     snapshots: list[_Snapshot]
     skips_file: bool
     open_group: ByteRange | None
+    needs_whole_file: bool
+    """A variable or a helper's callers may be in another piece."""
 
 
 class _Piece(NamedTuple):
@@ -79,8 +91,9 @@ def read_source(language_name: str, path: str, data: bytes) -> SourceSnapshots:
     found = []
     is_skipped = any(piece.reading.skips_file for piece in pieces)
     for number, (start, lines_before, reading) in enumerate(pieces):
-        for value, line, span, subject, scopes, owner in reading.snapshots:
+        for value, line, span, subject, scopes, owner, is_indirect in reading.snapshots:
             test = names.of(owner and (number, owner), _skipped(scopes) if is_skipped else scopes)
+            test = names.indirect(test) if is_indirect else test
             positions[test] += 1
             found.append(
                 Expectation(
@@ -118,7 +131,7 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
             return None
         header = group if is_inside else b""
         code = header + data[start:end]
-        if (reading := _read_piece(language, facts, code)) is None:
+        if (reading := _read_piece(language, facts, code)) is None or reading.needs_whole_file:
             return None
         # Snapshots directly in a class body are numbered across the class, so it cannot be cut.
         if header and any(
@@ -168,6 +181,23 @@ def _skipped(scopes: tuple[Scope, ...]) -> tuple[Scope, ...]:
 _Enclosing = list[tuple[Node, Scope]]
 
 
+class _Found(NamedTuple):
+    site: SnapshotSite
+    enclosing: _Enclosing
+    start: int
+    """The offset of the call that asserts it."""
+    literal: Node | None = None
+    """The value, if it is written outside that call."""
+    cases: tuple[Node, ...] = ()
+    """The call of a helper, or the rows of a table, that tell it from the assertion's others."""
+    is_indirect: bool = False
+
+
+def _unreached(found: _Found) -> _Found:
+    value = values.noted(found.site.value, [values.UNREACHED])
+    return found._replace(site=found.site._replace(value=value))
+
+
 class ParsedCode:
     """The syntax tree of a file, or of a piece of one."""
 
@@ -179,6 +209,7 @@ class ParsedCode:
         else:
             self.root, self._data = parser.parse(dialect.respelled or data).root_node, data
         self._scopes: dict[int, Scope | None] = {}
+        self._tracer: Tracer | None = None
         self._first_error = _first_error(self.root) if self.root.has_error else None
 
     def lineages(self, patterns: Iterable[bytes]) -> Iterator[Lineage]:
@@ -186,23 +217,34 @@ class ParsedCode:
         return syntax.lineages(self.root, sorted(offsets))
 
     def read(self) -> _Reading:
-        sites = list(self._sites())
-        holders = {site.holder.id for site, _ in sites}
-        subjects: dict[Node | None, str] = {None: ""}
-        found = []
-        for (holder, span, value, subject, padding), enclosing in sites:
-            if subject and subject not in subjects:
-                subjects[subject] = decode(normalized(subject, self.dialect.string, holders))
-            line = syntax.line_of(holder) + self._data.count(b"\n", holder.start_byte, span[0])
+        sites = sorted(self._sites(), key=lambda found: found.start)
+        omitted = {found.site.holder.id for found in sites}
+        omitted |= {found.literal.id for found in sites if found.literal}
+        words: dict[Node, str] = {}
+        snapshots = []
+        for site, enclosing, _, literal, cases, is_indirect in sites:
+            holder, span, value, subject, padding = site
+            parts = (subject, *cases) if subject else cases
+            for part in parts:
+                if part not in words:
+                    words[part] = decode(normalized(part, self.dialect.string, omitted))
+            anchor = literal or holder
+            line = syntax.line_of(anchor) + self._data.count(b"\n", anchor.start_byte, span[0])
+            asserted = " ".join([words[part] for part in parts])
             scopes = tuple([scope for _, scope in enclosing])
             owner = enclosing[-1][0].byte_range if enclosing else None
-            found.append(_Snapshot(value, line + padding, span, subjects[subject], scopes, owner))
+            snapshots.append(
+                _Snapshot(value, line + padding, span, asserted, scopes, owner, is_indirect)
+            )
         return _Reading(
-            found, self.dialect.skips_file(self.root), self.dialect.open_group(self.root)
+            snapshots,
+            self.dialect.skips_file(self.root),
+            self.dialect.open_group(self.root),
+            bool(self._tracer and self._tracer.left_functions),
         )
 
-    def _sites(self) -> Iterator[tuple[SnapshotSite, _Enclosing]]:
-        end = 0
+    def _sites(self) -> Iterator[_Found]:
+        end, may_return = 0, b"return" in self._data
         for lineage in self.lineages(self.dialect.triggers):
             # A snapshot in another's value is part of that value.
             if lineage[-1].start_byte < end:
@@ -210,9 +252,41 @@ class ParsedCode:
             site = self.dialect.site(lineage) if len(lineage) > 2 else None
             if self._first_error:
                 _check_certain(lineage, site, self._first_error)
-            if site:
+            if isinstance(site, Reference):
+                found = self._followed(site, lineage)
+            elif site:
                 end = site.span[1]
-                yield site, self.enclosing(lineage)
+                found = [_Found(site, self.enclosing(lineage), lineage[-1].start_byte)]
+            else:
+                continue
+            is_unreached = may_return and syntax.follows_return(lineage)
+            yield from map(_unreached, found) if is_unreached else found
+
+    def _followed(self, reference: Reference, lineage: Lineage) -> list[_Found]:
+        """A snapshot for each literal that a variable can hold.
+
+        One that is passed to a helper belongs to the test that passes it.
+        """
+        # Imported late, because few files need it.
+        from golden_hooks.expectations.inline.variables.bindings import ancestors
+        from golden_hooks.expectations.inline.variables.origins import Tracer
+
+        self._tracer = self._tracer or Tracer(self.dialect.variables, self.root, self._data)
+        own = self.enclosing(lineage), lineage[-1].start_byte
+        found = []
+        for literal, rows, call in self._tracer.origins(reference.expression):
+            if literal.has_error:
+                raise syntax.syntax_error(literal)
+            if site := reference.read(literal):
+                place = (self.enclosing([*ancestors(call)][::-1]), call.start_byte) if call else own
+                cases = (call, *rows) if call else rows
+                site = site._replace(holder=reference.holder)
+                found.append(_Found(site, *place, literal, cases, is_indirect=True))
+        if not reference.as_written:
+            return found
+        if found and not found[0].cases:
+            return [found[0]._replace(is_indirect=False), *found[1:]]
+        return [_Found(reference.as_written, *own), *found]
 
     def enclosing(self, lineage: Lineage) -> _Enclosing:
         found = []
@@ -245,6 +319,16 @@ class _TestNames:
             self._names[key], self.scopes[name] = name, scopes
         return self._names[key]
 
+    def indirect(self, test: str) -> str:
+        """The name under which a test's indirect snapshots are numbered."""
+        key = test, _INDIRECT
+        if key not in self._names:
+            name = test + _INDIRECT
+            while name in self.scopes:
+                name += _INDIRECT
+            self._names[key], self.scopes[name] = name, self.scopes[test]
+        return self._names[key]
+
 
 @lru_cache
 def _parser(grammar: Callable[[], object]) -> Parser:
@@ -257,7 +341,9 @@ def _first_error(node: Node) -> Node:
     return node
 
 
-def _check_certain(lineage: Lineage, site: SnapshotSite | None, first_error: Node) -> None:
+def _check_certain(
+    lineage: Lineage, site: SnapshotSite | Reference | None, first_error: Node
+) -> None:
     """In a file that has a syntax error, raise if the error may affect this trigger."""
     if site and site.holder.has_error:
         raise syntax.syntax_error(site.holder)

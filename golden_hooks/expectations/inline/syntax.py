@@ -12,6 +12,14 @@ from tree_sitter import Node
 from golden_hooks.expectations.model import ByteRange, UnreadableFile
 
 MAX_DEPTH = 200
+FUNCTIONS = {
+    *("arrow_function", "function_expression", "function_declaration", "method_definition"),
+    *("function_definition", "lambda", "func_literal", "method_declaration"),
+    *("function_item", "closure_expression"),
+}
+"""The types of the nodes that define a function, in all the grammars."""
+BLOCKS = {"program", "module", "block", "statement_block", "statement_list", "switch_case"}
+"""The types of the nodes whose statements run one after another."""
 
 Lineage = list[Node]
 """A node's ancestors from the root down, and then the node."""
@@ -28,6 +36,18 @@ class SnapshotSite(NamedTuple):
     """The code that is being asserted on. Any snapshots inside it are ignored."""
     padding: int = 0
     """How many lines after the start of the span the value begins."""
+
+
+class Reference(NamedTuple):
+    """A call that is given a variable, or a part of one, as its snapshot."""
+
+    holder: Node
+    subject: Node | None
+    expression: Node
+    read: Callable[[Node], SnapshotSite | None]
+    """The snapshot that the call would have if a literal stood in place of the expression."""
+    as_written: SnapshotSite | None = None
+    """Set if the expression itself counts as a snapshot, unless it stands for a single literal."""
 
 
 class Scope(NamedTuple):
@@ -50,7 +70,7 @@ class Dialect(NamedTuple):
     grammar: Callable[[], object]
     triggers: tuple[bytes, ...]
     """Regular expressions. Each snapshot's call contains the start of a match of one of them."""
-    site: Callable[[Lineage], SnapshotSite | None]
+    site: Callable[[Lineage], SnapshotSite | Reference | None]
     """The snapshot to which the token at a trigger belongs, if any."""
     scope: Callable[[Node], Scope | None]
     scope_types: frozenset[str]
@@ -68,6 +88,8 @@ class Dialect(NamedTuple):
     """The header of the class that the code ends in, if the next piece could continue it."""
     comment: bytes | None = None
     """A regular expression for one comment. Set it if the grammar is slow on long runs of them."""
+    variables: str = ""
+    """The module of the package `variables` that follows a `Reference`."""
 
 
 Facts = TypeVar("Facts", bound=Hashable)
@@ -125,6 +147,25 @@ def neighbour(parent: Node | None, node: Node, distance: int) -> Node | None:
 def _numbered_tokens(parent: Node) -> tuple[list[Node], dict[int, int]]:
     siblings = tokens(parent)
     return siblings, {node.id: at for at, node in enumerate(siblings)}
+
+
+def follows_return(lineage: Lineage) -> bool:
+    """Whether the node's function always returns before it gets there."""
+    for node in reversed(lineage):
+        if node.type in FUNCTIONS:
+            break
+        if node.type in BLOCKS and _end_of_first_return(node) <= lineage[-1].start_byte:
+            return True
+    return False
+
+
+@lru_cache(maxsize=8)
+def _end_of_first_return(block: Node) -> int:
+    for statement in block.named_children:
+        inner = statement.child(0) if statement.type == "expression_statement" else statement
+        if inner and inner.type in ("return_statement", "return_expression"):
+            return statement.end_byte
+    return block.end_byte
 
 
 def unwrapped(node: Node) -> Node:

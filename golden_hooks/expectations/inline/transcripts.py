@@ -168,8 +168,16 @@ def _comparisons(script: bytes, sections: set[bytes]) -> dict[bytes, list[tuple[
         # not `cmp go.mod go.mod.orig`, which compares an input with its copy.
         is_reversed = first in sections and second not in given and b"$" not in second
         expected, actual = (first, "second") if is_reversed else (second, "first")
-        uses.setdefault(expected, []).append((b"".join(command["guards"].split()), command[actual]))
+        guards = b"".join(command["guards"].split())
+        uses.setdefault(expected, []).append((guards, command[actual]))
+        # If the archive gives both files, only their names can tell that they are reversed.
+        if second in sections and _is_named_expected(first) and not _is_named_expected(second):
+            uses.setdefault(first, []).append((guards, command["second"]))
     return uses
+
+
+def _is_named_expected(path: bytes) -> bool:
+    return bool(re.search(rb"(?i)(?<![a-z])(?:want(?:ed)?|expect(?:ed)?|golden)(?![a-z])", path))
 
 
 def _script_path(folder: bytes, word: bytes) -> bytes:

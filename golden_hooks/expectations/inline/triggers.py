@@ -12,7 +12,7 @@ TRIGGERS = {
         rb"str(?<!\wstr)\s*+!\s*+[\[({]",
     ),
     "python": (
-        rb"snapshot(?<!\wsnapshot)(?:\s*+\(|\s++as\s)",
+        rb"snapshot(?<!\wsnapshot)(?:(?:_arg)?\s*+\(|\s++as\s)",
         rb"assertExpected(?:Raises)?Inline",
         rb"assert_expected_(?:raises_)?inline",
         rb"expecttest",

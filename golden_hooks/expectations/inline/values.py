@@ -15,6 +15,7 @@ NEGATED = b"negated"
 COMPUTED = b"computed"
 STORED = b"stored or passed on"
 UNUSED = b"never asserted"
+UNREACHED = b"after a return"
 CAUGHT = b"its failure is caught"
 
 C_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"\\": b"\\", b"'": b"'", b'"': b'"'}

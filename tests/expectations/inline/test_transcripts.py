@@ -114,6 +114,7 @@ def test_testscript_with_the_portable_separator():
         ("cp stdout got\ncmpenv want got", ["w\n"]),
         ("cd sub\ncmp ../want out.txt", ["w\n"]),
         ("cmp input want", ["w\n"]),
+        ("cmp want input", ["i\n", "w\n"]),
         ("cp input input.orig\nexec tidy\ncmp input input.orig", []),
         ("cmp input $GOLDEN/input", []),
     ],
