@@ -26,7 +26,8 @@ def needs(*paths, program=sys.executable):
 @pytest.fixture
 def project(tmp_path):
     project = Project.create(tmp_path)
-    project.commit("start", {CONFIG: "[guard]\ninline = true\n", ".gitignore": IGNORED})
+    config = '[guard]\nexclude = ["*.snap"]\n'
+    project.commit("start", {CONFIG: config, ".gitignore": IGNORED})
     return project
 
 
