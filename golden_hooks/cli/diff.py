@@ -10,7 +10,6 @@ from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import deliver, printable, reporting_failure
 from golden_hooks.common.errors import UsageError
-from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
@@ -22,7 +21,7 @@ from golden_hooks.report.digest.overview import omission
 from golden_hooks.report.formats import json
 from golden_hooks.report.formats.text_entries import diff_lines
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.report.views.table import view_of
+from golden_hooks.report.views.table import plain_diff, view_of
 
 EXAMPLE = """\
 golden-hooks diff report
@@ -90,4 +89,4 @@ def _print_additions(report: Report) -> None:
 
 
 def _whole_diff(finding: Finding) -> str | None:
-    return excerpt(finding.delta, limit=None, context=_CONTEXT) if finding.delta else None
+    return plain_diff(finding, None, _CONTEXT)

@@ -18,7 +18,7 @@ ALL_EDITS = 10_000
 _ROUGH_LIMIT = 1000
 _HEADING_REACH = 500
 _HEADING_WIDTH = 80
-_HEADING = rb"#{1,6} \S|\[[\w. \"-]+\]\s*$|(?:--+|==+) \S|exports\[|(?:diff|commit) \S"
+_HEADING = rb"#{1,6} \S|\[[\w. \"-]+\]\s*$|(?:--+|==+>?) \S|exports\[|(?:diff|commit) \S"
 
 
 class Row(NamedTuple):

@@ -15,6 +15,7 @@ from golden_hooks.diff.drawing import Piece
 from golden_hooks.diff.excerpt import Row, remark
 from golden_hooks.findings import Addition, Report
 from golden_hooks.report.failure_signs import Sign, failure_sign
+from golden_hooks.report.views.decoding import decoded
 from golden_hooks.report.views.escapes import without_escapes
 
 _NAME_LIMIT = 300
@@ -120,13 +121,14 @@ def diff_command(report: Report) -> str:
 
 
 def _new_value(addition: Addition) -> NewValue:
-    text, notes = addition.delta, []
-    if text.is_binary:
-        return NewValue(addition, text, None)
-    if b"\x1b" in (value := text.new or b""):
+    value, note = decoded(addition.delta.new or b"")
+    notes = [note] if note else []
+    if b"\x1b" in value and b"\0" not in value:
         value = without_escapes(decode(value)).encode(errors="surrogateescape")
-        text = Delta(None, value, starts=text.starts)
         notes.append("shown without its escape codes; `git diff` has them")
+    text = Delta(None, value, starts=addition.delta.starts) if notes else addition.delta
+    if text.is_binary:
+        return NewValue(addition, text, None, tuple(notes))
     name = f"{addition.path.rpartition('/')[2]} {addition.entry or ''}"
     sign = failure_sign(value, may_be_empty=bool(re.search(_ERROR_STREAM, name)))
     return NewValue(addition, text, sign, tuple(notes))

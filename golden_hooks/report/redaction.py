@@ -10,6 +10,7 @@ from golden_hooks.diff.binary import is_image
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Addition, Finding, Report
 from golden_hooks.report.verdict import Verdict
+from golden_hooks.report.views.decoding import decoded
 from golden_hooks.rules import RULES
 from golden_hooks.secrets.redaction import Redactor
 
@@ -89,7 +90,7 @@ def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
     if (delta := finding.delta) is None:
         return finding
     # Redact whole sides, because a diff may show only a part of a secret, which is not recognised.
-    old, new = _cleaned_side(delta.old, clean), _cleaned_side(delta.new, clean)
+    old, new = cleaned_sides(delta.old, delta.new, clean)
     if (old, new) == (delta.old, delta.new):
         return finding
     finding = finding._replace(delta=None if old == new else Delta(old, new, starts=delta.starts))
@@ -102,7 +103,7 @@ def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
 
 def _redacted_addition(addition: Addition, clean: Callable[[str], str]) -> Addition:
     path, entry, delta = addition
-    if (value := _cleaned_side(delta.new, clean)) != delta.new:
+    if (value := cleaned_sides(None, delta.new, clean)[1]) != delta.new:
         delta = Delta(None, value, starts=delta.starts)
     return Addition(path, entry and clean(entry), delta)
 
@@ -118,6 +119,18 @@ def cleaned_part(part: Any, clean: Callable[[str], str]) -> Any:
             rebuild = getattr(part, "_make", type(part))
             return rebuild(cleaned_part(item, clean) for item in part)
     return part
+
+
+def cleaned_sides(
+    old: bytes | None, new: bytes | None, clean: Callable[[str], str]
+) -> tuple[bytes | None, bytes | None]:
+    """Both sides without their secrets, also those that a view would find by decoding them.
+
+    If there is a secret, the decoded text takes the place of an archive or a source map.
+    """
+    shown = (old and decoded(old)[0], new and decoded(new)[0])
+    cleaned = (_cleaned_side(shown[0], clean), _cleaned_side(shown[1], clean))
+    return (old, new) if cleaned == shown else cleaned
 
 
 def _cleaned_side(side: bytes | None, clean: Callable[[str], str]) -> bytes | None:

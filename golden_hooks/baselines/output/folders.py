@@ -116,6 +116,13 @@ def compare_folders(expected: bytes, actual: bytes, comparison: Comparison) -> M
     return Mismatch(invisible_difference(expected, actual) or summary, b"".join(shown))
 
 
+def changed_files(old: bytes, new: bytes) -> str | None:
+    """Name the files in which two packed folders differ. None for text of any other kind."""
+    are_packed = all(not side or _HEADING.match(side) for side in (old, new))
+    mismatch = compare_folders(old, new, Comparison()) if are_packed else None
+    return mismatch.summary if mismatch else None
+
+
 def json_files(packed: bytes) -> dict[str, bytes]:
     return {s.name: s.text for s in _sections(packed).values() if s.is_json}
 

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from operator import attrgetter
 
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.report.views.table import view_of
+from golden_hooks.report.views.table import plain_diff, view_of
 
 VERSION = 1
 _KEYS = ("rule", "severity", "path", "line", "end_line", "message", "hint")
 
 
-def render(verdict: Verdict, diff: Callable[[Finding], str | None] = attrgetter("diff")) -> str:
+def render(verdict: Verdict, diff: Callable[[Finding], str | None] = plain_diff) -> str:
     """`diff` gives each finding's diff, for a command that shows more than the excerpt."""
     report = verdict.report
     body = {

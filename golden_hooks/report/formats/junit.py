@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from golden_hooks.common.text import counted, visible, visible_lines
 from golden_hooks.report.records import ToolRecord, records
 from golden_hooks.report.verdict import Verdict
+from golden_hooks.report.views.table import plain_diff
 
 _NAME = "golden-hooks"
 
@@ -50,7 +51,7 @@ def _add_finding(suite: ElementTree.Element, record: ToolRecord, failing_tag: st
     else:
         body = ElementTree.SubElement(case, "system-out")
     where = visible(record.path) + (f":{finding.line}" if finding.line else "")
-    parts = (f"{finding.severity} {where}: {record.summary}", finding.diff, finding.hint)
+    parts = (f"{finding.severity} {where}: {record.summary}", plain_diff(finding), finding.hint)
     body.text = visible_lines("\n\n".join(filter(None, parts)))
 
 

@@ -13,6 +13,7 @@ from golden_hooks.report.formats.json import dumps
 from golden_hooks.report.formats.markdown import fenced, prose
 from golden_hooks.report.records import ToolRecord, records
 from golden_hooks.report.verdict import Verdict
+from golden_hooks.report.views.table import plain_diff
 from golden_hooks.rules import RULES, Rule
 
 RESULT_LIMIT = 25_000
@@ -57,7 +58,7 @@ def _rule(rule: Rule) -> dict[str, object]:
 
 def _result(record: ToolRecord) -> dict[str, object]:
     finding = record.finding
-    blocks = [block for block in (finding.diff, finding.hint) if block]
+    blocks = [block for block in (plain_diff(finding), finding.hint) if block]
     lines = [record.summary, *(line for block in blocks for line in block.split("\n"))]
     line = finding.line or 1
     place = {

@@ -8,6 +8,8 @@ from collections.abc import Callable
 
 from golden_hooks.common import layout
 from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.excerpt import LINE_LIMIT, excerpt
+from golden_hooks.findings import Finding
 from golden_hooks.git import lfs
 from golden_hooks.report.views.view import View
 
@@ -15,6 +17,20 @@ from golden_hooks.report.views.view import View
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*[\[{](?![^"<(]*+\([^<]*+\Z)')
 # Starts with plain text, which is found at the speed of a scan.
 _FRACTION = re.compile(rb"\.(?<=\d\.)\d|e-(?<=\de-)\d")
+_ARCHIVE = re.compile(
+    rb"(?s)(?P<gzip>\x1f\x8b\x08)|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<tar>.{257}ustar(?:\0|  \0))"
+)
+JSON_DATA_URL = b"data:application/json"
+
+
+def archive_format(data: bytes | None) -> str | None:
+    """`gzip`, `zip` or `tar`, if it starts like such a file. The rest may still be damaged."""
+    found = _ARCHIVE.match(data or b"")
+    return found.lastgroup if found else None
+
+
+def _is_archive(delta: Delta) -> bool:
+    return any(map(archive_format, (delta.old, delta.new)))
 
 
 def _is_opaque(delta: Delta) -> bool:
@@ -29,6 +45,11 @@ def _has_escapes(delta: Delta) -> bool:
     return _is_rewritten_text(delta) and any(b"\x1b" in (s or b"") for s in (delta.old, delta.new))
 
 
+def _has_data_urls(delta: Delta) -> bool:
+    sides = (delta.old, delta.new)
+    return _is_rewritten_text(delta) and any(JSON_DATA_URL in (side or b"") for side in sides)
+
+
 def _may_be_json(delta: Delta) -> bool:
     return _is_rewritten_text(delta) and bool(_JSON_START.match(delta.new or b""))
 
@@ -40,7 +61,9 @@ def _changes_fractions(delta: Delta) -> bool:
 
 
 _VIEWS: tuple[tuple[Callable[[Delta], bool], str], ...] = (
+    (_is_archive, "archive"),
     (_is_opaque, "image"),
+    (_has_data_urls, "source_maps"),
     (_has_escapes, "terminal"),
     (_may_be_json, "json"),
     (_changes_fractions, "numbers"),
@@ -59,3 +82,10 @@ def view_of(path: str, delta: Delta) -> View:
             if found:
                 return found
     return View(delta)
+
+
+def plain_diff(finding: Finding, limit: int | None = LINE_LIMIT, context: int = 0) -> str | None:
+    """The diff for a program to read: of the stored text, or of an archive's contents."""
+    if (delta := finding.delta) and _is_archive(delta):
+        return "\n".join(map(str, view_of(finding.path, delta).rows(limit, context)))
+    return excerpt(delta, limit, context) if delta else None

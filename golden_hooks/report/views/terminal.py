@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import repeat
 
 from golden_hooks.common.text import counted, decode, visible
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.excerpt import Row, remark
 from golden_hooks.diff.words import changed_words
 from golden_hooks.report.views.escapes import Look, StyledText, screen, spelt, without_escapes
-from golden_hooks.report.views.view import Layer, View
+from golden_hooks.report.views.view import Layer, View, paired_lines
 
 STYLE = "colour or style changed"
 _RAW = "`--format json` has the escape codes"
@@ -37,21 +36,11 @@ class TerminalView(View):
         was, now = _screen(self.delta.old), _screen(self.delta.new)
         after = list(map(spelt, now))
         before = after.copy()
-        for old, new, is_edited in self._paired_lines():
+        for old, new, is_edited in paired_lines(self._text):
             if was[old] != now[new] and not (is_edited and _looks(was[old]) == _looks(now[new])):
                 before[new] = spelt(was[old])
         start = self.delta.starts[1]
         return Delta(*(_encode("\n".join(side)) for side in (before, after)), starts=(start, start))
-
-    def _paired_lines(self) -> Iterator[tuple[int, int, bool]]:
-        """For each line on both sides: its old and new index, and whether its text changed."""
-        old_at = new_at = 0
-        ends = (len(self._text.old_lines),) * 2 + (len(self._text.new_lines),) * 2
-        for a, b, c, d in [*self._text.hunks, ends]:
-            yield from zip(range(old_at, a), range(new_at, c), repeat(False))
-            if b - a == d - c:
-                yield from zip(range(a, b), range(c, d), repeat(True))
-            old_at, new_at = b, d
 
     @cached_property
     def layers(self) -> Sequence[Layer]:
@@ -85,7 +74,9 @@ class TerminalView(View):
         if row.new is not None:
             runs = _screen(self.delta.new)[row.new - new_start]
         elif row.old is not None and row.source is self._style:
-            old = {new: old for old, new, _ in self._paired_lines()}.get(row.old - new_start, -1)
+            old = {new: old for old, new, _ in paired_lines(self._text)}.get(
+                row.old - new_start, -1
+            )
             runs = _screen(self.delta.old)[old]
         else:
             runs = _screen(self.delta.old)[(row.old or old_start) - old_start]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
@@ -13,7 +14,7 @@ class Layer(NamedTuple):
     """One aspect of a change, as text in which the digest can look for shared edits."""
 
     delta: Delta
-    """It has the same lines as the file, so that line numbers carry over."""
+    """It has the same lines as a text file, so that line numbers carry over."""
     aspect: str = ""
     """What changed, such as colour. Empty for the content, which always ranks first."""
 
@@ -65,3 +66,14 @@ class View:
                 else rows(delta, limit, context)
             )
         return found
+
+
+def paired_lines(delta: Delta) -> Iterator[tuple[int, int, bool]]:
+    """For each line on both sides: its old and new index, and whether its text changed."""
+    old_at = new_at = 0
+    ends = (len(delta.old_lines),) * 2 + (len(delta.new_lines),) * 2
+    for a, b, c, d in [*delta.hunks, ends]:
+        yield from zip(range(old_at, a), range(new_at, c), repeat(False))
+        if b - a == d - c:
+            yield from zip(range(a, b), range(c, d), repeat(True))
+        old_at, new_at = b, d
