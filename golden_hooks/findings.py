@@ -89,6 +89,8 @@ class Remarks(NamedTuple):
     """What to list under the message, each with its label."""
     warnings: tuple[str, ...] = ()
     """What a reviewer must not miss, and no diff shows."""
+    sides: tuple[str, str] | None = None
+    """What the two sides of the diff are, if they are not before and after."""
 
 
 class Finding(NamedTuple):

@@ -26,6 +26,7 @@ from golden_hooks.compare.corpus import Case
 from golden_hooks.compare.differences import MISMATCH, Difference, differences, in_key_order
 from golden_hooks.compare.noise import steady_edits
 from golden_hooks.compare.observe import STDOUT, Observation, Reading
+from golden_hooks.compare.parts import joined, redacted_texts
 from golden_hooks.compare.sandbox import Unobserved
 from golden_hooks.compare.settings import Rules, Settings
 from golden_hooks.compare.sides import ComparedSides, Side
@@ -101,9 +102,7 @@ class Acceptances:
         if not (found := self._unspent[mismatch.reference].get(mismatch.binding)):
             return None
         path, case = found
-        parts = _redacted_parts(mismatch)
-        whole = Delta(*(b"".join(_headed(parts, side)) for side in (0, 1)))
-        finding = self._files[path].finding(case, path, whole)
+        finding = self._files[path].finding(case, path, joined(_redacted_parts(mismatch)))
         return finding._replace(details={**finding.details, "class": ACCEPTED})
 
     def record(self, mismatches: Sequence[Confirmed], reason: str, store: Store) -> str | None:
@@ -198,21 +197,11 @@ def _accepted_case(mismatch: Confirmed) -> AcceptedCase:
 
 
 def _redacted_parts(mismatch: Confirmed) -> dict[str, tuple[bytes, bytes]]:
-    """Redact whole outputs, because a diff may show too little of a credential to recognise it."""
-    redact, parts = mismatch.reference.redactor.data, {}
+    parts = {}
     for part in sorted(mismatch.outputs.shown, reverse=True):  # Stdout first, the exit code last.
-        old, new = map(redact, mismatch.outputs.shown[part])
+        old, new = redacted_texts(mismatch.outputs.shown[part], mismatch.reference.redactor)
         parts[part] = (old, new if new != old else b"[a redacted credential differs]\n" + new)
     return parts
-
-
-def _headed(parts: dict[str, tuple[bytes, bytes]], side: int) -> Iterator[bytes]:
-    """Yield one side's text for each part, under the part's name if there are several."""
-    for name, texts in parts.items():
-        text = texts[side]
-        if len(parts) > 1:
-            text = b"[%b]\n%b%b" % (name.encode(), text, b"\n" * (text[-1:] not in b"\n"))
-        yield text
 
 
 class Unsteady(Exception):

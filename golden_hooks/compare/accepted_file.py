@@ -88,6 +88,7 @@ class Acceptance(NamedTuple):
         message = f"`{self.command}` differs from {case.reference} in {', '.join(case.parts)}"
         omission = f"{counted(case.omitted, 'differing line')} cut or left out; compare shows all"
         warnings = (omission,) if case.omitted and not fresh else ()
+        title = f"Accepted difference on `{case.source}`"
         agents = (self.agent,) if self.agent else ()
         return Finding.of(
             "accepted-difference",
@@ -95,7 +96,7 @@ class Acceptance(NamedTuple):
             f"{variant}: {message}" if variant else message,
             justification=Justification(self.reason, agents=agents, ends_message=False),
             delta=fresh or as_delta(case.diff),
-            remarks=Remarks(f"Accepted difference on `{case.source}`", warnings=warnings),
+            remarks=Remarks(title, warnings=warnings, sides=("reference", "candidate")),
             details={"case": case.binding.case, "sha256": case.binding.input, "file": path},
         )
 

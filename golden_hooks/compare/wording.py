@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
+from collections.abc import Iterator
 
 from golden_hooks.baselines.capture import last_words
 from golden_hooks.baselines.output.mask_advice import advice
@@ -12,13 +14,14 @@ from golden_hooks.common.text import shell_word
 from golden_hooks.compare.corpus import Corpus
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM, Difference
 from golden_hooks.compare.observe import EXIT_CODE, FILES, STDERR, Reading
+from golden_hooks.compare.parts import joined, redacted_texts
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import ComparedSides, Side
 from golden_hooks.compare.trial import ENVIRONMENT, CaseResult
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.excerpt import excerpt
+from golden_hooks.diff.excerpt import LINE_LIMIT, excerpt, rows
 from golden_hooks.diff.invisible import invisible_difference
-from golden_hooks.findings import Finding, Remedy
+from golden_hooks.findings import Finding, Remarks, Remedy
 from golden_hooks.secrets.redaction import Redactor
 
 _BINARY = re.compile(rb"(?m)^\\ binary, .*")
@@ -50,18 +53,47 @@ def case_finding(result: CaseResult, replay: str, selection: str | None = None) 
     if leading and result.kind == MISMATCH and selection is not None:
         accept = f"{redactor.command(replay)}{selection} --accept --reason '{PLACEHOLDER_REASON}'"
         remedy = Remedy(hint, f"{ask_first()}If the differences are intended, accept them:", accept)
+    drawn = _drawn(leading)
+    other_side = "reference again" if leading and leading[0].kind == NONDETERMINISM else "candidate"
     return Finding.of(
         f"compare-{result.kind}",
         case.source,
         f"{variant}: {_message(result)}" if variant else _message(result),
         hint=hint,
         remedy=remedy,
-        delta=_delta(leading[0]) if leading else None,
+        delta=_delta(drawn) if drawn else None,
+        remarks=Remarks(facts=tuple(_past_the_excerpt(drawn)), sides=("reference", other_side)),
         details=details,
     )
 
 
-def _delta(difference: Difference) -> Delta:
+def _drawn(differences: list[Difference]) -> list[Difference]:
+    """The differences that the diff holds, shortest first. The message gives the exit codes."""
+    outputs = [one for one in differences if not one.part.endswith(EXIT_CODE)]
+    if len(outputs) < 2:
+        return outputs or differences[:1]
+    return sorted(outputs, key=_length)
+
+
+def _length(difference: Difference) -> int:
+    delta = Delta(*difference.shown)
+    return 1 if delta.is_binary else delta.length
+
+
+def _past_the_excerpt(drawn: list[Difference]) -> Iterator[tuple[str, str]]:
+    """The first differing line of each part that a terminal's excerpt of the diff would omit."""
+    above = 0
+    for before, difference in itertools.pairwise(drawn):
+        above += _length(before)
+        if above >= LINE_LIMIT:
+            first = (row.sign + row.text for row in rows(Delta(*difference.shown), 1) if row.sign)
+            yield f"first in {difference.part}", "  ".join(first)
+
+
+def _delta(drawn: list[Difference]) -> Delta:
+    difference, *others = drawn
+    if others:
+        return joined({one.part: one.shown for one in drawn})
     is_named = _summary(difference) == invisible_difference(*difference.shown)
     return Delta(*difference.shown, explained=is_named)
 
@@ -74,7 +106,7 @@ def _redacted(difference: Difference, redactor: Redactor) -> Difference:
         masked = run.masked._replace(data=redact(run.masked.data))
         return Reading(redact(run.raw), redact(run.normalized), masked)
 
-    old, new = map(redact, difference.shown)
+    old, new = redacted_texts(difference.shown, redactor)
     summary = redactor.text(difference.summary)
     if (old, new) != difference.shown:
         # The summary may quote a clipped value, which would not be recognised.
@@ -88,7 +120,7 @@ def _redacted(difference: Difference, redactor: Redactor) -> Difference:
 
 
 def _leading(result: CaseResult) -> list[Difference]:
-    """Return the differences that decided the class. An exit code needs no diff, so it is last."""
+    """Return the differences that decided the class. An exit code is last."""
     found = [one for one in result.differences if one.kind == result.differences[0].kind]
     return sorted(found, key=lambda one: one.part.endswith(EXIT_CODE))
 
@@ -97,7 +129,7 @@ def _message(result: CaseResult) -> str:
     if not result.differences or result.reference is None:
         return result.remark
     leading, reference = _leading(result), result.reference.label
-    parts = ", ".join(_clause(one, one is leading[0] and len(leading) > 1) for one in leading)
+    parts = ", ".join(map(_clause, leading))
     if leading[0].kind == NONDETERMINISM:
         sentence = f"{reference} differs from itself in {parts}"
     else:
@@ -107,9 +139,9 @@ def _message(result: CaseResult) -> str:
     return f"{sentence}; {result.remark}" if result.remark else sentence
 
 
-def _clause(difference: Difference, is_shown: bool) -> str:
-    remarks = "; ".join(filter(None, ("shown" if is_shown else "", _summary(difference))))
-    return f"{difference.part} ({remarks})" if remarks else difference.part
+def _clause(difference: Difference) -> str:
+    summary = _summary(difference)
+    return f"{difference.part} ({summary})" if summary else difference.part
 
 
 def _summary(difference: Difference) -> str:

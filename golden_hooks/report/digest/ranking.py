@@ -142,7 +142,8 @@ class WordScorer:
             return explanation
         if self._survives(word):
             return "the old value stays in like places, and no other file makes this edit"
-        return "no other file makes this edit, and the change's code does not explain it"
+        unexplained = ", and the change's code does not explain it" * bool(self._code)
+        return f"no other file makes this edit{unexplained}"
 
     def explanation(self, word: NewWord) -> str | None:
         """What in the rest of the change accounts for the word, if anything does."""

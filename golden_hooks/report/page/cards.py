@@ -88,15 +88,15 @@ def _claim_to_room(card: Card) -> tuple[bool, float]:
 
 
 def _body(entry: DigestEntry, rank: int) -> Body:
-    view = entry.view
+    view, sides = entry.view, entry.example.remarks.sides
     if view is None or view.triviality:
         return Body(Markup())
     if not isinstance(view, ImageView):
         pairs = side_by_side(entry.rows(DIFF_LINES, _CONTEXT), view)
-        return Body(part("diff", pairs, view.kind))
+        return Body(part("diff", pairs, view.kind, sides))
     figure = Figure(view, str(rank))
     tile = part("tile", figure, entry, rank)
-    return Body(part("pictures", figure), tile, Markup(figure.stylesheet()))
+    return Body(part("pictures", figure, sides), tile, Markup(figure.stylesheet()))
 
 
 def part(name: str, *arguments: object) -> Markup:
