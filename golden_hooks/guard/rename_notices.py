@@ -38,8 +38,6 @@ class _Move(NamedTuple):
 
     old_path: str
     new: Value
-    unread: str | None = None
-    """What to say in place of a value that is not to be read."""
 
 
 def rename_notices(
@@ -53,7 +51,7 @@ def rename_notices(
         elif not layout.is_settings(new.address.path):
             moves.append(_Move(old.address.path, new))
     yield from _entry_notices(renames, result.added)
-    yield from _move_notice([*moves, *_moved_files(change, guard, store, result)])
+    yield from _move_notice(change, [*moves, *_moved_files(change, guard, store, result)])
 
 
 def _entry_notices(renames: Sequence[_Rename], new_values: Sequence[Value]) -> Iterator[Finding]:
@@ -89,37 +87,40 @@ def _moved_files(
     change: Change, guard: Guard, store: ValueStore, result: Result
 ) -> Iterator[_Move]:
     """The files that moved byte for byte, except source files that cannot hold a snapshot."""
-    files = {
-        old: FileVersion(new, entry, not guard.covers(new))
+    moves = [
+        _Move(old, store.whole(FileVersion(new, entry, not guard.covers(new))))
         for old, new in result.moved_files.items()
-        if not layout.is_settings(new) and (entry := change.after.entry(new))
-    }
-    sizes = change.repo.objects.sizes([file.entry.oid for file in files.values()]) if files else []
-    for (old, file), size in zip(files.items(), sizes, strict=True):
-        if file.inline:
-            if size and size <= MAX_BYTES and has_trigger(file.path, store.data(file.entry)):
-                yield _Move(old, store.whole(file))
-        elif size is None:
-            yield _Move(old, store.whole(file), "its content is not in this clone")
-        else:
-            yield _Move(old, store.whole(file), counted(size, "byte") * (size > _READ_LIMIT))
+        if not layout.is_settings(new) and (entry := change.paths[new].new)
+    ]
+    yield from (move for move in moves if not move.new.file.inline)
+    for move, size in _with_sizes(change, [move for move in moves if move.new.file.inline]):
+        if size and size <= MAX_BYTES and has_trigger(move.new.file.path, move.new.content()):
+            yield move
 
 
-def _move_notice(moves: Sequence[_Move]) -> Iterator[Finding]:
+def _with_sizes(change: Change, moves: Sequence[_Move]) -> Iterator[tuple[_Move, int | None]]:
+    """Each move with the size of its file; None if this clone lacks the file."""
+    oids = [move.new.file.entry.oid for move in moves]
+    return zip(moves, change.repo.objects.sizes(oids) if oids else (), strict=True)
+
+
+def _move_notice(change: Change, moves: Sequence[_Move]) -> Iterator[Finding]:
     """List unusual moves first. Of many that are alike, as in a moved folder, list a few."""
     alike: defaultdict[_PathEdit, list[_Move]] = defaultdict(list)
     for move in moves:
         alike[_path_edit(move.old_path, move.new.address.path)].append(move)
-    listed: list[tuple[_Move, str]] = []
+    chosen: list[_Move] = []
     unlisted: dict[_PathEdit, int] = {}
     for edit, group in sorted(alike.items(), key=lambda item: len(item[1])):
-        room = _LISTED_MOVES - len(listed)
+        room = _LISTED_MOVES - len(chosen)
         if len(moves) > _LISTED_MOVES:
             room = min(room, _LISTED_ALIKE)
-        listed += [(move, said) for move in group[:room] if (said := _moved_value(move))]
+        chosen += group[:room]
         if group[room:]:
             unlisted[edit] = len(group) - room
-    if not listed:
+    sized = _with_sizes(change, chosen)
+    listed = [(move, said) for move, size in sized if (said := _moved_value(move.new, size))]
+    if not (listed or unlisted):
         return
     total = len(listed) + sum(unlisted.values())
     noun = "snapshot" if any(move.new.address.entry for move in moves) else "guarded file"
@@ -131,7 +132,7 @@ def _move_notice(moves: Sequence[_Move]) -> Iterator[Finding]:
     more = f" and {total - len(told):,} more" if total > len(told) else ""
     before = "".join(f"{old.label}: {said}\n" for old, _, said in named)
     after = "".join(f"{new.label}: {said}\n" for _, new, said in named)
-    first = listed[0][0].new
+    first = (listed[0][0] if listed else chosen[0]).new
     yield Finding.of(
         "renamed-snapshot",
         first.address.path,
@@ -159,11 +160,14 @@ def _left_out(unlisted: dict[_PathEdit, int]) -> str | None:
     )
 
 
-def _moved_value(move: _Move) -> str | None:
+def _moved_value(value: Value, size: int | None) -> str | None:
     """A short form of what moved. None for a source file that turns out to hold no snapshot."""
-    value = move.new
-    if move.unread or value.outline:
-        return move.unread or _glimpse(value)
+    if value.outline:
+        return _glimpse(value)
+    if size is None:
+        return "its content is not in this clone"
+    if size > _READ_LIMIT:
+        return counted(size, "byte")
     entries = value.store.values(value.file)
     if not entries:
         return None if value.file.inline and entries == [] else _glimpse(value)

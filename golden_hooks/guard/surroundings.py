@@ -22,13 +22,15 @@ _CODE_BYTES = 4_000_000
 
 def surroundings(change: Change, findings: Sequence[Finding], globs: Sequence[str]) -> Surroundings:
     """Describe the rest of a change. `findings` are its rewrites, and may be empty."""
+    if not findings:
+        return Surroundings(change.kind == "staged", _diff_command(change, globs))
     guard = Guard(change, globs)
     rewritten: dict[str, list[Delta]] = {}
     for finding in findings:
         rewritten.setdefault(finding.path, []).extend(filter(None, [finding.delta]))
     others = [path for path in change.paths if is_foreign(path) and not guard.covers(path)]
-    code = _read_code(change, others) if findings else {}
-    is_alone = bool(findings) and all(
+    code = _read_code(change, others)
+    is_alone = all(
         path in code and path in rewritten and _changes_only_snapshots(code[path], rewritten[path])
         for path in others
     )
