@@ -8,22 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from golden_hooks.common import layout
-from golden_hooks.findings import Finding, Report, combined
+from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import Change
-from golden_hooks.guard.verify import guards_anything, verify_markers
+from golden_hooks.guard.verify import nothing_guarded, verify_markers
 from golden_hooks.ledger.verify import verify_ledgers
 from golden_hooks.options import PARTS, Options
 from golden_hooks.rules import LEDGER_RULES
 
-_NOTHING_GUARDED = "nothing is guarded here: freeze a baseline, or run `golden-hooks init`"
 
-
-def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False) -> Report:
-    """Judge a change. Nothing is written to the index, the work tree or a ledger.
-
-    If the repository guards nothing at all, `options.everything` adds a note that says so.
-    `warn_if_unguarded` adds a warning instead, because CI shows warnings on a passing run too.
-    """
+def verify(change: Change, options: Options) -> Report:
+    """Judge a change. Nothing is written to the index, the work tree or a ledger."""
     reports: list[Report] = []
     # The first shard runs the checks that are not split, so all shards together equal one run.
     first_shard = options.shard.takes(0)
@@ -36,12 +30,7 @@ def verify(change: Change, options: Options, *, warn_if_unguarded: bool = False)
     if "baselines" in options.only:
         reports.append(_with_known_fixes(_baselines(change, options), change))
     reports.append(Report(notes=tuple(_omissions(options))))
-    wants_to_know = warn_if_unguarded or options.everything
-    if wants_to_know and not (options.guard or guards_anything(change)):
-        warning = Finding.of("nothing-guarded", "", _NOTHING_GUARDED)
-        reports.append(
-            Report((warning,)) if warn_if_unguarded else Report(notes=(warning.message,))
-        )
+    reports.append(Report(tuple(nothing_guarded(change, options))))
     return _with_remedies(combined(reports), change, options)
 
 

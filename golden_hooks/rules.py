@@ -93,7 +93,7 @@ _OTHERS = (
     Rule("story-refused", "warning", "The change holds a decision that refuses a story."),
     Rule("accepted-difference", "notice", "The change accepts a difference that compare found."),
     Rule("accepted-damaged", "error", "A file of accepted differences is malformed or edited."),
-    Rule("nothing-guarded", "warning", "The Action found no baseline, ledger or guard."),
+    Rule("nothing-guarded", "warning", "The run found no baseline, ledger or guarded file."),
     Rule("no-verdict", "error", "The change could not be judged."),
 )
 

@@ -102,7 +102,9 @@ def run(args: argparse.Namespace) -> int:
     if args.again:
         return _conclude_again(receipt, if_any=args.if_any)
     announce(receipt)
-    if not receipt.paths and args.if_any:
+    if not receipt.paths and receipt.free and not receipt.beyond:
+        say(f"NO MARKER NEEDED {receipt.free[0]}: it only guards more")
+    elif not receipt.paths and args.if_any:
         say("Nothing to approve.")
     elif not receipt.paths and receipt.beyond:
         raise UsageError("nothing to approve: each change is more than those edits", "review them")

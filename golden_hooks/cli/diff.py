@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
 
 def print_rewrites(findings: Sequence[Finding]) -> None:
     for finding in folded(findings):
-        say(f"{finding.path}: {finding.message}")
+        say(f"{finding.path}: {finding.message}" if finding.path else finding.message)
         view = finding.delta and view_of(finding.path, finding.delta)
         for remark in [*callouts(finding), *(view.summary if view else ())]:
             say(f"  {remark}")

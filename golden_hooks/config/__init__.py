@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks.common import layout
-from golden_hooks.common.errors import ConfigError
+from golden_hooks.common.errors import ConfigError, GoldenHooksError
 from golden_hooks.common.files import read_if_present, require_inside
 from golden_hooks.common.text import file_text
 from golden_hooks.config.presets import PRESETS
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 SIZE_LIMIT = 1024 * 1024
 ALLOWANCES = ("removed-tests", "added-lines")
+_USUAL_DEFAULTS = (
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
+    *(f"refs/heads/{name}" for name in ("main", "master")),
+)
 
 
 class GuardSettings(NamedTuple):
@@ -104,6 +108,20 @@ def config_or_default(repo: Repository, commit: str | None) -> Config:
         return snapshot_config(Snapshot.of_commit(repo, commit)) if commit else Config()
     except ConfigError:
         return Config()
+
+
+def likely_base_settings(repo: Repository, config: Config) -> GuardSettings | None:
+    """The `[guard]` of the branch that is probably the default one; None if it has no usable one.
+
+    It only asks the git process that reads objects, so that an idle hook can afford it.
+    """
+    named = config.default_branch
+    refs = (f"origin/{named}", named) if named and named.isprintable() else _USUAL_DEFAULTS
+    try:
+        data = repo.objects.find_first([f"{ref}:{layout.CONFIG}" for ref in refs])
+        return None if data is None else parse_config(data).guard
+    except GoldenHooksError:
+        return None
 
 
 def disk_config(repo: Repository) -> Config:

@@ -40,7 +40,7 @@ def select_tree(repo: Repository, base: str | None) -> JudgedTree:
         change = range_change(repo, base)  # Only a range has commits, whose trailers count.
     elif base is not None:
         change = uncommitted.against(history.merge_base(repo, base, "HEAD"))
-        change.base_ref = base
+        change.base_ref, change.base_tip = base, repo.commit(base)
     patch = scratch.patch(uncommitted.repo, change.before.commit, layout.LEDGER)
     return JudgedTree(change, uncommitted, tree_id(uncommitted), patch)
 

@@ -28,6 +28,7 @@ class Change:
         *,
         other_parents: tuple[str, ...] = (),
         base_ref: str | None = None,
+        base_tip: str | None = None,
     ) -> None:
         self.kind = kind
         self.repo = after.repo
@@ -38,6 +39,8 @@ class Change:
         """The other parents of a merge that is being committed; otherwise empty."""
         self.base_ref = base_ref
         """The base as the user would type it, for the commands that we suggest."""
+        self.base_tip = base_tip
+        """The newest commit of the base that a range will be merged into, if there is one."""
 
     @cached_property
     def commits(self) -> list[history.Commit]:
@@ -62,7 +65,7 @@ class Change:
         """The change from another commit to the same result."""
         if self.after.commit is None:
             return index_change(self.repo, commit, self.kind)
-        return commit_change(self.repo, commit, self.after.commit, self.base_ref)
+        return commit_change(self.repo, commit, self.after.commit, self.base_ref, self.base_tip)
 
 
 def select_change(
@@ -95,16 +98,21 @@ def work_tree_change(repo: Repository) -> Change:
 
 def range_change(repo: Repository, base: str, head: str = "HEAD") -> Change:
     """The change that `git diff BASE...HEAD` shows."""
-    return commit_change(repo, history.merge_base(repo, base, head), repo.commit(head), base)
+    fork = history.merge_base(repo, base, head)
+    return commit_change(repo, fork, repo.commit(head), base, repo.commit(base))
 
 
 def commit_change(
-    repo: Repository, before: str | None, after: str, base_ref: str | None = None
+    repo: Repository,
+    before: str | None,
+    after: str,
+    base_ref: str | None = None,
+    base_tip: str | None = None,
 ) -> Change:
     """The change between two commits, which need not be related. None is the empty tree."""
     paths = {} if before == after else tree_changes(repo, before, after)
     snapshot = Snapshot.of_commit(repo, after)
-    return Change("range", before, snapshot, paths, base_ref=base_ref or before)
+    return Change("range", before, snapshot, paths, base_ref=base_ref or before, base_tip=base_tip)
 
 
 def index_change(

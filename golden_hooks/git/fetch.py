@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
 from typing import TypeVar
 
 from golden_hooks.common.errors import GitError, MissingHistoryError
@@ -87,12 +86,6 @@ class Remote:
             self._fetch_commits(absent)
         self._tips |= dict.fromkeys(tips.values())
         return tips
-
-    @cached_property
-    def is_partial(self) -> bool:
-        """Whether the clone left out files, as a filter or a sparse checkout does."""
-        keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
-        return not self.view().attempt("config", "--get-regexp", keys).returncode
 
     def files(self, commits: Sequence[str], wanted: Collection[str]) -> None:
         """Fetch those of the wanted blobs of these commits that a partial clone lacks."""

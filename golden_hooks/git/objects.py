@@ -71,6 +71,10 @@ class ObjectStore:
         """Read an object that may be missing from this clone."""
         return self._request([oid])[0]
 
+    def find_first(self, names: Sequence[str]) -> bytes | None:
+        """Read the first of these objects that exists. A name may be `REF:PATH`."""
+        return next((data for data in self._request(names) if data is not None), None)
+
     def sizes(self, oids: Sequence[str]) -> list[int | None]:
         """The size of each object without reading it; None for one that is absent."""
         if all(oid in self._streamed for oid in oids):

@@ -77,6 +77,12 @@ class Repository(Git):
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
     @cached_property
+    def is_partial(self) -> bool:
+        """Whether the clone left out files, as a filter or a sparse checkout does."""
+        keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        return not self.attempt("config", "--get-regexp", keys).returncode
+
+    @cached_property
     def branches(self) -> Branches:
         return list_branches(self)
 

@@ -12,6 +12,7 @@ from itertools import takewhile
 from golden_hooks.common import layout
 from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.config import config_or_default
+from golden_hooks.config.widening import continues_marked_edit, only_guards_more
 from golden_hooks.expectations.insta import files_of_test
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
@@ -21,12 +22,12 @@ from golden_hooks.git.trees import Trees
 from golden_hooks.guard import marker, sources, verdict
 from golden_hooks.guard.base_names import NameChanges, under_base_names
 from golden_hooks.guard.marker import Marker
-from golden_hooks.guard.model import Address, Result, Rewrite, Sides, Step
+from golden_hooks.guard.model import HISTORY, Address, Result, Rewrite, Sides, Step
 from golden_hooks.guard.promotion import MainLineSteps
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.sources import AddedMarkers, Checkout, Claim, CommitChange
 from golden_hooks.guard.steps import step_for, steps_for_files
-from golden_hooks.guard.values import ValueStore, read_sides
+from golden_hooks.guard.values import FileVersion, ValueStore, read_sides
 from golden_hooks.options import Options
 
 
@@ -137,7 +138,30 @@ class Judge:
         if missing and (result.refused or self.options.can_fetch) and self.repo.is_shallow:
             cause = "this shallow clone lacks the commit at which a marker was written"
             raise MissingHistoryError(cause, UNSHALLOW)
-        return result
+        return self._without_widening(change, result) if layout.CONFIG in change.paths else result
+
+    def _without_widening(self, change: Change, result: Result) -> Result:
+        """An edit of the config that only guards more needs no marker."""
+        if not only_guards_more(change.before, change.after):
+            return result
+        is_new_commit = change is self.change and not (change.after.commit or change.other_parents)
+        base = self.checkout.base() if is_new_commit else None
+        if base and continues_marked_edit(self._trees.snapshot(base.fork), change):
+            return result
+        kept = [one for one in result.rewrites if one.covering or one.paths != [layout.CONFIG]]
+        return result._replace(rewrites=kept)
+
+    def _with_widening(self, change: Change, result: Result) -> Result:
+        """Add such an edit as a step that was taken, to join the markers before and after it."""
+        is_listed = any(layout.CONFIG in one.paths for one in result.rewrites)
+        if is_listed or layout.CONFIG not in change.paths:
+            return result
+        if not only_guards_more(change.before, change.after):
+            return result
+        files = (FileVersion(layout.CONFIG, e, False) for e in change.paths[layout.CONFIG] if e)
+        rewrite = Rewrite(self.store.whole(next(files)), self.store.whole(next(files)))
+        taken = rewrite._replace(covering=(step_for(rewrite, HISTORY),))
+        return result._replace(rewrites=[*result.rewrites, taken])
 
     def _places(
         self, fork: str, change: Change, sides: Sides, names: Collection[Address]
@@ -222,6 +246,7 @@ class Judge:
         taken = MainLineSteps(rewrite.address.path for rewrite in refused)
         for commit, markers in commits:
             result = self._landed_commit(commit, markers, taken.paths)
+            result = self._with_widening(commit.change, result)
             taken.add_commit(result, (step for one in markers for step in one.steps))
         return taken
 

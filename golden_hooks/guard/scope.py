@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.globs import Globs, named_folders, rooted
-from golden_hooks.config import Config, GuardSettings, config_or_default, snapshot_config
+from golden_hooks.config import (
+    Config,
+    GuardSettings,
+    config_or_default,
+    likely_base_settings,
+    snapshot_config,
+)
 from golden_hooks.config.presets import DEFAULT_PRESETS, PRESETS, Preset
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.git.branches.base import find_base
@@ -97,30 +104,42 @@ _guarded_files = lru_cache(maxsize=16)(GuardedFiles)
 """Cached, because globs are slow to compile and most commits have the same ones."""
 
 
-class Guard:
-    """The files that the config guards before or after a change.
+class Base(NamedTuple):
+    """The settings of a change's base, where they are not those of its parent."""
 
-    Both count, so that a change cannot take a file out of the config and edit it freely.
+    fork: GuardSettings | None = None
+    """At the merge base."""
+    tip: GuardSettings | None = None
+
+
+class Guard:
+    """The files that a change is held to: by its own config, its parent's and its base's.
+
+    All count, so that a change cannot take a file out of the config and edit it freely, and a
+    branch cannot escape a config by being older than it.
     """
 
-    def __init__(self, change: Change, extra: Sequence[str] = ()) -> None:
+    def __init__(self, change: Change, extra: Sequence[str] = (), base: Base | None = None) -> None:
         self._change = change
         self.extra = tuple(extra)
         self.config = old = snapshot_config(change.after)
-        self.fault: ConfigError | None = None
-        """The error in the earlier config. It is not raised, so that a change can repair it."""
+        self.faults: dict[str, ConfigError] = {}
+        """The errors in the other configs. None is raised, so that a change can repair it."""
         if layout.CONFIG in change.paths:
-            try:
-                old = snapshot_config(change.before)
-            except ConfigError as error:
-                old, self.fault = Config(), error
+            old = self._config_in(change.before, "before this change")
         self.earlier_config = old
-        self.trailers = old.guard.trailers
         self._after = _guarded_files(self.config.guard)
-        earlier = {old.guard, *_settings_at_base(change, old)} - {self.config.guard}
-        self.allow = frozenset(self.config.guard.allow).intersection(*(e.allow for e in earlier))
+        self._base = base = base or self._find_base()
+        earlier = {old.guard, *filter(None, [base.fork])}
+        others = {*earlier, *filter(None, [base.tip])}
+        self.trailers = all(settings.trailers for settings in others)
+        self.allow = frozenset(self.config.guard.allow).intersection(*(o.allow for o in others))
         """The kinds of change that every one of these configs allows, so none allows itself."""
-        self._earlier = list(map(_guarded_files, earlier))
+        self.settings = {self.config.guard, *others}
+        """Each `[guard]` table that the change is held to."""
+        self._earlier = list(map(_guarded_files, earlier - {self.config.guard}))
+        self._newer = list(map(_guarded_files, others - earlier - {self.config.guard}))
+        self._others = (*self._earlier, *self._newer)
         self._extra = _guarded_files(GuardSettings(paths=self.extra))
         self._covered: dict[str, bool] = {}
 
@@ -132,7 +151,7 @@ class Guard:
         is_same = layout.CONFIG not in own.paths and layout.CONFIG not in change.paths
         if is_same and change.after.entry(layout.CONFIG) == own.after.entry(layout.CONFIG):
             return self
-        return Guard(change, self.extra)
+        return Guard(change, self.extra, self._base)
 
     def covers(self, path: str) -> bool:
         """Whether a whole file is guarded, and not only its inline snapshots."""
@@ -141,23 +160,30 @@ class Guard:
         )
 
     def covers_afterwards(self, path: str) -> bool:
+        """Whether a whole file is guarded once the change is merged into its base."""
         if path == layout.CONFIG or layout.baseline_file(path):
             return True
         if path not in self._covered:
-            self._covered[path] = self._is_named(path, self._after, self._extra)
+            self._covered[path] = self._is_named(path, self._after, self._extra) or (
+                bool(self._newer)
+                and self._is_named(path, *self._newer)
+                and not self._is_named(path, *self._earlier)
+            )
         return self._covered[path]
 
     def reaches(self, path: str) -> bool:
         """Whether a file is guarded, as a whole or in its inline snapshots."""
-        inline = any(table.covers_inline(path) for table in (self._after, *self._earlier))
-        return (inline and is_foreign(path)) or self.covers(path)
+        return _covers_inline(path, self._after, *self._others) or self.covers(path)
 
     def reaches_afterwards(self, path: str) -> bool:
-        inline = self._after.covers_inline(path)
-        return (inline and is_foreign(path)) or self.covers_afterwards(path)
+        return (
+            _covers_inline(path, self._after)
+            or (_covers_inline(path, *self._newer) and not _covers_inline(path, *self._earlier))
+            or self.covers_afterwards(path)
+        )
 
     def is_pending(self, path: str) -> bool:
-        tables = (self._after, *self._earlier)
+        tables = (self._after, *self._others)
         if not (is_foreign(path) and any(table.is_pending(path) for table in tables)):
             return False
         from golden_hooks.config.lookalikes import is_lookalike_of_pending
@@ -169,7 +195,9 @@ class Guard:
         sides = (self._change.after, self._change.before)
         for label in unmatched_globs(self.config.guard.paths, sides):
             raise ConfigError(f"{label} matches no file", f"correct it in {layout.CONFIG}")
-        for label in unmatched_globs(self.extra, sides):
+        tip = self._change.base_tip
+        at_tip = [Snapshot.of_commit(self._change.repo, tip)] if tip else []
+        for label in unmatched_globs(self.extra, (*sides, *at_tip)):
             raise ConfigError(
                 f"{label} matches no file", "write --guard as in .gitignore, from the top folder"
             )
@@ -184,26 +212,63 @@ class Guard:
         is_link_or_submodule = any(entry and not entry.is_file for entry in sides)
         return is_link_or_submodule and any(table.covers_folder(path) for table in tables)
 
+    def _config_in(self, snapshot: Snapshot, place: str) -> Config:
+        try:
+            return snapshot_config(snapshot)
+        except ConfigError as error:
+            self.faults[place] = error
+            return Config()
 
-def _settings_at_base(change: Change, config: Config) -> list[GuardSettings]:
-    """The merge base's settings, if the branch narrows the guard. CI still applies them."""
-    if change.after.commit or not any(change.after.containing(f"-{layout.NARROWING}-")):
-        return []
-    base = find_base(change.repo, config)
-    return [config_or_default(change.repo, base.fork).guard] if base else []
+    def _find_base(self) -> Base:
+        change = self._change
+        if change.base_tip:
+            return Base(tip=self._at_tip(change.base_tip))
+        # Finding a commit's base takes several runs of git, so first look whether it can matter.
+        if change.after.commit or not (_narrows_earlier(change) or self._may_lag_behind()):
+            return Base()
+        if not (base := find_base(change.repo, self.earlier_config)):
+            return Base()
+        fork = config_or_default(change.repo, base.fork).guard
+        return Base(fork, self._at_tip(change.repo.commit(base.ref)))
+
+    def _at_tip(self, tip: str) -> GuardSettings | None:
+        from golden_hooks.git.trees import Trees
+
+        snapshot = Trees(self._change.repo).snapshot(tip)
+        if snapshot.entry(layout.CONFIG) == self._change.before.entry(layout.CONFIG):
+            return None
+        return self._config_in(snapshot, "of the base").guard
+
+    def _may_lag_behind(self) -> bool:
+        """Whether the default branch's config may ask more of this commit than its own does."""
+        own = self.config.guard
+        theirs = likely_base_settings(self._change.repo, self.earlier_config)
+        if theirs is None or theirs == own:
+            return False
+        if own.trailers > theirs.trailers or not {*own.allow} <= {*theirs.allow}:
+            return True
+        here, there = self._after, _guarded_files(theirs)
+        asks = (GuardedFiles.covers, GuardedFiles.covers_inline, GuardedFiles.is_pending)
+        paths = self._change.paths
+        return any(ask(there, path) and not ask(here, path) for path in paths for ask in asks)
+
+
+def _covers_inline(path: str, *tables: GuardedFiles) -> bool:
+    return any(table.covers_inline(path) for table in tables) and is_foreign(path)
+
+
+def _narrows_earlier(change: Change) -> bool:
+    """Whether a marker says that a commit, perhaps of this branch, has narrowed the guard."""
+    return any(change.after.containing(f"-{layout.NARROWING}-"))
 
 
 def narrows_guard(change: Change) -> bool:
-    """Whether the change's config may leave out a file that the earlier one guarded."""
-    guard = Guard(change)
+    """Whether the change's config may leave out a file, or allow more, than the earlier one."""
+    from golden_hooks.config.widening import guards_as_much
+
+    guard = Guard(change, base=Base())
     old, new = guard.earlier_config.guard, guard.config.guard
-    is_kept = set(old.presets) <= set(new.presets) and set(new.exclude) <= set(old.exclude)
-    adds_paths = new.paths[: len(old.paths)] == old.paths and not any(
-        glob.startswith("!") for glob in new.paths[len(old.paths) :]
-    )
-    return not (
-        is_kept and adds_paths and new.inline >= old.inline and {*new.allow} <= {*old.allow}
-    )
+    return not (guards_as_much(old, new) and {*new.allow} <= {*old.allow})
 
 
 def unmatched(settings: GuardSettings, snapshots: Sequence[Snapshot]) -> list[str]:

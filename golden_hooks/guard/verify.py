@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from golden_hooks.common import layout
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.config import snapshot_config
 from golden_hooks.expectations.inline.table import has_trigger
 from golden_hooks.findings import Finding, Report
@@ -13,6 +14,11 @@ from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.guard.scope import Guard, unmatched_globs, unmatched_presets
 from golden_hooks.guard.unchecked import unchecked_snapshots
 from golden_hooks.options import Options
+
+_OLD_COMMITS = (
+    "A range is held to the config in its own commits and in its base. "
+    "To judge commits from before that, add --guard GLOB."
+)
 
 
 def verify_markers(change: Change, options: Options) -> Report:
@@ -26,20 +32,47 @@ def verify_markers(change: Change, options: Options) -> Report:
     from golden_hooks.guard.check import check_rewrites
 
     report = check_rewrites(change, guard, options)
-    return report._replace(findings=(*findings, *report.findings))
+    notes = (*report.notes, *_free_config_edit(change, report))
+    return report._replace(findings=(*findings, *report.findings), notes=notes)
 
 
 def guards_anything(change: Change) -> bool:
-    """Whether either side has a baseline, a ledger, a configured glob or `inline`."""
-    for side in (change.after, change.before):
-        if any(
-            layout.baseline_file(path) for path, _ in side.containing(layout.GOLDEN, markers=False)
-        ):
+    """Whether the change is held to a `[guard]` table, a baseline or a ledger."""
+    try:
+        if snapshot_config(change.after).guard.by_default or _has_own_files(change):
             return True
-        if any(layout.is_journal(path) for path, _ in side.containing(layout.JOURNAL)):
-            return True
-    settings = snapshot_config(change.after).guard
-    return settings.by_default
+        return any(settings.by_default for settings in Guard(change).settings)
+    except ConfigError:
+        return True  # The check of markers reports that.
+
+
+def nothing_guarded(change: Change, options: Options) -> Iterator[Finding]:
+    """Warn of a run that could not have refused anything.
+
+    Whether a `[guard]` table finds a file is not asked of a single commit, which must be fast.
+    """
+    if options.guard:
+        return
+    if not guards_anything(change):
+        message = "nothing is guarded here: freeze a baseline, or run `golden-hooks init`"
+        hint = _OLD_COMMITS if change.kind == "range" else None
+        yield Finding.of("nothing-guarded", "", message, hint=hint)
+    elif (options.everything or change.kind == "range") and not _has_own_files(change):
+        from golden_hooks.guard.census import guards_no_file
+
+        if guards_no_file(change):
+            message = "nothing is guarded here: the config finds no snapshot"
+            hint = f"Name yours in `paths` of {layout.CONFIG}. `golden-hooks doctor` suggests some."
+            yield Finding.of("nothing-guarded", "", message, hint=hint)
+
+
+def _has_own_files(change: Change) -> bool:
+    """Whether either side has a baseline or a ledger."""
+    return any(
+        any(layout.baseline_file(path) for path, _ in side.containing(layout.GOLDEN, markers=False))
+        or any(layout.is_journal(path) for path, _ in side.containing(layout.JOURNAL))
+        for side in (change.after, change.before)
+    )
 
 
 def stray_config(path: str) -> Finding:
@@ -76,9 +109,15 @@ def _config_warnings(change: Change, guard: Guard) -> Iterator[Finding]:
         for label in unmatched_globs(guard.config.guard.paths, [change.after]):
             message = f"{label} loses its last file, and will be an error in the next change"
             yield Finding.of("guard-unmatched", layout.CONFIG, message, hint="Remove it.")
-    if guard.fault:
-        message = f"the config before this change was unusable: {guard.fault.cause}"
+    for place, fault in guard.faults.items():
+        message = f"the config {place} was unusable: {fault.cause}"
         yield Finding.of("config-fault", layout.CONFIG, message)
+
+
+def _free_config_edit(change: Change, judged: Report) -> Iterator[str]:
+    is_edited = all(change.paths.get(layout.CONFIG, (None,))) and not change.other_parents
+    if is_edited and all(finding.path != layout.CONFIG for finding in judged.findings):
+        yield f"{layout.CONFIG} changed, and needs no marker: it guards no less than before"
 
 
 def _pending_files(change: Change, guard: Guard) -> Iterator[Finding]:

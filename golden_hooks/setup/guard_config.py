@@ -84,7 +84,7 @@ def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = N
     if text is not None and answers["yes"]:
         plan.advice.append(_listing("Added to `paths`:", answers["yes"]))
     _advise_on_gaps(plan, gaps, config.guard, answers["no"])
-    if gains_defaults or additions:
+    if additions.keys() - {"presets", "paths"}:
         _advise_marker(plan)
     return config
 
@@ -224,7 +224,7 @@ def _advise_marker(plan: SetupPlan) -> None:
     if plan.repo.head and Snapshot.of_commit(plan.repo, plan.repo.head).entry(layout.CONFIG):
         command = f"{program()} approve {layout.CONFIG} --reason 'Update what is guarded'"
         plan.advice.append(
-            f"The config is itself guarded, so changing it needs a marker. Run:\n{command}"
+            f"The config is itself guarded, and these settings need a marker. Run:\n{command}"
         )
 
 

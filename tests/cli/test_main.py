@@ -132,12 +132,12 @@ def test_the_canary_fails_when_a_check_is_broken(folder):
 
 
 def test_a_pass_says_what_it_does_not_vouch_for(repo):
-    notes = repo.verify("--all", "--only", "ledger", "--shard", "2/2").json["notes"]
-    assert [note.split()[:2] for note in notes] == [
+    result = repo.verify("--all", "--only", "ledger", "--shard", "2/2")
+    assert [note.split()[:2] for note in result.json["notes"]] == [
         ["not", "checked:"],
         ["shard", "2"],
-        ["nothing", "is"],
     ]
+    assert result.findings("nothing-guarded")
     repo.write_baseline("report", "", "true")
     assert repo.verify("--all").json["notes"] == ["commands ran in the work tree"]
     repo.commit()

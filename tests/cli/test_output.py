@@ -94,7 +94,7 @@ def test_json_is_one_object_even_without_a_verdict(folder):
 
 
 def test_a_clean_report_loads_no_colour_or_diff_code(repo):
-    repo.commit()
+    repo.commit(files={".golden/config.toml": "[guard]\n"})
     command = (sys.executable, "-X", "importtime", "-m", "golden_hooks", "verify", "--staged")
     result = repo.run(*command, env={"FORCE_COLOR": "1"})
     assert result.stdout == "ok\n"

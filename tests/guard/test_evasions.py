@@ -161,7 +161,7 @@ def test_exclude_never_reaches_into_dot_golden(project):
     project.write_baseline("report", "x\n")
     project.commit(files={CONFIG: GUARD + 'exclude = [".golden/", "*.txt", "*.toml"]\n'})
     project.write_baseline("report", "y\n")
-    project.write(CONFIG, GUARD)
+    project.write(CONFIG, GUARD + 'exclude = [".golden/", "*.txt", "*.toml", "x"]\n')
     project.git("add", "--all")
     assert project.refused() == [CONFIG, REPORT[1]]
 

@@ -82,7 +82,7 @@ def test_a_stack_can_merge_main_after_its_lower_branch_was_squashed(tmp_path):
     assert project.refused() == []
 
 
-@pytest.mark.parametrize("config", [f'{GUARD}exclude = ["a.*"]\n', '[guard]\npaths = ["b.*"]\n'])
+@pytest.mark.parametrize("config", [f'{GUARD}exclude = ["a.*"]\n', "# No table.\n"])
 def test_the_hook_keeps_the_bases_guard_until_a_narrower_one_has_landed(tmp_path, config):
     project = started(tmp_path, FILES)
     approved(project, {CONFIG: config})

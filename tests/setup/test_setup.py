@@ -72,13 +72,13 @@ def test_comments_and_settings_stay(project, newline):
     config = '# Mine.\n[guard]\npresets = ["go"]  # only Go so far\nexclude = ["x"]\n'
     files = {RUNNER: USERS_HOOKS, CONFIG: config, "out/a.snap": "old\n"}
     project.commit(files={name: text.replace("\n", newline) for name, text in files.items()})
-    assert "approve .golden/config.toml" in project.cli("init").stdout
+    assert "approve .golden/config.toml" not in project.cli("init").stdout
     assert project.read(CONFIG) == config.replace('"go"', '"go", "insta"').replace("\n", newline)
     remaining = iter(project.read(RUNNER).split(newline))
     assert all(line in remaining for line in USERS_HOOKS.split("\n"))
     # An existing config is offered the newer settings.
     assert set(problems(project, code=0)) == {"ci-missing", "guard-incomplete"}
-    assert "unmarked-update" in project.run("git", "commit", "-m", "x", code=1).output
+    assert "needs no marker" in project.run("git", "commit", "-m", "x").output
 
 
 @pytest.mark.parametrize("text", ["", "repos: []  # none yet\n", "repos:\nfail_fast: true"])

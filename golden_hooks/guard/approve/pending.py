@@ -38,6 +38,7 @@ def rewrites(
         )
     files = {finding.path for finding in findings}
     checked = {"guarded_changes": len(files), "new_expectations": len(additions)}
+    findings += (finding for finding in report.findings if finding.rule == "nothing-guarded")
     return report._replace(findings=tuple(findings), checked=checked, additions=additions)
 
 

@@ -12,6 +12,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.environment import coding_agent, is_placeholder
 from golden_hooks.common.errors import UsageError
 from golden_hooks.config import disk_config
+from golden_hooks.config.widening import only_guards_more
 from golden_hooks.findings import Finding
 from golden_hooks.git import merges, staging
 from golden_hooks.git.branches.base import find_base
@@ -65,6 +66,8 @@ class Receipt(NamedTuple):
     """Expectations that stay refused, because the request does not reach them."""
     shown: tuple[Finding, ...] = ()
     """What was approved again. Nobody has seen these very changes yet."""
+    free: tuple[str, ...] = ()
+    """The config, if it was asked for and only guards more. It is staged, and needs no marker."""
 
 
 def require_reason(text: str) -> str:
@@ -214,7 +217,9 @@ def _record(
 ) -> Receipt:
     change, draft = proposed.change, _Draft(proposed, request)
     options = Options(guard=request.guard)
-    judge = Judge(change, _guard(change, request), options)
+    guard = Guard(change, request.guard)
+    guard.require_matches()
+    judge = Judge(change, guard, options)
     draft.add(judge, result_of(judge, allow_drafts=request.reason is None))
     if merged := proposed.merged:
         in_ci = Judge(merged, Guard(merged, request.guard), options)
@@ -235,12 +240,14 @@ def _record(
     paths |= {step.address.path for step in retold}
     marked |= _paths(draft.covered)
     named = targets.whole_units([*paths, *marked, *_paths(draft.approved)], proposed.unstaged)
-    to_stage = proposed.unstaged if stage_all else named
+    asked = ({layout.CONFIG} & proposed.chosen & change.paths.keys()) - paths - marked
+    free = tuple(asked) if asked and only_guards_more(change.before, change.after) else ()
+    to_stage = proposed.unstaged if stage_all else named | proposed.unstaged.intersection(free)
     deleted = {path for path in to_stage if change.after.entry(path) is None} | proposed.withdrawn
     beyond = tuple(dict.fromkeys(draft.beyond))
     if not steps:
         staging.stage(repo, to_stage, deleted)
-        return Receipt((), tuple(sorted(marked)), beyond=beyond)
+        return Receipt((), tuple(sorted(marked)), beyond=beyond, free=free)
     markers = _marker_files(change, steps, evidence, repo.head)
     storing.store(repo, {**storing.without_steps(change, retold), **markers}, to_stage, deleted)
     superseded = tuple(sorted(proposed.superseded & named))
@@ -289,16 +296,6 @@ def _steps_to_retell(
 
 def _paths(rewrites: Sequence[Rewrite]) -> set[str]:
     return {path for rewrite in rewrites for path in rewrite.paths}
-
-
-def _guard(change: Change, request: ApprovalRequest) -> Guard:
-    """CI judges a branch merged into its base, whose config may be newer than the branch."""
-    if request.base and change.after.commit:
-        tip = change.repo.commit(request.base)
-        change = commit_change(change.repo, tip, change.after.commit)
-    guard = Guard(change, request.guard)
-    guard.require_matches()
-    return guard
 
 
 def _ledger_verdicts(change: Change, chosen: set[str]) -> tuple[dict[str, list[Finding]], set[str]]:

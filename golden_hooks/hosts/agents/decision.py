@@ -116,7 +116,7 @@ def _committed(change: Change, names: Sequence[str]) -> _ByName:
     """The branch's committed rewrites that lack a marker, unless the work tree fixes them."""
     repo = change.repo
     start = find_base(repo, snapshot_config(change.before))
-    if start is None or not (refused := _refused(range_change(repo, start.fork), names)):
+    if start is None or not (refused := _refused(range_change(repo, start.ref), names)):
         return {}
     remaining = _refused(change.against(start.fork), names)
     return {name: finding for name, finding in remaining.items() if name in refused}

@@ -25,8 +25,8 @@ def verify_in_checkout(change: Change, options: Options) -> Report:
     """
     repo, judged = change.repo, change.after.commit
     if options.untrusted or judged is None or not commit_change(repo, repo.head, judged).paths:
-        return engine.verify(change, options, warn_if_unguarded=True)
-    report = engine.verify(change, options._replace(untrusted=True), warn_if_unguarded=True)
+        return engine.verify(change, options)
+    report = engine.verify(change, options._replace(untrusted=True))
     if report.withheld:
         raise UsageError(
             f"the job checked out {(repo.head or 'nothing')[:12]}, but this event is about "

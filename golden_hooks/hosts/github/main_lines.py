@@ -44,16 +44,17 @@ class RemoteLines:
             tips |= self._remote.branch_tips(lambda name: name != besides and self.includes(name))
         return tips
 
-    def latest_fork(self, head: str, besides: str | None = None) -> tuple[str, str] | None:
-        """The main line that `head` forked from most recently, and their merge base."""
+    def latest_fork(self, head: str, besides: str | None = None) -> tuple[str, str, str] | None:
+        """The main line that `head` forked from most recently, its tip, and their merge base."""
         forks: dict[str, str] = {}
-        for branch, tip in self.tips(besides).items():
+        tips = self.tips(besides)
+        for branch, tip in tips.items():
             if fork := merge_base(self._remote, tip, head):
                 forks.setdefault(fork, branch)
         if len(forks) > 1:
             newest = history.find_merge_base(self._remote.view(), head, *forks)
             forks = {fork: branch for fork, branch in forks.items() if fork == newest} or forks
-        return next(((branch, fork) for fork, branch in forks.items()), None)
+        return next(((branch, tips[branch], fork) for fork, branch in forks.items()), None)
 
     def landed(self, target: str, source: str | None = None) -> tuple[str, ...]:
         """The tips of the other main lines whose commits a change to `target` may bring in."""

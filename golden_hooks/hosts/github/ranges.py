@@ -29,9 +29,11 @@ class Range(NamedTuple):
     """The commit on whose lines GitHub draws annotations, if that is not `after`."""
     landed: tuple[str, ...] = ()
     """Tips of main lines that may already hold commits of the range."""
+    base_tip: str | None = None
+    """The base's newest commit, if the range starts at an older one."""
 
     def change(self, repo: Repository) -> Change:
-        return commit_change(repo, self.before, self.after, self.base_ref)
+        return commit_change(repo, self.before, self.after, self.base_ref, self.base_tip)
 
 
 def choose_ranges(event: WorkflowEvent, remote: Remote) -> list[Range]:
@@ -124,7 +126,7 @@ def _proposal(remote: Remote, head: str, branch: str, recorded_base: str) -> Ran
         base = merge_base(remote, remote.commit(recorded_base), head)
     if base is None:
         raise GitError(f"{head[:12]} and {branch} share no history", f"rebase it onto {branch}")
-    return _since(base, head, branch)
+    return _since(base, head, branch)._replace(base_tip=tip)
 
 
 def _workflow_run(event: WorkflowEvent, remote: Remote, lines: RemoteLines) -> Range:
@@ -182,8 +184,8 @@ def _replacement(event: WorkflowEvent, remote: Remote, before: str, after: str) 
 def _as_branch(lines: RemoteLines, head: str, name: str | None = None) -> Range | None:
     """All of a topic branch's commits, as in its pull request; None if it has no base."""
     if found := lines.latest_fork(head, besides=name):
-        line, fork = found
-        return _since(fork, head, line)._replace(landed=lines.landed(line))
+        line, tip, fork = found
+        return _since(fork, head, line)._replace(landed=lines.landed(line), base_tip=tip)
     return None
 
 

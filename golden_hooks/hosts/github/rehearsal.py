@@ -19,10 +19,11 @@ from golden_hooks.setup.codeowners import PLACES
 def rehearse(remote: Remote, chosen: Range, options: Options) -> None:
     """Judge the range as a dry run, without running commands, and fetch whatever is missing."""
     options = options._replace(untrusted=True, can_fetch=True)
-    if remote.is_partial:
+    is_partial = remote.view().is_partial
+    if is_partial:
         _fetch_files(remote, chosen, options)
-    if remote.is_partial or remote.view().is_shallow:
-        remote.with_history(partial(_read_history, chosen, options, remote.is_partial))
+    if is_partial or remote.view().is_shallow:
+        remote.with_history(partial(_read_history, chosen, options, is_partial))
 
 
 def _fetch_files(remote: Remote, chosen: Range, options: Options) -> None:

@@ -84,3 +84,12 @@ def test_a_pruned_marker_counts_only_if_a_main_line_has_pruned_it(origin):
     origin.pad(20)
     run = run_action(origin.checkout(merge), "pull_request", payload, only="markers")
     assert run.rules == ["marked-update"]
+
+
+def test_a_branch_that_is_older_than_the_guard_is_held_to_the_main_lines_config(origin):
+    origin.commit("expect", {"expected.txt": "119\n"})
+    origin.git("branch", "topic")
+    origin.commit("config", {".golden/config.toml": '[guard]\npaths = ["expected.txt"]\n'})
+    origin.git("switch", "--quiet", "topic")
+    origin.commit("rewrite", {"expected.txt": "666\n"})
+    assert pushed(origin, "topic", ZEROS, code=1).rules == UNMARKED
