@@ -40,6 +40,7 @@ _MARKERS = (
         "sibling-unchanged", "notice", "Another platform's snapshot still holds the replaced lines."
     ),
     Rule("pending-snapshot", "error", "A pending snapshot is in the change.", sometimes="warning"),
+    Rule("update-flag", "warning", "A test script or CI job rewrites snapshots, so none can fail."),
     Rule("config-fault", "warning", "A config is unusable or misplaced.", sometimes="error"),
     Rule("guard-unmatched", "warning", "A preset or glob matches no file.", sometimes="error"),
 )

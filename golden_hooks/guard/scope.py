@@ -182,6 +182,10 @@ class Guard:
             or self.covers_afterwards(path)
         )
 
+    def excludes(self, path: str) -> bool:
+        """Whether every one of the configs has it in `exclude`."""
+        return all(table.excludes(path) for table in (self._after, *self._others))
+
     def is_pending(self, path: str) -> bool:
         tables = (self._after, *self._others)
         if not (is_foreign(path) and any(table.is_pending(path) for table in tables)):

@@ -15,6 +15,8 @@ from golden_hooks.guard.scope import Guard, unmatched_globs, unmatched_presets
 from golden_hooks.guard.unchecked import unchecked_snapshots
 from golden_hooks.options import Options
 
+_SETTINGS = (".json", ".toml", ".ini", ".cfg", ".yml", ".yaml", ".sh", "file")
+"""How the names of scripts and settings end, such as `Makefile`."""
 _OLD_COMMITS = (
     "A range is held to the config in its own commits and in its base. "
     "To judge commits from before that, add --guard GLOB."
@@ -26,6 +28,7 @@ def verify_markers(change: Change, options: Options) -> Report:
     guard.require_matches()
     findings = [*_config_warnings(change, guard), *_pending_files(change, guard)]
     findings += unchecked_snapshots(change, guard)
+    findings += _update_flags(change, guard)
     if not (change.other_parents or _touches_guarded(change, guard)):
         return Report(tuple(findings))
     # Imported late, because most commits touch nothing guarded and do not need the judge.
@@ -118,6 +121,14 @@ def _free_config_edit(change: Change, judged: Report) -> Iterator[str]:
     is_edited = all(change.paths.get(layout.CONFIG, (None,))) and not change.other_parents
     if is_edited and all(finding.path != layout.CONFIG for finding in judged.findings):
         yield f"{layout.CONFIG} changed, and needs no marker: it guards no less than before"
+
+
+def _update_flags(change: Change, guard: Guard) -> list[Finding]:
+    if not any(path.endswith(_SETTINGS) or ".config." in path for path in change.paths):
+        return []
+    from golden_hooks.guard.update_flags.verify import update_flag_warnings
+
+    return update_flag_warnings(change, guard)
 
 
 def _pending_files(change: Change, guard: Guard) -> Iterator[Finding]:

@@ -17,6 +17,8 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import ignoring_rules
 from golden_hooks.guard.scope import GuardedFiles, is_foreign, unmatched_globs, unmatched_presets
+from golden_hooks.guard.update_flags.files import kind_of
+from golden_hooks.guard.update_flags.search import standing_flags
 from golden_hooks.guard.verify import stray_config
 from golden_hooks.setup.discovery.gaps import GuardGaps, guarded_among
 from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
@@ -103,6 +105,11 @@ class GuardAudit:
             message = f"the ignore rule '{rule.pattern}' keeps files such as {path} out of commits"
             hint = "Narrow it, or add an exception with `!`."
             yield Finding.of("baseline-ignored", rule.source, message, line=rule.line, hint=hint)
+
+    def update_flags(self) -> Iterator[Finding]:
+        """Report the test scripts and CI jobs that rewrite snapshots instead of checking them."""
+        paths = (path for path in self._entries if kind_of(path) and not self._reach.excludes(path))
+        return (flag.finding for flag in standing_flags(self._files, paths))
 
     @cached_property
     def _inline(self) -> InlineCount:
