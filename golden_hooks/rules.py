@@ -22,6 +22,7 @@ class Rule(NamedTuple):
 _MARKERS = (
     Rule("unmarked-update", "error", "A guarded file changed with no update marker.", "lifts"),
     Rule("marked-update", "notice", "A guarded file changed, and a marker gives the reason."),
+    Rule("allowed-update", "notice", "A guarded file changed in a way that the config allows."),
     Rule("reverted-update", "warning", "A revert undid an approved update.", "optional"),
     Rule("replaced-file", "warning", "A new file took a guarded file's place.", "optional"),
     Rule("dropped-update", "warning", "A merge drops one side's update.", "lifts", "error"),
@@ -34,7 +35,7 @@ _MARKERS = (
     Rule(
         "unchecked-snapshot",
         "warning",
-        "A snapshot stays, but its test was deleted, renamed or skipped.",
+        "A snapshot stays, but its test no longer checks it.",
     ),
     Rule(
         "sibling-unchanged", "notice", "Another platform's snapshot still holds the replaced lines."

@@ -27,6 +27,20 @@ def read(path: str, data: bytes) -> list[Expectation]:
     return read_entries(data, header.end() if header else 0, _ENTRY, _expectation)
 
 
+def runner_neutral(name: str) -> str:
+    """An entry's name without the separators that Jest, Vitest and node:test spell differently."""
+    return name.replace(" > ", " ").replace(": ", " ")
+
+
+def other_runners_files(path: str) -> list[str]:
+    """This snapshot file and, for Jest and node:test, the other's file for the same tests."""
+    if jests := re.fullmatch(r"(?s)(.*/|)__snapshots__/([^/]+)\.snap", path):
+        return [path, f"{jests[1]}{jests[2]}.snapshot"]
+    if nodes := re.fullmatch(r"(?s)(.*/|)([^/]+)\.snapshot", path):
+        return [path, f"{nodes[1]}__snapshots__/{nodes[2]}.snap"]
+    return [path] if path.endswith(".snap") else []
+
+
 def _expectation(match: Match, line: int) -> Expectation:
     name, value = utf8(_evaluated(match[1]), line), _evaluated(match[2])
     padded = len(value) > 2 and value[0] == value[-1] == ord("\n")

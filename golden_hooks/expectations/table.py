@@ -90,7 +90,12 @@ def test_sources(path: str, data: bytes) -> tuple[str, ...]:
         with reading():
             return found.sources(path, data) if found else ()
     except UnreadableFile:
-        return ()  # This is safe: without a source, no change is accepted as a mere renumbering.
+        return ()
+
+
+def may_have_reader(path: str) -> bool:
+    """Whether a file of this name may be read by entry. If not, it is one value."""
+    return _fits(_ANY_PATH, path)
 
 
 def overridden_files(path: str) -> tuple[str, ...]:
@@ -112,7 +117,7 @@ def _format(path: str, data: bytes) -> _Format | None:
     if layout.in_golden(path):
         file = layout.baseline_file(path)
         return _META if file and file.inner == layout.META else None
-    for candidate in _FORMATS if _fits(_ANY_PATH, path) else ():
+    for candidate in _FORMATS if may_have_reader(path) else ():
         if _fits(candidate.path, path) and re.match(candidate.opening, data):
             return candidate
     return None

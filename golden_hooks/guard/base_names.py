@@ -12,16 +12,15 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from golden_hooks.guard import verdict
 from golden_hooks.guard.model import NOWHERE, Address, Sides, Step, Test, Value
-from golden_hooks.guard.pairing import are_alike, is_distinctive
+from golden_hooks.guard.pairing import are_alike
+from golden_hooks.guard.renames import is_distinctive
 
 
 class NameChanges:
     """What became of the names of some files between two commits."""
 
     def __init__(self, sides: Sides) -> None:
-        # These commits are not being judged, so any test may have been renumbered.
-        tests = {value.test for value in sides.before.values() if value.test}
-        self._sides = sides = sides._replace(edited_tests=tests)
+        self._sides = sides
         result = verdict.judge(sides, ())
         self._partners: dict[Address, Value | None] = {
             name: sides.after.get(name) for name in sides.before

@@ -19,6 +19,7 @@ from golden_hooks.guard.rename_notices import rename_notices
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.siblings import unchanged_siblings
 from golden_hooks.guard.sources import AddedMarkers
+from golden_hooks.guard.unchecked import unchecked_snapshots
 from golden_hooks.guard.wording import result_findings
 from golden_hooks.options import Options
 from golden_hooks.rules import APPROVABLE, TOLERATED
@@ -31,6 +32,9 @@ def check_rewrites(change: Change, guard: Guard, options: Options) -> Report:
     result = result_of(judge)
     findings = list(result_findings(change, result, earlier_approvals(judge, result)))
     findings += rename_notices(change, guard, judge.store, result)
+    succeeded = {old.address for old, _ in result.renamed}
+    succeeded |= {rewrite.address for rewrite in result.rewrites}
+    findings += unchecked_snapshots(change, guard, succeeded)
     findings += _marker_warnings(judge.markers(change))
     findings += _placeholder_trailers(result)
     findings = _warn_if_squashed(change, offer_trailer(judge, findings))

@@ -29,7 +29,7 @@ def judge_commit(judge: Judge, *, allow_drafts: bool = True) -> Result:
     may_be_drafts = (
         allow_drafts and bool(result.refused) and judge.guard.earlier_config.guard.drafts
     )
-    renamed = _renamed_paths(result)
+    renamed = _renamed_paths(result) | _allowed_paths(result)
     withdrawn = {path for marker in sources.withdrawn_markers(change) for path in marker.paths}
     if not (may_be_drafts or renamed or withdrawn):
         return result
@@ -41,6 +41,9 @@ def judge_commit(judge: Judge, *, allow_drafts: bool = True) -> Result:
         result = verdict.without_drafts(result, judge.with_approvals(own_work))
     branch = judge.against(base.fork)
     reused = {path for path in renamed if _branch_changed_earlier(change, branch, path)}
+    if any(old and change.before.entry(path) != old for path, (old, _) in branch.paths.items()):
+        # An earlier commit may have renamed the test, and left its snapshot behind.
+        reused |= {value.address.path for value in result.added}
     if paths := reused | (withdrawn & branch.paths.keys()):
         more = _rewrites_of_branch(judge, result, branch, paths, withdrawn)
         result = result._replace(rewrites=[*result.rewrites, *more])
@@ -79,18 +82,24 @@ def _rewrites_of_branch(
     # What the commit is refused for already will get its steps, or be taken back.
     whole = judge.with_approvals(branch, [step_for(one, HISTORY) for one in commit.refused])
     whole = whole._replace(rewrites=[one for one in whole.rewrites if paths & {*one.paths}])
+    added = {value.address for value in commit.added}
     for rewrite in whole.rewrites:
-        replacing = (step for step in rewrite.covering if step.kind == "replacement")
-        if any(step.approval.source in change.paths for step in replacing):
+        own = [step for step in rewrite.covering if step.approval.source in change.paths]
+        is_added = bool(own) and rewrite.addresses[-1] in added
+        if is_added or any(step.kind == "replacement" for step in own):
             yield rewrite
     if not whole.refused:
         return
     earlier = commit_change(judge.repo, branch.before.commit, str(change.before.commit))
+    allowed = _allowed_paths(commit)
     for rewrite in verdict.newly_refused(commit, whole, judge.with_approvals(earlier)):
-        if rewrite.keeps_name and not change.paths.keys().isdisjoint(rewrite.paths):
+        is_touched = not change.paths.keys().isdisjoint(rewrite.paths)
+        if is_touched and rewrite.keeps_name and allowed.isdisjoint(rewrite.paths):
             yield rewrite._replace(cause="replacement")
         elif withdrawn.intersection(rewrite.paths):
             yield rewrite._replace(cause="withdrawn")
+        elif is_touched:
+            yield rewrite._replace(cause="branch")
 
 
 def _from_parent(judge: Judge, view: Change, views: Sequence[Change], paths: set[str]) -> Result:
@@ -152,6 +161,11 @@ def _renamed_paths(result: Result) -> set[str]:
         if rewrite.new is None or rewrite.new.address != rewrite.address:
             values += [value for value in rewrite.values if value.test or rewrite.new]
     return {*(value.address.path for value in values), *result.moved_files.values()}
+
+
+def _allowed_paths(result: Result) -> set[str]:
+    """The files in which `guard.allow` frees a change. With an earlier one it may not."""
+    return {rewrite.address.path for rewrite in result.rewrites if rewrite.is_allowed}
 
 
 def _branch_changed_earlier(change: Change, branch: Change, path: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -76,6 +76,29 @@ Pair = tuple[Value | None, Value | None]
 """An old value and the new one in its place. One is None for an addition or a removal."""
 
 
+class Place(NamedTuple):
+    """Where in the tests' source an old value was read, or a new one is."""
+
+    group: Hashable
+    """The same for an old value and the new ones that may take its place: those of one test file,
+    under whatever name."""
+    assertion: Hashable = None
+    """The same for two stored values if their tests differ only in their titles."""
+    is_deleted: bool = False
+    """Whether an old value's test, row or input file is gone, and not merely skipped."""
+
+
+class Succession(NamedTuple):
+    """What the tests' sources and the tools' ways of naming tell about a change's values."""
+
+    places: Mapping[Address, Place] = MappingProxyType({})
+    """For new names, and for old ones that no test reads any more."""
+    abandoned: Collection[Address] = ()
+    """The values that are there after the change, though no test reads them any more."""
+    preferred: Mapping[Address, Address] = MappingProxyType({})
+    """For a new name, the more general one that it is read in place of: `a_linux` for `a`."""
+
+
 class Sides(NamedTuple):
     """The values before and after a change, in the guarded files that it touches."""
 
@@ -85,14 +108,15 @@ class Sides(NamedTuple):
     """Each file that was read, as a whole."""
     moved_files: Mapping[str, str]
     """The old and new paths of files that moved byte for byte, and so were not read."""
-    edited_tests: Collection[Test]
-    """The tests whose source file changed."""
     overriding: Collection[Address]
     """New names that change what an existing test expects."""
     unguarded: Collection[str]
     """Files that only the old config guards."""
     redirects: Mapping[str, str]
     """For a deleted file whose folder became a link or a submodule, what a test now reads."""
+    succession: Succession = Succession()
+    allow: Collection[str] = ()
+    """The kinds of change that `guard.allow` frees."""
 
 
 class Edit(NamedTuple):
@@ -106,8 +130,11 @@ class Edit(NamedTuple):
 class Approval(NamedTuple):
     """Who vouches for a step, and why."""
 
-    kind: Literal["marker", "trailer", "revert", "history"]
-    """`history` is for a step that an earlier commit took, and that is not being judged now."""
+    kind: Literal["marker", "trailer", "revert", "config", "history"]
+    """`config` is for a kind of change that `guard.allow` frees.
+
+    `history` is for a step that an earlier commit took, and that is not being judged now.
+    """
     source: str
     """The marker's path, or a commit."""
     reason: str
@@ -171,6 +198,7 @@ class Step(NamedTuple):
 
 
 Steps = tuple[Step, ...]
+Cause = Literal["replacement", "branch", "withdrawn", "dropped", "dropped elsewhere"]
 
 
 class Rewrite(NamedTuple):
@@ -184,13 +212,16 @@ class Rewrite(NamedTuple):
     """The steps that approve it. If there are none, it is refused."""
     steps: Steps = ()
     """All steps about this expectation, whether or not they cover the rewrite."""
-    cause: Literal["replacement", "withdrawn", "dropped", "dropped elsewhere"] | None = None
+    cause: Cause | None = None
     """Why the hook objects, if the commit's own diff does not show that.
 
-    `replacement`: the branch vacated the name, and now reuses it. `withdrawn`: the commit removes
-    the marker. `dropped`: a merge undoes a main line's update. `dropped elsewhere`: it undoes an
-    update of the branch being merged, which is only a warning.
+    `replacement`: the branch vacated the name, and now reuses it. `branch`: it is a rewrite only
+    together with the branch's earlier commits. `withdrawn`: the commit removes the marker.
+    `dropped`: a merge undoes a main line's update. `dropped elsewhere`: it undoes an update of the
+    branch being merged, which is only a warning.
     """
+    old_stays: bool = False
+    """Whether the old value is still there under its name, though tests now read the new one."""
 
     @property
     def values(self) -> list[Value]:
@@ -221,6 +252,11 @@ class Rewrite(NamedTuple):
     def is_replaced(self) -> bool:
         """Whether the old value's removal was approved, but not what stands in its place."""
         return bool(self.new and self.covering and self.covering[-1].new is None)
+
+    @property
+    def is_allowed(self) -> bool:
+        """Whether it passes only because of `guard.allow`."""
+        return any(step.approval.kind == "config" for step in self.covering)
 
     @property
     def is_tolerated(self) -> bool:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 import posixpath
-import re
-from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, chain, product
+from functools import cached_property
 from zlib import crc32
 
 from golden_hooks.common import layout
-from golden_hooks.diff.words import shared_ends
-from golden_hooks.guard.model import Address, Value
+from golden_hooks.expectations.jest import runner_neutral
+from golden_hooks.expectations.platforms import qualifiers
+from golden_hooks.guard.model import Succession, Value
 
 Renames = list[tuple[Value, Value]]
 _Key = Callable[[Value], Hashable]
@@ -22,25 +22,49 @@ _ALIKE = 0.5
 _CANDIDATES = 8
 """A line that more new values hold than this does not help to choose among them."""
 _SAMPLED_LINES = 200
-_DISTINCTIVE_BYTES = 24
-_WORD_OR_SIGN = re.compile(r"[^\W_]+|[\W_]")
-_CUTS = 16
-"""How many places to split two names are tried, from either end of the part that differs."""
 
 
 class Unpaired:
     """The values that have no partner yet, and ways to pair them off."""
 
     def __init__(
-        self, redirects: Mapping[str, str], gone: Iterable[Value], added: Iterable[Value]
+        self,
+        redirects: Mapping[str, str],
+        gone: Iterable[Value],
+        added: Iterable[Value],
+        succession: Succession = Succession(),  # noqa: B008 (it cannot be changed)
     ) -> None:
-        self.redirects = redirects
+        self.redirects, self.succession = redirects, succession
         self.gone = {value.address: value for value in gone}
+        """The values whose names are gone, and those that the change abandons."""
         self.added = {value.address: value for value in added}
         self.pairs: Renames = []
+        self._is_by_place = False
 
-    def copy(self) -> Unpaired:
-        return Unpaired(self.redirects, self.gone.values(), self.added.values())
+    def copy(self, gone: Iterable[Value] | None = None) -> Unpaired:
+        gone = self.gone.values() if gone is None else gone
+        return Unpaired(self.redirects, gone, self.added.values(), self.succession)
+
+    def by_place(self) -> Unpaired:
+        """A view that pairs only within one test file. No other pairs an abandoned value."""
+        view = copy.copy(self)
+        view._is_by_place = True
+        return view
+
+    def assertion(self, value: Value) -> Hashable:
+        """What the test compares with the value, if that is known."""
+        place = self.succession.places.get(value.address)
+        return value.subject or (place and place.assertion)
+
+    def has_heir(self, old: Value) -> bool:
+        """Whether the very assertion that read a stored value now reads a new one."""
+        place = self.succession.places.get(old.address)
+        return place is not None and bool(place.assertion) and place[:2] in self._new_assertions
+
+    @cached_property
+    def _new_assertions(self) -> set[Hashable]:
+        places = map(self.succession.places.get, self.added)
+        return {place[:2] for place in places if place}
 
     def pair(self, old: Value, new: Value) -> None:
         if old.address in self.gone and new.address in self.added and self._may_move(old, new):
@@ -52,30 +76,27 @@ class Unpaired:
             if len(olds) == len(news) == 1:
                 self.pair(olds[0], news[0])
 
-    def pair_in_order(self, key: _Key) -> None:
-        """Pair the values that share a key, first with first."""
+    def pair_in_order(self, key: _Key, last: Callable[[Value], bool] | None = None) -> None:
+        """Pair the values that share a key, first with first. `last` puts some new ones last."""
         for olds, news in self._groups(key):
-            waiting = deque(news)
+            waiting = deque(sorted(news, key=last) if last else news)
             for old in olds:
                 if new := next((new for new in waiting if self._may_move(old, new)), None):
                     waiting.remove(new)
                     self.pair(old, new)
 
-    def pair_runs(self, unit: _Key, *, in_place: bool = False) -> None:
-        """Pair a whole test or file with the only one that holds the same values in order.
-
-        With `in_place`, a unit is paired only with itself, so a twin elsewhere does not count.
-        """
+    def pair_runs(self, unit: _Key) -> None:
+        """Pair a whole test or file with the only one that holds the same values in order."""
         shared = {old.key for old in self.gone.values()} & {new.key for new in self.added.values()}
         runs: defaultdict[Hashable, tuple[list[list[Value]], list[list[Value]]]]
         runs = defaultdict(lambda: ([], []))
         for side, values in enumerate((self.gone, self.added)):
             units: defaultdict[Hashable, list[Value]] = defaultdict(list)
             for value in values.values():
-                if value.key in shared:
+                if value.key in shared and self._scope(value):
                     units[unit(value)].append(value)
-            for name, run in units.items():
-                runs[in_place and name, *(value.key for value in run)][side].append(run)
+            for run in units.values():
+                runs[tuple(value.key for value in run)][side].append(run)
         for olds, news in runs.values():
             if len(olds) == len(news) == 1:
                 for old, new in zip(olds[0], news[0], strict=True):
@@ -83,20 +104,11 @@ class Unpaired:
 
     def pair_alike(self, key: _Key) -> None:
         """Pair the values that share most of their lines, the most alike first."""
-        for olds, news in self._groups(key):
-            samples = [_line_sample(new) for new in news]
-            holders: defaultdict[int, list[int]] = defaultdict(list)
-            for to, sample in enumerate(samples):
-                for line in sample:
-                    holders[line].append(to)
-            scored = []
-            for at, old in enumerate(olds):
-                sample = _line_sample(old)
-                votes = Counter(to for line in sample for to in holders[line][:_CANDIDATES])
-                for to, _ in votes.most_common(_CANDIDATES):
-                    if (likeness := _likeness(sample, samples[to])) >= _ALIKE:
-                        scored.append((-likeness, at, to))
-            for _, at, to in sorted(scored):
+        for olds, offered in self._groups(key):
+            # An equal value is left over only if it could not prove a rename.
+            held = {old.key for old in olds}
+            news = [new for new in offered if new.key not in held]
+            for at, to in most_alike(*([*map(_line_sample, side)] for side in (olds, news))):
                 self.pair(olds[at], news[to])
 
     def _groups(self, key: _Key) -> Iterator[tuple[list[Value], list[Value]]]:
@@ -104,15 +116,26 @@ class Unpaired:
         groups = defaultdict(lambda: ([], []))
         for side, values in enumerate((self.gone, self.added) if self.gone and self.added else ()):
             for value in values.values():
-                if found := key(value):
-                    groups[found][side].append(value)
+                if (scope := self._scope(value)) and (found := key(value)):
+                    groups[scope, found][side].append(value)
         return (group for group in groups.values() if all(group))
+
+    def _scope(self, value: Value) -> Hashable:
+        """Only values with the same scope are paired. False for one that this view leaves out."""
+        if not self._is_by_place:
+            return value.address not in self.succession.abandoned
+        place = self.succession.places.get(value.address)
+        return place and (place.group,)
 
     def _may_move(self, old: Value, new: Value) -> bool:
         """Whether a value still does the same job in the new file."""
         path, target = old.address.path, new.address.path
         if path == target:
             return True
+        if old.address in self.succession.abandoned:
+            # The first snapshot for another platform replaces nothing.
+            one, other = qualifiers(path), qualifiers(target)
+            return one <= other or other <= one
         if layout.CONFIG in (path, target) or self.redirects.get(path, target) != target:
             return False
         source, destination = layout.baseline_file(path), layout.baseline_file(target)
@@ -122,140 +145,91 @@ class Unpaired:
 
 
 def equal_values(values: Unpaired) -> Renames:
-    """Pair equal values where no other pairing is possible, or their names or order decide."""
+    """Pair equal values. Among several, their assertions, their names or their order decide."""
     rest = values.copy()
+    rest.by_place().pair_in_order(lambda value: (own := rest.assertion(value)) and (value.key, own))
     rest.pair_sole(lambda value: value.key)
-    rest.pair_sole(lambda value: (value.key, _file_name(value), value.address.entry))
-    rest.pair_sole(lambda value: (value.key, _folder(value), value.address.entry))
-    rest.pair_in_order(lambda value: (value.key, value.address.entry))
+    rest.pair_sole(lambda value: (value.key, *own_name(value), _file_name(value)))
+    rest.pair_sole(lambda value: (value.key, _folder(value), _entry(value)))
+    rest.pair_in_order(lambda value: value.address.entry and (value.key, _entry(value)))
     rest.pair_sole(lambda value: value.subject and (value.key, value.subject))
     rest.pair_runs(lambda value: value.test or value.address.path)
     rest.pair_runs(lambda value: value.address.path)
-    rest.pair_runs(lambda value: value.address.path, in_place=True)
-    rest.pair_sole(lambda value: value.key)
+    rest.by_place().pair_in_order(lambda value: (value.key, *own_name(value)))
+    rest.by_place().pair_in_order(lambda value: value.key)
+    rest.pair_in_order(lambda value: (value.key, neighbourhood(value)))
+    rest.pair_in_order(lambda value: value.key)
     return rest.pairs
 
 
-def swapped(values: Unpaired, renames: Renames) -> set[Address]:
-    """The old names in `renames` whose values changed places with others during the rename."""
-    reordered = _reordered_tests(renames)
-    kept_entry = {new.address for old, new in renames if old.address.entry == new.address.entry}
-    return {old.address for old, _ in _swaps_in_renamed_groups(values, renames)} | {
-        old.address
-        for old, new in renames
-        if (old.test, new.test) in reordered or _name_moved_too(old, new, values.added, kept_entry)
-    }
-
-
-def successors(values: Unpaired) -> Renames:
-    """Pair each gone value with the new one that most likely took its place.
-
-    This frees nothing. It lets a rename with an edit be shown, and approved, as one diff.
-    """
-    rest, equal = values.copy(), equal_values(values)
-    swaps = _swaps_in_renamed_groups(values, equal)
-    for old, new in chain(swaps, *_reordered_tests(equal).values()):
-        rest.pair(old, new)
-    rest.pair_sole(lambda value: (_role(value), _file_name(value), value.address.entry))
-    rest.pair_sole(lambda value: value.address.entry and (_role(value), value.address.entry))
-    rest.pair_sole(lambda value: (_role(value), *_last_parts(value), value.address.entry))
-    rest.pair_in_order(lambda value: value.address.entry and value.key)
-    rest.pair_sole(lambda value: (value.address.path, value.subject or value.id))
+def pair_successors(rest: Unpaired) -> None:
+    """Pair each old value with a new one that its test, its name or its lines point to."""
+    local = rest.by_place()
+    local.pair_in_order(lambda value: (own := rest.assertion(value)) and (_variant(value), own))
+    local.pair_in_order(lambda value: (_variant(value), *own_name(value)))
+    rest.pair_sole(lambda value: (_role(value), _file_name(value), _entry(value)))
+    rest.pair_sole(lambda value: value.address.entry and (_role(value), _entry(value)))
+    rest.pair_sole(lambda value: (_role(value), *_last_parts(value), _entry(value)))
+    rest.pair_sole(lambda value: value.subject and (value.address.path, value.subject))
+    local.pair_alike(_variant)
     rest.pair_alike(_role)
-    rest.pair_in_order(lambda value: value.address.entry and value.address.path)
-    rest.pair_sole(_role)
+    # Of several new values, one that differs is what the reviewer must see.
+    gone, added = ({value.key for value in side.values()} for side in (rest.gone, rest.added))
+
+    def is_known(new: Value) -> bool:
+        return new.key in gone
+
+    for key in (_variant, _role, lambda value: True):
+        local.pair_in_order(key, last=is_known)
+    # Any entry of its file will do. Another file will only for a value that may have moved.
+    rest.pair_in_order(
+        lambda value: (value.address.entry or value.key in added) and neighbourhood(value),
+        last=is_known,
+    )
     # An entry may also move between a snapshot file and its test's source.
     rest.pair_alike(lambda value: bool(value.address.entry))
+
+
+def pair_guesses(rest: Unpaired) -> None:
+    """Pair what is left, if there is only one way. A rename with an edit is then one diff."""
+    rest.pair_sole(lambda value: (value.address.path, value.id))
+    rest.pair_sole(_role)
     rest.pair_sole(lambda value: bool(value.address.entry))
-    return rest.pairs
 
 
-def is_distinctive(value: Value) -> bool:
-    """Whether an equal value is unlikely to be chance. `false` and `[]` are not distinctive."""
-    content = value.content()
-    return len(content) >= _DISTINCTIVE_BYTES or b"\n" in content.strip()
+def most_alike(olds: Sequence[set[int]], news: Sequence[set[int]]) -> list[tuple[int, int]]:
+    """The indexes of the samples that share most of their hashes, the most alike first."""
+    holders: defaultdict[int, list[int]] = defaultdict(list)
+    for to, sample in enumerate(news):
+        for line in sample:
+            holders[line].append(to)
+    scored = []
+    for at, sample in enumerate(olds):
+        votes = Counter(to for line in sample for to in holders[line][:_CANDIDATES])
+        for to, _ in votes.most_common(_CANDIDATES):
+            if (likeness := _likeness(sample, news[to])) >= _ALIKE:
+                scored.append((-likeness, at, to))
+    return [(at, to) for _, at, to in sorted(scored)]
+
+
+def sample_of(parts: Iterable[bytes]) -> set[int]:
+    """The smallest hashes of these lines or words (MinHash)."""
+    return set(sorted(set(map(crc32, parts)))[:_SAMPLED_LINES])
+
+
+def neighbourhood(value: Value) -> tuple[str, bool]:
+    """What stands beside a value: the other entries of its file, or the files of its folder."""
+    path, entry = value.address
+    return (path, True) if entry else (posixpath.dirname(path), False)
+
+
+def own_name(value: Value) -> tuple[str, bool]:
+    """The part of a value's name that stays when its file, or its folder, is moved."""
+    return (_entry(value), True) if value.address.entry else (_file_name(value), False)
 
 
 def are_alike(one: Value, other: Value) -> bool:
     return _likeness(_line_sample(one), _line_sample(other)) >= _ALIKE
-
-
-def _reordered_tests(renames: Renames) -> dict[Hashable, Renames]:
-    """The renamed tests whose values changed order, each paired by position instead."""
-    tests: defaultdict[Hashable, Renames] = defaultdict(list)
-    for old, new in renames:
-        if old.test and new.test and not (old.subject and old.subject == new.subject):
-            tests[old.test, new.test].append((old, new))
-    reordered = {}
-    for test, own in tests.items():
-        olds, news = (sorted(side, key=_position) for side in zip(*own, strict=True))
-        if any(old.id != new.id for old, new in zip(olds, news, strict=True)):
-            reordered[test] = list(zip(olds, news, strict=True))
-    return reordered
-
-
-def _name_moved_too(
-    old: Value, new: Value, added: Mapping[Address, Value], kept_entry: set[Address]
-) -> bool:
-    """Whether the old name also stands in the new file or folder, with another value."""
-    if old.test and new.test and old.test[1] == new.test[1]:
-        return False  # It was only renumbered.
-    start, end = old.address.path.split("/"), new.address.path.split("/")
-    paths = ["/".join(end[:-kept] + start[-kept:]) for kept in range(1, len(start) + 1)]
-    names = {Address(path, old.address.entry) for path in (new.address.path, *paths)}
-    if old.address.entry != new.address.entry:
-        names -= kept_entry  # Those came from another file, with their own values.
-    return any(name in added and added[name].key != old.key for name in names)
-
-
-def _swaps_in_renamed_groups(values: Unpaired, renames: Renames) -> Iterator[tuple[Value, Value]]:
-    """Detect values that were swapped while a part of their names was renamed.
-
-    A value went from `auth admin` to `login guest`, while `auth guest` is gone and `login admin`
-    is new. So `auth` became `login`, and `auth admin` is paired with `login admin`.
-    """
-    gone = {(_unnumbered(old), old.position) for old in values.gone.values()}
-    added = {(_unnumbered(new), new.position): new for new in values.added.values()}
-    endings = sorted({name[::-1] for name, _ in added})
-    for old, new in renames:
-        for own, other in _crossed_names(_unnumbered(old), _unnumbered(new), endings):
-            partner = added.get((own, old.position))
-            if partner and partner.key != old.key and (other, new.position) in gone:
-                yield old, partner
-                break
-
-
-def _crossed_names(old: str, new: str, endings: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Split both names in the part where they differ, and give each the other's ending.
-
-    `endings` are all the new names, reversed and sorted.
-    """
-    head, tail = shared_ends(old, new)
-    # A crossed name ends as both names do. After a plain move no second new name does.
-    ending = new[::-1][:tail]
-    second = bisect_left(endings, ending) + 1
-    if second == len(endings) or not endings[second].startswith(ending):
-        return
-    for at, to in product(_cuts(old, head, tail), _cuts(new, head, tail)):
-        one, other = new[:to] + old[at:], old[:at] + new[to:]
-        if one not in (old, new):
-            yield one, other
-            yield other, one
-
-
-def _cuts(name: str, head: int, tail: int) -> list[int]:
-    ends = accumulate(map(len, _WORD_OR_SIGN.findall(name)))
-    cuts = [at for at in ends if head <= at <= len(name) - tail]
-    return sorted({*cuts[:_CUTS], *cuts[-_CUTS:]})
-
-
-def _unnumbered(value: Value) -> str:
-    path, entry = value.test or value.address
-    return f"{path}\0{entry}\0"
-
-
-def _position(value: Value) -> int:
-    return value.position
 
 
 def _folder(value: Value) -> str:
@@ -264,6 +238,15 @@ def _folder(value: Value) -> str:
 
 def _file_name(value: Value) -> str:
     return posixpath.basename(value.address.path)
+
+
+def _entry(value: Value) -> str:
+    return runner_neutral(value.address.entry)
+
+
+def _variant(value: Value) -> Hashable:
+    """The kind of file and the platform. A test may have a value for each."""
+    return _role(value), qualifiers(value.address.path)
 
 
 def _last_parts(value: Value) -> list[str]:
@@ -282,5 +265,4 @@ def _likeness(one: set[int], other: set[int]) -> float:
 
 
 def _line_sample(value: Value) -> set[int]:
-    """The smallest hashes of its lines (MinHash)."""
-    return set(sorted(set(map(crc32, value.content().splitlines())))[:_SAMPLED_LINES])
+    return sample_of(value.content().splitlines())

@@ -1,21 +1,87 @@
-"""Pair the old values of one test with its new ones, although their numbers may have shifted."""
+"""Pair old and new values under names that count, although their numbers may have shifted."""
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import count, takewhile
 from operator import attrgetter
 
 from golden_hooks.diff.words import shared_ends
-from golden_hooks.guard.model import Value
+from golden_hooks.guard.model import Address, Pair, Sides, Test, Value
+from golden_hooks.guard.steps import OwnSteps, after_steps
 
 _Partners = dict[int, int]
 """For an old value's index, that of the new value in its place."""
+_Run = tuple[list[Value], list[Value]]
+_Proof = Callable[[Value, Value], bool]
+"""Whether an old and a new value are surely one expectation."""
+_NUMBERS_IN_A_NAME = 3
 _subject = attrgetter("subject")
+_assertion = attrgetter("subject", "id", "mode")
 
 
-def is_counted(old: Sequence[Value], new: Sequence[Value]) -> bool:
+def numbered_runs(sides: Sides) -> Iterator[_Run]:
+    """The old and new values, in order, of each run of names that differ only in a count.
+
+    Those are the values of one test, or the rows `case0`, `case1` where one is added or removed.
+    """
+    tests: defaultdict[Test, _Run] = defaultdict(lambda: ([], []))
+    for side, values in enumerate((sides.before, sides.after)):
+        for value in values.values():
+            if test := value.test:
+                tests[test][side].append(value)
+    rows = [
+        *(run for name in sides.after if name not in sides.before for run in _rows(sides, name)),
+        *(run for name in sides.before if name not in sides.after for run in _rows(sides, name)),
+    ]
+    for run in tests.values():
+        if all(run) and [*map(_assertion, run[0])] != [*map(_assertion, run[1])]:
+            old, new = (sorted(side, key=attrgetter("position")) for side in run)
+            if _is_counted(old, new):
+                yield old, new
+    yield from rows
+
+
+def _rows(sides: Sides, name: Address) -> Iterator[_Run]:
+    """The runs in which `name` is the first that only one side has, for each number in it."""
+
+    def is_shared(address: Address) -> bool:
+        return address in sides.before and address in sides.after
+
+    text = name.entry or name.path
+    for digits in list(re.finditer(r"[0-9]{1,9}", text))[-_NUMBERS_IN_A_NAME:]:
+        last = int(digits[0])
+        shared: list[Address] = []
+        for width in {0, len(digits[0])}:  # `10` may follow `9` or `09`.
+            spelled = partial(_with_numbers, name, digits, width)
+            earlier = list(takewhile(is_shared, spelled(range(last - 1, -1, -1))))
+            if len(earlier) > len(shared) and next(spelled([last])) == name:
+                names, shared = spelled, earlier[::-1]
+        # All entries of a file are seen, so theirs must count from the start. `404` is no count.
+        if shared and (not name.entry or last - len(shared) <= 1):
+            old, new = (
+                [side[one] for one in (*shared, *takewhile(side.__contains__, names(count(last))))]
+                for side in (sides.before, sides.after)
+            )
+            longer = max(old, new, key=len)
+            is_at_end = not any(is_shared(value.address) for value in longer[len(shared) :])
+            if is_at_end and (longer[0].test is None or longer[0].test != longer[-1].test):
+                yield old, new
+
+
+def _with_numbers(
+    name: Address, digits: re.Match[str], width: int, numbers: Iterable[int]
+) -> Iterator[Address]:
+    for number in numbers:
+        text = f"{digits.string[: digits.start()]}{number:0{width}}{digits.string[digits.end() :]}"
+        yield Address(name.path, text) if name.entry else Address(text)
+
+
+def _is_counted(old: Sequence[Value], new: Sequence[Value]) -> bool:
     """Whether both sides count without a gap. With a file for each value, not all are seen."""
     first = old[0].position
     sides = ([value.position for value in side] for side in (old, new))
@@ -24,10 +90,61 @@ def is_counted(old: Sequence[Value], new: Sequence[Value]) -> bool:
     )
 
 
-def align(old: Sequence[Value], new: Sequence[Value]) -> _Partners | None:
+def pair(old: list[Value], new: list[Value], own: OwnSteps, is_proven: _Proof) -> list[Pair] | None:
+    """The values of a run, paired in order as their steps leave them; None to go by number."""
+    held = {value.key for value in new}
+    expected = {value.address: after_steps(value, own, held) for value in old}
+    subjects = [value.subject for value in new]
+    # An assertion that is still there was not removed, whatever was approved.
+    still_there = set(subjects) & _sole([value.subject for value in old])
+    expected |= {
+        one.address: expected[one.address] or one for one in old if one.subject in still_there
+    }
+    has_same_assertions = subjects == [value.subject for value in old] and all(expected.values())
+    if has_same_assertions:
+        return None
+    unpaired = {value.address: value for value in new}
+    partners = _take_recorded_partners(old, unpaired, own)
+    others = [value for name, value in expected.items() if value and name not in partners]
+    offered = list(unpaired.values())
+    if (found := _align(others, offered, is_proven)) is None:
+        return None
+    partners |= {others[at].address: unpaired.pop(offered[to].address) for at, to in found.items()}
+    # An approved removal does not approve a new value under the same number.
+    rest: list[Pair] = [
+        (one, unpaired.pop(one.address, None)) for one in old if one.address not in partners
+    ]
+    rest += [(None, one) for one in unpaired.values()]
+    # An equal pair that is left over is out of order, so the others did not merely shift.
+    if any(one and other and one.key == other.key and expected[one.address] for one, other in rest):
+        return None
+    return [*((one, partners[one.address]) for one in old if one.address in partners), *rest]
+
+
+def _take_recorded_partners(
+    old: list[Value], unpaired: dict[Address, Value], own: OwnSteps
+) -> dict[Address, Value]:
+    """Keep the pairs that a step records exactly, unless the asserted expression went elsewhere."""
+    subjects = {value.subject for value in unpaired.values()}
+    partners = {}
+    for value in old:
+        for step in own.get(value.address, ()):
+            new = unpaired.get(step.end)
+            if new and (step.old, step.new) == (value.id, new.id) and step.kind != "replacement":
+                if value.subject == new.subject or value.subject not in subjects:
+                    partners[value.address] = unpaired.pop(step.end)
+                break
+    return partners
+
+
+def _sole(subjects: list[str | None]) -> set[str]:
+    return {subject for subject, count in Counter(subjects).items() if subject and count == 1}
+
+
+def _align(old: Sequence[Value], new: Sequence[Value], is_proven: _Proof) -> _Partners | None:
     """Pair by asserted expression and by order; None if only the numbers can be trusted."""
     partners = _by_sole_subject(old, new)
-    for key in (attrgetter("subject", "key"), _subject) if len(old) != len(new) else ():
+    for key in (_assertion, _subject) if len(old) != len(new) else ():
         partners |= _within_gaps(old, new, partners, key)
     # What is left between the same two neighbours has taken each other's place.
     for olds, news in _gaps(old, new, partners):
@@ -37,6 +154,26 @@ def align(old: Sequence[Value], new: Sequence[Value]) -> _Partners | None:
         has_shifted = old[at].address != new[to].address and old[at].key == new[to].key
         if has_shifted and old[at].subject != new[to].subject:
             return None
+    return _without_chance(old, new, partners, is_proven)
+
+
+def _without_chance(
+    old: Sequence[Value], new: Sequence[Value], partners: _Partners, is_proven: _Proof
+) -> _Partners:
+    """Between the sure pairs, pair by order alone if a common value shifted and another arrived."""
+    equal = {at: to for at, to in partners.items() if old[at].key == new[to].key}
+    sure = {
+        at: to
+        for at, to in partners.items()
+        if (at in equal and old[at].address == new[to].address) or is_proven(old[at], new[to])
+    }
+    taken = set(equal.values())
+    for olds, news in _gaps(old, new, sure):
+        arrived = {new[to].key for to in news if to not in taken}
+        if any(len(arrived) > (old[at].key in arrived) for at in olds if at in equal):
+            for at in olds:
+                partners.pop(at, None)
+            partners.update(zip(olds, news, strict=False))
     return partners
 
 

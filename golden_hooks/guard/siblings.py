@@ -15,6 +15,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.text import some
 from golden_hooks.diff.delta import Delta
 from golden_hooks.expectations.model import UnreadableFile
+from golden_hooks.expectations.platforms import PLATFORM
 from golden_hooks.expectations.table import stored_expectations
 from golden_hooks.findings import About, Finding
 from golden_hooks.git import lfs
@@ -22,15 +23,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.snapshot import Snapshot
 
-_WORD = (
-    r"(?:linux|darwin|mac(?:os)?|osx|windows|win(?:32|64)?|unix|(?:free|open|net)bsd|android|ios"
-    r"|amd64|arm64|aarch64|x64|x86(?:_64)?"
-    r"|(?:dotnet|net|core|mono)(?:\d+_\d+|(?=(?:\.\w+){0,4}\.verified\.)))(?![a-z0-9])"
-)
-_PLATFORM = re.compile(rf"(?ai)(?<![a-z0-9]){_WORD}(?:[-_.]{_WORD})*")
-"""The platform in a name, as in Go's `a_linux_amd64`, Playwright's `a-chromium-win32`
-and Verify's `A.OSX.DotNet8_0`.
-"""
+_PLATFORM = re.compile(PLATFORM)
 _UPDATES = ("unmarked-update", "marked-update", "deferred-update")
 
 

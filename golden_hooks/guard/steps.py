@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from golden_hooks.guard import edits
 from golden_hooks.guard.model import (
@@ -18,6 +18,8 @@ from golden_hooks.guard.model import (
 )
 from golden_hooks.guard.pairing import are_alike
 
+OwnSteps = Mapping[Address, Sequence[Step]]
+"""The steps of each expectation, by its name before the change."""
 _State = tuple[str, str] | None
 """A value's id and mode; None once it is removed."""
 
@@ -55,7 +57,8 @@ def steps_for_files(rewrites: Iterable[Rewrite], approvals: Mapping[str, Approva
     for rewrite in rewrites:
         old, new = rewrite.old, rewrite.new
         approval = approvals.get(rewrite.address.path)
-        if not approval and old and new and new.address.path in approvals and are_alike(old, new):
+        is_named = not approval and new and new.address.path in approvals
+        if is_named and old and new and (rewrite.old_stays or are_alike(old, new)):
             approval = approvals[new.address.path]
         if approval:
             steps.append(step_for(rewrite, approval))
@@ -102,6 +105,15 @@ class Chains:
             state, parallel = self._reached[state]
             links.append(parallel)
         return tuple(step for parallel in reversed(links) for step in parallel)
+
+
+def after_steps(old: Value, own: OwnSteps, held: Collection[tuple[str, str]]) -> Value | None:
+    """The old value with the id that its steps lead to, if that is held; None if they remove it."""
+    ends = Chains(old, own[old.address]).ends if old.address in own else []
+    if None in ends:
+        return None
+    oid, mode = next((end for end in ends if end and end in held), old.key)
+    return old._replace(id=oid, mode=mode)
 
 
 def by_expectation(sides: Sides, steps: Sequence[Step]) -> dict[Address, list[Step]]:

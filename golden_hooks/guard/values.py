@@ -18,8 +18,10 @@ from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.guard import verdict
-from golden_hooks.guard.model import PLAIN_MODE, Address, Pair, Sides, Test, Value
+from golden_hooks.guard.allowed import REMOVED_TESTS
+from golden_hooks.guard.model import PLAIN_MODE, Address, Pair, Sides, Value
 from golden_hooks.guard.pairing import Unpaired
+from golden_hooks.guard.renames import OldValues, is_distinctive
 from golden_hooks.guard.scope import Guard
 
 _KEPT_BYTES = 16 * 1024 * 1024
@@ -174,8 +176,6 @@ def read_sides(
     before: dict[Address, Value] = {}
     after: dict[Address, Value] = {}
     files: dict[str, Pair] = {}
-    edited_tests: set[Test] = set()
-    endings = _path_endings(change)
     for path in store.preloading(
         {path: change.paths[path] for path in paths if path not in unread}
     ):
@@ -187,20 +187,23 @@ def read_sides(
         old_values, new_values = _values_of(old, new)
         before.update((value.address, value) for value in old_values)
         after.update((value.address, value) for value in new_values)
-        tests = {value.test for value in new_values if value.test}
-        if tests and new and (inline or not endings.isdisjoint(_test_sources(new))):
-            edited_tests |= tests
-    new_names = (value for address, value in after.items() if address not in before)
-    return Sides(
+    new_names = [value for address, value in after.items() if address not in before]
+    sides = Sides(
         before=before,
         after=after,
         files=files,
         moved_files=moved,
-        edited_tests=edited_tests,
         overriding={value.address for value in new_names if _overrides(change, guard, value)},
         unguarded={path for path in files if not guard.reaches_afterwards(path)},
         redirects=redirects,
+        allow=guard.allow,
     )
+    if not (new_names or (REMOVED_TESTS in guard.allow and before.keys() - after.keys())):
+        return sides
+    # Imported late, because most changes add no expectation.
+    from golden_hooks.guard.succession import with_succession
+
+    return with_succession(change, guard, store, sides)
 
 
 def redirect_of(change: Change, path: str) -> str | None:
@@ -224,9 +227,13 @@ def _moved_files(
             gone.append(store.whole(FileVersion(path, old, not guard.covers(path))))
         elif new and not old and guard.reaches_afterwards(path):
             added.append(store.whole(FileVersion(path, new, not guard.covers(path))))
+    moves = verdict.free_renames(Unpaired(redirects, gone, added), OldValues(gone))
+    if len(moves) < len(added):
+        # Another new file may be the true successor. Only their tests can tell, once it is read.
+        moves = [(old, new) for old, new in moves if is_distinctive(old)]
     return {
         old.file.path: new.file.path
-        for old, new in verdict.free_renames(Unpaired(redirects, gone, added))
+        for old, new in moves
         # The same bytes are the same expectations only if the same reader reads them.
         if old.file.inline == new.file.inline
         and (not old.file.inline or old.file.path.endswith(new.file.path.rpartition(".")[2]))
@@ -244,16 +251,6 @@ def _values_of(old: Value | None, new: Value | None) -> tuple[list[Value], list[
     if old_values is None or new_values is None:
         return [old] if old else [], [new] if new else []
     return old_values, new_values
-
-
-def _path_endings(change: Change) -> set[str]:
-    """Each changed path, and each run of its last parts."""
-    split = (path.split("/") for path in change.paths)
-    return {"/".join(parts[at:]) for parts in split for at in range(len(parts))}
-
-
-def _test_sources(file: Value) -> tuple[str, ...]:
-    return table.test_sources(file.address.path, file.content())
 
 
 def _overrides(change: Change, guard: Guard, value: Value) -> bool:

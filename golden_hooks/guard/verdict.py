@@ -8,65 +8,77 @@ It does not run git, and it never searches for a reading under which a change wo
     steps ───────┤ by equal value   │           ├ its steps chain, or add up: approved
                  └ by succession ───┘           └ anything else: refused
 
-Each rule is one function below, with an example. Rules 1 to 8 judge any change. Rules 9 to 11 are
+Each rule is one function below, with an example. Rules 1 to 9 judge any change. Rules 10 to 12 are
 for the hook, which combines the results of several changes so as to agree with CI.
 """
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
 
 from golden_hooks.common import layout
-from golden_hooks.guard import edits, pairing, renumbering
-from golden_hooks.guard.model import Address, Pair, Result, Rewrite, Sides, Step, Steps, Test, Value
+from golden_hooks.guard import allowed, edits, pairing, renames, renumbering
+from golden_hooks.guard.model import Address, Pair, Result, Rewrite, Sides, Step, Steps, Value
 from golden_hooks.guard.pairing import Renames, Unpaired
-from golden_hooks.guard.steps import Chains, by_expectation
-
-_OwnSteps = Mapping[Address, Sequence[Step]]
-"""The steps of each expectation, by its name before the change."""
+from golden_hooks.guard.renames import OldValues
+from golden_hooks.guard.steps import Chains, OwnSteps, after_steps, by_expectation
 
 
 def judge(sides: Sides, steps: Sequence[Step]) -> Result:
     """Pair the old and new values, and decide for each pair whether it is free or approved."""
-    own = own_steps(sides, steps)
-    pairs, overwritten = _pair_in_place(sides, own)
+    own, before = own_steps(sides, steps), OldValues(sides.before.values())
+    pairs, overwritten = _pair_in_place(sides, own, before)
+    kept = [(old, new) for old, new in pairs if old and new]
     additions = [new for old, new in pairs if new and not old]
-    overriding = [new for new in additions if not is_free_addition(sides, new)]
-    # A value that moves to a file which is no longer guarded is lost, not renamed.
+    abandoned = abandoned_values(sides, kept)
     rest = Unpaired(
         sides.redirects,
-        gone=(old for old, new in pairs if old and not new),
+        gone=[*(old for old, new in pairs if old and not new), *abandoned.values()],
         added=(new for new in additions if _may_succeed(sides, new)),
+        succession=sides.succession._replace(abandoned=abandoned.keys()),
     )
     removed = follow_steps(rest, own)
-    for old, new in free_renames(_as_approved(rest, own, without=overwritten)):
-        rest.pair(old, new)
-
-    kept = [*((old, new) for old, new in pairs if old and new), *rest.pairs]
+    _pair_as_found(rest, free_renames(_as_approved(rest, own, without=overwritten), before))
+    kept += rest.pairs
     renamed = [(old, new) for old, new in kept if old.key == new.key and old.address != new.address]
-    successors = {old.address: new for old, new in pairing.successors(_as_approved(rest, own))}
-    changed = [
-        *((old, new) for old, new in kept if old.key != new.key),
-        *((old, None) for old in removed),
-        *((old, successors.get(old.address)) for old in rest.gone.values()),
-    ]
+    changed: list[Pair] = [(old, new) for old, new in kept if old.key != new.key]
+    rest.pairs = []
+    _pair_as_found(rest, successors(_as_approved(rest, own)))
+    freed = allowed.removed_tests(sides, rest)
+    pairing.pair_guesses(rest)
+    removed += (old for old in rest.gone.values() if old.address not in abandoned)
+    changed += [*rest.pairs, *((old, None) for old in removed)]
     whole_file = cache(partial(whole_file_steps, sides, own))
 
-    def judged(old: Value, new: Value | None) -> Rewrite:
-        relevant = _steps_for_pair(sides, old, new, own.get(old.address, ()))
+    def judged(old: Value, new: Value | None, steps: Sequence[Step], stays: bool) -> Rewrite:
+        relevant = _steps_for_pair(sides, old, new, steps)
         covering = covering_steps(old, new, relevant)
-        if old.outline and not covering:
+        if old.outline and not (covering or stays):
             covering = whole_file(old.address.path, (new or old).address.path)
-        return Rewrite(old, new, covering, relevant)
+        covering = covering or allowed.added_lines(sides, old, new)
+        return Rewrite(old, new, covering, relevant, old_stays=stays)
 
-    rewrites = [judged(old, new) for old, new in changed]
-    for new in overriding:
-        leading = tuple(step for step in own.get(new.address, ()) if step.new == new.id)
-        rewrites.append(Rewrite(None, new, leading))
-    taken = {new.address for new in successors.values()}
-    added = [new for new in rest.added.values() if new.address not in taken]
+    rewrites = [
+        judged(old, new, own.get(old.address, ()), old.address in abandoned)
+        for old, new in changed
+        if old
+    ]
+    for old, allowance in freed:
+        approved = judged(old, None, own.get(old.address, ()), stays=False)
+        rewrites.append(approved._replace(covering=approved.covering or allowance))
+    added = list(rest.added.values())
+    for new in additions:
+        if not is_free_addition(sides, new):
+            leading = tuple(step for step in own.get(new.address, ()) if step.new == new.id)
+            rewrites.append(Rewrite(None, new, leading))
+        elif general := overridden_value(sides, new):
+            leading = tuple(
+                step for step in own.get(general.address, ()) if step.end == new.address
+            )
+            rewrites.append(judged(general, new, leading, stays=True))
+        elif new.address in sides.succession.preferred:
+            added.append(new)
     return Result(sorted(rewrites, key=_place), renamed, added, sides.moved_files)
 
 
@@ -108,14 +120,14 @@ def summed_steps(old: Value, new: Value | None, steps: Steps) -> Steps:
     return steps if edits.add_up(old, new, steps) else ()
 
 
-def whole_file_steps(sides: Sides, own: _OwnSteps, path: str, new_path: str) -> Steps:
+def whole_file_steps(sides: Sides, own: OwnSteps, path: str, new_path: str) -> Steps:
     """Steps may name a file that could not be read by entry. Rules 1 and 2 then apply to it."""
     old, new = sides.files[path][0], sides.files[new_path][1]
     steps = tuple(own.get(Address(path), ()))
     return covering_steps(old, new, steps) if old and steps else ()
 
 
-def own_steps(sides: Sides, steps: Sequence[Step]) -> _OwnSteps:
+def own_steps(sides: Sides, steps: Sequence[Step]) -> OwnSteps:
     """Rule 3. A step belongs to the expectation that it names, and never covers another.
 
     The approval of `admin 1` from false to true does not cover `guest 1`, even if `admin 1` is
@@ -136,14 +148,16 @@ def pair_by_name(old: Iterable[Value], new: Iterable[Value]) -> list[Pair]:
     return pairs + [(None, value) for value in unpaired.values()]
 
 
-def may_renumber(sides: Sides, test: Test, steps: Iterable[Step]) -> bool:
-    """Rule 5. If a test's source changed, its values are paired by order and not by number.
+def proves_shift(before: OldValues, old: Value, new: Value) -> bool:
+    """Rule 5. Under names that count, a value may shift if nothing else could explain that.
 
-    With a new first assertion, `[false]` may become `[true, false]`. An inline snapshot follows
-    its asserted expression. Equally many values in another order are swapped, not renumbered.
+    A new first row moves a rendered page from `t 1` to `t 2`, and an inline snapshot follows its
+    asserted expression. But `[false]` becoming `[true, false]` may as well be a flipped value, so
+    a common one shifts only if no other arrives beside it. Values in another order are swapped.
     """
-    # An approved removal shows that the source changed, even if a later commit changed it back.
-    return test in sides.edited_tests or any(step.new is None for step in steps)
+    if old.subject is not None:
+        return old.subject == new.subject
+    return old.key == new.key and before.is_unique(old)
 
 
 def is_free_addition(sides: Sides, new: Value) -> bool:
@@ -151,11 +165,12 @@ def is_free_addition(sides: Sides, new: Value) -> bool:
     return new.address not in sides.overriding
 
 
-def follow_steps(rest: Unpaired, own: _OwnSteps) -> list[Value]:
+def follow_steps(rest: Unpaired, own: OwnSteps) -> list[Value]:
     """Rule 7. A value whose name is gone went where its steps say. Returns those they remove.
 
     `a` was approved as `b` with line 3 edited. `a` and `b` are then one expectation, so a later
-    edit of `b` is refused, though `b` is a new name.
+    edit of `b` is refused, though `b` is a new name. An approved removal does not cover a test
+    that goes on under another title.
     """
     by_key = {new.key: new for new in rest.added.values()}
     numbered = {(new.test, new.key) for new in rest.added.values() if new.test}
@@ -164,40 +179,76 @@ def follow_steps(rest: Unpaired, own: _OwnSteps) -> list[Value]:
         """Whether the approved value was renumbered or renamed once more. Rule 8 then decides."""
         if approved is None or approved not in by_key:
             return False
-        return (target.test, approved) in numbered or pairing.is_distinctive(by_key[approved])
+        return (target.test, approved) in numbered or renames.is_distinctive(by_key[approved])
 
     removed = []
     for old in [old for old in rest.gone.values() if old.address in own]:
         steps = [step for step in own[old.address] if step.kind != "deletion"]
-        chains = Chains(old, steps)
         targets = [rest.added[step.end] for step in steps if step.end in rest.added]
+        # Removing what a rename left behind says nothing of the value under the new name.
+        steps = [step for step in steps if step.new or step.address != old.address or not targets]
+        chains = Chains(old, steps)
         if reached := [new for new in targets if chains.to(new)]:
             rest.pair(old, reached[-1])
         elif chains.to(None):
-            removed.append(rest.gone.pop(old.address))
+            if not (old.address in rest.succession.abandoned or rest.has_heir(old)):
+                removed.append(rest.gone.pop(old.address))
         elif targets and not any(is_elsewhere(end, targets[-1]) for end in chains.ends):
             rest.pair(old, targets[-1])
     return removed
 
 
-def free_renames(rest: Unpaired) -> Renames:
+def free_renames(rest: Unpaired, before: OldValues) -> Renames:
     """Rule 8. A rename is free if the value is the same, and no other pairing explains it.
 
-    `bill 1` = 119 may become `invoice 1` = 119. It is not free if values swapped places while
-    their file, folder or group was renamed.
+    `bill 1` = 119 may become `invoice 1` = 119. If a new `total 1` = 666 arrives beside it, that
+    may be the renamed test, so the value must be distinctive or its assertion the same. It is not
+    free if values swapped places while their file, folder or group was renamed.
     """
-    renames = pairing.equal_values(rest)
-    swapped = pairing.swapped(rest, renames)
+    equal = pairing.equal_values(rest)
+    doubted = renames.swapped(rest, equal) | renames.by_chance(rest, equal, before)
     # Within one test, a value keeps its order. That is rule 5.
     return [
         (old, new)
-        for old, new in renames
-        if old.address not in swapped and not (old.address.entry and Rewrite(old, new).keeps_name)
+        for old, new in equal
+        if old.address not in doubted and not (old.address.entry and Rewrite(old, new).keeps_name)
     ]
 
 
+def abandoned_values(sides: Sides, kept: Renames) -> dict[Address, Value]:
+    """Rule 9. An expectation that the change abandons is gone, though its bytes stay.
+
+    The test `total` becomes `sums`, and its tool writes `sums 1` = 666 beside `total 1` = 119.
+    That is a rewrite, and with 119 a free rename. With no successor it needs no marker.
+    """
+    abandoned = sides.succession.abandoned
+    return {
+        old.address: old
+        for old, new in kept
+        if new.address in abandoned and (old.address, old.key) == (new.address, new.key)
+    }
+
+
+def overridden_value(sides: Sides, new: Value) -> Value | None:
+    """Rule 9 for a name that is preferred to one that stays: `a_linux.golden` to `a.golden`."""
+    name = sides.succession.preferred.get(new.address)
+    if name is None or new.key in (sides.before[name].key, sides.after[name].key):
+        return None
+    return sides.before[name]
+
+
+def successors(rest: Unpaired) -> Renames:
+    """Pair each old value that is left with the new one that most likely took its place.
+
+    This frees nothing. It lets a rename with an edit be shown, and approved, as one diff.
+    """
+    _pair_as_found(rest, renames.unswapped(rest, pairing.equal_values(rest)))
+    pairing.pair_successors(rest)
+    return rest.pairs
+
+
 def without_drafts(commit: Result, branch: Result) -> Result:
-    """Rule 9. With `drafts`, a commit's rewrite passes if the whole branch's change to it does.
+    """Rule 10. With `drafts`, a commit's rewrite passes if the whole branch's change to it does.
 
     A snapshot that the branch added may be edited, and a value may go back to the base's.
     Baselines and the config are never drafts.
@@ -220,7 +271,7 @@ def without_drafts(commit: Result, branch: Result) -> Result:
 
 
 def newly_refused(commit: Result, branch: Result, earlier: Result) -> list[Rewrite]:
-    """Rule 10. A commit is also refused for what it makes the whole branch refused for.
+    """Rule 11. A commit is also refused for what it makes the whole branch refused for.
 
     After `git mv a b` is committed, adding another `a` is refused. So is removing a marker that
     the branch needs. `earlier` is the branch without this commit.
@@ -244,7 +295,7 @@ def merge_result(
     merges_base: bool,
     on_main_line: bool,
 ) -> Result:
-    """Rule 11. A merge answers for its own edits, and for a main line's update that it drops.
+    """Rule 12. A merge answers for its own edits, and for a main line's update that it drops.
 
     Each result judges the merge from one parent, with what the other parent brings as steps.
     `from_base` judges it from the parent that CI will compare the result with: main, if main is
@@ -268,100 +319,48 @@ def merge_result(
     return Result(rewrites)
 
 
-def _pair_in_place(sides: Sides, own: _OwnSteps) -> tuple[list[Pair], set[Address]]:
+def _pair_in_place(
+    sides: Sides, own: OwnSteps, before: OldValues
+) -> tuple[list[Pair], set[Address]]:
     """Apply rules 4 and 5. Also returns the old names whose number now holds another value.
 
     A test that lost no assertion has overwritten those values, so an equal value that is new
     elsewhere is no rename of them.
     """
-    tests: defaultdict[Test | None, tuple[list[Value], list[Value]]] = defaultdict(lambda: ([], []))
-    for side, values in enumerate((sides.before, sides.after)):
-        for value in values.values():
-            tests[value.test][side].append(value)
     pairs: list[Pair] = []
     overwritten: set[Address] = set()
-    by_name = tests.pop(None, ([], []))
-    for test, (old, new) in tests.items():
-        steps = (step for value in old for step in own.get(value.address, ()))
-        is_free = test and old and new and may_renumber(sides, test, steps)
-        if is_free and (found := _aligned(old, new, own)):
+    old_rest, new_rest = dict(sides.before), dict(sides.after)
+    for old, new in renumbering.numbered_runs(sides):
+        is_open = all(value.address in old_rest for value in old) and all(
+            value.address in new_rest for value in new
+        )
+        if is_open and (found := renumbering.pair(old, new, own, partial(proves_shift, before))):
             pairs += found
+            for rest, values in ((old_rest, old), (new_rest, new)):
+                for value in values:
+                    del rest[value.address]
             if len(new) >= len(old) and not old[0].file.inline:
                 overwritten |= {value.address for value in old if value.address in sides.after}
-        else:
-            by_name[0].extend(old)
-            by_name[1].extend(new)
-    return pairs + pair_by_name(*by_name), overwritten
+    return pairs + pair_by_name(old_rest.values(), new_rest.values()), overwritten
 
 
-def _aligned(old: list[Value], new: list[Value], own: _OwnSteps) -> list[Pair] | None:
-    """One test's values, paired in order as their steps leave them; None to go by number."""
-    old, new = (sorted(side, key=lambda value: value.position) for side in (old, new))
-    held = {value.key for value in new}
-    expected = {value.address: _after_steps(value, own, held) for value in old}
-    subjects = [value.subject for value in new]
-    # An assertion that is still there was not removed, whatever was approved.
-    still_there = set(subjects) & _sole([value.subject for value in old])
-    expected |= {
-        one.address: expected[one.address] or one for one in old if one.subject in still_there
-    }
-    has_same_assertions = subjects == [value.subject for value in old] and all(expected.values())
-    if has_same_assertions or not renumbering.is_counted(old, new):
-        return None
-    unpaired = {value.address: value for value in new}
-    partners = _take_recorded_partners(old, unpaired, own)
-    others = [value for name, value in expected.items() if value and name not in partners]
-    offered = list(unpaired.values())
-    if (found := renumbering.align(others, offered)) is None:
-        return None
-    partners |= {others[at].address: unpaired.pop(offered[to].address) for at, to in found.items()}
-    # An approved removal does not approve a new value under the same number.
-    rest = pair_by_name((one for one in old if one.address not in partners), unpaired.values())
-    # An equal pair that is left over is out of order, so the others did not merely shift.
-    if any(one and other and one.key == other.key and expected[one.address] for one, other in rest):
-        return None
-    return [*((one, partners[one.address]) for one in old if one.address in partners), *rest]
-
-
-def _take_recorded_partners(
-    old: list[Value], unpaired: dict[Address, Value], own: _OwnSteps
-) -> dict[Address, Value]:
-    """Keep the pairs that a step records exactly, unless the asserted expression went elsewhere."""
-    subjects = {value.subject for value in unpaired.values()}
-    partners = {}
-    for value in old:
-        for step in own.get(value.address, ()):
-            new = unpaired.get(step.end)
-            if new and (step.old, step.new) == (value.id, new.id) and step.kind != "replacement":
-                if value.subject == new.subject or value.subject not in subjects:
-                    partners[value.address] = unpaired.pop(step.end)
-                break
-    return partners
-
-
-def _sole(subjects: list[str | None]) -> set[str]:
-    return {subject for subject, count in Counter(subjects).items() if subject and count == 1}
-
-
-def _as_approved(rest: Unpaired, own: _OwnSteps, without: Collection[Address] = ()) -> Unpaired:
+def _as_approved(rest: Unpaired, own: OwnSteps, without: Collection[Address] = ()) -> Unpaired:
     """The gone values as their steps leave them, since a rename may follow an approved edit."""
     held = {new.key for new in rest.added.values()}
     gone = (old for old in rest.gone.values() if old.address not in without)
-    expected = (_after_steps(old, own, held) or old for old in gone)
-    return Unpaired(rest.redirects, expected, rest.added.values())
+    return rest.copy(after_steps(old, own, held) or old for old in gone)
 
 
-def _after_steps(old: Value, own: _OwnSteps, held: Collection[tuple[str, str]]) -> Value | None:
-    """The old value with the id that its steps lead to, if that is held; None if they remove it."""
-    ends = Chains(old, own[old.address]).ends if old.address in own else []
-    if None in ends:
-        return None
-    oid, mode = next((end for end in ends if end and end in held), old.key)
-    return old._replace(id=oid, mode=mode)
+def _pair_as_found(rest: Unpaired, found: Renames) -> None:
+    for old, new in found:
+        rest.pair(old, new)
 
 
 def _may_succeed(sides: Sides, new: Value) -> bool:
-    return is_free_addition(sides, new) and new.address.path not in sides.unguarded
+    """A value that moves to where it is not guarded, or not read, is lost and not renamed."""
+    is_lost = new.address.path in sides.unguarded or new.address in sides.succession.abandoned
+    is_placed = new.address in sides.succession.preferred
+    return is_free_addition(sides, new) and not (is_lost or is_placed)
 
 
 def _steps_for_pair(sides: Sides, old: Value, new: Value | None, steps: Sequence[Step]) -> Steps:

@@ -27,10 +27,9 @@ def verify_markers(change: Change, options: Options) -> Report:
     guard = Guard(change, options.guard)
     guard.require_matches()
     findings = [*_config_warnings(change, guard), *_pending_files(change, guard)]
-    findings += unchecked_snapshots(change, guard)
     findings += _update_flags(change, guard)
     if not (change.other_parents or _touches_guarded(change, guard)):
-        return Report(tuple(findings))
+        return Report((*findings, *unchecked_snapshots(change, guard)))
     # Imported late, because most commits touch nothing guarded and do not need the judge.
     from golden_hooks.guard.check import check_rewrites
 

@@ -13,6 +13,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.git.snapshot import SYMLINK, Snapshot
 from golden_hooks.guard.model import Address, Result, Rewrite, Steps, Value
+from golden_hooks.guard.pairing import neighbourhood
 from golden_hooks.guard.values import redirect_of
 
 _FIXER_HINT = "If a white-space fixer or an editor did this, restore the file and exclude it there."
@@ -27,10 +28,13 @@ def result_findings(
     for rewrite in result.rewrites:
         by_file[rewrite.address.path].append(rewrite)
     emptied_by_moves = {old.address.path for old, _ in result.renamed}
+    twins = {value.key: value for value in result.added}
     for path, rewrites in by_file.items():
         shown = None if path in emptied_by_moves else _as_one_deletion(change.after, rewrites)
         for rewrite in [shown] if shown else rewrites:
             finding = _rewrite_finding(change, rewrite)
+            if rewrite.old and not rewrite.covering and (twin := twins.get(rewrite.old.key)):
+                finding = _with_twin(finding, rewrite, twin)
             if any(one.address in approved_before for one in (rewrites if shown else [rewrite])):
                 finding = finding._replace(about=finding.about._replace(approved_before=True))
             yield finding
@@ -56,10 +60,21 @@ def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:
     happened = _what_happened(change, rewrite)
     if not rewrite.covering:
         return _refusal(finding, rewrite, happened)
+    if rewrite.is_allowed:
+        reason = rewrite.covering[0].approval.reason
+        return _saying(finding.under("allowed-update"), f"{happened}, which is free: {reason}")
     if rewrite.is_replaced:
         how = f"in two steps: deleted ({rewrite.covering[-1].approval.reason}), then added anew"
         return _saying(finding.under("replaced-file"), f"{happened} {how}")
     return approved(_saying(finding, happened + _other_name(rewrite, shown)), rewrite.covering)
+
+
+def _with_twin(finding: Finding, rewrite: Rewrite, twin: Value) -> Finding:
+    """Say why a new name with the old value was not taken for a free rename."""
+    if finding.hint or neighbourhood(twin) != neighbourhood(rewrite.values[-1]):
+        return finding
+    name = _name(twin, rewrite.values[-1])
+    return finding._replace(hint=f"The new {name} has the old value, but that may be chance.")
 
 
 def _lines_of(new: Value, delta: Delta) -> tuple[int | None, int | None]:
@@ -151,6 +166,7 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
         return finding.under("unreadable-snapshot")._replace(statement=message, hint=hint)
     aside = f" (judged as a whole, because {fault})" if fault else _successor(rewrite)
     is_fixer = delta is not None and delta.differs_only_in_white_space
+    aside += " (together with this branch's earlier commits)" * (rewrite.cause == "branch")
     said = _saying(finding, f"{happened} with no update marker{aside}")
     return said._replace(hint=_FIXER_HINT) if is_fixer else said
 
@@ -171,6 +187,8 @@ def _what_happened(change: Change, rewrite: Rewrite) -> str:
     if old is None:
         is_config = rewrite.address.path == layout.CONFIG
         return "was added with trailers turned on" if is_config else "was added to override another"
+    if rewrite.old_stays and new:
+        return f"takes the place of {_name(old, new)} and changes its value"
     if not rewrite.keeps_name and redirect_of(change, old.address.path):
         return "lost its folder to a link or a submodule"
     if new is None or (
@@ -192,11 +210,12 @@ def _is_unclear_rename(rewrite: Rewrite) -> bool:
 
 def _is_named_as_gone(rewrite: Rewrite) -> bool:
     """Whether a refusal is reported at the old name, because its successor is only a guess."""
-    return not rewrite.covering and (len(rewrite.paths) > 1 or _is_unclear_rename(rewrite))
+    is_guess = len(rewrite.paths) > 1 or _is_unclear_rename(rewrite)
+    return is_guess and not (rewrite.covering or rewrite.old_stays)
 
 
 def _successor(rewrite: Rewrite) -> str:
-    if rewrite.new is None or rewrite.keeps_name or rewrite.old is None:
+    if rewrite.new is None or rewrite.keeps_name or rewrite.old is None or rewrite.old_stays:
         return ""
     if _is_unclear_rename(rewrite):
         name = _name(rewrite.new, rewrite.old)
@@ -208,7 +227,8 @@ def _successor(rewrite: Rewrite) -> str:
 
 def _other_name(rewrite: Rewrite, shown: Value) -> str:
     old = rewrite.old
-    is_renamed = old and old.address != shown.address and not rewrite.keeps_name
+    is_renamed = old and old.address != shown.address
+    is_renamed = is_renamed and not (rewrite.keeps_name or rewrite.old_stays)
     return f" (it was {_name(old, shown)})" if old and is_renamed else ""
 
 

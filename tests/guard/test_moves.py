@@ -23,9 +23,9 @@ def test_moving_a_folder_does_not_hide_a_swap(tmp_path, layout):
 
 
 def test_renaming_a_case_beside_a_new_one_with_the_same_file_name_is_free(tmp_path):
-    project = started(tmp_path, {"t/a/out.golden": "1\n"})
+    project = started(tmp_path, {"t/a/out.golden": "1\n2\n"})
     project.git("mv", "t/a", "t/b")
-    project.write("t/c/out.golden", "2\n")
+    project.write("t/c/out.golden", "3\n")
     assert hook_refuses(project) == []
 
 
@@ -47,8 +47,8 @@ def _snapshots(kind, names, values):
     return {f"t/{name}.golden": f"{value}\n" for name, value in pairs}
 
 
-def _renamed(tmp_path, kind, names, new_names, new_values):
-    before = _snapshots(kind, names, "ABC")
+def _renamed(tmp_path, kind, names, new_names, new_values, values="ABC"):
+    before = _snapshots(kind, names, values)
     guard = 'paths = ["t/*"]' if kind == "files" else f'presets = ["{kind}"]'
     project = started(tmp_path, before, f"[guard]\n{guard}\n")
     for path in before:
@@ -92,7 +92,8 @@ def test_renaming_what_names_share_does_not_hide_a_swap(tmp_path, kind, names, n
     ],
 )
 def test_renaming_what_names_share_is_free(tmp_path, kind, names, new_names):
-    assert hook_refuses(_renamed(tmp_path, kind, names, new_names, "ABC")) == []
+    values = [letter * 30 for letter in "ABC"]
+    assert hook_refuses(_renamed(tmp_path, kind, names, new_names, values, values)) == []
 
 
 def test_files_with_the_same_values_may_each_rename_their_tests(tmp_path):
@@ -116,8 +117,8 @@ def test_a_split_test_shows_each_swap_in_its_own_part(tmp_path, hash_seed):
 
 
 def test_a_renamed_test_may_gain_a_first_value(tmp_path):
-    project = started(tmp_path, {SNAP: jest(("a 1", "A"), ("a 2", "B"))}, JEST)
-    project.write(SNAP, jest(("b 1", "new"), ("b 2", "A"), ("b 3", "B")))
+    project = started(tmp_path, {SNAP: jest(("a 1", "A" * 30), ("a 2", "B"))}, JEST)
+    project.write(SNAP, jest(("b 1", "new"), ("b 2", "A" * 30), ("b 3", "B")))
     assert hook_refuses(project) == []
 
 

@@ -8,7 +8,8 @@ from tests.guard.project import JEST, SNAP, approved, hook_refuses, inline, jest
 def test_a_new_first_assertion_renumbers_the_others_with_a_notice(tmp_path):
     def files(*values):
         checks = "".join(f"  expect(f({value})).toMatchSnapshot();\n" for value in values)
-        entries = ((f"sums {number}", value) for number, value in enumerate(values, 1))
+        pages = (f"<p>The sum is {value} in all</p>" for value in values)
+        entries = ((f"sums {number}", page) for number, page in enumerate(pages, 1))
         return {SNAP: jest(*entries), "a.test.js": f"test('sums', () => {{\n{checks}}});\n"}
 
     project = started(tmp_path, files(10, 20, 30), JEST)

@@ -91,8 +91,19 @@ def warnings(project, path, old, new):
         ("a_test.go", "func TestS", "//go:build ignore\n\nfunc TestS", ["a_test.go", SNAPS]),
         ("test_a.py", "(1)\n", "(1)\n\ndef test_inline(): ...\n", ["test_a.py"]),
         ("test_a.py", "def test_inline", "class TestA: ...\ndef test_inline", [AMBR]),
+        (
+            "a.js",
+            'twice", () => { expect(a).toMatchSnapshot',
+            'twice", () => { expect(a).toBe',
+            [JEST],
+        ),
+        ("a.rs", "assert_snapshot!(a); assert_snapshot!(b);", "assert!(a);", INSTA),
+        ("test_a.py", "assert a == snapshot\n", "assert a\n", [AMBR]),
+        ("a_test.go", "snaps.MatchSnapshot(t, a)", "t.Log(a)", [SNAPS]),
         # Git alone cannot tell, or the test still runs.
         ("a.js", '"adds"', "title", []),
+        ("a.js", 'twice", () => { expect(a).toMatchSnapshot', 'twice", () => { check', []),
+        ("a.js", "toMatchSnapshot(); });\n  it.each", "toMatchHtmlSnapshot(); });\n  it.each", []),
         ("test_a.py", "(1)\n", "(1)\nif old:\n    def test_inline(): ...\n", []),
         ("test_a.py", "(1)\n", "(1)\nclass TestB:\n    def test_inline(): ...\n", []),
         ("test_a.py", "class", "pytestmark = pytest.mark.skipif(old)\nclass", []),
@@ -129,7 +140,7 @@ def test_the_warning_names_the_test_and_counts_its_snapshots(project):
 
 def test_a_deleted_test_file(project):
     project.remove("a.js")
-    assert [it.path for it in warnings(project, "a.rs", "a", "a")] == [JEST, JEST]
+    assert [it.path for it in warnings(project, "a.rs", "a", "a")] == [JEST] * 3
 
 
 def test_entries_that_follow_their_test_draw_none(project):

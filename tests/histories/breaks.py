@@ -66,8 +66,9 @@ def _only_the_equal_value_is_followed(real, rest, own):
     return real(rest, own)
 
 
-def _a_rename_may_change_the_value(real, rest):
-    return pairing.successors(rest)
+def _a_rename_may_change_the_value(real, rest, before):
+    pairing.pair_guesses(rest)
+    return rest.pairs
 
 
 def _a_merge_is_never_refused(real, from_base, *args, **options):
@@ -81,13 +82,14 @@ BREAKS = {
         Break(2, "smuggled", _any_steps_cover_an_edit),
         Break(3, "smuggled", _any_step_serves_any_expectation),
         Break(4, "smuggled", lambda *args: list(_a_name_means_nothing(*args))),
-        Break(5, "smuggled", lambda real, sides, test, steps: True),
+        Break(5, "smuggled", lambda real, before, old, new: True),
         Break(6, "honest", lambda real, sides, new: False),
         Break(7, "smuggled", _only_the_equal_value_is_followed),
         Break(8, "honest", _a_rename_may_change_the_value),
-        Break(9, "honest", lambda real, commit, branch: commit),
-        Break(10, "honest", lambda real, commit, branch, earlier: []),
-        Break(11, "smuggled", _a_merge_is_never_refused),
+        Break(9, "smuggled", lambda real, sides, kept: {}),
+        Break(10, "honest", lambda real, commit, branch: commit),
+        Break(11, "honest", lambda real, commit, branch, earlier: []),
+        Break(12, "smuggled", _a_merge_is_never_refused),
     )
 }
 assert BREAKS.keys() == RULES.keys(), "each rule of the judge needs a way to break it"

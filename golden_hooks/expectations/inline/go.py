@@ -53,7 +53,7 @@ def dialect(aliases: tuple[tuple[bytes, bytes], ...], code: bytes) -> Dialect:
         partial(_site, packages),
         _scope,
         frozenset(("function_declaration", "method_declaration", "call_expression")),
-        rb"\bfunc\s",
+        rb"\bfunc\s|\bRun\(",
         _string,
         lambda root: any(
             text(child).rstrip() == b"//go:build ignore"

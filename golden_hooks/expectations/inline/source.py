@@ -159,19 +159,33 @@ def load_language(name: str) -> SourceLanguage[Any]:
     return cast("SourceLanguage[Any]", import_module(f"{__package__}.{name}"))
 
 
-def declared_tests(language_name: str, path: str, data: bytes) -> list[tuple[Scope, ...]] | None:
-    """Every test of a file, as its chain of scopes; None if the file has a syntax error."""
+class Declaration(NamedTuple):
+    """Where a test is declared."""
+
+    scopes: tuple[Scope, ...]
+    span: ByteRange
+    title_spans: list[ByteRange]
+    """For each of its scopes that is a call, the argument that gives its title."""
+
+
+def declarations(language_name: str, path: str, data: bytes) -> tuple[list[Declaration], bool]:
+    """Every test and subtest of a file, and whether a syntax error may hide others."""
     language = load_language(language_name)
     file = ParsedCode(language.dialect(language.facts(path, data), data), data)
-    if file.root.has_error:
-        return None
-    found: dict[int, tuple[Scope, ...]] = {}
+    skips_file = file.dialect.skips_file(file.root)
+    found: dict[int, Declaration] = {}
     for lineage in file.lineages([file.dialect.declarations]):
         enclosing = file.enclosing(lineage)
-        if enclosing and enclosing[-1][1].is_test:
-            found[enclosing[-1][0].id] = tuple(scope for _, scope in enclosing)
-    tests = found.values()
-    return list(map(_skipped, tests) if file.dialect.skips_file(file.root) else tests)
+        scopes = tuple(scope for _, scope in enclosing)
+        # A subtest is a call within a test. Any other scope there is a mere helper.
+        if any(scope.is_test for scope in scopes):
+            node = enclosing[-1][0]
+            if scopes[-1].is_test or (language_name == "go" and node.type == "call_expression"):
+                calls = (outer.child_by_field_name("arguments") for outer, _ in enclosing)
+                titles = [syntax.operands(call)[0].byte_range for call in calls if call]
+                own = _skipped(scopes) if skips_file else scopes
+                found[node.id] = Declaration(own, node.byte_range, titles)
+    return list(found.values()), file.root.has_error
 
 
 def _skipped(scopes: tuple[Scope, ...]) -> tuple[Scope, ...]:

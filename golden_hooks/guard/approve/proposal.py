@@ -65,6 +65,7 @@ def uncommitted(
     }
     # The config stays as it is on disk, so that it guards what the user believes it does.
     as_indexed = changed - unstaged - withdrawn - ({layout.CONFIG} & work.paths.keys())
+    as_indexed -= _abandoning_files(work, chosen, as_indexed, guard)
     entries = {p: staged[p].new if p in staged else work.before.entry(p) for p in as_indexed}
     scratch.set_entries(work.repo, entries)
     change = index_change(work.repo, repo.head, "work tree", work.other_parents)
@@ -88,5 +89,21 @@ def _other_ends(work: Change, chosen: set[str], guard: Sequence[str]) -> set[str
     if ends <= chosen or chosen.isdisjoint(ends):
         return set()
     result = Judge(work, own, Options()).unapproved(work, ends)
-    pairs = [*(rewrite.paths for rewrite in result.rewrites), *result.moved_files.items()]
+    pairs = [*(one.paths for one in result.rewrites if not one.old_stays)]
+    pairs += map(list, result.moved_files.items())
     return {path for pair in pairs if not chosen.isdisjoint(pair) for path in pair}
+
+
+def _abandoning_files(
+    work: Change, chosen: set[str], others: set[str], guard: Sequence[str]
+) -> set[str]:
+    """The tests and inputs among `others`, if they make a chosen file a rewrite.
+
+    They are then judged as they are on disk, so that the approval holds before they are staged.
+    """
+    own = Guard(work, guard)
+    files = {path for path in others & work.paths.keys() if not own.covers(path)}
+    if not any(work.paths[path].old for path in files):
+        return set()
+    result = Judge(work, own, Options()).unapproved(work, chosen)
+    return files if any(rewrite.old_stays for rewrite in result.rewrites) else set()

@@ -69,7 +69,9 @@ def restore(
         for unit, own in whole.items():
             _require_as_shown(change, present, unit, own)
     for rewrite in sorted(by_entry, key=lambda rewrite: rewrite.new is None):
-        if wanted := approved.get(rewrite.address) or rewrite.old:
+        if rewrite.old_stays and rewrite.old and rewrite.new and not rewrite.new.outline:
+            _restore_successor(repo, rewrite.old, rewrite.new, backup)
+        elif wanted := approved.get(rewrite.address) or rewrite.old:
             _restore_entry(repo, rewrite, wanted, backup)
         elif rewrite.new:
             _remove_entry(repo, rewrite.new, backup)
@@ -103,7 +105,7 @@ def _entries_and_wholes(
 
 def _is_part_of_file(rewrite: Rewrite, file_is_there: bool) -> bool:
     value = rewrite.values[0]
-    return bool(value.outline and (file_is_there or value.file.inline))
+    return rewrite.old_stays or bool(value.outline and (file_is_there or value.file.inline))
 
 
 def _require_room(repo: Repository, index: Snapshot, path: str) -> None:
@@ -170,7 +172,7 @@ def _restore_unit(
 def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Value, backup: Backup) -> None:
     """Restore one entry on disk, and also in the index if that holds the same rewrite."""
     # A renamed entry gets its old name back if the format allows, and else keeps the new one.
-    for now in [rewrite.new] if rewrite.keeps_name else [None, rewrite.new]:
+    for now in [rewrite.new] if rewrite.keeps_name or rewrite.old_stays else [None, rewrite.new]:
         file = (now or wanted).file
         location = repo.absolute(file.path)
         require_inside(location, repo.top)
@@ -182,6 +184,18 @@ def _restore_entry(repo: Repository, rewrite: Rewrite, wanted: Value, backup: Ba
     indexed = staging.staged_content(repo, file.path)
     staged = _with_value(file, indexed, now, wanted) if indexed else None
     _write(repo, file, restored, staged, backup)
+
+
+def _restore_successor(repo: Repository, old: Value, new: Value, backup: Backup) -> None:
+    """Give a file that took another's place the content of that one."""
+    path, index = new.address.path, Snapshot.of_index(repo)
+    if work_tree_change(repo).after.entry(path) != new.file.entry:
+        raise UsageError(f"{path} changed since it was shown", "review again")
+    if old.outline or not (old.file.entry.is_file and new.file.entry.is_file):
+        raise UsageError(f"{path} cannot take the value of {old.address.label}", "edit it by hand")
+    is_staged = index.entry(path) == new.file.entry
+    on_disk = index.checked_out(path, old.file.entry)
+    _write(repo, new.file, on_disk, old.content() if is_staged else None, backup)
 
 
 def _remove_entry(repo: Repository, added: Value, backup: Backup) -> None:
@@ -225,9 +239,11 @@ def _with_value(file: FileVersion, data: bytes, now: Value | None, wanted: Value
     name = (now or wanted).address.entry
     if file.inline and now is None:
         return _refilled(file, data, held, wanted)
+    if now is None and name in held:
+        return _reinserted(file, data, held, wanted)
     if now and file.inline:
         name = _current_name(now, held)
-    if now and name in held and held[name].value == now.content():
+    if now and name in held and held[name].value in (now.content(), wanted.content()):
         (start, end), text = held[name].span, source.data[slice(*outline.span)]
     elif now is None and name not in held and outline.extent:
         start = end = _insertion_point(name, source.expectations or {}, held, len(data))
@@ -235,7 +251,42 @@ def _with_value(file: FileVersion, data: bytes, now: Value | None, wanted: Value
     else:
         return None
     result = _spliced(data, (start, end), text)
-    expected = {key: entry.value for key, entry in held.items()} | {name: wanted.content()}
+    # Inline snapshots may share a constant, and are then restored together.
+    sharing = [key for key, entry in held.items() if now and entry.span == (start, end)]
+    expected = {key: entry.value for key, entry in held.items()}
+    expected |= dict.fromkeys((name, *sharing), wanted.content())
+    reread = parse_file(file, result).expectations or {}
+    return result if {key: entry.value for key, entry in reread.items()} == expected else None
+
+
+def _reinserted(
+    file: FileVersion, data: bytes, held: dict[str, Expectation], wanted: Value
+) -> bytes | None:
+    """Put a removed value back among its test's, and give each later one the next number."""
+    source, was = wanted.store.content(wanted.file), wanted.outline
+    if was is None or was.test is None:
+        return None
+    later, earlier = (
+        {one.position: one for one in side.values() if one.test == was.test}
+        for side in (held, source.expectations or {})
+    )
+    later = {number: later[number] for number in sorted(later) if number >= was.position}
+    last = earlier.get(max(later, default=0) + 1)
+    if not (later and last and last.extent and (end := later[max(later)].extent)):
+        return None
+    texts = [source.data[slice(*was.span)], *(data[slice(*one.span)] for one in later.values())]
+    head, tail = (
+        source.data[last.extent[0] : last.span[0]],
+        source.data[last.span[1] : last.extent[1]],
+    )
+    result = _spliced(data, (end[1], end[1]), head + texts.pop() + tail)
+    for one, text in sorted(
+        zip(later.values(), texts, strict=True), key=lambda row: -row[0].span[0]
+    ):
+        result = _spliced(result, one.span, text)
+    names = [*(one.name for one in later.values()), last.name]
+    expected = {key: entry.value for key, entry in held.items()}
+    expected |= zip(names, [wanted.content(), *(one.value for one in later.values())], strict=True)
     reread = parse_file(file, result).expectations or {}
     return result if {key: entry.value for key, entry in reread.items()} == expected else None
 

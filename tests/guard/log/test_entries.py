@@ -71,8 +71,9 @@ def test_a_file_tells_which_of_its_entries_has_no_marker(project):
 
 
 def test_a_renumbered_value_keeps_its_history(project):
-    approved(project, "raise", {SNAP: jest({"bill 1": 120, "tax 1": 19})})
-    shifted = jest({"bill 1": "first", "bill 2": 120, "tax 1": 19})
+    bill = "a bill for 120, to be paid at once"
+    approved(project, "raise", {SNAP: jest({"bill 1": bill, "tax 1": 19})})
+    shifted = jest({"bill 1": "first", "bill 2": bill, "tax 1": 19})
     project.write(SNAP, shifted)
     assert logged(project, f"{SNAP}:5")[0] == ("rewritten", "approved", "raise")
     project.commit(files={"a.test.js": "// one more assertion\n"})

@@ -1,0 +1,244 @@
+"""The tests that a source file declares, and the strings with which they may name snapshots.
+
+JavaScript, Python, Go and Rust are parsed. In other languages a test is a method without a result,
+found by a pattern.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from golden_hooks.common.text import decode
+from golden_hooks.expectations.inline.table import check_readable, source_language
+from golden_hooks.expectations.model import ByteRange, reading
+
+Words = tuple[str, ...]
+RunState = Literal["runs", "skipped", "shadowed"]
+ANY = ""
+
+_QUOTED = rb'"(?:[^"\\\n]|\\.)*+"' + rb"|'(?:[^'\\\n]|\\.)*+'"
+_SLASH_COMMENT = rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+_TOKENS = {
+    "python": rb'(#[^\n]*+)|"""(?s:.*?)(?:"""|\Z)|' + rb"'''(?s:.*?)(?:'''|\Z)|" + _QUOTED,
+    "rust": rb"""(%s)|'\\?"'|r(\#++)"(?s:.*?)(?:"\2|\Z)|"(?:[^"\\]|\\(?s:.))*+"?"""
+    % _SLASH_COMMENT,
+    "javascript": rb"(%s)|`(?:[^`\\]|\\(?s:.))*+`?|%s" % (_SLASH_COMMENT, _QUOTED),
+    "go": rb"(%s)|`[^`]*+`?|%s" % (_SLASH_COMMENT, _QUOTED),
+    None: rb'(%s)|"""(?s:.*?)(?:"""|\Z)|%s' % (_SLASH_COMMENT, _QUOTED),
+}
+"""For each language, its comments (the first group) and its strings."""
+_LONGEST_LABEL = 200
+_MOST_SUBTESTS = 100
+_IMPORT = rb"(?:\bfrom|\bimport|\brequire\()\s*\Z"
+_PLACEHOLDER = r"%[a-z#$]|\$\{[^}]*\}?|\$[\w.#]+"
+
+_CLASS = rb"(?m)^([ \t]*+)(?:\w++ )*?(?:class|struct|record|object|type) (\w++)"
+_METHOD = (
+    rb"(?m)^([ \t]*+)(?:[@\[][^\n]*? )?(?:\w++ )*?(?:void|(?:Value)?Task|func?|function|def|Sub) "
+    rb"(\w++|`[^`\n]++`) ?\("
+)
+_SKIPS = rb"\bSkip ?=|[@\[, ](?:Ignore|Disabled|Explicit)\b(?!If|On|For)"
+
+_ASSERTION = rb"(?i)snapshot|screenshot|golden|verif|approv|regression"
+_JAVASCRIPT_ASSERTION = rb"(?<![\w$])[\w$]*?(?:[sS]napshot|Screenshot)[\w$]*+(?=\s*+[(`<])"
+_INLINE_ASSERTION = {
+    "rust": rb"""[,(]\s*+@\s*+r?#*+["]""",
+    "python": rb"(?<![\w.])snapshot\((?!\s*+\w++=)",
+    "go": rb"InlineSnapshot",
+}
+_CALL = rb"(?<![\w.$])(?!expect|assert|async|function|fn|func)[\w$]++(?=!?\()"
+
+
+def words(text: str) -> Words:
+    """A name without its case and punctuation, which tools change when they make a file's name."""
+    return tuple(re.findall(r"[^\W_]+", text.lower()))
+
+
+def class_names(data: bytes) -> list[str]:
+    """The classes of a file. Verify and ApprovalTests name their files after them."""
+    return [decode(name) for _, name in re.findall(_CLASS, data)]
+
+
+class DeclaredTest(NamedTuple):
+    source: SourceFile
+    titles: tuple[str, ...]
+    """Those of the groups or classes around it, and then its own."""
+    span: ByteRange
+    state: RunState = "runs"
+    pattern: Words | None = None
+    """If a title is filled in at run time, as by `test.each`: its words, and ANY for each gap."""
+    is_plain: bool = True
+    """Whether its snapshots are certain to be named by `titles`."""
+
+    @property
+    def label(self) -> str:
+        return (" > " if self.source.language == "javascript" else ".").join(self.titles)
+
+    @property
+    def text(self) -> bytes:
+        return self.source.data[slice(*self.span)]
+
+    @property
+    def body_id(self) -> int:
+        """Equal for tests that differ only in their title and their formatting."""
+        title = self.titles[-1].encode("utf-8", "surrogateescape")
+        return zlib.crc32(
+            b" ".join(re.findall(rb"\w+", self.text.partition(title)[2] or self.text))
+        )
+
+    @property
+    def assertions(self) -> set[int]:
+        """The numbers of its assertions that seem to read a stored snapshot, counted from 1."""
+        code = self._code_after_title()
+        if self.source.language == "javascript":
+            calls = enumerate(re.findall(_JAVASCRIPT_ASSERTION, code), 1)
+            return {number for number, call in calls if b"Inline" not in call}
+        inline = _INLINE_ASSERTION.get(self.source.language or "")
+        count = len(re.findall(_ASSERTION, code)) - (len(re.findall(inline, code)) if inline else 0)
+        return set(range(1, count + 1))
+
+    @property
+    def calls(self) -> set[bytes]:
+        """The plain functions that it calls, one of which may assert for it."""
+        return set(re.findall(_CALL, self._code_after_title()))
+
+    def _code_after_title(self) -> bytes:
+        code = self.source.code[slice(*self.span)]
+        if self.source.language == "javascript":
+            return code
+        return re.split(rb"(?s)\bdef .*?\)[^:\n]*:|\{|=>", code, maxsplit=1)[-1]
+
+
+class SourceFile:
+    """One version of a file. Raises UnreadableFile if it cannot be parsed at all."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        check_readable(data)
+        self.path, self.data, self.language = path, data, source_language(path)
+        self.has_syntax_error = False
+        self._title_starts: set[int] = set()
+        self._labels: dict[ByteRange, frozenset[Words]] = {}
+        with reading():
+            self.tests = list(self._parsed() if self.language else self._found_by_pattern())
+
+    def test_at(self, offset: int) -> DeclaredTest | None:
+        """The innermost test that holds this offset."""
+        at = bisect_left(self.tests, offset, key=lambda test: test.span[0])
+        near = reversed(self.tests[max(at - _MOST_SUBTESTS, 0) : at])
+        return next((test for test in near if offset < test.span[1]), None)
+
+    def extends(self, old: SourceFile) -> bool:
+        """Whether it has every test and shared string of an earlier version, unchanged."""
+        had, has = (
+            {(test.titles, test.state, test.text) for test in side.tests} for side in (old, self)
+        )
+        return had <= has and old.shared_labels <= self.shared_labels
+
+    def labels(self, test: DeclaredTest) -> frozenset[Words]:
+        """The short strings in a test, such as a row's name or a snapshot's explicit name."""
+        if test.span not in self._labels:
+            first, end = (bisect_left(self._strings, (offset,)) for offset in test.span)
+            self._labels[test.span] = frozenset(label for _, label in self._strings[first:end])
+        return self._labels[test.span]
+
+    @cached_property
+    def shared_labels(self) -> frozenset[Words]:
+        """The short strings that stand outside the tests, where any test may use them."""
+        inside = _within((test.span for test in self.tests), self._strings)
+        return frozenset(label for at, label in self._strings if at not in inside)
+
+    @cached_property
+    def code(self) -> bytes:
+        """The file with its comments and the insides of its strings blanked."""
+
+        def blanked(token: re.Match[bytes]) -> bytes:
+            return (b" " if token[1] else b'"').ljust(len(token[0]))
+
+        return re.sub(_TOKENS[self.language], blanked, self.data)
+
+    @cached_property
+    def _strings(self) -> list[tuple[int, Words]]:
+        """Each label with its offset. Titles, imports and skipped tests have none."""
+        found = []
+        for token in re.finditer(_TOKENS[self.language], self.data):
+            at, text = token.start(), token[0]
+            if token[1] or len(text) > _LONGEST_LABEL or b"\n" in text or at in self._title_starts:
+                continue
+            is_import = re.search(_IMPORT, self.data[max(at - 10, 0) : at])
+            # A snapshot's file is known by its name, without its folder and its suffix.
+            label = words(re.sub(r"^.*/(?=[^/]*\.\w+\W$)|\.[a-z]\w*\W$", "", decode(text)))
+            if not is_import and not all(map(str.isdigit, label)):
+                found.append((at, label))
+        skipped = _within((test.span for test in self.tests if test.state != "runs"), found)
+        return [string for string in found if string[0] not in skipped]
+
+    def _parsed(self) -> Iterator[DeclaredTest]:
+        # Imported late, because it loads tree-sitter.
+        from golden_hooks.expectations.inline.source import declarations
+
+        found, self.has_syntax_error = declarations(self.language or "", self.path, self.data)
+        for scopes, span, title_spans in found:
+            is_plain = not any(scope.computed for scope in scopes)
+            if self.language == "go" and not is_plain:
+                continue  # The test around such a subtest has its table, and stands for it.
+            self._title_starts.update(start for start, _ in title_spans)
+            state: RunState = "runs"
+            if any(scope.skipped for scope in scopes):
+                state = "shadowed" if any(scope.shadowed for scope in scopes) else "skipped"
+            test = DeclaredTest(self, tuple(scope.title for scope in scopes), span, state)
+            if self.language == "javascript" and not is_plain:
+                test = _with_computed_titles(test, [self.data[slice(*at)] for at in title_spans])
+            yield test._replace(is_plain=is_plain)
+
+    def _found_by_pattern(self) -> Iterator[DeclaredTest]:
+        code = self.code
+        found = [*re.finditer(_CLASS, code), *re.finditer(_METHOD, code)]
+        found.sort(key=lambda match: match.start())
+        ends = [*(match.start() for match in found[1:]), len(code)]
+        classes: list[tuple[int, str, bool]] = []
+        previous = 0
+        for match, end in zip(found, ends, strict=False):
+            indent, name = len(match[1]), decode(match[2]).strip("`")
+            attributes = re.split(rb"[{};]", code[previous : match.start(2)])[-1]
+            previous, is_skipped = match.end(), bool(re.search(_SKIPS, attributes))
+            if match.re.pattern == _CLASS:
+                classes = [outer for outer in classes if outer[0] < indent]
+                classes.append((indent, name, is_skipped))
+                continue
+            # A class that is indented as far as a method has ended, unless nothing is indented.
+            classes = [outer for outer in classes if outer[0] < max(indent, 1)]
+            is_skipped |= any(skipped for *_, skipped in classes)
+            titles = (*(title for _, title, _ in classes[-1:]), name)
+            last = max(code.rfind(sign, match.end(), end) for sign in (b"}", b";"))
+            span = match.start(), last + 1 if last > 0 else end
+            yield DeclaredTest(self, titles, span, "skipped" if is_skipped else "runs")
+
+
+@lru_cache(maxsize=8)
+def read_tests(path: str, data: bytes) -> SourceFile:
+    """Cached, because the hook reads a change's sources for the judge and for its warnings."""
+    return SourceFile(path, data)
+
+
+def _with_computed_titles(test: DeclaredTest, arguments: list[bytes]) -> DeclaredTest:
+    """Give a JavaScript test its pattern. `arguments` are its titles as they are written."""
+    pattern: list[str] = []
+    for argument in arguments:
+        strings = re.findall(_QUOTED + rb"|`[^`]*+`", argument)
+        first, *others = re.split(_PLACEHOLDER, decode(b" ".join(strings)))
+        pattern += [*words(first), *(word for part in others for word in (ANY, *words(part)))]
+        pattern += [ANY] * (strings != [argument])
+    # A plain title under `each` is the same for every row. A function may be called in any group.
+    is_fixed = ANY not in pattern and len(arguments) == len(test.titles)
+    return test if is_fixed else test._replace(pattern=tuple(pattern))
+
+
+def _within(spans: Iterable[ByteRange], strings: list[tuple[int, Words]]) -> set[int]:
+    """The offsets of the strings that lie in any of the spans."""
+    slices = (slice(*(bisect_left(strings, (offset,)) for offset in span)) for span in spans)
+    return {at for part in slices for at, _ in strings[part]}

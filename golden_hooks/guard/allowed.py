@@ -1,0 +1,60 @@
+"""The kinds of change that `guard.allow` frees from markers. They are still shown."""
+
+from __future__ import annotations
+
+from golden_hooks.common import layout
+from golden_hooks.guard.model import Approval, Sides, Step, Steps, Value
+from golden_hooks.guard.pairing import Unpaired, neighbourhood
+
+REMOVED_TESTS = "removed-tests"
+ADDED_LINES = "added-lines"
+_NOTE = b"(snapshot: "
+"""How the readers begin the line that marks an inline assertion as weakened."""
+
+
+def removed_tests(sides: Sides, rest: Unpaired) -> list[tuple[Value, Steps]]:
+    """Take out of `rest` the removed values whose tests are deleted too, each with its allowance.
+
+    A new value of unknown origin beside one may be its test's under another name, so that stays.
+    """
+    if REMOVED_TESTS not in sides.allow:
+        return []
+    places = sides.succession.places
+    unexplained = {neighbourhood(new) for new in rest.added.values() if new.address not in places}
+    removed = [
+        old
+        for name, old in rest.gone.items()
+        if name not in sides.after and name in places and places[name].is_deleted
+        if neighbourhood(old) not in unexplained
+    ]
+    return [(rest.gone.pop(old.address), _allowance(REMOVED_TESTS, old, None)) for old in removed]
+
+
+def added_lines(sides: Sides, old: Value, new: Value | None) -> Steps:
+    """The allowance for a text that keeps its name and all its lines, in order, and gains more."""
+    if ADDED_LINES not in sides.allow or not new or not _is_plain_text(old, new):
+        return ()
+    # The last item of a list gains a comma when another follows it.
+    wanted, lines = (
+        [line.removesuffix(b",") for line in side.content().splitlines()] for side in (old, new)
+    )
+    rest = iter(lines)
+    is_kept = 0 < len(wanted) < len(lines) and all(line in rest for line in wanted)
+    is_weakened = new.content().count(_NOTE) > old.content().count(_NOTE)
+    return _allowance(ADDED_LINES, old, new) if is_kept and not is_weakened else ()
+
+
+def _is_plain_text(old: Value, new: Value) -> bool:
+    """Not settings, nor a file judged whole, where a new line may override an entry or be code."""
+    path = old.address.path
+    baseline = layout.baseline_file(path)
+    if path == layout.CONFIG or (baseline and baseline.inner != layout.OUTPUT):
+        return False
+    return (old.address, old.mode) == (new.address, new.mode) and not any(
+        side.store.content(side.file).fault or b"\0" in side.content() for side in (old, new)
+    )
+
+
+def _allowance(kind: str, old: Value, new: Value | None) -> Steps:
+    approval = Approval("config", layout.CONFIG, f"guard.allow has {kind}")
+    return (Step(old.address, old.id, new.id if new else None, approval=approval),)

@@ -1,0 +1,131 @@
+"""Recognise the test files and the input files that a change renames or deletes.
+
+Many tools name a snapshot after the file that its test reads: `cases/total.sql`, `total.golden`.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+
+from golden_hooks.git.change import Change
+from golden_hooks.git.objects import OversizedBlobError
+from golden_hooks.guard.model import Address
+from golden_hooks.guard.pairing import most_alike, sample_of
+from golden_hooks.guard.scope import Guard, is_foreign
+
+_AMONG_TESTS = r"(?i)test|spec|fixture|example|case|input|e2e"
+_PART = r"(?:[^\W_]|-|(?<!_)_(?!_))+"
+"""A run of a name that may be the stem of a file: `a-b_c`, but not across insta's `__`."""
+_SAMPLED_BYTES = 100_000
+
+
+class MovedFiles:
+    def __init__(self, change: Change, guard: Guard) -> None:
+        self._change, self._guard = change, guard
+        self._has_input = cache(self._has_unguarded_file)
+
+    def renamed(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Of these files, each deleted one with the added one that it became."""
+        sides = {path: self._change.paths[path] for path in paths}
+        gone = {path: old for path, (old, new) in sides.items() if old and not new}
+        added = {path: new for path, (old, new) in sides.items() if new and not old}
+        # Only the suffix changed; then the same name and bytes; then the same bytes.
+        for key in (
+            lambda path, entry: posixpath.splitext(path)[0],
+            lambda path, entry: (posixpath.basename(path), entry),
+            lambda path, entry: entry,
+        ):
+            waiting = defaultdict(list)
+            for path in reversed(added if gone else {}):
+                waiting[key(path, added[path])].append(path)
+            for path in list(gone):
+                if found := waiting[key(path, gone[path])]:
+                    del gone[path], added[found[-1]]
+                    yield path, found.pop()
+        olds, news = list(gone), list(added)
+        if olds and news:
+            samples = (
+                [self._sample(0, path) for path in olds],
+                [self._sample(1, path) for path in news],
+            )
+            for at, to in most_alike(*samples):
+                if olds[at] in gone and news[to] in added:
+                    del gone[olds[at]], added[news[to]]
+                    yield olds[at], news[to]
+
+    def renamed_inputs(self, names: Iterable[Address]) -> dict[Address, list[Address]]:
+        """For each name that holds a renamed input's name, the same with the input's old one."""
+        if not self._vanished:
+            return {}
+        earlier = defaultdict(set)
+        for old, new in self.renamed(self._inputs):
+            for was, now in zip(_names_of(old), _names_of(new), strict=True):
+                if was != now and was in self._vanished:
+                    earlier[now].add(was)
+        return {
+            name: [
+                _replaced(name, part, was) for part in _parts(name) for was in sorted(earlier[part])
+            ]
+            for name in names
+        }
+
+    def lost_its_input(self, name: Address) -> bool:
+        return not self._vanished.isdisjoint(_parts(name))
+
+    @cached_property
+    def _inputs(self) -> list[str]:
+        return [
+            path
+            for path, sides in self._change.paths.items()
+            if None in sides and re.search(_AMONG_TESTS, path) and self._is_unguarded(path)
+        ]
+
+    @cached_property
+    def _vanished(self) -> set[str]:
+        """The stems and the folders' names that no input has any more where a deleted one was."""
+        found = set()
+        for path in self._inputs:
+            if self._change.paths[path].new is None:
+                folder, (stem, folder_name) = posixpath.dirname(path), _names_of(path)
+                prefixes = {stem: posixpath.join(folder, f"{stem}."), folder_name: f"{folder}/"}
+                found |= {name for name, at in prefixes.items() if not self._has_input(at)}
+        return found - {""}
+
+    def _has_unguarded_file(self, prefix: str) -> bool:
+        return any(self._is_unguarded(path) for path, _ in self._change.after.starting_with(prefix))
+
+    def _is_unguarded(self, path: str) -> bool:
+        return is_foreign(path) and not self._guard.covers(path)
+
+    def _sample(self, side: int, path: str) -> set[int]:
+        """Runs of three words, which survive reformatting better than lines do."""
+        with suppress(OversizedBlobError):
+            entry = self._change.paths[path][side]
+            data = self._change.after.content(entry) if entry else b""
+            found = re.findall(rb"\w+", data[:_SAMPLED_BYTES])
+            return sample_of(b" ".join(found[at : at + 3]) for at in range(len(found)))
+        return set()
+
+
+def _names_of(path: str) -> tuple[str, str]:
+    """What a snapshot may be named after: the file's stem, and its folder."""
+    folder, name = posixpath.split(path)
+    return name.partition(".")[0], posixpath.basename(folder)
+
+
+def _parts(name: Address) -> list[str]:
+    return re.findall(_PART, " ".join([*name.path.split("/")[-2:], name.entry]))
+
+
+def _replaced(name: Address, part: str, other: str) -> Address:
+    def replaced(text: str) -> str:
+        return re.sub(_PART, lambda found: other if found[0] == part else found[0], text)
+
+    *folders, parent, file = ["", *name.path.split("/")]
+    path = "/".join([*folders, replaced(parent), replaced(file)]).removeprefix("/")
+    return Address(path, replaced(name.entry))

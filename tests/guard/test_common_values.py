@@ -1,0 +1,108 @@
+"""A value that recurs by chance, such as `false`, proves no rename and no renumbering."""
+
+import pytest
+
+from tests.guard.project import SNAP, jest
+from tests.guard.test_succession import AMBR, ambr, changed, diffs, it
+
+DENIED = "403: you have no access to this page"
+
+
+def page(number):
+    return f"<p>This is the page for row {number}</p>"
+
+
+def inline(*checks):
+    body = "expect({}).toMatchInlineSnapshot(`{}`);"
+    return {"a.test.js": "".join(it(title, body.format(*rest)) for title, *rest in checks)}
+
+
+def refused(path, before, after):
+    return diffs(changed(path, before, {**dict.fromkeys(before), **after}).judge(staged=True))
+
+
+@pytest.mark.parametrize("value", ["false", DENIED])
+def test_an_inline_value_follows_its_assertion_and_not_a_stranger(tmp_path, value):
+    before = inline(("guest", "may(guest)", value))
+    after = inline(("a guest", "may(guest)", "true"), ("banned", "active(banned)", value))
+    assert refused(tmp_path, before, after) == [(value.encode(), b"true")]
+
+
+def test_an_inline_assertion_proves_a_rename(tmp_path):
+    before = inline(("guest", "may(guest)", "false"))
+    after = inline(("a guest", "may(guest)", "false"), ("admin", "may(admin)", "true"))
+    assert refused(tmp_path, before, after) == []
+
+
+def test_the_same_code_proves_the_rename_of_a_stored_value(tmp_path):
+    guest, admin = (f"expect(may({who})).toMatchSnapshot();" for who in ("guest", "admin"))
+    before = {"a.test.js": it("guest", guest), SNAP: jest(("guest 1", "false"))}
+    after = {
+        "a.test.js": it("a guest", guest) + it("admin", admin),
+        SNAP: jest(("a guest 1", "false"), ("admin 1", "true")),
+    }
+    assert refused(tmp_path, before, after) == []
+
+
+def test_a_short_file_is_not_paired_with_a_stranger(tmp_path):
+    after = {"guest_user.golden": "allowed", "banned.golden": "denied"}
+    assert refused(tmp_path, {"guest.golden": "denied"}, after) == [(b"denied", b"allowed")]
+
+
+def test_a_long_value_that_others_hold_too_is_common(tmp_path):
+    before = {SNAP: jest(("guest 1", DENIED), ("robot 1", DENIED))}
+    after = {SNAP: jest(("a guest 1", "ok"), ("banned 1", DENIED), ("robot 1", DENIED))}
+    assert refused(tmp_path, before, after) == [(DENIED.encode(), b"ok")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (["empty css"], ["mount empty css", "shallow empty css"]),
+        (["cart a", "cart b"], ["basket a", "basket b", "basket c"]),
+        (["a", "b"], ["one", "two"]),
+    ],
+)
+def test_tests_whose_values_all_stay_the_same_may_be_retitled(tmp_path, old, new):
+    before, after = ({SNAP: jest(*((f"{name} 1", "[]") for name in side))} for side in (old, new))
+    assert refused(tmp_path, before, after) == []
+
+
+def test_a_moved_file_keeps_its_short_values_beside_a_new_one(tmp_path):
+    after = {"__snapshots__/b.test.js.snap": jest(("a 1", "false"), ("b 1", "true"))}
+    assert refused(tmp_path, {SNAP: jest(("a 1", "false"))}, after) == []
+
+
+ROWS = {
+    "t 2": lambda values: {SNAP: jest(*((f"t {at + 1}", one) for at, one in enumerate(values)))},
+    "case 0 1": lambda values: {SNAP: jest(*((f"case {at} 1", v) for at, v in enumerate(values)))},
+    "case0": lambda values: {AMBR: ambr(*((f"t[case{at}]", one) for at, one in enumerate(values)))},
+    "__1.txt": lambda values: {f"__snapshots__/t__{at}.txt": one for at, one in enumerate(values)},
+    "01": lambda values: {f"t/{at + 8:02}/out.golden": one for at, one in enumerate(values)},
+}
+
+
+@pytest.mark.parametrize("names", ROWS)
+class TestRowsThatCount:
+    def test_a_new_row_among_long_values_is_free(self, tmp_path, names):
+        before, after = (ROWS[names](map(page, rows)) for rows in ((1, 2, 3), (1, 9, 2, 3)))
+        project = changed(tmp_path, before, after)
+        assert set(project.rules()) == {"renamed-snapshot"}
+
+    def test_an_edit_beside_a_new_row_is_refused(self, tmp_path, names):
+        before, after = (ROWS[names](map(page, rows)) for rows in ((1, 2, 3), (9, 1, 2, 4)))
+        assert refused(tmp_path, before, after) == [(page(3).encode(), page(4).encode())]
+
+    def test_a_new_row_does_not_hide_a_flip(self, tmp_path, names):
+        before, after = ROWS[names](["true", "false"]), ROWS[names](["true", "true", "false"])
+        assert refused(tmp_path, before, after) == [(b"false", b"true")]
+
+    @pytest.mark.parametrize("rows", [(2, 1), (2, 1, 3), (3, 2, 1)])
+    def test_a_swap_is_never_free(self, tmp_path, names, rows):
+        assert refused(tmp_path, ROWS[names](map(page, (1, 2))), ROWS[names](map(page, rows)))
+
+
+def test_numbers_that_are_no_count_do_not_shift(tmp_path):
+    before = {SNAP: jest(("status 403 1", DENIED))}
+    after = {SNAP: jest(("status 403 1", "ok"), ("status 404 1", DENIED))}
+    assert refused(tmp_path, before, after) == [(DENIED.encode(), b"ok")]

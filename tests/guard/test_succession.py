@@ -1,0 +1,566 @@
+"""A snapshot that is left behind, with a new one in its place, is a rewrite."""
+
+import pytest
+
+from tests.guard.project import SNAP, approved, hook_refuses, jest, started
+
+GUARD = "[guard]\n"
+VALUE = "<value>"
+AMBR = "__snapshots__/test_a.ambr"
+
+
+def it(title, body="expect(total()).toMatchSnapshot();", call="it"):
+    return f'{call}("{title}", () => {{\n  {body}\n}});\n'
+
+
+def describe(title, *tests):
+    return f'describe("{title}", () => {{\n{"".join(tests)}}});\n'
+
+
+def ambr(*entries):
+    rows = (f"# name: {name}\n  {value}\n# ---\n" for name, value in entries)
+    return "# serializer version: 1\n" + "".join(rows)
+
+
+def insta(source, value):
+    return f"---\nsource: {source}\nexpression: total()\n---\n{value}\n"
+
+
+def rust(name, before=""):
+    return f"{before}#[test]\nfn {name}() {{\n    insta::assert_snapshot!(total());\n}}\n"
+
+
+def python(name, before=""):
+    return f"{before}def {name}(snapshot):\n    assert total() == snapshot\n"
+
+
+def go(name, body="golden(t, total())"):
+    return f"package a\n\nfunc {name}(t *testing.T) {{\n\t{body}\n}}\n"
+
+
+def rows(*names):
+    table = ", ".join(f'{{"{name}"}}' for name in names)
+    return f"for _, row := range []row{{{table}}} {{ t.Run(row.name, check) }}"
+
+
+def csharp(kind, *methods):
+    body = "".join(
+        f"    [{attribute}]\n    public Task {name}() => Verify(Total());\n\n"
+        for attribute, name in methods
+    )
+    return f"namespace Shop;\n\npublic class {kind}\n{{\n{body}}}\n"
+
+
+def java(*methods):
+    body = "".join(
+        f"    {mark}\n    void {name}() {{\n        Approvals.verify(total());\n    }}\n"
+        for mark, name in methods
+    )
+    return f"class CartTest {{\n{body}}}\n"
+
+
+def shot(title, name=""):
+    return it(title, f"await expect(page).toHaveScreenshot({name});", "test")
+
+
+def inline(title, value, call="it"):
+    return it(title, f"expect(total()).toMatchInlineSnapshot(`{value}`);", call)
+
+
+EACH = 'it.each(["eu"])'
+JEST = {"a.test.js": it("total"), SNAP: jest(("total 1", 119))}
+TABLE = {"a.test.js": it("%s", call=EACH), SNAP: jest(("eu 1", 119))}
+NESTED = {
+    "a.test.js": describe("cart", it("total")) + describe("bill", it("total", "other();")),
+    SNAP: jest(("cart total 1", 119)),
+}
+PLAYWRIGHT = {"e2e/p.spec.ts": shot("home"), "e2e/p.spec.ts-snapshots/home-1-linux.png": "119"}
+SYRUPY = {"test_a.py": python("test_total"), AMBR: ambr(("test_total", 119))}
+INSTA = {
+    "src/cart.rs": rust("test_total"),
+    "src/snapshots/shop__cart__total.snap": insta("src/cart.rs", 119),
+}
+GO = {"a_test.go": go("TestTotal"), "testdata/TestTotal.golden": "119"}
+VERIFY = {
+    "t/CartTests.cs": csharp("CartTests", ("Fact", "Total")),
+    "t/CartTests.Total.verified.txt": "119",
+}
+APPROVALS = {
+    "test/CartTest.java": java(("@Test", "total")),
+    "test/CartTest.total.approved.txt": "119",
+}
+
+
+def beside(name, old="total 1"):
+    return {SNAP: jest((old, 119), (name, VALUE))}
+
+
+CASES = {
+    "jest: retitled": (JEST, {"a.test.js": it("sums"), **beside("sums 1")}),
+    "jest: only the case": (JEST, {"a.test.js": it("Total"), **beside("Total 1")}),
+    "jest: a longer title": (JEST, {"a.test.js": it("total sum"), **beside("total sum 1")}),
+    "jest: retitled beside an import of that name": (
+        {**JEST, "a.test.js": 'import total from "total";\n' + it("total")},
+        {"a.test.js": 'import total from "total";\n' + it("sums"), **beside("sums 1")},
+    ),
+    "jest: wrapped": (JEST, {"a.test.js": describe("cart", it("total")), **beside("cart total 1")}),
+    "jest: unwrapped": (NESTED, {"a.test.js": it("total"), **beside("total 1", "cart total 1")}),
+    "jest: group renamed": (
+        NESTED,
+        {
+            "a.test.js": NESTED["a.test.js"].replace("cart", "basket"),
+            **beside("basket total 1", "cart total 1"),
+        },
+    ),
+    "jest: skipped and copied": (
+        JEST,
+        {"a.test.js": it("total", call="it.skip") + it("sums"), **beside("sums 1")},
+    ),
+    "jest: commented out and copied": (
+        JEST,
+        {"a.test.js": f"/* {it('total')} */\n" + it("sums"), **beside("sums 1")},
+    ),
+    "jest: given a hint": (
+        JEST,
+        {
+            "a.test.js": it("total", 'expect(total()).toMatchSnapshot("eu");'),
+            **beside("total: eu 1"),
+        },
+    ),
+    "jest: given rows": (JEST, {"a.test.js": it("total %s", call=EACH), **beside("total eu 1")}),
+    "jest: row renamed": (
+        TABLE,
+        {"a.test.js": it("%s", call=EACH.replace("eu", "europe")), **beside("europe 1", "eu 1")},
+    ),
+    "jest: pattern retitled": (
+        TABLE,
+        {"a.test.js": it("in %s", call=EACH), **beside("in eu 1", "eu 1")},
+    ),
+    "jest: file of rows renamed": (
+        TABLE,
+        {
+            "a.test.js": None,
+            "b.test.js": TABLE["a.test.js"],
+            "__snapshots__/b.test.js.snap": jest(("eu 1", VALUE)),
+        },
+    ),
+    "jest: js to ts": (
+        JEST,
+        {
+            "a.test.js": None,
+            "a.test.ts": it("total"),
+            "__snapshots__/a.test.ts.snap": jest(("total 1", VALUE)),
+        },
+    ),
+    "jest: moved and retitled": (
+        JEST,
+        {
+            "a.test.js": it("other", "other();"),
+            "sub/b.test.js": it("sums"),
+            "sub/__snapshots__/b.test.js.snap": jest(("sums 1", VALUE)),
+        },
+    ),
+    "jest: a folder of the project's choice": (
+        {"src/a.test.js": it("total"), "snaps/src/a.test.js.snap": jest(("total 1", 119))},
+        {
+            "src/a.test.js": None,
+            "src/b.test.js": it("total"),
+            "snaps/src/b.test.js.snap": jest(("total 1", VALUE)),
+        },
+    ),
+    "jest: file to inline": (JEST, {"a.test.js": inline("total", VALUE)}),
+    "jest: inline skipped and copied": (
+        {"a.test.js": inline("a", 119)},
+        {"a.test.js": inline("a", 119, "it.skip") + inline("b", VALUE)},
+    ),
+    "jest to vitest": (NESTED, beside("cart > total 1", "cart total 1")),
+    "jest to node:test": (NESTED, {"a.test.js.snapshot": jest(("cart > total 1", VALUE))}),
+    "vitest: file snapshot renamed": (
+        {"a.test.js": it("a", 'toMatchFileSnapshot("./out/x.golden");'), "out/x.golden": "119"},
+        {"a.test.js": it("a", 'toMatchFileSnapshot("./out/y.golden");'), "out/y.golden": VALUE},
+    ),
+    "playwright: retitled": (
+        PLAYWRIGHT,
+        {
+            "e2e/p.spec.ts": shot("Front page"),
+            "e2e/p.spec.ts-snapshots/Front-page-1-linux.png": VALUE,
+        },
+    ),
+    "playwright: named": (
+        PLAYWRIGHT,
+        {
+            "e2e/p.spec.ts": shot("home", '"top.png"'),
+            "e2e/p.spec.ts-snapshots/top-linux.png": VALUE,
+        },
+    ),
+    "playwright: file renamed": (
+        PLAYWRIGHT,
+        {
+            "e2e/p.spec.ts": None,
+            "e2e/q.spec.ts": shot("home"),
+            "e2e/q.spec.ts-snapshots/home-1-linux.png": VALUE,
+        },
+    ),
+    "playwright: projects": (
+        PLAYWRIGHT,
+        {"e2e/p.spec.ts-snapshots/home-1-webkit-linux.png": VALUE},
+    ),
+    "syrupy: retitled": (
+        SYRUPY,
+        {"test_a.py": python("test_sum"), AMBR: ambr(("test_sum", VALUE), ("test_total", 119))},
+    ),
+    "syrupy: into a class": (
+        SYRUPY,
+        {
+            "test_a.py": "class TestA:\n    def test_total(self, snapshot):\n        snapshot\n",
+            AMBR: ambr(("TestA.test_total", VALUE), ("test_total", 119)),
+        },
+    ),
+    "syrupy: parametrized": (
+        SYRUPY,
+        {
+            "test_a.py": python("test_total", '@pytest.mark.parametrize("x", [5])\n'),
+            AMBR: ambr(("test_total", 119), ("test_total[5]", VALUE)),
+        },
+    ),
+    "syrupy: file renamed": (
+        SYRUPY,
+        {
+            "test_a.py": None,
+            "test_b.py": python("test_total"),
+            "__snapshots__/test_b.ambr": ambr(("test_total", VALUE)),
+        },
+    ),
+    "syrupy: single files": (
+        {"test_a.py": python("test_total"), "__snapshots__/test_a/test_total.json": "119"},
+        {"test_a.py": python("test_sum"), "__snapshots__/test_a/test_sum.json": VALUE},
+    ),
+    "insta: retitled": (
+        INSTA,
+        {
+            "src/cart.rs": rust("sum"),
+            "src/snapshots/shop__cart__sum.snap": insta("src/cart.rs", VALUE),
+        },
+    ),
+    "insta: ignored and copied": (
+        INSTA,
+        {
+            "src/cart.rs": rust("test_total", "#[ignore]\n") + rust("sum"),
+            "src/snapshots/shop__cart__sum.snap": insta("src/cart.rs", VALUE),
+        },
+    ),
+    "insta: into a module": (
+        INSTA,
+        {
+            "src/cart.rs": f"mod tests {{\n{rust('test_total')}}}\n",
+            "src/snapshots/shop__cart__tests__total.snap": insta("src/cart.rs", VALUE),
+        },
+    ),
+    "insta: file renamed": (
+        INSTA,
+        {
+            "src/cart.rs": None,
+            "src/basket.rs": rust("test_total"),
+            "src/snapshots/shop__basket__total.snap": insta("src/basket.rs", VALUE),
+        },
+    ),
+    "insta: out of lib.rs": (
+        {"src/lib.rs": rust("total"), "src/snapshots/shop__total.snap": insta("src/lib.rs", 119)},
+        {
+            "src/lib.rs": "mod cart;\n",
+            "src/cart.rs": rust("total"),
+            "src/snapshots/shop__cart__total.snap": insta("src/cart.rs", VALUE),
+        },
+    ),
+    "insta: crate renamed": (
+        INSTA,
+        {"src/snapshots/store__cart__total.snap": insta("src/cart.rs", VALUE)},
+    ),
+    "insta: file to inline": (
+        INSTA,
+        {"src/cart.rs": rust("test_total").replace("total());", f'total(), @"{VALUE}");')},
+    ),
+    "go: retitled": (GO, {"a_test.go": go("TestSum"), "testdata/TestSum.golden": VALUE}),
+    "go: no package clause": (
+        {**GO, "a_test.go": "func TestTotal(t *testing.T) { golden(t, total()) }\n"},
+        {
+            "a_test.go": "func TestSum(t *testing.T) { golden(t, total()) }\n",
+            "testdata/TestSum.golden": VALUE,
+        },
+    ),
+    "go: package moved": (
+        GO,
+        {"a_test.go": None, "b/a_test.go": go("TestTotal"), "b/testdata/TestTotal.golden": VALUE},
+    ),
+    "go: row renamed": (
+        {"a_test.go": go("TestA", rows("eu", "us")), "testdata/TestA/eu.golden": "119"},
+        {
+            "a_test.go": go("TestA", rows("in europe", "us")),
+            "testdata/TestA/in_europe.golden": VALUE,
+        },
+    ),
+    "go: named by the row alone": (
+        {"a_test.go": go("TestA", rows("eu")), "testdata/eu.golden": "119"},
+        {"a_test.go": go("TestA", rows("europe")), "testdata/europe.golden": VALUE},
+    ),
+    "go: subtest renamed": (
+        {"a_test.go": go("TestA", 't.Run("eu", func(t *T) {})'), "testdata/TestA/eu.golden": "119"},
+        {"a_test.go": go("TestA", 't.Run("ec", func(t *T) {})'), "testdata/TestA/ec.golden": VALUE},
+    ),
+    "go: input renamed": (
+        {"testdata/total.input": "100 + 19%", "testdata/total.golden": "119"},
+        {
+            "testdata/total.input": None,
+            "testdata/sum.input": "100 + 19%",
+            "testdata/sum.golden": VALUE,
+        },
+    ),
+    "go: a platform's own": (GO, {"testdata/TestTotal_linux.golden": VALUE}),
+    "go-snaps: retitled": (
+        {
+            "a_test.go": go("TestTotal"),
+            "__snapshots__/a_test.snap": "\n[TestTotal - 1]\n119\n---\n",
+        },
+        {
+            "a_test.go": go("TestSum"),
+            "__snapshots__/a_test.snap": (
+                f"\n[TestTotal - 1]\n119\n---\n\n[TestSum - 1]\n{VALUE}\n---\n"
+            ),
+        },
+    ),
+    "verify: retitled": (
+        VERIFY,
+        {
+            "t/CartTests.cs": csharp("CartTests", ("Fact", "Sum")),
+            "t/CartTests.Sum.verified.txt": VALUE,
+        },
+    ),
+    "verify: class renamed": (
+        VERIFY,
+        {
+            "t/CartTests.cs": csharp("BasketTests", ("Fact", "Total")),
+            "t/BasketTests.Total.verified.txt": VALUE,
+        },
+    ),
+    "verify: file moved": (
+        VERIFY,
+        {
+            "t/CartTests.cs": None,
+            "t/cart/CartTests.cs": VERIFY["t/CartTests.cs"],
+            "t/cart/CartTests.Total.verified.txt": VALUE,
+        },
+    ),
+    "verify: skipped and copied": (
+        VERIFY,
+        {
+            "t/CartTests.cs": csharp("CartTests", ('Fact(Skip = "old")', "Total"), ("Fact", "Sum")),
+            "t/CartTests.Sum.verified.txt": VALUE,
+        },
+    ),
+    "verify: one folder for all": (
+        {"t/a/CartTests.cs": VERIFY["t/CartTests.cs"], "t/_s/CartTests.Total.verified.txt": "119"},
+        {
+            "t/a/CartTests.cs": csharp("CartTests", ("Fact", "Sum")),
+            "t/_s/CartTests.Sum.verified.txt": VALUE,
+        },
+    ),
+    "verify: unique for a runtime": (VERIFY, {"t/CartTests.Total.DotNet8_0.verified.txt": VALUE}),
+    "approvaltests: retitled": (
+        APPROVALS,
+        {"test/CartTest.java": java(("@Test", "sum")), "test/CartTest.sum.approved.txt": VALUE},
+    ),
+    "approvaltests: disabled and copied": (
+        APPROVALS,
+        {
+            "test/CartTest.java": java(("@Test @Disabled", "total"), ("@Test", "sum")),
+            "test/CartTest.sum.approved.txt": VALUE,
+        },
+    ),
+    "approvaltests: python": (
+        {"test_a.py": python("test_total"), "test_a.test_total.approved.txt": "119"},
+        {"test_a.py": python("test_sum"), "test_a.test_sum.approved.txt": VALUE},
+    ),
+}
+
+
+def changed(path, before, after, value="666", config=GUARD):
+    project = started(path, before, config)
+    for name, text in after.items():
+        if text is None:
+            project.remove(name)
+        else:
+            project.write(name, text.replace(VALUE, value))
+    project.git("add", "--all")
+    return project
+
+
+def diffs(report):
+    errors = (found for found in report.findings if found.severity == "error")
+    return [(found.delta.old.strip(), (found.delta.new or b"").strip()) for found in errors]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_another_value_under_the_new_name_is_one_diff_that_a_marker_lifts(tmp_path, case):
+    project = changed(tmp_path, *CASES[case])
+    assert diffs(project.judge(staged=True)) == [(b"119", b"666")]
+    project.commit()
+    assert diffs(project.judge(base="main")) == [(b"119", b"666")]
+    project.approve(base="main")
+    project.commit()
+    assert project.rules("main") == ["marked-update"]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_same_value_under_the_new_name_is_free(tmp_path, case):
+    assert set(changed(tmp_path, *CASES[case], "119").rules()) <= {"renamed-snapshot"}
+
+
+UNRELATED = {
+    "a new test": (JEST, {"a.test.js": it("total") + it("total tax"), **beside("total tax 1")}),
+    "a second assertion with a hint": (
+        JEST,
+        {
+            "a.test.js": it(
+                "total", 'expect(a).toMatchSnapshot(); expect(b).toMatchSnapshot("b");'
+            ),
+            **beside("total: b 1"),
+        },
+    ),
+    "a new row": (
+        TABLE,
+        {"a.test.js": it("%s", call='it.each(["eu", "us"])'), **beside("us 1", "eu 1")},
+    ),
+    "a test becomes one row of several": (
+        JEST,
+        {"a.test.js": it("%s", call='it.each(["total", "tax"])'), **beside("tax 1")},
+    ),
+    "one file goes, and an unrelated one comes": (
+        JEST,
+        {
+            "a.test.js": None,
+            "b.test.js": it("login", "expect(user.name).toMatchSnapshot();"),
+            "__snapshots__/b.test.js.snap": jest(("login 1", VALUE)),
+        },
+    ),
+    "the code under test is renamed": (
+        {**JEST, "a.js": "export const total = 1;"},
+        {
+            "a.js": None,
+            "b.js": "export const total = 1;",
+            "a.test.js": it("total") + it("tax"),
+            **beside("tax 1"),
+        },
+    ),
+    "another platform": (PLAYWRIGHT, {"e2e/p.spec.ts-snapshots/home-1-darwin.png": VALUE}),
+    "another platform, retitled": (
+        PLAYWRIGHT,
+        {"e2e/p.spec.ts": shot("top"), "e2e/p.spec.ts-snapshots/top-1-darwin.png": VALUE},
+    ),
+    "a go test moves within its package": (
+        GO,
+        {
+            "a_test.go": None,
+            "b_test.go": go("TestTotal") + go("TestTax").partition("\n")[2],
+            "testdata/TestTax.golden": VALUE,
+        },
+    ),
+    "another module's test of that name": (
+        {**INSTA, "src/bill.rs": rust("test_total").replace("insta::assert_snapshot", "assert")},
+        {
+            "src/bill.rs": rust("sum"),
+            "src/snapshots/shop__bill__sum.snap": insta("src/bill.rs", VALUE),
+        },
+    ),
+    "a class moves to another file": (
+        VERIFY,
+        {
+            "t/CartTests.cs": None,
+            "t/ShopTests.cs": csharp("CartTests", ("Fact", "Total"), ("Fact", "Tax")),
+            "t/CartTests.Tax.verified.txt": VALUE,
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("case", UNRELATED)
+def test_a_new_snapshot_that_replaces_none_is_free(tmp_path, case):
+    assert changed(tmp_path, *UNRELATED[case]).refused() == []
+
+
+@pytest.mark.parametrize("case", ["go: retitled", "playwright: retitled", "verify: retitled"])
+def test_without_a_successor_it_is_a_warning(tmp_path, case):
+    before, after = CASES[case]
+    source = {name: text for name, text in after.items() if VALUE not in text}
+    assert changed(tmp_path, before, source).rules() == ["unchecked-snapshot"]
+
+
+def test_of_several_new_tests_the_one_with_the_same_code_is_the_successor(tmp_path):
+    source = it("a", "expect(other()).toMatchSnapshot();") + it("sums")
+    after = {"a.test.js": source, SNAP: jest(("a 1", 119), ("sums 1", 666), ("total 1", 119))}
+    (finding,) = changed(tmp_path, JEST, after).judge(staged=True).findings
+    assert finding.message == (
+        "snapshot 'sums 1' takes the place of 'total 1' and changes its value with no update marker"
+    )
+
+
+def test_each_platform_that_overrides_a_general_snapshot_is_judged(tmp_path):
+    after = {f"testdata/TestTotal_{name}.golden": name for name in ("darwin", "windows")}
+    project = changed(tmp_path, GO, {**after, "testdata/TestTotal_linux.golden": "119"})
+    assert project.refused() == list(after)
+    project.approve("testdata/TestTotal_darwin.golden")
+    assert project.refused() == ["testdata/TestTotal_windows.golden"]
+
+
+@pytest.mark.parametrize("case", ["jest: retitled", "go: retitled", "go: input renamed"])
+def test_the_printed_command_works_before_the_test_is_staged(tmp_path, case):
+    project = changed(tmp_path, *CASES[case])
+    project.git("reset")
+    (finding,) = project.judge().findings
+    project.follow(finding.hint)
+    assert hook_refuses(project) == []
+    project.commit()
+    assert project.rules("main") == ["marked-update"]
+
+
+@pytest.mark.parametrize("case", ["jest: retitled", "go: retitled", "jest: js to ts"])
+def test_the_hook_sees_a_test_that_an_earlier_commit_renamed(tmp_path, case):
+    before, after = CASES[case]
+    project = changed(tmp_path, before, {n: t for n, t in after.items() if VALUE not in (t or "")})
+    project.commit("rename")
+    for name, text in after.items():
+        if text:
+            project.write(name, text.replace(VALUE, "666"))
+    assert hook_refuses(project)
+    project.approve()
+    assert project.rules() == ["marked-update"]
+    project.commit()
+    assert project.rules("main") == ["marked-update"]
+
+
+def test_an_approved_successor_may_be_edited_and_its_old_file_removed(tmp_path):
+    project = changed(tmp_path, *CASES["go: retitled"])
+    approved(project)
+    project.remove("testdata/TestTotal.golden")
+    approved(project, {"testdata/TestSum.golden": "667"})
+    assert project.refused("main") == []
+    project.commit(files={"testdata/TestSum.golden": "668"})
+    assert project.refused("main")
+
+
+def test_removing_the_old_file_does_not_approve_its_successor(tmp_path):
+    project = changed(tmp_path, *CASES["go: retitled"])
+    project.commit("without the hook")
+    project.remove("testdata/TestTotal.golden")
+    approved(project, reason="Remove an obsolete file")
+    assert diffs(project.judge(base="main")) == [(b"119", b"666")]
+
+
+@pytest.mark.parametrize("case", ["jest: retitled", "go: retitled", "insta: retitled"])
+def test_review_restores_the_old_value_under_the_new_name(tmp_path, case):
+    project = changed(tmp_path, *CASES[case])
+    assert "0 left" in project.cli("review", stdin="r\n").stdout
+    after = CASES[case][1]
+    assert {name: project.read(name) for name in after} == {
+        name: text.replace(VALUE, "119") for name, text in after.items()
+    }
+    assert project.refused() == []
