@@ -26,6 +26,10 @@ class Preset(NamedTuple):
         """What is guarded, in any folder, if `presets` names this one."""
         return self.by_default + self.if_named
 
+    @property
+    def adds_to_defaults(self) -> bool:
+        return bool(self.in_tests or self.if_named)
+
 
 def _for_scripts(glob: str) -> tuple[str, ...]:
     """A glob for each suffix of JavaScript and TypeScript, in place of `{}`."""

@@ -44,7 +44,7 @@ def guards_as_much(old: GuardSettings, new: GuardSettings) -> bool:
     return (
         new.by_default >= old.by_default
         and new.inline >= old.inline
-        and all(preset.snapshots == preset.anywhere for preset in dropped)
+        and not any(preset.adds_to_defaults for preset in dropped)
         and _matches_as_much(old.paths, new.paths)
         and _matches_as_much(new.exclude, old.exclude)
     )

@@ -30,10 +30,17 @@ _globs = cache(Globs)
 
 
 @cache
-def _default_names() -> Globs:
-    """All globs that apply by default, to rule most paths out at once. It is never compiled."""
+def _default_words() -> list[list[str]]:
+    """The literal words of each glob that applies by default. Most paths lack one of each."""
     rows = [PRESETS[name] for name in DEFAULT_PRESETS]
-    return Globs(dict.fromkeys(glob for row in rows for glob in (*row.by_default, *row.pending)))
+    globs = "\n".join(glob for row in rows for glob in (*row.by_default, *row.pending))
+    for wildcard in ("[jt]", "[cm]", "*", "?", "/"):  # Cheaper than compiling a pattern.
+        globs = globs.replace(wildcard, " ")
+    return [glob.split() for glob in globs.split("\n")]
+
+
+def _may_match_by_default(path: str) -> bool:
+    return any(words[-1] in path and all(w in path for w in words) for words in _default_words())
 
 
 def _is_snapshot_by_default(preset: Preset, path: str) -> bool:
@@ -51,7 +58,8 @@ class GuardedFiles:
 
     def __init__(self, settings: GuardSettings) -> None:
         self._inline, self._by_default = settings.inline, settings.by_default
-        self._named = [PRESETS[name] for name in settings.presets]
+        named = (PRESETS[name] for name in settings.presets)
+        self._named = [one for one in named if one.adds_to_defaults or not self._by_default]
         self._paths = Globs(map(rooted, settings.paths))
         self._folders = [
             Globs([folder]) for glob in self._paths.patterns for folder in named_folders(glob)
@@ -96,7 +104,7 @@ class GuardedFiles:
         yield from (one for one in self._defaults_for(path) if _is_snapshot_by_default(one, path))
 
     def _defaults_for(self, path: str) -> Iterator[Preset]:
-        may_match = self._by_default and _default_names().might_match(path)
+        may_match = self._by_default and _may_match_by_default(path)
         return map(PRESETS.__getitem__, DEFAULT_PRESETS if may_match else ())
 
 

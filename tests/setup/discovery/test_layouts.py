@@ -1,5 +1,7 @@
 """Which layouts are guarded by default, and which presets `init` chooses for the others."""
 
+import re
+
 import pytest
 
 from golden_hooks.common.globs import PathList
@@ -99,6 +101,13 @@ def test_a_layout_is_guarded_by_default_or_else_detected(row):
         reach = GuardedFiles(settings)
         assert [path for path in paths if reach.is_pending(path)] == pending.split()
         assert guarded_among(files, settings) == set(filter(reach.covers, paths)) == {snapshot}
+
+
+def test_no_default_glob_is_ruled_out_by_the_quick_test():
+    globs = [glob for preset in PRESETS.values() for glob in preset.anywhere]
+    samples = [re.sub(r"[*?]+", "x", re.sub(r"\[(.)\w*\]", r"\1", glob)) for glob in globs]
+    paths = [f"{sample}x" if sample.endswith("/") else sample for sample in samples]
+    assert all(map(GuardedFiles(DEFAULT_GUARD).covers, paths))
 
 
 @pytest.mark.parametrize("path", ORDINARY)
