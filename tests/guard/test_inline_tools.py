@@ -1,6 +1,5 @@
 """The real tools rewrite real tests. `.ci/snapshot-tools` installs them."""
 
-import shutil
 import sys
 
 import pytest
@@ -8,19 +7,9 @@ import pytest
 from golden_hooks.expectations.inline.table import inline_expectations
 from golden_hooks.expectations.table import stored_expectations
 from tests.guard.project import CONFIG, Project
-from tests.support import PROJECT
+from tests.guard.snapshot_tools import CRATE, IGNORED, TOOLS, UNSET, needs
 
-TOOLS = PROJECT / ".tools/snapshots"
-# inline-snapshot rewrites nothing in CI, or in a worker of xdist.
-IN_CI = ("CI", "GITHUB_ACTIONS", "BUILD_ID", "BUILD_NUMBER", "BUILDKITE", "CIRCLECI", "JENKINS_URL")
-UNSET = dict.fromkeys((*IN_CI, "PYTEST_XDIST_WORKER"))
 PYTHON = {"PYTHONPATH": TOOLS / "python", **UNSET}
-IGNORED = "node_modules\ntarget\n__pycache__\n.pytest_cache\n.inline-snapshot\n*.bak\n"
-
-
-def needs(*paths, program=sys.executable):
-    present = shutil.which(program) and all((TOOLS / path).exists() for path in paths)
-    return pytest.mark.skipif(not present, reason="run .ci/snapshot-tools")
 
 
 @pytest.fixture
@@ -160,18 +149,6 @@ def test_prysk(project):
     assert values(project, "a.t") == [b"", b"new\n[1]\n"]
 
 
-CARGO = """\
-[package]
-name = "a"
-version = "0.1.0"
-edition = "2021"
-[lib]
-doctest = false
-[dependencies]
-insta = { version = "1", default-features = false }
-[profile.dev]
-debug = false
-"""
 INSTA = """\
 #[test]
 fn prints() {
@@ -192,9 +169,7 @@ def test_insta(project):
         project.run("cargo", "test", "--offline", env=env)
         project.run(TOOLS / "python/bin/cargo-insta", "accept", env=env)
 
-    sources = "[source.crates-io]\nreplace-with = 'debian'\n[source.debian]\ndirectory = '{}'\n"
-    files = {"Cargo.toml": CARGO, ".cargo/config.toml": sources.format(TOOLS / "crates")}
-    project.commit("tests", {path: INSTA, **files})
+    project.commit("tests", {path: INSTA, **CRATE})
     update()
     assert refused(project) == ["prints 1"]
     (snap,) = (project / "src/snapshots").iterdir()
