@@ -70,7 +70,7 @@ def trials(source: Path, glob: str, commits: int, plants: int, seed: int) -> Ite
     """`plants` of each kind in each of `commits` blanket updates."""
     chance = random.Random(seed)
     options = Options(only=("markers",), guard=(glob,))
-    with _scratch_clone(source) as repo:
+    with scratch_clone(source) as repo:
         found = _blanket_updates(repo, glob)
         for commit in chance.sample(found, len(found)):
             change = commit_change(repo, repo.commit(f"{commit}^"), commit)
@@ -94,7 +94,7 @@ def trials(source: Path, glob: str, commits: int, plants: int, seed: int) -> Ite
 
 
 @contextlib.contextmanager
-def _scratch_clone(source: Path) -> Iterator[Repository]:
+def scratch_clone(source: Path) -> Iterator[Repository]:
     """It shares the objects of `source`, which the plants then leave alone."""
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "clone", "-qsn", source, folder], check=True)
@@ -207,16 +207,19 @@ def position(plant: Plant, text: str) -> int | None:
     return None
 
 
+def annotations_of(verdict: Verdict) -> str:
+    commands = github.render(verdict).partition("::stop-commands::")[0]
+    return commands.replace("%0A", "\n").replace("%25", "%")
+
+
 def outcomes(trial: Trial) -> dict[str, bool]:
     verdict = Verdict(trial.report)
     summary = markdown.render(verdict)
-    annotations = github.render(verdict).partition("::stop-commands::")[0]
-    annotations = annotations.replace("%0A", "\n").replace("%25", "%")
     at = position(trial.plant, summary)
     return {
         "plants": True,
         "first screen": at is not None and at <= FIRST_SCREEN,
-        "annotation": position(trial.plant, annotations) is not None,
+        "annotation": position(trial.plant, annotations_of(verdict)) is not None,
         "absent": at is None,
         "plain diff": position(trial.plant, _plain_diff(trial.report)) is not None,
     }
