@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUNNABLE := .venv/.runnable
 READY := .venv/.installed
 
-.PHONY: setup demo test lint bench histories corpus
+.PHONY: setup demo test lint bench histories corpus regressions
 
 setup: $(READY)
 
@@ -29,6 +29,10 @@ histories: $(READY)
 corpus: $(RUNNABLE)
 	$(if $(DIR),,$(error Name a folder of clones: make corpus DIR=PATH))
 	$(BIN)/python -m tests.corpus "$(DIR)" $(ARGS)
+
+regressions: $(RUNNABLE)
+	$(if $(and $(CASES),$(DIR)),,$(error Name the cases and the clones: make regressions CASES=FILE DIR=PATH))
+	$(BIN)/python -m benchmarks.regressions "$(CASES)" "$(DIR)" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

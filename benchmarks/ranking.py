@@ -203,7 +203,7 @@ def position(plant: Plant, text: str) -> int | None:
         is_listed = last.lstrip("# ").split(" ")[0].rstrip(":").endswith(f":{plant.line}")
         if at >= 0 and "+" in row[: at + 1] and (re.search(numbered, row[:at]) or is_listed):
             return done + at + len(plant.needle)
-        done, last = done + len(row) + 1, row
+        done, last = done + len(row) + 1, last if row.lstrip().startswith("-") else row
     return None
 
 

@@ -26,7 +26,7 @@ from golden_hooks.report.formats import markdown
 from golden_hooks.report.verdict import Verdict
 
 _SIZES = (("under 200", 0, 200), ("200 to 999", 200, 1000), ("1,000 or more", 1000, 2**63))
-_PLACE = re.compile(r"(?:file=|`|^# |^ *)([^\s`:,]+)(?::|,line=)(\d+)")
+_PLACE = re.compile(r"(?:file=|`|, as at |^# |^ *)([^\s`:,]+)(?::|,line=)(\d+)")
 _SUMMARY_ROW = re.compile(r"([-+]) +(\d+) +│")
 _ANNOTATION_ROW = re.compile(r" *(\d+) +([-+])")
 

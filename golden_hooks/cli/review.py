@@ -17,13 +17,17 @@ from golden_hooks.cli.diff import print_rewrites
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import some
+from golden_hooks.findings import Report
 from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve import pending
 from golden_hooks.guard.approve.pending import Decision, open_decisions
 from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
 from golden_hooks.guard.approve.restore import Backup, companions, restore
 from golden_hooks.guard.model import Result
 from golden_hooks.guard.wording import result_findings
+from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.verdict import Verdict
 
 EXAMPLE = "golden-hooks review"
 _CHOICES = ("accept", "restore", "skip", "quit")
@@ -42,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
         if not groups:
             say("Nothing to review: every rewrite has a marker.")
             return 0
+        groups = _in_report_order(groups, pending.rewrites(change, args.names, args.guard))
         backup = Backup(repo)
         try:
             done = _Session(repo, change, tuple(args.guard), backup).walk(groups)
@@ -51,6 +56,21 @@ def run(args: argparse.Namespace) -> int:
     left = sum(map(len, groups)) - done["accept"] - done["restore"]
     say(f"{done['accept']} accepted, {done['restore']} restored, {left} left.")
     return 0
+
+
+def _in_report_order(groups: list[list[Decision]], report: Report) -> list[list[Decision]]:
+    """Sort the groups by the first entry of the report that covers one of their rewrites."""
+    ranks: dict[tuple[str, str], int] = {}
+    for entry in digest(Verdict(report)).entries:
+        for finding in entry.findings:
+            ranks.setdefault((finding.path, finding.entry or ""), len(ranks))
+
+    def rank(group: list[Decision]) -> int:
+        values = (value for decision in group for rewrite in decision for value in rewrite.values)
+        names = ((value.address.path, value.address.entry or "") for value in values)
+        return min((ranks[name] for name in names if name in ranks), default=len(ranks))
+
+    return sorted(groups, key=rank)
 
 
 class _Session:

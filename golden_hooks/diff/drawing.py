@@ -14,7 +14,7 @@ WIDTH = 200
 """Longer lines are cut around their differences."""
 _KEPT = 40
 _SEARCHED = 300_000
-_FOCUSED_CHANGES = 10
+FOCUSED_CHANGES = 10
 _BLANKS = str.maketrans(" \t", "·→")
 # Marks and fillers that count as printable, yet take no room.
 _HIDDEN = "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
@@ -118,7 +118,7 @@ def _cut(line: MarkedLine, complete: bool) -> MarkedLine:
         return line if complete else [Piece(_ends(line[0].text, WIDTH - _KEPT, _KEPT))]
     kept: MarkedLine = []
     changes = sum(piece.changed for piece in line)
-    room = WIDTH * changes if changes <= _FOCUSED_CHANGES else WIDTH
+    room = WIDTH * changes if changes <= FOCUSED_CHANGES else WIDTH
     for at, (text, changed) in enumerate(line):
         if room <= 0 and not complete:
             return [*kept, Piece(_rest(line[at:]))]

@@ -1,98 +1,175 @@
-"""Split a delta into word edits, so that the same edit can be recognised in other files."""
+"""Split a delta into edits, so that the same edit can be recognised in other places."""
 
 from __future__ import annotations
 
-import re
+import io
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from golden_hooks.common.text import decode
+from golden_hooks.diff.alignment import How, aligned
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import WIDTH
 from golden_hooks.diff.excerpt import Focus
 from golden_hooks.diff.words import SEARCH_LIMIT, WordChange, changed_words
 
-COMPARED_LINES = 2000
+COMPARED_LINES = 20_000
 """A delta with more differing lines is not split into edits, but compared as a whole."""
 _FILE_ROOM = 100_000
 _GROUP_ROOM = 1_000_000
-_KEPT_CHARACTERS = 20_000_000
-_AROUND = 80
-_QUOTED = 60
-# Counted in words, so that a longer number nearby does not shift where it ends.
-_NEAREST = re.compile(r"(?:\W*\w+){0,3}\W?")
+_KEPT_BYTES = 100_000_000
+_SITE_BYTES = 300
+_AROUND = 60
+_BLANKS = " \t"
 
 WordEdit = tuple[str, str]
 """The removed text and the added text."""
+_LineEdit = tuple[WordEdit, WordChange, str, str]
 
 
 class EditSite(NamedTuple):
-    """One place where an edit is made."""
+    """One place where an edit is made: in a line, or to a run of whole lines."""
 
     edit: WordEdit
+    """Whole lines are given without the indentation that they share."""
     place: Hunk
     """The lines that it touches."""
+    how: How
     columns: WordChange | None = None
-    """Its columns in the first of those lines; None if it replaces whole lines."""
+    """Its columns in an edited line."""
     left: str = ""
     right: str = ""
-    """The old text left and right of the edit. Of a long line, only the nearest words."""
-    above: str = ""
-    below: str = ""
+    """The nearest old text left and right of the edit. Left of whole lines is their indentation."""
+    above: bytes = b""
+    below: bytes = b""
     """The start of the old line above the edit, and of the line below it."""
-    is_long: bool = False
-    """Whether its new line is too long to be drawn whole."""
-
-
-WordEdits = dict[WordEdit, list[EditSite]]
+    oddity: str = ""
+    """Why it is an exception to a pattern, if it is one."""
 
 
 def is_too_long(delta: Delta) -> bool:
-    return delta.length > COMPARED_LINES
+    return delta.length > COMPARED_LINES or delta.is_rough
 
 
-def edits_of_all(deltas: Sequence[Delta]) -> dict[Delta, WordEdits]:
-    """The edits of each delta, shortest first, until one is too long or a memory limit is hit."""
-    found, room = {}, _KEPT_CHARACTERS
+def sites_of_all(deltas: Sequence[Delta]) -> dict[Delta, list[EditSite]]:
+    """The sites of each delta, smallest first, until a memory limit is hit."""
+    found, room = {}, _KEPT_BYTES
     for delta in sorted(dict.fromkeys(deltas), key=lambda delta: delta.length):
-        if room < 0 or is_too_long(delta):
-            break
-        found[delta] = own = edits(delta, len(deltas))
-        room -= sum(len(old) + len(new) + WIDTH * len(at) for (old, new), at in own.items())
+        if room > 0 and not is_too_long(delta):
+            found[delta] = own = sites(delta, len(deltas))
+            room -= sum(_SITE_BYTES + len(site.edit[0]) + len(site.edit[1]) for site in own)
     return found
 
 
-def edits(delta: Delta, files: int = 1) -> WordEdits:
-    """Each distinct edit of a text delta, with the sites where it is made.
+def edits(delta: Delta) -> set[tuple[WordEdit, str]]:
+    """Each distinct edit, and for whole lines their indentation."""
+    return {(site.edit, "" if site.columns else site.left) for site in sites(delta)}
+
+
+def sites(delta: Delta, files: int = 1) -> list[EditSite]:
+    """The edits of a text delta, in order. Together they touch every changed line.
 
     A word diff of a long stretch is slow, so all `files` of a report share one budget for it.
     """
-    found: WordEdits = {}
+    found = []
+    old, new = delta.old_lines, delta.new_lines
     room = min(_FILE_ROOM, _GROUP_ROOM // files)
-    for place in _places(delta.hunks):
-        old, new = place.old_start, place.new_start
-        removed, added = b"".join(delta.removed(place)), b"".join(delta.added(place))
+    for place, how in aligned(delta):
+        a, b, c, d = place
+        above = old[a - 1][:_AROUND] if a else b""
+        below = old[b][:_AROUND] if b < len(old) else b""
+        if how != "edited":
+            edit, indent = _unindented(decode(b"".join(old[a:b])), decode(b"".join(new[c:d])))
+            found.append(EditSite(edit, place, how, None, indent, "", above, below))
+            continue
         limit = SEARCH_LIMIT
-        if limit < (size := max(len(removed), len(added))) <= room:
+        if limit < (size := max(len(old[a]), len(new[c]))) <= room:
             limit, room = size, room - size
-        for site in (_known_sites if size <= WIDTH else sites)(removed, added, limit):
-            a, b, c, d = site.place
-            moved = EditSite(
-                site.edit,
-                Hunk(old + a, old + b, new + c, new + d),
-                *site[2:5],
-                above=_quoted(delta.old_lines, old + a - 1),
-                below=_quoted(delta.old_lines, old + b),
-                is_long=size > WIDTH
-                and len(b"".join(delta.new_lines[new + c : new + c + 1])) > WIDTH,
-            )
-            found.setdefault(site.edit, []).append(moved)
+        in_line = _known_line_edits if size <= WIDTH else _line_edits
+        for edit, columns, left, right in in_line(old[a], new[c], limit):
+            found.append(EditSite(edit, place, how, columns, left, right, above, below))
     return found
 
 
-def _quoted(lines: list[bytes], number: int) -> str:
-    return decode(lines[number][:_QUOTED]).strip() if 0 <= number < len(lines) else ""
+def narrowed(site: EditSite, lines: Sequence[str], start: int, end: int) -> EditSite:
+    """Some of the `lines` that a site removes or adds, as a site of their own."""
+    text = "".join([site.left + line if line.strip() else line for line in lines[start:end]])
+    a, b, c, _ = site.place
+    if site.edit[0]:
+        (edit, indent), place = _unindented(text, ""), Hunk(a + start, a + end, c, c)
+    else:
+        (edit, indent), place = _unindented("", text), Hunk(a, b, c + start, c + end)
+    return site._replace(edit=edit, place=place, left=indent)
+
+
+def split_text(text: str) -> list[str]:
+    """Split into lines, keeping their ends. Only LF ends a line, as in git."""
+    return io.StringIO(text, "\n").readlines()
+
+
+def _unindented(old: str, new: str) -> tuple[WordEdit, str]:
+    text = old or new
+    if (old and new) or text[0] not in _BLANKS or text.isspace():
+        return (old, new), ""
+    lines = text.split("\n")
+    indent = os.path.commonprefix(  # noqa: RUF071
+        [line[: len(line) - len(line.lstrip(_BLANKS))] for line in lines if line.strip()]
+    )
+    text = "\n".join([line.removeprefix(indent) if line.strip() else line for line in lines])
+    return ((text, "") if old else ("", text)), indent
+
+
+def _line_edits(removed: bytes, added: bytes, limit: int) -> list[_LineEdit]:
+    """The edits of one line. A line that a second diff matched may have one empty edit."""
+    old, new = decode(removed), decode(added)
+    changes = changed_words(old, new, limit) or [WordChange(slice(0, 0), slice(0, 0))]
+    return [
+        (
+            (old[change.old], new[change.new]),
+            change,
+            old[max(change.old.start - _AROUND, 0) : change.old.start],
+            old[change.old.stop : change.old.stop + _AROUND].removesuffix("\n"),
+        )
+        for whole in _across_hyphens(old, changes)
+        for change in _apart_from_blanks(old, new, whole)
+    ]
+
+
+_known_line_edits = lru_cache(maxsize=4000)(_line_edits)
+
+
+def _across_hyphens(old: str, changes: list[WordChange]) -> list[WordChange]:
+    """Join changes with only a hyphen between them, as in a hash or a date."""
+    found = changes[:1]
+    for change in changes[1:]:
+        last = found[-1]
+        if change.old.start - last.old.stop == 1 and old[last.old.stop] == "-":
+            spans = (slice(a.start, b.stop) for a, b in zip(last, change, strict=True))
+            found[-1] = WordChange(*spans)
+        else:
+            found.append(change)
+    return found
+
+
+def _apart_from_blanks(old: str, new: str, change: WordChange) -> Iterator[WordChange]:
+    """Split off the padding that changed beside a word, and any change of indentation."""
+    (a, b), (c, d) = ((span.start, span.stop) for span in change)
+    was, now = old[a:b], new[c:d]
+    heads = len(was) - len(was.lstrip(_BLANKS)), len(now) - len(now.lstrip(_BLANKS))
+    if not (was.strip() or now.strip()):
+        yield change
+        return
+    if all(heads) or (any(heads) and not a and not c):
+        yield WordChange(slice(a, a + heads[0]), slice(c, c + heads[1]))
+        a, c, was, now = a + heads[0], c + heads[1], was[heads[0] :], now[heads[1] :]
+    ends = a + len(was.rstrip(_BLANKS)), c + len(now.rstrip(_BLANKS))
+    if ends[0] < b and ends[1] < d:
+        yield WordChange(slice(a, ends[0]), slice(c, ends[1]))
+        yield WordChange(slice(ends[0], b), slice(ends[1], d))
+    else:
+        yield WordChange(slice(a, b), slice(c, d))
 
 
 def joined(places: Iterable[Hunk]) -> list[Hunk]:
@@ -122,92 +199,3 @@ def focus_on(chosen: Iterable[EditSite]) -> Focus:
 def _add(spans: list[slice], span: slice) -> None:
     if not spans or (span.start >= spans[-1].stop and span != spans[-1]):
         spans.append(span)
-
-
-def _places(hunks: Iterable[Hunk]) -> Iterator[Hunk]:
-    """Split each hunk whose sides are equally long into single lines.
-
-    One unusual line in a long hunk then becomes an edit of its own.
-    """
-    for hunk in hunks:
-        old, new = range(hunk.old_start, hunk.old_end), range(hunk.new_start, hunk.new_end)
-        if len(old) == len(new):
-            yield from (Hunk(a, a + 1, b, b + 1) for a, b in zip(old, new, strict=True))
-        else:
-            yield hunk
-
-
-def sites(removed: bytes, added: bytes, limit: int) -> tuple[EditSite, ...]:
-    """The edits between two runs of lines, with places counted from the start of each run."""
-    old, new = _Cursor(decode(removed)), _Cursor(decode(added))
-    if removed and added and removed != added:
-        changes = changed_words(old.text, new.text, limit)
-    else:
-        changes = [WordChange(slice(0, len(old.text)), slice(0, len(new.text)))]
-    return tuple(_site(old, new, _at_line_start(old.text, new.text, c)) for c in changes)
-
-
-_known_sites = lru_cache(maxsize=2 * COMPARED_LINES)(sites)
-
-
-class _Cursor:
-    """Tracks the line number while moving forward through a text, which it reads only once."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.line = self.line_start = self._at = 0
-
-    def move_to(self, at: int) -> None:
-        if breaks := self.text.count("\n", self._at, at):
-            self.line += breaks
-            self.line_start = self.text.rindex("\n", self._at, at) + 1
-        self._at = at
-
-    def takes_whole_lines(self, span: slice) -> bool:
-        ends_a_line = span.stop in (span.start, len(self.text)) or self.text[span.stop - 1] == "\n"
-        return bool(span.start == self.line_start and ends_a_line)
-
-    def lines(self, span: slice, whole: bool) -> tuple[int, int]:
-        breaks = self.text.count("\n", span.start, span.stop)
-        opens_a_line = span.stop > span.start and self.text[span.stop - 1] != "\n"
-        goes_on = opens_a_line if whole else opens_a_line or span.stop < len(self.text)
-        return self.line, self.line + max(breaks + goes_on, not whole)
-
-    def columns(self, span: slice) -> slice:
-        return slice(span.start - self.line_start, span.stop - self.line_start)
-
-
-def _site(old: _Cursor, new: _Cursor, change: WordChange) -> EditSite:
-    old.move_to(change.old.start)
-    new.move_to(change.new.start)
-    edit = old.text[change.old], new.text[change.new]
-    whole = old.takes_whole_lines(change.old) and new.takes_whole_lines(change.new)
-    # Words inserted at the start of a line also have an empty old side, but are not a whole line.
-    whole = whole and (all(side[-1:] in "\n" for side in edit) or change.old.stop == len(old.text))
-    place = Hunk(*old.lines(change.old, whole), *new.lines(change.new, whole))
-    if whole:
-        return EditSite(edit, place)
-    left = old.text[max(old.line_start, change.old.start - WIDTH) : change.old.start]
-    right = old.text[change.old.stop : change.old.stop + WIDTH].partition("\n")[0]
-    if len(left) + len(right) >= WIDTH:
-        left, right = _nearest(left[::-1])[::-1], _nearest(right)
-    columns = WordChange(old.columns(change.old), new.columns(change.new))
-    return EditSite(edit, place, columns, left, right)
-
-
-def _nearest(text: str) -> str:
-    found = _NEAREST.match(text, 0, _AROUND)
-    return found[0] if found else ""
-
-
-def _at_line_start(old: str, new: str, change: WordChange) -> WordChange:
-    """Shift an added or removed line so that its line break comes last, not first.
-
-    The word diff may report either, and equal edits must compare equal.
-    """
-    if old[change.old] and new[change.new]:
-        return change
-    for text, span in zip((old, new), change, strict=True):
-        if not text.startswith("\n", span.start) or not text.startswith("\n", span.stop):
-            return change
-    return WordChange(*(slice(span.start + 1, span.stop + 1) for span in change))

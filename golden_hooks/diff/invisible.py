@@ -8,6 +8,8 @@ from typing import Literal
 
 InvisibleKind = Literal["bom", "line ends", "final newline", "whitespace"]
 _WHITE_SPACE = b" \t\r\n"
+_ONLY_WORDS = bytes(c if c > 127 or chr(c).isalnum() or c == 95 else 32 for c in range(256))
+"""Turns every ASCII sign but the underscore into a blank."""
 _OPENING = 4096
 _WORD_LIMIT = 200
 # Cyrillic, Greek and other signs that common fonts draw as these ASCII ones.
@@ -25,11 +27,14 @@ _TO_ASCII = str.maketrans("".join(_TWINS.values()), "".join(_TWINS))
 
 
 def same_but_for_white_space(old: bytes, new: bytes) -> bool:
+    """Whether two texts have the same words and signs. To join or split a word changes it."""
     was = old[:_OPENING].translate(None, _WHITE_SPACE)
     now = new[:_OPENING].translate(None, _WHITE_SPACE)
     if not (was.startswith(now) or now.startswith(was)):
         return False  # The rest of a long text need not be read.
-    return old.translate(None, _WHITE_SPACE) == new.translate(None, _WHITE_SPACE)
+    if old.translate(None, _WHITE_SPACE) != new.translate(None, _WHITE_SPACE):
+        return False
+    return old.translate(_ONLY_WORDS).split() == new.translate(_ONLY_WORDS).split()
 
 
 def invisible_kind(old: bytes, new: bytes) -> InvisibleKind | None:

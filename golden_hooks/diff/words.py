@@ -5,16 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import accumulate, compress, count
-from operator import ne
+from operator import ne, sub
 from typing import NamedTuple
 
-from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.delta import myers
 
 SEARCH_LIMIT = 4000
 """A differing stretch of more characters than this counts as one change."""
 _MARGIN = 64
 # A number is one word, so that 1.20 -> 1.21 and 35.20 -> 35.21 are different edits.
-_WORD = re.compile(r"\d{1,32}(?:[.,]\d{1,32}){1,4}|\w{1,48}|[ \t]{1,48}|.", re.DOTALL)
+_WORDS = r"\d{1,32}(?:[.,]\d{1,32}){1,4}|\w{1,128}|[ \t]{1,128}|[-=~^*#.─━═]{3,128}|."
+_WORD = re.compile(_WORDS, re.DOTALL)
+ENCODED = r"(?=[A-Za-z+/]{0,40}\d)(?=[a-z\d+/]{0,40}[A-Z])[A-Za-z\d+/]{80,}=*"
+"""Base64. It is one word too, because any parts that two such texts share are chance."""
+_WORD_OR_ENCODED = re.compile(f"{ENCODED}|{_WORDS}", re.DOTALL)
+_ENCODED_LENGTH = 80
 _SHORT = 64
 
 
@@ -35,8 +40,8 @@ def changed_words(old: str, new: str, limit: int = SEARCH_LIMIT) -> list[WordCha
         if max(len(old), len(new)) - head - tail > limit:
             return [WordChange(slice(head, len(old) - tail), slice(head, len(new) - tail))]
         start, spare = max(head - _MARGIN, 0), max(tail - _MARGIN, 0)
-    old_words = _WORD.findall(old, start, len(old) - spare)
-    new_words = _WORD.findall(new, start, len(new) - spare)
+    split = (_WORD if len(old) < _ENCODED_LENGTH else _WORD_OR_ENCODED).findall
+    old_words, new_words = split(old, start, len(old) - spare), split(new, start, len(new) - spare)
     old_at = [*accumulate(map(len, old_words), initial=start)]
     new_at = [*accumulate(map(len, new_words), initial=start)]
     return [
@@ -50,9 +55,13 @@ def _differing_runs(old: list[str], new: list[str]) -> list[tuple[int, ...]]:
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if set(old).isdisjoint(new):
         return [(head, head + len(old), head, head + len(new))]
+    if len(old) == len(new):
+        places = list(compress(count(head), map(ne, old, new)))
+        if 1 not in map(sub, places[1:], places):
+            return [(at, at + 1, at, at + 1) for at in places]
     # One word to a line lets the line differ do the work.
-    sides = ("".join(f"{word!a}\n" for word in words).encode() for words in (old, new))
-    return [tuple(head + at for at in hunk) for hunk in Delta(*sides).hunks]
+    sides = ("\n".join([*map(ascii, words), ""]).encode() for words in (old, new))
+    return [(head + a, head + b, head + c, head + d) for a, b, c, d in myers(*sides)]
 
 
 def shared_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from golden_hooks.gate.decision import Decision
 from golden_hooks.gate.pack import PAGE
 from golden_hooks.gate.stories import Proof, StoryStatus
 from golden_hooks.gate.terminal import status_remarks, why_unproven
-from golden_hooks.report.formats.markdown import code, prose
+from golden_hooks.report.formats.markdown_text import code, prose
 
 
 def run_markdown(decision: Decision) -> str:

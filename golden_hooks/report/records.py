@@ -11,7 +11,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.text import visible
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
-from golden_hooks.report.digest.entries import DigestEntry
+from golden_hooks.report.digest.entries import DigestEntry, Part
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.table import view_of
@@ -36,8 +36,8 @@ class ToolRecord(NamedTuple):
 def records(verdict: Verdict) -> Iterator[ToolRecord]:
     seen: Counter[tuple[str, str]] = Counter()
     for finding in folded(verdict.findings):
-        views = [view_of(finding.path, finding.delta)] if finding.delta else []
-        entry = DigestEntry([finding], callouts(finding), views=views)
+        view = view_of(finding.path, finding.delta) if finding.delta else None
+        entry = DigestEntry([Part(finding, view)], callouts(finding))
         parts = [entry.message, *entry.warnings]
         parts += [f"{label}: {remark}" for label, remark in entry.remarks]
         key = (finding.rule, finding.path)

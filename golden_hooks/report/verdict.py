@@ -7,6 +7,9 @@ from typing import NamedTuple
 from golden_hooks.common.text import counted
 from golden_hooks.findings import COUNTERS, SEVERITIES, Finding, Report
 
+_LABELS = {"guarded_changes": "guarded files"}
+"""It counts files, each of which may hold many changes."""
+
 
 class Verdict(NamedTuple):
     """A report and its outcome. A command with more outcomes than pass and fail sets the rest."""
@@ -63,5 +66,6 @@ def _coverage(report: Report) -> str:
     Counts of zero are left out, unless the command has counters of its own, as `compare` does.
     """
     has_own = not set(report.checked).issubset(COUNTERS)
-    labels = [(name.replace("_", " "), n) for name, n in report.checked.items() if n or has_own]
+    counts = report.checked.items()
+    labels = [(_LABELS.get(name, name.replace("_", " ")), n) for name, n in counts if n or has_own]
     return ", ".join(counted(number, label.removesuffix("s"), label) for label, number in labels)

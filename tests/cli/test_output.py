@@ -27,7 +27,7 @@ def rewritten(repo):
 
 def test_a_rewritten_baseline_is_one_finding(rewritten):
     result = rewritten.verify(code=1)
-    assert list(result.json) == ["version", "ok", "checked", "findings", "notes"]
+    assert list(result.json) == ["version", "ok", "checked", "findings", "entries", "notes"]
     (output,) = [f for f in result.findings() if f["path"] == ".golden/report/output.txt"]
     assert (output["line"], output["end_line"], output["diff"]) == (2, 2, "2   -b\n  2 +c")
     assert len(result.errors) == 1

@@ -58,7 +58,7 @@ def test_an_approved_update_shows_its_reason_and_what_it_rests_on():
     declared = approved("a", "1\n", "2\n", "VAT rises")
     compared = approved("b", "1\n", "2\n", "VAT rises", **evidence)
     shown = text.render(verdict_of(declared, compared))
-    assert "a:1: rewritten\n  reason: VAT rises (declared)\n  1   -1" in shown
+    assert "a:1: rewritten\n  reason: VAT rises (approved)\n  1   -1" in shown
     assert "basis: rests on reference evidence (digest abababababab, reference v1)" in shown
     reverted = approved("a", "1\n", "2\n", "tax; typo", statement="reverted")
     assert text.render(verdict_of(reverted)).count("tax") == 1

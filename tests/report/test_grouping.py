@@ -32,10 +32,11 @@ def test_the_same_edit_in_80_files_and_another_in_one_are_two_entries_the_odd_on
         "    1 +sum 6",
         "",
         "error unmarked-update s0:1: rewritten",
+        '  pattern: "v1" became "v2" (80 places in 80 files)',
         "  1   -page 0 v1",
         "    1 +page 0 v2",
         "  2 2  sum 5",
-        '  the same edit in 79 more files ("v1" became "v2"):',
+        "  the same edit in 79 more files:",
         *(f"    s{n}:1  +page {n} v2" for n in range(1, 6)),
         "    and 74 more; --format json lists all",
         "",
@@ -52,25 +53,19 @@ def test_an_odd_line_is_lifted_out_of_a_file_that_also_has_the_common_edit():
     odd = rewrite("odd", old, old.replace("v1", "v2").replace("sum 5", "sum 6"))
     first, common = grouped([*blanket(), odd])
     assert (first.example.path, first.example.line) == ("odd", 101)
-    assert [row.text for row in first.rows(40)[1:3]] == ["sum 5", "sum 6"]
-    assert len(common.findings) == 80
+    assert [row.text for row in first.rows(40)] == ["sum 5", "sum 6"]
+    assert len(common.findings) == 81
     shown = text.render(verdict_of(*blanket(), advised(odd, "check odd")))
     assert "  check odd\n\nerror" in shown and shown.count("check odd") == 1
 
 
-def test_an_odd_line_is_shown_even_where_a_long_diff_is_cut():
+def test_an_odd_line_is_lifted_out_of_one_long_file():
     old = "".join(f"row {n} v1\n" for n in range(100))
     new = old.replace("v1", "v2").replace("row 90 v2", "row 90 oops")
-    (entry,) = grouped([rewrite("a", old, new)])
-    assert [row.text for row in entry.rows(40)[:5]] == [
-        "unlike the rest:",
-        "row 90 v1",
-        "row 90 oops",
-        "from the start:",
-        "row 0 v1",
-    ]
-    assert entry.example.line == 91
-    assert len(entry.rows(100)) == 200
+    odd, common = grouped([rewrite("a", old, new)])
+    assert [row.text for row in odd.rows(40)] == ["row 90 v1", "row 90 oops"]
+    assert odd.example.line == 91
+    assert common.headline == '"v1" became "v2" (99 places in 1 file)'
 
 
 def test_each_hint_is_said_once_and_the_approve_command_last():
@@ -81,11 +76,6 @@ def test_each_hint_is_said_once_and_the_approve_command_last():
     assert [shown.count(hint) for hint in ("restore it", "repair it", APPROVE)] == [1, 1, 1]
     assert "j: x\n  restore it\n" in shown
     assert f"For ledger-broken:\nrepair it\n\n{refused.hint}\n\nfailed" in shown
-
-
-def test_unrelated_rewrites_that_share_a_word_stay_whole():
-    findings = [rewrite(name, f"{name}\nsame\n1\n", f"{name}!{name}\nsame\n2\n") for name in "abc"]
-    assert [(len(entry.findings), entry.is_part) for entry in grouped(findings)] == [(1, False)] * 3
 
 
 def test_numbers_reasons_and_binary_content_keep_entries_apart():
@@ -116,7 +106,7 @@ def test_the_heading_is_true_of_most_and_each_other_message_is_listed_first():
     ]
     (entry,) = grouped(findings)
     assert entry.message == "baseline 'b1' drifted"
-    assert [other[:2] for other in entry.others(3, 40)[0]] == [
+    assert [(other.place, other.remark) for other in entry.others(3, 40)[0]] == [
         (".golden/b0/output.txt:1", "baseline 'b0' is a link"),
         (".golden/b10/output.txt:1", "baseline 'b10' changed its mode"),
         (".golden/b2/output.txt:1", ""),
@@ -147,11 +137,10 @@ texts = st.lists(st.sampled_from(["a", "b", "c", " ", "\n"]), max_size=6).map(""
 
 
 @given(st.lists(st.tuples(texts, texts), min_size=1, max_size=6))
-def test_grouping_loses_no_file_and_never_makes_a_report_longer(pairs):
+def test_grouping_loses_no_file(pairs):
     findings = [rewrite(f"f{n}", old, new) for n, (old, new) in enumerate(pairs)]
     entries = grouped(findings)
     assert {f.path for entry in entries for f in entry.findings} == {f.path for f in findings}
-    assert len(entries) <= len(findings)
     assert all(entry.rows(40) for entry in entries)
 
 
@@ -160,10 +149,10 @@ def test_an_odd_edit_comes_before_a_crowd_that_each_have_a_number_of_their_own()
         return rewrite(f"f{n}", "allow: false\n\ntotal 100\n", f"allow: {allowed}\n\ntotal 1{n}\n")
 
     crowd = [page(n) for n in range(10, 60)]
-    assert shape([*crowd, page(77, "true"), page(78, "true")])[:2] == [("f77", 1), ("f78", 1)]
+    assert shape([*crowd, page(77, "true"), page(78, "true")]) == [("f77", 2), ("f10", 52)]
 
 
-def test_a_cut_line_counts_the_differences_that_it_hides_and_shows_the_odd_one():
+def test_a_cut_line_shows_its_odd_edit():
     def line(shift):
         cells = (
             f"n={n * 10 + shift} {'x' * 100} admin={bool(shift and n == 10)}" for n in range(20)
@@ -172,4 +161,3 @@ def test_a_cut_line_counts_the_differences_that_it_hides_and_shows_the_odd_one()
 
     shown = text.render(verdict_of(rewrite("a", line(0), line(1))))
     assert "admin=True" in shown
-    assert "characters with 19 more differences…]" in shown

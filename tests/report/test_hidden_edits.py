@@ -37,7 +37,13 @@ def everywhere(findings):
     [
         (FLAGS(0, 0), FLAGS(1, 0), FLAGS(1, 1), "  3 +admin: 1", "on other lines"),
         (FLAGS(0, 0), FLAGS(1, 0), FLAGS(0, 1), "  3 +admin: 1", "on other lines"),
-        (FLAGS(0, 0), FLAGS(1, 1), FLAGS(1, 0), "  2 +beta: 1", "in 2 places each, not in 1"),
+        (
+            FLAGS(0, 0),
+            FLAGS(1, 1),
+            FLAGS(1, 0),
+            "  2 +beta: 1",
+            '"admin: 0", unlike 11 other places',
+        ),
         ("@ a=x b=x\n", "@ a=y b=x\n", "@ a=x b=y\n", "  1 +1 a=x b=y", "on other lines"),
         (NESTED(0, 0), NESTED(1, 0), NESTED(0, 1), "  4 +  on: 1", 'below the line "admin:"'),
         (SNAP("\n", "\n"), SNAP("", "\n"), SNAP("", ""), "4   -", 'above the line "body"'),
@@ -46,7 +52,7 @@ def everywhere(findings):
 def test_the_same_words_in_another_place_are_an_entry_on_top(old, new, odd, row, why):
     first, common = grouped(blanket(old, new, odd))
     assert [finding.path for finding in first.findings] == ["p1"] and len(common.findings) >= 11
-    assert str(first.rows(40)[-1]) == row and first.outlier_note.endswith(why)
+    assert str(first.rows(40)[-1]) == row and dict(first.remarks)["odd"].endswith(why)
 
 
 def test_an_edit_that_nothing_explains_comes_before_the_common_edit_in_an_odd_place():
@@ -55,13 +61,13 @@ def test_an_edit_that_nothing_explains_comes_before_the_common_edit_in_an_odd_pl
     findings += [rewrite("z", old, new.replace("120", "12"))]
     planted, outlier, _ = grouped([one._replace(about=About(entry="page")) for one in findings])
     assert planted.edits == [("120", "12")]
-    assert outlier.outlier_note == "the same words changed in 13 snapshots, but on other lines"
+    assert outlier.remarks == [("odd", "the same edit is made elsewhere, but on other lines")]
 
 
 def test_many_unexplained_edits_do_not_bury_the_common_edit_in_an_odd_place():
     findings = blanket(FLAGS(0, 0), FLAGS(1, 0), FLAGS(0, 1))
     findings += [rewrite(f"z{n}", f"{n * 3} {n}\n", f"{n * 3} {n * 2}\n") for n in "abcdefghijkl"]
-    assert grouped(findings)[3].example.path == "p1"
+    assert all("admin: 1" in shown[:4000] for shown in everywhere(findings))
 
 
 def test_where_all_members_differ_each_distinct_line_is_listed_the_rarest_first():
@@ -79,7 +85,7 @@ def test_where_all_members_differ_each_distinct_line_is_listed_the_rarest_first(
 
 
 def test_a_member_that_repeats_the_edit_more_often_says_so():
-    findings = [rewrite(f"p{n}", "x\n\n" * n, "x\n" * n) for n in (1, 3)]
+    findings = [rewrite(f"p{n}", "x\n\n" * n, "x\n" * n) for n in (1, 1, 3)]
     assert "p3:2: in 3 places" in text.render(verdict_of(*findings))
 
 
@@ -121,8 +127,8 @@ def test_the_common_edit_on_one_unusual_line_of_a_long_diff_is_shown(lines):
 
 
 def test_a_look_alike_is_drawn_where_the_edit_is_named_too():
-    findings = blanket("pay\n", "p\u0430y\n", "p\u0430y\n", 2)
-    assert '("pay" became "p\\u0430y")' in text.render(verdict_of(*findings))
+    findings = blanket("pay\n", "p\u0430y\n", "p\u0430y\n", 3)
+    assert '"pay" became "p\\u0430y"' in text.render(verdict_of(*findings))
 
 
 @given(st.lists(st.sets(st.sampled_from("abcde"), min_size=1), min_size=2, max_size=9))
@@ -138,7 +144,7 @@ def test_every_distinct_changed_line_is_somewhere_in_the_report(switched):
 pieces = st.lists(st.sampled_from(["a", "b", " ", "1", "\n", "\n", "w " * 120]), max_size=8)
 
 
-@pytest.mark.parametrize("compared_lines", [1, 2000])
+@pytest.mark.parametrize("compared_lines", [1, 20_000])
 @given(pairs=st.lists(st.tuples(pieces, pieces), min_size=1, max_size=4))
 def test_any_files_can_be_reported_whether_or_not_they_count_as_long(compared_lines, pairs):
     findings = [rewrite(f"p{n}", *map("".join, pair)) for n, pair in enumerate(pairs)]

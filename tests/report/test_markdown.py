@@ -1,8 +1,10 @@
+import re
+
 import cmarkgfm
 import pytest
 
 from golden_hooks.report.formats import markdown
-from golden_hooks.report.formats.markdown import prose
+from golden_hooks.report.formats.markdown_text import prose
 from tests.report.support import APPROVE, approved, baseline, rewrite, verdict_of
 
 
@@ -31,7 +33,11 @@ def test_a_huge_report_stays_under_the_limit_and_counts_what_is_left_out(limit):
     long_hint = rewrite("a", "1\n", "2\n", rule="other", hint="x" * 2_000_000)
     page = markdown.render(verdict_of(*findings, long_hint, notes=("n" * 5000,) * 3), limit)
     assert limit * 0.8 < len(page.encode()) <= limit
-    assert f"{501 - page.count('### Error')} more findings did not fit" in page
+    shown = {
+        *re.findall(r"(?m)^# (f\d+):1: rewritten$", page),
+        *re.findall("### Error in `a:1`", page),
+    }
+    assert f"{501 - len(shown)} more findings did not fit" in page
     assert APPROVE in page and "xxx" not in page
 
 

@@ -10,12 +10,9 @@ from pathlib import Path
 
 import cmarkgfm
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from benchmarks import ranking
 from golden_hooks.report.digest.grouping import grouped
-from golden_hooks.report.digest.shortlist import words_of
 from golden_hooks.report.formats import github, markdown
 from tests.report.support import approved, commands, rewrite, verdict_of
 
@@ -43,7 +40,8 @@ def test_a_refusal_at_commit_is_two_screens_and_its_command_shows_the_rest(repo)
     repo.git("add", "--all")
     lines = repo.cli("verify", "--staged", code=1).stdout.split("\n")
     assert len(lines) < 100 and ALONE in lines[0]
-    assert lines[2:4] == ['  p41.out:31: "120" became "12"', "    +total 12"]
+    assert lines[2].startswith('  numbers changed beside "id" (')
+    assert lines[5:7] == ['  p41.out:31: "120" became "12"', "    +total 12"]
     (offer,) = (line for line in lines if line.startswith("To see every rewrite"))
     assert offer.endswith(" diff --staged")
     whole = repo.cli("diff", "--staged").stdout
@@ -151,21 +149,16 @@ def test_the_summary_opens_with_the_odd_line_and_holds_every_changed_one():
     findings = [rewrite(f"d/p{n}", page(n, 1), page(n, 7)) for n in range(30)]
     findings.append(rewrite("d/long", old, new.replace("bj row 20", "oops row 20")))
     summary = markdown.render(verdict_of(*findings))
-    assert 'under `d/`:\n\n```diff\n# long:629: "bj" became "oops"\n+ oops row 20' in summary[:300]
+    assert 'first\n\n```diff\n# long:629: "bj" became "oops"\n+ oops row 20' in summary[:500]
     assert "│ bj row 29 id 19203\n" in summary and "more differing lines" not in summary
     assert commands(github.render(verdict_of(*findings)))[0].place == ("d/long", 629)
 
 
-def test_the_last_annotation_has_the_least_explained_lines_of_the_rest():
+def test_where_many_files_shrank_only_the_first_few_go_ahead_of_a_changed_value():
     shrunk = [rewrite(f"s{n}", "a\n" * 20, f"{word(n)}x\n") for n in range(10)]
-    last = commands(github.render(verdict_of(*shrunk, rewrite("t", "sum 5\n", "sum 6\n"))))[-1]
-    assert last.message.endswith('t:1: "5" became "6"\n  +sum 6')
-
-
-def test_each_entry_says_why_it_ranks_where_it_does():
-    findings = [rewrite(f"p{n}", "v1\n", "v2\n") for n in range(3)] + [rewrite("o", "a\n", "b\n")]
-    odd, common = (entry.why for entry in grouped(findings))
-    assert odd.startswith("no other file") and "in 3 snapshots" in common
+    entries = grouped([*shrunk, rewrite("t", "sum 5\n", "sum 6\n")])
+    assert entries[3].example.path == "t"
+    assert all(entry.callouts for entry in entries[4:11])
 
 
 def test_the_summary_shows_an_image_from_both_commits():
@@ -219,11 +212,6 @@ def test_the_example_puts_its_bug_first(tmp_path):
     assert "approve --edit Tax VAT" in rest
 
 
-@given(st.text("ab1 2._-\n\r\t\x1c"))
-def test_the_quick_split_of_ascii_finds_the_same_words(text):
-    assert words_of(f"{text} é".encode())[:-2] == words_of(text.encode())[:-1]
-
-
 def test_a_brief_refusal_still_names_the_deletions(repo):
     repo.commit(files=GUARD | {f"p{n}.out": f"{word(n)} was{word(n)}\n" for n in range(40)})
     for n in range(30):
@@ -256,5 +244,5 @@ def test_an_approved_commit_gives_its_reason_once_and_no_diffs_but_for_a_callout
     repo.git("add", "-A")
     emptied, _, rest = repo.cli("verify", "--staged").stdout.rpartition("notice marked-update")
     assert "! emptied" in emptied
-    assert "(and 8 more)\n  reason: new ids (declared)\nApproved diffs are not shown" in rest
+    assert "(and 8 more)\n  reason: new ids (approved)\nApproved diffs are not shown" in rest
     assert " +" not in rest

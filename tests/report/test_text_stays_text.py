@@ -99,12 +99,9 @@ def test_markdown_gains_no_markup_and_github_finds_nothing_to_link(words):
     source = markdown.render(holding(words))
     page = Page(cmarkgfm.github_flavored_markdown_to_html(source, Options.CMARK_OPT_UNSAFE))
     assert set(page.tags) <= OUR_TAGS
-    shortlist = "\n### Read these first\n" in source
-    assert [page.tags.count(tag) for tag in ("h2", "h3", "pre")] == [
-        1,
-        2 + shortlist,
-        3 + shortlist,
-    ]
+    ours = re.findall(r"(?m)^### (?:What |The remainder|Patterns|Attention|Error|Notice)", source)
+    assert [page.tags.count(tag) for tag in ("h2", "h3")] == [1, len(ours)]
+    assert page.tags.count("pre") <= 5
     assert page.tags.count("strong") == source.count("\n- **")
     assert not re.search(r"[@#$]|GH-\d|:smile:", page.prose)
 

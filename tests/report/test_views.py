@@ -171,7 +171,7 @@ def test_any_content_can_be_drawn(pairs):
     assert all(f.path in markdown.render(verdict_of(*findings)) for f in findings)
     for entry in grouped(findings):
         rows = entry.rows(1, 1)
-        assert rows and all(outlier.summary() for outlier in entry.outliers)
+        assert rows and all(edit.drawn() for part in entry.parts for edit in part.edits)
         if entry.view.kind == "terminal":
             assert all(run.text for row in rows for run in entry.view.coloured(row))
 

@@ -14,6 +14,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.failure_signs import gained_traceback
 
 _WHITE_SPACE = "only white space changed, as by a fixer or an editor"
+_SHRANK = "shrank from"
 _REFUSALS = ("unmarked-update", "deferred-update")
 _SHRINK_FROM_LINES = 10
 _SHRINK_FROM_BYTES = 1000
@@ -64,6 +65,10 @@ def is_meta(path: str) -> bool:
     return file is not None and file.inner == layout.META
 
 
+def is_shrinkage(callout: str) -> bool:
+    return callout.startswith(_SHRANK)
+
+
 def _only_white_space(finding: Finding) -> bool:
     delta = finding.delta
     if finding.rule not in _REFUSALS or delta is None or delta.is_binary:
@@ -78,11 +83,11 @@ def _shrinkage(delta: Delta) -> str | None:
         if old and not old.isspace() and (not new or new.isspace()):
             return f"emptied: it had {counted(before, 'line')}"
         if before >= _SHRINK_FROM_LINES and after * 2 <= before:
-            return f"shrank from {before:,} lines to {after:,}"
+            return f"{_SHRANK} {before:,} lines to {after:,}"
     elif not new:
         return f"emptied: it had {counted(len(old), 'byte')}"
     if len(old) >= _SHRINK_FROM_BYTES and len(new) * 2 <= len(old):
-        return f"shrank from {len(old):,} bytes to {len(new):,}"
+        return f"{_SHRANK} {len(old):,} bytes to {len(new):,}"
     return None
 
 

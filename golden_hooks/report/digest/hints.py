@@ -33,7 +33,7 @@ class Hints:
             own = dict.fromkeys(filter(None, map(_own_hint, fresh)))
             self._own[id(entry)] = list(own)
             for hint in own:
-                rules[hint].append(entry.example.rule)
+                rules[hint].append(entry.parts[0].finding.rule)
         self._shared = {hint: served for hint, served in rules.items() if len(served) > 1}
 
     @property
@@ -53,8 +53,8 @@ def _own_hint(finding: Finding) -> str | None:
 
 def with_bounds(entries: Sequence[DigestEntry]) -> list[DigestEntry]:
     """Mark each entry that `approve --edit OLD NEW` would approve without approving another."""
-    refused = [entry for entry in entries if entry.example.remedy and entry.view]
-    groups = sorted(filter(_is_plain_group, refused), key=lambda entry: -len(entry.findings))
+    refused = [entry for entry in entries if entry.parts[0].finding.remedy and entry.view]
+    groups = sorted(filter(_is_plain_group, refused), key=lambda entry: -len(entry.parts))
     bounded = {id(entry) for entry in groups[:_CANDIDATES] if _is_exact(entry, refused)}
     return [entry._replace(is_bounded=True) if id(entry) in bounded else entry for entry in entries]
 
@@ -82,26 +82,27 @@ def with_own_files(entries: Sequence[DigestEntry]) -> Iterator[DigestEntry]:
 
 def _unsearched_texts(entries: Sequence[DigestEntry]) -> Iterator[str]:
     """The old texts of the deltas that were not split into edits, and so may hold any edit."""
-    for view in (view for entry in entries if not entry.edits for view in entry.views):
-        if all(view.delta.sizes) and not view.delta.is_binary:
+    for view in (part.view for entry in entries for part in entry.parts if not part.sites):
+        if view and all(view.delta.sizes) and not view.delta.is_binary:
             yield decode(view.delta.old or b"")
 
 
 def _is_plain_group(entry: DigestEntry) -> bool:
     sides = [side for edit in entry.edits for side in edit]
     are_words = all(0 < len(s) <= _WIDTH and s.isprintable() for s in sides)
-    is_group = len(entry.findings) > 1 and not entry.is_part
+    is_group = len(entry.parts) > 1 and entry.parts[0].is_whole and not entry.kind
     return is_group and are_words and 0 < len(entry.edits) <= _EDITS
 
 
 def _is_exact(entry: DigestEntry, refused: Sequence[DigestEntry]) -> bool:
     """Whether the entry's edits cover its example's whole change, and no other entry's edit."""
-    others = (edit for other in refused if other is not entry for edit in other.edits)
-    for old, new in others:
-        has_its_words = any(was in old and now in new for was, now in entry.edits)
-        if has_its_words and is_within(old, new, entry.edits):
+    edits = entry.edits
+    parts = (part for other in refused if other is not entry for part in other.parts)
+    for old, new in {site.edit for part in parts for site in part.sites}:
+        has_its_words = any(was in old and now in new for was, now in edits)
+        if has_its_words and is_within(old, new, edits):
             return False
-    if any(was in old for old in _unsearched_texts(refused) for was, _ in entry.edits):
+    if any(was in old for old in _unsearched_texts(refused) for was, _ in edits):
         return False
-    delta = entry.views[0].delta
-    return is_within(decode(delta.old or b""), decode(delta.new or b""), entry.edits)
+    delta = entry.parts[0].finding.delta
+    return bool(delta and is_within(decode(delta.old or b""), decode(delta.new or b""), edits))

@@ -14,7 +14,6 @@ from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.digest.hints import with_bounds
-from golden_hooks.report.digest.shortlist import Outlier, shortlist
 from golden_hooks.report.verdict import Verdict
 
 _ALONE = "only expectations changed: no code or test in this change accounts for them"
@@ -32,11 +31,6 @@ class Digest(NamedTuple):
     """What to say above the entries."""
     diff_command: str | None = None
     """The command that prints the rewrites in full."""
-
-    @property
-    def outliers(self) -> list[Outlier]:
-        """The lines to read first."""
-        return shortlist(outlier for entry in self.entries for outlier in entry.outliers)
 
 
 def omission(findings: Iterable[Finding]) -> str | None:

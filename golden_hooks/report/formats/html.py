@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from importlib.resources import files
+from itertools import islice
 
 from markupsafe import Markup
 
 from golden_hooks.common.text import clipped
 from golden_hooks.report import page
 from golden_hooks.report.additions import new_values, warning
-from golden_hooks.report.digest.entries import TEXT_LIMIT
+from golden_hooks.report.digest import first_screen
+from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry
 from golden_hooks.report.digest.hints import Hints, with_own_files
 from golden_hooks.report.digest.overview import digest
 from golden_hooks.report.page.additions import additions_section
@@ -22,6 +25,7 @@ from golden_hooks.report.verdict import Verdict, totals
 PAGE_LIMIT = 20_000_000
 """In bytes."""
 _TEMPLATE_ROOM = 30_000
+_OPENING_EDITS = 16
 
 
 def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
@@ -40,21 +44,34 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     closing = part("closing", hints.closing, verdict.report.notes)
     if size_of(closing) > limit // 8:
         closing = part("closing", (), ["The hints and notes did not fit. See the JSON report."])
-    room = limit - size_of(header, added, added_style, closing) - _TEMPLATE_ROOM
+    opening = _opening(entries)
+    opening *= size_of(opening) <= limit // 8
+    room = limit - size_of(header, opening, added, added_style, closing) - _TEMPLATE_ROOM
     cards = fitting_cards(entries, hints, usual, room)
     script = files(page).joinpath("templates/review.js").read_text("utf-8")
     return TEMPLATES.get_template("review.html").render(
         ok=verdict.ok,
         header=header,
+        opening=opening,
         added=added,
         added_style=added_style,
         closing=closing,
         cards=cards,
         sheet=[card for card in cards if card.body and card.body.tile],
         bare=sum(card.body is None and card.entry.view is not None for card in cards),
-        unlisted=sum(len(entry.findings) for entry in entries[len(cards) :]),
+        unlisted=len({id(f) for entry in entries[len(cards) :] for f in entry.findings}),
         has_rewrites=any(f.rule in ("marked-update", "unmarked-update") for f in findings),
         megabytes=f"{limit / 1e6:g}",
         script=Markup(script),
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _opening(entries: Sequence[DigestEntry]) -> Markup:
+    """The first screen, of a page with several entries that were split into edits."""
+    if sum(bool(entry.parts[0].sites) for entry in entries) < 2:
+        return Markup()
+    remainder = list(islice(first_screen.remainder(entries), _OPENING_EDITS))
+    return part(
+        "opening", str(first_screen.tally(entries)), first_screen.patterns(entries), remainder
     )

@@ -1,14 +1,17 @@
-"""`--format json`: one object, with every finding."""
+"""`--format json`: one object, with every finding and entry."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
+from golden_hooks.report.digest.entries import DigestEntry, Part
+from golden_hooks.report.digest.overview import digest
 from golden_hooks.report.verdict import Verdict
-from golden_hooks.report.views.table import plain_diff, view_of
+from golden_hooks.report.views.table import plain_diff
+from golden_hooks.report.views.view import View
 
 VERSION = 1
 _KEYS = ("rule", "severity", "path", "line", "end_line", "message", "hint")
@@ -17,11 +20,15 @@ _KEYS = ("rule", "severity", "path", "line", "end_line", "message", "hint")
 def render(verdict: Verdict, diff: Callable[[Finding], str | None] = plain_diff) -> str:
     """`diff` gives each finding's diff, for a command that shows more than the excerpt."""
     report = verdict.report
+    entries = digest(Verdict(report)).entries
+    views = {id(part.finding): part.view for entry in entries for part in entry.parts}
+    numbers = {id(finding): number for number, finding in enumerate(report.findings)}
     body = {
         "version": VERSION,
         "ok": verdict.ok,
         "checked": dict(report.checked),
-        "findings": [_finding(finding, diff(finding)) for finding in report.findings],
+        "findings": [_finding(f, diff(f), views.get(id(f))) for f in report.findings],
+        "entries": [_entry(entry, numbers) for entry in entries],
         "notes": report.notes,
     }
     return dumps(body | {key: value for key, value in verdict.keys.items() if key not in body})
@@ -39,7 +46,20 @@ def dumps(value: object) -> str:
     return text.replace("##[", "##\\u005b") + "\n"  # `##[` opens a workflow command.
 
 
-def _finding(finding: Finding, diff: str | None) -> dict[str, object]:
+def _entry(entry: DigestEntry, numbers: Mapping[int, int]) -> dict[str, object]:
+    pattern = (entry.kind.name if entry.kind else "edit") if entry.is_pattern else None
+    parts = [{"finding": numbers[id(part.finding)], "hunks": _hunks(part)} for part in entry.parts]
+    body: dict[str, object] = {"pattern": pattern, "summary": entry.headline, "parts": parts}
+    return body | {"noise_if": entry.kind.noise} if entry.kind else body
+
+
+def _hunks(part: Part) -> list[tuple[int, int, int, int]]:
+    """The first line and the number of lines of each hunk, before the change and after it."""
+    old, new = part.delta.starts if part.delta else (1, 1)
+    return [(a + old, b - a, c + new, d - c) for a, b, c, d in part.hunks]
+
+
+def _finding(finding: Finding, diff: str | None, view: View | None) -> dict[str, object]:
     body = {key: getattr(finding, key) for key in _KEYS} | {"diff": diff}
     optional: dict[str, object] = {"baseline": finding.about.baseline, "entry": finding.entry}
     optional |= finding.journal._asdict()
@@ -55,6 +75,6 @@ def _finding(finding: Finding, diff: str | None) -> dict[str, object]:
         body["expected_exit"], body["actual_exit"] = finding.exit_codes
     if remarks := callouts(finding):
         body["callouts"] = remarks
-    if finding.delta and (said := view_of(finding.path, finding.delta).summary):
+    if view and (said := view.summary):
         body["change"] = "; ".join(said)
     return body | {key: value for key, value in finding.details.items() if key not in body}

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from golden_hooks.common.text import clipped, counted, visible, visible_lines
+from golden_hooks.common.text import clipped, counted
 from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
 from golden_hooks.findings import Report
 from golden_hooks.report import additions
@@ -18,7 +16,9 @@ from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, l
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import contents, digest, fitting, omission
-from golden_hooks.report.digest.shortlist import Outlier
+from golden_hooks.report.digest.paths import shortened
+from golden_hooks.report.formats import markdown_update as update
+from golden_hooks.report.formats.markdown_text import code, diff_line, fenced, prose
 from golden_hooks.report.verdict import Verdict, totals
 from golden_hooks.rules import TOLERATED
 
@@ -31,16 +31,6 @@ _OPEN_LIST = 5
 _OPEN_NEWS = 10
 _CLOSING_ROOM = 400
 _HINT_ROOM = 200
-# GitHub acts on mentions, references, addresses and emoji even behind a backslash, but never in
-# a code span. So every word that is not plainly harmless goes into one.
-_HARMLESS = re.compile(
-    r"""[("']{0,2}(?!GH-\d)(?:\d+(?:[.,]\d+)+|[^\W_]+(?:['-][^\W_]+)*)%?[)"']{0,2}[,.;:!?]?""",
-    re.IGNORECASE,
-)
-_PROSE = re.compile(
-    r"(?P<opening>\(?)(?:`(?P<command>.{1,1000}?)`|(?P<mask>/.{1,1000}?/))"
-    r"(?P<closing>\)?[,.;:]?)(?!\S)|\S+"
-)
 
 
 class _Detail(NamedTuple):
@@ -76,15 +66,28 @@ def render(
     if entries and (warning := additions.warning(values)):
         head += f"**Attention:** {warning} See the new expectations below.\n\n"
     added = _additions(verdict.report, values, limit // (4 if entries else 2))
-    first = _shortlist(found.outliers, min(_FIRST_SCREEN, limit // 8) - len(head))
+    screen = min(_FIRST_SCREEN, limit // 8) - len(head)
+    detail, paths = _DETAILS[0], shortened(finding.path for finding in found.findings)
+    sections = fitting((_section(e, hints.beside(e), detail, trees) for e in entries), screen, len)
+    is_long, shown = len(sections) < len(entries), len(sections)
+    first = update.first_screen(entries, paths, screen) if is_long else ""
+
+    def blocks(detail: _Detail) -> Iterator[update.Block]:
+        for entry in entries:
+            own = hints.beside(entry)
+            if entry.parts[0].finding.rule in _COMMITTED and not own and update.folds(entry):
+                yield update.folded_block(entry, paths, detail.diff_lines, detail.listed)
+            else:
+                yield update.Block(_section(entry, own, detail, trees))
+
     tail = _tail(hints.closing, verdict.report.notes, limit // 8)
     rest = f"To see every rewrite in full:\n\n{fenced(found.diff_command or '')}\n\n"
     room = limit - _size(head + first + rest + added + tail) - _CLOSING_ROOM
-    for detail in _DETAILS:
-        sections = _fitting((_section(e, hints.beside(e), detail, trees) for e in entries), room)
-        if len(sections) == len(entries):
+    for detail in _DETAILS if is_long else ():
+        sections, shown = update.assembled(blocks(detail), room)
+        if shown == len(entries):
             break
-    if hidden := sum(len(entry.findings) for entry in entries[len(sections) :]):
+    if hidden := len({id(finding) for entry in entries[shown:] for finding in entry.findings}):
         more = counted(hidden, "more finding")
         sections.append(f"**{more} did not fit here.** The JSON report holds them all.\n\n")
     if found.diff_command and (hidden or any(e.is_cut(detail.diff_lines) for e in entries)):
@@ -92,25 +95,7 @@ def render(
     body = "".join(sections)
     if left_out := omission(found.findings):
         added += f"{left_out}\n\n"
-    return f"{head}{first * (len(head + body) > _FIRST_SCREEN)}{body}{added}{tail}".rstrip() + "\n"
-
-
-def _shortlist(outliers: Sequence[Outlier], room: int) -> str:
-    """The section "Read these first", for a report that is longer than a screen."""
-    if not outliers:
-        return ""
-    folder = posixpath.commonpath([posixpath.dirname(s.finding.path) for s in outliers])
-
-    def item(outlier: Outlier) -> str:
-        path = clipped(outlier.finding.path[len(folder) :].lstrip("/"), TEXT_LIMIT)
-        line = "".join(piece.text for piece in outlier.drawn())
-        said = visible(f"# {path}:{outlier.line}{outlier.test}: {outlier.summary()}")
-        return f"{said}\n+ {line}\n" if line else f"{said}\n"
-
-    title = "### Read these first\n\nThe rest of the change explains these lines least"
-    title += f", under {code(clipped(folder, TEXT_LIMIT) + '/')}:" if folder else ":"
-    items = _fitting(map(item, outliers), room - len(title) - 20)
-    return f"{title}\n\n{fenced(''.join(items)[:-1], 'diff')}\n\n" if items else ""
+    return f"{head}{first}{body}{added}{tail}".rstrip() + "\n"
 
 
 def _additions(report: Report, values: Sequence[NewValue], room: int) -> str:
@@ -144,43 +129,12 @@ def _addition(value: NewValue, extent: Extent) -> str:
     return "".join(f"{block}\n\n" for block in (heading, *_diff(value.rows(extent))))
 
 
-def prose(text: str) -> str:
-    """Escape text from a repository for use within a line of Markdown.
-
-    A `command` and a /mask/ each become one code span, so that they can be copied as they stand.
-    """
-    parts = []
-    for found in _PROSE.finditer(visible(text)):
-        opening, command, mask, closing = found.group("opening", "command", "mask", "closing")
-        if command or mask:
-            parts.append(f"{opening}{code(command or mask)}{closing}")
-        else:
-            parts.append(found[0] if _HARMLESS.fullmatch(found[0]) else code(found[0]))
-    return " ".join(parts)
-
-
-def code(text: str) -> str:
-    text = visible(text)
-    ticks = "`" * (_longest_ticks(text) + 1)
-    pad = " " if ticks[1:] or text != text.strip(" ") else ""
-    return f"{ticks}{pad}{text}{pad}{ticks}"
-
-
-def fenced(text: str, language: str = "text") -> str:
-    fence = "`" * max(_longest_ticks(text) + 1, 3)
-    return f"{fence}{language}\n{visible_lines(text)}\n{fence}"
-
-
-def _longest_ticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
-
-
 def _section(
     entry: DigestEntry, hints: Sequence[str], detail: _Detail, trees: tuple[str, str] | None
 ) -> str:
     finding = entry.example
     where = code(location(finding)) if finding.path else code(finding.rule)
-    others = len(entry.findings) - 1
+    others = len(entry.parts) - 1
     title = prose(clipped(finding.remarks.title or "", TEXT_LIMIT))
     title = title or f"{finding.severity.title()} in {where}"
     blocks = [
@@ -191,8 +145,8 @@ def _section(
     bullets += [f"- **{label.title()}:** {prose(remark)}" for label, remark in entry.remarks]
     blocks.append("\n".join(bullets))
     blocks += [_pictures(entry, trees), *_diff(entry.rows(detail.diff_lines, detail.context))]
-    if others:
-        blocks += [f"And {entry.likeness(code)}:", _others(entry, detail.listed)]
+    if listed := _others(entry, detail.listed):
+        blocks += [f"And {entry.likeness()}:", listed]
     if entry.is_bounded:
         blocks += ["To approve only this edit:", fenced(entry.command or "")]
     fences = _fitting(map(fenced, hints), detail.listed * _HINT_ROOM)
@@ -204,7 +158,7 @@ def _section(
 
 def _diff(rows: Sequence[Row]) -> list[str]:
     """The diff as fenced blocks. Of a long one, all but the start is collapsed."""
-    lines = list(map(_diff_line, rows))
+    lines = list(map(diff_line, rows))
     if len(lines) <= 2 * _OPEN_ROWS:
         return [fenced("\n".join(lines), "diff")] if lines else []
     start, rest = (
@@ -225,13 +179,6 @@ def _pictures(entry: DigestEntry, trees: tuple[str, str] | None) -> str:
         for side, tree, size in zip(("before", "after"), trees, view.delta.sizes, strict=True)
     )
     return f"| Before | After |\n|---|---|\n| {before} | {after} |"
-
-
-def _diff_line(row: Row) -> str:
-    """A row with its sign first, because GitHub colours a line by its first character."""
-    if not row.sign:
-        return f"# {row.text.removeprefix(chr(92)).lstrip()}"
-    return f"{row.sign} {row.numbers}{'│ ' if row.numbers else ''}{row.text}"
 
 
 def _others(entry: DigestEntry, limit: int) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from golden_hooks import __version__
 from golden_hooks.common.text import visible
 from golden_hooks.report.formats.json import dumps
-from golden_hooks.report.formats.markdown import fenced, prose
+from golden_hooks.report.formats.markdown_text import fenced, prose
 from golden_hooks.report.records import ToolRecord, records
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.table import plain_diff

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from golden_hooks.common.text import counted, visible
 from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
-from golden_hooks.report.digest.entries import DigestEntry, location
+from golden_hooks.report.digest import first_screen
+from golden_hooks.report.digest.entries import DigestEntry, Part, location
+from golden_hooks.report.digest.first_screen import Glance
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import Digest, fitting, omission
-from golden_hooks.report.digest.shortlist import Outlier
 from golden_hooks.report.styled import Line
 
 _SCREEN = 45
@@ -30,10 +32,11 @@ class _Detail(NamedTuple):
     files: int
     news: int
     """How many other files may be listed, as long as each shows something new."""
-    outliers: int
+    remainder: int
+    """How many edits of the remainder the first screen gives."""
 
 
-_FULL = _Detail(LINE_LIMIT, CONTEXT, 5, 40, 10)
+_FULL = _Detail(LINE_LIMIT, CONTEXT, 5, 40, 16)
 _BRIEF = _Detail(4, 1, 3, 4, 8)
 
 
@@ -48,7 +51,7 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
     body = _fitting((_block(e, hints, detail) for e in entries), (1 + is_brief) * _SCREEN)
     if is_long := len(body) < len(entries):
         detail = _BRIEF if is_brief else _FULL
-        first = list(_shortlist(found._replace(entries=entries).outliers[: detail.outliers]))
+        first = list(_first_screen(entries, detail.remainder))
         yield from first
         blocks = (_block(entry, hints, detail) for entry in entries[:_FULL_ENTRIES])
         body = _fitting(blocks, 2 * _SCREEN - 10 - _height(first)) if is_brief else list(blocks)
@@ -60,7 +63,7 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
     notable = [entry for entry in rest if not entry.view or entry.view.delta.sizes[1] is None]
     named = notable[:5] if is_brief else rest[: _LISTED_ENTRIES - len(body)]
     for entry in named:
-        others = len(entry.findings) - 1
+        others = len(entry.parts) - 1
         yield [*_heading(entry), (f" (and {others:,} more)" if others else "", "faint")]
     yield from _more(len(rest) - len(named), "more entry", "more entries")
     yield from _approvals(approved)
@@ -86,23 +89,22 @@ def diff_lines(rows: Iterable[Row]) -> Iterator[Line]:
         yield [(row.numbers, "faint"), (row.sign, style), *words]
 
 
-def outlier_lines(outlier: Outlier) -> Iterator[Line]:
-    place = location(outlier.finding._replace(line=outlier.line))
-    yield [(visible(place), "strong"), (visible(f"{outlier.test}: {outlier.summary()}"), "")]
-    if line := outlier.drawn():
-        yield _added(line)
+def glance_lines(glance: Glance, shorten: Callable[[str], str] = str) -> Iterator[Line]:
+    yield list(zip(map(visible, glance.caption(shorten)), ("", "strong", ""), strict=True))
+    yield from (_signed(*line) for line in glance.lines)
 
 
 def _is_approved(entry: DigestEntry) -> bool:
     """Whether a brief report may leave out its diff. One with a callout is always shown."""
-    return entry.example.rule == "marked-update" and not entry.callouts
+    return entry.parts[0].finding.rule == "marked-update" and not entry.callouts
 
 
 def _without_renamed_values(entry: DigestEntry) -> DigestEntry:
     """Drop the diff of a rename, whose message already gives the names and values."""
-    if entry.example.rule != "renamed-snapshot":
+    if entry.parts[0].finding.rule != "renamed-snapshot":
         return entry
-    return DigestEntry([finding._replace(delta=None) for finding in entry.findings], entry.callouts)
+    parts = [Part(finding._replace(delta=None)) for finding in entry.findings]
+    return DigestEntry(parts, entry.callouts)
 
 
 def _approvals(entries: Sequence[DigestEntry]) -> Iterator[Line]:
@@ -120,11 +122,17 @@ def _approvals(entries: Sequence[DigestEntry]) -> Iterator[Line]:
         yield [("Approved diffs are not shown: after the commit, `git show` has them.", "faint")]
 
 
-def _shortlist(outliers: Sequence[Outlier]) -> Iterator[Line]:
-    if outliers:
-        yield [("Least explained by the rest of the change:", "strong")]
-        yield from ([_INDENT, *line] for outlier in outliers for line in outlier_lines(outlier))
-        yield []
+def _first_screen(entries: Sequence[DigestEntry], edits: int) -> Iterator[Line]:
+    if not any(entry.parts[0].sites for entry in entries):
+        return
+    patterns = first_screen.patterns(entries)
+    yield [(f"{first_screen.tally(entries)}.", "strong")]
+    yield from ([_INDENT, *line] for glance in patterns for line in glance_lines(glance))
+    if remainder := list(islice(first_screen.remainder(entries), edits + 1)):
+        yield [("The remainder, least explained first:", "strong")]
+        yield from ([_INDENT, *line] for one in remainder[:edits] for line in glance_lines(one))
+        yield from [[_INDENT, ("and more below", "faint")]] if remainder[edits:] else ()
+    yield []
 
 
 def _fitting(blocks: Iterable[list[Line]], room: int) -> list[list[Line]]:
@@ -156,12 +164,12 @@ def _body(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> Iterator
     for label, remark in entry.remarks:
         yield [(f"{label}: ", "faint"), (visible(remark), "")]
     yield from diff_lines(entry.rows(detail.diff_lines, detail.context))
-    if entry.findings[1:]:
+    others, unlisted = entry.others(detail.files, detail.news)
+    if others:
         yield [(f"{visible(entry.likeness())}:", "strong")]
-        others, unlisted = entry.others(detail.files, detail.news)
-        for place, remark, line in others:
-            label = visible(f"{place}: {remark}" if remark else place)
-            yield [_INDENT, (label, ""), *(_added(line) if line else [])]
+        for finding, remark, line in others:
+            label = visible(": ".join(filter(None, (location(finding), remark))))
+            yield [_INDENT, (label, ""), *(_signed("+", line) if line else [])]
         yield from ([_INDENT, *line] for line in _more(unlisted, "more", "more"))
     if entry.is_bounded:
         yield [("To approve only this edit: ", "faint"), (visible(entry.command or ""), "")]
@@ -170,8 +178,8 @@ def _body(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> Iterator
     yield from _more(len(hints) - _LISTED_HINTS, "more hint")
 
 
-def _added(line: MarkedLine) -> Line:
-    return [("  +", "+"), *((text, "+word" if changed else "+") for text, changed in line)]
+def _signed(sign: str, line: MarkedLine) -> Line:
+    return [(f"  {sign}", sign), *((text, f"{sign}word" if new else sign) for text, new in line)]
 
 
 def _hint(hint: str) -> Iterator[Line]:

@@ -1,0 +1,138 @@
+"""An edit of the remainder, as the first screen of a report gives it: a place and a line or two."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from golden_hooks.common.text import clipped, counted, decode
+from golden_hooks.diff.delta import Delta, Hunk, differing_lines
+from golden_hooks.diff.drawing import MarkedLine, Piece, draw_change
+from golden_hooks.diff.edits import EditSite, WordEdit
+from golden_hooks.diff.invisible import told_apart
+from golden_hooks.findings import Finding
+
+_QUOTED = 30
+_AROUND = 40
+
+
+class RemainderEdit(NamedTuple):
+    """What no pattern accounts for in one line, or in one run of removed or added lines."""
+
+    finding: Finding
+    delta: Delta
+    sites: Sequence[EditSite]
+    """The least explained is first."""
+    row: int
+    """Which line of a run is the least explained, counted from 0."""
+    span: slice
+    """The columns of that line to keep in view."""
+    places: int
+    """In how many places of the remainder its first edit is made."""
+    score: float
+    """The less the rest of the change explains it, the higher."""
+    is_repeat: bool = False
+    """Whether an edit with a higher score is the same."""
+
+    @classmethod
+    def at(cls, finding: Finding, delta: Delta, site: EditSite) -> Self:
+        """A site by itself, with no score."""
+        return cls(
+            finding, delta, [site], 0, site.columns.new if site.columns else slice(0, 0), 1, 0
+        )
+
+    @property
+    def site(self) -> EditSite:
+        return self.sites[0]
+
+    @property
+    def is_removal(self) -> bool:
+        return self.site.place.new_start == self.site.place.new_end
+
+    def window(self, lines: int) -> Hunk:
+        """Its place, cut to that many lines which include the least explained one."""
+        a, b, c, d = place = self.site.place
+        if differing_lines([place]) <= lines:
+            return place
+        skipped = self.row - lines // 2 if self.row >= lines else 0
+        a, c = min(a + skipped, b), min(c + skipped, d)
+        return Hunk(a, min(a + lines, b), c, min(c + lines, d))
+
+    def summary(self) -> str:
+        """Such as `"120" became "12", in 3 places`. Empty if the drawn lines say it all."""
+        site = self.site
+        said = []
+        if site.how != "edited":
+            lines = differing_lines([site.place])
+            said += [f"{counted(lines, 'line')} {_verb(site)}"] * (lines > 1 or site.how != "lone")
+        elif self._is_short:
+            said.append(worded(site.edit) + ", and another edit" * (len(self.sites) > 1))
+        said += [f"in {self.places:,} places"] if self.places > 1 and not site.oddity else []
+        return "; ".join(filter(None, [", ".join(said), site.oddity]))
+
+    def drawn(self) -> list[tuple[str, MarkedLine]]:
+        """Its lines with their signs, shortened around the edit."""
+        site, delta = self.site, self.delta
+        if self.is_removal:
+            return [("-", _around(delta.old_lines[site.place.old_start + self.row], self.span))]
+        new = ("+", _around(delta.new_lines[site.place.new_start + self.row], self.span))
+        if self._is_short or not site.columns:
+            return [new]
+        return [("-", _around(delta.old_lines[site.place.old_start], site.columns.old)), new]
+
+    @property
+    def _is_short(self) -> bool:
+        return len(self.sites) <= 2 and max(map(len, self.site.edit)) <= _QUOTED
+
+
+def _verb(site: EditSite) -> str:
+    if site.how == "wrapped":
+        return "wrapped anew"
+    if site.how == "moved":
+        return "moved away" if site.edit[0] else "moved here"
+    return "removed" if site.edit[0] else "added"
+
+
+def described(site: EditSite) -> str:
+    """What a site does, wherever it stands: `"Tax" became "VAT"`, or `the line "done" removed`."""
+    if site.columns:
+        return worded(site.edit)
+    lines = (site.edit[1] or site.edit[0]).strip("\n").split("\n")
+    text = next((line for line in lines if any(map(str.isalnum, line))), lines[0]).strip()
+    if not text:
+        what = counted(differing_lines([site.place]), "blank line")
+    else:
+        what = (
+            f"{len(lines):,} lines with {_quoted(text)}"
+            if lines[1:]
+            else f"the line {_quoted(text)}"
+        )
+    return f"{what} {'moved' if site.how == 'moved' else _verb(site)}"
+
+
+def worded(edit: WordEdit) -> str:
+    """Such as `"Tax" became "VAT"`."""
+    old, new = map(_quoted, told_apart(*edit))
+    if not all(edit):
+        return f"{old} removed" if edit[0] else f"{new} added"
+    return f"{old} became {new}"
+
+
+def _quoted(text: str) -> str:
+    if text == "\n":
+        return "a line break"
+    return ("`{}`" if '"' in text else '"{}"').format(clipped(text, _AROUND))
+
+
+def _around(line: bytes, span: slice) -> MarkedLine:
+    """Draw the part of a line that holds `span`, without its indentation."""
+    text = decode(line).removesuffix("\n")
+    indent = len(text) - len(text.lstrip())
+    start, stop = span.start, min(span.stop, span.start + 2 * _AROUND)
+    if stop <= indent < len(text) and span.start == span.stop:
+        start = stop = indent
+    first = max(start - _AROUND, min(indent, start))
+    last = max(stop + _AROUND, first + 2 * _AROUND) if stop >= span.stop else stop
+    kept = text[first:last].encode("utf-8", "surrogateescape")
+    pieces = draw_change(kept, slice(start - first, stop - first))
+    return [Piece("…" * (first > indent)), *pieces, Piece("…" * (last < len(text)))]
