@@ -1,10 +1,11 @@
-"""The cost of judging is linear in the values of one test, and in the commits of a range."""
+"""The cost of judging is linear in the values of one test, in new names, and in commits."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import subprocess
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
@@ -27,6 +28,18 @@ def many_values(scratch: Path, count: int = 190) -> Iterator[Row]:
         yield _tenfold(work, scratch, count, partial(_refused_booleans, files))
         work = f"passing {{}} approved values of one test ({place})"
         yield _tenfold(work, scratch, count, partial(_approved_values, files))
+
+
+def many_names(scratch: Path, count: int = 300) -> Iterator[Row]:
+    for kind, files in (
+        ("retitled tests in one Jest file", _jest_tests),
+        ("retitled `test.each` tests in one Jest file", partial(_jest_tests, each=True)),
+        ("moved Jest test files", _jest_files),
+        ("retitled Go tests, ten to a file", _go_tests),
+        ("retitled Verify tests, ten to a class", _verify_tests),
+    ):
+        work = f"refusing {{}} {kind}, with their old snapshots left"
+        yield _tenfold(work, scratch, count, partial(_left_behind, files))
 
 
 def many_commits(scratch: Path, edits: int = 31, merged: int = 12) -> Iterator[Row]:
@@ -65,9 +78,7 @@ def _jest_file(values: Sequence[object]) -> str:
 
 
 def _in_snapshot_file(values: Sequence[int]) -> dict[str, str]:
-    # The test's source changes too, which is what allows its values to be renumbered.
-    source = f"// {sum(values)} in {len(values)} values\n"
-    return {"a.test.js": source, "__snapshots__/a.test.js.snap": _jest_file(values)}
+    return {"__snapshots__/a.test.js.snap": _jest_file(values)}
 
 
 def _inline(values: Sequence[int]) -> dict[str, str]:
@@ -92,6 +103,64 @@ def _approved_values(files: Files, folder: Path, count: int) -> Job:
     subprocess.run(approve, cwd=folder, check=True, stdout=subprocess.DEVNULL)
     git(folder, "commit", "--quiet", "--all", "--message", "work")
     return _verify(folder, "HEAD~", "marked-update", paths=1)
+
+
+Tests = Callable[[str, Sequence[str]], dict[str, str]]
+"""Lays out tests whose names hold a word, and the snapshots with their values."""
+
+
+def _jest_tests(word: str, values: Sequence[str], *, each: bool = False) -> dict[str, str]:
+    call, gap, row = ('it.each(["eu"])', " in %s", " in eu") if each else ("it", "", "")
+    titles = [f"{word} of case{at}x" for at in range(len(values))]
+    tests = (f'{call}("{title}{gap}", () => expect(f()).toMatchSnapshot());\n' for title in titles)
+    entries = (
+        f"\nexports[`{title}{row} 1`] = `{value}`;\n"
+        for title, value in zip(titles, values, strict=True)
+    )
+    return {"a.test.js": "".join(tests), "__snapshots__/a.test.js.snap": "".join(entries)}
+
+
+def _jest_files(word: str, values: Sequence[str]) -> dict[str, str]:
+    files = {}
+    for at, value in enumerate(values):
+        files[f"{word}/{at}/a.test.js"] = f'it("t", () => expect(f{at}()).toMatchSnapshot());\n'
+        files[f"{word}/{at}/__snapshots__/a.test.js.snap"] = _jest_file([value])
+    return files
+
+
+def _go_tests(word: str, values: Sequence[str]) -> dict[str, str]:
+    files: dict[str, str] = defaultdict(str)
+    for at, value in enumerate(values):
+        files[f"f{at // 10}_test.go"] += f"func Test{word}{at}x(t *T) {{ golden(t, f()) }}\n"
+        files[f"testdata/Test{word}{at}x.golden"] = value
+    return files
+
+
+def _verify_tests(word: str, values: Sequence[str]) -> dict[str, str]:
+    methods, files = defaultdict(str), {}
+    for at, value in enumerate(values):
+        methods[f"C{at // 10}Tests"] += f"  public Task {word}{at}x() => Verify(F());\n"
+        files[f"tests/_snapshots/C{at // 10}Tests.{word}{at}x.verified.txt"] = value
+    classes = {f"tests/{name}.cs": f"class {name}\n{{\n{own}}}\n" for name, own in methods.items()}
+    return files | classes
+
+
+def _left_behind(tests: Tests, folder: Path, count: int) -> Job:
+    """Every value is a boolean and every third flips, so that each could be mistaken for any."""
+    old = tests("Total", [str(at % 2 == 0) for at in range(count)])
+    new: dict[str, str | None] = {
+        **tests("Sum", [str((at % 2 == 0) != (at % 3 == 0)) for at in range(count)])
+    }
+    snapshots = [path for path in new if not path.endswith((".js", ".go", ".cs"))]
+    for path, text in old.items():
+        if path.endswith(".js") and path not in new:
+            new[path] = None
+        elif path in snapshots:
+            new[path] = f"{new[path]}{text}"
+    with _History(folder) as history:
+        history.commit(_CONFIG | old)
+        history.commit(new)
+    return _verify(folder, "HEAD~", "unmarked-update", paths=max(len(snapshots) // 3, 1))
 
 
 def _promotion(folder: Path, edits: int) -> Job:
@@ -174,4 +243,4 @@ class _History:
         return self._importer.stdout.readline().strip()
 
 
-GROUPS = (many_values, many_commits)
+GROUPS = (many_values, many_names, many_commits)

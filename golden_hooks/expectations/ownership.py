@@ -7,7 +7,7 @@ string in the test. So the owner is the test that accounts for the most words of
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -71,15 +71,17 @@ class Suite:
         self._by_words: defaultdict[Words, list[DeclaredTest]] = defaultdict(list)
         self._lengths: defaultdict[str, set[int]] = defaultdict(set)
         self._patterns: defaultdict[str, list[DeclaredTest]] = defaultdict(list)
-        """The tests with computed titles, by the last of their fixed words."""
+        """The tests with computed titles, by the rarest of their fixed words."""
         tests = [test for source in sources for test in source.tests]
         self.running = {test.titles for test in tests if test.state == "runs"}
         self.declared = {test.titles for test in tests}
         self.computed = {test.titles for test in tests if not test.is_plain}
         self.own_titles = {titles[-1] for titles in self.running}
+        uses = Counter(word for test in tests for word in test.pattern or ())
         for test in tests:
             if test.pattern is not None:
-                self._patterns[next(filter(None, reversed(test.pattern)), ANY)].append(test)
+                rarest = min(filter(None, test.pattern), key=uses.__getitem__, default=ANY)
+                self._patterns[rarest].append(test)
             for key in _spellings(test) if test.pattern is None else ():
                 self._by_words[key].append(test)
                 self._lengths[key[0]].add(len(key))

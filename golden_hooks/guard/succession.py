@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 
 from golden_hooks.expectations import table
-from golden_hooks.expectations.declared_tests import words
+from golden_hooks.expectations.declared_tests import DeclaredTest, words
 from golden_hooks.expectations.inline.stopped_tests import stopped_inline_tests
 from golden_hooks.expectations.jest import other_runners_files, runner_neutral
 from golden_hooks.expectations.model import Expectation
@@ -133,18 +133,41 @@ class _Search:
                 self._groups.join(source, found_in.get(trait, source))
         for old, new in self._moved.renamed(self._tests.paths):
             self._groups.join(old, new)
+        ranks = self._ranks_among_twins(olds.values(), news.values())
         for name, reading in (olds | news).items():
             test, rest = reading.owner.test, reading.owner.rest
             # Files that are named by a row alone may be of several tests, each with its folder.
             folder = "" if reading.owner.by_title else posixpath.dirname(reading.site.tail)
             self._places[name] = Place(
                 (self._groups.root(reading.owner.source.path), folder),
-                test and (test.body_id, reading.name.number, rest, reading.explicit_name),
+                test
+                and (
+                    test.body_id,
+                    ranks.get(test),
+                    reading.name.number,
+                    rest,
+                    reading.explicit_name,
+                ),
                 name in deleted,
             )
         for value in (*inline, *new_inline):
             group = self._groups.root(value.address.path), ""
             self._places[value.address] = Place(group, None, self._has_lost_its_test(value))
+
+    def _ranks_among_twins(self, *sides: Iterable[Reading]) -> dict[DeclaredTest, int]:
+        """Tests with the same code are told apart by their order, if as many go as come."""
+        twins: defaultdict[Hashable, list[set[DeclaredTest]]] = defaultdict(lambda: [set(), set()])
+        for side, readings in enumerate(sides):
+            for test in {reading.owner.test for reading in readings}:
+                if test:
+                    twins[self._groups.root(test.source.path), test.body_id][side].add(test)
+        return {
+            test: rank
+            for old, new in twins.values()
+            if len(old) == len(new)
+            for tests in (old, new)
+            for rank, test in enumerate(sorted(tests, key=lambda one: (one.source.path, one.span)))
+        }
 
     def _has_lost_its_test(self, inline: Value) -> bool:
         path = inline.address.path

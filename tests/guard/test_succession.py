@@ -503,6 +503,15 @@ def test_of_several_new_tests_the_one_with_the_same_code_is_the_successor(tmp_pa
     )
 
 
+def test_values_do_not_swap_between_retitled_tests_with_the_same_code(tmp_path):
+    before = {"a.test.js": it("admin") + it("guest"), SNAP: jest(("admin 1", 1), ("guest 1", 0))}
+    after = {"a.test.js": it("owner") + it("anyone"), SNAP: jest(("anyone 1", 1), ("owner 1", 0))}
+    assert diffs(changed(tmp_path, before, after).judge(staged=True)) == [
+        (b"1", b"0"),
+        (b"0", b"1"),
+    ]
+
+
 def test_each_platform_that_overrides_a_general_snapshot_is_judged(tmp_path):
     after = {f"testdata/TestTotal_{name}.golden": name for name in ("darwin", "windows")}
     project = changed(tmp_path, GO, {**after, "testdata/TestTotal_linux.golden": "119"})
