@@ -10,7 +10,7 @@ import re
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from golden_hooks.common.text import decode
@@ -50,8 +50,14 @@ _INLINE_ASSERTION = {
     "rust": rb"""[,(]\s*+@\s*+r?#*+["]""",
     "python": rb"(?<![\w.])snapshot\((?!\s*+\w++=)",
     "go": rb"InlineSnapshot",
+    "javascript": rb"InlineSnapshot",
 }
-_CALL = rb"(?<![\w.$])(?!expect|assert|async|function|fn|func)[\w$]++(?=!?\()"
+_HELPER = (
+    rb"(?:[;{\n]|=>)[ \t]*+(?:await |return )?"
+    rb"(?!expect\b|assert(?:_eq|_ne)?\b|(?:if|for|while|t\.(?:Log|Fatal|Error)f?|require\.\w+)\b)"
+    rb"[\w$][\w$.:]*+(?=!?\()"
+    rb"|\.to(?!Be|Equal|Strict|Contain|Have|Throw|Match\(|MatchObject|String|Lower|Upper)[A-Z]\w*+"
+)
 
 
 def words(text: str) -> Words:
@@ -98,14 +104,18 @@ class DeclaredTest(NamedTuple):
         if self.source.language == "javascript":
             calls = enumerate(re.findall(_JAVASCRIPT_ASSERTION, code), 1)
             return {number for number, call in calls if b"Inline" not in call}
-        inline = _INLINE_ASSERTION.get(self.source.language or "")
-        count = len(re.findall(_ASSERTION, code)) - (len(re.findall(inline, code)) if inline else 0)
+        count = len(re.findall(_ASSERTION, code)) - self.inline_assertions
         return set(range(1, count + 1))
 
     @property
-    def calls(self) -> set[bytes]:
-        """The plain functions that it calls, one of which may assert for it."""
-        return set(re.findall(_CALL, self._code_after_title()))
+    def inline_assertions(self) -> int:
+        pattern = _INLINE_ASSERTION.get(self.source.language or "")
+        return len(re.findall(pattern, self._code_after_title())) if pattern else 0
+
+    @property
+    def helpers(self) -> set[bytes]:
+        """The calls that may assert for it: whole statements, and matchers of the project's own."""
+        return set(re.findall(_HELPER, self._code_after_title()))
 
     def _code_after_title(self) -> bytes:
         code = self.source.code[slice(*self.span)]
@@ -217,12 +227,6 @@ class SourceFile:
             last = max(code.rfind(sign, match.end(), end) for sign in (b"}", b";"))
             span = match.start(), last + 1 if last > 0 else end
             yield DeclaredTest(self, titles, span, "skipped" if is_skipped else "runs")
-
-
-@lru_cache(maxsize=8)
-def read_tests(path: str, data: bytes) -> SourceFile:
-    """Cached, because the hook reads a change's sources for the judge and for its warnings."""
-    return SourceFile(path, data)
 
 
 def _with_computed_titles(test: DeclaredTest, arguments: list[bytes]) -> DeclaredTest:

@@ -195,8 +195,9 @@ def _assertion_fate(name: StoredName, owner: Owner, heir: Owner) -> Fate:
     if not (old and new) or old.text == new.text:
         return "read"
     had, has = old.assertions, new.assertions
-    if has >= had or not new.calls <= old.calls:
-        return "read"  # A function that it calls anew may assert for it.
+    is_delegated = not new.helpers <= old.helpers and new.inline_assertions <= old.inline_assertions
+    if has >= had or is_delegated:
+        return "read"
     is_counted = old.source.language == "javascript" and old.is_plain and not owner.rest
     return "unasserted" if not has or (is_counted and name.number in had - has) else "read"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from golden_hooks.common import layout
-from golden_hooks.guard.model import Approval, Sides, Step, Steps, Value
+from golden_hooks.guard.model import Address, Approval, Sides, Step, Steps, Value
 from golden_hooks.guard.pairing import Unpaired, neighbourhood
 
 REMOVED_TESTS = "removed-tests"
@@ -12,22 +12,21 @@ _NOTE = b"(snapshot: "
 """How the readers begin the line that marks an inline assertion as weakened."""
 
 
-def removed_tests(sides: Sides, rest: Unpaired) -> list[tuple[Value, Steps]]:
-    """Take out of `rest` the removed values whose tests are deleted too, each with its allowance.
+def removed_tests(sides: Sides, rest: Unpaired) -> dict[Address, Steps]:
+    """The allowance for each removed value in `rest` whose test is deleted too.
 
-    A new value of unknown origin beside one may be its test's under another name, so that stays.
+    A new value of unknown origin beside one may be its test's under another name, so that gets none.
     """
     if REMOVED_TESTS not in sides.allow:
-        return []
+        return {}
     places = sides.succession.places
     unexplained = {neighbourhood(new) for new in rest.added.values() if new.address not in places}
-    removed = [
-        old
+    return {
+        name: _allowance(REMOVED_TESTS, old, None)
         for name, old in rest.gone.items()
         if name not in sides.after and name in places and places[name].is_deleted
         if neighbourhood(old) not in unexplained
-    ]
-    return [(rest.gone.pop(old.address), _allowance(REMOVED_TESTS, old, None)) for old in removed]
+    }
 
 
 def added_lines(sides: Sides, old: Value, new: Value | None) -> Steps:

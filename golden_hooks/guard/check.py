@@ -19,7 +19,7 @@ from golden_hooks.guard.rename_notices import rename_notices
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.siblings import unchanged_siblings
 from golden_hooks.guard.sources import AddedMarkers
-from golden_hooks.guard.unchecked import unchecked_snapshots
+from golden_hooks.guard.succession.unchecked import unchecked_snapshots
 from golden_hooks.guard.wording import result_findings
 from golden_hooks.options import Options
 from golden_hooks.rules import APPROVABLE, TOLERATED

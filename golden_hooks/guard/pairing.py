@@ -70,6 +70,14 @@ class Unpaired:
         if old.address in self.gone and new.address in self.added and self._may_move(old, new):
             self.pairs.append((self.gone.pop(old.address), self.added.pop(new.address)))
 
+    def pair_all(self, found: Renames) -> None:
+        for old, new in found:
+            self.pair(old, new)
+
+    def take_pairs(self) -> Renames:
+        taken, self.pairs = self.pairs, []
+        return taken
+
     def pair_sole(self, key: _Key) -> None:
         """Pair where exactly one value of each side has a key. A false key pairs nothing."""
         for olds, news in self._groups(key):

@@ -201,7 +201,7 @@ def read_sides(
     if not (new_names or (REMOVED_TESTS in guard.allow and before.keys() - after.keys())):
         return sides
     # Imported late, because most changes add no expectation.
-    from golden_hooks.guard.succession import with_succession
+    from golden_hooks.guard.succession.search import with_succession
 
     return with_succession(change, guard, store, sides)
 

@@ -14,8 +14,9 @@ for the hook, which combines the results of several changes so as to agree with 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.guard import allowed, edits, pairing, renames, renumbering
@@ -27,7 +28,49 @@ from golden_hooks.guard.steps import Chains, OwnSteps, after_steps, by_expectati
 
 def judge(sides: Sides, steps: Sequence[Step]) -> Result:
     """Pair the old and new values, and decide for each pair whether it is free or approved."""
-    own, before = own_steps(sides, steps), OldValues(sides.before.values())
+    own = own_steps(sides, steps)
+    found = _pair_all(sides, own)
+    whole_file = cache(partial(whole_file_steps, sides, own))
+
+    def judged(old: Value, new: Value | None, steps: Sequence[Step], *, stays: bool) -> Rewrite:
+        relevant = _steps_for_pair(sides, old, new, steps)
+        covering = covering_steps(old, new, relevant)
+        if old.outline and not (covering or stays):
+            covering = whole_file(old.address.path, (new or old).address.path)
+        covering = (
+            covering or found.allowed.get(old.address) or allowed.added_lines(sides, old, new)
+        )
+        return Rewrite(old, new, covering, relevant, old_stays=stays)
+
+    rewrites = [
+        judged(old, new, own.get(old.address, ()), stays=old.address in found.abandoned)
+        for old, new in found.changed
+    ]
+    added = []
+    for new in found.added:
+        if not is_free_addition(sides, new):
+            leading = [step for step in own.get(new.address, ()) if step.new == new.id]
+            rewrites.append(Rewrite(None, new, tuple(leading)))
+        elif general := overridden_value(sides, new):
+            leading = [step for step in own.get(general.address, ()) if step.end == new.address]
+            rewrites.append(judged(general, new, leading, stays=True))
+        elif new.address.path not in sides.unguarded:
+            added.append(new)
+    return Result(sorted(rewrites, key=_place), found.renamed, added, sides.moved_files)
+
+
+class _Pairs(NamedTuple):
+    renamed: Renames
+    changed: list[tuple[Value, Value | None]]
+    added: list[Value]
+    abandoned: Collection[Address]
+    allowed: Mapping[Address, Steps]
+    """The removals that `guard.allow` frees."""
+
+
+def _pair_all(sides: Sides, own: OwnSteps) -> _Pairs:
+    """Pair by name, then by recorded step, then by equal value, then by succession."""
+    before = OldValues(sides.before.values())
     pairs, overwritten = _pair_in_place(sides, own, before)
     kept = [(old, new) for old, new in pairs if old and new]
     additions = [new for old, new in pairs if new and not old]
@@ -39,47 +82,28 @@ def judge(sides: Sides, steps: Sequence[Step]) -> Result:
         succession=sides.succession._replace(abandoned=abandoned.keys()),
     )
     removed = follow_steps(rest, own)
-    _pair_as_found(rest, free_renames(_as_approved(rest, own, without=overwritten), before))
-    kept += rest.pairs
-    renamed = [(old, new) for old, new in kept if old.key == new.key and old.address != new.address]
-    changed: list[Pair] = [(old, new) for old, new in kept if old.key != new.key]
-    rest.pairs = []
-    _pair_as_found(rest, successors(_as_approved(rest, own)))
-    freed = allowed.removed_tests(sides, rest)
+    rest.pair_all(free_renames(_as_approved(rest, own, without=overwritten), before))
+    kept += rest.take_pairs()
+    rest.pair_all(successors(_as_approved(rest, own)))
+    allowances = allowed.removed_tests(sides, rest)
+    removed += map(rest.gone.pop, allowances)
     pairing.pair_guesses(rest)
     removed += (old for old in rest.gone.values() if old.address not in abandoned)
-    changed += [*rest.pairs, *((old, None) for old in removed)]
-    whole_file = cache(partial(whole_file_steps, sides, own))
-
-    def judged(old: Value, new: Value | None, steps: Sequence[Step], stays: bool) -> Rewrite:
-        relevant = _steps_for_pair(sides, old, new, steps)
-        covering = covering_steps(old, new, relevant)
-        if old.outline and not (covering or stays):
-            covering = whole_file(old.address.path, (new or old).address.path)
-        covering = covering or allowed.added_lines(sides, old, new)
-        return Rewrite(old, new, covering, relevant, old_stays=stays)
-
-    rewrites = [
-        judged(old, new, own.get(old.address, ()), old.address in abandoned)
-        for old, new in changed
-        if old
-    ]
-    for old, allowance in freed:
-        approved = judged(old, None, own.get(old.address, ()), stays=False)
-        rewrites.append(approved._replace(covering=approved.covering or allowance))
-    added = list(rest.added.values())
-    for new in additions:
-        if not is_free_addition(sides, new):
-            leading = tuple(step for step in own.get(new.address, ()) if step.new == new.id)
-            rewrites.append(Rewrite(None, new, leading))
-        elif general := overridden_value(sides, new):
-            leading = tuple(
-                step for step in own.get(general.address, ()) if step.end == new.address
-            )
-            rewrites.append(judged(general, new, leading, stays=True))
-        elif new.address in sides.succession.preferred:
-            added.append(new)
-    return Result(sorted(rewrites, key=_place), renamed, added, sides.moved_files)
+    return _Pairs(
+        renamed=[
+            (old, new) for old, new in kept if old.key == new.key and old.address != new.address
+        ],
+        changed=[
+            *((old, new) for old, new in kept if old.key != new.key),
+            *rest.pairs,
+            *((old, None) for old in removed),
+        ],
+        added=[
+            new for new in additions if new.address in rest.added or not _may_succeed(sides, new)
+        ],
+        abandoned=abandoned.keys(),
+        allowed=allowances,
+    )
 
 
 def covering_steps(old: Value, new: Value | None, steps: Steps) -> Steps:
@@ -242,7 +266,7 @@ def successors(rest: Unpaired) -> Renames:
 
     This frees nothing. It lets a rename with an edit be shown, and approved, as one diff.
     """
-    _pair_as_found(rest, renames.unswapped(rest, pairing.equal_values(rest)))
+    rest.pair_all(renames.unswapped(rest, pairing.equal_values(rest)))
     pairing.pair_successors(rest)
     return rest.pairs
 
@@ -349,11 +373,6 @@ def _as_approved(rest: Unpaired, own: OwnSteps, without: Collection[Address] = (
     held = {new.key for new in rest.added.values()}
     gone = (old for old in rest.gone.values() if old.address not in without)
     return rest.copy(after_steps(old, own, held) or old for old in gone)
-
-
-def _pair_as_found(rest: Unpaired, found: Renames) -> None:
-    for old, new in found:
-        rest.pair(old, new)
 
 
 def _may_succeed(sides: Sides, new: Value) -> bool:

@@ -12,7 +12,7 @@ from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.guard.scope import Guard, unmatched_globs, unmatched_presets
-from golden_hooks.guard.unchecked import unchecked_snapshots
+from golden_hooks.guard.succession.unchecked import unchecked_snapshots
 from golden_hooks.options import Options
 
 _SETTINGS = (".json", ".toml", ".ini", ".cfg", ".yml", ".yaml", ".sh", "file")

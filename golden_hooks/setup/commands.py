@@ -72,6 +72,7 @@ def diagnose(repo: Repository) -> Report:
         check_report(audit.globs(), "every preset and glob matches"),
         check_report(audit.ignore_rules(), "no ignore rule hides a baseline or a marker"),
         check_report(audit.update_flags(), "no known test script or CI job has an update flag"),
+        check_report(audit.dropped_assertions(), "no test was seen to ignore its stored snapshot"),
         *(part.examine(repo, config) for part in PARTS),
     ]
     report = combined([*checks[:-1], Report(notes=audit.counts()), checks[-1]])

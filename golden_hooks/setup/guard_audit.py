@@ -17,11 +17,13 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import ignoring_rules
 from golden_hooks.guard.scope import GuardedFiles, is_foreign, unmatched_globs, unmatched_presets
+from golden_hooks.guard.succession import unchecked
 from golden_hooks.guard.update_flags.files import kind_of
 from golden_hooks.guard.update_flags.search import standing_flags
 from golden_hooks.guard.verify import stray_config
 from golden_hooks.setup.discovery.gaps import GuardGaps, guarded_among
 from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
+from golden_hooks.setup.discovery.unasserted import unasserted_snapshots
 from golden_hooks.setup.guard_config import OFFERS, as_lines, offered_settings
 
 _FUTURE_FILES = (
@@ -110,6 +112,10 @@ class GuardAudit:
         """Report the test scripts and CI jobs that rewrite snapshots instead of checking them."""
         paths = (path for path in self._entries if kind_of(path) and not self._reach.excludes(path))
         return (flag.finding for flag in standing_flags(self._files, paths))
+
+    def dropped_assertions(self) -> Iterator[Finding]:
+        """Report the snapshots whose tests no longer compare with them."""
+        return unchecked.findings(unasserted_snapshots(self._files, self.guarded))
 
     @cached_property
     def _inline(self) -> InlineCount:

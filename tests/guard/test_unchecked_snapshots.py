@@ -152,3 +152,30 @@ def test_a_test_that_moved_to_an_imported_file_draws_none(project):
     line = JS.splitlines()[1]
     project.write("shared.js", f"export function cases() {{ {line} }}")
     assert warnings(project, "a.js", line, "require('./shared').cases();") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "warned"),
+    [
+        ("a.js", "math", "math", []),
+        (
+            "a.js",
+            'twice", () => { expect(a).toMatchSnapshot',
+            'twice", () => { expect(a).toBe',
+            [JEST],
+        ),
+        ("a.js", 'twice", () => { expect(a).toMatchSnapshot', 'twice", () => { check', []),
+        (
+            "a.js",
+            'twice", () => { expect(a).toMatchSnapshot',
+            'twice", () => { expect(a).toFit',
+            [],
+        ),
+        ("a.rs", "assert_snapshot!(a); assert_snapshot!(b);", "assert!(a);", INSTA),
+        ("a.rs", "assert_snapshot!(a); assert_snapshot!(b);", "check!(a);", []),
+    ],
+)
+def test_doctor_finds_a_dropped_assertion(project, path, old, new, warned):
+    project.commit(files={path: FILES[path].replace(old, new)})
+    found = project.cli("doctor", "--format", "json", code=None).findings("unchecked-snapshot")
+    assert [finding["path"] for finding in found] == warned

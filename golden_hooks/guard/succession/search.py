@@ -20,10 +20,11 @@ from golden_hooks.expectations.ownership import is_renamed_within_test
 from golden_hooks.expectations.platforms import general_names
 from golden_hooks.git.change import Change
 from golden_hooks.guard.allowed import REMOVED_TESTS
-from golden_hooks.guard.changed_tests import AFTER, ChangedTests, Reading
 from golden_hooks.guard.model import Address, Place, Sides, Succession, Value
-from golden_hooks.guard.moved_inputs import MovedFiles
 from golden_hooks.guard.scope import Guard, is_foreign
+from golden_hooks.guard.succession.changed_tests import Reading, changed_tests
+from golden_hooks.guard.succession.moved_files import MovedFiles
+from golden_hooks.guard.succession.sites import AFTER, each_once
 from golden_hooks.guard.values import FileVersion, ValueStore
 
 
@@ -41,7 +42,8 @@ class _Search:
             [value for name, value in one.items() if name not in other and is_foreign(name.path)]
             for one, other in ((sides.after, sides.before), (sides.before, sides.after))
         )
-        self._tests, self._moved = ChangedTests(change, guard), MovedFiles(change, guard)
+        self._tests, self._moved = changed_tests(change, guard), MovedFiles(change, guard)
+        self._sites = self._tests.sites
         self._places: dict[Address, Place] = {}
         self._abandoned: set[Address] = set()
         self._groups = _Groups()
@@ -93,16 +95,15 @@ class _Search:
             self._place(olds, news, inline, deleted)
 
     def _candidates(self) -> list[str]:
-        tests = self._tests
-        edited = [path for path in tests.paths if self._change.paths[path].old]
-        if not edited:
+        """The snapshot files that the change touches, or that lie near its tests or new files."""
+        sites = self._sites
+        if not sites.earlier_sources:
             return []
-        found = [path for path, (old, _) in self._files.items() if old and not old.file.inline]
-        for source in edited:
-            found += [*tests.snapshot_files(source), *tests.distant_files(source)]
+        found = [[path for path, (old, _) in self._files.items() if old and not old.file.inline]]
+        for source in sites.earlier_sources:
+            found += [*sites.near(source), *sites.distant(source)]
         homes = {posixpath.dirname(new.address.path) for new in self._new if not new.address.entry}
-        found += (path for home in sorted(homes) for path in tests.files_in(home))
-        return list(dict.fromkeys(found))
+        return each_once([*found, *map(sites.files_in, sorted(homes))])
 
     def _outlines(self, path: str) -> list[Expectation] | None:
         outlines = [value.outline for value in self._values_in(path) if value.outline]
@@ -131,7 +132,7 @@ class _Search:
         for source, traits in (*map(_traits, olds.values()), *map(_inline_traits, inline)):
             for trait in traits:
                 self._groups.join(source, found_in.get(trait, source))
-        for old, new in self._moved.renamed(self._tests.paths):
+        for old, new in self._moved.renamed(self._sites.sources):
             self._groups.join(old, new)
         ranks = self._ranks_among_twins(olds.values(), news.values())
         for name, reading in (olds | news).items():
@@ -212,7 +213,7 @@ class _Search:
 
     def _insta_files_by_module(self, folder: str) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._tests.files_in(folder):
+        for path in self._sites.files_in(folder):
             if path not in self._change.paths:
                 found[posixpath.basename(path).partition("__")[2]].append(path)
         return found

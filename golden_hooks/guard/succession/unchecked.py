@@ -5,9 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from golden_hooks.common.text import counted
@@ -16,22 +16,24 @@ from golden_hooks.expectations.model import Expectation, UnreadableFile
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
-from golden_hooks.guard.changed_tests import AFTER, BEFORE, ChangedTests, Reading
 from golden_hooks.guard.scope import Guard
+from golden_hooks.guard.succession.sites import AFTER, BEFORE, Sites, each_once
 
 if TYPE_CHECKING:
+    from golden_hooks.expectations.declared_tests import DeclaredTest, SourceFile
     from golden_hooks.guard.model import Address
+    from golden_hooks.guard.succession.changed_tests import ChangedTests
 
 _WORDING = {
     "skipped": ("is skipped", "Run the test again"),
     "shadowed": ("is hidden by a later definition of the same name", "Rename one of the two"),
     "gone": ("was deleted or renamed", "Move its snapshots to the new name"),
     "demoted": ("is no longer a test", "Make it a test again"),
-    "unasserted": ("no longer compares with it", "Put the assertion back"),
+    "unasserted": ("has lost the assertion", "Put the assertion back"),
 }
 _ASSERTIONS = rb"(?i)\w*(?:snapshot|screenshot|golden|verif|approv)\w*"
 
-_Unchecked = tuple[str, str, str, int | None]
+Unchecked = tuple[str, str, str, int | None]
 """A snapshot's file, its test, what happened to that, and the snapshot's line."""
 
 
@@ -39,53 +41,62 @@ def unchecked_snapshots(
     change: Change, guard: Guard, succeeded: Collection[Address] = ()
 ) -> Iterator[Finding]:
     """One warning for each test. An expectation with a successor is the judge's to report."""
-    tests = ChangedTests(change, guard)
-    edited = [path for path in tests.paths if change.paths[path].old]
+    sites = Sites(change, guard)
+    return findings([*_inline(guard, sites, succeeded), *_stored(change, guard, sites, succeeded)])
+
+
+def findings(snapshots: Iterable[Unchecked]) -> Iterator[Finding]:
     lines: defaultdict[tuple[str, str, str], list[int | None]] = defaultdict(list)
-    for path, test, fate, line in (
-        *_inline(guard, tests, edited, succeeded),
-        *_stored(change, tests, edited, succeeded),
-    ):
+    for path, test, fate, line in snapshots:
         lines[path, test, fate].append(line)
     for (path, test, fate), own in lines.items():
         happened, fix = _WORDING[fate]
-        happened = happened.replace(" it", " them") if own[1:] else happened
         message = f"nothing checks {counted(len(own), 'snapshot')} of '{test}', which {happened}"
         hint = f"{fix}, or remove its snapshots and approve that."
         yield Finding.of("unchecked-snapshot", path, message, line=own[0], hint=hint)
 
 
-def _inline(
-    guard: Guard,
-    tests: ChangedTests,
-    edited: list[str],
-    succeeded: Collection[Address],
-) -> Iterator[_Unchecked]:
-    for path in edited:
-        if guard.reaches_afterwards(path) and has_trigger(path, new := tests.read(AFTER, path)):
+def _inline(guard: Guard, sites: Sites, succeeded: Collection[Address]) -> Iterator[Unchecked]:
+    for path in filter(guard.reaches_afterwards, sites.earlier_sources):
+        if has_trigger(path, new := sites.read(AFTER, path)):
             from golden_hooks.expectations.inline.stopped_tests import stopped_inline_tests
 
-            for stop, snapshot in stopped_inline_tests(path, tests.read(BEFORE, path), new):
+            for stop, snapshot in stopped_inline_tests(path, sites.read(BEFORE, path), new):
                 if (path, snapshot.name) not in succeeded:
                     yield path, snapshot.test or "", stop, snapshot.line
 
 
 def _stored(
-    change: Change, tests: ChangedTests, edited: list[str], succeeded: Collection[Address]
-) -> Iterator[_Unchecked]:
-    files: dict[str, None] = {}
-    for source in edited:
-        own = tests.snapshot_files(source) or tests.distant_files(source)
-        if own and _may_stop_reading(source, tests.read(BEFORE, source), tests.read(AFTER, source)):
-            files |= dict.fromkeys(own)
+    change: Change, guard: Guard, sites: Sites, succeeded: Collection[Address]
+) -> Iterator[Unchecked]:
+    found = []
+    for source in sites.earlier_sources:
+        own = sites.near(source) or sites.distant(source)
+        if own and _may_stop_reading(source, sites.read(BEFORE, source), sites.read(AFTER, source)):
+            found += own
     # Of a file that changes too, only the values that stay as they were count.
     kept = partial(_kept_entries, change)
-    whole = [path for path in files if path not in change.paths or kept(path)]
-    for name, reading, fate in tests.fates(whole, kept):
-        if fate in _WORDING and name not in succeeded and _is_certain(tests, reading, fate):
-            test = reading.owner.test
-            line = reading.entry.line if reading.entry else None
-            yield name.path, test.label if test else reading.owner.source.path, fate, line
+    files = [
+        path
+        for path in each_once(found)
+        if (path, "") not in succeeded
+        if path not in change.paths or (change.paths[path].old and kept(path))
+    ]
+    if not files:
+        return
+    # Imported late, because most commits stop no test.
+    from golden_hooks.guard.succession.changed_tests import changed_tests
+
+    tests = changed_tests(change, guard)
+    is_certain = cache(partial(_is_certain, tests))
+    for name, (_, _, owner, entry), fate in tests.fates(files, kept):
+        if (
+            fate in _WORDING
+            and name not in succeeded
+            and is_certain(owner.source, owner.test, fate)
+        ):
+            test = owner.test.label if owner.test else owner.source.path
+            yield name.path, test, fate, entry.line if entry else None
 
 
 def _may_stop_reading(path: str, old: bytes, new: bytes) -> bool:
@@ -97,8 +108,10 @@ def _may_stop_reading(path: str, old: bytes, new: bytes) -> bool:
 
 
 def _kept_entries(change: Change, path: str) -> list[Expectation] | None:
-    from golden_hooks.expectations.table import stored_expectations
+    from golden_hooks.expectations.table import may_have_reader, stored_expectations
 
+    if not may_have_reader(path):
+        return None
     with suppress(UnreadableFile, OversizedBlobError):
         new = stored_expectations(path, change.after.read(path) or b"")
         if new is None or path not in change.paths:
@@ -109,9 +122,8 @@ def _kept_entries(change: Change, path: str) -> list[Expectation] | None:
     return []
 
 
-def _is_certain(tests: ChangedTests, reading: Reading, fate: str) -> bool:
+def _is_certain(tests: ChangedTests, old: SourceFile, test: DeclaredTest | None, fate: str) -> bool:
     """A test that seems gone may still run: under a computed name, in a base class or a helper."""
-    test, old = reading.owner.test, reading.owner.source
     new = tests.source(AFTER, old.path)
     if new is None:
         return True
@@ -127,7 +139,7 @@ def _is_certain(tests: ChangedTests, reading: Reading, fate: str) -> bool:
     title = test.titles[-1].encode("utf-8", "surrogateescape")
     return not any(
         posixpath.basename(other).partition(".")[0].encode("utf-8", "surrogateescape") in new.data
-        and title in tests.read(AFTER, other)
-        for other in tests.paths
+        and title in tests.sites.read(AFTER, other)
+        for other in tests.sites.sources
         if other != old.path and source_language(other) == old.language
     )

@@ -1,0 +1,1 @@
+"""Which snapshots a change leaves unread, and which new ones take their place."""

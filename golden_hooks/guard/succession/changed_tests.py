@@ -1,0 +1,127 @@
+"""Which of a change's tests reads each stored snapshot, and whether it still does afterwards."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from golden_hooks.expectations import table
+from golden_hooks.expectations.declared_tests import SourceFile
+from golden_hooks.expectations.model import Expectation, UnreadableFile
+from golden_hooks.expectations.ownership import Fate, Owner, StoredName, Suite, fate
+from golden_hooks.git.change import Change
+from golden_hooks.guard.model import Address
+from golden_hooks.guard.scope import Guard
+from golden_hooks.guard.succession.sites import AFTER, BEFORE, Site, Sites, as_key
+
+
+class Reading(NamedTuple):
+    """A snapshot, and the test that reads it on one side of a change."""
+
+    site: Site
+    name: StoredName
+    owner: Owner
+    entry: Expectation | None
+
+    @property
+    def explicit_name(self) -> str | None:
+        """The name, if the test spells all of it out."""
+        return None if self.owner.by_title else self.name.text
+
+
+class ChangedTests:
+    def __init__(self, change: Change, guard: Guard) -> None:
+        self._change = change
+        self.sites = Sites(change, guard)
+        self.source = cache(self._parse)
+        """One version of a source file; None if there is none, or it cannot be parsed."""
+        self.suite = cache(self._suite)
+        self._may_lose_tests = cache(self._any_loses_tests)
+
+    def fates(
+        self, paths: Iterable[str], entries_of: Callable[[str], list[Expectation] | None]
+    ) -> Iterator[tuple[Address, Reading, Fate]]:
+        """For each snapshot in these files that a changed test read, what becomes of it."""
+        for path in paths:
+            sites = self.sites.of(path)
+            if not any(self._may_lose_tests(site.sources) for site in sites):
+                continue
+            # insta has a file for each value, so the name is enough.
+            is_named = sites[0].names_source and not sites[0].sources[0].endswith(".rs")
+            entries = entries_of(path) if is_named and table.may_have_reader(path) else None
+            for entry in [None] if entries is None else entries:
+                reading = self.reading(BEFORE, path, entry)
+                if reading and self._may_lose_tests(reading.site.sources):
+                    name = Address(path, entry.name if entry else "")
+                    yield name, reading, self._fate(path, reading)
+
+    def reading(self, side: int, path: str, entry: Expectation | None) -> Reading | None:
+        """The changed test that reads this file, or this entry of it, on one side."""
+        named = StoredName.of_entry(entry) if entry and entry.name else None
+        for site in self.sites.of(path):
+            if named and not site.names_source:
+                break
+            name, suite = named or StoredName.of_file(site.tail), self.suite(side, site.sources)
+            owner = suite.owner(name)
+            if site.names_source and suite.sources:
+                if owner or _owns_all_its_files(suite.sources[0], path):
+                    return Reading(site, name, owner or Owner(suite.sources[0], None), entry)
+            # Only Go and insta name a file after a test alone. Elsewhere a title fits by chance.
+            elif owner and (not owner.by_title or owner.source.language in ("go", "rust")):
+                return Reading(site, name, owner, entry)
+        return None
+
+    def is_deleted(self, path: str, offset: int) -> bool:
+        """Whether the change deletes the test at this offset of a source, or the whole file."""
+        if self._change.paths[path].new is None:
+            return True
+        old, new = (self.source(side, path) for side in (BEFORE, AFTER))
+        test = old.test_at(offset) if old and old.language else None
+        if not (test and new) or new.has_syntax_error:
+            return False
+        return test.titles not in self.suite(AFTER, (path,)).declared
+
+    def _fate(self, path: str, reading: Reading) -> Fate:
+        site, name, owner, _ = reading
+        if owner.test and owner.test.state != "runs":
+            return "read"  # It was not read before either, so this change abandons nothing.
+        is_insta = owner.source.language == "rust"
+        # insta's name holds the module, so the same test in another file has another snapshot.
+        sources = (owner.source.path,) if is_insta and "__" in name.text else site.sources
+        found = fate(name, owner, self.suite(BEFORE, sources), self.suite(AFTER, sources))
+        return "read" if found != "read" and is_insta and self._is_others(path, owner) else found
+
+    def _is_others(self, path: str, owner: Owner) -> bool:
+        """Whether insta's header names another module, which has a test of the same name."""
+        named = table.test_sources(path, self._change.before.read(path) or b"")
+        files = set(map(posixpath.basename, named))
+        return bool(files) and posixpath.basename(owner.source.path) not in files
+
+    def _any_loses_tests(self, sources: tuple[str, ...]) -> bool:
+        """False if these files only gain tests, or one can no longer be read and may hold any."""
+        pairs = {path: [self.source(side, path) for side in (BEFORE, AFTER)] for path in sources}
+        if any(new is None and self._change.paths[path].new for path, (_, new) in pairs.items()):
+            return False
+        return any(old and not (new and new.extends(old)) for old, new in pairs.values())
+
+    def _parse(self, side: int, path: str) -> SourceFile | None:
+        if self._change.paths[path][side]:
+            with suppress(UnreadableFile):
+                return SourceFile(path, self.sites.read(side, path))
+        return None
+
+    def _suite(self, side: int, sources: tuple[str, ...]) -> Suite:
+        return Suite([source for path in sources if (source := self.source(side, path))])
+
+
+changed_tests = lru_cache(maxsize=2)(ChangedTests)
+"""Cached, because a change is judged several times, and then searched for warnings."""
+
+
+def _owns_all_its_files(source: SourceFile, path: str) -> bool:
+    """Whether a snapshot that is named after this file is its own, though no test in it fits."""
+    is_named_in_full = as_key(posixpath.basename(source.path)) in as_key(path)
+    return is_named_in_full or (bool(source.tests) and b"partial class" not in source.data)
