@@ -52,8 +52,13 @@ _INLINE_ASSERTION = {
     "go": rb"InlineSnapshot",
     "javascript": rb"InlineSnapshot",
 }
+_OPENING: dict[str | None, bytes] = {
+    "javascript": rb"=>|\bfunction\b",
+    "python": rb"(?s)\bdef .*?\)[^:\n]*:",
+}
+"""What comes before a test's body."""
 _HELPER = (
-    rb"(?:[;{\n]|=>)[ \t]*+(?:await |return )?"
+    rb"(?:^|[;{\n]|=>)[ \t]*+(?:await |return )?"
     rb"(?!expect\b|assert(?:_eq|_ne)?\b|(?:if|for|while|t\.(?:Log|Fatal|Error)f?|require\.\w+)\b)"
     rb"[\w$][\w$.:]*+(?=!?\()"
     rb"|\.to(?!Be|Equal|Strict|Contain|Have|Throw|Match\(|MatchObject|String|Lower|Upper)[A-Z]\w*+"
@@ -90,6 +95,11 @@ class DeclaredTest(NamedTuple):
         return self.source.data[slice(*self.span)]
 
     @property
+    def code(self) -> bytes:
+        """Its text without comments and strings, which hold its title and its inline snapshots."""
+        return self.source.code[slice(*self.span)]
+
+    @property
     def body_id(self) -> int:
         """Equal for tests that differ only in their title and their formatting."""
         title = self.titles[-1].encode("utf-8", "surrogateescape")
@@ -118,10 +128,8 @@ class DeclaredTest(NamedTuple):
         return set(re.findall(_HELPER, self._code_after_title()))
 
     def _code_after_title(self) -> bytes:
-        code = self.source.code[slice(*self.span)]
-        if self.source.language == "javascript":
-            return code
-        return re.split(rb"(?s)\bdef .*?\)[^:\n]*:|\{|=>", code, maxsplit=1)[-1]
+        opening = _OPENING.get(self.source.language, rb"\{|=>")
+        return re.split(opening, self.code, maxsplit=1)[-1]
 
 
 class SourceFile:

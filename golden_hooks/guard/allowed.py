@@ -15,7 +15,7 @@ _NOTE = b"(snapshot: "
 def removed_tests(sides: Sides, rest: Unpaired) -> dict[Address, Steps]:
     """The allowance for each removed value in `rest` whose test is deleted too.
 
-    A new value of unknown origin beside one may be its test's under another name, so that gets none.
+    None is given beside a new value of unknown origin, which may be the same test's.
     """
     if REMOVED_TESTS not in sides.allow:
         return {}

@@ -98,7 +98,7 @@ def _rewrites_of_branch(
             yield rewrite._replace(cause="replacement")
         elif withdrawn.intersection(rewrite.paths):
             yield rewrite._replace(cause="withdrawn")
-        elif is_touched:
+        elif rewrite.addresses[-1].path in change.paths:
             yield rewrite._replace(cause="branch")
 
 
@@ -171,4 +171,4 @@ def _allowed_paths(result: Result) -> set[str]:
 def _branch_changed_earlier(change: Change, branch: Change, path: str) -> bool:
     """Whether the merge base has this file, and the branch's earlier commits changed it."""
     at_fork = branch.paths[path].old if path in branch.paths else None
-    return at_fork is not None and at_fork != change.paths[path].old
+    return at_fork is not None and at_fork != change.before.entry(path)

@@ -84,6 +84,8 @@ class Place(NamedTuple):
     under whatever name."""
     assertion: Hashable = None
     """The same for two stored values if their tests differ only in their titles."""
+    test: Hashable = None
+    """The same for two values if the one's test most likely became the other's."""
     is_deleted: bool = False
     """Whether an old value's test, row or input file is gone, and not merely skipped."""
 

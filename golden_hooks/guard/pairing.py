@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import posixpath
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -22,6 +23,7 @@ _ALIKE = 0.5
 _CANDIDATES = 8
 """A line that more new values hold than this does not help to choose among them."""
 _SAMPLED_LINES = 200
+_SAMPLED_BYTES = 100_000
 
 
 class Unpaired:
@@ -55,6 +57,11 @@ class Unpaired:
         """What the test compares with the value, if that is known."""
         place = self.succession.places.get(value.address)
         return value.subject or (place and place.assertion)
+
+    def test(self, value: Value) -> Hashable:
+        """The same for an old and a new value if their tests' code is alike. None if unknown."""
+        place = self.succession.places.get(value.address)
+        return place and place.test
 
     def has_heir(self, old: Value) -> bool:
         """Whether the very assertion that read a stored value now reads a new one."""
@@ -155,7 +162,7 @@ class Unpaired:
 def equal_values(values: Unpaired) -> Renames:
     """Pair equal values. Among several, their assertions, their names or their order decide."""
     rest = values.copy()
-    rest.by_place().pair_in_order(lambda value: (own := rest.assertion(value)) and (value.key, own))
+    _pair_by_test(rest, lambda value: value.key)
     rest.pair_sole(lambda value: value.key)
     rest.pair_sole(lambda value: (value.key, *own_name(value), _file_name(value)))
     rest.pair_sole(lambda value: (value.key, _folder(value), _entry(value)))
@@ -173,8 +180,8 @@ def equal_values(values: Unpaired) -> Renames:
 def pair_successors(rest: Unpaired) -> None:
     """Pair each old value with a new one that its test, its name or its lines point to."""
     local = rest.by_place()
-    local.pair_in_order(lambda value: (own := rest.assertion(value)) and (_variant(value), own))
     local.pair_in_order(lambda value: (_variant(value), *own_name(value)))
+    _pair_by_test(rest, _variant)
     rest.pair_sole(lambda value: (_role(value), _file_name(value), _entry(value)))
     rest.pair_sole(lambda value: value.address.entry and (_role(value), _entry(value)))
     rest.pair_sole(lambda value: (_role(value), *_last_parts(value), _entry(value)))
@@ -196,6 +203,17 @@ def pair_successors(rest: Unpaired) -> None:
     )
     # An entry may also move between a snapshot file and its test's source.
     rest.pair_alike(lambda value: bool(value.address.entry))
+
+
+def _pair_by_test(rest: Unpaired, key: _Key) -> None:
+    """Pair the values that share a key, and their test, their assertion or both."""
+    for traits in ((rest.test, rest.assertion), (rest.test,), (rest.assertion,)):
+
+        def with_traits(value: Value, traits: Sequence[_Key] = traits) -> Hashable:
+            own = tuple(trait(value) for trait in traits)
+            return all(own) and (key(value), own)
+
+        rest.by_place().pair_in_order(with_traits)
 
 
 def pair_guesses(rest: Unpaired) -> None:
@@ -220,7 +238,13 @@ def most_alike(olds: Sequence[set[int]], news: Sequence[set[int]]) -> list[tuple
     return [(at, to) for _, at, to in sorted(scored)]
 
 
-def sample_of(parts: Iterable[bytes]) -> set[int]:
+def sample_of_code(code: bytes) -> set[int]:
+    """A sample of its runs of three words, which survive reformatting better than lines do."""
+    found = re.findall(rb"\w+", code[:_SAMPLED_BYTES])
+    return _sample_of(b" ".join(found[at : at + 3]) for at in range(len(found)))
+
+
+def _sample_of(parts: Iterable[bytes]) -> set[int]:
     """The smallest hashes of these lines or words (MinHash)."""
     return set(sorted(set(map(crc32, parts)))[:_SAMPLED_LINES])
 
@@ -273,4 +297,4 @@ def _likeness(one: set[int], other: set[int]) -> float:
 
 
 def _line_sample(value: Value) -> set[int]:
-    return sample_of(value.content().splitlines())
+    return _sample_of(value.content().splitlines())

@@ -60,30 +60,41 @@ def by_chance(rest: Unpaired, renames: Renames, before: OldValues) -> set[Addres
     if not renames:
         return set()
     paired = {new.address for _, new in renames}
-    unpaired = _Arrivals(rest, (new for new in rest.added.values() if new.address not in paired))
+    rivals = _Arrivals(rest, (new for new in rest.added.values() if new.address not in paired))
     everything = _Arrivals(rest, rest.added.values())
     contradicted, doubtful, proven_tests = set(), [], set()
     for old, new in renames:
         spots, assertion = {*_spots(rest, old), *_spots(rest, new)}, rest.assertion(old)
-        is_same = bool(assertion) and assertion == rest.assertion(new)
-        if assertion and not is_same and everything.differ(old, spots, assertion):
+        has_left_assertion = assertion and assertion != rest.assertion(new)
+        if has_left_assertion and everything.differ(old, spots, assertion):
             contradicted.add(old.address)
-        elif unpaired.differ(old, spots):
-            has_moved_on = not unpaired.differ(old, {neighbourhood(old), own_name(old)})
-            if (
-                (is_same and not unpaired.differ(old, spots, assertion))
-                or (own_name(old) == own_name(new) and (has_moved_on or _is_respelled(old, new)))
-                or before.is_unique(old)
-            ):
-                proven_tests.add((old.test, new.test))
-            else:
-                doubtful.append((old, new))
+        elif not rivals.differ(old, spots):
+            continue
+        elif _is_proven(rest, rivals, old, new) or before.is_unique(old):
+            proven_tests.add((old.test, new.test))
+        else:
+            doubtful.append((old, new))
     # One value that proves a test's rename proves it for the test's other values too.
     return contradicted | {
         old.address
         for old, new in doubtful
         if not (old.test and new.test and (old.test, new.test) in proven_tests)
     }
+
+
+def _is_proven(rest: Unpaired, rivals: _Arrivals, old: Value, new: Value) -> bool:
+    """Whether their assertions, their tests or their names show two values to be one."""
+    old_spots, new_spots = _spots(rest, old), _spots(rest, new)
+    assertion = rest.assertion(old)
+    is_same = bool(assertion) and assertion == rest.assertion(new)
+    if is_same and not rivals.differ(old, (*old_spots, *new_spots), assertion):
+        return True
+    is_same_test = bool(rest.test(old)) and rest.test(old) == rest.test(new)
+    if is_same_test and ((is_same and old.subject) or is_distinctive(old)):
+        return True
+    # The same name in an unrelated file proves nothing if a rival stands at the old place.
+    is_related = len({*old_spots} & {*new_spots}) > 1
+    return own_name(old) == own_name(new) and (is_related or not rivals.differ(old, old_spots))
 
 
 def swapped(values: Unpaired, renames: Renames) -> set[Address]:
@@ -105,11 +116,7 @@ def unswapped(values: Unpaired, renames: Renames) -> Renames:
 def _spots(rest: Unpaired, value: Value) -> list[Hashable]:
     """A value stands beside those of its file or folder, of its test file, and of its name."""
     place = rest.succession.places.get(value.address)
-    return [neighbourhood(value), own_name(value), *([(place.group,)] if place else ())]
-
-
-def _is_respelled(old: Value, new: Value) -> bool:
-    return old.address.path == new.address.path
+    return [own_name(value), neighbourhood(value), *([(place.group,)] if place else ())]
 
 
 def _reordered_tests(renames: Renames) -> dict[Hashable, Renames]:

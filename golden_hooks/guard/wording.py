@@ -211,7 +211,8 @@ def _is_unclear_rename(rewrite: Rewrite) -> bool:
 def _is_named_as_gone(rewrite: Rewrite) -> bool:
     """Whether a refusal is reported at the old name, because its successor is only a guess."""
     is_guess = len(rewrite.paths) > 1 or _is_unclear_rename(rewrite)
-    return is_guess and not (rewrite.covering or rewrite.old_stays)
+    # If an earlier commit removed the old name, only the new one is there to be approved.
+    return is_guess and not (rewrite.covering or rewrite.old_stays or rewrite.cause == "branch")
 
 
 def _successor(rewrite: Rewrite) -> str:
@@ -220,8 +221,8 @@ def _successor(rewrite: Rewrite) -> str:
     if _is_unclear_rename(rewrite):
         name = _name(rewrite.new, rewrite.old)
         return f" (the new {name} has its value, but values repeat or changed places)"
-    if len(rewrite.paths) == 1:
-        return f" (it was '{rewrite.address.entry}')"
+    if not _is_named_as_gone(rewrite):
+        return f" (it was {_name(rewrite.old, rewrite.new)})"
     return f" (diff against the new {_name(rewrite.new, rewrite.old)})"
 
 

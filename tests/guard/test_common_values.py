@@ -55,6 +55,17 @@ def test_a_long_value_that_others_hold_too_is_common(tmp_path):
     assert refused(tmp_path, before, after) == [(DENIED.encode(), b"ok")]
 
 
+def test_a_long_value_that_recurs_follows_a_test_that_is_much_the_same(tmp_path):
+    def test(title, who, value):
+        steps = "const app = start(); app.open(page); app.wait(ready); app.press(button);"
+        return it(title, f"{steps} log({who}); expect(app).toMatchInlineSnapshot(`{value}`);")
+
+    robot, other = test("robot", "robot", DENIED), inline(("other", "app", "ok"))["a.test.js"]
+    before = {"a.test.js": robot + test("guest", "guest", DENIED)}
+    after = {"a.test.js": robot + other + test("visitor", "visitor", DENIED)}
+    assert refused(tmp_path, before, after) == []
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [

@@ -546,6 +546,26 @@ def test_the_hook_sees_a_test_that_an_earlier_commit_renamed(tmp_path, case):
     assert project.rules("main") == ["marked-update"]
 
 
+def test_a_file_that_the_branch_changed_earlier_may_be_left_behind(tmp_path):
+    project = changed(tmp_path, JEST, {"a.test.js": it("total") + it("tax"), **beside("tax 1")})
+    project.commit()
+    project.git("mv", "a.test.js", "b.test.js")
+    project.write("__snapshots__/b.test.js.snap", project.read(SNAP))
+    assert hook_refuses(project) == []
+
+
+def test_the_printed_command_lifts_what_only_the_whole_branch_shows(tmp_path):
+    project = changed(tmp_path, {"a.golden": "119"}, {"a.golden": None, "b.golden": "119"})
+    project.commit()
+    project.write("c.golden", "666")
+    project.git("add", "--all")
+    (finding,) = project.judge(staged=True).findings
+    project.follow(finding.hint)
+    assert project.refused() == []
+    project.commit()
+    assert project.refused("main") == []
+
+
 def test_an_approved_successor_may_be_edited_and_its_old_file_removed(tmp_path):
     project = changed(tmp_path, *CASES["go: retitled"])
     approved(project)

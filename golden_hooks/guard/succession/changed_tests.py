@@ -74,16 +74,6 @@ class ChangedTests:
                 return Reading(site, name, owner, entry)
         return None
 
-    def is_deleted(self, path: str, offset: int) -> bool:
-        """Whether the change deletes the test at this offset of a source, or the whole file."""
-        if self._change.paths[path].new is None:
-            return True
-        old, new = (self.source(side, path) for side in (BEFORE, AFTER))
-        test = old.test_at(offset) if old and old.language else None
-        if not (test and new) or new.has_syntax_error:
-            return False
-        return test.titles not in self.suite(AFTER, (path,)).declared
-
     def _fate(self, path: str, reading: Reading) -> Fate:
         site, name, owner, _ = reading
         if owner.test and owner.test.state != "runs":

@@ -15,13 +15,12 @@ from functools import cache, cached_property
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.guard.model import Address
-from golden_hooks.guard.pairing import most_alike, sample_of
+from golden_hooks.guard.pairing import most_alike, sample_of_code
 from golden_hooks.guard.scope import Guard, is_foreign
 
 _AMONG_TESTS = r"(?i)test|spec|fixture|example|case|input|e2e"
 _PART = r"(?:[^\W_]|-|(?<!_)_(?!_))+"
 """A run of a name that may be the stem of a file: `a-b_c`, but not across insta's `__`."""
-_SAMPLED_BYTES = 100_000
 
 
 class MovedFiles:
@@ -103,12 +102,9 @@ class MovedFiles:
         return is_foreign(path) and not self._guard.covers(path)
 
     def _sample(self, side: int, path: str) -> set[int]:
-        """Runs of three words, which survive reformatting better than lines do."""
         with suppress(OversizedBlobError):
             entry = self._change.paths[path][side]
-            data = self._change.after.content(entry) if entry else b""
-            found = re.findall(rb"\w+", data[:_SAMPLED_BYTES])
-            return sample_of(b" ".join(found[at : at + 3]) for at in range(len(found)))
+            return sample_of_code(self._change.after.content(entry) if entry else b"")
         return set()
 
 

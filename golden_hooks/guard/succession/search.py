@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache
 
 from golden_hooks.expectations import table
-from golden_hooks.expectations.declared_tests import DeclaredTest, words
+from golden_hooks.expectations.declared_tests import DeclaredTest
 from golden_hooks.expectations.inline.stopped_tests import stopped_inline_tests
+from golden_hooks.expectations.inline.table import source_language
 from golden_hooks.expectations.jest import other_runners_files, runner_neutral
 from golden_hooks.expectations.model import Expectation
 from golden_hooks.expectations.ownership import is_renamed_within_test
@@ -23,8 +24,9 @@ from golden_hooks.guard.allowed import REMOVED_TESTS
 from golden_hooks.guard.model import Address, Place, Sides, Succession, Value
 from golden_hooks.guard.scope import Guard, is_foreign
 from golden_hooks.guard.succession.changed_tests import Reading, changed_tests
+from golden_hooks.guard.succession.matching import MatchedTests
 from golden_hooks.guard.succession.moved_files import MovedFiles
-from golden_hooks.guard.succession.sites import AFTER, each_once
+from golden_hooks.guard.succession.sites import AFTER, BEFORE, each_once
 from golden_hooks.guard.values import FileVersion, ValueStore
 
 
@@ -46,7 +48,6 @@ class _Search:
         self._sites = self._tests.sites
         self._places: dict[Address, Place] = {}
         self._abandoned: set[Address] = set()
-        self._groups = _Groups()
         self._values_in = cache(self._load)
         self._spellings = cache(self._entries_by_spelling)
         self._modules = cache(self._insta_files_by_module)
@@ -126,55 +127,52 @@ class _Search:
         deleted: set[Address],
     ) -> None:
         """Join the test files that a test moved between, and give each value its file's group."""
-        new_inline = [new for new in self._new if new.file.inline]
-        heirs = (*map(_traits, news.values()), *map(_inline_traits, new_inline))
-        found_in = {trait: source for source, traits in heirs for trait in traits}
-        for source, traits in (*map(_traits, olds.values()), *map(_inline_traits, inline)):
-            for trait in traits:
-                self._groups.join(source, found_in.get(trait, source))
-        for old, new in self._moved.renamed(self._sites.sources):
-            self._groups.join(old, new)
-        ranks = self._ranks_among_twins(olds.values(), news.values())
+        inlines = (inline, [new for new in self._new if new.file.inline])
+        tests: list[dict[Address, DeclaredTest | None]] = [
+            {name: reading.owner.test for name, reading in stored.items()}
+            | {value.address: self._test_around(value) for value in values}
+            for stored, values in zip((olds, news), inlines, strict=True)
+        ]
+        matched = MatchedTests(
+            {*filter(None, tests[BEFORE].values())},
+            {*filter(None, tests[AFTER].values())},
+            self._moved.renamed(self._sites.sources),
+        )
         for name, reading in (olds | news).items():
-            test, rest = reading.owner.test, reading.owner.rest
+            test, source, rest = reading.owner.test, reading.owner.source.path, reading.owner.rest
             # Files that are named by a row alone may be of several tests, each with its folder.
             folder = "" if reading.owner.by_title else posixpath.dirname(reading.site.tail)
+            code = test and matched.code.get(test)
             self._places[name] = Place(
-                (self._groups.root(reading.owner.source.path), folder),
-                test
-                and (
-                    test.body_id,
-                    ranks.get(test),
-                    reading.name.number,
-                    rest,
-                    reading.explicit_name,
-                ),
-                name in deleted,
+                group=(matched.group(source), folder),
+                assertion=code and (code, reading.name.number, rest, reading.explicit_name),
+                test=test and matched.identity.get(test),
+                is_deleted=name in deleted,
             )
-        for value in (*inline, *new_inline):
-            group = self._groups.root(value.address.path), ""
-            self._places[value.address] = Place(group, None, self._has_lost_its_test(value))
+        for side, values in enumerate(inlines):
+            for value in values:
+                test = tests[side][value.address]
+                self._places[value.address] = Place(
+                    group=(matched.group(value.address.path), ""),
+                    test=test and matched.identity.get(test),
+                    is_deleted=self._has_lost_its_test(value, test),
+                )
 
-    def _ranks_among_twins(self, *sides: Iterable[Reading]) -> dict[DeclaredTest, int]:
-        """Tests with the same code are told apart by their order, if as many go as come."""
-        twins: defaultdict[Hashable, list[set[DeclaredTest]]] = defaultdict(lambda: [set(), set()])
-        for side, readings in enumerate(sides):
-            for test in {reading.owner.test for reading in readings}:
-                if test:
-                    twins[self._groups.root(test.source.path), test.body_id][side].add(test)
-        return {
-            test: rank
-            for old, new in twins.values()
-            if len(old) == len(new)
-            for tests in (old, new)
-            for rank, test in enumerate(sorted(tests, key=lambda one: (one.source.path, one.span)))
-        }
-
-    def _has_lost_its_test(self, inline: Value) -> bool:
+    def _test_around(self, inline: Value) -> DeclaredTest | None:
         path = inline.address.path
-        if REMOVED_TESTS not in self._sides.allow or inline.address in self._after:
+        if not (inline.outline and source_language(path)):
+            return None
+        source = self._tests.source(AFTER if inline.address in self._after else BEFORE, path)
+        return source.test_at(inline.outline.span[0]) if source else None
+
+    def _has_lost_its_test(self, inline: Value, test: DeclaredTest | None) -> bool:
+        path = inline.address.path
+        if inline.address in self._after or self._change.paths[path].new is None:
+            return inline.address not in self._after
+        source = self._tests.source(AFTER, path) if test else None
+        if not (test and source) or source.has_syntax_error:
             return False
-        return self._tests.is_deleted(path, inline.outline.span[0] if inline.outline else 0)
+        return test.titles not in self._tests.suite(AFTER, (path,)).declared
 
     # What the names tell
 
@@ -250,31 +248,5 @@ class _Search:
         return values
 
 
-class _Groups:
-    """Disjoint sets of test files (union-find)."""
-
-    def __init__(self) -> None:
-        self._parents: dict[str, str] = {}
-
-    def root(self, path: str) -> str:
-        while (parent := self._parents.get(path, path)) != path:
-            self._parents[path] = path = self._parents.get(parent, parent)
-        return path
-
-    def join(self, one: str, other: str) -> None:
-        self._parents[self.root(one)] = self.root(other)
-
-
 def _test_of(reading: Reading) -> Hashable:
     return reading.owner.source.path, reading.owner.test and reading.owner.test.titles
-
-
-def _traits(reading: Reading) -> tuple[str, list[Hashable]]:
-    """A test's file, and what the test is recognised by in another: its titles, or its code."""
-    test = reading.owner.test
-    return reading.owner.source.path, [words(test.label), test.body_id] if test else []
-
-
-def _inline_traits(value: Value) -> tuple[str, list[Hashable]]:
-    test = value.outline.test if value.outline else None
-    return value.address.path, [words(test or ""), value.subject]

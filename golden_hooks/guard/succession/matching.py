@@ -1,0 +1,78 @@
+"""Match the tests that lose snapshots with those that gain some, and join their files in groups."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable
+
+from golden_hooks.expectations.declared_tests import DeclaredTest, words
+from golden_hooks.guard.pairing import most_alike, sample_of_code
+
+_Twins = tuple[list[DeclaredTest], list[DeclaredTest]]
+
+
+class MatchedTests:
+    def __init__(
+        self,
+        olds: Collection[DeclaredTest],
+        news: Collection[DeclaredTest],
+        renamed_files: Iterable[tuple[str, str]],
+    ) -> None:
+        self._parents: dict[str, str] = {}
+        self.identity: dict[DeclaredTest, Hashable] = {}
+        """The same for an old test and the new one that it most likely became."""
+        self.code: dict[DeclaredTest, Hashable] = {}
+        """The same for them only if their code is the same too."""
+        found_in = {trait: test.source.path for test in _in_order(news) for trait in _traits(test)}
+        moves = (
+            (test.source.path, found_in[trait])
+            for test in _in_order(olds)
+            for trait in _traits(test)
+            if trait in found_in
+        )
+        for old, new in (*moves, *renamed_files):
+            self._parents[self.group(old)] = self.group(new)
+        groups: defaultdict[str, _Twins] = defaultdict(lambda: ([], []))
+        for side, tests in enumerate((olds, news)):
+            for test in _in_order(tests):
+                groups[self.group(test.source.path)][side].append(test)
+        for own in groups.values():
+            self._match_equal(*own)
+            self._match_alike(*([one for one in side if one not in self.identity] for side in own))
+
+    def group(self, path: str) -> str:
+        """One name for all the files that tests moved between (union-find)."""
+        while (parent := self._parents.get(path, path)) != path:
+            self._parents[path] = self._parents.get(parent, parent)
+            path = parent
+        return path
+
+    def _match_equal(self, olds: list[DeclaredTest], news: list[DeclaredTest]) -> None:
+        """Tests with the same code are told apart by their order, if as many go as come."""
+        by_code: defaultdict[int, _Twins] = defaultdict(lambda: ([], []))
+        for side, tests in enumerate((olds, news)):
+            for test in tests:
+                by_code[test.body_id][side].append(test)
+        for body, twins in by_code.items():
+            is_ranked = len(twins[0]) == len(twins[1])
+            for tests in twins if all(twins) else ():
+                for rank, test in enumerate(tests):
+                    self.identity[test] = self.code[test] = body, rank * is_ranked
+
+    def _match_alike(self, olds: list[DeclaredTest], news: list[DeclaredTest]) -> None:
+        titled = {test.titles: to for to, test in enumerate(news)}
+        found = [(at, titled[test.titles]) for at, test in enumerate(olds) if test.titles in titled]
+        if olds and news:
+            found += most_alike(*([sample_of_code(one.code) for one in s] for s in (olds, news)))
+        for at, to in found:
+            if olds[at] not in self.identity and news[to] not in self.identity:
+                self.identity[olds[at]] = self.identity[news[to]] = olds[at]
+
+
+def _in_order(tests: Iterable[DeclaredTest]) -> list[DeclaredTest]:
+    return sorted(tests, key=lambda test: (test.source.path, test.span))
+
+
+def _traits(test: DeclaredTest) -> list[Hashable]:
+    """What a test is recognised by in another file: its titles, or its code."""
+    return [words(test.label), test.body_id]
