@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import zlib
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -140,7 +141,7 @@ class SourceFile:
         self.path, self.data, self.language = path, data, source_language(path)
         self.has_syntax_error = False
         self._title_starts: set[int] = set()
-        self._labels: dict[ByteRange, frozenset[Words]] = {}
+        self._labels: dict[ByteRange, Counter[Words]] = {}
         with reading():
             self.tests = list(self._parsed() if self.language else self._found_by_pattern())
 
@@ -157,18 +158,18 @@ class SourceFile:
         )
         return had <= has and old.shared_labels <= self.shared_labels
 
-    def labels(self, test: DeclaredTest) -> frozenset[Words]:
+    def labels(self, test: DeclaredTest) -> Counter[Words]:
         """The short strings in a test, such as a row's name or a snapshot's explicit name."""
         if test.span not in self._labels:
             first, end = (bisect_left(self._strings, (offset,)) for offset in test.span)
-            self._labels[test.span] = frozenset(label for _, label in self._strings[first:end])
+            self._labels[test.span] = Counter(label for _, label in self._strings[first:end])
         return self._labels[test.span]
 
     @cached_property
-    def shared_labels(self) -> frozenset[Words]:
+    def shared_labels(self) -> Counter[Words]:
         """The short strings that stand outside the tests, where any test may use them."""
         inside = _within((test.span for test in self.tests), self._strings)
-        return frozenset(label for at, label in self._strings if at not in inside)
+        return Counter(label for at, label in self._strings if at not in inside)
 
     @cached_property
     def code(self) -> bytes:
@@ -188,10 +189,11 @@ class SourceFile:
             if token[1] or len(text) > _LONGEST_LABEL or b"\n" in text or at in self._title_starts:
                 continue
             is_import = re.search(_IMPORT, self.data[max(at - 10, 0) : at])
-            # A snapshot's file is known by its name, without its folder and its suffix.
-            label = words(re.sub(r"^.*/(?=[^/]*\.\w+\W$)|\.[a-z]\w*\W$", "", decode(text)))
-            if not is_import and not all(map(str.isdigit, label)):
-                found.append((at, label))
+            # A snapshot's file is known without its folder, with or without its suffix.
+            name = re.sub(r"\$\{[^}]*\}|^.*/(?=[^/]*\.\w+\W$)", "", decode(text))
+            labels = {words(name), words(re.sub(r"\.[a-z]\w*\W$", "", name))}
+            if not is_import:
+                found += [(at, label) for label in labels if not all(map(str.isdigit, label))]
         skipped = _within((test.span for test in self.tests if test.state != "runs"), found)
         return [string for string in found if string[0] not in skipped]
 

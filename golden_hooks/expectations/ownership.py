@@ -34,6 +34,7 @@ class StoredName(NamedTuple):
     number: int
     """Which of the test's assertions it belongs to, counted from 1."""
     is_entry: bool
+    suffix: str = ""
 
     @classmethod
     def of_entry(cls, entry: Expectation) -> StoredName:
@@ -44,7 +45,8 @@ class StoredName(NamedTuple):
         """`tail` is the file's path, without the folders that only say where snapshots are kept."""
         text = re.sub(_SUFFIX, "", re.sub(QUALIFIER, _unless_folder, tail), count=1)
         number = re.search(_NUMBER, text)
-        return cls(text[: number.start()], int(number[1]), False) if number else cls(text, 1, False)
+        text, count = (text[: number.start()], int(number[1])) if number else (text, 1)
+        return cls(text, count, False, tail.rpartition(".")[2])
 
 
 class Owner(NamedTuple):
@@ -57,6 +59,8 @@ class Owner(NamedTuple):
     by_label: int = 0
     rest: Words = ()
     """The words after the titles."""
+    label: Words = ()
+    """The string that is the whole name, if the titles are not part of it."""
 
     @property
     def score(self) -> int:
@@ -99,6 +103,19 @@ class Suite:
         """How many tests have this string, counting the code outside a file's tests as one."""
         return len(self._labels.get(label, ()))
 
+    def most_uses(self, label: Words) -> int:
+        """How often one test has this string, at most."""
+        return self._most_uses[label]
+
+    @cached_property
+    def _most_uses(self) -> Counter[Words]:
+        most: Counter[Words] = Counter()
+        for source in self.sources:
+            for labels in (source.shared_labels, *map(source.labels, source.tests)):
+                for label, count in labels.items():
+                    most[label] = max(most[label], count)
+        return most
+
     @cached_property
     def _labels(self) -> dict[Words, list[Owner]]:
         found = defaultdict(list)
@@ -128,25 +145,29 @@ class Suite:
         *folders, file = name.text.split("/")
         if any(re.match(r"Test[A-Z_]", folder) for folder in folders):
             return None  # The folder of a Go test that is not among these.
-        numbered = f"{file} {name.number}"
-        labels = [words(part) for part in (numbered, file, *re.split(_SEGMENT_END, file))]
+        whole = (f"{file} {name.number}", file)
+        spelled = (
+            *(f"{one} {name.suffix}" for one in whole),
+            *whole,
+            *re.split(_SEGMENT_END, file),
+        )
+        labels = map(words, spelled)
         label = max(filter(self.uses, labels), key=len, default=None)
-        return self._labels[label][0]._replace(by_label=len(label)) if label else None
+        return self._labels[label][0]._replace(by_label=len(label), label=label) if label else None
 
 
 def fate(name: StoredName, owner: Owner, before: Suite, after: Suite) -> Fate:
     """What a change does to the snapshot that `owner` read before it."""
     heir, test = after.owner(name), owner.test
     if not (owner.by_title and test):
-        if not owner.score:
-            return "read" if after.sources and (heir or not test) else "gone"
-        if heir and heir.score >= owner.score:
-            return _assertion_fate(name, owner, heir)
-        return "relabelled" if test and test.titles in after.running else "gone"
+        return _fate_without_title(name, owner, heir, before, after)
     if heir and heir.test and _stands_for(heir, owner, before):
         if heir.test.state != "runs":
             return heir.test.state
-        if heir.by_label < owner.by_label and not _has_moved(owner, before, after):
+        had, has = (one.source.labels(one)[owner.rest] for one in (test, heir.test))
+        if (
+            heir.by_label < owner.by_label and not _has_moved(owner, before, after)
+        ) or 0 < has < had:
             return "relabelled"
         return _assertion_fate(name, owner, heir)
     # The title may have become an argument of the project's own function, or an explicit name.
@@ -155,6 +176,24 @@ def fate(name: StoredName, owner: Owner, before: Suite, after: Suite) -> Fate:
     if is_kept and name.is_entry:
         is_kept = any(not labels.isdisjoint(source.shared_labels) for source in after.sources)
     return "read" if is_kept else "gone"
+
+
+def _fate_without_title(
+    name: StoredName, owner: Owner, heir: Owner | None, before: Suite, after: Suite
+) -> Fate:
+    """The fate of a name that is one of its test's strings, or that only tells the test's file."""
+    test = owner.test
+    if not owner.score:
+        return "read" if after.sources and (heir or not test) else "gone"
+    if heir and heir.score >= owner.score and not _lost_one_use(owner, before, after):
+        return _assertion_fate(name, owner, heir)
+    return "relabelled" if test and test.titles in after.running else "gone"
+
+
+def _lost_one_use(owner: Owner, before: Suite, after: Suite) -> bool:
+    """Whether a test keeps the string only as something else, such as the input of its row."""
+    old, new = (suite.most_uses(owner.label) for suite in (before, after))
+    return 0 < new < old
 
 
 def is_renamed_within_test(

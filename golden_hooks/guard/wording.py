@@ -188,7 +188,12 @@ def _what_happened(change: Change, rewrite: Rewrite) -> str:
         is_config = rewrite.address.path == layout.CONFIG
         return "was added with trailers turned on" if is_config else "was added to override another"
     if rewrite.old_stays and new:
-        return f"takes the place of {_name(old, new)} and changes its value"
+        how = (
+            "where values repeat or changed places"
+            if old.key == new.key
+            else "and changes its value"
+        )
+        return f"takes the place of {_name(old, new)} {how}"
     if not rewrite.keeps_name and redirect_of(change, old.address.path):
         return "lost its folder to a link or a submodule"
     if new is None or (

@@ -193,6 +193,24 @@ CASES = {
             "e2e/p.spec.ts-snapshots/top-linux.png": VALUE,
         },
     ),
+    "playwright: its own name changed": (
+        {
+            "p.spec.ts": it("a", 'goto("/home"); expect(page).toHaveScreenshot("home.png");'),
+            "p.spec.ts-snapshots/home-linux.png": "119",
+        },
+        {
+            "p.spec.ts": it("a", 'goto("/home"); expect(page).toHaveScreenshot("top.png");'),
+            "p.spec.ts-snapshots/top-linux.png": VALUE,
+        },
+    ),
+    "go: a row whose input is its old name": (
+        {"a_test.go": go("TestA", rows('eu", "eu')), "testdata/eu.golden": "119"},
+        {"a_test.go": go("TestA", rows('ec", "eu')), "testdata/ec.golden": VALUE},
+    ),
+    "go: a subtest whose input is its old name": (
+        {"a_test.go": go("TestA", rows('eu", "eu')), "testdata/TestA/eu.golden": "119"},
+        {"a_test.go": go("TestA", rows('ec", "eu')), "testdata/TestA/ec.golden": VALUE},
+    ),
     "playwright: file renamed": (
         PLAYWRIGHT,
         {

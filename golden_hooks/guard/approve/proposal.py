@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GitError
+from golden_hooks.config import disk_config
 from golden_hooks.git import scratch
+from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change, index_change, work_tree_change
 from golden_hooks.git.conflict_markers import count_conflicts
 from golden_hooks.git.merges import conflict_stages, conflicting_versions
@@ -53,7 +55,7 @@ def uncommitted(
     staged = index_changes(repo, repo.head, "--diff-filter=u", "--ita-invisible-in-index")
     unmerged = set(conflict_stages(repo))
     incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
-    incoming |= {path for marker in sources.withdrawn_markers(work) for path in marker.paths}
+    incoming |= _left_unapproved(work)
     changed = {*work.paths, *staged, *unmerged}
     chosen = choose(changed | incoming) - {p for p in changed | incoming if layout.in_updates(p)}
     chosen |= _other_ends(work, chosen, guard)
@@ -80,6 +82,13 @@ def require_resolved(change: Change, paths: Iterable[str]) -> None:
         sides = [count_conflicts(change.after.content(entry)) for entry in versions[path]]
         if count_conflicts(change.after.read(path) or b"") > max(sides):
             raise GitError(f"{path} still holds conflict markers", "resolve the conflict first")
+
+
+def _left_unapproved(work: Change) -> set[str]:
+    """The files that a withdrawn marker may leave refused: its own, under any later name."""
+    paths = {path for marker in sources.withdrawn_markers(work) for path in marker.paths}
+    base = find_base(work.repo, disk_config(work.repo)) if paths else None
+    return paths | work.against(base.fork).paths.keys() if base else paths
 
 
 def _other_ends(work: Change, chosen: set[str], guard: Sequence[str]) -> set[str]:
