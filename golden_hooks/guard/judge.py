@@ -244,7 +244,11 @@ class Judge:
             # Nothing was approved on the way, so only a rename can still be explained.
             refused = [one for one in refused if one.new and one.new.address != one.address]
         taken = MainLineSteps(rewrite.address.path for rewrite in refused)
+        is_left_behind = any(rewrite.old_stays for rewrite in refused)
         for commit, markers in commits:
+            if is_left_behind:
+                # The commit that abandoned a value need not touch its file, only its successor's.
+                taken.paths.update(filter(self.guard.reaches, commit.change.paths))
             result = self._landed_commit(commit, markers, taken.paths)
             result = self._with_widening(commit.change, result)
             taken.add_commit(result, (step for one in markers for step in one.steps))

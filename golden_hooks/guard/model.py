@@ -97,6 +97,8 @@ class Succession(NamedTuple):
     """For new names, and for old ones that no test reads any more."""
     abandoned: Collection[Address] = ()
     """The values that are there after the change, though no test reads them any more."""
+    carried: Mapping[Address, Address] = MappingProxyType({})
+    """The old and the new name of each abandoned value that moved along with its folder or file."""
     preferred: Mapping[Address, Address] = MappingProxyType({})
     """For a new name, the more general one that it is read in place of: `a_linux` for `a`."""
 

@@ -64,14 +64,13 @@ class Unpaired:
         return place and place.test
 
     def has_heir(self, old: Value) -> bool:
-        """Whether the very assertion that read a stored value now reads a new one."""
-        place = self.succession.places.get(old.address)
-        return place is not None and bool(place.assertion) and place[:2] in self._new_assertions
+        """Whether the very assertion that read a value now reads a new one."""
+        own = self.test(old), self.assertion(old)
+        return bool(own[1] and (own[0] or not old.subject)) and own in self._new_assertions
 
     @cached_property
     def _new_assertions(self) -> set[Hashable]:
-        places = map(self.succession.places.get, self.added)
-        return {place[:2] for place in places if place}
+        return {(self.test(new), self.assertion(new)) for new in self.added.values()}
 
     def pair(self, old: Value, new: Value) -> None:
         if old.address in self.gone and new.address in self.added and self._may_move(old, new):

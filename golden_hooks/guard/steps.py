@@ -132,7 +132,8 @@ def by_expectation(sides: Sides, steps: Sequence[Step]) -> dict[Address, list[St
 def _earlier_names(sides: Sides, steps: Sequence[Step]) -> dict[Address, Address]:
     """Map each name that the branch renamed an expectation to, to its previous name."""
     gone: defaultdict[str | None, list[Address]] = defaultdict(list)
-    for name in sides.before.keys() - sides.after.keys() if steps else ():
+    read = sides.after.keys() - set(sides.succession.abandoned) if steps else sides.before.keys()
+    for name in sides.before.keys() - read:
         gone[sides.before[name].id].append(name)
     # A free rename, if only one gone expectation had the value that the step starts from.
     earlier = {

@@ -201,9 +201,12 @@ def read_sides(
     if not (new_names or (REMOVED_TESTS in guard.allow and before.keys() - after.keys())):
         return sides
     # Imported late, because most changes add no expectation.
-    from golden_hooks.guard.succession.search import with_succession
+    from golden_hooks.guard.succession import by_names, by_tests, search
 
-    return with_succession(change, guard, store, sides)
+    found = search.Search(change, guard, store, sides)
+    by_tests.follow_tests(found)
+    by_names.follow_names(found)
+    return found.result()
 
 
 def redirect_of(change: Change, path: str) -> str | None:

@@ -29,10 +29,11 @@ from golden_hooks.guard.steps import Chains, OwnSteps, after_steps, by_expectati
 def judge(sides: Sides, steps: Sequence[Step]) -> Result:
     """Pair the old and new values, and decide for each pair whether it is free or approved."""
     own = own_steps(sides, steps)
-    found = _pair_all(sides, own)
+    found, preferred = _pair_all(sides, own), sides.succession.preferred
     whole_file = cache(partial(whole_file_steps, sides, own))
 
-    def judged(old: Value, new: Value | None, steps: Sequence[Step], *, stays: bool) -> Rewrite:
+    def judged(old: Value, new: Value | None, steps: Sequence[Step]) -> Rewrite:
+        stays = new is not None and (new.address in found.successors or new.address in preferred)
         relevant = _steps_for_pair(sides, old, new, steps)
         covering = covering_steps(old, new, relevant)
         if old.outline and not (covering or stays):
@@ -42,10 +43,7 @@ def judge(sides: Sides, steps: Sequence[Step]) -> Result:
         )
         return Rewrite(old, new, covering, relevant, old_stays=stays)
 
-    rewrites = [
-        judged(old, new, own.get(old.address, ()), stays=old.address in found.abandoned)
-        for old, new in found.changed
-    ]
+    rewrites = [judged(old, new, own.get(old.address, ())) for old, new in found.changed]
     added = []
     for new in found.added:
         if not is_free_addition(sides, new):
@@ -53,7 +51,7 @@ def judge(sides: Sides, steps: Sequence[Step]) -> Result:
             rewrites.append(Rewrite(None, new, tuple(leading)))
         elif general := overridden_value(sides, new):
             leading = [step for step in own.get(general.address, ()) if step.end == new.address]
-            rewrites.append(judged(general, new, leading, stays=True))
+            rewrites.append(judged(general, new, leading))
         elif new.address.path not in sides.unguarded:
             added.append(new)
     return Result(sorted(rewrites, key=_place), found.renamed, added, sides.moved_files)
@@ -63,7 +61,8 @@ class _Pairs(NamedTuple):
     renamed: Renames
     changed: list[tuple[Value, Value | None]]
     added: list[Value]
-    abandoned: Collection[Address]
+    successors: Collection[Address]
+    """The new names that take the place of an abandoned one."""
     allowed: Mapping[Address, Steps]
     """The removals that `guard.allow` frees."""
 
@@ -73,8 +72,9 @@ def _pair_all(sides: Sides, own: OwnSteps) -> _Pairs:
     before = OldValues(sides.before.values())
     pairs, overwritten = _pair_in_place(sides, own, before)
     kept = [(old, new) for old, new in pairs if old and new]
-    additions = [new for old, new in pairs if new and not old]
-    abandoned = abandoned_values(sides, kept)
+    abandoned, carried = abandoned_values(sides, kept), sides.succession.carried
+    idle = set(carried.values())
+    additions = [new for old, new in pairs if new and not old and new.address not in idle]
     rest = Unpaired(
         sides.redirects,
         gone=[*(old for old, new in pairs if old and not new), *abandoned.values()],
@@ -83,12 +83,16 @@ def _pair_all(sides: Sides, own: OwnSteps) -> _Pairs:
     )
     removed = follow_steps(rest, own)
     rest.pair_all(free_renames(_as_approved(rest, own, without=overwritten), before))
-    kept += rest.take_pairs()
+    moved = rest.take_pairs()
+    kept += moved
     rest.pair_all(successors(_as_approved(rest, own)))
     allowances = allowed.removed_tests(sides, rest)
     removed += map(rest.gone.pop, allowances)
     pairing.pair_guesses(rest)
     removed += (old for old in rest.gone.values() if old.address not in abandoned)
+    kept += (
+        (old, sides.after[carried[name]]) for name, old in rest.gone.items() if name in carried
+    )
     return _Pairs(
         renamed=[
             (old, new) for old, new in kept if old.key == new.key and old.address != new.address
@@ -101,7 +105,7 @@ def _pair_all(sides: Sides, own: OwnSteps) -> _Pairs:
         added=[
             new for new in additions if new.address in rest.added or not _may_succeed(sides, new)
         ],
-        abandoned=abandoned.keys(),
+        successors={new.address for old, new in (*moved, *rest.pairs) if old.address in abandoned},
         allowed=allowances,
     )
 
@@ -212,10 +216,12 @@ def follow_steps(rest: Unpaired, own: OwnSteps) -> list[Value]:
         # Removing what a rename left behind says nothing of the value under the new name.
         steps = [step for step in steps if step.new or step.address != old.address or not targets]
         chains = Chains(old, steps)
+        if rest.has_heir(old) and not any(map(rest.test, targets)):
+            continue  # Its test has gone on to yet another name. Rules 8 and 9 decide.
         if reached := [new for new in targets if chains.to(new)]:
             rest.pair(old, reached[-1])
         elif chains.to(None):
-            if not (old.address in rest.succession.abandoned or rest.has_heir(old)):
+            if old.address not in rest.succession.abandoned:
                 removed.append(rest.gone.pop(old.address))
         elif targets and not any(is_elsewhere(end, targets[-1]) for end in chains.ends):
             rest.pair(old, targets[-1])
@@ -246,10 +252,8 @@ def abandoned_values(sides: Sides, kept: Renames) -> dict[Address, Value]:
     That is a rewrite, and with 119 a free rename. With no successor it needs no marker.
     """
     abandoned = sides.succession.abandoned
-    return {
-        old.address: old
-        for old, new in kept
-        if new.address in abandoned and (old.address, old.key) == (new.address, new.key)
+    return {name: sides.before[name] for name in sides.succession.carried} | {
+        old.address: old for old, new in kept if new.address in abandoned
     }
 
 

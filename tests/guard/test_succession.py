@@ -211,6 +211,35 @@ CASES = {
         {"a_test.go": go("TestA", rows('eu", "eu')), "testdata/TestA/eu.golden": "119"},
         {"a_test.go": go("TestA", rows('ec", "eu')), "testdata/TestA/ec.golden": VALUE},
     ),
+    "jest: folder moved, and retitled": (
+        {f"cart/{name}": text for name, text in JEST.items()},
+        {
+            **dict.fromkeys(f"cart/{name}" for name in JEST),
+            "basket/a.test.js": it("sums"),
+            f"basket/{SNAP}": beside("sums 1")[SNAP],
+        },
+    ),
+    "go: package moved with its files, and retitled": (
+        GO,
+        {
+            **dict.fromkeys(GO),
+            "b/a_test.go": go("TestSum"),
+            "b/testdata/TestTotal.golden": "119",
+            "b/testdata/TestSum.golden": VALUE,
+        },
+    ),
+    "insta: folder moved with its files": (
+        {
+            "src/cart/mod.rs": rust("total"),
+            "src/cart/snapshots/shop__cart__total.snap": insta("src/cart/mod.rs", 119),
+        },
+        {
+            **dict.fromkeys(("src/cart/mod.rs", "src/cart/snapshots/shop__cart__total.snap")),
+            "src/bag/mod.rs": rust("total"),
+            "src/bag/snapshots/shop__cart__total.snap": insta("src/cart/mod.rs", 119),
+            "src/bag/snapshots/shop__bag__total.snap": insta("src/bag/mod.rs", VALUE),
+        },
+    ),
     "playwright: file renamed": (
         PLAYWRIGHT,
         {
@@ -469,6 +498,24 @@ UNRELATED = {
             **beside("tax 1"),
         },
     ),
+    "a folder moves, and gains a test": (
+        GO,
+        {
+            **dict.fromkeys(GO),
+            "b/a_test.go": go("TestTotal") + go("TestTax").partition("\n")[2],
+            "b/testdata/TestTotal.golden": "119",
+            "b/testdata/TestTax.golden": VALUE,
+        },
+    ),
+    "a file moves with an obsolete entry, beside another file's new one": (
+        JEST,
+        {
+            **dict.fromkeys(JEST),
+            "b/a.test.js": it("other", "other();"),
+            f"b/{SNAP}": JEST[SNAP] + "\n",
+            "__snapshots__/c.test.js.snap": jest(("c 1", VALUE)),
+        },
+    ),
     "another platform": (PLAYWRIGHT, {"e2e/p.spec.ts-snapshots/home-1-darwin.png": VALUE}),
     "another platform, retitled": (
         PLAYWRIGHT,
@@ -592,6 +639,48 @@ def test_an_approved_successor_may_be_edited_and_its_old_file_removed(tmp_path):
     assert project.refused("main") == []
     project.commit(files={"testdata/TestSum.golden": "668"})
     assert project.refused("main")
+
+
+def test_an_approved_edit_does_not_cover_its_successor(tmp_path):
+    project = changed(tmp_path, GO, {"testdata/TestTotal.golden": "120"})
+    approved(project)
+    project.commit(files={"a_test.go": go("TestSum"), "testdata/TestSum.golden": "666"})
+    assert project.refused("main") == ["testdata/TestSum.golden"]
+    project.commit(files={"testdata/TestSum.golden": "120"})
+    assert project.refused("main") == []
+
+
+def test_an_approved_successor_does_not_cover_the_next(tmp_path):
+    project = changed(tmp_path, *CASES["go: retitled"], "120")
+    approved(project)
+    project.commit(files={"a_test.go": go("TestBill"), "testdata/TestBill.golden": "666"})
+    assert project.refused("main") == ["testdata/TestBill.golden"]
+
+
+def test_removing_a_skipped_test_does_not_approve_its_copy(tmp_path):
+    project = changed(tmp_path, *CASES["jest: inline skipped and copied"])
+    project.commit("without the hook")
+    approved(project, {"a.test.js": inline("b", 666)}, "Remove a skipped test")
+    assert diffs(project.judge(base="main")) == [(b"119", b"666")]
+
+
+def test_a_test_may_be_retitled_and_skipped_at_once(tmp_path):
+    before, after = {"a.test.js": inline("a", 119)}, {"a.test.js": inline("b", 119, "it.skip")}
+    assert set(changed(tmp_path, before, after).rules()) == {
+        "renamed-snapshot",
+        "unchecked-snapshot",
+    }
+
+
+def test_a_promotion_follows_an_approved_successor(tmp_path):
+    project = changed(tmp_path, *CASES["go: retitled"])
+    approved(project)
+    project.git("branch", "--move", "main", "release")
+    project.git("branch", "--move", "work", "main")
+    approved(project, {"testdata/TestSum.golden": "667"})
+    project.git("rm", "-r", "--quiet", ".golden/.updates")
+    project.commit("prune")
+    assert project.refused("release") == []
 
 
 def test_removing_the_old_file_does_not_approve_its_successor(tmp_path):

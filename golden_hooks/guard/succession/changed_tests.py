@@ -74,6 +74,14 @@ class ChangedTests:
                 return Reading(site, name, owner, entry)
         return None
 
+    def is_read_at(self, path: str, old: Reading) -> bool:
+        """Whether a snapshot that moved to this file with its name is still read by its test."""
+        heir = self.reading(AFTER, path, old.entry)
+        if heir is None:
+            return False
+        before, after = self.suite(BEFORE, old.site.sources), self.suite(AFTER, heir.site.sources)
+        return fate(heir.name, old.owner, before, after) == "read"
+
     def _fate(self, path: str, reading: Reading) -> Fate:
         site, name, owner, _ = reading
         if owner.test and owner.test.state != "runs":

@@ -36,8 +36,8 @@ class MatchedTests:
         for side, tests in enumerate((olds, news)):
             for test in _in_order(tests):
                 groups[self.group(test.source.path)][side].append(test)
-        for own in groups.values():
-            self._match_equal(*own)
+        for group, own in groups.items():
+            self._match_equal(group, *own)
             self._match_alike(*([one for one in side if one not in self.identity] for side in own))
 
     def group(self, path: str) -> str:
@@ -47,7 +47,7 @@ class MatchedTests:
             path = parent
         return path
 
-    def _match_equal(self, olds: list[DeclaredTest], news: list[DeclaredTest]) -> None:
+    def _match_equal(self, group: str, olds: list[DeclaredTest], news: list[DeclaredTest]) -> None:
         """Tests with the same code are told apart by their order, if as many go as come."""
         by_code: defaultdict[int, _Twins] = defaultdict(lambda: ([], []))
         for side, tests in enumerate((olds, news)):
@@ -57,7 +57,7 @@ class MatchedTests:
             is_ranked = len(twins[0]) == len(twins[1])
             for tests in twins if all(twins) else ():
                 for rank, test in enumerate(tests):
-                    self.identity[test] = self.code[test] = body, rank * is_ranked
+                    self.identity[test] = self.code[test] = group, body, rank * is_ranked
 
     def _match_alike(self, olds: list[DeclaredTest], news: list[DeclaredTest]) -> None:
         titled = {test.titles: to for to, test in enumerate(news)}

@@ -18,7 +18,8 @@ from golden_hooks.guard.model import Address
 from golden_hooks.guard.pairing import most_alike, sample_of_code
 from golden_hooks.guard.scope import Guard, is_foreign
 
-_AMONG_TESTS = r"(?i)test|spec|fixture|example|case|input|e2e"
+_AMONG_TESTS = r"(?i)test|spec|fixture|example|case|input|e2e|\.rs$"
+"""insta names a snapshot after the path of its module, so any Rust file counts."""
 _PART = r"(?:[^\W_]|-|(?<!_)_(?!_))+"
 """A run of a name that may be the stem of a file: `a-b_c`, but not across insta's `__`."""
 

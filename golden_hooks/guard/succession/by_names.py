@@ -1,0 +1,82 @@
+"""Find the successors that names alone point to, where no test's source has to change."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from golden_hooks.expectations import table
+from golden_hooks.expectations.jest import other_runners_files, runner_neutral
+from golden_hooks.expectations.platforms import general_names
+from golden_hooks.guard.allowed import REMOVED_TESTS
+from golden_hooks.guard.model import Address, Place, Value
+from golden_hooks.guard.succession.search import Search
+
+
+def follow_names(search: Search) -> None:
+    """Place each new value with the one that its name was made from, if there was one."""
+    respelled = _Respellings(search)
+    renamed = search.moved.renamed_inputs(new.address for new in search.new)
+    moved_from = {new: old for old, new in search.twins.items()}
+    for new in search.new:
+        if new.address in moved_from:
+            continue
+        for name in (*respelled.of(new), *renamed.get(new.address, ())):
+            old = moved_from.get(name, name)
+            if old != name:
+                search.carried[old] = name
+            elif old in search.places or not search.existed(old):
+                continue
+            search.places[old] = search.places[new.address] = Place(old, assertion=old)
+            search.abandoned |= {old} & search.after.keys()
+            break
+        if general := _general_name(search, new):
+            search.preferred[new.address] = general
+    for value in search.removed if REMOVED_TESTS in search.sides.allow else ():
+        if value.address not in search.places and search.moved.lost_its_input(value.address):
+            search.places[value.address] = Place(value.address, is_deleted=True)
+
+
+def _general_name(search: Search, new: Value) -> Address | None:
+    for path in () if new.file.inline else general_names(new.address.path):
+        name = new.address._replace(path=path)
+        if search.values_in(path) and name in search.before and name in search.after:
+            return name
+    return None
+
+
+class _Respellings:
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self._entries, self._files = cache(self._by_spelling), cache(self._by_module)
+
+    def of(self, new: Value) -> Iterator[Address]:
+        """Its name as another runner spells it, or as insta did before the crate was renamed."""
+        path, entry = new.address
+        if new.file.inline or new.outline is None:
+            return
+        for other in other_runners_files(path) if entry else ():
+            yield from self._entries(other).get(runner_neutral(entry), ())
+        folder, name = posixpath.split(path)
+        if not entry and "__" in name:
+            sources = table.test_sources(path, new.store.data(new.file.entry))
+            for other in self._files(folder).get((name.partition("__")[2]), ()):
+                data = self._search.change.before.read(other) or b""
+                if sources == table.test_sources(other, data):
+                    yield Address(other)
+
+    def _by_spelling(self, path: str) -> dict[str, list[Address]]:
+        found = defaultdict(list)
+        for value in self._search.values_in(path):
+            found[runner_neutral(value.address.entry)].append(value.address)
+        return found
+
+    def _by_module(self, folder: str) -> dict[str, list[str]]:
+        """insta's unchanged files in a folder, by their names without the crate's."""
+        found = defaultdict(list)
+        for path in self._search.tests.sites.files_in(folder):
+            if path not in self._search.change.paths:
+                found[posixpath.basename(path).partition("__")[2]].append(path)
+        return found

@@ -1,0 +1,155 @@
+"""Find the snapshots that a change to their tests abandons, and their possible successors."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from functools import partial
+
+from golden_hooks.expectations.declared_tests import DeclaredTest
+from golden_hooks.expectations.inline.stopped_tests import stopped_inline_tests
+from golden_hooks.expectations.inline.table import source_language
+from golden_hooks.expectations.model import Expectation
+from golden_hooks.expectations.ownership import is_renamed_within_test
+from golden_hooks.guard.model import Address, Place, Value
+from golden_hooks.guard.succession.changed_tests import Reading
+from golden_hooks.guard.succession.matching import MatchedTests
+from golden_hooks.guard.succession.search import Search
+from golden_hooks.guard.succession.sites import AFTER, BEFORE, each_once
+
+
+def follow_tests(search: Search) -> None:
+    """Place the values that their tests stop reading, and the new ones that tests read."""
+    olds: dict[Address, Reading] = {}
+    deleted: set[Address] = set()
+    still_read: defaultdict[Hashable, list[tuple[Address, Reading]]] = defaultdict(list)
+    for name, reading, fate in search.tests.fates(_candidates(search), partial(_outlines, search)):
+        if fate != "read":
+            olds[name] = reading
+            deleted |= {name} if fate in ("gone", "relabelled") else set()
+        elif reading.owner.by_title and not reading.owner.rest:
+            still_read[_test_of(reading)].append((name, reading))
+    inline = [*_stopped_inline(search), *(old for old in search.removed if old.file.inline)]
+    if not (olds or inline or still_read):
+        return
+    news = {
+        new.address: found
+        for new in search.new
+        if not new.file.inline
+        and (found := search.tests.reading(AFTER, new.address.path, new.outline))
+    }
+    for heir in news.values():
+        earlier = still_read.get(_test_of(heir), [])
+        first = earlier[0][1] if earlier else None
+        if first and is_renamed_within_test(first.name, first.owner, heir.name, heir.owner):
+            olds |= still_read.pop(_test_of(heir))
+    olds = {name: olds[name] for name in olds if search.existed(name)}
+    for old, new in search.twins.items():
+        if old in olds and not search.tests.is_read_at(new.path, olds[old]):
+            search.carried[old] = new
+            news.pop(new, None)
+    _carry_into_skipped_tests(search, inline)
+    if olds or inline:
+        search.abandoned.update(name for name in olds if name in search.after)
+        _place(search, olds, news, inline, deleted)
+
+
+def _candidates(search: Search) -> list[str]:
+    """The snapshot files that the change touches, or that lie near its tests or new files."""
+    sites = search.tests.sites
+    if not sites.earlier_sources:
+        return []
+    found = [[path for path, (old, _) in search.files.items() if old and not old.file.inline]]
+    for source in sites.earlier_sources:
+        found += [*sites.near(source), *sites.distant(source)]
+    homes = {posixpath.dirname(new.address.path) for new in search.new if not new.address.entry}
+    return each_once([*found, *map(sites.files_in, sorted(homes))])
+
+
+def _outlines(search: Search, path: str) -> list[Expectation] | None:
+    outlines = [value.outline for value in search.values_in(path) if value.outline]
+    return outlines or None
+
+
+def _stopped_inline(search: Search) -> Iterator[Value]:
+    """The inline snapshots whose tests no longer run, as after `it.skip`."""
+    for path, (old, new) in search.sides.files.items():
+        if old and new and new.file.inline:
+            for _, snapshot in stopped_inline_tests(path, old.content(), new.content()):
+                if value := search.after.get(Address(path, snapshot.name)):
+                    search.abandoned.add(value.address)
+                    yield value
+
+
+def _carry_into_skipped_tests(search: Search, inline: list[Value]) -> None:
+    """A test that is retitled and skipped at once still has its inline snapshots, unread."""
+    unread = defaultdict(list)
+    for value in reversed(inline):
+        if value.address not in search.before:
+            unread[value.address.path, value.key].append(value.address)
+    for old in inline:
+        if old.address not in search.after and (names := unread[old.address.path, old.key]):
+            search.carried[old.address] = names.pop()
+
+
+def _place(
+    search: Search,
+    olds: dict[Address, Reading],
+    news: dict[Address, Reading],
+    inline: list[Value],
+    deleted: set[Address],
+) -> None:
+    """Join the test files that a test moved between, and give each value its file's group."""
+    inlines = (inline, [new for new in search.new if new.file.inline])
+    tests: list[dict[Address, DeclaredTest | None]] = [
+        {name: reading.owner.test for name, reading in stored.items()}
+        | {value.address: _test_around(search, value) for value in values}
+        for stored, values in zip((olds, news), inlines, strict=True)
+    ]
+    matched = MatchedTests(
+        {*filter(None, tests[BEFORE].values())},
+        {*filter(None, tests[AFTER].values())},
+        search.moved.renamed(search.tests.sites.sources),
+    )
+    for name, reading in (olds | news).items():
+        test, source, rest = reading.owner.test, reading.owner.source.path, reading.owner.rest
+        # Files that are named by a row alone may be of several tests, each with its folder.
+        folder = "" if reading.owner.by_title else posixpath.dirname(reading.site.tail)
+        code = test and matched.code.get(test)
+        search.places[name] = Place(
+            group=(matched.group(source), folder),
+            assertion=code and (code, reading.name.number, rest, reading.explicit_name),
+            test=test and matched.identity.get(test),
+            is_deleted=name in deleted,
+        )
+    for side, values in enumerate(inlines):
+        for value in values:
+            test = tests[side][value.address]
+            search.places[value.address] = Place(
+                group=(matched.group(value.address.path), ""),
+                test=test and matched.identity.get(test),
+                is_deleted=_has_lost_its_test(search, value, test),
+            )
+
+
+def _test_around(search: Search, inline: Value) -> DeclaredTest | None:
+    path = inline.address.path
+    if not (inline.outline and source_language(path)):
+        return None
+    source = search.tests.source(AFTER if inline.address in search.after else BEFORE, path)
+    return source.test_at(inline.outline.span[0]) if source else None
+
+
+def _has_lost_its_test(search: Search, inline: Value, test: DeclaredTest | None) -> bool:
+    path = inline.address.path
+    if inline.address in search.after or search.change.paths[path].new is None:
+        return inline.address not in search.after
+    source = search.tests.source(AFTER, path) if test else None
+    if not (test and source) or source.has_syntax_error:
+        return False
+    return test.titles not in search.tests.suite(AFTER, (path,)).declared
+
+
+def _test_of(reading: Reading) -> Hashable:
+    return reading.owner.source.path, reading.owner.test and reading.owner.test.titles
