@@ -65,7 +65,8 @@ def cases(listed: Path, clones: Path, only: Sequence[str] = ()) -> Iterator[Case
             for record in own:
                 commit, glob = record["commit"], record["glob"]
                 change = commit_change(repo, repo.commit(f"{commit}^"), commit)
-                report = engine.verify(change, Options(only=("markers",), guard=(glob,)))
+                options = Options(only=("markers",), guard=(glob,), shows_additions=True)
+                report = engine.verify(change, options)
                 diff = repo.run("diff", f"{commit}^", commit, "--", f":(glob){glob}")
                 bad = [BadPlace(**place) for place in record["bad"]]
                 yield Case(name, commit, bad, report, diff.decode(errors="replace"))

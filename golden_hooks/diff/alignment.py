@@ -47,6 +47,8 @@ def aligned(delta: Delta) -> Iterator[Step]:
     for part in parts:
         if isinstance(part, Step):
             yield part
+        elif not moved[0] and (part.old_start == part.old_end or part.new_start == part.new_end):
+            yield Step(part, "lone")
         else:
             yield from _steps(old, new, part, moved)
 
@@ -86,12 +88,15 @@ def _settled(old: list[bytes], new: list[bytes], hunk: Hunk) -> Iterator[Step | 
 def _moved(old: list[bytes], new: list[bytes], gaps: Sequence[Hunk]) -> tuple[set[int], set[int]]:
     """The old and the new lines of the runs that were removed in one place and added in another."""
     added = {at: _content(new[at]) for _, _, c, d in gaps for at in range(c, d)}
+    left: set[int] = set()
+    came: set[int] = set()
+    removed = (line for a, b, _, _ in gaps for line in old[a:b])
+    if set(filter(None, added.values())).isdisjoint(map(_content, removed)):
+        return left, came
     places: dict[bytes, deque[int]] = defaultdict(deque)
     for at, text in added.items():
         places[text].append(at)
-    left: set[int] = set()
-    came: set[int] = set()
-    for start, end, _, _ in gaps if added else ():
+    for start, end, _, _ in gaps:
         at = start
         while at < end:
             free = places.get(_content(old[at])) or deque()
@@ -144,15 +149,18 @@ def _paired(old: list[bytes], new: list[bytes]) -> list[tuple[int, int]]:
     """Pair the most alike lines first, and never so that two pairs cross."""
     if not (old and new):
         return []
+    if len(old) == len(new) == 1:
+        return [(0, 0)] if old[0].strip() and new[0].strip() else []
     before, after = list(map(_tokens, old)), list(map(_tokens, new))
     surplus = len(new) - len(old)
     if not surplus and all(map(_PLAINLY_ALIKE.__le__, map(_likeness, before, after))):
         return [(at, at) for at in range(len(old))]
-    candidates = []
+    candidates, rows = [], range(len(new))
     for x, tokens in enumerate(before):
-        near = {*range(x - _REACH, x + _REACH), *range(x + surplus - _REACH, x + surplus + _REACH)}
+        near = {*rows[max(x - _REACH, 0) : x + _REACH]}
+        near.update(rows[max(x + surplus - _REACH, 0) : max(x + surplus + _REACH, 0)])
         for y in near:
-            if 0 <= y < len(after) and (likeness := _likeness(tokens, after[y])) >= _ALIKE:
+            if (likeness := _likeness(tokens, after[y])) >= _ALIKE:
                 distance = min(abs(y - x), abs(y - x - surplus))
                 candidates.append((_PER_LINE * distance - likeness, abs(x - y), x, y))
     pairs = [(-1, -1), (len(old), len(new))]

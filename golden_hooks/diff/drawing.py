@@ -15,6 +15,7 @@ WIDTH = 200
 _KEPT = 40
 _SEARCHED = 300_000
 FOCUSED_CHANGES = 10
+_PLAIN_LINE = re.compile(rf"[\t -~]{{0,{WIDTH}}}(?<![ \t])")
 _BLANKS = str.maketrans(" \t", "·→")
 # Marks and fillers that count as printable, yet take no room.
 _HIDDEN = "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
@@ -37,13 +38,17 @@ def draw_hunk(
     focus: tuple[Sequence[Spans | None], Sequence[Spans | None]],
     *,
     complete: bool,
+    marked: bool = True,
 ) -> tuple[list[MarkedLine], list[MarkedLine]]:
     """Mark and shorten the removed and the added lines of a hunk.
 
     `focus` holds, for each line of each side, the changes to keep if the line must be shortened.
-    With `complete`, only unchanged text is ever left out.
+    With `complete`, only unchanged text is ever left out. Without `marked`, changed words are
+    looked for only where they decide how a line is drawn.
     """
     old, new = ([decode(line.removesuffix(b"\n")) for line in side] for side in (removed, added))
+    if not marked and _need_no_marks(old, new):
+        return [[Piece(text)] for text in old], [[Piece(text)] for text in new]
     if old and new and len(old) != len(new) and sum(map(len, old + new)) <= SEARCH_LIMIT:
         old_lines, new_lines = map(_split_lines, _marked("\n".join(old), "\n".join(new)))
     else:
@@ -64,6 +69,14 @@ def draw_hunk(
         if one != other and look_alike(_text(old_drawn[at]), _text(new_drawn[at])):
             old_drawn[at], new_drawn[at] = _spelt_out(old_lines[at]), _spelt_out(new_lines[at])
     return old_drawn, new_drawn
+
+
+def _need_no_marks(old: list[str], new: list[str]) -> bool:
+    """Whether all lines are short and plain, and none changed only in its blanks."""
+    if not all(map(_PLAIN_LINE.fullmatch, old + new)):
+        return False
+    before, after = ({"".join(text.split()) for text in side if text} for side in (old, new))
+    return before.isdisjoint(after)
 
 
 def draw_context(line: bytes) -> MarkedLine:

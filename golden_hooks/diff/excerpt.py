@@ -61,10 +61,12 @@ def rows(
     context: int = 0,
     hunks: Sequence[Hunk] | None = None,
     focus: Focus | None = None,
+    marked: bool = True,
 ) -> list[Row]:
     """The diff as rows, of which there is always at least one. `hunks` selects a part of it.
 
     If `limit` is None or at least ALL_EDITS, a long line is shortened only where it did not change.
+    A medium that cannot highlight words saves time with `marked` false.
     """
     if delta.is_binary and not delta.is_same:
         return _binary_rows(delta)
@@ -78,7 +80,7 @@ def rows(
             hunks[:-1] or hunks,
             _ROUGH_LIMIT if limit is None else min(limit, _ROUGH_LIMIT),
         )
-    found += _Layout(delta, limit, context, focus or Focus({}, {})).rows(hunks)
+    found += _Layout(delta, limit, context, focus or Focus({}, {}), marked).rows(hunks)
     if delta.is_rough:
         found.append(remark("the change is too large to show in full; `git diff` shows the rest"))
     elif limit is not None and (more := length - limit) > 0:
@@ -87,7 +89,10 @@ def rows(
 
 
 class _Layout:
-    def __init__(self, delta: Delta, limit: int | None, context: int, focus: Focus) -> None:
+    def __init__(
+        self, delta: Delta, limit: int | None, context: int, focus: Focus, marked: bool
+    ) -> None:
+        self._marked = marked
         self._focus = focus
         self._delta = delta
         self._limit = limit
@@ -143,9 +148,8 @@ class _Layout:
             [self._focus.old.get(hunk.old_start + at) for at in range(len(removed))],
             [self._focus.new.get(hunk.new_start + at) for at in range(len(added))],
         )
-        old, new = draw_hunk(
-            removed, added, wanted, complete=(self._limit is None or self._limit >= ALL_EDITS)
-        )
+        complete = self._limit is None or self._limit >= ALL_EDITS
+        old, new = draw_hunk(removed, added, wanted, complete=complete, marked=self._marked)
         for number, line in enumerate(old, hunk.old_start):
             yield self._row(number, None, "-", line)
         yield from self._ending(removed)

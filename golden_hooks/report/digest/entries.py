@@ -179,7 +179,7 @@ class DigestEntry(NamedTuple):
         )
         return ", ".join([*said[:_NAMED_EDITS], *more])
 
-    def rows(self, limit: int, context: int = 0) -> list[Row]:
+    def rows(self, limit: int, context: int = 0, marked: bool = True) -> list[Row]:
         """Up to `limit` differing lines of the example. Of a longer diff, the least explained."""
         part = self.parts[0]
         view, delta = part.view, part.delta
@@ -196,10 +196,10 @@ class DigestEntry(NamedTuple):
         if length > limit and part.edits:
             hunks = joined(_windows(part.edits, limit))
             more = length - min(differing_lines(hunks), limit)
-            shown = rows(delta, limit, context, hunks, _focus(part, limit))
+            shown = rows(delta, limit, context, hunks, _focus(part, limit), marked)
             return [*listing, *shown, remark(f"+{more} more differing lines")]
         focus = focus_on(sites) if self.is_pattern else _focus(part, limit)
-        return [*listing, *rows(delta, limit, context, hunks, focus)]
+        return [*listing, *rows(delta, limit, context, hunks, focus, marked)]
 
     def _whole_rows(self, limit: int, context: int) -> Iterator[Row]:
         """The example's diff. Deleted values differ from each other, so the others' follow."""
@@ -296,6 +296,8 @@ class DigestEntry(NamedTuple):
 
         It gives `least` rows, or up to `most` as long as each shows something new.
         """
+        if not (self.is_pattern or self.parts[1:]):
+            return [], 0
         shown = self._examples() if self.is_pattern else self.parts[0].sites
         found = _members(self.parts, shown)
         limit = max(least, min(sum(member.is_news for member in found), most))

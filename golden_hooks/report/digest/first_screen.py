@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from golden_hooks.report.digest.entries import DigestEntry, location, pointing_a
 from golden_hooks.report.digest.remainder import RemainderEdit
 
 _NAMED_PATTERNS = 5
+_LONG_REMAINDER = 200
 _WIDTH = 200
 
 
@@ -66,6 +67,23 @@ def tally(entries: Sequence[DigestEntry]) -> Tally:
     return Tally(sum(entry.is_pattern for entry in entries), total - remainder, remainder)
 
 
+def bulk(entries: Sequence[DigestEntry], shorten: Callable[[str], str] = str) -> str | None:
+    """Say which way a long remainder goes, and which file holds much of it. It is not escaped."""
+    files: Counter[str] = Counter()
+    removed = 0
+    for part in (part for entry in entries if not entry.is_pattern for part in entry.parts):
+        for a, b, c, d in part.hunks:
+            files[part.finding.path] += b - a + d - c
+            removed += b - a
+    if (total := files.total()) < _LONG_REMAINDER:
+        return None
+    said = f"The remainder removes {removed:,} and adds {total - removed:,}"
+    ((path, most),) = files.most_common(1)
+    if len(files) > 1 and most >= total / 4:
+        return f"{said}, with {most / total:.0%} of that in {clipped(shorten(path), _WIDTH)}"
+    return f"{said}, in {counted(len(files), 'file')}."
+
+
 def patterns(entries: Sequence[DigestEntry]) -> list[Glance]:
     """The largest recurring edits, each at an example, then each kind of churn, then a count."""
     found = [(entry, rank) for rank, entry in enumerate(entries, 1) if entry.is_pattern]
@@ -88,7 +106,7 @@ def _example(entry: DigestEntry, rank: int) -> Glance:
     part = entry.parts[0]
     assert part.delta is not None
     edit = RemainderEdit.at(part.finding, part.delta, part.sites[0])
-    lines = edit.drawn()[-1:] if edit.site.columns else ()
+    lines = [edit.side(is_new=bool(edit.site.edit[1]))] if edit.site.columns else []
     return _glance(edit, rank)._replace(said=_with_noise(entry), lines=lines, is_example=True)
 
 

@@ -81,10 +81,14 @@ def with_own_files(entries: Sequence[DigestEntry]) -> Iterator[DigestEntry]:
 
 
 def _unsearched_texts(entries: Sequence[DigestEntry]) -> Iterator[str]:
-    """The old texts of the deltas that were not split into edits, and so may hold any edit."""
-    for view in (part.view for entry in entries for part in entry.parts if not part.sites):
-        if view and all(view.delta.sizes) and not view.delta.is_binary:
-            yield decode(view.delta.old or b"")
+    """The old texts that were not split into edits of words, and so may hold any such edit."""
+    for part in (part for entry in entries for part in entry.parts):
+        runs = [site.edit for site in part.sites if site.how == "lone"]
+        if any(new for _, new in runs):
+            yield from (old for old, _ in runs)
+        delta = part.finding.delta
+        if not part.sites and delta and all(delta.sizes) and not delta.is_binary:
+            yield decode(delta.old or b"")
 
 
 def _is_plain_group(entry: DigestEntry) -> bool:

@@ -72,13 +72,16 @@ class RemainderEdit(NamedTuple):
 
     def drawn(self) -> list[tuple[str, MarkedLine]]:
         """Its lines with their signs, shortened around the edit."""
+        if self.site.columns and not self._is_short:
+            return [self.side(is_new=False), self.side(is_new=True)]
+        return [self.side(is_new=not self.is_removal)]
+
+    def side(self, is_new: bool) -> tuple[str, MarkedLine]:
         site, delta = self.site, self.delta
-        if self.is_removal:
-            return [("-", _around(delta.old_lines[site.place.old_start + self.row], self.span))]
-        new = ("+", _around(delta.new_lines[site.place.new_start + self.row], self.span))
-        if self._is_short or not site.columns:
-            return [new]
-        return [("-", _around(delta.old_lines[site.place.old_start], site.columns.old)), new]
+        if is_new:
+            return "+", _around(delta.new_lines[site.place.new_start + self.row], self.span)
+        span = site.columns.old if site.columns else self.span
+        return "-", _around(delta.old_lines[site.place.old_start + self.row], span)
 
     @property
     def _is_short(self) -> bool:

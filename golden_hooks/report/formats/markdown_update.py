@@ -18,7 +18,7 @@ from golden_hooks.report.formats.markdown_text import code, diff_line, fenced, l
 
 _FRAME = 100
 """The characters that a section needs besides its heading and its rows, at most."""
-_PATTERN_LINES = 25
+_PATTERN_LINES = 12
 """How many lines of a pattern are drawn, as long as each shows something new."""
 _USUAL = "was rewritten"
 
@@ -38,7 +38,10 @@ def first_screen(entries: Sequence[DigestEntry], paths: Paths, room: int) -> str
     """What happened, and as much of the remainder as fits into `room` characters."""
     if not any(entry.parts[0].sites for entry in entries):
         return ""
-    said = f"### What happened\n\n{opening.tally(entries)}.\n\n"
+    said = f"### What happened\n\n{opening.tally(entries)}."
+    if bulk := opening.bulk(entries, paths.__getitem__):
+        said += f" {prose(bulk)}"
+    said += "\n\n"
     if rows := fitting((_glance(one, paths) for one in opening.patterns(entries)), room // 2, len):
         said += _diff("".join(rows))
     title = "### The remainder, least explained first\n\n"
@@ -68,7 +71,7 @@ def folded_block(entry: DigestEntry, paths: Paths, lines: int, listed: int) -> B
     heading += "<details open>" if entry.is_urgent else "<details>"
     rows = [_title(entry, paths), *(_remark(f"! {warning}") for warning in entry.warnings)]
     rows += [_remark(f"{label}: {text}") for label, text in entry.remarks[len(approval) :]]
-    rows += _rows(entry.rows(lines))
+    rows += _rows(entry.rows(lines, marked=False))
     if entry.is_bounded:
         rows.append(_remark(f"To approve only this edit: {entry.command}"))
     return Block("".join([*rows, *_others(entry, paths, lines, listed), "\n"]), heading)
@@ -87,10 +90,10 @@ def _others(entry: DigestEntry, paths: Paths, lines: int, listed: int) -> Iterat
         parts = entry.parts
         for part in parts[:listed]:
             alone = DigestEntry([part])
-            yield from [_title(alone, paths), *_rows(alone.rows(lines))]
+            yield from [_title(alone, paths), *_rows(alone.rows(lines, marked=False))]
     else:
         news = 0 if entry.kind else min(listed, _PATTERN_LINES) if entry.is_pattern else listed
-        for other in entry.others(0, news)[0]:
+        for other in entry.others(0, news)[0] if news else ():
             if other.line:
                 yield _glance(Glance(other.finding, "", [("+", other.line)]), paths)
         parts = entry.parts if entry.is_pattern else others
@@ -140,7 +143,11 @@ def assembled(blocks: Iterable[Block], room: int) -> tuple[list[str], int]:
 
 
 def _rows(rows: Iterable[Row]) -> list[str]:
-    return [f"{diff_line(row)}\n" for row in rows]
+    """With no context, one line number is enough."""
+    return [
+        f"{row.sign} {row.new or row.old} │ {row.text}\n" if row.numbers else f"{diff_line(row)}\n"
+        for row in rows
+    ]
 
 
 def _remark(text: str) -> str:

@@ -127,6 +127,8 @@ def _first_screen(entries: Sequence[DigestEntry], edits: int) -> Iterator[Line]:
         return
     patterns = first_screen.patterns(entries)
     yield [(f"{first_screen.tally(entries)}.", "strong")]
+    if bulk := first_screen.bulk(entries):
+        yield [(visible(bulk), "")]
     yield from ([_INDENT, *line] for glance in patterns for line in glance_lines(glance))
     if remainder := list(islice(first_screen.remainder(entries), edits + 1)):
         yield [("The remainder, least explained first:", "strong")]
