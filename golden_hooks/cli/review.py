@@ -131,7 +131,11 @@ class _Session:
                 for decision in group:
                     say(f"RESTORED {_label(decision)}")
                 for rewrite in rewrites:
-                    if rewrite.old and rewrite.new and not rewrite.keeps_name:
+                    if (
+                        rewrite.old
+                        and rewrite.new
+                        and not (rewrite.keeps_name or rewrite.old_stays)
+                    ):
                         label = rewrite.new.address.label
                         say(f"The new {label} stays: remove it if it is not wanted.")
         except UsageError as error:
@@ -141,7 +145,7 @@ class _Session:
 
 
 def _label(decision: Decision) -> str:
-    address = decision[0].address
+    address = decision[0].live_address
     return targets.unit_of(address.path) if decision[1:] or not address.entry else address.label
 
 

@@ -23,6 +23,7 @@ RunState = Literal["runs", "skipped", "shadowed"]
 ANY = ""
 
 _QUOTED = rb'"(?:[^"\\\n]|\\.)*+"' + rb"|'(?:[^'\\\n]|\\.)*+'"
+_STRING = _QUOTED + rb"|`[^`]*+`"
 _SLASH_COMMENT = rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _TOKENS = {
     "python": rb'(#[^\n]*+)|"""(?s:.*?)(?:"""|\Z)|' + rb"'''(?s:.*?)(?:'''|\Z)|" + _QUOTED,
@@ -35,10 +36,10 @@ _TOKENS = {
 """For each language, its comments (the first group) and its strings."""
 _LONGEST_LABEL = 200
 _MOST_SUBTESTS = 100
-_IMPORT = rb"(?:\bfrom|\bimport|\brequire\()\s*\Z"
+_NO_LABEL = rb"(?:\bfrom|\bimport|\brequire\(|\.todo\()\s*\Z"
 _PLACEHOLDER = r"%[a-z#$]|\$\{[^}]*\}?|\$[\w.#]+"
 
-_CLASS = rb"(?m)^([ \t]*+)(?:\w++ )*?(?:class|struct|record|object|type) (\w++)"
+_CLASS = rb"(?m)^([ \t]*+)(?:@?\w++ )*?(?:class|struct|record|object|type) (\w++)"
 _METHOD = (
     rb"(?m)^([ \t]*+)(?:[@\[][^\n]*? )?(?:\w++ )*?(?:void|(?:Value)?Task|func?|function|def|Sub) "
     rb"(\w++|`[^`\n]++`) ?\("
@@ -151,12 +152,21 @@ class SourceFile:
         near = reversed(self.tests[max(at - _MOST_SUBTESTS, 0) : at])
         return next((test for test in near if offset < test.span[1]), None)
 
+    def outermost(self, test: DeclaredTest) -> DeclaredTest:
+        """The test itself or, for a subtest in Go, the function around it."""
+        return self._functions.get(test.titles[:1], test) if self.language == "go" else test
+
+    @cached_property
+    def _functions(self) -> dict[tuple[str, ...], DeclaredTest]:
+        return {test.titles: test for test in self.tests}
+
     def extends(self, old: SourceFile) -> bool:
-        """Whether it has every test and shared string of an earlier version, unchanged."""
+        """Whether it has every test of an earlier version unchanged, and every word."""
         had, has = (
             {(test.titles, test.state, test.text) for test in side.tests} for side in (old, self)
         )
-        return had <= has and old.shared_labels <= self.shared_labels
+        keeps_words = old.word_counts <= self.word_counts
+        return had <= has and keeps_words and old.shared_labels <= self.shared_labels
 
     def labels(self, test: DeclaredTest) -> Counter[Words]:
         """The short strings in a test, such as a row's name or a snapshot's explicit name."""
@@ -170,6 +180,10 @@ class SourceFile:
         """The short strings that stand outside the tests, where any test may use them."""
         inside = _within((test.span for test in self.tests), self._strings)
         return Counter(label for at, label in self._strings if at not in inside)
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        return Counter(words(decode(self.data)))
 
     @cached_property
     def code(self) -> bytes:
@@ -188,7 +202,7 @@ class SourceFile:
             at, text = token.start(), token[0]
             if token[1] or len(text) > _LONGEST_LABEL or b"\n" in text or at in self._title_starts:
                 continue
-            is_import = re.search(_IMPORT, self.data[max(at - 10, 0) : at])
+            is_import = re.search(_NO_LABEL, self.data[max(at - 10, 0) : at])
             # A snapshot's file is known without its folder, with or without its suffix.
             name = re.sub(r"\$\{[^}]*\}|^.*/(?=[^/]*\.\w+\W$)", "", decode(text))
             labels = {words(name), words(re.sub(r"\.[a-z]\w*\W$", "", name))}
@@ -243,12 +257,13 @@ def _with_computed_titles(test: DeclaredTest, arguments: list[bytes]) -> Declare
     """Give a JavaScript test its pattern. `arguments` are its titles as they are written."""
     pattern: list[str] = []
     for argument in arguments:
-        strings = re.findall(_QUOTED + rb"|`[^`]*+`", argument)
+        strings = re.findall(_STRING, argument)
         first, *others = re.split(_PLACEHOLDER, decode(b" ".join(strings)))
         pattern += [*words(first), *(word for part in others for word in (ANY, *words(part)))]
-        pattern += [ANY] * (strings != [argument])
+        pattern += [ANY] * bool(re.sub(_STRING, b"", argument).strip(b"+ \t\r\n"))
     # A plain title under `each` is the same for every row. A function may be called in any group.
-    is_fixed = ANY not in pattern and len(arguments) == len(test.titles)
+    is_literal = all(re.fullmatch(_STRING, argument) for argument in arguments)
+    is_fixed = is_literal and ANY not in pattern and len(arguments) == len(test.titles)
     return test if is_fixed else test._replace(pattern=tuple(pattern))
 
 

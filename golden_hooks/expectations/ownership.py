@@ -103,6 +103,10 @@ class Suite:
         """How many tests have this string, counting the code outside a file's tests as one."""
         return len(self._labels.get(label, ()))
 
+    def spells_out(self, name: str) -> bool:
+        """Whether this is a test's own title, or one of its strings."""
+        return words(name) in self._by_words or self.uses(words(name)) > 0
+
     def most_uses(self, label: Words) -> int:
         """How often one test has this string, at most."""
         return self._most_uses[label]
@@ -183,6 +187,14 @@ def _fate_without_title(
 ) -> Fate:
     """The fate of a name that is one of its test's strings, or that only tells the test's file."""
     test = owner.test
+    if (
+        test
+        and test.pattern
+        and heir
+        and heir.test
+        and heir.test.pattern not in (None, test.pattern)
+    ):
+        return "gone"
     if not owner.score:
         return "read" if after.sources and (heir or not test) else "gone"
     if heir and heir.score >= owner.score and not _lost_one_use(owner, before, after):
@@ -199,16 +211,24 @@ def _lost_one_use(owner: Owner, before: Suite, after: Suite) -> bool:
 def is_renamed_within_test(
     old_name: StoredName, owner: Owner, new_name: StoredName, heir: Owner
 ) -> bool:
-    """Whether a test that had bare names gives the same assertions others, as with new rows."""
-    old, new = owner.test, heir.test
-    # Verify writes `NAME#PART` for each further part of one result.
-    if (
-        not (old and new)
-        or old.text == new.text
-        or new_name.text.partition("#")[0] == old_name.text
-    ):
+    """Whether a test that keeps its title now gives one of its snapshots another name."""
+    old, new = (set(words(name.text)) for name in (old_name, new_name))
+    had, has = owner.source.word_counts, heir.source.word_counts
+    if lost := old - new:
+        # A part of the name that is no string, such as a key or a parameter, was renamed.
+        unexplained = set(owner.rest) if owner.test else old
+        is_replaced = lost <= unexplained and all(has[word] < had[word] for word in lost)
+        gained = [word for word in new - old if not word.isdigit()]
+        if is_replaced and gained and all(has[word] > had[word] for word in gained):
+            return True
+    test, now = (one.test and one.source.outermost(one.test) for one in (owner, heir))
+    if not (test and now and 0 < len(now.assertions) <= len(test.assertions)):
         return False
-    return 0 < len(new.assertions) <= len(old.assertions)
+    if old == new or (owner.label and owner.label == heir.label):
+        return old_name.number == new_name.number and test.text != now.text
+    # It gained rows, a hint or a subtest. Verify writes `NAME#PART` for each part of one result.
+    is_bare = bool(owner.by_title) and not owner.rest and owner.test == test
+    return is_bare and test.text != now.text and new_name.text.partition("#")[0] != old_name.text
 
 
 def _stands_for(heir: Owner, owner: Owner, before: Suite) -> bool:
@@ -219,6 +239,8 @@ def _stands_for(heir: Owner, owner: Owner, before: Suite) -> bool:
     if heir.test.pattern is None:
         has_all_titles = heir.by_title == max(map(len, _spellings(heir.test)))
         return has_all_titles and heir.by_title >= owner.by_title and heir.score >= owner.score
+    if owner.test.pattern not in (None, heir.test.pattern):
+        return False
     numbers = sum(map(str.isdigit, heir.rest))
     return heir.test.titles not in before.running and heir.score + numbers >= owner.score
 

@@ -83,7 +83,7 @@ class Place(NamedTuple):
     """The same for an old value and the new ones that may take its place: those of one test file,
     under whatever name."""
     assertion: Hashable = None
-    """The same for two stored values if their tests differ only in their titles."""
+    """The same for two stored values if they are surely of one assertion in one test."""
     test: Hashable = None
     """The same for two values if the one's test most likely became the other's."""
     is_deleted: bool = False
@@ -239,6 +239,11 @@ class Rewrite(NamedTuple):
     @property
     def address(self) -> Address:
         return self.addresses[0]
+
+    @property
+    def live_address(self) -> Address:
+        """The name to tell the user: the old one, unless that stays behind unread."""
+        return self.addresses[-1 if self.old_stays else 0]
 
     @property
     def paths(self) -> list[str]:

@@ -193,7 +193,8 @@ def _what_happened(change: Change, rewrite: Rewrite) -> str:
             if old.key == new.key
             else "and changes its value"
         )
-        return f"takes the place of {_name(old, new)} {how}"
+        is_same_entry = old.address.entry and old.address.entry == new.address.entry
+        return f"takes the place of {'the one in ' * bool(is_same_entry)}{_name(old, new)} {how}"
     if not rewrite.keeps_name and redirect_of(change, old.address.path):
         return "lost its folder to a link or a submodule"
     if new is None or (

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.guard.project import SNAP, jest
-from tests.guard.test_succession import AMBR, ambr, changed, diffs, it
+from tests.guard.test_succession import AMBR, ambr, changed, describe, diffs, it
 
 DENIED = "403: you have no access to this page"
 
@@ -41,6 +41,17 @@ def test_the_same_code_proves_the_rename_of_a_stored_value(tmp_path):
         "a.test.js": it("a guest", guest) + it("admin", admin),
         SNAP: jest(("a guest 1", "false"), ("admin 1", "true")),
     }
+    assert refused(tmp_path, before, after) == []
+
+
+def test_a_tests_own_title_proves_the_rename_of_its_group(tmp_path):
+    def files(group, function, *tests):
+        source = (it(title, f"expect({function}({n})).toMatchSnapshot();") for title, n in tests)
+        entries = ((f"{group} {title} 1", n) for title, n in tests)
+        return {"a.test.js": describe(group, *source), SNAP: jest(*entries)}
+
+    before = files("cart", "num", ("one", 1), ("none", 0))
+    after = files("bag", "amount", ("two", 2), ("one", 1), ("none", 0))
     assert refused(tmp_path, before, after) == []
 
 

@@ -68,6 +68,7 @@ def inline(title, value, call="it"):
 
 
 EACH = 'it.each(["eu"])'
+NAMED = 'describe({}.name, () => it("total", () => expect(a).toMatchSnapshot()));\n'
 JEST = {"a.test.js": it("total"), SNAP: jest(("total 1", 119))}
 TABLE = {"a.test.js": it("%s", call=EACH), SNAP: jest(("eu 1", 119))}
 NESTED = {
@@ -240,6 +241,68 @@ CASES = {
             "src/bag/snapshots/shop__bag__total.snap": insta("src/bag/mod.rs", VALUE),
         },
     ),
+    "jest: a key renamed": (
+        {**TABLE, "a.test.js": "for (const name in {eu: 1}) " + it("x").replace('"x"', "name")},
+        {
+            "a.test.js": "for (const name in {ec: 1}) " + it("x").replace('"x"', "name"),
+            **beside("ec 1", "eu 1"),
+        },
+    ),
+    "jest: the class in describe(Cart.name)": (
+        {"a.test.js": NAMED.format("Cart"), SNAP: jest(("Cart total 1", 119))},
+        {"a.test.js": NAMED.format("Bag"), **beside("Bag total 1", "Cart total 1")},
+    ),
+    "jest: a title gains a field": (
+        TABLE,
+        {"a.test.js": it("%s (%#)", call=EACH), **beside("eu (0) 1", "eu 1")},
+    ),
+    "jest: a group around imported tests": (
+        {"a.test.js": describe("cart", "shared();"), SNAP: jest(("cart total 1", 119))},
+        {"a.test.js": describe("bag", "shared();"), **beside("bag total 1", "cart total 1")},
+    ),
+    **{
+        f"jest: copied after {original[:12]}": (
+            JEST,
+            {"a.test.js": original + it("sums"), **beside("sums 1")},
+        )
+        for original in (
+            'it.todo("total");\n',
+            it("total", call="it.skipIf(true)"),
+            it("total", "test.skip();"),
+        )
+    },
+    "jest: told to use another folder": (JEST, {"snaps/a.test.js.snap": jest(("total 1", VALUE))}),
+    "vitest: moved, with a file snapshot": (
+        {"a.test.js": it("a", 'toMatchFileSnapshot("./out/x.golden");'), "out/x.golden": "119"},
+        {
+            "a.test.js": None,
+            "t/a.test.js": it("a", 'toMatchFileSnapshot("./out/x.golden");'),
+            "t/out/x.golden": VALUE,
+        },
+    ),
+    "go: wrapped in a subtest": (
+        GO,
+        {
+            "a_test.go": go("TestTotal", 't.Run("eu", func(t *T) { golden(t, total()) })'),
+            "testdata/TestTotal/eu.golden": VALUE,
+        },
+    ),
+    "go: its name gains a folder": (
+        {"a_test.go": go("TestA", 'golden(t, "x.golden")'), "testdata/x.golden": "119"},
+        {"a_test.go": go("TestA", 'golden(t, "a/x.golden")'), "testdata/a/x.golden": VALUE},
+    ),
+    "go: input moved": (
+        {"testdata/a.input": "100 + 19%", "testdata/a.golden": "119"},
+        {"testdata/a.input": None, "testdata/b/a.input": "100 + 19%", "testdata/b/a.golden": VALUE},
+    ),
+    "verify: another suffix": (
+        VERIFY,
+        {
+            "t/CartTests.cs": VERIFY["t/CartTests.cs"].replace("());", "()).UseStrictJson();"),
+            "t/CartTests.Total.verified.json": VALUE,
+        },
+    ),
+    "verify: told to use another folder": (VERIFY, {"t/s/CartTests.Total.verified.txt": VALUE}),
     "playwright: file renamed": (
         PLAYWRIGHT,
         {
@@ -516,6 +579,21 @@ UNRELATED = {
             "__snapshots__/c.test.js.snap": jest(("c 1", VALUE)),
         },
     ),
+    "a test whose title ends in a platform": (
+        GO,
+        {
+            "a_test.go": go("TestTotal") + go("TestTotal_Linux").partition("\n")[2],
+            "testdata/TestTotal_Linux.golden": VALUE,
+        },
+    ),
+    "another package's test file of the same name": (
+        JEST,
+        {"b/a.test.js": it("total"), f"b/{SNAP}": jest(("total 1", VALUE))},
+    ),
+    "a row's input changes, and a row is added": (
+        {"a_test.go": go("TestA", rows('eu", "1 tea')), "testdata/TestA/eu.golden": "119"},
+        {"a_test.go": go("TestA", rows('eu", "2 tea', "us")), "testdata/TestA/us.golden": VALUE},
+    ),
     "another platform": (PLAYWRIGHT, {"e2e/p.spec.ts-snapshots/home-1-darwin.png": VALUE}),
     "another platform, retitled": (
         PLAYWRIGHT,
@@ -655,6 +733,14 @@ def test_an_approved_successor_does_not_cover_the_next(tmp_path):
     approved(project)
     project.commit(files={"a_test.go": go("TestBill"), "testdata/TestBill.golden": "666"})
     assert project.refused("main") == ["testdata/TestBill.golden"]
+
+
+def test_an_approved_copy_that_is_skipped_does_not_cover_the_next(tmp_path):
+    project = changed(tmp_path, *CASES["jest: inline skipped and copied"], "120")
+    approved(project)
+    skipped = inline("a", 119, "it.skip") + inline("b", 120, "it.skip")
+    project.commit(files={"a.test.js": skipped + inline("c", 666)})
+    assert diffs(project.judge(base="main")) == [(b"119", b"666")]
 
 
 def test_removing_a_skipped_test_does_not_approve_its_copy(tmp_path):

@@ -269,6 +269,15 @@ def _chain(node: Node, *, through_calls: bool) -> list[bytes]:
     return [text(node) if node.type == "identifier" else b"", *reversed(names)]
 
 
+def _skips_itself(call: Node, arguments: list[Node]) -> bool:
+    """Whether a test has `skipIf(true)`, or starts with `context.skip()`."""
+    if text(field(call, "function")).endswith((b".skipIf(true)", b".runIf(false)")):
+        return True
+    bodies = (argument.child_by_field_name("body") for argument in arguments[1:])
+    first = [body.named_child(0) for body in bodies if body and body.named_child_count]
+    return any(re.match(rb"\w+\.(?:skip|fixme)\(\)", text(statement)) for statement in first)
+
+
 def _scope(node: Node) -> Scope | None:
     if node.type == "function_declaration":
         return Scope(decode(text(node.child_by_field_name("name"))), computed=True)
@@ -287,6 +296,7 @@ def _scope(node: Node) -> Scope | None:
         is_test=not declarer["group"] and b"describe" not in modifiers,
         skipped=first in (b"xit", b"xtest", b"xdescribe", b"xcontext", b"xspecify")
         or not {b"skip", b"todo", b"fixme", b"fails", b"failing"}.isdisjoint(modifiers)
-        or any(re.search(rb"\b(?:skip|todo) : true\b", option) for option in options),
+        or any(re.search(rb"\b(?:skip|todo) : true\b", option) for option in options)
+        or _skips_itself(node, arguments),
         computed=title is None or b"each" in modifiers or b"for" in modifiers,
     )

@@ -24,7 +24,7 @@ _DECLARERS = (b"describe", b"suite", b"context", b"specify", b"it", b"It", b"tes
 # Each alternative starts with a literal, which lets `re` pass over most of a file.
 _DECLARATION = {
     "javascript": b"".join(rb"%s\w{0,40}+\s*+[.(]\s*+.*|" % word for word in _DECLARERS)
-    + rb"x(?<!\wx)\w|skip.*|todo.*|/\*|\*/|//",
+    + rb"x(?<!\wx)\w|skip.*|fixme.*|todo.*|/\*|\*/|//",
     "rust": rb"#\[.*|fn .*|mod .*",
     "python": rb"def .*|class .*|skip.*|xfail.*|expectedFailure",
     "go": rb"func .*|Run\(.*|Skip.*|go:build.*",

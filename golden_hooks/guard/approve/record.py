@@ -236,7 +236,7 @@ def _record(
     retold = retold if is_plain and not steps else []
     steps += [step._replace(approval=approval._replace(fork=step.approval.fork)) for step in retold]
 
-    paths = {*ledgers, *(one.address.path for one in draft.approved)}
+    paths = {*ledgers, *(one.live_address.path for one in draft.approved)}
     paths |= {step.address.path for step in retold}
     marked |= _paths(draft.covered)
     named = targets.whole_units([*paths, *marked, *_paths(draft.approved)], proposed.unstaged)

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from functools import partial
 
-from golden_hooks.expectations.declared_tests import DeclaredTest
+from golden_hooks.common import layout
+from golden_hooks.expectations.declared_tests import DeclaredTest, words
 from golden_hooks.expectations.inline.stopped_tests import stopped_inline_tests
 from golden_hooks.expectations.inline.table import source_language
 from golden_hooks.expectations.model import Expectation
 from golden_hooks.expectations.ownership import is_renamed_within_test
+from golden_hooks.expectations.platforms import qualifiers
 from golden_hooks.guard.model import Address, Place, Value
 from golden_hooks.guard.succession.changed_tests import Reading
 from golden_hooks.guard.succession.matching import MatchedTests
 from golden_hooks.guard.succession.search import Search
 from golden_hooks.guard.succession.sites import AFTER, BEFORE, each_once
+
+_MOST_CANDIDATES = 8
 
 
 def follow_tests(search: Search) -> None:
@@ -28,7 +32,7 @@ def follow_tests(search: Search) -> None:
         if fate != "read":
             olds[name] = reading
             deleted |= {name} if fate in ("gone", "relabelled") else set()
-        elif reading.owner.by_title and not reading.owner.rest:
+        else:
             still_read[_test_of(reading)].append((name, reading))
     inline = [*_stopped_inline(search), *(old for old in search.removed if old.file.inline)]
     if not (olds or inline or still_read):
@@ -39,11 +43,7 @@ def follow_tests(search: Search) -> None:
         if not new.file.inline
         and (found := search.tests.reading(AFTER, new.address.path, new.outline))
     }
-    for heir in news.values():
-        earlier = still_read.get(_test_of(heir), [])
-        first = earlier[0][1] if earlier else None
-        if first and is_renamed_within_test(first.name, first.owner, heir.name, heir.owner):
-            olds |= still_read.pop(_test_of(heir))
+    olds.update(_renamed_within_tests(still_read, news))
     olds = {name: olds[name] for name in olds if search.existed(name)}
     for old, new in search.twins.items():
         if old in olds and not search.tests.is_read_at(new.path, olds[old]):
@@ -55,6 +55,39 @@ def follow_tests(search: Search) -> None:
         _place(search, olds, news, inline, deleted)
 
 
+def _renamed_within_tests(
+    still_read: Mapping[Hashable, list[tuple[Address, Reading]]], news: Mapping[Address, Reading]
+) -> Iterator[tuple[Address, Reading]]:
+    """The snapshots that seem to be read still, but whose tests have given them other names."""
+    heirs = defaultdict(list)
+    for name, heir in news.items():
+        heirs[_test_of(heir)].append((name, heir))
+    for test, own in heirs.items():
+        nearest = _Nearest(own)
+        for old_name, old in still_read.get(test, ()):
+            if any(
+                qualifiers(old_name.path) == qualifiers(name.path)
+                and is_renamed_within_test(old.name, old.owner, heir.name, heir.owner)
+                for name, heir in nearest.to(old)
+            ):
+                yield old_name, old
+
+
+class _Nearest:
+    """Finds a few of one test's new names that are like an old one, so that rows stay linear."""
+
+    def __init__(self, heirs: list[tuple[Address, Reading]]) -> None:
+        self._heirs = heirs
+        self._holders = defaultdict(list)
+        for heir in heirs:
+            for word in set(words(heir[1].name.text)):
+                self._holders[word].append(heir)
+
+    def to(self, old: Reading) -> list[tuple[Address, Reading]]:
+        sharing = filter(None, map(self._holders.get, words(old.name.text)))
+        return min(sharing, key=len, default=self._heirs)[:_MOST_CANDIDATES]
+
+
 def _candidates(search: Search) -> list[str]:
     """The snapshot files that the change touches, or that lie near its tests or new files."""
     sites = search.tests.sites
@@ -64,6 +97,14 @@ def _candidates(search: Search) -> list[str]:
     for source in sites.earlier_sources:
         found += [*sites.near(source), *sites.distant(source)]
     homes = {posixpath.dirname(new.address.path) for new in search.new if not new.address.entry}
+    # A test that names a file by its path may have had one at the same place beside its old file.
+    tails = defaultdict(list)
+    for parts in (home.split("/") for home in sorted(homes)):
+        for at in range(len(parts)):
+            tails["/".join(parts[:at])].append("/".join(parts[at:]))
+    for old, new in search.moved.renamed(sites.sources) if homes else ():
+        start, was = posixpath.dirname(new), posixpath.dirname(old)
+        found += (sites.files_in(layout.join(was, tail)) for tail in tails.get(start, ()))
     return each_once([*found, *map(sites.files_in, sorted(homes))])
 
 
@@ -109,17 +150,15 @@ def _place(
     ]
     matched = MatchedTests(
         {*filter(None, tests[BEFORE].values())},
-        {*filter(None, tests[AFTER].values())},
+        {test for test in tests[AFTER].values() if test and test.state == "runs"},
         search.moved.renamed(search.tests.sites.sources),
     )
     for name, reading in (olds | news).items():
         test, source, rest = reading.owner.test, reading.owner.source.path, reading.owner.rest
-        # Files that are named by a row alone may be of several tests, each with its folder.
-        folder = "" if reading.owner.by_title else posixpath.dirname(reading.site.tail)
-        code = test and matched.code.get(test)
+        sure = test and matched.sure.get(test)
         search.places[name] = Place(
-            group=(matched.group(source), folder),
-            assertion=code and (code, reading.name.number, rest, reading.explicit_name),
+            group=matched.group(source),
+            assertion=sure and (sure, reading.name.number, rest, reading.explicit_name),
             test=test and matched.identity.get(test),
             is_deleted=name in deleted,
         )
@@ -127,7 +166,7 @@ def _place(
         for value in values:
             test = tests[side][value.address]
             search.places[value.address] = Place(
-                group=(matched.group(value.address.path), ""),
+                group=matched.group(value.address.path),
                 test=test and matched.identity.get(test),
                 is_deleted=_has_lost_its_test(search, value, test),
             )
@@ -152,4 +191,5 @@ def _has_lost_its_test(search: Search, inline: Value, test: DeclaredTest | None)
 
 
 def _test_of(reading: Reading) -> Hashable:
-    return reading.owner.source.path, reading.owner.test and reading.owner.test.titles
+    source, test = reading.owner.source, reading.owner.test
+    return source.path, test and (test.pattern or source.outermost(test).titles)

@@ -21,8 +21,8 @@ class MatchedTests:
         self._parents: dict[str, str] = {}
         self.identity: dict[DeclaredTest, Hashable] = {}
         """The same for an old test and the new one that it most likely became."""
-        self.code: dict[DeclaredTest, Hashable] = {}
-        """The same for them only if their code is the same too."""
+        self.sure: dict[DeclaredTest, Hashable] = {}
+        """The same for them only if their own titles, or else their code, are the same."""
         found_in = {trait: test.source.path for test in _in_order(news) for trait in _traits(test)}
         moves = (
             (test.source.path, found_in[trait])
@@ -37,8 +37,9 @@ class MatchedTests:
             for test in _in_order(tests):
                 groups[self.group(test.source.path)][side].append(test)
         for group, own in groups.items():
-            self._match_equal(group, *own)
-            self._match_alike(*([one for one in side if one not in self.identity] for side in own))
+            self._match_titles(group, *own)
+            self._match_equal(group, *self._unmatched(own))
+            self._match_alike(*self._unmatched(own))
 
     def group(self, path: str) -> str:
         """One name for all the files that tests moved between (union-find)."""
@@ -46,6 +47,10 @@ class MatchedTests:
             self._parents[path] = self._parents.get(parent, parent)
             path = parent
         return path
+
+    def _unmatched(self, tests: _Twins) -> _Twins:
+        olds, news = ([test for test in side if test not in self.identity] for side in tests)
+        return olds, news
 
     def _match_equal(self, group: str, olds: list[DeclaredTest], news: list[DeclaredTest]) -> None:
         """Tests with the same code are told apart by their order, if as many go as come."""
@@ -57,7 +62,18 @@ class MatchedTests:
             is_ranked = len(twins[0]) == len(twins[1])
             for tests in twins if all(twins) else ():
                 for rank, test in enumerate(tests):
-                    self.identity[test] = self.code[test] = group, body, rank * is_ranked
+                    self.identity[test] = self.sure[test] = group, body, rank * is_ranked
+
+    def _match_titles(self, group: str, olds: list[DeclaredTest], news: list[DeclaredTest]) -> None:
+        """A test keeps its own title when the group or the file around it is renamed."""
+        by_title: defaultdict[str, _Twins] = defaultdict(lambda: ([], []))
+        for side, tests in enumerate((olds, news)):
+            for test in tests:
+                by_title[test.titles[-1]][side].append(test)
+        for title, (old, new) in by_title.items():
+            if len(old) == len(new) == 1:
+                for test in (*old, *new):
+                    self.identity[test] = self.sure[test] = group, title
 
     def _match_alike(self, olds: list[DeclaredTest], news: list[DeclaredTest]) -> None:
         titled = {test.titles: to for to, test in enumerate(news)}

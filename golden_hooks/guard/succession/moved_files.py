@@ -62,17 +62,25 @@ class MovedFiles:
         """For each name that holds a renamed input's name, the same with the input's old one."""
         if not self._vanished:
             return {}
-        earlier = defaultdict(set)
+        earlier, folders = defaultdict(set), {}
         for old, new in self.renamed(self._inputs):
+            if _names_of(old)[0] in self._vanished:
+                folders[posixpath.dirname(new), _names_of(new)[0]] = old
             for was, now in zip(_names_of(old), _names_of(new), strict=True):
                 if was != now and was in self._vanished:
                     earlier[now].add(was)
-        return {
-            name: [
+        found = {}
+        for name in names:
+            found[name] = [
                 _replaced(name, part, was) for part in _parts(name) for was in sorted(earlier[part])
             ]
-            for name in names
-        }
+            # A snapshot beside its input moves with that.
+            folder, file = posixpath.split(name.path)
+            stem, dot, suffixes = file.partition(".")
+            if moved := folders.get((folder, stem)):
+                was = posixpath.join(posixpath.dirname(moved), _names_of(moved)[0] + dot + suffixes)
+                found[name].append(name._replace(path=was))
+        return found
 
     def lost_its_input(self, name: Address) -> bool:
         return not self._vanished.isdisjoint(_parts(name))
