@@ -39,7 +39,7 @@ def verify_markers(change: Change, options: Options) -> Report:
 
 
 def guards_anything(change: Change) -> bool:
-    """Whether the change is held to a `[guard]` table, a baseline or a ledger."""
+    """Whether the change is held to a `[guard]` table, or to files that golden-hooks stores."""
     try:
         if snapshot_config(change.after).guard.by_default or _has_own_files(change):
             return True
@@ -69,10 +69,11 @@ def nothing_guarded(change: Change, options: Options) -> Iterator[Finding]:
 
 
 def _has_own_files(change: Change) -> bool:
-    """Whether either side has a baseline or a ledger."""
+    """Whether either side has a baseline, a ledger, or differences accepted with `compare`."""
     return any(
         any(layout.baseline_file(path) for path, _ in side.containing(layout.GOLDEN, markers=False))
         or any(layout.is_journal(path) for path, _ in side.containing(layout.JOURNAL))
+        or any(side.starting_with(f"{layout.ACCEPTED}/"))
         for side in (change.after, change.before)
     )
 
