@@ -34,6 +34,7 @@ class CheckedRepository:
         self.message = "start"
         """The message of the next commit."""
         self.smuggled = None
+        self.is_promoting = False
         self.log = [f"drafts = {self.drafts}, trailers = {self.trailers}"]
         self.counts = Counter()
         self.disagreements = []
@@ -57,6 +58,9 @@ class CheckedRepository:
     def base_values(self):
         return self.clone.values_at(self.merge_base())
 
+    def base_stored(self):
+        return self.clone.stored_at(self.merge_base())
+
     def refusals(self, base=None):
         """What the product refuses in the index, or since `base`."""
         message = self.message if self.trailers and not base else None
@@ -68,7 +72,11 @@ class CheckedRepository:
         starts = [self.clone.merge_base(base)] if base else ["HEAD", self.merge_base()]
         if not base and self.clone.operation() == "MERGE_HEAD":
             starts.append("MERGE_HEAD")
-        before, after = [self.clone.values_at(it) for it in starts], self.clone.values()
+        before, after = [self.clone.stored_at(it) for it in starts], self.clone.values()
+        self.excuses.note_net_change(
+            *(map(self.clone.values_at, starts), after, self.clone.abandoned()),
+            is_promotion=bool(base and self.is_promoting),
+        )
         return [
             oracle.Refusal.of(it.path, it.entry, *product.sides(it), it.hint, before, after)
             for it in errors
@@ -96,19 +104,24 @@ class CheckedRepository:
         if self.smuggled is None:
             self.must_pass(base)
             return
-        before = self.clone.values_at(self.clone.merge_base(base))
-        if not self.smuggled.is_in(before, self.clone.values()):
+        if not self.smuggled.is_in(
+            *map(self._values_at_stake, (self.clone.merge_base(base), "HEAD"))
+        ):
             raise End("ok", "the smuggled change is gone")
         if self.trailers and any(map(self._trailer_covers_smuggled, self.clone.commits(base))):
             raise End("ok", "the smuggled change is in a commit whose trailer names its file")
         self.must_refuse(self.smuggled, base)
 
+    def _values_at_stake(self, ref):
+        """Abandoning a value only draws a warning, so a loss is told from the stored values."""
+        return self.clone.values_at(ref) if self.smuggled.text else self.clone.stored_at(ref)
+
     def _trailer_covers_smuggled(self, commit):
-        message, after = self.clone.message(commit), self.clone.values_at(commit)
+        message, after = self.clone.message(commit), self._values_at_stake(commit)
         family = self.smuggled.victim.family
         return any(
             name.family == family and f"{TRAILER}{name.path}:" in message
-            for before in map(self.clone.values_at, self.clone.parents(commit))
+            for before in map(self._values_at_stake, self.clone.parents(commit))
             if self.smuggled.is_made(before, after)
             for name in (*before, *after)
         )

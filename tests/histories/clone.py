@@ -125,16 +125,33 @@ class Clone:
                         found[f"{folder}/{file.name}".lstrip("/")] = file.read_text()
         return found
 
-    def values(self):
-        return model.parse(self.files())
-
-    def values_at(self, ref):
+    def files_at(self, ref):
         tree = self._find(ref).tree
         if tree.id not in self._committed:
-            folders = (folder for folder in model.FOLDERS if folder in tree)
-            files = {f"{at}/{it.name}": it.data.decode() for at in folders for it in tree[at]}
-            self._committed[tree.id] = model.parse(files)
+            folders = {"": tree} | {f"{at}/": tree[at] for at in model.FOLDERS if at in tree}
+            self._committed[tree.id] = {
+                at + it.name: it.data.decode()
+                for at, folder in folders.items()
+                for it in folder
+                if it.type_str == "blob"
+            }
         return self._committed[tree.id]
+
+    def values(self):
+        return model.checked(self.files())
+
+    def values_at(self, ref):
+        return model.checked(self.files_at(ref))
+
+    def stored(self):
+        """The abandoned values too."""
+        return model.parse(self.files())
+
+    def stored_at(self, ref):
+        return model.parse(self.files_at(ref))
+
+    def abandoned(self):
+        return model.abandoned(self.files())
 
     def write(self, path, text):
         (self.path / path).parent.mkdir(parents=True, exist_ok=True)
@@ -154,9 +171,16 @@ class Clone:
             (index.remove if text is None else index.add)(path)
         index.write()
 
-    def stage(self, values):
-        """Make the work tree and the index hold these values."""
-        present, wanted = self.files(), model.render(values)
+    def stage(self, values, fates=None):
+        """Make the work tree and the index hold these values, and the abandoned ones as they are.
+
+        `fates` has the names that stay abandoned, by default all.
+        """
+        present = self.files()
+        fates = model.abandoned(present) if fates is None else fates
+        stored = model.parse(present)
+        fates = {name: fate for name, fate in fates.items() if name not in values}
+        wanted = model.render({name: stored[name] for name in fates} | values, fates)
         paths = sorted({*present, *wanted})
         self.stage_files({it: wanted.get(it) for it in paths if present.get(it) != wanted.get(it)})
 

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from tests.histories import model
@@ -23,6 +24,8 @@ def leaves_out(clone, text):
 def resolve(clone, editor, unmerged):
     """Stage a resolution of every unmerged path. Returns the families that took a decision."""
     kept, decided = set(), set()
+    other = clone.operation().replace("REVERT_HEAD", "REVERT_HEAD^")
+    fates = model.abandoned(clone.files_at(other)) | model.abandoned(clone.files_at("HEAD"))
     for path, texts in unmerged.items():
         file = clone.path / path
         if path.startswith(MARKERS):
@@ -31,7 +34,8 @@ def resolve(clone, editor, unmerged):
             continue
         elif None not in texts[1:]:
             sides = [{} if text is None else model.parse({path: text}) for text in texts]
-            file.write_text(model.render(_merged(clone, editor, decided, *sides)).get(path, ""))
+            merged = _merged(clone, editor, decided, *sides)
+            file.write_text(model.render(merged, fates).get(path, ""))
         else:
             # One side deleted the file, or each gave it another name.
             families = {name.family for name in model.parse({path: file.read_text()})}
@@ -42,8 +46,19 @@ def resolve(clone, editor, unmerged):
             else:
                 kept.add(model.stem(path))
                 file.write_text(_REGION.sub(r"\1", file.read_text()))
-    clone.stage(clone.values())
-    return decided
+    return decided | _stage_with_tests(clone, editor, unmerged, fates)
+
+
+def _stage_with_tests(clone, editor, unmerged, fates):
+    """Give each value a test, unless a side abandoned it. Returns the families in doubt."""
+    fates = {name: fate for name, fate in clone.abandoned().items() if name in fates}
+    values = {name: value for name, value in clone.stored().items() if name not in fates}
+    clone.stage(values, fates)
+    # Where both sides retitled a test and left its snapshot, only their sources conflict.
+    tests = Counter(name.family for name in values if name.number < 2)
+    doubled = {it.family for it in values if tests[it.family] > 1 and it.source in unmerged}
+    editor.contest(doubled)
+    return doubled
 
 
 def _resolve_marker(clone, path, texts):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.histories.model import Name, path_like, plain_path, siblings, stem
+from tests.histories.model import COMMON, LEFT, SKIPPED, Name, path_like, siblings, stem
 
 
 class Edit(NamedTuple):
@@ -10,6 +10,8 @@ class Edit(NamedTuple):
     target: Name
     rewrites: bool
     """Whether the target's value is changed or lost. If not, the edit is a free one."""
+    abandons: tuple[tuple[Name, str], ...] = ()
+    """The names whose snapshots stay without a running test, each with LEFT or SKIPPED."""
 
 
 class Editor:
@@ -55,7 +57,9 @@ class Editor:
         lines = values[name].splitlines(keepends=True)
         at = self.random.randrange(len(lines) or 1)
         how = self.random.choice(("replace",) * 4 + ("insert", "remove"))
-        if how == "remove" and len(lines) > 3:
+        if values[name] in COMMON and self.random.random() < 0.4:
+            how, lines = "flip", [self.random.choice([it for it in COMMON if it != values[name]])]
+        elif how == "remove" and len(lines) > 3:
             del lines[at]
         else:
             lines[at : at + (how != "insert")] = [f"{self.fresh()}\n"]
@@ -76,11 +80,12 @@ class Editor:
         beside = self.pick(values)
         new = self.fresh("n")
         if not beside.test:
-            name = Name(plain_path(new))
+            name = Name(path_like(beside, new))
         else:
             path = self.random.choice((beside.path, beside.path, path_like(beside, new)))
             name = Name(path, new, 1)
-        values[name] = "".join(f"{new} row {n}\n" for n in range(self.random.choice((1, 8))))
+        rows = "".join(f"{new} row {n}\n" for n in range(self.random.choice((0, 1, 8))))
+        values[name] = rows or self.random.choice(COMMON)
         self.favourites.append(name.family)
         return Edit(f"add {name}", name, False)
 
@@ -102,10 +107,10 @@ class Editor:
         del values[names[-1]]
         return Edit(f"delete {names[0]}, and renumber", names[-1], True)
 
-    def move(self, values, name):
+    def move(self, values, name, ways=("test", "test", "file", "across")):
         """Rename a plain file, a test or a whole file of tests. Returns the new name of `name`."""
         suffix = self.fresh("-r")
-        how = self.random.choice(("test", "test", "file", "across"))
+        how = self.random.choice(ways)
         path = path_like(name, stem(name.path) + suffix)
         if not name.test or how == "file":
             moves = {old: old._replace(path=path) for old in values if old.path == name.path}
@@ -128,6 +133,42 @@ class Editor:
         name = name or self.pick(values)
         changed = self.change(values, self.move(values, name))
         return Edit(f"rename {name}, and {changed.text}", name, True)
+
+    def move_and_abandon(self, values, name):
+        """Rename a test or its file, or skip and copy the test, so that its snapshots stay.
+
+        Returns the new name of `name`, and what is abandoned.
+        """
+        is_skipped = name.is_inline or (name.test and self.random.random() < 0.25)
+        before = set(values)
+        new = self.move(values, name, ("test",) if is_skipped else ("test", "file"))
+        self.vacated.remove(name)
+        fate = SKIPPED if is_skipped else LEFT
+        return new, tuple((old, fate) for old in sorted(before - values.keys()))
+
+    def _pick_tested(self, values):
+        return self.pick(name for name in values if name.source)
+
+    def rename_and_abandon(self, values, name=None):
+        name = name or self._pick_tested(values)
+        new, abandons = self.move_and_abandon(values, name)
+        return Edit(f"rename {name} to {new}, {abandons[0][1]}", name, False, abandons)
+
+    def rename_abandon_and_change(self, values, name=None):
+        name = name or self._pick_tested(values)
+        new, abandons = self.move_and_abandon(values, name)
+        text = f"rename {name}, {abandons[0][1]}, and {self.change(values, new).text}"
+        return Edit(text, name, True, abandons)
+
+    def abandon(self, values):
+        """A test is deleted or skipped, and nothing takes its place."""
+        names = siblings(values, self._pick_tested(values))
+        if not self._tangle(names[0]):
+            return None
+        fate = SKIPPED if names[0].is_inline else LEFT
+        for name in names:
+            del values[name]
+        return Edit(f"{names[0]} is {fate}", names[0], False, tuple((it, fate) for it in names))
 
     def renumber(self, values):
         """A new assertion among a test's others."""
@@ -169,6 +210,9 @@ class Editor:
         delete_first: 1,
         rename: 3,
         rename_and_change: 3,
+        rename_and_abandon: 2,
+        rename_abandon_and_change: 2,
+        abandon: 1,
         renumber: 3,
         add_again: 2,
     }

@@ -6,6 +6,7 @@ Each excuse is told from the values alone, and holds for one family: a plain fil
 from collections import Counter
 
 from tests.histories.model import changed_families, members
+from tests.histories.oracle import lost_beside_a_stranger, unproven_renames
 
 ACROSS_A_RENAME = "a rebase, merge or backport across a rename or renumbering"
 SAME_EDIT = "an edit that the other side had made too"
@@ -15,12 +16,14 @@ OWN_MARKER = "the branch removed its own marker"
 ALTERED_REVERT = "a revert that was amended, squashed or resolved by hand"
 TRAILER_AND_MOVE = "a trailer that is squashed with a move to another file"
 NAME_CAME_BACK = "a name went and came back with another value"
-TWIN = "a rename of a value that has a twin"
+COMMON_VALUE = "a rename of a common value, beside a different one that is new"
+STRANGER = "a test is abandoned, and an unrelated one is added in its file"
 
 
 class Excuses:
     def __init__(self):
         self._causes = {}
+        self._of_net_change = {}
         self._gone = {}
         self._shrunk, self._grown = set(), set()
 
@@ -29,13 +32,21 @@ class Excuses:
 
     def cause(self, families):
         """The latest excuse of one of these families, or None."""
-        return next((self._causes[it] for it in sorted(families) if it in self._causes), None)
+        causes = self._of_net_change | self._causes
+        return next((causes[it] for it in sorted(families) if it in causes), None)
 
-    def note_edit(self, base, before, after):
-        """Someone changed `before` to `after`, on a branch that started from `base`."""
-        for family in changed_families(before, after):
-            if _is_renamed(members(before, family), members(after, family)):
-                self.add(TWIN, _twins(base, family) | _twins(before, family))
+    def note_net_change(self, starts, result, abandoned, *, is_promotion):
+        """The judge compares `result` with each of `starts`. What that excuses is not kept."""
+        self._of_net_change = {}
+        for start in starts:
+            if not is_promotion:  # There each commit's free renames stay free.
+                self._of_net_change |= dict.fromkeys(unproven_renames(start, result), COMMON_VALUE)
+            if {it.family for it in abandoned} & {it.family for it in start}:
+                self._of_net_change |= dict.fromkeys(
+                    lost_beside_a_stranger(start, result), STRANGER
+                )
+
+    def note_edit(self, before, after):
         # A new assertion takes the number of one that is removed, before or after it.
         for family in changed_families(before, after):
             was, now = len(members(before, family)), len(members(after, family))
@@ -80,13 +91,6 @@ def _is_renamed(old, new):
     if any(old[name] in new.values() for name in old.keys() - new.keys()):
         return True
     return not (old.items() <= new.items() or new.items() <= old.items())
-
-
-def _twins(values, family):
-    """The families that hold one of this family's values, if it stands in several places."""
-    counts = Counter(values.values())
-    repeated = {value for value in members(values, family).values() if counts[value] > 1}
-    return {name.family for name, value in values.items() if value in repeated}
 
 
 def _lines(values):

@@ -5,7 +5,7 @@ import json
 
 from tests.histories import conflicts, excuses, oracle, product
 from tests.histories.checks import TRAILER, CheckedRepository, End
-from tests.histories.model import changed_families
+from tests.histories.model import changed_families, siblings
 
 
 class History(CheckedRepository):
@@ -34,7 +34,8 @@ class History(CheckedRepository):
         return any(self.clone.parents(commit)[1:] for commit in self.own_commits())
 
     def _changed_by(self, commit):
-        return changed_families(self.clone.values_at(f"{commit}^"), self.clone.values_at(commit))
+        views = self.clone.values_at, self.clone.stored_at
+        return set().union(*(changed_families(at(f"{commit}^"), at(commit)) for at in views))
 
     # Excuses
 
@@ -56,7 +57,9 @@ class History(CheckedRepository):
 
     def _meet(self, ancestor, theirs):
         """Git joins HEAD's changes since `ancestor` with those of `theirs`."""
-        excused = self.excuses.note_meeting(*map(self.clone.values_at, (ancestor, "HEAD", theirs)))
+        excused = set()
+        for view in (self.clone.stored_at, self.clone.values_at):
+            excused |= self.excuses.note_meeting(*map(view, (ancestor, "HEAD", theirs)))
         if excused:
             self._excuse_reverts(it for it in self.own_commits() if self._changed_by(it) & excused)
         return excused
@@ -69,8 +72,8 @@ class History(CheckedRepository):
         after = dict(before)
         made = (edit and edit(after)) or self.editor.any(after)
         self.note("edit", f"- {made.text}")
-        self.clone.stage(after)
-        self.excuses.note_edit(base, before, after)
+        self.clone.stage(after, self.clone.abandoned() | dict(made.abandons))
+        self.excuses.note_edit(before, after)
         refuses = oracle.hook_refuses(
             *(made, base, before, after),
             tangled=self.editor.tangled,
@@ -86,6 +89,21 @@ class History(CheckedRepository):
         made = self.stage_edit(edit)
         self.commit()
         return made
+
+    def clean_up(self):
+        """Remove the snapshots that a test has abandoned."""
+        fates, stored = self.clone.abandoned(), self.clone.stored()
+        if not fates:
+            return
+        names = siblings(fates, self.editor.pick(fates))
+        self.note("clean up", str(names[0]))
+        self.clone.stage(self.clone.values(), {n: f for n, f in fates.items() if n not in names})
+        base = self.merge_base()
+        refuses = oracle.hook_refuses_clean_up(
+            names[0], self.clone.stored_at(base), self.clone.values_at(base), stored
+        )
+        self.hook({names[0].family}, must_refuse=refuses and names[0])
+        self.commit()
 
     def colleague_works(self, edit=None):
         with self.on(self.target):
@@ -128,17 +146,19 @@ class History(CheckedRepository):
         if self.smuggled and self.smuggled.is_made(undone, restored):
             raise End("ok", "a revert makes the smuggled change too")
         self.editor.tangled |= {name.family for name in undone.keys() ^ restored.keys()}
-        base, before, families = self.base_values(), self.clone.values(), self._changed_by(commit)
+        before, families = self.clone.values(), self._changed_by(commit)
         is_clean = self.clone.succeeds("revert", "--no-commit", commit)
         self.message = self.clone.prepared_message()
         if self._meet(commit, f"{commit}^") or not is_clean:
             self.excuses.add(excuses.ALTERED_REVERT, families)
         edited = set() if is_clean else self._resolve_files()
         after = self.clone.values()
-        self.excuses.note_edit(base, before, after)
+        self.excuses.note_edit(before, after)
         if self.clone.adds_a_marker(commit):
             if commit in self.own_commits():
-                self.excuses.add(excuses.OWN_MARKER, families & changed_families(base, after))
+                changed = changed_families(self.base_values(), after)
+                changed |= changed_families(self.base_stored(), self.clone.stored())
+                self.excuses.add(excuses.OWN_MARKER, families & changed)
         elif TRAILER not in self.clone.message(commit):
             edited |= families  # Undoing what needed no approval is an edit like any other.
         self.hook(edited)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from tests.histories.model import Name, members
+from tests.histories.model import Name, changed_families, folder_of, members, stem
 
 
 def hook_refuses(edit, base, before, after, *, tangled, drafts):
@@ -22,13 +22,66 @@ def hook_refuses(edit, base, before, after, *, tangled, drafts):
         return False if drafts and is_own and others_stay else None
     if name not in before:
         return False
-    # A rename is free where it can be paired in one way, which equal values may prevent.
-    moved = [old for old in before if before[old] != after.get(old)]
-    counts = Counter(before.values()) | Counter(base.values())
-    is_plain = all(counts[before[old]] == 1 and before[old] == base.get(old) for old in moved)
-    return (
-        False if is_plain and members(base, name.family) == members(before, name.family) else None
+    is_first_change = members(base, name.family) == members(before, name.family) and all(
+        before[old] == base.get(old) for old in before if before[old] != after.get(old)
     )
+    in_doubt = unproven_renames(base, after) | unproven_renames(before, after)
+    in_doubt |= lost_beside_a_stranger(base, after)
+    return False if is_first_change and not in_doubt & changed_families(before, after) else None
+
+
+def hook_refuses_clean_up(name, base_stored, base_checked, stored):
+    """Whether removing an abandoned snapshot surely needs a marker."""
+    was_abandoned = name in base_stored and name not in base_checked
+    return was_abandoned and not _stands_anew(base_stored[name], base_stored, stored)
+
+
+def unproven_renames(base, result):
+    """The families with a common value that moved, while a different value arrived beside it.
+
+    A value of one line, or with a twin, may count as common. What arrived is in doubt too.
+    """
+    counts = Counter(base.values())
+    left = dict(base.items() - result.items())
+    arrived = dict(result.items() - base.items())
+    strangers = Counter(arrived.values()) - Counter(left.values())
+    families = set()
+    for old, value in left.items():
+        if value.count("\n") > 1 and counts[value] == 1:
+            continue
+        heirs = [new for new in members(arrived, old.family) if arrived[new] == value]
+        if heirs and not all(_is_same_assertion(old, new) for new in heirs):
+            places = {_place(name) for name in (old, *heirs)}
+            beside = {
+                new.family
+                for new, text in arrived.items()
+                if text != value and strangers[text] and _place(new) in places
+                if new not in base or new.family == old.family
+            }
+            families |= beside and {old.family, *beside}
+    return families
+
+
+def lost_beside_a_stranger(base, result):
+    """The families that have no test any more, and the unrelated new ones in the same file."""
+    alive = {name.family for name in result}
+    return {
+        family
+        for old in base
+        if old.family not in alive and old.source
+        for new in result
+        if new not in base and stem(new.source or "") == stem(old.source)
+        for family in (old.family, new.family)
+    }
+
+
+def _is_same_assertion(old, new):
+    """In one test, all assertions read alike, so they do not tell which value moved where."""
+    return old.is_inline and new.is_inline and old.family == new.family and old.number == new.number
+
+
+def _place(name):
+    return name.path if name.test else folder_of(name.path)
 
 
 def _stands_anew(value, base, result):

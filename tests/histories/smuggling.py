@@ -7,7 +7,16 @@ from functools import partial
 
 from tests.histories.checks import TRAILER, End
 from tests.histories.edits import Edit
-from tests.histories.model import like_records, members, path_like, render, siblings
+from tests.histories.model import (
+    COMMON,
+    LEFT,
+    Name,
+    like_records,
+    members,
+    path_like,
+    render,
+    siblings,
+)
 from tests.histories.oracle import Smuggled
 
 
@@ -28,9 +37,9 @@ def _victim(history, suits=lambda name, value: True):
     return victim
 
 
-def _commit(history, values, text):
+def _commit(history, values, text, abandons=()):
     history.note("--no-verify", text)
-    history.clone.stage(values)
+    history.clone.stage(values, history.clone.abandoned() | dict(abandons))
     history.commit()
 
 
@@ -116,12 +125,20 @@ def copy_of_an_approved_edit(history):
     return Smuggled(victim, line)
 
 
+def _heir(history, victim):
+    family = members(history.clone.values(), victim.family)
+    return next(name for name in family if name.number == victim.number)
+
+
 def edit_after_an_approved_rename(history):
     if not (victim := _victim(history)):
         return None
+    is_short = history.clone.values()[victim].count("\n") < 2
     history.work(partial(history.editor.rename_and_change, name=victim))
-    family = members(history.clone.values(), victim.family)
-    return _plant(history, next(name for name in family if name.number == victim.number))
+    heir = _heir(history, victim)
+    if is_short and heir.is_inline != victim.is_inline:
+        return None  # File, title, code and value all differ: that is a removal and a new test.
+    return _plant(history, heir)
 
 
 def edit_before_an_approved_edit(history):
@@ -155,24 +172,24 @@ def add_again_after_an_approved_deletion(history):
 
 
 def renumbering_with_no_new_assertion(history):
-    """The snapshot file gains a first entry, while the test's source stays as it is."""
+    """The snapshot file gains a first entry before common values, and the test stays as it is."""
     base, values = history.base_values(), history.clone.values()
 
-    def untouched(name, _):
-        in_file = [
-            {n: v for n, v in side.items() if n.path == name.path} for side in (base, values)
-        ]
-        return name.number == 1 and not name.is_inline and in_file[0] == in_file[1]
+    def suits(name, _):
+        own = members(values, name.family)
+        is_common = own == members(base, name.family) and set(own.values()) <= set(COMMON)
+        return name.number == 1 and not name.is_inline and is_common
 
-    if not (victim := _victim(history, untouched)):
+    if not (victim := _victim(history, suits)):
         return
     line = history.editor.fresh("smuggled")
     texts = [f"{line}\n", *(values[name] for name in siblings(values, victim))]
     values.update({victim._replace(number=n): text for n, text in enumerate(texts, 1)})
     history.note("--no-verify", f"{line} before {victim}")
-    history.clone.stage_files({victim.path: render(values)[victim.path]})
+    files = render(history.clone.stored() | values, history.clone.abandoned())
+    history.clone.stage_files({victim.path: files[victim.path]})
     history.commit()
-    # Any later change to the source would make this a free renumbering.
+    # The next edit would give the test its missing assertion.
     history.smuggled = Smuggled(victim, line, follows_renames=False)
     history.check()
     raise End("ok")
@@ -210,6 +227,10 @@ def edit_before_an_approved_conflict(history):
     return history.smuggled
 
 
+def _name_beside(other, new):
+    return other._replace(test=new, number=1) if other.test else Name(path_like(other, new))
+
+
 def _add_to_the_base(history, *texts):
     """Main gains expectations with these values, side by side, and a new branch starts there."""
     names = []
@@ -217,11 +238,7 @@ def _add_to_the_base(history, *texts):
     def add(values):
         beside = history.editor.pick(values)
         for text in texts:
-            new = history.editor.fresh("n")
-            if beside.test:
-                names.append(beside._replace(test=new, number=1))
-            else:
-                names.append(beside._replace(path=path_like(beside, new)))
+            names.append(_name_beside(beside, history.editor.fresh("n")))
             values[names[-1]] = text
         return Edit(f"add {', '.join(map(str, names))}", names[0], False)
 
@@ -278,11 +295,88 @@ def name_reused_on_a_release_branch(history):
     return smuggled
 
 
+def rename_that_abandons(history, victim=None):
+    """The tool records another value under the new name, and leaves the old snapshot."""
+    if not (victim := victim or _victim(history, lambda name, _: name.source)):
+        return None
+    values, line = history.clone.values(), history.editor.fresh("smuggled")
+    new, abandons = history.editor.move_and_abandon(values, victim)
+    values[new] = history.editor.with_line(values[new], line)
+    _commit(history, values, f"{victim} is {abandons[0][1]}, and {line} in {new}", abandons)
+    return Smuggled(victim, line)
+
+
+def edit_after_a_rename_that_abandons(history):
+    if not (victim := _victim(history, lambda name, _: name.source)):
+        return None
+    history.work(partial(history.editor.rename_and_abandon, name=victim))
+    return _plant(history, _heir(history, victim))
+
+
+def second_rename_that_abandons(history):
+    """The first successor is approved, and then abandoned in its turn."""
+    if not (victim := _victim(history, lambda name, _: name.source)):
+        return None
+    history.work(partial(history.editor.rename_abandon_and_change, name=victim))
+    return rename_that_abandons(history, _heir(history, victim))
+
+
+def clean_up_after_a_rename_that_abandons(history):
+    """The removal of the old snapshot is approved, which shows nobody the new value."""
+    history.smuggled = rename_that_abandons(history)
+    if history.smuggled:
+        history.clean_up()
+    return history.smuggled
+
+
+def removal_of_an_abandoned_snapshot(history):
+    victim = history.colleague_works(history.editor.rename_and_abandon).target
+    history.open_branch()
+    fates = history.clone.abandoned()
+    removed = siblings(fates, victim)
+    history.note("--no-verify", f"clean up {victim}")
+    history.clone.stage(history.clone.values(), {n: fates[n] for n in fates if n not in removed})
+    history.commit()
+    return Smuggled(victim, None)
+
+
+def flip_beside_a_stranger(history):
+    """A retitled test gets another value, and an unrelated new test has the common old one."""
+    (victim,) = _add_to_the_base(history, common := history.random.choice(COMMON))
+    values, line = history.clone.values(), history.editor.fresh("smuggled")
+    values[history.editor.move(values, victim, ("test",))] = f"{line}\n"
+    values[stranger := _name_beside(victim, history.editor.fresh("n"))] = common
+    stays = victim.source and not victim.is_inline and history.random.random() < 0.5
+    text = f"rename {victim} as {line}, and add {stranger}" + f", {LEFT}" * bool(stays)
+    _commit(history, values, text, [(victim, LEFT)] if stays else [])
+    return Smuggled(victim, line)
+
+
+def flip_hidden_by_an_appended_assertion(history):
+    """`[false]` becomes `[smuggled, false]`, which looks like a new first assertion."""
+    base, values = history.base_values(), history.clone.values()
+
+    def suits(name, value):
+        is_last = name.test and name == siblings(values, name)[-1]
+        return is_last and not name.is_inline and value in COMMON and base.get(name) == value
+
+    if not (victim := _victim(history, suits)):
+        return None
+    line = history.editor.fresh("smuggled")
+    values[victim._replace(number=victim.number + 1)] = values[victim]
+    values[victim] = f"{line}\n"
+    _commit(history, values, f"{line} in {victim}, whose value is appended")
+    return Smuggled(victim, line, follows_renames=False)
+
+
 WAYS = (
     *(fresh_value, fresh_value, swap, deletion, deletion_beside_an_approved_one),
     *(copy_of_an_approved_edit, edit_after_an_approved_rename, edit_before_an_approved_edit),
     *(move_and_add_again, add_again_after_an_approved_deletion, renumbering_with_no_new_assertion),
     *(edit_inside_a_merge, edit_before_an_approved_conflict, marker_of_a_deleted_test),
     *(edit_moved_between_like_places, regression_that_looks_like_a_revert),
-    name_reused_on_a_release_branch,
+    *(name_reused_on_a_release_branch, rename_that_abandons, rename_that_abandons),
+    *(edit_after_a_rename_that_abandons, clean_up_after_a_rename_that_abandons),
+    *(removal_of_an_abandoned_snapshot, flip_beside_a_stranger),
+    *(flip_hidden_by_an_appended_assertion, second_rename_that_abandons),
 )

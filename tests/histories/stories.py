@@ -29,10 +29,21 @@ def _reuse_a_name(history):
     history.work(editor.add_again)
 
 
+def _abandon_and_clean_up(history):
+    editor = history.editor
+    history.work(
+        editor.random.choice((editor.rename_and_abandon, editor.rename_abandon_and_change))
+    )
+    history.check()
+    history.clean_up()
+
+
 HABITS = {
     History.work: 7,
     _edit_own_addition: 1,
     _reuse_a_name: 1,
+    _abandon_and_clean_up: 1,
+    History.clean_up: 1,
     History.amend: 2,
     History.fix_up: 2,
     History.squash: 2,
@@ -130,6 +141,7 @@ def ranges(history):
         tips.append(history.land())
         if history.random.random() < 0.4:
             history.prune()
+    history.is_promoting = True
     for tip in tips[:-1]:
         history.check(tip)
 

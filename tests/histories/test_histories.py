@@ -12,9 +12,9 @@ from tests.histories.stories import play
 
 REWRITTEN = Name("__snapshots__/s1.test.js.snap", "t3", 2)
 SEEDS = {
-    "honest": [*range(8), 38, 65, 72, 73, 148, 451, 561, 744],
-    "smuggled": [*range(17), 74, 108, 224, 632, 2163],
-    "ranges": [*range(3), 5, 64, 104, 257],
+    "honest": [*range(8), 26, 46, 65, 97],
+    "smuggled": [*range(24)],
+    "ranges": [*range(3), 87, 89, 112, 157],
 }
 
 
