@@ -11,7 +11,7 @@ from golden_hooks.git.history import Commit
 from golden_hooks.guard.log.model import CommittedApproval, LogRecord, Selection, ValueChange
 from golden_hooks.guard.model import Address
 from golden_hooks.guard.wording import delta_of
-from golden_hooks.report.digest.entries import approval_remarks, basis_of
+from golden_hooks.report.digest.approvals import approval_remarks, basis_of
 from golden_hooks.report.formats.text_entries import diff_lines
 from golden_hooks.report.redaction import cleaned_part
 from golden_hooks.report.styled import Line

@@ -11,8 +11,9 @@ from golden_hooks.common import layout
 from golden_hooks.common.text import visible
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
-from golden_hooks.report.digest.entries import DigestEntry, Part
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
+from golden_hooks.report.digest.parts import Part
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.table import view_of
 

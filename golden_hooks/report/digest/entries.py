@@ -3,75 +3,34 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks.common import layout
-from golden_hooks.common.text import clipped, counted, path_to_utf8, shell_word, visible
-from golden_hooks.diff.delta import Delta, Hunk, differing_lines
-from golden_hooks.diff.drawing import FOCUSED_CHANGES, WIDTH, MarkedLine, draw_change
+from golden_hooks.common.text import clipped, counted, shell_word, visible
+from golden_hooks.diff.delta import Hunk, differing_lines
+from golden_hooks.diff.drawing import FOCUSED_CHANGES, WIDTH
 from golden_hooks.diff.edits import EditSite, WordEdit, focus_on, joined
 from golden_hooks.diff.excerpt import ALL_EDITS, Focus, Row, remark, rows
 from golden_hooks.findings import Finding, Severity
 from golden_hooks.report.digest import churn
+from golden_hooks.report.digest.approvals import approval_of
 from golden_hooks.report.digest.churn import Kind
+from golden_hooks.report.digest.other_places import Other, other_places
+from golden_hooks.report.digest.parts import (
+    TEXT_LIMIT,
+    Part,
+    location,
+    message_of,
+)
 from golden_hooks.report.digest.patterns import same_edit
 from golden_hooks.report.digest.remainder import RemainderEdit, described, worded
 from golden_hooks.report.views.view import View
 
-TEXT_LIMIT = 1000
 _CALLOUT_LIMIT = 20
 _LISTED_VALUES = 200
-_SHORT_DIFF = 5
 _EXAMPLES = 3
 _SMALLEST_WINDOW = 3
 _NAMED_EDITS = 3
-
-
-class Part(NamedTuple):
-    """What an entry holds of one finding."""
-
-    finding: Finding
-    view: View | None = None
-    delta: Delta | None = None
-    """The layer of the view that the sites are in."""
-    sites: Sequence[EditSite] = ()
-    """Empty if the change is not split into edits, as that of an image is not."""
-    is_whole: bool = True
-    """Whether no other entry holds an edit of this layer."""
-    edits: Sequence[RemainderEdit] = ()
-    """In the remainder, one for each place, the least explained first."""
-
-    @property
-    def hunks(self) -> list[Hunk]:
-        """The lines that it holds."""
-        if self.is_whole:
-            return self.delta.hunks if self.delta and not self.delta.is_binary else []
-        return joined(site.place for site in self.sites)
-
-    @property
-    def located(self) -> Finding:
-        """The finding, pointing at the edit that the entry speaks of first."""
-        if not (self.delta and self.sites):
-            return self.finding
-        if self.is_whole and self.delta.length <= _SHORT_DIFF and self.delta is self.finding.delta:
-            return self.finding
-        edit = self.edits[0] if self.edits else None
-        place = (edit.window(1) if edit.row else edit.site.place) if edit else self.sites[0].place
-        return pointing_at(self.finding, self.delta, place)
-
-
-class Other(NamedTuple):
-    """A row in the list of an entry's other places, ready to be shown."""
-
-    finding: Finding
-    """Its line is that of the place."""
-    remark: str
-    line: MarkedLine
-
-    @property
-    def place(self) -> str:
-        return location(self.finding)
 
 
 class DigestEntry(NamedTuple):
@@ -248,14 +207,7 @@ class DigestEntry(NamedTuple):
     @property
     def approval(self) -> list[tuple[str, str]]:
         """Why and how it was approved, each with its label."""
-        example = self.parts[0].finding
-        if (justification := example.justification) is None:
-            return []
-        is_marked = example.rule == "marked-update"
-        found = [("reason", clipped(justification.reason, TEXT_LIMIT) + " (approved)" * is_marked)]
-        if is_marked and (evidence := basis(example)):
-            found.append(("basis", evidence))
-        return [*found, *approval_remarks(justification.bound, justification.agents)]
+        return approval_of(self.parts[0].finding)
 
     @property
     def remarks(self) -> list[tuple[str, str]]:
@@ -292,16 +244,11 @@ class DigestEntry(NamedTuple):
         return f"the same {'edits' if self.edits[1:] else 'edit'} in {more}"
 
     def others(self, least: int, most: int) -> tuple[list[Other], int]:
-        """List its places other than the example's, and count the rows that were left out.
-
-        It gives `least` rows, or up to `most` as long as each shows something new.
-        """
+        """Its places other than the example's, as `other_places` lists them."""
         if not (self.is_pattern or self.parts[1:]):
             return [], 0
         shown = self._examples() if self.is_pattern else self.parts[0].sites
-        found = _members(self.parts, shown)
-        limit = max(least, min(sum(member.is_news for member in found), most))
-        return list(map(_other, found[:limit])), max(len(found) - limit, 0)
+        return other_places(self.parts, shown, least, most)
 
 
 def _windows(edits: Sequence[RemainderEdit], room: int) -> Iterator[Hunk]:
@@ -318,129 +265,3 @@ def _focus(part: Part, limit: int) -> Focus:
     """The edits to keep in view in long lines: the least explained, if they cannot all be."""
     most = None if limit >= ALL_EDITS else FOCUSED_CHANGES
     return focus_on(site for edit in part.edits for site in edit.sites[:most])
-
-
-def basis(finding: Finding) -> str | None:
-    """Describe the evidence that an approved update rests on, if it has any."""
-    evidence = finding.justification.evidence if finding.justification else None
-    return basis_of(evidence, [finding.path]) if evidence else None
-
-
-def approval_remarks(
-    bound: Sequence[tuple[str, str]], agents: Sequence[str]
-) -> Iterator[tuple[str, str]]:
-    if bound:
-        edits = ", ".join(f'"{old}" to "{new}"' for old, new in bound)
-        yield "bound", clipped(f"approved only for {edits}", TEXT_LIMIT)
-    if agents:
-        yield "agent", clipped(f"approved by {', '.join(agents)}", TEXT_LIMIT)
-
-
-def basis_of(evidence: Mapping[str, object], paths: Sequence[str]) -> str:
-    facts = ", ".join(f"{key} {_abbreviated(v)}" for key, v in evidence.items() if key != "untied")
-    untied = evidence.get("untied")
-    is_untied = isinstance(untied, list) and any(path_to_utf8(path) in untied for path in paths)
-    doubt = "; nothing shows that the comparison exercised this file" if is_untied else ""
-    return clipped(f"rests on reference evidence ({facts})", TEXT_LIMIT - len(doubt)) + doubt
-
-
-def location(finding: Finding) -> str:
-    return clipped(finding.path, TEXT_LIMIT) + (f":{finding.line}" if finding.line else "")
-
-
-def message_of(finding: Finding) -> str:
-    """The message without the reason, which has a line of its own."""
-    return clipped(finding.summary.strip() or finding.rule, TEXT_LIMIT)
-
-
-def pointing_at(finding: Finding, delta: Delta, place: Hunk) -> Finding:
-    """Move a finding's line to a place of its diff, unless it has no line."""
-    if not finding.line:
-        return finding
-    # Drift points into the stored output, which is the old side of its diff.
-    stored = finding.rule == "baseline-drift" and layout.in_golden(finding.path)
-    start, end = place[:2] if stored else place[2:]
-    line = min(start + 1, max(len(delta.old_lines if stored else delta.new_lines), 1))
-    above = delta.starts[not stored] - 1
-    return finding._replace(line=line + above, end_line=max(end, line) + above)
-
-
-def _abbreviated(value: object) -> str:
-    text = str(value)
-    return text[:12] if len(text) in (40, 64) and not text.strip("0123456789abcdef") else text
-
-
-class _Member(NamedTuple):
-    """One of an entry's other findings, or a further line of a finding."""
-
-    part: Part
-    site: EditSite | None = None
-    """A changed line that no earlier row has."""
-    places: int = 0
-    """How often it makes the edits, if that differs from the example; else 0."""
-    own_message: bool = False
-    """Whether its message differs from the entry's heading."""
-    is_news: bool = False
-    """Whether it differs from every earlier row in more than its name and its numbers."""
-
-
-def _other(member: _Member) -> Other:
-    part, site, line = member.part, member.site, []
-    finding = part.located
-    if site and site.columns and part.delta:
-        finding = pointing_at(finding, part.delta, site.place)
-        line = draw_change(part.delta.new_lines[site.place.new_start], site.columns.new)
-    remarks = [message_of(finding)] if member.own_message else []
-    remarks += [clipped(finding.entry, TEXT_LIMIT)] if finding.entry and not remarks else []
-    remarks += [f"in {counted(member.places, 'place')}"] if member.places else []
-    return Other(finding, "; ".join(remarks), line)
-
-
-def _members(parts: Sequence[Part], shown: Sequence[EditSite]) -> list[_Member]:
-    """A row for every finding but the first, and for each distinct line that is not `shown`.
-
-    Rows that show something new come first, and the rarest of those at the top.
-    """
-    example, heading = parts[0], group_key(parts[0].finding)
-    seen = set(map(_text, shown))
-    rows = [_Member(example, site) for site in _unseen(example.sites, seen)]
-    for part in parts[1:]:
-        places = len(part.sites) if len(part.sites) != len(example.sites) else 0
-        unseen = _unseen(part.sites, seen)
-        rows.append(_Member(part, next(unseen, None), places, group_key(part.finding) != heading))
-        rows += [_Member(part, site) for site in unseen]
-    kinds = list(map(_kind, rows))
-    counts = Counter(kinds)
-    told = {_kind(_Member(example, site)) for site in (None, *shown)}
-    for at, kind in enumerate(kinds):
-        rows[at] = rows[at]._replace(is_news=kind not in told)
-        told.add(kind)
-    order = sorted(range(len(rows)), key=lambda at: counts[kinds[at]] if rows[at].is_news else 1e9)
-    return [rows[at] for at in order]
-
-
-def group_key(finding: Finding) -> Hashable:
-    """What a finding says, and of which kind of thing, whatever that thing's name."""
-    about = finding.about
-    is_config = finding.path == layout.CONFIG
-    return finding.statement, about.baseline is None, about.entry is None, is_config
-
-
-def _unseen(sites: Sequence[EditSite], seen: set[Hashable]) -> Iterator[EditSite]:
-    """The first site of each edited line that reads like none before it."""
-    last = None
-    for site in sites:
-        if site.columns and _text(site) not in seen and site.place != last:
-            last = site.place
-            yield site
-        seen.add(_text(site))
-
-
-def _text(site: EditSite) -> Hashable:
-    return site.left, site.edit, site.right
-
-
-def _kind(row: _Member) -> Hashable:
-    site = row.site
-    text = (churn.shape(site.left), churn.shape(site.right)) if site else None
-    return text, row.own_message and group_key(row.part.finding)

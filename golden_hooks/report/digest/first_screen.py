@@ -10,7 +10,8 @@ from typing import NamedTuple
 from golden_hooks.common.text import clipped, counted
 from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.findings import SEVERITIES, Finding
-from golden_hooks.report.digest.entries import DigestEntry, location, pointing_at
+from golden_hooks.report.digest.entries import DigestEntry
+from golden_hooks.report.digest.parts import location, pointing_at
 from golden_hooks.report.digest.remainder import RemainderEdit
 
 _NAMED_PATTERNS = 5

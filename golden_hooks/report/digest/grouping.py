@@ -11,9 +11,11 @@ from typing import NamedTuple
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import EditSite, sites_of_all
 from golden_hooks.findings import SEVERITIES, Finding
+from golden_hooks.report.digest.approvals import basis
 from golden_hooks.report.digest.callouts import alarms, fixer_callout, is_meta, is_shrinkage
-from golden_hooks.report.digest.entries import DigestEntry, Part, basis, group_key
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import changed_settings
+from golden_hooks.report.digest.parts import Part, group_key
 from golden_hooks.report.digest.patterns import same_edit, separated
 from golden_hooks.report.digest.ranking import scored
 from golden_hooks.report.views.table import view_of

@@ -18,7 +18,7 @@ from golden_hooks.common.text import decode
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import EditSite
 from golden_hooks.report.digest import churn
-from golden_hooks.report.digest.entries import Part
+from golden_hooks.report.digest.parts import Part
 from golden_hooks.report.digest.patterns import same_edit
 from golden_hooks.report.digest.remainder import RemainderEdit
 

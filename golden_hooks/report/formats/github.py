@@ -9,9 +9,10 @@ from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report import workflow
 from golden_hooks.report.digest import first_screen
-from golden_hooks.report.digest.entries import DigestEntry, location
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.first_screen import Glance
 from golden_hooks.report.digest.overview import digest, fitting
+from golden_hooks.report.digest.parts import location
 from golden_hooks.report.digest.paths import shortened
 from golden_hooks.report.formats.text import report_lines
 from golden_hooks.report.formats.text_entries import glance_lines

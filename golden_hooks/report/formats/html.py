@@ -14,9 +14,10 @@ from golden_hooks.common.text import clipped
 from golden_hooks.report import page
 from golden_hooks.report.additions import new_values, warning
 from golden_hooks.report.digest import first_screen
-from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.hints import Hints, with_own_files
 from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.digest.parts import TEXT_LIMIT
 from golden_hooks.report.page.additions import additions_section
 from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of, usual_message
 from golden_hooks.report.redaction import redacted

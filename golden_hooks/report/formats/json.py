@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping
 
 from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
-from golden_hooks.report.digest.entries import DigestEntry, Part
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.digest.parts import Part
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.table import plain_diff
 from golden_hooks.report.views.view import View

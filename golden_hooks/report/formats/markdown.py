@@ -12,10 +12,12 @@ from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
 from golden_hooks.findings import Report
 from golden_hooks.report import additions
 from golden_hooks.report.additions import Extent, NewValue
-from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Other, location
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.hints import Hints
+from golden_hooks.report.digest.other_places import Other
 from golden_hooks.report.digest.overview import contents, digest, fitting, omission
+from golden_hooks.report.digest.parts import TEXT_LIMIT, location
 from golden_hooks.report.digest.paths import shortened
 from golden_hooks.report.formats import markdown_update as update
 from golden_hooks.report.formats.markdown_text import code, diff_line, fenced, prose

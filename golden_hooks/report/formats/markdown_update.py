@@ -11,9 +11,10 @@ from golden_hooks.common.text import clipped, counted, visible
 from golden_hooks.diff.excerpt import Row
 from golden_hooks.report.digest import churn
 from golden_hooks.report.digest import first_screen as opening
-from golden_hooks.report.digest.entries import TEXT_LIMIT, DigestEntry, Part
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.first_screen import Glance
 from golden_hooks.report.digest.overview import fitting
+from golden_hooks.report.digest.parts import TEXT_LIMIT, Part
 from golden_hooks.report.formats.markdown_text import code, diff_line, fenced, longest_ticks, prose
 
 _FRAME = 100

@@ -10,10 +10,11 @@ from golden_hooks.common.text import counted, visible
 from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
 from golden_hooks.report.digest import first_screen
-from golden_hooks.report.digest.entries import DigestEntry, Part, location
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.first_screen import Glance
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import Digest, fitting, omission
+from golden_hooks.report.digest.parts import Part, location
 from golden_hooks.report.styled import Line
 
 _SCREEN = 45

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from golden_hooks.report.digest.entries import DigestEntry, location
+from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.hints import Hints
+from golden_hooks.report.digest.parts import location
 from golden_hooks.report.page.columns import side_by_side
 from golden_hooks.report.page.figures import Figure
 from golden_hooks.report.page.templating import templates_of
