@@ -39,8 +39,8 @@ class OldValues:
         return Counter(value.key for value in self._values)
 
 
-class _Arrivals:
-    """Some new values, to be looked up by what they stand beside."""
+class _Neighbours:
+    """Some values, to be looked up by what they stand beside."""
 
     def __init__(self, rest: Unpaired, values: Iterable[Value]) -> None:
         self._keys: defaultdict[Hashable, set[tuple[str, str]]] = defaultdict(set)
@@ -49,10 +49,10 @@ class _Arrivals:
                 self._keys[spot, None].add(value.key)
                 self._keys[spot, rest.assertion(value)].add(value.key)
 
-    def differ(self, old: Value, spots: Iterable[Hashable], assertion: Hashable = None) -> bool:
-        """Whether another value than this one arrived there, if given for that very assertion."""
+    def differ(self, value: Value, spots: Iterable[Hashable], assertion: Hashable = None) -> bool:
+        """Whether another value than this one stands there, if given for that very assertion."""
         found = (self._keys.get((spot, assertion), ()) for spot in spots)
-        return any(len(keys) > (old.key in keys) for keys in found)
+        return any(len(keys) > (value.key in keys) for keys in found)
 
 
 def by_chance(rest: Unpaired, renames: Renames, before: OldValues) -> set[Address]:
@@ -60,15 +60,21 @@ def by_chance(rest: Unpaired, renames: Renames, before: OldValues) -> set[Addres
     if not renames:
         return set()
     paired = {new.address for _, new in renames}
-    rivals = _Arrivals(rest, (new for new in rest.added.values() if new.address not in paired))
-    everything = _Arrivals(rest, rest.added.values())
+    rivals = _Neighbours(rest, (new for new in rest.added.values() if new.address not in paired))
+    everything = _Neighbours(rest, rest.added.values())
+    unread = {*rest.succession.abandoned} - {old.address for old, _ in renames}
+    left = _Neighbours(rest, (rest.gone[name] for name in unread if name in rest.gone))
     contradicted, doubtful, proven_tests = set(), [], set()
     for old, new in renames:
         spots, assertion = {*_spots(rest, old), *_spots(rest, new)}, rest.assertion(old)
-        has_left_assertion = assertion and assertion != rest.assertion(new)
-        if has_left_assertion and everything.differ(old, spots, assertion):
+        own = rest.assertion(new)
+        # Either assertion has gone on with another value, so the two are strangers.
+        if assertion != own and (
+            (assertion and everything.differ(old, spots, assertion))
+            or (own and left.differ(new, spots, own))
+        ):
             contradicted.add(old.address)
-        elif not rivals.differ(old, spots):
+        elif not (rivals.differ(old, spots) or left.differ(new, _spots(rest, new))):
             continue
         elif _is_proven(rest, rivals, old, new) or before.is_unique(old):
             proven_tests.add((old.test, new.test))
@@ -82,7 +88,7 @@ def by_chance(rest: Unpaired, renames: Renames, before: OldValues) -> set[Addres
     }
 
 
-def _is_proven(rest: Unpaired, rivals: _Arrivals, old: Value, new: Value) -> bool:
+def _is_proven(rest: Unpaired, rivals: _Neighbours, old: Value, new: Value) -> bool:
     """Whether their assertions, their tests or their names show two values to be one."""
     old_spots, new_spots = _spots(rest, old), _spots(rest, new)
     assertion = rest.assertion(old)

@@ -217,7 +217,10 @@ def follow_steps(rest: Unpaired, own: OwnSteps) -> list[Value]:
         steps = [step for step in steps if step.new or step.address != old.address or not targets]
         chains = Chains(old, steps)
         if rest.has_heir(old) and not any(map(rest.test, targets)):
-            continue  # Its test has gone on to yet another name. Rules 8 and 9 decide.
+            # Its test has gone on to yet another name, and left these behind too.
+            for target in targets:
+                rest.added.pop(target.address, None)
+            continue
         if reached := [new for new in targets if chains.to(new)]:
             rest.pair(old, reached[-1])
         elif chains.to(None):
@@ -352,8 +355,8 @@ def _pair_in_place(
 ) -> tuple[list[Pair], set[Address]]:
     """Apply rules 4 and 5. Also returns the old names whose number now holds another value.
 
-    A test that lost no assertion has overwritten those values, so an equal value that is new
-    elsewhere is no rename of them.
+    An equal value that is new elsewhere is no rename of those. Only an assertion that leaves its
+    test may go elsewhere, while the later ones move up.
     """
     pairs: list[Pair] = []
     overwritten: set[Address] = set()
@@ -367,8 +370,11 @@ def _pair_in_place(
             for rest, values in ((old_rest, old), (new_rest, new)):
                 for value in values:
                     del rest[value.address]
-            if len(new) >= len(old) and not old[0].file.inline:
-                overwritten |= {value.address for value in old if value.address in sides.after}
+            may_move = len(new) < len(old) and Rewrite(old[0], old[-1]).keeps_name
+            if not (may_move or old[0].file.inline):
+                overwritten |= {
+                    one.address for one in old if sides.after.get(one.address, one).key != one.key
+                }
     return pairs + pair_by_name(old_rest.values(), new_rest.values()), overwritten
 
 

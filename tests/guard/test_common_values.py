@@ -124,6 +124,17 @@ class TestRowsThatCount:
         assert refused(tmp_path, ROWS[names](map(page, (1, 2))), ROWS[names](map(page, rows)))
 
 
+def test_a_swap_does_not_pass_as_a_shift_and_a_rename(tmp_path):
+    before, after = {"p1.golden": page(1), "p2.golden": page(2)}, {"p1.golden": page(2)}
+    assert refused(tmp_path, before, {**after, "last.golden": page(1)})
+
+
+def test_a_deleted_strangers_value_does_not_hide_a_successor(tmp_path):
+    before = {"a.test.js": it("guest"), SNAP: jest(("guest 1", "false")), "b.golden": "true"}
+    after = {"a.test.js": it("anyone"), SNAP: jest(("anyone 1", "true"), ("guest 1", "false"))}
+    assert (b"false", b"true") in refused(tmp_path, before, after)
+
+
 def test_numbers_that_are_no_count_do_not_shift(tmp_path):
     before = {SNAP: jest(("status 403 1", DENIED))}
     after = {SNAP: jest(("status 403 1", "ok"), ("status 404 1", DENIED))}

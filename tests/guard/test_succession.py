@@ -594,6 +594,15 @@ UNRELATED = {
         {"a_test.go": go("TestA", rows('eu", "1 tea')), "testdata/TestA/eu.golden": "119"},
         {"a_test.go": go("TestA", rows('eu", "2 tea', "us")), "testdata/TestA/us.golden": VALUE},
     ),
+    "a file is renamed, and the last of its counted tests is cleaned up": (
+        {"a.test.js": it("t1") + it("t2"), SNAP: jest(("t1 1", 1), ("t2 1", 2))},
+        {
+            "a.test.js": None,
+            "b.test.js": it("t1") + it("t2"),
+            SNAP: jest(("t1 1", 1)),
+            "__snapshots__/b.test.js.snap": jest(("t1 1", 1), ("t2 1", 2)),
+        },
+    ),
     "another platform": (PLAYWRIGHT, {"e2e/p.spec.ts-snapshots/home-1-darwin.png": VALUE}),
     "another platform, retitled": (
         PLAYWRIGHT,
@@ -736,9 +745,10 @@ def test_an_approved_successor_does_not_cover_the_next(tmp_path):
 
 
 def test_an_approved_copy_that_is_skipped_does_not_cover_the_next(tmp_path):
-    project = changed(tmp_path, *CASES["jest: inline skipped and copied"], "120")
+    bill = "a long bill, which comes to 120"
+    project = changed(tmp_path, *CASES["jest: inline skipped and copied"], bill)
     approved(project)
-    skipped = inline("a", 119, "it.skip") + inline("b", 120, "it.skip")
+    skipped = inline("a", 119, "it.skip") + inline("b", bill, "it.skip")
     project.commit(files={"a.test.js": skipped + inline("c", 666)})
     assert diffs(project.judge(base="main")) == [(b"119", b"666")]
 

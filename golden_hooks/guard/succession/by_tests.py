@@ -42,6 +42,7 @@ def follow_tests(search: Search) -> None:
         for new in search.new
         if not new.file.inline
         and (found := search.tests.reading(AFTER, new.address.path, new.outline))
+        and _runs(found.owner.test)
     }
     olds.update(_renamed_within_tests(still_read, news))
     olds = {name: olds[name] for name in olds if search.existed(name)}
@@ -142,7 +143,8 @@ def _place(
     deleted: set[Address],
 ) -> None:
     """Join the test files that a test moved between, and give each value its file's group."""
-    inlines = (inline, [new for new in search.new if new.file.inline])
+    added = [new for new in search.new if new.file.inline and _runs(_test_around(search, new))]
+    inlines = inline, added
     tests: list[dict[Address, DeclaredTest | None]] = [
         {name: reading.owner.test for name, reading in stored.items()}
         | {value.address: _test_around(search, value) for value in values}
@@ -150,7 +152,7 @@ def _place(
     ]
     matched = MatchedTests(
         {*filter(None, tests[BEFORE].values())},
-        {test for test in tests[AFTER].values() if test and test.state == "runs"},
+        {*filter(None, tests[AFTER].values())},
         search.moved.renamed(search.tests.sites.sources),
     )
     for name, reading in (olds | news).items():
@@ -188,6 +190,11 @@ def _has_lost_its_test(search: Search, inline: Value, test: DeclaredTest | None)
     if not (test and source) or source.has_syntax_error:
         return False
     return test.titles not in search.tests.suite(AFTER, (path,)).declared
+
+
+def _runs(test: DeclaredTest | None) -> bool:
+    """A new value in a skipped test takes no other's place."""
+    return test is None or test.state == "runs"
 
 
 def _test_of(reading: Reading) -> Hashable:
