@@ -63,6 +63,11 @@ class Unpaired:
         place = self.succession.places.get(value.address)
         return place and place.test
 
+    def is_read(self, new: Value) -> bool:
+        """Whether a new value is known to be read by a test that an old one may have had."""
+        place = self.succession.places.get(new.address)
+        return place is not None and bool(place.test or place.assertion)
+
     def has_heir(self, old: Value) -> bool:
         """Whether the very assertion that read a value now reads a new one."""
         own = self.test(old), self.assertion(old)

@@ -216,7 +216,7 @@ def follow_steps(rest: Unpaired, own: OwnSteps) -> list[Value]:
         # Removing what a rename left behind says nothing of the value under the new name.
         steps = [step for step in steps if step.new or step.address != old.address or not targets]
         chains = Chains(old, steps)
-        if rest.has_heir(old) and not any(map(rest.test, targets)):
+        if rest.has_heir(old) and not any(map(rest.is_read, targets)):
             # Its test has gone on to yet another name, and left these behind too.
             for target in targets:
                 rest.added.pop(target.address, None)
