@@ -212,23 +212,34 @@ def is_renamed_within_test(
     old_name: StoredName, owner: Owner, new_name: StoredName, heir: Owner
 ) -> bool:
     """Whether a test that keeps its title now gives one of its snapshots another name."""
-    old, new = (set(words(name.text)) for name in (old_name, new_name))
-    had, has = owner.source.word_counts, heir.source.word_counts
-    if lost := old - new:
-        # A part of the name that is no string, such as a key or a parameter, was renamed.
-        unexplained = set(owner.rest) if owner.test else old
-        is_replaced = lost <= unexplained and all(has[word] < had[word] for word in lost)
-        gained = [word for word in new - old if not word.isdigit()]
-        if is_replaced and gained and all(has[word] > had[word] for word in gained):
-            return True
-    test, now = (one.test and one.source.outermost(one.test) for one in (owner, heir))
-    if not (test and now and 0 < len(now.assertions) <= len(test.assertions)):
+    if _has_renamed_word(old_name, owner, new_name, heir):
+        return True
+    old, new = (one.test and one.source.outermost(one.test) for one in (owner, heir))
+    if not (
+        old and new and old.text != new.text and 0 < len(new.assertions) <= len(old.assertions)
+    ):
         return False
-    if old == new or (owner.label and owner.label == heir.label):
-        return old_name.number == new_name.number and test.text != now.text
+    if old_name.text == new_name.text or (owner.label and owner.label == heir.label):
+        return old_name.number == new_name.number  # It has another folder or suffix.
     # It gained rows, a hint or a subtest. Verify writes `NAME#PART` for each part of one result.
-    is_bare = bool(owner.by_title) and not owner.rest and owner.test == test
-    return is_bare and test.text != now.text and new_name.text.partition("#")[0] != old_name.text
+    is_bare = bool(owner.by_title) and not owner.rest and owner.test == old
+    return is_bare and new_name.text.partition("#")[0] != old_name.text
+
+
+def _has_renamed_word(
+    old_name: StoredName, owner: Owner, new_name: StoredName, heir: Owner
+) -> bool:
+    """Whether the names differ in a key, a parameter or a class that the source has renamed."""
+    old, new = (set(words(name.text)) for name in (old_name, new_name))
+    lost, gained = old - new, {word for word in new - old if not word.isdigit()}
+    # The words of titles and of strings are accounted for already.
+    is_spelled_out = owner.test and owner.by_label == len(owner.rest)
+    if is_spelled_out or not (lost and gained and lost <= set(owner.rest or old)):
+        return False
+    had, has = owner.source.word_counts, heir.source.word_counts
+    return all(has[word] < had[word] for word in lost) and all(
+        has[word] > had[word] for word in gained
+    )
 
 
 def _stands_for(heir: Owner, owner: Owner, before: Suite) -> bool:

@@ -603,6 +603,10 @@ UNRELATED = {
             "__snapshots__/b.test.js.snap": jest(("t1 1", 1), ("t2 1", 2)),
         },
     ),
+    "a new row with the words of an old one": (
+        {"a.test.js": it("%s %s", call="it.each([[1, 0]])"), SNAP: jest(("1 0 1", 119))},
+        {"a.test.js": it("%s %s", call="it.each([[1, 0], [0, 1]])"), **beside("0 1 1", "1 0 1")},
+    ),
     "another platform": (PLAYWRIGHT, {"e2e/p.spec.ts-snapshots/home-1-darwin.png": VALUE}),
     "another platform, retitled": (
         PLAYWRIGHT,

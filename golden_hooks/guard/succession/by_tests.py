@@ -51,6 +51,7 @@ def follow_tests(search: Search) -> None:
             search.carried[old] = new
             news.pop(new, None)
     _carry_into_skipped_tests(search, inline)
+    inline = [search.before[value.address] for value in inline if value.address in search.before]
     if olds or inline:
         search.abandoned.update(name for name in olds if name in search.after)
         _place(search, olds, news, inline, deleted)
@@ -178,7 +179,7 @@ def _test_around(search: Search, inline: Value) -> DeclaredTest | None:
     path = inline.address.path
     if not (inline.outline and source_language(path)):
         return None
-    source = search.tests.source(AFTER if inline.address in search.after else BEFORE, path)
+    source = search.tests.source(BEFORE if inline.address in search.before else AFTER, path)
     return source.test_at(inline.outline.span[0]) if source else None
 
 
