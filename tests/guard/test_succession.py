@@ -772,6 +772,12 @@ def test_a_test_may_be_retitled_and_skipped_at_once(tmp_path):
     }
 
 
+def test_a_name_that_the_base_has_vacated_is_shown_as_new(tmp_path):
+    project = changed(tmp_path, {"a_legacy.golden": "119"}, {"a.golden": "666"})
+    project.commit()
+    assert "666" in project.cli("verify", "--base", "main", "--format", "markdown").stdout
+
+
 def test_a_promotion_follows_an_approved_successor(tmp_path):
     project = changed(tmp_path, *CASES["go: retitled"])
     approved(project)
