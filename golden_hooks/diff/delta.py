@@ -10,7 +10,7 @@ from _thread import RLock
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import islice, repeat
 from operator import add, itemgetter, sub
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -43,6 +43,23 @@ class Hunk(NamedTuple):
 
 def myers(old: bytes, new: bytes) -> list[Hunk]:
     """The hunks that git's Myers diff gives, with no context and no indent heuristic."""
+    at = _sole_replaced_line(old, new)
+    return _pygit2_hunks(old, new) if at is None else [Hunk(at, at + 1, at, at + 1)]
+
+
+def _sole_replaced_line(old: bytes, new: bytes) -> int | None:
+    """The index of the only line that differs, if there is one.
+
+    That is the most common edit, and importing pygit2 would be a third of the hook's time.
+    """
+    if old.count(b"\n") != new.count(b"\n") or old.endswith(b"\n") != new.endswith(b"\n"):
+        return None
+    pairs = enumerate(zip(io.BytesIO(old), io.BytesIO(new), strict=False))
+    differing = list(islice((at for at, (was, now) in pairs if was != now), 2))
+    return differing[0] if len(differing) == 1 else None
+
+
+def _pygit2_hunks(old: bytes, new: bytes) -> list[Hunk]:
     import pygit2
 
     # The patch keeps no reference to its inputs, so `old` and `new` must outlive it.
@@ -176,7 +193,8 @@ class Delta:
     @property
     def is_rough(self) -> bool:
         """Whether it was too large to diff in full, so that its last hunk covers all the rest."""
-        return bool(self.hunks) and self._is_rough
+        is_large = max(size or 0 for size in self.sizes) > EXACT_LIMIT
+        return is_large and bool(self.hunks) and self._is_rough
 
     def removed(self, hunk: Hunk) -> list[bytes]:
         return self.old_lines[hunk.old_start : hunk.old_end]

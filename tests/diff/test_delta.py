@@ -1,8 +1,9 @@
 import copy
 import tracemalloc
+from itertools import product
 
 from golden_hooks.diff import spill
-from golden_hooks.diff.delta import Delta, Hunk
+from golden_hooks.diff.delta import Delta, Hunk, _pygit2_hunks, myers
 from golden_hooks.diff.excerpt import excerpt
 
 
@@ -49,3 +50,10 @@ def test_white_space_is_told_from_words_beyond_the_opening_of_a_long_text():
     old = b"a b\n" * 3000
     assert Delta(old, old.replace(b" ", b"   ")).differs_only_in_white_space
     assert not Delta(old, old + b"c").differs_only_in_white_space
+
+
+def test_a_diff_that_is_found_without_pygit2_has_the_same_hunks():
+    lines = (b"a\n", b"b\n", b"\n")
+    texts = [b"".join(rows) for count in range(5) for rows in product(lines, repeat=count)]
+    for old, new in product({*texts, *(text[:-1] for text in texts)}, repeat=2):
+        assert myers(old, new) == _pygit2_hunks(old, new)
