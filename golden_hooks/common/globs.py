@@ -129,7 +129,7 @@ def _regex(pattern: str) -> str | None:
 
 
 def plainly_matches(pattern: str, path: str) -> bool:
-    """True if the path certainly matches. Knows only `dir/*.x`, `dir/name` and `**/dir/**`."""
+    """True if the path certainly matches. Knows `dir/*.x`, `dir/name`, `**/*.x`, `**/dir/**`."""
     test = _plain_test(pattern)
     return test is not None and test(path)
 
@@ -140,12 +140,13 @@ def _plain_test(pattern: str) -> Callable[[str], bool] | None:
     folder, slash, name = pattern.rpartition("/")
     if re.fullmatch(r"\*\*/[\w.-]+/\*\*", pattern):
         return lambda path: folder[2:] + slash in f"/{path}"
-    if not re.fullmatch(r"/?([\w.-]+/)*\*?[\w.-]+", pattern):
+    if not re.fullmatch(r"(\*\*/|/?([\w.-]+/)*)\*?[\w.-]+", pattern):
         return None
+    is_anywhere = not slash or folder == "**"
     home = folder.lstrip("/")
     ending = name[1:] if name.startswith("*") else f"/{name}"
     return lambda path: (
-        f"/{path}".endswith(ending) and (not slash or path.rpartition("/")[0] == home)
+        f"/{path}".endswith(ending) and (is_anywhere or path.rpartition("/")[0] == home)
     )
 
 

@@ -28,12 +28,14 @@ Sources = Callable[[str, bytes], tuple[str, ...]]
 
 
 class _Format(NamedTuple):
-    path: str
-    """A regular expression for the end of the path, which is given a leading `/`."""
+    endings: tuple[str, ...]
+    """The path, given a leading `/`, ends in one of these."""
     opening: bytes
     """A regular expression for the first bytes of the file."""
     read: Callable[[str, bytes], list[Expectation]]
     sources: Sources = lambda path, data: ()
+    place: str | None = None
+    """A regular expression that the path must hold too."""
 
 
 def _beside(*names: str) -> Sources:
@@ -55,22 +57,22 @@ def _beside(*names: str) -> Sources:
 _BOM = rb"(?:\xef\xbb\xbf)?"
 _JEST = _BOM + rb"(?:// \w+ Snapshot v1|(?://[^\n]*+\n)?\s*+exports\[`)"
 _INSTA = rb"---\r?\n(?:source|expression|created|assertion_line): "
+_R_VARIANT = rb"# .*+\n\r?\n    Code\r?\n"
 _R_TESTS = _beside("test-{}.R", "test-{}.r", "test_{}.R", "test_{}.r")
 _FORMATS = (
-    _Format(r"\.snap(shot)?", _JEST, jest.read, _beside("{}")),
-    _Format(r"\.snap", _INSTA, insta.read, insta.sources),
-    _Format(r"\.snap", rb"[\r\n]*+\[[^\n]+? - [0-9]", go_snaps.read, _beside("{}.go")),
-    _Format(r"\.ambr", rb"# serializer version: |# name: ", syrupy.read, _beside("{}.py")),
-    _Format(r"/_snaps/[^/]+\.md", rb"# ", testthat.read, _R_TESTS),
+    _Format((".snap", ".snapshot"), _JEST, jest.read, _beside("{}")),
+    _Format((".snap",), _INSTA, insta.read, insta.sources),
+    _Format((".snap",), rb"[\r\n]*+\[[^\n]+? - [0-9]", go_snaps.read, _beside("{}.go")),
+    _Format((".ambr",), rb"# serializer version: |# name: ", syrupy.read, _beside("{}.py")),
+    _Format((".md",), rb"# ", testthat.read, _R_TESTS, r"/_snaps/[^/]+\.md\Z"),
     # A folder in `_snaps/` holds either a variant, or whole files that a test wrote.
-    _Format(r"/_snaps/[^/]+/[^/]+\.md", rb"# .*+\n\r?\n    Code\r?\n", testthat.read, _R_TESTS),
-    _Format(r"\.api\.md", _BOM + rb"## (?:\w+ )?API Report File for ", api_reports.read_nested),
-    _Format(r"\.klib\.api", rb"// Klib ABI Dump|\Z", api_reports.read_nested),
-    _Format(r"\.api", rb"(?:public|protected) [a-z ]*class |\Z", api_reports.read_nested),
-    _Format(r"/PublicAPI\.(Shipped|Unshipped)\.txt", b"", api_reports.read_flat),
+    _Format((".md",), _R_VARIANT, testthat.read, _R_TESTS, r"/_snaps/[^/]+/[^/]+\.md\Z"),
+    _Format((".api.md",), _BOM + rb"## (?:\w+ )?API Report File for ", api_reports.read_nested),
+    _Format((".klib.api",), rb"// Klib ABI Dump|\Z", api_reports.read_nested),
+    _Format((".api",), rb"(?:public|protected) [a-z ]*class |\Z", api_reports.read_nested),
+    _Format(("/PublicAPI.Shipped.txt", "/PublicAPI.Unshipped.txt"), b"", api_reports.read_flat),
 )
-_META = _Format("", b"", baseline_meta.read)
-_ANY_PATH = "|".join(candidate.path for candidate in _FORMATS)
+_META = _Format((), b"", baseline_meta.read)
 
 
 @reading()
@@ -95,7 +97,7 @@ def test_sources(path: str, data: bytes) -> tuple[str, ...]:
 
 def may_have_reader(path: str) -> bool:
     """Whether a file of this name may be read by entry. If not, it is one value."""
-    return _fits(_ANY_PATH, path)
+    return bool(_formats_for(path))
 
 
 def overridden_files(path: str) -> tuple[str, ...]:
@@ -109,16 +111,18 @@ def overridden_files(path: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _fits(ending: str, path: str) -> bool:
-    return re.search(rf"(?:{ending})\Z", f"/{path}") is not None
+def _formats_for(path: str) -> list[_Format]:
+    path = f"/{path}"
+    named = [candidate for candidate in _FORMATS if path.endswith(candidate.endings)]
+    return [one for one in named if one.place is None or re.search(one.place, path)]
 
 
 def _format(path: str, data: bytes) -> _Format | None:
     if layout.in_golden(path):
         file = layout.baseline_file(path)
         return _META if file and file.inner == layout.META else None
-    for candidate in _FORMATS if may_have_reader(path) else ():
-        if _fits(candidate.path, path) and re.match(candidate.opening, data):
+    for candidate in _formats_for(path):
+        if re.match(candidate.opening, data):
             return candidate
     return None
 

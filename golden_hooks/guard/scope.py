@@ -18,7 +18,6 @@ from golden_hooks.config import (
 )
 from golden_hooks.config.presets import DEFAULT_PRESETS, PRESETS, Preset
 from golden_hooks.expectations.inline.table import has_language
-from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Snapshot
 
@@ -30,17 +29,27 @@ _globs = cache(Globs)
 
 
 @cache
-def _default_words() -> list[list[str]]:
-    """The literal words of each glob that applies by default. Most paths lack one of each."""
-    rows = [PRESETS[name] for name in DEFAULT_PRESETS]
-    globs = "\n".join(glob for row in rows for glob in (*row.by_default, *row.pending))
-    for wildcard in ("[jt]", "[cm]", "*", "?", "/"):  # Cheaper than compiling a pattern.
-        globs = globs.replace(wildcard, " ")
-    return [glob.split() for glob in globs.split("\n")]
+def _default_globs() -> list[tuple[list[str], str]]:
+    """The literal words of each glob that applies by default, and the name of its preset."""
+    found = []
+    for name in DEFAULT_PRESETS:
+        globs = "\n".join(PRESETS[name].by_default + PRESETS[name].pending)
+        for wildcard in ("[jt]", "[cm]", "*", "?", "/"):  # Cheaper than compiling a pattern.
+            globs = globs.replace(wildcard, " ")
+        found += [(glob.split(), name) for glob in globs.split("\n")]
+    return found
 
 
-def _may_match_by_default(path: str) -> bool:
-    return any(words[-1] in path and all(w in path for w in words) for words in _default_words())
+@cache
+def _default_words() -> tuple[str, ...]:
+    return tuple({word for words, _ in _default_globs() for word in words})
+
+
+@lru_cache(maxsize=256)
+def _defaults_with(present: frozenset[str]) -> list[Preset]:
+    """The default presets that may match a path in which only these words are present."""
+    names = (name for words, name in _default_globs() if present.issuperset(words))
+    return [PRESETS[name] for name in dict.fromkeys(names)]
 
 
 def _is_snapshot_by_default(preset: Preset, path: str) -> bool:
@@ -103,9 +112,10 @@ class GuardedFiles:
         yield from (one for one in self._named if _globs(one.snapshots).matches(path))
         yield from (one for one in self._defaults_for(path) if _is_snapshot_by_default(one, path))
 
-    def _defaults_for(self, path: str) -> Iterator[Preset]:
-        may_match = self._by_default and _may_match_by_default(path)
-        return map(PRESETS.__getitem__, DEFAULT_PRESETS if may_match else ())
+    def _defaults_for(self, path: str) -> list[Preset]:
+        if not self._by_default:
+            return []
+        return _defaults_with(frozenset([word for word in _default_words() if word in path]))
 
 
 _guarded_files = lru_cache(maxsize=16)(GuardedFiles)
@@ -148,7 +158,9 @@ class Guard:
         self._earlier = list(map(_guarded_files, earlier - {self.config.guard}))
         self._newer = list(map(_guarded_files, others - earlier - {self.config.guard}))
         self._others = (*self._earlier, *self._newer)
-        self._extra = _guarded_files(GuardSettings(paths=self.extra))
+        self._own = [self._after]
+        if extra:
+            self._own.append(_guarded_files(GuardSettings(paths=self.extra)))
         self._covered: dict[str, bool] = {}
 
     def for_change(self, change: Change) -> Guard:
@@ -169,25 +181,28 @@ class Guard:
 
     def covers_afterwards(self, path: str) -> bool:
         """Whether a whole file is guarded once the change is merged into its base."""
-        if path == layout.CONFIG or layout.baseline_file(path):
-            return True
         if path not in self._covered:
-            self._covered[path] = self._is_named(path, self._after, self._extra) or (
-                bool(self._newer)
-                and self._is_named(path, *self._newer)
-                and not self._is_named(path, *self._earlier)
+            self._covered[path] = (
+                path == layout.CONFIG
+                or layout.baseline_file(path) is not None
+                or self._is_named(path, *self._own)
+                or (
+                    bool(self._newer)
+                    and self._is_named(path, *self._newer)
+                    and not self._is_named(path, *self._earlier)
+                )
             )
         return self._covered[path]
 
     def reaches(self, path: str) -> bool:
         """Whether a file is guarded, as a whole or in its inline snapshots."""
-        return _covers_inline(path, self._after, *self._others) or self.covers(path)
+        return self.covers(path) or _covers_inline(path, self._after, *self._others)
 
     def reaches_afterwards(self, path: str) -> bool:
         return (
-            _covers_inline(path, self._after)
+            self.covers_afterwards(path)
+            or _covers_inline(path, self._after)
             or (_covers_inline(path, *self._newer) and not _covers_inline(path, *self._earlier))
-            or self.covers_afterwards(path)
         )
 
     def excludes(self, path: str) -> bool:
@@ -196,7 +211,7 @@ class Guard:
 
     def is_pending(self, path: str) -> bool:
         tables = (self._after, *self._others)
-        if not (is_foreign(path) and any(table.is_pending(path) for table in tables)):
+        if not (any(table.is_pending(path) for table in tables) and is_foreign(path)):
             return False
         from golden_hooks.config.lookalikes import is_lookalike_of_pending
 
@@ -238,6 +253,8 @@ class Guard:
         # Finding a commit's base takes several runs of git, so first look whether it can matter.
         if change.after.commit or not (_narrows_earlier(change) or self._may_lag_behind()):
             return Base()
+        from golden_hooks.git.branches.base import find_base
+
         if not (base := find_base(change.repo, self.earlier_config)):
             return Base()
         fork = config_or_default(change.repo, base.fork).guard

@@ -47,7 +47,7 @@ def test_a_plain_match_is_always_a_match():
     names = ("a", "b", "a.b", "ab")
     paths = ["/".join(parts) for depth in (1, 2, 3) for parts in product(names, repeat=depth)]
     patterns = ("b", "/b", "a/b", "/a/a.b", "*.b", "*b", "/*.b", "a/*.b", "/a/b/*b")
-    patterns += ("**/a/**", "**/a.b/**", "a/**/*.b", "*")
+    patterns += ("**/*.b", "**/b", "**/a/**", "**/a.b/**", "a/**/*.b", "*")
     plain = [(glob, path) for glob in patterns for path in paths if plainly_matches(glob, path)]
     assert {glob for glob, _ in plain} == set(patterns[:-2])
     assert all(Globs([glob])._spec.match_file(path) for glob, path in plain)
