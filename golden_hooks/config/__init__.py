@@ -13,10 +13,8 @@ from golden_hooks.common.files import read_if_present, require_inside
 from golden_hooks.common.text import file_text
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.config.table import Table
-from golden_hooks.git.conflict_markers import has_conflict
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.git.worktree import read_left_out
 
 if TYPE_CHECKING:
     from golden_hooks.compare.config_table import CompareTable
@@ -126,6 +124,8 @@ def likely_base_settings(repo: Repository, config: Config) -> GuardSettings | No
 
 def disk_config(repo: Repository) -> Config:
     """The config in the work tree, or in the index if a sparse checkout omits it."""
+    from golden_hooks.git.worktree import read_left_out  # The git hooks do not need it.
+
     path = repo.absolute(layout.CONFIG)
     require_inside(path, repo.top)
     data = read_if_present(path, SIZE_LIMIT + 1) or read_left_out(repo, layout.CONFIG)
@@ -142,6 +142,8 @@ def _parse_toml(data: bytes) -> dict[str, object]:
     except UnicodeDecodeError as error:
         raise ConfigError(f"{layout.CONFIG} is not UTF-8", "save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
+        from golden_hooks.git.conflict_markers import has_conflict
+
         fix = "resolve the merge conflict" if has_conflict(data) else "correct it"
         raise ConfigError(f"{layout.CONFIG} is not valid TOML: {error}", fix) from error
 

@@ -98,8 +98,9 @@ def work_tree_change(repo: Repository) -> Change:
 
 def range_change(repo: Repository, base: str, head: str = "HEAD") -> Change:
     """The change that `git diff BASE...HEAD` shows."""
-    fork = history.merge_base(repo, base, head)
-    return commit_change(repo, fork, repo.commit(head), base, repo.commit(base))
+    after = Snapshot.prefetched(repo, end := repo.commit(head))
+    fork, tip = history.merge_base(repo, base, head), repo.commit(base)
+    return Change("range", fork, after, tree_changes(repo, fork, end), base_ref=base, base_tip=tip)
 
 
 def commit_change(

@@ -6,7 +6,7 @@ import contextlib
 import os
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from golden_hooks.common import system
 from golden_hooks.common.errors import GitError, MissingHistoryError, NoRepositoryError
@@ -14,7 +14,9 @@ from golden_hooks.common.files import read_if_present, require_inside
 from golden_hooks.common.text import file_text
 from golden_hooks.git.command import Git, error_message, run_git
 from golden_hooks.git.objects import ObjectStore
-from golden_hooks.git.refs import Branches, list_branches
+
+if TYPE_CHECKING:
+    from golden_hooks.git.refs import Branches
 
 UNSHALLOW = "run: git fetch --unshallow"
 # These would change what our own pathspecs and diffs mean.
@@ -84,6 +86,8 @@ class Repository(Git):
 
     @cached_property
     def branches(self) -> Branches:
+        from golden_hooks.git.refs import list_branches  # An idle hook does not need it.
+
         return list_branches(self)
 
     def find_commit(self, ref: str) -> str | None:

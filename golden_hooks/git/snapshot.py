@@ -14,6 +14,7 @@ from golden_hooks.git.repository import Repository
 SYMLINK = "120000"
 SUBMODULE = "160000"
 _MARKERS = f"{layout.UPDATES}/"
+_LIST_TREE = ("ls-tree", "-r", "-z")
 
 
 class Entry(NamedTuple):
@@ -119,7 +120,12 @@ class Snapshot:
 
     @classmethod
     def of_commit(cls, repo: Repository, commit: str) -> Self:
-        return cls(repo, commit, Listing(lambda: repo.run("ls-tree", "-r", "-z", commit), 2))
+        return cls(repo, commit, Listing(lambda: repo.run(*_LIST_TREE, commit), 2))
+
+    @classmethod
+    def prefetched(cls, repo: Repository, commit: str) -> Self:
+        """As `of_commit`, but git starts to list the files now, while the caller works."""
+        return cls(repo, commit, Listing(repo.begin(*_LIST_TREE, commit), 2))
 
     @classmethod
     def of_index(cls, repo: Repository) -> Self:

@@ -95,8 +95,10 @@ class Judge:
         if not (result.refused or outdated):
             return result
         commits = sources.commits_in(change, whole=False)
-        landed = sources.on_main_lines(change, commits, self.checkout.main_lines())
         ends = change.before.commit, change.after.commit
+        if [(commit.parent, commit.oid) for commit in commits] == [ends]:
+            return result  # A single commit has pruned no marker of its range.
+        landed = sources.on_main_lines(change, commits, self.checkout.main_lines())
         if not landed or [(commit.parent, commit.oid) for commit in landed] == [ends]:
             return result
         taken = self._main_line_steps(change, landed, [*result.refused, *outdated])
