@@ -35,9 +35,18 @@ _DECLARATION = {
 def may_stop_tests(path: str, old: bytes, new: bytes) -> bool:
     """False if the edit certainly stops no test, which spares parsing the file."""
     if not (pattern := _DECLARATION.get(source_language(path) or "")):
-        return True
+        return not new or _declared_by_pattern(path, old) != _declared_by_pattern(path, new)
     before, after = ([line.rstrip() for line in re.findall(pattern, side)] for side in (old, new))
     return before != after
+
+
+def _declared_by_pattern(path: str, data: bytes) -> list[object] | None:
+    """The tests of a file in a language that has no parser here, and so is cheap to read."""
+    from golden_hooks.expectations.declared_tests import SourceFile
+
+    with suppress(UnreadableFile):
+        return [(test.titles, test.state, test.assertions) for test in SourceFile(path, data).tests]
+    return None
 
 
 def stopped_inline_tests(path: str, old: bytes, new: bytes) -> list[tuple[Stop, Expectation]]:
