@@ -9,6 +9,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from golden_hooks.common.text import path_to_utf8
@@ -61,13 +62,21 @@ def _oversized(change: Change, written: dict[str, Entry]) -> Iterator[Finding]:
 
 def _portability_problem(path: str, parents: Sequence[Snapshot]) -> str | None:
     """Why git cannot check out the file, or a new folder above it, on some system."""
-    for prefix in _prefixes(path):
-        name = path_to_utf8(prefix.rpartition("/")[2])
-        for pattern, problem in _ILLEGAL.items():
-            found = re.search(pattern, name)
-            if found and not any(any(side.starting_with(f"{prefix}/")) for side in parents):
-                whose = "its name" if prefix == path else f"the name of its folder '{name}'"
-                return f"{whose} {problem.format(found[0])}"
+    names = path_to_utf8(path).split("/")
+    for at, name in enumerate(names, 1):
+        if problem := _name_problem(name):
+            folder = "/".join(path.split("/")[:at])
+            if not any(any(side.starting_with(f"{folder}/")) for side in parents):
+                whose = "its name" if at == len(names) else f"the name of its folder '{name}'"
+                return f"{whose} {problem}"
+    return None
+
+
+@lru_cache(maxsize=256)  # Many files share their folders.
+def _name_problem(name: str) -> str | None:
+    for pattern, problem in _ILLEGAL.items():
+        if found := re.search(pattern, name):
+            return problem.format(found[0])
     return None
 
 
@@ -79,13 +88,15 @@ class _Collisions:
 
     def __init__(self, paths: list[str]) -> None:
         self._sorted = sorted(zip(_folded("\0".join(paths)).split("\0"), paths, strict=False))
+        self._keys = {key for key, _ in self._sorted}
 
     def of(self, path: str) -> str | None:
-        for prefix in map(_folded, _prefixes(path)):
+        own = _folded(path)
+        for prefix in filter(self._keys.__contains__, _prefixes(own)):
             for key, other in self._first_from(prefix):
                 if key == prefix and other != path:
                     return other
-        folder = f"{_folded(path)}/"
+        folder = f"{own}/"
         inside = (other for key, other in self._first_from(folder) if key.startswith(folder))
         return next(inside, None)
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from golden_hooks.common import layout
@@ -144,6 +145,14 @@ def _move_notice(change: Change, moves: Sequence[_Move]) -> Iterator[Finding]:
 
 
 def _path_edit(old: str, new: str) -> _PathEdit:
+    name = old.rpartition("/")[2]
+    if name == new.rpartition("/")[2]:
+        old, new = old.removesuffix(name), new.removesuffix(name)
+    return _differing_words(old, new)
+
+
+@lru_cache(maxsize=64)  # The files of a moved folder all ask the same.
+def _differing_words(old: str, new: str) -> _PathEdit:
     before, after = (re.findall(r"[^\W_]+|.", path, re.DOTALL) for path in (old, new))
     start, end = shared_ends(before, after)
     return "".join(before[start : len(before) - end]), "".join(after[start : len(after) - end])

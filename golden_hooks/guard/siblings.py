@@ -36,8 +36,9 @@ def unchanged_siblings(change: Change, findings: Sequence[Finding]) -> Iterator[
     families, reported = cache(partial(_families, change.after)), set()
     for path, deltas in updates.items():
         platform = _PLATFORM.search(path)
-        family = _family(path)
-        if not platform or family in reported or path.endswith(f"/{layout.META}"):
+        if not platform or path.endswith(f"/{layout.META}"):
+            continue
+        if (family := _family(path)) in reported:
             continue
         others = [other for other in families(path[: platform.start()])[family] if other != path]
         if behind := [other for other in others if _is_behind(change, other, deltas)]:
