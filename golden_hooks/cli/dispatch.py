@@ -66,7 +66,7 @@ class Dispatcher:
 def guarded(program: str, work: Callable[[], int]) -> int:
     """Run a program, and turn any expected exception into a one-line error and an exit code."""
     # A short-lived process makes few reference cycles, so look for them rarely, and not at exit.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     _secure_streams()
     prepare_streams()

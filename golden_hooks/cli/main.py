@@ -56,7 +56,7 @@ exit codes: 0 fine, 1 a finding of severity error, 2 could not judge"""
 
 def run() -> int:
     """The entry point of the console script."""
-    gc.set_threshold(100_000)  # As `guarded` does, but before the imports.
+    gc.set_threshold(500_000)  # As `guarded` does, but before the imports.
     return main()
 
 
