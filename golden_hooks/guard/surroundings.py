@@ -53,15 +53,15 @@ def _read_code(change: Change, paths: Sequence[str]) -> dict[str, Delta]:
         path: sum(sizes.get(entry.oid, _FILE_BYTES) for entry in pair if entry)
         for path, pair in sides.items()
     }
-    found, room = {}, _CODE_BYTES
+    chosen, room = [], _CODE_BYTES
     for path in sorted(pair_sizes, key=pair_sizes.__getitem__):
         room -= pair_sizes[path]
         if room < 0 or pair_sizes[path] >= _FILE_BYTES:
             break
-        delta = Delta(*(entry and change.repo.objects.read(entry.oid) for entry in sides[path]))
-        if not delta.is_binary:
-            found[path] = delta
-    return found
+        chosen.append(path)
+    contents = change.repo.objects.read_many([e.oid for path in chosen for e in sides[path] if e])
+    deltas = {path: Delta(*(entry and next(contents) for entry in sides[path])) for path in chosen}
+    return {path: delta for path, delta in deltas.items() if not delta.is_binary}
 
 
 def _changes_only_snapshots(file: Delta, values: Sequence[Delta]) -> bool:
