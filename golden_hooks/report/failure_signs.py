@@ -48,6 +48,8 @@ _ACCIDENTS = (
 # A whole value, as each tool writes it. Verify spells the empty string out.
 _EMPTY = rb"\s*+(?:b?(?:\"\s*+\"|'\s*+')|(?:\xef\xbb\xbf)?(?:emptyString)?)\s*+"
 _NOTHING = rb"(?:\xef\xbb\xbf)?\s*+(None|null|NULL|nil|<nil>|-?inf)\s*+"
+_NODE = rb'"(?:type|kind)": '
+_UNSET_FIELD = rb'(?m)": undefined,?(?=\r?$)'
 
 
 class Sign(NamedTuple):
@@ -76,10 +78,22 @@ def failure_sign(value: bytes, *, may_be_empty: bool = False) -> Sign | None:
     for pattern in _compiled(_TRACEBACKS):
         if found := pattern.search(value):
             return _sign_at(found, "holds a traceback")
+    searched = _without_unset_fields(value)
     for pattern in _compiled(_ACCIDENTS):
-        if found := pattern.search(value):
+        if found := pattern.search(searched):
             return _sign_at(found, f"holds `{found[0].decode()}`")
     return None
+
+
+def _without_unset_fields(value: bytes) -> bytes:
+    """Blank out the optional fields of a syntax tree, and keep every offset.
+
+    A tree has several nodes, each with its type. In any other object such a field is suspect.
+    """
+    node, unset = _compiled((_NODE, _UNSET_FIELD))
+    if b'": undefined' not in value or len(node.findall(value)) < 2:
+        return value
+    return unset.sub(lambda found: b" " * len(found[0]), value)
 
 
 def _sign_at(found: re.Match[bytes], words: str) -> Sign:

@@ -81,6 +81,11 @@ def test_a_known_secret_is_redacted_on_the_page(project):
     assert secret not in page.stdout and "key [" in page.stdout
 
 
+def tree(text):
+    child = f'{{\n    "code": undefined,\n    "text": {text},\n    "type": 2,\n  }}'
+    return f'{{\n  "child": {child},\n  "type": 0,\n}}'
+
+
 @pytest.mark.parametrize(
     "value",
     [
@@ -89,6 +94,7 @@ def test_a_known_secret_is_redacted_on_the_page(project):
         *("'mean': nan,", '"[object Object]"', "Promise {}", "Date { NaN }", "ratio: +Inf"),
         *("<Cart object at 0x7f3a5c1d2e50>", "Hi %!s(MISSING)", "%!d(string=a)", "<no value>"),
         "[TypeError: Cannot read properties of null (reading 'x')]",
+        *(tree('"undefined"'), tree('"Hi undefined"'), tree("NaN"), '{\n  "sum": undefined,\n}'),
         "thread 'main' panicked at src/main.rs:2:5:",
         'Traceback (most recent call last):\n  File "a.py"',
     ],
@@ -103,6 +109,7 @@ def test_values_that_look_wrong(value):
         *("false", "[]", "{}", "0", '"parent": null,', "isNaN(x)", "banana nanny", "Infinity War"),
         *("name: string | undefined;", "error: undefined variable `x`", "x is undefined"),
         *('typeof x !== "undefined"', "if (x === undefined)", "100%!(really)", "--no-undefined_x"),
+        tree('"Hi"'),
     ],
 )
 def test_values_that_do_not(value):
