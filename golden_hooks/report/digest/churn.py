@@ -53,7 +53,8 @@ def _indents(site: EditSite) -> Hashable:
     return len(site.edit[1]) > len(site.edit[0])
 
 
-def _step(site: EditSite) -> Hashable:
+def step(site: EditSite) -> Hashable:
+    """By how much a number rose."""
     old, new = map(_value, site.edit)
     return round(new - old, 9)
 
@@ -94,12 +95,12 @@ HASHES = Kind("hashes", "hashes changed", "their inputs were meant to change", i
 DATA = Kind("encoded", "Base64 data changed", "it follows from the other changes")
 IDS = Kind("ids", "ids were renumbered", "nothing else refers to them", is_mapping=True)
 NAMES = Kind("names", "names changed in the same part", "the new names are meant")
-POSITIONS = Kind("positions", "positions shifted", "what they point at moved", traits=(_step,))
+POSITIONS = Kind("positions", "positions shifted", "what they point at moved", traits=(step,))
 NUMBERS = Kind(
     "numbers",
     "numbers changed",
     "no result depends on their values",
-    traits=(_step, _ratio, _has_risen, _magnitude),
+    traits=(step, _ratio, _has_risen, _magnitude),
 )
 
 

@@ -23,9 +23,11 @@ _MINORITY = 8
 _ODD_SURROUNDINGS = 2
 _ODD_STEPS = 3
 _OUT_OF_STEP = 10
+_CONFIRMING_FILES = 3
 _QUOTED = 40
 _NAME = re.compile(r"[\w$#%@-]+")
 _ELSEWHERE = "on other lines"
+_SHIFTED_ALONE = "the positions around it shift by other steps"
 
 
 def _line(text: bytes) -> str:
@@ -46,9 +48,11 @@ def with_oddities(
     kind: Kind | None, members: list[Placed], deltas: Sequence[Delta]
 ) -> list[Placed]:
     """Give each exception among a pattern's sites its `oddity`. They are in the order of files."""
-    if len(members) < _SMALLEST_GROUP:
+    if kind is churn.POSITIONS:
+        found = [*_shifted_alone(members), *_out_of_step(kind, members)]
+    elif len(members) < _SMALLEST_GROUP:
         return members
-    if kind is None:
+    elif kind is None:
         found = [*_in_odd_places(members), *_left_undone(members, deltas)]
     elif kind.is_mapping:
         found = list(_mapped_otherwise(kind, members, deltas))
@@ -129,6 +133,30 @@ def _out_of_step(kind: Kind, members: Sequence[Placed]) -> _Oddities:
             if len(rare) <= _OUT_OF_STEP and (rules == 1 or kind is churn.POSITIONS):
                 for at in rare:
                     yield numbers[at], f"{kind.title} elsewhere too, but not in this way"
+
+
+def _shifted_alone(members: Sequence[Placed]) -> _Oddities:
+    """The positions whose step nothing confirms.
+
+    An insertion shifts all that follows it by one step. So a step must be shared by another
+    position of the file, or in a file without such a step by several other files. It must also
+    not interrupt a run of equal steps.
+    """
+    steps = [churn.step(site) for _, site in members]
+    distinct = {(at, site.edit): step for (at, site), step in zip(members, steps, strict=True)}
+    in_file = Counter((at, step) for (at, _), step in distinct.items())
+    with_a_rule = {at for (at, _), count in in_file.items() if count > 1}
+    files = Counter(step for _, step in in_file)
+    runs: dict[Hashable, list[int]] = defaultdict(list)
+    for number, ((at, site), step) in enumerate(zip(members, steps, strict=True)):
+        runs[at, churn.word_before(site), site.right[:1]].append(number)
+        if in_file[at, step] == 1 and (at in with_a_rule or files[step] < _CONFIRMING_FILES):
+            yield number, _SHIFTED_ALONE
+    for run in runs.values():
+        own = [steps[number] for number in run]
+        for at in range(2, len(run) - 2):
+            if own[at - 2] == own[at - 1] == own[at + 1] == own[at + 2] != own[at]:
+                yield run[at], _SHIFTED_ALONE
 
 
 def _mapped_otherwise(kind: Kind, members: Sequence[Placed], deltas: Sequence[Delta]) -> _Oddities:
