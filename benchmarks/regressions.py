@@ -92,6 +92,8 @@ def position(bad: Sequence[BadPlace], text: str) -> int | None:
             if re.search(r"(?:`|  )\+", row) and any(named in own.added for own in files):
                 return done
             here = files
+        elif row.startswith("### "):
+            here = []
     return None
 
 

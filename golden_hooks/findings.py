@@ -91,6 +91,8 @@ class Remarks(NamedTuple):
     """What a reviewer must not miss, and no diff shows."""
     sides: tuple[str, str] | None = None
     """What the two sides of the diff are, if they are not before and after."""
+    paths: tuple[str, str] | None = None
+    """The files that hold the two sides of the diff, if they are not the same file."""
 
 
 class Finding(NamedTuple):

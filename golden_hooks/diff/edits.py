@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from golden_hooks.common.text import decode
-from golden_hooks.diff.alignment import How, aligned
+from golden_hooks.diff.alignment import How, Step, aligned
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.drawing import WIDTH
 from golden_hooks.diff.excerpt import Focus
@@ -68,15 +68,15 @@ def edits(delta: Delta) -> set[tuple[WordEdit, str]]:
     return {(site.edit, "" if site.columns else site.left) for site in sites(delta)}
 
 
-def sites(delta: Delta, files: int = 1) -> list[EditSite]:
-    """The edits of a text delta, in order. Together they touch every changed line.
+def sites(delta: Delta, files: int = 1, steps: Iterable[Step] | None = None) -> list[EditSite]:
+    """The edits of a text delta in order: those of some `steps`, or else of every changed line.
 
     A word diff of a long stretch is slow, so all `files` of a report share one budget for it.
     """
     found = []
     old, new = delta.old_lines, delta.new_lines
     room = min(_FILE_ROOM, _GROUP_ROOM // files)
-    for place, how in aligned(delta):
+    for place, how in aligned(delta) if steps is None else steps:
         a, b, c, d = place
         above = old[a - 1][:_AROUND] if a else b""
         below = old[b][:_AROUND] if b < len(old) else b""

@@ -28,6 +28,23 @@ def test_the_quota_goes_to_distinct_edits_and_the_rest_is_counted():
     assert notice.name == "notice" and "reason: VAT rises" in notice.message
 
 
+def test_a_long_remainder_is_spread_over_half_of_the_quota():
+    findings = [rewrite(f"odd{n}", "a\n", f"x{n} {'wide ' * 9}\n") for n in range(200)]
+    errors = commands(github.render(verdict_of(*findings)))
+    assert len(errors) == 10 and errors[4].message.endswith(APPROVE)
+    assert all(workflow.message_size(error.message) <= 4096 for error in errors)
+    assert all(any(f"+x{n} " in error.message for error in errors) for n in range(200))
+    assert all(f"{error.place[0]}:1" in error.message for error in errors[-2:])
+
+
+def test_edits_for_which_an_entrys_annotation_has_no_room_take_the_spare_quota():
+    old = "".join(f"-\nrow {'x' * n}\n" for n in range(1, 61))
+    new = "".join(f"-\nrow {'x' * n} {'y' * n}z\n" for n in range(1, 61))
+    errors = commands(github.render(verdict_of(rewrite("a", old, new))))
+    assert len(errors) > 1 and errors[1].message.startswith("More edits")
+    assert all(any(f" {'y' * n}z" in error.message for error in errors) for n in range(1, 61))
+
+
 def test_a_message_fits_the_runner_and_a_command_is_whole_or_absent():
     wide = rewrite("a", ("😀" * 190 + "\n") * 50, ("😎" * 190 + "\n") * 50)
     wordy = rewrite("b", "1\n", "2\n", statement="😀" * 9000, hint="approve " + "name " * 2000)

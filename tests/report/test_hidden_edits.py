@@ -103,7 +103,7 @@ def test_a_long_line_is_cut_around_the_edit_that_is_odd(edits, files):
         assert all('"total":12,' in shown for shown in everywhere(chosen))
 
 
-@pytest.mark.parametrize("lines", [300, 2100])
+@pytest.mark.parametrize("lines", [300, 2100, 21_000])
 @pytest.mark.parametrize(
     ("odd", "seen"),
     [("row 250 by v2 total 12\n", "total 12\n"), ("", "row 250 by"), ("x\n{}", "x\n")],
@@ -118,12 +118,25 @@ def test_one_odd_line_of_a_long_diff_is_shown(lines, odd, seen):
         assert entry.example.line in (250, 251)
 
 
-@pytest.mark.parametrize("lines", [100, 2100])
+@pytest.mark.parametrize("lines", [100, 2100, 21_000])
 def test_the_common_edit_on_one_unusual_line_of_a_long_diff_is_shown(lines):
     old = "".join(f"beta {n}: 1\n" for n in range(lines)) + "admin: 1\n"
     odd = old.replace(": 1", ": 2")
     findings = blanket(old, odd.replace("admin: 2", "admin: 1"), odd, 3)
     assert all("admin: 2" in shown for shown in everywhere(findings))
+
+
+@pytest.mark.parametrize("lines", [21_000, 250_000])
+def test_a_long_diff_says_that_it_was_only_searched_and_shows_a_word_among_changing_ids(lines):
+    def rows(step):
+        return [
+            f"user {chr(97 + n % 26) * (n % 7)} id {n * step} is active\n" for n in range(lines)
+        ]
+
+    new = rows(3)
+    new[20_500] = new[20_500].replace("active", "locked")
+    for shown in everywhere([rewrite("a", "".join(rows(2)), "".join(new))]):
+        assert "is locked" in shown and "only searched for lines that stand out" in shown
 
 
 def test_a_look_alike_is_drawn_where_the_edit_is_named_too():

@@ -186,6 +186,19 @@ def test_an_edit_that_breaks_the_rule_of_its_kind_is_remainder(kind, line):
     assert line in [shown.lstrip("·") for shown in read(findings_of(files))[1]]
 
 
+@pytest.mark.parametrize(("rows", "wrong"), [(3, 777), (12, 777), (12, 55 + 12)])
+def test_a_wrong_number_is_remainder_among_positions_that_shift_by_many_steps(rows, wrong):
+    def page(n, new):
+        steps = [new * (n + 1 + 6 * (row > 7)) for row in range(rows)]
+        return [f"{name(row)} app.js:{50 + row + step}" for row, step in enumerate(steps)]
+
+    files = [(page(n, 0), page(n, 1)) for n in range(25)]
+    assert read(findings_of(files)) == (["positions"], [])
+    at = min(5, rows - 1)
+    files[5][1][at] = f"{name(at)} app.js:{wrong}"
+    assert read(findings_of(files)) == (["positions"], [files[5][1][at]])
+
+
 def test_a_line_that_differs_in_a_common_block_is_remainder_and_so_is_a_block_that_lacks_one():
     block = ["retry:", "  limit: 3", "  backoff: linear", "  jitter: on"]
     files = [([name(n)], [name(n), *block]) for n in range(20)]
@@ -245,6 +258,34 @@ def test_every_format_has_one_order_and_one_count():
         assert "(1,200 places in 200 files)" in shown and "200 errors (200 guarded files)" in shown
     tally = "4,804 changed lines: 4,800 in 2 patterns, and 4 in the remainder"
     assert tally in markdown.render(verdict) and tally in html.render(verdict)
+
+
+def test_a_long_remainder_is_told_by_the_lines_that_many_files_gain():
+    def errors(n):
+        return ["## Errors", *(f"{name(n)} fails at {name(row)}" for row in range(9 + n))]
+
+    files = [([name(n)], [name(n), *errors(n)]) for n in range(12)]
+    for render in (text.render, markdown.render, html.render):
+        assert "in the remainder, 12 files gain" in render(verdict_of(*findings_of(files)))
+
+
+def test_what_a_pattern_moves_is_named():
+    def page(n, new):
+        rest = [f"step {name(row)}" for row in range(9)]
+        return [*rest, f"close {name(n)}"] if new else [f"close {name(n)}", *rest]
+
+    for count in (12, 200):
+        verdict = verdict_of(*findings_of([(page(n, 0), page(n, 1)) for n in range(count)]))
+        assert f"close {name(9)}" in markdown.render(verdict)[:4000]
+        assert f"close {name(9)}" in commands(github.render(verdict))[0].message
+
+
+def test_a_remainder_that_fits_the_first_screen_is_drawn_once_and_not_folded():
+    files = update(["ids", "edit"], 200)
+    files[7][1].append("surprise")
+    summary = markdown.render(verdict_of(*findings_of(files)))
+    assert summary.count("surprise") == 1
+    assert summary.index("<details open>") < summary.index("surprise") < summary.index("<details>")
 
 
 def test_a_tests_name_is_whole_in_markdown():

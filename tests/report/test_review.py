@@ -149,7 +149,7 @@ def test_the_summary_opens_with_the_odd_line_and_holds_every_changed_one():
     findings = [rewrite(f"d/p{n}", page(n, 1), page(n, 7)) for n in range(30)]
     findings.append(rewrite("d/long", old, new.replace("bj row 20", "oops row 20")))
     summary = markdown.render(verdict_of(*findings))
-    assert 'first\n\n```diff\n# long:629: "bj" became "oops"\n+ oops row 20' in summary[:500]
+    assert "+ 629 │ oops row 20" in summary[:500]
     assert "│ bj row 29 id 19203\n" in summary and "more differing lines" not in summary
     assert commands(github.render(verdict_of(*findings)))[0].place == ("d/long", 629)
 

@@ -31,6 +31,7 @@ _LISTED_VALUES = 200
 _EXAMPLES = 3
 _SMALLEST_WINDOW = 3
 _NAMED_EDITS = 3
+SAMPLED = "too long to be split into edits, and only searched for lines that stand out"
 
 
 class DigestEntry(NamedTuple):
@@ -138,8 +139,13 @@ class DigestEntry(NamedTuple):
         )
         return ", ".join([*said[:_NAMED_EDITS], *more])
 
-    def rows(self, limit: int, context: int = 0, marked: bool = True) -> list[Row]:
-        """Up to `limit` differing lines of the example. Of a longer diff, the least explained."""
+    def rows(
+        self, limit: int, context: int = 0, marked: bool = True, examples: int = _EXAMPLES
+    ) -> list[Row]:
+        """Up to `limit` differing lines of the example. Of a longer diff, the least explained.
+
+        Of a pattern it draws `examples` places for each edit.
+        """
         part = self.parts[0]
         view, delta = part.view, part.delta
         if view is None:
@@ -147,7 +153,7 @@ class DigestEntry(NamedTuple):
         if delta is None or not part.sites:
             return list(self._whole_rows(limit, context))
         context = 0 if self.aspect else context
-        sites = self._examples() if self.is_pattern else part.sites
+        sites = self._examples(examples) if self.is_pattern else part.sites
         hunks = joined(site.place for site in sites) if self.is_pattern else part.hunks
         is_all = part.is_whole and not self.is_pattern
         listing = view.listing(min(limit, _LISTED_VALUES)) if is_all else []
@@ -156,6 +162,9 @@ class DigestEntry(NamedTuple):
             hunks = joined(_windows(part.edits, limit))
             more = length - min(differing_lines(hunks), limit)
             shown = rows(delta, limit, context, hunks, _focus(part, limit), marked)
+            if part.is_sampled and limit > _EXAMPLES:
+                start = rows(delta, _EXAMPLES, marked=marked)
+                return [*listing, *shown, remark("the whole diff starts:"), *start]
             return [*listing, *shown, remark(f"+{more} more differing lines")]
         focus = focus_on(sites) if self.is_pattern else _focus(part, limit)
         return [*listing, *rows(delta, limit, context, hunks, focus, marked)]
@@ -177,13 +186,13 @@ class DigestEntry(NamedTuple):
         delta = self.parts[0].finding.delta
         return delta is not None and delta.sizes[1] is None
 
-    def _examples(self) -> list[EditSite]:
+    def _examples(self, most: int = _EXAMPLES) -> list[EditSite]:
         """The first few places of a pattern, and of each of its edits."""
         made: Counter[Hashable] = Counter()
         found = []
         for site in self.parts[0].sites:
             made[key := self.kind or same_edit(site)] += 1
-            found += [site] * (made[key] <= _EXAMPLES)
+            found += [site] * (made[key] <= most)
         return found
 
     def is_cut(self, limit: int) -> bool:
@@ -225,7 +234,7 @@ class DigestEntry(NamedTuple):
             return [*found, ("noise if", self.kind.noise)] if self.kind else found
         oddities = dict.fromkeys(site.oddity for site in self.parts[0].sites if site.oddity)
         found += [("odd", oddity) for oddity in list(oddities)[:_EXAMPLES]]
-        return found
+        return [*found, ("limit", SAMPLED)] if self.parts[0].is_sampled else found
 
     def likeness(self) -> str:
         """Say what the other findings share with the example: `the same edit in 3 more files`."""
@@ -243,11 +252,11 @@ class DigestEntry(NamedTuple):
             return f"the same is true of {more}"
         return f"the same {'edits' if self.edits[1:] else 'edit'} in {more}"
 
-    def others(self, least: int, most: int) -> tuple[list[Other], int]:
+    def others(self, least: int, most: int, examples: int = _EXAMPLES) -> tuple[list[Other], int]:
         """Its places other than the example's, as `other_places` lists them."""
         if not (self.is_pattern or self.parts[1:]):
             return [], 0
-        shown = self._examples() if self.is_pattern else self.parts[0].sites
+        shown = self._examples(examples) if self.is_pattern else self.parts[0].sites
         return other_places(self.parts, shown, least, most)
 
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
 
 from golden_hooks.common.text import clipped, counted
 from golden_hooks.diff.drawing import MarkedLine
+from golden_hooks.diff.edits import EditSite, WordEdit
 from golden_hooks.findings import SEVERITIES, Finding
-from golden_hooks.report.digest.entries import DigestEntry
-from golden_hooks.report.digest.parts import location, pointing_at
-from golden_hooks.report.digest.remainder import RemainderEdit
+from golden_hooks.report.digest.churn import MOVED
+from golden_hooks.report.digest.entries import SAMPLED, DigestEntry
+from golden_hooks.report.digest.parts import Part, location, pointing_at
+from golden_hooks.report.digest.patterns import same_edit
+from golden_hooks.report.digest.remainder import RemainderEdit, is_arrival
+from golden_hooks.report.digest.themes import themes
 
 _NAMED_PATTERNS = 5
 _LONG_REMAINDER = 200
@@ -86,7 +90,10 @@ def bulk(entries: Sequence[DigestEntry], shorten: Callable[[str], str] = str) ->
 
 
 def patterns(entries: Sequence[DigestEntry]) -> list[Glance]:
-    """The largest recurring edits, each at an example, then each kind of churn, then a count."""
+    """The largest recurring edits, each at an example, then each kind of churn, then a count.
+
+    Last come notes on the remainder: what was too long to split, and which lines recur in it.
+    """
     found = [(entry, rank) for rank, entry in enumerate(entries, 1) if entry.is_pattern]
     edits = [one for one in found if not one[0].is_churn]
     churn = [one for one in found if one[0].is_churn]
@@ -96,7 +103,11 @@ def patterns(entries: Sequence[DigestEntry]) -> list[Glance]:
         places = counted(sum(entry.places for entry, _ in rest), "place")
         said = f"and {counted(len(rest), 'smaller pattern')} ({places})"
         glances.append(Glance(None, said, rank=rest[0][1]))
-    return glances
+    parts = ((part, rank) for rank, entry in enumerate(entries, 1) for part in entry.parts)
+    if sampled := [rank for part, rank in parts if part.is_sampled]:
+        said = f"{counted(len(sampled), 'expectation')} of the remainder: {SAMPLED}"
+        glances.append(Glance(None, said, rank=sampled[0]))
+    return glances + [Glance(None, said, rank=rank) for said, rank in themes(entries)]
 
 
 def _with_noise(entry: DigestEntry) -> str:
@@ -131,6 +142,20 @@ def remainder(entries: Sequence[DigestEntry]) -> Iterator[Glance]:
             others = f", and {entry.likeness()}" if entry.parts[1:] else ""
             yield Glance(entry.example, entry.headline + others, rank=rank)
     yield from starmap(_glance, waiting)
+
+
+def moves(entries: Sequence[DigestEntry]) -> Iterator[Glance]:
+    """Each distinct run of lines that a pattern moves, the rarest first. Order can matter."""
+    found: dict[WordEdit, list[tuple[Part, EditSite, int]]] = defaultdict(list)
+    for rank, entry in enumerate(entries, 1):
+        for part in entry.parts if entry.kind is MOVED else ():
+            for site in filter(is_arrival, part.sites):
+                found[same_edit(site)].append((part, site, rank))
+    for places in sorted(found.values(), key=len):
+        part, site, rank = places[0]
+        assert part.delta is not None
+        edit = RemainderEdit.at(part.finding, part.delta, site)
+        yield _glance(edit._replace(places=len(places)), rank)
 
 
 def _order(edit: RemainderEdit) -> tuple[int, float]:

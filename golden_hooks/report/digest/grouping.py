@@ -9,7 +9,8 @@ from math import inf, log2
 from typing import NamedTuple
 
 from golden_hooks.diff.delta import Delta
-from golden_hooks.diff.edits import EditSite, sites_of_all
+from golden_hooks.diff.edits import EditSite, sites, sites_of_all
+from golden_hooks.diff.rare_lines import rare_steps
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report.digest.approvals import basis
 from golden_hooks.report.digest.callouts import alarms, fixer_callout, is_meta, is_shrinkage
@@ -44,26 +45,25 @@ class _Pending(NamedTuple):
 def grouped(findings: Sequence[Finding], code: Sequence[Delta] = ()) -> list[DigestEntry]:
     """Group findings into ranked entries. `code` holds the change's other text files."""
     pending = [one for finding in findings for one in _layers(finding)]
-    sites = sites_of_all(
-        [one.part.delta for one in pending if one.whole is None and one.part.delta]
-    )
+    deltas = [one.part.delta for one in pending if one.whole is None and one.part.delta]
+    split = sites_of_all(deltas)
     texts: dict[_Terms, list[_Pending]] = defaultdict(list)
-    rest = []
+    unsplit, remainder = [], []
     for one in pending:
-        if one.whole is None and (delta := one.part.delta) and delta in sites:
-            texts[one.terms].append(one._replace(part=one.part._replace(sites=sites[delta])))
-        elif one.whole is None and delta:
-            rest.append(one._replace(whole=_fingerprint(delta.all_removed, delta.all_added)))
+        if one.whole is not None or (delta := one.part.delta) is None:
+            unsplit.append(one)
+        elif delta in split:
+            texts[one.terms].append(one._replace(part=one.part._replace(sites=split[delta])))
         else:
-            rest.append(one)
-    entries, remainder = [], []
+            remainder.append(_sampled(one, delta, len(deltas)))
+    entries = []
     for own in texts.values():
         patterns, left = _separated(own)
         entries += patterns
         remainder += left
     parts = scored([one.part for one in remainder], code)
     alike: dict[Hashable, list[_Pending]] = defaultdict(list)
-    for one in [*rest, *(one._replace(part=p) for one, p in zip(remainder, parts, strict=True))]:
+    for one in [*unsplit, *(one._replace(part=p) for one, p in zip(remainder, parts, strict=True))]:
         alike[one.terms, one.callouts, one.whole or _same_edits(one.part.sites)].append(one)
     entries += [
         DigestEntry(
@@ -75,6 +75,12 @@ def grouped(findings: Sequence[Finding], code: Sequence[Delta] = ()) -> list[Dig
         entry._replace(callouts=[*entry.callouts, *fixer_callout(entry.findings)])
         for entry in sorted(_with_urgency(sorted(entries, key=_rank)), key=_rank)
     ]
+
+
+def _sampled(one: _Pending, delta: Delta, files: int) -> _Pending:
+    """A change that is too long to be split into edits is only searched for its rare lines."""
+    part = one.part._replace(sites=sites(delta, files, rare_steps(delta)), is_sampled=True)
+    return one._replace(part=part, whole=_fingerprint(delta.all_removed, delta.all_added))
 
 
 def _with_urgency(entries: Sequence[DigestEntry]) -> Iterator[DigestEntry]:
@@ -126,15 +132,15 @@ def _separated(files: Sequence[_Pending]) -> tuple[list[DigestEntry], list[_Pend
     found = separated([(one.part.delta, one.part.sites) for one in files if one.part.delta])
     # A callout needs an entry of its own, so a file that patterns would use up stays out of them.
     apart = {at for at, one in enumerate(files) if one.callouts and not found.remainder[at]}
-    shares = Counter(at for _, sites in found.patterns for at in sites if at not in apart)
+    shares = Counter(at for _, own in found.patterns for at in own if at not in apart)
     shares.update(at for at, own in enumerate(found.remainder) if own)
 
-    def part(at: int, sites: Sequence[EditSite]) -> Part:
-        return files[at].part._replace(sites=sites, is_whole=shares[at] == 1)
+    def part(at: int, own: Sequence[EditSite]) -> Part:
+        return files[at].part._replace(sites=own, is_whole=shares[at] == 1)
 
     entries = []
-    for kind, sites in found.patterns:
-        if parts := [part(at, own) for at, own in sites.items() if at not in apart]:
+    for kind, by_file in found.patterns:
+        if parts := [part(at, own) for at, own in by_file.items() if at not in apart]:
             entries.append(
                 DigestEntry(_example_first(parts), (), True, kind, files[0].terms.aspect)
             )
@@ -146,9 +152,9 @@ def _separated(files: Sequence[_Pending]) -> tuple[list[DigestEntry], list[_Pend
     return entries, left
 
 
-def _same_edits(sites: Sequence[EditSite]) -> Hashable:
+def _same_edits(own: Sequence[EditSite]) -> Hashable:
     return tuple(
-        (same_edit(site), site.how, site.oddity, not site.columns and site.left) for site in sites
+        (same_edit(site), site.how, site.oddity, not site.columns and site.left) for site in own
     )
 
 

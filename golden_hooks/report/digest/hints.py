@@ -87,7 +87,12 @@ def _unsearched_texts(entries: Sequence[DigestEntry]) -> Iterator[str]:
         if any(new for _, new in runs):
             yield from (old for old, _ in runs)
         delta = part.finding.delta
-        if not part.sites and delta and all(delta.sizes) and not delta.is_binary:
+        if (
+            (part.is_sampled or not part.sites)
+            and delta
+            and all(delta.sizes)
+            and not delta.is_binary
+        ):
             yield decode(delta.old or b"")
 
 

@@ -19,6 +19,7 @@ from golden_hooks.report.digest.parts import (
     message_of,
     pointing_at,
 )
+from golden_hooks.report.digest.remainder import RemainderEdit, is_arrival
 
 
 class Other(NamedTuple):
@@ -66,6 +67,9 @@ def _other(member: _Member) -> Other:
     if site and site.columns and part.delta:
         finding = pointing_at(finding, part.delta, site.place)
         line = draw_change(part.delta.new_lines[site.place.new_start], site.columns.new)
+    elif site and part.delta:
+        finding = pointing_at(finding, part.delta, site.place)
+        _, line = RemainderEdit.at(finding, part.delta, site).side(is_new=True)
     remarks = [message_of(finding)] if member.own_message else []
     remarks += [clipped(finding.entry, TEXT_LIMIT)] if finding.entry and not remarks else []
     remarks += [f"in {counted(member.places, 'place')}"] if member.places else []
@@ -96,10 +100,10 @@ def _members(parts: Sequence[Part], shown: Sequence[EditSite]) -> list[_Member]:
 
 
 def _unseen(sites: Sequence[EditSite], seen: set[Hashable]) -> Iterator[EditSite]:
-    """The first site of each edited line that reads like none before it."""
+    """The first site of each edited line, and each moved run, that reads like none before it."""
     last = None
     for site in sites:
-        if site.columns and _text(site) not in seen and site.place != last:
+        if (site.columns or is_arrival(site)) and _text(site) not in seen and site.place != last:
             last = site.place
             yield site
         seen.add(_text(site))
@@ -111,5 +115,5 @@ def _text(site: EditSite) -> Hashable:
 
 def _kind(row: _Member) -> Hashable:
     site = row.site
-    text = (churn.shape(site.left), churn.shape(site.right)) if site else None
-    return text, row.own_message and group_key(row.part.finding)
+    texts = () if site is None else (site.left, site.right) if site.columns else site.edit
+    return tuple(map(churn.shape, texts)), row.own_message and group_key(row.part.finding)

@@ -30,6 +30,8 @@ class Part(NamedTuple):
     """Whether no other entry holds an edit of this layer."""
     edits: Sequence[RemainderEdit] = ()
     """In the remainder, one for each place, the least explained first."""
+    is_sampled: bool = False
+    """Whether it was too long to be split into edits. Its sites are in its rare lines."""
 
     @property
     def hunks(self) -> list[Hunk]:

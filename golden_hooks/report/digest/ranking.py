@@ -152,7 +152,7 @@ class _Scorer:
         """The row of removed lines that other files lose least, and has most words that went."""
 
         def worth(line: str) -> tuple[bool, int, int]:
-            words = set(_WORD.findall(line))
+            words = {word for word in _WORD.findall(line) if not _is_number(word)}
             return bool(words), -self._lost[line.strip()], min(len(words - arrived), 3)
 
         values = list(map(worth, removed.removesuffix("\n").split("\n")[:_READ_ROWS]))

@@ -37,9 +37,9 @@ class RemainderEdit(NamedTuple):
     @classmethod
     def at(cls, finding: Finding, delta: Delta, site: EditSite) -> Self:
         """A site by itself, with no score."""
-        return cls(
-            finding, delta, [site], 0, site.columns.new if site.columns else slice(0, 0), 1, 0
-        )
+        if site.columns:
+            return cls(finding, delta, [site], 0, site.columns.new, 1, 0)
+        return cls(finding, delta, [site], _first_worded(site)[0], slice(0, 0), 1, 0)
 
     @property
     def site(self) -> EditSite:
@@ -48,6 +48,14 @@ class RemainderEdit(NamedTuple):
     @property
     def is_removal(self) -> bool:
         return self.site.place.new_start == self.site.place.new_end
+
+    @property
+    def numbers(self) -> tuple[int | None, int | None]:
+        """The old and the new number of its least explained line, as a row of a diff has them."""
+        place, (old, new) = self.site.place, self.delta.starts
+        if self.is_removal:
+            return old + place.old_start + self.row, None
+        return None, new + place.new_start + self.row
 
     def window(self, lines: int) -> Hunk:
         """Its place, cut to that many lines which include the least explained one."""
@@ -88,6 +96,18 @@ class RemainderEdit(NamedTuple):
         return len(self.sites) <= 2 and max(map(len, self.site.edit)) <= _QUOTED
 
 
+def is_arrival(site: EditSite) -> bool:
+    """Whether it is the new place of moved lines."""
+    return site.how == "moved" and bool(site.edit[1].strip())
+
+
+def _first_worded(site: EditSite) -> tuple[int, str]:
+    """The row and the text of a run's first line that has a word, or else of its first line."""
+    lines = (site.edit[1] or site.edit[0]).split("\n")
+    worded_lines = (one for one in enumerate(lines) if any(map(str.isalnum, one[1])))
+    return next(worded_lines, (0, lines[0]))
+
+
 def _verb(site: EditSite) -> str:
     if site.how == "wrapped":
         return "wrapped anew"
@@ -106,22 +126,20 @@ def described(site: EditSite) -> str:
         what = counted(differing_lines([site.place]), "blank line")
     else:
         what = (
-            f"{len(lines):,} lines with {_quoted(text)}"
-            if lines[1:]
-            else f"the line {_quoted(text)}"
+            f"{len(lines):,} lines with {quoted(text)}" if lines[1:] else f"the line {quoted(text)}"
         )
     return f"{what} {'moved' if site.how == 'moved' else _verb(site)}"
 
 
 def worded(edit: WordEdit) -> str:
     """Such as `"Tax" became "VAT"`."""
-    old, new = map(_quoted, told_apart(*edit))
+    old, new = map(quoted, told_apart(*edit))
     if not all(edit):
         return f"{old} removed" if edit[0] else f"{new} added"
     return f"{old} became {new}"
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     if text == "\n":
         return "a line break"
     return ("`{}`" if '"' in text else '"{}"').format(clipped(text, _AROUND))

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import quote
 
 from golden_hooks.common.text import clipped, counted
+from golden_hooks.diff.delta import differing_lines
 from golden_hooks.diff.excerpt import ALL_EDITS, CONTEXT, Row
 from golden_hooks.findings import Report
 from golden_hooks.report import additions
@@ -33,6 +35,7 @@ _OPEN_LIST = 5
 _OPEN_NEWS = 10
 _CLOSING_ROOM = 400
 _HINT_ROOM = 200
+_SHORTEST_ROW = 7
 
 
 class _Detail(NamedTuple):
@@ -48,6 +51,40 @@ _DETAILS = (
     _Detail(40, 0, 100),
     _Detail(5, 0, 5),
 )
+
+
+class _Writer(NamedTuple):
+    """Writes the entries of a report that is longer than a screen."""
+
+    hints: Hints
+    paths: update.Paths
+    trees: tuple[str, str] | None
+
+    def first_screen(self, entries: Sequence[DigestEntry], room: int) -> tuple[str, bool]:
+        """The opening, and whether the whole remainder fits below it and so needs no fold."""
+        if not (said := update.what_happened(entries, self.paths, room)):
+            return "", False
+        left = [entry for entry in entries if not entry.is_pattern]
+        if _may_fit(left, room):
+            moves = update.moves(entries, self.paths, room - len(said))
+            blocks = self.blocks(left, _DETAILS[0], is_open=True)
+            if update.assembled(blocks, room - len(said + moves))[1] == len(left):
+                return said + moves, True
+        said += update.remainder(entries, self.paths, room - len(said))
+        return said + update.moves(entries, self.paths, room - len(said)), False
+
+    def blocks(
+        self, entries: Iterable[DigestEntry], detail: _Detail, is_open: bool
+    ) -> Iterator[update.Block]:
+        for entry in entries:
+            own = self.hints.beside(entry)
+            if entry.parts[0].finding.rule in _COMMITTED and not own and update.folds(entry):
+                shows = is_open and not entry.is_pattern
+                yield update.folded_block(
+                    entry, self.paths, detail.diff_lines, detail.listed, shows
+                )
+            else:
+                yield update.Block(_section(entry, own, detail, self.trees))
 
 
 def render(
@@ -70,23 +107,16 @@ def render(
     added = _additions(verdict.report, values, limit // (4 if entries else 2))
     screen = min(_FIRST_SCREEN, limit // 8) - len(head)
     detail, paths = _DETAILS[0], shortened(finding.path for finding in found.findings)
-    sections = fitting((_section(e, hints.beside(e), detail, trees) for e in entries), screen, len)
+    writer = _Writer(hints, paths, trees)
+    whole = (_section(entry, hints.beside(entry), detail, trees) for entry in entries)
+    sections = fitting(whole, screen, len) if _may_fit(entries, screen) else []
     is_long, shown = len(sections) < len(entries), len(sections)
-    first = update.first_screen(entries, paths, screen) if is_long else ""
-
-    def blocks(detail: _Detail) -> Iterator[update.Block]:
-        for entry in entries:
-            own = hints.beside(entry)
-            if entry.parts[0].finding.rule in _COMMITTED and not own and update.folds(entry):
-                yield update.folded_block(entry, paths, detail.diff_lines, detail.listed)
-            else:
-                yield update.Block(_section(entry, own, detail, trees))
-
+    first, is_open = writer.first_screen(entries, screen) if is_long else ("", False)
     tail = _tail(hints.closing, verdict.report.notes, limit // 8)
     rest = f"To see every rewrite in full:\n\n{fenced(found.diff_command or '')}\n\n"
     room = limit - _size(head + first + rest + added + tail) - _CLOSING_ROOM
     for detail in _DETAILS if is_long else ():
-        sections, shown = update.assembled(blocks(detail), room)
+        sections, shown = update.assembled(writer.blocks(entries, detail, is_open), room)
         if shown == len(entries):
             break
     if hidden := len({id(finding) for entry in entries[shown:] for finding in entry.findings}):
@@ -98,6 +128,13 @@ def render(
     if left_out := omission(found.findings):
         added += f"{left_out}\n\n"
     return f"{head}{first}{body}{added}{tail}".rstrip() + "\n"
+
+
+def _may_fit(entries: Sequence[DigestEntry], room: int) -> bool:
+    """A quick test that saves drawing a long remainder only to find that it does not fit."""
+    drawn = (e.parts[0] for e in entries if not (e.is_pattern or e.parts[0].is_sampled))
+    so_far = accumulate(differing_lines(part.hunks) for part in drawn)
+    return all(lines * _SHORTEST_ROW <= room for lines in so_far)
 
 
 def _additions(report: Report, values: Sequence[NewValue], room: int) -> str:
@@ -128,7 +165,10 @@ def _addition(value: NewValue, extent: Extent) -> str:
     heading = " ".join(code(name) for name in names if name)
     if value.callout:
         heading = f"**Attention:** {heading}: {prose(value.callout)}"
-    return "".join(f"{block}\n\n" for block in (heading, *_diff(value.rows(extent))))
+    rows = value.rows(extent)
+    if not value.callout:  # Line numbers only help to find the line that a callout names.
+        rows = [row._replace(numbers="") for row in rows]
+    return "".join(f"{block}\n\n" for block in (heading, *_diff(rows)))
 
 
 def _section(
@@ -175,10 +215,14 @@ def _pictures(entry: DigestEntry, trees: tuple[str, str] | None) -> str:
     view, finding = entry.view, entry.example
     if not (trees and view and view.kind == "image" and finding.rule in _COMMITTED):
         return ""
-    path = quote(os.fsencode(finding.path))
+    paths = finding.remarks.paths or (finding.path, finding.path)
+    files = (
+        f"{quote(tree, ':/')}/{quote(os.fsencode(path))}"
+        for tree, path in zip(trees, paths, strict=True)
+    )
     before, after = (
-        "" if size is None else f"![{side}]({quote(tree, ':/')}/{path}?raw=true)"
-        for side, tree, size in zip(("before", "after"), trees, view.delta.sizes, strict=True)
+        "" if size is None else f"![{side}]({file}?raw=true)"
+        for side, file, size in zip(("before", "after"), files, view.delta.sizes, strict=True)
     )
     return f"| Before | After |\n|---|---|\n| {before} | {after} |"
 

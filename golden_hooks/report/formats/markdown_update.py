@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from golden_hooks.common.text import clipped, counted, visible
@@ -35,20 +35,32 @@ class Block(NamedTuple):
     """If set, the text is rows of a diff. Neighbours with the same heading share one fold."""
 
 
-def first_screen(entries: Sequence[DigestEntry], paths: Paths, room: int) -> str:
-    """What happened, and as much of the remainder as fits into `room` characters."""
+def what_happened(entries: Sequence[DigestEntry], paths: Paths, room: int) -> str:
+    """The count of changed lines, and as many patterns as fit into half of `room` characters."""
     if not any(entry.parts[0].sites for entry in entries):
         return ""
     said = f"### What happened\n\n{opening.tally(entries)}."
     if bulk := opening.bulk(entries, paths.__getitem__):
         said += f" {prose(bulk)}"
-    said += "\n\n"
-    if rows := fitting((_glance(one, paths) for one in opening.patterns(entries)), room // 2, len):
-        said += _diff("".join(rows))
-    title = "### The remainder, least explained first\n\n"
-    glances = (_glance(one, paths) for one in opening.remainder(entries))
-    rows = fitting(glances, room - len(said + title) - _FRAME // 4, len)
-    return f"{said}{title}{_diff(''.join(rows))}" if rows else said
+    return _in_brief(said, opening.patterns(entries), paths, room // 2) or f"{said}\n\n"
+
+
+def remainder(entries: Sequence[DigestEntry], paths: Paths, room: int) -> str:
+    title = "### The remainder, least explained first"
+    return _in_brief(title, opening.remainder(entries), paths, room - len(title))
+
+
+def moves(entries: Sequence[DigestEntry], paths: Paths, room: int) -> str:
+    title = "### What moved"
+    return _in_brief(
+        title, islice(opening.moves(entries), _PATTERN_LINES), paths, room - len(title)
+    )
+
+
+def _in_brief(title: str, glances: Iterable[Glance], paths: Paths, room: int) -> str:
+    """As many glances as fit into `room` characters, under a title. Empty if there are none."""
+    rows = fitting((_glance(one, paths) for one in glances), room - _FRAME // 4, len)
+    return f"{title}\n\n{_diff(''.join(rows))}" if rows else ""
 
 
 def _glance(glance: Glance, paths: Paths) -> str:
@@ -62,17 +74,17 @@ def folds(entry: DigestEntry) -> bool:
     return bool(view and view.kind != "image" and not finding.remarks.title)
 
 
-def folded_block(entry: DigestEntry, paths: Paths, lines: int, listed: int) -> Block:
+def folded_block(entry: DigestEntry, paths: Paths, lines: int, listed: int, is_open: bool) -> Block:
     """An entry as rows: up to `lines` differing lines of a diff, and up to `listed` places."""
     finding = entry.parts[0].finding
     what = "Patterns" if entry.is_pattern else "Attention" if entry.is_urgent else "The remainder"
     heading = f"### {what}: {finding.severity} {code(finding.rule)}\n\n"
     if approval := [f"- **{label.title()}:** {prose(text)}\n" for label, text in entry.approval]:
         heading += f"{''.join(approval)}\n"
-    heading += "<details open>" if entry.is_urgent else "<details>"
+    heading += "<details open>" if entry.is_urgent or is_open else "<details>"
     rows = [_title(entry, paths), *(_remark(f"! {warning}") for warning in entry.warnings)]
     rows += [_remark(f"{label}: {text}") for label, text in entry.remarks[len(approval) :]]
-    rows += _rows(entry.rows(lines, marked=False))
+    rows += _rows(entry.rows(lines, marked=False, examples=1))
     if entry.is_bounded:
         rows.append(_remark(f"To approve only this edit: {entry.command}"))
     return Block("".join([*rows, *_others(entry, paths, lines, listed), "\n"]), heading)
@@ -94,19 +106,23 @@ def _others(entry: DigestEntry, paths: Paths, lines: int, listed: int) -> Iterat
             yield from [_title(alone, paths), *_rows(alone.rows(lines, marked=False))]
     else:
         news = 0 if entry.kind else min(listed, _PATTERN_LINES) if entry.is_pattern else listed
-        for other in entry.others(0, news)[0] if news else ():
-            if other.line:
-                yield _glance(Glance(other.finding, "", [("+", other.line)]), paths)
+        drawn: dict[str, list[str]] = defaultdict(list)
+        for finding, _, line in entry.others(0, news, examples=1)[0] if news else ():
+            if text := "".join(piece.text for piece in line):
+                drawn[finding.path].append(f"+ {finding.line or ''} │ {text}\n")
         parts = entry.parts if entry.is_pattern else others
         if parts:
             yield _remark("every place:" if entry.is_pattern else f"{entry.likeness()}:")
-        yield from _places(parts[:listed], example.finding.statement, paths, listed)
+        for path, row in _places(parts[:listed], example.finding.statement, paths, listed):
+            yield from [row, *drawn.pop(path, ())]
     if parts[listed:]:
         yield _remark(f"and {len(parts) - listed:,} more in the JSON report")
 
 
-def _places(parts: Sequence[Part], usual: str, paths: Paths, listed: int) -> Iterator[str]:
-    """A row for each file, such as `a.snap:3,10-12`, with any statement that is not the usual."""
+def _places(
+    parts: Sequence[Part], usual: str, paths: Paths, listed: int
+) -> Iterator[tuple[str, str]]:
+    """Each file and its row, such as `a.snap:3,10-12`, with any statement but the usual."""
     found: dict[tuple[str, str], list[str]] = defaultdict(list)
     for part in parts:
         finding, above = part.finding, part.delta.starts[1] if part.delta else 0
@@ -117,7 +133,7 @@ def _places(parts: Sequence[Part], usual: str, paths: Paths, listed: int) -> Ite
     for (path, statement), spans in found.items():
         lines = f":{','.join(spans[:listed])}{',…' * (len(spans) > listed)}" if spans else ""
         said = "" if statement == usual else f": {statement}"
-        yield _remark(f"{clipped(paths[path], TEXT_LIMIT)}{lines}{clipped(said, TEXT_LIMIT)}")
+        yield path, _remark(f"{clipped(paths[path], TEXT_LIMIT)}{lines}{clipped(said, TEXT_LIMIT)}")
 
 
 def assembled(blocks: Iterable[Block], room: int) -> tuple[list[str], int]:
