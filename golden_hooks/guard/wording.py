@@ -55,7 +55,9 @@ def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:
         end_line=end_line,
         delta=delta,
         about=About(baseline=file.name if file else None, entry=shown.address.entry or None),
-        remarks=Remarks(warnings=tuple(_oracle_warning(change, rewrite))),
+        remarks=Remarks(
+            warnings=tuple(_oracle_warning(change, rewrite)), paths=_both_paths(rewrite)
+        ),
     )
     happened = _what_happened(change, rewrite)
     if not rewrite.covering:
@@ -67,6 +69,11 @@ def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:
         how = f"in two steps: deleted ({rewrite.covering[-1].approval.reason}), then added anew"
         return _saying(finding.under("replaced-file"), f"{happened} {how}")
     return approved(_saying(finding, happened + _other_name(rewrite, shown)), rewrite.covering)
+
+
+def _both_paths(rewrite: Rewrite) -> tuple[str, str] | None:
+    old, new = rewrite.values[0].address.path, rewrite.values[-1].address.path
+    return (old, new) if old != new else None
 
 
 def _with_twin(finding: Finding, rewrite: Rewrite, twin: Value) -> Finding:

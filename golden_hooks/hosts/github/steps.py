@@ -27,6 +27,7 @@ from golden_hooks.hosts.github.runner import (
     chosen_options,
     hide_from_commands,
     markdown_link,
+    repository_url,
     run_url,
 )
 from golden_hooks.options import Options
@@ -64,9 +65,10 @@ def verify() -> int:
     page_name = artifact_name() if action_input("html").lower() == "true" else None
     try:
         ranges = _planned_ranges()
+        trees = _trees(ranges[0])
         verdict, log = _judge(ranges, chosen_options()._replace(shows_additions=True), redactor)
     except (GoldenHooksError, OSError) as error:
-        verdict = not_judged(error)
+        verdict, trees = not_judged(error), None
         log = github.render(verdict)
     _write(log)
     public = redacted(verdict, redactor)
@@ -77,8 +79,8 @@ def verify() -> int:
         page_path = runner.keep(page_name, html.render(public))
         if run := run_url():
             opening = markdown_link(f"Artifact of this run: {page_name}", f"{run}#artifacts")
-    runner.add_summary(opening + markdown.render(verdict))
-    comment = markdown.render(without_fresh_output(public), REPORT_LIMIT)
+    runner.add_summary(opening + markdown.render(verdict, trees=trees))
+    comment = markdown.render(without_fresh_output(public), REPORT_LIMIT, trees)
     severities = [finding.severity for finding in folded(verdict.findings)]
     runner.set_outputs(
         ok=str(verdict.ok).lower(),
@@ -140,6 +142,13 @@ def _planned_ranges() -> list[Range]:
     if "error" in plan:
         raise GoldenHooksError(plan["error"])
     return [Range(**fields | {"landed": tuple(fields["landed"])}) for fields in plan["ranges"]]
+
+
+def _trees(chosen: Range) -> tuple[str, str] | None:
+    """The addresses under which the forge serves the files before and after the change."""
+    if not (chosen.before and (home := repository_url())):
+        return None
+    return f"{home}/blob/{chosen.before}", f"{home}/blob/{chosen.after}"
 
 
 def _judge(ranges: Sequence[Range], options: Options, redactor: Redactor) -> tuple[Verdict, str]:

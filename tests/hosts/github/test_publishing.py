@@ -8,6 +8,7 @@ from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.secrets.redaction import Redactor
 from tests.hosts.github.support import propose, report, run_action
+from tests.report.pictures import png
 from tests.report.support import baseline
 
 # Only the runner knows that NICKNAME is a secret.
@@ -55,3 +56,24 @@ def test_each_run_of_the_action_has_a_page_of_its_own_and_only_on_request(origin
     assert page() == ""
     first, second = page(html="true", shard="1/2"), page(html="true", shard="1/2")
     assert first != second and first.startswith("golden-hooks-golden-1of2-")
+
+
+def test_images_are_linked_from_both_commits_under_the_name_that_each_has(origin):
+    old, new = png(), png(patch=(0, 0, 9, 9))
+    base = origin.commit("pictures", {"shots/cart.png": old, "shots/home.png": new})
+    origin.git("switch", "--quiet", "--create", "topic")
+    origin.git("mv", "shots/home.png", "shots/start.png")
+    origin.write("shots/start.png", png(patch=(5, 5, 20, 20)))
+    origin.write("shots/cart.png", png(patch=(1, 1, 30, 30)))
+    origin.cli("approve", "--all", "--guard", "shots/*", "--reason", "new look")
+    origin.commit("new look")
+    origin.git("switch", "--quiet", "main")
+    merge, payload = origin.open_pull_request("topic")
+    env = {"GITHUB_SERVER_URL": "https://github.example"}
+    run = run_action(origin.checkout(merge), "pull_request", payload, env=env, guard="shots/*")
+    home = "https://github.example/o/r/blob"
+    for before, after in (("cart", "cart"), ("home", "start")):
+        assert (
+            f"| ![before]({home}/{base}/shots/{before}.png?raw=true) "
+            f"| ![after]({home}/{merge}/shots/{after}.png?raw=true) |"
+        ) in run.summary
