@@ -12,7 +12,7 @@ from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.guard.scope import Guard, unmatched_globs, unmatched_presets
-from golden_hooks.guard.succession.unchecked import unchecked_snapshots
+from golden_hooks.guard.succession.unchecked import unchecked_stored_snapshots
 from golden_hooks.options import Options
 
 _SETTINGS = (".json", ".toml", ".ini", ".cfg", ".yml", ".yaml", ".sh", "file")
@@ -29,7 +29,7 @@ def verify_markers(change: Change, options: Options) -> Report:
     findings = [*_config_warnings(change, guard), *_pending_files(change, guard)]
     findings += _update_flags(change, guard)
     if not (change.other_parents or _touches_guarded(change, guard)):
-        return Report((*findings, *unchecked_snapshots(change, guard)))
+        return Report((*findings, *unchecked_stored_snapshots(change, guard)))
     # Imported late, because most commits touch nothing guarded and do not need the judge.
     from golden_hooks.guard.check import check_rewrites
 

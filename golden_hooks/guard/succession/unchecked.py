@@ -45,6 +45,11 @@ def unchecked_snapshots(
     return findings([*_inline(guard, sites, succeeded), *_stored(change, guard, sites, succeeded)])
 
 
+def unchecked_stored_snapshots(change: Change, guard: Guard) -> Iterator[Finding]:
+    """The same for a change in which no file can hold inline snapshots, so none is read again."""
+    return findings(_stored(change, guard, Sites(change, guard), ()))
+
+
 def findings(snapshots: Iterable[Unchecked]) -> Iterator[Finding]:
     lines: defaultdict[tuple[str, str, str], list[int | None]] = defaultdict(list)
     for path, test, fate, line in snapshots:
