@@ -133,7 +133,8 @@ class Unpaired:
     def _groups(self, key: _Key) -> Iterator[tuple[list[Value], list[Value]]]:
         groups: defaultdict[Hashable, tuple[list[Value], list[Value]]]
         groups = defaultdict(lambda: ([], []))
-        for side, values in enumerate((self.gone, self.added) if self.gone and self.added else ()):
+        may_pair = self.gone and self.added and (self.succession.places or not self._is_by_place)
+        for side, values in enumerate((self.gone, self.added) if may_pair else ()):
             for value in values.values():
                 if (scope := self._scope(value)) and (found := key(value)):
                     groups[scope, found][side].append(value)

@@ -57,12 +57,13 @@ class _Neighbours:
 
 def by_chance(rest: Unpaired, renames: Renames, before: OldValues) -> set[Address]:
     """The old names in `renames` that may as well have become another, different new value."""
-    if not renames:
-        return set()
     paired = {new.address for _, new in renames}
+    unread = {*rest.succession.abandoned} - {old.address for old, _ in renames}
+    has_rivals = bool(renames) and bool(unread or rest.added.keys() - paired)
+    if not (has_rivals or any(rest.assertion(old) != rest.assertion(new) for old, new in renames)):
+        return set()
     rivals = _Neighbours(rest, (new for new in rest.added.values() if new.address not in paired))
     everything = _Neighbours(rest, rest.added.values())
-    unread = {*rest.succession.abandoned} - {old.address for old, _ in renames}
     left = _Neighbours(rest, (rest.gone[name] for name in unread if name in rest.gone))
     contradicted, doubtful, proven_tests = set(), [], set()
     for old, new in renames:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -28,28 +28,29 @@ _ANY_FILE = "any file"
 _globs = cache(Globs)
 
 
-@cache
-def _default_globs() -> list[tuple[list[str], str]]:
-    """The literal words of each glob that applies by default, and the name of its preset."""
-    found = []
-    for name in DEFAULT_PRESETS:
-        globs = "\n".join(PRESETS[name].by_default + PRESETS[name].pending)
-        for wildcard in ("[jt]", "[cm]", "*", "?", "/"):  # Cheaper than compiling a pattern.
-            globs = globs.replace(wildcard, " ")
-        found += [(glob.split(), name) for glob in globs.split("\n")]
-    return found
+class _Defaults:
+    """Finds the default presets that may match a path, by the literal words of their globs."""
+
+    def __init__(self, globs_of: Callable[[Preset], tuple[str, ...]]) -> None:
+        self._globs: list[tuple[list[str], Preset]] = []
+        for preset in map(PRESETS.__getitem__, DEFAULT_PRESETS):
+            globs = "\n".join(globs_of(preset))
+            for wildcard in ("[jt]", "[cm]", "*", "?", "/"):  # Cheaper than compiling a pattern.
+                globs = globs.replace(wildcard, " ")
+            self._globs += [(glob.split(), preset) for glob in globs.splitlines()]
+        self._words = list({word for words, _ in self._globs for word in words})
+        self._with_words = lru_cache(maxsize=256)(self._presets_with)
+
+    def for_path(self, path: str) -> list[Preset]:
+        return self._with_words(tuple([word for word in self._words if word in path]))
+
+    def _presets_with(self, present: tuple[str, ...]) -> list[Preset]:
+        has_all = set(present).issuperset
+        return list(dict.fromkeys(preset for words, preset in self._globs if has_all(words)))
 
 
-@cache
-def _default_words() -> tuple[str, ...]:
-    return tuple({word for words, _ in _default_globs() for word in words})
-
-
-@lru_cache(maxsize=256)
-def _defaults_with(present: frozenset[str]) -> list[Preset]:
-    """The default presets that may match a path in which only these words are present."""
-    names = (name for words, name in _default_globs() if present.issuperset(words))
-    return [PRESETS[name] for name in dict.fromkeys(names)]
+_SNAPSHOT_DEFAULTS = _Defaults(lambda preset: preset.by_default)
+_PENDING_DEFAULTS = _Defaults(lambda preset: preset.pending)
 
 
 def _is_snapshot_by_default(preset: Preset, path: str) -> bool:
@@ -103,19 +104,18 @@ class GuardedFiles:
 
     def is_pending(self, path: str) -> bool:
         """Whether it is named like a tool's file that awaits review, such as `a.snap.new`."""
-        presets = (*self._named, *self._defaults_for(path))
+        presets = self._named + (_PENDING_DEFAULTS.for_path(path) if self._by_default else [])
         is_named = any(_globs(preset.pending).matches(path) for preset in presets)
         return is_named and not self.excludes(path)
 
     def _presets_of(self, path: str) -> Iterator[Preset]:
         """The presets under which this is the name of a snapshot."""
-        yield from (one for one in self._named if _globs(one.snapshots).matches(path))
-        yield from (one for one in self._defaults_for(path) if _is_snapshot_by_default(one, path))
-
-    def _defaults_for(self, path: str) -> list[Preset]:
-        if not self._by_default:
-            return []
-        return _defaults_with(frozenset([word for word in _default_words() if word in path]))
+        for preset in self._named:
+            if _globs(preset.snapshots).matches(path):
+                yield preset
+        for preset in _SNAPSHOT_DEFAULTS.for_path(path) if self._by_default else ():
+            if _is_snapshot_by_default(preset, path):
+                yield preset
 
 
 _guarded_files = lru_cache(maxsize=16)(GuardedFiles)

@@ -10,7 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from golden_hooks.common import layout
 from golden_hooks.expectations.inline.table import source_language
@@ -187,6 +187,7 @@ def _is_test(path: str) -> bool:
     return any(word in lowered for word in ("test", "spec", "e2e", "approv", "verif"))
 
 
+@lru_cache(maxsize=256)  # Many snapshots share their folders.
 def _keys(part: str, *, is_file: bool) -> list[str]:
     """The names of test files that a part of a snapshot's path may begin with, longest first."""
     part = re.sub(r"\.(?:verified|approved)\..*", ".", part)

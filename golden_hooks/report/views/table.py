@@ -15,8 +15,8 @@ from golden_hooks.report.views.view import View
 
 # Rules out a list of calls such as `[Row(1)]`. In JSON only strings and masks hold a parenthesis.
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*[\[{](?![^"<(]*+\([^<]*+\Z)')
-# Starts with plain text, which is found at the speed of a scan.
-_FRACTION = re.compile(rb"\.(?<=\d\.)\d|e-(?<=\de-)\d")
+# Each starts with plain text, which is found at the speed of a scan.
+_FRACTIONS = (re.compile(rb"\.(?<=\d\.)\d"), re.compile(rb"e-(?<=\de-)\d"))
 _ARCHIVE = re.compile(
     rb"(?s)(?P<gzip>\x1f\x8b\x08)|(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<tar>.{257}ustar(?:\0|  \0))"
 )
@@ -55,9 +55,15 @@ def _may_be_json(delta: Delta) -> bool:
 
 
 def _changes_fractions(delta: Delta) -> bool:
-    return _is_rewritten_text(delta) and any(
-        map(_FRACTION.search, (delta.all_removed, delta.all_added))
+    return (
+        _is_rewritten_text(delta)
+        and _has_fraction(delta.old, delta.new)  # If not, no diff is needed.
+        and _has_fraction(delta.all_removed, delta.all_added)
     )
+
+
+def _has_fraction(*texts: bytes | None) -> bool:
+    return any(fraction.search(text or b"") for text in texts for fraction in _FRACTIONS)
 
 
 _VIEWS: tuple[tuple[Callable[[Delta], bool], str], ...] = (
