@@ -179,3 +179,21 @@ def test_doctor_finds_a_dropped_assertion(project, path, old, new, warned):
     project.commit(files={path: FILES[path].replace(old, new)})
     found = project.cli("doctor", "--format", "json", code=None).findings("unchecked-snapshot")
     assert [finding["path"] for finding in found] == warned
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_warned"),
+    [
+        ("F(1)", "F(2)", False),
+        ("[Fact]", '[Fact(Skip = "slow")]', True),
+        ("One()", "Two()", True),
+        ("await Verify", "// await Verify", True),
+    ],
+)
+def test_a_language_without_a_parser_is_warned_of_too(project, old, new, is_warned):
+    source = "class ATests {\n  [Fact]\n  async Task One() {\n    await Verify(F(1));\n  }\n}\n"
+    stored = "t/ATests.One.verified.txt"
+    project.commit(files={"t/ATests.cs": source, stored: "1\n"})
+    project.write("t/ATests.cs", source.replace(old, new))
+    found = project.cli("verify", "--format", "json").findings("unchecked-snapshot")
+    assert [finding["path"] for finding in found] == [stored] * is_warned
