@@ -12,6 +12,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from golden_hooks.common.text import decode
@@ -120,6 +121,17 @@ class DeclaredTest(NamedTuple):
         return set(range(1, count + 1))
 
     @property
+    def subjects(self) -> list[Words]:
+        """What each snapshot assertion of a JavaScript test asserts on, in order."""
+        if self.source.language != "javascript":
+            return []
+        code = self.code
+        ends = [call.start() for call in re.finditer(_JAVASCRIPT_ASSERTION, code)]
+        spans = ((max(code.rfind(b"expect", at, end), at), end) for at, end in pairwise([0, *ends]))
+        text = self.text
+        return [words(decode(text[start:end])) for start, end in spans]
+
+    @property
     def inline_assertions(self) -> int:
         pattern = _INLINE_ASSERTION.get(self.source.language or "")
         return len(re.findall(pattern, self._code_after_title())) if pattern else 0
@@ -154,19 +166,22 @@ class SourceFile:
 
     def outermost(self, test: DeclaredTest) -> DeclaredTest:
         """The test itself or, for a subtest in Go, the function around it."""
-        return self._functions.get(test.titles[:1], test) if self.language == "go" else test
+        return self.titled(test.titles[:1], test) if self.language == "go" else test
+
+    def titled(self, titles: tuple[str, ...], default: DeclaredTest) -> DeclaredTest:
+        return self._by_titles.get(titles, default)
 
     @cached_property
-    def _functions(self) -> dict[tuple[str, ...], DeclaredTest]:
+    def _by_titles(self) -> dict[tuple[str, ...], DeclaredTest]:
         return {test.titles: test for test in self.tests}
 
     def extends(self, old: SourceFile) -> bool:
-        """Whether it has every test of an earlier version unchanged, and every word."""
+        """Whether it has every test of an earlier version unchanged, and every word and string."""
         had, has = (
             {(test.titles, test.state, test.text) for test in side.tests} for side in (old, self)
         )
         keeps_words = old.word_counts <= self.word_counts
-        return had <= has and keeps_words and old.shared_labels <= self.shared_labels
+        return had <= has and keeps_words and old.spellings <= self.spellings
 
     def labels(self, test: DeclaredTest) -> Counter[Words]:
         """The short strings in a test, such as a row's name or a snapshot's explicit name."""
@@ -180,6 +195,20 @@ class SourceFile:
         """The short strings that stand outside the tests, where any test may use them."""
         inside = _within((test.span for test in self.tests), self._strings)
         return Counter(label for at, label in self._strings if at not in inside)
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        """Its strings as they are written, without a file's suffix."""
+        tokens = (token for token in re.finditer(_TOKENS[self.language], self.data) if not token[1])
+        return {re.sub(r"\.[a-z]\w*\W$", "", decode(token[0])).strip("'\"`") for token in tokens}
+
+    @cached_property
+    def running(self) -> set[tuple[str, ...]]:
+        return {test.titles for test in self.tests if test.state == "runs"}
+
+    @cached_property
+    def groups(self) -> set[tuple[str, ...]]:
+        return {test.titles[:-1] for test in self.tests}
 
     @cached_property
     def word_counts(self) -> Counter[str]:

@@ -77,7 +77,7 @@ class Suite:
         self._patterns: defaultdict[str, list[DeclaredTest]] = defaultdict(list)
         """The tests with computed titles, by the rarest of their fixed words."""
         tests = [test for source in sources for test in source.tests]
-        self.running = {test.titles for test in tests if test.state == "runs"}
+        self.running = {titles for source in sources for titles in source.running}
         self.declared = {test.titles for test in tests}
         self.computed = {test.titles for test in tests if not test.is_plain}
         self.own_titles = {titles[-1] for titles in self.running}
@@ -147,8 +147,6 @@ class Suite:
 
     def _by_label(self, name: StoredName) -> Owner | None:
         *folders, file = name.text.split("/")
-        if any(re.match(r"Test[A-Z_]", folder) for folder in folders):
-            return None  # The folder of a Go test that is not among these.
         whole = (f"{file} {name.number}", file)
         spelled = (
             *(f"{one} {name.suffix}" for one in whole),
@@ -157,7 +155,12 @@ class Suite:
         )
         labels = map(words, spelled)
         label = max(filter(self.uses, labels), key=len, default=None)
-        return self._labels[label][0]._replace(by_label=len(label), label=label) if label else None
+        if label is None:
+            return None
+        # In the folder of a Go test that is not among these, only a shared table can name it.
+        is_others = any(re.match(r"Test[A-Z_]", folder) for folder in folders)
+        owner = next((one for one in self._labels[label] if not (is_others and one.test)), None)
+        return owner and owner._replace(by_label=len(label), label=label)
 
 
 def fate(name: StoredName, owner: Owner, before: Suite, after: Suite) -> Fate:
@@ -187,19 +190,17 @@ def _fate_without_title(
 ) -> Fate:
     """The fate of a name that is one of its test's strings, or that only tells the test's file."""
     test = owner.test
-    if (
-        test
-        and test.pattern
-        and heir
-        and heir.test
-        and heir.test.pattern not in (None, test.pattern)
-    ):
+    if test and test.pattern and heir and heir.test and _is_other_pattern(test, heir.test):
         return "gone"
     if not owner.score:
         return "read" if after.sources and (heir or not test) else "gone"
     if heir and heir.score >= owner.score and not _lost_one_use(owner, before, after):
         return _assertion_fate(name, owner, heir)
     return "relabelled" if test and test.titles in after.running else "gone"
+
+
+def _is_other_pattern(old: DeclaredTest, new: DeclaredTest) -> bool:
+    return new.pattern is not None and new.titles != old.titles
 
 
 def _lost_one_use(owner: Owner, before: Suite, after: Suite) -> bool:
@@ -215,6 +216,11 @@ def is_renamed_within_test(
     if _has_renamed_word(old_name, owner, new_name, heir):
         return True
     old, new = (one.test and one.source.outermost(one.test) for one in (owner, heir))
+    if old_name.text != new_name.text and words(old_name.text) == words(new_name.text):
+        # Only case or punctuation differs. That is a new row, unless the old spelling is gone.
+        own = set(words(old_name.text))
+        lost = owner.source.spellings - heir.source.spellings
+        return any(own.issuperset(words(string)) for string in lost if words(string))
     if not (
         old and new and old.text != new.text and 0 < len(new.assertions) <= len(old.assertions)
     ):
@@ -234,7 +240,10 @@ def _has_renamed_word(
     lost, gained = old - new, {word for word in new - old if not word.isdigit()}
     # The words of titles and of strings are accounted for already.
     is_spelled_out = owner.test and owner.by_label == len(owner.rest)
-    if is_spelled_out or not (lost and gained and lost <= set(owner.rest or old)):
+    # A word that only comes or goes is a parameter, unless a string has it, as a new row would.
+    is_parameter = owner.test and (lost or gained) and heir.by_label == owner.by_label
+    is_replaced = (lost and gained) or (is_parameter and old - lost == new - gained)
+    if is_spelled_out or not (is_replaced and lost <= set(owner.rest or old)):
         return False
     had, has = owner.source.word_counts, heir.source.word_counts
     return all(has[word] < had[word] for word in lost) and all(
@@ -250,8 +259,8 @@ def _stands_for(heir: Owner, owner: Owner, before: Suite) -> bool:
     if heir.test.pattern is None:
         has_all_titles = heir.by_title == max(map(len, _spellings(heir.test)))
         return has_all_titles and heir.by_title >= owner.by_title and heir.score >= owner.score
-    if owner.test.pattern not in (None, heir.test.pattern):
-        return False
+    if owner.test.pattern is not None:
+        return False  # Even another placeholder, as `$name` for `$id`, gives other names.
     numbers = sum(map(str.isdigit, heir.rest))
     return heir.test.titles not in before.running and heir.score + numbers >= owner.score
 

@@ -104,7 +104,8 @@ class Judge:
         taken = self._main_line_steps(change, landed, [*result.refused, *outdated])
         markers = self.markers(change).valid
         sides = read_sides(change, self.guard.for_change(change), self.store, named=change.paths)
-        steps = taken.in_place_of(marker.steps_of(markers, [*more, *claimed], sides))
+        abandoned = sides.succession.abandoned
+        steps = taken.in_place_of(marker.steps_of(markers, [*more, *claimed], sides), abandoned)
         promoted = self._verdict(change, sides, steps)
         refused = {rewrite.address for rewrite in promoted.refused}
         is_stricter = any(rewrite.address in refused for rewrite in outdated)

@@ -100,7 +100,7 @@ class Succession(NamedTuple):
     carried: Mapping[Address, Address] = MappingProxyType({})
     """The old and the new name of each abandoned value that moved along with its folder or file."""
     preferred: Mapping[Address, Address] = MappingProxyType({})
-    """For a new name, the more general one that it is read in place of: `a_linux` for `a`."""
+    """For a new name, the one that it is read in place of, though that may still be read too."""
 
 
 class Sides(NamedTuple):

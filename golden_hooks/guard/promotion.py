@@ -8,7 +8,7 @@ that every step is filed under the name that its expectation had at the start.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from golden_hooks.guard.model import Address, Result, Rewrite, Step
 
@@ -24,6 +24,8 @@ class MainLineSteps:
         """The steps of markers that were committed apart from the change that they approve."""
         self._replacements: list[Step] = []
         """Those among them that give a reused name a new value. No rename applies to them."""
+        self._left_behind: dict[Address, list[Step]] = {}
+        """An expectation's steps up to its rename. They cover a copy that stays under the name."""
         self._first_names: dict[Address, Address | None] = {}
         """Each renamed expectation's name at the start; None for a name that is new or vacant."""
 
@@ -40,12 +42,17 @@ class MainLineSteps:
                     self._replacements.append(step)
                 else:
                     self._apart[name or step.address].append(step)
-        for rewrite in approved:
+        # A rewrite in place comes first, since its value is the one that a successor leaves.
+        for rewrite in sorted(approved, key=lambda one: one.old_stays):
+            if rewrite.old_stays:
+                self._leave_behind(rewrite.address)
             if name := self._first_name(rewrite.address) if rewrite.old else rewrite.address:
                 runs = self._runs[name]
                 if not (runs and _goes_on(runs[-1][-1], rewrite)):
                     runs.append([])
                 runs[-1].append(rewrite)
+        for old, _ in result.renamed:
+            self._leave_behind(old.address)
         pairs = [*result.renamed, *((rewrite.old, rewrite.new) for rewrite in approved)]
         moves = [(old.address, new) for old, new in pairs if old and self._follows(old.address)]
         arrivals = {new.address: self._first_name(old) for old, new in moves if new}
@@ -54,10 +61,16 @@ class MainLineSteps:
         self._first_names |= arrivals
         self.paths |= {name.path for name in arrivals}
 
-    def in_place_of(self, steps: Iterable[Step]) -> list[Step]:
+    def in_place_of(self, steps: Iterable[Step], abandoned: Container[Address]) -> list[Step]:
         """These steps of the net change, with the main line's own in place of those it took."""
         found = [step for step in steps if _identity(step) not in self._seen]
         found += self._replacements
+        found += [
+            step._replace(address=name, origin=None, approval=step.approval._replace(fork=None))
+            for name, own in self._left_behind.items()
+            for step in own
+            if name in abandoned
+        ]
         names = self._first_names.items()
         last_names = {first: last for last, first in names if first and first != last}
         for first in {**self._runs, **self._apart, **last_names}:
@@ -75,6 +88,10 @@ class MainLineSteps:
                 for step in own
             ]
         return found
+
+    def _leave_behind(self, name: Address) -> None:
+        if name in self._runs and self._first_name(name) == name:
+            self._left_behind[name] = [step for run in self._runs[name] for step in _spanning(run)]
 
     def _follows(self, address: Address) -> bool:
         return address.path in self.paths

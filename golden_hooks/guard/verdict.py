@@ -263,7 +263,10 @@ def abandoned_values(sides: Sides, kept: Renames) -> dict[Address, Value]:
 def overridden_value(sides: Sides, new: Value) -> Value | None:
     """Rule 9 for a name that is preferred to one that stays: `a_linux.golden` to `a.golden`."""
     name = sides.succession.preferred.get(new.address)
-    if name is None or new.key in (sides.before[name].key, sides.after[name].key):
+    if name is None or new.key == sides.before[name].key:
+        return None
+    # A variant may equal the general value as the same change updates that.
+    if name.path != new.address.path and new.key == sides.after[name].key:
         return None
     return sides.before[name]
 

@@ -17,6 +17,9 @@ from golden_hooks.guard.pairing import neighbourhood
 from golden_hooks.guard.values import redirect_of
 
 _FIXER_HINT = "If a white-space fixer or an editor did this, restore the file and exclude it there."
+_SUCCESSOR_HINT = (
+    "The old one stays, but its test seems to read this one now. If both are read, just approve."
+)
 _CONFLICT_HINT = "Resolve the conflict. Approve it only if the test expects these lines."
 
 
@@ -175,6 +178,8 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
     is_fixer = delta is not None and delta.differs_only_in_white_space
     aside += " (together with this branch's earlier commits)" * (rewrite.cause == "branch")
     said = _saying(finding, f"{happened} with no update marker{aside}")
+    if rewrite.old_stays:
+        return said._replace(hint=_SUCCESSOR_HINT)
     return said._replace(hint=_FIXER_HINT) if is_fixer else said
 
 

@@ -37,6 +37,11 @@ STILL_REFUSED = {
     "the snapshot alone": (TWO, {SNAP: JEST[SNAP]}),
     "a skipped test's snapshot": (JEST, {"a.test.js": it("total", call="it.skip"), SNAP: None}),
     "only the assertion": (JEST, {"a.test.js": it("total", "expect(1);"), SNAP: None}),
+    "an assertion with a hint": (
+        {"a.test.js": it("a", 'toMatchSnapshot("b");'), SNAP: jest(("a: b 1", 119))},
+        {"a.test.js": it("a", "expect(1);"), SNAP: None},
+    ),
+    "the assertion of a retitled test": (JEST, {"a.test.js": it("sums", "expect(1);"), SNAP: None}),
     "only the inline assertion": ({"a.test.js": inline("a", 1)}, {"a.test.js": it("a", "f();")}),
     "a retitled test": (JEST, {"a.test.js": it("sums", "g();"), SNAP: jest(("sums 1", 666))}),
     "two retitled go tests": (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.guard.project import SNAP, jest
+from tests.guard.project import SNAP, jest, stored
 from tests.guard.test_succession import AMBR, ambr, changed, describe, diffs, it
 
 DENIED = "403: you have no access to this page"
@@ -53,6 +53,13 @@ def test_a_tests_own_title_proves_the_rename_of_its_group(tmp_path):
     before = files("cart", "num", ("one", 1), ("none", 0))
     after = files("bag", "amount", ("two", 2), ("one", 1), ("none", 0))
     assert refused(tmp_path, before, after) == []
+
+
+@pytest.mark.parametrize(("guest", "shown"), [("true", [(b"false", b"true")]), ("false", [])])
+def test_a_new_first_assertion_does_not_take_over_an_old_value(tmp_path, guest, shown):
+    before = stored(("may(guest)", "false"))
+    after = stored(("may(banned)", "false"), ("may(guest)", guest))
+    assert refused(tmp_path, before, after) == shown
 
 
 def test_a_short_file_is_not_paired_with_a_stranger(tmp_path):

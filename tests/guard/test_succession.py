@@ -303,6 +303,34 @@ CASES = {
         },
     ),
     "verify: told to use another folder": (VERIFY, {"t/s/CartTests.Total.verified.txt": VALUE}),
+    "jest: a row in another case": (
+        TABLE,
+        {"a.test.js": it("%s", call=EACH.replace("eu", "EU")), **beside("EU 1", "eu 1")},
+    ),
+    "jest: another placeholder": (
+        TABLE,
+        {"a.test.js": it("%p", call=EACH), **beside('"eu" 1', "eu 1")},
+    ),
+    "go: a row in another file": (
+        {"rows_test.go": 'var rows = []string{"eu"}', "testdata/TestA/eu.golden": "119"},
+        {"rows_test.go": 'var rows = []string{"ec"}', "testdata/TestA/ec.golden": VALUE},
+    ),
+    "insta: a test that a macro makes": (
+        {"src/lib.rs": "case!(total);", "src/snapshots/a__total.snap": insta("src/lib.rs", 119)},
+        {"src/lib.rs": "case!(sum);", "src/snapshots/a__sum.snap": insta("src/lib.rs", VALUE)},
+    ),
+    "verify: one more parameter": (
+        {
+            "t/CartTests.cs": VERIFY["t/CartTests.cs"].replace("Total() =>", "Total(int n) =>"),
+            "t/CartTests.Total_n=1.verified.txt": "119",
+        },
+        {
+            "t/CartTests.cs": VERIFY["t/CartTests.cs"].replace(
+                "Total() =>", "Total(int n, int m) =>"
+            ),
+            "t/CartTests.Total_n=1_m=1.verified.txt": VALUE,
+        },
+    ),
     "playwright: file renamed": (
         PLAYWRIGHT,
         {
@@ -607,6 +635,18 @@ UNRELATED = {
         {"a.test.js": it("%s %s", call="it.each([[1, 0]])"), SNAP: jest(("1 0 1", 119))},
         {"a.test.js": it("%s %s", call="it.each([[1, 0], [0, 1]])"), **beside("0 1 1", "1 0 1")},
     ),
+    "a table moves to a file of its own, and gains a row": (
+        TABLE,
+        {
+            "rows.js": 'export default ["eu", "us"];',
+            "a.test.js": it("%s", call="it.each(rows)"),
+            **beside("us 1", "eu 1"),
+        },
+    ),
+    "a helper adds the suffix, and a test is added": (
+        {"a_test.go": go("TestA", 'golden(t, "x.golden")'), "testdata/x.golden": "119"},
+        {"a_test.go": go("TestA", 'named(t, "x"); named(t, "y")'), "testdata/y.golden": VALUE},
+    ),
     "another platform": (PLAYWRIGHT, {"e2e/p.spec.ts-snapshots/home-1-darwin.png": VALUE}),
     "another platform, retitled": (
         PLAYWRIGHT,
@@ -776,6 +816,17 @@ def test_a_name_that_the_base_has_vacated_is_shown_as_new(tmp_path):
     project = changed(tmp_path, {"a_legacy.golden": "119"}, {"a.golden": "666"})
     project.commit()
     assert "666" in project.cli("verify", "--base", "main", "--format", "markdown").stdout
+
+
+def test_a_promotion_covers_the_edited_snapshot_that_a_rename_left(tmp_path):
+    project = changed(tmp_path, GO, {"testdata/TestTotal.golden": "120"})
+    project.git("branch", "--move", "main", "release")
+    project.git("branch", "--move", "work", "main")
+    approved(project)
+    approved(project, {"a_test.go": go("TestSum"), "testdata/TestSum.golden": "121"})
+    project.git("rm", "-r", "--quiet", ".golden/.updates")
+    project.commit("prune")
+    assert project.refused("release") == []
 
 
 def test_a_promotion_follows_an_approved_successor(tmp_path):

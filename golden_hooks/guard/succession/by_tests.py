@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 
 from golden_hooks.common import layout
-from golden_hooks.expectations.declared_tests import DeclaredTest, words
+from golden_hooks.expectations.declared_tests import DeclaredTest, Words, words
 from golden_hooks.expectations.inline.stopped_tests import stopped_inline_tests
 from golden_hooks.expectations.inline.table import source_language
 from golden_hooks.expectations.model import Expectation
 from golden_hooks.expectations.ownership import is_renamed_within_test
 from golden_hooks.expectations.platforms import qualifiers
+from golden_hooks.guard.allowed import REMOVED_TESTS
 from golden_hooks.guard.model import Address, Place, Value
 from golden_hooks.guard.succession.changed_tests import Reading
 from golden_hooks.guard.succession.matching import MatchedTests
@@ -31,7 +32,9 @@ def follow_tests(search: Search) -> None:
     for name, reading, fate in search.tests.fates(_candidates(search), partial(_outlines, search)):
         if fate != "read":
             olds[name] = reading
-            deleted |= {name} if fate in ("gone", "relabelled") else set()
+            is_gone = fate in ("gone", "relabelled") and REMOVED_TESTS in search.sides.allow
+            if is_gone and search.tests.only_removes(reading.owner.source, reading.owner.test):
+                deleted.add(name)
         else:
             still_read[_test_of(reading)].append((name, reading))
     inline = [*_stopped_inline(search), *(old for old in search.removed if old.file.inline)]
@@ -45,6 +48,7 @@ def follow_tests(search: Search) -> None:
         and _runs(found.owner.test)
     }
     olds.update(_renamed_within_tests(still_read, news))
+    search.preferred.update(_shifted_assertions(still_read, news))
     olds = {name: olds[name] for name in olds if search.existed(name)}
     for old, new in search.twins.items():
         if old in olds and not search.tests.is_read_at(new.path, olds[old]):
@@ -73,6 +77,33 @@ def _renamed_within_tests(
                 for name, heir in nearest.to(old)
             ):
                 yield old_name, old
+
+
+def _shifted_assertions(
+    still_read: Mapping[Hashable, list[tuple[Address, Reading]]], news: Mapping[Address, Reading]
+) -> Iterator[tuple[Address, Address]]:
+    """Each new number that belongs to an old assertion, with that assertion's old number.
+
+    A new first assertion that expects `false` takes over an old `false`, which may have flipped.
+    """
+    subjects = cache(_sole_subjects)
+    earlier = {
+        (test, old.name.text, subjects(old.owner.test).get(old.name.number)): name
+        for test, own in still_read.items()
+        for name, old in own
+        if old.name.is_entry and not old.owner.rest
+    }
+    for name, heir in news.items():
+        subject = subjects(heir.owner.test).get(heir.name.number)
+        if subject and (old := earlier.get((_test_of(heir), heir.name.text, subject))):
+            yield name, old
+
+
+def _sole_subjects(test: DeclaredTest | None) -> dict[int, Words]:
+    """By its number, each asserted expression that a test without rows has only once."""
+    found = test.subjects if test and test.is_plain else []
+    counts = Counter(found)
+    return {number: subject for number, subject in enumerate(found, 1) if counts[subject] == 1}
 
 
 class _Nearest:
@@ -190,7 +221,8 @@ def _has_lost_its_test(search: Search, inline: Value, test: DeclaredTest | None)
     source = search.tests.source(AFTER, path) if test else None
     if not (test and source) or source.has_syntax_error:
         return False
-    return test.titles not in search.tests.suite(AFTER, (path,)).declared
+    is_gone = test.titles not in search.tests.suite(AFTER, (path,)).declared
+    return is_gone and search.tests.only_removes(test.source, test)
 
 
 def _runs(test: DeclaredTest | None) -> bool:
@@ -200,4 +232,4 @@ def _runs(test: DeclaredTest | None) -> bool:
 
 def _test_of(reading: Reading) -> Hashable:
     source, test = reading.owner.source, reading.owner.test
-    return source.path, test and (test.pattern or source.outermost(test).titles)
+    return source.path, test and source.outermost(test).titles

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from golden_hooks.expectations import table
-from golden_hooks.expectations.declared_tests import SourceFile
+from golden_hooks.expectations.declared_tests import DeclaredTest, SourceFile
 from golden_hooks.expectations.model import Expectation, UnreadableFile
 from golden_hooks.expectations.ownership import Fate, Owner, StoredName, Suite, fate
 from golden_hooks.git.change import Change
@@ -69,10 +69,29 @@ class ChangedTests:
             if site.names_source and suite.sources:
                 if owner or _owns_all_its_files(suite.sources[0], path):
                     return Reading(site, name, owner or Owner(suite.sources[0], None), entry)
+            elif not owner and (source := self._named_in_header(side, path, suite)):
+                return Reading(site, name, Owner(source, None), entry)
             # Only Go and insta name a file after a test alone. Elsewhere a title fits by chance.
             elif owner and (not owner.by_title or owner.source.language in ("go", "rust")):
                 return Reading(site, name, owner, entry)
         return None
+
+    def _named_in_header(self, side: int, path: str, suite: Suite) -> SourceFile | None:
+        """The source that an insta file names. A macro or `format!` may have made its name."""
+        if not (path.endswith(".snap") and "__" in posixpath.basename(path)):
+            return None
+        files = self._change.after if side == AFTER else self._change.before
+        named = table.test_sources(path, files.read(path) or b"")
+        return next((one for one in suite.sources if one.path.endswith(named)), None)
+
+    def only_removes(self, old: SourceFile, test: DeclaredTest | None) -> bool:
+        """Whether a test or its row is deleted, and does not go on with an assertion less."""
+        new = self.source(AFTER, old.path)
+        if new is None or test is None:
+            return True
+        if not self.suite(AFTER, (old.path,)).declared <= self.suite(BEFORE, (old.path,)).declared:
+            return False  # It may have been retitled.
+        return len(new.titled(test.titles, test).assertions) >= len(test.assertions)
 
     def is_read_at(self, path: str, old: Reading) -> bool:
         """Whether a snapshot that moved to this file with its name is still read by its test."""
@@ -90,7 +109,22 @@ class ChangedTests:
         # insta's name holds the module, so the same test in another file has another snapshot.
         sources = (owner.source.path,) if is_insta and "__" in name.text else site.sources
         found = fate(name, owner, self.suite(BEFORE, sources), self.suite(AFTER, sources))
+        if found == "relabelled" or (found == "gone" and owner.label):
+            found = "read" if self._keeps_its_words(reading, sources) else found
         return "read" if found != "read" and is_insta and self._is_others(path, owner) else found
+
+    def _keeps_its_words(self, reading: Reading, sources: tuple[str, ...]) -> bool:
+        """Whether a row or a name is only written otherwise now, or in a file beside the test."""
+        _, name, owner, _ = reading
+        label = owner.rest or tuple(word for word in owner.label if word != name.suffix)
+        after = self.source(AFTER, owner.source.path)
+        if after is None or (owner.test and owner.test.titles not in after.running):
+            return False
+        if all(after.word_counts[word] >= owner.source.word_counts[word] for word in label):
+            return True
+        beside = self.sites.in_folder(posixpath.dirname(owner.source.path))
+        had, has = (self.suite(side, beside).uses(label) for side in (BEFORE, AFTER))
+        return has >= had > self.suite(AFTER, sources).uses(label)
 
     def _is_others(self, path: str, owner: Owner) -> bool:
         """Whether insta's header names another module, which has a test of the same name."""

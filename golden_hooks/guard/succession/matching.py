@@ -71,7 +71,10 @@ class MatchedTests:
             for test in tests:
                 by_title[test.titles[-1]][side].append(test)
         for title, (old, new) in by_title.items():
-            if len(old) == len(new) == 1:
+            if len(old) != 1 or len(new) != 1:
+                continue
+            # If its old group is still there, a test of that title in another may be a stranger.
+            if old[0].titles == new[0].titles or old[0].titles[:-1] not in new[0].source.groups:
                 for test in (*old, *new):
                     self.identity[test] = self.sure[test] = group, title
 

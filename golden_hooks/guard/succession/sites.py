@@ -109,6 +109,10 @@ class Sites:
 
     # From a snapshot to its test files
 
+    def in_folder(self, folder: str) -> tuple[str, ...]:
+        """The changed sources that are directly in a folder."""
+        return self._by_key.get((folder, _ANY_NAME), ())
+
     def _sites_of(self, path: str) -> Iterator[Site]:
         parts = path.split("/")
         for at in reversed(range(max(len(parts) - _LAST_PARTS, 0), len(parts))):
@@ -120,7 +124,7 @@ class Sites:
                 if sources := near or self._distant(key):
                     yield Site(sources, "/".join(parts[at + (not is_file) :]), names_source=True)
         for at in reversed(range(max(len(parts) - _LAST_PARTS - 1, 0), len(parts))):
-            if sources := self._by_key.get(("/".join(parts[:at]), _ANY_NAME), ()):
+            if sources := self.in_folder("/".join(parts[:at])):
                 tail = "/".join(parts[at + (parts[at] in _TOOL_FOLDERS) :])
                 yield Site(sources, tail, names_source=False)
 
