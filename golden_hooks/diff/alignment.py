@@ -6,7 +6,9 @@ import re
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, islice, pairwise
+from operator import itemgetter, ne
 from typing import Literal, NamedTuple
 
 from golden_hooks.diff.delta import Delta, Hunk, myers
@@ -21,6 +23,7 @@ _PER_LINE = 0.02
 _COMPARED_BYTES = 400
 _MOVED_LETTERS = 20
 """As in git's `--color-moved`, a shorter run of lines recurs by chance."""
+_SEVERAL_WORDS = 4
 _TRIED_PLACES = 4
 _SHUFFLED_LINES = 6
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
@@ -87,6 +90,8 @@ def _settled(old: list[bytes], new: list[bytes], hunk: Hunk) -> Iterator[Step | 
 
 def _moved(old: list[bytes], new: list[bytes], gaps: Sequence[Hunk]) -> tuple[set[int], set[int]]:
     """The old and the new lines of the runs that were removed in one place and added in another."""
+    if not (any(b > a for a, b, _, _ in gaps) and any(d > c for _, _, c, d in gaps)):
+        return set(), set()
     added = {at: _content(new[at]) for _, _, c, d in gaps for at in range(c, d)}
     left: set[int] = set()
     came: set[int] = set()
@@ -151,12 +156,14 @@ def _paired(old: list[bytes], new: list[bytes]) -> list[tuple[int, int]]:
         return []
     if len(old) == len(new) == 1:
         return [(0, 0)] if old[0].strip() and new[0].strip() else []
-    before, after = list(map(_tokens, old)), list(map(_tokens, new))
+    if len(old) == len(new) and all(map(_differ_in_one_word, old, new)):
+        return [(at, at) for at in range(len(old))]
+    before, after = ([_tokens(line[:_COMPARED_BYTES]) for line in side] for side in (old, new))
     surplus = len(new) - len(old)
     if not surplus and all(map(_PLAINLY_ALIKE.__le__, map(_likeness, before, after))):
         return [(at, at) for at in range(len(old))]
     candidates, rows = [], range(len(new))
-    for x, tokens in enumerate(before):
+    for x, tokens in filter(itemgetter(1), enumerate(before)):
         near = {*rows[max(x - _REACH, 0) : x + _REACH]}
         near.update(rows[max(x + surplus - _REACH, 0) : max(x + surplus + _REACH, 0)])
         for y in near:
@@ -178,14 +185,19 @@ def _paired(old: list[bytes], new: list[bytes]) -> list[tuple[int, int]]:
     return found[:-1]
 
 
-def _tokens(line: bytes) -> set[bytes]:
+def _differ_in_one_word(old: bytes, new: bytes) -> bool:
+    """A quick test for the commonest edit, in lines that have several other words."""
+    before, after = old.split(), new.split()
+    return len(before) == len(after) >= _SEVERAL_WORDS and sum(map(ne, before, after)) == 1
+
+
+@lru_cache(maxsize=4000)
+def _tokens(line: bytes) -> frozenset[bytes]:
     """The tokens of a line, and one more for how many numbers it has, whatever their values."""
-    line = line[:_COMPARED_BYTES]
-    tokens = set(_TOKEN.findall(line))
-    if numbers := [token for token in tokens if token.isdigit()]:
-        tokens.add(b"#" * len(numbers))
-    return tokens
+    tokens = frozenset(_TOKEN.findall(line))
+    numbers = sum(map(bytes.isdigit, tokens))
+    return tokens | {b"#" * numbers} if numbers else tokens
 
 
-def _likeness(one: set[bytes], other: set[bytes]) -> float:
+def _likeness(one: frozenset[bytes], other: frozenset[bytes]) -> float:
     return 2 * len(one & other) / (len(one) + len(other) or 1)

@@ -157,10 +157,10 @@ def _apart_from_blanks(old: str, new: str, change: WordChange) -> Iterator[WordC
     """Split off the padding that changed beside a word, and any change of indentation."""
     (a, b), (c, d) = ((span.start, span.stop) for span in change)
     was, now = old[a:b], new[c:d]
-    heads = len(was) - len(was.lstrip(_BLANKS)), len(now) - len(now.lstrip(_BLANKS))
-    if not (was.strip() or now.strip()):
+    if not (was.strip() or now.strip()) or (was == was.strip() and now == now.strip()):
         yield change
         return
+    heads = len(was) - len(was.lstrip(_BLANKS)), len(now) - len(now.lstrip(_BLANKS))
     if all(heads) or (any(heads) and not a and not c):
         yield WordChange(slice(a, a + heads[0]), slice(c, c + heads[1]))
         a, c, was, now = a + heads[0], c + heads[1], was[heads[0] :], now[heads[1] :]
@@ -175,12 +175,14 @@ def _apart_from_blanks(old: str, new: str, change: WordChange) -> Iterator[WordC
 def joined(places: Iterable[Hunk]) -> list[Hunk]:
     """Sort hunks, and merge those that touch or overlap."""
     hunks: list[Hunk] = []
+    old_end = new_end = -1
     for place in sorted(set(places)):
-        last = hunks[-1] if hunks else None
-        if last and place.old_start <= last.old_end and place.new_start <= last.new_end:
-            ends = max(last.old_end, place.old_end), max(last.new_end, place.new_end)
-            hunks[-1] = Hunk(last.old_start, ends[0], last.new_start, ends[1])
+        a, b, c, d = place
+        if a <= old_end and c <= new_end:
+            old_end, new_end = max(old_end, b), max(new_end, d)
+            hunks[-1] = Hunk(hunks[-1].old_start, old_end, hunks[-1].new_start, new_end)
         else:
+            old_end, new_end = b, d
             hunks.append(place)
     return hunks
 

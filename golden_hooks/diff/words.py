@@ -40,7 +40,10 @@ def changed_words(old: str, new: str, limit: int = SEARCH_LIMIT) -> list[WordCha
         if max(len(old), len(new)) - head - tail > limit:
             return [WordChange(slice(head, len(old) - tail), slice(head, len(new) - tail))]
         start, spare = max(head - _MARGIN, 0), max(tail - _MARGIN, 0)
-    split = (_WORD if len(old) < _ENCODED_LENGTH else _WORD_OR_ENCODED).findall
+    may_be_encoded = len(old) >= _ENCODED_LENGTH and (
+        len(old) > SEARCH_LIMIT or max(map(len, old.split()), default=0) >= _ENCODED_LENGTH
+    )
+    split = (_WORD_OR_ENCODED if may_be_encoded else _WORD).findall
     old_words, new_words = split(old, start, len(old) - spare), split(new, start, len(new) - spare)
     old_at = [*accumulate(map(len, old_words), initial=start)]
     new_at = [*accumulate(map(len, new_words), initial=start)]

@@ -106,7 +106,8 @@ def _clusters(placed: Sequence[Placed], deltas: Sequence[Delta]) -> list[_Cluste
             by_kind[kind, _subject(kind, member[1])].append(member)
     clusters = []
     for (kind, _), members in by_kind.items():
-        counts = Counter(same_edit(site) for _, site in members)
+        edits = [same_edit(site) for _, site in members]
+        counts = Counter(edits)
         if kind.is_layout and (kind is not churn.BLANK or len(counts) > 1):
             clusters.append(_Cluster(kind, members))
             continue
@@ -116,10 +117,12 @@ def _clusters(placed: Sequence[Placed], deltas: Sequence[Delta]) -> list[_Cluste
         varied = {edit for edit, count in counts.items() if _FEWEST * count <= len(members)}
         if len(varied) < (_VARIED_NUMBERS if kind is churn.NUMBERS else _FEWEST):
             varied = set()
-        plain += [(at, s._replace(oddity="")) for at, s in members if same_edit(s) not in varied]
-        clusters.append(
-            _Cluster(kind, [member for member in members if same_edit(member[1]) in varied])
-        )
+        clusters.append(cluster := _Cluster(kind, []))
+        for (at, site), edit in zip(members, edits, strict=True):
+            if edit in varied:
+                cluster.members.append((at, site))
+            else:
+                plain.append((at, site._replace(oddity="") if site.oddity else site))
     by_edit: dict[Hashable, list[Placed]] = defaultdict(list)
     for member in plain:
         by_edit[same_edit(member[1]), member[1].how].append(member)

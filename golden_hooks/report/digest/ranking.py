@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, islice, pairwise
+from itertools import compress, groupby, islice, pairwise
 from math import log2, log10
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from golden_hooks.common.text import decode
@@ -100,11 +100,14 @@ class _Scorer:
             if site.how == "lone"
             for line in set(site.edit[0].split("\n"))
         )
+        # Of all runs of words in the snapshots, only those that `_score` asks about are counted.
         old, new = _distinct_lines(files) if words else ([], [])
-        self._old = set(zip(old, old[1:], old[2:], strict=False))
-        self._new = Counter(zip(new, new[1:], new[2:], strict=False))
-        self._pairs = Counter(pairwise(new))
-        self._frames = Counter(zip(new, new[2:], strict=False))
+        frames = {(word.before, word.after) for word in words}
+        pairs = {pair for word in words for pair in pairwise(word[:3])}
+        self._old = set(_framed(old, frames))
+        self._new = Counter(_framed(new, frames))
+        self._pairs = Counter(filter(pairs.__contains__, pairwise(new)))
+        self._frames = Counter(map(itemgetter(0, 2), self._new.elements()))
         self._code = _new_in(code) if words else set()
 
     def edits(self, part: Part) -> Iterator[RemainderEdit]:
@@ -203,6 +206,12 @@ def _new_words(delta: Delta, site: EditSite) -> Iterator[_NewWord]:
         words = [before, *[match[0] for match in came], after]
         for at, match in enumerate(came):
             yield _NewWord(words[at], words[at + 1], words[at + 2], replaced, row, match.start())
+
+
+def _framed(words: Sequence[str], frames: set[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
+    """Each three words in a row whose outer two are among `frames`."""
+    is_framed = map(frames.__contains__, zip(words, words[2:], strict=False))
+    return compress(zip(words, words[1:], words[2:], strict=False), is_framed)
 
 
 def _words_of(lines: Iterable[bytes]) -> list[str]:

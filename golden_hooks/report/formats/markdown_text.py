@@ -50,7 +50,8 @@ def fenced(text: str, language: str = "text") -> str:
 
 
 def longest_ticks(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
+    # A pattern that opens with plain text is found at the speed of a scan.
+    return max(map(len, re.findall("``*", text)), default=0)
 
 
 def diff_line(row: Row) -> str:
