@@ -26,11 +26,11 @@ _Lines = Sequence[bytes]
 def rare_steps(delta: Delta) -> list[Step]:
     """The changed lines that are unlike the others, in order."""
     texts = [text.removesuffix(b"\n") for text in (delta.all_removed, delta.all_added)]
-    lines = [text.split(b"\n") for text in texts]
     shapes = [text.translate(None, b"0123456789").split(b"\n") for text in texts]
     counts = list(map(Counter, shapes))
     # Where numbers change on most lines, as ids do, only the other words can stand out.
-    if len(_surplus(*(side[:_SAMPLED_LINES] for side in lines))) <= _FEW:
+    if len(_surplus(*(text.split(b"\n", _SAMPLED_LINES)[:-1] for text in texts))) <= _FEW:
+        lines = [text.split(b"\n") for text in texts]
         surplus = _surplus(*lines)
     else:
         surplus, lines = _surplus(*counts), shapes

@@ -23,7 +23,7 @@ def test_the_quota_goes_to_distinct_edits_and_the_rest_is_counted():
     marked = approved("fine", "a\n", "b\n", "VAT rises")
     *errors, notice = commands(github.render(verdict_of(*alike, *distinct, marked)))
     assert [error.place for error in errors] == [(f"odd{n}", 1) for n in range(10)]
-    assert errors[-1].message.startswith("4 more entries have no annotation of their own")
+    assert errors[-1].message.startswith("4 more entries got no full annotation")
     assert "+x11" in errors[-1].message and "(30 places in 30 files)" in errors[-1].message
     assert notice.name == "notice" and "reason: VAT rises" in notice.message
 

@@ -199,6 +199,28 @@ def test_a_wrong_number_is_remainder_among_positions_that_shift_by_many_steps(ro
     assert read(findings_of(files)) == (["positions"], [files[5][1][at]])
 
 
+def test_shifted_positions_new_ids_of_pictures_and_a_padded_table_are_one_pattern_each():
+    def page(n, new):
+        own = token(n, new, letters=string.digits, length=10)
+        return [
+            *(f"at {name(row)}.js:{n + row + 2 * new}:{9 + row + 4 * new}" for row in range(3)),
+            *(f'<{tag} class="terminal-{own}-r1">' for tag in ("g", "text")),
+            *(f"| {name(row):{9 + 4 * new}}| cell |" for row in range(3)),
+        ]
+
+    kinds, remainder = read(findings_of([(page(n, 0), page(n, 1)) for n in range(25)]))
+    assert (sorted(kinds), remainder) == (["ids", "padded", "positions"], [])
+
+
+def test_a_heading_has_the_line_of_the_edit_that_its_entry_speaks_of():
+    files = update(["edit", "hashes"])
+    files[3][0].append("total 120")
+    files[3][1].append("total 12")
+    verdict = verdict_of(*findings_of(files))
+    assert [found.place[1] for found in commands(github.render(verdict))] == [15, 2, 9]
+    assert "unmarked-update f3:15: " in text.render(verdict)
+
+
 def test_a_line_that_differs_in_a_common_block_is_remainder_and_so_is_a_block_that_lacks_one():
     block = ["retry:", "  limit: 3", "  backoff: linear", "  jitter: on"]
     files = [([name(n)], [name(n), *block]) for n in range(20)]

@@ -113,7 +113,7 @@ class _Scorer:
     def edits(self, part: Part) -> Iterator[RemainderEdit]:
         """One edit for each place, with the score of its least explained site."""
         finding, delta, sites = part.finding, part.delta, part.sites
-        if delta is None:
+        if delta is None or not sites:
             return
         busy = 0.8 * log2(len(set(map(same_edit, sites))) or 1)
         arrived = set(_WORD.findall(decode(delta.all_added[:_READ_BYTES])))

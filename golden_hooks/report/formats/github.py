@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from golden_hooks.common.text import clipped, visible, visible_lines
+from golden_hooks.common.text import clipped, counted, visible, visible_lines
 from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report import workflow
@@ -78,9 +78,9 @@ def _annotations(entries: Sequence[DigestEntry]) -> tuple[list[_Annotation], lis
 def _left_out(entries: int) -> str:
     if not entries:
         return "More edits, for which the annotations above had no room. See the job summary."
+    more = counted(entries, "more entry", "more entries")
     return (
-        f"{entries:,} more entries have no annotation of their own: "
-        f"GitHub shows only {QUOTA}. See the job summary or the log."
+        f"{more} got no full annotation: GitHub shows only {QUOTA}. See the job summary or the log."
     )
 
 
