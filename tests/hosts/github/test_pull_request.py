@@ -91,7 +91,7 @@ def test_thirty_findings_and_no_token_give_ten_annotations_and_a_full_summary(or
     run = run_action(
         origin.checkout(merge), "pull_request", payload, code=1, token="", guard="*.out"
     )
-    assert len(run.annotations) == 10 and "20 more errors" in run.annotations[-1].message
+    assert len(run.annotations) == 10 and "21 more entries" in run.annotations[-1].message
     assert all(f"│ new{n}\n" in run.summary for n in range(30))
 
 
