@@ -224,6 +224,7 @@ class Judge:
     def _claimed_steps(self, claims: Iterable[Claim], marked: Result) -> list[Step]:
         """Their steps, except for expectations that markers cover: an edit must not count twice."""
         covered = {rewrite.address for rewrite in marked.rewrites if rewrite.covering}
+        covered -= {rewrite.address for rewrite in marked.refused}
         reused = {one.address: one.old for one in marked.refused if one.keeps_name}
         steps = []
         for change, approvals in claims:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count, takewhile
 from operator import attrgetter
@@ -27,27 +27,25 @@ _assertion = attrgetter("subject", "id", "mode")
 def numbered_runs(sides: Sides) -> Iterator[_Run]:
     """The old and new values, in order, of each run of names that differ only in a count.
 
-    Those are the values of one test, or the rows `case0`, `case1` where one is added or removed.
+    Those are the values of one test, or the rows `case0`, `case1` where one is added.
     """
     tests: defaultdict[Test, _Run] = defaultdict(lambda: ([], []))
     for side, values in enumerate((sides.before, sides.after)):
         for value in values.values():
             if test := value.test:
                 tests[test][side].append(value)
-    rows = [
-        *(run for name in sides.after if name not in sides.before for run in _rows(sides, name)),
-        *(run for name in sides.before if name not in sides.after for run in _rows(sides, name)),
-    ]
     for run in tests.values():
         if all(run) and [*map(_assertion, run[0])] != [*map(_assertion, run[1])]:
             old, new = (sorted(side, key=attrgetter("position")) for side in run)
             if _is_counted(old, new):
                 yield old, new
-    yield from rows
+    yield from (
+        run for name in sides.after if name not in sides.before for run in _rows(sides, name)
+    )
 
 
 def _rows(sides: Sides, name: Address) -> Iterator[_Run]:
-    """The runs in which `name` is the first that only one side has, for each number in it."""
+    """The runs in which `name` is the first new one, for each number in it."""
 
     def is_shared(address: Address) -> bool:
         return address in sides.before and address in sides.after
@@ -63,13 +61,13 @@ def _rows(sides: Sides, name: Address) -> Iterator[_Run]:
                 names, shared = spelled, earlier[::-1]
         # All entries of a file are seen, so theirs must count from the start. `404` is no count.
         if shared and (not name.entry or last - len(shared) <= 1):
+            added = takewhile(sides.after.__contains__, names(count(last)))
             old, new = (
-                [side[one] for one in (*shared, *takewhile(side.__contains__, names(count(last))))]
-                for side in (sides.before, sides.after)
+                [sides.before[one] for one in shared],
+                [sides.after[one] for one in (*shared, *added)],
             )
-            longer = max(old, new, key=len)
-            is_at_end = not any(is_shared(value.address) for value in longer[len(shared) :])
-            if is_at_end and (longer[0].test is None or longer[0].test != longer[-1].test):
+            is_at_end = not any(is_shared(value.address) for value in new[len(shared) :])
+            if is_at_end and (new[0].test is None or new[0].test != new[-1].test):
                 yield old, new
 
 
@@ -105,6 +103,8 @@ def pair(old: list[Value], new: list[Value], own: OwnSteps, is_proven: _Proof) -
         return None
     unpaired = {value.address: value for value in new}
     partners = _take_recorded_partners(old, unpaired, own)
+    for name, shifted in _shifted_along(old, new, partners, is_proven).items():
+        partners[name] = unpaired.pop(shifted.address)
     others = [value for name, value in expected.items() if value and name not in partners]
     offered = list(unpaired.values())
     if (found := _align(others, offered, is_proven)) is None:
@@ -135,6 +135,27 @@ def _take_recorded_partners(
                     partners[value.address] = unpaired.pop(step.end)
                 break
     return partners
+
+
+def _shifted_along(
+    old: list[Value], new: list[Value], recorded: Mapping[Address, Value], is_proven: _Proof
+) -> dict[Address, Value]:
+    """An approved shift proves that of the equal values next to it, however common they are."""
+    places = {value.address: to for to, value in enumerate(new)}
+    found, taken = dict(recorded), {value.address for value in recorded.values()}
+    for at, value in enumerate(old):
+        shift = places[recorded[value.address].address] - at if value.address in recorded else 0
+        for indexes in (range(at - 1, -1, -1), range(at + 1, len(old))) if shift else ():
+            for index in indexes:
+                if not 0 <= index + shift < len(new):
+                    break
+                one, other = old[index], new[index + shift]
+                is_open = one.address not in found and other.address not in taken
+                if not is_open or _assertion(one) != _assertion(other) or is_proven(one, other):
+                    break
+                found[one.address] = other
+                taken.add(other.address)
+    return {name: value for name, value in found.items() if name not in recorded}
 
 
 def _sole(subjects: list[str | None]) -> set[str]:

@@ -16,11 +16,22 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.guard import allowed, edits, pairing, renames, renumbering
-from golden_hooks.guard.model import Address, Pair, Result, Rewrite, Sides, Step, Steps, Value
+from golden_hooks.guard.model import (
+    NOWHERE,
+    Address,
+    Pair,
+    Result,
+    Rewrite,
+    Sides,
+    Step,
+    Steps,
+    Value,
+)
 from golden_hooks.guard.pairing import Renames, Unpaired
 from golden_hooks.guard.renames import OldValues
 from golden_hooks.guard.steps import Chains, OwnSteps, after_steps, by_expectation
@@ -33,7 +44,9 @@ def judge(sides: Sides, steps: Sequence[Step]) -> Result:
     whole_file = cache(partial(whole_file_steps, sides, own))
 
     def judged(old: Value, new: Value | None, steps: Sequence[Step]) -> Rewrite:
-        stays = new is not None and (new.address in found.successors or new.address in preferred)
+        stays = new is not None and (
+            new.address in found.successors or preferred.get(new.address) == old.address
+        )
         relevant = _steps_for_pair(sides, old, new, steps)
         covering = covering_steps(old, new, relevant)
         if old.outline and not (covering or stays):
@@ -216,11 +229,12 @@ def follow_steps(rest: Unpaired, own: OwnSteps) -> list[Value]:
         # Removing what a rename left behind says nothing of the value under the new name.
         steps = [step for step in steps if step.new or step.address != old.address or not targets]
         chains = Chains(old, steps)
-        if rest.has_heir(old) and not any(map(rest.is_read, targets)):
-            # Its test has gone on to yet another name, and left these behind too.
-            for target in targets:
+        if rest.has_heir(old):
+            # Its test may have gone on to yet another name, and left these behind too.
+            for target in filterfalse(rest.is_read, targets):
                 rest.added.pop(target.address, None)
-            continue
+            if not (targets := list(filter(rest.is_read, targets))):
+                continue
         if reached := [new for new in targets if chains.to(new)]:
             rest.pair(old, reached[-1])
         elif chains.to(None):
@@ -373,8 +387,7 @@ def _pair_in_place(
             for rest, values in ((old_rest, old), (new_rest, new)):
                 for value in values:
                     del rest[value.address]
-            may_move = len(new) < len(old) and Rewrite(old[0], old[-1]).keeps_name
-            if not (may_move or old[0].file.inline):
+            if len(new) >= len(old) and not old[0].file.inline:
                 overwritten |= {
                     one.address for one in old if sides.after.get(one.address, one).key != one.key
                 }
@@ -391,7 +404,8 @@ def _as_approved(rest: Unpaired, own: OwnSteps, without: Collection[Address] = (
 def _may_succeed(sides: Sides, new: Value) -> bool:
     """A value that moves to where it is not guarded, or not read, is lost and not renamed."""
     is_lost = new.address.path in sides.unguarded or new.address in sides.succession.abandoned
-    is_placed = new.address in sides.succession.preferred
+    # Another platform's variant may have been renamed to this one. Another assertion cannot.
+    is_placed = sides.succession.preferred.get(new.address, NOWHERE).path == new.address.path
     return is_free_addition(sides, new) and not (is_lost or is_placed)
 
 

@@ -647,6 +647,14 @@ UNRELATED = {
         {"a_test.go": go("TestA", 'golden(t, "x.golden")'), "testdata/x.golden": "119"},
         {"a_test.go": go("TestA", 'named(t, "x"); named(t, "y")'), "testdata/y.golden": VALUE},
     ),
+    "one runtime's snapshot is renamed for the next": (
+        {**VERIFY, "t/CartTests.Total.DotNet8_0.verified.txt": "8\n"},
+        {
+            "t/CartTests.Total.DotNet8_0.verified.txt": None,
+            "t/CartTests.Total.DotNet9_0.verified.txt": "8\n",
+            "u/new.golden": VALUE,
+        },
+    ),
     "another platform": (PLAYWRIGHT, {"e2e/p.spec.ts-snapshots/home-1-darwin.png": VALUE}),
     "another platform, retitled": (
         PLAYWRIGHT,

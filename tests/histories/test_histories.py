@@ -12,9 +12,9 @@ from tests.histories.stories import play
 
 REWRITTEN = Name("__snapshots__/s1.test.js.snap", "t3", 2)
 SEEDS = {
-    "honest": [*range(8), 14, 26, 46, 65, 97, 131],
-    "smuggled": [*range(24), 54, 74, 224],
-    "ranges": [*range(3), 87, 89, 112, 157],
+    "honest": [*range(8), 14, 26, 46, 64, 65, 97, 131],
+    "smuggled": [*range(25), 54, 74, 77, 224],
+    "ranges": [*range(3), 87, 89, 112, 157, 176, 261],
 }
 
 

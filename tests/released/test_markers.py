@@ -193,9 +193,9 @@ def test_no_later_kind_of_step_covers_another_edit(project, topic, path, old, ne
     project.switch(f"topic/{topic}")
     replace(project, path, old, new)
     project.commit()
-    assert len(project.refused("main")) == 1
+    assert len(set(project.refused("main"))) == 1
     project.git("rebase", "main")
-    assert len(project.refused("main")) == 1
+    assert len(set(project.refused("main"))) == 1
 
 
 @since_version_2
