@@ -75,7 +75,13 @@ class Unpaired:
 
     @cached_property
     def _new_assertions(self) -> set[Hashable]:
-        return {(self.test(new), self.assertion(new)) for new in self.added.values()}
+        # A value that its test had before has only shifted, as when an assertion is removed.
+        held = {(self.test(old), old.key) for old in self.gone.values()}
+        return {
+            (self.test(new), self.assertion(new))
+            for new in self.added.values()
+            if (self.test(new), new.key) not in held
+        }
 
     def pair(self, old: Value, new: Value) -> None:
         if old.address in self.gone and new.address in self.added and self._may_move(old, new):
@@ -224,8 +230,11 @@ def _pair_by_test(rest: Unpaired, key: _Key) -> None:
 def pair_guesses(rest: Unpaired) -> None:
     """Pair what is left, if there is only one way. A rename with an edit is then one diff."""
     rest.pair_sole(lambda value: (value.address.path, value.id))
-    rest.pair_sole(_role)
-    rest.pair_sole(lambda value: bool(value.address.entry))
+    places = rest.succession.places
+    # Where the sources of both are known, they have shown that these are different tests.
+    if not all(name in places for side in (rest.gone, rest.added) for name in side):
+        rest.pair_sole(_role)
+        rest.pair_sole(lambda value: bool(value.address.entry))
 
 
 def most_alike(olds: Sequence[set[int]], news: Sequence[set[int]]) -> list[tuple[int, int]]:
@@ -243,10 +252,10 @@ def most_alike(olds: Sequence[set[int]], news: Sequence[set[int]]) -> list[tuple
     return [(at, to) for _, at, to in sorted(scored)]
 
 
-def sample_of_code(code: bytes) -> set[int]:
+def sample_of_code(code: bytes, strings: Iterable[bytes] = ()) -> set[int]:
     """A sample of its runs of three words, which survive reformatting better than lines do."""
     found = re.findall(rb"\w+", code[:_SAMPLED_BYTES])
-    return _sample_of(b" ".join(found[at : at + 3]) for at in range(len(found)))
+    return _sample_of([*(b" ".join(found[at : at + 3]) for at in range(len(found))), *strings])
 
 
 def _sample_of(parts: Iterable[bytes]) -> set[int]:

@@ -70,9 +70,16 @@ def by_chance(rest: Unpaired, renames: Renames, before: OldValues) -> set[Addres
         spots, assertion = {*_spots(rest, old), *_spots(rest, new)}, rest.assertion(old)
         own = rest.assertion(new)
         # Either assertion has gone on with another value, so the two are strangers.
-        if assertion != own and (
-            (assertion and everything.differ(old, spots, assertion))
-            or (own and left.differ(new, spots, own))
+        is_renumbered = (
+            bool(rest.test(old)) and rest.test(old) == rest.test(new) and not old.subject
+        )
+        if (
+            assertion != own
+            and not is_renumbered
+            and (
+                (assertion and everything.differ(old, spots, assertion))
+                or (own and left.differ(new, spots, own))
+            )
         ):
             contradicted.add(old.address)
         elif not (rivals.differ(old, spots) or left.differ(new, _spots(rest, new))):

@@ -716,6 +716,13 @@ def test_values_do_not_swap_between_retitled_tests_with_the_same_code(tmp_path):
     ]
 
 
+def test_a_deleted_test_is_not_paired_with_another_files_new_one(tmp_path):
+    other = UNRELATED["one file goes, and an unrelated one comes"][1]
+    project = changed(tmp_path, JEST, {**other, SNAP: None})
+    assert diffs(report := project.judge(staged=True)) == [(JEST[SNAP].strip().encode(), b"")]
+    assert report.checked["new_expectations"] == 1
+
+
 def test_each_platform_that_overrides_a_general_snapshot_is_judged(tmp_path):
     after = {f"testdata/TestTotal_{name}.golden": name for name in ("darwin", "windows")}
     project = changed(tmp_path, GO, {**after, "testdata/TestTotal_linux.golden": "119"})

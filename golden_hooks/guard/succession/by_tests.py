@@ -16,12 +16,14 @@ from golden_hooks.expectations.ownership import is_renamed_within_test
 from golden_hooks.expectations.platforms import qualifiers
 from golden_hooks.guard.allowed import REMOVED_TESTS
 from golden_hooks.guard.model import Address, Place, Value
+from golden_hooks.guard.renames import is_distinctive
 from golden_hooks.guard.succession.changed_tests import Reading
 from golden_hooks.guard.succession.matching import MatchedTests
 from golden_hooks.guard.succession.search import Search
 from golden_hooks.guard.succession.sites import AFTER, BEFORE, each_once
 
 _MOST_CANDIDATES = 8
+_TestsByName = dict[Address, DeclaredTest | None]
 
 
 def follow_tests(search: Search) -> None:
@@ -177,7 +179,7 @@ def _place(
     """Join the test files that a test moved between, and give each value its file's group."""
     added = [new for new in search.new if new.file.inline and _runs(_test_around(search, new))]
     inlines = inline, added
-    tests: list[dict[Address, DeclaredTest | None]] = [
+    tests: list[_TestsByName] = [
         {name: reading.owner.test for name, reading in stored.items()}
         | {value.address: _test_around(search, value) for value in values}
         for stored, values in zip((olds, news), inlines, strict=True)
@@ -185,7 +187,7 @@ def _place(
     matched = MatchedTests(
         {*filter(None, tests[BEFORE].values())},
         {*filter(None, tests[AFTER].values())},
-        search.moved.renamed(search.tests.sites.sources),
+        [*search.moved.renamed(search.tests.sites.sources), *_sharing_a_value(search, *tests)],
     )
     for name, reading in (olds | news).items():
         test, source, rest = reading.owner.test, reading.owner.source.path, reading.owner.rest
@@ -204,6 +206,22 @@ def _place(
                 test=test and matched.identity.get(test),
                 is_deleted=_has_lost_its_test(search, value, test),
             )
+
+
+def _sharing_a_value(
+    search: Search, olds: _TestsByName, news: _TestsByName
+) -> Iterator[tuple[str, str]]:
+    """The test files between which a distinctive value moved, and so perhaps its whole test."""
+    arrived = {search.after[name].key: test for name, test in news.items()}
+    for name, test in olds.items():
+        heir = arrived.get(search.before[name].key)
+        if (
+            test
+            and heir
+            and test.source.path != heir.source.path
+            and is_distinctive(search.before[name])
+        ):
+            yield test.source.path, heir.source.path
 
 
 def _test_around(search: Search, inline: Value) -> DeclaredTest | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
 
 from golden_hooks.expectations.declared_tests import DeclaredTest, words
 from golden_hooks.guard.pairing import most_alike, sample_of_code
@@ -16,22 +16,15 @@ class MatchedTests:
         self,
         olds: Collection[DeclaredTest],
         news: Collection[DeclaredTest],
-        renamed_files: Iterable[tuple[str, str]],
+        related_files: Iterable[tuple[str, str]],
     ) -> None:
         self._parents: dict[str, str] = {}
         self.identity: dict[DeclaredTest, Hashable] = {}
         """The same for an old test and the new one that it most likely became."""
         self.sure: dict[DeclaredTest, Hashable] = {}
         """The same for them only if their own titles, or else their code, are the same."""
-        found_in = {trait: test.source.path for test in _in_order(news) for trait in _traits(test)}
-        moves = (
-            (test.source.path, found_in[trait])
-            for test in _in_order(olds)
-            for trait in _traits(test)
-            if trait in found_in
-        )
-        for old, new in (*moves, *renamed_files):
-            self._parents[self.group(old)] = self.group(new)
+        self._join(related_files)
+        self._join(self._moves(olds, news))
         groups: defaultdict[str, _Twins] = defaultdict(lambda: ([], []))
         for side, tests in enumerate((olds, news)):
             for test in _in_order(tests):
@@ -47,6 +40,21 @@ class MatchedTests:
             self._parents[path] = self._parents.get(parent, parent)
             path = parent
         return path
+
+    def _join(self, pairs: Iterable[tuple[str, str]]) -> None:
+        for old, new in list(pairs):
+            self._parents[self.group(old)] = self.group(new)
+
+    def _moves(
+        self, olds: Collection[DeclaredTest], news: Collection[DeclaredTest]
+    ) -> Iterator[tuple[str, str]]:
+        """For each test that is not found in its own file, a file that has its title or code."""
+        found = [(trait, test.source.path) for test in _in_order(news) for trait in _traits(test)]
+        anywhere, at_home = dict(found), {(trait, self.group(path)) for trait, path in found}
+        for test in _in_order(olds):
+            traits, path = _traits(test), test.source.path
+            if not any((trait, self.group(path)) in at_home for trait in traits):
+                yield from ((path, anywhere[trait]) for trait in traits if trait in anywhere)
 
     def _unmatched(self, tests: _Twins) -> _Twins:
         olds, news = ([test for test in side if test not in self.identity] for side in tests)
@@ -82,10 +90,16 @@ class MatchedTests:
         titled = {test.titles: to for to, test in enumerate(news)}
         found = [(at, titled[test.titles]) for at, test in enumerate(olds) if test.titles in titled]
         if olds and news:
-            found += most_alike(*([sample_of_code(one.code) for one in s] for s in (olds, news)))
+            found += most_alike(*([*map(_sample, side)] for side in (olds, news)))
         for at, to in found:
             if olds[at] not in self.identity and news[to] not in self.identity:
                 self.identity[olds[at]] = self.identity[news[to]] = olds[at]
+
+
+def _sample(test: DeclaredTest) -> set[int]:
+    """Its short strings count too, since tests often differ in nothing else."""
+    labels = (" ".join(label) for label in test.source.labels(test))
+    return sample_of_code(test.code, (label.encode(errors="surrogateescape") for label in labels))
 
 
 def _in_order(tests: Iterable[DeclaredTest]) -> list[DeclaredTest]:
