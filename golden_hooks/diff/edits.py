@@ -63,11 +63,6 @@ def sites_of_all(deltas: Sequence[Delta]) -> dict[Delta, list[EditSite]]:
     return found
 
 
-def edits(delta: Delta) -> set[tuple[WordEdit, str]]:
-    """Each distinct edit, and for whole lines their indentation."""
-    return {(site.edit, "" if site.columns else site.left) for site in sites(delta)}
-
-
 def sites(delta: Delta, files: int = 1, steps: Iterable[Step] | None = None) -> list[EditSite]:
     """The edits of a text delta in order: those of some `steps`, or else of every changed line.
 

@@ -1,25 +1,29 @@
-"""List a change's rewrites for `diff`, and group the unapproved ones for `review`."""
+"""List a change's rewrites for `diff`, and the decisions that are open for `review`."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from golden_hooks import engine
 from golden_hooks.baselines import targets
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
-from golden_hooks.diff.edits import edits, is_too_long
 from golden_hooks.findings import Finding, Report
-from golden_hooks.git.change import Change
+from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import Result, Rewrite
 from golden_hooks.guard.scope import Guard
-from golden_hooks.guard.wording import delta_of
+from golden_hooks.guard.wording import result_findings
 from golden_hooks.options import Options
 
-Decision = list[Rewrite]
-"""The rewrites that are accepted or restored together: of one expectation, or one baseline."""
+
+class Decision(NamedTuple):
+    """The rewrites that are accepted or restored together: of one expectation, or one baseline."""
+
+    rewrites: list[Rewrite]
+    findings: list[Finding]
 
 
 def rewrites(
@@ -31,7 +35,7 @@ def rewrites(
     additions = report.additions
     findings = [finding for finding in report.findings if finding.delta is not None]
     if names:
-        chosen = _named_paths(change, names)
+        chosen = named_paths(change, names)
         additions = tuple(addition for addition in additions if addition.path in chosen)
         findings = _with_narrowed_command(
             [finding for finding in findings if finding.path in chosen]
@@ -62,26 +66,31 @@ def uncommitted_result(change: Change, extra_globs: Sequence[str]) -> Result:
     return result_of(Judge(change, guard, Options(guard=guard.extra)))
 
 
-def open_decisions(
-    change: Change, names: Sequence[str], guard: Sequence[str]
-) -> list[list[Decision]]:
-    """Group the unapproved rewrites that replace the same words. The smallest group is first."""
-    chosen = _named_paths(change, names) if names else None
-    decisions: dict[Hashable, Decision] = {}
-    for rewrite in uncommitted_result(change, guard).refused:
+def decisions_of(change: Change, refused: Sequence[Rewrite]) -> list[Decision]:
+    by_unit: dict[Hashable, list[Rewrite]] = {}
+    for rewrite in refused:
         path = rewrite.address.path
-        if chosen is None or chosen.intersection(rewrite.paths):
-            # A baseline's files, and the entries of a deleted file, are decided together.
-            is_whole = layout.baseline_file(path) or not change.after.entry(path)
-            key = targets.unit_of(path) if is_whole else rewrite.address
-            decisions.setdefault(key, []).append(rewrite)
-    groups: dict[Hashable, list[Decision]] = {}
-    for unit, decision in decisions.items():
-        groups.setdefault(_replaced_words(decision) or unit, []).append(decision)
-    return sorted(groups.values(), key=len)
+        # A baseline's files, and the entries of a deleted file, are decided together.
+        is_whole = layout.baseline_file(path) or not change.after.entry(path)
+        key = targets.unit_of(path) if is_whole else rewrite.address
+        by_unit.setdefault(key, []).append(rewrite)
+    return [Decision(own, list(result_findings(change, Result(own)))) for own in by_unit.values()]
 
 
-def _named_paths(change: Change, names: Sequence[str]) -> set[str]:
+def require_as_shown(change: Change, shown: Sequence[Rewrite], guard: Sequence[str]) -> None:
+    """Refuse if the work tree no longer makes these very rewrites."""
+    present = set(map(_sides, uncommitted_result(work_tree_change(change.repo), guard).rewrites))
+    for rewrite in shown:
+        if _sides(rewrite) not in present:
+            label = rewrite.live_address.label
+            raise UsageError(f"{label} has changed since it was shown", "review it again")
+
+
+def _sides(rewrite: Rewrite) -> Hashable:
+    return tuple(side and (side.address, side.key) for side in (rewrite.old, rewrite.new))
+
+
+def named_paths(change: Change, names: Sequence[str]) -> set[str]:
     known = {*change.paths, *(path for path, _ in change.after.starting_with())}
     chosen: set[str] = set()
     for name in names:
@@ -89,14 +98,3 @@ def _named_paths(change: Change, names: Sequence[str]) -> set[str]:
             raise UsageError(f"no baseline or file is called '{name}'", "see golden-hooks list")
         chosen |= found
     return chosen
-
-
-def _replaced_words(decision: Decision) -> Hashable:
-    """The words that a decision replaces. Empty if it does more, so that it is shown alone."""
-    rewrite, *others = decision
-    if others or not (rewrite.keeps_name and rewrite.old and rewrite.new):
-        return None
-    delta = delta_of(rewrite)
-    if delta.is_binary or is_too_long(delta) or rewrite.old.mode != rewrite.new.mode:
-        return None
-    return frozenset(edits(delta))

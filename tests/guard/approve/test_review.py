@@ -1,5 +1,6 @@
-"""review, by expectation and by group of like edits."""
+"""review, by expectation and by the entries of the report."""
 
+import hashlib
 import subprocess
 
 import pytest
@@ -26,7 +27,7 @@ def test_some_entries_of_a_file_are_accepted_and_others_restored(project, staged
     if staged:
         project.git("add", "--all")
     output = project.cli("review", stdin="r\nr\na\nbump\n").stdout
-    assert "changed in 2 more" in output
+    assert "(3 places in 3 snapshots)" in output
     assert "3 accepted, 2 restored, 0 left." in output
     assert project.read(SNAP) == jest(**BEFORE | AFTER | {"total": "119"})
     assert project.rules() == ["marked-update"] * 3
@@ -153,13 +154,15 @@ def test_what_stands_in_the_place_of_a_deleted_file_stays(goldens, path):
     assert goldens.read(path) == "work"
 
 
-def test_a_file_that_changed_since_it_was_shown_stays(goldens):
+@pytest.mark.parametrize("answer", [b"r\n", b"a\nwhy\n"])
+def test_a_file_that_changed_since_it_was_shown_is_left_alone(goldens, answer):
     goldens.write("out/a.golden", "2\n")
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen((*GOLDEN_HOOKS, "review"), cwd=goldens.path, **pipes) as review:
         assert review.stdout.readline().startswith(b"[1/1]")
         goldens.write("out/a.golden", "3\n")
-        assert b"changed since it was shown" in review.communicate(b"r\n")[1]
+        assert b"changed since it was shown" in review.communicate(answer)[1]
+    assert not goldens.markers()
     assert goldens.read("out/a.golden") == "3\n"
 
 
@@ -180,3 +183,101 @@ def test_the_other_files_of_a_baseline_are_named_before_the_question(goldens):
     goldens.write_baseline("b", "2\n")
     goldens.write(".golden/b/notes.txt", "work")
     assert ".golden/b/notes.txt" in goldens.cli("review", stdin="s\n").stdout
+
+
+def update(project, old, new):
+    project.commit(files={f"out/f{n}": text for n, text in enumerate(old)})
+    for n, text in enumerate(new):
+        project.write(f"out/f{n}", text)
+
+
+def questions(project, *names, answers="s\n" * 9):
+    """What is printed before each prompt."""
+    return project.cli("review", *names, stdin=answers).stdout.split("[q]uit? ")[:-1]
+
+
+def refused(project):
+    return [it.path for it in project.judge().findings if it.severity == "error"]
+
+
+def digests(seed, count):
+    return [hashlib.sha256(f"{n}{seed}".encode()).hexdigest()[:40] + "\n" for n in range(count)]
+
+
+def test_an_exception_is_asked_about_first_and_alone(goldens):
+    old = [f"u{n}\nbeta: off\nk\nadmin: off\n" for n in range(30)]
+    new = [text.replace("beta: off", "beta: on") for text in old]
+    new[27] = new[27].replace("admin: off", "admin: on")
+    update(goldens, old, new)
+    (named,) = questions(goldens, "out/f27")
+    assert "odd: " in named
+    exception, pattern = questions(goldens, answers="s\na\nbeta is on for all\n")
+    assert exception.startswith("[1/2] out/f27\n")
+    assert exception.index("odd: ") < exception.index("+admin: on") < exception.index("pattern: ")
+    assert "(29 places in 29 files)" in pattern and "[a]ccept all 29" in pattern
+    assert refused(goldens) == ["out/f27"]
+
+
+def test_a_kind_of_churn_is_one_question(goldens):
+    update(goldens, digests("a", 12), digests("b", 12))
+    (asked,) = questions(goldens, answers="a\nnew seed\n")
+    assert "hashes changed (12 places in 12 files)" in asked
+    assert "noise if: their inputs were meant to change" in asked
+    assert refused(goldens) == []
+
+
+def test_deciding_each_draws_the_whole_diff(goldens):
+    old, new = digests("a", 200), digests("b", 200)
+    update(
+        goldens, ["".join(old[:100]), "".join(old[100:])], ["".join(new[:100]), "".join(new[100:])]
+    )
+    together, first, second = questions(goldens, answers="e\ns\ns\n")
+    assert not all(line in together for line in new)
+    assert all(line in first + second for line in new)
+
+
+def test_a_long_remainder_beside_a_pattern_is_drawn_in_full(goldens):
+    added = [f"{'x' * n} is new\n" for n in range(1, 120)]
+    update(goldens, ["Tax\n-\n"] * 5, ["VAT\n-\n" + "".join(added), *["VAT\n-\n"] * 4])
+    remainder, _ = questions(goldens)
+    assert all(f"+{line}" in remainder for line in added) and '"Tax" became "VAT"' in remainder
+
+
+def test_every_edit_of_a_pattern_is_drawn(goldens):
+    words = [a + b for a in "abcdefgh" for b in "klmnopqr"]
+    old, new = ("".join(f"{word}\n-\n" for word in side) for side in (words, map(str.upper, words)))
+    update(goldens, [old] * 3, [new] * 3)
+    (asked,) = questions(goldens)
+    assert all(f"+{word.upper()}" in asked for word in words)
+
+
+def test_each_value_of_a_shared_remainder_is_drawn(goldens):
+    update(
+        goldens, ["beta: off\n", "admin: off\n", "one\n", "two\n"], ["beta: on\n", "admin: on\n"]
+    )
+    goldens.git("rm", "out/f2", "out/f3")
+    asked = questions(goldens)
+    assert len(asked) == 2
+    assert all(line in "".join(asked) for line in ("+beta: on", "+admin: on", "-one", "-two"))
+
+
+def test_a_new_mode_does_not_hide_in_a_pattern(goldens):
+    update(goldens, ["Tax\n"] * 20, ["VAT\n"] * 20)
+    (goldens / "out/f7").chmod(0o755)
+    (alone,) = (asked for asked in questions(goldens) if "changed its mode" in asked)
+    assert "out/f7" in alone and "ccept all" not in alone
+
+
+def test_an_exception_that_is_all_of_a_change_says_why_it_is_one(goldens):
+    update(goldens, ["beta: off\n"] * 29 + ["admin: off\n"], ["beta: on\n"] * 29 + ["admin: on\n"])
+    exception, _ = questions(goldens)
+    assert "odd: " in exception and "+admin: on" in exception
+
+
+def test_a_file_that_cannot_be_restored_does_not_hold_back_the_others(goldens):
+    update(goldens, ["one\n", "two\n"], [])
+    goldens.git("rm", "out/f0", "out/f1")
+    goldens.write(".git/info/exclude", "f0\n")
+    goldens.write("out/f0/work.txt", "work")
+    assert "1 restored, 1 left" in goldens.cli("review", stdin="r\nr\nr\n").stdout
+    assert (goldens.read("out/f0/work.txt"), goldens.read("out/f1")) == ("work", "two\n")
