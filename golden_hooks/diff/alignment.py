@@ -45,7 +45,12 @@ def aligned(delta: Delta) -> Iterator[Step]:
     if delta.length >= _SHUFFLED_LINES and len(old) == len(new) and sorted(old) == sorted(new):
         yield from (Step(side, "moved") for hunk in delta.hunks for side in _sides(hunk))
         return
-    parts = [part for hunk in delta.hunks for part in _settled(old, new, hunk)]
+    unsettled = _maybe_moved(old, new, delta.hunks)
+    parts = [
+        part
+        for hunk in delta.hunks
+        for part in ((hunk,) if hunk in unsettled else _settled(old, new, hunk))
+    ]
     moved = _moved(old, new, [part for part in parts if isinstance(part, Hunk)])
     for part in parts:
         if isinstance(part, Step):
@@ -59,6 +64,20 @@ def aligned(delta: Delta) -> Iterator[Step]:
 def _sides(hunk: Hunk) -> list[Hunk]:
     a, b, c, d = hunk
     return [Hunk(a, b, c, c)] * (b > a) + [Hunk(b, b, c, d)] * (d > c)
+
+
+def _maybe_moved(old: list[bytes], new: list[bytes], hunks: Sequence[Hunk]) -> set[Hunk]:
+    """Where a line replaces one that is unlike it, and either also comes or goes elsewhere."""
+    if not (single := [(a, c) for a, b, c, d in hunks if b - a == d - c == 1]):
+        return set()
+    went = {content(line) for a, b, c, d in hunks if c == d for line in old[a:b]}
+    came = {content(line) for a, b, c, d in hunks if a == b for line in new[c:d]}
+    return {
+        Hunk(a, a + 1, c, c + 1)
+        for a, c in single
+        if (came and content(old[a]) in came) or (went and content(new[c]) in went)
+        if _likeness(_tokens(old[a][:_COMPARED_BYTES]), _tokens(new[c][:_COMPARED_BYTES])) < _ALIKE
+    }
 
 
 def _settled(old: list[bytes], new: list[bytes], hunk: Hunk) -> Iterator[Step | Hunk]:
@@ -92,11 +111,11 @@ def _moved(old: list[bytes], new: list[bytes], gaps: Sequence[Hunk]) -> tuple[se
     """The old and the new lines of the runs that were removed in one place and added in another."""
     if not (any(b > a for a, b, _, _ in gaps) and any(d > c for _, _, c, d in gaps)):
         return set(), set()
-    added = {at: _content(new[at]) for _, _, c, d in gaps for at in range(c, d)}
+    added = {at: content(new[at]) for _, _, c, d in gaps for at in range(c, d)}
     left: set[int] = set()
     came: set[int] = set()
     removed = (line for a, b, _, _ in gaps for line in old[a:b])
-    if set(filter(None, added.values())).isdisjoint(map(_content, removed)):
+    if set(filter(None, added.values())).isdisjoint(map(content, removed)):
         return left, came
     places: dict[bytes, deque[int]] = defaultdict(deque)
     for at, text in added.items():
@@ -104,13 +123,13 @@ def _moved(old: list[bytes], new: list[bytes], gaps: Sequence[Hunk]) -> tuple[se
     for start, end, _, _ in gaps:
         at = start
         while at < end:
-            free = places.get(_content(old[at])) or deque()
+            free = places.get(content(old[at])) or deque()
             while free and free[0] in came:
                 free.popleft()
             length, target = 0, 0
             for there in islice(free, _TRIED_PLACES):
                 run = 0
-                while at + run < end and added.get(there + run) == _content(old[at + run]):
+                while at + run < end and added.get(there + run) == content(old[at + run]):
                     run += 1
                 length, target = max((length, target), (run, there), key=lambda found: found[0])
             letters = len(b"".join(old[at : at + length]).translate(None, _NO_LETTER))
@@ -126,9 +145,13 @@ def _moved(old: list[bytes], new: list[bytes], gaps: Sequence[Hunk]) -> tuple[se
     return left, came
 
 
-def _content(line: bytes) -> bytes:
+def content(line: bytes) -> bytes:
     """A line without what follows from its place: its indentation, and a comma at its end."""
     return line.strip().removesuffix(b",")
+
+
+def has_letters(line: bytes) -> bool:
+    return bool(line.translate(None, _NO_LETTER))
 
 
 def _steps(

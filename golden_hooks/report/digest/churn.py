@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from operator import ne
 from typing import NamedTuple
 
@@ -24,10 +25,12 @@ _BEFORE_POSITION = re.compile(
     r"(?i)(?:(?:\d|\.[a-z]{1,5}):|\d\.\.=?|:\d+-|\.[a-z]{1,5}\((?:\d+, ?)?|"
     r"(?<![a-z])(?:lines?|lineno|row|col|column|start|end|offset|pos|position|character)\W{1,4})$"
 )
+_BEFORE_COLUMN = re.compile(r"(?i)(?::\d+:|\(\d+, ?|(?<![a-z])(?:col|column|character)\W{1,4})$")
 _AFTER_POSITION = re.compile(r":\d|\.\.=?\d")
 _GUTTER = re.compile(r" +(?:\d+ +)?[|│]")
 _ID_SIGN = re.compile(r"[$#%@]$|\w[-$]$")
 _FIRST_WORD = re.compile(r"[^\W\d]+")
+_FIRST_SIGN = re.compile(r"\A\s*([^\w\s])")
 _DIGITS = re.compile(r"\d+")
 _NEAR = 20
 
@@ -51,6 +54,10 @@ class Kind(NamedTuple):
 def _indents(site: EditSite) -> Hashable:
     """Whether the line moved to the right."""
     return len(site.edit[1]) > len(site.edit[0])
+
+
+def _indentation_step(site: EditSite) -> Hashable:
+    return len(site.edit[1]) - len(site.edit[0])
 
 
 def step(site: EditSite) -> Hashable:
@@ -88,7 +95,7 @@ INDENTED = Kind(
     "indentation changed",
     "indentation has no meaning here",
     is_layout=True,
-    traits=(_indents,),
+    traits=(_indents, _indentation_step),
 )
 PADDED = Kind("padded", "padding changed", "it only aligns or underlines", is_layout=True)
 HASHES = Kind("hashes", "hashes changed", "their inputs were meant to change", is_mapping=True)
@@ -139,10 +146,15 @@ def _kind_of_number(site: EditSite) -> Kind:
 
 
 def may_be_hashes(old: str, new: str) -> bool:
-    """Whether two words are about equally long, and differ in most places."""
+    """Whether two words are about equally long, differ in most places, and are no fillers."""
     if abs(len(old) - len(new)) > 1 or not (_HASH.fullmatch(old) and _HASH.fullmatch(new)):
         return False
-    return 2 * sum(map(ne, old, new)) >= len(old)
+    return 2 * sum(map(ne, old, new)) >= len(old) and not (_is_filler(old) or _is_filler(new))
+
+
+def _is_filler(word: str) -> bool:
+    """Whether it has too few different characters to be random, as a UUID of zeros has."""
+    return 4 * len(set(word)) <= min(len(word), 16)
 
 
 def looks_random(word: str) -> bool:
@@ -151,6 +163,7 @@ def looks_random(word: str) -> bool:
     return not (_NAME.fullmatch(word) or _CAMEL_CASE.fullmatch(word.strip("_")))
 
 
+@lru_cache(maxsize=4000)
 def _are_hashes(old: str, new: str) -> bool:
     if not may_be_hashes(old, new):
         return False
@@ -174,6 +187,25 @@ def changed_part(edit: WordEdit) -> WordEdit:
 def shape(text: str) -> str:
     """The text with every number replaced by 0."""
     return _DIGITS.sub("0", text)
+
+
+def is_column(site: EditSite) -> bool:
+    """Whether a position counts along a line. Columns shift by other steps than lines do."""
+    return bool(_BEFORE_COLUMN.search(site.left[-_NEAR:]))
+
+
+def form(site: EditSite) -> str:
+    """What an id numbers, or else the sign that an edit follows or its lines start with."""
+    if not site.columns:
+        return "".join(_FIRST_SIGN.findall(site.edit[0]))
+    numbered = _NUMBERED.fullmatch(site.edit[0])
+    is_id = numbered and site.edit[1].rstrip("0123456789") == numbered[1]
+    return numbered[1] if numbered and is_id else site.left[-1:].strip()
+
+
+def context(site: EditSite) -> str:
+    """The word before an edit, or the first word of its lines."""
+    return word_before(site) if site.columns else _first_word(site.edit[0])
 
 
 def label(site: EditSite) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import groupby
 
 from golden_hooks.common.text import clipped, counted, decode
+from golden_hooks.diff.alignment import has_letters
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import EditSite, WordEdit
 from golden_hooks.report.digest import churn
@@ -26,6 +27,7 @@ _OUT_OF_STEP = 10
 _CONFIRMING_FILES = 3
 _QUOTED = 40
 _NAME = re.compile(r"[\w$#%@-]+")
+_WITHOUT_CONTEXT = (churn.MOVED, churn.BLANK, churn.INDENTED, churn.PADDED)
 _ELSEWHERE = "on other lines"
 _SHIFTED_ALONE = "the positions around it shift by other steps"
 
@@ -49,7 +51,7 @@ def with_oddities(
 ) -> list[Placed]:
     """Give each exception among a pattern's sites its `oddity`. They are in the order of files."""
     if kind is churn.POSITIONS:
-        found = [*_shifted_alone(members), *_out_of_step(kind, members)]
+        found = list(_odd_positions(members))
     elif len(members) < _SMALLEST_GROUP:
         return members
     elif kind is None:
@@ -58,10 +60,59 @@ def with_oddities(
         found = list(_mapped_otherwise(kind, members, deltas))
     else:
         found = list(_out_of_step(kind, members))
+    return _marked(members, found)
+
+
+def with_strangers(kind: Kind, members: list[Placed], deltas: Sequence[Delta]) -> list[Placed]:
+    """Give an `oddity` to each edit that only looks like its kind, as `sha1` looks like an id.
+
+    Its context or its form is rare in the kind. Where the kind has many rare ones, it must also
+    change a line that most other files keep.
+    """
+    if len(members) < _MINORITY or kind in _WITHOUT_CONTEXT:
+        return members
+    files = len({at for at, _ in members})
+    found, suspects = [], {}
+    for trait in (churn.context, churn.form):
+        values = [trait(site) for _, site in members]
+        counts = Counter(values)
+        few = min(len(members) // _MINORITY, _OUT_OF_STEP)
+        scarce = [number for number, value in enumerate(values) if counts[value] <= few]
+        holders = Counter(value for value, _ in {(values[n], members[n][0]) for n in scarce})
+        stands_out = len(scarce) <= few and len(holders) <= _ODD_SURROUNDINGS
+        for number in scarce:
+            at, site = members[number]
+            if holders[values[number]] > max(files // _SMALLEST_GROUP, 1):
+                continue
+            if stands_out:
+                found.append((number, f"{kind.title} elsewhere too, but in no place like this"))
+            suspects[number] = at, deltas[at].old_lines[site.place.old_start]
+    kept = mostly_kept(set(suspects.values()), deltas)
+    stay = [
+        (number, f"the old line stays in {counted(kept[line], 'other file')}")
+        for number, (_, line) in suspects.items()
+        if line in kept
+    ]
+    return _marked(members, [*stay, *found])
+
+
+def mostly_kept(changed: set[tuple[int, bytes]], deltas: Sequence[Delta]) -> dict[bytes, int]:
+    """Of the lines that some files change, those that far more files keep, and how many do."""
+    changers = Counter(line for _, line in changed if has_letters(line))
+    wanted = {line for line, count in changers.items() if _MINORITY * count < len(deltas)}
+    keepers: Counter[bytes] = Counter()
+    for delta in deltas if wanted else ():
+        if held := wanted.intersection(delta.old_lines):
+            keepers.update(held.difference(*map(delta.removed, delta.hunks)))
+    return {line: count for line, count in keepers.items() if count >= _MINORITY * changers[line]}
+
+
+def _marked(members: list[Placed], found: Sequence[tuple[int, str]]) -> list[Placed]:
+    """Give the sites their oddities. Of several, the first holds."""
     members = members.copy()
-    for number, oddity in reversed(found):
+    for number, oddity in found:
         at, site = members[number]
-        members[number] = at, site._replace(oddity=oddity)
+        members[number] = at, site._replace(oddity=site.oddity or oddity)
     return members
 
 
@@ -133,6 +184,17 @@ def _out_of_step(kind: Kind, members: Sequence[Placed]) -> _Oddities:
             if len(rare) <= _OUT_OF_STEP and (rules == 1 or kind is churn.POSITIONS):
                 for at in rare:
                     yield numbers[at], f"{kind.title} elsewhere too, but not in this way"
+
+
+def _odd_positions(members: Sequence[Placed]) -> _Oddities:
+    """Lines are compared with lines, and columns with columns."""
+    axes: dict[bool, list[int]] = defaultdict(list)
+    for number, (_, site) in enumerate(members):
+        axes[churn.is_column(site)].append(number)
+    for numbers in axes.values():
+        own = [members[number] for number in numbers]
+        for at, oddity in (*_shifted_alone(own), *_out_of_step(churn.POSITIONS, own)):
+            yield numbers[at], oddity
 
 
 def _shifted_alone(members: Sequence[Placed]) -> _Oddities:

@@ -15,7 +15,8 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.edits import EditSite, WordEdit, narrowed, split_text
 from golden_hooks.report.digest import churn
 from golden_hooks.report.digest.churn import Kind
-from golden_hooks.report.digest.exceptions import Placed, with_oddities
+from golden_hooks.report.digest.exceptions import Placed, with_oddities, with_strangers
+from golden_hooks.report.digest.moves import with_odd_moves
 
 _FEWEST = 3
 """A pattern stands in at least this many expectations, or else in `_MANY` places."""
@@ -50,7 +51,7 @@ class _Cluster(NamedTuple):
 
 def separated(files: Sequence[tuple[Delta, Sequence[EditSite]]]) -> Separation:
     """Give each site of the files to one pattern, or to the remainder."""
-    placed = [(at, site) for at, (_, own) in enumerate(files) for site in own]
+    placed = list(with_odd_moves(files))
     deltas = [delta for delta, _ in files]
     clusters = _clusters(list(_with_common_blocks_lifted(placed)), deltas)
     support = _support(clusters)
@@ -67,6 +68,8 @@ def separated(files: Sequence[tuple[Delta, Sequence[EditSite]]]) -> Separation:
             is_pattern = places >= _MANY
         if is_pattern and not (kind and kind.is_mapping):
             members = with_oddities(kind, members, deltas)
+        if is_pattern and kind:
+            members = with_strangers(kind, members, deltas)
         for at, site in members:
             (usual[at] if is_pattern and not site.oddity else remainder[at]).append(site)
         found += [Pattern(kind, dict(usual))] if usual else []
@@ -121,8 +124,10 @@ def _clusters(placed: Sequence[Placed], deltas: Sequence[Delta]) -> list[_Cluste
         for (at, site), edit in zip(members, edits, strict=True):
             if edit in varied:
                 cluster.members.append((at, site))
+            elif site.oddity and kind.is_mapping:
+                plain.append((at, site._replace(oddity="")))
             else:
-                plain.append((at, site._replace(oddity="") if site.oddity else site))
+                plain.append((at, site))
     by_edit: dict[Hashable, list[Placed]] = defaultdict(list)
     for member in plain:
         by_edit[same_edit(member[1]), member[1].how].append(member)
