@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from golden_hooks.common.text import counted, decode, visible
@@ -59,7 +62,9 @@ def draw_hunk(
         new_lines = [pair[1] for pair in pairs] + [[Piece(text)] for text in new[len(pairs) :]]
     old_lines, new_lines = (
         [
-            _focused(text, spans, complete) if spans and len(text) > WIDTH else _cut(line, complete)
+            _cut(_pieces(text, spans), complete, _changed_spans(text, line))
+            if spans and len(text) > WIDTH
+            else _cut(line, complete)
             for text, line, spans in zip(*side, strict=True)
         ]
         for side in ((old, old_lines, focus[0]), (new, new_lines, focus[1]))
@@ -86,7 +91,7 @@ def draw_context(line: bytes) -> MarkedLine:
 
 def draw_change(line: bytes, span: slice) -> MarkedLine:
     """Draw a single line, with `span` marked as changed."""
-    return _drawn(_focused(decode(line.removesuffix(b"\n")), [span]))
+    return _drawn(_cut(_pieces(decode(line.removesuffix(b"\n")), [span]), complete=False))
 
 
 def _marked(old: str, new: str, limit: int = SEARCH_LIMIT) -> tuple[MarkedLine, MarkedLine]:
@@ -98,8 +103,15 @@ def _marked(old: str, new: str, limit: int = SEARCH_LIMIT) -> tuple[MarkedLine, 
     return before, after
 
 
-def _focused(text: str, spans: Spans, complete: bool = False) -> MarkedLine:
-    return _cut(_pieces(text, spans), complete)
+def _changed_spans(text: str, line: MarkedLine) -> Spans:
+    """Where the changed pieces stand in the text. Some of them may have been spelt out."""
+    spans, at = [], 0
+    for piece, changed in line:
+        if changed:
+            spans.append(slice(at, at := at + len(piece) * text.startswith(piece, at)))
+        else:
+            at = max(text.find(piece, at), at) + len(piece)
+    return spans
 
 
 def _pieces(text: str, spans: list[slice]) -> MarkedLine:
@@ -123,8 +135,11 @@ def _split_lines(pieces: MarkedLine) -> list[MarkedLine]:
     return lines
 
 
-def _cut(line: MarkedLine, complete: bool) -> MarkedLine:
-    """Shorten a long line by replacing stretches of it with placeholders."""
+def _cut(line: MarkedLine, complete: bool, differences: Sequence[slice] = ()) -> MarkedLine:
+    """Shorten a long line by replacing stretches of it with placeholders.
+
+    If only some of its changes are marked, `differences` has them all.
+    """
     if sum(len(piece.text) for piece in line) <= WIDTH:
         return line
     if len(line) == 1:
@@ -132,11 +147,16 @@ def _cut(line: MarkedLine, complete: bool) -> MarkedLine:
     kept: MarkedLine = []
     changes = sum(piece.changed for piece in line)
     room = WIDTH * changes if changes <= FOCUSED_CHANGES else WIDTH
+    ends = [*accumulate((len(piece.text) for piece in line), initial=0)]
     for at, (text, changed) in enumerate(line):
         if room <= 0 and not complete:
-            return [*kept, Piece(_rest(line[at:]))]
+            marked = sum(piece.changed for piece in line[at:])
+            hidden = max(marked, _within(differences, ends[at], ends[-1] + 1))
+            return [*kept, Piece(_ends(_text(line[at:]), 0, 0, _holding(hidden)))]
         if not changed:
-            text = _ends(text, _KEPT if at else 0, _KEPT if at < len(line) - 1 else 0)
+            head, tail = _KEPT if at else 0, _KEPT if at < len(line) - 1 else 0
+            hidden = _within(differences, ends[at] + head, ends[at + 1] - tail)
+            text = _ends(text, head, tail, _holding(hidden))
         elif not complete:
             text = _ends(text, 2 * _KEPT, _KEPT, " that may all differ")
         kept.append(Piece(text, changed))
@@ -144,12 +164,14 @@ def _cut(line: MarkedLine, complete: bool) -> MarkedLine:
     return kept
 
 
-def _rest(pieces: MarkedLine) -> str:
-    """A placeholder for text that does not fit. It counts the differences that it hides."""
-    text, changes = _text(pieces), sum(piece.changed for piece in pieces)
-    if not changes or len(text) <= _KEPT:
-        return _ends(text, 0, 0)
-    return f"[…{len(text):,} characters with {counted(changes, 'more difference')}…]"
+def _within(spans: Sequence[slice], start: int, stop: int) -> int:
+    """How many of the spans, which are in order, touch a stretch."""
+    first = bisect_left(spans, start, key=attrgetter("stop"))
+    return max(bisect_right(spans, stop, key=attrgetter("start")) - first, 0)
+
+
+def _holding(differences: int) -> str:
+    return f" with {counted(differences, 'more difference')}" if differences else ""
 
 
 def _ends(text: str, head: int, tail: int, remark: str = "") -> str:

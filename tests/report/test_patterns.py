@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import re
 import string
 
 import pytest
@@ -14,7 +15,7 @@ from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.digest.grouping import grouped
 from golden_hooks.report.formats import github, html, markdown, text
 from golden_hooks.report.formats import json as json_report
-from tests.report.support import commands, rewrite, verdict_of
+from tests.report.support import approved, commands, rewrite, verdict_of
 
 FORMATS = (text.render, markdown.render, github.render, html.render)
 GUARD = {".golden/config.toml": '[guard]\npaths = ["*.out"]\npresets = []\n'}
@@ -135,7 +136,7 @@ def assert_every_line_is_in_an_entry(verdict):
     }
     assert held == changed
     tally = first_screen.tally(grouped(verdict.findings))
-    assert tally[1:] == (len(changed - remainder), len(remainder))
+    assert tally[1:3] == (len(changed - remainder), len(remainder))
 
 
 def test_a_small_cluster_beside_a_large_one_is_remainder_and_comes_once():
@@ -236,6 +237,110 @@ def test_two_values_that_swap_are_edits_and_no_move():
     files = update(["moved"])
     files.append((["a:", "on: 1", "b:", "-", "on: 0"], ["a:", "on: 0", "b:", "-", "on: 1"]))
     assert sorted(read(findings_of(files))[1]) == ["on: 0", "on: 1"]
+
+
+def oddities(files):
+    return [
+        (e.example.path, dict(e.remarks).get("odd"))
+        for e in grouped(findings_of(files))
+        if not e.is_pattern
+    ]
+
+
+@pytest.mark.parametrize(
+    ("opening", "odd"),
+    [("{}:", 'it went from under "'), ("- # {}", "it went from"), ("{{", "the same line stays in")],
+)
+def test_values_that_swap_among_reordered_keys_are_exceptions(opening, odd):
+    def users(n, new, admin):
+        found = []
+        for user in (2 * n, 2 * n + 1):
+            keys = [f"  name: {name(user)}", f"  town: {name(user + 500)}"][:: 1 - 2 * new]
+            found += [opening.format(name(user)), *keys, f"  admin: {user % 2 == admin}"]
+        return found
+
+    files = [(users(n, 0, 0), users(n, 1, 0)) for n in range(30)]
+    assert read(findings_of(files)) == (["moved"], [])
+    files[7] = users(7, 0, 0), users(7, 1, 1)
+    assert sorted(read(findings_of(files))[1]) == ["admin: False", "admin: True"]
+    assert oddities(files)[0][1].startswith(odd)
+
+
+def test_a_heading_that_moves_past_a_line_is_an_exception():
+    files = update(["moved"])
+    rest = ["  bob", "  carol"]
+    files[3][0].extend(["allow:", "  alice", "deny:", "  eve", "  mallory", *rest])
+    files[3][1].extend(["allow:", "  alice", "  eve", "  mallory", "deny:", *rest])
+    ((path, odd),) = oddities(files)
+    assert path == "f3" and odd.endswith('went from under "deny:" to under "allow:"')
+
+
+def test_a_moved_line_is_not_said_to_become_another():
+    old = ["allow:", "  alice", "  bob", "deny:", "  mallory", "  eve"]
+    new = ["allow:", "  bob", "  alice", "  mallory", "deny:", "  eve"]
+    (entry,) = grouped(findings_of([(old, new)]))
+    assert {site.how for site in entry.parts[0].sites} == {"moved"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [
+        ("ids", ["signed with sha256"], ["signed with sha1"]),
+        ("positions", ["listen 127.0.0.1:8080"], ["listen 127.0.0.1:8083"]),
+        ("hashes", ["color #1a2b3c4d"], ["color #ff0a70e9"]),
+        ("hashes", ["chunk babada-1a2b3c4d.js"], ["chunk babada-00000000.js"]),
+        ("indented", ["  public: true"], ["      public: true"]),
+        ("wrapped", ["// note", "check()"], ["// note check()"]),
+    ],
+)
+def test_a_lone_edit_that_only_looks_like_a_kind_is_remainder(kind, old, new):
+    files = update([kind], 20)
+    files[7][0].extend(["-", *old])
+    files[7][1].extend(["-", *new])
+    assert [path for path, _ in oddities(files)] == ["f7"]
+
+
+def test_among_many_rare_contexts_an_edit_of_a_line_that_others_keep_is_remainder():
+    def page(n, new):
+        return [f"use {name(n)} {name(n)}_{1 + new}", "-", f"sha{1 if new and n == 7 else 256}"]
+
+    files = [(page(n, 0), page(n, 1)) for n in range(30)]
+    assert oddities(files) == [("f7", "the old line stays in 29 other files")]
+
+
+def test_a_column_may_shift_by_another_step_than_the_lines_of_its_file():
+    def page(n, new):
+        return [f" --> a.py:{3 * n + new}:{4 + 2 * new}", f'File "x.py", line {n + 7 + new}, in f']
+
+    files = [(page(n, 0), page(n, 1)) for n in range(25)]
+    assert read(findings_of(files)) == (["positions"], [])
+    files[5][1][0] = " --> a.py:16:5"
+    assert read(findings_of(files)) == (["positions"], ["--> a.py:16:5"])
+
+
+def test_a_cut_in_a_long_line_counts_its_edits_and_the_report_says_how_to_see_them(repo):
+    repo.commit(files=GUARD | {"a.out": " ".join(f"w{n}" for n in range(4000))})
+    repo.write("a.out", " ".join(f"w{n}" if n % 100 else f"z{n}q" for n in range(4000)))
+    for form in ("text", "html"):
+        report = repo.cli("verify", "--format", form, code=1).stdout
+        assert "characters with 30 more differences…]" in report
+        assert "To see every rewrite in full: golden-hooks diff" in report
+    assert len(set(re.findall(r"z\d+q", repo.cli("diff").stdout))) == 40
+
+
+def test_the_first_screen_marks_what_is_approved():
+    files = update(["ids", "edit"], 200)
+    for n in (0, 100):
+        files[n][1].append(f"total {n}")
+    findings = findings_of(files)
+    findings[100:] = [approved(f.path, f.delta.old, f.delta.new, "meant") for f in findings[100:]]
+    entries = grouped(findings)
+    glances = [*first_screen.patterns(entries), *first_screen.remainder(entries)]
+    marks = [glance.caption()[0].startswith("approved: ") for glance in glances]
+    assert marks == [False, True] * 3
+    for render in (text.render, markdown.render, html.render):
+        report = render(verdict_of(*findings))
+        assert "4,802 changed lines (2,401 approved)" in report and "approved: ids were" in report
 
 
 def test_to_join_two_words_is_no_change_of_white_space():

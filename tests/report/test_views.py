@@ -187,3 +187,15 @@ def test_the_worst_of_several_deviations_has_its_place_and_zero_has_no_ratio():
 def test_a_parenthesis_rules_out_json_only_outside_strings_and_masks(item, kind):
     delta = Delta(f"[{item}, 1]".encode(), f"[{item}, 2]".encode())
     assert view_of("a", delta).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("1.10", "1.1", "1 number written differently, with the same value"),
+        ("9007199254740993123", "9007199254740993124", "deviation 1, relative 1.11e-19"),
+    ],
+)
+def test_a_change_that_a_float_cannot_hold_is_told_as_it_is(old, new, said):
+    view = view_of("a", Delta(f"[{old}]".encode(), f"[{new}]".encode()))
+    assert view.triviality is None and view.account.endswith(said)

@@ -11,11 +11,15 @@ from golden_hooks.report.digest.parts import (
 )
 
 
+def is_approved(finding: Finding) -> bool:
+    return finding.rule == "marked-update"
+
+
 def approval_of(finding: Finding) -> list[tuple[str, str]]:
     """Why and how it was approved, each with its label."""
     if (justification := finding.justification) is None:
         return []
-    is_marked = finding.rule == "marked-update"
+    is_marked = is_approved(finding)
     found = [("reason", clipped(justification.reason, TEXT_LIMIT) + " (approved)" * is_marked)]
     if is_marked and (evidence := basis(finding)):
         found.append(("basis", evidence))

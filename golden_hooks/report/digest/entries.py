@@ -13,7 +13,7 @@ from golden_hooks.diff.edits import EditSite, WordEdit, focus_on, joined
 from golden_hooks.diff.excerpt import ALL_EDITS, Focus, Row, remark, rows
 from golden_hooks.findings import Finding, Severity
 from golden_hooks.report.digest import churn
-from golden_hooks.report.digest.approvals import approval_of
+from golden_hooks.report.digest.approvals import approval_of, is_approved
 from golden_hooks.report.digest.churn import Kind
 from golden_hooks.report.digest.other_places import Other, other_places
 from golden_hooks.report.digest.parts import (
@@ -203,8 +203,9 @@ class DigestEntry(NamedTuple):
         if self.is_pattern or (self.parts[1:] and not part.sites):
             return True
         hunks = part.hunks
-        added = (line for hunk in hunks for line in part.delta.added(hunk))
-        return differing_lines(hunks) > limit or any(len(line) > WIDTH for line in added)
+        sides = (part.delta.removed, part.delta.added)
+        lines = (line for hunk in hunks for side in sides for line in side(hunk))
+        return differing_lines(hunks) > limit or any(len(line) > WIDTH for line in lines)
 
     @property
     def warnings(self) -> list[str]:
@@ -212,6 +213,10 @@ class DigestEntry(NamedTuple):
         shown = [clipped(callout, TEXT_LIMIT) for callout in self.callouts[:_CALLOUT_LIMIT]]
         hidden = len(self.callouts) - len(shown)
         return [*shown, f"and {counted(hidden, 'more change')}"] if hidden else shown
+
+    @property
+    def is_approved(self) -> bool:
+        return is_approved(self.parts[0].finding)
 
     @property
     def approval(self) -> list[tuple[str, str]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from golden_hooks.common.text import clipped, counted
 from golden_hooks.diff.drawing import MarkedLine
 from golden_hooks.diff.edits import EditSite, WordEdit
 from golden_hooks.findings import SEVERITIES, Finding
+from golden_hooks.report.digest.approvals import is_approved
 from golden_hooks.report.digest.churn import MOVED
 from golden_hooks.report.digest.entries import SAMPLED, DigestEntry
 from golden_hooks.report.digest.parts import Part, location, pointing_at
@@ -36,17 +37,19 @@ class Glance(NamedTuple):
     is_example: bool = False
     """Whether the place is one of many, and so comes last."""
     name_width: int = 50
+    is_approved: bool = False
 
     def caption(self, shorten: Callable[[str], str] = str) -> tuple[str, str, str]:
         """The text before the place, the place, and the text after it. None is escaped."""
+        mark = "approved: " * self.is_approved
         if (finding := self.finding) is None:
-            return self.said, "", ""
+            return mark + self.said, "", ""
         place = location(finding._replace(path=shorten(finding.path)))
         if self.is_example:
-            return f"{self.said}, as at ", place, ""
+            return f"{mark}{self.said}, as at ", place, ""
         # The end of a long name tells it from its neighbours.
         test = f" ({clipped(finding.entry[::-1], self.name_width)[::-1]})" if finding.entry else ""
-        return "", place, f"{test}{self.said and ': '}{self.said}"
+        return mark, place, f"{test}{self.said and ': '}{self.said}"
 
 
 class Tally(NamedTuple):
@@ -55,9 +58,14 @@ class Tally(NamedTuple):
     patterns: int
     pattern_lines: int
     remainder_lines: int
+    approved_lines: int
 
     def __str__(self) -> str:
-        lines = counted(self.pattern_lines + self.remainder_lines, "changed line")
+        total = self.pattern_lines + self.remainder_lines
+        lines = counted(total, "changed line")
+        if self.approved_lines:
+            share = "all" if self.approved_lines == total else f"{self.approved_lines:,}"
+            lines += f" ({share} approved)"
         if not self.patterns:
             return f"{lines}, and no pattern"
         rest = f"{self.remainder_lines:,} in the remainder" if self.remainder_lines else "no other"
@@ -65,11 +73,15 @@ class Tally(NamedTuple):
 
 
 def tally(entries: Sequence[DigestEntry]) -> Tally:
-    deltas = {part.delta for entry in entries for part in entry.parts if part.hunks}
-    total = sum(b - a + d - c for delta in deltas if delta for a, b, c, d in delta.hunks)
+    total, approved = _changed_lines(entries), _changed_lines(e for e in entries if e.is_approved)
     parts = {part.delta: part for e in entries if not e.is_pattern for part in e.parts}.values()
     remainder = sum(b - a + d - c for part in parts for a, b, c, d in part.hunks)
-    return Tally(sum(entry.is_pattern for entry in entries), total - remainder, remainder)
+    return Tally(sum(entry.is_pattern for entry in entries), total - remainder, remainder, approved)
+
+
+def _changed_lines(entries: Iterable[DigestEntry]) -> int:
+    deltas = {part.delta for entry in entries for part in entry.parts if part.hunks}
+    return sum(b - a + d - c for delta in deltas if delta for a, b, c, d in delta.hunks)
 
 
 def bulk(entries: Sequence[DigestEntry], shorten: Callable[[str], str] = str) -> str | None:
@@ -98,7 +110,10 @@ def patterns(entries: Sequence[DigestEntry]) -> list[Glance]:
     edits = [one for one in found if not one[0].is_churn]
     churn = [one for one in found if one[0].is_churn]
     glances = list(starmap(_example, edits[:_NAMED_PATTERNS]))
-    glances += [Glance(None, _with_noise(e), rank=rank) for e, rank in churn[:_NAMED_PATTERNS]]
+    glances += [
+        Glance(None, _with_noise(entry), rank=rank, is_approved=entry.is_approved)
+        for entry, rank in churn[:_NAMED_PATTERNS]
+    ]
     if rest := edits[_NAMED_PATTERNS:] + churn[_NAMED_PATTERNS:]:
         places = counted(sum(entry.places for entry, _ in rest), "place")
         said = f"and {counted(len(rest), 'smaller pattern')} ({places})"
@@ -140,7 +155,9 @@ def remainder(entries: Sequence[DigestEntry]) -> Iterator[Glance]:
             yield first._replace(said=clipped(said, _WIDTH))
         elif not (edits or entry.is_pattern):
             others = f", and {entry.likeness()}" if entry.parts[1:] else ""
-            yield Glance(entry.example, entry.headline + others, rank=rank)
+            yield Glance(
+                entry.example, entry.headline + others, rank=rank, is_approved=entry.is_approved
+            )
     yield from starmap(_glance, waiting)
 
 
@@ -164,4 +181,4 @@ def _order(edit: RemainderEdit) -> tuple[int, float]:
 
 def _glance(edit: RemainderEdit, rank: int) -> Glance:
     finding = pointing_at(edit.finding, edit.delta, edit.window(1))
-    return Glance(finding, edit.summary(), edit.drawn(), rank)
+    return Glance(finding, edit.summary(), edit.drawn(), rank, is_approved=is_approved(finding))

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from golden_hooks.common.text import clipped, counted, decode
 from golden_hooks.diff.delta import Delta, Hunk, differing_lines
-from golden_hooks.diff.drawing import MarkedLine, Piece, draw_change
+from golden_hooks.diff.drawing import WIDTH, MarkedLine, Piece, draw_change
 from golden_hooks.diff.edits import EditSite, WordEdit
 from golden_hooks.diff.invisible import told_apart
 from golden_hooks.findings import Finding
@@ -75,6 +75,8 @@ class RemainderEdit(NamedTuple):
             said += [f"{counted(lines, 'line')} {_verb(site)}"] * (lines > 1 or site.how != "lone")
         elif self._is_short:
             said.append(worded(site.edit) + ", and another edit" * (len(self.sites) > 1))
+        elif self.sites[2:] and len(self.delta.new_lines[site.place.new_start]) > WIDTH:
+            said.append(f"one of {len(self.sites):,} edits in the line")
         said += [f"in {self.places:,} places"] if self.places > 1 and not site.oddity else []
         return "; ".join(filter(None, [", ".join(said), site.oddity]))
 

@@ -19,7 +19,14 @@ from golden_hooks.report.digest.hints import Hints, with_own_files
 from golden_hooks.report.digest.overview import digest
 from golden_hooks.report.digest.parts import TEXT_LIMIT
 from golden_hooks.report.page.additions import additions_section
-from golden_hooks.report.page.cards import TEMPLATES, fitting_cards, part, size_of, usual_message
+from golden_hooks.report.page.cards import (
+    DIFF_LINES,
+    TEMPLATES,
+    fitting_cards,
+    part,
+    size_of,
+    usual_message,
+)
 from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict, totals
 
@@ -32,7 +39,7 @@ _OPENING_EDITS = 16
 def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     """At most `limit` bytes. What is left out is the lowest in rank, and is counted."""
     verdict = redacted(verdict)
-    findings, entries, callouts = digest(verdict)[:3]
+    findings, entries, callouts, diff_command = digest(verdict)
     entries = list(with_own_files(entries))
     hints = Hints(entries)
     outcome = clipped(verdict.outcome, TEXT_LIMIT)
@@ -42,7 +49,10 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     added, added_style = additions_section(verdict.report, values, limit // (4 if entries else 2))
     news = (len(values), warning(values))
     header = part("header", verdict.ok, outcome, counts, findings, entries, callouts, usual, *news)
-    closing = part("closing", hints.closing, verdict.report.notes)
+    notes = list(verdict.report.notes)
+    if diff_command and any(entry.is_cut(DIFF_LINES) for entry in entries):
+        notes.append(f"To see every rewrite in full: {diff_command}")
+    closing = part("closing", hints.closing, notes)
     if size_of(closing) > limit // 8:
         closing = part("closing", (), ["The hints and notes did not fit. See the JSON report."])
     opening = _opening(entries)

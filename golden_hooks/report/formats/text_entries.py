@@ -97,7 +97,7 @@ def glance_lines(glance: Glance, shorten: Callable[[str], str] = str) -> Iterato
 
 def _is_approved(entry: DigestEntry) -> bool:
     """Whether a brief report may leave out its diff. One with a callout is always shown."""
-    return entry.parts[0].finding.rule == "marked-update" and not entry.callouts
+    return entry.is_approved and not entry.callouts
 
 
 def _without_renamed_values(entry: DigestEntry) -> DigestEntry:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
 from typing import NamedTuple
 
 from golden_hooks.baselines.output.compare_numbers import split_numbers
@@ -14,6 +16,8 @@ from golden_hooks.report.views.view import Layer, View
 NOISE = 1e-13
 """The largest relative deviation that another compiler or order of summation explains."""
 ONLY_NOISE = f"only rounding noise: no number moved by more than {NOISE:g} of its size"
+_FLOAT_PRECISION = 1e-12
+"""A smaller relative difference is lost, or distorted, when the numbers become floats."""
 _COMPARED_BYTES = 2_000_000
 
 
@@ -26,27 +30,37 @@ class Deviation(NamedTuple):
     """The larger of the two numbers, without its sign."""
     is_whole: bool
     place: str
+    is_respelt: bool = False
+    """Whether it has the same value in other digits. As text, `1.10` need not mean `1.1`."""
 
     def is_noise(self, scale: float) -> bool:
         """Whether it is rounding noise. Near zero, it is measured against the others' `scale`."""
         is_residue = self.size <= NOISE / 10 * min(scale, 1)
-        return not self.is_whole and (self.relative <= NOISE or is_residue)
+        return not (self.is_whole or self.is_respelt) and (self.relative <= NOISE or is_residue)
 
 
 def deviation(old: str, new: str, place: str = "") -> Deviation:
     is_whole = all(text.lstrip("+-").isdigit() for text in (old, new))
+    sides = [text.lower().replace("d", "e") for text in (old, new)]
     try:
-        before, after = (float(text.lower().replace("d", "e")) for text in (old, new))
+        before, after = map(float, sides)
     except ValueError:
         before = after = math.nan
     if not math.isfinite(absolute := abs(after - before)):
         return Deviation(math.inf, math.inf, math.inf, is_whole, place)
+    is_respelt = False
+    if absolute <= _FLOAT_PRECISION * abs(before):
+        with suppress(ArithmeticError):  # An exponent that no float can hold either.
+            exact = abs(Decimal(sides[1]) - Decimal(sides[0]))
+            absolute, is_respelt = float(exact), not exact and old.lstrip("-") != new.lstrip("-")
     relative = absolute / abs(before) if before else math.inf if after else 0.0
-    return Deviation(absolute, relative, max(abs(before), abs(after)), is_whole, place)
+    return Deviation(absolute, relative, max(abs(before), abs(after)), is_whole, place, is_respelt)
 
 
 def worst(deviations: Sequence[Deviation]) -> str:
     """Describe the largest absolute and the largest relative deviation."""
+    if all(found.is_respelt for found in deviations):
+        return f"{counted(len(deviations), 'number')} written differently, with the same value"
     far = max(deviations, key=lambda found: found.absolute)
     steep = max(deviations, key=lambda found: found.relative)
     relative = f"relative {steep.relative:.3g}"
