@@ -96,7 +96,7 @@ def narrowed(site: EditSite, lines: Sequence[str], start: int, end: int) -> Edit
         (edit, indent), place = _unindented(text, ""), Hunk(a + start, a + end, c, c)
     else:
         (edit, indent), place = _unindented("", text), Hunk(a, b, c + start, c + end)
-    return site._replace(edit=edit, place=place, left=indent)
+    return EditSite(edit, place, site.how, None, indent, "", site.above, site.below, site.oddity)
 
 
 def split_text(text: str) -> list[str]:

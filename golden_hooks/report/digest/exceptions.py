@@ -102,8 +102,9 @@ def mostly_kept(changed: set[tuple[int, bytes]], deltas: Sequence[Delta]) -> dic
     wanted = {line for line, count in changers.items() if _MINORITY * count < len(deltas)}
     keepers: Counter[bytes] = Counter()
     for delta in deltas if wanted else ():
-        if held := wanted.intersection(delta.old_lines):
-            keepers.update(held.difference(*map(delta.removed, delta.hunks)))
+        lines = delta.old_lines
+        if held := wanted.intersection(lines):
+            keepers.update(held.difference(*[lines[a:b] for a, b, _, _ in delta.hunks]))
     return {line: count for line, count in keepers.items() if count >= _MINORITY * changers[line]}
 
 

@@ -26,8 +26,10 @@ def with_odd_moves(files: Sequence[tuple[Delta, Sequence[EditSite]]]) -> Iterato
     for at, ((delta, own), rows) in enumerate(zip(files, arrived, strict=True)):
         odd = _moved_alone(delta, rows, kept) | _under_other_parents(delta, own) if rows else {}
         for site in own:
-            for part in _split(site, odd) if odd and is_arrival(site) else (site,):
-                yield at, part
+            if odd and is_arrival(site):
+                yield from ((at, part) for part in _split(site, odd))
+            else:
+                yield at, site
 
 
 def _split(site: EditSite, odd: Mapping[int, str]) -> Iterator[EditSite]:
@@ -61,13 +63,16 @@ def _under_other_parents(delta: Delta, sites: Sequence[EditSite]) -> dict[int, s
     was, now = Counter(before), Counter(after)
     # A parent that came or went is an edit of its own, and the moves only follow from it.
     lasting = {b"", *set(old).intersection(new)}
-    left = {line: parent for line, parent in was - now if parent in lasting and has_letters(line)}
-    gained = now - was if left else Counter()
+    left = {
+        line: parent
+        for (line, parent), count in was.items()
+        if count > now.get((line, parent), 0) and parent in lasting and has_letters(line)
+    }
     found: dict[int, str] = {}
     of_parents: dict[bytes, str] = {}
     moved = {row for site in sites if is_arrival(site) for row in range(*site.place[2:])}
     for row, (line, parent) in enumerate(after if left else ()):
-        if line in left and parent in lasting and (line, parent) in gained:
+        if line in left and parent in lasting and now[line, parent] > was[line, parent]:
             said = f"went from {_under(left[line])} to {_under(parent)}"
             if row in moved:
                 found[row] = f"it {said}"

@@ -212,7 +212,7 @@ def _cut(
                 yield part
                 done = end
     if done < len(lines):
-        yield narrowed(site, lines, done, len(lines))
+        yield narrowed(site, lines, done, len(lines)) if done else site
 
 
 def _near_miss(
