@@ -21,6 +21,8 @@ _Oddities = Iterator[tuple[int, str]]
 _SMALLEST_GROUP = 4
 _MINORITY = 8
 """At most one place in this many can be an exception. More show that there is no rule."""
+_RARE_CONTEXT = 20
+"""A kind spans many contexts, so one of them says something only among this many places."""
 _ODD_SURROUNDINGS = 2
 _ODD_STEPS = 3
 _OUT_OF_STEP = 10
@@ -66,8 +68,8 @@ def with_oddities(
 def with_strangers(kind: Kind, members: list[Placed], deltas: Sequence[Delta]) -> list[Placed]:
     """Give an `oddity` to each edit that only looks like its kind, as `sha1` looks like an id.
 
-    Its context or its form is rare in the kind. Where the kind has many rare ones, it must also
-    change a line that most other files keep.
+    Its context or its form is rare in the kind. If the kind is small, or has many rare ones, it
+    must also change a line that most other files keep.
     """
     if len(members) < _MINORITY or kind in _WITHOUT_CONTEXT:
         return members
@@ -79,7 +81,8 @@ def with_strangers(kind: Kind, members: list[Placed], deltas: Sequence[Delta]) -
         few = min(len(members) // _MINORITY, _OUT_OF_STEP)
         scarce = [number for number, value in enumerate(values) if counts[value] <= few]
         holders = Counter(value for value, _ in {(values[n], members[n][0]) for n in scarce})
-        stands_out = len(scarce) <= few and len(holders) <= _ODD_SURROUNDINGS
+        is_few = len(scarce) <= min(len(members) // _RARE_CONTEXT, few)
+        stands_out = is_few and len(holders) <= _ODD_SURROUNDINGS
         for number in scarce:
             at, site = members[number]
             if holders[values[number]] > max(files // _SMALLEST_GROUP, 1):
