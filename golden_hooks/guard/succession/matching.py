@@ -48,13 +48,21 @@ class MatchedTests:
     def _moves(
         self, olds: Collection[DeclaredTest], news: Collection[DeclaredTest]
     ) -> Iterator[tuple[str, str]]:
-        """For each test that is not found in its own file, a file that has its title or code."""
-        found = [(trait, test.source.path) for test in _in_order(news) for trait in _traits(test)]
-        anywhere, at_home = dict(found), {(trait, self.group(path)) for trait, path in found}
+        """For each test that is not found in its own file, a file that gained its title or code."""
+        had, has = (
+            {(trait, self.group(test.source.path)) for test in side for trait in _traits(test)}
+            for side in (olds, news)
+        )
+        arrived = {
+            trait: test.source.path
+            for test in _in_order(news)
+            for trait in _traits(test)
+            if (trait, self.group(test.source.path)) not in had
+        }
         for test in _in_order(olds):
             traits, path = _traits(test), test.source.path
-            if not any((trait, self.group(path)) in at_home for trait in traits):
-                yield from ((path, anywhere[trait]) for trait in traits if trait in anywhere)
+            if not any((trait, self.group(path)) in has for trait in traits):
+                yield from ((path, arrived[trait]) for trait in traits if trait in arrived)
 
     def _unmatched(self, tests: _Twins) -> _Twins:
         olds, news = ([test for test in side if test not in self.identity] for side in tests)
