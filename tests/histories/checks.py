@@ -7,7 +7,7 @@ from tests.histories import oracle, product, second_version, template
 from tests.histories.clone import Clone
 from tests.histories.edits import Editor
 from tests.histories.excuses import Excuses
-from tests.histories.model import label, starting_values
+from tests.histories.model import label, members, starting_values
 
 TRAILER = "Golden-Update: "
 
@@ -34,6 +34,7 @@ class CheckedRepository:
         self.message = "start"
         """The message of the next commit."""
         self.smuggled = None
+        self.approved_removals = Counter()
         self.is_promoting = False
         self.log = [f"drafts = {self.drafts}, trailers = {self.trailers}"]
         self.counts = Counter()
@@ -110,7 +111,17 @@ class CheckedRepository:
             raise End("ok", "the smuggled change is gone")
         if self.trailers and any(map(self._trailer_covers_smuggled, self.clone.commits(base))):
             raise End("ok", "the smuggled change is in a commit whose trailer names its file")
+        if self.smuggled.text is None and self._is_approved_loss(base):
+            raise End("ok", "the removal of that very value was approved too")
         self.must_refuse(self.smuggled, base)
+
+    def _is_approved_loss(self, base):
+        family = self.smuggled.victim.family
+        before, after = (
+            Counter((family, *text.split()) for text in members(values, family).values())
+            for values in map(self._values_at_stake, (self.clone.merge_base(base), "HEAD"))
+        )
+        return before - after <= self.approved_removals
 
     def _values_at_stake(self, ref):
         """Abandoning a value only draws a warning, so a loss is told from the stored values."""
@@ -157,6 +168,10 @@ class CheckedRepository:
         if own:
             if self.smuggled and may_show_smuggled:
                 self._end_if_shown(own)
+            removals = (it for it in own if not it.new)
+            self.approved_removals.update(
+                (family, *it.old.split()) for it in removals for family in it.families
+            )
             self._approve(own)
             self.must_pass()
         return own
