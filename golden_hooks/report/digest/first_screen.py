@@ -80,7 +80,7 @@ def tally(entries: Sequence[DigestEntry]) -> Tally:
 
 
 def _changed_lines(entries: Iterable[DigestEntry]) -> int:
-    deltas = {part.delta for entry in entries for part in entry.parts if part.hunks}
+    deltas = {part.delta for entry in entries for part in entry.parts if part.sites or part.hunks}
     return sum(b - a + d - c for delta in deltas if delta for a, b, c, d in delta.hunks)
 
 

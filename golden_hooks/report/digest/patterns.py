@@ -144,7 +144,7 @@ def _kinds(sites: Sequence[EditSite]) -> list[Kind | None]:
     for at, site in enumerate(sites):
         if kinds[at] is None and site.columns:
             old, new = churn.changed_part(site.edit)
-            if slots[_slot(site)] >= _FEWEST and churn.may_be_hashes(old, new):
+            if slots and slots[_slot(site)] >= _FEWEST and churn.may_be_hashes(old, new):
                 if churn.looks_random(new) or (churn.looks_random(old) and counts[site.edit] > 1):
                     kinds[at] = churn.HASHES
             elif (old, new) != site.edit:
