@@ -9,6 +9,7 @@ from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard import sources, verdict
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import HISTORY, Result, Rewrite
+from golden_hooks.guard.scope import is_foreign
 from golden_hooks.guard.sources import CommitChange
 from golden_hooks.guard.steps import step_for, steps_for_files
 
@@ -43,7 +44,7 @@ def judge_commit(judge: Judge, *, allow_drafts: bool = True) -> Result:
     reused = {path for path in renamed if _branch_changed_earlier(change, branch, path)}
     if any(old and change.before.entry(path) != old for path, (old, _) in branch.paths.items()):
         # An earlier commit may have renamed the test, and left its snapshot behind.
-        reused |= {value.address.path for value in result.added}
+        reused |= {*filter(is_foreign, (value.address.path for value in result.added))}
     if paths := reused | (withdrawn & branch.paths.keys()):
         more = _rewrites_of_branch(judge, result, branch, paths, withdrawn)
         result = result._replace(rewrites=[*result.rewrites, *more])
