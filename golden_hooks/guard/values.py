@@ -198,7 +198,8 @@ def read_sides(
         redirects=redirects,
         allow=guard.allow,
     )
-    if not (new_names or (REMOVED_TESTS in guard.allow and before.keys() - after.keys())):
+    may_be_allowed = REMOVED_TESTS in guard.allow and before.keys() - after.keys()
+    if change.before.commit is None or not (new_names or may_be_allowed):
         return sides
     # Imported late, because most changes add no expectation.
     from golden_hooks.guard.succession import by_names, by_tests, search
