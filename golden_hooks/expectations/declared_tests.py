@@ -35,6 +35,8 @@ _TOKENS = {
     None: rb'(%s)|"""(?s:.*?)(?:"""|\Z)|%s' % (_SLASH_COMMENT, _QUOTED),
 }
 """For each language, its comments (the first group) and its strings."""
+_FILE_SUFFIX = r"\.[a-z]\w*\W$"
+"""A suffix at the end of a string, with the closing quote."""
 _LONGEST_LABEL = 200
 _MOST_SUBTESTS = 100
 _NO_LABEL = rb"(?:\bfrom|\bimport|\brequire\(|\.todo\()\s*\Z"
@@ -200,7 +202,7 @@ class SourceFile:
     def spellings(self) -> set[str]:
         """Its strings as they are written, without a file's suffix."""
         tokens = (token for token in re.finditer(_TOKENS[self.language], self.data) if not token[1])
-        return {re.sub(r"\.[a-z]\w*\W$", "", decode(token[0])).strip("'\"`") for token in tokens}
+        return {re.sub(_FILE_SUFFIX, "", decode(token[0])).strip("'\"`") for token in tokens}
 
     @cached_property
     def running(self) -> set[tuple[str, ...]]:
@@ -234,7 +236,7 @@ class SourceFile:
             is_import = re.search(_NO_LABEL, self.data[max(at - 10, 0) : at])
             # A snapshot's file is known without its folder, with or without its suffix.
             name = re.sub(r"\$\{[^}]*\}|^.*/(?=[^/]*\.\w+\W$)", "", decode(text))
-            labels = {words(name), words(re.sub(r"\.[a-z]\w*\W$", "", name))}
+            labels = {words(name), words(re.sub(_FILE_SUFFIX, "", name))}
             if not is_import:
                 found += [(at, label) for label in labels if not all(map(str.isdigit, label))]
         skipped = _within((test.span for test in self.tests if test.state != "runs"), found)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from golden_hooks.common import layout
+from golden_hooks.expectations.inline.values import NOTE_OPENING
 from golden_hooks.guard.model import Address, Approval, Sides, Step, Steps, Value
 from golden_hooks.guard.pairing import Unpaired, neighbourhood
 
 REMOVED_TESTS = "removed-tests"
 ADDED_LINES = "added-lines"
-_NOTE = b"(snapshot: "
-"""How the readers begin the line that marks an inline assertion as weakened."""
 
 
 def removed_tests(sides: Sides, rest: Unpaired) -> dict[Address, Steps]:
@@ -39,12 +38,15 @@ def added_lines(sides: Sides, old: Value, new: Value | None) -> Steps:
     )
     rest = iter(lines)
     is_kept = 0 < len(wanted) < len(lines) and all(line in rest for line in wanted)
-    is_weakened = new.content().count(_NOTE) > old.content().count(_NOTE)
+    is_weakened = new.content().count(NOTE_OPENING) > old.content().count(NOTE_OPENING)
     return _allowance(ADDED_LINES, old, new) if is_kept and not is_weakened else ()
 
 
 def _is_plain_text(old: Value, new: Value) -> bool:
-    """Not settings, nor a file judged whole, where a new line may override an entry or be code."""
+    """Whether both are text under one name, in which a new line can only add to what is expected.
+
+    In settings, or in a file that its reader cannot parse, a new line may override an old one.
+    """
     path = old.address.path
     baseline = layout.baseline_file(path)
     if path == layout.CONFIG or (baseline and baseline.inner != layout.OUTPUT):

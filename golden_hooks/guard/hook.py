@@ -165,7 +165,10 @@ def _renamed_paths(result: Result) -> set[str]:
 
 
 def _allowed_paths(result: Result) -> set[str]:
-    """The files in which `guard.allow` frees a change. With an earlier one it may not."""
+    """The files in which `guard.allow` frees a change.
+
+    Together with the branch's earlier commits, that change may need a marker after all.
+    """
     return {rewrite.address.path for rewrite in result.rewrites if rewrite.is_allowed}
 
 

@@ -48,7 +48,10 @@ class Unpaired:
         return Unpaired(self.redirects, gone, self.added.values(), self.succession)
 
     def by_place(self) -> Unpaired:
-        """A view that pairs only within one test file. No other pairs an abandoned value."""
+        """A view of these values that pairs them only within one test file.
+
+        An abandoned value can be paired only through this view.
+        """
         view = copy.copy(self)
         view._is_by_place = True
         return view
@@ -62,6 +65,9 @@ class Unpaired:
         """The same for an old and a new value if their tests' code is alike. None if unknown."""
         place = self.succession.places.get(value.address)
         return place and place.test
+
+    def is_same_test(self, old: Value, new: Value) -> bool:
+        return bool(self.test(old)) and self.test(old) == self.test(new)
 
     def is_read(self, new: Value) -> bool:
         """Whether a new value is known to be read by a test that an old one may have had."""
@@ -175,7 +181,7 @@ def equal_values(values: Unpaired) -> Renames:
     rest = values.copy()
     _pair_by_test(rest, lambda value: value.key)
     rest.pair_sole(lambda value: value.key)
-    rest.pair_sole(lambda value: (value.key, *own_name(value), _file_name(value)))
+    rest.pair_sole(lambda value: (value.key, _file_name(value), _entry(value)))
     rest.pair_sole(lambda value: (value.key, _folder(value), _entry(value)))
     rest.pair_in_order(lambda value: value.address.entry and (value.key, _entry(value)))
     rest.pair_sole(lambda value: value.subject and (value.key, value.subject))
@@ -229,7 +235,6 @@ def _pair_by_test(rest: Unpaired, key: _Key) -> None:
 
 def pair_guesses(rest: Unpaired) -> None:
     """Pair what is left, if there is only one way. A rename with an edit is then one diff."""
-    rest.pair_sole(lambda value: (value.address.path, value.id))
     places = rest.succession.places
     # Where the sources of both are known, they have shown that these are different tests.
     if not all(name in places for side in (rest.gone, rest.added) for name in side):

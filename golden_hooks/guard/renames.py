@@ -50,7 +50,10 @@ class _Neighbours:
                 self._keys[spot, rest.assertion(value)].add(value.key)
 
     def differ(self, value: Value, spots: Iterable[Hashable], assertion: Hashable = None) -> bool:
-        """Whether another value than this one stands there, if given for that very assertion."""
+        """Whether a different value stands at one of these spots.
+
+        With `assertion`, only the values of that assertion count.
+        """
         found = (self._keys.get((spot, assertion), ()) for spot in spots)
         return any(len(keys) > (value.key in keys) for keys in found)
 
@@ -69,10 +72,8 @@ def by_chance(rest: Unpaired, renames: Renames, before: OldValues) -> set[Addres
     for old, new in renames:
         spots, assertion = {*_spots(rest, old), *_spots(rest, new)}, rest.assertion(old)
         own = rest.assertion(new)
-        # Either assertion has gone on with another value, so the two are strangers.
-        is_renumbered = (
-            bool(rest.test(old)) and rest.test(old) == rest.test(new) and not old.subject
-        )
+        is_renumbered = rest.is_same_test(old, new) and not old.subject
+        # If either assertion now has another value, these two are equal only by chance.
         if (
             assertion != own
             and not is_renumbered
@@ -103,8 +104,7 @@ def _is_proven(rest: Unpaired, rivals: _Neighbours, old: Value, new: Value) -> b
     is_same = bool(assertion) and assertion == rest.assertion(new)
     if is_same and not rivals.differ(old, (*old_spots, *new_spots), assertion):
         return True
-    is_same_test = bool(rest.test(old)) and rest.test(old) == rest.test(new)
-    if is_same_test and ((is_same and old.subject) or is_distinctive(old)):
+    if rest.is_same_test(old, new) and ((is_same and old.subject) or is_distinctive(old)):
         return True
     # The same name in an unrelated file proves nothing if a rival stands at the old place.
     is_related = len({*old_spots} & {*new_spots}) > 1

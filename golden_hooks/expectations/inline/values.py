@@ -10,6 +10,8 @@ from collections.abc import Iterable, Mapping
 
 INDENT = b"    "
 
+NOTE_OPENING = b"(snapshot: "
+
 # Notes that describe how a snapshot is used, if that is not a plain assertion of equality.
 NEGATED = b"negated"
 COMPUTED = b"computed"
@@ -25,7 +27,7 @@ _SHORT = {b"\\": b"\\\\", b"\r": b"\\r", b"\t": b"\\t"}
 
 def noted(value: bytes, notes: Iterable[bytes]) -> bytes:
     """Append a line for each note, so that weakening the assertion changes the value."""
-    return value + b"".join(b"\n(snapshot: %s)" % note for note in notes)
+    return value + b"".join(b"\n%s%s)" % (NOTE_OPENING, note) for note in notes)
 
 
 def character(code: int) -> bytes:
