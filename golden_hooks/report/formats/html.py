@@ -34,6 +34,7 @@ PAGE_LIMIT = 20_000_000
 """In bytes."""
 _TEMPLATE_ROOM = 30_000
 _OPENING_EDITS = 16
+_SCRIPTS = ("review.js", "images.js")
 
 
 def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
@@ -59,7 +60,7 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     opening *= size_of(opening) <= limit // 8
     room = limit - size_of(header, opening, added, added_style, closing) - _TEMPLATE_ROOM
     cards = fitting_cards(entries, hints, usual, room)
-    script = files(page).joinpath("templates/review.js").read_text("utf-8")
+    script = "".join((files(page) / "templates" / name).read_text("utf-8") for name in _SCRIPTS)
     return TEMPLATES.get_template("review.html").render(
         ok=verdict.ok,
         header=header,

@@ -96,13 +96,14 @@ def _body(entry: DigestEntry, rank: int) -> Body:
         pairs = side_by_side(entry.rows(DIFF_LINES, _CONTEXT), view)
         return Body(part("diff", pairs, view.kind, sides))
     figure = Figure(view, str(rank))
-    tile = part("tile", figure, entry, rank)
-    return Body(part("pictures", figure, sides), tile, Markup(figure.stylesheet()))
+    tile = part("tile", figure, entry, rank, template="images.html")
+    pictures = part("pictures", figure, sides, template="images.html")
+    return Body(pictures, tile, Markup(figure.stylesheet()))
 
 
-def part(name: str, *arguments: object) -> Markup:
-    """Render a macro of `parts.html`."""
-    html = str(getattr(TEMPLATES.get_template("parts.html").module, name)(*arguments))
+def part(name: str, *arguments: object, template: str = "parts.html") -> Markup:
+    """Render a macro of `template`."""
+    html = str(getattr(TEMPLATES.get_template(template).module, name)(*arguments))
     # If the page is printed to a log, GitHub's runner must find no command in it.
     html = re.sub(r"(\n[^\S\n]*):(?=:)", r"\1&#58;", html.replace("##[", "#&#35;["))
     return Markup(html)

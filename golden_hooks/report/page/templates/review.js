@@ -1,5 +1,5 @@
 "use strict";
-// Adds a filter, keys, sliders and copy buttons. The page is complete without them.
+// Adds a filter, keys and copy buttons. The page is complete without them.
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const cards = all("article");
@@ -50,35 +50,6 @@ function applyFilter() {
     words.length ? `${count} of ${cards.length} entries` : "";
 }
 
-function slider(frames) {
-  const stack = make("div", { className: "stack" });
-  const range = make("input", { type: "range", value: 50 });
-  range.setAttribute("aria-label", "Before on the left, after on the right");
-  range.oninput = () => stack.style.setProperty("--at", `${range.value}%`);
-  range.oninput();
-  stack.append(...frames.map(frame => frame.cloneNode(true)), range);
-  const sharp = frames[0].closest(".sharp") ? " sharp" : "";
-  const figure = make("figure", { className: `slider${sharp}` });
-  figure.append(make("figcaption", { textContent: "Before ⇆ after" }), stack);
-  return figure;
-}
-
-for (const pictures of all(".pictures")) {
-  const frames = all(".before, .after", pictures.firstElementChild);
-  if (frames.length < 2) continue;
-  const button = make("button", { textContent: "Slider" });
-  button.setAttribute("aria-pressed", "false");
-  button.onclick = () => {
-    const open = pictures.querySelector(".slider");
-    if (open) open.remove();
-    else pictures.append(slider(frames));
-    for (const triptych of all(".triptych", pictures)) triptych.hidden = !open;
-    button.setAttribute("aria-pressed", String(!open));
-    (pictures.querySelector("input") ?? button).focus({ preventScroll: true });
-  };
-  pictures.prepend(button);
-}
-
 for (const code of all(".command code")) {
   const button = make("button", { textContent: "Copy" });
   button.onclick = () => {
@@ -97,7 +68,6 @@ if (filter) {
   const keys = {
     j: () => step(1),
     k: () => step(-1),
-    s: () => current?.querySelector(".pictures > button")?.click(),
     "/": () => filter.focus(),
   };
   addEventListener("keydown", event => {
