@@ -29,7 +29,7 @@ EXAMPLE = """\
 golden-hooks approve report --reason 'VAT rises to 21%'
 golden-hooks approve --all --base origin/main --reason 'New date format'
 golden-hooks approve --again
-golden-hooks approve --edit 1.0 1.1 --if-any --reason 'Bump lib to 1.1'
+golden-hooks approve --edit 'lib 1.0' 'lib 1.1' --if-any --reason 'Bump lib to 1.1'
 golden-hooks approve report --reason 'Ported to Rust' --evidence comparison.json"""
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from golden_hooks.guard import sources
-from golden_hooks.guard.approve.bound import split_by_bound
+from golden_hooks.guard.approve.bound import fits
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.marker import Marker
 from golden_hooks.guard.model import Address, Approval, Result, Rewrite, Step
@@ -36,7 +36,7 @@ def earlier_approvals(judge: Judge, result: Result) -> dict[Address, list[Approv
         }
         bound = [pair for _, pairs in approvals for pair in pairs]
         is_limited = all(pairs for _, pairs in approvals)
-        if approvals and (not is_limited or split_by_bound([rewrite], bound)[0]):
+        if approvals and (not is_limited or fits(rewrite, bound)):
             found[rewrite.address] = list(approvals.values())
     return found
 

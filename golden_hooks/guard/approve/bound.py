@@ -10,6 +10,7 @@ from golden_hooks.baselines import targets
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import decode, did_you_mean
+from golden_hooks.guard.approve.bare_numbers import Replacement, unlike_places
 from golden_hooks.guard.model import Rewrite
 
 Bound = Sequence[tuple[str, str]]
@@ -22,31 +23,39 @@ _SUGGESTIONS_FROM = 200
 
 def is_within(old: str, new: str, bound: Bound) -> bool:
     """Whether `old` becomes `new` by making the replacements at some or all of their matches."""
+    return _replacements(old, new, bound) is not None
+
+
+def _replacements(old: str, new: str, bound: Bound) -> list[tuple[int, str, str]] | None:
+    """The replacements that turn `old` into `new`, each with its offset; None if none do."""
     matches = sorted(
-        (match.start(), match.start() + len(was), now)
+        (match.start(), was, now)
         for was, now in bound
         for match in re.finditer(_whole_word(was), old)
     )
     # A depth-first search. A state is the number of matches passed, and an offset in each text.
-    states, seen = [(0, 0, 0)], set()
+    # It also says how many replacements came before its last step, and whether that made one.
+    states, seen = [(0, 0, 0, 0, False)], set()
+    made: list[tuple[int, str, str]] = []
     while states:
-        passed, at, to = state = states.pop()
-        if state in seen:
+        passed, at, to, earlier, has_replaced = states.pop()
+        if (passed, at, to) in seen:
             continue
-        seen.add(state)
+        seen.add((passed, at, to))
+        made[earlier:] = [matches[passed - 1]] if has_replaced else []
         while passed < len(matches) and matches[passed][0] < at:
             passed += 1
         if passed == len(matches):
             if len(old) - at == len(new) - to and new.startswith(old[at:], to):
-                return True
+                return made
             continue
-        start, end, now = matches[passed]
+        start, was, now = matches[passed]
         if new.startswith(old[at:start], to):
             to += start - at
-            states.append((passed + 1, start, to))
+            states.append((passed + 1, start, to, len(made), False))
             if new.startswith(now, to):
-                states.append((passed + 1, end, to + len(now)))
-    return False
+                states.append((passed + 1, start + len(was), to + len(now), len(made), True))
+    return None
 
 
 def require_edits(bound: Bound) -> None:
@@ -62,11 +71,21 @@ def split_by_bound(
 ) -> tuple[list[Rewrite], list[Rewrite]]:
     """Split rewrites into those that make only these replacements, and the rest.
 
-    If one file of a baseline does anything else, all its files are among the rest.
+    If one file of a baseline does anything else, all its files are among the rest. Raises if the
+    former replace a bare number in unlike places.
     """
-    failed = {_unit(rewrite) for rewrite in rewrites if not _fits(rewrite, bound)}
-    within = [rewrite for rewrite in rewrites if _unit(rewrite) not in failed]
-    return within, [rewrite for rewrite in rewrites if _unit(rewrite) in failed]
+    explained = [(rewrite, _explained(rewrite, bound)) for rewrite in rewrites]
+    failed = {_unit(rewrite) for rewrite, made in explained if made is None}
+    within = [(rewrite, made) for rewrite, made in explained if _unit(rewrite) not in failed]
+    if error := unlike_places(one for _, made in within for one in made or ()):
+        raise error
+    return [one for one, _ in within], [one for one in rewrites if _unit(one) in failed]
+
+
+def fits(rewrite: Rewrite, bound: Bound) -> bool:
+    """Whether these replacements would approve the rewrite, if it were the only one."""
+    made = _explained(rewrite, bound)
+    return made is not None and not unlike_places(made)
 
 
 def require_matches(rewrites: Sequence[Rewrite], bound: Bound) -> None:
@@ -101,14 +120,18 @@ def _unit(rewrite: Rewrite) -> object:
     return targets.unit_of(path) if layout.baseline_file(path) else rewrite.address
 
 
-def _fits(rewrite: Rewrite, bound: Bound) -> bool:
+def _explained(rewrite: Rewrite, bound: Bound) -> list[Replacement] | None:
+    """The replacements that make up the whole rewrite; None if it does anything else."""
     old, new = rewrite.old, rewrite.new
     if not (old and new and old.mode == new.mode and old.file.entry.is_file) or _is_meta(rewrite):
-        return False
-    texts = decode(old.content()), decode(new.content())
+        return None
     names = ("\n".join(old.address), "\n".join(new.address))
     renamed_within = rewrite.keeps_name or is_within(*names, bound)
-    return rewrite.address.path != layout.CONFIG and renamed_within and is_within(*texts, bound)
+    if rewrite.address.path == layout.CONFIG or not renamed_within:
+        return None
+    text = decode(old.content())
+    made = _replacements(text, decode(new.content()), bound)
+    return None if made is None else [Replacement(new, text, *one) for one in made]
 
 
 def _texts(rewrites: Sequence[Rewrite]) -> Iterator[tuple[str, str]]:

@@ -68,6 +68,6 @@ def test_only_a_pure_bump_is_green(tmp_path, monkeypatch, total, refused):
     check = run_action(origin.checkout(merge), "pull_request", payload, code=len(refused))
     findings = check.report["findings"]
     assert [it["entry"] for it in findings if it["severity"] == "error"] == refused
-    assert [it["bound"] for it in findings if "bound" in it] == [[["1.0", "1.1"]]] * (
+    assert [it["bound"] for it in findings if "bound" in it] == [[["lib 1.0", "lib 1.1"]]] * (
         2 - len(refused)
     )
