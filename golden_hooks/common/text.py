@@ -44,6 +44,11 @@ def visible(text: str) -> str:
     return text if text.isprintable() else re.sub(_UNSAFE, _escape, text)
 
 
+def is_blank(text: str) -> bool:
+    """Whether nothing in it can be seen."""
+    return not any(character.isprintable() and not character.isspace() for character in text)
+
+
 def visible_lines(text: str) -> str:
     """As `visible`, but keep the line breaks."""
     return "\n".join(map(visible, text.split("\n")))

@@ -81,19 +81,26 @@ class Survey:
         """Each file that was ever added to the folder. A merge adds only what no parent has."""
         return self._found()[1]
 
+    @property
+    def edits(self) -> list[Addition]:
+        """Each later version of those files, newest first."""
+        return self._found()[2]
 
-def _surveyed(output: bytes) -> tuple[dict[str, list[str]], list[Addition]]:
-    parents, additions, commit = {}, [], ""
+
+def _surveyed(output: bytes) -> tuple[dict[str, list[str]], list[Addition], list[Addition]]:
+    parents, commit = {}, ""
+    versions: dict[str, list[Addition]] = {"A": [], "M": []}
     fields = iter(os.fsdecode(output).split("\0"))
     for words in filter(None, map(str.split, fields)):
         if sides := words[0].count(":"):
             path = next(fields)
-            if words[-1] == "A" * sides:
-                additions.append(Addition(commit, path, Entry(words[sides], words[-2])))
+            if words[-1] in ("A" * sides, "M" * sides):
+                entry = Entry(words[sides], words[-2])
+                versions[words[-1][0]].append(Addition(commit, path, entry))
         else:
             commit = words[0]
             parents[commit] = words[1:]
-    return parents, additions
+    return parents, versions["A"], versions["M"]
 
 
 def adding_commits(repo: Repository, tip: str, path: str) -> list[Commit]:

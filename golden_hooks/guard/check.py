@@ -12,7 +12,7 @@ from golden_hooks.guard.additions import new_expectations, read_additions
 from golden_hooks.guard.approve.again import earlier_approvals
 from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
-from golden_hooks.guard.marker import NewerMarker
+from golden_hooks.guard.marker import NewerMarker, UnfinishedMarker
 from golden_hooks.guard.model import Result
 from golden_hooks.guard.new_files import unfit_files
 from golden_hooks.guard.rename_notices import rename_notices
@@ -78,6 +78,8 @@ def _marker_warnings(markers: AddedMarkers) -> Iterator[Finding]:
         hint = "Delete it, and let `approve` write a new one."
         if isinstance(fault, NewerMarker):
             hint = "Upgrade golden-hooks here."
+        elif isinstance(fault, UnfinishedMarker):
+            hint = "Edit it, and leave only your reason above its dividing line."
         yield Finding.of(
             "marker-invalid", path, f"this marker approves nothing: {fault}", hint=hint
         )

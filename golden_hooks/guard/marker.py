@@ -8,14 +8,16 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from golden_hooks.common import layout
+from golden_hooks.common.environment import PLACEHOLDER_REASON, is_placeholder
 from golden_hooks.common.sealed import Unreadable, encoded, load, seal_of, slug
-from golden_hooks.common.text import path_from_utf8, path_to_utf8
+from golden_hooks.common.text import is_blank, path_from_utf8, path_to_utf8
 from golden_hooks.expectations import baseline_meta
-from golden_hooks.guard import marker_v1
+from golden_hooks.guard import marker_v1, marker_v3
 from golden_hooks.guard.edits import MODULUS
 from golden_hooks.guard.model import NOWHERE, Address, Approval, Edit, Sides, Step
 
 VERSION = 2
+"""What `approve` writes. It knows the reason, and so can seal that too."""
 _HUNK_LIMIT = 2000
 """Of an edit with more hunks, only the first is listed."""
 _OID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -29,6 +31,10 @@ class InvalidMarker(ValueError):
 
 class NewerMarker(InvalidMarker):
     """A later version of golden-hooks wrote it."""
+
+
+class UnfinishedMarker(InvalidMarker):
+    """Its reason has yet to be typed."""
 
 
 class Marker(NamedTuple):
@@ -49,11 +55,11 @@ class Marker(NamedTuple):
 
 
 def is_marker_path(path: str) -> bool:
-    return path.rpartition("/")[0] == layout.UPDATES and path.endswith(".json")
+    return path.rpartition("/")[0] == layout.UPDATES and path.endswith((".json", marker_v3.SUFFIX))
 
 
 def seal_in(path: str) -> str:
-    return path.removesuffix(".json").rpartition("-")[2]
+    return path.rpartition(".")[0].rpartition("-")[2]
 
 
 def marker_file(
@@ -69,7 +75,7 @@ def marker_file(
         "evidence": approval.evidence,
     }
     head = _json({key: value for key, value in facts.items() if value})[1:-1]
-    rows = ",\n".join(f"    {_json(_step_document(step))}" for step in steps)
+    rows = ",\n".join(f"    {_json(step_document(step))}" for step in steps)
     reason = _json(path_to_utf8(approval.reason))
     text = f'{{\n  "reason": {reason},\n  {head},\n  "changes": [\n{rows}\n  ]\n}}\n'
     data = encoded(text)
@@ -78,17 +84,18 @@ def marker_file(
 
 
 def parse_marker(path: str, data: bytes) -> Marker:
+    is_typed = path.endswith(marker_v3.SUFFIX)
     try:
-        document = load(data)
+        typed, document = marker_v3.split(data) if is_typed else ("", load(data))
     except Unreadable as error:
         raise InvalidMarker(str(error)) from error
     version = _field(document, "version", int)
-    if version > VERSION:
+    if version > marker_v3.VERSION:
         raise NewerMarker(f"its format version, {version}, is newer than this golden-hooks")
-    if version < 1:
-        raise InvalidMarker(f"its format version, {version}, is unknown")
+    if version < 1 or is_typed != (version == marker_v3.VERSION):
+        raise InvalidMarker(f"its format version, {version}, is unknown in a file of this name")
     changes = _field(document, "changes", list)
-    approval = _parse_approval(path, document)
+    approval = _parse_approval(path, document, typed if is_typed else _stored_reason(document))
     if version == 1:
         file_edits = tuple(_parse_file_edit(change, approval) for change in changes)
         seals = marker_v1.seals(document, data)
@@ -97,8 +104,10 @@ def parse_marker(path: str, data: bytes) -> Marker:
         approval = approval._replace(fork=_oid(document, "after"))
         seals = [seal_of(document)]
         marker = Marker(seals[0], approval, [_parse_step(change, approval) for change in changes])
-    if not path.endswith(tuple(f"-{seal}.json" for seal in seals)):
+    if seal_in(path) not in seals:
         raise InvalidMarker("it was edited: its content does not match the digest in its name")
+    if is_typed:
+        _require_typed_reason(typed)
     return marker
 
 
@@ -159,7 +168,9 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _step_document(step: Step) -> dict[str, object]:
+def step_document(step: Step) -> dict[str, object]:
+    """A step as it is stored in `changes`."""
+
     def named(address: Address | None) -> dict[str, str]:
         both = {"path": path_to_utf8(address.path), "entry": address.entry} if address else {}
         return {key: value for key, value in both.items() if value}
@@ -181,15 +192,27 @@ def _step_document(step: Step) -> dict[str, object]:
     return {**named(step.address), "from": step.old, "to": step.new, **present}
 
 
-def _parse_approval(path: str, document: Any) -> Approval:
-    if not _field(document, "reason", str).strip():
+def _stored_reason(document: Any) -> str:
+    reason: str = _field(document, "reason", str)
+    if not reason.strip():
         raise InvalidMarker("it gives no reason")
+    return reason
+
+
+def _require_typed_reason(reason: str) -> None:
+    if PLACEHOLDER_REASON in reason or is_placeholder(reason):
+        raise UnfinishedMarker(f"it still holds the placeholder {PLACEHOLDER_REASON}")
+    if is_blank(reason):
+        raise UnfinishedMarker("it gives no reason")
+
+
+def _parse_approval(path: str, document: Any, reason: str) -> Approval:
     bound = _field(document, "bound", list | None) or []
     if not all(isinstance(pair, list) and [*map(type, pair)] == [str, str] for pair in bound):
         raise InvalidMarker("'bound' must hold pairs of strings")
     evidence, agent = _field(document, "evidence", dict | None), _text(document, "agent")
     pairs = tuple((old, new) for old, new in bound)
-    return Approval("marker", path, document["reason"], evidence, agent, pairs)
+    return Approval("marker", path, reason, evidence, agent, pairs)
 
 
 def _parse_step(change: Any, approval: Approval) -> Step:

@@ -151,7 +151,7 @@ def used_seals(tip: Snapshot, markers: Sequence[Marker]) -> set[str]:
         return set()
     by_seal = {marker.seal: marker for marker in markers}
     is_few = len(by_seal) <= _SEALS_IN_ONE_SEARCH
-    searches = [f"-{seal}.json" for seal in by_seal] if is_few else [layout.UPDATES]
+    searches = [f"-{seal}." for seal in by_seal] if is_few else [layout.UPDATES]
     found = (path for text in searches for path, _ in tip.containing(text) if is_marker_path(path))
     held = set(map(seal_in, found)) & by_seal.keys()
     others = {seal: marker for seal, marker in by_seal.items() if seal not in held}
@@ -164,7 +164,7 @@ def _pruned(repo: Repository, commit: str, markers: Mapping[str, Marker]) -> set
     if not markers or forks == {commit}:
         return set()
     since = [] if None in forks else history.common_ancestor(repo, [*filter(None, forks)])
-    named = [f":(glob){layout.UPDATES}/*-{seal}.json" for seal in markers]
+    named = [f":(glob){layout.UPDATES}/*-{seal}.*" for seal in markers]
     within = named if len(named) <= _SEALS_IN_ONE_SEARCH else [layout.UPDATES]
     removers = history.deleting_commits(repo, [commit, *(f"^{oid}" for oid in since)], within)
     is_pruned: dict[str, bool] = {}

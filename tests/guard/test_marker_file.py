@@ -60,7 +60,7 @@ def test_a_marker_with_two_reasons_is_invalid():
 
 
 def test_a_marker_from_a_later_version_says_to_upgrade(project):
-    project.write(*sealed({"version": 3, "approves": "anything"}))
+    project.write(*sealed({"version": 4, "approves": "anything"}))
     (warning,) = project.judge().findings
     assert (warning.rule, warning.hint) == ("marker-invalid", "Upgrade golden-hooks here.")
 

@@ -11,6 +11,7 @@ from golden_hooks.baselines import targets
 from golden_hooks.common import layout
 from golden_hooks.common.environment import coding_agent, is_placeholder
 from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import is_blank
 from golden_hooks.config import disk_config
 from golden_hooks.config.widening import only_guards_more
 from golden_hooks.findings import Finding
@@ -71,7 +72,7 @@ class Receipt(NamedTuple):
 
 
 def require_reason(text: str) -> str:
-    if not any(character.isprintable() and not character.isspace() for character in text):
+    if is_blank(text):
         raise UsageError("the reason is empty", "say with --reason why this changed")
     if is_placeholder(text):
         raise UsageError(

@@ -17,6 +17,7 @@ from golden_hooks.git.history import Commit, Survey
 from golden_hooks.git.rawdiff import PathChanges, commit_changes, tree_changes
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.trees import Trees
+from golden_hooks.guard import marker_v3
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.marker import InvalidMarker, Marker, is_marker_path, parse_marker, seal_in
 from golden_hooks.guard.scope import Guard
@@ -205,7 +206,7 @@ class MarkerArchive:
         """The valid markers that may contain this text, each with the commit that added it."""
         # Search only for characters that JSON does not escape.
         fragments = [part.encode() for part in re.findall(r"(?a)[\w.-]+", text)]
-        for addition, data in zip(self._additions, self._contents, strict=True):
+        for addition, data in zip(self._versions, self._contents, strict=True):
             if all(map(data.__contains__, fragments)):
                 with contextlib.suppress(InvalidMarker):
                     yield addition.commit, self._parsed(addition.path, data)
@@ -216,9 +217,15 @@ class MarkerArchive:
         return [file for file in added if file.entry.is_file and is_marker_path(file.path)]
 
     @cached_property
+    def _versions(self) -> list[history.Addition]:
+        """With the edits of those markers whose reason may be typed in a later commit."""
+        edits = (file for file in self._survey.edits if file.path.endswith(marker_v3.SUFFIX))
+        return [*(file for file in edits if file.entry.is_file), *self._additions]
+
+    @cached_property
     def _seals(self) -> Counter[str]:
         return Counter(seal_in(file.path) for file in self._additions)
 
     @cached_property
     def _contents(self) -> list[bytes]:
-        return list(self._repo.objects.read_many([file.entry.oid for file in self._additions]))
+        return list(self._repo.objects.read_many([file.entry.oid for file in self._versions]))
