@@ -5,10 +5,11 @@ Most commits touch nothing guarded, so each part is imported only once it has wo
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 from golden_hooks.common import layout
-from golden_hooks.findings import Report, combined
+from golden_hooks.findings import Report, Revisions, combined
 from golden_hooks.git.change import Change
 from golden_hooks.guard.verify import nothing_guarded, verify_markers
 from golden_hooks.ledger.verify import verify_ledgers
@@ -29,7 +30,7 @@ def verify(change: Change, options: Options) -> Report:
         reports.append(_with_stories(ledgers, change))
     if "baselines" in options.only:
         reports.append(_with_known_fixes(_baselines(change, options), change))
-    reports.append(Report(notes=tuple(_omissions(options))))
+    reports.append(Report(notes=tuple(_omissions(options)), revisions=_revisions(change)))
     reports.append(Report(tuple(nothing_guarded(change, options))))
     return _with_remedies(combined(reports), change, options)
 
@@ -50,6 +51,11 @@ def _with_remedies(report: Report, change: Change, options: Options) -> Report:
     from golden_hooks.guard.suggestion import with_approve_command
 
     return report._replace(findings=with_approve_command(report.findings, change, options.guard))
+
+
+def _revisions(change: Change) -> Revisions:
+    name = os.path.basename(change.repo.top)
+    return Revisions(name, change.kind, change.before.commit, change.after.commit, change.base_ref)
 
 
 def _omissions(options: Options) -> Iterator[str]:

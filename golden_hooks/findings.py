@@ -188,6 +188,20 @@ class Surroundings(NamedTuple):
     """Whether nothing but expectations changed."""
 
 
+class Revisions(NamedTuple):
+    """What a report compares."""
+
+    repository: str
+    """The name of the work tree's folder."""
+    kind: str
+    """The `kind` of the change: `work tree`, `staged` or `range`."""
+    before: str | None
+    after: str | None
+    """The commits. None stands for the empty tree before, and for uncommitted files after."""
+    base: str | None = None
+    """The base of a range, as the user named it."""
+
+
 class Report(NamedTuple):
     """The findings of a run, and what it checked."""
 
@@ -206,6 +220,7 @@ class Report(NamedTuple):
     """The line and payload of each gate decision that the change adds to a ledger."""
     additions: tuple[Addition, ...] = ()
     """The new expectations, if `Options.shows_additions` asked for them. `checked` counts them."""
+    revisions: Revisions | None = None
 
     @property
     def ok(self) -> bool:
@@ -223,7 +238,7 @@ def combined(reports: Iterable[Report]) -> Report:
     passed: list[str] = []
     additions: list[Addition] = []
     withheld = 0
-    around = None
+    around = revisions = None
     for report in reports:
         findings += report.findings
         notes += report.notes
@@ -231,10 +246,10 @@ def combined(reports: Iterable[Report]) -> Report:
         additions += report.additions
         withheld += report.withheld
         around = around or report.surroundings
+        revisions = revisions or report.revisions
         for name, number in report.checked.items():
             checked[name] = checked.get(name, 0) + number
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     said = tuple(dict.fromkeys(notes))
-    return Report(
-        tuple(findings), checked, said, tuple(passed), withheld, around, additions=tuple(additions)
-    )
+    merged = Report(tuple(findings), checked, said, tuple(passed), withheld, around)
+    return merged._replace(additions=tuple(additions), revisions=revisions)

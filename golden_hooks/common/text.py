@@ -63,7 +63,7 @@ def _escape(match: re.Match[str]) -> str:
 
 def shell_word(word: str) -> str:
     """Quote `word` for a POSIX shell, using only printable characters."""
-    if visible(word) == word and "\t" not in word:
+    if word.isprintable():  # A no-break space is not: browsers copy it as a plain one.
         # Break up `##[`, which a GitHub runner takes for a command anywhere in its log.
         return shlex.quote(word).replace("##[", "##''[")
     octal = "".join(

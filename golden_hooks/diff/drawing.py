@@ -84,6 +84,15 @@ def _need_no_marks(old: list[str], new: list[str]) -> bool:
     return before.isdisjoint(after)
 
 
+def draw_unshortened(old: bytes | None, new: bytes | None) -> tuple[MarkedLine, MarkedLine]:
+    """Draw a line and its replacement in full. A side that has no line is None."""
+    before, after = (decode((line or b"").removesuffix(b"\n")) for line in (old, new))
+    if old is None or new is None:
+        return _drawn([Piece(before)]), _drawn([Piece(after)])
+    marked = _marked(before, after)
+    return _drawn(marked[0]), _drawn(marked[1])
+
+
 def draw_context(line: bytes) -> MarkedLine:
     pieces = _cut([Piece(decode(line.removesuffix(b"\n")))], complete=False)
     return [Piece(visible(piece.text)) for piece in pieces]

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 from collections.abc import Sequence
-from importlib.resources import files
 from itertools import islice
 
 from markupsafe import Markup
 
 from golden_hooks.common.text import clipped
-from golden_hooks.report import page
 from golden_hooks.report.additions import new_values, warning
 from golden_hooks.report.digest import first_screen
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.hints import Hints, with_own_files
-from golden_hooks.report.digest.overview import digest
+from golden_hooks.report.digest.overview import digest, omission
 from golden_hooks.report.digest.parts import TEXT_LIMIT
 from golden_hooks.report.page.additions import additions_section
 from golden_hooks.report.page.cards import (
@@ -27,14 +23,16 @@ from golden_hooks.report.page.cards import (
     size_of,
     usual_message,
 )
+from golden_hooks.report.page.script import script
+from golden_hooks.report.page.whole_diffs import WholeDiffs
 from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict, totals
 
 PAGE_LIMIT = 20_000_000
 """In bytes."""
-_TEMPLATE_ROOM = 30_000
+_TEMPLATE_ROOM = 35_000
+"""For the stylesheets, and the markup around the parts."""
 _OPENING_EDITS = 16
-_SCRIPTS = ("review.js", "images.js")
 
 
 def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
@@ -49,8 +47,10 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     values = new_values(verdict.report)
     added, added_style = additions_section(verdict.report, values, limit // (4 if entries else 2))
     news = (len(values), warning(values))
-    header = part("header", verdict.ok, outcome, counts, findings, entries, callouts, usual, *news)
-    notes = list(verdict.report.notes)
+    status = part("status", verdict.ok, outcome, counts)
+    revisions = verdict.report.revisions
+    header = part("header", status, revisions, findings, entries, callouts, usual, *news)
+    notes = [*verdict.report.notes, *filter(None, [omission(findings)])]
     if diff_command and any(entry.is_cut(DIFF_LINES) for entry in entries):
         notes.append(f"To see every rewrite in full: {diff_command}")
     closing = part("closing", hints.closing, notes)
@@ -58,9 +58,12 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
         closing = part("closing", (), ["The hints and notes did not fit. See the JSON report."])
     opening = _opening(entries)
     opening *= size_of(opening) <= limit // 8
-    room = limit - size_of(header, opening, added, added_style, closing) - _TEMPLATE_ROOM
+    code, code_digest = script()
+    room = limit - size_of(header, opening, added, added_style, closing, code) - _TEMPLATE_ROOM
     cards = fitting_cards(entries, hints, usual, room)
-    script = "".join((files(page) / "templates" / name).read_text("utf-8") for name in _SCRIPTS)
+    # Folded diffs are seldom read, yet the browser must parse them before the page can be used.
+    whole_diffs = WholeDiffs(min(room - sum(card.size for card in cards), limit // 4))
+    cards = whole_diffs.added_to(cards)
     return TEMPLATES.get_template("review.html").render(
         ok=verdict.ok,
         header=header,
@@ -72,10 +75,11 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
         sheet=[card for card in cards if card.body and card.body.tile],
         bare=sum(card.body is None and card.entry.view is not None for card in cards),
         unlisted=len({id(f) for entry in entries[len(cards) :] for f in entry.findings}),
+        missing_diffs=whole_diffs.missing,
         has_rewrites=any(f.rule in ("marked-update", "unmarked-update") for f in findings),
         megabytes=f"{limit / 1e6:g}",
-        script=Markup(script),
-        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script=code,
+        script_digest=code_digest,
     )
 
 

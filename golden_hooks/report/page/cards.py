@@ -9,19 +9,23 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from golden_hooks.diff.excerpt import Row
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.hints import Hints
-from golden_hooks.report.digest.parts import location
+from golden_hooks.report.digest.parts import Part, location
 from golden_hooks.report.page.columns import side_by_side
 from golden_hooks.report.page.figures import Figure
+from golden_hooks.report.page.members import members_of
+from golden_hooks.report.page.names import short_names
 from golden_hooks.report.page.templating import templates_of
 from golden_hooks.report.views.image import ImageView
 
 DIFF_LINES = 400
-_CONTEXT = 3
+CONTEXT = 3
 _LISTED = 2000
-_FRAME = 500
-"""The bytes that the page puts around a card's parts, at most."""
+_FRAME = 1000
+_MEMBER_FRAME = 200
+"""The bytes that the page puts around a card's parts, and around a member's, at most."""
 
 TEMPLATES = templates_of(__package__)
 TEMPLATES.globals.update(location=location)
@@ -34,6 +38,21 @@ class Body(NamedTuple):
     tile: Markup = Markup()
     """Its part of the contact sheet."""
     stylesheet: Markup = Markup()
+    rows: Sequence[Row] = ()
+    """What the diff shows."""
+
+    @property
+    def size(self) -> int:
+        return size_of(self.html, self.tile, self.stylesheet)
+
+
+class MemberRow(NamedTuple):
+    """A member as the page shows it."""
+
+    part: Part | None
+    caption: Markup
+    diff: Markup | None = Markup()
+    """Empty if it has none, and None if the page had no room for it."""
 
 
 class Card(NamedTuple):
@@ -45,8 +64,20 @@ class Card(NamedTuple):
     """Its row in the ranked list."""
     head: Markup
     foot: Markup
+    members: Sequence[MemberRow]
+    unlisted: int
+    """How many places the list of members leaves out."""
     body: Body | None = None
     """None if the page had no room for it."""
+    whole: Markup | None = Markup()
+    """The diff in full, if the body shortens it. None if the page had no room for it."""
+
+    @property
+    def size(self) -> int:
+        """The bytes that it takes on the page before any whole diff is added, at most."""
+        members = sum(size_of(row.caption) + _MEMBER_FRAME for row in self.members)
+        body = self.body.size if self.body else 0
+        return size_of(self.link, self.head, self.foot) + members + body + _FRAME
 
 
 def usual_message(entries: Sequence[DigestEntry]) -> str | None:
@@ -63,18 +94,23 @@ def fitting_cards(
     """Cards that take at most `room` bytes. The lowest-ranked lose their body, or are left out."""
     cards: list[Card] = []
     for_bodies, room = room // 2, room - room // 2
+    names = short_names(entry.parts[0].finding.path for entry in entries)
     for rank, entry in enumerate(entries, 1):
-        link, head = part("link", entry, rank), part("head", entry, rank, usual)
+        link = part("link", entry, rank, names[entry.parts[0].finding.path])
+        head = part("head", entry, rank, usual)
         foot = part("foot", entry, hints.beside(entry), _LISTED)
-        if (size := size_of(link, head, foot) + _FRAME) > room:
+        members, unlisted = members_of(entry, _LISTED)
+        rows = [MemberRow(member.part, part("member", member.places)) for member in members]
+        card = Card(rank, entry, link, head, foot, rows, unlisted)
+        if card.size > room:
             break
-        room -= size
-        cards.append(Card(rank, entry, link, head, foot))
+        room -= card.size
+        cards.append(card)
     room += for_bodies
     largest = room // 2
     for card in sorted(cards, key=_claim_to_room):
         body = _body(card.entry, card.rank)
-        if (size := size_of(*body)) > largest:
+        if (size := body.size) > largest:
             continue  # One huge image must not push out all that follow it.
         if (room := room - size) < 0:
             break
@@ -93,8 +129,8 @@ def _body(entry: DigestEntry, rank: int) -> Body:
     if view is None or view.triviality:
         return Body(Markup())
     if not isinstance(view, ImageView):
-        pairs = side_by_side(entry.rows(DIFF_LINES, _CONTEXT), view)
-        return Body(part("diff", pairs, view.kind, sides))
+        rows = entry.rows(DIFF_LINES, CONTEXT)
+        return Body(part("diff", side_by_side(rows, view), view.kind, sides), rows=rows)
     figure = Figure(view, str(rank))
     tile = part("tile", figure, entry, rank, template="images.html")
     pictures = part("pictures", figure, sides, template="images.html")

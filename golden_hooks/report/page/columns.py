@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
+from golden_hooks.diff.drawing import WIDTH, draw_unshortened
 from golden_hooks.diff.excerpt import Row
 from golden_hooks.report.views.escapes import Look, rgb
 from golden_hooks.report.views.terminal import TerminalView
@@ -35,29 +36,49 @@ class Pair(NamedTuple):
     remark: str | None = None
 
 
-def side_by_side(rows: Sequence[Row], view: View | None) -> Iterator[Pair]:
-    for is_change, group in groupby(rows, lambda row: row.sign in ("-", "+")):
-        if is_change:
-            yield from _paired(list(group), view)
+def side_by_side(rows: Sequence[Row], view: View | None, in_full: bool = False) -> Iterator[Pair]:
+    """With `in_full`, the long lines that `rows` has shortened are drawn whole."""
+    for old, new in _paired(rows):
+        if old and not old.sign:
+            yield Pair(remark=old.text.removeprefix("\\").strip())
             continue
+        if in_full and any(map(is_long, filter(None, (old, new)))):
+            before, after = draw_unshortened(old and _line(old), new and _line(new))
+            old, new = old and old._replace(pieces=before), new and new._replace(pieces=after)
+        yield Pair(
+            old and Cell(old.old, _stretches(old, view)),
+            new and Cell(new.new, _stretches(new, view)),
+            is_context=bool(old and old.sign == " "),
+        )
+
+
+def is_long(row: Row) -> bool:
+    """Whether the row's line is long enough to have been shortened."""
+    return len(_line(row).removesuffix(b"\n")) > WIDTH
+
+
+def _line(row: Row) -> bytes:
+    """The line that a row was drawn from. Empty for a remark."""
+    if row.source and row.old is not None:
+        return row.source.old_lines[row.old - row.source.starts[0]]
+    if row.source and row.new is not None:
+        return row.source.new_lines[row.new - row.source.starts[1]]
+    return b""
+
+
+def _paired(rows: Sequence[Row]) -> Iterator[tuple[Row | None, Row | None]]:
+    """Pair removed lines with the added ones that follow them. Any other row pairs with itself."""
+    for is_change, group in groupby(rows, lambda row: row.sign in ("-", "+")):
+        if not is_change:
+            yield from ((row, row) for row in group)
+            continue
+        hunks: list[tuple[list[Row], list[Row]]] = []
         for row in group:
-            if row.sign:
-                line = _stretches(row, view)
-                yield Pair(Cell(row.old, line), Cell(row.new, line), is_context=True)
-            else:
-                yield Pair(remark=row.text.removeprefix("\\").strip())
-
-
-def _paired(rows: list[Row], view: View | None) -> Iterator[Pair]:
-    """Pair each run of removed lines with the added lines that follow it."""
-    hunks: list[tuple[list[Cell], list[Cell]]] = []
-    for row in rows:
-        if not hunks or (row.sign == "-" and hunks[-1][1]):
-            hunks.append(([], []))
-        is_new = row.sign == "+"
-        hunks[-1][is_new].append(Cell(row.new if is_new else row.old, _stretches(row, view)))
-    for old, new in hunks:
-        yield from (Pair(*cells) for cells in zip_longest(old, new))
+            if not hunks or (row.sign == "-" and hunks[-1][1]):
+                hunks.append(([], []))
+            hunks[-1][row.sign == "+"].append(row)
+        for removed, added in hunks:
+            yield from zip_longest(removed, added)
 
 
 def _stretches(row: Row, view: View | None) -> list[Stretch]:

@@ -1,0 +1,85 @@
+// Tracks the entry that is being read. The list follows it, and a reload returns to it.
+const cards = all("article");
+const links = new Map(cards.map(card => [card, []]));
+for (const link of all("nav ol a, .sheet a")) links.get(byId(link.hash.slice(1))).push(link);
+const shownCards = () => cards.filter(card => !card.hidden);
+const topOf = card => card.getBoundingClientRect().top;
+const readingLine = () => innerHeight / 4;
+const SLACK = 40;
+let current = null;
+// Where the current entry stood when it was chosen. It stays current until it is scrolled from there.
+let chosenAt = null;
+
+function showInList() {
+  const link = links.get(current)?.[0], list = link?.closest("ol");
+  if (link) list.scrollTop = link.offsetTop - (list.clientHeight - link.offsetHeight) / 2;
+}
+
+function select(card) {
+  if (card === current) return;
+  for (const [one, value] of [[current, "false"], [card, "true"]]) {
+    one?.classList.toggle("current", one === card);
+    links.get(one)?.[0].setAttribute("aria-current", value);
+  }
+  current = card;
+  showInList();
+}
+
+function choose(card) {
+  select(card);
+  chosenAt = card && topOf(card);
+}
+
+// `detail` is an element of the entry that must be in sight too.
+function scrollToCard(card, detail) {
+  card.scrollIntoView();
+  detail?.scrollIntoView({ block: "nearest" });
+  choose(card);
+}
+
+// On a narrow screen the list covers the page while it is the address's target.
+const closeList = () => location.hash === "#list" && location.replace("#!");
+
+function goTo(card, detail) {
+  if (!card) return;
+  closeList();
+  card.focus({ preventScroll: true });
+  scrollToCard(card, detail);
+}
+
+const firstBelow = line => shownCards().find(card => card.getBoundingClientRect().bottom > line);
+
+function step(direction) {
+  const shown = shownCards(), from = shown.indexOf(current);
+  goTo(from < 0 ? firstBelow(0) ?? shown.at(-1) : shown[from + direction]);
+}
+
+addEventListener("scroll", () => {
+  if (chosenAt !== null && Math.abs(topOf(current) - chosenAt) < SLACK) return;
+  chosenAt = null;
+  const card = firstBelow(readingLine());
+  select(card && topOf(card) < readingLine() + SLACK ? card : null);
+}, { passive: true });
+
+for (const card of cards) card.addEventListener("focusin", () => choose(card));
+addEventListener("hashchange", () => {
+  const target = document.querySelector(":target");
+  if (links.has(target)) choose(target);
+  else showInList();
+});
+
+// The browser's own restoring misses, as the heights of entries far from the screen are guesses.
+const PLACE = `golden-hooks place ${location.pathname}`;
+const nameOf = card => card.dataset.id ?? card.id;
+addEventListener("pagehide", () => withStorage(() => {
+  sessionStorage.setItem(PLACE, JSON.stringify(current && [nameOf(current), topOf(current)]));
+}));
+addEventListener("load", () => {
+  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+  const [name, top] = isReload && withStorage(() => JSON.parse(sessionStorage[PLACE])) || [];
+  const card = cards.find(one => nameOf(one) === name);
+  if (!card) return choose(document.querySelector("article:target"));
+  goTo(card);
+  if (top > innerHeight / 2 - card.offsetHeight) scrollBy(0, topOf(card) - top);
+  choose(card);
+});
