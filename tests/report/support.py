@@ -1,5 +1,6 @@
 """Findings to render, and a reader of output that follows the rules of GitHub's runner."""
 
+import random
 import re
 import shutil
 from typing import NamedTuple
@@ -34,6 +35,12 @@ def approved(path, old, new, reason, evidence=None, agents=(), **fields):
     marked = {"rule": "marked-update", "severity": "notice", "hint": None}
     justification = Justification(reason, evidence, agents=agents)
     return rewrite(path, old, new, justification=justification, **marked | fields)
+
+
+def word(seed):
+    """A made-up word. It looks like no hash, so no pattern relates it to another."""
+    pick = random.Random(str(seed)).choice
+    return "".join(pick("bdfgklmnprstvz") + pick("aeiou") for _ in range(4))
 
 
 def verdict_of(*findings, **fields):

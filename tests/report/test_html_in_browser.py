@@ -1,7 +1,6 @@
 """The review page in Chromium."""
 
 import io
-import shutil
 
 import pytest
 from PIL import Image
@@ -11,21 +10,11 @@ from tests.report.pictures import png
 from tests.report.support import rewrite, verdict_of
 
 playwright = pytest.importorskip("playwright.sync_api", reason="the extra `gate` is not installed")
-QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-gpu")
 SVG = '<svg onload="document.title = {}"><script>document.title = "ran"</script></svg>\n'
 
 
-@pytest.fixture(scope="module")
-def browser():
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    chromium = next(found, None) or pytest.skip("Chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
-
-
 @pytest.fixture
-def visit(browser, tmp_path):
-    """Open the page. It must ask for no other file, and cause no error."""
+def visit(show):
     verdict = verdict_of(
         rewrite("logo.svg", SVG.format(1), SVG.format(2)),
         rewrite("log.ansi", "\x1b[31mfailed\x1b[0m 4 job\n", "\x1b[31mfailed\x1b[0m 7 jobs\n"),
@@ -33,22 +22,7 @@ def visit(browser, tmp_path):
         rewrite("big.png", png((900, 500)), png((900, 500), patch=(0, 0, 450, 500))),
         rewrite("dot.png", png((900, 500)), png((900, 500), patch=(5, 5, 8, 8))),
     )
-    file = tmp_path / "review.html"
-    file.write_text(html.render(verdict), "utf-8")
-    pages, requests, errors = [], set(), []
-
-    def opened(**options):
-        pages.append(page := browser.new_page(**options))
-        page.on("request", lambda request: requests.add(request.url))
-        page.on("console", errors.append)
-        page.on("pageerror", errors.append)
-        page.goto(file.as_uri())
-        return page
-
-    yield opened
-    for page in pages:
-        page.close()
-    assert (requests, errors) == ({file.as_uri()}, [])
+    return lambda **options: show(html.render(verdict), **options)
 
 
 def colour_at(locator, across):

@@ -12,21 +12,22 @@ let chosenAt = null;
 
 function showInList() {
   const link = links.get(current)?.[0], list = link?.closest("ol");
-  if (link) list.scrollTop = link.offsetTop - (list.clientHeight - link.offsetHeight) / 2;
+  if (!link) return;
+  const room = list.clientHeight - link.offsetHeight, above = link.offsetTop - list.scrollTop;
+  if (above < 0 || above > room - SLACK) list.scrollTop = link.offsetTop - room / 3;
 }
 
 function select(card) {
-  if (card === current) return;
   for (const [one, value] of [[current, "false"], [card, "true"]]) {
     one?.classList.toggle("current", one === card);
     links.get(one)?.[0].setAttribute("aria-current", value);
   }
   current = card;
-  showInList();
 }
 
 function choose(card) {
   select(card);
+  showInList();
   chosenAt = card && topOf(card);
 }
 
@@ -58,7 +59,10 @@ addEventListener("scroll", () => {
   if (chosenAt !== null && Math.abs(topOf(current) - chosenAt) < SLACK) return;
   chosenAt = null;
   const card = firstBelow(readingLine());
-  select(card && topOf(card) < readingLine() + SLACK ? card : null);
+  const read = card && topOf(card) < readingLine() + SLACK ? card : null;
+  if (read === current) return;
+  select(read);
+  showInList();
 }, { passive: true });
 
 for (const card of cards) card.addEventListener("focusin", () => choose(card));
