@@ -1,4 +1,4 @@
-"""The workflow of docs/bots.md, under act and with the real Vitest. Only registries are absent."""
+"""The workflows of docs/bots.md, under act and with the real Vitest. Only registries are absent."""
 
 import os
 import re
@@ -7,11 +7,27 @@ import pytest
 
 from tests.guard.project import CONFIG
 from tests.hosts.github.act import Act
-from tests.hosts.github.support import Origin, run_action
+from tests.hosts.github.support import Origin, propose, run_action
 from tests.report.support import installed, program
 from tests.support import PROJECT, SCRIPTS, Folder
 
-WORKFLOW = re.search(r"(?s)```yaml\n(.*?)```", (PROJECT / "docs/bots.md").read_text("utf-8"))[1]
+PAGE = (PROJECT / "docs/bots.md").read_text("utf-8")
+WORKFLOW, FOR_DEPENDABOT = re.findall(r"(?s)```yaml\n(.*?)```", PAGE)
+METADATA = """\
+outputs:
+  dependency-names: {value: lib}
+  previous-version: {value: 1.0.0}
+  new-version: {value: 1.1.0}
+runs: {using: composite, steps: [{shell: bash, run: "true"}]}
+"""
+CHECKOUT = """\
+inputs: {ref: {}, persist-credentials: {}}
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: git clone ORIGIN . && git checkout ${{ inputs.ref }}
+"""
 SNAP = "__snapshots__/a.test.js.snap"
 TEST = """\
 import { total, version } from "./lib.js";
@@ -31,30 +47,43 @@ def library(version, total):
     return f'export const version = "{version}", total = {total};\n'
 
 
-def bump(tmp_path, monkeypatch, total):
-    """Run the bot where lib 1.1 gives this total. Returns its run and the origin."""
-    act, tools = Act(tmp_path), Folder(tmp_path / "tools")
+def install_stand_ins(tmp_path, monkeypatch, installed_library):
     program("node")
+    tools = Folder(tmp_path / "tools")
     stand_ins = {
         "pipx": "true",
-        "npm": f"cp '{tools.write('lib.js', library('1.1', total))}' lib.js",
+        "gh": "true",
+        "npm": f"cp '{tools.write('lib.js', installed_library)}' lib.js",
         "npx": f"shift; exec '{installed('snapshots')}/node_modules/.bin/vitest' \"$@\" --globals",
     }
     for name, script in stand_ins.items():
         tools.write(name, f"#!/bin/sh\n{script}\n").chmod(0o755)
     monkeypatch.setenv("PATH", os.pathsep.join([str(tools.path), str(SCRIPTS), os.environ["PATH"]]))
-    origin = Origin.create(tmp_path / "origin")
-    files = {
+
+
+def project_files(version):
+    return {
         CONFIG: '[guard]\npresets = ["jest"]\n',
-        ".github/workflows/bump.yml": WORKFLOW,
         ".gitignore": "node_modules\n",
-        "lib.js": library("1.0", 2),
+        "lib.js": library(version, 2),
         "a.test.js": TEST,
-        SNAP: SNAPSHOTS,
+        SNAP: SNAPSHOTS.replace("lib 1.0", f"lib {version}"),
     }
+
+
+def bump(tmp_path, monkeypatch, total):
+    """Run the bot where lib 1.1 gives this total. Returns its run and the origin."""
+    act, origin = Act(tmp_path), Origin.create(tmp_path / "origin")
+    install_stand_ins(tmp_path, monkeypatch, library("1.1", total))
+    files = project_files("1.0") | {".github/workflows/bump.yml": WORKFLOW}
     checkout = origin.checkout(origin.commit("start", files))
     inputs = {"inputs": {"old": "1.0", "new": "1.1"}}
     return act.run(checkout, "workflow_dispatch", inputs), origin
+
+
+def verdicts(report):
+    """The rule of each snapshot's finding."""
+    return {finding["entry"]: finding["rule"] for finding in report["findings"]}
 
 
 @pytest.mark.parametrize(("total", "refused"), [(2, []), (666, ["invoice 1"])])
@@ -71,3 +100,23 @@ def test_only_a_pure_bump_is_green(tmp_path, monkeypatch, total, refused):
     assert [it["bound"] for it in findings if "bound" in it] == [[["lib 1.0", "lib 1.1"]]] * (
         2 - len(refused)
     )
+
+
+def test_dependabots_pull_request_gets_its_snapshots_and_a_marker(tmp_path, monkeypatch):
+    act, origin = Act(tmp_path), Origin.create(tmp_path / "origin")
+    install_stand_ins(tmp_path, monkeypatch, library("1.1.0", 666))
+    origin.commit("start", project_files("1.0.0") | {".github/workflows/bot.yml": FOR_DEPENDABOT})
+    origin.run(program("actionlint"))
+    propose(origin, {"package.json": '{"dependencies": {"lib": "1.1.0"}}\n'})
+    stand_ins = {
+        "dependabot/fetch-metadata@v3": METADATA,
+        "actions/checkout@v7": CHECKOUT.replace("ORIGIN", origin.path.as_uri()),
+    }
+    for number, (name, text) in enumerate(stand_ins.items()):
+        act.actions[name] = act.scratch.write(f"action{number}/action.yml", text).parent
+    merge, payload = origin.open_pull_request("topic")
+    payload["sender"] = payload["pull_request"]["user"] = {"login": "dependabot[bot]"}
+    run = act.run(origin.checkout(merge), "pull_request", payload)
+    assert run.code == 0, run.log
+    report = origin.verify("--base", "main", "--head", "topic", code=1).json
+    assert verdicts(report) == {"banner 1": "marked-update", "invoice 1": "unmarked-update"}
