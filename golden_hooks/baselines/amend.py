@@ -10,11 +10,12 @@ from golden_hooks.baselines.check import captures, refuse_emptied, refuse_harmfu
 from golden_hooks.baselines.draft import CaptureOptions, Draft, DraftRequest, drafts, replacing
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, intact, with_hashes
-from golden_hooks.baselines.judge import Judgement, judge, mismatches, require_comparable
+from golden_hooks.baselines.judge import Judgement, compared, judge, mismatches, require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.folders import masker
-from golden_hooks.baselines.output.mask_advice import assess_masks, newly_hidden, newly_tolerated
+from golden_hooks.baselines.output.mask_advice import assess_masks, newly_hidden
 from golden_hooks.baselines.output.masks import normalized
+from golden_hooks.baselines.output.tolerance_advice import newly_tolerated
 from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.diff.delta import Delta
@@ -69,7 +70,7 @@ def amended(
             if verdict.drifted:
                 results.append(_rewritten(project, amendment, verdict, next(fresh), options))
             else:
-                results.append(_kept(project, amendment, verdict))
+                results.append(_kept(project, amendment, verdict, options))
         except GoldenHooksError as error:
             results.append(error)
     return results
@@ -119,12 +120,16 @@ def _converted_output(project: Project, amendment: Amendment, data: bytes) -> by
     return masker(new.mode)(data, added, project.place(baseline).roots).data
 
 
-def _kept(project: Project, amendment: Amendment, verdict: Judgement) -> Amended:
+def _kept(
+    project: Project, amendment: Amendment, verdict: Judgement, options: CaptureOptions
+) -> Amended:
     """Amend a baseline whose stored output still matches."""
     baseline, old, _ = amendment
     meta, run = verdict.meta, verdict.actual
     assert run is not None
     require_comparable(meta, verdict.stored)
+    if not options.allow_secret:
+        baseline.refuse_credentials(meta, verdict.stored)
     own = {mask.label: mask.varied for mask in old.masks}
     masks = tuple(mask._replace(varied=own.get(mask.label)) for mask in meta.masks)
     output, roots = b"\n".join(run.unmasked.values()), project.place(baseline).roots
@@ -182,6 +187,6 @@ def _hidden(project: Project, old: Meta, draft: Draft) -> list[Effect]:
             )
             for file, mismatch in as_before.items()
         ]
-        output = draft.parts[layout.OUTPUT]
-        effects += map(Effect, newly_tolerated(output, old.comparison, new.comparison))
+        outputs = compared(new, draft.parts)
+        effects += map(Effect, newly_tolerated(outputs, old.comparison, new.comparison))
     return effects

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from golden_hooks.baselines.faults import BaselineFault, too_large
@@ -15,15 +13,11 @@ from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
 from golden_hooks.baselines.format.pins import COLOUR_SWITCHES, DEFAULT_PINS, pinned_environment
 from golden_hooks.baselines.output.folders import Files, masker, pack
 from golden_hooks.baselines.output.masks import normalized
+from golden_hooks.baselines.search_paths import require_active_environment
 from golden_hooks.common import layout, process, progress, system
-from golden_hooks.common.environment import user_environment
 from golden_hooks.common.errors import GoldenHooksError
-from golden_hooks.common.files import is_inside
 from golden_hooks.common.text import clipped, decode
 
-_SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
-# How setuptools' editable finder names each package: 'name': '/path/to/name'.
-_MAPPED = r"'[\w.]+': '([^']+)'"
 Item = TypeVar("Item")
 T = TypeVar("T")
 
@@ -45,7 +39,7 @@ class Place(NamedTuple):
 
     home: str
     roots: tuple[str, ...]
-    """The absolute paths of the repository, which the repo-path mask hides."""
+    """The paths of the repository, which the repo-path mask hides. The work tree is last."""
     variables: Mapping[str, str] | None = None
     """The environment to which pins are added. None means the user's own."""
 
@@ -155,7 +149,12 @@ def _run(
     if outcome.overflowed:
         raise too_large(f"the output of {what}")
     code = outcome.exit_code
-    if code != recorded_exit and system.lacks_program(command, code, place.home, env):
+    if not code or code == recorded_exit:
+        return outcome
+    is_absent = system.lacks_program(command, code, place.home, env)
+    if is_absent or b"No module named" in outcome.stderr:
+        require_active_environment(command, place.roots[-1], env)
+    if is_absent:
         raise _not_started(what, f" (exit code {code}){last_words(outcome.stderr)}")
     return outcome
 
@@ -166,42 +165,6 @@ def _not_started(what: str, why: str) -> BaselineFault:
         f"{what} could not start{why}",
         "install the program, or correct the command",
     )
-
-
-def redirected(top: str, root: str) -> dict[str, str]:
-    """Return the search paths for commands that run in the export `root` of the work tree `top`.
-
-    Entries that point into the work tree, including editable installs, are pointed at the export.
-    Otherwise a command would run the work tree's code.
-    """
-    if root == top:
-        return {}
-    env = user_environment()
-
-    def moved(folder: str) -> str:
-        if not (os.path.isabs(folder) and is_inside(folder, top)):
-            return folder
-        copy = os.path.normpath(os.path.join(root, os.path.relpath(os.path.realpath(folder), top)))
-        # A folder that the export only links to, such as .venv, keeps its original path.
-        return copy if is_inside(copy, root) else folder
-
-    paths = {name: env[name].split(os.pathsep) for name in _SEARCH_PATHS if env.get(name)}
-    for folder in _editable_folders(top, env):
-        if moved(folder) != folder:
-            paths.setdefault("PYTHONPATH", []).append(folder)
-    return {name: os.pathsep.join(map(moved, folders)) for name, folders in paths.items()}
-
-
-def _editable_folders(top: str, env: Mapping[str, str]) -> Iterator[str]:
-    """Yield the source folders of the editable installs in the virtual environment."""
-    prefixes = dict.fromkeys(filter(None, (env.get("VIRTUAL_ENV"), os.path.join(top, ".venv"))))
-    for prefix in map(Path, prefixes):
-        for site in (*prefix.glob("lib/*/site-packages"), prefix / "Lib" / "site-packages"):
-            for file in sorted(site.glob("*.pth")):
-                yield from file.read_text("utf-8", "replace").splitlines()
-            for file in sorted(site.glob("__editable__*finder.py")):
-                packages = re.findall(_MAPPED, file.read_text("utf-8", "replace"))
-                yield from map(os.path.dirname, packages)
 
 
 def scheduled(

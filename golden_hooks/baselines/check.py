@@ -138,7 +138,14 @@ class Updated(NamedTuple):
     violations: Sequence[str] = ()
 
 
-def update(project: Project, checked: Checked, *, force: bool, allow_outside: bool) -> Updated:
+def update(
+    project: Project,
+    checked: Checked,
+    *,
+    force: bool,
+    allow_outside: bool,
+    allow_secret: bool = False,
+) -> Updated:
     """Store the current output as the expected one. Raises GoldenHooksError if that is refused."""
     baseline, verdict = checked
     fault = verdict.fault
@@ -163,6 +170,8 @@ def update(project: Project, checked: Checked, *, force: bool, allow_outside: bo
     if not force:
         refuse_harmful_update(olds, meta, verdict.actual)
         refuse_emptied(olds, parts)
+    if not allow_secret:
+        baseline.refuse_credentials(meta, parts)
     return Updated(meta, baseline.write(baseline.changes(meta, parts)))
 
 

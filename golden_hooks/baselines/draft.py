@@ -19,12 +19,13 @@ from golden_hooks.baselines.capture import (
 from golden_hooks.baselines.check import captures, folder_listing, source_of
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, with_hashes
-from golden_hooks.baselines.judge import mismatches, require_comparable
+from golden_hooks.baselines.judge import compared, mismatches, require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.oracle import read_oracle
 from golden_hooks.baselines.output.folders import masker
 from golden_hooks.baselines.output.mask_advice import advice, assess_masks
 from golden_hooks.baselines.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
+from golden_hooks.baselines.output.tolerance_advice import require_applicable, tolerance_warnings
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import counted
@@ -42,6 +43,9 @@ class CaptureOptions(NamedTuple):
     allow_outside: bool = False
     force: bool = False
     jobs: int | None = None
+    allow_secret: bool = False
+    allow_zero: bool = True
+    """False only where a tolerance is first given. `amend` shows its effect instead."""
 
 
 class DraftRequest(NamedTuple):
@@ -103,6 +107,13 @@ def _shows_clock(run: Capture | GoldenHooksError) -> bool:
     return any(re.search(_CLOCK, data[: 1 << 20]) for data in outputs)
 
 
+def require_used_tolerance(sharing: Sequence[Draft]) -> None:
+    """Refuse a tolerance that applies to none of these drafts, which have the same settings."""
+    if sharing and sharing[0].meta.comparison.has_tolerance:
+        outputs = [one for draft in sharing for one in compared(draft.meta, draft.parts)]
+        require_applicable(outputs, sharing[0].meta.comparison)
+
+
 def replacing(draft: Draft, old: Meta) -> Draft:
     """Copy the creation date and unknown keys of the old baseline into the draft."""
     created_at = old.created_at or draft.meta.created_at
@@ -126,6 +137,11 @@ def _draft(
     masks, mask_warnings = assess_masks(meta.masks, outputs, place.roots, masker(meta.mode))
     meta = with_hashes(meta, parts)._replace(
         exit_code=run.exit_code, masks=masks, created_at=_now()
+    )
+    if not options.allow_secret:
+        baseline.refuse_credentials(meta, parts)
+    warnings += tolerance_warnings(
+        compared(meta, parts), meta.comparison, allow_zero=options.allow_zero
     )
     warnings += [*mask_warnings, *_warnings(project, baseline, meta, run)]
     return Draft(baseline, meta, parts, run, warnings)

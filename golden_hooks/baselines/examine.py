@@ -12,7 +12,6 @@ from golden_hooks.baselines.capture import (
     Place,
     capture_content,
     command_captures,
-    redirected,
     scheduled,
 )
 from golden_hooks.baselines.faults import BaselineFault, Damage
@@ -23,6 +22,7 @@ from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.output.folders import masker
 from golden_hooks.baselines.output.mask_advice import newly_hidden
 from golden_hooks.baselines.reach import Inputs, TrackedBaseline, read_metas, source_path
+from golden_hooks.baselines.search_paths import redirected
 from golden_hooks.baselines.sources import NotTrusted, Sources
 from golden_hooks.baselines.wording import Wording
 from golden_hooks.common import layout
@@ -63,8 +63,9 @@ class Examiner:
         if not self._options.untrusted and any(
             isinstance(meta, Meta) and meta.runs_commands for _, meta in reached
         ):
-            moved = redirected(self._change.repo.top, self._workspace().root)
-            self._variables = user_environment() | moved
+            self._variables = redirected(
+                self._change.repo, self._workspace().root, user_environment()
+            )
             self._commands_ran = True
         reports = scheduled(
             lambda item: self._examine_one(*item),

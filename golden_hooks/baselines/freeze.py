@@ -14,6 +14,7 @@ from golden_hooks.baselines.draft import (
     drafts,
     ignored_file_warning,
     replacing,
+    require_used_tolerance,
 )
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.describe import describe_change
@@ -70,6 +71,7 @@ def freeze(project: Project, request: FreezeRequest) -> Frozen:
     (draft,) = drafts(project, [DraftRequest(baseline, meta, request.oracle_path)], options)
     if isinstance(draft, GoldenHooksError):
         raise draft
+    require_used_tolerance([draft])
     changes: list[str] = []
     if exists and (old := _replaced_meta(baseline, options.force)):
         draft = replacing(draft, old)
@@ -118,9 +120,10 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
         plan.add(itself, settings, inputs)
         if family_named(project, name):  # Another run has frozen it in the meantime.
             raise already_exists("family", name)
-        return plan
-    chosen = ChosenFamily(itself, family, frozenset(family.members))
-    plan.reshape(chosen, with_next_revision(settings, family), inputs, update=True)
+    else:
+        chosen = ChosenFamily(itself, family, frozenset(family.members))
+        plan.reshape(chosen, with_next_revision(settings, family), inputs, update=True)
+    plan.require_used_tolerances()
     return plan
 
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from golden_hooks.baselines.capture import Capture, Place, last_words, violations
 from golden_hooks.baselines.faults import BaselineFault, Damage
-from golden_hooks.baselines.format.meta import Meta, Parts
+from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
 from golden_hooks.baselines.format.store import altered, digest, intact
-from golden_hooks.baselines.output.compare_json import parse_json
-from golden_hooks.baselines.output.comparison import compare
-from golden_hooks.baselines.output.folders import compare_folders, json_files
+from golden_hooks.baselines.output.compare_json import parse_documents
+from golden_hooks.baselines.output.comparison import compare, comparison_of_file
+from golden_hooks.baselines.output.folders import compare_folders, texts_in
 from golden_hooks.baselines.output.modes import Comparison, Mismatch
+from golden_hooks.baselines.output.tolerance_advice import Compared
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
 
@@ -75,15 +76,36 @@ def judge(
 
 
 def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch]:
-    found = {}
-    for name, data in expected.items():
-        comparison = meta.comparison
-        if name != layout.OUTPUT and comparison.mode == "json":
-            comparison = Comparison()  # Only stdout is a JSON document.
-        differ = compare_folders if meta.mode == "dir" else compare
-        if mismatch := differ(data, actual[name], comparison):
-            found[name] = mismatch
-    return found
+    differ = compare_folders if meta.mode == "dir" else compare
+    return {
+        name: mismatch
+        for name, data in expected.items()
+        if data != actual[name]
+        and (mismatch := differ(data, actual[name], _comparison_of(meta, name, data)))
+    }
+
+
+def _comparison_of(meta: Meta, name: str, expected: bytes) -> Comparison:
+    if name == STDERR and meta.comparison.is_json:
+        return Comparison()  # Only stdout is a JSON document.
+    return meta.comparison
+
+
+def compared(meta: Meta, parts: Parts) -> list[Compared]:
+    """Each stream or file that the baseline compares."""
+    if meta.mode == "dir":
+        return [
+            Compared(name, text, comparison_of_file(name, text or b"", meta.comparison))
+            for name, text in texts_in(parts[layout.OUTPUT]).items()
+        ]
+    return [
+        Compared(
+            "" if name == layout.OUTPUT else name,
+            None if b"\0" in data else data,
+            _comparison_of(meta, name, data),
+        )
+        for name, data in parts.items()
+    ]
 
 
 def _has_cluttered_diff(verdict: Judgement) -> bool:
@@ -112,15 +134,15 @@ def _diagnosed(
 
 def require_comparable(meta: Meta, parts: Parts) -> None:
     """Refuse to store output that the baseline's comparison mode cannot parse."""
-    if meta.comparison.mode != "json":
+    if not meta.comparison.is_json:
         return
-    output = parts[layout.OUTPUT]
-    documents = json_files(output) if meta.mode == "dir" else {"the output": output}
-    for name, data in documents.items():
+    for name, text, comparison in compared(meta, parts):
         try:
-            parse_json(data)
+            if comparison.is_json and (text is not None or not name):
+                parse_documents(parts[layout.OUTPUT] if text is None else text, comparison.mode)
         except ValueError as error:
             fix = "let masks hide only values" if meta.masks else "repair the program"
             raise GoldenHooksError(
-                f"{name} is not usable JSON: {error}", f"{fix}, or freeze with --compare numbers"
+                f"{name or 'the output'} is not usable JSON: {error}",
+                f"{fix}, or freeze with --compare numbers",
             ) from error

@@ -6,6 +6,7 @@ import contextlib
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.family import Family, families_among, inputs_among, membership
 from golden_hooks.baselines.format.meta import Meta, from_top
 from golden_hooks.baselines.format.store import Baseline, entries_in, names_in
+from golden_hooks.baselines.search_paths import redirected
 from golden_hooks.common import environment, layout, system
 from golden_hooks.common.errors import NoRepositoryError, UsageError
 from golden_hooks.common.files import is_inside, require_inside
@@ -51,7 +53,8 @@ class Project:
 
     @cached_property
     def _variables(self) -> dict[str, str]:
-        return environment.user_environment()
+        env = environment.user_environment()
+        return redirected(self.repo, self.top, env) if self.repo else env
 
     def shown(self, path: str) -> str:
         """Format a path as the user would type it from the current folder."""
@@ -106,6 +109,12 @@ class Project:
         if folder := targets.nearest_namesake(self, argument, known):
             home = os.path.normpath(os.path.join(self.top, folder, os.pardir, os.pardir))
             return self._named(home, argument)
+        if matching := [
+            b
+            for b in self.baselines
+            if fnmatchcase(b.name, argument) or fnmatchcase(b.label, argument)
+        ]:
+            return matching
         labels = {baseline.label for baseline in known.values()}
         labels |= set(map(layout.family_name, labels))
         fix = did_you_mean(argument, labels, f"see {environment.program()} list")

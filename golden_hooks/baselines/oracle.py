@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks.baselines import sources
@@ -16,6 +17,7 @@ from golden_hooks.baselines.locate import Project
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.files import is_inside
+from golden_hooks.common.text import some
 
 
 class Swap(NamedTuple):
@@ -50,31 +52,31 @@ def read_oracle(project: Project, baseline: Baseline, meta: Meta, path: str) -> 
     return capture.parts[layout.OUTPUT]
 
 
-def plan_swap(project: Project, folder: str, source: str, *, allow_empty: bool) -> OraclePlan:
+def plan_swap(
+    project: Project, folder: str, source: str, *, allow_empty: bool, allow_secret: bool
+) -> OraclePlan:
     """Match a folder's files to baselines by name. An error in one cancels the whole plan."""
     if not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder", "name the folder of the oracle's outputs")
     baselines = {baseline.name: baseline for baseline in project.baselines_of(project.home)}
     paths: dict[str, str] = {}
     unused = []
-    for entry in sorted(name for name in os.listdir(folder) if not name.startswith(".")):
-        name = entry if entry in baselines else os.path.splitext(entry)[0]
-        path = os.path.join(folder, entry)
-        if name in paths:
-            raise UsageError(f"{paths[name]} and {path} are both for '{name}'", "remove one")
-        if name in baselines:
-            paths[name] = path
-        else:
+    for path, name in _paired(folder, baselines):
+        if name is None:
             unused.append(path)
+        elif paths.setdefault(name, path) != path:
+            raise UsageError(f"{paths[name]} and {path} are both for '{name}'", "remove one")
     if not paths:
         raise UsageError(
             f"nothing in {folder} is named after a baseline",
-            "name the files NAME or NAME.EXTENSION",
+            "name the files NAME or NAME.EXTENSION, or after the inputs of a family",
         )
     swaps = []
     for name, path in paths.items():
         try:
-            swaps.append(_swap(project, baselines[name], folder, path, source, allow_empty))
+            swaps.append(
+                _swap(project, baselines[name], folder, path, source, allow_empty, allow_secret)
+            )
         except GoldenHooksError as error:
             raise GoldenHooksError(f"{name}: {error.cause}", error.fix) from error
     return OraclePlan(
@@ -82,8 +84,47 @@ def plan_swap(project: Project, folder: str, source: str, *, allow_empty: bool) 
     )
 
 
+def _paired(folder: str, baselines: Mapping[str, Baseline]) -> Iterator[tuple[str, str | None]]:
+    """Yield each path in the folder with the name of its baseline, or with None.
+
+    A family's member is also found by the last steps of its input's path, without the extension.
+    """
+    members: dict[str, set[str]] = {}
+    for name, baseline in baselines.items():
+        if isinstance(meta := baseline.meta_or_damage(), Meta) and meta.family:
+            for path in (meta.family.input, posixpath.splitext(meta.family.input)[0]):
+                steps = path.split("/")
+                for start in range(len(steps)):
+                    members.setdefault("/".join(steps[start:]), set()).add(name)
+    inner_folders = set(map(posixpath.dirname, members))
+
+    def beneath(inner: str) -> Iterator[tuple[str, str | None]]:
+        for entry in sorted(os.listdir(os.path.join(folder, inner))):
+            if entry.startswith("."):
+                continue
+            own = layout.join(inner, entry)
+            path, stem = os.path.join(folder, own), posixpath.splitext(own)[0]
+            if name := next(filter(baselines.__contains__, (own, stem)), None):
+                yield path, name
+            elif os.path.isdir(path) and any(f"{f}/".startswith(f"{own}/") for f in inner_folders):
+                yield from beneath(own)
+            elif len(names := members.get(own) or members.get(stem, set())) > 1:
+                cause = f"{path} fits several baselines: {some(sorted(names))}"
+                raise UsageError(cause, "name it after one of them")
+            else:
+                yield path, min(names, default=None)
+
+    return beneath("")
+
+
 def _swap(
-    project: Project, baseline: Baseline, folder: str, path: str, source: str, allow_empty: bool
+    project: Project,
+    baseline: Baseline,
+    folder: str,
+    path: str,
+    source: str,
+    allow_empty: bool,
+    allow_secret: bool,
 ) -> Swap:
     meta = baseline.meta()._replace(oracle=source)
     if meta.mode != "dir" and os.path.isdir(path):
@@ -97,4 +138,6 @@ def _swap(
     if meta.stderr_sha256 is not None:
         parts[STDERR] = intact(STDERR, baseline.read(STDERR), meta.stderr_sha256)
     meta = with_hashes(meta, parts)
+    if not allow_secret:
+        baseline.refuse_credentials(meta, parts)
     return Swap(baseline, meta, baseline.changes(meta, parts))

@@ -12,6 +12,7 @@ from golden_hooks.baselines.draft import (
     DraftRequest,
     drafts,
     ignored_file_warning,
+    require_used_tolerance,
 )
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.family import Family, Gaps, member_settings, membership
@@ -121,6 +122,17 @@ class BaselinePlan:
                 error = GoldenHooksError(f"dropping it would lose an oracle ({oracle})", FORCE)
                 self.errors.append((baseline, error))
 
+    def require_used_tolerances(self) -> None:
+        """Record an error for each baseline or family whose new tolerance would be ignored."""
+        sharing: dict[Baseline, list[Draft]] = {}
+        for draft in () if self.errors else (*self.added, *self.rewritten):
+            sharing.setdefault(self._owner(draft.baseline, draft.meta), []).append(draft)
+        for owner, own in sharing.items():
+            try:
+                require_used_tolerance(own)
+            except GoldenHooksError as error:
+                self.errors.append((owner, error))
+
     def warnings(self) -> dict[str, list[Baseline]]:
         """Return each distinct warning with the baselines that it concerns."""
         found: dict[str, list[Baseline]] = {}
@@ -148,10 +160,13 @@ class BaselinePlan:
         """Return the baselines that `carry_out` would change, without writing."""
         return {*self._writes(), *self.dropped}
 
+    def _owner(self, baseline: Baseline, meta: Meta) -> Baseline:
+        """The baseline's family, or else the baseline itself."""
+        name = layout.family_name(baseline.name)
+        return self._project.baseline(baseline.home, name) if meta.family else baseline
+
     def _describe(self, amendment: Amendment, new: Meta) -> None:
-        owner = amendment.baseline
-        if new.family:
-            owner = self._project.baseline(owner.home, layout.family_name(owner.name))
+        owner = self._owner(amendment.baseline, new)
         sentences = describe_change(amendment.old, new._replace(exit_code=amendment.old.exit_code))
         self.changes.setdefault(owner.label, {}).update(dict.fromkeys(sentences))
 

@@ -50,7 +50,7 @@ def outdated(family: Family, member: str) -> str:
 def drift_delta(verdict: Judgement, file: str) -> Delta:
     """Return the diff from the stored to the actual output of one file."""
     # Except in JSON mode, the summary already explains an invisible difference.
-    explained = verdict.meta.comparison.mode != "json"
+    explained = not verdict.meta.comparison.is_json
     return Delta(verdict.stored[file], verdict.mismatches[file].shown, explained=explained)
 
 
@@ -166,7 +166,8 @@ class Wording:
             kind = invisible_kind(delta.old or b"", delta.new or b"")
         if kind == "line ends":
             return f"if line ends do not matter, amend it with --normalize-eol; else run: {command}"
-        if kind in ("whitespace", "final newline"):
+        # Only a source can have been edited: the checksum vouches for the stored output.
+        if kind in ("whitespace", "final newline") and verdict.meta.mode != "cmd":
             return f"if an editor or a whitespace fixer did this, undo it; else run: {command}"
         return f"if the change is intended, run: {command}"
 

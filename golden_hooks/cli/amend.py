@@ -47,7 +47,13 @@ golden-hooks amend scenes --atol 1e-3 --dry-run
 golden-hooks amend report --drop-input '*.py' --input 'src/**' --reason 'the code moved'"""
 
 Item = TypeVar("Item")
-_DROPS = {"input": "GLOB", "mask": "REGEX_OR_NAME", "invariant": "COMMAND", "env": "K"}
+_DROPS = {
+    "input": "GLOB",
+    "mask": "REGEX_OR_NAME",
+    "invariant": "COMMAND",
+    "env": "K",
+    "tolerance": "PLACE",
+}
 _SWITCHES = ("normalize-eol", "strip-ansi", "stderr", "serial")
 _VALUES = ("cmd", "file", "dir", "each", "input", "invariant", "masks", "compare", "atol", "rtol")
 
@@ -82,6 +88,8 @@ def run(args: argparse.Namespace) -> int:
         plan.amend(singles, update=args.update)
         for chosen, settings, inputs in reshaped:
             plan.reshape(chosen, settings, inputs, update=args.update)
+        if args.atol or args.rtol:
+            plan.require_used_tolerances()
         if plan.errors:
             return rewriting.refuse_plan(plan)
         if not args.update:
@@ -170,7 +178,7 @@ def add_removals(parser: Parser) -> None:
             action="append",
             default=[],
             metavar=metavar,
-            help=f"remove this --{noun}; repeatable",
+            help=f"remove this {noun}; repeatable",
         )
     for switch in _SWITCHES:
         parser.add_argument(f"--no-{switch}", action="store_true", help=f"turn --{switch} off")
@@ -229,6 +237,7 @@ class SettingFlags:
             "input": {glob for meta in metas for glob in meta.inputs},
             "mask": {_mask_key(mask) for meta in metas for mask in meta.masks},
             "invariant": {command for meta in metas for command in meta.invariants},
+            "tolerance": {one.place for meta in metas for one in meta.comparison.local},
             "env": {name for meta in metas for name in meta.env},
         }
         for noun, values in held.items():
@@ -254,15 +263,8 @@ class SettingFlags:
         return old
 
     def _comparison(self, old: Comparison) -> Comparison:
-        args = self._args
-        chosen = capture_flags.chosen_comparison(args)
-        if args.compare == "bytes":
-            return chosen
-        return Comparison(
-            chosen.mode if args.compare or old.mode == "bytes" else old.mode,
-            old.atol if args.atol is None else args.atol,
-            old.rtol if args.rtol is None else args.rtol,
-        )
+        local = self._edited("tolerance", old.local, (), lambda one: one.place)
+        return capture_flags.chosen_comparison(self._args, old._replace(local=local))
 
     def _edited(
         self, noun: str, old: Iterable[Item], added: Iterable[Item], key: Callable[[Item], object]

@@ -11,7 +11,8 @@ import math
 
 from golden_hooks.baselines.format.pins import is_variable, pins_with
 from golden_hooks.baselines.output.masks import NAMED, Mask, compiled
-from golden_hooks.baselines.output.modes import MODES, Comparison
+from golden_hooks.baselines.output.modes import MODES, Comparison, LocalTolerance
+from golden_hooks.baselines.output.places import is_path, is_place
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.common.errors import UsageError
 
@@ -70,24 +71,44 @@ def chosen_masks(args: argparse.Namespace) -> tuple[Mask, ...]:
     return tuple(dict.fromkeys(mask._replace(why=mask.why or "built in") for mask in masks))
 
 
-def add_comparison(parser: Parser) -> None:
+def add_comparison(parser: Parser, *, by_place: bool = False) -> None:
+    """With `by_place`, a tolerance may be given for one column or JSON path."""
     parser.add_argument(
         "--compare",
         choices=MODES,
         help="how outputs are compared (default: bytes; numbers if a tolerance is given)",
     )
-    parser.add_argument("--atol", type=_amount, metavar="X", help="absolute tolerance")
-    parser.add_argument(
-        "--rtol", type=_amount, metavar="X", help="tolerance relative to the expected"
-    )
+    local = "; PLACE is a column or a JSON path; repeatable" if by_place else ""
+    for flag, text in (
+        ("--atol", "absolute tolerance"),
+        ("--rtol", "tolerance relative to the expected"),
+    ):
+        parser.add_argument(
+            flag,
+            action="append",
+            default=[],
+            type=_placed_amount if by_place else _general_amount,
+            metavar="[PLACE=]X" if by_place else "X",
+            help=text + local,
+        )
 
 
-def chosen_comparison(args: argparse.Namespace) -> Comparison:
-    tolerant = args.atol is not None or args.rtol is not None
-    if tolerant and args.compare == "bytes":
+def chosen_comparison(args: argparse.Namespace, old: Comparison | None = None) -> Comparison:
+    """The comparison that the flags ask for. What they do not name stays as in `old`."""
+    given = [*args.atol, *args.rtol]
+    if given and args.compare == "bytes":
         raise UsageError("bytes have no tolerance", "use --compare numbers or --compare json")
-    mode = args.compare or ("numbers" if tolerant else "bytes")
-    return Comparison(mode, args.atol or 0.0, args.rtol or 0.0)
+    if old is None or args.compare == "bytes":
+        old = Comparison()
+    mode = args.compare or old.mode
+    if given and mode == "bytes":
+        mode = "json" if any(is_path(place) for place, _ in given) else "numbers"
+    known = {one.place: one for one in (LocalTolerance("", old.atol, old.rtol), *old.local)}
+    for name in ("atol", "rtol"):
+        for place, amount in getattr(args, name):
+            known[place] = known.get(place, LocalTolerance(place))._replace(**{name: amount})
+    general, *local = sorted(known.values())
+    return Comparison(mode, general.atol, general.rtol, tuple(local))
 
 
 def add_pins(parser: Parser) -> None:
@@ -141,6 +162,17 @@ def _amount(text: str) -> float:
     if not 0 <= value < 1e308:
         raise argparse.ArgumentTypeError(f"'{text}' is not a finite number, 0 or more")
     return value
+
+
+def _general_amount(text: str) -> tuple[str, float]:
+    return "", _amount(text)
+
+
+def _placed_amount(text: str) -> tuple[str, float]:
+    place, equals, amount = text.rpartition("=")
+    if equals and not is_place(place):
+        raise argparse.ArgumentTypeError(f"'{place}' is neither a column nor a path like $.a[*].b")
+    return place.strip(), _amount(amount)
 
 
 def _seconds(text: str) -> float:

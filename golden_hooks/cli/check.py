@@ -50,6 +50,9 @@ def configure(parser: Parser) -> None:
         action="store_true",
         help="update even to a new failure or to empty output, and over an oracle or damage",
     )
+    parser.add_argument(
+        "--allow-secret", action="store_true", help="update even to what looks like a credential"
+    )
     add_allow_outside(parser)
     add_jobs(parser)
 
@@ -153,7 +156,9 @@ def _update_all(
     families: Sequence[tuple[ChosenFamily, Gaps | GoldenHooksError]],
     args: argparse.Namespace,
 ) -> int:
-    plan = BaselinePlan(project, CaptureOptions(force=args.force, jobs=args.jobs))
+    plan = BaselinePlan(
+        project, CaptureOptions(force=args.force, jobs=args.jobs, allow_secret=args.allow_secret)
+    )
     for chosen, gaps in families:
         if isinstance(gaps, GoldenHooksError):
             plan.errors.append((chosen.itself, gaps))
@@ -164,7 +169,13 @@ def _update_all(
     for checked in results:
         baseline = checked.baseline
         try:
-            updated = update(project, checked, force=args.force, allow_outside=args.allow_outside)
+            updated = update(
+                project,
+                checked,
+                force=args.force,
+                allow_outside=args.allow_outside,
+                allow_secret=args.allow_secret,
+            )
         except GoldenHooksError as error:
             code = report_error(baseline, error, "not updated: ")
             continue

@@ -31,6 +31,7 @@ _SWITCHES = {
     "--serial": "never run it in parallel with others",
     "--once": "do not run the command a second time",
     "--allow-empty": "accept empty output",
+    "--allow-secret": "accept output that seems to hold a credential",
     "--allow-outside": "accept a source outside the repository",
 }
 
@@ -43,6 +44,9 @@ def configure(parser: Parser) -> None:
     )
     parser.add_argument(
         "--source", type=filled, metavar="TEXT", help="the name of that implementation"
+    )
+    parser.add_argument(
+        "--allow-zero", action="store_true", help="accept a tolerance that lets a value pass as 0"
     )
     parser.add_argument(
         "--force",
@@ -69,7 +73,7 @@ def add_settings(parser: Parser, *, needs_source: bool) -> None:
         )
     capture_flags.add_normalization(parser)
     capture_flags.add_masks(parser)
-    capture_flags.add_comparison(parser)
+    capture_flags.add_comparison(parser, by_place=True)
     capture_flags.add_pins(parser)
     capture_flags.add_timeout(parser)
     for flag, text in _SWITCHES.items():
@@ -79,12 +83,15 @@ def add_settings(parser: Parser, *, needs_source: bool) -> None:
 
 
 def capture_options(args: argparse.Namespace) -> CaptureOptions:
-    return CaptureOptions(args.once, args.allow_empty, args.allow_outside, args.force, args.jobs)
+    return CaptureOptions(
+        args.once, args.allow_empty, args.allow_outside, args.force, args.jobs, args.allow_secret
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    options = capture_options(args)._replace(allow_zero=args.allow_zero)
     request = FreezeRequest(
-        args.name, _settings(args), args.oracle, capture_options(args), args.reason is not None
+        args.name, _settings(args), args.oracle, options, args.reason is not None
     )
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)

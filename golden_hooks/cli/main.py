@@ -85,5 +85,11 @@ def _dispatch(argv: Sequence[str]) -> int:
     if name == "--version":
         say(f"golden-hooks {__version__}")
         return 0
+    if name in ("remove", "rm", "delete", "unfreeze"):
+        raise UsageError(
+            f"unknown command '{name}'",
+            "to remove a baseline, run: git rm -r .golden/NAME && "
+            "golden-hooks approve NAME --reason TEXT",
+        )
     names, aliases = [*COMMANDS, "--canary"], {"--version": "--version", **_OTHER_TOOLS_WORDS}
     return Dispatcher("golden-hooks", "golden_hooks.cli", names, aliases).run(name, rest)

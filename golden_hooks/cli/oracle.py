@@ -1,6 +1,7 @@
 """Replace the expected output of baselines with that of an independent implementation.
 
 DIR holds a file NAME or NAME.EXTENSION for each baseline to replace; a folder for a --dir baseline.
+For a member of a family, the file may be named after its input, with any extension.
 """
 
 from __future__ import annotations
@@ -23,13 +24,22 @@ def configure(parser: Parser) -> None:
         "--source", required=True, type=filled, metavar="TEXT", help="which implementation wrote it"
     )
     parser.add_argument("--allow-empty", action="store_true", help="accept empty output")
+    parser.add_argument(
+        "--allow-secret", action="store_true", help="accept output that seems to hold a credential"
+    )
     rewriting.add_reason(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)
-        plan = plan_swap(project, args.folder, args.source, allow_empty=args.allow_empty)
+        plan = plan_swap(
+            project,
+            args.folder,
+            args.source,
+            allow_empty=args.allow_empty,
+            allow_secret=args.allow_secret,
+        )
         for baseline, meta, changes in plan.swaps:
             written = baseline.write(changes)
             say(rewriting.headline("ORACLE", baseline, meta))

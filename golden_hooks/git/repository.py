@@ -119,6 +119,14 @@ class Repository(Git):
             )
         raise GitError(f"'{ref}' is not a commit here", "check the name, or run: git fetch")
 
+    def shares_history(self, checkout: str) -> bool:
+        """Whether that folder is a linked worktree or another clone of the same project."""
+        env = {name: value for name, value in self.env.items() if not name.startswith("GIT_")}
+        recent = run_git(("rev-list", "--max-count=1000", "HEAD"), checkout, env).stdout
+        # This does not fetch what a partial clone lacks.
+        query = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
+        return bool(recent and self.attempt(*query, stdin=recent).stdout)
+
     def git_path(self, name: str) -> str:
         """Where git keeps `index`, `hooks`, `objects` and the like for this work tree."""
         return os.path.join(self.top, self.text("rev-parse", "--git-path", name))

@@ -82,6 +82,10 @@ class Redactor:
         line = self.known_only(line)
         return self.text(line) if find_secrets(line) else line
 
+    def certain_in(self, text: str) -> list[Secret]:
+        """The credentials that are certain, by their form or because their value is known."""
+        return [*find_secrets(text), *self._occurrences(text)]
+
     def known_only(self, text: str) -> str:
         return _labelled(text, self._occurrences(text))
 
@@ -97,7 +101,7 @@ class Redactor:
 
     def _occurrences(self, text: str) -> list[Secret]:
         return [
-            Secret("a known value", *match.span(), LABEL, certain=True)
+            Secret("a secret from the environment", *match.span(), LABEL, certain=True)
             for value in self._known
             if value in text
             for match in re.finditer(re.escape(value), text)

@@ -22,6 +22,7 @@ from golden_hooks.ledger.audit.checkpoint import make_checkpoint
 from golden_hooks.ledger.format import events
 
 _SOURCE = "report.txt"
+_PAGE = "page.html"
 _OUTPUT = f"{layout.GOLDEN}/report/{layout.OUTPUT}"
 _JOURNAL = f"{layout.LEDGER}/{layout.JOURNAL}"
 _PRINT = f"{'type' if system.IS_WINDOWS else 'cat'} {_SOURCE}"
@@ -43,6 +44,8 @@ def trials() -> Iterator[PlantedFault]:
         project = _ScratchProject(os.path.realpath(folder))
         project.write(_SOURCE, b"total: 100\n")
         project.command("freeze", "report", "--cmd", _PRINT)
+        project.write(_PAGE, b"<h1>Hi</h1>\n")
+        project.command("freeze", "page", "--file", _PAGE)
         journal = project.write_ledger("disk full")
         scratch.commit_everything(project.repo)
         yield project.trial("an untouched project passes")
@@ -51,12 +54,21 @@ def trials() -> Iterator[PlantedFault]:
         yield project.trial("a damaged baseline is caught", "baseline-damaged", only="baselines")
         project.write(_OUTPUT, b"total: 100\n")
 
+        escape = project.command("freeze", "../escape", "--cmd", _PRINT, codes=(0, 2))
+        is_refused = escape.exit_code == 2 and not os.path.exists(project.repo.absolute("escape"))
+        found = {"refusal"} if is_refused else set()
+        yield PlantedFault("a name that climbs out of .golden/ is refused", {"refusal"}, found)
+
         project.write(_SOURCE, b"total: 121\n")
         yield project.trial("drift is caught", "baseline-drift")
         project.command("check", "--update")
         yield project.trial("an unmarked rewrite is caught", "unmarked-update")
         project.command("approve", "report", "--reason", "canary")
         yield project.trial("an approved rewrite passes")
+
+        project.write(_PAGE, b"<h1>Bye</h1>\n")
+        yield project.trial("a drifted file is caught", "baseline-drift")
+        project.write(_PAGE, b"<h1>Hi</h1>\n")
 
         project.write(_JOURNAL, journal.replace(b"disk full", b"all is well"))
         yield project.trial("an edited ledger event is caught", "ledger-broken")

@@ -119,7 +119,7 @@ def test_an_interrupt_leaves_no_child_and_changes_nothing(tmp_path, number):
 
 
 def test_the_canary_catches_everything_it_plants(folder):
-    assert folder.cli("--canary").stdout.endswith("CANARY PASS 7/7\n")
+    assert folder.cli("--canary").stdout.endswith("CANARY PASS 9/9\n")
 
 
 def test_the_canary_fails_when_a_check_is_broken(folder):

@@ -85,11 +85,16 @@ def _judging(old: Meta, new: Meta) -> Iterator[str]:
     if old.comparison.mode != new.comparison.mode:
         yield f"the comparison changed from {old.comparison.mode} to {new.comparison.mode}"
     for name, was, now in zip(
-        ("atol", "rtol"), old.comparison[1:], new.comparison[1:], strict=True
+        ("atol", "rtol"), old.comparison[1:3], new.comparison[1:3], strict=True
     ):
         if was != now:
             how = "loosened" if now > was else "tightened"
             yield f"the tolerance {name} was {how} from {was:g} to {now:g}"
+    local = [
+        [f"{place} (atol {atol!r}, rtol {rtol!r})" for place, atol, rtol in meta.comparison.local]
+        for meta in (old, new)
+    ]
+    yield from _listed("tolerance", *local)
     yield from _listed("invariant", _quoted(old.invariants), _quoted(new.invariants))
 
 

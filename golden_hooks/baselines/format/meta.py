@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.pins import is_variable
 from golden_hooks.baselines.output.masks import NAMED, Mask
-from golden_hooks.baselines.output.modes import MODES, Comparison
+from golden_hooks.baselines.output.modes import MODES, Comparison, LocalTolerance
 from golden_hooks.common import layout, strictjson
 from golden_hooks.common.globs import literal_glob
 from golden_hooks.common.text import file_text
@@ -161,6 +161,13 @@ def _is_mask(value: object) -> bool:
     return what and _is_text(value.get("why")) and value.get("varied") in (None, True, False)
 
 
+def _is_tolerances(value: object) -> bool:
+    return isinstance(value, dict) and all(
+        isinstance(own, dict) and _is_amount(own.get("atol")) and _is_amount(own.get("rtol"))
+        for own in value.values()
+    )
+
+
 def _is_membership(value: object) -> bool:
     if not isinstance(value, dict) or type(value.get("revision")) is not int:
         return False
@@ -193,9 +200,10 @@ _RULES: dict[str, _KeyRule] = {
         lambda value: isinstance(value, list) and all(map(_is_mask, value)),
         'a list of objects, each with "why" and either "pattern" or a known "name"',
     ),
-    "compare": (lambda value: value in MODES, '"bytes", "json" or "numbers"'),
+    "compare": (lambda value: value in MODES, '"bytes", "json", "jsonl" or "numbers"'),
     "atol": _AMOUNT,
     "rtol": _AMOUNT,
+    "tolerances": (_is_tolerances, 'an object of objects, each with "atol" and "rtol"'),
     "invariants": _TEXTS,
     "oracle": (
         lambda value: isinstance(value, dict) and _is_text(value.get("source")),
@@ -244,7 +252,15 @@ def _from_record(record: Mapping[str, Any]) -> Meta:
             Mask(mask.get("pattern"), mask.get("name"), mask["why"], mask.get("varied"))
             for mask in get("masks") or ()
         ),
-        comparison=Comparison(get("compare") or "bytes", get("atol") or 0.0, get("rtol") or 0.0),
+        comparison=Comparison(
+            get("compare") or "bytes",
+            get("atol") or 0.0,
+            get("rtol") or 0.0,
+            tuple(
+                LocalTolerance(place, own["atol"], own["rtol"])
+                for place, own in sorted((get("tolerances") or {}).items())
+            ),
+        ),
         invariants=tuple(get("invariants") or ()),
         oracle=(get("oracle") or {}).get("source"),
         family=family,
@@ -270,6 +286,9 @@ def _to_record(meta: Meta) -> dict[str, Any]:
         "compare": meta.comparison.mode != "bytes" and meta.comparison.mode,
         "atol": meta.comparison.atol,
         "rtol": meta.comparison.rtol,
+        "tolerances": {
+            place: {"atol": atol, "rtol": rtol} for place, atol, rtol in meta.comparison.local
+        },
         "invariants": list(meta.invariants),
         "oracle": meta.oracle is not None and {"source": meta.oracle},
         "family": meta.family and {**meta.family._asdict(), "each": list(meta.family.each)},

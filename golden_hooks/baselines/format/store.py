@@ -20,6 +20,7 @@ from golden_hooks.baselines.format.meta import (
     dump_meta,
     parse_meta,
 )
+from golden_hooks.baselines.leaks import refuse_credentials
 from golden_hooks.baselines.output.masks import with_lf
 from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import UsageError
@@ -87,6 +88,11 @@ class Baseline(NamedTuple):
             raise UsageError(f"{layout.META} would be larger than 1 MiB", "use fewer options")
         return {file: data for file, data in wanted.items() if not self._holds(file, data)}
 
+    def refuse_credentials(self, meta: Meta, parts: Parts) -> None:
+        """Raise if storing this would commit a credential that the baseline does not hold yet."""
+        files = {name: data for name, data in self.changes(meta, parts).items() if data}
+        refuse_credentials(files, {name: self._readable(name) for name in files})
+
     def write(self, changes: Mapping[str, bytes | None], *, is_new: bool = False) -> list[str]:
         """Store `changes` atomically, and return the paths of the files that changed.
 
@@ -114,6 +120,12 @@ class Baseline(NamedTuple):
             return self.read(file) == data
         except Damage:
             return False
+
+    def _readable(self, file: str) -> bytes | None:
+        try:
+            return self.read(file)
+        except Damage:
+            return None
 
     def _require_unlinked(self) -> None:
         if os.path.islink(self.folder):

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from golden_hooks.baselines.output.compare_numbers import Tolerance, shortened, without_tolerated
 from golden_hooks.baselines.output.masks import PLACEHOLDER
 from golden_hooks.baselines.output.modes import Comparison, Mismatch
+from golden_hooks.baselines.output.places import Path as Path
 from golden_hooks.common import strictjson
 from golden_hooks.common.text import counted
 
 DEPTH_LIMIT = 200
-Path = tuple[str | int, ...]
 _STRING = r'"(?:[^"\\]++|\\.?)*+"?'
 _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},:]|[^\s"\[\]{{}},:]+', re.DOTALL)
 ABSENT = object()
@@ -26,6 +26,12 @@ class JsonNumber(NamedTuple):
     text: str
 
 
+class Document(NamedTuple):
+    line: int
+    data: bytes
+    value: object
+
+
 class _Difference(NamedTuple):
     path: Path
     expected: object
@@ -33,20 +39,29 @@ class _Difference(NamedTuple):
 
 
 def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
-    values = []
+    sides = []
     for side, data in (("expected", expected), ("actual", actual)):
         try:
-            values.append(parse_json(data))
+            sides.append(parse_documents(data, comparison.mode))
         except ValueError as error:
             return Mismatch(f"the {side} output is not usable JSON: {error}", actual)
+    if len(sides[0]) != len(sides[1]):
+        summary = f"{counted(len(sides[0]), 'record')} became {len(sides[1]):,}"
+        return Mismatch(summary, without_tolerated(expected, actual, comparison))
     tolerance = Tolerance(comparison)
-    differences = _differences(values[0], values[1], (), tolerance)
-    if (first := next(differences, None)) is None:
+    differences = (
+        (was, now, difference)
+        for was, now in zip(*sides, strict=True)
+        for difference in _differences(was.value, now.value, (), tolerance)
+    )
+    if (found := next(differences, None)) is None:
         return None
-    others = sum(1 for _ in differences)
+    (was, now, first), others = found, sum(1 for _ in differences)
     line, actual_line = (
-        _line_of(first.path[:-1] if value is ABSENT else first.path, _text(data))
-        for value, data in ((first.expected, expected), (first.actual, actual))
+        document.line
+        - 1
+        + _line_of(first.path[:-1] if value is ABSENT else first.path, _text(document.data))
+        for value, document in ((first.expected, was), (first.actual, now))
     )
     path, old, new = (
         spelled_path(first.path),
@@ -61,9 +76,33 @@ def compare_json(expected: bytes, actual: bytes, comparison: Comparison) -> Mism
         details["worst_deviation"] = worst = f"{tolerance.worst:.3g}"
         summary += f"; worst deviation {worst} at {spelled_path(tolerance.worst_place)}"
     shown = without_tolerated(expected, actual, comparison)
-    # The line-by-line pass treats digits in a string as a number, and could hide the difference.
-    hides = shown == expected or isinstance(first.expected, str)
+    # The line-by-line pass knows no paths, and treats digits in a string as a number, so it could
+    # hide the difference.
+    hides = shown == expected or isinstance(first.expected, str) or bool(comparison.local)
     return Mismatch(summary, actual if hides else shown, line, details, actual_line)
+
+
+def parse_documents(data: bytes, mode: str) -> list[Document]:
+    """Parse one document, or for `jsonl` one on each line that is not blank. Raises ValueError."""
+    if mode != "jsonl":
+        return [Document(1, data, parse_json(data))]
+    documents = []
+    for number, line in enumerate(data.split(b"\n"), 1):
+        try:
+            if line.strip():
+                documents.append(Document(number, line, parse_json(line)))
+        except ValueError as error:
+            raise ValueError(f"the record on line {number}: {error}") from error
+    return documents
+
+
+def numbers_beneath(value: object, path: Path = ()) -> Iterator[tuple[Path, str]]:
+    """Yield each number of a parsed document, as it was written, with its path."""
+    if isinstance(value, JsonNumber):
+        yield path, value.text
+    elif isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from numbers_beneath(item, (*path, step))
 
 
 def parse_json(data: bytes) -> object:
@@ -99,7 +138,7 @@ def _differences(old: object, new: object, path: Path, tol: Tolerance) -> Iterat
             before, after = (side[at] if at < len(side) else ABSENT for side in (old, new))
             yield from _differences(before, after, (*path, at), tol)
     elif isinstance(old, JsonNumber) and isinstance(new, JsonNumber):
-        if not tol.accepts(old.text, new.text, path):
+        if not tol.accepts(old.text, new.text, path, path):
             yield _Difference(path, old, new)
     elif old != new:
         yield _Difference(path, old, new)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import decimal
 import math
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 
-from golden_hooks.baselines.output.modes import Comparison, Mismatch
+from golden_hooks.baselines.output.modes import Comparison, LocalTolerance, Mismatch
+from golden_hooks.baselines.output.places import (
+    Place,
+    column_names,
+    columns_of,
+    headers_of,
+    tolerance_at,
+)
 from golden_hooks.common.text import counted
 from golden_hooks.diff.delta import Delta, split_lines
 from golden_hooks.diff.invisible import invisible_difference
@@ -42,6 +47,7 @@ _TOKEN = re.compile(
 )
 # In NumPy's `[1. 2.]` the dots are those of floats. Elsewhere one may end a sentence.
 _ARRAY = re.compile(r"(?:^|\[)(?:[-+0-9., \t]|nan|inf)++(?:[\]\r\n]|$)")
+_ARRAY_ROW = re.compile(rb"\[(?:[-+0-9.,e \r\n]|nan|inf)++\]")
 # In the data of an SVG path, `L10.5` is a command and a number. Elsewhere it may be a code.
 _SVG_PATH = re.compile(r"""(?<=\bd=["'])[Mm][-+0-9.,\sACEHLMQSTVZacehlmqstvz]++""")
 _COARSENESS = 30
@@ -51,48 +57,102 @@ _INFINITE = Decimal("Infinity")
 
 
 def compare_numbers(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
+    mismatch = _compare_lines(expected, actual, comparison)
+    if mismatch and comparison.has_tolerance and b"[" in expected:
+        # NumPy wraps the rows of an array at other places once its numbers have more digits.
+        old, new = _unwrapped(expected), _unwrapped(actual)
+        is_rewrapped = (old, new) != (expected, actual) and _is_respelled(old, new)
+        if is_rewrapped and not _compare_lines(old, new, comparison):
+            return None
+    return mismatch
+
+
+def _compare_lines(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
     old, new = split_lines(expected), split_lines(actual)
     if len(old) != len(new):
         summary = f"{counted(len(old), 'line')} became {len(new):,}"
         shown = without_tolerated(expected, actual, comparison)
         return Mismatch(invisible_difference(expected, actual) or summary, shown)
-    tolerance = Tolerance(comparison)
+    judge = _LineJudge(old, expected, actual, comparison)
     found = {
-        number: difference
-        for number, (before, after) in enumerate(zip(old, new, strict=True), 1)
-        if before != after and (difference := _difference(before, after, tolerance, number))
+        at + 1: difference
+        for at, (before, after) in enumerate(zip(old, new, strict=True))
+        if before != after and (difference := judge.difference(at, after))
     }
     if not found:
         return None
     shown = b"".join(new[at] if at + 1 in found else line for at, line in enumerate(old))
     line, difference = next(iter(found.items()))
     summary = invisible_difference(expected, shown) or f"line {line}: {difference}"
-    if tolerance.worst is None:
+    if judge.tolerance.worst is None:
         return Mismatch(summary, shown, line)
-    worst = f"{tolerance.worst:.3g}"
-    summary += f"; worst deviation {worst} on line {tolerance.worst_place}"
+    worst = f"{judge.tolerance.worst:.3g}"
+    summary += f"; worst deviation {worst} on line {judge.tolerance.worst_place}"
     return Mismatch(summary, shown, line, {"worst_deviation": worst})
 
 
-def decimals_in(text: bytes) -> Iterator[tuple[int, float]]:
-    """Yield the line number and value of each finite number that is not written as an integer."""
-    for number, line in enumerate(split_lines(text), 1):
-        for token in _TOKEN.finditer(line.decode("latin-1")):
-            written = token["number"]
-            if written and not written.lstrip("+-").rstrip(".").isdigit():
-                with contextlib.suppress(ValueError):  # Fortran's exponents.
-                    if math.isfinite(value := float(written)):
-                        yield number, value
+def _unwrapped(data: bytes) -> bytes:
+    return _ARRAY_ROW.sub(lambda row: re.sub(rb"\r?\n ", b" ", row[0]), data)
+
+
+def _is_respelled(expected: bytes, actual: bytes) -> bool:
+    """Whether more than white space differs, so that a number may have moved the padding."""
+    return expected.translate(None, b" \r\n") != actual.translate(None, b" \r\n")
+
+
+class _LineJudge:
+    """Compares lines of the actual output with lines of the expected one."""
+
+    def __init__(
+        self, lines: list[bytes], expected: bytes, actual: bytes, comparison: Comparison
+    ) -> None:
+        self.tolerance = Tolerance(comparison)
+        self._lines = lines
+        self._ignores_padding = comparison.has_tolerance and _is_respelled(expected, actual)
+        names = column_names(comparison)
+        self._headers = list(headers_of(lines, names)) if names else None
+
+    def difference(self, at: int, actual: bytes) -> str:
+        """Describe how a line differs from the expected line at an index; "" if it is close."""
+        (old_text, old), (new_text, new) = split_numbers(self._lines[at]), split_numbers(actual)
+        if old_text != new_text and not (
+            self._ignores_padding
+            and not all(map(_INTEGER.fullmatch, old + new))
+            and _unpadded(old_text) == _unpadded(new_text)
+        ):
+            return "the text differs"
+        columns = columns_of(old_text, self._headers[at]) if self._headers else [None] * len(old)
+        far = [
+            (was, now)
+            for was, now, column in zip(old, new, columns, strict=True)
+            if not self.tolerance.accepts(was, now, at + 1, column)
+        ]
+        return f"expected {shortened(far[0][0])}, got {shortened(far[0][1])}" if far else ""
+
+
+def _unpadded(pieces: list[str]) -> list[str]:
+    """Remove the spaces on both sides of each number."""
+    last = len(pieces) - 1
+    pieces = [piece.rstrip(" ") if at < last else piece for at, piece in enumerate(pieces)]
+    return [piece.lstrip(" ") if at else piece for at, piece in enumerate(pieces)]
+
+
+def decimal_value(written: str) -> float | None:
+    """The value of a finite number that is not written as an integer."""
+    if _INTEGER.fullmatch(written):
+        return None
+    value = float(_FORTRAN_EXPONENT.sub("e", written))
+    return value if math.isfinite(value) else None
 
 
 def without_tolerated(expected: bytes, actual: bytes, comparison: Comparison) -> bytes:
     """Return `actual` with each line that is within tolerance replaced by the expected line."""
     old, new = split_lines(expected), split_lines(actual)
-    tolerance = Tolerance(comparison)
+    judge = _LineJudge(old, expected, actual, comparison)
 
     def restore(old_lines: range, new_lines: range) -> None:
         for was, now in zip(old_lines, new_lines, strict=False):
-            if old[was] != new[now] and not _difference(old[was], new[now], tolerance, now):
+            if old[was] != new[now] and not judge.difference(was, new[now]):
                 new[now] = old[was]
 
     hunks = []
@@ -123,16 +183,6 @@ def _coarse(data: bytes, comparison: Comparison) -> bytes:
     return re.sub(rb"[+-]?[0-9]++(?:\.[0-9]*+)?(?:[eEdD][+-]?[0-9]++)?", stepped, data)
 
 
-def _difference(before: bytes, after: bytes, tolerance: Tolerance, line: int) -> str:
-    """Describe how two lines differ, or return "" if they are equal within the tolerance."""
-    (old_text, old_numbers), (new_text, new_numbers) = split_numbers(before), split_numbers(after)
-    if old_text != new_text:
-        return "the text differs"
-    pairs = zip(old_numbers, new_numbers, strict=True)
-    far = [pair for pair in pairs if not tolerance.accepts(*pair, line)]
-    return f"expected {shortened(far[0][0])}, got {shortened(far[0][1])}" if far else ""
-
-
 def split_numbers(line: bytes) -> tuple[list[str], list[str]]:
     """Split a line into the pieces of text around its numbers, and the numbers."""
     text = line.decode("latin-1")
@@ -157,30 +207,35 @@ class Tolerance:
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
-        self._atol, self._rtol = Decimal(repr(comparison.atol)), Decimal(repr(comparison.rtol))
         self._context = decimal.Context(100, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
         self.worst: Decimal | None = None
         self.worst_place: object = None
 
-    def accepts(self, expected: str, actual: str, place: object = None) -> bool:
-        if expected == actual or self._plainly_close(expected, actual):
+    def accepts(
+        self, expected: str, actual: str, where: object = None, place: Place = None
+    ) -> bool:
+        """`where` is recorded with the worst deviation, and `place` selects the tolerance."""
+        if expected == actual:
             return True
-        deviation = self._excess(expected, actual)
+        bounds = tolerance_at(self._comparison, place)
+        if self._plainly_close(expected, actual, bounds):
+            return True
+        deviation = self._excess(expected, actual, bounds)
         if deviation is not None and (self.worst is None or deviation > self.worst):
-            self.worst, self.worst_place = deviation, place
+            self.worst, self.worst_place = deviation, where
         return deviation is None
 
-    def _plainly_close(self, expected: str, actual: str) -> bool:
+    def _plainly_close(self, expected: str, actual: str, bounds: LocalTolerance) -> bool:
         """A fast path in floats, with a margin far wider than their rounding error."""
         try:
             old, new = float(expected), float(actual)
         except ValueError:
             return False
-        allowed = self._comparison.atol + self._comparison.rtol * abs(old)
+        allowed = bounds.margin(old)
         bound = abs(new - old) + 1e-14 * (abs(old) + abs(new)) + 1e-300
         return bound < allowed * 0.99 and not _INTEGER.fullmatch(expected)
 
-    def _excess(self, expected: str, actual: str) -> Decimal | None:
+    def _excess(self, expected: str, actual: str, bounds: LocalTolerance) -> Decimal | None:
         """Return the deviation if it is beyond the tolerance. Two integers must be equal."""
         try:
             old, new = (Decimal(_FORTRAN_EXPONENT.sub("e", text)) for text in (expected, actual))
@@ -193,7 +248,8 @@ class Tolerance:
         deviation = self._context.subtract(new, old).copy_abs()
         if _INTEGER.fullmatch(expected) and _INTEGER.fullmatch(actual):
             return deviation
-        allowed = self._context.fma(self._rtol, old.copy_abs(), self._atol)
+        atol, rtol = Decimal(repr(bounds.atol)), Decimal(repr(bounds.rtol))
+        allowed = self._context.fma(rtol, old.copy_abs(), atol)
         return None if allowed and deviation <= allowed else deviation
 
 

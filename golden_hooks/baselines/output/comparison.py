@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from golden_hooks.baselines.output.compare_json import compare_json
+from golden_hooks.baselines.output.compare_json import compare_json, parse_documents
 from golden_hooks.baselines.output.compare_numbers import compare_numbers
 from golden_hooks.baselines.output.modes import Comparison, Mismatch
 from golden_hooks.diff.invisible import invisible_difference
@@ -11,8 +11,26 @@ from golden_hooks.diff.invisible import invisible_difference
 def compare(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
     if expected == actual:
         return None
-    if comparison.mode == "json":
+    if comparison.is_json:
         return compare_json(expected, actual, comparison)
     if comparison.mode == "numbers":
         return compare_numbers(expected, actual, comparison)
     return Mismatch(invisible_difference(expected, actual) or "", actual)
+
+
+def comparison_of_file(name: str, expected: bytes, comparison: Comparison) -> Comparison:
+    """How to compare one text file among several. Only its name makes it JSON."""
+    if not comparison.is_json:
+        return comparison
+    if name.endswith(".json"):
+        return comparison._replace(mode="json")
+    if name.endswith((".jsonl", ".ndjson")) and parses(expected, "jsonl"):
+        return comparison._replace(mode="jsonl")
+    return comparison._replace(mode="numbers") if comparison.has_tolerance else Comparison()
+
+
+def parses(data: bytes, mode: str) -> bool:
+    try:
+        return bool(parse_documents(data, mode))
+    except ValueError:
+        return False

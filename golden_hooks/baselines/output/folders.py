@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.output.comparison import compare
+from golden_hooks.baselines.output.comparison import compare, comparison_of_file
 from golden_hooks.baselines.output.masks import Mask, Masked, Masker, masked
 from golden_hooks.baselines.output.modes import Comparison, Mismatch
 from golden_hooks.common.text import decode, some
@@ -38,10 +38,6 @@ class _Section(NamedTuple):
     @property
     def is_text(self) -> bool:
         return not self.body.startswith(b"\\ ")
-
-    @property
-    def is_json(self) -> bool:
-        return self.is_text and self.name.endswith(".json")
 
     @property
     def text(self) -> bytes:
@@ -90,7 +86,7 @@ def masker(mode: str) -> Masker:
 
 
 def compare_folders(expected: bytes, actual: bytes, comparison: Comparison) -> Mismatch | None:
-    """Compare two packed folders file by file. The `json` mode applies only to .json files."""
+    """Compare two packed folders file by file."""
     if expected == actual:
         return None
     old, new = _sections(expected), _sections(actual)
@@ -123,8 +119,10 @@ def changed_files(old: bytes, new: bytes) -> str | None:
     return mismatch.summary if mismatch else None
 
 
-def json_files(packed: bytes) -> dict[str, bytes]:
-    return {s.name: s.text for s in _sections(packed).values() if s.is_json}
+def texts_in(packed: bytes) -> dict[str, bytes | None]:
+    """The text of each file of a packed folder; None for a binary file. Links are left out."""
+    sections = (s for s in _sections(packed).values() if not s.body.startswith(_LINK))
+    return {section.name: section.text if section.is_text else None for section in sections}
 
 
 def _quoted(name: str) -> bytes:
@@ -158,7 +156,5 @@ def _sections(text: bytes) -> dict[tuple[bytes, int], _Section]:
 
 
 def _compare_bodies(old: _Section, new: _Section, comparison: Comparison) -> Mismatch | None:
-    if comparison.mode == "json" and old.is_json:
-        return compare(old.text, new.text, comparison)
-    by_numbers = comparison.mode == "numbers" and old.is_text
-    return compare(old.body, new.body, comparison if by_numbers else Comparison())
+    own = comparison_of_file(old.name, old.text, comparison) if old.is_text else Comparison()
+    return compare(old.text, new.text, own) if own.is_json else compare(old.body, new.body, own)

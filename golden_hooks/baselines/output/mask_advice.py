@@ -1,4 +1,4 @@
-"""Advise on masks and tolerances: suggest missing ones, and show when they hide too much."""
+"""Advise on masks: suggest missing ones, and show when they hide too much."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from golden_hooks.baselines.faults import BaselineFault
-from golden_hooks.baselines.output.compare_numbers import decimals_in
 from golden_hooks.baselines.output.comparison import compare
 from golden_hooks.baselines.output.masks import (
     NAMED,
@@ -19,7 +18,7 @@ from golden_hooks.baselines.output.masks import (
     masked,
 )
 from golden_hooks.baselines.output.modes import Comparison
-from golden_hooks.common.text import clipped, counted, decode, shell_word
+from golden_hooks.common.text import clipped, decode, shell_word
 from golden_hooks.diff.delta import Delta
 
 _MASKS_SUGGESTED = 5
@@ -158,29 +157,6 @@ def newly_hidden(
         if not all(byte in remaining for byte in before):
             return delta
     return None
-
-
-def newly_tolerated(output: bytes, old: Comparison, new: Comparison) -> Iterator[str]:
-    """Describe the changes to `output` that would pass the new comparison but not the old."""
-    if new.mode == "json" != old.mode:
-        yield "the layout and the order of keys are no longer compared"
-
-    def margin(value: float, comparison: Comparison) -> float:
-        return comparison.atol + comparison.rtol * abs(value)
-
-    numbers = list(decimals_in(output))
-    looser = [(line, value) for line, value in numbers if margin(value, new) > margin(value, old)]
-    if not looser:
-        return
-    # Quote the smallest number other than 0, for which the tolerance matters most.
-    line, value = min(looser, key=lambda item: (not item[1], abs(item[1])))
-    low, high = value - margin(value, new), value + margin(value, new)
-    yield (
-        f"{len(looser):,} of {counted(len(numbers), 'decimal number')} may now deviate further: "
-        f"{value:.12g} on line {line} passes from {low:.12g} to {high:.12g}"
-    )
-    if lost := sum(margin(value, old) < abs(value) <= margin(value, new) for _, value in looser):
-        yield f"{lost:,} of them would even pass as 0"
 
 
 def _unmasked(lines: list[bytes]) -> bytes:

@@ -9,7 +9,19 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-MODES = ("bytes", "json", "numbers")
+MODES = ("bytes", "json", "jsonl", "numbers")
+
+
+class LocalTolerance(NamedTuple):
+    """The tolerance of one column or JSON path. It replaces the general one there."""
+
+    place: str
+    """A column's heading or number, or a JSON path, which starts with `$`."""
+    atol: float = 0.0
+    rtol: float = 0.0
+
+    def margin(self, expected: float) -> float:
+        return self.atol + self.rtol * abs(expected)
 
 
 class Comparison(NamedTuple):
@@ -18,6 +30,15 @@ class Comparison(NamedTuple):
     mode: str = "bytes"
     atol: float = 0.0
     rtol: float = 0.0
+    local: tuple[LocalTolerance, ...] = ()
+
+    @property
+    def is_json(self) -> bool:
+        return self.mode in ("json", "jsonl")
+
+    @property
+    def has_tolerance(self) -> bool:
+        return bool(self.atol or self.rtol or self.local)
 
 
 class Mismatch(NamedTuple):

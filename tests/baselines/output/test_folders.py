@@ -27,14 +27,13 @@ def test_the_summary_names_changed_added_and_missing_files():
     )
 
 
-def test_json_applies_to_json_files_only():
+def test_json_applies_to_json_files_and_its_tolerance_to_all():
     old = packed({"a.json": b'{"x": 1.0, "y": 2}', "b.txt": b"1.0\n"})
     close = {"a.json": b'{"y": 2, "x": 1.01}\n', "b.txt": b"1.0\n"}
     comparison = Comparison("json", 0.1)
     assert compare_folders(old, packed(close), comparison) is None
-    assert compare_folders(old, packed(close | {"b.txt": b"1.01\n"}), comparison).summary == (
-        "changed: b.txt"
-    )
+    assert compare_folders(old, packed(close | {"b.txt": b"1.01\n"}), comparison) is None
+    assert "b.txt" in compare_folders(old, packed(close | {"b.txt": b"1.2\n"}), comparison).summary
 
 
 @given(FILES)
