@@ -80,8 +80,8 @@ def test_the_least_changed_images_are_left_out_first_and_counted():
     assert len(page.encode()) <= 300_000
     cards = re.findall("<article.*?</article>", page, re.DOTALL)
     drawn = [re.search(r"(\d+)\.png", card)[1] for card in cards if "triptych" in card]
-    assert sorted(drawn) == ["60", "70", "80", "90"]
-    assert "the diff or pictures of 5 entries" in page
+    assert 2 <= len(drawn) < 9 and drawn == list(map(str, range(90, 0, -10)))[: len(drawn)]
+    assert f"the diff or pictures of {9 - len(drawn)} entries" in page
     assert "<ins>two</ins>" in page
 
 

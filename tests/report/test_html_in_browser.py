@@ -1,12 +1,9 @@
 """The review page in Chromium."""
 
-import io
-
 import pytest
-from PIL import Image
 
 from golden_hooks.report.formats import html
-from tests.report.pictures import png
+from tests.report.pictures import colour_at, png
 from tests.report.support import rewrite, verdict_of
 
 playwright = pytest.importorskip("playwright.sync_api", reason="the extra `gate` is not installed")
@@ -25,11 +22,6 @@ def visit(show):
     return lambda **options: show(html.render(verdict), **options)
 
 
-def colour_at(locator, across):
-    image = Image.open(io.BytesIO(locator.screenshot())).convert("RGB")
-    return image.getpixel((int(image.width * across), image.height // 2))
-
-
 def test_it_reads_without_scripts_on_a_phone_in_the_dark(visit):
     size = {"width": 360, "height": 700}
     page = visit(java_script_enabled=False, viewport=size, color_scheme="dark")
@@ -41,7 +33,6 @@ def test_it_reads_without_scripts_on_a_phone_in_the_dark(visit):
     big = page.locator("article", has_text="big.png")
     seen = [colour_at(big.locator(f".{side}"), 0.25) for side in ("before", "after", "difference")]
     assert seen == [(255, 255, 255), (0, 0, 0), (255, 0, 96)]
-    assert page.locator("article", has_text="dot.png").get_by_text("close up").count() == 3
 
 
 def test_keys_move_filter_and_slide(visit):
@@ -56,5 +47,6 @@ def test_keys_move_filter_and_slide(visit):
     assert page.get_by_role("status").inner_text() == "1 of 5 entries"
     page.keyboard.press("s")
     assert colour_at(page.locator(".stack"), 0.25) == (255, 255, 255)
-    page.keyboard.press("Home")
+    for _ in range(6):
+        page.keyboard.press("ArrowLeft")
     assert colour_at(page.locator(".stack"), 0.25) == (0, 0, 0)

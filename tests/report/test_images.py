@@ -1,21 +1,27 @@
 """What is said about a changed image."""
 
+import importlib
 import io
 import struct
 import zlib
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from PIL.PngImagePlugin import PngImageFile
 
+from golden_hooks.cli.output import FORMATS
 from golden_hooks.diff.delta import Delta
 from golden_hooks.git.lfs import pointer_to
 from golden_hooks.report.formats import html, text
+from golden_hooks.report.views.image_regions import REGION_LIMIT, Box, changed_regions
 from golden_hooks.report.views.table import view_of
-from tests.report.pictures import picture, png, saved
+from tests.report.pictures import dotted, picture, png, saved
 from tests.report.support import rewrite, verdict_of
 
 HALF = (0, 0, 50, 50)
+CLEAR = (0, 0, 0, 0)
 REENCODED = "only re-encoded: no pixel changed"
 
 
@@ -96,6 +102,68 @@ def test_opacity_counts_and_the_colour_of_a_clear_pixel_does_not():
     assert view(rgba(9, 0, 0, 1), rgba(8, 0, 0, 1)).size == 1
     palette = picture(patch=HALF).convert("P")
     assert view(saved(palette), saved(palette, transparency=0)).size == 0.5
+
+
+def logo(background, ink="white", patch=(0, 0, 10, 50)):
+    return png(colour=background, patch=patch, ink=ink, mode="RGBA")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (logo(CLEAR, "red"), logo("white", "red"), "90% of pixels went from transparent to white"),
+        (logo("#123456"), logo(CLEAR), "90% of pixels went from #123456 to transparent"),
+        (
+            logo(CLEAR),
+            logo(CLEAR, patch=(5, 0, 20, 50)),
+            "10% of pixels went from transparent to white; "
+            "5% of pixels went from white to transparent",
+        ),
+        (logo(CLEAR, CLEAR), logo("red", patch=HALF), "went from transparent to coloured"),
+        (logo(CLEAR), logo(CLEAR, "#ffffff80"), "10% of pixels changed in opacity"),
+        (logo(CLEAR), logo(CLEAR, "red"), "; the image has transparency"),
+        (logo(CLEAR), None, "an image of 100x50 with transparency was deleted"),
+        (logo("black"), logo("black", "red"), "(10x50 from 0,0)"),
+    ],
+)
+def test_transparency_is_said_in_words(old, new, said):
+    assert view(old, new).account.endswith(said)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_says_that_transparency_was_lost(name):
+    verdict = verdict_of(rewrite("a.png", logo(CLEAR), logo("white")))
+    render = importlib.import_module(f"golden_hooks.report.formats.{name}").render
+    assert "went from transparent to white" in render(verdict)
+
+
+def test_changes_far_apart_are_named_one_by_one():
+    corners = [(10, 10), (20, 14), (880, 20), (450, 480)]
+    assert view(png((900, 500)), dotted((900, 500), corners)).account == (
+        "0.032% of pixels changed, in 3 regions: at the top left (16x10 from 10,10), "
+        "at the top right (6x6 from 880,20), at the bottom (6x6 from 450,480)"
+    )
+
+
+def test_past_the_limit_the_closest_changes_share_a_region():
+    corners = [(10, y) for y in range(0, 600, 30)] + [(10, 990)]
+    found = view(png((100, 1000)), dotted((100, 1000), corners))
+    assert found.account.endswith("in 8 regions within 6x996 from 10,0")
+    assert found.change.pixels.regions[-1] == (10, 990, 6, 6)
+
+
+@given(st.sets(st.tuples(st.integers(0, 199), st.integers(0, 199)), min_size=1, max_size=30))
+def test_every_changed_pixel_is_in_one_region_and_no_region_has_a_margin(points):
+    distances = Image.new("L", (200, 200))
+    for point in points:
+        distances.putpixel(point, 1)
+    regions = changed_regions(distances, Box.between(*distances.getbbox()))
+    assert len(regions) <= REGION_LIMIT
+    for box in regions:
+        assert distances.crop(box.edges).getbbox() == (0, 0, box.width, box.height)
+    for x, y in points:
+        edges = (box.edges for box in regions)
+        assert sum(x0 <= x < x1 and y0 <= y < y1 for x0, y0, x1, y1 in edges) == 1
 
 
 def test_sixteen_bits_are_not_clipped_and_never_called_reencoded():

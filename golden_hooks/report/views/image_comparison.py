@@ -1,11 +1,10 @@
-"""Decode two images, compare them pixel by pixel, and describe the difference.
+"""Compare two images pixel by pixel, and describe the difference.
 
 There is no threshold: a faint change is still a change.
 """
 
 from __future__ import annotations
 
-import contextlib
 import io
 import warnings
 import zlib
@@ -14,11 +13,18 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import NamedTuple
 
-from PIL import Image, ImageChops, ImageOps
+from PIL import Image, ImageChops
 
 from golden_hooks.common.text import counted
-from golden_hooks.diff.binary import format_name, open_image
 from golden_hooks.git.lfs import is_pointer
+from golden_hooks.report.views.image_decoding import (
+    PIXEL_LIMIT,
+    Decoder,
+    Frame,
+    UnreadableImageError,
+)
+from golden_hooks.report.views.image_regions import Box, changed_regions
+from golden_hooks.report.views.image_transparency import OpacityChange, opacity_changes
 
 FAINT = 8
 """The largest difference of a channel, out of 255, that is called faint."""
@@ -27,13 +33,7 @@ _PLACES = (
     ("left", "centre", "right"),
     ("bottom left", "bottom", "bottom right"),
 )
-PIXEL_LIMIT = 40_000_000
-"""The most pixels that one image may have, over all its frames."""
-FRAME_LIMIT = 1000
-_PNG_DEPTH_AT = 24
-
-# Reuse the memory of earlier images: fresh pages cost a seventh of the time of a large page.
-Image.core.set_blocks_max(12)  # type: ignore[attr-defined]
+_NAMED_REGIONS = 3
 _ONLY_A_POINTER = "is a Git LFS pointer whose content is not in this clone"
 _LEVELS = [0] + [1] * FAINT + [2] * (255 - FAINT)
 _LEVEL_COLOURS = (0, 0, 0, 245, 166, 35, 255, 0, 96)
@@ -47,6 +47,8 @@ class Picture(NamedTuple):
     width: int = 0
     height: int = 0
     frames: int = 1
+    is_transparent: bool = False
+    """Whether any pixel is less than opaque."""
     problem: str | None = None
     """Why it cannot be shown. It completes the sentence "The image ..."."""
 
@@ -63,8 +65,11 @@ class Pixels(NamedTuple):
     changed: int = 0
     strongest: int = 0
     """The largest difference of a channel."""
-    box: tuple[int, int, int, int] = (0, 0, 0, 0)
-    """Left, top, right and bottom of what changed; the last two are exclusive."""
+    box: Box = Box(0, 0, 0, 0)
+    """The smallest box around all that changed."""
+    regions: tuple[Box, ...] = ()
+    opacity: tuple[OpacityChange, ...] = ()
+    """In an animation, for the first frame in which opacity changed."""
     frames: tuple[int, ...] = ()
     """The numbers of the frames that changed, counted from 1."""
     mask: bytes = b""
@@ -76,27 +81,38 @@ class Pixels(NamedTuple):
 
     @property
     def percentage(self) -> str:
-        """The share that changed, never rounded to 0% or 100%."""
-        percent = 100 * self.share
+        return self._percentage(self.changed)
+
+    def amount(self, count: int) -> str:
+        """So many of the pixels: as a share, or as a number if they are very few."""
+        if count * 10_000 < self.width * self.height:
+            return counted(count, "pixel")
+        return f"{self._percentage(count)} of pixels"
+
+    @property
+    def place(self) -> str:
+        if self.regions[_NAMED_REGIONS:]:
+            return f"in {len(self.regions)} regions within {self.box}"
+        places = ", ".join(map(self.place_of, self.regions))
+        return f"in {len(self.regions)} regions: {places}" if self.regions[1:] else places
+
+    def place_of(self, box: Box) -> str:
+        if (box.width, box.height) == (self.width, self.height):
+            return "all over"
+        if 2 * box.area > self.width * self.height:
+            return f"over most of it ({box})"
+        row = 3 * (2 * box.top + box.height) // (2 * self.height)
+        column = 3 * (2 * box.left + box.width) // (2 * self.width)
+        return f"at the {_PLACES[row][column]} ({box})"
+
+    def _percentage(self, count: int) -> str:
+        """Never rounded to 0% or 100%."""
+        percent = 100 * count / (self.width * self.height)
         if 0 < percent < 0.01:
             return "<0.01%"
         return (
             f"{percent:.2g}%" if percent < 10 else f"{min(round(percent), 99 + (percent == 100))}%"
         )
-
-    @property
-    def place(self) -> str:
-        left, top, right, bottom = self.box
-        if (right - left, bottom - top) == (self.width, self.height):
-            return "all over"
-        area = f"{right - left}x{bottom - top} from {left},{top}"
-        if 2 * (right - left) * (bottom - top) > self.width * self.height:
-            return f"over most of it ({area})"
-        row, column = (
-            3 * (top + bottom) // (2 * self.height),
-            3 * (left + right) // (2 * self.width),
-        )
-        return f"at the {_PLACES[row][column]} ({area})"
 
 
 class ImageChange(NamedTuple):
@@ -135,7 +151,12 @@ class ImageChange(NamedTuple):
         if old and new:
             return [f"resized from {old.dimensions} to {new.dimensions}"] * self.is_resized
         happened = "deleted" if old else "added"
-        return [f"an image of {side.dimensions} was {happened}" for side in (old, new) if side]
+        return [
+            f"an image of {side.dimensions}{' with transparency' * side.is_transparent} "
+            f"was {happened}"
+            for side in (old, new)
+            if side
+        ]
 
     def _pixels(self) -> list[str]:
         pixels = self.pixels
@@ -143,73 +164,16 @@ class ImageChange(NamedTuple):
             return []
         if not pixels.changed:
             return ["no pixel changed"]
-        said = f"{pixels.percentage} of pixels changed"
-        if pixels.share < 0.0001:
-            said = f"{counted(pixels.changed, 'pixel')} changed"
+        said = f"{pixels.amount(pixels.changed)} changed"
         if pixels.strongest <= FAINT:
             said += " faintly"
         said += f", {pixels.place}"
         if self.new and self.new.frames > 1:
             said += f", in {len(pixels.frames)} of {self.new.frames} frames"
-        return [said]
-
-
-class UnreadableImageError(Exception):
-    """Its text completes the sentence "The image ..."."""
-
-
-class Decoder:
-    """Reads an image's header at once, and its pixels only in `frames`."""
-
-    def __init__(self, data: bytes) -> None:
-        with _reading():
-            self._image = image = open_image(data)
-            self.format = format_name(image)
-            # The further pictures in a camera's JPEG are previews, not an animation.
-            self.frame_count = 1 if self.format == "JPEG" else getattr(image, "n_frames", 1)
-        if self.frame_count > FRAME_LIMIT:
-            raise UnreadableImageError(f"has more than {FRAME_LIMIT:,} frames")
-        if image.width * image.height * self.frame_count > PIXEL_LIMIT:
-            raise _too_large()
-        self.is_deep = self.format == "PNG" and data[_PNG_DEPTH_AT] == 16
-        """It has 16 bits to a channel, of which `frames` keeps the upper 8."""
-        self.colour_profile = (image.info.get("icc_profile"), image.info.get("gamma"))
-        self.timing: list[object] = [image.info.get("loop")] if self.frame_count > 1 else []
-        """The number of loops, and the duration of each frame that was read."""
-
-    def frames(self) -> Iterator[Image.Image]:
-        """Each frame as a browser shows it. A frame is valid only until the next is read."""
-        image = self._image
-        for number in range(self.frame_count):
-            with _reading():
-                image.seek(number)
-                image.load()
-                if self.frame_count > 1:
-                    self.timing.append(image.info.get("duration"))
-                elif "exif" in image.info:
-                    ImageOps.exif_transpose(image, in_place=True)
-                frame = _rgba(image)
-            yield frame
-
-
-def _rgba(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip at 255.
-        image = image.convert("I").point(lambda value: value * (1 / 256)).convert("L")
-    return image if image.mode == "RGBA" else image.convert("RGBA")
-
-
-def _too_large() -> UnreadableImageError:
-    return UnreadableImageError(f"has more than {PIXEL_LIMIT:,} pixels")
-
-
-@contextlib.contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except Image.DecompressionBombError:
-        raise _too_large() from None
-    except Exception as error:  # Pillow's decoders raise a dozen types for a bad file.
-        raise UnreadableImageError("is damaged") from error
+        opacity = [f"{pixels.amount(count)} {happened}" for count, happened in pixels.opacity]
+        if not opacity and self.new and self.new.is_transparent:
+            opacity = ["the image has transparency"]
+        return [said, *opacity]
 
 
 def compare_images(old: bytes | None, new: bytes | None) -> ImageChange:
@@ -217,10 +181,13 @@ def compare_images(old: bytes | None, new: bytes | None) -> ImageChange:
     before, after = _Side(old), _Side(new)
     distances: Image.Image | None = None
     changed_frames = []
+    opacity: tuple[OpacityChange, ...] = ()
     for number, (one, other) in enumerate(_pairs(before.frames(), after.frames()), 1):
-        if max(one.width, other.width) * max(one.height, other.height) > PIXEL_LIMIT:
+        width, height = map(max, one.image.size, other.image.size)
+        if width * height > PIXEL_LIMIT:
             continue  # A wide image became a tall one.
-        found = _distances(one, other)
+        found, own_opacity = _difference(one, other)
+        opacity = opacity or own_opacity
         if found.getbbox():
             changed_frames.append(number)
         distances = found if distances is None else ImageChops.lighter(distances, found)
@@ -232,7 +199,7 @@ def compare_images(old: bytes | None, new: bytes | None) -> ImageChange:
     return ImageChange(
         before.picture,
         after.picture,
-        _measured(distances, changed_frames),
+        _measured(distances, changed_frames, opacity),
         _other_differences(before.decoder, after.decoder),
     )
 
@@ -244,24 +211,25 @@ class _Side:
         self.decoder: Decoder | None = None
         """Set once all its frames have been read."""
 
-    def frames(self) -> Iterator[Image.Image]:
+    def frames(self) -> Iterator[Frame]:
         if (data := self._data) is None:
             return
         try:
             if is_pointer(data):
                 raise UnreadableImageError(_ONLY_A_POINTER)
             decoder = Decoder(data)
+            is_transparent = False
             for frame in decoder.frames():
-                self.picture = Picture(decoder.format, *frame.size, decoder.frame_count)
+                is_transparent |= frame.is_transparent
+                size, count = frame.image.size, decoder.frame_count
+                self.picture = Picture(decoder.format, *size, count, is_transparent)
                 yield frame
             self.decoder = decoder
         except UnreadableImageError as error:
             self.picture = Picture(problem=str(error))
 
 
-def _pairs(
-    old: Iterator[Image.Image], new: Iterator[Image.Image]
-) -> Iterator[tuple[Image.Image, Image.Image]]:
+def _pairs(old: Iterator[Frame], new: Iterator[Frame]) -> Iterator[tuple[Frame, Frame]]:
     """Pair the frames of both sides. The longer is read to its end, to find any damage.
 
     Pillow decodes without the interpreter's lock, so a second thread halves the wait.
@@ -276,29 +244,39 @@ def _pairs(
                 yield one, other
 
 
-def _distances(old: Image.Image, new: Image.Image) -> Image.Image:
+def _difference(old: Frame, new: Frame) -> tuple[Image.Image, tuple[OpacityChange, ...]]:
     """For each pixel the largest difference of a channel, with the top left corners aligned."""
-    if old.size != new.size:
-        shared = (0, 0, min(old.width, new.width), min(old.height, new.height))
-        canvas = Image.new("L", (max(old.width, new.width), max(old.height, new.height)))
-        for side in (old, new):
-            canvas.paste(255, (0, 0, *side.size))
-        canvas.paste(_distances(old.crop(shared), new.crop(shared)))
-        return canvas
-    *colours, alpha = map(ImageChops.difference(old, new).getchannel, "RGBA")
-    largest, opacity = reduce(ImageChops.lighter, colours), new.getchannel("A")
-    if alpha.getbbox():
-        largest = ImageChops.lighter(largest, alpha)
-        opacity = ImageChops.lighter(opacity, old.getchannel("A"))
+    sizes = old.image.size, new.image.size
+    if sizes[0] != sizes[1]:
+        widths, heights = zip(*sizes, strict=True)
+        shared = (0, 0, min(widths), min(heights))
+        canvas = Image.new("L", (max(widths), max(heights)))
+        for size in sizes:
+            canvas.paste(255, (0, 0, *size))
+        inner, opacity = _difference(
+            *(it._replace(image=it.image.crop(shared)) for it in (old, new))
+        )
+        canvas.paste(inner)
+        return canvas, opacity
+    difference = ImageChops.difference(old.image, new.image)
+    largest = reduce(ImageChops.lighter, map(difference.getchannel, "RGB"))
+    if not (old.is_transparent or new.is_transparent):
+        return largest, ()
+    alpha = difference.getchannel("A")
     # A difference is no more visible than the pixel is opaque.
-    return ImageChops.darker(largest, opacity)
+    visible = ImageChops.lighter(old.image.getchannel("A"), new.image.getchannel("A"))
+    largest = ImageChops.darker(ImageChops.lighter(largest, alpha), visible)
+    box = alpha.getbbox()
+    return largest, opacity_changes(old.image.crop(box), new.image.crop(box)) if box else ()
 
 
-def _measured(distances: Image.Image, frames: list[int]) -> Pixels:
-    box = distances.getbbox()
-    if box is None:
+def _measured(
+    distances: Image.Image, frames: list[int], opacity: tuple[OpacityChange, ...]
+) -> Pixels:
+    edges = distances.getbbox()
+    if edges is None:
         return Pixels(*distances.size)
-    levels = distances.crop(box)
+    box, levels = Box.between(*edges), distances.crop(edges)
     counts = levels.histogram()
     levels = levels.point(_LEVELS)
     levels.putpalette(_LEVEL_COLOURS)
@@ -309,6 +287,8 @@ def _measured(distances: Image.Image, frames: list[int]) -> Pixels:
         changed=sum(counts[1:]),
         strongest=max(distance for distance, count in enumerate(counts) if count),
         box=box,
+        regions=changed_regions(distances, box),
+        opacity=opacity,
         frames=tuple(frames),
         mask=mask.getvalue(),
     )
