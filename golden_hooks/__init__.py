@@ -42,10 +42,9 @@ def verify(
     Raises GoldenHooksError when the change cannot be judged.
     """
     from golden_hooks import engine
-    from golden_hooks.git.change import select_change
-    from golden_hooks.git.repository import Repository
+    from golden_hooks.git.change import open_for_judging, select_change
     from golden_hooks.options import Options
 
-    with Repository.discover(path) as repo:
+    with open_for_judging(path, is_range=base is not None) as repo:
         change = select_change(repo, staged=staged, base=base, head=head)
         return engine.verify(change, Options(everything=everything))

@@ -42,6 +42,7 @@ _MARKERS = (
     ),
     Rule("pending-snapshot", "error", "A pending snapshot is in the change.", sometimes="warning"),
     Rule("update-flag", "warning", "A test script or CI job rewrites snapshots, so none can fail."),
+    Rule("main-line-deleted", "error", "A push to the server deletes a main line."),
     Rule("config-fault", "warning", "A config is unusable or misplaced.", sometimes="error"),
     Rule("guard-unmatched", "warning", "A preset or glob matches no file.", sometimes="error"),
 )

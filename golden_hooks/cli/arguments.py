@@ -6,7 +6,7 @@ import argparse
 import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from golden_hooks.common.errors import UsageError
 from golden_hooks.options import Shard, parse_shard
@@ -110,10 +110,21 @@ def add_allow_outside(parser: Parser) -> None:
 
 
 def add_revisions(parser: Parser) -> None:
-    """Add the flags that choose a change. Their values go to `select_change`."""
+    """Add the flags that choose a change."""
     parser.add_argument("--staged", action="store_true", help="compare the index with HEAD")
     parser.add_argument("--base", metavar="REF", help="compare a commit with its merge base")
+    parser.add_argument(
+        "--from",
+        dest="replaced",
+        metavar="COMMIT",
+        help="compare a commit with this very one, as a push over it is judged",
+    )
     parser.add_argument("--head", metavar="REF", help="the commit to judge (default: HEAD)")
+
+
+def revisions(args: argparse.Namespace) -> dict[str, Any]:
+    """The values of those flags, as keyword arguments of `select_change`."""
+    return {name: getattr(args, name) for name in ("staged", "base", "head", "replaced")}
 
 
 def add_names(parser: Parser) -> None:

@@ -45,7 +45,7 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: argparse.Namespace) -> int:
     def judge() -> Report:
         with Repository.discover() as repo:
-            change = select_change(repo, staged=args.staged, base=args.base, head=args.head)
+            change = select_change(repo, **arguments.revisions(args))
             return rewrites(change, args.names, args.guard, shows_additions=True)
 
     if args.format == "html":

@@ -27,13 +27,14 @@ from golden_hooks.options import Options
 EXAMPLE = """\
 golden-hooks hook pre-commit
 golden-hooks hook commit-msg .git/COMMIT_EDITMSG
+golden-hooks hook pre-receive
 golden-hooks hook agent --host claude"""
 _SCISSORS = re.compile(r"^\S+ -{24} >8 -{24}$", re.MULTILINE)
 """Git drops all below this line, such as the diff that `git commit --verbose` appends."""
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument("stage", choices=(*_STAGES, "agent"))
+    parser.add_argument("stage", choices=(*_STAGES, "pre-receive", "agent"))
     parser.add_argument("given", nargs="*", metavar="ARGUMENT", help="what git passes to the hook")
     parser.add_argument(
         "--host", metavar="NAME", help="for `agent`: claude, codex, gemini, cursor or copilot"
@@ -48,6 +49,10 @@ def run(args: argparse.Namespace) -> int:
         return serve([f"--host={args.host}"])
 
     def judge() -> Report:
+        if args.stage == "pre-receive":
+            from golden_hooks.cli.pre_receive import judge_push
+
+            return judge_push(verify.chosen_options(args))
         with Repository.discover() as repo:
             return combined(_STAGES[args.stage](repo, verify.chosen_options(args), args.given))
 

@@ -1,6 +1,6 @@
 """Judge a change: are baselines intact and reproduced, rewrites declared, ledgers only appended?
 
-Without --staged or --base, the work tree is compared with HEAD.
+Without --staged, --base or --from, the work tree is compared with HEAD.
 """
 
 from __future__ import annotations
@@ -11,8 +11,7 @@ from golden_hooks import engine
 from golden_hooks.cli import arguments
 from golden_hooks.cli.output import add_format, deliver
 from golden_hooks.findings import Report
-from golden_hooks.git.change import select_change
-from golden_hooks.git.repository import Repository
+from golden_hooks.git.change import open_for_judging, select_change
 from golden_hooks.options import PARTS, Options, parse_parts
 
 EXAMPLE = """\
@@ -57,8 +56,9 @@ def chosen_options(args: argparse.Namespace) -> Options:
 
 def run(args: argparse.Namespace) -> int:
     def judge() -> Report:
-        with Repository.discover() as repo:
-            change = select_change(repo, staged=args.staged, base=args.base, head=args.head)
+        is_range = args.base is not None or args.replaced is not None
+        with open_for_judging(is_range=is_range) as repo:
+            change = select_change(repo, **arguments.revisions(args))
             return engine.verify(change, chosen_options(args))
 
     return deliver(args, judge)

@@ -114,8 +114,9 @@ def program() -> str:
 
     A hook runner installs it in an environment of its own, so it may not be on the user's PATH.
     """
-    # A CI log is read on another machine, where this one's paths mean nothing.
-    if os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITLAB_CI"):
+    # CI's log and a server's refusal are read on another machine, which lacks our paths.
+    is_ci = os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITLAB_CI")
+    if is_ci or "GIT_QUARANTINE_PATH" in os.environ:
         return "golden-hooks"
     if _script_in(user_environment().get("PATH", "")):
         return "golden-hooks"

@@ -26,5 +26,9 @@ class NoRepositoryError(GitError):
     """The folder is not inside a git work tree."""
 
 
+class NoWorkTreeError(NoRepositoryError):
+    """The folder is inside a bare repository, or inside `.git`."""
+
+
 class MissingHistoryError(GitError):
     """The clone lacks commits that the verdict depends on; fetching more would help."""

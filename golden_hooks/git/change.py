@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import Literal
 
-from golden_hooks.common.errors import MissingHistoryError, UsageError
+from golden_hooks.common.errors import MissingHistoryError, NoWorkTreeError, UsageError
 from golden_hooks.git import history
 from golden_hooks.git.rawdiff import PathChanges, index_changes, tree_changes
 from golden_hooks.git.repository import UNSHALLOW, Repository
@@ -68,19 +69,37 @@ class Change:
         return commit_change(self.repo, commit, self.after.commit, self.base_ref, self.base_tip)
 
 
+def open_for_judging(path: str | os.PathLike[str] = ".", *, is_range: bool) -> Repository:
+    """Open the repository that holds `path`. For a range of commits it may be bare."""
+    try:
+        return Repository.discover(path)
+    except NoWorkTreeError:
+        if not is_range:
+            raise
+    from golden_hooks.git.bare import open_bare
+
+    return open_bare(path)
+
+
 def select_change(
     repo: Repository,
     *,
     staged: bool = False,
     base: str | None = None,
     head: str | None = None,
+    replaced: str | None = None,
 ) -> Change:
-    if staged and base is not None:
-        raise UsageError("--staged and --base exclude each other", "choose one")
-    if head is not None and base is None:
-        raise UsageError("--head needs --base", "add --base with the branch to compare against")
+    """The change that `--staged`, `--base`, `--head` and `--from` (`replaced`) choose."""
+    flags = {"--staged": staged, "--base": base is not None, "--from": replaced is not None}
+    if len(given := [flag for flag in flags if flags[flag]]) > 1:
+        raise UsageError(f"{given[0]} and {given[1]} exclude each other", "choose one")
+    end = "HEAD" if head is None else head
     if base is not None:
-        return range_change(repo, base, "HEAD" if head is None else head)
+        return range_change(repo, base, end)
+    if replaced is not None:
+        return replacing_change(repo, repo.commit(replaced), repo.commit(end))
+    if head is not None:
+        raise UsageError("--head needs --base", "add --base with the branch to compare against")
     return staged_change(repo) if staged else work_tree_change(repo)
 
 
@@ -101,6 +120,12 @@ def range_change(repo: Repository, base: str, head: str = "HEAD") -> Change:
     after = Snapshot.prefetched(repo, end := repo.commit(head))
     fork, tip = history.merge_base(repo, base, head), repo.commit(base)
     return Change("range", fork, after, tree_changes(repo, fork, end), base_ref=base, base_tip=tip)
+
+
+def replacing_change(repo: Repository, old: str, new: str) -> Change:
+    """The change that `git diff OLD NEW` shows, which is what a push of NEW over OLD makes."""
+    after = Snapshot.prefetched(repo, new)
+    return Change("range", old, after, tree_changes(repo, old, new), base_ref=old)
 
 
 def commit_change(

@@ -1,7 +1,7 @@
 """List the local and remote-tracking branches of a clone."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks.common.files import read_if_present
@@ -29,6 +29,8 @@ class Branches(NamedTuple):
     """The default branch of each remote, as its HEAD names it, with `origin` first."""
     current: str | None
     """The name of the branch that is checked out, or is being rebased."""
+    aliases: Mapping[str, str]
+    """The ref that each symbolic ref stands for."""
 
     def upstream_of(self, name: str | None) -> Branch | None:
         ref = next(
@@ -59,7 +61,8 @@ def list_branches(git: Git) -> Branches:
             remote_heads.append(_split(target, remotes)[0])
         if mark == "*":
             current = name
-    return Branches(tuple(listed), tuple(remote_heads), current or _being_rebased(git))
+    aliases = {ref: target for ref, _, _, target, _ in rows if target}
+    return Branches(tuple(listed), tuple(remote_heads), current or _being_rebased(git), aliases)
 
 
 def containing(git: Git, commit: str) -> set[str]:

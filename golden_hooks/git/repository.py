@@ -9,7 +9,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from golden_hooks.common import system
-from golden_hooks.common.errors import GitError, MissingHistoryError, NoRepositoryError
+from golden_hooks.common.errors import (
+    GitError,
+    MissingHistoryError,
+    NoRepositoryError,
+    NoWorkTreeError,
+)
 from golden_hooks.common.files import read_if_present, require_inside
 from golden_hooks.common.text import file_text
 from golden_hooks.git.command import Git, error_message, run_git
@@ -21,6 +26,8 @@ if TYPE_CHECKING:
 UNSHALLOW = "run: git fetch --unshallow"
 # These would change what our own pathspecs and diffs mean.
 _IGNORED_VARIABLES = ("_PATHSPECS", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF")
+OPENING_QUERY = ("--absolute-git-dir", "--show-object-format", "-q", "--verify", "HEAD^{commit}")
+"""Options of `git rev-parse`. The line for HEAD is missing if that is unborn."""
 
 
 class Repository(Git):
@@ -35,6 +42,8 @@ class Repository(Git):
         super().__init__(top, git_dir, object_format, env)
         self.head = head
         """The commit that HEAD named when the repository was opened; None if it is unborn."""
+        self.is_bare = False
+        """If it is, `top` is an empty scratch folder."""
 
     @classmethod
     def discover(cls, path: str | os.PathLike[str] = ".", **variables: str) -> Self:
@@ -42,9 +51,7 @@ class Repository(Git):
         folder = os.path.abspath(path)
         if not os.path.isdir(folder):
             raise NoRepositoryError(f"{folder} is not a folder", "name a folder of the repository")
-        env = {k: v for k, v in os.environ.items() if not k.endswith(_IGNORED_VARIABLES)}
-        env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LANGUAGE": "C"}
-        env |= variables
+        env = git_environment() | variables
         here = os.path.samefile(folder, ".")
         if here and "GIT_WORK_TREE" in env:
             env |= {k: os.path.abspath(env[k]) for k in ("GIT_DIR", "GIT_WORK_TREE") if k in env}
@@ -53,11 +60,10 @@ class Repository(Git):
             # current folder for the top of the work tree.
             env.pop("GIT_DIR", None)
             env.pop("GIT_WORK_TREE", None)
-        query = ("--show-toplevel", "--absolute-git-dir", "--show-object-format")
-        result = run_git(("rev-parse", *query, "--quiet", "--verify", "HEAD^{commit}"), folder, env)
+        result = run_git(("rev-parse", "--show-toplevel", *OPENING_QUERY), folder, env)
         lines = os.fsdecode(result.stdout).split("\n")[:-1]
-        if len(lines) < len(query):
-            raise _not_a_repository(folder, result.stderr)
+        if len(lines) < 3:
+            raise not_a_repository(folder, result.stderr)
         top, git_dir = os.path.normpath(lines[0]), os.path.normpath(lines[1])
         index = os.path.join(top, env.get("GIT_INDEX_FILE", ""))
         if not here and os.path.realpath(os.path.dirname(index)) != git_dir:
@@ -170,11 +176,22 @@ class Repository(Git):
         """A copy of this repository with other environment variables. It closes with this one."""
         env = {**self.env, **variables}
         view = Repository(self.top, self.git_dir, self.object_format, self.head, env)
+        view.is_bare = self.is_bare
         return self.cleanup.enter_context(view)
 
 
-def _not_a_repository(folder: str, stderr: bytes) -> GitError:
-    if b"not a git repository" in stderr or b"work tree" in stderr:
+def git_environment() -> dict[str, str]:
+    env = {k: v for k, v in os.environ.items() if not k.endswith(_IGNORED_VARIABLES)}
+    return env | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LANGUAGE": "C"}
+
+
+def not_a_repository(folder: str, stderr: bytes) -> GitError:
+    if b"work tree" in stderr:
+        return NoWorkTreeError(
+            f"{folder} is a git directory, with no work tree",
+            "change to a clone; only `verify` with --base or --from runs here",
+        )
+    if b"not a git repository" in stderr:
         return NoRepositoryError(
             f"{folder} is not inside a git repository", "change to one, or run: git init"
         )

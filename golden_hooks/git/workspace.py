@@ -125,6 +125,8 @@ def _untracked_note(change: Change) -> str:
 def _differences(change: Change) -> Iterator[str]:
     """Yield each way in which the work tree differs from the files being judged."""
     repo, commit = change.repo, change.after.commit
+    if repo.is_bare:
+        yield "the repository is bare"
     if commit not in (None, repo.head):
         yield "another commit is checked out"
     # Use `git status`, because `git diff` would rewrite the index file to refresh it.

@@ -119,6 +119,10 @@ def test_the_gitlab_job_in_each_kind_of_pipeline(tmp_path):
     assert pipeline(team, CI_COMMIT_BRANCH="main", CI_COMMIT_BEFORE_SHA=fork) == refused
     assert pipeline(team, CI_COMMIT_BRANCH="main") == passed  # Scheduled.
 
+    team.git("checkout", "--quiet", "--detach", fork)
+    assert pipeline(team, CI_COMMIT_BRANCH="main", CI_COMMIT_BEFORE_SHA=target) == refused
+    team.git("checkout", "--quiet", "main")
+
     request = {"CI_MERGE_REQUEST_IID": "1", "CI_MERGE_REQUEST_DIFF_BASE_SHA": fork}
     assert pipeline(team, **request, CI_MERGE_REQUEST_TARGET_BRANCH_SHA="") == refused
     team.git("checkout", "--quiet", "--detach", fork)

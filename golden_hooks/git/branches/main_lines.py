@@ -26,9 +26,12 @@ class BranchSettings(Protocol):
 def default_branch_name(repo: Repository, config: BranchSettings) -> str | None:
     """The name of the default branch, which need not exist in this clone.
 
-    It comes from the config, else from a remote's HEAD, else from a guess among the branches.
+    It comes from the config, else from a bare repository's or a remote's HEAD, else from a guess
+    among the branches.
     """
     if not config.default_branch:
+        if repo.is_bare and repo.branches.current:
+            return repo.branches.current
         return next(iter(repo.branches.remote_heads), None) or _only_candidate(repo.branches)
     named = _named_with_remote(repo, config)
     return named.name if named else config.default_branch

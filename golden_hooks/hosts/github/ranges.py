@@ -176,7 +176,7 @@ def _replacement(event: WorkflowEvent, remote: Remote, before: str, after: str) 
             raise
         raise GitError(
             f"cannot fetch {before[:12]}, which this force push replaced ({error.cause})",
-            f"in a clone that has it, run: golden-hooks verify --base {before} --head {after}",
+            f"in a clone that has it, run: golden-hooks verify --from {before} --head {after}",
         ) from error
     return Range(before, after, f"the push from {before[:12]} to {after[:12]}")
 

@@ -39,10 +39,9 @@ def sample_branch(line: str) -> str:
 
 
 def judges_range(script: str) -> bool:
-    """Whether a script runs `verify --base`. Without a base, it finds no change to check in CI."""
-    return scripts.starts(
-        script.replace("\\\n", " "), r"golden.hooks\S* verify(?!.*--only[ =](?!\S*markers)).*--base"
-    )
+    """Whether a script runs `verify` on a range. Without one, it finds no change to check in CI."""
+    command = r"golden.hooks\S* verify(?!.*--only[ =](?!\S*markers)).*--(base|from)"
+    return scripts.starts(script.replace("\\\n", " "), command)
 
 
 def fails_on_refusal(script: str) -> bool:

@@ -33,7 +33,8 @@ REQUESTS = "merge requests"
 CONFIG = ".gitlab-ci.yml"
 # A merged result is compared with the target's tip. From the diff's base, which is the fork point,
 # the target's own changes would be judged too. CI_COMMIT_BEFORE_SHA is all zeros for a new branch
-# and in a scheduled or manual pipeline.
+# and in a scheduled or manual pipeline. A push is compared with the very tip that it replaced, as
+# their merge base would hide a force push that drops an approved update.
 _TEMPLATE = """\
 golden-hooks: {mark}
   image: python:3.13
@@ -49,11 +50,11 @@ golden-hooks: {mark}
     - pip install {requirement}
   script:
     - |
-      base=${{CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${{CI_MERGE_REQUEST_DIFF_BASE_SHA:-{pushed}}}}}
-      case $base in *[!0]*) ;; *) base=origin/$CI_DEFAULT_BRANCH ;; esac
-      git cat-file -e "$base" 2>/dev/null || git fetch origin "$base"
-      golden-hooks verify --all --base "$base" --format html >golden-hooks.html || true
-      golden-hooks verify --all --base "$base" --format gitlab --output golden-hooks.json
+      from=${{CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${{CI_MERGE_REQUEST_DIFF_BASE_SHA:-{pushed}}}}}
+      case $from in *[!0]*) base= ;; *) from= base=origin/$CI_DEFAULT_BRANCH ;; esac
+      git cat-file -e "$from$base" 2>/dev/null || git fetch origin "$from$base"
+      golden-hooks verify --all {start} --format html >golden-hooks.html || true
+      golden-hooks verify --all {start} --format gitlab --output golden-hooks.json
   artifacts:
     when: always
     expose_as: golden-hooks report
@@ -131,6 +132,7 @@ def job_text(config: dict[Any, Any], lines: Sequence[str], source: Origin | None
         rules="\n".join(f"    - if: {condition}" for condition in conditions),
         requirement=requirement(source),
         pushed=pushed,
+        start='${from:+--from "$from"} ${base:+--base "$base"}',
     )
 
 

@@ -38,7 +38,11 @@ def test_a_force_push_that_drops_an_update_from_main_is_refused(origin):
     origin.git("reset", "--quiet", "--hard", "HEAD^")
     assert pushed(origin, "main", before, code=1, forced=True).rules == UNMARKED
     lost = pushed(origin, "main", "1" * 40, code=2, forced=True)
-    assert "which this force push replaced" in lost.report["error"]
+    cause, _, command = lost.report["error"].partition(" run: ")
+    assert "which this force push replaced" in cause
+    assert (
+        "unmarked-update" in origin.run(*command.replace("1" * 40, before).split(), code=1).stdout
+    )
 
 
 def test_a_branch_is_judged_whole_whatever_starts_the_run(origin):
