@@ -8,11 +8,12 @@ import pytest
 
 from golden_hooks.setup.edits.documents import parse_document
 from golden_hooks.setup.tools.agents import AGENT_SETTINGS, hook_entry
-from tests.hosts.agents.hosts import HOSTS, reminder, stop_event
+from tests.hosts.agents.hosts import HOSTS, decision, reminder, shell_event, stop_event
 from tests.setup.team import SNAPSHOT, Team, needs
 from tests.setup.test_uninstall import awkwardly
 
 CLAUDE = ".claude/settings.json"
+QUIET = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
 FILES = [settings.file for settings in AGENT_SETTINGS.values()]
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./lint ]}"}]}
 FULL = {"model": "é", "hooks": {"PreToolUse": [THEIRS], "stop": [{"command": "x"}]}, "version": 1}
@@ -97,13 +98,37 @@ def test_the_installed_lines_answer_and_doctor_reports_them(tmp_path):
     ]
 
 
+def test_the_line_of_an_earlier_release_is_replaced_by_init_and_removed_by_uninstall(tmp_path):
+    team = Team.having(tmp_path, {})
+    team.init(agents=("claude",))
+    current = team.read(CLAUDE)
+    earlier = current.replace("; exit 0", " 2>/dev/null; exit 0")
+    team.write(CLAUDE, earlier)
+    team.init(agents=("claude",))
+    assert team.read(CLAUDE) == current != earlier
+    team.write(CLAUDE, earlier)
+    team.uninstall()
+    assert not (team / CLAUDE).exists()
+
+
+@pytest.mark.parametrize("shell", ["sh", pytest.param("pwsh", marks=needs("pwsh"))])
+def test_a_host_with_one_line_for_all_systems_gets_an_answer_in_any_shell(tmp_path, shell):
+    team = Team.having(tmp_path, {})
+    team.init(agents=("gemini",))
+    (entry,) = json.loads(team.read(".gemini/settings.json"))["hooks"]["BeforeTool"]
+    line = entry["hooks"][0]["command"].replace("/dev/", "/absent/")  # As on Windows.
+    event = json.dumps(shell_event("gemini", team.path, "git commit --no-verify"))
+    command = (shutil.which(shell), "-c", line)
+    assert decision("gemini", team.run(*command, stdin=event, env=QUIET).json)[0] == "ask"
+    assert team.run(*command, stdin=event, env={"PATH": os.defpath, **QUIET}).stdout == ""
+
+
 @pytest.mark.parametrize(
     ("shell", "key"), [("sh", "command"), pytest.param("pwsh", "powershell", marks=needs("pwsh"))]
 )
 def test_the_line_blocks_nothing_where_the_tool_is_missing_or_older(folder, shell, key):
     command = (shutil.which(shell), "-c", hook_entry("copilot", "preToolUse")[key])
-    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    env = {"PATH": os.pathsep.join([str(folder.path), os.defpath]), **quiet}
+    env = {"PATH": os.pathsep.join([str(folder.path), os.defpath]), **QUIET}
     assert folder.run(*command, env=env).output == ""
     folder.write("golden-hooks", "#!/bin/sh\necho invalid choice >&2\nexit 2\n").chmod(0o755)
     assert folder.run(*command, env=env).output == ""

@@ -60,12 +60,20 @@ def hook_entry(host: str, event: str) -> dict[str, object]:
     """The entry that `init` adds for an event. Changing its command makes hosts ask for trust."""
     settings, call = AGENT_SETTINGS[host], f"golden-hooks hook agent --host {host}"
     # Always exit with 0. An older release exits with 2 and a missing program with 127, and either
-    # could block every tool call.
-    hook = {"type": "command", "command": f"{call} 2>/dev/null; exit 0"}
+    # could block every tool call. On Windows a host may run the line in PowerShell, which has no
+    # /dev/null. Only Copilot takes a line for each shell.
+    hook = {"type": "command", "command": f"{call}; exit 0"}
     if host == "copilot":
+        hook["command"] = f"{call} 2>/dev/null; exit 0"
         hook["powershell"] = f"try {{ {call} 2>$null }} catch {{}}; exit 0"
     matcher = {"matcher": tools} if (tools := settings.events[event]) else {}
     return {**matcher, **hook} if settings.is_flat else {**matcher, "hooks": [hook]}
+
+
+def _with_current_line(host: str, text: str) -> str:
+    """Replace the line that `init` once wrote for every host, which fails in PowerShell."""
+    earlier = f'"golden-hooks hook agent --host {host} 2>/dev/null; exit 0"'
+    return text if host == "copilot" else text.replace(earlier, earlier.replace(" 2>/dev/null", ""))
 
 
 def event_entries(document: dict[Any, Any], event: str) -> list[Any]:
@@ -102,7 +110,7 @@ def with_hooks(host: str, old: str | None) -> str | None:
         new = {"hooks": {event: [entry] for event, entry in entries.items()}, **version}
         # The leading blank line tells `uninstall` that an empty file existed.
         return ("" if old is None else f"{old}\n") + json.dumps(new, indent=2) + "\n"
-    text = old
+    text = old and _with_current_line(host, old)
     for event, entry in entries.items():
         theirs = event_entries(document, event)
         if text and not any(map(calls_agent_hook, theirs)):
@@ -114,7 +122,7 @@ def with_hooks(host: str, old: str | None) -> str | None:
 
 def without_hooks(host: str, text: str) -> str | None:
     """The settings without our hooks; None if `init` created the file and nothing else is in it."""
-    settings = AGENT_SETTINGS[host]
+    settings, text = AGENT_SETTINGS[host], _with_current_line(host, text)
     if not (before := readable_document(text, settings.file)):
         return text
     is_new = not json_members.was_empty(text, [])
