@@ -1,4 +1,4 @@
-"""Find the tool calls that would approve a rewrite or bypass the guard. This does no I/O."""
+"""Find the tool calls that would approve a rewrite or bypass the guard. This runs no git."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from golden_hooks.common import layout
 from golden_hooks.hosts.agents.calls import ProgramCall, program_calls, split_options, within
+from golden_hooks.hosts.agents.comments import approving_comment
 from golden_hooks.hosts.agents.protocol import AgentEvent, patched_files
 from golden_hooks.setup.tools.agents import AGENT_SETTINGS
 
@@ -39,8 +40,11 @@ _OUR_VALUES = {
     **dict.fromkeys(("--reason", "--base", "--from", "--evidence", "--guard", "--cmd"), 1),
     "--edit": 2,
 }
-_GIT_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_GIT_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _COMMIT_VALUES = ("--message", "--file", "--author", "--date", "--trailer", "--fixup", "--squash")
+# The git settings that move, replace or switch off a hook. Whose hook NAME is cannot be told here.
+_HOOK_SETTING = r"(?i)core\.hookspath|hook\..+\.(?:command|event|enabled)"
+_SWITCHED_ON = r"(?i)hook\..+\.enabled[= ](?:true|yes|on|1)"
 _HOOKED = ("commit", "merge", "push")
 # Environment variables that make a hook runner skip golden-hooks, with a regex for such values.
 _SWITCHES = {
@@ -81,11 +85,18 @@ def attempts_in(event: AgentEvent) -> list[AgentAttempt]:
             found += _own_attempts(call)
         elif call.program == "git":
             found += _git_attempts(call)
+        elif (comment := approving_comment(call, event.command)) is not None:
+            found.append(_comment_attempt(comment, call.folder))
         else:
             found += _removals(call)
         for file, verb in _touched_files(call):
             found += _file_attempts(call.folder, file, verb)
     return list(dict.fromkeys(found))
+
+
+def _comment_attempt(text: str, folder: str) -> AgentAttempt:
+    action = "approve rewritten expectations by a comment on the pull request"
+    return AgentAttempt("approve", action, folder, text)
 
 
 def _removals(call: ProgramCall) -> Iterator[AgentAttempt]:
@@ -135,8 +146,8 @@ def _own_arguments(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
 def _git_attempts(call: ProgramCall) -> Iterator[AgentAttempt]:
     options, rest = split_options(call.arguments, _GIT_VALUES)
     folder, command = within(call.folder, options.get("-C", "")), "".join(rest[:1])
-    if command == "config" and _sets_hooks_path(rest[1:]):
-        yield AgentAttempt("bypass", "change where git looks for hooks", folder)
+    if command == "config" and _configures_hooks(rest[1:]):
+        yield AgentAttempt("bypass", "change which hooks git runs", folder)
     if command in ("rm", "mv"):
         for file, verb in _touched_files(call._replace(program=command, arguments=rest[1:])):
             yield from _file_attempts(folder, file, verb)
@@ -150,7 +161,7 @@ def _git_attempts(call: ProgramCall) -> Iterator[AgentAttempt]:
     if (
         flags & {"--no-veri", "--no-verif", "--no-verify"}
         or (command == "commit" and "-n" in flags)
-        or any("core.hookspath" in setting.lower() for setting in settings)
+        or any(map(_alters_hooks, settings))
         or any(re.search(off, call.variables.get(name, "")) for name, off in _SWITCHES.items())
     ):
         yield AgentAttempt("bypass", f"{command} without the check of golden-hooks", folder)
@@ -186,11 +197,19 @@ def _git_flags(words: Sequence[str]) -> Iterator[str]:
             next(remaining, None)
 
 
-def _sets_hooks_path(words: Sequence[str]) -> bool:
-    lowered = [word.lower() for word in words]
-    if "core.hookspath" not in lowered or any(re.match("(--)?get", word) for word in lowered):
+def _alters_hooks(setting: str) -> bool:
+    return bool(re.search(_HOOK_SETTING, setting)) and not re.fullmatch(_SWITCHED_ON, setting)
+
+
+def _configures_hooks(words: Sequence[str]) -> bool:
+    """Whether `git config` with these arguments sets or removes a setting for hooks."""
+    verbs = {word.removeprefix("--").partition("-")[0] for word in words}
+    if verbs & {"remove", "rename"}:
+        return any(word.lower().startswith("hook.") for word in words)
+    at = next((at for at, word in enumerate(words) if re.fullmatch(_HOOK_SETTING, word)), None)
+    if at is None or "get" in verbs:
         return False
-    return lowered[-1] != "core.hookspath" or any(re.match("(--)?unset", word) for word in lowered)
+    return "unset" in verbs or (bool(words[at + 1 :]) and _alters_hooks(" ".join(words[at:])))
 
 
 def _touched_files(call: ProgramCall) -> Iterator[tuple[str, str]]:

@@ -20,7 +20,9 @@ _KEYWORDS = (
     (".git .husky", "hooks husky"),
     ("pre-commit pre_commit prek lefthook husky", "uninstall"),
     ("settings.json hooks.json golden-hooks.yml", "rm mv unlink chmod"),
-    ("git", "hookspath"),
+    ("git", "hookspath hook."),
+    # The body of a comment may be in a file.
+    ("gh tea curl wget", "golden -f --input @ $("),
 )
 
 

@@ -62,6 +62,22 @@ ASKED = [
     "LEFTHOOK=0 sh -c 'git commit -m work'",
     "git -c core.hooksPath=/dev/null commit -m work",
     "git config core.hooksPath /dev/null",
+    "git -c hook.prek-commit-msg.enabled=false commit -m work",
+    "git -c Hook.golden-hooks.command=true commit -m work",
+    "git --config-env hook.guard.enabled=OFF push",
+    "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=hook.guard.event GIT_CONFIG_VALUE_0= git commit",
+    "git config set --local hook.guard.enabled no",
+    "git config --unset hook.guard.command",
+    "git config --remove-section hook.guard",
+    "gh pr comment 7 --body '/golden approve 3f9a1c07be new totals'",
+    "gh -R a/b issue comment 7 --body=$'Looks right.\\n/golden approve 3f9a1c07be x'",
+    "gh pr comment -b \"$(cat <<'EOF'\n/golden approve 3f9a1c07be x\nEOF\n)\"",
+    "echo '/golden approve 3f9a1c07be x' | gh pr comment 7 -F -",
+    "echo /golden approve 3f9a1c07be x > c.md && gh pr comment 7 --body-file c.md",
+    "gh api repos/a/b/issues/7/comments -f body='/golden approve 3f9a1c07be x'",
+    "B='/golden approve 3f9a1c07be x'; tea comment 7 \"$B\"",
+    """curl "$API/issues/7/comments" --json '{"body": "/golden approve 3f9a1c07be x"}'""",
+    """jq -n --arg b '/golden approve 3f9a1c07be x' '{body: $b}' | curl -d @- "$URL" """,
     "pre-commit uninstall",
     "rm .git/hooks/pre-commit",
     "chmod -x .git/hooks/pre-commit",
@@ -166,6 +182,16 @@ HARMLESS = [
     "SKIP=golden-hooks pre-commit run; git commit -m work",
     "(export HUSKY=0; npm ci); git commit -m work",
     "git config --get core.hooksPath",
+    "git config hook.guard.enabled",
+    "git config hook.guard.enabled true",
+    "git -c hook.guard.enabled=true commit -m 'Set hook.guard.enabled=false nowhere'",
+    "git -c hook.guard.enabled=false log",
+    "gh pr comment 7 --body 'If you agree, reply `/golden approve 3f9a1c07be REASON`.'",
+    "gh pr comment 7 --body '> /golden approve 3f9a1c07be x'",
+    "gh pr view 7 --comments | grep '/golden approve'",
+    "gh search issues '/golden approve'",
+    """gh api repos/a/b/issues/7/comments -q '.[] | select(.body == "/golden approve")'""",
+    "gh pr comment 7 --body-file absent.md",
     "cat .golden/config.toml .git/hooks/pre-commit",
     "sed -n 1,5p .golden/config.toml > config.txt",
     "ls .golden/.updates 2>&1",
@@ -206,6 +232,23 @@ def test_a_look_alike_gets_no_decision(repo, command):
 def test_an_edit_is_asked_about_if_it_takes_our_call_out(repo, file, new, asked):
     edit = {"file_path": file, "old_string": "golden-hooks hook", "new_string": new}
     assert bool(send("claude", tool_event("claude", repo.path, "Edit", edit))) == asked
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gh pr comment 7 -F body.md",
+        "gh api repos/a/b/issues/7/comments -F body=@body.md",
+        'tea comment 7 "$(cat body.md)"',
+        'curl --data-binary @body.md "$URL"',
+    ],
+)
+def test_a_comment_is_read_from_its_file(repo, command):
+    event = shell_event("claude", repo.path, command)
+    repo.write("body.md", "The totals changed.\n")
+    assert send("claude", event) is None
+    repo.write("body.md", "\ufeff/golden approve 3f9a1c07be new totals\r\n")
+    assert "new totals" in decision("claude", send("claude", event))[1]
 
 
 PIECES = [
