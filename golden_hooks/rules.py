@@ -56,6 +56,8 @@ _BASELINES = (
     Rule("command-timeout", "error", "A command ran past its timeout."),
     Rule("output-too-large", "error", "The output is over the size limit."),
     Rule("source-missing", "error", "A baseline's source does not exist or is untracked."),
+    Rule("source-stale", "error", "A git-ignored source was built before its inputs changed."),
+    Rule("undeclared-write", "error", "A command wrote a file that --writes does not name."),
     Rule("source-outside", "error", "A baseline's source is outside the repository."),
     Rule("input-unmatched", "error", "An input glob is malformed or matches no tracked file."),
     Rule("untracked-input", "warning", "An untracked file matches a baseline's inputs."),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from golden_hooks.baselines.capture import attempted, require_invariants
+from golden_hooks.baselines.capture import attempted, is_opaque, require_invariants
 from golden_hooks.baselines.check import captures, refuse_emptied, refuse_harmful_update
 from golden_hooks.baselines.draft import CaptureOptions, Draft, DraftRequest, drafts, replacing
 from golden_hooks.baselines.format.meta import Meta, Parts
@@ -88,8 +88,13 @@ def _trial(
 
     stored = {file: intact(file, baseline.read(file), sha) for file, sha in old.digests.items()}
     carried = {
-        file: _converted_output(project, amendment, stored.get(file, b""))
-        for file in settings.digests
+        file: stored.get(file, b"")
+        for file in settings._replace(written=old.written if settings.writes else {}).digests
+    }
+    carried |= {
+        file: _converted_output(project, amendment, data)
+        for file, data in carried.items()
+        if not is_opaque(file, data)
     }
     own = {field: getattr(old, field) for field in ("created_at", "oracle", "record")}
     exit_code = (old.exit_code or 0) if settings.mode == "cmd" else None
@@ -132,7 +137,7 @@ def _kept(
         baseline.refuse_credentials(meta, verdict.stored)
     own = {mask.label: mask.varied for mask in old.masks}
     masks = tuple(mask._replace(varied=own.get(mask.label)) for mask in meta.masks)
-    output, roots = b"\n".join(run.unmasked.values()), project.place(baseline).roots
+    output, roots = run.maskable, project.place(baseline).roots
     is_masked_anew = not all(mask.label in own for mask in masks)
     warnings = assess_masks(masks, [output], roots, masker(meta.mode))[1] if is_masked_anew else []
     draft = Draft(baseline, meta._replace(masks=masks), verdict.stored, run, warnings)
@@ -158,10 +163,10 @@ def _rewritten(
     if not options.force:
         refuse_harmful_update([old], meta, draft.run)
     if not (options.force or options.allow_empty):
-        refuse_emptied([old], parts)
+        refuse_emptied([old], meta, parts)
     draft = replacing(draft._replace(meta=meta, parts=parts), old)
     effects = [
-        Effect(f"{file} changes:", Delta(verdict.stored[file], parts[file]))
+        Effect(f"{file} changes:", Delta(verdict.stored.get(file), parts.get(file)))
         for file in verdict.mismatches
     ]
     if verdict.exit_changed:
@@ -175,6 +180,7 @@ def _hidden(project: Project, old: Meta, draft: Draft) -> list[Effect]:
     effects = [
         Effect(f"the masks now hide this in {file}:", delta)
         for file, output in draft.run.unmasked.items()
+        if not is_opaque(file, output)
         if (delta := newly_hidden(output, old.masks, new.masks, roots, masker(new.mode)))
     ]
     if old.comparison != new.comparison:

@@ -8,12 +8,16 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
-from golden_hooks.baselines.faults import BaselineFault, too_large
-from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
+from golden_hooks.baselines import feeding
+from golden_hooks.baselines.faults import BaselineFault, Damage, too_large
+from golden_hooks.baselines.format.meta import STDERR, Meta, Parts, is_serial
 from golden_hooks.baselines.format.pins import COLOUR_SWITCHES, DEFAULT_PINS, pinned_environment
+from golden_hooks.baselines.format.written import stored_name
 from golden_hooks.baselines.output.folders import Files, masker, pack
 from golden_hooks.baselines.output.masks import normalized
 from golden_hooks.baselines.search_paths import require_active_environment
+from golden_hooks.baselines.site import Place as Place
+from golden_hooks.baselines.site import Site
 from golden_hooks.common import layout, process, progress, system
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import clipped, decode
@@ -32,16 +36,13 @@ class Capture(NamedTuple):
     stderr: bytes = b""
     has_strays: bool = False
     """Whether the command left a background process that may still print more."""
+    hidden: Sequence[str] = ()
+    """The project's files that --writes kept from the command, and that it did not write anew."""
 
-
-class Place(NamedTuple):
-    """Where a baseline's commands run."""
-
-    home: str
-    roots: tuple[str, ...]
-    """The paths of the repository, which the repo-path mask hides. The work tree is last."""
-    variables: Mapping[str, str] | None = None
-    """The environment to which pins are added. None means the user's own."""
+    @property
+    def maskable(self) -> bytes:
+        """All the text that masks apply to."""
+        return b"\n".join(data for name, data in self.unmasked.items() if not is_opaque(name, data))
 
 
 def command_captures(
@@ -56,7 +57,7 @@ def command_captures(
     yield (first := _capture_command(meta, place))
     if meta.plain_terminal or expected is None:
         return
-    pairs = ((expected[name] or b"", data) for name, data in first.parts.items())
+    pairs = ((expected.get(name) or b"", data) for name, data in first.parts.items())
     is_cut_short = first.has_strays and any(
         old != new and old.startswith(new) for old, new in pairs
     )
@@ -68,13 +69,56 @@ def command_captures(
 
 
 def _capture_command(meta: Meta, place: Place, *, await_strays: bool = False) -> Capture:
-    command = meta.command or ""
-    outcome = _run("the command", command, meta, place, meta.exit_code, await_strays=await_strays)
+    command, stdin = feeding.command_of(meta, place.home), feeding.stdin_of(meta, place.home)
+    files: dict[str, bytes] = {}
+    hidden: list[str] = []
+    if meta.writes:
+        outcome, files, hidden = _run_in_copy(command, stdin, meta, place)
+    else:
+        outcome = run("the command", command, meta, place, meta.exit_code, stdin, await_strays)
     streams = {layout.OUTPUT: outcome.stdout, STDERR: outcome.stderr}
-    parts = {name: _normalized(streams[name], meta) for name in meta.digests}
+    parts = {name: data for name, data in streams.items() if name in meta.digests} | files
+    parts = {
+        name: data if is_opaque(name, data) else _normalized(data, meta)
+        for name, data in parts.items()
+    }
     # golden-lock records -1 for any signal.
     capture = _captured(parts, meta, place, max(outcome.exit_code, -1), outcome.stderr)
-    return capture._replace(has_strays=outcome.has_strays)
+    return capture._replace(has_strays=outcome.has_strays and not meta.writes, hidden=hidden)
+
+
+def _run_in_copy(
+    command: str, stdin: bytes, meta: Meta, place: Place
+) -> tuple[process.Outcome, dict[str, bytes], list[str]]:
+    """Returns the outcome, the written files by their stored names, and the files kept from it."""
+    site = place.site
+    home = place.inner
+    with site.copies.lent(home) as copy:
+        own = place._replace(home=os.path.normpath(os.path.join(copy.root, home)))
+        os.makedirs(own.home, exist_ok=True)
+        with copy.cleared(home, meta.writes) as hidden:
+            outcome = run("the command", command, meta, own, meta.exit_code, stdin, root=copy.root)
+            written = copy.written(home, meta.writes)
+
+    def as_in_project(data: bytes) -> bytes:
+        return data.replace(os.fsencode(copy.root), os.fsencode(site.root))
+
+    files = {stored_name(path): data for path, data in written.items()}
+    return (
+        outcome._replace(
+            stdout=as_in_project(outcome.stdout), stderr=as_in_project(outcome.stderr)
+        ),
+        {
+            name: data if is_opaque(name, data) else as_in_project(data)
+            for name, data in files.items()
+        },
+        sorted(set(hidden).difference(layout.join(home, path) for path in written)),
+    )
+
+
+def is_opaque(name: str, data: bytes) -> bool:
+    """Whether it is a written binary file, which is neither normalised nor masked."""
+    return name.startswith(layout.WRITTEN) and b"\0" in data
 
 
 def capture_content(content: bytes | Files, meta: Meta, place: Place) -> Capture:
@@ -92,7 +136,7 @@ def violations(meta: Meta, capture: Capture, place: Place) -> Iterator[str]:
     """Yield a sentence for each invariant that fails. Invariants read the unmasked output."""
     for invariant in meta.invariants:
         what = f"the invariant `{invariant}`"
-        outcome = _run(what, invariant, meta, place, stdin=capture.unmasked[layout.OUTPUT])
+        outcome = run(what, invariant, meta, place, stdin=capture.unmasked[layout.OUTPUT])
         if outcome.exit_code:
             said = last_words(outcome.stderr) or last_words(outcome.stdout)
             yield f"{what} is violated (exit code {outcome.exit_code}){said}"
@@ -117,11 +161,14 @@ def _captured(
     parts: Parts, meta: Meta, place: Place, exit_code: int | None = None, stderr: bytes = b""
 ) -> Capture:
     mask = masker(meta.mode)
-    hidden = {name: mask(data, meta.masks, place.roots).data for name, data in parts.items()}
+    hidden = {
+        name: data if is_opaque(name, data) else mask(data, meta.masks, place.roots).data
+        for name, data in parts.items()
+    }
     return Capture(hidden, parts, exit_code, stderr)
 
 
-def _run(
+def run(
     what: str,
     command: str,
     meta: Meta,
@@ -129,14 +176,25 @@ def _run(
     recorded_exit: int | None = None,
     stdin: bytes = b"",
     await_strays: bool = False,
+    root: str | None = None,
 ) -> process.Outcome:
+    """Run one of a baseline's commands. `root` is the private copy that it runs in, if any."""
     timeout = meta.timeout or process.DEFAULT_TIMEOUT
     env = pinned_environment(
-        meta.env, place.home, plain_terminal=meta.plain_terminal, base=place.variables
+        meta.env,
+        place.home,
+        plain_terminal=meta.plain_terminal,
+        base=place.site.variables(root or place.site.root),
     )
     try:
         outcome = process.run(
-            command, place.home, env=env, stdin=stdin, timeout=timeout, await_strays=await_strays
+            command,
+            place.home,
+            env=env,
+            stdin=stdin,
+            timeout=timeout,
+            await_strays=await_strays,
+            end_strays=root is not None,
         )
     except OSError as error:
         raise _not_started(what, f": {error.strerror}") from error
@@ -153,7 +211,7 @@ def _run(
         return outcome
     is_absent = system.lacks_program(command, code, place.home, env)
     if is_absent or b"No module named" in outcome.stderr:
-        require_active_environment(command, place.roots[-1], env)
+        require_active_environment(command, place.site.top, env)
     if is_absent:
         raise _not_started(what, f" (exit code {code}){last_words(outcome.stderr)}")
     return outcome
@@ -186,6 +244,27 @@ def scheduled(
                 done += 1
                 progress.advance("checking baselines", done, len(items))
                 yield result
+
+
+def checked_in_order(
+    work: Callable[[Item], T],
+    items: Sequence[Item],
+    meta_of: Callable[[Item], Meta | Damage],
+    site: Site,
+    jobs: int | None,
+) -> Generator[T, None, None]:
+    """Like `scheduled`, but if commands write files, results come only after they are audited."""
+
+    def each(some: Sequence[Item]) -> Iterator[T]:
+        return scheduled(work, some, lambda item: is_serial(meta_of(item)), jobs)
+
+    def writes(item: Item) -> bool:
+        return isinstance(meta := meta_of(item), Meta) and bool(meta.writes)
+
+    if any(map(writes, items)):
+        yield from site.copies.audited_together(each, items, writes)
+    else:
+        yield from each(items)
 
 
 def attempted(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -10,24 +11,25 @@ from golden_hooks.baselines import sources
 from golden_hooks.baselines.capture import (
     Capture,
     capture_content,
+    checked_in_order,
     command_captures,
     last_words,
-    scheduled,
     violations,
 )
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.describe import describe_change
-from golden_hooks.baselines.format.meta import Meta, Parts, is_serial, parse_meta
+from golden_hooks.baselines.format.meta import Meta, Parts, parse_meta
 from golden_hooks.baselines.format.store import Baseline, digest, with_hashes
 from golden_hooks.baselines.judge import Judgement, judge, require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.folders import Files, Symlink
 from golden_hooks.baselines.output.masks import with_lf
+from golden_hooks.baselines.staleness import stale_source
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.git.conflict_markers import conflict_sides
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.worktree import addable_paths, is_ignored, would_record
+from golden_hooks.git.worktree import addable_paths, changed_files, is_ignored, would_record
 
 FORCE = "pass --force if that is intended"
 
@@ -47,6 +49,10 @@ def check_baselines(
 ) -> Generator[Checked, None, None]:
     """Yield a result for each baseline, in order, as soon as it is ready."""
 
+    @functools.cache
+    def uncommitted() -> list[str]:
+        return changed_files(project.repo) if project.repo else []
+
     def check(baseline: Baseline) -> Checked:
         meta = metas[baseline]
         if isinstance(meta, Damage):
@@ -55,10 +61,14 @@ def check_baselines(
             files = {name: baseline.read(name) for name in meta.digests}
         except Damage as damage:
             return Checked(baseline, Judgement(meta, {}, fault=damage))
+        if project.repo and (
+            fault := stale_source(project.repo, project.relative(baseline.home), meta, uncommitted)
+        ):
+            return Checked(baseline, Judgement(meta, {}, fault=fault))
         produced = captures(project, baseline, meta, allow_outside, files)
         return Checked(baseline, judge(meta, files, produced, project.place(baseline)))
 
-    return scheduled(check, list(metas), lambda baseline: is_serial(metas[baseline]), jobs)
+    return checked_in_order(check, list(metas), metas.__getitem__, project.site, jobs)
 
 
 def captures(
@@ -78,9 +88,7 @@ def captures(
         sources.require_permitted(project.repo, path, allow_outside)
     content: bytes | Files
     if meta.mode == "dir":
-        content = sources.read_files(
-            path, folder_listing(project, path, meta.source)[0], meta.source
-        )
+        content = sources.read_files(path, folder_listing(project, path, meta)[0], meta.source)
     else:
         content = sources.read_file(path, meta.source)
     yield capture_content(content, meta, place)
@@ -98,13 +106,14 @@ def source_of(baseline: Baseline, meta: Meta) -> str:
     return os.path.realpath(os.path.join(baseline.home, meta.source))
 
 
-def folder_listing(project: Project, path: str, shown: str) -> tuple[list[str], int]:
+def folder_listing(project: Project, path: str, meta: Meta) -> tuple[list[str], int]:
     """Return the files of a pinned folder, and the number of git-ignored files left out.
 
-    Ignored files are not in any commit, so they count only if the folder has no other files.
+    Ignored files are not in any commit, so they count only if the folder is generated, or has no
+    other files.
     """
-    names = sources.walk(path, shown)
-    if project.repo is None or sources.is_outside(project.repo, path):
+    names = sources.walk(path, meta.source)
+    if meta.generated or project.repo is None or sources.is_outside(project.repo, path):
         return names, 0
     inner = project.repo.relative(path)
     listed = addable_paths(project.repo, f":(literal){inner}" if inner else ".")
@@ -160,16 +169,14 @@ def update(
         olds = [verdict.meta]
     if verdict.violations or verdict.actual is None or (verdict.stored and not verdict.drifted):
         return Updated(verdict.meta, violations=verdict.violations)
-    # Keep files that are within tolerance, so that small drifts cannot add up.
-    kept = {name: data for name, data in verdict.stored.items() if name not in verdict.mismatches}
-    parts = {**verdict.actual.parts, **kept}
+    parts = verdict.updated_parts
     meta = with_hashes(verdict.meta, parts)._replace(exit_code=verdict.actual.exit_code)
     oracles = (old.oracle for old in olds if old.oracle and old.sha256 == meta.sha256)
     meta = meta._replace(oracle=next(oracles, None))
     require_comparable(meta, parts)
     if not force:
         refuse_harmful_update(olds, meta, verdict.actual)
-        refuse_emptied(olds, parts)
+        refuse_emptied(olds, meta, parts)
     if not allow_secret:
         baseline.refuse_credentials(meta, parts)
     return Updated(meta, baseline.write(baseline.changes(meta, parts)))
@@ -192,20 +199,31 @@ def refuse_harmful_update(olds: Sequence[Meta], new: Meta, actual: Capture) -> N
             )
 
 
-def refuse_emptied(olds: Sequence[Meta], parts: Parts) -> None:
+def refuse_emptied(olds: Sequence[Meta], new: Meta, parts: Parts) -> None:
     output = parts[layout.OUTPUT]
     if not output.strip() and all(old.sha256 not in (digest(b""), digest(output)) for old in olds):
         raise GoldenHooksError("the output is now empty", FORCE)
+    if pins_files(new) and not new.written and all(old.written for old in olds):
+        raise GoldenHooksError("the command no longer writes any of its files", FORCE)
+
+
+def pins_files(meta: Meta) -> bool:
+    return not all(glob.startswith("!") for glob in meta.writes)
 
 
 def _conflicted_metas(baseline: Baseline) -> list[Meta]:
     """Parse both sides of a conflict in `meta.json`. Raises Damage if their settings differ."""
     ours, theirs = map(parse_meta, conflict_sides(baseline.read(layout.META) or b""))
-    same_results = {field: getattr(ours, field) for field in ("sha256", "exit_code", "oracle")}
+    same_results = {
+        field: getattr(ours, field) for field in ("sha256", "exit_code", "oracle", "written")
+    }
     if differences := describe_change(ours, theirs._replace(**same_results)):
         raise Damage(
             layout.META,
             f"holds a merge conflict over its settings ({differences[0]})",
             "resolve that by hand, keep either sha256, and update with --force",
         )
-    return [ours._replace(record={**theirs.record, **ours.record}), theirs]
+    record = {**theirs.record, **ours.record}
+    if ours.written or theirs.written:  # The update removes the files that it does not write.
+        record["written"] = {**theirs.written, **ours.written}
+    return [ours._replace(record=record), theirs]

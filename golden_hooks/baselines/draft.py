@@ -12,23 +12,26 @@ from typing import NamedTuple
 from golden_hooks.baselines.capture import (
     Capture,
     attempted,
+    is_opaque,
     last_words,
     require_invariants,
     violations,
 )
-from golden_hooks.baselines.check import captures, folder_listing, source_of
+from golden_hooks.baselines.check import captures, folder_listing, pins_files, source_of
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, with_hashes
-from golden_hooks.baselines.judge import compared, mismatches, require_comparable
+from golden_hooks.baselines.format.written import written_path
+from golden_hooks.baselines.judge import compared, mismatches, require_comparable, title
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.oracle import read_oracle
-from golden_hooks.baselines.output.folders import masker
+from golden_hooks.baselines.output.folders import masker, texts_in
 from golden_hooks.baselines.output.mask_advice import advice, assess_masks
 from golden_hooks.baselines.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
 from golden_hooks.baselines.output.tolerance_advice import require_applicable, tolerance_warnings
+from golden_hooks.baselines.staleness import is_placeholder
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
-from golden_hooks.common.text import counted
+from golden_hooks.common.text import counted, some
 from golden_hooks.diff.delta import Delta
 from golden_hooks.git.worktree import ignoring_rules, is_ignored
 
@@ -133,7 +136,7 @@ def _draft(
         if mismatches(meta, parts, run.parts):
             warnings.append("the program's output differs from the oracle, so check will fail")
     _require_storable(project, baseline, meta, run, parts, options.allow_empty)
-    outputs = [b"\n".join(each.unmasked.values()) for each in runs]
+    outputs = [each.maskable for each in runs]
     masks, mask_warnings = assess_masks(meta.masks, outputs, place.roots, masker(meta.mode))
     meta = with_hashes(meta, parts)._replace(
         exit_code=run.exit_code, masks=masks, created_at=_now()
@@ -150,9 +153,11 @@ def _draft(
 def _require_steady(meta: Meta, first: Capture, second: Capture, roots: Sequence[str]) -> None:
     for file, mismatch in mismatches(meta, first.parts, second.parts).items():
         raise Unstable(
-            f"{'the output' if file == layout.OUTPUT else 'stderr'} differed between two runs",
-            advice(first.parts[file], mismatch.shown, roots),
-            Delta(first.parts[file], mismatch.shown),
+            f"{title(file)} differed between two runs",
+            _advice_on(
+                file, first.parts.get(file), second.parts.get(file) and mismatch.shown, roots
+            ),
+            Delta(first.parts.get(file), mismatch.shown),
         )
     if first.exit_code != second.exit_code:
         raise Unstable(
@@ -161,9 +166,24 @@ def _require_steady(meta: Meta, first: Capture, second: Capture, roots: Sequence
         )
 
 
+def _advice_on(file: str, first: bytes | None, second: bytes | None, roots: Sequence[str]) -> str:
+    if first is None or second is None or is_opaque(file, first):
+        return "make the program deterministic, or leave the file out with --writes '!GLOB'"
+    return advice(first, second, roots)
+
+
 def _require_storable(
     project: Project, baseline: Baseline, meta: Meta, run: Capture, parts: Parts, allow_empty: bool
 ) -> None:
+    if pins_files(meta) and not any(map(written_path, parts)) and not allow_empty:
+        failure = f", and failed{last_words(run.stderr)}" if run.exit_code else ""
+        raise GoldenHooksError(
+            f"the command wrote no file that --writes names{failure}",
+            "correct the glob, which must not match what the command reads, or pass --allow-empty",
+        )
+    if not allow_empty and meta.mode == "dir" and _holds_only_placeholders(parts[layout.OUTPUT]):
+        cause = f"{meta.source} holds only placeholders, such as .gitkeep"
+        raise GoldenHooksError(cause, "fill it first, or pass --allow-empty")
     if not any(parts.values()) and not allow_empty:
         fix = "pass --allow-empty if that is intended"
         if run.exit_code:
@@ -181,6 +201,13 @@ def _require_storable(
     require_invariants(violations(meta, run, project.place(baseline)))
 
 
+def _holds_only_placeholders(packed: bytes) -> bool:
+    names = texts_in(packed)
+    return bool(names) and all(
+        is_placeholder(name) and "readme" not in name.lower() for name in names
+    )
+
+
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
@@ -189,6 +216,13 @@ def _warnings(project: Project, baseline: Baseline, meta: Meta, run: Capture) ->
     """Yield warnings about output that can be stored, but may not be what the user meant."""
     if meta.exit_code:
         yield f"the command failed with exit code {meta.exit_code}{last_words(run.stderr)}"
+    if run.hidden:
+        yield f"--writes matches {some(run.hidden)}, so the command did not see that"
+    if meta.generated:
+        yield (
+            f"git ignores {meta.source}, so it must be built before each check; "
+            "--cmd with --writes would do that"
+        )
     if run.has_strays:
         yield "the command left a background process; what that prints later is not compared"
     output = run.parts[layout.OUTPUT]
@@ -199,7 +233,7 @@ def _warnings(project: Project, baseline: Baseline, meta: Meta, run: Capture) ->
     if has_crlf and len(list(captures(project, baseline, meta, allow_outside=True))) > 1:
         yield f"git records {meta.source} with LF, so other clones will differ; add --normalize-eol"
     if meta.mode == "dir":
-        _, ignored = folder_listing(project, source_of(baseline, meta), meta.source)
+        _, ignored = folder_listing(project, source_of(baseline, meta), meta)
         if ignored:
             yield f"{counted(ignored, 'git-ignored file')} in {meta.source} will not be compared"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -11,22 +12,23 @@ from golden_hooks.baselines.capture import (
     Capture,
     Place,
     capture_content,
+    checked_in_order,
     command_captures,
-    scheduled,
+    is_opaque,
 )
 from golden_hooks.baselines.faults import BaselineFault, Damage
-from golden_hooks.baselines.format.meta import Meta, Parts, is_serial
+from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import digest
 from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.output.folders import masker
 from golden_hooks.baselines.output.mask_advice import newly_hidden
 from golden_hooks.baselines.reach import Inputs, TrackedBaseline, read_metas, source_path
-from golden_hooks.baselines.search_paths import redirected
+from golden_hooks.baselines.site import Site
 from golden_hooks.baselines.sources import NotTrusted, Sources
+from golden_hooks.baselines.staleness import stale_source
 from golden_hooks.baselines.wording import Wording
 from golden_hooks.common import layout
-from golden_hooks.common.environment import user_environment
 from golden_hooks.common.text import counted
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
@@ -54,28 +56,27 @@ class Examiner:
             )
         self._lock = threading.Lock()
         self._prepared: Workspace | None = None
-        self._variables: dict[str, str] = {}
-        self._commands_ran = False
 
     def examine(self, reached: Sequence[Reached]) -> Report:
         # Check the settings first, because commands may leave untracked files behind.
         items = [(*item, tuple(self._setting_findings(*item))) for item in reached]
-        if not self._options.untrusted and any(
+        top = self._change.repo.top
+        commands_run = not self._options.untrusted and any(
             isinstance(meta, Meta) and meta.runs_commands for _, meta in reached
-        ):
-            self._variables = redirected(
-                self._change.repo, self._workspace().root, user_environment()
-            )
-            self._commands_ran = True
-        reports = scheduled(
-            lambda item: self._examine_one(*item),
-            items,
-            lambda item: is_serial(item[1]),
-            self._options.jobs,
         )
-        report = combined(reports)
+        site = Site(self._change.repo, top, self._workspace().root if commands_run else top)
+        with contextlib.closing(site):
+            report = combined(
+                checked_in_order(
+                    lambda item: self._examine_one(site, *item),
+                    items,
+                    lambda item: item[1],
+                    site,
+                    self._options.jobs,
+                )
+            )
         notes = sorted(self._sources.notes)
-        if self._commands_ran:
+        if commands_run:
             notes.insert(0, self._workspace().note)
         if report.withheld:
             notes.append(f"{counted(report.withheld, 'baseline')} {_WITHHELD}")
@@ -98,15 +99,16 @@ class Examiner:
             yield from wording.untracked_inputs(self._inputs.untracked(baseline.home, meta))
 
     def _examine_one(
-        self, baseline: TrackedBaseline, meta: Meta | Damage, findings: tuple[Finding, ...]
+        self,
+        site: Site,
+        baseline: TrackedBaseline,
+        meta: Meta | Damage,
+        findings: tuple[Finding, ...],
     ) -> Report:
         wording = Wording(self._change, baseline, meta)
         if isinstance(meta, Damage):
             return Report((*findings, wording.fault(meta)), {"baselines": 1})
-        top = self._change.repo.top
-        root = self._prepared.root if self._prepared else top
-        home = os.path.normpath(os.path.join(root, baseline.home))
-        place = Place(home, (root, top), self._variables)
+        place = site.place(os.path.normpath(os.path.join(site.root, baseline.home)))
         verdict = self._judge(baseline, meta, place)
         findings += (
             *wording.verdict(verdict),
@@ -124,7 +126,9 @@ class Examiner:
             if meta.mode != "cmd":
                 source = source_path(self._change.after, baseline.home, meta)
                 try:
-                    for content in self._sources.contents(source, meta.mode):
+                    for content in self._sources.contents(source, meta):
+                        if fault := self._staleness(baseline, meta):
+                            raise fault
                         yield capture_content(content, meta, place)
                 except NotTrusted:
                     return
@@ -144,6 +148,9 @@ class Examiner:
             return Judgement(meta, {}, fault=damage)
         allowed = meta._replace(invariants=()) if self._options.untrusted else meta
         return judge(allowed, files, captures, place)
+
+    def _staleness(self, baseline: TrackedBaseline, meta: Meta) -> BaselineFault | None:
+        return stale_source(self._change.repo, baseline.home, meta, lambda: self._change.paths)
 
     def _stored(
         self, baseline: TrackedBaseline, file: str, sha256: str, likely: bytes | None
@@ -179,10 +186,12 @@ class Examiner:
         masks, hide = verdict.meta.masks, masker(verdict.meta.mode)
         for file in verdict.meta.digests:
             output = (
-                verdict.actual.unmasked[file]
+                verdict.actual.unmasked.get(file)
                 if verdict.actual
                 else before.read(baseline.path(file))
             )
+            if is_opaque(file, output or b""):
+                continue
             try:
                 delta = newly_hidden(output or b"", old.masks, masks, place.roots, hide)
             except BaselineFault:

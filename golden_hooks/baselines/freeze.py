@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from golden_hooks.baselines.draft import (
 )
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.describe import describe_change
-from golden_hooks.baselines.format.family import membership, with_next_revision
-from golden_hooks.baselines.format.meta import Meta, Parts
+from golden_hooks.baselines.format.family import member_settings, membership, with_next_revision
+from golden_hooks.baselines.format.meta import ARGUMENTS, Meta, Parts
 from golden_hooks.baselines.format.names import family_name_problem, name_problem
 from golden_hooks.baselines.format.store import Baseline, already_exists, entries_in, names_in
 from golden_hooks.baselines.locate import (
@@ -31,11 +32,14 @@ from golden_hooks.baselines.locate import (
 )
 from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.baselines.reach import unmatched_inputs
+from golden_hooks.baselines.side_effects import Watch, refuse_dropped_input
+from golden_hooks.baselines.staleness import is_generated
 from golden_hooks.common import layout, system
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.files import is_inside
 from golden_hooks.common.globs import Globs
 from golden_hooks.common.template import PLACEHOLDER
+from golden_hooks.common.text import some
 from golden_hooks.git.worktree import add_setting, addable_paths
 
 
@@ -68,9 +72,15 @@ def freeze(project: Project, request: FreezeRequest) -> Frozen:
     require_no_family(project, baseline.name)
     meta = with_stored_source(project, request.meta, options.allow_outside)
     require_inputs(project, project.home, meta)
+    refuse_dropped_input(meta, project.place(baseline))
+    watch = _watch(project, meta)
     (draft,) = drafts(project, [DraftRequest(baseline, meta, request.oracle_path)], options)
     if isinstance(draft, GoldenHooksError):
         raise draft
+    if note := _serial_note(project, watch):
+        draft = draft._replace(
+            meta=draft.meta._replace(serial=True), warnings=[note, *draft.warnings]
+        )
     require_used_tolerance([draft])
     changes: list[str] = []
     if exists and (old := _replaced_meta(baseline, options.force)):
@@ -115,23 +125,56 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
         raise already_exists("family", name)
     require_usable(project, project.home, settings)
     inputs = inputs_of(project, project.home, settings)
-    plan = BaselinePlan(project, options)
-    if family is None:
-        plan.add(itself, settings, inputs)
-        if family_named(project, name):  # Another run has frozen it in the meantime.
-            raise already_exists("family", name)
-    else:
-        chosen = ChosenFamily(itself, family, frozenset(family.members))
-        plan.reshape(chosen, with_next_revision(settings, family), inputs, update=True)
+    refuse_dropped_input(member_settings(settings, inputs[0]), project.place(itself))
+
+    def planned(settings: Meta) -> BaselinePlan:
+        plan = BaselinePlan(project, options)
+        if family is None:
+            plan.add(itself, settings, inputs)
+        else:
+            chosen = ChosenFamily(itself, family, frozenset(family.members))
+            plan.reshape(chosen, with_next_revision(settings, family), inputs, update=True)
+        return plan
+
+    watch = _watch(project, settings)
+    plan = planned(settings)
+    if note := _serial_note(project, watch):
+        # The members ran at once, so each may have read what another wrote.
+        plan = planned(settings._replace(serial=True))
+        plan.notes.append(note)
+    if family is None and family_named(project, name):  # Another run has frozen it meanwhile.
+        raise already_exists("family", name)
     plan.require_used_tolerances()
     return plan
 
 
+def _watch(project: Project, meta: Meta) -> Watch | None:
+    """Watch for the files of a command that would share the project's folder with others."""
+    is_shared = meta.mode == "cmd" and not (meta.serial or meta.writes)
+    return Watch(project.top, meta.command or "") if is_shared else None
+
+
+def _serial_note(project: Project, watch: Watch | None) -> str | None:
+    if not (watch and (written := watch.written())):
+        return None
+    return (
+        f"the command writes {some([project.shown(path) for path in written])}, so it is stored "
+        "with --serial; --writes would pin that, and keep old copies from it"
+    )
+
+
 def require_usable(project: Project, home: str, settings: Meta) -> None:
     """Raise unless these settings can define a family."""
-    if PLACEHOLDER not in membership(settings).command:
+    command = membership(settings).command
+    fed = f"{settings.stdin} {settings.arguments}"
+    if PLACEHOLDER not in f"{command} {fed}" and "{stem}" not in fed:
         raise UsageError(
-            f"the command of a family must hold {PLACEHOLDER}", "put it where the file's path goes"
+            f"the command of a family must hold {PLACEHOLDER}",
+            f"put it where the file's path goes, or add --stdin {PLACEHOLDER}",
+        )
+    if settings.arguments and ARGUMENTS not in re.sub(r"'[^']*'|\"[^\"]*\"", "", command):
+        raise UsageError(
+            f"with --args, the command must hold {ARGUMENTS}", "put it outside any quotes"
         )
     require_inputs(project, home, settings)
 
@@ -168,7 +211,18 @@ def with_stored_source(
         if outside:
             return meta
         path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    return meta._replace(file=system.relative_path(path, home))
+    generated = project.repo is not None and is_generated(project.repo, path)
+    return meta._replace(file=system.relative_path(path, home), generated=generated)
+
+
+def stored_stdin(project: Project, typed: str, home: str) -> str:
+    """Convert the path of `--stdin` from relative to the current folder to relative to the home."""
+    if "{input}" in typed or "{stem}" in typed:
+        return typed
+    path = os.path.normpath(os.path.join(project.here, typed))
+    if not is_inside(path, project.top):
+        raise UsageError(f"{typed} is outside {project.top}", "copy it in, or use --stdin -")
+    return system.relative_path(path, home)
 
 
 def require_inputs(project: Project, home: str, meta: Meta) -> None:

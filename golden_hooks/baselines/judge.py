@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from golden_hooks.baselines.capture import Capture, Place, last_words, violations
+from golden_hooks.baselines.capture import Capture, Place, is_opaque, last_words, violations
 from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
 from golden_hooks.baselines.format.store import altered, digest, intact
+from golden_hooks.baselines.format.written import written_path
 from golden_hooks.baselines.output.compare_json import parse_documents
-from golden_hooks.baselines.output.comparison import compare, comparison_of_file
+from golden_hooks.baselines.output.comparison import compare, comparison_of_file, parses
 from golden_hooks.baselines.output.folders import compare_folders, texts_in
 from golden_hooks.baselines.output.modes import Comparison, Mismatch
 from golden_hooks.baselines.output.tolerance_advice import Compared
@@ -36,6 +37,12 @@ class Judgement(NamedTuple):
     @property
     def drifted(self) -> bool:
         return bool(self.mismatches) or self.exit_changed
+
+    @property
+    def updated_parts(self) -> dict[str, bytes]:
+        """The output to store. Files within tolerance stay, so that small drifts cannot add up."""
+        kept = {name: data for name, data in self.stored.items() if name not in self.mismatches}
+        return {**(self.actual.parts if self.actual else {}), **kept}
 
     @property
     def exit_summary(self) -> str:
@@ -77,18 +84,32 @@ def judge(
 
 def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch]:
     differ = compare_folders if meta.mode == "dir" else compare
-    return {
-        name: mismatch
-        for name, data in expected.items()
-        if data != actual[name]
-        and (mismatch := differ(data, actual[name], _comparison_of(meta, name, data)))
-    }
+    found = {}
+    for name in {**expected, **actual}:
+        old, new = expected.get(name), actual.get(name)
+        if old is None or new is None:
+            found[name] = Mismatch(
+                f"it was {'not written' if new is None else 'newly written'}", new or b""
+            )
+        elif old != new and (mismatch := differ(old, new, _comparison_of(meta, name, old))):
+            found[name] = mismatch
+    return found
 
 
 def _comparison_of(meta: Meta, name: str, expected: bytes) -> Comparison:
-    if name == STDERR and meta.comparison.is_json:
-        return Comparison()  # Only stdout is a JSON document.
-    return meta.comparison
+    comparison = meta.comparison
+    if is_opaque(name, expected) or (name == STDERR and comparison.is_json):
+        return Comparison()
+    # Beside written files, stdout may be a log rather than a JSON document.
+    is_log = bool(meta.writes) and comparison.is_json and not parses(expected, comparison.mode)
+    if name.startswith(layout.WRITTEN) or is_log:
+        return comparison_of_file(name, expected, comparison)
+    return comparison
+
+
+def title(name: str) -> str:
+    """What a sentence calls one of a baseline's stored files."""
+    return written_path(name) or ("stderr" if name == STDERR else "the output")
 
 
 def compared(meta: Meta, parts: Parts) -> list[Compared]:
@@ -100,7 +121,7 @@ def compared(meta: Meta, parts: Parts) -> list[Compared]:
         ]
     return [
         Compared(
-            "" if name == layout.OUTPUT else name,
+            "" if name == layout.OUTPUT else title(name),
             None if b"\0" in data else data,
             _comparison_of(meta, name, data),
         )
@@ -125,8 +146,9 @@ def _diagnosed(
         return damage
     try:
         for capture in captures:
-            if digest(capture.parts[damage.file]) == meta.digests[damage.file]:
-                return altered(damage.file, data, capture.parts[damage.file])
+            output = capture.parts.get(damage.file)
+            if output is not None and digest(output) == meta.digests[damage.file]:
+                return altered(damage.file, data, output)
     except BaselineFault:
         pass  # Report the damage, not the failure to diagnose it.
     return damage

@@ -12,12 +12,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from golden_hooks.baselines import sources, targets
-from golden_hooks.baselines.capture import Place
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.family import Family, families_among, inputs_among, membership
 from golden_hooks.baselines.format.meta import Meta, from_top
 from golden_hooks.baselines.format.store import Baseline, entries_in, names_in
-from golden_hooks.baselines.search_paths import redirected
+from golden_hooks.baselines.site import Place, Site
 from golden_hooks.common import environment, layout, system
 from golden_hooks.common.errors import NoRepositoryError, UsageError
 from golden_hooks.common.files import is_inside, require_inside
@@ -38,6 +37,7 @@ class Project:
         self.home = self._nearest or self.here
         """The folder whose `.golden/` a plain name refers to."""
         self.top = repo.top if repo else self.home
+        self.site = Site(repo, self.top, self.top)
 
     def require_repo(self, flag: str) -> Repository:
         if self.repo is None:
@@ -47,14 +47,8 @@ class Project:
         return self.repo
 
     def place(self, baseline: Baseline) -> Place:
-        return Place(
-            baseline.home, (self.repo.top if self.repo else baseline.home,), self._variables
-        )
-
-    @cached_property
-    def _variables(self) -> dict[str, str]:
-        env = environment.user_environment()
-        return redirected(self.repo, self.top, env) if self.repo else env
+        place = self.site.place(baseline.home)
+        return place if self.repo else place._replace(roots=(baseline.home,))
 
     def shown(self, path: str) -> str:
         """Format a path as the user would type it from the current folder."""
@@ -156,7 +150,9 @@ def open_project() -> Iterator[Project]:
     except NoRepositoryError:
         repo = None
     with repo or contextlib.nullcontext():
-        yield Project(repo)
+        project = Project(repo)
+        with contextlib.closing(project.site):
+            yield project
 
 
 class ChosenFamily(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from golden_hooks.baselines import sources
 from golden_hooks.baselines.capture import capture_content, violations
 from golden_hooks.baselines.faults import BaselineFault
-from golden_hooks.baselines.format.meta import STDERR, Meta
+from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline, intact, with_hashes
 from golden_hooks.baselines.judge import require_comparable
 from golden_hooks.baselines.locate import Project
@@ -135,8 +135,9 @@ def _swap(
     if not parts[layout.OUTPUT] and not allow_empty:
         raise GoldenHooksError(f"{path} is empty", "pass --allow-empty if that is intended")
     require_comparable(meta, parts)
-    if meta.stderr_sha256 is not None:
-        parts[STDERR] = intact(STDERR, baseline.read(STDERR), meta.stderr_sha256)
+    for name, sha256 in meta.digests.items():
+        if name not in parts:
+            parts[name] = intact(name, baseline.read(name), sha256)
     meta = with_hashes(meta, parts)
     if not allow_secret:
         baseline.refuse_credentials(meta, parts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from golden_hooks.baselines.amend import Amendment, Effect, amended
-from golden_hooks.baselines.check import FORCE, refuse_harmful_update
+from golden_hooks.baselines.check import FORCE, pins_files, refuse_harmful_update
 from golden_hooks.baselines.draft import (
     CaptureOptions,
     Draft,
@@ -25,6 +25,10 @@ from golden_hooks.common import layout, system
 from golden_hooks.common.errors import GoldenHooksError
 
 
+def _is_empty(meta: Meta) -> bool:
+    return not meta.written and (pins_files(meta) or meta.sha256 == digest(b""))
+
+
 class BaselinePlan:
     def __init__(self, project: Project, options: CaptureOptions) -> None:
         self._project = project
@@ -35,6 +39,7 @@ class BaselinePlan:
         self.effects: dict[Baseline, Sequence[Effect]] = {}
         self.changes: dict[str, dict[str, None]] = {}
         """Sentences on the changed settings, by the label of the baseline or its family."""
+        self.notes: list[str] = []
         self.errors: list[tuple[Baseline, GoldenHooksError]] = []
 
     def amend(self, amendments: Sequence[Amendment], *, update: bool) -> None:
@@ -69,7 +74,7 @@ class BaselinePlan:
         `others`, has the same. A new family has no others, and may start with any exit code.
         """
         options = self._leeway
-        if options.force or any(meta.sha256 == digest(b"") for meta in others):
+        if options.force or any(map(_is_empty, others)):
             options = options._replace(allow_empty=True)
         wanted = list(self._named(family, settings, inputs))
         held = {item.baseline for item in wanted if has_files(item.baseline.folder)}
@@ -135,7 +140,7 @@ class BaselinePlan:
 
     def warnings(self) -> dict[str, list[Baseline]]:
         """Return each distinct warning with the baselines that it concerns."""
-        found: dict[str, list[Baseline]] = {}
+        found: dict[str, list[Baseline]] = {note: [] for note in self.notes}
         for draft in (*self.added, *self.rewritten):
             for warning in draft.warnings:
                 found.setdefault(warning, []).append(draft.baseline)

@@ -101,6 +101,8 @@ class Reach:
             return True
         if meta.inputs and self._touches_inputs(tuple(input_globs(baseline.home, meta))):
             return True
+        if (meta.stdin or meta.arguments) and self._touches_fed_files(baseline.home, meta):
+            return True
         if meta.family:
             return self._includes_member(baseline, meta, meta.family)
         if meta.runs_commands and not meta.inputs:
@@ -113,7 +115,7 @@ class Reach:
         if source in self._change.paths or self._touches(inside):
             return True
         if meta.mode == "dir":
-            plain = next(after.starting_with(inside), None) is not None
+            plain = not meta.generated and next(after.starting_with(inside), None) is not None
         else:
             plain = (entry := after.entry(source)) is not None and entry.is_file
         # A source that is ignored, outside or behind a link can change with no trace in the diff.
@@ -127,6 +129,14 @@ class Reach:
         near = [path for path in self._paths if any(glob.might_match(path) for glob in globs)]
         pinned = {from_top(home, member.input) for member in members} if near else set()
         return not all(path in pinned and all(self._change.paths[path]) for path in near)
+
+    def _touches_fed_files(self, home: str, meta: Meta) -> bool:
+        """Whether its stdin or arguments change, or could with no trace in the diff."""
+        paths = [from_top(home, path) for path in (meta.stdin_path, meta.arguments_path) if path]
+        is_unrecorded = bool(meta.stdin) and self._change.after.entry(paths[0]) is None
+        return is_unrecorded or any(
+            path in self._change.paths or path in self._links for path in paths
+        )
 
     def _includes_member(self, member: TrackedBaseline, meta: Meta, family: Membership) -> bool:
         path = from_top(member.home, family.input)

@@ -19,31 +19,33 @@ _MAPPED = r"'[\w.]+': '([^']+)'"
 _OWN_ENVIRONMENTS = (".venv", "venv")
 
 
-def redirected(repo: Repository, root: str, env: Mapping[str, str]) -> dict[str, str]:
+def redirected(
+    repo: Repository | None, top: str, root: str, env: Mapping[str, str]
+) -> dict[str, str]:
     """Return `env` for commands that run in `root`: the work tree, or a copy of it.
 
     Search paths and editable installs that lead into any checkout of the project are pointed at
     `root`. Otherwise a command would run that checkout's code.
     """
-    is_same_project = cache(repo.shares_history)
+    is_same_project = cache(lambda other: repo and repo.shares_history(other))
 
     def moved(folder: str) -> str:
         if not os.path.isabs(folder):
             return folder
         real = os.path.realpath(folder)
         other = _checkout_of(real)
-        if other and other != repo.top and not _is_environment(os.path.dirname(real)):
+        if other and other != top and not _is_environment(os.path.dirname(real)):
             twin = os.path.normpath(os.path.join(root, os.path.relpath(real, other)))
             if _share_a_name(real, twin) and is_same_project(other):
                 return twin
-        if root == repo.top or not is_inside(real, repo.top):
+        if root == top or not is_inside(real, top):
             return folder
-        copy = os.path.normpath(os.path.join(root, os.path.relpath(real, repo.top)))
+        copy = os.path.normpath(os.path.join(root, os.path.relpath(real, top)))
         # A folder that the copy only links to, such as .venv, keeps its original path.
         return copy if is_inside(copy, root) else folder
 
     paths = {name: env[name].split(os.pathsep) for name in _SEARCH_PATHS if env.get(name)}
-    for folder in _editable_folders(repo.top, env):
+    for folder in _editable_folders(top, env):
         if moved(folder) != folder:
             paths.setdefault("PYTHONPATH", []).append(folder)
     return {**env, **{name: os.pathsep.join(map(moved, own)) for name, own in paths.items()}}

@@ -11,6 +11,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 
 from golden_hooks.baselines.faults import BaselineFault, too_large
+from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.output.folders import Files, Symlink
 from golden_hooks.common import layout
 from golden_hooks.common.files import is_inside
@@ -127,12 +128,13 @@ class Sources:
         self._checkout = checkout
         self.notes: list[str] = []
 
-    def contents(self, source: str, mode: str) -> Iterator[bytes | Files]:
+    def contents(self, source: str, meta: Meta) -> Iterator[bytes | Files]:
         """Yield the source as git records it, then as checked out if that may differ."""
         path, in_submodule = self._resolve(source)
-        entries = self._entries(path, mode)
+        mode = meta.mode
+        entries = {} if meta.generated and mode == "dir" else self._entries(path, mode)
         if not entries:
-            yield self._from_disk(path, mode, in_submodule)
+            yield self._from_disk(path, meta, in_submodule)
             return
         blobs = self._snapshot.repo.objects.read_many([entry.oid for entry in entries.values()])
         files: dict[str, bytes | Symlink] = {}
@@ -179,10 +181,10 @@ class Sources:
             path = "" if (normal := posixpath.normpath(path)) == "." else normal
         raise missing_source(source, "is a loop of links")
 
-    def _from_disk(self, path: str, mode: str, in_submodule: bool) -> bytes | Files:
+    def _from_disk(self, path: str, meta: Meta, in_submodule: bool) -> bytes | Files:
         if self._options.untrusted:
             raise NotTrusted
-        repo = self._snapshot.repo
+        repo, mode = self._snapshot.repo, meta.mode
         place = repo.absolute(path)
         require_permitted(repo, place, self._options.allow_outside)
         if in_submodule:
@@ -197,7 +199,8 @@ class Sources:
             return content
         # A rule such as `out/*` ignores a folder's files, but not the folder.
         first = "" if isinstance(content, bytes) else min(content, default="")
-        if not is_ignored(repo, layout.join(path, first)):
+        is_built = meta.generated and mode == "dir"
+        if not (is_built or is_ignored(repo, layout.join(path, first))):
             raise missing_source(path, "is not in the commit", "stage it with git add")
         self.notes.append(f"{path} is ignored by git and was read from disk")
         return content

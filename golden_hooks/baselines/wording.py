@@ -8,7 +8,7 @@ from typing import Any
 from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.family import Family, inputs_among, membership, shared_settings
 from golden_hooks.baselines.format.meta import Meta, from_top
-from golden_hooks.baselines.judge import Judgement
+from golden_hooks.baselines.judge import Judgement, title
 from golden_hooks.baselines.output.modes import Mismatch
 from golden_hooks.baselines.reach import TrackedBaseline, source_path
 from golden_hooks.common import environment, layout
@@ -51,7 +51,9 @@ def drift_delta(verdict: Judgement, file: str) -> Delta:
     """Return the diff from the stored to the actual output of one file."""
     # Except in JSON mode, the summary already explains an invisible difference.
     explained = not verdict.meta.comparison.is_json
-    return Delta(verdict.stored[file], verdict.mismatches[file].shown, explained=explained)
+    is_written = verdict.actual is not None and file in verdict.actual.parts
+    shown = verdict.mismatches[file].shown if is_written else None
+    return Delta(verdict.stored.get(file), shown, explained=explained)
 
 
 def _update(label: str) -> str:
@@ -125,7 +127,7 @@ class Wording:
         delta = drift_delta(verdict, file) if mismatch is not None else None
         if mismatch is not None:
             subject = meta.source or ""
-            what = "" if subject else "the output " if file == layout.OUTPUT else "stderr "
+            what = "" if subject else f"{title(file)} "
             whose = f"the oracle ({meta.oracle})" if meta.oracle else "the self-pinned baseline"
             clauses.append(
                 f"{what}differs from {whose}{mismatch.summary and ': '}{mismatch.summary}"
@@ -141,6 +143,8 @@ class Wording:
         )._replace(details=details)
         if mismatch is None or delta is None:
             return finding
+        if delta.old is None:
+            return finding._replace(delta=delta)
         path = finding.path
         line, end_line = (mismatch.line,) * 2 if mismatch.line else delta.first_lines("old")
         source = source_path(self._change.after, self._baseline.home, meta)

@@ -1,7 +1,7 @@
 """Change the settings of baselines or families, and approve that with a reason.
 
-Settings that are not named stay. --input, --mask, --named-mask, --invariant and --env add to the
-stored ones, and the --drop flags remove one. It shows what the new settings hide.
+Settings that are not named stay. --input, --mask, --named-mask, --invariant, --env and --writes add
+to the stored ones, and the --drop flags remove one. It shows what the new settings hide.
 """
 
 from __future__ import annotations
@@ -53,8 +53,9 @@ _DROPS = {
     "invariant": "COMMAND",
     "env": "K",
     "tolerance": "PLACE",
+    "writes": "GLOB",
 }
-_SWITCHES = ("normalize-eol", "strip-ansi", "stderr", "serial")
+_SWITCHES = ("normalize-eol", "strip-ansi", "stderr", "serial", "stdin", "args")
 _VALUES = ("cmd", "file", "dir", "each", "input", "invariant", "masks", "compare", "atol", "rtol")
 
 
@@ -72,8 +73,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    given = SettingFlags(args)
     with open_project() as project:
+        given = SettingFlags(args, project)
         if args.reason is None and project.repo is not None and not args.dry_run:
             raise UsageError("amend needs a reason", "add --reason TEXT, or try it with --dry-run")
         rewriting.require_approvable(project, args.reason)
@@ -140,7 +141,7 @@ def _singles(
         if isinstance(old, Damage):
             plan.errors.append((baseline, old))
         elif old.family is None:
-            new = given.applied(old, baseline.label)
+            new = given.applied(old, baseline)
             if given.names_a_path:
                 new = with_stored_source(project, new, allow_outside, baseline.home)
             if new.inputs != old.inputs:
@@ -158,7 +159,7 @@ def _reshaped(
         raise UsageError(
             f"{min(names)} shares its settings with its family", f"amend {itself.label} instead"
         )
-    settings = with_next_revision(given.applied(family.settings, itself.label), family)
+    settings = with_next_revision(given.applied(family.settings, itself), family)
     require_usable(project, itself.home, settings)
     inputs = inputs_of(project, itself.home, settings)
     gaps = family.gaps(inputs, settings)
@@ -187,12 +188,13 @@ def add_removals(parser: Parser) -> None:
 class SettingFlags:
     """The settings given on the command line, which can be applied to stored ones."""
 
-    def __init__(self, args: argparse.Namespace) -> None:
+    def __init__(self, args: argparse.Namespace, project: Project) -> None:
+        self._project = project
         self._args = args
         self._masks = capture_flags.chosen_masks(args)
         self.names_a_path = bool(args.file or args.dir)
         flags = (
-            *(*_VALUES, "env", "inherit-env", "timeout"),
+            *(*_VALUES, "env", "inherit-env", "timeout", "writes"),
             *(f"drop-{noun}" for noun in _DROPS),
             *(f"{no}{switch}" for switch in _SWITCHES for no in ("", "no-")),
         )
@@ -202,9 +204,9 @@ class SettingFlags:
             if self._flag(switch) and self._flag(f"no-{switch}"):
                 raise UsageError(f"--{switch} and --no-{switch} exclude each other", "choose one")
 
-    def applied(self, old: Meta, label: str) -> Meta:
-        """The settings `old` with the flags applied. `label` names the baseline in errors."""
-        args = self._args
+    def applied(self, old: Meta, baseline: Baseline) -> Meta:
+        """The settings `old` of a baseline or family, with the flags applied."""
+        args, label = self._args, baseline.label
         meta = self._with_source(old, label)._replace(
             normalize_eol=self._switched("normalize-eol", old.normalize_eol),
             strip_ansi=self._switched("strip-ansi", old.strip_ansi),
@@ -216,6 +218,7 @@ class SettingFlags:
             comparison=self._comparison(old.comparison),
             timeout=args.timeout or old.timeout,
         )
+        meta = self._with_command_settings(meta, baseline)
         if meta.mode != "cmd" and meta.stderr_sha256 is not None:
             raise UsageError(f"{label} has no command, so it has no stderr", "use --no-stderr")
         if not meta.runs_commands:
@@ -238,6 +241,7 @@ class SettingFlags:
             "mask": {_mask_key(mask) for meta in metas for mask in meta.masks},
             "invariant": {command for meta in metas for command in meta.invariants},
             "tolerance": {one.place for meta in metas for one in meta.comparison.local},
+            "writes": {glob for meta in metas for glob in meta.writes},
             "env": {name for meta in metas for name in meta.env},
         }
         for noun, values in held.items():
@@ -245,6 +249,25 @@ class SettingFlags:
                 if value not in values:
                     fix = f"choose from {', '.join(sorted(values))}" if values else "leave it out"
                     raise UsageError(f"--drop-{noun} '{value}' matches no stored setting", fix)
+
+    def _with_command_settings(self, old: Meta, baseline: Baseline) -> Meta:
+        """Apply the flags that only a baseline with a command can have."""
+        args = self._args
+        meta = old._replace(
+            writes=self._edited("writes", old.writes, args.writes, str),
+            arguments=None if args.no_args else args.args or old.arguments,
+        )
+        if args.no_stdin:
+            meta = meta._replace(stdin=None, stdin_text=None)
+        meta = freeze.with_stdin(self._project, meta, args.stdin, baseline.home)
+        if meta.arguments and not meta.family:
+            raise UsageError(f"{baseline.label} is not a family", "leave out --args")
+        if meta.mode != "cmd" and (meta.writes or meta.stdin or meta.stdin_text):
+            raise UsageError(
+                f"{baseline.label} has no command, which --writes and --stdin need",
+                "add --cmd, or --drop-writes and --no-stdin",
+            )
+        return meta
 
     def _with_source(self, old: Meta, label: str) -> Meta:
         args = self._args
@@ -256,7 +279,7 @@ class SettingFlags:
         if args.each:
             raise UsageError(f"{label} is not a family", "create one with freeze --each")
         if args.cmd:
-            return old._replace(mode="cmd", command=args.cmd, file=None)
+            return old._replace(mode="cmd", command=args.cmd, file=None, generated=False)
         if self.names_a_path:
             mode = "file" if args.file else "dir"
             return old._replace(mode=mode, command=None, file=args.file or args.dir)

@@ -14,6 +14,7 @@ from golden_hooks.baselines.check import Checked, check_baselines, update
 from golden_hooks.baselines.draft import CaptureOptions
 from golden_hooks.baselines.format.family import Gaps
 from golden_hooks.baselines.format.store import Baseline
+from golden_hooks.baselines.format.written import written_path
 from golden_hooks.baselines.locate import (
     ChosenFamily,
     Project,
@@ -137,7 +138,7 @@ def _report(checked: Checked) -> int:
             complain(verdict.exit_summary)
         for file, mismatch in verdict.mismatches.items():
             if file != layout.OUTPUT:
-                complain(f"in {file}:")
+                complain(f"in {written_path(file) or file}:")
             if mismatch.summary:
                 complain(mismatch.summary)
             complain(excerpt(wording.drift_delta(verdict, file)), lines=True)

@@ -7,10 +7,13 @@ With --each, it stores a family: one baseline for each file that the glob matche
 from __future__ import annotations
 
 import argparse
+import functools
+import sys
 
 from golden_hooks.baselines.draft import CaptureOptions, Unstable
 from golden_hooks.baselines.format.meta import Membership, Meta
-from golden_hooks.baselines.freeze import FreezeRequest, Frozen, freeze, plan_family
+from golden_hooks.baselines.format.written import glob_problem
+from golden_hooks.baselines.freeze import FreezeRequest, Frozen, freeze, plan_family, stored_stdin
 from golden_hooks.baselines.locate import Project, open_project
 from golden_hooks.cli import capture_flags, rewriting
 from golden_hooks.cli.arguments import Parser, add_jobs
@@ -18,14 +21,17 @@ from golden_hooks.cli.capture_flags import filled
 from golden_hooks.cli.console import complain, say
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import decode
 from golden_hooks.diff.excerpt import excerpt
 
 EXAMPLE = """\
 golden-hooks freeze report --cmd 'python report.py' --input '*.py'
 golden-hooks freeze log --cmd ./serve-once --mask 'req-[0-9]+' --why 'ids are random'
 golden-hooks freeze scenes --each 'scenes/*.json' --cmd './render {input}' --input 'src/**'
+golden-hooks freeze plots --cmd 'python plot.py' --writes 'out/*.png'
 golden-hooks freeze orbit --file orbit.json --compare json --atol 1e-9"""
 
+_PIPED_LIMIT = 128 * 1024
 _SWITCHES = {
     "--stderr": "pin stderr too",
     "--serial": "never run it in parallel with others",
@@ -71,6 +77,19 @@ def add_settings(parser: Parser, *, needs_source: bool) -> None:
         parser.add_argument(
             flag, action="append", default=[], type=filled, metavar=metavar, help=text
         )
+    parser.add_argument(
+        "--writes",
+        action="append",
+        default=[],
+        type=_written_glob,
+        metavar="GLOB",
+        help="pin the files that it writes there; !GLOB allows others; repeatable",
+    )
+    for flag, metavar, text in (
+        ("--stdin", "FILE", "give it this file, such as {input}; - stores what is piped in"),
+        ("--args", "FILE", "put the words of this file, such as {stem}.args, in place of {args}"),
+    ):
+        parser.add_argument(flag, type=filled, metavar=metavar, help=text)
     capture_flags.add_normalization(parser)
     capture_flags.add_masks(parser)
     capture_flags.add_comparison(parser, by_place=True)
@@ -80,6 +99,29 @@ def add_settings(parser: Parser, *, needs_source: bool) -> None:
         parser.add_argument(flag, action="store_true", help=text)
     add_jobs(parser)
     rewriting.add_reason(parser)
+
+
+def _written_glob(text: str) -> str:
+    if problem := glob_problem(text):
+        raise argparse.ArgumentTypeError(f"'{text}' {problem}")
+    return text
+
+
+def with_stdin(project: Project, meta: Meta, typed: str | None, home: str) -> Meta:
+    """Apply `--stdin`."""
+    if typed is None:
+        return meta
+    if typed == "-":
+        return meta._replace(stdin=None, stdin_text=_piped_text())
+    return meta._replace(stdin=stored_stdin(project, typed, home), stdin_text=None)
+
+
+@functools.cache
+def _piped_text() -> str:
+    data = sys.stdin.buffer.read(_PIPED_LIMIT + 1)
+    if len(data) > _PIPED_LIMIT:
+        raise UsageError("more than 128 KiB was piped in", "save it, and use --stdin FILE")
+    return decode(data)
 
 
 def capture_options(args: argparse.Namespace) -> CaptureOptions:
@@ -95,6 +137,7 @@ def run(args: argparse.Namespace) -> int:
     )
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)
+        request = request._replace(meta=with_stdin(project, request.meta, args.stdin, project.home))
         if project.home != project.here and request.meta.runs_commands:
             complain(f"note: commands run in {project.home}, which holds {layout.GOLDEN}/")
         if args.each:
@@ -132,8 +175,11 @@ def _settings(args: argparse.Namespace) -> Meta:
             "--oracle and --source go together", "say which implementation wrote the file"
         )
     runs_commands = args.cmd is not None or bool(args.invariant)
-    if (args.stderr or args.each) and args.cmd is None:
-        raise UsageError(f"{'--each' if args.each else '--stderr'} needs --cmd", "leave it out")
+    for flag in ("each", "stderr", "writes", "stdin"):
+        if getattr(args, flag) and args.cmd is None:
+            raise UsageError(f"--{flag} needs --cmd", "leave it out")
+    if args.args and not args.each:
+        raise UsageError("--args is for a family", "add --each, or write them into --cmd")
     if args.each and args.oracle:
         raise UsageError(
             "--oracle is for one baseline", "freeze the family, then see: oracle --help"
@@ -157,6 +203,8 @@ def _settings(args: argparse.Namespace) -> Meta:
         invariants=tuple(args.invariant),
         oracle=args.source,
         family=Membership(tuple(args.each), args.cmd) if args.each else None,
+        writes=tuple(args.writes),
+        arguments=args.args,
     )
 
 
@@ -165,6 +213,8 @@ def _report(project: Project, frozen: Frozen) -> None:
     size = len(frozen.parts[layout.OUTPUT])
     line = f"{rewriting.headline('FROZEN', frozen.baseline, meta)} {size} bytes"
     say(line if meta.exit_code is None else f"{line} exit={meta.exit_code}")
+    for path in meta.written:
+        say(f"  with {path}")
     for change in frozen.changes:
         say(f"  {change}")
     if frozen.replaced:

@@ -14,6 +14,8 @@ The hook can then find such markers without reading any.
 ACCEPTED = ".golden/.accepted"
 META = "meta.json"
 OUTPUT = "output.txt"
+WRITTEN = "files/"
+"""The folder of a baseline that holds the files which its command writes."""
 LEDGER = ".rewind"
 JOURNAL = "journal.jsonl"
 DECISION_EVENT = "gate.decided"

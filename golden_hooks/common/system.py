@@ -62,6 +62,10 @@ if sys.platform == "win32":
     def exchange(one: str, other: str) -> bool:
         return False
 
+    def private_folder(stem: str) -> str | None:
+        os.makedirs(stem, exist_ok=True)  # Each user has a temporary folder of their own.
+        return stem
+
     def quote_argument(word: str) -> str:
         """`word` as one argument on a cmd.exe command line."""
         return _careted(subprocess.list2cmdline([word]))
@@ -107,6 +111,15 @@ else:
         if hasattr(libc, "renameat2"):
             return not libc.renameat2(cwd, paths[0], cwd, paths[1], swap)
         return hasattr(libc, "renamex_np") and not libc.renamex_np(*paths, swap)
+
+    def private_folder(stem: str) -> str | None:
+        """Make a folder that only this user can enter. None if another holds its name."""
+        path = f"{stem}-{os.getuid()}"
+        with contextlib.suppress(FileExistsError):
+            os.mkdir(path, 0o700)
+        status = os.lstat(path)
+        is_own = status.st_uid == os.getuid() and not status.st_mode & 0o077
+        return path if is_own and stat.S_ISDIR(status.st_mode) else None
 
     def quote_argument(word: str) -> str:
         """`word` as one argument on a /bin/sh command line."""
@@ -226,6 +239,26 @@ def interrupts_deferred() -> Iterator[None]:
             signal.signal(number, signal.default_int_handler)
         if caught:
             raise KeyboardInterrupt
+
+
+def has_waiting_input() -> bool:
+    """Whether a file or a pipe on our stdin holds data. None of it is consumed."""
+    status = os.fstat(0)
+    if stat.S_ISREG(status.st_mode):
+        return status.st_size > os.lseek(0, 0, os.SEEK_CUR)
+    if sys.platform == "win32":
+        import msvcrt
+
+        with contextlib.suppress(OSError):
+            return bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))[0])
+    elif stat.S_ISFIFO(status.st_mode):
+        import fcntl
+        import select
+        import termios
+
+        select.select([0], [], [], 0.5)  # The program that feeds the pipe may be slow to start.
+        return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+    return False
 
 
 def cpu_count() -> int:

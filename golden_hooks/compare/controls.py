@@ -14,9 +14,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from golden_hooks.baselines.faults import BaselineFault
-from golden_hooks.common import layout
+from golden_hooks.common import layout, tree
 from golden_hooks.common.text import counted
-from golden_hooks.compare import tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.coverage import command_words, pinned_among
 from golden_hooks.compare.differences import MISMATCH, differences

@@ -11,10 +11,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from golden_hooks.common import process, progress, system, template
+from golden_hooks.common import process, progress, system, template, tree
 from golden_hooks.common.globs import Globs, rooted
 from golden_hooks.common.text import counted, shell_word
-from golden_hooks.compare import tree
 from golden_hooks.compare.accept import ACCEPTED, Acceptances, Confirmed, Store
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
 from golden_hooks.compare.corpus import Case, Corpus, copy_corpus

@@ -19,10 +19,9 @@ from collections.abc import Callable, Iterator, Mapping
 
 from golden_hooks.baselines.format.pins import pinned_environment
 from golden_hooks.baselines.output.folders import Symlink
-from golden_hooks.common import layout, process, template
+from golden_hooks.common import layout, process, template, tree
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.globs import Globs
-from golden_hooks.compare import tree
 from golden_hooks.compare.corpus import INPUT_FOLDER, Case
 from golden_hooks.compare.settings import Settings
 from golden_hooks.compare.sides import Side

@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from golden_hooks.baselines.capture import last_words
 from golden_hooks.baselines.format.pins import pinned_environment
-from golden_hooks.common import process
+from golden_hooks.common import process, tree
 from golden_hooks.common.errors import GitError, UsageError
 from golden_hooks.common.files import is_inside
-from golden_hooks.compare import tree
 from golden_hooks.compare.settings import Settings
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository

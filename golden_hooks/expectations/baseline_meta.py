@@ -16,11 +16,17 @@ def read(path: str, data: bytes) -> list[Expectation]:
     settings = _settings(data)
     if isinstance(settings, dict):
         settings = {
-            key: value is not None if key == "stderrSha256" else value
+            key: _without_checksums(key, value)
             for key, value in settings.items()
             if key not in ("sha256", "createdAt")
         }
     return [Expectation("", _rendered(settings), 1, (0, len(data)))]
+
+
+def _without_checksums(key: str, value: object) -> object:
+    if key == "written" and isinstance(value, dict):
+        return sorted(value)
+    return value is not None if key == "stderrSha256" else value
 
 
 def with_checksums(data: bytes) -> bytes:

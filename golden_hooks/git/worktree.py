@@ -111,6 +111,11 @@ def current_ref(repo: Repository) -> str | None:
     return os.fsdecode(repo.attempt("symbolic-ref", "--quiet", "HEAD").stdout).strip() or None
 
 
+def changed_files(repo: Repository) -> list[str]:
+    """The tracked files that differ from HEAD, in the index or on disk."""
+    return [line[3:] for line in repo.paths("status", "--porcelain", "-z", "--no-renames", "-uno")]
+
+
 def uncommitted_paths(repo: Repository) -> list[str]:
     """The staged, modified and untracked paths. An untracked folder is listed once."""
     return [line[3:] for line in repo.paths("status", "--porcelain", "-z", "--no-renames")]

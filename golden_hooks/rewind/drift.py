@@ -56,7 +56,8 @@ def drift_failure(baseline: Baseline, verdict: Judgement, root: str) -> Failure:
     folder, meta = relative(baseline.folder), verdict.meta
     redactor = Redactor(meta.command or (), dict(meta.env))
     pairs = [
-        (verdict.stored[file], mismatch.shown) for file, mismatch in verdict.mismatches.items()
+        (verdict.stored.get(file, b""), mismatch.shown)
+        for file, mismatch in verdict.mismatches.items()
     ]
     changes = [_changed_lines(Delta(*pair)) for pair in pairs]
     shown = [_changed_lines(Delta(*map(redactor.data, pair))) for pair in pairs]

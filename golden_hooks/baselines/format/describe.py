@@ -21,6 +21,7 @@ def describe_change(old: Meta, new: Meta) -> list[str]:
         *_provenance(old, new),
         *_membership(old, new),
         *_production(old, new),
+        *_files(old, new),
         *_judging(old, new),
     ]
 
@@ -71,6 +72,24 @@ def _production(old: Meta, new: Meta) -> Iterator[str]:
         yield f"the timeout changed from {limits[0]} to {limits[1]}"
 
 
+def _files(old: Meta, new: Meta) -> Iterator[str]:
+    yield from _listed("--writes glob", _quoted(old.writes), _quoted(new.writes))
+    yield from _listed("written file", _quoted(list(old.written)), _quoted(list(new.written)))
+    yield from _replaced("--stdin", old.stdin, new.stdin)
+    yield from _replaced("--args", old.arguments, new.arguments)
+    if old.stdin_text != new.stdin_text:
+        yield "the text on its stdin changed"
+    if old.generated != new.generated:
+        yield f"its source {'now' if new.generated else 'no longer'} counts as generated"
+
+
+def _replaced(flag: str, old: str | None, new: str | None) -> Iterator[str]:
+    if old and new and old != new:
+        yield f"{flag} changed from `{old}` to `{new}`"
+    elif old != new:
+        yield f"{flag} `{old or new}` was {'added' if new else 'removed'}"
+
+
 def _judging(old: Meta, new: Meta) -> Iterator[str]:
     for flag, before, after in (
         ("--normalize-eol", old.normalize_eol, new.normalize_eol),
@@ -115,5 +134,5 @@ def _listed(noun: str, old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
                 f"{noun} {items[0]} was" if len(items) == 1 else f"{noun}s {', '.join(items)} were"
             )
             yield f"the {subject} {verb}"
-    if old != new and sorted(old) == sorted(new) and noun in ("input", "mask"):
+    if old != new and sorted(old) == sorted(new) and noun in ("input", "mask", "--writes glob"):
         yield f"the {noun}s were reordered"

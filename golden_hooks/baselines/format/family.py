@@ -91,13 +91,16 @@ def shared_settings(meta: Meta) -> Hashable:
         (meta.normalize_eol, meta.strip_ansi, meta.stderr_sha256 is None),
         (meta.inputs, frozenset(meta.env.items()), meta.plain_terminal, meta.timeout, meta.serial),
         (tuple(mask.label for mask in meta.masks), meta.comparison, meta.invariants),
+        (meta.writes, meta.stdin, meta.stdin_text, meta.arguments),
     )
 
 
 def member_settings(settings: Meta, path: str) -> Meta:
     """Derive the settings for one input. Raises UsageError if its path cannot be quoted."""
     family = membership(settings)._replace(input=path)
-    return settings._replace(command=_command(family), family=family, oracle=None, record={})
+    return settings._replace(
+        command=command_for(family), family=family, oracle=None, written={}, record={}
+    )
 
 
 def with_next_revision(settings: Meta, family: Family) -> Meta:
@@ -138,7 +141,7 @@ def inputs_among(home: str, each: Iterable[str], paths: Iterable[str]) -> list[s
     return sorted(posixpath.relpath(f"/{path}", f"/{home}") if home else path for path in found)
 
 
-def _command(family: Membership) -> str:
+def command_for(family: Membership) -> str:
     # A program would take a leading hyphen for an option.
     return filled(
         family.command, "./" * family.input.startswith("-") + family.input, variable=False
@@ -147,6 +150,6 @@ def _command(family: Membership) -> str:
 
 def _runs_its_input(meta: Meta) -> bool:
     try:
-        return meta.command == _command(membership(meta))
+        return meta.command == command_for(membership(meta))
     except UsageError:
         return False

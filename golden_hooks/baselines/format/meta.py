@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.pins import is_variable
+from golden_hooks.baselines.format.written import glob_problem, is_storable, stored_name
 from golden_hooks.baselines.output.masks import NAMED, Mask
 from golden_hooks.baselines.output.modes import MODES, Comparison, LocalTolerance
 from golden_hooks.common import layout, strictjson
@@ -23,10 +24,11 @@ from golden_hooks.git.conflict_markers import has_conflict
 
 SIZE_LIMIT = 1024 * 1024
 STDERR = "stderr.txt"
+ARGUMENTS = "{args}"
 RESTORE = "restore it from git, or freeze the baseline again with --force"
 
 Parts = Mapping[str, bytes]
-"""Output, by the name of the file that stores it: `output.txt`, and perhaps `stderr.txt`."""
+"""Output, by the name of the file that stores it: `output.txt`, `stderr.txt` or `files/PATH`."""
 
 
 class Membership(NamedTuple):
@@ -66,6 +68,17 @@ class Meta(NamedTuple):
     oracle: str | None = None
     """Where the expected output came from, if not from the program itself."""
     family: Membership | None = None
+    writes: tuple[str, ...] = ()
+    """Globs of the files that the command writes. Those of a `!` glob are not pinned."""
+    written: Mapping[str, str] = MappingProxyType({})
+    """The SHA-256 of each of those files, by its path from the home."""
+    stdin: str | None = None
+    """The file that the command reads. In a family it may hold `{input}` or `{stem}`."""
+    stdin_text: str | None = None
+    arguments: str | None = None
+    """The file with a member's own arguments, named like `stdin`."""
+    generated: bool = False
+    """Whether the source is built, and ignored by git, so that it can be out of date."""
     record: Mapping[str, Any] = MappingProxyType({})
     """The file as it was read, unknown keys included."""
 
@@ -77,7 +90,22 @@ class Meta(NamedTuple):
     def digests(self) -> dict[str, str]:
         """The files that hold the expected output, each with its SHA-256."""
         stderr = {} if self.stderr_sha256 is None else {STDERR: self.stderr_sha256}
-        return {layout.OUTPUT: self.sha256, **stderr}
+        written = {stored_name(path): sha256 for path, sha256 in self.written.items()}
+        return {layout.OUTPUT: self.sha256, **stderr, **written}
+
+    @property
+    def stdin_path(self) -> str | None:
+        return self._for_member(self.stdin)
+
+    @property
+    def arguments_path(self) -> str | None:
+        return self._for_member(self.arguments)
+
+    def _for_member(self, template: str | None) -> str | None:
+        if template is None or self.family is None:
+            return template
+        values = {"{input}": self.family.input, "{stem}": posixpath.splitext(self.family.input)[0]}
+        return re.sub(r"\{input\}|\{stem\}", lambda found: values[found[0]], template)
 
     @property
     def source(self) -> str:
@@ -168,6 +196,14 @@ def _is_tolerances(value: object) -> bool:
     )
 
 
+def _is_written(value: object) -> bool:
+    return (
+        isinstance(value, dict)
+        and all(map(is_storable, value))
+        and all(map(_is_digest, value.values()))
+    )
+
+
 def _is_membership(value: object) -> bool:
     if not isinstance(value, dict) or type(value.get("revision")) is not int:
         return False
@@ -210,6 +246,18 @@ _RULES: dict[str, _KeyRule] = {
         'an object with a "source"',
     ),
     "family": (_is_membership, 'an object with "each", "command", "input" and "revision"'),
+    "writes": (
+        lambda value: _is_texts(value) and not any(map(glob_problem, value)),
+        "a list of globs beneath the folder that holds .golden/",
+    ),
+    "written": (_is_written, "an object of relative paths and their hashes"),
+    "stdin": _TEXT,
+    "stdinText": (
+        lambda value: isinstance(value, str) and _is_text(value.replace("\0", "")),
+        "a string",
+    ),
+    "args": _TEXT,
+    "generated": _FLAG,
 }
 
 
@@ -221,7 +269,9 @@ def _validate(record: Mapping[str, Any]) -> None:
     for key in ("mode", "sha256", *(("command", "exitCode") if is_command else ("file",))):
         if record.get(key) in (None, ""):
             raise Damage(layout.META, f'lacks "{key}"', RESTORE)
-    for key in () if is_command else ("stderrSha256", "family"):
+    for key in (
+        () if is_command else ("stderrSha256", "family", "writes", "written", "stdin", "stdinText")
+    ):
         if record.get(key):
             raise Damage(layout.META, f'has "{key}" but no command', RESTORE)
 
@@ -264,6 +314,12 @@ def _from_record(record: Mapping[str, Any]) -> Meta:
         invariants=tuple(get("invariants") or ()),
         oracle=(get("oracle") or {}).get("source"),
         family=family,
+        writes=tuple(get("writes") or ()),
+        written=get("written") or {},
+        stdin=get("stdin"),
+        stdin_text=get("stdinText"),
+        arguments=get("args"),
+        generated=bool(get("generated")),
         record=record,
     )
 
@@ -292,6 +348,12 @@ def _to_record(meta: Meta) -> dict[str, Any]:
         "invariants": list(meta.invariants),
         "oracle": meta.oracle is not None and {"source": meta.oracle},
         "family": meta.family and {**meta.family._asdict(), "each": list(meta.family.each)},
+        "generated": meta.generated,
+        "stdin": meta.stdin,
+        "stdinText": meta.stdin_text,
+        "args": meta.arguments,
+        "writes": list(meta.writes),
+        "written": dict(meta.written),
     }
     return {
         "mode": meta.mode,

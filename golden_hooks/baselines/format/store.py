@@ -20,11 +20,12 @@ from golden_hooks.baselines.format.meta import (
     dump_meta,
     parse_meta,
 )
+from golden_hooks.baselines.format.written import stored_name, written_path
 from golden_hooks.baselines.leaks import refuse_credentials
 from golden_hooks.baselines.output.masks import with_lf
 from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import UsageError
-from golden_hooks.common.files import read_if_present, write_atomically
+from golden_hooks.common.files import is_inside, read_if_present, write_atomically
 from golden_hooks.common.process import OUTPUT_LIMIT
 from golden_hooks.diff.invisible import invisible_difference
 from golden_hooks.git.conflict_markers import has_conflict
@@ -32,6 +33,10 @@ from golden_hooks.git.conflict_markers import has_conflict
 ATTRIBUTES = (
     b"# Baselines are compared byte for byte: git must not convert them.\n"
     b"* -text -ident -working-tree-encoding\n"
+)
+_UNIGNORING = (
+    b"# The rules that ignore a program's output must not hide its baselines.\n"
+    b"!/*/**/files/\n!/*/**/files/**\n"
 )
 _GIT_FIX = "put `* -text` in .golden/.gitattributes so that git keeps its bytes"
 _FIXER_FIX = r"keep whitespace fixers and editors out of it (pre-commit: exclude: (^|/)\.golden/)"
@@ -53,6 +58,8 @@ class Baseline(NamedTuple):
         self._require_unlinked()
         path = os.path.join(self.folder, file)
         limit = SIZE_LIMIT if file == layout.META else OUTPUT_LIMIT
+        if "/" in file and not is_inside(os.path.dirname(path), self.folder):
+            raise Damage(file, "is behind a link", "replace the link with the folder itself")
         try:
             status = os.lstat(path)
             if not stat.S_ISREG(status.st_mode):
@@ -61,7 +68,7 @@ class Baseline(NamedTuple):
                 raise Damage(file, f"is larger than {limit >> 20} MiB", "restore it from git")
             with open(path, "rb") as stream:
                 return stream.read()
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise Damage(
@@ -82,7 +89,8 @@ class Baseline(NamedTuple):
     def changes(self, meta: Meta, parts: Parts) -> dict[str, bytes | None]:
         """Return the files that must change to store this baseline. None means removal."""
         self._require_unlinked()
-        dropped = {STDERR: None} if meta.record.get("stderrSha256") else {}
+        dropped = dict.fromkeys(map(stored_name, meta.record.get("written") or ()))
+        dropped |= {STDERR: None} if meta.record.get("stderrSha256") else {}
         wanted = {**dropped, **parts, layout.META: dump_meta(meta)}
         if len(wanted[layout.META] or b"") > SIZE_LIMIT:
             raise UsageError(f"{layout.META} would be larger than 1 MiB", "use fewer options")
@@ -104,6 +112,10 @@ class Baseline(NamedTuple):
         if rules := _needed_attributes(attributes, changes):
             write_atomically(attributes, rules)
             written.insert(0, attributes)
+        ignore = os.path.join(golden, ".gitignore")
+        if rules := _needed_unignoring(ignore, changes):
+            write_atomically(ignore, rules)
+            written.insert(0, ignore)
         if changes or is_new:
             try:
                 swap.replace_files(self.folder, changes, is_new=is_new)
@@ -146,7 +158,8 @@ def already_exists(kind: str, name: str) -> UsageError:
 def with_hashes(meta: Meta, parts: Parts) -> Meta:
     """Return `meta` with the hashes of these outputs."""
     stderr = digest(parts[STDERR]) if STDERR in parts else None
-    return meta._replace(sha256=digest(parts[layout.OUTPUT]), stderr_sha256=stderr)
+    written = {path: digest(parts[name]) for name in sorted(parts) if (path := written_path(name))}
+    return meta._replace(sha256=digest(parts[layout.OUTPUT]), stderr_sha256=stderr, written=written)
 
 
 def entries_in(home: str) -> list[str]:
@@ -176,6 +189,18 @@ def _needed_attributes(path: str, changes: Mapping[str, bytes | None]) -> bytes 
     if b"-ident" in old.split():
         return None
     return (old and old.rstrip(b"\n") + b"\n") + b"* -ident\n"
+
+
+def _needed_unignoring(path: str, changes: Mapping[str, bytes | None]) -> bytes | None:
+    """Return new content for `.gitignore` if it does not yet protect written files."""
+    if os.path.islink(path) or not any(
+        data and b'"writes": [' in data for name, data in changes.items() if name == layout.META
+    ):
+        return None
+    old = read_if_present(path) or b""
+    if _UNIGNORING.split()[-1] in old.split():
+        return None
+    return (old and old.rstrip(b"\n") + b"\n") + _UNIGNORING
 
 
 def _has_baselines(golden: str) -> bool:

@@ -65,7 +65,10 @@ def _targets(repo: Repository, config: Config) -> FormatterTargets:
     files = PathList(addable_paths(repo))
     guarded = guarded_among(files, config.guard)
     # Markers and meta.json are compared as parsed JSON, so formatting them is harmless.
-    own = files.matching(f"{layout.LEDGER}/", f"**/{layout.GOLDEN}/**/{layout.OUTPUT}")
+    own = files.matching(
+        f"{layout.LEDGER}/",
+        *(f"**/{layout.GOLDEN}/**/{name}" for name in (layout.OUTPUT, layout.WRITTEN)),
+    )
     settings_files = sorted(files.matching(*_SETTINGS, "!node_modules/") - guarded)
     globs = guarded_globs(config.guard, PathList(guarded))
     # A `!` line could re-include files that the user's own lines exclude.

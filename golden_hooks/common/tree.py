@@ -8,6 +8,8 @@ import stat
 from collections.abc import Container
 from typing import NamedTuple
 
+from golden_hooks.common import system
+
 
 class Stamp(NamedTuple):
     """The metadata by which a change to a file is detected without reading it."""
@@ -20,15 +22,15 @@ class Stamp(NamedTuple):
 Stamps = dict[str, Stamp]
 
 
-def scan(root: str, skipped: Container[str] = ()) -> Stamps:
-    """Stamp everything under `root` by relative path, except the `skipped` subtrees."""
+def scan(root: str, skipped: Container[str] = (), names: Container[str] = ()) -> Stamps:
+    """Stamp everything under `root` by relative path, except these paths and these `names`."""
     found: Stamps = {}
     waiting = [""]
     while waiting:
         prefix = waiting.pop()
         with os.scandir(os.path.join(root, prefix)) as entries:
             for entry in entries:
-                if (name := prefix + entry.name) in skipped:
+                if (name := prefix + entry.name) in skipped or entry.name in names:
                     continue
                 info = entry.stat(follow_symlinks=False)
                 found[name] = _stamp(info)
@@ -78,7 +80,7 @@ def remove(path: str) -> None:
     """Delete a file or folder, even if it is read-only."""
     if not os.path.lexists(path):
         return
-    if os.path.islink(path) or not os.path.isdir(path):
+    if system.is_link(path) or not os.path.isdir(path):
         os.unlink(path)
         return
     try:

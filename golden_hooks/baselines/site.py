@@ -1,0 +1,80 @@
+"""Where and with which environment the commands of one run of golden-hooks are started."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from golden_hooks.baselines.search_paths import redirected
+from golden_hooks.common import system
+from golden_hooks.common.environment import user_environment
+from golden_hooks.common.errors import UsageError
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import ignored_paths
+
+if TYPE_CHECKING:
+    from golden_hooks.baselines.writes.pool import Copies
+
+_INSTALLED = (".venv", "venv", "node_modules")
+
+
+class Site:
+    """`root` is the work tree `top`, or an export. Close it to remove its private copies."""
+
+    def __init__(self, repo: Repository | None, top: str, root: str) -> None:
+        self.repo = repo
+        self.top = top
+        self.root = root
+        self._lock = threading.Lock()
+        self._variables: dict[str, Mapping[str, str]] = {}
+        self._copies: Copies | None = None
+
+    def place(self, home: str) -> Place:
+        """`home` is an absolute path in `root`."""
+        return Place(home, tuple(dict.fromkeys((self.root, self.top))), self)
+
+    def variables(self, root: str) -> Mapping[str, str]:
+        """The environment for commands in this folder or in a copy of it, before any pins."""
+        with self._lock:
+            if root not in self._variables:
+                self._variables[root] = redirected(self.repo, self.top, root, self._own_variables)
+            return self._variables[root]
+
+    @property
+    def copies(self) -> Copies:
+        # Few baselines have --writes, so the others do not pay for these imports.
+        from golden_hooks.baselines.writes.copy import Original
+        from golden_hooks.baselines.writes.pool import Copies
+
+        with self._lock:
+            if self._copies is None:
+                ignored = ignored_paths(self.repo) if self.repo else _INSTALLED
+                self._copies = Copies(Original(self.root, ignored), self.top)
+            return self._copies
+
+    def close(self) -> None:
+        if self._copies:
+            self._copies.close()
+
+    @cached_property
+    def _own_variables(self) -> dict[str, str]:
+        return user_environment()
+
+
+class Place(NamedTuple):
+    """Where one baseline's commands run."""
+
+    home: str
+    roots: tuple[str, ...]
+    """The absolute paths of the repository, which the repo-path mask hides."""
+    site: Site
+
+    @property
+    def inner(self) -> str:
+        """The home's path from the root, with `/`; empty for the root itself."""
+        path = system.relative_path(self.home, self.site.root)
+        if path.split("/")[0] == "..":
+            raise UsageError(f"{self.home} is outside {self.site.root}", "run the command there")
+        return "" if path == "." else path
