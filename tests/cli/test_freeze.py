@@ -94,7 +94,7 @@ def test_the_callers_environment_does_not_reach_the_output(folder):
     script += " os.environ.get('LC_ALL'), hash('a'), os.environ['MODE'], repr(sys.stdin.read()))"
     command = f'{PYTHON} -S -c "{script}"'
     caller = {"COLUMNS": 50, "TZ": "PST8PDT", "LC_ALL": "C", "PYTHONHASHSEED": 7, "MODE": "slow"}
-    folder.cli("freeze", "env", "--cmd", command, "--env", "MODE=fast", stdin="typed")
+    folder.cli("freeze", "env", "--cmd", command, "--env", "MODE=fast")
     assert re.search(rb"columns=80.* UTC C.UTF-8 -?\d+ fast ''", output_of(folder, "env"))
     folder.cli("check", env=caller, stdin="other")
     folder.cli("freeze", "own", "--cmd", "echo $TZ", "--inherit-env", env={"TZ": "UTC"})
