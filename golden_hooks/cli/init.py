@@ -39,7 +39,7 @@ def configure(parser: arguments.Parser) -> None:
     parser.add_argument(
         "--ci",
         choices=tuple(FORGES),
-        help="where to add the job (default: told from the repository's remotes and files)",
+        help="where to add the job; gitea is also Forgejo (default: told from remotes and files)",
     )
     parser.add_argument(
         "--agents",

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 GOLDEN = ".golden"
 CONFIG = ".golden/config.toml"
-WORKFLOW = ".github/workflows/golden-hooks.yml"
+WORKFLOW = "golden-hooks.yml"
+"""The name of the workflow that `init` writes, in the forge's folder of workflows."""
 UPDATES = ".golden/.updates"
 NARROWING = "narrows-guard"
 """Part of the file name of a marker that approves guarding fewer files.

@@ -1,4 +1,4 @@
-"""Read a CODEOWNERS file as GitHub or GitLab does, to find who owns a path."""
+"""Read a CODEOWNERS file as GitHub, GitLab or Gitea does, to find who owns a path."""
 
 from __future__ import annotations
 
@@ -13,8 +13,12 @@ from golden_hooks.common.text import file_text
 PLACES = {
     "github": (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
     "gitlab": ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"),
+    "gitea": ("CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS", ".forgejo/CODEOWNERS"),
 }
-"""Where each forge looks for the file. It reads only the first that exists."""
+"""Where each forge looks for the file. It reads only the first that exists.
+
+The last place of `gitea` is known only to Forgejo.
+"""
 ANY_MARKER = f"{layout.UPDATES}/2000-01-01-any-reason-000000000000.json"
 """A sample path, to ask who would own a marker that does not exist yet."""
 
@@ -22,6 +26,7 @@ _EMAIL = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _OWNER = {
     "github": rf"@[\w-]+(?:/[\w.-]+)?|{_EMAIL}",
     "gitlab": rf"@@(?i:developer|maintainer|owner)s?|@[\w.-]+(?:/[\w.-]+)*|{_EMAIL}",
+    "gitea": r"@[\w.-]+(?:/[\w.-]+)?",
 }
 _GITHUB_SIZE_LIMIT = 3 * 1024 * 1024
 _HEADING = re.compile(r"(\^?)\[([^\]]+)\](?:\[\s*\d+\s*\])?(\s.*)?")
@@ -37,10 +42,16 @@ class OwnerEntry(NamedTuple):
 class CodeOwners:
     def __init__(self, forge: str, text: str) -> None:
         self._forge = forge
-        self._entries = list(_github_entries(text) if forge == "github" else _gitlab_entries(text))
+        read = {"github": _github_entries, "gitlab": _gitlab_entries, "gitea": _gitea_entries}
+        self._entries = list(read[forge](text))
 
     def deciding(self, path: str) -> list[OwnerEntry]:
-        """The entries whose owners must approve a change: the last match of each section."""
+        """The entries whose owners must approve a change: the last match of each section.
+
+        Gitea has no such order: it asks the owners of every line that matches.
+        """
+        if self._forge == "gitea":
+            return [entry for entry in self._entries if _matches_regex(entry.pattern, path)]
         last: dict[str, OwnerEntry] = {}
         excluded = set()
         for entry in self._entries:
@@ -78,6 +89,37 @@ def owners_in(forge: str, read: Callable[[str], bytes | None]) -> tuple[str, Cod
 
 def is_owner(forge: str, word: str) -> bool:
     return re.fullmatch(_OWNER[forge], word) is not None
+
+
+def pattern_for(forge: str, path: str) -> str:
+    """The pattern for one file, or for a folder if the path ends in a slash."""
+    if forge != "gitea":
+        return "/" + path.replace(" ", "\\ ")
+    # Gitea drops one level of backslashes before it compiles the pattern.
+    literal = re.sub(r"[ #!\\+*?^$(){}\[\]|]", r"\\\\\\\g<0>", path).replace(".", "[.]")
+    return literal + ".+" * path.endswith("/")
+
+
+def _gitea_entries(text: str) -> Iterator[OwnerEntry]:
+    """A backslash escapes any character, and an owner's `@` is optional."""
+    for line in text.split("\n"):
+        words = re.findall(r"(?:\\.|[^\s\\#])+|#.*", line)
+        pattern, *names = [re.sub(r"\\(.)", r"\1", w) for w in words if w[0] != "#"] or [""]
+        owners = (f"@{name.removeprefix('@')}" for name in names)
+        if known := tuple(owner for owner in owners if is_owner("gitea", owner)):
+            yield OwnerEntry(pattern, known)
+
+
+def _matches_regex(pattern: str, path: str) -> bool:
+    """Gitea's pattern is a regular expression for the whole path, which a leading `!` negates."""
+    import regex  # Slow to import, and only Gitea needs it. Unlike `re`, it has a time limit.
+
+    try:
+        # Go lets a pattern that starts with `*` repeat the anchor, so `*` matches every path.
+        found = regex.search(f"(?:^){pattern.removeprefix('!')}$", path, timeout=1)
+    except (regex.error, TimeoutError):
+        return False
+    return bool(found) != pattern.startswith("!")
 
 
 def _github_entries(text: str) -> Iterator[OwnerEntry]:

@@ -25,6 +25,7 @@ from golden_hooks.setup.source import (
     SOURCE_OPTIONS,
     Origin,
     action_reference,
+    action_url,
     requirement,
 )
 from golden_hooks.setup.tools.scripts import STAGES
@@ -154,6 +155,8 @@ def _has_placeholder(text: str) -> bool:
 
 
 def _filled(text: str, source: Origin | None) -> str:
-    spellings = {spell(None): spell(source) for spell in (requirement, action_reference)}
+    spellings = {
+        spell(None): spell(source) for spell in (requirement, action_reference, action_url)
+    }
     pattern = "|".join(map(re.escape, spellings))
     return re.sub(rf"(?:{pattern})(?![\w@./-])", lambda found: spellings[found[0]], text)

@@ -56,6 +56,16 @@ def action_reference(source: Origin | None) -> str:
     return f"{PLACEHOLDER}/golden-hooks@main"
 
 
+def action_url(source: Origin | None) -> str:
+    """The value of `uses:` on Gitea, which takes an Action from any web address."""
+    address = r"(?:(https?)://(?:[^/@]*@)?([^/]+)/|(?:ssh://)?[\w.-]+@([\w.-]+)(?::\d+/|[:/]))"
+    pattern = rf"(?:git\+)?{address}([\w.-]+/[\w.-]+?)(?:\.git)?/?"
+    match = source and re.fullmatch(pattern, source.url)
+    if source and match and re.fullmatch(r"[\w./-]+", source.rev):
+        return f"{match[1] or 'https'}://{match[2] or match[3]}/{match[4]}@{source.rev}"
+    return f"https://github.com/{action_reference(None)}"
+
+
 def requirement(source: Origin | None) -> str:
     """The requirement with which pip or pipx installs golden-hooks from this source."""
     if source is None:

@@ -47,6 +47,14 @@ class Hosted:
     def fork(self, user="stranger"):
         return Hosted(self.gitea, self.api(user, "POST", "/forks", {})["full_name"])
 
+    def comment(self, number, user, body):
+        self.api(user, "POST", f"/issues/{number}/comments", {"body": body})
+
+    def comments(self, number):
+        return [
+            comment["body"] for comment in self.api("owner", "GET", f"/issues/{number}/comments")
+        ]
+
     def tip(self, branch):
         return self.api("owner", "GET", f"/git/refs/heads/{branch}")[0]["object"]["sha"]
 

@@ -5,12 +5,14 @@ import json
 import pytest
 
 from golden_hooks.setup.edits.documents import parse_document
+from golden_hooks.setup.source import Origin
 from golden_hooks.setup.tools.gitlab import job_text
 from tests.guard.project import CONFIG
 from tests.setup.team import SNAPSHOT, SOURCE, Team
 
 GITLAB = ".gitlab-ci.yml"
 WORKFLOW = ".github/workflows/golden-hooks.yml"
+GITEA, FORGEJO = (WORKFLOW.replace("github", forge) for forge in ("gitea", "forgejo"))
 THEIRS = {GITLAB: "stages: [build, check]\nunit:\n  stage: check\n  script: [go test ./...]\n"}
 RELEASES = {CONFIG: 'main_lines = ["main", "release/*"]\n[guard]\npresets = ["go"]\n'}
 ZEROS = "0" * 40
@@ -23,6 +25,10 @@ ZEROS = "0" * 40
         ("git@github.com:org/gitlab.git", THEIRS, None, WORKFLOW),
         ("git@git.example.invalid:org/x.git", THEIRS, None, GITLAB),
         ("git@github.com:org/x.git", {}, "gitlab", GITLAB),
+        ("https://codeberg.org/org/x.git", {}, None, GITEA),
+        ("git@git.example.invalid:org/x.git", {".gitea/issue_template.md": ""}, None, GITEA),
+        ("git@forgejo.example.invalid:o/x", {".forgejo/workflows/a.yml": ""}, None, FORGEJO),
+        ("git@git.example.invalid:org/x.git", {".github/workflows/a.yml": ""}, "gitea", WORKFLOW),
         ("git@bitbucket.org:org/x.git", {}, None, None),
         ("../x.git", {"Jenkinsfile": ""}, None, None),
     ],
@@ -34,6 +40,47 @@ def test_the_forge_is_told_from_remotes_and_files(tmp_path, remote, files, wish,
     jobs = [name for name, data in team.own_files().items() if b"golden-hooks" in data]
     assert jobs == [written] * bool(written)
     assert ("golden-hooks verify --all --base origin/main" in advice) is not bool(written)
+    assert "guess" not in advice + "".join(team.doctor().notes)
+
+
+def test_a_guessed_forge_is_called_a_guess_until_it_is_named(tmp_path):
+    team = Team.having(tmp_path, {})
+    team.git("remote", "add", "origin", "git@git.example.invalid:org/x.git")
+    assert "GitHub is a guess" in "".join(team.init().advice)
+    assert "GitHub is a guess" in team.doctor().notes[-2]
+    assert "persist-credentials: false" in team.read(WORKFLOW)
+    assert "move .github/workflows/" in "".join(team.init(ci="gitea").advice)
+    (team / ".github").rename(team / ".gitea")
+    assert "guess" not in "".join(team.doctor().notes)
+    assert team.doctor().notes[-1].startswith(f"the gate runs in {GITEA}")
+
+
+def test_on_gitea_a_new_folder_of_workflows_turns_the_gate_off(tmp_path):
+    team = Team.having(tmp_path, {".github/workflows/a.yml": ""})
+    before = team.own_files()
+    team.init(ci="gitea")
+    assert not team.faults("ci-missing")
+    team.write(".gitea/workflows/b.yml", "")
+    assert "no Gitea job" in team.faults("ci-missing")[0]
+    team.remove(".gitea")
+    assert "did not add" not in "".join(team.uninstall().advice)
+    assert team.own_files() == before
+
+
+@pytest.mark.parametrize(
+    ("url", "action"),
+    [
+        ("http://me@git.example.invalid:3000/o/gh.git", "http://git.example.invalid:3000/o/gh@v1"),
+        ("git@git.example.invalid:o/gh.git", "https://git.example.invalid/o/gh@v1"),
+        ("ssh://git@git.example.invalid:2222/o/gh", "https://git.example.invalid/o/gh@v1"),
+    ],
+)
+def test_gitea_takes_the_action_from_any_host_that_is_named_later(tmp_path, url, action):
+    team = Team.having(tmp_path, {})
+    team.init(None, ci="gitea")
+    assert "placeholder" in team.faults("ci-missing")[0]
+    team.init(Origin(url, "v1"), source_given=True)
+    assert f"- uses: {action}\n" in team.read(GITEA)
 
 
 def test_a_workflow_is_no_gate_on_gitlab(tmp_path):

@@ -35,10 +35,25 @@ def test_owners_answer_for_every_switch_and_uninstall_restores_the_file(
     for path in (*SWITCHES, place, first, ci, ".codex/hooks.json"):
         assert owners.approvers(path) == " or ".join(WHO), path
     assert " or ".join(WHO) not in owners.approvers("src/a.json")
-    assert f"by {place}, {' or '.join(WHO)} must answer for markers" in team.doctor().notes
+    said = f"by {place}, {' or '.join(WHO)} must answer for markers"
+    assert "if the forge is GitHub, then " * (forge == "github") + said in team.doctor().notes
     assert not team.init(owners=WHO).edits and not team.init().edits
     team.init(owners=("@other",))
     assert WHO[0] not in team.read(place)
+    team.uninstall()
+    assert team.own_files() == before
+
+
+def test_on_gitea_owners_are_regular_expressions_in_its_own_file(tmp_path):
+    team = Team.having(tmp_path, {".github/CODEOWNERS": "/.golden/ @github\n", "lefthook.yml": ""})
+    before = team.own_files()
+    assert "@org/team" in team.refuses("init", "--ci", "gitea", "--owners", WHO[1])
+    assert "official review" in "".join(team.init(ci="gitea", owners=("@a",)).advice)
+    owners = CodeOwners("gitea", team.read(".gitea/CODEOWNERS"))
+    others = ("CODEOWNERS", ".gitea/CODEOWNERS", ".gitea/workflows/a.yml", ".forgejo/workflows/a")
+    assert {owners.approvers(path) for path in (*SWITCHES, *others)} == {"@a"}
+    assert not owners.approvers("xgolden/config.toml")
+    assert "by .gitea/CODEOWNERS, @a must answer for markers" in team.doctor().notes
     team.uninstall()
     assert team.own_files() == before
 

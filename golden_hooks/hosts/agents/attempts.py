@@ -62,12 +62,12 @@ _CALLING_FILES = "|".join(
     [
         *(re.escape(settings.file) for settings in AGENT_SETTINGS.values()),
         r"\.pre-commit-config\.ya?ml|prek\.toml|\.?lefthook\.\w+|package\.json",
-        r"\.gitlab-ci\.yml|\.github/workflows/[^/]+",
+        r"\.gitlab-ci\.yml|\.(?:github|gitea|forgejo)/workflows/[^/]+",
     ]
 )
 _DEDICATED_FILES = (
     *(settings.file for settings in AGENT_SETTINGS.values()),
-    layout.WORKFLOW,
+    *(f".{forge}/workflows/{layout.WORKFLOW}" for forge in ("github", "gitea", "forgejo")),
 )
 
 

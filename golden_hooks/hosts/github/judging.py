@@ -13,7 +13,7 @@ from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.hosts.github.ranges import Range
-from golden_hooks.hosts.github.runner import require_guard_matches
+from golden_hooks.hosts.github.runner import forge, require_guard_matches
 from golden_hooks.options import Options
 from golden_hooks.setup.codeowners import ANY_MARKER, owners_in
 
@@ -72,7 +72,7 @@ def approver_notes(change: Change, report: Report) -> Iterator[str]:
     if not approvals:
         return
     try:
-        place, owners = owners_in("github", change.before.read)
+        place, owners = owners_in(forge(), change.before.read)
     except GoldenHooksError:
         yield "CODEOWNERS could not be read, so who must approve is not known"
         return

@@ -11,7 +11,7 @@ from golden_hooks.git.change import commit_change
 from golden_hooks.git.fetch import Remote
 from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.hosts.github.ranges import Range
-from golden_hooks.hosts.github.runner import require_guard_matches
+from golden_hooks.hosts.github.runner import forge, require_guard_matches
 from golden_hooks.options import Options
 from golden_hooks.setup.codeowners import PLACES
 
@@ -38,7 +38,7 @@ def _fetch_files(remote: Remote, chosen: Range, options: Options) -> None:
         remote.files(
             [commit, chosen.after], {side.oid for sides in paths for side in sides if side}
         )
-    if chosen.before and (owners := list(filter(None, map(change.before.entry, PLACES["github"])))):
+    if chosen.before and (owners := list(filter(None, map(change.before.entry, PLACES[forge()])))):
         remote.files([chosen.before], {entry.oid for entry in owners})
     if "baselines" in options.only:
         report = engine.verify(change, options._replace(only=("baselines",)))

@@ -93,14 +93,21 @@ def artifact_name() -> str:
     return f"{stem}-{os.urandom(4).hex()}.html"
 
 
+def forge() -> str:
+    """`gitea` on the runners of Gitea and Forgejo, and else `github`."""
+    is_gitea = "true" in (os.environ.get("GITEA_ACTIONS"), os.environ.get("FORGEJO_ACTIONS"))
+    return "gitea" if is_gitea else "github"
+
+
 def repository_url() -> str | None:
     server, name = os.environ.get("GITHUB_SERVER_URL"), os.environ.get("GITHUB_REPOSITORY")
     return f"{server.rstrip('/')}/{name}" if server and name else None
 
 
 def run_url() -> str | None:
+    """The page with the job's summary and artifacts; None on Gitea, which shows no summary."""
     home, run = repository_url(), os.environ.get("GITHUB_RUN_ID")
-    return f"{home}/actions/runs/{run}" if home and run else None
+    return f"{home}/actions/runs/{run}" if home and run and forge() == "github" else None
 
 
 def markdown_link(text: str, url: str | None) -> str:

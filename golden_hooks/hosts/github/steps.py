@@ -25,6 +25,7 @@ from golden_hooks.hosts.github.runner import (
     action_input,
     artifact_name,
     chosen_options,
+    forge,
     hide_from_commands,
     markdown_link,
     repository_url,
@@ -148,7 +149,8 @@ def _trees(chosen: Range) -> tuple[str, str] | None:
     """The addresses under which the forge serves the files before and after the change."""
     if not (chosen.before and (home := repository_url())):
         return None
-    return f"{home}/blob/{chosen.before}", f"{home}/blob/{chosen.after}"
+    route = "media/commit" if forge() == "gitea" else "blob"
+    return f"{home}/{route}/{chosen.before}", f"{home}/{route}/{chosen.after}"
 
 
 def _judge(ranges: Sequence[Range], options: Options, redactor: Redactor) -> tuple[Verdict, str]:

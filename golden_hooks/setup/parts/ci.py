@@ -22,7 +22,7 @@ from golden_hooks.setup.source import (
     installed_source,
     pinned_revision,
 )
-from golden_hooks.setup.tools import github, gitlab, other_ci, precommit
+from golden_hooks.setup.tools import gitea, github, gitlab, other_ci, precommit
 from golden_hooks.setup.tools.ci_jobs import CiJob
 
 
@@ -46,7 +46,15 @@ class Forge(Protocol):
     def remove(self, plan: SetupPlan) -> None: ...
 
 
-FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab}
+FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab, "gitea": gitea}
+_HOSTS: dict[str, Forge] = {
+    **FORGES,
+    **dict.fromkeys(gitea.HOSTS, gitea),
+    **dict.fromkeys(other_ci.HOSTS, other_ci),
+}
+"""The words in a host's name that tell its forge."""
+_GUESS = "no remote names a forge, so GitHub is a guess"
+_OTHER_FORGES = "For another forge, run init with --ci gitea or --ci gitlab."
 
 
 def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
@@ -55,14 +63,27 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     found = _best_job(repo, forges if request.ci else [*forges, other_ci], lines)
     if found is None:
         forges[0].add(plan, lines, request.source)
+        if not request.ci and is_guess(repo):
+            plan.advice.append(f"The job is for GitHub: {_GUESS}. {_OTHER_FORGES}")
         return
     plan.kept.append(found[1].path)
+    if request.ci == "gitea" and is_guess(repo):
+        plan.advice.append(
+            "Gitea runs that workflow, but `doctor` cannot tell it from one for GitHub. So that it "
+            f"can, move {github.FOLDER}/ to {gitea.FOLDERS[1]}/."
+        )
     plan.advice += [
         f"{fault.path}: {fault.message}. {fault.hint}" for fault in _gaps(*found, lines)
     ]
 
 
 def examine(repo: Repository, config: Config) -> Report:
+    report = _examine_job(repo, config)
+    guess = [f"{_GUESS}; Gitea and GitLab read other files"] if is_guess(repo) else []
+    return report._replace(notes=(*guess, *report.notes))
+
+
+def _examine_job(repo: Repository, config: Config) -> Report:
     lines, forges = _main_lines(repo, config), _forges_in_use(repo)
     nowhere = "the gate runs nowhere: a rebase or --no-verify gets past the hooks"
     if (found := _best_job(repo, [*forges, other_ci], lines)) is None:
@@ -93,8 +114,8 @@ def remove(plan: SetupPlan) -> None:
     for forge in (*FORGES.values(), other_ci):
         before = len(plan.edits)
         forge.remove(plan)
-        edited = [plan.repo.relative(edit.location) for edit in plan.edits[before:]]
-        if edited and forge is github:
+        edited = plan.edits[before:]
+        if edited and forge in (github, gitea):
             plan.advice.append(
                 "If the check `verify` is required, drop that requirement before you merge this: "
                 "a pull request that removes the job never reports it."
@@ -104,7 +125,7 @@ def remove(plan: SetupPlan) -> None:
                 'If no other job is left, turn off "Pipelines must succeed" before you merge this.'
             )
         for job in forge.jobs(plan.repo, ["main"]):
-            if job.path not in edited:
+            if job.path not in plan.team_files:
                 plan.advice.append(f"{job.path} has a job that init did not add. Edit it yourself.")
 
 
@@ -112,6 +133,11 @@ def forge_name(repo: Repository) -> str | None:
     """The key in `FORGES` of the forge that the repository uses; None for any other."""
     forge = _forges_in_use(repo)[0]
     return next((name for name, known in FORGES.items() if known is forge), None)
+
+
+def is_guess(repo: Repository) -> bool:
+    """Whether the forge is taken for GitHub with no sign of it. Gitea reads `.github/` too."""
+    return not _hosting_forges(repo) and _forges_in_use(repo)[0] is github
 
 
 def gate_file(repo: Repository, config: Config) -> str | None:
@@ -139,6 +165,17 @@ def _main_lines(repo: Repository, config: Config) -> list[str]:
 
 def _forges_in_use(repo: Repository) -> list[Forge]:
     """Guess the forges from the remotes' hosts, or else from the CI files. Likeliest first."""
+    hosted = _hosting_forges(repo)
+    with_files: list[Forge] = [
+        forge for forge in (gitlab, gitea, github, other_ci) if forge.has_files(repo)
+    ]
+    if not hosted and gitea in with_files:
+        return [forge for forge in with_files if forge is not github]  # It may read `.github/`.
+    # If one remote is a mirror, prefer the forge that has CI files.
+    return [forge for forge in hosted if forge in with_files] or hosted or with_files or [github]
+
+
+def _hosting_forges(repo: Repository) -> list[Forge]:
     remotes = sorted(repo.text("remote").split("\n"), key=lambda name: name != "origin")
     urls = [url for name in remotes if name for url in repo.settings(f"remote.{name}.url")]
     hosts = [
@@ -146,13 +183,7 @@ def _forges_in_use(repo: Repository) -> list[Forge]:
         for url in urls
         if (match := re.match(r"(?:[\w+]+://)?(?:[^/]*@)?([^/:]+)[:/]", url))
     ]
-    signs: dict[str, Forge] = {**FORGES, **dict.fromkeys(other_ci.HOSTS, other_ci)}
-    hosted = [forge for host in hosts for sign, forge in signs.items() if sign in host.lower()]
-    with_files: list[Forge] = [
-        forge for forge in (gitlab, github, other_ci) if forge.has_files(repo)
-    ]
-    # If one remote is a mirror, prefer the forge that has CI files.
-    return [forge for forge in hosted if forge in with_files] or hosted or with_files or [github]
+    return [forge for host in hosts for sign, forge in _HOSTS.items() if sign in host.lower()]
 
 
 def _best_job(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 
 from golden_hooks.common import layout
@@ -11,21 +10,28 @@ from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.setup.codeowners import ANY_MARKER, PLACES, CodeOwners, find_codeowners, is_owner
+from golden_hooks.setup.codeowners import (
+    ANY_MARKER,
+    PLACES,
+    CodeOwners,
+    find_codeowners,
+    is_owner,
+    pattern_for,
+)
 from golden_hooks.setup.edits.lines import with_block, without_blocks
-from golden_hooks.setup.parts.ci import forge_name, gate_file
+from golden_hooks.setup.parts.ci import forge_name, gate_file, is_guess
 from golden_hooks.setup.parts.hooks import team_runner
 from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
-from golden_hooks.setup.tools import gitlab, hooks_path, husky
+from golden_hooks.setup.tools import gitea, github, gitlab, hooks_path, husky
 from golden_hooks.setup.tools.agents import AGENT_SETTINGS
 from golden_hooks.setup.tools.precommit import PRE_COMMIT_CONFIG
 
 # All workflows need an owner, as any of them can report a check with the required name.
-_WORKFLOWS = f"{os.path.dirname(layout.WORKFLOW)}/"
-_NEW_FILE = {"github": ".github/CODEOWNERS", "gitlab": ".gitlab/CODEOWNERS"}
+_WORKFLOWS = {"github": (github.FOLDER,), "gitlab": (), "gitea": gitea.FOLDERS}
 _SETTING = {
     "github": 'turn on "Require review from Code Owners" in the rules of each main line',
     "gitlab": 'turn on "Code owner approval" for each protected branch, which needs GitLab Premium',
+    "gitea": 'turn on "Block merge on official review requests" for each protected branch',
 }
 
 
@@ -33,12 +39,13 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     if not request.owners:
         return
     if (forge := request.ci or forge_name(plan.repo)) is None:
-        raise UsageError("--owners needs GitHub or GitLab", "say which with --ci github|gitlab")
+        raise UsageError("--owners needs a known forge", "say which with --ci github|gitlab|gitea")
     _require_owners(forge, request.owners)
-    place, text = find_codeowners(forge, plan.read) or (_NEW_FILE[forge], "")
-    gate = gate_file(plan.repo, config) or (layout.WORKFLOW if forge == "github" else gitlab.CONFIG)
+    place, text = find_codeowners(forge, plan.read) or (f".{forge}/CODEOWNERS", "")
+    workflows = [f"{folder}/" for folder in _WORKFLOWS[forge]]
+    new_gate = f"{workflows[0]}{layout.WORKFLOW}" if workflows else gitlab.CONFIG
+    gate = gate_file(plan.repo, config) or new_gate
     paths = [f"{layout.UPDATES}/", f"{layout.ACCEPTED}/", layout.CONFIG, gate]
-    workflows = [_WORKFLOWS] if forge == "github" else []
     shared = [place, *workflows, *_hook_files(plan)]
     if forge == "github":
         # The last match wins on GitHub, so leave out the paths that already have their own owners.
@@ -46,9 +53,10 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
         shared = [path for path in shared if not _is_claimed(plan.repo, theirs, path)]
     # Also own the places that the forge reads first, as a new file there would override this one.
     paths += [*shared, *PLACES[forge][: PLACES[forge].index(place)]]
-    paths = [path for path in paths if not (_WORKFLOWS in paths and _is_below(path, _WORKFLOWS))]
+    owned = [folder for folder in workflows if folder in paths]
+    paths = [path for path in paths if not any(_is_below(path, folder) for folder in owned)]
     who = " ".join(request.owners)
-    lines = [f"/{_escaped(path)} {who}" for path in dict.fromkeys(paths)]
+    lines = [f"{pattern_for(forge, path)} {who}" for path in dict.fromkeys(paths)]
     if forge == "gitlab":
         lines.insert(0, "[golden-hooks]")
     plan.add(place, lambda old: with_block(old, lines), f"markers are owned by {who}")
@@ -68,11 +76,14 @@ def examine(repo: Repository, config: Config) -> Report:
     if not (approvers := owners.approvers(ANY_MARKER)):
         message = "no code owner answers for markers, so whoever commits can approve alone"
         hint = f"{run_init()} --owners @TEAM"
+        if is_guess(repo):
+            hint = f"If this is Gitea or GitLab, say so with --ci.\n{hint}"
         return Report((Finding.of("owners-missing", place, message, hint=hint),))
     switches = [f"{layout.ACCEPTED}/", layout.CONFIG, place, gate_file(repo, config)]
     unowned = [path for path in switches if path and not owners.deciding(_sample(path))]
     but = f", but no one for {', '.join(unowned)}" if unowned else ""
-    return Report(notes=(f"by {place}, {approvers} must answer for markers{but}",))
+    guess = "if the forge is GitHub, then " if is_guess(repo) else ""
+    return Report(notes=(f"{guess}by {place}, {approvers} must answer for markers{but}",))
 
 
 def remove(plan: SetupPlan) -> None:
@@ -83,9 +94,8 @@ def remove(plan: SetupPlan) -> None:
 def _require_owners(forge: str, owners: Sequence[str]) -> None:
     for owner in owners:
         if not is_owner(forge, owner):
-            raise UsageError(
-                f"'{owner}' cannot be a code owner", "write @user, @org/team or an email address"
-            )
+            forms = "@user or @org/team" + ", or an email address" * (forge != "gitea")
+            raise UsageError(f"'{owner}' cannot be a code owner", f"write {forms}")
 
 
 def _hook_files(plan: SetupPlan) -> Iterator[str]:
@@ -113,7 +123,3 @@ def _sample(path: str) -> str:
 
 def _is_below(path: str, folder: str) -> bool:
     return path != folder and path.startswith(folder)
-
-
-def _escaped(path: str) -> str:
-    return path.replace(" ", "\\ ")

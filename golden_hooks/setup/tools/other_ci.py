@@ -20,13 +20,11 @@ from golden_hooks.setup.tools.ci_jobs import (
 
 NAME = "your CI"
 REQUESTS = "pull requests"
-HOSTS = ("bitbucket", "azure", "visualstudio", "codeberg", "gitea", "forgejo", "sr.ht", "gerrit")
+HOSTS = ("bitbucket", "azure", "visualstudio", "sr.ht", "gerrit")
 _FILES = (
     ".buildkite/*.y*ml",
     ".circleci/config.yml",
     ".drone.yml",
-    ".forgejo/workflows/*.y*ml",
-    ".gitea/workflows/*.y*ml",
     ".travis.yml",
     ".woodpecker.y*ml",
     ".woodpecker/*.y*ml",

@@ -8,6 +8,7 @@ The checkout holds the workflow. It names the Action as `example/golden-hooks@v1
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -85,13 +86,17 @@ class Act:
         self.actions = {"example/golden-hooks@v1": action.path, UPLOAD: upload.path}
         """The folder for each `uses:` other than actions/checkout."""
 
-    def run(self, checkout, event, payload):
+    def run(self, checkout, event, payload, *, job=(), secrets=(), flags=(), inside=()):
+        """`inside` enters the namespace of a real forge, which then takes the mock's place."""
         self.scratch.write("event.json", json.dumps(payload))
         checkout.git("update-ref", "refs/remotes/pull/7/merge", "HEAD")  # act drops an empty refs/.
-        flags = [f"--local-repository={name}={path}" for name, path in self.actions.items()]
-        arguments = (checkout.path, self.scratch.path, event, self._wheels, *flags)
-        driver = (sys.executable, "-m", "tests.hosts.github.under_act", *arguments)
-        return ActRun(**Folder(PROJECT).run(*self._namespace, *driver).json)
+        local = [f"--local-repository={name}={path}" for name, path in self.actions.items()]
+        offline = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": self._wheels, "PIP_CONFIG_FILE": os.devnull}
+        given = (checkout.path, self.scratch.path, event, offline | dict(job), dict(secrets))
+        request = json.dumps([*given, [*local, *flags]], default=str)
+        driver = (sys.executable, "-m", "tests.hosts.github.under_act")
+        command = (*inside, *driver) if inside else (*self._namespace, *driver, "mock")
+        return ActRun(**Folder(PROJECT).run(*command, stdin=request).json)
 
 
 def _loopback_namespace():

@@ -1,6 +1,5 @@
-"""Run act against the mock API. act reaches outward as it starts, so this insists on a network
-namespace with nothing but loopback: `unshare -n python -m tests.hosts.github.under_act ...`.
-Tests call it through `act.Act`.
+"""Run act, against the mock API or a real forge. act reaches outward as it starts, so this insists
+on a network namespace with nothing but loopback. Tests call it through `act.Act`.
 """
 
 import json
@@ -12,8 +11,8 @@ from tests.hosts.github.servers import CommentApi, serving
 from tests.hosts.github.support import TOKEN
 
 
-def main(workspace, scratch, event, wheels, *flags):
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+def run_act(workspace, scratch, event, job, secrets, flags):
+    """Run the workflows for the event in `scratch`/event.json. `job` has the runner's variables."""
     links = json.loads(subprocess.check_output(["ip", "-json", "link", "show", "up"]))
     if [link["ifname"] for link in links if link] != ["lo"]:
         sys.exit("this is not a loopback-only network namespace")
@@ -23,32 +22,32 @@ def main(workspace, scratch, event, wheels, *flags):
         "ACT_DISABLE_VERSION_CHECK": "1",
         "DOCKER_HOST": f"unix://{scratch}/none.sock",
     }
+    command = [
+        *("act", event, "-e", f"{scratch}/event.json", "--json"),
+        *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode"),
+        *("--container-daemon-socket", "-", "--no-cache-server"),
+        *("--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
+        *(f"--secret={name}={value}" for name, value in secrets.items()),
+        *(f"--env={name}={value}" for name, value in job.items()),
+        *flags,
+    ]
+    done = subprocess.run(command, cwd=workspace, env=env, capture_output=True, text=True)
+    records = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
+    return {"code": done.returncode, "stderr": done.stderr, "records": records, "comments": []}
+
+
+def against_the_mock(workspace, scratch, event, job, secrets, flags):
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with serving(CommentApi()) as api:
         # GitHub gives a fork's pull request a read-only token.
         with open(f"{scratch}/event.json") as stream:
             head = json.load(stream).get("pull_request", {}).get("head", {})
         api.writable = not head.get("repo", {}).get("fork")
-        job = {
-            "GITHUB_REPOSITORY": "o/r",
-            "GITHUB_API_URL": api.base,
-            "PIP_NO_INDEX": "1",
-            "PIP_FIND_LINKS": wheels,
-            "PIP_CONFIG_FILE": os.devnull,
-        }
-        command = [
-            *("act", event, "-e", f"{scratch}/event.json", "--json"),
-            *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode"),
-            *("--container-daemon-socket", "-", "--no-cache-server"),
-            *("--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
-            *("-s", f"GITHUB_TOKEN={TOKEN}"),
-            *(f"--env={name}={value}" for name, value in job.items()),
-            *flags,
-        ]
-        done = subprocess.run(command, cwd=workspace, env=env, capture_output=True, text=True)
-    records = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
-    result = {"code": done.returncode, "stderr": done.stderr, "records": records}
-    json.dump(result | {"comments": api.comments}, sys.stdout)
+        job = {"GITHUB_REPOSITORY": "o/r", "GITHUB_API_URL": api.base, **job}
+        result = run_act(workspace, scratch, event, job, {"GITHUB_TOKEN": TOKEN, **secrets}, flags)
+    return result | {"comments": api.comments}
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    run = against_the_mock if sys.argv[1:] == ["mock"] else run_act
+    json.dump(run(*json.load(sys.stdin)), sys.stdout)

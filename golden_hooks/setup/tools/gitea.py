@@ -1,0 +1,71 @@
+"""Gitea and Forgejo, which run GitHub's kind of workflow, and our Action in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+
+from golden_hooks.git.repository import Repository
+from golden_hooks.git.worktree import left_out
+from golden_hooks.setup.plan import SetupPlan
+from golden_hooks.setup.source import Origin, action_url
+from golden_hooks.setup.tools import github, workflows
+from golden_hooks.setup.tools.ci_jobs import CiJob, ci_text
+
+NAME = "Gitea"
+REQUESTS = "pull requests"
+HOSTS = ("gitea", "forgejo", "codeberg")
+FOLDERS = (".forgejo/workflows", ".gitea/workflows", github.FOLDER)
+"""Only the first that exists is read. Gitea itself does not know the first."""
+_HOMES = (".forgejo", ".gitea")
+# The comment is the report here: Gitea shows no annotations and no job summary.
+_TEMPLATE = """\
+name: golden-hooks
+
+on:
+  pull_request:
+  push:
+    branches: [{branches}]
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  verify:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      {comment}
+      - uses: {action}
+        with:
+          comment: true
+"""
+
+
+def has_files(repo: Repository) -> bool:
+    """Whether it has one of their folders, or names an Action by URL, which GitHub refuses."""
+    if any(os.path.isdir(repo.absolute(home)) for home in _HOMES) or left_out(repo, *_HOMES):
+        return True
+    ours = filter(workflows.is_ours, workflows.files_in(repo, github.FOLDER))
+    return any("- uses: http" in ci_text(repo, path) for path in ours)
+
+
+def workflow_folder(repo: Repository) -> str:
+    """The folder that the forge reads. A new one before it would turn off the team's workflows."""
+    return next((name for name in FOLDERS if workflows.files_in(repo, name)), FOLDERS[1])
+
+
+def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
+    return workflows.jobs_in(repo, workflow_folder(repo), lines)
+
+
+def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
+    workflows.add_check(plan, workflow_folder(plan.repo), _TEMPLATE, lines, action_url(source))
+
+
+def remove(plan: SetupPlan) -> None:
+    for folder in FOLDERS:
+        workflows.remove_check(plan, folder)
