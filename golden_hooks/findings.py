@@ -220,6 +220,8 @@ class Report(NamedTuple):
     """The line and payload of each gate decision that the change adds to a ledger."""
     additions: tuple[Addition, ...] = ()
     """The new expectations, if `Options.shows_additions` asked for them. `checked` counts them."""
+    outputs: tuple[tuple[str, bytes | None], ...] = ()
+    """The files that would update its baselines, if `Options.keeps_outputs`. None removes one."""
     revisions: Revisions | None = None
 
     @property
@@ -237,6 +239,7 @@ def combined(reports: Iterable[Report]) -> Report:
     notes: list[str] = []
     passed: list[str] = []
     additions: list[Addition] = []
+    outputs: list[tuple[str, bytes | None]] = []
     withheld = 0
     around = revisions = None
     for report in reports:
@@ -244,6 +247,7 @@ def combined(reports: Iterable[Report]) -> Report:
         notes += report.notes
         passed += report.passed
         additions += report.additions
+        outputs += report.outputs
         withheld += report.withheld
         around = around or report.surroundings
         revisions = revisions or report.revisions
@@ -252,4 +256,4 @@ def combined(reports: Iterable[Report]) -> Report:
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     said = tuple(dict.fromkeys(notes))
     merged = Report(tuple(findings), checked, said, tuple(passed), withheld, around)
-    return merged._replace(additions=tuple(additions), revisions=revisions)
+    return merged._replace(additions=tuple(additions), outputs=tuple(outputs), revisions=revisions)

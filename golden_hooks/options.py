@@ -37,6 +37,8 @@ class Options(NamedTuple):
     """Tips of main lines that the clone has no ref for."""
     shows_additions: bool = False
     """The report will show the values of new expectations, so read them."""
+    keeps_outputs: bool = False
+    """Put the new output of drifted and missing baselines into the report, for a patch."""
 
 
 def parse_parts(text: str) -> tuple[str, ...]:

@@ -49,7 +49,7 @@ _MARKERS = (
 _BASELINES = (
     Rule("baseline-drift", "error", "The output or exit code differs from the baseline."),
     Rule("baseline-damaged", "error", "A baseline's files are missing or inconsistent."),
-    Rule("baseline-missing", "error", "A family has an input with no baseline, or the reverse."),
+    Rule("baseline-missing", "error", "An input, a variant or a member lacks its counterpart."),
     Rule("baseline-name", "error", "A baseline's name is not portable.", sometimes="warning"),
     Rule("invariant-violated", "error", "An invariant refused the output."),
     Rule("command-not-started", "error", "The shell could not start a baseline's command."),
@@ -58,6 +58,7 @@ _BASELINES = (
     Rule("source-missing", "error", "A baseline's source does not exist or is untracked."),
     Rule("source-stale", "error", "A git-ignored source was built before its inputs changed."),
     Rule("undeclared-write", "error", "A command wrote a file that --writes does not name."),
+    Rule("condition-failed", "error", "An --only-if or --variant command gave no usable answer."),
     Rule("source-outside", "error", "A baseline's source is outside the repository."),
     Rule("input-unmatched", "error", "An input glob is malformed or matches no tracked file."),
     Rule("untracked-input", "warning", "An untracked file matches a baseline's inputs."),

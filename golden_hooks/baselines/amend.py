@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.baselines.capture import attempted, is_opaque, require_invariants
-from golden_hooks.baselines.check import captures, refuse_emptied, refuse_harmful_update
-from golden_hooks.baselines.draft import CaptureOptions, Draft, DraftRequest, drafts, replacing
+from golden_hooks.baselines.check import captures, precedents, refuse_emptied, refuse_harmful_update
+from golden_hooks.baselines.conditions import skip_reason, with_key, with_stored_result
+from golden_hooks.baselines.draft import (
+    NOT_RUN,
+    CaptureOptions,
+    Draft,
+    DraftRequest,
+    drafts,
+    replacing,
+)
+from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.format.meta import Meta, Parts
-from golden_hooks.baselines.format.store import Baseline, intact, with_hashes
+from golden_hooks.baselines.format.store import Baseline, with_hashes
 from golden_hooks.baselines.judge import Judgement, compared, judge, mismatches, require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.folders import masker
@@ -49,13 +59,20 @@ def amended(
     under its old settings, which shows that the amendment caused the difference, or when `update`
     is set.
     """
-    verdicts = attempted(
-        lambda amendment: _trial(project, amendment, options, update),
-        amendments,
-        lambda amendment: amendment.old.serial or amendment.settings.serial,
-        options.jobs,
+
+    def trial(amendment: Amendment) -> tuple[Amendment, Judgement]:
+        if reason := skip_reason(amendment.settings, project.place(amendment.baseline)):
+            return amendment, _unrun(project, amendment)._replace(skipped=reason)
+        amendment = _as_variant(project, amendment)
+        return amendment, _trial(project, amendment, options, update)
+
+    outcomes = attempted(
+        trial, amendments, lambda one: one.old.serial or one.settings.serial, options.jobs
     )
-    trials = list(zip(amendments, verdicts, strict=True))
+    trials = [
+        (amendment, outcome) if isinstance(outcome, GoldenHooksError) else outcome
+        for amendment, outcome in zip(amendments, outcomes, strict=True)
+    ]
     wanted = [
         DraftRequest(amendment.baseline, verdict.meta._replace(oracle=None))
         for amendment, verdict in trials
@@ -67,7 +84,9 @@ def amended(
         try:
             if isinstance(verdict, GoldenHooksError):
                 raise verdict
-            if verdict.drifted:
+            if verdict.skipped:
+                results.append(_skipped(amendment.baseline, verdict, options))
+            elif verdict.drifted:
                 results.append(_rewritten(project, amendment, verdict, next(fresh), options))
             else:
                 results.append(_kept(project, amendment, verdict, options))
@@ -86,16 +105,10 @@ def _trial(
         produced = captures(project, baseline, meta, options.allow_outside, parts)
         return judge(meta, parts, produced, project.place(baseline))
 
-    stored = {file: intact(file, baseline.read(file), sha) for file, sha in old.digests.items()}
-    carried = {
-        file: stored.get(file, b"")
-        for file in settings._replace(written=old.written if settings.writes else {}).digests
-    }
-    carried |= {
-        file: _converted_output(project, amendment, data)
-        for file, data in carried.items()
-        if not is_opaque(file, data)
-    }
+    stored = baseline.outputs(old)
+    carried = _carried(project, amendment, stored)
+    if stored:
+        carried = {**dict.fromkeys(settings.streams, b""), **carried}
     own = {field: getattr(old, field) for field in ("created_at", "oracle", "record")}
     exit_code = (old.exit_code or 0) if settings.mode == "cmd" else None
     verdict = judged(with_hashes(settings, carried)._replace(exit_code=exit_code, **own), carried)
@@ -110,6 +123,50 @@ def _trial(
                 f"see {environment.program()} check, or add --update to store today's output",
             )
     return verdict
+
+
+def _as_variant(project: Project, amendment: Amendment) -> Amendment:
+    """Give the new settings this machine's key, and the old ones the result to carry over."""
+    baseline, old, settings = amendment
+    settings = with_key(settings, project.place(baseline))
+    if old.variant:
+        old = with_stored_result(old._replace(key=settings.key), baseline.read)
+        if not old.sha256 and old.variant != settings.variant:
+            # The old command may be the very thing that is being repaired.
+            with contextlib.suppress(BaselineFault):
+                old = with_stored_result(with_key(old, project.place(baseline)), baseline.read)
+    return Amendment(baseline, old, settings)
+
+
+def _unrun(project: Project, amendment: Amendment) -> Judgement:
+    """The new settings with the stored output, for a baseline that is skipped here."""
+    baseline, old, settings = amendment
+    if bool(old.variant) != bool(settings.variant) and (old.variant or old.sha256):
+        raise GoldenHooksError(
+            "it is skipped here, so it is unknown which variant its output belongs to",
+            "change --variant where the baseline runs, or before you add --only-if",
+        )
+    carried = _carried(project, amendment, baseline.outputs(old))
+    own = {field: getattr(old, field) for field in ("created_at", "oracle", "record")}
+    exit_code = (old.exit_code or 0) if carried else None
+    return Judgement(with_hashes(settings, carried)._replace(exit_code=exit_code, **own), carried)
+
+
+def _skipped(baseline: Baseline, verdict: Judgement, options: CaptureOptions) -> Amended:
+    if not options.allow_secret:
+        baseline.refuse_credentials(verdict.meta, verdict.stored)
+    warning = f"{verdict.skipped} here, so the new settings were not tried"
+    return Amended(Draft(baseline, verdict.meta, verdict.stored, NOT_RUN, [warning]), ())
+
+
+def _carried(project: Project, amendment: Amendment, stored: Parts) -> dict[str, bytes]:
+    """The stored files that the new settings still pin, as those would have stored them."""
+    settings = amendment.settings
+    return {
+        file: data if is_opaque(file, data) else _converted_output(project, amendment, data)
+        for file, data in stored.items()
+        if file in settings.streams or (settings.writes and file.startswith(layout.WRITTEN))
+    }
 
 
 def _converted_output(project: Project, amendment: Amendment, data: bytes) -> bytes:
@@ -155,15 +212,16 @@ def _rewritten(
     if isinstance(draft, GoldenHooksError):
         raise draft
     old = amendment.old
+    olds = [old] if old.sha256 else precedents(amendment.baseline.results(old), draft.meta)
     kept = {file: data for file, data in verdict.stored.items() if file not in verdict.mismatches}
     parts = {**draft.parts, **kept}
     meta = with_hashes(draft.meta, parts)._replace(
         oracle=old.oracle if layout.OUTPUT in kept else None
     )
     if not options.force:
-        refuse_harmful_update([old], meta, draft.run)
+        refuse_harmful_update(olds, meta, draft.run)
     if not (options.force or options.allow_empty):
-        refuse_emptied([old], meta, parts)
+        refuse_emptied(olds, meta, parts)
     draft = replacing(draft._replace(meta=meta, parts=parts), old)
     effects = [
         Effect(f"{file} changes:", Delta(verdict.stored.get(file), parts.get(file)))

@@ -77,7 +77,7 @@ def _capture_command(meta: Meta, place: Place, *, await_strays: bool = False) ->
     else:
         outcome = run("the command", command, meta, place, meta.exit_code, stdin, await_strays)
     streams = {layout.OUTPUT: outcome.stdout, STDERR: outcome.stderr}
-    parts = {name: data for name, data in streams.items() if name in meta.digests} | files
+    parts = {name: data for name, data in streams.items() if name in meta.streams} | files
     parts = {
         name: data if is_opaque(name, data) else _normalized(data, meta)
         for name, data in parts.items()

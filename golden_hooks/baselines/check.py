@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from golden_hooks.baselines import sources
@@ -16,7 +16,8 @@ from golden_hooks.baselines.capture import (
     last_words,
     violations,
 )
-from golden_hooks.baselines.faults import Damage
+from golden_hooks.baselines.conditions import skip_reason, with_key, with_stored_result
+from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.meta import Meta, Parts, parse_meta
 from golden_hooks.baselines.format.store import Baseline, digest, with_hashes
@@ -58,9 +59,13 @@ def check_baselines(
         if isinstance(meta, Damage):
             return Checked(baseline, Judgement(Meta(""), {}, fault=meta))
         try:
-            files = {name: baseline.read(name) for name in meta.digests}
-        except Damage as damage:
-            return Checked(baseline, Judgement(meta, {}, fault=damage))
+            if reason := skip_reason(meta, project.place(baseline)):
+                return Checked(baseline, Judgement(meta, {}, skipped=reason))
+            meta = with_key(meta, project.place(baseline))
+            meta = with_stored_result(meta, baseline.read)
+            files = {name: baseline.read(meta.path_of(name)) for name in meta.digests}
+        except BaselineFault as error:
+            return Checked(baseline, Judgement(meta, {}, fault=error))
         if project.repo and (
             fault := stale_source(project.repo, project.relative(baseline.home), meta, uncommitted)
         ):
@@ -160,15 +165,29 @@ def update(
     fault = verdict.fault
     if isinstance(fault, Damage) and (fault.conflict or (force and verdict.meta.mode)):
         olds = _conflicted_metas(baseline) if fault.file == layout.META else [verdict.meta]
-        actual = next(captures(project, baseline, olds[0], allow_outside))
-        broken = tuple(violations(olds[0], actual, project.place(baseline)))
-        verdict = Judgement(olds[0], {}, actual, violations=broken)
+        if skip_reason(olds[0], project.place(baseline)):
+            raise fault
+        meta = with_key(olds[0], project.place(baseline))
+        actual = next(captures(project, baseline, meta, allow_outside))
+        broken = tuple(violations(meta, actual, project.place(baseline)))
+        verdict = Judgement(meta, {}, actual, violations=broken)
     elif fault is not None:
         raise fault
     else:
         olds = [verdict.meta]
     if verdict.violations or verdict.actual is None or (verdict.stored and not verdict.drifted):
         return Updated(verdict.meta, violations=verdict.violations)
+    if not any(old.sha256 for old in olds):
+        olds = precedents(baseline.results(verdict.meta), verdict.meta)
+    meta, parts = replacement(verdict, olds, force=force)
+    if not allow_secret:
+        baseline.refuse_credentials(meta, parts)
+    return Updated(meta, baseline.write(baseline.changes(meta, parts)))
+
+
+def replacement(verdict: Judgement, olds: Sequence[Meta], *, force: bool) -> tuple[Meta, Parts]:
+    """What an update of a drifted baseline stores. Raises GoldenHooksError if that is refused."""
+    assert verdict.actual is not None
     parts = verdict.updated_parts
     meta = with_hashes(verdict.meta, parts)._replace(exit_code=verdict.actual.exit_code)
     oracles = (old.oracle for old in olds if old.oracle and old.sha256 == meta.sha256)
@@ -177,9 +196,15 @@ def update(
     if not force:
         refuse_harmful_update(olds, meta, verdict.actual)
         refuse_emptied(olds, meta, parts)
-    if not allow_secret:
-        baseline.refuse_credentials(meta, parts)
-    return Updated(meta, baseline.write(baseline.changes(meta, parts)))
+    return meta, parts
+
+
+def precedents(results: Iterable[Meta], new: Meta) -> list[Meta]:
+    """The stored results that `new` is measured against. Other variants keep their oracles."""
+    return [
+        old._replace(oracle=None) if new.variant and old.variant and old.key != new.key else old
+        for old in results
+    ]
 
 
 def refuse_harmful_update(olds: Sequence[Meta], new: Meta, actual: Capture) -> None:
@@ -200,10 +225,11 @@ def refuse_harmful_update(olds: Sequence[Meta], new: Meta, actual: Capture) -> N
 
 
 def refuse_emptied(olds: Sequence[Meta], new: Meta, parts: Parts) -> None:
-    output = parts[layout.OUTPUT]
-    if not output.strip() and all(old.sha256 not in (digest(b""), digest(output)) for old in olds):
+    output, known = parts[layout.OUTPUT], [old for old in olds if old.sha256]
+    had_text = all(old.sha256 not in (digest(b""), digest(output)) for old in known)
+    if not output.strip() and had_text and (known or not new.written):
         raise GoldenHooksError("the output is now empty", FORCE)
-    if pins_files(new) and not new.written and all(old.written for old in olds):
+    if pins_files(new) and not new.written and all(old.written for old in known):
         raise GoldenHooksError("the command no longer writes any of its files", FORCE)
 
 
@@ -223,7 +249,4 @@ def _conflicted_metas(baseline: Baseline) -> list[Meta]:
             f"holds a merge conflict over its settings ({differences[0]})",
             "resolve that by hand, keep either sha256, and update with --force",
         )
-    record = {**theirs.record, **ours.record}
-    if ours.written or theirs.written:  # The update removes the files that it does not write.
-        record["written"] = {**theirs.written, **ours.written}
-    return [ours._replace(record=record), theirs]
+    return [ours._replace(record={**theirs.record, **ours.record}), theirs]

@@ -18,6 +18,7 @@ from golden_hooks.baselines.capture import (
     violations,
 )
 from golden_hooks.baselines.check import captures, folder_listing, pins_files, source_of
+from golden_hooks.baselines.conditions import skip_reason, with_key
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, with_hashes
 from golden_hooks.baselines.format.written import written_path
@@ -35,6 +36,7 @@ from golden_hooks.common.text import counted, some
 from golden_hooks.diff.delta import Delta
 from golden_hooks.git.worktree import ignoring_rules, is_ignored
 
+NOT_RUN = Capture({}, {})
 _CLOCK = rb"\d\d:\d\d:\d\d|\b[12]\d{9}\b"
 
 
@@ -85,6 +87,8 @@ def drafts(
     """
 
     def run(request: DraftRequest) -> Capture:
+        if skip_reason(request.meta, project.place(request.baseline)):
+            return NOT_RUN
         return next(captures(project, request.baseline, request.meta, options.allow_outside))
 
     def repeats(request: DraftRequest) -> bool:
@@ -94,6 +98,9 @@ def drafts(
         request, first = started
         if isinstance(first, GoldenHooksError):
             raise first
+        if first is NOT_RUN:
+            return _waiting(project, request, options)
+        request = request._replace(meta=with_key(request.meta, project.place(request.baseline)))
         runs = [first, run(request)] if repeats(request) else [first]
         return _draft(project, request, runs, options)
 
@@ -105,6 +112,24 @@ def drafts(
     return attempted(finish, started, lambda pair: pair[0].meta.serial, options.jobs)
 
 
+def _waiting(project: Project, request: DraftRequest, options: CaptureOptions) -> Draft:
+    """The draft of a baseline that is skipped here. It has no output, unless an oracle's."""
+    baseline, settings, oracle_path = request
+    reason = skip_reason(settings, project.place(baseline))
+    meta, parts = settings.without_result()._replace(created_at=_now(), key=None), {}
+    warning = f"{reason} here, so no output is stored; take it from CI with verify --patch FILE"
+    if oracle_path is not None:
+        if meta.variant:
+            raise GoldenHooksError(f"{reason}, so the oracle's variant is unknown", "leave one out")
+        parts = {layout.OUTPUT: read_oracle(project, baseline, meta, oracle_path)}
+        meta = with_hashes(meta, parts)._replace(exit_code=0, oracle=settings.oracle)
+        require_comparable(meta, parts)
+        warning = f"{reason} here, so the program was not compared with the oracle"
+    if not options.allow_secret:
+        baseline.refuse_credentials(meta, parts)
+    return Draft(baseline, meta, parts, NOT_RUN, [warning])
+
+
 def _shows_clock(run: Capture | GoldenHooksError) -> bool:
     outputs = run.unmasked.values() if isinstance(run, Capture) else ()
     return any(re.search(_CLOCK, data[: 1 << 20]) for data in outputs)
@@ -112,6 +137,7 @@ def _shows_clock(run: Capture | GoldenHooksError) -> bool:
 
 def require_used_tolerance(sharing: Sequence[Draft]) -> None:
     """Refuse a tolerance that applies to none of these drafts, which have the same settings."""
+    sharing = [draft for draft in sharing if draft.parts]
     if sharing and sharing[0].meta.comparison.has_tolerance:
         outputs = [one for draft in sharing for one in compared(draft.meta, draft.parts)]
         require_applicable(outputs, sharing[0].meta.comparison)
@@ -262,7 +288,7 @@ def ignored_file_warning(
     paths = [
         project.relative(os.path.join(baseline.folder, file))
         for baseline, meta in frozen
-        for file in (layout.META, *meta.digests)
+        for file in (layout.META, *map(meta.path_of, meta.digests))
     ]
     for path in ignoring_rules(project.repo, paths):
         if is_ignored(project.repo, path):  # A rule does not apply to a tracked file.

@@ -16,6 +16,7 @@ from golden_hooks.baselines.capture import (
     command_captures,
     is_opaque,
 )
+from golden_hooks.baselines.conditions import skip_reason, with_key, with_stored_result
 from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.names import name_problem
@@ -23,13 +24,14 @@ from golden_hooks.baselines.format.store import digest
 from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.output.folders import masker
 from golden_hooks.baselines.output.mask_advice import newly_hidden
+from golden_hooks.baselines.patch import new_outputs
 from golden_hooks.baselines.reach import Inputs, TrackedBaseline, read_metas, source_path
 from golden_hooks.baselines.site import Site
 from golden_hooks.baselines.sources import NotTrusted, Sources
 from golden_hooks.baselines.staleness import stale_source
 from golden_hooks.baselines.wording import Wording
 from golden_hooks.common import layout
-from golden_hooks.common.text import counted
+from golden_hooks.common.text import counted, some
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
 from golden_hooks.git.workspace import Workspace, workspace_for
@@ -38,6 +40,7 @@ from golden_hooks.options import Options
 _WITHHELD = (
     "not reproduced: an untrusted change may not run commands or read files that it does not hold"
 )
+_SKIPS_NAMED = 100
 Reached = tuple[TrackedBaseline, Meta | Damage]
 
 
@@ -54,6 +57,7 @@ class Examiner:
             self._names_by_lower_case.setdefault((other.home, other.name.lower()), []).append(
                 other.name
             )
+        self._skipped: dict[str, str] = {}
         self._lock = threading.Lock()
         self._prepared: Workspace | None = None
 
@@ -75,12 +79,19 @@ class Examiner:
                     self._options.jobs,
                 )
             )
-        notes = sorted(self._sources.notes)
+        notes = [*sorted(self._sources.notes), *self._skip_notes(), *report.notes]
         if commands_run:
             notes.insert(0, self._workspace().note)
         if report.withheld:
             notes.append(f"{counted(report.withheld, 'baseline')} {_WITHHELD}")
         return report._replace(notes=tuple(notes))
+
+    def _skip_notes(self) -> Iterator[str]:
+        names: dict[str, list[str]] = {}
+        for folder, reason in sorted(self._skipped.items()):
+            names.setdefault(reason, []).append(folder.removeprefix(f"{layout.GOLDEN}/"))
+        for reason, own in names.items():
+            yield f"skipped, because {reason}: {some(own, limit=_SKIPS_NAMED)}"
 
     def _workspace(self) -> Workspace:
         with self._lock:
@@ -91,7 +102,7 @@ class Examiner:
         self, baseline: TrackedBaseline, meta: Meta | Damage
     ) -> Iterator[Finding]:
         wording = Wording(self._change, baseline, meta)
-        same_name = self._names_by_lower_case[baseline.home, baseline.name.lower()]
+        same_name = self._names_by_lower_case.get((baseline.home, baseline.name.lower()), ())
         if problem := name_problem(baseline.name, same_name):
             yield wording.bad_name(problem)
         if isinstance(meta, Meta):
@@ -109,17 +120,36 @@ class Examiner:
         if isinstance(meta, Damage):
             return Report((*findings, wording.fault(meta)), {"baselines": 1})
         place = site.place(os.path.normpath(os.path.join(site.root, baseline.home)))
-        verdict = self._judge(baseline, meta, place)
+        verdict = self._judge_here(baseline, meta, place)
+        if verdict.skipped:
+            self._skipped[baseline.folder] = verdict.skipped
+            return Report(findings, {"skipped": 1})
+        wording = Wording(self._change, baseline, verdict.meta)
         findings += (
             *wording.verdict(verdict),
             *self._widened_masks(baseline, verdict, place, wording),
         )
         withheld = self._options.untrusted and (verdict.actual is None or bool(meta.invariants))
         if not Report(findings).ok:
-            return Report(findings, {"baselines": 1})
+            is_kept = self._options.keeps_outputs and verdict.drifted
+            kept = new_outputs(self._change.after, baseline, verdict) if is_kept else Report()
+            return kept._replace(findings=findings, checked={"baselines": 1})
         if withheld:
             return Report(findings, {"skipped": 1}, withheld=1)
         return Report(findings, {"baselines": 1}, passed=(baseline.folder,))
+
+    def _judge_here(self, baseline: TrackedBaseline, meta: Meta, place: Place) -> Judgement:
+        """Skip the baseline, or judge it as the variant that this machine has."""
+        if self._options.untrusted:
+            return self._judge(baseline, meta, place)
+        try:
+            if reason := skip_reason(meta, place):
+                return Judgement(meta, {}, skipped=reason)
+            meta = with_key(meta, place)
+            meta = with_stored_result(meta, lambda file: baseline.read(self._change.after, file))
+        except BaselineFault as fault:
+            return Judgement(meta, {}, fault=fault)
+        return self._judge(baseline, meta, place)
 
     def _judge(self, baseline: TrackedBaseline, meta: Meta, place: Place) -> Judgement:
         def produce() -> Iterator[Capture]:
@@ -139,11 +169,11 @@ class Examiner:
         captures = produce()
         fresh: Parts = {}
         # Run the command first. If its output has the stored blob's id, that blob need not be read.
-        if meta.mode == "cmd" and baseline.files.keys() >= meta.digests.keys():
+        if meta.mode == "cmd" and baseline.files.keys() >= set(map(meta.path_of, meta.digests)):
             captures, fresh = _started(captures)
         try:
-            for name, sha256 in meta.digests.items():
-                files[name] = self._stored(baseline, name, sha256, fresh.get(name))
+            for name in meta.digests:
+                files[name] = self._stored(baseline, meta, name, fresh.get(name))
         except Damage as damage:
             return Judgement(meta, {}, fault=damage)
         allowed = meta._replace(invariants=()) if self._options.untrusted else meta
@@ -153,13 +183,14 @@ class Examiner:
         return stale_source(self._change.repo, baseline.home, meta, lambda: self._change.paths)
 
     def _stored(
-        self, baseline: TrackedBaseline, file: str, sha256: str, likely: bytes | None
+        self, baseline: TrackedBaseline, meta: Meta, name: str, likely: bytes | None
     ) -> bytes | None:
         """Read a stored file from git. `likely` is used in its place if it has the same blob id."""
+        file, sha256 = meta.path_of(name), meta.digests[name]
         if (entry := baseline.files.get(file)) is None:
             return None
         if not entry.is_file:
-            raise Damage(file, "is not a regular file")
+            raise Damage(name, "is not a regular file")
         if (
             likely is not None
             and self._change.repo.objects.blob_id(len(likely), [likely]) == entry.oid
@@ -188,7 +219,7 @@ class Examiner:
             output = (
                 verdict.actual.unmasked.get(file)
                 if verdict.actual
-                else before.read(baseline.path(file))
+                else before.read(baseline.path(verdict.meta.path_of(file)))
             )
             if is_opaque(file, output or b""):
                 continue

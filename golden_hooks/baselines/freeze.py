@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.baselines import sources
-from golden_hooks.baselines.check import refuse_harmful_update, source_of
+from golden_hooks.baselines.check import precedents, refuse_harmful_update, source_of
 from golden_hooks.baselines.draft import (
     CaptureOptions,
     DraftRequest,
@@ -87,7 +87,8 @@ def freeze(project: Project, request: FreezeRequest) -> Frozen:
         draft = replacing(draft, old)
         changes = describe_change(old, draft.meta)
         if not options.force:
-            refuse_harmful_update([old], draft.meta, draft.run)
+            olds = precedents(baseline.results(old), draft.meta)
+            refuse_harmful_update(olds, draft.meta, draft.run)
     meta, parts = draft.meta, draft.parts
     warnings = [*draft.warnings, *ignored_file_warning(project, [(baseline, meta)])]
     written = baseline.write(baseline.changes(meta, parts), is_new=not exists)

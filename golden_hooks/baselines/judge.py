@@ -29,10 +29,19 @@ class Judgement(NamedTuple):
     """By the name of the stored file."""
     violations: tuple[str, ...] = ()
     fault: BaselineFault | None = None
+    skipped: str = ""
+    """Why it was not run, if its `--only-if` does not hold."""
+
+    @property
+    def is_first(self) -> bool:
+        """Whether the command ran, but no output is stored for it yet."""
+        return self.actual is not None and not self.meta.sha256
 
     @property
     def exit_changed(self) -> bool:
-        return self.actual is not None and self.actual.exit_code != self.meta.exit_code
+        if self.actual is None or self.is_first:
+            return False
+        return self.actual.exit_code != self.meta.exit_code
 
     @property
     def drifted(self) -> bool:
@@ -131,7 +140,7 @@ def compared(meta: Meta, parts: Parts) -> list[Compared]:
 
 def _has_cluttered_diff(verdict: Judgement) -> bool:
     """Whether line ends, colours or cut-off output would obscure the real difference."""
-    if verdict.actual is None:
+    if verdict.actual is None or verdict.is_first:
         return False
     actual, stored = verdict.actual.parts[layout.OUTPUT], verdict.stored[layout.OUTPUT]
     marks = (b"\r\n", b"\x1b[")
@@ -156,7 +165,7 @@ def _diagnosed(
 
 def require_comparable(meta: Meta, parts: Parts) -> None:
     """Refuse to store output that the baseline's comparison mode cannot parse."""
-    if not meta.comparison.is_json:
+    if not (meta.comparison.is_json and parts):
         return
     for name, text, comparison in compared(meta, parts):
         try:

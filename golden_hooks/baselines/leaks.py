@@ -14,17 +14,20 @@ if TYPE_CHECKING:
     from golden_hooks.secrets.redaction import Redactor
 
 
-def refuse_credentials(files: Mapping[str, bytes], stored: Mapping[str, bytes | None]) -> None:
+def refuse_credentials(
+    files: Mapping[str, bytes], stored: Mapping[str, bytes | None], *, likely: bool = False
+) -> None:
     """Raise if a file holds a credential that the `stored` files do not hold already.
 
-    So a false alarm, once it is allowed, does not come back with each update.
+    So a false alarm, once it is allowed, does not come back with each update. With `likely`,
+    all that a report would redact counts.
     """
     known: set[str] = set()
     for name, data in files.items():
         if data == stored.get(name):
             continue
         text = _plain(data)
-        for secret in _redactor().certain_in(text):
+        for secret in _redactor().secrets_in(text, likely=likely):
             value = text[secret.start : secret.end]
             known = known or {v for old in stored.values() for v in _values(old or b"")}
             if value not in known:
@@ -37,7 +40,7 @@ def refuse_credentials(files: Mapping[str, bytes], stored: Mapping[str, bytes | 
 
 def _values(data: bytes) -> list[str]:
     text = _plain(data)
-    return [text[secret.start : secret.end] for secret in _redactor().certain_in(text)]
+    return [text[secret.start : secret.end] for secret in _redactor().secrets_in(text, likely=True)]
 
 
 def _plain(data: bytes) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from golden_hooks.baselines import sources
 from golden_hooks.baselines.capture import capture_content, violations
+from golden_hooks.baselines.conditions import with_key, with_stored_result
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline, intact, with_hashes
@@ -126,7 +127,8 @@ def _swap(
     allow_empty: bool,
     allow_secret: bool,
 ) -> Swap:
-    meta = baseline.meta()._replace(oracle=source)
+    meta = with_stored_result(with_key(baseline.meta(), project.place(baseline)), baseline.read)
+    meta = meta._replace(oracle=source, exit_code=meta.exit_code if meta.sha256 else 0)
     if meta.mode != "dir" and os.path.isdir(path):
         path = os.path.join(path, layout.OUTPUT)  # Another project's .golden/ folder.
     if not is_inside(path, folder):
@@ -137,7 +139,7 @@ def _swap(
     require_comparable(meta, parts)
     for name, sha256 in meta.digests.items():
         if name not in parts:
-            parts[name] = intact(name, baseline.read(name), sha256)
+            parts[name] = intact(name, baseline.read(meta.path_of(name)), sha256)
     meta = with_hashes(meta, parts)
     if not allow_secret:
         baseline.refuse_credentials(meta, parts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from golden_hooks.baselines.amend import Amendment, Effect, amended
 from golden_hooks.baselines.check import FORCE, pins_files, refuse_harmful_update
@@ -26,7 +26,9 @@ from golden_hooks.common.errors import GoldenHooksError
 
 
 def _is_empty(meta: Meta) -> bool:
-    return not meta.written and (pins_files(meta) or meta.sha256 == digest(b""))
+    return (
+        bool(meta.sha256) and not meta.written and (pins_files(meta) or meta.sha256 == digest(b""))
+    )
 
 
 class BaselinePlan:
@@ -102,7 +104,7 @@ class BaselinePlan:
         gaps = family.gaps(inputs, settings)
         staying = sorted(members.keys() - set(gaps.orphans))
         self.align(chosen, settings, staying, update=update)
-        self.add(chosen.itself, settings, gaps.unpinned, list(members.values()))
+        self.add(chosen.itself, settings, gaps.unpinned, self._results(chosen, members))
         self.drop(chosen, gaps.orphans)
 
     def close_gaps(self, chosen: ChosenFamily, gaps: Gaps) -> None:
@@ -110,7 +112,9 @@ class BaselinePlan:
         settings, refused = chosen.family.settings, len(self.errors)
         try:
             self.align(chosen, settings, gaps.outdated, update=True)
-            self.add(chosen.itself, settings, gaps.unpinned, list(chosen.family.members.values()))
+            self.add(
+                chosen.itself, settings, gaps.unpinned, self._results(chosen, chosen.family.members)
+            )
         except GoldenHooksError as error:
             self.errors.append((chosen.itself, error))
         # An input may have been renamed: its old member stays until the new one can be stored.
@@ -120,7 +124,7 @@ class BaselinePlan:
     def drop(self, chosen: ChosenFamily, names: Sequence[str]) -> None:
         for name in names:
             baseline = self._project.baseline(chosen.itself.home, name)
-            oracle = chosen.family.members[name].oracle
+            oracle = next(filter(None, (r.oracle for r in self._results(chosen, [name]))), None)
             if oracle is None or self._leeway.force:
                 self.dropped.append(baseline)
             else:
@@ -164,6 +168,15 @@ class BaselinePlan:
     def changing(self) -> set[Baseline]:
         """Return the baselines that `carry_out` would change, without writing."""
         return {*self._writes(), *self.dropped}
+
+    def _results(self, chosen: ChosenFamily, names: Iterable[str]) -> list[Meta]:
+        """The named members, each as every variant that it has."""
+        home, members = chosen.itself.home, chosen.family.members
+        return [
+            result
+            for name in names
+            for result in self._project.baseline(home, name).results(members[name])
+        ]
 
     def _owner(self, baseline: Baseline, meta: Meta) -> Baseline:
         """The baseline's family, or else the baseline itself."""

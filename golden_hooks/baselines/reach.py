@@ -36,9 +36,17 @@ class TrackedBaseline(NamedTuple):
     name: str
     files: dict[str, Entry]
     """By path inside the folder. The key "" means that the folder itself is a link or submodule."""
+    peers: Sequence[Meta] = ()
+    """For a family's member that does not exist yet, the results of those that do."""
 
     def path(self, file: str) -> str:
         return layout.join(self.folder, file)
+
+    def read(self, snapshot: Snapshot, file: str) -> bytes | None:
+        if (entry := self.files.get(file)) is None:
+            return None
+        data = snapshot.content(entry)
+        return snapshot.checked_out(self.path(file), entry) if lfs.is_pointer(data) else data
 
 
 def tracked_baselines(snapshot: Snapshot) -> list[TrackedBaseline]:

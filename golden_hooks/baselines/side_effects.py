@@ -9,6 +9,7 @@ import stat
 import subprocess
 import tempfile
 
+from golden_hooks.baselines.conditions import skip_reason
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.pins import pinned_environment
 from golden_hooks.baselines.site import Place
@@ -50,7 +51,7 @@ def refuse_dropped_input(meta: Meta, place: Place) -> None:
     The pipe is left unread, because it may feed a loop that `freeze` is called in.
     """
     is_fed = meta.stdin is not None or meta.stdin_text is not None
-    if meta.mode != "cmd" or is_fed or not system.has_waiting_input():
+    if meta.mode != "cmd" or is_fed or not system.has_waiting_input() or skip_reason(meta, place):
         return
     with contextlib.ExitStack() as stack:
         root, home = place.site.root, place.home

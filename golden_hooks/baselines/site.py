@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,6 +30,8 @@ class Site:
         self._lock = threading.Lock()
         self._variables: dict[str, Mapping[str, str]] = {}
         self._copies: Copies | None = None
+        self._answering = threading.Lock()
+        self._answers: dict[Hashable, str] = {}
 
     def place(self, home: str) -> Place:
         """`home` is an absolute path in `root`."""
@@ -41,6 +43,13 @@ class Site:
             if root not in self._variables:
                 self._variables[root] = redirected(self.repo, self.top, root, self._own_variables)
             return self._variables[root]
+
+    def once(self, key: Hashable, compute: Callable[[], str]) -> str:
+        """Return `compute()`, or what it returned for this key before."""
+        with self._answering:
+            if key not in self._answers:
+                self._answers[key] = compute()
+            return self._answers[key]
 
     @property
     def copies(self) -> Copies:

@@ -43,19 +43,28 @@ def verify_baselines(change: Change, options: Options) -> Report:
         return Report((), {"baselines": 0, "skipped": len(own)})
     # Most commits reach no baseline, and so need none of the code that runs one.
     from golden_hooks.baselines import examine, wording
+    from golden_hooks.baselines.patch import new_members
 
     gaps, orphans = [], set()
+    unpinned: list[tuple[TrackedBaseline, Meta]] = []
     for home, family in families:
         findings, folders = wording.family_findings(change, home, family)
         gaps += findings
         orphans.update(folders)
+        if options.keeps_outputs and options.shard.takes(0):
+            inputs_missed = [found.path for found in findings if not found.about.baseline]
+            unpinned += new_members(change.after, tracked, home, family, inputs_missed)
     runnable = [item for item in reached if item[0].folder not in orphans]
     orphaned = sum(baseline.folder in orphans for baseline, _ in own)
     rest = Report(
         tuple(gaps) if options.shard.takes(0) else (),
         {"baselines": orphaned, "skipped": len(own) - orphaned - len(runnable)},
     )
-    return combined([rest, examine.Examiner(change, options, inputs, tracked).examine(runnable)])
+    examiner = examine.Examiner(change, options, inputs, tracked)
+    reports = [rest, examiner.examine(runnable)]
+    if unpinned:  # These are reported already, and run only for their output.
+        reports.append(examiner.examine(unpinned)._replace(findings=(), checked={}))
+    return combined(reports)
 
 
 def _families(metas: Sequence[tuple[TrackedBaseline, Meta | Damage]]) -> list[tuple[str, Family]]:

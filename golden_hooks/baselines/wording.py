@@ -36,6 +36,10 @@ def remedy(fault: BaselineFault, label: str) -> str:
     return f"{first} regenerate it: {_update(label)} --force"
 
 
+def unstored(meta: Meta) -> str:
+    return f"no output is stored {f'for the variant {meta.key} ' if meta.key else ''}yet"
+
+
 def orphaned(family: Family, member: str) -> str:
     path = membership(family.members[member]).input
     return f"its input {path} is gone, or does not match the family's glob"
@@ -66,16 +70,21 @@ class Wording:
     def __init__(self, change: Change, baseline: TrackedBaseline, meta: Meta | Damage) -> None:
         self._change = change
         self._baseline = baseline
+        self._meta = meta if isinstance(meta, Meta) else Meta("")
         self._details: dict[str, object] = {"baseline": baseline.name}
         if isinstance(meta, Meta):
             self._details["provenance"] = meta.provenance
+            if meta.key:
+                self._details["variant"] = meta.key
             if meta.family:
                 self._details["family"] = layout.family_name(baseline.name)
 
     def verdict(self, verdict: Judgement) -> Iterator[Finding]:
         if verdict.fault is not None:
             yield self.fault(verdict.fault)
-        for file, mismatch in verdict.mismatches.items():
+        if verdict.is_first:
+            yield self._first_output(verdict)
+        for file, mismatch in () if verdict.is_first else verdict.mismatches.items():
             yield self._drift(verdict, file, mismatch)
         if verdict.exit_changed and not verdict.mismatches:
             yield self._drift(verdict, layout.OUTPUT, None)
@@ -121,6 +130,15 @@ class Wording:
             end_line=end_line,
         )
 
+    def _first_output(self, verdict: Judgement) -> Finding:
+        command = f"{_update(self._label())} --reason '{environment.PLACEHOLDER_REASON}'"
+        hint = (
+            f"{environment.ask_first()}if this output is right, store it on this machine, or take "
+            f"it from CI with verify --patch FILE: {command}"
+        )
+        finding = self._finding("baseline-missing", layout.META, unstored(verdict.meta), hint=hint)
+        return finding._replace(delta=drift_delta(verdict, layout.OUTPUT))
+
     def _drift(self, verdict: Judgement, file: str, mismatch: Mismatch | None) -> Finding:
         meta = verdict.meta
         subject, clauses, details = "", [], dict(self._details)
@@ -129,6 +147,7 @@ class Wording:
             subject = meta.source or ""
             what = "" if subject else f"{title(file)} "
             whose = f"the oracle ({meta.oracle})" if meta.oracle else "the self-pinned baseline"
+            whose += f" for {meta.key}" if meta.key else ""
             clauses.append(
                 f"{what}differs from {whose}{mismatch.summary and ': '}{mismatch.summary}"
             )
@@ -179,7 +198,7 @@ class Wording:
         self, rule: str, file: str, statement: str, subject: str = "", **more: Any
     ) -> Finding:
         """Build a finding on one file. `subject` is a path to start the sentence with."""
-        name, path = self._baseline.name, self._baseline.path(file)
+        name, path = self._baseline.name, self._baseline.path(self._meta.path_of(file))
         about = About(f"baseline {name}: {subject}{subject and ' '}", name)
         return Finding.of(rule, path, statement, about=about, details=self._details, **more)
 

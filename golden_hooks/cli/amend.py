@@ -55,7 +55,16 @@ _DROPS = {
     "tolerance": "PLACE",
     "writes": "GLOB",
 }
-_SWITCHES = ("normalize-eol", "strip-ansi", "stderr", "serial", "stdin", "args")
+_SWITCHES = (
+    "normalize-eol",
+    "strip-ansi",
+    "stderr",
+    "serial",
+    "stdin",
+    "args",
+    "variant",
+    "only-if",
+)
 _VALUES = ("cmd", "file", "dir", "each", "input", "invariant", "masks", "compare", "atol", "rtol")
 
 
@@ -256,16 +265,21 @@ class SettingFlags:
         meta = old._replace(
             writes=self._edited("writes", old.writes, args.writes, str),
             arguments=None if args.no_args else args.args or old.arguments,
+            variant=None if args.no_variant else args.variant or old.variant,
+            only_if=None if args.no_only_if else args.only_if or old.only_if,
         )
         if args.no_stdin:
             meta = meta._replace(stdin=None, stdin_text=None)
         meta = freeze.with_stdin(self._project, meta, args.stdin, baseline.home)
         if meta.arguments and not meta.family:
             raise UsageError(f"{baseline.label} is not a family", "leave out --args")
-        if meta.mode != "cmd" and (meta.writes or meta.stdin or meta.stdin_text):
+        if meta.mode != "cmd" and any(
+            (meta.writes, meta.stdin, meta.stdin_text, meta.variant, meta.only_if)
+        ):
             raise UsageError(
-                f"{baseline.label} has no command, which --writes and --stdin need",
-                "add --cmd, or --drop-writes and --no-stdin",
+                f"{baseline.label} has no command, which --writes, --stdin, --variant "
+                "and --only-if need",
+                "add --cmd, or remove those settings",
             )
         return meta
 

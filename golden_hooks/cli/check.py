@@ -9,28 +9,22 @@ import argparse
 import contextlib
 from collections.abc import Iterable, Sequence
 
-from golden_hooks.baselines import wording
 from golden_hooks.baselines.check import Checked, check_baselines, update
 from golden_hooks.baselines.draft import CaptureOptions
 from golden_hooks.baselines.format.family import Gaps
 from golden_hooks.baselines.format.store import Baseline
-from golden_hooks.baselines.format.written import written_path
 from golden_hooks.baselines.locate import (
     ChosenFamily,
     Project,
-    chosen_families,
-    inputs_of,
     open_project,
 )
 from golden_hooks.baselines.plans import BaselinePlan
+from golden_hooks.baselines.survey import drift_lines, gap_lines, survey
 from golden_hooks.cli import rewriting
 from golden_hooks.cli.arguments import Parser, add_allow_outside, add_jobs
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.rewriting import report_error
-from golden_hooks.common import environment, layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError
-from golden_hooks.common.text import shell_word
-from golden_hooks.diff.excerpt import excerpt
 
 EXAMPLE = """\
 golden-hooks check
@@ -67,16 +61,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--record and --update exclude each other", "choose one")
     with open_project() as project:
         rewriting.require_approvable(project, args.reason)
-        metas = {baseline: baseline.meta_or_damage() for baseline in project.select(args.names)}
-        families = [(chosen, _gaps(project, chosen)) for chosen in chosen_families(project, metas)]
-        set_aside = {
-            project.baseline(chosen.itself.home, name)
-            for chosen, gaps in families
-            for name in (
-                chosen.names if isinstance(gaps, GoldenHooksError) else gaps.orphans + gaps.outdated
-            )
-        }
-        metas = {baseline: meta for baseline, meta in metas.items() if baseline not in set_aside}
+        metas, families = survey(project, args.names)
         results = check_baselines(project, metas, jobs=args.jobs, allow_outside=args.allow_outside)
         with contextlib.closing(results):
             if args.update:
@@ -89,36 +74,11 @@ def run(args: argparse.Namespace) -> int:
         return max([*codes, *(_report_gaps(project, *family) for family in families)])
 
 
-def _gaps(project: Project, chosen: ChosenFamily) -> Gaps | GoldenHooksError:
-    """How the chosen members of a family differ from the input files that exist now.
-
-    Inputs that have no baseline yet count only if the whole family was chosen.
-    """
-    try:
-        gaps = chosen.family.gaps(inputs_of(project, chosen.itself.home, chosen.family.settings))
-    except GoldenHooksError as error:
-        return error
-    orphans, outdated = ([name for name in names if name in chosen.names] for names in gaps[1:])
-    return Gaps(gaps.unpinned if chosen.is_whole else [], orphans, outdated)
-
-
 def _report_gaps(project: Project, chosen: ChosenFamily, gaps: Gaps | GoldenHooksError) -> int:
-    itself, family, _ = chosen
     if isinstance(gaps, GoldenHooksError):
-        return report_error(itself, gaps)
-    for path in gaps.unpinned:
-        complain(f"MISSING {itself.label}: {path} {wording.UNPINNED.format(family.name)}")
-    for word, names, sentence in (
-        ("MISSING", gaps.orphans, wording.orphaned),
-        ("MISMATCH", gaps.outdated, wording.outdated),
-    ):
-        for name in names:
-            complain(
-                f"{word} {project.baseline(itself.home, name).label}: {sentence(family, name)}"
-            )
-    if any(gaps):
-        command = f"{environment.program()} check {shell_word(itself.label)} --update"
-        complain(f"to bring the family up to date, run: {command}")
+        return report_error(chosen.itself, gaps)
+    for line in gap_lines(project, chosen, gaps):
+        complain(line)
     return int(any(gaps))
 
 
@@ -131,17 +91,11 @@ def _record(project: Project, checked: Checked) -> int:
 
 def _report(checked: Checked) -> int:
     baseline, verdict = checked
-    if verdict.drifted:
-        oracle = "" if verdict.meta.oracle is None else f" (oracle: {verdict.meta.oracle})"
-        complain(f"MISMATCH {baseline.label}{oracle}")
-        if verdict.exit_changed:
-            complain(verdict.exit_summary)
-        for file, mismatch in verdict.mismatches.items():
-            if file != layout.OUTPUT:
-                complain(f"in {written_path(file) or file}:")
-            if mismatch.summary:
-                complain(mismatch.summary)
-            complain(excerpt(wording.drift_delta(verdict, file)), lines=True)
+    if verdict.skipped:
+        say(f"SKIPPED {baseline.label}: {verdict.skipped}")
+        return 0
+    for line in drift_lines(baseline.label, verdict):
+        complain(line)
     _report_violations(baseline, verdict.violations)
     if verdict.fault is not None:
         return report_error(baseline, verdict.fault)
@@ -169,6 +123,9 @@ def _update_all(
     to_declare = []
     for checked in results:
         baseline = checked.baseline
+        if checked.verdict.skipped:
+            _report(checked)
+            continue
         try:
             updated = update(
                 project,

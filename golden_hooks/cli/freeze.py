@@ -87,6 +87,8 @@ def add_settings(parser: Parser, *, needs_source: bool) -> None:
     )
     for flag, metavar, text in (
         ("--stdin", "FILE", "give it this file, such as {input}; - stores what is piped in"),
+        ("--variant", "COMMAND", "keep one output for each key that this prints"),
+        ("--only-if", "COMMAND", "skip the baseline where this fails"),
         ("--args", "FILE", "put the words of this file, such as {stem}.args, in place of {args}"),
     ):
         parser.add_argument(flag, type=filled, metavar=metavar, help=text)
@@ -175,8 +177,8 @@ def _settings(args: argparse.Namespace) -> Meta:
             "--oracle and --source go together", "say which implementation wrote the file"
         )
     runs_commands = args.cmd is not None or bool(args.invariant)
-    for flag in ("each", "stderr", "writes", "stdin"):
-        if getattr(args, flag) and args.cmd is None:
+    for flag in ("each", "stderr", "writes", "stdin", "variant", "only-if"):
+        if getattr(args, flag.replace("-", "_")) and args.cmd is None:
             raise UsageError(f"--{flag} needs --cmd", "leave it out")
     if args.args and not args.each:
         raise UsageError("--args is for a family", "add --each, or write them into --cmd")
@@ -205,12 +207,14 @@ def _settings(args: argparse.Namespace) -> Meta:
         family=Membership(tuple(args.each), args.cmd) if args.each else None,
         writes=tuple(args.writes),
         arguments=args.args,
+        only_if=args.only_if,
+        variant=args.variant,
     )
 
 
 def _report(project: Project, frozen: Frozen) -> None:
     meta = frozen.meta
-    size = len(frozen.parts[layout.OUTPUT])
+    size = len(frozen.parts.get(layout.OUTPUT, b""))
     line = f"{rewriting.headline('FROZEN', frozen.baseline, meta)} {size} bytes"
     say(line if meta.exit_code is None else f"{line} exit={meta.exit_code}")
     for path in meta.written:

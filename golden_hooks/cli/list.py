@@ -30,7 +30,10 @@ def run(args: argparse.Namespace) -> int:
                 complain(f"golden-hooks: {severity}: {baseline.label}: {damage.cause}; {fix}")
                 code = code if damage.missing else 2
                 continue
-            fields = (baseline.label, meta.mode, meta.created_at, meta.sha256[:12], meta.provenance)
+            results = baseline.results(meta)
+            held = ",".join(result.key or result.sha256[:12] or "-" for result in results)
+            provenance = max(result.provenance for result in results)
+            fields = (baseline.label, meta.mode, meta.created_at, held, provenance)
             say("\t".join(field.replace("\t", " ") for field in fields))
         if not project.baselines:
             complain("no baselines here")

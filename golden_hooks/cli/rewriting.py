@@ -44,7 +44,8 @@ def require_approvable(project: Project, reason: str | None) -> None:
 
 
 def headline(word: str, baseline: Baseline, meta: Meta) -> str:
-    return f"{word} {baseline.label} [{meta.mode}] sha256={meta.sha256[:12]}"
+    variant = f" variant={meta.key}" if meta.key else ""
+    return f"{word} {baseline.label} [{meta.mode}] sha256={meta.sha256[:12] or '-'}{variant}"
 
 
 def say_written(project: Project, paths: Sequence[str]) -> None:

@@ -22,6 +22,9 @@ golden-hooks verify --base origin/main --all --format json"""
 def configure(parser: arguments.Parser) -> None:
     arguments.add_revisions(parser)
     add_options(parser)
+    parser.add_argument(
+        "--patch", metavar="FILE", help="write the new output of baselines there, for git apply"
+    )
 
 
 def add_options(parser: arguments.Parser) -> None:
@@ -59,6 +62,10 @@ def run(args: argparse.Namespace) -> int:
         is_range = args.base is not None or args.replaced is not None
         with open_for_judging(is_range=is_range) as repo:
             change = select_change(repo, **arguments.revisions(args))
-            return engine.verify(change, chosen_options(args))
+            if args.patch is None:
+                return engine.verify(change, chosen_options(args))
+            from golden_hooks.baselines.patch import verify_with_patch
+
+            return verify_with_patch(engine.verify, change, chosen_options(args), args.patch)
 
     return deliver(args, judge)

@@ -17,6 +17,9 @@ META = "meta.json"
 OUTPUT = "output.txt"
 WRITTEN = "files/"
 """The folder of a baseline that holds the files which its command writes."""
+VARIANTS = "variants/"
+RESULT = "result.json"
+"""The exit code and checksums of one variant, in `variants/KEY/` of its baseline."""
 LEDGER = ".rewind"
 JOURNAL = "journal.jsonl"
 DECISION_EVENT = "gate.decided"
@@ -37,6 +40,12 @@ class BaselineFile(NamedTuple):
     @property
     def folder(self) -> str:
         return join(self.home, GOLDEN, self.name)
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it is `meta.json` or a variant's `result.json`, which hold no expected output."""
+        steps = self.inner.split("/")
+        return self.inner == META or (f"{steps[0]}/" == VARIANTS and steps[2:] == [RESULT])
 
     @property
     def family(self) -> str | None:
@@ -70,7 +79,7 @@ def golden_entry(path: str) -> BaselineFile | None:
 def is_settings(path: str) -> bool:
     """Whether it is the config or a baseline's `meta.json`, which hold no expected output."""
     file = baseline_file(path)
-    return path == CONFIG or (file is not None and file.inner == META)
+    return path == CONFIG or (file is not None and file.is_record)
 
 
 def in_golden(path: str) -> bool:

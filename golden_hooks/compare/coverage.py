@@ -92,7 +92,8 @@ class Coverage:
     def _ties_baseline(self, file: layout.BaselineFile) -> bool:
         change, path = self._change, f"{file.folder}/{layout.META}"
         meta = _meta(change.after, path) if change.after.entry(path) else _meta(change.before, path)
-        if meta is None:
+        # A comparison shows nothing about other variants, or about a baseline's own files.
+        if meta is None or meta.variant or meta.writes or meta.stdin or meta.stdin_text:
             return False
         if meta.mode != "cmd":
             return self._ties_source(file, meta)

@@ -106,7 +106,10 @@ def overridden_files(path: str) -> tuple[str, ...]:
     If one of them exists, adding `path` changes what an existing test expects.
     """
     if layout.in_golden(path):
-        return ()
+        # A new variant is a further output with which an existing baseline passes.
+        file = layout.baseline_file(path)
+        is_variant = file and file.inner.startswith(layout.VARIANTS)
+        return (f"{file.folder}/{layout.META}",) if file and is_variant else ()
     return _pg_regress(path) or _compiletest(path)
 
 
@@ -120,7 +123,7 @@ def _formats_for(path: str) -> list[_Format]:
 def _format(path: str, data: bytes) -> _Format | None:
     if layout.in_golden(path):
         file = layout.baseline_file(path)
-        return _META if file and file.inner == layout.META else None
+        return _META if file and file.is_record else None
     for candidate in _formats_for(path):
         if re.match(candidate.opening, data):
             return candidate

@@ -114,6 +114,23 @@ def patch(view: Repository, commit: str | None, without: str) -> bytes:
     return view.run(*spelling, "diff-index", *flags, start, "--", f":(exclude){without}")
 
 
+def patch_for(snapshot: Snapshot, files: Mapping[str, bytes | None]) -> bytes:
+    """The patch that gives these files of a snapshot exactly these bytes; None removes one."""
+    view = empty_index(snapshot.repo)
+    old = {path: snapshot.entry(path) for path in files}
+    set_entries(view, old)
+    start = write_tree(view)
+
+    def stored(path: str, data: bytes) -> Entry:
+        oid = view.run("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
+        return Entry(was.mode if (was := old[path]) and was.is_file else "100644", oid)
+
+    set_entries(
+        view, {path: None if data is None else stored(path, data) for path, data in files.items()}
+    )
+    return view.run("diff-index", "--cached", "--binary", "--full-index", "--no-renames", start)
+
+
 def hidden_edits(repo: Repository) -> list[str]:
     """The edits that `git add --all` would miss: in submodules, or in files git does not watch."""
     flags = ("--porcelain=v2", "-z", "--no-renames", "-uno", "--ignore-submodules=untracked")

@@ -18,9 +18,12 @@ from golden_hooks.secrets.redaction import Redactor
 _QUOTING_RULES = (
     "baseline-drift",
     "baseline-damaged",
+    "baseline-missing",
     "command-not-started",
     "command-timeout",
+    "condition-failed",
     "invariant-violated",
+    "undeclared-write",
     "mask-widened",
 )
 # Other tools find a finding by these fields, so they alone are never redacted.
@@ -70,7 +73,8 @@ def without_fresh_output(verdict: Verdict) -> Verdict:
     A comment is mailed out, and redaction cannot know every secret of a job.
     """
     report = verdict.report
-    if not any(finding.rule in _QUOTING_RULES for finding in report.findings):
+    quoting = (f for f in report.findings if f.delta or f.rule != "baseline-missing")
+    if not any(finding.rule in _QUOTING_RULES for finding in quoting):
         return verdict
     findings = tuple(
         _unquoted(finding) if finding.rule in _QUOTING_RULES else finding
@@ -142,6 +146,8 @@ def _cleaned_side(side: bytes | None, clean: Callable[[str], str]) -> bytes | No
 
 def _unquoted(finding: Finding) -> Finding:
     summary = RULES[finding.rule].summary.removesuffix(".")
+    if finding.rule == "baseline-missing":  # Its sentence quotes nothing.
+        return finding._replace(delta=None)
     return _reworded(finding, summary[0].lower() + summary[1:])._replace(delta=None, details={})
 
 

@@ -82,9 +82,9 @@ class Redactor:
         line = self.known_only(line)
         return self.text(line) if find_secrets(line) else line
 
-    def certain_in(self, text: str) -> list[Secret]:
-        """The credentials that are certain, by their form or because their value is known."""
-        return [*find_secrets(text), *self._occurrences(text)]
+    def secrets_in(self, text: str, *, likely: bool) -> list[Secret]:
+        """The credentials that are known or certain, and if asked those that are only likely."""
+        return [*(suspects_in if likely else find_secrets)(text), *self._occurrences(text)]
 
     def known_only(self, text: str) -> str:
         return _labelled(text, self._occurrences(text))

@@ -17,11 +17,13 @@ def describe_meta_change(old: bytes, new: bytes) -> list[str]:
 
 
 def describe_change(old: Meta, new: Meta) -> list[str]:
+    if old.variant or new.variant:  # Each variant has a result of its own.
+        old, new = old.without_result(), new.without_result()
     return [
         *_provenance(old, new),
         *_membership(old, new),
         *_production(old, new),
-        *_files(old, new),
+        *_circumstances(old, new),
         *_judging(old, new),
     ]
 
@@ -54,7 +56,9 @@ def _production(old: Meta, new: Meta) -> Iterator[str]:
         yield f"the {old_kind} `{old_what}` was replaced by the {new_kind} `{new_what}`"
     elif old_what != new_what:
         yield f"the {new_kind} changed from `{old_what}` to `{new_what}`"
-    if old.mode == new.mode and old.exit_code != new.exit_code:
+    if old.sha256 and not new.sha256:
+        yield "its stored output was removed"
+    elif old.mode == new.mode and old.exit_code not in (new.exit_code, None):
         yield f"the exit code changed from {old.exit_code} to {new.exit_code}"
     if old.inputs and new.inputs:
         yield from _listed("input", _quoted(old.inputs), _quoted(new.inputs))
@@ -72,9 +76,11 @@ def _production(old: Meta, new: Meta) -> Iterator[str]:
         yield f"the timeout changed from {limits[0]} to {limits[1]}"
 
 
-def _files(old: Meta, new: Meta) -> Iterator[str]:
+def _circumstances(old: Meta, new: Meta) -> Iterator[str]:
     yield from _listed("--writes glob", _quoted(old.writes), _quoted(new.writes))
     yield from _listed("written file", _quoted(list(old.written)), _quoted(list(new.written)))
+    yield from _replaced("--only-if", old.only_if, new.only_if)
+    yield from _replaced("--variant", old.variant, new.variant)
     yield from _replaced("--stdin", old.stdin, new.stdin)
     yield from _replaced("--args", old.arguments, new.arguments)
     if old.stdin_text != new.stdin_text:

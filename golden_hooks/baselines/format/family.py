@@ -91,16 +91,14 @@ def shared_settings(meta: Meta) -> Hashable:
         (meta.normalize_eol, meta.strip_ansi, meta.stderr_sha256 is None),
         (meta.inputs, frozenset(meta.env.items()), meta.plain_terminal, meta.timeout, meta.serial),
         (tuple(mask.label for mask in meta.masks), meta.comparison, meta.invariants),
-        (meta.writes, meta.stdin, meta.stdin_text, meta.arguments),
+        (meta.writes, meta.stdin, meta.stdin_text, meta.arguments, meta.only_if, meta.variant),
     )
 
 
 def member_settings(settings: Meta, path: str) -> Meta:
     """Derive the settings for one input. Raises UsageError if its path cannot be quoted."""
     family = membership(settings)._replace(input=path)
-    return settings._replace(
-        command=command_for(family), family=family, oracle=None, written={}, record={}
-    )
+    return settings.without_result()._replace(command=command_for(family), family=family, record={})
 
 
 def with_next_revision(settings: Meta, family: Family) -> Meta:

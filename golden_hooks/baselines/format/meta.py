@@ -25,6 +25,17 @@ from golden_hooks.git.conflict_markers import has_conflict
 SIZE_LIMIT = 1024 * 1024
 STDERR = "stderr.txt"
 ARGUMENTS = "{args}"
+_COMMAND_KEYS = (
+    "stderrSha256",
+    "family",
+    "writes",
+    "written",
+    "stdin",
+    "stdinText",
+    "onlyIf",
+    "variant",
+)
+_RESULT_KEYS = ("exitCode", "sha256", "stderrSha256", "written", "oracle")
 RESTORE = "restore it from git, or freeze the baseline again with --force"
 
 Parts = Mapping[str, bytes]
@@ -50,11 +61,12 @@ class Meta(NamedTuple):
     file: str | None = None
     exit_code: int | None = None
     sha256: str = ""
+    """Empty while no output is stored."""
     created_at: str = ""
     normalize_eol: bool = False
     strip_ansi: bool = False
     stderr_sha256: str | None = None
-    """None unless stderr is pinned."""
+    """None unless stderr is pinned, and empty while none is stored."""
     inputs: tuple[str, ...] = ()
     """Globs of the files that affect the output. A member's own input is not listed here."""
     env: Mapping[str, str] = MappingProxyType({})
@@ -79,6 +91,12 @@ class Meta(NamedTuple):
     """The file with a member's own arguments, named like `stdin`."""
     generated: bool = False
     """Whether the source is built, and ignored by git, so that it can be out of date."""
+    only_if: str | None = None
+    """A command that must succeed, or else the baseline is skipped."""
+    variant: str | None = None
+    """A command that prints which of several expected outputs holds here."""
+    key: str | None = None
+    """What it printed. The exit code, hashes and oracle are then those of that variant."""
     record: Mapping[str, Any] = MappingProxyType({})
     """The file as it was read, unknown keys included."""
 
@@ -89,9 +107,26 @@ class Meta(NamedTuple):
     @property
     def digests(self) -> dict[str, str]:
         """The files that hold the expected output, each with its SHA-256."""
-        stderr = {} if self.stderr_sha256 is None else {STDERR: self.stderr_sha256}
+        streams = {layout.OUTPUT: self.sha256, STDERR: self.stderr_sha256}
         written = {stored_name(path): sha256 for path, sha256 in self.written.items()}
-        return {layout.OUTPUT: self.sha256, **stderr, **written}
+        return {name: sha256 for name, sha256 in streams.items() if sha256} | written
+
+    @property
+    def streams(self) -> tuple[str, ...]:
+        """The names under which the command's pinned streams are stored."""
+        return (layout.OUTPUT,) if self.stderr_sha256 is None else (layout.OUTPUT, STDERR)
+
+    def path_of(self, name: str) -> str:
+        """Where in the baseline's folder a file such as `output.txt` is."""
+        is_own = self.key and name not in ("", layout.META)
+        return f"{layout.VARIANTS}{self.key}/{name}" if is_own else name
+
+    def without_result(self) -> Meta:
+        """Only the settings."""
+        stderr = None if self.stderr_sha256 is None else ""
+        return self._replace(
+            exit_code=None, sha256="", stderr_sha256=stderr, written={}, oracle=None
+        )
 
     @property
     def stdin_path(self) -> str | None:
@@ -143,13 +178,46 @@ def parse_meta(data: bytes) -> Meta:
     return _from_record(record)
 
 
+def with_result(meta: Meta, key: str, data: bytes | None) -> Meta:
+    """Return the settings with one variant's `result.json`, if it has one. Raises Damage."""
+    meta = meta.without_result()._replace(key=key)
+    if data is None:
+        return meta
+    try:
+        result = strictjson.loads(file_text(data))
+        own = {name: result.get(name) for name in _RESULT_KEYS}
+        _validate(record := {"mode": "cmd", "command": meta.command, **own})
+    except (ValueError, AttributeError, Damage) as error:
+        # Only --force may regenerate what could be an oracle.
+        is_conflict = has_conflict(data) and b'"oracle"' not in data
+        cause = "holds a merge conflict" if has_conflict(data) else "is not a variant's result"
+        raise Damage(layout.RESULT, cause, conflict=is_conflict) from error
+    found = _from_record(record)
+    return meta._replace(
+        exit_code=found.exit_code,
+        sha256=found.sha256,
+        stderr_sha256=None if meta.stderr_sha256 is None else found.stderr_sha256 or "",
+        written=found.written if meta.writes else {},
+        oracle=found.oracle,
+    )
+
+
+def dump_result(meta: Meta) -> bytes:
+    record = _to_record(meta)
+    return _dumped({key: record[key] for key in _RESULT_KEYS if key in record})
+
+
 def dump_meta(meta: Meta) -> bytes:
     """Serialise `meta`. Unchanged and unknown keys keep their values and order."""
-    record, wanted = dict(meta.record), _to_record(meta)
+    record, wanted = dict(meta.record), _to_record(meta.without_result() if meta.variant else meta)
     read = _to_record(_from_record(record)) if record else {}
     for key in read.keys() - wanted.keys():
         record.pop(key, None)
     record |= {key: value for key, value in wanted.items() if key not in read or read[key] != value}
+    return _dumped(record)
+
+
+def _dumped(record: Mapping[str, Any]) -> bytes:
     try:
         text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
     except RecursionError as error:
@@ -258,20 +326,28 @@ _RULES: dict[str, _KeyRule] = {
     ),
     "args": _TEXT,
     "generated": _FLAG,
+    "onlyIf": _TEXT,
+    "variant": _TEXT,
 }
 
 
 def _validate(record: Mapping[str, Any]) -> None:
+    # Only these baselines can be stored on a machine that does not produce their output.
+    may_wait = bool(record.get("variant") or record.get("onlyIf"))
     for key, value in record.items():
+        if may_wait and (key, value) == ("stderrSha256", ""):
+            continue
         if value is not None and (rule := _RULES.get(key)) and not rule[0](value):
             raise Damage(layout.META, f'is wrong: "{key}" must be {rule[1]}', RESTORE)
     is_command = record.get("mode") == "cmd"
-    for key in ("mode", "sha256", *(("command", "exitCode") if is_command else ("file",))):
+    results = ("sha256", "exitCode") if is_command else ("sha256",)
+    is_waiting = may_wait and all(record.get(key) is None for key in results)
+    if record.get("variant") and not is_waiting:
+        raise Damage(layout.META, 'has "variant", and a result of its own', RESTORE)
+    for key in ("mode", *(() if is_waiting else results), "command" if is_command else "file"):
         if record.get(key) in (None, ""):
             raise Damage(layout.META, f'lacks "{key}"', RESTORE)
-    for key in (
-        () if is_command else ("stderrSha256", "family", "writes", "written", "stdin", "stdinText")
-    ):
+    for key in () if is_command else _COMMAND_KEYS:
         if record.get(key):
             raise Damage(layout.META, f'has "{key}" but no command', RESTORE)
 
@@ -288,7 +364,7 @@ def _from_record(record: Mapping[str, Any]) -> Meta:
         command=get("command"),
         file=get("file"),
         exit_code=get("exitCode") if record["mode"] == "cmd" else None,
-        sha256=record["sha256"],
+        sha256=get("sha256") or "",
         created_at=get("createdAt") or "",
         normalize_eol=bool(get("normalizeEol")),
         strip_ansi=bool(get("stripAnsi")),
@@ -319,6 +395,8 @@ def _from_record(record: Mapping[str, Any]) -> Meta:
         stdin=get("stdin"),
         stdin_text=get("stdinText"),
         arguments=get("args"),
+        only_if=get("onlyIf"),
+        variant=get("variant"),
         generated=bool(get("generated")),
         record=record,
     )
@@ -349,6 +427,8 @@ def _to_record(meta: Meta) -> dict[str, Any]:
         "oracle": meta.oracle is not None and {"source": meta.oracle},
         "family": meta.family and {**meta.family._asdict(), "each": list(meta.family.each)},
         "generated": meta.generated,
+        "onlyIf": meta.only_if,
+        "variant": meta.variant,
         "stdin": meta.stdin,
         "stdinText": meta.stdin_text,
         "args": meta.arguments,
@@ -360,8 +440,12 @@ def _to_record(meta: Meta) -> dict[str, Any]:
         "command": meta.command,
         "file": meta.file,
         "exitCode": meta.exit_code,
-        "sha256": meta.sha256,
+        "sha256": meta.sha256 or None,
         "createdAt": meta.created_at,
         "normalizeEol": meta.normalize_eol,
         "stripAnsi": meta.strip_ansi,
-    } | {key: value for key, value in additions.items() if value}
+    } | {
+        key: value
+        for key, value in additions.items()
+        if value or (key, value) == ("stderrSha256", "")
+    }

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import os
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from golden_hooks.baselines.faults import Damage, linked_folder, missing_meta
@@ -18,12 +19,14 @@ from golden_hooks.baselines.format.meta import (
     Meta,
     Parts,
     dump_meta,
+    dump_result,
     parse_meta,
+    with_result,
 )
-from golden_hooks.baselines.format.written import stored_name, written_path
+from golden_hooks.baselines.format.written import written_path
 from golden_hooks.baselines.leaks import refuse_credentials
 from golden_hooks.baselines.output.masks import with_lf
-from golden_hooks.common import environment, layout
+from golden_hooks.common import environment, layout, system
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.files import is_inside, read_if_present, write_atomically
 from golden_hooks.common.process import OUTPUT_LIMIT
@@ -86,12 +89,26 @@ class Baseline(NamedTuple):
         except Damage as damage:
             return damage
 
+    def files(self) -> list[str]:
+        """The paths in its folder."""
+        return [
+            system.relative_path(os.path.join(at, name), self.folder)
+            for at, _, names in os.walk(self.folder)
+            for name in names
+        ]
+
+    def outputs(self, meta: Meta) -> Parts:
+        """The expected output. Raises Damage."""
+        digests = meta.digests.items()
+        return {name: intact(name, self.read(meta.path_of(name)), sha) for name, sha in digests}
+
+    def results(self, meta: Meta) -> list[Meta]:
+        return results_among(meta, self.files() if meta.variant else (), self.read)
+
     def changes(self, meta: Meta, parts: Parts) -> dict[str, bytes | None]:
         """Return the files that must change to store this baseline. None means removal."""
         self._require_unlinked()
-        dropped = dict.fromkeys(map(stored_name, meta.record.get("written") or ()))
-        dropped |= {STDERR: None} if meta.record.get("stderrSha256") else {}
-        wanted = {**dropped, **parts, layout.META: dump_meta(meta)}
+        wanted = stored_files(meta, parts, self.files())
         if len(wanted[layout.META] or b"") > SIZE_LIMIT:
             raise UsageError(f"{layout.META} would be larger than 1 MiB", "use fewer options")
         return {file: data for file, data in wanted.items() if not self._holds(file, data)}
@@ -99,7 +116,8 @@ class Baseline(NamedTuple):
     def refuse_credentials(self, meta: Meta, parts: Parts) -> None:
         """Raise if storing this would commit a credential that the baseline does not hold yet."""
         files = {name: data for name, data in self.changes(meta, parts).items() if data}
-        refuse_credentials(files, {name: self._readable(name) for name in files})
+        if files:
+            refuse_credentials(files, {name: self._readable(name) for name in self.files()})
 
     def write(self, changes: Mapping[str, bytes | None], *, is_new: bool = False) -> list[str]:
         """Store `changes` atomically, and return the paths of the files that changed.
@@ -155,11 +173,46 @@ def already_exists(kind: str, name: str) -> UsageError:
     )
 
 
+def stored_files(meta: Meta, parts: Parts, present: Iterable[str]) -> dict[str, bytes | None]:
+    """The files that store a baseline, with None for those `present` that it no longer has."""
+    was = meta.record
+
+    def is_replaced(file: str) -> bool:
+        if file.startswith(layout.VARIANTS) and meta.variant:
+            return bool(meta.key) and file.startswith(f"{layout.VARIANTS}{meta.key}/")
+        return (
+            file == layout.OUTPUT
+            or (file == STDERR and bool(was.get("stderrSha256")))
+            or (file.startswith(layout.WRITTEN) and bool(was.get("writes") or meta.writes))
+            or (file.startswith(layout.VARIANTS) and bool(was.get("variant")))
+        )
+
+    own = {**parts, layout.RESULT: dump_result(meta)} if meta.key else parts
+    return {
+        **dict.fromkeys(filter(is_replaced, present)),
+        **{meta.path_of(name): data for name, data in own.items()},
+        layout.META: dump_meta(meta),
+    }
+
+
+def results_among(
+    meta: Meta, files: Iterable[str], read: Callable[[str], bytes | None]
+) -> list[Meta]:
+    """The baseline as each of its readable variants, or only itself if it has none."""
+    found = []
+    for file in sorted(files) if meta.variant else ():
+        if file != layout.META and layout.BaselineFile("", "", file).is_record:
+            with contextlib.suppress(Damage):
+                found.append(with_result(meta, file.split("/")[1], read(file)))
+    return found or [meta]
+
+
 def with_hashes(meta: Meta, parts: Parts) -> Meta:
     """Return `meta` with the hashes of these outputs."""
-    stderr = digest(parts[STDERR]) if STDERR in parts else None
+    stderr = digest(parts[STDERR]) if STDERR in parts else meta.without_result().stderr_sha256
     written = {path: digest(parts[name]) for name in sorted(parts) if (path := written_path(name))}
-    return meta._replace(sha256=digest(parts[layout.OUTPUT]), stderr_sha256=stderr, written=written)
+    sha256 = digest(parts[layout.OUTPUT]) if parts else ""
+    return meta._replace(sha256=sha256, stderr_sha256=stderr, written=written)
 
 
 def entries_in(home: str) -> list[str]:

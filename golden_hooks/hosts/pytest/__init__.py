@@ -1,0 +1,1 @@
+"""The pytest plugin: with `--golden`, each baseline is one test."""
