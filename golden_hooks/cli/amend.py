@@ -98,7 +98,7 @@ def run(args: argparse.Namespace) -> int:
         plan.amend(singles, update=args.update)
         for chosen, settings, inputs in reshaped:
             plan.reshape(chosen, settings, inputs, update=args.update)
-        if args.atol or args.rtol:
+        if capture_flags.given_tolerances(args):
             plan.require_used_tolerances()
         if plan.errors:
             return rewriting.refuse_plan(plan)
@@ -203,11 +203,11 @@ class SettingFlags:
         self._masks = capture_flags.chosen_masks(args)
         self.names_a_path = bool(args.file or args.dir)
         flags = (
-            *(*_VALUES, "env", "inherit-env", "timeout", "writes"),
+            *(*_VALUES, "env", "inherit-env", "timeout", "writes", "local-tolerances"),
             *(f"drop-{noun}" for noun in _DROPS),
             *(f"{no}{switch}" for switch in _SWITCHES for no in ("", "no-")),
         )
-        if all(self._flag(flag) is False or self._flag(flag) in (None, []) for flag in flags):
+        if all(self._flag(flag) is False or self._flag(flag) in (None, [], ()) for flag in flags):
             raise UsageError("no setting was given", "see golden-hooks amend --help")
         for switch in _SWITCHES:
             if self._flag(switch) and self._flag(f"no-{switch}"):

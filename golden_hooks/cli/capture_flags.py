@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import math
+from typing import Any
 
 from golden_hooks.baselines.format.pins import is_variable, pins_with
 from golden_hooks.baselines.output.masks import NAMED, Mask, compiled
@@ -71,42 +72,60 @@ def chosen_masks(args: argparse.Namespace) -> tuple[Mask, ...]:
     return tuple(dict.fromkeys(mask._replace(why=mask.why or "built in") for mask in masks))
 
 
-def add_comparison(parser: Parser, *, by_place: bool = False) -> None:
-    """With `by_place`, a tolerance may be given for one column or JSON path."""
+def add_comparison(parser: Parser, *, for_baseline: bool = False) -> None:
+    """A baseline also has `jsonl`, and tolerances for one column or JSON path."""
     parser.add_argument(
         "--compare",
-        choices=MODES,
+        choices=[mode for mode in MODES if for_baseline or mode != "jsonl"],
         help="how outputs are compared (default: bytes; numbers if a tolerance is given)",
     )
-    local = "; PLACE is a column or a JSON path; repeatable" if by_place else ""
+    parser.set_defaults(local_tolerances=())
     for flag, text in (
         ("--atol", "absolute tolerance"),
         ("--rtol", "tolerance relative to the expected"),
     ):
-        parser.add_argument(
-            flag,
-            action="append",
-            default=[],
-            type=_placed_amount if by_place else _general_amount,
-            metavar="[PLACE=]X" if by_place else "X",
-            help=text + local,
-        )
+        if for_baseline:
+            text += "; PLACE is a column or a JSON path; repeatable"
+            parser.add_argument(
+                flag, action=_Tolerance, type=_placed_amount, metavar="[PLACE=]X", help=text
+            )
+        else:
+            parser.add_argument(flag, type=_amount, metavar="X", help=text)
+
+
+class _Tolerance(argparse.Action):
+    """Stores a general tolerance as usual, and adds any other to `local_tolerances`."""
+
+    def __call__(
+        self, _: object, args: argparse.Namespace, value: Any, flag: object = None
+    ) -> None:
+        place, amount = value
+        if place:
+            args.local_tolerances = (*args.local_tolerances, (place, self.dest, amount))
+        else:
+            setattr(args, self.dest, amount)
+
+
+def given_tolerances(args: argparse.Namespace) -> list[tuple[str, str, float]]:
+    """Each as its place, `atol` or `rtol`, and the amount. A general one has no place."""
+    general = [("", "atol", args.atol), ("", "rtol", args.rtol)]
+    return [given for given in (*general, *args.local_tolerances) if given[2] is not None]
 
 
 def chosen_comparison(args: argparse.Namespace, old: Comparison | None = None) -> Comparison:
     """The comparison that the flags ask for. What they do not name stays as in `old`."""
-    given = [*args.atol, *args.rtol]
+    given = given_tolerances(args)
     if given and args.compare == "bytes":
         raise UsageError("bytes have no tolerance", "use --compare numbers or --compare json")
     if old is None or args.compare == "bytes":
         old = Comparison()
     mode = args.compare or old.mode
     if given and mode == "bytes":
-        mode = "json" if any(is_path(place) for place, _ in given) else "numbers"
+        mode = "json" if any(is_path(place) for place, _, _ in given) else "numbers"
     known = {one.place: one for one in (LocalTolerance("", old.atol, old.rtol), *old.local)}
-    for name in ("atol", "rtol"):
-        for place, amount in getattr(args, name):
-            known[place] = known.get(place, LocalTolerance(place))._replace(**{name: amount})
+    for place, kind, amount in given:
+        own = known.get(place, LocalTolerance(place))
+        known[place] = own._replace(atol=amount) if kind == "atol" else own._replace(rtol=amount)
     general, *local = sorted(known.values())
     return Comparison(mode, general.atol, general.rtol, tuple(local))
 
@@ -162,10 +181,6 @@ def _amount(text: str) -> float:
     if not 0 <= value < 1e308:
         raise argparse.ArgumentTypeError(f"'{text}' is not a finite number, 0 or more")
     return value
-
-
-def _general_amount(text: str) -> tuple[str, float]:
-    return "", _amount(text)
 
 
 def _placed_amount(text: str) -> tuple[str, float]:

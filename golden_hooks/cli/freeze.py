@@ -94,7 +94,7 @@ def add_settings(parser: Parser, *, needs_source: bool) -> None:
         parser.add_argument(flag, type=filled, metavar=metavar, help=text)
     capture_flags.add_normalization(parser)
     capture_flags.add_masks(parser)
-    capture_flags.add_comparison(parser, by_place=True)
+    capture_flags.add_comparison(parser, for_baseline=True)
     capture_flags.add_pins(parser)
     capture_flags.add_timeout(parser)
     for flag, text in _SWITCHES.items():
