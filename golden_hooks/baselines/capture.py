@@ -221,7 +221,7 @@ def _not_started(what: str, why: str) -> BaselineFault:
     return BaselineFault(
         "command-not-started",
         f"{what} could not start{why}",
-        "install the program, or correct the command",
+        "install the program, or correct the command; if only CI has it, add --only-if",
     )
 
 

@@ -33,10 +33,18 @@ class Experience(NamedTuple):
 def experience(family: Sequence[Incident]) -> Experience:
     """Summarise the attempts in `family`, which is newest first."""
     attempts = [attempt for incident in family for attempt in reversed(incident.attempts)]
+    proven = {approach_key(attempt) for attempt in attempts if attempt.standing == "VERIFIED"}
+
+    def is_ruled_out(attempt: RecoveryAttempt) -> bool:
+        is_slow = bool(attempt.runs) and all(
+            run.was_cut_short or run.passed for run in attempt.runs
+        )
+        return attempt.has_failed and not (is_slow and approach_key(attempt) in proven)
+
     return Experience(
         _distinct(attempt for attempt in attempts if attempt.standing == "VERIFIED"),
         _distinct(attempt for attempt in attempts if attempt.standing == "EXTERNAL"),
-        _distinct(attempt for attempt in attempts if attempt.has_failed),
+        _distinct(filter(is_ruled_out, attempts)),
     )
 
 
@@ -70,6 +78,7 @@ def _conflicts(family: Sequence[Incident]) -> Iterator[Fields]:
         for incident in family
         for attempt in incident.attempts
         for run in attempt.runs
+        if not run.was_cut_short
     ]
     passes = islice((item for item in runs if item[1].passed), _RUNS_COMPARED)
     failures = islice((item for item in runs if not item[1].passed), _RUNS_COMPARED)

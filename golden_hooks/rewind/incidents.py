@@ -9,6 +9,7 @@ from golden_hooks.ledger.format import replay
 from golden_hooks.ledger.format.values import Event, Record, text, truthy
 from golden_hooks.rewind.output import FINGERPRINT_LENGTH
 
+_TERMINATED = 143
 Fields = dict[str, Any]
 AttemptStatus = Literal["VERIFIED", "FAILED", "EXTERNAL", "FAILED_ELSEWHERE", "CLAIMED", "PROPOSED"]
 _UNTESTED: dict[str, AttemptStatus] = {"FAILED": "FAILED_ELSEWHERE", "FIXED": "CLAIMED"}
@@ -36,6 +37,11 @@ class VerificationRun(NamedTuple):
     environment: Fields
     git: Fields
     """The run's git state. Like `environment`, it falls back to the incident's."""
+
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether it was terminated, as at a timeout, and so might have passed given longer."""
+        return bool(self.fields["exitCode"] == _TERMINATED)
 
 
 class RecoveryAttempt(NamedTuple):
@@ -99,6 +105,8 @@ class Incident(NamedTuple):
     attempts: list[RecoveryAttempt]
     folder: str
     """Where the command was called, relative to the project; empty if the event does not say."""
+    passes_before: int = 0
+    """How often the command had passed, on the same files, since it last failed."""
 
     @property
     def family(self) -> str:
@@ -143,6 +151,7 @@ def incident_of(events: Sequence[Event]) -> Incident:
             )
             payloads[next(id(r) for r in runs if id(r) not in payloads)] = mapping(event["payload"])
     folder = string(mapping(events[0]["payload"]).get("folder"))
+    passes = mapping(events[0]["payload"]).get("passesBefore")
     return Incident(
         replay.summarised(record),
         record["id"],
@@ -154,6 +163,7 @@ def incident_of(events: Sequence[Event]) -> Incident:
         mapping(record["diagnostic"]),
         [_attempt(record, fields, payloads, folder) for fields in record["recoveryAttempts"]],
         folder,
+        passes if type(passes) is int and passes > 0 else 0,
     )
 
 

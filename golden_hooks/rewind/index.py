@@ -8,6 +8,7 @@ has changed the journal, a checksum shows whether the indexed part is still the 
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import json
 import os
 import sqlite3
@@ -25,10 +26,10 @@ from golden_hooks.ledger.format import names, parsing, replay
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event, incident_number, same, utf8
-from golden_hooks.rewind.incidents import mapping, string
-from golden_hooks.rewind.output import FINGERPRINT_LENGTH
+from golden_hooks.rewind.incidents import Fields, mapping, string
+from golden_hooks.rewind.output import FINGERPRINT_LENGTH, without_positions
 
-FILE = f"{names.CACHE}/incidents-1.sqlite"
+FILE = f"{names.CACHE}/incidents-2.sqlite"
 REFUSAL = "the ledger is untrusted"
 _BUSY_TIMEOUT = 120.0
 _TABLES = ("progress", "events", "incidents")
@@ -36,7 +37,8 @@ _SCHEMA = (
     "TABLE IF NOT EXISTS progress (state)",
     "TABLE IF NOT EXISTS events "
     "(position INTEGER PRIMARY KEY, id UNIQUE, hash, incident, at, size)",
-    "TABLE IF NOT EXISTS incidents (id PRIMARY KEY, number, opened, family, tried, passed)",
+    "TABLE IF NOT EXISTS incidents (id PRIMARY KEY, number, opened, family, tried, passed, kin)",
+    "INDEX IF NOT EXISTS by_kin ON incidents (kin, passed, number, opened)",
     "INDEX IF NOT EXISTS by_incident ON events (incident)",
     "INDEX IF NOT EXISTS by_number ON incidents (number, opened)",
     "INDEX IF NOT EXISTS by_attempts ON incidents (family, tried, number, opened)",
@@ -58,6 +60,18 @@ class _Progress(NamedTuple):
 
 def family_key(fingerprint: str) -> bytes:
     return utf8(fingerprint[:FINGERPRINT_LENGTH])
+
+
+def kin_key(failure: Fields) -> bytes | None:
+    """A hash that is equal for failures which differ only in line numbers. None without output."""
+    if not (error := string(failure.get("normalizedError"))):
+        return None
+    parts = (
+        string(failure.get("fullCommand")),
+        string(failure.get("exitCode")),
+        without_positions(error),
+    )
+    return hashlib.sha256(utf8("\0".join(parts))).digest()[:12]
 
 
 class Index:
@@ -182,8 +196,8 @@ class Index:
         payload = mapping(event["payload"])
         if kind in replay.OPENING_TYPES:
             family = family_key(string(payload.get("fingerprint")))
-            row = (incident, incident_number(incident), position, family)
-            execute("REPLACE INTO incidents VALUES (?, ?, ?, ?, 0, 0)", row)
+            row = (incident, incident_number(incident), position, family, kin_key(payload))
+            execute("REPLACE INTO incidents VALUES (?, ?, ?, ?, 0, 0, ?)", row)
         elif kind == replay.PROPOSAL:
             execute("UPDATE incidents SET tried = 1 WHERE id = ?", (incident,))
         elif kind == replay.RUN and same(payload.get("exitCode"), 0):

@@ -16,7 +16,7 @@ from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.faults import Fault, LedgerError, UntrustedLedgerError
 from golden_hooks.ledger.format.values import Event
 from golden_hooks.rewind.incidents import Incident, incident_of
-from golden_hooks.rewind.index import REFUSAL, Index, family_key
+from golden_hooks.rewind.index import REFUSAL, Index, family_key, kin_key
 
 RELATIVES = 50
 """The most incidents of one failure whose attempts are recalled."""
@@ -93,6 +93,12 @@ class Memory:
         either = " OR ".join(f"id IN ({latest.format(flag)})" for flag in ("tried", "passed"))
         found = self._select(f"WHERE {either} {_NEWEST_FIRST}", family_key(fingerprint), RELATIVES)
         return list(found) if fingerprint else []
+
+    def near_matches(self, incident: Incident) -> list[Incident]:
+        """The latest recovered incidents that differ from this failure only in line numbers."""
+        query = f"WHERE kin = ? AND passed = 1 AND family != ? {_NEWEST_FIRST} LIMIT ?"
+        own = kin_key(incident.record), family_key(incident.fingerprint)
+        return list(self._select(query, *own, RELATIVES))
 
     def _refresh(self) -> Fault | None:
         """Update the index, and return the fault if the checkpoint disagrees with the journal."""

@@ -20,6 +20,11 @@ _SNIPPET_HEAD, _SNIPPET_TAIL = 65536, 16384
 FINGERPRINT_LENGTH = 16
 """The hex digits of a fingerprint that are compared. Later versions of Rewind store all 64."""
 
+_POSITION = (
+    r"(?<=\bline )\d+|(?<=[A-Za-z]): \d+(?=: )|(?<=[A-Za-z>]):\d+:\d+"
+    r"|\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|c|cc|cpp|h|php|lua):\d+(?::\d+)?"
+    r"|\(\d+,\d+\)|^[ >]*+\d*+ *+\|"
+)
 _SPACE = f"[{SPACES}]"
 _PATH = r"""[^ \t\r\n'"]"""
 _CLOCK = r"\d\d:\d\d:\d\d"
@@ -98,6 +103,11 @@ def fingerprint(words: Sequence[str], exit_code: int | None, signal: str | None,
         f"err:{error}",
     )
     return sha("\n--REWIND-FP-SEP--\n".join(parts))[:FINGERPRINT_LENGTH]
+
+
+def without_positions(error: str) -> str:
+    """Remove the line and column numbers of a trace, which move when code is added above them."""
+    return re.sub(_POSITION, "", error, flags=re.ASCII | re.MULTILINE)
 
 
 def program_name(command: str) -> str:

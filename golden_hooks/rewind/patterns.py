@@ -16,7 +16,7 @@ RULES = {
     "RECURRING_FAILURE": "2 or more incidents have one fingerprint",
     "RECURRING_REGRESSION": "a failure came back after a verified fix",
     "LIKELY_FLAKY": "3 or more runs of one command, on one commit, in one folder and in one "
-    "environment, had mixed outcomes; uncommitted edits between them are not taken into account",
+    "environment, had mixed outcomes with no change between them",
     "ENVIRONMENT_CORRELATED": "of 3 or more incidents, 75% or more were on one platform, and the "
     "ledger has seen at least two",
     "RUNTIME_CORRELATED": "of 3 or more incidents, 75% or more were on one major version, and the "
@@ -93,19 +93,25 @@ def _recurrences(family: Sequence[Incident]) -> Iterator[Pattern]:
 
 
 def _flakiness(family: Sequence[Incident]) -> Iterator[Pattern]:
-    outcomes: dict[tuple[str, ...], list[tuple[str, bool]]] = defaultdict(list)
+    outcomes: dict[tuple[str, ...], list[tuple[str, int, int]]] = defaultdict(list)
     for incident in family:
         folder = incident.folder or "."
-        outcomes[_conditions(incident, incident.command_line, folder)].append((incident.id, False))
-        for run in incident.runs:
+        own = _conditions(incident, incident.command_line, folder)
+        outcomes[own].append((incident.id, incident.passes_before, 1))
+        # A pass after a change shows a fix, and says nothing about the same code.
+        unchanged = (one for one in incident.attempts if not (one.change or one.changed_files))
+        for run in (run for one in unchanged for run in one.runs if not run.was_cut_short):
             # An incident stores its words without their quotes.
             command = " ".join(words_of(run.command))
-            outcomes[_conditions(run, command, folder)].append((incident.id, run.passed))
+            outcomes[_conditions(run, command, folder)].append(
+                (incident.id, run.passed, not run.passed)
+            )
     for conditions, results in outcomes.items():
-        passes = sum(passed for _, passed in results)
-        if all(conditions) and len(results) >= _LEAST_OBSERVATIONS and 0 < passes < len(results):
-            summary = f"{passes} of {len(results)} runs passed on commit {conditions[0][:12]}"
-            evidence: Fields = {"incidentIds": list(dict(results)), "runs": len(results)}
+        ids, passed, failed = zip(*results, strict=True)
+        passes, runs = sum(passed), sum(passed) + sum(failed)
+        if all(conditions) and runs >= _LEAST_OBSERVATIONS and 0 < passes < runs:
+            summary = f"{passes} of {runs} runs passed on commit {conditions[0][:12]}"
+            evidence: Fields = {"incidentIds": list(dict.fromkeys(ids)), "runs": runs}
             evidence |= zip(("commit", "command", "environment", "folder"), conditions, strict=True)
             yield Pattern("LIKELY_FLAKY", summary, evidence | {"passes": passes})
 
@@ -129,7 +135,7 @@ def _approaches(family: Sequence[Incident]) -> Iterator[Pattern]:
                 attempt.incident
                 for attempt in attempts
                 for run in attempt.runs
-                if run.passed == passed
+                if run.passed == passed and not run.was_cut_short
             ]
             if len(ids) > 1:
                 said = attempts[0].summary

@@ -30,6 +30,8 @@ class RecordedFailure(NamedTuple):
     relatives: list[Incident]
     """Earlier incidents of the same failure, with what was tried."""
     occurrences: int
+    near_matches: list[Incident]
+    """Recovered incidents that differ from it only in line numbers."""
 
 
 def storable(text: str, redactor: Redactor) -> str:
@@ -74,7 +76,8 @@ def record_failure(memory: Memory, failure: Failure) -> RecordedFailure:
     with memory.writing() as pending:
         relatives = memory.relatives(name)
         incident = open_incident(pending, failure, relatives)
-    return RecordedFailure(memory.find(incident), relatives, memory.count(name))
+    found = memory.find(incident)
+    return RecordedFailure(found, relatives, memory.count(name), memory.near_matches(found))
 
 
 def open_incident(pending: Transaction, failure: Failure, relatives: Sequence[Incident]) -> str:

@@ -102,12 +102,13 @@ def test_recurrence():
 
 
 def test_flakiness_needs_three_mixed_runs_under_the_same_conditions():
-    def is_flaky(journal, code=0, **run):
-        return "LIKELY_FLAKY" in kinds(journal.attempt(1, 1).run(1, 1, code, **run))
+    def is_flaky(journal, code=0, change=None, **run):
+        return "LIKELY_FLAKY" in kinds(journal.attempt(1, 1, change).run(1, 1, code, **run))
 
     assert is_flaky(on({}, {}))
     assert is_flaky(on({}, {}), command="npm 'test'")
     assert not is_flaky(on({}))
+    assert not is_flaky(on({}, {}), change="a fix")
     assert not is_flaky(on({}, {}), code=1)
     assert not is_flaky(on({}, {"fingerprint": "e2"}))
     assert not is_flaky(on({}, {}), git={"headCommit": "c2"})
@@ -146,5 +147,5 @@ def test_repeated_approaches_and_the_command(folder):
     assert all(pattern["evidence"]["incidentIds"] for pattern in family["patterns"])
     explained = rewind(folder, "patterns", "--explain", "-n", "1").stdout
     assert "failed 2 times: restart (#2)" in explained and "bb22" not in explained
-    assert RULES["LIKELY_FLAKY"] in explained and "cause" not in explained
+    assert RULES["RECURRING_FAILURE"] in explained and "cause" not in explained
     assert rewind(folder, "patterns", "-f", "cc").stdout == "no pattern found\n"

@@ -45,11 +45,11 @@ def _notice(recorded: RecordedFailure) -> Iterator[str]:
     yield f"rewind: recorded incident {incident.id} (fingerprint {incident.fingerprint}{seen})"
     if earlier := incident.text("regressionOf"):
         yield f"rewind: REGRESSION of incident {earlier}"
-    for attempt in known.verified[:1]:
-        yield from _attempt("verified fix", attempt, incident)
-        source = next(
-            relative for relative in recorded.relatives if relative.id == attempt.incident
-        )
+    title = "verified fix" if known.verified else "verified fix of this failure at another line"
+    for attempt in (known.verified or experience(recorded.near_matches).verified)[:1]:
+        yield from _attempt(title, attempt, incident)
+        earlier_ones = (*recorded.relatives, *recorded.near_matches)
+        source = next(relative for relative in earlier_ones if relative.id == attempt.incident)
         for reason in staleness(source, incident.environment)["reasons"]:
             yield f"    may be stale: {brief(reason)}"
     for attempt in known.external[:1]:

@@ -16,6 +16,7 @@ from golden_hooks.cli.rewind._notices import record_and_report
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.rewind.commands import has_operator, shell_line
 from golden_hooks.rewind.incidents import Incident
+from golden_hooks.rewind.passes import PassCount
 from golden_hooks.rewind.passthrough import CommandOutcome, run_attached
 from golden_hooks.rewind.recording import observed_failure
 
@@ -42,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
     # After `rewind run ... | head`, the closed pipe is not the command's failure.
     is_failure = outcome.exit_code and not (outcome.disturbed and outcome.signal == "SIGPIPE")
     incident = _record(args, outcome, folder) if is_failure else None
+    if not outcome.exit_code:
+        PassCount(args.root, args.words, folder).add_pass()
     if outcome.write_error and not is_failure:
         # The command wrote to our pipe and never saw this error, so we must report it.
         cause = f"the command's output could not be written: {outcome.write_error}"
@@ -66,7 +69,10 @@ def _is_compound(words: list[str]) -> bool:
 def _record(args: argparse.Namespace, outcome: CommandOutcome, folder: str) -> Incident | None:
     if (outcome.stderr or outcome.stdout or "\n")[-1] != "\n":
         complain("")  # End the command's last line.
-    recorded = record_and_report(
-        args.root, observed_failure(args.words, outcome, args.root, folder)
-    )
+    failure = observed_failure(args.words, outcome, args.root, folder)
+    passes = PassCount(args.root, args.words, folder)
+    if count := passes.read():
+        failure.payload["passesBefore"] = count
+    if recorded := record_and_report(args.root, failure):
+        passes.restart()
     return recorded and recorded.incident

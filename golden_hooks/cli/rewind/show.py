@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
     with shown_progress(), Memory(args.root) as memory:
         incident = memory.find(args.id)
         family = memory.relatives(incident.fingerprint)
+        near = experience(memory.near_matches(incident)).verified
     if all(relative.id != incident.id for relative in family):
         family.append(incident)
     stale = staleness(incident, present_environment(incident, args.root))
@@ -43,6 +44,7 @@ def run(args: argparse.Namespace) -> int:
         "verifiedFixes": known.verified,
         "externalFixes": known.external,
         "failedApproaches": known.failed,
+        "nearFixes": near,
     }
     if args.json:
         recalled = {key: list(map(_reference, group)) for key, group in groups.items()}
@@ -55,7 +57,8 @@ def run(args: argparse.Namespace) -> int:
     for other in (
         attempt for group in groups.values() for attempt in group if attempt.incident != incident.id
     ):
-        title = f"Same failure{_console.if_elsewhere(other, incident)}, incident {other.incident}"
+        where = " at another line" * (other in near) + _console.if_elsewhere(other, incident)
+        title = f"Same failure{where}, incident {other.incident}"
         lines += _attempt(f"{title}, attempt {other.id}", other)
     _console.print_lines(args, [*lines, *_analysis(stale, conflicts)])
     return 0
