@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from golden_hooks.common.environment import PLACEHOLDER_REASON
 from golden_hooks.rules import RULES
 from golden_hooks.rules import Severity as Severity
 
@@ -23,16 +24,17 @@ class Remedy(NamedTuple):
     condition: str
     """The line that introduces the command."""
     command: str
-    argument: str | None = None
-    """The shell word that names this finding's file to `approve`."""
-    around: tuple[str, str] = ("", "")
-    """The parts of the command before and after its file arguments."""
+    program: str = ""
+    """How to start golden-hooks. Empty if the command is not `approve`."""
+    options: str = ""
+    """The options that make `approve` and `restore` look at the same change, quoted for a shell."""
     again: str | None = None
     """The offer to approve it again with the branch's earlier reason, and its command."""
 
-    def naming(self, words: Iterable[str]) -> str:
-        """The same command with `words` in place of its file arguments."""
-        return f" {' '.join(words)} ".join(self.around)
+    def naming(self, ids: Iterable[str]) -> str:
+        """The command that approves the changes or entries with these ids."""
+        words = (self.program, "approve", *ids, self.options, f"--reason '{PLACEHOLDER_REASON}'")
+        return " ".join(filter(None, words))
 
     @property
     def offer(self) -> str:
@@ -114,6 +116,8 @@ class Finding(NamedTuple):
     hint: str | None = None
     delta: "Delta | None" = None
 
+    id: str = ""
+    """Names the change that a marker can approve. Empty if the finding is about anything else."""
     about: About = About()
     remedy: Remedy | None = None
     justification: Justification | None = None

@@ -153,8 +153,7 @@ def _update_all(
     rewriting.report_plan(plan, changed, "UPDATED")
     for baseline, refusal in plan.errors:
         code = report_error(baseline, refusal, "not updated: ")
-    whole = [chosen.itself for chosen, _ in families if chosen.is_whole]
-    rewriting.declare(project, [*to_declare, *sorted(changed)], args.reason, whole)
+    rewriting.declare(project, [*to_declare, *sorted(changed)], args.reason)
     return code
 
 

@@ -166,8 +166,7 @@ def _freeze_family(project: Project, request: FreezeRequest, reason: str | None)
         declared = (
             changed if reason is None else {*changed, *(draft[0] for draft in plan.rewritten)}
         )
-        itself = project.baseline(project.home, request.name)
-        rewriting.declare(project, sorted(declared), reason, [itself])
+        rewriting.declare(project, sorted(declared), reason)
     return 0
 
 

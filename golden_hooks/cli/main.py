@@ -21,6 +21,7 @@ COMMANDS = {
     "list": "list the baselines",
     "oracle": "take expected output from an independent implementation",
     "approve": "declare a rewrite, with its reason",
+    "restore": "take a rewrite back",
     "review": "walk through pending rewrites: accept, restore or skip each",
     "diff": "print pending rewrites",
     "log": "tell who changed a baseline, when and why",

@@ -1,136 +1,175 @@
 """Walk through the rewrites that have no marker yet: accept each with a reason, restore or skip.
 
 The order is the report's. Expectations that share all of its entries are asked about together.
+Then the baselines are run, and those whose output has drifted are offered.
 """
 
 from __future__ import annotations
 
 import argparse
-import os
 from collections import Counter, deque
+from collections.abc import Sequence
 
 from golden_hooks.baselines import targets
-from golden_hooks.cli import arguments
-from golden_hooks.cli.approve import announce, ask_reason
+from golden_hooks.cli import arguments, review_drift
 from golden_hooks.cli.console import complain, say
-from golden_hooks.cli.review_questions import Question, draw, open_questions
+from golden_hooks.cli.prompts import Answer, ask, ask_reason
+from golden_hooks.cli.receipts import announce
+from golden_hooks.cli.restore import say_where_kept, take_back
+from golden_hooks.cli.review_questions import Question, draw, label_of, open_questions
 from golden_hooks.common import layout
-from golden_hooks.common.errors import UsageError
+from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.text import some
-from golden_hooks.git.change import Change, work_tree_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.approve.pending import Decision, require_as_shown
-from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
-from golden_hooks.guard.approve.restore import Backup, companions, restore
+from golden_hooks.guard.approve.draft import ApprovalRequest
+from golden_hooks.guard.approve.judged import Choice, JudgedChange, Scope, candidates
+from golden_hooks.guard.approve.pending import named_paths
+from golden_hooks.guard.approve.record import approve, approve_choice
+from golden_hooks.guard.approve.restore import Backup, companions
 
-EXAMPLE = "golden-hooks review"
-_CHOICES = ("accept", "restore", "skip", "quit")
+EXAMPLE = """\
+golden-hooks review
+golden-hooks review --base origin/main"""
+_ACCEPT = Answer("accept", "[a]ccept", "approve what is shown, with a reason, and stage it")
+_RESTORE = Answer("restore", "[r]estore the last good version", "put that back; a copy is kept")
+_EACH = Answer("each", "decide [e]ach", "ask about these one by one")
+_STORE = _ACCEPT._replace(meaning="store this output as the expected one, and approve that")
+_LEAVE = (
+    Answer("skip", "[s]kip", "leave it as it is, and go on"),
+    Answer("quit", "[q]uit", "stop here; the answers so far stand"),
+)
 
 
 def configure(parser: arguments.Parser) -> None:
     arguments.add_names(parser)
+    parser.add_argument(
+        "--base", metavar="REF", help="review what this branch has committed since it left REF"
+    )
     arguments.add_guard(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with Repository.discover() as repo:
-        change = work_tree_change(repo)
-        questions = open_questions(change, args.names, args.guard)
-        if not questions:
-            say("Nothing to review: every rewrite has a marker.")
-            return 0
-        backup = Backup(repo)
+        session = _Session(repo)
         try:
-            done = _Session(repo, change, tuple(args.guard), backup).walk(questions)
+            session.walk(Scope(args.base, tuple(args.guard)), args.names)
         finally:
-            if os.path.isdir(backup.folder):
-                say(f"The files as they were before restoring are in {backup.folder}")
-    left = sum(len(question.decisions) for question in questions) - done["accept"] - done["restore"]
-    say(f"{done['accept']} accepted, {done['restore']} restored, {left} left.")
+            say_where_kept(session.backup)
+    done = session.done
+    if not done.total():
+        say("Nothing to review: every rewrite has a marker, and no baseline has drifted.")
+    else:
+        say(f"{done['accept']} accepted, {done['restore']} restored, {done['skip']} left.")
     return 0
 
 
 class _Session:
-    def __init__(
-        self, repo: Repository, change: Change, guard: tuple[str, ...], backup: Backup
-    ) -> None:
+    def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        self._change = change
-        self._guard = guard
-        self._backup = backup
         self._reason = ""
+        self.backup = Backup(repo)
+        self.done: Counter[str] = Counter()
+        """The number of decisions, by answer."""
 
-    def walk(self, questions: list[Question]) -> Counter[str]:
-        """Ask each question and act on the answer. Returns the number of decisions by answer."""
-        done: Counter[str] = Counter()
+    def walk(self, scope: Scope, names: Sequence[str]) -> None:
+        """Review what is not committed or, if none of that is refused, what the branch has."""
+        named, questions = None, []
+        for judged in candidates(self._repo, scope, work_tree_first=True):
+            named = named_paths(judged.change, names) if names else None
+            if judged.change.kind != "staged" and (questions := open_questions(judged, named)):
+                if judged.branch and scope.base is None:
+                    say(f"Reviewing what is committed since {judged.scope.base}.")
+                break
+        # A baseline that was just restored or skipped is not offered again.
+        asked = {targets.unit_of(path) for one in questions for path in one.paths}
+        if self._ask_all(questions):
+            self._offer_drift(named, asked)
+
+    def _ask_all(self, questions: Sequence[Question]) -> bool:
+        """Ask each question and act on the answer. False if the user stopped."""
         waiting, number = deque(questions), 0
         while waiting:
             question, number = waiting.popleft(), number + 1
-            self._show(f"[{number}/{number + len(waiting)}]", question)
+            labels = some(list(map(label_of, question.decisions)))
+            say(f"[{number}/{number + len(waiting)}] {labels}")
+            draw(question)
+            if more := companions(question.judged.change, question.choice.rewrites):
+                say(f"Restoring also takes back: {some(more, limit=len(more))}")
             try:
-                choice = self._decide(question)
+                waiting.extendleft(reversed(self._decide(question)))
             except EOFError:
-                say()
-                break
-            if choice == "quit":
-                break
-            if choice == "each":
-                waiting.extendleft(Question([one]) for one in reversed(question.decisions))
-            done[choice] += len(question.decisions)
-        return done
+                self.done["skip"] += sum(len(one.decisions) for one in (question, *waiting))
+                return False
+        return True
 
-    def _show(self, counter: str, question: Question) -> None:
-        say(f"{counter} {some(list(map(_label, question.decisions)))}")
-        draw(question)
-        if more := companions(self._change, question.rewrites):
-            say(f"Restoring also takes back: {some(more, limit=len(more))}")
+    def _decide(self, question: Question) -> list[Question]:
+        """Ask what to do, and do it. Returns the questions that take this one's place."""
+        count = len(question.decisions)
+        answers = [_ACCEPT, _RESTORE]
+        if count > 1:
+            answers = [_ACCEPT._replace(label=f"[a]ccept all {count:,}")]
+            answers += [_RESTORE._replace(label="[r]estore all"), _EACH]
+        if (answer := self._answer([*answers, *_LEAVE])) == "each":
+            return question.split()
+        if answer != "skip":
+            now = question.choice.in_change(question.judged.afresh(self._repo))
+            if not _is_as_shown(question.choice, now):
+                say("That changed while you were deciding, so nothing was done.")
+                return open_questions(now.judged, subjects=question.subjects)
+            try:
+                self._carry_out(answer, now)
+            except UsageError as error:
+                complain(f"skipped: {error}")
+                # One value that cannot be restored must not hold back the others.
+                if answer == "restore" and count > 1:
+                    return question.split()
+                answer = "skip"
+        self.done[answer] += count
+        return []
 
-    def _decide(self, question: Question) -> str:
-        """Ask what to do, and do it. Returns the answer that took effect."""
-        choice = _ask_choice(len(question.decisions))
-        rewrites = question.rewrites
-        try:
-            if choice == "accept":
-                self._reason = ask_reason(self._reason)
-                require_as_shown(self._change, rewrites, self._guard)
-                only = frozenset(rewrite.address for rewrite in rewrites)
-                request = ApprovalRequest(self._reason, guard=self._guard, only=only)
-                names = sorted(
-                    {layout.FROM_TOP + path for rewrite in rewrites for path in rewrite.paths}
-                )
-                announce(approve_typed(self._repo, names, request))
-            elif choice == "restore":
-                restore(self._repo, self._change, rewrites, self._guard, self._backup)
-                for decision in question.decisions:
-                    say(f"RESTORED {_label(decision)}")
-                for rewrite in rewrites:
-                    if (
-                        rewrite.old
-                        and rewrite.new
-                        and not (rewrite.keeps_name or rewrite.old_stays)
-                    ):
-                        label = rewrite.new.address.label
-                        say(f"The new {label} stays: remove it if it is not wanted.")
-        except UsageError as error:
-            complain(f"skipped: {error}")
-            # One value that cannot be restored must not hold back the others.
-            return "each" if choice == "restore" and question.decisions[1:] else "skip"
-        return choice
+    def _answer(self, answers: Sequence[Answer]) -> str:
+        """Raises EOFError if the user stops. With `accept`, it also asks for the reason."""
+        answer = ask(answers)
+        if answer == "quit":
+            raise EOFError
+        if answer == "accept":
+            self._reason = ask_reason(self._reason)
+        return answer
+
+    def _carry_out(self, answer: str, choice: Choice) -> None:
+        if answer == "restore":
+            take_back(self._repo, choice, self.backup)
+        else:
+            request = ApprovalRequest(self._reason, guard=choice.judged.scope.guard)
+            announce(approve_choice(self._repo, choice, request))
+
+    def _offer_drift(self, named: set[str] | None, asked: set[str]) -> None:
+        drifts = review_drift.drifts(self._repo, named, asked)
+        for number, drift in enumerate(drifts):
+            say(f"[drift {number + 1}/{len(drifts)}] {drift.checked.baseline.label}")
+            drift.draw()
+            try:
+                if (answer := self._answer([_STORE, *_LEAVE])) == "accept":
+                    receipt = approve(self._repo, [drift.store()], self._reason)
+                    announce(receipt._replace(taken=None))
+            except EOFError:
+                self.done["skip"] += len(drifts) - number
+                return
+            except GoldenHooksError as error:
+                complain(f"skipped: {error.cause}; see golden-hooks check --update")
+                answer = "skip"
+            self.done[answer] += 1
 
 
-def _label(decision: Decision) -> str:
-    address = decision.rewrites[0].live_address
-    is_whole = decision.rewrites[1:] or not address.entry
-    return targets.unit_of(address.path) if is_whole else address.label
+def _is_as_shown(shown: Choice, now: Choice) -> bool:
+    """Whether the values are still those shown. A baseline must be the same in all its files."""
+    units = {targets.unit_of(item.finding.path) for item in shown.items}
 
+    def baseline_files(judged: JudgedChange) -> dict[str, object]:
+        paths = judged.change.paths
+        return {
+            p: paths[p] for p in paths if layout.baseline_file(p) and targets.unit_of(p) in units
+        }
 
-def _ask_choice(count: int) -> str:
-    several = count > 1
-    prompt = "[a]ccept, [r]estore the last good version, [s]kip, [q]uit? "
-    if several:
-        prompt = f"[a]ccept all {count:,}, [r]estore all, decide [e]ach, [s]kip, [q]uit? "
-    while True:
-        answer = input(prompt).strip().lower()
-        for choice in (*_CHOICES, *["each"] * several):
-            if answer in (choice, choice[0]):
-                return choice
+    is_same = baseline_files(shown.judged) == baseline_files(now.judged)
+    return is_same and len(now.items) == len(shown.items)

@@ -14,18 +14,18 @@ from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.baselines.targets import unit_of
 from golden_hooks.baselines.wording import remedy
-from golden_hooks.cli.approve import announce
 from golden_hooks.cli.arguments import Parser
 from golden_hooks.cli.console import complain, say
-from golden_hooks.common import environment, layout
+from golden_hooks.cli.receipts import announce, show_changes
 from golden_hooks.common.errors import GoldenHooksError
-from golden_hooks.common.text import counted, shell_word, some
+from golden_hooks.common.text import counted, some
 from golden_hooks.diff.excerpt import excerpt
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.merges import incoming_commit
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.guard.approve.pending import uncommitted_result
+from golden_hooks.guard.approve.judged import JudgedChange, Scope
 from golden_hooks.guard.approve.record import approve, require_reason
+from golden_hooks.guard.suggestion import calls_for_marker, with_approve_command
 
 _SHOWN = 5
 
@@ -53,40 +53,29 @@ def say_written(project: Project, paths: Sequence[str]) -> None:
         say(f"  {'wrote' if os.path.exists(path) else 'removed'} {project.shown(path)}")
 
 
-def declare(
-    project: Project,
-    baselines: Sequence[Baseline],
-    reason: str | None,
-    families: Sequence[Baseline] = (),
-) -> None:
-    """Approve rewritten baselines. Without a reason, print the command that would approve them.
+def declare(project: Project, baselines: Sequence[Baseline], reason: str | None) -> None:
+    """Approve rewritten baselines, or without a reason print the command that would.
 
-    For the members of one of `families`, that command names the family instead.
+    Either way, show how they differ from HEAD.
     """
-    if project.repo is None or not baselines:
+    if (repo := project.repo) is None or not baselines:
         return
+    folders = [baseline.folder for baseline in baselines]
     if reason is not None:
-        announce(approve(project.repo, [baseline.folder for baseline in baselines], reason))
+        announce(approve(repo, folders, reason))
         return
-    if project.repo.head is None:
+    if repo.head is None:
         return
-    head = Snapshot.of_commit(project.repo, project.repo.head)
-    if incoming_commit(project.repo):
-        # Two approved edits of one baseline always conflict on its checksum, which needs no marker.
-        refused = uncommitted_result(work_tree_change(project.repo), ()).refused
-        units = {project.repo.absolute(unit_of(rewrite.address.path)) for rewrite in refused}
-        baselines = [baseline for baseline in baselines if baseline.folder in units]
-    whole = {(family.home, family.name): family for family in families}
-    labels = dict.fromkeys(
-        shell_word(whole.get((baseline.home, layout.family_name(baseline.name)), baseline).label)
-        for baseline in baselines
-        if any(head.starting_with(f"{project.repo.relative(baseline.folder)}/"))
-    )
-    if labels:
-        reason = shell_word(environment.PLACEHOLDER_REASON)
-        command = f"{environment.program()} approve {' '.join(labels)} --reason {reason}"
-        offer = f"a rewrite needs a reason before it can be committed; run: {command}"
-        say(environment.ask_first() + offer, lines=True)
+    head, units = Snapshot.of_commit(repo, repo.head), set(map(repo.relative, folders))
+    if not (incoming_commit(repo) or any(any(head.starting_with(f"{unit}/")) for unit in units)):
+        return
+    judged = JudgedChange(work_tree_change(repo), Scope())
+    shown = [f for f in judged.findings if calls_for_marker(f) and unit_of(f.path) in units]
+    hidden = {item.finding.path for item in judged.items.values()} - {f.path for f in shown}
+    if shown:
+        findings = with_approve_command(shown, judged.change, (), hidden)
+        heading = "A rewrite needs a reason before it can be committed:"
+        show_changes(heading, findings, judged.change, ())
 
 
 def report_error(baseline: Baseline, error: GoldenHooksError, result: str = "") -> int:

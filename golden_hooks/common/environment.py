@@ -84,6 +84,11 @@ def inside_git_commit() -> bool:
     return "GIT_INDEX_FILE" in os.environ
 
 
+def commits_named_paths() -> bool:
+    """Whether git started us for `git commit PATH`, which it builds in an index of its own."""
+    return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")
+
+
 def user_environment() -> dict[str, str]:
     """The variables that a command would have had at the user's own prompt."""
     dropped = _RUNNER_PREFIXES + (_COMMIT_PREFIXES if inside_git_commit() else ())

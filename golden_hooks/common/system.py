@@ -70,6 +70,16 @@ if sys.platform == "win32":
         """`word` as one argument on a cmd.exe command line."""
         return _careted(subprocess.list2cmdline([word]))
 
+    def read_key(prompt: Callable[[], None]) -> str:
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+        prompt()
+        if (key := msvcrt.getwch()) == "\x03":
+            raise KeyboardInterrupt
+        return key
+
 else:
     CANNOT_START: tuple[int, ...] = (126, 127)
     SCRIPTS_FOLDER = "bin"
@@ -124,6 +134,21 @@ else:
     def quote_argument(word: str) -> str:
         """`word` as one argument on a /bin/sh command line."""
         return shlex.quote(word)
+
+    def read_key(prompt: Callable[[], None]) -> str:
+        """Wait for one key of the terminal. Keys typed before `prompt` is called are dropped."""
+        import termios
+        import tty
+
+        terminal = sys.stdin.fileno()
+        settings = termios.tcgetattr(terminal)
+        try:
+            tty.setcbreak(terminal, termios.TCSAFLUSH)
+            prompt()
+            # An arrow key sends several bytes at once, and must not be taken for its last one.
+            return os.read(terminal, 32).decode(errors="replace")
+        finally:
+            termios.tcsetattr(terminal, termios.TCSADRAIN, settings)
 
 
 def startable(

@@ -8,6 +8,10 @@ from collections.abc import Iterable, Mapping
 from golden_hooks.common.errors import GitError
 from golden_hooks.git.command import nul_separated
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
+
+_WORDS_AT_ONCE = 200
+"""A command line on Windows holds 32,767 characters."""
 
 
 def stage(
@@ -16,12 +20,11 @@ def stage(
     deleted: Iterable[str] = (),
     *,
     contents: Mapping[str, bytes] | None = None,
-    mode: str = "100644",
 ) -> None:
     """Update the user's index.
 
     `paths` are staged as they are on disk. Whatever the disk holds, `deleted` are removed from the
-    index, and `contents` are staged with the given bytes and `mode`.
+    index, and `contents` are staged with the given bytes and the mode that they have there.
     """
     require_unlocked(repo)
     wanted = set(paths)
@@ -29,18 +32,39 @@ def stage(
     removed = {*deleted, *(path for path in wanted if _is_beyond_link(repo, path))}
     if removed:
         repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(removed))
-    given = []
-    for path, data in (contents or {}).items():
-        oid = repo.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
-        given += ["--cacheinfo", mode, oid, path]
+    given = _entries(repo, contents) if contents else []
+    # The last contents go in one step with the paths, so a kill cannot part a marker from its file.
+    while len(given) > _WORDS_AT_ONCE:
+        repo.run("update-index", "--add", "--replace", *given[:_WORDS_AT_ONCE])
+        del given[:_WORDS_AT_ONCE]
     if (rest := sorted(wanted - removed)) or given:
         flags = ("--add", "--remove", "--replace", *given, "-z", "--stdin")
         repo.run("update-index", *flags, stdin=nul_separated(rest))
 
 
-def staged_content(repo: Repository, path: str) -> bytes:
-    """The staged bytes of a file; empty if the index lacks it, or holds it unmerged."""
-    return repo.attempt("cat-file", "blob", f":0:{path}").stdout
+def _entries(repo: Repository, contents: Mapping[str, bytes]) -> list[str]:
+    """The arguments that make `git update-index` stage these contents."""
+    index, words = Snapshot.of_index(repo), []
+    for path, oid in zip(contents, _write_blobs(repo, contents.values()), strict=True):
+        entry = index.entry(path)
+        mode = entry.mode if entry and entry.is_file else "100644"
+        words += ["--cacheinfo", f"{mode},{oid},{path}"]
+    return words
+
+
+def _write_blobs(repo: Repository, contents: Iterable[bytes]) -> list[str]:
+    """Store any number of blobs with one run of git, and return their ids."""
+    folder, names = repo.scratch_folder(), []
+    for number, data in enumerate(contents):
+        names.append(os.path.join(folder, str(number)))
+        with open(names[-1], "wb") as stream:
+            stream.write(data)
+    listed = b"".join(os.fsencode(name) + b"\n" for name in names)
+    return (
+        repo.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listed)
+        .decode()
+        .split()
+    )
 
 
 def restore(repo: Repository, commit: str, paths: Iterable[str]) -> None:

@@ -29,7 +29,11 @@ _TRAILER_HINT = "A line `Golden-Update: <name or path>: <reason>` in the commit 
 
 def check_rewrites(change: Change, guard: Guard, options: Options) -> Report:
     judge = Judge(change, guard, options)
-    result = result_of(judge)
+    return report_of(judge, result_of(judge))
+
+
+def report_of(judge: Judge, result: Result) -> Report:
+    change, guard, options = judge.change, judge.guard, judge.options
     findings = list(result_findings(change, result, earlier_approvals(judge, result)))
     findings += rename_notices(change, guard, judge.store, result)
     succeeded = {old.address for old, _ in result.renamed}

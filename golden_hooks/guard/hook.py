@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.common.errors import MissingHistoryError
 from golden_hooks.git.change import Change, commit_change
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard import sources, verdict
@@ -32,7 +33,7 @@ def judge_commit(judge: Judge, *, allow_drafts: bool = True) -> Result:
     )
     renamed = _renamed_paths(result) | _allowed_paths(result)
     withdrawn = {path for marker in sources.withdrawn_markers(change) for path in marker.paths}
-    if not (may_be_drafts or renamed or withdrawn):
+    if not (result.refused or renamed or withdrawn):
         return result
     base = judge.checkout.base()
     if base is None or base.fork == change.before.commit:
@@ -40,6 +41,10 @@ def judge_commit(judge: Judge, *, allow_drafts: bool = True) -> Result:
     if may_be_drafts and not base.on_main_line:
         own_work = judge.against(judge.checkout.lower_branch() or base.fork)
         result = verdict.without_drafts(result, judge.with_approvals(own_work))
+    if allow_drafts:
+        result = _without_restores(judge, result, base.fork)
+    if not (may_be_drafts or renamed or withdrawn):
+        return result
     branch = judge.against(base.fork)
     reused = {path for path in renamed if _branch_changed_earlier(change, branch, path)}
     if any(old and change.before.entry(path) != old for path, (old, _) in branch.paths.items()):
@@ -73,6 +78,18 @@ def judge_merge(judge: Judge) -> Result:
         on_main_line=bool(base and base.on_main_line),
     )
     return _with_resolutions(judge, result)
+
+
+def _without_restores(judge: Judge, commit: Result, fork: str) -> Result:
+    """Apply rule 13, if the branch's earlier commits touched a refused file."""
+    paths, head = {one.address.path for one in commit.refused}, str(judge.change.before.commit)
+    if not paths or paths.isdisjoint(commit_change(judge.repo, fork, head).paths):
+        return commit
+    earlier = commit_change(judge.repo, judge.checkout.lower_branch() or fork, head)
+    try:
+        return verdict.without_restores(commit, judge.with_approvals(earlier))
+    except MissingHistoryError:
+        return commit
 
 
 def _rewrites_of_branch(

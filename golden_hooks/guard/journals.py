@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from golden_hooks.common import layout
+from golden_hooks.common.ids import id_of
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
 from golden_hooks.git.rawdiff import PathChange
@@ -40,6 +41,7 @@ def lift_ledger_findings(
     files = {path: _LedgerFile(change, path, steps) for path in paths}
     for finding in liftable:
         file = files[finding.path]
+        finding = finding._replace(id=file.id)
         if finding.rule == "ledger-secret":
             covering = file.steps_for_line(finding.line, finding.journal.event)
         else:
@@ -77,6 +79,8 @@ class _LedgerFile:
         self._steps = [step for step in steps if step.address.path == path]
         old, new = change.before.entry(path), change.after.entry(path)
         self._old, self._new = old and old.oid, new and new.oid
+        self.id = id_of(path, self._old, self._new)
+        """A marker approves the file as a whole, so all of its findings have this id."""
         self._is_prefix = cache(self._compare_prefix)
         self._lines = cache(self._count_lines)
 

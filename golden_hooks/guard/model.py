@@ -6,6 +6,8 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from golden_hooks.common.ids import id_of
+
 if TYPE_CHECKING:
     from golden_hooks.expectations.model import Expectation
     from golden_hooks.guard.values import FileVersion, ValueStore
@@ -226,6 +228,11 @@ class Rewrite(NamedTuple):
     """
     old_stays: bool = False
     """Whether the old value is still there under its name, though tests now read the new one."""
+
+    @property
+    def id(self) -> str:
+        """Made from both names and both values, so it is the same before and after a commit."""
+        return id_of(*(side and (side.address, side.key) for side in (self.old, self.new)))
 
     @property
     def values(self) -> list[Value]:

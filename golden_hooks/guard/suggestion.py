@@ -1,63 +1,111 @@
-"""The `approve` commands that lift the refusals of a report."""
+"""The `approve` command that lifts the refusals of a report, and no others."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import posixpath
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate
 
 from golden_hooks.common import layout
-from golden_hooks.common.environment import PLACEHOLDER_REASON, ask_first, program
+from golden_hooks.common.environment import ask_first, commits_named_paths, program
+from golden_hooks.common.ids import group_id
 from golden_hooks.common.text import shell_word
 from golden_hooks.findings import Finding, Remedy
 from golden_hooks.git import history
-from golden_hooks.git.change import Change
+from golden_hooks.git.change import Change, work_tree_change
+from golden_hooks.guard.scope import Guard
 from golden_hooks.rules import APPROVABLE, TOLERATED
 
-_NAME_LIMIT = 12
+_LISTED_IDS = 6
+_LEFT_OUT = (
+    "This commit names its paths, and so leaves out the marker {}. If that approves this change, "
+    f"add {layout.FROM_TOP}{layout.UPDATES} to the paths, or commit without paths."
+)
 
 
 def with_approve_command(
-    findings: Sequence[Finding], change: Change, guard: Sequence[str]
+    findings: Sequence[Finding], change: Change, guard: Sequence[str], hidden: Collection[str] = ()
 ) -> tuple[Finding, ...]:
-    """Give each refusal the command that approves them all, and `--again` where that applies."""
-    paths = [finding.path for finding in findings if _calls_for_marker(finding)]
-    if not paths:
+    """Give each refusal the command that approves them all, and `--again` where that applies.
+
+    `hidden` are the paths of the change's findings that the report leaves out.
+    """
+    if not (refusals := list(filter(calls_for_marker, findings))):
         return tuple(findings)
     where = ", run this on the branch and commit the marker" if change.kind == "range" else ""
     condition = f"{ask_first()}If this is intended{where}:"
-    approve, options = f"{program()} approve", _options(change, guard)
-    around = approve, " ".join([*options, "--reason", shell_word(PLACEHOLDER_REASON)])
-    command = f" {_names(paths, change)} ".join(around)
+    if left_out := _left_out_of_commit(change):
+        hidden = [*hidden, *filter(Guard(change, guard).reaches, left_out)]
+        if marker := next(filter(layout.in_updates, left_out), None):
+            condition = f"{_LEFT_OUT.format(marker)}\n{condition}"
+    options = _revision_options(change) + _repeated("--guard", guard)
+    # What patterns an update has depends on all of it, so `approve` must look at the same part.
+    folders = _folders((finding.path for finding in findings), hidden) if refusals[1:] else []
+    scope = _repeated("--within", folders)
+    shared = Remedy(None, condition, "", program(), " ".join(map(shell_word, options + scope)))
+    shared = shared._replace(command=shared.naming(short_ids(refusals)))
     again = (
         f"{ask_first()}To approve again what this branch approved before, with the same reason:\n"
-        + " ".join([approve, "--again", *options])
+        + " ".join([shared.program, "approve", "--again", *map(shell_word, options)])
     )
 
     def with_remedy(finding: Finding) -> Finding:
-        argument = shell_word(change.after.argument_for(finding.path))
         own_again = again if finding.about.approved_before else None
-        remedy = Remedy(finding.hint, condition, command, argument, around, own_again)
+        advice = finding.remedy.advice if finding.remedy else finding.hint
+        remedy = shared._replace(advice=advice, again=own_again)
         return finding._replace(remedy=remedy, hint=remedy.hint)
 
-    return tuple(with_remedy(found) if _calls_for_marker(found) else found for found in findings)
+    return tuple(with_remedy(found) if calls_for_marker(found) else found for found in findings)
 
 
-def _calls_for_marker(finding: Finding) -> bool:
+def calls_for_marker(finding: Finding) -> bool:
     return finding.rule in APPROVABLE or (finding.rule in TOLERATED and finding.hint is not None)
 
 
-def _names(paths: Iterable[str], change: Change) -> str:
-    units = {file.folder if (file := layout.baseline_file(path)) else path: path for path in paths}
-    if len(units) > _NAME_LIMIT:
-        return "--all"
-    return " ".join(shell_word(change.after.argument_for(path)) for path in units.values())
+def short_ids(refusals: Iterable[Finding]) -> list[str]:
+    """The ids of a few changes, or one id for many."""
+    ids = list(dict.fromkeys(finding.id for finding in refusals))
+    return ids if len(ids) <= _LISTED_IDS else [group_id(ids)]
 
 
-def _options(change: Change, guard: Sequence[str]) -> list[str]:
-    words = []
-    if change.base_ref and change.before.commit and change.after.commit:
-        common = history.find_merge_base(change.repo, change.before.commit, change.after.commit)
-        forced = common != change.before.commit
-        words += ["--from", change.before.commit] if forced else ["--base", change.base_ref]
-    for glob in guard:
-        words += [f"--guard={glob}"] if glob.startswith("-") else ["--guard", glob]
-    return list(map(shell_word, words))
+def is_within(path: str, folders: Collection[str]) -> bool:
+    """Whether `--within` with these files and folders includes a path. With none, it does."""
+    return not folders or any(prefix in folders for prefix in _prefixes(path))
+
+
+def _left_out_of_commit(change: Change) -> list[str]:
+    """The changed files that `git commit PATH` is not going to record."""
+    if change.kind != "staged" or not commits_named_paths():
+        return []
+    return [path for path in work_tree_change(change.repo).paths if path not in change.paths]
+
+
+def _folders(shown: Iterable[str], hidden: Collection[str]) -> list[str]:
+    """The fewest files and folders that hold each shown path and no hidden one."""
+    mixed = {prefix for path in hidden for prefix in _prefixes(path)}
+    own = (next((p for p in _prefixes(path) if p not in mixed), path) for path in shown if path)
+    return sorted(set(own)) if hidden else []
+
+
+def _prefixes(path: str) -> Iterable[str]:
+    return accumulate(path.split("/"), posixpath.join)
+
+
+def _revision_options(change: Change) -> list[str]:
+    repo, before, after = change.repo, change.before.commit, change.after.commit
+    if not (change.base_ref and before and after):
+        return []
+    if history.find_merge_base(repo, before, after) != before:
+        return ["--from", before]
+    if change.base_ref == before or (repo.branches.current and after == repo.head):
+        return ["--base", change.base_ref]
+    # This is CI's checkout. In a fork the base's name means another branch, so name a commit that
+    # every clone of the branch has. If CI judged a trial merge, that is its merge base.
+    first, *others = history.recorded_parents(repo, after) or (before,)
+    fork = history.find_merge_base(repo, before, others[0]) if others and first == before else None
+    return ["--base", (fork or before)[:12]]
+
+
+def _repeated(option: str, values: Iterable[str]) -> list[str]:
+    pairs = ([f"{option}={value}"] if value[:1] == "-" else [option, value] for value in values)
+    return [word for pair in pairs for word in pair]

@@ -8,7 +8,7 @@ It does not run git, and it never searches for a reading under which a change wo
     steps ───────┤ by equal value   │           ├ its steps chain, or add up: approved
                  └ by succession ───┘           └ anything else: refused
 
-Each rule is one function below, with an example. Rules 1 to 9 judge any change. Rules 10 to 12 are
+Each rule is one function below, with an example. Rules 1 to 9 judge any change. Rules 10 to 13 are
 for the hook, which combines the results of several changes so as to agree with CI.
 """
 
@@ -365,6 +365,25 @@ def merge_result(
         if not any(address in in_base for address in rewrite.addresses):
             rewrites.append(rewrite._replace(cause="dropped elsewhere"))
     return Result(rewrites)
+
+
+def without_restores(commit: Result, earlier: Result) -> Result:
+    """Rule 13. A commit may take back exactly what its branch is refused for.
+
+    If an earlier commit made `119` into `666` with no marker, making it `119` again needs none.
+    `earlier` is the branch without this commit.
+    """
+
+    def ends(start: Value, end: Value) -> object:
+        return start.key, end.address, end.key
+
+    refused = {ends(one.old, one.new) for one in earlier.refused if one.old and one.new}
+    kept = [
+        one
+        for one in commit.rewrites
+        if one.covering or not (one.old and one.new and ends(one.new, one.old) in refused)
+    ]
+    return commit._replace(rewrites=kept)
 
 
 def _pair_in_place(

@@ -26,7 +26,13 @@ _CONFLICT_HINT = "Resolve the conflict. Approve it only if the test expects thes
 def result_findings(
     change: Change, result: Result, approved_before: Collection[Address] = ()
 ) -> Iterator[Finding]:
-    """One finding for each rewrite."""
+    return (finding for finding, _ in worded_rewrites(change, result, approved_before))
+
+
+def worded_rewrites(
+    change: Change, result: Result, approved_before: Collection[Address] = ()
+) -> Iterator[tuple[Finding, Sequence[Rewrite]]]:
+    """Each finding with its rewrites. Only that of a deleted file has more than one."""
     by_file: defaultdict[str, list[Rewrite]] = defaultdict(list)
     for rewrite in result.rewrites:
         by_file[rewrite.address.path].append(rewrite)
@@ -38,9 +44,10 @@ def result_findings(
             finding = _rewrite_finding(change, rewrite)
             if rewrite.old and not rewrite.covering and (twin := twins.get(rewrite.old.key)):
                 finding = _with_twin(finding, rewrite, twin)
-            if any(one.address in approved_before for one in (rewrites if shown else [rewrite])):
+            own = rewrites if shown else [rewrite]
+            if any(one.address in approved_before for one in own):
                 finding = finding._replace(about=finding.about._replace(approved_before=True))
-            yield finding
+            yield finding, own
 
 
 def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:
@@ -57,6 +64,7 @@ def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:
         line=line,
         end_line=end_line,
         delta=delta,
+        id=rewrite.id,
         about=About(baseline=file.name if file else None, entry=shown.address.entry or None),
         remarks=Remarks(
             warnings=tuple(_oracle_warning(change, rewrite)), paths=_both_paths(rewrite)

@@ -27,7 +27,7 @@ _QUOTING_RULES = (
     "mask-widened",
 )
 # Other tools find a finding by these fields, so they alone are never redacted.
-_IDENTITY = ("rule", "severity", "path")
+_IDENTITY = ("rule", "severity", "path", "id")
 _WITHHELD = "the output of commands is shown only in the job summary, where secrets are masked"
 
 

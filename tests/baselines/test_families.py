@@ -63,7 +63,7 @@ def test_one_command_updates_adds_and_drops(family):
         ("baseline-missing", "in/c.txt"),
     ]
     assert family.cli("check", code=1).stderr.count("MISSING pages") == 2
-    assert "approve pages --reason" in family.cli("check", "pages", "--update").stdout
+    assert "golden-hooks approve " in family.cli("check", "pages", "--update").stdout
     assert names(family) == ["pages--a", "pages--c"]
     assert {path for _, path in staged_errors(family)} >= {".golden/pages--b/meta.json"}
     family.cli("approve", "pages", "--reason", "new pages")

@@ -73,7 +73,7 @@ def test_an_update_lists_what_it_wrote_and_leaves_all_else_alone(repo):
         "  wrote .golden/a/output.txt",
         "UP-TO-DATE close",
     ]
-    assert "golden-hooks approve a --reason" in lines[4]
+    assert "needs a reason" in lines[4] and lines[-1].startswith("golden-hooks approve ")
     assert new == old | {"sha256": new["sha256"]}
     changed = repo.git("status", "--porcelain", "--ignored").split()[1::2]
     assert changed == [".golden/a/meta.json", ".golden/a/output.txt"]

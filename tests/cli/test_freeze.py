@@ -71,7 +71,7 @@ def test_replacing_keeps_the_date_and_unknown_keys_and_says_what_changed(repo):
     repo.commit()
     result = repo.cli("freeze", "report", "--cmd", "echo b", "--force")
     assert "the command changed from `echo a` to `echo b`" in result.stdout
-    assert "golden-hooks approve report --reason" in result.stdout
+    assert "golden-hooks approve " in result.stdout and "+b" in result.stdout
     meta = meta_of(repo, "report")
     assert (meta["createdAt"], meta["owner"]) == ("2020-01-02T03:04:05.678Z", "billing")
     repo.cli("freeze", "report", "--cmd", "echo c", "--reason", "Now c")

@@ -33,7 +33,7 @@ def test_a_rewritten_baseline_is_one_finding(rewritten):
     assert len(result.errors) == 1
     text = rewritten.cli("verify", code=1).stdout
     assert "meta.json" not in text and "\x1b" not in text
-    assert text.count("golden-hooks approve report") == 1
+    assert text.count("golden-hooks approve ") == 1
 
 
 def test_a_file_marked_as_generated_is_still_in_the_summary(rewritten):

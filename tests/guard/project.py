@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from golden_hooks import engine
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.approve.record import ApprovalRequest, approve_typed
+from golden_hooks.guard.approve.draft import ApprovalRequest
+from golden_hooks.guard.approve.record import approve_typed
 from golden_hooks.options import Options
 from tests.support import Repo
 

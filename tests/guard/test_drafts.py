@@ -49,3 +49,17 @@ def test_what_the_upper_branch_added_is_a_draft(stack):
     stack.commit("add", {"own.golden": "draft\n"})
     stack.write("own.golden", "final\n")
     assert hook_refuses(stack) == []
+
+
+@pytest.mark.parametrize(
+    ("was_approved", "value", "refused"),
+    [(False, "119\n", []), (False, "120\n", ["a.golden"]), (True, "119\n", ["a.golden"])],
+)
+def test_without_drafts_only_a_refused_rewrite_may_be_taken_back(
+    tmp_path, was_approved, value, refused
+):
+    project = started(tmp_path, {"a.golden": "119\n"})
+    project.write("a.golden", "666\n")
+    approved(project) if was_approved else project.commit()
+    project.write("a.golden", value)
+    assert hook_refuses(project) == refused

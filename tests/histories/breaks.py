@@ -90,6 +90,7 @@ BREAKS = {
         Break(10, "honest", lambda real, commit, branch: commit),
         Break(11, "honest", lambda real, commit, branch, earlier: []),
         Break(12, "smuggled", _a_merge_is_never_refused),
+        Break(13, "smuggled", lambda real, commit, earlier: commit._replace(rewrites=[])),
     )
 }
 assert BREAKS.keys() == RULES.keys(), "each rule of the judge needs a way to break it"

@@ -91,34 +91,18 @@ def test_a_jest_value_has_its_tests_name_and_its_group_a_command_that_works(repo
     repo.write(names[1], snap(3))
     assert "cart adds tax 1" in repo.cli("verify", code=1).stdout
     html = repo.cli("diff", "--format", "html").stdout.replace("&#39;", "'")
-    command = f"approve {shlex.quote(names[0])} --reason"
+    command = f"approve {repo.verify(code=1).findings()[0]['id']} --reason"
     assert command in html
     repo.cli(*shlex.split(command), "tax rises")
     assert [path for _, path in repo.verify(code=1).errors] == [names[1]]
 
 
-def test_a_group_offers_its_edit_as_a_bound_unless_that_reaches_an_odd_entry(repo):
-    names = [f"p{n}.out" for n in range(8)]
-    repo.commit(files=GUARD | dict.fromkeys([*names, "odd.out"], "beta: off\nadmin: off\n"))
-    for name in names:
-        repo.write(name, "beta: on\nadmin: off\n")
-    repo.write("odd.out", "beta: off\nadmin: on\n")
-    assert "--edit" not in repo.cli("verify", code=1).stdout
-    repo.write("odd.out", "beta: off\nadmin: gone\n")
-    assert "approve --edit off on --reason" in repo.cli("verify", code=1).stdout
+def test_an_approval_that_was_bound_to_an_edit_says_so(repo):
+    repo.commit(files=GUARD | {"a.out": "beta: off\n"})
+    repo.write("a.out", "beta: on\n")
     repo.cli("approve", "--edit", "off", "on", "--reason", "launch")
-    assert 'bound: approved only for "off" to "on"' in repo.cli("verify", code=1).stdout
-    assert repo.verify(code=1).findings("marked-update")[0]["bound"] == [["off", "on"]]
-
-
-def test_the_offered_bound_works_when_it_starts_with_a_dash(repo):
-    names = [f"p{n}.out" for n in range(3)]
-    repo.commit(files=GUARD | dict.fromkeys(names, "run -x now\n"))
-    for name in names:
-        repo.write(name, "run +y now\n")
-    (offer,) = re.findall(r"approve --edit -.* --reason", repo.cli("verify", code=1).stdout)
-    repo.cli(*shlex.split(offer), "a flag was renamed")
-    repo.verify()
+    assert 'bound: approved only for "off" to "on"' in repo.cli("verify").stdout
+    assert repo.verify().findings("marked-update")[0]["bound"] == [["off", "on"]]
 
 
 def test_a_commit_hears_of_a_rename_in_one_sentence(repo):
@@ -188,20 +172,11 @@ def test_the_command_of_a_group_never_approves_the_odd_edit_of_one_of_its_files(
         repo.write(name, f"title\nnew line\n\ntotal {12 if name == 'p3.out' else 120}\n")
     page = repo.cli("verify", "--format", "html", code=1).stdout
     odd, group = map(unescape, re.findall('<code tabindex="0">golden-hooks (.*?)</code>', page))
-    assert "p3.out" in odd
-    assert 'so also their changes in\n<a href="#e2">' in page
+    assert odd != group
     repo.cli(*shlex.split(group)[:-1], "a new line")
     assert [path for _, path in repo.verify(code=1).errors] == ["p3.out"]
-
-
-def test_a_text_that_was_not_searched_withholds_a_bound_only_if_it_has_its_words(repo):
-    names = [f"p{n}.out" for n in range(4)]
-    for label, is_offered in (("beta", True), ("off", False)):
-        repo.commit(files=GUARD | dict.fromkeys(names, "off\n") | {"n.out": f"{label} 0.3\n"})
-        for name in names:
-            repo.write(name, "on\n")
-        repo.write("n.out", f"{label} 0.30000000000000004\n")
-        assert ("--edit off on" in repo.cli("verify", code=1).stdout) == is_offered
+    repo.cli(*shlex.split(odd)[:-1], "a lower total")
+    repo.verify()
 
 
 def test_the_example_puts_its_bug_first(tmp_path):
@@ -209,7 +184,7 @@ def test_the_example_puts_its_bug_first(tmp_path):
     subprocess.run((sys.executable, example, page := tmp_path / "review.html"), check=True)
     first, rest = page.read_text("utf-8").split('<article class="card" id="e2"')
     assert "<ins>37.20</ins>" in first
-    assert "approve --edit Tax VAT" in rest
+    assert "24 places in 24 snapshots" in rest
 
 
 def test_a_brief_refusal_still_names_the_deletions(repo):

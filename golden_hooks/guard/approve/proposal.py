@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
+from golden_hooks.baselines import targets
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GitError
 from golden_hooks.config import disk_config
@@ -15,8 +17,12 @@ from golden_hooks.git.conflict_markers import count_conflicts
 from golden_hooks.git.merges import conflict_stages, conflicting_versions
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard import sources
+from golden_hooks.guard.approve.judged import Branch, Choice
+from golden_hooks.guard.approve.partial_staging import plan_staging
 from golden_hooks.guard.judge import Judge
+from golden_hooks.guard.model import Rewrite
 from golden_hooks.guard.scope import Guard
 from golden_hooks.options import Options
 
@@ -35,13 +41,47 @@ class Proposal(NamedTuple):
     """Markers that are staged but not committed, and that the user has deleted."""
     merged: Change | None = None
     """For a committed branch whose base has moved on, what merging it would change there."""
+    only: Callable[[Rewrite], bool] | None = None
+    """Tells which rewrites of the chosen files are meant, if not all are."""
+    contents: Mapping[str, bytes] = MappingProxyType({})
+    """What to stage for the files that are staged only in part."""
+    left: tuple[str, ...] = ()
+    """The files that cannot be staged in part, and so are not staged."""
+
+    def takes(self, rewrite: Rewrite) -> bool:
+        return self.only(rewrite) if self.only else not self.chosen.isdisjoint(rewrite.paths)
 
 
-def committed(change: Change, choose: Chooser, merged: Change | None = None) -> Proposal:
+def committed(branch: Branch, choose: Chooser) -> Proposal:
+    change, merged = branch
     # A merge can lose the other side's events and leave the journal as it was.
     journals = {p for p, _ in change.after.containing(layout.JOURNAL) if layout.is_journal(p)}
     paths = {*journals, *change.paths, *(merged.paths if merged else ())}
     return Proposal(change, choose(paths), set(), merged=merged)
+
+
+def chosen(repo: Repository, choice: Choice) -> Proposal:
+    """The changes that were chosen one by one, and how to stage those of the work tree."""
+    change, rewrites = choice.judged.change, choice.rewrites
+    paths = {path for item in choice.items for path in item.paths}
+    if branch := choice.judged.branch:
+        return Proposal(branch.change, paths, set(), merged=branch.merged, only=choice.includes)
+    if change.kind == "staged":
+        return Proposal(change, paths, set(), only=choice.includes)
+    index = Snapshot.of_index(repo)
+    whole, contents, left = plan_staging(change, index, rewrites)
+    whole |= targets.whole_units(filter(layout.in_ledger, paths), change.paths)
+    markers = (path for path, _ in index.starting_with(f"{layout.UPDATES}/"))
+    withdrawn = (p for p in markers if not (change.after.entry(p) or change.before.entry(p)))
+    return Proposal(
+        change,
+        paths,
+        whole,
+        withdrawn=frozenset(withdrawn),
+        only=choice.includes,
+        contents=contents,
+        left=left,
+    )
 
 
 def uncommitted(

@@ -6,7 +6,8 @@ import contextlib
 import itertools
 import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
@@ -49,14 +50,18 @@ def without_steps(change: Change, taken: Sequence[Step]) -> dict[str, bytes | No
 
 
 def store(
-    repo: Repository, markers: dict[str, bytes | None], files: Collection[str], deleted: set[str]
+    repo: Repository,
+    markers: Mapping[str, bytes | None],
+    files: Collection[str],
+    deleted: set[str],
+    contents: Mapping[str, bytes] = MappingProxyType({}),
 ) -> None:
     """None removes a marker. A kill leaves no file that `git add --all` would pick up."""
     written = {path: data for path, data in markers.items() if data is not None}
     for path in markers:
         require_inside(repo.absolute(path), repo.top)
     # The index first: a marker that is staged but not on disk counts as withdrawn.
-    staging.stage(repo, files, deleted, contents=written)
+    staging.stage(repo, files, deleted, contents={**contents, **written})
     try:
         for path, data in written.items():
             write_atomically(repo.absolute(path), data, scratch_folder=repo.git_dir)

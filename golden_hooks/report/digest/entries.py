@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from golden_hooks.common.text import clipped, counted, shell_word, visible
+from golden_hooks.common.text import clipped, counted, visible
 from golden_hooks.diff.delta import Hunk, differing_lines
 from golden_hooks.diff.drawing import FOCUSED_CHANGES, WIDTH
 from golden_hooks.diff.edits import EditSite, WordEdit, focus_on, joined
@@ -47,12 +47,10 @@ class DigestEntry(NamedTuple):
     """What changed, if it is not the content: colour or style, for example."""
     is_urgent: bool = False
     """Whether its callouts put it ahead of the entries that have none."""
-    is_bounded: bool = False
-    """Whether `approve --edit` with its edits would approve this entry and nothing else."""
-    withheld: frozenset[str] = frozenset()
-    """The files that its command leaves out, because an earlier entry's command names them."""
-    also_approved: Sequence[int] = ()
-    """The ranks of other entries that its command would approve too, as they share files."""
+    id: str = ""
+    """Made from its changes. An entry that is the whole of one change has that change's id."""
+    shared: frozenset[str] = frozenset()
+    """The ids of its changes that have edits in other entries too."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -69,22 +67,14 @@ class DigestEntry(NamedTuple):
         return list(dict.fromkeys(map(same_edit, self.parts[0].sites)))
 
     @property
-    def command(self) -> str | None:
-        """The command that approves its edits, or else its whole files; None if there are none."""
-        remedy = self.parts[0].finding.remedy
-        if remedy is None or remedy.argument is None:
-            return None  # A command that names no file would approve other entries too.
-        if self.is_bounded:
-            edits = (f"--edit {shell_word(old)} {shell_word(new)}" for old, new in self.edits)
-            return remedy.naming(edits)
-        words = [word for word in self.arguments if word not in self.withheld]
-        return remedy.naming(words) if words else None
+    def change_ids(self) -> list[str]:
+        """The ids of its changes that call for a marker."""
+        return list(dict.fromkeys(f.id for f in self.findings if f.id and f.remedy))
 
     @property
-    def arguments(self) -> list[str]:
-        """The words that name its refused files to `approve`."""
-        found = (finding.remedy.argument for finding in self.findings if finding.remedy)
-        return list(dict.fromkeys(filter(None, found)))
+    def tag(self) -> str:
+        """Its id as it follows a heading; empty if there is nothing to approve."""
+        return f" [{self.id}]" if self.id and self.change_ids else ""
 
     @property
     def example(self) -> Finding:

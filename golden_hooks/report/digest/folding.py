@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from golden_hooks.baselines.format.family import in_family_terms
 from golden_hooks.common import layout
@@ -18,6 +18,12 @@ def folded(findings: Sequence[Finding]) -> list[Finding]:
     """The findings, without those on `meta.json` that repeat another on the same baseline."""
     explained = {_subject(f) for f in findings if f.delta and not is_meta(f.path)}
     return [f for f in findings if not (_subject(f) in explained and _is_deleted_meta(f))]
+
+
+def followers(findings: Sequence[Finding], ids: Collection[str]) -> list[Finding]:
+    """The findings that `folded` drops in favour of those with these ids."""
+    explained = {_subject(f) for f in findings if f.id in ids and not is_meta(f.path)}
+    return [f for f in findings if _is_deleted_meta(f) and _subject(f) in explained]
 
 
 def changed_settings(delta: Delta) -> list[tuple[str, str]] | None:

@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 from golden_hooks.common import layout
 from golden_hooks.common.text import clipped, counted
 from golden_hooks.findings import Finding
+from golden_hooks.report.digest.commands import with_ids
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.digest.grouping import grouped
-from golden_hooks.report.digest.hints import with_bounds
 from golden_hooks.report.verdict import Verdict
 
 _ALONE = "only expectations changed: no code or test in this change accounts for them"
@@ -42,9 +42,9 @@ def omission(findings: Iterable[Finding]) -> str | None:
 def digest(verdict: Verdict) -> Digest:
     findings = folded(verdict.findings)
     if (around := verdict.report.surroundings) is None:
-        return Digest(findings, grouped(findings), [])
+        return Digest(findings, with_ids(grouped(findings)), [])
     callouts = [_ALONE] if around.is_alone else []
-    entries = with_bounds(grouped(findings, around.code))
+    entries = with_ids(grouped(findings, around.code))
     return Digest(findings, entries, callouts, around.diff_command)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from golden_hooks.common import layout
+from golden_hooks.common.ids import id_of
 from golden_hooks.common.text import clipped
 from golden_hooks.diff.delta import Delta, Hunk
 from golden_hooks.diff.edits import EditSite, joined
@@ -50,6 +51,11 @@ class Part(NamedTuple):
         edit = self.edits[0] if self.edits else None
         place = (edit.window(1) if edit.row else edit.site.place) if edit else self.sites[0].place
         return pointing_at(self.finding, self.delta, place)
+
+
+def finding_id(finding: Finding) -> str:
+    """The id of its change or, if it is about no change, one made from what it says."""
+    return finding.id or id_of(finding.rule, finding.path, finding.line, finding.summary)
 
 
 def location(finding: Finding) -> str:

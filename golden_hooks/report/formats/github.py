@@ -11,6 +11,7 @@ from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
 from golden_hooks.findings import SEVERITIES, Finding
 from golden_hooks.report import workflow
 from golden_hooks.report.digest import first_screen
+from golden_hooks.report.digest.commands import entry_command
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.first_screen import Glance
 from golden_hooks.report.digest.other_places import Other
@@ -31,6 +32,7 @@ _ROOM_FOR_OTHERS = 800
 _GLANCE_LIMIT = 700
 _CONTINUED = "More edits, in brief. See the job summary for their diffs."
 _HINT_ELSEWHERE = "The fix is in the log of this step."
+_WITH_OTHERS = "Its snapshots have other edits too. The job summary shows how to approve them."
 _OTHER_HINTS = "That is for this file. The others have their own fixes, in the job summary."
 
 
@@ -122,7 +124,7 @@ def _of_entry(entry: DigestEntry) -> _Annotation:
     The diff is shortened first. A hint is never cut, because it may hold a command.
     """
     opening = clipped("\n".join(map(visible, _opening(entry))), workflow.MESSAGE_LIMIT // 5)
-    hint = visible_lines(entry.example.hint or "")
+    hint = visible_lines(_hint(entry))
     if len({finding.hint for finding in entry.findings}) > 1:
         hint = f"{hint}\n{_OTHER_HINTS}".strip()
     if workflow.message_size(hint) > workflow.MESSAGE_LIMIT // 2:
@@ -138,6 +140,16 @@ def _of_entry(entry: DigestEntry) -> _Annotation:
     return _Annotation(entry.example, f"{opening}\n\n{_HINT_ELSEWHERE}", _undrawn(entry, []))
 
 
+def _hint(entry: DigestEntry) -> str:
+    """The example's hint. An annotation is read alone, so its command approves only its entry."""
+    finding = entry.example
+    if not (finding.remedy and entry.change_ids):
+        return finding.hint or ""
+    if command := entry_command(entry):
+        return finding.remedy._replace(command=command).hint
+    return "\n".join(filter(None, (finding.remedy.advice, _WITH_OTHERS)))
+
+
 def _undrawn(entry: DigestEntry, rows: Sequence[Row]) -> DigestEntry | None:
     """The entry with only those edits of the remainder that the rows leave out, if any."""
     drawn = {(row.old, row.new) for row in rows}
@@ -147,7 +159,7 @@ def _undrawn(entry: DigestEntry, rows: Sequence[Row]) -> DigestEntry | None:
 
 
 def _opening(entry: DigestEntry) -> Iterator[str]:
-    yield entry.message
+    yield entry.message + entry.tag
     yield from (f"! {warning}" for warning in entry.warnings)
     yield from (f"{label}: {remark}" for label, remark in entry.remarks)
 

@@ -11,7 +11,7 @@ from golden_hooks.common.text import clipped
 from golden_hooks.report.additions import new_values, warning
 from golden_hooks.report.digest import first_screen
 from golden_hooks.report.digest.entries import DigestEntry
-from golden_hooks.report.digest.hints import Hints, with_own_files
+from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.overview import digest, omission
 from golden_hooks.report.digest.parts import TEXT_LIMIT
 from golden_hooks.report.page.additions import additions_section
@@ -39,7 +39,6 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     """At most `limit` bytes. What is left out is the lowest in rank, and is counted."""
     verdict = redacted(verdict)
     findings, entries, callouts, diff_command = digest(verdict)
-    entries = list(with_own_files(entries))
     hints = Hints(entries)
     outcome = clipped(verdict.outcome, TEXT_LIMIT)
     counts = totals(findings, verdict.report)

@@ -9,7 +9,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.overview import digest
-from golden_hooks.report.digest.parts import Part
+from golden_hooks.report.digest.parts import Part, finding_id
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.table import plain_diff
 from golden_hooks.report.views.view import View
@@ -50,7 +50,8 @@ def dumps(value: object) -> str:
 def _entry(entry: DigestEntry, numbers: Mapping[int, int]) -> dict[str, object]:
     pattern = (entry.kind.name if entry.kind else "edit") if entry.is_pattern else None
     parts = [{"finding": numbers[id(part.finding)], "hunks": _hunks(part)} for part in entry.parts]
-    body: dict[str, object] = {"pattern": pattern, "summary": entry.headline, "parts": parts}
+    body: dict[str, object] = {"id": entry.id, "pattern": pattern}
+    body |= {"summary": entry.headline, "parts": parts}
     return body | {"noise_if": entry.kind.noise} if entry.kind else body
 
 
@@ -62,6 +63,7 @@ def _hunks(part: Part) -> list[tuple[int, int, int, int]]:
 
 def _finding(finding: Finding, diff: str | None, view: View | None) -> dict[str, object]:
     body = {key: getattr(finding, key) for key in _KEYS} | {"diff": diff}
+    body["id"] = finding_id(finding)
     optional: dict[str, object] = {"baseline": finding.about.baseline, "entry": finding.entry}
     optional |= finding.journal._asdict()
     if justification := finding.justification:

@@ -181,7 +181,7 @@ def _section(
     title = title or f"{finding.severity.title()} in {where}"
     blocks = [
         f"### {title}{f' and {others:,} more' if others else ''}",
-        f"{code(finding.rule)}: {prose(entry.message)}",
+        f"{code(finding.rule)}: {prose(entry.message + entry.tag)}",
     ]
     bullets = [f"- **Attention:** {prose(warning)}" for warning in entry.warnings]
     bullets += [f"- **{label.title()}:** {prose(remark)}" for label, remark in entry.remarks]
@@ -189,8 +189,6 @@ def _section(
     blocks += [_pictures(entry, trees), *_diff(entry.rows(detail.diff_lines, detail.context))]
     if listed := _others(entry, detail.listed):
         blocks += [f"And {entry.likeness()}:", listed]
-    if entry.is_bounded:
-        blocks += ["To approve only this edit:", fenced(entry.command or "")]
     fences = _fitting(map(fenced, hints), detail.listed * _HINT_ROOM)
     blocks += _folded_away(fences, "hint", "\n\n", 1)
     if left_out := len(hints) - len(fences):

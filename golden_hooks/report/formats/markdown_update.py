@@ -85,15 +85,14 @@ def folded_block(entry: DigestEntry, paths: Paths, lines: int, listed: int, is_o
     rows = [_title(entry, paths), *(_remark(f"! {warning}") for warning in entry.warnings)]
     rows += [_remark(f"{label}: {text}") for label, text in entry.remarks[len(approval) :]]
     rows += _rows(entry.rows(lines, marked=False, examples=1))
-    if entry.is_bounded:
-        rows.append(_remark(f"To approve only this edit: {entry.command}"))
     return Block("".join([*rows, *_others(entry, paths, lines, listed), "\n"]), heading)
 
 
 def _title(entry: DigestEntry, paths: Paths) -> str:
     finding = entry.example
     said = "" if finding.statement.startswith(_USUAL) else finding.statement
-    return _glance(Glance(finding, clipped(said, TEXT_LIMIT), name_width=TEXT_LIMIT), paths)
+    caption = Glance(finding, clipped(said, TEXT_LIMIT), name_width=TEXT_LIMIT).caption
+    return _remark("".join(caption(paths.__getitem__)) + entry.tag)
 
 
 def _others(entry: DigestEntry, paths: Paths, lines: int, listed: int) -> Iterator[str]:

@@ -24,6 +24,7 @@ _LISTED_ENTRIES = 200
 _LISTED_HINTS = 3
 _LISTED_APPROVALS = 5
 _INDENT = ("  ", "")
+_SOME = "To approve only some, give the ids in brackets. `golden-hooks restore ID` takes one back."
 _ELSEWHERE = "--format json lists all"
 
 
@@ -48,35 +49,55 @@ def digest_lines(found: Digest, is_brief: bool) -> Iterator[Line]:
         yield [(f"! {visible(callout)}", "callout")]
     approved = [entry for entry in entries if is_brief and _is_approved(entry)]
     entries = [entry for entry in entries if not (is_brief and _is_approved(entry))]
-    detail = _FULL
+    lines, is_cut = _entry_lines(entries, hints, is_brief=is_brief)
+    yield from lines
+    yield from _approvals(approved)
+    if left_out := omission(finding for entry in entries for finding in entry.findings):
+        yield [(left_out, "faint")]
+    yield from _way_to_the_rest(found) if is_cut else ()
+    for hint in hints.closing[-(_LISTED_HINTS if is_brief and is_cut else _FULL_ENTRIES) :]:
+        yield from _hint(hint)
+        yield []
+    if sum(bool(entry.tag) for entry in entries) > 1:
+        yield [(_SOME, "faint")]
+
+
+def _entry_lines(
+    entries: Sequence[DigestEntry], hints: Hints, *, is_brief: bool
+) -> tuple[list[Line], bool]:
+    """As many entries as fit, and whether any changed line is left out."""
+    detail, lines = _FULL, []
     body = _fitting((_block(e, hints, detail) for e in entries), (1 + is_brief) * _SCREEN)
     if is_long := len(body) < len(entries):
         detail = _BRIEF if is_brief else _FULL
-        first = list(_first_screen(entries, detail.remainder))
-        yield from first
+        lines = list(_first_screen(entries, detail.remainder))
         blocks = (_block(entry, hints, detail) for entry in entries[:_FULL_ENTRIES])
-        body = _fitting(blocks, 2 * _SCREEN - 10 - _height(first)) if is_brief else list(blocks)
+        body = _fitting(blocks, 2 * _SCREEN - 10 - _height(lines)) if is_brief else list(blocks)
         body = body or [_block(entries[0], hints, detail)]
-    for block in body:
-        yield from block
+    lines += (line for block in body for line in block)
     rest = entries[len(body) :]
     # A brief report still names deletions, and findings with no diff, which `diff` would not show.
     notable = [entry for entry in rest if not entry.view or entry.view.delta.sizes[1] is None]
     named = notable[:5] if is_brief else rest[: _LISTED_ENTRIES - len(body)]
     for entry in named:
-        others = len(entry.parts) - 1
-        yield [*_heading(entry), (f" (and {others:,} more)" if others else "", "faint")]
-    yield from _more(len(rest) - len(named), "more entry", "more entries")
-    yield from _approvals(approved)
-    if left_out := omission(finding for entry in entries for finding in entry.findings):
-        yield [(left_out, "faint")]
-    is_cut = is_long or any(entry.is_cut(detail.diff_lines) for entry in entries)
-    if found.diff_command and is_cut:
+        lines.append(_heading(entry, len(entry.parts) - 1))
+    lines += _more(len(rest) - len(named), "more entry", "more entries")
+    return lines, is_long or any(entry.is_cut(detail.diff_lines) for entry in entries)
+
+
+def _way_to_the_rest(found: Digest) -> Iterator[Line]:
+    if found.diff_command:
         yield [("To see every rewrite in full: ", "faint"), (found.diff_command, "")]
         yield []
-    for hint in hints.closing[-(_LISTED_HINTS if is_brief and is_long else _FULL_ENTRIES) :]:
-        yield from _hint(hint)
-        yield []
+
+
+def brief_lines(found: Digest) -> Iterator[Line]:
+    """Changes as patterns and remainder within about two screens, whether approved or not."""
+    hints = Hints(found.entries)
+    lines, is_cut = _entry_lines(found.entries, hints, is_brief=True)
+    yield from lines
+    yield from _way_to_the_rest(found) if is_cut else ()
+    yield from (line for hint in hints.closing[-_LISTED_HINTS:] for line in _hint(hint))
 
 
 def diff_lines(rows: Iterable[Row]) -> Iterator[Line]:
@@ -115,7 +136,7 @@ def _approvals(entries: Sequence[DigestEntry]) -> Iterator[Line]:
         by_approval.setdefault(tuple(entry.approval), []).append(entry)
     for approval, own in list(by_approval.items())[:_LISTED_APPROVALS]:
         others = len({(f.path, f.entry) for entry in own for f in entry.findings}) - 1
-        yield [*_heading(own[0]), (f" (and {others:,} more)" if others else "", "faint")]
+        yield _heading(own[0], others)
         for label, remark in approval:
             yield [_INDENT, (f"{label}: ", "faint"), (visible(remark), "")]
     yield from _more(len(by_approval) - _LISTED_APPROVALS, "more approval")
@@ -152,12 +173,13 @@ def _block(entry: DigestEntry, hints: Hints, detail: _Detail) -> list[Line]:
     return [_heading(entry), *([_INDENT, *line] for line in body), []]
 
 
-def _heading(entry: DigestEntry) -> Line:
+def _heading(entry: DigestEntry, others: int = 0) -> Line:
     finding = entry.example
     return [
         (f"{finding.severity} {visible(finding.rule)}", finding.severity),
         (f" {visible(location(finding))}" if finding.path else "", "strong"),
         (f": {visible(entry.message)}", ""),
+        (f" (and {others:,} more)" * bool(others) + entry.tag, "faint"),
     ]
 
 
@@ -174,8 +196,6 @@ def _body(entry: DigestEntry, hints: Sequence[str], detail: _Detail) -> Iterator
             label = visible(": ".join(filter(None, (location(finding), remark))))
             yield [_INDENT, (label, ""), *(_signed("+", line) if line else [])]
         yield from ([_INDENT, *line] for line in _more(unlisted, "more", "more"))
-    if entry.is_bounded:
-        yield [("To approve only this edit: ", "faint"), (visible(entry.command or ""), "")]
     for hint in hints[:_LISTED_HINTS]:
         yield from _hint(hint)
     yield from _more(len(hints) - _LISTED_HINTS, "more hint")

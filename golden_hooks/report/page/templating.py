@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from golden_hooks import __version__
 from golden_hooks.common.text import counted, visible_lines
+from golden_hooks.report.digest.commands import entry_command
 
 
 def templates_of(package: str) -> jinja2.Environment:
@@ -20,7 +21,7 @@ def templates_of(package: str) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(counted=counted, version=__version__)
+    environment.globals.update(counted=counted, entry_command=entry_command, version=__version__)
     return environment
 
 

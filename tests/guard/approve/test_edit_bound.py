@@ -128,7 +128,7 @@ def test_the_values_may_start_with_a_dash(project, old, new):
     project.write("b.golden", f"run {new} now\n")
     project.write("a.golden", "v2\n")
     said = project.cli("approve", "--edit", old, new, "--reason", "a flag was renamed").stdout
-    assert said.startswith("APPROVED b.golden") and "NOT APPROVED a.golden" in said
+    assert "\nAPPROVED b.golden" in said and "NOT APPROVED a.golden" in said
     assert json.loads(project.markers()[0].read_bytes())["bound"] == [[old, new]]
 
 

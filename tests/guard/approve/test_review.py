@@ -1,6 +1,7 @@
 """review, by expectation and by the entries of the report."""
 
 import hashlib
+import os
 import subprocess
 
 import pytest
@@ -39,8 +40,8 @@ def test_a_group_can_be_decided_one_by_one(project):
     assert (
         "1 accepted, 1 restored, 1 left." in project.cli("review", stdin="e\na\nx\nr\ns\n").stdout
     )
-    findings = project.judge(staged=True).findings
-    assert [(it.entry, it.reason) for it in findings] == [("c 1", None), ("a 1", "x")]
+    assert [(it.entry, it.reason) for it in project.judge(staged=True).findings] == [("a 1", "x")]
+    assert [it.entry for it in project.judge().findings] == ["c 1", "a 1"]
 
 
 def test_an_inline_literal_is_restored_and_the_code_around_it_stays(project):
@@ -155,13 +156,13 @@ def test_what_stands_in_the_place_of_a_deleted_file_stays(goldens, path):
 
 
 @pytest.mark.parametrize("answer", [b"r\n", b"a\nwhy\n"])
-def test_a_file_that_changed_since_it_was_shown_is_left_alone(goldens, answer):
+def test_a_file_that_changed_since_it_was_shown_is_asked_about_again(goldens, answer):
     goldens.write("out/a.golden", "2\n")
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen((*GOLDEN_HOOKS, "review"), cwd=goldens.path, **pipes) as review:
         assert review.stdout.readline().startswith(b"[1/1]")
         goldens.write("out/a.golden", "3\n")
-        assert b"changed since it was shown" in review.communicate(answer)[1]
+        assert b"+3" in review.communicate(answer)[0].partition(b"changed while")[2]
     assert not goldens.markers()
     assert goldens.read("out/a.golden") == "3\n"
 
@@ -193,7 +194,7 @@ def update(project, old, new):
 
 def questions(project, *names, answers="s\n" * 9):
     """What is printed before each prompt."""
-    return project.cli("review", *names, stdin=answers).stdout.split("[q]uit? ")[:-1]
+    return project.cli("review", *names, stdin=answers).stdout.split("[?] help? ")[:-1]
 
 
 def refused(project):
@@ -281,3 +282,42 @@ def test_a_file_that_cannot_be_restored_does_not_hold_back_the_others(goldens):
     goldens.write("out/f0/work.txt", "work")
     assert "1 restored, 1 left" in goldens.cli("review", stdin="r\nr\nr\n").stdout
     assert (goldens.read("out/f0/work.txt"), goldens.read("out/f1")) == ("work", "two\n")
+
+
+@pytest.mark.parametrize("base", [(), ("--base", "main")])
+def test_a_committed_branch_is_reviewed(project, base):
+    project.branch("work")
+    project.commit(files={SNAP: jest(**AFTER)})
+    said = project.cli("review", *base, stdin="r\nr\na\nbump\n").stdout
+    assert "3 accepted, 2 restored, 0 left." in said and not project.refused()
+    project.commit()
+    assert project.rules("main") == ["marked-update"] * 3
+
+
+def test_a_drifted_baseline_is_offered_and_stores_what_was_shown(project):
+    for name in ("help", "total"):
+        project.write_baseline(name, "119\n", f"cat {name}.txt")
+    project.commit(files={"help.txt": "Usage\n", "total.txt": "-5\n"})
+    said = project.cli("review", stdin="a\nCapitalise\ns\n").stdout
+    assert "+Usage" in said and "+-5" in said and "1 accepted, 0 restored, 1 left." in said
+    assert project.verify("--all", code=1).errors == [
+        ("baseline-drift", ".golden/total/output.txt")
+    ]
+
+
+def test_a_terminal_needs_one_key_and_explains_the_keys(goldens):
+    pty = pytest.importorskip("pty")
+    before = goldens.read("out/a.golden")
+    goldens.write("out/a.golden", "2\n")
+    ours, theirs = pty.openpty()
+    streams = dict.fromkeys(("stdin", "stdout"), theirs)
+    with subprocess.Popen((*GOLDEN_HOOKS, "review"), cwd=goldens.path, **streams) as review:
+        drawn = b""
+        for asked, key in enumerate((b"\x1b[A", b"?", b"r"), 1):
+            while drawn.count(b"help? ") < asked:
+                drawn += os.read(ours, 4096)
+            os.write(ours, key)
+    os.close(ours)
+    os.close(theirs)
+    assert b"a copy is kept" in drawn and review.returncode == 0
+    assert goldens.read("out/a.golden") == before

@@ -53,7 +53,7 @@ def test_a_branch_is_judged_whole_whatever_starts_the_run(origin):
     assert pushed(origin, "topic", refused, code=1).rules == UNMARKED
     by_hand = event(ref="refs/heads/topic")
     run = run_action(origin.checkout(head), "workflow_dispatch", by_hand, code=1)
-    assert "--base origin/main" in run.annotations[0].message
+    assert f"--base {origin.git('rev-parse', 'main')[:12]}" in run.annotations[0].message
 
 
 def test_a_rebased_branch_is_not_blamed_for_what_main_did(origin):

@@ -17,7 +17,8 @@ def test_a_rewrite_is_annotated_from_a_checkout_of_the_merge_commit_at_depth_one
     (error,) = run.annotations
     assert (error.name, error.place) == ("error", (OUTPUT, 4))
     assert "4   -d\n  4 +X\n" in error.message
-    assert "\ngolden-hooks approve report --base origin/main --reason" in error.message
+    change, fork = run.report["findings"][0]["id"], origin.git("merge-base", "main", "topic")
+    assert f"\ngolden-hooks approve {change} --base {fork[:12]} --reason" in error.message
     assert (run.outputs["ok"], run.outputs["errors"], run.report["ok"]) == ("false", "1", False)
     assert "failed: 1 error " in run.log
     assert "+   4 │ X" in run.summary

@@ -1,0 +1,207 @@
+"""Find the changes that the words of `approve` or `restore` select."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from golden_hooks.baselines import targets
+from golden_hooks.cli.arguments import Parser, add_guard
+from golden_hooks.cli.receipts import show_changes
+from golden_hooks.common import layout
+from golden_hooks.common.errors import UsageError
+from golden_hooks.common.ids import is_id
+from golden_hooks.common.text import did_you_mean, some
+from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve.judged import Choice, Item, JudgedChange, Scope, candidates
+from golden_hooks.guard.approve.pending import named_paths
+from golden_hooks.guard.model import Value
+from golden_hooks.guard.suggestion import calls_for_marker, with_approve_command
+from golden_hooks.report.digest.selection import Selection, select_in
+
+_LISTED = 10
+_COMMITTED = "or add --base BRANCH if the change is committed"
+
+
+def add_selectors(parser: Parser, verb: str) -> None:
+    """Add the arguments that choose changes, and those that say where to look for them."""
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="WHAT",
+        help="an id from a report, FILE:LINE, a baseline, a file or a folder",
+    )
+    parser.add_argument(
+        "--entry",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the snapshot of this name, in the given files if several have it; repeatable",
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument(
+        "--base", metavar="REF", help=f"{verb} what this branch has committed since it left REF"
+    )
+    start.add_argument(
+        "--from",
+        dest="replaced",
+        metavar="COMMIT",
+        help="compare HEAD with this very commit, as a force push over it needs",
+    )
+    parser.add_argument(
+        "--within",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="the ids are from a report of only this file or folder, from the top; repeatable",
+    )
+    add_guard(parser)
+
+
+def scope_of(args: argparse.Namespace) -> Scope:
+    is_exact = args.replaced is not None
+    within = frozenset(path.rstrip("/") for path in args.within)
+    return Scope(args.replaced if is_exact else args.base, tuple(args.guard), is_exact, within)
+
+
+class Selectors(NamedTuple):
+    ids: Sequence[str] = ()
+    places: Sequence[tuple[str, int]] = ()
+    """Each a file and a line."""
+    entries: Sequence[str] = ()
+    names: Sequence[str] = ()
+    """Baselines, files and folders. Beside `entries`, they only say where to look for those."""
+
+    @classmethod
+    def parse(cls, repo: Repository, words: Sequence[str], entries: Sequence[str]) -> Selectors:
+        ids, places, names = [], [], []
+        for word in words:
+            is_name = any(os.path.lexists(repo.absolute(p)) for p in targets.places(repo, word))
+            if is_id(word) and not is_name:
+                ids.append(word)
+            elif not is_name and (found := re.fullmatch(r"(?s)(.+):([0-9]{1,9})", word)):
+                places.append((found[1], int(found[2])))
+            else:
+                names.append(word)
+        if ids and (places or entries or names):
+            other = next(word for word in (*words, "--entry") if word not in ids)
+            raise UsageError(
+                f"'{other}' is not an id, and ids cannot be mixed with names",
+                "check that it was copied whole, or use two commands",
+            )
+        if places and names and not entries:
+            raise UsageError("FILE:LINE cannot be mixed with whole files", "use two commands")
+        return cls(ids, places, entries, names)
+
+
+def find_ids(
+    repo: Repository, scope: Scope, groups: Sequence[Sequence[str]], *, work_tree_first: bool
+) -> tuple[JudgedChange, list[Selection]]:
+    """The change that holds all these ids, and what each group of them selects there.
+
+    If there is none, print what is refused now, and raise UsageError.
+    """
+    tried, settled = [], None
+    for judged in candidates(repo, scope, work_tree_first=work_tree_first):
+        if judged.branch and settled:
+            break
+        found = [select_in(judged, ids) for ids in groups]
+        unknown = [word for selection in found for word in selection.unknown]
+        tried.append((judged, unknown))
+        chosen = (key for selection in found for key in selection.touched)
+        if not unknown and any(judged.items[key].is_open for key in chosen):
+            return judged, found
+        settled = settled or (None if unknown else (judged, found))
+    if settled:
+        return settled
+    raise _stale(tried)
+
+
+def _stale(tried: Sequence[tuple[JudgedChange, list[str]]]) -> UsageError:
+    """Print the refusals of the change that the ids were most likely about."""
+    refusing = [one for one in tried if any(map(calls_for_marker, one[0].findings))]
+    judged, unknown = min(
+        refusing or tried, key=lambda one: (len(one[1]), one[0].change.kind != "work tree")
+    )
+    cause = f"no change has the id {some(unknown)}, so nothing was done"
+    if not refusing:
+        fix = "if CI showed it, pull the branch and fetch its base"
+        return UsageError(cause, f"nothing is refused here; {fix}")
+    refused = list(filter(calls_for_marker, judged.findings))
+    hidden = [item.finding.path for item in judged.items.values()] if judged.scope.within else []
+    hidden = list(set(hidden) - {finding.path for finding in judged.findings})
+    findings = with_approve_command(refused, judged.change, judged.scope.guard, hidden)
+    show_changes("This is refused now:", findings, judged.change, judged.scope.guard)
+    return UsageError(
+        cause, "a value has changed since it was shown, or the id is mistyped: use those above"
+    )
+
+
+def find_named(repo: Repository, scope: Scope, selectors: Selectors) -> Choice:
+    """The changes at these lines, of these names or in these files. They are as on disk."""
+    judged = next(candidates(repo, scope, work_tree_first=True))
+    items = list(judged.items.values())
+    chosen = []
+    for file, line in selectors.places:
+        paths = named_paths(judged.change, [file])
+        own = [item for item in items if item.finding.path in paths]
+        chosen.append(_the_one(f"{file}:{line}", [i for i in own if line in _lines(i)], own))
+    if selectors.names:
+        paths = named_paths(judged.change, selectors.names)
+        items = [item for item in items if not paths.isdisjoint(item.paths)]
+    for name in selectors.entries:
+        own = [item for item in items if name in _entry_names(item)]
+        names = [known for item in items for known in _entry_names(item)]
+        chosen.append(_the_one(f"'{name}'", own, items, did_you_mean(name, names, "")))
+    if selectors.names and not selectors.entries:
+        chosen += items
+    return Choice(judged, {item.finding.id for item in chosen})
+
+
+def _the_one(what: str, found: Sequence[Item], near: Sequence[Item], guess: str = "") -> Item:
+    if len(found) == 1:
+        return found[0]
+    listed = some([_described(item) for item in found or near], "; ", limit=_LISTED)
+    if found:
+        raise UsageError(f"{what} could mean several changes", f"give one of these ids: {listed}")
+    if not near:
+        raise UsageError(f"no snapshot is rewritten at {what}", f"check the name, {_COMMITTED}")
+    raise UsageError(f"no snapshot is rewritten at {what}", guess or f"these are: {listed}")
+
+
+def _described(item: Item) -> str:
+    finding = item.finding
+    line = f":{finding.line}" if finding.line else ""
+    return f"{finding.id} at {finding.path}{line}" + (
+        f" '{finding.entry}'" if finding.entry else ""
+    )
+
+
+def _entry_names(item: Item) -> set[str]:
+    names = (address.entry for rewrite in item.rewrites[:1] for address in rewrite.addresses)
+    return set(filter(None, names)) if item.finding.entry else set()
+
+
+def _lines(item: Item) -> range:
+    """The lines that the change's expectation takes up, with its name or its assertion's end."""
+    finding, new = item.finding, item.rewrites[0].new if item.rewrites else None
+    if not finding.entry or layout.baseline_file(finding.path):
+        return range(1 << 32)
+    if new is None or new.address.path != finding.path:
+        return range(finding.line or 0, (finding.line or 0) + 1)
+    first, last = _line_numbers(new)
+    return range(min(first, finding.line or first), last + 1)
+
+
+def _line_numbers(value: Value) -> Iterator[int]:
+    assert value.outline is not None
+    data, (start, end) = (
+        value.store.data(value.file.entry),
+        value.outline.extent or value.outline.span,
+    )
+    text = data[start:end]
+    start, end = end - len(text.lstrip()), start + len(text.rstrip())
+    return (data.count(b"\n", 0, offset) + 1 for offset in (start, end))
