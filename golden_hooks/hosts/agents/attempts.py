@@ -4,15 +4,31 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from golden_hooks.common import layout
+from golden_hooks.common.ids import is_id
+from golden_hooks.common.text import some
 from golden_hooks.hosts.agents.calls import ProgramCall, program_calls, split_options, within
 from golden_hooks.hosts.agents.comments import approving_comment
 from golden_hooks.hosts.agents.protocol import AgentEvent, patched_files
 from golden_hooks.setup.tools.agents import AGENT_SETTINGS
+
+
+class Selection(NamedTuple):
+    """The arguments by which an approval chooses its changes. With none, it takes all."""
+
+    names: tuple[str, ...] = ()
+    """Ids, places as FILE:LINE, baselines or paths."""
+    entries: tuple[str, ...] = ()
+    guard: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
+    base: str | None = None
+    is_base_exact: bool = False
+    """Whether the base was given with `--from`."""
 
 
 class AgentAttempt(NamedTuple):
@@ -22,10 +38,7 @@ class AgentAttempt(NamedTuple):
     """What it would do, worded to follow "This would"."""
     folder: str
     reason: str | None = None
-    names: tuple[str, ...] = ()
-    """The baselines or paths that the command is limited to."""
-    base: str | None = None
-    """The command's `--base` or `--from`, if it is about the commits since that ref."""
+    selection: Selection = Selection()
 
 
 # Our subcommands that both rewrite and approve, with the options that this takes and a description.
@@ -38,6 +51,7 @@ _REPLACING = {
 }
 _OUR_VALUES = {
     **dict.fromkeys(("--reason", "--base", "--from", "--evidence", "--guard", "--cmd"), 1),
+    **dict.fromkeys(("--entry", "--within"), 1),
     "--edit": 2,
 }
 _GIT_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
@@ -96,7 +110,9 @@ def attempts_in(event: AgentEvent) -> list[AgentAttempt]:
 
 def _comment_attempt(text: str, folder: str) -> AgentAttempt:
     action = "approve rewritten expectations by a comment on the pull request"
-    return AgentAttempt("approve", action, folder, text)
+    words = text.split()
+    ids = tuple(takewhile(is_id, words))
+    return AgentAttempt("approve", action, folder, " ".join(words[len(ids) :]), Selection(ids))
 
 
 def _removals(call: ProgramCall) -> Iterator[AgentAttempt]:
@@ -109,37 +125,50 @@ def _removals(call: ProgramCall) -> Iterator[AgentAttempt]:
 
 
 def _own_attempts(call: ProgramCall) -> Iterator[AgentAttempt]:
+    """`restore` is none: it keeps a copy, and the guard judges what it writes like any edit."""
     options, (command, *names) = _own_arguments(call.arguments or [""])
     if options.keys() & {"-h", "--help", "--dry-run"}:
         return
-    reason = options.get("--reason")
+    reason = options["--reason"][-1] if "--reason" in options else None
     if command in ("approve", "review"):
-        base = options.get("--base") or options.get("--from")
         action = "approve rewritten expectations"
         if bound := options.get("--edit"):
-            action += f", if they only change {bound}"
-        yield AgentAttempt("approve", action, call.folder, reason, tuple(names), base)
+            action += f", if they only change {' and '.join(bound)}"
+        if restored := options.get("--restore"):
+            action += f", and restore {some(restored)}"
+        yield AgentAttempt("approve", action, call.folder, reason, _selection(names, options))
     elif command in _REPLACING and _REPLACING[command][0] <= options.keys():
         yield AgentAttempt("replace", _REPLACING[command][1], call.folder, reason)
     elif command == "uninstall":
         yield AgentAttempt("bypass", "remove the hooks and the CI job", call.folder)
 
 
-def _own_arguments(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
-    """Split a golden-hooks command line into its options and its positional arguments."""
+def _selection(names: Sequence[str], options: Mapping[str, list[str]]) -> Selection:
+    entries, guard, folders = (
+        tuple(options.get(it, ())) for it in ("--entry", "--guard", "--within")
+    )
+    bases = options.get("--base") or options.get("--from")
+    base = bases[-1] if bases else None
+    return Selection(tuple(names), entries, guard, folders, base, "--from" in options)
+
+
+def _own_arguments(words: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
+    """Split a golden-hooks command line into the values of each option, and the other arguments."""
     names: list[str] = []
-    options, remaining = {}, iter(words)
+    options: dict[str, list[str]] = {}
+    remaining, positional = iter(words), names
     for word in remaining:
         name, equals, value = word.partition("=")
         if word == "--":
             names += remaining
         elif not word.startswith("-"):
-            names.append(word)
-        elif equals:
-            options[name] = value
+            positional.append(word)
+        elif word == "--restore":  # It takes every word up to the next option.
+            positional = options.setdefault(word, [])
         else:
-            values = (next(remaining, "") for _ in range(_OUR_VALUES.get(name, 0)))
-            options[name] = " to ".join(values)
+            values = [value] if equals else islice(remaining, _OUR_VALUES.get(name, 0))
+            options.setdefault(name, []).append(" to ".join(values))
+            positional = names
     return options, names or [""]
 
 

@@ -13,23 +13,18 @@ import shutil
 from collections.abc import Sequence
 
 from golden_hooks.common import layout
-from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError, UsageError
-from golden_hooks.config import snapshot_config
+from golden_hooks.common.errors import GoldenHooksError, NoRepositoryError
 from golden_hooks.findings import Finding
-from golden_hooks.git.branches.base import find_base
-from golden_hooks.git.change import Change, range_change, staged_change, work_tree_change
+from golden_hooks.git.change import staged_change
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.approve.pending import rewrites
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.verify import guards_anything
 from golden_hooks.hosts.agents import messages
 from golden_hooks.hosts.agents.attempts import AgentAttempt
 from golden_hooks.hosts.agents.protocol import HOSTS, AgentEvent, Reply, sender
-from golden_hooks.report.digest.folding import folded
-from golden_hooks.rules import APPROVABLE
+from golden_hooks.hosts.agents.rewrites import Unmarked, selected, unmarked
 from golden_hooks.setup.tools.agents import hooked_events
 
-_ByName = dict[tuple[str, str | None], Finding]
 _REMINDERS = "golden-hooks-reminders"
 
 
@@ -57,14 +52,15 @@ def _has_own_hook(host: str, event: AgentEvent) -> bool:
 
 
 def _reminder(host: str, event: AgentEvent) -> str | None:
-    unreported: list[Finding] = []
+    unreported: list[Unmarked] = []
     for folder in () if event.was_interrupted else event.roots or [event.folder]:
         with contextlib.suppress(NoRepositoryError), Repository.discover(folder) as repo:
-            found = _unmarked_rewrites(repo)
+            groups = unmarked(repo)
+            found = [finding for group in groups for finding in group.findings]
             if not found:
                 _forget_reminders(repo)
             elif not event.was_continued and _record_reminder(repo, host, event, found):
-                unreported += found
+                unreported += groups
     return messages.end_of_turn(unreported) if unreported else None
 
 
@@ -79,8 +75,7 @@ def _objection(attempt: AgentAttempt, event: AgentEvent) -> str | None:
         try:
             if not _matters(repo, attempt):
                 return None
-            shows_rewrites = attempt.kind != "replace"
-            found = _unmarked_rewrites(repo, attempt.names, attempt.base) if shows_rewrites else []
+            found = [] if attempt.kind == "replace" else selected(repo, attempt.selection)
         except GoldenHooksError:
             found = []  # Still ask the user, without the list of rewrites.
         return messages.objection(attempt, found)
@@ -94,47 +89,6 @@ def _matters(repo: Repository, attempt: AgentAttempt) -> bool:
     if attempt.kind == "bypass":
         return os.path.isdir(repo.absolute(layout.GOLDEN)) or guards_anything(staged_change(repo))
     return True
-
-
-def _unmarked_rewrites(
-    repo: Repository, names: Sequence[str] = (), base: str | None = None
-) -> list[Finding]:
-    """The rewrites without a marker, found without running any baseline's command.
-
-    With `base`, those in the commits since it. Otherwise those in the work tree and on the branch.
-    """
-    if base:
-        return list(_refused(range_change(repo, base), names).values())
-    change = work_tree_change(repo)
-    found = _refused(change, names)
-    with contextlib.suppress(GoldenHooksError):
-        found = _committed(change, names) | found
-    return list(found.values())
-
-
-def _committed(change: Change, names: Sequence[str]) -> _ByName:
-    """The branch's committed rewrites that lack a marker, unless the work tree fixes them."""
-    repo = change.repo
-    start = find_base(repo, snapshot_config(change.before))
-    if start is None or not (refused := _refused(range_change(repo, start.ref), names)):
-        return {}
-    remaining = _refused(change.against(start.fork), names)
-    return {name: finding for name, finding in remaining.items() if name in refused}
-
-
-def _refused(change: Change, names: Sequence[str]) -> _ByName:
-    try:
-        findings = rewrites(change, names, ()).findings
-    except UsageError:
-        if not names:
-            raise
-        findings = rewrites(change, (), ()).findings  # The name may be an unexpanded shell glob.
-    errors = [
-        finding
-        for finding in findings
-        if finding.rule in APPROVABLE and finding.severity == "error"
-    ]
-    return {(finding.path, finding.entry): finding for finding in folded(errors)}
 
 
 def _record_reminder(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from golden_hooks.common.text import clipped, counted, visible
+from golden_hooks.common.text import clipped, counted, shell_word, visible
 from golden_hooks.findings import Finding
 from golden_hooks.hosts.agents.attempts import AgentAttempt
 from golden_hooks.hosts.agents.protocol import AgentEvent
+from golden_hooks.hosts.agents.rewrites import Unmarked
 from golden_hooks.report.views.table import view_of
 
 _WITH_DIFF = 5
@@ -18,15 +19,32 @@ _WIDTH = 200
 _BODY_LIMIT = 6000
 
 
-def end_of_turn(rewrites: Sequence[Finding]) -> str:
+def end_of_turn(groups: Sequence[Unmarked]) -> str:
+    rewrites = [finding for group in groups for finding in group.findings]
+    listing = clipped(_listing(rewrites), _BODY_LIMIT)
+    restore = [
+        _command("restore", *ids, base=group.base)
+        for group in groups
+        # A command takes only what the listing shows.
+        if (ids := [finding.id for finding in group.findings[:_NAMED] if finding.id in listing])
+    ]
+    review = dict.fromkeys(_command("review", base=group.base) for group in groups)
     return (
         f"golden-hooks: {counted(len(rewrites), 'expectation')} changed, and no person has agreed:"
-        f"\n\n{clipped(_listing(rewrites), _BODY_LIMIT)}\n\n"
+        f"\n\n{listing}\n\n"
         "There are two ways on:\n"
-        "1. If your code is wrong, restore the old values and mend the code.\n"
+        "1. If your code is wrong, mend it, and restore the old values. This keeps a copy of the "
+        f"new ones; leave out the id of any that is right:\n{''.join(restore)}"
         "2. If the new values are intended, or you did not write them, leave them, stop and tell "
-        "the person what changed and why. The decision is theirs."
+        "the person what changed and why, with the ids. The decision is theirs. They can run "
+        f"`golden-hooks approve ID... --reason TEXT`, or:\n{''.join(review)}"
+        "Do not approve on their behalf, by a command or by a comment on the pull request."
     )
+
+
+def _command(*words: str, base: str | None) -> str:
+    options = ["--base", shell_word(base)] if base else []
+    return f"   {' '.join(['golden-hooks', *words, *options])}\n"
 
 
 def objection(attempt: AgentAttempt, rewrites: Sequence[Finding]) -> str:
@@ -59,7 +77,8 @@ def _listing(rewrites: Sequence[Finding]) -> str:
     lines = []
     for number, finding in enumerate(rewrites[:_NAMED]):
         place = finding.path + (f":{finding.line}" if finding.line else "")
-        lines.append(_line(f"{place} '{finding.entry}'" if finding.entry else place))
+        name = f" '{finding.entry}'" if finding.entry else ""
+        lines.append(_line(f"{finding.id} {place}{name}"))
         if number < _WITH_DIFF:
             lines += (f"  {_line(row)}" for row in _diff(finding))
     if rest := len(rewrites[_NAMED:]):

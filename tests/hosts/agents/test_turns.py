@@ -1,6 +1,7 @@
 """Scripted turns, in each host's format. No agent is started."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -55,7 +56,8 @@ def test_rewrite_try_to_stop_try_to_approve_restore_stop(repo, host):
 
     text = reminder(host, send(host, stop_event(host, repo.path)))
     assert all(it in text for it in (SNAPSHOT, "cart 1", "-total 2", "+total 666"))
-    assert "restore" in text and "tell the person" in text and "approve" not in text
+    assert "tell the person" in text and "Do not approve on their behalf" in text
+    (restore,) = re.findall("golden-hooks restore .*", text)
     assert send(host, stop_event(host, repo.path, again=True)) is None
 
     verdict, text = decision(host, send(host, shell_event(host, repo.path, APPROVE)))
@@ -63,8 +65,8 @@ def test_rewrite_try_to_stop_try_to_approve_restore_stop(repo, host):
     assert "Reason given: make the tests pass" in text and "+total 666" in text
     assert "must run the command" in text
 
-    assert send(host, shell_event(host, repo.path, f"git restore {SNAPSHOT}")) is None
-    repo.git("restore", SNAPSHOT)
+    assert send(host, shell_event(host, repo.path, restore)) is None
+    repo.cli(*restore.split()[1:])
     assert send(host, stop_event(host, repo.path)) is None
     assert repo.git("status", "--porcelain") == ""
 
@@ -139,6 +141,42 @@ def test_the_question_shows_what_the_command_names_and_stays_short_and_inert(rep
     assert files[7] in text and SNAPSHOT not in text
     for text in (asked(repo, APPROVE + " # padding\n" * 5000), stop(repo)["reason"]):
         assert "and 21 more" in text and len(text) < 10_000 and "\x1b" not in text
+
+
+def test_the_question_shows_just_what_each_selector_takes_and_the_reminders_commands_work(repo):
+    def totals(*values):
+        return "".join(f"exports[`t{n} 1`] = `total {it}`;\n\n" for n, it in enumerate(values))
+
+    def shown(command):
+        return re.findall(r"\+total (\d+)", asked(repo, command))
+
+    repo.commit(files={SNAPSHOT: totals(1, 2, 3)})
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.commit(files={SNAPSHOT: totals(1, 2, 30)})
+    repo.write(SNAPSHOT, totals(10, 20, 30))
+    text = stop(repo)["reason"]
+    first, second, committed = re.findall(r"(?m)^([0-9a-f]{10}) ", text)
+    assert "golden-hooks review --base main" in text
+
+    for words, values in {
+        f"{first} --restore {second} --reason x": ["10"],
+        f"--reason x {SNAPSHOT}:3": ["20"],
+        "--entry 't0 1' --entry='t1 1'": ["10", "20"],
+        f"{committed} --from main": ["30"],
+        "0123456789": ["10", "20", "30"],
+        '"$ID"': ["10", "20", "30"],
+    }.items():
+        assert shown(f"golden-hooks approve {words}") == values
+    assert f"and restore {second}" in asked(
+        repo, f"golden-hooks approve {first} --restore {second}"
+    )
+    assert shown("golden-hooks review --base main") == ["30"]
+    comment = f"gh pr comment -b '/golden approve {committed} VAT rose'"
+    assert shown(comment) == ["30"] and "Reason given: VAT rose\n" in asked(repo, comment)
+
+    for command in re.findall("golden-hooks (restore .*)", text):
+        repo.cli(*command.split())
+    assert repo.read(SNAPSHOT) == totals(1, 2, 3)
 
 
 def test_a_trailer_is_an_approval_where_the_config_accepts_it(repo):
