@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from golden_hooks import engine
 from golden_hooks.baselines import targets
 from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import counted
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change
 from golden_hooks.guard.hook import result_of
@@ -31,6 +32,10 @@ def rewrites(
         hidden = {finding.path for finding in findings} - chosen
         shown = [finding for finding in findings if finding.path in chosen]
         findings = list(with_approve_command(shown, change, guard, hidden))
+        if hidden:
+            left_out = counted(len(hidden), "other rewritten file")
+            note = f"This is only a part of the change. It leaves out {left_out}."
+            report = report._replace(notes=(*report.notes, note))
     files = {finding.path for finding in findings}
     checked = {"guarded_changes": len(files), "new_expectations": len(additions)}
     findings += (finding for finding in report.findings if finding.rule == "nothing-guarded")

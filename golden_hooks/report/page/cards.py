@@ -14,11 +14,13 @@ from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.hints import Hints
 from golden_hooks.report.digest.parts import Part, location
 from golden_hooks.report.page.columns import side_by_side
+from golden_hooks.report.page.decisions import Share, shares_of
 from golden_hooks.report.page.figures import Figure
 from golden_hooks.report.page.members import members_of
-from golden_hooks.report.page.names import short_names
+from golden_hooks.report.page.names import pieces_of, short_names
 from golden_hooks.report.page.templating import templates_of
 from golden_hooks.report.views.image import ImageView
+from golden_hooks.rules import LEDGER_RULES
 
 DIFF_LINES = 400
 CONTEXT = 3
@@ -28,7 +30,7 @@ _MEMBER_FRAME = 200
 """The bytes that the page puts around a card's parts, and around a member's, at most."""
 
 TEMPLATES = templates_of(__package__)
-TEMPLATES.globals.update(location=location)
+TEMPLATES.globals.update(location=location, pieces_of=pieces_of)
 
 
 class Body(NamedTuple):
@@ -64,6 +66,8 @@ class Card(NamedTuple):
     """Its row in the ranked list."""
     head: Markup
     foot: Markup
+    choice: Markup
+    """Its buttons. Empty if it needs no approval, or the page had no room for its body."""
     members: Sequence[MemberRow]
     unlisted: int
     """How many places the list of members leaves out."""
@@ -73,11 +77,16 @@ class Card(NamedTuple):
     """The diff in full, if the body shortens it. None if the page had no room for it."""
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it has a diff or pictures that the page had no room for."""
+        return self.body is None and self.entry.view is not None
+
+    @property
     def size(self) -> int:
         """The bytes that it takes on the page before any whole diff is added, at most."""
         members = sum(size_of(row.caption) + _MEMBER_FRAME for row in self.members)
         body = self.body.size if self.body else 0
-        return size_of(self.link, self.head, self.foot) + members + body + _FRAME
+        return size_of(self.link, self.head, self.foot, self.choice) + members + body + _FRAME
 
 
 def usual_message(entries: Sequence[DigestEntry]) -> str | None:
@@ -95,13 +104,14 @@ def fitting_cards(
     cards: list[Card] = []
     for_bodies, room = room // 2, room - room // 2
     names = short_names(entry.parts[0].finding.path for entry in entries)
-    for rank, entry in enumerate(entries, 1):
+    for rank, (entry, shares) in enumerate(zip(entries, shares_of(entries), strict=True), 1):
         link = part("link", entry, rank, names[entry.parts[0].finding.path])
         head = part("head", entry, rank, usual)
         foot = part("foot", entry, hints.beside(entry), _LISTED)
+        choice = _choice(entry, shares)
         members, unlisted = members_of(entry, _LISTED)
         rows = [MemberRow(member.part, part("member", member.places)) for member in members]
-        card = Card(rank, entry, link, head, foot, rows, unlisted)
+        card = Card(rank, entry, link, head, foot, choice, rows, unlisted)
         if card.size > room:
             break
         room -= card.size
@@ -115,7 +125,12 @@ def fitting_cards(
         if (room := room - size) < 0:
             break
         cards[card.rank - 1] = card._replace(body=body)
-    return cards
+    return [card._replace(choice=Markup()) if card.is_bare else card for card in cards]
+
+
+def _choice(entry: DigestEntry, shares: Sequence[Share]) -> Markup:
+    can_restore = entry.parts[0].finding.rule not in LEDGER_RULES
+    return part("choice", shares, can_restore, template="decisions.html") if shares else Markup()
 
 
 def _claim_to_room(card: Card) -> tuple[bool, float]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -11,6 +12,11 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
     distinct = set(paths)
     uses = Counter(ending for path in distinct for ending in _endings(path))
     return {path: next((e for e in _endings(path) if uses[e] == 1), path) for path in distinct}
+
+
+def pieces_of(name: str) -> list[str]:
+    """Split a name where a line may break: after the marks that part its words."""
+    return re.split(r"(?<=[_@/])(?=[^_@/])", name)
 
 
 def _endings(path: str) -> Iterator[str]:

@@ -31,30 +31,27 @@ function filterCard(card, matches) {
   return found;
 }
 
-function openAround(passage) {
-  const folds = [passage.closest("details"), passage.querySelector("details")];
-  for (const fold of folds.filter(one => one && !one.open)) {
-    fold.open = true;
-    openedByFilter.push(fold);
-  }
-}
+// The folds that hide a member or a whole diff.
+const foldsAround = passage => [passage.closest("details"), passage.querySelector("details")].filter(Boolean);
 
 function applyFilter() {
   passages ??= readPassages();
   const patterns = patternsOf(filter.value);
   const matches = root => patterns.every(pattern => passages.get(root).text.search(pattern) >= 0);
-  for (const fold of openedByFilter.splice(0)) fold.open = false;
+  for (const fold of openedByFilter) fold.open = false;
   const found = cards.flatMap(card => filterCard(card, matches));
-  found.filter(root => !links.has(root)).slice(0, MOST_OPENED).forEach(openAround);
+  const folded = found.filter(root => !links.has(root)).slice(0, MOST_OPENED);
+  openedByFilter = folded.flatMap(foldsAround).filter(fold => !fold.open);
+  for (const fold of openedByFilter) fold.open = true;
   for (const value of all(".added li")) {
     value.hidden = !matches(value);
     if (!value.hidden) found.push(value);
   }
   for (const sheet of all(".sheet, .added")) sheet.hidden = !sheet.querySelector("li:not([hidden])");
   for (const opening of all(".opening")) opening.hidden = patterns.length > 0;
-  const said = patterns.length ? `${shownCards().length} of ${counted(cards.length, "entry", "entries")}` : "";
-  byId("matches").textContent = said;
-  byId("open-list").textContent = said || "List";
+  const count = shownCards().length;
+  byId("matches").textContent = patterns.length ? `${count} of ${counted(cards.length, "entry", "entries")}` : "";
+  byId("open-list").textContent = patterns.length ? `Filter: ${count}` : "List";
   highlight(patterns.length ? found.flatMap(root => passages.get(root).elements) : [], patterns);
 }
 
@@ -85,10 +82,17 @@ function clearFilter() {
   filterKeepingPlace();
 }
 
+function reveal(card) {
+  if (card.hidden) clearFilter();
+  goTo(card);
+}
+
 function focusFilter() {
   if (!filter.offsetParent) location.replace("#list");
   filter.focus({ preventScroll: true });
   filter.select();
 }
 
-if (filter) filter.oninput = filterKeepingPlace;
+filter?.addEventListener("input", filterKeepingPlace);
+// Use the moment before the first key.
+filter?.addEventListener("focus", () => { passages ??= readPassages(); });

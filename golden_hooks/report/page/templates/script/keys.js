@@ -20,6 +20,7 @@ const FILTER_KEYS = { Enter: goToMatch, Escape: leaveFilter };
 
 addEventListener("keydown", event => {
   if (!filter || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (document.querySelector("dialog[open]")) return;
   const action = (event.target === filter ? FILTER_KEYS : KEYS)[event.key];
   if (!action) return;
   event.preventDefault();

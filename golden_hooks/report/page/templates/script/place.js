@@ -11,10 +11,10 @@ let current = null;
 let chosenAt = null;
 
 function showInList() {
-  const link = links.get(current)?.[0], list = link?.closest("ol");
-  if (!link) return;
-  const room = list.clientHeight - link.offsetHeight, above = link.offsetTop - list.scrollTop;
-  if (above < 0 || above > room - SLACK) list.scrollTop = link.offsetTop - room / 3;
+  const row = links.get(current)?.[0].parentNode, list = row?.parentNode;
+  if (!row) return;
+  const room = list.clientHeight - row.offsetHeight, above = row.offsetTop - list.scrollTop;
+  if (above < 0 || above > room - SLACK) list.scrollTop = row.offsetTop - room / 3;
 }
 
 function select(card) {
@@ -39,7 +39,8 @@ function scrollToCard(card, detail) {
 }
 
 // On a narrow screen the list covers the page while it is the address's target.
-const closeList = () => location.hash === "#list" && location.replace("#!");
+const isListOpen = () => location.hash === "#list";
+const closeList = () => isListOpen() && location.replace("#!");
 
 function goTo(card, detail) {
   if (!card) return;
