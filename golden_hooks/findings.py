@@ -69,6 +69,8 @@ class Justification(NamedTuple):
     """The replacements to which the approval was limited, as old and new text."""
     agents: tuple[str, ...] = ()
     """The coding agents that approved it."""
+    requesters: tuple[str, ...] = ()
+    """Who asked for it in a comment, according to the markers."""
     ends_message: bool = True
     """Whether the finding's message ends with the reason."""
 

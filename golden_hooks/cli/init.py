@@ -24,6 +24,7 @@ from golden_hooks.setup.tools.agents import AGENT_SETTINGS
 EXAMPLE = """\
 golden-hooks init --dry-run
 golden-hooks init --suggested --ci gitlab
+golden-hooks init --ci gitea --comment-approvals
 golden-hooks init --agents claude,codex --owners @YOUR-ORG/reviewers
 golden-hooks init --source https://github.com/YOUR-ORG/golden-hooks --rev v0.3.0"""
 _CLOSING = "Commit the new files. `golden-hooks doctor` tells whether the guard is on."
@@ -58,6 +59,11 @@ def configure(parser: arguments.Parser) -> None:
         help="make these code owners answer for markers: @user, @org/team or an email address",
     )
     parser.add_argument(
+        "--comment-approvals",
+        action="store_true",
+        help="add a workflow that answers `/golden approve ID... REASON` on a pull request",
+    )
+    parser.add_argument(
         "--pre-commit",
         action="store_true",
         help="use pre-commit although the repository has no config for it yet",
@@ -80,6 +86,7 @@ def run(args: argparse.Namespace) -> int:
         ci=args.ci,
         agents=_hosts(args.agents),
         owners=_items(args.owners),
+        comment_approvals=args.comment_approvals,
         suggested=args.suggested,
         ask=_ask if interactive else None,
     )

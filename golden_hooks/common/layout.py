@@ -5,7 +5,8 @@ from typing import NamedTuple
 GOLDEN = ".golden"
 CONFIG = ".golden/config.toml"
 WORKFLOW = "golden-hooks.yml"
-"""The name of the workflow that `init` writes, in the forge's folder of workflows."""
+COMMENT_WORKFLOW = "golden-hooks-approve.yml"
+"""The names of the workflows that `init` writes, in the forge's folder of workflows."""
 UPDATES = ".golden/.updates"
 NARROWING = "narrows-guard"
 """Part of the file name of a marker that approves guarding fewer files.

@@ -37,6 +37,14 @@ def _with_settings(repo: Repository, settings: Iterable[str]) -> Repository:
     return repo.with_variables(GIT_CONFIG_PARAMETERS=" ".join(words))
 
 
+def signed_in(repo: Repository, server: str, token: str) -> Repository:
+    """A view of the repository whose requests to `server` carry this token, and no other."""
+    key = f"http.{server.rstrip('/')}/.extraheader"
+    secret = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+    # The empty value drops a header that the checkout left: GitHub refuses two.
+    return _with_settings(repo, [f"{key}=", f"{key}=AUTHORIZATION: basic {secret}"])
+
+
 class Remote:
     """A remote to fetch from. `token` goes only to `server`, and only via git's environment."""
 
@@ -45,11 +53,7 @@ class Remote:
         # Logins are tried in order. The checkout's own comes last, and may have more access.
         self._logins = [own]
         if server and token:
-            key = f"http.{server.rstrip('/')}/.extraheader"
-            secret = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-            # The empty value drops a header that the checkout left: GitHub refuses two.
-            headers = [f"{key}=", f"{key}=AUTHORIZATION: basic {secret}"]
-            self._logins.insert(0, _with_settings(own, headers))
+            self._logins.insert(0, signed_in(own, server, token))
         self._tips: dict[str, None] = {}
 
     def view(self) -> Repository:

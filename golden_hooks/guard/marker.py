@@ -71,6 +71,7 @@ def marker_file(
         "after": approval.fork,
         "serial": serial if serial > 1 else None,
         "agent": approval.agent,
+        "requester": approval.requester,
         "bound": approval.bound,
         "evidence": approval.evidence,
     }
@@ -212,7 +213,8 @@ def _parse_approval(path: str, document: Any, reason: str) -> Approval:
         raise InvalidMarker("'bound' must hold pairs of strings")
     evidence, agent = _field(document, "evidence", dict | None), _text(document, "agent")
     pairs = tuple((old, new) for old, new in bound)
-    return Approval("marker", path, reason, evidence, agent, pairs)
+    requester = _text(document, "requester")
+    return Approval("marker", path, reason, evidence, agent, pairs, requester=requester)
 
 
 def _parse_step(change: Any, approval: Approval) -> Step:

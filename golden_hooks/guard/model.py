@@ -151,6 +151,8 @@ class Approval(NamedTuple):
     """The replacements to which `approve --edit` limited the approval."""
     fork: str | None = None
     """The commit whose names the step uses. For a marker, the merge base when it was written."""
+    requester: str | None = None
+    """Who asked for the marker in a comment. Anyone who can push can write any name here."""
 
 
 HISTORY = Approval("history", "", "")

@@ -150,6 +150,7 @@ def approved(finding: Finding, steps: Steps) -> Finding:
         # Likewise, one step without a bound could have changed anything.
         bound=bound if all(approval.bound for approval in approvals) else (),
         agents=tuple(dict.fromkeys(approval.agent for approval in approvals if approval.agent)),
+        requesters=tuple(dict.fromkeys(one.requester for one in approvals if one.requester)),
     )
     return finding.under("reverted-update" if reverted else "marked-update")._replace(
         statement=finding.statement + how,

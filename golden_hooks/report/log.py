@@ -106,7 +106,8 @@ def _remarks(record: LogRecord, committed: CommittedApproval) -> Iterator[tuple[
     if approval.evidence:
         paths = [path for change in record.changes for path in change.rewrite.paths]
         yield "basis", basis_of(approval.evidence, paths)
-    yield from approval_remarks(approval.bound, [approval.agent] if approval.agent else [])
+    agents, requesters = ([name] if name else [] for name in (approval.agent, approval.requester))
+    yield from approval_remarks(approval.bound, agents, requesters)
 
 
 def _patch(record: LogRecord, change: ValueChange) -> Iterator[Line]:
@@ -136,6 +137,7 @@ def _approval_document(committed: CommittedApproval) -> dict[str, object]:
     optional = {
         "source": approval.kind != "trailer" and approval.source,
         "agent": approval.agent,
+        "requester": approval.requester,
         "bound": approval.bound,
         "evidence": approval.evidence,
         "range": committed.span,

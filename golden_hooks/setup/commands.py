@@ -16,7 +16,7 @@ from golden_hooks.git.worktree import converted_paths, left_behind, untracked_pa
 from golden_hooks.setup.discovery.gaps import project_files
 from golden_hooks.setup.guard_audit import GuardAudit
 from golden_hooks.setup.guard_config import plan_config
-from golden_hooks.setup.parts import agents, check_report, ci, formatters, hooks, owners
+from golden_hooks.setup.parts import agents, check_report, ci, comments, formatters, hooks, owners
 from golden_hooks.setup.parts.ci import gate_file
 from golden_hooks.setup.parts.hooks import team_runner
 from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
@@ -26,6 +26,7 @@ from golden_hooks.setup.source import (
     Origin,
     action_reference,
     action_url,
+    in_folder,
     requirement,
 )
 from golden_hooks.setup.tools.scripts import STAGES
@@ -46,7 +47,7 @@ class SetupPart(Protocol):
         """Plan to remove what `install` added, even if it ran in another clone."""
 
 
-PARTS: tuple[SetupPart, ...] = (hooks, formatters, agents, owners, ci)
+PARTS: tuple[SetupPart, ...] = (hooks, formatters, agents, owners, comments, ci)
 """In the order of `doctor`'s notes, which end with where the gate runs."""
 
 
@@ -142,7 +143,7 @@ def _plan_attributes(plan: SetupPlan, paths: Sequence[str]) -> None:
 def _naming_the_source(plan: SetupPlan, config: Config) -> list[str]:
     """The hook and CI files that contain the placeholder."""
     repo = plan.repo
-    places = [gate_file(repo, config)]
+    places = [gate_file(repo, config), comments.workflow_file(repo)]
     if team := team_runner(repo):
         places += [team[1], *(f"{team[1]}/{stage}" for stage in STAGES.values())]
     files = (repo.absolute(place) for place in places if place and plan.may_write(place))
@@ -151,12 +152,17 @@ def _naming_the_source(plan: SetupPlan, config: Config) -> list[str]:
 
 
 def _has_placeholder(text: str) -> bool:
-    return requirement(None) in text or action_reference(None) in text
+    return any(spelling in text for spelling in _spellings(None))
+
+
+def _spellings(source: Origin | None) -> list[str]:
+    """Each way in which the files that `init` writes name the source."""
+    actions = [action_reference(source), action_url(source)]
+    inner = [in_folder(action, comments.ACTION_FOLDER) for action in actions]
+    return [requirement(source), *actions, *inner]
 
 
 def _filled(text: str, source: Origin | None) -> str:
-    spellings = {
-        spell(None): spell(source) for spell in (requirement, action_reference, action_url)
-    }
+    spellings = dict(zip(_spellings(None), _spellings(source), strict=True))
     pattern = "|".join(map(re.escape, spellings))
     return re.sub(rf"(?:{pattern})(?![\w@./-])", lambda found: spellings[found[0]], text)

@@ -31,6 +31,7 @@ class InitRequest(NamedTuple):
     ci: str | None = None
     agents: tuple[str, ...] = ()
     owners: tuple[str, ...] = ()
+    comment_approvals: bool = False
     suggested: bool = False
     ask: Callable[[str], str] | None = None
 

@@ -66,6 +66,11 @@ def action_url(source: Origin | None) -> str:
     return f"https://github.com/{action_reference(None)}"
 
 
+def in_folder(action: str, folder: str) -> str:
+    """The value of `uses:` for the Action in a folder of the same repository."""
+    return action.replace("@", f"/{folder}@", 1)
+
+
 def requirement(source: Origin | None) -> str:
     """The requirement with which pip or pipx installs golden-hooks from this source."""
     if source is None:

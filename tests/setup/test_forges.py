@@ -221,3 +221,17 @@ def test_the_gitlab_job_is_still_checked_under_the_advised_workflow(tmp_path):
         "    - if: $CI_COMMIT_BRANCH ==",
     )
     assert team.faults("ci-missing") == ["the job does not run on all merge requests for main"]
+
+
+@pytest.mark.parametrize("forge", ["github", "gitea"])
+def test_the_workflow_for_comments_is_added_pinned_and_taken_out(tmp_path, forge):
+    team, file = Team.having(tmp_path, {}), f".{forge}/workflows/golden-hooks-approve.yml"
+    before = team.own_files()
+    assert "GOLDEN_HOOKS_TOKEN" in "".join(team.init(None, ci=forge, comment_approvals=True).advice)
+    assert len(team.faults("ci-missing")) == 2
+    team.init(source_given=True, comment_approvals=True)
+    assert "example/golden-hooks/approve@v1.0" in team.read(file)
+    assert f"by {file}, anyone with write access can approve in a comment" in team.doctor().notes
+    team.uninstall()
+    assert team.own_files() == before
+    assert "--ci github|gitea" in team.refuses("init", "--ci", "gitlab", "--comment-approvals")

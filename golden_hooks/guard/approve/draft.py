@@ -37,6 +37,7 @@ class ApprovalRequest(NamedTuple):
     """Approve only the expectations whose whole change is these replacements."""
     if_any: bool = False
     """It is no mistake if nothing matches."""
+    requester: str | None = None
 
 
 class Draft:
@@ -44,7 +45,8 @@ class Draft:
 
     def __init__(self, proposed: Proposal, request: ApprovalRequest) -> None:
         self._proposed, self._request = proposed, request
-        self._approval = _new_approval(request.reason or "", request.bound)
+        approval = _new_approval(request.reason or "", request.bound)
+        self._approval = approval._replace(requester=request.requester)
         self._steps: list[Step] = []
         self._covered: list[Rewrite] = []
         self._taken: dict[Address, Rewrite] = {}

@@ -1,16 +1,18 @@
-"""What action.yml runs: `python -m golden_hooks.hosts.github fetch|verify|link|comment`."""
+"""What the two action.yml files run: `python -m golden_hooks.hosts.github STEP`."""
 
 import sys
 
 from golden_hooks.cli.dispatch import guarded
 from golden_hooks.common.errors import UsageError
 from golden_hooks.hosts.github import steps
+from golden_hooks.hosts.github.approval.step import approve
 
 _STEPS = {
     "fetch": steps.fetch,
     "verify": steps.verify,
     "link": steps.link,
     "comment": steps.comment,
+    "approve": approve,
 }
 
 

@@ -4,6 +4,7 @@
 set -euo pipefail
 
 wanted=${GOLDEN_HOOKS_ACTION_PYTHON:-}
+project=$(cd "${0%/golden_hooks/hosts/github/install.sh}" && pwd)
 cache=${RUNNER_TOOL_CACHE:-/nonexistent}/Python
 # Work outside the checkout: its .python-version must not choose the interpreter.
 [[ $wanted != */* || $wanted == /* || $wanted == ?:* ]] || wanted=$PWD/$wanted
@@ -48,7 +49,7 @@ if [[ -z $python ]]; then
 fi
 
 # A job that uses the Action twice installs it once.
-key=$(printf '%s\n' "$GITHUB_ACTION_PATH" "$python" | cksum)
+key=$(printf '%s\n' "$project" "$python" | cksum)
 venv=$RUNNER_TEMP/golden-hooks-venv-${key%% *}
 own=$venv/bin/python
 [[ ${RUNNER_OS:-} != Windows ]] || own=$venv/Scripts/python.exe
@@ -57,7 +58,7 @@ if [[ ! -e $venv/installed ]]; then
   # The job's index and proxy settings apply; those about its own packages do not.
   unset PIP_USER PIP_TARGET PIP_PREFIX PIP_ROOT PIP_CONSTRAINT PIP_REQUIRE_HASHES PYTHONPATH
   if ! "$own" -I -m pip install --quiet --disable-pip-version-check --no-input --no-compile \
-    "$GITHUB_ACTION_PATH"; then
+    "$project"; then
     echo "::error title=golden-hooks::pip could not install golden-hooks;" \
       "let the job reach a package index, or set PIP_INDEX_URL"
     exit 2

@@ -15,7 +15,8 @@ from golden_hooks.git.fetch import Remote
 from golden_hooks.git.ownership import open_trusting
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.hosts.github.comment import REPORT_LIMIT, Api, RefusedError, post
+from golden_hooks.hosts.github.api import Api, RefusedError
+from golden_hooks.hosts.github.comment import REPORT_LIMIT, post
 from golden_hooks.hosts.github.event import WorkflowEvent
 from golden_hooks.hosts.github.judging import approver_notes, range_report, relocated, with_options
 from golden_hooks.hosts.github.ranges import Range, choose_ranges

@@ -1,4 +1,4 @@
-"""What a report says of an approval: its reason, its evidence, its bound and its agents."""
+"""What a report says of an approval: its reason, its evidence, its bound and who gave it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,8 @@ def approval_of(finding: Finding) -> list[tuple[str, str]]:
     found = [("reason", clipped(justification.reason, TEXT_LIMIT) + " (approved)" * is_marked)]
     if is_marked and (evidence := basis(finding)):
         found.append(("basis", evidence))
-    return [*found, *approval_remarks(justification.bound, justification.agents)]
+    names = justification.agents, justification.requesters
+    return [*found, *approval_remarks(justification.bound, *names)]
 
 
 def basis(finding: Finding) -> str | None:
@@ -33,13 +34,15 @@ def basis(finding: Finding) -> str | None:
 
 
 def approval_remarks(
-    bound: Sequence[tuple[str, str]], agents: Sequence[str]
+    bound: Sequence[tuple[str, str]], agents: Sequence[str], requesters: Sequence[str]
 ) -> Iterator[tuple[str, str]]:
     if bound:
         edits = ", ".join(f'"{old}" to "{new}"' for old, new in bound)
         yield "bound", clipped(f"approved only for {edits}", TEXT_LIMIT)
     if agents:
         yield "agent", clipped(f"approved by {', '.join(agents)}", TEXT_LIMIT)
+    if requesters:
+        yield "comment", clipped(f"asked for by {', '.join(requesters)}", TEXT_LIMIT)
 
 
 def basis_of(evidence: Mapping[str, object], paths: Sequence[str]) -> str:

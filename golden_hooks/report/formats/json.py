@@ -72,6 +72,7 @@ def _finding(finding: Finding, diff: str | None, view: View | None) -> dict[str,
             "evidence": justification.evidence,
             "bound": justification.bound or None,
             "agents": justification.agents or None,
+            "requesters": justification.requesters or None,
         }
     body |= {key: value for key, value in optional.items() if value is not None}
     if finding.exit_codes:

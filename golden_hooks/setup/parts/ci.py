@@ -91,11 +91,8 @@ def _examine_job(repo: Repository, config: Config) -> Report:
         message = f"no {where} job runs golden-hooks, and git skips hooks on rebase and --no-verify"
         return Report((Finding.of("ci-missing", "", message, hint=run_init()),), notes=(nowhere,))
     forge, job = found
-    findings = [*_gaps(forge, job, lines), *differing_versions(repo, job)]
-    if unfinished := re.search(rf"(?m)^[^#\n]*{PLACEHOLDER}", job.installs):
-        message = f"the job still names the placeholder {PLACEHOLDER}"
-        hint = f"Name the place where you keep golden-hooks. {run_init()} {SOURCE_OPTIONS}"
-        findings.append(Finding.of("ci-missing", job.path, message, hint=hint))
+    unfinished = list(unfilled_source(job.path, job.installs))
+    findings = [*_gaps(forge, job, lines), *differing_versions(repo, job), *unfinished]
     if rule := left_behind(repo, [job.path]).get(job.path):
         message = f"the ignore rule '{rule.pattern}' keeps the job out of commits"
         hint = f"Run: git add --force {shell_word(job.path)}"
@@ -144,6 +141,13 @@ def gate_file(repo: Repository, config: Config) -> str | None:
     """The CI file whose job runs golden-hooks."""
     found = _best_job(repo, [*_forges_in_use(repo), other_ci], _main_lines(repo, config))
     return found[1].path if found else None
+
+
+def unfilled_source(path: str, text: str) -> Iterator[Finding]:
+    if re.search(rf"(?m)^[^#\n]*{PLACEHOLDER}", text):
+        message = f"the job still names the placeholder {PLACEHOLDER}"
+        hint = f"Name the place where you keep golden-hooks. {run_init()} {SOURCE_OPTIONS}"
+        yield Finding.of("ci-missing", path, message, hint=hint)
 
 
 def differing_versions(repo: Repository, job: CiJob) -> Iterator[Finding]:

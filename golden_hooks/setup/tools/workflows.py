@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import glob
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from golden_hooks.common.layout import WORKFLOW
+from golden_hooks.common.layout import COMMENT_WORKFLOW, WORKFLOW
 from golden_hooks.git.branches.main_lines import is_listed
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_out
@@ -33,7 +34,7 @@ def files_in(repo: Repository, folder: str) -> list[str]:
 
 
 def is_ours(path: str) -> bool:
-    return path.rpartition("/")[2] == WORKFLOW
+    return path.rpartition("/")[2] in (WORKFLOW, COMMENT_WORKFLOW)
 
 
 def jobs_in(repo: Repository, folder: str, lines: Sequence[str]) -> Iterator[CiJob]:
@@ -62,15 +63,16 @@ def add_check(
 
 
 def remove_check(plan: SetupPlan, folder: str) -> None:
-    plan.take_out(f"{folder}/{WORKFLOW}", _without_our_job, "no longer checks pull requests")
+    change = partial(without_job, name="verify", is_our_step=_runs_us)
+    plan.take_out(f"{folder}/{WORKFLOW}", change, "no longer checks pull requests")
 
 
-def _without_our_job(text: str) -> str:
+def without_job(text: str, name: str, is_our_step: Callable[[dict[Any, Any]], bool]) -> str:
     """Remove the Action's step, its job if only the checkout is left, and an empty workflow."""
     found = mapping(readable_document(text, WORKFLOW).get("jobs"))
-    job = mapping(found.get("verify"))
+    job = mapping(found.get(name))
     steps: Any = listed(job.get("steps"))
-    ours = [number for number, step in enumerate(steps) if _runs_us(mapping(step))]
+    ours = [number for number, step in enumerate(steps) if is_our_step(mapping(step))]
     if not ours or not (CREATED[:-1] in text or _PLACE_FOR_STEPS in text):
         return text
     others = [step for number, step in enumerate(steps) if number not in ours]
@@ -78,7 +80,7 @@ def _without_our_job(text: str) -> str:
     if bare and len(found) == 1:
         return CREATED
     lines, positions = split_lines(text), getattr(found, "lc")  # noqa: B009
-    for row in [positions.key("verify")[0]] if bare else [steps.lc.item(n)[0] for n in ours[::-1]]:
+    for row in [positions.key(name)[0]] if bare else [steps.lc.item(n)[0] for n in ours[::-1]]:
         remove_node(lines, row)
     return "".join(line for line in lines if line.strip() != _PLACE_FOR_STEPS)
 

@@ -80,6 +80,7 @@ class Act:
         action, upload = Folder(path / "action"), Folder(path / "upload")
         for name in ("action.yml", "pyproject.toml", "README.md", "LICENSE"):
             shutil.copy(PROJECT / name, action.path)
+        shutil.copytree(PROJECT / "approve", action / "approve")
         caches = shutil.ignore_patterns("__pycache__")
         shutil.copytree(PROJECT / "golden_hooks", action / "golden_hooks", ignore=caches)
         upload.write("action.yml", _UPLOAD_STAND_IN.format(artifacts=self.artifacts.path))

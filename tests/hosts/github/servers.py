@@ -1,4 +1,4 @@
-"""Servers on the loopback interface: GitHub's comment API, and a private repository."""
+"""Servers on the loopback interface: GitHub's API, and a private repository."""
 
 import base64
 import contextlib
@@ -9,8 +9,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+from tests.hosts.github import description
 from tests.hosts.github.support import TOKEN
 
+PUSH_TOKEN = "dummy-push-token"
 BOT = {"login": "github-actions[bot]", "type": "Bot"}
 
 
@@ -41,6 +43,7 @@ def serving(service):
         finally:
             server.shutdown()
             thread.join()
+    assert not getattr(service, "departures", None), service.departures
 
 
 class CommentApi:
@@ -50,6 +53,8 @@ class CommentApi:
         self.comments, self.requests = [], []
         self.faults = {"GET": [], "POST": [], "PATCH": []}
         self.user, self.writable = BOT, True
+        self.departures = []
+        """How the successful calls differed from GitHub's description of its API."""
 
     @property
     def base(self):
@@ -65,15 +70,22 @@ class CommentApi:
             return self.faults[request.command].pop(0)
         if request.headers["Authorization"] != f"Bearer {TOKEN}":
             return 401, {}, b"{}"
-        status, headers, value = self._route(request.command, urlsplit(request.path), body)
+        url = urlsplit(request.path)
+        # GitHub's links to further pages name the repository by its id.
+        path = url.path.removeprefix("/api/v3").replace("/repositories/1/", "/repos/o/r/")
+        status, headers, value = self._route(request.command, path, url.query, body)
+        if status < 300 and description.FILE.exists():
+            sent = json.loads(body) if body else None
+            self.departures += description.faults_of_call(
+                request.command, path, sent, status, value
+            )
         return status, headers, json.dumps(value).encode()
 
-    def _route(self, method, url, body):
-        path = url.path.removeprefix("/api/v3")
+    def _route(self, method, path, query, body):
         if path == "/user":
             return (403, {}, {}) if self.user is BOT else (200, {}, self.user)
-        if method == "GET" and path in ("/repos/o/r/issues/7/comments", "/repositories/1/pages"):
-            return self._page(parse_qs(url.query))
+        if method == "GET" and path == "/repos/o/r/issues/7/comments":
+            return self._page(parse_qs(query))
         if not self.writable:
             return 403, {}, {"message": "Resource not accessible by integration"}
         text = json.loads(body)["body"]
@@ -87,23 +99,51 @@ class CommentApi:
 
     def _page(self, query):
         size, page = int(query.get("per_page", [30])[0]), int(query.get("page", [1])[0])
-        following = f"{self.base}/repositories/1/pages?per_page={size}&page={page + 1}"
+        following = f"{self.base}/repositories/1/issues/7/comments?per_page={size}&page={page + 1}"
         links = {"Link": f'<{following}>; rel="next"'} if len(self.comments) > page * size else {}
         return 200, links, self.comments[(page - 1) * size : page * size]
+
+
+class GitHub(CommentApi):
+    """Also pull request 7, the users' permissions, and the repositories in a folder."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.git, self.pull = PrivateGit(folder), None
+
+    def answer(self, request, body):
+        return (super() if request.path.startswith("/api/") else self.git).answer(request, body)
+
+    def _route(self, method, path, query, body):
+        if path == "/repos/o/r/pulls/7":
+            return 200, {}, self.pull
+        if path.startswith("/repos/o/r/collaborators/"):
+            # In a public repository, a stranger has `read`.
+            return 200, {}, {"permission": "read" if "/stranger/" in path else "write"}
+        return super()._route(method, path, query, body)
+
+
+def _basic(token):
+    return "basic " + base64.b64encode(f"x-access-token:{token}".encode()).decode()
 
 
 class PrivateGit:
     """Serves the repositories in a folder to a client that sends the token exactly once."""
 
-    HEADER = "basic " + base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+    HEADER = _basic(TOKEN)
 
     def __init__(self, folder):
-        self.folder = folder
+        self.folder, self.pushers = folder, []
+        self.before_push = lambda: None
 
     def answer(self, request, body):
-        if request.headers.get_all("Authorization") != [self.HEADER]:
+        logins = {(_basic(token),): token for token in (TOKEN, PUSH_TOKEN)}
+        if not (token := logins.get(tuple(request.headers.get_all("Authorization", ())))):
             return 400, {}, b""
         url = urlsplit(request.path)
+        if url.query == "service=git-receive-pack":
+            self.pushers.append(token)
+            self.before_push()
         variables = {
             "GIT_PROJECT_ROOT": str(self.folder),
             "GIT_HTTP_EXPORT_ALL": "1",

@@ -14,9 +14,9 @@ INSTALL = PROJECT / "golden_hooks/hosts/github/install.sh"
 
 
 def test_the_schema_and_zizmor_accept_it(folder):
-    action = PROJECT / "action.yml"
-    folder.run(program("check-jsonschema"), "--builtin-schema", "vendor.github-actions", action)
-    folder.run(program("zizmor"), "--offline", "--persona", "pedantic", action)
+    files = (PROJECT / "action.yml", PROJECT / "approve/action.yml")
+    folder.run(program("check-jsonschema"), "--builtin-schema", "vendor.github-actions", *files)
+    folder.run(program("zizmor"), "--offline", "--persona", "pedantic", *files)
 
 
 def test_shellcheck_accepts_the_scripts(folder):

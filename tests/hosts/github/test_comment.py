@@ -4,7 +4,8 @@ from functools import partial
 
 import pytest
 
-from golden_hooks.hosts.github.comment import Api, ApiError, post
+from golden_hooks.hosts.github.api import Api, ApiError
+from golden_hooks.hosts.github.comment import post
 from tests.hosts.github.servers import BOT
 from tests.hosts.github.support import TOKEN, event, propose, report, run_action
 

@@ -6,8 +6,9 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
-from tests.hosts.github.servers import CommentApi, serving
+from tests.hosts.github.servers import GitHub, serving
 from tests.hosts.github.support import TOKEN
 
 
@@ -38,7 +39,10 @@ def run_act(workspace, scratch, event, job, secrets, flags):
 
 def against_the_mock(workspace, scratch, event, job, secrets, flags):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    with serving(CommentApi()) as api:
+    with serving(GitHub(Path(scratch).parent)) as api:
+        if (pull := Path(scratch, "pull.json")).exists():
+            api.pull = json.loads(pull.read_text())
+            job["GITHUB_SERVER_URL"] = api.url
         # GitHub gives a fork's pull request a read-only token.
         with open(f"{scratch}/event.json") as stream:
             head = json.load(stream).get("pull_request", {}).get("head", {})

@@ -1,0 +1,1 @@
+"""`/golden approve ID... REASON`, as a comment on a pull request."""
