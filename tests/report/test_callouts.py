@@ -17,6 +17,7 @@ TRACEBACK = 'Traceback (most recent call last):\n  File "x.py", line 1\n'
         ("x" * 5000, "{}", ["shrank from 5,000 bytes to 2"]),
         ("a\nb\n", "\n", ["emptied: it had 2 lines"]),
         (b"\0ab", b"", ["emptied: it had 3 bytes"]),
+        (b"\x89PNG\r\n\x1a\n" + bytes(5000), b"\x89PNG\r\n\x1a\n\0", []),
         ("ok\n", TRACEBACK, ["gained a traceback"]),
         ("ok\n", "TypeError\n    at run (/app/x.js:3:9)\n", ["gained a traceback"]),
         ("ok\n", "thread 'main' panicked at src/main.rs:2:5:\n", ["gained a traceback"]),

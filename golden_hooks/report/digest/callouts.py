@@ -9,6 +9,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.text import counted
 from golden_hooks.config import parse_config
+from golden_hooks.diff.binary import is_image
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding
 from golden_hooks.report.failure_signs import gained_traceback
@@ -86,6 +87,8 @@ def _shrinkage(delta: Delta) -> str | None:
             return f"{_SHRANK} {before:,} lines to {after:,}"
     elif not new:
         return f"emptied: it had {counted(len(old), 'byte')}"
+    elif is_image(old) and is_image(new):
+        return None  # Its bytes say how well it compresses. The view compares its pixels.
     if len(old) >= _SHRINK_FROM_BYTES and len(new) * 2 <= len(old):
         return f"{_SHRANK} {len(old):,} bytes to {len(new):,}"
     return None
