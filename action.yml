@@ -29,6 +29,9 @@ inputs:
   html:
     description: "`true` uploads the report as one HTML page, and links it from the job summary."
     default: "false"
+  patch:
+    description: "`true` uploads the new output of drifted and missing baselines, for `git apply`."
+    default: "false"
   token:
     description: Fetches missing history and posts the comment. The step that runs commands lacks it.
     default: ${{ github.token }}
@@ -52,6 +55,9 @@ outputs:
   html:
     description: The path of the HTML page, if the input `html` is `true`.
     value: ${{ steps.verify.outputs.html }}
+  patch:
+    description: The path of the patch, if the input `patch` is `true` and there is new output.
+    value: ${{ steps.verify.outputs.patch }}
 
 runs:
   using: composite
@@ -92,6 +98,7 @@ runs:
         GOLDEN_HOOKS_ACTION_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         GOLDEN_HOOKS_ACTION_COMMENT: ${{ inputs.comment }}
         GOLDEN_HOOKS_ACTION_HTML: ${{ inputs.html }}
+        GOLDEN_HOOKS_ACTION_PATCH: ${{ inputs.patch }}
       run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.hosts.github verify'
 
     - id: upload
@@ -102,6 +109,16 @@ runs:
       with:
         name: ${{ steps.verify.outputs.artifact }}
         path: ${{ steps.verify.outputs.html }}
+        archive: false
+
+    - id: patch
+      name: Upload the patch
+      if: ${{ !cancelled() && steps.verify.outputs.patch != '' }}
+      continue-on-error: true
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ steps.verify.outputs.patch_name }}
+        path: ${{ steps.verify.outputs.patch }}
         archive: false
 
     - id: link

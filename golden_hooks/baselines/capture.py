@@ -6,13 +6,13 @@ import contextlib
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from golden_hooks.baselines import feeding
 from golden_hooks.baselines.faults import BaselineFault, Damage, too_large
 from golden_hooks.baselines.format.meta import STDERR, Meta, Parts, is_serial
 from golden_hooks.baselines.format.pins import COLOUR_SWITCHES, DEFAULT_PINS, pinned_environment
-from golden_hooks.baselines.format.written import stored_name
+from golden_hooks.baselines.format.written import stored_name, written_path
 from golden_hooks.baselines.output.folders import Files, masker, pack
 from golden_hooks.baselines.output.masks import normalized
 from golden_hooks.baselines.search_paths import require_active_environment
@@ -21,6 +21,9 @@ from golden_hooks.baselines.site import Site
 from golden_hooks.common import layout, process, progress, system
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import clipped, decode
+
+if TYPE_CHECKING:
+    from golden_hooks.baselines.writes.copy import Copy
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -87,18 +90,24 @@ def _capture_command(meta: Meta, place: Place, *, await_strays: bool = False) ->
     return capture._replace(has_strays=outcome.has_strays and not meta.writes, hidden=hidden)
 
 
+@contextlib.contextmanager
+def cleared_copy(meta: Meta, place: Place) -> Iterator[Copy]:
+    """Provide a private copy of the project, without the files that the baseline writes."""
+    with place.site.copies.lent(place.inner) as copy:
+        os.makedirs(place.within(copy.root).home, exist_ok=True)
+        with copy.cleared(place.inner, meta.writes):
+            yield copy
+
+
 def _run_in_copy(
     command: str, stdin: bytes, meta: Meta, place: Place
 ) -> tuple[process.Outcome, dict[str, bytes], list[str]]:
     """Returns the outcome, the written files by their stored names, and the files kept from it."""
     site = place.site
-    home = place.inner
-    with site.copies.lent(home) as copy:
-        own = place._replace(home=os.path.normpath(os.path.join(copy.root, home)))
-        os.makedirs(own.home, exist_ok=True)
-        with copy.cleared(home, meta.writes) as hidden:
-            outcome = run("the command", command, meta, own, meta.exit_code, stdin, root=copy.root)
-            written = copy.written(home, meta.writes)
+    with cleared_copy(meta, place) as copy:
+        own = place.within(copy.root)
+        outcome = run("the command", command, meta, own, meta.exit_code, stdin, root=copy.root)
+        written, hidden = copy.written(place.inner, meta.writes), copy.hidden
 
     def as_in_project(data: bytes) -> bytes:
         return data.replace(os.fsencode(copy.root), os.fsencode(site.root))
@@ -112,7 +121,7 @@ def _run_in_copy(
             name: data if is_opaque(name, data) else as_in_project(data)
             for name, data in files.items()
         },
-        sorted(set(hidden).difference(layout.join(home, path) for path in written)),
+        sorted(set(hidden).difference(layout.join(place.inner, path) for path in written)),
     )
 
 
@@ -134,9 +143,24 @@ def capture_content(content: bytes | Files, meta: Meta, place: Place) -> Capture
 
 def violations(meta: Meta, capture: Capture, place: Place) -> Iterator[str]:
     """Yield a sentence for each invariant that fails. Invariants read the unmasked output."""
+    output = capture.unmasked[layout.OUTPUT]
     for invariant in meta.invariants:
         what = f"the invariant `{invariant}`"
-        outcome = run(what, invariant, meta, place, stdin=capture.unmasked[layout.OUTPUT])
+        with cleared_copy(meta, place) if meta.writes else contextlib.nullcontext() as copy:
+            if copy is None:
+                outcome = run(what, invariant, meta, place, stdin=output)
+            else:
+                copy.write(
+                    place.inner,
+                    {
+                        written_path(n) or "": data
+                        for n, data in capture.unmasked.items()
+                        if written_path(n)
+                    },
+                )
+                outcome = run(
+                    what, invariant, meta, place.within(copy.root), stdin=output, root=copy.root
+                )
         if outcome.exit_code:
             said = last_words(outcome.stderr) or last_words(outcome.stdout)
             yield f"{what} is violated (exit code {outcome.exit_code}){said}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
@@ -26,6 +27,7 @@ from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.folders import Files, Symlink
 from golden_hooks.baselines.output.masks import with_lf
 from golden_hooks.baselines.staleness import stale_source
+from golden_hooks.baselines.watch import Watch, shares_project
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.git.conflict_markers import conflict_sides
@@ -48,7 +50,7 @@ def check_baselines(
     jobs: int | None,
     allow_outside: bool,
 ) -> Generator[Checked, None, None]:
-    """Yield a result for each baseline, in order, as soon as it is ready."""
+    """Yield a result for each baseline, in order."""
 
     @functools.cache
     def uncommitted() -> list[str]:
@@ -73,7 +75,30 @@ def check_baselines(
         produced = captures(project, baseline, meta, allow_outside, files)
         return Checked(baseline, judge(meta, files, produced, project.place(baseline)))
 
-    return checked_in_order(check, list(metas), metas.__getitem__, project.site, jobs)
+    sharing = {
+        b: meta for b, meta in metas.items() if isinstance(meta, Meta) and shares_project(meta)
+    }
+    watch = Watch(project.top)
+    results = checked_in_order(check, list(metas), metas.__getitem__, project.site, jobs)
+    with contextlib.closing(results):
+        for first in results:
+            if not (
+                first.verdict.drifted
+                and first.baseline in sharing
+                and len(sharing) > 1
+                and jobs != 1
+            ):
+                yield first
+                continue
+            # An update must not store what a command has read from another's scratch file.
+            rest = [first, *results]
+            is_doubtful = bool(watch.written(sharing.values()))
+            for checked in rest:
+                yield (
+                    check(checked.baseline)
+                    if is_doubtful and checked.baseline in sharing and checked.verdict.drifted
+                    else checked
+                )
 
 
 def captures(

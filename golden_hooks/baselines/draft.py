@@ -30,6 +30,7 @@ from golden_hooks.baselines.output.mask_advice import advice, assess_masks
 from golden_hooks.baselines.output.masks import PLACEHOLDER, REPO_PATH, Mask, masked
 from golden_hooks.baselines.output.tolerance_advice import require_applicable, tolerance_warnings
 from golden_hooks.baselines.staleness import is_placeholder
+from golden_hooks.baselines.watch import Watch, shares_project
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.text import counted, some
@@ -51,6 +52,8 @@ class CaptureOptions(NamedTuple):
     allow_secret: bool = False
     allow_zero: bool = True
     """False only where a tolerance is first given. `amend` shows its effect instead."""
+    is_watched: bool = False
+    """Whether the caller deals with commands that write in the project."""
 
 
 class DraftRequest(NamedTuple):
@@ -104,7 +107,12 @@ def drafts(
         runs = [first, run(request)] if repeats(request) else [first]
         return _draft(project, request, runs, options)
 
+    watch = Watch(project.top)
     firsts = attempted(run, wanted, lambda request: request.meta.serial, options.jobs)
+    sharing = [request.meta for request in wanted if shares_project(request.meta)]
+    if not options.is_watched and options.jobs != 1 and sharing[1:] and watch.written(sharing):
+        # Each may have read what another wrote.
+        return drafts(project, wanted, options._replace(jobs=1))
     started = list(zip(wanted, firsts, strict=True))
     if any(repeats(request) and _shows_clock(first) for request, first in started):
         # Wait for the next second, or a timestamp would be equal in both runs.

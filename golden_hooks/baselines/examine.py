@@ -24,7 +24,6 @@ from golden_hooks.baselines.format.store import digest
 from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.output.folders import masker
 from golden_hooks.baselines.output.mask_advice import newly_hidden
-from golden_hooks.baselines.patch import new_outputs
 from golden_hooks.baselines.reach import Inputs, TrackedBaseline, read_metas, source_path
 from golden_hooks.baselines.site import Site
 from golden_hooks.baselines.sources import NotTrusted, Sources
@@ -131,8 +130,11 @@ class Examiner:
         )
         withheld = self._options.untrusted and (verdict.actual is None or bool(meta.invariants))
         if not Report(findings).ok:
-            is_kept = self._options.keeps_outputs and verdict.drifted
-            kept = new_outputs(self._change.after, baseline, verdict) if is_kept else Report()
+            kept = Report()
+            if self._options.keeps_outputs and verdict.drifted:
+                from golden_hooks.baselines.new_outputs import new_outputs  # Slow to import.
+
+                kept = new_outputs(self._change.after, baseline, verdict)
             return kept._replace(findings=findings, checked={"baselines": 1})
         if withheld:
             return Report(findings, {"skipped": 1}, withheld=1)

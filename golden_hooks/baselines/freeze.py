@@ -30,10 +30,11 @@ from golden_hooks.baselines.locate import (
     inputs_of,
     require_no_family,
 )
+from golden_hooks.baselines.piped_input import refuse_dropped_input
 from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.baselines.reach import unmatched_inputs
-from golden_hooks.baselines.side_effects import Watch, refuse_dropped_input
 from golden_hooks.baselines.staleness import is_generated
+from golden_hooks.baselines.watch import Watch, shares_project
 from golden_hooks.common import layout, system
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.files import is_inside
@@ -73,11 +74,11 @@ def freeze(project: Project, request: FreezeRequest) -> Frozen:
     meta = with_stored_source(project, request.meta, options.allow_outside)
     require_inputs(project, project.home, meta)
     refuse_dropped_input(meta, project.place(baseline))
-    watch = _watch(project, meta)
+    watch = Watch(project.top)
     (draft,) = drafts(project, [DraftRequest(baseline, meta, request.oracle_path)], options)
     if isinstance(draft, GoldenHooksError):
         raise draft
-    if note := _serial_note(project, watch):
+    if note := _serial_note(project, watch, meta):
         draft = draft._replace(
             meta=draft.meta._replace(serial=True), warnings=[note, *draft.warnings]
         )
@@ -129,7 +130,7 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
     refuse_dropped_input(member_settings(settings, inputs[0]), project.place(itself))
 
     def planned(settings: Meta) -> BaselinePlan:
-        plan = BaselinePlan(project, options)
+        plan = BaselinePlan(project, options._replace(is_watched=True))
         if family is None:
             plan.add(itself, settings, inputs)
         else:
@@ -137,9 +138,9 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
             plan.reshape(chosen, with_next_revision(settings, family), inputs, update=True)
         return plan
 
-    watch = _watch(project, settings)
+    watch = Watch(project.top)
     plan = planned(settings)
-    if note := _serial_note(project, watch):
+    if note := _serial_note(project, watch, settings):
         # The members ran at once, so each may have read what another wrote.
         plan = planned(settings._replace(serial=True))
         plan.notes.append(note)
@@ -149,17 +150,11 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
     return plan
 
 
-def _watch(project: Project, meta: Meta) -> Watch | None:
-    """Watch for the files of a command that would share the project's folder with others."""
-    is_shared = meta.mode == "cmd" and not (meta.serial or meta.writes)
-    return Watch(project.top, meta.command or "") if is_shared else None
-
-
-def _serial_note(project: Project, watch: Watch | None) -> str | None:
-    if not (watch and (written := watch.written())):
+def _serial_note(project: Project, watch: Watch, meta: Meta) -> str | None:
+    if not (shares_project(meta) and (written := watch.written([meta]))):
         return None
     return (
-        f"the command writes {some([project.shown(path) for path in written])}, so it is stored "
+        f"the command writes to {some([project.shown(path) for path in written])}, so it is stored "
         "with --serial; --writes would pin that, and keep old copies from it"
     )
 

@@ -15,32 +15,33 @@ if TYPE_CHECKING:
 
 
 def refuse_credentials(
-    files: Mapping[str, bytes], stored: Mapping[str, bytes | None], *, likely: bool = False
+    files: Mapping[str, bytes],
+    stored: Mapping[str, bytes | None],
+    redactor: Redactor | None = None,
+    *,
+    likely: bool = False,
 ) -> None:
     """Raise if a file holds a credential that the `stored` files do not hold already.
 
-    So a false alarm, once it is allowed, does not come back with each update. With `likely`,
-    all that a report would redact counts.
+    So a false alarm, once it is allowed, does not come back with each update. With `likely`, all
+    that a report would redact counts.
     """
-    known: set[str] = set()
+    find = (redactor or _redactor()).secrets_in
+
+    @functools.cache
+    def known() -> set[str]:
+        texts = (_plain(data) for data in stored.values() if data)
+        return {text[one.start : one.end] for text in texts for one in find(text, likely=True)}
+
     for name, data in files.items():
-        if data == stored.get(name):
-            continue
         text = _plain(data)
-        for secret in _redactor().secrets_in(text, likely=likely):
-            value = text[secret.start : secret.end]
-            known = known or {v for old in stored.values() for v in _values(old or b"")}
-            if value not in known:
+        for secret in find(text, likely=likely):
+            if text[secret.start : secret.end] not in known():
                 line = text.count("\n", 0, secret.start) + 1
                 raise GoldenHooksError(
                     f"line {line} of {name} would hold {secret.kind}, and be committed",
                     "keep it out, or hide it with --mask; if it is no secret, pass --allow-secret",
                 )
-
-
-def _values(data: bytes) -> list[str]:
-    text = _plain(data)
-    return [text[secret.start : secret.end] for secret in _redactor().secrets_in(text, likely=True)]
 
 
 def _plain(data: bytes) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
@@ -79,6 +80,10 @@ class Place(NamedTuple):
     roots: tuple[str, ...]
     """The absolute paths of the repository, which the repo-path mask hides."""
     site: Site
+
+    def within(self, copy: str) -> Place:
+        """The same place in a copy of the root."""
+        return self._replace(home=os.path.normpath(os.path.join(copy, self.inner)))
 
     @property
     def inner(self) -> str:

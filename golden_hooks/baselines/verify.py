@@ -43,7 +43,6 @@ def verify_baselines(change: Change, options: Options) -> Report:
         return Report((), {"baselines": 0, "skipped": len(own)})
     # Most commits reach no baseline, and so need none of the code that runs one.
     from golden_hooks.baselines import examine, wording
-    from golden_hooks.baselines.patch import new_members
 
     gaps, orphans = [], set()
     unpinned: list[tuple[TrackedBaseline, Meta]] = []
@@ -52,6 +51,8 @@ def verify_baselines(change: Change, options: Options) -> Report:
         gaps += findings
         orphans.update(folders)
         if options.keeps_outputs and options.shard.takes(0):
+            from golden_hooks.baselines.new_outputs import new_members
+
             inputs_missed = [found.path for found in findings if not found.about.baseline]
             unpinned += new_members(change.after, tracked, home, family, inputs_missed)
     runnable = [item for item in reached if item[0].folder not in orphans]

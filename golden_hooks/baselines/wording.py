@@ -133,8 +133,8 @@ class Wording:
     def _first_output(self, verdict: Judgement) -> Finding:
         command = f"{_update(self._label())} --reason '{environment.PLACEHOLDER_REASON}'"
         hint = (
-            f"{environment.ask_first()}if this output is right, store it on this machine, or take "
-            f"it from CI with verify --patch FILE: {command}"
+            f"{environment.ask_first()}if this output is right, take it with verify --patch, "
+            f"or run here: {command}"
         )
         finding = self._finding("baseline-missing", layout.META, unstored(verdict.meta), hint=hint)
         return finding._replace(delta=drift_delta(verdict, layout.OUTPUT))
@@ -192,6 +192,8 @@ class Wording:
         # Only a source can have been edited: the checksum vouches for the stored output.
         if kind in ("whitespace", "final newline") and verdict.meta.mode != "cmd":
             return f"if an editor or a whitespace fixer did this, undo it; else run: {command}"
+        if verdict.meta.key or verdict.meta.only_if:
+            return f"if the change is intended, take it with verify --patch, or run here: {command}"
         return f"if the change is intended, run: {command}"
 
     def _finding(

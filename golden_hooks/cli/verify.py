@@ -6,12 +6,13 @@ Without --staged, --base or --from, the work tree is compared with HEAD.
 from __future__ import annotations
 
 import argparse
+import os
 
 from golden_hooks import engine
 from golden_hooks.cli import arguments
 from golden_hooks.cli.output import add_format, deliver
 from golden_hooks.findings import Report
-from golden_hooks.git.change import open_for_judging, select_change
+from golden_hooks.git.change import Change, open_for_judging, select_change
 from golden_hooks.options import PARTS, Options, parse_parts
 
 EXAMPLE = """\
@@ -57,6 +58,18 @@ def chosen_options(args: argparse.Namespace) -> Options:
     )
 
 
+def _verify_with_patch(change: Change, options: Options, path: str) -> Report:
+    from golden_hooks.common.files import write_atomically
+    from golden_hooks.report.patch import remove_old_patch, with_patch  # Slow to import.
+
+    remove_old_patch(path)
+    report = engine.verify(change, options._replace(keeps_outputs=True))
+    report, patch = with_patch(report, change.after, os.path.basename(path))
+    if patch:
+        write_atomically(path, patch)
+    return report
+
+
 def run(args: argparse.Namespace) -> int:
     def judge() -> Report:
         is_range = args.base is not None or args.replaced is not None
@@ -64,8 +77,6 @@ def run(args: argparse.Namespace) -> int:
             change = select_change(repo, **arguments.revisions(args))
             if args.patch is None:
                 return engine.verify(change, chosen_options(args))
-            from golden_hooks.baselines.patch import verify_with_patch
-
-            return verify_with_patch(engine.verify, change, chosen_options(args), args.patch)
+            return _verify_with_patch(change, chosen_options(args), args.patch)
 
     return deliver(args, judge)

@@ -206,6 +206,8 @@ def _saying(finding: Finding, predicate: str) -> Finding:
 def _what_happened(change: Change, rewrite: Rewrite) -> str:
     old, new = rewrite.old, rewrite.new
     if old is None:
+        if file := layout.baseline_file(rewrite.address.path):
+            return f"gained an output for the variant {file.inner.split('/')[1]}"
         is_config = rewrite.address.path == layout.CONFIG
         return "was added with trailers turned on" if is_config else "was added to override another"
     if rewrite.old_stays and new:

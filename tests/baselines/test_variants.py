@@ -106,12 +106,13 @@ def test_a_patch_is_exact_and_starts_what_only_ci_can_produce(repo, tmp_path):
     secret = {"API_TOKEN": "Zk3q9XbT71LmWc04"}
     for name, command in (("leaks", "echo $API_TOKEN"), ("crashes", "echo oops; exit 3")):
         repo.write_baseline(name, "1\n", command)
+    repo.write_baseline("zips", "1\n", "yes $API_TOKEN | head | gzip -n")
     repo.write_baseline("oracle", "1\n", "echo 2", oracle={"source": "them"})
     repo.commit(files={"in/a": "A\n", "in/b": "b\n"})
     patch = tmp_path / "ci.patch"
     notes = verify(repo, "--all", "--patch", patch, env=CI | secret, code=1).json["notes"]
     left_out = [note.split()[4].rstrip(",") for note in notes if "leaves out" in note]
-    assert left_out == ["crashes", "leaks", "oracle"]
+    assert sorted(left_out) == ["crashes", "leaks", "oracle", "zips"]
     assert secret["API_TOKEN"].encode() not in patch.read_bytes()
     take(repo, patch)
     assert output_of(repo, "gpu") == b"a \r\n\xff\t"

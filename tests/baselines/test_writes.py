@@ -170,8 +170,24 @@ def test_members_that_share_a_scratch_file_are_stored_as_serial(repo):
     repo.commit(files={"in/a": "a\n", "in/b": "b\n", ".gitignore": "out.txt\n"})
     command = "cp {input} out.txt && sleep 0.2 && cat out.txt"
     result = repo.cli("freeze", "s", "--each", "in/*", "--cmd", command, "--jobs", "2", "--once")
-    assert "writes out.txt" in result.stderr and meta_of(repo, "s--a")["serial"]
+    assert "writes to out.txt" in result.stderr and meta_of(repo, "s--a")["serial"]
     assert (output_of(repo, "s--a"), output_of(repo, "s--b")) == (b"a\n", b"b\n")
+
+
+def test_an_update_stores_no_result_of_another_command_s_scratch_file(repo):
+    for name in "ab":
+        repo.write_baseline(name, "old\n", f"echo {name} > t; sleep 0.2; cat t; rm -f t")
+    repo.commit()
+    repo.cli("check", "--update", "--jobs", "2")
+    assert (output_of(repo, "a"), output_of(repo, "b")) == (b"a\n", b"b\n")
+
+
+def test_an_invariant_reads_the_files_just_written(repo):
+    repo.commit(files={".gitignore": "r.txt\n", "n": "1\n", "r.txt": "1\n"})
+    flags = ("--writes", "r.txt", "--invariant", "grep -q 1 r.txt", "--once")
+    repo.cli("freeze", "r", "--cmd", "cp n r.txt", *flags)
+    repo.write("n", "2\n")
+    assert "VIOLATED" in repo.cli("check", "--update", code=1).stderr
 
 
 def test_an_ignored_folder_with_a_placeholder_pins_its_outputs(repo):

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 from golden_hooks.baselines.faults import Damage
 from golden_hooks.baselines.format.pins import is_variable
-from golden_hooks.baselines.format.written import glob_problem, is_storable, stored_name
 from golden_hooks.baselines.output.masks import NAMED, Mask
 from golden_hooks.baselines.output.modes import MODES, Comparison, LocalTolerance
 from golden_hooks.common import layout, strictjson
@@ -108,8 +107,12 @@ class Meta(NamedTuple):
     def digests(self) -> dict[str, str]:
         """The files that hold the expected output, each with its SHA-256."""
         streams = {layout.OUTPUT: self.sha256, STDERR: self.stderr_sha256}
-        written = {stored_name(path): sha256 for path, sha256 in self.written.items()}
-        return {name: sha256 for name, sha256 in streams.items() if sha256} | written
+        found = {name: sha256 for name, sha256 in streams.items() if sha256}
+        if self.written:  # An idle hook reads every meta.json, and most need no such import.
+            from golden_hooks.baselines.format.written import stored_name
+
+            found |= {stored_name(path): sha256 for path, sha256 in self.written.items()}
+        return found
 
     @property
     def streams(self) -> tuple[str, ...]:
@@ -264,7 +267,15 @@ def _is_tolerances(value: object) -> bool:
     )
 
 
+def _is_writes(value: Any) -> bool:
+    from golden_hooks.baselines.format.written import glob_problem
+
+    return _is_texts(value) and not any(map(glob_problem, value))
+
+
 def _is_written(value: object) -> bool:
+    from golden_hooks.baselines.format.written import is_storable
+
     return (
         isinstance(value, dict)
         and all(map(is_storable, value))
@@ -315,7 +326,7 @@ _RULES: dict[str, _KeyRule] = {
     ),
     "family": (_is_membership, 'an object with "each", "command", "input" and "revision"'),
     "writes": (
-        lambda value: _is_texts(value) and not any(map(glob_problem, value)),
+        _is_writes,
         "a list of globs beneath the folder that holds .golden/",
     ),
     "written": (_is_written, "an object of relative paths and their hashes"),

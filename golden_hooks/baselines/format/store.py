@@ -39,7 +39,7 @@ ATTRIBUTES = (
 )
 _UNIGNORING = (
     b"# The rules that ignore a program's output must not hide its baselines.\n"
-    b"!/*/**/files/\n!/*/**/files/**\n"
+    b"!/*/files/\n!/*/files/**\n!/*/variants/\n!/*/variants/**\n"
 )
 _GIT_FIX = "put `* -text` in .golden/.gitattributes so that git keeps its bytes"
 _FIXER_FIX = r"keep whitespace fixers and editors out of it (pre-commit: exclude: (^|/)\.golden/)"
@@ -245,10 +245,9 @@ def _needed_attributes(path: str, changes: Mapping[str, bytes | None]) -> bytes 
 
 
 def _needed_unignoring(path: str, changes: Mapping[str, bytes | None]) -> bytes | None:
-    """Return new content for `.gitignore` if it does not yet protect written files."""
-    if os.path.islink(path) or not any(
-        data and b'"writes": [' in data for name, data in changes.items() if name == layout.META
-    ):
+    """Return new content for `.gitignore` if it does not yet protect written files and variants."""
+    meta = changes.get(layout.META) or b""
+    if os.path.islink(path) or not re.search(rb'(?m)^  "(?:writes|variant)": ', meta):
         return None
     old = read_if_present(path) or b""
     if _UNIGNORING.split()[-1] in old.split():

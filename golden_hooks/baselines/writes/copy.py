@@ -12,7 +12,7 @@ import posixpath
 import re
 import shutil
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -72,6 +72,8 @@ class Copy:
     def __init__(self, holder: str, original: Original) -> None:
         self.holder = holder
         self.root = os.path.join(holder, "work", os.path.basename(original.root) or "root")
+        self.hidden: list[str] = []
+        """The files that `cleared` last hid, unless they are empty or git ignores them."""
         self._original = original
         self._parking = os.path.join(holder, "parked")
         self._stamps: tree.Stamps = {}
@@ -101,18 +103,15 @@ class Copy:
         ]
 
     @contextlib.contextmanager
-    def cleared(self, home: str, globs: Sequence[str]) -> Iterator[list[str]]:
-        """Hide the files that the globs match, and afterwards remove those written in their place.
-
-        Yields the hidden files that hold something and that git does not ignore.
-        """
+    def cleared(self, home: str, globs: Sequence[str]) -> Iterator[None]:
+        """Hide the files that the globs match, and afterwards remove those written instead."""
         parked = self._matched_entries(home, globs, open_links=True)
         intact = {n for n in parked if tree.stamp(self._path(n)) == self._stamps.get(n)}
         for number, name in enumerate(parked):
             os.rename(self._path(name), os.path.join(self._parking, str(number)))
-        yield [
-            name for name in intact if self._stamps[name].size and not self._original.ignores(name)
-        ]
+        own = (name for name in intact if not self._original.ignores(name))
+        self.hidden = [name for name in own if self._stamps[name].size]
+        yield
         for name in self._matched_entries(home, globs):
             tree.remove(self._path(name))
             with contextlib.suppress(OSError):
@@ -144,6 +143,13 @@ class Copy:
             raise too_large("what the command wrote")
         start = len(home) + bool(home)
         return {name[start:]: self._read(name, own) for name, own in stamps.items()}
+
+    def write(self, home: str, files: Mapping[str, bytes]) -> None:
+        """Put files that `written` returned back into a cleared copy."""
+        for path, data in files.items():
+            os.makedirs(os.path.dirname(file := self._path(layout.join(home, path))), exist_ok=True)
+            with open(file, "xb") as stream:
+                stream.write(data)
 
     def _read(self, name: str, own: tree.Stamp) -> bytes:
         if stat.S_ISLNK(own.mode):

@@ -34,7 +34,7 @@ class Runner:
     def add_summary(self, markdown: str) -> None:
         _append(self._summary, markdown)
 
-    def keep(self, name: str, text: str) -> str:
+    def keep(self, name: str, text: str | bytes) -> str:
         """Write a file that later steps of the job can read, outside the checkout."""
         parent = os.environ.get("RUNNER_TEMP")
         self._folder = self._folder or tempfile.mkdtemp(prefix="golden-hooks-report-", dir=parent)
@@ -49,7 +49,7 @@ def action_input(name: str) -> str:
 
 
 def chosen_options() -> Options:
-    for name in ("comment", "html"):
+    for name in ("comment", "html", "patch"):
         _choice(name, "false", "true")  # action.yml reads these; only validate them.
     parts = ",".join(action_input("only").replace(",", " ").split())
     return Options(
@@ -82,15 +82,15 @@ def hide_from_commands() -> None:
         del os.environ["MSYS2_ENV_CONV_EXCL"]
 
 
-def artifact_name() -> str:
-    """A name for the HTML report's artifact, partly random as matrix legs share a job id."""
+def artifact_name(extension: str = "html") -> str:
+    """A name for an artifact, partly random as matrix legs share a job id."""
     parts = (
         "golden-hooks",
         os.environ.get("GITHUB_JOB", ""),
         action_input("shard").replace("/", "of"),
     )
     stem = re.sub(r"[^A-Za-z0-9_-]+", "-", "-".join(filter(None, parts)))
-    return f"{stem}-{os.urandom(4).hex()}.html"
+    return f"{stem}-{os.urandom(4).hex()}.{extension}"
 
 
 def forge() -> str:
@@ -129,7 +129,7 @@ def _choice(name: str, default: str, other: str) -> str:
     return value
 
 
-def _append(path: str | None, text: str) -> None:
+def _append(path: str | None, text: str | bytes) -> None:
     if path:
         with open(path, "ab") as stream:
-            stream.write(text.encode("utf-8", "surrogateescape"))
+            stream.write(text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text)

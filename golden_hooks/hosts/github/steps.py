@@ -65,10 +65,13 @@ def verify() -> int:
     # These read variables that `hide_from_commands` removes.
     runner, redactor = Runner(), Redactor()
     page_name = artifact_name() if action_input("html").lower() == "true" else None
+    patch_name = artifact_name("patch") if action_input("patch").lower() == "true" else ""
+    patch = b""
     try:
         ranges = _planned_ranges()
         trees = _trees(ranges[0])
-        verdict, log = _judge(ranges, chosen_options()._replace(shows_additions=True), redactor)
+        options = chosen_options()._replace(shows_additions=True, keeps_outputs=bool(patch_name))
+        verdict, log, patch = _judge(ranges, options, redactor, patch_name)
     except (GoldenHooksError, OSError) as error:
         verdict, trees = not_judged(error), None
         log = github.render(verdict)
@@ -94,6 +97,8 @@ def verify() -> int:
         findings=len(severities) + len(verdict.report.additions),
         html=page_path,
         artifact=page_name or "",
+        patch=runner.keep(patch_name, patch) if patch else "",
+        patch_name=patch_name,
     )
     return verdict.code
 
@@ -154,8 +159,10 @@ def _trees(chosen: Range) -> tuple[str, str] | None:
     return f"{home}/{route}/{chosen.before}", f"{home}/{route}/{chosen.after}"
 
 
-def _judge(ranges: Sequence[Range], options: Options, redactor: Redactor) -> tuple[Verdict, str]:
-    """The verdict, and its annotations and log."""
+def _judge(
+    ranges: Sequence[Range], options: Options, redactor: Redactor, patch_name: str
+) -> tuple[Verdict, str, bytes]:
+    """The verdict, its annotations and log, and the patch if one is wanted."""
     is_pull_request = WorkflowEvent.current().pull_request is not None
     with _open_checkout() as repo:
         hide_from_commands()
@@ -174,10 +181,19 @@ def _judge(ranges: Sequence[Range], options: Options, redactor: Redactor) -> tup
         if is_pull_request:
             approvers = approver_notes(ranges[0].change(repo), report)
             report = report._replace(notes=(*report.notes, *approvers))
-        verdict, chosen = Verdict(with_redacted_reasons(report, redactor)), ranges[0]
+        chosen, patch = ranges[0], b""
         judged = Snapshot.of_commit(repo, chosen.after)
+        if report.outputs:
+            from golden_hooks.report.patch import with_patch
+
+            report, patch = with_patch(report, judged, patch_name, redactor)
+        verdict = Verdict(with_redacted_reasons(report, redactor))
         drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else judged
-        return verdict, github.render(verdict, partial(relocated, judged=judged, drawn=drawn))
+        return (
+            verdict,
+            github.render(verdict, partial(relocated, judged=judged, drawn=drawn)),
+            patch,
+        )
 
 
 def _warn(problem: str) -> None:
