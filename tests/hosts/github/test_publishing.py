@@ -61,8 +61,8 @@ def test_each_run_of_the_action_has_a_page_of_its_own_and_only_on_request(origin
 def test_the_patch_is_kept_on_request_and_the_summary_names_it(origin):
     origin.write_baseline("total", "1\n", "echo 2")
     origin.commit("drift")
-    assert run_action(origin, "schedule", {}).outputs["patch"] == ""
-    run = run_action(origin, "schedule", {}, patch="true")
+    assert run_action(origin, "schedule", {}, code=1).outputs["patch"] == ""
+    run = run_action(origin, "schedule", {}, code=1, patch="true")
     assert run.outputs["patch_name"] in run.summary.replace("\\", "")
     origin.git("apply", run.outputs["patch"])
     assert origin.read(".golden/total/output.txt") == "2\n"
