@@ -74,7 +74,8 @@ _LEDGERS = (
 )
 _DOCTOR = (
     Rule("hook-missing", "error", "No hook runs golden-hooks at a stage that needs it."),
-    Rule("fixer-reaches-baseline", "error", "A white-space fixer would rewrite guarded files."),
+    Rule("hook-bypassed", "warning", "Some ways of committing in this clone skip the hook."),
+    Rule("fixer-reaches-baseline", "error", "A fixer would rewrite guarded files."),
     Rule("baseline-ignored", "error", "An ignore rule keeps baselines or markers out of commits."),
     Rule(
         "guard-incomplete", "warning", "Some expected outputs are not guarded.", sometimes="notice"

@@ -18,7 +18,7 @@ from golden_hooks.setup.guard_audit import GuardAudit
 from golden_hooks.setup.guard_config import plan_config
 from golden_hooks.setup.parts import agents, check_report, ci, comments, formatters, hooks, owners
 from golden_hooks.setup.parts.ci import gate_file
-from golden_hooks.setup.parts.hooks import team_runner
+from golden_hooks.setup.parts.hooks import runner_files, team_runner
 from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
 from golden_hooks.setup.source import (
     PLACEHOLDER,
@@ -29,7 +29,6 @@ from golden_hooks.setup.source import (
     in_folder,
     requirement,
 )
-from golden_hooks.setup.tools.scripts import STAGES
 
 _KEEP_BYTES = "* -text\n"
 
@@ -145,7 +144,7 @@ def _naming_the_source(plan: SetupPlan, config: Config) -> list[str]:
     repo = plan.repo
     places = [gate_file(repo, config), comments.workflow_file(repo)]
     if team := team_runner(repo):
-        places += [team[1], *(f"{team[1]}/{stage}" for stage in STAGES.values())]
+        places += runner_files(team[1])
     files = (repo.absolute(place) for place in places if place and plan.may_write(place))
     marked = PLACEHOLDER.encode()
     return [file for file in files if os.path.isfile(file) and marked in repo.read_bytes(file)]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from tests.setup.team import SNAPSHOT, Team, needs
 from tests.support import PROJECT
 
 PRE_COMMIT = ".pre-commit-config.yaml"
+LAUNCHER = ".git/hooks/bin/golden-hooks"
 CALL = "golden-hooks hook pre-commit"
 # A "formatter" that puts the snapshot back: the commit passes only if golden-hooks runs after it.
 FORMAT = f"test ! -e restore || git checkout -q HEAD -- {SNAPSHOT}"
@@ -74,7 +76,13 @@ def test_the_guard_outlives_the_runners_own_install(tmp_path, files, install):
     team.commit(files={"restore": ""})
     team.write("README.md", "hello\n")
     team.git("add", "--all")
-    said = team.run("git", "commit", "-m", "x", env={"PATH": without_the_program(tmp_path)}).output
+    short = {"PATH": without_the_program(tmp_path), "HOME": str(tmp_path)}
+    team.write(SNAPSHOT, "new\n")
+    team.git("rm", "--quiet", "restore")
+    assert "unmarked-update" in team.run("git", "commit", "-am", "x", env=short, code=1).output
+    team.git("checkout", "HEAD", "--", SNAPSHOT)
+    (team.path / LAUNCHER).unlink()
+    said = team.run("git", "commit", "-m", "x", env=short).output
     assert said.count("pipx install git+https://github.com/example/golden-hooks@v1.0") == 1
 
 
@@ -87,10 +95,32 @@ def test_a_local_entry_guards_and_lets_a_teammate_commit(tmp_path, monkeypatch, 
     team.save()
     team.run(runner, "install")
     team.git("rm", "--quiet", SNAPSHOT)
-    assert "unmarked-update" in team.run("git", "commit", "-m", "x", code=1).output
     monkeypatch.setenv("PATH", without_the_program(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert "unmarked-update" in team.run("git", "commit", "-m", "x", code=1).output
+    assert not team.faults("hook-missing")
+    (team.path / LAUNCHER).unlink()
     assert team.faults("hook-missing")
     assert "pipx install" in team.run("git", "commit", "-m", "x").output
+
+
+def test_a_call_that_asks_only_path_is_widened_and_finds_what_pipx_installed(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    old = f"if command -v golden-hooks >/dev/null; then {CALL} || exit $?; fi\n"
+    team = Team.having(tmp_path / "team", {".githooks/pre-commit": f"#!/bin/sh\n{old}"})
+    (team.path / ".githooks/pre-commit").chmod(0o755)
+    team.git("config", "core.hooksPath", ".githooks")
+    assert team.faults("hook-bypassed")
+    team.init()
+    team.save()
+    assert not team.faults("hook-bypassed")
+    (team.path / LAUNCHER).unlink()
+    assert team.faults("hook-bypassed")
+    (tmp_path / ".local/bin").mkdir(parents=True)
+    (tmp_path / ".local/bin/golden-hooks").symlink_to(shutil.which("golden-hooks"))
+    team.write(SNAPSHOT, "new\n")
+    short = {"PATH": without_the_program(tmp_path)}
+    assert "unmarked-update" in team.run("git", "commit", "-am", "x", env=short, code=1).output
 
 
 def test_the_guard_is_on_before_npm_install(tmp_path):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import shutil
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
@@ -19,6 +18,7 @@ from golden_hooks.setup.tools import (
     hooks_path,
     husky,
     lefthook,
+    lookup,
     precommit,
     scripts,
     simple_git_hooks,
@@ -26,8 +26,6 @@ from golden_hooks.setup.tools import (
 from golden_hooks.setup.tools.installed import runs_us
 from golden_hooks.setup.tools.precommit import PRE_COMMIT_CONFIG, PreCommitConfig
 from golden_hooks.setup.tools.scripts import STAGES, calls_us, husky_script
-
-_NOT_ON_PATH = "golden-hooks is not on PATH, so the team's hook skips it"
 
 
 class HookRunner(Protocol):
@@ -70,6 +68,11 @@ def team_runner(repo: Repository) -> tuple[HookRunner, str] | None:
     return next(active, found[0] if found else None)
 
 
+def runner_files(place: str) -> list[str]:
+    """The files that may hold our calls, if `place` is a runner's config or folder of scripts."""
+    return [place, *(f"{place}/{stage}" for stage in STAGES.values())]
+
+
 def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     repo = plan.repo
     team = team_runner(repo)
@@ -84,10 +87,9 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     runner, place = team
     if missing := [stage for stage in stages if not runner.lists_us(repo, place, stage)]:
         runner.add(plan, place, missing, request.source)
-        if not shutil.which("golden-hooks") and not (runner is precommit and request.source):
-            plan.advice.append(f"{_NOT_ON_PATH}. Install it with pipx or uv tool.")
     else:
         plan.kept.append(place)
+    _plan_lookup(plan, place)
     for stage in stages:
         _plan_activation(plan, runner, stage, request.source)
 
@@ -95,13 +97,15 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
 def examine(repo: Repository, config: Config) -> Report:
     team = team_runner(repo)
     through = f", and are listed in {team[1]}" if team else ""
-    return check_report(_faults(repo, config, team), f"the hooks are installed{through}")
+    faults = [*_faults(repo, config, team)] or _short_path_faults(repo, team)
+    return check_report(faults, f"the hooks are installed{through}")
 
 
 def remove(plan: SetupPlan) -> None:
     repo = plan.repo
     for runner in RUNNERS:
         runner.remove(plan)
+    lookup.remove_launcher(plan)
     files = [
         find(repo, stage)
         for stage in STAGES.values()
@@ -111,7 +115,7 @@ def remove(plan: SetupPlan) -> None:
     for script in (script + suffix for script in files for suffix in ("", ".legacy", ".old")):
         scripts.remove_from_script(plan, script)
     team = team_runner(repo)
-    places = [team[1], *(f"{team[1]}/{stage}" for stage in STAGES.values())] if team else []
+    places = runner_files(team[1]) if team else []
     for path in dict.fromkeys(map(repo.absolute, [*files, *places])):
         if plan.may_write(path) and _still_calls_us(plan, path):
             plan.advice.append(
@@ -120,10 +124,36 @@ def remove(plan: SetupPlan) -> None:
 
 
 def _still_calls_us(plan: SetupPlan, path: str) -> bool:
-    with contextlib.suppress(GoldenHooksError):  # A folder or a compiled hook.
-        text = plan.read(path) or ""
-        return "id: golden-" in text or any(calls_us(text, stage) for stage in STAGES.values())
-    return False
+    text = _text_of(plan, path)
+    return "id: golden-" in text or any(calls_us(text, stage) for stage in STAGES.values())
+
+
+def _text_of(plan: SetupPlan, path: str) -> str:
+    with contextlib.suppress(GoldenHooksError, NotADirectoryError):  # A folder or a compiled hook.
+        return plan.read(path) or ""
+    return ""
+
+
+def _plan_lookup(plan: SetupPlan, place: str) -> None:
+    """Make the team's calls find this installation, whatever the PATH of the git client."""
+    for file in runner_files(place):
+        text = _text_of(plan, file)
+        if lookup.asks_only_path(text):
+            plan.write(file, lookup.widened(text), "looks for golden-hooks beyond PATH")
+        if lookup.is_used_by(text):
+            lookup.add_launcher(plan)
+
+
+def _short_path_faults(repo: Repository, team: tuple[HookRunner, str] | None) -> list[Finding]:
+    """Warn if the team's call finds golden-hooks only because this terminal has it on PATH."""
+    if team is None or not team[0].is_active(repo, "pre-commit"):
+        return []
+    text = "".join(_text_of(SetupPlan(repo), file) for file in runner_files(team[1]))
+    is_found = lookup.is_found_without_path(repo) and not lookup.asks_only_path(text)
+    if is_found or not lookup.is_used_by(text):
+        return []
+    message = "a git client that lacks golden-hooks on its PATH would skip the hook"
+    return [Finding.of("hook-bypassed", team[1], message, hint=run_init())]
 
 
 def _wanted_stages(repo: Repository, config: Config) -> list[str]:
@@ -173,8 +203,8 @@ def _faults(
             hint = run_init()
             if team and listed and team[0].is_active(repo, stage):
                 hint = (
-                    f"{team[0].NAME} lists it, but skips it here. Put golden-hooks on PATH, and "
-                    "see that no variable or local setting turns the hook off."
+                    f"{team[0].NAME} lists it, but skips it here. See that no variable or local "
+                    f"setting turns the hook off. {hint}"
                 )
             yield Finding.of("hook-missing", "", message, hint=hint)
         elif team and not listed and team[0] in _OVERWRITING:

@@ -10,7 +10,7 @@ def runs_us(repo: Repository, stage: str) -> bool:
     """Whether git runs golden-hooks at this stage, and stops if it refuses."""
     commands = scripts.hook_commands(repo, stage)
     return (
-        any(scripts.runs_us(command, stage) for command in commands)
+        any(scripts.runs_us(repo, command, stage) for command in commands)
         or lefthook.runs_us(repo, stage, commands)
         or precommit.runs_us(repo, stage, commands)
     )

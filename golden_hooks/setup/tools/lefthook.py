@@ -25,6 +25,7 @@ from golden_hooks.setup.tools.formatters import (
     alternatives,
     formatter_in,
 )
+from golden_hooks.setup.tools.lookup import finds_program
 from golden_hooks.setup.tools.scripts import STAGES, hook_commands, shared_call
 
 _NAMES = ("lefthook", ".lefthook", ".config/lefthook")
@@ -74,7 +75,7 @@ def runs_us(repo: Repository, stage: str, commands: Sequence[str]) -> bool:
     if os.environ.get("LEFTHOOK") in ("0", "false") or not is_started_by(commands, stage):
         return False
     settings = _merged(load(repo, find(repo)), load(repo, find(repo, "-local")))
-    return any(map(scripts.finds_program, our_commands(settings, stage)))
+    return any(finds_program(repo, command) for command in our_commands(settings, stage))
 
 
 def our_commands(settings: dict[Any, Any], stage: str) -> list[str]:

@@ -36,10 +36,10 @@ from golden_hooks.setup.tools.formatters import (
     FormatterTargets,
     formatter_in,
 )
+from golden_hooks.setup.tools.lookup import finds_program
 from golden_hooks.setup.tools.scripts import (
     STAGES,
     calls_us,
-    finds_program,
     hook_commands,
     shared_call,
     starts,
@@ -136,7 +136,7 @@ def runs_us(repo: Repository, stage: str, commands: Sequence[str]) -> bool:
     except ConfigError:
         return False  # The runner cannot read it either, so it runs none of its hooks.
     skipped = os.environ.get("SKIP", "").replace(" ", "").split(",")
-    return hook is not None and hook.id not in skipped and finds_program(hook.command)
+    return hook is not None and hook.id not in skipped and finds_program(repo, hook.command)
 
 
 def find(repo: Repository) -> str | None:
@@ -236,7 +236,7 @@ def _hook(stage: str, source: Origin | None) -> dict[str, Any]:
         "stages": [stage, "manual"] if stage == "pre-commit" else [stage],
         "always_run": True,
         "pass_filenames": False,
-        "verbose": True,  # Otherwise the "not installed" message would be hidden.
+        "verbose": True,  # Otherwise the "not found" message would be hidden.
     }
 
 

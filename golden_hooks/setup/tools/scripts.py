@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 
 from golden_hooks.common.environment import installed_program
 from golden_hooks.common.files import is_inside
@@ -16,6 +15,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.setup.edits.lines import ADDED, CREATED, split_lines, without_added_lines
 from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, requirement
+from golden_hooks.setup.tools.lookup import LOOKUP, finds_program
 
 STAGES = {
     "golden-hooks": "pre-commit",
@@ -28,9 +28,7 @@ _SUBCOMMANDS = {
     "commit-msg": "hook commit-msg",
     "pre-push": "hook pre-push",
 }
-LOOKUP = "command -v golden-hooks"
-"""The test that starts a call which is skipped if golden-hooks is not installed."""
-SHARED_CALL = rf"if {LOOKUP} >/dev/null; then .*? pipx install \S+; fi"
+SHARED_CALL = r"if (?:PATH=[^;]*; )?command -v golden-hooks \S+; then .*? pipx install \S+; fi"
 """A regular expression that finds what `shared_call` wrote."""
 _ARGUMENTS = {"commit-msg": ' "$1"', "pre-push": ' "$@"'}
 # Commands that may end a script early with success. That includes sourcing a file, except Husky's.
@@ -65,9 +63,9 @@ def hook_commands(repo: Repository, stage: str) -> list[str]:
     return commands
 
 
-def runs_us(script: str, stage: str) -> bool:
+def runs_us(repo: Repository, script: str, stage: str) -> bool:
     """Whether the script, on this machine, calls golden-hooks and fails when it does."""
-    return stops_on_refusal(script, stage) and finds_program(script)
+    return stops_on_refusal(script, stage) and finds_program(repo, script)
 
 
 def stops_on_refusal(script: str, stage: str) -> bool:
@@ -91,11 +89,6 @@ def stops_on_refusal(script: str, stage: str) -> bool:
         if strict or (number == len(lines) and not re.search(r"golden.hooks.*;\s*\S", line)):
             return True
     return False
-
-
-def finds_program(command: str) -> bool:
-    """False if the command would skip golden-hooks, because it is not on this PATH."""
-    return LOOKUP not in command or shutil.which("golden-hooks") is not None
 
 
 def commands(script: str) -> list[str]:
@@ -123,8 +116,9 @@ def shared_call(stage: str, source: Origin | None, arguments: str | None = None)
     """The call for a committed file. If golden-hooks is missing, it prints a hint and passes."""
     arguments = _ARGUMENTS.get(stage, "") if arguments is None else arguments
     return (
-        f"if {LOOKUP} >/dev/null; then golden-hooks hook {stage}{arguments} || exit $?; "
-        "else echo golden-hooks is not installed, so only CI checks this. "
+        f"if {LOOKUP}; then golden-hooks hook {stage}{arguments} || exit $?; "
+        "else echo golden-hooks was not found, so only CI checks this. "
+        "If you have it, run golden-hooks init in a terminal. "
         f"To install it run pipx install {requirement(source)}; fi"
     )
 
