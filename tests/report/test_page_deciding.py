@@ -125,7 +125,7 @@ def test_the_summary_says_what_waits_and_the_event_names_whole_changes(show, tex
     page.keyboard.press("c")
     summary = page.inner_text("#summary")
     assert "1 change will be approved" in summary and "16 changes will be restored" in summary
-    assert re.search(r"bill 46 1 is rejected in entry \d", summary)
+    assert re.search(r"bill 46 1 is restored with entry \d", summary)
     assert re.search(r"1 accepted change must wait.*\n.*bill 0 1 waits for entry \d", summary)
     said = page.evaluate("[said.accepted, said.rejected.length, said.reason]")
     assert said == [[entry(page, odd(47)).locator(".id").text_content()], 16, "one two"]
@@ -180,6 +180,32 @@ def test_a_partial_page_approves_only_what_it_shows(show, copy):
     assert "only a part of the change" in page.inner_text("body")
     page.keyboard.type("j" + "a" * page.locator("article").count())
     assert shop.refused_after(repo, command_of(page)) == UPDATE.keys() - set(shop.NAMES[:24])
+
+
+def test_rejecting_one_file_of_a_baseline_restores_the_others_too(show, repo):
+    repo.write_baseline("sum", "one\n", "echo one")
+    repo.commit()
+    repo.write_baseline("sum", "two\n", "echo two")
+    page = show(repo.cli("diff", "--format", "html").stdout)
+    for name, verdict in (("meta.json", "rejected"), ("output.txt", "accepted")):
+        page.locator("article", has_text=name).locator(f"[value={verdict}]").click()
+    command = command_of(page)
+    summary = page.text_content("#summary")
+    assert "2 changes will be restored" in summary and "output.txt:1 is restored with" in summary
+    assert command.startswith("golden-hooks restore ")
+    repo.run("sh", "-c", command)
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_ledger_cannot_be_rejected_and_other_errors_are_counted(show):
+    ledger = refused("journal.jsonl", "a", "b")._replace(rule="ledger-rewritten", delta=None)
+    drift = rewrite("output.txt", "a\n", "b\n", rule="baseline-drift", hint=None)
+    page = show(html.render(verdict_of(ledger, drift)))
+    page.keyboard.type("nr")
+    assert page.inner_text("#decided") == "0 of 1"
+    page.keyboard.type("ac")
+    assert page.inner_text("#decided") == "1 of 1"
+    assert "1 other entry with an error" in page.inner_text("#summary")
 
 
 def test_an_entry_without_its_diff_cannot_be_accepted_and_holds_back_its_change(show):

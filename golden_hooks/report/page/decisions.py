@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from golden_hooks.common import layout
 from golden_hooks.common.environment import PLACEHOLDER_REASON
 from golden_hooks.common.ids import id_of
 from golden_hooks.findings import Revisions
@@ -25,9 +26,11 @@ class Share(NamedTuple):
     """An id of their places."""
     holders: int
     """How many entries have a share of the change, also those that the page has no room for."""
+    baseline: str
+    """An id of the change's baseline, if it has one. All files of that are restored together."""
 
     def __str__(self) -> str:
-        return f"{self.change}:{self.edits}:{self.holders}"
+        return ":".join(map(str, self))
 
 
 def shares_of(entries: Sequence[DigestEntry]) -> list[list[Share]]:
@@ -42,7 +45,8 @@ def _shares(entry: DigestEntry, holders: Counter[str]) -> list[Share]:
         if (change := part.finding.id) in refused:
             places = [(site.place, repr(site.columns)) for site in part.sites]
             edits = id_of(part.finding.rule, entry.aspect, part.is_whole or places)
-            shares.append(Share(change, edits, holders[change]))
+            file = layout.baseline_file(part.finding.path)
+            shares.append(Share(change, edits, holders[change], id_of(file.folder) if file else ""))
     return shares
 
 

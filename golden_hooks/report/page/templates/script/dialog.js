@@ -1,5 +1,6 @@
 // The dialog that sums up the decisions, asks for the reason, and gives the command.
 const dialog = byId("outcome"), reasonField = byId("reason");
+const otherErrors = cards.filter(card => !entries.has(card) && card.querySelector(".rank.error"));
 const MOST_NAMED = 50;
 
 function linkTo({ card, rank }) {
@@ -44,10 +45,11 @@ function showSummary({ decided, approved, restored, waiting }) {
   byId("summary").replaceChildren(
     summaryRow(approved.length, ["change"], "will be approved"),
     summaryRow(restored.length, ["change"], "will be restored" + (overruled.length ? ", also in edits that you accepted:" : ""),
-      overruled, change => changeRow(change, REJECTED, "is rejected in")),
+      overruled, change => changeRow(change, REJECTED, "is restored with")),
     summaryRow(waiting.length, ["accepted change"], "must wait for another entry:",
       waiting, change => changeRow(change, UNDECIDED, "waits for")),
     undecided,
+    summaryRow(otherErrors.length, ["other entry", "other entries"], "with an error cannot be decided here"),
   );
 }
 

@@ -2,9 +2,10 @@
 const settings = JSON.parse(byId("outcome").dataset.settings);
 
 // A share is the edits of one change that one entry holds. `holders` counts the change's entries.
+// Changes with the same `unit` can only be restored together.
 function readShare(text) {
-  const [change, edits, holders] = text.split(":");
-  return { change, key: `${change}:${edits}`, holders: Number(holders) };
+  const [change, edits, holders, baseline] = text.split(":");
+  return { change, key: `${change}:${edits}`, holders: Number(holders), unit: baseline || change };
 }
 
 const entries = new Map(all(".choice").map(choice => {

@@ -6,15 +6,17 @@ function verdictOf(entry, verdicts) {
   return [ACCEPTED, REJECTED].find(isAll) ?? UNDECIDED;
 }
 
-// A change is restored if any of its entries is rejected, and approved if all are accepted.
+// A change is restored if any entry of its unit is rejected, and else approved if all of its own are accepted.
 function outcomeOf(verdicts) {
-  const changes = new Map(), decided = { [ACCEPTED]: [], [REJECTED]: [], [UNDECIDED]: [] };
+  const changes = new Map(), rejections = new Map();
+  const decided = { [ACCEPTED]: [], [REJECTED]: [], [UNDECIDED]: [] };
   for (const entry of entries.values()) {
     const verdict = verdictOf(entry, verdicts);
     decided[verdict].push(entry);
-    for (const { change: id, holders } of entry.shares) {
+    for (const { change: id, holders, unit } of entry.shares) {
+      if (!rejections.has(unit)) rejections.set(unit, new Set());
       if (!changes.has(id)) {
-        changes.set(id, { id, holders, [ACCEPTED]: new Set(), [REJECTED]: new Set(), [UNDECIDED]: new Set() });
+        changes.set(id, { id, holders, [ACCEPTED]: new Set(), [UNDECIDED]: new Set(), [REJECTED]: rejections.get(unit) });
       }
       changes.get(id)[verdict].add(entry);
     }
@@ -23,7 +25,7 @@ function outcomeOf(verdicts) {
   const isWhole = change => change[ACCEPTED].size === change.holders;
   return {
     decided,
-    approved: having(isWhole),
+    approved: having(change => isWhole(change) && !change[REJECTED].size),
     restored: having(change => change[REJECTED].size),
     waiting: having(change => change[ACCEPTED].size && !change[REJECTED].size && !isWhole(change)),
   };
