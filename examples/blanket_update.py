@@ -60,13 +60,14 @@ def files(is_updated: bool) -> dict[str, bytes]:
 
 
 def main(page: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "shop")
         subprocess.run(("git", "init", "--quiet", folder), check=True)
         git = ("git", "-C", folder, "-c", "user.name=Demo", "-c", "user.email=demo@example.invalid")
         for is_updated in (False, True):
             for name, data in files(is_updated).items():
-                Path(folder, name).parent.mkdir(exist_ok=True)
-                Path(folder, name).write_bytes(data)
+                (folder / name).parent.mkdir(exist_ok=True)
+                (folder / name).write_bytes(data)
             subprocess.run((*git, "add", "--all"), check=True)
             if not is_updated:
                 subprocess.run((*git, "commit", "--quiet", "--message", "Start"), check=True)

@@ -147,7 +147,7 @@ def test_a_later_page_keeps_decisions_only_on_what_was_there(show, text, copy):
     show(shop.page_of(repo))
     del verdicts["VAT"]
     assert decided(page) == verdicts
-    assert "1 entry changed since your last visit" in page.inner_text("#tally")
+    assert "1 entry changed" in page.inner_text("#tally")
     since = entry(page, "VAT").locator(".since")
     assert "gained 1 change. You accepted its 43 other changes" in since.text_content()
     expect(page.locator(".member:has(.fresh) .diff")).to_be_visible()
@@ -229,6 +229,7 @@ def test_two_tabs_agree_and_a_frame_without_storage_says_so(show, text):
     other.set_content('<iframe sandbox="allow-scripts" width="1100" height="600"></iframe>')
     other.locator("iframe").evaluate("(frame, text) => { frame.srcdoc = text }", text)
     frame = other.frame_locator("iframe")
+    expect(frame.locator("#decided")).to_have_text("0 of 7")
     decide(frame, {"VAT": "rejected"})
     frame.locator("#open-outcome").click()
     expect(frame.locator("#unsaved")).to_be_visible()

@@ -19,7 +19,7 @@ document.addEventListener("decided", ({ detail: { outcome } }) => {
     approved.length && `${counted(approved.length, "change")} to approve`,
     restored.length && `${counted(restored.length, "change")} to restore`,
     waiting.length && `${counted(waiting.length, "change")} waiting`,
-    fresh.length && `${counted(fresh.length, "entry", "entries")} changed since your last visit`,
+    fresh.length && `${counted(fresh.length, "entry", "entries")} changed`,
   ].filter(Boolean).join(" · ");
   byId("next-undecided").disabled = !left.length;
   byId("open-outcome").classList.toggle("ready", !left.length);
