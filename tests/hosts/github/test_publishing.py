@@ -63,7 +63,7 @@ def test_the_patch_is_kept_on_request_and_the_summary_names_it(origin):
     origin.commit("drift")
     assert run_action(origin, "schedule", {}, code=1).outputs["patch"] == ""
     run = run_action(origin, "schedule", {}, code=1, patch="true")
-    assert run.outputs["patch_name"] in run.summary.replace("\\", "")
+    assert Path(run.outputs["patch"]).name in run.summary.replace("\\", "")
     origin.git("apply", run.outputs["patch"])
     assert origin.read(".golden/total/output.txt") == "2\n"
 
