@@ -13,14 +13,33 @@ NUMBER = "([1-9][0-9]{0,8})"
 _is_number = re.compile(NUMBER).fullmatch
 
 
+class LineCounter:
+    """Gives the line of each offset. It is quick if the offsets come in order."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data, self._offset, self._line = data, 0, 1
+
+    def at(self, offset: int) -> int:
+        self._line += self._data.count(b"\n", self._offset, offset)
+        self._line -= self._data.count(b"\n", offset, self._offset)
+        self._offset = offset
+        return self._line
+
+
 def read_entries(
-    data: bytes, start: int, entry: re.Pattern[bytes], build: Callable[[Match, int], Expectation]
+    data: bytes,
+    start: int,
+    entry: re.Pattern[bytes],
+    build: Callable[[Match, int], Expectation],
+    value: int | str = 2,
 ) -> list[Expectation]:
     """Read from `start` to the end of the file, which must hold entries and nothing else.
 
-    Group 2 of the pattern `entry` is the value. `build` gets each match and the value's line.
+    `value` is the value's group in the pattern `entry`. `build` gets each match and its line.
     """
-    return distinct(build(match, line) for match, line in _matches(data, start, entry))
+    lines = LineCounter(data)
+    matches = _matches(data, start, entry)
+    return distinct(build(match, lines.at(match.start(value))) for match in matches)
 
 
 def distinct(expectations: Iterator[Expectation]) -> list[Expectation]:
@@ -46,12 +65,10 @@ def numbered(name: str, separator: str) -> tuple[str, int] | None:
     return (test, int(number)) if test and _is_number(number) else None
 
 
-def _matches(data: bytes, position: int, entry: re.Pattern[bytes]) -> Iterator[tuple[Match, int]]:
-    line, counted_to = 1, 0
+def _matches(data: bytes, position: int, entry: re.Pattern[bytes]) -> Iterator[Match]:
     while match := entry.match(data, position):
-        line += data.count(b"\n", counted_to, match.start(2))
-        counted_to, position = match.start(2), match.end()
-        yield match, line
+        position = match.end()
+        yield match
     if rest := data[position:].lstrip():
-        line += data.count(b"\n", counted_to, len(data) - len(rest))
+        line = LineCounter(data).at(len(data) - len(rest))
         raise UnreadableFile(f"line {line} does not start a well-formed entry")

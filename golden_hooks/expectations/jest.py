@@ -1,4 +1,4 @@
-"""The snapshot files of Jest, Vitest and node:test.
+"""The snapshot files of Jest, Vitest, Bun, node:test and Deno.
 
 These tools run the file as JavaScript, where a later entry overrides an earlier one. So a file is
 readable only if it holds nothing but plain entries with distinct names. Escapes that the tools
@@ -11,20 +11,29 @@ from __future__ import annotations
 import re
 
 from golden_hooks.expectations.entries import Match, numbered, read_entries, utf8
-from golden_hooks.expectations.model import Expectation
+from golden_hooks.expectations.model import Expectation, UnreadableFile
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?://[ -~]*+\r?\n)?")
-# node:test escapes names as JSON does. Escaped surrogates are refused, because a pair of them is a
-# second way to write one character.
-_ESCAPE = rb'\\([`\\$"bfnrt]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})'
+_DENO_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?export const snapshot = \{\};(?:\r?\n)?")
+# node:test escapes names as JSON does, and Bun writes `\x1B`. A lone surrogate is refused.
+_ESCAPE = (
+    rb'\\([`\\$"bfnrt]|x[0-9a-fA-F]{2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}'
+    rb"|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
+)
 _CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 _TEXT = rb"(?:[^`\\$]++|%s|\$(?!\{))" % _ESCAPE.replace(b"(", b"(?:", 1)
 _ENTRY = re.compile(rb"\s*+exports\[`(%s++)`\] = `(%s*+)`;(?:\r?\n)?" % (_TEXT, _TEXT))
+_DENO_ENTRY = re.compile(_ENTRY.pattern.replace(b"exports", b"snapshot", 1))
 
 
 def read(path: str, data: bytes) -> list[Expectation]:
     header = _HEADER.match(data)
     return read_entries(data, header.end() if header else 0, _ENTRY, _expectation)
+
+
+def read_deno(path: str, data: bytes) -> list[Expectation]:
+    header = _DENO_HEADER.match(data)
+    return read_entries(data, header.end() if header else 0, _DENO_ENTRY, _deno_expectation)
 
 
 def runner_neutral(name: str) -> str:
@@ -43,10 +52,18 @@ def other_runners_files(path: str) -> list[str]:
 
 def _expectation(match: Match, line: int) -> Expectation:
     name, value = utf8(_evaluated(match[1]), line), _evaluated(match[2])
-    padded = len(value) > 2 and value[0] == value[-1] == ord("\n")
+    padded = len(value) >= 2 and value[0] == value[-1] == ord("\n")
     test, position = numbered(name, " ") or (None, 0)
     value = value[1:-1] if padded else value
     return Expectation(name, value, line + padded, match.span(2), match.span(), test, position)
+
+
+def _deno_expectation(match: Match, line: int) -> Expectation:
+    """Deno drops the first and last character of any value with a line end, whatever they are."""
+    entry = _expectation(match, line)
+    if b"\n" in entry.value and entry.line == line:
+        raise UnreadableFile(f"the value at line {line} does not start and end with a line end")
+    return entry
 
 
 def _evaluated(text: bytes) -> bytes:
@@ -58,4 +75,7 @@ def _evaluated(text: bytes) -> bytes:
 
 def _unescaped(escape: Match) -> bytes:
     code = escape[1]
-    return chr(int(code[1:], 16)).encode() if code[1:] else _CONTROLS.get(code, code)
+    if len(code) == 1:
+        return _CONTROLS.get(code, code)
+    units = code[1:].replace(b"\\u", b"").decode().zfill(4)
+    return bytes.fromhex(units).decode("utf-16-be").encode()

@@ -1,7 +1,8 @@
 """Choose the reader for a snapshot file.
 
-Several tools share a suffix, and some store raw output under it, so both the path and the first
-bytes of a file must match a format.
+The first bytes of a file decide, because several tools share a suffix, some store raw output under
+it, and most let a project choose another. An opening that other text could have counts only under
+the tool's usual suffix.
 """
 
 from __future__ import annotations
@@ -17,8 +18,11 @@ from golden_hooks.expectations import (
     api_reports,
     baseline_meta,
     go_snaps,
+    helm_unittest,
     insta,
     jest,
+    nf_test,
+    selfie,
     syrupy,
     testthat,
 )
@@ -36,6 +40,8 @@ class _Format(NamedTuple):
     sources: Sources = lambda path, data: ()
     place: str | None = None
     """A regular expression that the path must hold too."""
+    signature: bytes | None = None
+    """A regular expression for first bytes that prove the format under any other suffix."""
 
 
 def _beside(*names: str) -> Sources:
@@ -57,13 +63,29 @@ def _beside(*names: str) -> Sources:
 _BOM = rb"(?:\xef\xbb\xbf)?"
 _JEST = _BOM + rb"(?:// \w+ Snapshot v1|(?://[^\n]*+\n)?\s*+exports\[`)"
 _INSTA = rb"---\r?\n(?:source|expression|created|assertion_line): "
-_R_VARIANT = rb"# .*+\n\r?\n    Code\r?\n"
+_DENO = _BOM + rb"export const snapshot = \{\};"
+_NF_TEST = rb'\{\s*+"(?:[^"\\]|\\.)*+": \{\s*+"content": '
+_HELM = rb"\S[^\n]*:\r?\n  [0-9]++: [|\"]"
+_SYRUPY = rb"# serializer version: "
+_R_VARIANT = rb"# .*+\n\r?\n    "
 _R_TESTS = _beside("test-{}.R", "test-{}.r", "test_{}.R", "test_{}.r")
 _FORMATS = (
-    _Format((".snap", ".snapshot"), _JEST, jest.read, _beside("{}")),
+    _Format(
+        (".snap", ".snapshot"),
+        _JEST,
+        jest.read,
+        _beside("{}"),
+        signature=_BOM + rb"// (?:Jest|Vitest|Bun) Snapshot v1",
+    ),
+    _Format((".snap",), _DENO, jest.read_deno, _beside("{}"), signature=_DENO),
+    _Format(
+        (".nf.test.snap",), _NF_TEST, nf_test.read, signature=_NF_TEST + rb'(?s:.*?)"nf-test": '
+    ),
+    _Format((".snap",), _HELM, helm_unittest.read, place=r"/__snapshot__/[^/]+\Z"),
+    _Format((".ss",), selfie.OPENING, selfie.read),
     _Format((".snap",), _INSTA, insta.read, insta.sources),
     _Format((".snap",), rb"[\r\n]*+\[[^\n]+? - [0-9]", go_snaps.read, _beside("{}.go")),
-    _Format((".ambr",), rb"# serializer version: |# name: ", syrupy.read, _beside("{}.py")),
+    _Format((".ambr",), _SYRUPY + rb"|# name: ", syrupy.read, _beside("{}.py"), signature=_SYRUPY),
     _Format((".md",), rb"# ", testthat.read, _R_TESTS, r"/_snaps/[^/]+\.md\Z"),
     # A folder in `_snaps/` holds either a variant, or whole files that a test wrote.
     _Format((".md",), _R_VARIANT, testthat.read, _R_TESTS, r"/_snaps/[^/]+/[^/]+\.md\Z"),
@@ -71,6 +93,11 @@ _FORMATS = (
     _Format((".klib.api",), rb"// Klib ABI Dump|\Z", api_reports.read_nested),
     _Format((".api",), rb"(?:public|protected) [a-z ]*class |\Z", api_reports.read_nested),
     _Format(("/PublicAPI.Shipped.txt", "/PublicAPI.Unshipped.txt"), b"", api_reports.read_flat),
+)
+# Tools compare a file of such a name byte for byte, even if it holds another tool's snapshots.
+_RAW_OUTPUT = (
+    r"(?i)golden|expected|approved|verified|baseline|testdata/|fixture|__file_snapshots__"
+    r"|\.(?:std)?(?:out|err)\b|\.(?:txt|raw)\Z"
 )
 _META = _Format((), b"", baseline_meta.read)
 
@@ -96,7 +123,7 @@ def test_sources(path: str, data: bytes) -> tuple[str, ...]:
 
 
 def may_have_reader(path: str) -> bool:
-    """Whether a file of this name may be read by entry. If not, it is one value."""
+    """Whether a file of this name is usually read by entry. Others need a format's signature."""
     return bool(_formats_for(path))
 
 
@@ -127,6 +154,9 @@ def _format(path: str, data: bytes) -> _Format | None:
     for candidate in _formats_for(path):
         if re.match(candidate.opening, data):
             return candidate
+    for candidate in _FORMATS:
+        if candidate.signature and re.match(candidate.signature, data):
+            return None if re.search(_RAW_OUTPUT, path) else candidate
     return None
 
 

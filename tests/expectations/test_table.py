@@ -10,6 +10,8 @@ from golden_hooks.expectations.model import UnreadableFile
 JEST, NODE = "src/__snapshots__/a.test.js.snap", "test/a.test.js.snapshot"
 AMBR, GO = "t/__snapshots__/test_a.ambr", "pkg/__snapshots__/a_test.snap"
 R, INSTA = "tests/testthat/_snaps/a.md", "tests/snapshots/t__a.snap"
+DENO, NF = "__snapshots__/a_test.ts.snap", "tests/main.nf.test.snap"
+HELM, SELFIE = "tests/__snapshot__/a_test.yaml.snap", "src/test/ATest.ss"
 META = ".golden/report/meta.json"
 HEADER = "---\nsource: tests/t.rs\nexpression: x\n"
 FILES = {
@@ -97,6 +99,68 @@ def test_syrupy_1_ends_an_entry_with_a_bare_rule():
     assert values(AMBR, "# name: a\n  1\n---\n# name: b\n  2\n---\n") == {"a": "1", "b": "2"}
 
 
+OTHER_TOOLS = [
+    (
+        DENO,
+        "export const snapshot = {};\n\nsnapshot[`a 1`] = `7`;\nsnapshot[`b 1`] = `\n\\$\n2\n`;\n",
+        {"a 1": "7", "b 1": "$\n2"},
+    ),
+    (
+        NF,
+        '{\n  "é": {\n    "content": [\n      7\n    ],\n    "timestamp": "1"\n  },\n'
+        '  "b": {\n    "content": null,\n    "meta": {"nf-test": "0.9"}\n  }\n}',
+        {"é": "[\n  7\n]", "b": "null"},
+    ),
+    (
+        HELM,
+        "a b:\n  1: |\n    x: 7\n    y:\n      - 1\n  2: |\n    z\n'it''s: c':\n  1: |\n    {}\n",
+        {"a b 1": "x: 7\ny:\n  - 1", "a b 2": "z", "it's: c 1": "{}"},
+    ),
+    (
+        SELFIE,
+        "╔═ a ═╗\n7\n\n╔═ a[md] ═╗\nx\n╔═ [end of file] ═╗\n",
+        {"a": "7\n", "a[md]": "x"},
+    ),
+    (
+        JEST,
+        "// Bun Snapshot v1\n\nexports[`a 1`] = `\\x1B7\\xE9\\uD83D\\uDE00`;\n",
+        {"a 1": "\x1b7é😀"},
+    ),
+    ("a.storyshot", "// Jest Snapshot v1\n\nexports[`a 1`] = `7`;\n", {"a 1": "7"}),
+    ("_snaps/linux/a.md", "# a\n\n    7\n\n", {"a 1": "7"}),
+]
+
+
+@pytest.mark.parametrize(("path", "text", "expected"), OTHER_TOOLS)
+def test_a_format_is_known_by_its_content(path, text, expected):
+    assert values(path, text) == values(path, text.replace("\n", "\r\n")) == expected
+    first = read(path, text)[0]
+    assert b"7" in text.encode()[slice(*first.span)]
+    assert "7" in "".join(text.splitlines()[first.line - 1 : first.line + 1])
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (DENO, "export const snapshot = {};\nsnapshot[`a 1`] = `1\n2`;\n"),
+        (NF, '{"a": {"content": 1}, "a": {"content": 2}}'),
+        (NF, '{"a": {"content": 1, "content": 2}}'),
+        (NF, '{"a": {"content": 1}'),
+        (HELM, 'a:\n  1: |\n    x\n"a":\n  2: |\n    y\n'),
+        (HELM, "a:\n  1: |\n    x\n  <<: *other\n"),
+        (SELFIE, "╔═ a ═╗\n1\n╔═ a ═╗\n2\n"),
+    ],
+)
+def test_what_its_tool_would_read_otherwise_is_unreadable(path, text):
+    with pytest.raises(UnreadableFile, match=r"line \d+"):
+        read(path, text)
+
+
+def test_node_tells_no_output_from_two_line_ends():
+    text = "exports[`a 1`] = `\n\n`;\n\nexports[`a 2`] = `\n\n\n\n`;\n"
+    assert values(NODE, text) == {"a 1": "", "a 2": "\n\n"}
+
+
 def test_node_escapes_a_name_as_json_does():
     text = 'exports[`\\"a\\"\\r\\u001b\\\\n 1`] = `\n1\n`;\n'
     assert values(NODE, text) == {'"a"\r\x1b\\n 1': "1"}
@@ -115,7 +179,7 @@ def test_javascript_reads_a_cr_in_a_name_as_a_newline():
         (JEST, "exports[`c 1`] = `\\01`;\n"),
         (JEST, "exports['a 1'] = '2';\n"),
         (JEST, "exports[`\\u0061 \\`b\\` 1`] = `2`;\n"),
-        (JEST, "exports[`\\ud83d\\ude00 1`] = `2`;\n"),
+        (JEST, "exports[`\\ud83d 1`] = `2`;\n"),
         (JEST, "exports[`c\r1`] = `1`;\nexports[`c\n1`] = `2`;\n"),
         (JEST, "exports[`\udcff 1`] = `2`;\n"),
         (AMBR, "# name: test_a[1.5] \n  2\n# ---\n"),
@@ -180,7 +244,9 @@ def test_insta_numbers_a_tests_files(stem, place):
         ("a.snap", "---\ntitle: a page\n---\ntext\n"),
         ("a.snap", "// a comment\n"),
         ("a.snap", ""),
-        ("_snaps/a/readme.md", "# title\n\n    code\n\n"),
+        ("_snaps/a/readme.md", "# title\n\ntext\n\n"),
+        ("__file_snapshots__/a.js", FILES[JEST][0]),
+        ("a.md", FILES[INSTA][0]),
         ("a.api", 'syntax = "v1"\n'),
     ],
 )

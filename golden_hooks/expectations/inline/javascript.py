@@ -1,4 +1,4 @@
-"""Jest's and Vitest's inline snapshots and Playwright's aria snapshots, in JS and TypeScript."""
+"""The inline snapshots of Jest, Vitest and Deno, and Playwright's aria snapshots."""
 
 from __future__ import annotations
 
@@ -97,9 +97,34 @@ def _vacancy(lineage: Lineage) -> SnapshotSite | None:
     return SnapshotSite(holder, (arguments[0].end_byte,) * 2, b"", receiver) if is_alone else None
 
 
+def _deno_site(lineage: Lineage) -> SnapshotSite | Reference | None:
+    """`assertInlineSnapshot(actual, expected)`, which compares its text exactly."""
+    if not re.fullmatch(rb"assert\w*InlineSnapshot", text(lineage[-1])):
+        return None
+    at = -2 - (lineage[-2].type == "member_expression")
+    call = lineage[at]
+    if call.type != "call_expression" or field(call, "function") != lineage[at + 1]:
+        return None
+    holder = field(call, "arguments")
+    if holder.has_error:
+        return SnapshotSite(holder, holder.byte_range, b"", None)
+    if len(arguments := operands(holder)) < 2:
+        return None
+    actual, expected = arguments[:2]
+
+    def read(argument: Node) -> SnapshotSite:
+        notes: list[bytes] = []
+        content = _content(unwrapped(argument), notes)
+        value = values.noted(content, notes + _caught(lineage))
+        return SnapshotSite(holder, argument.byte_range, value, actual)
+
+    is_variable = unwrapped(expected).type in (*_NAMES, "subscript_expression")
+    return Reference(holder, actual, expected, read) if is_variable else read(expected)
+
+
 def _site(lineage: Lineage) -> SnapshotSite | Reference | None:
     if not _calls_matcher(lineage):
-        return None
+        return _deno_site(lineage)
     call, member, name = lineage[-3:]
     matcher = text(name)
     holder, receiver = field(call, "arguments"), field(member, "object")
@@ -142,7 +167,7 @@ def _literal_site(
 
 def _caught(lineage: Lineage) -> list[bytes]:
     """The note CAUGHT, if the assertion is in a `try` that ignores errors, or must throw."""
-    for at in range(len(lineage) - 4, 0, -1):
+    for at in range(len(lineage) - 3, 0, -1):
         node = lineage[at]
         if (kind := node.type) in FUNCTIONS:
             # Stop here: code outside this function does not tell when it is called.
@@ -285,6 +310,8 @@ def _scope(node: Node) -> Scope | None:
     if _BODIES.isdisjoint([argument.type for argument in arguments[1:]]):
         return None
     first, *modifiers = _chain(field(node, "function"), through_calls=True)
+    if first == b"Deno" and modifiers:
+        first, *modifiers = modifiers
     if not (declarer := _DECLARER.fullmatch(first)) or _NOT_TESTS.intersection(modifiers):
         return None
     title = _string(arguments[0])
@@ -295,7 +322,7 @@ def _scope(node: Node) -> Scope | None:
         decode(normalized(arguments[0], _string) if title is None else title),
         is_test=not declarer["group"] and b"describe" not in modifiers,
         skipped=first in (b"xit", b"xtest", b"xdescribe", b"xcontext", b"xspecify")
-        or not {b"skip", b"todo", b"fixme", b"fails", b"failing"}.isdisjoint(modifiers)
+        or not {b"skip", b"ignore", b"todo", b"fixme", b"fails", b"failing"}.isdisjoint(modifiers)
         or any(re.search(rb"\b(?:skip|todo) : true\b", option) for option in options)
         or _skips_itself(node, arguments),
         computed=title is None or b"each" in modifiers or b"for" in modifiers,

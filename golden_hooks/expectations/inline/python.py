@@ -45,6 +45,13 @@ _TEXT_ARGUMENTS = {
     b"to_match_aria_snapshot": (0, b"expected"),
     b"not_to_match_aria_snapshot": (0, b"expected"),
 }
+# The same for the helpers of `inline_snapshot.extra`. All the arguments of `prints` are one value.
+_EXTRA_ARGUMENTS = {
+    b"raises": (0, b"exception"),
+    b"warns": (0, b"expected_warnings"),
+    b"Transformed": (1, b"value"),
+}
+_EXTRAS = (*_EXTRA_ARGUMENTS, b"prints")
 _NAMES = ("identifier", "attribute")
 _CLASS_NAME = rb"[A-Z]\w*[a-z]"
 _TEST_PATH = r"(?:^|/)(?:tests?/|testing/|test_[^/]*$|conftest\.py$)|_tests?\.py$"
@@ -65,20 +72,48 @@ class _Facts(NamedTuple):
     is_likely: bool
     """It is a test file that imports some `snapshot`, perhaps from the project's own wrapper."""
     has_expecttest: bool
+    extras: tuple[tuple[bytes, bytes], ...]
+    """How the file spells each helper of `inline_snapshot.extra`, and that helper's own name."""
 
 
 def facts(path: str, data: bytes) -> _Facts:
     is_certain = b"inline_snapshot" in data
     aliases = re.findall(rb"snapshot(?<!\wsnapshot)\s+as\s+(\w+)", data) if is_certain else ()
-    imported = not is_certain and re.search(rb"import\s+(?:\([^()]*?|[\w, ]*?)\bsnapshot\b", data)
-    is_likely = bool(imported and re.search(_TEST_PATH, path))
+    is_likely = not is_certain and bool(re.search(_TEST_PATH, path)) and _imports_wrapper(data)
     return _Facts(
         frozenset((b"snapshot", *aliases)),
         frozenset((b"inline_snapshot", *re.findall(rb"inline_snapshot\s+as\s+(\w+)", data))),
         is_certain,
         is_likely,
         b"expecttest" in data,
+        tuple(_extras(data)) if is_certain and b"extra" in data else (),
     )
+
+
+def _imports_wrapper(data: bytes) -> bool:
+    """Whether the file imports a `snapshot` that is a test helper, or that it compares with."""
+    if not (imported := re.search(rb"import\s+(?:\([^()]*?|[\w, ]*?)\bsnapshot\b", data)):
+        return False
+    module = data[data.rfind(b"\n", 0, imported.start()) + 1 : imported.start()]
+    if re.search(rb"from \.|test|helper|snapshot", module):
+        return True
+    compared = {*re.findall(rb"(?:[=<>]=|\bin)\s*+\(?\s*+(\w++)(?!\.)", data)}
+    compared |= {*re.findall(rb"\b(\w++)(?:\(.{0,200}\))?\s*+[=<>]=", data)}
+    stored = re.findall(rb"\b(\w++)\s*+=\s*+snapshot\(", data)
+    is_passed_on = re.search(rb"(?:[(\[,:]|return)\s*+snapshot\(", data)
+    return bool(is_passed_on) or not compared.isdisjoint([b"snapshot", *stored])
+
+
+def _extras(data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    modules = {b"inline_snapshot.extra", *re.findall(rb"inline_snapshot\.extra as (\w+)", data)}
+    imports = rb"from inline_snapshot(\.extra)? import (\([^()]*+|.*+)"
+    for is_extra, names in re.findall(imports, data):
+        for name, alias in re.findall(rb"(\w+|\*)(?:\s+as\s+(\w+))?", names):
+            if is_extra:
+                yield from ((alias or own, own) for own in _EXTRAS if name in (own, b"*"))
+            elif name == b"extra":
+                modules.add(alias or name)
+    yield from ((b"%s.%s" % (module, own), own) for module in sorted(modules) for own in _EXTRAS)
 
 
 def gaps(data: bytes) -> Iterable[re.Match[bytes]]:
@@ -122,6 +157,9 @@ def dialect(facts: _Facts, code: bytes) -> Dialect:
         triggers += (rb"\b(?:%s)\s*\(" % b"|".join(sorted(aliases)),)
     if facts.has_expecttest:
         triggers += (rb"Expect\s*\(",)
+    if facts.extras:
+        words = sorted({spelling.rpartition(b".")[2] for spelling, _ in facts.extras})
+        triggers += (rb"\b(?:%s)\s*\(" % b"|".join(words),)
     return Dialect(
         tree_sitter_python.language,
         triggers,
@@ -156,7 +194,25 @@ def _call(facts: _Facts, lineage: Lineage) -> Lineage | None:
     is_snapshot = (word in facts.snapshot or word == b"snapshot_arg") and (
         not is_method or text(parent.child(0)) in facts.library
     )
-    return lineage[: at + 1] if is_snapshot or word in _TEXT_ARGUMENTS else None
+    is_known = is_snapshot or word in _TEXT_ARGUMENTS or _extra(facts, call)
+    return lineage[: at + 1] if is_known else None
+
+
+def _extra(facts: _Facts, call: Node) -> bytes | None:
+    """The helper of `inline_snapshot.extra` that is being called, if any."""
+    return dict(facts.extras).get(text(field(call, "function"))) if facts.extras else None
+
+
+def _extra_site(call: Node, helper: bytes) -> SnapshotSite | Reference | None:
+    arguments = field(call, "arguments")
+    argument = _argument(call, *_EXTRA_ARGUMENTS[helper]) if helper != b"prints" else arguments
+    # In `raises(snapshot("..."))`, the inner call is the snapshot.
+    if not (argument and operands(arguments)) or re.search(rb"[(=,]\s*snapshot\(", text(arguments)):
+        return None
+    if argument.type == "ellipsis":
+        return None
+    read = partial(_data_site, call, None, [])
+    return Reference(call, None, argument, read) if _is_variable(argument) else read(argument)
 
 
 def _site(facts: _Facts, lineage: Lineage) -> SnapshotSite | Reference | None:
@@ -165,6 +221,8 @@ def _site(facts: _Facts, lineage: Lineage) -> SnapshotSite | Reference | None:
     call = to_call[-1]
     if (word := text(lineage[-1])) in _TEXT_ARGUMENTS:
         return _text_site(call, word, _caught(to_call))
+    if helper := _extra(facts, call):
+        return _extra_site(call, helper)
     arguments = operands(field(call, "arguments"))
     if len(arguments) != 1:
         return None
@@ -176,7 +234,7 @@ def _site(facts: _Facts, lineage: Lineage) -> SnapshotSite | Reference | None:
         return None
     notes, subject, is_asserted = _usage(to_call)
     kind = unwrapped(argument).type
-    is_data = kind not in (*_NAMES, "list_splat")
+    is_data = kind not in (*_NAMES, "list_splat") or _names_class(argument)
     if not (facts.is_certain or facts.is_likely or (is_data and is_asserted)):
         return None
     notes += _caught(to_call) if values.STORED not in notes else []
@@ -187,7 +245,9 @@ def _site(facts: _Facts, lineage: Lineage) -> SnapshotSite | Reference | None:
     return Reference(call, subject, argument, read, site) if _is_variable(argument) else site
 
 
-def _data_site(call: Node, subject: Node, notes: list[bytes], argument: Node) -> SnapshotSite:
+def _data_site(
+    call: Node, subject: Node | None, notes: list[bytes], argument: Node
+) -> SnapshotSite:
     value = values.noted(rendered_once(argument, canonical_string), notes)
     return SnapshotSite(call, argument.byte_range, value, subject)
 
@@ -196,6 +256,11 @@ def _is_variable(argument: Node) -> bool:
     """Whether it names a variable or a part of one. The tool itself writes `Color.RED`."""
     node = unwrapped(argument)
     return node.type in (*_NAMES, "subscript") and not re.match(_CLASS_NAME, text(node))
+
+
+def _names_class(argument: Node) -> bool:
+    """Whether it is a class or its member, such as `Status.OK` or `models.Status.OK`."""
+    return bool(re.match(rb"(?:\w+\.)*?" + _CLASS_NAME, text(unwrapped(argument))))
 
 
 def _vacancy(facts: _Facts, lineage: Lineage) -> SnapshotSite | None:
@@ -310,8 +375,8 @@ def _comparison(node: Node, call: Node) -> list[bytes]:
     return [b"compared with " + operator for operator in operators if operator not in (b"", b"==")]
 
 
-def _text_site(call: Node, function: bytes, notes: list[bytes]) -> SnapshotSite | Reference | None:
-    index, keyword = _TEXT_ARGUMENTS[function]
+def _argument(call: Node, index: int, keyword: bytes) -> Node | None:
+    """The argument that a call passes under this keyword, or else at this position."""
     arguments = operands(field(call, "arguments"))
     named = {
         text(argument.child(0)): argument
@@ -319,10 +384,12 @@ def _text_site(call: Node, function: bytes, notes: list[bytes]) -> SnapshotSite 
         if argument.type == "keyword_argument"
     }
     if keyword in named:
-        argument = field(named[keyword], "value")
-    elif index < len(arguments) - len(named):
-        argument = arguments[index]
-    else:
+        return field(named[keyword], "value")
+    return arguments[index] if index < len(arguments) - len(named) else None
+
+
+def _text_site(call: Node, function: bytes, notes: list[bytes]) -> SnapshotSite | Reference | None:
+    if not (argument := _argument(call, *_TEXT_ARGUMENTS[function])):
         return None
     notes += [values.NEGATED] if function.startswith(b"not_") else []
     read = partial(_literal_text_site, call, function, notes)

@@ -15,6 +15,7 @@ TRIGGERS = {
         rb"snapshot(?<!\wsnapshot)(?:(?:_arg)?\s*+\(|\s++as\s)",
         rb"assertExpected(?:Raises)?Inline",
         rb"assert_expected_(?:raises_)?inline",
+        rb"inline_snapshot(?:\.|\s++import\s[\w\s,(]{0,200}?\b)extra\b",
         rb"expecttest",
         rb"to_match_aria_snapshot",
     ),

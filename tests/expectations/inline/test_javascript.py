@@ -126,3 +126,15 @@ def test_a_formatter_changes_neither_subject_nor_matchers():
 def test_catching_the_failure_is_a_weaker_assertion(wrapper, is_caught):
     source = wrapper.replace("CHECK", "expect(x).toMatchInlineSnapshot(`1`)")
     assert values("a.ts", source) == ["1\n(snapshot: its failure is caught)" if is_caught else "1"]
+
+
+def test_deno_compares_its_second_argument_exactly():
+    source = """const want = "3";
+Deno.test("vat", () => {
+  assertInlineSnapshot(vat(`1`), `\n  19\n`, "message");
+  assertInlineSnapshot<number>(sum(), want);
+  createAssertInlineSnapshot(options, base);
+});
+"""
+    assert named("a_test.ts", source) == {"vat 1": "\n  19\n", "vat (indirect) 1": "3"}
+    assert restored("a_test.ts", source, source.replace("19", "21")) == source

@@ -245,3 +245,33 @@ def test_a_value_given_by_keyword(call):
 def test_catching_the_failure_is_a_weaker_assertion(check, wrapper, is_caught):
     expected = "1\n(snapshot: its failure is caught)" if is_caught else "1"
     assert values("a.py", wrapper.replace("CHECK", check)) == [expected]
+
+
+def test_the_helpers_of_inline_snapshot_extra_hold_snapshots():
+    source = """from inline_snapshot import extra, snapshot
+from inline_snapshot.extra import prints, raises as fails
+def test_a():
+    with fails("ValueError: 19"), prints(stdout="1"), extra.warns(["w"], include_line=True):
+        pass
+    with fails(), prints(), pytest.raises(KeyError), fails(snapshot("once")):
+        pass
+"""
+    *helpers, wrapped = values("test_a.py", source)
+    assert helpers == ['"ValueError: 19"', '(stdout="1")', '["w"]']
+    assert wrapped.startswith('"once"')
+    assert restored("test_a.py", source, source.replace("1", "2")) == source
+
+
+@pytest.mark.parametrize(
+    ("module", "body", "count"),
+    [
+        ("backup", "s = snapshot('db1')\nassert s.ok", 0),
+        ("backup", "s = snapshot('db1')\nassert run() == s", 1),
+        ("compat", "check(run(), snapshot('db1'))", 1),
+        (".helpers", "s = snapshot('db1')", 1),
+        (".helpers", "assert run() == snapshot(Status.OK)", 1),
+        ("compat", "assert run() == snapshot(models.Status.OK)", 1),
+    ],
+)
+def test_an_imported_snapshot_counts_unless_it_is_the_products_own(module, body, count):
+    assert len(read("tests/test_a.py", f"from {module} import snapshot\n{body}\n")) == count
