@@ -23,14 +23,14 @@ def verify(change: Change, options: Options) -> Report:
     # The first shard runs the checks that are not split, so all shards together equal one run.
     first_shard = options.shard.takes(0)
     if "markers" in options.only and first_shard:
-        reports.append(_with_surroundings(verify_markers(change, options), change, options))
+        reports.append(with_surroundings(verify_markers(change, options), change, options))
         reports.append(_accepted_differences(change))
     if "ledger" in options.only and first_shard:
         ledgers = _with_markers(verify_ledgers(change, options), change, options)
         reports.append(_with_stories(ledgers, change))
     if "baselines" in options.only:
         reports.append(_with_known_fixes(_baselines(change, options), change))
-    reports.append(Report(notes=tuple(_omissions(options)), revisions=_revisions(change)))
+    reports.append(Report(notes=tuple(_omissions(options)), revisions=revisions_of(change)))
     reports.append(Report(tuple(nothing_guarded(change, options))))
     return _with_remedies(combined(reports), change, options)
 
@@ -53,7 +53,7 @@ def _with_remedies(report: Report, change: Change, options: Options) -> Report:
     return report._replace(findings=with_approve_command(report.findings, change, options.guard))
 
 
-def _revisions(change: Change) -> Revisions:
+def revisions_of(change: Change) -> Revisions:
     name = os.path.basename(change.repo.top)
     return Revisions(name, change.kind, change.before.commit, change.after.commit, change.base_ref)
 
@@ -66,7 +66,7 @@ def _omissions(options: Options) -> Iterator[str]:
         yield "shard {} of {}; the first checks markers and ledgers".format(*options.shard)
 
 
-def _with_surroundings(report: Report, change: Change, options: Options) -> Report:
+def with_surroundings(report: Report, change: Change, options: Options) -> Report:
     """Add the facts about the rest of the change that help to explain its rewrites."""
     rewrites = [f for f in report.findings if f.delta and f.rule != "renamed-snapshot"]
     if not (report.additions or any(finding.delta for finding in report.findings)):

@@ -26,6 +26,7 @@ COMMANDS = {
     "diff": "print pending rewrites",
     "log": "tell who changed a baseline, when and why",
     "prune": "remove the markers that the default branch already holds",
+    "backtest": "tell which of the last commits would have needed a marker",
     "init": "protect this repository: config, hook and CI job",
     "doctor": "say whether the guard is really on",
     "uninstall": "take out what init added",

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry, Listing, Snapshot
 
@@ -47,6 +48,23 @@ class Trees:
         record = rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2)
         records = re.findall(record, self.repo.objects.read(tree))
         return {name: (mode, oid) for mode, name, oid in records}
+
+
+class SuccessiveTrees:
+    """Snapshots of a line of commits. Git lists the files once, and changes patch that list."""
+
+    def __init__(self, repo: Repository, start: str) -> None:
+        self._repo = repo
+        self._base = self._last = Listing(repo.begin("ls-tree", "-r", "-z", start), 2)
+        self._pending: dict[str, Entry | None] = {}
+
+    def advance(self, commit: str, paths: PathChanges) -> Snapshot:
+        """The snapshot of the next commit, which changes these paths."""
+        if self._last.is_loaded:
+            self._base, self._pending = self._last, {}
+        self._pending = self._pending | {path: sides.new for path, sides in paths.items()}
+        self._last = Listing(partial(self._base.patched, self._pending), 2)
+        return Snapshot(self._repo, commit, self._last)
 
 
 class _TreeListing(Listing):

@@ -30,8 +30,13 @@ def removed_tests(sides: Sides, rest: Unpaired) -> dict[Address, Steps]:
 
 def added_lines(sides: Sides, old: Value, new: Value | None) -> Steps:
     """The allowance for a text that keeps its name and all its lines, in order, and gains more."""
-    if ADDED_LINES not in sides.allow or not new or not _is_plain_text(old, new):
-        return ()
+    is_allowed = ADDED_LINES in sides.allow and new and only_gains_lines(old, new)
+    return _allowance(ADDED_LINES, old, new) if is_allowed else ()
+
+
+def only_gains_lines(old: Value, new: Value) -> bool:
+    if not _is_plain_text(old, new):
+        return False
     # The last item of a list gains a comma when another follows it.
     wanted, lines = (
         [line.removesuffix(b",") for line in side.content().splitlines()] for side in (old, new)
@@ -39,7 +44,7 @@ def added_lines(sides: Sides, old: Value, new: Value | None) -> Steps:
     rest = iter(lines)
     is_kept = 0 < len(wanted) < len(lines) and all(line in rest for line in wanted)
     is_weakened = new.content().count(NOTE_OPENING) > old.content().count(NOTE_OPENING)
-    return _allowance(ADDED_LINES, old, new) if is_kept and not is_weakened else ()
+    return is_kept and not is_weakened
 
 
 def _is_plain_text(old: Value, new: Value) -> bool:

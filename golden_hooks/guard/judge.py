@@ -1,6 +1,6 @@
 """Put a change to the judge: read its values, gather its steps, and call `verdict`.
 
-The hook, CI, `approve` and `log` all come through here.
+The hook, CI, `approve`, `log` and `backtest` all come through here.
 """
 
 from __future__ import annotations

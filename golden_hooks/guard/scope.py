@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from golden_hooks.config import (
 from golden_hooks.config.presets import DEFAULT_PRESETS, PRESETS, Preset
 from golden_hooks.expectations.inline.table import has_language
 from golden_hooks.git.change import Change
-from golden_hooks.git.snapshot import Snapshot
+from golden_hooks.git.snapshot import Entry, Snapshot
 
 _ANY_FILE = "any file"
 """A made-up file name, to test whether a glob matches everything in a folder."""
@@ -75,13 +75,16 @@ class GuardedFiles:
             Globs([folder]) for glob in self._paths.patterns for folder in named_folders(glob)
         ]
         self._exclude = Globs(map(rooted, settings.exclude))
+        self._covered: dict[str, bool] = {}
 
     def covers(self, path: str) -> bool:
         """Whether a file is guarded. A preset's pending globs exempt it from that preset only."""
-        named = self._paths.matches(path) or any(
-            not _globs(preset.pending).matches(path) for preset in self._presets_of(path)
-        )
-        return named and not self.excludes(path)
+        if path not in self._covered:
+            named = self._paths.matches(path) or any(
+                not _globs(preset.pending).matches(path) for preset in self._presets_of(path)
+            )
+            self._covered[path] = named and not self.excludes(path)
+        return self._covered[path]
 
     def covers_folder(self, path: str) -> bool:
         """Whether a link or a submodule at this path stands in for guarded files.
@@ -173,6 +176,12 @@ class Guard:
             return self
         return Guard(change, self.extra, self._base)
 
+    def allowing(self, kinds: Sequence[str]) -> Guard:
+        """This guard, if every config had these kinds in `allow`."""
+        wider = Guard(self._change, self.extra, self._base)
+        wider.allow = self.allow.union(kinds)
+        return wider
+
     def covers(self, path: str) -> bool:
         """Whether a whole file is guarded, and not only its inline snapshots."""
         return self.covers_afterwards(path) or (
@@ -193,6 +202,19 @@ class Guard:
                 )
             )
         return self._covered[path]
+
+    def covered_among(self, entries: Iterable[tuple[str, Entry]]) -> list[str]:
+        """Those of the result's entries that `covers_afterwards`, without golden-hooks' own.
+
+        It is faster, since a plain file that no glob matches need not be looked up.
+        """
+        tables, changed = (*self._own, *self._newer), self._change.paths
+        return [
+            path
+            for path, entry in entries
+            if not entry.is_file or path in changed or any(table.covers(path) for table in tables)
+            if is_foreign(path) and self.covers_afterwards(path)
+        ]
 
     def reaches(self, path: str) -> bool:
         """Whether a file is guarded, as a whole or in its inline snapshots."""

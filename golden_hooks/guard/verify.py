@@ -28,7 +28,7 @@ def verify_markers(change: Change, options: Options) -> Report:
     guard.require_matches()
     findings = [*_config_warnings(change, guard), *_pending_files(change, guard)]
     findings += _update_flags(change, guard)
-    if not (change.other_parents or _touches_guarded(change, guard)):
+    if not (change.other_parents or touches_guarded(change, guard)):
         return Report((*findings, *unchecked_stored_snapshots(change, guard)))
     # Imported late, because most commits touch nothing guarded and do not need the judge.
     from golden_hooks.guard.check import check_rewrites
@@ -83,7 +83,7 @@ def stray_config(path: str) -> Finding:
     return Finding.of("config-fault", path, message, hint="Move its settings there.")
 
 
-def _touches_guarded(change: Change, guard: Guard) -> bool:
+def touches_guarded(change: Change, guard: Guard) -> bool:
     """Whether a marker, a guarded file, or a source file that may hold snapshots has changed."""
     if any(guard.covers(path) or path.startswith(layout.UPDATES) for path in change.paths):
         return True

@@ -16,7 +16,7 @@ from golden_hooks.common import layout
 from golden_hooks.expectations.inline.table import source_language
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
-from golden_hooks.guard.scope import Guard, is_foreign
+from golden_hooks.guard.scope import Guard
 
 BEFORE, AFTER = 0, 1
 _OTHER_SOURCES = (".cs", ".java", ".kt", ".groovy", ".scala", ".swift", ".php", ".cpp")
@@ -99,13 +99,10 @@ class Sites:
 
     def _list_name(self, name: str) -> list[str]:
         found = self._change.after.containing(name, markers=False)
-        return self._guarded(path for path, _ in found if f"/{name}" in f"/{path}")
+        return self._guard.covered_among(item for item in found if f"/{name}" in f"/{item[0]}")
 
     def _list_prefix(self, prefix: str) -> list[str]:
-        return self._guarded(path for path, _ in self._change.after.starting_with(prefix))
-
-    def _guarded(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if is_foreign(path) and self._guard.covers_afterwards(path)]
+        return self._guard.covered_among(self._change.after.starting_with(prefix))
 
     # From a snapshot to its test files
 

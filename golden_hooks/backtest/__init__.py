@@ -1,0 +1,1 @@
+"""`backtest`: what the guard would have asked of a repository's past commits."""

@@ -1,0 +1,17 @@
+"""The report that a past commit's pull request would have had."""
+
+from __future__ import annotations
+
+from golden_hooks import engine
+from golden_hooks.backtest.replay import Replay
+from golden_hooks.findings import Report
+from golden_hooks.guard.check import report_of
+from golden_hooks.guard.hook import result_of
+
+
+def commit_report(replay: Replay, ref: str) -> Report:
+    """It offers no command to approve or restore, since the commit has landed."""
+    judge = replay.judge_of(ref)
+    report = report_of(judge, result_of(judge))
+    report = engine.with_surroundings(report, judge.change, judge.options)
+    return report._replace(revisions=engine.revisions_of(judge.change))
