@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import os
+import posixpath
 
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say
@@ -57,7 +58,7 @@ def _merged_files(repo: Repository) -> tuple[str, list[str]]:
 
 
 def _remove(repo: Repository, paths: list[str]) -> None:
-    for folder in (layout.UPDATES, layout.ACCEPTED):
+    for folder in {layout.UPDATES, layout.ACCEPTED, *map(posixpath.dirname, paths)}:
         require_inside(repo.absolute(folder), repo.top)
     staging.require_unlocked(repo)
     for path in paths:

@@ -55,11 +55,24 @@ class Marker(NamedTuple):
 
 
 def is_marker_path(path: str) -> bool:
-    return path.rpartition("/")[0] == layout.UPDATES and path.endswith((".json", marker_v3.SUFFIX))
+    is_stored = path.rpartition("/")[0] == layout.UPDATES and path.endswith(".json")
+    return is_stored or is_typed_marker(path)
+
+
+def is_typed_marker(path: str) -> bool:
+    """Whether it has the name of version 3, or is in a folder of that name.
+
+    Gitea 1.25 takes the name in a link for a folder, and asks for the name of a file in it.
+    """
+    return layout.in_updates(path) and _name_of(path).endswith(marker_v3.SUFFIX)
 
 
 def seal_in(path: str) -> str:
-    return path.rpartition(".")[0].rpartition("-")[2]
+    return _name_of(path).rpartition(".")[0].rpartition("-")[2]
+
+
+def _name_of(path: str) -> str:
+    return path.removeprefix(f"{layout.UPDATES}/").partition("/")[0]
 
 
 def marker_file(
@@ -85,7 +98,7 @@ def marker_file(
 
 
 def parse_marker(path: str, data: bytes) -> Marker:
-    is_typed = path.endswith(marker_v3.SUFFIX)
+    is_typed = is_typed_marker(path)
     try:
         typed, document = marker_v3.split(data) if is_typed else ("", load(data))
     except Unreadable as error:

@@ -164,7 +164,7 @@ def _pruned(repo: Repository, commit: str, markers: Mapping[str, Marker]) -> set
     if not markers or forks == {commit}:
         return set()
     since = [] if None in forks else history.common_ancestor(repo, [*filter(None, forks)])
-    named = [f":(glob){layout.UPDATES}/*-{seal}.*" for seal in markers]
+    named = [f"{layout.UPDATES}/*-{seal}.*" for seal in markers]
     within = named if len(named) <= _SEALS_IN_ONE_SEARCH else [layout.UPDATES]
     removers = history.deleting_commits(repo, [commit, *(f"^{oid}" for oid in since)], within)
     is_pruned: dict[str, bool] = {}

@@ -84,12 +84,14 @@ def test_the_sealed_reason_of_version_2_cannot_be_typed_over():
         parse_marker(path.replace(".json", ".marker"), f"other\n{DIVIDER}\n".encode() + data)
 
 
-def test_it_counts_once_the_reason_is_typed_and_only_once(project):
+@pytest.mark.parametrize("inside", ["", "/my reason.json"], ids=["file", "folder"])
+def test_it_counts_once_the_reason_is_typed_and_only_once(project, inside):
     project.branch("work")
     project.edit("a.golden", 3)
     project.commit()
     (stored,) = project.approve(base="main").markers
     path, form = form_of(project.read(stored))
+    path += inside
     project.git("rm", "--force", stored)
     project.commit("follow the link", {path: f"WHY IT CHANGED{form}"})
     refusal, warning = project.judge(base="main").findings

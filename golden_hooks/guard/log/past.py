@@ -17,9 +17,15 @@ from golden_hooks.git.history import Commit, Survey
 from golden_hooks.git.rawdiff import PathChanges, commit_changes, tree_changes
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.trees import Trees
-from golden_hooks.guard import marker_v3
 from golden_hooks.guard.judge import Judge
-from golden_hooks.guard.marker import InvalidMarker, Marker, is_marker_path, parse_marker, seal_in
+from golden_hooks.guard.marker import (
+    InvalidMarker,
+    Marker,
+    is_marker_path,
+    is_typed_marker,
+    parse_marker,
+    seal_in,
+)
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.sources import Checkout, current_checkout
 from golden_hooks.guard.values import ValueStore
@@ -219,7 +225,7 @@ class MarkerArchive:
     @cached_property
     def _versions(self) -> list[history.Addition]:
         """With the edits of those markers whose reason may be typed in a later commit."""
-        edits = (file for file in self._survey.edits if file.path.endswith(marker_v3.SUFFIX))
+        edits = (file for file in self._survey.edits if is_typed_marker(file.path))
         return [*(file for file in edits if file.entry.is_file), *self._additions]
 
     @cached_property
