@@ -99,6 +99,8 @@ runs:
         GOLDEN_HOOKS_ACTION_COMMENT: ${{ inputs.comment }}
         GOLDEN_HOOKS_ACTION_HTML: ${{ inputs.html }}
         GOLDEN_HOOKS_ACTION_PATCH: ${{ inputs.patch }}
+        GOLDEN_HOOKS_SOURCE_REPOSITORY: ${{ github.action_repository }}
+        GOLDEN_HOOKS_SOURCE_REF: ${{ github.action_ref }}
       run: '"$GOLDEN_HOOKS_ACTION_PYTHON" -I -m golden_hooks.hosts.github verify'
 
     - id: upload

@@ -83,6 +83,10 @@ def _print(name: str, verdict: Verdict) -> None:
     if name == "text":
         # A report without findings is one line, which is not worth importing rich for.
         show(report_lines(verdict), colour=bool(verdict.report.findings))
+        if verdict.offer:
+            from golden_hooks.report.offer import log_ending
+
+            print(log_ending(verdict.offer), end="")
         return
     (print_markdown if name == "markdown" else _print_utf8)(_rendered(name, verdict))
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from typing import TYPE_CHECKING
 
 from golden_hooks import engine
 from golden_hooks.cli import arguments
@@ -14,6 +15,10 @@ from golden_hooks.cli.output import add_format, deliver
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change, open_for_judging, select_change
 from golden_hooks.options import PARTS, Options, parse_parts
+from golden_hooks.report.verdict import Verdict
+
+if TYPE_CHECKING:
+    from golden_hooks.report.offer import Offer
 
 EXAMPLE = """\
 golden-hooks verify --staged
@@ -71,12 +76,39 @@ def _verify_with_patch(change: Change, options: Options, path: str) -> Report:
 
 
 def run(args: argparse.Namespace) -> int:
-    def judge() -> Report:
+    def judge() -> Verdict:
         is_range = args.base is not None or args.replaced is not None
         with open_for_judging(is_range=is_range) as repo:
             change = select_change(repo, **arguments.revisions(args))
-            if args.patch is None:
-                return engine.verify(change, chosen_options(args))
-            return _verify_with_patch(change, chosen_options(args), args.patch)
+            report = _report(change, args)
+            return Verdict(report, offer=_offer(change, report, args) if is_range else None)
 
     return deliver(args, judge)
+
+
+def _report(change: Change, args: argparse.Namespace) -> Report:
+    if args.patch is None:
+        return engine.verify(change, chosen_options(args))
+    return _verify_with_patch(change, chosen_options(args), args.patch)
+
+
+def _offer(change: Change, report: Report, args: argparse.Namespace) -> Offer | None:
+    """The way to approve that needs no tool, if the report's reader may have none."""
+    is_for_reviewers = args.base is not None and args.format in ("markdown", "html")
+    is_merge_request = "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME" in os.environ
+    if not ((is_for_reviewers or is_merge_request) and any(f.remedy for f in report.findings)):
+        return None
+    from golden_hooks.report.editor import gitlab_editor
+    from golden_hooks.report.offer import offer_for
+    from golden_hooks.secrets.redaction import Redactor
+    from golden_hooks.setup.source import installed_source
+
+    return offer_for(
+        change,
+        report,
+        chosen_options(args),
+        editor=gitlab_editor(),
+        source=installed_source(),
+        redactor=Redactor(),
+        has_page=args.format == "html",
+    )

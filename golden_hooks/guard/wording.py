@@ -32,22 +32,26 @@ def result_findings(
 def worded_rewrites(
     change: Change, result: Result, approved_before: Collection[Address] = ()
 ) -> Iterator[tuple[Finding, Sequence[Rewrite]]]:
-    """Each finding with its rewrites. Only that of a deleted file has more than one."""
+    """Each finding with its rewrites."""
+    twins = {value.key: value for value in result.added}
+    for rewrite, own in shown_rewrites(change, result):
+        finding = _rewrite_finding(change, rewrite)
+        if rewrite.old and not rewrite.covering and (twin := twins.get(rewrite.old.key)):
+            finding = _with_twin(finding, rewrite, twin)
+        if any(one.address in approved_before for one in own):
+            finding = finding._replace(about=finding.about._replace(approved_before=True))
+        yield finding, own
+
+
+def shown_rewrites(change: Change, result: Result) -> Iterator[tuple[Rewrite, Sequence[Rewrite]]]:
+    """Each rewrite as reports show it, with those it stands for: several for a deleted file."""
     by_file: defaultdict[str, list[Rewrite]] = defaultdict(list)
     for rewrite in result.rewrites:
         by_file[rewrite.address.path].append(rewrite)
     emptied_by_moves = {old.address.path for old, _ in result.renamed}
-    twins = {value.key: value for value in result.added}
     for path, rewrites in by_file.items():
-        shown = None if path in emptied_by_moves else _as_one_deletion(change.after, rewrites)
-        for rewrite in [shown] if shown else rewrites:
-            finding = _rewrite_finding(change, rewrite)
-            if rewrite.old and not rewrite.covering and (twin := twins.get(rewrite.old.key)):
-                finding = _with_twin(finding, rewrite, twin)
-            own = rewrites if shown else [rewrite]
-            if any(one.address in approved_before for one in own):
-                finding = finding._replace(about=finding.about._replace(approved_before=True))
-            yield finding, own
+        whole = None if path in emptied_by_moves else _as_one_deletion(change.after, rewrites)
+        yield from [(whole, rewrites)] if whole else ((one, [one]) for one in rewrites)
 
 
 def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:

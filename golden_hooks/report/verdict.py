@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks.common.text import counted
 from golden_hooks.findings import COUNTERS, SEVERITIES, Finding, Report
+
+if TYPE_CHECKING:
+    from golden_hooks.report.offer import Offer
 
 _LABELS = {"guarded_changes": "guarded files"}
 """It counts files, each of which may hold many changes."""
@@ -21,6 +24,8 @@ class Verdict(NamedTuple):
     """Replaces `ok` or `failed` in the summary line."""
     keys: Mapping[str, object] = MappingProxyType({})
     """Further top-level JSON keys."""
+    offer: "Offer | None" = None
+    """How to approve the refusals with nothing installed. It holds no known secret."""
 
     @property
     def code(self) -> int:

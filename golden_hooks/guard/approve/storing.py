@@ -21,11 +21,17 @@ from golden_hooks.guard.model import Approval, Step
 from golden_hooks.guard.scope import narrows_guard
 
 
-def unused_marker(change: Change, approval: Approval, steps: Sequence[Step]) -> tuple[str, bytes]:
-    """A new marker's path and bytes. A marker counts once, so a recurring update gets a serial."""
+def name_prefix(change: Change, steps: Sequence[Step]) -> str:
+    """How the name of a new marker starts."""
     prefix = time.strftime("%Y-%m-%d", time.gmtime())
     if any(step.address.path == layout.CONFIG for step in steps) and narrows_guard(change):
         prefix += f"-{layout.NARROWING}"
+    return prefix
+
+
+def unused_marker(change: Change, approval: Approval, steps: Sequence[Step]) -> tuple[str, bytes]:
+    """A new marker's path and bytes. A marker counts once, so a recurring update gets a serial."""
+    prefix = name_prefix(change, steps)
     head = change.after if change.kind == "range" else change.before
     for serial in itertools.count(1):
         path, data = marker.marker_file(approval, steps, prefix, serial)

@@ -10,6 +10,7 @@ from golden_hooks.git import history
 from golden_hooks.git.change import commit_change
 from golden_hooks.git.fetch import Remote
 from golden_hooks.git.repository import UNSHALLOW, Repository
+from golden_hooks.hosts.github.offering import read_offer_history
 from golden_hooks.hosts.github.ranges import Range
 from golden_hooks.hosts.github.runner import forge, require_guard_matches
 from golden_hooks.options import Options
@@ -56,6 +57,7 @@ def _read_history(chosen: Range, options: Options, is_partial: bool, repo: Repos
     # Ledgers that the change does not touch need no history, only their files.
     everything = options.everything and is_partial
     report = engine.verify(change, options._replace(only=parts, everything=everything))
+    read_offer_history(change, chosen, report, options)
     if not any(finding.rule == "unmarked-update" for finding in report.findings):
         return
     # A commit that would lift the refusal, such as a revert, may not be fetched yet.

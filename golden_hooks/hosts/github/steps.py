@@ -19,6 +19,7 @@ from golden_hooks.hosts.github.api import Api, RefusedError
 from golden_hooks.hosts.github.comment import REPORT_LIMIT, post
 from golden_hooks.hosts.github.event import WorkflowEvent
 from golden_hooks.hosts.github.judging import approver_notes, range_report, relocated, with_options
+from golden_hooks.hosts.github.offering import offer_in
 from golden_hooks.hosts.github.ranges import Range, choose_ranges
 from golden_hooks.hosts.github.rehearsal import rehearse
 from golden_hooks.hosts.github.runner import (
@@ -37,6 +38,7 @@ from golden_hooks.report import workflow
 from golden_hooks.report.digest.folding import folded
 from golden_hooks.report.formats import github, markdown
 from golden_hooks.report.formats import json as json_report
+from golden_hooks.report.offer import log_ending
 from golden_hooks.report.redaction import redacted, with_redacted_reasons, without_fresh_output
 from golden_hooks.report.verdict import Verdict, not_judged
 from golden_hooks.secrets.redaction import Redactor
@@ -164,6 +166,7 @@ def _judge(
 ) -> tuple[Verdict, str, bytes]:
     """The verdict, its annotations and log, and the patch if one is wanted."""
     is_pull_request = WorkflowEvent.current().pull_request is not None
+    has_page = action_input("html").lower() == "true"
     with _open_checkout() as repo:
         hide_from_commands()
         report, *others = (range_report(repo, *pair) for pair in with_options(ranges, options))
@@ -189,11 +192,11 @@ def _judge(
             report, patch = with_patch(report, judged, patch_name, redactor)
         verdict = Verdict(with_redacted_reasons(report, redactor))
         drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else judged
-        return (
-            verdict,
-            github.render(verdict, partial(relocated, judged=judged, drawn=drawn)),
-            patch,
+        verdict = verdict._replace(
+            offer=offer_in(repo, chosen, report, options, redactor, has_page)
         )
+        log = github.render(verdict, partial(relocated, judged=judged, drawn=drawn))
+        return verdict, log + log_ending(verdict.offer), patch
 
 
 def _warn(problem: str) -> None:

@@ -21,6 +21,7 @@ from golden_hooks.report.digest.other_places import Other
 from golden_hooks.report.digest.overview import contents, digest, fitting, omission
 from golden_hooks.report.digest.parts import TEXT_LIMIT, location
 from golden_hooks.report.digest.paths import shortened
+from golden_hooks.report.formats import markdown_offer
 from golden_hooks.report.formats import markdown_update as update
 from golden_hooks.report.formats.markdown_text import code, diff_line, fenced, prose
 from golden_hooks.report.verdict import Verdict, totals
@@ -98,6 +99,7 @@ def render(
     entries, hints = found.entries, Hints(found.entries)
     counts = prose(totals(folded(verdict.report.findings), verdict.report))
     head = f"## golden-hooks: {prose(clipped(verdict.outcome, TEXT_LIMIT))}\n\n{counts}\n\n"
+    head += markdown_offer.introduction(verdict)
     if lines := _fitting((f"- {prose(line)}\n" for line in contents(found.findings)), limit // 8):
         head += f"{''.join(lines)}\n"
     head += "".join(f"**Attention:** {prose(callout)}\n\n" for callout in found.callouts)
@@ -112,9 +114,13 @@ def render(
     sections = fitting(whole, screen, len) if _may_fit(entries, screen) else []
     is_long, shown = len(sections) < len(entries), len(sections)
     first, is_open = writer.first_screen(entries, screen) if is_long else ("", False)
-    tail = _tail(hints.closing, verdict.report.notes, limit // 8)
+    for_all = markdown_offer.for_all(verdict.offer, limit // 4) if verdict.offer else ""
+    closing = markdown_offer.installation(verdict.offer) + _tail(
+        hints.closing, verdict.report.notes, limit // 8
+    )
+    tail = "### What to do\n\n" * bool(hints.closing) + for_all
     rest = f"To see every rewrite in full:\n\n{fenced(found.diff_command or '')}\n\n"
-    room = limit - _size(head + first + rest + added + tail) - _CLOSING_ROOM
+    room = limit - _size(head + first + rest + added + tail + closing) - _CLOSING_ROOM
     for detail in _DETAILS if is_long else ():
         sections, shown = update.assembled(writer.blocks(entries, detail, is_open), room)
         if shown == len(entries):
@@ -127,7 +133,10 @@ def render(
     body = "".join(sections)
     if left_out := omission(found.findings):
         added += f"{left_out}\n\n"
-    return f"{head}{first}{body}{added}{tail}".rstrip() + "\n"
+    if verdict.offer:  # These links take only the room that the diffs have left.
+        spare = min(room - _size(body), limit // 4) - _CLOSING_ROOM
+        tail += markdown_offer.for_entries(verdict.offer, entries[:shown], spare)
+    return f"{head}{first}{body}{added}{tail}{closing}".rstrip() + "\n"
 
 
 def _may_fit(entries: Sequence[DigestEntry], room: int) -> bool:
@@ -262,7 +271,7 @@ def _tail(hints: Sequence[str], notes: Sequence[str], room: int) -> str:
     remarks = _fitting((f"- Note: {prose(clipped(note, TEXT_LIMIT))}\n" for note in notes), room)
     if len(remarks) < len(notes):
         remarks.append(f"- And {counted(len(notes) - len(remarks), 'more note')}.\n")
-    return "".join(["### What to do\n\n" if hints else "", *blocks, *remarks])
+    return "".join([*blocks, *remarks])
 
 
 def _fitting(blocks: Iterator[str], room: int) -> list[str]:

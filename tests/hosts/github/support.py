@@ -110,6 +110,7 @@ def run_action(workspace, name, payload, *, code=0, env=None, **inputs):
     values |= {f"inputs.{key.replace('_', '-')}": value for key, value in inputs.items()}
     values["inputs.token"] = _expanded(values["inputs.token"], {"github.token": TOKEN})
     values["toJSON(matrix)"] = inputs.get("matrix", "null")
+    values |= {"github.action_repository": "example/golden-hooks", "github.action_ref": "v1"}
     values["steps.install.outputs.python"] = sys.executable
     values["steps.upload.outputs.artifact-url"] = ""
     job = {
