@@ -18,12 +18,21 @@ VERSION = 3
 SUFFIX = ".marker"
 """Not `.json`, or formatters and linters would try to parse it."""
 DIVIDER = "--- Replace the text above with your reason. Leave the rest as it is."
+ENDING = "\n]}\n"
 
 
 def below_reason(facts: dict[str, object], changes: Iterable[object]) -> str:
-    """All that follows the reason. It is ASCII, which no editor converts, and short, for links."""
-    rows = ",\n".join(map(_compact, changes))
-    return f'\n\n{DIVIDER}\n{_compact(facts)[:-1]},"changes":[\n{rows}\n]}}\n'
+    """All that follows the reason. The review page's script joins the same three parts."""
+    return opening(facts) + ",\n".join(map(row, changes)) + ENDING
+
+
+def opening(facts: dict[str, object]) -> str:
+    return f'\n\n{DIVIDER}\n{row(facts)[:-1]},"changes":[\n'
+
+
+def row(value: object) -> str:
+    """JSON that is short, for a link, and ASCII, which no editor converts."""
+    return json.dumps(value, separators=(",", ":"))
 
 
 def split(data: bytes) -> tuple[str, Any]:
@@ -36,7 +45,3 @@ def split(data: bytes) -> tuple[str, Any]:
         return "".join(above[:-1]).strip(), load(below.encode())
     except Unreadable as error:
         raise Unreadable(f"below the dividing line, {error}") from error
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))

@@ -26,6 +26,7 @@ from golden_hooks.report.page.cards import (
     usual_message,
 )
 from golden_hooks.report.page.decisions import script_settings
+from golden_hooks.report.page.offer import offer_section
 from golden_hooks.report.page.whole_diffs import WholeDiffs
 from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict, totals
@@ -44,7 +45,7 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     entries, values = found.entries, new_values(report)
     hints, usual = Hints(entries), usual_message(entries)
     added, added_style = additions_section(report, values, limit // (4 if entries else 2))
-    dialog = _dialog(entries, report.revisions)
+    dialog = _dialog(entries, report.revisions, offer_section(verdict.offer, limit // 4))
     code, code_digest = script(can_decide=bool(dialog))
     parts = {
         "header": _header(verdict, found, usual, values),
@@ -102,9 +103,9 @@ def _closing(found: Digest, hints: Hints, notes: Sequence[str], room: int) -> Ma
     return part("closing", (), ["The hints and notes did not fit. See the JSON report."])
 
 
-def _dialog(entries: Sequence[DigestEntry], revisions: Revisions | None) -> Markup:
+def _dialog(entries: Sequence[DigestEntry], revisions: Revisions | None, offer: Markup) -> Markup:
     """Where the reader gets the command. Empty if nothing can be decided."""
     if not (settings := script_settings(entries, revisions)):
         return Markup()
     is_range = revisions is not None and revisions.kind == "range"
-    return part("outcome", settings, is_range, template="decisions.html")
+    return part("outcome", settings, is_range, offer, template="decisions.html")

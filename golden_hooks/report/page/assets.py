@@ -28,6 +28,7 @@ _DECIDING = (
     "script/progress.js",
     "script/fresh.js",
     "script/dialog.js",
+    "script/offer.js",
 )
 
 
