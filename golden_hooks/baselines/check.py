@@ -252,7 +252,9 @@ def refuse_harmful_update(olds: Sequence[Meta], new: Meta, actual: Capture) -> N
 def refuse_emptied(olds: Sequence[Meta], new: Meta, parts: Parts) -> None:
     output, known = parts[layout.OUTPUT], [old for old in olds if old.sha256]
     had_text = all(old.sha256 not in (digest(b""), digest(output)) for old in known)
-    if not output.strip() and had_text and (known or not new.written):
+    # A first run of a command that writes files has no earlier stdout to lose.
+    has_run = any(old.mode == "cmd" for old in known)
+    if not output.strip() and had_text and (has_run or not new.written):
         raise GoldenHooksError("the output is now empty", FORCE)
     if pins_files(new) and not new.written and all(old.written for old in known):
         raise GoldenHooksError("the command no longer writes any of its files", FORCE)

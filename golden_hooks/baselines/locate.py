@@ -38,6 +38,8 @@ class Project:
         """The folder whose `.golden/` a plain name refers to."""
         self.top = repo.top if repo else self.home
         self.site = Site(repo, self.top, self.top)
+        if repo:
+            repo.cleanup.callback(self.site.close)
 
     def require_repo(self, flag: str) -> Repository:
         if self.repo is None:

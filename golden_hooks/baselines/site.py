@@ -67,6 +67,7 @@ class Site:
     def close(self) -> None:
         if self._copies:
             self._copies.close()
+            self._copies = None
 
     @cached_property
     def _own_variables(self) -> dict[str, str]:

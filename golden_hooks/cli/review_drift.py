@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from golden_hooks.baselines import wording
 from golden_hooks.baselines.check import Checked, check_baselines, update
+from golden_hooks.baselines.conditions import with_stored_result
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.targets import unit_of
 from golden_hooks.cli.console import complain, say
@@ -32,7 +33,7 @@ class Drift(NamedTuple):
             [
                 Finding.of(
                     "baseline-drift",
-                    f"{folder}/{file}",
+                    f"{folder}/{verdict.meta.path_of(file)}",
                     "today's output differs",
                     delta=wording.drift_delta(verdict, file),
                 )
@@ -43,7 +44,8 @@ class Drift(NamedTuple):
     def store(self) -> str:
         """Store the output that was shown, and return the baseline's folder."""
         baseline, verdict = self.checked
-        if baseline.meta_or_damage() != verdict.meta:
+        stored = baseline.meta()._replace(key=verdict.meta.key)
+        if with_stored_result(stored, baseline.read) != verdict.meta:
             raise UsageError(f"{baseline.label} has changed since it was shown", "review it again")
         update(self.project, self.checked, force=False, allow_outside=False)
         return baseline.folder

@@ -193,7 +193,8 @@ def read_sides(
         after=after,
         files=files,
         moved_files=moved,
-        overriding={value.address for value in new_names if _overrides(change, guard, value)},
+        overriding={value.address for value in new_names if _overrides(change, guard, value)}
+        | _variants_after_a_move(change, new_names),
         unguarded={path for path in files if not guard.reaches_afterwards(path)},
         redirects=redirects,
         allow=guard.allow,
@@ -255,6 +256,21 @@ def _values_of(old: Value | None, new: Value | None) -> tuple[list[Value], list[
     if old_values is None or new_values is None:
         return [old] if old else [], [new] if new else []
     return old_values, new_values
+
+
+def _variants_after_a_move(change: Change, new_names: Sequence[Value]) -> set[Address]:
+    """The new files of variants, if the change also removes one: its baseline may have moved.
+
+    Those that a rename explains are paired, and so are no additions.
+    """
+
+    def is_variant(path: str) -> bool:
+        file = layout.baseline_file(path)
+        return file is not None and file.inner.startswith(layout.VARIANTS)
+
+    found = {value.address for value in new_names if is_variant(value.address.path)}
+    removed = (path for path, (_, new) in change.paths.items() if new is None)
+    return found if found and any(map(is_variant, removed)) else set()
 
 
 def _overrides(change: Change, guard: Guard, value: Value) -> bool:

@@ -45,6 +45,18 @@ def test_each_key_has_its_output_and_a_new_one_needs_a_marker(tool):
     assert by_baseline(verify(tool, env=NEW, code=1)) == {"help": "baseline-damaged"}
 
 
+def test_review_takes_a_variant_and_a_rename_hides_none(tool):
+    assert "1 accepted" in tool.cli("review", stdin="a\na newer Python\n", env=NEW).stdout
+    tool.commit()
+    tool.git("mv", ".golden/help", ".golden/usage")
+    tool.verify(env=NEW)
+    tool.cli("check", "--update", env=THIRD)
+    result = ".golden/usage/variants/python-3.14/result.json"
+    assert ("unmarked-update", result) in tool.verify(env=THIRD, code=1).errors
+    tool.cli("approve", "usage", "--reason", "a third Python")
+    tool.verify("--staged", env=THIRD)
+
+
 def test_amend_moves_the_output_into_a_variant_and_back(repo):
     repo.write_baseline("help", "Python 3.11\n", "echo $PY")
     repo.commit()

@@ -213,3 +213,5 @@ def test_a_generated_file_must_be_newer_than_the_change(repo, flags):
     assert "built before gen.sh changed" in repo.refuses("check")
     repo.run("sh", "gen.sh")
     verify(repo)
+    repo.cli("amend", "t", "--cmd", "sh gen.sh", "--writes", "total", "--reason", "build it")
+    assert repo.read(".golden/t/files/total") == "119\n"
