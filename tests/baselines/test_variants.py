@@ -53,7 +53,7 @@ def test_review_takes_a_variant_and_a_rename_hides_none(tool):
     tool.cli("check", "--update", env=THIRD)
     result = ".golden/usage/variants/python-3.14/result.json"
     assert ("unmarked-update", result) in tool.verify(env=THIRD, code=1).errors
-    tool.cli("approve", "usage", "--reason", "a third Python")
+    tool.cli("approve", "--all", "--reason", "a third Python")
     tool.verify("--staged", env=THIRD)
 
 
