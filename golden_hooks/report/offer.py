@@ -38,6 +38,8 @@ class Offer(NamedTuple):
     """How many refused changes the form has no steps for: all of them, if they are too many."""
     requirement: str | None = None
     """What pipx installs this version of golden-hooks from."""
+    comment_ids: Sequence[str] = ()
+    """The ids for `/golden approve`, if a workflow would answer that on this pull request."""
 
     @property
     def ids(self) -> list[str]:

@@ -22,7 +22,7 @@ def test_a_refused_pull_request_is_approved_entry_by_entry_and_then_merged(hoste
         return hosted.comments(number)[-1]
 
     assert runner.run_next("pull_request").code == 1
-    assert all(own in hosted.comments(number)[0] for own in ids.values())
+    assert f"/golden approve {' '.join(ids.values())} " in hosted.comments(number)[0]
     assert "write access" in answer("stranger", "total.golden", "Trust me")
     assert hosted.tip("vat") == proposed
 

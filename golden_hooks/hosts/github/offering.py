@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 
+from golden_hooks.common.layout import COMMENT_WORKFLOW
 from golden_hooks.findings import Report
 from golden_hooks.git.change import Change
 from golden_hooks.git.refs import HEADS
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.trees import Trees
 from golden_hooks.guard.approve.form import marker_form, unmerged
+from golden_hooks.guard.suggestion import short_ids
 from golden_hooks.hosts.github.event import WorkflowEvent
 from golden_hooks.hosts.github.ranges import Range
 from golden_hooks.hosts.github.runner import forge
@@ -17,6 +20,7 @@ from golden_hooks.report.editor import Editor, editor_of
 from golden_hooks.report.offer import Offer, offer_for, refusals_in
 from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.setup.source import Origin
+from golden_hooks.setup.tools import gitea, github
 
 
 def offer_in(
@@ -30,7 +34,7 @@ def offer_in(
     if not (_is_open_branch(chosen) and refusals_in(report)):
         return None
     change, options = chosen.change(repo), options._replace(landed=chosen.landed)
-    return offer_for(
+    offer = offer_for(
         change,
         report,
         options,
@@ -39,6 +43,9 @@ def offer_in(
         redactor=redactor,
         has_page=has_page,
     )
+    if offer and _answers_comments(repo, chosen):
+        return offer._replace(comment_ids=short_ids(refusals_in(report)))
+    return offer
 
 
 def read_offer_history(change: Change, chosen: Range, report: Report, options: Options) -> None:
@@ -55,6 +62,16 @@ def _is_open_branch(chosen: Range) -> bool:
     """Whether a further commit can still approve the range, unlike one that has landed."""
     is_queued = os.environ.get("GITHUB_EVENT_NAME") == "merge_group"
     return bool(chosen.drawn_on or chosen.base_tip) and not is_queued
+
+
+def _answers_comments(repo: Repository, chosen: Range) -> bool:
+    """Whether the base has the workflow for `/golden approve`, and that can reach this branch."""
+    event, base = WorkflowEvent.current(), chosen.base_tip or chosen.before
+    head_home, base_home = (event.get(f"pull_request.{side}.repo.id") for side in ("head", "base"))
+    if not (base and base_home and head_home == base_home):
+        return False
+    folders = gitea.FOLDERS if forge() == "gitea" else [github.FOLDER]
+    return any(Trees(repo).entry(base, f"{folder}/{COMMENT_WORKFLOW}") for folder in folders)
 
 
 def _editor() -> Editor | None:

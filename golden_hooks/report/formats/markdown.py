@@ -115,9 +115,8 @@ def render(
     is_long, shown = len(sections) < len(entries), len(sections)
     first, is_open = writer.first_screen(entries, screen) if is_long else ("", False)
     for_all = markdown_offer.for_all(verdict.offer, limit // 4) if verdict.offer else ""
-    closing = markdown_offer.installation(verdict.offer) + _tail(
-        hints.closing, verdict.report.notes, limit // 8
-    )
+    closing = markdown_offer.by_comment(verdict.offer) + markdown_offer.installation(verdict.offer)
+    closing += _tail(hints.closing, verdict.report.notes, limit // 8)
     tail = "### What to do\n\n" * bool(hints.closing) + for_all
     rest = f"To see every rewrite in full:\n\n{fenced(found.diff_command or '')}\n\n"
     room = limit - _size(head + first + rest + added + tail + closing) - _CLOSING_ROOM

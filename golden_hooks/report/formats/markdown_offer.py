@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from golden_hooks.common.environment import ask_first
+from golden_hooks.common.environment import PLACEHOLDER_REASON, ask_first
 from golden_hooks.common.text import clipped, counted, shell_word
 from golden_hooks.report.digest.entries import DigestEntry
 from golden_hooks.report.digest.overview import fitting
@@ -67,6 +67,16 @@ def for_entries(offer: Offer, entries: Sequence[DigestEntry], room: int) -> str:
             f"- The links of {counted(left_out, 'more entry', 'more entries')} did not fit.\n"
         )
     return f"Or approve one entry at a time:\n\n{''.join(kept)}\n"
+
+
+def by_comment(offer: Offer | None) -> str:
+    if not (offer and offer.comment_ids):
+        return ""
+    command = " ".join(["/golden approve", *offer.comment_ids, PLACEHOLDER_REASON])
+    return (
+        "**By comment,** if you have write access. Post this with your reason, or with only the "
+        f"ids of some entries:\n\n{fenced(command)}\n\n"
+    )
 
 
 def installation(offer: Offer | None) -> str:

@@ -1,6 +1,7 @@
 """`/golden approve`: real git over HTTP, and the mock of GitHub's API."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -10,7 +11,7 @@ from golden_hooks.hosts.github.approval.command import is_command, parse_command
 from tests.hosts.github import description
 from tests.hosts.github.act import Act
 from tests.hosts.github.servers import PUSH_TOKEN, GitHub, serving
-from tests.hosts.github.support import TOKEN, Origin
+from tests.hosts.github.support import TOKEN, Origin, run_action
 from tests.report.support import installed, program
 from tests.support import Folder, baseline_files
 
@@ -182,6 +183,21 @@ def test_the_id_of_the_test_merge_works_when_the_base_edited_the_file_too(pull, 
     (refused,) = in_the_merge(code=1)
     assert "Approved 1 change" in pull.comment(github, f"/golden approve {refused['id']} why")
     assert [found["reason"] for found in in_the_merge(code=0)] == ["why"]
+
+
+def test_the_summary_offers_the_comment_only_where_it_works(pull, github):
+    def offered(head_home):
+        merge, event = pull.origin.open_pull_request("topic")
+        for side, home in (("base", 1), ("head", head_home)):
+            event["pull_request"][side]["repo"] = {"id": home}
+        run = run_action(pull.origin.checkout(merge), "pull_request", event, code=1, only="markers")
+        return re.findall("(?m)^/golden .*", run.summary)
+
+    assert offered(head_home=1) == []
+    pull.origin.commit("workflow", {WORKFLOW: ""})
+    assert offered(head_home=2) == []
+    (command,) = offered(head_home=1)
+    assert "Approved 2 changes" in pull.comment(github, command.replace("WHY IT CHANGED", "why"))
 
 
 def test_a_branch_that_is_rewound_just_before_the_push_stays_so(pull, github):
