@@ -56,6 +56,8 @@ class About(NamedTuple):
     """The name of the expectation, in a file that holds several."""
     approved_before: bool = False
     """Whether a marker of the branch names it, though for another change."""
+    approved_image: bytes | None = None
+    """The image that such a marker approved, if the clone has it."""
 
 
 class Justification(NamedTuple):

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from golden_hooks.common import layout
+from golden_hooks.diff.binary import is_image
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import About, Finding, Justification, Remarks
 from golden_hooks.git.change import Change
@@ -39,7 +40,9 @@ def worded_rewrites(
         if rewrite.old and not rewrite.covering and (twin := twins.get(rewrite.old.key)):
             finding = _with_twin(finding, rewrite, twin)
         if any(one.address in approved_before for one in own):
-            finding = finding._replace(about=finding.about._replace(approved_before=True))
+            image = _approved_image(change, rewrite)
+            about = finding.about._replace(approved_before=True, approved_image=image)
+            finding = finding._replace(about=about)
         yield finding, own
 
 
@@ -52,6 +55,16 @@ def shown_rewrites(change: Change, result: Result) -> Iterator[tuple[Rewrite, Se
     for path, rewrites in by_file.items():
         whole = None if path in emptied_by_moves else _as_one_deletion(change.after, rewrites)
         yield from [(whole, rewrites)] if whole else ((one, [one]) for one in rewrites)
+
+
+def _approved_image(change: Change, rewrite: Rewrite) -> bytes | None:
+    """Where the markers lead, if the new value is an image."""
+    steps = [step for step in rewrite.steps if step.approval.kind == "marker"]
+    passed = {step.old for step in steps}
+    ends = [step.new for step in steps if step.new and step.new not in passed]
+    if not (ends and rewrite.new and is_image(rewrite.new.content())):
+        return None
+    return change.repo.objects.find_first(ends)
 
 
 def _rewrite_finding(change: Change, rewrite: Rewrite) -> Finding:

@@ -1,8 +1,10 @@
 """Formatters are kept off guarded files and ledgers, and `doctor` notices one that is not."""
 
+import io
 import json
 
 import pytest
+from PIL import Image
 
 from tests.guard.project import CONFIG
 from tests.setup.team import Team, needs
@@ -81,3 +83,25 @@ def test_a_formatter_that_init_cannot_restrain_is_named(tmp_path):
     assert team.faults(RULE)
     team.write("biome.json", json.dumps({"files": {"includes": ["**", "!**/expected"]}}))
     assert not team.faults(RULE)
+
+
+def test_an_image_optimiser_is_kept_off_and_its_work_is_recognised(tmp_path):
+    def png(grey, level):
+        Image.new("L", (32, 32), grey).save(stream := io.BytesIO(), "PNG", compress_level=level)
+        return {"shots/a.png": stream.getvalue()}
+
+    hooks = "repos:\n- repo: x\n  hooks:\n  - id: oxipng\n"
+    files = {CONFIG: '[guard]\npaths = ["shots/"]\n', ".pre-commit-config.yaml": hooks}
+    team = Team.having(tmp_path, files | png(10, 0))
+    assert "oxipng would rewrite" in team.faults(RULE)[0]
+    team.init()
+    assert not team.faults(RULE)
+    base = team.save()
+    team.write(*png(200, 0).popitem())
+    team.cli("approve", "--all", "--reason", "lighter")
+    team.save()
+    for grey, is_same in ((200, True), (201, False)):
+        team.write(*png(grey, 9).popitem())
+        team.save()
+        said = team.cli("verify", "--base", base, code=1).stdout
+        assert ("the pixels are those that a marker approved" in said) is is_same

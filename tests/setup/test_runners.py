@@ -14,6 +14,7 @@ from tests.setup.team import SNAPSHOT, Team, needs
 from tests.support import PROJECT
 
 PRE_COMMIT = ".pre-commit-config.yaml"
+HUSKY_3 = PROJECT / ".tools/husky-3/node_modules"
 LAUNCHER = ".git/hooks/bin/golden-hooks"
 CALL = "golden-hooks hook pre-commit"
 # A "formatter" that puts the snapshot back: the commit passes only if golden-hooks runs after it.
@@ -121,6 +122,65 @@ def test_a_call_that_asks_only_path_is_widened_and_finds_what_pipx_installed(tmp
     team.write(SNAPSHOT, "new\n")
     short = {"PATH": without_the_program(tmp_path)}
     assert "unmarked-update" in team.run("git", "commit", "-am", "x", env=short, code=1).output
+
+
+@pytest.mark.skipif(not HUSKY_3.is_dir(), reason="needs husky 3: run .ci/hook-runners")
+def test_husky_3_runs_the_call_in_package_json(tmp_path):
+    husky = {"skipCI": False, "hooks": {"pre-commit": "true"}}
+    manifest = {"devDependencies": {"husky": "^3.0.9"}, "husky": husky}
+    files = {"package.json": json.dumps(manifest), ".gitignore": "node_modules\n"}
+    team = Team.having(tmp_path, files)
+    assert "npm install" in "".join(team.init(source_given=True).advice)
+    assert not (team / PRE_COMMIT).exists()
+    assert team.faults("hook-missing")
+    team.save()
+    shutil.copytree(HUSKY_3, team / "node_modules", symlinks=True)
+    team.run("node", "husky.js", "install", cwd="node_modules/husky")
+    assert not team.faults("hook-missing")
+    team.write(SNAPSHOT, "new\n")
+    assert "unmarked-update" in team.run("git", "commit", "-am", "x", code=1).output
+    team.uninstall()
+    assert team.read("package.json") == files["package.json"]
+
+
+@pytest.mark.parametrize(
+    ("version", "files", "place"),
+    [
+        ("4.3.8", {}, "package.json"),
+        ("~4", {".huskyrc": '{"hooks": {"pre-push": "make"}}'}, ".huskyrc"),
+        ("^2", {"husky.config.js": "exports.hooks = {'pre-commit': 'make'}"}, "husky.config.js"),
+        ("^9", {".huskyrc": '{"hooks": {}}'}, ".git/hooks/pre-commit"),
+    ],
+)
+def test_huskys_version_and_files_decide_where_the_call_goes(tmp_path, version, files, place):
+    manifest = json.dumps({"devDependencies": {"husky": version}}, indent=2)
+    team = Team.having(tmp_path, {"package.json": manifest, **files})
+    before = team.own_files()
+    team.init()
+    assert CALL in team.read(place)
+    team.uninstall()
+    assert team.own_files() == before
+
+
+@pytest.mark.parametrize(
+    ("file", "empty"), [(PRE_COMMIT, '{"repos": []}'), ("lefthook.yml", "colors: false\n")]
+)
+def test_a_generated_config_is_read_and_left_to_the_user(tmp_path, file, empty):
+    team = Team.having(tmp_path / "team", {".gitignore": file})
+    (generated := tmp_path / "store").write_text(empty)
+    (team / file).symlink_to(generated)
+    assert f"from which {file} is generated" in "".join(team.init(None).advice)
+    assert (team / ".golden/config.toml").exists()
+    team.doctor()
+    team.uninstall()
+    assert generated.read_text() == empty
+
+
+def test_a_clone_that_jujutsu_shares_is_warned(tmp_path):
+    team = Team.having(tmp_path, {})
+    (team / ".jj").mkdir()
+    assert "jj runs no git hook" in "".join(team.init().advice)
+    assert "jj runs no git hook" in team.faults("hook-bypassed")[0]
 
 
 def test_the_guard_is_on_before_npm_install(tmp_path):

@@ -168,6 +168,8 @@ def test_neither_a_fifo_nor_a_link_to_the_outside_is_read(project, folder, name)
         assert "not a regular file" in project.refuses(command)
     project.remove(name)
     (project / name).symlink_to(folder.write("private", "uses: golden-hooks\n"))
+    if name == RUNNER:  # An untracked link is the user's own, and is read.
+        project.git("add", name)
     for command in ("init", "doctor"):
         assert "leads outside" in project.refuses(command)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from golden_hooks.baselines.format.describe import describe_meta_change
 from golden_hooks.common import layout
@@ -15,6 +16,7 @@ from golden_hooks.findings import Finding
 from golden_hooks.report.failure_signs import gained_traceback
 
 _WHITE_SPACE = "only white space changed, as by a fixer or an editor"
+_SAME_PIXELS = "the pixels are those that a marker approved, encoded again as by an optimiser"
 _SHRANK = "shrank from"
 _REFUSALS = ("unmarked-update", "deferred-update")
 _SHRINK_FROM_LINES = 10
@@ -32,13 +34,13 @@ def callouts(finding: Finding) -> list[str]:
 
 
 def fixer_callout(findings: Sequence[Finding]) -> list[str]:
-    """Note changes of white space only. They affect neither grouping nor rank."""
-    count = sum(map(_only_white_space, findings))
-    if not count:
-        return []
-    if count == len(findings):
-        return [_WHITE_SPACE]
-    return [f"in {count:,} of these {len(findings):,} files {_WHITE_SPACE}"]
+    """Note changes that look like a fixer's work. They affect neither grouping nor rank."""
+    notes = []
+    for note, applies in ((_WHITE_SPACE, _only_white_space), (_SAME_PIXELS, _has_approved_pixels)):
+        if count := sum(map(applies, findings)):
+            share = f"in {count:,} of these {len(findings):,} files "
+            notes.append(note if count == len(findings) else share + note)
+    return notes
 
 
 def alarms(finding: Finding) -> list[str]:
@@ -75,6 +77,20 @@ def _only_white_space(finding: Finding) -> bool:
     if finding.rule not in _REFUSALS or delta is None or delta.is_binary:
         return False
     return delta.differs_only_in_white_space
+
+
+def _has_approved_pixels(finding: Finding) -> bool:
+    approved, delta = finding.about.approved_image, finding.delta
+    if not (approved and delta and delta.new) or approved == delta.new:
+        return False
+    return _has_same_pixels(approved, delta.new)
+
+
+@lru_cache(maxsize=256)
+def _has_same_pixels(one: bytes, other: bytes) -> bool:
+    from golden_hooks.report.views.image_comparison import compare_images  # Slow to import.
+
+    return compare_images(one, other).is_only_reencoded
 
 
 def _shrinkage(delta: Delta) -> str | None:

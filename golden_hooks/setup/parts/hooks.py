@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
@@ -17,7 +18,10 @@ from golden_hooks.setup.source import Origin
 from golden_hooks.setup.tools import (
     hooks_path,
     husky,
+    husky_4,
+    jujutsu,
     lefthook,
+    linked,
     lookup,
     precommit,
     scripts,
@@ -54,9 +58,16 @@ class HookRunner(Protocol):
         """Plan to remove what `add` added."""
 
 
-RUNNERS: tuple[HookRunner, ...] = (husky, lefthook, simple_git_hooks, precommit, hooks_path)
-"""In order of preference. The first three overwrite other git hooks on `npm install`."""
-_OVERWRITING = RUNNERS[:3]
+RUNNERS: tuple[HookRunner, ...] = (
+    husky,
+    husky_4,
+    lefthook,
+    simple_git_hooks,
+    precommit,
+    hooks_path,
+)
+"""In order of preference. The first four overwrite other git hooks on `npm install`."""
+_OVERWRITING = RUNNERS[:4]
 
 
 def team_runner(repo: Repository) -> tuple[HookRunner, str] | None:
@@ -75,6 +86,7 @@ def runner_files(place: str) -> list[str]:
 
 def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     repo = plan.repo
+    plan.advice += (f"{found.message}. {found.hint}" for found in jujutsu.warnings(repo, config))
     team = team_runner(repo)
     has_no_hook = team is None and not runs_us(repo, "pre-commit")
     if request.pre_commit or (request.source_given and has_no_hook):
@@ -98,7 +110,9 @@ def examine(repo: Repository, config: Config) -> Report:
     team = team_runner(repo)
     through = f", and are listed in {team[1]}" if team else ""
     faults = [*_faults(repo, config, team)] or _short_path_faults(repo, team)
-    return check_report(faults, f"the hooks are installed{through}")
+    return check_report(
+        [*faults, *jujutsu.warnings(repo, config)], f"the hooks are installed{through}"
+    )
 
 
 def remove(plan: SetupPlan) -> None:
@@ -136,6 +150,8 @@ def _text_of(plan: SetupPlan, path: str) -> str:
 
 def _plan_lookup(plan: SetupPlan, place: str) -> None:
     """Make the team's calls find this installation, whatever the PATH of the git client."""
+    if linked.is_generated(plan.repo, place):
+        lookup.add_launcher(plan)
     for file in runner_files(place):
         text = _text_of(plan, file)
         if lookup.asks_only_path(text):
@@ -159,7 +175,7 @@ def _short_path_faults(repo: Repository, team: tuple[HookRunner, str] | None) ->
 def _wanted_stages(repo: Repository, config: Config) -> list[str]:
     """Always pre-commit; commit-msg with trailers on; pre-push if pre-commit's config has it."""
     place = precommit.find(repo) or PRE_COMMIT_CONFIG
-    listed = PreCommitConfig(repo.read_text(place), place, strict=False)
+    listed = PreCommitConfig(linked.current_text(repo, place), place, strict=False)
     optional = {
         "commit-msg": config.guard.trailers,
         "pre-push": "pre-push" in listed.our_stages,
@@ -175,6 +191,9 @@ def _plan_activation(
     command = None if repo.settings("core.hooksPath") else runner.activation(repo, stage)
     if runner.is_active(repo, stage):
         plan.kept.append(f"the {stage} hook")
+    elif runner is husky_4 and not os.path.exists(hook_script(repo, stage)):
+        # It would not replace a script of ours, and the team's own commands would never run.
+        plan.advice.append("Husky's hooks are not installed in this clone. Run: npm install")
     elif command is None:
         # Until the runner is installed, a hook script in this clone runs golden-hooks.
         _plan_clone_hook(plan, stage, source)
@@ -203,9 +222,11 @@ def _faults(
             hint = run_init()
             if team and listed and team[0].is_active(repo, stage):
                 hint = (
-                    f"{team[0].NAME} lists it, but skips it here. See that no variable or local "
-                    f"setting turns the hook off. {hint}"
+                    f"{team[0].NAME} lists it, but skips it here. See that it is installed, and "
+                    f"that no variable or local setting turns the hook off. {hint}"
                 )
+            elif team and team[0] is husky_4 and listed:
+                hint = "Run: npm install"
             yield Finding.of("hook-missing", "", message, hint=hint)
         elif team and not listed and team[0] in _OVERWRITING:
             message = (

@@ -11,6 +11,7 @@ from golden_hooks.common.globs import Globs, PathList
 from golden_hooks.git.repository import Repository
 
 _SCRIPTS = "js jsx mjs cjs ts tsx mts cts"
+IMAGES = "png apng jpg jpeg gif webp avif svg"
 
 
 class Formatter(NamedTuple):
@@ -80,6 +81,13 @@ _OTHERS = (
     Formatter(r"\bclang-format", "c h cc cpp hpp", (".clang-format-ignore",)),
     Formatter(r"\bgo(-?fmt|fumpt|imports)\b", "go"),
     Formatter(r"\bsqlfluff[- ](fix|format)", "sql", (".sqlfluffignore",)),
+    # An image is judged by its bytes, so even a lossless optimiser undoes its approval.
+    Formatter(r"\b(oxipng|optipng|pngquant|pngcrush|zopflipng|advpng|optimize-png)\b", "png apng"),
+    Formatter(r"\b(jpegoptim|jpegtran|optimize-jpg)\b", "jpg jpeg"),
+    Formatter(r"\b(svgo|optimize-svg)\b", "svg"),
+    Formatter(r"\bgifsicle\b", "gif"),
+    Formatter(r"\boptimize-webp\b", "webp"),
+    Formatter(r"\b(imagemin|image_?optim|optimize-images)\b", IMAGES),
 )
 
 
@@ -101,7 +109,7 @@ class FormatterTargets(NamedTuple):
 
 def formatter_in(command: str) -> Formatter | None:
     """The formatter other than prettier that a hook id or a command runs."""
-    if re.search(r"--(check|dry-run)\b", command):
+    if re.search(r"--(check|dry-run|pretend)\b", command):
         return None
     return next((known for known in _OTHERS if re.search(known.pattern, command)), None)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.setup.tools import lefthook, precommit, scripts
+from golden_hooks.setup.tools import husky_4, lefthook, precommit, scripts
 
 
 def runs_us(repo: Repository, stage: str) -> bool:
@@ -11,6 +11,7 @@ def runs_us(repo: Repository, stage: str) -> bool:
     commands = scripts.hook_commands(repo, stage)
     return (
         any(scripts.runs_us(repo, command, stage) for command in commands)
+        or husky_4.runs_us(repo, stage, commands)
         or lefthook.runs_us(repo, stage, commands)
         or precommit.runs_us(repo, stage, commands)
     )

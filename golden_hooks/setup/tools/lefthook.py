@@ -25,6 +25,7 @@ from golden_hooks.setup.tools.formatters import (
     alternatives,
     formatter_in,
 )
+from golden_hooks.setup.tools.linked import is_generated, planned_text, source_of
 from golden_hooks.setup.tools.lookup import finds_program
 from golden_hooks.setup.tools.scripts import STAGES, hook_commands, shared_call
 
@@ -119,7 +120,10 @@ def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | Non
         # ours is always given one file.
         call = shared_call(stage, source, _ARGUMENTS.get(stage, ""))
         job = {"files": f"echo {place}", "run": f"true {{files}}; {call}"}
-        if not plan.add(place, partial(_with_job, place, stage, job), "added golden-hooks"):
+        if is_generated(plan.repo, place):
+            command = f"{_COMMAND}:\n{_yaml_settings(job)}"
+            plan.advice.append(f"Add this {stage} command to {source_of(place)}:\n{command}")
+        elif not plan.add(place, partial(_with_job, place, stage, job), "added golden-hooks"):
             plan.leave_to_user(
                 place,
                 f"Add this to the `commands` of {stage} in {place}, and let no `skip`, `only` or "
@@ -140,7 +144,7 @@ def remove(plan: SetupPlan) -> None:
 
 def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
     file = find(plan.repo)
-    if file is None or not file.endswith((".yml", ".yaml")):
+    if file is None or not file.endswith((".yml", ".yaml")) or is_generated(plan.repo, file):
         return
     for job, _ in list(_rewriters(plan, file, targets)):
         new = [glob for glob in _globs(targets) if glob not in job.setting("exclude")]
@@ -243,7 +247,7 @@ def _rewriters(
     plan: SetupPlan, file: str, targets: FormatterTargets
 ) -> Iterator[tuple[LefthookJob, str]]:
     """Each formatter job that would rewrite a guarded file, with one such file."""
-    for job in jobs(readable_document(plan.read(file) or "", file), "pre-commit"):
+    for job in jobs(readable_document(planned_text(plan, file), file), "pre-commit"):
         formatter = formatter_in(job.command)
         root = str([*job.setting("root"), ""][0]).removeprefix("./")
         globs, excluded = job.setting("glob") or ["*"], job.setting("exclude")

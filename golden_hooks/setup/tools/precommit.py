@@ -31,11 +31,13 @@ from golden_hooks.setup.edits.yaml_nodes import (
 from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import SOURCE_OPTIONS, Origin
 from golden_hooks.setup.tools.formatters import (
+    IMAGES,
     PRETTIER,
     FormatterConflict,
     FormatterTargets,
     formatter_in,
 )
+from golden_hooks.setup.tools.linked import current_text, is_generated, planned_text, source_of
 from golden_hooks.setup.tools.lookup import finds_program
 from golden_hooks.setup.tools.scripts import (
     STAGES,
@@ -57,6 +59,7 @@ _HOOK_IDS = {stage: hook_id for hook_id, stage in STAGES.items()}
 _OPEN, _CLOSE = "(?#golden-hooks)", "(?#end)"
 _OURS = rf"{re.escape(_OPEN)}.*?{re.escape(_CLOSE)}"
 _TYPES = {"python": "py", "markdown": "md", "javascript": "js", "yaml": "yaml yml"}
+_TYPES |= {"jpeg": "jpg jpeg", "image": IMAGES, "binary": IMAGES}
 
 
 class ListedHook(NamedTuple):
@@ -132,7 +135,7 @@ def runs_us(repo: Repository, stage: str, commands: Sequence[str]) -> bool:
     if (file := started_config(repo, commands)) is None:
         return False
     try:
-        hook = PreCommitConfig(repo.read_text(file), file, strict=False).guard_at(stage)
+        hook = PreCommitConfig(current_text(repo, file), file, strict=False).guard_at(stage)
     except ConfigError:
         return False  # The runner cannot read it either, so it runs none of its hooks.
     skipped = os.environ.get("SKIP", "").replace(" ", "").split(",")
@@ -149,12 +152,14 @@ def is_active(repo: Repository, stage: str) -> bool:
 
 
 def lists_us(repo: Repository, place: str, stage: str) -> bool:
-    return PreCommitConfig(repo.read_text(place), place, strict=False).guard_at(stage) is not None
+    return (
+        PreCommitConfig(current_text(repo, place), place, strict=False).guard_at(stage) is not None
+    )
 
 
 def pinned_revision(repo: Repository, place: str) -> str | None:
     """The `rev` of the entry, if the runner installs golden-hooks itself."""
-    hook = PreCommitConfig(repo.read_text(place), place, strict=False).guard_at("pre-commit")
+    hook = PreCommitConfig(current_text(repo, place), place, strict=False).guard_at("pre-commit")
     return str(hook.repo["rev"]) if hook and "rev" in hook.repo else None
 
 
@@ -167,7 +172,9 @@ def add(plan: SetupPlan, place: str, stages: Sequence[str], source: Origin | Non
     else:
         entry = _yaml_entry(head, hooks)
         change = partial(with_child, keys=["repos"], child=entry)
-    if not plan.add(place, change, f"added {' and '.join(hook['id'] for hook in hooks)}"):
+    if is_generated(plan.repo, place):
+        plan.advice.append(f"Add this hook to {source_of(place)}:\n{entry}")
+    elif not plan.add(place, change, f"added {' and '.join(hook['id'] for hook in hooks)}"):
         plan.advice.append(f"Add this to `repos` in {place}:\n{entry}")
     elif source is None:
         plan.advice.append(
@@ -191,7 +198,7 @@ def remove(plan: SetupPlan) -> None:
         plan.take_out(file, change, "took out golden-hooks")
     if not (place := find(repo)) or not any(edit.data is None for edit in plan.edits):
         return
-    if plan.read(place) is None:
+    if not is_generated(repo, place) and plan.read(place) is None:
         # Without its config, the runner's hook would fail every commit.
         plan.advice.append(f"Once {place} is gone, other clones need: pre-commit uninstall")
         for stage in filter(partial(is_active, repo), STAGES.values()):
@@ -202,7 +209,7 @@ def remove(plan: SetupPlan) -> None:
 
 def add_exclusions(plan: SetupPlan, targets: FormatterTargets) -> None:
     file = config_file(plan.repo)
-    if file is None or file.endswith(".toml"):
+    if file is None or file.endswith(".toml") or is_generated(plan.repo, file):
         return
     for hook, _ in list(_rewriters(plan, file, targets)):
         change = partial(_with_exclusion, hook.keys, f"{_OPEN}{targets.regex}{_CLOSE}")
@@ -280,7 +287,7 @@ def _rewriters(
     plan: SetupPlan, file: str, targets: FormatterTargets
 ) -> Iterator[tuple[ListedHook, str]]:
     """Each formatter hook that would rewrite a guarded file, with one such file."""
-    config = PreCommitConfig(plan.read(file) or "", file, strict=False)
+    config = PreCommitConfig(planned_text(plan, file), file, strict=False)
     for hook in config.hooks:
         formatter = PRETTIER if _is_prettier(hook) else formatter_in(f"{hook.id} {hook.command}")
         # Without --autofix a pretty-format hook writes nothing, but fails until the file is

@@ -14,7 +14,7 @@ from golden_hooks.common.globs import PathList
 from golden_hooks.git.worktree import addable_paths
 from golden_hooks.setup.edits.lines import with_block, without_blocks
 from golden_hooks.setup.plan import SetupPlan, run_init
-from golden_hooks.setup.tools import lefthook, precommit, scripts
+from golden_hooks.setup.tools import lefthook, linked, precommit, scripts
 from golden_hooks.setup.tools.formatters import PRETTIER, FormatterConflict, FormatterTargets
 
 _IGNORE = ".prettierignore"
@@ -53,7 +53,7 @@ def _ignore_files(plan: SetupPlan, targets: FormatterTargets) -> list[tuple[str,
         folder, name = posixpath.split(path) if path not in runners else ("", path)
         if folder and not targets.below(folder):
             continue
-        text = "\n".join(scripts.commands(repo.read_text(path)))
+        text = "\n".join(scripts.commands(linked.current_text(repo, path)))
         # If a package only depends on prettier or configures it, assume that it runs from the top.
         runs_here = name == _IGNORE or re.search(r"(prettier|oxfmt) |pretty-quick", text)
         if runs_here or re.search(PRETTIER.pattern, text) or "prettier" in name:
