@@ -22,10 +22,19 @@ if TYPE_CHECKING:
 
 SIZE_LIMIT = 1024 * 1024
 ALLOWANCES = ("removed-tests", "added-lines")
+SECTION_FORMATS = ("filecheck", "doctest", "go-example", "sqllogictest", "datadriven")
 _USUAL_DEFAULTS = (
     *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
     *(f"refs/heads/{name}" for name in ("main", "master")),
 )
+
+
+class SectionSettings(NamedTuple):
+    """Files in which only the expected output is guarded. It has a format or a pattern."""
+
+    paths: tuple[str, ...]
+    format: str = ""
+    pattern: str = ""
 
 
 class GuardSettings(NamedTuple):
@@ -43,6 +52,7 @@ class GuardSettings(NamedTuple):
     """The kinds of change, among `ALLOWANCES`, that are shown and need no marker."""
     by_default: bool = False
     """Guard every layout that cannot be mistaken. It is true once the config has `[guard]`."""
+    sections: tuple[SectionSettings, ...] = ()
 
 
 DEFAULT_GUARD = GuardSettings(inline=True, by_default=True)
@@ -62,7 +72,8 @@ class Config(NamedTuple):
 def parse_config(data: bytes) -> Config:
     top = Table(_parse_toml(data), "")
     for key in filter(
-        top.__contains__, ("presets", "paths", "exclude", "markers", "inline", "drafts", "allow")
+        top.__contains__,
+        ("presets", "paths", "exclude", "markers", "inline", "drafts", "allow", "sections"),
     ):
         raise top.error(key, "is an unknown key here", "put it under a line [guard]")
     table = top.table("guard")
@@ -159,6 +170,19 @@ def read_guard(table: Table) -> GuardSettings:
         dismissed=table.texts("dismissed"),
         allow=table.texts("allow", ALLOWANCES),
         by_default=True,
+        sections=tuple(map(_read_section, table.tables("sections"))),
     )
     table.finish()
     return settings
+
+
+def _read_section(table: Table) -> SectionSettings:
+    """The pattern is compiled only when it is needed, which spares most commits the import."""
+    paths, pattern = table.texts("paths"), table.text("pattern") or ""
+    section = SectionSettings(paths, table.text("format", SECTION_FORMATS) or "", pattern)
+    table.finish()
+    if all(glob.startswith("!") for glob in paths):
+        raise table.error("paths", "names no file", 'write paths = ["tests/*.case"], for example')
+    if bool(section.format) == bool(pattern):
+        raise table.error("pattern", "or `format` must be given, and not both", "choose one")
+    return section

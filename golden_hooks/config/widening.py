@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError
-from golden_hooks.config import GuardSettings, snapshot_config
+from golden_hooks.config import GuardSettings, SectionSettings, snapshot_config
 from golden_hooks.config.presets import PRESETS
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Snapshot
@@ -21,7 +21,7 @@ def only_guards_more(before: Snapshot, after: Snapshot) -> bool:
         old, new = snapshot_config(before), snapshot_config(after)
     except ConfigError:
         return False
-    reach = ("presets", "paths", "exclude", "inline", "by_default")
+    reach = ("presets", "paths", "exclude", "inline", "by_default", "sections")
     widened = old.guard._replace(**{key: getattr(new.guard, key) for key in reach})
     return new == old._replace(guard=widened) and guards_as_much(old.guard, new.guard)
 
@@ -47,7 +47,12 @@ def guards_as_much(old: GuardSettings, new: GuardSettings) -> bool:
         and not any(preset.adds_to_defaults for preset in dropped)
         and _matches_as_much(old.paths, new.paths)
         and _matches_as_much(new.exclude, old.exclude)
+        and all(any(_reads_as_much(one, other) for other in new.sections) for one in old.sections)
     )
+
+
+def _reads_as_much(old: SectionSettings, new: SectionSettings) -> bool:
+    return old._replace(paths=new.paths) == new and _matches_as_much(old.paths, new.paths)
 
 
 def _matches_as_much(old: Sequence[str], new: Sequence[str]) -> bool:

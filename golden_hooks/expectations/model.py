@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 ByteRange = tuple[int, int]
+Outcome = Literal["usual", "unusual"]
 
 
 class Expectation(NamedTuple):
@@ -28,6 +29,14 @@ class Expectation(NamedTuple):
     """For an inline snapshot, the asserted expression with its formatting normalised."""
     overrides: bool = False
     """Adding it cancels another expectation, so even that needs a marker."""
+    heading: ByteRange | None = None
+    """Where its outcome is written, if that stands apart from `span`, as `query error` does."""
+    outcome: Outcome | None = None
+    """`usual` if it only says that a step succeeds silently, as `statement ok` does.
+
+    Such a step is input, until something else is expected of it. `unusual` marks what a tool
+    writes when such a step fails, such as `statement error`.
+    """
 
 
 class UnreadableFile(ValueError):

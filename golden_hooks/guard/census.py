@@ -16,6 +16,8 @@ _SOURCES_READ = 2000
 def guards_no_file(change: Change) -> bool:
     """Whether neither side has a guarded file or an inline snapshot. False if that is in doubt."""
     guard = Guard(change)
+    if any(settings.sections for settings in guard.settings):
+        return False
     own = (rooted(glob) for settings in guard.settings for glob in settings.paths)
     globs = dict.fromkeys(
         [*own, *(glob for preset in PRESETS.values() for glob in preset.snapshots)]

@@ -89,13 +89,14 @@ def _moved_files(
 ) -> Iterator[_Move]:
     """The files that moved byte for byte, except source files that cannot hold a snapshot."""
     moves = [
-        _Move(old, store.whole(FileVersion(new, entry, not guard.covers(new))))
+        _Move(old, store.whole(FileVersion.under(guard, new, entry)))
         for old, new in result.moved_files.items()
         if not layout.is_settings(new) and (entry := change.paths[new].new)
     ]
     yield from (move for move in moves if not move.new.file.inline)
     for move, size in _with_sizes(change, [move for move in moves if move.new.file.inline]):
-        if size and size <= MAX_BYTES and has_trigger(move.new.file.path, move.new.content()):
+        file = move.new.file
+        if size and size <= MAX_BYTES and has_trigger(file.path, move.new.content(), file.readers):
             yield move
 
 

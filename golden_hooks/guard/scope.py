@@ -12,12 +12,13 @@ from golden_hooks.common.globs import Globs, named_folders, rooted
 from golden_hooks.config import (
     Config,
     GuardSettings,
+    SectionSettings,
     config_or_default,
     likely_base_settings,
     snapshot_config,
 )
 from golden_hooks.config.presets import DEFAULT_PRESETS, PRESETS, Preset
-from golden_hooks.expectations.inline.table import has_language
+from golden_hooks.expectations.inline.table import Readers, Section, has_language
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
 
@@ -76,6 +77,9 @@ class GuardedFiles:
         ]
         self._exclude = Globs(map(rooted, settings.exclude))
         self._covered: dict[str, bool] = {}
+        self._sections = [
+            (Globs(map(rooted, paths)), Section(*reader)) for paths, *reader in settings.sections
+        ]
 
     def covers(self, path: str) -> bool:
         """Whether a file is guarded. A preset's pending globs exempt it from that preset only."""
@@ -100,7 +104,16 @@ class GuardedFiles:
         return self.covers(inside) or (is_named and not self.excludes(inside))
 
     def covers_inline(self, path: str) -> bool:
-        return self._inline and has_language(path) and not self.excludes(path)
+        is_named = self._inline and has_language(path)
+        return (is_named and not self.excludes(path)) or bool(self._sections_for(path))
+
+    def readers(self, path: str) -> Readers:
+        """How a file is read if it is not guarded as a whole."""
+        return Readers(self._inline and not self.excludes(path), self._sections_for(path))
+
+    def _sections_for(self, path: str) -> tuple[Section, ...]:
+        found = tuple([section for globs, section in self._sections if globs.matches(path)])
+        return () if found and self.excludes(path) else found
 
     def excludes(self, path: str) -> bool:
         return self._exclude.matches(path)
@@ -227,6 +240,12 @@ class Guard:
             or (_covers_inline(path, *self._newer) and not _covers_inline(path, *self._earlier))
         )
 
+    def readers(self, path: str) -> Readers:
+        """How a file's inline snapshots are read: in every way that any of the configs asks."""
+        each = [table.readers(path) for table in (self._after, *self._others)]
+        sections = {section for readers in each for section in readers.sections}
+        return Readers(any(readers.built_in for readers in each), tuple(sorted(sections)))
+
     def excludes(self, path: str) -> bool:
         """Whether every one of the configs has it in `exclude`."""
         return all(table.excludes(path) for table in (self._after, *self._others))
@@ -240,16 +259,26 @@ class Guard:
         return not is_lookalike_of_pending(path, self._change.after, self.covers)
 
     def require_matches(self) -> None:
-        """Raise for a glob that matches no file, because it would silently guard nothing."""
+        """Raise for a glob or a pattern that matches nothing, and so would guard nothing."""
         sides = (self._change.after, self._change.before)
-        for label in unmatched_globs(self.config.guard.paths, sides):
+        for label in unmatched_globs(own_globs(self.config.guard), sides):
             raise ConfigError(f"{label} matches no file", f"correct it in {layout.CONFIG}")
+        for section in filter(self._needs_pattern, self.config.guard.sections):
+            from golden_hooks.guard.sections import require_sound_pattern
+
+            require_sound_pattern(section, self._change)
         tip = self._change.base_tip
         at_tip = [Snapshot.of_commit(self._change.repo, tip)] if tip else []
         for label in unmatched_globs(self.extra, (*sides, *at_tip)):
             raise ConfigError(
                 f"{label} matches no file", "write --guard as in .gitignore, from the top folder"
             )
+
+    def _needs_pattern(self, section: SectionSettings) -> bool:
+        """A single commit is spared a pattern, unless it touches the config or one of its files."""
+        change, globs = self._change, _globs(tuple(map(rooted, section.paths)))
+        is_touched = layout.CONFIG in change.paths or any(map(globs.matches, change.paths))
+        return bool(section.pattern) and (is_touched or change.kind == "range")
 
     def _is_named(self, path: str, *tables: GuardedFiles) -> bool:
         if not is_foreign(path):
@@ -301,6 +330,8 @@ class Guard:
         here, there = self._after, _guarded_files(theirs)
         asks = (GuardedFiles.covers, GuardedFiles.covers_inline, GuardedFiles.is_pending)
         paths = self._change.paths
+        if theirs.sections and any(there.readers(path) != here.readers(path) for path in paths):
+            return True
         return any(ask(there, path) and not ask(here, path) for path in paths for ask in asks)
 
 
@@ -322,10 +353,15 @@ def narrows_guard(change: Change) -> bool:
     return not (guards_as_much(old, new) and {*new.allow} <= {*old.allow})
 
 
+def own_globs(settings: GuardSettings) -> list[str]:
+    """The globs of `paths` and of each section."""
+    return [*settings.paths, *(glob for section in settings.sections for glob in section.paths)]
+
+
 def unmatched(settings: GuardSettings, snapshots: Sequence[Snapshot]) -> list[str]:
     """Name each preset and glob that matches no file of any of the snapshots."""
     presets = unmatched_presets(settings.presets, snapshots)
-    return presets + unmatched_globs(settings.paths, snapshots)
+    return presets + unmatched_globs(own_globs(settings), snapshots)
 
 
 def unmatched_presets(names: Sequence[str], snapshots: Sequence[Snapshot]) -> list[str]:

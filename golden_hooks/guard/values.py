@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import closing
 from itertools import accumulate
 from typing import NamedTuple
@@ -33,6 +33,14 @@ class FileVersion(NamedTuple):
     entry: Entry
     inline: bool
     """Whether it is a test's source, of which only the inline snapshots are guarded."""
+    readers: inline_table.Readers = inline_table.BUILT_IN
+
+    @classmethod
+    def under(cls, guard: Guard, path: str, entry: Entry) -> FileVersion:
+        """The file as this guard reads it."""
+        if guard.covers(path):
+            return cls(path, entry, False)
+        return cls(path, entry, True, guard.readers(path))
 
 
 class FileContent(NamedTuple):
@@ -141,9 +149,10 @@ def parse_file(file: FileVersion, data: bytes) -> FileContent:
     path = file.path
     try:
         if file.inline:
-            readable = file.entry.is_file and inline_table.has_trigger(path, data)
             found: list[Expectation] | None = (
-                inline_table.inline_expectations(path, data) if readable else []
+                inline_table.inline_expectations(path, data, file.readers)
+                if file.entry.is_file
+                else []
             )
         else:
             readable = file.entry.is_file and not lfs.is_pointer(data)
@@ -179,9 +188,9 @@ def read_sides(
     for path in store.preloading(
         {path: change.paths[path] for path in paths if path not in unread}
     ):
-        inline = not guard.covers(path)
         old, new = (
-            entry and store.whole(FileVersion(path, entry, inline)) for entry in change.paths[path]
+            entry and store.whole(FileVersion.under(guard, path, entry))
+            for entry in change.paths[path]
         )
         files[path] = old, new
         old_values, new_values = _values_of(old, new)
@@ -229,9 +238,9 @@ def _moved_files(
     for path in paths:
         old, new = change.paths[path]
         if old and not new:
-            gone.append(store.whole(FileVersion(path, old, not guard.covers(path))))
+            gone.append(store.whole(FileVersion.under(guard, path, old)))
         elif new and not old and guard.reaches_afterwards(path):
-            added.append(store.whole(FileVersion(path, new, not guard.covers(path))))
+            added.append(store.whole(FileVersion.under(guard, path, new)))
     moves = verdict.free_renames(Unpaired(redirects, gone, added), OldValues(gone))
     if len(moves) < len(added):
         # Another new file may be the true successor. Only their tests can tell, once it is read.
@@ -240,9 +249,14 @@ def _moved_files(
         old.file.path: new.file.path
         for old, new in moves
         # The same bytes are the same expectations only if the same reader reads them.
-        if old.file.inline == new.file.inline
-        and (not old.file.inline or old.file.path.endswith(new.file.path.rpartition(".")[2]))
+        if _reading(old.file) == _reading(new.file)
     }
+
+
+def _reading(file: FileVersion) -> Hashable:
+    """What decides how a file's inline snapshots are read."""
+    suffix = posixpath.splitext(file.path)[1]
+    return file.inline and (suffix, inline_table.formats_for(file.path), file.readers)
 
 
 def _values_of(old: Value | None, new: Value | None) -> tuple[list[Value], list[Value]]:
@@ -255,6 +269,8 @@ def _values_of(old: Value | None, new: Value | None) -> tuple[list[Value], list[
     old_values, new_values = (file.store.values(file.file) if file else [] for file in (old, new))
     if old_values is None or new_values is None:
         return [old] if old else [], [new] if new else []
+    if old and new:
+        return _without_quiet_steps(old_values, new_values)
     return old_values, new_values
 
 
@@ -271,6 +287,24 @@ def _variants_after_a_move(change: Change, new_names: Sequence[Value]) -> set[Ad
     found = {value.address for value in new_names if is_variant(value.address.path)}
     removed = (path for path, (_, new) in change.paths.items() if new is None)
     return found if found and any(map(is_variant, removed)) else set()
+
+
+def _without_quiet_steps(old: list[Value], new: list[Value]) -> tuple[list[Value], list[Value]]:
+    """Leave out the steps that are only expected to succeed, so that editing them is free.
+
+    They all count if the file's failing steps differ, because a failure may have been recorded
+    for a step that was edited too. See `Expectation.outcome`.
+    """
+    both = [*old, *new]
+    failing = [{(v.address, v.id) for v in side if _outcome(v) == "unusual"} for side in (old, new)]
+    if failing[0] != failing[1] or not any(map(_outcome, both)):
+        return old, new
+    with_output = {value.test for value in both if _outcome(value) != "usual"}
+    return [v for v in old if v.test in with_output], [v for v in new if v.test in with_output]
+
+
+def _outcome(value: Value) -> str | None:
+    return value.outline.outcome if value.outline else None
 
 
 def _overrides(change: Change, guard: Guard, value: Value) -> bool:

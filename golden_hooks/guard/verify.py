@@ -95,7 +95,8 @@ def touches_guarded(change: Change, guard: Guard) -> bool:
     ]
     contents = change.repo.objects.read_many([oid for _, oid in sources])
     try:
-        return any(map(has_trigger, (path for path, _ in sources), contents))
+        files = zip(sources, contents, strict=True)
+        return any(has_trigger(path, data, guard.readers(path)) for (path, _), data in files)
     except OversizedBlobError:
         return True
 

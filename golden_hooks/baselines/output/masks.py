@@ -11,14 +11,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks.baselines.faults import BaselineFault
+from golden_hooks.common import patterns
 from golden_hooks.common.text import clipped, decode
 
 if TYPE_CHECKING:
     import regex
 
 COUNT_LIMIT = 100
-PATTERN_LIMIT = 2000
-REPEAT_LIMIT = 100_000
 SECONDS = 5.0
 """How long one mask may take, plus a second for each million characters."""
 
@@ -97,27 +96,11 @@ def masked(data: bytes, masks: Sequence[Mask], roots: Sequence[str] = ()) -> Mas
 
 
 def compiled(pattern: str) -> regex.Pattern[str]:
-    import regex
-
     try:
-        if len(pattern) > PATTERN_LIMIT or _repeats(pattern) > REPEAT_LIMIT:
-            raise ValueError("it is too large")
-        return regex.compile(pattern, regex.MULTILINE)
-    # For a malformed pattern, `regex` raises many types besides its own error.
-    except Exception as error:
+        return patterns.compiled(pattern)
+    except ValueError as error:
         cause = f"the mask /{clipped(pattern, 200)}/ is not usable: {error}"
         raise BaselineFault("mask-invalid", cause, "correct it") from error
-
-
-def _repeats(pattern: str) -> int:
-    """Estimate how far counted repeats expand. Compiling expands them, and has no timeout."""
-    total = 0
-    for token in re.findall(r"\\.|\)?\{\d+", pattern):
-        if token[0] == ")":
-            total = max(total, 1) * max(int(token[2:]), 1)
-        elif token[0] == "{":
-            total += int(token[1:])
-    return total
 
 
 def _apply(mask: Mask, text: str, roots: Sequence[str], seconds: float) -> tuple[str, list[str]]:

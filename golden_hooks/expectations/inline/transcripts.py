@@ -11,52 +11,44 @@ import tomli
 
 from golden_hooks.common.text import decode
 from golden_hooks.expectations.inline import values
-from golden_hooks.expectations.model import ByteRange, Expectation, UnreadableFile
+from golden_hooks.expectations.inline.cases import Case, words
+from golden_hooks.expectations.model import ByteRange, UnreadableFile
 
 _PATH_MAX = 4096
-_BOM = b"\xef\xbb\xbf"
-_LINE_START = rb"(?:^|(?<=\A\xef\xbb\xbf))"
-_REST = rb"(?:[^\r\n]++|\r(?!\n))*+"
-"""The rest of a line, without its end."""
-_PERL = rb"(?m)%s(?:#!.*perl|use (?:strict|warnings|lib\b|v?5|Test\w*::))" % _LINE_START
-_CRAM = (
-    rb"(?m)%sINDENT(?:\$|>>>) (%s(?:\r?\nINDENT(?:>|\.\.\.) %s)*+)"
-    rb"((?:\r?\nINDENT(?!\$ |>>> )%s)*+)" % (_LINE_START, _REST, _REST, _REST)
-)
-_FENCE = re.compile(rb"(?m)%s(`{3,}+)(%s)" % (_LINE_START, _REST))
-_TRYCMD = re.compile(rb"(?m)^\$ (%s(?:\r?\n> %s)*+)((?:\r?\n(?!\$ )%s)*+)" % (_REST, _REST, _REST))
+_PERL = rb"(?m)^(?:#!.*perl|use (?:strict|warnings|lib\b|v?5|Test\w*::))"
+_CRAM = rb"(?m)^INDENT(?:\$|>>>) (.*+(?:\nINDENT(?:>|\.\.\.) .*+)*+)((?:\nINDENT(?!\$ |>>> ).*+)*+)"
+_FENCE = re.compile(rb"(?m)^(`{3,}+)(.*+)")
+_TRYCMD = re.compile(rb"(?m)^\$ (.*+(?:\n> .*+)*+)((?:\n(?!\$ ).*+)*+)")
 _TOML_STRING = (
     rb'''"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}|"(?:[^"\\\n]++|\\.)*+"'''
     rb"""|'''(?:[^']++|'(?!''))*+'{3,5}|'[^'\n]*+'"""
 )
 _TOML = re.compile(
-    rb"(?ms)%s[ \t]*+(?:[\"']?(?P<key>stdout|stderr)[\"']?[ \t]*=[ \t]*(?P<text>%s)"
+    rb"(?ms)^[ \t]*+(?:[\"']?(?P<key>stdout|stderr)[\"']?[ \t]*=[ \t]*(?P<text>%s)"
     rb"|(?P<status>(?:status[ \t]*[.=]|\[status\]\s*+)[^\n]*+\n?))|#[^\n]*+|%s"
-    % (_LINE_START, _TOML_STRING, _TOML_STRING)
+    % (_TOML_STRING, _TOML_STRING)
 )
-_SECTION = re.compile(rb"(?m)^-- (%s)(?<= --)(?:\r?\n|\Z)" % _REST)
+_SECTION = re.compile(rb"(?m)^-- (.*+)(?<= --)(?:\n|\Z)")
 _COMPARE = re.compile(
-    rb"(?m)%s[ \t]*+(?:cd[ \t]++(?P<folder>\S++)|(?P<guards>(?:\[[^]\n]*+\][ \t]*+|![ \t]*+)*+)"
+    rb"(?m)^[ \t]*+(?:cd[ \t]++(?P<folder>\S++)|(?P<guards>(?:\[[^]\n]*+\][ \t]*+|![ \t]*+)*+)"
     rb"(?:cmp(?:env)?|(?P<copy>cp|mv))[ \t]++(?:-q[ \t]++)?(?P<first>'[^'\n]*+'|\S++)[ \t]++"
-    rb"(?P<second>'[^'\n]*+'|\S++))" % _LINE_START
+    rb"(?P<second>'[^'\n]*+'|\S++))"
 )
 
 
-def _cram(data: bytes) -> list[Expectation]:
+def cram(data: bytes) -> Iterable[Case]:
     if re.search(_PERL, data):
         return []
     # Two spaces, unless the tool runs with `--indent`. A deeper `$` is a line of output.
-    indent = min(re.findall(rb"(?m)%s( {2,8}+)(?:\$|>>>) " % _LINE_START, data), default=b"  ")
+    indent = min(re.findall(rb"(?m)^( {2,8}+)(?:\$|>>>) ", data), default=b"  ")
     commands = re.finditer(_CRAM.replace(b"INDENT", indent), data)
-    return _outputs(
-        data, commands, lambda lines: (lines.replace(b"\n" + indent, b"\n") + b"\n")[1:]
-    )
+    return _outputs(commands, lambda lines: (lines.replace(b"\n" + indent, b"\n") + b"\n")[1:])
 
 
-def _trycmd(data: bytes) -> list[Expectation]:
+def trycmd(data: bytes) -> Iterable[Case]:
     commands = (hit for span in _console_blocks(data) for hit in _TRYCMD.finditer(data, *span))
     # trycmd drops the last line end, so output that ends in one is followed by a blank line.
-    return _outputs(data, commands, lambda lines: lines[1:])
+    return _outputs(commands, lambda lines: lines[1:])
 
 
 def _console_blocks(data: bytes) -> Iterator[ByteRange]:
@@ -66,50 +58,32 @@ def _console_blocks(data: bytes) -> Iterator[ByteRange]:
         closing = next(
             (fence.start() for fence in fences if len(fence[1]) >= len(opening[1])), len(data)
         )
-        words = {word.strip() for word in opening[2].split(b",")}
-        if words & {b"", b"console", b"trycmd"} and b"ignore" not in words:
-            line_end = data.endswith(b"\n", 0, closing) + data.endswith(b"\r\n", 0, closing)
-            yield opening.end(), closing - line_end
+        tags = {tag.strip() for tag in opening[2].split(b",")}
+        if tags & {b"", b"console", b"trycmd"} and b"ignore" not in tags:
+            yield opening.end(), closing - data.endswith(b"\n", 0, closing)
 
 
 def _outputs(
-    data: bytes, commands: Iterable[re.Match[bytes]], value: Callable[[bytes], bytes]
-) -> list[Expectation]:
-    """One expectation for the output of each command.
+    commands: Iterable[re.Match[bytes]], value: Callable[[bytes], bytes]
+) -> Iterator[Case]:
+    """One case for the output of each command. Markers store their names, which are positions.
 
-    They are named by position, not by command, because editing a command needs no marker. In each
-    match, group 1 is the command, and group 2 its output with a line end before each line.
+    In each match, group 1 is the command, and group 2 its output with a line end before each line.
     """
-    found: list[Expectation] = []
-    line, counted_to = 1, 0
-    for position, command in enumerate(commands, 1):
-        line += data.count(b"\n", counted_to, command.start(2))
-        counted_to = command.start(2)
-        output = command[2].replace(b"\r\n", b"\n")
-        found.append(
-            Expectation(
-                f"command {position}",
-                value(output),
-                line + bool(output),
-                command.span(2),
-                test="command",
-                position=position,
-                subject=decode(b" ".join(command[1].split())),
-            )
-        )
-    return found
+    for command in commands:
+        first = command.start(2) + bool(command[2])
+        yield Case("command", value(command[2]), command.span(2), words(command[1]), first)
 
 
-def _trycmd_toml(data: bytes) -> list[Expectation]:
+def trycmd_toml(data: bytes) -> Iterable[Case]:
     try:
-        case = tomli.loads(data.decode("utf-8-sig"))
+        case = tomli.loads(data.decode())
     except (ValueError, RecursionError) as error:
         raise UnreadableFile(f"it is not valid TOML: {error}") from None
     # Cargo.toml has `[[bin]]`, which is a list.
     if not ("args" in case or isinstance(case.get("bin"), dict)):
         return []
-    top = len(_BOM) if data.startswith(_BOM) else 0
-    spans = {"status": (top, top)}
+    spans = {"status": (0, 0)}
     for hit in reversed(list(_TOML.finditer(data))):
         if hit["key"] or hit["status"]:
             spans[decode(hit["key"] or b"status")] = hit.span("text" if hit["key"] else "status")
@@ -121,25 +95,21 @@ def _trycmd_toml(data: bytes) -> list[Expectation]:
         if key not in spans or not isinstance(value, str):
             raise UnreadableFile(f"its `{key}` is not a plain string")
         start = spans[key][0]
-        padded = bool(re.compile(rb"""['"]{3}\r?\n""").match(data, start))
-        line = data.count(b"\n", 0, start) + 1 + padded
-        found.append(_single(key, value.encode(), line, spans[key], key))
-    return sorted(found, key=lambda expectation: expectation.span)
+        padding = 4 * data.startswith((b'"""\n', b"'''\n"), start)
+        found.append(Case(key, value.encode(), spans[key], key, start + padding))
+    return found
 
 
-def _testscript(data: bytes) -> list[Expectation]:
+def testscript(data: bytes) -> Iterable[Case]:
     headers = list(_SECTION.finditer(data))
     names = [header[1].removesuffix(b"--").strip() for header in headers]
     script = data[: headers[0].start() if headers else 0]
     uses = _comparisons(script, {_script_path(b"/", name) for name in names})
-    found: dict[str, Expectation] = {}
-    line, counted_to = 1, 0
+    found: dict[bytes, Case] = {}
     ends = [*(header.start() for header in headers[1:]), len(data)]
     for header, name, end in zip(headers, names, ends, strict=False):
-        line += data.count(b"\n", counted_to, header.end())
-        counted_to = header.end()
         if compared := uses.get(_script_path(b"/", name)):
-            value = data[header.end() : end].replace(b"\r\n", b"\n")
+            value = data[header.end() : end]
             value += b"\n" if value and not value.endswith(b"\n") else b""
             guards = {guard for guard, _ in compared}
             notes = (
@@ -147,9 +117,8 @@ def _testscript(data: bytes) -> list[Expectation]:
             )
             span, subject = (header.end(), end), decode(compared[0][1])
             # Of two sections with one name, the later overwrites the earlier.
-            found.pop(test := decode(name), None)
-            found[test] = _single(test, values.noted(value, notes), line, span, subject)
-    return list(found.values())
+            found[name] = Case(decode(name), values.noted(value, notes), span, subject)
+    return found.values()
 
 
 def _comparisons(script: bytes, sections: set[bytes]) -> dict[bytes, list[tuple[bytes, bytes]]]:
@@ -183,15 +152,3 @@ def _is_named_expected(path: bytes) -> bool:
 def _script_path(folder: bytes, word: bytes) -> bytes:
     path = re.sub(rb"^\$\{?WORK\}?/?", b"/", word.strip(b"'").replace(b"${/}", b"/"))
     return posixpath.normpath(posixpath.join(folder, path))
-
-
-def _single(test: str, value: bytes, line: int, span: ByteRange, subject: str) -> Expectation:
-    return Expectation(f"{test} 1", value, line, span, test=test, position=1, subject=subject)
-
-
-READERS: dict[str, Callable[[bytes], list[Expectation]]] = {
-    "cram": _cram,
-    "trycmd": _trycmd,
-    "trycmd_toml": _trycmd_toml,
-    "testscript": _testscript,
-}

@@ -1,4 +1,4 @@
-"""For each reader, patterns of which one occurs in any file that holds an inline snapshot.
+"""For each parsed language, patterns of which one occurs in any file that holds an inline snapshot.
 
 Searching for them is much cheaper than parsing. Each starts with a literal and is searched for on
 its own, because `re` is only fast with such patterns.
@@ -20,8 +20,4 @@ TRIGGERS = {
         rb"to_match_aria_snapshot",
     ),
     "go": (rb"autogold", rb"MatchInlineSnapshot", rb"snaps\.Inline"),
-    "cram": (rb"  \$ ",),
-    "trycmd": (rb"\n\$ ",),
-    "trycmd_toml": (rb"stdout", rb"stderr", rb"status", rb"args", rb"bin"),
-    "testscript": (rb"cmp(?:env)?[ \t]",),
 }

@@ -94,8 +94,12 @@ def number(text: bytes) -> bytes:
 
 def aria_template(text: bytes) -> bytes:
     """A Playwright aria snapshot without its indentation and blank lines, which do not count."""
-    lines = [line for line in text.split(b"\n") if line.strip()]
-    margin = min(map(margin_of, lines), default=0)
+    return dedented([line for line in text.split(b"\n") if line.strip()])
+
+
+def dedented(lines: list[bytes]) -> bytes:
+    """Join lines without the indentation that all of them share, blank ones aside."""
+    margin = min((margin_of(line) for line in lines if line.strip()), default=0)
     return b"\n".join(line[margin:] for line in lines)
 
 

@@ -26,7 +26,10 @@ def with_values(file: FileVersion, data: bytes, wanted: Mapping[str, Value]) -> 
     for name, value in wanted.items():
         if name not in held or value.outline is None:
             return None
-        edits[held[name].span] = value.store.data(value.file.entry)[slice(*value.outline.span)]
+        source, now, then = value.store.data(value.file.entry), held[name], value.outline
+        edits[now.span] = source[slice(*then.span)]
+        if now.heading and then.heading and (now.outcome or then.outcome):
+            edits[now.heading] = source[slice(*then.heading)]
     expected = _values(held) | {name: value.content() for name, value in wanted.items()}
     result = _spliced(data, edits.items())
     return result if _values(held_in(file, result)) == expected else None
@@ -48,10 +51,11 @@ def with_entry(file: FileVersion, data: bytes, wanted: Value) -> bytes | None:
     held, outline = parse_file(file, data).expectations, wanted.outline
     if held is None or outline is None:
         return None
-    if file.inline:
+    if file.inline and outline.extent is None:
         return _refilled(file, data, held, wanted)
     if (name := wanted.address.entry) in held:
-        return _reinserted(file, data, held, wanted)
+        # The later cases of a mixed file have their own inputs, so their values cannot move on.
+        return None if file.inline else _reinserted(file, data, held, wanted)
     if outline.extent is None:
         return None
     source = wanted.store.content(wanted.file)

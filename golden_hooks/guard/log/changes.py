@@ -12,7 +12,7 @@ from functools import cache, cached_property, lru_cache
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError, MissingHistoryError
-from golden_hooks.expectations.inline.table import has_language
+from golden_hooks.expectations.inline.table import Readers, has_language
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
@@ -87,7 +87,7 @@ class ChangeReader:
     def file(self, change: Change, path: str, side: int) -> FileVersion | None:
         """A changed file before (`side` 0) or after (1) the change."""
         entry = change.paths[path][side]
-        return entry and FileVersion(path, entry, not self._all_files.covers(path))
+        return entry and FileVersion.under(self._all_files, path, entry)
 
     def _commit_changes(self, commit: Commit, judge: Judge, paths: set[str]) -> list[ValueChange]:
         net, hook = _results(judge, paths)
@@ -204,8 +204,11 @@ class _AllFiles(Guard):
         return self
 
     def covers(self, path: str) -> bool:
-        is_inline = has_language(path) and (self._by_entry or self._today.reaches(path))
+        is_inline = self._today.reaches(path) or (self._by_entry and has_language(path))
         return not is_inline or self._today.covers(path)
+
+    def readers(self, path: str) -> Readers:
+        return Readers(sections=self._today.readers(path).sections)
 
     def reaches(self, path: str) -> bool:
         return not self._only or path in self._only

@@ -10,7 +10,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.files import read_if_present
 from golden_hooks.common.text import counted, did_you_mean, some
-from golden_hooks.expectations.inline.table import has_language
+from golden_hooks.expectations.inline.table import Readers, has_language
 from golden_hooks.expectations.model import Expectation
 from golden_hooks.git import history
 from golden_hooks.git.objects import SIZE_LIMIT
@@ -127,7 +127,9 @@ def _entries(past: Past, place: str) -> Iterator[tuple[str, Mapping[str, Expecta
 
 def _file(past: Past, path: str) -> FileVersion | None:
     entry = past.now.after.entry(path)
-    return entry and FileVersion(path, entry, has_language(path) and not past.guard.covers(path))
+    sections = past.guard.readers(path).sections
+    is_inline = bool(sections or has_language(path)) and not past.guard.covers(path)
+    return entry and FileVersion(path, entry, is_inline, Readers(sections=sections))
 
 
 def _at_line(past: Past, found: Selection, line: int) -> Selection:

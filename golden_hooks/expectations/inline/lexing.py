@@ -1,0 +1,137 @@
+"""Find calls and literals in a language for which we have no parser.
+
+It is enough to know the language's comments and strings. Once they are masked, patterns and
+brackets can be matched in what is left.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from golden_hooks.common.text import decode
+from golden_hooks.expectations.entries import LineCounter
+from golden_hooks.expectations.inline.values import dedented
+from golden_hooks.expectations.model import ByteRange, UnreadableFile
+
+STRING = rb'"~*+"'
+"""What a string literal looks like in the mask, whatever its quotes."""
+_SUBJECT_BYTES = 2000
+_LINE_WIDTH = 80
+
+
+class Lexicon(NamedTuple):
+    """Regular expressions for a language. A literal that is never closed runs to the end."""
+
+    strings: bytes
+    comments: bytes
+    tests: bytes
+    """The declaration of a test. Its last group that matches is the name."""
+    nesting: tuple[bytes, bytes] | None = None
+    """How a comment that may hold others opens and closes."""
+
+
+class Code:
+    def __init__(self, data: bytes, lexicon: Lexicon) -> None:
+        self.data, self._lexicon = data, lexicon
+        mask = bytearray(data)
+        for (start, end), is_string in self._hidden():
+            size = end - start
+            mask[start:end] = b'"%s"' % (b"~" * (size - 2)) if is_string else b" " * size
+        self.mask = bytes(mask)
+        """The code, with spaces for comments and `"~~"` for strings. Offsets are unchanged."""
+
+    def after_brackets(self, opening: int) -> int:
+        """The offset after the bracket that closes the one at `opening`."""
+        if opening not in self._closings:
+            line = LineCounter(self.data).at(opening)
+            raise UnreadableFile(f"the bracket at line {line} is not closed")
+        return self._closings[opening]
+
+    def top_level(self, pattern: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:
+        """The matches in the mask that are not inside brackets that open in this range."""
+        wanted = re.compile(rb"(?P<bracket>[(\[{])|" + pattern)
+        while found := wanted.search(self.mask, start, end):
+            start = self.after_brackets(found.start()) if found["bracket"] else found.end()
+            if not found["bracket"]:
+                yield found
+
+    def trimmed(self, start: int, end: int) -> ByteRange:
+        """The range without the white space and comments at its ends."""
+        part = self.mask[start:end]
+        start += len(part) - len(part.lstrip())
+        return start, start + len(part.strip())
+
+    def is_string(self, span: ByteRange) -> bool:
+        return re.fullmatch(STRING, self.mask[slice(*span)]) is not None
+
+    def subject(self, start: int, end: int) -> str:
+        """The words of some code, without its comments, its layout and optional punctuation."""
+        tokens = re.compile(rb"%s|[\w\x80-\xff]++|[^\s(){},;]" % STRING)
+        found = tokens.finditer(self.mask, max(start, end - _SUBJECT_BYTES), end)
+        return decode(b" ".join(b" ".join(self.data[slice(*it.span())].split()) for it in found))
+
+    def flattened(self, start: int, end: int) -> bytes:
+        """Some code in one layout, whatever a formatter made of it. Long code breaks at commas."""
+        parts = []
+        for token in re.compile(rb"%s|\s++|,\s*+|[^\s\",]++|\"" % STRING).finditer(
+            self.mask, start, end
+        ):
+            text = self.data[slice(*token.span())]
+            if token[0].startswith(b","):
+                text = b","
+            elif token[0].isspace():
+                is_tight = (
+                    self.mask[token.start() - 1] in b"([{" or self.mask[token.end()] in b")]}"
+                )
+                text = b"" if is_tight else b" "
+            elif re.match(rb"[^\n]*(?:\"{3}|'{3})\n", text):
+                opening, *lines = text.split(b"\n")
+                text = b"%s\n%s" % (opening, dedented(lines))
+            parts.append(text)
+        comma = b",\n" if sum(map(len, parts)) > _LINE_WIDTH else b", "
+        return b"".join(comma if part == b"," else part for part in parts)
+
+    def test_at(self, offset: int) -> tuple[str, int]:
+        """The name of the last test that is declared before an offset, and where it starts."""
+        at = bisect_right(self._tests, offset, key=lambda test: test[1])
+        return self._tests[at - 1] if at else ("(top level)", 0)
+
+    @cached_property
+    def _tests(self) -> list[tuple[str, int]]:
+        found = re.finditer(self._lexicon.tests, self.mask)
+        return [
+            (decode(self.data[slice(*test.span(test.lastindex or 0))].strip(b'"`')), test.end())
+            for test in found
+        ]
+
+    @cached_property
+    def _closings(self) -> dict[int, int]:
+        closings, unclosed = {}, []
+        for bracket in re.finditer(rb"([(\[{])|[)\]}]", self.mask):
+            if bracket[1]:
+                unclosed.append(bracket.start())
+            elif unclosed:
+                closings[unclosed.pop()] = bracket.end()
+        return closings
+
+    def _hidden(self) -> Iterator[tuple[ByteRange, bool]]:
+        """Each comment and string, and whether it is a string."""
+        strings, comments, _, nesting = self._lexicon
+        opening = re.escape(nesting[0]) if nesting else rb"(?!)"
+        token = re.compile(rb"(?s)(?P<string>%s)|(?P<nested>%s)|%s" % (strings, opening, comments))
+        position = 0
+        while found := token.search(self.data, position):
+            position = self._comment_end(found.end()) if found["nested"] else found.end()
+            yield (found.start(), position), position - found.start() > 1 and bool(found["string"])
+
+    def _comment_end(self, position: int) -> int:
+        opening, closing = map(re.escape, self._lexicon.nesting or ())
+        depth = 1
+        for mark in re.compile(rb"(%s)|%s" % (opening, closing)).finditer(self.data, position):
+            if not (depth := depth + (1 if mark[1] else -1)):
+                return mark.end()
+        return len(self.data)
