@@ -20,9 +20,9 @@ PRODUCED = _set(
     "screenshots answer answers ans correct rendered formatted"
 )
 """Words that mean an expected output only with more evidence, such as an input beside it."""
-PRODUCED_SUFFIXES = _set("ok good right check chk err res")
+PRODUCED_SUFFIXES = _set("ok good right check chk err res clean")
 INPUT = _set(
-    "in input inputs source sources src before given original orig actual code unformatted"
+    "in input inputs source sources src before given original orig actual code unformatted dirty"
 )
 FIXTURE = _set("fixture fixtures mock mocks stub stubs cassettes helpers utils support")
 CODE = _set(

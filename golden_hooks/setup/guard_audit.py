@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from golden_hooks.common import layout
 from golden_hooks.common.environment import program
+from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.globs import PathList, escape
 from golden_hooks.common.text import counted, file_text, some
 from golden_hooks.config import Config, GuardSettings, names
+from golden_hooks.expectations.inline.table import Readers
 from golden_hooks.findings import Finding
 from golden_hooks.git import worktree
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import ignoring_rules
-from golden_hooks.guard.scope import GuardedFiles, is_foreign, unmatched_globs, unmatched_presets
+from golden_hooks.guard.scope import (
+    GuardedFiles,
+    is_foreign,
+    own_globs,
+    unmatched_globs,
+    unmatched_presets,
+)
+from golden_hooks.guard.sections import require_sound_pattern
 from golden_hooks.guard.succession import unchecked
 from golden_hooks.guard.update_flags.files import kind_of
 from golden_hooks.guard.update_flags.search import standing_flags
@@ -26,6 +36,7 @@ from golden_hooks.setup.discovery.inline_count import InlineCount, count_inline
 from golden_hooks.setup.discovery.unasserted import unasserted_snapshots
 from golden_hooks.setup.guard_config import OFFERS, as_lines, offered_settings
 
+_SCOPE = "looked only for known layouts, names and formats: other expected outputs may exist"
 _FUTURE_FILES = (
     f"{layout.UPDATES}/2030-01-01-reason-00000000.json",
     f"{layout.ACCEPTED}/2030-01-01-reason-00000000.json",
@@ -39,7 +50,8 @@ class GuardAudit:
         self._repo = repo
         self._settings = config.guard
         self._reach = GuardedFiles(config.guard)
-        self._files = work_tree_change(repo).after
+        self._change = work_tree_change(repo)
+        self._files = self._change.after
         self._config = config
         self._gaps = GuardGaps(repo, config.guard)
         self._entries = dict(self._files.starting_with())
@@ -53,24 +65,38 @@ class GuardAudit:
     def counts(self) -> tuple[str, ...]:
         """Notes that count what is guarded and what is not."""
         gaps = self._gaps
-        likely = sum(map(len, gaps.presets.values())) + sum(len(s.paths) for s in gaps.suggestions)
+        likely = sum(map(len, gaps.presets.values()))
+        kinds: Counter[str] = Counter()
+        for suggestion in gaps.suggestions:
+            if suggestion.format:
+                kinds[suggestion.evidence[0]] += len(suggestion.paths)
+            else:
+                likely += len(suggestion.paths)
         likely += 0 if self._settings.by_default else len(gaps.guarded)
         guarded = [counted(len(self.guarded), "file")]
-        left = [counted(likely, "likely expected output")]
+        left = [counted(likely, "likely expected output")] if likely else []
+        left += (f"{kind} in {counted(files, 'file')}" for kind, files in kinds.items())
         census, skipped = self._inline
         held = self._guarded_inline
         if held:
             guarded.append(counted(held, "inline snapshot"))
         if census.total > held:
-            left.append(counted(census.total - held, "inline snapshot"))
+            others = [path for path in census.counts if not self._reach.covers_inline(path)]
+            places = some(
+                sorted({f"*.{names.suffix(p)}" if names.suffix(p) else p for p in others})
+            )
+            left.append(f"{counted(census.total - held, 'inline snapshot')} (in {places})")
         if gaps.dismissed:
             left.append(counted(len(gaps.dismissed), "dismissed file"))
         if ignored := [path for path in self._ignored if is_foreign(path)]:
             left.append(f"what git ignores in guarded places ({some(ignored, limit=1)})")
-        notes = (f"{' and '.join(guarded)} guarded", f"not guarded: {', '.join(left)}")
+        notes = [f"{' and '.join(guarded)} guarded"]
+        notes += [f"not guarded: {', '.join(left)}"] if left else []
         if uncounted := skipped + len(census.unreadable):
-            return (*notes, f"inline snapshots not counted in {counted(uncounted, 'source file')}")
-        return notes
+            notes.append(f"inline snapshots not counted in {counted(uncounted, 'source file')}")
+        if unread := len(gaps.sections.unread):
+            notes.append(f"{counted(unread, 'file')} not searched for examples and directives")
+        return (*notes, _SCOPE)
 
     def globs(self) -> Iterator[Finding]:
         """Report globs that match nothing, and expected outputs that no glob covers."""
@@ -79,11 +105,12 @@ class GuardAudit:
             yield Finding.of(
                 "guard-unmatched", layout.CONFIG, f"{label} matches no file", hint=hint
             )
-        for label in unmatched_globs(self._settings.paths, [self._files]):
+        for label in unmatched_globs(own_globs(self._settings), [self._files]):
             message = f"{label} matches no file"
             yield Finding.of(
                 "guard-unmatched", layout.CONFIG, message, hint="Correct it.", special=True
             )
+        yield from self._broken_patterns()
         yield from self._unguarded_outputs()
         yield from self._unguarded_targets()
         yield from self._offers()
@@ -124,7 +151,8 @@ class GuardAudit:
         paths = (
             path for path, entry in self._entries.items() if entry.is_file and path not in whole
         )
-        return count_inline(self._repo.top, paths)
+        sections = self._reach.readers
+        return count_inline(self._repo.top, paths, lambda p: Readers(True, sections(p).sections))
 
     @property
     def _guarded_inline(self) -> int:
@@ -135,6 +163,16 @@ class GuardAudit:
     def _ignored(self) -> list[str]:
         return list(filter(self._is_hidden, worktree.ignored_paths(self._repo)))
 
+    def _broken_patterns(self) -> Iterator[Finding]:
+        for section in (section for section in self._settings.sections if section.pattern):
+            try:
+                require_sound_pattern(section, self._change)
+            except ConfigError as error:
+                message = error.cause.removeprefix(f"{layout.CONFIG}: ")
+                yield Finding.of(
+                    "guard-unmatched", layout.CONFIG, message, hint="Correct it.", special=True
+                )
+
     def _unguarded_outputs(self) -> Iterator[Finding]:
         hint = f"Run: {program()} init"
         if not self._settings.by_default and (paths := self._gaps.guarded):
@@ -144,11 +182,12 @@ class GuardAudit:
             message = f"snapshots in the layout of '{name}' are not guarded: {_sample(paths)}"
             yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=hint)
         for suggestion in self._gaps.suggestions:
+            place = "a section" if suggestion.format else "`paths`"
             yield Finding.of(
                 "guard-incomplete",
                 layout.CONFIG,
                 f"likely expected outputs are not guarded: {suggestion}",
-                hint=f"Put it in `paths` or `dismissed`, or run: {program()} init --suggested",
+                hint=f"Put it in {place} or `dismissed`, or run: {program()} init --suggested",
                 details={"glob": suggestion.glob, "files": len(suggestion.paths)},
             )
 

@@ -39,7 +39,8 @@ drafts = true  # a branch may edit its own new snapshots without a marker
 """
 _ANSWERS = {"": "yes", "y": "yes", "yes": "yes", "n": "no", "no": "no", "never": "never"}
 _LISTED = 20
-Additions = Mapping[str, bool | list[str]]
+_WIDENING = ("presets", "paths", "sections")
+Additions = Mapping[str, bool | list[Any]]
 """New values by key. A list is appended to the existing list."""
 OFFERS = {
     "drafts": "lets a branch edit its own new snapshots without a marker",
@@ -59,11 +60,12 @@ def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = N
     gains_defaults = not config.guard.by_default
     gaps = GuardGaps(plan.repo, config.guard)
     answers = _decide(gaps.suggestions, suggested, ask)
-    lists = {
+    lists: dict[str, list[Any]] = {
         "presets": list(gaps.presets),
-        "paths": [suggestion.glob for suggestion in answers["yes"]],
+        "paths": [suggestion.glob for suggestion in answers["yes"] if not suggestion.format],
         "exclude": [f"/{escape(path)}" for path in mistaken_sources(gaps.files, gaps.presets)],
         "dismissed": [suggestion.glob for suggestion in answers["never"]],
+        "sections": _sections(answers["yes"]),
     }
     additions = (offers if suggested and old is not None else {}) | {
         key: items for key, items in lists.items() if items
@@ -82,9 +84,9 @@ def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = N
     else:
         plan.kept.append(layout.CONFIG)
     if text is not None and answers["yes"]:
-        plan.advice.append(_listing("Added to `paths`:", answers["yes"]))
+        plan.advice.append(_listing("Added to the guard:", answers["yes"]))
     _advise_on_gaps(plan, gaps, config.guard, answers["no"])
-    if additions.keys() - {"presets", "paths"}:
+    if additions.keys() - {*_WIDENING}:
         _advise_marker(plan)
     return config
 
@@ -165,6 +167,14 @@ def _decide(
     return answers
 
 
+def _sections(suggestions: Sequence[Suggestion]) -> list[dict[str, object]]:
+    formats = dict.fromkeys(each.format for each in suggestions if each.format)
+    return [
+        {"paths": [each.glob for each in suggestions if each.format == name], "format": name}
+        for name in formats
+    ]
+
+
 def _summary(
     additions: Additions, taken: Sequence[Suggestion], by_default: Collection[str] | None
 ) -> str:
@@ -174,10 +184,11 @@ def _summary(
         guarded.append(f"inline snapshots and the usual snapshot layouts{found}")
     if isinstance(presets := additions.get("presets"), list):
         guarded.append(f"the snapshots of {', '.join(presets)}")
-    if taken:
-        guarded.append(f"{counted(sum(len(each.paths) for each in taken), 'file')} by `paths`")
+    for key, is_section in (("paths", False), ("sections", True)):
+        if files := sum(len(each.paths) for each in taken if bool(each.format) == is_section):
+            guarded.append(f"{counted(files, 'file')} by `{key}`")
     parts = [f"guards {' and '.join(guarded)}"] if guarded else []
-    if others := [key for key in additions if key not in ("presets", "paths")]:
+    if others := [key for key in additions if key not in _WIDENING]:
         parts.append(f"sets {', '.join(others)}")
     return "; ".join(parts)
 
@@ -200,9 +211,9 @@ def _advise_on_gaps(
         plan.advice.append(
             _listing("These look like expected outputs, and are NOT guarded:", left)
             + f"\nTo guard them all, run: {program()} init --suggested"
-            + f"\nOr put each glob in `paths` or `dismissed`, under [guard] in {layout.CONFIG}."
+            + f"\nOr put each glob in `paths`, a section or `dismissed`, in {layout.CONFIG}."
         )
-    if guarded_among(gaps.files, settings) or _has_baselines(plan.repo):
+    if settings.sections or guarded_among(gaps.files, settings) or _has_baselines(plan.repo):
         return
     sources = filter(GuardedFiles(settings).covers_inline, gaps.files.paths)
     if found := has_inline(plan.repo.top, sources):
@@ -244,9 +255,14 @@ def _table(document: Any, key: str) -> Any:
     return document if key == "main_lines" else document.setdefault("guard", {})
 
 
-def _add(table: Any, key: str, value: bool | list[str]) -> None:
+def _add(table: Any, key: str, value: bool | list[Any]) -> None:
     if isinstance(value, bool):
         table[key] = value
+        return
+    if key == "sections":
+        sections = table.setdefault(key, tomlkit.aot())
+        for section in value:
+            sections.append(section)
         return
     if key not in table:
         table[key] = []

@@ -118,6 +118,9 @@ def _folder_evidence(
     is_vague = "expected" not in role and not (role & EXPECTED and len(role) == 1)
     if is_vague and role - {"out", "output"} and any(map(names.is_code, data)):
         return None
+    # So is `chart-snapshot/`, whatever it holds: a folder of many snapshots has a plural name.
+    if is_vague and "snapshot" in role:
+        return None
     if role & EXPECTED:
         beside_tests = any(map(names.is_test_code, survey.folders.get(parent, ())))
         if among_tests and (role - _SUITES or names.test_root(parent) or not _is_package(data)):

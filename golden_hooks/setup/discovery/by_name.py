@@ -19,8 +19,10 @@ from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, joi
 _OUTPUT_WORDS = EXPECTED | PRODUCED | names.PRODUCED_SUFFIXES
 _ANY_OUTPUT_WORD = re.compile("|".join(sorted(_OUTPUT_WORDS)))
 _PART = re.compile(r"[^._-]+")
-_CAMEL_ROLE = re.compile(r"(?:Output|Expected|After|Out|Result|Golden|^output|^expected)(?![a-z])")
-_CAMEL_INPUTS = ("Input", "Before", "In", "Source", "Given")
+_CAMEL_ROLE = re.compile(
+    r"(?:Output|Expected|After|Out|Result|Golden|Formatted|^output|^expected)(?![a-z])"
+)
+_CAMEL_INPUTS = ("Input", "Before", "In", "Source", "Given", "Unformatted")
 _USUAL = frozenset({"out", "output", "result", "gold"})
 _FEWEST_ELSEWHERE = 5
 _OUTSIDE_TESTS = frozenset({"expected", "golden", "stdout", "stderr"})
@@ -170,7 +172,9 @@ def _file_clue(name: str, siblings: _Siblings, among_tests: bool) -> Clue | None
         if not (is_at_home or (paired and word in _USUAL) or word == "expected"):
             continue
         is_usual = word in _USUAL and (is_suffix or siblings.is_odd_one(name, part[0]))
-        if is_plain or paired or is_usual:
+        # In `T1-expected.hs`, the input may have any name, or lie in another folder.
+        is_likely = among_tests and word == "expected" and after == f".{names.suffix(name)}"
+        if is_plain or paired or is_usual or is_likely:
             start = before if not before.strip("._-") else f"*{before[-1]}"
             shape = start + escape(part[0]) + (f"{after[0]}*" if after else "")
             beside = ", each beside its input" if paired and not is_plain else ""

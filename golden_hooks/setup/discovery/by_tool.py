@@ -34,11 +34,11 @@ _FILES_OPENED = 3000
 
 def tool_clues(survey: FileSurvey) -> Iterator[Clue]:
     yield from _regressions(survey)
-    yield from _selfie(survey)
     yield from _ava_reports(survey)
-    for clue in (*_transcripts(survey), *_trycmd_cases(survey)):
-        # `inline` guards only a transcript's output, and a glob would guard its commands too.
-        if not (survey.inline and has_language(clue.path)):
+    # `inline` and sections guard only a file's output, and a glob would guard its input too.
+    for clue in (*_transcripts(survey), *_trycmd_cases(survey), *_selfie(survey)):
+        readers = survey.readers(clue.path)
+        if not (readers.sections or (readers.built_in and has_language(clue.path))):
             yield clue
     yield from _sectioned(survey)
 
@@ -121,6 +121,8 @@ def _sectioned(survey: FileSurvey) -> Iterator[Clue]:
     if updater is None:
         return
     for (_, end), paths in list(kinds.items())[: _FILES_OPENED // _SAMPLE]:
-        if all(_OUTPUT_SECTION.search(survey.read(path, 20_000)) for path in paths[:_SAMPLE]):
+        sample = paths[:_SAMPLE]
+        is_sectioned = all(_OUTPUT_SECTION.search(survey.read(path, 20_000)) for path in sample)
+        if is_sectioned and not any(map(survey.is_read_by_case, sample)):
             shape = f"*.{end}" if end else "*"
             yield from (Clue(path, shape, f"{updater}; {_MIXED}") for path in paths)

@@ -15,7 +15,8 @@ from golden_hooks.config.lookalikes import is_among_tests, is_other_snap
 from golden_hooks.config.presets import DEFAULT_PRESETS, PRESETS
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import tracked_paths, untracked_paths
-from golden_hooks.guard.scope import is_foreign
+from golden_hooks.guard.scope import GuardedFiles, is_foreign
+from golden_hooks.setup.discovery.by_content import SectionSearch
 from golden_hooks.setup.discovery.suggestions import Suggestion, suggest
 from golden_hooks.setup.discovery.survey import FileSurvey
 
@@ -38,12 +39,19 @@ class GuardGaps:
     @cached_property
     def suggestions(self) -> list[Suggestion]:
         """The likely expected outputs that remain once the presets are added."""
+        return [*suggest(self._survey), *self.sections.suggestions]
+
+    @cached_property
+    def sections(self) -> SectionSearch:
+        return SectionSearch(self._survey, GuardedFiles(self._settings))
+
+    @cached_property
+    def _survey(self) -> FileSurvey:
         wider = self._settings._replace(presets=(*self._settings.presets, *self.presets))
         settled = self._settled.union(*self.presets.values(), _pending(self.files, wider))
         declined = self._declined(self.files) - self.guarded
-        return suggest(
-            FileSurvey(self._repo.top, self.files, settled, declined, inline=wider.inline)
-        )
+        readers = GuardedFiles(wider).readers
+        return FileSurvey(self._repo.top, self.files, settled, declined, readers=readers)
 
     def untracked_presets(self) -> list[str]:
         """The missing presets whose snapshots are all untracked."""

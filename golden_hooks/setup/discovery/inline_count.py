@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from golden_hooks.expectations.inline.table import (
+    BUILT_IN,
     MAX_BYTES,
     Census,
+    Readers,
     count_snapshots,
     has_language,
     has_trigger,
@@ -27,25 +29,27 @@ class InlineCount(NamedTuple):
     """How many source files were not read, because of the limits or a sparse checkout."""
 
 
-def count_inline(top: str, paths: Iterable[str]) -> InlineCount:
-    sources = _Sources(top, paths)
-    return InlineCount(count_snapshots(sources.with_trigger(_BYTES_PARSED)), sources.skipped)
+def count_inline(
+    top: str, paths: Iterable[str], readers: Callable[[str], Readers] = lambda path: BUILT_IN
+) -> InlineCount:
+    sources = _Sources(top, paths, readers)
+    census = count_snapshots(sources.with_trigger(_BYTES_PARSED), readers)
+    return InlineCount(census, sources.skipped)
 
 
 def has_inline(top: str, paths: Iterable[str]) -> bool | None:
     """Whether any file has an inline snapshot; None if none was found but some were skipped."""
-    sources = _Sources(top, paths)
+    sources = _Sources(top, paths, lambda path: BUILT_IN)
     if any(count_snapshots([file]).total for file in sources.with_trigger(_BYTES_SAMPLED)):
         return True
     return None if sources.skipped else False
 
 
 class _Sources:
-    def __init__(self, top: str, paths: Iterable[str]) -> None:
-        self._top = top
-        self._paths = sorted(
-            filter(has_language, paths), key=lambda p: "test" not in p and "spec" not in p
-        )
+    def __init__(self, top: str, paths: Iterable[str], readers: Callable[[str], Readers]) -> None:
+        self._top, self._readers = top, readers
+        readable = (path for path in paths if has_language(path) or readers(path).sections)
+        self._paths = sorted(readable, key=lambda p: "test" not in p and "spec" not in p)
         self.skipped = len(self._paths)
 
     def with_trigger(self, to_parse: int) -> Iterator[tuple[str, bytes]]:
@@ -56,7 +60,7 @@ class _Sources:
             if data is None:
                 continue
             self.skipped -= 1
-            if has_trigger(path, data):
+            if has_trigger(path, data, self._readers(path)):
                 yield path, data
                 to_parse -= len(data)
             if (to_read := to_read - len(data)) < 0 or to_parse < 0:

@@ -29,9 +29,12 @@ class Suggestion(NamedTuple):
     paths: frozenset[str]
     """The files that it would newly guard."""
     evidence: tuple[str, ...]
+    format: str = ""
+    """Set if the glob is for a section of this format, and not for `paths`."""
 
     def __str__(self) -> str:
-        return f"{self.glob} ({counted(len(self.paths), 'file')}): {'; '.join(self.evidence)}"
+        how = f', as a section with format = "{self.format}"' if self.format else ""
+        return f"{self.glob} ({counted(len(self.paths), 'file')}): {'; '.join(self.evidence)}{how}"
 
 
 def suggest(survey: FileSurvey) -> list[Suggestion]:

@@ -6,13 +6,14 @@ import os
 import re
 import stat
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from golden_hooks.common.globs import PathList
 from golden_hooks.common.text import file_text
 from golden_hooks.config import names
+from golden_hooks.expectations.inline.table import Readers, count_snapshots
 
 # These bound the time on a large repository.
 _TESTS_READ = 2000
@@ -43,13 +44,13 @@ class FileSurvey:
         settled: Collection[str],
         declined: Collection[str],
         *,
-        inline: bool = False,
+        readers: Callable[[str], Readers] = lambda path: Readers(built_in=False),
     ) -> None:
         self._top = top
         self._naming: dict[str, PathList] = {}
         self.files = files
-        self.inline = inline
-        """Whether inline snapshots are guarded, and with them the output in transcripts."""
+        self.readers = readers
+        """How the config reads a file that it does not guard as a whole."""
         self.settled = settled
         """The files that are guarded, pending, excluded or declined already."""
         self.declined = declined
@@ -68,6 +69,10 @@ class FileSurvey:
 
     def read(self, path: str, limit: int = _FILE_READ) -> str:
         return file_text(read_start(os.path.join(self._top, path), limit) or b"", "replace")
+
+    def is_read_by_case(self, path: str) -> bool:
+        """Whether the config guards the expected output within this file."""
+        return bool(count_snapshots([(path, self.read(path).encode())], self.readers).total)
 
     @cached_property
     def tests(self) -> dict[str, str]:

@@ -7,9 +7,11 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.setup.guard_audit import GuardAudit
 from golden_hooks.setup.guard_config import plan_config
 from golden_hooks.setup.plan import SetupPlan
+from tests.expectations.inline import mixed
 from tests.guard.project import CONFIG
 
 OUTPUTS = dict.fromkeys(["tests/expected/a.json", "tests/expected/b.json", "e2e/a.stdout"], "1\n")
+LOOKED = "looked only for known layouts, names and formats: other expected outputs may exist"
 SETTLED = "main_lines = []\n[guard]\ninline = false\ndrafts = false\n"
 
 
@@ -117,7 +119,7 @@ def test_what_is_guarded_by_default_needs_no_setting(repo):
     assert "without a [guard] table: 2 files" in findings[0].message and "2 likely" in counts
     assert init(repo)[0].guard == DEFAULT_GUARD._replace(drafts=True)
     repo.write("tests/__snapshots__/test_a.ambr", "1\n")
-    assert doctor(repo) == ([], "3 files guarded; not guarded: 0 likely expected outputs")
+    assert doctor(repo) == ([], f"3 files guarded; {LOOKED}")
 
 
 def test_source_files_that_an_added_preset_would_catch_are_excluded(repo):
@@ -164,5 +166,25 @@ def test_inline_snapshots_are_counted(repo):
     repo.commit(files={**files, CONFIG: '[guard]\ninline = true\nexclude = ["old/"]\n'})
     assert doctor(repo)[1] == (
         "0 files and 2 inline snapshots guarded; "
-        "not guarded: 0 likely expected outputs, 1 inline snapshot"
+        f"not guarded: 1 inline snapshot (in *.js); {LOOKED}"
     )
+
+
+def test_examples_and_directives_are_named_and_suggested_as_sections(repo):
+    files = {f"tests/{name}": mixed.FILES[name] for name in ("a.mlir", "a_test.go", "a.slt")}
+    files |= {"shop.py": mixed.FILES["shop.py"], "testdata/sum": mixed.FILES["testdata/sum"]}
+    repo.commit(files={**files, CONFIG: "main_lines = []\n[guard]\ndrafts = true\n[gate]\n"})
+    kinds = "FileCheck's directives in 1 file, Go's examples in 1 file"
+    assert f"not guarded: {kinds}; " in doctor(repo)[1]
+    repo.write("tox.ini", "commands = pytest --doctest-modules\n")
+    assert f"{kinds}, doctest's examples in 1 file; " in doctor(repo)[1]
+    guard = init(repo, suggested=True)[0].guard
+    assert guard.paths == () and [section[:2] for section in guard.sections] == [
+        (("tests/**/*.mlir",), "filecheck"),
+        (("*_test.go",), "go-example"),
+        (("*.py",), "doctest"),
+    ]
+    assert doctor(repo) == ([], f"0 files and 11 inline snapshots guarded; {LOOKED}")
+    pattern = "[[guard.sections]]\npaths = ['*.ini']\npattern = '(?P<value>no)'\n"
+    repo.write(CONFIG, repo.read(CONFIG) + pattern)
+    assert "matches nothing" in doctor(repo)[0][0].message
