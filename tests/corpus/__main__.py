@@ -18,6 +18,9 @@ _HEADER = """\
 | Repository | Commit | Snapshot files | Files with inline snapshots | Unreadable \
 | Refused / edited | Seconds |
 |---|---|---|---|---|---|---|"""
+_MIXED_HEADER = """
+| Format | Repository | Commit | Outputs refused / edited | Inputs refused / edited |
+|---|---|---|---|---|"""
 
 
 def main():
@@ -36,7 +39,7 @@ def main():
         parser.error(f"there is no program {options.program}")
 
     environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    failures = []
+    failures, mixed = [], []
     with tempfile.TemporaryDirectory(prefix="golden-corpus-") as temporary:
         if options.program:
             program = Path(shutil.which(options.program)).absolute()
@@ -49,8 +52,11 @@ def main():
             scratch = Scratch(Path(temporary, "copies", name), program, environment)
             outcome = check(clones[name], scratch, options.seed)
             print(_row(name, outcome, time.perf_counter() - start), flush=True)
+            mixed += _mixed_rows(name, outcome)
             failures += [f"{name}: {failure}" for failure in outcome.failures]
             shutil.rmtree(scratch.path)
+    if mixed:
+        print(_MIXED_HEADER, *sorted(mixed, key=str.lower), sep="\n")
     for failure in failures:
         print("FAILED", failure if failure.isprintable() else ascii(failure))
     return int(bool(failures))
@@ -72,6 +78,12 @@ def _row(name, outcome, seconds):
     counts = (outcome.snapshot_files, outcome.inline_files, len(outcome.unreadable))
     cells = (name, outcome.commit, *counts, f"{outcome.refused} / {outcome.edited}", round(seconds))
     return f"| {' | '.join(map(str, cells))} |"
+
+
+def _mixed_rows(name, outcome):
+    for kind, it in outcome.mixed.items():
+        shares = f"{it.outputs_refused} / {it.outputs} | {it.inputs_refused} / {it.inputs}"
+        yield f"| {kind} | {name} | {outcome.commit} | {shares} |"
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """What must hold in each repository."""
 
 import random
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from tests.corpus import mixed
 from tests.corpus.edits import (
     SOURCE_SUFFIXES,
     WORD,
@@ -12,6 +14,18 @@ from tests.corpus.edits import (
     with_comment,
 )
 from tests.corpus.scratch import CommandFailed
+
+_SHARE_REFUSED = 0.95
+
+
+@dataclass
+class MixedOutcome:
+    """The numbers of files of one kind that were edited, and of those that were refused."""
+
+    outputs: int = 0
+    outputs_refused: int = 0
+    inputs: int = 0
+    inputs_refused: int = 0
 
 
 @dataclass
@@ -22,6 +36,7 @@ class Outcome:
     unreadable: set = field(default_factory=set)
     refused: int = 0
     edited: int = 0
+    mixed: dict = field(default_factory=dict)
     failures: list = field(default_factory=list)
 
 
@@ -36,7 +51,10 @@ def check(clone, scratch, seed):
         inline = _choose_edits(scratch, outcome, sources, inline_edits, seed)
         outcome.snapshot_files, outcome.inline_files = len(snapshot_files), len(inline)
         _comments_pass(scratch, outcome, inline)
-        edits_are_refused(scratch, outcome, in_files | inline)
+        for kind in mixed.KINDS:
+            _check_mixed(scratch, outcome, kind, others, seed)
+        if in_files or inline or not outcome.mixed:
+            edits_are_refused(scratch, outcome, in_files | inline)
     except CommandFailed as error:
         outcome.failures.append(str(error))
     return outcome
@@ -62,6 +80,38 @@ def _choose_edits(scratch, outcome, paths, find_edits, seed):
         if edits:
             chosen[path] = random.Random(f"{seed} {path!a}").choice(edits)
     return chosen
+
+
+def _check_mixed(scratch, outcome, kind, paths, seed):
+    """Edit one output in each file of this kind, and then one input alone."""
+    if kind.mention and not scratch.mentions(kind.mention):
+        return
+    outputs, inputs = {}, {}
+    for path in filter(re.compile(kind.path).search, paths):
+        found = mixed.edits(kind, (scratch.path / path).read_bytes())
+        for chosen, edits in zip((outputs, inputs), found, strict=True):
+            if found[0] and edits:
+                chosen[path] = random.Random(f"{seed} {path!a}").choice(edits)
+    if not outputs:
+        return
+    errors = _errors_after(scratch, outputs)
+    refused = {error["path"] for error in errors if _is_rewrite(error, shows_word=True)}
+    alarms = {error["path"]: error for error in _errors_after(scratch, inputs)}
+    outcome.mixed[kind.name] = MixedOutcome(len(outputs), len(refused), len(inputs), len(alarms))
+    if len(refused) < _SHARE_REFUSED * len(outputs):
+        missed = sorted(outputs.keys() - refused)
+        outcome.failures += (f"{path}: an edited output was not refused" for path in missed)
+    for path, error in alarms.items():
+        outcome.failures.append(f"{path}: an edited input was refused: {_summary(error)}")
+
+
+def _errors_after(scratch, edits):
+    for path, edit in edits.items():
+        file = scratch.path / path
+        file.write_bytes(edit.applied(file.read_bytes()))
+    errors = scratch.errors()
+    scratch.git("reset", "--quiet", "--hard")
+    return errors
 
 
 def _comments_pass(scratch, outcome, paths):

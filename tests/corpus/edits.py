@@ -72,7 +72,7 @@ def snapshot_file_edits(path, data):
         return [Edit(it.end(), it.end()) for it in re.finditer(rb"(?m)^  +(?=\S)", data)]
     if PurePosixPath(path).name.startswith("PublicAPI."):
         return [Edit(it.end(), it.end()) for it in re.finditer(rb"(?m)^\w", data)]
-    if entries := list(re.finditer(rb"(?ms)^exports\[`.*?`\] = %b" % _TEMPLATE, data)):
+    if entries := list(re.finditer(rb"(?ms)^(?:exports|snapshot)\[`.*?`\] = %b" % _TEMPLATE, data)):
         return [edit for it in entries for edit in _in_lines(data, *it.span("template"))]
     start = 0
     if path.endswith(".snap") and (header := re.match(rb"(?ms)---\r?\n.*?^---\r?\n", data)):

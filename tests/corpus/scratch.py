@@ -65,6 +65,9 @@ class Scratch:
             raise CommandFailed(f"verify exited with {done.returncode} for {len(errors)} errors")
         return errors
 
+    def mentions(self, pattern):
+        return bool(self._run("git", "grep", "-lIE", "-e", pattern, codes=(0, 1)))
+
     def files(self):
         """The snapshot files, and all the other files that the config does not exclude."""
         guard = tomllib.loads((self.path / ".golden/config.toml").read_text())["guard"]
