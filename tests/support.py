@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests import warm_start
+
 PROJECT = Path(__file__).parent.parent
 SCRIPTS = Path(sys.executable).parent
 GOLDEN_HOOKS = (sys.executable, "-m", "golden_hooks")
@@ -88,14 +90,13 @@ class Folder:
 
     def run(self, *command, code=0, cwd=".", env=None, stdin=""):
         """Run a command and insist on its exit code, unless `code` is None."""
-        done = subprocess.run(
-            [str(word) for word in command],
-            cwd=self / cwd,
-            env={k: str(v) for k, v in {**os.environ, **(env or {})}.items() if v is not None},
-            input=stdin.encode(),
-            capture_output=True,
-            timeout=300,
-        )
+        words, folder, given = [str(word) for word in command], self / cwd, stdin.encode()
+        env = {k: str(v) for k, v in {**os.environ, **(env or {})}.items() if v is not None}
+        if warm_start.applies(words, env):
+            done = warm_start.run(words, folder, env, given, timeout=300)
+        else:
+            options = {"cwd": folder, "env": env, "input": given, "timeout": 300}
+            done = subprocess.run(words, capture_output=True, **options)
         streams = (data.decode("utf-8", "surrogateescape") for data in (done.stdout, done.stderr))
         result = Result(command, done.returncode, *streams)
         assert code in (None, result.returncode), (
