@@ -61,6 +61,10 @@ def drift_delta(verdict: Judgement, file: str) -> Delta:
 
 
 def _update(label: str) -> str:
+    """It has no `--reason`, as the next run may print something else than was shown.
+
+    It shows what it stored, and then gives the command that approves just that.
+    """
     return f"{environment.program()} check {shell_word(label)} --update"
 
 
@@ -131,7 +135,7 @@ class Wording:
         )
 
     def _first_output(self, verdict: Judgement) -> Finding:
-        command = f"{_update(self._label())} --reason '{environment.PLACEHOLDER_REASON}'"
+        command = _update(self._label())
         hint = (
             f"{environment.ask_first()}if this output is right, take it with verify --patch, "
             f"or run here: {command}"
@@ -173,17 +177,15 @@ class Wording:
         return finding._replace(path=path, delta=delta, line=line, end_line=end_line)
 
     def _drift_hint(self, verdict: Judgement, delta: Delta | None) -> str:
-        own, reason = self._label(), f"--reason '{environment.PLACEHOLDER_REASON}'"
+        own = self._label()
         # One command updates a whole family, but --force is offered for one member only.
         whole = own.removesuffix(self._baseline.name) + layout.family_name(self._baseline.name)
-        command = f"{_update(whole if verdict.meta.family else own)} {reason}"
+        command = _update(whole if verdict.meta.family else own)
         if verdict.meta.oracle is not None:
             swap = f"{environment.program()} oracle DIR --source TEXT"
             return f"repair the program, or take new output from the oracle: {swap}"
         if verdict.exit_changed and verdict.actual is not None and verdict.actual.exit_code:
-            return (
-                f"repair the program; if it is meant to fail, run: {_update(own)} {reason} --force"
-            )
+            return f"repair the program; if it is meant to fail, run: {_update(own)} --force"
         kind = None
         if delta is not None and delta.explained:
             kind = invisible_kind(delta.old or b"", delta.new or b"")
@@ -214,10 +216,7 @@ def family_findings(change: Change, home: str, family: Family) -> tuple[list[Fin
     Returns the findings, and the folders of the members whose input is gone.
     """
     golden = layout.join(home, layout.GOLDEN)
-    label = shell_word(f"{layout.FROM_TOP}{golden}/{family.name}" if home else family.name)
-    update = f"{environment.program()} check {label} --update"
-    reason = f"--reason {shell_word(environment.PLACEHOLDER_REASON)}"
-    with_reason = f"{update} {reason}"
+    update = _update(f"{layout.FROM_TOP}{golden}/{family.name}" if home else family.name)
 
     def on_member(rule: str, name: str, statement: str, hint: str) -> Finding:
         details = {"baseline": name, "family": family.name}
@@ -242,15 +241,14 @@ def family_findings(change: Change, home: str, family: Family) -> tuple[list[Fin
         return [on_member("input-unmatched", min(family.members), error.cause, error.fix)], []
     gaps = family.gaps(inputs)
     findings, asking = list(map(on_input, gaps.unpinned)), environment.ask_first()
-    way_out = f"to drop the baseline, run: {with_reason}"
+    way_out = f"to drop the baseline, run: {update}"
     if not inputs:  # `check --update` refuses a family without inputs.
         members = shell_word(f"{layout.FROM_TOP}{golden}/{family.name}{layout.MEMBER}*")
-        approve = f"{environment.program()} approve {label} {reason}"
-        way_out = f"to drop the whole family, run: git rm -rq {members} && {approve}"
+        way_out = f"to drop the whole family, run: git rm -rq {members}"
     for name in gaps.orphans:
         hint = f"{asking}restore or stage the input; {way_out}"
         findings.append(on_member("baseline-missing", name, orphaned(family, name), hint))
     for name in gaps.outdated:
-        hint = f"{asking}to give it the family's, run: {with_reason}"
+        hint = f"{asking}to give it the family's, run: {update}"
         findings.append(on_member("baseline-damaged", name, outdated(family, name), hint))
     return findings, [f"{golden}/{name}" for name in gaps.orphans]

@@ -128,12 +128,9 @@ def _require_approved_outputs(project: Project, plan: BaselinePlan) -> None:
     for rewrite in uncommitted_result(work_tree_change(repo), ()).refused:
         file = layout.baseline_file(rewrite.address.path)
         if file and file.inner != layout.META and (baseline := amended.get(file.folder)):
-            owner = project.baseline(baseline.home, layout.family_name(file.name))
-            approve = f"{environment.program()} approve {shell_word(owner.label)}"
-            reason = shell_word(environment.PLACEHOLDER_REASON)
             raise UsageError(
                 f"the output of {baseline.label} was rewritten, and that is not approved yet",
-                f"add --update, or first run: {approve} --reason {reason}",
+                f"add --update, or first run: {environment.program()} review",
             )
 
 

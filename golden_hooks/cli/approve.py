@@ -119,7 +119,8 @@ def _require_consistent(args: argparse.Namespace, selectors: choosing.Selectors)
         raise UsageError(
             "approve needs either ids, names or --all", "see golden-hooks approve --help"
         )
-    if (args.edit or args.again) and (selectors.ids or selectors.places or selectors.entries):
+    picks_one = selectors.places or selectors.entries
+    if (args.edit and (picks_one or selectors.ids)) or (args.again and picks_one):
         flag = "--again" if args.again else "--edit"
         raise UsageError(f"{flag} chooses the changes itself", "give it only files, or nothing")
     if args.within and not selectors.ids:

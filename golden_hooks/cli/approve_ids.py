@@ -12,6 +12,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import some
 from golden_hooks.git.repository import Repository
+from golden_hooks.guard.approve.again import earlier_approvals
 from golden_hooks.guard.approve.draft import ApprovalRequest
 from golden_hooks.guard.approve.judged import Choice, Scope
 from golden_hooks.guard.approve.record import approve_choice
@@ -49,9 +50,22 @@ def decide(
             say_where_kept(backup)
         # Putting a value back may renumber those that are to be approved.
         choice = choice.in_change(judged.afresh(repo))
-    if choice.items:
+    if choice.items and request.reason is None:
+        _approve_again(repo, choice, request)
+    elif choice.items:
         announce(approve_choice(repo, choice, request))
     say_each("NOT APPROVED", waiting)
+
+
+def _approve_again(repo: Repository, choice: Choice, request: ApprovalRequest) -> None:
+    known = earlier_approvals(choice.judged.judge, choice.judged.result)
+    new = (one for one in choice.rewrites if not (one.covering or one.address in known))
+    if labels := [rewrite.live_address.label for rewrite in new]:
+        raise UsageError(
+            f"no marker of this branch approved such a change of {some(labels)}",
+            "give --reason in place of --again",
+        )
+    announce(approve_choice(repo, choice, request, was_shown=False))
 
 
 def _same_baselines(restored: Choice) -> set[str]:

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from golden_hooks.baselines import targets
 from golden_hooks.cli.arguments import Parser, add_guard
 from golden_hooks.cli.receipts import show_changes
-from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.ids import is_id
 from golden_hooks.common.text import did_you_mean, some
+from golden_hooks.git.merges import conflict_stages
 from golden_hooks.git.repository import Repository
 from golden_hooks.guard.approve.judged import Choice, Item, JudgedChange, Scope, candidates
 from golden_hooks.guard.approve.pending import named_paths
-from golden_hooks.guard.model import Value
 from golden_hooks.guard.suggestion import calls_for_marker, with_approve_command
 from golden_hooks.report.digest.selection import Selection, select_in
 
@@ -80,14 +80,16 @@ class Selectors(NamedTuple):
         ids, places, names = [], [], []
         for word in words:
             is_name = any(os.path.lexists(repo.absolute(p)) for p in targets.places(repo, word))
-            if is_id(word) and not is_name:
-                ids.append(word)
+            if is_id(bare := word.strip("[],")) and not is_name:
+                ids.append(bare)
+            elif not is_name and re.fullmatch("(?=.*[0-9])[0-9a-f]{7,12}", bare):
+                raise UsageError(f"'{word}' is not a whole id", "copy all ten of its characters")
             elif not is_name and (found := re.fullmatch(r"(?s)(.+):([0-9]{1,9})", word)):
                 places.append((found[1], int(found[2])))
             else:
                 names.append(word)
         if ids and (places or entries or names):
-            other = next(word for word in (*words, "--entry") if word not in ids)
+            other = next(word for word in (*words, "--entry") if word.strip("[],") not in ids)
             raise UsageError(
                 f"'{other}' is not an id, and ids cannot be mixed with names",
                 "check that it was copied whole, or use two commands",
@@ -136,29 +138,58 @@ def _stale(tried: Sequence[tuple[JudgedChange, list[str]]]) -> UsageError:
     findings = with_approve_command(refused, judged.change, judged.scope.guard, hidden)
     show_changes("This is refused now:", findings, judged.change, judged.scope.guard)
     return UsageError(
-        cause, "a value has changed since it was shown, or the id is mistyped: use those above"
+        cause,
+        "a value has changed since it was shown, or an option of the report's command is missing; "
+        "use the ids above",
     )
 
 
 def find_named(repo: Repository, scope: Scope, selectors: Selectors) -> Choice:
-    """The changes at these lines, of these names or in these files. They are as on disk."""
-    judged = next(candidates(repo, scope, work_tree_first=True))
+    """The changes at these lines, of these names or in these files.
+
+    They are as on disk. Only if none of them is rewritten there, they are as staged.
+    """
+    views = candidates(repo, scope, work_tree_first=True)
+    first = next(views)
+    staged = None if first.branch or conflict_stages(repo) else next(views)
+    for file, line in selectors.places if staged else ():
+        # The hook counts lines in the index, and an editor on disk.
+        here, there = (_at(view, file, line) for view in (first, staged or first))
+        if there and here and {item.label for item in there} != {item.label for item in here}:
+            _the_one(f"{file}:{line}", [*there, *here], ())
+    try:
+        choice = _named(first, selectors)
+    except UsageError:
+        if staged:
+            with contextlib.suppress(UsageError):
+                return _named(staged, selectors)
+        raise
+    return _named(staged, selectors) if staged and not choice.items else choice
+
+
+def _named(judged: JudgedChange, selectors: Selectors) -> Choice:
     items = list(judged.items.values())
-    chosen = []
-    for file, line in selectors.places:
-        paths = named_paths(judged.change, [file])
-        own = [item for item in items if item.finding.path in paths]
-        chosen.append(_the_one(f"{file}:{line}", [i for i in own if line in _lines(i)], own))
-    if selectors.names:
-        paths = named_paths(judged.change, selectors.names)
-        items = [item for item in items if not paths.isdisjoint(item.paths)]
+    chosen = [
+        _the_one(f"{file}:{line}", _at(judged, file, line), _in_files(judged, [file]))
+        for file, line in selectors.places
+    ]
+    items = _in_files(judged, selectors.names) if selectors.names else items
     for name in selectors.entries:
         own = [item for item in items if name in _entry_names(item)]
-        names = [known for item in items for known in _entry_names(item)]
+        names = [known for item in items for known in _entry_names(item)] if not own else []
         chosen.append(_the_one(f"'{name}'", own, items, did_you_mean(name, names, "")))
     if selectors.names and not selectors.entries:
         chosen += items
     return Choice(judged, {item.finding.id for item in chosen})
+
+
+def _in_files(judged: JudgedChange, names: Sequence[str]) -> list[Item]:
+    paths = named_paths(judged.change, names)
+    return [item for item in judged.items.values() if not paths.isdisjoint(item.paths)]
+
+
+def _at(judged: JudgedChange, file: str, line: int) -> list[Item]:
+    return [item for item in _in_files(judged, [file]) if line in _lines(item)]
 
 
 def _the_one(what: str, found: Sequence[Item], near: Sequence[Item], guess: str = "") -> Item:
@@ -186,22 +217,15 @@ def _entry_names(item: Item) -> set[str]:
 
 
 def _lines(item: Item) -> range:
-    """The lines that the change's expectation takes up, with its name or its assertion's end."""
+    """The lines that the change's expectation takes up. A removed one has none."""
     finding, new = item.finding, item.rewrites[0].new if item.rewrites else None
-    if not finding.entry or layout.baseline_file(finding.path):
-        return range(1 << 32)
     if new is None or new.address.path != finding.path:
-        return range(finding.line or 0, (finding.line or 0) + 1)
-    first, last = _line_numbers(new)
-    return range(min(first, finding.line or first), last + 1)
-
-
-def _line_numbers(value: Value) -> Iterator[int]:
-    assert value.outline is not None
-    data, (start, end) = (
-        value.store.data(value.file.entry),
-        value.outline.extent or value.outline.span,
-    )
-    text = data[start:end]
-    start, end = end - len(text.lstrip()), start + len(text.rstrip())
-    return (data.count(b"\n", 0, offset) + 1 for offset in (start, end))
+        return range(0)
+    data = new.store.data(new.file.entry)
+    start, end = 0, len(data)
+    if new.outline and finding.entry:
+        start, end = new.outline.extent or new.outline.span
+        start = end - len(data[start:end].lstrip())
+    end = start + len(data[start:end].rstrip())
+    first, last = (data.count(b"\n", 0, offset) + 1 for offset in (start, end))
+    return range(min(first, finding.line or first), max(last, finding.line or last) + 1)

@@ -80,6 +80,9 @@ def configure(parser: arguments.Parser) -> None:
     parser.add_argument(
         "--accept", action="store_true", help="record the differences that are found as intended"
     )
+    parser.add_argument(
+        "--as-shown", metavar="ID", help="for --accept: only if they are those of that report"
+    )
     parser.add_argument("--reason", metavar="TEXT", help="for --accept: what reviewers will read")
     capture_flags.add_masks(parser)
     capture_flags.add_comparison(parser)
@@ -139,6 +142,7 @@ def _settings(repo: Repository, typed: argparse.Namespace) -> Settings:
         shard=args.shard,
         jobs=args.jobs,
         accept=require_reason(args.reason or "") if args.accept else None,
+        as_shown=args.as_shown,
     )
 
 
@@ -200,8 +204,9 @@ def _require_a_question(args: argparse.Namespace) -> None:
         raise UsageError(f"--mutate takes at most {MUTANT_LIMIT}", "it counts for each file")
     if args.accept and args.reason is None:
         raise UsageError("--accept needs a reason", "say with --reason why behaviour changed")
-    if args.reason is not None and not args.accept:
-        raise UsageError("--reason has no effect without --accept", "add --accept")
+    if (args.reason is not None or args.as_shown) and not args.accept:
+        flag = "--as-shown" if args.as_shown else "--reason"
+        raise UsageError(f"{flag} has no effect without --accept", "add --accept")
     if args.seed is not None and not args.mutate:
         raise UsageError("--seed has no effect without --mutate", "add --mutate N")
 

@@ -62,6 +62,8 @@ def run(args: argparse.Namespace) -> int:
         _print_additions(report)
         if left_out := omission(report.findings):
             say(left_out)
+        for offer in {finding.remedy.offer for finding in report.findings if finding.remedy}:
+            say(offer, lines=True)
     else:
         say("No guarded file is rewritten. To compare baselines with today's output, use `check`.")
     return 0
@@ -69,7 +71,8 @@ def run(args: argparse.Namespace) -> int:
 
 def print_rewrites(findings: Sequence[Finding]) -> None:
     for finding in folded(findings):
-        say(f"{finding.path}: {finding.message}" if finding.path else finding.message)
+        tag = f" [{finding.id}]" if finding.id and finding.remedy else ""
+        say(f"{finding.path}{finding.path and ': '}{finding.message}{tag}")
         view = finding.delta and view_of(finding.path, finding.delta)
         for remark in [*callouts(finding), *(view.summary if view else ())]:
             say(f"  {remark}")

@@ -17,7 +17,7 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import counted, some
 from golden_hooks.git.repository import Repository
 from golden_hooks.guard.approve.judged import Choice, JudgedChange
-from golden_hooks.guard.approve.restore import Backup, Restoration, companions
+from golden_hooks.guard.approve.restore import Backup, Restoration, companions, stays_in_place
 from golden_hooks.guard.model import Rewrite
 
 EXAMPLE = """\
@@ -70,7 +70,10 @@ def take_back(repo: Repository, choice: Choice, backup: Backup, *, shows: bool =
     say_each(
         "The new", [f"{name} stays: remove it if it is not wanted." for name in _new(rewrites)]
     )
+    earlier = [item.label for item in choice.items if item.rewrites[0].steps]
     if change.kind == "range":
+        if earlier:
+            say(f"That also undoes what this branch had approved for {some(earlier)}.")
         say("The earlier values are staged; commit them.")
 
 
@@ -95,5 +98,5 @@ def _restorable(choice: Choice) -> Choice:
 
 def _new(rewrites: Sequence[Rewrite]) -> list[str]:
     """The new names of renamed expectations."""
-    renamed = (one for one in rewrites if one.old and not (one.keeps_name or one.old_stays))
+    renamed = (one for one in rewrites if one.old and not stays_in_place(one))
     return [rewrite.new.address.label for rewrite in renamed if rewrite.new]

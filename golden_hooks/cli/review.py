@@ -76,7 +76,7 @@ class _Session:
         named, questions = None, []
         for judged in candidates(self._repo, scope, work_tree_first=True):
             named = named_paths(judged.change, names) if names else None
-            if judged.change.kind != "staged" and (questions := open_questions(judged, named)):
+            if questions := open_questions(judged, named):
                 if judged.branch and scope.base is None:
                     say(f"Reviewing what is committed since {judged.scope.base}.")
                 break
@@ -96,10 +96,12 @@ class _Session:
             if more := companions(question.judged.change, question.choice.rewrites):
                 say(f"Restoring also takes back: {some(more, limit=len(more))}")
             try:
-                waiting.extendleft(reversed(self._decide(question)))
+                instead = self._decide(question)
             except EOFError:
                 self.done["skip"] += sum(len(one.decisions) for one in (question, *waiting))
                 return False
+            waiting.extendleft(reversed(instead))
+            number -= bool(instead)
         return True
 
     def _decide(self, question: Question) -> list[Question]:

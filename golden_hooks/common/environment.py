@@ -84,6 +84,11 @@ def inside_git_commit() -> bool:
     return "GIT_INDEX_FILE" in os.environ
 
 
+def commits_from_disk() -> bool:
+    """Whether git started us for `git commit --all` or `PATH`. A refusal leaves nothing staged."""
+    return os.environ.get("GIT_INDEX_FILE", "").endswith(".lock")
+
+
 def commits_named_paths() -> bool:
     """Whether git started us for `git commit PATH`, which it builds in an index of its own."""
     return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.common import layout
 from golden_hooks.common.environment import coding_agent
+from golden_hooks.common.ids import id_of
 from golden_hooks.common.sealed import seal_of
 from golden_hooks.common.text import path_to_utf8
 from golden_hooks.compare.accepted_file import (
@@ -215,6 +216,28 @@ class Fingerprint(NamedTuple):
     new: str
     shown: dict[str, tuple[bytes, bytes]]
     """For each part that differs, the two texts to diff."""
+
+
+def mismatches_id(results: Sequence[CaseResult], rules: Rules) -> str:
+    """An id for the mismatches of a run. It ignores what the masks hide, as an acceptance does."""
+
+    def digest(part: str, reading: Reading) -> str:
+        is_json = rules.comparison.mode == "json" and part.endswith(STDOUT)
+        return hashlib.sha256(_steady([reading], is_json, "")).hexdigest()
+
+    return id_of(
+        *(
+            (
+                result.case.sha256,
+                one.part,
+                digest(one.part, one.expected),
+                digest(one.part, one.actual),
+            )
+            for result in results
+            for one in result.differences
+            if result.kind == MISMATCH
+        )
+    )
 
 
 def fingerprint(

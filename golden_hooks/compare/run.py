@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 from golden_hooks.common import process, progress, system, template, tree
 from golden_hooks.common.globs import Globs, rooted
 from golden_hooks.common.text import counted, shell_word
-from golden_hooks.compare.accept import ACCEPTED, Acceptances, Confirmed, Store
+from golden_hooks.compare.accept import ACCEPTED, Acceptances, Confirmed, Store, mismatches_id
 from golden_hooks.compare.controls import CONTROL, UNREACHED, Controls
 from golden_hooks.compare.corpus import Case, Corpus, copy_corpus
 from golden_hooks.compare.differences import MISMATCH
@@ -57,11 +57,15 @@ def run_comparison(repo: Repository, settings: Settings, replay: str, store: Sto
         notes.append("no difference can be accepted while a control or the corpus is at fault")
         doubtful = {}
     confirmed = run.each(lambda case: acceptances.confirm(doubtful[case], run.observe), doubtful)
-    if settings.accept is not None:
+    shown = mismatches_id(results, settings.rules)
+    selection: str | None = f"{_selection(settings)} --as-shown {shown}"
+    if settings.as_shown not in (None, shown):
+        notes.append("nothing was accepted: the differences are not those that were shown")
+    elif settings.accept is not None:
         steady = [found for found in confirmed.values() if isinstance(found, Confirmed)]
         path = acceptances.record(steady, settings.accept, store)
         notes.append(f"staged {path}; commit it" if path else "nothing new was accepted")
-    selection = _selection(settings) if settings.accept is None else None
+        selection = None
     for at, result in enumerate(results):
         found = confirmed.get(result.case)
         if isinstance(found, Confirmed) and (accepted := acceptances.finding(found)):

@@ -49,3 +49,5 @@ class Settings(NamedTuple):
     jobs: int | None
     accept: str | None = None
     """The reason given with --accept, or None without that flag."""
+    as_shown: str | None = None
+    """The id that the mismatches must have for any to be accepted."""

@@ -44,9 +44,10 @@ def with_approve_command(
     scope = _repeated("--within", folders)
     shared = Remedy(None, condition, "", program(), " ".join(map(shell_word, options + scope)))
     shared = shared._replace(command=shared.naming(short_ids(refusals)))
+    earlier = short_ids(finding for finding in refusals if finding.about.approved_before)
     again = (
         f"{ask_first()}To approve again what this branch approved before, with the same reason:\n"
-        + " ".join([shared.program, "approve", "--again", *map(shell_word, options)])
+        + " ".join(filter(None, [shared.program, "approve", "--again", *earlier, shared.options]))
     )
 
     def with_remedy(finding: Finding) -> Finding:

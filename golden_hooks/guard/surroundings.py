@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from golden_hooks.common import layout
-from golden_hooks.common.environment import program
+from golden_hooks.common.environment import commits_from_disk, program
 from golden_hooks.common.text import shell_word
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.words import shared_ends
@@ -87,7 +87,7 @@ def _tokens(texts: Iterable[bytes | None]) -> Counter[bytes]:
 
 
 def _diff_command(change: Change, globs: Sequence[str]) -> str:
-    words = ["diff", *(["--staged"] if change.kind == "staged" else [])]
+    words = ["diff", *["--staged"] * (change.kind == "staged" and not commits_from_disk())]
     if change.kind == "range" and change.base_ref and change.after.commit:
         words += ["--base", change.base_ref]
         words += ["--head", change.after.commit] * (change.after.commit != change.repo.head)

@@ -111,7 +111,7 @@ def test_an_earlier_rewrite_is_not_approved_with_the_reason_for_a_setting(pinned
     pinned.write("log.txt", "id 17 costs 9\n")
     pinned.cli("check", "--update")
     before = pinned.state()
-    assert "approve log --reason" in pinned.refuses(*amend, "5")
+    assert "golden-hooks review" in pinned.refuses(*amend, "5")
     assert pinned.state() == before
     pinned.cli("approve", "log", "--reason", "dearer")
     pinned.cli(*amend, "5")

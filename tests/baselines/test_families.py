@@ -122,6 +122,8 @@ def test_a_glob_that_matches_nothing_loses_nothing(family):
     family.remove("in")
     assert "matches no file" in family.refuses("check", "pages", "--update")
     command = verify(family, code=1).findings()[0]["hint"].partition("run: ")[2]
+    family.run("sh", "-c", command)
+    command = family.verify(code=1).findings()[0]["hint"].splitlines()[-1]
     family.run("sh", "-c", command.replace("WHY IT CHANGED", "no more pages"))
     assert (names(family), staged_errors(family)) == ([], [])
 

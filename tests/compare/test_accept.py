@@ -1,6 +1,7 @@
 """`compare --accept`, from the first run to the review and `prune`."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -27,6 +28,16 @@ SAMPLE = Acceptance("Preis geändert", "prog", ("c",), (CASE,))
 
 def files(project):
     return sorted((project / ".golden/.accepted").glob("*"))
+
+
+def test_the_offered_command_accepts_only_the_output_that_was_shown(project):
+    project.behaviours(b=("echo 119", "echo 121"))
+    (shown,) = re.findall(r"--as-shown \w+", project.cli("compare", *FROM_MAIN, code=1).stdout)
+    project.compare(*ACCEPT, "--as-shown=0123456789", usual=FROM_MAIN, code=1)
+    assert not files(project)
+    project.compare(*ACCEPT, *shown.split(), usual=FROM_MAIN, code=0)
+    project.behaviours(b=("echo 119", "echo 666"))
+    project.compare(*ACCEPT, *shown.split(), usual=FROM_MAIN, code=1)
 
 
 def test_an_accepted_difference_passes_is_reviewed_once_and_is_pruned(project):

@@ -17,9 +17,11 @@ from golden_hooks.findings import Finding
 from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard.approve import bound, proposal, storing
 from golden_hooks.guard.approve.draft import ApprovalRequest, Draft, paths_of
 from golden_hooks.guard.approve.judged import Choice, Scope, branch_of
+from golden_hooks.guard.approve.partial_staging import plan_staging
 from golden_hooks.guard.approve.proposal import Proposal
 from golden_hooks.guard.model import Address
 from golden_hooks.secrets.redaction import Redactor
@@ -109,7 +111,8 @@ def approve_choice(
     repo: Repository, choice: Choice, request: ApprovalRequest, *, was_shown: bool = True
 ) -> Receipt:
     """Approve these changes and no others, and stage nothing else of their files."""
-    request = request._replace(reason=require_reason(request.reason or ""))
+    if request.reason is not None:
+        request = request._replace(reason=require_reason(request.reason))
     proposed = proposal.chosen(repo, choice)
     receipt = _record(repo, proposed, request, stage_all=True, lists_taken=not was_shown)
     others = (one for one in choice.judged.result.refused if not choice.includes(one))
@@ -156,15 +159,22 @@ def _record(
     asked = ({layout.CONFIG} & proposed.chosen & change.paths.keys()) - draft.paths - draft.marked
     free = tuple(asked) if asked and only_guards_more(change.before, change.after) else ()
     to_stage = proposed.unstaged if stage_all else named | proposed.unstaged.intersection(free)
+    contents, left = proposed.contents, proposed.left
+    if mixed := to_stage.intersection(address.path for address in draft.beyond):
+        own = [rewrite for rewrite in draft.approved if not mixed.isdisjoint(rewrite.paths)]
+        whole, contents, left = plan_staging(change, Snapshot.of_index(repo), own)
+        to_stage = (to_stage - mixed) | (whole & mixed)
     deleted = {path for path in to_stage if change.after.entry(path) is None} | proposed.withdrawn
-    storing.store(repo, draft.markers, to_stage, deleted, proposed.contents)
+    storing.store(repo, draft.markers, to_stage, deleted, contents)
     markers = tuple(path for path, data in draft.markers.items() if data is not None)
     return Receipt(
         markers,
         tuple(sorted(draft.paths if markers else draft.marked)),
-        superseded=tuple(sorted(proposed.superseded & named)) if markers else (),
+        superseded=tuple(sorted(proposed.superseded & named & to_stage))
+        if markers and not stage_all
+        else (),
         beyond=tuple(dict.fromkeys(draft.beyond)),
         taken=Taken(draft.findings(), change, request.guard) if lists_taken else None,
         free=free,
-        unstaged=proposed.left,
+        unstaged=left,
     )

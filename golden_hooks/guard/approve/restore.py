@@ -10,7 +10,7 @@ import os
 import posixpath
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from golden_hooks.baselines import targets
@@ -28,7 +28,6 @@ from golden_hooks.guard.approve.pending import uncommitted_result
 from golden_hooks.guard.model import Result, Rewrite, Value
 from golden_hooks.guard.values import FileVersion
 
-_LOOK_AGAIN = "look at it again with golden-hooks diff"
 _Replacement = tuple[Value, Value]
 """The value that was shown, and the one to put in its place."""
 
@@ -76,6 +75,8 @@ class Restoration:
         result = uncommitted_result(staged, guard) if staged else Result()
         entries, units = _entries_and_wholes(change, rewrites)
         successors = list(filter(_is_whole_successor, entries))
+        if conflicted := sorted(path for path in self._unmerged if targets.unit_of(path) in units):
+            raise UsageError(f"{conflicted[0]} has a conflict", "resolve it, and run git add")
         if units or successors:
             self._require_as_shown(units, successors)
         for rewrite in successors:
@@ -105,14 +106,12 @@ class Restoration:
         moved: list[tuple[Value | None, Value | None]] = []
         for rewrite in rewrites:
             now, wanted = rewrite.new, approved.get(rewrite.address) or rewrite.old
-            if now and wanted and (rewrite.keeps_name or rewrite.old_stays):
+            if now and wanted and stays_in_place(rewrite):
                 replaced[now.file].append((now, wanted))
             else:
                 moved.append((now, wanted))
         for file, pairs in replaced.items():
-            if not self._edit(file, partial(_replaced, file, pairs)):
-                name = pairs[0][0].address.label if len(pairs) == 1 else f"a value in {file.path}"
-                raise UsageError(f"{name} has changed since it was shown", _LOOK_AGAIN)
+            self._plan_replacements(file, pairs)
         # Removed values come last and in order, because putting one back renumbers the later ones.
         for now, wanted in sorted(moved, key=lambda p: (not p[0], p[1].position if p[1] else 0)):
             if wanted:
@@ -122,20 +121,34 @@ class Restoration:
                     f"{now.address.label} cannot be removed alone", "remove it by hand"
                 )
 
+    def _plan_replacements(self, file: FileVersion, pairs: Sequence[_Replacement]) -> None:
+        held = splicing.held_in(file, self._read(file.path) or b"")
+        for now, wanted in pairs:
+            entry = _current_entry(now, held)
+            if entry is None or entry.value not in (now.content(), wanted.content()):
+                raise _changed(now.address.label)
+        if not self._edit(file, partial(_replaced, file, pairs)):
+            name = pairs[0][0].address.label if len(pairs) == 1 else f"a snapshot in {file.path}"
+            raise UsageError(f"more than the value of {name} has changed", "put it back by hand")
+
+    def _read(self, path: str) -> bytes | None:
+        """A file on disk, with the edits that are planned so far."""
+        require_inside(location := self._repo.absolute(path), self._repo.top)
+        return self._on_disk.get(path) or read_if_present(location)
+
     def _plan_return(self, now: Value | None, wanted: Value) -> None:
         """A renamed entry gets its old name back if the format allows, and else keeps the new."""
         if self._edit(wanted.file, partial(splicing.with_entry, wanted.file, wanted=wanted)):
             return
-        if now and self._edit(now.file, partial(_replaced, now.file, [(now, wanted)])):
+        if now:
+            self._plan_replacements(now.file, [(now, wanted)])
             return
-        name, path = wanted.address.entry or wanted.address.path, (now or wanted).file.path
+        name, path = wanted.address.entry or wanted.address.path, wanted.file.path
         raise UsageError(f"'{name}' has no place left in {path}", "put it back by hand")
 
     def _edit(self, file: FileVersion, edit: Callable[[bytes], bytes | None]) -> bool:
-        """Edit the file on disk, and in the index too if it holds the same rewrite."""
-        path, location = file.path, self._repo.absolute(file.path)
-        require_inside(location, self._repo.top)
-        on_disk = self._on_disk.get(path) or read_if_present(location)
+        """Edit the file on disk, and in the index too if it has those entries."""
+        on_disk = self._read(path := file.path)
         if on_disk is None or not (restored := edit(on_disk)):
             return False
         self._on_disk[path] = restored
@@ -158,11 +171,19 @@ class Restoration:
         if self._index.entry(path) == new.file.entry:
             self._staged[path] = old.content()
 
-    def _plan_units(self, units: Collection[str], approved: set[str]) -> None:
-        sources = {self._change.before.commit: (self._change, set(units) - approved)}
+    def _plan_units(self, units: Mapping[str, list[Rewrite]], approved: set[str]) -> None:
+        sources: dict[str | None, tuple[Change, set[str]]] = {}
         if from_index := approved.intersection(units):
             tree = self._repo.text("write-tree")
             sources[tree] = self._change.against(tree), from_index
+        for unit in units.keys() - approved:
+            # In a merge, the value that was shown as the old one may be the other parent's.
+            parents, old = self._change.from_each_parent, units[unit][0].old
+            holders = (
+                p for p in parents if old and p.before.entry(old.file.path) == old.file.entry
+            )
+            parent = next(holders, self._change)
+            sources.setdefault(parent.before.commit, (parent, set()))[1].add(unit)
         for source, (change, own) in sources.items():
             paths = {path: e for path, e in change.paths.items() if targets.unit_of(path) in own}
             held = {targets.unit_of(path) for path, entry in paths.items() if entry.old}
@@ -192,9 +213,11 @@ class Restoration:
         for path in {*shown.paths, *present.paths}:
             if targets.unit_of(path) in watched:
                 entry = shown.after.entry(path)
-                if entry != present.after.entry(path):
-                    raise UsageError(f"{path} has changed since it was shown", _LOOK_AGAIN)
-                if entry is None and os.path.lexists(self._repo.absolute(path)):
+                # A rewrite that is only staged leaves nothing on disk to lose.
+                on_disk = present.after.entry(path)
+                if on_disk not in (entry, shown.before.entry(path)):
+                    raise _changed(path)
+                if on_disk is None and os.path.lexists(self._repo.absolute(path)):
                     raise UsageError(f"an ignored file stands at {path}", "move it away, or add it")
 
     def _require_room(self, path: str) -> None:
@@ -239,6 +262,19 @@ def _is_part_of_file(rewrite: Rewrite, file_is_there: bool) -> bool:
     return rewrite.old_stays or bool(value.outline and (file_is_there or value.file.inline))
 
 
+def stays_in_place(rewrite: Rewrite) -> bool:
+    """Whether the old value goes under the new name, because that is the one a test now reads."""
+    old, new = rewrite.old, rewrite.new
+    is_retitled = old and new and old.outline and len(rewrite.paths) == 1 and old.key != new.key
+    return bool(rewrite.keeps_name or rewrite.old_stays or is_retitled)
+
+
+def _changed(name: str) -> UsageError:
+    return UsageError(
+        f"{name} has changed since it was shown", "see what is on disk with golden-hooks diff"
+    )
+
+
 def _is_whole_successor(rewrite: Rewrite) -> bool:
     return bool(rewrite.old_stays and rewrite.new and not rewrite.new.outline)
 
@@ -251,13 +287,12 @@ def _approved_units(staged: Change, result: Result) -> set[str]:
 
 
 def _replaced(file: FileVersion, pairs: Sequence[_Replacement], data: bytes) -> bytes | None:
-    """Put the wanted values in place of those shown. None if `data` holds any third value."""
+    """Put the wanted values in place of those shown, as far as `data` has their entries."""
     held, by_span = splicing.held_in(file, data), {}
     for now, wanted in pairs:
         entry = _current_entry(now, held)
-        if entry is None or entry.value not in (now.content(), wanted.content()):
-            return None
-        by_span[entry.span] = wanted
+        if entry and entry.subject in (now.subject, wanted.subject):
+            by_span[entry.span] = wanted
     # Inline snapshots may share a constant, and are then restored together.
     names = {name: by_span[entry.span] for name, entry in held.items() if entry.span in by_span}
     return splicing.with_values(file, data, names)

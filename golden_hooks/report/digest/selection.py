@@ -65,11 +65,15 @@ def select_in(judged: JudgedChange, ids: Iterable[str]) -> Selection:
 
 
 def _refusals(findings: Sequence[Finding]) -> list[set[str]]:
-    """All that a report refuses. It may have checked only markers, or only ledgers."""
+    """All that a report refuses. It may have checked only markers, or only ledgers.
+
+    Last come the changes that it offers to approve again.
+    """
     refused = list(filter(calls_for_marker, findings))
     ledgers = {finding.id for finding in refused if finding.rule in LEDGER_RULES}
     everything = {finding.id for finding in refused}
-    return [everything, everything - ledgers, ledgers]
+    again = {finding.id for finding in refused if finding.about.approved_before}
+    return [everything, everything - ledgers, ledgers, again]
 
 
 def _known_changes(entry: DigestEntry, known: Collection[str]) -> set[str]:

@@ -24,7 +24,7 @@ _LISTED_ENTRIES = 200
 _LISTED_HINTS = 3
 _LISTED_APPROVALS = 5
 _INDENT = ("  ", "")
-_SOME = "To approve only some, give the ids in brackets. `golden-hooks restore ID` takes one back."
+_SOME = "To approve only some, put their ids into that command. `restore ID` takes one back."
 _ELSEWHERE = "--format json lists all"
 
 

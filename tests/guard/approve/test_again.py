@@ -1,6 +1,7 @@
 """approve --again."""
 
 import json
+import re
 
 import pytest
 
@@ -16,6 +17,10 @@ from tests.guard.project import (
 )
 
 OFFER = "golden-hooks approve --again"
+
+
+def without_ids(commands):
+    return {path: text and re.sub(" [0-9a-f]{10}\\b", "", text) for path, text in commands.items()}
 
 
 def again(project, *args, **options):
@@ -59,7 +64,7 @@ def rebased(project):
 
 @pytest.mark.parametrize("args", [(), ("--base", "main"), ("a.golden",), ("--all",)], ids=str)
 def test_it_approves_what_the_branch_committed_and_shows_it(rebased, args):
-    assert offers(rebased, "--base", "main") == {"a.golden": f"{OFFER} --base main"}
+    assert without_ids(offers(rebased, "--base", "main")) == {"a.golden": f"{OFFER} --base main"}
     printed = again(rebased, *args).stdout
     for text in ("-theirs 3", "+both 3", "ours 3", "APPROVED a.golden"):
         assert text in printed
@@ -95,7 +100,7 @@ def test_it_takes_an_uncommitted_edit_and_shows_it(project, staged):
     project.edit("a.golden", 20, "further")
     if staged:
         project.git("add", "--all")
-    assert offers(project) == {"a.golden": OFFER}
+    assert without_ids(offers(project)) == {"a.golden": OFFER}
     assert "+further 20" in again(project).stdout
     assert project.reasons() == ["edited 3"]
     project.git("commit", "--message", "further")
@@ -105,8 +110,7 @@ def test_it_takes_an_uncommitted_edit_and_shows_it(project, staged):
 @pytest.mark.parametrize("how", ["merge", "rebase", "cherry-pick"])
 def test_while_git_waits_for_a_resolution(project, how):
     stop_at_conflict(project, how)
-    assert offers(project, "--staged") == {"a.golden": OFFER}
-    assert "+both 3" in again(project).stdout
+    assert "+both 3" in project.follow(offers(project, "--staged")["a.golden"]).stdout
     assert project.refused() == []
     project.git(how, "--continue")
     assert project.rules("main") == ["marked-update"]
@@ -179,7 +183,7 @@ def test_a_refusal_that_no_marker_names_is_neither_offered_nor_taken(rebased):
     rebased.edit("b.golden", 3, "unapproved")
     rebased.commit()
     expected = {"a.golden": f"{OFFER} --base main", "b.golden": None}
-    assert offers(rebased, "--base", "main") == expected
+    assert without_ids(offers(rebased, "--base", "main")) == expected
     printed = again(rebased).stdout
     assert "NOT APPROVED b.golden" in printed
     assert "unapproved 3" not in printed

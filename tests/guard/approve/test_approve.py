@@ -110,6 +110,8 @@ def test_printed_commands_name_the_same_thing_in_every_folder(project):
     project.write("pkg/a.golden", "unrelated\n")
     for finding in project.verify("--staged", code=1).findings():
         command = finding["hint"].splitlines()[-1].rpartition("run: ")[2]
+        if "--update" in command:
+            command = project.follow(command, cwd="pkg").stdout.splitlines()[-1]
         assert "placeholder" in project.run("sh", "-c", command, cwd="pkg", code=2).stderr
         project.follow(command, cwd="pkg")
     project.verify("--staged")

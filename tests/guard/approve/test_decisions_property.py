@@ -100,7 +100,7 @@ def test_verify_then_refuses_exactly_what_was_not_decided(tmp_path, seed):
     }
     changed = {key for key in before if before[key] != after.get(key)}
     assert set().union(*entries.values()) == changed
-    medium = chance.choice(("github", "markdown", "text"))
+    medium = chance.choice(("github", "markdown", "text", "html"))
     printed = run(project, "verify", "--format", medium, *flags[: 2 * (state != "staged")])[1]
     assert entries.keys() <= set(re.findall("[0-9a-f]{10}", printed))
 

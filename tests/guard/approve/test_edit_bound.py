@@ -53,7 +53,8 @@ def test_an_expectation_with_another_change_is_listed_and_stays_refused(project)
     project.write("a.golden", "lib@1.1\n")
     project.write_baseline("report", "lib 1.1\n")
     assert f"NOT APPROVED {SNAP} 'b 1'" in project.cli(*BUMP).stdout
-    findings = project.judge(staged=True).findings
+    assert not project.refused()
+    findings = project.judge().findings
     assert [(it.path, it.entry) for it in findings if it.severity == "error"] == [(SNAP, "b 1")]
     assert len(findings) == 4
     (marker,) = project.markers()

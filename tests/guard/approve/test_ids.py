@@ -280,3 +280,70 @@ def test_restore_of_a_committed_value_spares_a_later_edit_on_disk(tmp_path):
     project.git("checkout", "--", "a.golden")
     project.cli("restore", committed)
     assert project.read("a.golden") == "119\n" and not project.refused()
+
+
+def test_the_offer_to_approve_again_is_bound_to_what_was_shown(cart):
+    approve(cart, "--entry", "vat 1")
+    cart.git("commit", "--quiet", "--message", "vat")
+    cart.write(SNAP, snap(vat="22", total="NaN"))
+    (offer,) = re.findall("golden-hooks approve --again .*", cart.cli("verify", code=1).stdout)
+    cart.write(SNAP, snap(vat="666", total="NaN"))
+    cart.follow(offer, code=2)
+    cart.cli("approve", "--again", ids(cart)["total 1"], code=2)
+    cart.write(SNAP, snap(vat="22", total="NaN"))
+    cart.follow(offer)
+    assert list(ids(cart)) == ["total 1"] and cart.reasons() == ["intended"]
+
+
+def test_a_bound_stages_no_value_that_it_leaves_refused(cart):
+    approve(cart, "--edit", "19", "21")
+    assert cart.git("show", f":{SNAP}") == snap(vat="21", total="119").strip()
+
+
+def test_a_line_that_means_another_snapshot_in_the_index_is_refused(cart):
+    cart.git("add", "--all")
+    cart.write(SNAP, snap(first="1", vat="21", total="NaN"))
+    assert "several changes" in cart.refuses("restore", f"{SNAP}:5")
+
+
+def test_the_line_of_a_removed_snapshot_selects_nothing(cart):
+    cart.write(SNAP, snap(total="119"))
+    assert "no snapshot is rewritten" in cart.refuses("approve", f"{SNAP}:3", "--reason", "x")
+
+
+@pytest.mark.parametrize("on_disk", ["22", "19"])
+def test_restore_leaves_no_refused_value_in_the_index(cart, on_disk):
+    cart.git("add", "--all")
+    cart.write(SNAP, snap(vat=on_disk, total="NaN"))
+    cart.cli("restore", "--entry", "vat 1")
+    assert list(ids(cart, "--staged")) == list(ids(cart)) == ["total 1"]
+
+
+def test_a_retitled_snapshot_is_restored_under_its_new_name(tmp_path):
+    project = started(tmp_path / "p", {SNAP: snap(bill="total of 119 euros")}, JEST)
+    project.write(SNAP, snap(invoice="total of 121 euros"))
+    project.cli("restore", *ids(project).values())
+    assert project.read(SNAP) == snap(invoice="total of 119 euros")
+
+
+def test_restore_waits_for_a_conflict_and_then_keeps_the_bases_update(project):
+    project.branch("work")
+    project.update("a.golden", 3, "ours")
+    project.switch("main")
+    project.update("a.golden", 3, "theirs")
+    on_main = project.read("a.golden")
+    project.switch("work")
+    project.git("merge", "main", code=1)
+    assert "has a conflict" in project.refuses("restore", "a.golden")
+    project.write("a.golden", "neither\n")
+    project.git("add", "--all")
+    project.cli("restore", "a.golden")
+    assert project.read("a.golden") == on_main and not project.refused()
+
+
+def test_after_a_refused_commit_of_all_the_printed_diff_shows_the_rewrites(project):
+    project.write(".git/hooks/pre-commit", HOOK).chmod(0o755)
+    project.write("a.golden", "other\n" * 200)
+    said = project.run("git", "commit", "--all", "--message", "x", code=1).output
+    shown = project.follow(re.findall("golden-hooks diff.*", said)[0]).stdout
+    assert shown.count("+other") == 200 and printed(shown) == printed(said)

@@ -109,10 +109,13 @@ def test_testthat_entries_are_restored_byte_for_byte(project, edited):
     assert project.read(path) == before
 
 
-def test_restoring_a_renamed_entry_says_that_the_new_one_stays(project):
-    project.write(SNAP, project.read(SNAP).replace("total 1`] = `119", "sum 1`] = `666"))
-    assert f"The new {SNAP} 'sum 1' stays" in project.cli("review", stdin="r\n").stdout
-    assert "total 1`] = `119" in project.read(SNAP)
+def test_restoring_a_renamed_file_says_that_the_new_one_stays(tmp_path):
+    project = Project.guarded(tmp_path / "renamed")
+    before = project.read("a.golden")
+    project.git("mv", "a.golden", "c.golden")
+    project.edit("c.golden", 3)
+    assert "The new c.golden stays" in project.cli("review", stdin="r\n").stdout
+    assert project.read("a.golden") == before
 
 
 @pytest.fixture
