@@ -86,7 +86,7 @@ def _print(name: str, verdict: Verdict) -> None:
         if verdict.offer:
             from golden_hooks.report.offer import log_ending
 
-            print(log_ending(verdict.offer), end="")
+            print(log_ending(verdict), end="")
         return
     (print_markdown if name == "markdown" else _print_utf8)(_rendered(name, verdict))
 

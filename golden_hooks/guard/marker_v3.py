@@ -18,6 +18,8 @@ VERSION = 3
 SUFFIX = ".marker"
 """Not `.json`, or formatters and linters would try to parse it."""
 DIVIDER = "--- Replace the text above with your reason. Leave the rest as it is."
+# Text that is copied from a web page can have no-break spaces.
+_DIVIDING_LINE = "({}[ \t]*\n)".format(r"\s".join(map(re.escape, DIVIDER.split())))
 ENDING = "\n]}\n"
 
 
@@ -38,7 +40,7 @@ def row(value: object) -> str:
 def split(data: bytes) -> tuple[str, Any]:
     """The reason and the parsed JSON. The last dividing line counts, so a reason may quote one."""
     text = re.sub("\r\n?", "\n", file_text(data, "replace"))
-    *above, below = re.split(f"({re.escape(DIVIDER)}[ \t]*\n)", text)
+    *above, below = re.split(_DIVIDING_LINE, text)
     if not above:
         raise Unreadable("its dividing line, which starts with ---, was changed or removed")
     try:

@@ -17,6 +17,7 @@ from golden_hooks.guard.model import Step
 from golden_hooks.options import Options
 from golden_hooks.report.digest.folding import folded, followers
 from golden_hooks.report.editor import URL_LIMIT, Editor
+from golden_hooks.report.verdict import Verdict
 from golden_hooks.secrets.redaction import Redactor
 from golden_hooks.setup.source import Origin, requirement
 
@@ -123,9 +124,10 @@ def _with_followers(form: MarkerForm, refusals: Sequence[Finding]) -> dict[str, 
     return steps
 
 
-def log_ending(offer: Offer | None) -> str:
+def log_ending(verdict: Verdict) -> str:
     """The lines that end a CI job's log. On Gitea, a fork's job has nothing else to show."""
-    if offer is None or offer.editor is None:
+    offer = verdict.offer
+    if verdict.ok or offer is None or offer.editor is None:
         return ""
     links = _links_in_parts(offer, offer.ids) if len(offer.ids) <= _MOST_IN_LOG else []
     if not links:

@@ -37,6 +37,7 @@ REASONS = [
 def test_any_reason_reads_back_as_editors_save_it(reason):
     text = reason + FORM
     forms = [text, text.replace("\n", "\r\n"), text.rstrip(), f"\n{text}\n\n", f"\ufeff{text}"]
+    forms.append(reason + FORM.replace("the text", "the\xa0text"))
     forms.append(reason + FORM.lstrip())  # Typed over the line ends too.
     for data in (*map(str.encode, forms), text.encode("utf-16")):
         marker = parse_marker(PATH, data)

@@ -49,3 +49,12 @@ def test_an_accepted_difference_still_accepts_that_output_and_no_other(repo):
     assert "VAT rises to 21%" in report
     repo.write("price.sh", repo.read("price.sh").replace("121", "122"))
     assert "compare-mismatch orders/large.txt" in repo.cli("compare", "prices", code=1).stdout
+
+
+def test_a_marker_that_was_typed_in_an_editor_still_approves(repo):
+    load(repo, 3)
+    (finding,) = repo.verify("--base", "main", "--head", "work").findings()
+    assert (finding["rule"], finding["reason"]) == (
+        "marked-update",
+        'Die Steuer für "Bücher" steigt',
+    )

@@ -143,7 +143,7 @@ def test_where_a_link_would_be_too_long_it_says_so_and_offers_the_marker(tmp_pat
     verdict = offered(project)
     text = markdown.render(verdict)
     assert "A link for all 90 changes would be too long" in text and not links_in(text)
-    parts = [line for line in log_ending(verdict.offer).split() if line.startswith("https:")]
+    parts = [line for line in log_ending(verdict).split() if line.startswith("https:")]
     assert len(parts) == 8
     assert refused_with(project, dict(ChainMap(*map(followed, parts)))) == []
     assert refused_with(project, pasted(text)) == []

@@ -196,7 +196,7 @@ def _judge(
             offer=offer_in(repo, chosen, report, options, redactor, has_page)
         )
         log = github.render(verdict, partial(relocated, judged=judged, drawn=drawn))
-        return verdict, log + log_ending(verdict.offer), patch
+        return verdict, log + log_ending(verdict), patch
 
 
 def _warn(problem: str) -> None:

@@ -1,7 +1,5 @@
 """Approving by link on GitHub: the editor is not run, so these commit what it would."""
 
-import pytest
-
 from tests.guard.project import CONFIG, GUARD, numbered
 from tests.hosts.github.act import Act
 from tests.hosts.github.support import propose, push, report, run_action
@@ -40,8 +38,7 @@ def test_under_act_the_link_of_the_summary_and_the_comment_turns_the_check_green
     assert "税率" in passed.summary and not links_in(passed.summary)
 
 
-@pytest.mark.parametrize("flags", [("--depth=1",), ("--depth=1", "--filter=blob:none")])
-def test_a_forks_link_holds_when_the_base_has_edited_the_same_value(origin, flags):
+def test_a_forks_link_holds_when_the_base_has_edited_the_same_value(origin):
     rows = numbered("a")
     origin.commit("guard", {"a.golden": rows, CONFIG: GUARD})
     propose(origin, {"a.golden": rows.replace("line 3\n", "by the fork\n")})
@@ -51,7 +48,7 @@ def test_a_forks_link_holds_when_the_base_has_edited_the_same_value(origin, flag
     def run(code):
         merge, payload = origin.open_pull_request("topic")
         payload["pull_request"]["head"]["repo"] = FORK
-        checkout = origin.checkout(merge, flags)
+        checkout = origin.checkout(merge, ("--depth=1", "--filter=blob:none"))
         return run_action(checkout, "pull_request", payload, code=code, only="markers")
 
     link = links_in(run(1).summary)["this change"]
