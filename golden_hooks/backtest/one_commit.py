@@ -14,4 +14,8 @@ def commit_report(replay: Replay, ref: str) -> Report:
     judge = replay.judge_of(ref)
     report = report_of(judge, result_of(judge))
     report = engine.with_surroundings(report, judge.change, judge.options)
+    if around := report.surroundings:
+        # `golden-hooks diff` would go by the commit's own config, which may guard nothing.
+        command = f"git show --first-parent -m {str(judge.change.after.commit)[:12]}"
+        report = report._replace(surroundings=around._replace(diff_command=command))
     return report._replace(revisions=engine.revisions_of(judge.change))

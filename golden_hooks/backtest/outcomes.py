@@ -90,10 +90,12 @@ def _transitions(rewrites: Iterable[Rewrite]) -> list[Transition]:
 
 
 def _sparing_kinds(judge: Judge, needing: Sequence[Rewrite]) -> frozenset[str]:
-    """Judge again with everything allowed, unless a rewrite is plainly of no such kind."""
     candidates = (old and (not new or only_gains_lines(old, new)) for old, new, *_ in needing)
     if not (needing and all(candidates)):
         return frozenset()
+    if all(rewrite.new for rewrite in needing):
+        return frozenset([ADDED_LINES]) - judge.guard.allow
+    # Only the judge can tell whether a removed value's test went with it.
     result = judge.with_steps(judge.change, (), (), guard=judge.guard.allowing(ALLOWANCES))
     if result.refused:
         return frozenset()

@@ -19,7 +19,7 @@ from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.git.trees import SuccessiveTrees
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import PLAIN_MODE
-from golden_hooks.guard.scope import Guard, is_foreign, unmatched_globs
+from golden_hooks.guard.scope import Guard, is_foreign
 from golden_hooks.guard.sources import Checkout
 from golden_hooks.guard.values import ValueStore
 from golden_hooks.options import Options
@@ -55,9 +55,9 @@ class Replay:
         self._now = self._with_config(Snapshot.of_commit(self.repo, self.head))
         self._store = ValueStore(self._now)
         self.options = options
-        for label in unmatched_globs(options.guard, [self._now]):
-            fix = "write --guard as in .gitignore, from the top folder"
-            raise ConfigError(f"{label} matches no file", fix)
+        # The user's globs must match at HEAD. Earlier commits may well lack their files.
+        own = self._now.altered(self.head, {layout.CONFIG: None} if self._is_suggested else {})
+        Guard(Change("range", self.head, own, {}), options.guard).require_matches()
 
     def guarded(self) -> Guarded:
         guard = Guard(Change("range", self.head, self._now, {}), self.options.guard)

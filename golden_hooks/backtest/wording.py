@@ -26,6 +26,8 @@ def lines(result: Backtest) -> Iterator[Line]:
     yield from _guarded(result.guarded)
     if result.updates:
         yield from _spared(result)
+    elif not result.guarded.files:
+        yield [("No snapshot file was found. If you have some, add --guard GLOB.", "callout")]
     yield from _section(
         "The largest updates", [_update(result, outcome) for outcome in result.updates]
     )
@@ -54,6 +56,7 @@ def document(result: Backtest) -> dict[str, object]:
             "inline": settings.inline,
             "presets": settings.presets,
             "paths": [*settings.paths, *guarded.extra],
+            "sections": _section_globs(guarded),
             "exclude": settings.exclude,
             "allow": settings.allow,
         },
@@ -110,6 +113,7 @@ def _guarded(guarded: Guarded) -> Iterator[Line]:
     lists = {
         "presets": settings.presets,
         "paths": settings.paths,
+        "sections": _section_globs(guarded),
         "exclude": settings.exclude,
         "allow": settings.allow,
         "--guard": guarded.extra,
@@ -117,8 +121,10 @@ def _guarded(guarded: Guarded) -> Iterator[Line]:
     for key, items in lists.items():
         if items:
             yield [(f"  {key}: ", "faint"), (visible(some(items, limit=_LISTED)), "")]
-    if not guarded.files:
-        yield [("No snapshot file was found. If you have some, add --guard GLOB.", "callout")]
+
+
+def _section_globs(guarded: Guarded) -> list[str]:
+    return [glob for section in guarded.settings.sections for glob in section.paths]
 
 
 def _spared(result: Backtest) -> Iterator[Line]:

@@ -15,7 +15,7 @@ from golden_hooks.backtest.replay import Replay
 from golden_hooks.backtest.run import backtest
 from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
-from golden_hooks.cli.output import add_format, deliver, reporting_failure
+from golden_hooks.cli.output import FORMATS, deliver, reporting_failure
 from golden_hooks.cli.progress import shown_progress
 from golden_hooks.common.errors import UsageError
 from golden_hooks.findings import Report
@@ -42,7 +42,13 @@ def configure(parser: arguments.Parser) -> None:
         "--show", metavar="COMMIT", help="print the report that this commit would have had"
     )
     arguments.add_guard(parser)
-    add_format(parser)
+    parser.add_argument(
+        "--format",
+        choices=FORMATS,
+        default="text",
+        help="text or json; with --show, any of these (default: text)",
+    )
+    parser.add_argument("--output", metavar="FILE", help="with --show, write the report to FILE")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -74,7 +80,8 @@ def _show_commit(args: argparse.Namespace) -> int:
         with Repository.discover() as repo:
             return commit_report(Replay(repo, options), args.show)
 
-    code = deliver(args, judge)
-    if args.format == "html" and args.output and os.path.isfile(args.output):
-        say(f"Open in a browser: {Path(args.output).absolute().as_uri()}")
-    return code
+    deliver(args, judge, echo=False)
+    if args.output and os.path.isfile(args.output) and not os.path.islink(args.output):
+        page = f"Open in a browser: {Path(args.output).absolute().as_uri()}"
+        say(page if args.format == "html" else f"WROTE {args.output}")
+    return 0

@@ -31,10 +31,13 @@ def add_format(parser: Parser) -> None:
     )
 
 
-def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> int:
+def deliver(
+    args: argparse.Namespace, judge: Callable[[], Report | Verdict], *, echo: bool = True
+) -> int:
     """Call `judge`, write its report in the chosen format, and return the exit code.
 
     `judge` returns a Verdict instead of a Report to add JSON keys, a headline or its own exit code.
+    With `echo`, a report that goes to a file is also printed as text.
     """
     path = None if args.output in ("-", "/dev/stdout", "/dev/fd/1") else args.output
     with reporting_failure(args.format, path), shown_progress():
@@ -45,7 +48,8 @@ def deliver(args: argparse.Namespace, judge: Callable[[], Report | Verdict]) -> 
         if path:
             _save(path, _rendered(args.format, verdict))
     finally:
-        _print("text" if path else args.format, verdict)
+        if echo or not path:
+            _print("text" if path else args.format, verdict)
     return verdict.code
 
 

@@ -11,7 +11,7 @@ import zlib
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -80,6 +80,11 @@ def class_names(data: bytes) -> list[str]:
     return [decode(name) for _, name in re.findall(_CLASS, data)]
 
 
+@lru_cache(maxsize=64)  # A table-driven test is asked about each of its thousands of files.
+def _matches(pattern: bytes, code: bytes) -> tuple[bytes, ...]:
+    return tuple(re.findall(pattern, code))
+
+
 class DeclaredTest(NamedTuple):
     source: SourceFile
     titles: tuple[str, ...]
@@ -117,9 +122,9 @@ class DeclaredTest(NamedTuple):
         """The numbers of its assertions that seem to read a stored snapshot, counted from 1."""
         code = self._code_after_title()
         if self.source.language == "javascript":
-            calls = enumerate(re.findall(_JAVASCRIPT_ASSERTION, code), 1)
+            calls = enumerate(_matches(_JAVASCRIPT_ASSERTION, code), 1)
             return {number for number, call in calls if b"Inline" not in call}
-        count = len(re.findall(_ASSERTION, code)) - self.inline_assertions
+        count = len(_matches(_ASSERTION, code)) - self.inline_assertions
         return set(range(1, count + 1))
 
     @property
@@ -136,12 +141,12 @@ class DeclaredTest(NamedTuple):
     @property
     def inline_assertions(self) -> int:
         pattern = _INLINE_ASSERTION.get(self.source.language or "")
-        return len(re.findall(pattern, self._code_after_title())) if pattern else 0
+        return len(_matches(pattern, self._code_after_title())) if pattern else 0
 
     @property
     def helpers(self) -> set[bytes]:
         """The calls that may assert for it: whole statements, and matchers of the project's own."""
-        return set(re.findall(_HELPER, self._code_after_title()))
+        return set(_matches(_HELPER, self._code_after_title()))
 
     def _code_after_title(self) -> bytes:
         opening = _OPENING.get(self.source.language, rb"\{|=>")

@@ -76,10 +76,12 @@ def test_the_printed_command_writes_the_page_with_no_config(history, tmp_path):
     assert "1 of 12 values: testdata/p3.golden" in said
     assert "\x1b" not in said
     command = next(line for line in said.splitlines() if history.ids["free"][:12] + ".html" in line)
-    assert "Open in a browser" in repo.run("sh", "-c", command, cwd="own", code=1).stdout
+    assert "Open in a browser" in repo.run("sh", "-c", command, cwd="own").stdout
     page = repo.read(f"own/{command.split()[-1]}")
     assert "x.dat" in page
     assert "golden-hooks approve" not in page
+    report = repo.cli("backtest", "--show", history.ids["merge"]).stdout
+    assert "snapshot 'adds 1' was rewritten" in report
 
 
 def test_a_shallow_clone_is_judged_as_far_as_it_goes(history, tmp_path):
@@ -110,6 +112,8 @@ def test_bad_requests_name_their_cause(repo):
     assert "--show" in repo.refuses("backtest", "--format", "html")
     repo.commit(files={"a": ""})
     assert "matches no file" in repo.refuses("backtest", "--guard", "typo/")
+    repo.write(".golden/config.toml", '[guard]\npaths = ["typo/"]\n')
+    assert "matches no file" in repo.refuses("backtest")
 
 
 def test_a_patched_listing_is_the_one_that_git_gives(repo):
