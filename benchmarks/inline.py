@@ -53,17 +53,25 @@ def inline(scratch: Path) -> Iterator[Row]:
     cases.append(("the `.py` file with all its tests in one class", [IN_A_CLASS], 100_000, 100))
     for number in (100, 1_000):
         suffixes = (list(TESTS) * number)[:number]
-        cases.append((f"{number:,} changed test files of 10 kB", suffixes, 10_000, None))
+        cases.append(
+            (
+                f"{number:,} changed test files of 10 kB",
+                suffixes,
+                10_000,
+                3 if number > 100 else None,
+            )
+        )
     for at, (work, suffixes, size, target) in enumerate(cases):
+        is_single = len(suffixes) == 1
         off, on = measure(
             *(
                 staged_edits(scratch / f"inline{at}{it}", suffixes, size, inline=it)
                 for it in (False, True)
             ),
-            rounds=9 if target else 3,
+            rounds=9 if is_single else 3,
         )
         added = on.seconds - off.seconds
-        value, unit = (round(added * 1000), " ms") if target else (added, " s")
+        value, unit = (round(added * 1000), " ms") if is_single else (added, " s")
         yield Row(f"{work}: {on}", f"without `inline`: {off}", value, target, unit)
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING, NamedTuple
 
-from golden_hooks.common import layout
+from golden_hooks.common import layout, system
 from golden_hooks.expectations import table
 from golden_hooks.expectations.inline import table as inline_table
 from golden_hooks.expectations.model import Expectation, ReaderFailure, UnreadableFile
@@ -24,8 +24,15 @@ from golden_hooks.guard.pairing import Unpaired
 from golden_hooks.guard.renames import OldValues, is_distinctive
 from golden_hooks.guard.scope import Guard
 
+if TYPE_CHECKING:
+    from golden_hooks.expectations.inline.workers import Batch
+
 _KEPT_BYTES = 16 * 1024 * 1024
 _WORTH_PRELOADING = 200
+_PARSED_ALONE = 500_000
+"""The bytes of tests that take about as long to parse as other processes take to start."""
+_BATCH_BYTES = 200_000
+_MOST_WORKERS = 8
 
 
 class FileVersion(NamedTuple):
@@ -52,6 +59,9 @@ class FileContent(NamedTuple):
     reader_failed: bool = False
 
 
+_Files = list[tuple[FileVersion, bytes]]
+
+
 class ValueStore:
     """Reads and parses files, and keeps the most recently used ones in memory."""
 
@@ -75,7 +85,7 @@ class ValueStore:
                 PLAIN_MODE,
                 file,
                 self,
-                expectation._replace(value=b""),
+                Expectation(name, b"", *expectation[2:]),
             )
             for name, expectation in found.items()
         ]
@@ -127,6 +137,49 @@ class ValueStore:
                         self._size += len(data)
                 yield path
 
+    def parsing_ahead(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
+        """Yield the same files. If many have inline snapshots, all cores parse them."""
+        pairs, size = iter(pairs), 0
+        for pair in pairs:
+            size += sum(len(data) for _, data in self._unparsed(pair))
+            yield pair
+            if size > _PARSED_ALONE and system.cpu_count() > 1:
+                break
+        else:
+            return
+        from golden_hooks.expectations.inline.workers import read_batches
+
+        count = min(system.cpu_count(), _MOST_WORKERS)
+        for (batch, files), answers in read_batches(self._batches(pairs), count):
+            for (file, data), found in zip(files, answers, strict=False):
+                if found is not None and file.entry in self._recent:
+                    self._recent[file.entry][1][file] = _by_name(data, found)
+            yield from batch
+
+    def _batches(self, pairs: Iterator[Pair]) -> Iterator[tuple[tuple[list[Pair], _Files], Batch]]:
+        """Both sides of a file stay in one batch, because they share most of the work."""
+        for first in pairs:
+            batch, files, size = [], [], 0
+            for pair in chain([first], pairs):
+                batch.append(pair)
+                files += self._unparsed(pair)
+                size += sum(len(self.data(side.file.entry)) for side in pair if side)
+                if size > _BATCH_BYTES:
+                    break
+            yield (batch, files), [(file.path, data, file.readers) for file, data in files]
+
+    def _unparsed(self, pair: Pair) -> _Files:
+        """The versions of a test that may hold inline snapshots, and have not been read."""
+        files = (
+            side.file for side in pair if side and side.file.inline and side.file.entry.is_file
+        )
+        return [
+            (file, data)
+            for file in files
+            if inline_table.has_trigger(file.path, data := self.data(file.entry), file.readers)
+            and file not in self._recent[file.entry][1]
+        ]
+
     def same_content(self, one: Entry, other: Entry) -> bool:
         """Whether two files differ only in that one is an LFS pointer to the other."""
         if one.mode != other.mode or not one.is_file:
@@ -159,6 +212,10 @@ def parse_file(file: FileVersion, data: bytes) -> FileContent:
             found = table.stored_expectations(path, data) if readable else None
     except UnreadableFile as error:
         return FileContent(data, None, str(error), isinstance(error, ReaderFailure))
+    return _by_name(data, found)
+
+
+def _by_name(data: bytes, found: list[Expectation] | None) -> FileContent:
     return FileContent(data, None if found is None else {one.name: one for one in found})
 
 
@@ -185,14 +242,17 @@ def read_sides(
     before: dict[Address, Value] = {}
     after: dict[Address, Value] = {}
     files: dict[str, Pair] = {}
-    for path in store.preloading(
-        {path: change.paths[path] for path in paths if path not in unread}
-    ):
+
+    def versions(path: str) -> Pair:
         old, new = (
             entry and store.whole(FileVersion.under(guard, path, entry))
             for entry in change.paths[path]
         )
         files[path] = old, new
+        return old, new
+
+    loaded = store.preloading({path: change.paths[path] for path in paths if path not in unread})
+    for old, new in store.parsing_ahead(map(versions, loaded)):
         old_values, new_values = _values_of(old, new)
         before.update((value.address, value) for value in old_values)
         after.update((value.address, value) for value in new_values)
@@ -296,8 +356,10 @@ def _without_quiet_steps(old: list[Value], new: list[Value]) -> tuple[list[Value
     for a step that was edited too. See `Expectation.outcome`.
     """
     both = [*old, *new]
+    if not any(map(_outcome, both)):
+        return old, new
     failing = [{(v.address, v.id) for v in side if _outcome(v) == "unusual"} for side in (old, new)]
-    if failing[0] != failing[1] or not any(map(_outcome, both)):
+    if failing[0] != failing[1]:
         return old, new
     with_output = {value.test for value in both if _outcome(value) != "usual"}
     return [v for v in old if v.test in with_output], [v for v in new if v.test in with_output]

@@ -96,6 +96,7 @@ def _check_mixed(scratch, outcome, kind, paths, seed):
         return
     errors = _errors_after(scratch, outputs)
     refused = {error["path"] for error in errors if _is_rewrite(error, shows_word=True)}
+    refused &= outputs.keys()
     alarms = {error["path"]: error for error in _errors_after(scratch, inputs)}
     outcome.mixed[kind.name] = MixedOutcome(len(outputs), len(refused), len(inputs), len(alarms))
     if len(refused) < _SHARE_REFUSED * len(outputs):

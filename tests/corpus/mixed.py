@@ -18,6 +18,8 @@ class Kind(NamedTuple):
     """A word that some file of the repository must hold."""
     sign: bytes = b""
     """What the file must hold."""
+    quoted: bytes = rb"(?!)"
+    """Text that only looks like a test."""
 
 
 _SWIFT_TEXT = rb' \{\n *#*"""\n *(?=[^\s"])'
@@ -44,18 +46,21 @@ KINDS = (
         rb"""(?:"{3}\n?|"|(?=\w))""",
         rb"^[ \t]*\w*[a-z_][sS]elfie\(",
     ),
-    Kind("Selfie's .ss", r"\.ss$", "^╔═ .* ═╗\n(?=[^╔])".encode(), rb"(?!)"),
+    Kind(
+        "Selfie's .ss", r"\.ss$", "^╔═ .* ═╗\n(?=[^╔])".encode(), rb"(?!)", sign=r"\A╔═ ".encode()
+    ),
     Kind(
         "mneme",
         r"\.exs$",
-        rb"^ *auto_assert (?=(?:(?!auto_assert).+\n)*?.*<-)",
+        rb'^ *auto_assert (?="""|(?:(?!auto_assert).+\n)*?.*<-)',
         rb"^ *auto_assert .* <-\s+",
+        quoted=rb'"""\n(?:.*\n)*? *"""',
     ),
     Kind(
         "Deno",
         r"[._]test\.[jt]s$",
         rb"^  assertInlineSnapshot\((?:\n.*,\n *|.*, )`",
-        rb"^  assertInlineSnapshot\(\s*(?=\w)",
+        rb"^  assertInlineSnapshot\(\s*(?=\w+,)",
     ),
     Kind(
         "FileCheck",
@@ -67,7 +72,7 @@ KINDS = (
     Kind(
         "doctest",
         r"\.py$",
-        rb"^( *)>>> (?!.*SKIP).*\n\1(?=[^\s>.\"'])",
+        rb"^(?P<margin> *)>>> (?!.*SKIP).*\n(?P=margin)(?=[^\s>.\"'])",
         rb"^ *>>> ",
         "-m doctest|--doctest|import doctest|DocTestSuite",
     ),
@@ -79,7 +84,12 @@ def edits(kind, data):
     """The possible edits of a file's outputs, and those of its inputs."""
     if not re.search(kind.sign, data):
         return [], []
+    searches = (b"(?P<found>%s)|%s" % (it, kind.quoted) for it in (kind.output, kind.input))
     return tuple(
-        [Edit(it.end(), it.end()) for it in re.finditer(pattern, data, re.MULTILINE)]
-        for pattern in (kind.output, kind.input)
+        [
+            Edit(it.end(), it.end())
+            for it in re.finditer(search, data, re.MULTILINE)
+            if it["found"] is not None
+        ]
+        for search in searches
     )

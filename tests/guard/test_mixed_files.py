@@ -3,7 +3,8 @@
 import pytest
 
 from golden_hooks.common.errors import ConfigError
-from golden_hooks.expectations.inline import patterns
+from golden_hooks.expectations.inline import patterns, workers
+from golden_hooks.guard import values
 from tests.expectations.inline import mixed
 from tests.guard.project import CONFIG, started
 
@@ -121,3 +122,17 @@ def test_a_section_that_cannot_work_is_an_error(project, monkeypatch, setting, m
     monkeypatch.setattr(patterns, "SECONDS", 0.05)
     with pytest.raises(ConfigError, match=message):
         errors(project, {CONFIG: _CASES + setting, "slow.case": "a" * 100 + "-1"})
+
+
+@pytest.mark.parametrize("start", [workers._START, "raise SystemExit"], ids=["working", "dead"])
+def test_other_processes_give_the_same_verdict(project, monkeypatch, start):
+    files = edited(("119", "120")) | {"a.ml": "[%expect {| 119"}
+    alone = errors(project, files)
+    for name in ("_PARSED_ALONE", "_BATCH_BYTES"):
+        monkeypatch.setattr(values, name, 300)
+    monkeypatch.setattr(values.system, "cpu_count", lambda: 2)
+    monkeypatch.setattr(workers, "_START", start)
+    parsed_here, parse = [], values.parse_file
+    monkeypatch.setattr(values, "parse_file", lambda *it: parsed_here.append(it) or parse(*it))
+    assert [found.id for found in errors(project, files)] == [found.id for found in alone]
+    assert (len(parsed_here) < len(files)) == (start != "raise SystemExit")
