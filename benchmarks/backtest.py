@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import SCRIPTS, Job, Row, measure
-from benchmarks.repositories import write
+from benchmarks.repositories import git, write
 from golden_hooks.common import layout
 
 COMMITS = 200
@@ -22,15 +22,18 @@ TARGET = 10
 
 
 def rows(source: Path, pathspec: str, scratch: Path) -> Iterator[Row]:
-    subprocess.run(("git", "clone", "--quiet", "--shared", source, scratch), check=True)
+    git(scratch, "clone", "--quiet", "--shared", "--no-checkout", str(source), ".")
+    git(scratch, "read-tree", "HEAD")
+    # A file that the clone lacks does no harm, unless `backtest` needs it and then fails.
+    subprocess.run(("git", "checkout-index", "--all"), cwd=scratch, check=False)
     log = ("git", "log", "-p", "--first-parent", f"HEAD~{COMMITS}..HEAD", "--", pathspec)
     backtest = (SCRIPTS / "golden-hooks", "backtest", "-n", str(COMMITS))
     for case, config in (("with no config", None), ("with an empty `[guard]`", "[guard]\n")):
         if config:
             write(scratch / layout.CONFIG, config)
-        git, ours = measure(Job(log, scratch), Job(backtest, scratch), rounds=5)
+        theirs, ours = measure(Job(log, scratch), Job(backtest, scratch), rounds=5)
         work = f"`backtest` of {COMMITS} commits {case}: {ours}"
-        yield Row(work, f"`git log -p`: {git}", ours.seconds / git.seconds, TARGET)
+        yield Row(work, f"`git log -p`: {theirs}", ours.seconds / theirs.seconds, TARGET)
 
 
 def main() -> int:
