@@ -67,7 +67,7 @@ KINDS = (
         r"^tests?/",
         rb"^[ \t]*(?://|#|;) ?CHECK[A-Z-]*: ",
         rb"^[ \t]*(?=[%\w])(?!.*[A-Z]:)",
-        sign=rb"RUN:.*(?i:filecheck)",
+        sign=b"RUN:",
     ),
     Kind(
         "doctest",

@@ -83,6 +83,7 @@ def test_an_id_stages_or_restores_only_its_value(project):
         ("Tests/A.swift", "} expansion", '} diagnostics: {\n "no"\n } expansion', 1),
         ("shop.py", "    >>> bill", "    >>> setup()\n    >>> 1\n    1\n    >>> bill", 0),
         ("a.mlir", "// CHECK: 7", "// CHECK: 7\n// CHECK-NEXT: more", 1),
+        ("a.mlir", "bill\n", "new\n// CHECK: 1\nbill\n", 0),
         ("é.case", "=== tax", "=== new\n--- expect\n1\n\n=== tax", 0),
     ],
 )
@@ -119,9 +120,11 @@ def test_a_config_that_drops_or_changes_a_section_needs_a_marker(project):
     ],
 )
 def test_a_section_that_cannot_work_is_an_error(project, monkeypatch, setting, message):
-    monkeypatch.setattr(patterns, "SECONDS", 0.05)
+    if "slow" in message:
+        monkeypatch.setattr(patterns, "SECONDS", 0.05)
+        project.write("slow.case", "a" * 100_000 + "-1")
     with pytest.raises(ConfigError, match=message):
-        errors(project, {CONFIG: _CASES + setting, "slow.case": "a" * 100 + "-1"})
+        errors(project, {CONFIG: _CASES + setting})
 
 
 @pytest.mark.parametrize("start", [workers._START, "raise SystemExit"], ids=["working", "dead"])

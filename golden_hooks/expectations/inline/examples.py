@@ -12,8 +12,9 @@ from golden_hooks.expectations.inline.cases import Case, title, words
 _PREFIXES = rb"""-check-prefix(?:es)?[= ]["']?([\w,-]++)"""
 _DIRECTIVE = (
     rb"(?<![\w-])(?:(?P<ignored>COM|RUN):.*+|(?P<prefix>%s)"
-    rb"(?:(?P<continues>-NEXT|-SAME|-EMPTY)|-NOT|-DAG|-LABEL|-COUNT-\d++)?(?:\{LITERAL\})?:.*+)"
+    rb"(?:-NEXT|-SAME|-EMPTY|-NOT|-DAG|-LABEL|-COUNT-\d++)?(?:\{LITERAL\})?:.*+)"
 )
+_INPUT_LINE = rb"(?m)^[ \t]*+(?!//|[#;!] |-- |\* )([^\w\n]*+\w.*+)"
 _DOCSTRING_END = rb"\"{3}|'{3}"
 _DOCTEST = re.compile(
     rb"(?m)^[ \t]*+(?:(?:async )?def|class) (?P<owner>\w++)"
@@ -23,29 +24,39 @@ _DOCTEST = re.compile(
 )
 _GO = re.compile(
     rb"(?m)^func (?:(?P<example>Example\w*+)\(\))?"
-    rb"|(?P<comment>//\s*+(?://\s*+)*+(?i:(?:unordered )?output:).*+(?:\n[ \t]*+//.*+)*+"
-    rb"|/\*\s*+(?i:(?:unordered )?output:)(?:[^*]++|\*(?!/))*+\*/)(?P<last>\s*+\})?"
+    rb"|(?P<comment>//[ \t]*+(?i:(?:unordered )?output:).*+(?:\n[ \t]*+//.*+)*+"
+    rb"|/\*\s*+(?i:(?:unordered )?output:)(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)(?P<last>\s*+\})?"
 )
 
 
 def filecheck(data: bytes) -> Iterator[Case]:
-    """A case for each directive, with the `-NEXT` and `-SAME` lines directly below it."""
+    """A case for each run of lines that hold directives of one prefix.
+
+    It is named by the last line of input before it.
+    """
     named = {name for names in re.findall(_PREFIXES, data) for name in names.split(b",") if name}
-    prefixes = b"|".join(map(re.escape, sorted({b"CHECK", *named}, key=len, reverse=True)))
+    # lit's substitutions may hide the option, so a prefix such as `CHECK-ARM` always counts.
+    prefixes = b"|".join([*map(re.escape, sorted(named, key=len, reverse=True)), rb"CHECK[\w-]*?"])
     blocks: list[list[re.Match[bytes]]] = []
     for line in re.finditer(_DIRECTIVE % prefixes, data):
         if line["ignored"]:
             continue
-        above = blocks[-1][-1] if blocks and line["continues"] else None
+        above = blocks[-1][-1] if blocks else None
         is_same = above and above["prefix"] == line["prefix"]
-        if above and is_same and data.count(b"\n", above.end(), line.start()) == 1:
+        # Only a comment sign may stand between them, because input is no part of the value.
+        if above and is_same and re.fullmatch(rb"\n[^\w\n]*+", data[above.end() : line.start()]):
             blocks[-1].append(line)
         else:
             blocks.append([line])
     is_strict = b"strict-whitespace" in data
+    subject, done = "", 0
     for block in blocks:
         value = b"\n".join(line[0] if is_strict else b" ".join(line[0].split()) for line in block)
-        yield Case(decode(block[0]["prefix"]), value, (block[0].start(), block[-1].end()))
+        start, end = block[0].start(), block[-1].end()
+        inputs = re.findall(_INPUT_LINE, data[done:start])
+        subject, done = words(inputs[-1]) if inputs else subject, end
+        name = f"{decode(block[0]['prefix'])} {title(subject)}".strip()
+        yield Case(name, value, (start, end), subject or "top")
 
 
 def doctest(data: bytes) -> Iterator[Case]:

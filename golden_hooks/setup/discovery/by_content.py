@@ -42,7 +42,7 @@ def _go_glob(path: str) -> str | None:
     return "*_test.go" if path.endswith("_test.go") else None
 
 
-_FILECHECK = _Kind("filecheck", "FileCheck's directives", _lit_glob, r"RUN:.*(?i:filecheck)")
+_FILECHECK = _Kind("filecheck", "FileCheck's directives", _lit_glob, "RUN:")
 _DOCTEST = _Kind("doctest", "doctest's examples", _doctest_glob)
 _GO_EXAMPLES = _Kind("go-example", "Go's examples", _go_glob)
 

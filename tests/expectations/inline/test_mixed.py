@@ -122,10 +122,10 @@ end
 def test_filecheck():
     text = (
         "; RUN: FileCheck --check-prefixes=A,B-X\n; A:  a   b\n; A-NEXT: c\nx\n; A-NEXT: d\n"
-        "; COM: A: off\n; OTHER: e\ny ; B-X-NOT: f\n"
+        "; COM: A: off\n; OTHER: e\ny ; B-X-NOT: f\n; CHECK-ARM-NEXT: g\n"
     )
-    expected = {"A 1": "A: a b\nA-NEXT: c", "A 2": "A-NEXT: d", "B-X 1": "B-X-NOT: f"}
-    assert section("filecheck", text) == expected
+    expected = {"A 1": "A: a b\nA-NEXT: c", "A x 1": "A-NEXT: d", "B-X y ; 1": "B-X-NOT: f"}
+    assert section("filecheck", text) == expected | {"CHECK-ARM y ; 1": "CHECK-ARM-NEXT: g"}
 
 
 def test_doctest():
