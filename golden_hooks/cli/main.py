@@ -13,45 +13,52 @@ from collections.abc import Sequence
 from golden_hooks import __version__
 from golden_hooks.common.errors import UsageError
 
-COMMANDS = {
-    "verify": "judge a change: baselines, update markers and ledgers",
-    "freeze": "store the output of a command, or a file, as a baseline",
-    "check": "compare baselines with today's output, or update them",
-    "amend": "change the command, inputs, masks or tolerance of a baseline",
-    "list": "list the baselines",
-    "oracle": "take expected output from an independent implementation",
-    "approve": "declare a rewrite, with its reason",
-    "restore": "take a rewrite back",
-    "review": "walk through pending rewrites: accept, restore or skip each",
-    "diff": "print pending rewrites",
-    "log": "tell who changed a baseline, when and why",
-    "prune": "remove the markers that the default branch already holds",
-    "backtest": "tell which of the last commits would have needed a marker",
-    "init": "protect this repository: config, hook and CI job",
-    "doctor": "say whether the guard is really on",
-    "uninstall": "take out what init added",
-    "compare": "replay a corpus against a reference and a candidate",
-    "gate": "pass a story only with proof of what a user sees",
-    "rewind": "record a failure, prove the fix, recall it when the failure returns",
-    "hook": "what the git hooks run",
+_GROUPS = {
+    "every day": {
+        "verify": "pass or refuse a change, as the hook and CI do",
+        "diff": "print the rewritten snapshots in full; it never fails",
+        "review": "ask about each rewrite in turn: accept, restore or skip",
+        "approve": "accept rewrites by id or by name, with a reason",
+        "restore": "take rewrites back",
+        "log": "tell who changed a snapshot, when and why",
+    },
+    "setting up": {
+        "backtest": "tell which of the last commits would have needed a marker",
+        "init": "protect this repository: config, hook and CI job",
+        "doctor": "say whether the guard is really on",
+        "prune": "remove the markers that the default branch already holds",
+        "uninstall": "take out what init added",
+        "hook": "what the git hooks run",
+    },
+    "pinning a command": {
+        "freeze": "store the output of a command, or a file, as a baseline",
+        "check": "run the baselines and compare their output, or update it",
+        "amend": "change the command, inputs, masks or tolerance of a baseline",
+        "list": "list the baselines",
+        "oracle": "take expected output from an independent implementation",
+    },
+    "backing a change with evidence": {
+        "compare": "replay a corpus against a reference and a candidate",
+        "gate": "pass a story only with proof of what a user sees",
+        "rewind": "record a failure, prove the fix, recall it when the failure returns",
+    },
 }
+COMMANDS = [command for group in _GROUPS.values() for command in group]
 _OTHER_TOOLS_WORDS = {"update": "check --update", "accept": "approve", "install": "init"}
 _OVERVIEW = """\
 usage: golden-hooks COMMAND [OPTIONS]
 
-Refuse undeclared rewrites of golden files.
+Refuse rewrites of snapshots and golden files that nobody has approved.
 
-commands:
 {commands}
-
 options:
   --canary   plant faults in a scratch repository and see each one caught
   --version  print the version
   --help     show this text; after a command, show that command's options
 
 example:
-  golden-hooks freeze report --cmd 'python report.py'
-  golden-hooks verify
+  golden-hooks init --suggested
+  golden-hooks review
 
 exit codes: 0 fine, 1 a finding of severity error, 2 could not judge"""
 
@@ -73,6 +80,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     return guarded("golden-hooks", lambda: _dispatch(words))
 
 
+def _listed(job: str) -> str:
+    return f"{job}:\n" + "".join(f"  {name:9}  {what}\n" for name, what in _GROUPS[job].items())
+
+
 def _dispatch(argv: Sequence[str]) -> int:
     from golden_hooks.cli.console import say
     from golden_hooks.cli.dispatch import Dispatcher
@@ -81,8 +92,7 @@ def _dispatch(argv: Sequence[str]) -> int:
         raise UsageError("no command given", "see golden-hooks --help")
     name, *rest = argv
     if name in ("-h", "--help", "help"):
-        rows = "\n".join(f"  {command:9}  {summary}" for command, summary in COMMANDS.items())
-        say(_OVERVIEW.format(commands=rows), lines=True)
+        say(_OVERVIEW.format(commands="\n".join(map(_listed, _GROUPS))), lines=True)
         return 0
     if name == "--version":
         say(f"golden-hooks {__version__}")

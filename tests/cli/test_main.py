@@ -15,7 +15,9 @@ from tests.support import GOLDEN_HOOKS, PROJECT, Folder
 
 @pytest.mark.parametrize("command", [*COMMANDS, "--canary", "--help"])
 def test_help_has_an_example(folder, command):
-    assert "\nexample:\n  " in folder.cli(command, "--help").stdout
+    # From a cold start, so that each command is seen to import all that it needs.
+    said = folder.cli(command, "--help", env={"GOLDEN_HOOKS_COLD_START": "1"}).stdout
+    assert "\nexample:\n  " in said
 
 
 def test_version(folder):

@@ -79,7 +79,9 @@ class CheckedRepository:
             is_promotion=bool(base and self.is_promoting),
         )
         return [
-            oracle.Refusal.of(it.path, it.entry, *product.sides(it), it.hint, before, after)
+            oracle.Refusal.of(
+                it.path, it.entry, *product.sides(it), it.hint, before, after
+            )._replace(id=it.id)
             for it in errors
         ]
 
@@ -192,9 +194,10 @@ class CheckedRepository:
             self.message += "\n\n" + "\n".join(f"{TRAILER}{path}: {reason}" for path in paths)
             return
         self.note("approve", _labels(refusals))
-        code, printed = product.run(self.clone, "approve", *paths, "--reason", reason)
+        names = [it.id for it in refusals] if self.seed // 2 % 2 else paths
+        code, printed = product.run(self.clone, "approve", *names, "--reason", reason)
         if code:
-            raise End("NOT LIFTED", f"approve {' '.join(paths)}: {printed}")
+            raise End("NOT LIFTED", f"approve {' '.join(names)}: {printed}")
 
     # Refusals of honest work
 

@@ -97,6 +97,7 @@ class Refusal(NamedTuple):
     new: str
     hint: str | None
     names: frozenset[Name]
+    id: str = ""
 
     @classmethod
     def of(cls, path, entry, old, new, hint, starts, result):
