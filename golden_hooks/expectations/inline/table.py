@@ -3,8 +3,6 @@
 Every hook run imports this module, so a reader is imported only when a file has a trigger word.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
@@ -160,7 +158,7 @@ def _holds(triggers: Sequence[bytes], data: bytes) -> bool:
     return any(re.search(word, data) for word in triggers)
 
 
-def _reader(section: Section) -> Callable[[bytes], Iterable[Case]]:
+def _reader(section: Section) -> "Callable[[bytes], Iterable[Case]]":
     if section.pattern:
         from golden_hooks.expectations.inline.patterns import Pattern
 
