@@ -77,6 +77,8 @@ def add_up(old: Value, new: Value | None, steps: Sequence[Step]) -> bool:
     net = edit_between(old, new) if edits else None
     if net is None or net.sum != sum_of_steps(steps):
         return False
+    if new and edits[1:] and _repeats_unseen(hunks_between(old, new) or (), edits):
+        return False
     recorded = {hunk for edit in edits for hunk in edit.hunks}
     if new is None or recorded.issuperset(net.hunks):
         return True
@@ -110,6 +112,22 @@ def _fit_one_place(old: Value, hunks: Sequence[ContextHunk]) -> bool:
         if adds_lines and all(pair in in_text for pair in pairwise(hunk.new)):
             return False
     return True
+
+
+def _repeats_unseen(hunks: Sequence[ContextHunk], edits: Sequence[Edit]) -> bool:
+    """Whether one edit is made in several places that no single approval showed together.
+
+    Two people, or two links, may approve the same edit of one row. Their sums then add up to
+    editing two such rows.
+    """
+    places: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for hunk in hunks:
+        places[hunk.sum][hunk.hash] += 1
+    shown = [Counter(edit.hunks) for edit in edits]
+    return any(
+        made.total() > 1 and all(made - own for own in shown)
+        for made in places.values()
+    )
 
 
 def _cancel_out(hunks: Sequence[ContextHunk]) -> bool:

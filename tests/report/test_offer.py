@@ -191,3 +191,22 @@ def test_verify_offers_the_marker_in_any_ci_and_links_to_gitlabs_editor(tmp_path
     assert "?file_name=" in link and "&content=" in link
     assert refused_with(project, followed(link)) == []
     assert json.loads(project.read(".git/report.json"))
+
+
+def test_an_edit_that_two_markers_approve_counts_once(tmp_path):
+    def users(*roles, first="line 1"):
+        rows = (f"user {n}\n{{\nrole: {role}\n}}\nend {n}\n" for n, role in enumerate(roles))
+        return {"a.golden": f"{first}\n{numbered('a', 5)}" + numbered("b", 5).join(rows)}
+
+    project = started(tmp_path, users("guest", "other"))
+    links = []
+    for files in (users("admin", "other"), {"code": "2"}, users("admin", "other", first="new")):
+        project.commit("work", files)
+        offer = offered(project).offer
+        links.append(followed(offer.link(offer.ids)))
+    approved_on_main(project, users("guest", "guest"))
+    project.git("rebase", "main")
+    # The second link repeats the first. The third holds its edit, and one more.
+    for link, first in zip(links[1:], ("line 1", "new"), strict=True):
+        smuggled = users("admin", "admin", first=first)
+        assert refused_with(project, links[0] | link | smuggled) == ["a.golden"]
