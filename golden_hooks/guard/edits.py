@@ -124,10 +124,7 @@ def _repeats_unseen(hunks: Sequence[ContextHunk], edits: Sequence[Edit]) -> bool
     for hunk in hunks:
         places[hunk.sum][hunk.hash] += 1
     shown = [Counter(edit.hunks) for edit in edits]
-    return any(
-        made.total() > 1 and all(made - own for own in shown)
-        for made in places.values()
-    )
+    return any(made.total() > 1 and all(made - own for own in shown) for made in places.values())
 
 
 def _cancel_out(hunks: Sequence[ContextHunk]) -> bool:
