@@ -26,6 +26,7 @@ WORKFLOW = ".github/workflows/golden-hooks-approve.yml"
         (f"/Golden  approve `{A}`, {B.upper()}: 21% now\r\n", [A, B], "21% now"),
         (f"/golden approve {A}\r\n{B}\r\n\r\ntwo\r\nlines\r\n\r\n-- \r\nAda", [A, B], "two\nlines"),
         (f"/golden approve {A} added VAT\n> /golden approve {B} no", [A], "added VAT"),
+        (f"/golden approve [{A}] and `[{B}]` VAT and tax", [A, B], "VAT and tax"),
         (f"/golden approve {A} 20260101 is the new date", [A], "20260101 is the new date"),
     ],
 )
@@ -41,6 +42,10 @@ def test_a_command_is_read_as_people_type_it(comment, ids, reason):
         (f"approve {A}", "a reason must"),
         (f"approve {A} WHY IT CHANGED", "a reason must"),
         (f"approve {A}\n> a quotation", "a reason must"),
+        (f"approve {A} and {B}", "a reason must"),
+        (f"approve {A}\n\n{B} is wrong, please fix it", "may be an id to approve"),
+        (f"approve {A}\n{B}: not this one", "may be an id to approve"),
+        (f"approve {A} VAT\n/golden approve {B} a new name", "takes one command"),
         (f"approve {A} {B[:-1]} why", "is not an id"),
         (f"approve {A} --base origin/main --reason why", "no options"),
     ],
