@@ -143,6 +143,12 @@ def recorded_parents(repo: Repository, commit: str) -> tuple[str, ...]:
     return tuple(line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent "))
 
 
+def merged_head(repo: Repository, base: str | None, merge: str) -> str | None:
+    """If a commit merges one branch into `base`, as CI's trial merge does, that branch's tip."""
+    parents = recorded_parents(repo, merge)
+    return parents[1] if len(parents) == 2 and parents[0] == base else None
+
+
 def find_merge_base(repo: Repository, one: str, *others: str) -> str | None:
     """The newest commit that `one` shares with any of the others."""
     found = repo.attempt("merge-base", one, *others)

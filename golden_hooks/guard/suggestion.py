@@ -102,8 +102,8 @@ def _revision_options(change: Change) -> list[str]:
         return ["--base", change.base_ref]
     # This is CI's checkout. In a fork the base's name means another branch, so name a commit that
     # every clone of the branch has. If CI judged a trial merge, that is its merge base.
-    first, *others = history.recorded_parents(repo, after) or (before,)
-    fork = history.find_merge_base(repo, before, others[0]) if others and first == before else None
+    head = history.merged_head(repo, before, after)
+    fork = head and history.find_merge_base(repo, before, head)
     return ["--base", (fork or before)[:12]]
 
 

@@ -73,11 +73,9 @@ def marker_form(change: Change, refusals: Sequence[Finding], options: Options) -
 def unmerged(change: Change) -> Change:
     """If a range is the merge of a branch into its base, what that branch did; else the range."""
     repo, tip = change.repo, change.before.commit
-    parents = history.recorded_parents(repo, str(change.after.commit))
-    if len(parents) != 2 or parents[0] != tip:
+    if not (head := history.merged_head(repo, tip, str(change.after.commit))):
         return change
-    fork = history.merge_base(repo, parents[0], parents[1])
-    return commit_change(repo, fork, parents[1], change.base_ref, tip)
+    return commit_change(repo, history.merge_base(repo, str(tip), head), head, change.base_ref, tip)
 
 
 def _is_same_in_merge(
