@@ -48,5 +48,6 @@ def _deletion(name: str) -> Finding:
         "main-line-deleted",
         "",
         f"the push deletes {name}, which is a main line",
-        hint="Take it out of `main_lines` first, or have it deleted on the server itself.",
+        hint="Have it deleted on the server itself. "
+        "Unless it is the default branch, you can also take it out of `main_lines` first.",
     )

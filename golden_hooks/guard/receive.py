@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from golden_hooks.common.errors import GitError, UsageError
+from golden_hooks.common.text import shell_word
 from golden_hooks.config import snapshot_config
 from golden_hooks.git.branches.base import left_last
 from golden_hooks.git.branches.main_lines import is_listed
@@ -83,8 +84,10 @@ class ServedLines:
             return (*config.main_lines, *filter(None, [config.default_branch]))
         if not repo.branches.listed:
             return ("**",)  # A forge makes the first branch that is pushed the default one.
+        branches = [branch.ref for branch in repo.branches.listed if branch.ref.startswith(HEADS)]
+        wanted = shell_word(branches[0]) if len(branches) == 1 else f"{HEADS}BRANCH"
         raise GitError(
             f"the server's HEAD names {self._default}, which does not exist, "
             "so its main lines are not known",
-            "on the server, name the default branch: git symbolic-ref HEAD refs/heads/main",
+            f"on the server, name the default branch: git symbolic-ref HEAD {wanted}",
         )

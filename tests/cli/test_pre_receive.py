@@ -101,9 +101,10 @@ def test_the_markers_that_a_push_pruned_still_count(work):
 
 
 def test_a_server_that_cannot_tell_its_main_lines_says_so(work):
-    work.server.git("symbolic-ref", "HEAD", "refs/heads/master")
+    work.server.git("branch", "--move", "main", "trunk")
+    work.server.git("symbolic-ref", "HEAD", "refs/heads/main")
     work.commit()
-    assert "git symbolic-ref HEAD refs/heads/main" in work.refused("main")
+    assert "git symbolic-ref HEAD refs/heads/trunk" in work.refused("main:trunk")
     assert "no ref update" in work.server.refuses("hook", "pre-receive")
     assert "not a ref update" in work.server.refuses("hook", "pre-receive", stdin="-a -b main\n")
 
