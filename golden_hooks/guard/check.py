@@ -12,7 +12,7 @@ from golden_hooks.guard.additions import new_expectations, read_additions
 from golden_hooks.guard.approve.again import earlier_approvals
 from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
-from golden_hooks.guard.marker import NewerMarker, UnfinishedMarker
+from golden_hooks.guard.marker import NewerMarker, RepeatedMarker, UnfinishedMarker
 from golden_hooks.guard.model import Result
 from golden_hooks.guard.new_files import unfit_files
 from golden_hooks.guard.rename_notices import rename_notices
@@ -79,9 +79,11 @@ def offer_trailer(judge: Judge, findings: list[Finding]) -> list[Finding]:
 
 def _marker_warnings(markers: AddedMarkers) -> Iterator[Finding]:
     for path, fault in markers.faults.items():
-        hint = "Delete it, and let `approve` write a new one."
+        hint = "Delete it, and approve the change again. Keep the new marker's name as it is."
         if isinstance(fault, NewerMarker):
             hint = "Upgrade golden-hooks here."
+        elif isinstance(fault, RepeatedMarker):
+            hint = "Delete it: one copy is enough."
         elif isinstance(fault, UnfinishedMarker):
             hint = "Edit it, and leave only your reason above its dividing line."
         yield Finding.of(

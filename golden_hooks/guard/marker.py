@@ -37,6 +37,10 @@ class UnfinishedMarker(InvalidMarker):
     """Its reason has yet to be typed."""
 
 
+class RepeatedMarker(InvalidMarker):
+    """The same change adds it under another name too."""
+
+
 class Marker(NamedTuple):
     seal: str
     """A digest of the parsed content. It identifies the marker, and ends its file's name."""
@@ -65,6 +69,11 @@ def is_typed_marker(path: str) -> bool:
     Gitea 1.25 takes the name in a link for a folder, and asks for the name of a file in it.
     """
     return layout.in_updates(path) and _name_of(path).endswith(marker_v3.SUFFIX)
+
+
+def is_misnamed_marker(path: str) -> bool:
+    """Whether a file that is not read as a marker has a seal in its name, as `….marker.txt` has."""
+    return not is_marker_path(path) and re.search(r"-[0-9a-f]{12}\b", path) is not None
 
 
 def seal_in(path: str) -> str:
@@ -119,7 +128,9 @@ def parse_marker(path: str, data: bytes) -> Marker:
         seals = [seal_of(document)]
         marker = Marker(seals[0], approval, [_parse_step(change, approval) for change in changes])
     if seal_in(path) not in seals:
-        raise InvalidMarker("it was edited: its content does not match the digest in its name")
+        raise InvalidMarker(
+            "it was edited or renamed: its content does not match the digest that ends its name"
+        )
     if is_typed:
         _require_typed_reason(typed)
     return marker

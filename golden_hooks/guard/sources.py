@@ -22,7 +22,15 @@ from golden_hooks.git.repository import UNSHALLOW, Repository
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.git.trees import Trees
 from golden_hooks.guard import edits
-from golden_hooks.guard.marker import InvalidMarker, Marker, is_marker_path, parse_marker, seal_in
+from golden_hooks.guard.marker import (
+    InvalidMarker,
+    Marker,
+    RepeatedMarker,
+    is_marker_path,
+    is_misnamed_marker,
+    parse_marker,
+    seal_in,
+)
 from golden_hooks.guard.model import Approval
 from golden_hooks.guard.values import FileVersion, ValueStore
 
@@ -115,20 +123,23 @@ def added_markers(
     """The markers that a change adds. Old, edited and recycled ones approve nothing."""
     markers, faults = [], {}
     for path, (old, new) in change.paths.items():
-        if is_marker_path(path) and not old and new and (among is None or path in among):
+        if old or not (new and layout.in_updates(path)) or not (among is None or path in among):
+            continue
+        if is_marker_path(path):
             try:
                 markers.append(_read_marker(change.after, path, new))
             except InvalidMarker as error:
                 faults[path] = error
+        elif is_misnamed_marker(path):
+            faults[path] = InvalidMarker("its name or its folder was changed")
     used = used_seals(change.before, list(filter(may_be_used, markers)))
-    valid = []
+    valid: dict[str, Marker] = {}
     for marker in markers:
         if marker.seal in used:
             faults[marker.approval.source] = InvalidMarker("an earlier change already used it")
-        else:
-            valid.append(marker)
-            used.add(marker.seal)
-    return AddedMarkers(valid, faults)
+        elif (first := valid.setdefault(marker.seal, marker)) is not marker:
+            faults[marker.approval.source] = RepeatedMarker(f"it repeats {first.approval.source}")
+    return AddedMarkers(list(valid.values()), faults)
 
 
 def has_markers(snapshot: Snapshot) -> bool:

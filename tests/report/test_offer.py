@@ -210,3 +210,20 @@ def test_an_edit_that_two_markers_approve_counts_once(tmp_path):
     for link, first in zip(links[1:], ("line 1", "new"), strict=True):
         smuggled = users("admin", "admin", first=first)
         assert refused_with(project, links[0] | link | smuggled) == ["a.golden"]
+
+
+def test_a_marker_under_another_name_is_told_why_it_approves_nothing(tmp_path):
+    project = started(tmp_path, {"a.golden": "119\n"})
+    project.commit("work", {"a.golden": "121\n"})
+    offer = offered(project).offer
+    ((path, text),) = followed(offer.link(offer.ids)).items()
+    causes = {
+        path.replace(".marker", " (1).marker"): "edited or renamed",
+        path.removesuffix(".marker"): "its name or its folder was changed",
+        f"{path}.txt": "its name or its folder was changed",
+        path.replace("-update-", "-vat-"): f"it repeats {path}",
+    }
+    project.commit("approve", dict.fromkeys([path, *causes, ".golden/.updates/.gitkeep"], text))
+    warnings = {f.path: f.message for f in offered(project).findings if f.severity == "warning"}
+    assert warnings.keys() == causes.keys()
+    assert all(cause in warnings[name] for name, cause in causes.items())
