@@ -49,10 +49,22 @@ def test_a_guessed_forge_is_called_a_guess_until_it_is_named(tmp_path):
     assert "GitHub is a guess" in "".join(team.init().advice)
     assert "GitHub is a guess" in team.doctor().notes[-2]
     assert "persist-credentials: false" in team.read(WORKFLOW)
+    team.write(WORKFLOW, f"{team.read(WORKFLOW)}      - run: make\n")
     assert "move .github/workflows/" in "".join(team.init(ci="gitea").advice)
     (team / ".github").rename(team / ".gitea")
     assert "guess" not in "".join(team.doctor().notes)
     assert team.doctor().notes[-1].startswith(f"the gate runs in {GITEA}")
+
+
+@pytest.mark.parametrize("comments_first", [False, True])
+def test_naming_gitea_after_a_guess_gives_both_workflows_the_source(tmp_path, comments_first):
+    team, source = Team.having(tmp_path, {}), Origin("https://git.example/o/golden-hooks", "v3")
+    team.init(source, comment_approvals=comments_first)
+    team.init(source, ci="gitea")
+    team.init(None, comment_approvals=True)
+    assert f"uses: {source.url}@v3\n        with:\n          comment: true" in team.read(WORKFLOW)
+    assert f"uses: {source.url}/approve@v3" in team.read(WORKFLOW.replace(".yml", "-approve.yml"))
+    assert not team.faults("ci-missing") and "guess" not in "".join(team.doctor().notes)
 
 
 def test_on_gitea_a_new_folder_of_workflows_turns_the_gate_off(tmp_path):

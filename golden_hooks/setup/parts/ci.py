@@ -66,11 +66,16 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
         if not request.ci and is_guess(repo):
             plan.advice.append(f"The job is for GitHub: {_GUESS}. {_OTHER_FORGES}")
         return
+    corrects_guess = request.ci == "gitea" and is_guess(repo)
+    if corrects_guess and github.is_as_written(plan, found[1], lines):
+        gitea.convert(plan, found[1], lines, request.source)
+        return
     plan.kept.append(found[1].path)
-    if request.ci == "gitea" and is_guess(repo):
+    if corrects_guess:
         plan.advice.append(
-            "Gitea runs that workflow, but `doctor` cannot tell it from one for GitHub. So that it "
-            f"can, move {github.FOLDER}/ to {gitea.FOLDERS[1]}/."
+            "Gitea runs that workflow, but shows its report only with `comment: true`, and takes "
+            "no `html: true`. So that `doctor` can tell it from one for GitHub, "
+            f"move {github.FOLDER}/ to {gitea.FOLDERS[1]}/."
         )
     plan.advice += [
         f"{fault.path}: {fault.message}. {fault.hint}" for fault in _gaps(*found, lines)
@@ -139,8 +144,20 @@ def is_guess(repo: Repository) -> bool:
 
 def gate_file(repo: Repository, config: Config) -> str | None:
     """The CI file whose job runs golden-hooks."""
+    job = _gate(repo, config)
+    return job.path if job else None
+
+
+def gate_action(repo: Repository, config: Config) -> str | None:
+    """The `uses:` of the job that runs golden-hooks, if it names a place and a revision."""
+    job = _gate(repo, config)
+    is_named = job and re.fullmatch(r"[^\s@]+@\S+", job.installs)
+    return job.installs if job and is_named and PLACEHOLDER not in job.installs else None
+
+
+def _gate(repo: Repository, config: Config) -> CiJob | None:
     found = _best_job(repo, [*_forges_in_use(repo), other_ci], _main_lines(repo, config))
-    return found[1].path if found else None
+    return found[1] if found else None
 
 
 def unfilled_source(path: str, text: str) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from golden_hooks.config import Config
 from golden_hooks.findings import Report
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.edits.lines import CREATED
-from golden_hooks.setup.parts.ci import forge_name, unfilled_source
+from golden_hooks.setup.parts.ci import forge_name, gate_action, unfilled_source
 from golden_hooks.setup.plan import InitRequest, SetupPlan
 from golden_hooks.setup.source import action_reference, action_url, in_folder
 from golden_hooks.setup.tools import gitea, github, workflows
@@ -45,6 +45,8 @@ _TOKEN_ADVICE = (
 
 
 def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
+    if request.ci == "gitea":
+        _name_action_by_url(plan, request)
     if not request.comment_approvals:
         return
     forge = request.ci or forge_name(plan.repo)
@@ -55,7 +57,9 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     if plan.read(path) is not None:
         plan.kept.append(path)
         return
-    action = (action_url if forge == "gitea" else action_reference)(request.source)
+    # The marker must be one that the check's version reads, so both take the same revision.
+    checks = None if request.source_given else gate_action(plan.repo, config)
+    action = checks or (action_url if forge == "gitea" else action_reference)(request.source)
     text = _TEMPLATE.format(action=in_folder(action, ACTION_FOLDER))
     plan.write(path, CREATED + text, "answers /golden approve")
     plan.advice.append(_TOKEN_ADVICE)
@@ -80,6 +84,15 @@ def workflow_file(repo: Repository) -> str | None:
     """The workflow that `init` wrote, if it is where the forge reads it."""
     path = _workflow_path(repo, forge_name(repo))
     return path if path and ci_text(repo, path) else None
+
+
+def _name_action_by_url(plan: SetupPlan, request: InitRequest) -> None:
+    """A workflow that was written for GitHub has the placeholder if the source is elsewhere."""
+    actions = (action_reference(None), action_url(request.source))
+    old, new = (f"uses: {in_folder(action, ACTION_FOLDER)}" for action in actions)
+    path = f"{gitea.workflow_folder(plan.repo)}/{COMMENT_WORKFLOW}"
+    if old in (text := plan.read(path) or ""):
+        plan.write(path, text.replace(old, new), "names the Action by its URL")
 
 
 def _workflow_path(repo: Repository, forge: str | None) -> str | None:

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import left_out
+from golden_hooks.setup.edits.lines import CREATED
 from golden_hooks.setup.plan import SetupPlan
-from golden_hooks.setup.source import Origin, action_url
+from golden_hooks.setup.source import PLACEHOLDER, Origin, action_url
 from golden_hooks.setup.tools import github, workflows
 from golden_hooks.setup.tools.ci_jobs import CiJob, ci_text
 
@@ -64,6 +65,14 @@ def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
 
 def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
     workflows.add_check(plan, workflow_folder(plan.repo), _TEMPLATE, lines, action_url(source))
+
+
+def convert(plan: SetupPlan, job: CiJob, lines: Sequence[str], source: Origin | None) -> None:
+    """Replace the workflow that was written for GitHub. On Gitea, that one shows no report."""
+    is_named = PLACEHOLDER not in job.installs
+    action = f"https://github.com/{job.installs}" if is_named else action_url(source)
+    text = CREATED + workflows.check_text(_TEMPLATE, lines, action)
+    plan.write(job.path, text, "checks pull requests on Gitea")
 
 
 def remove(plan: SetupPlan) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from golden_hooks.git.repository import Repository
+from golden_hooks.setup.edits.lines import CREATED
 from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin, action_reference
 from golden_hooks.setup.tools import workflows
@@ -49,6 +50,11 @@ def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
 
 def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
     workflows.add_check(plan, FOLDER, _TEMPLATE, lines, action_reference(source))
+
+
+def is_as_written(plan: SetupPlan, job: CiJob, lines: Sequence[str]) -> bool:
+    """Whether the job's file is just what `add` wrote."""
+    return plan.read(job.path) == CREATED + workflows.check_text(_TEMPLATE, lines, job.installs)
 
 
 def remove(plan: SetupPlan) -> None:

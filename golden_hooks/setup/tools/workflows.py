@@ -50,12 +50,16 @@ def jobs_in(repo: Repository, folder: str, lines: Sequence[str]) -> Iterator[CiJ
                 yield CiJob(path, step.get("uses") or text, blocks, *_triggers(workflow, lines))
 
 
+def check_text(template: str, lines: Sequence[str], action: str) -> str:
+    branches = ", ".join(map(scalar, lines))  # Formatters disagree about quotes.
+    return template.format(branches=branches, comment=_PLACE_FOR_STEPS, action=action)
+
+
 def add_check(
     plan: SetupPlan, folder: str, template: str, lines: Sequence[str], action: str
 ) -> None:
     path = f"{folder}/{WORKFLOW}"
-    branches = ", ".join(map(scalar, lines))  # Formatters disagree about quotes.
-    text = template.format(branches=branches, comment=_PLACE_FOR_STEPS, action=action)
+    text = check_text(template, lines, action)
     if plan.read(path) is not None:
         plan.advice.append(f"{path} does not run golden-hooks. It should read:\n{text}")
         return
