@@ -70,6 +70,11 @@ def refusals_in(report: Report) -> list[Finding]:
     return [finding for finding in report.findings if finding.id and finding.remedy]
 
 
+def needs_introduction(verdict: Verdict) -> bool:
+    """Whether a change is refused, so that the report must say what this check is."""
+    return any(finding.severity == "error" for finding in refusals_in(verdict.report))
+
+
 def offer_for(
     change: Change,
     report: Report,

@@ -1,7 +1,9 @@
 """The markers that a report offers: those of `approve ID...`, for just what each link says."""
 
 import json
+import re
 from collections import ChainMap
+from html import unescape
 from urllib.parse import quote
 
 from golden_hooks import engine
@@ -10,7 +12,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.guard.marker import parse_marker
 from golden_hooks.options import Options
 from golden_hooks.report.editor import editor_of
-from golden_hooks.report.formats import markdown
+from golden_hooks.report.formats import github, html, markdown
 from golden_hooks.report.offer import log_ending, offer_for
 from golden_hooks.report.verdict import Verdict
 from golden_hooks.secrets.redaction import Redactor
@@ -227,3 +229,17 @@ def test_a_marker_under_another_name_is_told_why_it_approves_nothing(tmp_path):
     warnings = {f.path: f.message for f in offered(project).findings if f.severity == "warning"}
     assert warnings.keys() == causes.keys()
     assert all(cause in warnings[name] for name, cause in causes.items())
+
+
+def test_annotations_and_the_page_say_what_the_check_is_and_how_to_approve(tmp_path):
+    project = started(tmp_path, {"a.golden": "119\n", "b.golden": numbered("b", 900)})
+    project.commit("work", {"a.golden": "121\n", "b.golden": numbered("a long new", 900)})
+    verdict = offered(project)
+    errors = [line for line in github.render(verdict).split("\n") if line.startswith("::error")]
+    refusals = [line for line in errors if "golden-hooks approve" in line]
+    assert len(refusals) == 2
+    assert all("This check refuses" in line and "nothing installed" in line for line in refusals)
+    link = unescape(re.search('<noscript>[^<]*<a href="([^"]+)', html.render(verdict))[1])
+    project.commit("approve", followed(link))
+    assert (passed := offered(project)).ok
+    assert "This check refuses" not in github.render(passed) + html.render(passed)

@@ -21,6 +21,9 @@ def test_the_link_and_the_download_approve_what_was_accepted(show, tmp_path):
     (odd,) = (finding.id for finding in verdict.findings if finding.entry == ODD)
     page = show(html.render(verdict))
 
+    expect(page.locator(".introduction")).to_contain_text("This check refuses")
+    expect(page.get_by_text("To approve with nothing installed")).to_be_visible()
+
     def accept(word):
         page.keyboard.press("Escape")
         card = page.locator(f'article:has(> .diff ins:text-is("{word}"))')

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from golden_hooks.common.environment import ask_first
 from golden_hooks.common.text import clipped, counted, visible, visible_lines
 from golden_hooks.diff.excerpt import CONTEXT, LINE_LIMIT, Row
 from golden_hooks.findings import SEVERITIES, Finding
@@ -33,6 +34,7 @@ _GLANCE_LIMIT = 700
 _CONTINUED = "More edits, in brief. See the job summary for their diffs."
 _HINT_ELSEWHERE = "The fix is in the log of this step."
 _WITH_OTHERS = "Its snapshots have other edits too. The job summary shows how to approve them."
+_WITHOUT_TOOL = 'To approve with nothing installed, see "What to do" in the job summary.'
 _OTHER_HINTS = "That is for this file. The others have their own fixes, in the job summary."
 
 
@@ -52,7 +54,7 @@ def render(verdict: Verdict, relocate: Callable[[Finding], Finding] = lambda sam
     commands, log = [], []
     for severity in SEVERITIES:
         level = [entry for entry in entries if entry.severity == severity]
-        own, briefs = _annotations(level)
+        own, briefs = _annotations(level, _introduction(verdict) if severity == "error" else "")
         commands += [_command(relocate(one.finding), one.message) for one in [*own, *briefs]]
         log += [f"{_left_out(len(level) - len(own))}\n"] * (len(own) < len(level))
     log.append(
@@ -62,12 +64,23 @@ def render(verdict: Verdict, relocate: Callable[[Finding], Finding] = lambda sam
     return "".join(commands) + workflow.without_commands("".join(log))
 
 
-def _annotations(entries: Sequence[DigestEntry]) -> tuple[list[_Annotation], list[_Annotation]]:
+def _introduction(verdict: Verdict) -> str:
+    """What this check is, and where its link stands. A link is too long for an annotation."""
+    if not (verdict.offer and verdict.offer.editor):
+        return ""
+    from golden_hooks.report.offer import PURPOSE
+
+    return "\n".join([*PURPOSE, f"{ask_first()}{_WITHOUT_TOOL}"])
+
+
+def _annotations(
+    entries: Sequence[DigestEntry], introduction: str
+) -> tuple[list[_Annotation], list[_Annotation]]:
     """An annotation for each of the first entries, and others that give the rest in brief.
 
     The brief ones take as much of the quota as they need, and at most half.
     """
-    own = list(map(_of_entry, entries[:QUOTA]))
+    own = [_of_entry(entry, introduction) for entry in entries[:QUOTA]]
     while True:
         rest = [*(one.undrawn for one in own if one.undrawn), *entries[len(own) :]]
         spare = QUOTA - len(own)
@@ -118,7 +131,7 @@ def _command(finding: Finding, message: str) -> str:
     )
 
 
-def _of_entry(entry: DigestEntry) -> _Annotation:
+def _of_entry(entry: DigestEntry, introduction: str) -> _Annotation:
     """An entry's own annotation, within the runner's limit.
 
     The diff is shortened first. A hint is never cut, because it may hold a command.
@@ -129,6 +142,8 @@ def _of_entry(entry: DigestEntry) -> _Annotation:
         hint = f"{hint}\n{_OTHER_HINTS}".strip()
     if workflow.message_size(hint) > workflow.MESSAGE_LIMIT // 2:
         hint = _HINT_ELSEWHERE
+    if introduction and entry.change_ids:
+        hint = f"{introduction}\n\n{hint}"
     with_context = [] if entry.is_cut(LINE_LIMIT) else [(LINE_LIMIT, CONTEXT)]
     for limit, context in [*with_context, *((limit, 0) for limit in _DIFF_LINES)]:
         rows = entry.rows(limit, context)

@@ -26,7 +26,7 @@ from golden_hooks.report.page.cards import (
     usual_message,
 )
 from golden_hooks.report.page.decisions import script_settings
-from golden_hooks.report.page.offer import offer_section
+from golden_hooks.report.page.offer import introduction, offer_section
 from golden_hooks.report.page.whole_diffs import WholeDiffs
 from golden_hooks.report.redaction import redacted
 from golden_hooks.report.verdict import Verdict, totals
@@ -48,7 +48,7 @@ def render(verdict: Verdict, limit: int = PAGE_LIMIT) -> str:
     dialog = _dialog(entries, report.revisions, offer_section(verdict.offer, limit // 4))
     code, code_digest = script(can_decide=bool(dialog))
     parts = {
-        "header": _header(verdict, found, usual, values),
+        "header": _header(verdict, found, usual, values) + introduction(verdict),
         "opening": _opening(entries, limit // 8),
         "added": added,
         "added_style": added_style,

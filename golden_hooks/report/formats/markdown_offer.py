@@ -12,7 +12,7 @@ from golden_hooks.report.digest.overview import fitting
 from golden_hooks.report.digest.parts import location
 from golden_hooks.report.editor import INSTRUCTION
 from golden_hooks.report.formats.markdown_text import code, fenced, prose
-from golden_hooks.report.offer import PURPOSE, SHORTEST_STEP, Offer, refusals_in
+from golden_hooks.report.offer import PURPOSE, SHORTEST_STEP, Offer, needs_introduction
 from golden_hooks.report.verdict import Verdict
 
 _ENTRY_LINKS = 30
@@ -25,7 +25,7 @@ _ELSEWHERE = (
 
 def introduction(verdict: Verdict) -> str:
     """Two lines for a reader who meets this check for the first time."""
-    if not any(finding.severity == "error" for finding in refusals_in(verdict.report)):
+    if not needs_introduction(verdict):
         return ""
     return f"{' '.join(PURPOSE)} To approve, see the end.\n\n"
 

@@ -1,4 +1,4 @@
-"""The part of the page's dialog that offers a marker for what was accepted."""
+"""The parts of the page for a reader with nothing installed: what the check is, and a marker."""
 
 from __future__ import annotations
 
@@ -7,8 +7,18 @@ from markupsafe import Markup
 from golden_hooks.guard import marker_v3
 from golden_hooks.guard.marker import step_document
 from golden_hooks.report.editor import URL_LIMIT
-from golden_hooks.report.offer import Offer
+from golden_hooks.report.offer import PURPOSE, Offer, needs_introduction
 from golden_hooks.report.page.cards import part, size_of
+from golden_hooks.report.verdict import Verdict
+
+
+def introduction(verdict: Verdict) -> Markup:
+    """Without scripts the dialog cannot open, so the link for all changes stands in for it."""
+    if not needs_introduction(verdict):
+        return Markup()
+    offer = verdict.offer
+    link = offer and offer.link(offer.ids)
+    return part("introduction", PURPOSE, offer, link, template="offer.html")
 
 
 def offer_section(offer: Offer | None, room: int) -> Markup:
