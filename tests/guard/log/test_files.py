@@ -124,7 +124,7 @@ def test_an_approval_of_something_else_does_not_excuse_an_earlier_change(project
     project.update("a.golden", 3)
     assert [row[1] for row in logged(project, "a.golden")] == [
         "approved",
-        "refused",
+        "draft",
         "refused",
         "free",
     ]
