@@ -118,14 +118,9 @@ class DeclaredTest(NamedTuple):
         )
 
     @property
-    def assertions(self) -> set[int]:
+    def assertions(self) -> frozenset[int]:
         """The numbers of its assertions that seem to read a stored snapshot, counted from 1."""
-        code = self._code_after_title()
-        if self.source.language == "javascript":
-            calls = enumerate(_matches(_JAVASCRIPT_ASSERTION, code), 1)
-            return {number for number, call in calls if b"Inline" not in call}
-        count = len(_matches(_ASSERTION, code)) - self.inline_assertions
-        return set(range(1, count + 1))
+        return _stored_assertions(self)
 
     @property
     def subjects(self) -> list[Words]:
@@ -141,16 +136,26 @@ class DeclaredTest(NamedTuple):
     @property
     def inline_assertions(self) -> int:
         pattern = _INLINE_ASSERTION.get(self.source.language or "")
-        return len(_matches(pattern, self._code_after_title())) if pattern else 0
+        return len(_matches(pattern, self.code_after_title)) if pattern else 0
 
     @property
     def helpers(self) -> set[bytes]:
         """The calls that may assert for it: whole statements, and matchers of the project's own."""
-        return set(_matches(_HELPER, self._code_after_title()))
+        return set(_matches(_HELPER, self.code_after_title))
 
-    def _code_after_title(self) -> bytes:
+    @property
+    def code_after_title(self) -> bytes:
         opening = _OPENING.get(self.source.language, rb"\{|=>")
         return re.split(opening, self.code, maxsplit=1)[-1]
+
+
+@lru_cache(maxsize=64)  # A test is asked about once for each of its snapshots.
+def _stored_assertions(test: DeclaredTest) -> frozenset[int]:
+    code = test.code_after_title
+    if test.source.language == "javascript":
+        calls = enumerate(re.findall(_JAVASCRIPT_ASSERTION, code), 1)
+        return frozenset(number for number, call in calls if b"Inline" not in call)
+    return frozenset(range(1, len(re.findall(_ASSERTION, code)) - test.inline_assertions + 1))
 
 
 class SourceFile:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from golden_hooks.expectations.declared_tests import ANY, DeclaredTest, SourceFile, Words, words
@@ -273,14 +273,17 @@ def _has_moved(owner: Owner, before: Suite, after: Suite) -> bool:
 
 def _assertion_fate(name: StoredName, owner: Owner, heir: Owner) -> Fate:
     old, new = owner.test, heir.test
-    if not (old and new) or old.text == new.text:
-        return "read"
-    had, has = old.assertions, new.assertions
-    is_delegated = not new.helpers <= old.helpers and new.inline_assertions <= old.inline_assertions
-    if has >= had or is_delegated:
+    if not (old and new and (lost := _lost_assertions(old, new))):
         return "read"
     is_counted = old.source.language == "javascript" and old.is_plain and not owner.rest
-    return "unasserted" if not has or (is_counted and name.number in had - has) else "read"
+    return "unasserted" if not new.assertions or (is_counted and name.number in lost) else "read"
+
+
+@lru_cache(maxsize=64)  # A test is asked about once for each of its snapshots.
+def _lost_assertions(old: DeclaredTest, new: DeclaredTest) -> frozenset[int]:
+    """The numbers of the assertions that a test has lost, unless a new helper may make them."""
+    is_delegated = not new.helpers <= old.helpers and new.inline_assertions <= old.inline_assertions
+    return frozenset() if is_delegated else old.assertions - new.assertions
 
 
 def _spellings(test: DeclaredTest) -> set[Words]:
