@@ -191,6 +191,16 @@ def test_the_gitlab_job_in_each_kind_of_pipeline(tmp_path):
     assert pipeline(team, **request, CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target) == passed
 
 
+def test_the_gitlab_job_keeps_a_patch_of_drifted_baselines(tmp_path):
+    team = Team.having(tmp_path, THEIRS)
+    team.write_baseline("total", "1\n", "echo 2")
+    team.git("update-ref", "refs/remotes/origin/main", team.commit())
+    job = parse_document(job_text({}, ["main"], SOURCE), GITLAB)["golden-hooks"]
+    team.run("bash", "-ec", job["script"][0], env={"CI_DEFAULT_BRANCH": "main"}, code=1)
+    team.git("apply", "--index", job["artifacts"]["paths"][1])
+    assert team.read(".golden/total/output.txt") == "2\n"
+
+
 def test_with_branch_pipelines_only_a_second_push_is_still_refused(tmp_path):
     team = Team.having(tmp_path, RELEASES)
     team.git("update-ref", "refs/remotes/origin/main", "HEAD")

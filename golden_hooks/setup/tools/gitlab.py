@@ -54,11 +54,12 @@ golden-hooks: {mark}
       case $from in *[!0]*) base= ;; *) from= base=origin/$CI_DEFAULT_BRANCH ;; esac
       git cat-file -e "$from$base" 2>/dev/null || git fetch origin "$from$base"
       golden-hooks verify --all {start} --format html >golden-hooks.html || true
-      golden-hooks verify --all {start} --format gitlab --output golden-hooks.json
+      golden-hooks verify --all {start} --patch golden-hooks.patch \\
+        --format gitlab --output golden-hooks.json
   artifacts:
     when: always
     expose_as: golden-hooks report
-    paths: [golden-hooks.html]
+    paths: [golden-hooks.html, golden-hooks.patch]
     reports:
       codequality: golden-hooks.json
 """

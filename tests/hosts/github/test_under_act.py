@@ -80,6 +80,20 @@ def test_an_approved_push_passes_although_the_upload_fails(origin, act):
     assert "VAT rises" in act.scratch.read("page.html")
 
 
+def test_the_patch_is_uploaded_from_a_failed_job_and_applies_to_the_branch(origin, act):
+    workflow = WORKFLOW.format(scratch=act.scratch.path, python=act.python)
+    files = {".github/workflows/golden.yml": workflow.replace("comment: true", "patch: true")}
+    origin.commit("workflow", files | baseline("total", "1\n"))
+    propose(origin, {"total.txt": "2\n"})
+    merge, payload = origin.open_pull_request("topic")
+    run = act.run(origin.checkout(merge), "pull_request", payload)
+    (patch,) = act.artifacts.path.glob("*.patch")
+    assert run.code == 1 and patch.name in run.summary.replace("\\", ""), run.log
+    origin.git("switch", "--quiet", "topic")
+    origin.git("apply", "--index", patch)
+    assert origin.read(".golden/total/output.txt") == "2\n"
+
+
 def test_a_partial_clone_is_judged(origin, act):
     add_workflow(origin, act)
     propose(origin, report(*"abcXefg"))
