@@ -24,6 +24,12 @@ def take(repo, patch):
     repo.git("apply", "--index", "--whitespace=nowarn", patch)
 
 
+def test_a_new_variant_is_taken_back_by_its_id(tool):
+    tool.cli("check", "--update", env=NEW)
+    tool.cli("restore", tool.verify("--only", "markers", code=1).findings()[0]["id"])
+    assert tool.git("status", "--porcelain") == ""
+
+
 def test_each_key_has_its_output_and_a_new_one_needs_a_marker(tool):
     assert (
         "no output is stored for the variant python-3.13"

@@ -187,6 +187,8 @@ class Restoration:
         for source, (change, own) in sources.items():
             paths = {path: e for path, e in change.paths.items() if targets.unit_of(path) in own}
             held = {targets.unit_of(path) for path, entry in paths.items() if entry.old}
+            # A baseline that only gained files, such as a variant, has an earlier version too.
+            held |= {unit for unit in own if any(change.before.starting_with(f"{unit}/"))}
             if missing := sorted(own - held):
                 raise UsageError(
                     f"there is no earlier version of {missing[0]}", "remove it by hand"
