@@ -209,7 +209,10 @@ def _advice_on(file: str, first: bytes | None, second: bytes | None, roots: Sequ
 def _require_storable(
     project: Project, baseline: Baseline, meta: Meta, run: Capture, parts: Parts, allow_empty: bool
 ) -> None:
-    if pins_files(meta) and not any(map(written_path, parts)) and not allow_empty:
+    wrote_nothing = pins_files(meta) and not any(map(written_path, parts))
+    if meta.writes and (wrote_nothing or not any(parts.values())) and not allow_empty:
+        _explain_failure_in_copy(project, meta, run)
+    if wrote_nothing and not allow_empty:
         failure = f", and failed{last_words(run.stderr)}" if run.exit_code else ""
         raise GoldenHooksError(
             f"the command wrote no file that --writes names{failure}",
@@ -233,6 +236,31 @@ def _require_storable(
         raise GoldenHooksError("the output is empty", fix)
     require_comparable(meta, parts)
     require_invariants(violations(meta, run, project.place(baseline)))
+
+
+def _explain_failure_in_copy(project: Project, meta: Meta, run: Capture) -> None:
+    """Raise if a command that produced nothing may have failed only because it ran in a copy."""
+    failed = f"the command failed{last_words(run.stderr)}"
+    if run.exit_code and run.hidden:
+        raise GoldenHooksError(
+            f"{failed}; --writes matches {some(run.hidden)}, so the command did not see that",
+            "narrow the glob to the files that it writes",
+        )
+    if run.exit_code and b"not a git repository" in run.stderr:
+        raise GoldenHooksError(
+            f"{failed}; with --writes it runs in a copy of the project that has no .git",
+            "give it what it asks git for with --env, or leave --writes out",
+        )
+    if _names_project(project, meta.command or ""):
+        raise GoldenHooksError(
+            f"the command names {project.top}, so it works there and not in its private copy",
+            "use relative paths",
+        )
+
+
+def _names_project(project: Project, command: str) -> bool:
+    # A path into the repository's own .venv names a tool, not the code under test.
+    return bool(re.search(rf"{re.escape(project.top)}(?!/\.?venv/|[\w.-])", command))
 
 
 def _holds_only_placeholders(packed: bytes) -> bool:
@@ -274,9 +302,7 @@ def _warnings(project: Project, baseline: Baseline, meta: Meta, run: Capture) ->
 
 def _portability_warnings(project: Project, meta: Meta, run: Capture) -> Iterator[str]:
     """Warn about a command or output that depends on this clone's path or on today's date."""
-    # A path into the repository's own .venv names a tool, not the code under test.
-    named = re.compile(rf"{re.escape(project.top)}(?!/\.?venv/|[\w.-])")
-    if any(map(named.search, (meta.command or "", *meta.invariants))):
+    if any(_names_project(project, text) for text in (meta.command or "", *meta.invariants)):
         top = project.top
         yield f"the command names {top}, unlike other clones and exports; use a relative path"
     own_path = [Mask(name=REPO_PATH)]

@@ -91,8 +91,9 @@ def freeze(project: Project, request: FreezeRequest) -> Frozen:
             olds = precedents(baseline.results(old), draft.meta)
             refuse_harmful_update(olds, draft.meta, draft.run)
     meta, parts = draft.meta, draft.parts
-    warnings = [*draft.warnings, *ignored_file_warning(project, [(baseline, meta)])]
     written = baseline.write(baseline.changes(meta, parts), is_new=not exists)
+    # Writing may add the rules that keep git from ignoring the baseline.
+    warnings = [*draft.warnings, *ignored_file_warning(project, [(baseline, meta)])]
     permit_source(project, baseline, meta)
     return Frozen(baseline, meta, parts, written, exists, changes, warnings)
 
@@ -127,6 +128,7 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
         raise already_exists("family", name)
     require_usable(project, project.home, settings)
     inputs = inputs_of(project, project.home, settings)
+    _require_some_arguments(project.home, settings, inputs)
     refuse_dropped_input(member_settings(settings, inputs[0]), project.place(itself))
 
     def planned(settings: Meta) -> BaselinePlan:
@@ -148,6 +150,14 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
         raise already_exists("family", name)
     plan.require_used_tolerances()
     return plan
+
+
+def _require_some_arguments(home: str, settings: Meta, inputs: Sequence[str]) -> None:
+    paths = [path for one in inputs if (path := member_settings(settings, one).arguments_path)]
+    if paths and not any(os.path.isfile(os.path.join(home, path)) for path in paths):
+        raise UsageError(
+            f"--args names no file that exists, such as {paths[0]}", "correct it, or write one"
+        )
 
 
 def _serial_note(project: Project, watch: Watch, meta: Meta) -> str | None:

@@ -5,10 +5,12 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
+from golden_hooks.baselines.writes.copy import Copy, Original
 from tests.baselines.helpers import by_baseline, meta_of, output_of, verify
 from tests.support import GOLDEN_HOOKS
 
@@ -154,6 +156,44 @@ def test_a_kept_copy_follows_the_project_and_a_kill_loses_nothing(repo, tmp_path
             time.sleep(0.02)
         child.send_signal(signal.SIGKILL)
     assert (temp / "hung").exists() and repo.read("r.txt") == "mine"
+
+
+def test_a_kept_copy_follows_a_folder_that_was_swapped_for_its_like(folder, tmp_path):
+    for name in ("used", "spare"):
+        os.utime(folder.write(f"project/{name}/value", name[0]), (1, 1))
+    time.sleep(0.02)
+
+    def copied():
+        copy = Copy(str(tmp_path / "holder"), Original(str(folder / "project"), ()))
+        copy.refresh()
+        return Path(copy.root, "used/value")
+
+    kept = copied().stat().st_ctime_ns
+    assert copied().stat().st_ctime_ns == kept
+    (folder / "project/used").rename(folder / "project/old")
+    (folder / "project/spare").rename(folder / "project/used")
+    assert copied().read_text() == "s"
+
+
+def test_links_lead_into_the_copy_or_to_the_same_place_outside(repo):
+    repo.write("data/mine", "mine\n")
+    (repo.path.parent / "shared").write_text("shared\n")
+    (repo / "absolute").symlink_to(repo / "data")
+    (repo / "outside").symlink_to("../shared")
+    freeze = ("freeze", "w", "--once", "--cmd", "cat outside > absolute/mine", "--writes")
+    assert "changed data/mine" in repo.refuses(*freeze, "other")
+    repo.cli(*freeze, "data/mine")
+    assert repo.read(".golden/w/files/data/mine") == "shared\n"
+    assert repo.read("data/mine") == "mine\n"
+
+
+def test_freeze_says_what_the_copy_lacks_and_not_that_git_ignores_the_baseline(repo):
+    repo.commit(files={"in.txt": "1\n", ".gitignore": "o.txt\n"})
+    freeze = ("freeze", "w", "--once", "--writes", "o.txt", "--cmd")
+    assert "matches in.txt" in repo.refuses(*freeze, "cat in.txt > o.txt", "--writes", "*.txt")
+    assert "has no .git" in repo.refuses(*freeze, "git log > o.txt")
+    assert "relative paths" in repo.cli(*freeze, f"echo 1 > {repo / 'o.txt'}", code=2).stderr
+    assert repo.cli(*freeze, "cat in.txt > o.txt").stderr == ""
 
 
 def test_a_project_without_git_and_a_nested_home(folder):

@@ -2,11 +2,13 @@
 
 HOLDER/work/NAME   the copy
 HOLDER/parked      the files that are hidden from the running command
+HOLDER/folders     the inode of each folder that was copied
 """
 
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import posixpath
 import re
@@ -19,11 +21,13 @@ from functools import cached_property
 from golden_hooks.baselines.faults import BaselineFault, too_large
 from golden_hooks.baselines.format.written import FILE_LIMIT, glob_steps, is_storable
 from golden_hooks.common import layout, system, tree
+from golden_hooks.common.files import is_inside, read_if_present
 from golden_hooks.common.process import OUTPUT_LIMIT
 
 _LEFT_OUT = (".git", layout.GOLDEN, layout.LEDGER, "__pycache__")
 _CACHES = ("__pycache__", "node_modules", ".cache", ".hypothesis")
 _SMALL_COUNT, _SMALL_SIZE = 200, 64 << 20
+_BUFFER = 8192
 _LINKED = tree.Stamp(0)
 
 
@@ -43,6 +47,15 @@ class Original:
             is_held = not parent or (parent in found and stat.S_ISDIR(found[parent].mode))
             if is_held and path not in found and posixpath.basename(path) not in _LEFT_OUT:
                 found |= small_or_linked(os.path.join(self.root, path), path)
+        return found
+
+    @cached_property
+    def inodes(self) -> dict[str, int]:
+        """The inode of each folder, and of the root as "". It tells that one was swapped."""
+        found = {}
+        for name in ("", *(name for name, own in self.stamps.items() if stat.S_ISDIR(own.mode))):
+            with contextlib.suppress(OSError):
+                found[name] = os.stat(os.path.join(self.root, name)).st_ino
         return found
 
     def ignores(self, path: str) -> bool:
@@ -84,6 +97,7 @@ class Copy:
         for path in (self._parking, *map(self._path, self._neighbours())):
             tree.remove(path)
         os.makedirs(self._parking)
+        self._remove_swapped_folders()
         os.makedirs(self.root, exist_ok=True)
         wanted, self._stamps = self._original.stamps, tree.scan(self.root)
         outdated = [n for n, own in self._stamps.items() if not _is_copy(own, wanted.get(n))]
@@ -150,6 +164,16 @@ class Copy:
             os.makedirs(os.path.dirname(file := self._path(layout.join(home, path))), exist_ok=True)
             with open(file, "xb") as stream:
                 stream.write(data)
+
+    def _remove_swapped_folders(self) -> None:
+        """Moving a folder leaves the times of its files alone, so they could pass for the old."""
+        record, inodes = os.path.join(self.holder, "folders"), self._original.inodes
+        copied = json.loads(read_if_present(record) or "{}")
+        for name in sorted(name for name, inode in inodes.items() if copied.get(name) != inode):
+            if all(map(self._is_folder, _upwards(name))):
+                tree.remove(os.path.normpath(self._path(name)))
+        with open(record, "w", encoding="ascii") as stream:
+            json.dump(inodes, stream)
 
     def _read(self, name: str, own: tree.Stamp) -> bytes:
         if stat.S_ISLNK(own.mode):
@@ -234,12 +258,25 @@ class Copy:
             elif stat.S_ISDIR(wanted.mode):
                 os.mkdir(path)
             elif stat.S_ISLNK(wanted.mode):
-                os.symlink(os.readlink(source), path)
+                os.symlink(self._link_target(source, name), path)
             elif stat.S_ISREG(wanted.mode):
-                shutil.copyfile(source, path)
+                # For a small file, the checks in shutil.copyfile take longer than the copying.
+                with open(source, "rb", 0) as old, open(path, "xb", _BUFFER) as new:
+                    shutil.copyfileobj(old, new)
                 os.chmod(path, stat.S_IMODE(wanted.mode))
                 os.utime(path, ns=(wanted.identity[0],) * 2)
             self._stamps[name] = tree.stamp(path)
+
+    def _link_target(self, link: str, name: str) -> str:
+        """Where a link's copy leads: into this copy if the link leads into the project."""
+        written, root = os.readlink(link), self._original.root
+        reached = os.path.normpath(os.path.join(os.path.dirname(name), written))
+        if not os.path.isabs(written) and reached.split(os.sep)[0] != os.pardir:
+            return written
+        target = os.path.realpath(link)
+        if is_inside(target, root):
+            return self._path(os.path.relpath(target, os.path.realpath(root)))
+        return os.path.join(os.path.dirname(link), written)
 
     def _neighbours(self) -> list[str]:
         work, own = os.path.split(self.root)

@@ -25,6 +25,8 @@ _KEPT_FROM = 1000
 """The copies of a project with this many files are kept, so that the next run only updates them."""
 _KEPT_SECONDS = 24 * 3600
 _PATIENCE = 2
+_SECONDS_PER_FILE = 1e-4
+"""About what it takes to copy a small file."""
 
 
 class Copies:
@@ -39,6 +41,7 @@ class Copies:
         self._grows_at = 0.0
         self._audits_each = True
         self._was_soiled = False
+        self._took_last_kept = False
 
     @contextlib.contextmanager
     def lent(self, home: str) -> Iterator[Copy]:
@@ -119,16 +122,21 @@ class Copies:
             copy.refresh()
             return copy
         finally:
+            # Quick commands may all be done in less time than another copy would take.
+            cost = time.monotonic() - start
+            if self._took_last_kept:
+                cost = max(cost, len(self.original.stamps) * _SECONDS_PER_FILE)
             with self._changed:
-                # Quick commands may all be done in less time than another copy would take.
-                self._grows_at = time.monotonic() + _PATIENCE * (time.monotonic() - start)
+                self._grows_at = time.monotonic() + _PATIENCE * cost
                 self._changed.notify_all()
 
     def _new_holder(self) -> str:
         self._holders.append(folder := os.path.realpath(tempfile.mkdtemp(prefix="golden-hooks-")))
         holder = os.path.join(folder, "copy")
         shelf = _shelf() if len(self.original.stamps) >= _KEPT_FROM else None
-        for name in os.listdir(shelf) if shelf else ():
+        names = os.listdir(shelf) if shelf else []
+        self._took_last_kept = sum(name.startswith(self._prefix) for name in names) == 1
+        for name in names:
             kept = os.path.join(shelf or "", name)
             # Only one process can succeed in renaming a kept copy.
             with contextlib.suppress(OSError):
