@@ -203,6 +203,8 @@ def run(
     root: str | None = None,
 ) -> process.Outcome:
     """Run one of a baseline's commands. `root` is the private copy that it runs in, if any."""
+    if root is None:
+        place.site.prepare()
     timeout = meta.timeout or process.DEFAULT_TIMEOUT
     env = pinned_environment(
         meta.env,

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from golden_hooks.baselines.bytecode import remove_stale_bytecode
 from golden_hooks.baselines.search_paths import redirected
 from golden_hooks.common import system
 from golden_hooks.common.environment import user_environment
@@ -31,6 +32,7 @@ class Site:
         self._lock = threading.Lock()
         self._variables: dict[str, Mapping[str, str]] = {}
         self._copies: Copies | None = None
+        self._is_prepared = False
         self._answering = threading.Lock()
         self._answers: dict[Hashable, str] = {}
 
@@ -44,6 +46,13 @@ class Site:
             if root not in self._variables:
                 self._variables[root] = redirected(self.repo, self.top, root, self._own_variables)
             return self._variables[root]
+
+    def prepare(self) -> None:
+        """Call this before a command runs in `root` itself. Only the first call does any work."""
+        with self._lock:
+            if not self._is_prepared and self.repo and self.root == self.top:
+                remove_stale_bytecode(self.repo)
+            self._is_prepared = True
 
     def once(self, key: Hashable, compute: Callable[[], str]) -> str:
         """Return `compute()`, or what it returned for this key before."""

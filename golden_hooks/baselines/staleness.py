@@ -6,6 +6,8 @@ import contextlib
 import os
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import chain, takewhile
 
 from golden_hooks.baselines import sources
 from golden_hooks.baselines.faults import BaselineFault
@@ -14,7 +16,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.globs import globs_for
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.worktree import addable_paths, is_ignored
+from golden_hooks.git.worktree import addable_paths, is_ignored, tracked_paths
 
 
 def is_generated(repo: Repository, path: str) -> bool:
@@ -39,12 +41,15 @@ def is_placeholder(path: str) -> bool:
 def stale_source(
     repo: Repository, home: str, meta: Meta, changed: Callable[[], Iterable[str]]
 ) -> BaselineFault | None:
-    """The fault if a changed input is newer than the source. With no inputs, any file is one."""
+    """The fault if an input is newer than the source. With no inputs, any file is one."""
     if meta.mode == "cmd" or not (meta.generated or meta.inputs) or os.path.isabs(meta.source):
         return None
     source = from_top(home, meta.source)
     built = _last_written(repo.absolute(source))
-    own = (path for path in changed() if not (layout.in_golden(path) or layout.in_ledger(path)))
+    # A change that was pulled or committed since the build is in no diff.
+    recent = takewhile(lambda pair: pair[0] > built, _newest_first(repo) if meta.generated else ())
+    paths = chain(changed(), (path for _, path in recent))
+    own = (path for path in paths if not (layout.in_golden(path) or layout.in_ledger(path)))
     newer = (path for path in own if 0 < built < _modified(repo.absolute(path)))
     with contextlib.suppress(UsageError):  # A malformed glob is reported as such.
         found = next(
@@ -59,6 +64,12 @@ def stale_source(
                 "amend it with --cmd COMMAND --writes PATH",
             )
     return None
+
+
+@lru_cache(maxsize=1)
+def _newest_first(repo: Repository) -> list[tuple[int, str]]:
+    """Each tracked file, with the time at which it was written."""
+    return sorted(((_modified(repo.absolute(p)), p) for p in tracked_paths(repo)), reverse=True)
 
 
 def _last_written(path: str) -> int:

@@ -6,7 +6,7 @@ import venv
 
 import pytest
 
-from tests.baselines.helpers import meta_of, output_of, verify
+from tests.baselines.helpers import PYTHON, meta_of, output_of, verify
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF1hJ3"
 
@@ -90,3 +90,42 @@ def test_a_program_s_indentation_is_not_put_down_to_an_editor(repo):
     repo.write_baseline("a", "  x\n", "echo '    x'")
     assert "editor" not in verify(repo, code=1).findings()[0]["hint"]
     assert "git rm -r .golden/NAME" in repo.refuses("remove", "a")
+
+
+def test_rounding_noise_and_a_column_of_residuals_may_pass_as_zero_but_no_constant(folder):
+    def freeze(text, *flags, code=0):
+        folder.write("n", text)
+        return folder.cli("freeze", "n", "--file", "n", "--force", *flags, code=code).stderr
+
+    freeze("1.0 2e-14", "--atol", "1e-9")
+    freeze("x,error\n0.5,3e-10\n", "--atol", "error=1e-8")
+    assert "3e-10 on line 2" in freeze("x\n3e-10\n0.5\n", "--atol", "x=1e-8", code=2)
+    assert "1.6e-19" in freeze("charge 1.6e-19", "--atol", "1e-9", code=2)
+    assert "0.01 for 1%" in freeze("2.5", "--rtol", "1", code=2)
+
+
+def test_python_sees_an_edit_of_equal_length_in_the_same_second(repo):
+    repo.write_baseline("v", "19\n", f"{PYTHON} -E -S -c 'import vat'")
+    os.utime(repo.write("vat.py", "print(19)"), (100.1, 100.1))
+    repo.cli("check")
+    (cached,) = repo.path.glob("__pycache__/vat.*")
+    os.utime(cached, (100.2, 100.2))
+    os.utime(repo.write("vat.py", "print(21)"), (100.3, 100.3))
+    assert "+21" in repo.cli("check", code=1).stderr
+
+
+def test_a_generated_source_is_stale_after_a_committed_change_too(repo):
+    repo.commit(files={".gitignore": "built\n", "build.sh": "1", "README": "1"})
+    repo.write("built", "1\n")
+    repo.cli("freeze", "b", "--file", "built", "--input", "build.sh")
+    repo.commit(files={"README": "2"})
+    repo.cli("check")
+    repo.commit(files={"build.sh": "2"})
+    assert "built before build.sh changed" in repo.cli("check", code=2).stderr
+    assert verify(repo, "--all", code=1).findings()[0]["rule"] == "source-stale"
+
+
+def test_a_file_of_arguments_that_no_member_has_is_refused(folder):
+    folder.write("in/a.txt", "a")
+    flags = ("--each", "in/*.txt", "--cmd", "cat {args} {input}", "--args", "{stem}.arsg")
+    assert "in/a.arsg" in folder.refuses("freeze", "f", *flags)

@@ -25,6 +25,8 @@ from golden_hooks.diff.delta import split_lines
 
 _ROUNDING = 1e-15
 """A value this small beside the largest one is taken for rounding noise, as in sin(pi)."""
+_SUMMED_ROUNDING = 1e-13
+"""Rounding adds up, as in a residual. Beside large values, one this small may be a constant."""
 
 
 class Compared(NamedTuple):
@@ -75,10 +77,25 @@ def tolerance_warnings(
     lost = [pair for pair in numbers if pair[0] <= _margin(pair[1], comparison)]
     if not lost:
         return
-    size, worst = max(lost, key=lambda pair: pair[0])
+    largest = max(size for size, _ in numbers)
+    noise = max(_ROUNDING * largest, _SUMMED_ROUNDING * min(largest, 1.0))
+    # A column or path with an --atol above all of its values is meant to be about 0.
+    measured = {
+        tolerance.place
+        for size, number in numbers
+        if size > (tolerance := tolerance_at(comparison, number.place)).atol
+    }
+    unmeant = [
+        (size, number)
+        for size, number in lost
+        if size > noise and tolerance_at(comparison, number.place).place in ("", *measured)
+    ]
+    _, worst = max(unmeant or lost, key=lambda pair: pair[0])
     cause = f"under this tolerance, {worst.value:.12g} {worst.where} would even pass as 0"
-    if allow_zero or size <= _ROUNDING * max(1.0, *(size for size, _ in numbers)):
+    if allow_zero or not unmeant:
         yield cause
+    elif tolerance_at(comparison, worst.place).rtol >= 1:
+        raise GoldenHooksError(cause, "--rtol is a fraction, so write 0.01 for 1%")
     else:
         raise GoldenHooksError(
             cause,
