@@ -20,6 +20,8 @@ from golden_hooks.report.verdict import Verdict, not_judged
 
 FORMATS = ("text", "json", "github", "markdown", "sarif", "junit", "gitlab", "html")
 """Each is a module of `report.formats` with a function `render`, imported only when chosen."""
+_KEPT_AS_FILES = ("json", "markdown", "sarif", "junit", "gitlab")
+"""CI masks secrets only in its log. The page redacts itself."""
 
 
 def add_format(parser: Parser) -> None:
@@ -80,6 +82,10 @@ def reporting_failure(format_name: str, path: str | None = None) -> Iterator[Non
 
 
 def _rendered(name: str, verdict: Verdict) -> str:
+    if name in _KEPT_AS_FILES and verdict.report.findings:
+        from golden_hooks.report.redaction import with_redacted_output  # Slow to import.
+
+        verdict = with_redacted_output(verdict)
     return str(importlib.import_module(f"golden_hooks.report.formats.{name}").render(verdict))
 
 

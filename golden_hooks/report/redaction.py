@@ -67,6 +67,19 @@ def with_redacted_reasons(report: Report, redactor: Redactor | None = None) -> R
     return report._replace(findings=tuple(map(cleaned, report.findings)))
 
 
+def with_redacted_output(verdict: Verdict) -> Verdict:
+    """Redact what commands printed in this run, and leave committed text as it is."""
+    report = verdict.report
+    if not any(finding.rule in _QUOTING_RULES for finding in report.findings):
+        return verdict
+    redactor = Redactor()
+    findings = tuple(
+        _redacted_finding(finding, redactor) if finding.rule in _QUOTING_RULES else finding
+        for finding in report.findings
+    )
+    return verdict._replace(report=report._replace(findings=findings))
+
+
 def without_fresh_output(verdict: Verdict) -> Verdict:
     """Remove all that commands printed in this run, for a pull request comment.
 

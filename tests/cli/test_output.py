@@ -122,3 +122,12 @@ def test_a_terminal_gets_colour_unless_it_declines(capsys, monkeypatch, no_colou
 @pytest.mark.skipif(os.name == "nt", reason="needs /dev/stdout")
 def test_output_to_stdout_is_the_report_alone(rewritten):
     assert rewritten.verify("--output", "/dev/stdout", code=1).json["ok"] is False
+
+
+@pytest.mark.parametrize("name", ["json", "markdown", "sarif", "junit", "gitlab", "html"])
+def test_a_report_file_holds_no_secret_that_a_command_printed(repo, name):
+    repo.write_baseline("report", "signed out\n", 'echo "signed in with $API_TOKEN"')
+    repo.commit()
+    secret = {"API_TOKEN": "zk3Fq81LmPw0vXy7"}
+    written = repo.cli("verify", "--all", "--format", name, env=secret, code=1).stdout
+    assert "baseline-drift" in written and secret["API_TOKEN"] not in written
