@@ -65,8 +65,9 @@ def diagnose(repo: Repository) -> Report:
     try:
         config = disk_config(repo)
     except ConfigError as error:
+        cause = error.cause.removeprefix(f"{layout.CONFIG}: ")
         return Report(
-            (Finding.of("config-fault", layout.CONFIG, error.cause, hint=error.fix, special=True),)
+            (Finding.of("config-fault", layout.CONFIG, cause, hint=error.fix, special=True),)
         )
     audit = GuardAudit(repo, config)
     checks = [

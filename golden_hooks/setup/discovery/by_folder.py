@@ -23,7 +23,7 @@ def folder_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
     """Clues for files in folders named for outputs. `known` are the outputs found so far."""
     held: dict[str, list[str]] = defaultdict(list)
     for folder, found in survey.folders.items():
-        if home := _output_folder(folder):
+        if home := _output_folder(_outside_git(survey, folder)):
             held[home] += [join(folder, name) for name in found if not names.is_housekeeping(name)]
     inner = Counter(above for home, paths in held.items() for above in ancestors(home) if paths)
     inputs = survey.input_folders
@@ -75,6 +75,13 @@ def mirror_clues(survey: FileSurvey) -> Iterator[Clue]:
             if may_hold and shared >= max(3, 0.8 * len(found)):
                 evidence = f"named like the inputs in {source}/"
                 yield from (Clue(path, f"{escape(child)}/**", evidence) for _, path in found)
+
+
+def _outside_git(survey: FileSurvey, folder: str) -> str:
+    """The stored git directory that holds this folder, or else the folder. Git names its `refs`."""
+    if "/refs" not in folder:
+        return folder
+    return next((at for at in ancestors(folder) if "HEAD" in survey.folders.get(at, ())), folder)
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,7 @@ from golden_hooks.config import names
 from golden_hooks.setup.discovery.survey import Clue, FileSurvey, ancestors, join
 
 _FILE_NAME = re.compile(r"""["'`]([^"'`\s]{0,200}\.\w{1,12})["'`]""")
+_ASSIGNED_FILE = re.compile(r"\b(\w++) *+(?::=|[:=]) *+" + _FILE_NAME.pattern)
 _FILE_ASSERTION = re.compile(
     r"(toMatchFileSnapshot|toMatchFile|matchesGoldenFile|\b(?:expect_)?file!|goldenVs\w+)"
     r"""[\s(\[]+(?:"[^"]*" +(?="))?["'`]([^"'`\n]{1,200})["'`]"""
@@ -76,19 +77,35 @@ def update_flag(text: str) -> str | None:
 
 def _named_files(text: str) -> Iterator[tuple[str, bool]]:
     """Each file name used as an expected output, and whether by a snapshot assertion."""
-    rewrites = None
+    rewrites = inputs = None
     candidates = "\n".join(_candidate_lines(text))
     yield from ((name, False) for name in _read_through_variables(candidates, text))
     for match in _FILE_NAME.finditer(candidates):
         line = match.string[max(0, match.start() - 120) : match.start()].rpartition("\n")[2]
         if _EXPECTED_VARIABLE.search(line):
-            yield match[1], False
+            inputs = _input_files(text) if inputs is None else inputs
+            if match[1] not in inputs:
+                yield match[1], False
         elif _WRITE.search(line):
             rewrites = bool(update_flag(text)) if rewrites is None else rewrites
             if rewrites:
                 yield match[1], False
     if any(call in text for call in ("toMatchFile", "GoldenFile", "file!", "goldenVs")):
         yield from ((match[2], True) for match in _FILE_ASSERTION.finditer(text))
+
+
+def _input_files(text: str) -> set[str]:
+    """The names that a test gives to variables such as `input` or `certFile`.
+
+    A test that also expects such a file only says that its input comes back unchanged.
+    """
+    found = set()
+    for variable, name in _ASSIGNED_FILE.findall(text):
+        words = {*names.words(variable)}
+        is_output = words & (names.EXPECTED | names.PRODUCED | {"actual", "got"})
+        if not is_output and (words & names.INPUT or (len(words) > 1 and "file" in words)):
+            found.add(name)
+    return found
 
 
 def _read_through_variables(candidates: str, text: str) -> Iterator[str]:

@@ -65,6 +65,15 @@ CASES = {
         "+src/pages/#.html src/pages/#.ts",
         {"src/a.test.ts": "expect(a).toMatchFileSnapshot(\n`./pages/${name}.html`)"},
     ),
+    "an input that is expected back": (
+        "p/testdata/a.pem +p/testdata/b.pem",
+        {"p/a_test.go": 'CertFile: "a.pem",\nWantFile: "a.pem",\nWantFile: "b.pem",'},
+    ),
+    "a stored git directory": (
+        "testdata/git/HEAD testdata/git/refs/heads/# testdata/git/logs/refs/heads/#"
+        " +testdata/expected/git/HEAD +testdata/expected/git/refs/heads/#",
+        {},
+    ),
     "a named file": (
         "+p/testdata/list.json p/testdata/a.json p/testdata/b.json",
         {"p/a_test.go": 'golden: "testdata/list.json",\nload("testdata/a.json")'},
