@@ -18,6 +18,7 @@ _ELIXIR = Lexicon(
     + rb"""|"(?:[^"\\#]++|\\.|#\{[^{}]*+\}|#)*+(?:"|\Z)|'(?:[^'\\]++|\\.)*+(?:'|\Z)""",
     comments=rb"#[^\n]*+",
     tests=rb"\b(?:test|property)[ (]++(%s)|\bdefp?\s++(\w++)" % STRING,
+    interpolation=b"#{",
 )
 _CALL = re.compile(rb"(?<![\w:@])(?<!defmacro )auto_assert(_raise|_received?)?(?:(\()|[ \t]++)")
 # A statement goes on after an operator or a comma, and before an operator.

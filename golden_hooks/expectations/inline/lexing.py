@@ -20,6 +20,7 @@ from golden_hooks.expectations.model import ByteRange, UnreadableFile
 STRING = rb'"~*+"'
 """What a string literal looks like in the mask, whatever its quotes."""
 _SUBJECT_BYTES = 2000
+_INTERPOLATED_BYTES = 2000
 _LINE_WIDTH = 80
 
 
@@ -32,13 +33,18 @@ class Lexicon(NamedTuple):
     """The declaration of a test. Its last group that matches is the name."""
     nesting: tuple[bytes, bytes] | None = None
     """How a comment that may hold others opens and closes."""
+    interpolation: bytes | None = None
+    """What opens code inside a `"` string. That code may hold further strings."""
 
 
 class Code:
     def __init__(self, data: bytes, lexicon: Lexicon) -> None:
         self.data, self._lexicon = data, lexicon
         mask = bytearray(data)
+        self.comments: list[ByteRange] = []
         for (start, end), is_string in self._hidden():
+            if not is_string:
+                self.comments.append((start, end))
             size = end - start
             mask[start:end] = b'"%s"' % (b"~" * (size - 2)) if is_string else b" " * size
         self.mask = bytes(mask)
@@ -82,7 +88,8 @@ class Code:
         ):
             text = self.data[slice(*token.span())]
             if token[0].startswith(b","):
-                text = b","
+                # A formatter adds a last comma when it wraps a list. In `(1,)` it means something.
+                text = b"" if self.mask.startswith((b"]", b"}"), token.end()) else b","
             elif token[0].isspace():
                 is_tight = (
                     self.mask[token.start() - 1] in b"([{" or self.mask[token.end()] in b")]}"
@@ -120,13 +127,34 @@ class Code:
 
     def _hidden(self) -> Iterator[tuple[ByteRange, bool]]:
         """Each comment and string, and whether it is a string."""
-        strings, comments, _, nesting = self._lexicon
+        strings, comments, _, nesting, interpolation = self._lexicon
         opening = re.escape(nesting[0]) if nesting else rb"(?!)"
         token = re.compile(rb"(?s)(?P<string>%s)|(?P<nested>%s)|%s" % (strings, opening, comments))
         position = 0
         while found := token.search(self.data, position):
             position = self._comment_end(found.end()) if found["nested"] else found.end()
+            if interpolation and interpolation in found[0] and re.match(rb'"(?!"")', found[0]):
+                position = self._string_end(found.start(), interpolation) or position
             yield (found.start(), position), position - found.start() > 1 and bool(found["string"])
+
+    def _string_end(self, start: int, interpolation: bytes) -> int | None:
+        """The end of a string with code in it; None unless it closes on its line."""
+        bracket = interpolation[-1:]
+        closing = b")" if bracket == b"(" else b"}"
+        marks = re.compile(rb'%s|\\.|["(){}\n]' % re.escape(interpolation))
+        awaited = [b'"']
+        for mark in marks.finditer(self.data, start + 1, start + _INTERPOLATED_BYTES):
+            if mark[0] == b"\n":
+                break
+            if mark[0] == awaited[-1]:
+                awaited.pop()
+            elif mark[0] == interpolation or (mark[0] == bracket and awaited[-1] == closing):
+                awaited.append(closing)
+            elif mark[0] == b'"':
+                awaited.append(b'"')
+            if not awaited:
+                return mark.end()
+        return None
 
     def _comment_end(self, position: int) -> int:
         opening, closing = map(re.escape, self._lexicon.nesting or ())

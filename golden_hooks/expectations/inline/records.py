@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from golden_hooks.expectations.inline import values
 from golden_hooks.expectations.inline.cases import Case, title, words
 from golden_hooks.expectations.model import Outcome
 
@@ -21,6 +22,7 @@ _RECORD = re.compile(
     rb"(?m)^(?:(?:skipif|onlyif|connection) .*+\n)*+[ \t]*+"
     rb"(?P<heading>%s.*+)(?P<input>(?:\n(?!----$).++)++)" % _HEADING
 )
+_HALT = re.compile(rb"(?m)^(?P<condition>(?:skipif|onlyif) .*+\n)?halt[ \t]*+$")
 _ROWS = re.compile(rb"(?m)\n----$((?:\n.++)*+)")
 # An error or a command's output may hold single blank lines. DuckDB's ends at the first one.
 _MESSAGE = re.compile(
@@ -36,8 +38,11 @@ _DIRECTIVE = rb"[ \t]*+(?:[a-z][\w./-]*+(?:[ \t\n]|\Z)|\w++ [\w-]++=|[A-Z][a-z]+
 
 
 def sqllogictest(data: bytes) -> Iterator[Case]:
-    position = 0
+    position, is_halted = 0, False
     while record := _RECORD.search(data, position):
+        is_halted |= any(
+            not it["condition"] for it in _HALT.finditer(data, position, record.start())
+        )
         heading = b" ".join(record["heading"].split())
         is_error = re.match(_ERROR, heading) is not None
         has_rows = heading.startswith(b"query") and not is_error
@@ -50,6 +55,8 @@ def sqllogictest(data: bytes) -> Iterator[Case]:
             value, first = heading + lines, record.start("heading")
             is_usual = heading.split()[1] == b"ok" and not results
             outcome = "usual" if is_usual else "unusual"
+        if is_halted and outcome != "usual":
+            value = values.noted(value, [b"after a halt"])
         subject = words(record["input"])
         extent = _with_gap(data, record.start(), position)
         span = record.end(), position

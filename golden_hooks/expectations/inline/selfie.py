@@ -20,12 +20,15 @@ _JAVA = Lexicon(
 _KOTLIN = _JAVA._replace(
     strings=rb'""".*?(?:"{3,}+|\Z)|`[^`\n]*+`|' + _ONE_LINE,
     tests=rb"\b(?:fun|void|def)\s++(\w++|%s)|\b(?:test|it|should)\((%s)" % (STRING, STRING),
+    interpolation=b"${",
 )
 _PYTHON = Lexicon(
     strings=rb"(?:\b[rR])?(?:%s|%s)" % (_ESCAPING_BLOCK, _ONE_LINE),
     comments=rb"#[^\n]*+",
     tests=rb"\bdef\s++(\w++)",
 )
+_LIBRARY = re.compile(rb"diffplug\.selfie|selfie_lib|(?:expect|cache)(?:S|_s)elfie")
+_DOT = re.compile(rb"\s*+\.")
 
 
 def java(data: bytes) -> Iterator[Case]:
@@ -42,8 +45,9 @@ def python(data: bytes) -> Iterator[Case]:
 
 def _literals(data: bytes, lexicon: Lexicon) -> Iterator[Case]:
     code, done = Code(data, lexicon), 0
+    foreign = _foreign_calls(code)
     for call in re.finditer(rb"\.(?:toBe(?:Base64)?|to_be(?:_base64)?)\s*+\(", code.mask):
-        if call.start() < done:
+        if call.start() < done or call.start() in foreign:
             continue
         end = code.after_brackets(call.end() - 1)
         span = code.trimmed(call.end(), end - 1)
@@ -55,6 +59,17 @@ def _literals(data: bytes, lexicon: Lexicon) -> Iterator[Case]:
             is_text = code.is_string(span)
             value = _text(literal, lexicon is _JAVA) if is_text else code.flattened(*span)
             yield Case(test, value, span, code.subject(start, call.start()))
+
+
+def _foreign_calls(code: Code) -> set[int]:
+    """Where a method of a plain `expect(...)` starts, if the file does not use Selfie itself.
+
+    Other libraries have `toBe` too, and a camera's tests mention selfies.
+    """
+    if _LIBRARY.search(code.mask):
+        return set()
+    ends = (code.after_brackets(it.end() - 1) for it in re.finditer(rb"\bexpect\(", code.mask))
+    return {dot.end() - 1 for end in ends if (dot := _DOT.match(code.mask, end))}
 
 
 def entries(data: bytes) -> Iterator[Case]:

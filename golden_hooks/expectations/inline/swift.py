@@ -21,6 +21,7 @@ _SWIFT = Lexicon(
     comments=rb"//[^\n]*+",
     tests=rb"\bfunc\s++(`[^`\n]*+`|\w++)",
     nesting=(b"/*", b"*/"),
+    interpolation=b"\\(",
 )
 _CALL = re.compile(rb"(?<!func )\b_?assert[A-Z]\w*+\s*+(?=[({])")
 _CLOSURE = re.compile(rb"\s*+(?:(\w++):\s*+)?(?=\{)")

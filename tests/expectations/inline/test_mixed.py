@@ -48,6 +48,7 @@ def test_datadriven():
         ("a.test", "query the server\nfor it\n----\ntext\n"),
         ("a.ss", '(display "╔═ a ═╗")\n'),
         ("ATest.kt", "fun a() { expect(1).toBe(1) }\n"),
+        ("CameraTest.kt", "fun takesSelfie() { expect(selfie().width)\n.toBe(640) }\n"),
         ("a.ml", '(* (* *) [%expect {| 1 |}] *) let s = "[%expect {| 1 |}]" [%expect.output]\n'),
     ],
 )
@@ -144,6 +145,63 @@ def test_go_examples():
         "func helper() {\n\t// Output: none\n}\n"
     )
     assert section("go-example", text) == {"ExampleA 1": "a\n\n b\n(snapshot: unordered)"}
+
+
+def test_a_go_example_is_read_as_go_test_reads_it():
+    text = """func ExampleA() {\n\t//\n\t// Output: a\n\t//nolint:all\n\tf("}")\n}
+func ExampleÉ() { f(); /* Output: b */ }
+func ExampleC() {\n\t// A note.\n\t// Output: unread\n}
+func ExampleD() {\n\tf() // Output: unread\n\t// Another group.\n}
+func Examples() {\n\t// Output: unread\n}
+"""
+    assert section("go-example", text) == {"ExampleA 1": "a", "ExampleÉ 1": "b"}
+
+
+def test_filecheck_options():
+    text = (
+        "; RUN: FileCheck --comment-prefixes=OFF --check-prefixes=A,\\\n; RUN:B\n"
+        "; OFF: A: a\n; COM: A: b\n; B{ LITERAL }: c\n"
+    )
+    assert [*section("filecheck", text).values()] == ["A: b", "B{ LITERAL }: c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('  r""">>> a\n  1\n  """\n  code\n', ["1"]),
+        ("\"\"\"\n>>> a\n'''b\n```\nc'''\"\"\"  # noqa\ncode\n", ["'''b\n```\nc'''"]),
+        ('"""\n>>> a = 1"""\ncode\n', []),
+        ('>>> a\n"""b"""\n', ['"""b"""']),
+        (">>> # a\n1\n", []),
+        ('>>> f("# doctest: +SKIP")\n1\n', ["1"]),
+        (">>> a  # doctest: +ELLIPSIS\n[...]\n", ["[...]\n(snapshot: +ELLIPSIS)"]),
+    ],
+)
+def test_what_doctest_compares(text, expected):
+    assert [*section("doctest", text).values()] == expected
+
+
+def test_only_an_unconditional_halt_changes_the_cases_below_it():
+    text = "skipif x\nhalt\n\nquery T\na\n----\nhalt\n\nquery I\nb\n----\n1\n\nhalt\n\n"
+    text += "statement ok\nc\n\nquery I\nd\n----\n2\n"
+    assert values("a.slt", text) == ["halt", "1", "statement ok", "2\n(snapshot: after a halt)"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Tests/A.swift", 'assertInlineSnapshot(of: "\\(f("a://b", g("}")))", as: .lines) { "1" }'),
+        ("ATest.kt", 'expectSelfie("${f("a://b") { ")" }}").toBe("1")'),
+        ("a_test.exs", 'f("#{g(%{a: "#"})}"); auto_assert 1 <- a'),
+    ],
+)
+def test_a_string_inside_a_string_hides_nothing(path, text):
+    assert values(path, text) == ["1"]
+
+
+def test_wrapping_a_list_does_not_change_it():
+    text = "expect_selfie(a).to_be([\n    1,\n    (2,),\n])\n"
+    assert values("test_a.py", text) == ["[1, (2, )]"]
 
 
 def test_an_unclosed_value_makes_the_file_unreadable():
