@@ -35,6 +35,8 @@ class Lexicon(NamedTuple):
     """How a comment that may hold others opens and closes."""
     interpolation: bytes | None = None
     """What opens code inside a `"` string. That code may hold further strings."""
+    has_strings_in_comments: bool = False
+    """Whether a string in a nesting comment hides the marks that open and close comments."""
 
 
 class Code:
@@ -127,7 +129,7 @@ class Code:
 
     def _hidden(self) -> Iterator[tuple[ByteRange, bool]]:
         """Each comment and string, and whether it is a string."""
-        strings, comments, _, nesting, interpolation = self._lexicon
+        strings, comments, _, nesting, interpolation, _ = self._lexicon
         opening = re.escape(nesting[0]) if nesting else rb"(?!)"
         token = re.compile(rb"(?s)(?P<string>%s)|(?P<nested>%s)|%s" % (strings, opening, comments))
         position = 0
@@ -159,7 +161,9 @@ class Code:
     def _comment_end(self, position: int) -> int:
         opening, closing = map(re.escape, self._lexicon.nesting or ())
         depth = 1
-        for mark in re.compile(rb"(%s)|%s" % (opening, closing)).finditer(self.data, position):
-            if not (depth := depth + (1 if mark[1] else -1)):
+        strings = self._lexicon.strings if self._lexicon.has_strings_in_comments else rb"(?!)"
+        marks = re.compile(rb"(?s)(%s)|(%s)|%s" % (opening, closing, strings))
+        for mark in marks.finditer(self.data, position):
+            if not (depth := depth + bool(mark[1]) - bool(mark[2])):
                 return mark.end()
         return len(self.data)

@@ -16,6 +16,7 @@ _OCAML = Lexicon(
     comments=rb"(?!)",
     tests=rb"\blet%%expect_test\s++(%s|_)" % STRING,
     nesting=(b"(*", b"*)"),
+    has_strings_in_comments=True,
 )
 _KIND = rb"(expect(?:_exact|ation)?(?:\.\w++)?)\b"
 _NODE = re.compile(rb"\[(?:%%|@@)%s|%s" % (_KIND, STRING))

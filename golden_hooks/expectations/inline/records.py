@@ -18,10 +18,14 @@ _HEADING = (
     rb"(?:statement[ \t]++(?:ok|count|error|maybe|notice)\b|system[ \t]++ok\b"
     rb"|query(?:[ \t]++(?:error\b|[A-Z?]++(?!\S))|[ \t]*+$))"
 )
-_RECORD = re.compile(
+_RECORD = (
     rb"(?m)^(?:(?:skipif|onlyif|connection) .*+\n)*+[ \t]*+"
-    rb"(?P<heading>%s.*+)(?P<input>(?:\n(?!----$).++)++)" % _HEADING
+    rb"(?P<heading>%s.*+)(?P<input>(?:\n(?!----$).++)++)"
 )
+_USUAL_RECORD = re.compile(_RECORD % _HEADING)
+# sqllogictest-rs takes any word for the types of the columns, as in `query rowsort`.
+_ANY_RECORD = re.compile(_RECORD % (rb"(?:%s|query[ \t])" % _HEADING))
+_SQL = re.compile(rb"(?m)^(?:statement (?:ok|error)\b|query [A-Z?]++(?!\S))")
 _HALT = re.compile(rb"(?m)^(?P<condition>(?:skipif|onlyif) .*+\n)?halt[ \t]*+$")
 _ROWS = re.compile(rb"(?m)\n----$((?:\n.++)*+)")
 # An error or a command's output may hold single blank lines. DuckDB's ends at the first one.
@@ -38,8 +42,17 @@ _DIRECTIVE = rb"[ \t]*+(?:[a-z][\w./-]*+(?:[ \t\n]|\Z)|\w++ [\w-]++=|[A-Z][a-z]+
 
 
 def sqllogictest(data: bytes) -> Iterator[Case]:
+    return _records(data, _ANY_RECORD)
+
+
+def likely_sqllogictest(data: bytes) -> Iterator[Case]:
+    """For a file whose name does not tell its format. Other scripts have a `query` command too."""
+    return _records(data, _ANY_RECORD if _SQL.search(data) else _USUAL_RECORD)
+
+
+def _records(data: bytes, records: re.Pattern[bytes]) -> Iterator[Case]:
     position, is_halted = 0, False
-    while record := _RECORD.search(data, position):
+    while record := records.search(data, position):
         is_halted |= any(
             not it["condition"] for it in _HALT.finditer(data, position, record.start())
         )
@@ -67,7 +80,7 @@ def sqllogictest(data: bytes) -> Iterator[Case]:
 
 def datadriven(data: bytes) -> Iterator[Case]:
     commands = list(_COMMAND.finditer(data))
-    if not (commands and _is_datadriven(data, commands[0]["input"])):
+    if not commands or _is_another_format(data, commands[0]["input"]):
         return
     for command in commands:
         if command["output"]:
@@ -77,11 +90,17 @@ def datadriven(data: bytes) -> Iterator[Case]:
             yield Case(title(subject), lines[1:], command.span("output"), subject, first, extent)
 
 
-def _is_datadriven(data: bytes, first_input: bytes) -> bool:
-    """Whether it opens with a command, and is neither an archive, SQL records nor binary."""
-    is_other = re.search(rb"(?m)^-- .* --$", first_input) or b"\0" in first_input
-    is_sql = re.search(rb"(?m)^(?:statement (?:ok|error)\b|query [A-Z?]++(?!\S))", data)
-    return bool(re.match(_DIRECTIVE, first_input)) and not (is_other or is_sql)
+def likely_datadriven(data: bytes) -> Iterator[Case]:
+    """For a file that no section names. It must open with a command, and not with a title."""
+    first = _COMMAND.search(data)
+    if first and re.match(_DIRECTIVE, first["input"]):
+        yield from datadriven(data)
+
+
+def _is_another_format(data: bytes, first_input: bytes) -> bool:
+    """Whether the file is an archive, SQL records or binary."""
+    is_archive = re.search(rb"(?m)^-- .* --$", first_input)
+    return bool(is_archive or b"\0" in first_input or _SQL.search(data))
 
 
 def _with_gap(data: bytes, start: int, end: int) -> tuple[int, int]:

@@ -37,6 +37,7 @@ _TESTDATA = r"(?:^|/)testdata/"
 _TRYCMD = r"(?:^|/)tests/(?:[^/]+/)*(?:[^/]*[-_])?(?:trycmd|cmds?|cli|ui)(?:[-_][^/]*)?/"
 _NO_SUFFIX = "-"
 _SEPARATOR = rb"\n----(?:\r?\n|\Z)"
+_SQL = (_SEPARATOR, rb"statement\s++(?:ok|count|error)", rb"query\s++(?:error|[A-Z?]++\s)")
 _SCRIPTS = f"{_NO_SUFFIX} txt test td dd ddt"
 
 FORMATS = {
@@ -57,11 +58,17 @@ FORMATS = {
         (("txtar", _ANYWHERE), ("txt", _TESTDATA)),
     ),
     "sqllogictest": Format(
-        "records.sqllogictest",
-        (_SEPARATOR, rb"statement\s++(?:ok|count|error)", rb"query\s++(?:error|[A-Z?]++\s)"),
-        (("slt test test_slow", _ANYWHERE), ("part", r"\.slt\.part\Z"), (_SCRIPTS, _TESTDATA)),
+        "records.sqllogictest", _SQL, (("slt", _ANYWHERE), ("part", r"\.slt\.part\Z"))
     ),
-    "datadriven": Format("records.datadriven", (_SEPARATOR,), ((_SCRIPTS, _TESTDATA),)),
+    "likely-sqllogictest": Format(
+        "records.likely_sqllogictest",
+        _SQL,
+        (("test test_slow", _ANYWHERE), (_SCRIPTS, _TESTDATA)),
+    ),
+    "datadriven": Format("records.datadriven", (_SEPARATOR,)),
+    "likely-datadriven": Format(
+        "records.likely_datadriven", (_SEPARATOR,), ((_SCRIPTS, _TESTDATA),)
+    ),
     "ppx-expect": Format("ocaml.ppx_expect", (rb"%expect",), (("ml", _ANYWHERE),)),
     "swift": Format(
         "swift.snapshots",

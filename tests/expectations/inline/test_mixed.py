@@ -34,6 +34,14 @@ def test_sqllogictest():
     }  # fmt: skip
 
 
+def test_a_file_whose_format_is_known_needs_no_usual_opening():
+    query = "query rowsort\nselect a\n----\n1\n"
+    assert values("a.slt", query) == values("a.test", f"query I\nb\n\n{query}")[1:] == ["1"]
+    assert named("testdata/a", query) == {"query rowsort select a 1": "1"}
+    assert values("testdata/a", "BEGIN\n----\nok\n") == []
+    assert section("datadriven", "BEGIN\n----\nok\n") == {"BEGIN 1": "ok"}
+
+
 def test_datadriven():
     text = "subtest a\n\nrun x=1\nin\n\nput\n----\nok\n\n# c\nrun\n----\n\nrun\n----\n----\na\n\n"
     expected = {"run x=1 in put 1": "ok", "run 1": "", "run 2": "a\n\n----\nb"}
@@ -191,11 +199,12 @@ def test_only_an_unconditional_halt_changes_the_cases_below_it():
     ("path", "text"),
     [
         ("Tests/A.swift", 'assertInlineSnapshot(of: "\\(f("a://b", g("}")))", as: .lines) { "1" }'),
+        ("a.ml", """(* "(*" '"' *) (* it's "*)" {|"|} *) [%expect {| 1 |}]"""),
         ("ATest.kt", 'expectSelfie("${f("a://b") { ")" }}").toBe("1")'),
         ("a_test.exs", 'f("#{g(%{a: "#"})}"); auto_assert 1 <- a'),
     ],
 )
-def test_a_string_inside_a_string_hides_nothing(path, text):
+def test_a_string_inside_a_string_or_comment_hides_nothing(path, text):
     assert values(path, text) == ["1"]
 
 
