@@ -20,8 +20,8 @@ from golden_hooks.expectations.model import ByteRange, UnreadableFile
 STRING = rb'"~*+"'
 """What a string literal looks like in the mask, whatever its quotes."""
 _SUBJECT_BYTES = 2000
-_INTERPOLATED_BYTES = 2000
 _LINE_WIDTH = 80
+_PLAIN = re.compile(rb'"(?!"")')
 
 
 class Lexicon(NamedTuple):
@@ -132,22 +132,25 @@ class Code:
         strings, comments, _, nesting, interpolation, _ = self._lexicon
         opening = re.escape(nesting[0]) if nesting else rb"(?!)"
         token = re.compile(rb"(?s)(?P<string>%s)|(?P<nested>%s)|%s" % (strings, opening, comments))
-        position = 0
+        position = searched = 0
         while found := token.search(self.data, position):
             position = self._comment_end(found.end()) if found["nested"] else found.end()
-            if interpolation and interpolation in found[0] and re.match(rb'"(?!"")', found[0]):
-                position = self._string_end(found.start(), interpolation) or position
+            # No part of a line is searched twice, so that the time stays linear.
+            is_new = found.start() >= searched
+            if interpolation and interpolation in found[0] and is_new and _PLAIN.match(found[0]):
+                searched, is_closed = self._string_end(found.start(), interpolation)
+                position = searched if is_closed else position
             yield (found.start(), position), position - found.start() > 1 and bool(found["string"])
 
-    def _string_end(self, start: int, interpolation: bytes) -> int | None:
-        """The end of a string with code in it; None unless it closes on its line."""
+    def _string_end(self, start: int, interpolation: bytes) -> tuple[int, bool]:
+        """The end of a string with code in it, or else of its line, and whether it is closed."""
         bracket = interpolation[-1:]
         closing = b")" if bracket == b"(" else b"}"
         marks = re.compile(rb'%s|\\.|["(){}\n]' % re.escape(interpolation))
         awaited = [b'"']
-        for mark in marks.finditer(self.data, start + 1, start + _INTERPOLATED_BYTES):
+        for mark in marks.finditer(self.data, start + 1):
             if mark[0] == b"\n":
-                break
+                return mark.end(), False
             if mark[0] == awaited[-1]:
                 awaited.pop()
             elif mark[0] == interpolation or (mark[0] == bracket and awaited[-1] == closing):
@@ -155,8 +158,8 @@ class Code:
             elif mark[0] == b'"':
                 awaited.append(b'"')
             if not awaited:
-                return mark.end()
-        return None
+                return mark.end(), True
+        return len(self.data), False
 
     def _comment_end(self, position: int) -> int:
         opening, closing = map(re.escape, self._lexicon.nesting or ())
