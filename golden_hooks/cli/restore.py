@@ -97,6 +97,6 @@ def _restorable(choice: Choice) -> Choice:
 
 
 def _new(rewrites: Sequence[Rewrite]) -> list[str]:
-    """The new names of renamed expectations."""
-    renamed = (one for one in rewrites if one.old and not stays_in_place(one))
+    """The new names of the expectations that went to another file."""
+    renamed = (one for one in rewrites if one.paths[1:] and not stays_in_place(one))
     return [rewrite.new.address.label for rewrite in renamed if rewrite.new]
