@@ -43,5 +43,5 @@ lint: $(READY)
 # A plain install, as users have it: an editable one adds to the start-up of every process.
 bench:
 	$(PYTHON) -m venv .venv/bench
-	.venv/bench/bin/python -m pip install --quiet . prysk
+	.venv/bench/bin/python -m pip install --quiet '.[gate]' prysk
 	.venv/bench/bin/python -m benchmarks.run $(ARGS)

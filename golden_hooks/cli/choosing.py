@@ -7,6 +7,7 @@ import contextlib
 import os
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from golden_hooks.baselines import targets
@@ -17,7 +18,14 @@ from golden_hooks.common.ids import is_id
 from golden_hooks.common.text import did_you_mean, some
 from golden_hooks.git.merges import conflict_stages
 from golden_hooks.git.repository import Repository
-from golden_hooks.guard.approve.judged import Choice, Item, JudgedChange, Scope, candidates
+from golden_hooks.guard.approve.judged import (
+    Choice,
+    Item,
+    JudgedChange,
+    Scope,
+    as_commit_msg_saw,
+    candidates,
+)
 from golden_hooks.guard.approve.pending import named_paths
 from golden_hooks.guard.suggestion import calls_for_marker, with_approve_command
 from golden_hooks.report.digest.selection import Selection, select_in
@@ -107,12 +115,14 @@ def find_ids(
     If there is none, print what is refused now, and raise UsageError.
     """
     tried, settled = [], None
-    for judged in candidates(repo, scope, work_tree_first=work_tree_first):
-        if judged.branch and settled:
+    views = candidates(repo, scope, work_tree_first=work_tree_first)
+    for judged in chain(views, as_commit_msg_saw(repo, scope)):
+        if settled and (judged.branch or judged.judge.options.message):
             break
         found = [select_in(judged, ids) for ids in groups]
         unknown = [word for selection in found for word in selection.unknown]
-        tried.append((judged, unknown))
+        if not judged.judge.options.message:
+            tried.append((judged, unknown))
         chosen = (key for selection in found for key in selection.touched)
         if not unknown and any(judged.items[key].is_open for key in chosen):
             return judged, found

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -16,7 +15,6 @@ from golden_hooks import engine
 from golden_hooks.cli import arguments, verify
 from golden_hooks.cli.output import deliver
 from golden_hooks.common.environment import inside_git_commit
-from golden_hooks.common.text import file_text
 from golden_hooks.config import config_or_default
 from golden_hooks.findings import Report, combined
 from golden_hooks.git.change import range_change, staged_change, work_tree_change
@@ -29,8 +27,6 @@ golden-hooks hook pre-commit
 golden-hooks hook commit-msg .git/COMMIT_EDITMSG
 golden-hooks hook pre-receive
 golden-hooks hook agent --host claude"""
-_SCISSORS = re.compile(r"^\S+ -{24} >8 -{24}$", re.MULTILINE)
-"""Git drops all below this line, such as the diff that `git commit --verbose` appends."""
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -73,12 +69,12 @@ def _pre_commit(repo: Repository, options: Options, _given: list[str]) -> Iterat
 
 
 def _commit_msg(repo: Repository, options: Options, given: list[str]) -> Iterator[Report]:
+    from golden_hooks.git.message import FILE, read_message
+
     change = staged_change(repo)
     # pre-commit does not pass the message file if its config has a top-level `files:` filter.
-    path = given[0] if given else repo.git_path("MERGE_MSG" if _merging(repo) else "COMMIT_EDITMSG")
-    with open(path, "rb") as stream:
-        text = file_text(stream.read(), "surrogateescape")
-    message = _SCISSORS.split(text.replace("\r\n", "\n").replace("\r", "\n"), maxsplit=1)[0]
+    path = given[0] if given else repo.git_path("MERGE_MSG" if _merging(repo) else FILE)
+    message = read_message(path)
     # If trailers are allowed, one may approve a rewritten journal. The pre-commit stage cannot see
     # the message, so it leaves the ledger to this stage.
     parts = ("markers", "ledger") if Guard(change).trailers else ("markers",)

@@ -65,6 +65,8 @@ class CheckedRepository:
     def refusals(self, base=None):
         """What the product refuses in the index, or since `base`."""
         message = self.message if self.trailers and not base else None
+        if message:
+            (self.clone.path / ".git/COMMIT_EDITMSG").write_text(message)
         errors = product.errors(product.verify(self.clone, base, message=message))
         if self._compare_with:
             self._compare({(it.path, it.entry) for it in errors}, base, message)

@@ -12,7 +12,7 @@ from tests.histories.stories import play
 
 REWRITTEN = Name("__snapshots__/s1.test.js.snap", "t3", 2)
 SEEDS = {
-    "honest": [*range(8), 14, 26, 46, 64, 65, 97, 131, 1217],
+    "honest": [*range(8), 14, 26, 46, 64, 65, 97, 131, 759, 1217],
     "smuggled": [*range(25), 54, 74, 77, 224, 653, 1293],
     "ranges": [*range(3), 87, 89, 112, 157, 176, 261],
 }

@@ -53,7 +53,7 @@ class Draft:
         self.approved: list[Rewrite] = []
         self.beyond: list[Address] = []
         """Expectations that stay refused, because the request does not reach them."""
-        change, options = proposed.change, Options(guard=request.guard)
+        change, options = proposed.change, Options(guard=request.guard, message=proposed.message)
         guard = Guard(change, request.guard)
         guard.require_matches()
         self._judge = judge = Judge(change, guard, options)

@@ -6,6 +6,7 @@ so whichever change holds it is the right one.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import starmap
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from golden_hooks.common import layout
 from golden_hooks.config import disk_config
 from golden_hooks.findings import Finding
-from golden_hooks.git import merges
+from golden_hooks.git import merges, message
 from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import (
     Change,
@@ -79,11 +80,13 @@ class Item(NamedTuple):
 class JudgedChange:
     """A change with its findings and their ids. `branch` is given if it is committed."""
 
-    def __init__(self, change: Change, scope: Scope, branch: Branch | None = None) -> None:
+    def __init__(
+        self, change: Change, scope: Scope, branch: Branch | None = None, message: str | None = None
+    ) -> None:
         guard = Guard(change, scope.guard)
         guard.require_matches()
         self.change, self.scope, self.branch = change, scope, branch
-        self.judge = Judge(change, guard, Options(guard=scope.guard))
+        self.judge = Judge(change, guard, Options(guard=scope.guard, message=message))
 
     @cached_property
     def result(self) -> Result:
@@ -182,6 +185,15 @@ def candidates(
         scope = scope._replace(base=base.ref)
     branch = branch_of(repo, scope)
     yield from (JudgedChange(change, scope, branch) for change in branch if change)
+
+
+def as_commit_msg_saw(repo: Repository, scope: Scope) -> Iterator[JudgedChange]:
+    """The index with the last commit message, whose trailers may pair the values otherwise."""
+    path = repo.git_path(message.FILE)
+    if scope.base is None and os.path.isfile(path) and not merges.conflict_stages(repo):
+        change = staged_change(repo)
+        if Guard(change).trailers:
+            yield JudgedChange(change, scope, message=message.read_message(path))
 
 
 def branch_of(repo: Repository, scope: Scope) -> Branch:

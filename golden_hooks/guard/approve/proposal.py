@@ -47,6 +47,8 @@ class Proposal(NamedTuple):
     """What to stage for the files that are staged only in part."""
     left: tuple[str, ...] = ()
     """The files that cannot be staged in part, and so are not staged."""
+    message: str | None = None
+    """The commit message that the change was judged with."""
 
     def takes(self, rewrite: Rewrite) -> bool:
         return self.only(rewrite) if self.only else not self.chosen.isdisjoint(rewrite.paths)
@@ -67,7 +69,8 @@ def chosen(repo: Repository, choice: Choice) -> Proposal:
     if branch := choice.judged.branch:
         return Proposal(branch.change, paths, set(), merged=branch.merged, only=choice.includes)
     if change.kind == "staged":
-        return Proposal(change, paths, set(), only=choice.includes)
+        message = choice.judged.judge.options.message
+        return Proposal(change, paths, set(), only=choice.includes, message=message)
     index = Snapshot.of_index(repo)
     whole, contents, left = plan_staging(change, index, rewrites)
     whole |= targets.whole_units(filter(layout.in_ledger, paths), change.paths)
