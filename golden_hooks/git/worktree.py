@@ -14,8 +14,8 @@ def tracked_paths(repo: Repository) -> list[str]:
     return list(dict.fromkeys(repo.paths("ls-files", "-z")))
 
 
-def untracked_paths(repo: Repository) -> list[str]:
-    return repo.paths("ls-files", "-z", "--others", "--exclude-standard")
+def untracked_paths(repo: Repository, *pathspecs: str) -> list[str]:
+    return repo.paths("ls-files", "-z", "--others", "--exclude-standard", "--", *pathspecs)
 
 
 def ignored_paths(repo: Repository) -> list[str]:
@@ -111,9 +111,10 @@ def current_ref(repo: Repository) -> str | None:
     return os.fsdecode(repo.attempt("symbolic-ref", "--quiet", "HEAD").stdout).strip() or None
 
 
-def changed_files(repo: Repository) -> list[str]:
+def changed_files(repo: Repository, *pathspecs: str) -> list[str]:
     """The tracked files that differ from HEAD, in the index or on disk."""
-    return [line[3:] for line in repo.paths("status", "--porcelain", "-z", "--no-renames", "-uno")]
+    status = ("status", "--porcelain", "-z", "--no-renames", "-uno", "--", *pathspecs)
+    return [line[3:] for line in repo.paths(*status)]
 
 
 def uncommitted_paths(repo: Repository) -> list[str]:

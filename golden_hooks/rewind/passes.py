@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Sequence
+from functools import cached_property
 
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError
@@ -22,7 +23,7 @@ class PassCount:
     """The count for one command in one folder. A ledger that cannot hold it is no error."""
 
     def __init__(self, root: str, words: Sequence[str], folder: str) -> None:
-        self._ledger = LedgerFolder(root)
+        self._root, self._ledger = root, LedgerFolder(root)
         self._folder = folder
         self._name = f"{names.CACHE}/passes-{sha(repr((folder, words)))[:16]}"
 
@@ -48,16 +49,20 @@ class PassCount:
         if not isinstance(data, bytes):
             return None
         state, _, count = data.partition(b" ")
-        return int(count) if count.isdigit() and state == self._state() else None
+        return int(count) if count.isdigit() and state == self._state else None
 
     def _store(self, count: int) -> None:
-        self._ledger.write_derived(self._name, b"%b %d" % (self._state(), count))
+        self._ledger.write_derived(self._name, b"%b %d" % (self._state, count))
 
+    @cached_property
     def _state(self) -> bytes:
         """A hash of the commit, the uncommitted files and the names of the variables."""
         with Repository.discover(self._folder) as repo:
             facts: list[object] = [repo.head, sorted(os.environ)]
-            for path in (*changed_files(repo), *untracked_paths(repo)):
+            # A long ledger has thousands of files, which git need not look at.
+            own = layout.join(repo.relative(self._root), layout.LEDGER)
+            others = [] if own.startswith("../") else [f":(exclude,literal){own}"]
+            for path in (*changed_files(repo, *others), *untracked_paths(repo, *others)):
                 if not layout.in_ledger(path):
                     facts.append(path)
                     with contextlib.suppress(FileNotFoundError):
