@@ -18,6 +18,7 @@ from golden_hooks.common.ids import is_id
 from golden_hooks.common.text import did_you_mean, some
 from golden_hooks.git.merges import conflict_stages
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard.approve.judged import (
     Choice,
     Item,
@@ -86,12 +87,18 @@ class Selectors(NamedTuple):
     @classmethod
     def parse(cls, repo: Repository, words: Sequence[str], entries: Sequence[str]) -> Selectors:
         ids, places, names = [], [], []
+        head = Snapshot.of_commit(repo, repo.head) if repo.head else None
+
+        def exists(path: str) -> bool:
+            """On disk, or in HEAD: a deleted file may have a name that looks like an id."""
+            return os.path.lexists(repo.absolute(path)) or bool(
+                head and any(head.starting_with(path))
+            )
+
         for word in words:
-            is_name = any(os.path.lexists(repo.absolute(p)) for p in targets.places(repo, word))
+            is_name = any(map(exists, targets.places(repo, word)))
             if is_id(bare := word.strip("[],")) and not is_name:
                 ids.append(bare)
-            elif not is_name and re.fullmatch("(?=.*[0-9])[0-9a-f]{7,12}", bare):
-                raise UsageError(f"'{word}' is not a whole id", "copy all ten of its characters")
             elif not is_name and (found := re.fullmatch(r"(?s)(.+):([0-9]{1,9})", word)):
                 places.append((found[1], int(found[2])))
             else:

@@ -94,7 +94,8 @@ def approve_typed(
         for name in (name for name, found in selected.items() if not found):
             if request.if_any and targets.select(repo, name, repo.paths("ls-files", "-z")):
                 continue
-            raise nothing_to_approve(f"no changed baseline or file is called '{name}'", request)
+            cause = f"no changed baseline or file is called '{name}', and it is no whole id"
+            raise nothing_to_approve(cause, request)
         return set().union(*selected.values())
 
     if request.reason is not None:

@@ -347,3 +347,12 @@ def test_after_a_refused_commit_of_all_the_printed_diff_shows_the_rewrites(proje
     said = project.run("git", "commit", "--all", "--message", "x", code=1).output
     shown = project.follow(re.findall("golden-hooks diff.*", said)[0]).stdout
     assert shown.count("+other") == 200 and printed(shown) == printed(said)
+
+
+@pytest.mark.parametrize("name", ["20240101", "2024010112"])
+def test_a_deleted_baseline_whose_name_looks_like_an_id_is_approved_by_name(project, name):
+    project.write_baseline(name, "")
+    project.commit()
+    project.remove(f".golden/{name}")
+    approve(project, name)
+    assert project.rules() == ["marked-update"] * 2
