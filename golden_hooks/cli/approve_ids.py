@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from golden_hooks.baselines import targets
 from golden_hooks.cli import choosing
 from golden_hooks.cli.receipts import announce, say_each
-from golden_hooks.cli.restore import say_where_kept, take_back
+from golden_hooks.cli.restore import announced_backup, take_back
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import some
@@ -16,7 +16,6 @@ from golden_hooks.guard.approve.again import earlier_approvals
 from golden_hooks.guard.approve.draft import ApprovalRequest
 from golden_hooks.guard.approve.judged import Choice, Scope
 from golden_hooks.guard.approve.record import approve_choice
-from golden_hooks.guard.approve.restore import Backup
 from golden_hooks.report.digest.selection import Selection
 
 
@@ -43,11 +42,8 @@ def decide(
         say_each("NOT APPROVED", waiting)
         raise UsageError("each of these changes has edits in other entries", "add their ids")
     if restored.items:
-        backup = Backup(repo)
-        try:
+        with announced_backup(repo) as backup:
             take_back(repo, restored, backup)
-        finally:
-            say_where_kept(backup)
         # Putting a value back may renumber those that are to be approved.
         choice = choice.in_change(judged.afresh(repo))
     if choice.items and request.reason is None:

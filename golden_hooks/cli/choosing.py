@@ -164,7 +164,7 @@ def _stale(tried: Sequence[tuple[JudgedChange, list[str]]]) -> UsageError:
 def find_named(repo: Repository, scope: Scope, selectors: Selectors) -> Choice:
     """The changes at these lines, of these names or in these files.
 
-    They are as on disk. Only if none of them is rewritten there, they are as staged.
+    They are sought in the work tree first, and in the index only if that has none.
     """
     views = candidates(repo, scope, work_tree_first=True)
     first = next(views)

@@ -6,8 +6,9 @@ A copy of each file is kept in git's folder first.
 from __future__ import annotations
 
 import argparse
+import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from golden_hooks.cli import choosing
 from golden_hooks.cli.arguments import Parser
@@ -41,11 +42,8 @@ def run(args: argparse.Namespace) -> int:
             choice = Choice(judged, found.touched)
         else:
             choice = choosing.find_named(repo, scope, selectors)
-        backup = Backup(repo)
-        try:
+        with announced_backup(repo) as backup:
             take_back(repo, choice, backup, shows=not selectors.ids or bool(found.partial))
-        finally:
-            say_where_kept(backup)
     return 0
 
 
@@ -77,9 +75,15 @@ def take_back(repo: Repository, choice: Choice, backup: Backup, *, shows: bool =
         say("The earlier values are staged; commit them.")
 
 
-def say_where_kept(backup: Backup) -> None:
-    if os.path.isdir(backup.folder):
-        say(f"The files as they were before restoring are in {backup.folder}")
+@contextlib.contextmanager
+def announced_backup(repo: Repository) -> Iterator[Backup]:
+    """A backup whose folder is printed at the end if it was used, also after an error."""
+    backup = Backup(repo)
+    try:
+        yield backup
+    finally:
+        if os.path.isdir(backup.folder):
+            say(f"The files as they were before restoring are in {backup.folder}")
 
 
 def _restorable(choice: Choice) -> Choice:

@@ -15,7 +15,7 @@ from golden_hooks.cli import arguments, review_drift
 from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.prompts import Answer, ask, ask_reason
 from golden_hooks.cli.receipts import announce
-from golden_hooks.cli.restore import say_where_kept, take_back
+from golden_hooks.cli.restore import announced_backup, take_back
 from golden_hooks.cli.review_questions import Question, draw, label_of, open_questions
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError
@@ -49,12 +49,9 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with Repository.discover() as repo:
-        session = _Session(repo)
-        try:
-            session.walk(Scope(args.base, tuple(args.guard)), args.names)
-        finally:
-            say_where_kept(session.backup)
+    with Repository.discover() as repo, announced_backup(repo) as backup:
+        session = _Session(repo, backup)
+        session.walk(Scope(args.base, tuple(args.guard)), args.names)
     done = session.done
     if not done.total():
         say("Nothing to review: every rewrite has a marker, and no baseline has drifted.")
@@ -64,10 +61,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 class _Session:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, backup: Backup) -> None:
         self._repo = repo
         self._reason = ""
-        self.backup = Backup(repo)
+        self._backup = backup
         self.done: Counter[str] = Counter()
         """The number of decisions, by answer."""
 
@@ -140,7 +137,7 @@ class _Session:
 
     def _carry_out(self, answer: str, choice: Choice) -> None:
         if answer == "restore":
-            take_back(self._repo, choice, self.backup)
+            take_back(self._repo, choice, self._backup)
         else:
             request = ApprovalRequest(self._reason, guard=choice.judged.scope.guard)
             announce(approve_choice(self._repo, choice, request))

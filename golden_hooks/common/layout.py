@@ -1,5 +1,7 @@
 """The paths of golden-hooks' own files, relative to the top of the repository and with `/`."""
 
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 GOLDEN = ".golden"
@@ -85,6 +87,11 @@ def is_settings(path: str) -> bool:
 
 def in_golden(path: str) -> bool:
     return f"/{GOLDEN}/" in f"/{path}"
+
+
+def prefixes(path: str) -> Iterator[str]:
+    """`a`, `a/b` and `a/b/c` for the path `a/b/c`."""
+    return accumulate(path.split("/"), lambda folder, name: f"{folder}/{name}")
 
 
 def in_updates(path: str) -> bool:

@@ -222,8 +222,7 @@ def mismatches_id(results: Sequence[CaseResult], rules: Rules) -> str:
     """An id for the mismatches of a run. It ignores what the masks hide, as an acceptance does."""
 
     def digest(part: str, reading: Reading) -> str:
-        is_json = rules.comparison.mode == "json" and part.endswith(STDOUT)
-        return hashlib.sha256(_steady([reading], is_json, "")).hexdigest()
+        return hashlib.sha256(_comparable(reading, part, rules)).hexdigest()
 
     return id_of(
         *(
@@ -258,10 +257,9 @@ def fingerprint(
         part = difference.part
         olds = [difference.expected, *(run.parts[part] for run in references)]
         news = [difference.actual, *(run.parts[part] for run in candidates)]
-        is_json = rules.comparison.mode == "json" and part.endswith(STDOUT)
         texts = (
-            _steady(olds, is_json, f"the reference varies in {part}; add a mask"),
-            _steady(news, is_json, f"the candidate varies in {part}"),
+            _steady(olds, part, rules, f"the reference varies in {part}; add a mask"),
+            _steady(news, part, rules, f"the candidate varies in {part}"),
         )
         hidden = _hidden_edits(olds, news)
         for digest, text, words in zip(digests, texts, hidden, strict=True):
@@ -271,8 +269,14 @@ def fingerprint(
     return Fingerprint(digests[0].hexdigest(), digests[1].hexdigest(), shown)
 
 
-def _steady(runs: Sequence[Reading], is_json: bool, complaint: str) -> bytes:
-    texts = {in_key_order(run.masked.data) if is_json else run.masked.data for run in runs}
+def _comparable(reading: Reading, part: str, rules: Rules) -> bytes:
+    """The masked text, with its keys in order if it is compared as JSON."""
+    is_json = rules.comparison.mode == "json" and part.endswith(STDOUT)
+    return in_key_order(reading.masked.data) if is_json else reading.masked.data
+
+
+def _steady(runs: Sequence[Reading], part: str, rules: Rules, complaint: str) -> bytes:
+    texts = {_comparable(run, part, rules) for run in runs}
     if len(texts) > 1:
         raise Unsteady(complaint)
     return texts.pop()

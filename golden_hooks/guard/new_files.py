@@ -10,8 +10,8 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
 
+from golden_hooks.common import layout
 from golden_hooks.common.text import path_to_utf8
 from golden_hooks.findings import Finding
 from golden_hooks.git import objects
@@ -92,7 +92,7 @@ class _Collisions:
 
     def of(self, path: str) -> str | None:
         own = _folded(path)
-        for prefix in filter(self._keys.__contains__, _prefixes(own)):
+        for prefix in filter(self._keys.__contains__, layout.prefixes(own)):
             for key, other in self._first_from(prefix):
                 if key == prefix and other != path:
                     return other
@@ -108,8 +108,3 @@ class _Collisions:
 
 def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path_to_utf8(path)).lower()
-
-
-def _prefixes(path: str) -> Iterator[str]:
-    """`a`, `a/b` and `a/b/c` for the path `a/b/c`."""
-    return accumulate(path.split("/"), lambda folder, name: f"{folder}/{name}")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Collection, Iterable, Sequence
-from itertools import accumulate
 
 from golden_hooks.common import layout
 from golden_hooks.common.environment import ask_first, commits_named_paths, program
@@ -71,7 +69,7 @@ def short_ids(refusals: Iterable[Finding]) -> list[str]:
 
 def is_within(path: str, folders: Collection[str]) -> bool:
     """Whether `--within` with these files and folders includes a path. With none, it does."""
-    return not folders or any(prefix in folders for prefix in _prefixes(path))
+    return not folders or any(prefix in folders for prefix in layout.prefixes(path))
 
 
 def _left_out_of_commit(change: Change) -> list[str]:
@@ -83,13 +81,11 @@ def _left_out_of_commit(change: Change) -> list[str]:
 
 def _folders(shown: Iterable[str], hidden: Collection[str]) -> list[str]:
     """The fewest files and folders that hold each shown path and no hidden one."""
-    mixed = {prefix for path in hidden for prefix in _prefixes(path)}
-    own = (next((p for p in _prefixes(path) if p not in mixed), path) for path in shown if path)
+    mixed = {prefix for path in hidden for prefix in layout.prefixes(path)}
+    own = (
+        next((p for p in layout.prefixes(path) if p not in mixed), path) for path in shown if path
+    )
     return sorted(set(own)) if hidden else []
-
-
-def _prefixes(path: str) -> Iterable[str]:
-    return accumulate(path.split("/"), posixpath.join)
 
 
 def _revision_options(change: Change) -> list[str]:

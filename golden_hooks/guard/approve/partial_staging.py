@@ -50,7 +50,10 @@ def plan_staging(work: Change, index: Snapshot, rewrites: Sequence[Rewrite]) -> 
 
 
 def _moving(work: Change, rewrite: Rewrite) -> list[Value]:
-    """The new value and, if that has left its file or there is none, the old one."""
+    """The values whose files must be staged.
+
+    That is the new value, or the old one if it was removed. After a file was renamed, it is both.
+    """
     old, new = rewrite.old, rewrite.new
     has_left = old and new and not rewrite.old_stays and not work.after.entry(old.address.path)
     return rewrite.values if has_left else rewrite.values[-1:]

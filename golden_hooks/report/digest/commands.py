@@ -35,8 +35,8 @@ def _edits(entry: DigestEntry) -> object:
 def entry_command(entry: DigestEntry) -> str | None:
     """The command that approves an entry; None if it needs none, or no short one would do.
 
-    Of a pattern it approves the changes that have no other edit. Of a remainder it approves the
-    whole changes, with their places in the patterns.
+    For a pattern, it approves only the snapshots that have no other edit. For any other entry, it
+    approves its snapshots whole, including their edits that belong to a pattern.
     """
     remedy, changes = entry.parts[0].finding.remedy, entry.change_ids
     if remedy is None or not changes:
