@@ -2,7 +2,7 @@
 
 python -m benchmarks.regressions CASES CLONES [--only OWNER/NAME ...]
 
-CASES is a JSON list, described in docs/reports.md. CLONES has a clone at OWNER/NAME for each
+CASES is a JSON list, described in docs/performance.md. CLONES has a clone at OWNER/NAME for each
 repository that the list names.
 """
 
