@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,14 @@ GIT_CONFIG = """\
     detachedHead = false
 """
 INHERITED = ("GIT_", "GITHUB_", "GITLAB_", "PRE_COMMIT", "PREK_", "REWIND_", "RUNNER_")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """One line for each reason to skip. `-rs` lists the tests."""
+    skipped = terminalreporter.stats.get("skipped", ())
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"{count:4} skipped: {reason}", yellow=True)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,9 +1,9 @@
 import os
-import shutil
 
 import pytest
 
 from tests.baselines.helpers import by_baseline, output_of, verify
+from tests.programs import needs
 from tests.support import Repo
 
 
@@ -82,7 +82,7 @@ def test_a_folder_is_pinned_with_added_and_missing_files(repo, ignored):
     verify(repo)
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+@needs("git-lfs")
 def test_baselines_and_sources_may_live_in_lfs(repo):
     repo.git("lfs", "install", "--local", "--skip-repo")
     repo.write(".gitattributes", "*.txt filter=lfs -text\n")

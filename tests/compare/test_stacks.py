@@ -1,12 +1,10 @@
 """A rejection is its error, not the lines of source that led to it."""
 
-import shutil
 import sys
-
-import pytest
 
 from golden_hooks.compare.observe import without_frames
 from tests.compare.project import USUAL
+from tests.programs import needs
 
 PYTHON = "import sys\nif not sys.stdin.read(): raise ValueError('empty')\nprint(1)"
 
@@ -21,7 +19,7 @@ def test_moved_lines_are_no_mismatch_but_another_message_is(project):
     project.compare(usual=usual, code=1)
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="node is not on PATH")
+@needs("node")
 def test_the_frames_of_node(folder):
     said = []
     for source in ("throw Error('empty')", "\n[1].map(() => { throw Error('empty') })"):

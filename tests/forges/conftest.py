@@ -1,10 +1,10 @@
 import shlex
-import shutil
 
 import pytest
 
 from tests.forges.gitea import PASSWORD, URL, running_gitea
 from tests.forges.hosted import Hosted
+from tests.programs import missing, program
 
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-gpu")
 
@@ -32,8 +32,8 @@ def hosted(gitea):
 @pytest.fixture
 def signed_in(gitea, tmp_path):
     """`signed_in(user)` is a Playwright page of a Chromium that runs beside Gitea."""
-    playwright = pytest.importorskip("playwright.sync_api", reason="the extra `gate` is missing")
-    chromium = shutil.which("chromium") or pytest.skip("Chromium is not on PATH")
+    playwright = pytest.importorskip("playwright.sync_api", reason=missing("playwright"))
+    chromium = program("chromium")
     launcher = tmp_path / "chromium"
     launcher.write_text(f'#!/bin/sh\nexec {shlex.join((*gitea.inside, chromium))} "$@"\n')
     launcher.chmod(0o755)

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.report.support import program
+from tests.programs import missing, program
 from tests.support import PROJECT, Folder
 
 URL = "http://127.0.0.1:3000"
@@ -104,7 +104,7 @@ class Gitea:
 def running_gitea():
     prefix = (PROJECT / ".tools" / "gitea").resolve()
     if not (prefix / "bin" / "gitea").exists():
-        pytest.skip(".tools/gitea is missing; run .ci/gitea")
+        pytest.skip(missing("gitea"))
     # pytest's own folders are closed to other users.
     home = Folder(tempfile.mkdtemp(prefix="gitea-"))
     try:

@@ -11,7 +11,7 @@ from tests.guard.approve.test_bot_workflow import (
     project_files,
     verdicts,
 )
-from tests.report.support import program
+from tests.programs import program
 
 RECIPE = json.loads(re.search(r"(?s)```json\n(.*?)```", PAGE)[1])
 # In place of a registry, the versions of `lib` are listed in a file of the repository.

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from golden_hooks.common import system
+from tests.programs import missing
 
 SHOP = Path(__file__).parent / "shop"
 CONFIG = ".golden/config.toml"
@@ -18,11 +19,11 @@ CHECKS = ["screenshot", "trace", "commands", "ledger", "diff"]
 
 needs_playwright = pytest.mark.skipif(
     not all(map(importlib.util.find_spec, ("playwright", "PIL"))),
-    reason="the extra `gate` is not installed",
+    reason=missing("playwright"),
 )
 needs_chromium = pytest.mark.skipif(
     not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))),
-    reason="Chromium is not on PATH",
+    reason=missing("chromium"),
 )
 
 

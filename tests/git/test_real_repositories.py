@@ -1,12 +1,12 @@
 """The kinds of repository, index and commit that people really have."""
 
 import os
-import shutil
 import sys
 
 import pytest
 
 from tests.guard.project import CONFIG, Project
+from tests.programs import needs
 from tests.support import PROJECT, Repo
 
 REPORT = "pkg/.golden/report/output.txt"
@@ -181,7 +181,7 @@ def test_autocrlf_is_no_rewrite_and_an_approval_binds_what_git_stores(tmp_path):
     assert repo.verify("--base", "HEAD^").findings("marked-update")
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+@needs("git-lfs")
 def test_files_in_lfs(tmp_path):
     repo = Project.guarded(tmp_path)
     repo.git("lfs", "install", "--local", "--skip-repo")

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.programs import missing
 from tests.support import PROJECT
 
 TOOLS = PROJECT / ".tools/snapshots"
@@ -35,5 +36,7 @@ CRATE = {"Cargo.toml": _CARGO, ".cargo/config.toml": _SOURCES}
 
 
 def needs(*paths, program=sys.executable):
-    present = shutil.which(program) and all((TOOLS / path).exists() for path in paths)
-    return pytest.mark.skipif(not present, reason="run .ci/programs and .ci/snapshot-tools")
+    if not shutil.which(program):
+        return pytest.mark.skip(reason=missing(program))
+    absent = not all((TOOLS / path).exists() for path in paths)
+    return pytest.mark.skipif(absent, reason=missing(".tools/snapshots"))

@@ -2,15 +2,17 @@ import shutil
 
 import pytest
 
+from tests.programs import missing
+
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-gpu")
 
 
 @pytest.fixture(scope="module")
 def browser():
-    reason = "the extra `gate` is not installed"
+    reason = missing("playwright")
     playwright = pytest.importorskip("playwright.sync_api", reason=reason)
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    chromium = next(found, None) or pytest.skip("Chromium is not on PATH")
+    chromium = next(found, None) or pytest.skip(missing("chromium"))
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium, args=QUIET)
 

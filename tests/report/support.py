@@ -2,15 +2,12 @@
 
 import random
 import re
-import shutil
 from typing import NamedTuple
-
-import pytest
 
 from golden_hooks.diff.delta import Delta
 from golden_hooks.findings import Finding, Justification, Remedy, Report, combined
 from golden_hooks.report.verdict import Verdict
-from tests.support import PROJECT, SCRIPTS, baseline_files
+from tests.support import baseline_files
 
 APPROVE = "golden-hooks approve --all --reason 'why this changed'"
 COMMANDS = {"error", "warning", "notice", "debug", "group", "endgroup", "echo", "add-mask"}
@@ -51,16 +48,6 @@ def baseline(name, output, command=None, **settings):
     """The files of a baseline whose command prints NAME.txt, and that file."""
     files = baseline_files(name, output, command or f"cat {name}.txt", **settings)
     return {f"{name}.txt": output, **files}
-
-
-def program(name):
-    found = shutil.which(name) or shutil.which(name, path=SCRIPTS)
-    return found or pytest.skip(f"{name} is not on PATH; see .ci/action-tools")
-
-
-def installed(name):
-    path = PROJECT / ".tools" / name
-    return path if path.exists() else pytest.skip(f".tools/{name} is missing; run .ci/action-tools")
 
 
 class Command(NamedTuple):

@@ -3,10 +3,11 @@
 import pytest
 
 from golden_hooks.report.formats import html
+from tests.programs import missing
 from tests.report.pictures import colour_at, png
 from tests.report.support import rewrite, verdict_of
 
-playwright = pytest.importorskip("playwright.sync_api", reason="the extra `gate` is not installed")
+playwright = pytest.importorskip("playwright.sync_api", reason=missing("playwright"))
 SVG = '<svg onload="document.title = {}"><script>document.title = "ran"</script></svg>\n'
 
 

@@ -10,7 +10,8 @@ from golden_hooks.report.formats import gitlab, junit, sarif
 from golden_hooks.report.formats import json as json_report
 from golden_hooks.report.verdict import not_judged
 from golden_hooks.rules import RULES
-from tests.report.support import approved, installed, program, rewrite, verdict_of
+from tests.programs import installed, program
+from tests.report.support import approved, rewrite, verdict_of
 
 MIXED = verdict_of(
     rewrite("a b/\udce9.txt", "x\n{1}\n", "x\n[2](http://e.invalid)\x1b\n"),

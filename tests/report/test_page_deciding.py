@@ -9,12 +9,13 @@ import pytest
 from golden_hooks.common.ids import id_of
 from golden_hooks.report.digest.commands import LISTED_IDS
 from golden_hooks.report.formats import html
+from tests.programs import missing
 from tests.report import shop
 from tests.report.shop import UPDATE, odd
 from tests.report.support import rewrite, verdict_of, word
 from tests.support import Repo
 
-expect = pytest.importorskip("playwright.sync_api", reason="needs the extra `gate`").expect
+expect = pytest.importorskip("playwright.sync_api", reason=missing("playwright")).expect
 ID = r"\b[0-9a-f]{10}\b"
 WORDS = sorted(set().union(*UPDATE.values()))
 

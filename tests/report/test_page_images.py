@@ -3,10 +3,11 @@
 import pytest
 
 from golden_hooks.report.formats import html
+from tests.programs import missing
 from tests.report.pictures import colour_at, dotted, png, screenshot
 from tests.report.support import rewrite, verdict_of
 
-playwright = pytest.importorskip("playwright.sync_api", reason="the extra `gate` is not installed")
+playwright = pytest.importorskip("playwright.sync_api", reason=missing("playwright"))
 WHITE, BLACK, CHANGED = (255, 255, 255), (0, 0, 0), (255, 0, 96)
 CHEQUERS = {(169, 175, 184), (198, 202, 209)}
 TALL = (1000, 6000)

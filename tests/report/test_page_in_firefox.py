@@ -1,13 +1,13 @@
 """One pass through the review page in Firefox. Playwright cannot drive Debian's build."""
 
-import shutil
 import socket
 
 import pytest
 
+from tests.programs import missing, program
 from tests.report import shop
 
-driver = pytest.importorskip("marionette_driver", reason="the extra `dev` is not installed")
+driver = pytest.importorskip("marionette_driver", reason=missing("marionette-driver"))
 # It stays offline, and starts few processes.
 PREFERENCES = {
     "network.dns.disabled": True,
@@ -19,7 +19,7 @@ PREFERENCES = {
 
 @pytest.fixture
 def firefox(tmp_path):
-    found = shutil.which("firefox-esr") or pytest.skip("firefox-esr is not on PATH")
+    found = program("firefox-esr")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = {"headless": True, "prefs": PREFERENCES, "app_args": ["--offline"]}

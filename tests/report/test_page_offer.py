@@ -4,9 +4,10 @@ import pytest
 
 from golden_hooks.report.formats import html
 from tests.guard.project import JEST, SNAP, jest, started
+from tests.programs import missing
 from tests.report.test_offer import offered, refused_with
 
-expect = pytest.importorskip("playwright.sync_api", reason="needs the extra `gate`").expect
+expect = pytest.importorskip("playwright.sync_api", reason=missing("playwright")).expect
 ODD = "é 💶 \x7f <b>'it'</b> (#1)* 1"
 
 

@@ -7,9 +7,10 @@ import pytest
 
 from golden_hooks.findings import About
 from golden_hooks.report.formats import html
+from tests.programs import missing
 from tests.report.support import advised, rewrite, verdict_of, word
 
-expect = pytest.importorskip("playwright.sync_api", reason="needs the extra `gate`").expect
+expect = pytest.importorskip("playwright.sync_api", reason=missing("playwright")).expect
 PHONE = {"width": 360, "height": 700}
 HIGHLIGHTED = "[...CSS.highlights.get('match')].map(String)"
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 
 import pytest
@@ -13,10 +12,6 @@ from tests.ledger.builder import JOURNAL, Journal
 REWIND = (sys.executable, "-m", "golden_hooks", "rewind")
 LINUX = {"platform": "linux", "arch": "x64", "nodeMajor": 20, "envKeys": [], "fingerprint": "e1"}
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and /bin/sh")
-
-
-def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not on PATH")
 
 
 def failed(journal, incident, fingerprint="aa11", **payload):

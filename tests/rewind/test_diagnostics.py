@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from golden_hooks.rewind.diagnostics import diagnose
-from tests.rewind.support import program
+from tests.programs import program
 
 EXACT, INFERRED = "EXACTLY_PARSED", "INFERRED"
 

@@ -8,7 +8,8 @@ import pytest
 
 from tests.ledger.builder import JOURNAL, github_token
 from tests.ledger.driving import rewind
-from tests.rewind.support import needs_posix, payloads, program, stored_text
+from tests.programs import program
+from tests.rewind.support import needs_posix, payloads, stored_text
 
 pytestmark = needs_posix
 FLAGS = {"bash": ["--norc", "--noprofile", "-i"], "zsh": ["-f", "-i"]}

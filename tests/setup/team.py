@@ -1,9 +1,5 @@
 """A repository with one snapshot, on which init, doctor and uninstall run in this process."""
 
-import shutil
-
-import pytest
-
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.commands import diagnose, plan_init, plan_uninstall
 from golden_hooks.setup.plan import InitRequest
@@ -12,11 +8,6 @@ from tests.support import Repo
 
 SOURCE = Origin("https://github.com/example/golden-hooks", "v1.0")
 SNAPSHOT = "testdata/a.golden"
-
-
-def needs(*programs):
-    absent = [name for name in programs if not shutil.which(name)]
-    return pytest.mark.skipif(bool(absent), reason=f"needs {absent}: run .ci/hook-runners")
 
 
 class Team(Repo):

@@ -9,7 +9,8 @@ import pytest
 from golden_hooks.setup.edits.documents import parse_document
 from golden_hooks.setup.tools.agents import AGENT_SETTINGS, hook_entry
 from tests.hosts.agents.hosts import HOSTS, decision, reminder, shell_event, stop_event
-from tests.setup.team import SNAPSHOT, Team, needs
+from tests.programs import needs
+from tests.setup.team import SNAPSHOT, Team
 from tests.setup.test_uninstall import awkwardly
 
 CLAUDE = ".claude/settings.json"

@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from tests.guard.project import CONFIG
-from tests.setup.team import Team, needs
+from tests.programs import needs
+from tests.setup.team import Team
 
 RULE = "fixer-reaches-baseline"
 UGLY = '{"a":1,\n"b":2} \n'

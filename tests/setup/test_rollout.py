@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.guard.project import CONFIG
-from tests.setup.team import SNAPSHOT, SOURCE, Team, needs
+from tests.programs import needs
+from tests.setup.team import SNAPSHOT, SOURCE, Team
 
 WORKFLOW = ".github/workflows/golden-hooks.yml"
 GUARDED = {CONFIG: '[guard]\npaths = ["expected/*.json"]\n', "expected/a.json": "{}\n"}

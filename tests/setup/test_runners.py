@@ -10,7 +10,8 @@ import pytest
 
 from golden_hooks.setup.tools.lefthook import our_commands
 from golden_hooks.setup.tools.scripts import stops_on_refusal
-from tests.setup.team import SNAPSHOT, Team, needs
+from tests.programs import missing, needs
+from tests.setup.team import SNAPSHOT, Team
 from tests.support import PROJECT
 
 PRE_COMMIT = ".pre-commit-config.yaml"
@@ -124,7 +125,7 @@ def test_a_call_that_asks_only_path_is_widened_and_finds_what_pipx_installed(tmp
     assert "unmarked-update" in team.run("git", "commit", "-am", "x", env=short, code=1).output
 
 
-@pytest.mark.skipif(not HUSKY_3.is_dir(), reason="needs husky 3: run .ci/hook-runners")
+@pytest.mark.skipif(not HUSKY_3.is_dir(), reason=missing("husky-3"))
 def test_husky_3_runs_the_call_in_package_json(tmp_path):
     husky = {"skipCI": False, "hooks": {"pre-commit": "true"}}
     manifest = {"devDependencies": {"husky": "^3.0.9"}, "husky": husky}

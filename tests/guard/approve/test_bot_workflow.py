@@ -8,7 +8,7 @@ import pytest
 from tests.guard.project import CONFIG
 from tests.hosts.github.act import Act
 from tests.hosts.github.support import Origin, propose, run_action
-from tests.report.support import installed, program
+from tests.programs import installed, program
 from tests.support import PROJECT, SCRIPTS, Folder
 
 PAGE = (PROJECT / "docs/bots.md").read_text("utf-8")

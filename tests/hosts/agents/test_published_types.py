@@ -7,6 +7,7 @@ import pytest
 
 from golden_hooks.setup.tools.agents import AGENT_SETTINGS, hook_entry
 from tests.hosts.agents.hosts import SNAPSHOT, guarded, send, shell_event, snapshot, stop_event
+from tests.programs import missing
 from tests.support import PROJECT
 
 TYPES = PROJECT / ".tools/agent-types"
@@ -25,7 +26,7 @@ PUBLISHED = {
 }
 
 
-@pytest.mark.skipif(not (TYPES / ".complete").exists(), reason="run .ci/agent-types")
+@pytest.mark.skipif(not (TYPES / ".complete").exists(), reason=missing("agent-types"))
 def test_events_answers_and_settings_have_the_published_types(tmp_path):
     repo = guarded(tmp_path)
     repo.write(SNAPSHOT, snapshot(3))

@@ -17,7 +17,8 @@ from typing import NamedTuple
 import pytest
 
 from tests.hosts.github.support import ACTION
-from tests.report.support import commands, installed, program
+from tests.programs import installed, program
+from tests.report.support import commands
 from tests.support import PROJECT, Folder
 
 UPLOAD = next(step["uses"] for step in ACTION["runs"]["steps"] if step["id"] == "upload")

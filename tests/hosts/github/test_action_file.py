@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from tests.hosts.github.support import ACTION
-from tests.report.support import commands, program
+from tests.programs import program
+from tests.report.support import commands
 from tests.support import PROJECT
 
 INSTALL = PROJECT / "golden_hooks/hosts/github/install.sh"

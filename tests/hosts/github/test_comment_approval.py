@@ -12,7 +12,7 @@ from tests.hosts.github import description
 from tests.hosts.github.act import Act
 from tests.hosts.github.servers import PUSH_TOKEN, GitHub, serving
 from tests.hosts.github.support import TOKEN, Origin, run_action
-from tests.report.support import installed, program
+from tests.programs import installed, program
 from tests.support import Folder, baseline_files
 
 A, B = "0123456789", "abcdef0123"

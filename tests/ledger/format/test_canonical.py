@@ -1,6 +1,5 @@
 import json
 import random
-import shutil
 import struct
 import subprocess
 
@@ -18,6 +17,7 @@ from golden_hooks.ledger.format.canonical import (
 )
 from golden_hooks.ledger.format.events import Head
 from golden_hooks.ledger.format.records import record_bytes
+from tests.programs import needs
 
 AWKWARD = '09ae.,:"\\/\n\x00\x1f\x7f\x85é\u2028\ue000\uff5e\ufeff\U0001f600\ud83d\ude00'
 NUMBERS = [1.0, -0.0, 1e21, 1e20, 1e16, 1e-6, 1e-7, 0.1 + 0.2, 2**53, 2**53 + 1, 2**63, 10**25]
@@ -74,7 +74,7 @@ def test_a_lone_surrogate_is_hashed_as_the_replacement_character():
     assert sha("a\ud83d") == sha("a\ufffd")
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="node is not on PATH")
+@needs("node")
 def test_agrees_with_node():
     chance = random.Random(6)
     values = [random_value(chance) for _ in range(4000)]
