@@ -40,7 +40,7 @@ def configure(parser: arguments.Parser) -> None:
     parser.add_argument(
         "--ci",
         choices=tuple(FORGES),
-        help="where to add the job; gitea is also Forgejo (default: told from remotes and files)",
+        help="where to add the job (default: told from remotes and files)",
     )
     parser.add_argument(
         "--agents",

@@ -25,10 +25,11 @@ ZEROS = "0" * 40
         ("git@github.com:org/gitlab.git", THEIRS, None, WORKFLOW),
         ("git@git.example.invalid:org/x.git", THEIRS, None, GITLAB),
         ("git@github.com:org/x.git", {}, "gitlab", GITLAB),
-        ("https://codeberg.org/org/x.git", {}, None, GITEA),
+        ("https://codeberg.org/org/x.git", {}, None, FORGEJO),
         ("git@git.example.invalid:org/x.git", {".gitea/issue_template.md": ""}, None, GITEA),
         ("git@forgejo.example.invalid:o/x", {".forgejo/workflows/a.yml": ""}, None, FORGEJO),
         ("git@git.example.invalid:org/x.git", {".github/workflows/a.yml": ""}, "gitea", WORKFLOW),
+        ("git@git.example.invalid:org/x.git", {".gitea/workflows/a.yml": ""}, "forgejo", GITEA),
         ("git@bitbucket.org:org/x.git", {}, None, None),
         ("../x.git", {"Jenkinsfile": ""}, None, None),
     ],
@@ -56,11 +57,26 @@ def test_a_guessed_forge_is_called_a_guess_until_it_is_named(tmp_path):
     assert team.doctor().notes[-1].startswith(f"the gate runs in {GITEA}")
 
 
-@pytest.mark.parametrize("comments_first", [False, True])
-def test_naming_gitea_after_a_guess_gives_both_workflows_the_source(tmp_path, comments_first):
+def test_forgejo_gets_both_workflows_in_its_own_folder_and_the_owners_of_gitea(tmp_path):
+    team = Team.having(tmp_path, {})
+    before = team.own_files()
+    team.init(ci="forgejo", comment_approvals=True, owners=("@ann",))
+    assert "comment: true" in team.read(FORGEJO)
+    assert "uses: https://" in team.read(FORGEJO.replace(".yml", "-approve.yml"))
+    assert "[.]forgejo/workflows/.+ @ann" in team.read(".gitea/CODEOWNERS")
+    assert f"the gate runs in {FORGEJO}" in "".join(team.doctor().notes)
+    assert not team.faults("owners-missing") and not team.init().edits
+    assert "did not add" not in "".join(team.uninstall().advice)
+    assert team.own_files() == before
+
+
+@pytest.mark.parametrize(("forge", "comments_first"), [("gitea", False), ("forgejo", True)])
+def test_naming_the_forge_after_a_guess_gives_both_workflows_the_source(
+    tmp_path, forge, comments_first
+):
     team, source = Team.having(tmp_path, {}), Origin("https://git.example/o/golden-hooks", "v3")
     team.init(source, comment_approvals=comments_first)
-    team.init(source, ci="gitea")
+    team.init(source, ci=forge)
     team.init(None, comment_approvals=True)
     assert f"uses: {source.url}@v3\n        with:\n          comment: true" in team.read(WORKFLOW)
     assert f"uses: {source.url}/approve@v3" in team.read(WORKFLOW.replace(".yml", "-approve.yml"))

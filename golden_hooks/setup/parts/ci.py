@@ -22,7 +22,7 @@ from golden_hooks.setup.source import (
     installed_source,
     pinned_revision,
 )
-from golden_hooks.setup.tools import gitea, github, gitlab, other_ci, precommit
+from golden_hooks.setup.tools import forgejo, gitea, github, gitlab, other_ci, precommit
 from golden_hooks.setup.tools.ci_jobs import CiJob
 
 
@@ -46,15 +46,16 @@ class Forge(Protocol):
     def remove(self, plan: SetupPlan) -> None: ...
 
 
-FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab, "gitea": gitea}
+FORGES: dict[str, Forge] = {"github": github, "gitlab": gitlab, "gitea": gitea, "forgejo": forgejo}
+GITEA_FAMILY = ("gitea", "forgejo")
 _HOSTS: dict[str, Forge] = {
     **FORGES,
-    **dict.fromkeys(gitea.HOSTS, gitea),
+    **dict.fromkeys(forgejo.HOSTS, forgejo),
     **dict.fromkeys(other_ci.HOSTS, other_ci),
 }
 """The words in a host's name that tell its forge."""
 _GUESS = "no remote names a forge, so GitHub is a guess"
-_OTHER_FORGES = "For another forge, run init with --ci gitea or --ci gitlab."
+_OTHER_FORGES = "For another forge, run init with --ci gitlab, --ci gitea or --ci forgejo."
 
 
 def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
@@ -66,16 +67,16 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
         if not request.ci and is_guess(repo):
             plan.advice.append(f"The job is for GitHub: {_GUESS}. {_OTHER_FORGES}")
         return
-    corrects_guess = request.ci == "gitea" and is_guess(repo)
+    corrects_guess = request.ci in GITEA_FAMILY and is_guess(repo)
     if corrects_guess and github.is_as_written(plan, found[1], lines):
         gitea.convert(plan, found[1], lines, request.source)
         return
     plan.kept.append(found[1].path)
     if corrects_guess:
         plan.advice.append(
-            "Gitea runs that workflow, but shows its report only with `comment: true`, and takes "
-            "no `html: true`. So that `doctor` can tell it from one for GitHub, "
-            f"move {github.FOLDER}/ to {gitea.FOLDERS[1]}/."
+            f"{forges[0].NAME} runs that workflow, but shows its report only with `comment: true`, "
+            "and takes no `html: true`. So that `doctor` can tell it from one for GitHub, "
+            f"move {github.FOLDER}/ to .{request.ci}/workflows/."
         )
     plan.advice += [
         f"{fault.path}: {fault.message}. {fault.hint}" for fault in _gaps(*found, lines)
@@ -188,10 +189,10 @@ def _forges_in_use(repo: Repository) -> list[Forge]:
     """Guess the forges from the remotes' hosts, or else from the CI files. Likeliest first."""
     hosted = _hosting_forges(repo)
     with_files: list[Forge] = [
-        forge for forge in (gitlab, gitea, github, other_ci) if forge.has_files(repo)
+        forge for forge in (gitlab, forgejo, gitea, github, other_ci) if forge.has_files(repo)
     ]
-    if not hosted and gitea in with_files:
-        return [forge for forge in with_files if forge is not github]  # It may read `.github/`.
+    if not hosted and (gitea in with_files or forgejo in with_files):
+        return [forge for forge in with_files if forge is not github]  # They read `.github/`.
     # If one remote is a mirror, prefer the forge that has CI files.
     return [forge for forge in hosted if forge in with_files] or hosted or with_files or [github]
 

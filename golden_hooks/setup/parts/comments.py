@@ -8,10 +8,10 @@ from golden_hooks.config import Config
 from golden_hooks.findings import Report
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.edits.lines import CREATED
-from golden_hooks.setup.parts.ci import forge_name, gate_action, unfilled_source
+from golden_hooks.setup.parts.ci import GITEA_FAMILY, forge_name, gate_action, unfilled_source
 from golden_hooks.setup.plan import InitRequest, SetupPlan
 from golden_hooks.setup.source import action_reference, action_url, in_folder
-from golden_hooks.setup.tools import gitea, github, workflows
+from golden_hooks.setup.tools import forgejo, gitea, github, workflows
 from golden_hooks.setup.tools.ci_jobs import ci_text
 
 ACTION_FOLDER = "approve"
@@ -45,21 +45,22 @@ _TOKEN_ADVICE = (
 
 
 def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
-    if request.ci == "gitea":
+    if request.ci in GITEA_FAMILY:
         _name_action_by_url(plan, request)
     if not request.comment_approvals:
         return
     forge = request.ci or forge_name(plan.repo)
     if (path := _workflow_path(plan.repo, forge)) is None:
         raise UsageError(
-            "--comment-approvals needs GitHub, Gitea or Forgejo", "say which with --ci github|gitea"
+            "--comment-approvals needs GitHub, Gitea or Forgejo",
+            "say which with --ci github|gitea|forgejo",
         )
     if plan.read(path) is not None:
         plan.kept.append(path)
         return
     # The marker must be one that the check's version reads, so both take the same revision.
     checks = None if request.source_given else gate_action(plan.repo, config)
-    action = checks or (action_url if forge == "gitea" else action_reference)(request.source)
+    action = checks or (action_url if forge in GITEA_FAMILY else action_reference)(request.source)
     text = _TEMPLATE.format(action=in_folder(action, ACTION_FOLDER))
     plan.write(path, CREATED + text, "answers /golden approve")
     plan.advice.append(_TOKEN_ADVICE)
@@ -96,8 +97,9 @@ def _name_action_by_url(plan: SetupPlan, request: InitRequest) -> None:
 
 
 def _workflow_path(repo: Repository, forge: str | None) -> str | None:
-    if forge == "gitea":
-        return f"{gitea.workflow_folder(repo)}/{COMMENT_WORKFLOW}"
+    if forge in GITEA_FAMILY:
+        folder = (gitea if forge == "gitea" else forgejo).workflow_folder(repo)
+        return f"{folder}/{COMMENT_WORKFLOW}"
     return f"{github.FOLDER}/{COMMENT_WORKFLOW}" if forge == "github" else None
 
 

@@ -19,7 +19,7 @@ from golden_hooks.setup.codeowners import (
     pattern_for,
 )
 from golden_hooks.setup.edits.lines import with_block, without_blocks
-from golden_hooks.setup.parts.ci import forge_name, gate_file, is_guess
+from golden_hooks.setup.parts.ci import GITEA_FAMILY, forge_name, gate_file, is_guess
 from golden_hooks.setup.parts.hooks import team_runner
 from golden_hooks.setup.plan import InitRequest, SetupPlan, run_init
 from golden_hooks.setup.tools import gitea, github, gitlab, hooks_path, husky
@@ -38,8 +38,9 @@ _SETTING = {
 def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
     if not request.owners:
         return
-    if (forge := request.ci or forge_name(plan.repo)) is None:
-        raise UsageError("--owners needs a known forge", "say which with --ci github|gitlab|gitea")
+    if (forge := _dialect(request.ci or forge_name(plan.repo))) is None:
+        fix = "say which with --ci github|gitlab|gitea|forgejo"
+        raise UsageError("--owners needs a known forge", fix)
     _require_owners(forge, request.owners)
     place, text = find_codeowners(forge, plan.read) or (f".{forge}/CODEOWNERS", "")
     workflows = [f"{folder}/" for folder in _WORKFLOWS[forge]]
@@ -68,7 +69,7 @@ def install(plan: SetupPlan, request: InitRequest, config: Config) -> None:
 
 
 def examine(repo: Repository, config: Config) -> Report:
-    if (forge := forge_name(repo)) is None:
+    if (forge := _dialect(forge_name(repo))) is None:
         return Report()
     # Read through a plan, which handles a BOM, CRLF and sparse checkouts.
     place, text = find_codeowners(forge, SetupPlan(repo).read) or ("", "")
@@ -89,6 +90,11 @@ def examine(repo: Repository, config: Config) -> Report:
 def remove(plan: SetupPlan) -> None:
     for place in dict.fromkeys(place for places in PLACES.values() for place in places):
         plan.take_out(place, without_blocks, "took out the owners of markers")
+
+
+def _dialect(forge: str | None) -> str | None:
+    """The forge whose rules for CODEOWNERS apply. Forgejo follows Gitea's."""
+    return "gitea" if forge in GITEA_FAMILY else forge
 
 
 def _require_owners(forge: str, owners: Sequence[str]) -> None:

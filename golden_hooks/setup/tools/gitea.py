@@ -1,4 +1,4 @@
-"""Gitea and Forgejo, which run GitHub's kind of workflow, and our Action in it."""
+"""Gitea, which runs GitHub's kind of workflow, and our Action in it. Forgejo builds on this."""
 
 from __future__ import annotations
 
@@ -15,10 +15,8 @@ from golden_hooks.setup.tools.ci_jobs import CiJob, ci_text
 
 NAME = "Gitea"
 REQUESTS = "pull requests"
-HOSTS = ("gitea", "forgejo", "codeberg")
 FOLDERS = (".forgejo/workflows", ".gitea/workflows", github.FOLDER)
 """Only the first that exists is read. Gitea itself does not know the first."""
-_HOMES = (".forgejo", ".gitea")
 # The comment is the report here: Gitea shows no annotations and no job summary.
 _TEMPLATE = """\
 name: golden-hooks
@@ -47,16 +45,23 @@ jobs:
 
 
 def has_files(repo: Repository) -> bool:
-    """Whether it has one of their folders, or names an Action by URL, which GitHub refuses."""
-    if any(os.path.isdir(repo.absolute(home)) for home in _HOMES) or left_out(repo, *_HOMES):
+    """Whether it has Gitea's folder, or names an Action by URL, which GitHub refuses."""
+    if has_folder(repo, ".gitea"):
         return True
     ours = filter(workflows.is_ours, workflows.files_in(repo, github.FOLDER))
     return any("- uses: http" in ci_text(repo, path) for path in ours)
 
 
-def workflow_folder(repo: Repository) -> str:
-    """The folder that the forge reads. A new one before it would turn off the team's workflows."""
-    return next((name for name in FOLDERS if workflows.files_in(repo, name)), FOLDERS[1])
+def has_folder(repo: Repository, name: str) -> bool:
+    return os.path.isdir(repo.absolute(name)) or bool(left_out(repo, name))
+
+
+def workflow_folder(repo: Repository, new: str = FOLDERS[1]) -> str:
+    """The folder that the forge reads, or `new` if there are no workflows yet.
+
+    Adding an earlier one of `FOLDERS` would turn off the team's workflows.
+    """
+    return next((name for name in FOLDERS if workflows.files_in(repo, name)), new)
 
 
 def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
@@ -64,7 +69,11 @@ def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
 
 
 def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
-    workflows.add_check(plan, workflow_folder(plan.repo), _TEMPLATE, lines, action_url(source))
+    add_in(plan, workflow_folder(plan.repo), lines, source)
+
+
+def add_in(plan: SetupPlan, folder: str, lines: Sequence[str], source: Origin | None) -> None:
+    workflows.add_check(plan, folder, _TEMPLATE, lines, action_url(source))
 
 
 def convert(plan: SetupPlan, job: CiJob, lines: Sequence[str], source: Origin | None) -> None:
@@ -72,7 +81,7 @@ def convert(plan: SetupPlan, job: CiJob, lines: Sequence[str], source: Origin | 
     is_named = PLACEHOLDER not in job.installs
     action = f"https://github.com/{job.installs}" if is_named else action_url(source)
     text = CREATED + workflows.check_text(_TEMPLATE, lines, action)
-    plan.write(job.path, text, "checks pull requests on Gitea")
+    plan.write(job.path, text, "checks pull requests, and reports in a comment")
 
 
 def remove(plan: SetupPlan) -> None:
