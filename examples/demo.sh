@@ -6,7 +6,8 @@ set -euo pipefail
 page=$PWD/demo.html
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+mkdir "$scratch/shop"
+cd "$scratch/shop"
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 git init --quiet --initial-branch=main
 git config user.name Demo
