@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable
 
@@ -12,6 +13,7 @@ from golden_hooks.baselines.format.names import FAMILY_LENGTH_LIMIT, name_proble
 from golden_hooks.baselines.site import Place
 from golden_hooks.common import layout, process
 from golden_hooks.common.text import clipped, decode
+from golden_hooks.git.workspace import link_ignored
 
 
 def skip_reason(meta: Meta, place: Place) -> str:
@@ -30,9 +32,31 @@ def skip_reason(meta: Meta, place: Place) -> str:
                 f"{what} gave no answer (exit code {code}){said}",
                 "make it exit with 0 or 1; to ask for a program, use: command -v PROGRAM",
             )
+        if _exit_without_project(what, command, meta, place) not in (None, code):
+            raise BaselineFault(
+                "condition-failed",
+                f"{what} depends on files of the project, so editing them could switch the "
+                "baseline off with no marker",
+                "write the whole test in the command, and ask only about the machine or about "
+                "git-ignored files",
+            )
         return f"{what} does not hold" if code else ""
 
     return place.site.once(("only if", command, *_setting(meta, place)), ask)
+
+
+def _exit_without_project(what: str, command: str, meta: Meta, place: Place) -> int | None:
+    """Run a condition in a folder that has only the git-ignored paths. None without git."""
+    if (repo := place.site.repo) is None:
+        return None
+    root = os.path.join(repo.scratch_folder(), os.path.basename(repo.top))
+    own = place.within(root)
+    os.makedirs(own.home)
+    link_ignored(repo, root)
+    try:
+        return run(what, command, meta, own, recorded_exit=127, root=root).exit_code
+    except BaselineFault:
+        return -1  # It ran in the project, so what it lacks here is one of the project's files.
 
 
 def with_key(meta: Meta, place: Place) -> Meta:

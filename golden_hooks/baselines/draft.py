@@ -117,7 +117,15 @@ def drafts(
     if any(repeats(request) and _shows_clock(first) for request, first in started):
         # Wait for the next second, or a timestamp would be equal in both runs.
         time.sleep(1.02 - time.time() % 1)
-    return attempted(finish, started, lambda pair: pair[0].meta.serial, options.jobs)
+    results = attempted(finish, started, lambda pair: pair[0].meta.serial, options.jobs)
+    metas = [request.meta for request in wanted]
+    # Beside a command that runs in the project, there is no telling which one wrote a file.
+    if metas and all(meta.writes for meta in metas):
+        from golden_hooks.baselines.escapes import escaped_write  # Slow to import.
+
+        if fault := escaped_write(watch, metas, project.place(wanted[0].baseline)):
+            return [fault if isinstance(result, Draft) else result for result in results]
+    return results
 
 
 def _waiting(project: Project, request: DraftRequest, options: CaptureOptions) -> Draft:

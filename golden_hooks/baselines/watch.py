@@ -6,7 +6,8 @@ import contextlib
 import os
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.common import layout
@@ -28,16 +29,18 @@ class Watch:
         self._folder = folder
         self._start = time.time_ns() - _CLOCK_STEP
 
-    def written(self, metas: Iterable[Meta]) -> list[str]:
+    def written(self, metas: Iterable[Meta], within: Sequence[str] | None = None) -> list[str]:
         """The files written since the start: in the folder, or at an absolute path in a command.
 
         If there are none, the folders in which a file came and went are returned.
+        `within` limits the search of the folder to these paths.
         """
         commands = " ".join(meta.command or "" for meta in metas)
         named = re.findall(r"""(?<![\w./}])/(?!dev/|proc/)[^\s"'<>|;&()]+""", commands)
-        files = [path for path in set(named) if os.path.isfile(path) and self._is_new(path)]
+        tops = [self._folder] if within is None else within
+        files = [path for path in {*named, *tops} if os.path.isfile(path) and self._is_new(path)]
         folders = []
-        for folder, children, names in os.walk(self._folder):
+        for folder, children, names in chain.from_iterable(map(os.walk, tops)):
             files += filter(self._is_new, (os.path.join(folder, name) for name in names))
             unwatched = (os.path.join(folder, name) for name in children if name in _UNWATCHED)
             if self._is_new(folder) and not any(map(self._is_new, unwatched)):

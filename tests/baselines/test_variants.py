@@ -102,6 +102,28 @@ def test_a_skip_is_counted_and_named_and_a_broken_condition_is_an_error(repo):
     assert rules == {"a": "baseline-drift", "b": "condition-failed"}
 
 
+def test_no_edit_of_the_project_can_switch_a_baseline_off(repo):
+    conditions = {
+        "script": "sh ready.sh",
+        "quiet-script": "sh ready.sh 2>/dev/null || false",
+        "switch": "test ! -e off",
+        "ignored": "test -f data/set",
+        "absent": "test -f data/other",
+    }
+    for name, condition in conditions.items():
+        repo.write_baseline(name, "1\n", "echo 1", onlyIf=condition)
+    repo.commit(files={"ready.sh": "exit 0\n", ".gitignore": "data/\n"})
+    repo.write("data/set", "")
+    assert by_baseline(verify(repo, "--all", code=1)) == dict.fromkeys(
+        ("script", "quiet-script"), "condition-failed"
+    )
+    repo.write("ready.sh", "exit 1\n")
+    repo.write("off", "")
+    result = verify(repo, code=1)
+    assert by_baseline(result) == dict.fromkeys(("script", "switch"), "condition-failed")
+    repo.cli("amend", "script", "--only-if", "command -v sh", "--reason", "ask the machine")
+
+
 def test_the_patches_of_two_machines_apply_together_and_approve_nothing(tool, tmp_path):
     for name, env in (("new", NEW), ("third", THIRD)):
         result = verify(tool, "--patch", tmp_path / name, env=env, code=1)

@@ -122,6 +122,20 @@ def test_an_undeclared_write_is_an_error_of_its_own_baseline_and_harms_nothing(r
     assert own_files(repo) == before
 
 
+def test_freeze_refuses_a_write_that_leaves_the_copy(repo, tmp_path):
+    for number in range(201):
+        repo.write(f"big/{number}.txt", "mine\n")
+    repo.commit(files={".gitignore": "big/\n", "make.sh": "echo 1 > big/step\n"})
+    freeze = ("freeze", "w", "--once", "--writes", "r.txt", "--cmd")
+    command = "sh make.sh; cp big/step r.txt"
+    assert "--writes '!big/step'" in repo.cli(*freeze, command, code=2).stderr
+    outside = f"echo 1 > {tmp_path}/step; cp {tmp_path}/step r.txt"
+    assert "beneath the folder" in repo.refuses(*freeze, outside)
+    repo.cli(*freeze, command, "--writes", "!big/step")
+    repo.write("make.sh", "")
+    assert "not written" in repo.cli("check", code=1).stderr
+
+
 def test_what_cannot_be_pinned_is_refused(repo):
     repo.commit(files={"a.txt": "1\n"})
     for command, glob, cause in (

@@ -58,6 +58,10 @@ class Original:
                 found[name] = os.stat(os.path.join(self.root, name)).st_ino
         return found
 
+    @property
+    def linked(self) -> list[str]:
+        return [name for name, own in self.stamps.items() if own == _LINKED]
+
     def ignores(self, path: str) -> bool:
         return any(folder in self._ignored for folder in _upwards(path))
 
@@ -113,7 +117,7 @@ class Copy:
         touched = [] if now == self._stamps else tree.touched(self._stamps, now)
         return [
             *self._neighbours(),
-            *(name + "/" * self._is_folder(name) for name in touched if not self._is_cache(name)),
+            *(n + "/" * self._is_folder(n) for n in touched if not is_cache(self.root, n)),
         ]
 
     @contextlib.contextmanager
@@ -286,18 +290,18 @@ class Copy:
             else []
         )
 
-    def _is_cache(self, name: str) -> bool:
-        return any(
-            posixpath.basename(folder) in _CACHES
-            or os.path.isfile(self._path(f"{folder}/CACHEDIR.TAG"))
-            for folder in _upwards(name)
-        )
-
     def _is_folder(self, name: str) -> bool:
         return os.path.isdir(self._path(name)) and not system.is_link(self._path(name))
 
     def _path(self, name: str) -> str:
         return f"{self.root}/{name}"
+
+
+def is_cache(root: str, name: str) -> bool:
+    return any(
+        posixpath.basename(folder) in _CACHES or os.path.isfile(f"{root}/{folder}/CACHEDIR.TAG")
+        for folder in _upwards(name)
+    )
 
 
 def _is_copy(own: tree.Stamp, wanted: tree.Stamp | None) -> bool:

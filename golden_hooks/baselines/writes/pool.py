@@ -63,15 +63,7 @@ class Copies:
             posixpath.relpath(f"/_/{name}", f"/_/{home}") for name in strays if name[-1] != "/"
         ]
         if files:
-            pin, allow = shell_word(files[0]), shell_word(f"!{files[0]}")
-            fix = f"pin it with --writes {pin}, or allow it with --writes {allow}"
-            raise BaselineFault(
-                "undeclared-write",
-                f"the command changed {some(files)}, which --writes does not name",
-                "keep its files beneath the folder that it runs in"
-                if glob_problem(files[0])
-                else fix,
-            )
+            raise undeclared(files)
 
     def audited_together(
         self,
@@ -145,6 +137,17 @@ class Copies:
                 elif name.startswith(self._prefix) and not os.path.exists(holder):
                     os.rename(kept, holder)
         return holder
+
+
+def undeclared(files: Sequence[str]) -> BaselineFault:
+    """The fault of a command that changed these files, given by their paths from its home."""
+    pin, allow = shell_word(files[0]), shell_word(f"!{files[0]}")
+    fix = f"pin it with --writes {pin}, or allow it with --writes {allow}"
+    return BaselineFault(
+        "undeclared-write",
+        f"the command changed {some(files)}, which --writes does not name",
+        "keep its files beneath the folder that it runs in" if glob_problem(files[0]) else fix,
+    )
 
 
 def _shelf() -> str | None:
