@@ -109,7 +109,7 @@ def require_no_shell_needed(attempt: RecoveryAttempt) -> None:
 
 
 def shell_warning(attempt: RecoveryAttempt) -> str | None:
-    """Warn of a variable, `*` or `~` that will not be expanded without `--shell`."""
+    """Warn of shell syntax that has no effect without `--shell`."""
     if word := unexpanded_argument(command_of(attempt)):
         return f"rewind: warning: {word} in the command needs rewind verify --shell"
     if found := unexpanded(command_of(attempt)):

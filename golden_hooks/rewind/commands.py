@@ -36,7 +36,7 @@ def has_operator(line: str) -> bool:
 
 
 def unexpanded_argument(line: str) -> str | None:
-    """Find an argument such as `"$NAME"` in a line that will run without a shell.
+    """Find an argument such as `"$NAME"`, `*.lock` or `~/a` in a line that no shell will run.
 
     An argument that has a space and other text before the `$` is skipped. It is probably a script,
     as in `sh -c "echo $NAME"`, whose own interpreter expands the variable.
@@ -44,6 +44,8 @@ def unexpanded_argument(line: str) -> str | None:
     if isinstance(runnable(line), str):
         return None
     for word in re.findall(rf"(?:{_QUOTED}|\S)+", line):
+        if re.search(r"^~|\*", re.sub(_QUOTED, "''", word)):
+            return str(word)
         active = _outside_single_quotes(word)
         found = re.search(_SUBSTITUTION, active)
         if found and (not re.search(r"\s", word) or not active[: found.start()].strip('"')):

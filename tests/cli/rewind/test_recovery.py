@@ -192,9 +192,9 @@ def test_a_command_that_needs_a_shell_to_mean_anything_is_pointed_to_one(broken)
 
 
 def test_an_argument_that_stands_for_a_value_is_told_from_a_script():
-    values = ("$A", '"${A}/b c"', "--to=$A", '"$(cat a)"', "`a`")
+    values = ("$A", '"${A}/b c"', "--to=$A", '"$(cat a)"', "`a`", "*.lock", "~/a", '"a b"/*')
     assert [unexpanded_argument(f"test {word} x") for word in values] == list(values)
-    for line in ("awk '$1'", r"echo \$A", 'sh -c "exit $A"', "grep a$", "ls *", "a $B | c"):
+    for line in ("awk '$1'", r"echo \$A", 'sh -c "exit $A"', "grep a$", "ls '*' HEAD~", "a $B | c"):
         assert unexpanded_argument(line) is None
 
 
