@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from golden_hooks.baselines.capture import attempted, is_opaque, require_invariants
 from golden_hooks.baselines.check import captures, precedents, refuse_emptied, refuse_harmful_update
+from golden_hooks.baselines.comparable import compared, require_comparable
 from golden_hooks.baselines.conditions import skip_reason, with_key, with_stored_result
 from golden_hooks.baselines.draft import (
     NOT_RUN,
@@ -20,7 +21,7 @@ from golden_hooks.baselines.draft import (
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, with_hashes
-from golden_hooks.baselines.judge import Judgement, compared, judge, mismatches, require_comparable
+from golden_hooks.baselines.judge import Judgement, judge, mismatches
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.folders import masker
 from golden_hooks.baselines.output.mask_advice import assess_masks, newly_hidden

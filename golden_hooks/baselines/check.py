@@ -17,12 +17,13 @@ from golden_hooks.baselines.capture import (
     last_words,
     violations,
 )
+from golden_hooks.baselines.comparable import require_comparable
 from golden_hooks.baselines.conditions import skip_reason, with_key, with_stored_result
 from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.describe import describe_change
 from golden_hooks.baselines.format.meta import Meta, Parts, parse_meta
 from golden_hooks.baselines.format.store import Baseline, digest, with_hashes
-from golden_hooks.baselines.judge import Judgement, judge, require_comparable
+from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.output.folders import Files, Symlink
 from golden_hooks.baselines.output.masks import with_lf

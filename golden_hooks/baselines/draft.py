@@ -18,11 +18,12 @@ from golden_hooks.baselines.capture import (
     violations,
 )
 from golden_hooks.baselines.check import captures, folder_listing, pins_files, source_of
+from golden_hooks.baselines.comparable import compared, require_comparable
 from golden_hooks.baselines.conditions import skip_reason, with_key
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, with_hashes
 from golden_hooks.baselines.format.written import written_path
-from golden_hooks.baselines.judge import compared, mismatches, require_comparable, title
+from golden_hooks.baselines.judge import mismatches, title
 from golden_hooks.baselines.locate import Project
 from golden_hooks.baselines.oracle import read_oracle
 from golden_hooks.baselines.output.folders import masker, texts_in

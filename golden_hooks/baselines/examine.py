@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import threading
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -24,7 +23,14 @@ from golden_hooks.baselines.format.store import digest
 from golden_hooks.baselines.judge import Judgement, judge
 from golden_hooks.baselines.output.folders import masker
 from golden_hooks.baselines.output.mask_advice import newly_hidden
-from golden_hooks.baselines.reach import Inputs, TrackedBaseline, read_metas, source_path
+from golden_hooks.baselines.reach import (
+    Inputs,
+    Reached,
+    TrackedBaseline,
+    read_metas,
+    runs_commands,
+    source_path,
+)
 from golden_hooks.baselines.site import Site
 from golden_hooks.baselines.sources import NotTrusted, Sources
 from golden_hooks.baselines.staleness import stale_source
@@ -33,41 +39,42 @@ from golden_hooks.common import layout
 from golden_hooks.common.text import counted, some
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
-from golden_hooks.git.workspace import Workspace, workspace_for
+from golden_hooks.git.workspace import LazyWorkspace
 from golden_hooks.options import Options
 
 _WITHHELD = (
     "not reproduced: an untrusted change may not run commands or read files that it does not hold"
 )
 _SKIPS_NAMED = 100
-Reached = tuple[TrackedBaseline, Meta | Damage]
 
 
 class Examiner:
     def __init__(
-        self, change: Change, options: Options, inputs: Inputs, tracked: Sequence[TrackedBaseline]
+        self,
+        change: Change,
+        options: Options,
+        inputs: Inputs,
+        tracked: Sequence[TrackedBaseline],
+        workspace: LazyWorkspace,
     ) -> None:
         self._change = change
         self._options = options
         self._inputs = inputs
-        self._sources = Sources(change.after, options, lambda: self._workspace().root)
+        self._workspace = workspace
+        self._sources = Sources(change.after, options, lambda: workspace.get().root)
         self._names_by_lower_case: dict[tuple[str, str], list[str]] = {}
         for other in tracked:
             self._names_by_lower_case.setdefault((other.home, other.name.lower()), []).append(
                 other.name
             )
         self._skipped: dict[str, str] = {}
-        self._lock = threading.Lock()
-        self._prepared: Workspace | None = None
 
     def examine(self, reached: Sequence[Reached]) -> Report:
         # Check the settings first, because commands may leave untracked files behind.
         items = [(*item, tuple(self._setting_findings(*item))) for item in reached]
         top = self._change.repo.top
-        commands_run = not self._options.untrusted and any(
-            isinstance(meta, Meta) and meta.runs_commands for _, meta in reached
-        )
-        site = Site(self._change.repo, top, self._workspace().root if commands_run else top)
+        commands_run = runs_commands(reached, self._options)
+        site = Site(self._change.repo, top, self._workspace.get().root if commands_run else top)
         with contextlib.closing(site):
             report = combined(
                 checked_in_order(
@@ -80,7 +87,7 @@ class Examiner:
             )
         notes = [*sorted(self._sources.notes), *self._skip_notes(), *report.notes]
         if commands_run:
-            notes.insert(0, self._workspace().note)
+            notes.insert(0, self._workspace.get().note)
         if report.withheld:
             notes.append(f"{counted(report.withheld, 'baseline')} {_WITHHELD}")
         return report._replace(notes=tuple(notes))
@@ -91,11 +98,6 @@ class Examiner:
             names.setdefault(reason, []).append(folder.removeprefix(f"{layout.GOLDEN}/"))
         for reason, own in names.items():
             yield f"skipped, because {reason}: {some(own, limit=_SKIPS_NAMED)}"
-
-    def _workspace(self) -> Workspace:
-        with self._lock:
-            self._prepared = self._prepared or workspace_for(self._change)
-            return self._prepared
 
     def _setting_findings(
         self, baseline: TrackedBaseline, meta: Meta | Damage

@@ -10,13 +10,10 @@ from golden_hooks.baselines.faults import BaselineFault, Damage
 from golden_hooks.baselines.format.meta import STDERR, Meta, Parts
 from golden_hooks.baselines.format.store import altered, digest, intact
 from golden_hooks.baselines.format.written import written_path
-from golden_hooks.baselines.output.compare_json import parse_documents
 from golden_hooks.baselines.output.comparison import compare, comparison_of_file, parses
-from golden_hooks.baselines.output.folders import compare_folders, texts_in
+from golden_hooks.baselines.output.folders import compare_folders
 from golden_hooks.baselines.output.modes import Comparison, Mismatch
-from golden_hooks.baselines.output.tolerance_advice import Compared
 from golden_hooks.common import layout
-from golden_hooks.common.errors import GoldenHooksError
 
 
 class Judgement(NamedTuple):
@@ -100,12 +97,12 @@ def mismatches(meta: Meta, expected: Parts, actual: Parts) -> dict[str, Mismatch
             found[name] = Mismatch(
                 f"it was {'not written' if new is None else 'newly written'}", new or b""
             )
-        elif old != new and (mismatch := differ(old, new, _comparison_of(meta, name, old))):
+        elif old != new and (mismatch := differ(old, new, comparison_of(meta, name, old))):
             found[name] = mismatch
     return found
 
 
-def _comparison_of(meta: Meta, name: str, expected: bytes) -> Comparison:
+def comparison_of(meta: Meta, name: str, expected: bytes) -> Comparison:
     comparison = meta.comparison
     if is_opaque(name, expected) or (name == STDERR and comparison.is_json):
         return Comparison()
@@ -119,23 +116,6 @@ def _comparison_of(meta: Meta, name: str, expected: bytes) -> Comparison:
 def title(name: str) -> str:
     """What a sentence calls one of a baseline's stored files."""
     return written_path(name) or ("stderr" if name == STDERR else "the output")
-
-
-def compared(meta: Meta, parts: Parts) -> list[Compared]:
-    """Each stream or file that the baseline compares."""
-    if meta.mode == "dir":
-        return [
-            Compared(name, text, comparison_of_file(name, text or b"", meta.comparison))
-            for name, text in texts_in(parts[layout.OUTPUT]).items()
-        ]
-    return [
-        Compared(
-            "" if name == layout.OUTPUT else title(name),
-            None if b"\0" in data else data,
-            _comparison_of(meta, name, data),
-        )
-        for name, data in parts.items()
-    ]
 
 
 def _has_cluttered_diff(verdict: Judgement) -> bool:
@@ -161,19 +141,3 @@ def _diagnosed(
     except BaselineFault:
         pass  # Report the damage, not the failure to diagnose it.
     return damage
-
-
-def require_comparable(meta: Meta, parts: Parts) -> None:
-    """Refuse to store output that the baseline's comparison mode cannot parse."""
-    if not (meta.comparison.is_json and parts):
-        return
-    for name, text, comparison in compared(meta, parts):
-        try:
-            if comparison.is_json and (text is not None or not name):
-                parse_documents(parts[layout.OUTPUT] if text is None else text, comparison.mode)
-        except ValueError as error:
-            fix = "let masks hide only values" if meta.masks else "repair the program"
-            raise GoldenHooksError(
-                f"{name or 'the output'} is not usable JSON: {error}",
-                f"{fix}, or freeze with --compare numbers",
-            ) from error

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from golden_hooks.baselines import sources
 from golden_hooks.baselines.capture import capture_content, violations
+from golden_hooks.baselines.comparable import require_comparable
 from golden_hooks.baselines.conditions import with_key, with_stored_result
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.format.store import Baseline, intact, with_hashes
-from golden_hooks.baselines.judge import require_comparable
 from golden_hooks.baselines.locate import Project
 from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError

@@ -22,6 +22,7 @@ from golden_hooks.git import lfs
 from golden_hooks.git.change import Change
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.git.worktree import untracked_paths
+from golden_hooks.options import Options
 
 # A glob with no leading folder needs a scan of all paths, so only this many are checked for
 # unaffected baselines. That is safe: removing a glob's last match affects its baseline.
@@ -47,6 +48,14 @@ class TrackedBaseline(NamedTuple):
             return None
         data = snapshot.content(entry)
         return snapshot.checked_out(self.path(file), entry) if lfs.is_pointer(data) else data
+
+
+Reached = tuple[TrackedBaseline, Meta | Damage]
+
+
+def runs_commands(reached: Sequence[Reached], options: Options) -> bool:
+    metas = (meta for _, meta in reached if isinstance(meta, Meta))
+    return not options.untrusted and any(meta.runs_commands for meta in metas)
 
 
 def tracked_baselines(snapshot: Snapshot) -> list[TrackedBaseline]:

@@ -6,11 +6,12 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from pathlib import Path
+from glob import glob
 
 from golden_hooks.common import system
 from golden_hooks.common.errors import GoldenHooksError
-from golden_hooks.common.files import is_inside
+from golden_hooks.common.files import is_inside, read_if_present
+from golden_hooks.common.text import decode
 from golden_hooks.git.repository import Repository
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
@@ -93,10 +94,17 @@ def _editable_folders(top: str, env: Mapping[str, str]) -> Iterator[str]:
     """Yield the source folders of the editable installs in the virtual environments."""
     searched = filter(_is_environment, map(os.path.dirname, env.get("PATH", "").split(os.pathsep)))
     prefixes = (env.get("VIRTUAL_ENV"), *searched, os.path.join(top, ".venv"))
-    for prefix in map(Path, dict.fromkeys(filter(None, prefixes))):
-        for site in (*prefix.glob("lib/*/site-packages"), prefix / "Lib" / "site-packages"):
-            for file in sorted(site.glob("*.pth")):
-                yield from file.read_text("utf-8", "replace").splitlines()
-            for file in sorted(site.glob("__editable__*finder.py")):
-                packages = re.findall(_MAPPED, file.read_text("utf-8", "replace"))
-                yield from map(os.path.dirname, packages)
+    for prefix in dict.fromkeys(filter(None, prefixes)):
+        for site in (*_found(prefix, "lib/*/site-packages"), *_found(prefix, "Lib/site-packages")):
+            for file in _found(site, "*.pth"):
+                yield from _text(file).splitlines()
+            for file in _found(site, "__editable__*finder.py"):
+                yield from map(os.path.dirname, re.findall(_MAPPED, _text(file)))
+
+
+def _found(folder: str, pattern: str) -> list[str]:
+    return [os.path.join(folder, name) for name in sorted(glob(pattern, root_dir=folder))]
+
+
+def _text(path: str) -> str:
+    return decode(read_if_present(path) or b"")

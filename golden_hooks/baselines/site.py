@@ -98,6 +98,8 @@ class Place(NamedTuple):
     @property
     def inner(self) -> str:
         """The home's path from the root, with `/`; empty for the root itself."""
+        if self.home == self.site.root:
+            return ""
         path = system.relative_path(self.home, self.site.root)
         if path.split("/")[0] == "..":
             raise UsageError(f"{self.home} is outside {self.site.root}", "run the command there")

@@ -10,8 +10,10 @@ from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.baselines.reach import (
     Inputs,
     Reach,
+    Reached,
     TrackedBaseline,
     read_metas,
+    runs_commands,
     tracked_baselines,
 )
 from golden_hooks.common import layout
@@ -42,6 +44,9 @@ def verify_baselines(change: Change, options: Options) -> Report:
     if not (families or reached):
         return Report((), {"baselines": 0, "skipped": len(own)})
     # Most commits reach no baseline, and so need none of the code that runs one.
+    from golden_hooks.git.workspace import LazyWorkspace
+
+    workspace = LazyWorkspace(change, is_needed=runs_commands(reached, options))
     from golden_hooks.baselines import examine, wording
 
     gaps, orphans = [], set()
@@ -61,14 +66,14 @@ def verify_baselines(change: Change, options: Options) -> Report:
         tuple(gaps) if options.shard.takes(0) else (),
         {"baselines": orphaned, "skipped": len(own) - orphaned - len(runnable)},
     )
-    examiner = examine.Examiner(change, options, inputs, tracked)
+    examiner = examine.Examiner(change, options, inputs, tracked, workspace)
     reports = [rest, examiner.examine(runnable)]
     if unpinned:  # These are reported already, and run only for their output.
         reports.append(examiner.examine(unpinned)._replace(findings=(), checked={}))
     return combined(reports)
 
 
-def _families(metas: Sequence[tuple[TrackedBaseline, Meta | Damage]]) -> list[tuple[str, Family]]:
+def _families(metas: Sequence[Reached]) -> list[tuple[str, Family]]:
     """List every family with its home."""
     homes: dict[str, dict[str, Meta | Damage]] = {}
     for baseline, meta in metas:

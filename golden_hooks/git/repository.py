@@ -135,7 +135,11 @@ class Repository(Git):
 
     def git_path(self, name: str) -> str:
         """Where git keeps `index`, `hooks`, `objects` and the like for this work tree."""
-        return os.path.join(self.top, self.text("rev-parse", "--git-path", name))
+        return self.git_paths(name)[0]
+
+    def git_paths(self, *names: str) -> list[str]:
+        found = self.text("rev-parse", *(word for name in names for word in ("--git-path", name)))
+        return [os.path.join(self.top, path) for path in found.split("\n")]
 
     def settings(self, key: str) -> list[str]:
         """Every value of a git config key."""

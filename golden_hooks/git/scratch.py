@@ -24,9 +24,13 @@ _ADD = (*PRIVATE_INDEX, "-c", "core.safecrlf=false", "-c", "core.looseCompressio
 
 def empty_index(repo: Repository) -> Repository:
     """A view of the repository whose index and new objects go to a scratch folder."""
+    return _scratch_view(repo, repo.git_path("objects"))
+
+
+def _scratch_view(repo: Repository, objects: str) -> Repository:
     folder = repo.scratch_folder()
     os.mkdir(os.path.join(folder, "objects"))
-    real = repo.git_path("objects").replace("\\", "\\\\").replace('"', '\\"')
+    real = objects.replace("\\", "\\\\").replace('"', '\\"')
     alternates = (f'"{real}"', repo.env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES"))
     return repo.with_variables(
         GIT_INDEX_FILE=os.path.join(folder, "index"),
@@ -36,10 +40,11 @@ def empty_index(repo: Repository) -> Repository:
 
 
 def copied_index(repo: Repository) -> Repository:
-    view = empty_index(repo)
+    objects, index = repo.git_paths("objects", "index")
+    view = _scratch_view(repo, objects)
     with contextlib.suppress(FileNotFoundError):
         # Keep the mtime. Git needs it to notice a file edited just after the index was written.
-        shutil.copy2(repo.git_path("index"), view.env["GIT_INDEX_FILE"])
+        shutil.copy2(index, view.env["GIT_INDEX_FILE"])
     return view
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from golden_hooks.common import system
@@ -27,9 +28,25 @@ class Workspace(NamedTuple):
     """A note for the report that says where commands ran, and why."""
 
 
-def workspace_for(change: Change) -> Workspace:
+class LazyWorkspace:
     """The work tree if it equals the result of the change, else an export of that result."""
-    difference = next(_differences(change), None)
+
+    def __init__(self, change: Change, *, is_needed: bool) -> None:
+        """If it `is_needed`, git starts to compare the work tree now, while the caller works."""
+        self._change = change
+        self._difference: Callable[[], str | None] = lambda: next(_differences(change), None)
+        if is_needed:
+            self._difference = change.repo.in_background(self._difference)
+        self._lock = threading.Lock()
+        self._prepared: Workspace | None = None
+
+    def get(self) -> Workspace:
+        with self._lock:
+            self._prepared = self._prepared or _prepared(self._change, self._difference())
+            return self._prepared
+
+
+def _prepared(change: Change, difference: str | None) -> Workspace:
     if difference is None:
         return Workspace(change.repo.top, f"commands ran in the work tree{_untracked_note(change)}")
     root = os.path.join(change.repo.scratch_folder(), os.path.basename(change.repo.top))
