@@ -41,6 +41,10 @@ def _baselines(change: Change, options: Options) -> Report:
         return Report()
     from golden_hooks.baselines.verify import verify_baselines
 
+    if change.repo.is_bare:
+        from golden_hooks.git.bare import check_out_attributes
+
+        check_out_attributes(change.after)
     return verify_baselines(change, options)
 
 

@@ -250,8 +250,9 @@ class Inputs:
 
     @cached_property
     def _untracked(self) -> list[str]:
-        is_checked_out = self._change.after.commit in (None, self._change.repo.head)
-        return untracked_paths(self._change.repo) if is_checked_out else []
+        repo = self._change.repo
+        is_checked_out = not repo.is_bare and self._change.after.commit in (None, repo.head)
+        return untracked_paths(repo) if is_checked_out else []
 
     def _matches(self, pattern: str, exact: bool) -> bool:
         if (pattern, exact) not in self._matched:

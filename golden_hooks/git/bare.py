@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import tempfile
 
-from golden_hooks.git.command import run_git
+from golden_hooks.git.command import nul_separated, run_git
 from golden_hooks.git.repository import OPENING_QUERY, Repository, git_environment, not_a_repository
+from golden_hooks.git.scratch import PRIVATE_INDEX, empty_index
+from golden_hooks.git.snapshot import Snapshot
 
 
 def open_bare(path: str | os.PathLike[str] = ".") -> Repository:
@@ -23,9 +25,23 @@ def open_bare(path: str | os.PathLike[str] = ".") -> Repository:
         raise not_a_repository(folder, result.stderr)
     is_bare, git_dir, object_format, *head = lines
     empty = tempfile.TemporaryDirectory(prefix="golden-hooks-", ignore_cleanup_errors=True)
-    top, git_dir = os.path.realpath(empty.name), os.path.normpath(git_dir)
+    git_dir = os.path.normpath(git_dir)
+    # Reports call a repository by the name of its work tree.
+    name = os.path.basename(git_dir.removesuffix(".git").rstrip("/\\")) or "repository"
+    os.mkdir(top := os.path.join(os.path.realpath(empty.name), name))
     env |= {"GIT_DIR": git_dir, "GIT_WORK_TREE": top}
     repo = Repository(top, git_dir, object_format, next(iter(head), None), env)
     repo.is_bare = is_bare == "true"
     repo.cleanup.enter_context(empty)
     return repo
+
+
+def check_out_attributes(snapshot: Snapshot) -> None:
+    """Put a commit's `.gitattributes` files into the empty folder, the only place git reads them.
+
+    Without them, line ends are not converted and LFS pointers are not resolved as in a clone.
+    """
+    repo = empty_index(snapshot.repo)
+    repo.run(*PRIVATE_INDEX, "read-tree", str(snapshot.commit))
+    paths = nul_separated(snapshot.matching("**/.gitattributes"))
+    repo.run("checkout-index", "--force", "-z", "--stdin", stdin=paths)

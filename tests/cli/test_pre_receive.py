@@ -128,3 +128,15 @@ def test_verify_judges_a_range_of_a_bare_repository(tmp_path):
     assert bare.state() == before
     assert "--base or --from" in bare.refuses("verify")
     assert "exclude each other" in work.refuses("verify", "--from", start, "--base", start)
+
+
+def test_a_bare_repository_converts_files_as_a_clone_does(tmp_path):
+    work = Project.guarded(tmp_path / "work")
+    work.commit(files={"data/.gitattributes": "*.csv text eol=crlf\n", "data/a.csv": "1\r\n"})
+    work.cli("freeze", "table", "--file", "data/a.csv")
+    work.commit("pin")
+    bare = work.clone(tmp_path / "shop.git", "--bare")
+    before = bare.state()
+    report = golden_hooks.verify(bare.path, base="HEAD~", everything=True)
+    assert (report.findings, report.checked["baselines"]) == ((), 1)
+    assert report.revisions[0] == "shop" and bare.state() == before
