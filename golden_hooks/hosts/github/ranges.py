@@ -46,6 +46,7 @@ def choose_ranges(event: WorkflowEvent, remote: Remote) -> list[Range]:
     if event.name == "merge_group":
         head = remote.commit(event.commit("merge_group.head_sha"))
         branch = event.required("merge_group.base_ref").removeprefix(HEADS)
+        # `base_sha` is only the previous entry in the queue, so the merge base is preferred.
         chosen = _proposal(remote, head, branch, event.commit("merge_group.base_sha"))
         return [chosen._replace(landed=lines.landed(branch))]
     if event.name == "workflow_run":
@@ -89,6 +90,7 @@ def _pull_request(event: WorkflowEvent, remote: Remote, branch: str) -> Range:
         merge = remote.tip(f"refs/pull/{event.pull_request}/merge")
     if merge is None or not merges_head(merge):
         return _proposal(remote, remote.commit(head), branch, event.commit("pull_request.base.sha"))
+    # The merge is judged, not the head, because a clean merge can leave a baseline stale.
     # The event's base.sha can be older than the base that was really merged.
     base = history.recorded_parents(repo, merge)[0]
     remote.with_history(lambda repo: (repo.commit(base), repo.commit(head)))
