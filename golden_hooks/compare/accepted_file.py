@@ -1,6 +1,8 @@
 """The file of accepted differences: its format, and the findings for a change that adds one.
 
-docs/compare.md describes the format. As with a marker, the file's name holds a digest of its parsed
+The file is JSON with `version`, `reason`, any coding `agent`, `command`, `variant` (a digest of the
+other settings), `revisions` and `cases`. A case has the SHA-256 of its `input` and of the `old` and
+`new` output, and a redacted `diff`. As with a marker, the file's name holds a digest of its parsed
 content (its seal), so it may be reformatted but not edited. `verify` imports this module, so it
 must not import the code that runs a comparison.
 """
