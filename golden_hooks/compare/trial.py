@@ -171,8 +171,8 @@ class Trial:
         """Combine the results for several references. The candidate must match at least one."""
         by_kind = {result.kind: result for result, _ in reversed(outcomes)}
         mismatch = by_kind.get(MISMATCH)
-        match = by_kind.get(SAME) or by_kind.get(ENVIRONMENT)
-        if mismatch is None or NONDETERMINISM in by_kind:
+        match = by_kind.get(SAME)
+        if mismatch is None or NONDETERMINISM in by_kind or (ENVIRONMENT in by_kind and not match):
             return by_kind.get(NONDETERMINISM) or by_kind.get(ENVIRONMENT) or by_kind[SAME]
         rules, mismatch = self._settings.rules, mismatch._replace(series=None)
         runs = [series.references for _, series in outcomes]

@@ -160,7 +160,10 @@ def _advice(result: CaseResult) -> list[str]:
     if result.kind == NONDETERMINISM:
         return _against_noise(_leading(result)[0])
     if result.kind == ENVIRONMENT:
-        return ["It depends on the time zone, the locale, the terminal's size or the hash seed."]
+        return [
+            "It depends on the time zone, the locale, the terminal's size or the hash seed.",
+            "If that does not matter, set the variable for both sides, as with --env TZ=UTC.",
+        ]
     return []
 
 

@@ -99,9 +99,9 @@ def test_neither_noise_nor_a_mask_hides_a_real_difference(project):
 def test_a_difference_that_pins_remove_is_the_environment(project):
     project.behaviours(zone=("echo UTC", 'echo "$TZ"'))
     abroad = {"TZ": "Asia/Tokyo"}
-    result = project.compare(code=0, env=abroad)
+    result = project.compare(code=2, env=abroad)
     assert classes(result)["zone"] == "environment"
-    assert finding(result, "zone")["severity"] == "warning"
+    assert result.json["verdict"] == "blocked" and "--env" in finding(result, "zone")["hint"]
     project.compare("--inherit-env", code=1, env=abroad)
     assert project.compare("--env", "TZ=UTC", code=0, env=abroad).findings() == []
 
