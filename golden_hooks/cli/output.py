@@ -46,6 +46,10 @@ def deliver(
         result = judge()
     verdict = result if isinstance(result, Verdict) else Verdict(result)
     verdict = verdict._replace(report=printable(verdict.report))
+    if path and echo and verdict.report.findings:
+        from golden_hooks.report.digest.overview import digested  # A clean run needs none.
+
+        verdict = digested(verdict)
     try:
         if path:
             _save(path, _rendered(args.format, verdict))

@@ -98,12 +98,14 @@ def without_fresh_output(verdict: Verdict) -> Verdict:
 
 
 def _redacted_finding(finding: Finding, redactor: Redactor) -> Finding:
-    is_fresh = finding.rule in _QUOTING_RULES
+    """A finding with nothing to redact is returned itself, so that its digest stays valid."""
+    original, is_fresh = finding, finding.rule in _QUOTING_RULES
     clean = redactor.text if is_fresh else redactor.known_only
     if is_fresh:  # In a JSON value, a key can mark the string beside it as a credential.
         finding = finding._replace(details=redactor.value(dict(finding.details)))
     parts = {name: value for name, value in finding._asdict().items() if name not in _IDENTITY}
     finding = finding._replace(**{name: cleaned_part(part, clean) for name, part in parts.items()})
+    finding = original if finding == original else finding
     if (delta := finding.delta) is None:
         return finding
     # Redact whole sides, because a diff may show only a part of a secret, which is not recognised.

@@ -8,6 +8,7 @@ from golden_hooks.common.text import counted
 from golden_hooks.findings import COUNTERS, SEVERITIES, Finding, Report
 
 if TYPE_CHECKING:
+    from golden_hooks.report.digest.overview import Digest
     from golden_hooks.report.offer import Offer
 
 _LABELS = {"guarded_changes": "guarded files"}
@@ -26,6 +27,13 @@ class Verdict(NamedTuple):
     """Further top-level JSON keys."""
     offer: "Offer | None" = None
     """How to approve the refusals with nothing installed. It holds no known secret."""
+    digest: "Digest | None" = None
+    """Kept by `digested`, so that several formats need not each find the patterns."""
+
+    @property
+    def as_reported(self) -> "Verdict":
+        """Without a command's own exit code, so that `findings` are only the report's."""
+        return self._replace(exit_code=0)
 
     @property
     def code(self) -> int:

@@ -4,9 +4,11 @@ import pytest
 
 from golden_hooks.cli.output import FORMATS
 from golden_hooks.findings import About, Finding, JournalPart, Justification, Remarks, Remedy
+from golden_hooks.report.digest.overview import digest, digested
+from golden_hooks.report.formats import markdown
 from golden_hooks.report.redaction import redacted
 from golden_hooks.secrets.redaction import Redactor
-from tests.report.support import verdict_of
+from tests.report.support import rewrite, verdict_of
 
 SECRET = "correct-horse-battery-77"
 
@@ -40,3 +42,10 @@ def test_redaction_reaches_every_part_of_a_finding(rule):
 
     result = redacted(verdict_of(finding(SECRET)), Redactor.of_values([SECRET]))
     assert result.findings == (finding("[REDACTED]"),)
+
+
+def test_a_kept_digest_is_dropped_only_if_something_was_redacted():
+    verdict = digested(verdict_of(rewrite("a.golden", "key 1\n", f"key {SECRET}\n")))
+    assert digest(redacted(verdict, Redactor.of_values(["another-secret-77"]))) is verdict.digest
+    assert SECRET in markdown.render(verdict)
+    assert SECRET not in markdown.render(redacted(verdict, Redactor.of_values([SECRET])))

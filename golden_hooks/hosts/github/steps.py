@@ -36,6 +36,7 @@ from golden_hooks.hosts.github.runner import (
 from golden_hooks.options import Options
 from golden_hooks.report import workflow
 from golden_hooks.report.digest.folding import folded
+from golden_hooks.report.digest.overview import digested
 from golden_hooks.report.formats import github, markdown
 from golden_hooks.report.formats import json as json_report
 from golden_hooks.report.offer import log_ending
@@ -78,7 +79,7 @@ def verify() -> int:
         verdict, trees = not_judged(error), None
         log = github.render(verdict)
     _write(log)
-    public = redacted(verdict, redactor)
+    public = digested(redacted(verdict, redactor))
     page_path, opening = "", ""
     if page_name:
         from golden_hooks.report.formats import html
@@ -192,9 +193,8 @@ def _judge(
             report, patch = with_patch(report, judged, patch_name, redactor)
         verdict = Verdict(with_redacted_reasons(report, redactor))
         drawn = Snapshot.of_commit(repo, chosen.drawn_on) if chosen.drawn_on else judged
-        verdict = verdict._replace(
-            offer=offer_in(repo, chosen, report, options, redactor, has_page)
-        )
+        offer = offer_in(repo, chosen, report, options, redactor, has_page)
+        verdict = digested(verdict._replace(offer=offer))
         log = github.render(verdict, partial(relocated, judged=judged, drawn=drawn))
         return verdict, log + log_ending(verdict), patch
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import is_
 from typing import NamedTuple, TypeVar
 
 from golden_hooks.common import layout
@@ -24,6 +25,8 @@ Block = TypeVar("Block")
 
 
 class Digest(NamedTuple):
+    sources: Sequence[object]
+    """What it was made from: the report's surroundings, and each finding."""
     findings: list[Finding]
     """The findings that count in the totals."""
     entries: list[DigestEntry]
@@ -40,12 +43,22 @@ def omission(findings: Iterable[Finding]) -> str | None:
 
 
 def digest(verdict: Verdict) -> Digest:
+    """The verdict's own digest is used only while no finding is replaced, as redaction does."""
+    around = verdict.report.surroundings
+    sources, kept = (around, *verdict.findings), verdict.digest
+    if kept and len(kept.sources) == len(sources) and all(map(is_, kept.sources, sources)):
+        return kept
     findings = folded(verdict.findings)
-    if (around := verdict.report.surroundings) is None:
-        return Digest(findings, with_ids(grouped(findings)), [])
+    if around is None:
+        return Digest(sources, findings, with_ids(grouped(findings)), [])
     callouts = [_ALONE] if around.is_alone else []
     entries = with_ids(grouped(findings, around.code))
-    return Digest(findings, entries, callouts, around.diff_command)
+    return Digest(sources, findings, entries, callouts, around.diff_command)
+
+
+def digested(verdict: Verdict) -> Verdict:
+    """Prepare a verdict that will be rendered in more than one format."""
+    return verdict._replace(digest=digest(verdict))
 
 
 def contents(findings: Sequence[Finding]) -> list[str]:

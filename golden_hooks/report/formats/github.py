@@ -57,9 +57,7 @@ def render(verdict: Verdict, relocate: Callable[[Finding], Finding] = lambda sam
         own, briefs = _annotations(level, _introduction(verdict) if severity == "error" else "")
         commands += [_command(relocate(one.finding), one.message) for one in [*own, *briefs]]
         log += [f"{_left_out(len(level) - len(own))}\n"] * (len(own) < len(level))
-    log.append(
-        plain(report_lines(verdict, found if verdict.report.findings == verdict.findings else None))
-    )
+    log.append(plain(report_lines(verdict._replace(digest=found))))
     # Annotations go first: a problem matcher that fires on the log uses the same quota.
     return "".join(commands) + workflow.without_commands("".join(log))
 

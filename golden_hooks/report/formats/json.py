@@ -21,7 +21,7 @@ _KEYS = ("rule", "severity", "path", "line", "end_line", "message", "hint")
 def render(verdict: Verdict, diff: Callable[[Finding], str | None] = plain_diff) -> str:
     """`diff` gives each finding's diff, for a command that shows more than the excerpt."""
     report = verdict.report
-    entries = digest(Verdict(report)).entries
+    entries = digest(verdict.as_reported).entries
     views = {id(part.finding): part.view for entry in entries for part in entry.parts}
     numbers = {id(finding): number for number, finding in enumerate(report.findings)}
     body = {

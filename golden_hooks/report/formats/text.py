@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from golden_hooks.common.text import counted, visible
 from golden_hooks.findings import Finding
 from golden_hooks.report.styled import Line, plain
 from golden_hooks.report.verdict import Verdict, totals
-
-if TYPE_CHECKING:
-    from golden_hooks.report.digest.overview import Digest
 
 _LISTED_NOTES = 50
 
@@ -20,15 +16,15 @@ def render(verdict: Verdict) -> str:
     return plain(report_lines(verdict))
 
 
-def report_lines(verdict: Verdict, found: Digest | None = None) -> Iterator[Line]:
-    """The report as styled lines. A caller that already has its digest passes it as `found`."""
+def report_lines(verdict: Verdict) -> Iterator[Line]:
+    """The report as styled lines."""
     report = verdict.report
     findings: Sequence[Finding] = report.findings
     if findings:  # A clean run is on every commit's path, and needs none of this.
         from golden_hooks.report.digest.overview import digest
         from golden_hooks.report.formats.text_entries import digest_lines
 
-        found = found or digest(Verdict(report))
+        found = digest(verdict.as_reported)
         findings = found.findings
         yield from digest_lines(found, bool(report.surroundings and report.surroundings.is_staged))
     for note in report.notes[:_LISTED_NOTES]:
