@@ -118,6 +118,7 @@ def kind_of(site: EditSite) -> Kind | None:
         return BLANK if is_blank else {"moved": MOVED, "wrapped": WRAPPED}.get(site.how)
     old, new = site.edit
     if not (old + new).strip(" \t"):
+        # A blank that joins or splits a word changes words, so it is not padding.
         is_padding = (old and new) or site.left[-1:] in " \t" or site.right[:1] in " \t"
         return INDENTED if not site.left else PADDED if is_padding else None
     if not (old and new):
