@@ -80,9 +80,9 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with Repository.discover() as repo:
-        selectors = choosing.Selectors.parse(repo, args.names, args.entry)
-        _require_consistent(args, selectors)
         scope = choosing.scope_of(args)
+        selectors = choosing.Selectors.parse(repo, scope, args.names, args.entry)
+        _require_consistent(args, selectors)
         request = ApprovalRequest(
             None if args.again else require_reason(_reason(args.reason)),
             scope.base,

@@ -16,6 +16,7 @@ from golden_hooks.cli.receipts import show_changes
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.ids import is_id
 from golden_hooks.common.text import did_you_mean, some
+from golden_hooks.git.history import merge_base
 from golden_hooks.git.merges import conflict_stages
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
@@ -85,14 +86,17 @@ class Selectors(NamedTuple):
     """Baselines, files and folders. Beside `entries`, they only say where to look for those."""
 
     @classmethod
-    def parse(cls, repo: Repository, words: Sequence[str], entries: Sequence[str]) -> Selectors:
+    def parse(
+        cls, repo: Repository, scope: Scope, words: Sequence[str], entries: Sequence[str]
+    ) -> Selectors:
         ids, places, names = [], [], []
-        head = Snapshot.of_commit(repo, repo.head) if repo.head else None
+        start = _start_of(repo, scope)
+        before = Snapshot.of_commit(repo, start) if start else None
 
         def exists(path: str) -> bool:
-            """On disk, or in HEAD: a deleted file may have a name that looks like an id."""
+            """On disk or before the change: a deleted file's name may look like an id."""
             return os.path.lexists(repo.absolute(path)) or bool(
-                head and any(head.starting_with(path))
+                before and any(before.starting_with(path))
             )
 
         for word in words:
@@ -112,6 +116,13 @@ class Selectors(NamedTuple):
         if places and names and not entries:
             raise UsageError("FILE:LINE cannot be mixed with whole files", "use two commands")
         return cls(ids, places, entries, names)
+
+
+def _start_of(repo: Repository, scope: Scope) -> str | None:
+    """The commit that a change which is chosen by name starts from."""
+    if scope.base is None:
+        return repo.head
+    return repo.commit(scope.base) if scope.exact_base else merge_base(repo, scope.base, "HEAD")
 
 
 def find_ids(

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("restore needs ids or names", "see golden-hooks restore --help")
     with Repository.discover() as repo:
         scope = choosing.scope_of(args)
-        selectors = choosing.Selectors.parse(repo, args.names, args.entry)
+        selectors = choosing.Selectors.parse(repo, scope, args.names, args.entry)
         if selectors.ids:
             judged, (found,) = choosing.find_ids(repo, scope, [selectors.ids], work_tree_first=True)
             choice = Choice(judged, found.touched)

@@ -56,7 +56,7 @@ def selected(repo: Repository, selection: Selection) -> list[Finding]:
     within = frozenset(path.rstrip("/") for path in selection.within)
     scope = Scope(selection.base, selection.guard, selection.is_base_exact, within)
     with contextlib.suppress(UsageError):
-        selectors = Selectors.parse(repo, selection.names, selection.entries)
+        selectors = Selectors.parse(repo, scope, selection.names, selection.entries)
         if selectors.ids:
             # For a stale id it prints a report, which would spoil our answer to the host.
             with contextlib.redirect_stdout(io.StringIO()):

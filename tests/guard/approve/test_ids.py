@@ -356,3 +356,14 @@ def test_a_deleted_baseline_whose_name_looks_like_an_id_is_approved_by_name(proj
     project.remove(f".golden/{name}")
     approve(project, name)
     assert project.rules() == ["marked-update"] * 2
+
+
+def test_such_a_name_is_still_a_name_once_its_deletion_is_committed(project):
+    project.write_baseline("2024010112", "")
+    project.commit()
+    project.git("switch", "--create", "drop")
+    project.remove(".golden/2024010112")
+    project.commit()
+    approve(project, "2024010112", "--base", "main")
+    project.commit()
+    assert project.rules("main") == ["marked-update"] * 2
