@@ -54,5 +54,5 @@ def run(args: argparse.Namespace) -> int:
             where = f"{edge.oid[:12]} of {edge.date[:10]}"
             say(f"This shallow clone cannot tell what happened up to {where}; {UNSHALLOW}")
         if not (count or past.shallow_edges):
-            say(f"No commit has changed an expectation{' there' * bool(args.name)}.")
+            say(f"No commit has changed a guarded expectation{' there' * bool(args.name)}.")
     return 0
