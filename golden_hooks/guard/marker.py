@@ -1,4 +1,40 @@
-"""The marker file: a reason, and one line for each step. docs/markers.md has the format."""
+"""The marker file: a reason, and one line for each step. docs/markers.md has an example.
+
+Its name is `<UTC date>-<slug>-<seal>.json`. The seal is the first 12 hex digits of the SHA-256 of
+the content, written as compact ASCII JSON with sorted keys. If the slug starts with
+`narrows-guard`, the hook also applies the merge base's config. A repeated key makes a marker
+invalid, and unknown keys are ignored.
+
+Beside `reason`, `version` and `changes`, a marker may have these keys:
+
+    after      The branch's merge base when the marker was written. Names are looked up there, and
+               the search for an earlier use of the marker goes no further back.
+    serial     Tells a recurring update from the earlier ones.
+    agent      The coding agent that ran `approve`.
+    requester  Who asked for the marker in a comment.
+    bound      The pairs of `approve --edit`.
+    evidence   The comparison that backs the update.
+
+Each item of `changes` is one `Step`:
+
+    path, entry  The expectation's name.
+    from, to     Each value's git blob id, or null where there is no value.
+    edits        Numbers of 32 hex digits that add up to the edit's sum; see `edits`. Older markers
+                 add `:` and 8 more digits, which are ignored. The key is absent if the edit fits
+                 several places, or is not text.
+    hunks        A hash of each hunk with one line of context. Of over 2,000, only the first.
+    in           For an entry, the blob id of the file in which it had this name.
+    renamed      The `path` and `entry` after this step, if they differ.
+    was          Those at the merge base, if they differ; null for a value that the branch added.
+    mode         The new git mode.
+    kind         `cumulative` spans other steps, and its `edits` are only what those lack, unless it
+                 has no `hunks`. `replacement` reuses a name that the branch had vacated.
+                 `resolution` only lets a conflict be committed.
+    size         For a journal, the approved length.
+    events       For a journal, the events that only seem to hold a secret.
+
+This is version 2. `marker_v1` and `marker_v3` describe the others.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,11 @@
 """Version 3 of the marker, which a person completes in a text editor.
 
 The reason is plain text above a dividing line, so that any reason is valid. The JSON below that
-line is sealed. The reason is not, because the file is named before the reason is typed.
+line is sealed. The reason is not, because the file is named before the reason is typed. So a
+marker with a corrected reason is still the same marker, and counts once.
+
+The JSON has the keys of version 2, without `reason`. In place of `serial`, `seen` names the
+branch's tip in the report.
 """
 
 from __future__ import annotations
