@@ -38,7 +38,7 @@ def report_of(judge: Judge, result: Result) -> Report:
     findings += rename_notices(change, guard, judge.store, result)
     succeeded = {old.address for old, _ in result.renamed}
     succeeded |= {rewrite.address for rewrite in result.rewrites}
-    findings += unchecked_snapshots(change, guard, succeeded)
+    findings += unchecked_snapshots(change, guard, judge.store, succeeded)
     findings += _marker_warnings(judge.markers(change))
     findings += _placeholder_trailers(result)
     findings = _warn_if_squashed(change, offer_trailer(judge, findings))

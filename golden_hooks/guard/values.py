@@ -139,18 +139,23 @@ class ValueStore:
 
     def parsing_ahead(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         """Yield the same files. If many have inline snapshots, all cores parse them."""
-        pairs, size = iter(pairs), 0
+        pairs, held, size = iter(pairs), [], 0
         for pair in pairs:
-            size += sum(len(data) for _, data in self._unparsed(pair))
-            yield pair
+            held.append(pair)
+            size += (unparsed := sum(len(data) for _, data in self._unparsed(pair)))
             if size > _PARSED_ALONE and system.cpu_count() > 1:
                 break
+            # A run of tests is held back until it is known whether other cores will help.
+            if not unparsed or size > _PARSED_ALONE:
+                yield from held
+                held.clear()
         else:
+            yield from held
             return
         from golden_hooks.expectations.inline.workers import read_batches
 
         count = min(system.cpu_count(), _MOST_WORKERS)
-        for (batch, files), answers in read_batches(self._batches(pairs), count):
+        for (batch, files), answers in read_batches(self._batches(chain(held, pairs)), count):
             for (file, data), found in zip(files, answers, strict=False):
                 if found is not None and file.entry in self._recent:
                     self._recent[file.entry][1][file] = _by_name(data, found)

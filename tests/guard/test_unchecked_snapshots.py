@@ -2,6 +2,7 @@
 
 import pytest
 
+from golden_hooks.expectations.inline.stopped_tests import may_stop_tests
 from tests.guard.project import CONFIG, Project
 
 JS = """\
@@ -197,3 +198,18 @@ def test_a_language_without_a_parser_is_warned_of_too(project, old, new, is_warn
     project.write("t/ATests.cs", source.replace(old, new))
     found = project.cli("verify", "--format", "json").findings("unchecked-snapshot")
     assert [finding["path"] for finding in found] == [stored] * is_warned
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "may_stop"),
+    [
+        ("run(1);", "run(2);", False),
+        ("it('b', f);", "xit('b', f);", True),
+        ("it('a', f);", "", True),
+        ("it\n\n('b', f);", "it\n\n('c', f);", True),
+        ("it(\n\n'b', f);", "it(\n\n'c', f);", True),
+    ],
+)
+def test_an_edit_between_unchanged_paragraphs(old, new, may_stop):
+    sides = (f"it('a', f);\n\n{middle}\n\nit('a', f);\n".encode() for middle in (old, new))
+    assert may_stop_tests("a.js", *sides) == may_stop

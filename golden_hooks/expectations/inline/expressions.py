@@ -34,7 +34,12 @@ _TIGHT = {
 # The commonest tokens, which have one spelling in every language.
 _VERBATIM = {"identifier", "=", ":", "."}
 # Python's `name=1`, `name=other` and `name='text'`, which need at most other quotes.
-_PLAIN_KEYWORD = re.compile(rb"""\w++=(?:\d++|(?!\d)\w++|(['"])[^'"\\\x00-\x1f\x7f]*+\1)""")
+_PLAIN_TEXT = rb"""[^'"\\\x00-\x1f\x7f]*+"""
+_PLAIN_KEYWORD = re.compile(rb"""\w++=(?:\d++|(?!\d)\w++|'%s'|"%s")""" % (_PLAIN_TEXT, _PLAIN_TEXT))
+# A call with only such arguments, as the `repr` of a dataclass often is.
+_PLAIN_CALL = re.compile(
+    rb"(?!\d)\w++\((?:\s*+%s\s*+(?:,|(?=\))))++\s*+\)" % _PLAIN_KEYWORD.pattern
+)
 _SUBJECT_TOKENS = 200
 _REMEMBERED = 2000
 # Formatters add and remove these.
@@ -65,6 +70,9 @@ def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> b
     if depth > MAX_DEPTH:
         raise too_deep(node)
     # Fast paths for the commonest nodes, of which a file can have tens of thousands.
+    if kind == "call" and depth + 2 <= MAX_DEPTH and _PLAIN_CALL.fullmatch(source := text(node)):
+        name, _, arguments = source.replace(b"'", b'"').partition(b"(")
+        return values.listed(name + b"(", _PLAIN_KEYWORD.findall(arguments), b")", indent)
     if kind == "keyword_argument" and _PLAIN_KEYWORD.fullmatch(source := node.text or b""):
         return source.replace(b"'", b'"')
     if kind in _VERBATIM:
@@ -75,8 +83,8 @@ def rendered(node: Node, own: OwnForm, indent: bytes = b"", depth: int = 0) -> b
         return _rendered_list(node, own, indent, depth)
     if kind in _JOINERS and len(parts := node.children) == 3:
         key, _, value = parts
-        name = key.text if key.type == "identifier" else rendered(key, own, indent, depth + 1)
-        return b"%s%s%s" % (name, _JOINERS[kind], rendered(value, own, indent, depth + 1))
+        left = key.text if key.type == "identifier" else rendered(key, own, indent, depth + 1)
+        return b"%s%s%s" % (left, _JOINERS[kind], rendered(value, own, indent, depth + 1))
     if kind == "call" and len(parts := node.children) == 2 and parts[0].type == "identifier":
         return (parts[0].text or b"") + rendered(parts[1], own, indent, depth + 1)
     if (literal := own(node, indent, depth)) is not None:

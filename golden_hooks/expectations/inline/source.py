@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 _TOP_LEVEL = "(top level)"
 _INDIRECT = " (indirect)"
 _STATEMENTS = ("_statement", "_declaration", "_item", "_definition")
-_TESTS_IN_A_PIECE = 8
+_TESTS_IN_A_PIECE = 4
 _SAMPLED_BYTES = 100
 
 
@@ -118,7 +118,7 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
     """
     cuts = [0]
     for gap in language.gaps(data):
-        # Cut at about one gap in eight, chosen by content, so that an edit moves no other cut.
+        # Cut at about one gap in four, chosen by content, so that an edit moves no other cut.
         if zlib.crc32(data[gap.end() : gap.end() + _SAMPLED_BYTES]) % _TESTS_IN_A_PIECE == 0:
             cuts.append(gap.end())
     if len(cuts) == 1:
@@ -144,7 +144,7 @@ def _pieces(language: SourceLanguage[Facts], facts: Facts, data: bytes) -> list[
     return pieces
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=256)
 def _read_piece(language: SourceLanguage[Facts], facts: Facts, piece: bytes) -> _Reading | None:
     """Read one piece; None on any error, which may only be the result of a bad cut."""
     try:

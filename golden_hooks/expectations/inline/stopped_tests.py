@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
 from golden_hooks.common.text import decode
+from golden_hooks.diff.words import shared_ends
 from golden_hooks.expectations.inline.table import check_readable, has_trigger, source_language
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
@@ -30,13 +31,19 @@ _DECLARATION = {
     "go": rb"func .*|Run\(.*|Skip.*|go:build.*",
 }
 """The lines that declare or skip a test."""
+_BREAK = rb"\n\n(?<=[^\w\s.(]\n\n)"
+"""A blank line that no match of those can span."""
 
 
 def may_stop_tests(path: str, old: bytes, new: bytes) -> bool:
     """False if the edit certainly stops no test, which spares parsing the file."""
     if not (pattern := _DECLARATION.get(source_language(path) or "")):
         return not new or _declared_by_pattern(path, old) != _declared_by_pattern(path, new)
-    before, after = ([line.rstrip() for line in re.findall(pattern, side)] for side in (old, new))
+    # Only the paragraphs between the unchanged start and end are searched.
+    sides = re.split(_BREAK, old), re.split(_BREAK, new)
+    head, tail = shared_ends(*sides)
+    middles = (b"\n\n".join(side[head : len(side) - tail]) for side in sides)
+    before, after = ([line.rstrip() for line in re.findall(pattern, text)] for text in middles)
     return before != after
 
 

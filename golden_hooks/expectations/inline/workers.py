@@ -23,6 +23,8 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as worker; 
 Batch = list[tuple[str, bytes, Readers]]
 """The arguments of `inline_expectations` for some files."""
 Answers = list[list[Expectation] | None]
+_Fields = list[tuple[object, ...]] | None
+"""A file's expectations as plain tuples, which pickle several times faster than named ones."""
 Tag = TypeVar("Tag")
 _Worker = subprocess.Popen[bytes]
 
@@ -62,9 +64,10 @@ def _receive(worker: _Worker) -> Answers:
         size, data = int.from_bytes(stream.read(8)), bytearray()
         while len(data) < size and (part := stream.read(size - len(data))):
             data += part
-        return cast(Answers, pickle.loads(data))
+        files: list[_Fields] = pickle.loads(data)
     except (OSError, EOFError, pickle.UnpicklingError):
         return []
+    return [None if found is None else list(map(Expectation._make, found)) for found in files]
 
 
 def main() -> None:
@@ -76,8 +79,8 @@ def main() -> None:
             out.flush()
 
 
-def _answer(path: str, data: bytes, readers: Readers) -> list[Expectation] | None:
+def _answer(path: str, data: bytes, readers: Readers) -> _Fields:
     try:
-        return inline_expectations(path, data, readers)
+        return list(map(tuple, inline_expectations(path, data, readers)))
     except UnreadableFile:
         return None

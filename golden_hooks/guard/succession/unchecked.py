@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from golden_hooks.expectations.declared_tests import DeclaredTest, SourceFile
     from golden_hooks.guard.model import Address
     from golden_hooks.guard.succession.changed_tests import ChangedTests
+    from golden_hooks.guard.values import ValueStore
 
 _WORDING = {
     "skipped": ("is skipped", "Run the test again"),
@@ -38,11 +39,13 @@ Unchecked = tuple[str, str, str, int | None]
 
 
 def unchecked_snapshots(
-    change: Change, guard: Guard, succeeded: Collection[Address] = ()
+    change: Change, guard: Guard, store: ValueStore, succeeded: Collection[Address]
 ) -> Iterator[Finding]:
     """One warning for each test. An expectation with a successor is the judge's to report."""
     sites = Sites(change, guard)
-    return findings([*_inline(guard, sites, succeeded), *_stored(change, guard, sites, succeeded)])
+    sources = list(filter(guard.reaches_afterwards, sites.earlier_sources))
+    inline = _inline(change, store, sources, succeeded)
+    return findings([*inline, *_stored(change, guard, sites, succeeded)])
 
 
 def unchecked_stored_snapshots(change: Change, guard: Guard) -> Iterator[Finding]:
@@ -61,14 +64,21 @@ def findings(snapshots: Iterable[Unchecked]) -> Iterator[Finding]:
         yield Finding.of("unchecked-snapshot", path, message, line=own[0], hint=hint)
 
 
-def _inline(guard: Guard, sites: Sites, succeeded: Collection[Address]) -> Iterator[Unchecked]:
-    for path in filter(guard.reaches_afterwards, sites.earlier_sources):
-        if has_trigger(path, new := sites.read(AFTER, path)):
+def _inline(
+    change: Change, store: ValueStore, sources: list[str], succeeded: Collection[Address]
+) -> Iterator[Unchecked]:
+    stopped = {}
+    # Backwards, because the store still holds the files that the judge read last.
+    for path in store.preloading({path: change.paths[path] for path in reversed(sources)}):
+        old, new = change.paths[path]
+        if old and new and has_trigger(path, data := store.data(new)):
             from golden_hooks.expectations.inline.stopped_tests import stopped_inline_tests
 
-            for stop, snapshot in stopped_inline_tests(path, sites.read(BEFORE, path), new):
-                if (path, snapshot.name) not in succeeded:
-                    yield path, snapshot.test or "", stop, snapshot.line
+            stopped[path] = stopped_inline_tests(path, store.data(old), data)
+    for path in sources:
+        for stop, snapshot in stopped.get(path, ()):
+            if (path, snapshot.name) not in succeeded:
+                yield path, snapshot.test or "", stop, snapshot.line
 
 
 def _stored(

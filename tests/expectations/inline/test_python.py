@@ -210,6 +210,18 @@ def test_a_keyword_argument_reads_the_same_with_spaces(value):
 
 @pytest.mark.parametrize(
     "call",
+    ["f(a=1,)", "f(\r\n a='b=1, c=(2)',\n d=e )", "f(a=\"\", b='')", "[f(a=1, b=2), g(c=3)]"],
+)
+def test_a_call_of_plain_keywords_reads_the_same_with_a_comment(call):
+    plain, commented = (
+        values("a.py", f"assert x == snapshot({call.replace('f(', start)})")
+        for start in ("f(", "f(  # why\n")
+    )
+    assert plain == commented != []
+
+
+@pytest.mark.parametrize(
+    "call",
     [
         "assert x == snapshot(obj='a')",
         "self.assertExpectedInline(expect='a', actual=x)",
