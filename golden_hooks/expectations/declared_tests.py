@@ -202,6 +202,11 @@ class SourceFile:
             self._labels[test.span] = Counter(label for _, label in self._strings[first:end])
         return self._labels[test.span]
 
+    @property
+    def all_labels(self) -> Counter[Words]:
+        """The short strings of the whole file."""
+        return Counter(label for _, label in self._strings)
+
     @cached_property
     def shared_labels(self) -> Counter[Words]:
         """The short strings that stand outside the tests, where any test may use them."""

@@ -92,6 +92,19 @@ APPROVALS = {
 }
 
 
+def by_input(*steps, pattern="*.input", check="golden"):
+    """A Go test that runs every input file, and keeps each output beside its input."""
+    loop = f'for _, name := range glob("{pattern}") {{ {check}(t, name + ".out.golden") }}'
+    return go("TestAll", "\n\t".join([*steps, loop]))
+
+
+def io_pair(name, given="another order", expected=VALUE):
+    return {f"testdata/{name}.input": given, f"testdata/{name}.out.golden": expected}
+
+
+BY_INPUT = {"a_test.go": by_input(), **io_pair("tax-off", "an order", "119")}
+
+
 def beside(name, old="total 1"):
     return {SNAP: jest((old, 119), (name, VALUE))}
 
@@ -453,6 +466,26 @@ CASES = {
             "testdata/sum.golden": VALUE,
         },
     ),
+    "go: other inputs are chosen": (
+        BY_INPUT,
+        {"a_test.go": by_input(pattern="*-eu.input"), **io_pair("tax-off-eu")},
+    ),
+    "go: an added line renames the inputs": (
+        BY_INPUT,
+        {"a_test.go": by_input('suffix = "-eu"'), **io_pair("tax-off-eu")},
+    ),
+    "go: an added line skips the old input": (
+        BY_INPUT,
+        {"a_test.go": by_input('skip("off")'), **io_pair("tax-none")},
+    ),
+    "go: an added row names a copy of the input": (
+        BY_INPUT,
+        {
+            "a_test.go": by_input('prefer("tax-eu")'),
+            "testdata/tax-eu.input": "a third order",
+            **io_pair("tax-eu-off", "an order"),
+        },
+    ),
     "go: a platform's own": (GO, {"testdata/TestTotal_linux.golden": VALUE}),
     "go-snaps: retitled": (
         {
@@ -641,6 +674,26 @@ UNRELATED = {
             "rows.js": 'export default ["eu", "us"];',
             "a.test.js": it("%s", call="it.each(rows)"),
             **beside("us 1", "eu 1"),
+        },
+    ),
+    "a new input, whose name has a word of another new input's row": (
+        {**BY_INPUT, "a_test.go": by_input(check="compare")},
+        {
+            "a_test.go": by_input('enable("tax-eu")', check="compare"),
+            **io_pair("tax-eu", "a third order"),
+            **io_pair("tax-eu-off"),
+        },
+    ),
+    "a new input, whose test gains a step": (
+        BY_INPUT,
+        {"a_test.go": by_input("prepare(t)"), **io_pair("refund")},
+    ),
+    "a new folder with an input, whose test gains a step": (
+        {"a_test.go": by_input(), "testdata/tax/input": "tea", "testdata/tax/out.golden": "119"},
+        {
+            "a_test.go": by_input("prepare(t)"),
+            "testdata/refund/input": "coffee",
+            "testdata/refund/out.golden": VALUE,
         },
     ),
     "a helper adds the suffix, and a test is added": (

@@ -19,6 +19,8 @@ from golden_hooks.guard.model import Address, Place, Value
 from golden_hooks.guard.renames import is_distinctive
 from golden_hooks.guard.succession.changed_tests import Reading
 from golden_hooks.guard.succession.matching import MatchedTests
+from golden_hooks.guard.succession.moved_files import MovedFiles
+from golden_hooks.guard.succession.new_cases import NewCases
 from golden_hooks.guard.succession.search import Search
 from golden_hooks.guard.succession.sites import AFTER, BEFORE, each_once
 
@@ -49,7 +51,7 @@ def follow_tests(search: Search) -> None:
         and (found := search.tests.reading(AFTER, new.address.path, new.outline))
         and _runs(found.owner.test)
     }
-    olds.update(_renamed_within_tests(still_read, news))
+    olds.update(_renamed_within_tests(still_read, news, search.moved))
     search.preferred.update(_shifted_assertions(still_read, news))
     olds = {name: olds[name] for name in olds if search.existed(name)}
     for old, new in search.twins.items():
@@ -64,10 +66,12 @@ def follow_tests(search: Search) -> None:
 
 
 def _renamed_within_tests(
-    still_read: Mapping[Hashable, list[tuple[Address, Reading]]], news: Mapping[Address, Reading]
+    still_read: Mapping[Hashable, list[tuple[Address, Reading]]],
+    news: Mapping[Address, Reading],
+    moved: MovedFiles,
 ) -> Iterator[tuple[Address, Reading]]:
     """The snapshots that seem to be read still, but whose tests have given them other names."""
-    heirs = defaultdict(list)
+    heirs, cases = defaultdict(list), NewCases(moved)
     for name, heir in news.items():
         heirs[_test_of(heir)].append((name, heir))
     for test, own in heirs.items():
@@ -76,6 +80,7 @@ def _renamed_within_tests(
             if any(
                 qualifiers(old_name.path) == qualifiers(name.path)
                 and is_renamed_within_test(old.name, old.owner, heir.name, heir.owner)
+                and not cases.stands_beside(old_name, old, name, heir)
                 for name, heir in nearest.to(old)
             ):
                 yield old_name, old

@@ -1,4 +1,4 @@
-"""Recognise the test files and the input files that a change renames or deletes.
+"""Recognise the test files and input files that a change adds, renames or deletes.
 
 Many tools name a snapshot after the file that its test reads: `cases/total.sql`, `total.golden`.
 """
@@ -84,6 +84,26 @@ class MovedFiles:
 
     def lost_its_input(self, name: Address) -> bool:
         return not self._vanished.isdisjoint(_parts(name))
+
+    def have_own_inputs(self, old: Address, new: Address) -> bool:
+        """Whether `old` is named after an unchanged input, and `new` after another, added one."""
+        for part in self.added_inputs.keys() & _parts(new):
+            for was in (was for was in _parts(old) if _replaced(new, part, was) == old):
+                for added in self.added_inputs[part]:
+                    earlier = _replaced(Address(added), part, was).path
+                    entry = self._change.after.entry(earlier)
+                    if entry and earlier not in self._change.paths:
+                        return entry != self._change.paths[added].new
+        return False
+
+    @cached_property
+    def added_inputs(self) -> dict[str, list[str]]:
+        """The inputs that the change adds, by each name that a snapshot may take from them."""
+        found = defaultdict(list)
+        for path in self._inputs:
+            for name in _names_of(path) if self._change.paths[path].old is None else ():
+                found[name].append(path)
+        return dict(found)
 
     @cached_property
     def _inputs(self) -> list[str]:
