@@ -39,6 +39,12 @@ _COMMAND = re.compile(
     rb"|(?P<short>(?:\n(?![ \t]*+$).++)*+)))?"
 )
 _DIRECTIVE = rb"[ \t]*+(?:[a-z][\w./-]*+(?:[ \t\n]|\Z)|\w++ [\w-]++=|[A-Z][a-z]++[A-Z]\w*+\s)"
+_PROSE = re.compile(
+    # A title that is underlined with something other than a separator.
+    rb".*+\n(?:={3,}+|-{5,}+|~{3,}+)[ \t]*+(?:\n|\Z)"
+    # Four words or more, in a paragraph that ends like a sentence and has no output right after it.
+    rb"|(?!.*=)[ \t]*+(?:\S++ ++){3}\S.*+(?:\n.++)*+(?<=[.:!?])\n(?:\n|\Z)"
+)
 
 
 def sqllogictest(data: bytes) -> Iterator[Case]:
@@ -79,7 +85,10 @@ def _records(data: bytes, records: re.Pattern[bytes]) -> Iterator[Case]:
 
 
 def datadriven(data: bytes) -> Iterator[Case]:
-    commands = list(_COMMAND.finditer(data))
+    return _cases(data, list(_COMMAND.finditer(data)))
+
+
+def _cases(data: bytes, commands: list[re.Match[bytes]]) -> Iterator[Case]:
     if not commands or _is_another_format(data, commands[0]["input"]):
         return
     for command in commands:
@@ -91,10 +100,18 @@ def datadriven(data: bytes) -> Iterator[Case]:
 
 
 def likely_datadriven(data: bytes) -> Iterator[Case]:
-    """For a file that no section names. It must open with a command, and not with a title."""
+    """For a file that no section names. It must open with a command, and be under half prose."""
     first = _COMMAND.search(data)
     if first and re.match(_DIRECTIVE, first["input"]):
-        yield from datadriven(data)
+        commands = list(_COMMAND.finditer(data))
+        if 2 * sum(map(_is_prose, commands)) < len(commands):
+            yield from _cases(data, commands)
+
+
+def _is_prose(command: re.Match[bytes]) -> bool:
+    """Whether what would be a command opens with a title or a paragraph."""
+    text = command["input"] if command["output"] else command["input"] + b"\n"
+    return _PROSE.match(text) is not None
 
 
 def _is_another_format(data: bytes, first_input: bytes) -> bool:

@@ -33,6 +33,8 @@ class Format(NamedTuple):
 _ANYWHERE = ""
 _AMONG_TESTS = r"[Tt]est|[Ss]pec"
 _TESTDATA = r"(?:^|/)testdata/"
+_DOCUMENT = r"(?:README|LICENSE|NOTICE|COPYING|NOTES|CHANGELOG)(?:\.txt)?\Z"
+_SCRIPT_PLACES = rf"{_TESTDATA}(?!(?:.*/)?{_DOCUMENT})"
 # Any README has `$ ` lines, so its suffix counts only in the folders that trycmd uses.
 _TRYCMD = r"(?:^|/)tests/(?:[^/]+/)*(?:[^/]*[-_])?(?:trycmd|cmds?|cli|ui)(?:[-_][^/]*)?/"
 _NO_SUFFIX = "-"
@@ -63,11 +65,11 @@ FORMATS = {
     "likely-sqllogictest": Format(
         "records.likely_sqllogictest",
         _SQL,
-        (("test test_slow", _ANYWHERE), (_SCRIPTS, _TESTDATA)),
+        (("test test_slow", _ANYWHERE), (_SCRIPTS, _SCRIPT_PLACES)),
     ),
     "datadriven": Format("records.datadriven", (_SEPARATOR,)),
     "likely-datadriven": Format(
-        "records.likely_datadriven", (_SEPARATOR,), ((_SCRIPTS, _TESTDATA),)
+        "records.likely_datadriven", (_SEPARATOR,), ((_SCRIPTS, _SCRIPT_PLACES),)
     ),
     "ppx-expect": Format("ocaml.ppx_expect", (rb"%expect",), (("ml", _ANYWHERE),)),
     "swift": Format(

@@ -49,9 +49,26 @@ def test_datadriven():
 
 
 @pytest.mark.parametrize(
+    "command",
+    [
+        "translate from French to English\nC'est tout.",
+        "render\nA title\n=======\n\nThis is one whole sentence.\n\n",
+        "wrap at width=10 the text\nThis is one whole sentence.\n\nAnd another.",
+    ],
+)
+def test_a_command_may_have_prose_for_its_input(command):
+    assert values("testdata/a", f"{command}\n----\nok\n") == ["ok"]
+
+
+@pytest.mark.parametrize(
     ("path", "text"),
     [
         ("testdata/notes.txt", "Some notes\n----\ntext\n"),
+        ("testdata/sql/README.txt", "For example:\n\nquery I\nselect 1\n----\n1\n"),
+        ("testdata/a.txt", "shop-tools\n==========\n\nFAQ\n----\ntext\n"),
+        ("testdata/a.txt", "these files were made\nby hand.\n\n----\ntext\n"),
+        ("testdata/a.txt", "usage\n----\n\nRun it on each file."),
+        ("testdata/a.txt", "GitHub has the sources:\n\nFAQ\n----\ntext\n"),
         ("testdata/a.txt", "exec show\n-- page --\nname\n----\ntext\n"),
         ("a.test", "query the server\nfor it\n----\ntext\n"),
         ("a.ss", '(display "╔═ a ═╗")\n'),
@@ -62,6 +79,10 @@ def test_datadriven():
 )
 def test_a_lookalike_holds_nothing(path, text):
     assert values(path, text) == []
+
+
+def test_a_readme_is_no_script():
+    assert inline_expectations("testdata/README", b"usage\n----\ntext\n") == []
 
 
 def test_ppx_expect():
