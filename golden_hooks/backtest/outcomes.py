@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from types import MappingProxyType
 from typing import NamedTuple
 
 from golden_hooks.backtest.replay import Replay
-from golden_hooks.common import progress
-from golden_hooks.common.errors import GoldenHooksError
+from golden_hooks.common import layout, progress
+from golden_hooks.common.errors import ConfigError, GoldenHooksError
 from golden_hooks.config import ALLOWANCES
+from golden_hooks.expectations.model import PatternFault
 from golden_hooks.git.history import Commit
 from golden_hooks.guard.allowed import ADDED_LINES, REMOVED_TESTS, only_gains_lines
 from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
-from golden_hooks.guard.model import Address, Rewrite
+from golden_hooks.guard.model import Address, Result, Rewrite
 from golden_hooks.guard.verify import touches_guarded
 
 
@@ -62,7 +64,7 @@ def _outcome(commit: Commit, judge: Judge) -> Outcome:
     # A first commit rewrites nothing, and may be very large.
     if not (commit.parents and touches_guarded(judge.change, judge.guard)):
         return Outcome(commit)
-    result = result_of(judge)
+    result = judged(judge)
     needing = [rewrite for rewrite in result.rewrites if _needs_marker(rewrite)]
     free = [rewrite for rewrite in result.rewrites if not _needs_marker(rewrite)]
     free += [Rewrite(old, new) for old, new in result.renamed]
@@ -75,6 +77,18 @@ def _outcome(commit: Commit, judge: Judge) -> Outcome:
         was_approved=bool(needing) and not result.refused,
         spared_by=_sparing_kinds(judge, needing),
     )
+
+
+def judged(judge: Judge) -> Result:
+    """The commit's result. Raises if a section's pattern fails on one of its files, as CI does."""
+    result = result_of(judge)
+    for value in chain(result.added, *(rewrite.values for rewrite in result.rewrites)):
+        if value.file.inline and not value.outline:
+            content = value.store.content(value.file)
+            if content.fault_kind is PatternFault:
+                cause = f"{value.file.path} cannot be read: {content.fault}"
+                raise ConfigError(cause, f"correct the pattern in {layout.CONFIG}")
+    return result
 
 
 def _needs_marker(rewrite: Rewrite) -> bool:

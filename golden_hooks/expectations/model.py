@@ -47,6 +47,10 @@ class ReaderFailure(UnreadableFile):
     """The reader crashed on this file, which is a bug in the reader."""
 
 
+class PatternFault(UnreadableFile):
+    """A pattern of `[[guard.sections]]` is to blame, and not the file."""
+
+
 @contextmanager
 def reading() -> Iterator[None]:
     """Turn any unexpected exception into ReaderFailure, so that it affects only this one file.

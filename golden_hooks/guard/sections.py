@@ -10,8 +10,9 @@ from golden_hooks.common.errors import ConfigError
 from golden_hooks.common.globs import Globs, rooted
 from golden_hooks.config import SectionSettings
 from golden_hooks.expectations.inline.cases import PlainText
-from golden_hooks.expectations.inline.patterns import Pattern, PatternFault
+from golden_hooks.expectations.inline.patterns import Pattern
 from golden_hooks.expectations.inline.table import MAX_BYTES
+from golden_hooks.expectations.model import PatternFault
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.snapshot import Entry, Snapshot

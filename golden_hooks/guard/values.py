@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from golden_hooks.common import layout, system
 from golden_hooks.expectations import table
 from golden_hooks.expectations.inline import table as inline_table
-from golden_hooks.expectations.model import Expectation, ReaderFailure, UnreadableFile
+from golden_hooks.expectations.model import Expectation, UnreadableFile
 from golden_hooks.git import lfs
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
@@ -56,7 +56,7 @@ class FileContent(NamedTuple):
     """None if the whole file is one expectation."""
     fault: str | None = None
     """Why its reader could not read it."""
-    reader_failed: bool = False
+    fault_kind: type[UnreadableFile] | None = None
 
 
 _Files = list[tuple[FileVersion, bytes]]
@@ -216,7 +216,7 @@ def parse_file(file: FileVersion, data: bytes) -> FileContent:
             readable = file.entry.is_file and not lfs.is_pointer(data)
             found = table.stored_expectations(path, data) if readable else None
     except UnreadableFile as error:
-        return FileContent(data, None, str(error), isinstance(error, ReaderFailure))
+        return FileContent(data, None, str(error), type(error))
     return _by_name(data, found)
 
 

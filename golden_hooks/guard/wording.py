@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from golden_hooks.common import layout
 from golden_hooks.diff.binary import is_image
 from golden_hooks.diff.delta import Delta
+from golden_hooks.expectations.model import ReaderFailure
 from golden_hooks.findings import About, Finding, Justification, Remarks
 from golden_hooks.git.change import Change
 from golden_hooks.git.conflict_markers import has_conflict
@@ -195,7 +196,9 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
         return _saying(conflicted, "gained conflict markers")
     fault = (new and new.fault) or (old and old.fault)
     is_inline = any(value.file.inline for value in rewrite.values)
-    if fault and (is_inline or any(side.reader_failed for side in (old, new) if side)):
+    if fault and (
+        is_inline or any(side.fault_kind is ReaderFailure for side in (old, new) if side)
+    ):
         snapshots = "inline snapshots" if is_inline else "snapshots"
         message = f"this file changed, and its {snapshots} cannot be read: {fault}"
         hint = "Correct that, or approve the file as a whole."

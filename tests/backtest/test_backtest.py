@@ -4,10 +4,16 @@ import random
 
 import pytest
 
+from golden_hooks.backtest.one_commit import commit_report
+from golden_hooks.backtest.outcomes import outcomes
+from golden_hooks.backtest.replay import Replay
+from golden_hooks.common.errors import ConfigError
+from golden_hooks.expectations.inline import patterns
 from golden_hooks.git.rawdiff import tree_changes
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.trees import SuccessiveTrees
+from golden_hooks.options import Options
 from tests.support import Repo
 
 FLAKY, MOVED = "testdata/flaky.golden", "testdata/moved.golden"
@@ -105,6 +111,22 @@ def test_todays_config_and_past_markers_count_and_a_lost_file_is_no_pass(history
     lost = repo.git("rev-parse", f"HEAD:{MOVED}")
     (repo / f".git/objects/{lost[:2]}/{lost[2:]}").unlink()
     assert "1 commit could not be judged" in repo.cli("backtest", "-n", "4", code=2).stdout
+
+
+def test_a_commit_on_which_a_pattern_fails_is_not_judged(repo, monkeypatch):
+    monkeypatch.setattr(patterns, "SECONDS", 0.05)
+    slow = "a" * 100_000 + "-1"
+    section = "[[guard.sections]]\npaths = ['*.case']\npattern = '(?P<value>(?:\\w|\\w\\w?)+)\\d'"
+    repo.commit(files={"a.case": "a1", ".golden/config.toml": f"[guard]\n{section}\n"})
+    for files in ({"a.case": "b1"}, {"b.case": slow}, {"a.case": slow}, {"a.case": "c1"}):
+        repo.commit(files=files)
+    with Repository.discover(repo.path) as opened:
+        replay = Replay(opened, Options())
+        _, rewrite, *failed = outcomes(replay, replay.last_commits(5)[::-1])
+        assert len(rewrite.rewrites) == 1 and len(failed) == 3
+        assert all("ran for over" in one.error and not one.rewrites for one in failed)
+        with pytest.raises(ConfigError, match=r"a\.case cannot be read"):
+            commit_report(replay, "HEAD")
 
 
 def test_bad_requests_name_their_cause(repo):

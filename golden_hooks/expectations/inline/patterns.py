@@ -6,14 +6,10 @@ import regex
 
 from golden_hooks.common.patterns import compiled
 from golden_hooks.expectations.inline.cases import Case, words
-from golden_hooks.expectations.model import UnreadableFile
+from golden_hooks.expectations.model import PatternFault
 
 SECONDS = 2
 """How long a pattern may take on one file."""
-
-
-class PatternFault(UnreadableFile):
-    """The pattern is to blame, and not the file."""
 
 
 class Pattern:
