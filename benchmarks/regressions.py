@@ -26,7 +26,8 @@ from golden_hooks.report.formats import markdown
 from golden_hooks.report.verdict import Verdict
 
 _SIZES = (("under 200", 0, 200), ("200 to 999", 200, 1000), ("1,000 or more", 1000, 2**63))
-_PLACE = re.compile(r"(?:file=|`|, as at |^# |^ *)([^\s`:,]+)(?::|,line=)(\d+)")
+_PLACE = re.compile(r"(?:file=|`|, as at |^# |^ *)([^\s`:,][^`:,]*)(?::|,line=)(\d+)")
+_HUNK_HEADER = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 _SUMMARY_ROW = re.compile(r"([-+]) +(\d+) +│")
 _ANNOTATION_ROW = re.compile(r" *(\d+) +([-+])")
 
@@ -51,6 +52,7 @@ class Case(NamedTuple):
 class Outcome(NamedTuple):
     changed_lines: int
     is_on_first_screen: bool
+    is_on_gits_first_screen: bool
     is_annotated: bool
     length: float
     """Of the summary, against git's diff."""
@@ -97,6 +99,26 @@ def position(bad: Sequence[BadPlace], text: str) -> int | None:
     return None
 
 
+def is_in_diff(bad: Sequence[BadPlace], diff: str) -> bool:
+    """Whether this part of a unified diff holds a bad line."""
+    here: list[BadPlace] = []
+    old = new = 0
+    for row in diff.split("\n"):
+        if row.startswith("diff "):
+            here, old, new = [own for own in bad if row.endswith(f" b/{own.path}")], -1, -1
+        elif header := _HUNK_HEADER.match(row):
+            old, new = map(int, header.groups())
+        elif old >= 0:
+            sign = row[:1]
+            if any(
+                (sign == "+" and new in own.added) or (sign == "-" and old in own.removed)
+                for own in here
+            ):
+                return True
+            old, new = old + (sign in " -"), new + (sign in " +")
+    return False
+
+
 def outcome(case: Case) -> Outcome:
     verdict = Verdict(case.report)
     summary = markdown.render(verdict)
@@ -104,6 +126,7 @@ def outcome(case: Case) -> Outcome:
     return Outcome(
         len(re.findall(r"(?m)^(?!--- |\+\+\+ )[-+]", case.git_diff)),
         at is not None and at <= FIRST_SCREEN,
+        is_in_diff(case.bad, case.git_diff[:FIRST_SCREEN]),
         position(case.bad, annotations_of(verdict)) is not None,
         len(summary) / len(case.git_diff),
     )
@@ -111,13 +134,16 @@ def outcome(case: Case) -> Outcome:
 
 def table(outcomes: Sequence[Outcome]) -> Iterator[str]:
     screen = f"In the summary's first {FIRST_SCREEN:,} characters"
-    yield f"| Changed lines | Cases | {screen} | In an annotation | Median length against git's |"
-    yield "|---|---|---|---|---|"
+    columns = (screen, "In those of git's diff", "In an annotation", "Median length against git's")
+    yield f"| Changed lines | Cases | {' | '.join(columns)} |"
+    yield "|---|---|---|---|---|---|"
     for label, least, most in (*_SIZES, ("all", 0, 2**63)):
         if own := [found for found in outcomes if least <= found.changed_lines < most]:
             first = sum(found.is_on_first_screen for found in own)
             annotated = sum(found.is_annotated for found in own)
-            shares = " | ".join(f"{hits} ({hits / len(own):.0%})" for hits in (first, annotated))
+            by_git = sum(found.is_on_gits_first_screen for found in own)
+            counts = (first, by_git, annotated)
+            shares = " | ".join(f"{hits} ({hits / len(own):.0%})" for hits in counts)
             length = statistics.median(found.length for found in own)
             yield f"| {label} | {len(own)} | {shares} | {length:.2f} |"
 
