@@ -9,6 +9,10 @@ def opens_conflict(line: bytes) -> bool:
     return line.startswith(b"<" * 7)
 
 
+def gains_conflict(old: bytes | None, new: bytes | None) -> bool:
+    return has_conflict(new or b"") and not has_conflict(old or b"")
+
+
 def has_conflict(data: bytes) -> bool:
     return all(
         data.startswith(marker) or b"\n" + marker in data

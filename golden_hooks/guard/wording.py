@@ -12,7 +12,7 @@ from golden_hooks.diff.delta import Delta
 from golden_hooks.expectations.model import ReaderFailure
 from golden_hooks.findings import About, Finding, Justification, Remarks
 from golden_hooks.git.change import Change
-from golden_hooks.git.conflict_markers import has_conflict
+from golden_hooks.git.conflict_markers import gains_conflict
 from golden_hooks.git.snapshot import SYMLINK, Snapshot
 from golden_hooks.guard.model import Address, Result, Rewrite, Steps, Value
 from golden_hooks.guard.pairing import neighbourhood
@@ -191,7 +191,7 @@ def _refusal(finding: Finding, rewrite: Rewrite, happened: str) -> Finding:
     if rewrite.cause == "withdrawn":
         return _saying(finding, f"{happened} on this branch, and its marker is removed or edited")
     delta = finding.delta
-    if delta and has_conflict(delta.new or b"") and not has_conflict(delta.old or b""):
+    if delta and gains_conflict(delta.old, delta.new):
         conflicted = finding.under("conflicted-snapshot")._replace(hint=_CONFLICT_HINT)
         return _saying(conflicted, "gained conflict markers")
     fault = (new and new.fault) or (old and old.fault)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from golden_hooks.git.conflict_markers import gains_conflict
 from golden_hooks.guard import sources
 from golden_hooks.guard.approve.bound import fits
 from golden_hooks.guard.judge import Judge
@@ -15,7 +16,8 @@ from golden_hooks.guard.model import Address, Approval, Result, Rewrite, Step
 def earlier_approvals(judge: Judge, result: Result) -> dict[Address, list[Approval]]:
     """For each refusal that the branch's markers name, their approvals, one for each reason.
 
-    An approval that `--edit` limited counts only for a change within its limit.
+    An approval that `--edit` limited counts only for a change within its limit, and none
+    counts for a value that gained conflict markers.
     """
     if not (refused := result.refused):
         return {}
@@ -36,9 +38,15 @@ def earlier_approvals(judge: Judge, result: Result) -> dict[Address, list[Approv
         }
         bound = [pair for _, pairs in approvals for pair in pairs]
         is_limited = all(pairs for _, pairs in approvals)
-        if approvals and (not is_limited or fits(rewrite, bound)):
+        if approvals and (not is_limited or fits(rewrite, bound)) and not _is_conflicted(rewrite):
             found[rewrite.address] = list(approvals.values())
     return found
+
+
+def _is_conflicted(rewrite: Rewrite) -> bool:
+    return gains_conflict(
+        *(side.content() if side else None for side in (rewrite.old, rewrite.new))
+    )
 
 
 def _branch_markers(judge: Judge) -> list[Marker]:

@@ -96,6 +96,7 @@ class Draft:
         chosen = list(filter(self._proposed.takes, result.rewrites))
         rewrites = [one for one in chosen if not one.covering or one.is_tolerated]
         self._covered += [one for one in chosen if one.covering and not one.is_tolerated]
+        proposal.require_resolved(judge.change, paths_of(rewrites))
         earlier = {}
         if self._request.reason is None:
             earlier = earlier_approvals(judge, result)
@@ -105,7 +106,6 @@ class Draft:
             rewrites = [one for one in rewrites if one.address in earlier]
         elif self._request.bound:
             rewrites = self._within_bound(rewrites)
-        proposal.require_resolved(judge.change, paths_of(rewrites))
         self.approved += rewrites
 
         def approvals(rewrite: Rewrite) -> list[Approval]:

@@ -343,3 +343,17 @@ def test_running_it_twice_writes_one_marker(rebased):
 def test_a_mistake_is_named_and_changes_nothing(rebased, args, named):
     assert named in again(rebased, *args, code=2).stderr
     assert rebased.git("status", "--short") == ""
+
+
+def test_conflict_markers_are_never_approved_again(project):
+    project.conflict()
+    project.git("merge", "--abort")
+    project.switch("work")
+    project.git("rebase", "main", code=1)
+    project.git("add", "--all")
+    assert offers(project) == {"a.golden": None}
+    assert "resolve the conflict" in again(project, code=2).stderr
+    project.git("-c", "core.editor=true", "rebase", "--continue")
+    assert offers(project, "--base", "main") == {"a.golden": None}
+    again(project, code=2)
+    assert project.rules("main") == ["conflicted-snapshot"]
