@@ -52,7 +52,8 @@ def lines(record: LogRecord, selection: Selection, *, patch: bool) -> Iterator[L
     remarks.append(("commit", _title(commit)))
     if selection.entry is None and (entries := _entries(record.changes)):
         remarks.append(("entries", entries))
-    remarks += (remark for committed in record.approvals for remark in _remarks(record, committed))
+    approvals = dict.fromkeys(tuple(_remarks(record, one)) for one in record.approvals)
+    remarks += (remark for approval in approvals for remark in approval)
     yield from ([_INDENT, (f"{label}: ", "faint"), (visible(text), "")] for label, text in remarks)
     for verdict, text in _VERDICTS.items():
         if own := [change for change in record.changes if change.verdict == verdict]:

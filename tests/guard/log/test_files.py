@@ -102,6 +102,19 @@ def test_it_names_who_changed_the_value_and_who_committed_the_marker(project):
     assert "reason: checked\n    marker: committed by owner <owner@example.invalid> in" in shown
 
 
+def test_markers_that_say_the_same_are_shown_once(project):
+    project.branch("work")
+    for line in (3, 9):
+        project.edit("a.golden", line)
+        project.approve(reason="the same")
+        project.commit()
+    project.switch("main")
+    project.git("merge", "--squash", "work")
+    project.commit()
+    assert len(changes(project, "a.golden")[0]["approvals"]) == 2
+    assert project.cli("log", "a.golden").stdout.count("reason: the same") == 1
+
+
 def test_a_later_approval_holds_after_a_rebase(project):
     project.branch("work")
     for line in (3, 9):
