@@ -16,14 +16,14 @@ from golden_hooks.common.text import counted, decode, some
 from golden_hooks.diff.delta import Delta
 from golden_hooks.diff.words import shared_ends
 from golden_hooks.expectations.inline.table import MAX_BYTES, has_trigger
-from golden_hooks.findings import Finding
+from golden_hooks.findings import Finding, Remarks
 from golden_hooks.git.change import Change
 from golden_hooks.guard.model import Result, Value
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.values import FileVersion, ValueStore
 
 _VALUE_WIDTH = 60
-_IN_MESSAGE = 5
+_UNDER_MESSAGE = 5
 _LISTED_MOVES = 100
 _LISTED_ALIKE = 10
 _READ_LIMIT = 256 * 1024
@@ -66,9 +66,9 @@ def _entry_notices(renames: Sequence[_Rename], new_values: Sequence[Value]) -> I
     for pairs in by_file.values():
         tests = dict.fromkeys(new.test for old, new in pairs if new.test and old.test == new.test)
         added = [value for test in tests for value in fresh.pop(test, ())]
-        told = [f"{_label(new)} is new: {_glimpse(new)}" for new in added]
+        told = [("new", f"{_label(new)}: {_glimpse(new)}") for new in added]
         told += [
-            f"{_label(old)}{_origin(old, new)} became {_label(new)}: {_glimpse(new)}"
+            ("renamed", f"{_label(old)}{_origin(old, new)} became {_label(new)}: {_glimpse(new)}")
             for old, new in pairs
         ]
         summary = f"{counted(len(pairs), 'snapshot')} renamed or renumbered, which needs no marker"
@@ -78,7 +78,8 @@ def _entry_notices(renames: Sequence[_Rename], new_values: Sequence[Value]) -> I
         yield Finding.of(
             "renamed-snapshot",
             first.address.path,
-            f"{summary}: {some(told, '; ', limit=_IN_MESSAGE)}",
+            summary,
+            remarks=_first_few(told, len(told)),
             line=first.outline.line if first.outline else None,
             delta=Delta(_listing(before), _listing(after)),
         )
@@ -130,19 +131,25 @@ def _move_notice(change: Change, moves: Sequence[_Move]) -> Iterator[Finding]:
         (move.new.address._replace(path=move.old_path), move.new.address, said)
         for move, said in listed
     ]
-    told = [f"{old.label} became {new.label}: {said}" for old, new, said in named[:_IN_MESSAGE]]
-    more = f" and {total - len(told):,} more" if total > len(told) else ""
+    told = [("moved", f"{old.label} became {new.label}: {said}") for old, new, said in named]
     before = "".join(f"{old.label}: {said}\n" for old, _, said in named)
     after = "".join(f"{new.label}: {said}\n" for _, new, said in named)
     first = (listed[0][0] if listed else chosen[0]).new
     yield Finding.of(
         "renamed-snapshot",
         first.address.path,
-        f"{counted(total, noun)} moved or renamed, which needs no marker: {'; '.join(told)}{more}",
+        f"{counted(total, noun)} moved or renamed, which needs no marker",
+        remarks=_first_few(told, total),
         line=first.outline.line if first.outline else None,
         hint=_left_out(unlisted),
         delta=Delta(*(side.encode(errors="surrogateescape") for side in (before, after))),
     )
+
+
+def _first_few(facts: Sequence[tuple[str, str]], total: int) -> Remarks:
+    shown = facts[:_UNDER_MESSAGE]
+    more = [("and", f"{total - len(shown):,} more")] * (total > len(shown))
+    return Remarks(facts=(*shown, *more))
 
 
 def _path_edit(old: str, new: str) -> _PathEdit:

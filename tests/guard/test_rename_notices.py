@@ -1,5 +1,7 @@
 """A free rename is shown with its old name, its new name and its value."""
 
+import re
+
 from tests.guard.project import GUARD, JEST, SNAP, inline, jest, started
 
 PARSE = "export function parse(s: string): Doc;"
@@ -12,8 +14,15 @@ def api_report(name, *symbols):
 
 def notice_of(project):
     (notice,) = project.verify("--base", "main").findings()
-    assert (notice["rule"], notice["severity"]) == ("renamed-snapshot", "notice")
     return notice
+
+
+def lines_of(project):
+    """The notice's message and the lines under it, as a terminal shows them."""
+    (notice,) = project.judge(base="main").findings
+    assert (notice.rule, notice.severity) == ("renamed-snapshot", "notice")
+    text = project.cli("verify", "--base", "main").stdout
+    return [notice.message, *re.findall(r"(?m)^  (?:moved|and): (.*)", text)]
 
 
 def test_whole_files_that_may_have_been_swapped(tmp_path):
@@ -21,9 +30,10 @@ def test_whole_files_that_may_have_been_swapped(tmp_path):
     project.git("mv", "case1.golden", "guest.golden")
     project.git("mv", "case2.golden", "admin.golden")
     project.commit()
-    message = notice_of(project)["message"]
-    assert "case1.golden became guest.golden: allowed" in message
-    assert "case2.golden became admin.golden: denied" in message
+    assert set(lines_of(project)[1:]) == {
+        "case1.golden became guest.golden: allowed",
+        "case2.golden became admin.golden: denied",
+    }
 
 
 def test_a_symbol_that_moves_to_another_api_report(tmp_path):
@@ -31,7 +41,7 @@ def test_a_symbol_that_moves_to_another_api_report(tmp_path):
     before = {"a.api.md": api_report("a", PARSE, a), "b.api.md": api_report("b", b)}
     project = started(tmp_path, before, '[guard]\npaths = ["*.api.md"]\n')
     project.commit(files={"a.api.md": api_report("a", a), "b.api.md": api_report("b", b, PARSE)})
-    message = notice_of(project)["message"]
+    message = "\n".join(lines_of(project))
     assert message.index("a.api.md") < message.index("became b.api.md") and PARSE in message
 
 
@@ -41,7 +51,7 @@ def test_a_moved_snapshot_file_shows_an_entry_and_other_source_files_are_not_nam
     project = started(tmp_path, {f"old/{k}": v for k, v in files.items()}, f"{JEST}inline = true\n")
     project.git("mv", "old", "new")
     project.commit()
-    message = notice_of(project)["message"]
+    message = "\n".join(lines_of(project))
     assert message.startswith("2 guarded files moved") and "4711" in message
     assert f"became new/{SNAP}: 'bill 1' is 119 (and 1 more snapshot)" in message
 
@@ -53,10 +63,10 @@ def test_a_moved_folder_is_counted_and_the_odd_move_in_it_comes_first(tmp_path):
     project.git("mv", "new/777/out.golden", "new/777/denied.golden")
     project.commit()
     notice = notice_of(project)
-    assert notice["message"].startswith(
-        "1,201 guarded files moved or renamed, which needs no marker: "
-        "old/777/out.golden became new/777/denied.golden: value 777; "
-    )
+    message, first, *_, rest = lines_of(project)
+    assert message == "1,201 guarded files moved or renamed, which needs no marker"
+    assert first == "old/777/out.golden became new/777/denied.golden: value 777"
+    assert rest == "1,196 more"
     assert "new/0/big.golden: 300,000 bytes" in notice["diff"]
     assert "1,190 with 'new' in place of 'old'" in notice["hint"] and "git diff" in notice["hint"]
 

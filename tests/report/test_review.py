@@ -105,14 +105,14 @@ def test_an_approval_that_was_bound_to_an_edit_says_so(repo):
     assert repo.verify().findings("marked-update")[0]["bound"] == [["off", "on"]]
 
 
-def test_a_commit_hears_of_a_rename_in_one_sentence(repo):
+def test_a_commit_hears_of_a_rename_without_its_diff(repo):
     snap = "__snapshots__/a.test.js.snap"
     repo.commit(files={".golden/config.toml": '[guard]\npresets = ["jest"]\n'})
     repo.commit(files={snap: "exports[`bill 1`] = `119`;\n"})
     repo.write(snap, "exports[`invoice 1`] = `119`;\n")
     repo.git("add", "--all")
-    sentence, *rest = repo.cli("verify", "--staged").stdout.splitlines()
-    assert sentence.endswith("'bill 1' became 'invoice 1': 119") and rest == ["", "ok: 1 notice"]
+    _, *rest = repo.cli("verify", "--staged").stdout.splitlines()
+    assert rest == ["  renamed: 'bill 1' became 'invoice 1': 119", "", "ok: 1 notice"]
     assert "+'invoice 1':" in repo.cli("verify").stdout
 
 

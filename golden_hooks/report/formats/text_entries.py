@@ -122,7 +122,7 @@ def _is_approved(entry: DigestEntry) -> bool:
 
 
 def _without_renamed_values(entry: DigestEntry) -> DigestEntry:
-    """Drop the diff of a rename, whose message already gives the names and values."""
+    """Drop the diff of a rename, whose remarks already give the names and values."""
     if entry.parts[0].finding.rule != "renamed-snapshot":
         return entry
     parts = [Part(finding._replace(delta=None)) for finding in entry.findings]
