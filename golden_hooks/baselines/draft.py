@@ -314,12 +314,21 @@ def _portability_warnings(project: Project, meta: Meta, run: Capture) -> Iterato
     if any(_names_project(project, text) for text in (meta.command or "", *meta.invariants)):
         top = project.top
         yield f"the command names {top}, unlike other clones and exports; use a relative path"
-    own_path = [Mask(name=REPO_PATH)]
+    if holds_own_path(project, run):
+        yield f"the output holds {project.top}, unlike other clones; add --named-mask repo-path"
     for data in run.parts.values():
-        if os.fsencode(project.top) in data and masked(data, own_path, [project.top]).data != data:
-            yield f"the output holds {project.top}, unlike other clones; add --named-mask repo-path"
         if time.strftime("%Y-%m-%d", time.gmtime()).encode() in data:
             yield "the output holds today's date; if that is no coincidence, it fails tomorrow"
+
+
+def holds_own_path(project: Project, run: Capture) -> bool:
+    """Whether masked text output holds this clone's path, and not just as the end of another."""
+    start = re.compile(rb"(?<![\w.-])" + re.escape(os.fsencode(project.top)))
+    return any(
+        start.search(data) and masked(data, [Mask(name=REPO_PATH)], [project.top]).data != data
+        for file, data in run.parts.items()
+        if not is_opaque(file, data)
+    )
 
 
 def ignored_file_warning(

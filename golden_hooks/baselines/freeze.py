@@ -11,8 +11,10 @@ from golden_hooks.baselines import sources
 from golden_hooks.baselines.check import precedents, refuse_harmful_update, source_of
 from golden_hooks.baselines.draft import (
     CaptureOptions,
+    Draft,
     DraftRequest,
     drafts,
+    holds_own_path,
     ignored_file_warning,
     replacing,
     require_used_tolerance,
@@ -30,6 +32,7 @@ from golden_hooks.baselines.locate import (
     inputs_of,
     require_no_family,
 )
+from golden_hooks.baselines.output.masks import REPO_PATH, Mask
 from golden_hooks.baselines.piped_input import refuse_dropped_input
 from golden_hooks.baselines.plans import BaselinePlan
 from golden_hooks.baselines.reach import unmatched_inputs
@@ -42,6 +45,16 @@ from golden_hooks.common.globs import Globs
 from golden_hooks.common.template import PLACEHOLDER
 from golden_hooks.common.text import some
 from golden_hooks.git.worktree import add_setting, addable_paths
+
+_SERIAL = (
+    "the command writes to {}, so it is stored with --serial; --writes would pin that, and keep "
+    "old copies from it"
+)
+_CHANGED = (
+    "the command has changed {}; --writes pins files from a private copy, and a file that is "
+    "edited in place must be copied first"
+)
+_MASKED = "the output holds {}, unlike other clones, so it is stored with --named-mask repo-path"
 
 
 class FreezeRequest(NamedTuple):
@@ -75,12 +88,23 @@ def freeze(project: Project, request: FreezeRequest) -> Frozen:
     require_inputs(project, project.home, meta)
     refuse_dropped_input(meta, project.place(baseline))
     watch = Watch(project.top)
-    (draft,) = drafts(project, [DraftRequest(baseline, meta, request.oracle_path)], options)
-    if isinstance(draft, GoldenHooksError):
-        raise draft
-    if note := _serial_note(project, watch, meta):
+
+    def drafted(meta: Meta) -> Draft:
+        (draft,) = drafts(project, [DraftRequest(baseline, meta, request.oracle_path)], options)
+        if isinstance(draft, GoldenHooksError):
+            if written := _written(project, watch, meta):
+                draft.extend_fix(f". Note that {_CHANGED.format(written)}")
+            raise draft
+        return draft
+
+    draft = drafted(meta)
+    if _needs_path_mask(project, [draft]):
+        draft = drafted(_with_path_mask(meta))
+        draft = draft._replace(warnings=[_MASKED.format(project.top), *draft.warnings])
+    if paths := _written(project, watch, meta):
         draft = draft._replace(
-            meta=draft.meta._replace(serial=True), warnings=[note, *draft.warnings]
+            meta=draft.meta._replace(serial=True),
+            warnings=[_SERIAL.format(paths), *draft.warnings],
         )
     require_used_tolerance([draft])
     changes: list[str] = []
@@ -142,10 +166,20 @@ def plan_family(project: Project, request: FreezeRequest) -> BaselinePlan:
 
     watch = Watch(project.top)
     plan = planned(settings)
-    if note := _serial_note(project, watch, settings):
+    notes = []
+    if _needs_path_mask(project, [*plan.added, *plan.rewritten]):
+        settings = _with_path_mask(settings)
+        notes.append(_MASKED.format(project.top))
+    if written := _written(project, watch, settings):
         # The members ran at once, so each may have read what another wrote.
-        plan = planned(settings._replace(serial=True))
-        plan.notes.append(note)
+        settings = settings._replace(serial=True)
+        notes.append(_SERIAL.format(written))
+    if notes:
+        plan = planned(settings)
+    if not plan.errors:
+        plan.notes += notes
+    elif written:
+        plan.notes.append(_CHANGED.format(written))
     if family is None and family_named(project, name):  # Another run has frozen it meanwhile.
         raise already_exists("family", name)
     plan.require_used_tolerances()
@@ -160,13 +194,19 @@ def _require_some_arguments(home: str, settings: Meta, inputs: Sequence[str]) ->
         )
 
 
-def _serial_note(project: Project, watch: Watch, meta: Meta) -> str | None:
-    if not (shares_project(meta) and (written := watch.written([meta]))):
-        return None
-    return (
-        f"the command writes to {some([project.shown(path) for path in written])}, so it is stored "
-        "with --serial; --writes would pin that, and keep old copies from it"
-    )
+def _written(project: Project, watch: Watch, meta: Meta) -> str:
+    """Name the files that a command has written in the project itself; "" if there are none."""
+    written = watch.written([meta]) if shares_project(meta) else []
+    return some([project.shown(path) for path in written])
+
+
+def _needs_path_mask(project: Project, captured: Sequence[Draft]) -> bool:
+    # A pinned file that holds the path may be committed, and then holds it in every clone.
+    return any(one.meta.mode == "cmd" and holds_own_path(project, one.run) for one in captured)
+
+
+def _with_path_mask(meta: Meta) -> Meta:
+    return meta._replace(masks=(*meta.masks, Mask(name=REPO_PATH, why="clones differ")))
 
 
 def require_usable(project: Project, home: str, settings: Meta) -> None:

@@ -92,8 +92,10 @@ def refuse_plan(plan: BaselinePlan) -> int:
         report_error(baseline, error)
     if others := [baseline.label for baseline, _ in plan.errors[_SHOWN:]]:
         complain(f"golden-hooks: error: also refused: {some(others)}")
+    for note in plan.notes:
+        complain(f"warning: {note}")
     if len(plan.errors) > 1 or plan.added or plan.rewritten:
-        complain("nothing was written")
+        complain("no baseline was written")
     return 2
 
 

@@ -9,6 +9,10 @@ class GoldenHooksError(Exception):
         self.cause = cause
         self.fix = fix
 
+    def extend_fix(self, text: str) -> None:
+        self.fix += text
+        self.args = (f"{self}{text}",)
+
 
 class UsageError(GoldenHooksError):
     """The arguments are wrong."""

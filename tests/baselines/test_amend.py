@@ -92,7 +92,7 @@ def test_several_baselines_are_amended_together_or_not_at_all(pinned):
     pinned.write_baseline("other", "stale\n", "echo fresh")
     pinned.commit()
     result = pinned.cli("amend", "log", "other", "--serial", *REASON, code=2)
-    assert "nothing was written" in result.stderr
+    assert "no baseline was written" in result.stderr
     assert pinned.git("status", "--porcelain") == ""
 
 

@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 
 import pytest
 
@@ -143,6 +144,27 @@ def test_doubtful_baselines_draw_warnings(repo):
         assert text in warnings
     blind = repo.cli("freeze", "y", "--file", ".gitignore", "--mask", ".+", "--why", "all varies")
     assert "hide all of the output" in blind.stderr
+
+
+@pytest.mark.parametrize("each", [(), ("--each", "*.in", "--stdin", "{input}")])
+def test_a_command_that_prints_its_clones_path_passes_in_another_clone(repo, each):
+    repo.write("a.in", "")
+    frozen = repo.cli("freeze", "x", "--cmd", 'echo "no $PWD/a"; pwd >&2', "--stderr", *each)
+    assert "stored with --named-mask repo-path" in frozen.stderr
+    shutil.copytree(repo.path, repo.path.with_name("elsewhere"))
+    assert "MATCH" in repo.cli("check", cwd=repo.path.with_name("elsewhere")).stdout
+
+
+def test_a_path_that_only_ends_like_the_clones_is_not_masked(repo):
+    assert repo.cli("freeze", "x", "--cmd", 'echo "https://host$PWD"').stderr == ""
+
+
+@pytest.mark.parametrize(
+    "flags", [("--cmd", "sed -i s/a/b/ a.in"), ("--cmd", "sed -i s/a/b/ {input}", "--each", "*.in")]
+)
+def test_a_refusal_names_the_files_that_the_command_has_changed(folder, flags):
+    folder.write("a.in", "a\n")
+    assert "has changed a.in; --writes" in folder.cli("freeze", "x", *flags, code=2).stderr
 
 
 def test_stderr_is_pinned_beside_the_output(folder):
