@@ -57,6 +57,7 @@ def plan_init(repo: Repository, request: InitRequest) -> SetupPlan:
     for part in PARTS:
         part.install(plan, request, config)
     _fill_placeholders(plan, request, config)
+    _advise_on_pins(plan, request, config)
     _advise_on_ignored(plan)
     return plan
 
@@ -97,19 +98,33 @@ def _fill_placeholders(plan: SetupPlan, request: InitRequest, config: Config) ->
     """Replace the placeholder YOUR-ORG, which `init` writes when it knows no source URL.
 
     With `--source`, it is replaced wherever an earlier run wrote it. The user is told of any that
-    remains in the files that this run writes.
+    remains there, or in the files that this run writes.
     """
+    files = plan.team_files
     if request.source_given:
         for file in _naming_the_source(plan, config):
+            files.append(plan.repo.relative(file))
             old = plan.read(file) or ""
             if (text := _filled(old, request.source)) != old:
                 plan.write(file, text, "names where golden-hooks is kept")
-    left = ", ".join(file for file in plan.team_files if _has_placeholder(plan.read(file) or ""))
+    left = ", ".join(
+        file for file in dict.fromkeys(files) if _has_placeholder(plan.read(file) or "")
+    )
     if left and request.source is None:
         fix = f"{run_init()} {SOURCE_OPTIONS}"
         plan.advice.append(f"{PLACEHOLDER} in {left} stands for where you keep golden-hooks. {fix}")
     elif left:
         plan.advice.append(f"Replace {PLACEHOLDER} in {left} with the Action's owner on GitHub.")
+
+
+def _advise_on_pins(plan: SetupPlan, request: InitRequest, config: Config) -> None:
+    """Name the files that stay pinned to another revision than the one given with `--rev`."""
+    if request.source_given and request.source:
+        wanted = request.source.rev
+        for file, revision in ci.other_pins(plan.repo, config, wanted):
+            plan.advice.append(
+                f"{file} stays pinned to {revision}, as init moves no pin. Write {wanted} there."
+            )
 
 
 def _advise_on_ignored(plan: SetupPlan) -> None:

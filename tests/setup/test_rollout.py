@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from golden_hooks.setup.source import action_reference
 from tests.guard.project import CONFIG
 from tests.programs import needs
 from tests.setup.team import SNAPSHOT, SOURCE, Team
@@ -76,6 +77,19 @@ def test_a_later_source_replaces_every_placeholder(tmp_path, files, ci):
     assert not team.faults("ci-missing") + team.faults("versions-differ")
     team.uninstall()
     assert team.own_files() == before
+
+
+def test_a_source_that_init_does_not_apply_is_not_dropped_in_silence(tmp_path):
+    team = Team.having(tmp_path, {".pre-commit-config.yaml": "repos: []\n"})
+    team.init(SOURCE, source_given=True)
+    assert not [it for it in team.init(SOURCE, source_given=True).advice if "pinned" in it]
+    advice = team.init(SOURCE._replace(rev="v9"), source_given=True).advice
+    stale = [it.split()[0] for it in advice if f"stays pinned to {SOURCE.rev}" in it]
+    assert stale == [WORKFLOW, ".pre-commit-config.yaml"]
+
+    team.write(WORKFLOW, team.read(WORKFLOW).replace(*map(action_reference, (SOURCE, None))))
+    advice = team.init(SOURCE._replace(url="https://example.com/a/b"), source_given=True).advice
+    assert any(f"Replace YOUR-ORG in {WORKFLOW}" in it for it in advice)
 
 
 def test_lists_take_commas_or_spaces(tmp_path):

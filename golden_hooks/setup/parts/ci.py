@@ -179,6 +179,15 @@ def differing_versions(repo: Repository, job: CiJob) -> Iterator[Finding]:
             yield Finding.of("versions-differ", job.path, message, hint=hint)
 
 
+def other_pins(repo: Repository, config: Config, wanted: str) -> Iterator[tuple[str, str]]:
+    """The CI job and the hook, each with its revision, if that is not the wanted one."""
+    job = _gate(repo, config)
+    pins = [(job.path, pinned_revision(job.installs)) if job else None, _hook_pin(repo)]
+    for file, revision, *_ in filter(None, pins):
+        if revision and not _same(revision, wanted):
+            yield file, revision
+
+
 def _main_lines(repo: Repository, config: Config) -> list[str]:
     guess = repo.branches.current or next(iter(config.main_lines), "main")
     default = default_branch_name(repo, config) or guess
@@ -242,15 +251,24 @@ def _gaps(forge: Forge, job: CiJob, lines: Sequence[str]) -> Iterator[Finding]:
         yield Finding.of("ci-missing", job.path, message, hint=hint)
 
 
-def _hook_revisions(repo: Repository) -> Iterator[tuple[str, list[str]]]:
-    """Each place that pins the hook's revision, with that revision's commit id or tag."""
+def _hook_pin(repo: Repository) -> tuple[str, str, bool] | None:
+    """The file that pins the hook, the revision, and whether the runner installs that itself."""
     runner, place = team_runner(repo) or (None, "")
     if runner is precommit and (revision := precommit.pinned_revision(repo, place)):
-        yield place, [revision]
-        return
+        return place, revision, True
     file = f"{place}/pre-commit" if os.path.isdir(repo.absolute(place)) else place
     if runner and (revision := pinned_revision(repo.read_text(repo.absolute(file)))):
-        yield f"the install command in {file}", [revision]
+        return file, revision, False
+    return None
+
+
+def _hook_revisions(repo: Repository) -> Iterator[tuple[str, list[str]]]:
+    """Each place that pins the hook's revision, with that revision's commit id or tag."""
+    if pin := _hook_pin(repo):
+        file, revision, is_installed = pin
+        yield file if is_installed else f"the install command in {file}", [revision]
+        if is_installed:
+            return
     if copy := installed_source():
         yield "the installed copy", [copy.rev, *filter(None, [copy.requested])]
 
