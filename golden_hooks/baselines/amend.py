@@ -18,6 +18,7 @@ from golden_hooks.baselines.draft import (
     drafts,
     replacing,
 )
+from golden_hooks.baselines.escapes import without_escapes
 from golden_hooks.baselines.faults import BaselineFault
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, with_hashes
@@ -67,8 +68,12 @@ def amended(
         amendment = _as_variant(project, amendment)
         return amendment, _trial(project, amendment, options, update)
 
-    outcomes = attempted(
-        trial, amendments, lambda one: one.old.serial or one.settings.serial, options.jobs
+    outcomes = without_escapes(
+        lambda some: attempted(
+            trial, some, lambda one: one.old.serial or one.settings.serial, options.jobs
+        ),
+        amendments,
+        lambda one: (one.settings, project.place(one.baseline)),
     )
     trials = [
         (amendment, outcome) if isinstance(outcome, GoldenHooksError) else outcome

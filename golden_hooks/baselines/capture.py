@@ -15,7 +15,7 @@ from golden_hooks.baselines.format.pins import COLOUR_SWITCHES, DEFAULT_PINS, pi
 from golden_hooks.baselines.format.written import stored_name, written_path
 from golden_hooks.baselines.output.folders import Files, masker, pack
 from golden_hooks.baselines.output.masks import normalized
-from golden_hooks.baselines.search_paths import require_active_environment
+from golden_hooks.baselines.search_paths import require_active_environment, uv_variables
 from golden_hooks.baselines.site import Place as Place
 from golden_hooks.baselines.site import Site
 from golden_hooks.common import layout, process, progress, system
@@ -212,6 +212,8 @@ def run(
         plain_terminal=meta.plain_terminal,
         base=place.site.variables(root or place.site.root),
     )
+    if (root or place.site.root) != place.site.top:
+        env |= uv_variables(command, env, place.site.has_venv)
     try:
         outcome = process.run(
             command,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Callable
@@ -13,7 +14,6 @@ from golden_hooks.baselines.format.names import FAMILY_LENGTH_LIMIT, name_proble
 from golden_hooks.baselines.site import Place
 from golden_hooks.common import layout, process
 from golden_hooks.common.text import clipped, decode
-from golden_hooks.git.workspace import link_ignored
 
 
 def skip_reason(meta: Meta, place: Place) -> str:
@@ -32,31 +32,35 @@ def skip_reason(meta: Meta, place: Place) -> str:
                 f"{what} gave no answer (exit code {code}){said}",
                 "make it exit with 0 or 1; to ask for a program, use: command -v PROGRAM",
             )
-        if _exit_without_project(what, command, meta, place) not in (None, code):
-            raise BaselineFault(
-                "condition-failed",
-                f"{what} depends on files of the project, so editing them could switch the "
-                "baseline off with no marker",
-                "write the whole test in the command, and ask only about the machine or about "
-                "git-ignored files",
-            )
+        _require_same_without_project(what, command, meta, place, code)
         return f"{what} does not hold" if code else ""
 
     return place.site.once(("only if", command, *_setting(meta, place)), ask)
 
 
-def _exit_without_project(what: str, command: str, meta: Meta, place: Place) -> int | None:
-    """Run a condition in a folder that has only the git-ignored paths. None without git."""
+def _require_same_without_project(
+    what: str, command: str, meta: Meta, place: Place, code: int, stdout: bytes | None = None
+) -> None:
+    """Ask again in a stand-in for the project, and raise if the answer differs. Needs git."""
     if (repo := place.site.repo) is None:
-        return None
-    root = os.path.join(repo.scratch_folder(), os.path.basename(repo.top))
-    own = place.within(root)
-    os.makedirs(own.home)
-    link_ignored(repo, root)
-    try:
-        return run(what, command, meta, own, recorded_exit=127, root=root).exit_code
-    except BaselineFault:
-        return -1  # It ran in the project, so what it lacks here is one of the project's files.
+        return
+    from golden_hooks.baselines.stand_in import build_stand_in  # Few baselines need it.
+
+    root, traps = build_stand_in(repo, place)
+    searched = {**place.site.variables(root), **meta.env}.get("PYTHONPATH")
+    env = {**meta.env, "PYTHONPATH": os.pathsep.join(filter(None, (traps, searched)))}
+    # It ran in the project, so if it cannot start here, it lacks one of the project's files.
+    with contextlib.suppress(BaselineFault):
+        again = run(what, command, meta._replace(env=env), place.within(root), 127, root=root)
+        if again.exit_code == code and stdout in (None, again.stdout):
+            return
+    raise BaselineFault(
+        "condition-failed",
+        f"{what} depends on the project's files or code, so an edit could change its answer "
+        "with no marker",
+        "write the whole test in the command, and ask only about the machine or about "
+        "git-ignored files",
+    )
 
 
 def with_key(meta: Meta, place: Place) -> Meta:
@@ -74,6 +78,7 @@ def with_key(meta: Meta, place: Place) -> Meta:
         elif name_problem(key) or len(key) > FAMILY_LENGTH_LIMIT:
             cause = f"{what} printed '{clipped(printed, 80)}', which cannot name a folder"
         else:
+            _require_same_without_project(what, command, meta, place, 0, outcome.stdout)
             return key
         fix = "make it print one short line of letters, digits, spaces, '.', '_' and '-'"
         raise BaselineFault("condition-failed", cause, fix)

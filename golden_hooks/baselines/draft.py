@@ -20,6 +20,7 @@ from golden_hooks.baselines.capture import (
 from golden_hooks.baselines.check import captures, folder_listing, pins_files, source_of
 from golden_hooks.baselines.comparable import compared, require_comparable
 from golden_hooks.baselines.conditions import skip_reason, with_key
+from golden_hooks.baselines.escapes import without_escapes
 from golden_hooks.baselines.format.meta import Meta, Parts
 from golden_hooks.baselines.format.store import Baseline, with_hashes
 from golden_hooks.baselines.format.written import written_path
@@ -84,10 +85,20 @@ class Unstable(GoldenHooksError):
 def drafts(
     project: Project, wanted: Sequence[DraftRequest], options: CaptureOptions
 ) -> list[Draft | GoldenHooksError]:
-    """Return a draft or an error for each request, in order.
+    """Return a draft or an error for each request, in order."""
+    return without_escapes(
+        lambda some: _drafts(project, some, options),
+        wanted,
+        lambda request: (request.meta, project.place(request.baseline)),
+    )
 
-    Each command runs twice to show that its output is repeatable. All first runs come before any
-    second run, so that one wait for the clock serves them all.
+
+def _drafts(
+    project: Project, wanted: Sequence[DraftRequest], options: CaptureOptions
+) -> list[Draft | GoldenHooksError]:
+    """Run each command twice, to show that its output is repeatable.
+
+    All first runs come before any second run, so that one wait for the clock serves them all.
     """
 
     def run(request: DraftRequest) -> Capture:
@@ -113,20 +124,12 @@ def drafts(
     sharing = [request.meta for request in wanted if shares_project(request.meta)]
     if not options.is_watched and options.jobs != 1 and sharing[1:] and watch.written(sharing):
         # Each may have read what another wrote.
-        return drafts(project, wanted, options._replace(jobs=1))
+        return _drafts(project, wanted, options._replace(jobs=1))
     started = list(zip(wanted, firsts, strict=True))
     if any(repeats(request) and _shows_clock(first) for request, first in started):
         # Wait for the next second, or a timestamp would be equal in both runs.
         time.sleep(1.02 - time.time() % 1)
-    results = attempted(finish, started, lambda pair: pair[0].meta.serial, options.jobs)
-    metas = [request.meta for request in wanted]
-    # Beside a command that runs in the project, there is no telling which one wrote a file.
-    if metas and all(meta.writes for meta in metas):
-        from golden_hooks.baselines.escapes import escaped_write  # Slow to import.
-
-        if fault := escaped_write(watch, metas, project.place(wanted[0].baseline)):
-            return [fault if isinstance(result, Draft) else result for result in results]
-    return results
+    return attempted(finish, started, lambda pair: pair[0].meta.serial, options.jobs)
 
 
 def _waiting(project: Project, request: DraftRequest, options: CaptureOptions) -> Draft:

@@ -52,6 +52,22 @@ def redirected(
     return {**env, **{name: os.pathsep.join(map(moved, own)) for name, own in paths.items()}}
 
 
+def python_folders(top: str, env: Mapping[str, str]) -> list[str]:
+    """The folders that PYTHONPATH and editable installs add to Python's search path."""
+    return [*env.get("PYTHONPATH", "").split(os.pathsep), *_editable_folders(top, env)]
+
+
+def uv_variables(command: str, env: Mapping[str, str], has_venv: bool) -> dict[str, str]:
+    """Give `uv run` an environment of its own in a copy of the project.
+
+    It would otherwise install the copy into the user's, which breaks once the copy is removed.
+    """
+    has_environment = "UV_PROJECT_ENVIRONMENT" in env or has_venv
+    if not has_environment or "--no-sync" in command or "UV_NO_SYNC" in env:
+        return {}
+    return {"UV_PROJECT_ENVIRONMENT": ".venv-golden-hooks"}
+
+
 def require_active_environment(command: str, top: str, env: Mapping[str, str]) -> None:
     """Raise if a failed command names a program of the project's inactive virtual environment.
 

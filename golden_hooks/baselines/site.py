@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -69,14 +69,22 @@ class Site:
 
         with self._lock:
             if self._copies is None:
-                ignored = ignored_paths(self.repo) if self.repo else _INSTALLED
-                self._copies = Copies(Original(self.root, ignored), self.top)
+                self._copies = Copies(Original(self.root, self._ignored), self.top)
             return self._copies
+
+    @cached_property
+    def has_venv(self) -> bool:
+        """Whether any folder of the work tree has a `.venv`. Without git, that is assumed."""
+        return any(".venv" in path.split("/") for path in self._ignored)
 
     def close(self) -> None:
         if self._copies:
             self._copies.close()
             self._copies = None
+
+    @cached_property
+    def _ignored(self) -> Sequence[str]:
+        return ignored_paths(self.repo) if self.repo else _INSTALLED
 
     @cached_property
     def _own_variables(self) -> dict[str, str]:

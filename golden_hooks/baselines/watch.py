@@ -13,7 +13,7 @@ from golden_hooks.baselines.format.meta import Meta
 from golden_hooks.common import layout
 
 _UNWATCHED = (".git", layout.GOLDEN, layout.LEDGER, "__pycache__", "node_modules", "site-packages")
-_CLOCK_STEP = 10_000_000
+CLOCK_STEP = 10_000_000
 """File times come from a clock that can lag by this many nanoseconds."""
 
 
@@ -27,7 +27,7 @@ class Watch:
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._start = time.time_ns() - _CLOCK_STEP
+        self._start = time.time_ns() - CLOCK_STEP
 
     def written(self, metas: Iterable[Meta], within: Sequence[str] | None = None) -> list[str]:
         """The files written since the start: in the folder, or at an absolute path in a command.
@@ -36,7 +36,7 @@ class Watch:
         `within` limits the search of the folder to these paths.
         """
         commands = " ".join(meta.command or "" for meta in metas)
-        named = re.findall(r"""(?<![\w./}])/(?!dev/|proc/)[^\s"'<>|;&()]+""", commands)
+        named = re.findall(r"""(?<![\w./}])/(?!dev/|proc/|sys/)[^\s"'<>|;&()]+""", commands)
         tops = [self._folder] if within is None else within
         files = [path for path in {*named, *tops} if os.path.isfile(path) and self._is_new(path)]
         folders = []

@@ -1,5 +1,8 @@
 """`--variant`, `--only-if`, and taking another machine's output with `verify --patch`."""
 
+import os
+import sys
+
 import pytest
 
 from tests.baselines.helpers import by_baseline, meta_of, output_of, verify
@@ -122,6 +125,30 @@ def test_no_edit_of_the_project_can_switch_a_baseline_off(repo):
     result = verify(repo, code=1)
     assert by_baseline(result) == dict.fromkeys(("script", "switch"), "condition-failed")
     repo.cli("amend", "script", "--only-if", "command -v sh", "--reason", "ask the machine")
+
+
+def test_a_question_may_read_a_version_file_but_no_script_and_no_own_module(repo, tmp_path):
+    # A copy that is installed elsewhere, as by `pip install .`.
+    for name in ("mytool", "other"):
+        (tmp_path / f"{name}.py").write_text("")
+    env = {"PYTHONPATH": f"{tmp_path}{os.pathsep}{repo / 'lib'}"}
+    python = f"{sys.executable} -S -c"
+    conditions = {
+        "shim": "grep -q 3 .python-version",
+        "library": f"{python} 'import other'",
+        "installed": f"{python} 'import mytool'",
+        "broken": f"{python} 'import plugin'",
+    }
+    files = {".python-version": "3.11\n", "key.sh": "echo a\n", "src/mytool/__init__.py": ""}
+    repo.commit(files={**files, "lib/plugin.py": "1 / 0\n"})
+    for name, condition in conditions.items():
+        repo.write_baseline(name, "1\n", "echo 1", onlyIf=condition)
+    key = ("amend", "--reason", "it differs", "--variant")
+    repo.cli(*key, "cat .python-version", "shim")
+    assert "depends on the project" in repo.cli(*key, "sh key.sh", "shim", code=2).stderr
+    assert by_baseline(verify(repo, "--all", env=env, code=1)) == dict.fromkeys(
+        ("installed", "broken"), "condition-failed"
+    )
 
 
 def test_the_patches_of_two_machines_apply_together_and_approve_nothing(tool, tmp_path):

@@ -132,8 +132,23 @@ def test_freeze_refuses_a_write_that_leaves_the_copy(repo, tmp_path):
     outside = f"echo 1 > {tmp_path}/step; cp {tmp_path}/step r.txt"
     assert "beneath the folder" in repo.refuses(*freeze, outside)
     repo.cli(*freeze, command, "--writes", "!big/step")
+    repo.write_baseline("plain", "1\n", "echo 1 | tee big/own")
+    both = ("amend", "plain", "w", "--once", "--timeout", "9", "--reason", "slow")
+    repo.cli(*both)
+    assert "big/step" in repo.cli("amend", *both[2:], "--drop-writes", "!big/step", code=2).stderr
+    repo.write("make.sh", "echo 1 | tee big/other > big/step\n")
+    assert "changed big/other," in repo.cli(*both, "--stderr", code=2).stderr
     repo.write("make.sh", "")
     assert "not written" in repo.cli("check", code=1).stderr
+
+
+def test_uv_is_kept_from_installing_a_copy_into_the_users_environment(repo):
+    repo.commit(files={".gitignore": ".venv/\n"})
+    repo.write("pkg/.venv/pyvenv.cfg", "")
+    command = 'echo "${UV_PROJECT_ENVIRONMENT:-.venv}" | tee r.txt # uv run'
+    for flag, environment in (("", b".venv-golden-hooks\n"), (" --no-sync", b".venv\n")):
+        repo.cli("freeze", f"w{len(flag)}", "--once", "--writes", "r.txt", "--cmd", command + flag)
+        assert output_of(repo, f"w{len(flag)}") == environment
 
 
 def test_what_cannot_be_pinned_is_refused(repo):
