@@ -3,7 +3,7 @@
 # project's default_language_version may be older than golden-hooks needs.
 - id: golden-hooks
   name: golden-hooks
-  description: Check baselines, update markers and Rewind ledgers.
+  description: Refuse rewrites of snapshots and golden files that nobody has approved.
   entry: golden-hooks hook pre-commit
   language: python
   language_version: python3

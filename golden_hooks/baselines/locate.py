@@ -82,7 +82,8 @@ class Project:
         if not self.baselines:
             raise UsageError(
                 f"there is no baseline in {self._nearest or self.top}",
-                f"create one: {environment.program()} freeze NAME --cmd COMMAND",
+                f"create one: {environment.program()} freeze NAME --cmd COMMAND; "
+                f"to check snapshots, run: {environment.program()} verify",
             )
         return self.baselines
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 EXAMPLE = """\
 golden-hooks approve 3f9a1c07be --reason 'VAT rises to 21%'
-golden-hooks approve report --reason 'VAT rises to 21%'
+golden-hooks approve tests/__snapshots__ --reason 'VAT rises to 21%'
 golden-hooks approve --entry 'cart totals 1' --reason 'VAT rises to 21%'
 golden-hooks approve --all --base origin/main --reason 'New date format'
 golden-hooks approve --again

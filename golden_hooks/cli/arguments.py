@@ -66,13 +66,17 @@ class Parser(argparse.ArgumentParser):
         raise UsageError(message, f"see {self.prog} --help")
 
 
+Section = Parser | argparse._ArgumentGroup
+"""A parser, or a part of its options that has its own heading."""
+
+
 def positive_integer(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
     return int(text)
 
 
-def add_jobs(parser: Parser) -> None:
+def add_jobs(parser: Section) -> None:
     parser.add_argument(
         "--jobs",
         type=positive_integer,
@@ -81,7 +85,7 @@ def add_jobs(parser: Parser) -> None:
     )
 
 
-def add_shard(parser: Parser) -> None:
+def add_shard(parser: Section) -> None:
     parser.add_argument(
         "--shard",
         type=parse_shard,
@@ -101,7 +105,7 @@ def add_guard(parser: Parser) -> None:
     )
 
 
-def add_allow_outside(parser: Parser) -> None:
+def add_allow_outside(parser: Section) -> None:
     parser.add_argument(
         "--allow-outside",
         action="store_true",
@@ -129,7 +133,7 @@ def revisions(args: argparse.Namespace) -> dict[str, Any]:
 
 def add_names(parser: Parser) -> None:
     parser.add_argument(
-        "names", nargs="*", metavar="NAME_OR_PATH", help="a baseline, a file or a folder"
+        "names", nargs="*", metavar="NAME_OR_PATH", help="a file, a folder or a pinned command"
     )
 
 

@@ -42,7 +42,7 @@ def add_selectors(parser: Parser, verb: str) -> None:
         "names",
         nargs="*",
         metavar="WHAT",
-        help="an id from a report, FILE:LINE, a baseline, a file or a folder",
+        help="an id from a report, FILE:LINE, a file, a folder or a pinned command",
     )
     parser.add_argument(
         "--entry",

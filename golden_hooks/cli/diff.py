@@ -10,10 +10,12 @@ from golden_hooks.cli import arguments
 from golden_hooks.cli.console import say, show
 from golden_hooks.cli.output import deliver, printable, reporting_failure
 from golden_hooks.common.errors import UsageError
+from golden_hooks.common.text import some
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import select_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.guard.approve.pending import rewrites
+from golden_hooks.guard.scope import has_baselines
 from golden_hooks.report.additions import new_values
 from golden_hooks.report.digest.callouts import callouts
 from golden_hooks.report.digest.folding import folded
@@ -24,7 +26,7 @@ from golden_hooks.report.verdict import Verdict
 from golden_hooks.report.views.table import plain_diff, view_of
 
 EXAMPLE = """\
-golden-hooks diff report
+golden-hooks diff tests/__snapshots__
 golden-hooks diff --base origin/main --format html --output review.html"""
 _CONTEXT = 3
 
@@ -43,9 +45,16 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    nothing = "No guarded file is rewritten."
+    if args.names:
+        nothing = f"Nothing is rewritten in {some(args.names)}. With no name, diff shows all."
+
     def judge() -> Report:
+        nonlocal nothing
         with Repository.discover() as repo:
             change = select_change(repo, **arguments.revisions(args))
+            if has_baselines(change.after):
+                nothing += " To compare baselines with today's output, use `check`."
             return rewrites(change, args.names, args.guard, shows_additions=True)
 
     if args.format == "html":
@@ -65,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         for offer in {finding.remedy.offer for finding in report.findings if finding.remedy}:
             say(offer, lines=True)
     else:
-        say("No guarded file is rewritten. To compare baselines with today's output, use `check`.")
+        say(nothing)
     return 0
 
 

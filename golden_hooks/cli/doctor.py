@@ -1,4 +1,4 @@
-"""Check that the guard is on: hooks installed, globs matching, no fixer rewriting baselines."""
+"""Check that the guard is on: hooks installed, globs matching, no formatter on guarded files."""
 
 from __future__ import annotations
 

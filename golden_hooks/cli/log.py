@@ -17,7 +17,7 @@ from golden_hooks.report import log
 from golden_hooks.report.formats.json import VERSION, dumps
 
 EXAMPLE = """\
-golden-hooks log report
+golden-hooks log tests/__snapshots__
 golden-hooks log --entry 'invoice total 1' --patch
 golden-hooks log src/invoice.test.js:12"""
 

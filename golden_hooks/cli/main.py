@@ -32,7 +32,7 @@ _GROUPS = {
     },
     "pinning a command": {
         "freeze": "store the output of a command, or a file, as a baseline",
-        "check": "run the baselines and compare their output, or update it",
+        "check": "rerun the baselines' commands and compare, or update; for snapshots, use verify",
         "amend": "change the command, inputs, masks or tolerance of a baseline",
         "list": "list the baselines",
         "oracle": "take expected output from an independent implementation",

@@ -24,7 +24,7 @@ from golden_hooks.guard.model import Rewrite
 EXAMPLE = """\
 golden-hooks restore 3f9a1c07be
 golden-hooks restore tests/__snapshots__/cart.test.ts.snap:42
-golden-hooks restore report --base origin/main"""
+golden-hooks restore tests/__snapshots__ --base origin/main"""
 
 
 def configure(parser: Parser) -> None:

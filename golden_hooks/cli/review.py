@@ -1,7 +1,7 @@
 """Walk through the rewrites that have no marker yet: accept each with a reason, restore or skip.
 
 The order is the report's. Expectations that share all of its entries are asked about together.
-Then the baselines are run, and those whose output has drifted are offered.
+Then any pinned commands are run, and those whose output has drifted are offered.
 """
 
 from __future__ import annotations
@@ -21,11 +21,13 @@ from golden_hooks.common import layout
 from golden_hooks.common.errors import GoldenHooksError, UsageError
 from golden_hooks.common.text import some
 from golden_hooks.git.repository import Repository
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard.approve.draft import ApprovalRequest
 from golden_hooks.guard.approve.judged import Choice, JudgedChange, Scope, candidates
 from golden_hooks.guard.approve.pending import named_paths
 from golden_hooks.guard.approve.record import approve, approve_choice
 from golden_hooks.guard.approve.restore import Backup, companions
+from golden_hooks.guard.scope import has_baselines
 
 EXAMPLE = """\
 golden-hooks review
@@ -52,9 +54,10 @@ def run(args: argparse.Namespace) -> int:
     with Repository.discover() as repo, announced_backup(repo) as backup:
         session = _Session(repo, backup)
         session.walk(Scope(args.base, tuple(args.guard)), args.names)
+        no_drift = ", and no baseline has drifted" * has_baselines(Snapshot.of_index(repo))
     done = session.done
     if not done.total():
-        say("Nothing to review: every rewrite has a marker, and no baseline has drifted.")
+        say(f"Nothing to review: every rewrite has a marker{no_drift}.")
     else:
         say(f"{done['accept']} accepted, {done['restore']} restored, {done['skip']} left.")
     return 0

@@ -1,6 +1,6 @@
 """Take out what `init` added: hooks, formatters' exclusions, the CI job and code owners' lines.
 
-Everything else in those files stays, and so do the config, baselines, markers and ledgers.
+Everything else in those files stays, and so do the config and all that golden-hooks stored.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Judge a change: are baselines intact and reproduced, rewrites declared, ledgers only appended?
+"""Pass or refuse a change, as the hook and CI do: each rewritten snapshot needs an approval.
 
 Without --staged, --base or --from, the work tree is compared with HEAD.
 """
@@ -22,33 +22,38 @@ if TYPE_CHECKING:
 
 EXAMPLE = """\
 golden-hooks verify --staged
-golden-hooks verify --base origin/main --all --format json"""
+golden-hooks verify --base origin/main --format json"""
 
 
 def configure(parser: arguments.Parser) -> None:
     arguments.add_revisions(parser)
-    add_options(parser)
-    parser.add_argument(
+    add_options(parser).add_argument(
         "--patch", metavar="FILE", help="write the new output of baselines there, for git apply"
     )
 
 
-def add_options(parser: arguments.Parser) -> None:
-    parser.add_argument(
+def add_options(parser: arguments.Parser) -> arguments.Section:
+    """Add the options that the hooks share. Returns the section that snapshots do not need."""
+    arguments.add_guard(parser)
+    add_format(parser)
+    section = parser.add_argument_group(
+        "only if you pin commands or record evidence",
+        "Baselines must also be intact and reproduced, and ledgers only appended to.",
+    )
+    section.add_argument(
         "--all", action="store_true", help="check every baseline and ledger, reached or not"
     )
-    parser.add_argument(
+    section.add_argument(
         "--only",
         type=parse_parts,
         action="extend",
         metavar="PARTS",
         help=f"check only these of {','.join(PARTS)}",
     )
-    arguments.add_guard(parser)
-    arguments.add_allow_outside(parser)
-    arguments.add_jobs(parser)
-    arguments.add_shard(parser)
-    add_format(parser)
+    arguments.add_allow_outside(section)
+    arguments.add_jobs(section)
+    arguments.add_shard(section)
+    return section
 
 
 def chosen_options(args: argparse.Namespace) -> Options:

@@ -23,7 +23,7 @@ class OversizedBlobError(GitError):
     def __init__(self, oid: str, size: int) -> None:
         super().__init__(
             f"a file to be judged is larger than 256 MiB (blob {oid})",
-            "store it with Git LFS, or leave it out of the guard and the baselines",
+            "store it with Git LFS, or leave it out of what golden-hooks checks",
         )
         self.size = size
 

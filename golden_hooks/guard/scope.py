@@ -399,3 +399,8 @@ def is_foreign(path: str) -> bool:
     Globs apply only to such paths, so that no glob stops markers being pruned or ledgers growing.
     """
     return not (layout.in_golden(path) or layout.in_ledger(path))
+
+
+def has_baselines(side: Snapshot) -> bool:
+    own = side.containing(f"{layout.GOLDEN}/", markers=False)
+    return any(layout.baseline_file(path) for path, _ in own)

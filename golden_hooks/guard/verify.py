@@ -11,7 +11,7 @@ from golden_hooks.expectations.inline.table import has_trigger
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
-from golden_hooks.guard.scope import Guard, unmatched_globs, unmatched_presets
+from golden_hooks.guard.scope import Guard, has_baselines, unmatched_globs, unmatched_presets
 from golden_hooks.guard.succession.unchecked import unchecked_stored_snapshots
 from golden_hooks.options import Options
 
@@ -56,7 +56,7 @@ def nothing_guarded(change: Change, options: Options) -> Iterator[Finding]:
     if options.guard:
         return
     if not guards_anything(change):
-        message = "nothing is guarded here: freeze a baseline, or run `golden-hooks init`"
+        message = "nothing is guarded here: run `golden-hooks init`"
         hint = _OLD_COMMITS if change.kind == "range" else None
         yield Finding.of("nothing-guarded", "", message, hint=hint)
     elif (options.everything or change.kind == "range") and not _has_own_files(change):
@@ -71,7 +71,7 @@ def nothing_guarded(change: Change, options: Options) -> Iterator[Finding]:
 def _has_own_files(change: Change) -> bool:
     """Whether either side has a baseline, a ledger, or differences accepted with `compare`."""
     return any(
-        any(layout.baseline_file(path) for path, _ in side.containing(layout.GOLDEN, markers=False))
+        has_baselines(side)
         or any(layout.is_journal(path) for path, _ in side.containing(layout.JOURNAL))
         or any(side.starting_with(f"{layout.ACCEPTED}/"))
         for side in (change.after, change.before)

@@ -73,7 +73,7 @@ def diagnose(repo: Repository) -> Report:
     audit = GuardAudit(repo, config)
     checks = [
         check_report(audit.globs(), "every preset and glob matches"),
-        check_report(audit.ignore_rules(), "no ignore rule hides a baseline or a marker"),
+        check_report(audit.ignore_rules(), "no ignore rule hides a guarded file or a marker"),
         check_report(audit.update_flags(), "no known test script or CI job has an update flag"),
         check_report(audit.dropped_assertions(), "no test was seen to ignore its stored snapshot"),
         *(part.examine(repo, config) for part in PARTS),
@@ -87,7 +87,10 @@ def plan_uninstall(repo: Repository) -> SetupPlan:
     for part in reversed(PARTS):
         part.remove(plan)
     # The config is guarded: deleting it would make this very change need a marker.
-    contents = {layout.GOLDEN: "the config, baselines and markers", layout.LEDGER: "the ledger"}
+    contents = {
+        layout.GOLDEN: "the config, markers and any stored output",
+        layout.LEDGER: "the ledger",
+    }
     for folder, content in contents.items():
         if os.path.isdir(repo.absolute(folder)):
             plan.kept.append(f"{folder}/: {content}")
@@ -149,7 +152,7 @@ def _plan_attributes(plan: SetupPlan, paths: Sequence[str]) -> None:
             # Turning conversion off now would make each of them look rewritten.
             plan.advice.append(
                 f"Git has converted the line ends in {folder}/. To keep its bytes from now on, put "
-                f"`{_KEEP_BYTES.strip()}` in {path}, delete the baselines and `git restore` them."
+                f"`{_KEEP_BYTES.strip()}` in {path}, delete its other files and `git restore` them."
             )
         else:
             plan.write(path, _KEEP_BYTES + old, "keeps git from converting line ends")

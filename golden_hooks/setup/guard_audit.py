@@ -121,7 +121,7 @@ class GuardAudit:
             hint = f"Run: git add {layout.CONFIG}"
             yield Finding.of("guard-incomplete", layout.CONFIG, message, hint=hint)
         if not (self.guarded or self._guarded_inline):
-            hint = f"Freeze a baseline, or name your snapshots in {layout.CONFIG}."
+            hint = f"Name your snapshots in {layout.CONFIG}."
             yield Finding.of("guard-incomplete", "", "nothing is guarded yet", hint=hint)
 
     def ignore_rules(self) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ from golden_hooks.git.branches.main_lines import default_branch_name
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import current_ref
-from golden_hooks.guard.scope import GuardedFiles
+from golden_hooks.guard.scope import GuardedFiles, has_baselines
 from golden_hooks.setup.discovery.gaps import GuardGaps, guarded_among, mistaken_sources
 from golden_hooks.setup.discovery.inline_count import has_inline
 from golden_hooks.setup.discovery.suggestions import Suggestion
@@ -30,7 +30,6 @@ Ask = Callable[[str], str]
 """Shows a question on the terminal and returns the line typed."""
 _NEW_CONFIG = """\
 # Rewriting or deleting a guarded file needs an update marker: golden-hooks approve --help
-# Baselines in .golden/ and ledgers in .rewind/ are always guarded.
 {main_lines}
 # Inline snapshots and the usual snapshot layouts are guarded as soon as their files appear.
 # `presets` and `paths` add to that; `exclude` and `inline = false` take away.
@@ -213,7 +212,9 @@ def _advise_on_gaps(
             + f"\nTo guard them all, run: {program()} init --suggested"
             + f"\nOr put each glob in `paths`, a section or `dismissed`, in {layout.CONFIG}."
         )
-    if settings.sections or guarded_among(gaps.files, settings) or _has_baselines(plan.repo):
+    if settings.sections or guarded_among(gaps.files, settings):
+        return
+    if has_baselines(Snapshot.of_index(plan.repo)):
         return
     sources = filter(GuardedFiles(settings).covers_inline, gaps.files.paths)
     if found := has_inline(plan.repo.top, sources):
@@ -224,11 +225,6 @@ def _advise_on_gaps(
             f"Nothing is guarded yet{inline}. Name your expected outputs in `paths` of "
             f"{layout.CONFIG}, or record one with: {program()} freeze"
         )
-
-
-def _has_baselines(repo: Repository) -> bool:
-    own = Snapshot.of_index(repo).containing(f"{layout.GOLDEN}/")
-    return any(layout.baseline_file(path) for path, _ in own)
 
 
 def _advise_marker(plan: SetupPlan) -> None:

@@ -13,7 +13,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import Result
-from golden_hooks.guard.scope import Guard
+from golden_hooks.guard.scope import Guard, has_baselines
 from golden_hooks.guard.suggestion import with_approve_command
 from golden_hooks.options import Options
 
@@ -54,6 +54,7 @@ def named_paths(change: Change, names: Sequence[str]) -> set[str]:
     chosen: set[str] = set()
     for name in names:
         if not (found := targets.select(change.repo, name, known)):
-            raise UsageError(f"no baseline or file is called '{name}'", "see golden-hooks list")
+            or_listed = ", or a name from golden-hooks list" * has_baselines(change.after)
+            raise UsageError(f"nothing is called '{name}'", f"give a file or a folder{or_listed}")
         chosen |= found
     return chosen

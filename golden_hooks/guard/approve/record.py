@@ -94,7 +94,7 @@ def approve_typed(
         for name in (name for name, found in selected.items() if not found):
             if request.if_any and targets.select(repo, name, repo.paths("ls-files", "-z")):
                 continue
-            cause = f"no changed baseline or file is called '{name}', and it is no whole id"
+            cause = f"nothing that changed is called '{name}', and it is no whole id"
             raise nothing_to_approve(cause, request)
         return set().union(*selected.values())
 

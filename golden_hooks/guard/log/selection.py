@@ -63,7 +63,7 @@ def _by_name(past: Past, name: str) -> Selection | None:
     repo, now = past.repo, past.now.after
     places = [place for place in targets.places(repo, name) if ".." not in place.split("/")]
     if name and not places:
-        raise UsageError(f"'{name}' is outside the repository", "name a baseline or a path in it")
+        raise UsageError(f"'{name}' is outside the repository", "give a path in it")
     for place in places:
         if now.entry(main_file(place)):
             return Selection(targets.unit_of(place))
@@ -94,7 +94,7 @@ def _is_unit(place: str) -> bool:
 def _unknown_name(past: Past, name: str) -> UsageError:
     units = {targets.unit_of(path) for path in past.now.after.paths() if past.guard.reaches(path)}
     aliases = {unit.rpartition("/")[2]: unit for unit in units}
-    fix = did_you_mean(name, units, "see golden-hooks list, or try --entry", aliases=aliases)
+    fix = did_you_mean(name, units, "check the path, or try --entry", aliases=aliases)
     return UsageError(f"history has nothing called '{name}'{_shallow_note(past)}", fix)
 
 

@@ -25,7 +25,9 @@ from golden_hooks.setup.tools.ci_jobs import (
     sample_branch,
 )
 
-_PLACE_FOR_STEPS = "# Install here whatever your baselines' commands need."
+_PLACE_FOR_STEPS = "# Snapshots need no setup. If you pin commands, install here what they need."
+_OUR_COMMENTS = (_PLACE_FOR_STEPS, "# Install here whatever your baselines' commands need.")
+"""The second is in the workflows that earlier versions wrote."""
 
 
 def files_in(repo: Repository, folder: str) -> list[str]:
@@ -77,7 +79,7 @@ def without_job(text: str, name: str, is_our_step: Callable[[dict[Any, Any]], bo
     job = mapping(found.get(name))
     steps: Any = listed(job.get("steps"))
     ours = [number for number, step in enumerate(steps) if is_our_step(mapping(step))]
-    if not ours or not (CREATED[:-1] in text or _PLACE_FOR_STEPS in text):
+    if not ours or not any(mark in text for mark in (CREATED[:-1], *_OUR_COMMENTS)):
         return text
     others = [step for number, step in enumerate(steps) if number not in ours]
     bare = all(str(mapping(step).get("uses")).startswith("actions/checkout@") for step in others)
@@ -86,7 +88,7 @@ def without_job(text: str, name: str, is_our_step: Callable[[dict[Any, Any]], bo
     lines, positions = split_lines(text), getattr(found, "lc")  # noqa: B009
     for row in [positions.key(name)[0]] if bare else [steps.lc.item(n)[0] for n in ours[::-1]]:
         remove_node(lines, row)
-    return "".join(line for line in lines if line.strip() != _PLACE_FOR_STEPS)
+    return "".join(line for line in lines if line.strip() not in _OUR_COMMENTS)
 
 
 def _runs_us(step: dict[Any, Any]) -> bool:

@@ -54,7 +54,7 @@ def test_diff_prints_whole_rewrites_without_a_prompt(project):
     first, second = project.cli("diff", "--format", "json").findings()
     assert "+other line 100" in first["diff"]
     assert (second["path"], second["line"]) == ("b.golden", 3)
-    assert "No guarded file" in project.cli("diff", "code.txt").stdout
+    assert "Nothing is rewritten in code.txt" in project.cli("diff", "code.txt").stdout
     assert "'nope'" in project.refuses("diff", "nope")
 
 
