@@ -260,3 +260,20 @@ _residents = _Residents()
 def split_lines(data: bytes) -> list[bytes]:
     """Split into lines, keeping their ends. Only LF ends a line, as in git."""
     return io.BytesIO(data).readlines()
+
+
+def with_last_lines_ended(
+    old: bytes | None, new: bytes | None
+) -> tuple[bytes | None, bytes | None]:
+    """The two texts to show, so that lines added or removed at the end leave their neighbour alone.
+
+    If neither text ends in a newline, the last line of one may stand within the other, where it
+    has one. A diff would show it as changed, so both texts are then given a final newline.
+    """
+    if not (old and new) or old.endswith(b"\n") or new.endswith(b"\n"):
+        return old, new
+    lasts = [side.rpartition(b"\n")[2] for side in (old, new)]
+    pairs = zip(lasts, (new, old), strict=True)
+    is_inner = any(b"\n%b\n" % last in b"\n" + other for last, other in pairs)
+    is_text = is_inner and not (b"\0" in old or b"\0" in new)
+    return (old + b"\n", new + b"\n") if is_text else (old, new)

@@ -44,7 +44,7 @@ def with_approve_command(
     shared = shared._replace(command=shared.naming(short_ids(refusals)))
     earlier = short_ids(finding for finding in refusals if finding.about.approved_before)
     again = (
-        f"{ask_first()}To approve again what this branch approved before, with the same reason:\n"
+        f"{ask_first()}This branch approved another change here. If the same reason holds:\n"
         + " ".join(filter(None, [shared.program, "approve", "--again", *earlier, shared.options]))
     )
 

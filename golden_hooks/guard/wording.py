@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from golden_hooks.common import layout
 from golden_hooks.diff.binary import is_image
-from golden_hooks.diff.delta import Delta
+from golden_hooks.diff.delta import Delta, with_last_lines_ended
 from golden_hooks.expectations.model import ReaderFailure
 from golden_hooks.findings import About, Finding, Justification, Remarks
 from golden_hooks.git.change import Change
@@ -149,7 +149,7 @@ def delta_of(rewrite: Rewrite) -> Delta:
         sides = (_whole(rewrite.old), _whole(rewrite.new))
     old, new = (side.content() if side else None for side in sides)
     first, second = (side.outline.line if side and side.outline else 1 for side in sides)
-    return Delta(old, new, starts=(first, second))
+    return Delta(*with_last_lines_ended(old, new), starts=(first, second))
 
 
 def approved(finding: Finding, steps: Steps) -> Finding:

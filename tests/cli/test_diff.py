@@ -1,6 +1,10 @@
 """`golden-hooks diff`, and the page from each command that writes one."""
 
+import re
+
 import pytest
+
+from tests.guard.project import JEST, SNAP, jest, started
 
 GUARD = {".golden/config.toml": '[guard]\npaths = ["*.out"]\n'}
 
@@ -42,3 +46,11 @@ def test_the_page_of_compare_offers_to_accept_all_only_at_its_end(repo):
     assert "<ins>new</ins>" in entries
     assert "--accept" not in entries
     assert "--accept" in closing
+
+
+def test_a_line_at_the_end_of_a_snapshot_leaves_the_line_before_it_unchanged(tmp_path):
+    short, long = "<a />\n<b />", "<a />\n<b />\n<c />"
+    project = started(tmp_path, {SNAP: jest(("grows 1", short), ("shrinks 1", long))}, JEST)
+    project.write(SNAP, jest(("grows 1", long), ("shrinks 1", short)))
+    diffs = [found["diff"] for found in project.cli("diff", "--format", "json").findings()]
+    assert [re.findall(r"[-+]<.*", diff) for diff in diffs] == [["+<c />"], ["-<c />"]]
