@@ -46,7 +46,7 @@ def split(data: bytes) -> tuple[str, Any]:
     text = re.sub("\r\n?", "\n", file_text(data, "replace"))
     *above, below = re.split(_DIVIDING_LINE, text)
     if not above:
-        raise Unreadable("its dividing line, which starts with ---, was changed or removed")
+        raise Unreadable("its dividing line, which starts with `---`, was changed or removed")
     try:
         return "".join(above[:-1]).strip(), load(below.encode())
     except Unreadable as error:

@@ -70,7 +70,7 @@ def test_any_edit_of_its_steps_voids_it(form):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (FORM.replace(DIVIDER, "VAT"), "dividing line, which starts with ---, was changed"),
+        (FORM.replace(DIVIDER, "VAT"), "dividing line, which starts with `---`, was changed"),
         (f"{FORM}VAT rises\n", "below the dividing line, it is not valid JSON"),
     ],
 )

@@ -160,6 +160,16 @@ def test_where_a_link_would_be_too_long_it_says_so_and_offers_the_marker(tmp_pat
     assert "all 90 changes would be too long" in text and "offers it as a download" in text
 
 
+def test_entries_are_not_offered_one_at_a_time_if_none_has_a_link(tmp_path):
+    def snapshots(*words):
+        return {SNAP: jest(*((f"t{n} 1", words[n % 2]) for n in range(60)))}
+
+    project = started(tmp_path, snapshots("Tax", "Colour"), JEST)
+    project.commit("work", snapshots("VAT", "Hue"))
+    text = markdown.render(offered(project))
+    assert "paste this marker" in text and "one entry at a time" not in text
+
+
 def test_a_ledger_that_was_rewritten_is_offered_too(tmp_path):
     project = started(tmp_path, {}, "[guard]\n")
     project.switch("main")

@@ -56,9 +56,9 @@ def for_all(offer: Offer, room: int) -> str:
 
 def for_entries(offer: Offer, entries: Sequence[DigestEntry], room: int) -> str:
     """A link for each entry, in the report's order, as far as they fit into `room` bytes."""
-    if offer.editor is None:
-        return ""
     choices = list(_choices(offer, entries))
+    if not any(offer.link(ids) for _, ids in islice(choices, _ENTRY_LINKS)):
+        return ""
     items = (_item(offer, entry, ids) for entry, ids in islice(choices, _ENTRY_LINKS))
     if not (kept := fitting(items, room, lambda item: len(item.encode()))):
         return ""
