@@ -126,7 +126,7 @@ def carry_out(plan: SetupPlan, closing: str, *, dry_run: bool) -> int:
         plan.apply()
     edited = [plan.repo.relative(edit.location) for edit in plan.edits]
     for name in dict.fromkeys(plan.kept):
-        if name not in edited:
+        if not any(f"{path}/".startswith(f"{name}/") for path in edited):
             say(f"KEPT {name}")
     for path, edit in zip(edited, plan.edits, strict=True):
         planned, done = ("DELETE", "DELETED") if edit.data is None else ("WRITE", "WROTE")

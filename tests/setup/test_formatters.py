@@ -25,6 +25,11 @@ repos:
 """
 
 
+def test_markers_alone_are_no_reason_to_warn_of_a_formatter(tmp_path):
+    files = {CONFIG: "[guard]\n", ".prettierrc": "{}", ".golden/.updates/2027-01-01-a.json": "{}"}
+    assert not Team.having(tmp_path, files).faults(RULE)
+
+
 @needs("husky", "lint-staged", "prettier")
 def test_prettier_formats_neither_a_guarded_file_nor_its_marker(tmp_path):
     manifest = {"lint-staged": {"*.json": "prettier --write"}, "prettier": {"printWidth": 100}}

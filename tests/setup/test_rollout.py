@@ -92,6 +92,14 @@ def test_a_source_that_init_does_not_apply_is_not_dropped_in_silence(tmp_path):
     assert any(f"Replace YOUR-ORG in {WORKFLOW}" in it for it in advice)
 
 
+def test_a_hook_that_init_writes_is_not_also_said_to_be_kept(tmp_path):
+    team = Team.having(tmp_path, {".husky/pre-commit": "true\n"})
+    team.git("config", "core.hooksPath", ".husky")
+    assert "KEPT" not in team.cli("init").stdout
+    said = team.cli("init", "--source", "/srv/golden-hooks", "--rev", "v1").stdout
+    assert "WROTE .husky/pre-commit" in said and "KEPT .husky" not in said
+
+
 def test_lists_take_commas_or_spaces(tmp_path):
     team = Team.having(tmp_path, {})
     team.cli("init", "--agents", "claude,", "codex", "--owners", "@a,@b", "@c")

@@ -8,6 +8,7 @@ from golden_hooks.config import Config
 from golden_hooks.findings import Finding, Report
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import addable_paths
+from golden_hooks.guard.scope import is_foreign
 from golden_hooks.setup.discovery.gaps import guarded_among
 from golden_hooks.setup.guard_config import guarded_globs
 from golden_hooks.setup.parts import check_report
@@ -63,7 +64,7 @@ def _conflicts(plan: SetupPlan, targets: FormatterTargets) -> list[FormatterConf
 
 def _targets(repo: Repository, config: Config) -> FormatterTargets:
     files = PathList(addable_paths(repo))
-    guarded = guarded_among(files, config.guard)
+    guarded = guarded_among(PathList(filter(is_foreign, files.paths)), config.guard)
     # Markers and meta.json are compared as parsed JSON, so formatting them is harmless.
     own = files.matching(
         f"{layout.LEDGER}/",

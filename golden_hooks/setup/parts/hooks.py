@@ -190,8 +190,8 @@ def _plan_activation(
     # pre-commit and lefthook refuse to install beside core.hooksPath.
     command = None if repo.settings("core.hooksPath") else runner.activation(repo, stage)
     if runner.is_active(repo, stage):
-        plan.kept.append(f"the {stage} hook")
-    elif runner is husky_4 and not os.path.exists(hook_script(repo, stage)):
+        return
+    if runner is husky_4 and not os.path.exists(hook_script(repo, stage)):
         # It would not replace a script of ours, and the team's own commands would never run.
         plan.advice.append("Husky's hooks are not installed in this clone. Run: npm install")
     elif command is None:
