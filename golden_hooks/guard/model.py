@@ -103,6 +103,8 @@ class Succession(NamedTuple):
     """The old and the new name of each abandoned value that moved along with its folder or file."""
     preferred: Mapping[Address, Address] = MappingProxyType({})
     """For a new name, the one that it is read in place of, though that may still be read too."""
+    revived: Collection[Address] = ()
+    """The old names that a test starts to read, as when it takes an earlier title again."""
 
 
 class Sides(NamedTuple):

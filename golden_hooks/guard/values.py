@@ -23,6 +23,7 @@ from golden_hooks.guard.model import PLAIN_MODE, Address, Pair, Sides, Value
 from golden_hooks.guard.pairing import Unpaired
 from golden_hooks.guard.renames import OldValues, is_distinctive
 from golden_hooks.guard.scope import Guard
+from golden_hooks.guard.succession.unchecked import abandons_snapshots
 
 if TYPE_CHECKING:
     from golden_hooks.expectations.inline.workers import Batch
@@ -274,7 +275,8 @@ def read_sides(
         allow=guard.allow,
     )
     may_be_allowed = REMOVED_TESTS in guard.allow and before.keys() - after.keys()
-    if change.before.commit is None or not (new_names or may_be_allowed):
+    may_have_heirs = bool(new_names or may_be_allowed)
+    if change.before.commit is None or not (may_have_heirs or abandons_snapshots(change, guard)):
         return sides
     # Imported late, because most changes add no expectation.
     from golden_hooks.guard.succession import by_names, by_tests, search
@@ -282,7 +284,7 @@ def read_sides(
     found = search.Search(change, guard, store, sides)
     by_tests.follow_tests(found)
     by_names.follow_names(found)
-    return found.result()
+    return found.result() if may_have_heirs or found.revived else sides
 
 
 def redirect_of(change: Change, path: str) -> str | None:

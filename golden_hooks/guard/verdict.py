@@ -88,20 +88,24 @@ def _pair_all(sides: Sides, own: OwnSteps) -> _Pairs:
     abandoned, carried = abandoned_values(sides, kept), sides.succession.carried
     idle = set(carried.values())
     additions = [new for old, new in pairs if new and not old and new.address not in idle]
+    revived = revived_values(sides, kept)
     rest = Unpaired(
         sides.redirects,
         gone=[*(old for old, new in pairs if old and not new), *abandoned.values()],
-        added=(new for new in additions if _may_succeed(sides, new)),
+        added=(new for new in (*additions, *revived) if _may_succeed(sides, new)),
         succession=sides.succession._replace(abandoned=abandoned.keys()),
     )
     removed = follow_steps(rest, own)
     rest.pair_all(free_renames(_as_approved(rest, own, without=overwritten), before))
     moved = rest.take_pairs()
-    kept += moved
     rest.pair_all(successors(_as_approved(rest, own)))
     allowances = allowed.removed_tests(sides, rest)
     removed += map(rest.gone.pop, allowances)
+    for new in revived:
+        rest.added.pop(new.address, None)  # It is no addition, so only its test can pair it.
     pairing.pair_guesses(rest)
+    taken = {new.address for _, new in (*moved, *rest.pairs)}
+    kept = [*((old, new) for old, new in kept if new.address not in taken), *moved]
     removed += (old for old in rest.gone.values() if old.address not in abandoned)
     kept += (
         (old, sides.after[carried[name]]) for name, old in rest.gone.items() if name in carried
@@ -272,6 +276,15 @@ def abandoned_values(sides: Sides, kept: Renames) -> dict[Address, Value]:
     return {name: sides.before[name] for name in sides.succession.carried} | {
         old.address: old for old, new in kept if new.address in abandoned
     }
+
+
+def revived_values(sides: Sides, kept: Renames) -> list[Value]:
+    """Rule 9 in reverse: a value that no test read is new to the test that starts to read it.
+
+    The test `sums` becomes `total` again, and so expects 119 in place of 666. That is a rewrite,
+    though no snapshot file changes. With no predecessor, the value is judged under its own name.
+    """
+    return [new for _, new in kept if new.address in sides.succession.revived]
 
 
 def overridden_value(sides: Sides, new: Value) -> Value | None:

@@ -12,7 +12,7 @@ from golden_hooks.findings import Finding, Report
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.guard.scope import Guard, has_baselines, unmatched_globs, unmatched_presets
-from golden_hooks.guard.succession.unchecked import unchecked_stored_snapshots
+from golden_hooks.guard.succession.unchecked import abandons_snapshots
 from golden_hooks.options import Options
 
 _SETTINGS = (".json", ".toml", ".ini", ".cfg", ".yml", ".yaml", ".sh", "file")
@@ -29,7 +29,7 @@ def verify_markers(change: Change, options: Options) -> Report:
     findings = [*_config_warnings(change, guard), *_pending_files(change, guard)]
     findings += _update_flags(change, guard)
     if not (change.other_parents or touches_guarded(change, guard)):
-        return Report((*findings, *unchecked_stored_snapshots(change, guard)))
+        return Report(tuple(findings))
     # Imported late, because most commits touch nothing guarded and do not need the judge.
     from golden_hooks.guard.check import check_rewrites
 
@@ -84,6 +84,11 @@ def stray_config(path: str) -> Finding:
 
 
 def touches_guarded(change: Change, guard: Guard) -> bool:
+    """Whether the change needs the judge. Most commits do not."""
+    return _touches_files(change, guard) or abandons_snapshots(change, guard)
+
+
+def _touches_files(change: Change, guard: Guard) -> bool:
     """Whether a marker, a guarded file, or a source file that may hold snapshots has changed."""
     if any(guard.covers(path) or path.startswith(layout.UPDATES) for path in change.paths):
         return True

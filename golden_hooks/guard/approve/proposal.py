@@ -24,6 +24,7 @@ from golden_hooks.guard.approve.partial_staging import plan_staging
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import Rewrite
 from golden_hooks.guard.scope import Guard
+from golden_hooks.guard.succession.unchecked import abandons_snapshots
 from golden_hooks.options import Options
 
 Chooser = Callable[[Collection[str]], set[str]]
@@ -54,11 +55,12 @@ class Proposal(NamedTuple):
         return self.only(rewrite) if self.only else not self.chosen.isdisjoint(rewrite.paths)
 
 
-def committed(branch: Branch, choose: Chooser) -> Proposal:
+def committed(branch: Branch, choose: Chooser, guard: Sequence[str]) -> Proposal:
     change, merged = branch
     # A merge can lose the other side's events and leave the journal as it was.
     journals = {p for p, _ in change.after.containing(layout.JOURNAL) if layout.is_journal(p)}
     paths = {*journals, *change.paths, *(merged.paths if merged else ())}
+    paths |= _read_otherwise(change, guard)
     return Proposal(change, choose(paths), set(), merged=merged)
 
 
@@ -98,7 +100,7 @@ def uncommitted(
     staged = index_changes(repo, repo.head, "--diff-filter=u", "--ita-invisible-in-index")
     unmerged = set(conflict_stages(repo))
     incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
-    incoming |= _left_unapproved(work)
+    incoming |= _left_unapproved(work) | _read_otherwise(work, guard)
     changed = {*work.paths, *staged, *unmerged}
     chosen = choose(changed | incoming) - {p for p in changed | incoming if layout.in_updates(p)}
     chosen |= _other_ends(work, chosen, guard)
@@ -132,6 +134,15 @@ def _left_unapproved(work: Change) -> set[str]:
     paths = {path for marker in sources.withdrawn_markers(work) for path in marker.paths}
     base = find_base(work.repo, disk_config(work.repo)) if paths else None
     return paths | work.against(base.fork).paths.keys() if base else paths
+
+
+def _read_otherwise(change: Change, guard: Sequence[str]) -> set[str]:
+    """The files of the rewrites that an edit of a test makes, even if they have not changed."""
+    own = Guard(change, guard)
+    if not abandons_snapshots(change, own):
+        return set()
+    result = Judge(change, own, Options()).unapproved(change)
+    return {one.live_address.path for one in result.rewrites if one.old_stays}
 
 
 def _other_ends(work: Change, chosen: set[str], guard: Sequence[str]) -> set[str]:

@@ -105,7 +105,7 @@ def approve_typed(
         proposed = proposal.uncommitted(repo, choose, staged_counts=True, guard=request.guard)
         return _record(repo, proposed, request)
     branch = branch_of(repo, Scope(request.base, exact_base=request.exact_base))
-    return _record(repo, proposal.committed(branch, choose), request)
+    return _record(repo, proposal.committed(branch, choose, request.guard), request)
 
 
 def approve_choice(

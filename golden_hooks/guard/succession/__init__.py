@@ -11,4 +11,6 @@ Where the successor is sought depends on why the old snapshot is no longer read:
   or a renamed crate in insta): the snapshot with the corresponding name.
 - A file for one platform, browser or runtime was added beside the general one: each such file.
   One that stands only beside another platform's file replaces nothing.
+
+A snapshot that was left behind earlier counts as new once a test, or an input, takes its name.
 """

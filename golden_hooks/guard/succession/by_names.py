@@ -39,9 +39,20 @@ def follow_names(search: Search) -> None:
             break
         if general := _general_name(search, new):
             search.preferred[new.address] = general
+    _follow_inputs_back(search)
     for value in search.removed if REMOVED_TESTS in search.sides.allow else ():
         if value.address not in search.places and search.moved.lost_its_input(value.address):
             search.places[value.address] = Place(value.address, is_deleted=True)
+
+
+def _follow_inputs_back(search: Search) -> None:
+    """An input that takes an earlier name again has the snapshot that was left under that."""
+    for name, old in search.moved.inherited_snapshots().items():
+        is_open = name not in search.places and old not in search.places
+        if is_open and search.existed(name) and search.existed(old):
+            search.places[old] = search.places[name] = Place(old, assertion=old)
+            search.abandoned.add(old)
+            search.revived.add(name)
 
 
 def _general_name(search: Search, new: Value) -> Address | None:

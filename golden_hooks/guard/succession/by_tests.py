@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Container, Hashable, Iterator, Mapping
 from functools import cache, partial
 
 from golden_hooks.common import layout
@@ -62,7 +62,36 @@ def follow_tests(search: Search) -> None:
     inline = [search.before[value.address] for value in inline if value.address in search.before]
     if olds or inline:
         search.abandoned.update(name for name in olds if name in search.after)
-        _place(search, olds, news, inline, deleted)
+        revived = dict(_newly_read(search, olds))
+        _place(search, olds, news | revived, inline, deleted)
+        _revive(search, olds, revived)
+
+
+def _newly_read(search: Search, olds: Container[Address]) -> Iterator[tuple[Address, Reading]]:
+    """The snapshots that were there before the change, and that a test now starts to read."""
+    sites = search.tests.sites
+    own = (files for one in sites.sources for files in sites.near(one) or sites.distant(one))
+    files = each_once([_candidates(search), *own])
+    for name, reading in search.tests.newly_read(files, partial(_outlines, search)):
+        if name not in olds and search.existed(name) and name in search.after:
+            yield name, reading
+
+
+def _revive(search: Search, olds: Collection[Address], found: Mapping[Address, Reading]) -> None:
+    """Choose those of `found` that may succeed one of `olds`.
+
+    Their names are not new, so a mistake here could excuse a rewrite or a removal. Unless it is
+    surely the same assertion that reads one, it counts only where it can do nothing but refuse.
+    """
+    assertions = {search.places[name].assertion for name in olds} - {None}
+    keys = {search.before[name].key for name in olds} | {old.key for old in search.removed}
+    for name, reading in found.items():
+        key = search.after[name].key
+        is_stale = key == search.before[name].key and not search.tests.was_skipped(name, reading)
+        if (is_stale and key not in keys) or search.places[name].assertion in assertions:
+            search.revived.add(name)
+        else:
+            del search.places[name]
 
 
 def _renamed_within_tests(

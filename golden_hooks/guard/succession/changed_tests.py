@@ -17,6 +17,8 @@ from golden_hooks.guard.model import Address
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.succession.sites import AFTER, BEFORE, Site, Sites, as_key
 
+_EntriesOf = Callable[[str], list[Expectation] | None]
+
 
 class Reading(NamedTuple):
     """A snapshot, and the test that reads it on one side of a change."""
@@ -42,21 +44,47 @@ class ChangedTests:
         self._may_lose_tests = cache(self._any_loses_tests)
 
     def fates(
-        self, paths: Iterable[str], entries_of: Callable[[str], list[Expectation] | None]
+        self, paths: Iterable[str], entries_of: _EntriesOf
     ) -> Iterator[tuple[Address, Reading, Fate]]:
         """For each snapshot in these files that a changed test read, what becomes of it."""
         for path in paths:
             sites = self.sites.of(path)
             if not any(self._may_lose_tests(site.sources) for site in sites):
                 continue
-            # insta has a file for each value, so the name is enough.
-            is_named = sites[0].names_source and not sites[0].sources[0].endswith(".rs")
-            entries = entries_of(path) if is_named and table.may_have_reader(path) else None
-            for entry in [None] if entries is None else entries:
-                reading = self.reading(BEFORE, path, entry)
-                if reading and self._may_lose_tests(reading.site.sources):
-                    name = Address(path, entry.name if entry else "")
+            for name, reading in self._readings(BEFORE, path, entries_of):
+                if self._may_lose_tests(reading.site.sources):
                     yield name, reading, self._fate(path, reading)
+
+    def newly_read(
+        self, paths: Iterable[str], entries_of: _EntriesOf
+    ) -> Iterator[tuple[Address, Reading]]:
+        """The snapshots in these files that a changed test reads only after the change."""
+        for path in filter(self.sites.of, paths):
+            for name, now in self._readings(AFTER, path, entries_of):
+                if not now.owner.score or (now.owner.test and now.owner.test.state != "runs"):
+                    continue
+                was = self.reading(BEFORE, path, now.entry)
+                if not was or was.owner.score < now.owner.score or self.was_skipped(name, now):
+                    # It is new to its test if undoing the change would abandon it.
+                    after, before = (self.suite(side, now.site.sources) for side in (AFTER, BEFORE))
+                    if fate(now.name, now.owner, after, before) != "read":
+                        yield name, now
+
+    def was_skipped(self, name: Address, now: Reading) -> bool:
+        """Whether a snapshot had a test before the change, but one that did not run."""
+        was = self.reading(BEFORE, name.path, now.entry)
+        return bool(was and was.owner.test and was.owner.test.state != "runs")
+
+    def _readings(
+        self, side: int, path: str, entries_of: _EntriesOf
+    ) -> Iterator[tuple[Address, Reading]]:
+        site = self.sites.of(path)[0]
+        # insta has a file for each value, so the name is enough.
+        is_named = site.names_source and not site.sources[0].endswith(".rs")
+        entries = entries_of(path) if is_named and table.may_have_reader(path) else None
+        for entry in [None] if entries is None else entries:
+            if reading := self.reading(side, path, entry):
+                yield Address(path, entry.name if entry else ""), reading
 
     def reading(self, side: int, path: str, entry: Expectation | None) -> Reading | None:
         """The changed test that reads this file, or this entry of it, on one side."""

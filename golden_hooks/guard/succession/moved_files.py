@@ -22,6 +22,8 @@ _AMONG_TESTS = r"(?i)test|spec|fixture|example|case|input|e2e|\.rs$"
 """insta names a snapshot after the path of its module, so any Rust file counts."""
 _PART = r"(?:[^\W_]|-|(?<!_)_(?!_))+"
 """A run of a name that may be the stem of a file: `a-b_c`, but not across insta's `__`."""
+_MOST_SEARCHES = 50
+"""For more names than this, it is faster to look at every file once."""
 
 
 class MovedFiles:
@@ -81,6 +83,29 @@ class MovedFiles:
                 was = posixpath.join(posixpath.dirname(moved), _names_of(moved)[0] + dot + suffixes)
                 found[name].append(name._replace(path=was))
         return found
+
+    def inherited_snapshots(self) -> dict[Address, Address]:
+        """Each unchanged file that bears a renamed input's new name, with the one it had before.
+
+        Both are there, and the new name's was left behind when an earlier input went.
+        """
+        change = self._change
+        inputs = self.added_inputs.values() if self._vanished else ()
+        added = (path for paths in inputs for path in paths if not self._had_namesake(path))
+        names = sorted({_names_of(path)[0] for path in added} - {""})
+        fragments = names if len(names) <= _MOST_SEARCHES else [""]
+        listed = (item for part in fragments for item in change.after.containing(part))
+        files = [Address(p) for p in self._guard.covered_among(listed) if p not in change.paths]
+        return {
+            name: old
+            for name, earlier in (self.renamed_inputs(files) if files else {}).items()
+            for old in earlier
+            if old.path not in change.paths and change.after.entry(old.path)
+        }
+
+    def _had_namesake(self, path: str) -> bool:
+        prefix = posixpath.join(posixpath.dirname(path), f"{_names_of(path)[0]}.")
+        return any(self._is_unguarded(one) for one, _ in self._change.before.starting_with(prefix))
 
     def lost_its_input(self, name: Address) -> bool:
         return not self._vanished.isdisjoint(_parts(name))

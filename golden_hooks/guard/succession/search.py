@@ -29,6 +29,7 @@ class Search:
         self.abandoned: set[Address] = set()
         self.carried: dict[Address, Address] = {}
         self.preferred: dict[Address, Address] = {}
+        self.revived: set[Address] = set()
         self.values_in = cache(self._load)
         self._read_moved_files()
 
@@ -39,7 +40,9 @@ class Search:
             after=self.after,
             files=self.files,
             moved_files=self.moved_files,
-            succession=Succession(self.places, self.abandoned, self.carried, self.preferred),
+            succession=Succession(
+                self.places, self.abandoned, self.carried, self.preferred, self.revived
+            ),
         )
 
     def _read_moved_files(self) -> None:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
-from golden_hooks.common.text import counted
+from golden_hooks.common.text import counted, decode
 from golden_hooks.expectations.inline.table import has_trigger, source_language
 from golden_hooks.expectations.model import Expectation, UnreadableFile
 from golden_hooks.findings import Finding
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard.scope import Guard
 from golden_hooks.guard.succession.sites import AFTER, BEFORE, Sites, each_once
 
@@ -33,6 +34,8 @@ _WORDING = {
     "unasserted": ("has lost the assertion", "Put the assertion back"),
 }
 _ASSERTIONS = rb"(?i)\w*(?:snapshot|screenshot|golden|verif|approv)\w*"
+_SHORT_STRING = rb"""(["'`])([^"'`\n]{1,200})\1"""
+_FEW_FILES = 4
 
 Unchecked = tuple[str, str, str, int | None]
 """A snapshot's file, its test, what happened to that, and the snapshot's line."""
@@ -48,9 +51,28 @@ def unchecked_snapshots(
     return findings([*inline, *_stored(change, guard, sites, succeeded)])
 
 
-def unchecked_stored_snapshots(change: Change, guard: Guard) -> Iterator[Finding]:
-    """The same for a change in which no file can hold inline snapshots, so none is read again."""
-    return findings(_stored(change, guard, Sites(change, guard), ()))
+@lru_cache(maxsize=2)  # A change is judged several times.
+def abandons_snapshots(change: Change, guard: Guard) -> bool:
+    """Whether a test stops reading a stored snapshot. It may then read another in its place."""
+    if _renames_an_input_back(change, guard):
+        return True
+    files = _files_of_edited_tests(change, Sites(change, guard))
+    if not files:
+        return False
+    # Imported late, because most commits stop no test.
+    from golden_hooks.guard.succession.changed_tests import changed_tests
+
+    fates = changed_tests(change, guard).fates(files, partial(_entries, change.before))
+    return any(fate != "read" for _, _, fate in fates)
+
+
+def _renames_an_input_back(change: Change, guard: Guard) -> bool:
+    if not all(any(sides[at] is None for sides in change.paths.values()) for at in (BEFORE, AFTER)):
+        return False
+    # Imported late, because most commits rename nothing.
+    from golden_hooks.guard.succession.moved_files import MovedFiles
+
+    return bool(MovedFiles(change, guard).inherited_snapshots())
 
 
 def findings(snapshots: Iterable[Unchecked]) -> Iterator[Finding]:
@@ -84,16 +106,11 @@ def _inline(
 def _stored(
     change: Change, guard: Guard, sites: Sites, succeeded: Collection[Address]
 ) -> Iterator[Unchecked]:
-    found = []
-    for source in sites.earlier_sources:
-        own = sites.near(source) or sites.distant(source)
-        if own and _may_stop_reading(source, sites.read(BEFORE, source), sites.read(AFTER, source)):
-            found += own
     # Of a file that changes too, only the values that stay as they were count.
     kept = partial(_kept_entries, change)
     files = [
         path
-        for path in each_once(found)
+        for path in _files_of_edited_tests(change, sites)
         if (path, "") not in succeeded
         if path not in change.paths or (change.paths[path].old and kept(path))
     ]
@@ -114,6 +131,33 @@ def _stored(
             yield name.path, test, fate, entry.line if entry else None
 
 
+def _files_of_edited_tests(change: Change, sites: Sites) -> list[str]:
+    """The snapshot files of the tests whose edits may change what they read. Nothing is parsed."""
+    found = []
+    for source in sites.earlier_sources:
+        if own := sites.near(source) or sites.distant(source):
+            old, new = sites.read(BEFORE, source), sites.read(AFTER, source)
+            if _may_stop_reading(source, old, new) or _replaces_a_name(change, own, old, new):
+                found += own
+    return each_once(found)
+
+
+def _replaces_a_name(change: Change, own: list[list[str]], old: bytes, new: bytes) -> bool:
+    """Whether a test loses one string and gains another that could both name its snapshots."""
+    had, has = (Counter(text for _, text in re.findall(_SHORT_STRING, side)) for side in (old, new))
+    lost, gained = had - has, has - had
+    if not (lost and gained):
+        return False
+    from golden_hooks.expectations.declared_tests import words
+
+    # A tool with a file for each value names the file. Other tools have one file for each source.
+    files = each_once(own)
+    entries = (_entries(change.before, path) or () for path in files[:_FEW_FILES])
+    known = set(words(" ".join([*files, *(one.name for found in entries for one in found)])))
+    spelled = ([words(decode(text)) for text in side] for side in (lost, gained))
+    return all(any(name and known.issuperset(name) for name in side) for side in spelled)
+
+
 def _may_stop_reading(path: str, old: bytes, new: bytes) -> bool:
     from golden_hooks.expectations.inline.stopped_tests import may_stop_tests
 
@@ -122,19 +166,21 @@ def _may_stop_reading(path: str, old: bytes, new: bytes) -> bool:
     return bool(had or not path.endswith(".rs")) and (had != has or may_stop_tests(path, old, new))
 
 
-def _kept_entries(change: Change, path: str) -> list[Expectation] | None:
+def _entries(side: Snapshot, path: str) -> list[Expectation] | None:
+    """None if the whole file is one expectation."""
     from golden_hooks.expectations.table import may_have_reader, stored_expectations
 
-    if not may_have_reader(path):
-        return None
     with suppress(UnreadableFile, OversizedBlobError):
-        new = stored_expectations(path, change.after.read(path) or b"")
-        if new is None or path not in change.paths:
-            return new
-        old = stored_expectations(path, change.before.read(path) or b"") or ()
-        values = {entry.name: entry.value for entry in old}
-        return [entry for entry in new if values.get(entry.name) == entry.value]
+        return stored_expectations(path, side.read(path) or b"") if may_have_reader(path) else None
     return []
+
+
+def _kept_entries(change: Change, path: str) -> list[Expectation] | None:
+    new = _entries(change.after, path)
+    if new is None or path not in change.paths:
+        return new
+    values = {entry.name: entry.value for entry in _entries(change.before, path) or ()}
+    return [entry for entry in new if values.get(entry.name) == entry.value]
 
 
 def _is_certain(tests: ChangedTests, old: SourceFile, test: DeclaredTest | None, fate: str) -> bool:
