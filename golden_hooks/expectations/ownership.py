@@ -24,6 +24,7 @@ _LONGEST_LABEL = 12
 """In words."""
 _SUFFIX = r"\.(?:verified|approved)(?:\.\w+)*$|(?:\.golden|\.snap|-snap)?\.\w+$"
 _NUMBER = r"[-.](\d{1,4})$"
+_IDS = rb"\bids\s*="
 _SEGMENT_END = r"__|[./@#\[\]]"
 
 
@@ -227,9 +228,17 @@ def is_renamed_within_test(
         return False
     if old_name.text == new_name.text or (owner.label and owner.label == heir.label):
         return old_name.number == new_name.number  # It has another folder or suffix.
+    if old.source.language == "python" and _gains_ids(old, new):
+        return True
     # It gained rows, a hint or a subtest. Verify writes `NAME#PART` for each part of one result.
     is_bare = bool(owner.by_title) and not owner.rest and owner.test == old
     return is_bare and new_name.text.partition("#")[0] != old_name.text
+
+
+def _gains_ids(old: DeclaredTest, new: DeclaredTest) -> bool:
+    """Whether a table of pytest's is given `ids`, which renames all its rows."""
+    had, has = (len(re.findall(_IDS, test.code.partition(b"def ")[0])) for test in (old, new))
+    return has > had
 
 
 def _has_renamed_word(

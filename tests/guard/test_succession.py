@@ -111,6 +111,16 @@ def beside(name, old="total 1"):
 
 CASES = {
     "jest: retitled": (JEST, {"a.test.js": it("sums"), **beside("sums 1")}),
+    "syrupy: given ids": (
+        {
+            "test_a.py": python("test_t", '@pytest.mark.parametrize("x", [1])\n'),
+            AMBR: ambr(("test_t[1]", 119)),
+        },
+        {
+            "test_a.py": python("test_t", '@pytest.mark.parametrize("x", [1], ids=name_of)\n'),
+            AMBR: ambr(("test_t[1]", 119), ("test_t[one]", VALUE)),
+        },
+    ),
     "jest: only the case": (JEST, {"a.test.js": it("Total"), **beside("Total 1")}),
     "jest: a longer title": (JEST, {"a.test.js": it("total sum"), **beside("total sum 1")}),
     "jest: retitled beside an import of that name": (
