@@ -1,8 +1,10 @@
-"""Refuse an `--edit` whose old text is only a number, if that number means several things.
+"""Refuse an `--edit` whose old text is only a number, if that number may mean several things.
 
 `1.0` can be a version in one line and a price in the next. Two places are alike if the same word
 comes before the number, with as many other numbers in between. So `lib 1.0` and `"lib": "1.0"` are
 alike, but two columns of a row are not. A number with no word before it is like no other.
+
+Even one place may be the price. A person sees that in the output, but a bot does not.
 """
 
 from __future__ import annotations
@@ -59,14 +61,17 @@ class Replacement(NamedTuple):
         return "" if "\n" in text else text
 
 
-def unlike_places(made: Iterable[Replacement]) -> UsageError | None:
-    """The error for the first bare number that was replaced in unlike places, if any was."""
+def unclear_number(made: Iterable[Replacement], *, unattended: bool = False) -> UsageError | None:
+    """The error for the first bare number that was replaced in unlike places, if any was.
+
+    With `unattended`, any place is enough.
+    """
     kinds: defaultdict[tuple[str, str], dict[Hashable, list[Replacement]]] = defaultdict(dict)
     for one in made:
         if re.fullmatch(_BARE_NUMBER, one.old):
             kinds[one.old, one.new].setdefault(one.kind, []).append(one)
     for places in kinds.values():
-        if len(places) > 1:
+        if unattended or len(places) > 1:
             return _refusal(sorted(places.values(), key=len, reverse=True))
     return None
 
@@ -75,10 +80,8 @@ def _refusal(kinds: Sequence[Sequence[Replacement]]) -> UsageError:
     usual = kinds[0][0]
     # `some` only counts the rest, so they need no description.
     listed = [*map(_described, kinds[:_LISTED]), *[""] * len(kinds[_LISTED:])]
-    cause = (
-        f"{_option(usual)} replaces a bare number in {len(kinds):,} unlike places: "
-        f"{some(listed, limit=_LISTED)}"
-    )
+    fault = f" in {len(kinds):,} unlike places" if kinds[1:] else ", which may be no version"
+    cause = f"{_option(usual)} replaces a bare number{fault}: {some(listed, limit=_LISTED)}"
     example = f", as in {_option(usual, usual.lead)}" if usual.lead else ""
     return UsageError(
         cause,

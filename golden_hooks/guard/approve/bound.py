@@ -10,7 +10,7 @@ from golden_hooks.baselines import targets
 from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.text import decode, did_you_mean
-from golden_hooks.guard.approve.bare_numbers import Replacement, unlike_places
+from golden_hooks.guard.approve.bare_numbers import Replacement, unclear_number
 from golden_hooks.guard.model import Rewrite
 
 Bound = Sequence[tuple[str, str]]
@@ -67,17 +67,18 @@ def require_edits(bound: Bound) -> None:
 
 
 def split_by_bound(
-    rewrites: Sequence[Rewrite], bound: Bound
+    rewrites: Sequence[Rewrite], bound: Bound, *, unattended: bool
 ) -> tuple[list[Rewrite], list[Rewrite]]:
     """Split rewrites into those that make only these replacements, and the rest.
 
     If one file of a baseline does anything else, all its files are among the rest. Raises if the
-    former replace a bare number in unlike places.
+    former replace a bare number in unlike places or, if `unattended`, anywhere.
     """
     explained = [(rewrite, _explained(rewrite, bound)) for rewrite in rewrites]
     failed = {_unit(rewrite) for rewrite, made in explained if made is None}
     within = [(rewrite, made) for rewrite, made in explained if _unit(rewrite) not in failed]
-    if error := unlike_places(one for _, made in within for one in made or ()):
+    places = (one for _, made in within for one in made or ())
+    if error := unclear_number(places, unattended=unattended):
         raise error
     return [one for one, _ in within], [one for one in rewrites if _unit(one) in failed]
 
@@ -85,7 +86,7 @@ def split_by_bound(
 def fits(rewrite: Rewrite, bound: Bound) -> bool:
     """Whether these replacements would approve the rewrite, if it were the only one."""
     made = _explained(rewrite, bound)
-    return made is not None and not unlike_places(made)
+    return made is not None and not unclear_number(made)
 
 
 def require_matches(rewrites: Sequence[Rewrite], bound: Bound) -> None:

@@ -128,9 +128,10 @@ class Draft:
                 self._taken[rewrite.address] = rewrite._replace(covering=own)
 
     def _within_bound(self, rewrites: list[Rewrite]) -> list[Rewrite]:
-        if not self._request.if_any:
-            bound.require_matches([*rewrites, *self._covered, *self.approved], self._request.bound)
-        within, beyond = bound.split_by_bound(rewrites, self._request.bound)
+        edits, is_bot = self._request.bound, self._request.if_any
+        if not is_bot:
+            bound.require_matches([*rewrites, *self._covered, *self.approved], edits)
+        within, beyond = bound.split_by_bound(rewrites, edits, unattended=is_bot)
         self.beyond += [one.address for one in beyond if not one.covering]
         return within
 

@@ -73,6 +73,13 @@ def test_a_bare_number_in_unlike_places_is_refused_and_the_advice_works(project)
     assert "NOT APPROVED b.golden" in narrower.stdout
 
 
+def test_a_bot_approves_no_bare_number_since_it_may_be_a_price(project):
+    project.commit(files={"b.golden": "price 1.0\n"})
+    project.write("b.golden", "price 1.1\n")
+    assert "may be no version: 'price 1.0' (b.golden:1)" in project.refuses(*BUMP, "--if-any")
+    assert project.markers() == []
+
+
 def test_which_places_of_a_number_are_alike(project):
     # `@` is replaced. A `1.0` stays.
     alike = [
