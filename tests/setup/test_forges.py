@@ -83,6 +83,25 @@ def test_naming_the_forge_after_a_guess_gives_both_workflows_the_source(
     assert not team.faults("ci-missing") and "guess" not in "".join(team.doctor().notes)
 
 
+@pytest.mark.parametrize("theirs", [GITEA, WORKFLOW])
+def test_gitea_does_not_read_the_folder_of_forgejo(tmp_path, theirs):
+    files = (path.replace("golden-hooks", "a") for path in (FORGEJO, theirs))
+    team = Team.having(tmp_path, dict.fromkeys(files, ""))
+    before = team.own_files()
+    team.init(ci="gitea", comment_approvals=True)
+    assert team.read(theirs.replace(".yml", "-approve.yml")) and not team.init().edits
+    assert f"the gate runs in {theirs}" in "".join(team.doctor().notes)
+    team.uninstall()
+    assert team.own_files() == before
+
+
+def test_on_forgejo_its_own_folder_turns_off_a_gate_in_that_of_gitea(tmp_path):
+    team = Team.having(tmp_path, {".gitea/workflows/a.yml": ""})
+    team.init(ci="forgejo")
+    team.write(".forgejo/workflows/b.yml", "")
+    assert "no Forgejo job" in team.faults("ci-missing")[0]
+
+
 def test_on_gitea_a_new_folder_of_workflows_turns_the_gate_off(tmp_path):
     team = Team.having(tmp_path, {".github/workflows/a.yml": ""})
     before = team.own_files()

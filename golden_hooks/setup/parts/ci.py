@@ -201,7 +201,9 @@ def _forges_in_use(repo: Repository) -> list[Forge]:
         forge for forge in (gitlab, forgejo, gitea, github, other_ci) if forge.has_files(repo)
     ]
     if not hosted and (gitea in with_files or forgejo in with_files):
-        return [forge for forge in with_files if forge is not github]  # They read `.github/`.
+        # Both read `.github/`, and Forgejo reads `.gitea/`, unless their own folders hide those.
+        hidden = (github, gitea) if forgejo in with_files else (github,)
+        return [forge for forge in with_files if forge not in hidden]
     # If one remote is a mirror, prefer the forge that has CI files.
     return [forge for forge in hosted if forge in with_files] or hosted or with_files or [github]
 

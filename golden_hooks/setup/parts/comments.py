@@ -91,8 +91,8 @@ def _name_action_by_url(plan: SetupPlan, request: InitRequest) -> None:
     """A workflow that was written for GitHub has the placeholder if the source is elsewhere."""
     actions = (action_reference(None), action_url(request.source))
     old, new = (f"uses: {in_folder(action, ACTION_FOLDER)}" for action in actions)
-    path = f"{gitea.workflow_folder(plan.repo)}/{COMMENT_WORKFLOW}"
-    if old in (text := plan.read(path) or ""):
+    path = _workflow_path(plan.repo, request.ci)
+    if path and old in (text := plan.read(path) or ""):
         plan.write(path, text.replace(old, new), "names the Action by its URL")
 
 

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from golden_hooks.git.repository import Repository
 from golden_hooks.setup.plan import SetupPlan
 from golden_hooks.setup.source import Origin
-from golden_hooks.setup.tools import gitea
+from golden_hooks.setup.tools import gitea, workflows
+from golden_hooks.setup.tools.ci_jobs import CiJob
 
 NAME = "Forgejo"
 REQUESTS = gitea.REQUESTS
 HOSTS = ("forgejo", "codeberg")
-jobs = gitea.jobs
 remove = gitea.remove
 
 
 def has_files(repo: Repository) -> bool:
-    return gitea.has_folder(repo, ".forgejo")
+    return gitea.has_folder(repo, ".forgejo") and not gitea.is_named(repo)
 
 
 def workflow_folder(repo: Repository) -> str:
-    return gitea.workflow_folder(repo, new=".forgejo/workflows")
+    return gitea.workflow_folder(repo, gitea.FOLDERS)
+
+
+def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
+    return workflows.jobs_in(repo, workflow_folder(repo), lines)
 
 
 def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:

@@ -16,7 +16,8 @@ from golden_hooks.setup.tools.ci_jobs import CiJob, ci_text
 NAME = "Gitea"
 REQUESTS = "pull requests"
 FOLDERS = (".forgejo/workflows", ".gitea/workflows", github.FOLDER)
-"""Only the first that exists is read. Gitea itself does not know the first."""
+"""Forgejo reads only the first that exists. So does Gitea, but it does not know the first."""
+_NOT_FORGEJO = f"# This is for Gitea, which does not read {FOLDERS[0]}/."
 # The comment is the report here: Gitea shows no annotations and no job summary.
 _TEMPLATE = """\
 name: golden-hooks
@@ -52,16 +53,22 @@ def has_files(repo: Repository) -> bool:
     return any("- uses: http" in ci_text(repo, path) for path in ours)
 
 
+def is_named(repo: Repository) -> bool:
+    """Whether `init` was told that this is Gitea, although there are workflows for Forgejo."""
+    ours = filter(workflows.is_ours, workflows.files_in(repo, workflow_folder(repo)))
+    return any(_NOT_FORGEJO in ci_text(repo, path) for path in ours)
+
+
 def has_folder(repo: Repository, name: str) -> bool:
     return os.path.isdir(repo.absolute(name)) or bool(left_out(repo, name))
 
 
-def workflow_folder(repo: Repository, new: str = FOLDERS[1]) -> str:
-    """The folder that the forge reads, or `new` if there are no workflows yet.
+def workflow_folder(repo: Repository, known: Sequence[str] = FOLDERS[1:]) -> str:
+    """The one of its `known` folders that the forge reads; the first if there are no workflows.
 
-    Adding an earlier one of `FOLDERS` would turn off the team's workflows.
+    Adding an earlier one would turn off the team's workflows.
     """
-    return next((name for name in FOLDERS if workflows.files_in(repo, name)), new)
+    return next((name for name in known if workflows.files_in(repo, name)), known[0])
 
 
 def jobs(repo: Repository, lines: Sequence[str]) -> Iterator[CiJob]:
@@ -73,7 +80,9 @@ def add(plan: SetupPlan, lines: Sequence[str], source: Origin | None) -> None:
 
 
 def add_in(plan: SetupPlan, folder: str, lines: Sequence[str], source: Origin | None) -> None:
-    workflows.add_check(plan, folder, _TEMPLATE, lines, action_url(source))
+    is_beside_forgejo = folder != FOLDERS[0] and workflows.files_in(plan.repo, FOLDERS[0])
+    template = f"{_NOT_FORGEJO}\n{_TEMPLATE}" if is_beside_forgejo else _TEMPLATE
+    workflows.add_check(plan, folder, template, lines, action_url(source))
 
 
 def convert(plan: SetupPlan, job: CiJob, lines: Sequence[str], source: Origin | None) -> None:
