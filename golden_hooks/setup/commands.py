@@ -90,6 +90,7 @@ def plan_uninstall(repo: Repository) -> SetupPlan:
     contents = {
         layout.GOLDEN: "the config, markers and any stored output",
         layout.LEDGER: "the ledger",
+        repo.relative(repo.git_path(layout.BACKUPS)): "copies of the files that restore overwrote",
     }
     for folder, content in contents.items():
         if os.path.isdir(repo.absolute(folder)):

@@ -111,8 +111,10 @@ def test_the_command_lists_what_it_does_and_turns_the_hook_off(tmp_path, flags):
     state = team.state()
     assert f"WOULD DELETE {WORKFLOW}" in team.cli("uninstall", "--dry-run").stdout
     assert team.state() == state
+    team.write(".git/golden-hooks-restored/one/staged/a.golden", "1\n")
     said = team.cli("uninstall").stdout
     assert f"DELETED {WORKFLOW}" in said and "KEPT .golden/" in said
+    assert "KEPT .git/golden-hooks-restored/" in said
     assert team.read(".git/hooks/pre-commit") == script
     team.commit(files={SNAPSHOT: "new\n"})
     assert not team.uninstall().edits
