@@ -30,10 +30,12 @@ from golden_hooks.gate.ledger_check import (
     known_leftovers,
     remember_leftovers,
 )
+from golden_hooks.gate.redaction import redacted
 from golden_hooks.git.change import work_tree_change
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.worktree import is_ignored
 from golden_hooks.ledger.format.events import now
+from golden_hooks.secrets.redaction import Redactor
 
 
 class GateResult(NamedTuple):
@@ -88,6 +90,7 @@ def run_gate(
     title = settings.stories.get(story, Story()).title
     logs = [*commands.logs, *visit.logs]
     artifacts = Artifacts(title, logs, judged.patch, visit.files, visit.steps, visit.address)
+    artifacts = redacted(artifacts, Redactor([*settings.checks, settings.serve or ""]))
     kept, recorded = _keep(repo.top, decision, artifacts, trusted=not fault)
     return GateResult(kept, recorded, commands.findings)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import socket
 import textwrap
 import zipfile
@@ -36,7 +37,13 @@ def journey(repo, body):
 def test_the_shop_passes_and_leaves_its_evidence(repo):
     from PIL import Image
 
-    report = gate(shop(repo), "--claim", "VAT is added", code=0, cwd="static")
+    secret, written = "k3Jx9Qm2Vb7Lw4Zt", "ghp_" + "k3Jx9Qm2" * 4 + "Vb7L"
+    login = 'page.goto("/?a=" + __import__("os").environ["SHOP_TOKEN"])'
+    shop(repo).write(JOURNEY, repo.read(JOURNEY).replace('page.goto("/")', f"{login}  # {written}"))
+    repo.git("commit", "-qm", "log in", JOURNEY)
+    repo.write("app.py", f"{repo.read('app.py')}# {secret}\n")
+    env = {"SHOP_TOKEN": secret}
+    report = gate(repo, "--claim", "VAT is added", code=0, cwd="static", env=env)
 
     assert statuses(report) == dict.fromkeys(CHECKS, "green")
     assert (report["previous_state"], report["state"], report["notes"]) == ("open", "passed", [])
@@ -45,7 +52,11 @@ def test_the_shop_passes_and_leaves_its_evidence(repo):
     assert report["files"] == {name: hashlib.sha256(pack[name]).hexdigest() for name in pack}
     picture = Image.open(io.BytesIO(pack["screenshot.png"])).convert("RGB")
     assert (picture.size, picture.getpixel((5, 5))) == ((1280, 720), (0x2F, 0x5D, 0x46))
-    assert b"Add Teapot" in zipfile.ZipFile(io.BytesIO(pack["trace.zip"])).read("trace.trace")
+    trace = zipfile.ZipFile(io.BytesIO(pack["trace.zip"]))
+    events = [json.loads(line) for line in trace.read("trace.trace").splitlines()]
+    assert "Add Teapot" in str(events) and "/?a=[REDACTED]" in str(events)
+    everything = b"".join([*pack.values(), *map(trace.read, trace.namelist())])
+    assert secret.encode() not in everything and written.encode() not in everything
     assert b"GET /api/cart?item=Teapot" in pack["server.log"]
     page = pack["index.html"].decode()
     for shown in (

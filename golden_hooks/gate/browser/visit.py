@@ -147,6 +147,8 @@ def _judged(
     paths = {name: os.path.join(request.folder, name) for name in (SCREENSHOT, TRACE)}
     files = {name: data for name, path in paths.items() if (data := read_if_present(path))}
     calls = read_trace(files[TRACE], request.journey) if TRACE in files else None
+    if calls is None:
+        files.pop(TRACE, None)  # What cannot be read cannot be redacted.
     return Visit(
         judge_screen(seen, files.get(SCREENSHOT), request.url, settings.ignore_page_errors),
         judge_trace(seen, calls, journey),
