@@ -88,7 +88,12 @@ _DOCTOR = (
 _COMPARE = (
     Rule("compare-mismatch", "error", "The candidate differs where the reference is steady."),
     Rule("compare-nondeterminism", "error", "The reference differs from itself."),
-    Rule("compare-environment", "error", "The sides differ until the environment is pinned."),
+    Rule(
+        "compare-environment",
+        "error",
+        "The sides differ until the environment is pinned.",
+        sometimes="warning",
+    ),
     Rule("compare-unobserved", "error", "A case did not run to its end."),
     Rule("compare-version-specific", "notice", "The candidate matches only some references."),
     Rule("compare-control", "error", "The setup or the control input failed."),

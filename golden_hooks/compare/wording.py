@@ -54,11 +54,13 @@ def case_finding(result: CaseResult, replay: str, selection: str | None = None) 
         accept = f"{redactor.command(replay)}{selection} --accept --reason '{PLACEHOLDER_REASON}'"
         remedy = Remedy(hint, f"{ask_first()}If the differences are intended, accept them:", accept)
     drawn = _drawn(leading)
-    other_side = "reference again" if leading and leading[0].kind == NONDETERMINISM else "candidate"
+    is_reference_noisy = bool(leading) and leading[0].kind == NONDETERMINISM
+    other_side = "reference again" if is_reference_noisy else "candidate"
     return Finding.of(
         f"compare-{result.kind}",
         case.source,
         f"{variant}: {_message(result)}" if variant else _message(result),
+        special=is_reference_noisy,  # Noise that the pins remove is not the candidate's fault.
         hint=hint,
         remedy=remedy,
         delta=_delta(drawn) if drawn else None,
@@ -162,7 +164,7 @@ def _advice(result: CaseResult) -> list[str]:
     if result.kind == ENVIRONMENT:
         return [
             "It depends on the time zone, the locale, the terminal's size or the hash seed.",
-            "If that does not matter, set the variable for both sides, as with --env TZ=UTC.",
+            "If that does not matter, set it for both sides: --env TZ=UTC, --env PYTHONHASHSEED=0.",
         ]
     return []
 

@@ -106,6 +106,12 @@ def test_a_difference_that_pins_remove_is_the_environment(project):
     assert project.compare("--env", "TZ=UTC", code=0, env=abroad).findings() == []
 
 
+def test_noise_that_pins_remove_does_not_block_an_equal_candidate(project):
+    project.behaviours(order=('echo "${PYTHONHASHSEED:-$$}"',) * 2)
+    found = finding(project.compare(code=0, env={"PYTHONHASHSEED": None}), "order")
+    assert (found["rule"], found["severity"]) == ("compare-environment", "warning")
+
+
 def test_a_flaky_candidate_is_not_taken_for_the_environment(project, tmp_path):
     once = f"[ -e {tmp_path}/seen ] || echo odd; : > {tmp_path}/seen"
     project.behaviours(flaky=(":", once))
