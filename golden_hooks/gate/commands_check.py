@@ -8,7 +8,7 @@ from typing import NamedTuple
 from golden_hooks import engine
 from golden_hooks.common import layout, process
 from golden_hooks.common.errors import GoldenHooksError
-from golden_hooks.common.exit_status import may_hide_failure
+from golden_hooks.common.exit_status import hides_failure, may_hide_failure
 from golden_hooks.common.text import counted, some
 from golden_hooks.findings import Finding, Report
 from golden_hooks.gate.config_table import GateSettings
@@ -71,6 +71,9 @@ def _run(name: str, command: str, top: str, timeout: float) -> tuple[Log, Proble
         return log, ("red", f"{quoted} {outcome} (check_timeout)")
     if code in process.CANNOT_START:
         return log, ("amber", f"{quoted} could not be started{log.last_words}")
+    if not code and hides_failure(command):
+        cause = "ends with a step that succeeds even after a failure"
+        return log, ("amber", f"{quoted} {cause}; leave that step out")
     return log, ("red", f"{quoted} {outcome}{log.last_words}") if code else None
 
 

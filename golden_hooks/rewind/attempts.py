@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from golden_hooks.common.errors import UsageError
-from golden_hooks.common.exit_status import may_hide_failure
+from golden_hooks.common.exit_status import hides_failure, may_hide_failure
 from golden_hooks.ledger.format import replay
 from golden_hooks.ledger.format.canonical import sha
 from golden_hooks.ledger.format.faults import LedgerError
@@ -24,6 +24,8 @@ from golden_hooks.rewind.passthrough import CommandOutcome
 from golden_hooks.rewind.recording import storable
 from golden_hooks.secrets.detector import LABEL_START
 from golden_hooks.secrets.redaction import Redactor
+
+_HIDES_FAILURE = "ends with a step that succeeds even after a failure, so it cannot verify a fix"
 
 
 def proposal(cause: str, change: str, command: str, *, fixed: bool = False) -> Fields:
@@ -91,6 +93,9 @@ def attempt_to_verify(incident: Incident) -> RecoveryAttempt:
     if lost_a_credential(attempt):
         cause = f"a credential was redacted from the command of attempt {attempt.id}"
         raise UsageError(cause, f"record one that reads it from the environment: {again}")
+    if hides_failure(command_of(attempt)):
+        cause = f"the command of attempt {attempt.id} {_HIDES_FAILURE}"
+        raise UsageError(cause, f"record one without that step: {again}")
     return attempt
 
 
@@ -118,7 +123,9 @@ def shell_warning(attempt: RecoveryAttempt) -> str | None:
 
 
 def exit_code_warning(attempt: RecoveryAttempt) -> str | None:
-    """Warn of a command such as `test | tee log`, whose false pass would seal the incident."""
+    """Warn of a command whose false pass would seal the incident."""
+    if hides_failure(command_of(attempt)):
+        return f"rewind: warning: the command {_HIDES_FAILURE}"
     if not may_hide_failure(command_of(attempt)):
         return None
     return "rewind: warning: only the exit code of the last step counts, which may hide a failure"

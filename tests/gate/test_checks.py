@@ -185,8 +185,10 @@ def test_mistakes_are_refused_in_one_line(repo, tmp_path):
     assert not (tmp_path / ".gitignore").exists()
 
 
-def test_a_pass_through_a_pipe_carries_a_note(repo):
-    (note,) = gate(screenless(repo, "true", "false | tail -1"), code=0)["notes"]
+def test_a_check_that_hides_its_failure_does_not_pass(repo):
+    report = gate(screenless(repo, "true", "false | tail -1"))
+    assert failing(report) == {"commands": "amber"}
+    (note,) = report["notes"]
     assert note.startswith("check 2 has the exit code of its last step only")
 
 

@@ -9,6 +9,7 @@ from golden_hooks.cli.console import complain, say
 from golden_hooks.cli.progress import shown_progress
 from golden_hooks.cli.rewind._console import STANDINGS, print_success
 from golden_hooks.cli.rewind._options import rewind_for
+from golden_hooks.common.exit_status import hides_failure
 from golden_hooks.rewind import attempts
 from golden_hooks.rewind.incidents import Incident
 from golden_hooks.rewind.memory import Memory
@@ -56,4 +57,4 @@ def announce(incident: Incident, *, as_json: bool) -> bool:
             "record one that reads it from the environment"
         )
         return False
-    return bool(attempt.verify_command)
+    return bool(attempt.verify_command) and not hides_failure(attempt.verify_command)

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from golden_hooks.common.exit_status import hides_failure
 from golden_hooks.ledger.disk.folder import LedgerFolder
 from golden_hooks.ledger.disk.writer import transaction
 from golden_hooks.rewind.commands import runnable, unexpanded, unexpanded_argument
@@ -252,10 +253,20 @@ def test_search_puts_a_verified_fix_before_its_recurrences_but_not_before_a_bett
     assert found("aa11", "-n", "1") == ["1"]
 
 
-def test_a_command_that_cannot_fail_draws_a_warning_before_it_seals_the_incident(broken):
-    assert "hide" not in rewind(broken, "recover", "1", "--verify-cmd", "true && false").stderr
-    for command in ("false &", "false | tail -1"):
-        assert (
-            "may hide a failure" in rewind(broken, "recover", "1", "--verify-cmd", command).stderr
-        )
-    assert "may hide a failure" in rewind(broken, "verify", "1").stderr
+def test_a_command_that_cannot_fail_never_seals_the_incident(broken):
+    recover = ("recover", "1", "--verify-cmd")
+    recorded = rewind(broken, *recover, "false | tee log")
+    assert "cannot verify" in recorded.stderr and "next:" not in recorded.stdout
+    assert "cannot verify" in rewind(broken, "verify", "1", code=2).stderr
+    assert "may hide a failure" in rewind(broken, *recover, "cd .\ntest -d .").stderr
+    rewind(broken, "verify", "1")
+
+
+def test_a_last_step_that_always_succeeds_is_told_from_one_that_can_fail():
+    hiding = ["a &", "a 2>&1 | tee log", "a | sort", "a || :", "a\necho ok", "sh -c 'a | tail'"]
+    hiding += ["set -e; a | tee log", "set -e; a || true", "set -o pipefail; a; echo ok"]
+    assert list(filter(hides_failure, hiding)) == hiding
+    sound = ["test $(a | head -1) = b", "a || exit 1; echo ok", "set -e; a; echo ok", "a | cat-x"]
+    sound += ["bash -o pipefail -c 'a | tee log'", "sh -ec 'a; echo ok'", "a | tee b && grep c b"]
+    sound += ["a | grep -q b", "grep 'a|cat' b", "a > log 2>&1", 'python -c "a; print(1)"']
+    assert not list(filter(hides_failure, sound))
