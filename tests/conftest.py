@@ -1,4 +1,5 @@
 import os
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from golden_hooks.common.environment import AGENT_VARIABLES
+from tests import warm_start
 from tests.support import SCRIPTS, Folder, Repo
 
 settings.register_profile(
@@ -63,7 +65,17 @@ def sealed_environment(tmp_path_factory):
         patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
         patch.setenv("XDG_CONFIG_HOME", str(config.parent))
         patch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)
+        patch.setenv("PATH", str(_shortcuts(tmp_path_factory.mktemp("bin"))), prepend=os.pathsep)
         yield
+
+
+def _shortcuts(folder):
+    """For the front of PATH: a warm start for hooks and shells, and git without a search."""
+    if os.name == "posix":
+        warm_start.write_stand_in(folder / "golden-hooks", str(SCRIPTS / "golden-hooks"))
+        warm_start.write_stand_in(folder / "warm-python")
+        (folder / "git").symlink_to(shutil.which("git"))
+    return folder
 
 
 @pytest.fixture

@@ -14,6 +14,12 @@ from tests import warm_start
 PROJECT = Path(__file__).parent.parent
 SCRIPTS = Path(sys.executable).parent
 GOLDEN_HOOKS = (sys.executable, "-m", "golden_hooks")
+COLD = {"GOLDEN_HOOKS_COLD_START": "1"}
+
+
+def path_without_golden_hooks():
+    folders = os.environ["PATH"].split(os.pathsep)
+    return os.pathsep.join(it for it in folders if not Path(it, "golden-hooks").exists())
 
 
 def baseline_files(name, output, command=None, home=".", **keys):

@@ -13,7 +13,7 @@ from golden_hooks.compare.controls import CONTROL, UNREACHED
 from golden_hooks.compare.differences import MISMATCH, NONDETERMINISM
 from golden_hooks.compare.trial import ENVIRONMENT, UNOBSERVED, VERSION_SPECIFIC
 from golden_hooks.rules import RULES
-from tests.support import PROJECT
+from tests.support import COLD, PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 RULES_PAGE = PROJECT / "docs/rules.md"
@@ -43,7 +43,9 @@ def test_commands_do_what_the_page_says(repo, page, tmp_path):
     steps = examples(page)
     script = "".join(f'{command}\necho "{SEPARATOR} $?"\n' for command, _ in steps)
     (tmp_path / "page.sh").write_text(f"exec 2>&1\n{script}")
-    parts = re.split(rf"{SEPARATOR} (\d+)\n", repo.run("bash", tmp_path / "page.sh").stdout)
+    parts = re.split(
+        rf"{SEPARATOR} (\d+)\n", repo.run("bash", tmp_path / "page.sh", env=COLD).stdout
+    )
     for (command, expected), output, code in zip(steps, parts[:-1:2], parts[1::2], strict=True):
         wanted = re.search(r"# exit (\d+)$", command.partition("\n")[0])
         assert code == (wanted[1] if wanted else "0"), f"{command}\n{output}"
@@ -66,7 +68,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_demo_runs(folder):
-    output = folder.run("bash", PROJECT / "examples/demo.sh").output
+    output = folder.run("bash", PROJECT / "examples/demo.sh", env=COLD).output
     assert re.search("unmarked-update.*APPROVED.*shipping.*reason: The label", output, re.S)
     assert "4.90" in folder.read("demo.html")
 

@@ -3,13 +3,12 @@
 import json
 import os
 import sys
-from pathlib import Path
 
 import pytest
 
 from golden_hooks.common.environment import PLACEHOLDER_REASON
 from tests.guard.project import CONFIG, GUARD, Project
-from tests.support import PROJECT, SCRIPTS, Folder, Repo
+from tests.support import PROJECT, SCRIPTS, Folder, Repo, path_without_golden_hooks
 
 # One worker takes them all, so that each runner builds its environment once.
 pytestmark = pytest.mark.xdist_group("hook-runners")
@@ -47,9 +46,8 @@ def runner(request):
 @pytest.fixture
 def use(runner, source, users_python, caches, monkeypatch):
     """Installs hooks in a repository, with golden-hooks nowhere on PATH."""
-    folders = os.environ["PATH"].split(os.pathsep)
-    others = [folder for folder in folders if not (Path(folder) / "golden-hooks").exists()]
-    monkeypatch.setenv("PATH", os.pathsep.join([str(users_python / "bin"), *others]))
+    monkeypatch.setenv("PATH", path_without_golden_hooks())
+    monkeypatch.setenv("PATH", str(users_python / "bin"), prepend=os.pathsep)
     monkeypatch.setenv("VIRTUAL_ENV", str(users_python))
     monkeypatch.setenv("PRE_COMMIT_HOME", str(caches / "pre-commit"))
     monkeypatch.setenv("PREK_HOME", str(caches / "prek"))

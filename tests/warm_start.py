@@ -1,9 +1,8 @@
 """Start golden-hooks by forking an interpreter that has imported it already.
 
 Imports are most of what a short command costs, and the tests run thousands. Each run is still a
-process of its own, with its own folder, environment, pipes and exit code. Hooks, the manual's
-commands and anything that goes through a shell start afresh, as does everything if
-GOLDEN_HOOKS_COLD_START is set.
+process of its own, with its own folder, environment, pipes and exit code. The manual's commands,
+the hook runners and act start afresh, as does everything if GOLDEN_HOOKS_COLD_START is set.
 """
 
 import atexit
@@ -11,37 +10,34 @@ import contextlib
 import functools
 import gc
 import importlib
-import json
+import marshal
 import os
 import pkgutil
 import runpy
 import select
+import shlex
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-# Python reads these only when it starts.
-_START_UP = ("PYTHON", "LANG", "LC_", "TZ", "LD_")
-_IMPORTED_LATE = ("pygit2", "pathspec", "tomli", "rich.console", "difflib", "tree_sitter")
+from tests import warm_client
 
-
-def _start_up_settings(env):
-    return {name: value for name, value in env.items() if name.startswith(_START_UP)}
-
-
-_USUAL = _start_up_settings(os.environ)
+_IMPORTED_LATE = ("pygit2", "pathspec", "tomli", "rich.console", "difflib", "tree_sitter", "regex")
+_USUAL = warm_client.start_up_settings(os.environ)
+_IS_ON = sys.platform == "linux" and not os.environ.get("GOLDEN_HOOKS_COLD_START")
+_CIRCUMSTANCES = _IS_ON and warm_client.circumstances()
 
 
 def applies(command, env):
     return (
-        command[:2] == [sys.executable, "-m"]
+        _IS_ON
+        and command[:2] == [sys.executable, "-m"]
         and command[2].startswith("golden_hooks")
-        and _start_up_settings(env) == _USUAL
-        and sys.platform == "linux"
-        and not env.get("GOLDEN_HOOKS_COLD_START")
+        and warm_client.start_up_settings(env) == _USUAL
     )
 
 
@@ -49,24 +45,29 @@ def run(command, cwd, env, stdin, timeout):
     """As `subprocess.run` with captured output."""
     pipes = [os.pipe() for _ in range(3)]
     theirs, ours = [pipes[0][0], pipes[1][1], pipes[2][1]], [pipes[0][1], pipes[1][0], pipes[2][0]]
-    os.umask(umask := os.umask(0o022))
-    with socket.socket(socket.AF_UNIX) as connection, ThreadPoolExecutor(3) as pool:
-        connection.connect(_server(os.getpid()))
-        socket.send_fds(connection, [b"\0"], theirs)
+    connection = warm_client.start(_server(os.getpid()), command[2:], str(cwd), env, theirs)
+    with ThreadPoolExecutor(3) as pool, contextlib.closing(connection):
         for descriptor in theirs:
             os.close(descriptor)
-        connection.sendall(json.dumps([command[2:], str(cwd), env, umask]).encode() + b"\n")
         pool.submit(_feed, ours[0], stdin)
         streams = [pool.submit(_drain, descriptor) for descriptor in ours[1:]]
         connection.settimeout(timeout)
-        with connection.makefile() as answers:
-            pid = int(answers.readline())
-            try:
-                code = int(answers.readline())
-            except BaseException:
-                os.kill(pid, signal.SIGKILL)
-                raise
+        pid = int(connection.recv(8))
+        try:
+            code = int(connection.recv(8))
+        except BaseException:
+            os.kill(pid, signal.SIGKILL)
+            raise
         return subprocess.CompletedProcess(command, code, *(one.result() for one in streams))
+
+
+def write_stand_in(path, *arguments):
+    """Write a script that runs Python with these arguments and its own, warm where it can."""
+    python = [sys.executable]
+    if _IS_ON:
+        python += ["-IS", warm_client.__file__, _server(os.getpid()), _CIRCUMSTANCES]
+    path.write_text(f'#!/bin/sh\nexec {shlex.join([*python, *arguments])} "$@"\n')
+    path.chmod(0o755)
 
 
 def _feed(descriptor, data):
@@ -88,7 +89,8 @@ def _server(_owner):
         listener.bind(address := f"{folder.name}/socket")
         listener.listen()
         server = subprocess.Popen(
-            (sys.executable, "-P", __file__, str(listener.fileno())),
+            (sys.executable, "-m", __name__, str(listener.fileno())),
+            cwd=Path(__file__).parent.parent,
             pass_fds=[listener.fileno()],
             env=_USUAL,
             stdin=subprocess.PIPE,
@@ -101,7 +103,7 @@ def _server(_owner):
 
 
 def _serve(listener):
-    """Fork a supervisor for each request. Only the supervisor's child returns, with the request."""
+    """Fork for each request, and answer with the exit code. Only a child returns."""
     import golden_hooks
 
     for module in pkgutil.walk_packages(golden_hooks.__path__, "golden_hooks."):
@@ -110,37 +112,30 @@ def _serve(listener):
     for library in _IMPORTED_LATE:
         importlib.import_module(library)
     gc.freeze()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while select.select([listener, 0], [], [])[0] == [listener]:
-        connection, _ = listener.accept()
-        if os.fork() == 0:
-            listener.close()
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            return _supervise(connection)
-        connection.close()
+    running = {}
+    while 0 not in (ready := select.select([0, listener, *running], [], [])[0]):
+        for ended in running.keys() & ready:
+            pid, connection = running.pop(ended)
+            os.close(ended)
+            with connection, contextlib.suppress(BrokenPipeError):
+                connection.sendall(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        if listener in ready:
+            connection, _ = listener.accept()
+            if (pid := os.fork()) == 0:
+                listener.close()
+                return connection
+            connection.sendall(b"%8d" % pid)
+            running[os.pidfd_open(pid)] = pid, connection
     sys.exit()
 
 
-def _supervise(connection):
+def _become(connection):
     _, streams, *_ = socket.recv_fds(connection, 1, 3)
-    with connection.makefile() as lines:
-        request = json.loads(lines.readline())
-    if (pid := os.fork()) == 0:
-        connection.close()
-        for number, descriptor in enumerate(streams):
-            os.dup2(descriptor, number)
-            os.close(descriptor)
-        return request
-    try:
-        for descriptor in streams:
-            os.close(descriptor)
-        connection.sendall(b"%d\n" % pid)
-        connection.sendall(b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-    finally:
-        os._exit(0)
-
-
-def _become(arguments, cwd, env, umask):
+    for number, descriptor in enumerate(streams):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+    with connection, connection.makefile("rb") as request:
+        arguments, cwd, env, umask = marshal.load(request)
     os.chdir(cwd)
     os.umask(umask)
     os.environ.clear()
@@ -160,7 +155,7 @@ def _main():
         os._exit(code)
 
     try:
-        _become(*_serve(socket.socket(fileno=int(sys.argv[1]))))
+        _become(_serve(socket.socket(fileno=int(sys.argv[1]))))
         code = 0
     except SystemExit as stop:
         code = stop.code or 0

@@ -10,13 +10,13 @@ import golden_hooks
 from golden_hooks.cli.main import COMMANDS
 from golden_hooks.common.system import process_exists
 from tests.guard.project import Project
-from tests.support import GOLDEN_HOOKS, PROJECT, Folder
+from tests.support import COLD, GOLDEN_HOOKS, PROJECT, Folder
 
 
 @pytest.mark.parametrize("command", [*COMMANDS, "--canary", "--help"])
 def test_help_has_an_example(folder, command):
     # From a cold start, so that each command is seen to import all that it needs.
-    said = folder.cli(command, "--help", env={"GOLDEN_HOOKS_COLD_START": "1"}).stdout
+    said = folder.cli(command, "--help", env=COLD).stdout
     assert "\nexample:\n  " in said
 
 

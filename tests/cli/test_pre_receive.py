@@ -1,12 +1,13 @@
 """`hook pre-receive`, and `verify` in a bare repository, driven by real pushes."""
 
 import shlex
+import shutil
 
 import pytest
 
 import golden_hooks
 from tests.guard.project import CONFIG, GUARD, Project
-from tests.support import GOLDEN_HOOKS, SCRIPTS, Repo, baseline_files
+from tests.support import Repo, baseline_files, path_without_golden_hooks
 
 RELEASES = f'main_lines = ["release/*"]\n{GUARD}'
 
@@ -20,8 +21,8 @@ class Pusher(Project):
         # The server's PATH lacks the product, whose own path must not reach a hint.
         hook = f"""\
 #!/bin/sh
-PATH=$(echo "$PATH" | sed 's|{SCRIPTS}:||g')
-exec {shlex.join(GOLDEN_HOOKS)} hook pre-receive
+PATH={shlex.quote(path_without_golden_hooks())}
+exec {shlex.quote(shutil.which("golden-hooks"))} hook pre-receive
 """
         work.server.write("hooks/pre-receive", hook).chmod(0o755)
         work.git("remote", "add", "origin", work.server.path)

@@ -2,7 +2,7 @@
 
 import json
 import re
-import sys
+import shutil
 from typing import NamedTuple
 
 from ruamel.yaml import YAML
@@ -111,7 +111,7 @@ def run_action(workspace, name, payload, *, code=0, env=None, **inputs):
     values["inputs.token"] = _expanded(values["inputs.token"], {"github.token": TOKEN})
     values["toJSON(matrix)"] = inputs.get("matrix", "null")
     values |= {"github.action_repository": "example/golden-hooks", "github.action_ref": "v1"}
-    values["steps.install.outputs.python"] = sys.executable
+    values["steps.install.outputs.python"] = shutil.which("warm-python")
     values["steps.upload.outputs.artifact-url"] = ""
     job = {
         "GITHUB_ACTIONS": "true",

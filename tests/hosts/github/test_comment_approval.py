@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 
 import pytest
 
@@ -103,7 +102,7 @@ class PullRequest:
             "GOLDEN_HOOKS_ACTION_TOKEN": TOKEN,
             "GOLDEN_HOOKS_ACTION_PUSH_TOKEN": push_token,
         }
-        step = (sys.executable, "-I", "-m", "golden_hooks.hosts.github", "approve")
+        step = ("warm-python", "-I", "-m", "golden_hooks.hosts.github", "approve")
         assert self.temp.run(*step, env=job, code=code).stderr == ""
         return "".join(comment["body"] for comment in github.comments)
 
