@@ -118,7 +118,8 @@ def work_tree_change(repo: Repository) -> Change:
 def range_change(repo: Repository, base: str, head: str = "HEAD") -> Change:
     """The change that `git diff BASE...HEAD` shows."""
     after = Snapshot.prefetched(repo, end := repo.commit(head))
-    fork, tip = history.merge_base(repo, base, head), repo.commit(base)
+    tip = repo.commit(base)
+    fork = history.require_merge_base(repo, tip, end, f"{base} and {head}")
     return Change("range", fork, after, tree_changes(repo, fork, end), base_ref=base, base_tip=tip)
 
 

@@ -151,6 +151,8 @@ def merged_head(repo: Repository, base: str | None, merge: str) -> str | None:
 
 def find_merge_base(repo: Repository, one: str, *others: str) -> str | None:
     """The newest commit that `one` shares with any of the others."""
+    if one == repo.head and one in others:
+        return one
     found = repo.attempt("merge-base", one, *others)
     return None if found.returncode else found.stdout.decode().strip()
 
@@ -171,14 +173,17 @@ def is_reachable(repo: Repository, commit: str, tips: Collection[str]) -> bool:
 
 def merge_base(repo: Repository, base_ref: str, head_ref: str) -> str:
     head, base = repo.commit(head_ref), repo.commit(base_ref)
+    return require_merge_base(repo, base, head, f"{base_ref} and {head_ref}")
+
+
+def require_merge_base(repo: Repository, base: str, head: str, names: str) -> str:
+    """The merge base of two commit ids. An error calls them `names`."""
     found = find_merge_base(repo, base, head)
     if found and is_certain_merge_base(repo, found, base, head):
         return found
     if repo.is_shallow:
-        raise MissingHistoryError(
-            f"this shallow clone lacks the merge base of {base_ref} and {head_ref}", UNSHALLOW
-        )
-    raise GitError(f"{base_ref} and {head_ref} share no history", "choose another base")
+        raise MissingHistoryError(f"this shallow clone lacks the merge base of {names}", UNSHALLOW)
+    raise GitError(f"{names} share no history", "choose another base")
 
 
 def crosses_shallow_edge(repo: Repository, *revisions: str) -> bool:

@@ -41,7 +41,7 @@ def picked_commit(repo: Repository) -> str | None:
     folders = (os.path.join(repo.git_dir, name) for name in ("rebase-merge", "rebase-apply"))
     # Git may leave REBASE_HEAD behind when a rebase ends.
     rebasing = any(map(os.path.isdir, folders))
-    return (rebasing and repo.find_commit("REBASE_HEAD")) or repo.find_commit("CHERRY_PICK_HEAD")
+    return (rebasing and repo.noted_commit("REBASE_HEAD")) or repo.noted_commit("CHERRY_PICK_HEAD")
 
 
 def incoming_commit(repo: Repository) -> str | None:

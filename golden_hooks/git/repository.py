@@ -101,6 +101,10 @@ class Repository(Git):
         found = self.attempt("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         return None if found.returncode else found.stdout.decode().strip()
 
+    def noted_commit(self, name: str) -> str | None:
+        """As `find_commit`, for a ref such as REVERT_HEAD. Its usual absence costs no process."""
+        return self.find_commit(name) if self.objects.find(name) else None
+
     def commit(self, ref: str) -> str:
         """The id of the commit that `ref` names. Raises GitError if it is unknown or ambiguous."""
         warn = ("-c", "core.warnAmbiguousRefs=true")

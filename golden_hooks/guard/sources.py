@@ -272,7 +272,7 @@ def landed_changes(
 def pending_commit(change: Change, message: str | None) -> CommitChange:
     """The commit being made. Until it has a message, git's note of a revert stands in for one."""
     if message is None and change.after.commit is None:
-        reverted = change.repo.find_commit("REVERT_HEAD")
+        reverted = change.repo.noted_commit("REVERT_HEAD")
         message = reverted and f"This reverts commit {reverted}."
     return CommitChange(change, message or "", (str(change.before.commit), *change.other_parents))
 

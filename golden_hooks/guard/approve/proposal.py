@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -120,9 +120,9 @@ def uncommitted(
     return Proposal(change, chosen, unstaged, frozenset(superseded), frozenset(withdrawn))
 
 
-def require_resolved(change: Change, paths: Iterable[str]) -> None:
+def require_resolved(change: Change, paths: Collection[str]) -> None:
     """Some tests expect conflict markers, so refuse only those that git has just written."""
-    versions = conflicting_versions(change.repo) if change.kind != "range" else {}
+    versions = conflicting_versions(change.repo) if paths and change.kind != "range" else {}
     for path in sorted(versions.keys() & set(paths)):
         sides = [count_conflicts(change.after.content(entry)) for entry in versions[path]]
         if count_conflicts(change.after.read(path) or b"") > max(sides):
