@@ -20,6 +20,10 @@ $(READY): pyproject.toml
 demo: $(RUNNABLE)
 	PATH="$(CURDIR)/$(BIN):$$PATH" examples/demo.sh
 
+# Without bytecode, each process would compile the package anew. Tests also wait for browsers,
+# servers and timeouts, so one more worker keeps the cores busy.
+test: export PYTHONDONTWRITEBYTECODE =
+test: export PYTEST_XDIST_AUTO_NUM_WORKERS ?= $(shell echo $$(($$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)))
 test: $(READY)
 	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
 

@@ -1,5 +1,7 @@
+import gc
 import os
 import shutil
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -38,7 +40,22 @@ GIT_CONFIG = """\
 [advice]
     detachedHead = false
 """
+MEMORY = "/dev/shm"
 INHERITED = ("GIT_", "GITHUB_", "GITLAB_", "PRE_COMMIT", "PREK_", "REWIND_", "RUNNER_")
+
+
+def pytest_configure():
+    """Keep temporary files in memory, if that has room and may hold programs."""
+    if "TMPDIR" in os.environ or not os.access(MEMORY, os.W_OK):
+        return
+    if shutil.disk_usage(MEMORY).free > 4 << 30 and not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC:
+        os.environ["TMPDIR"] = tempfile.tempdir = MEMORY
+
+
+def pytest_collection_finish():
+    # What was imported and collected stays, so the collector need not walk it again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -5,6 +5,7 @@ process of its own, with its own folder, environment, pipes and exit code. The m
 the hook runners and act start afresh, as does everything if GOLDEN_HOOKS_COLD_START is set.
 """
 
+import argparse
 import atexit
 import contextlib
 import functools
@@ -26,7 +27,10 @@ from pathlib import Path
 
 from tests import warm_client
 
-_IMPORTED_LATE = ("pygit2", "pathspec", "tomli", "rich.console", "difflib", "tree_sitter", "regex")
+_IMPORTED_LATE = (
+    *("difflib", "importlib.metadata", "pathspec", "pygit2", "regex", "rich.console"),
+    *("ruamel.yaml", "tomli", "tree_sitter"),
+)
 _USUAL = warm_client.start_up_settings(os.environ)
 _IS_ON = sys.platform == "linux" and not os.environ.get("GOLDEN_HOOKS_COLD_START")
 _CIRCUMSTANCES = _IS_ON and warm_client.circumstances()
@@ -102,6 +106,17 @@ def _server(_owner):
     return address
 
 
+def _compile_usual_patterns():
+    """Fill the cache of `re` with what most commands would compile on first use."""
+    from golden_hooks.secrets import names, values
+
+    argparse.ArgumentParser().add_argument("--flag")
+    names.meaning_of("ssh_auth_key_id")
+    names.may_hold_password("auth")
+    values.is_no_value("value")
+    values.is_example("value")
+
+
 def _serve(listener):
     """Fork for each request, and answer with the exit code. Only a child returns."""
     import golden_hooks
@@ -111,6 +126,7 @@ def _serve(listener):
             importlib.import_module(module.name)
     for library in _IMPORTED_LATE:
         importlib.import_module(library)
+    _compile_usual_patterns()
     gc.freeze()
     running = {}
     while 0 not in (ready := select.select([0, listener, *running], [], [])[0]):
