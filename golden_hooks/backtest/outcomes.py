@@ -17,7 +17,6 @@ from golden_hooks.guard.allowed import ADDED_LINES, REMOVED_TESTS, only_gains_li
 from golden_hooks.guard.hook import result_of
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import Address, Result, Rewrite
-from golden_hooks.guard.verify import touches_guarded
 
 
 class Transition(NamedTuple):
@@ -62,7 +61,7 @@ def outcomes(replay: Replay, commits: Sequence[Commit]) -> Iterator[Outcome]:
 
 def _outcome(commit: Commit, judge: Judge) -> Outcome:
     # A first commit rewrites nothing, and may be very large.
-    if not (commit.parents and touches_guarded(judge.change, judge.guard)):
+    if not commit.parents:
         return Outcome(commit)
     result = judged(judge)
     needing = [rewrite for rewrite in result.rewrites if _needs_marker(rewrite)]

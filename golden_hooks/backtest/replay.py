@@ -8,7 +8,7 @@ from typing import NamedTuple
 from golden_hooks.common import layout
 from golden_hooks.common.errors import ConfigError, MissingHistoryError
 from golden_hooks.common.globs import PathList
-from golden_hooks.config import GuardSettings, disk_config
+from golden_hooks.config import GuardSettings, disk_config, snapshot_config
 from golden_hooks.git import history
 from golden_hooks.git.change import Change
 from golden_hooks.git.history import Commit
@@ -19,16 +19,16 @@ from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.git.trees import SuccessiveTrees
 from golden_hooks.guard.judge import Judge
 from golden_hooks.guard.model import PLAIN_MODE
-from golden_hooks.guard.scope import Guard, is_foreign
+from golden_hooks.guard.scope import Guard, guarded_files, is_foreign
 from golden_hooks.guard.sources import Checkout
 from golden_hooks.guard.values import ValueStore
 from golden_hooks.options import Options
 from golden_hooks.setup.discovery.gaps import guarded_among
-from golden_hooks.setup.guard_config import plan_config
 from golden_hooks.setup.plan import SetupPlan
 
 _PAGE = 200
 """How many commits' changes are in memory at once."""
+_PRELOADED_PATHS = 100
 
 
 class Guarded(NamedTuple):
@@ -52,8 +52,9 @@ class Replay:
         self.repo = empty_index(repo)
         stored = self.repo.run("hash-object", "-w", "--stdin", stdin=text.encode())
         self._config = {layout.CONFIG: Entry(PLAIN_MODE, stored.decode().strip())}
-        self._now = self._with_config(Snapshot.of_commit(self.repo, self.head))
+        self._now = self._with_config(Snapshot.prefetched(self.repo, self.head))
         self._store = ValueStore(self._now)
+        self._guarded_files = guarded_files(snapshot_config(self._now).guard)
         self.options = options
         # The user's globs must match at HEAD. Earlier commits may well lack their files.
         own = self._now.altered(self.head, {layout.CONFIG: None} if self._is_suggested else {})
@@ -86,8 +87,18 @@ class Replay:
             return
         trees = SuccessiveTrees(self.repo, commits[0].oid)
         for start in range(0, len(commits), _PAGE):
-            for commit, paths in history.with_changes(self.repo, commits[start : start + _PAGE]):
-                yield self._judge(commit, trees.advance(commit.oid, paths), paths)
+            page = history.with_changes(self.repo, commits[start : start + _PAGE])
+            wanted = {commit.oid: self._files_to_preload(paths) for commit, paths in page}
+            for oid, (commit, paths) in zip(self._store.preloading(wanted), page, strict=True):
+                yield self._judge(commit, trees.advance(oid, paths), paths)
+
+    def _files_to_preload(self, paths: PathChanges) -> list[Entry | None]:
+        """The files that a commit's judge will read. That of a large commit streams its own."""
+        if len(paths) > _PRELOADED_PATHS:
+            return []
+        table = self._guarded_files
+        reached = (path for path in paths if table.covers_inline(path) or table.covers(path))
+        return [entry for path in reached for entry in paths[path]]
 
     def _judge(self, commit: Commit, after: Snapshot, paths: PathChanges) -> Judge:
         """The judge of the pull request that would have landed as this commit."""
@@ -100,7 +111,9 @@ class Replay:
             is_resolving=lambda: False,
         )
         guard = Guard(change, self.options.guard)
-        return Judge(change, guard, self.options, store=self._store, checkout=checkout)
+        return Judge(
+            change, guard, self.options, store=self._store, checkout=checkout, commit=commit
+        )
 
     def _with_config(self, snapshot: Snapshot) -> Snapshot:
         return snapshot.altered(snapshot.commit, self._config)
@@ -109,6 +122,10 @@ class Replay:
 def _config_text(repo: Repository, *, suggested: bool) -> str:
     """The work tree's config, as it is or as `init --suggested` would leave it."""
     plan = SetupPlan(repo)  # It is never applied.
-    if suggested and not plan_config(plan, suggested=True).guard.by_default:
-        raise ConfigError(f"{layout.CONFIG} has no [guard]", "add that line at its end")
+    if suggested:
+        # Imported late, because it loads tomlkit.
+        from golden_hooks.setup.guard_config import plan_config
+
+        if not plan_config(plan, suggested=True, advises=False).guard.by_default:
+            raise ConfigError(f"{layout.CONFIG} has no [guard]", "add that line at its end")
     return plan.read(layout.CONFIG) or ""

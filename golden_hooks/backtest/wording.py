@@ -12,7 +12,6 @@ from golden_hooks.common import layout
 from golden_hooks.common.environment import program
 from golden_hooks.common.text import clipped, counted, some, visible
 from golden_hooks.git.repository import UNSHALLOW
-from golden_hooks.report.formats.json import VERSION
 from golden_hooks.report.styled import Line
 from golden_hooks.secrets.redaction import Redactor
 
@@ -44,6 +43,8 @@ def lines(result: Backtest) -> Iterator[Line]:
 
 
 def document(result: Backtest) -> dict[str, object]:
+    from golden_hooks.report.formats.json import VERSION  # Text needs none of its imports.
+
     guarded, settings = result.guarded, result.guarded.settings
     return {
         "version": VERSION,

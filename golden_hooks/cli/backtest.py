@@ -21,7 +21,6 @@ from golden_hooks.common.errors import UsageError
 from golden_hooks.findings import Report
 from golden_hooks.git.repository import Repository
 from golden_hooks.options import Options
-from golden_hooks.report.formats.json import dumps
 
 EXAMPLE = """\
 golden-hooks backtest
@@ -62,6 +61,8 @@ def run(args: argparse.Namespace) -> int:
     with reporting_failure(args.format), shown_progress(), Repository.discover() as repo:
         result = backtest(Replay(repo, Options(guard=tuple(args.guard))), args.limit or _COMMITS)
     if args.format == "json":
+        from golden_hooks.report.formats.json import dumps
+
         sys.stdout.write(dumps(wording.document(result)))
     else:
         show(wording.lines(result))

@@ -76,7 +76,6 @@ class PathList:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = sorted(paths)
-        self._text = "\0".join(self.paths)
 
     def starting_with(self, prefix: str) -> list[str]:
         start = bisect_left(self.paths, prefix)
@@ -94,10 +93,18 @@ class PathList:
                     found.update(filter(search, candidates))
         return found
 
+    @cached_property
+    def _names(self) -> str:
+        """Each name of a file or a folder once, which is far less to search than the paths."""
+        parts = [path.rpartition("/") for path in self.paths]
+        folders = "/".join({folder for folder, _, _ in parts})
+        return "/".join({*folders.split("/"), *[name for _, _, name in parts]})
+
     def _candidates(self, pattern: str) -> list[str]:
         """The paths that contain the pattern's literal text."""
         prefix, fragments = literal_prefix(pattern), literal_fragments(pattern)
-        if not (prefix or all(fragment in self._text for fragment in fragments)):
+        words = (word for fragment in fragments for word in fragment.split("/"))
+        if not (prefix or all(word in self._names for word in words)):
             return []
         paths = self.starting_with(prefix)
         for fragment in sorted(fragments, key=len, reverse=True):
@@ -156,6 +163,7 @@ def literal_fragments(pattern: str) -> list[str]:
     return [part for piece in re.split(r"[*?]+", plain) if (part := piece.strip("/"))]
 
 
+@lru_cache(maxsize=256)
 def escape(text: str) -> str:
     """Escape text so that, as part of a pattern, it matches only itself."""
     return re.sub(r"[*?\[\]\\]|^[!#]| $", r"\\\g<0>", text)

@@ -45,18 +45,25 @@ class Listing:
     def is_loaded(self) -> bool:
         return "_data" in vars(self)
 
+    def unload(self, load: Callable[[], bytes]) -> None:
+        """Free the records. If they are needed again, they come from `load`."""
+        vars(self).pop("_data", None)
+        self._load = load
+
     def patched(self, entries: Mapping[str, Entry | None]) -> bytes:
         """The records of a tree's listing, with some entries replaced, or removed by None."""
-        data, pieces, done = self._data, [], 0
+        data, done = self._data, 0
+        view = memoryview(data)  # Its slices are no copies.
+        pieces: list[bytes | memoryview] = []
         for name, entry in sorted((os.fsencode(path), entries[path]) for path in entries):
             start = self._first_from(name)
-            pieces.append(data[done:start])
+            pieces.append(view[done:start])
             is_listed = data.startswith(name + b"\0", data.find(b"\t", start) + 1)
             done = data.find(b"\0", start) + 1 if is_listed and start < len(data) else start
             if entry:
                 kind = "commit" if entry.mode == SUBMODULE else "blob"
                 pieces.append(f"{entry.mode} {kind} {entry.oid}\t".encode() + name + b"\0")
-        return b"".join([*pieces, data[done:]])
+        return b"".join([*pieces, view[done:]])
 
     def entry(self, path: str) -> Entry | None:
         found, entry = next(self.starting_with(path), (None, None))

@@ -56,14 +56,18 @@ class SuccessiveTrees:
     def __init__(self, repo: Repository, start: str) -> None:
         self._repo = repo
         self._base = self._last = Listing(repo.begin("ls-tree", "-r", "-z", start), 2)
+        self._base_commit = self._last_commit = start
         self._pending: dict[str, Entry | None] = {}
 
     def advance(self, commit: str, paths: PathChanges) -> Snapshot:
         """The snapshot of the next commit, which changes these paths."""
-        if self._last.is_loaded:
-            self._base, self._pending = self._last, {}
+        if self._last.is_loaded and self._last is not self._base:
+            # Each list refers to the one that it patches, so all of them would stay in memory.
+            self._base.unload(partial(self._repo.run, "ls-tree", "-r", "-z", self._base_commit))
+            self._base, self._base_commit, self._pending = self._last, self._last_commit, {}
         self._pending = self._pending | {path: sides.new for path, sides in paths.items()}
         self._last = Listing(partial(self._base.patched, self._pending), 2)
+        self._last_commit = commit
         return Snapshot(self._repo, commit, self._last)
 
 

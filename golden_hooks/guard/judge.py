@@ -42,7 +42,9 @@ class Judge:
         *,
         store: ValueStore | None = None,
         checkout: Checkout | None = None,
+        commit: Commit | None = None,
     ) -> None:
+        """Pass `commit` if the change is exactly that commit, which may spare reading history."""
         self.change, self.guard, self.options, self.repo = change, guard, options, change.repo
         self.store = store or ValueStore(change.after)
         self.checkout = checkout or sources.current_checkout(
@@ -54,6 +56,7 @@ class Judge:
         """This change's result, as a change from another commit."""
         self._plainly_approved = cache(lambda change: self._approved(change, ())[0])
         self._trees = Trees(self.repo)
+        self._is_plain_commit = commit is not None and sources.is_plain(commit, change)
         self.promoted: list[Commit] = []
         """The commits of main lines whose steps counted, once a range has been judged."""
 
@@ -89,6 +92,8 @@ class Judge:
 
     def with_promotion(self, change: Change, more: Sequence[Step] = ()) -> Result:
         """If the range holds commits of a main line, also with the markers that this has pruned."""
+        if change is self.change and self._is_plain_commit:
+            return self.with_steps(change, (), more)
         result, claimed = self._approved(change, more)
         # If the main line went on from a value, its marker must not bring that value back.
         outdated = [one for one in result.rewrites if one.covering and _has_later_step(one)]

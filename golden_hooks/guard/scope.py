@@ -134,7 +134,7 @@ class GuardedFiles:
                 yield preset
 
 
-_guarded_files = lru_cache(maxsize=16)(GuardedFiles)
+guarded_files = lru_cache(maxsize=16)(GuardedFiles)
 """Cached, because globs are slow to compile and most commits have the same ones."""
 
 
@@ -162,7 +162,7 @@ class Guard:
         if layout.CONFIG in change.paths:
             old = self._config_in(change.before, "before this change")
         self.earlier_config = old
-        self._after = _guarded_files(self.config.guard)
+        self._after = guarded_files(self.config.guard)
         self._base = base = base or self._find_base()
         earlier = {old.guard, *filter(None, [base.fork])}
         others = {*earlier, *filter(None, [base.tip])}
@@ -171,12 +171,12 @@ class Guard:
         """The kinds of change that every one of these configs allows, so none allows itself."""
         self.settings = {self.config.guard, *others}
         """Each `[guard]` table that the change is held to."""
-        self._earlier = list(map(_guarded_files, earlier - {self.config.guard}))
-        self._newer = list(map(_guarded_files, others - earlier - {self.config.guard}))
+        self._earlier = list(map(guarded_files, earlier - {self.config.guard}))
+        self._newer = list(map(guarded_files, others - earlier - {self.config.guard}))
         self._others = (*self._earlier, *self._newer)
         self._own = [self._after]
         if extra:
-            self._own.append(_guarded_files(GuardSettings(paths=self.extra)))
+            self._own.append(guarded_files(GuardSettings(paths=self.extra)))
         self._covered: dict[str, bool] = {}
 
     def for_change(self, change: Change) -> Guard:
@@ -327,7 +327,7 @@ class Guard:
             return False
         if own.trailers > theirs.trailers or not {*own.allow} <= {*theirs.allow}:
             return True
-        here, there = self._after, _guarded_files(theirs)
+        here, there = self._after, guarded_files(theirs)
         asks = (GuardedFiles.covers, GuardedFiles.covers_inline, GuardedFiles.is_pending)
         paths = self._change.paths
         if theirs.sections and any(there.readers(path) != here.readers(path) for path in paths):

@@ -283,6 +283,12 @@ def declares_anything(commit: CommitChange) -> bool:
     return has_marker or bool(_TRAILER.search(commit.message) or _REVERTS.search(commit.message))
 
 
+def is_plain(commit: Commit, change: Change) -> bool:
+    """Whether a commit with this change certainly has no approval: no marker, trailer or revert."""
+    says_so = _TRAILER.search(commit.message) or _REVERTS.search(commit.message)
+    return len(commit.parents) == 1 and not (says_so or any(map(layout.in_updates, change.paths)))
+
+
 def possible_claims(repo: Repository, commits: Sequence[Commit]) -> list[CommitChange]:
     """The commits that may be reverts or have trailers. A merge is listed for each parent."""
     plain = [commit for commit in commits if len(commit.parents) == 1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,7 +15,6 @@ from golden_hooks.expectations.model import Expectation, UnreadableFile
 from golden_hooks.git import lfs
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
-from golden_hooks.git.rawdiff import PathChanges
 from golden_hooks.git.snapshot import Entry, Snapshot
 from golden_hooks.guard import verdict
 from golden_hooks.guard.allowed import REMOVED_TESTS
@@ -108,16 +107,20 @@ class ValueStore:
 
     def data(self, entry: Entry) -> bytes:
         """A file's bytes. One that is too large to hold reads as its LFS pointer."""
-        if not (known := self._recent.pop(entry, None)):
-            known = self._read(entry), {}
-            self._size += len(known[0])
-        self._recent[entry] = known
+        if known := self._recent.pop(entry, None):
+            self._recent[entry] = known
+            return known[0]
+        self._keep(entry, data := self._read(entry))
+        return data
+
+    def _keep(self, entry: Entry, data: bytes) -> None:
+        self._recent[entry] = data, {}
+        self._size += len(data)
         while self._size > _KEPT_BYTES and len(self._recent) > 2:
             self._size -= len(self._recent.pop(next(iter(self._recent)))[0])
-        return known[0]
 
-    def preloading(self, paths: PathChanges) -> Iterator[str]:
-        """Yield each path once its files are in memory. Git streams them, which is faster."""
+    def preloading(self, paths: Mapping[str, Sequence[Entry | None]]) -> Iterator[str]:
+        """Yield each key, such as a path, once its files are in memory. Git streams them."""
         first_use: dict[Entry, str] = {}
         for path, sides in paths.items():
             for entry in sides:
@@ -134,8 +137,7 @@ class ValueStore:
                 ]
                 for entry, data in zip(due, contents, strict=False):
                     if entry not in self._recent:
-                        self._recent[entry] = data, {}
-                        self._size += len(data)
+                        self._keep(entry, data)
                 yield path
 
     def parsing_ahead(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
@@ -179,12 +181,16 @@ class ValueStore:
         files = (
             side.file for side in pair if side and side.file.inline and side.file.entry.is_file
         )
-        return [
-            (file, data)
-            for file in files
-            if inline_table.has_trigger(file.path, data := self.data(file.entry), file.readers)
-            and file not in self._recent[file.entry][1]
-        ]
+        unparsed = []
+        for file in files:
+            data = self.data(file.entry)
+            if file in (parsed := self._recent[file.entry][1]):
+                continue
+            if inline_table.has_trigger(file.path, data, file.readers):
+                unparsed.append((file, data))
+            else:
+                parsed[file] = _by_name(data, [])  # So it is searched only once.
+        return unparsed
 
     def same_content(self, one: Entry, other: Entry) -> bool:
         """Whether two files differ only in that one is an LFS pointer to the other."""

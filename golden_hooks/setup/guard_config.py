@@ -51,8 +51,13 @@ _SERIES = re.compile(r"((?:releases?|stable|maint|maintenance|support)[/-])v?\d[
 _WIDTH = 100
 
 
-def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = None) -> Config:
-    """Plan the edit of the config, and return the config as it will be afterwards."""
+def plan_config(
+    plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = None, advises: bool = True
+) -> Config:
+    """Plan the edit of the config, and return the config as it will be afterwards.
+
+    Without `advises`, it does not look for what stays unguarded.
+    """
     config = disk_config(plan.repo)
     old = plan.read(layout.CONFIG)
     offers = offered_settings(plan.repo, config, old or "")
@@ -84,7 +89,8 @@ def plan_config(plan: SetupPlan, *, suggested: bool = False, ask: Ask | None = N
         plan.kept.append(layout.CONFIG)
     if text is not None and answers["yes"]:
         plan.advice.append(_listing("Added to the guard:", answers["yes"]))
-    _advise_on_gaps(plan, gaps, config.guard, answers["no"])
+    if advises:
+        _advise_on_gaps(plan, gaps, config.guard, answers["no"])
     if additions.keys() - {*_WIDENING}:
         _advise_marker(plan)
     return config

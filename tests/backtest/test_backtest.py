@@ -129,6 +129,15 @@ def test_a_commit_on_which_a_pattern_fails_is_not_judged(repo, monkeypatch):
             commit_report(replay, "HEAD")
 
 
+def test_a_past_trailer_counts_and_so_does_its_revert(repo):
+    config = '[guard]\nmarkers = ["file", "trailer"]\n'
+    repo.commit("start", {".golden/config.toml": config, FLAKY: "old\n"})
+    repo.commit(f"update\n\nGolden-Update: {FLAKY}: meant", {FLAKY: "new\n"})
+    repo.git("revert", "--no-edit", "HEAD")
+    found = repo.cli("backtest", "--format", "json").json
+    assert [update["approved"] for update in found["updates"]] == [True]
+
+
 def test_bad_requests_name_their_cause(repo):
     assert "no commit yet" in repo.refuses("backtest")
     assert "--show" in repo.refuses("backtest", "--format", "html")
@@ -149,9 +158,13 @@ def test_a_patched_listing_is_the_one_that_git_gives(repo):
     repo.git("fast-import", "--quiet", stdin=stream)
     commits = repo.git("rev-list", "--reverse", "line").split()
     with Repository.discover(repo.path) as opened:
-        trees = SuccessiveTrees(opened, commits[0])
+        trees, earlier = SuccessiveTrees(opened, commits[0]), []
         for parent, commit in zip([None, *commits], commits, strict=False):
             patched = trees.advance(commit, tree_changes(opened, parent, commit))
             if chance.random() < 0.6:
                 listed = Snapshot.of_commit(opened, commit)
                 assert list(patched.starting_with()) == list(listed.starting_with())
+            earlier.append(patched)
+        assert sum(one._listing.is_loaded for one in earlier) <= 2
+        for patched in earlier:
+            assert patched.paths() == Snapshot.of_commit(opened, patched.commit).paths()

@@ -71,7 +71,8 @@ def named_clues(survey: FileSurvey, known: set[str]) -> Iterator[Clue]:
 
 def update_flag(text: str) -> str | None:
     """The flag or variable with which a test rewrites its expected outputs."""
-    flag = _UPDATE_FLAG.search(text) if _WRITE.search(text) else None
+    writes = "write" in text.lower() and _WRITE.search(text)  # The pattern alone is slow.
+    flag = _UPDATE_FLAG.search(text) if writes else None
     return flag and (flag[1] or flag[2])
 
 

@@ -136,7 +136,7 @@ def read_start(location: str, limit: int) -> bytes | None:
     """A file's first `limit` bytes; None for a link, or a missing or unreadable file."""
     try:
         if stat.S_ISREG((status := os.lstat(location)).st_mode):
-            with open(location, "rb") as stream:
+            with open(location, "rb", buffering=0) as stream:
                 return stream.read(min(limit, status.st_size))
     except OSError:
         pass
