@@ -14,7 +14,6 @@ from golden_hooks.guard.log.past import Past
 from golden_hooks.guard.log.selection import find_selection, require_known_entry
 from golden_hooks.guard.log.walk import records
 from golden_hooks.report import log
-from golden_hooks.report.formats.json import VERSION, dumps
 
 EXAMPLE = """\
 golden-hooks log tests/__snapshots__
@@ -42,6 +41,8 @@ def run(args: argparse.Namespace) -> int:
         every = require_known_entry(past, selection, records(past, selection))
         found = log.without_secrets(islice(every, args.limit))
         if args.format == "json":
+            from golden_hooks.report.formats.json import VERSION, dumps
+
             changes = [log.document(record, patch=args.patch) for record in found]
             edges = [commit.oid for commit in past.shallow_edges]
             sys.stdout.write(dumps({"version": VERSION, "changes": changes, "shallow": edges}))

@@ -7,7 +7,6 @@ import tempfile
 
 from golden_hooks.git.command import nul_separated, run_git
 from golden_hooks.git.repository import OPENING_QUERY, Repository, git_environment, not_a_repository
-from golden_hooks.git.scratch import PRIVATE_INDEX, empty_index
 from golden_hooks.git.snapshot import Snapshot
 
 
@@ -41,6 +40,8 @@ def check_out_attributes(snapshot: Snapshot) -> None:
 
     Without them, line ends are not converted and LFS pointers are not resolved as in a clone.
     """
+    from golden_hooks.git.scratch import PRIVATE_INDEX, empty_index  # A push needs none of it.
+
     repo = empty_index(snapshot.repo)
     repo.run(*PRIVATE_INDEX, "read-tree", str(snapshot.commit))
     paths = nul_separated(snapshot.matching("**/.gitattributes"))

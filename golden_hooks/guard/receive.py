@@ -11,7 +11,6 @@ from typing import NamedTuple
 from golden_hooks.common.errors import GitError, UsageError
 from golden_hooks.common.text import shell_word
 from golden_hooks.config import snapshot_config
-from golden_hooks.git.branches.base import left_last
 from golden_hooks.git.branches.main_lines import is_listed
 from golden_hooks.git.change import Change, commit_change, replacing_change
 from golden_hooks.git.refs import HEADS
@@ -66,6 +65,8 @@ class ServedLines:
         repo = self._repo
         if old is not None:
             return replacing_change(repo, old, new)
+        from golden_hooks.git.branches.base import left_last  # Few pushes create a main line.
+
         lines = [branch for branch in repo.branches.listed if self._is_line(branch.ref)]
         if found := left_last(repo, lines, new):
             line, fork = found

@@ -12,10 +12,8 @@ from golden_hooks.guard.log.model import CommittedApproval, LogRecord, Selection
 from golden_hooks.guard.model import Address
 from golden_hooks.guard.wording import delta_of
 from golden_hooks.report.digest.approvals import approval_remarks, basis_of
-from golden_hooks.report.formats.text_entries import diff_lines
 from golden_hooks.report.redaction import cleaned_part
 from golden_hooks.report.styled import Line
-from golden_hooks.report.views.table import view_of
 from golden_hooks.secrets.redaction import Redactor
 
 _INDENT = ("    ", "")
@@ -112,6 +110,10 @@ def _remarks(record: LogRecord, committed: CommittedApproval) -> Iterator[tuple[
 
 
 def _patch(record: LogRecord, change: ValueChange) -> Iterator[Line]:
+    # Imported late, because only `--patch` needs them.
+    from golden_hooks.report.formats.text_entries import diff_lines
+    from golden_hooks.report.views.table import view_of
+
     if delta := _delta(change):
         address = change.addresses[-1]
         if record.changes[1:]:
