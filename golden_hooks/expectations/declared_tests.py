@@ -25,6 +25,8 @@ ANY = ""
 
 _QUOTED = rb'"(?:[^"\\\n]|\\.)*+"' + rb"|'(?:[^'\\\n]|\\.)*+'"
 _STRING = _QUOTED + rb"|`[^`]*+`"
+_VERBATIM = rb'@\$?"(?:[^"]|"")*+"?'
+"""A string of C# that may span lines."""
 _SLASH_COMMENT = rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _TOKENS = {
     "python": rb'(#[^\n]*+)|"""(?s:.*?)(?:"""|\Z)|' + rb"'''(?s:.*?)(?:'''|\Z)|" + _QUOTED,
@@ -32,7 +34,7 @@ _TOKENS = {
     % _SLASH_COMMENT,
     "javascript": rb"(%s)|`(?:[^`\\]|\\(?s:.))*+`?|%s" % (_SLASH_COMMENT, _QUOTED),
     "go": rb"(%s)|`[^`]*+`?|%s" % (_SLASH_COMMENT, _QUOTED),
-    None: rb'(%s)|"""(?s:.*?)(?:"""|\Z)|%s' % (_SLASH_COMMENT, _QUOTED),
+    None: rb'(%s)|"""(?s:.*?)(?:"""|\Z)|%s|%s' % (_SLASH_COMMENT, _VERBATIM, _QUOTED),
 }
 """For each language, its comments (the first group) and its strings."""
 _FILE_SUFFIX = r"\.[a-z]\w*\W$"

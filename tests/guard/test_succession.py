@@ -86,6 +86,7 @@ VERIFY = {
     "t/CartTests.cs": csharp("CartTests", ("Fact", "Total")),
     "t/CartTests.Total.verified.txt": "119",
 }
+VERBATIM = 'const string Paths = @"a ""b""\nsrc/*.cs";\n'
 APPROVALS = {
     "test/CartTest.java": java(("@Test", "total")),
     "test/CartTest.total.approved.txt": "119",
@@ -119,6 +120,13 @@ CASES = {
         {
             "test_a.py": python("test_t", '@pytest.mark.parametrize("x", [1], ids=name_of)\n'),
             AMBR: ambr(("test_t[1]", 119), ("test_t[one]", VALUE)),
+        },
+    ),
+    "verify: retitled below a verbatim string": (
+        {**VERIFY, "t/CartTests.cs": VERBATIM + csharp("CartTests", ("Fact", "Total"))},
+        {
+            "t/CartTests.cs": VERBATIM + csharp("CartTests", ("Fact", "Sum")),
+            "t/CartTests.Sum.verified.txt": VALUE,
         },
     ),
     "jest: only the case": (JEST, {"a.test.js": it("Total"), **beside("Total 1")}),
