@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from golden_hooks.git.rawdiff import PathChanges
@@ -31,6 +32,22 @@ class Trees:
     def has_folder(self, commit: str, path: str) -> bool:
         found = self._find(commit, path)
         return found is not None and found[0] == _FOLDER
+
+    def starting_with(self, commit: str, prefix: str) -> Iterator[tuple[str, Entry]]:
+        """The files whose paths start with `prefix`, in the order of `git ls-tree -r`."""
+        folder, slash, start = prefix.rpartition("/")
+        found = self._find(commit, folder) if slash else (_FOLDER, self._root(commit))
+        if found and found[0] == _FOLDER:
+            yield from self._files(found[1], folder + slash, os.fsencode(start))
+
+    def _files(self, tree: str, folder: str, start: bytes = b"") -> Iterator[tuple[str, Entry]]:
+        for name, (mode, oid) in self._children(tree).items():
+            if name.startswith(start):
+                path = folder + os.fsdecode(name)
+                if mode == _FOLDER:
+                    yield from self._files(oid.hex(), f"{path}/")
+                else:
+                    yield path, Entry(mode.decode(), oid.hex())
 
     def _find(self, commit: str, path: str) -> tuple[bytes, str] | None:
         mode, oid = _FOLDER, self._root(commit)
@@ -78,3 +95,8 @@ class _TreeListing(Listing):
 
     def entry(self, path: str) -> Entry | None:
         return self._trees.entry(self._commit, path)
+
+    def starting_with(self, prefix: str) -> Iterator[tuple[str, Entry]]:
+        if self.is_loaded or not prefix:
+            return super().starting_with(prefix)
+        return self._trees.starting_with(self._commit, prefix)

@@ -12,7 +12,7 @@ from golden_hooks.expectations.inline import patterns
 from golden_hooks.git.rawdiff import tree_changes
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
-from golden_hooks.git.trees import SuccessiveTrees
+from golden_hooks.git.trees import SuccessiveTrees, Trees
 from golden_hooks.options import Options
 from tests.support import Repo
 
@@ -164,6 +164,9 @@ def test_a_patched_listing_is_the_one_that_git_gives(repo):
             if chance.random() < 0.6:
                 listed = Snapshot.of_commit(opened, commit)
                 assert list(patched.starting_with()) == list(listed.starting_with())
+                walked = Trees(opened).snapshot(commit)
+                for prefix in ("a", "a/", "a/b", "a.", "b\t", "é/", "z/z", "z/z/z/", "/a", "a//"):
+                    assert list(walked.starting_with(prefix)) == list(listed.starting_with(prefix))
             earlier.append(patched)
         assert sum(one._listing.is_loaded for one in earlier) <= 2
         for patched in earlier:

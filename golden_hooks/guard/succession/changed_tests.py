@@ -15,7 +15,7 @@ from golden_hooks.expectations.ownership import Fate, Owner, StoredName, Suite, 
 from golden_hooks.git.change import Change
 from golden_hooks.guard.model import Address
 from golden_hooks.guard.scope import Guard
-from golden_hooks.guard.succession.sites import AFTER, BEFORE, Site, Sites, as_key
+from golden_hooks.guard.succession.sites import AFTER, BEFORE, Site, as_key, sites_of
 
 _EntriesOf = Callable[[str], list[Expectation] | None]
 
@@ -37,7 +37,7 @@ class Reading(NamedTuple):
 class ChangedTests:
     def __init__(self, change: Change, guard: Guard) -> None:
         self._change = change
-        self.sites = Sites(change, guard)
+        self.sites = sites_of(change, guard)
         self.source = cache(self._parse)
         """One version of a source file; None if there is none, or it cannot be parsed."""
         self.suite = cache(self._suite)

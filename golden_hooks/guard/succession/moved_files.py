@@ -14,6 +14,7 @@ from functools import cache, cached_property
 
 from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
+from golden_hooks.git.snapshot import Entry
 from golden_hooks.guard.model import Address
 from golden_hooks.guard.pairing import most_alike, sample_of_code
 from golden_hooks.guard.scope import Guard, is_foreign
@@ -64,17 +65,13 @@ class MovedFiles:
         """For each name that holds a renamed input's name, the same with the input's old one."""
         if not self._vanished:
             return {}
-        earlier, folders = defaultdict(set), {}
-        for old, new in self.renamed(self._inputs):
-            if _names_of(old)[0] in self._vanished:
-                folders[posixpath.dirname(new), _names_of(new)[0]] = old
-            for was, now in zip(_names_of(old), _names_of(new), strict=True):
-                if was != now and was in self._vanished:
-                    earlier[now].add(was)
+        earlier, folders = self._renames
         found = {}
         for name in names:
             found[name] = [
-                _replaced(name, part, was) for part in _parts(name) for was in sorted(earlier[part])
+                _replaced(name, part, was)
+                for part in _parts(name)
+                for was in sorted(earlier.get(part, ()))
             ]
             # A snapshot beside its input moves with that.
             folder, file = posixpath.split(name.path)
@@ -90,11 +87,17 @@ class MovedFiles:
         Both are there, and the new name's was left behind when an earlier input went.
         """
         change = self._change
-        inputs = self.added_inputs.values() if self._vanished else ()
+        if not (self._vanished and any(self._renames)):
+            return {}
+        inputs = self.added_inputs.values()
         added = (path for paths in inputs for path in paths if not self._had_namesake(path))
         names = sorted({_names_of(path)[0] for path in added} - {""})
         fragments = names if len(names) <= _MOST_SEARCHES else [""]
-        listed = (item for part in fragments for item in change.after.containing(part))
+        listed = (
+            (path, entry)
+            for path, entry in self._named_after_renames()
+            if any(part in path for part in fragments)
+        )
         files = [Address(p) for p in self._guard.covered_among(listed) if p not in change.paths]
         return {
             name: old
@@ -102,6 +105,14 @@ class MovedFiles:
             for old in earlier
             if old.path not in change.paths and change.after.entry(old.path)
         }
+
+    def _named_after_renames(self) -> Iterator[tuple[str, Entry]]:
+        """The files to which `renamed_inputs` may give an earlier name, and some others."""
+        after, (earlier, folders) = self._change.after, self._renames
+        for part in sorted(earlier) if len(earlier) <= _MOST_SEARCHES else [""]:
+            yield from after.containing(part)
+        for folder, stem in folders:
+            yield from after.starting_with(posixpath.join(folder, stem))
 
     def _had_namesake(self, path: str) -> bool:
         prefix = posixpath.join(posixpath.dirname(path), f"{_names_of(path)[0]}.")
@@ -129,6 +140,18 @@ class MovedFiles:
             for name in _names_of(path) if self._change.paths[path].old is None else ():
                 found[name].append(path)
         return dict(found)
+
+    @cached_property
+    def _renames(self) -> tuple[dict[str, set[str]], dict[tuple[str, str], str]]:
+        """The vanished names that each new one replaces, and old paths by new folder and stem."""
+        earlier, folders = defaultdict(set), {}
+        for old, new in self.renamed(self._inputs):
+            if _names_of(old)[0] in self._vanished:
+                folders[posixpath.dirname(new), _names_of(new)[0]] = old
+            for was, now in zip(_names_of(old), _names_of(new), strict=True):
+                if was != now and was in self._vanished:
+                    earlier[now].add(was)
+        return dict(earlier), folders
 
     @cached_property
     def _inputs(self) -> list[str]:

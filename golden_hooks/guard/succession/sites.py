@@ -168,6 +168,10 @@ class Sites:
         }
 
 
+sites_of = lru_cache(maxsize=2)(Sites)
+"""Cached, because the judge and the search for warnings list the same places."""
+
+
 def each_once(lists: Iterable[list[str]]) -> list[str]:
     """The files of these lists. Many sources share one list, which is then read once."""
     distinct = {id(files): files for files in lists}

@@ -18,7 +18,7 @@ from golden_hooks.git.change import Change
 from golden_hooks.git.objects import OversizedBlobError
 from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.guard.scope import Guard
-from golden_hooks.guard.succession.sites import AFTER, BEFORE, Sites, each_once
+from golden_hooks.guard.succession.sites import AFTER, BEFORE, Sites, each_once, sites_of
 
 if TYPE_CHECKING:
     from golden_hooks.expectations.declared_tests import DeclaredTest, SourceFile
@@ -45,7 +45,7 @@ def unchecked_snapshots(
     change: Change, guard: Guard, store: ValueStore, succeeded: Collection[Address]
 ) -> Iterator[Finding]:
     """One warning for each test. An expectation with a successor is the judge's to report."""
-    sites = Sites(change, guard)
+    sites = sites_of(change, guard)
     sources = list(filter(guard.reaches_afterwards, sites.earlier_sources))
     inline = _inline(change, store, sources, succeeded)
     return findings([*inline, *_stored(change, guard, sites, succeeded)])
@@ -56,7 +56,7 @@ def abandons_snapshots(change: Change, guard: Guard) -> bool:
     """Whether a test stops reading a stored snapshot. It may then read another in its place."""
     if _renames_an_input_back(change, guard):
         return True
-    files = _files_of_edited_tests(change, Sites(change, guard))
+    files = _files_of_edited_tests(change, sites_of(change, guard))
     if not files:
         return False
     # Imported late, because most commits stop no test.
