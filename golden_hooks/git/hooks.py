@@ -15,7 +15,7 @@ def hook_script(repo: Repository, stage: str) -> str:
 
 def default_hook_script(repo: Repository, stage: str) -> str:
     """The script that git runs while `core.hooksPath` is not set."""
-    return repo.absolute(os.path.join(repo.text("rev-parse", "--git-common-dir"), "hooks", stage))
+    return os.path.normpath(os.path.join(repo.common_dir, "hooks", stage))
 
 
 def configured_commands(repo: Repository, stage: str) -> list[str]:

@@ -47,9 +47,8 @@ class LfsStore:
     """Reads the content of LFS pointers from the clone. Nothing is ever downloaded."""
 
     def __init__(self, repo: Repository) -> None:
-        common = os.path.join(repo.top, repo.text("rev-parse", "--git-common-dir"))
         storage = repo.text("config", "--default", "lfs", "--get", "lfs.storage")
-        self._folder = os.path.join(common, storage, "objects")
+        self._folder = os.path.join(repo.common_dir, storage, "objects")
 
     def read(self, pointer: Pointer) -> bytes | None:
         """The content of a pointer; None if the clone lacks it, or has a damaged copy."""

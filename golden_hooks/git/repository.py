@@ -91,6 +91,16 @@ class Repository(Git):
         return not self.attempt("config", "--get-regexp", keys).returncode
 
     @cached_property
+    def common_dir(self) -> str:
+        """The git directory that all linked worktrees share."""
+        return self.absolute(self.text("rev-parse", "--git-common-dir"))
+
+    @cached_property
+    def skipped_paths(self) -> list[str]:
+        """The tracked files that are marked skip-worktree, as a sparse checkout marks them."""
+        return [line[2:] for line in self.paths("ls-files", "-z", "-t") if line[0] == "S"]
+
+    @cached_property
     def branches(self) -> Branches:
         from golden_hooks.git.refs import list_branches  # An idle hook does not need it.
 

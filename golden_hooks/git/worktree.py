@@ -1,6 +1,7 @@
 """Ask git about the work tree: which files are tracked, ignored, converted or not checked out."""
 
 import os
+import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -92,10 +93,10 @@ def converted_paths(repo: Repository, folder: str) -> list[str]:
     return [path for ends, _, path in described if ends.split()[:2] == ["i/lf", "w/crlf"]]
 
 
-def left_out(repo: Repository, *paths: str) -> list[str]:
-    """The tracked files at or under these paths that a sparse checkout leaves off the disk."""
-    listed = repo.paths("--literal-pathspecs", "ls-files", "-z", "-t", "--", *paths)
-    skipped = (line[2:] for line in listed if line[0] == "S")
+def left_out(repo: Repository, place: str) -> list[str]:
+    """The tracked files at or under this path that a sparse checkout leaves off the disk."""
+    prefix = f"{posixpath.normpath(place)}/".removeprefix("./")
+    skipped = (path for path in repo.skipped_paths if f"{path}/".startswith(prefix))
     return [path for path in skipped if not os.path.lexists(repo.absolute(path))]
 
 

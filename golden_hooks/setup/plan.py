@@ -140,9 +140,7 @@ class SetupPlan:
     def may_write(self, path: str) -> bool:
         """Whether the path, after following links, is in the work tree or the git directory."""
         location = self.repo.absolute(path)
-        return is_inside(location, self.repo.top) or is_inside(
-            location, self.repo.absolute(self.repo.text("rev-parse", "--git-common-dir"))
-        )
+        return is_inside(location, self.repo.top) or is_inside(location, self.repo.common_dir)
 
     def _record(self, path: str, data: bytes | None, summary: str, executable: bool) -> None:
         if read_left_out(self.repo, path) is not None:
