@@ -25,7 +25,7 @@ demo: $(RUNNABLE)
 test: export PYTHONDONTWRITEBYTECODE =
 test: export PYTEST_XDIST_AUTO_NUM_WORKERS ?= $(shell echo $$(($$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)))
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 histories: $(READY)
 	$(BIN)/python -m tests.histories --seeds 0:2000 --jobs 2 $(ARGS)

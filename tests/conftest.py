@@ -12,6 +12,8 @@ from golden_hooks.common.environment import AGENT_VARIABLES
 from tests import warm_start
 from tests.support import SCRIPTS, Folder, Repo
 
+pytest_plugins = ["tests.scheduling"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -52,10 +54,13 @@ def pytest_configure():
         os.environ["TMPDIR"] = tempfile.tempdir = MEMORY
 
 
-def pytest_collection_finish():
-    # What was imported and collected stays, so the collector need not walk it again and again.
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported and collected stays, so the garbage collector need not walk it."""
     gc.set_threshold(50_000)
+    collected = yield
+    gc.freeze()
+    return collected
 
 
 def pytest_terminal_summary(terminalreporter):

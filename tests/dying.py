@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 
 import pytest
 
@@ -16,39 +17,52 @@ _WRITING = os.O_WRONLY | os.O_RDWR
 _CHANGES = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "ctypes.")
 
 
-def survives(step, work):
-    """Run `work` in a child that dies, with no clean-up, before its `step`th call with effects."""
+def _in_a_child(work, before_step):
+    """Run `work`, and call `before_step` before each call with effects. Returns the exit code."""
     if (pid := os.fork()) == 0:
-        calls = itertools.count()
 
-        def die(event, args):
+        def watch(event, args):
             acts = event.startswith(_CHANGES) or (event == "open" and args[2] & _WRITING)
-            acts = acts or (event == "subprocess.Popen" and "update-index" in args[1])
-            if acts and next(calls) == step:
-                os._exit(9)
+            if acts or (event == "subprocess.Popen" and "update-index" in args[1]):
+                before_step()
 
-        sys.addaudithook(die)
+        sys.addaudithook(watch)
         try:
             work()
             os._exit(0)
         finally:
             os._exit(1)
-    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def survives(step, work):
+    """Run `work` in a child that dies, with no clean-up, before its `step`th call with effects."""
+    calls = itertools.count()
+    code = _in_a_child(work, lambda: next(calls) == step and os._exit(9))
     assert code in (0, 9)
     return code == 0
 
 
 def killed_at_each_step(original, command, tmp_path, monkeypatch):
-    """Copies of a project in which a command died ever later. In the last one it finished."""
+    """Copies of a project in which a command died ever later. In the last one it finished.
+
+    A kill leaves the disk as it stands. So the command runs once, and is halted before each step
+    while the project is copied.
+    """
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(os, "fsync", lambda _: None)
-    for step in itertools.count():
-        project = type(original)(shutil.copytree(original.path, tmp_path / str(step)))
-        monkeypatch.chdir(project.path)
-        finished = survives(step, lambda: main(command))
-        yield project
-        if finished:
-            return
+    project, copies = shutil.copytree(original.path, tmp_path / "running"), tmp_path / "copies"
+    copies.mkdir()
+    monkeypatch.chdir(project)
+    halt = threading.Lock()
+
+    def copy():
+        with halt:
+            words = ("cp", "-a", project, copies / str(len(os.listdir(copies))))
+            assert os.waitpid(os.posix_spawnp("cp", words, os.environ), 0)[1] == 0
+
+    assert _in_a_child(lambda: main(command), copy) == 0
+    copy()
+    return [type(original)(copies / name) for name in sorted(os.listdir(copies), key=int)]
 
 
 def on_a_small_disk(folder, work, *args):

@@ -161,6 +161,13 @@ class Repo(Folder):
             self.write(name, content)
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message", message)
+        return self._head()
+
+    def _head(self):
+        """After a commit it is usually in a plain file, which saves a process."""
+        with contextlib.suppress(OSError):
+            head = self.read(".git/HEAD").strip()
+            return self.read(f".git/{head[5:]}").strip() if head.startswith("ref: ") else head
         return self.git("rev-parse", "HEAD")
 
     def clone(self, path, *flags):

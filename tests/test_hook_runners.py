@@ -10,8 +10,6 @@ from golden_hooks.common.environment import PLACEHOLDER_REASON
 from tests.guard.project import CONFIG, GUARD, Project
 from tests.support import PROJECT, SCRIPTS, Folder, Repo, path_without_golden_hooks
 
-# One worker takes them all, so that each runner builds its environment once.
-pytestmark = pytest.mark.xdist_group("hook-runners")
 REPORT = "import sys\nprint('total', open('vat.txt').read().strip())\nprint(sys.prefix)\n"
 
 
@@ -57,6 +55,7 @@ def use(runner, source, users_python, caches, monkeypatch):
         (caches / "bin/uv").symlink_to(SCRIPTS / "uv")
     monkeypatch.setenv("PATH", os.environ["PATH"] + os.pathsep + str(caches / "bin"))
     monkeypatch.setenv("UV_NATIVE_TLS", "1")
+    monkeypatch.setenv("PIP_COMPILE", "0")  # Most of what pip installs is never imported.
 
     def install(repo, *hook_ids, stages=("pre-commit",), **settings):
         entry = {"repo": str(source.path), "rev": source.git("rev-parse", "HEAD")}

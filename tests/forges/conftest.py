@@ -9,14 +9,6 @@ from tests.programs import missing, program
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-gpu")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """One worker runs all the tests that need Gitea, so that it is started once."""
-    for item in items:
-        if "gitea" in getattr(item, "fixturenames", ()):
-            item.add_marker(pytest.mark.xdist_group("gitea"))
-
-
 @pytest.fixture(scope="session")
 def gitea(sealed_environment):
     with running_gitea() as gitea:

@@ -35,6 +35,12 @@ CRATE = {"Cargo.toml": _CARGO, ".cargo/config.toml": _SOURCES}
 """The files of a Rust library `a` that uses insta, and builds with no registry."""
 
 
+def remove_bytecode(project):
+    """Python would take an edit of the same length, within a second, for no edit."""
+    for folder in list(project.path.rglob("__pycache__")):
+        shutil.rmtree(folder)
+
+
 def needs(*paths, program=sys.executable):
     if not shutil.which(program):
         return pytest.mark.skip(reason=missing(program))

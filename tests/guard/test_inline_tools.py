@@ -7,7 +7,7 @@ import pytest
 from golden_hooks.expectations.inline.table import inline_expectations
 from golden_hooks.expectations.table import stored_expectations
 from tests.guard.project import CONFIG, Project
-from tests.guard.snapshot_tools import CRATE, IGNORED, TOOLS, UNSET, needs
+from tests.guard.snapshot_tools import CRATE, IGNORED, TOOLS, UNSET, needs, remove_bytecode
 
 PYTHON = {"PYTHONPATH": TOOLS / "python", **UNSET}
 
@@ -91,8 +91,8 @@ def test_inline_snapshot_expecttest_and_black(project):
     path = "test_a.py"
 
     def run(*command, **env):
-        # Python would take an edit of the same length, within a second, for no edit.
-        project.run(sys.executable, "-B", "-m", *command, path, env=PYTHON | env, code=None)
+        remove_bytecode(project)
+        project.run(sys.executable, "-m", *command, path, env=PYTHON | env, code=None)
 
     def update():
         # One at a time: each rewrites the file from what it read.
@@ -130,7 +130,8 @@ def test_argument():
 def test_inline_snapshot_replaces_a_variable_and_rewrites_a_helpers_argument(project):
     def update():
         command = ("pytest", "--inline-snapshot=create,fix", "test_a.py")
-        project.run(sys.executable, "-B", "-m", *command, env=PYTHON, code=None)
+        remove_bytecode(project)
+        project.run(sys.executable, "-m", *command, env=PYTHON, code=None)
 
     project.commit("tests", {"test_a.py": PYTEST_VARIABLES})
     update()

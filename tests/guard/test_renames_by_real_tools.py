@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.guard.project import Project
-from tests.guard.snapshot_tools import CRATE, IGNORED, TOOLS, UNSET, needs
+from tests.guard.snapshot_tools import CRATE, IGNORED, TOOLS, UNSET, needs, remove_bytecode
 from tests.histories import product
 
 
@@ -67,8 +67,7 @@ PLAYWRIGHT = Tool(
     (("NODE_PATH", NODE),),
 )
 
-# Without -B, Python would take an edit of the same length, within a second, for no edit.
-PYTEST = (sys.executable, "-B", "-m", "pytest")
+PYTEST = (sys.executable, "-m", "pytest")
 PYTEST_ENV = (
     ("PYTHONPATH", TOOLS / "pytest-files"),
     ("PYTEST_DISABLE_PLUGIN_AUTOLOAD", 1),
@@ -180,7 +179,7 @@ GO = Tool(
 
 
 def _case(name, tool, installed):
-    return pytest.param(tool, id=name, marks=(installed, pytest.mark.xdist_group(f"real-{name}")))
+    return pytest.param(tool, id=name, marks=installed)
 
 
 @pytest.fixture(
@@ -219,6 +218,7 @@ def project(recorded):
 
 
 def update(project, tool):
+    remove_bytecode(project)
     project.run(*tool.update, env=UNSET | dict(tool.env), code=tool.exit_code)
     project.git("add", "--all")
 

@@ -7,7 +7,7 @@ from tests.programs import missing
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-gpu")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     reason = missing("playwright")
     playwright = pytest.importorskip("playwright.sync_api", reason=reason)
@@ -19,7 +19,8 @@ def browser():
 
 @pytest.fixture(scope="module")
 def shared_tab(browser):
-    return browser.new_context().new_page()
+    with browser.new_context() as context:
+        yield context.new_page()
 
 
 @pytest.fixture

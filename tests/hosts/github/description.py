@@ -3,10 +3,9 @@
 A request must be complete. An answer or an event may leave fields out, but may invent none.
 """
 
-import json
-import re
 from functools import cache
 
+import orjson
 from jsonschema import Draft4Validator, ValidationError, validators
 
 from tests.support import PROJECT
@@ -16,7 +15,7 @@ FILE = PROJECT / ".tools/schemas/github-api.json"
 
 @cache
 def _description():
-    return json.loads(FILE.read_bytes())
+    return orjson.loads(FILE.read_bytes())
 
 
 def _nullable_type(validator, types, value, schema):
@@ -53,10 +52,17 @@ def _json_schema(message):
     return message["content"]["application/json"]["schema"]
 
 
+def _fits(template, parts):
+    return len(template) == len(parts) and all(
+        part == wanted or (part and wanted.startswith("{"))
+        for wanted, part in zip(template, parts, strict=True)
+    )
+
+
 def faults_of_call(method, path, sent, status, answer):
     """How a successful call departs from the description."""
     for template, operations in _description()["paths"].items():
-        if re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), path) and method.lower() in operations:
+        if method.lower() in operations and _fits(template.split("/"), path.split("/")):
             operation = operations[method.lower()]
             break
     else:
