@@ -11,24 +11,15 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
 from typing import NamedTuple
 
 from golden_hooks.common import layout
-from golden_hooks.expectations import (
-    api_reports,
-    baseline_meta,
-    go_snaps,
-    helm_unittest,
-    insta,
-    jest,
-    nf_test,
-    selfie,
-    syrupy,
-    testthat,
-)
+from golden_hooks.expectations import insta, selfie
 from golden_hooks.expectations.model import Expectation, UnreadableFile, reading
 
 Sources = Callable[[str, bytes], tuple[str, ...]]
+_Reader = Callable[[str, bytes], list[Expectation]]
 
 
 class _Format(NamedTuple):
@@ -36,7 +27,8 @@ class _Format(NamedTuple):
     """The path, given a leading `/`, ends in one of these."""
     opening: bytes
     """A regular expression for the first bytes of the file."""
-    read: Callable[[str, bytes], list[Expectation]]
+    reader: str
+    """`module.function` in this package. It is imported when a file needs it."""
     sources: Sources = lambda path, data: ()
     place: str | None = None
     """A regular expression that the path must hold too."""
@@ -73,33 +65,35 @@ _FORMATS = (
     _Format(
         (".snap", ".snapshot"),
         _JEST,
-        jest.read,
+        "jest.read",
         _beside("{}"),
         signature=_BOM + rb"// (?:Jest|Vitest|Bun) Snapshot v1",
     ),
-    _Format((".snap",), _DENO, jest.read_deno, _beside("{}"), signature=_DENO),
+    _Format((".snap",), _DENO, "jest.read_deno", _beside("{}"), signature=_DENO),
     _Format(
-        (".nf.test.snap",), _NF_TEST, nf_test.read, signature=_NF_TEST + rb'(?s:.*?)"nf-test": '
+        (".nf.test.snap",), _NF_TEST, "nf_test.read", signature=_NF_TEST + rb'(?s:.*?)"nf-test": '
     ),
-    _Format((".snap",), _HELM, helm_unittest.read, place=r"/__snapshot__/[^/]+\Z"),
-    _Format((".ss",), selfie.OPENING, selfie.read),
-    _Format((".snap",), _INSTA, insta.read, insta.sources),
-    _Format((".snap",), rb"[\r\n]*+\[[^\n]+? - [0-9]", go_snaps.read, _beside("{}.go")),
-    _Format((".ambr",), _SYRUPY + rb"|# name: ", syrupy.read, _beside("{}.py"), signature=_SYRUPY),
-    _Format((".md",), rb"# ", testthat.read, _R_TESTS, r"/_snaps/[^/]+\.md\Z"),
+    _Format((".snap",), _HELM, "helm_unittest.read", place=r"/__snapshot__/[^/]+\Z"),
+    _Format((".ss",), selfie.OPENING, "selfie.read"),
+    _Format((".snap",), _INSTA, "insta.read", insta.sources),
+    _Format((".snap",), rb"[\r\n]*+\[[^\n]+? - [0-9]", "go_snaps.read", _beside("{}.go")),
+    _Format(
+        (".ambr",), _SYRUPY + rb"|# name: ", "syrupy.read", _beside("{}.py"), signature=_SYRUPY
+    ),
+    _Format((".md",), rb"# ", "testthat.read", _R_TESTS, r"/_snaps/[^/]+\.md\Z"),
     # A folder in `_snaps/` holds either a variant, or whole files that a test wrote.
-    _Format((".md",), _R_VARIANT, testthat.read, _R_TESTS, r"/_snaps/[^/]+/[^/]+\.md\Z"),
-    _Format((".api.md",), _BOM + rb"## (?:\w+ )?API Report File for ", api_reports.read_nested),
-    _Format((".klib.api",), rb"// Klib ABI Dump|\Z", api_reports.read_nested),
-    _Format((".api",), rb"(?:public|protected) [a-z ]*class |\Z", api_reports.read_nested),
-    _Format(("/PublicAPI.Shipped.txt", "/PublicAPI.Unshipped.txt"), b"", api_reports.read_flat),
+    _Format((".md",), _R_VARIANT, "testthat.read", _R_TESTS, r"/_snaps/[^/]+/[^/]+\.md\Z"),
+    _Format((".api.md",), _BOM + rb"## (?:\w+ )?API Report File for ", "api_reports.read_nested"),
+    _Format((".klib.api",), rb"// Klib ABI Dump|\Z", "api_reports.read_nested"),
+    _Format((".api",), rb"(?:public|protected) [a-z ]*class |\Z", "api_reports.read_nested"),
+    _Format(("/PublicAPI.Shipped.txt", "/PublicAPI.Unshipped.txt"), b"", "api_reports.read_flat"),
 )
 # Tools compare a file of such a name byte for byte, even if it holds another tool's snapshots.
 _RAW_OUTPUT = (
     r"(?i)golden|expected|approved|verified|baseline|testdata/|fixture|__file_snapshots__"
     r"|\.(?:std)?(?:out|err)\b|\.(?:txt|raw)\Z"
 )
-_META = _Format((), b"", baseline_meta.read)
+_META = _Format((), b"", "baseline_meta.read")
 
 
 @reading()
@@ -109,7 +103,11 @@ def stored_expectations(path: str, data: bytes) -> list[Expectation] | None:
     Raises UnreadableFile if the format has a reader, but the file is not well-formed.
     """
     found = _format(path, data)
-    return found.read(path, data) if found else None
+    if found is None:
+        return None
+    module, _, function = found.reader.partition(".")
+    read: _Reader = getattr(import_module(f"{__package__}.{module}"), function)
+    return read(path, data)
 
 
 def test_sources(path: str, data: bytes) -> tuple[str, ...]:

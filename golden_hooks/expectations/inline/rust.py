@@ -160,13 +160,16 @@ def _scope(data: bytes, node: Node) -> Scope:
     parent = node.parent
     before = neighbour(parent, node, -1)
     while before and before.type == "attribute_item":
-        attributes.append(normalized(before, partial(_string, data)))
+        attributes.append(before)
         before = neighbour(parent, before, -1)
+    if len(attributes) == 1 and attributes[0].text == b"#[test]":  # As most tests have.
+        return Scope(title, is_test=node.type == "function_item")
+    words = [normalized(attribute, partial(_string, data)) for attribute in attributes]
     # Any other attribute may be a macro that makes tests, under names of its own.
-    macros = [attribute for attribute in attributes if not re.match(_INERT, attribute)]
+    macros = [attribute for attribute in words if not re.match(_INERT, attribute)]
     return Scope(
         title,
         is_test=node.type == "function_item" and bool(macros),
-        skipped=any(re.match(_STOPS, attribute) for attribute in attributes),
+        skipped=any(re.match(_STOPS, attribute) for attribute in words),
         computed=not all(re.match(rb"# \[ (?:\w+ :: )*test ", attribute) for attribute in macros),
     )
