@@ -28,6 +28,12 @@ def program(name):
     return shutil.which(name) or shutil.which(name, path=SCRIPTS) or pytest.skip(missing(name))
 
 
+def chromium():
+    """Chromium's headless shell if it is there: it opens a page in a third of the time."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(missing("chromium"))
+
+
 def needs(*names):
     absent = next((name for name in names if not shutil.which(name)), "")
     return pytest.mark.skipif(bool(absent), reason=missing(absent))

@@ -4,7 +4,7 @@ import pytest
 
 from tests.forges.gitea import PASSWORD, URL, running_gitea
 from tests.forges.hosted import Hosted
-from tests.programs import missing, program
+from tests.programs import chromium, missing
 
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-gpu")
 
@@ -25,9 +25,8 @@ def hosted(gitea):
 def signed_in(gitea, tmp_path):
     """`signed_in(user)` is a Playwright page of a Chromium that runs beside Gitea."""
     playwright = pytest.importorskip("playwright.sync_api", reason=missing("playwright"))
-    chromium = program("chromium")
     launcher = tmp_path / "chromium"
-    launcher.write_text(f'#!/bin/sh\nexec {shlex.join((*gitea.inside, chromium))} "$@"\n')
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.join((*gitea.inside, chromium()))} "$@"\n')
     launcher.chmod(0o755)
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=launcher, args=QUIET)

@@ -23,9 +23,15 @@ from tests.gate.project import (
     shop,
     statuses,
 )
+from tests.programs import chromium
 
 pytestmark = [needs_playwright, needs_chromium]
 SEEN = 'expect(page.get_by_role("heading").first).to_be_visible()'
+
+
+@pytest.fixture(autouse=True)
+def quickest_browser(monkeypatch):
+    monkeypatch.setenv("GOLDEN_HOOKS_CHROMIUM", chromium())
 
 
 def journey(repo, body):
@@ -34,9 +40,10 @@ def journey(repo, body):
     return repo
 
 
-def test_the_shop_passes_and_leaves_its_evidence(repo):
+def test_the_shop_passes_and_leaves_its_evidence(repo, monkeypatch):
     from PIL import Image
 
+    monkeypatch.delenv("GOLDEN_HOOKS_CHROMIUM")
     secret, written = "k3Jx9Qm2Vb7Lw4Zt", "ghp_" + "k3Jx9Qm2" * 4 + "Vb7L"
     login = 'page.goto("/?a=" + __import__("os").environ["SHOP_TOKEN"])'
     shop(repo).write(JOURNEY, repo.read(JOURNEY).replace('page.goto("/")', f"{login}  # {written}"))

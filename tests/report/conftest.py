@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 
-from tests.programs import missing
+from tests.programs import chromium, missing
 
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-gpu")
 
@@ -11,10 +9,9 @@ QUIET = ("--disable-background-networking", "--disable-component-update", "--dis
 def browser():
     reason = missing("playwright")
     playwright = pytest.importorskip("playwright.sync_api", reason=reason)
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    chromium = next(found, None) or pytest.skip(missing("chromium"))
+    executable = chromium()
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+        yield driver.chromium.launch(executable_path=executable, args=QUIET)
 
 
 @pytest.fixture(scope="module")
