@@ -91,6 +91,9 @@ def test_the_reader_keeps_their_place_and_the_list_follows(show):
     assert_at(page, 12)
     page.reload()
     assert_at(page, 12)
+    page.goto("about:blank")
+    page.go_back()
+    assert_at(page, 12)
 
 
 @pytest.mark.parametrize("has_scripts", [True, False])

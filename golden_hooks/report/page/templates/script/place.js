@@ -78,10 +78,13 @@ const PLACE = `golden-hooks place ${location.pathname}`;
 const nameOf = card => card.dataset.id ?? card.id;
 addEventListener("pagehide", () => withStorage(() => {
   sessionStorage.setItem(PLACE, JSON.stringify(current && [nameOf(current), topOf(current)]));
+  // Otherwise the browser may scroll after we have, to another entry.
+  if (current) history.scrollRestoration = "manual";
 }));
+addEventListener("pageshow", () => setTimeout(() => history.scrollRestoration = "auto"));
 addEventListener("load", () => {
-  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
-  const [name, top] = isReload && withStorage(() => JSON.parse(sessionStorage[PLACE])) || [];
+  const isReturn = ["reload", "back_forward"].includes(performance.getEntriesByType("navigation")[0]?.type);
+  const [name, top] = isReturn && withStorage(() => JSON.parse(sessionStorage[PLACE])) || [];
   const card = cards.find(one => nameOf(one) === name);
   if (!card) return choose(document.querySelector("article:target"));
   goTo(card);
