@@ -11,6 +11,7 @@ from golden_hooks.secrets.detector import Secret
 
 # If two matches start at the same place, the earlier detector names the credential.
 _DETECTORS = (*tokens.DETECTORS, *places.DETECTORS, *assignments.DETECTORS, *commands.DETECTORS)
+_WORDS = tuple({word for detector in _DETECTORS for word in detector.words})
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -25,9 +26,9 @@ def credentials_in(text: str) -> list[str]:
 def suspects_in(text: str) -> list[Secret]:
     """Every certain or likely credential, in order. They may overlap."""
     lowered = text.lower()
-    usable = (
-        detector for detector in _DETECTORS if any(word in lowered for word in detector.words)
-    )
+    # Most texts are short and hold none of the words, so that case must be quick.
+    present = {word for word in _WORDS if word in lowered}
+    usable = [it for it in _DETECTORS if not present.isdisjoint(it.words)] if present else []
     return sorted(
         (found for detector in usable for found in detector.find(text)),
         key=lambda secret: secret.start,
