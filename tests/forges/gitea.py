@@ -38,6 +38,7 @@ DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
 [security]
 INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2$1$16
 [service]
 DISABLE_REGISTRATION = true
 [picture]
