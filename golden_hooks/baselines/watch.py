@@ -36,7 +36,7 @@ class Watch:
         `within` limits the search of the folder to these paths.
         """
         commands = " ".join(meta.command or "" for meta in metas)
-        named = re.findall(r"""(?<![\w./}])/(?!dev/|proc/|sys/)[^\s"'<>|;&()]+""", commands)
+        named = re.findall(r"""(?<![\w./}])/(?!dev/(?!shm/)|proc/|sys/)[^\s"'<>|;&()]+""", commands)
         tops = [self._folder] if within is None else within
         files = [path for path in {*named, *tops} if os.path.isfile(path) and self._is_new(path)]
         folders = []
