@@ -28,7 +28,7 @@ from pathlib import Path
 from tests import warm_client
 
 _IMPORTED_LATE = (
-    *("difflib", "importlib.metadata", "pathspec", "pygit2", "regex", "rich.console"),
+    *("ctypes", "difflib", "importlib.metadata", "pathspec", "pygit2", "regex", "rich.console"),
     *("ruamel.yaml", "tomli", "tree_sitter"),
 )
 _USUAL = warm_client.start_up_settings(os.environ)
@@ -106,11 +106,19 @@ def _server(_owner):
     return address
 
 
-def _compile_usual_patterns():
-    """Fill the cache of `re` with what most commands would compile on first use."""
-    from golden_hooks.secrets import names, values
+def _fill_caches():
+    """Compile the templates and regular expressions that each run would compile on first use."""
+    from golden_hooks.gate import evidence_page
+    from golden_hooks.report.failure_signs import failure_sign
+    from golden_hooks.report.page import cards
+    from golden_hooks.secrets import detection, names, values
 
+    evidence_page.TEMPLATES.get_template("page.html")
+    for name in cards.TEMPLATES.list_templates(["html"]):
+        cards.TEMPLATES.get_template(name)
     argparse.ArgumentParser().add_argument("--flag")
+    failure_sign(b"text")
+    detection.suspects_in(" ".join(detection._WORDS))
     names.meaning_of("ssh_auth_key_id")
     names.may_hold_password("auth")
     values.is_no_value("value")
@@ -126,7 +134,7 @@ def _serve(listener):
             importlib.import_module(module.name)
     for library in _IMPORTED_LATE:
         importlib.import_module(library)
-    _compile_usual_patterns()
+    _fill_caches()
     gc.freeze()
     running = {}
     while 0 not in (ready := select.select([0, listener, *running], [], [])[0]):

@@ -14,6 +14,8 @@ from golden_hooks.gate.decision import Decision
 from golden_hooks.gate.processes import Log
 from golden_hooks.report.page.templating import templates_of
 
+TEMPLATES = templates_of(__package__)
+
 _DIFF_LINES = 3000
 _LINES_OF_A_FILE = 400
 _LINE_LENGTH = 400
@@ -46,18 +48,14 @@ class FileDiff(NamedTuple):
 
 
 def render_page(decision: Decision, artifacts: Artifacts, contents: Mapping[str, bytes]) -> bytes:
-    page = (
-        templates_of(__package__)
-        .get_template("page.html")
-        .render(
-            decision=decision,
-            artifacts=artifacts,
-            screenshot=base64.b64encode(contents.get(pack.SCREENSHOT, b"")).decode(),
-            diffs=list(_file_diffs(artifacts.patch)),
-            digests=pack.digests(contents),
-            sizes={name: len(data) for name, data in contents.items()},
-            log_length=_LOG_LENGTH,
-        )
+    page = TEMPLATES.get_template("page.html").render(
+        decision=decision,
+        artifacts=artifacts,
+        screenshot=base64.b64encode(contents.get(pack.SCREENSHOT, b"")).decode(),
+        diffs=list(_file_diffs(artifacts.patch)),
+        digests=pack.digests(contents),
+        sizes={name: len(data) for name, data in contents.items()},
+        log_length=_LOG_LENGTH,
     )
     return page.encode()
 
