@@ -25,14 +25,14 @@ ANY = ""
 
 _QUOTED = rb'"(?:[^"\\\n]|\\.)*+"' + rb"|'(?:[^'\\\n]|\\.)*+'"
 _STRING = _QUOTED + rb"|`[^`]*+`"
-_VERBATIM = rb'@\$?"(?:[^"]|"")*+"?'
+_VERBATIM = rb'@\$?"(?:[^"]|""|(?!))*+"?'
 """A string of C# that may span lines."""
 _SLASH_COMMENT = rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _TOKENS = {
     "python": rb'(#[^\n]*+)|"""(?s:.*?)(?:"""|\Z)|' + rb"'''(?s:.*?)(?:'''|\Z)|" + _QUOTED,
-    "rust": rb"""(%s)|'\\?"'|r(\#++)"(?s:.*?)(?:"\2|\Z)|"(?:[^"\\]|\\(?s:.))*+"?"""
+    "rust": rb"""(%s)|'\\?"'|r(\#++)"(?s:.*?)(?:"\2|\Z)|"(?:[^"\\]|\\(?s:.)|(?!))*+"?"""
     % _SLASH_COMMENT,
-    "javascript": rb"(%s)|`(?:[^`\\]|\\(?s:.))*+`?|%s" % (_SLASH_COMMENT, _QUOTED),
+    "javascript": rb"(%s)|`(?:[^`\\]|\\(?s:.)|(?!))*+`?|%s" % (_SLASH_COMMENT, _QUOTED),
     "go": rb"(%s)|`[^`]*+`?|%s" % (_SLASH_COMMENT, _QUOTED),
     None: rb'(%s)|"""(?s:.*?)(?:"""|\Z)|%s|%s' % (_SLASH_COMMENT, _VERBATIM, _QUOTED),
 }

@@ -12,7 +12,7 @@ from golden_hooks.expectations.entries import Match, numbered, read_entries, utf
 from golden_hooks.expectations.model import Expectation, UnreadableFile
 
 _ENTRY = re.compile(
-    rb"(?:\r?\n)*+\[([^\r\n]+)\]\r?\n((?:(?!---\r?(?:\n|\Z))[^\n]*+\n)*+)---\r?(?:\n|\Z)"
+    rb"(?:\r?\n|(?!))*+\[([^\r\n]+)\]\r?\n((?:(?!---\r?(?:\n|\Z))[^\n]*+\n|(?!))*+)---\r?(?:\n|\Z)"
 )
 
 

@@ -10,10 +10,13 @@ import re
 from golden_hooks.expectations.entries import Match, read_entries, utf8
 from golden_hooks.expectations.model import Expectation, UnreadableFile
 
-_TITLE = rb"""'(?:[^'\r\n]|'')++'|"[^"\\\r\n]++"|[\w(/\x80-\xff](?:[^\r\n:#]|:(?!\s)|(?<! )#)*+"""
+_TITLE = (
+    rb"""'(?:[^'\r\n]|''|(?!))++'|"[^"\\\r\n]++"|"""
+    rb"""[\w(/\x80-\xff](?:[^\r\n:#]|:(?!\s)|(?<! )#|(?!))*+"""
+)
 _ENTRY = re.compile(
     rb"(?:(?P<title>%s)(?<!\s):\r?\n)?  (?P<number>[1-9][0-9]{0,8}): " % _TITLE
-    + rb"(?P<value>[|\"][^\n]*+\n(?:    [^\n]*+\n|\r?\n)*+)"
+    + rb"(?P<value>[|\"][^\n]*+\n(?:    [^\n]*+\n|\r?\n|(?!))*+)"
 )
 
 

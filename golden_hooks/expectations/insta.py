@@ -16,8 +16,8 @@ from golden_hooks.expectations.model import Expectation, UnreadableFile
 
 _KEYS = rb"source|expression|assertion_line|description|info|input_file|created|creator"
 _HEADER = re.compile(
-    rb"---\r?\n((?:(?:(?:%s):(?: [^\r\n]*+)?\r?\n(?:(?: [^\r\n]*+)?\r?\n)*+"
-    rb"|snapshot_kind: text\r?\n))++)"
+    rb"---\r?\n((?:(?:(?:%s):(?: [^\r\n]*+)?\r?\n(?:(?: [^\r\n]*+)?\r?\n|(?!))*+"
+    rb"|snapshot_kind: text\r?\n)|(?!))++)"
     # Accept these only as the last lines, where insta writes them. Elsewhere they could be part of
     # a quoted string.
     rb"(extension: [^\r\n]++\r?\nsnapshot_kind: binary\r?\n)?---(?:\r?\n|\Z)" % _KEYS

@@ -21,7 +21,7 @@ _ESCAPE = (
     rb"|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
 )
 _CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
-_TEXT = rb"(?:[^`\\$]++|%s|\$(?!\{))" % _ESCAPE.replace(b"(", b"(?:", 1)
+_TEXT = rb"(?:[^`\\$]++|%s|\$(?!\{)|(?!))" % _ESCAPE.replace(b"(", b"(?:", 1)
 _ENTRY = re.compile(rb"\s*+exports\[`(%s++)`\] = `(%s*+)`;(?:\r?\n)?" % (_TEXT, _TEXT))
 _DENO_ENTRY = re.compile(_ENTRY.pattern.replace(b"exports", b"snapshot", 1))
 

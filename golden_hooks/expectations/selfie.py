@@ -10,7 +10,7 @@ from golden_hooks.expectations.model import Expectation
 OPENING = "╔═ ".encode()
 _END = "[end of file]"
 # What follows the name on its line says whether the value is Base64, and how long.
-_ENTRY = re.compile(r"╔═ (.+?) ═╗(.*+(?:\n(?!╔|\Z).*+)*+)(?:\n|\Z)".encode())
+_ENTRY = re.compile(r"╔═ (.+?) ═╗(.*+(?:\n(?!╔|\Z).*+|(?!))*+)(?:\n|\Z)".encode())
 
 
 def read(path: str, data: bytes) -> list[Expectation]:

@@ -14,7 +14,10 @@ from golden_hooks.expectations.entries import Match, numbered, read_entries, utf
 from golden_hooks.expectations.model import Expectation, UnreadableFile
 
 _HEADER = re.compile(rb"# serializer version: [ -~]*+\r?\n")
-_ENTRY = rb"(?:\r?\n)*+# name: ([^\r\n]++)\r?\n((?:(?:  [^\r\n]*+)?(?:\r\n?|\n))++)%s(?:\r?\n|\Z)"
+_ENTRY = (
+    rb"(?:\r?\n|(?!))*+# name: ([^\r\n]++)\r?\n"
+    rb"((?:(?:  [^\r\n]*+)?(?:\r\n?|\n)|(?!))++)%s(?:\r?\n|\Z)"
+)
 
 
 def read(path: str, data: bytes) -> list[Expectation]:

@@ -15,7 +15,7 @@ from golden_hooks.expectations.model import Expectation, UnreadableFile
 # A value's line may be blank, if an editor trimmed it. The last blank line is not the value's.
 _ENTRY = re.compile(
     rb"(?:# ([^\r\n]{1,2000}+)|---)\r?\n\r?\n"
-    rb"((?:    [^\r\n]*+\r?\n|\r?\n(?=    |\r?\n))++)\r?\n"
+    rb"((?:    [^\r\n]*+\r?\n|\r?\n(?=    |\r?\n)|(?!))++)\r?\n"
 )
 
 

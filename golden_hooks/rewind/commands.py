@@ -12,7 +12,7 @@ from golden_hooks.secrets.redaction import Redactor
 
 WORKSPACE = "<WORKSPACE_ROOT>"
 """The placeholder for the project's folder in a bundle."""
-_QUOTED = r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+\""""
+_QUOTED = r"""\\.|'[^']*+'|"(?:\\.|[^"\\]|(?!))*+\""""
 _OPERATORS = (";", "&&", "||", "|", "&")
 _SUBSTITUTION = r"(?<!\\)(?:\$[\w{(]\w*[})]?|`)"
 

@@ -17,7 +17,7 @@ from golden_hooks.secrets.detector import (
 from golden_hooks.secrets.names import KEYWORDS, Meaning, may_hold_password, meaning_of, name_starts
 
 _KIND = "a password or key"
-_NAME = r"(?P<name>(?:[\w-]|\.(?!\.))++)"
+_NAME = r"(?P<name>(?:[\w-]|\.(?!\.)|(?!))++)"
 _QUOTE = r"""(?:\\{0,3}["']|&quot;)"""
 _BLANKS = r"[ \t]{0,40}+"
 _TYPE = r"(?:&(?:'static )?)?(?:(?:Secret)?[Ss]tr(?:ing)?|bytes|Final|(?:Optional|Final)\[str\])"
@@ -29,8 +29,8 @@ _END_OF_BARE_VALUE = (
 _VALUE = (
     rf"""(?P<prefix>[bfru]{{1,2}}|(?:Some|String|SecretStr)\(|\[ ?)?(?P<quote>{_QUOTE})?"""
     r"""(?(quote)|(?(prefix)(?!)))"""
-    r"""(?P<secret>(?(quote)(?:\\\\|(?!(?P=quote))(?:\\["']|[^\0\n])){1,4096}+"""
-    rf"""|(?:(?!{_END_OF_BARE_VALUE})[^\x00-\x20"'`])++))"""
+    r"""(?P<secret>(?(quote)(?:\\\\|(?!(?P=quote))(?:\\["']|[^\0\n])|(?!)){1,4096}+"""
+    rf"""|(?:(?!{_END_OF_BARE_VALUE})[^\x00-\x20"'`]|(?!))++))"""
 )
 # As in `password for root@db: ...`, `secret is set to ...` and `key provided: ...`.
 _VERB = r"(?: is| was| has been)?(?: [a-z]{2,12}ed| set| reset)?(?: to| as| for \S{1,99}(?=:))?:?"
@@ -38,7 +38,7 @@ _REGEX = r"\][+*]|\\[dsw][+*{]|^\(\?"
 # An identifier followed by a call, an index, type arguments or a member.
 _CODE = (
     r"[&*!(]{0,2}[A-Za-z_$]++(?:\d{1,5}[a-z_]*+)?(?:!?[(\[<]|::|->|\??\.[A-Za-z_]).*"
-    r"|[A-Z]?[a-z]++(?:[A-Z_][a-z]++)++\d"
+    r"|[A-Z]?[a-z]++(?:[A-Z_][a-z]++|(?!))++\d"
 )
 
 
@@ -204,7 +204,7 @@ DETECTORS = (
     ),
     _named(
         r"(?: [^<>]{0,200}+)?>(?:<!\[CDATA\[)?"
-        r"(?P<secret>(?:(?!\]\]>)[^<\s\0]){1,4096}+)(?:\]\]>)?</",
+        r"(?P<secret>(?:(?!\]\]>)[^<\s\0]|(?!)){1,4096}+)(?:\]\]>)?</",
         _judge_tagged,
         ("</",),
         "(?<=[<:])",

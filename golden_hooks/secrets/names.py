@@ -62,7 +62,9 @@ _ABOUT = (
 def name_starts(text: str) -> list[int]:
     """The start offset of each name in the text that suggests a credential."""
     lowered, starts = text.encode("ascii", "replace").lower(), []
-    for match in re.finditer(rf"(?:{'|'.join(KEYWORDS)})(?:[\w-]|\.(?!\.))*+".encode(), lowered):
+    for match in re.finditer(
+        rf"(?:{'|'.join(KEYWORDS)})(?:[\w-]|\.(?!\.)|(?!))*+".encode(), lowered
+    ):
         lead = lowered[max(match.start() - 80, 0) : match.start()]
         start = match.start() - len(lead) + len(lead.rstrip(_NAME_CHARACTERS))
         if match.end() - start <= 120 and meaning_of(text[start : match.end()]):

@@ -127,7 +127,7 @@ DETECTORS = (
         "",
         ("password", "identified"),
         r"(?:(?i:identified (?:with \w{1,40} )?by|(?:with|encrypted|login) password)|\bPASSWORD)"
-        r"""[ (]N?\\?(?P<quote>["'])(?P<secret>(?:(?!\\?(?P=quote))[^\0\n]){1,256}+)""",
+        r"""[ (]N?\\?(?P<quote>["'])(?P<secret>(?:(?!\\?(?P=quote))[^\0\n]|(?!)){1,256}+)""",
         _judge_unless_message,
     ),
 )

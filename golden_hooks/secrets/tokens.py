@@ -52,7 +52,7 @@ DETECTORS = (
         ("private key",),
         f"(?P<secret>{_KEY_LINE.format('BEGIN')}"
         rf"(?:(?:(?!-----BEGIN)[^\0]){{0,16384}}?{_KEY_LINE.format('END')}"
-        r"|(?:(?:\s|\\[rn])++[A-Za-z0-9+/=]{16,}+)++))",
+        r"|(?:(?:\s|\\[rn]|(?!))++[A-Za-z0-9+/=]{16,}+|(?!))++))",
         _judge_key_block,
     ),
     Detector(

@@ -72,7 +72,7 @@ def is_resource_name(value: str) -> bool:
     """Whether it is like `db-creds-v2`, `argon2id` or `default-token-x7k2p`."""
     return bool(
         re.fullmatch(
-            r"[a-z]{1,15}+\d?(?:[_./-][a-z]{1,15}+\d{0,2}+)++(?:[_./-][a-z\d]{1,5})?", value
+            r"[a-z]{1,15}+\d?(?:[_./-][a-z]{1,15}+\d{0,2}+|(?!))++(?:[_./-][a-z\d]{1,5})?", value
         )
         or re.fullmatch(
             r"(?i)(?:argon|pbkdf|(?:scram-)?sha|md|[hre]s|aes|base|utf|oauth|[ui]|u?int)"
@@ -84,7 +84,7 @@ def is_resource_name(value: str) -> bool:
 
 def is_identifier(value: str) -> bool:
     """Whether it is like `DEPLOY_KEY_V2`, `test_sha256_key` or `OAuth2Provider`."""
-    snake = r"(?:[A-Z]++\d{0,3}+_)++[A-Z]*+\d{0,3}|(?:[a-z]++\d{0,3}+_)++[a-z]*+\d{0,3}"
+    snake = r"(?:[A-Z]++\d{0,3}+_|(?!))++[A-Z]*+\d{0,3}|(?:[a-z]++\d{0,3}+_|(?!))++[a-z]*+\d{0,3}"
     camel = r"(?:[A-Z]{0,3}+[a-z]{2,}+\d{0,3}+)+?[A-Z][a-z]{2,}"
     return bool(re.fullmatch(f"{snake}|{camel}", value))
 

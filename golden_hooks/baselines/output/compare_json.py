@@ -15,7 +15,7 @@ from golden_hooks.common import strictjson
 from golden_hooks.common.text import counted
 
 DEPTH_LIMIT = 200
-_STRING = r'"(?:[^"\\]++|\\.?)*+"?'
+_STRING = r'"(?:[^"\\]++|\\.?|(?!))*+"?'
 _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},:]|[^\s"\[\]{{}},:]+', re.DOTALL)
 ABSENT = object()
 

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
         | (?=[0-9]*+[a-f])[0-9a-f]{7,}+(?![+-][0-9])  # a hash
         | 0x[0-9a-f]+
         | [0-9]++(?:\.[0-9]++){2,}                    # a version or an address
-        | [0-9]++(?::[0-9]{2})++(?:\.[0-9]+)?         # a time of day
+        | [0-9]++(?::[0-9]{2}|(?!))++(?:\.[0-9]+)?         # a time of day
         | 0[0-9]++(?!\.[0-9])                         # a padded code
       )
     | (?P<number>[+-]?(?:
@@ -46,8 +46,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # In NumPy's `[1. 2.]` the dots are those of floats. Elsewhere one may end a sentence.
-_ARRAY = re.compile(r"(?:^|\[)(?:[-+0-9., \t]|nan|inf)++(?:[\]\r\n]|$)")
-_ARRAY_ROW = re.compile(rb"\[(?:[-+0-9.,e \r\n]|nan|inf)++\]")
+_ARRAY = re.compile(r"(?:^|\[)(?:[-+0-9., \t]|nan|inf|(?!))++(?:[\]\r\n]|$)")
+_ARRAY_ROW = re.compile(rb"\[(?:[-+0-9.,e \r\n]|nan|inf|(?!))++\]")
 # In the data of an SVG path, `L10.5` is a command and a number. Elsewhere it may be a code.
 _SVG_PATH = re.compile(r"""(?<=\bd=["'])[Mm][-+0-9.,\sACEHLMQSTVZacehlmqstvz]++""")
 _COARSENESS = 30

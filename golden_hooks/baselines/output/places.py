@@ -110,6 +110,6 @@ def _separator(line: str) -> str:
 def _fields(line: str, separator: str) -> list[str]:
     """Split a line, but not inside double quotes."""
     if separator == " ":
-        return re.findall(r'(?:"[^"]*+"|\S)++', line.strip().strip("[]"))
+        return re.findall(r'(?:"[^"]*+"|\S|(?!))++', line.strip().strip("[]"))
     row = line.strip().strip("|") if separator == "|" else line.rstrip("\r\n")
-    return re.findall(rf'[{separator}]((?:"[^"]*+"|[^{separator}])*+)', separator + row)
+    return re.findall(rf'[{separator}]((?:"[^"]*+"|[^{separator}]|(?!))*+)', separator + row)

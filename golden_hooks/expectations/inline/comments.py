@@ -28,7 +28,7 @@ def parse_without_long_runs(parser: Parser, code: bytes, comment: bytes) -> tupl
     `comment` is a regular expression for one comment. Raises UnreadableFile if a run cannot be
     blanked and is too long to parse.
     """
-    found = re.finditer(rb"\n[ \t]*+(%s)((?:\s*+(?:%s))*+)" % (comment, comment), code)
+    found = re.finditer(rb"\n[ \t]*+(%s)((?:\s*+(?:%s)|(?!))*+)" % (comment, comment), code)
     runs = [run for run in found if run.end(2) - run.start(2) > _LONG_RUN_BYTES]
     if not runs:
         return parser.parse(code).root_node, code

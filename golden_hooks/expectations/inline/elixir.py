@@ -15,7 +15,7 @@ _SIGIL = b"|".join(
 _HEREDOC = rb"(?P<quotes>\"{3}|'{3}).*?(?:\n[ \t]*+(?P=quotes)|\Z)"
 _ELIXIR = Lexicon(
     strings=rb"(?:~[a-zA-Z]++)?%s|~[a-zA-Z]++(?:%s)|(?<![\w?!])\?\\?[^\s]" % (_HEREDOC, _SIGIL)
-    + rb"""|"(?:[^"\\#]++|\\.|#\{[^{}]*+\}|#)*+(?:"|\Z)|'(?:[^'\\]++|\\.)*+(?:'|\Z)""",
+    + rb"""|"(?:[^"\\#]++|\\.|#\{[^{}]*+\}|#|(?!))*+(?:"|\Z)|'(?:[^'\\]++|\\.)*+(?:'|\Z)""",
     comments=rb"#[^\n]*+",
     tests=rb"\b(?:test|property)[ (]++(%s)|\bdefp?\s++(\w++)" % STRING,
     interpolation=b"#{",

@@ -17,14 +17,14 @@ _PREFIXES = rb"""-%s-prefix(?:es)?[= \t]++["']?([\w,-]++)"""
 _DIRECTIVE = (
     rb"(?<![\w-])(?:(?P<ignored>%s):.*+|(?P<prefix>%s)"
     rb"(?:-NEXT|-SAME|-EMPTY|-NOT|-DAG|-LABEL|-COUNT-\d++)?"
-    rb"(?:\{(?:[ \t,]*+LITERAL)++[ \t]*+\})?:.*+)"
+    rb"(?:\{(?:[ \t,]*+LITERAL|(?!))++[ \t]*+\})?:.*+)"
 )
 _INPUT_LINE = rb"(?m)^[ \t]*+(?!//|[#;!] |-- |\* )([^\w\n]*+\w.*+)"
 
 _DOCTEST = re.compile(
     rb"(?m)^(?P<margin>[ \t]*+)(?:(?:(?:async )?def|class) (?P<owner>\w++)"
     rb"|(?P<fence>```++[^`\n]*+$)|(?:(?:[\w.]++ = )?[rRuU]?(?P<quotes>\"{3}|'{3}))?"
-    rb"(?:[ \t]*+>>>(?P<source>.*+(?:\n[ \t]*+\.\.\.(?: .*+)?$)*+)|(?(quotes)|(?!))))"
+    rb"(?:[ \t]*+>>>(?P<source>.*+(?:\n[ \t]*+\.\.\.(?: .*+)?$|(?!))*+)|(?(quotes)|(?!))))"
 )
 _OPTIONS = re.compile(rb"""(?m)#\s*+doctest:([^\n'"]*+)$""")
 
@@ -113,7 +113,7 @@ def _output(quotes: bytes | None, is_fenced: bool) -> re.Pattern[bytes]:
     closing = rb"(?<!\\)" + quotes if quotes else b"(?!)"
     fence = rb"```++[ \t]*+$" if is_fenced else b"(?!)"
     return re.compile(
-        rb"(?m)(?:\n(?![ \t]*+(?:$|>>>|%s|%s))(?:(?!%s[ \t]*+(?:#.*+)?$).)++)++"
+        rb"(?m)(?:\n(?![ \t]*+(?:$|>>>|%s|%s))(?:(?!%s[ \t]*+(?:#.*+)?$).|(?!))++|(?!))++"
         % (fence, closing, closing)
     )
 

@@ -38,7 +38,7 @@ _PLAIN_TEXT = rb"""[^'"\\\x00-\x1f\x7f]*+"""
 _PLAIN_KEYWORD = re.compile(rb"""\w++=(?:\d++|(?!\d)\w++|'%s'|"%s")""" % (_PLAIN_TEXT, _PLAIN_TEXT))
 # A call with only such arguments, as the `repr` of a dataclass often is.
 _PLAIN_CALL = re.compile(
-    rb"(?!\d)\w++\((?:\s*+%s\s*+(?:,|(?=\))))++\s*+\)" % _PLAIN_KEYWORD.pattern
+    rb"(?!\d)\w++\((?:\s*+%s\s*+(?:,|(?=\)))|(?!))++\s*+\)" % _PLAIN_KEYWORD.pattern
 )
 _SUBJECT_TOKENS = 200
 _REMEMBERED = 2000

@@ -47,7 +47,7 @@ _ESCAPES = (
 )
 _SURROGATE_PAIR = rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]"
 # A block comment's match stops at another `/*`, so that many unclosed ones take linear time.
-_COMMENT = rb"//(?:(?!\xe2\x80[\xa8\xa9])[^\r\n])*+|/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/"
+_COMMENT = rb"//(?:(?!\xe2\x80[\xa8\xa9])[^\r\n]|(?!))*+|/\*(?:[^*/]|\*(?!/)|/(?!\*)|(?!))*+\*/"
 
 
 def facts(path: str, data: bytes) -> bool:

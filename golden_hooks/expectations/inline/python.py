@@ -135,7 +135,7 @@ def _gaps_in_classes(data: bytes) -> Iterator[re.Match[bytes]]:
     if len(set(names)) < len(names) or b"pytestmark" in data or b"\n    pytest.skip" in data:
         return
     gap = re.compile(rb"\n(?<!:\n)(?<!:\r\n)\r?\n(?=    (?:def |async def |@))")
-    for definition in re.finditer(rb"(?m)^class .*+(?:\n(?![\w@]).*+)*+", data):
+    for definition in re.finditer(rb"(?m)^class .*+(?:\n(?![\w@]).*+|(?!))*+", data):
         yield from gap.finditer(data, *definition.span())
 
 

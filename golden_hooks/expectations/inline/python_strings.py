@@ -17,7 +17,7 @@ _TEXT_ESCAPES = (
 )
 _BYTES_ESCAPES = rb"(?P<byte>x[0-9a-fA-F]{2})|(?P<octal_byte>[0-7]{1,3})|(?P<nothing>\n)|."
 # Which names exist depends on the Python version, so `\N{...}` stays as it is.
-_NAMED = rb"(?s)(\\N\{[\w -]++\})|(?:[^\\]++|\\(?!N\{[\w -]++\}).?)++"
+_NAMED = rb"(?s)(\\N\{[\w -]++\})|(?:[^\\]++|\\(?!N\{[\w -]++\}).?|(?!))++"
 # Most literals: no prefix, and nothing inside that needs decoding or escaping.
 _PLAIN = re.compile(rb"""(['"])([^'"\\\x00-\x1f\x7f]*+)\1""")
 

@@ -19,31 +19,31 @@ _HEADING = (
     rb"|query(?:[ \t]++(?:error\b|[A-Z?]++(?!\S))|[ \t]*+$))"
 )
 _RECORD = (
-    rb"(?m)^(?:(?:skipif|onlyif|connection) .*+\n)*+[ \t]*+"
-    rb"(?P<heading>%s.*+)(?P<input>(?:\n(?!----$).++)++)"
+    rb"(?m)^(?:(?:skipif|onlyif|connection) .*+\n|(?!))*+[ \t]*+"
+    rb"(?P<heading>%s.*+)(?P<input>(?:\n(?!----$).++|(?!))++)"
 )
 _USUAL_RECORD = re.compile(_RECORD % _HEADING)
 # sqllogictest-rs takes any word for the types of the columns, as in `query rowsort`.
 _ANY_RECORD = re.compile(_RECORD % (rb"(?:%s|query[ \t])" % _HEADING))
 _SQL = re.compile(rb"(?m)^(?:statement (?:ok|error)\b|query [A-Z?]++(?!\S))")
 _HALT = re.compile(rb"(?m)^(?P<condition>(?:skipif|onlyif) .*+\n)?halt[ \t]*+$")
-_ROWS = re.compile(rb"(?m)\n----$((?:\n.++)*+)")
+_ROWS = re.compile(rb"(?m)\n----$((?:\n.++|(?!))*+)")
 # An error or a command's output may hold single blank lines. DuckDB's ends at the first one.
 _MESSAGE = re.compile(
-    rb"(?m)\n----$((?:\n.++|\n(?=\n(?!%s|#|skipif |onlyif ).))*+)(?:\n(?=\n\n))?" % _HEADING
+    rb"(?m)\n----$((?:\n.++|\n(?=\n(?!%s|#|skipif |onlyif ).)|(?!))*+)(?:\n(?=\n\n))?" % _HEADING
 )
 
 _COMMAND = re.compile(
-    rb"(?m)^(?![ \t]*+(?:#|$|subtest\b))(?P<input>.*+(?:\n(?!----$).*+)*+)"
-    rb"(?P<output>\n----$(?:\n----$(?P<long>(?:\n(?!----\n----$).*+)*+)(?:\n----\n----)?"
-    rb"|(?P<short>(?:\n(?![ \t]*+$).++)*+)))?"
+    rb"(?m)^(?![ \t]*+(?:#|$|subtest\b))(?P<input>.*+(?:\n(?!----$).*+|(?!))*+)"
+    rb"(?P<output>\n----$(?:\n----$(?P<long>(?:\n(?!----\n----$).*+|(?!))*+)(?:\n----\n----)?"
+    rb"|(?P<short>(?:\n(?![ \t]*+$).++|(?!))*+)))?"
 )
 _DIRECTIVE = rb"[ \t]*+(?:[a-z][\w./-]*+(?:[ \t\n]|\Z)|\w++ [\w-]++=|[A-Z][a-z]++[A-Z]\w*+\s)"
 _PROSE = re.compile(
     # A title that is underlined with something other than a separator.
     rb".*+\n(?:={3,}+|-{5,}+|~{3,}+)[ \t]*+(?:\n|\Z)"
     # Four words or more, in a paragraph that ends like a sentence and has no output right after it.
-    rb"|(?!.*=)[ \t]*+(?:\S++ ++){3}\S.*+(?:\n.++)*+(?<=[.:!?])\n(?:\n|\Z)"
+    rb"|(?!.*=)[ \t]*+(?:\S++ ++){3}\S.*+(?:\n.++|(?!))*+(?<=[.:!?])\n(?:\n|\Z)"
 )
 
 

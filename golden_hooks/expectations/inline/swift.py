@@ -17,7 +17,7 @@ from golden_hooks.expectations.model import ByteRange
 
 _SWIFT = Lexicon(
     strings=rb'(?<!#)(?P<hashes>#++)(?P<quotes>"""(?=[ \t]*\n)|").*?(?:(?P=quotes)(?P=hashes)|\Z)'
-    rb'|"""(?:[^"\\]++|\\.|"(?!""))*+(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?',
+    rb'|"""(?:[^"\\]++|\\.|"(?!"")|(?!))*+(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?',
     comments=rb"//[^\n]*+",
     tests=rb"\bfunc\s++(`[^`\n]*+`|\w++)",
     nesting=(b"/*", b"*/"),

@@ -16,12 +16,15 @@ from golden_hooks.expectations.model import ByteRange, UnreadableFile
 
 _PATH_MAX = 4096
 _PERL = rb"(?m)^(?:#!.*perl|use (?:strict|warnings|lib\b|v?5|Test\w*::))"
-_CRAM = rb"(?m)^INDENT(?:\$|>>>) (.*+(?:\nINDENT(?:>|\.\.\.) .*+)*+)((?:\nINDENT(?!\$ |>>> ).*+)*+)"
+_CRAM = (
+    rb"(?m)^INDENT(?:\$|>>>) (.*+(?:\nINDENT(?:>|\.\.\.) .*+|(?!))*+)"
+    rb"((?:\nINDENT(?!\$ |>>> ).*+|(?!))*+)"
+)
 _FENCE = re.compile(rb"(?m)^(`{3,}+)(.*+)")
-_TRYCMD = re.compile(rb"(?m)^\$ (.*+(?:\n> .*+)*+)((?:\n(?!\$ ).*+)*+)")
+_TRYCMD = re.compile(rb"(?m)^\$ (.*+(?:\n> .*+|(?!))*+)((?:\n(?!\$ ).*+|(?!))*+)")
 _TOML_STRING = (
-    rb'''"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}|"(?:[^"\\\n]++|\\.)*+"'''
-    rb"""|'''(?:[^']++|'(?!''))*+'{3,5}|'[^'\n]*+'"""
+    rb'''"""(?:[^"\\]++|\\.|"(?!"")|(?!))*+"{3,5}|"(?:[^"\\\n]++|\\.)*+"'''
+    rb"""|'''(?:[^']++|'(?!'')|(?!))*+'{3,5}|'[^'\n]*+'"""
 )
 _TOML = re.compile(
     rb"(?ms)^[ \t]*+(?:[\"']?(?P<key>stdout|stderr)[\"']?[ \t]*=[ \t]*(?P<text>%s)"
@@ -30,7 +33,7 @@ _TOML = re.compile(
 )
 _SECTION = re.compile(rb"(?m)^-- (.*+)(?<= --)(?:\n|\Z)")
 _COMPARE = re.compile(
-    rb"(?m)^[ \t]*+(?:cd[ \t]++(?P<folder>\S++)|(?P<guards>(?:\[[^]\n]*+\][ \t]*+|![ \t]*+)*+)"
+    rb"(?m)^[ \t]*+(?:cd[ \t]++(?P<folder>\S++)|(?P<guards>(?:\[[^]\n]*+\][ \t]*+|![ \t]*+|(?!))*+)"
     rb"(?:cmp(?:env)?|(?P<copy>cp|mv))[ \t]++(?:-q[ \t]++)?(?P<first>'[^'\n]*+'|\S++)[ \t]++"
     rb"(?P<second>'[^'\n]*+'|\S++))"
 )

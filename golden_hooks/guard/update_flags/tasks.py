@@ -128,7 +128,7 @@ def _setting(keys: tuple[str, ...], value: str) -> Task:
 def _make(_path: str, text: str) -> Iterator[Task]:
     """The targets of a Makefile or a justfile. A prerequisite is read as a call."""
     # What is set under a condition is the user's choice.
-    text = re.sub(r"(?m)^ifn?(?:def|eq)\b.*\n(?:(?!endif).*\n)*+", _blank_lines, text)
+    text = re.sub(r"(?m)^ifn?(?:def|eq)\b.*\n(?:(?!endif).*\n|(?!))*+", _blank_lines, text)
     assignments = list(re.finditer(r"(?m)^(export +)?(\w+) *[:?+]?= *(.*)", text))
     values = {found[2]: found[3].strip("\"' ") for found in assignments}
 
@@ -140,7 +140,7 @@ def _make(_path: str, text: str) -> Iterator[Task]:
         return text.count("\n", 0, found.start()) + 1
 
     yield Task("export", [Script(found[0], line(found)) for found in assignments if found[1]], True)
-    target = r"(?m)^@?([\w./-]+)[^:=\n]*(?:=[^:\n]*)?:(?!=)(.*)((?:\n(?:[ \t#].*|$))*+)"
+    target = r"(?m)^@?([\w./-]+)[^:=\n]*(?:=[^:\n]*)?:(?!=)(.*)((?:\n(?:[ \t#].*|$)|(?!))*+)"
     for found in re.finditer(target, text):
         name, needs, recipe = found.groups()
         calls = [] if "=" in needs else [f"make {one}" for one in needs.partition("#")[0].split()]
