@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import subprocess
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,6 +26,13 @@ def commit_all(folder: Path) -> Path:
     git(folder, "add", "--all")
     git(folder, "commit", "--quiet", "--message", "start")
     git(folder, "repack", "-adq", "--window=0")
+    return folder
+
+
+def settled(folder: Path) -> Path:
+    """Git rereads each file that was written in the same second as its index, on every call."""
+    time.sleep(1)
+    git(folder, "update-index", "--refresh")
     return folder
 
 
@@ -75,7 +83,7 @@ def small_commands(folder: Path, count: int) -> Path:
             f"  $ cat $TESTDIR/../data/{number}.txt\n  value {number}\n",
         )
     write(folder / "commands.txt", "".join(f"{command}\0" for command in commands))
-    return commit_all(folder)
+    return settled(commit_all(folder))
 
 
 def drifted_output(folder: Path, lines: int) -> Path:

@@ -36,7 +36,7 @@ def _project(folder: Path, *flags: str) -> Path:
     subprocess.run(freeze, cwd=folder, check=True, stdout=subprocess.DEVNULL)
     for number in range(FILES - COMMANDS):
         repositories.write(folder / f"src/{number // 50}/{number}.py", f"VALUE = {number}\n" * 50)
-    return repositories.commit_all(folder)
+    return repositories.settled(repositories.commit_all(folder))
 
 
 GROUPS = (writes,)

@@ -5,20 +5,20 @@ from __future__ import annotations
 import contextlib
 import os
 import posixpath
+from collections.abc import Iterable
 
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.worktree import addable_paths
 
 _SECOND = 10**9
 
 
-def remove_stale_bytecode(repo: Repository) -> None:
-    """Delete each `.pyc` of the work tree whose source was written later in the same second.
+def remove_stale_bytecode(repo: Repository, paths: Iterable[str]) -> None:
+    """Delete each `.pyc` beside these paths whose source was written later in the same second.
 
     Python compares only the source's size and whole seconds. It misses an edit of equal length that
     quickly follows a run, as when a hook runner puts unstaged changes aside.
     """
-    for folder in {posixpath.dirname(path) for path in addable_paths(repo, "*.py")}:
+    for folder in {posixpath.dirname(path) for path in paths if path.endswith(".py")}:
         cache = os.path.join(repo.absolute(folder), "__pycache__")
         for name in os.listdir(cache) if os.access(cache, os.R_OK | os.W_OK | os.X_OK) else ():
             source = os.path.join(repo.absolute(folder), f"{name.partition('.')[0]}.py")

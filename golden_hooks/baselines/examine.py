@@ -39,7 +39,7 @@ from golden_hooks.common import layout
 from golden_hooks.common.text import counted, some
 from golden_hooks.findings import Finding, Report, combined
 from golden_hooks.git.change import Change
-from golden_hooks.git.workspace import LazyWorkspace
+from golden_hooks.git.workspace import LazyWorkspace, Workspace
 from golden_hooks.options import Options
 
 _WITHHELD = (
@@ -74,7 +74,8 @@ class Examiner:
         items = [(*item, tuple(self._setting_findings(*item))) for item in reached]
         top = self._change.repo.top
         commands_run = runs_commands(reached, self._options)
-        site = Site(self._change.repo, top, self._workspace.get().root if commands_run else top)
+        root, note, files = self._workspace.get() if commands_run else Workspace(top, "")
+        site = Site(self._change.repo, top, root, files)
         with contextlib.closing(site):
             report = combined(
                 checked_in_order(
@@ -87,7 +88,7 @@ class Examiner:
             )
         notes = [*sorted(self._sources.notes), *self._skip_notes(), *report.notes]
         if commands_run:
-            notes.insert(0, self._workspace.get().note)
+            notes.insert(0, note)
         if report.withheld:
             notes.append(f"{counted(report.withheld, 'baseline')} {_WITHHELD}")
         return report._replace(notes=tuple(notes))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +14,7 @@ from golden_hooks.common import system
 from golden_hooks.common.environment import user_environment
 from golden_hooks.common.errors import UsageError
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.worktree import ignored_paths
+from golden_hooks.git.worktree import addable_paths, ignored_paths
 
 if TYPE_CHECKING:
     from golden_hooks.baselines.writes.pool import Copies
@@ -25,8 +25,12 @@ _INSTALLED = (".venv", "venv", "node_modules")
 class Site:
     """`root` is the work tree `top`, or an export. Close it to remove its private copies."""
 
-    def __init__(self, repo: Repository | None, top: str, root: str) -> None:
+    def __init__(
+        self, repo: Repository | None, top: str, root: str, files: Iterable[str] | None = None
+    ) -> None:
+        """Pass `files` if the work tree's are known, so that git need not search it again."""
         self.repo = repo
+        self._files = files
         self.top = top
         self.root = root
         self._lock = threading.Lock()
@@ -51,7 +55,8 @@ class Site:
         """Call this before a command runs in `root` itself. Only the first call does any work."""
         with self._lock:
             if not self._is_prepared and self.repo and self.root == self.top:
-                remove_stale_bytecode(self.repo)
+                files = addable_paths(self.repo, "*.py") if self._files is None else self._files
+                remove_stale_bytecode(self.repo, files)
             self._is_prepared = True
 
     def once(self, key: Hashable, compute: Callable[[], str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from golden_hooks.common import system
@@ -26,6 +26,8 @@ class Workspace(NamedTuple):
     root: str
     note: str
     """A note for the report that says where commands ran, and why."""
+    files: Sequence[str] = ()
+    """If `root` is the work tree, its files apart from the ignored ones."""
 
 
 class LazyWorkspace:
@@ -48,7 +50,7 @@ class LazyWorkspace:
 
 def _prepared(change: Change, difference: str | None) -> Workspace:
     if difference is None:
-        return Workspace(change.repo.top, f"commands ran in the work tree{_untracked_note(change)}")
+        return _work_tree(change)
     root = os.path.join(change.repo.scratch_folder(), os.path.basename(change.repo.top))
     export(change.after, root)
     link_ignored(change.repo, root)
@@ -133,10 +135,13 @@ def _exported_target(repo: Repository, root: str, link: str) -> str | None:
     return copy if is_own and os.path.exists(copy) else None
 
 
-def _untracked_note(change: Change) -> str:
-    """Name the untracked files, since a command that needs one would fail in other clones."""
-    paths = [] if change.kind == "work tree" else untracked_paths(change.repo)
-    return f", where they could also read the untracked {some(paths)}" if paths else ""
+def _work_tree(change: Change) -> Workspace:
+    """The note names the untracked files, since a command that needs one fails in other clones."""
+    untracked = [] if change.kind == "work tree" else untracked_paths(change.repo)
+    note = "commands ran in the work tree"
+    if untracked:
+        note += f", where they could also read the untracked {some(untracked)}"
+    return Workspace(change.repo.top, note, [*change.after.paths(), *untracked])
 
 
 def _differences(change: Change) -> Iterator[str]:
