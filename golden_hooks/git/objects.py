@@ -5,11 +5,15 @@ from __future__ import annotations
 import contextlib
 import subprocess
 import threading
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from typing import IO, cast
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import IO, TYPE_CHECKING, cast
 
 from golden_hooks.common.errors import GitError, MissingHistoryError
 from golden_hooks.git.command import Git
+
+if TYPE_CHECKING:
+    from _hashlib import HASH
 
 # Pending requests must fit the smallest pipe (4 KiB), or both ends would deadlock.
 _BATCH = 60
@@ -98,12 +102,16 @@ class ObjectStore:
 
     def blob_id(self, size: int, chunks: Iterable[bytes]) -> str:
         """The id that git would give these bytes."""
-        import hashlib  # Loads OpenSSL, which an idle hook does not need.
-
-        digest = hashlib.new(self._git.object_format, b"blob %d\0" % size)
+        digest = self._new_hash(b"blob %d\0" % size)
         for chunk in chunks:
             digest.update(chunk)
         return digest.hexdigest()
+
+    @cached_property
+    def _new_hash(self) -> Callable[[bytes], HASH]:
+        import hashlib  # Loads OpenSSL, which an idle hook does not need.
+
+        return {"sha1": hashlib.sha1, "sha256": hashlib.sha256}[self._git.object_format]
 
     def opening(self, oid: str, size: int) -> Iterator[bytes]:
         """The first `size` bytes of a blob, in chunks."""
