@@ -3,9 +3,10 @@
 import os
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple, Self
 
 from golden_hooks.common import globs, layout
@@ -174,8 +175,11 @@ class Snapshot:
         return posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
 
     def starting_with(self, prefix: str = "") -> Iterator[tuple[str, Entry]]:
-        listed = self._listing.starting_with(prefix)
-        return self._with_overrides(listed, lambda path: path.startswith(prefix))
+        """The files whose path starts with `prefix`. The cost follows their number."""
+        own = self._sorted_overrides
+        later = (own[at] for at in range(bisect_left(own, prefix), len(own)))
+        wanted = takewhile(lambda path: path.startswith(prefix), later)
+        return self._with_overrides(self._listing.starting_with(prefix), wanted)
 
     def containing(self, fragment: str, *, markers: bool = True) -> Iterator[tuple[str, Entry]]:
         """The files whose path contains `fragment`.
@@ -183,9 +187,8 @@ class Snapshot:
         Pass `markers=False` if markers are of no interest, because there may be thousands.
         """
         listed = self._listing.containing(fragment, markers=markers)
-        return self._with_overrides(
-            listed, lambda path: fragment in path and (markers or not layout.in_updates(path))
-        )
+        own = (path for path in self._overrides if fragment in path)
+        return self._with_overrides(listed, (p for p in own if markers or not layout.in_updates(p)))
 
     def paths(self) -> list[str]:
         """Every file but the markers."""
@@ -196,7 +199,8 @@ class Snapshot:
 
     def links_and_submodules(self) -> Iterator[str]:
         listed = (item for mode in (SYMLINK, SUBMODULE) for item in self._listing.with_mode(mode))
-        return (path for path, entry in self._with_overrides(listed, bool) if not entry.is_file)
+        found = self._with_overrides(listed, self._overrides)
+        return (path for path, entry in found if not entry.is_file)
 
     def argument_for(self, path: str) -> str:
         """How to name a file, or the baseline that it belongs to, in a suggested command.
@@ -253,10 +257,14 @@ class Snapshot:
         """A file as a checkout would write it: line ends converted, LFS content fetched."""
         return self.repo.run("cat-file", "--filters", f"--path={path}", entry.oid)
 
+    @cached_property
+    def _sorted_overrides(self) -> list[str]:
+        return sorted(self._overrides)
+
     def _with_overrides(
-        self, listed: Iterable[tuple[str, Entry]], wanted: Callable[[str], bool]
+        self, listed: Iterable[tuple[str, Entry]], overridden: Iterable[str]
     ) -> Iterator[tuple[str, Entry]]:
         yield from (item for item in listed if item[0] not in self._overrides)
-        for path, entry in self._overrides.items():
-            if entry is not None and wanted(path):
+        for path in overridden:
+            if (entry := self._overrides[path]) is not None:
                 yield path, entry
