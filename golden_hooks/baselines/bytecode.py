@@ -13,10 +13,12 @@ _SECOND = 10**9
 
 
 def remove_stale_bytecode(repo: Repository, paths: Iterable[str]) -> None:
-    """Delete each `.pyc` beside these paths whose source was written later in the same second.
+    """Delete each cached `.pyc` whose source was written later in the same second.
 
     Python compares only the source's size and whole seconds. It misses an edit of equal length that
     quickly follows a run, as when a hook runner puts unstaged changes aside.
+
+    Only the folders that hold a Python file of `paths` are searched.
     """
     for folder in {posixpath.dirname(path) for path in paths if path.endswith(".py")}:
         cache = os.path.join(repo.absolute(folder), "__pycache__")

@@ -28,7 +28,7 @@ class Site:
     def __init__(
         self, repo: Repository | None, top: str, root: str, files: Iterable[str] | None = None
     ) -> None:
-        """Pass `files` if the work tree's are known, so that git need not search it again."""
+        """`files` lists the work tree's files. Without it, git is asked for them when needed."""
         self.repo = repo
         self._files = files
         self.top = top

@@ -175,7 +175,7 @@ class Snapshot:
         return posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
 
     def starting_with(self, prefix: str = "") -> Iterator[tuple[str, Entry]]:
-        """The files whose path starts with `prefix`. The cost follows their number."""
+        """The files whose path starts with `prefix`. They are found by binary search."""
         own = self._sorted_overrides
         later = (own[at] for at in range(bisect_left(own, prefix), len(own)))
         wanted = takewhile(lambda path: path.startswith(prefix), later)

@@ -34,7 +34,7 @@ class LazyWorkspace:
     """The work tree if it equals the result of the change, else an export of that result."""
 
     def __init__(self, change: Change, *, is_needed: bool) -> None:
-        """If it `is_needed`, git starts to compare the work tree now, while the caller works."""
+        """With `is_needed`, git starts now to compare the work tree, so `get` waits less."""
         self._change = change
         self._difference: Callable[[], str | None] = lambda: next(_differences(change), None)
         if is_needed:
@@ -136,7 +136,10 @@ def _exported_target(repo: Repository, root: str, link: str) -> str | None:
 
 
 def _work_tree(change: Change) -> Workspace:
-    """The note names the untracked files, since a command that needs one fails in other clones."""
+    """The work tree as a workspace.
+
+    Its note names the untracked files, since a command that needs one would fail in other clones.
+    """
     untracked = [] if change.kind == "work tree" else untracked_paths(change.repo)
     note = "commands ran in the work tree"
     if untracked:
