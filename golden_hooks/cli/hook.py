@@ -86,7 +86,7 @@ def _merging(repo: Repository) -> bool:
 
     Each writes its own message file, so the newer of the two files tells.
     """
-    files = repo.git_paths("MERGE_MSG", "COMMIT_EDITMSG")
+    files = map(repo.git_path, ("MERGE_MSG", "COMMIT_EDITMSG"))
     merge, commit = (os.stat(file).st_mtime_ns if os.path.exists(file) else 0 for file in files)
     return merge > commit
 

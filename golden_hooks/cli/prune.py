@@ -54,7 +54,7 @@ def _merged_files(repo: Repository) -> tuple[str, list[str]]:
     updates = index.starting_with(f"{layout.UPDATES}/")
     markers = ((path, entry) for path, entry in updates if is_marker_path(path))
     indexed = (*markers, *acceptance_files(index))
-    return found.ref, [path for path, entry in indexed if base.entry(path) == entry]
+    return found.name(repo), [path for path, entry in indexed if base.entry(path) == entry]
 
 
 def _remove(repo: Repository, paths: list[str]) -> None:

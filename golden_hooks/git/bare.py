@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import tempfile
 
-from golden_hooks.git.command import nul_separated, run_git
-from golden_hooks.git.repository import OPENING_QUERY, Repository, git_environment, not_a_repository
+from golden_hooks.git.command import nul_separated
+from golden_hooks.git.repository import Repository, git_environment, look_up
 from golden_hooks.git.snapshot import Snapshot
 
 
@@ -18,18 +18,13 @@ def open_bare(path: str | os.PathLike[str] = ".") -> Repository:
     folder, env = os.path.abspath(path), git_environment()
     if not os.path.samefile(folder, "."):
         env.pop("GIT_DIR", None)
-    result = run_git(("rev-parse", "--is-bare-repository", *OPENING_QUERY), folder, env)
-    lines = os.fsdecode(result.stdout).split("\n")[:-1]
-    if len(lines) < 3:
-        raise not_a_repository(folder, result.stderr)
-    is_bare, git_dir, object_format, *head = lines
+    is_bare, git_dir, common_dir, object_format, head = look_up("--is-bare-repository", folder, env)
     empty = tempfile.TemporaryDirectory(prefix="golden-hooks-", ignore_cleanup_errors=True)
-    git_dir = os.path.normpath(git_dir)
     # Reports call a repository by the name of its work tree.
     name = os.path.basename(git_dir.removesuffix(".git").rstrip("/\\")) or "repository"
     os.mkdir(top := os.path.join(os.path.realpath(empty.name), name))
     env |= {"GIT_DIR": git_dir, "GIT_WORK_TREE": top}
-    repo = Repository(top, git_dir, object_format, next(iter(head), None), env)
+    repo = Repository(top, git_dir, object_format, head, env, common_dir)
     repo.is_bare = is_bare == "true"
     repo.cleanup.enter_context(empty)
     return repo

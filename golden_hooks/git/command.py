@@ -27,6 +27,7 @@ class Git:
         self.object_format = object_format
         self.env = env
         self.cleanup = contextlib.ExitStack()
+        self._answers: dict[tuple[str, ...], str] = {}
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         """Run git at the top of the work tree, and leave checking the exit code to the caller."""
@@ -84,6 +85,16 @@ class Git:
 
     def text(self, *args: str) -> str:
         return os.fsdecode(self.run(*args)).removesuffix("\n")
+
+    def recall(self, *args: str) -> str:
+        """As `text`, but git is asked only once, and a failure gives an empty answer.
+
+        This suits a query whose answer does not change while the repository is open.
+        """
+        if args not in self._answers:
+            found = self.attempt(*args)
+            self._answers[args] = "" if found.returncode else os.fsdecode(found.stdout)
+        return self._answers[args].removesuffix("\n")
 
     def paths(self, *args: str) -> list[str]:
         """Run a command that was given `-z`, and split its output."""

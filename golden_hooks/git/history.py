@@ -127,7 +127,9 @@ def beyond(repo: Repository, tips: Collection[str], others: Collection[str]) -> 
 
 def common_ancestor(repo: Repository, commits: Sequence[str]) -> list[str]:
     """The newest commit that all of these descend from; none if one of them is not in the clone."""
-    return repo.attempt("merge-base", "--octopus", *commits).stdout.decode().split()
+    if len(commits) == 1:
+        return list(commits) if repo.objects.find(f"{commits[0]}^{{commit}}") else []
+    return repo.recall("merge-base", "--octopus", *commits).split()
 
 
 def present_commits(repo: Repository, oids: Iterable[str]) -> list[str]:
@@ -153,8 +155,7 @@ def find_merge_base(repo: Repository, one: str, *others: str) -> str | None:
     """The newest commit that `one` shares with any of the others."""
     if one == repo.head and one in others:
         return one
-    found = repo.attempt("merge-base", one, *others)
-    return None if found.returncode else found.stdout.decode().strip()
+    return repo.recall("merge-base", one, *others) or None
 
 
 def is_certain_merge_base(repo: Repository, found: str, one: str, other: str) -> bool:
@@ -197,7 +198,7 @@ def crosses_shallow_edge(repo: Repository, *revisions: str) -> bool:
 def merge_heads(repo: Repository) -> tuple[str, ...]:
     """The other parents of the merge that is being committed."""
     try:
-        with open(os.path.join(repo.git_dir, "MERGE_HEAD"), encoding="ascii") as stream:
+        with open(repo.git_path("MERGE_HEAD"), encoding="ascii") as stream:
             return tuple(stream.read().split())
     except FileNotFoundError:
         return ()

@@ -10,7 +10,7 @@ from golden_hooks.git.repository import Repository
 
 def hook_script(repo: Repository, stage: str) -> str:
     # Git prints `core.hooksPath` as it was typed, and with `/` on Windows too.
-    return os.path.normpath(os.path.join(repo.git_path("hooks"), stage))
+    return repo.absolute(os.path.join(repo.recall("rev-parse", "--git-path", "hooks"), stage))
 
 
 def default_hook_script(repo: Repository, stage: str) -> str:
@@ -20,7 +20,7 @@ def default_hook_script(repo: Repository, stage: str) -> str:
 
 def configured_commands(repo: Repository, stage: str) -> list[str]:
     """The hooks defined in git's config. Empty with an older git, which ignores those keys."""
-    names = os.fsdecode(repo.attempt("hook", "list", stage).stdout).splitlines()
+    names = repo.recall("hook", "list", stage).splitlines()
     return [line for name in names for line in repo.settings(f"hook.{name}.command")]
 
 

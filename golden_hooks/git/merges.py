@@ -29,7 +29,7 @@ def conflicting_versions(repo: Repository) -> dict[str, list[Entry]]:
     versions: dict[str, list[Entry]] = {}
     # Git remembers resolved conflicts until the next checkout, even after the commit. So ask for
     # them only while a merge is still in progress.
-    is_open = incoming_commit(repo) or os.path.exists(os.path.join(repo.git_dir, "MERGE_MSG"))
+    is_open = incoming_commit(repo) or os.path.exists(repo.git_path("MERGE_MSG"))
     for flag in ("--unmerged", *["--resolve-undo"] * bool(is_open)):
         for path, stages in conflict_stages(repo, flag).items():
             versions[path] = list(stages.values())
@@ -38,7 +38,7 @@ def conflicting_versions(repo: Repository) -> dict[str, list[Entry]]:
 
 def picked_commit(repo: Repository) -> str | None:
     """The commit that a stopped rebase or cherry-pick is applying."""
-    folders = (os.path.join(repo.git_dir, name) for name in ("rebase-merge", "rebase-apply"))
+    folders = map(repo.git_path, ("rebase-merge", "rebase-apply"))
     # Git may leave REBASE_HEAD behind when a rebase ends.
     rebasing = any(map(os.path.isdir, folders))
     return (rebasing and repo.noted_commit("REBASE_HEAD")) or repo.noted_commit("CHERRY_PICK_HEAD")

@@ -37,8 +37,8 @@ class ObjectStore:
         self._git = git
         self._lock = threading.Lock()
         self._reader: subprocess.Popen[bytes] | None = None
-        self._streamed: dict[str, int] = {}
-        """The size of each object that `read_ahead` has read, by id."""
+        self._sizes: dict[str, int] = {}
+        """The size of each object that has been read, by id."""
 
     def read(self, oid: str) -> bytes:
         return next(self.read_many([oid]))
@@ -49,6 +49,7 @@ class ObjectStore:
             for oid, data in zip(batch, self._request(batch), strict=True):
                 if data is None:
                     raise _missing(oid)
+                self._sizes[oid] = len(data)
                 yield data
 
     def read_ahead(self, oids: Sequence[str]) -> Generator[bytes, None, None]:
@@ -63,7 +64,7 @@ class ObjectStore:
                 for oid in oids:
                     if (data := _read_answer(child)) is None:
                         return
-                    self._streamed[oid] = len(data)
+                    self._sizes[oid] = len(data)
                     yield data
             finally:
                 child.kill()
@@ -81,8 +82,8 @@ class ObjectStore:
 
     def sizes(self, oids: Sequence[str]) -> list[int | None]:
         """The size of each object without reading it; None for one that is absent."""
-        if all(oid in self._streamed for oid in oids):
-            return [self._streamed[oid] for oid in oids]
+        if all(oid in self._sizes for oid in oids):
+            return [self._sizes[oid] for oid in oids]
         query = ("cat-file", "--buffer", "--batch-check=%(objectsize)")
         answer = self._git.run(*query, stdin=_lines(oids))
         return [int(line) if line.isdigit() else None for line in answer.splitlines()]

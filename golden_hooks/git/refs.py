@@ -71,9 +71,9 @@ def containing(git: Git, commit: str) -> set[str]:
     return set(git.text(*query).split("\n"))
 
 
-def short_name(git: Git, branch: Branch) -> str:
+def short_name(git: Git, ref: str) -> str:
     """The shortest name of a branch that no other branch or tag makes ambiguous."""
-    return git.text("rev-parse", "--abbrev-ref=strict", branch.ref)
+    return git.text("rev-parse", "--abbrev-ref=strict", ref)
 
 
 def advertised_tips(git: Git, remote: str) -> set[str]:

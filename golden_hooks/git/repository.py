@@ -6,7 +6,7 @@ import contextlib
 import os
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from golden_hooks.common import system
 from golden_hooks.common.errors import (
@@ -26,8 +26,17 @@ if TYPE_CHECKING:
 UNSHALLOW = "run: git fetch --unshallow"
 # These would change what our own pathspecs and diffs mean.
 _IGNORED_VARIABLES = ("_PATHSPECS", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF")
-OPENING_QUERY = ("--absolute-git-dir", "--show-object-format", "-q", "--verify", "HEAD^{commit}")
-"""Options of `git rev-parse`. The line for HEAD is missing if that is unborn."""
+
+
+class Opening(NamedTuple):
+    """What one run of `git rev-parse` tells about a repository."""
+
+    answer: str
+    """The line for the caller's own option."""
+    git_dir: str
+    common_dir: str
+    object_format: str
+    head: str | None = None
 
 
 class Repository(Git):
@@ -37,9 +46,17 @@ class Repository(Git):
     """
 
     def __init__(
-        self, top: str, git_dir: str, object_format: str, head: str | None, env: Mapping[str, str]
+        self,
+        top: str,
+        git_dir: str,
+        object_format: str,
+        head: str | None,
+        env: Mapping[str, str],
+        common_dir: str | None = None,
     ) -> None:
         super().__init__(top, git_dir, object_format, env)
+        self.common_dir = common_dir or git_dir
+        """The git directory that all linked worktrees share."""
         self.head = head
         """The commit that HEAD named when the repository was opened; None if it is unborn."""
         self.is_bare = False
@@ -60,15 +77,12 @@ class Repository(Git):
             # current folder for the top of the work tree.
             env.pop("GIT_DIR", None)
             env.pop("GIT_WORK_TREE", None)
-        result = run_git(("rev-parse", "--show-toplevel", *OPENING_QUERY), folder, env)
-        lines = os.fsdecode(result.stdout).split("\n")[:-1]
-        if len(lines) < 3:
-            raise not_a_repository(folder, result.stderr)
-        top, git_dir = os.path.normpath(lines[0]), os.path.normpath(lines[1])
+        top, git_dir, common_dir, object_format, head = look_up("--show-toplevel", folder, env)
+        top = os.path.normpath(top)
         index = os.path.join(top, env.get("GIT_INDEX_FILE", ""))
         if not here and os.path.realpath(os.path.dirname(index)) != git_dir:
             env.pop("GIT_INDEX_FILE", None)  # It belongs to the repository whose hook called us.
-        return cls(top, git_dir, lines[2], lines[3] if len(lines) > 3 else None, env)
+        return cls(top, git_dir, object_format, head, env, common_dir)
 
     def __enter__(self) -> Self:
         return self
@@ -90,10 +104,14 @@ class Repository(Git):
         keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
         return not self.attempt("config", "--get-regexp", keys).returncode
 
-    @cached_property
-    def common_dir(self) -> str:
-        """The git directory that all linked worktrees share."""
-        return self.absolute(self.text("rev-parse", "--git-common-dir"))
+    @property
+    def index_file(self) -> str:
+        return self.absolute(self.env.get("GIT_INDEX_FILE") or self.git_path("index"))
+
+    @property
+    def object_folder(self) -> str:
+        usual = os.path.join(self.common_dir, "objects")
+        return self.absolute(self.env.get("GIT_OBJECT_DIRECTORY") or usual)
 
     @cached_property
     def skipped_paths(self) -> list[str]:
@@ -117,6 +135,8 @@ class Repository(Git):
 
     def commit(self, ref: str) -> str:
         """The id of the commit that `ref` names. Raises GitError if it is unknown or ambiguous."""
+        if ref == "HEAD" and self.head:
+            return self.head
         warn = ("-c", "core.warnAmbiguousRefs=true")
         found = self.attempt(
             *warn, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}"
@@ -148,12 +168,8 @@ class Repository(Git):
         return bool(recent and self.attempt(*query, stdin=recent).stdout)
 
     def git_path(self, name: str) -> str:
-        """Where git keeps `index`, `hooks`, `objects` and the like for this work tree."""
-        return self.git_paths(name)[0]
-
-    def git_paths(self, *names: str) -> list[str]:
-        found = self.text("rev-parse", *(word for name in names for word in ("--git-path", name)))
-        return [os.path.join(self.top, path) for path in found.split("\n")]
+        """The path of a file that each work tree has in its git directory, such as MERGE_MSG."""
+        return os.path.join(self.git_dir, name)
 
     def settings(self, key: str) -> list[str]:
         """Every value of a git config key."""
@@ -193,7 +209,9 @@ class Repository(Git):
     def with_variables(self, **variables: str) -> Repository:
         """A copy of this repository with other environment variables. It closes with this one."""
         env = {**self.env, **variables}
-        view = Repository(self.top, self.git_dir, self.object_format, self.head, env)
+        view = Repository(
+            self.top, self.git_dir, self.object_format, self.head, env, self.common_dir
+        )
         view.is_bare = self.is_bare
         return self.cleanup.enter_context(view)
 
@@ -203,7 +221,20 @@ def git_environment() -> dict[str, str]:
     return env | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LANGUAGE": "C"}
 
 
-def not_a_repository(folder: str, stderr: bytes) -> GitError:
+def look_up(option: str, folder: str, env: Mapping[str, str]) -> Opening:
+    """Find the repository that holds `folder`, and the answer to one option of `git rev-parse`."""
+    places = ("--absolute-git-dir", "--git-common-dir", "--show-object-format")
+    result = run_git(("rev-parse", option, *places, "-q", "--verify", "HEAD^{commit}"), folder, env)
+    # The last line is missing if HEAD is unborn.
+    lines = os.fsdecode(result.stdout).split("\n")[:-1]
+    if len(lines) <= len(places):
+        raise _not_a_repository(folder, result.stderr)
+    answer, git_dir, common_dir, object_format, *head = lines
+    common_dir = os.path.normpath(os.path.join(os.path.realpath(folder), common_dir))
+    return Opening(answer, os.path.normpath(git_dir), common_dir, object_format, *head[:1])
+
+
+def _not_a_repository(folder: str, stderr: bytes) -> GitError:
     if b"work tree" in stderr:
         return NoWorkTreeError(
             f"{folder} is a git directory, with no work tree",

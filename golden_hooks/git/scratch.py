@@ -24,13 +24,9 @@ _ADD = (*PRIVATE_INDEX, "-c", "core.safecrlf=false", "-c", "core.looseCompressio
 
 def empty_index(repo: Repository) -> Repository:
     """A view of the repository whose index and new objects go to a scratch folder."""
-    return _scratch_view(repo, repo.git_path("objects"))
-
-
-def _scratch_view(repo: Repository, objects: str) -> Repository:
     folder = repo.scratch_folder()
     os.mkdir(os.path.join(folder, "objects"))
-    real = objects.replace("\\", "\\\\").replace('"', '\\"')
+    real = repo.object_folder.replace("\\", "\\\\").replace('"', '\\"')
     alternates = (f'"{real}"', repo.env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES"))
     return repo.with_variables(
         GIT_INDEX_FILE=os.path.join(folder, "index"),
@@ -40,11 +36,10 @@ def _scratch_view(repo: Repository, objects: str) -> Repository:
 
 
 def copied_index(repo: Repository) -> Repository:
-    objects, index = repo.git_paths("objects", "index")
-    view = _scratch_view(repo, objects)
+    view = empty_index(repo)
     with contextlib.suppress(FileNotFoundError):
         # Keep the mtime. Git needs it to notice a file edited just after the index was written.
-        shutil.copy2(index, view.env["GIT_INDEX_FILE"])
+        shutil.copy2(repo.index_file, view.index_file)
     return view
 
 

@@ -81,7 +81,7 @@ def _is_beyond_link(repo: Repository, path: str) -> bool:
 
 
 def require_unlocked(repo: Repository) -> None:
-    lock = repo.git_path("index") + ".lock"
+    lock = f"{repo.index_file}.lock"
     if os.path.exists(lock):
         raise GitError(
             "git's index is locked", f"wait for the other git command, or remove a stale {lock}"

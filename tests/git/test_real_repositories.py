@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from golden_hooks.git.repository import Repository
 from tests.guard.project import CONFIG, Project
 from tests.programs import needs
 from tests.support import PROJECT, Repo
@@ -98,6 +99,26 @@ def test_the_main_job(tmp_path, monkeypatch, kind):
     report = repo.verify("--base", "HEAD^", "--all")
     assert REPORT in [finding["path"] for finding in report.findings("marked-update")]
     assert report.json["checked"]["baselines"] == 1
+
+
+@pytest.mark.parametrize("kind", ["shallow", "linked worktree", "submodule"])
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_gits_own_files_are_found_where_git_says(tmp_path, monkeypatch, kind, is_moved):
+    repo = KINDS[kind](pinned(tmp_path / "origin"), tmp_path / "repo")
+    (tmp_path / "link").symlink_to(repo / "pkg")
+    monkeypatch.chdir(tmp_path / "link")
+    if is_moved:
+        objects = repo / repo.git("rev-parse", "--git-path", "objects")
+        monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(objects.rename(tmp_path / "objects")))
+        monkeypatch.setenv("GIT_INDEX_FILE", "other-index")
+    with Repository.discover(tmp_path / "link") as opened:
+        found = {
+            "index": opened.index_file,
+            "objects": opened.object_folder,
+            "config": os.path.join(opened.common_dir, "config"),
+            "MERGE_MSG": opened.git_path("MERGE_MSG"),
+        }
+    assert found == {name: str(repo / repo.git("rev-parse", "--git-path", name)) for name in found}
 
 
 def test_commit_of_one_path_is_judged_alone(tmp_path):

@@ -14,7 +14,7 @@ from golden_hooks.git.repository import Repository
 
 class BranchBase(NamedTuple):
     ref: str
-    """The main line as the user would type it, such as `origin/main`."""
+    """The main line's full ref, such as `refs/remotes/origin/main`."""
     fork: str
     """The merge base of the main line and HEAD."""
     on_main_line: bool
@@ -22,6 +22,10 @@ class BranchBase(NamedTuple):
 
     `ref` is then its copy on the remote, or another main line if it has not been pushed yet.
     """
+
+    def name(self, repo: Repository) -> str:
+        """The main line as the user would type it, such as `origin/main`."""
+        return refs.short_name(repo, self.ref)
 
 
 def find_base(repo: Repository, config: BranchSettings) -> BranchBase | None:
@@ -34,7 +38,7 @@ def find_base(repo: Repository, config: BranchSettings) -> BranchBase | None:
     if not history.is_certain_merge_base(repo, fork, line.commit, repo.head):
         return None
     on_main_line = name is not None and is_main_line(repo, config, name)
-    return BranchBase(refs.short_name(repo, line), fork, on_main_line)
+    return BranchBase(line.ref, fork, on_main_line)
 
 
 def require_base(repo: Repository, config: BranchSettings) -> BranchBase:
@@ -42,7 +46,7 @@ def require_base(repo: Repository, config: BranchSettings) -> BranchBase:
     if base := find_base(repo, config):
         return base
     for line in base_candidates(repo, config, repo.branches.current):
-        history.merge_base(repo, refs.short_name(repo, line), "HEAD")  # Raises a more exact error.
+        history.merge_base(repo, refs.short_name(repo, line.ref), "HEAD")  # Raises a finer error.
     configured = config.default_branch
     raise GitError(
         f"the default branch '{configured}' does not exist" if configured else "no default branch",

@@ -123,7 +123,7 @@ def _proposal(repo: Repository, lines: Sequence[Branch], commit: str) -> Change 
     found = left_last(repo, lines, commit)
     # In a shallow clone the fork may lie beyond the edge, which `range_change` reports.
     line = found[0] if found else lines[0] if lines and repo.is_shallow else None
-    return line and range_change(repo, short_name(repo, line), commit)
+    return line and range_change(repo, short_name(repo, line.ref), commit)
 
 
 def _replaced_tip(repo: Repository, remote: str, push: Push) -> str | None:

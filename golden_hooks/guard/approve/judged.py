@@ -182,7 +182,7 @@ def candidates(
         base = find_base(repo, disk_config(repo))
         if base is None or base.fork == repo.head:
             return
-        scope = scope._replace(base=base.ref)
+        scope = scope._replace(base=base.name(repo))
     branch = branch_of(repo, scope)
     yield from (JudgedChange(change, scope, branch) for change in branch if change)
 
@@ -205,7 +205,7 @@ def branch_of(repo: Repository, scope: Scope) -> Branch:
     # CI names the merge base by its commit. The main line that goes on from it is the real base.
     line = find_base(repo, disk_config(repo)) if tip.startswith(base) else None
     if line and line.fork == tip:
-        base, tip = line.ref, repo.commit(line.ref)
+        base, tip = line.name(repo), repo.commit(line.ref)
     change = range_change(repo, base)
     merge = merges.trial_merge(repo, tip, head) if tip != change.before.commit else None
     return Branch(change, commit_change(repo, tip, merge, base) if merge else None)

@@ -114,8 +114,10 @@ def uncommitted(
     as_indexed = changed - unstaged - withdrawn - ({layout.CONFIG} & work.paths.keys())
     as_indexed -= _abandoning_files(work, chosen, as_indexed, guard)
     entries = {p: staged[p].new if p in staged else work.before.entry(p) for p in as_indexed}
-    scratch.set_entries(work.repo, entries)
-    change = index_change(work.repo, repo.head, "work tree", work.other_parents)
+    change = work
+    if entries:
+        scratch.set_entries(work.repo, entries)
+        change = index_change(work.repo, repo.head, "work tree", work.other_parents)
     superseded = (p for p in unstaged & staged.keys() if staged[p].new != change.after.entry(p))
     return Proposal(change, chosen, unstaged, frozenset(superseded), frozenset(withdrawn))
 

@@ -131,7 +131,7 @@ def approve_again(
         base = None if receipt.markers else find_base(repo, disk_config(repo))
         if base is None or base.fork == repo.head:
             return receipt
-        request = request._replace(base=base.ref)
+        request = request._replace(base=base.name(repo))
     committed = approve_typed(repo, names, request)
     return committed._replace(beyond=tuple(dict.fromkeys(receipt.beyond + committed.beyond)))
 

@@ -39,7 +39,7 @@ class Backup:
         self._repo = repo
         self._kept: set[str] = set()
         name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
-        self.folder = os.path.normpath(repo.git_path(f"{layout.BACKUPS}/{name}"))
+        self.folder = os.path.join(repo.git_path(layout.BACKUPS), name)
 
     def keep(self, paths: Iterable[str], index: Snapshot) -> None:
         """Copy files, once. A symbolic link is saved as a file that contains its target."""

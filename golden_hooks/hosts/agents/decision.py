@@ -96,7 +96,7 @@ def _record_reminder(
 ) -> bool:
     """Record these rewrites as reported to the session. True if any of them is new to it."""
     host_ends_loops = event.was_continued is not None
-    folder = os.path.join(repo.git_dir, _REMINDERS)
+    folder = repo.git_path(_REMINDERS)
     file = os.path.join(folder, _digest(host, event.session))
     # If the host does not limit repeated reminders, ignore the new value, so that an agent which
     # keeps changing it is not reminded for ever.
@@ -118,7 +118,7 @@ def _record_reminder(
 
 
 def _forget_reminders(repo: Repository) -> None:
-    shutil.rmtree(os.path.join(repo.git_dir, _REMINDERS), ignore_errors=True)
+    shutil.rmtree(repo.git_path(_REMINDERS), ignore_errors=True)
 
 
 def _digest(*parts: object) -> str:

@@ -40,10 +40,11 @@ def unmarked(
     found = [Unmarked(list(own.values()))]
     with contextlib.suppress(GoldenHooksError):
         start = find_base(repo, snapshot_config(change.before))
-        if start and (committed := _refused(range_change(repo, start.ref), names, guard)):
+        base = start.name(repo) if start else ""
+        if start and (committed := _refused(range_change(repo, base), names, guard)):
             remaining = _refused(change.against(start.fork), names, guard).keys() - own.keys()
             left = [finding for name, finding in committed.items() if name in remaining]
-            found.append(Unmarked(left, start.ref))
+            found.append(Unmarked(left, base))
     return [group for group in found if group.findings]
 
 

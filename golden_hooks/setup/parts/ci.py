@@ -209,7 +209,7 @@ def _forges_in_use(repo: Repository) -> list[Forge]:
 
 
 def _hosting_forges(repo: Repository) -> list[Forge]:
-    remotes = sorted(repo.text("remote").split("\n"), key=lambda name: name != "origin")
+    remotes = sorted(repo.recall("remote").split("\n"), key=lambda name: name != "origin")
     urls = [url for name in remotes if name for url in repo.settings(f"remote.{name}.url")]
     hosts = [
         match[1]

@@ -28,8 +28,8 @@ def find(repo: Repository) -> str | None:
     if os.path.isdir(repo.absolute(_FOLDER)):
         return _FOLDER
     # A package in a subfolder may hold the hooks for the whole repository.
-    nested = repo.paths("ls-files", "-z", "--", f":(glob)*/{_FOLDER}/*")
-    return posixpath.dirname(nested[0]) if nested else None
+    nested = repo.recall("ls-files", "-z", "--", f":(glob)*/{_FOLDER}/*")
+    return posixpath.dirname(nested.partition("\0")[0]) or None
 
 
 def prepared_folder(repo: Repository) -> str | None:

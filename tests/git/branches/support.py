@@ -23,4 +23,5 @@ class Published(Project):
 
     def base(self):
         with Repository.discover(self.path) as repo:
-            return find_base(repo, disk_config(repo))
+            base = find_base(repo, disk_config(repo))
+            return base and base._replace(ref=base.name(repo))
