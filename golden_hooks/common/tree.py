@@ -16,7 +16,9 @@ class Stamp(NamedTuple):
 
     mode: int
     size: int = 0
-    identity: tuple[int, ...] = ()
+    mtime_ns: int = 0
+    ctime_ns: int = 0
+    """A program can put the mtime back, but not this."""
 
 
 Stamps = dict[str, Stamp]
@@ -32,9 +34,8 @@ def scan(root: str, skipped: Container[str] = (), names: Container[str] = ()) ->
             for entry in entries:
                 if (name := prefix + entry.name) in skipped or entry.name in names:
                     continue
-                info = entry.stat(follow_symlinks=False)
-                found[name] = _stamp(info)
-                if stat.S_ISDIR(info.st_mode):
+                found[name] = own = _stamp(entry.stat(follow_symlinks=False))
+                if stat.S_ISDIR(own.mode):
                     waiting.append(f"{name}/")
     return found
 
@@ -46,8 +47,7 @@ def stamp(path: str) -> Stamp:
 def _stamp(info: os.stat_result) -> Stamp:
     if stat.S_ISDIR(info.st_mode):
         return Stamp(info.st_mode)
-    # A program can put the mtime back, but not the ctime.
-    return Stamp(info.st_mode, info.st_size, (info.st_mtime_ns, info.st_ctime_ns))
+    return Stamp(info.st_mode, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
 
 
 def touched(before: Stamps, after: Stamps) -> list[str]:

@@ -268,7 +268,7 @@ class Copy:
                 with open(source, "rb", 0) as old, open(path, "xb", _BUFFER) as new:
                     shutil.copyfileobj(old, new)
                 os.chmod(path, stat.S_IMODE(wanted.mode))
-                os.utime(path, ns=(wanted.identity[0],) * 2)
+                os.utime(path, ns=(wanted.mtime_ns,) * 2)
             self._stamps[name] = tree.stamp(path)
 
     def _link_target(self, link: str, name: str) -> str:
@@ -306,13 +306,12 @@ def is_cache(root: str, name: str) -> bool:
 
 def _is_copy(own: tree.Stamp, wanted: tree.Stamp | None) -> bool:
     """Whether a path of the copy can stay. Links are always made anew."""
-    if wanted is None or stat.S_ISLNK(own.mode):
+    if wanted is None:
         return False
-    if stat.S_ISDIR(own.mode):
-        return stat.S_ISDIR(wanted.mode)
-    # Any change of the original after it was copied gives it the later ctime.
-    is_later = own.identity[1:] > wanted.identity[1:]
-    return is_later and (own.mode, own.size, own.identity[:1]) == (*wanted[:2], wanted.identity[:1])
+    if stat.S_ISREG(own.mode):
+        # Any change of the original after it was copied gives it the later ctime.
+        return own.ctime_ns > wanted.ctime_ns and own[:3] == wanted[:3]
+    return stat.S_ISDIR(own.mode) and stat.S_ISDIR(wanted.mode)
 
 
 def _upwards(path: str) -> Iterator[str]:

@@ -27,6 +27,8 @@ _KEPT_SECONDS = 24 * 3600
 _PATIENCE = 2
 _SECONDS_PER_FILE = 1e-4
 """About what it takes to copy a small file."""
+_SECONDS_PER_COMMAND = 2e-3
+"""About what the shortest command takes."""
 
 
 class Copies:
@@ -39,6 +41,7 @@ class Copies:
         self._holders: list[str] = []
         self._free: list[Copy] = []
         self._grows_at = 0.0
+        self._commands = 0
         self._audits_each = True
         self._was_soiled = False
         self._took_last_kept = False
@@ -76,6 +79,8 @@ class Copies:
         If there are any, no result from a copy is trusted, and those commands are run again, with a
         search after each.
         """
+        writing = [at for at, item in enumerate(items) if writes(item)]
+        self._commands = len(writing)
         self._audits_each = self._was_soiled = False
         try:
             results = list(run(items))
@@ -85,8 +90,7 @@ class Copies:
         if used or self._was_soiled:
             for copy in used:
                 copy.refresh()
-            again = [at for at, item in enumerate(items) if writes(item)]
-            for at, result in zip(again, run([items[at] for at in again]), strict=True):
+            for at, result in zip(writing, run([items[at] for at in writing]), strict=True):
                 results[at] = result
         return results
 
@@ -114,13 +118,22 @@ class Copies:
             copy.refresh()
             return copy
         finally:
-            # Quick commands may all be done in less time than another copy would take.
-            cost = time.monotonic() - start
-            if self._took_last_kept:
-                cost = max(cost, len(self.original.stamps) * _SECONDS_PER_FILE)
             with self._changed:
-                self._grows_at = time.monotonic() + _PATIENCE * cost
+                self._grows_at = time.monotonic() + self._patience(time.monotonic() - start)
                 self._changed.notify_all()
+
+    def _patience(self, cost: float) -> float:
+        """How long commands take turns before they get another copy. The last took `cost` seconds.
+
+        Quick commands may all be done in less time than another copy would take. If there are so
+        many that updating one more is sure to pay, it is made at once, and kept for later runs.
+        """
+        work, copies = self._commands * _SECONDS_PER_COMMAND, max(len(self._holders), 1)
+        if work / copies - work / (copies + 1) > cost:
+            return 0
+        if self._took_last_kept:
+            cost = max(cost, len(self.original.stamps) * _SECONDS_PER_FILE)
+        return _PATIENCE * cost
 
     def _new_holder(self) -> str:
         self._holders.append(folder := os.path.realpath(tempfile.mkdtemp(prefix="golden-hooks-")))
