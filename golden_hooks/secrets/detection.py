@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from golden_hooks.common.text import file_text
@@ -12,6 +13,7 @@ from golden_hooks.secrets.detector import Secret
 # If two matches start at the same place, the earlier detector names the credential.
 _DETECTORS = (*tokens.DETECTORS, *places.DETECTORS, *assignments.DETECTORS, *commands.DETECTORS)
 _WORDS = tuple({word for detector in _DETECTORS for word in detector.words})
+_SHORT = 200
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -25,6 +27,10 @@ def credentials_in(text: str) -> list[str]:
 
 def suspects_in(text: str) -> list[Secret]:
     """Every certain or likely credential, in order. They may overlap."""
+    return list(_search_short(text)) if len(text) <= _SHORT else _search(text)
+
+
+def _search(text: str) -> list[Secret]:
     lowered = text.lower()
     # Most texts are short and hold none of the words, so that case must be quick.
     present = {word for word in _WORDS if word in lowered}
@@ -33,6 +39,10 @@ def suspects_in(text: str) -> list[Secret]:
         (found for detector in usable for found in detector.find(text)),
         key=lambda secret: secret.start,
     )
+
+
+# The keys and labels of a report or a ledger recur in each of its records.
+_search_short = lru_cache(maxsize=4096)(_search)
 
 
 def leaked_kind(value: object) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from golden_hooks.common.errors import ConfigError
@@ -31,8 +32,12 @@ def parse_document(text: str, file: str, *, strict: bool = False) -> dict[Any, A
     return mapping(top)
 
 
+@lru_cache(maxsize=32)  # YAML is slow to parse, and many checks read the same file.
 def readable_document(text: str, file: str) -> dict[Any, Any]:
-    """Like `parse_document`, but empty for a broken file, which its own tool cannot use either."""
+    """Like `parse_document`, but empty for a broken file, which its own tool cannot use either.
+
+    Callers share the result, and must not change it.
+    """
     try:
         return parse_document(text, file)
     except ConfigError:
