@@ -1,12 +1,14 @@
 """Real repositories and real processes for the tests."""
 
 import contextlib
+import functools
 import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from tests import warm_start
@@ -97,11 +99,12 @@ class Folder:
     def run(self, *command, code=0, cwd=".", env=None, stdin=""):
         """Run a command and insist on its exit code, unless `code` is None."""
         words, folder, given = [str(word) for word in command], self / cwd, stdin.encode()
-        env = {k: str(v) for k, v in {**os.environ, **(env or {})}.items() if v is not None}
-        if warm_start.applies(words, env):
-            done = warm_start.run(words, folder, env, given, timeout=300)
+        if env:
+            env = {k: str(v) for k, v in {**os.environ, **env}.items() if v is not None}
+        if warm_start.applies(words, env or os.environ):
+            done = warm_start.run(words, folder, env or dict(os.environ), given, timeout=300)
         else:
-            options = {"cwd": folder, "env": env, "input": given, "timeout": 300}
+            options = {"cwd": folder, "env": env or None, "input": given, "timeout": 300}
             done = subprocess.run(words, capture_output=True, **options)
         streams = (data.decode("utf-8", "surrogateescape") for data in (done.stdout, done.stderr))
         result = Result(command, done.returncode, *streams)
@@ -145,11 +148,24 @@ class Folder:
         return {file: file.read_bytes() for file in self.path.rglob("*") if file.is_file()}
 
 
+@functools.cache
+def _empty_git_folder(_config):
+    """What `git init` writes, with None for a folder. To write it again takes no process."""
+    with tempfile.TemporaryDirectory() as top:
+        Folder(top).run("git", "init", "--quiet")
+        paths = sorted(Path(top).rglob("*"))
+        return {it.relative_to(top): None if it.is_dir() else it.read_bytes() for it in paths}
+
+
 class Repo(Folder):
     @classmethod
     def create(cls, path, *flags):
         repo = cls(path)
-        repo.git("init", "--quiet", *flags)
+        if flags or (repo / ".git").exists():
+            repo.git("init", "--quiet", *flags)
+            return repo
+        for name, data in _empty_git_folder(os.environ.get("GIT_CONFIG_GLOBAL")).items():
+            (repo / name).mkdir() if data is None else (repo / name).write_bytes(data)
         return repo
 
     def git(self, *args, **options):

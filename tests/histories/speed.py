@@ -15,7 +15,6 @@ import pygit2
 from golden_hooks.git import command as git_command
 
 _HISTORY_QUERIES = {"merge-base", "ls-tree", "diff-tree", "rev-list"}
-_LAYOUT_QUERIES = {"--git-path", "--is-shallow-repository"}
 _OPTION_OR_OBJECT = re.compile(r"-.*|\^?[0-9a-f]{40}(\.\.[0-9a-f]{40})?", re.DOTALL)
 _REF_OPTIONS = ("--all", "--branches", "--remotes", "--tags", "--glob", "--stdin", "--fork-point")
 
@@ -34,7 +33,7 @@ def start_git_less_often():
     def answer(args, cwd, env, stdin=b""):
         if (lines := _look_up(args, cwd, env, stdin)) is not None:
             output = "".join(f"{line}\n" for line in lines).encode()
-            return CompletedProcess(args, int(args[0] == "rev-parse" and not lines), output, b"")
+            return CompletedProcess(args, 0, output, b"")
         if not _is_settled(args):
             return run(args, cwd, env, stdin)
         if len(answers) > 10_000:
@@ -60,18 +59,6 @@ def _look_up(args, top, env, stdin):
     is_redirected = "GIT_INDEX_FILE" in env or "GIT_OBJECT_DIRECTORY" in env
     try:
         match args:
-            case (
-                "rev-parse",
-                "--show-toplevel",
-                "--absolute-git-dir",
-                _,
-                "--quiet",
-                "--verify",
-                _,
-            ):
-                return [top, f"{top}/.git", "sha1", repo.head.target]
-            case ("rev-parse", "-q", "--verify", _, ref) if ref.endswith("_HEAD^{commit}"):
-                return None if os.path.exists(f"{repo.path}{ref.partition('^')[0]}") else []
             case (*_, "rev-parse", "--verify", "--end-of-options", ref):
                 return [repo.revparse_single(ref).id]
             case ("rev-parse", "--abbrev-ref=strict", ref):
@@ -91,7 +78,7 @@ def _look_up(args, top, env, stdin):
 def _is_settled(args):
     command, *words = args[args[0] == "--literal-pathspecs" :]
     if command == "rev-parse":
-        return words[0] in _LAYOUT_QUERIES
+        return words[0] == "--is-shallow-repository"
     words = words[: words.index("--")] if "--" in words else words
     return command in _HISTORY_QUERIES and all(
         _OPTION_OR_OBJECT.fullmatch(word) and not word.startswith(_REF_OPTIONS) for word in words

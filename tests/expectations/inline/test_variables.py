@@ -7,6 +7,7 @@ import pytest
 from golden_hooks.expectations.inline import javascript, python
 from golden_hooks.expectations.inline.source import read_source
 from golden_hooks.expectations.inline.table import inline_expectations
+from golden_hooks.expectations.inline.variables import origins
 from golden_hooks.expectations.model import UnreadableFile
 from tests.expectations.inline.reading import named, read, restored, values
 
@@ -164,7 +165,8 @@ def test_a_long_file_reads_as_it_does_whole(monkeypatch, language, path, top, te
     assert in_pieces == read_source.__wrapped__(*arguments)
 
 
-def test_countless_ways_to_a_value_make_the_file_unreadable():
+def test_countless_ways_to_a_value_make_the_file_unreadable(monkeypatch):
+    monkeypatch.setattr(origins, "_MAX_STEPS", 10_000)
     helpers = "".join(f"function f{n + 1}(w) {{ f{n}(w); f{n}(w) }}\n" for n in range(40))
     source = written("a.ts", "function f0(w) { CHECK(w) }\n" + helpers)
     with pytest.raises(UnreadableFile, match="too many possible values"):
