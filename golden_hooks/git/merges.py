@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from golden_hooks.git import history
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Entry
 
 BASE, OURS, THEIRS = 1, 2, 3
+Stages = Mapping[str, Mapping[int, Entry]]
 
 
-def conflict_stages(repo: Repository, which: str = "--unmerged") -> dict[str, dict[int, Entry]]:
+def conflict_stages(repo: Repository, which: str = "--unmerged") -> Stages:
     """For each unmerged path, its entries by stage: BASE, OURS and THEIRS.
 
     A stage is missing if that side does not have the file.
@@ -24,16 +26,12 @@ def conflict_stages(repo: Repository, which: str = "--unmerged") -> dict[str, di
     return stages
 
 
-def conflicting_versions(repo: Repository) -> dict[str, list[Entry]]:
-    """The versions of each file that conflicts in the current merge, even if it is resolved."""
-    versions: dict[str, list[Entry]] = {}
+def conflicting_versions(repo: Repository, unmerged: Stages) -> Stages:
+    """The unmerged files, and those whose conflict in the current merge is already resolved."""
     # Git remembers resolved conflicts until the next checkout, even after the commit. So ask for
     # them only while a merge is still in progress.
     is_open = incoming_commit(repo) or os.path.exists(repo.git_path("MERGE_MSG"))
-    for flag in ("--unmerged", *["--resolve-undo"] * bool(is_open)):
-        for path, stages in conflict_stages(repo, flag).items():
-            versions[path] = list(stages.values())
-    return versions
+    return {**conflict_stages(repo, "--resolve-undo"), **unmerged} if is_open else unmerged
 
 
 def picked_commit(repo: Repository) -> str | None:

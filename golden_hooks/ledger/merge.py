@@ -10,9 +10,9 @@ from golden_hooks.common import layout
 from golden_hooks.common.errors import UsageError
 from golden_hooks.common.files import require_inside
 from golden_hooks.git import history, merges, staging
-from golden_hooks.git.merges import BASE, OURS, THEIRS
+from golden_hooks.git.merges import BASE, OURS, THEIRS, Stages
 from golden_hooks.git.repository import Repository
-from golden_hooks.git.snapshot import Entry, Snapshot
+from golden_hooks.git.snapshot import Snapshot
 from golden_hooks.git.worktree import is_ignored
 from golden_hooks.ledger.audit import full
 from golden_hooks.ledger.disk import rebuild
@@ -28,7 +28,6 @@ from golden_hooks.ledger.verify import split
 
 SideName = Literal["ours", "theirs"]
 _RESOLVED = (names.JOURNAL, names.CHECKPOINT, names.RECORDS, names.EVIDENCE)
-_Stages = dict[str, dict[int, Entry]]
 
 
 class Conflict(NamedTuple):
@@ -115,7 +114,7 @@ def _diverged(blobs: dict[int, Blobs]) -> Iterator[str]:
 
 
 def _version(
-    repo: Repository, folder: str, tree: Snapshot | None, stages: _Stages, stage: int
+    repo: Repository, folder: str, tree: Snapshot | None, stages: Stages, stage: int
 ) -> CommittedLedger:
     """One side's ledger, read from its commit.
 

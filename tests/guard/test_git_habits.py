@@ -89,6 +89,16 @@ def test_two_branches_that_each_approve_merge_without_conflict(project):
     assert project.refused(start) == []
 
 
+@pytest.mark.parametrize("by", ["name", "id"])
+def test_the_conflict_markers_of_a_stash_are_not_approved(project, by):
+    project.edit("a.golden", 3, "stashed")
+    project.git("stash")
+    project.update("a.golden", 3)
+    project.git("stash", "pop", code=1)
+    what = "a.golden" if by == "name" else project.verify(code=1).findings()[0]["id"]
+    assert "conflict markers" in project.refuses("approve", what, "--reason", "both")
+
+
 @pytest.mark.parametrize("how", ["merge", "rebase"])
 def test_a_resolved_conflict(project, how):
     project.branch("work")

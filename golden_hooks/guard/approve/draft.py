@@ -96,7 +96,7 @@ class Draft:
         chosen = list(filter(self._proposed.takes, result.rewrites))
         rewrites = [one for one in chosen if not one.covering or one.is_tolerated]
         self._covered += [one for one in chosen if one.covering and not one.is_tolerated]
-        proposal.require_resolved(judge.change, paths_of(rewrites))
+        proposal.require_resolved(judge.change, paths_of(rewrites), self._proposed.conflicts)
         earlier = {}
         if self._request.reason is None:
             earlier = earlier_approvals(judge, result)

@@ -14,7 +14,7 @@ from golden_hooks.git import scratch
 from golden_hooks.git.branches.base import find_base
 from golden_hooks.git.change import Change, index_change, work_tree_change
 from golden_hooks.git.conflict_markers import count_conflicts
-from golden_hooks.git.merges import conflict_stages, conflicting_versions
+from golden_hooks.git.merges import Stages, conflict_stages, conflicting_versions
 from golden_hooks.git.rawdiff import index_changes
 from golden_hooks.git.repository import Repository
 from golden_hooks.git.snapshot import Snapshot
@@ -50,6 +50,8 @@ class Proposal(NamedTuple):
     """The files that cannot be staged in part, and so are not staged."""
     message: str | None = None
     """The commit message that the change was judged with."""
+    conflicts: Stages = MappingProxyType({})
+    """From the user's own index. The work tree's scratch index has lost them to `git add`."""
 
     def takes(self, rewrite: Rewrite) -> bool:
         return self.only(rewrite) if self.only else not self.chosen.isdisjoint(rewrite.paths)
@@ -70,22 +72,17 @@ def chosen(repo: Repository, choice: Choice) -> Proposal:
     paths = {path for item in choice.items for path in item.paths}
     if branch := choice.judged.branch:
         return Proposal(branch.change, paths, set(), merged=branch.merged, only=choice.includes)
+    conflicts = conflicting_versions(repo, conflict_stages(repo))
+    proposed = Proposal(change, paths, set(), only=choice.includes, conflicts=conflicts)
     if change.kind == "staged":
-        message = choice.judged.judge.options.message
-        return Proposal(change, paths, set(), only=choice.includes, message=message)
+        return proposed._replace(message=choice.judged.judge.options.message)
     index = Snapshot.of_index(repo)
     whole, contents, left = plan_staging(change, index, rewrites)
     whole |= targets.whole_units(filter(layout.in_ledger, paths), change.paths)
     markers = (path for path, _ in index.starting_with(f"{layout.UPDATES}/"))
     withdrawn = (p for p in markers if not (change.after.entry(p) or change.before.entry(p)))
-    return Proposal(
-        change,
-        paths,
-        whole,
-        withdrawn=frozenset(withdrawn),
-        only=choice.includes,
-        contents=contents,
-        left=left,
+    return proposed._replace(
+        unstaged=whole, withdrawn=frozenset(withdrawn), contents=contents, left=left
     )
 
 
@@ -98,7 +95,8 @@ def uncommitted(
     """
     work = work_tree_change(repo)
     staged = index_changes(repo, repo.head, "--diff-filter=u", "--ita-invisible-in-index")
-    unmerged = set(conflict_stages(repo))
+    unmerged = conflict_stages(repo)
+    conflicts = conflicting_versions(repo, unmerged)
     incoming = {path for parent in work.other_parents for path in work.against(parent).paths}
     incoming |= _left_unapproved(work) | _read_otherwise(work, guard)
     changed = {*work.paths, *staged, *unmerged}
@@ -106,7 +104,7 @@ def uncommitted(
     chosen |= _other_ends(work, chosen, guard)
     only_staged = staged.keys() - work.paths.keys() if staged_counts else set()
     unstaged = (chosen & changed) - only_staged
-    require_resolved(work, unstaged & unmerged)
+    require_resolved(work, unstaged & unmerged.keys(), conflicts)
     withdrawn = {
         p for p in staged.keys() - work.paths.keys() if layout.in_updates(p) and not staged[p].old
     }
@@ -119,14 +117,15 @@ def uncommitted(
         scratch.set_entries(work.repo, entries)
         change = index_change(work.repo, repo.head, "work tree", work.other_parents)
     superseded = (p for p in unstaged & staged.keys() if staged[p].new != change.after.entry(p))
-    return Proposal(change, chosen, unstaged, frozenset(superseded), frozenset(withdrawn))
+    return Proposal(
+        change, chosen, unstaged, frozenset(superseded), frozenset(withdrawn), conflicts=conflicts
+    )
 
 
-def require_resolved(change: Change, paths: Collection[str]) -> None:
+def require_resolved(change: Change, paths: Collection[str], conflicts: Stages) -> None:
     """Some tests expect conflict markers, so refuse only those that git has just written."""
-    versions = conflicting_versions(change.repo) if paths and change.kind != "range" else {}
-    for path in sorted(versions.keys() & set(paths)):
-        sides = [count_conflicts(change.after.content(entry)) for entry in versions[path]]
+    for path in sorted(conflicts.keys() & set(paths)):
+        sides = map(count_conflicts, map(change.after.content, conflicts[path].values()))
         if count_conflicts(change.after.read(path) or b"") > max(sides):
             raise GitError(f"{path} still holds conflict markers", "resolve the conflict first")
 
