@@ -39,7 +39,7 @@ def detached_at(repo: Repository, commit: str) -> Repository:
 
 def commit_files(repo: Repository, files: Mapping[str, bytes], message: str) -> str:
     """Make a child of HEAD that adds these files, and return its id."""
-    staging.stage(repo, (), contents=files)
+    staging.stage(repo, (), new=files)
     tree = repo.text("write-tree", "--missing-ok")
     command = ("commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", message, tree)
     return repo.with_variables(**_IDENTITY).text(*command)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 
 from golden_hooks.common.errors import GitError
 from golden_hooks.git.command import nul_separated
@@ -19,12 +20,14 @@ def stage(
     paths: Iterable[str],
     deleted: Iterable[str] = (),
     *,
-    contents: Mapping[str, bytes] | None = None,
+    contents: Mapping[str, bytes] = MappingProxyType({}),
+    new: Mapping[str, bytes] = MappingProxyType({}),
 ) -> None:
     """Update the user's index.
 
     `paths` are staged as they are on disk. Whatever the disk holds, `deleted` are removed from the
-    index, and `contents` are staged with the given bytes and the mode that they have there.
+    index, and `contents` are staged with the given bytes and the mode that they have there. So are
+    `new` files, as plain ones.
     """
     require_unlocked(repo)
     wanted = set(paths)
@@ -32,7 +35,7 @@ def stage(
     removed = {*deleted, *(path for path in wanted if _is_beyond_link(repo, path))}
     if removed:
         repo.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(removed))
-    given = _entries(repo, contents) if contents else []
+    given = _entries(repo, contents, new) if contents or new else []
     # The last contents go in one step with the paths, so a kill cannot part a marker from its file.
     while len(given) > _WORDS_AT_ONCE:
         repo.run("update-index", "--add", "--replace", *given[:_WORDS_AT_ONCE])
@@ -42,11 +45,12 @@ def stage(
         repo.run("update-index", *flags, stdin=nul_separated(rest))
 
 
-def _entries(repo: Repository, contents: Mapping[str, bytes]) -> list[str]:
+def _entries(repo: Repository, edited: Mapping[str, bytes], new: Mapping[str, bytes]) -> list[str]:
     """The arguments that make `git update-index` stage these contents."""
-    index, words = Snapshot.of_index(repo), []
+    index = Snapshot.of_index(repo) if edited else None
+    contents, words = {**edited, **new}, []
     for path, oid in zip(contents, _write_blobs(repo, contents.values()), strict=True):
-        entry = index.entry(path)
+        entry = index and index.entry(path)
         mode = entry.mode if entry and entry.is_file else "100644"
         words += ["--cacheinfo", f"{mode},{oid},{path}"]
     return words

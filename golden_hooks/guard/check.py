@@ -111,7 +111,7 @@ def _placeholder_trailers(result: Result) -> Iterator[Finding]:
 def _warn_if_squashed(change: Change, findings: list[Finding]) -> list[Finding]:
     if change.kind != "range" or not any(finding.rule in TOLERATED for finding in findings):
         return findings
-    if sum(len(commit.parents) < 2 for commit in sources.commits_in(change, whole=False)) < 2:
+    if sum(len(commit.parents) < 2 for commit in sources.commits_in(change)) < 2:
         return findings
     hint = "Once the branch's commits are squashed into one, this needs a marker."
     return [found._replace(hint=hint) if found.rule in TOLERATED else found for found in findings]

@@ -54,7 +54,7 @@ def ledger_steps(judge: Judge, paths: set[str]) -> Iterator[Step]:
     """The steps for these files in markers, those that a main line pruned, trailers and reverts."""
     change = judge.change
     markers = sources.added_markers(change, judge.checkout.may_be_used).valid
-    commits = sources.commits_in(change, whole=False)
+    commits = sources.commits_in(change)
     landed = sources.on_main_lines(change, commits, judge.checkout.main_lines() if commits else ())
     pruned = (one for _, added in sources.landed_changes(change, landed) for one in added)
     for marker in {one.seal: one for one in (*markers, *pruned)}.values():

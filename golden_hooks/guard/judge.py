@@ -54,6 +54,8 @@ class Judge:
         """The markers that a change adds."""
         self.against = cache(change.against)
         """This change's result, as a change from another commit."""
+        self.commits = cache(sources.commits_in)
+        """The commits of a change."""
         self._plainly_approved = cache(lambda change: self._approved(change, ())[0])
         self._trees = Trees(self.repo)
         self._is_plain_commit = commit is not None and sources.is_plain(commit, change)
@@ -99,7 +101,7 @@ class Judge:
         outdated = [one for one in result.rewrites if one.covering and _has_later_step(one)]
         if not (result.refused or outdated):
             return result
-        commits = sources.commits_in(change, whole=False)
+        commits = self.commits(change)
         ends = change.before.commit, change.after.commit
         if [(commit.parent, commit.oid) for commit in commits] == [ends]:
             return result  # A single commit has pruned no marker of its range.
@@ -198,8 +200,9 @@ class Judge:
         is_pending = change.after.commit is None or (change is own and self.options.message)
         commits = []
         if not (is_pending and change is own):
-            listed = sources.commits_in(change, whole=trailers)
-            commits = sources.possible_claims(self.repo, listed)
+            if trailers:
+                sources.require_all_commits(change)
+            commits = sources.possible_claims(self.repo, self.commits(change))
         if is_pending:
             commits.append(sources.pending_commit(own, self.options.message))
         for commit in commits:
@@ -284,7 +287,7 @@ class Judge:
             return result
         inner = [commit]
         if commit.parents[1:]:
-            inner = sources.possible_claims(self.repo, sources.commits_in(change, whole=False))
+            inner = sources.possible_claims(self.repo, self.commits(change))
         base = change.before.commit
         trailers = bool(inner) and config_or_default(self.repo, base).guard.trailers
         claims = [found for one in inner for found in self._claims_of(one, base, trailers=trailers)]

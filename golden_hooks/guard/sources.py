@@ -207,17 +207,20 @@ class CommitChange(NamedTuple):
     parents: tuple[str, ...] = ()
 
 
-def commits_in(change: Change, *, whole: bool) -> list[Commit]:
-    """The commits from a change's start to its end or HEAD, oldest first.
+def commits_in(change: Change) -> list[Commit]:
+    """The commits from a change's start to its end or HEAD, oldest first."""
+    span = _span(change)
+    return history.log(change.repo, "--topo-order", "--reverse", span, "--") if span else []
 
-    With `whole`, a shallow clone that lacks some of them is an error.
-    """
-    repo, start, end = change.repo, change.before.commit, change.after.commit or change.repo.head
-    if start is None or end is None or start == end:
-        return []
-    if whole and history.crosses_shallow_edge(repo, f"{start}..{end}"):
+
+def require_all_commits(change: Change) -> None:
+    if (span := _span(change)) and history.crosses_shallow_edge(change.repo, span):
         raise MissingHistoryError("this shallow clone lacks commits of the range", UNSHALLOW)
-    return history.log(repo, "--topo-order", "--reverse", f"{start}..{end}", "--")
+
+
+def _span(change: Change) -> str | None:
+    start, end = change.before.commit, change.after.commit or change.repo.head
+    return f"{start}..{end}" if start and end and start != end else None
 
 
 def on_main_lines(change: Change, commits: Sequence[Commit], tips: Sequence[str]) -> list[Commit]:

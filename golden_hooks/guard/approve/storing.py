@@ -67,7 +67,7 @@ def store(
     for path in markers:
         require_inside(repo.absolute(path), repo.top)
     # The index first: a marker that is staged but not on disk counts as withdrawn.
-    staging.stage(repo, files, deleted, contents={**contents, **written})
+    staging.stage(repo, files, deleted, contents=contents, new=written)
     try:
         for path, data in written.items():
             write_atomically(repo.absolute(path), data, scratch_folder=repo.git_dir)
