@@ -17,6 +17,7 @@ from tests.support import COLD, PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 RULES_PAGE = PROJECT / "docs/rules.md"
+FIRST_PAGES = ("README.md", "getting-started.md")
 SEPARATOR = "@@ exit code"
 
 
@@ -43,9 +44,9 @@ def test_commands_do_what_the_page_says(repo, page, tmp_path):
     steps = examples(page)
     script = "".join(f'{command}\necho "{SEPARATOR} $?"\n' for command, _ in steps)
     (tmp_path / "page.sh").write_text(f"exec 2>&1\n{script}")
-    parts = re.split(
-        rf"{SEPARATOR} (\d+)\n", repo.run("bash", tmp_path / "page.sh", env=COLD).stdout
-    )
+    env = COLD if page.name in FIRST_PAGES else {}
+    printed = repo.run("bash", tmp_path / "page.sh", env=env).stdout
+    parts = re.split(rf"{SEPARATOR} (\d+)\n", printed)
     for (command, expected), output, code in zip(steps, parts[:-1:2], parts[1::2], strict=True):
         wanted = re.search(r"# exit (\d+)$", command.partition("\n")[0])
         assert code == (wanted[1] if wanted else "0"), f"{command}\n{output}"

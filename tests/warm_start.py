@@ -1,8 +1,8 @@
 """Start golden-hooks by forking an interpreter that has imported it already.
 
 Imports are most of what a short command costs, and the tests run thousands. Each run is still a
-process of its own, with its own folder, environment, pipes and exit code. The manual's commands,
-the hook runners and act start afresh, as does everything if GOLDEN_HOOKS_COLD_START is set.
+process of its own, with its own folder, environment, pipes and exit code. The manual's first
+pages, the hook runners and act start afresh, as does everything if GOLDEN_HOOKS_COLD_START is set.
 """
 
 import argparse
