@@ -1,17 +1,15 @@
 """Real repositories and real processes for the tests."""
 
 import contextlib
-import functools
 import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from tests import warm_start
+from tests import plain_repositories, warm_start
 
 PROJECT = Path(__file__).parent.parent
 SCRIPTS = Path(sys.executable).parent
@@ -148,24 +146,14 @@ class Folder:
         return {file: file.read_bytes() for file in self.path.rglob("*") if file.is_file()}
 
 
-@functools.cache
-def _empty_git_folder(_config):
-    """What `git init` writes, with None for a folder. To write it again takes no process."""
-    with tempfile.TemporaryDirectory() as top:
-        Folder(top).run("git", "init", "--quiet")
-        paths = sorted(Path(top).rglob("*"))
-        return {it.relative_to(top): None if it.is_dir() else it.read_bytes() for it in paths}
-
-
 class Repo(Folder):
     @classmethod
     def create(cls, path, *flags):
         repo = cls(path)
         if flags or (repo / ".git").exists():
             repo.git("init", "--quiet", *flags)
-            return repo
-        for name, data in _empty_git_folder(os.environ.get("GIT_CONFIG_GLOBAL")).items():
-            (repo / name).mkdir() if data is None else (repo / name).write_bytes(data)
+        else:
+            plain_repositories.create(repo.path)
         return repo
 
     def git(self, *args, **options):
@@ -175,6 +163,8 @@ class Repo(Folder):
         """Write `files`, commit everything, and return the commit's id."""
         for name, content in (files or {}).items():
             self.write(name, content)
+        if plain_repositories.is_plain(self.path):
+            return plain_repositories.commit_everything(self.path, message)
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message", message)
         return self._head()

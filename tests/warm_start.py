@@ -130,7 +130,7 @@ def _serve(listener):
     import golden_hooks
 
     for module in pkgutil.walk_packages(golden_hooks.__path__, "golden_hooks."):
-        if not module.name.endswith("__main__") and ".pytest" not in module.name:
+        if not module.name.endswith(("__main__", ".driver")) and ".pytest" not in module.name:
             importlib.import_module(module.name)
     for library in _IMPORTED_LATE:
         importlib.import_module(library)

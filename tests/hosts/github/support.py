@@ -31,7 +31,7 @@ class Origin(Repo):
 
     def pad(self, count):
         for number in range(count):
-            self.git("commit", "--quiet", "--allow-empty", "--message", f"padding {number}")
+            self.commit(f"padding {number}")
         return self.git("rev-parse", "HEAD")
 
     def open_pull_request(self, branch, base_sha=None, into="main"):
