@@ -192,9 +192,7 @@ class Reach:
 
     def _is_unlinked(self, path: str) -> bool:
         """Whether git records neither the path nor a link or submodule on the way to it."""
-        steps = path.split("/")
-        prefixes = ("/".join(steps[: count + 1]) for count in range(len(steps)))
-        return not any(map(self._change.after.entry, prefixes))
+        return not any(map(self._change.after.entry, layout.prefixes(path)))
 
     @cached_property
     def _paths(self) -> list[str]:

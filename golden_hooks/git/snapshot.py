@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import accumulate, takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple, Self
 
 from golden_hooks.common import globs, layout
@@ -221,9 +221,8 @@ class Snapshot:
             tails = (
                 parts[at:] for parts in found for at in range(1, len(parts)) if parts[at] == name
             )
-            self._inner_paths[name] = {
-                inner for t in tails for inner in accumulate(t, posixpath.join)
-            }
+            inner = (layout.prefixes("/".join(tail)) for tail in tails)
+            self._inner_paths[name] = set(chain.from_iterable(inner))
         return self._inner_paths[name]
 
     def candidates(self, pattern: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import accumulate, chain
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from golden_hooks.common import layout, system
@@ -295,7 +295,7 @@ def read_sides(
 
 def redirect_of(change: Change, path: str) -> str | None:
     """What a test now reads at `path`, if a link or a submodule took the place of its folder."""
-    for folder in accumulate(path.split("/")[:-1], posixpath.join):
+    for folder in layout.prefixes(posixpath.dirname(path)):
         entry = change.paths[folder].new if folder in change.paths else None
         if entry and not entry.is_file:
             target = change.after.link_target(folder)

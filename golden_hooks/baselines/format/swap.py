@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import os
-import posixpath
 import shutil
 import tempfile
 import time
 from collections.abc import Collection, Iterator, Mapping
-from itertools import accumulate
 
-from golden_hooks.common import system
+from golden_hooks.common import layout, system
 from golden_hooks.common.errors import GoldenHooksError
 from golden_hooks.common.files import write_atomically
 
@@ -39,16 +37,13 @@ def replace_files(folder: str, files: Mapping[str, bytes | None], *, is_new: boo
 
 def _copy_others(folder: str, fresh: str, files: Collection[str]) -> None:
     """Copy all but these files, and leave out a link or a folder that stands in their way."""
-    taken = {
-        *files,
-        *(way for file in files for way in accumulate(file.split("/"), posixpath.join)),
-    }
+    taken = {way for file in files for way in layout.prefixes(file)}
     os.mkdir(fresh)
     for at, folders, names in os.walk(folder):
         links = [name for name in folders if os.path.islink(os.path.join(at, name))]
         for name in (*names, *links):
             inner = system.relative_path(os.path.join(at, name), folder)
-            is_beneath = any(way in files for way in accumulate(inner.split("/"), posixpath.join))
+            is_beneath = any(way in files for way in layout.prefixes(inner))
             if inner not in taken and not is_beneath:
                 os.makedirs(os.path.dirname(copy := os.path.join(fresh, inner)), exist_ok=True)
                 shutil.copy2(os.path.join(at, name), copy, follow_symlinks=False)

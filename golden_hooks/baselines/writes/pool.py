@@ -126,7 +126,7 @@ class Copies:
         """How long commands take turns before they get another copy. The last took `cost` seconds.
 
         Quick commands may all be done in less time than another copy would take. If there are so
-        many that updating one more is sure to pay, it is made at once, and kept for later runs.
+        many that it saves more than the last one cost, they get it at once.
         """
         work, copies = self._commands * _SECONDS_PER_COMMAND, max(len(self._holders), 1)
         if work / copies - work / (copies + 1) > cost:
