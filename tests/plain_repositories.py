@@ -1,4 +1,4 @@
-"""Create a repository and commit in it without starting git, where git would do the same.
+"""Create a repository, commit and branch without starting git, where git would do the same.
 
 Most tests begin so, and a process takes longer than the work. Whatever has a hook, a setting or an
 unfinished merge is left to git.
@@ -49,3 +49,8 @@ def commit_everything(top, message):
     repo.index.write()
     parents = [] if repo.head_is_unborn else [repo.head.target]
     return str(repo.create_commit("HEAD", author, author, f"{message.strip()}\n", tree, parents))
+
+
+def start_branch(top, name):
+    repo = pygit2.Repository(top)
+    repo.set_head(repo.branches.create(name, repo[repo.head.target]).name)

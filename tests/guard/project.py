@@ -11,6 +11,7 @@ from golden_hooks.git.repository import Repository
 from golden_hooks.guard.approve.draft import ApprovalRequest
 from golden_hooks.guard.approve.record import approve_typed
 from golden_hooks.options import Options
+from tests import plain_repositories
 from tests.support import Repo
 
 CONFIG = ".golden/config.toml"
@@ -64,7 +65,10 @@ class Project(Repo):
         self.git("merge", "work", code=1)
 
     def branch(self, name, start="HEAD"):
-        self.git("checkout", "--quiet", "-b", name, start)
+        if start == "HEAD" and plain_repositories.is_plain(self.path):
+            plain_repositories.start_branch(self.path, name)
+        else:
+            self.git("checkout", "--quiet", "-b", name, start)
 
     def switch(self, name):
         self.git("checkout", "--quiet", name)
