@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from golden_hooks.baselines import feeding
 from golden_hooks.baselines.faults import BaselineFault, Damage, too_large
-from golden_hooks.baselines.format.meta import STDERR, Meta, Parts, is_serial
+from golden_hooks.baselines.format.meta import STDERR, Meta, Parts, is_serial, writes_files
 from golden_hooks.baselines.format.pins import COLOUR_SWITCHES, DEFAULT_PINS, pinned_environment
 from golden_hooks.baselines.format.written import stored_name, written_path
 from golden_hooks.baselines.output.folders import Files, masker, pack
@@ -287,7 +287,7 @@ def checked_in_order(
         return scheduled(work, some, lambda item: is_serial(meta_of(item)), jobs)
 
     def writes(item: Item) -> bool:
-        return isinstance(meta := meta_of(item), Meta) and bool(meta.writes)
+        return writes_files(meta_of(item))
 
     if any(map(writes, items)):
         yield from site.copies.audited_together(each, items, writes)

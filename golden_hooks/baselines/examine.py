@@ -17,7 +17,7 @@ from golden_hooks.baselines.capture import (
 )
 from golden_hooks.baselines.conditions import skip_reason, with_key, with_stored_result
 from golden_hooks.baselines.faults import BaselineFault, Damage
-from golden_hooks.baselines.format.meta import Meta, Parts
+from golden_hooks.baselines.format.meta import Meta, Parts, writes_files
 from golden_hooks.baselines.format.names import name_problem
 from golden_hooks.baselines.format.store import digest
 from golden_hooks.baselines.judge import Judgement, judge
@@ -74,8 +74,11 @@ class Examiner:
         items = [(*item, tuple(self._setting_findings(*item))) for item in reached]
         top = self._change.repo.top
         commands_run = runs_commands(reached, self._options)
+        site = Site(self._change.repo, top, top)
+        if commands_run and any(writes_files(meta) for _, meta in reached):
+            site.look_ahead()  # Git is still checking that commands can run in the work tree.
         root, note, files = self._workspace.get() if commands_run else Workspace(top, "")
-        site = Site(self._change.repo, top, root, files)
+        site = site.at(root, files)
         with contextlib.closing(site):
             report = combined(
                 checked_in_order(

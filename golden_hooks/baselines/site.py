@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -25,12 +26,10 @@ _INSTALLED = (".venv", "venv", "node_modules")
 class Site:
     """`root` is the work tree `top`, or an export. Close it to remove its private copies."""
 
-    def __init__(
-        self, repo: Repository | None, top: str, root: str, files: Iterable[str] | None = None
-    ) -> None:
-        """`files` lists the work tree's files. Without it, git is asked for them when needed."""
+    def __init__(self, repo: Repository | None, top: str, root: str) -> None:
         self.repo = repo
-        self._files = files
+        self._files: Iterable[str] | None = None
+        """The work tree's files. Without them, git is asked when they are needed."""
         self.top = top
         self.root = root
         self._lock = threading.Lock()
@@ -39,6 +38,17 @@ class Site:
         self._is_prepared = False
         self._answering = threading.Lock()
         self._answers: dict[Hashable, str] = {}
+
+    def look_ahead(self) -> None:
+        """Scan the files that will be copied. An error waits until a copy is needed."""
+        with contextlib.suppress(OSError):
+            _ = self.copies.original.stamps
+
+    def at(self, root: str, files: Iterable[str]) -> Site:
+        """The site for this root, which keeps what was scanned if the root stays the same."""
+        site = self if root == self.root else Site(self.repo, self.top, root)
+        site._files = files
+        return site
 
     def place(self, home: str) -> Place:
         """`home` is an absolute path in `root`."""

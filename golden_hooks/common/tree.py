@@ -47,7 +47,8 @@ def stamp(path: str) -> Stamp:
 def _stamp(info: os.stat_result) -> Stamp:
     if stat.S_ISDIR(info.st_mode):
         return Stamp(info.st_mode)
-    return Stamp(info.st_mode, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
+    # Calling the class would run Python code for each file of a scan.
+    return tuple.__new__(Stamp, (info.st_mode, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
 
 
 def touched(before: Stamps, after: Stamps) -> list[str]:

@@ -159,6 +159,10 @@ def is_serial(meta: Meta | Damage) -> bool:
     return isinstance(meta, Meta) and meta.serial
 
 
+def writes_files(meta: Meta | Damage) -> bool:
+    return isinstance(meta, Meta) and bool(meta.writes)
+
+
 def from_top(home: str, path: str) -> str:
     """Convert a path that is relative to `home` into one relative to the top of the repository."""
     return posixpath.normpath(posixpath.join(home, path))

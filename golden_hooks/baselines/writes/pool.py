@@ -129,7 +129,7 @@ class Copies:
         many that it saves more than the last one cost, they get it at once.
         """
         work, copies = self._commands * _SECONDS_PER_COMMAND, max(len(self._holders), 1)
-        if work / copies - work / (copies + 1) > cost:
+        if work / copies - work / (copies + 1) > 2 * cost:  # It is also searched at the end.
             return 0
         if self._took_last_kept:
             cost = max(cost, len(self.original.stamps) * _SECONDS_PER_FILE)
