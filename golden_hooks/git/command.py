@@ -86,15 +86,19 @@ class Git:
     def text(self, *args: str) -> str:
         return os.fsdecode(self.run(*args)).removesuffix("\n")
 
-    def recall(self, *args: str) -> str:
-        """As `text`, but git is asked only once, and a failure gives an empty answer.
+    def recall(self, *args: str, may_fail: bool = False) -> str:
+        """As `text`, but git is asked only once. With `may_fail`, a failure gives an empty answer.
 
         This suits a query whose answer does not change while the repository is open.
         """
         if args not in self._answers:
-            found = self.attempt(*args)
-            self._answers[args] = "" if found.returncode else os.fsdecode(found.stdout)
-        return self._answers[args].removesuffix("\n")
+            try:
+                self._answers[args] = self.text(*args)
+            except GitError:
+                if not may_fail:
+                    raise
+                self._answers[args] = ""
+        return self._answers[args]
 
     def paths(self, *args: str) -> list[str]:
         """Run a command that was given `-z`, and split its output."""

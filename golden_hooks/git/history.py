@@ -129,7 +129,7 @@ def common_ancestor(repo: Repository, commits: Sequence[str]) -> list[str]:
     """The newest commit that all of these descend from; none if one of them is not in the clone."""
     if len(commits) == 1:
         return list(commits) if repo.objects.find(f"{commits[0]}^{{commit}}") else []
-    return repo.recall("merge-base", "--octopus", *commits).split()
+    return repo.recall("merge-base", "--octopus", *commits, may_fail=True).split()
 
 
 def present_commits(repo: Repository, oids: Iterable[str]) -> list[str]:
@@ -155,7 +155,7 @@ def find_merge_base(repo: Repository, one: str, *others: str) -> str | None:
     """The newest commit that `one` shares with any of the others."""
     if one == repo.head and one in others:
         return one
-    return repo.recall("merge-base", one, *others) or None
+    return repo.recall("merge-base", one, *others, may_fail=True) or None
 
 
 def is_certain_merge_base(repo: Repository, found: str, one: str, other: str) -> bool:

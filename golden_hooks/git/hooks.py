@@ -20,7 +20,7 @@ def default_hook_script(repo: Repository, stage: str) -> str:
 
 def configured_commands(repo: Repository, stage: str) -> list[str]:
     """The hooks defined in git's config. Empty with an older git, which ignores those keys."""
-    names = repo.recall("hook", "list", stage).splitlines()
+    names = repo.recall("hook", "list", stage, may_fail=True).splitlines()
     return [line for name in names for line in repo.settings(f"hook.{name}.command")]
 
 

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from golden_hooks.common.errors import GitError
+from golden_hooks.git.hooks import hook_script
 from golden_hooks.git.repository import Repository
 from tests.guard.project import CONFIG, Project
 from tests.programs import needs
@@ -119,6 +121,12 @@ def test_gits_own_files_are_found_where_git_says(tmp_path, monkeypatch, kind, is
             "MERGE_MSG": opened.git_path("MERGE_MSG"),
         }
     assert found == {name: str(repo / repo.git("rev-parse", "--git-path", name)) for name in found}
+
+
+def test_no_place_for_the_hooks_is_made_up_when_git_fails(repo):
+    with Repository.discover(repo.path) as opened, pytest.raises(GitError, match="bad config"):
+        repo.write(".git/config", "[unfinished")
+        hook_script(opened, "pre-commit")
 
 
 def test_commit_of_one_path_is_judged_alone(tmp_path):
