@@ -40,12 +40,12 @@ class Site:
         self._answers: dict[Hashable, str] = {}
 
     def look_ahead(self) -> None:
-        """Scan the files that will be copied. An error waits until a copy is needed."""
+        """Scan the files to be copied now. If that fails, making the first copy raises."""
         with contextlib.suppress(OSError):
             _ = self.copies.original.stamps
 
     def at(self, root: str, files: Iterable[str]) -> Site:
-        """The site for this root, which keeps what was scanned if the root stays the same."""
+        """This site if it has that root, so that its scan is reused; otherwise a new one."""
         site = self if root == self.root else Site(self.repo, self.top, root)
         site._files = files
         return site

@@ -26,8 +26,8 @@ def stage(
     """Update the user's index.
 
     `paths` are staged as they are on disk. Whatever the disk holds, `deleted` are removed from the
-    index, and `contents` are staged with the given bytes and the mode that they have there. So are
-    `new` files, as plain ones.
+    index, and `contents` are staged with the given bytes and the mode that they have there. `new`
+    files are staged with the given bytes too, and are not executable.
     """
     require_unlocked(repo)
     wanted = set(paths)

@@ -123,13 +123,14 @@ class Copies:
                 self._changed.notify_all()
 
     def _patience(self, cost: float) -> float:
-        """How long commands take turns before they get another copy. The last took `cost` seconds.
+        """The seconds to wait before making another copy, if making the last one took `cost`.
 
-        Quick commands may all be done in less time than another copy would take. If there are so
-        many that it saves more than the last one cost, they get it at once.
+        Waiting lets a few quick commands finish in the copies that exist. There is no wait if
+        another copy would save more time than it takes, even with the shortest commands.
         """
         work, copies = self._commands * _SECONDS_PER_COMMAND, max(len(self._holders), 1)
-        if work / copies - work / (copies + 1) > 2 * cost:  # It is also searched at the end.
+        # Twice the cost, because each copy is scanned again at the end.
+        if work / copies - work / (copies + 1) > 2 * cost:
             return 0
         if self._took_last_kept:
             cost = max(cost, len(self.original.stamps) * _SECONDS_PER_FILE)

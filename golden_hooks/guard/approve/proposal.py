@@ -51,7 +51,7 @@ class Proposal(NamedTuple):
     message: str | None = None
     """The commit message that the change was judged with."""
     conflicts: Stages = MappingProxyType({})
-    """From the user's own index. The work tree's scratch index has lost them to `git add`."""
+    """The conflicts in the user's index. In the scratch index, `git add` has resolved them."""
 
     def takes(self, rewrite: Rewrite) -> bool:
         return self.only(rewrite) if self.only else not self.chosen.isdisjoint(rewrite.paths)
